@@ -1,0 +1,182 @@
+// Package textfile turns the bytes of a file into UTF-8 text and back, losing nothing.
+package textfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// ErrBinary reports bytes that are not text in any encoding that Decode knows.
+var ErrBinary = errors.New("binary file")
+
+// Encoding is how a file stores its text. The zero value is plain UTF-8.
+type Encoding struct {
+	charset charset
+	bom     string
+}
+
+type charset uint8
+
+const (
+	plainUTF8 charset = iota
+	strayUTF8
+	latin1
+	utf16LE
+	utf16BE
+)
+
+const (
+	bomUTF8 = "\xef\xbb\xbf"
+	bomLE   = "\xff\xfe"
+	bomBE   = "\xfe\xff"
+)
+
+// strayBase plus a byte's value is the private-use character that stands for that byte where it is
+// not part of a UTF-8 sequence. Unlike U+FFFD, it survives a trip through JSON and back to disk.
+const strayBase = 0x10FE00
+
+func isStray(r rune) bool { return r >= strayBase+0x80 && r <= strayBase+0xFF }
+
+// Decode returns raw as valid UTF-8 without a byte order mark. Line ends are untouched, and
+// enc.Encode(text) gives raw back. For UTF-8, text shares raw's memory.
+//
+// UTF-16 is known by its byte order mark. Anything else that holds a NUL is binary.
+func Decode(raw []byte) (text []byte, enc Encoding, err error) {
+	switch {
+	case bytes.HasPrefix(raw, []byte(bomLE)):
+		return decodeUTF16(raw[len(bomLE):], Encoding{utf16LE, bomLE})
+	case bytes.HasPrefix(raw, []byte(bomBE)):
+		return decodeUTF16(raw[len(bomBE):], Encoding{utf16BE, bomBE})
+	case bytes.IndexByte(raw, 0) >= 0:
+		return nil, Encoding{}, ErrBinary
+	case bytes.HasPrefix(raw, []byte(bomUTF8)):
+		raw, enc.bom = raw[len(bomUTF8):], bomUTF8
+	}
+	if utf8.Valid(raw) {
+		return raw, enc, nil
+	}
+	if enc.charset, err = guess(raw, enc.bom != ""); err != nil {
+		return nil, Encoding{}, err
+	}
+	return decodeBytes(raw, enc.charset), enc, nil
+}
+
+// guess tells Latin-1 from damaged UTF-8 and from binary data, given that raw is not valid UTF-8.
+func guess(raw []byte, marked bool) (charset, error) {
+	var sequences, strays, controls int
+	clash := false
+	for rest := raw; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		switch {
+		case size > 1:
+			sequences++
+			clash = clash || isStray(r)
+		case r == utf8.RuneError:
+			strays++
+		case r < '\b' || r > '\r' && r < ' ' && r != '\x1b':
+			controls++
+		}
+		rest = rest[size:]
+	}
+	switch {
+	case controls > 1+len(raw)/100:
+		return 0, ErrBinary
+	case !clash && (marked || sequences >= strays):
+		return strayUTF8, nil
+	}
+	return latin1, nil
+}
+
+func decodeBytes(raw []byte, set charset) []byte {
+	text := make([]byte, 0, len(raw)+len(raw)/8)
+	for len(raw) > 0 {
+		r, size := rune(raw[0]), 1
+		if set == strayUTF8 {
+			if r, size = utf8.DecodeRune(raw); r == utf8.RuneError && size == 1 {
+				r = strayBase + rune(raw[0])
+			}
+		}
+		text, raw = utf8.AppendRune(text, r), raw[size:]
+	}
+	return text
+}
+
+func decodeUTF16(raw []byte, enc Encoding) ([]byte, Encoding, error) {
+	order := enc.order()
+	text := make([]byte, 0, len(raw)/2)
+	for ; len(raw) >= 2; raw = raw[2:] {
+		r := rune(order.Uint16(raw))
+		if utf16.IsSurrogate(r) && len(raw) >= 4 {
+			raw = raw[2:]
+			if r = utf16.DecodeRune(r, rune(order.Uint16(raw))); r == utf8.RuneError {
+				return nil, Encoding{}, ErrBinary
+			}
+		}
+		if r == 0 || utf16.IsSurrogate(r) {
+			return nil, Encoding{}, ErrBinary
+		}
+		text = utf8.AppendRune(text, r)
+	}
+	if len(raw) > 0 {
+		return nil, Encoding{}, ErrBinary
+	}
+	return text, enc, nil
+}
+
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
+func (e Encoding) order() byteOrder {
+	if e.charset == utf16BE {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+// Encode returns the bytes of a file that holds text. For plain UTF-8 that is text itself.
+func (e Encoding) Encode(text []byte) ([]byte, error) {
+	if !utf8.Valid(text) {
+		return nil, errors.New("the text is not valid UTF-8")
+	}
+	if e == (Encoding{}) {
+		return text, nil
+	}
+	raw := append(make([]byte, 0, len(e.bom)+len(text)), e.bom...)
+	for _, r := range string(text) {
+		if e.charset == latin1 && r > 0xFF {
+			return nil, fmt.Errorf("%s cannot hold %#U", e, r)
+		}
+		raw = e.appendRune(raw, r)
+	}
+	return raw, nil
+}
+
+func (e Encoding) appendRune(raw []byte, r rune) []byte {
+	switch {
+	case e.charset == latin1:
+		return append(raw, byte(r))
+	case e.charset == strayUTF8 && isStray(r):
+		return append(raw, byte(r-strayBase))
+	case e.charset == utf16LE || e.charset == utf16BE:
+		var units [2]uint16
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			raw = e.order().AppendUint16(raw, unit)
+		}
+		return raw
+	}
+	return utf8.AppendRune(raw, r)
+}
+
+// String names the encoding for a message.
+func (e Encoding) String() string {
+	if e.charset == plainUTF8 && e.bom != "" {
+		return "UTF-8 with BOM"
+	}
+	return [...]string{"UTF-8", "UTF-8 with stray bytes", "Latin-1", "UTF-16LE", "UTF-16BE"}[e.charset]
+}
