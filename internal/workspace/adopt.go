@@ -1,0 +1,83 @@
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A sighting is the listing that a folder had when it came into view. It
+// answers for the snapshots up to its generation, which never read the folder.
+type sighting struct {
+	generation int
+	listing    *listing
+}
+
+// firstSeen answers for a folder that the snapshot of this generation lacks.
+func (w *Workspace) firstSeen(dir string, generation int) *listing {
+	if !followable(dir) {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.adopt(dir)
+	for _, s := range w.sighted[dir] {
+		if generation <= s.generation {
+			markAsked(s.listing.asked)
+			return s.listing
+		}
+	}
+	return nil
+}
+
+// adopt starts to follow a folder that the walk does not enter. The folder need not exist.
+func (w *Workspace) adopt(dir string) {
+	if f := w.folders[dir]; w.closed || f != nil && f.listing != nil || !w.beyondWalk(dir) {
+		return
+	}
+	w.folder(dir).ask()
+	var todo agenda
+	todo.whole(dir).quiet = true
+	w.refresh(&todo)
+}
+
+// beyondWalk reports whether the walk would leave out a folder that it has not
+// entered so far. If not, the folder is absent or new, and a Sync will tell.
+func (w *Workspace) beyondWalk(dir string) bool {
+	if w.limited != "" {
+		return true
+	}
+	door := dir // the first folder on the way that is not walked
+	for door != "." && !w.folders[path.Dir(door)].walked() {
+		door = path.Dir(door)
+	}
+	if door == "." {
+		return false
+	}
+	if f := w.folders[door]; f != nil && (f.dormant || f.listing != nil) {
+		return true
+	}
+	if !w.git.index.folders[dir] && w.rulesAbove(door).ignores(dir, true) {
+		return true
+	}
+	if info, err := os.Lstat(w.abs(door)); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return err == nil
+	}
+	_, err := os.Lstat(w.abs(path.Join(door, ".git")))
+	return err == nil && !w.git.index.folders[door]
+}
+
+// followable reports whether a path is clean, stays in the workspace and keeps out of .git.
+func followable(name string) bool {
+	if name != path.Clean(name) || !filepath.IsLocal(filepath.FromSlash(name)) {
+		return false
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		if strings.EqualFold(part, ".git") {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,133 @@
+package workspace
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// gitState is what the workspace last read from git. Each part is read again
+// only when stat shows that its files have moved.
+type gitState struct {
+	repo     *repository // nil outside git
+	index    index
+	log      reflog
+	synced   reflog // the top of log as of the last Sync
+	settings ignoreSettings
+	rules    *rules // those under every .gitignore
+
+	dotGit, indexFile, logFiles, configFiles, excludeFiles probe
+}
+
+// A probe tells whether any of some files has changed.
+type probe struct {
+	paths  []string
+	stamps []stamp // nil before the first look
+}
+
+func probeOf(paths ...string) probe { return probe{paths: paths} }
+
+// moved reports whether the files differ from the last look. The first time, they do.
+func (p *probe) moved() bool {
+	moved := p.stamps == nil
+	if moved {
+		p.stamps = make([]stamp, len(p.paths))
+	}
+	for i, path := range p.paths {
+		if s := stampAt(path); s != p.stamps[i] {
+			p.stamps[i], moved = s, true
+		}
+	}
+	return moved
+}
+
+// young reports whether a file could still be rewritten in place unnoticed.
+func (p *probe) young() bool {
+	now := time.Now()
+	for _, s := range p.stamps {
+		if s.Size > 0 && !s.settledAt(now) {
+			return true
+		}
+	}
+	return false
+}
+
+// update catches up with git, and calls affected with each path that may have
+// become ignored or ceased to be.
+func (g *gitState) update(root string, affected func(path string)) {
+	if g.locate(root) {
+		affected(".")
+	}
+	if g.repo == nil {
+		return
+	}
+	var reading sync.WaitGroup
+	if g.logFiles.moved() {
+		reading.Go(func() { g.log = g.repo.reflog() })
+	}
+	if g.configFiles.moved() {
+		reading.Go(func() {
+			g.settings = g.repo.ignoreSettings()
+			g.excludeFiles = probeOf(g.settings.excludesFile, filepath.Join(g.repo.commonDir, "info", "exclude"))
+		})
+	}
+	if g.indexFile.moved() {
+		if next, err := g.repo.index(g.indexFile.stamps[0].Mtime); err == nil {
+			g.index.diff(next, affected)
+			g.index = next
+		}
+	}
+	reading.Wait()
+	if g.updateRules() {
+		affected(".")
+	}
+}
+
+// locate notices a repository that comes or goes, and reports whether one did.
+func (g *gitState) locate(root string) bool {
+	if g.dotGit.paths == nil {
+		g.dotGit, g.rules = probeOf(filepath.Join(root, ".git")), baseRules([]byte(usualBulk), false)
+	}
+	if !g.dotGit.moved() {
+		return false
+	}
+	exists := g.dotGit.stamps[0] != stamp{}
+	if exists == (g.repo != nil) {
+		return false
+	}
+	var repo *repository
+	if exists {
+		if repo = findRepository(root); repo == nil {
+			return false
+		}
+	}
+	*g = gitState{repo: repo, synced: g.synced, dotGit: g.dotGit, rules: baseRules([]byte(usualBulk), false)}
+	if repo != nil {
+		g.indexFile = probeOf(filepath.Join(repo.gitDir, "index"))
+		g.logFiles = probeOf(filepath.Join(repo.gitDir, "logs", "HEAD"), filepath.Join(repo.gitDir, "reftable", "tables.list"))
+		g.configFiles = probeOf(repo.configFiles()...)
+	}
+	return true
+}
+
+// updateRules reads the exclude files if need be, and reports whether the rules changed.
+func (g *gitState) updateRules() bool {
+	young := g.excludeFiles.young()
+	if !g.excludeFiles.moved() && !young {
+		return false
+	}
+	var all []byte
+	for _, path := range g.excludeFiles.paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxText {
+			text, _ := os.ReadFile(path) // git too passes over one that it cannot read
+			all = append(append(all, bytes.TrimPrefix(text, []byte("\uFEFF"))...), '\n')
+		}
+	}
+	if bytes.Equal(all, g.rules.text) && g.settings.foldCase == g.rules.foldCase {
+		return false
+	}
+	g.rules = baseRules(all, g.settings.foldCase)
+	return true
+}

@@ -1,0 +1,211 @@
+package workspace
+
+import (
+	"hash/maphash"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"squiggle/lint"
+)
+
+const (
+	shardCount = 256
+	// maxStale is how many paths a snapshot may differ by and still patch an earlier one's Files.
+	maxStale = 4096
+)
+
+var shardSeed = maphash.MakeSeed()
+
+func shardOf(dir string) uint64 { return maphash.String(shardSeed, dir) % shardCount }
+
+// A Snapshot is one unchanging version of a workspace's files.
+//
+// Ignored folders and nested repositories are not walked. Asking for one, or
+// for a file in it, adopts it: it is followed from then on, its files are
+// marked Ignored, and earlier snapshots answer with what was first seen.
+type Snapshot struct {
+	workspace  *Workspace
+	generation int // how many snapshots the workspace had published, this one included
+	// shards holds the listings by folder. A snapshot shares with its parent each shard that it does not alter.
+	shards  [shardCount]map[string]*listing
+	folders *folderSet
+	files   atomic.Pointer[fileSet]
+}
+
+var _ lint.Tree = (*Snapshot)(nil)
+
+// A folderSet is computed once for all the snapshots that have the same folders.
+type folderSet struct {
+	once  sync.Once
+	paths []string
+}
+
+// A fileSet is the answer of Files but for the stale paths.
+type fileSet struct {
+	files []*File
+	stale []string
+}
+
+// Root is the workspace's absolute path.
+func (s *Snapshot) Root() string { return s.workspace.root }
+
+// Folders lists, in order, the folders that are part of the project.
+func (s *Snapshot) Folders() []string {
+	set := s.folders
+	set.once.Do(func() {
+		for _, shard := range &s.shards {
+			for dir, l := range shard {
+				if l.project {
+					set.paths = append(set.paths, dir)
+				}
+			}
+		}
+		slices.Sort(set.paths)
+	})
+	return set.paths
+}
+
+// List gives the files directly in a folder, ignored ones included. Snapshots
+// return the identical slice for as long as the folder is unchanged.
+func (s *Snapshot) List(folder string) []lint.File {
+	if l := s.listing(folder); l != nil {
+		return l.names
+	}
+	return nil
+}
+
+// File returns a file's version, or nil if it is absent.
+func (s *Snapshot) File(name string) *File { return s.listing(path.Dir(name)).find(name) }
+
+// Read returns a file's bytes. The error is fs.ErrNotExist if it is absent.
+func (s *Snapshot) Read(name string) ([]byte, error) {
+	f := s.File(name)
+	if f == nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	return f.Text()
+}
+
+func (s *Snapshot) stored(dir string) *listing { return s.shards[shardOf(dir)][dir] }
+
+func (s *Snapshot) listing(dir string) *listing {
+	l := s.stored(dir)
+	if l == nil {
+		return s.workspace.firstSeen(dir, s.generation)
+	}
+	if l.asked != nil {
+		markAsked(l.asked)
+	}
+	return l
+}
+
+// Files lists all files that are not ignored, in order of path. The caller must not modify the slice.
+func (s *Snapshot) Files() []*File {
+	set := s.files.Load()
+	if set != nil && len(set.stale) == 0 {
+		return set.files
+	}
+	var files []*File
+	if set == nil {
+		files = s.gatherFiles()
+	} else {
+		files = patch(set.files, slices.Compact(slices.Sorted(slices.Values(set.stale))), func(name string) *File {
+			if f := s.stored(path.Dir(name)).find(name); f != nil && !f.Ignored {
+				return f
+			}
+			return nil
+		})
+	}
+	s.files.CompareAndSwap(set, &fileSet{files: files})
+	return s.files.Load().files
+}
+
+func (s *Snapshot) gatherFiles() []*File {
+	var files []*File
+	for _, dir := range s.Folders() {
+		for _, f := range s.stored(dir).files {
+			if !f.Ignored {
+				files = append(files, f)
+			}
+		}
+	}
+	sortFiles(files)
+	return files
+}
+
+// With returns a copy that has these versions; nil deletes a file. Folders
+// appear as needed. What replaces an ignored file, or joins an ignored folder, is Ignored too.
+func (s *Snapshot) With(files map[string]*File) *Snapshot {
+	byFolder := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
+	}
+	listings := map[string]*listing{}
+	for dir, names := range byFolder {
+		old := s.listing(dir)
+		project := old == nil || old.project
+		patched := patch(old.all(), names, func(name string) *File {
+			f, replaced := files[name], old.find(name)
+			if f == nil {
+				return nil
+			}
+			return f.as(name, f.Mode, !project || either(replaced, f).Ignored)
+		})
+		if old != nil || len(patched) > 0 {
+			listings[dir] = old.revise(patched, project, nil)
+		}
+	}
+	for _, dir := range slices.Collect(maps.Keys(listings)) {
+		for listings[dir].project && s.stored(path.Dir(dir)) == nil && listings[path.Dir(dir)] == nil {
+			dir = path.Dir(dir)
+			listings[dir] = &listing{project: true}
+		}
+	}
+	return s.derive(listings)
+}
+
+// derive returns a copy that has these listings; nil removes a folder.
+func (s *Snapshot) derive(listings map[string]*listing) *Snapshot {
+	next := &Snapshot{workspace: s.workspace, generation: s.generation, shards: s.shards, folders: s.folders}
+	var copied [shardCount]bool
+	for dir, l := range listings {
+		i := shardOf(dir)
+		if !copied[i] {
+			copied[i] = true
+			next.shards[i] = make(map[string]*listing, len(s.shards[i])+1)
+			maps.Copy(next.shards[i], s.shards[i])
+		}
+		if l == nil {
+			delete(next.shards[i], dir)
+		} else {
+			next.shards[i][dir] = l
+		}
+		if l.inProject() != s.stored(dir).inProject() && next.folders == s.folders {
+			next.folders = new(folderSet)
+		}
+	}
+	next.files.Store(s.filesAfter(listings))
+	return next
+}
+
+// filesAfter returns what a derived snapshot can reuse of Files, or nil.
+func (s *Snapshot) filesAfter(listings map[string]*listing) *fileSet {
+	set := s.files.Load()
+	if set == nil {
+		return nil
+	}
+	stale := slices.Clip(set.stale)
+	for dir, l := range listings {
+		for before, after := range differences(s.stored(dir), l) {
+			stale = append(stale, either(before, after).Path)
+		}
+		if len(stale) > maxStale {
+			return nil
+		}
+	}
+	return &fileSet{files: set.files, stale: stale}
+}

@@ -1,0 +1,173 @@
+package workspace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	watchedEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_MODIFY | unix.IN_CLOSE_WRITE |
+		unix.IN_ATTRIB | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
+	maxEventSize = unix.SizeofInotifyEvent + unix.NAME_MAX + 1
+	// maxPending bounds the memory for events between two Syncs. More count as an overflow.
+	maxPending = 100_000
+	// readPause lets the kernel merge the events of a busy writer. It is far too short to fill the queue.
+	readPause = 5 * time.Millisecond
+)
+
+// A watchID is an inotify watch descriptor; 0 is none.
+type watchID int32
+
+// A watcher collects the paths that inotify names. A nil watcher watches nothing.
+type watcher struct {
+	fd   int
+	file *os.File // owns fd, and lets the reader wait for it
+	done chan struct{}
+
+	mu sync.Mutex
+	// folders can have several paths for one watch: through a link, or in the midst of a rename.
+	folders  map[watchID][]string
+	pending  map[event]bool
+	overflow bool
+	buffer   [64 << 10]byte
+}
+
+// An event names an entry of a folder, or with "" the folder itself.
+type event struct{ dir, name string }
+
+// newWatcher returns nil if the system has no inotify instance to spare.
+func newWatcher() *watcher {
+	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+	if err != nil {
+		return nil
+	}
+	w := &watcher{
+		fd: fd, file: os.NewFile(uintptr(fd), "inotify"), done: make(chan struct{}),
+		folders: map[watchID][]string{}, pending: map[event]bool{},
+	}
+	go w.readUntilClosed()
+	return w
+}
+
+// readUntilClosed keeps the kernel's short queue empty between Syncs.
+func (w *watcher) readUntilClosed() {
+	defer close(w.done)
+	conn, err := w.file.SyscallConn()
+	for err == nil {
+		err = conn.Read(func(uintptr) bool {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			return w.read()
+		})
+		if err == nil {
+			time.Sleep(readPause)
+		}
+	}
+}
+
+// read empties the kernel's queue and reports whether it held anything. The caller holds mu.
+func (w *watcher) read() (found bool) {
+	for {
+		n, err := unix.Read(w.fd, w.buffer[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if err != nil {
+			w.overflow = w.overflow || !errors.Is(err, unix.EAGAIN)
+			return found
+		}
+		w.record(w.buffer[:n])
+		if found = true; n <= len(w.buffer)-maxEventSize {
+			return found
+		}
+	}
+}
+
+// record decodes a run of struct inotify_event.
+func (w *watcher) record(data []byte) {
+	for len(data) >= unix.SizeofInotifyEvent {
+		id := watchID(binary.NativeEndian.Uint32(data))
+		mask := binary.NativeEndian.Uint32(data[4:])
+		end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(data[12:]))
+		name := string(bytes.TrimRight(data[unix.SizeofInotifyEvent:end], "\x00"))
+		data = data[end:]
+		if mask&unix.IN_Q_OVERFLOW != 0 || len(w.pending) >= maxPending {
+			w.overflow = true
+			continue
+		}
+		for _, dir := range w.folders[id] {
+			w.pending[event{dir, name}] = true
+		}
+	}
+}
+
+// drain puts on the agenda all that has happened up to now.
+func (w *watcher) drain(todo *agenda) {
+	if w == nil {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.read()
+	if w.overflow {
+		w.overflow = false
+		for _, dirs := range w.folders {
+			for _, dir := range dirs {
+				todo.whole(dir)
+			}
+		}
+	}
+	for e := range w.pending {
+		if e.name == "" {
+			todo.whole(e.dir)
+		} else {
+			todo.entry(path.Join(e.dir, e.name))
+		}
+	}
+	if len(w.pending) > 0 {
+		w.pending = map[event]bool{}
+	}
+}
+
+// add watches the folder at abs under the name dir. It returns 0 if it cannot, as when out of watches.
+func (w *watcher) add(abs, dir string) watchID {
+	if w == nil {
+		return 0
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	wd, err := unix.InotifyAddWatch(w.fd, abs, watchedEvents)
+	if err != nil {
+		return 0
+	}
+	id := watchID(wd)
+	if !slices.Contains(w.folders[id], dir) {
+		w.folders[id] = append(w.folders[id], dir)
+	}
+	return id
+}
+
+func (w *watcher) remove(id watchID, dir string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.folders[id] = slices.DeleteFunc(w.folders[id], func(other string) bool { return other == dir })
+	if len(w.folders[id]) == 0 {
+		delete(w.folders, id)
+		_, _ = unix.InotifyRmWatch(w.fd, uint32(id)) // fails if the kernel dropped it with its folder
+	}
+}
+
+func (w *watcher) close() {
+	if w != nil {
+		w.file.Close()
+		<-w.done
+	}
+}

@@ -1,0 +1,231 @@
+// Package workspace knows a project's files: which there are, which changed,
+// and what each held before.
+//
+// Changes come from the file system, so it does not matter who made them. Where
+// the system can watch folders, only what it names is looked at; any other
+// folder is swept by stat. An earlier text comes from git's objects where git
+// has it, and is otherwise held in memory. The repository is only ever read.
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+const defaultMaxFiles = 250_000
+
+// Options adjust a Workspace. The zero value watches, and keeps nothing on disk.
+type Options struct {
+	// StateDir is where the baseline is kept between processes; "" keeps nothing.
+	// It serves one open Workspace at a time.
+	StateDir string
+	// Sweep finds changes by stat and never watches, which suits a short-lived process.
+	Sweep bool
+	// MaxFiles is the size past which the workspace is Limited; 0 means 250,000.
+	MaxFiles int
+	// Secret names the files whose texts are never written to StateDir. It may be nil.
+	Secret func(path string) bool
+}
+
+// A Change is a file whose bytes differ between two snapshots.
+type Change struct {
+	Path          string
+	Before, After *File // nil where the file is absent
+	// ByGit says that HEAD moved by other means than a commit, and brought After with it.
+	ByGit bool
+}
+
+// A Workspace follows the files under one root. Paths are slash-separated and
+// relative to the root. It is safe for concurrent use.
+type Workspace struct {
+	root    string
+	opts    Options
+	resumed bool
+	objects *objects
+	held    atomic.Int64 // bytes of present texts in memory
+
+	// mu guards the rest. The goroutines of a scan read it under their starter's lock.
+	mu       sync.Mutex
+	closed   bool
+	limited  string
+	watcher  *watcher // nil when sweeping
+	git      gitState
+	snapshot *Snapshot // the last Sync's
+	count    int       // files in walked folders
+
+	folders  map[string]*folder
+	polled   map[*folder]bool      // folders for which a watch is missing or not enough
+	indirect map[string]bool       // files that can change with no event in their folder
+	pinned   map[string]bool       // files given to Track
+	unsynced map[string]revised    // listings that the next Sync publishes
+	sighted  map[string][]sighting // for snapshots older than a folder's adoption
+}
+
+// Open starts to follow root, which is absolute and has its links resolved.
+// It counts as a repository only if it is the top of a git worktree.
+func Open(root string, opts Options) (*Workspace, error) {
+	if info, err := os.Stat(root); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", root)
+	}
+	if opts.MaxFiles == 0 {
+		opts.MaxFiles = defaultMaxFiles
+	}
+	w := &Workspace{
+		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root},
+		folders: map[string]*folder{}, polled: map[*folder]bool{},
+		indirect: map[string]bool{}, pinned: map[string]bool{},
+		unsynced: map[string]revised{}, sighted: map[string][]sighting{},
+	}
+	w.snapshot = &Snapshot{workspace: w, folders: new(folderSet)}
+	if !opts.Sweep {
+		w.watcher = newWatcher()
+	}
+	var todo agenda
+	var loading sync.WaitGroup
+	var saved *manifest
+	loading.Go(func() { saved = takeManifest(opts.StateDir, root) })
+	w.git.update(root, func(string) {})
+	loading.Wait()
+
+	if w.resumed = saved != nil; w.resumed {
+		w.restore(saved)
+		w.publish()
+	} else {
+		w.git.synced = w.git.log.mark()
+	}
+	todo.whole(".")
+	w.poll(&todo)
+	w.refresh(&todo)
+	if !w.resumed {
+		w.publish()
+	}
+	return w, nil
+}
+
+// tooBroad says why root must not be walked whatever its size, or "".
+func tooBroad(root string) string {
+	if filepath.Dir(root) == root {
+		return root + " is the top of the file system"
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		if home, err = filepath.EvalSymlinks(home); err == nil && home == root {
+			return root + " is a home folder"
+		}
+	}
+	return ""
+}
+
+// Sync returns the present, and what differs from the previous Sync's in order
+// of path. It sees every write that ended before the call. While nothing moves
+// it returns the same Snapshot.
+func (w *Workspace) Sync() (*Snapshot, []Change) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return w.snapshot, nil
+	}
+	// Git comes first: it moves HEAD last, so the files of a move seen here are all in place.
+	var todo agenda
+	w.git.update(w.root, todo.entry)
+	w.watcher.drain(&todo)
+	w.poll(&todo)
+	w.refresh(&todo)
+	changes := w.publish()
+	w.git.attribute(changes)
+	return w.snapshot, changes
+}
+
+// A revised listing is on its way into the next snapshot.
+type revised struct {
+	before, after *listing // changes are the difference; nil is no folder
+}
+
+// publish makes the next snapshot out of what the scans found.
+func (w *Workspace) publish() []Change {
+	if len(w.unsynced) == 0 {
+		return nil
+	}
+	var changes []Change
+	listings := make(map[string]*listing, len(w.unsynced))
+	for dir, r := range w.unsynced {
+		listings[dir] = r.after
+		for before, after := range differences(r.before, r.after) {
+			if before == nil || after == nil || before.Version != after.Version {
+				changes = append(changes, Change{Path: either(before, after).Path, Before: before, After: after})
+			}
+		}
+	}
+	w.unsynced = map[string]revised{}
+	w.snapshot = w.snapshot.derive(listings)
+	w.snapshot.generation++
+	sortChanges(changes)
+	return changes
+}
+
+func sortChanges(changes []Change) {
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// Track prepares for an edit of a file, which need not exist yet. From now on
+// the file is followed wherever it is, and its text is held in memory.
+func (w *Workspace) Track(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed || !followable(name) {
+		return
+	}
+	w.pinned[name] = true
+	dir := path.Dir(name)
+	w.adopt(dir)
+	if f := w.folders[dir]; f != nil {
+		f.ask()
+		if file := f.listing.find(name); file != nil {
+			if text, err := file.Text(); err == nil {
+				w.held.Add(file.content.hold(text))
+			}
+		}
+	}
+}
+
+// Limited says why only the folders of named files are followed, or "" if all are.
+func (w *Workspace) Limited() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.limited
+}
+
+// Resumed reports whether Open found the baseline that Close saved. If so, the
+// first Sync reports what changed while no process ran.
+func (w *Workspace) Resumed() bool { return w.resumed }
+
+// Close saves the last Sync's state as the baseline, with the texts of keep for
+// Kept, and ends all goroutines and child processes.
+func (w *Workspace) Close(keep ...*File) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return nil
+	}
+	w.closed = true
+	w.watcher.close()
+	defer w.objects.close()
+	if w.opts.StateDir == "" {
+		return nil
+	}
+	if err := w.save(keep); err != nil {
+		return fmt.Errorf("saving the baseline: %w", err)
+	}
+	return nil
+}
+
+func (w *Workspace) abs(name string) string {
+	return filepath.Join(w.root, filepath.FromSlash(name))
+}
