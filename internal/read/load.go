@@ -1,0 +1,84 @@
+package read
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"squiggle/internal/textfile"
+)
+
+const maxFileSize = 64 << 20
+
+// load returns the text of a regular file.
+func load(real, shown string) ([]byte, error) {
+	// Merely opening a device can have an effect, so look first.
+	info, err := os.Stat(real)
+	if err != nil {
+		return nil, explain(err, shown)
+	}
+	if err := refusal(info, shown); err != nil {
+		return nil, err
+	}
+	// A pipe may have taken the file's place since.
+	f, err := os.OpenFile(real, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, explain(err, shown)
+	}
+	defer f.Close()
+	if info, err = f.Stat(); err != nil {
+		return nil, explain(err, shown)
+	}
+	if err := refusal(info, shown); err != nil {
+		return nil, err
+	}
+	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := raw.ReadFrom(io.LimitReader(f, maxFileSize)); err != nil {
+		return nil, explain(err, shown)
+	}
+	text, _, err := textfile.Decode(raw.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("%s is a binary file of %s, and only text can be shown\nhelp: use a tool that knows its format",
+			shown, count(raw.Len(), "byte"))
+	}
+	return text, nil
+}
+
+// refusal says why a file is not to be read, or returns nil.
+func refusal(info fs.FileInfo, shown string) error {
+	kind := "a special file"
+	switch mode := info.Mode(); {
+	case mode.IsRegular() && info.Size() > maxFileSize:
+		return fmt.Errorf("%s has %d MiB, and the most that can be read is %d MiB\nhelp: take a part of it in the shell, with head, tail or grep",
+			shown, info.Size()>>20, maxFileSize>>20)
+	case mode.IsRegular():
+		return nil
+	case mode.IsDir():
+		return fmt.Errorf("%s is a folder, not a file\nhelp: search_code with this path and glob: \"*\" lists its files", shown)
+	case mode&fs.ModeNamedPipe != 0:
+		kind = "a named pipe"
+	case mode&fs.ModeDevice != 0:
+		kind = "a device"
+	case mode&fs.ModeSocket != 0:
+		kind = "a socket"
+	}
+	return fmt.Errorf("%s is %s, and only regular files can be read", shown, kind)
+}
+
+// explain words an error of the system without the real path.
+func explain(err error, shown string) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return fmt.Errorf("%s: %w", shown, fs.ErrNotExist)
+	case errors.Is(err, syscall.ELOOP):
+		return fmt.Errorf("%s leads into a loop of symbolic links\nhelp: `ls -l` shows where each link points", shown)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s cannot be read: %w", shown, err)
+}

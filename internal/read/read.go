@@ -1,0 +1,59 @@
+// Package read shows a file as numbered lines, as one declaration or as an outline, and a folder as
+// a list of what is in it. Every answer has a budget, and says how to go on where it cuts.
+//
+// The text of an error is a whole message for the model. Whether a path may be read is for the
+// caller to decide.
+package read
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// budget is the most bytes of lines or outline in one answer.
+const budget = 30_000
+
+// A Query says which part of a file to show. Symbol wins over Outline, and both over Limit.
+type Query struct {
+	Offset, Limit int // the first line, from 1, and how many; 0 for the start and the default
+	Symbol        string
+	Outline       bool // from line Offset on
+}
+
+// File answers q for the file at the absolute path real, and calls it shown.
+// The error for an absent file wraps fs.ErrNotExist.
+func File(real, shown string, q Query) (string, error) {
+	if q.Offset < 0 || q.Limit < 0 {
+		return "", errors.New("offset and limit cannot be negative\nhelp: offset is the first line to show, counted from 1, and limit is how many")
+	}
+	text, err := load(real, shown)
+	if err != nil {
+		return "", err
+	}
+	doc := newDocument(shown, text)
+	switch {
+	case q.Symbol == "" && doc.lines == 0:
+		return shown + " is empty", nil
+	case q.Symbol == "" && q.Offset > doc.lines:
+		return "", fmt.Errorf("offset %d is past the end of %s, which has %s\nhelp: offset: %d shows its end",
+			q.Offset, shown, count(doc.lines, "line"), max(1, doc.lines-49))
+	case q.Symbol == "" && !q.Outline:
+		return doc.showRange(max(q.Offset, 1), q.Limit), nil
+	}
+	parse := outlinerFor(real)
+	if parse == nil {
+		return "", doc.noOutliner(q.Symbol)
+	}
+	if q.Symbol != "" {
+		return doc.showSymbol(parse(text), strings.TrimSpace(q.Symbol))
+	}
+	return doc.showOutline(parse(text), q.Offset), nil
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,97 @@
+package read
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxCandidates = 12
+
+func (d document) showSymbol(o outline, symbol string) (string, error) {
+	found := o.find(symbol)
+	if len(found) == 0 {
+		return "", d.unknown(o, symbol)
+	}
+	if len(found) > 1 {
+		return "", d.ambiguous(o, symbol, found)
+	}
+	x := found[0]
+	body, last := d.numbered(x.extent.first, x.extent.last)
+	out := fmt.Sprintf("%s:%d: %s\n%s", d.name, x.line, x.fullName(), body)
+	if x.group != (span{}) {
+		out += fmt.Sprintf("\nnote: it is one item of the declaration on lines %d-%d", x.group.first, x.group.last)
+	}
+	out += d.syntaxNote(o)
+	if left := x.extent.last - last; left > 0 {
+		out += fmt.Sprintf("\nnote: it has %s\nhelp: offset: %d and limit: %d, without symbol, go on", count(left, "more line"), last+1, left)
+	}
+	return out, nil
+}
+
+// decoration is what surrounds a name in source but is no part of it, as in `func (c *Cache[K]).Get()`.
+var decoration = regexp.MustCompile(`^(func|type|var|const) |^#+ |\[.*?\]|\(\w+ |[(*)]`)
+
+// find returns the declarations that fit the strictest reading of symbol that any fits.
+func (o outline) find(symbol string) []decl {
+	plain := decoration.ReplaceAllString(strings.Replace(symbol, ") ", ").", 1), "")
+	local := strings.TrimPrefix(plain[strings.LastIndex(plain, "/")+1:], o.scope+".")
+	readings := []func(decl) bool{
+		func(x decl) bool { return x.fullName() == symbol || x.summary == symbol },
+		func(x decl) bool { return x.fullName() == plain },
+		func(x decl) bool { return x.fullName() == local },
+		func(x decl) bool { return x.name == local && !x.minor },
+		func(x decl) bool { return x.name == local },
+	}
+	for _, fits := range readings {
+		if found := slices.DeleteFunc(slices.Clone(o.decls), func(x decl) bool { return !fits(x) }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+func (d document) ambiguous(o outline, symbol string, found []decl) error {
+	first := found[0]
+	help := fmt.Sprintf("offset: %d and limit: %d, without symbol, show the first", first.extent.first, first.extent.last-first.extent.first+1)
+	if len(o.find(first.fullName())) == 1 {
+		help = fmt.Sprintf("send one of these names, such as symbol: %q", first.fullName())
+	}
+	return fmt.Errorf("%q names %s in %s:%s\nhelp: %s", symbol, count(len(found), o.noun), d.name, d.candidates(found), help)
+}
+
+func (d document) unknown(o outline, symbol string) error {
+	message := fmt.Sprintf("%s has no %s named %q%s", d.name, o.noun, symbol, d.syntaxNote(o))
+	if len(o.decls) == 0 {
+		return errors.New(message + "\nhelp: it has none at all; read it without symbol")
+	}
+	name := symbol[strings.LastIndex(symbol, ".")+1:]
+	slices.SortStableFunc(o.decls, func(a, b decl) int { return likeness(name, b.name) - likeness(name, a.name) })
+	return fmt.Errorf("%s\nnote: it has these, the closest first:%s\nhelp: send one of these names; outline: true lists the file, and search_code looks in others",
+		message, d.candidates(o.decls))
+}
+
+func (d document) candidates(decls []decl) string {
+	var out strings.Builder
+	for _, x := range decls[:min(len(decls), maxCandidates)] {
+		fmt.Fprintf(&out, "\n  %s:%d: %s", d.name, x.line, clip([]byte(x.fullName()), maxSummaryBytes))
+	}
+	if len(decls) > maxCandidates {
+		fmt.Fprintf(&out, "\n  and %d more", len(decls)-maxCandidates)
+	}
+	return out.String()
+}
+
+// likeness grows with the pairs of adjacent letters that two names share, and falls with the rest.
+func likeness(want, name string) int {
+	want, name = "^"+strings.ToLower(want)+"$", "^"+strings.ToLower(name)+"$"
+	shared := 0
+	for i := range len(want) - 1 {
+		if strings.Contains(name, want[i:i+2]) {
+			shared++
+		}
+	}
+	return 1000 * shared / (len(want) + len(name))
+}

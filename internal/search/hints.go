@@ -1,0 +1,179 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Hints are bounded by work, so that the same miss gets the same answer. Time is the backstop.
+const (
+	hintBytes   = 8 << 20 // scanned for one hint
+	hintEntries = 2000    // ignored files and folders looked at
+)
+
+var (
+	hintTime   = 500 * time.Millisecond // for all hints together
+	hintScan   = scanMode{(*loader).text, hintBytes}
+	binaryScan = scanMode{(*loader).binary, hintBytes}
+)
+
+// explainMiss words a result without hits, and says what would have matched. files are those that
+// r's path holds. A hint reports only what it found, so one that is cut short claims nothing.
+func (s searcher) explainMiss(ctx context.Context, r request, files []*file, res result) string {
+	ctx, cancel := context.WithTimeout(ctx, hintTime)
+	defer cancel()
+	return s.missHeadline(r, files) + s.announce(res.omissions) +
+		s.hintRereading(ctx, r, files) +
+		s.hintElsewhere(ctx, r) +
+		s.hintBinary(ctx, r, res.binaries) +
+		s.hintIgnored(ctx, r)
+}
+
+func (s searcher) missHeadline(r request, files []*file) string {
+	where := ""
+	if r.Path != "" {
+		where = " in " + s.show(r.Path)
+	}
+	noFile := "no file" + where + " matches the glob " + quote(r.Glob)
+	if r.pattern == nil {
+		return noFile
+	}
+	head := "no match for " + quote(r.Pattern) + where
+	if r.Output == outputCount {
+		head = headline(r, result{})
+	}
+	if r.Glob == "" {
+		return head
+	}
+	if !slices.ContainsFunc(files, func(f *file) bool { return r.globs.allow(f.path) && !s.hidden(f.path) }) {
+		return head + "\nnote: " + noFile
+	}
+	return head + " with the glob " + quote(r.Glob)
+}
+
+// A rereading is another query that the caller may have meant.
+type rereading struct {
+	Query
+	how, help string
+}
+
+// rereadings returns the likeliest first.
+func rereadings(q Query) (all []rereading) {
+	try := func(applies bool, how, help string, change func(*Query)) {
+		if other := q; applies {
+			change(&other)
+			all = append(all, rereading{other, how, help})
+		}
+	}
+	text, glob := q.Pattern+q.Glob, strings.TrimPrefix(q.Glob, "./")
+	hasCase := !q.IgnoreCase && strings.ToLower(text) != strings.ToUpper(text)
+	// Brackets alone do not make a regex: `f()` would find every f.
+	likeRegex := !q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$`) && !strings.Contains(q.Pattern, "||")
+	oneGlob := len(splitGlobs(glob)) == 1 && glob[0] != '!'
+	plainBars, trimmed := strings.ReplaceAll(q.Pattern, `\|`, "|"), strings.TrimSpace(q.Pattern)
+	firstLine, _, manyLines := strings.Cut(trimmed, "\n")
+
+	try(hasCase, "in another case", "send ignore_case: true", func(q *Query) { q.IgnoreCase = true })
+	try(likeRegex, "as a regex", "send regex: true", func(q *Query) { q.Regex = true })
+	try(likeRegex && hasCase, "as a regex and in another case", "send regex: true and ignore_case: true",
+		func(q *Query) { q.Regex, q.IgnoreCase = true, true })
+	try(q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$(`), "as literal text", "leave out regex", func(q *Query) { q.Regex = false })
+	try(plainBars != q.Pattern && !strings.Contains(plainBars, "||"), `with | in place of \|`, "send that, with regex: true",
+		func(q *Query) { q.Pattern, q.Regex = plainBars, true })
+	try(trimmed != q.Pattern && trimmed != "", "without the white space at its ends", "leave that out", func(q *Query) { q.Pattern = trimmed })
+	try(manyLines, "for its first line alone", "search for that line, with context", func(q *Query) { q.Pattern = strings.TrimSpace(firstLine) })
+	try(oneGlob && strings.Contains(glob, "/"), "with the glob at any depth", "send glob: "+quote("**/"+glob), func(q *Query) { q.Glob = "**/" + glob })
+	try(oneGlob && !strings.Contains(glob, "*"), "with the glob as part of a path", "send glob: "+quote("**/*"+glob+"*{,/**}"),
+		func(q *Query) { q.Glob = "**/*" + glob + "*{,/**}" })
+	return all
+}
+
+func (s searcher) hintRereading(ctx context.Context, r request, files []*file) string {
+	for _, reading := range rereadings(r.Query) {
+		other, err := compile(reading.Query, s.root)
+		if err != nil || ctx.Err() != nil {
+			continue
+		}
+		if res := s.scan(ctx, other, s.choose(other, files), hintScan); len(res.hits) > 0 {
+			return s.hint(reading.how, other, res, reading.help)
+		}
+	}
+	return ""
+}
+
+func (s searcher) hintElsewhere(ctx context.Context, r request) string {
+	look := func(how string, other request, help string) string {
+		return s.hint(how, other, s.scan(ctx, other, s.choose(other, s.tree.files(other.Path)), hintScan), help)
+	}
+	if r.Glob != "" && r.pattern != nil {
+		r.globs = globs{}
+		if hint := look("outside the glob", r, "widen glob or leave it out"); hint != "" {
+			return hint
+		}
+	}
+	if r.Path == "" {
+		return ""
+	}
+	r.Path = ""
+	return look("outside that path", r, "widen path or leave it out")
+}
+
+func (s searcher) hintBinary(ctx context.Context, r request, binaries []*file) string {
+	var paths []string
+	for _, h := range s.scan(ctx, r, binaries, binaryScan).hits {
+		paths = append(paths, h.file.path)
+	}
+	switch {
+	case len(paths) > 0:
+		return "\nnote: binary files are not searched, but it occurs in " + s.some(paths) + "\nhelp: `grep -a` shows it"
+	case len(binaries) == 1 && binaries[0].path == r.Path:
+		return "\nnote: that is a binary file, and those are not searched"
+	}
+	return ""
+}
+
+func (s searcher) hintIgnored(ctx context.Context, r request) string {
+	if r.IncludeIgnored {
+		return ""
+	}
+	w, tops := walker{root: s.root, hidden: s.hidden}, s.tree.ignored(ctx, r.Path)
+	for i, top := range tops {
+		// Each gets a share, so that node_modules cannot use up the turn of a small folder beside it.
+		w.left = (hintEntries - len(w.files)) / (len(tops) - i)
+		w.walk(ctx, top)
+	}
+	files := s.choose(r, w.files)
+	slices.SortStableFunc(files, func(a, b *file) int { return strings.Count(a.path, "/") - strings.Count(b.path, "/") })
+	res := s.scan(ctx, r, files[:min(len(files), hintEntries)], hintScan)
+	res.partial = res.partial || w.partial || len(files) > hintEntries || ctx.Err() != nil
+	nested := s.announce(omissions{nested: w.nested})
+	if len(res.hits) == 0 && res.partial {
+		return nested + "\nnote: ignored files were not searched\nhelp: include_ignored: true searches them"
+	}
+	return nested + s.hint("among ignored files", r, res, "send include_ignored: true")
+}
+
+// hint words the hits of another search, if there are any. It gives a place but none of the text.
+func (s searcher) hint(how string, r request, res result, help string) string {
+	if len(res.hits) == 0 {
+		return ""
+	}
+	first := res.hits[0].file
+	amount, place := count(len(res.hits), "file"), s.show(first.path)
+	if r.pattern != nil {
+		amount = count(res.lines, "matching line")
+		text, _ := (&loader{root: s.root}).text(first)
+		for at := range r.pattern.Matcher().Lines(text) {
+			place += fmt.Sprintf(":%d", 1+bytes.Count(text[:at], []byte("\n")))
+			break
+		}
+	}
+	if res.partial {
+		amount = "at least " + amount
+	}
+	return fmt.Sprintf("\nnote: %s it finds %s, starting with %s\nhelp: %s", how, amount, place, help)
+}

@@ -1,0 +1,168 @@
+package search
+
+import (
+	"bytes"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"squiggle/internal/search/match"
+	"squiggle/internal/workspace"
+)
+
+const defaultMemoryCap = 256 << 20
+
+// An Index remembers the files of one workspace between searches. It is safe for concurrent use.
+//
+// What it remembers of a file is right for as long as the file's Version is the same. A file is
+// read when a search first reaches it.
+type Index struct {
+	memoryCap int64
+
+	mu     sync.Mutex
+	latest *table
+}
+
+// New returns an Index that keeps at most memoryCap bytes of text, or a default if that is 0.
+// Of the files beyond the cap it keeps only filters, and reads those that pass from disk.
+func New(memoryCap int64) *Index {
+	if memoryCap == 0 {
+		memoryCap = defaultMemoryCap
+	}
+	return &Index{memoryCap: memoryCap}
+}
+
+func (x *Index) tableOf(s *workspace.Snapshot) *table {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.latest == nil || x.latest.snapshot != s {
+		next := newTable(s, x.memoryCap)
+		if x.latest != nil && x.latest.snapshot.Root() == s.Root() {
+			next.inherit(x.latest)
+		}
+		x.latest = next
+	}
+	return x.latest
+}
+
+// A table is the tree of one snapshot, with what is known of its files.
+type table struct {
+	snapshot *workspace.Snapshot
+	listed   []*file
+	room     atomic.Int64 // bytes of text that may still be kept
+	*unlisted
+}
+
+func newTable(s *workspace.Snapshot, memoryCap int64) *table {
+	from := s.Files()
+	t := &table{snapshot: s, listed: make([]*file, len(from))}
+	t.room.Store(memoryCap)
+	files := make([]file, len(from)) // in one block, because every search goes through them in order
+	for i, f := range from {
+		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, version: f.Version, size: f.Size, table: t}
+		t.listed[i] = &files[i]
+	}
+	t.unlisted = newUnlisted(s)
+	return t
+}
+
+// inherit takes over what old knows of the files that did not change.
+func (t *table) inherit(old *table) {
+	rest, kept := old.listed, 0
+	for _, f := range t.listed {
+		for len(rest) > 0 && rest[0].path < f.path {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0].path != f.path {
+			continue
+		}
+		kept++
+		if known := rest[0].known.Load(); known != nil && rest[0].version == f.version {
+			f.known.Store(known)
+			t.room.Add(-int64(len(known.text)))
+		}
+	}
+	if kept == len(t.listed) && kept == len(old.listed) {
+		t.unlisted = old.unlisted
+	}
+}
+
+func (t *table) files(path string) []*file { return under(t.listed, path) }
+
+func (t *table) gaps() omissions { return omissions{} }
+
+// under returns those of the sorted files that are path or lie under it.
+func under(files []*file, path string) []*file {
+	find := func(path string) (int, bool) {
+		return slices.BinarySearchFunc(files, path, func(f *file, path string) int { return strings.Compare(f.path, path) })
+	}
+	if path == "" {
+		return files
+	}
+	if i, found := find(path); found {
+		return files[i : i+1]
+	}
+	first, _ := find(path + "/")
+	end, _ := find(path + string('/'+1))
+	return files[first:end]
+}
+
+// A file is something to search. All but path and link are zero for one that no table lists.
+type file struct {
+	known   atomic.Pointer[knowledge]
+	path    string
+	link    bool
+	version uint64
+	size    int64
+	table   *table
+}
+
+// knowledge is what was learnt by reading one version of a file. It never changes once stored.
+type knowledge struct {
+	filter match.Filter // nil for a binary file that no hint has looked into
+	text   []byte       // nil if it was not kept
+	binary bool
+}
+
+func (f *file) mayMatch(p *match.Pattern) bool {
+	known := f.known.Load()
+	return known == nil || p.MayMatch(known.filter)
+}
+
+// remember notes the content of f, which took size bytes on disk. It keeps no reference to content.
+func (f *file) remember(content []byte, size int64, binary bool) {
+	// Another size means that the file is no longer this version.
+	if f.table == nil || size != f.size {
+		return
+	}
+	old := f.known.Load()
+	known := &knowledge{binary: binary}
+	if old != nil {
+		*known = *old
+	}
+	if known.filter == nil && content != nil {
+		known.filter = match.NewFilter(content)
+	}
+	if !binary && known.text == nil && f.table.reserve(len(content)) {
+		known.text = bytes.Clone(content)
+		if !f.known.CompareAndSwap(old, known) {
+			f.table.room.Add(int64(len(content)))
+		}
+		return
+	}
+	f.known.CompareAndSwap(old, known)
+}
+
+func (t *table) reserve(size int) bool {
+	for {
+		room := t.room.Load()
+		if room < int64(size) {
+			return false
+		}
+		if t.room.CompareAndSwap(room, room-int64(size)) {
+			return true
+		}
+	}
+}

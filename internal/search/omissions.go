@@ -1,0 +1,51 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// omissions are what a search should have covered and did not.
+type omissions struct {
+	tooLarge, unreadable []string
+	nested               []string // other repositories and worktrees
+	partial              bool     // a bound or the context ended the work early
+}
+
+func (o *omissions) add(more omissions) {
+	o.tooLarge = append(o.tooLarge, more.tooLarge...)
+	o.unreadable = append(o.unreadable, more.unreadable...)
+	o.nested = append(o.nested, more.nested...)
+	o.partial = o.partial || more.partial
+}
+
+// announce returns a line for each kind of omission, each after a newline.
+func (s searcher) announce(o omissions) string {
+	var out strings.Builder
+	note := func(why string, paths []string) {
+		if len(paths) > 0 {
+			fmt.Fprintf(&out, "\nnote: not searched, %s: %s", why, s.some(slices.Sorted(slices.Values(paths))))
+		}
+	}
+	note(fmt.Sprintf("being over %d MiB", maxFileSize>>20), o.tooLarge)
+	note("being unreadable", o.unreadable)
+	note("being another repository", o.nested)
+	if o.partial {
+		out.WriteString("\nnote: there is too much here to search it all, so matches may be missing; a narrower path helps")
+	}
+	return out.String()
+}
+
+// some names the first few paths and counts the rest.
+func (s searcher) some(paths []string) string {
+	const most = 3
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		names = append(names, s.place(path))
+	}
+	if len(paths) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(paths)-most)
+	}
+	return strings.Join(names, ", ")
+}

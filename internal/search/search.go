@@ -1,0 +1,141 @@
+// Package search finds text and file names in a workspace, and words the answer for a model.
+//
+// A tree lists files, scan counts the matching lines of each in parallel, and only the files on the
+// page that was asked for are gone through again to be printed. So memory does not grow with the
+// number of matches. An Index spares scan most files and nearly all reading.
+//
+// No match is an answer and not an error. The text of an error is a whole message for the model.
+package search
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/workspace"
+)
+
+// A Scope is what one caller may search. Its functions are called from the caller's goroutine only.
+type Scope struct {
+	Snapshot *workspace.Snapshot
+	Hidden   func(rel string) bool   // never searched, listed, counted or hinted at; nil hides nothing
+	Show     func(rel string) string // the spelling for the model; nil keeps rel
+}
+
+// Search answers q for the files of s.
+func (x *Index) Search(ctx context.Context, s Scope, q Query) (string, error) {
+	r, err := compile(q, s.Snapshot.Root())
+	if err != nil {
+		return "", err
+	}
+	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show).answer(ctx, r)
+}
+
+// Containing returns up to most files that hold literal, in path order, whatever their line ends.
+// If ctx ends first, it returns those found so far.
+func (x *Index) Containing(ctx context.Context, s Scope, literal string, most int) (paths []string) {
+	r, err := compile(Query{Pattern: literal, Output: outputFiles}, "")
+	if err != nil {
+		return nil
+	}
+	from := newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show)
+	for _, h := range from.scan(ctx, r, from.choose(r, from.tree.files("")), fullScan).hits {
+		if len(paths) < most {
+			paths = append(paths, h.file.path)
+		}
+	}
+	return paths
+}
+
+// Folder answers q for the files under dir, reading them from disk and keeping nothing.
+// q.Path and the arguments of hidden and show are relative to dir.
+func Folder(ctx context.Context, dir string, hidden func(rel string) bool, show func(rel string) string, q Query) (string, error) {
+	r, err := compile(q, dir)
+	if err != nil {
+		return "", err
+	}
+	s := newSearcher(dir, nil, hidden, show)
+	s.tree = walkFolder(ctx, dir, r.Path, s.hidden)
+	return s.answer(ctx, r)
+}
+
+// A tree is a folder whose files are either listed or ignored. Paths are relative to it, with
+// slashes, and "" is the folder itself.
+type tree interface {
+	// files returns the listed files at or under path, in path order.
+	files(path string) []*file
+	// ignored returns the topmost files and folders under dir that are not listed.
+	ignored(ctx context.Context, dir string) []dirEntry
+	// gaps says what the listing lacks.
+	gaps() omissions
+}
+
+// A searcher answers one call.
+type searcher struct {
+	root   string
+	tree   tree
+	hidden func(rel string) bool
+	show   func(rel string) string
+}
+
+func newSearcher(root string, t tree, hidden func(string) bool, show func(string) string) searcher {
+	if hidden == nil {
+		hidden = func(string) bool { return false }
+	}
+	if show == nil {
+		show = func(rel string) string { return rel }
+	}
+	return searcher{root, t, hidden, show}
+}
+
+func (s searcher) answer(ctx context.Context, r request) (string, error) {
+	start, err := s.locate(r.Path)
+	if err != nil {
+		return "", err
+	}
+	files, gaps := s.tree.files(r.Path), s.tree.gaps()
+	// To name a path that has only ignored files is to ask for them.
+	r.IncludeIgnored = r.IncludeIgnored || r.Path != "" && len(files) == 0
+	if r.IncludeIgnored {
+		tops := []dirEntry{start}
+		if len(files) > 0 {
+			tops = s.tree.ignored(ctx, r.Path)
+		}
+		w := walker{root: s.root, named: r.Path, hidden: s.hidden, left: maxWalkEntries}
+		w.walk(ctx, tops...)
+		files = sortFiles(slices.Concat(files, w.files))
+		gaps.add(w.omissions)
+	}
+	res := s.scan(ctx, r, s.choose(r, files), fullScan)
+	res.add(gaps)
+	if err := ctx.Err(); err != nil {
+		return "", fmt.Errorf("the search was stopped before it finished: %w\nhelp: narrow it with path or glob", err)
+	}
+	if len(res.hits) == 0 {
+		return s.explainMiss(ctx, r, files, res), nil
+	}
+	return s.print(r, res)
+}
+
+// choose returns those of files that r has to look into.
+func (s searcher) choose(r request, files []*file) (chosen []*file) {
+	for _, f := range files {
+		// The filter goes first: it is the cheapest test, and rules out the most.
+		if r.pattern != nil && (f.link || !f.mayMatch(r.pattern)) {
+			continue
+		}
+		if r.globs.allow(f.path) && !s.hidden(f.path) {
+			chosen = append(chosen, f)
+		}
+	}
+	return chosen
+}
+
+func sortFiles(files []*file) []*file {
+	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	return files
+}
+
+func onDisk(root, rel string) string { return filepath.Join(root, filepath.FromSlash(rel)) }

@@ -1,0 +1,102 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+)
+
+// maxWalkEntries bounds the files and folders that one search looks at on disk.
+const maxWalkEntries = 500_000
+
+// A dirEntry is a file or folder on disk.
+type dirEntry struct {
+	path string
+	kind fs.FileMode // type bits only
+}
+
+// A walker gathers the files under some folders, breadth first, so that a walk that is cut short
+// has at least seen the top. It follows no links and never enters .git.
+type walker struct {
+	root   string
+	hidden func(rel string) bool
+	named  string             // was asked for by name, and is entered even if it is a repository
+	enter  bool               // whether to enter other repositories too
+	rules  *gitignore.Matcher // nil to ignore nothing
+	left   int                // entries that may still be read
+
+	files   []*file
+	ignored []dirEntry
+	omissions
+}
+
+func (w *walker) walk(ctx context.Context, tops ...dirEntry) {
+	for queue := slices.Clone(tops); len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		switch {
+		case e.path != "" && w.hidden(e.path):
+		case w.rules != nil && e.path != w.named && w.rules.MatchPath(e.path, e.kind.IsDir()):
+			w.ignored = append(w.ignored, e)
+		case e.kind.IsRegular() || e.kind == fs.ModeSymlink:
+			w.files = append(w.files, &file{path: e.path, link: e.kind == fs.ModeSymlink})
+		case !e.kind.IsDir():
+		case w.left <= 0 || ctx.Err() != nil:
+			w.partial = true
+		default:
+			queue = append(queue, w.open(e.path)...)
+		}
+	}
+}
+
+// open returns what there is to walk in dir.
+func (w *walker) open(dir string) []dirEntry {
+	entries, err := readDir(w.root, dir, w.left+1)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		w.unreadable = append(w.unreadable, dir+"/")
+	}
+	w.partial = w.partial || len(entries) > w.left
+	w.left -= len(entries)
+	if slices.ContainsFunc(entries, isGit) && dir != w.named && !w.enter {
+		w.nested = append(w.nested, dir+"/")
+		return nil
+	}
+	w.loadRules(dir)
+	return slices.DeleteFunc(entries, isGit)
+}
+
+func (w *walker) loadRules(dir string) {
+	if w.rules == nil {
+		return
+	}
+	l := loader{root: w.root}
+	if text, _, err := l.read(path.Join(dir, ".gitignore"), maxIgnoreFileSize, nil); err == nil {
+		w.rules.AddPatterns(text, dir)
+	}
+}
+
+func isGit(e dirEntry) bool { return strings.EqualFold(path.Base(e.path), ".git") }
+
+// readDir returns up to most entries of dir, in order.
+func readDir(root, dir string, most int) (entries []dirEntry, err error) {
+	f, err := os.OpenFile(onDisk(root, dir), openFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	found, err := f.ReadDir(most)
+	for _, e := range found {
+		entries = append(entries, dirEntry{path.Join(dir, e.Name()), e.Type()})
+	}
+	slices.SortFunc(entries, func(a, b dirEntry) int { return strings.Compare(a.path, b.path) })
+	if errors.Is(err, io.EOF) {
+		return entries, nil
+	}
+	return entries, err
+}
