@@ -1,0 +1,163 @@
+package edit
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Explain says in at most budget bytes why a host's own edit tool, which matches exactly but for line
+// ends and curly quotes, did not find old_string just once. A difference in blanks is explained here,
+// where Prepare would adjust to it. The result is "" if the text matches now or the file cannot be read.
+func Explain(files Files, e Edit, budget int) string {
+	real, raw, err := files.Open(e.Path)
+	if err != nil || e.Old == "" {
+		return ""
+	}
+	d, _, r := decode(files.Show(real), raw)
+	if r != nil {
+		return ""
+	}
+	old := flatten(e.Old)
+	found := occurrences(d.flat, old, maxPlaces)
+	matches := len(found)
+	if matches == 0 {
+		matches = len(occurrences(straighten.Replace(d.flat), straighten.Replace(old), 2))
+	}
+	switch {
+	case matches == 1 || matches > 1 && e.All:
+		return ""
+	case len(found) > 1:
+		return d.ambiguous(found, false).render(budget)
+	}
+	if found := d.loose(old); len(found) > 1 {
+		return d.ambiguous(found, true).render(budget)
+	}
+	return explainMiss(files, d, e).render(budget)
+}
+
+var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
+
+// explainMiss says what the file has in place of an old_string that could not be applied.
+func explainMiss(files Files, d *document, e Edit) *refusal {
+	r := refuse("old_string is not in %s", d.name)
+	old, text := flatten(e.Old), flatten(e.New)
+	if bare, ok := stripLineNumbers(old); ok {
+		r.note("old_string has line numbers from a listing, which are not in the file; leave them out of new_string too")
+		old = bare
+		text, _ = stripLineNumbers(text)
+	} else if plain, ok := unescape(old); ok && len(d.loose(plain))+strings.Count(d.flat, plain) > 0 {
+		r.note(`old_string has escapes such as \n or \" where the file has the characters themselves; check new_string too`)
+		old = plain
+	}
+
+	near, found := d.closest(old)
+	if m, ok := d.alreadyApplied(text, near.span, found); ok {
+		r.note("new_string is already at %s, so this change may have been made before", d.place(m.start))
+		return r.advise("if so, go on; otherwise read %s and send its present text", d.lineRange(m))
+	}
+	other := ""
+	if !found || fold(d.slice(near.span)) != fold(old) {
+		other = elsewhere(files, d, old)
+	}
+	switch {
+	case other != "" && !found:
+		r.note("that text is at %s", other)
+		return r.advise("if that is the place, send the edit with that file_path")
+	case other != "":
+		r.note("that text is at %s; if that is the place, send the edit with that file_path", other)
+	case !found && d.flat == "":
+		r.note("the file is empty")
+		return r.advise("send an empty old_string to fill it")
+	case !found:
+		r.note("nothing in the file is close to it")
+		return r.advise("read %s again and copy the text from there", d.name)
+	}
+	d.describe(r, near, old)
+	d.suggest(r, near.span)
+	return r
+}
+
+// alreadyApplied finds new_string where old_string would have been.
+func (d *document) alreadyApplied(text string, near span, isNear bool) (span, bool) {
+	if isBlank(text) {
+		return span{}, false
+	}
+	found := occurrences(d.flat, text, maxPlaces)
+	if len(found) == 0 {
+		found = d.loose(text)
+	}
+	for _, m := range found {
+		first, last := d.lines(m)
+		nearFirst, nearLast := d.lines(near)
+		covers := isNear && first <= nearFirst && nearLast <= last && 2*len(text) >= len(trim(d.slice(near)))
+		whole := !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
+		if whole && (covers || len(found) == 1 && (!isNear || len(trim(text)) >= distinctive && !overlap(m, near))) {
+			return m, true
+		}
+	}
+	return span{}, false
+}
+
+func overlap(a, b span) bool { return a.start < b.end && b.start < a.end }
+
+// describe adds the notes that place a near match and tell it from old.
+func (d *document) describe(r *refusal, near candidate, old string) {
+	const shown = 3
+	differences := d.differences(near.span, old)
+	start := d.place(d.firstWord(near.span))
+	if len(differences) == 0 {
+		r.note("the text starts at %s", start)
+	}
+	for i, diff := range differences[:min(len(differences), shown)] {
+		if i == 0 {
+			r.note("the closest text starts at %s and %s", start, diff.words)
+		} else {
+			r.note("%s:%d %s", d.name, diff.line+1, diff.words)
+		}
+	}
+	if more := len(differences) - shown; more > 0 {
+		r.notes[len(r.notes)-1] += " (and " + count(more, "more difference") + ")"
+	}
+	if len(near.rivals) > 0 {
+		var places []string
+		for _, line := range near.rivals {
+			places = append(places, fmt.Sprintf("%s:%d", d.name, line+1))
+		}
+		r.note("text about as close is at %s", strings.Join(places, ", "))
+	}
+}
+
+// firstWord returns the offset of the first character of m that is not a blank or a line end.
+func (d *document) firstWord(m span) int {
+	if rest := strings.TrimLeft(d.slice(m), blanks+"\n"); rest != "" {
+		return m.end - len(rest)
+	}
+	return m.start
+}
+
+// suggest ends the refusal with the text at m, widened until it is unique.
+func (d *document) suggest(r *refusal, m span) {
+	wide, ok := d.widen(m)
+	r.instead = fmt.Sprintf("if that is the place, read %s and copy old_string from there", d.lineRange(wide))
+	if !ok {
+		r.help = r.instead
+		return
+	}
+	r.paste = d.slice(wide)
+	r.help = "if that is the place, send this as old_string"
+	if wide != m {
+		r.help += " (it has more around it, to be unique; put the same around new_string)"
+	}
+	if strings.HasSuffix(r.paste, "\n") {
+		r.help += ", with its final line break"
+	}
+	r.help += ":"
+}
+
+func (d *document) lineRange(m span) string {
+	first, last := d.lines(m)
+	if first == last {
+		return fmt.Sprintf("line %d of %s", first+1, d.name)
+	}
+	return fmt.Sprintf("lines %d-%d of %s", first+1, last+1, d.name)
+}

@@ -1,0 +1,154 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+const (
+	summaryPlaces = 5    // listed for one file
+	summaryFiles  = 30   // listed in all
+	diffBudget    = 8000 // bytes
+	diffLineWidth = 400  // bytes
+)
+
+// A Change is what the edits do to one file. Before and After are its bytes on disk.
+type Change struct {
+	Path          string // real
+	Before, After []byte
+	Created       bool
+}
+
+// A Plan is a set of edits that all fit. A file that they leave as it was has no Change.
+type Plan struct {
+	Changes []Change
+	drafts  []*draft // one for each Change
+}
+
+func (p *planner) plan() (*Plan, error) {
+	plan := &Plan{}
+	for _, d := range p.drafts {
+		after, err := d.enc.Encode([]byte(d.text))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w; nothing was changed", d.name, err)
+		}
+		if !d.onDisk || !bytes.Equal(after, d.raw) {
+			plan.Changes = append(plan.Changes, Change{Path: d.real, Before: d.raw, After: after, Created: !d.onDisk})
+			plan.drafts = append(plan.drafts, d)
+		}
+	}
+	return plan, nil
+}
+
+// A result is what one edit did to a draft.
+type result struct {
+	offsets []int // of the first few replacements, in the draft's present text
+	count   int
+	how     adjustments
+}
+
+// record notes an edit, and moves the places of earlier ones to where the splices put them.
+func (d *draft) record(splices []splice, how adjustments) {
+	r := result{count: len(splices), how: how}
+	for _, s := range splices[:min(len(splices), summaryPlaces)] {
+		r.offsets = append(r.offsets, s.start)
+	}
+	d.results = append(d.results, r)
+	for _, r := range d.results {
+		for i, offset := range r.offsets {
+			r.offsets[i] = moved(offset, splices)
+		}
+	}
+}
+
+func moved(offset int, splices []splice) int {
+	shift := 0
+	for _, s := range splices {
+		if s.start >= offset || s.end > offset {
+			return min(offset, s.start) + shift
+		}
+		shift += len(s.text) - (s.end - s.start)
+	}
+	return offset + shift
+}
+
+// Summary says in a line for each file where it changes and what was adjusted to fit.
+func (p *Plan) Summary() string {
+	if len(p.drafts) == 0 {
+		return "nothing to change: the edits leave every file as it is"
+	}
+	var lines []string
+	for _, d := range p.drafts[:min(len(p.drafts), summaryFiles)] {
+		lines = append(lines, d.summary())
+	}
+	if more := len(p.drafts) - summaryFiles; more > 0 {
+		lines = append(lines, "and "+count(more, "more file"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d *draft) summary() string {
+	if !d.onDisk {
+		return "created " + d.name
+	}
+	var offsets []int
+	var how adjustments
+	total := 0
+	for _, r := range d.results {
+		offsets, how, total = append(offsets, r.offsets...), how|r.how, total+r.count
+	}
+	slices.Sort(offsets)
+	var places []string
+	for _, offset := range offsets[:min(len(offsets), summaryPlaces)] {
+		places = append(places, d.place(d.flatOffset(offset)))
+	}
+	text := "edited " + strings.Join(slices.Compact(places), ", ")
+	if total > summaryPlaces {
+		text += fmt.Sprintf(" and %d more", total-summaryPlaces)
+	}
+	if total > 1 {
+		text += fmt.Sprintf(" (%d replacements)", total)
+	}
+	if how != 0 {
+		text += fmt.Sprintf("; %s adjusted to the file's", how)
+	}
+	return text
+}
+
+// Diff returns the plan as a unified diff for reading: it is cut to a budget and shows no line ends.
+func (p *Plan) Diff() string {
+	var out strings.Builder
+	cut := 0
+	for _, d := range p.drafts {
+		for line := range strings.Lines(d.diff()) {
+			line = clip(strings.TrimSuffix(line, "\n"), diffLineWidth)
+			if cut > 0 || out.Len()+len(line) > diffBudget {
+				cut++
+				continue
+			}
+			out.WriteString(line + "\n")
+		}
+	}
+	if cut > 0 {
+		fmt.Fprintf(&out, "note: %s of diff not shown; a dry run of fewer edits shows them", count(cut, "more line"))
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func (d *draft) diff() string {
+	before, _, _ := decode(d.name, d.raw) // it decoded when it was opened
+	oldName := d.name
+	if !d.onDisk {
+		oldName = "/dev/null"
+	}
+	text := string(diff.Diff(oldName, []byte(before.flat), d.name, []byte(d.flat)))
+	if text == "" && d.onDisk {
+		return d.name + ": only line ends change\n"
+	}
+	_, text, _ = strings.Cut(text, "\n") // the "diff" line repeats the names
+	return text
+}
