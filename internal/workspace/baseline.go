@@ -36,11 +36,7 @@ func (w *Workspace) Kept(path, sum string) *File {
 // save writes the baseline. A text that cannot be stored is lost, and the rest is still saved.
 func (w *Workspace) save(keep []*File) error {
 	s := saver{workspace: w, store: w.store(), live: map[string]bool{}}
-	m := manifest{Version: manifestVersion, Root: rawPath(w.root), Reflog: w.git.synced}
-	dirs := slices.DeleteFunc(slices.Sorted(maps.Keys(w.folders)), func(dir string) bool { return dir == "." })
-	for _, dir := range slices.Insert(dirs, 0, ".") {
-		m.Folders = append(m.Folders, s.folder(w.folders[dir]))
-	}
+	m := manifest{Version: manifestVersion, Root: rawPath(w.root), Reflog: w.git.synced, Folders: s.folders()}
 	for _, f := range keep {
 		if f != nil && !w.secret(f) {
 			s.put(f)
@@ -61,19 +57,33 @@ type saver struct {
 	err       error // the first
 }
 
-func (s *saver) folder(f *folder) savedFolder {
+// folders describes the folders as of the last Sync, parents first. What a scan
+// has found since is left for the next process to find and report.
+func (s *saver) folders() []savedFolder {
 	w := s.workspace
-	saved := savedFolder{Path: rawPath(f.path), Dormant: f.dormant, Reached: w.reached(f.path), Asked: f.asked.Load()}
-	l := f.listing
-	// What no Sync has reported yet is left for the next process to find.
-	if r, ok := w.unsynced[f.path]; ok {
-		l = r.before
+	listings := map[string]*listing{}
+	for dir, f := range w.folders {
+		listings[dir] = f.listing
 	}
-	saved.Project = l.inProject()
-	for _, file := range l.all() {
-		saved.Files = append(saved.Files, s.file(file))
+	for dir, r := range w.unsynced {
+		listings[dir] = r.before
 	}
-	return saved
+	dirs := slices.DeleteFunc(slices.Sorted(maps.Keys(listings)), func(dir string) bool { return dir == "." })
+	var folders []savedFolder
+	project := map[string]bool{}
+	for _, dir := range slices.Insert(dirs, 0, ".") {
+		saved, l := savedFolder{Path: rawPath(dir)}, listings[dir]
+		if f := w.folders[dir]; f != nil {
+			saved.Dormant, saved.Asked = f.dormant && l == nil, f.asked.Load()
+		}
+		saved.Reached = dir == "." || project[path.Dir(dir)] && (l.inProject() || w.reached(dir))
+		saved.Project = saved.Reached && l.inProject()
+		for _, file := range l.all() {
+			saved.Files = append(saved.Files, s.file(file))
+		}
+		project[dir], folders = saved.Project, append(folders, saved)
+	}
+	return folders
 }
 
 func (s *saver) file(f *File) savedFile {

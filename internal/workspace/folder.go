@@ -65,7 +65,11 @@ func (w *Workspace) poll(todo *agenda) {
 	}
 	if len(w.indirect) <= maxIndirect || len(todo.levels) > 0 {
 		for name := range w.indirect {
-			todo.task(path.Dir(name)).names[path.Base(name)] = true
+			if f := w.folders[path.Dir(name)]; f == nil || f.listing == nil {
+				delete(w.indirect, name)
+			} else {
+				todo.task(f.path).names[path.Base(name)] = true
+			}
 		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // settleTime outlasts the tick of the coarsest file system clock, FAT's 2 s.
-const settleTime = 3 * time.Second
+// Tests replace it.
+var settleTime = 3 * time.Second
 
 // A stamp is what stat tells of a file's version. Times are in Unix
 // nanoseconds. Ctime and Inode are 0 on a system that has none.
