@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // The scores of an alignment. A line that matches in full earns its weight, which grows with its length.
@@ -45,6 +46,9 @@ func (d *document) closest(old string) (candidate, bool) {
 	if found := occurrences(d.flat, old, 2); len(found) == 1 {
 		return candidate{span: found[0]}, true
 	}
+	if m, ok := d.foldedMatch(old); ok {
+		return candidate{span: d.withMargins(m, old)}, true
+	}
 	rows := rowsOf(old, min(100, maxCells/d.lineCount()/2))
 	if len(rows) == 0 {
 		return candidate{}, false
@@ -57,13 +61,37 @@ func (d *document) closest(old string) (candidate, bool) {
 	if len(best) == 0 {
 		return candidate{}, false
 	}
-	c := candidate{span: d.extent(best[0].first, best[0].last, old)}
+	c := candidate{span: d.withMargins(d.extent(best[0].first, best[0].last, old), old)}
 	for _, a := range best[1:] {
 		if a.score >= rivalShare*best[0].score {
 			c.rivals = append(c.rivals, a.first)
 		}
 	}
 	return c, true
+}
+
+// foldedMatch finds the one text that is old but for spacing, wrapping and characters that look alike.
+func (d *document) foldedMatch(old string) (m span, ok bool) {
+	key := fold(old)
+	found := occurrences(fold(d.flat), key, 2)
+	if key == "" || len(found) != 1 {
+		return span{}, false
+	}
+	folded := 0
+	for i, r := range d.flat {
+		as := foldRune(r)
+		if as < 0 {
+			continue
+		}
+		if folded == found[0].start {
+			m.start = i
+		}
+		if folded += utf8.RuneLen(as); folded == found[0].end {
+			m.end = i + utf8.RuneLen(r)
+			break
+		}
+	}
+	return m, !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
 }
 
 // rowsOf keeps at most limit rows from each end of old, which are enough to find its extent.
@@ -156,34 +184,4 @@ func rank(best []alignment, a alignment) []alignment {
 	}
 	best = slices.Insert(best, at, a)
 	return best[:min(len(best), few)]
-}
-
-// extent cuts a run of lines to the shape of old, so that new_string as sent fits in its place.
-func (d *document) extent(first, last int, old string) span {
-	lines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
-	top, bottom := lines[0], lines[len(lines)-1]
-	m := span{d.lineSpan(first).start, d.lineSpan(last).end}
-
-	startsLine := indentOf(top) != "" || indentOf(bottom) != indentOf(d.line(last)) && first != last
-	from, _ := fragment(d.line(first), trim(top))
-	if from > len(indentOf(d.line(first))) || !startsLine {
-		m.start += from
-	}
-	_, to := fragment(d.line(last), trim(bottom))
-	if trim(d.line(last)[to:]) != "" || trailingOf(bottom) == "" {
-		m.end = max(m.start, d.lineSpan(last).start+to)
-	}
-
-	before := old[:len(old)-len(strings.TrimLeft(old, blanks+"\n"))]
-	for range strings.Count(before, "\n") {
-		if rest := strings.TrimRight(d.flat[:m.start], blanks); strings.HasSuffix(rest, "\n") {
-			m.start = len(rest) - 1
-		}
-	}
-	for range strings.Count(old[len(strings.TrimRight(old, blanks+"\n")):], "\n") {
-		if rest := strings.TrimLeft(d.flat[m.end:], blanks); strings.HasPrefix(rest, "\n") {
-			m.end = len(d.flat) - len(rest) + 1
-		}
-	}
-	return m
 }

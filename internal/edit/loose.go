@@ -54,12 +54,14 @@ func dropSharedIndent(old, text string) (string, string) {
 	return old, text
 }
 
-// within reports whether m lies in an occurrence of text, as it does when an edit that wraps
-// or extends a block is sent a second time.
+// within reports whether m lies in an occurrence of text, blanks aside, as it does when an edit
+// that wraps or extends a block is sent a second time.
 func (d *document) within(m span, text string) bool {
-	core := strings.TrimSpace(d.slice(m))
-	around := span{max(0, m.start-len(text)), min(len(d.flat), m.end+len(text))}
-	return strings.Contains(text, core) && strings.Contains(d.slice(around), text)
+	first, last := d.lines(m)
+	reach := strings.Count(text, "\n")
+	around := span{d.lineSpan(max(0, first-reach)).start, d.lineSpan(min(d.lineCount()-1, last+reach)).end}
+	key := fold(text)
+	return strings.Contains(key, fold(d.slice(m))) && strings.Contains(fold(d.slice(around)), key)
 }
 
 // loose returns the places whose lines equal those of old but for blanks at their ends. Whether the

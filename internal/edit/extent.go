@@ -1,0 +1,123 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// An offered text has the shape of old_string as far as it can, so that new_string fits in its place.
+
+// extent returns the lines from first to last, less their outer blanks and what old clearly leaves out of them.
+func (d *document) extent(first, last int, old string) span {
+	lines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
+	from, _ := fragment(d.line(first), trim(lines[0]))
+	_, to := fragment(d.line(last), trim(lines[len(lines)-1]))
+	start := d.lineSpan(first).start + from
+	if end := d.lineSpan(last).start + to; end > start {
+		return span{start, end}
+	}
+	return span{d.lineSpan(first).start, d.lineSpan(last).end}
+}
+
+// withMargins adds to m the blanks and line ends that old has around its words, where the file has some.
+// A block that was sent at another depth gets its first indentation too.
+func (d *document) withMargins(m span, old string) span {
+	const space = blanks + "\n"
+	words := strings.Trim(old, space)
+	before, after := old[:len(old)-len(strings.TrimLeft(old, space))], old[len(strings.TrimRight(old, space)):]
+	first, last := d.lines(m)
+	lastSent := words[strings.LastIndex(words, "\n")+1:]
+	otherDepth := first != last && lastSent != words && indentOf(lastSent) != indentOf(d.line(last))
+	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && trim(lead) == "" {
+		m.start -= len(trailingOf(lead))
+	}
+	if after != "" {
+		m.end += len(indentOf(d.flat[m.end:]))
+	}
+	for range strings.Count(before, "\n") {
+		if rest := strings.TrimRight(d.flat[:m.start], blanks); strings.HasSuffix(rest, "\n") {
+			m.start = len(rest) - 1
+		}
+	}
+	for range strings.Count(after, "\n") {
+		if rest := strings.TrimLeft(d.flat[m.end:], blanks); strings.HasPrefix(rest, "\n") {
+			m.end = len(d.flat) - len(rest) + 1
+		}
+	}
+	return m
+}
+
+// fragment returns the part of line that sent stands for: all but its blanks, unless
+// sent is clearly a shorter piece.
+func fragment(line, sent string) (from, to int) {
+	from, to = len(indentOf(line)), len(strings.TrimRight(line, blanks))
+	if to <= from {
+		return from, from
+	}
+	whole := line[from:to]
+	if len(fold(whole)) <= len(fold(sent)) {
+		return from, to
+	}
+	head, headAt := longest(len(sent), func(n int) int { return strings.Index(whole, sent[:n]) })
+	tail, tailAt := longest(len(sent), func(n int) int { return strings.LastIndex(whole, sent[len(sent)-n:]) })
+	// The longer piece anchors the fragment, and the other end is sought near where it should be.
+	start, end := headAt, tailAt+tail
+	if head >= tail {
+		window := whole[start:min(len(whole), start+2*len(sent))]
+		tail, tailAt = longest(len(sent), func(n int) int { return nearest(window, sent[len(sent)-n:], len(sent)-n) })
+		if end = start + tailAt + tail; tail == 0 {
+			end = len(whole)
+		}
+	} else {
+		offset := max(0, end-2*len(sent))
+		head, headAt = longest(len(sent), func(n int) int { return nearest(whole[offset:end], sent[:n], end-offset-len(sent)) })
+		if start = offset + headAt; head == 0 {
+			start = 0
+		}
+	}
+	start, end = wholeWords(whole, start, end)
+	if 2*distance(end-start, len(sent)) >= distance(len(whole), len(sent)) {
+		return from, to
+	}
+	return from + start, from + end
+}
+
+// longest returns the greatest n up to limit for which find succeeds, and what it found.
+// find must succeed for every smaller n too.
+func longest(limit int, find func(n int) int) (n, at int) {
+	for low, high := 1, limit; low <= high; {
+		middle := (low + high) / 2
+		if i := find(middle); i >= 0 {
+			n, at, low = middle, i, middle+1
+		} else {
+			high = middle - 1
+		}
+	}
+	return n, at
+}
+
+// nearest returns the offset of the occurrence of sub that is closest to want, or -1.
+func nearest(s, sub string, want int) int {
+	at := -1
+	for _, m := range occurrences(s, sub, maxPlaces) {
+		if at < 0 || distance(m.start, want) < distance(at, want) {
+			at = m.start
+		}
+	}
+	return at
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+// wholeWords moves start and end outward until they split no character and no word.
+func wholeWords(s string, start, end int) (int, int) {
+	splits := func(i int) bool { return i > 0 && i < len(s) && (!utf8.RuneStart(s[i]) || splitsWord(s, i)) }
+	for splits(start) {
+		start--
+	}
+	for splits(end) {
+		end++
+	}
+	return start, end
+}
