@@ -1,0 +1,39 @@
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// Go runs the go command in dir and returns what it printed.
+func Go(dir string, args ...string) (string, error) {
+	cmd := exec.Command("go", args...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, stderr.String())
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// CopyTools copies the golang.org/x/tools that this module requires, as a real
+// project to work on, and downloads what that requires in turn.
+func CopyTools(t testing.TB) string {
+	t.Helper()
+	dir, err := Go(".", "list", "-m", "-f", "{{.Dir}}", "golang.org/x/tools")
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := Project(t, nil)
+	if err := os.CopyFS(root, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Go(root, "mod", "download"); err != nil {
+		Missing(t, err.Error())
+	}
+	return root
+}

@@ -1,0 +1,211 @@
+package lint
+
+import (
+	"context"
+	"slices"
+)
+
+// A Change is a step from one version of a workspace to another.
+type Change struct {
+	Before, After Tree
+	// Paths are the files in which Before and After differ.
+	Paths []string
+
+	// Origin, if set, is the version from before a series of changes that ends
+	// with this one, and Touched are the files in which it differs from After.
+	// It keeps an old fault that the series hid for a while from coming back as
+	// new, and stands in where Before could not be checked.
+	Origin  Tree
+	Touched []string
+	// Restored are those of Paths that were put back as they were in Origin,
+	// as opposed to written anew.
+	Restored []string
+
+	// Known are earlier findings to follow into After. Their positions are those
+	// in KnownAt; if that is nil they are matched by file and message.
+	Known   []Finding
+	KnownAt Tree
+}
+
+// A Finding is a diagnostic that a change introduced.
+type Finding struct {
+	Diagnostic
+	// Doubtful is set when the earlier version could not be checked, so that it may be old.
+	Doubtful bool `json:"doubtful,omitempty"`
+	// Premature marks an unused declaration that the change itself added.
+	Premature bool `json:"premature,omitempty"`
+	// Hidden is set on a known finding whose file could not be checked. It may be fixed or not.
+	Hidden bool `json:"hidden,omitempty"`
+	// Fixed is set on a known finding that is gone.
+	Fixed bool `json:"-"`
+}
+
+// An Outcome is the effect of a change.
+type Outcome struct {
+	New []Finding
+	// Known holds the present state of each of the change's known findings, in the same order.
+	Known   []Finding
+	Skipped []Skip
+	Notes   []string
+}
+
+// Compare finds what a change introduced. The earlier version is checked only
+// if the later one has diagnostics, and only around those.
+func Compare(ctx context.Context, checker Checker, change Change) (Outcome, error) {
+	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths}
+	touched := setOf(change.Touched)
+	for _, k := range change.Known {
+		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched[k.Path]})
+	}
+	after, err := checker.Check(ctx, request)
+	if err != nil {
+		return Outcome{}, err
+	}
+	out := Outcome{Skipped: after.Skipped, Notes: after.Notes}
+	var known []bool
+	out.Known, known = follow(change, after)
+	if len(change.Paths) > 0 && slices.Contains(known, false) {
+		out.New, err = introduced(ctx, checker, change, after.Diagnostics, known)
+	}
+	return out, err
+}
+
+// follow finds the known findings among the present diagnostics, and says which of those they are.
+func follow(change Change, after Result) ([]Finding, []bool) {
+	at := change.KnownAt
+	if at == nil {
+		at = change.After
+	}
+	old := make([]Diagnostic, len(change.Known))
+	adrift := map[Diagnostic]bool{} // those whose position is a guess
+	for i, k := range change.Known {
+		old[i], adrift[k.Diagnostic] = k.Diagnostic, k.Hidden || change.KnownAt == nil
+	}
+	p := pair(newDiffer(at, change.After), old, after.Diagnostics)
+	p.round(sameFileAndMessage, func(old, _ Diagnostic) bool { return adrift[old] })
+
+	covered := coverageOf(after)
+	list := slices.Clone(change.Known)
+	for i := range list {
+		k := &list[i]
+		k.Hidden = p.next[i] < 0 && !covered.has(k.Diagnostic)
+		k.Fixed = p.next[i] < 0 && !k.Hidden
+		if p.next[i] >= 0 {
+			cause := k.Cause
+			k.Diagnostic = after.Diagnostics[p.next[i]]
+			if k.Cause == (Cause{}) {
+				k.Cause = p.diff.carry(cause)
+			}
+		} else if k.Hidden {
+			to, _ := p.diff.file(k.Path).forward(k.Line)
+			k.Line, k.Cause = to.from, p.diff.carry(k.Cause)
+		}
+	}
+	return list, p.taken
+}
+
+func (d *differ) carry(c Cause) Cause {
+	if c.Line > 0 {
+		to, _ := d.file(c.Path).forward(c.Line)
+		c.Line = to.from
+	}
+	return c
+}
+
+// introduced picks the present diagnostics that are neither known nor old.
+func introduced(ctx context.Context, checker Checker, change Change, now []Diagnostic, known []bool) ([]Finding, error) {
+	before, err := lookBack(ctx, checker, change.Before, change.After, change.Paths, now)
+	if err != nil {
+		return nil, err
+	}
+	origin := before
+	var list []Finding
+	for i, d := range now {
+		if known[i] || before.taken[i] {
+			continue
+		}
+		if origin == before && change.Origin != nil {
+			if origin, err = lookBack(ctx, checker, change.Origin, change.After, change.Touched, now); err != nil {
+				return nil, err
+			}
+		}
+		covered := before.covered.has(d)
+		if origin.taken[i] && (!covered || !before.wrote(d) || slices.Contains(change.Restored, d.Path)) {
+			continue
+		}
+		doubtful := !covered && !origin.covered.has(d) && !origin.wrote(d)
+		if doubtful && d.Kind == Lint {
+			continue
+		}
+		premature := d.Unused && before.diff.file(d.Path).introduced(d.Line, d.Col)
+		list = append(list, Finding{Diagnostic: d, Doubtful: doubtful, Premature: premature})
+	}
+	return list, nil
+}
+
+// A past is the check of an earlier version, paired with the present diagnostics.
+type past struct {
+	*pairing
+	covered coverage
+}
+
+func (p *past) wrote(d Diagnostic) bool {
+	_, written := p.diff.file(d.Path).written(d.Line)
+	return written
+}
+
+// lookBack checks an earlier tree wherever one of the present diagnostics could have been.
+func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths []string, now []Diagnostic) (*past, error) {
+	diff, changed := newDiffer(earlier, present), setOf(paths)
+	request := Request{Tree: earlier}
+	var mayHaveMoved, movedLint bool
+	for _, d := range now {
+		target := Target{Path: d.Path, Build: d.Build, Line: d.Line, Lint: d.Kind == Lint}
+		if changed[d.Path] {
+			target.Line = 0
+			if _, written := diff.file(d.Path).written(d.Line); written {
+				mayHaveMoved, movedLint = true, movedLint || target.Lint
+			}
+		}
+		request.Targets = append(request.Targets, target)
+	}
+	if mayHaveMoved {
+		for _, path := range paths {
+			request.Targets = append(request.Targets, Target{Path: path, Lint: movedLint})
+		}
+	}
+	result, err := checker.Check(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return &past{pair(diff, result.Diagnostics, now), coverageOf(result)}, nil
+}
+
+// A coverage holds a result's skips by path.
+type coverage map[string][]Skip
+
+func coverageOf(r Result) coverage {
+	c := coverage{}
+	for _, s := range r.Skipped {
+		c[s.Path] = append(c[s.Path], s)
+	}
+	return c
+}
+
+// has reports whether the check would have found d, had it been there.
+func (c coverage) has(d Diagnostic) bool {
+	return !slices.ContainsFunc(c[d.Path], func(s Skip) bool {
+		if s.LintOnly {
+			return d.Kind == Lint
+		}
+		return d.Kind != Syntax || s.Behind == ""
+	})
+}
+
+func setOf(list []string) map[string]bool {
+	set := make(map[string]bool, len(list))
+	for _, s := range list {
+		set[s] = true
+	}
+	return set
+}

@@ -1,0 +1,250 @@
+package golang
+
+import (
+	"cmp"
+	"errors"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+)
+
+// A want says how much of a file is to be checked beyond its stripped declarations.
+type want struct {
+	whole bool
+	decls map[int]bool // by index in the file's Decls
+	lint  bool
+}
+
+func (w *want) has(d *declaration) bool { return w != nil && (w.whole || w.decls[d.index]) }
+
+func (w *want) add(d *declaration) {
+	if w.decls == nil {
+		w.decls = map[int]bool{}
+	}
+	w.decls[d.index] = true
+}
+
+// A part is one file of an assembly.
+type part struct {
+	*source
+	outline *outline
+	want    *want             // nil for none
+	imports []*ast.ImportSpec // those that the wanted and stripped declarations use
+	file    *ast.File         // once built
+}
+
+// An assembly is the input of one run of go/types: a package's files, each cut
+// down to what is wanted of it, and the surfaces of just the imports that those use.
+type assembly struct {
+	view       *view
+	pkg        *pkg
+	path, name string
+	parts      []*part
+	imports    map[string]imported
+	variant    bool // it depends on a package's test files
+	stop       *obstacle
+}
+
+type imported struct {
+	edge
+	surface *surface
+}
+
+// outlines reads the files of an assembly.
+func (v *view) outlines(p *pkg, files []*source, detail bool) *assembly {
+	a := &assembly{view: v, pkg: p, path: p.path, name: p.name, parts: make([]*part, len(files))}
+	load := func(i int, s *source) {
+		if p.fixed || p.listed != nil { // used once, so not worth keeping
+			a.parts[i] = &part{source: s, outline: outlineOf(v.parse(s, 0), detail)}
+		} else {
+			a.parts[i] = &part{source: s, outline: v.outline(s)}
+		}
+	}
+	if slices.ContainsFunc(files, func(s *source) bool { return !s.outline.done.Load() }) {
+		each(files, load)
+	} else {
+		for i, s := range files {
+			load(i, s)
+		}
+	}
+	for _, part := range a.parts {
+		a.stop = cmp.Or(a.stop, part.outline.stop)
+	}
+	if a.stop == nil && p.cgo && len(files) > 0 && files[0] == p.lib[0] {
+		a.useCgo()
+	}
+	return a
+}
+
+// load finds the imports that are needed and gets their surfaces, as the tests of under see them.
+func (a *assembly) load(under *pkg) {
+	if a.stop != nil {
+		return
+	}
+	a.imports = map[string]imported{}
+	wanted := a.wantedNames() // an import that clashes with one of these is an error there
+	for _, part := range a.parts {
+		for _, spec := range part.outline.imports {
+			imp := importOf(spec)
+			in, seen := a.imports[imp.path]
+			if !seen && imp.path != "C" {
+				in.edge = a.pkg.follow(part.source, imp.path)
+			}
+			if name := imp.localName(in.to); in.stop != nil || part.uses(name) || wanted[name] {
+				part.imports, a.imports[imp.path] = append(part.imports, spec), in
+			}
+		}
+	}
+	paths := slices.Sorted(maps.Keys(a.imports))
+	loaded := make([]variantSurface, len(paths))
+	var slow []int
+	for i, path := range paths {
+		if to := a.imports[path].to; to != nil && to.surface.done.Load() {
+			loaded[i].surface = to.surface.value
+		} else if to != nil {
+			slow = append(slow, i)
+		}
+	}
+	each(slow, func(_, i int) { loaded[i] = a.view.surface(a.imports[paths[i]].to, under) })
+	for i, path := range paths {
+		in := a.imports[path]
+		if in.surface = loaded[i].surface; in.surface != nil {
+			in.stop = in.surface.stop
+		}
+		a.imports[path], a.variant, a.stop = in, a.variant || loaded[i].variant, cmp.Or(a.stop, in.stop)
+	}
+}
+
+func (a *assembly) wantedNames() map[string]bool {
+	names := map[string]bool{}
+	for _, part := range a.parts {
+		for i := 0; part.want != nil && i < len(part.outline.decls); i++ {
+			for _, it := range part.outline.decls[i].items {
+				for _, name := range it.names {
+					names[name] = names[name] || name != "_" && part.want.has(&part.outline.decls[i])
+				}
+			}
+		}
+	}
+	return names
+}
+
+func (p *part) uses(name string) bool {
+	if name == "." || p.want != nil && p.want.whole || p.outline.head.uses(name) {
+		return true
+	}
+	return p.want != nil && slices.ContainsFunc(p.outline.decls, func(d declaration) bool {
+		return p.want.decls[d.index] && d.mentions.uses(name)
+	})
+}
+
+// digest sums what the result depends on. Bodies count only where they are wanted.
+// An import counts by the identity of its surface, since types are compared by identity.
+func (a *assembly) digest() uint64 {
+	var d digest
+	d.text(a.path, a.name, a.pkg.goVersion, a.view.platform.arch)
+	for _, part := range a.parts {
+		d.text(part.name, part.outline.shell.Name.Name, part.outline.shell.GoVersion)
+		d.number(uint64(part.outline.digest))
+		for _, spec := range part.imports {
+			imp := importOf(spec)
+			in := a.imports[imp.path]
+			d.text(imp.name, imp.path, in.problem)
+			if in.surface != nil {
+				d.number(in.surface.serial)
+			}
+		}
+		if part.want != nil {
+			d.number(part.serial)
+			for i := range part.outline.decls {
+				if part.want.has(&part.outline.decls[i]) {
+					d.number(uint64(i))
+				}
+			}
+			if part.want.whole {
+				d.text("whole")
+			}
+		}
+	}
+	return uint64(d)
+}
+
+// build makes the file that go/types sees.
+func (p *part) build(r *run) {
+	var whole *ast.File
+	if p.want != nil {
+		if whole = r.syntax(p.source).file; p.want.whole && whole != nil {
+			p.file = whole
+			return
+		}
+	}
+	file := p.outline.shell
+	group := &ast.GenDecl{TokPos: file.Name.End(), Tok: token.IMPORT}
+	for _, spec := range p.imports {
+		group.Specs = append(group.Specs, spec)
+	}
+	if file.Imports = p.imports; len(p.imports) > 0 {
+		file.Decls = []ast.Decl{group}
+	}
+	for i := range p.outline.decls {
+		if d := &p.outline.decls[i]; p.want.has(d) && whole != nil {
+			file.Decls = append(file.Decls, whole.Decls[d.index])
+		} else if d.stripped != nil {
+			file.Decls = append(file.Decls, d.stripped)
+		}
+	}
+	p.file = &file
+}
+
+// checked is the output of go/types.
+type checked struct {
+	fset   *token.FileSet // of this package alone, so no message can cite a stale position in another
+	types  *types.Package
+	info   *types.Info
+	sizes  types.Sizes
+	errors []types.Error
+}
+
+// check runs go/types. info may be nil.
+func (a *assembly) check(info *types.Info) *checked {
+	c := &checked{fset: token.NewFileSet(), types: types.NewPackage(a.path, a.name), info: info, sizes: types.SizesFor("gc", a.view.platform.arch)}
+	files := make([]*ast.File, len(a.parts))
+	bodies := false
+	for i, part := range a.parts {
+		part.build(a.view.run)
+		files[i], bodies = part.file, bodies || part.want != nil
+		c.fset.AddExistingFiles(part.outline.tokens)
+	}
+	config := &types.Config{
+		GoVersion: a.pkg.goVersion, Importer: a, Sizes: c.sizes, IgnoreFuncBodies: !bodies,
+		FakeImportC: true, // only dependencies still have the import
+		Error: func(err error) {
+			if e, ok := errors.AsType[types.Error](err); ok && bodies {
+				c.errors = append(c.errors, e)
+			}
+		},
+	}
+	_ = types.NewChecker(config, c.fset, c.types, info).Files(files) // errors arrive above
+	return c
+}
+
+// Import implements types.Importer.
+func (a *assembly) Import(path string) (*types.Package, error) {
+	in := a.imports[path]
+	if in.surface == nil {
+		// A package with the likely name keeps each use from being an error too.
+		return types.NewPackage(path, guessName(path)), errors.New(in.problem)
+	}
+	return in.surface.types, nil
+}
+
+func newInfo() *types.Info {
+	return &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
+		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Implicits: map[ast.Node]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+		Scopes: map[ast.Node]*types.Scope{}, FileVersions: map[*ast.File]string{},
+	}
+}

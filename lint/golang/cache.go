@@ -1,0 +1,144 @@
+package golang
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A lazy value is computed by its first user, while the others wait.
+type lazy[T any] struct {
+	mu    sync.Mutex
+	done  atomic.Bool
+	value T
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	if !l.done.Load() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if !l.done.Load() {
+			l.value = compute()
+			l.done.Store(true)
+		}
+	}
+	return l.value
+}
+
+// A memo computes a value once for each key and keeps it.
+type memo[K comparable, V any] struct {
+	mu     sync.Mutex
+	values map[K]*lazy[V]
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mu.Lock()
+	entry := m.values[key]
+	if entry == nil {
+		if m.values == nil {
+			m.values = map[K]*lazy[V]{}
+		}
+		entry = new(lazy[V])
+		m.values[key] = entry
+	}
+	m.mu.Unlock()
+	return entry.get(compute)
+}
+
+// versionsKept covers the trees that one comparison looks at, and a dry run.
+const versionsKept = 4
+
+// A shelf keeps the last few versions of each thing, so memory follows the
+// size of the project and not the number of edits. An entry is right as long
+// as its digest covers all that the computation read.
+type shelf[K comparable, V any] struct {
+	mu    sync.Mutex
+	slots map[K][]*shelved[V] // most recently used first
+}
+
+type shelved[V any] struct {
+	digest uint64
+	lazy[V]
+}
+
+func (s *shelf[K, V]) get(slot K, digest uint64, compute func() V) V {
+	s.mu.Lock()
+	list := s.slots[slot]
+	i := slices.IndexFunc(list, func(v *shelved[V]) bool { return v.digest == digest })
+	if i < 0 {
+		if s.slots == nil {
+			s.slots = map[K][]*shelved[V]{}
+		}
+		list = append(list[:min(len(list), versionsKept-1)], &shelved[V]{digest: digest})
+		s.slots[slot], i = list, len(list)-1
+	}
+	entry := list[i]
+	copy(list[1:], list[:i])
+	list[0] = entry
+	s.mu.Unlock()
+	return entry.get(compute)
+}
+
+// forget drops a slot, after a failure that its digest does not explain.
+func (s *shelf[K, V]) forget(slot K) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.slots, slot)
+}
+
+var seed = maphash.MakeSeed()
+
+// A digest sums a sequence of values.
+type digest uint64
+
+func (d *digest) number(n uint64) {
+	var b [16]byte
+	binary.LittleEndian.PutUint64(b[:], uint64(*d))
+	binary.LittleEndian.PutUint64(b[8:], n)
+	*d = digest(maphash.Bytes(seed, b[:]))
+}
+
+func (d *digest) text(list ...string) {
+	for _, s := range list {
+		d.number(maphash.String(seed, s))
+	}
+}
+
+var serials atomic.Uint64
+
+// newSerial gives an object an identity that can go into a digest.
+func newSerial() uint64 { return serials.Add(1) }
+
+// each calls f for every item on a few goroutines. A panic reaches the caller.
+func each[T any](items []T, f func(int, T)) {
+	if len(items) == 1 {
+		f(0, items[0])
+		return
+	}
+	var (
+		wg     sync.WaitGroup
+		next   atomic.Int64
+		failed atomic.Pointer[string]
+	)
+	for range min(len(items), runtime.GOMAXPROCS(0)) {
+		wg.Go(func() {
+			defer func() {
+				if r := recover(); r != nil {
+					failed.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", r, debug.Stack())))
+				}
+			}()
+			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
+				f(i, items[i])
+			}
+		})
+	}
+	wg.Wait()
+	if message := failed.Load(); message != nil {
+		panic(*message)
+	}
+}

@@ -1,0 +1,197 @@
+package golang
+
+import (
+	"cmp"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// addChanges wants every declaration that the changed files can affect.
+func (p *plan) addChanges(base *run, paths []string) {
+	s := &spread{plan: p, tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}}
+	var sources []*source
+	for _, path := range paths {
+		if name := p.abs(path); isGoFile(name) && !isTestdata(path) && p.source(name) != nil {
+			sources = append(sources, p.source(name))
+		}
+	}
+	each(sources, func(_ int, src *source) { p.outline(src) })
+
+	var manifests []string
+	reshaped := map[string]bool{}
+	for _, path := range paths {
+		switch name := p.abs(path); {
+		case isTestdata(path):
+		case isModuleFile(name):
+			manifests = append(manifests, path)
+		case isCFile(name):
+			s.seedCgo(filepath.Dir(name))
+		case isGoFile(name):
+			if s.seedFile(base, name) {
+				reshaped[filepath.Dir(name)] = true
+			}
+		}
+	}
+	for dir := range reshaped {
+		s.seedPackage(base, dir)
+	}
+	if len(manifests) > 0 {
+		s.seedManifests(base, manifests)
+	}
+	s.finish()
+}
+
+// seedFile taints the names whose declarations differ between two versions of a file.
+// It reports whether the file joined or left a package.
+func (s *spread) seedFile(base *run, name string) (reshaped bool) {
+	old, now := base.source(name), s.source(name)
+	if now != nil {
+		w := s.want(now)
+		w.whole, w.lint = true, true
+		s.focus[now] = true
+	}
+	if rt := s.rootAt(filepath.Dir(name)); rt != nil && rt.stop == nil && rt.toolchain.minor() > s.engine.newest {
+		s.wantImporters(filepath.Dir(name)) // our parser may not know its syntax
+		return false
+	}
+	if now != nil && s.outline(now).stop != nil {
+		return false
+	}
+	var before, after map[symbol]meaning
+	if old != nil {
+		before = meanings(base.header(old), base.outline(old))
+	}
+	if now != nil {
+		after = meanings(s.header(now), s.outline(now))
+	}
+	reshaped = old == nil || now == nil || !sameClause(base.header(old), s.header(now))
+
+	dir := filepath.Dir(name)
+	for _, sym := range slices.SortedFunc(maps.Keys(before), compareSymbols) {
+		if m, kept := after[sym]; !kept {
+			s.taint(scope{dir, base.header(old).pkg}, sym.name, lint.Cause{Name: sym.String(), Path: old.path})
+		} else if m.digest != before[sym].digest || reshaped {
+			at := s.outline(now).place(m.pos)
+			s.taint(scope{dir, base.header(old).pkg}, sym.name, lint.Cause{Name: sym.String(), Path: now.path, Line: at.Line, Col: at.Column})
+		}
+	}
+	for sym := range after {
+		if _, had := before[sym]; !had || reshaped {
+			s.taint(scope{dir, s.header(now).pkg}, sym.name)
+		}
+	}
+	if now != nil {
+		s.seedImports(base, old, now)
+	}
+	return reshaped
+}
+
+func sameClause(a, b *header) bool {
+	return a.pkg == b.pkg && a.constraintText() == b.constraintText() && a.cgo == b.cgo && a.preamble == b.preamble
+}
+
+// A symbol is a package-level name, or a method of one.
+type symbol struct{ name, method string }
+
+func (s symbol) String() string {
+	if s.method != "" {
+		return s.name + "." + s.method
+	}
+	return s.name
+}
+
+func compareSymbols(a, b symbol) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.method, b.method))
+}
+
+// A meaning is a declaration's text, with what its package names stand for.
+type meaning struct {
+	digest digest
+	pos    token.Pos
+}
+
+func meanings(h *header, o *outline) map[symbol]meaning {
+	// An import whose guessed name is never used may go by another, and so may bear on any declaration.
+	unnamed := func(imp importSpec) bool {
+		return imp.name == "." || imp.name == "" && !slices.ContainsFunc(o.decls, func(d declaration) bool { return d.mentions.uses(guessName(imp.path)) }) &&
+			guessName(imp.path) != imp.path
+	}
+	var wild digest
+	for _, imp := range h.imports {
+		if unnamed(imp) {
+			wild.text(imp.path)
+		}
+	}
+	all := map[symbol]meaning{}
+	for _, d := range o.decls {
+		for _, it := range d.items {
+			sum := it.digest + wild
+			for _, imp := range h.imports {
+				if it.head.uses(imp.localName(nil)) {
+					var one digest
+					one.text(imp.localName(nil), imp.path)
+					sum += one
+				}
+			}
+			for _, name := range it.names {
+				if sym := (symbol{name, it.method}); name != "_" {
+					all[sym] = meaning{all[sym].digest + sum, it.pos}
+				}
+			}
+		}
+	}
+	return all
+}
+
+// seedImports handles what a file's new imports can break in other files.
+func (s *spread) seedImports(base *run, old, now *source) {
+	dir := filepath.Dir(now.name)
+	for _, imp := range s.header(now).imports {
+		if old != nil && slices.ContainsFunc(base.header(old).imports, func(o importSpec) bool { return o.path == imp.path && o.name == imp.name }) {
+			continue
+		}
+		// A clash with a package-level name is reported at that name.
+		for _, file := range s.filesIn(scope{dir, s.header(now).pkg}) {
+			o := s.outline(file)
+			for i, d := range o.decls {
+				if imp.name == "." || slices.ContainsFunc(d.items, func(it item) bool { return slices.Contains(it.names, imp.localName(nil)) }) {
+					s.want(file).add(&o.decls[i])
+				}
+			}
+		}
+		if !now.isTest() {
+			s.gained[now] = append(s.gained[now], imp.path)
+		}
+	}
+}
+
+// seedCgo handles a change to C code, which any file that imports "C" may include.
+func (s *spread) seedCgo(dir string) {
+	for _, file := range s.folder(dir).gos {
+		if s.header(file).cgo {
+			s.taintFile(file)
+		}
+	}
+}
+
+// seedPackage handles a package that came, went or took another name.
+func (s *spread) seedPackage(base *run, dir string) {
+	m := s.moduleOf(dir)
+	if m == nil || s.rootOf(m).stop != nil {
+		return
+	}
+	platform := s.rootOf(m).toolchain.platform()
+	before, after := base.built(base.folder(dir), platform), s.built(s.folder(dir), platform)
+	gone := len(s.folder(dir).gos) == 0
+	if before.name == after.name && (len(before.lib) == 0) == (len(after.lib) == 0) && !gone {
+		return
+	}
+	for _, file := range s.folder(dir).gos {
+		s.want(file).whole = true
+	}
+	s.taintImport(m.importPath(dir), nil)
+}

@@ -1,0 +1,149 @@
+package golang
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// The names that diagnostics give for their checker.
+const (
+	typesChecker = "go"
+	vetChecker   = "vet"
+)
+
+// A finding is a diagnostic and the file it is in.
+type finding struct {
+	lint.Diagnostic
+	source *source
+}
+
+// locate finds the file and place of a position, in what the user wrote.
+func (a *assembly) locate(pos token.Pos) (*part, token.Position) {
+	for _, part := range a.parts {
+		if t := part.outline.tokens; t.Base() <= int(pos) && int(pos) <= t.Base()+t.Size() {
+			return part, t.PositionFor(pos, part.replaces != nil)
+		}
+	}
+	return nil, token.Position{}
+}
+
+// finding makes a finding, unless the position is in a part that was cut down or generated.
+func (a *assembly) finding(pos token.Pos, d lint.Diagnostic) (finding, bool) {
+	part, at := a.locate(pos)
+	if part == nil || part.want == nil || part.original().path == "" {
+		return finding{}, false
+	}
+	if decl := part.outline.declAt(pos); !part.want.whole && (decl == nil || !part.want.has(decl)) {
+		return finding{}, false
+	}
+	d.Path, d.Line, d.Col = part.original().path, at.Line, max(at.Column, 1)
+	d.Message = strings.ReplaceAll(oneLine(d.Message), a.view.abs(".")+"/", "")
+	if a.pkg.cgo {
+		d.Message = cgoName.ReplaceAllString(d.Message, "C.$1$2")
+	}
+	return finding{d, part.original()}, true
+}
+
+var cgoName = regexp.MustCompile(`\(\*?_C(?:func|var|[ifs]const)_(\w+)\)|\b_C(?:2?func|type|var|macro|[ifs]const)_(\w+)`)
+
+// typeErrors converts the errors of go/types in the wanted declarations, and adds those that the go command would give.
+func (a *assembly) typeErrors(c *checked) []finding {
+	var list []finding
+	for i, e := range c.errors {
+		if strings.HasPrefix(e.Msg, "\t") || isCascade(e.Msg) {
+			continue
+		}
+		code := codeOf(e)
+		d := lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: code, Message: e.Msg + a.details(c.errors[i+1:])}
+		d.Unused = code == "UnusedImport" || code == "UnusedVar"
+		if f, ok := a.finding(e.Pos, d); ok {
+			list = append(list, f)
+		}
+	}
+	for _, part := range a.parts {
+		for _, spec := range part.imports {
+			imp := importOf(spec)
+			if to := a.imports[imp.path].to; to != nil && part.generated == nil {
+				d := lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: "BrokenImport", Message: a.pkg.forbidden(imp, to)}
+				if f, ok := a.finding(spec.Path.Pos(), d); ok && d.Message != "" {
+					list = append(list, f)
+				}
+			}
+		}
+	}
+	return list
+}
+
+// isCascade holds for an error that only follows from a broken declaration.
+// go/types drops these too, but only after an earlier error in the same package.
+func isCascade(message string) bool {
+	return strings.Index(message, "invalid type") > 0 || strings.Index(message, "invalid operand") > 0
+}
+
+// details gives the notes that go/types sends after an error, such as where the other declaration is.
+func (a *assembly) details(rest []types.Error) string {
+	const most = 3
+	var text string
+	for _, e := range rest[:min(len(rest), most)] {
+		if !strings.HasPrefix(e.Msg, "\t") {
+			break
+		}
+		text += "\n" + e.Msg
+		if part, at := a.locate(e.Pos); part != nil {
+			text += fmt.Sprintf(" at %s:%d:%d", part.original().shown(), at.Line, at.Column)
+		}
+	}
+	return text
+}
+
+// oneLine joins the lines of a message.
+func oneLine(message string) string {
+	lines := slices.DeleteFunc(strings.Split(message, "\n"), func(s string) bool { return strings.TrimSpace(s) == "" })
+	var b strings.Builder
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		switch {
+		case i == 0:
+		case strings.HasSuffix(b.String(), ":"):
+			b.WriteString(" ")
+		case strings.HasPrefix(line, "want "):
+			b.WriteString(", ")
+		default:
+			b.WriteString("; ")
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// codeOf names an error's class. go/types offers the number through reflection alone.
+func codeOf(e types.Error) string {
+	field := reflect.ValueOf(e).FieldByName("go116code")
+	if !field.IsValid() {
+		return "type"
+	}
+	if name, ok := codeNames[field.Int()]; ok {
+		return name
+	}
+	return "type" + strconv.FormatInt(field.Int(), 10)
+}
+
+// codeNames has the standard library's names for the common classes.
+var codeNames = map[int64]string{
+	3: "MismatchedPkgName", 6: "BrokenImport", 8: "UnusedImport", 9: "InvalidInitCycle", 10: "DuplicateDecl",
+	11: "InvalidDeclCycle", 12: "InvalidTypeCycle", 17: "WrongAssignCount", 19: "NoNewVar", 21: "InvalidIfaceAssign",
+	23: "IncompatibleAssign", 25: "NotAType", 33: "DuplicateFieldAndMethod", 34: "DuplicateMethod", 45: "UndefinedOp",
+	46: "MismatchedTypes", 48: "NonNumericIncDec", 52: "InvalidIndex", 65: "InvalidStructLit", 66: "MissingLitField", 72: "AmbiguousSelector",
+	73: "UndeclaredImportedName", 74: "UnexportedName", 75: "UndeclaredName", 76: "MissingFieldOrMethod",
+	95: "ImpossibleAssert", 96: "InvalidConversion", 100: "UnusedExpr", 101: "UnusedVar", 102: "MissingReturn",
+	103: "WrongResultCount", 109: "InvalidRangeExpr", 113: "DuplicateCase", 126: "WrongArgCount", 127: "InvalidCall", 135: "UnsupportedFeature",
+	138: "CannotInferTypeArgs", 139: "InvalidTypeArg", 151: "TooNew",
+}

@@ -1,0 +1,170 @@
+package golang
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A folder is one version of the files in a directory that matter to a build.
+type folder struct {
+	dir    string
+	gos    []*source
+	others []*source
+
+	imports lazy[map[string]bool] // by any file, under any build tags
+	builds  memo[platform, *fileSets]
+}
+
+// fileSets are the Go files of a folder that one platform builds.
+type fileSets struct {
+	name               string // of the package
+	lib, tests, xtests []*source
+	cgo                bool
+}
+
+func isGoFile(name string) bool {
+	base := filepath.Base(name)
+	return strings.HasSuffix(base, ".go") && base[0] != '_' && base[0] != '.'
+}
+
+func isModuleFile(name string) bool {
+	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, filepath.Base(name))
+}
+
+func isCFile(name string) bool {
+	return slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".hpp", ".m"}, filepath.Ext(name))
+}
+
+// rel gives an absolute name's path within the workspace.
+func (r *run) rel(name string) (string, bool) {
+	if name == r.tree.Root() {
+		return ".", true
+	}
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(r.tree.Root(), string(filepath.Separator))+string(filepath.Separator))
+	return filepath.ToSlash(rest), ok
+}
+
+func (r *run) abs(path string) string { return filepath.Join(r.tree.Root(), filepath.FromSlash(path)) }
+
+// folder reads a directory: from the tree if it is in the workspace, else from the disk.
+func (r *run) folder(dir string) *folder {
+	return r.folders.get(dir, func() *folder {
+		rel, inside := r.rel(dir)
+		var list []lint.File
+		if inside {
+			list = r.tree.List(rel)
+		} else {
+			list = listOutside(dir)
+		}
+		var d digest
+		for _, f := range list {
+			d.number(f.Version)
+		}
+		return r.engine.folders.get(dir, uint64(d), func() *folder { return r.engine.newFolder(dir, list, inside) })
+	})
+}
+
+func listOutside(dir string) []lint.File {
+	entries, _ := os.ReadDir(dir) // a folder that cannot be read has no package
+	var list []lint.File
+	for _, entry := range entries {
+		if name := entry.Name(); isGoFile(name) || isModuleFile(name) || isCFile(name) {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+				var d digest
+				d.text(name)
+				d.number(uint64(info.ModTime().UnixNano()))
+				d.number(uint64(info.Size()))
+				list = append(list, lint.File{Path: name, Version: uint64(d)})
+			}
+		}
+	}
+	return list
+}
+
+func (e *Engine) newFolder(dir string, list []lint.File, inside bool) *folder {
+	f := &folder{dir: dir}
+	for _, file := range list {
+		into := &f.others
+		if isGoFile(file.Path) {
+			into = &f.gos
+		} else if !isModuleFile(file.Path) && !isCFile(file.Path) {
+			continue
+		}
+		name := filepath.Join(dir, filepath.Base(file.Path))
+		*into = append(*into, e.sources.get(name, file.Version, func() *source {
+			s := &source{name: name, serial: newSerial()}
+			if inside {
+				s.path = file.Path
+			}
+			return s
+		}))
+	}
+	return f
+}
+
+// source finds a file by its absolute name. It is nil if there is none.
+func (r *run) source(name string) *source {
+	f := r.folder(filepath.Dir(name))
+	list := f.others
+	if isGoFile(name) {
+		list = f.gos
+	}
+	if i, found := slices.BinarySearchFunc(list, name, func(s *source, name string) int { return strings.Compare(s.name, name) }); found {
+		return list[i]
+	}
+	return nil
+}
+
+func (r *run) importsOf(f *folder) map[string]bool {
+	return f.imports.get(func() map[string]bool {
+		set := map[string]bool{}
+		for _, s := range f.gos {
+			for _, imp := range r.header(s).imports {
+				set[imp.path] = true
+			}
+		}
+		return set
+	})
+}
+
+// built sorts a folder's Go files into a package and its tests, as the go command would.
+func (r *run) built(f *folder, p platform) *fileSets {
+	return f.builds.get(p, func() *fileSets {
+		files := slices.DeleteFunc(slices.Clone(f.gos), func(s *source) bool { return !p.builds(s.name, r.header(s)) })
+		sets := &fileSets{name: r.packageName(f.dir, files)}
+		for _, s := range files {
+			switch h := r.header(s); {
+			case !s.isTest():
+				sets.lib, sets.cgo = append(sets.lib, s), sets.cgo || h.cgo
+			case h.pkg != sets.name && strings.HasSuffix(h.pkg, "_test"):
+				sets.xtests = append(sets.xtests, s)
+			default:
+				sets.tests = append(sets.tests, s)
+			}
+		}
+		return sets
+	})
+}
+
+// packageName picks the name that most of the files give, so that the odd one out gets the error.
+func (r *run) packageName(dir string, files []*source) string {
+	votes, best := map[string]int{}, ""
+	for _, s := range files {
+		name, weight := r.header(s).pkg, 2*len(files)
+		if s.isTest() {
+			name, weight = strings.TrimSuffix(name, "_test"), 1
+		}
+		if name == "" {
+			continue
+		}
+		votes[name] += weight
+		if votes[name] > votes[best] || votes[name] == votes[best] && name == filepath.Base(dir) {
+			best = name
+		}
+	}
+	return best
+}

@@ -1,0 +1,133 @@
+// Package golang checks Go code with go/types and the vet analyzers, and stays
+// warm between checks.
+//
+// The engine is a set of caches keyed by content, so it can check any version
+// of a workspace in any order. A check has three stages:
+//
+//   - spread compares the changed files' declarations with their earlier forms
+//     and follows the changed names, by syntax alone, to the declarations that
+//     mention them;
+//   - plan groups those into units: a package or its tests, on one platform;
+//   - each unit is type-checked with only the wanted bodies, against the
+//     surfaces of its imports, and its changed files are vetted.
+//
+// Packages of local modules are put together from the tree. The go command,
+// through go/packages, is asked only where other packages are and what cgo generates.
+package golang
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"squiggle/lint"
+)
+
+// An Engine is a lint.Checker for the Go code of one workspace. It is safe for concurrent use.
+type Engine struct {
+	env []string
+	// wholeBytes is the size up to which an edited package is checked whole.
+	wholeBytes int
+	// newest is the last minor version of Go that can be checked in process.
+	newest int
+	// urgent is read-locked by checks, so that warming up can wait for them.
+	urgent sync.RWMutex
+
+	sources   shelf[string, *source]
+	folders   shelf[string, *folder]
+	modules   shelf[string, *module]
+	workFiles shelf[string, *workFile]
+	roots     shelf[string, *root]
+	surfaces  shelf[slot, *surface]
+	results   shelf[slot, []finding]
+	facts     shelf[slot, facts]
+	cgo       shelf[slot, cgoOutput]
+	fixed     memo[digest, *pkg]
+	recent    recentSyntax
+}
+
+// New makes an engine that runs the go command with this environment.
+// The command itself is looked up in the PATH of this process.
+func New(env []string) *Engine {
+	return &Engine{env: env, wholeBytes: 48 << 10, newest: builtWith, recent: recentSyntax{entries: map[*source]*syntax{}}}
+}
+
+func (e *Engine) getenv(name string) (value string) {
+	for _, entry := range e.env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// A run is the engine's look at one tree, for the length of one request.
+type run struct {
+	ctx     context.Context
+	engine  *Engine
+	tree    lint.Tree
+	changed map[string]bool
+
+	folders memo[string, *folder]
+	modules memo[string, *module]
+	roots   memo[*module, *root]
+	views   memo[viewKey, *view]
+	project lazy[[]*folder]
+}
+
+func (e *Engine) newRun(ctx context.Context, tree lint.Tree, changed []string) *run {
+	r := &run{ctx: ctx, engine: e, tree: tree, changed: map[string]bool{}}
+	for _, path := range changed {
+		r.changed[path] = true
+	}
+	return r
+}
+
+// goFolders gives the workspace's folders that have Go files, apart from test data.
+func (r *run) goFolders() []*folder {
+	return r.project.get(func() (list []*folder) {
+		for _, path := range r.tree.Folders() {
+			if slices.ContainsFunc(r.tree.List(path), func(f lint.File) bool { return strings.HasSuffix(f.Path, ".go") }) && !isTestdata(path) {
+				list = append(list, r.folder(r.abs(path)))
+			}
+		}
+		return list
+	})
+}
+
+// Check implements lint.Checker.
+func (e *Engine) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
+	e.urgent.RLock()
+	defer e.urgent.RUnlock()
+
+	p := newPlan(e.newRun(ctx, request.Tree, request.Changed))
+	if len(request.Changed) > 0 {
+		p.addChanges(e.newRun(ctx, request.Base, nil), request.Changed)
+	}
+	for _, target := range request.Targets {
+		p.addTarget(target)
+	}
+	p.execute()
+	return tidy(p.result), ctx.Err()
+}
+
+// tidy orders a result and drops what several units or platforms said alike.
+func tidy(result lint.Result) lint.Result {
+	slices.SortStableFunc(result.Diagnostics, func(a, b lint.Diagnostic) int { return cmp.Compare(a.Build, b.Build) })
+	seen := map[lint.Diagnostic]bool{}
+	result.Diagnostics = slices.DeleteFunc(result.Diagnostics, func(d lint.Diagnostic) bool {
+		d.Build, d.Cause = "", lint.Cause{}
+		again := seen[d]
+		seen[d] = true
+		return again
+	})
+	lint.Sort(result.Diagnostics)
+	slices.SortFunc(result.Skipped, func(a, b lint.Skip) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+	})
+	result.Skipped = slices.Compact(result.Skipped)
+	result.Notes = slices.Compact(result.Notes)
+	return result
+}

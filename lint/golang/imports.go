@@ -1,0 +1,116 @@
+package golang
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// findCycles gives each newly linked package its strongly connected component, by Tarjan's method.
+func (v *view) findCycles(pkgs map[*pkg]bool) {
+	order := map[*pkg]int{}
+	var stack []*pkg
+	var visit func(p *pkg) int
+	visit = func(p *pkg) int {
+		order[p] = len(order) + 1
+		low, start := order[p], len(stack)
+		stack = append(stack, p)
+		for _, e := range p.edges {
+			switch {
+			case e.to == nil || e.to.fixed || e.to.component != nil:
+			case order[e.to] == 0:
+				low = min(low, visit(e.to))
+			default:
+				low = min(low, order[e.to])
+			}
+		}
+		if low == order[p] {
+			for _, member := range stack[start:] {
+				member.component = p
+			}
+			stack = stack[:start]
+		}
+		return low
+	}
+	for p := range pkgs {
+		if order[p] == 0 {
+			visit(p)
+		}
+	}
+}
+
+// route gives a chain of imports from one package to another, or nil if there is none.
+func route(from, to *pkg, seen map[*pkg]bool) []string {
+	if from == to {
+		return []string{to.path}
+	}
+	if from.fixed || seen[from] {
+		return nil
+	}
+	seen[from] = true
+	for _, path := range slices.Sorted(maps.Keys(from.edges)) {
+		if next := from.edges[path].to; next != nil {
+			if rest := route(next, to, seen); rest != nil {
+				return append([]string{from.path}, rest...)
+			}
+		}
+	}
+	return nil
+}
+
+// follow gives where an import in one of p's files leads. An import that
+// closes a cycle leads nowhere, which makes the graph that surfaces walk acyclic.
+func (p *pkg) follow(s *source, path string) edge {
+	e, inTest := p.edges[path], ""
+	if s.isTest() {
+		e, inTest = p.testEdges[path], " in test"
+	}
+	if e == (edge{}) {
+		e.problem = "not found"
+	}
+	if e.to == nil || e.to.fixed || slices.Contains(p.xtests, s) || !s.isTest() && e.to.component != p.component {
+		return e
+	}
+	if chain := route(e.to, p, map[*pkg]bool{}); chain != nil {
+		return edge{problem: "import cycle not allowed" + inTest + ": " + p.path + " -> " + strings.Join(chain, " -> ")}
+	}
+	return e
+}
+
+// forbidden says why the go command would refuse an import that go/types accepts.
+func (p *pkg) forbidden(imp importSpec, to *pkg) string {
+	if to.name == "main" && to != p && imp.name != "_" {
+		return `import "` + imp.path + `" is a program, not an importable package`
+	}
+	i := strings.LastIndex("/"+imp.path+"/", "/internal/")
+	if i == 0 && to.fixed || i > 0 && !hasPathPrefix(p.path, imp.path[:i-1]) {
+		return "use of internal package " + imp.path + " not allowed"
+	}
+	return ""
+}
+
+// localName gives the name by which a file knows an import. to is nil if the package is unknown.
+func (imp importSpec) localName(to *pkg) string {
+	switch {
+	case imp.name != "":
+		return imp.name
+	case to != nil:
+		return to.name
+	}
+	return guessName(imp.path)
+}
+
+// guessName gives the name that a package with this path most likely has.
+func guessName(importPath string) string {
+	name := path.Base(importPath)
+	if digits, ok := strings.CutPrefix(name, "v"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" && name != importPath {
+		name = path.Base(path.Dir(importPath))
+	}
+	name = strings.TrimPrefix(name, "go-")
+	if end := strings.IndexFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }); end > 0 {
+		name = name[:end]
+	}
+	return name
+}

@@ -1,0 +1,159 @@
+package golang
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A root is what one run of the go command sees: a module, or the modules of a
+// go.work, at one version of the files that decide their dependencies.
+type root struct {
+	dir       string
+	manifest  *source   // the go.work, or else the go.mod
+	local     []*module // those whose packages are found without asking the go command
+	required  []string
+	env       []string
+	overlay   map[string][]byte // the deciding files, which may differ on disk
+	toolchain toolchain
+	stop      *obstacle
+
+	mu     sync.Mutex
+	listed map[platform]map[string]*listed // by import path; the inner maps are replaced, never modified
+}
+
+// rootOf gives the root in which a module is built.
+func (r *run) rootOf(m *module) *root {
+	return r.roots.get(m, func() *root {
+		plan, files := r.planRoot(m)
+		if plan.stop != nil {
+			return plan
+		}
+		slot := plan.manifest.name
+		found := r.engine.roots.get(slot, r.rootDigest(m), func() *root { return r.openRoot(plan, files) })
+		if found.stop != nil {
+			r.engine.roots.forget(slot)
+		}
+		return found
+	})
+}
+
+// rootAt gives the root of the module that holds a directory, or nil.
+func (r *run) rootAt(dir string) *root {
+	if m := r.moduleOf(dir); m != nil {
+		return r.rootOf(m)
+	}
+	return nil
+}
+
+func (r *run) rootDigest(m *module) uint64 {
+	_, files := r.planRoot(m)
+	var d digest
+	for _, file := range files {
+		d.number(r.sum(file))
+	}
+	return uint64(d)
+}
+
+// planRoot describes a module's root, and lists the files that decide its dependencies.
+func (r *run) planRoot(m *module) (*root, []*source) {
+	plan := &root{dir: m.dir, manifest: m.file, local: []*module{m}, env: []string{"GOWORK=off"}, stop: m.stop}
+	replaced := map[string]string{}
+	work := r.workFileOf(m.dir)
+	if work != nil && work.stop != nil {
+		return &root{stop: work.stop}, nil
+	}
+	if work != nil && slices.Contains(work.uses, m.dir) {
+		plan.dir, plan.manifest, plan.env = filepath.Dir(work.file.name), work.file, []string{"GOWORK=" + work.file.name}
+		plan.local = r.modulesAt(work.uses)
+	}
+	for _, main := range plan.local {
+		plan.required = append(plan.required, main.requires...)
+		maps.Copy(replaced, main.replaced)
+		if main.stop != nil {
+			plan.stop = main.stop
+		}
+	}
+	if plan.manifest != m.file {
+		maps.Copy(replaced, work.replaced)
+	}
+
+	files := []*source{plan.manifest, r.source(filepath.Join(plan.dir, "go.work.sum"))}
+	for _, main := range plan.local {
+		files = append(files, main.file, r.source(filepath.Join(main.dir, "go.sum")))
+	}
+	vendor := r.source(filepath.Join(plan.dir, "vendor", "modules.txt"))
+	files = append(files, vendor)
+	for _, path := range slices.Sorted(maps.Keys(replaced)) {
+		for _, sub := range r.modulesAt([]string{replaced[path]}) {
+			files = append(files, sub.file)
+			if vendor == nil && sub.path == path && slices.Contains(plan.required, path) {
+				plan.local = append(plan.local, sub)
+			}
+		}
+	}
+	return plan, slices.DeleteFunc(files, func(s *source) bool { return s == nil })
+}
+
+// modulesAt gives the modules that stand in exactly these directories.
+func (r *run) modulesAt(dirs []string) []*module {
+	var list []*module
+	for _, dir := range dirs {
+		if m := r.moduleOf(dir); m != nil && m.dir == dir {
+			list = append(list, m)
+		}
+	}
+	return list
+}
+
+func (r *run) openRoot(plan *root, files []*source) *root {
+	plan.env = slices.Concat(r.engine.env, offline, plan.env)
+	plan.listed, plan.overlay = map[platform]map[string]*listed{}, map[string][]byte{}
+	for _, file := range files {
+		if text, err := r.read(file); err == nil {
+			plan.overlay[file.name] = text
+		}
+	}
+	var err error
+	if plan.toolchain, err = r.findToolchain(plan.dir, plan.env); err != nil {
+		plan.stop = &obstacle{reason: oneLine(err.Error())}
+	} else if plan.toolchain.fixed(plan.dir) {
+		plan.stop = &obstacle{reason: "it is part of the Go toolchain or the module cache", final: true}
+	}
+	return plan
+}
+
+// flags are the build flags for a platform. They never let the go command edit go.mod.
+func (rt *root) flags(p platform) []string {
+	flags := []string{"-tags=" + strings.Trim(p.tags, ","), "-buildvcs=false"}
+	if rt.toolchain.flag("mod") == "mod" {
+		flags = append(flags, "-mod=readonly")
+	}
+	return flags
+}
+
+// provider finds the local module that an import path would belong to, and the directory it would be in.
+func (rt *root) provider(path string) (best *module, dir string) {
+	for _, m := range rt.local {
+		if hasPathPrefix(path, m.path) && (best == nil || len(m.path) > len(best.path)) {
+			best = m
+		}
+	}
+	if best == nil {
+		return nil, ""
+	}
+	return best, filepath.Join(best.dir, filepath.FromSlash(path[len(best.path):]))
+}
+
+func hasPathPrefix(path, prefix string) bool {
+	rest, ok := strings.CutPrefix(path, prefix)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

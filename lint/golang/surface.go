@@ -1,0 +1,72 @@
+package golang
+
+import (
+	"go/types"
+	"slices"
+)
+
+// A surface is a package as its importers see it: checked from source, with no bodies.
+// It survives every edit that leaves its declarations and its imports' surfaces alone,
+// so the positions of its objects may be stale and are never shown.
+type surface struct {
+	types  *types.Package
+	serial uint64
+	stop   *obstacle
+}
+
+// A variant is a package as the external tests of another, or of itself, see it.
+type variant struct{ pkg, under *pkg }
+
+type variantSurface struct {
+	*surface
+	variant bool // it differs from the plain one
+}
+
+// A slot names a package, or its tests, across versions.
+type slot struct {
+	root, dir, role string
+	platform        platform
+}
+
+func (v *view) slot(p *pkg, role string) slot { return slot{v.root.dir, p.dir, role, v.platform} }
+
+var unsafeSurface = &surface{types: types.Unsafe}
+
+// surface gives p's surface. If under is set, its test files count as part of it.
+func (v *view) surface(p, under *pkg) variantSurface {
+	switch {
+	case p.path == "unsafe":
+		return variantSurface{surface: unsafeSurface}
+	case p.fixed:
+		return variantSurface{surface: p.surface.get(func() *surface {
+			a := v.outlines(p, p.lib, false)
+			a.load(nil)
+			return a.surface()
+		})}
+	}
+	return v.surfaces.get(variant{p, under}, func() variantSurface {
+		files, role := p.lib, ""
+		if p == under {
+			files = slices.Concat(p.lib, p.tests)
+		}
+		a := v.outlines(p, files, false)
+		a.load(under)
+		if a.stop != nil {
+			return variantSurface{surface: a.surface()}
+		}
+		if under != nil && p != under && !a.variant {
+			return v.surface(p, nil)
+		}
+		if under != nil {
+			role = under.path
+		}
+		return variantSurface{v.engine.surfaces.get(v.slot(p, role), a.digest(), a.surface), under != nil}
+	})
+}
+
+func (a *assembly) surface() *surface {
+	if a.stop != nil {
+		return &surface{stop: a.stop}
+	}
+	return &surface{types: a.check(nil).types, serial: newSerial()}
+}

@@ -1,0 +1,218 @@
+package golang
+
+import (
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A role says which of a package's files a unit reports on.
+type role string
+
+const (
+	libRole   role = "lib"
+	testRole  role = "test"  // tests inside the package
+	xtestRole role = "xtest" // tests in package p_test
+)
+
+type unitKey struct {
+	view  *view
+	dir   string
+	role  role
+	alone *source // set for a program that stands among another package's files
+}
+
+// A unit is one run of the type checker, as the compiler would make it.
+type unit struct {
+	unitKey
+	pkg    *pkg
+	build  string // the label of its platform
+	wants  map[*source]*want
+	result lint.Result
+}
+
+// own gives the files that the unit reports on.
+func (u *unit) own() []*source {
+	switch u.role {
+	case testRole:
+		return u.pkg.tests
+	case xtestRole:
+		return u.pkg.xtests
+	}
+	return u.pkg.lib
+}
+
+// assemble reads the unit's files. It also gives the package whose tests count as part of it, if any.
+func (u *unit) assemble() (a *assembly, under *pkg) {
+	files := u.own()
+	if u.role == testRole {
+		files = slices.Concat(u.pkg.lib, files)
+	}
+	a = u.view.outlines(u.pkg, files, true)
+	if u.role == xtestRole {
+		a.path, a.name = a.path+"_test", a.name+"_test"
+		if len(u.pkg.tests) > 0 {
+			under = u.pkg
+		}
+	}
+	return a, under
+}
+
+func (u *unit) check(p *plan) {
+	if p.ctx.Err() != nil {
+		return
+	}
+	a, under := u.assemble()
+	if a.stop == nil {
+		u.widen(p, a)
+		a.load(under)
+	}
+	if a.stop != nil {
+		for s := range u.wants {
+			stop := p.outline(s).stop
+			if stop == nil {
+				stop = a.stop
+			}
+			stop.block(&u.result, s.path)
+		}
+		return
+	}
+	var found []finding
+	if a.lints() {
+		c := a.check(newInfo())
+		found = a.typeErrors(c)
+		found = append(found, a.vet(c, &u.result)...)
+	} else {
+		found = p.engine.results.get(u.view.slot(u.pkg, "check "+string(u.role)), a.digest(), func() []finding {
+			return a.typeErrors(a.check(nil))
+		})
+	}
+	for _, f := range found {
+		if u.wants[f.source] != nil { // others lend their bodies, and are reported by their own unit
+			f.Build, f.Cause = u.build, p.causeOf(f)
+			u.result.Diagnostics = append(u.result.Diagnostics, f.Diagnostic)
+		}
+	}
+}
+
+// widen adds the bodies that the wanted ones cannot be judged without, and hands the wants to the assembly.
+func (u *unit) widen(p *plan, a *assembly) {
+	size, edited, lints := 0, false, false
+	for _, s := range u.own() {
+		size, edited = size+p.outline(s).tokens.Size(), edited || p.changed[s.path]
+		lints = lints || u.wants[s] != nil && u.wants[s].lint
+	}
+	if edited && size <= p.engine.wholeBytes {
+		for _, s := range u.own() {
+			u.wants[s] = &want{whole: true, lint: u.wants[s] != nil && u.wants[s].lint}
+		}
+	}
+	for _, part := range a.parts {
+		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
+			part.want = &want{whole: true, lint: part.want.lint}
+		}
+	}
+	for _, d := range a.initCycleSuspects(p.focus) {
+		if s := d.part.original(); u.wants[s] == nil && slices.Contains(u.own(), s) {
+			u.wants[s] = new(want)
+		}
+		d.part.need(d.declaration)
+	}
+	if lints {
+		a.needTraits(a.factTraits())
+	}
+}
+
+func (p *part) original() *source {
+	if p.replaces != nil {
+		return p.replaces
+	}
+	return p.source
+}
+
+func (p *part) need(d *declaration) {
+	if p.want == nil {
+		p.want = new(want)
+	}
+	if !p.want.whole {
+		p.want.add(d)
+	}
+}
+
+type placed struct {
+	*declaration
+	part *part
+}
+
+// initCycleSuspects gives the declarations that may be on an initialization
+// cycle through the files in focus. Such a cycle shows only if all its bodies are checked.
+func (a *assembly) initCycleSuspects(focus map[*source]bool) []placed {
+	if !slices.ContainsFunc(a.parts, func(p *part) bool { return focus[p.original()] }) {
+		return nil
+	}
+	byRef := map[ref][]placed{}
+	var seeds []placed
+	for _, part := range a.parts {
+		for i := range part.outline.decls {
+			d := placed{&part.outline.decls[i], part}
+			for _, it := range d.items {
+				if it.method != "" {
+					byRef[selectorRef("", it.method)] = append(byRef[selectorRef("", it.method)], d)
+					continue
+				}
+				for _, name := range it.names {
+					byRef[nameRef(name)] = append(byRef[nameRef(name)], d)
+				}
+			}
+			if focus[part.original()] && part.want.has(d.declaration) {
+				seeds = append(seeds, d)
+			}
+		}
+	}
+	// Such a cycle has a variable that a seed reaches, and that reaches a seed.
+	variables := slices.DeleteFunc(append(reach(seeds, byRef), seeds...), func(d placed) bool { return d.traits&initializes == 0 })
+	suspects := reach(variables, byRef)
+	if !slices.ContainsFunc(suspects, func(d placed) bool { return focus[d.part.original()] && d.part.want.has(d.declaration) }) {
+		return nil
+	}
+	return suspects
+}
+
+// reach gives the declarations that some mention, directly or not, apart from their own names.
+func reach(from []placed, byRef map[ref][]placed) []placed {
+	seen := map[*declaration]bool{}
+	queue := slices.Clone(from)
+	for i := 0; i < len(queue); i++ {
+		for _, r := range queue[i].mentions {
+			for _, next := range byRef[r] {
+				if !seen[next.declaration] && next.declaration != queue[i].declaration {
+					seen[next.declaration], queue = true, append(queue, next)
+				}
+			}
+		}
+	}
+	return queue[len(from):]
+}
+
+// causeOf picks the changed declaration that a finding most plainly follows from.
+func (p *plan) causeOf(f finding) lint.Cause {
+	if f.Kind != lint.Type {
+		return lint.Cause{}
+	}
+	var causes []lint.Cause
+	for _, d := range p.outline(f.source).declsOn(f.Line) {
+		causes = addCauses(causes, p.causes[d])
+	}
+	slices.SortFunc(causes, func(a, b lint.Cause) int { return strings.Compare(a.Name, b.Name) })
+	words := strings.FieldsFunc(f.Message, func(r rune) bool { return strings.ContainsRune(" .,;:()[]{}*&", r) })
+	for _, c := range causes {
+		if slices.Contains(words, c.Name[strings.IndexByte(c.Name, '.')+1:]) && (c.Path != f.Path || c.Line != f.Line) {
+			return c
+		}
+	}
+	if len(causes) == 1 && !p.changed[f.Path] {
+		return causes[0]
+	}
+	return lint.Cause{}
+}

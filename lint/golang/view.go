@@ -1,0 +1,199 @@
+package golang
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	gomodule "golang.org/x/mod/module"
+)
+
+// A view is the import graph of one tree, in one root, on one platform.
+// It is built by link on one goroutine, and after that only read.
+type view struct {
+	*run
+	root     *root
+	platform platform
+	stop     *obstacle // set if nothing can be loaded
+
+	listed, failed map[string]*listed
+	pkgs           map[string]*pkg // those that are not fixed, by import path
+	surfaces       memo[variant, variantSurface]
+	factKeys       memo[*pkg, uint64]
+}
+
+// A pkg is a package in a view, or in all views if it is fixed.
+type pkg struct {
+	*fileSets
+	path, dir, goVersion string
+	serial               uint64
+	fixed                bool
+	listed               *listed // set if its files are fixed, but it imports something that is not
+
+	edges     map[string]edge // of the library, by import path as written
+	testEdges map[string]edge // of its tests, once they are linked
+	component *pkg            // packages on one import cycle share this
+
+	surface lazy[*surface] // if fixed
+}
+
+// An edge is an import. Unless it leads to a package, it has a problem or a stop.
+type edge struct {
+	to      *pkg
+	problem string    // a fault in the code
+	stop    *obstacle // a fault elsewhere
+}
+
+type viewKey struct {
+	root     *root
+	platform platform
+}
+
+func (r *run) view(rt *root, p platform) *view {
+	return r.views.get(viewKey{rt, p}, func() *view {
+		rt.mu.Lock()
+		defer rt.mu.Unlock()
+		return &view{run: r, root: rt, platform: p, listed: rt.listed[p], failed: map[string]*listed{}, pkgs: map[string]*pkg{}}
+	})
+}
+
+// pkgIn gives the package in a directory of a module.
+func (v *view) pkgIn(m *module, dir string) *pkg {
+	path := m.importPath(dir)
+	if p := v.pkgs[path]; p != nil && p.dir == dir {
+		return p
+	}
+	p := &pkg{path: path, dir: dir, goVersion: m.goVersion, fileSets: v.built(v.folder(dir), v.platform)}
+	if m.vendored(dir) {
+		p.goVersion = "" // each vendored module has its own
+	}
+	v.pkgs[path] = p
+	return p
+}
+
+// resolve follows an import path. It returns false if the go command has to be asked.
+func (v *view) resolve(path string) (edge, bool) {
+	m, dir := v.root.provider(path)
+	if m != nil && v.moduleOf(dir) != nil && v.moduleOf(dir).dir == m.dir && len(v.folder(dir).gos) > 0 {
+		return edgeTo(v.pkgIn(m, dir)), true
+	}
+	if l := v.listed[path]; l != nil {
+		return edgeTo(v.pkgFor(l)), true
+	}
+	if l := v.failed[path]; l != nil && needsNetwork(l.problem) {
+		return edge{stop: &obstacle{reason: notDownloaded}}, true
+	} else if l != nil {
+		return edge{problem: l.problem}, true
+	}
+	if err := gomodule.CheckImportPath(path); err != nil || slices.Contains([]string{"all", "std", "cmd", "tool", "work", "main"}, path) || strings.Contains(path, "...") {
+		return edge{problem: "not a valid import path"}, true
+	}
+	if m != nil && !slices.ContainsFunc(v.root.required, func(req string) bool { return req != m.path && hasPathPrefix(path, req) }) {
+		return edge{problem: "module " + m.path + " has no such package"}, true
+	}
+	return edge{stop: v.stop}, v.stop != nil
+}
+
+func edgeTo(p *pkg) edge {
+	if len(p.lib) == 0 && p.path != "unsafe" {
+		return edge{problem: "no Go files are built in its folder"}
+	}
+	return edge{to: p}
+}
+
+func (v *view) pkgFor(l *listed) *pkg {
+	if l.fixed != nil {
+		return l.fixed
+	}
+	if v.pkgs[l.path] == nil {
+		var p *pkg
+		if v.root.toolchain.fixed(l.dir) {
+			p = l.newPkg()
+			p.listed = l
+		} else {
+			p = &pkg{path: l.path, dir: l.dir, goVersion: l.goVersion, fileSets: v.built(v.folder(l.dir), v.platform)}
+		}
+		v.pkgs[l.path] = p
+	}
+	return v.pkgs[l.path]
+}
+
+// link resolves the imports of packages, of the tests of some, and of all that those import.
+// It asks the go command once for everything that it does not know.
+func (v *view) link(pkgs, tested []*pkg) {
+	for {
+		l := linker{view: v, seen: map[*pkg]bool{}, unknown: map[string]bool{}}
+		for _, p := range pkgs {
+			l.visit(p)
+		}
+		for _, p := range tested {
+			l.visit(p)
+			p.testEdges = l.edgesOf(v.importPaths(slices.Concat(p.tests, p.xtests)))
+		}
+		if len(l.unknown) == 0 {
+			v.findCycles(l.seen)
+			return
+		}
+		v.list(slices.Sorted(maps.Keys(l.unknown)))
+	}
+}
+
+type linker struct {
+	*view
+	seen    map[*pkg]bool
+	unknown map[string]bool
+}
+
+func (l *linker) visit(p *pkg) {
+	if p.fixed || p.component != nil || l.seen[p] {
+		return
+	}
+	l.seen[p] = true
+	if p.listed != nil {
+		p.edges = l.edgesOf(p.listed.imports)
+		return
+	}
+	paths := l.importPaths(p.lib)
+	if p.cgo {
+		for _, path := range cgoImports {
+			paths[path] = path
+		}
+	}
+	p.edges = l.edgesOf(paths)
+}
+
+// importPaths maps the imports of files, as written, to package paths.
+func (v *view) importPaths(files []*source) map[string]string {
+	paths := map[string]string{}
+	for _, s := range files {
+		for _, imp := range v.header(s).imports {
+			paths[imp.path] = imp.path
+		}
+	}
+	return paths
+}
+
+func (l *linker) edgesOf(paths map[string]string) map[string]edge {
+	edges := make(map[string]edge, len(paths))
+	for written, path := range paths {
+		e, known := l.resolve(path)
+		if !known {
+			l.unknown[path] = true
+		} else if e.to != nil {
+			l.visit(e.to)
+		}
+		edges[written] = e
+	}
+	return edges
+}
+
+// lookup finds a package that link has reached.
+func (v *view) lookup(path string) *pkg {
+	if p := v.pkgs[path]; p != nil {
+		return p
+	}
+	if l := v.listed[path]; l != nil {
+		return l.fixed
+	}
+	return nil
+}

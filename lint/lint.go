@@ -1,0 +1,104 @@
+// Package lint defines diagnostics and checkers, and tells the diagnostics that
+// a change introduced from those that were there before.
+//
+// Nothing here knows of agents, hosts, budgets or wording.
+package lint
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A Checker finds diagnostics in any version of a workspace.
+type Checker interface {
+	// Check examines the request's targets, its changed files and all that the
+	// changes can affect. Each of those files is covered unless the result
+	// says it was skipped; a file in another language has no diagnostics.
+	// Broken source is not an error.
+	Check(context.Context, Request) (Result, error)
+}
+
+// A Request says what to check.
+type Request struct {
+	Tree Tree
+	// Changed lists the files in which Tree differs from Base. They are also linted.
+	Changed []string
+	Base    Tree
+	Targets []Target
+}
+
+// A Target is a file to check whether or not a change affects it.
+type Target struct {
+	Path string
+	// Build is a Diagnostic's Build, or empty for the file's usual one.
+	Build string
+	// Line, if not zero, is the only line of interest. A checker may cover more.
+	Line int
+	// Lint asks for diagnostics of kind Lint too.
+	Lint bool
+}
+
+// A Result is what a checker found, and what it could not look at.
+type Result struct {
+	Diagnostics []Diagnostic
+	Skipped     []Skip
+	// Notes are facts about the checker itself that are worth saying once.
+	Notes []string
+}
+
+// Kind is the stage at which a diagnostic arises.
+type Kind string
+
+// The kinds of diagnostic. Each hides the later ones around it.
+const (
+	Syntax Kind = "syntax"
+	Type   Kind = "type"
+	Lint   Kind = "lint"
+)
+
+// A Diagnostic is one finding. Line and Col start at 1, and Col counts bytes.
+type Diagnostic struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Col     int    `json:"col"`
+	Kind    Kind   `json:"kind"`
+	Checker string `json:"checker"`
+	// Code names the class of fault, within the checker.
+	Code string `json:"code"`
+	// Message is one line.
+	Message string `json:"message"`
+	// Build names the configuration it was found in, if that is not the default.
+	Build string `json:"build,omitempty"`
+	// Unused marks a declaration that only lacks a use.
+	Unused bool `json:"unused,omitempty"`
+	// Cause is the changed declaration that led to it, if that is known.
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// A Cause is a declaration that changed. Line is zero if it was removed.
+type Cause struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	Line int    `json:"line,omitempty"`
+	Col  int    `json:"col,omitempty"`
+}
+
+// A Skip is a file that was asked about or affected, but not fully checked.
+type Skip struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+	// Behind is the file whose syntax error stands in the way, if one does.
+	Behind string `json:"behind,omitempty"`
+	// Retry is set when the file can be checked once something else is mended.
+	Retry bool `json:"retry,omitempty"`
+	// LintOnly is set when types were checked, and their errors hid some lint.
+	LintOnly bool `json:"lintOnly,omitempty"`
+}
+
+// Sort orders diagnostics by position.
+func Sort(list []Diagnostic) {
+	slices.SortStableFunc(list, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
+	})
+}

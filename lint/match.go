@@ -1,0 +1,83 @@
+package lint
+
+import "strings"
+
+// A pairing matches the diagnostics of two versions as multisets: each old one
+// stands for at most one present one.
+type pairing struct {
+	diff     *differ
+	old, now []Diagnostic
+	next     []int // for each old diagnostic, its index in now, or -1
+	taken    []bool
+}
+
+// pair matches diagnostics by the strictest test that they pass.
+func pair(diff *differ, old, now []Diagnostic) *pairing {
+	p := &pairing{diff, old, now, make([]int, len(old)), make([]bool, len(now))}
+	for i := range p.next {
+		p.next[i] = -1
+	}
+	p.round(sameFileAndMessage, func(a, b Diagnostic) bool { return p.inPlace(a, b) && p.sameLine(a, b) && a.Col == b.Col })
+	p.round(sameFileAndMessage, func(a, b Diagnostic) bool { return p.inPlace(a, b) && p.sameLine(a, b) })
+	p.round(sameFileAndMessage, p.inPlace)
+	p.round(sameMessage, p.moved)
+	p.round(sameFile, p.reworded)
+	return p
+}
+
+// A bucket holds the diagnostics that one round may match with each other.
+type bucket struct{ checker, code, path, message string }
+
+func sameFileAndMessage(d Diagnostic) bucket { return bucket{d.Checker, d.Code, d.Path, d.Message} }
+func sameMessage(d Diagnostic) bucket        { return bucket{d.Checker, d.Code, "", d.Message} }
+func sameFile(d Diagnostic) bucket           { return bucket{d.Checker, d.Code, d.Path, ""} }
+
+func (p *pairing) round(key func(Diagnostic) bucket, same func(old, now Diagnostic) bool) {
+	free := map[bucket][]int{}
+	for j, d := range p.now {
+		if !p.taken[j] {
+			free[key(d)] = append(free[key(d)], j)
+		}
+	}
+	for i, d := range p.old {
+		if p.next[i] >= 0 {
+			continue
+		}
+		for _, j := range free[key(d)] {
+			if !p.taken[j] && same(d, p.now[j]) {
+				p.next[i], p.taken[j] = j, true
+				break
+			}
+		}
+	}
+}
+
+func (p *pairing) inPlace(old, now Diagnostic) bool {
+	to, _ := p.diff.file(old.Path).forward(old.Line)
+	return to.has(now.Line)
+}
+
+func (p *pairing) sameLine(old, now Diagnostic) bool {
+	return strings.TrimSpace(lineAt(p.diff.file(old.Path).old, old.Line)) ==
+		strings.TrimSpace(lineAt(p.diff.file(now.Path).now, now.Line))
+}
+
+// moved holds when a line was cut from one place and pasted in another, perhaps in another file.
+func (p *pairing) moved(old, now Diagnostic) bool {
+	_, kept := p.diff.file(old.Path).forward(old.Line)
+	_, written := p.diff.file(now.Path).written(now.Line)
+	return !kept && written && p.sameLine(old, now)
+}
+
+// reworded holds for a fault at the same word, whose message may name something that was renamed.
+func (p *pairing) reworded(old, now Diagnostic) bool {
+	m := p.diff.file(old.Path)
+	to, kept := m.forward(old.Line)
+	if !to.has(now.Line) {
+		return false
+	}
+	if kept {
+		return old.Col == now.Col
+	}
+	return wordAt(m.old, old.Line, old.Col) == wordAt(m.now, now.Line, now.Col)
+}
