@@ -28,10 +28,11 @@ func (d *document) ambiguous(found []span, loosely bool) *refusal {
 		if loosely {
 			parts = append(parts, "indented by "+blankWords(indentOf(d.line(d.lineAt(d.firstWord(m))))))
 		}
-		if outer := d.enclosing(d.lineAt(d.firstWord(m))); outer != "" {
+		outer := d.enclosing(d.lineAt(d.firstWord(m)))
+		if outer != "" {
 			parts = append(parts, "under "+quote(outer))
 		}
-		if mark := d.landmark(found, i); mark != "" {
+		if mark := d.landmark(found, i); mark != "" && !strings.HasSuffix(mark, quote(outer)) {
 			parts = append(parts, mark)
 		}
 		r.note("%s", strings.TrimSpace(d.place(d.firstWord(m))+" "+strings.Join(parts, ", ")))

@@ -9,7 +9,7 @@ import (
 // The scores of an alignment. A line that matches in full earns its weight, which grows with its length.
 const (
 	minSimilarity = 0.4  // below this, two lines are not versions of each other
-	minShare      = 0.35 // of the full score, for a text to count as close
+	minShare      = 0.25 // of the full score, for a text to count as close
 	rivalShare    = 0.97 // of the best score, for a text to count as just as close
 	lineLacking   = 5.0  // cost of a sent line that the file lacks
 	lineLeftOut   = 3.0  // cost of a file's line that was not sent
@@ -32,7 +32,7 @@ type row struct {
 	fingerprint
 	indent string
 	weight float64
-	elides bool // an ellipsis follows it
+	elides bool // it stands for one or more lines of any kind
 }
 
 // An alignment pairs rows with lines of the file, of which first and last are the outermost.
@@ -49,8 +49,9 @@ func (d *document) closest(old string) (candidate, bool) {
 	if m, ok := d.foldedMatch(old); ok {
 		return candidate{span: d.withMargins(m, old)}, true
 	}
-	rows := rowsOf(old, min(100, maxCells/d.lineCount()/2))
-	if len(rows) == 0 {
+	limit := min(100, maxCells/d.lineCount()/2)
+	rows := rowsOf(old, limit)
+	if limit == 0 || len(rows) == 0 {
 		return candidate{}, false
 	}
 	full := 0.0
@@ -99,13 +100,16 @@ func rowsOf(old string, limit int) []row {
 	var rows []row
 	lines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
 	for i, line := range lines {
-		skipped := i >= limit && i < len(lines)-limit
-		if skipped || isEllipsis(line) {
-			if len(rows) > 0 {
-				rows[len(rows)-1].elides = true
-			}
-		} else if p := fingerprintOf(line); p.key != "" {
-			rows = append(rows, row{fingerprint: p, indent: indentOf(line), weight: float64(4 + min(len(p.key), 40))})
+		if i > limit && i < len(lines)-limit {
+			continue
+		}
+		r := row{fingerprint: fingerprintOf(line), indent: indentOf(line)}
+		r.weight = float64(4 + min(len(r.key), 40))
+		if i > 0 && i < len(lines)-1 && (isEllipsis(line) || i == limit && i < len(lines)-limit) {
+			r.elides, r.weight = true, 1
+		}
+		if r.key != "" {
+			rows = append(rows, r)
 		}
 	}
 	return rows
@@ -162,6 +166,8 @@ func (r *row) gain(line *fingerprint, indent string, edge bool) float64 {
 		s = max(s, r.containment(line))
 	}
 	switch {
+	case r.elides:
+		return r.weight + s
 	case s < minSimilarity:
 		return 0
 	case indent == r.indent:

@@ -48,7 +48,7 @@ func foldAll(lines []string) []string {
 }
 
 func compareLines(have, sent []string) (found []difference) {
-	if i := slices.IndexFunc(sent, isEllipsis); i >= 0 && !slices.ContainsFunc(have, isEllipsis) {
+	if i := slices.IndexFunc(sent, isEllipsis); i >= 0 && len(have) > 0 && !slices.ContainsFunc(have, isEllipsis) {
 		words := fmt.Sprintf("has %s where you sent %s; an ellipsis does not stand for code, in old_string or in new_string",
 			count(len(have), "line"), quote(trim(sent[i])))
 		return []difference{{words: words}}
@@ -128,14 +128,16 @@ func phrase(s string, head, tail int) string {
 // oddCharacters names by code point the first few characters of s that other lacks and that are
 // invisible or easily taken for another.
 func oddCharacters(s, other string) string {
-	const few = 3
+	const few, examined = 3, 1000
 	var names []string
+	s, other = strings.ToValidUTF8(s[:min(len(s), examined)], ""), other[:min(len(other), examined)]
 	for _, r := range s {
 		lookalike := r >= utf8.RuneSelf && (!unicode.IsLetter(r) || utf8.RuneCountInString(s) <= 2)
-		if name := fmt.Sprintf("%U", r); (invisible(r) || lookalike) && !slices.Contains(names, name) && !strings.ContainsRune(other, r) {
-			if names = append(names, name); len(names) == few {
-				break
-			}
+		if !invisible(r) && !lookalike || strings.ContainsRune(other, r) {
+			continue
+		}
+		if name := fmt.Sprintf("%U", r); !slices.Contains(names, name) && len(names) < few {
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -74,7 +75,24 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 	}
 	d.describe(r, near, old)
 	d.suggest(r, near.span)
+	if advice := newStringAdvice(d.slice(near.span), old); advice != "" {
+		r.note("new_string will then be written as sent, so %s", advice)
+	}
 	return r
+}
+
+// newStringAdvice warns of the slips in old that, left in new_string, would damage the file's text.
+func newStringAdvice(have, old string) string {
+	haveLines := slices.DeleteFunc(strings.Split(have, "\n"), isBlank)
+	oldLines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
+	sameIndent := func(a, b string) bool { return indentOf(a) == indentOf(b) }
+	switch {
+	case len(haveLines) > len(oldLines) && fold(have) != fold(old):
+		return "keep in it the lines you left out, and the file's indentation"
+	case len(haveLines) == len(oldLines) && !slices.EqualFunc(haveLines, oldLines, sameIndent):
+		return "indent it as the file does"
+	}
+	return ""
 }
 
 // alreadyApplied finds new_string where old_string would have been.

@@ -12,6 +12,7 @@ func TestExplain(t *testing.T) {
 	got := Explain(files, Edit{Path: "f.go", Old: "    return x", New: "    return y"}, 1800)
 	want := "old_string is not in f.go; nothing was changed\n" +
 		"note: the closest text starts at f.go:3 and has a tab where you sent 4 spaces, as indentation\n" +
+		"note: new_string will then be written as sent, so indent it as the file does\n" +
 		"help: if that is the place, send this as old_string:\n\treturn x"
 	if got != want {
 		t.Errorf("got:\n%s", got)

@@ -112,7 +112,11 @@ func distance(a, b int) int { return max(a-b, b-a) }
 
 // wholeWords moves start and end outward until they split no character and no word.
 func wholeWords(s string, start, end int) (int, int) {
-	splits := func(i int) bool { return i > 0 && i < len(s) && (!utf8.RuneStart(s[i]) || splitsWord(s, i)) }
+	const longestWord = 100 // bytes
+	low, high := start-longestWord, end+longestWord
+	splits := func(i int) bool {
+		return i > 0 && i < len(s) && (!utf8.RuneStart(s[i]) || i > low && i < high && splitsWord(s, i))
+	}
 	for splits(start) {
 		start--
 	}

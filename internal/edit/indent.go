@@ -28,7 +28,8 @@ func (m mapping) apply(indent string) (string, bool) {
 		return m.add + rest, ok
 	}
 	levels, rest := measure(indent, m.from)
-	if levels+m.levels < 0 || strings.Contains(rest, "\t") {
+	// Spaces that align can be told from spaces that indent only where one side has tabs.
+	if levels+m.levels < 0 || strings.Contains(rest, "\t") || rest != "" && m.from != "\t" && m.to != "\t" {
 		return "", false
 	}
 	return strings.Repeat(m.to, levels+m.levels) + rest, true
@@ -100,11 +101,7 @@ func sentUnit(base string, wanted []string) string {
 		return "\t"
 	}
 	for _, unit := range units[1:] {
-		// One space more is how a block comment aligns its stars.
-		misfit := func(indent string) bool {
-			step := len(indent) - len(base)
-			return step%len(unit) != 0 && step != 1
-		}
+		misfit := func(indent string) bool { return (len(indent)-len(base))%len(unit) != 0 }
 		if !slices.ContainsFunc(wanted, misfit) {
 			return unit
 		}
@@ -154,9 +151,9 @@ func (m mapping) sureOf(indent string, pairs []indentPair) bool {
 		return false // one level cannot tell a block sent too shallow from one sent with narrower levels
 	case m.from != "":
 		_, rest := measure(indent, m.from)
-		return len(rest) <= 1
+		return rest == ""
 	}
-	mixed := func(s string) bool { return strings.Contains(s, " \t") || strings.Contains(s, "\t  ") }
+	mixed := func(s string) bool { return strings.Contains(s, " \t") || strings.Contains(s, "\t ") }
 	return !mixed(got) || mixed(indent)
 }
 

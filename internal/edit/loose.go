@@ -34,6 +34,13 @@ func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 	if !ok {
 		return nil, 0, nil
 	}
+	if line, ok := d.gappedTwin(found[0], old); ok && more&indentation != 0 {
+		r := refuse("old_string is not in %s as sent", d.name)
+		r.note("it is at %s with other indentation, and at %s:%d with one more line", d.place(d.firstWord(found[0])), d.name, line+1)
+		r.note("the first is below; new_string will then be written as sent, so indent it as the file does")
+		d.suggest(r, found[0])
+		return nil, 0, r
+	}
 	s := d.fit(found[0], text)
 	if strings.Contains(s.text+e.Old, "\r") {
 		how |= lineEnds
@@ -62,6 +69,27 @@ func (d *document) within(m span, text string) bool {
 	around := span{d.lineSpan(max(0, first-reach)).start, d.lineSpan(min(d.lineCount()-1, last+reach)).end}
 	key := fold(text)
 	return strings.Contains(key, fold(d.slice(m))) && strings.Contains(fold(d.slice(around)), key)
+}
+
+// gappedTwin returns the first line of a place apart from m that is old with one more line inside.
+// A text written from memory, as wrong indentation suggests, may well lack a line.
+func (d *document) gappedTwin(m span, old string) (int, bool) {
+	lines := strings.Split(strings.TrimSpace(old), "\n")
+	from, to := d.lines(m)
+	for first, work := 0, 0; first+len(lines) < d.lineCount() && work < maxComparisons; first++ {
+		i, gaps := 0, 0
+		for ; i < len(lines) && gaps < 2; work++ {
+			if trim(d.line(first+i+gaps)) == trim(lines[i]) {
+				i++
+			} else if gaps++; i == 0 {
+				break
+			}
+		}
+		if i == len(lines) && gaps == 1 && (first > to || first+len(lines) < from) {
+			return first, true
+		}
+	}
+	return 0, false
 }
 
 // loose returns the places whose lines equal those of old but for blanks at their ends. Whether the

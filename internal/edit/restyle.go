@@ -31,7 +31,7 @@ func (d *document) restyle(m span, old, text string) (string, adjustments, bool)
 	r.openStart = r.openStart || trim(r.old[0]) == ""
 	whole, how, ok := r.rewrite()
 	indent := indentOf(r.file[0])
-	if r.openStart || len(r.old) == 1 || indentOf(r.old[0]) != "" || indent == "" {
+	if r.openStart || indentOf(r.old[0]) != "" || indent == "" {
 		return whole, how, ok
 	}
 
@@ -39,7 +39,8 @@ func (d *document) restyle(m span, old, text string) (string, adjustments, bool)
 	// or old_string may just begin at its first word.
 	r.openStart, r.file[0] = true, r.file[0][len(indent):]
 	rest, restHow, restOK := r.rewrite()
-	if restOK && (!ok || restHow&indentation == 0) {
+	restIsExact := restHow&indentation == 0 && !isBlank(strings.Join(r.old[1:], ""))
+	if restOK && (!ok || restIsExact) {
 		return indent + rest, restHow, true
 	}
 	return whole, how, ok && (!restOK || whole == indent+rest)
@@ -51,7 +52,7 @@ func (r *restyling) rewrite() (string, adjustments, bool) {
 	var wanted []string
 	for i, line := range r.new {
 		if r.indented(i) {
-			wanted = append(wanted, indentOf(line))
+			wanted = append(wanted, depthOf(line))
 		}
 	}
 	m, ok := findMapping(pairs, wanted, r.unit)
@@ -65,11 +66,11 @@ func (r *restyling) rewrite() (string, adjustments, bool) {
 			continue
 		}
 		if r.indented(i) {
-			indent, _ := m.apply(indentOf(line))
-			if fixed[i] && indent != indentOf(line) {
+			indent, _ := m.apply(depthOf(line))
+			if fixed[i] && indent != depthOf(line) {
 				return "", 0, false
 			}
-			line = indent + line[len(indentOf(line)):]
+			line = indent + line[len(depthOf(line)):]
 		}
 		if (strip || how&indentation != 0 && trim(line) == "") && !fixed[i] && !r.runsOn(i) {
 			line = strings.TrimRight(line, blanks)
@@ -77,6 +78,15 @@ func (r *restyling) rewrite() (string, adjustments, bool) {
 		lines[i] = line
 	}
 	return strings.Join(lines, "\n"), how, true
+}
+
+// depthOf is the indentation of line without the one space that aligns the star of a block comment.
+func depthOf(line string) string {
+	indent := indentOf(line)
+	if spaces := len(indent) - len(strings.TrimRight(indent, " ")); spaces%2 == 1 && strings.HasPrefix(line[len(indent):], "*") {
+		return indent[:len(indent)-1]
+	}
+	return indent
 }
 
 // runsOn reports whether the file's text follows on line i of the new text.
@@ -97,6 +107,9 @@ func (r *restyling) compare() (pairs []indentPair, how adjustments) {
 			continue
 		}
 		pair := indentPair{indentOf(sent), indentOf(r.file[i])}
+		if depthOf(sent) != pair.sent && depthOf(r.file[i]) != pair.file {
+			pair = indentPair{depthOf(sent), depthOf(r.file[i])}
+		}
 		if pair.sent != pair.file {
 			how |= indentation
 		}

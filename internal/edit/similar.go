@@ -15,12 +15,13 @@ type fingerprint struct {
 }
 
 func fingerprintOf(line string) fingerprint {
+	const ignoreCase = 0x20
 	p := fingerprint{key: fold(line)}
 	previous := uint32(0)
 	for i := 0; p.key != "" && i <= len(p.key); i++ {
 		next := uint32(0)
 		if i < len(p.key) {
-			next = uint32(p.key[i])
+			next = uint32(p.key[i] | ignoreCase)
 		}
 		bit := (previous<<8 | next) * 2654435761 >> 23
 		p.pairs[bit/64] |= 1 << (bit % 64)
