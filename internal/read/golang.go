@@ -102,12 +102,8 @@ func (g goSource) spec(parent *ast.GenDecl, spec ast.Spec) (all []decl) {
 	}
 	switch spec := spec.(type) {
 	case *ast.TypeSpec:
-		end, members := spec.End(), membersOf(spec.Type)
-		if members != nil {
-			end = members.Opening
-		}
-		all = append(all, item(spec.Name, spec.Doc, g.oneLine(spec.Pos(), end)))
-		all = append(all, g.members(spec.Name.Name, members)...)
+		summary, members := g.typeParts(spec)
+		return append([]decl{item(spec.Name, spec.Doc, summary)}, members...)
 	case *ast.ValueSpec:
 		for _, name := range spec.Names {
 			all = append(all, item(name, spec.Doc, name.Name+" "+valueType(spec)))
@@ -123,20 +119,23 @@ func valueType(spec *ast.ValueSpec) string {
 	return types.ExprString(spec.Type)
 }
 
-func membersOf(typ ast.Expr) *ast.FieldList {
-	switch typ := typ.(type) {
+// typeParts returns the summary of a type, and its fields or the methods of its interface.
+func (g goSource) typeParts(spec *ast.TypeSpec) (summary string, members []decl) {
+	switch typ := spec.Type.(type) {
 	case *ast.StructType:
-		return typ.Fields
+		return g.oneLine(spec.Pos(), typ.Fields.Opening), g.members(spec.Name.Name, typ.Fields)
 	case *ast.InterfaceType:
-		return typ.Methods
+		members = g.members(spec.Name.Name, typ.Methods)
+		var names []string
+		for _, m := range members {
+			names = append(names, m.name)
+		}
+		return g.oneLine(spec.Pos(), typ.Methods.Opening) + "{" + strings.Join(names, ", ") + "}", members
 	}
-	return nil
+	return g.oneLine(spec.Pos(), spec.End()), nil
 }
 
 func (g goSource) members(owner string, list *ast.FieldList) (all []decl) {
-	if list == nil {
-		return nil
-	}
 	for _, field := range list.List {
 		for _, name := range field.Names {
 			d := g.named(name, field.Doc, field)

@@ -3,7 +3,6 @@ package read
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -64,7 +63,7 @@ func (d document) noOutliner(symbol string) error {
 
 // showOutline lists the declarations named on line from or later.
 func (d document) showOutline(o outline, from int) string {
-	decls := slices.DeleteFunc(o.decls, func(x decl) bool { return x.minor || x.line < from })
+	decls := o.filter(func(x decl) bool { return !x.minor && x.line >= from })
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s in %s", d.name, count(len(decls), o.noun), count(d.lines-max(from-1, 0), "line"))
 	for i, x := range decls {

@@ -21,8 +21,12 @@ func (d document) showSymbol(o outline, symbol string) (string, error) {
 	x := found[0]
 	body, last := d.numbered(x.extent.first, x.extent.last)
 	out := fmt.Sprintf("%s:%d: %s\n%s", d.name, x.line, x.fullName(), body)
-	if x.group != (span{}) {
+	if x.group != (span{}) && x.group != x.extent {
 		out += fmt.Sprintf("\nnote: it is one item of the declaration on lines %d-%d", x.group.first, x.group.last)
+	}
+	namesakes := o.filter(func(other decl) bool { return other.name == x.name && other != x && !other.minor })
+	if x.owner == "" && len(namesakes) > 0 {
+		out += "\nnote: these have the same name:" + d.candidates(namesakes)
 	}
 	out += d.syntaxNote(o)
 	if left := x.extent.last - last; left > 0 {
@@ -46,11 +50,15 @@ func (o outline) find(symbol string) []decl {
 		func(x decl) bool { return x.name == local },
 	}
 	for _, fits := range readings {
-		if found := slices.DeleteFunc(slices.Clone(o.decls), func(x decl) bool { return !fits(x) }); len(found) > 0 {
+		if found := o.filter(fits); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
+}
+
+func (o outline) filter(keep func(decl) bool) []decl {
+	return slices.DeleteFunc(slices.Clone(o.decls), func(x decl) bool { return !keep(x) })
 }
 
 func (d document) ambiguous(o outline, symbol string, found []decl) error {

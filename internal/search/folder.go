@@ -3,32 +3,30 @@ package search
 import (
 	"context"
 	"os"
+	"path"
 
 	"github.com/git-pkgs/gitignore"
 )
 
-const maxIgnoreFileSize = 1 << 20
-
 // A folder is a tree that was walked for one search, and knows nothing outside that search's path.
 type folder struct{ walked walker }
 
-func walkFolder(ctx context.Context, root, path string, hidden func(string) bool) *folder {
-	w := walker{root: root, hidden: hidden, named: path, rules: gitignore.New(""), left: maxWalkEntries}
+func walkFolder(ctx context.Context, root, named string, hidden func(string) bool) *folder {
+	w := walker{root: root, hidden: hidden, named: named, rules: gitignore.New(""), left: maxWalkEntries}
 	// Repositories inside a plain folder are what it holds. Inside a repository they are someone else's.
 	_, err := os.Lstat(onDisk(root, ".git"))
 	w.enter = err != nil
-	l := loader{root: root}
-	if text, _, err := l.read(".git/info/exclude", maxIgnoreFileSize, nil); err == nil {
-		w.rules.AddPatterns(text, "")
+	w.loadRules(".git/info/exclude", "")
+	start, err := lstat(root, named)
+	if err != nil { // then walk only for a path to suggest
+		start, w.named, w.left = dirEntry{kind: os.ModeDir}, "", hintEntries
 	}
-	for i, c := range path {
-		if i == 0 || c == '/' {
-			w.loadRules(path[:i])
+	for i, c := range start.path {
+		if above := named[:i]; i == 0 || c == '/' {
+			w.loadRules(path.Join(above, ".gitignore"), above)
 		}
 	}
-	if start, err := lstat(root, path); err == nil {
-		w.walk(ctx, start)
-	}
+	w.walk(ctx, start)
 	sortFiles(w.files)
 	return &folder{w}
 }

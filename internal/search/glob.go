@@ -49,23 +49,34 @@ func parseGlobs(q Query, root string) (globs, error) {
 	return g, nil
 }
 
-// splitGlobs cuts a list at commas and spaces, unless it looks like one name that has them.
-func splitGlobs(text string) []string {
-	depth := 0
-	parts := strings.FieldsFunc(text, func(r rune) bool {
-		switch r {
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-		return depth == 0 && (r == ',' || r == ' ')
-	})
+// splitGlobs cuts a list at commas, and at spaces unless they look like part of a name.
+func splitGlobs(text string) (all []string) {
 	isWord := func(part string) bool { return !strings.ContainsAny(part, "*!.") && !strings.HasSuffix(part, "/") }
-	if slices.ContainsFunc(parts, isWord) {
-		return []string{text}
+	for _, item := range splitOutsideBrackets(text, ',') {
+		if parts := splitOutsideBrackets(item, ' '); slices.ContainsFunc(parts, isWord) {
+			all = append(all, strings.TrimSpace(item))
+		} else {
+			all = append(all, parts...)
+		}
 	}
-	return parts
+	return all
+}
+
+func splitOutsideBrackets(text string, separator byte) (parts []string) {
+	depth, start := 0, 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		case c == separator && depth == 0:
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return slices.DeleteFunc(append(parts, text[start:]), func(part string) bool { return part == "" })
 }
 
 func (g globs) allow(path string) bool {

@@ -11,14 +11,15 @@ import (
 
 // Hints are bounded by work, so that the same miss gets the same answer. Time is the backstop.
 const (
-	hintBytes   = 8 << 20 // scanned for one hint
-	hintEntries = 2000    // ignored files and folders looked at
+	hintBytes    = 8 << 20 // scanned for one hint
+	hintFileSize = 4 << 20
+	hintEntries  = 2000 // ignored files and folders looked at
 )
 
 var (
 	hintTime   = 500 * time.Millisecond // for all hints together
-	hintScan   = scanMode{(*loader).text, hintBytes}
-	binaryScan = scanMode{(*loader).binary, hintBytes}
+	hintScan   = scanMode{(*loader).text, hintFileSize, hintBytes}
+	binaryScan = scanMode{(*loader).binary, hintFileSize, hintBytes}
 )
 
 // explainMiss words a result without hits, and says what would have matched. files are those that
@@ -29,7 +30,7 @@ func (s searcher) explainMiss(ctx context.Context, r request, files []*file, res
 	return s.missHeadline(r, files) + s.announce(res.omissions) +
 		s.hintRereading(ctx, r, files) +
 		s.hintElsewhere(ctx, r) +
-		s.hintBinary(ctx, r, res.binaries) +
+		s.hintBinary(ctx, r, files, res.binaries) +
 		s.hintIgnored(ctx, r)
 }
 
@@ -93,13 +94,13 @@ func rereadings(q Query) (all []rereading) {
 }
 
 func (s searcher) hintRereading(ctx context.Context, r request, files []*file) string {
-	for _, reading := range rereadings(r.Query) {
-		other, err := compile(reading.Query, s.root)
+	for _, meant := range rereadings(r.Query) {
+		other, err := compile(meant.Query, s.root)
 		if err != nil || ctx.Err() != nil {
 			continue
 		}
 		if res := s.scan(ctx, other, s.choose(other, files), hintScan); len(res.hits) > 0 {
-			return s.hint(reading.how, other, res, reading.help)
+			return s.hint(meant.how, other, res, meant.help)
 		}
 	}
 	return ""
@@ -122,7 +123,7 @@ func (s searcher) hintElsewhere(ctx context.Context, r request) string {
 	return look("outside that path", r, "widen path or leave it out")
 }
 
-func (s searcher) hintBinary(ctx context.Context, r request, binaries []*file) string {
+func (s searcher) hintBinary(ctx context.Context, r request, files, binaries []*file) string {
 	var paths []string
 	for _, h := range s.scan(ctx, r, binaries, binaryScan).hits {
 		paths = append(paths, h.file.path)
@@ -130,7 +131,7 @@ func (s searcher) hintBinary(ctx context.Context, r request, binaries []*file) s
 	switch {
 	case len(paths) > 0:
 		return "\nnote: binary files are not searched, but it occurs in " + s.some(paths) + "\nhelp: `grep -a` shows it"
-	case len(binaries) == 1 && binaries[0].path == r.Path:
+	case len(files) == 1 && files[0].path == r.Path && (len(binaries) > 0 || files[0].isKnownBinary()) && !s.hidden(r.Path):
 		return "\nnote: that is a binary file, and those are not searched"
 	}
 	return ""
@@ -149,10 +150,10 @@ func (s searcher) hintIgnored(ctx context.Context, r request) string {
 	files := s.choose(r, w.files)
 	slices.SortStableFunc(files, func(a, b *file) int { return strings.Count(a.path, "/") - strings.Count(b.path, "/") })
 	res := s.scan(ctx, r, files[:min(len(files), hintEntries)], hintScan)
-	res.partial = res.partial || w.partial || len(files) > hintEntries || ctx.Err() != nil
+	res.partial = res.partial || w.partial || len(files) > hintEntries || len(res.tooLarge) > 0 || ctx.Err() != nil
 	nested := s.announce(omissions{nested: w.nested})
 	if len(res.hits) == 0 && res.partial {
-		return nested + "\nnote: ignored files were not searched\nhelp: include_ignored: true searches them"
+		return nested + "\nnote: ignored files got only a partial look\nhelp: include_ignored: true searches them"
 	}
 	return nested + s.hint("among ignored files", r, res, "send include_ignored: true")
 }
@@ -166,13 +167,13 @@ func (s searcher) hint(how string, r request, res result, help string) string {
 	amount, place := count(len(res.hits), "file"), s.show(first.path)
 	if r.pattern != nil {
 		amount = count(res.lines, "matching line")
-		text, _ := (&loader{root: s.root}).text(first)
+		text, _ := (&loader{root: s.root, limit: hintFileSize}).text(first)
 		for at := range r.pattern.Matcher().Lines(text) {
 			place += fmt.Sprintf(":%d", 1+bytes.Count(text[:at], []byte("\n")))
 			break
 		}
 	}
-	if res.partial {
+	if res.partial || len(res.tooLarge) > 0 {
 		amount = "at least " + amount
 	}
 	return fmt.Sprintf("\nnote: %s it finds %s, starting with %s\nhelp: %s", how, amount, place, help)

@@ -1,14 +1,12 @@
 package search
 
 import (
-	"bytes"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"squiggle/internal/search/match"
 	"squiggle/internal/workspace"
 )
 
@@ -61,7 +59,7 @@ func newTable(s *workspace.Snapshot, memoryCap int64) *table {
 	t.room.Store(memoryCap)
 	files := make([]file, len(from)) // in one block, because every search goes through them in order
 	for i, f := range from {
-		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, version: f.Version, size: f.Size, table: t}
+		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, source: f, table: t}
 		t.listed[i] = &files[i]
 	}
 	t.unlisted = newUnlisted(s)
@@ -79,7 +77,7 @@ func (t *table) inherit(old *table) {
 			continue
 		}
 		kept++
-		if known := rest[0].known.Load(); known != nil && rest[0].version == f.version {
+		if known := rest[0].known.Load(); known != nil && rest[0].source.Version == f.source.Version {
 			f.known.Store(known)
 			t.room.Add(-int64(len(known.text)))
 		}
@@ -107,62 +105,4 @@ func under(files []*file, path string) []*file {
 	first, _ := find(path + "/")
 	end, _ := find(path + string('/'+1))
 	return files[first:end]
-}
-
-// A file is something to search. All but path and link are zero for one that no table lists.
-type file struct {
-	known   atomic.Pointer[knowledge]
-	path    string
-	link    bool
-	version uint64
-	size    int64
-	table   *table
-}
-
-// knowledge is what was learnt by reading one version of a file. It never changes once stored.
-type knowledge struct {
-	filter match.Filter // nil for a binary file that no hint has looked into
-	text   []byte       // nil if it was not kept
-	binary bool
-}
-
-func (f *file) mayMatch(p *match.Pattern) bool {
-	known := f.known.Load()
-	return known == nil || p.MayMatch(known.filter)
-}
-
-// remember notes the content of f, which took size bytes on disk. It keeps no reference to content.
-func (f *file) remember(content []byte, size int64, binary bool) {
-	// Another size means that the file is no longer this version.
-	if f.table == nil || size != f.size {
-		return
-	}
-	old := f.known.Load()
-	known := &knowledge{binary: binary}
-	if old != nil {
-		*known = *old
-	}
-	if known.filter == nil && content != nil {
-		known.filter = match.NewFilter(content)
-	}
-	if !binary && known.text == nil && f.table.reserve(len(content)) {
-		known.text = bytes.Clone(content)
-		if !f.known.CompareAndSwap(old, known) {
-			f.table.room.Add(int64(len(content)))
-		}
-		return
-	}
-	f.known.CompareAndSwap(old, known)
-}
-
-func (t *table) reserve(size int) bool {
-	for {
-		room := t.room.Load()
-		if room < int64(size) {
-			return false
-		}
-		if t.room.CompareAndSwap(room, room-int64(size)) {
-			return true
-		}
-	}
 }

@@ -18,7 +18,7 @@ const (
 // context than was asked for.
 func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
 	lp := linePrinter{page: p, pattern: r.pattern, context: min(r.Context, maxContext), skip: r.Offset}
-	l, m := &loader{root: s.root}, r.pattern.Matcher()
+	l, m := &loader{root: s.root, limit: maxFileSize}, r.pattern.Matcher()
 	for _, h := range hits {
 		if lp.skip >= h.lines {
 			lp.skip -= h.lines

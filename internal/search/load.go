@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	maxFileSize   = 64 << 20
-	maxBinarySize = 4 << 20  // for hints, which alone look into binary files
-	headSize      = 64 << 10 // read first, to spare reading the rest of a binary file
+	maxFileSize = 64 << 20
+	headSize    = 16 << 10 // read first, to spare reading the rest of a binary file
 )
 
 var (
@@ -24,34 +23,39 @@ var (
 
 // A loader gets the content of files, for one goroutine. What it returns is valid until the next call.
 type loader struct {
-	root string
-	buf  []byte
+	root  string
+	limit int64 // the size of the largest file to read
+	buf   []byte
 }
 
 // text returns f as UTF-8, from memory if it is there, or else textfile.ErrBinary or another error.
 func (l *loader) text(f *file) ([]byte, error) {
-	if known := f.known.Load(); known != nil && known.binary {
+	if f.isKnownBinary() {
 		return nil, textfile.ErrBinary
-	} else if known != nil && known.text != nil {
+	}
+	if known := f.known.Load(); known != nil && known.text != nil {
 		return known.text, nil
 	}
-	text, size, err := l.read(f.path, maxFileSize, looksBinary)
+	r, err := l.read(f.path, looksBinary)
+	var text []byte
 	if err == nil {
-		text, _, err = textfile.Decode(text)
+		text, _, err = textfile.Decode(r.raw)
 	}
-	if isBinary := errors.Is(err, textfile.ErrBinary); err == nil || isBinary {
-		f.remember(text, size, isBinary)
+	if err == nil {
+		f.rememberText(r, text)
+	} else if errors.Is(err, textfile.ErrBinary) {
+		f.rememberBinary(r)
 	}
 	return text, err
 }
 
 // binary returns the bytes of a file that is not text.
 func (l *loader) binary(f *file) ([]byte, error) {
-	raw, size, err := l.read(f.path, maxBinarySize, nil)
+	r, err := l.read(f.path, nil)
 	if err == nil {
-		f.remember(raw, size, true)
+		f.rememberBinary(r)
 	}
-	return raw, err
+	return r.raw, err
 }
 
 func looksBinary(head []byte) bool {
@@ -59,43 +63,40 @@ func looksBinary(head []byte) bool {
 	return !isUTF16 && bytes.IndexByte(head, 0) >= 0
 }
 
-// read returns a regular file of at most limit bytes, and its size. It gives up with
-// textfile.ErrBinary if isBinary is set and says so of the file's start.
-func (l *loader) read(path string, limit int64, isBinary func(head []byte) bool) (raw []byte, size int64, err error) {
+// read returns a regular file. It gives up with textfile.ErrBinary if isBinary is set and says so
+// of the file's start.
+func (l *loader) read(path string, isBinary func(head []byte) bool) (r reading, err error) {
 	f, err := os.OpenFile(onDisk(l.root, path), openFlags, 0)
 	if err != nil {
-		return nil, 0, err
+		return r, err
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, 0, err
+	if r.info, err = f.Stat(); err != nil {
+		return r, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, errNotRegular
+	if !r.info.Mode().IsRegular() {
+		return r, errNotRegular
 	}
-	size, l.buf = info.Size(), l.buf[:0]
-	if isBinary != nil {
-		if err := l.fill(f, min(size, headSize)); err != nil {
-			return nil, 0, err
-		}
-		if isBinary(l.buf) {
-			return nil, size, textfile.ErrBinary
-		}
+	l.buf = l.buf[:0]
+	if err := l.fill(f, min(r.info.Size(), headSize)); err != nil {
+		return r, err
 	}
-	if size > limit {
-		return nil, size, errTooLarge
+	if isBinary != nil && isBinary(l.buf) {
+		return r, textfile.ErrBinary
 	}
-	if err := l.fill(f, size); err != nil {
-		return nil, 0, err
+	if r.info.Size() > l.limit {
+		return r, errTooLarge
 	}
-	return l.buf, int64(len(l.buf)), nil
+	if err := l.fill(f, r.info.Size()); err != nil {
+		return r, err
+	}
+	return reading{r.info, l.buf}, nil
 }
 
 // fill reads on until the buffer holds size bytes, or the file ends.
 func (l *loader) fill(f fs.File, size int64) error {
 	have := len(l.buf)
-	l.buf = slices.Grow(l.buf, max(int(size)-have, 1)) // never nil, so that an empty text is kept like any other
+	l.buf = slices.Grow(l.buf, int(size)-have)
 	n, err := io.ReadFull(f, l.buf[have:size])
 	l.buf = l.buf[:have+n]
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

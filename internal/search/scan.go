@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -11,13 +12,13 @@ import (
 	"squiggle/internal/textfile"
 )
 
-// A scanMode says how to load files, and after how many bytes to stop.
+// A scanMode says how to load files, and how much.
 type scanMode struct {
-	load     func(*loader, *file) ([]byte, error)
-	maxBytes int64
+	load              func(*loader, *file) ([]byte, error)
+	maxFile, maxTotal int64 // in bytes
 }
 
-var fullScan = scanMode{(*loader).text, 4 << 30}
+var fullScan = scanMode{(*loader).text, maxFileSize, 4 << 30}
 
 // A hit is a file that matches.
 type hit struct {
@@ -49,28 +50,39 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 		return res
 	}
 	outcomes := make([]outcome, len(files))
-	var taken, scanned atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(files)) {
-		workers.Go(func() {
-			l, m := &loader{root: s.root}, r.pattern.Matcher()
-			for ctx.Err() == nil && scanned.Load() < mode.maxBytes {
-				i := int(taken.Add(1)) - 1
-				if i >= len(files) {
-					return
-				}
-				text, err := mode.load(l, files[i])
-				scanned.Add(int64(len(text)))
-				outcomes[i] = outcome{m.Count(ctx, text), err}
+	var scanned, done atomic.Int64
+	share(ctx, len(files), func(turns iter.Seq[int]) {
+		l, m := &loader{root: s.root, limit: mode.maxFile}, r.pattern.Matcher()
+		for i := range turns {
+			text, err := mode.load(l, files[i])
+			outcomes[i] = outcome{m.Count(ctx, text), err}
+			if done.Add(1); scanned.Add(int64(len(text))) > mode.maxTotal {
+				return
 			}
-		})
-	}
-	workers.Wait()
-	res.partial = int(taken.Load()) < len(files) || ctx.Err() != nil
+		}
+	})
+	res.partial = int(done.Load()) < len(files) || ctx.Err() != nil
 	for i, o := range outcomes {
 		res.record(files[i], o)
 	}
 	return res
+}
+
+// share deals the numbers below n out to a worker for each processor, until ctx ends, and waits for them.
+func share(ctx context.Context, n int, worker func(turns iter.Seq[int])) {
+	var next atomic.Int64
+	turns := func(yield func(int) bool) {
+		for ctx.Err() == nil {
+			if i := int(next.Add(1)) - 1; i >= n || !yield(i) {
+				return
+			}
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), n) {
+		workers.Go(func() { worker(turns) })
+	}
+	workers.Wait()
 }
 
 func (res *result) record(f *file, o outcome) {

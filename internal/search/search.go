@@ -56,6 +56,9 @@ func Folder(ctx context.Context, dir string, hidden func(rel string) bool, show 
 	if err != nil {
 		return "", err
 	}
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
 	s := newSearcher(dir, nil, hidden, show)
 	s.tree = walkFolder(ctx, dir, r.Path, s.hidden)
 	return s.answer(ctx, r)
@@ -95,19 +98,9 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files, gaps := s.tree.files(r.Path), s.tree.gaps()
 	// To name a path that has only ignored files is to ask for them.
-	r.IncludeIgnored = r.IncludeIgnored || r.Path != "" && len(files) == 0
-	if r.IncludeIgnored {
-		tops := []dirEntry{start}
-		if len(files) > 0 {
-			tops = s.tree.ignored(ctx, r.Path)
-		}
-		w := walker{root: s.root, named: r.Path, hidden: s.hidden, left: maxWalkEntries}
-		w.walk(ctx, tops...)
-		files = sortFiles(slices.Concat(files, w.files))
-		gaps.add(w.omissions)
-	}
+	r.IncludeIgnored = r.IncludeIgnored || r.Path != "" && len(s.tree.files(r.Path)) == 0
+	files, gaps := s.gather(ctx, start, r.IncludeIgnored)
 	res := s.scan(ctx, r, s.choose(r, files), fullScan)
 	res.add(gaps)
 	if err := ctx.Err(); err != nil {
@@ -117,6 +110,23 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 		return s.explainMiss(ctx, r, files, res), nil
 	}
 	return s.print(r, res)
+}
+
+// gather returns the files at or under start, in path order.
+func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) ([]*file, omissions) {
+	files, gaps := s.tree.files(start.path), s.tree.gaps()
+	if !withIgnored {
+		return files, gaps
+	}
+	w := walker{root: s.root, named: start.path, hidden: s.hidden, left: maxWalkEntries}
+	if len(files) == 0 {
+		gaps = omissions{} // this walk meets them again
+		w.walk(ctx, start)
+	} else {
+		w.walk(ctx, s.tree.ignored(ctx, start.path)...)
+	}
+	gaps.add(w.omissions)
+	return sortFiles(slices.Concat(files, w.files)), gaps
 }
 
 // choose returns those of files that r has to look into.

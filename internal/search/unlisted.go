@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -49,13 +50,17 @@ func foldersOf(files []*workspace.File) []*listedFolder {
 	return folders
 }
 
-func (u *unlisted) ignored(ctx context.Context, dir string) (tops []dirEntry) {
-	for _, f := range u.folders() {
-		if ctx.Err() == nil && (dir == "" || f.path == dir || strings.HasPrefix(f.path, dir+"/")) {
-			tops = append(tops, u.look(f)...)
+func (u *unlisted) ignored(ctx context.Context, dir string) []dirEntry {
+	folders, prefix := u.folders(), dir+"/"
+	found := make([][]dirEntry, len(folders))
+	share(ctx, len(folders), func(turns iter.Seq[int]) {
+		for i := range turns {
+			if f := folders[i]; dir == "" || f.path == dir || strings.HasPrefix(f.path, prefix) {
+				found[i] = u.look(f)
+			}
 		}
-	}
-	return tops
+	})
+	return slices.Concat(found...)
 }
 
 func (u *unlisted) look(f *listedFolder) []dirEntry {

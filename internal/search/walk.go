@@ -13,8 +13,10 @@ import (
 	"github.com/git-pkgs/gitignore"
 )
 
-// maxWalkEntries bounds the files and folders that one search looks at on disk.
-const maxWalkEntries = 500_000
+const (
+	maxWalkEntries    = 500_000 // files and folders that one search looks at on disk
+	maxIgnoreFileSize = 1 << 20
+)
 
 // A dirEntry is a file or folder on disk.
 type dirEntry struct {
@@ -67,17 +69,17 @@ func (w *walker) open(dir string) []dirEntry {
 		w.nested = append(w.nested, dir+"/")
 		return nil
 	}
-	w.loadRules(dir)
+	if w.rules != nil {
+		w.loadRules(path.Join(dir, ".gitignore"), dir)
+	}
 	return slices.DeleteFunc(entries, isGit)
 }
 
-func (w *walker) loadRules(dir string) {
-	if w.rules == nil {
-		return
-	}
-	l := loader{root: w.root}
-	if text, _, err := l.read(path.Join(dir, ".gitignore"), maxIgnoreFileSize, nil); err == nil {
-		w.rules.AddPatterns(text, dir)
+// loadRules adds the rules in the file name, if there is one, for what lies under dir.
+func (w *walker) loadRules(name, dir string) {
+	l := loader{root: w.root, limit: maxIgnoreFileSize}
+	if r, err := l.read(name, nil); err == nil {
+		w.rules.AddPatterns(r.raw, dir)
 	}
 }
 

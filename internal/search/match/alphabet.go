@@ -8,7 +8,7 @@ import (
 )
 
 // A class is a set of runes that a program cannot tell apart, and a column of the DFA's table.
-type class = int32
+type class = int
 
 const (
 	// undecided is the class of a byte that means nothing alone: "\r", or part of a longer rune.
@@ -22,17 +22,17 @@ type alphabet struct {
 	ofByte  [256]class
 	starts  []rune  // ascending; each begins a range of runes that share a class
 	ofRange []class // parallel to starts
-	sample  []rune  // one member of each class; -1 for lineEnd, as syntax.EmptyOpContext wants
+	sample  []rune  // one member of each class
 }
 
-func newAlphabet(prog *syntax.Prog) *alphabet {
+func newAlphabet(prog *syntax.Prog, multiline bool) *alphabet {
 	tests := runeTests(prog)
-	a := &alphabet{starts: rangeStarts(tests), sample: []rune{undecided: 0, lineEnd: -1}}
+	a := &alphabet{starts: rangeStarts(tests), sample: []rune{undecided: 0, lineEnd: '\n'}}
 	classes := map[string]class{}
 	for _, r := range a.starts {
 		key := signature(tests, r)
 		if _, ok := classes[key]; !ok {
-			classes[key] = class(len(a.sample))
+			classes[key] = len(a.sample)
 			a.sample = append(a.sample, r)
 		}
 		a.ofRange = append(a.ofRange, classes[key])
@@ -41,6 +41,9 @@ func newAlphabet(prog *syntax.Prog) *alphabet {
 		a.ofByte[r] = a.ofRune(r)
 	}
 	a.ofByte['\r'], a.ofByte['\n'] = undecided, lineEnd
+	if multiline { // the slow path keeps track of blocks
+		a.ofByte['\n'] = undecided
+	}
 	return a
 }
 
@@ -53,9 +56,9 @@ func (a *alphabet) ofRune(r rune) class {
 }
 
 // runeTests returns each distinct set of runes that prog tests for, as pairs of bounds.
-// The word characters are always among them, since `\b` tests for those.
+// The word characters and "\n" are always among them, since `\b` and `$` test for those.
 func runeTests(prog *syntax.Prog) [][]rune {
-	tests := [][]rune{[]rune("09AZ__az")}
+	tests := [][]rune{[]rune("09AZ__az"), []rune("\n\n")}
 	for _, inst := range prog.Inst {
 		bounds := inst.Rune
 		if len(bounds) == 1 {

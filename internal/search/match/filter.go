@@ -7,23 +7,24 @@ import (
 	"unicode/utf8"
 )
 
-// hashBits is the width of a trigram's hash, which makes the largest Filter 128 KiB.
+// hashBits is the width of a gram's hash, which makes the largest Filter 128 KiB.
 const hashBits = 20
 
-// A Filter sums up a text as a Bloom filter of its case-folded runs of three bytes.
+// A Filter sums up a text as a Bloom filter of its grams: the case-folded runs of three and of four
+// bytes. Trigrams alone let too many large files pass, which have nearly every common one somewhere.
 // Its length is a power of two. The nil Filter rules nothing out.
 type Filter []uint64
 
 // NewFilter returns the Filter of text, which need not be UTF-8.
 func NewFilter(text []byte) Filter {
-	f := make(Filter, 1<<min(bits.Len(uint(len(text)/16)), hashBits-6))
+	f := make(Filter, 1<<min(bits.Len(uint(len(text)/8)), hashBits-6))
 	mask := uint32(len(f) - 1)
-	eachTrigram(text, func(hash uint32) { f[hash>>6&mask] |= 1 << (hash & 63) })
+	eachGram(text, func(hash uint32) { f[hash>>6&mask] |= 1 << (hash & 63) })
 	return f.shrink()
 }
 
 // shrink halves f until about a quarter of its bits are set, so its size follows the number of
-// distinct trigrams and not the length of the text.
+// distinct grams and not the length of the text.
 func (f Filter) shrink() Filter {
 	set := 0
 	for _, word := range f {
@@ -46,14 +47,15 @@ func (f Filter) hasAll(hashes []uint32) bool {
 	return true
 }
 
-// eachTrigram visits the hash of each run of three bytes in text. Texts that differ only in case
+// eachGram visits the hash of each gram in text. Texts that differ only in case
 // give the same hashes.
-func eachTrigram(text []byte, visit func(hash uint32)) {
+func eachGram(text []byte, visit func(hash uint32)) {
 	var window uint32
 	push := func(b byte) {
-		// Setting this bit makes a letter small, and no byte zero, so the window shows when it is full.
-		if window = window<<8&0xFFFFFF | uint32(b|0x20); window > 0xFFFF {
-			visit(window * 0x9E3779B1 >> (32 - hashBits))
+		// Setting this bit makes a letter small, and no byte zero, so the window shows how full it is.
+		if window = window<<8 | uint32(b|0x20); window > 0xFFFF {
+			visit(hash(window & 0xFFFFFF))
+			visit(hash(window))
 		}
 	}
 	var folded [utf8.UTFMax]byte
@@ -71,6 +73,8 @@ func eachTrigram(text []byte, visit func(hash uint32)) {
 	}
 }
 
+func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - hashBits) }
+
 // leastCase returns the smallest rune that equals r when case is ignored.
 func leastCase(r rune) rune {
 	if r == utf8.RuneError { // common in binary files, and caseless
@@ -83,14 +87,14 @@ func leastCase(r rune) rune {
 	return least
 }
 
-// A trigramQuery has, for each required choice, the hashes of each literal.
-type trigramQuery [][][]uint32
+// A gramQuery has, for each required choice, the hashes of each literal.
+type gramQuery [][][]uint32
 
-func newTrigramQuery(required []choice) (q trigramQuery) {
+func newGramQuery(required []choice) (q gramQuery) {
 	for _, c := range required {
 		either := make([][]uint32, len(c))
 		for i, lit := range c {
-			eachTrigram([]byte(lit.text), func(hash uint32) { either[i] = append(either[i], hash) })
+			eachGram([]byte(lit.text), func(hash uint32) { either[i] = append(either[i], hash) })
 		}
 		q = append(q, either)
 	}
@@ -102,7 +106,7 @@ func (p *Pattern) MayMatch(f Filter) bool {
 	if f == nil {
 		return true
 	}
-	for _, either := range p.trigrams {
+	for _, either := range p.grams {
 		if !slices.ContainsFunc(either, f.hasAll) {
 			return false
 		}

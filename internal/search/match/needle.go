@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxNeedles is about where one pass for each needle gets slower than the DFA alone.
-	maxNeedles = 6
+	maxNeedles = 2
 	// maxHitRate is the share of positions above which stopping at needles costs more than it saves.
 	maxHitRate = 0.02
 
@@ -93,15 +93,15 @@ func rarity(b byte) int {
 
 // index returns the first place at or after from where the literal may start, or len(text).
 func (n *needle) index(text []byte, from int) int {
-	reach := max(n.offsets[0], n.offsets[1], n.offsets[2])
-	if from+reach >= len(text) {
+	size := len(text) - from - max(n.offsets[0], n.offsets[1], n.offsets[2])
+	if size <= 0 {
 		return len(text)
 	}
-	size := len(text) - from - reach
-	a, b, c := text[from+n.offsets[0]:][:size], text[from+n.offsets[1]:][:size], text[from+n.offsets[2]:][:size]
+	// Slices of one length and capacity let the compiler check their bounds together.
+	a, b, c := text[from+n.offsets[0]:][:size:size], text[from+n.offsets[1]:][:size:size], text[from+n.offsets[2]:][:size:size]
 	wantA, wantB, wantC, fold := n.bytes[0], n.bytes[1], n.bytes[2], n.fold
 	i := 0
-	for ; i <= size-8; i += 8 {
+	for ; i < size-8; i += 8 {
 		diff := (word(a, i) | fold ^ wantA) | (word(b, i) | fold ^ wantB) | (word(c, i) | fold ^ wantC)
 		if zero := (diff - ones) &^ diff & (0x80 * ones); zero != 0 {
 			return from + i + bits.TrailingZeros64(zero)/8
@@ -115,7 +115,7 @@ func (n *needle) index(text []byte, from int) int {
 	return len(text)
 }
 
-func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8 : at+8]) }
+func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
 
 // A haystack remembers where each needle stops next, so that a common one does not make a rare one
 // cover the same ground again.

@@ -1,0 +1,137 @@
+package search
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"squiggle/internal/testenv"
+)
+
+// BenchmarkAgainstRipgrep searches GOROOT/src with both tools in turn, and reports their median
+// times. squiggle's includes Sync and the wording of the answer. ripgrep only counts.
+func BenchmarkAgainstRipgrep(b *testing.B) {
+	goroot, err := exec.Command(testenv.Tool(b, "go"), "env", "GOROOT").Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	root, err := filepath.EvalSymlinks(filepath.Join(strings.TrimSpace(string(goroot)), "src"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	p := follow(b, root, 0)
+	p.scope()
+	before, start := heapInUse(), time.Now()
+	p.search(Query{Pattern: "ErrDeadlineExceeded"})
+	first := time.Since(start)
+	b.Logf("%d files; the first search took %v and kept %d MB", len(p.scope().Snapshot.Files()), first, (heapInUse()-before)/1e6)
+
+	for _, c := range []struct {
+		name string
+		Query
+	}{
+		{"rare literal", Query{Pattern: "ErrDeadlineExceeded"}},
+		{"rare phrase", Query{Pattern: "func NewReader("}},
+		{"ignoring case", Query{Pattern: "setreaddeadline", IgnoreCase: true}},
+		{"alternation", Query{Pattern: `ErrShortWrite|ErrNoProgress|ErrClosedPipe`, Regex: true}},
+		{"regex with literals", Query{Pattern: `func \(\w+ \*Server\) \w+\(`, Regex: true}},
+		{"with a glob", Query{Pattern: "httptest.NewServer", Glob: "*_test.go"}},
+		{"two lines", Query{Pattern: "mu.Lock()\n\tdefer mu.Unlock()"}},
+		{"no match", Query{Pattern: "LookupCustomerByID"}},
+		{"no match with hints", Query{Pattern: "lookup.customer(id", Path: "net"}},
+		{"common literal", Query{Pattern: "err"}},
+		{"two letters", Query{Pattern: "zq", IgnoreCase: true}},
+		{"many short words", Query{Pattern: `qa|qb|zx|xq|jq|qj|wz|zj|vq`, Regex: true}},
+		{"no literal", Query{Pattern: `[A-Z][a-z]+[0-9]{3}[A-Z]`, Regex: true}},
+		{"no literal or match", Query{Pattern: `[A-Z]{9}[0-9]{9}[a-z]{9}[A-Z]{3}`, Regex: true}},
+		{"long lines", Query{Pattern: `^[ -~]{200,}$`, Regex: true}},
+		{"every line", Query{Pattern: `^`, Regex: true}},
+		{"many states", Query{Pattern: `[a-q][a-t ]{13}x`, Regex: true}},
+		{"T1", Query{Pattern: `[a-z]+ +[a-z]+\(`, Regex: true}},
+		{"T2", Query{Pattern: `error`, IgnoreCase: true}},
+		{"T3", Query{Pattern: `[a-q][^u-z]{13}x`, Regex: true}},
+		{"T4", Query{Pattern: `func [A-Z][a-z]+\(\) \{\n[\s\S]*?\n\}`, Regex: true}},
+		{"T5", Query{Pattern: `\n\n`, Regex: true}},
+		{"T6", Query{Pattern: `e`}},
+		{"T7", Query{Pattern: `[^ -~\t]{3}`, Regex: true}},
+		{"T8", Query{Pattern: "if err != nil {\n\t\treturn err"}},
+		{"two lines, no literal", Query{Pattern: `[0-9]{3}\n[a-z]+`, Regex: true}},
+	} {
+		b.Run(c.name, func(b *testing.B) { race(b, p, c.Query) })
+	}
+
+	p.index = New(1)
+	b.Run("over the cap, rare literal", func(b *testing.B) { race(b, p, Query{Pattern: "ErrDeadlineExceeded"}) })
+	b.Run("over the cap, no literal", func(b *testing.B) { race(b, p, Query{Pattern: `[A-Z][a-z]+[0-9]{3}[A-Z]`, Regex: true}) })
+}
+
+func race(b *testing.B, p *project, q Query) {
+	p.tb = b
+	counts := p.counts(q)
+	// The tools differ by design on binary files, which ripgrep reads up to their first NUL.
+	theirs := ripgrepCounts(b, p.root, q)
+	for path := range theirs {
+		if isBinary(b, onDisk(p.root, path)) {
+			delete(theirs, path)
+		}
+	}
+	if diff := cmp.Diff(theirs, counts); diff != "" {
+		b.Fatalf("(-rg +squiggle):\n%s", diff)
+	}
+	var ours, rg []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		p.search(q)
+		middle := time.Now()
+		ripgrep(b, p.root, q, "--count")
+		ours, rg = append(ours, middle.Sub(start)), append(rg, time.Since(middle))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(ours), "ms")
+	b.ReportMetric(median(rg), "rg-ms")
+	b.ReportMetric(median(rg)/median(ours), "times-faster")
+}
+
+func median(times []time.Duration) (milliseconds float64) {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
+}
+
+func heapInUse() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func ripgrepCounts(tb testing.TB, root string, q Query) map[string]int {
+	counts := map[string]int{}
+	for line := range strings.Lines(ripgrep(tb, root, q, "--line-number")) {
+		if path, _, ok := strings.Cut(line, ":"); ok {
+			counts[path]++
+		}
+	}
+	return counts
+}
+
+// counts pages through the count of each file.
+func (p *project) counts(q Query) map[string]int {
+	counts := map[string]int{}
+	q.Output, q.Limit = "count", 1000
+	for _, row := range p.allRows(q) {
+		var path string
+		var n int
+		if _, err := fmt.Sscanf(row, "%s %d", &path, &n); err != nil {
+			p.tb.Fatalf("%q: %v", row, err)
+		}
+		counts[strings.TrimSuffix(path, ":")] = n
+	}
+	return counts
+}

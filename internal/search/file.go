@@ -1,0 +1,88 @@
+package search
+
+import (
+	"bytes"
+	"io/fs"
+	"sync/atomic"
+
+	"squiggle/internal/search/match"
+	"squiggle/internal/workspace"
+)
+
+// A file is something to search.
+type file struct {
+	known atomic.Pointer[knowledge]
+	path  string
+	link  bool
+
+	// These are nil for a file that no snapshot lists. Nothing is remembered of it.
+	source *workspace.File
+	table  *table
+}
+
+// knowledge is what was learnt by reading one version of a file. It never changes once stored.
+type knowledge struct {
+	filter match.Filter // nil for a binary file that no hint has looked into
+	text   []byte       // nil if it was not kept
+	binary bool
+}
+
+func (f *file) mayMatch(p *match.Pattern) bool {
+	known := f.known.Load()
+	return known == nil || p.MayMatch(known.filter)
+}
+
+func (f *file) isKnownBinary() bool {
+	known := f.known.Load()
+	return known != nil && known.binary
+}
+
+// A reading is a file as it was found on disk.
+type reading struct {
+	info fs.FileInfo
+	raw  []byte // nil if only its start was looked at
+}
+
+// rememberText keeps the filter of text, and a copy of it if there is room.
+func (f *file) rememberText(from reading, text []byte) {
+	old, size := f.known.Load(), int64(len(text))
+	if f.source == nil || old != nil && f.table.room.Load() < size || !f.isVersion(from) {
+		return
+	}
+	known := &knowledge{filter: match.NewFilter(text)}
+	if f.table.room.Add(-size) >= 0 {
+		known.text = append([]byte{}, text...)
+	}
+	if stored := f.known.CompareAndSwap(old, known); !stored || known.text == nil {
+		f.table.room.Add(size)
+	}
+}
+
+// rememberBinary keeps the fact, and a filter if all of the file was read.
+func (f *file) rememberBinary(from reading) {
+	old := f.known.Load()
+	if f.source == nil || old != nil && old.filter != nil || !f.isVersion(from) {
+		return
+	}
+	known := &knowledge{binary: true}
+	if from.raw != nil {
+		known.filter = match.NewFilter(from.raw)
+	}
+	f.known.CompareAndSwap(old, known)
+}
+
+// isVersion reports whether the disk still held the snapshot's version. If it did not, and the file
+// were then changed back, its Version would vouch for bytes that it never had.
+func (f *file) isVersion(r reading) bool {
+	if r.info.Size() != f.source.Size {
+		return false
+	}
+	if r.info.ModTime().Equal(f.source.ModTime) {
+		return true
+	}
+	if r.raw == nil {
+		return false
+	}
+	original, err := f.source.Text()
+	return err == nil && bytes.Equal(original, r.raw)
+}

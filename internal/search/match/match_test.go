@@ -1,0 +1,166 @@
+package match
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+)
+
+// numbers returns the numbers, from 1, of the lines that p matches. It fails unless every stage agrees.
+func numbers(t *testing.T, p *Pattern, text []byte) (lines []int) {
+	t.Helper()
+	m := p.Matcher()
+	number, counted := 1, 0
+	for at := range m.Lines(text) {
+		number, counted = number+bytes.Count(text[counted:at], []byte("\n")), at
+		lines = append(lines, number)
+	}
+	if n := m.Count(t.Context(), text); n != len(lines) {
+		t.Fatalf("%v in %.200q: Count gives %d, and Lines %d", p.re, text, n, len(lines))
+	}
+	if len(lines) > 0 && !p.MayMatch(NewFilter(text)) {
+		t.Fatalf("%v in %.200q: the filter rules out a match", p.re, text)
+	}
+	return lines
+}
+
+func mustCompile(t *testing.T, pattern string, opts Options) *Pattern {
+	t.Helper()
+	p, err := Compile(pattern, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestLines(t *testing.T) {
+	regex, fold := Options{Regex: true}, Options{IgnoreCase: true}
+	for _, c := range []struct {
+		pattern string
+		opts    Options
+		text    string
+		want    []int
+	}{
+		{"a.c", Options{}, "abc\na.c\n", []int{2}},
+		{"end", Options{}, "x\nthe end", []int{2}},
+		{"^$", regex, "a\n\nb\r\n\r\n", []int{2, 4}},
+		{"^$", regex, "", nil},
+		{`\s$`, regex, "a\r\nb \r\n", []int{2}},
+		{`\r$`, regex, "a\nb\r\n", []int{2}},
+		{`a\sb`, regex, "a\nb\n", nil},
+		{`\Ab\z`, regex, "a\nb\nc\n", []int{2}},
+		{"ПРИВЕТ", fold, "x\nпривет\n", []int{2}},
+		{"οδος", fold, "ΟΔΟΣ\n", []int{1}},
+		{"desk", fold, "de\u017f\u212a\n", []int{1}},
+		{"b\nc", Options{}, "a\r\nb\r\nc\r\nd\r\n", []int{2, 3}},
+		{"b\r\nc", Options{}, "b\nc\n", []int{1, 2}},
+		{"b\n", Options{}, "b\nc\nb", []int{1}},
+		{`a[\s\S]*?c`, regex, "x\na\nb\nc\nc\n", []int{2, 3, 4}},
+	} {
+		if got := numbers(t, mustCompile(t, c.pattern, c.opts), []byte(c.text)); !slices.Equal(got, c.want) {
+			t.Errorf("%q in %q: got lines %v, want %v", c.pattern, c.text, got, c.want)
+		}
+	}
+}
+
+// checkAgainstRegexp compares with package regexp, given the pattern as it was written.
+func checkAgainstRegexp(t *testing.T, pattern string, fold bool, text []byte) {
+	t.Helper()
+	p, err := Compile(pattern, Options{Regex: true, IgnoreCase: fold})
+	if err != nil {
+		return
+	}
+	re := regexp.MustCompile(map[bool]string{false: "(?m)", true: "(?mi)"}[fold] + pattern)
+	plain := text
+	if !p.keepCR {
+		plain = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
+	var spans [][]int
+	if p.multiline {
+		spans = p.re.FindAllIndex(plain, -1)
+	}
+	var want []int
+	number, start := 0, 0
+	for line := range bytes.Lines(plain) {
+		content := bytes.TrimSuffix(line, []byte("\n"))
+		touches := func(span []int) bool { return span[0] <= start+len(content) && start < max(span[1], span[0]+1) }
+		if number++; slices.ContainsFunc(spans, touches) || !p.multiline && re.Match(content) {
+			want = append(want, number)
+		}
+		start += len(line)
+	}
+	if got := numbers(t, p, text); !slices.Equal(got, want) {
+		t.Fatalf("%q (fold %v) in %.200q: got lines %v, want %v", pattern, fold, text, got, want)
+	}
+}
+
+func FuzzAgainstRegexp(f *testing.F) {
+	for _, pattern := range []string{`foo|ba[rz]`, `^\s*\w+$`, `\bks\B`, `(é|É)+.{2,3}\pL`, `a\n\s*b`, `x*`, `\r$`, `(?s)a.*b`} {
+		f.Add(pattern, false, []byte("foo bar\r\n \u212asé\xff\n\nÉéab ω\na\n  b\nbaz"))
+	}
+	f.Fuzz(checkAgainstRegexp)
+}
+
+func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	some := func(most int, pieces string) string {
+		choices := strings.Split(pieces, ",")
+		var out strings.Builder
+		for range random.IntN(most + 1) {
+			out.WriteString(choices[random.IntN(len(choices))])
+		}
+		return out.String()
+	}
+	for range 5000 {
+		pattern := some(6, `a,b,ab,xyz,K,s,é,世, ,.,\w,\s,\b,\B,^,$,|,|,*,+,?,{2},[ab],[^a],(a|xyz),(ab)?,(?i:B),\n,\r,\x{FFFD}`)
+		text := some(80, "a,b,ab,xyz,XYZ,B,k,\u212a,S,\u017f,é,É,世, ,\n,\n,\r\n,\r,\xff")
+		checkAgainstRegexp(t, pattern, random.IntN(3) == 0, []byte(text))
+	}
+}
+
+func TestEveryCaseOfEveryLetterIsFound(t *testing.T) {
+	for r := range rune(0x20000) {
+		if other := unicode.SimpleFold(r); other != r {
+			p := mustCompile(t, "q"+string(r)+"z", Options{IgnoreCase: true})
+			if len(numbers(t, p, []byte("Q"+string(other)+"Z"))) != 1 {
+				t.Errorf("%#U does not find %#U", r, other)
+			}
+		}
+	}
+}
+
+func TestAPatternWithTooManyStatesStillMatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	text := make([]byte, 150_000)
+	for i := range text {
+		if text[i] = "ab"[random.IntN(2)]; i%500 == 499 {
+			text[i] = '\n'
+		}
+	}
+	checkAgainstRegexp(t, `a[ab]{24}$`, false, text)
+}
+
+func TestTheFilterRulesOutWhatIsAbsent(t *testing.T) {
+	f := NewFilter([]byte(strings.Repeat("func Lookup(id string) string { return names[id] }\n", 50)))
+	for _, pattern := range []string{`Customer`, `(?i)customer`, `Lookup\w+Customer`, `Invoice|Payment`, `gr[ae]yscale`, `(Invoice)+s?`} {
+		if mustCompile(t, pattern, Options{Regex: true}).MayMatch(f) {
+			t.Errorf("%q passes", pattern)
+		}
+	}
+}
+
+func TestCountStopsWithItsContext(t *testing.T) {
+	m, text := mustCompile(t, "a", Options{}).Matcher(), bytes.Repeat([]byte(strings.Repeat("b", 98)+"a\n"), 25_000)
+	ctx, cancel := context.WithCancel(t.Context())
+	if n := m.Count(ctx, text); n != 25_000 {
+		t.Errorf("got %d lines", n)
+	}
+	if cancel(); m.Count(ctx, text) != 0 {
+		t.Error("it went on")
+	}
+}
