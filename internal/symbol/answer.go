@@ -1,0 +1,140 @@
+package symbol
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"squiggle/lint"
+)
+
+// Sizes are in bytes.
+const (
+	budget     = 8000 // of a whole answer
+	sideBudget = 900  // of a list that is not the point of the answer
+	lineBudget = 160  // of a quoted line
+)
+
+// An answer is a text of whole lines.
+type answer struct{ text strings.Builder }
+
+func (a *answer) line(format string, args ...any) {
+	fmt.Fprintf(&a.text, format+"\n", args...)
+}
+
+func (a *answer) String() string { return strings.TrimSuffix(a.text.String(), "\n") }
+
+// fill adds indented lines while they fit in room, and says how many did.
+func (a *answer) fill(lines []string, room int) int {
+	for i, line := range lines {
+		if room -= len(line) + len("  \n"); room < 0 {
+			return i
+		}
+		a.line("%s", strings.TrimRight("  "+line, " "))
+	}
+	return len(lines)
+}
+
+// list is fill, followed by a count of what was cut and how to get it.
+func (a *answer) list(lines []string, room int, how string) {
+	if cut := len(lines) - a.fill(lines, room); cut > 0 {
+		a.line("  ... %d more; %s", cut, how)
+	}
+}
+
+func outside(path string) bool { return filepath.IsAbs(path) }
+
+func (s Scope) hidden(path string) bool {
+	return s.Hidden != nil && path != "" && !outside(path) && s.Hidden(path)
+}
+
+func (s Scope) show(path string) string {
+	if s.Show == nil || outside(path) {
+		return path
+	}
+	return s.Show(path)
+}
+
+const hiddenFile = "a file that may not be read"
+
+func (s Scope) place(p lint.Place) string {
+	switch {
+	case s.hidden(p.Path):
+		return hiddenFile
+	case p.Line == 0:
+		return s.show(p.Path)
+	}
+	return fmt.Sprintf("%s:%d:%d", s.show(p.Path), p.Line, p.Col)
+}
+
+// remarks words each remark once. One about a hidden file loses its text, which may quote the file.
+func (s Scope) remarks(list []lint.Remark) (lines []string) {
+	for _, r := range list {
+		line := r.Text
+		if r.See.Path != "" {
+			line += " at " + s.place(r.See)
+		}
+		if s.hidden(r.At.Path) {
+			line = hiddenFile
+		} else if r.At.Path != "" {
+			line = s.place(r.At) + ": " + line
+		}
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (s Scope) notChecked(a *answer, list []lint.Remark) {
+	if lines := s.remarks(list); len(lines) > 0 {
+		a.line("note: not checked:")
+		a.list(lines, sideBudget, "search_code finds the name as text")
+	}
+}
+
+func clip(text string) string { return clipAround(text, 0) }
+
+// clipAround shortens a line, and keeps the byte at offset in view.
+func clipAround(text string, offset int) string {
+	from := max(0, min(offset-lineBudget/2, len(text)-lineBudget))
+	to := min(len(text), from+lineBudget)
+	for from < to && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	for from < to && to < len(text) && !utf8.RuneStart(text[to]) {
+		to--
+	}
+	part := strings.TrimSpace(text[from:to])
+	if strings.TrimSpace(text[:from]) != "" {
+		part = "..." + part
+	}
+	if strings.TrimSpace(text[to:]) != "" {
+		part += "..."
+	}
+	return part
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// tally counts places under a key, in order of first appearance.
+func tally(places []lint.Place, key func(path string) string) (lines []string) {
+	counts := map[string]int{}
+	for _, p := range places {
+		k := key(p.Path)
+		if counts[k]++; counts[k] == 1 {
+			lines = append(lines, k)
+		}
+	}
+	for i, k := range lines {
+		lines[i] = fmt.Sprintf("%s (%d)", k, counts[k])
+	}
+	return lines
+}

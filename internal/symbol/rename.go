@@ -1,0 +1,91 @@
+package symbol
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A Renaming is a rename that is ready to be written.
+type Renaming struct {
+	// Files maps workspace-relative paths to their whole new texts.
+	Files map[string][]byte
+	// Summary holds whether or not the texts are then written.
+	Summary string
+}
+
+// Rename works out the texts in which the symbol that a name means is called newName.
+func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming, error) {
+	sym, unchecked, err := s.choose(ctx, name, file)
+	if err != nil {
+		return nil, err
+	}
+	newName = unqualified(strings.TrimSpace(newName), sym)
+	rewrite, err := s.Source.Rename(ctx, s.Tree, sym, newName)
+	if refusal, ok := errors.AsType[*lint.Refusal](err); ok {
+		return nil, s.refused(sym, newName, refusal)
+	} else if err != nil {
+		return nil, err
+	}
+	for path := range rewrite.Files {
+		if s.hidden(path) {
+			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: "ask the user to rename it, or keep the name"})
+		}
+	}
+	return &Renaming{Files: rewrite.Files, Summary: s.summary(sym, newName, rewrite, unchecked)}, nil
+}
+
+// unqualified drops from a new name the qualifiers that the symbol has already.
+func unqualified(newName string, sym lint.Symbol) string {
+	i := strings.LastIndexByte(newName, '.') + 1
+	if i > 1 && strings.HasSuffix("."+sym.Name[:strings.LastIndexByte(sym.Name, '.')+1], "."+newName[:i]) {
+		return newName[i:]
+	}
+	return newName
+}
+
+func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
+	var a answer
+	a.line("%s cannot be renamed to %q: %s; nothing was changed", sym.Name, clip(newName), r.Reason)
+	switch lines := s.remarks(r.Evidence); len(lines) {
+	case 0:
+	case 1:
+		a.line("note: %s", lines[0])
+	default:
+		a.line("note: %d places stand in the way:", len(lines))
+		a.list(lines, 2*sideBudget, "they are listed once these are dealt with")
+	}
+	if r.Help != "" {
+		a.line("help: %s", r.Help)
+	}
+	return errors.New(a.String())
+}
+
+func (s Scope) summary(sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
+	var a answer
+	a.line("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName, count(len(r.Edits), "place"), count(len(r.Files), "file"))
+	a.list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
+	var coupled, left []string
+	for _, other := range r.Coupled {
+		coupled = append(coupled, fmt.Sprintf("%s: %s %s", s.place(other.At), other.Kind, other.Name))
+	}
+	if len(coupled) > 0 {
+		a.line("note: these change with it:")
+		a.list(coupled, sideBudget, "find_symbol lists the implementations")
+	}
+	for _, p := range r.Left {
+		if !s.hidden(p.Path) {
+			left = append(left, s.place(p))
+		}
+	}
+	if len(left) > 0 {
+		a.line("note: the old name stays in comments or strings, where it may mean something else:")
+		a.list(left, sideBudget/2, "search_code finds them")
+	}
+	s.notChecked(&a, slices.Concat(r.Notes, unchecked))
+	return a.String()
+}
