@@ -49,6 +49,7 @@ func (d *document) closest(old string) (candidate, bool) {
 	if m, ok := d.foldedMatch(old); ok {
 		return candidate{span: d.withMargins(m, old)}, true
 	}
+	old = d.trimEllipses(old)
 	limit := min(100, maxCells/d.lineCount()/2)
 	rows := rowsOf(old, limit)
 	if limit == 0 || len(rows) == 0 {
@@ -93,6 +94,19 @@ func (d *document) foldedMatch(old string) (m span, ok bool) {
 		}
 	}
 	return m, !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
+}
+
+// trimEllipses drops an ellipsis from either end of old, where nothing shows how far it reaches.
+func (d *document) trimEllipses(old string) string {
+	stray := func(line string) bool { return isEllipsis(line) && !strings.Contains(d.flat, trim(line)) }
+	if first, rest, ok := strings.Cut(old, "\n"); ok && stray(first) {
+		old = rest
+	}
+	body := strings.TrimRight(old, "\n")
+	if i := strings.LastIndex(body, "\n"); i >= 0 && stray(body[i+1:]) {
+		old = body[:i]
+	}
+	return old
 }
 
 // rowsOf keeps at most limit rows from each end of old, which are enough to find its extent.

@@ -98,6 +98,11 @@ func TestEditsApplyInOrder(t *testing.T) {
 	wantSays(t, plan.Diff(), "--- a\n+++ a\n@@ -1,3 +1,4 @@\n+0\n", "--- /dev/null\n+++ d/new")
 }
 
+func TestShallowExactMatchIsPointedOut(t *testing.T) {
+	plan := prepared(t, memory{"f": "    a\n"}, Edit{Path: "f", Old: "  a", New: "  a\n  b"})
+	wantSays(t, plan.Summary(), "check the indentation")
+}
+
 func TestRefusalNamesTheEdit(t *testing.T) {
 	files := memory{"a": "one\n"}
 	edits := []Edit{{Path: "a", Old: "one", New: "two"}, {Path: "a", Old: "one", New: "three"}}

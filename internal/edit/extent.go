@@ -24,16 +24,17 @@ func (d *document) extent(first, last int, old string) span {
 // A block that was sent at another depth gets its first indentation too.
 func (d *document) withMargins(m span, old string) span {
 	const space = blanks + "\n"
+	unseen := func(r rune) bool { return foldRune(r) < 0 }
 	words := strings.Trim(old, space)
 	before, after := old[:len(old)-len(strings.TrimLeft(old, space))], old[len(strings.TrimRight(old, space)):]
 	first, last := d.lines(m)
 	lastSent := words[strings.LastIndex(words, "\n")+1:]
 	otherDepth := first != last && lastSent != words && indentOf(lastSent) != indentOf(d.line(last))
-	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && trim(lead) == "" {
-		m.start -= len(trailingOf(lead))
+	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && fold(lead) == "" {
+		m.start -= len(lead) - len(strings.TrimRightFunc(lead, unseen))
 	}
-	if after != "" {
-		m.end += len(indentOf(d.flat[m.end:]))
+	if rest := d.flat[m.end:d.lineSpan(last).end]; after != "" {
+		m.end += len(rest) - len(strings.TrimLeftFunc(rest, unseen))
 	}
 	for range strings.Count(before, "\n") {
 		if rest := strings.TrimRight(d.flat[:m.start], blanks); strings.HasSuffix(rest, "\n") {

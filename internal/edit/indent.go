@@ -161,8 +161,8 @@ func (m mapping) sureOf(indent string, pairs []indentPair) bool {
 func (d *document) indentUnit(m span) string {
 	const reach = 300 // lines
 	first, last := d.lines(m)
-	votes, previous := map[string]int{}, ""
-	local := ""
+	votes := map[string]int{}
+	previous, local := "\n", "" // no indentation follows from the first value of previous
 	for i := max(0, first-reach); i < min(d.lineCount(), last+reach); i++ {
 		line := d.line(i)
 		if trim(line) == "" {

@@ -12,8 +12,7 @@ const maxComparisons = 20_000_000
 // locateLoosely applies an edit whose old_string differs from one place only in blanks at the ends of lines.
 func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 	old, text := flatten(e.Old), flatten(e.New)
-	// An edit of nothing but blanks depends on just what a loose match ignores.
-	if blanksAreData(d.name) || slices.Equal(strings.Fields(old), strings.Fields(text)) {
+	if blanksAreData(d.name) || changesOnlyMargins(old, text) {
 		return nil, 0, nil
 	}
 	old, text = dropSharedIndent(old, text)
@@ -34,7 +33,7 @@ func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 	if !ok {
 		return nil, 0, nil
 	}
-	if line, ok := d.gappedTwin(found[0], old); ok && more&indentation != 0 {
+	if line, ok := d.gappedTwin(old); ok && more&indentation != 0 {
 		r := refuse("old_string is not in %s as sent", d.name)
 		r.note("it is at %s with other indentation, and at %s:%d with one more line", d.place(d.firstWord(found[0])), d.name, line+1)
 		r.note("the first is below; new_string will then be written as sent, so indent it as the file does")
@@ -53,6 +52,11 @@ func blanksAreData(name string) bool {
 	return slices.Contains([]string{".tsv", ".diff", ".patch"}, strings.ToLower(path.Ext(name)))
 }
 
+// changesOnlyMargins reports whether an edit is about just what a loose match ignores.
+func changesOnlyMargins(old, text string) bool {
+	return slices.EqualFunc(strings.Split(old, "\n"), strings.Split(text, "\n"), func(a, b string) bool { return trim(a) == trim(b) })
+}
+
 // dropSharedIndent cuts off the indentation of a following line, when both texts end in the same.
 func dropSharedIndent(old, text string) (string, string) {
 	if end := trailingOf(old); strings.HasSuffix(old, "\n"+end) && strings.HasSuffix(text, "\n"+end) {
@@ -67,15 +71,14 @@ func (d *document) within(m span, text string) bool {
 	first, last := d.lines(m)
 	reach := strings.Count(text, "\n")
 	around := span{d.lineSpan(max(0, first-reach)).start, d.lineSpan(min(d.lineCount()-1, last+reach)).end}
-	key := fold(text)
-	return strings.Contains(key, fold(d.slice(m))) && strings.Contains(fold(d.slice(around)), key)
+	key, matched := fold(text), fold(d.slice(m))
+	return key != matched && strings.Contains(key, matched) && strings.Contains(fold(d.slice(around)), key)
 }
 
-// gappedTwin returns the first line of a place apart from m that is old with one more line inside.
+// gappedTwin returns the first line of a place that is old with one more line inside.
 // A text written from memory, as wrong indentation suggests, may well lack a line.
-func (d *document) gappedTwin(m span, old string) (int, bool) {
+func (d *document) gappedTwin(old string) (int, bool) {
 	lines := strings.Split(strings.TrimSpace(old), "\n")
-	from, to := d.lines(m)
 	for first, work := 0, 0; first+len(lines) < d.lineCount() && work < maxComparisons; first++ {
 		i, gaps := 0, 0
 		for ; i < len(lines) && gaps < 2; work++ {
@@ -85,7 +88,7 @@ func (d *document) gappedTwin(m span, old string) (int, bool) {
 				break
 			}
 		}
-		if i == len(lines) && gaps == 1 && (first > to || first+len(lines) < from) {
+		if i == len(lines) && gaps == 1 {
 			return first, true
 		}
 	}

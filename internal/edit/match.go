@@ -20,6 +20,8 @@ const (
 	lineEnds adjustments = 1 << iota
 	trailingBlanks
 	indentation
+	// shallow is no adjustment but a warning that one may be due: see startsInIndentation.
+	shallow
 )
 
 func (a adjustments) String() string {
@@ -56,9 +58,20 @@ func (d *document) locate(e Edit) (splices []splice, how adjustments, r *refusal
 				how |= lineEnds
 			}
 		}
+		if len(found) == 1 && strings.Contains(strings.TrimSpace(flatNew), "\n") && d.startsInIndentation(d.flatOffset(m.start)) {
+			how |= shallow
+		}
 		splices = append(splices, s)
 	}
 	return splices, how, nil
+}
+
+// startsInIndentation reports whether a match has some of its line's indentation but not all.
+// It is exact, so it is applied as sent, but further lines of the new text are likely too shallow.
+func (d *document) startsInIndentation(offset int) bool {
+	line := d.lineAt(offset)
+	column := offset - d.lineSpan(line).start
+	return column > 0 && column < len(indentOf(d.line(line)))
 }
 
 // setsLineEnds reports whether the edit is about carriage returns themselves, and is to be taken literally.

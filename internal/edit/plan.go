@@ -113,8 +113,11 @@ func (d *draft) summary() string {
 	if total > 1 {
 		text += fmt.Sprintf(" (%d replacements)", total)
 	}
-	if how != 0 {
+	if how&^shallow != 0 {
 		text += fmt.Sprintf("; %s adjusted to the file's", how)
+	}
+	if how&shallow != 0 {
+		text += "\nnote: old_string was indented less than its line in the file, so check the indentation of the new lines"
 	}
 	return text
 }

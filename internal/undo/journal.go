@@ -66,8 +66,7 @@ func (j *Journal) Record(call, tool string, files []File) error {
 		return err
 	}
 	r := record{Time: j.now(), Call: call, Tool: tool, Changes: j.store(files)}
-	grown, err := log.append(r)
-	if err != nil || !j.pruneDue(log.info, grown, r) {
+	if err := log.append(r); err != nil || !log.pruneDue(r) {
 		return err
 	}
 	return j.prune()

@@ -13,12 +13,19 @@ import (
 	"time"
 )
 
-// The log is a header line and then one JSON record a line. The header gives the format's version
-// and the number of the first step; the others follow by counting, so appending needs no reading.
+// The log is a header line and then one JSON record a line. The header starts with the format's
+// version. Steps are numbered by counting from the first, so appending needs no reading.
 const (
-	logHeader  = "squiggle-undo %d %d\n"
+	logHeader  = "squiggle-undo %d %d %d\n"
 	logVersion = 1
 )
+
+type header struct {
+	first  int   // the number of the first step
+	pruned int64 // the size of the records when the log was last pruned
+}
+
+func (h header) line() []byte { return fmt.Appendf(nil, logHeader, logVersion, h.first, h.pruned) }
 
 // A record is either a change or the news that some steps were undone.
 type record struct {
@@ -52,17 +59,15 @@ type history struct {
 
 func (j *Journal) logPath() string { return filepath.Join(j.dir, "log") }
 
-// parseHeader returns the number of the first step, or 0 if data has no header.
-func (j *Journal) parseHeader(data []byte) (first int, err error) {
+// parseHeader takes a missing or damaged header for that of a new log.
+func (j *Journal) parseHeader(data []byte) (h header, err error) {
 	var version int
-	n, err := fmt.Fscanf(bytes.NewReader(data), logHeader, &version, &first)
+	n, _ := fmt.Fscanf(bytes.NewReader(data), logHeader, &version, &h.first, &h.pruned)
 	if n > 0 && version > logVersion {
-		return 0, fmt.Errorf("%s has format %d, which needs a newer squiggle", j.logPath(), version)
+		return h, fmt.Errorf("%s has format %d, which needs a newer squiggle", j.logPath(), version)
 	}
-	if err != nil {
-		first = 0
-	}
-	return max(first, 0), nil
+	h.first = max(h.first, 1)
+	return h, nil
 }
 
 // read returns all that the log holds, passing over lines that a crash has torn.
@@ -71,11 +76,11 @@ func (j *Journal) read() (history, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return history{}, err
 	}
-	first, err := j.parseHeader(data)
+	head, err := j.parseHeader(data)
 	if err != nil {
 		return history{}, err
 	}
-	h := history{first: max(first, 1)}
+	h := history{first: head.first}
 	for line := range bytes.Lines(data) {
 		var r record
 		if json.Unmarshal(line, &r) == nil {
@@ -103,13 +108,14 @@ func (h *history) add(r record) {
 
 // rewrite replaces the log with h in one move.
 func (j *Journal) rewrite(h history) error {
-	data := fmt.Appendf(nil, logHeader, logVersion, h.first)
+	var data []byte
 	for _, s := range h.steps {
 		data = append(data, s.line()...)
 		if s.undone {
 			data = append(data, record{Undone: []int{s.number}}.line()...)
 		}
 	}
+	data = append(header{h.first, int64(len(data))}.line(), data...)
 	draft := j.logPath() + ".new"
 	defer os.Remove(draft)
 	if err := os.WriteFile(draft, data, 0o600); err != nil {
@@ -125,6 +131,7 @@ func (r record) line() []byte {
 
 // A log is the file, checked and ready for one more record.
 type log struct {
+	header
 	path   string
 	info   fs.FileInfo
 	prefix []byte // what must precede the record: a header, or the end of a torn line
@@ -141,14 +148,14 @@ func (j *Journal) openLog() (*log, error) {
 		return nil, err
 	}
 	if l.info.Size() == 0 {
-		l.prefix = fmt.Appendf(nil, logHeader, logVersion, 1)
+		l.prefix = header{first: 1}.line()
 		return l, nil
 	}
 	head, err := io.ReadAll(io.LimitReader(file, 64))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := j.parseHeader(head); err != nil {
+	if l.header, err = j.parseHeader(head); err != nil {
 		return nil, err
 	}
 	var last [1]byte
@@ -158,12 +165,11 @@ func (j *Journal) openLog() (*log, error) {
 	return l, err
 }
 
-// append writes r and returns the log's new size.
-func (l *log) append(r record) (size int64, err error) {
+func (l *log) append(r record) error {
 	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	n, err := file.Write(slices.Concat(l.prefix, r.line()))
-	return l.info.Size() + int64(n), errors.Join(err, file.Close())
+	_, err = file.Write(slices.Concat(l.prefix, r.line()))
+	return errors.Join(err, file.Close())
 }

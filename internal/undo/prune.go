@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"io/fs"
 	"slices"
 	"time"
 )
@@ -22,11 +21,11 @@ const (
 	recordOverhead     = 200 // bytes of log for one change, beside its path
 )
 
-// pruneDue decides from the log's state before r and its size after, so short-lived processes prune too.
-func (j *Journal) pruneDue(before fs.FileInfo, size int64, r record) bool {
-	return size/pruneEveryLogBytes != before.Size()/pruneEveryLogBytes ||
+// pruneDue decides from r and the log's state before it, so that short-lived processes prune too.
+func (l *log) pruneDue(r record) bool {
+	return l.info.Size()-l.pruned >= pruneEveryLogBytes ||
 		r.size() >= pruneAfterTextSize ||
-		r.Time.Format(time.DateOnly) != before.ModTime().Format(time.DateOnly)
+		r.Time.Format(time.DateOnly) != l.info.ModTime().Format(time.DateOnly)
 }
 
 func (r record) size() (n int) {

@@ -83,6 +83,7 @@ func combine(steps []step) []*netChange {
 				all = append(all, byPath[c.Path])
 				continue
 			}
+			// The same change told twice hides nobody's work.
 			repeated := c.Before == n.Before && c.After == n.After
 			n.interrupted = n.interrupted || c.Before != n.After && !repeated
 			n.After, n.Lost = c.After, n.Lost || c.Lost
@@ -164,7 +165,7 @@ func (j *Journal) markUndone(steps []step) error {
 	}
 	log, err := j.openLog()
 	if err == nil {
-		_, err = log.append(r)
+		err = log.append(r)
 	}
 	return err
 }

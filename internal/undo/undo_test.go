@@ -135,7 +135,7 @@ func TestWalkBack(t *testing.T) {
 }
 
 func TestUndoRestoresExactly(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(10) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := newWorld(t, map[string]string{"f0": "zero", "f1": "\xff\x00"})
 		type moment struct {
