@@ -1,0 +1,153 @@
+// Package access decides which paths squiggle's tools may read and write.
+//
+// Hooks and MCP servers run outside the host's path rules, so those rules are
+// applied here, as Claude Code applies them to its own Read and Edit. Where
+// the host's answer cannot be known, the narrower one is given.
+package access
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Scope says where a request comes from. All paths are absolute.
+type Scope struct {
+	Root      string   // the workspace
+	Project   string   // where the host started (CLAUDE_PROJECT_DIR); "" means Root
+	Home      string   // the user's home folder
+	ConfigDir string   // CLAUDE_CONFIG_DIR, or ""
+	Added     []string // more folders that the host added, such as MCP roots
+}
+
+// A Policy is the rules of one scope at one time. It is immutable.
+// Its errors are complete messages for an agent, and never quote a file.
+type Policy struct {
+	scope  Scope
+	root   string // with links resolved
+	folded string // root as rules see it
+
+	folders []grant  // where tools may go, besides root
+	sealed  []string // where links at the usual places of .git and of settings lead
+
+	denyRead, denyWrite rules
+	hiding              rules // those of denyRead that can apply under root
+
+	// The rest bears only on Approves.
+	askRead, askWrite rules
+	allowWrite        rules
+	// broken says that a settings file could not be read in full.
+	broken bool
+}
+
+// A grant is a folder that the host works in.
+type grant struct {
+	given, real string
+	// needsTrust marks what a project's own settings say, which the host
+	// ignores until the user has trusted the project.
+	needsTrust bool
+}
+
+// Read returns a path with its links resolved, if a tool may read it. The file need not exist.
+func (p *Policy) Read(path string) (real string, err error) {
+	t, err := p.check(path, false)
+	return t.real, err
+}
+
+// Write returns a path with its links resolved, if a tool may write it. The file need not exist.
+func (p *Policy) Write(path string) (real string, err error) {
+	t, err := p.check(path, true)
+	return t.real, err
+}
+
+// A target is a path under each of its names.
+type target struct {
+	real  string
+	names []string // from the given one to the real one, a link at a time
+	isDir bool
+}
+
+func (p *Policy) check(path string, write bool) (target, error) {
+	t, err := p.locate(path)
+	if err != nil {
+		return target{}, err
+	}
+	given := p.show(t.names[0])
+	if p.Base(t.real) == "" {
+		return target{}, p.outside(t)
+	}
+	if r := p.denyRead.match(t); r != nil {
+		return target{}, p.denied(given, "read", r)
+	}
+	if !write {
+		return t, nil
+	}
+	if r := p.denyWrite.match(t); r != nil {
+		return target{}, p.denied(given, "written", r)
+	}
+	return t, p.checkSealed(t)
+}
+
+func (p *Policy) locate(path string) (target, error) {
+	if !filepath.IsAbs(path) || strings.ContainsRune(path, 0) {
+		return target{}, fmt.Errorf("%q is not an absolute path\nhelp: send a path under %s", path, p.root)
+	}
+	path = filepath.Clean(path)
+	names, err := unlink(path)
+	if err != nil {
+		return target{}, fmt.Errorf("%s cannot be resolved: %w\nhelp: send the path of the file itself", p.show(path), err)
+	}
+	t := target{real: names[len(names)-1], names: names}
+	if info, err := os.Stat(t.real); err == nil {
+		t.isDir = info.IsDir()
+	}
+	return t, nil
+}
+
+// Base returns the allowed folder that holds a path from Read or Write, for
+// os.OpenRoot. It returns "" if there is none.
+func (p *Policy) Base(real string) string {
+	if within(p.root, real) {
+		return p.root
+	}
+	for _, g := range p.folders {
+		if within(g.real, real) && p.honours(g.needsTrust) {
+			return g.real
+		}
+	}
+	return ""
+}
+
+// Hidden reports whether a file, named relative to the workspace, may not be
+// quoted. It goes by the name alone, so a link must pass Read as well.
+func (p *Policy) Hidden(rel string) bool {
+	return len(p.hiding) > 0 && p.hiding.matchName(p.folded+"/"+fold(rel), false) != nil
+}
+
+func (p *Policy) outside(t target) error {
+	fact := fmt.Sprintf("%s is outside the workspace %s", t.real, p.root)
+	if given := t.names[0]; given != t.real {
+		fact = fmt.Sprintf("%s leads through a link to %s, outside the workspace %s", p.show(given), t.real, p.root)
+	}
+	if slices.ContainsFunc(p.folders, func(g grant) bool { return within(g.real, t.real) }) {
+		return fmt.Errorf("%s\nnote: the project's settings add its folder, but the project is not trusted"+
+			"\nhelp: ask the user to trust the project in Claude Code", fact)
+	}
+	return fmt.Errorf("%s\nhelp: use a path in the workspace, or ask the user to add the folder to permissions.additionalDirectories", fact)
+}
+
+func (p *Policy) denied(path, verb string, r *rule) error {
+	return fmt.Errorf("%s may not be %s: %s denies %s\nhelp: go on without it, or ask the user to change that rule",
+		path, verb, p.show(r.source), r.text)
+}
+
+// show words a path for a message.
+func (p *Policy) show(path string) string {
+	if within(p.root, path) && path != p.root {
+		rel, _ := filepath.Rel(p.root, path)
+		return filepath.ToSlash(rel)
+	}
+	return path
+}

@@ -1,0 +1,79 @@
+package access
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// What is written to these runs later, outside every sandbox, so no setting opens them.
+var (
+	gitInternals = matcherOf([]string{".git", "git~[0-9]"})
+	hostSettings = matcherOf(strings.Fields(`
+		**/.claude/settings*.json **/.claude/hooks .claude.json .mcp.json
+		.codex .gemini **/.cursor/*.json **/.github/hooks **/.vscode/mcp.json`))
+)
+
+// sealedPlaces lists git's and the hosts' files by where they really are, which need not have a telling name.
+func sealedPlaces(s Scope, sources []source) []string {
+	places := []string{managedDir}
+	for _, source := range sources {
+		places = append(places, source.path)
+	}
+	for _, name := range []string{".git", ".mcp.json", ".codex", ".gemini"} {
+		places = append(places, filepath.Join(s.Root, name), filepath.Join(s.Project, name))
+	}
+	for i, place := range places {
+		places[i] = fold(resolved(place))
+	}
+	// A host may keep whole worktrees in its own folder.
+	root := fold(resolved(s.Root))
+	return slices.DeleteFunc(places, func(place string) bool { return within(place, root) })
+}
+
+func (p *Policy) checkSealed(t target) error {
+	given := p.show(t.names[0])
+	for _, name := range t.names {
+		if gitInternals.MatchPath(canonical(p.show(name)), t.isDir) {
+			return fmt.Errorf("%s belongs to git and is never written by this tool\nhelp: use a git command", given)
+		}
+	}
+	for _, name := range t.names {
+		linked := slices.ContainsFunc(p.sealed, func(place string) bool { return within(place, fold(name)) })
+		if linked || hostSettings.MatchPath(canonical(p.show(name)), t.isDir) {
+			return fmt.Errorf("%s holds settings of an agent host or of git, and is never written by this tool"+
+				"\nhelp: tell the user what should change in it", given)
+		}
+	}
+	return nil
+}
+
+// canonical drops from a path what some file system ignores: case, HFS+'s
+// invisible characters, and NTFS's stream names and trailing dots and spaces.
+func canonical(name string) string {
+	parts := strings.Split(strings.TrimPrefix(fold(name), "/"), "/")
+	for i, part := range parts {
+		part, _, _ = strings.Cut(part, ":")
+		parts[i] = strings.TrimRight(strings.Map(dropInvisible, part), ". ")
+	}
+	return strings.Join(parts, "/")
+}
+
+func dropInvisible(r rune) rune {
+	if unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return r
+}
+
+var secrets = matcherOf(strings.Fields(`
+	.env .env.* *.env .envrc .netrc
+	id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
+	!*example* !*sample* !*template* !*.dist !*.pub !*.go`))
+
+// Secret reports whether a file's name says that it holds credentials: an .env
+// file that is not an example, or a private key. squiggle never stores those.
+func Secret(rel string) bool { return secrets.MatchPath(path.Base(fold(rel)), false) }
