@@ -3,8 +3,6 @@ package workspace
 import (
 	"fmt"
 	"path"
-	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -84,7 +82,7 @@ func (w *Workspace) refresh(todo *agenda) {
 				scans = append(scans, &scan{task: t, workspace: w, folder: w.folder(t.dir)})
 			}
 		}
-		parallel(scans, (*scan).run)
+		runAll(scans)
 		for _, s := range scans {
 			w.apply(s, todo)
 		}
@@ -93,21 +91,6 @@ func (w *Workspace) refresh(todo *agenda) {
 			todo.whole(".")
 		}
 	}
-}
-
-func parallel[T any](items []T, do func(T)) {
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1); i <= int64(len(items)); i = next.Add(1) {
-			do(items[i-1])
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(len(items), runtime.GOMAXPROCS(0), 8) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
 }
 
 // apply takes in what a scan found.

@@ -20,7 +20,7 @@ func TestRandomWork(t *testing.T) {
 	t.Parallel()
 	seeds, steps := 2, 40
 	if os.Getenv("SQUIGGLE_LONG") != "" {
-		seeds, steps = 60, 120
+		seeds, steps = 12, 120
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {

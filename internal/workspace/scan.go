@@ -6,9 +6,15 @@ import (
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 )
+
+// maxWorkers leaves the cores of a large machine to the agent's own commands.
+const maxWorkers = 8
 
 // A scan reads one folder from disk. It changes nothing of the workspace but
 // its own folder's watch, so that many can run at once.
@@ -33,6 +39,22 @@ const (
 	missing            // not there, or closed to this user
 	unreadable         // for now, as when out of descriptors
 )
+
+// runAll shares scans out among a few goroutines. A single one runs on the caller's.
+func runAll(scans []*scan) {
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1); i <= int64(len(scans)); i = next.Add(1) {
+			scans[i-1].run()
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(len(scans), runtime.GOMAXPROCS(0), maxWorkers) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
+}
 
 func (s *scan) run() {
 	s.subs, s.indirect = map[string]bool{}, map[string]bool{}

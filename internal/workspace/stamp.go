@@ -6,8 +6,7 @@ import (
 	"time"
 )
 
-// settleTime outlasts the tick of the coarsest file system clock, FAT's 2 s.
-// Tests replace it.
+// settleTime outlasts the tick of the coarsest file system clock, FAT's 2 s. Tests replace it.
 var settleTime = 3 * time.Second
 
 // A stamp is what stat tells of a file's version. Times are in Unix

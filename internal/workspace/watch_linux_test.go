@@ -81,10 +81,9 @@ func TestFoldersWithoutAWatchAreSwept(t *testing.T) {
 
 func TestPipesAreNeverOpened(t *testing.T) {
 	t.Parallel()
-	w := openWatched(t, map[string]string{"a.log": "a", ".gitignore": "*.log"})
+	w := openWatched(t, map[string]string{"a.log": "a", ".gitignore": "*.log", "d/b.go": ""})
 	before, _ := w.Sync()
 	os.Remove(w.abs("a.log"))
-	os.Mkdir(w.abs("d"), 0o755)
 	for _, name := range []string{"a.log", "pipe", "d/.gitignore"} {
 		if err := unix.Mkfifo(filepath.Join(w.root, name), 0o644); err != nil {
 			t.Fatal(err)
