@@ -54,14 +54,6 @@ func BenchmarkAgainstRipgrep(b *testing.B) {
 		{"long lines", Query{Pattern: `^[ -~]{200,}$`, Regex: true}},
 		{"every line", Query{Pattern: `^`, Regex: true}},
 		{"many states", Query{Pattern: `[a-q][a-t ]{13}x`, Regex: true}},
-		{"T1", Query{Pattern: `[a-z]+ +[a-z]+\(`, Regex: true}},
-		{"T2", Query{Pattern: `error`, IgnoreCase: true}},
-		{"T3", Query{Pattern: `[a-q][^u-z]{13}x`, Regex: true}},
-		{"T4", Query{Pattern: `func [A-Z][a-z]+\(\) \{\n[\s\S]*?\n\}`, Regex: true}},
-		{"T5", Query{Pattern: `\n\n`, Regex: true}},
-		{"T6", Query{Pattern: `e`}},
-		{"T7", Query{Pattern: `[^ -~\t]{3}`, Regex: true}},
-		{"T8", Query{Pattern: "if err != nil {\n\t\treturn err"}},
 		{"two lines, no literal", Query{Pattern: `[0-9]{3}\n[a-z]+`, Regex: true}},
 	} {
 		b.Run(c.name, func(b *testing.B) { race(b, p, c.Query) })

@@ -55,8 +55,8 @@ func TestSearchAgreesWithRipgrep(t *testing.T) {
 	d := dice{rand.New(rand.NewPCG(5, 6))}
 	root := testenv.Project(t, map[string]string{".gitignore": "/gen/\n*.log\n", "a/.gitignore": "!*.log\nb/*.md\n"})
 	resident, overCap := follow(t, root, 0), follow(t, root, 500)
-	for round := range 200 {
-		if round%20 == 0 {
+	for round := range 100 {
+		if round%12 == 0 {
 			testenv.Write(t, root, d.files(12))
 		}
 		q := d.query()

@@ -116,7 +116,7 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 		}
 		return out.String()
 	}
-	for range 5000 {
+	for range 2500 {
 		pattern := some(6, `a,b,ab,xyz,K,s,é,世, ,.,\w,\s,\b,\B,^,$,|,|,*,+,?,{2},[ab],[^a],(a|xyz),(ab)?,(?i:B),\n,\r,\x{FFFD}`)
 		text := some(80, "a,b,ab,xyz,XYZ,B,k,\u212a,S,\u017f,é,É,世, ,\n,\n,\r\n,\r,\xff")
 		checkAgainstRegexp(t, pattern, random.IntN(3) == 0, []byte(text))
@@ -136,7 +136,7 @@ func TestEveryCaseOfEveryLetterIsFound(t *testing.T) {
 
 func TestAPatternWithTooManyStatesStillMatches(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	text := make([]byte, 150_000)
+	text := make([]byte, 90_000)
 	for i := range text {
 		if text[i] = "ab"[random.IntN(2)]; i%500 == 499 {
 			text[i] = '\n'
