@@ -48,7 +48,7 @@ func TestMetadataSurvives(t *testing.T) {
 func TestFolderThatTakesNoNewFile(t *testing.T) {
 	root := testenv.Project(t, map[string]string{"a": "1"})
 	must(t, os.Chmod(root, 0o555))
-	defer os.Chmod(root, 0o755)
+	t.Cleanup(func() { must(t, os.Chmod(root, 0o755)) })
 	must(t, open(t, t.TempDir()).Apply([]Write{replace(root, "a", "1", "22")}))
 	wantTree(t, root, map[string]string{"a": "22"})
 }
