@@ -38,10 +38,7 @@ func (a *assembly) locate(pos token.Pos) (*part, token.Position) {
 // finding makes a finding, unless the position is in a part that was cut down or generated.
 func (a *assembly) finding(pos token.Pos, d lint.Diagnostic) (finding, bool) {
 	part, at := a.locate(pos)
-	if part == nil || part.want == nil || part.original().path == "" {
-		return finding{}, false
-	}
-	if decl := part.outline.declAt(pos); !part.want.whole && (decl == nil || !part.want.has(decl)) {
+	if part == nil || part.original().path == "" || !a.judged(part, pos) {
 		return finding{}, false
 	}
 	d.Path, d.Line, d.Col = part.original().path, at.Line, max(at.Column, 1)
@@ -50,6 +47,28 @@ func (a *assembly) finding(pos token.Pos, d lint.Diagnostic) (finding, bool) {
 		d.Message = cgoName.ReplaceAllString(d.Message, "C.$1$2")
 	}
 	return finding{d, part.original()}, true
+}
+
+// judged reports whether all that bears on a position was checked. For an import, that is every use of it.
+func (a *assembly) judged(p *part, pos token.Pos) bool {
+	if p.want == nil || p.want.whole {
+		return p.want != nil
+	}
+	for _, spec := range p.imports {
+		if imp := importOf(spec); spec.Pos() <= pos && pos < spec.End() {
+			name, uses := imp.localName(a.imports[imp.path].to), 0
+			for i := range p.outline.decls {
+				if d := &p.outline.decls[i]; d.mentions.uses(name) && !p.want.has(d) {
+					return false
+				} else if d.mentions.uses(name) {
+					uses++
+				}
+			}
+			return uses > 0
+		}
+	}
+	decl := p.outline.declAt(pos)
+	return decl != nil && p.want.has(decl)
 }
 
 var cgoName = regexp.MustCompile(`\(\*?_C(?:func|var|[ifs]const)_(\w+)\)|\b_C(?:2?func|type|var|macro|[ifs]const)_(\w+)`)

@@ -87,6 +87,7 @@ func (p *plan) execute() {
 	for _, u := range own {
 		p.result.Diagnostics = append(p.result.Diagnostics, u.result.Diagnostics...)
 		p.result.Skipped = append(p.result.Skipped, u.result.Skipped...)
+		p.result.Notes = append(p.result.Notes, u.result.Notes...)
 	}
 }
 

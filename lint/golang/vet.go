@@ -84,10 +84,8 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 				}
 			}
 		}
-		for _, part := range a.parts {
-			if d.failure != "" && part.want != nil && part.want.lint && len(hidden) == 0 {
-				result.Skipped = append(result.Skipped, lint.Skip{Path: part.original().path, Reason: d.failure, LintOnly: true})
-			}
+		if d.failure != "" && len(hidden) == 0 {
+			result.Notes = append(result.Notes, "vet is incomplete for package "+a.path+": "+d.failure)
 		}
 	}
 	return list

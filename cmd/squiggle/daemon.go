@@ -1,0 +1,59 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/daemon"
+	"squiggle/internal/wire"
+)
+
+func daemonCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "daemon",
+		Short: "Look at or stop the daemon of this folder's workspace",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "status",
+		Short: "Say whether the daemon runs, and what it holds",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return askDaemon(cmd, false) },
+	}, &cobra.Command{
+		Use:   "stop",
+		Short: "Stop the daemon, and return once it is gone",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return askDaemon(cmd, true) },
+	}, &cobra.Command{
+		Use:    "run ROOT",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE:   func(cmd *cobra.Command, args []string) error { return daemon.Run(cmd.Context(), args[0]) },
+	}, &cobra.Command{
+		Use:    "once",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return daemon.Once(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	})
+	return cmd
+}
+
+func askDaemon(cmd *cobra.Command, stop bool) error {
+	request := wire.NewRequest(currentRoot())
+	request.Status, request.Stop = !stop, stop
+	answer, err := wire.AskRunning(cmd.Context(), request)
+	switch {
+	case errors.Is(err, wire.ErrNoDaemon):
+		answer.Text = "no daemon is running for " + request.Root
+	case err != nil:
+		return err
+	case stop:
+		answer.Text = fmt.Sprint("stopped the daemon of ", request.Root)
+	}
+	return show(cmd, answer)
+}

@@ -1,0 +1,59 @@
+// Command squiggle is the command line, the MCP server and the daemon.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/place"
+	"squiggle/internal/wire"
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:           "squiggle",
+		Short:         "Tell a coding agent, in the same step, which errors its change introduced",
+		Version:       wire.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nhelp: see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(checkCommand(), daemonCommand(), demoCommand(), hookCommand(), serveCommand(), undoCommand(), versionCommand())
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	err := root.ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(2)
+	}
+}
+
+// An exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// currentRoot is the workspace of the current folder.
+func currentRoot() string { return place.Root(".", wire.Project()) }
+
+// show prints a reply. A refusal ends the command with status 1.
+func show(cmd *cobra.Command, answer wire.Answer) error {
+	defer answer.Delivered()
+	if answer.Failed {
+		fmt.Fprintln(cmd.ErrOrStderr(), "error:", answer.Text)
+		return exitStatus(1)
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Text)
+	return err
+}

@@ -1,0 +1,50 @@
+package hooks
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"squiggle/internal/wire"
+)
+
+var ownTools = []string{"search_code", "read_file", "edit_file", "find_symbol", "rename_symbol", "run_checks"}
+
+// ownTool gives the name of the squiggle tool that a host's name for an MCP tool stands for, or "".
+func ownTool(name string) string {
+	i := strings.LastIndex(name, "__")
+	if !strings.HasPrefix(name, "mcp__") || !strings.Contains(strings.ToLower(name[:i]), "squiggle") || !slices.Contains(ownTools, name[i+2:]) {
+		return ""
+	}
+	return name[i+2:]
+}
+
+// describeOwn fills in what one of our tools reads or writes. It sets Own only if all of that is known.
+func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {
+	type file struct {
+		File string `json:"file_path"`
+	}
+	var in struct {
+		file
+		Edits  []file   `json:"edits"`
+		Path   string   `json:"path"`
+		Paths  []string `json:"paths"`
+		DryRun bool     `json:"dry_run"`
+	}
+	if json.Unmarshal(arguments, &in) != nil {
+		return
+	}
+	call.Own, call.Tool, call.Reach = true, tool, wire.NoFiles
+	call.Paths = append(in.Paths, in.File, in.Path)
+	for _, edit := range in.Edits {
+		call.Paths = append(call.Paths, edit.File)
+	}
+	call.Paths = slices.DeleteFunc(call.Paths, func(path string) bool { return path == "" })
+	switch {
+	case in.DryRun:
+	case tool == "edit_file":
+		call.Reach = wire.NamedFiles
+	case tool == "rename_symbol":
+		call.Reach = wire.AnyFiles
+	}
+}

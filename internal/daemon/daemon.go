@@ -1,0 +1,218 @@
+// Package daemon runs the one process that serves a workspace: it takes the
+// lock, listens, and exits when it is idle, told to, or replaced.
+package daemon
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"squiggle/internal/place"
+	"squiggle/internal/service"
+	"squiggle/internal/wire"
+)
+
+const (
+	idleExit = 30 * time.Minute
+	// patrolEvery is how often the daemon looks whether it still has a reason to be.
+	patrolEvery = 10 * time.Second
+	// lockWait is how long a predecessor gets to leave.
+	lockWait = 5 * time.Second
+	// maxRequest is above the largest edit, after JSON's escapes.
+	maxRequest = 256 << 20
+)
+
+type daemon struct {
+	root, socket string
+	build        wire.Build
+	started      time.Time
+	service      *service.Service
+
+	quit     context.CancelFunc
+	gone     chan struct{} // closed when the state is saved and the lock is free
+	serving  sync.WaitGroup
+	leaving  sync.WaitGroup // the requests that wait for gone
+	active   atomic.Int64
+	lastUsed atomic.Int64 // Unix nanoseconds
+}
+
+// Run serves a workspace until ctx ends or the daemon has no more to do.
+// It returns at once, with no error, if another daemon serves it.
+func Run(ctx context.Context, root string) error {
+	socket, err := place.Socket(root)
+	if err != nil {
+		return err
+	}
+	lock, err := acquire(ctx, root, func() bool { return wire.Running(root) })
+	if lock == nil {
+		return err
+	}
+	defer lock.Close()
+	_ = os.Remove(socket) // the lock shows that it is stale
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return err
+	}
+	logCrashes(root)
+
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	d := &daemon{root: root, socket: socket, build: wire.ThisBuild(), started: time.Now(), quit: quit, gone: make(chan struct{})}
+	d.service = service.Open(root, service.Options{StateDir: place.StateOf(root), Resident: true})
+	d.lastUsed.Store(time.Now().UnixNano())
+	go d.patrol(ctx)
+	go place.Tidy()
+	context.AfterFunc(ctx, func() { listener.Close() })
+	for {
+		c, err := listener.Accept()
+		if ctx.Err() != nil && err != nil {
+			break
+		} else if err != nil { // out of descriptors, most likely
+			time.Sleep(50 * time.Millisecond)
+			continue
+		}
+		d.serving.Add(1)
+		go d.serve(c)
+	}
+	d.service.Interrupt()
+	d.serving.Wait()
+	err = errors.Join(d.service.Close(), lock.Close())
+	close(d.gone)
+	d.leaving.Wait()
+	return err
+}
+
+// acquire takes the workspace's lock. It gives up, with no lock and no error, once needless says so.
+func acquire(ctx context.Context, root string, needless func() bool) (*flock.Flock, error) {
+	name, err := place.Lock(root)
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(name, flock.SetPermissions(0o600))
+	for giveUp := time.Now().Add(lockWait); ctx.Err() == nil && time.Now().Before(giveUp); time.Sleep(5 * time.Millisecond) {
+		if held, err := lock.TryLock(); err != nil {
+			return nil, err
+		} else if held {
+			return lock, nil
+		}
+		if needless() {
+			return nil, nil
+		}
+	}
+	return nil, errors.New("another process keeps the workspace locked")
+}
+
+// logCrashes keeps the trace of a fatal error, since the daemon has no standard error.
+func logCrashes(root string) {
+	if os.MkdirAll(place.StateOf(root), 0o700) != nil {
+		return
+	}
+	if f, err := os.OpenFile(service.CrashLog(place.StateOf(root)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+		_ = debug.SetCrashOutput(f, debug.CrashOptions{})
+		f.Close()
+	}
+}
+
+func (d *daemon) patrol(ctx context.Context) {
+	own, _ := os.Stat(d.socket)
+	ticker := time.NewTicker(patrolEvery)
+	defer ticker.Stop()
+	var trimmed int64
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now, socketErr := os.Stat(d.socket)
+		_, rootErr := os.Stat(d.root)
+		last := d.lastUsed.Load()
+		idle := time.Since(time.Unix(0, last))
+		switch {
+		case socketErr != nil || !os.SameFile(own, now) || rootErr != nil:
+			d.quit()
+		case d.active.Load() > 0:
+		case idle > idleExit:
+			d.quit()
+		case idle > patrolEvery && trimmed != last:
+			trimmed = last
+			debug.FreeOSMemory()
+		}
+	}
+}
+
+// serve answers one connection. It must end d.serving.
+func (d *daemon) serve(c net.Conn) {
+	d.active.Add(1)
+	defer func() {
+		d.lastUsed.Store(time.Now().UnixNano())
+		d.active.Add(-1)
+	}()
+	_ = c.SetDeadline(time.Now().Add(lockWait))
+	in := bufio.NewReader(io.LimitReader(c, maxRequest))
+	var request wire.Request
+	_, err := c.Write([]byte{'\n'})
+	if err == nil {
+		var line []byte
+		if line, err = in.ReadBytes('\n'); err == nil {
+			err = json.Unmarshal(line, &request)
+		}
+	}
+	_ = c.SetDeadline(time.Time{})
+	if retired := request.Build.Newer(d.build) && !request.Status; err == nil && (request.Stop || retired) {
+		d.leave(c, wire.Reply{Retired: !request.Stop})
+		return
+	}
+	defer d.serving.Done()
+	defer c.Close()
+	if err == nil {
+		d.answer(c, in, request)
+	}
+}
+
+// leave stops the daemon, and replies when it is out of a successor's way.
+// The connection stays open, so that its end tells the client that the process is gone.
+func (d *daemon) leave(c net.Conn, reply wire.Reply) {
+	d.leaving.Add(1)
+	defer d.leaving.Done()
+	d.serving.Done()
+	d.quit()
+	<-d.gone
+	_ = json.NewEncoder(c).Encode(reply)
+	farewells.Store(c, true)
+}
+
+// farewells keeps connections from being finalized before the process exits.
+var farewells sync.Map
+
+func (d *daemon) answer(c net.Conn, in *bufio.Reader, request wire.Request) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	acknowledged := make(chan bool, 1)
+	go func() {
+		_, err := in.ReadByte()
+		acknowledged <- err == nil
+		cancel()
+	}()
+	reply, lost := d.service.Handle(ctx, request)
+	if request.Status {
+		reply.Text = fmt.Sprintf("workspace  %s\npid        %d\nversion    %s\nup         %v\n%s",
+			d.root, os.Getpid(), d.build.Version, time.Since(d.started).Round(time.Second), reply.Text)
+	}
+	// A hook that asks several workspaces acknowledges after the last.
+	_ = c.SetDeadline(time.Now().Add(request.Wait + lockWait))
+	if err := json.NewEncoder(c).Encode(reply); err != nil || !<-acknowledged {
+		lost()
+	}
+}

@@ -1,0 +1,224 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// Work is a set of an agent's changes that is checked as one: the workspace is
+// compared with itself as it would be without them.
+type Work struct {
+	Earlier   Versions `json:"earlier"`
+	Uncertain bool     `json:"uncertain,omitempty"`
+	// Shell is set if a command, and not an edit tool, made the last change.
+	Shell bool `json:"shell,omitempty"`
+	// until is the workspace just before someone else changed one of the files.
+	// While it is nil, the work runs up to the present and can grow.
+	until *workspace.Snapshot
+}
+
+// queueKept bounds a queue. Past it, works are merged and become uncertain.
+const queueKept = 8
+
+// owe queues a change of the agent's.
+func (a *Agent) owe(change workspace.Change, uncertain, shell bool) {
+	i := slices.IndexFunc(a.Queue, func(w *Work) bool { return w.until == nil && w.Uncertain == uncertain })
+	if i < 0 {
+		i, a.Queue = len(a.Queue), append(a.Queue, &Work{Uncertain: uncertain})
+	}
+	w := a.Queue[i]
+	w.Earlier.keep(change.Path, change.Before)
+	w.Shell = shell
+	a.Origin.keep(change.Path, change.Before)
+	if len(a.Queue) > queueKept {
+		a.Queue[1].absorb(a.Queue[0], true)
+		a.Queue = a.Queue[1:]
+	}
+}
+
+// Suspect queues changes whose start was not seen, so that they are reported once and held against nobody.
+func (a *Agent) Suspect(changes []workspace.Change) {
+	for _, c := range changes {
+		a.owe(c, true, false)
+	}
+}
+
+// seal ends the agent's growing works at before, if a change to a file would get mixed into one that apart says it is no part of.
+func (a *Agent) seal(before *workspace.Snapshot, path string, apart func(*Work) bool) {
+	if slices.ContainsFunc(a.Queue, func(w *Work) bool { _, has := w.Earlier[path]; return has && w.until == nil && apart(w) }) {
+		for _, w := range a.Queue {
+			w.until = cmp.Or(w.until, before)
+		}
+	}
+}
+
+// absorb makes w start where an earlier work did.
+func (w *Work) absorb(earlier *Work, uncertain bool) {
+	if w.Earlier == nil {
+		w.Earlier = Versions{}
+	}
+	maps.Copy(w.Earlier, earlier.Earlier)
+	w.Uncertain = w.Uncertain || earlier.Uncertain || uncertain
+}
+
+// Unchecked lists the files in the queue.
+func (a *Agent) Unchecked() []string {
+	var paths []string
+	for _, w := range a.Queue {
+		paths = slices.AppendSeq(paths, maps.Keys(w.Earlier))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// A Job is one comparison for an agent. It can run with the ledger unlocked.
+type Job struct {
+	work   *Work // nil if the job only follows the open squiggles
+	after  *workspace.Snapshot
+	origin Versions
+	open   []*Squiggle
+	change lint.Change
+	// Last is set if the job reaches the present, and nothing is queued behind it.
+	Last bool
+}
+
+// Begin takes the agent's next job. Each must be ended, by Finish or Abandon, before the next begins.
+func (a *Agent) Begin(now *workspace.Snapshot) *Job {
+	j := &Job{after: now, origin: maps.Clone(a.Origin), open: slices.Clone(a.Open)}
+	if len(a.Queue) > 0 {
+		j.work, a.Queue = a.Queue[0], a.Queue[1:]
+		if j.work.until != nil {
+			j.after = j.work.until
+		}
+	}
+	j.Last = j.after == now && len(a.Queue) == 0
+	for _, s := range a.Open {
+		j.change.Known = append(j.change.Known, s.Finding)
+	}
+	if a.OpenAt != nil {
+		j.change.KnownAt = a.OpenAt
+	}
+	return j
+}
+
+// Paths lists the changed files that the job checks.
+func (j *Job) Paths() []string {
+	if j.work == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(j.work.Earlier))
+}
+
+// Change describes the comparison to make.
+func (j *Job) Change() lint.Change {
+	c := j.change
+	c.Before, c.After, c.Paths, c.Touched = j.after, j.after, j.Paths(), slices.Sorted(maps.Keys(j.origin))
+	if j.work == nil {
+		return c
+	}
+	c.Before = j.after.With(j.work.Earlier)
+	origin := maps.Clone(j.work.Earlier)
+	maps.Copy(origin, j.origin)
+	if !maps.Equal(origin, j.work.Earlier) {
+		c.Origin, c.Touched = j.after.With(origin), slices.Sorted(maps.Keys(origin))
+		for _, path := range c.Paths {
+			if j.work.Shell && sameText(origin[path], j.after.File(path)) {
+				c.Restored = append(c.Restored, path)
+			}
+		}
+	}
+	return c
+}
+
+func sameText(a, b *workspace.File) bool {
+	if a == nil || b == nil || a.Size != b.Size {
+		return false
+	}
+	sumA, errA := a.Sum()
+	sumB, errB := b.Sum()
+	return errA == nil && errB == nil && sumA == sumB
+}
+
+// Failed is the outcome of a job whose checker broke down.
+func (j *Job) Failed(reason string) lint.Outcome {
+	out := lint.Outcome{Known: slices.Clone(j.change.Known), Notes: []string{"changes were not checked: " + reason}}
+	for i := range out.Known {
+		out.Known[i].Hidden = true
+	}
+	for _, path := range j.Paths() {
+		out.Skipped = append(out.Skipped, lint.Skip{Path: path, Reason: "the checker failed"})
+	}
+	return out
+}
+
+// Finish records a job's outcome.
+func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
+	for i, s := range j.open {
+		if s.Finding = out.Known[i]; s.Fixed && s.Told && s.blamed() {
+			a.Fixed++
+		}
+	}
+	a.Open = slices.DeleteFunc(a.Open, func(s *Squiggle) bool { return s.Fixed })
+	if a.OpenAt = j.after; slices.ContainsFunc(a.Open, func(s *Squiggle) bool { return !slices.Contains(j.open, s) }) {
+		a.OpenAt = nil // a subagent's have joined meanwhile
+	}
+	for _, f := range out.New {
+		a.Open = append(a.Open, &Squiggle{Finding: f, Uncertain: j.work.Uncertain, Step: a.Steps})
+	}
+	if len(out.New) > 0 && !j.work.Uncertain {
+		for path := range j.work.Earlier {
+			if file := j.after.File(path); file != nil && !file.Ignored {
+				if sum, err := file.Sum(); err == nil {
+					a.noteFaulty(path, sum)
+				}
+			}
+		}
+	}
+	if len(a.Open) == 0 {
+		a.OpenAt, a.Gate.Held = nil, nil
+	}
+	a.Notes = append(a.Notes, out.Notes...)
+
+	// What is blocked is superseded by each check. Until one gets through, the earlier versions stay the baseline.
+	retry := func(s lint.Skip) bool { return s.Retry }
+	a.Skipped = append(slices.DeleteFunc(a.Skipped, retry), out.Skipped...)
+	a.Blocked = slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return !s.Retry })
+	// Keeping an uncertain work would make the agent's own next changes uncertain too.
+	if j.work != nil && len(a.Blocked) > 0 && (!j.work.Uncertain || len(a.Queue) == 0) {
+		a.Abandon(j, now)
+	}
+}
+
+// Abandon puts a job's changes back, to be checked with the agent's next ones.
+func (a *Agent) Abandon(j *Job, now *workspace.Snapshot) {
+	if j.work == nil {
+		return
+	}
+	if len(a.Queue) == 0 {
+		a.Queue = []*Work{{Shell: j.work.Shell}}
+	}
+	next, end := a.Queue[0], now
+	if next.until != nil {
+		end = next.until
+	}
+	mixed := false // with someone else's changes to the same files
+	for path := range j.work.Earlier {
+		from, again := next.Earlier[path]
+		if !again {
+			from = end.File(path)
+		}
+		mixed = mixed || version(from) != version(j.after.File(path))
+	}
+	next.absorb(j.work, mixed)
+}
+
+func version(f *workspace.File) uint64 {
+	if f == nil {
+		return 0
+	}
+	return f.Version
+}

@@ -1,0 +1,191 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A group is the findings that follow from one changed declaration, or that have no known cause.
+type group struct {
+	cause lint.Cause
+	size  int
+	rows  []*row
+}
+
+// A row is one message, and the places that have it.
+type row struct {
+	findings []lint.Finding
+	alike    bool // the messages differ, but not their class
+	shown    int  // how many of the places fit
+}
+
+// list words findings under a first line. If they do not all fit, places are
+// worth more than messages: it folds messages of one class together before it cuts.
+func (s Style) list(head string, list []lint.Finding, budget int) string {
+	budget -= len(head)
+	groups := s.arrange(list, false)
+	if !s.fit(groups, budget) {
+		if groups = s.arrange(list, true); !s.fit(groups, budget) {
+			s.fit(groups, budget-len(s.cutLine(len(list), len(list))))
+		}
+	}
+	var b strings.Builder
+	b.WriteString(head)
+	cut, cutFiles := 0, map[string]bool{}
+	for _, g := range groups {
+		if g.rows[0].shown > 0 {
+			b.WriteString(s.causeLine(g))
+		}
+		for _, r := range g.rows {
+			for i := range r.shown {
+				b.WriteString(s.piece(g, r, i))
+			}
+			for _, f := range r.findings[r.shown:] {
+				cut, cutFiles[f.Path] = cut+1, true
+			}
+		}
+	}
+	if cut > 0 {
+		b.WriteString(s.cutLine(cut, len(cutFiles)))
+	}
+	return b.String()
+}
+
+func (s Style) cutLine(findings, files int) string {
+	return fmt.Sprintf("\nand %d more in %s; %s", findings, count(files, "file"), s.More)
+}
+
+func sorted(list []lint.Finding) []lint.Finding {
+	rank := map[lint.Kind]int{lint.Syntax: 0, lint.Type: 1, lint.Lint: 2}
+	return slices.SortedStableFunc(slices.Values(list), func(a, b lint.Finding) int {
+		return cmp.Or(rank[a.Kind]-rank[b.Kind], cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Col-b.Col)
+	})
+}
+
+// arrange groups findings. Syntax errors come first and warnings last.
+func (s Style) arrange(list []lint.Finding, fold bool) []*group {
+	type groupKey struct {
+		cause lint.Cause
+		kind  lint.Kind
+	}
+	type rowKey struct {
+		*group
+		text string
+	}
+	var groups []*group
+	byCause, byText := map[groupKey]*group{}, map[rowKey]*row{}
+	for _, f := range sorted(list) {
+		if f.Cause.Path != "" && s.Hidden(f.Cause.Path) {
+			f.Cause = lint.Cause{}
+		}
+		g := byCause[groupKey{f.Cause, f.Kind}]
+		if g == nil {
+			g = &group{cause: f.Cause}
+			byCause[groupKey{f.Cause, f.Kind}], groups = g, append(groups, g)
+		}
+		key := rowKey{g, s.message(f)}
+		if fold && f.Cause.Name != "" {
+			key.text = f.Code + f.Build
+		}
+		if byText[key] == nil {
+			byText[key] = new(row)
+			g.rows = append(g.rows, byText[key])
+		}
+		r := byText[key]
+		r.findings, g.size = append(r.findings, f), g.size+1
+		r.alike = r.alike || f.Message != r.findings[0].Message
+	}
+	return groups
+}
+
+// fit decides how much of each row is shown, and reports whether all is.
+// It gives out the budget in rounds, so that no group or row crowds out the others.
+func (s Style) fit(groups []*group, budget int) (all bool) {
+	type slot struct {
+		*group
+		*row
+		depth int
+	}
+	var slots []slot
+	for _, g := range groups {
+		for depth, r := range g.rows {
+			r.shown, slots = 0, append(slots, slot{g, r, depth})
+		}
+	}
+	warning := func(at slot) int { return strings.Count(Severity(at.findings[0].Kind), "warning") }
+	slices.SortStableFunc(slots, func(a, b slot) int { return cmp.Or(warning(a)-warning(b), a.depth-b.depth) })
+	for len(slots) > 0 {
+		for _, at := range slots {
+			cost := len(s.piece(at.group, at.row, at.shown))
+			if at.depth == 0 && at.shown == 0 {
+				cost += len(s.causeLine(at.group))
+			}
+			if budget -= cost; budget < 0 {
+				return false
+			}
+			at.shown++
+		}
+		slots = slices.DeleteFunc(slots, func(at slot) bool { return at.shown == len(at.findings) })
+	}
+	return true
+}
+
+func (s Style) causeLine(g *group) string {
+	if g.cause.Name == "" {
+		return ""
+	}
+	what, verb := "changed", "compile"
+	if g.cause.Line == 0 {
+		what = "is gone"
+	}
+	if g.size == 1 {
+		verb = "compiles"
+	}
+	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", s.at(g.cause.Path, g.cause.Line, g.cause.Col), g.cause.Name, what, count(g.size, "use"), verb)
+}
+
+// piece gives the text that adds a row's i'th place.
+func (s Style) piece(g *group, r *row, i int) string {
+	f, indent := r.findings[i], ""
+	if g.cause.Name != "" {
+		indent = "  "
+	}
+	at := s.at(f.Path, f.Line, f.Col)
+	switch {
+	case i == 0:
+		return "\n" + indent + at + ": " + s.message(f)
+	case i > 1:
+		return ", " + at
+	case r.alike:
+		return "\n  the like at " + at
+	}
+	return "\n  the same at " + at
+}
+
+func (s Style) message(f lint.Finding) string {
+	text := clip(f.Message, s.Budget/6)
+	if s.Hidden(f.Path) {
+		text = "(not shown, since a rule forbids reading the file)"
+	}
+	if f.Kind == lint.Lint {
+		text += " (" + strings.TrimSpace(f.Checker+" "+strings.TrimPrefix(f.Code, f.Checker)) + ")"
+	}
+	if f.Build != "" {
+		text += " [" + f.Build + "]"
+	}
+	if f.Doubtful {
+		text += " (may be old)"
+	}
+	return Severity(f.Kind) + ": " + text
+}
+
+func (s Style) at(path string, line, col int) string {
+	if path = clip(s.Show(path), NoBudget); line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d:%d", path, line, col)
+}

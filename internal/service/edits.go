@@ -1,0 +1,181 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"squiggle/internal/commit"
+	"squiggle/internal/edit"
+	"squiggle/internal/ledger"
+	"squiggle/internal/report"
+	"squiggle/internal/symbol"
+	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+func (r *request) edit(in wire.Edit) (string, error) {
+	edits := make([]edit.Edit, len(in.Edits))
+	for i, e := range in.Edits {
+		edits[i] = edit.Edit(e)
+	}
+	return r.change("edit_file", in.DryRun, func() (string, []commit.Write, error) {
+		plan, err := edit.Prepare(r.files(true), edits)
+		if refusal, ok := errors.AsType[*edit.Error](err); ok {
+			err = errors.New(edit.WithNote(err.Error(), r.misses.Repeat(r.agentKey(), edits[refusal.Index])))
+		}
+		if err != nil {
+			return "", nil, err
+		}
+		var writes []commit.Write
+		for _, c := range plan.Changes {
+			writes = append(writes, commit.Write{Path: c.Path, Before: c.Before, After: c.After, Create: c.Created})
+		}
+		if in.DryRun {
+			return plan.Diff(), writes, nil
+		}
+		return plan.Summary(), writes, nil
+	})
+}
+
+func (r *request) rename(in wire.Rename) (string, error) {
+	return r.change("rename_symbol", in.DryRun, func() (string, []commit.Write, error) {
+		scope, file, err := r.symbolScope(in.Path)
+		if err != nil {
+			return "", nil, err
+		}
+		renaming, err := symbol.Rename(r.ctx, scope, in.Name, file, in.NewName)
+		if err != nil {
+			return "", nil, err
+		}
+		var writes []commit.Write
+		for _, path := range slices.Sorted(maps.Keys(renaming.Files)) {
+			w := commit.Write{After: renaming.Files[path]}
+			if w.Path, err = r.policy.Write(r.abs(path)); err == nil {
+				w.Before, err = scope.Tree.Read(path)
+			}
+			if err != nil {
+				return "", nil, err
+			}
+			writes = append(writes, w)
+		}
+		return renaming.Summary, writes, nil
+	})
+}
+
+// change plans some writes, makes or previews them, and adds the squiggles unless a hook will.
+func (r *request) change(tool string, dryRun bool, plan func() (string, []commit.Write, error)) (string, error) {
+	var agent *ledger.Agent
+	text, writes, err := func() (string, []commit.Write, error) {
+		r.writing.Lock()
+		defer r.writing.Unlock()
+		text, writes, err := plan()
+		if err == nil && !dryRun && len(writes) > 0 {
+			agent, err = r.write(tool, writes)
+		}
+		return text, writes, err
+	}()
+	r.deadline = time.Now().Add(r.Wait)
+	switch {
+	case err != nil:
+		return "", err
+	case dryRun:
+		return report.Join("dry run: nothing was changed", text, r.preview(writes)), nil
+	case agent == nil || r.Caller.Hooked:
+		return text, nil
+	}
+	defer r.locked(func() { r.save(true) })
+	return report.Join(text, r.news(agent, true, report.HookBudget), r.elsewhere(writes)), nil
+}
+
+func (r *request) write(tool string, writes []commit.Write) (agent *ledger.Agent, err error) {
+	claim := ledger.Claim{Call: "write " + r.Caller.Call, Tool: tool, Since: time.Now()}
+	for i, w := range writes {
+		// A rename is approved before anyone knows which files it reaches.
+		if r.Caller.Approved && !r.policy.Approves(r.Caller.Mode, true, []string{w.Path}) {
+			return nil, fmt.Errorf("the change reaches %s, and the person must approve edits to that; nothing was changed\nhelp: send the edits to edit_file", r.showReal(w.Path))
+		}
+		writes[i].Base = r.policy.Base(w.Path)
+		claim.Paths = append(claim.Paths, r.inWorkspace([]string{w.Path})...)
+	}
+	claim.Call += claim.Since.String() // a client may use one id for all its calls
+	r.locked(func() {
+		for _, path := range claim.Paths {
+			r.ws.Track(path)
+		}
+		r.sync()
+		if _, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now()); len(claim.Paths) > 0 {
+			agent.Claim(claim)
+		}
+	})
+	defer r.locked(func() {
+		r.sync()
+		agent.Release(claim.Call)
+	})
+	if err = r.writer.Apply(writes); errors.Is(err, commit.ErrChanged) {
+		err = fmt.Errorf("%w; nothing was changed\nhelp: read the file again, and resend the edit", err)
+	}
+	return agent, err
+}
+
+// elsewhere names the written code that is not this workspace's to check.
+func (r *request) elsewhere(writes []commit.Write) string {
+	var skipped []lint.Skip
+	for _, w := range writes {
+		if isCode(w.Path) && len(r.inWorkspace([]string{w.Path})) == 0 {
+			skipped = append(skipped, lint.Skip{Path: w.Path, Reason: "it is outside the workspace"})
+		}
+	}
+	return r.style(report.HookBudget).Notices(skipped, nil)
+}
+
+// preview words the squiggles that some writes would cause.
+func (r *request) preview(writes []commit.Write) string {
+	files := map[string]*workspace.File{}
+	for _, w := range writes {
+		for _, path := range r.inWorkspace([]string{w.Path}) {
+			files[path] = workspace.NewFile(path, w.After)
+		}
+	}
+	paths := slices.Sorted(maps.Keys(files))
+	if !slices.ContainsFunc(paths, isCode) {
+		return r.elsewhere(writes)
+	}
+	now, style := r.present(), r.style(report.HookBudget)
+	style.More = "make the edit to see them"
+	out, err := r.compareWithin(lint.Change{Before: now, After: now.With(files), Paths: paths})
+	if err != nil {
+		for _, path := range paths {
+			out.Skipped = append(out.Skipped, lint.Skip{Path: path, Reason: err.Error()})
+		}
+	}
+	return report.Join(style.Listing(out.New, "new ", " would follow", out.Skipped, out.Notes), r.elsewhere(writes))
+}
+
+// compareWithin makes a comparison, and gives up on it at the end of the wait.
+func (r *request) compareWithin(change lint.Change) (lint.Outcome, error) {
+	type result struct {
+		lint.Outcome
+		err error
+	}
+	done := make(chan result, 1)
+	r.locked(func() {
+		checker := r.checker()
+		r.background.Go(func() {
+			out, err := r.compare(r.Service.ctx, checker, func() lint.Change { return change })
+			done <- result{out, err}
+		})
+	})
+	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
+	defer cancel()
+	select {
+	case res := <-done:
+		return res.Outcome, res.err
+	case <-ctx.Done():
+		return lint.Outcome{}, fmt.Errorf("no answer in %v", r.Wait)
+	}
+}

@@ -1,0 +1,224 @@
+package service
+
+import (
+	"time"
+
+	"squiggle/internal/edit"
+	"squiggle/internal/ledger"
+	"squiggle/internal/report"
+	"squiggle/internal/wire"
+)
+
+func (r *request) event(e wire.Event) (reply wire.Reply) {
+	var (
+		agent   *ledger.Agent
+		batches bool
+	)
+	r.locked(func() {
+		var session *ledger.Session
+		session, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
+		session.Batches = session.Batches || e.Kind == wire.AfterBatch
+		batches = session.Batches
+		r.account(e, agent)
+	})
+
+	switch e.Kind {
+	case wire.BeforeCall:
+		reply.Allow = len(e.Calls) == 1 && r.approves(e.Calls[0])
+	case wire.AfterCall:
+		if !batches {
+			reply.Text = r.news(agent, isStep(e), report.HookBudget)
+		}
+	case wire.AfterBatch:
+		reply.Text = r.afterBatch(agent, e)
+	case wire.Prompt, wire.TaskDone:
+		reply.Text = r.news(agent, false, report.HookBudget)
+	case wire.TurnStop:
+		reply = r.stop(agent)
+	case wire.AgentStop:
+		r.handOver(agent)
+	}
+	r.locked(func() {
+		if e.Kind == wire.SessionEnd {
+			r.ledger.End(r.Caller.Session)
+			r.forgetRunners()
+		}
+		r.save(reply.Text != "")
+	})
+	return reply
+}
+
+// account updates the claims, around a look at what has changed. It needs mu.
+func (r *request) account(e wire.Event, agent *ledger.Agent) {
+	if e.Kind == wire.AfterCall {
+		for _, call := range e.Calls {
+			r.claimLate(agent, call)
+		}
+	}
+	if e.Kind == wire.BeforeCall {
+		for _, call := range e.Calls {
+			for _, path := range r.inWorkspace(call.Paths) {
+				if call.Reach == wire.NamedFiles {
+					r.ws.Track(path)
+				}
+			}
+		}
+	}
+	r.sync()
+	r.fresh = false
+
+	switch e.Kind {
+	case wire.BeforeCall:
+		for _, call := range e.Calls {
+			if claim, ok := r.claimFor(call); ok {
+				agent.Claim(claim)
+			}
+		}
+	case wire.AfterCall:
+		for _, call := range e.Calls {
+			r.endCall(agent, call)
+		}
+	case wire.TaskDone:
+		for other := range r.ledger.Agents() { // a subagent's task is announced to its parent
+			for _, call := range e.Calls {
+				other.Release(call.ID)
+			}
+		}
+	case wire.Prompt:
+		agent.Prompt()
+	case wire.AfterBatch, wire.TurnStop, wire.AgentStop:
+		agent.EndCalls()
+	}
+}
+
+func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
+	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background}
+	if call.Reach == wire.NamedFiles {
+		claim.Paths = r.inWorkspace(call.Paths)
+	}
+	return claim, call.Reach == wire.AnyFiles || len(claim.Paths) > 0
+}
+
+// claimLate claims for a call whose start was not seen: its hook is not wired, or failed.
+func (r *request) claimLate(agent *ledger.Agent, call wire.Call) {
+	claim, ok := r.claimFor(call)
+	if !ok || agent.ClaimOf(call.ID) != nil {
+		return
+	}
+	claim.Blind = len(claim.Paths) == 0
+	if r.fresh {
+		claim.Since = claim.Since.Add(-call.Took)
+		r.suspectCall(agent, claim)
+	}
+	agent.Claim(claim)
+}
+
+func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
+	switch claim := agent.ClaimOf(call.ID); {
+	case claim == nil:
+	case call.Background:
+		claim.Background = true
+	case len(claim.Paths) > 0 && r.ledger.Sessions[r.Caller.Session].Batches:
+		claim.Ended = true
+	default:
+		agent.Release(call.ID)
+	}
+	if call.Reach == wire.AnyFiles && len(agent.Queue) > 0 {
+		r.runner(agent).done = 0 // the command may have mended, outside the tree, what blocked a check
+	}
+}
+
+// isStep reports whether an event ends calls that could have changed files.
+func isStep(e wire.Event) bool {
+	for _, call := range e.Calls {
+		if call.Reach != wire.NoFiles {
+			return true
+		}
+	}
+	return false
+}
+
+// approves reports whether the host would have run its own twin of one of our tools with no prompt.
+func (r *request) approves(call wire.Call) bool {
+	if !call.Own {
+		return false
+	}
+	paths := call.Paths
+	if len(paths) == 0 {
+		paths = []string{r.root}
+	}
+	return r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths)
+}
+
+// afterBatch gives the news, and explains the edits that the host could not place.
+func (r *request) afterBatch(agent *ledger.Agent, e wire.Event) string {
+	var missed []edit.Edit
+	for _, call := range e.Calls {
+		if call.Missed != nil {
+			missed = append(missed, edit.Edit(*call.Missed))
+		}
+	}
+	if len(missed) == 0 {
+		return r.news(agent, isStep(e), report.HookBudget)
+	}
+	text := r.news(agent, isStep(e), report.HookBudget/2)
+	const least = 450 // below this, an explanation has no room for the text to send
+	for i, miss := range missed {
+		left := report.HookBudget - len(text)
+		if left < least {
+			return report.Join(text, report.Unexplained(len(missed)-i))
+		}
+		share := min(left, max(least, left/(len(missed)-i))) - len(report.Unexplained(len(missed)))
+		repeat := r.misses.Repeat(r.agentKey(), miss)
+		if why := edit.Explain(r.files(false), miss, share-len(repeat)-len("\nsquiggle: \n")); why != "" {
+			text = report.Join(text, "squiggle: "+edit.WithNote(why, repeat))
+		}
+	}
+	return text
+}
+
+func (r *request) agentKey() string { return r.Caller.Session + "/" + r.Caller.Agent }
+
+// handOver passes a subagent's squiggles to its parent, once both lists are at the present.
+func (r *request) handOver(sub *ledger.Agent) {
+	var main *ledger.Agent
+	r.locked(func() { _, main = r.ledger.Agent(r.Caller.Session, "", time.Now()) })
+	r.settle(sub)
+	r.settle(main)
+	r.locked(func() {
+		r.runner(sub).recall(sub, r.now)
+		if session := r.ledger.Sessions[r.Caller.Session]; session != nil {
+			session.Retire(r.Caller.Agent)
+		}
+		r.runner(main).done = 0
+		r.forgetRunners()
+	})
+}
+
+// stop is the gate on "done".
+func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
+	var changed bool
+	r.locked(func() {
+		changed = agent.Gate.Changed
+		r.runner(agent).done = 0 // something outside the tree may have mended a squiggle
+	})
+	if !changed {
+		return reply
+	}
+	current := r.settle(agent)
+	style := r.style(report.HookBudget)
+	r.locked(func() {
+		if !current {
+			reply.Person = style.Notices(r.overdue(agent, "the agent was let go"), nil)
+			return
+		}
+		open := agent.Answerable()
+		if reply.Hold = agent.Gate.Hold(open); reply.Hold {
+			agent.TellAnswerable()
+			reply.Text = style.Hold(report.Findings(open))
+		} else if len(open) > 0 {
+			reply.Person = style.LetGo(report.Findings(open))
+		}
+	})
+	return reply
+}

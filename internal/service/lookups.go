@@ -1,0 +1,97 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"squiggle/internal/edit"
+	"squiggle/internal/read"
+	"squiggle/internal/search"
+	"squiggle/internal/symbol"
+	"squiggle/internal/wire"
+)
+
+// hintContext bounds the search for something that only improves a message.
+func (r *request) hintContext() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(r.ctx, time.Second)
+}
+
+func (r *request) search(in wire.Search) (string, error) {
+	query := search.Query(in)
+	real, err := r.policy.Read(r.abs(in.Path))
+	if err != nil {
+		return "", err
+	}
+	if names := r.inWorkspace([]string{real}); real == r.root || len(names) > 0 {
+		if query.Path, _ = r.rel(real); r.ws.Limited() == "" {
+			return r.index.Search(r.ctx, r.searchScope(), query)
+		}
+	}
+	return r.searchFolder(real, query)
+}
+
+// searchFolder searches where the workspace does not follow the files.
+func (r *request) searchFolder(real string, query search.Query) (string, error) {
+	dir := real
+	if query.Path = "."; !isDir(real) {
+		dir, query.Path = filepath.Split(real)
+	}
+	hidden := func(rel string) bool {
+		_, err := r.policy.Read(filepath.Join(dir, rel))
+		return err != nil
+	}
+	return search.Folder(r.ctx, dir, hidden, func(rel string) string { return r.showReal(filepath.Join(dir, rel)) }, query)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r *request) read(in wire.Read) (string, error) {
+	real, err := r.policy.Read(r.abs(in.Path))
+	if err != nil {
+		return "", err
+	}
+	if rel, inside := r.rel(real); isDir(real) && inside && r.ws.Limited() == "" {
+		return read.Folder(r.present(), rel, r.policy.Hidden, r.show)
+	} else if isDir(real) {
+		return r.searchFolder(real, search.Query{Glob: "**"})
+	}
+	text, err := read.File(real, r.showReal(real), read.Query{Offset: in.Offset, Limit: in.Limit, Symbol: in.Symbol, Outline: in.Outline})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New(edit.Missing(r.files(false), real))
+	}
+	return text, err
+}
+
+// symbolScope also resolves the file that narrows a name, if there is one.
+func (r *request) symbolScope(path string) (scope symbol.Scope, rel string, err error) {
+	if path != "" {
+		real, err := r.policy.Read(r.abs(path))
+		if err != nil {
+			return scope, "", err
+		}
+		var inside bool
+		if rel, inside = r.rel(real); !inside {
+			return scope, "", errors.New(real + " is outside the workspace, whose symbols alone are known")
+		}
+	}
+	r.locked(func() {
+		r.sync()
+		scope = symbol.Scope{Tree: r.now, Source: navigator(r.engine()), Hidden: r.policy.Hidden, Show: r.show}
+	})
+	return scope, rel, nil
+}
+
+func (r *request) find(in wire.Find) (string, error) {
+	scope, file, err := r.symbolScope(in.Path)
+	if err != nil {
+		return "", err
+	}
+	return symbol.Find(r.ctx, scope, in.Name, file, in.References)
+}

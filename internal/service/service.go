@@ -1,0 +1,206 @@
+// Package service answers the requests for one workspace, by composing the
+// workspace, the ledger, the checkers and the tools.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"squiggle/internal/access"
+	"squiggle/internal/commit"
+	"squiggle/internal/edit"
+	"squiggle/internal/ledger"
+	"squiggle/internal/search"
+	"squiggle/internal/undo"
+	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
+)
+
+// Options say how a Service is run.
+type Options struct {
+	StateDir string
+	// Resident is set in a daemon, which watches the files and works between requests.
+	Resident bool
+}
+
+// A Service is safe for concurrent use.
+type Service struct {
+	root    string
+	options Options
+	// ctx ends, and background waits for, the work that outlasts a request.
+	ctx        context.Context
+	interrupt  context.CancelFunc
+	background sync.WaitGroup
+
+	opened  chan struct{} // closed once the fields down to writer are set
+	openErr error
+	ws      *workspace.Workspace
+	store   *store
+	history *history
+	writer  *commit.Writer
+
+	index  *search.Index
+	misses edit.Misses
+	// writing is held from reading the files of an edit to writing them.
+	writing sync.Mutex
+
+	mu        sync.Mutex // guards all below
+	now       *workspace.Snapshot
+	tick      int // counts the changes of now
+	ledger    *ledger.Ledger
+	runners   map[*ledger.Agent]*runner
+	toolchain toolchain
+	troubles  []string // of our own, which each agent is told once
+	// fresh is set while no baseline is older than this process.
+	fresh bool
+}
+
+// Open starts a service. It returns at once, and requests wait until the files have been read.
+func Open(root string, options Options) *Service {
+	s := &Service{root: root, options: options, opened: make(chan struct{}), index: search.New(0), runners: map[*ledger.Agent]*runner{}}
+	s.ctx, s.interrupt = context.WithCancel(context.Background())
+	go func() {
+		defer close(s.opened)
+		defer s.survive(&s.openErr)
+		s.openErr = s.open()
+	}()
+	return s
+}
+
+func (s *Service) open() (err error) {
+	dir := s.options.StateDir
+	// An interrupted edit is put right before anything looks at the files.
+	var notes []string
+	s.writer, notes, _ = commit.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
+	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: access.Secret})
+	if err != nil {
+		return err
+	}
+	s.history = &history{journal: undo.Open(filepath.Join(dir, "undo"), s.root)}
+	s.troubles = notes
+	if why := s.ws.Limited(); why != "" {
+		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
+	}
+	s.resume()
+	return nil
+}
+
+// Interrupt makes the requests in progress return soon.
+func (s *Service) Interrupt() { s.interrupt() }
+
+// Close saves what the next process needs. No request may be in progress.
+func (s *Service) Close() error {
+	s.interrupt()
+	if <-s.opened; s.openErr != nil {
+		return nil
+	}
+	s.background.Wait()
+	s.history.flush()
+	data, texts, err := s.ledger.EncodeWhole()
+	return errors.Join(err, s.ws.Close(texts...), s.store.close(data))
+}
+
+// A request is a wire.Request in progress.
+type request struct {
+	wire.Request
+	*Service
+	ctx      context.Context
+	deadline time.Time // for checkers
+	policy   *access.Policy
+	retract  []func() // undo, under mu, the record of what the reply tells
+}
+
+// Handle answers a request. If the reply does not reach its reader, the caller must call lost.
+func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply, lost func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.ctx, cancel)()
+	r := &request{Request: in, Service: s, ctx: ctx, deadline: time.Now().Add(in.Wait)}
+	reply, err := r.dispatch()
+	if err != nil {
+		reply = wire.Reply{Failed: true, Text: err.Error()}
+	}
+	return reply, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, f := range r.retract {
+			f()
+		}
+	}
+}
+
+func (r *request) dispatch() (reply wire.Reply, err error) {
+	defer r.survive(&err)
+	if r.Event != nil && r.Event.Kind == wire.SessionStart && r.options.Resident {
+		r.background.Go(r.warmUp)
+		return reply, nil
+	}
+	if <-r.opened; r.openErr != nil {
+		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
+	}
+	c := r.Caller
+	r.policy = access.Load(access.Scope{Root: r.root, Project: c.Project, Home: c.Home, ConfigDir: c.ConfigDir, Added: c.Added})
+	switch {
+	case r.Event != nil:
+		return r.event(*r.Event), nil
+	case r.Edit != nil:
+		reply.Text, err = r.edit(*r.Edit)
+	case r.Search != nil:
+		reply.Text, err = r.search(*r.Search)
+	case r.Read != nil:
+		reply.Text, err = r.read(*r.Read)
+	case r.Find != nil:
+		reply.Text, err = r.find(*r.Find)
+	case r.Rename != nil:
+		reply.Text, err = r.rename(*r.Rename)
+	case r.Checks != nil:
+		reply.Text, err = r.checks(*r.Checks)
+	case r.Undo != nil:
+		reply.Text, err = r.undo(*r.Undo)
+	case r.Status:
+		reply.Text = r.status()
+	default:
+		err = errors.New("this squiggle does not know that request")
+	}
+	return reply, err
+}
+
+func (s *Service) locked(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f()
+}
+
+// CrashLog is the file in a workspace's state folder that has the traces of our own faults.
+func CrashLog(stateDir string) string { return filepath.Join(stateDir, "crash.log") }
+
+// survive, when deferred, turns a panic into an error.
+func (s *Service) survive(err *error) {
+	fault := recover()
+	if fault == nil {
+		return
+	}
+	name := CrashLog(s.options.StateDir)
+	*err = fmt.Errorf("squiggle has a bug; its trace is in %s", name)
+	if s.options.StateDir == "" || os.WriteFile(name, fmt.Appendf(nil, "%v\n%s", fault, debug.Stack()), 0o600) != nil {
+		*err = fmt.Errorf("squiggle has a bug: %.200v", fault)
+	}
+}
+
+func (r *request) status() (text string) {
+	r.locked(func() {
+		r.sync()
+		agents, open := 0, 0
+		for a := range r.ledger.Agents() {
+			agents, open = agents+1, open+len(a.Answerable())
+		}
+		text = fmt.Sprintf("files      %d\nagents     %d\nsquiggles  %d open\nstate      %s", len(r.now.Files()), agents, open, r.options.StateDir)
+	})
+	return text
+}

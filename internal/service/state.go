@@ -1,0 +1,171 @@
+package service
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"squiggle/internal/commit"
+	"squiggle/internal/ledger"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// sync brings the workspace up to date and gives out its changes. It needs mu.
+func (s *Service) sync() { s.history.record(s.advance()) }
+
+// advance is sync without the undo journal.
+func (s *Service) advance() []ledger.Owned {
+	before := s.now
+	now, changes := s.ws.Sync()
+	s.now = now
+	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return commit.IsTemp(c.Path) })
+	if len(changes) == 0 {
+		return nil
+	}
+	s.tick++
+	return s.ledger.Attribute(before, changes, time.Now())
+}
+
+// resume loads the ledger, and accounts for what happened while no process ran.
+func (s *Service) resume() {
+	s.store = &store{name: filepath.Join(s.options.StateDir, "ledger.json")}
+	s.ledger, s.tick, s.fresh = ledger.New(), 1, !s.ws.Resumed()
+	var lost map[*ledger.Agent][]string
+	if data, err := os.ReadFile(s.store.name); err == nil {
+		saved, unchecked, err := ledger.Decode(data, s.ws.Kept)
+		if err != nil {
+			s.troubles = append(s.troubles, "the record of earlier squiggles was not loaded: "+err.Error())
+			s.store.readOnly = errors.Is(err, ledger.ErrNewerFormat)
+		} else {
+			s.ledger, lost = saved, unchecked
+		}
+	}
+	s.ledger.Expire(time.Now())
+
+	now, changes := s.ws.Sync()
+	s.now = now
+	earlier := ledger.Versions{}
+	for _, c := range changes {
+		earlier[c.Path] = c.Before
+	}
+	before := now.With(earlier)
+	for a := range s.ledger.Agents() {
+		if !s.fresh {
+			a.OpenAt = before
+		}
+		s.suspect(a, lost[a], time.Time{})
+		for _, claim := range a.Claims {
+			// A command that ran while the daemon was down shared that time with anybody.
+			claim.Blind = claim.Blind || len(claim.Paths) == 0 && (s.options.Resident || s.fresh)
+			if s.fresh && !claim.Ended {
+				s.suspectCall(a, *claim)
+			}
+		}
+	}
+	s.history.record(s.ledger.Attribute(before, changes, time.Now()))
+}
+
+// suspectCall accounts for a call that ran, at least in part, before any baseline was taken.
+func (s *Service) suspectCall(a *ledger.Agent, claim ledger.Claim) {
+	if len(claim.Paths) > 0 {
+		s.suspect(a, claim.Paths, time.Time{})
+	} else {
+		s.suspect(a, nil, claim.Since.Add(-time.Second))
+	}
+}
+
+// suspect compares files whose earlier texts were not kept with the last commit:
+// those named, and those written after since, unless that is zero.
+func (s *Service) suspect(a *ledger.Agent, paths []string, since time.Time) {
+	if len(paths) == 0 && since.IsZero() {
+		return
+	}
+	picked := func(path string, f *workspace.File) bool {
+		return slices.Contains(paths, path) || !since.IsZero() && (f == nil || f.ModTime.After(since))
+	}
+	if _, changes, err := s.ws.At("HEAD"); err == nil {
+		a.Suspect(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) }))
+		return
+	}
+	for _, f := range s.now.Files() {
+		if picked(f.Path, f) && isCode(f.Path) {
+			a.Skipped = append(a.Skipped, lint.Skip{Path: f.Path, Reason: "squiggle was not running when it changed; `squiggle check --all` checks it"})
+		}
+	}
+}
+
+// save writes the ledger, at once if durable is set and otherwise soon. It needs mu.
+func (s *Service) save(durable bool) {
+	if !s.options.Resident {
+		return // Close is about to
+	}
+	data, err := s.ledger.Encode()
+	if err == nil {
+		err = s.store.put(data, durable)
+	}
+	if err != nil {
+		if note := "open squiggles will not survive a restart, since " + s.options.StateDir + " cannot be written"; !slices.Contains(s.troubles, note) {
+			s.troubles = append(s.troubles, note)
+		}
+	}
+}
+
+// A store keeps the latest contents of one file, replacing it atomically.
+type store struct {
+	name     string
+	readOnly bool
+
+	writing sync.Mutex // held during a write
+	mu      sync.Mutex // guards what follows
+	pending []byte
+	err     error // of the last write
+	behind  sync.WaitGroup
+}
+
+// put returns the error of this write if it waits for it, and else of the one before.
+func (st *store) put(data []byte, wait bool) error {
+	st.mu.Lock()
+	queued := st.pending != nil
+	st.pending = data
+	st.mu.Unlock()
+	if wait {
+		st.write()
+	} else if !queued {
+		st.behind.Go(st.write)
+	}
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	return st.err
+}
+
+func (st *store) write() {
+	st.writing.Lock()
+	defer st.writing.Unlock()
+	st.mu.Lock()
+	data := st.pending
+	st.pending = nil
+	st.mu.Unlock()
+	if data == nil || st.readOnly {
+		return
+	}
+	err := os.WriteFile(st.name+".new", data, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(st.name), 0o700) == nil {
+		err = os.WriteFile(st.name+".new", data, 0o600)
+	}
+	if err == nil {
+		err = os.Rename(st.name+".new", st.name)
+	}
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	st.err = err
+}
+
+func (st *store) close(data []byte) error {
+	defer st.behind.Wait()
+	return st.put(data, true)
+}

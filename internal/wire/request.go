@@ -1,0 +1,102 @@
+package wire
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"squiggle/internal/place"
+)
+
+// Version is the release that this is a build of.
+const Version = "0.1.0"
+
+// A Build identifies a squiggle program.
+type Build struct {
+	Version string
+	Time    int64 // when the program was written, in Unix nanoseconds
+}
+
+// Newer reports whether b should replace other.
+func (b Build) Newer(other Build) bool {
+	mine, theirs := strings.Split(b.Version, "."), strings.Split(other.Version, ".")
+	for i := range min(len(mine), len(theirs)) {
+		m, _ := strconv.Atoi(mine[i])
+		t, _ := strconv.Atoi(theirs[i])
+		if m != t {
+			return m > t
+		}
+	}
+	return b.Time > other.Time
+}
+
+// Program is the squiggle program that goes with this process: itself, or the one beside the hook.
+func Program() string {
+	self, _ := os.Executable()
+	if runtime.GOOS != "linux" { // where it is resolved already
+		self = place.Real(self)
+	}
+	dir, name := filepath.Split(self)
+	return dir + strings.Replace(name, "squiggle-hook", "squiggle", 1)
+}
+
+// ThisBuild describes Program.
+func ThisBuild() Build {
+	b := Build{Version: Version}
+	if info, err := os.Stat(Program()); err == nil {
+		b.Time = info.ModTime().UnixNano()
+	}
+	return b
+}
+
+// DefaultWait is the wait for checkers unless SQUIGGLE_WAIT gives another.
+const DefaultWait = 3 * time.Second
+
+// NewRequest starts a request with what this process's environment says.
+func NewRequest(root string) Request {
+	wait, err := time.ParseDuration(os.Getenv("SQUIGGLE_WAIT"))
+	if err != nil || wait < 0 {
+		wait = DefaultWait
+	}
+	home, _ := os.UserHomeDir()
+	return Request{
+		Build: ThisBuild(), Root: root, Env: ToolchainEnv(), Wait: wait,
+		Caller: Caller{Cwd: root, Project: Project(), Home: home, ConfigDir: os.Getenv("CLAUDE_CONFIG_DIR")},
+	}
+}
+
+// Project is the folder in which the host started, if it says.
+func Project() string { return os.Getenv("CLAUDE_PROJECT_DIR") }
+
+// toolchainNames are all the variables that reach the daemon. They are listed
+// one by one so that no key or token can: GOPROXY, which may hold one, is not needed offline.
+var toolchainNames = strings.Fields(`
+	PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM
+	GOROOT GOPATH GOCACHE GOMODCACHE GOENV GOFLAGS GOOS GOARCH GOAMD64 GOARM GOARM64 GOEXPERIMENT GOFIPS140 GOTOOLCHAIN GOWORK GOTMPDIR
+	CGO_ENABLED CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS CC CXX CPATH C_INCLUDE_PATH PKG_CONFIG PKG_CONFIG_PATH SDKROOT DEVELOPER_DIR
+	SystemRoot USERPROFILE LOCALAPPDATA APPDATA TEMP TMP PATHEXT`)
+
+// ToolchainEnv gives the part of this process's environment that checkers need.
+func ToolchainEnv() (env []string) {
+	for _, name := range toolchainNames {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// deadline bounds the whole exchange. A hook must never keep the agent long; a tool may work for a while.
+func (r Request) deadline() time.Duration {
+	const opening, working = 10 * time.Second, 10 * time.Minute
+	switch {
+	case r.Event != nil && r.Event.Kind == SessionEnd:
+		return time.Second
+	case r.Event != nil || r.Status || r.Stop:
+		return r.Wait + opening
+	}
+	return r.Wait + working
+}

@@ -1,0 +1,145 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"squiggle/internal/place"
+	"squiggle/internal/wire"
+)
+
+// A client is what the server knows of its host.
+type client struct {
+	server *server.MCPServer
+	root   string
+	// session stands for the host's in calls that no hook announced.
+	session string
+
+	mu    sync.Mutex
+	added []string // the host's roots; nil until asked for
+}
+
+func newClient(s *server.MCPServer) *client {
+	c := &client{server: s, root: place.Root(cmp.Or(wire.Project(), "."), wire.Project()), session: "mcp-" + rand.Text()}
+	s.AddNotificationHandler("notifications/roots/list_changed", func(context.Context, mcp.JSONRPCNotification) {
+		go c.forgetRoots() // the lock may be held by a call that waits for this reader
+	})
+	return c
+}
+
+func (c *client) call(ctx context.Context, t tool, call mcp.CallToolRequest) (result *mcp.CallToolResult) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			result = mcp.NewToolResultError(fmt.Sprint("error: squiggle has a bug: ", fault))
+		}
+	}()
+	text, err := c.ask(ctx, t, call)
+	if err != nil {
+		return mcp.NewToolResultError("error: " + err.Error())
+	}
+	return mcp.NewToolResultText(text)
+}
+
+func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (string, error) {
+	request := c.newRequest(call)
+	args, err := t.params.check(t.name, call.Params.RawArguments)
+	if err == nil {
+		err = t.request(args, &request)
+	}
+	if err == nil && t.writes {
+		err = ambiguous(request)
+	}
+	if err != nil {
+		return "", err
+	}
+	request.Caller.Added = c.roots(ctx)
+	answer, err := wire.Ask(ctx, request)
+	if err != nil && t.writes {
+		return "", fmt.Errorf("%w\nhelp: the change was made whole or not at all; read the file to see which", err)
+	} else if err != nil {
+		return "", fmt.Errorf("%w\nhelp: try once more, or use another tool", err)
+	}
+	if answer.Delivered(); answer.Failed {
+		return "", errors.New(answer.Text)
+	}
+	return answer.Text, nil
+}
+
+// newRequest is for the agent and workspace that a hook announced, or else for the server's own.
+func (c *client) newRequest(call mcp.CallToolRequest) wire.Request {
+	var id string
+	if call.Params.Meta != nil {
+		id, _ = call.Params.Meta.AdditionalFields["claudecode/toolUseId"].(string)
+	}
+	var announced wire.Caller
+	if id == "" || json.Unmarshal(place.TakeCall(id), &announced) != nil {
+		request := wire.NewRequest(c.root)
+		request.Caller.Session, request.Caller.Call = c.session, id
+		return request
+	}
+	request := wire.NewRequest(place.Root(announced.Cwd, cmp.Or(wire.Project(), c.root)))
+	own := request.Caller
+	announced.Project, announced.Home, announced.ConfigDir = cmp.Or(own.Project, c.root), own.Home, own.ConfigDir
+	request.Caller = announced
+	return request
+}
+
+// ambiguous refuses a write that no hook announced, if it could be meant for another worktree.
+func ambiguous(r wire.Request) error {
+	relative := r.Rename != nil && !r.Rename.DryRun && !filepath.IsAbs(r.Rename.Path) ||
+		r.Edit != nil && !r.Edit.DryRun && slices.ContainsFunc(r.Edit.Edits, func(e wire.Replacement) bool { return !filepath.IsAbs(e.Path) })
+	if r.Caller.Hooked || !relative {
+		return nil
+	}
+	if other, ok := place.OtherWorktree(r.Root); ok {
+		return fmt.Errorf("a relative path could mean %s or the worktree %s, where an agent is working; nothing was changed\nhelp: send an absolute file_path", r.Root, other)
+	}
+	return nil
+}
+
+// rootsWait bounds the question, which some hosts never answer.
+const rootsWait = time.Second
+
+// roots gives the folders that the host has opened. Only the older protocol revisions can ask.
+func (c *client) roots(ctx context.Context) []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
+	if c.added != nil || server.IsModernRequest(ctx) || !ok || session.GetClientCapabilities().Roots == nil {
+		return c.added
+	}
+	ctx, cancel := context.WithTimeout(ctx, rootsWait)
+	defer cancel()
+	c.added = []string{}
+	if result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{}); err == nil {
+		for _, root := range result.Roots {
+			if u, err := url.Parse(root.URI); err == nil && u.Scheme == "file" && u.Path != "" {
+				if runtime.GOOS == "windows" {
+					u.Path = strings.TrimPrefix(u.Path, "/")
+				}
+				c.added = append(c.added, filepath.FromSlash(u.Path))
+			}
+		}
+	}
+	return c.added
+}
+
+func (c *client) forgetRoots() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.added = nil
+}

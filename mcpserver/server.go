@@ -1,0 +1,64 @@
+// Package mcpserver offers squiggle's tools over the Model Context Protocol.
+//
+// It only translates: arguments become a request to the workspace's daemon, and
+// the reply becomes text. A failure is always a result, never a protocol error.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"squiggle/internal/wire"
+)
+
+const instructions = "Edit, search and navigate this project. Errors say what to send next. " +
+	"Each edit is checked, and the type and lint errors that it introduced are reported; no report means none."
+
+// tools never change while a server runs, which keeps the host's prompt cache valid.
+var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, runChecks}
+
+// Serve speaks MCP on a pair of streams until in ends or ctx does.
+// Calls that name no other workspace work in that of the current folder.
+func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	c := newClient(s)
+	for _, t := range tools {
+		s.AddTool(t.definition(), func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return c.call(ctx, t, call), nil
+		})
+	}
+	stdio := server.NewStdioServer(s)
+	stdio.SetErrorLogger(log.New(io.Discard, "", 0))
+	if err := stdio.Listen(ctx, in, out); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// A tool is a definition, and the translation of its arguments.
+type tool struct {
+	name, description string
+	params            params
+	writes            bool
+	// always keeps a host from deferring the tool until the model searches for it.
+	always bool
+	// request fills in the operation, from arguments that fit params.
+	request func(args arguments, r *wire.Request) error
+}
+
+func (t tool) definition() mcp.Tool {
+	d := mcp.NewToolWithRawSchema(t.name, t.description, t.params.schema())
+	d.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(!t.writes), OpenWorldHint: new(false)}
+	if t.writes {
+		d.Annotations.DestructiveHint = new(true)
+	}
+	if t.always {
+		d.Meta = &mcp.Meta{AdditionalFields: map[string]any{"anthropic/alwaysLoad": true}}
+	}
+	return d
+}
