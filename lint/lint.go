@@ -11,12 +11,24 @@ import (
 )
 
 // A Checker finds diagnostics in any version of a workspace.
+// It is safe for concurrent use. One that holds processes is also an io.Closer.
 type Checker interface {
+	// Name is unique among a workspace's checkers, and the same in every process.
+	Name() string
+	// Concerns reports, by name alone, whether a change to a file can alter the diagnostics.
+	Concerns(path string) bool
 	// Check examines the request's targets, its changed files and all that the
 	// changes can affect. Each of those files is covered unless the result
 	// says it was skipped; a file in another language has no diagnostics.
 	// Broken source is not an error.
 	Check(context.Context, Request) (Result, error)
+}
+
+// A Warmer is a Checker that gains from a head start.
+type Warmer interface {
+	// Warm prepares for checks of a file, or with no path, of the project.
+	// It is cheap when there is nothing left to do.
+	Warm(ctx context.Context, tree Tree, path string)
 }
 
 // A Request says what to check.
@@ -68,6 +80,8 @@ type Diagnostic struct {
 	Code string `json:"code"`
 	// Message is one line.
 	Message string `json:"message"`
+	// Help says how to fix it, if the checker knows.
+	Help string `json:"help,omitempty"`
 	// Build names the configuration it was found in, if that is not the default.
 	Build string `json:"build,omitempty"`
 	// Unused marks a declaration that only lacks a use.
@@ -92,6 +106,8 @@ type Skip struct {
 	Behind string `json:"behind,omitempty"`
 	// Retry is set when the file can be checked once something else is mended.
 	Retry bool `json:"retry,omitempty"`
+	// General is set when the reason holds for all such files, as a missing program does. It is said once.
+	General bool `json:"general,omitempty"`
 	// LintOnly is set when types were checked, and their errors hid some lint.
 	LintOnly bool `json:"lintOnly,omitempty"`
 }

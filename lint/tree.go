@@ -1,5 +1,11 @@
 package lint
 
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
 // A Tree is one unchanging version of a workspace's files. Paths are
 // slash-separated and relative to Root, which is itself ".".
 // A Tree is safe for concurrent use, and callers do not modify what it returns.
@@ -21,4 +27,56 @@ type Tree interface {
 type File struct {
 	Path    string
 	Version uint64
+}
+
+// Diff lists, in order, the files of the project's folders that differ between two trees.
+func Diff(a, b Tree) []string {
+	folders := a.Folders()
+	if other := b.Folders(); !slices.Equal(folders, other) {
+		folders = slices.Concat(folders, other)
+		slices.Sort(folders)
+		folders = slices.Compact(folders)
+	}
+	var paths []string
+	for _, folder := range folders {
+		x, y := a.List(folder), b.List(folder)
+		if len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0]) {
+			continue
+		}
+		count := map[File]int{}
+		for _, f := range slices.Concat(x, y) {
+			count[f]++
+		}
+		for f, n := range count {
+			if n == 1 {
+				paths = append(paths, f.Path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Lookup finds a file in a tree.
+func Lookup(tree Tree, name string) (File, bool) {
+	list := tree.List(path.Dir(name))
+	i, found := slices.BinarySearchFunc(list, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
+	if !found {
+		return File{}, false
+	}
+	return list[i], true
+}
+
+// Nearest finds the closest file with one of some base names, in a folder or above it.
+func Nearest(tree Tree, folder string, names ...string) (File, bool) {
+	for ; ; folder = path.Dir(folder) {
+		for _, name := range names {
+			if f, ok := Lookup(tree, path.Join(folder, name)); ok {
+				return f, true
+			}
+		}
+		if folder == path.Dir(folder) {
+			return File{}, false
+		}
+	}
 }

@@ -57,7 +57,7 @@ func (r *request) warmUp() {
 	if <-r.opened; r.openErr != nil {
 		return
 	}
-	var warm func(context.Context, lint.Tree)
+	var warm func(context.Context, lint.Tree, string)
 	var tree lint.Tree
 	r.locked(func() {
 		r.sync()
@@ -67,12 +67,12 @@ func (r *request) warmUp() {
 		}
 	})
 	if warm != nil {
-		warm(r.Service.ctx, tree)
+		warm(r.Service.ctx, tree, "")
 	}
 }
 
 // checkers is all that checks a workspace.
-type checkers struct{ golang *golang.Engine }
+type checkers struct{ *golang.Engine }
 
 // uncheckedLanguages have no checker. Silence about a change to one would pass for a clean result.
 var uncheckedLanguages = map[string]string{
@@ -82,7 +82,7 @@ var uncheckedLanguages = map[string]string{
 
 // Check implements lint.Checker.
 func (c checkers) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	result, err := c.golang.Check(ctx, request)
+	result, err := c.Engine.Check(ctx, request)
 	for _, changed := range request.Changed {
 		if language := uncheckedLanguages[path.Ext(changed)]; language != "" {
 			if note := fmt.Sprintf("%s files are not checked: squiggle has no checker for them", language); !slices.Contains(result.Notes, note) {

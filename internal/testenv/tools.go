@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -36,4 +37,14 @@ func CopyTools(t testing.TB) string {
 		Missing(t, err.Error())
 	}
 	return root
+}
+
+// Installed returns the path of something that .ci/tools installs, given relative to its folder.
+func Installed(t testing.TB, rel string) string {
+	t.Helper()
+	path := filepath.Join(os.Getenv("SQUIGGLE_TEST_TOOLS"), filepath.FromSlash(rel))
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
+		Missing(t, rel+` is not installed; run: eval "$(.ci/tools)"`)
+	}
+	return path
 }

@@ -21,6 +21,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"squiggle/lint"
 )
@@ -34,6 +35,7 @@ type Engine struct {
 	newest int
 	// urgent is read-locked by checks, so that warming up can wait for them.
 	urgent sync.RWMutex
+	warmed atomic.Bool
 
 	sources   shelf[string, *source]
 	folders   shelf[string, *folder]
@@ -95,6 +97,14 @@ func (r *run) goFolders() []*folder {
 		}
 		return list
 	})
+}
+
+// Name implements lint.Checker.
+func (e *Engine) Name() string { return typesChecker }
+
+// Concerns implements lint.Checker.
+func (e *Engine) Concerns(path string) bool {
+	return (isGoFile(path) || isModuleFile(path) || isCFile(path)) && !isTestdata(path)
 }
 
 // Check implements lint.Checker.

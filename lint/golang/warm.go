@@ -10,10 +10,12 @@ import (
 // warmFiles bounds the files that are read ahead of need.
 const warmFiles = 5000
 
-// Warm does ahead of time what the first checks of a tree would have to: it
-// reads the project's files and loads what its largest module imports.
-// It pauses while a check runs.
-func (e *Engine) Warm(ctx context.Context, tree lint.Tree) {
+// Warm implements lint.Warmer. The first call reads the project's files and
+// loads what its largest module imports. It pauses while a check runs.
+func (e *Engine) Warm(ctx context.Context, tree lint.Tree, _ string) {
+	if e.warmed.Swap(true) {
+		return
+	}
 	r := e.newRun(ctx, tree, nil)
 	proceed := func() bool {
 		e.urgent.Lock()

@@ -1,0 +1,77 @@
+package lint
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A Site is what a checker that runs other programs needs of its workspace.
+type Site struct {
+	// Present gives the version that is on disk, as last seen. A Request's Tree may be another.
+	Present func() Tree
+	// Launch prepares a program to run in the sandbox. The caller sets its
+	// standard streams, runs it, and calls release once it has ended. Ending ctx
+	// kills the program and its children. An error is fit to be a Skip's reason.
+	Launch func(ctx context.Context, p Program) (cmd *exec.Cmd, release func(), err error)
+	// Cache is a private folder that outlasts the process. Each checker keeps to a subfolder.
+	Cache string
+	// Env has the toolchain variables of the person's environment.
+	Env []string
+}
+
+// A Program is a run of someone else's code. It can read anything, but write
+// only Writable, its own temporary folder and the toolchains' caches, and it has no network.
+type Program struct {
+	// Argv starts with an absolute path.
+	Argv []string
+	Dir  string
+	// Env is added to the Site's.
+	Env      []string
+	Writable []string
+}
+
+// Find gives the absolute path of a program for the project in a folder of the
+// workspace: the project's own copy, there or further up, or else the one on PATH.
+func (s Site) Find(folder, name string) (string, bool) {
+	var dirs []string
+	for root := s.Present().Root(); ; folder = path.Dir(folder) {
+		for _, own := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
+			dirs = append(dirs, filepath.Join(root, filepath.FromSlash(folder), filepath.FromSlash(own)))
+		}
+		if folder == path.Dir(folder) {
+			break
+		}
+	}
+	if active := s.Getenv("VIRTUAL_ENV"); active != "" {
+		dirs = append(dirs, filepath.Join(active, "bin"))
+	}
+	suffixes := []string{""}
+	if runtime.GOOS == "windows" {
+		suffixes = []string{".exe", ".cmd"}
+	}
+	for _, dir := range append(dirs, filepath.SplitList(s.Getenv("PATH"))...) {
+		for _, suffix := range suffixes {
+			file := filepath.Join(dir, name+suffix)
+			if info, err := os.Stat(file); err == nil && filepath.IsAbs(file) && info.Mode().IsRegular() && (suffix != "" || info.Mode()&0o111 != 0) {
+				return file, true
+			}
+		}
+	}
+	return "", false
+}
+
+// Getenv gives a variable of Env.
+func (s Site) Getenv(name string) string {
+	for _, entry := range slices.Backward(s.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
