@@ -1,0 +1,161 @@
+package golang
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"sync"
+
+	"squiggle/lint"
+)
+
+// An occurrence is an identifier, and what it means in each build that was checked.
+type occurrence struct {
+	file     *source
+	offset   int
+	at       lint.Place
+	bindings []binding
+	declares bool // it is a declaration and not also a use, as an embedded field is
+	resolved bool
+	stop     *obstacle // what kept one of its builds from being checked
+}
+
+// A buildSet gives the labels of the builds in which to check a file, besides its own. It may be nil.
+type buildSet func(*source) []string
+
+// survey resolves every identifier with a name in the files. Whatever it cannot resolve is added to the gaps.
+func (n *navigation) survey(files []*source, name string, also buildSet) []*occurrence {
+	all, wants := n.occurrences(files, name)
+	byPlace := map[lint.Place]*occurrence{}
+	for _, o := range all {
+		byPlace[o.at] = o
+	}
+	var mu sync.Mutex
+	each(n.unitsFor(wants, also), func(_ int, u *unit) {
+		info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+		w, _, stop := n.bodyWorld(u, info)
+		mu.Lock()
+		defer mu.Unlock()
+		if stop == nil {
+			w.record(info, name, byPlace)
+			return
+		}
+		for _, o := range all {
+			if u.wants[o.file] != nil {
+				o.stop = stop
+			}
+		}
+	})
+	for _, o := range all {
+		if !o.resolved && o.stop != nil {
+			n.gaps = append(n.gaps, o.stop.remark(o.file))
+		} else if !o.resolved && wants[o.file] != nil {
+			n.gaps = append(n.gaps, lint.Remark{At: o.at, Text: "a type error leaves " + name + " without a meaning here"})
+		}
+	}
+	return all
+}
+
+// occurrences finds the identifiers with a name, and wants the declarations that hold them.
+func (n *navigation) occurrences(files []*source, name string) (all []*occurrence, wants map[*source]*want) {
+	files, wants = n.spelling(files, name), map[*source]*want{}
+	n.readOutlines(files)
+	for _, s := range files {
+		o := n.outline(s)
+		if o.stop != nil {
+			n.gaps = append(n.gaps, o.stop.remark(s))
+			continue
+		}
+		for _, offset := range n.identOffsets(s, name) {
+			d := o.declAt(o.tokens.Pos(offset))
+			if d == nil { // the package clause or an import
+				continue
+			}
+			if wants[s] == nil {
+				wants[s] = new(want)
+			}
+			wants[s].add(d)
+			all = append(all, &occurrence{file: s, offset: offset, at: n.placeAt(s, offset)})
+		}
+	}
+	return all, wants
+}
+
+// unitsFor puts files in the units that build them. One that no unit takes moves from wants to the gaps.
+func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) []*unit {
+	p := newPlan(n.run)
+	p.wants = wants
+	for _, s := range sortedSources(wants) {
+		rt, own, stop := p.platformOf(s)
+		if stop != nil {
+			n.gaps = append(n.gaps, stop.remark(s))
+			delete(wants, s)
+			continue
+		}
+		if u := p.addUnit(rt, own, s); also == nil || u.alone != nil {
+			continue
+		}
+		for _, label := range also(s) {
+			if other := rt.toolchain.platform().with(label); other.builds(s.name, n.header(s)) {
+				p.addUnit(rt, other, s)
+			}
+		}
+	}
+	return p.link()
+}
+
+// bodyWorld checks a unit with its wanted bodies.
+func (n *navigation) bodyWorld(u *unit, info *types.Info) (*world, *checked, *obstacle) {
+	if err := n.ctx.Err(); err != nil {
+		return nil, nil, &obstacle{reason: err.Error()}
+	}
+	a, under := u.assemble()
+	for _, part := range a.parts {
+		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
+			part.want = &want{whole: true} // cgo's output has other declarations
+		}
+	}
+	if a.load(under); a.stop != nil {
+		return nil, nil, a.stop
+	}
+	c := a.check(info)
+	return &world{n, u.view, c.types, a}, c, nil
+}
+
+// record gives the occurrences in a world's wanted files their meanings.
+func (w *world) record(info *types.Info, name string, byPlace map[lint.Place]*occurrence) {
+	for _, meanings := range []map[*ast.Ident]types.Object{info.Defs, info.Uses} {
+		for id, obj := range meanings {
+			if id.Name != name {
+				continue
+			}
+			part, at := w.assembly.locate(id.Pos())
+			if part == nil || part.want == nil {
+				continue
+			}
+			if o := byPlace[lint.Place{Path: part.original().path, Line: at.Line, Col: at.Column}]; o != nil {
+				o.resolved, o.declares = true, info.Uses[id] == nil
+				if obj != nil { // the variable of a type switch has none
+					o.bindings = append(o.bindings, w.binding(obj))
+				}
+			}
+		}
+	}
+}
+
+// references gives the uses of an entity's twins.
+func (n *navigation) references(twins []*entity) (places []lint.Place) {
+	e := twins[0]
+	var files []*source
+	for _, t := range twins {
+		files = append(files, t.file)
+	}
+	builds := n.buildsOf(files)
+	for _, o := range n.survey(n.audience(twins[:1], e.owner() != ""), e.name(), func(*source) []string { return builds }) {
+		own := slices.ContainsFunc(twins, func(t *entity) bool { return n.placeOf(t.file, t.ident.Pos()) == o.at })
+		if !own && !o.declares && slices.ContainsFunc(o.bindings, func(b binding) bool { return b.is(e.identity) }) {
+			places = append(places, o.at)
+		}
+	}
+	return places
+}

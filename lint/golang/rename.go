@@ -1,0 +1,150 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// A renamer works out one rename. Each step either adds to it or refuses.
+type renamer struct {
+	*navigation
+	target   *entity
+	from, to string
+
+	group   []*entity     // the declarations that change: twins, and methods coupled to the target
+	wide    bool          // uses can be in files that do not import their package
+	seen    []*occurrence // of the old name, whatever they mean
+	sites   []*occurrence // those that change
+	holders []bound       // the types that have the old name as a member
+	builds  memo[string, []string]
+
+	result lint.Rewrite
+}
+
+// Rename implements lint.Navigator.
+func (e *Engine) Rename(ctx context.Context, tree lint.Tree, sym lint.Symbol, newName string) (lint.Rewrite, error) {
+	e.urgent.RLock()
+	defer e.urgent.RUnlock()
+
+	n := e.navigate(ctx, tree)
+	target, err := n.entityAt(sym)
+	if err != nil {
+		return lint.Rewrite{}, err
+	}
+	r := &renamer{navigation: n, target: target, from: target.name(), to: newName, group: n.twins(target), wide: target.owner() != ""}
+	for _, step := range []func() *lint.Refusal{
+		r.checkTarget, r.checkName, r.checkClashes, r.findUses,
+		r.findHolders, r.checkOutsideInterfaces, r.couple, r.checkClashes, r.checkOutsideInterfaces, r.checkPromotion,
+		r.chooseSites, r.checkExport, r.checkGenerated, r.checkLinkage,
+		r.rewrite, r.verifyMeanings, r.checkPredeclared, r.verifyTypes,
+	} {
+		if refusal := step(); ctx.Err() != nil {
+			return lint.Rewrite{}, ctx.Err()
+		} else if refusal != nil {
+			return lint.Rewrite{}, refusal
+		}
+	}
+	r.noteLoose()
+	return r.result, nil
+}
+
+const anotherName = "send another new_name"
+
+func refuse(reason, help string, evidence ...lint.Remark) *lint.Refusal {
+	return &lint.Refusal{Reason: reason, Evidence: evidence, Help: help}
+}
+
+// refuseIf refuses if there is any evidence.
+func refuseIf(reason, help string, evidence []lint.Remark) *lint.Refusal {
+	if len(evidence) == 0 {
+		return nil
+	}
+	return refuse(reason, help, evidence...)
+}
+
+func (n *navigation) declaredHere(e *entity) lint.Remark {
+	sym := n.symbol(e)
+	return lint.Remark{At: sym.At, Text: sym.Kind + " " + sym.Name + " is declared here"}
+}
+
+// findUses resolves the old name wherever it could mean the target.
+func (r *renamer) findUses() *lint.Refusal {
+	r.gaps = nil
+	r.seen = r.survey(r.audience(r.group, r.wide), r.from, r.buildsFor)
+	if !r.wide && slices.ContainsFunc(r.seen, func(o *occurrence) bool {
+		return slices.ContainsFunc(o.bindings, func(b binding) bool { return embeds(b, r.target.identity) })
+	}) {
+		r.wide = true
+		return r.findUses()
+	}
+	return refuseIf("code that mentions "+r.from+" cannot be checked", "mend that first, or rename by hand with edit_file", r.gaps)
+}
+
+// buildsFor gives the builds in which a name in a file is apt to mean something
+// else: those of the files beside it, and of those beside the target.
+func (r *renamer) buildsFor(s *source) []string {
+	in := func(dir string) []string {
+		return r.builds.get(dir, func() []string { return r.buildsOf(r.folder(dir).gos) })
+	}
+	return slices.Concat(in(filepath.Dir(s.name)), in(r.target.home.dir))
+}
+
+// embeds reports whether an object is a field that takes its name from a type.
+func embeds(b binding, id identity) bool {
+	field, ok := b.obj.(*types.Var)
+	if !ok || !field.Embedded() {
+		return false
+	}
+	t := field.Type()
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := t.(interface{ Obj() *types.TypeName })
+	return ok && b.in.binding(named.Obj()).is(id)
+}
+
+// follows reports whether an object has the name of one of the group, were that name the given one.
+func (r *renamer) follows(b binding, name string) bool {
+	return slices.ContainsFunc(r.group, func(e *entity) bool { return b.is(e.renamed(name)) || embeds(b, e.renamed(name)) })
+}
+
+// chooseSites picks the identifiers that change.
+func (r *renamer) chooseSites() *lint.Refusal {
+	var torn []lint.Remark
+	for _, o := range r.seen {
+		ours := len(keep(o.bindings, func(b binding) bool { return r.follows(b, r.from) }))
+		if ours > 0 {
+			r.sites = append(r.sites, o)
+		}
+		if ours > 0 && ours < len(o.bindings) {
+			torn = append(torn, lint.Remark{At: o.at, Text: r.from + " means another declaration in some builds"})
+		}
+	}
+	for _, e := range r.group {
+		if at := r.symbol(e).At; !slices.ContainsFunc(r.sites, func(o *occurrence) bool { return o.at == at }) {
+			torn = append(torn, lint.Remark{At: at, Text: r.from + " is declared once more here"})
+		}
+	}
+	return refuseIf("the name does not always mean the same", "rename it by hand with edit_file", torn)
+}
+
+// noteLoose adds what the type checker cannot see.
+func (r *renamer) noteLoose() {
+	if r.target.kind == "field" && (token.IsExported(r.from) || token.IsExported(r.to)) {
+		r.result.Notes = append(r.result.Notes, lint.Remark{Text: "what finds the field by its name at run time, such as a template, or encoding/json where no tag names it"})
+	}
+	for _, dir := range keep(r.tree.Folders(), isTestdata) {
+		for _, s := range r.spelling(r.folder(r.abs(dir)).gos, r.from) {
+			if r.imports(s, r.target.path) {
+				r.result.Notes = append(r.result.Notes, lint.Remark{At: lint.Place{Path: s.path}, Text: "test data that imports the package and mentions " + r.from})
+			}
+		}
+	}
+	slices.SortStableFunc(r.result.Notes, func(a, b lint.Remark) int { return cmp.Compare(a.At.Path, b.At.Path) })
+}

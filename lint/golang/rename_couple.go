@@ -1,0 +1,146 @@
+package golang
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// A fit is a type that has all the methods of an interface which declares the old name.
+// It may be so by design or by chance.
+type fit struct {
+	contract *occurrence // the method in the interface
+	holder   bound
+	ends     tie
+}
+
+// A tie joins an interface's method to the one that implements it.
+type tie [2]identity
+
+// couple adds to the group the methods that the code ties to the target, by
+// using their types as an interface. It refuses where a tie could exist unseen.
+func (r *renamer) couple() *lint.Refusal {
+	if !r.renamesMethod() {
+		return nil
+	}
+	fits := r.fitsAround()
+	if len(fits) == 0 {
+		return nil
+	}
+	usage := r.interfaceUsage(fits)
+	tied := connected(r.target.identity, usage.ties)
+	if refusal := r.join(tied, fits); refusal != nil {
+		return refusal
+	}
+	var doubts []lint.Remark
+	for _, f := range fits {
+		switch {
+		case tied[f.ends[0]] == tied[f.ends[1]]:
+		case usage.asserted[f.ends[0]]:
+			doubts = append(doubts, r.fitRemark(f, ", as code may test at run time"))
+		case usage.partial || r.isPublic(f):
+			doubts = append(doubts, r.fitRemark(f, ""))
+		default:
+			r.result.Notes = append(r.result.Notes, r.fitRemark(f, " until now, though no code uses it as one"))
+		}
+	}
+	return refuseIf("that would break an interface",
+		"to rename both, state the link with `var _ I = (*T)(nil)` and send the interface's method as name; to part them, use edit_file", doubts)
+}
+
+// join makes the tied methods part of the group.
+func (r *renamer) join(tied map[identity]bool, fits []fit) *lint.Refusal {
+	if len(tied) == 1 {
+		return nil
+	}
+	var links []lint.Remark
+	help := "keep the name, or rename by hand with edit_file"
+	for _, f := range keep(fits, func(f fit) bool { return tied[f.ends[0]] && tied[f.ends[1]] }) {
+		if links = append(links, r.fitRemark(f, "")); f.ends[1] == r.target.identity && f.ends[0].owner() != "" {
+			help = "send " + f.ends[0].home.pkg + "." + f.ends[0].dotted + " as name to rename the interface's method and its implementations together"
+		}
+	}
+	if r.target.kind == "method" {
+		return refuse("that would break an interface", help, links...)
+	}
+	coupled := keep(r.declaredIn(r.ownFiles(), r.from), func(e *entity) bool { return tied[e.identity] && e.identity != r.target.identity })
+	if r.result.Coupled = r.symbols(coupled); len(r.result.Coupled) < len(tied)-1 {
+		return refuse("it is tied to a method of a dependency, or of an interface with no name", "keep the name, or rename by hand with edit_file", links...)
+	}
+	r.group = append(r.group, coupled...)
+	return nil
+}
+
+// fitsAround gives the fits that lead to the target, directly or through one another.
+func (r *renamer) fitsAround() []fit {
+	var fits []fit
+	var ties []tie
+	sets := make([]methodSet, len(r.holders))
+	for i, h := range r.holders {
+		sets[i] = methodsOf(h.obj.Type())
+	}
+	for _, o := range keep(r.seen, declaresInterfaceMethod) {
+		method := o.bindings[0].obj.(*types.Func)
+		wanted := methodsOf(method.Signature().Recv().Type())
+		for i, h := range r.holders {
+			if m := sets[i].find(method.Id()); m != nil && sets[i].cover(wanted) {
+				if ends := (tie{r.identityOf(o.bindings[0]), r.identityOf(h.in.binding(m))}); ends[0] != ends[1] {
+					fits, ties = append(fits, fit{o, h, ends}), append(ties, ends)
+				}
+			}
+		}
+	}
+	near := connected(r.target.identity, ties)
+	return keep(fits, func(f fit) bool { return near[f.ends[0]] })
+}
+
+func declaresInterfaceMethod(o *occurrence) bool {
+	if !o.declares || len(o.bindings) == 0 {
+		return false
+	}
+	method, ok := o.bindings[0].obj.(*types.Func)
+	return ok && method.Signature().Recv() != nil && types.IsInterface(method.Signature().Recv().Type())
+}
+
+// identityOf gives the methods of a package's unnamed and local interfaces one identity, which has no owner.
+func (r *renamer) identityOf(b binding) identity {
+	if e := r.entityOf(b); e != nil {
+		return e.identity
+	}
+	return identity{home: b.from}
+}
+
+func connected(start identity, ties []tie) map[identity]bool {
+	set := map[identity]bool{start: true}
+	for size := 0; size < len(set); {
+		size = len(set)
+		for _, t := range ties {
+			if set[t[0]] || set[t[1]] {
+				set[t[0]], set[t[1]] = true, true
+			}
+		}
+	}
+	return set
+}
+
+// isPublic reports whether code outside the workspace may well rely on a fit:
+// both types are exported, and their packages know of each other.
+func (r *renamer) isPublic(f fit) bool {
+	contract, holder := r.entityOf(f.contract.bindings[0]), f.holder.entity
+	if contract == nil || slices.ContainsFunc([]*entity{contract, holder}, func(e *entity) bool {
+		return !token.IsExported(e.dotted) || e.file.isTest() || e.home.pkg == "main"
+	}) {
+		return false
+	}
+	return contract.home == holder.home || r.importsOf(r.folder(holder.home.dir))[contract.path] || r.importsOf(r.folder(contract.home.dir))[holder.path]
+}
+
+func (r *renamer) fitRemark(f fit, aside string) lint.Remark {
+	iface, holder := "an interface", r.symbol(f.holder.entity)
+	if id := f.ends[0]; id.owner() != "" {
+		iface = id.home.pkg + "." + id.owner()
+	}
+	return lint.Remark{At: holder.At, Text: holder.Name + " implements " + iface + aside + "; see " + r.from, See: f.contract.at}
+}

@@ -1,0 +1,136 @@
+package golang
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"sync"
+
+	"golang.org/x/tools/refactor/satisfy"
+
+	"squiggle/lint"
+)
+
+// A usage is what code does with the interfaces that have a method of the old name.
+type usage struct {
+	ties     []tie             // a value is converted, or a type argument constrained
+	asserted map[identity]bool // the interface is looked for at run time
+	partial  bool              // some of the code could not be checked
+}
+
+// interfaceUsage checks all the code that can reach the interfaces of the fits.
+func (r *renamer) interfaceUsage(fits []fit) usage {
+	s := &spread{plan: newPlan(r.run), tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}}
+	for _, f := range fits {
+		file := f.contract.file
+		d := r.outline(file).declAt(r.outline(file).tokens.Pos(f.contract.offset))
+		s.want(file).add(d)
+		for _, it := range d.items {
+			s.taintItem(file, it, nil)
+		}
+	}
+	s.finish()
+
+	u, wanted := usage{asserted: map[identity]bool{}}, len(s.wants)
+	units := r.unitsFor(s.wants, nil)
+	u.partial = len(s.wants) < wanted
+	var mu sync.Mutex
+	each(units, func(_ int, unit *unit) {
+		w, c, stop := r.bodyWorld(unit, newInfo())
+		mu.Lock()
+		defer mu.Unlock()
+		if stop != nil {
+			u.partial = true
+			return
+		}
+		usageReader{r, w, c.info, &u}.read(c)
+	})
+	return u
+}
+
+// A usageReader adds one unit's code to a usage.
+type usageReader struct {
+	*renamer
+	world *world
+	info  *types.Info
+	usage *usage
+}
+
+func (u usageReader) read(c *checked) {
+	defer func() {
+		if recover() != nil { // satisfy is only defined for well-typed code
+			u.usage.partial = true
+		}
+	}()
+	if slices.ContainsFunc(u.world.assembly.typeErrors(c), func(f finding) bool { return !f.Unused }) {
+		u.usage.partial = true
+	}
+	files, _, _ := u.world.assembly.soundFiles(c)
+	for _, file := range files {
+		ast.Inspect(file, u.visit)
+	}
+	var finder satisfy.Finder
+	finder.Find(u.info, files)
+	for constraint := range finder.Result {
+		u.tie(constraint.LHS, constraint.RHS)
+	}
+}
+
+func (u usageReader) visit(node ast.Node) bool {
+	switch node := node.(type) {
+	case *ast.TypeAssertExpr:
+		u.assert(u.info.TypeOf(node.Type))
+	case *ast.CaseClause:
+		for _, expr := range node.List {
+			if u.info.Types[expr].IsType() {
+				u.assert(u.info.TypeOf(expr))
+			}
+		}
+	case *ast.Ident:
+		u.instance(node)
+	case ast.Expr: // errors.As and reflect are handed pointers to interfaces
+		if pointer, ok := u.info.TypeOf(node).(*types.Pointer); ok {
+			u.assert(pointer.Elem())
+		}
+	}
+	return true
+}
+
+// instance ties type arguments to their constraints. Generic code may also assert them.
+func (u usageReader) instance(id *ast.Ident) {
+	args := u.info.Instances[id].TypeArgs
+	if args.Len() == 0 || u.info.Uses[id] == nil {
+		return
+	}
+	generic, ok := u.info.Uses[id].Type().(interface{ TypeParams() *types.TypeParamList })
+	for i := 0; ok && i < min(args.Len(), generic.TypeParams().Len()); i++ {
+		u.tie(generic.TypeParams().At(i).Constraint(), args.At(i))
+		if pkg := u.info.Uses[id].Pkg(); pkg == nil || pkg.Path() != "slices" && pkg.Path() != "maps" && pkg.Path() != "iter" {
+			u.assert(args.At(i))
+		}
+	}
+}
+
+func (u usageReader) tie(iface, t types.Type) {
+	if a, b := u.method(iface), u.method(t); a != nil && b != nil {
+		u.usage.ties = append(u.usage.ties, tie{*a, *b})
+	}
+}
+
+func (u usageReader) assert(t types.Type) {
+	if t != nil && types.IsInterface(t) {
+		if id := u.method(t); id != nil {
+			u.usage.asserted[*id] = true
+		}
+	}
+}
+
+// method gives a type's method of the old name, if it has one.
+func (u usageReader) method(t types.Type) *identity {
+	for _, m := range methodsOf(t) {
+		if m.Name() == u.from {
+			return new(u.identityOf(u.world.binding(m)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package golang
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// verifyMeanings resolves the new name in the new texts. It has to mean the
+// group exactly where the old name did, which rules out shadowing and capture.
+func (r *renamer) verifyMeanings() *lint.Refusal {
+	after := r.engine.navigate(r.ctx, overlaid{r.tree, r.result.Files})
+	var files []*source
+	for _, s := range r.audience(r.group, r.wide) {
+		files = append(files, after.source(s.name))
+	}
+	renamed := map[lint.Place]bool{}
+	for _, o := range r.sites {
+		renamed[o.at] = true
+	}
+	var wrong []lint.Remark
+	for _, o := range after.survey(files, r.to, r.buildsFor) {
+		at := r.placeBefore(after, o.file, o.offset)
+		others := keep(o.bindings, func(b binding) bool { return !r.follows(b, r.to) })
+		switch {
+		case renamed[at] && len(others) > 0:
+			wrong = append(wrong, r.shadowed(after, at, others[0]))
+		case renamed[at] && len(o.bindings) == 0:
+			wrong = append(wrong, lint.Remark{At: at, Text: r.to + " would be ambiguous or undefined here"})
+		case !renamed[at] && len(others) < len(o.bindings):
+			wrong = append(wrong, lint.Remark{At: at, Text: "this " + r.to + " would come to mean the renamed " + r.target.kind})
+		}
+		delete(renamed, at)
+	}
+	for _, o := range keep(r.sites, func(o *occurrence) bool { return renamed[o.at] }) {
+		wrong = append(wrong, lint.Remark{At: o.at, Text: "the new text could not be checked here"})
+	}
+	if len(wrong) > 0 {
+		return refuse("one name would shadow or clash with another", anotherName, wrong...)
+	}
+	r.noteLeft(after)
+	return r.unverified(after.gaps)
+}
+
+// unverified refuses if the new name, in a file that cannot be checked, is near enough to be captured.
+func (r *renamer) unverified(gaps []lint.Remark) *lint.Refusal {
+	gaps = keep(gaps, func(gap lint.Remark) bool {
+		return gap.At.Line == 0 || r.outline(r.source(r.abs(gap.At.Path))).stop != nil
+	})
+	r.result.Notes = append(r.result.Notes, gaps...)
+	return refuseIf("code that mentions "+r.to+" cannot be checked", "mend that first, or "+anotherName, keep(gaps, func(gap lint.Remark) bool {
+		return slices.ContainsFunc(r.group, func(e *entity) bool { return path.Dir(e.file.path) == path.Dir(gap.At.Path) })
+	}))
+}
+
+// placeBefore finds where an identifier of the new text was. Formatting moves identifiers, but keeps their order.
+func (r *renamer) placeBefore(after *navigation, s *source, offset int) lint.Place {
+	if r.result.Files[s.path] != nil {
+		old := r.source(s.name)
+		was, i := r.identOffsets(old, r.from, r.to), slices.Index(after.identOffsets(s, r.from, r.to), offset)
+		if 0 <= i && i < len(was) {
+			return r.placeAt(old, was[i])
+		}
+	}
+	return after.placeAt(s, offset)
+}
+
+func (r *renamer) shadowed(after *navigation, at lint.Place, by binding) lint.Remark {
+	remark := lint.Remark{At: at, Text: "this would mean another " + r.to}
+	if part, _ := by.in.assembly.locate(by.obj.Pos()); part != nil && part.generated == nil {
+		remark.Text, remark.See = "this would mean the "+r.to+" declared", r.placeBefore(after, part.source, part.outline.tokens.Offset(by.obj.Pos()))
+	}
+	return remark
+}
+
+// noteLeft finds the old name in the comments and strings of the new texts.
+func (r *renamer) noteLeft(after *navigation) {
+	for _, path := range slices.Sorted(maps.Keys(r.result.Files)) {
+		s := after.source(r.abs(path))
+		code := after.identOffsets(s, r.from)
+		for _, offset := range wordOffsets(r.result.Files[path], r.from) {
+			if !slices.Contains(code, offset) {
+				r.result.Left = append(r.result.Left, after.placeAt(s, offset))
+			}
+		}
+	}
+}
+
+// verifyTypes refuses new texts that bring any type error.
+func (r *renamer) verifyTypes() *lint.Refusal {
+	change := lint.Change{Before: r.tree, After: overlaid{r.tree, r.result.Files}, Paths: slices.Sorted(maps.Keys(r.result.Files))}
+	out, err := lint.Compare(r.ctx, typesAlone{r.engine}, change)
+	if err != nil {
+		return refuse("the result could not be checked: "+err.Error(), "")
+	}
+	var faults []lint.Remark
+	reason := "the result would not compile"
+	for _, f := range out.New {
+		message := f.Message
+		if strings.Contains(message, ".go:") { // the details cite a file
+			message, _, _ = strings.Cut(message, "; ")
+		}
+		if strings.Contains(message, "missing method") {
+			reason = "that would break an interface"
+		}
+		faults = append(faults, lint.Remark{At: lint.Place{Path: f.Path, Line: f.Line, Col: f.Col}, Text: message})
+	}
+	for _, skip := range out.Skipped {
+		r.result.Notes = append(r.result.Notes, lint.Remark{At: lint.Place{Path: skip.Path}, Text: "it may depend on the renamed code, and cannot be type-checked"})
+	}
+	return refuseIf(reason, "change those places first, or keep the name", faults)
+}
+
+// typesAlone is the engine without vet, for a caller that has paused warming up already.
+type typesAlone struct{ *Engine }
+
+func (t typesAlone) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
+	p := newPlan(t.newRun(ctx, request.Tree, request.Changed))
+	if len(request.Changed) > 0 {
+		p.addChanges(t.newRun(ctx, request.Base, nil), request.Changed)
+	}
+	for _, target := range request.Targets {
+		p.addTarget(target)
+	}
+	for _, w := range p.wants {
+		w.lint = false
+	}
+	p.execute()
+	return tidy(p.result), ctx.Err()
+}
+
+// overlaid is a tree in which some files have other texts.
+type overlaid struct {
+	lint.Tree
+	texts map[string][]byte
+}
+
+func (o overlaid) Read(path string) ([]byte, error) {
+	if text, ok := o.texts[path]; ok {
+		return text, nil
+	}
+	return o.Tree.Read(path)
+}
+
+func (o overlaid) List(folder string) []lint.File {
+	list := slices.Clone(o.Tree.List(folder))
+	for i, f := range list {
+		if text, ok := o.texts[f.Path]; ok {
+			var d digest
+			d.text(f.Path, string(text))
+			list[i].Version = uint64(d)
+		}
+	}
+	return list
+}

@@ -1,0 +1,234 @@
+package golang
+
+import (
+	"go/types"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A world is the result of one run of go/types, or a surface, with all that it imports.
+// Objects of different worlds are never equal, so they are compared through their identities.
+type world struct {
+	n        *navigation
+	view     *view
+	types    *types.Package
+	assembly *assembly // nil for a surface
+}
+
+// A binding is an object of some world.
+type binding struct {
+	obj  types.Object
+	from home
+	in   *world
+}
+
+func (w *world) binding(obj types.Object) binding {
+	b := binding{obj: declaredForm(obj), in: w}
+	if obj.Pkg() == w.types && w.assembly != nil {
+		if part, _ := w.assembly.locate(obj.Pos()); part != nil {
+			b.from = w.n.homeOf(part.original())
+		}
+	} else if p := w.pkgOf(obj); p != nil {
+		b.from.scope = scope{p.dir, obj.Pkg().Name()}
+	}
+	return b
+}
+
+func (w *world) pkgOf(obj types.Object) *pkg {
+	if obj.Pkg() == nil {
+		return nil
+	}
+	return w.view.lookup(obj.Pkg().Path())
+}
+
+// declaredForm undoes the instantiation of a generic type's member.
+func declaredForm(obj types.Object) types.Object {
+	switch obj := obj.(type) {
+	case *types.Var:
+		return obj.Origin()
+	case *types.Func:
+		return obj.Origin()
+	}
+	return obj
+}
+
+func (b binding) is(id identity) bool {
+	return b.from == id.home && b.obj.Name() == id.name() && id.object(b.obj.Pkg()) == b.obj
+}
+
+// object looks an identity up in one version of its package. It is nil if that lacks it.
+func (id identity) object(pkg *types.Package) types.Object {
+	names := strings.Split(id.dotted, ".")
+	obj := pkg.Scope().Lookup(names[0])
+	for _, name := range names[1:] {
+		if obj == nil {
+			return nil
+		}
+		obj = ownMember(obj.Type(), name)
+	}
+	return declaredForm(obj)
+}
+
+// ownMember finds a member that is not promoted, in a type or in the one that it holds.
+func ownMember(t types.Type, name string) types.Object {
+	members := directMembers(t)
+	if i := slices.IndexFunc(members, func(obj types.Object) bool { return obj.Name() == name }); i >= 0 {
+		return members[i]
+	}
+	if holder, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		if _, named := types.Unalias(holder.Elem()).(*types.Named); !named {
+			return ownMember(holder.Elem(), name)
+		}
+	}
+	return nil
+}
+
+func directMembers(t types.Type) (list []types.Object) {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		for m := range named.Methods() {
+			list = append(list, m)
+		}
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		for f := range t.Fields() {
+			list = append(list, f)
+		}
+	case *types.Interface:
+		for m := range t.Methods() {
+			list = append(list, m)
+		}
+	}
+	return list
+}
+
+// membersNamed gives the fields and methods with a name at every depth of embedding, hidden ones included.
+func membersNamed(t types.Type, name string) (list []types.Object) {
+	seen := map[types.Object]bool{}
+	for queue := []types.Type{t}; len(queue) > 0; queue = queue[1:] {
+		for _, obj := range directMembers(pointee(queue[0])) {
+			if seen[declaredForm(obj)] {
+				continue
+			}
+			if seen[declaredForm(obj)] = true; obj.Name() == name {
+				list = append(list, obj)
+			}
+			if f, ok := obj.(*types.Var); ok && f.Embedded() {
+				queue = append(queue, f.Type())
+			}
+		}
+	}
+	return list
+}
+
+func pointee(t types.Type) types.Type {
+	if p, ok := types.Unalias(t).(*types.Pointer); ok {
+		return p.Elem()
+	}
+	return t
+}
+
+// entityOf finds the declaration of an object. It is nil for one that has no name from outside.
+func (n *navigation) entityOf(b binding) *entity {
+	return n.entities.get(b.obj, func() *entity {
+		path, files := "", n.folder(b.from.dir).gos
+		if _, inside := n.rel(b.from.dir); !inside {
+			p := b.in.pkgOf(b.obj)
+			if p == nil {
+				return nil
+			}
+			path, files = p.path, p.lib
+		}
+		for _, e := range n.declaredAs(path, files, b.obj.Name()) {
+			if b.is(e.identity) {
+				return e
+			}
+		}
+		return nil
+	})
+}
+
+// A bound is an entity with its object.
+type bound struct {
+	*entity
+	binding
+}
+
+// bind finds the objects of entities, each in a build that has its file. It leaves out those that cannot be checked.
+func (n *navigation) bind(entities []*entity) (list []bound) {
+	wants, worlds := map[*source]*want{}, map[*source]*world{}
+	for _, e := range entities {
+		if !n.foreign(e.home.dir) {
+			wants[e.file] = new(want)
+		} else if v, p := n.importable(e.path, n.ownFiles()); p != nil && p.dir == e.home.dir {
+			worlds[e.file], _ = n.surfaceWorld(v, p)
+		}
+	}
+	units := n.unitsFor(wants, nil)
+	made, stops := make([]*world, len(units)), make([]*obstacle, len(units))
+	each(units, func(i int, u *unit) { made[i], stops[i] = n.headWorld(u) })
+	for i, u := range units {
+		for _, s := range sortedSources(u.wants) {
+			if worlds[s] = made[i]; stops[i] != nil {
+				n.gaps = append(n.gaps, stops[i].remark(s))
+			}
+		}
+	}
+	for _, e := range entities {
+		if w := worlds[e.file]; w != nil && e.object(w.types) != nil {
+			list = append(list, bound{e, w.binding(e.object(w.types))})
+		}
+	}
+	return list
+}
+
+// headWorld checks a unit without bodies.
+func (n *navigation) headWorld(u *unit) (*world, *obstacle) {
+	if u.role == libRole && u.alone == nil {
+		return n.surfaceWorld(u.view, u.pkg)
+	}
+	a, under := u.assemble()
+	if a.load(under); a.stop != nil {
+		return nil, a.stop
+	}
+	return &world{n, u.view, a.check(nil).types, a}, nil
+}
+
+func (n *navigation) surfaceWorld(v *view, p *pkg) (*world, *obstacle) {
+	s := v.surface(p, nil)
+	if s.stop != nil {
+		return nil, s.stop
+	}
+	return &world{n: n, view: v, types: s.types}, nil
+}
+
+// importable finds a package as the first of the files to import it sees it, or else as the first file would.
+func (n *navigation) importable(path string, files []*source) (*view, *pkg) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	i := slices.IndexFunc(files, func(s *source) bool { return n.imports(s, path) })
+	rt := n.rootAt(filepath.Dir(files[max(i, 0)].name))
+	if rt == nil || rt.stop != nil {
+		return nil, nil
+	}
+	v := n.view(rt, rt.toolchain.platform())
+	return v, v.importAll(map[string]string{path: path})[path].to
+}
+
+func (n *navigation) imports(s *source, path string) bool {
+	return slices.ContainsFunc(n.header(s).imports, func(imp importSpec) bool { return imp.path == path })
+}
+
+// importAll links packages through one that does nothing but import them.
+func (v *view) importAll(paths map[string]string) map[string]edge {
+	importer := &pkg{fileSets: new(fileSets), listed: &listed{imports: paths}}
+	v.link([]*pkg{importer}, nil)
+	return importer.edges
+}
+
+func sortedSources[V any](set map[*source]V) []*source {
+	return slices.SortedFunc(maps.Keys(set), func(a, b *source) int { return strings.Compare(a.name, b.name) })
+}

@@ -1,0 +1,153 @@
+package golang
+
+import (
+	"go/types"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// implementations relates a type or a method to the workspace's interfaces, or an interface to its types.
+func (n *navigation) implementations(b bound) (implements, implementedBy []lint.Symbol) {
+	var method *types.Func
+	t := b.obj.Type()
+	if b.kind != "type" {
+		if method, _ = b.obj.(*types.Func); method == nil || method.Signature().Recv() == nil {
+			return nil, nil
+		}
+		t = pointee(method.Signature().Recv().Type())
+	}
+	own := methodsOf(t)
+	if len(own) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(own))
+	for i, m := range own {
+		names[i] = m.Name()
+	}
+	if types.IsInterface(t) {
+		return nil, n.counterparts(method, keep(n.typeShapes().having(names...), func(other bound) bool {
+			return !types.IsInterface(other.obj.Type()) && isBasicInterface(t) && methodsOf(other.obj.Type()).cover(own)
+		}))
+	}
+	return n.counterparts(method, keep(n.typeShapes().interfacesWithin(names), func(other bound) bool {
+		return isBasicInterface(other.obj.Type()) && own.cover(methodsOf(other.obj.Type()))
+	})), nil
+}
+
+func isBasicInterface(t types.Type) bool {
+	iface, ok := t.Underlying().(*types.Interface)
+	return ok && iface.IsMethodSet() && iface.NumMethods() > 0
+}
+
+// counterparts gives the types themselves, or if method is set their methods of its name.
+func (n *navigation) counterparts(method *types.Func, related []bound) []lint.Symbol {
+	var list []*entity
+	for _, b := range related {
+		e := b.entity
+		if method != nil {
+			m := methodsOf(b.obj.Type()).find(method.Id())
+			if m == nil {
+				continue
+			}
+			e = n.entityOf(b.in.binding(m))
+		}
+		if e != nil {
+			list = append(list, e)
+		}
+	}
+	return n.symbols(list)
+}
+
+// A methodSet holds the methods that a type or a pointer to it has.
+type methodSet []*types.Func
+
+func methodsOf(t types.Type) (set methodSet) {
+	if t = pointee(t); !types.IsInterface(t) {
+		t = types.NewPointer(t)
+	}
+	for m := range types.NewMethodSet(t).Methods() {
+		set = append(set, m.Obj().(*types.Func))
+	}
+	return set
+}
+
+// find takes a method's Id, which for an exported one is its name.
+func (set methodSet) find(id string) *types.Func {
+	if i := slices.IndexFunc(set, func(m *types.Func) bool { return m.Id() == id }); i >= 0 {
+		return set[i]
+	}
+	return nil
+}
+
+// cover is types.Implements for types of different worlds, and for generic ones.
+func (set methodSet) cover(wanted methodSet) bool { return likeness{}.methods(set, wanted) }
+
+// A likeness compares types by name and structure. A type parameter stands for
+// the first type that it meets, or in a nil likeness for all types.
+type likeness map[*types.TypeParam]types.Type
+
+func (l likeness) methods(set, wanted methodSet) bool {
+	return !slices.ContainsFunc(wanted, func(w *types.Func) bool {
+		m := set.find(w.Id())
+		return m == nil || !l.alike(m.Type(), w.Type())
+	})
+}
+
+func (l likeness) alike(a, b types.Type) bool {
+	a, b = types.Unalias(a), types.Unalias(b)
+	if _, ok := b.(*types.TypeParam); ok {
+		a, b = b, a
+	}
+	switch a := a.(type) {
+	case *types.TypeParam:
+		if earlier := l[a]; earlier != nil {
+			return likeness(nil).alike(earlier, b)
+		} else if l != nil {
+			l[a] = b
+		}
+		return true
+	case *types.Named:
+		b, ok := b.(*types.Named)
+		return ok && fullName(a.Obj()) == fullName(b.Obj()) && (a.TypeArgs().Len() != b.TypeArgs().Len() ||
+			slices.EqualFunc(slices.Collect(a.TypeArgs().Types()), slices.Collect(b.TypeArgs().Types()), l.alike))
+	case *types.Pointer:
+		b, ok := b.(*types.Pointer)
+		return ok && l.alike(a.Elem(), b.Elem())
+	case *types.Slice:
+		b, ok := b.(*types.Slice)
+		return ok && l.alike(a.Elem(), b.Elem())
+	case *types.Array:
+		b, ok := b.(*types.Array)
+		return ok && a.Len() == b.Len() && l.alike(a.Elem(), b.Elem())
+	case *types.Chan:
+		b, ok := b.(*types.Chan)
+		return ok && a.Dir() == b.Dir() && l.alike(a.Elem(), b.Elem())
+	case *types.Map:
+		b, ok := b.(*types.Map)
+		return ok && l.alike(a.Key(), b.Key()) && l.alike(a.Elem(), b.Elem())
+	case *types.Signature:
+		b, ok := b.(*types.Signature)
+		return ok && a.Variadic() == b.Variadic() && l.tuples(a.Params(), b.Params()) && l.tuples(a.Results(), b.Results())
+	case *types.Struct:
+		b, ok := b.(*types.Struct)
+		return ok && slices.EqualFunc(slices.Collect(a.Fields()), slices.Collect(b.Fields()),
+			func(x, y *types.Var) bool { return x.Id() == y.Id() && l.alike(x.Type(), y.Type()) })
+	case *types.Interface: // by names alone, since a literal can reach itself through what it embeds
+		b, ok := b.(*types.Interface)
+		return ok && slices.EqualFunc(methodsOf(a), methodsOf(b), func(x, y *types.Func) bool { return x.Id() == y.Id() })
+	}
+	return types.Identical(a, b)
+}
+
+func (l likeness) tuples(a, b *types.Tuple) bool {
+	return slices.EqualFunc(slices.Collect(a.Variables()), slices.Collect(b.Variables()),
+		func(x, y *types.Var) bool { return l.alike(x.Type(), y.Type()) })
+}
+
+func fullName(obj types.Object) string {
+	if obj.Pkg() == nil {
+		return obj.Name()
+	}
+	return obj.Pkg().Path() + "." + obj.Name()
+}
