@@ -1,0 +1,87 @@
+package keeper
+
+import (
+	"syscall"
+	"unsafe"
+)
+
+// Constants of the kernel's interface that package syscall lacks.
+const (
+	prSetChildSubreaper     = 36
+	prSetNoNewPrivs         = 38
+	sysLandlockRestrictSelf = 446
+	capabilityVersion3      = 0x20080522
+	capDACOverride          = 1
+	capDACReadSearch        = 2
+)
+
+// confine restricts the calling thread and what it forks. It names the step that failed.
+func confine(mode Mode) (step string, err error) {
+	if err := prctl(prSetChildSubreaper, 1); err != nil {
+		return "adopt orphans", err
+	}
+	// The other threads stay unconfined, so the program must not be able to trace this process.
+	if err := prctl(syscall.PR_SET_DUMPABLE, 0); err != nil {
+		return "forbid tracing", err
+	}
+	if mode == Plain {
+		return "", nil
+	}
+	if mode == Isolated {
+		if err := raiseLoopback(); err != nil {
+			return "bring up loopback", err
+		}
+	}
+	if err := prctl(prSetNoNewPrivs, 1); err != nil {
+		return "give up privileges", err
+	}
+	if err := dropCapabilities(); err != nil {
+		return "give up capabilities", err
+	}
+	if _, _, errno := syscall.RawSyscall(sysLandlockRestrictSelf, rulesetFD, 0, 0); errno != 0 {
+		return "apply Landlock", errno
+	}
+	return "close the ruleset", syscall.Close(rulesetFD)
+}
+
+func prctl(option, value uintptr) error {
+	_, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0)
+	return asError(errno)
+}
+
+func raiseLoopback() error {
+	fd, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer syscall.Close(fd)
+	request := struct {
+		name  [syscall.IFNAMSIZ]byte
+		flags uint16
+		_     [22]byte
+	}{name: [syscall.IFNAMSIZ]byte{'l', 'o'}, flags: syscall.IFF_UP}
+	_, _, errno := syscall.RawSyscall(syscall.SYS_IOCTL, uintptr(fd), syscall.SIOCSIFFLAGS, uintptr(unsafe.Pointer(&request)))
+	return asError(errno)
+}
+
+// dropCapabilities leaves root only its passage through file modes, without
+// which it could not read a checkout that belongs to another user.
+func dropCapabilities() error {
+	header := struct{ version, pid uint32 }{version: capabilityVersion3}
+	var sets [2]struct{ effective, permitted, inheritable uint32 }
+	if _, _, errno := syscall.RawSyscall(syscall.SYS_CAPGET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0); errno != 0 {
+		return errno
+	}
+	kept := sets[0].permitted & (1<<capDACOverride | 1<<capDACReadSearch)
+	clear(sets[:])
+	sets[0].effective, sets[0].permitted = kept, kept
+	_, _, errno := syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0)
+	return asError(errno)
+}
+
+func asError(errno syscall.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
+}

@@ -1,0 +1,127 @@
+//go:build unix
+
+// Package keeper is the process that stands between squiggle and a program that
+// it launches. It confines the program, ends as the program ends, and kills all
+// that the program started once the program or squiggle is gone.
+//
+// The package must not import os, directly or not. Packages start in order of
+// their imports, so this one can take over before the costly ones have begun.
+package keeper
+
+import (
+	"runtime"
+	"syscall"
+)
+
+// A keeper is squiggle's own executable, run with Marker in its environment and
+// the arguments Name, a Mode, and then the program's own. It leads a session.
+const (
+	Name   = "squiggle-sandbox"
+	Marker = "SQUIGGLE_KEEPER=1"
+)
+
+// A Mode says what a keeper has to set up.
+type Mode string
+
+// The modes.
+const (
+	// Plain confines nothing.
+	Plain Mode = "plain"
+	// Landlock enforces the ruleset that the keeper inherits.
+	Landlock Mode = "landlock"
+	// Isolated also brings up the loopback of the network namespace that the keeper starts in.
+	Isolated Mode = "isolated"
+	// Probe, in place of a program, makes the keeper confine itself and then
+	// fail unless it is refused the writing of the file that the next argument names.
+	Probe = "probe"
+)
+
+// The files that a keeper inherits.
+const (
+	lifelineFD = 3 // a pipe that squiggle holds open for as long as the program may live
+	rulesetFD  = 4
+)
+
+// cannotRun is the status with which shells report a program that did not start.
+const cannotRun = 126
+
+// Run does a keeper's work and exits, if args are those of a keeper.
+func Run(args []string) {
+	if len(args) < 3 || args[0] != Name {
+		return
+	}
+	// Confinement and the signal on a parent's death both belong to the thread that forks.
+	runtime.LockOSThread()
+	mode, argv := Mode(args[1]), args[2:]
+	syscall.CloseOnExec(lifelineFD)
+	if step, err := confine(mode); err != nil {
+		fail(step, err)
+	}
+	if argv[0] == Probe && len(argv) == 2 {
+		probe(argv[1])
+	}
+	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: environ(), Files: []uintptr{0, 1, 2}, Sys: childAttr()})
+	if err != nil {
+		fail("run "+argv[0], err)
+	}
+	// Whoever is at the other end must see the program close its streams.
+	for fd := range 3 {
+		_ = syscall.Close(fd)
+	}
+	go func() {
+		awaitClose(lifelineFD)
+		stop(pid)
+	}()
+	status := await(pid)
+	sweep()
+	if status.Signaled() {
+		raise(status.Signal())
+		syscall.Exit(128 + int(status.Signal()))
+	}
+	syscall.Exit(status.ExitStatus())
+}
+
+func fail(step string, err error) {
+	_, _ = syscall.Write(2, []byte("squiggle: cannot "+step+": "+err.Error()+"\n"))
+	syscall.Exit(cannotRun)
+}
+
+func probe(file string) {
+	if _, err := syscall.Open(file, syscall.O_WRONLY, 0); err != syscall.EACCES {
+		fail("confine writes", syscall.ENOTSUP)
+	}
+	syscall.Exit(0)
+}
+
+func environ() (env []string) {
+	for _, entry := range syscall.Environ() {
+		if entry != Marker {
+			env = append(env, entry)
+		}
+	}
+	return env
+}
+
+func awaitClose(fd int) {
+	for {
+		if _, err := syscall.Read(fd, make([]byte, 1)); err != syscall.EINTR {
+			return
+		}
+	}
+}
+
+// await reaps children, adopted ones included, until the one given has ended.
+func await(pid int) (status syscall.WaitStatus) {
+	for {
+		ended, err := syscall.Wait4(-1, &status, 0, nil)
+		if ended == pid {
+			return status
+		}
+		if err != nil && err != syscall.EINTR {
+			syscall.Exit(cannotRun)
+		}
+	}
+}
+
+// killGroup kills the program, those of its descendants that stayed in the process group, and the keeper.
+func killGroup() { _ = syscall.Kill(0, syscall.SIGKILL) }

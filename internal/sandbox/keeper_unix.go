@@ -1,0 +1,77 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"squiggle/internal/sandbox/keeper"
+)
+
+// Main comes first in main, and in the TestMain of a package that launches programs.
+// It never returns in a process that was started to keep one.
+func Main() { keeper.Run(os.Args) }
+
+func (noJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
+	return kept(ctx, keeper.Plain, r)
+}
+
+// kept prepares a keeper for a run. The keeper watches a pipe whose other end only
+// this process holds, so it learns of our death however that comes, and from whichever thread it was started.
+func kept(ctx context.Context, mode keeper.Mode, r run) (*exec.Cmd, func(), error) {
+	self, err := executable()
+	if err != nil {
+		return nil, nil, err
+	}
+	theirs, ours, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	cmd := exec.CommandContext(ctx, self)
+	cmd.Args = append([]string{keeper.Name, string(mode)}, r.argv...)
+	cmd.Dir, cmd.Env = r.dir, append(slices.Clip(r.env), keeper.Marker)
+	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also takes away the terminal
+	cmd.Cancel, cmd.WaitDelay = ours.Close, waitDelay
+	return cmd, func() {
+		ours.Close()
+		theirs.Close()
+		// A keeper that was itself killed has left its group behind.
+		if state := cmd.ProcessState; state != nil && (runtime.GOOS != "linux" || !state.Exited()) {
+			_ = syscall.Kill(-state.Pid(), syscall.SIGKILL)
+		}
+	}, nil
+}
+
+func executable() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil // still this build after an upgrade has replaced the file
+	}
+	return os.Executable()
+}
+
+// try runs a program in a jail that lets it write nothing.
+func try(j jail, argv ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	cmd, release, err := j.command(ctx, run{argv: argv, dir: "/"})
+	if err != nil {
+		return err
+	}
+	defer release()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w", strings.TrimSpace("a trial failed "+string(out)), err)
+	}
+	return nil
+}
+
+// devices may be written by every program.
+var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
