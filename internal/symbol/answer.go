@@ -73,7 +73,9 @@ func (s Scope) place(p lint.Place) string {
 func (s Scope) remarks(list []lint.Remark) (lines []string) {
 	for _, r := range list {
 		line := r.Text
-		if r.See.Path != "" {
+		if s.hidden(r.See.Path) {
+			line = "it depends on " + hiddenFile
+		} else if r.See.Path != "" {
 			line += " at " + s.place(r.See)
 		}
 		if s.hidden(r.At.Path) {

@@ -33,11 +33,13 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 	}
 	for path := range rewrite.Files {
 		if s.hidden(path) {
-			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: "ask the user to rename it, or keep the name"})
+			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: askUser})
 		}
 	}
 	return &Renaming{Files: rewrite.Files, Summary: s.summary(sym, newName, rewrite, unchecked)}, nil
 }
+
+const askUser = "ask the user to rename it, or keep the name"
 
 // unqualified drops from a new name the qualifiers that the symbol has already.
 func unqualified(newName string, sym lint.Symbol) string {
@@ -59,7 +61,9 @@ func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
 		a.line("note: %d places stand in the way:", len(lines))
 		a.list(lines, 2*sideBudget, "they are listed once these are dealt with")
 	}
-	if r.Help != "" {
+	if slices.ContainsFunc(r.Evidence, func(e lint.Remark) bool { return s.hidden(e.At.Path) || s.hidden(e.See.Path) }) {
+		a.line("help: %s", askUser)
+	} else if r.Help != "" {
 		a.line("help: %s", r.Help)
 	}
 	return errors.New(a.String())

@@ -17,13 +17,13 @@ type occurrence struct {
 	bindings []binding
 	declares bool // it is a declaration and not also a use, as an embedded field is
 	resolved bool
-	stop     *obstacle // what kept one of its builds from being checked
+	blocked  bool // its file could not be checked
 }
 
 // A buildSet gives the labels of the builds in which to check a file, besides its own. It may be nil.
 type buildSet func(*source) []string
 
-// survey resolves every identifier with a name in the files. Whatever it cannot resolve is added to the gaps.
+// survey resolves every identifier with a name in the files. The files that it cannot check are added to the gaps.
 func (n *navigation) survey(files []*source, name string, also buildSet) []*occurrence {
 	all, wants := n.occurrences(files, name)
 	byPlace := map[lint.Place]*occurrence{}
@@ -31,7 +31,8 @@ func (n *navigation) survey(files []*source, name string, also buildSet) []*occu
 		byPlace[o.at] = o
 	}
 	var mu sync.Mutex
-	each(n.unitsFor(wants, also), func(_ int, u *unit) {
+	units, stops := n.unitsFor(wants, also)
+	each(units, func(_ int, u *unit) {
 		info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 		w, _, stop := n.bodyWorld(u, info)
 		mu.Lock()
@@ -40,20 +41,27 @@ func (n *navigation) survey(files []*source, name string, also buildSet) []*occu
 			w.record(info, name, byPlace)
 			return
 		}
-		for _, o := range all {
-			if u.wants[o.file] != nil {
-				o.stop = stop
-			}
+		for s := range u.wants {
+			stops[s] = stop
 		}
 	})
+	named := map[*source]bool{}
 	for _, o := range all {
-		if !o.resolved && o.stop != nil {
-			n.gaps = append(n.gaps, o.stop.remark(o.file))
-		} else if !o.resolved && wants[o.file] != nil {
-			n.gaps = append(n.gaps, lint.Remark{At: o.at, Text: "a type error leaves " + name + " without a meaning here"})
+		if o.blocked = !o.resolved && stops[o.file] != nil; o.blocked && !named[o.file] {
+			named[o.file], n.gaps = true, append(n.gaps, stops[o.file].remark(o.at))
 		}
 	}
 	return all
+}
+
+// meaningless remarks on the occurrences that were checked, and still mean nothing.
+func meaningless(all []*occurrence, name string) (list []lint.Remark) {
+	for _, o := range all {
+		if !o.resolved && !o.blocked {
+			list = append(list, lint.Remark{At: o.at, Text: "a type error leaves " + name + " without a meaning here"})
+		}
+	}
+	return list
 }
 
 // occurrences finds the identifiers with a name, and wants the declarations that hold them.
@@ -63,7 +71,7 @@ func (n *navigation) occurrences(files []*source, name string) (all []*occurrenc
 	for _, s := range files {
 		o := n.outline(s)
 		if o.stop != nil {
-			n.gaps = append(n.gaps, o.stop.remark(s))
+			n.gaps = append(n.gaps, o.stop.remark(lint.Place{Path: s.shown()}))
 			continue
 		}
 		for _, offset := range n.identOffsets(s, name) {
@@ -81,15 +89,14 @@ func (n *navigation) occurrences(files []*source, name string) (all []*occurrenc
 	return all, wants
 }
 
-// unitsFor puts files in the units that build them. One that no unit takes moves from wants to the gaps.
-func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) []*unit {
-	p := newPlan(n.run)
+// unitsFor puts files in the units that build them. It also says why it left any out.
+func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) ([]*unit, map[*source]*obstacle) {
+	p, stops := newPlan(n.run), map[*source]*obstacle{}
 	p.wants = wants
 	for _, s := range sortedSources(wants) {
 		rt, own, stop := p.platformOf(s)
 		if stop != nil {
-			n.gaps = append(n.gaps, stop.remark(s))
-			delete(wants, s)
+			stops[s] = stop
 			continue
 		}
 		if u := p.addUnit(rt, own, s); also == nil || u.alone != nil {
@@ -101,7 +108,7 @@ func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) []*unit {
 			}
 		}
 	}
-	return p.link()
+	return p.link(), stops
 }
 
 // bodyWorld checks a unit with its wanted bodies.
@@ -151,7 +158,9 @@ func (n *navigation) references(twins []*entity) (places []lint.Place) {
 		files = append(files, t.file)
 	}
 	builds := n.buildsOf(files)
-	for _, o := range n.survey(n.audience(twins[:1], e.owner() != ""), e.name(), func(*source) []string { return builds }) {
+	all := n.survey(n.audience(twins[:1], e.owner() != ""), e.name(), func(*source) []string { return builds })
+	n.gaps = append(n.gaps, meaningless(all, e.name())...)
+	for _, o := range all {
 		own := slices.ContainsFunc(twins, func(t *entity) bool { return n.placeOf(t.file, t.ident.Pos()) == o.at })
 		if !own && !o.declares && slices.ContainsFunc(o.bindings, func(b binding) bool { return b.is(e.identity) }) {
 			places = append(places, o.at)

@@ -26,23 +26,25 @@ func (n *navigation) ownFiles() (files []*source) {
 // A member can be reached without importing its package, so it takes wide to find all of its uses.
 func (n *navigation) audience(entities []*entity, wide bool) []*source {
 	files := map[*source]bool{}
-	for _, f := range n.goFolders() {
-		m := n.moduleOf(f.dir)
-		for _, e := range entities {
-			if !token.IsExported(e.name()) || m != nil && m.vendored(f.dir) {
-				break
-			}
-			all := wide && n.inProject(f)
-			for i := 0; i < len(f.gos) && (all || n.importsOf(f)[e.path]); i++ {
-				if s := f.gos[i]; all || n.imports(s, e.path) {
-					files[s] = true
-				}
-			}
+	add := func(list []*source) {
+		for _, s := range list {
+			files[s] = true
 		}
 	}
 	for _, e := range entities {
-		for i := 0; !n.foreign(e.home.dir) && i < len(n.folder(e.home.dir).gos); i++ {
-			files[n.folder(e.home.dir).gos[i]] = true
+		if !n.foreign(e.home.dir) {
+			add(n.folder(e.home.dir).gos)
+		}
+	}
+	for _, f := range n.goFolders() {
+		switch {
+		case !token.IsExported(entities[0].name()) || n.foreign(f.dir):
+		case wide && n.inProject(f):
+			add(f.gos)
+		default:
+			for _, e := range keep(entities, func(e *entity) bool { return n.importsOf(f)[e.path] }) {
+				add(keep(f.gos, func(s *source) bool { return n.imports(s, e.path) }))
+			}
 		}
 	}
 	return sortedSources(files)
@@ -115,12 +117,12 @@ func (n *navigation) buildsOf(files []*source) (labels []string) {
 	return labels
 }
 
-// remark says that an obstacle keeps a file from being examined.
-func (o *obstacle) remark(s *source) lint.Remark {
-	r := lint.Remark{At: lint.Place{Path: s.shown()}, Text: o.reason}
+// remark says that an obstacle keeps a place from being examined.
+func (o *obstacle) remark(at lint.Place) lint.Remark {
+	r := lint.Remark{At: at, Text: o.reason}
 	if f := o.fault; f != nil {
 		r.Text, r.See = "it is behind the error", lint.Place{Path: f.Path, Line: f.Line, Col: f.Col}
-		if f.Path == s.path {
+		if f.Path == at.Path {
 			r = lint.Remark{At: r.See, Text: "syntax error: " + f.Message}
 		}
 	}

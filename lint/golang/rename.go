@@ -83,7 +83,7 @@ func (r *renamer) findUses() *lint.Refusal {
 		r.wide = true
 		return r.findUses()
 	}
-	return refuseIf("code that mentions "+r.from+" cannot be checked", "mend that first, or rename by hand with edit_file", r.gaps)
+	return refuseIf("code that mentions "+r.from+" cannot be checked", "mend that first, or rename by hand with edit_file", append(r.gaps, meaningless(r.seen, r.from)...))
 }
 
 // buildsFor gives the builds in which a name in a file is apt to mean something
@@ -138,6 +138,12 @@ func (r *renamer) chooseSites() *lint.Refusal {
 func (r *renamer) noteLoose() {
 	if r.target.kind == "field" && (token.IsExported(r.from) || token.IsExported(r.to)) {
 		r.result.Notes = append(r.result.Notes, lint.Remark{Text: "what finds the field by its name at run time, such as a template, or encoding/json where no tag names it"})
+	}
+	for _, h := range r.affected() {
+		set, holder := methodsOf(h.obj.Type()), r.symbol(h.entity)
+		if iface := wellKnownInterface(set, r.from, r.to); iface != "" {
+			r.result.Notes = append(r.result.Notes, lint.Remark{At: holder.At, Text: "what changes at run time because " + holder.Name + " comes to implement " + iface})
+		}
 	}
 	for _, dir := range keep(r.tree.Folders(), isTestdata) {
 		for _, s := range r.spelling(r.folder(r.abs(dir)).gos, r.from) {

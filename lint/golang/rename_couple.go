@@ -26,24 +26,48 @@ func (r *renamer) couple() *lint.Refusal {
 		return nil
 	}
 	fits := r.fitsAround()
-	if len(fits) == 0 {
-		return nil
-	}
-	usage := r.interfaceUsage(fits)
+	contracts := keep(r.seen, func(o *occurrence) bool {
+		return declaresInterfaceMethod(o) && (r.follows(o.bindings[0], r.from) || slices.ContainsFunc(fits, func(f fit) bool { return f.contract == o }))
+	})
+	usage := r.interfaceUsage(contracts)
 	tied := connected(r.target.identity, usage.ties)
 	if refusal := r.join(tied, fits); refusal != nil {
 		return refusal
 	}
+	for _, o := range contracts {
+		if id := r.identityOf(o.bindings[0]); tied[id] && usage.asserted[id] && r.fitsDependencies(o.bindings[0]) {
+			return refuse("code tests for its interface at run time, where a dependency's type may have the method", "if none can, rename it by hand with edit_file",
+				lint.Remark{At: o.at, Text: "the method is declared here"})
+		}
+	}
+	return r.checkParted(keep(fits, func(f fit) bool { return tied[f.ends[0]] != tied[f.ends[1]] }), usage)
+}
+
+// fitsDependencies reports whether a type could implement a method's interface without knowing the workspace.
+func (r *renamer) fitsDependencies(b binding) bool {
+	possible := true
+	for _, m := range methodsOf(receiverOf(b.obj)) {
+		possible = possible && m.Exported()
+		types.TypeString(m.Type(), func(pkg *types.Package) string { // called for each package that the signature names
+			p := b.in.view.lookup(pkg.Path())
+			possible = possible && p != nil && r.foreign(p.dir)
+			return ""
+		})
+	}
+	return possible
+}
+
+// checkParted judges the fits that the rename would end.
+func (r *renamer) checkParted(fits []fit, usage usage) *lint.Refusal {
 	var doubts []lint.Remark
 	for _, f := range fits {
 		switch {
-		case tied[f.ends[0]] == tied[f.ends[1]]:
 		case usage.asserted[f.ends[0]]:
 			doubts = append(doubts, r.fitRemark(f, ", as code may test at run time"))
 		case usage.partial || r.isPublic(f):
 			doubts = append(doubts, r.fitRemark(f, ""))
 		default:
-			r.result.Notes = append(r.result.Notes, r.fitRemark(f, " until now, though no code uses it as one"))
+			r.result.Notes = append(r.result.Notes, r.fitRemark(f, " only until now, which no code in the workspace relies on"))
 		}
 	}
 	return refuseIf("that would break an interface",
@@ -83,7 +107,7 @@ func (r *renamer) fitsAround() []fit {
 	}
 	for _, o := range keep(r.seen, declaresInterfaceMethod) {
 		method := o.bindings[0].obj.(*types.Func)
-		wanted := methodsOf(method.Signature().Recv().Type())
+		wanted := methodsOf(receiverOf(method))
 		for i, h := range r.holders {
 			if m := sets[i].find(method.Id()); m != nil && sets[i].cover(wanted) {
 				if ends := (tie{r.identityOf(o.bindings[0]), r.identityOf(h.in.binding(m))}); ends[0] != ends[1] {
@@ -100,8 +124,8 @@ func declaresInterfaceMethod(o *occurrence) bool {
 	if !o.declares || len(o.bindings) == 0 {
 		return false
 	}
-	method, ok := o.bindings[0].obj.(*types.Func)
-	return ok && method.Signature().Recv() != nil && types.IsInterface(method.Signature().Recv().Type())
+	t := receiverOf(o.bindings[0].obj)
+	return t != nil && types.IsInterface(t)
 }
 
 // identityOf gives the methods of a package's unnamed and local interfaces one identity, which has no owner.

@@ -22,22 +22,24 @@ func (r *renamer) knownAs() []*entity {
 }
 
 // docOpening matches what may stand in a doc comment before the name that it describes.
-var docOpening = regexp.MustCompile(`^(?://|/\*)\s*(?:(?:A|An|The) +)?$`)
+var docOpening = regexp.MustCompile(`^(?://|/\*)\s*((?:A|An|The) +)?$`)
 
-// spliceDoc renames the word that opens a declaration's doc comment, or the comment at the end of its line.
+// spliceDoc renames the word that opens a declaration's doc comment.
+// That may follow an article only for a type, since "The size of" is prose.
 func (r *renamer) spliceDoc(all splices, e *entity, from, to string) {
-	form, parsed := r.formOf(e), r.syntax(e.file)
-	for _, group := range []*ast.CommentGroup{form.doc, form.comment} {
-		if group == nil {
-			continue
-		}
-		i := slices.IndexFunc(group.List, func(c *ast.Comment) bool { return !strings.HasPrefix(c.Text, "//go:") })
-		start := parsed.tokens.Offset(group.List[max(i, 0)].Pos())
-		text := parsed.text[start:parsed.tokens.Offset(group.End())]
-		offsets := keep(wordOffsets(text, from), func(at int) bool { return docOpening.Match(text[:at]) })
-		if len(offsets) > 0 { // the last, since a type may be called A
-			all[e.file] = append(all[e.file], splice{start + offsets[len(offsets)-1], from, to})
-		}
+	group, parsed := r.formOf(e).doc, r.syntax(e.file)
+	if group == nil {
+		return
+	}
+	i := slices.IndexFunc(group.List, func(c *ast.Comment) bool { return !strings.HasPrefix(c.Text, "//go:") })
+	start := parsed.tokens.Offset(group.List[max(i, 0)].Pos())
+	text := parsed.text[start:parsed.tokens.Offset(group.End())]
+	offsets := keep(wordOffsets(text, from), func(at int) bool {
+		m := docOpening.FindSubmatch(text[:at])
+		return m != nil && (m[1] == nil || e.kind == "type")
+	})
+	if len(offsets) > 0 { // the last, since a type may be called A
+		all[e.file] = append(all[e.file], splice{start + offsets[len(offsets)-1], from, to})
 	}
 }
 

@@ -58,15 +58,15 @@ var wellKnown = []struct {
 	{"the interface of http.ResponseController", "Unwrap", "() (http.ResponseWriter)", ""},
 }
 
-// wellKnownInterface names the interface, if any, that a type implements with one of its exported methods.
-func wellKnownInterface(set methodSet, name string) string {
+// wellKnownInterface names the interface, if any, that a type implements with its method of one name, were it called another.
+func wellKnownInterface(set methodSet, name, called string) string {
 	method := set.find(name)
 	if method == nil {
 		return ""
 	}
 	signature := tupleText(method.Signature().Params()) + " " + tupleText(method.Signature().Results())
 	for _, k := range wellKnown {
-		if k.method == name && slices.Contains([]string{"", signature}, k.signature) && (k.beside == "" || set.find(k.beside) != nil) {
+		if k.method == called && slices.Contains([]string{"", signature}, k.signature) && (k.beside == "" || set.find(k.beside) != nil) {
 			return k.iface
 		}
 	}

@@ -12,8 +12,19 @@ import (
 
 // findHolders gathers the types that have a member of the old name, their own or promoted.
 func (r *renamer) findHolders() *lint.Refusal {
-	if r.wide {
-		r.holders = keep(r.typeShapes().having(r.from), func(h bound) bool { return len(membersNamed(h.obj.Type(), r.from)) > 0 })
+	if !r.wide {
+		return nil
+	}
+	r.holders = keep(r.typeShapes().having(r.from), func(h bound) bool { return len(membersNamed(h.obj.Type(), r.from)) > 0 })
+	// A type can gain the method in a build other than its own, or in a test.
+	for _, o := range keep(r.seen, func(o *occurrence) bool { return o.declares }) {
+		for _, b := range o.bindings {
+			if named, ok := types.Unalias(receiverOf(b.obj)).(*types.Named); ok {
+				if owner := b.in.binding(named.Obj()); r.entityOf(owner) != nil {
+					r.holders = append(r.holders, bound{r.entityOf(owner), owner})
+				}
+			}
+		}
 	}
 	return nil
 }
@@ -78,7 +89,7 @@ func (r *renamer) checkOutsideInterfaces() *lint.Refusal {
 	var outside lazy[[]*types.TypeName]
 	for _, h := range r.affected() {
 		set := methodsOf(h.obj.Type())
-		name := wellKnownInterface(set, r.from)
+		name := wellKnownInterface(set, r.from, r.from)
 		if name == "" {
 			list := outside.get(func() []*types.TypeName { return r.outsideInterfaces(h.in.view) })
 			if i := slices.IndexFunc(list, func(iface *types.TypeName) bool { return set.cover(methodsOf(iface.Type())) }); i >= 0 {

@@ -18,22 +18,20 @@ type usage struct {
 	partial  bool              // some of the code could not be checked
 }
 
-// interfaceUsage checks all the code that can reach the interfaces of the fits.
-func (r *renamer) interfaceUsage(fits []fit) usage {
+// interfaceUsage checks all the code that can reach the interfaces that declare these methods.
+func (r *renamer) interfaceUsage(contracts []*occurrence) usage {
 	s := &spread{plan: newPlan(r.run), tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}}
-	for _, f := range fits {
-		file := f.contract.file
-		d := r.outline(file).declAt(r.outline(file).tokens.Pos(f.contract.offset))
-		s.want(file).add(d)
+	for _, o := range contracts {
+		d := r.outline(o.file).declAt(r.outline(o.file).tokens.Pos(o.offset))
+		s.want(o.file).add(d)
 		for _, it := range d.items {
-			s.taintItem(file, it, nil)
+			s.taintItem(o.file, it, nil)
 		}
 	}
 	s.finish()
 
-	u, wanted := usage{asserted: map[identity]bool{}}, len(s.wants)
-	units := r.unitsFor(s.wants, nil)
-	u.partial = len(s.wants) < wanted
+	units, stops := r.unitsFor(s.wants, nil)
+	u := usage{asserted: map[identity]bool{}, partial: len(stops) > 0}
 	var mu sync.Mutex
 	each(units, func(_ int, unit *unit) {
 		w, c, stop := r.bodyWorld(unit, newInfo())

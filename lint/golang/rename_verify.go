@@ -48,9 +48,6 @@ func (r *renamer) verifyMeanings() *lint.Refusal {
 
 // unverified refuses if the new name, in a file that cannot be checked, is near enough to be captured.
 func (r *renamer) unverified(gaps []lint.Remark) *lint.Refusal {
-	gaps = keep(gaps, func(gap lint.Remark) bool {
-		return gap.At.Line == 0 || r.outline(r.source(r.abs(gap.At.Path))).stop != nil
-	})
 	r.result.Notes = append(r.result.Notes, gaps...)
 	return refuseIf("code that mentions "+r.to+" cannot be checked", "mend that first, or "+anotherName, keep(gaps, func(gap lint.Remark) bool {
 		return slices.ContainsFunc(r.group, func(e *entity) bool { return path.Dir(e.file.path) == path.Dir(gap.At.Path) })

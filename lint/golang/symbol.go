@@ -42,6 +42,8 @@ func (e *Engine) Symbols(ctx context.Context, tree lint.Tree, name, within strin
 		found = q.declaredIn(q.files, "")
 	} else {
 		found = q.find(notation.ReplaceAllString(name, ""))
+		// Of twins, the one that the default build takes stands for all.
+		slices.SortStableFunc(found, func(a, b *entity) int { return len(q.buildsOf([]*source{a.file})) - len(q.buildsOf([]*source{b.file})) })
 	}
 	// A folder means its own package before those below it.
 	if direct := keep(found, func(e *entity) bool { return e.home.dir == q.abs(within) }); within != "" && len(direct) > 0 {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A world is the result of one run of go/types, or a surface, with all that it imports.
@@ -156,7 +157,7 @@ type bound struct {
 	binding
 }
 
-// bind finds the objects of entities, each in a build that has its file. It leaves out those that cannot be checked.
+// bind finds the objects of entities, each in a build that has its file. Those that cannot be checked become gaps.
 func (n *navigation) bind(entities []*entity) (list []bound) {
 	wants, worlds := map[*source]*want{}, map[*source]*world{}
 	for _, e := range entities {
@@ -166,18 +167,20 @@ func (n *navigation) bind(entities []*entity) (list []bound) {
 			worlds[e.file], _ = n.surfaceWorld(v, p)
 		}
 	}
-	units := n.unitsFor(wants, nil)
-	made, stops := make([]*world, len(units)), make([]*obstacle, len(units))
-	each(units, func(i int, u *unit) { made[i], stops[i] = n.headWorld(u) })
-	for i, u := range units {
-		for _, s := range sortedSources(u.wants) {
-			if worlds[s] = made[i]; stops[i] != nil {
-				n.gaps = append(n.gaps, stops[i].remark(s))
-			}
+	var mu sync.Mutex
+	units, stops := n.unitsFor(wants, nil)
+	each(units, func(_ int, u *unit) {
+		w, stop := n.headWorld(u)
+		mu.Lock()
+		defer mu.Unlock()
+		for s := range u.wants {
+			worlds[s], stops[s] = w, stop
 		}
-	}
+	})
 	for _, e := range entities {
-		if w := worlds[e.file]; w != nil && e.object(w.types) != nil {
+		if stop := stops[e.file]; stop != nil {
+			n.gaps = append(n.gaps, stop.remark(n.symbol(e).At))
+		} else if w := worlds[e.file]; w != nil && e.object(w.types) != nil {
 			list = append(list, bound{e, w.binding(e.object(w.types))})
 		}
 	}

@@ -69,7 +69,7 @@ func (n *navigation) declaredAs(path string, files []*source, name string) (list
 	for _, s := range files {
 		o := n.outline(s)
 		if o.stop != nil {
-			n.gaps = append(n.gaps, o.stop.remark(s))
+			n.gaps = append(n.gaps, o.stop.remark(lint.Place{Path: s.shown()}))
 			continue
 		}
 		c := entityCollector{want: name, base: entity{identity: identity{home: n.homeOf(s)}, path: path, file: s}}

@@ -9,13 +9,12 @@ import (
 
 // implementations relates a type or a method to the workspace's interfaces, or an interface to its types.
 func (n *navigation) implementations(b bound) (implements, implementedBy []lint.Symbol) {
-	var method *types.Func
-	t := b.obj.Type()
-	if b.kind != "type" {
-		if method, _ = b.obj.(*types.Func); method == nil || method.Signature().Recv() == nil {
-			return nil, nil
-		}
-		t = pointee(method.Signature().Recv().Type())
+	method, _ := b.obj.(*types.Func)
+	t := receiverOf(b.obj)
+	if b.kind == "type" {
+		t = b.obj.Type()
+	} else if t == nil {
+		return nil, nil
 	}
 	own := methodsOf(t)
 	if len(own) == 0 {
@@ -33,6 +32,14 @@ func (n *navigation) implementations(b bound) (implements, implementedBy []lint.
 	return n.counterparts(method, keep(n.typeShapes().interfacesWithin(names), func(other bound) bool {
 		return isBasicInterface(other.obj.Type()) && own.cover(methodsOf(other.obj.Type()))
 	})), nil
+}
+
+// receiverOf gives the type that declares a method, and nil for any other object.
+func receiverOf(obj types.Object) types.Type {
+	if method, ok := obj.(*types.Func); ok && method.Signature().Recv() != nil {
+		return pointee(method.Signature().Recv().Type())
+	}
+	return nil
 }
 
 func isBasicInterface(t types.Type) bool {
