@@ -93,18 +93,18 @@ func (c claudeCall) call() wire.Call {
 		call.Own = call.Own && (c.Tool == "mcp__squiggle__"+name || c.Tool == "mcp__plugin_squiggle_squiggle__"+name)
 		return call
 	}
-	if slices.Contains(harmless, c.Tool) {
-		call.Reach = wire.NoFiles
-		return call
-	}
 	var input struct {
 		File       string `json:"file_path"`
 		Notebook   string `json:"notebook_path"`
 		Background bool   `json:"run_in_background"`
 	}
 	_ = json.Unmarshal(c.Input, &input) // a call that cannot be read may change anything
-	switch c.Tool {
-	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+	switch {
+	case slices.Contains(harmless, c.Tool):
+		if call.Reach = wire.NoFiles; input.File != "" {
+			call.Paths = []string{input.File}
+		}
+	case slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, c.Tool):
 		if path := input.File + input.Notebook; path != "" {
 			call.Reach, call.Paths = wire.NamedFiles, []string{path}
 		}

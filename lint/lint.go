@@ -90,6 +90,12 @@ type Diagnostic struct {
 	Cause Cause `json:"cause,omitzero"`
 }
 
+// Echoes reports whether d adds nothing to another checker's diagnostic: that
+// is a syntax error in the same file, or both are type errors on one line.
+func (d Diagnostic) Echoes(other Diagnostic) bool {
+	return d.Path == other.Path && (other.Kind == Syntax || d.Kind == Type && other.Kind == Type && d.Line == other.Line)
+}
+
 // A Cause is a declaration that changed. Line is zero if it was removed.
 type Cause struct {
 	Name string `json:"name"`

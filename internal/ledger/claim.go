@@ -70,15 +70,19 @@ type claimant struct {
 	claim *Claim
 }
 
+// Concerned names the checkers whose results a change to a file can alter.
+type Concerned func(path string) []string
+
 // Attribute gives each change since the snapshot before to the agents that may have made it.
 // A change that is nobody's just moves the baseline.
-func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Change, now time.Time) (owned []Owned) {
+func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Change, now time.Time, checkers Concerned) (owned []Owned) {
 	agents := slices.Collect(l.Agents())
 	for _, a := range agents {
 		a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return c.lapsed(now) })
 	}
 	var debts []func() // paid last, since sealing goes by the workspace as it was before all of these changes
 	for _, change := range changes {
+		concerned := checkers(change.Path)
 		var claimants []claimant
 		if !change.ByGit {
 			claimants = claimantsOf(agents, change.Path)
@@ -92,11 +96,17 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 			i := slices.IndexFunc(claimants, func(c claimant) bool { return c.agent == a })
 			back := len(claimants) == 0 && a.wroteFaulty(change) // a stash that is popped, or a branch switched to again
 			mine, uncertain := i >= 0 || back, !certain && !back
-			a.seal(before, change.Path, func(w *Work) bool { return !mine || w.Uncertain != uncertain })
-			if mine {
-				debts = append(debts, func() { a.owe(change, uncertain, i >= 0 && len(claimants[i].claim.Paths) == 0) })
-			} else {
-				delete(a.Origin, change.Path)
+			for _, name := range concerned {
+				if a.Lanes[name] == nil && !mine {
+					continue
+				}
+				lane := a.Lane(name)
+				lane.seal(before, change.Path, func(w *Work) bool { return !mine || w.Uncertain != uncertain })
+				if mine {
+					debts = append(debts, func() { lane.owe(change, uncertain, i >= 0 && len(claimants[i].claim.Paths) == 0) })
+				} else {
+					delete(lane.Origin, change.Path)
+				}
 			}
 		}
 	}

@@ -54,9 +54,11 @@ func (l *Ledger) versions() (list []Versions) {
 	for _, session := range slices.Sorted(maps.Keys(l.Sessions)) {
 		agents := l.Sessions[session].Agents
 		for _, id := range slices.Sorted(maps.Keys(agents)) {
-			list = append(list, agents[id].Origin)
-			for _, w := range agents[id].Queue {
-				list = append(list, w.Earlier)
+			for _, lane := range agents[id].lanes() {
+				list = append(list, lane.Origin)
+				for _, w := range lane.Queue {
+					list = append(list, w.Earlier)
+				}
 			}
 		}
 	}
@@ -72,8 +74,10 @@ func (l *Ledger) Encode() ([]byte, error) {
 func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error) {
 	s := stored{Version: formatVersion, Ledger: l}
 	for a := range l.Agents() {
-		for _, w := range a.Queue {
-			w.Uncertain = w.Uncertain || w.until != nil // its end is not kept
+		for _, lane := range a.Lanes {
+			for _, w := range lane.Queue {
+				w.Uncertain = w.Uncertain || w.until != nil // its end is not kept
+			}
 		}
 	}
 	for _, set := range l.versions() {
@@ -109,7 +113,7 @@ func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, 
 	}
 	queued := map[*Agent][]string{}
 	for a := range s.Agents() {
-		queued[a] = a.Unchecked()
+		queued[a] = a.unchecked()
 	}
 	for i, set := range s.versions() {
 		for path := range set {
@@ -127,11 +131,20 @@ func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, 
 		}
 	}
 	for a, paths := range queued {
-		a.Queue = slices.DeleteFunc(a.Queue, func(w *Work) bool { return len(w.Earlier) == 0 })
-		still := a.Unchecked()
+		for _, lane := range a.Lanes {
+			lane.Queue = slices.DeleteFunc(lane.Queue, func(w *Work) bool { return len(w.Earlier) == 0 })
+		}
+		still := a.unchecked()
 		queued[a] = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(still, path) })
 	}
 	return s.Ledger, queued, nil
+}
+
+func (a *Agent) unchecked() (paths []string) {
+	for _, lane := range a.Lanes {
+		paths = append(paths, lane.Unchecked()...)
+	}
+	return paths
 }
 
 // whole reports whether decoding left no nil where the ledger expects none.
@@ -141,7 +154,9 @@ func (l *Ledger) whole() bool {
 			return false
 		}
 		for _, a := range s.Agents {
-			if a == nil || slices.Contains(a.Claims, nil) || slices.Contains(a.Queue, nil) || slices.Contains(a.Open, nil) {
+			if a == nil || slices.Contains(a.Claims, nil) || slices.ContainsFunc(a.lanes(), func(l *Lane) bool {
+				return l == nil || slices.Contains(l.Queue, nil) || slices.Contains(l.Open, nil)
+			}) {
 				return false
 			}
 		}

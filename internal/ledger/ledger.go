@@ -30,24 +30,14 @@ type Session struct {
 // An Agent is the main agent of a session, or a subagent.
 type Agent struct {
 	Claims []*Claim `json:"claims,omitempty"`
-	// Queue has the changes that are still to be checked, oldest first.
-	Queue []*Work `json:"queue,omitempty"`
-	// Origin has the files that the agent has changed since the last prompt, as they were.
-	Origin Versions `json:"origin,omitempty"`
+	// Lanes are by checker, so that a slow one holds up no other.
+	Lanes map[string]*Lane `json:"lanes,omitempty"`
 	// Faulty has, by path, the sums of texts that the agent wrote and that had squiggles.
 	Faulty map[string][]string `json:"faulty,omitempty"`
 
-	Open []*Squiggle `json:"open,omitempty"`
-	// OpenAt is the version that Open's positions are in. It is nil if that was lost.
-	OpenAt *workspace.Snapshot `json:"-"`
-
-	// Blocked is what the last check could not get to, and will try again.
-	Blocked []lint.Skip `json:"-"`
-
-	// What has not been told yet, besides squiggles.
-	Fixed   int         `json:"fixed,omitempty"`
-	Skipped []lint.Skip `json:"skipped,omitempty"`
-	Notes   []string    `json:"notes,omitempty"`
+	// What has not been told yet, besides what is in the lanes.
+	Fixed int      `json:"fixed,omitempty"`
+	Notes []string `json:"notes,omitempty"`
 	// Said has the keys of what is told only once.
 	Said map[string]bool `json:"said,omitempty"`
 
@@ -56,6 +46,44 @@ type Agent struct {
 	Gate  Gate `json:"gate,omitzero"`
 }
 
+// A Lane is an agent's dealings with one checker.
+type Lane struct {
+	// Queue has the changes that are still to be checked, oldest first.
+	Queue []*Work `json:"queue,omitempty"`
+	// Origin has the files that the agent has changed since the last prompt, as they were.
+	Origin Versions `json:"origin,omitempty"`
+
+	Open []*Squiggle `json:"open,omitempty"`
+	// OpenAt is the version that Open's positions are in. It is nil if that was lost.
+	OpenAt *workspace.Snapshot `json:"-"`
+
+	// Skipped has not been told yet. Blocked is what the last check could not get to, and will try again.
+	Skipped []lint.Skip `json:"skipped,omitempty"`
+	Blocked []lint.Skip `json:"-"`
+}
+
+// Lane finds or adds a lane.
+func (a *Agent) Lane(checker string) *Lane {
+	if a.Lanes[checker] == nil {
+		if a.Lanes == nil {
+			a.Lanes = map[string]*Lane{}
+		}
+		a.Lanes[checker] = new(Lane)
+	}
+	return a.Lanes[checker]
+}
+
+// lanes gives the agent's lanes in a fixed order.
+func (a *Agent) lanes() (list []*Lane) {
+	for _, name := range slices.Sorted(maps.Keys(a.Lanes)) {
+		list = append(list, a.Lanes[name])
+	}
+	return list
+}
+
+// Idle reports whether the lane has nothing to check or to follow.
+func (l *Lane) Idle() bool { return len(l.Queue) == 0 && len(l.Open) == 0 }
+
 // A Squiggle is a diagnostic that an agent's change introduced.
 type Squiggle struct {
 	lint.Finding
@@ -63,6 +91,8 @@ type Squiggle struct {
 	Uncertain bool `json:"uncertain,omitempty"`
 	// Told is set once it has gone to the model.
 	Told bool `json:"told,omitempty"`
+	// Echo is set if it was passed over, for a syntax error in its file or another checker's word on the same fault.
+	Echo bool `json:"echo,omitempty"`
 	// Step is the agent's Steps when it was found.
 	Step int `json:"step,omitempty"`
 }
@@ -102,11 +132,13 @@ func (l *Ledger) Agents() iter.Seq[*Agent] {
 // Prompt starts a turn.
 func (a *Agent) Prompt() {
 	a.EndCalls()
-	a.Origin, a.Gate.Changed, a.Gate.Holds = nil, false, 0
+	a.Gate.Changed, a.Gate.Holds = false, 0
+	for _, lane := range a.Lanes {
+		lane.Origin = nil
+	}
 }
 
 // Retire ends a subagent. What it left open or unchecked passes to the main agent, as news.
-// The two lists of squiggles must be at one version, or they are matched by message alone.
 func (s *Session) Retire(id string) {
 	sub := s.Agents[id]
 	if id == "" || sub == nil {
@@ -118,20 +150,26 @@ func (s *Session) Retire(id string) {
 	}
 	main := s.Agents[""]
 	sub.EndCalls()
-	if len(main.Open) == 0 {
-		main.OpenAt = sub.OpenAt
-	} else if len(sub.Open) > 0 && main.OpenAt != sub.OpenAt {
-		main.OpenAt = nil
+	for name, lane := range sub.Lanes {
+		main.Lane(name).inherit(lane)
 	}
-	for _, squiggle := range sub.Open {
-		squiggle.Told, squiggle.Premature = false, false
-		main.Open = append(main.Open, squiggle)
-	}
-	main.Claims, main.Queue = append(main.Claims, sub.Claims...), append(sub.Queue, main.Queue...)
+	main.Claims = append(main.Claims, sub.Claims...)
 	main.Gate.Changed = main.Gate.Changed || sub.Gate.Changed
 	for path, sums := range sub.Faulty {
 		main.noteFaulty(path, sums...)
 	}
+}
+
+func (l *Lane) inherit(from *Lane) {
+	if len(l.Open) == 0 {
+		l.OpenAt = from.OpenAt
+	} else if len(from.Open) > 0 && l.OpenAt != from.OpenAt {
+		l.OpenAt = nil
+	}
+	for _, s := range from.Open {
+		s.Told, s.Premature = false, false
+	}
+	l.Open, l.Queue = append(l.Open, from.Open...), append(from.Queue, l.Queue...)
 }
 
 // End closes a session. Its open squiggles stay, in case it is resumed.
@@ -143,12 +181,14 @@ func (l *Ledger) End(session string) {
 	for _, id := range slices.Collect(maps.Keys(s.Agents)) {
 		s.Retire(id)
 	}
-	main := s.Agents[""]
-	if main == nil || len(main.Open) == 0 && len(main.Queue) == 0 {
-		delete(l.Sessions, session)
-		return
+	if main := s.Agents[""]; main != nil {
+		main.Prompt()
+		main.Claims = nil
+		if maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() }); len(main.Lanes) > 0 {
+			return
+		}
 	}
-	main.Claims, main.Origin = nil, nil
+	delete(l.Sessions, session)
 }
 
 // keepFor is how long a silent session is remembered.

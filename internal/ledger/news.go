@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -19,88 +20,112 @@ type News struct {
 	Notes   []string
 }
 
-// Tell takes the agent's news, which must be current. If it follows a step that could
-// change files, a premature squiggle from an earlier step has waited long enough.
+// Tell takes the agent's news. It leaves out the squiggles of the late lanes, which may be stale.
+// After a step that could change files, a premature squiggle from an earlier step has waited long enough.
 // If the news never reaches the model, retract puts it back.
-func (a *Agent) Tell(step bool) (news News, retract func()) {
-	var told []*Squiggle
-	for _, s := range a.Open {
+func (a *Agent) Tell(step bool, late []*Lane) (news News, retract func()) {
+	var undo []func()
+	for _, s := range a.current(late) {
 		switch {
-		case s.Hidden:
+		case s.Echo:
 		case s.Told && s.blamed():
 			news.Still = append(news.Still, *s)
 		case !s.Told && (!s.Premature || step && a.Steps > s.Step):
 			s.Told = true
-			news.New, told = append(news.New, *s), append(told, s)
+			news.New, undo = append(news.New, *s), append(undo, func() { s.Told = false })
 		}
 	}
 	if step {
 		a.Steps++
 	}
-	rest, retractRest := a.TellNotices()
-	if len(a.Queue) == 0 { // or else the next check would find them again
-		a.Open = slices.DeleteFunc(a.Open, func(s *Squiggle) bool { return s.Told && !s.blamed() })
+	if len(a.current(nil)) == 0 {
+		a.Gate.Held = nil
 	}
-	news.Fixed, news.Skipped, news.Notes = a.Fixed, rest.Skipped, rest.Notes
-	a.Fixed = 0
+	news.Fixed, a.Fixed = a.Fixed, 0
+	undo = append(undo, a.tellNotices(&news))
 	return news, func() {
-		retractRest()
 		a.Fixed += news.Fixed
-		for _, s := range told {
-			if s.Told = false; !s.blamed() && !slices.Contains(a.Open, s) {
-				a.Open = append(a.Open, s)
+		for _, f := range undo {
+			f()
+		}
+	}
+}
+
+// current gives the open squiggles that are known to be there, and marks the echoes among them.
+func (a *Agent) current(late []*Lane) (list []*Squiggle) {
+	type entry struct {
+		*Squiggle
+		lane int
+	}
+	byPath := map[string][]entry{}
+	for i, lane := range a.lanes() {
+		for _, s := range lane.Open {
+			if !s.Hidden && !slices.Contains(late, lane) {
+				list, byPath[s.Path] = append(list, s), append(byPath[s.Path], entry{s, i})
 			}
 		}
 	}
+	for _, entries := range byPath {
+		mixed := entries[0].lane != entries[len(entries)-1].lane
+		for _, s := range entries {
+			// Of two that echo each other, the one that has been told stays, or else the first.
+			s.Echo = mixed && !s.Told && slices.ContainsFunc(entries, func(o entry) bool {
+				return o.lane != s.lane && s.Echoes(o.Diagnostic) && (!o.Echoes(s.Diagnostic) || o.Told || o.lane < s.lane)
+			})
+		}
+	}
+	return list
 }
 
 // saidKept bounds the memory of what has been said. Past it, things may be said again.
 const saidKept = 5000
 
-// TellNotices takes only the news that cannot be stale: what was not checked, and notes. Each is told once.
-func (a *Agent) TellNotices() (news News, retract func()) {
+// tellNotices adds what was not checked, and notes. Each is told once.
+func (a *Agent) tellNotices(news *News) (retract func()) {
 	if a.Said == nil || len(a.Said) > saidKept {
 		a.Said = map[string]bool{}
 	}
-	var keys []string
-	first := func(parts ...string) bool {
+	var undo []func()
+	first := func(again func(), parts ...string) bool {
 		key := digest(parts)
 		if a.Said[key] {
 			return false
 		}
-		a.Said[key], keys = true, append(keys, key)
+		a.Said[key], undo = true, append(undo, again, func() { delete(a.Said, key) })
 		return true
 	}
-	for _, skip := range a.Skipped {
-		// What stands behind the agent's own syntax error needs no word: it is checked when that is mended.
-		own := slices.ContainsFunc(a.Open, func(s *Squiggle) bool { return s.Kind == lint.Syntax && s.Path == skip.Behind })
-		if why := skip.Reason; !skip.LintOnly && !own {
-			if skip.Behind != "" {
-				why = skip.Behind
+	open := a.current(nil)
+	for _, lane := range a.lanes() {
+		for _, skip := range lane.Skipped {
+			// What stands behind the agent's own syntax error needs no word: it is checked when that is mended.
+			own := slices.ContainsFunc(open, func(s *Squiggle) bool { return s.Kind == lint.Syntax && s.Path == skip.Behind })
+			key := []string{skip.Path, cmp.Or(skip.Behind, skip.Reason)}
+			if skip.General {
+				key = key[1:]
 			}
-			if first(skip.Path, why) {
+			if !skip.LintOnly && !own && first(func() { lane.Skipped = append(lane.Skipped, skip) }, key...) {
 				news.Skipped = append(news.Skipped, skip)
 			}
 		}
+		lane.Skipped = nil
 	}
 	for _, note := range a.Notes {
-		if first(note) {
+		if first(func() { a.Notes = append(a.Notes, note) }, note) {
 			news.Notes = append(news.Notes, note)
 		}
 	}
-	a.Skipped, a.Notes = nil, nil
-	return news, func() {
-		for _, key := range keys {
-			delete(a.Said, key)
+	a.Notes = nil
+	return func() {
+		for _, f := range undo {
+			f()
 		}
-		a.Skipped, a.Notes = append(a.Skipped, news.Skipped...), append(a.Notes, news.Notes...)
 	}
 }
 
-// Answerable gives the open squiggles that are the agent's own and known to be there.
-func (a *Agent) Answerable() (list []Squiggle) {
-	for _, s := range a.Open {
-		if s.blamed() && !s.Hidden {
+// Answerable gives the open squiggles, outside the late lanes, that are the agent's own and known to be there.
+func (a *Agent) Answerable(late []*Lane) (list []Squiggle) {
+	for _, s := range a.current(late) {
+		if s.blamed() && !s.Echo {
 			list = append(list, *s)
 		}
 	}
@@ -108,9 +133,9 @@ func (a *Agent) Answerable() (list []Squiggle) {
 }
 
 // TellAnswerable records that all that Answerable gives has gone to the model.
-func (a *Agent) TellAnswerable() {
-	for _, s := range a.Open {
-		s.Told = s.Told || s.blamed() && !s.Hidden
+func (a *Agent) TellAnswerable(late []*Lane) {
+	for _, s := range a.current(late) {
+		s.Told = s.Told || s.blamed() && !s.Echo
 	}
 	a.Fixed = 0
 }

@@ -25,32 +25,34 @@ type Work struct {
 const queueKept = 8
 
 // owe queues a change of the agent's.
-func (a *Agent) owe(change workspace.Change, uncertain, shell bool) {
-	i := slices.IndexFunc(a.Queue, func(w *Work) bool { return w.until == nil && w.Uncertain == uncertain })
+func (l *Lane) owe(change workspace.Change, uncertain, shell bool) {
+	i := slices.IndexFunc(l.Queue, func(w *Work) bool { return w.until == nil && w.Uncertain == uncertain })
 	if i < 0 {
-		i, a.Queue = len(a.Queue), append(a.Queue, &Work{Uncertain: uncertain})
+		i, l.Queue = len(l.Queue), append(l.Queue, &Work{Uncertain: uncertain})
 	}
-	w := a.Queue[i]
+	w := l.Queue[i]
 	w.Earlier.keep(change.Path, change.Before)
 	w.Shell = shell
-	a.Origin.keep(change.Path, change.Before)
-	if len(a.Queue) > queueKept {
-		a.Queue[1].absorb(a.Queue[0], true)
-		a.Queue = a.Queue[1:]
+	l.Origin.keep(change.Path, change.Before)
+	if len(l.Queue) > queueKept {
+		l.Queue[1].absorb(l.Queue[0], true)
+		l.Queue = l.Queue[1:]
 	}
 }
 
 // Suspect queues changes whose start was not seen, so that they are reported once and held against nobody.
-func (a *Agent) Suspect(changes []workspace.Change) {
+func (a *Agent) Suspect(changes []workspace.Change, checkers Concerned) {
 	for _, c := range changes {
-		a.owe(c, true, false)
+		for _, name := range checkers(c.Path) {
+			a.Lane(name).owe(c, true, false)
+		}
 	}
 }
 
 // seal ends the agent's growing works at before, if a change to a file would get mixed into one that apart says it is no part of.
-func (a *Agent) seal(before *workspace.Snapshot, path string, apart func(*Work) bool) {
-	if slices.ContainsFunc(a.Queue, func(w *Work) bool { _, has := w.Earlier[path]; return has && w.until == nil && apart(w) }) {
-		for _, w := range a.Queue {
+func (l *Lane) seal(before *workspace.Snapshot, path string, apart func(*Work) bool) {
+	if slices.ContainsFunc(l.Queue, func(w *Work) bool { _, has := w.Earlier[path]; return has && w.until == nil && apart(w) }) {
+		for _, w := range l.Queue {
 			w.until = cmp.Or(w.until, before)
 		}
 	}
@@ -66,9 +68,9 @@ func (w *Work) absorb(earlier *Work, uncertain bool) {
 }
 
 // Unchecked lists the files in the queue.
-func (a *Agent) Unchecked() []string {
+func (l *Lane) Unchecked() []string {
 	var paths []string
-	for _, w := range a.Queue {
+	for _, w := range l.Queue {
 		paths = slices.AppendSeq(paths, maps.Keys(w.Earlier))
 	}
 	slices.Sort(paths)
@@ -77,6 +79,7 @@ func (a *Agent) Unchecked() []string {
 
 // A Job is one comparison for an agent. It can run with the ledger unlocked.
 type Job struct {
+	lane   *Lane
 	work   *Work // nil if the job only follows the open squiggles
 	after  *workspace.Snapshot
 	origin Versions
@@ -87,20 +90,24 @@ type Job struct {
 }
 
 // Begin takes the agent's next job. Each must be ended, by Finish or Abandon, before the next begins.
-func (a *Agent) Begin(now *workspace.Snapshot) *Job {
-	j := &Job{after: now, origin: maps.Clone(a.Origin), open: slices.Clone(a.Open)}
-	if len(a.Queue) > 0 {
-		j.work, a.Queue = a.Queue[0], a.Queue[1:]
+func (l *Lane) Begin(now *workspace.Snapshot) *Job {
+	if len(l.Blocked) == 0 {
+		// What was told once and is nobody's is forgotten, unless a repeated check would find it again.
+		l.Open = slices.DeleteFunc(l.Open, func(s *Squiggle) bool { return s.Told && !s.blamed() })
+	}
+	j := &Job{lane: l, after: now, origin: maps.Clone(l.Origin), open: slices.Clone(l.Open)}
+	if len(l.Queue) > 0 {
+		j.work, l.Queue = l.Queue[0], l.Queue[1:]
 		if j.work.until != nil {
 			j.after = j.work.until
 		}
 	}
-	j.Last = j.after == now && len(a.Queue) == 0
-	for _, s := range a.Open {
+	j.Last = j.after == now && len(l.Queue) == 0
+	for _, s := range l.Open {
 		j.change.Known = append(j.change.Known, s.Finding)
 	}
-	if a.OpenAt != nil {
-		j.change.KnownAt = a.OpenAt
+	if l.OpenAt != nil {
+		j.change.KnownAt = l.OpenAt
 	}
 	return j
 }
@@ -157,17 +164,21 @@ func (j *Job) Failed(reason string) lint.Outcome {
 
 // Finish records a job's outcome.
 func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
+	l := j.lane
 	for i, s := range j.open {
-		if s.Finding = out.Known[i]; s.Fixed && s.Told && s.blamed() {
+		if s.Finding = out.Known[i]; s.Fixed && s.Told && s.blamed() && !s.Echo {
 			a.Fixed++
 		}
 	}
-	a.Open = slices.DeleteFunc(a.Open, func(s *Squiggle) bool { return s.Fixed })
-	if a.OpenAt = j.after; slices.ContainsFunc(a.Open, func(s *Squiggle) bool { return !slices.Contains(j.open, s) }) {
-		a.OpenAt = nil // a subagent's have joined meanwhile
+	l.Open = slices.DeleteFunc(l.Open, func(s *Squiggle) bool { return s.Fixed })
+	if l.OpenAt = j.after; len(l.Open) > 0 && !slices.Contains(j.open, l.Open[len(l.Open)-1]) {
+		l.OpenAt = nil // a subagent's have joined meanwhile
 	}
 	for _, f := range out.New {
-		a.Open = append(a.Open, &Squiggle{Finding: f, Uncertain: j.work.Uncertain, Step: a.Steps})
+		l.Open = append(l.Open, &Squiggle{Finding: f, Uncertain: j.work.Uncertain, Step: a.Steps})
+	}
+	if len(l.Open) == 0 {
+		l.OpenAt = nil
 	}
 	if len(out.New) > 0 && !j.work.Uncertain {
 		for path := range j.work.Earlier {
@@ -178,30 +189,27 @@ func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
 			}
 		}
 	}
-	if len(a.Open) == 0 {
-		a.OpenAt, a.Gate.Held = nil, nil
-	}
 	a.Notes = append(a.Notes, out.Notes...)
 
 	// What is blocked is superseded by each check. Until one gets through, the earlier versions stay the baseline.
 	retry := func(s lint.Skip) bool { return s.Retry }
-	a.Skipped = append(slices.DeleteFunc(a.Skipped, retry), out.Skipped...)
-	a.Blocked = slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return !s.Retry })
+	l.Skipped = append(slices.DeleteFunc(l.Skipped, retry), out.Skipped...)
+	l.Blocked = slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return !s.Retry })
 	// Keeping an uncertain work would make the agent's own next changes uncertain too.
-	if j.work != nil && len(a.Blocked) > 0 && (!j.work.Uncertain || len(a.Queue) == 0) {
-		a.Abandon(j, now)
+	if j.work != nil && len(l.Blocked) > 0 && (!j.work.Uncertain || len(l.Queue) == 0) {
+		l.Abandon(j, now)
 	}
 }
 
 // Abandon puts a job's changes back, to be checked with the agent's next ones.
-func (a *Agent) Abandon(j *Job, now *workspace.Snapshot) {
+func (l *Lane) Abandon(j *Job, now *workspace.Snapshot) {
 	if j.work == nil {
 		return
 	}
-	if len(a.Queue) == 0 {
-		a.Queue = []*Work{{Shell: j.work.Shell}}
+	if len(l.Queue) == 0 {
+		l.Queue = []*Work{{Shell: j.work.Shell}}
 	}
-	next, end := a.Queue[0], now
+	next, end := l.Queue[0], now
 	if next.until != nil {
 		end = next.until
 	}

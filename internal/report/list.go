@@ -174,6 +174,9 @@ func (s Style) message(f lint.Finding) string {
 	if f.Kind == lint.Lint {
 		text += " (" + strings.TrimSpace(f.Checker+" "+strings.TrimPrefix(f.Code, f.Checker)) + ")"
 	}
+	if f.Help != "" {
+		text += "; help: " + clip(f.Help, s.Budget/6)
+	}
 	if f.Build != "" {
 		text += " [" + f.Build + "]"
 	}

@@ -5,16 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"squiggle/internal/checkers"
 	"squiggle/internal/ledger"
+	"squiggle/internal/place"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
-	"squiggle/lint/golang"
 )
 
 // checks is run_checks.
@@ -29,40 +31,41 @@ func (r *request) checks(in wire.Checks) (string, error) {
 	}
 	style := r.style(report.ToolBudget)
 	style.More = "send paths to see those of some files or folders"
-	var checker lint.Checker
-	var agent *ledger.Agent
-	r.locked(func() {
-		r.sync()
-		checker = r.checker()
-		_, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
-		r.runner(agent).done = 0
-	})
+	wait := max(r.Wait, askedWait)
 	if query.All {
-		result, err := query.run(r.ctx, r.ws, r.present(), checker)
+		result, err := query.run(r.ctx, r.ws, r.present(), r.checkers, wait)
 		return style.Listing(result.Findings, "", "", result.Skipped, result.Notes), err
 	}
 
-	r.deadline = time.Now().Add(max(r.Wait, time.Minute)) // this wait was asked for
-	current := r.settle(agent)
+	var agent *ledger.Agent
+	r.locked(func() {
+		r.sync()
+		_, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
+		r.doubt(agent)
+	})
+	r.Wait, r.deadline = wait, time.Now().Add(wait)
+	late := r.settle(agent, true)
 	var result report.Result
 	r.locked(func() {
-		if !current {
-			result.Skipped = r.overdue(agent, "the result will follow")
-			return
+		result.Findings, result.Skipped = report.Findings(agent.Answerable(late)), r.overdue(agent, late, "the result will follow")
+		agent.TellAnswerable(late)
+		for _, lane := range agent.Lanes {
+			result.Skipped = append(result.Skipped, lane.Blocked...)
 		}
-		result.Findings, result.Skipped = report.Findings(agent.Answerable()), agent.Blocked
-		agent.TellAnswerable()
 	})
 	if r.Caller.Hooked {
 		return style.Listing(result.Findings, "open ", " from your changes", result.Skipped, nil), nil
 	}
 	// With no hooks, the changes that the host's own tools made are known only to git.
-	since, err := Query{Since: "HEAD"}.run(r.ctx, r.ws, r.present(), checker)
+	since, err := Query{Since: "HEAD"}.run(r.ctx, r.ws, r.present(), r.checkers, wait)
 	if errors.Is(err, workspace.ErrNoGit) {
 		return style.Listing(result.Findings, "open ", " from your edit_file calls; send all to check everything", result.Skipped, nil), nil
 	}
 	return style.Listing(union(since.Findings, result.Findings), "new ", " since the last commit", since.Skipped, since.Notes), err
 }
+
+// askedWait is the least wait for a check that a model asked for.
+const askedWait = 2 * time.Minute
 
 // A Query is a check of a workspace that no agent is part of.
 type Query struct {
@@ -81,10 +84,15 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 	}
 	defer ws.Close()
 	now, _ := ws.Sync()
-	return query.run(ctx, ws, now, checkers{golang.New(os.Environ())})
+	set := checkers.Open(root, filepath.Join(place.StateOf(root), "check-cache"), func() lint.Tree { return now })
+	defer set.Close()
+	const forever = 24 * time.Hour // each checker has a deadline of its own
+	result, err := query.run(ctx, ws, now, set, forever)
+	result.Notes = append(result.Notes, set.Problems()...)
+	return result, errors.Join(err, ctx.Err())
 }
 
-func (q Query) run(ctx context.Context, ws *workspace.Workspace, now *workspace.Snapshot, checker lint.Checker) (result report.Result, err error) {
+func (q Query) run(ctx context.Context, ws *workspace.Workspace, now *workspace.Snapshot, set *checkers.Set, wait time.Duration) (result report.Result, err error) {
 	if why := ws.Limited(); why != "" && (len(q.Paths) == 0 || !q.All) {
 		return result, fmt.Errorf("only named files can be checked here: %s", why)
 	}
@@ -93,9 +101,9 @@ func (q Query) run(ctx context.Context, ws *workspace.Workspace, now *workspace.
 		return result, err
 	}
 	if q.All {
-		result, err = checkAll(ctx, now, checker, names)
+		result = checkAll(now, names, func(request lint.Request) lint.Result { return set.Check(ctx, wait, request) })
 	} else {
-		result, err = checkSince(ctx, ws, now, checker, q.Since, names)
+		result, err = checkSince(ws, now, q.Since, names, func(change lint.Change) lint.Outcome { return set.Compare(ctx, wait, change) })
 	}
 	result.Tree, result.Skipped = now, slices.DeleteFunc(result.Skipped, func(s lint.Skip) bool {
 		return s.LintOnly || slices.ContainsFunc(result.Findings, func(f lint.Finding) bool { return f.Kind == lint.Syntax && f.Path == s.Behind })
@@ -127,7 +135,7 @@ func (names selection) has(path string) bool {
 	})
 }
 
-func checkAll(ctx context.Context, now *workspace.Snapshot, checker lint.Checker, names selection) (result report.Result, err error) {
+func checkAll(now *workspace.Snapshot, names selection, check func(lint.Request) lint.Result) (result report.Result) {
 	request := lint.Request{Tree: now}
 	for _, f := range now.Files() {
 		if names.has(f.Path) && !slices.Contains(strings.Split(f.Path, "/"), "vendor") {
@@ -142,39 +150,39 @@ func checkAll(ctx context.Context, now *workspace.Snapshot, checker lint.Checker
 			request.Targets = append(request.Targets, lint.Target{Path: name, Lint: true})
 		}
 	}
-	found, err := checker.Check(ctx, request)
+	found := check(request)
 	for _, d := range found.Diagnostics {
 		if names.has(d.Path) || d.Kind == lint.Syntax {
 			result.Findings = append(result.Findings, lint.Finding{Diagnostic: d})
 		}
 	}
 	result.Skipped, result.Notes = found.Skipped, found.Notes
-	return result, err
+	return result
 }
 
-func checkSince(ctx context.Context, ws *workspace.Workspace, now *workspace.Snapshot, checker lint.Checker, rev string, names selection) (report.Result, error) {
+func checkSince(ws *workspace.Workspace, now *workspace.Snapshot, rev string, names selection, compare func(lint.Change) lint.Outcome) (report.Result, error) {
 	_, changes, err := ws.At(rev)
 	if err != nil {
 		return report.Result{}, err
 	}
-	compare := func(within selection) (lint.Outcome, error) {
+	effect := func(within selection) lint.Outcome {
 		earlier, paths := ledger.Versions{}, []string{}
 		for _, c := range changes {
 			if within.has(c.Path) {
 				earlier[c.Path], paths = c.Before, append(paths, c.Path)
 			}
 		}
-		return lint.Compare(ctx, checker, lint.Change{Before: now.With(earlier), After: now, Paths: paths})
+		return compare(lint.Change{Before: now.With(earlier), After: now, Paths: paths})
 	}
-	all, err := compare(nil)
-	if err != nil || len(names) == 0 {
-		return report.Result{Findings: all.New, Skipped: all.Skipped, Notes: all.Notes}, err
+	all := effect(nil)
+	if len(names) == 0 {
+		return report.Result{Findings: all.New, Skipped: all.Skipped, Notes: all.Notes}, nil
 	}
-	own, err := compare(names)
+	own := effect(names)
 	findings := slices.DeleteFunc(all.New, func(f lint.Finding) bool {
 		return !names.has(f.Path) && !slices.ContainsFunc(own.New, func(g lint.Finding) bool { return samePlace(f, g) })
 	})
-	return report.Result{Findings: findings, Skipped: own.Skipped, Notes: own.Notes}, err
+	return report.Result{Findings: findings, Skipped: own.Skipped, Notes: own.Notes}, nil
 }
 
 func samePlace(a, b lint.Finding) bool {

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -122,11 +121,11 @@ func (r *request) write(tool string, writes []commit.Write) (agent *ledger.Agent
 	return agent, err
 }
 
-// elsewhere names the written code that is not this workspace's to check.
+// elsewhere names the written files that are not this workspace's to check.
 func (r *request) elsewhere(writes []commit.Write) string {
 	var skipped []lint.Skip
 	for _, w := range writes {
-		if isCode(w.Path) && len(r.inWorkspace([]string{w.Path})) == 0 {
+		if len(r.inWorkspace([]string{w.Path})) == 0 {
 			skipped = append(skipped, lint.Skip{Path: w.Path, Reason: "it is outside the workspace"})
 		}
 	}
@@ -141,41 +140,8 @@ func (r *request) preview(writes []commit.Write) string {
 			files[path] = workspace.NewFile(path, w.After)
 		}
 	}
-	paths := slices.Sorted(maps.Keys(files))
-	if !slices.ContainsFunc(paths, isCode) {
-		return r.elsewhere(writes)
-	}
 	now, style := r.present(), r.style(report.HookBudget)
 	style.More = "make the edit to see them"
-	out, err := r.compareWithin(lint.Change{Before: now, After: now.With(files), Paths: paths})
-	if err != nil {
-		for _, path := range paths {
-			out.Skipped = append(out.Skipped, lint.Skip{Path: path, Reason: err.Error()})
-		}
-	}
+	out := r.checkers.Compare(r.Service.ctx, r.Wait, lint.Change{Before: now, After: now.With(files), Paths: slices.Sorted(maps.Keys(files))})
 	return report.Join(style.Listing(out.New, "new ", " would follow", out.Skipped, out.Notes), r.elsewhere(writes))
-}
-
-// compareWithin makes a comparison, and gives up on it at the end of the wait.
-func (r *request) compareWithin(change lint.Change) (lint.Outcome, error) {
-	type result struct {
-		lint.Outcome
-		err error
-	}
-	done := make(chan result, 1)
-	r.locked(func() {
-		checker := r.checker()
-		r.background.Go(func() {
-			out, err := r.compare(r.Service.ctx, checker, func() lint.Change { return change })
-			done <- result{out, err}
-		})
-	})
-	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
-	defer cancel()
-	select {
-	case res := <-done:
-		return res.Outcome, res.err
-	case <-ctx.Done():
-		return lint.Outcome{}, fmt.Errorf("no answer in %v", r.Wait)
-	}
 }

@@ -24,6 +24,7 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 
 	switch e.Kind {
 	case wire.BeforeCall:
+		r.warmFor(e.Calls)
 		reply.Allow = len(e.Calls) == 1 && r.approves(e.Calls[0])
 	case wire.AfterCall:
 		if !batches {
@@ -123,8 +124,8 @@ func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
 	default:
 		agent.Release(call.ID)
 	}
-	if call.Reach == wire.AnyFiles && len(agent.Queue) > 0 {
-		r.runner(agent).done = 0 // the command may have mended, outside the tree, what blocked a check
+	if call.Reach == wire.AnyFiles {
+		r.doubt(agent) // a command can mend things outside the tree, by installing a dependency
 	}
 }
 
@@ -183,14 +184,16 @@ func (r *request) agentKey() string { return r.Caller.Session + "/" + r.Caller.A
 func (r *request) handOver(sub *ledger.Agent) {
 	var main *ledger.Agent
 	r.locked(func() { _, main = r.ledger.Agent(r.Caller.Session, "", time.Now()) })
-	r.settle(sub)
-	r.settle(main)
+	r.settle(sub, true)
+	r.settle(main, false)
 	r.locked(func() {
-		r.runner(sub).recall(sub, r.now)
+		for _, lane := range sub.Lanes {
+			r.runner(lane).recall(lane, r.now)
+		}
 		if session := r.ledger.Sessions[r.Caller.Session]; session != nil {
 			session.Retire(r.Caller.Agent)
 		}
-		r.runner(main).done = 0
+		r.doubt(main)
 		r.forgetRunners()
 	})
 }
@@ -198,27 +201,22 @@ func (r *request) handOver(sub *ledger.Agent) {
 // stop is the gate on "done".
 func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 	var changed bool
-	r.locked(func() {
-		changed = agent.Gate.Changed
-		r.runner(agent).done = 0 // something outside the tree may have mended a squiggle
-	})
-	if !changed {
+	if r.locked(func() { changed = agent.Gate.Changed }); !changed {
 		return reply
 	}
-	current := r.settle(agent)
+	late := r.settle(agent, true)
 	style := r.style(report.HookBudget)
 	r.locked(func() {
-		if !current {
-			reply.Person = style.Notices(r.overdue(agent, "the agent was let go"), nil)
+		open := agent.Answerable(late)
+		if reply.Hold = agent.Gate.Hold(open); reply.Hold {
+			agent.TellAnswerable(late)
+			reply.Text = style.Hold(report.Findings(open))
 			return
 		}
-		open := agent.Answerable()
-		if reply.Hold = agent.Gate.Hold(open); reply.Hold {
-			agent.TellAnswerable()
-			reply.Text = style.Hold(report.Findings(open))
-		} else if len(open) > 0 {
+		if len(open) > 0 {
 			reply.Person = style.LetGo(report.Findings(open))
 		}
+		reply.Person = report.Join(reply.Person, style.Notices(r.overdue(agent, late, "the agent was let go"), nil))
 	})
 	return reply
 }

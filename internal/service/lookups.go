@@ -81,11 +81,7 @@ func (r *request) symbolScope(path string) (scope symbol.Scope, rel string, err 
 			return scope, "", errors.New(real + " is outside the workspace, whose symbols alone are known")
 		}
 	}
-	r.locked(func() {
-		r.sync()
-		scope = symbol.Scope{Tree: r.now, Source: navigator(r.engine()), Hidden: r.policy.Hidden, Show: r.show}
-	})
-	return scope, rel, nil
+	return symbol.Scope{Tree: r.present(), Source: r.checkers.Navigator(), Hidden: r.policy.Hidden, Show: r.show}, rel, nil
 }
 
 func (r *request) find(in wire.Find) (string, error) {

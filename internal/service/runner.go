@@ -9,88 +9,127 @@ import (
 
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
+	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
-// A runner does one agent's checks, one at a time. Its fields need mu.
+// A runner does the checks of one lane, one at a time. Its fields need mu.
 type runner struct {
-	// done is the tick up to which the agent's squiggles are current, and wanted the latest that anyone has waited for.
+	// done is the checker's tick at which the lane was last current, and wanted the latest that anyone has waited for.
 	done, wanted int
 	active       bool
 	job          *ledger.Job
 	progress     chan struct{} // closed, and replaced, after each job
+	// overran is set once an agent has waited in vain for wanted.
+	overran bool
 }
 
-func (s *Service) runner(a *ledger.Agent) *runner {
-	if s.runners[a] == nil {
-		s.runners[a] = &runner{progress: make(chan struct{})}
+// never is before any tick.
+const never = -1
+
+func (s *Service) runner(lane *ledger.Lane) *runner {
+	if s.runners[lane] == nil {
+		s.runners[lane] = &runner{done: never, wanted: never, progress: make(chan struct{})}
 	}
-	return s.runners[a]
+	return s.runners[lane]
 }
 
-// forgetRunners drops the runners of agents that have left the ledger.
+// doubt has an agent's lanes checked again, though no file has changed.
+func (s *Service) doubt(a *ledger.Agent) {
+	for _, lane := range a.Lanes {
+		s.runner(lane).done = never
+	}
+}
+
+// forgetRunners drops the runners of lanes that have left the ledger.
 func (s *Service) forgetRunners() {
-	live := slices.Collect(s.ledger.Agents())
-	maps.DeleteFunc(s.runners, func(a *ledger.Agent, _ *runner) bool { return !slices.Contains(live, a) })
+	live := map[*ledger.Lane]bool{}
+	for a := range s.ledger.Agents() {
+		for _, lane := range a.Lanes {
+			live[lane] = true
+		}
+	}
+	maps.DeleteFunc(s.runners, func(lane *ledger.Lane, _ *runner) bool { return !live[lane] })
 }
 
-// recall puts a running job back in the agent's queue, and stops the runner.
-func (run *runner) recall(a *ledger.Agent, now *workspace.Snapshot) {
+// recall puts a running job back in the lane's queue, and stops the runner.
+func (run *runner) recall(lane *ledger.Lane, now *workspace.Snapshot) {
 	if run.job != nil {
-		a.Abandon(run.job, now)
+		lane.Abandon(run.job, now)
 	}
-	run.job, run.wanted = nil, 0
+	run.job, run.wanted = nil, never
 }
 
-// settle checks an agent's changes and open squiggles, and reports whether that ended within the wait.
-// If not, the work goes on.
-func (r *request) settle(a *ledger.Agent) bool {
-	r.mu.Lock()
-	run, tick := r.runner(a), r.tick
-	if len(a.Queue) == 0 && len(a.Open) == 0 && !run.active {
-		run.done = tick
+// settle checks an agent's changes and open squiggles, and gives the lanes that
+// did not end within the wait. Their work goes on. Unless insist is set, it does
+// not wait a second time for the same work.
+func (r *request) settle(a *ledger.Agent, insist bool) (late []*ledger.Lane) {
+	type goal struct {
+		*runner
+		lane *ledger.Lane
+		tick int
+		wait bool
 	}
-	if run.wanted = tick; run.done < tick && !run.active && r.ctx.Err() == nil {
-		run.active = true
-		checker := r.checker()
-		r.background.Go(func() { r.Service.work(a, run, checker) })
-	}
-	r.mu.Unlock()
+	var goals []goal
+	r.locked(func() {
+		for name, lane := range a.Lanes {
+			run, tick, checker := r.runner(lane), r.ticks[name], r.checkers.Named(name)
+			if checker == nil { // the settings have dropped it
+				delete(a.Lanes, name)
+				continue
+			}
+			if lane.Idle() && !run.active {
+				run.done = tick
+			}
+			run.overran, run.wanted = run.overran && run.wanted == tick, tick
+			if run.done < tick && !run.active && r.ctx.Err() == nil {
+				run.active = true
+				r.background.Go(func() { r.work(a, name, lane, run) })
+			}
+			goals = append(goals, goal{run, lane, tick, insist || !run.overran})
+		}
+	})
 
 	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
 	defer cancel()
-	for {
-		r.mu.Lock()
-		done, progress := run.done >= tick, run.progress
-		r.mu.Unlock()
-		if done || ctx.Err() != nil {
-			return done
-		}
-		select {
-		case <-progress:
-		case <-ctx.Done():
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, g := range goals {
+		for g.wait && g.done < g.tick && g.active && ctx.Err() == nil {
+			progress := g.progress
+			r.mu.Unlock()
+			select {
+			case <-progress:
+			case <-ctx.Done():
+			}
+			r.mu.Lock()
 		}
 	}
+	for _, g := range goals {
+		if g.overran = g.done < g.tick; g.overran {
+			late = append(late, g.lane)
+		}
+	}
+	return late
 }
 
-func (s *Service) work(a *ledger.Agent, run *runner, checker lint.Checker) {
+func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *runner) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for run.done < run.wanted && s.ctx.Err() == nil {
-		job, tick := a.Begin(s.now), s.tick
+		job, tick := lane.Begin(s.now), s.ticks[name]
 		run.job = job
 		s.mu.Unlock()
-		out, err := s.compare(s.ctx, checker, job.Change)
+		out, err := s.compare(name, job)
 		s.mu.Lock()
 
 		switch {
 		case run.job != job: // recalled
 		case s.ctx.Err() != nil:
-			a.Abandon(job, s.now)
+			lane.Abandon(job, s.now)
 		case err != nil:
-			s.toolchain = toolchain{} // its caches may be at fault
-			a.Finish(job, job.Failed(err.Error()), s.now)
+			a.Finish(job, job.Failed(name+" failed: "+err.Error()), s.now)
 		default:
 			a.Finish(job, out, s.now)
 		}
@@ -104,43 +143,50 @@ func (s *Service) work(a *ledger.Agent, run *runner, checker lint.Checker) {
 	run.active = false
 }
 
-func (s *Service) compare(ctx context.Context, checker lint.Checker, change func() lint.Change) (out lint.Outcome, err error) {
+func (s *Service) compare(name string, job *ledger.Job) (out lint.Outcome, err error) {
 	defer s.survive(&err)
-	return lint.Compare(ctx, checker, change())
+	return lint.Compare(s.ctx, s.checkers.Named(name), job.Change())
 }
 
 // news waits for an agent's checks, and words what it has not been told.
 func (r *request) news(a *ledger.Agent, step bool, budget int) (text string) {
-	current := r.settle(a)
-	style := r.style(budget)
+	var announced []*ledger.Lane
 	r.locked(func() {
-		a.Notes = append(a.Notes, r.troubles...)
-		var news ledger.News
-		var retract func()
-		if current {
-			news, retract = a.Tell(step)
-		} else {
-			news, retract = a.TellNotices()
-			if step {
-				news.Skipped = append(news.Skipped, r.overdue(a, "the result will follow")...)
+		for name, lane := range a.Lanes {
+			if run := r.runner(lane); run.overran && run.wanted == r.ticks[name] {
+				announced = append(announced, lane)
 			}
 		}
+	})
+	late := r.settle(a, false)
+	problems := r.checkers.Problems()
+	r.locked(func() {
+		if step {
+			a.Notes = slices.Concat(a.Notes, r.troubles, problems)
+		}
+		news, retract := a.Tell(step, late)
+		late = slices.DeleteFunc(late, func(lane *ledger.Lane) bool { return slices.Contains(announced, lane) })
+		news.Skipped = append(news.Skipped, r.overdue(a, late, "its result will follow")...)
 		r.retract = append(r.retract, retract)
-		text = style.News(news)
+		text = r.style(budget).News(news)
 	})
 	return text
 }
 
-// overdue names the files whose check did not end in time. It needs mu.
-func (r *request) overdue(a *ledger.Agent, then string) (list []lint.Skip) {
-	paths := a.Unchecked()
-	if job := r.runner(a).job; job != nil {
-		paths = append(paths, job.Paths()...)
-	}
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		if isCode(path) {
-			list = append(list, lint.Skip{Path: path, Reason: fmt.Sprintf("no answer in %v; %s", r.Wait.Round(time.Millisecond), then)})
+// overdue names the files whose checks did not end in time. It needs mu.
+func (r *request) overdue(a *ledger.Agent, late []*ledger.Lane, then string) (list []lint.Skip) {
+	for _, name := range slices.Sorted(maps.Keys(a.Lanes)) {
+		lane := a.Lanes[name]
+		if !slices.Contains(late, lane) {
+			continue
+		}
+		paths := lane.Unchecked()
+		if job := r.runner(lane).job; job != nil {
+			paths = append(paths, job.Paths()...)
+		}
+		slices.Sort(paths)
+		for _, path := range slices.Compact(paths) {
+			list = append(list, lint.Skip{Path: path, Reason: fmt.Sprintf("%s gave no answer in %v; %s", name, r.Wait.Round(time.Millisecond), then)})
 		}
 	}
 	return list
@@ -148,4 +194,34 @@ func (r *request) overdue(a *ledger.Agent, then string) (list []lint.Skip) {
 
 func (r *request) style(budget int) report.Style {
 	return report.Style{Show: r.show, Hidden: r.policy.Hidden, Budget: budget, More: "run_checks or `squiggle check` lists them"}
+}
+
+// warmUp prepares the checkers for a session.
+func (r *request) warmUp() {
+	var err error
+	defer r.survive(&err) // the first check will meet the same fault, and say so
+	if <-r.opened; r.openErr != nil {
+		return
+	}
+	r.checkers.Adapt(r.Env, true)
+	now := r.present()
+	r.locked(func() { r.fresh = false })
+	r.checkers.Warm(r.Service.ctx, now, "")
+}
+
+// warmFor gives the checkers of the files that calls are about to read or edit a head start.
+func (r *request) warmFor(calls []wire.Call) {
+	var now lint.Tree
+	r.locked(func() { now = r.now })
+	for _, call := range calls {
+		for _, path := range r.inWorkspace(call.Paths) {
+			if r.options.Resident {
+				r.background.Go(func() {
+					var err error
+					defer r.survive(&err)
+					r.checkers.Warm(r.Service.ctx, now, path)
+				})
+			}
+		}
+	}
 }

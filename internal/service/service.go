@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"squiggle/internal/access"
+	"squiggle/internal/checkers"
 	"squiggle/internal/commit"
 	"squiggle/internal/edit"
 	"squiggle/internal/ledger"
@@ -38,32 +39,32 @@ type Service struct {
 	interrupt  context.CancelFunc
 	background sync.WaitGroup
 
-	opened  chan struct{} // closed once the fields down to writer are set
-	openErr error
-	ws      *workspace.Workspace
-	store   *store
-	history *history
-	writer  *commit.Writer
+	opened   chan struct{} // closed once the fields down to writer are set
+	openErr  error
+	ws       *workspace.Workspace
+	store    *store
+	history  *history
+	checkers *checkers.Set
+	writer   *commit.Writer
 
 	index  *search.Index
 	misses edit.Misses
 	// writing is held from reading the files of an edit to writing them.
 	writing sync.Mutex
 
-	mu        sync.Mutex // guards all below
-	now       *workspace.Snapshot
-	tick      int // counts the changes of now
-	ledger    *ledger.Ledger
-	runners   map[*ledger.Agent]*runner
-	toolchain toolchain
-	troubles  []string // of our own, which each agent is told once
+	mu       sync.Mutex // guards all below
+	now      *workspace.Snapshot
+	ticks    map[string]int // by checker, counts the changes that concern it
+	ledger   *ledger.Ledger
+	runners  map[*ledger.Lane]*runner
+	troubles []string // of our own, which each agent is told once
 	// fresh is set while no baseline is older than this process.
 	fresh bool
 }
 
 // Open starts a service. It returns at once, and requests wait until the files have been read.
 func Open(root string, options Options) *Service {
-	s := &Service{root: root, options: options, opened: make(chan struct{}), index: search.New(0), runners: map[*ledger.Agent]*runner{}}
+	s := &Service{root: root, options: options, opened: make(chan struct{}), index: search.New(0), ticks: map[string]int{}, runners: map[*ledger.Lane]*runner{}}
 	s.ctx, s.interrupt = context.WithCancel(context.Background())
 	go func() {
 		defer close(s.opened)
@@ -87,6 +88,7 @@ func (s *Service) open() (err error) {
 	if why := s.ws.Limited(); why != "" {
 		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
 	}
+	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), s.onDisk)
 	s.resume()
 	return nil
 }
@@ -103,7 +105,7 @@ func (s *Service) Close() error {
 	s.background.Wait()
 	s.history.flush()
 	data, texts, err := s.ledger.EncodeWhole()
-	return errors.Join(err, s.ws.Close(texts...), s.store.close(data))
+	return errors.Join(err, s.checkers.Close(), s.ws.Close(texts...), s.store.close(data))
 }
 
 // A request is a wire.Request in progress.
@@ -146,6 +148,7 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 	}
 	c := r.Caller
 	r.policy = access.Load(access.Scope{Root: r.root, Project: c.Project, Home: c.Home, ConfigDir: c.ConfigDir, Added: c.Added})
+	r.checkers.Adapt(r.Env, r.Event != nil)
 	switch {
 	case r.Event != nil:
 		return r.event(*r.Event), nil
@@ -198,7 +201,7 @@ func (r *request) status() (text string) {
 		r.sync()
 		agents, open := 0, 0
 		for a := range r.ledger.Agents() {
-			agents, open = agents+1, open+len(a.Answerable())
+			agents, open = agents+1, open+len(a.Answerable(nil))
 		}
 		text = fmt.Sprintf("files      %d\nagents     %d\nsquiggles  %d open\nstate      %s", len(r.now.Files()), agents, open, r.options.StateDir)
 	})

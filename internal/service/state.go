@@ -27,14 +27,22 @@ func (s *Service) advance() []ledger.Owned {
 	if len(changes) == 0 {
 		return nil
 	}
-	s.tick++
-	return s.ledger.Attribute(before, changes, time.Now())
+	return s.ledger.Attribute(before, changes, time.Now(), func(path string) []string {
+		names := s.checkers.Concerned(path)
+		for _, name := range names {
+			s.ticks[name]++
+		}
+		return names
+	})
 }
+
+// onDisk gives checkers the present.
+func (s *Service) onDisk() lint.Tree { return s.present() }
 
 // resume loads the ledger, and accounts for what happened while no process ran.
 func (s *Service) resume() {
 	s.store = &store{name: filepath.Join(s.options.StateDir, "ledger.json")}
-	s.ledger, s.tick, s.fresh = ledger.New(), 1, !s.ws.Resumed()
+	s.ledger, s.fresh = ledger.New(), !s.ws.Resumed()
 	var lost map[*ledger.Agent][]string
 	if data, err := os.ReadFile(s.store.name); err == nil {
 		saved, unchecked, err := ledger.Decode(data, s.ws.Kept)
@@ -55,8 +63,10 @@ func (s *Service) resume() {
 	}
 	before := now.With(earlier)
 	for a := range s.ledger.Agents() {
-		if !s.fresh {
-			a.OpenAt = before
+		for _, lane := range a.Lanes {
+			if !s.fresh {
+				lane.OpenAt = before
+			}
 		}
 		s.suspect(a, lost[a], time.Time{})
 		for _, claim := range a.Claims {
@@ -67,7 +77,7 @@ func (s *Service) resume() {
 			}
 		}
 	}
-	s.history.record(s.ledger.Attribute(before, changes, time.Now()))
+	s.history.record(s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned))
 }
 
 // suspectCall accounts for a call that ran, at least in part, before any baseline was taken.
@@ -89,13 +99,11 @@ func (s *Service) suspect(a *ledger.Agent, paths []string, since time.Time) {
 		return slices.Contains(paths, path) || !since.IsZero() && (f == nil || f.ModTime.After(since))
 	}
 	if _, changes, err := s.ws.At("HEAD"); err == nil {
-		a.Suspect(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) }))
+		a.Suspect(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) }), s.checkers.Concerned)
 		return
 	}
-	for _, f := range s.now.Files() {
-		if picked(f.Path, f) && isCode(f.Path) {
-			a.Skipped = append(a.Skipped, lint.Skip{Path: f.Path, Reason: "squiggle was not running when it changed; `squiggle check --all` checks it"})
-		}
+	if slices.ContainsFunc(s.now.Files(), func(f *workspace.File) bool { return picked(f.Path, f) }) {
+		a.Notes = append(a.Notes, "a change was not checked, since squiggle was not running when it began; `squiggle check --all` checks everything")
 	}
 }
 
