@@ -1,0 +1,154 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+var (
+	javaScript  = []string{"*.js", "*.jsx", "*.mjs", "*.cjs", "*.ts", "*.tsx", "*.mts", "*.cts", "*.vue", "*.svelte", "*.astro"}
+	eslintFiles = []string{
+		"eslint.config.js", "eslint.config.mjs", "eslint.config.cjs", "eslint.config.ts", "eslint.config.mts", "eslint.config.cts",
+		".eslintrc.js", ".eslintrc.cjs", ".eslintrc.json", ".eslintrc.yaml", ".eslintrc.yml", ".eslintrc",
+	}
+	biomeFiles  = []string{"biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"}
+	oxlintFiles = []string{".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts"}
+)
+
+var eslint = tool{
+	name: "eslint", install: "`npm install --save-dev eslint` adds it",
+	source: named(javaScript...), setting: nodeSettings(eslintFiles), installed: nodeModules, stdin: true,
+	project: configuredBy(append(markers(eslintFiles...), marker{"package.json", `"eslintConfig"`})...),
+	run: func(ctx context.Context, j *job) (report, error) {
+		// Without a cache of its own to think of, ESLint deletes the project's.
+		args := []string{"--format=json", "--cache-location=" + path.Join(j.cache(), "none")}
+		if j.stdin != nil {
+			args = append(args, "--stdin", "--stdin-filename")
+		}
+		return j.checkFiles(ctx, parseESLint, args...)
+	},
+}
+
+var biome = tool{
+	name: "biome", install: "`npm install --save-dev @biomejs/biome` adds it",
+	source:  named(slices.Concat(javaScript, []string{"*.css", "*.graphql", "*.gql"})...),
+	setting: nodeSettings(biomeFiles), installed: nodeModules,
+	project: configuredBy(markers(biomeFiles...)...),
+	run: func(ctx context.Context, j *job) (report, error) {
+		// Its JSON changes from release to release; this format does not.
+		return j.checkFiles(ctx, parseBiome, "lint", "--reporter=github", "--colors=off", "--max-diagnostics=65535", "--no-errors-on-unmatched")
+	},
+}
+
+var oxlint = tool{
+	name: "oxlint", install: "`npm install --save-dev oxlint` adds it",
+	source: named(javaScript...), setting: nodeSettings(oxlintFiles), installed: nodeModules,
+	project: configuredBy(markers(oxlintFiles...)...),
+	run: func(ctx context.Context, j *job) (report, error) {
+		return j.checkFiles(ctx, parseOxlint, "--format=json")
+	},
+}
+
+func nodeSettings(own []string) func(string) bool {
+	return named(slices.Concat(own, []string{"package.json", "tsconfig.json", ".eslintignore", ".gitignore"})...)
+}
+
+func nodeModules(j *job) (list []string) {
+	for _, dir := range ancestors([]string{path.Join(j.dir, "_")}) {
+		list = append(list, inWorkspace(j.tree, path.Join(dir, "node_modules")))
+	}
+	return list
+}
+
+var unusedRule = regexp.MustCompile(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
+
+func parseESLint(out output) (r report, _ error) {
+	files, err := decode[[]struct {
+		FilePath string
+		Messages []struct {
+			RuleID, Message string
+			Fatal           bool
+			Line, Column    int
+		}
+	}](out.stdout, "[")
+	if err != nil || out.status > 1 {
+		return r, errGarbled
+	}
+	for _, file := range files {
+		for _, m := range file.Messages {
+			switch {
+			case m.Fatal && m.Line == 0: // the parser's settings are at fault
+				r.omit(file.FilePath, lint.Skip{Reason: "eslint: " + oneLine(m.Message)})
+			case m.Fatal:
+				r.omit(file.FilePath, lintHidden)
+			case m.RuleID != "":
+				r.add(inUTF16, lint.Diagnostic{
+					Path: file.FilePath, Line: m.Line, Col: m.Column,
+					Code: m.RuleID, Message: m.Message, Unused: unusedRule.MatchString(m.RuleID),
+				})
+			}
+		}
+	}
+	return r, nil
+}
+
+var biomeLines = linesLike(regexp.MustCompile(
+	`^::(?P<severity>\w+) title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`))
+
+func parseBiome(out output) (r report, _ error) {
+	all, _ := biomeLines(out)
+	for _, f := range all.findings {
+		if message, err := url.PathUnescape(f.Message); err == nil {
+			f.Message = message
+		}
+		switch category, _, _ := strings.Cut(f.Code, "/"); {
+		case category == "parse":
+			r.omit(f.Path, lintHidden)
+		case category == "configuration" || category == "deserialize" && !f.remark && out.status != 0:
+			return report{}, errGarbled
+		case !f.remark && (category == "lint" || category == "plugin"):
+			f.Code, f.Unused = strings.TrimPrefix(f.Code, "lint/"), unusedRule.MatchString(f.Code)
+			r.add(inRunes, f.Diagnostic)
+		}
+	}
+	if out.status != 0 && len(all.findings) == 0 {
+		return report{}, errGarbled
+	}
+	return r, nil
+}
+
+func parseOxlint(out output) (r report, _ error) {
+	if bytes.HasPrefix(out.stdout, []byte("No files found to lint")) { // all are ignored
+		return r, nil
+	}
+	all, err := decode[struct {
+		Diagnostics []struct {
+			Message, Code, Severity, Help, Filename string
+			Labels                                  []struct{ Span struct{ Line, Column int } }
+		}
+	}](out.stdout, "{")
+	if err != nil || all.Diagnostics == nil {
+		return r, errGarbled
+	}
+	for _, m := range all.Diagnostics {
+		switch {
+		case isRemark(m.Severity) || m.Code == "" && m.Severity != "error":
+		case m.Code == "" || strings.HasPrefix(m.Code, "TS("):
+			r.omit(m.Filename, lintHidden)
+		default:
+			d := lint.Diagnostic{Path: m.Filename, Code: m.Code, Message: m.Message, Help: m.Help, Unused: unusedRule.MatchString(m.Code)}
+			if len(m.Labels) > 0 {
+				d.Line, d.Col = m.Labels[0].Span.Line, m.Labels[0].Span.Column
+			}
+			r.add(inBytes, d)
+		}
+	}
+	return r, nil
+}

@@ -1,0 +1,170 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/lint"
+)
+
+// maxTries is how often a job runs while the files that it reads keep changing.
+const maxTries = 3
+
+var errUnsteady = errors.New("files kept changing during the check")
+
+// A job is one check of one project in one tree.
+type job struct {
+	site     lint.Site
+	tool     *tool
+	deadline time.Duration
+
+	tree  lint.Tree
+	dir   string   // the project's folder
+	files []string // in order
+	// program is absolute, or else relative to root.
+	program string
+	// setup identifies the program and the packages installed for it.
+	setup string
+
+	// root is where the tool finds the tree: the workspace or its mirror.
+	root string
+	// stdin, if not nil, is the text of the only file.
+	stdin []byte
+}
+
+func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
+	t := c.tool
+	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: cmp.Or(t.program, t.name), root: tree.Root()}
+	if !strings.Contains(filepath.ToSlash(j.program), "/") {
+		found, ok := c.site.Find(dir, j.program)
+		if !ok {
+			return nil, fmt.Errorf("%s is not installed; %s", j.program, t.install)
+		}
+		j.program = found
+	}
+	paths := []string{j.executable()}
+	if t.installed != nil {
+		paths = append(paths, t.installed(j)...)
+	}
+	for _, name := range paths {
+		j.setup += fmt.Sprintln(name, stampOf(name))
+	}
+	return j, nil
+}
+
+// perform runs a job where the tool will see the job's tree, and makes sure that it did.
+func (c *checker) perform(ctx context.Context, j *job) (report, error) {
+	inputs := c.tool.inputs(j)
+	absent := slices.DeleteFunc(lint.Diff(j.tree, c.site.Present()), func(name string) bool {
+		return !c.tool.swayedBy(name) && !slices.Contains(j.files, name)
+	})
+	if c.tool.mirrored {
+		return c.inMirror(ctx, j, slices.Concat(inputs, absent))
+	}
+	for range maxTries {
+		sight, departed := c.witness.observe(j, without(inputs, absent))
+		absent = append(absent, departed...)
+		found, err := c.runWithout(ctx, j, inputs, absent)
+		moved := c.witness.moved(j, sight)
+		if len(moved) == 0 || ctx.Err() != nil {
+			return found, err
+		}
+		absent = append(absent, moved...)
+	}
+	return report{}, errUnsteady
+}
+
+// runWithout runs a job, given the files whose right versions are absent from the disk.
+func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []string) (report, error) {
+	j.root, j.stdin = j.tree.Root(), nil
+	switch {
+	case len(absent) == 0:
+		return c.tool.run(ctx, j)
+	case c.tool.stdin && len(absent) == 1 && slices.Equal(absent, j.files):
+		text, err := j.tree.Read(absent[0])
+		if err != nil {
+			return report{}, unreadable(absent[0], err)
+		}
+		j.stdin = append([]byte{}, text...)
+		return c.tool.run(ctx, j)
+	}
+	// A program that walks folders may pass over links, and one that loads its
+	// settings through a link takes the workspace for the project.
+	copies := slices.Concat(absent, j.files)
+	if c.tool.scope == projectScope {
+		copies = append(copies, inputs...)
+	}
+	return c.inMirror(ctx, j, append(copies, matching(j.tree, ancestors(copies), c.tool.setting)...))
+}
+
+func unreadable(name string, err error) error {
+	return fmt.Errorf("this version of %s cannot be read: %w", name, err)
+}
+
+func without(list, unwanted []string) []string {
+	set := setOf(unwanted)
+	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return set[name] })
+}
+
+func setOf(list []string) map[string]bool {
+	set := make(map[string]bool, len(list))
+	for _, s := range list {
+		set[s] = true
+	}
+	return set
+}
+
+// own gives a path in the tool's part of the site's cache.
+func (j *job) own(name string) string {
+	return filepath.Join(j.site.Cache, "command", url.QueryEscape(j.tool.name)+".d", name)
+}
+
+// cache is the folder that the program can write.
+func (j *job) cache() string { return j.own("cache") }
+
+// abs gives the path at which the tool finds a file of the tree.
+func (j *job) abs(name string) string { return filepath.Join(j.root, filepath.FromSlash(name)) }
+
+func (j *job) executable() string {
+	if filepath.IsAbs(j.program) {
+		return j.program
+	}
+	return j.abs(j.program)
+}
+
+// argument names a file or folder from the project's folder, so that it cannot be taken for an option.
+func (j *job) argument(name string) string {
+	rel, _ := filepath.Rel(j.abs(j.dir), j.abs(name))
+	if rel != "" && strings.ContainsRune("-@+", rune(rel[0])) {
+		return "." + string(filepath.Separator) + rel
+	}
+	return rel
+}
+
+// resolve finds the file of the tree that a tool means by a path.
+func (j *job) resolve(printed string) (string, bool) {
+	if printed = filepath.FromSlash(printed); !filepath.IsAbs(printed) {
+		printed = filepath.Join(j.abs(j.dir), printed)
+	}
+	for _, root := range []string{j.root, j.tree.Root()} {
+		if rel, err := filepath.Rel(root, printed); err == nil && filepath.IsLocal(rel) {
+			name := filepath.ToSlash(rel)
+			return name, exists(j.tree, name)
+		}
+	}
+	return "", false
+}
+
+// plain makes a tool's text one line that is the same wherever the tool ran.
+func (j *job) plain(text string) string {
+	const slash = string(os.PathSeparator)
+	return oneLine(strings.NewReplacer(j.root+slash, "", j.tree.Root()+slash, "", j.root, j.tree.Root()).Replace(text))
+}

@@ -1,0 +1,171 @@
+package command
+
+import (
+	"context"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"squiggle/lint"
+)
+
+var (
+	isPython    = named("*.py", "*.pyi")
+	ruffMarkers = []marker{{name: ".ruff.toml"}, {name: "ruff.toml"}, {"pyproject.toml", "tool.ruff"}}
+	mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
+)
+
+var ruff = tool{
+	name: "ruff", install: "`pip install ruff` adds it",
+	source: isPython, setting: named("*.toml"), reads: ownText, stdin: true,
+	project: func(tree lint.Tree, name string) (string, bool) {
+		found, _ := nearest(tree, name, markers(".ruff.toml", "ruff.toml", "pyproject.toml", "setup.py"))
+		return path.Dir(found), true
+	},
+	run: runRuff,
+}
+
+func runRuff(ctx context.Context, j *job) (report, error) {
+	args := []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"}
+	if _, configured := nearest(j.tree, j.files[0], ruffMarkers); !configured {
+		args = append(args, "--ignore=I001") // the order of imports is layout, which nobody asked for
+	}
+	if j.stdin != nil {
+		args = append(args, "--stdin-filename")
+	}
+	return j.checkFiles(ctx, parseRuff, args...)
+}
+
+func parseRuff(out output) (r report, _ error) {
+	if out.status == 0 && len(out.stdout) == 0 { // the text on stdin is excluded
+		return r, nil
+	}
+	list, err := decode[[]struct {
+		Code, Filename, Message, Severity string
+		Location                          struct{ Row, Column int }
+	}](out.stdout, "[")
+	if err != nil || out.status > 1 {
+		return r, errGarbled
+	}
+	for _, m := range list {
+		switch {
+		case m.Code == "" || m.Code == "invalid-syntax" || m.Code == "E999":
+			r.omit(m.Filename, lintHidden)
+		case m.Code == "E902":
+			r.omit(m.Filename, lint.Skip{Reason: "ruff cannot read it: " + oneLine(m.Message)})
+		case !isRemark(m.Severity):
+			r.add(inRunes, lint.Diagnostic{
+				Path: m.Filename, Line: m.Location.Row, Col: m.Location.Column,
+				Code: m.Code, Message: m.Message, Unused: m.Code == "F401" || m.Code == "F841",
+			})
+		}
+	}
+	return r, nil
+}
+
+// mypy takes a file for unchanged if it has the same size and is from the same second.
+var mypy = tool{
+	name: "mypy", install: "`pip install mypy` adds it",
+	source: isPython, setting: named("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"),
+	project: configuredBy(mypyMarkers...), scope: projectScope, mirrored: true, datesByText: true,
+	installed: sitePackages,
+	run:       runMypy,
+}
+
+// ownPython finds the interpreter of the project's virtual environment.
+func ownPython(j *job) (string, bool) {
+	python, ok := j.site.Find(j.dir, "python")
+	return python, ok && stampOf(filepath.Join(python, "..", "..", "pyvenv.cfg")) != stamp{}
+}
+
+func sitePackages(j *job) []string {
+	program, ok := ownPython(j)
+	if !ok {
+		program = j.program
+	}
+	if target, err := filepath.EvalSymlinks(program); err == nil && !ok {
+		program = target
+	}
+	prefix := filepath.Join(program, "..", "..")
+	found, _ := filepath.Glob(filepath.Join(prefix, "lib", "python*", "*-packages"))
+	return append(found, filepath.Join(prefix, "Lib", "site-packages"))
+}
+
+func runMypy(ctx context.Context, j *job) (report, error) {
+	config, _ := nearest(j.tree, path.Join(j.dir, "_"), mypyMarkers)
+	args := []string{
+		"--config-file=" + path.Base(config), "--cache-dir=" + filepath.Join(j.cache(), url.QueryEscape(j.dir)+".d"),
+		"--show-column-numbers", "--show-error-codes", "--hide-error-context", "--no-pretty", "--no-color-output",
+		"--no-error-summary", "--soft-error-limit=-1",
+	}
+	if python, ok := ownPython(j); ok {
+		args = append(args, "--python-executable="+python)
+	}
+	if !namesSources(j.tree, config) {
+		args = append(append(args, mypyExcludes(j)...), ".")
+	}
+	r, err := j.check(ctx, parseMypy, args)
+	if r.rest != nil && len(r.findings) > 0 {
+		// Any error that stops mypy is the last that it prints.
+		skip := behind(r.findings[len(r.findings)-1])
+		r.rest = &skip
+	}
+	return r, err
+}
+
+var iniSources = regexp.MustCompile(`(?m)^(files|packages|modules)\s*[=:]`)
+
+// namesSources reports whether mypy's settings say what to check.
+func namesSources(tree lint.Tree, config string) bool {
+	text, _ := tree.Read(config)
+	if path.Ext(config) != ".toml" {
+		_, section, _ := strings.Cut(string(text), "[mypy]")
+		section, _, _ = strings.Cut(section, "\n[")
+		return iniSources.MatchString(section)
+	}
+	// Each is a string or a list.
+	var project struct {
+		Tool struct {
+			Mypy struct{ Files, Packages, Modules any }
+		}
+	}
+	_ = toml.Unmarshal(text, &project) // mypy says what is wrong with it
+	m := project.Tool.Mypy
+	return m.Files != nil || m.Packages != nil || m.Modules != nil
+}
+
+// mypyExcludes keeps mypy out of ignored folders, where a built copy of a module would stop it.
+func mypyExcludes(j *job) (args []string) {
+	for base, sort := range sorts(inWorkspace(j.tree, j.dir)) {
+		if _, inProject := slices.BinarySearch(j.tree.Folders(), path.Join(j.dir, base)); sort.IsDir() && !inProject {
+			args = append(args, "--exclude=^"+regexp.QuoteMeta(base)+"/")
+		}
+	}
+	return args
+}
+
+var mypyErrors = linesLike(regexp.MustCompile(
+	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?::(?P<col>\d+))?(?::\d+:\d+)?: error: (?P<message>.*?)(?:  \[(?P<code>[a-z0-9-]+)\])?$`))
+
+func parseMypy(out output) (report, error) {
+	r, _ := mypyErrors(out)
+	crashed := strings.Contains(string(out.stderr), "INTERNAL ERROR")
+	if crashed || out.status > 2 || out.status != 0 && len(r.findings) == 0 {
+		return report{}, errGarbled
+	}
+	for i := range r.findings {
+		f := &r.findings[i]
+		if f.Kind = lint.Type; f.Code == "syntax" && out.status == 2 {
+			f.Kind = lint.Syntax
+		}
+	}
+	if out.status == 2 {
+		r.rest = &lint.Skip{Reason: "mypy stopped early: " + oneLine(r.findings[len(r.findings)-1].Message)}
+	}
+	return r, nil
+}

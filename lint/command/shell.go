@@ -1,0 +1,65 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+
+	"squiggle/lint"
+)
+
+var shellcheck = tool{
+	name: "shellcheck", install: "`apt install shellcheck` or `brew install shellcheck` adds it",
+	source:  func(name string) bool { return isShell(name) || path.Ext(name) == "" },
+	setting: named(".shellcheckrc", "shellcheckrc"), reads: ownText,
+	project: shellProject,
+	run:     runShellcheck,
+}
+
+var (
+	isShell      = named("*.sh", "*.bash", "*.dash", "*.ksh", "*.bats")
+	shellShebang = regexp.MustCompile(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
+)
+
+// shellProject accepts a script by its first line, or by its name if that line names no interpreter.
+func shellProject(tree lint.Tree, name string) (string, bool) {
+	text, _ := tree.Read(name)
+	start := text[:min(len(text), 256)]
+	return ".", shellShebang.Match(start) || isShell(name) && (len(start) < 2 || string(start[:2]) != "#!")
+}
+
+// runShellcheck checks each file alone: given several, it follows one's source
+// commands into another, and a file's findings would depend on its company.
+func runShellcheck(ctx context.Context, j *job) (all report, _ error) {
+	for _, name := range j.files {
+		found, err := j.check(ctx, parseShellcheck, []string{"--format=json1", "--severity=warning", j.argument(name)})
+		if err != nil {
+			return report{}, err
+		}
+		all.merge(found)
+	}
+	return all, nil
+}
+
+func parseShellcheck(out output) (r report, _ error) {
+	all, err := decode[struct {
+		Comments []struct {
+			File, Message      string
+			Line, Column, Code int
+		}
+	}](out.stdout, "{")
+	if err != nil || out.status > 1 {
+		return r, errGarbled
+	}
+	for _, m := range all.Comments {
+		switch code := fmt.Sprintf("SC%d", m.Code); code {
+		case "SC1070", "SC1072", "SC1073", "SC1088", "SC1089": // parsing stopped
+			r.omit(m.File, lintHidden)
+		case "SC1071", "SC1090", "SC2148": // about what shellcheck cannot know
+		default:
+			r.add(inRunes, lint.Diagnostic{Path: m.File, Line: m.Line, Col: m.Column, Code: code, Message: m.Message, Unused: code == "SC2034"})
+		}
+	}
+	return r, nil
+}

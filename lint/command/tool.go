@@ -1,0 +1,156 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A tool describes one program: when it applies, what it reads and how to run it.
+type tool struct {
+	name string
+	// program is what to look for, if that is not name. With a slash, it is a path from the workspace's root.
+	program string
+	// install completes "NAME is not installed; ".
+	install string
+
+	// source tells the files that it checks, and setting the others that alter its findings.
+	source, setting func(name string) bool
+	// project gives the folder to run in for a file, if the tool applies to that file.
+	project func(tree lint.Tree, name string) (dir string, ok bool)
+	scope   scope
+	reads   reach
+	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
+	installed func(*job) []string
+
+	// stdin is set if run heeds a job's stdin.
+	stdin bool
+	// mirrored is set if the tool always runs in a lasting mirror. That suits one
+	// whose cache goes by paths and times, or that writes beside its inputs.
+	mirrored bool
+	// datesByText gives a copy a time that follows from its text, for a cache that compares whole seconds.
+	datesByText bool
+	// solid names more files that must not be links, given the folders that a mirror makes. It may be nil.
+	solid func(tree lint.Tree, folders []string) []string
+	// lintsAnywhere is set if its lint is reported in files that did not change.
+	lintsAnywhere bool
+
+	// run starts the program and reads its output. An error is a Skip's reason.
+	run func(context.Context, *job) (report, error)
+}
+
+// A scope is how much one run checks.
+type scope int
+
+const (
+	fileScope    scope = iota // the files that it is given
+	folderScope               // all sources beside those
+	projectScope              // everything
+)
+
+// A reach is what the findings in a file can depend on, besides the tool's settings.
+type reach int
+
+const (
+	allSources reach = iota
+	ownText
+	anyFile
+)
+
+func (t *tool) concerns(name string) bool { return t.source(name) || t.setting(name) }
+
+// swayedBy reports whether a change to a file can alter the findings in others.
+func (t *tool) swayedBy(name string) bool {
+	return t.reads == anyFile || t.setting(name) || t.reads == allSources && t.source(name)
+}
+
+// widen lists, in order, the files that a run for some files covers by name.
+func (t *tool) widen(tree lint.Tree, files []string) []string {
+	if t.scope != folderScope {
+		return files
+	}
+	return slices.Sorted(slices.Values(matching(tree, folders(files), t.source)))
+}
+
+// inputs lists the files of a job's tree that the tool is known to read.
+func (t *tool) inputs(j *job) []string {
+	list := slices.DeleteFunc(slices.Clone(j.files), func(name string) bool { return !exists(j.tree, name) })
+	if t.reads == ownText {
+		return append(list, matching(j.tree, ancestors(list), t.setting)...)
+	}
+	return append(list, matching(j.tree, j.tree.Folders(), t.concerns)...)
+}
+
+func matching(tree lint.Tree, folders []string, match func(string) bool) (names []string) {
+	for _, folder := range folders {
+		for _, f := range tree.List(folder) {
+			if match(f.Path) {
+				names = append(names, f.Path)
+			}
+		}
+	}
+	return names
+}
+
+// ancestors lists the folders that hold some files, at any depth.
+func ancestors(files []string) (list []string) {
+	seen := map[string]bool{}
+	for _, name := range files {
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir], list = true, append(list, dir)
+		}
+	}
+	return list
+}
+
+// named matches files by base name. A pattern is a whole name, or "*" and an ending.
+func named(patterns ...string) func(string) bool {
+	return func(name string) bool {
+		base := path.Base(name)
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			ending, open := strings.CutPrefix(pattern, "*")
+			return base == pattern || open && strings.HasSuffix(base, ending)
+		})
+	}
+}
+
+// A marker is a file that configures a tool, provided that it contains some text.
+type marker struct{ name, contains string }
+
+func markers(names ...string) (list []marker) {
+	for _, name := range names {
+		list = append(list, marker{name: name})
+	}
+	return list
+}
+
+// nearest finds the closest marker beside a file or above it.
+func nearest(tree lint.Tree, name string, list []marker) (found string, ok bool) {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		for _, m := range list {
+			if found = path.Join(dir, m.name); exists(tree, found) && (m.contains == "" || contains(tree, found, m.contains)) {
+				return found, true
+			}
+		}
+		if dir == path.Dir(dir) {
+			return "", false
+		}
+	}
+}
+
+func contains(tree lint.Tree, name, text string) bool {
+	data, _ := tree.Read(name)
+	return bytes.Contains(data, []byte(text))
+}
+
+// configuredBy makes a tool apply only below a marker, and run beside it.
+func configuredBy(list ...marker) func(lint.Tree, string) (string, bool) {
+	return func(tree lint.Tree, name string) (string, bool) {
+		found, ok := nearest(tree, name, list)
+		return path.Dir(found), ok
+	}
+}
