@@ -42,8 +42,9 @@ type Agent struct {
 	Said map[string]bool `json:"said,omitempty"`
 
 	// Steps counts the reports after calls that could change files.
-	Steps int  `json:"steps,omitempty"`
-	Gate  Gate `json:"gate,omitzero"`
+	Steps    int    `json:"steps,omitempty"`
+	LastStep string `json:"lastStep,omitempty"`
+	Gate     Gate   `json:"gate,omitzero"`
 }
 
 // A Lane is an agent's dealings with one checker.

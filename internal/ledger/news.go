@@ -21,22 +21,24 @@ type News struct {
 }
 
 // Tell takes the agent's news. It leaves out the squiggles of the late lanes, which may be stale.
-// After a step that could change files, a premature squiggle from an earlier step has waited long enough.
+// step, if not empty, names the calls that have just ended and could change files. After a
+// new one, a premature squiggle has waited long enough. One step can be heard of twice.
 // If the news never reaches the model, retract puts it back.
-func (a *Agent) Tell(step bool, late []*Lane) (news News, retract func()) {
+func (a *Agent) Tell(step string, late []*Lane) (news News, retract func()) {
+	advanced := step != "" && step != a.LastStep
 	var undo []func()
 	for _, s := range a.current(late) {
 		switch {
 		case s.Echo:
 		case s.Told && s.blamed():
 			news.Still = append(news.Still, *s)
-		case !s.Told && (!s.Premature || step && a.Steps > s.Step):
+		case !s.Told && (!s.Premature || advanced && a.Steps > s.Step):
 			s.Told = true
 			news.New, undo = append(news.New, *s), append(undo, func() { s.Told = false })
 		}
 	}
-	if step {
-		a.Steps++
+	if advanced {
+		a.Steps, a.LastStep = a.Steps+1, step
 	}
 	if len(a.current(nil)) == 0 {
 		a.Gate.Held = nil

@@ -88,7 +88,7 @@ func (r *request) change(tool string, dryRun bool, plan func() (string, []commit
 		return text, nil
 	}
 	defer r.locked(func() { r.save(true) })
-	return report.Join(text, r.news(agent, true, report.HookBudget), r.elsewhere(writes)), nil
+	return report.Join(text, r.news(agent, time.Now().String(), report.HookBudget), r.elsewhere(writes)), nil
 }
 
 func (r *request) write(tool string, writes []commit.Write) (agent *ledger.Agent, err error) {

@@ -28,12 +28,12 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		reply.Allow = len(e.Calls) == 1 && r.approves(e.Calls[0])
 	case wire.AfterCall:
 		if !batches {
-			reply.Text = r.news(agent, isStep(e), report.HookBudget)
+			reply.Text = r.news(agent, stepOf(e), report.HookBudget)
 		}
 	case wire.AfterBatch:
 		reply.Text = r.afterBatch(agent, e)
 	case wire.Prompt, wire.TaskDone:
-		reply.Text = r.news(agent, false, report.HookBudget)
+		reply.Text = r.news(agent, "", report.HookBudget)
 	case wire.TurnStop:
 		reply = r.stop(agent)
 	case wire.AgentStop:
@@ -129,14 +129,14 @@ func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
 	}
 }
 
-// isStep reports whether an event ends calls that could have changed files.
-func isStep(e wire.Event) bool {
+// stepOf names the step that an event ends by its last call that could change files. It is empty if there is none.
+func stepOf(e wire.Event) (step string) {
 	for _, call := range e.Calls {
 		if call.Reach != wire.NoFiles {
-			return true
+			step = "call " + call.ID
 		}
 	}
-	return false
+	return step
 }
 
 // approves reports whether the host would have run its own twin of one of our tools with no prompt.
@@ -160,9 +160,9 @@ func (r *request) afterBatch(agent *ledger.Agent, e wire.Event) string {
 		}
 	}
 	if len(missed) == 0 {
-		return r.news(agent, isStep(e), report.HookBudget)
+		return r.news(agent, stepOf(e), report.HookBudget)
 	}
-	text := r.news(agent, isStep(e), report.HookBudget/2)
+	text := r.news(agent, stepOf(e), report.HookBudget/2)
 	const least = 450 // below this, an explanation has no room for the text to send
 	for i, miss := range missed {
 		left := report.HookBudget - len(text)

@@ -149,7 +149,7 @@ func (s *Service) compare(name string, job *ledger.Job) (out lint.Outcome, err e
 }
 
 // news waits for an agent's checks, and words what it has not been told.
-func (r *request) news(a *ledger.Agent, step bool, budget int) (text string) {
+func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
 	var announced []*ledger.Lane
 	r.locked(func() {
 		for name, lane := range a.Lanes {
@@ -161,7 +161,7 @@ func (r *request) news(a *ledger.Agent, step bool, budget int) (text string) {
 	late := r.settle(a, false)
 	problems := r.checkers.Problems()
 	r.locked(func() {
-		if step {
+		if step != "" {
 			a.Notes = slices.Concat(a.Notes, r.troubles, problems)
 		}
 		news, retract := a.Tell(step, late)

@@ -1,0 +1,259 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/testenv"
+)
+
+func TestMainJobInEveryKindOfWorkspace(t *testing.T) {
+	for name, prepare := range map[string]func(*world) *world{
+		"repository": func(w *world) *world { testenv.Commit(w.t, w.root); return w },
+		"no git":     func(w *world) *world { return w },
+		"no commit":  func(w *world) *world { w.person("git init -q"); return w },
+		"dirty": func(w *world) *world {
+			testenv.Commit(w.t, w.root)
+			w.person("echo '// mine' >> store/store.go; echo 'var N int = \"mine\"' >> api/api.go")
+			return w
+		},
+		"linked worktree": func(w *world) *world {
+			testenv.Commit(w.t, w.root)
+			w.person("git worktree add -q .claude/worktrees/w")
+			return w.in(".claude/worktrees/w")
+		},
+		"no daemon":         func(w *world) *world { testenv.Commit(w.t, w.root); w.setenv("SQUIGGLE_DAEMON=off"); return w },
+		"no daemon, no git": func(w *world) *world { w.setenv("SQUIGGLE_DAEMON=off"); return w },
+		"no batches":        func(w *world) *world { w.Batches = false; return w },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := prepare(newPlainWorld(t, shop))
+			w.event("SessionStart").silent()
+			w.edit("old/old.go", "func A", "// A is old.\nfunc A").silent()
+			w.shell(rename).says("2 new errors in 2 files", "Lookup is gone", "\n  api/api.go:6:15", "web/web.go:5:19", "!old.go", "!mine")
+			w.touch().silent()
+			w.event("Stop").says("not done yet", "api/api.go:6")
+			w.edit("api/api.go", "Lookup", "Find").says("1 fixed, 1 still open: web/web.go:5", "!undefined")
+			w.edit("web/web.go", "Lookup", "Find").says("1 fixed")
+			w.event("Stop").silent()
+			if strings.HasPrefix(name, "no daemon") {
+				w.squiggle(0, "daemon", "status").says("no daemon")
+			}
+		})
+	}
+}
+
+func TestPathsAreAbsoluteAwayFromTheRoot(t *testing.T) {
+	w := newWorld(t, shop)
+	w.in("store").edit("store.go", "func Lookup", "func Find").says(filepath.Join(w.root, "api/api.go") + ":6")
+}
+
+func TestOthersChangesAreNotTheAgents(t *testing.T) {
+	w := newWorld(t, shop)
+	w.touch().silent()
+	w.person(rename)
+	w.touch().silent()
+	w.as("b", "").edit("api/api.go", "func Name", "var N int = \"b\"\n\nfunc Name").says("1 new error", "api/api.go:5")
+	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
+	w.event("Stop").silent()
+	w.as("b", "").event("Stop").says("1 error", "api/api.go:6")
+}
+
+func TestAnEditBeatsAnotherAgentsRunningCommand(t *testing.T) {
+	w := newWorld(t, shop)
+	end := w.begin(playhost.Bash("sleep 60"))
+	w.as("b", "").widen().says("2 new errors", "!may not be yours")
+	end().silent()
+}
+
+func TestOverlappingCommandsAreUncertain(t *testing.T) {
+	w := newWorld(t, shop)
+	b := w.as("b", "")
+	w.touch()
+	end := w.begin(playhost.Bash("make"))
+	b.shell(rename).says("api/api.go:6", "may not be yours")
+	end().says("api/api.go:6", "may not be yours")
+	for _, agent := range []*world{w, b} {
+		agent.touch().silent()
+		agent.event("Stop").silent()
+	}
+}
+
+func TestBackgroundCommand(t *testing.T) {
+	w := newWorld(t, shop)
+	call := playhost.NewCall("Bash", args{"command": "generate", "run_in_background": true})
+	w.touch()
+	w.begin(call)().silent()
+	w.person(rename)
+	notice := playhost.Event{Name: "UserPromptSubmit", Prompt: "<task-notification>\n<tool-use-id>" + call.ID + "</tool-use-id>\n</task-notification>"}
+	heard{t, w.send(notice).Model}.says("api/api.go:6", "may not be yours")
+	w.event("Stop").silent()
+	w.person("echo 'var N int = \"\"' >> api/api.go")
+	w.touch().silent()
+}
+
+func TestACallWithNoEndClaimsUntilTheNextPrompt(t *testing.T) {
+	w := newWorld(t, shop)
+	w.begin(playhost.Bash("denied"))
+	w.event("UserPromptSubmit").silent()
+	w.person(rename)
+	w.touch().silent()
+}
+
+func TestOnlyThePostHookIsWired(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person(rename)
+	edit := playhost.NewCall("Edit", change(filepath.Join(w.root, "store/store.go"), "Lookup", "Find"))
+	heard{t, w.send(playhost.Event{Name: "PostToolUse", Call: edit}).Model}.says("api/api.go:6", "!old.go")
+}
+
+func TestAFormatterAfterTheEditChangesNoBlame(t *testing.T) {
+	w := newWorld(t, shop)
+	w.touch()
+	call := playhost.NewCall("Write", args{"file_path": filepath.Join(w.root, "api/new.go")})
+	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	w.person("printf 'package api\\nvar N int = \"n\"\\n' > api/new.go")
+	w.send(playhost.Event{Name: "PostToolUse", Call: call})
+	w.person("gofmt -w api/new.go")
+	heard{t, w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}}).Model}.says("api/new.go:3", "!may not")
+}
+
+func TestGit(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("git switch -qc broken; " + rename + "; git commit -qam broken; git switch -q main; echo 'var N int = \"mine\"' >> web/web.go")
+	w.shell("git stash -q").silent()
+	w.shell("git switch -q broken").silent()
+	w.shell("git switch -q main").silent()
+	w.shell("git stash pop -q").silent() // the person's error is back, and is still theirs
+	w.shell("git checkout -q web").silent()
+
+	w.widen().says("2 new errors")
+	w.shell("git stash -q").says("2 fixed")
+	w.event("Stop").silent()
+	w.person("git stash pop -q")
+	w.touch().says("2 new errors", "!may not")
+	w.shell("git commit -qam wide").silent()
+	w.event("Stop").says("api/api.go:6")
+	w.shell("echo 'var M int = \"\"' >> api/api.go; git commit -qam more").says("1 new error", "api/api.go:8")
+}
+
+func TestAnOldErrorThatWasHiddenStaysOld(t *testing.T) {
+	w := newWorld(t, with(shop, "web/more.go", "package web\n\nvar N int = Title\n"))
+	w.edit("store/store.go", "func Lookup", "func Find").says("2 new errors")
+	w.edit("web/web.go", "Lookup", "Find").says("1 fixed", "!more.go")
+}
+
+func TestAnUnusedImportWaitsOneStep(t *testing.T) {
+	w := newWorld(t, shop)
+	w.edit("api/api.go", "import ", "import \"fmt\"\nimport ").silent()
+	w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")}))().silent()
+	w.touch().says("api/api.go:3", "fmt")
+	w.edit("web/web.go", "import ", "import \"os\"\nimport ").silent()
+	w.event("Stop").says("2 errors", "web/web.go:3")
+}
+
+func TestASyntaxErrorHidesWhatIsBehindIt(t *testing.T) {
+	w := newWorld(t, shop)
+	w.edit("store/store.go", "Lookup(id string) string {", "Lookup(id string, limit int) string {{").says("1 new error", "store/store.go", "!api.go", "!not checked")
+	w.edit("api/api.go", "func Name", "// Name names.\nfunc Name").silent()
+	w.edit("store/store.go", "{{", "{").says("2 new errors", "api/api.go:7", "1 fixed")
+}
+
+func TestSomeoneElsesSyntaxErrorIsNamedOnce(t *testing.T) {
+	w := newWorld(t, with(shop, "store/bad.go", "package store\n\nfunc (\n"))
+	w.edit("api/api.go", "return store", "return 1 + store").says("not checked: api/api.go", "store/bad.go:3", "!new error")
+	w.edit("api/api.go", "1 +", "2 +").silent()
+	w.person("rm store/bad.go")
+	w.touch().says("1 new error", "api/api.go:6")
+}
+
+func TestSubagentsSquigglesPassToTheParent(t *testing.T) {
+	w := newWorld(t, shop)
+	end := w.begin(playhost.NewCall("Agent", args{"prompt": "widen"}))
+	sub := w.as("a", "sub")
+	sub.widen().says("2 new errors")
+	sub.edit("web/web.go", `"title"`, `"title", 1`).says("1 fixed")
+	sub.event("SubagentStop").silent()
+	end().says("1 new error", "api/api.go:6")
+	w.event("Stop").says("api/api.go:6")
+}
+
+func TestAnEditInAnotherWorkspaceHoldsTheStop(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("git worktree add -q ../other")
+	other := w.in("../other")
+	w.edit(filepath.Join(other.Cwd, "store/store.go"), "func Lookup", "func Find").says(filepath.Join(other.Cwd, "api/api.go") + ":6")
+	w.event("Stop").says("other/api/api.go:6")
+}
+
+func TestGate(t *testing.T) {
+	w := newWorld(t, shop)
+	breakOne := func(n int) {
+		w.shell(fmt.Sprintf("echo 'var N%d int = \"%[1]d\"' >> api/api.go", n)).says("1 new error")
+	}
+	breakOne(1)
+	w.event("Stop").says("not done yet")
+	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
+	reply := w.send(playhost.Event{Name: "Stop"}) // the same set, a line further down
+	heard{t, reply.Model}.silent()
+	heard{t, reply.Person}.says("stopped with 1 error", "api/api.go:9")
+	for n := 2; n <= 3; n++ {
+		breakOne(n)
+		w.event("Stop").says("not done yet")
+	}
+	breakOne(4)
+	w.event("Stop").silent()
+
+	w.event("UserPromptSubmit").silent()
+	if reply := w.send(playhost.Event{Name: "Stop"}); reply != (playhost.Reply{}) {
+		t.Fatalf("a turn that changed nothing got %+v", reply)
+	}
+	w.touch()
+	w.event("Stop").says("4 errors")
+}
+
+func TestASlowCheckIsNamedAndDeliveredLater(t *testing.T) {
+	w := newWorld(t, shop)
+	hasty := w.as("a", "")
+	hasty.setenv("SQUIGGLE_WAIT=0s")
+	hasty.widen().says("not checked: store/store.go", "will follow", "!api.go")
+	w.person("sed -i.bak 's/\"title\"/\"title\", 1/' web/web.go")
+	w.touch().says("1 new error", "api/api.go:6", "!web.go")
+}
+
+func TestAFloodFitsTheBudget(t *testing.T) {
+	files := with(shop)
+	for i := range 500 {
+		files[fmt.Sprintf("many/f%d.go", i)] = fmt.Sprintf("package many\n\nimport \"example.com/shop/store\"\n\nvar V%d = store.Lookup(\"\")\n", i)
+	}
+	w := newWorld(t, files)
+	for _, h := range []heard{w.widen(), w.event("Stop")} {
+		if h.says("502 ", "more in", "run_checks"); len(h.text) >= 2000 {
+			t.Errorf("%d characters", len(h.text))
+		}
+	}
+}
+
+func TestMissedEditsAreExplained(t *testing.T) {
+	w := newWorld(t, with(shop, "a.txt", "x = 1\ny = 2\nx = 1\n", "secret.txt", "the word\n",
+		".claude/settings.json", `{"permissions": {"deny": ["Read(./secret.txt)"]}}`))
+	w.edit("store/store.go", "    return strings.ToUpper(id)", "").says("store/store.go:7", "tab", "\n\treturn strings.ToUpper(id)")
+	w.edit("a.txt", "x = 1", "x = 2").says("a.txt:1", "a.txt:3")
+	w.edit("secret.txt", "the ward", "").silent()
+}
+
+func TestALanguageWithNoCheckerIsNamedOnce(t *testing.T) {
+	w := newWorld(t, shop)
+	w.shell("echo x > A.java").says("not checked: A.java", "Java")
+	w.shell("echo x > B.java").silent()
+}
+
+func TestAHomeFolderGetsChecksOfNamedFilesOnly(t *testing.T) {
+	w := newPlainWorld(t, shop)
+	w.setenv("HOME=" + w.root)
+	w.edit("api/api.go", "return store", "return 1 + store").says("api/api.go:6", "only the files that edit tools name")
+	w.edit("api/api.go", "1 + ", "").says("1 fixed", "!only")
+}
