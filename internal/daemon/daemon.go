@@ -65,6 +65,7 @@ func Run(ctx context.Context, root string) error {
 		return err
 	}
 	logCrashes(root)
+	debug.SetGCPercent(200) // a collection during a check shows in its time; patrol gives the memory back
 
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()

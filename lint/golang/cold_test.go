@@ -42,7 +42,7 @@ func newColdCheck(root string) *coldCheck {
 }
 
 // errors gives the messages of the root-cause errors, by path:line:col.
-func (c *coldCheck) errors(t *testing.T, files []string) map[string]string {
+func (c *coldCheck) errors(t testing.TB, files []string) map[string]string {
 	c.load(t, files)
 	sums := map[string][32]byte{}
 	packages.Visit(c.graph, nil, func(p *packages.Package) {
@@ -70,7 +70,7 @@ func (c *coldCheck) errors(t *testing.T, files []string) map[string]string {
 }
 
 // load asks the go command for the graph, unless no file's imports or clause have changed.
-func (c *coldCheck) load(t *testing.T, files []string) {
+func (c *coldCheck) load(t testing.TB, files []string) {
 	h := sha256.New()
 	for _, path := range files {
 		text, _ := os.ReadFile(filepath.Join(c.root, path))
@@ -91,7 +91,7 @@ func (c *coldCheck) load(t *testing.T, files []string) {
 
 var coldSerial int
 
-func (c *coldCheck) check(t *testing.T, p *packages.Package, sums map[string][32]byte) {
+func (c *coldCheck) check(t testing.TB, p *packages.Package, sums map[string][32]byte) {
 	own := strings.HasPrefix(p.Dir, c.root)
 	h := sha256.New()
 	for _, name := range p.GoFiles {

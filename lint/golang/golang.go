@@ -29,8 +29,6 @@ import (
 // An Engine is a lint.Checker for the Go code of one workspace. It is safe for concurrent use.
 type Engine struct {
 	env []string
-	// wholeBytes is the size up to which an edited package is checked whole.
-	wholeBytes int
 	// newest is the last minor version of Go that can be checked in process.
 	newest int
 	// urgent is read-locked by checks, so that warming up can wait for them.
@@ -53,7 +51,7 @@ type Engine struct {
 // New makes an engine that runs the go command with this environment.
 // The command itself is looked up in the PATH of this process.
 func New(env []string) *Engine {
-	return &Engine{env: env, wholeBytes: 48 << 10, newest: builtWith, recent: recentSyntax{entries: map[*source]*syntax{}}}
+	return &Engine{env: env, newest: builtWith, recent: recentSyntax{entries: map[*source]*syntax{}}}
 }
 
 func (e *Engine) getenv(name string) (value string) {

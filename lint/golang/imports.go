@@ -2,43 +2,58 @@ package golang
 
 import (
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// findCycles gives each newly linked package its strongly connected component, by Tarjan's method.
-func (v *view) findCycles(pkgs map[*pkg]bool) {
-	order := map[*pkg]int{}
-	var stack []*pkg
-	var visit func(p *pkg) int
-	visit = func(p *pkg) int {
-		order[p] = len(order) + 1
-		low, start := order[p], len(stack)
-		stack = append(stack, p)
+// components calls found with each strongly connected component that can be reached from some nodes, by Tarjan's method.
+func components[N comparable](from []N, next func(N) []N, found func([]N)) {
+	const closed = math.MaxInt
+	order := map[N]int{}
+	var stack []N
+	var visit func(N) int
+	visit = func(n N) int {
+		if order[n] != 0 {
+			return order[n]
+		}
+		order[n] = len(order) + 1
+		low, start := order[n], len(stack)
+		stack = append(stack, n)
+		for _, to := range next(n) {
+			low = min(low, visit(to))
+		}
+		if low < order[n] {
+			return low
+		}
+		for _, member := range stack[start:] {
+			order[member] = closed
+		}
+		found(stack[start:])
+		stack = stack[:start]
+		return closed
+	}
+	for _, n := range from {
+		visit(n)
+	}
+}
+
+// findCycles gives each newly linked package its component.
+func findCycles(pkgs map[*pkg]bool) {
+	components(slices.Collect(maps.Keys(pkgs)), func(p *pkg) (next []*pkg) {
 		for _, e := range p.edges {
-			switch {
-			case e.to == nil || e.to.fixed || e.to.component != nil:
-			case order[e.to] == 0:
-				low = min(low, visit(e.to))
-			default:
-				low = min(low, order[e.to])
+			if pkgs[e.to] {
+				next = append(next, e.to)
 			}
 		}
-		if low == order[p] {
-			for _, member := range stack[start:] {
-				member.component = p
-			}
-			stack = stack[:start]
+		return next
+	}, func(members []*pkg) {
+		for _, p := range members {
+			p.component = members[0]
 		}
-		return low
-	}
-	for p := range pkgs {
-		if order[p] == 0 {
-			visit(p)
-		}
-	}
+	})
 }
 
 // route gives a chain of imports from one package to another, or nil if there is none.

@@ -95,7 +95,6 @@ func compareWithCold(t *testing.T, root string, seed uint64, edits int) {
 		}
 	}
 	for made < edits && missed+extra < 30 {
-		s.engine.wholeBytes = []int{0, 48 << 10}[rng.IntN(2)]
 		var history []string
 		earlier := map[string]string{}
 		for length := 1 + rng.IntN(8); len(history) < length && made < edits; {

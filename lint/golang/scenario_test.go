@@ -30,8 +30,6 @@ func TestScenarios(t *testing.T) {
 	for _, name := range names {
 		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			// Small packages are checked whole. With no package small, the result must be the same.
-			runScenario(t, name, func(e *Engine) { e.wholeBytes = 0 })
 			runScenario(t, name, func(*Engine) {})
 		})
 	}
@@ -70,7 +68,7 @@ func runScenario(t *testing.T, name string, adjust func(*Engine)) {
 			about = strings.TrimSpace(string(f.Data))
 		case f.Name == "want":
 			if diff := cmp.Diff(string(f.Data), describe(s.step())); diff != "" {
-				t.Fatalf("%s (whole up to %d bytes; -want +got):\n%s", about, s.engine.wholeBytes, diff)
+				t.Fatalf("%s (-want +got):\n%s", about, diff)
 			}
 		case isEdit:
 			text, _ := os.ReadFile(filepath.Join(s.root, path))

@@ -14,7 +14,7 @@ import (
 
 // A session edits a project and follows what the engine finds, as the service does.
 type session struct {
-	t      *testing.T
+	t      testing.TB
 	root   string
 	ws     *workspace.Workspace
 	engine *Engine
@@ -24,7 +24,7 @@ type session struct {
 	open    []lint.Finding
 }
 
-func newSession(t *testing.T, root string) *session {
+func newSession(t testing.TB, root string) *session {
 	ws, err := workspace.Open(root, workspace.Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -98,16 +98,6 @@ func (u *unit) check(p *plan) {
 
 // widen adds the bodies that the wanted ones cannot be judged without, and hands the wants to the assembly.
 func (u *unit) widen(p *plan, a *assembly) {
-	size, edited, lints := 0, false, false
-	for _, s := range u.own() {
-		size, edited = size+p.outline(s).tokens.Size(), edited || p.changed[s.path]
-		lints = lints || u.wants[s] != nil && u.wants[s].lint
-	}
-	if edited && size <= p.engine.wholeBytes {
-		for _, s := range u.own() {
-			u.wants[s] = &want{whole: true, lint: u.wants[s] != nil && u.wants[s].lint}
-		}
-	}
 	for _, part := range a.parts {
 		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
 			part.want = &want{whole: true, lint: part.want.lint}
@@ -119,7 +109,7 @@ func (u *unit) widen(p *plan, a *assembly) {
 		}
 		d.part.need(d.declaration)
 	}
-	if lints {
+	if a.lints() {
 		a.needTraits(a.factTraits())
 	}
 }
@@ -170,29 +160,19 @@ func (a *assembly) initCycleSuspects(focus map[*source]bool) []placed {
 			}
 		}
 	}
-	// Such a cycle has a variable that a seed reaches, and that reaches a seed.
-	variables := slices.DeleteFunc(append(reach(seeds, byRef), seeds...), func(d placed) bool { return d.traits&initializes == 0 })
-	suspects := reach(variables, byRef)
-	if !slices.ContainsFunc(suspects, func(d placed) bool { return focus[d.part.original()] && d.part.want.has(d.declaration) }) {
-		return nil
-	}
-	return suspects
-}
-
-// reach gives the declarations that some mention, directly or not, apart from their own names.
-func reach(from []placed, byRef map[ref][]placed) []placed {
-	seen := map[*declaration]bool{}
-	queue := slices.Clone(from)
-	for i := 0; i < len(queue); i++ {
-		for _, r := range queue[i].mentions {
-			for _, next := range byRef[r] {
-				if !seen[next.declaration] && next.declaration != queue[i].declaration {
-					seen[next.declaration], queue = true, append(queue, next)
-				}
-			}
+	var suspects []placed
+	components(seeds, func(d placed) (next []placed) {
+		for _, r := range d.mentions {
+			next = append(next, byRef[r]...)
 		}
-	}
-	return queue[len(from):]
+		return next
+	}, func(members []placed) {
+		if slices.ContainsFunc(members, func(d placed) bool { return d.traits&initializes != 0 }) &&
+			slices.ContainsFunc(members, func(d placed) bool { return focus[d.part.original()] && d.part.want.has(d.declaration) }) {
+			suspects = append(suspects, members...)
+		}
+	})
+	return suspects
 }
 
 // causeOf picks the changed declaration that a finding most plainly follows from.

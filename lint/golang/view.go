@@ -131,7 +131,7 @@ func (v *view) link(pkgs, tested []*pkg) {
 			p.testEdges = l.edgesOf(v.importPaths(slices.Concat(p.tests, p.xtests)))
 		}
 		if len(l.unknown) == 0 {
-			v.findCycles(l.seen)
+			findCycles(l.seen)
 			return
 		}
 		v.list(slices.Sorted(maps.Keys(l.unknown)))
