@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// commentedJSON are the files whose readers accept comments, and commentedFolders hold only such files.
+	commentedJSON = setOf(`.jshintrc .swcrc .eslintrc.json .babelrc.json .devcontainer.json .oxlintrc.json .oxfmtrc.json .markdownlint.json
+		.mocharc.json .luarc.json .cspell.json api-extractor.json babel.config.json biome.json coc-settings.json cspell.json deno.json
+		devcontainer.json devcontainer-feature.json dprint.json global.json jsr.json language-configuration.json launch.json
+		launchSettings.json nx.json project.json angular.json pyrightconfig.json renovate.json rush.json settings.json tasks.json
+		keybindings.json tsdoc.json tslint.json turbo.json typedoc.json wrangler.json bun.lock .eslintrc`)
+	commentedFolders = setOf(".vscode .devcontainer .zed .cursor .theia .vs")
+	commentedName    = regexp.MustCompile(`(?i)[tj]sconfig|^appsettings|-(color|icon)-theme\.json$|\.(jsonc|code-workspace)$`)
+	// strictJSON are the files whose readers are known to refuse comments.
+	strictJSON = setOf("package.json package-lock.json composer.json")
+)
+
+func takesComments(name string) bool {
+	base, folders := path.Base(name), strings.Split(path.Dir(name), "/")
+	if strictJSON[base] || path.Base(path.Dir(name)) == ".claude" {
+		return false
+	}
+	return commentedJSON[base] || commentedName.MatchString(base) || slices.Contains(folders, "tsconfig") ||
+		slices.ContainsFunc(folders, func(folder string) bool { return commentedFolders[folder] })
+}
+
+func parseJSON(src *source) *fault {
+	if json.Valid([]byte(src.text)) {
+		return nil
+	}
+	if _, first := src.line(1); len(first) > len("{}") && strings.HasPrefix(src.text[len(first):], "\n"+first[:1]) && json.Valid([]byte(first)) {
+		return parseJSONLines(src)
+	}
+	text, comments, commas := plainJSON(src.text)
+	// No list of names is complete, but a file with several comments has a reader that takes them.
+	lenient := takesComments(src.path) || len(comments) > 1 && !strictJSON[path.Base(src.path)]
+	if rest := bytes.TrimSpace(text); lenient && (len(rest) == 0 || path.Base(src.path) == ".eslintrc" && rest[0] != '{') {
+		return nil // .eslintrc may also be YAML
+	}
+	f := jsonFault(text)
+	switch {
+	case f != nil && excused(src, f):
+		return nil
+	case f != nil || lenient:
+		return f
+	case len(commas) > 0:
+		return &fault{commas[0], "JSON allows no comma after the last item"}
+	case len(comments) > 0:
+		return &fault{comments[0], "JSON allows no comments"}
+	}
+	return nil
+}
+
+func parseJSONLines(src *source) *fault {
+	for start, line := range src.lines {
+		if f := jsonFault([]byte(line)); f != nil && strings.TrimSpace(line) != "" {
+			if f.offset += start; !excused(src, f) {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// excused holds for templates, and for the numbers that Python writes and reads.
+func excused(src *source, f *fault) bool {
+	rest := src.text[f.offset:]
+	return strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity") || atTemplateTag(src, f.offset)
+}
+
+func jsonFault(text []byte) *fault {
+	err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if !ok {
+		return nil
+	}
+	return &fault{max(int(err.Offset)-1, 0), err.Error()}
+}
+
+// plainJSON blanks out comments and trailing commas, and says where they were. It also works on broken text.
+func plainJSON(src string) (text []byte, comments, commas []int) {
+	text = []byte(src)
+	blank := func(t token) {
+		copy(text[t.offset:], strings.Repeat(" ", len(t.text)))
+	}
+	var last, beforeLast token
+	syntax := language{lineComment: "//", blockComments: true, literal: func(l *lexer) int { return quoted(l.rest, `"`, false) }}
+	for _, t := range syntax.lex(src) {
+		if t.kind == commentToken {
+			if strings.HasPrefix(t.text, "//") || strings.HasSuffix(t.text, "*/") {
+				comments = append(comments, t.offset)
+				blank(t)
+			}
+			continue
+		}
+		if (t.text == "}" || t.text == "]") && last.text == "," && beforeLast.text != "{" && beforeLast.text != "[" {
+			commas = append(commas, last.offset)
+			blank(last)
+		}
+		last, beforeLast = t, last
+	}
+	return text, comments, commas
+}

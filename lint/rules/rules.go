@@ -1,0 +1,158 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/lint"
+)
+
+// A Rule is a convention: some text or some import that must not appear.
+type Rule struct {
+	ID string
+	// Paths are globs over whole paths, and those that start with "!" exclude.
+	// With none that include, the rule is for every file.
+	Paths []string
+	// A rule has one of Pattern and ForbidImport.
+	//
+	// Pattern is a regular expression. It is tried on each line, unless it
+	// holds `\n` or sets the flag s: then it is tried on the whole file.
+	// ForbidImport is a glob over import paths as they are written.
+	Pattern, ForbidImport string
+	// Message says what is wrong, and Help what to do instead.
+	Message, Help string
+}
+
+// Validate says why New would leave a rule out, if it would.
+func (r Rule) Validate() error {
+	_, err := compile(r)
+	return err
+}
+
+// New gives the checker of some rules and of those built in: merge-conflict
+// markers, and comments that stand in for code that an edit left out.
+func New(rules []Rule) lint.Checker {
+	var set ruleSet
+	checker := &fileChecker{name: "rules", kind: lint.Lint}
+	for _, r := range rules {
+		if c, err := compile(r); err != nil {
+			checker.notes = append(checker.notes, fmt.Sprintf("the rule %q is left out: %v", r.ID, err))
+		} else {
+			set = append(set, c)
+		}
+	}
+	checker.concerns, checker.examine = set.concerns, set.examine
+	return checker
+}
+
+type compiled struct {
+	Rule
+	pattern   *regexp.Regexp // nil for a rule about imports
+	wholeFile bool
+}
+
+var spansLines = regexp.MustCompile(`(^|[^\\])(\\\\)*\\n|\n|\(\?[imU]*s`)
+
+func compile(r Rule) (c compiled, err error) {
+	switch {
+	case strings.TrimSpace(r.ID) == "":
+		return c, errors.New("it has no id")
+	case strings.TrimSpace(r.Message) == "":
+		return c, errors.New("it has no message")
+	case (r.Pattern == "") == (r.ForbidImport == ""):
+		return c, errors.New("it needs either pattern or forbid_import, and not both")
+	}
+	for _, glob := range append([]string{r.ForbidImport}, r.Paths...) {
+		if !doublestar.ValidatePattern(glob) {
+			return c, fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	c = compiled{Rule: r, wholeFile: spansLines.MatchString(r.Pattern)}
+	c.Paths = slices.Clone(r.Paths)
+	if r.Pattern == "" {
+		return c, nil
+	}
+	if c.pattern, err = regexp.Compile(r.Pattern); err != nil {
+		return c, err
+	}
+	if c.pattern.MatchString("") && c.pattern.MatchString("\x00") {
+		return c, errors.New("its pattern matches every line")
+	}
+	if c.wholeFile {
+		c.pattern, err = regexp.Compile("(?m)" + r.Pattern)
+	}
+	return c, err
+}
+
+// settingsFile spells out what the rules forbid, so they do not apply to it.
+const settingsFile = ".squiggle.toml"
+
+func (c compiled) covers(name string) bool {
+	var limited, included bool
+	for _, glob := range c.Paths {
+		if rest, excludes := strings.CutPrefix(glob, "!"); !excludes {
+			limited, included = true, included || doublestar.MatchUnvalidated(glob, name)
+		} else if doublestar.MatchUnvalidated(rest, name) {
+			return false
+		}
+	}
+	return (included || !limited) && name != settingsFile
+}
+
+// find gives the offsets at which a file breaks the rule.
+func (c compiled) find(src *source, imports func() []importPath) (offsets []int) {
+	switch {
+	case c.pattern == nil:
+		for _, imported := range imports() {
+			if imported.matches(c.ForbidImport) {
+				offsets = append(offsets, imported.offset)
+			}
+		}
+	case c.wholeFile:
+		for _, match := range c.pattern.FindAllStringIndex(src.text, -1) {
+			offsets = append(offsets, match[0])
+		}
+	default:
+		for start, line := range src.lines {
+			if match := c.pattern.FindStringIndex(line); match != nil {
+				offsets = append(offsets, start+match[0])
+			}
+		}
+	}
+	return offsets
+}
+
+// report gives at most one diagnostic for a line.
+func (r Rule) report(src *source, offsets []int) (list []lint.Diagnostic) {
+	for _, offset := range offsets {
+		d := src.at(offset)
+		d.Checker, d.Code, d.Message, d.Help = "rule", r.ID, oneLine(r.Message), oneLine(r.Help)
+		list = append(list, d)
+	}
+	return slices.CompactFunc(list, func(a, b lint.Diagnostic) bool { return a.Line == b.Line })
+}
+
+type ruleSet []compiled
+
+func (set ruleSet) concerns(name string) bool {
+	return !isSample(name) || slices.ContainsFunc(set, func(c compiled) bool { return c.covers(name) })
+}
+
+func (set ruleSet) examine(src *source) (list []lint.Diagnostic) {
+	if !isSample(src.path) {
+		list = append(conflictRule.report(src, conflicts(src)), placeholderRule.report(src, placeholders(src))...)
+	}
+	imports := sync.OnceValue(func() []importPath { return importsOf(src) })
+	for _, c := range set {
+		if c.covers(src.path) {
+			list = append(list, c.report(src, c.find(src, imports))...)
+		}
+	}
+	return list
+}

@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/parser"
+)
+
+// maxYAML is lower than maxSize, because the parser is slow. Only lock files and dumps come near it.
+const maxYAML = 256 << 10
+
+// yamlTemplate matches a tag where YAML could not have one: at the start of a line or of an unquoted value.
+// A tag in quotes, as Ansible has them, and a GitHub expression are plain YAML.
+var yamlTemplate = regexp.MustCompile(`(?m)(?:^|: |- )[ \t]*(?:\{\{|\{#|\[%|@\w+@)|\{%[-+ ]|<%|^[ \t]*(?:%\{|\$\{?\w+\}?[ \t]*$)`)
+
+// innerTag matches a tag that is not a GitHub expression.
+var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
+
+func parseYAML(src *source) *fault {
+	if len(src.text) > maxYAML {
+		return nil
+	}
+	err, ok := errors.AsType[yaml.Error](yamlError(src.text))
+	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) {
+		return nil
+	}
+	at := err.GetToken().Position
+	start, line := src.line(at.Line)
+	if innerTag.MatchString(line) {
+		return nil
+	}
+	runes := []rune(line)
+	// A position in the message would make an old error that moved look new.
+	message, _, _ := strings.Cut(err.GetMessage(), " at [")
+	return &fault{start + len(string(runes[:max(0, min(at.Column-1, len(runes)))])), message}
+}
+
+func yamlError(text string) (err error) {
+	// A parser that breaks down has found nothing.
+	defer func() { _ = recover() }()
+	_, err = parser.ParseBytes([]byte(text), 0)
+	return err
+}
