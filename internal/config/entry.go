@@ -1,0 +1,159 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	resyntax "regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// An entry reads the keys of one rule, checker or server.
+type entry struct {
+	file   *file
+	table  table
+	fields map[string]field
+	// dropped is set by the first fault that costs the whole entry. What is
+	// missing after that may follow from it, and goes unsaid.
+	dropped bool
+}
+
+// optional are the keys without which an entry still means what was intended.
+var optional = []string{"help"}
+
+func (f *file) newEntry(t table, keys ...string) *entry {
+	e := &entry{file: f, table: t, fields: map[string]field{}}
+	has := func(key string) bool {
+		return slices.ContainsFunc(t.fields, func(other field) bool { return other.key == key })
+	}
+	for _, field := range t.fields {
+		_, twice := e.fields[field.key]
+		meant := nearest(field.key, keys)
+		switch unknown := fmt.Sprintf("unknown key %q", field.key); {
+		case twice:
+			e.drop(field.line, field.key+" is set twice")
+		case slices.Contains(keys, field.key):
+			e.fields[field.key] = field
+		case slices.Contains(topKeys, field.key):
+			f.complain(field.line, field.key+" is left out; it belongs at the top of the file, before the first table")
+		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths"):
+			// Without the key that was meant, the entry could apply too widely.
+			e.drop(field.line, unknown+"; "+suggest(field.key, keys))
+		default:
+			f.complain(field.line, unknown+" is left out; "+suggest(field.key, keys))
+		}
+	}
+	return e
+}
+
+func (e *entry) drop(line int, reason string) {
+	e.file.complain(line, "this "+e.table.name+" is left out: "+reason)
+	e.dropped = true
+}
+
+// require drops the entry unless a condition on it as a whole holds.
+func (e *entry) require(holds bool, reason string) {
+	if !holds && !e.dropped {
+		e.drop(e.table.line, reason)
+	}
+}
+
+// reject drops the entry for the value of a key.
+func (e *entry) reject(key, reason string) { e.drop(e.fields[key].line, key+" "+reason) }
+
+func (e *entry) text(key string) string {
+	switch field, ok := e.fields[key]; {
+	case !ok || field.kind == unstable.String:
+		return field.text
+	case slices.Contains(optional, key):
+		e.file.complain(field.line, key+" is left out, because it must be one string, in quotes")
+	default:
+		e.reject(key, "must be one string, in quotes")
+	}
+	return ""
+}
+
+func (e *entry) items(key string) []field {
+	field, given := e.fields[key]
+	items, ok := field.strings()
+	if given && !ok {
+		e.reject(key, "must be a list of strings")
+	}
+	return items
+}
+
+func (e *entry) list(key string) (list []string) {
+	for _, item := range e.items(key) {
+		list = append(list, item.text)
+	}
+	return list
+}
+
+// paths gives globs in one spelling: from the root, with no "./", and a folder's ending in "**".
+func (e *entry) paths(mayExclude bool) (globs []string) {
+	for _, item := range e.items("paths") {
+		glob, excludes := strings.CutPrefix(item.text, "!")
+		if strings.HasSuffix(glob, "/") {
+			glob += "**"
+		}
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		switch {
+		case windowsSeparator.MatchString(glob):
+			e.drop(item.line, fmt.Sprintf("the glob '%s' must use / between folders", item.text))
+		case glob == "" || !doublestar.ValidatePattern(glob):
+			e.drop(item.line, fmt.Sprintf("%q is not a valid glob", item.text))
+		case excludes && !mayExclude:
+			e.drop(item.line, "only a rule's paths can exclude with !")
+		case excludes:
+			glob = "!" + glob
+		}
+		globs = append(globs, glob)
+	}
+	if field, given := e.fields["paths"]; given && len(globs) == 0 && !e.dropped {
+		e.drop(field.line, "paths is empty")
+	}
+	return globs
+}
+
+// windowsSeparator matches a backslash that escapes nothing a file's name is likely to hold.
+var windowsSeparator = regexp.MustCompile(`\\[\w*.]`)
+
+// command gives a program and its arguments. They never pass through a shell, so one string is only a program.
+func (e *entry) command() []string {
+	argv := e.list("command")
+	if field := e.fields["command"]; field.kind == unstable.String && strings.ContainsAny(field.text, " \t") {
+		e.reject("command", "must be a list of words, as in ["+strings.Join(quoteAll(strings.Fields(field.text)), ", ")+"]")
+	}
+	e.require(len(argv) > 0 && argv[0] != "", "it has no command")
+	return argv
+}
+
+// pattern gives the regular expression, or nil if there is no valid one.
+func (e *entry) pattern() *regexp.Regexp {
+	text := e.text("pattern")
+	if text == "" {
+		return nil
+	}
+	re, err := regexp.Compile(text)
+	if failure, ok := errors.AsType[*resyntax.Error](err); ok {
+		hint := "a backslash makes punctuation literal"
+		if failure.Code == resyntax.ErrInvalidPerlOp || failure.Code == resyntax.ErrInvalidNamedCapture || failure.Code == resyntax.ErrInvalidEscape {
+			hint = "the syntax is RE2, which has no lookaround or backreferences"
+		}
+		e.reject("pattern", fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))
+	} else if strings.Contains(text, "\b") {
+		e.reject("pattern", `holds a backspace, which is what \b means in double quotes; use 'single quotes'`)
+	}
+	return re
+}
+
+func quoteAll(words []string) (quoted []string) {
+	for _, word := range words {
+		quoted = append(quoted, fmt.Sprintf("%q", word))
+	}
+	return quoted
+}

@@ -1,0 +1,164 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"squiggle/internal/textfile"
+	"squiggle/lint/rules"
+)
+
+// formatVersion is the newest form of the file that this build knows.
+const formatVersion = 1
+
+// A file is what one settings file says, before trust is considered.
+type file struct {
+	name        string
+	rules       []rules.Rule
+	checkers    []Checker
+	servers     []Server
+	disable     []string
+	disableLine int
+	problems    []problem
+}
+
+// A problem is a sentence without its place and its full stop.
+type problem struct {
+	line int
+	text string
+}
+
+var (
+	topKeys    = []string{"version", "disable"}
+	entryKinds = []string{"rule", "checker", "server"}
+	// reserved are the tables that are part of the format, but have no effect in this build.
+	reserved = map[string]string{"verify": "[[verify]]", "guard": "[guard]"}
+)
+
+func parse(in input) *file {
+	f := &file{name: in.name}
+	text, _, err := textfile.Decode([]byte(in.raw))
+	if err != nil {
+		in.failure = "it is not text"
+	}
+	if in.failure != "" {
+		f.complain(1, "the file is left out, because it cannot be read: "+in.failure)
+		return f
+	}
+	var tables []table
+	tables, f.problems = readTables(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	for _, t := range tables {
+		if t.name == "" {
+			f.readTop(t.fields)
+		} else {
+			f.readTable(t)
+		}
+	}
+	return f
+}
+
+func (f *file) complain(line int, text string) { f.problems = append(f.problems, problem{line, text}) }
+
+func (f *file) sentence(line int, text string) string {
+	const longest = 400
+	if runes := []rune(text); len(runes) > longest {
+		text = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2:])
+	}
+	return Visible(fmt.Sprintf("%s:%d: %s.", f.name, line, text))
+}
+
+// sentences gives the problems in order of line, and counts those that are too many to read.
+func (f *file) sentences() (list []string) {
+	const most = 10
+	slices.SortStableFunc(f.problems, func(a, b problem) int { return a.line - b.line })
+	for i, p := range f.problems {
+		if i == most && len(f.problems) > most+1 {
+			return append(list, f.sentence(p.line, fmt.Sprintf("%d more problems start here, and will be shown as the others are mended", len(f.problems)-i)))
+		}
+		list = append(list, f.sentence(p.line, p.text))
+	}
+	return list
+}
+
+func (f *file) readTop(fields []field) {
+	for _, field := range fields {
+		name, _, _ := strings.Cut(field.key, ".")
+		switch {
+		case field.key == "version":
+			f.readVersion(field)
+		case field.key == "disable":
+			f.readDisable(field)
+		case reserved[name] != "":
+			f.readTable(table{name: name, line: field.line})
+		case slices.Contains(entryKinds, field.key) && field.kind == unstable.Array && allOf(field.items, unstable.InlineTable):
+			for _, item := range field.items {
+				f.readTable(table{field.key, item.line, true, item.items})
+			}
+		case slices.Contains(entryKinds, name):
+			f.complain(field.line, fmt.Sprintf("%q is left out; start each %s with a line [[%s]]", field.key, name, name))
+		default:
+			f.complain(field.line, fmt.Sprintf("unknown key %q is left out; %s", field.key, suggest(field.key, slices.Concat(topKeys, entryKinds))))
+		}
+	}
+}
+
+func (f *file) readVersion(field field) {
+	switch n, err := strconv.Atoi(field.text); {
+	case err != nil || field.kind != unstable.Integer || n < 1:
+		f.complain(field.line, fmt.Sprintf("version must be a whole number, as in version = %d", formatVersion))
+	case n > formatVersion:
+		f.complain(field.line, fmt.Sprintf("the file is of version %d, and this squiggle knows only version %d; it uses what it understands, and an upgrade will read the rest", n, formatVersion))
+	}
+}
+
+func (f *file) readDisable(field field) {
+	items, ok := field.strings()
+	if !ok {
+		f.complain(field.line, `disable is left out, because it must be a list of checkers' names, as in ["ruff"]`)
+	}
+	for _, item := range items {
+		if !slices.Contains(f.disable, item.text) {
+			f.disable, f.disableLine = append(f.disable, item.text), field.line
+		}
+	}
+}
+
+func (f *file) readTable(t table) {
+	name, _, _ := strings.Cut(t.name, ".")
+	switch {
+	case reserved[name] != "":
+		text := "this version of squiggle does not act on " + reserved[name]
+		if !slices.ContainsFunc(f.problems, func(p problem) bool { return p.text == text }) {
+			f.complain(t.line, text)
+		}
+	case !slices.Contains(entryKinds, t.name):
+		f.complain(t.line, fmt.Sprintf("unknown table %q is left out; %s", t.name, suggest(name, slices.Concat(entryKinds, []string{"verify", "guard"}))))
+	case !t.repeat:
+		f.complain(t.line, fmt.Sprintf("this %s is left out; write [[%s]], with double brackets", t.name, t.name))
+	case t.name == "rule":
+		f.readRule(t)
+	case t.name == "checker":
+		f.readChecker(t)
+	default:
+		f.readServer(t)
+	}
+}
+
+// strings gives the items of a list of strings. One string stands for a list of itself.
+func (f field) strings() ([]field, bool) {
+	if f.kind == unstable.String {
+		return []field{f}, true
+	}
+	if f.kind == unstable.Array && allOf(f.items, unstable.String) {
+		return f.items, true
+	}
+	return nil, false
+}
+
+func allOf(items []field, kind unstable.Kind) bool {
+	return !slices.ContainsFunc(items, func(item field) bool { return item.kind != kind })
+}

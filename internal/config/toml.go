@@ -1,0 +1,130 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// A table is a header and the keys under it. The top of the file is a table with no name.
+type table struct {
+	name   string
+	line   int
+	repeat bool // written with double brackets
+	fields []field
+}
+
+// A field is a key and its value. The items of a list are fields with no key.
+type field struct {
+	key   string
+	line  int
+	kind  unstable.Kind
+	text  string
+	items []field // of a list or an inline table
+}
+
+// header matches a line that is meant to start a table, even with a bracket missing.
+var header = regexp.MustCompile(`^\s*\[\[?\s*[\w.-]+\s*\]{0,2}\s*(#.*)?\n?$`)
+
+// readTables reads TOML. If it has a syntax error, each table is read on its
+// own, and those in error are left out: half of an entry could mean too much.
+func readTables(text string) (tables []table, problems []problem) {
+	if tables, failure := readPart(text, 1); failure == nil {
+		return tables, nil
+	}
+	lines := slices.Collect(strings.Lines(text))
+	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
+		for end < len(lines) && !header.MatchString(lines[end]) {
+			end++
+		}
+		part, failure := readPart(strings.Join(lines[start:end], ""), start+1)
+		if failure != nil {
+			last := part[len(part)-1]
+			switch {
+			case last.name != "":
+				part = part[:len(part)-1]
+				failure.text += "; this " + last.name + " is left out"
+			case end < len(lines):
+				failure.text += "; the lines from there to the next table are left out"
+			default:
+				failure.text += "; the rest of the file is left out"
+			}
+			problems = append(problems, *failure)
+		}
+		tables = append(tables, part...)
+	}
+	return tables, problems
+}
+
+// A partReader reads a part of a file that starts at firstLine.
+type partReader struct {
+	unstable.Parser
+	firstLine int
+}
+
+// readPart returns the tables up to the first error. There is always the one with no name.
+func readPart(text string, firstLine int) ([]table, *problem) {
+	r := partReader{firstLine: firstLine}
+	r.Reset([]byte(text))
+	tables := []table{{line: firstLine}}
+	for r.NextExpression() {
+		if node := r.Expression(); node.Kind == unstable.KeyValue {
+			last := &tables[len(tables)-1]
+			last.fields = append(last.fields, r.keyValue(node))
+		} else {
+			name, line := r.key(node)
+			tables = append(tables, table{name: name, line: line, repeat: node.Kind == unstable.ArrayTable})
+		}
+	}
+	if r.Error() == nil {
+		return tables, nil
+	}
+	failure := problem{firstLine, "this is not valid TOML (" + r.Error().Error() + ")"}
+	if err, ok := errors.AsType[*unstable.ParserError](r.Error()); ok {
+		// The highlight is a slice of the text, so its capacity tells its offset.
+		offset := min(max(cap(r.Data())-cap(err.Highlight), 0), len(strings.TrimRight(text, " \t\n")))
+		failure.line = r.line(offset)
+		if strings.Contains(err.Message, "escape") {
+			failure.text += "; text in 'single quotes' keeps its backslashes"
+		}
+	}
+	return tables, &failure
+}
+
+func (r *partReader) line(offset int) int {
+	return r.firstLine + bytes.Count(r.Data()[:offset], []byte("\n"))
+}
+
+func (r *partReader) key(node *unstable.Node) (key string, line int) {
+	var parts []string
+	for it := node.Key(); it.Next(); {
+		parts, line = append(parts, string(it.Node().Data)), r.line(int(it.Node().Raw.Offset))
+	}
+	return strings.Join(parts, "."), line
+}
+
+func (r *partReader) keyValue(node *unstable.Node) field {
+	key, line := r.key(node)
+	f := r.value(node.Value(), line)
+	f.key = key
+	return f
+}
+
+func (r *partReader) value(node *unstable.Node, line int) field {
+	f := field{line: line, kind: node.Kind, text: string(node.Data)}
+	for it := node.Children(); it.Next(); {
+		switch child := it.Node(); {
+		case child.Kind == unstable.KeyValue:
+			f.items = append(f.items, r.keyValue(child))
+		case child.Raw.Length > 0:
+			f.items = append(f.items, r.value(child, r.line(int(child.Raw.Offset))))
+		default:
+			f.items = append(f.items, r.value(child, line))
+		}
+	}
+	return f
+}

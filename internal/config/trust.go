@@ -1,0 +1,159 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"squiggle/internal/place"
+)
+
+// A Grant is something in a project's file that waits for the person's approval.
+type Grant struct {
+	// Kind is "checker", "server" or "disable".
+	Kind string   `json:"kind"`
+	Name string   `json:"name"`
+	Argv []string `json:"argv,omitempty"`
+}
+
+func disableGrant(name string) Grant { return Grant{Kind: "disable", Name: name} }
+
+// String shows a grant exactly, in ASCII, so that nothing in it can hide or pass for something else.
+func (g Grant) String() string {
+	text := g.Kind + " " + strconv.QuoteToASCII(g.Name)
+	if g.Argv == nil {
+		return text
+	}
+	words := make([]string, len(g.Argv))
+	for i, word := range g.Argv {
+		words[i] = strconv.QuoteToASCII(word)
+	}
+	return text + " runs [" + strings.Join(words, ", ") + "]"
+}
+
+// A Review is what trusting a workspace would approve, as its file stood when the review was made.
+type Review struct {
+	Root string
+	// Trusted is set if the workspace has been trusted before, and Approved are the grants that still stand.
+	Trusted           bool
+	Approved, Waiting []Grant
+	Problems          []string
+}
+
+// NewReview reads what a workspace's file asks for.
+func NewReview(root string) Review {
+	project, trust := parse(readProject(root)), parseTrust(readTrust(root))
+	r := Review{Root: root, Trusted: trust.Trusted, Problems: project.sentences()}
+	for _, g := range project.grants() {
+		if trust.allows(g) {
+			r.Approved = append(r.Approved, g)
+		} else {
+			r.Waiting = append(r.Waiting, g)
+		}
+	}
+	return r
+}
+
+func (f *file) grants() (list []Grant) {
+	for _, c := range f.checkers {
+		list = append(list, c.grant())
+	}
+	for _, s := range f.servers {
+		list = append(list, s.grant())
+	}
+	for _, name := range f.disable {
+		list = append(list, disableGrant(name))
+	}
+	return list
+}
+
+// Approve trusts the workspace with the review's grants and no others, whatever its file says by now.
+func (r Review) Approve() error {
+	return writeTrust(record{r.Root, true, slices.Concat(r.Approved, r.Waiting)})
+}
+
+// Revoke withdraws all trust from a workspace, including what it would inherit.
+func Revoke(root string) error { return writeTrust(record{Root: root}) }
+
+// A record is the stored trust of one workspace.
+type record struct {
+	Root    string  `json:"root"`
+	Trusted bool    `json:"trusted"`
+	Grants  []Grant `json:"grants,omitempty"`
+}
+
+// allows looks at a command's words and not at its name, which is only a label.
+func (r record) allows(g Grant) bool {
+	return slices.ContainsFunc(r.Grants, func(approved Grant) bool {
+		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name)
+	})
+}
+
+// trustFile has the version of the record's format in its folder's name.
+// It is apart from the workspace's other state, which can be thrown away.
+func trustFile(root string) string {
+	return filepath.Join(place.State(), "trust.1", filepath.Base(place.StateOf(root))+".json")
+}
+
+// readTrust gives the text of a workspace's record. A linked worktree with none has its main worktree's.
+func readTrust(root string) string {
+	text, err := os.ReadFile(trustFile(root))
+	if errors.Is(err, os.ErrNotExist) {
+		if main, ok := mainWorktree(root); ok {
+			text, _ = os.ReadFile(trustFile(main))
+		}
+	}
+	return string(text)
+}
+
+// parseTrust takes a damaged record for no trust.
+func parseTrust(text string) (r record) {
+	if json.Unmarshal([]byte(text), &r) != nil {
+		return record{}
+	}
+	return r
+}
+
+// mainWorktree finds the worktree that a linked one was added from. Any folder
+// can claim to be linked, so the repository must name it in return.
+func mainWorktree(root string) (string, bool) {
+	admin, ok := pointer(filepath.Join(root, ".git"))
+	if !ok {
+		return "", false
+	}
+	back, ok := pointer(filepath.Join(admin, "gitdir"))
+	main, linked := strings.CutSuffix(filepath.Dir(admin), filepath.FromSlash("/.git/worktrees"))
+	return main, ok && linked && back == filepath.Join(root, ".git")
+}
+
+// pointer reads one of git's files that hold a path.
+func pointer(name string) (string, bool) {
+	target := strings.TrimSpace(strings.TrimPrefix(readInput(name, "").raw, "gitdir:"))
+	if target == "" {
+		return "", false
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(name), target)
+	}
+	return place.Real(target), true
+}
+
+func writeTrust(r record) error {
+	name := trustFile(r.Root)
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(name), "new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	if err := errors.Join(json.NewEncoder(temp).Encode(r), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), name)
+}
