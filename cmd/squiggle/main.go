@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/place"
+	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 )
 
 func main() {
+	sandbox.Main()
 	root := &cobra.Command{
 		Use:           "squiggle",
 		Short:         "Tell a coding agent, in the same step, which errors its change introduced",

@@ -4,17 +4,20 @@ package checkers
 
 import (
 	"context"
-	"os"
+	"errors"
+	"io"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/lint"
+	"squiggle/lint/command"
 	"squiggle/lint/golang"
+	"squiggle/lint/lsp"
+	"squiggle/lint/rules"
 )
 
 // A Set is the checkers of a workspace. It is safe for concurrent use.
@@ -24,17 +27,21 @@ type Set struct {
 
 	current atomic.Pointer[lineup]
 
-	mu     sync.Mutex // guards what follows, and the making of lineups
-	env    []string
-	hooked bool // a hook gave env
-	goKey  string
-	engine *golang.Engine
+	mu      sync.Mutex // held while a lineup is made
+	hooked  bool       // a hook gave the environment
+	closing sync.WaitGroup
 }
 
-// A lineup is a Set at one time.
+// A lineup is a Set at one time. It is immutable, and shares with its successor what that can keep warm.
 type lineup struct {
+	site   lint.Site
+	goKey  string
+	engine *golang.Engine
+	pool   *lsp.Pool
+	tools  []lint.Checker // those that run programs and need no settings
+
 	checkers []lint.Checker
-	engine   *golang.Engine
+	servers  []lsp.Server
 	problems []string
 }
 
@@ -42,40 +49,56 @@ type lineup struct {
 // present gives the files as they are on disk, and checkers may keep what they like in cache.
 func Open(root, cache string, present func() lint.Tree) *Set {
 	s := &Set{root: root, cache: cache, present: present}
+	s.current.Store(new(lineup))
 	s.Adapt(wire.ToolchainEnv(), false)
 	return s
 }
 
-// Adapt takes on a caller's toolchain variables. An MCP server's count only
-// until a hook has given some, since hosts strip a server's.
+// Adapt takes on the present settings and a caller's toolchain variables. An
+// MCP server's variables count only until a hook has given some, since hosts strip a server's.
 func (s *Set) Adapt(env []string, fromHook bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	old := s.current.Load()
 	if s.hooked && !fromHook {
-		env = s.env
+		env = old.site.Env
 	}
 	s.hooked = s.hooked || fromHook
-	if slices.Equal(env, s.env) && s.current.Load() != nil {
+	env, moved := mergeEnv(old.site.Env, env)
+	if !moved && old.pool != nil {
 		return
 	}
-	s.env = env
-	if key := goKey(env); key != s.goKey || s.engine == nil {
-		s.goKey, s.engine = key, golang.New(env)
+	next := *old
+	s.equip(&next, env)
+	if old.pool != nil {
+		s.closing.Go(func() { _ = old.close() }) // nothing can be done about a program that will not end
 	}
-	s.current.Store(&lineup{engine: s.engine, checkers: []lint.Checker{s.engine, unchecked{}}})
+	next.checkers = slices.Concat([]lint.Checker{next.engine}, next.tools, []lint.Checker{rules.Syntax(), rules.New(nil), unchecked{}})
+	s.current.Store(&next)
 }
 
-// goKey sums up what of an environment decides the Go engine's results, so that it stays warm across the rest.
-func goKey(env []string) string {
-	key := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return strings.HasPrefix(entry, "PATH=") || strings.HasPrefix(entry, "TMPDIR=")
-	})
-	_ = os.Setenv("PATH", lint.Site{Env: env}.Getenv("PATH")) // where go/packages looks for the go command
-	if name, err := exec.LookPath("go"); err == nil {
-		name, _ = filepath.EvalSymlinks(name)
-		key = append(key, name)
+// equip gives a lineup the checkers that depend on the environment.
+func (s *Set) equip(l *lineup, env []string) {
+	l.site = lint.Site{Present: s.present, Cache: s.cache, Env: env}
+	l.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
+		return sandbox.Launcher(env, false)(ctx, p)
 	}
-	return strings.Join(key, "\x00")
+	l.pool = lsp.NewPool(l.site)
+	l.tools = append(l.pool.Checkers(), command.Builtin(l.site)...)
+	if key := goKey(env); key != l.goKey || l.engine == nil {
+		l.goKey, l.engine = key, golang.New(env)
+	}
+	l.engine.SetFallback(l.pool.Gopls())
+}
+
+func (l *lineup) close() error {
+	err := l.pool.Close()
+	for _, c := range l.checkers {
+		if closer, ok := c.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return err
 }
 
 // Concerned names the checkers whose results a change to a file can alter.
@@ -100,9 +123,6 @@ func (s *Set) Named(name string) lint.Checker {
 // Problems says what is wrong with the settings.
 func (s *Set) Problems() []string { return s.current.Load().problems }
 
-// Navigator finds and renames symbols.
-func (s *Set) Navigator() lint.Navigator { return s.current.Load().engine }
-
 // Warm gives the checkers of a file, or with no path all of them, a head start.
 func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
 	for _, c := range s.current.Load().checkers {
@@ -113,4 +133,7 @@ func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
 }
 
 // Close ends the programs that checkers have started.
-func (s *Set) Close() error { return nil }
+func (s *Set) Close() error {
+	defer s.closing.Wait()
+	return s.current.Load().close()
+}
