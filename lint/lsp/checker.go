@@ -1,0 +1,130 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"sync"
+
+	"squiggle/lint"
+)
+
+// A checker is the lint.Checker of one language.
+type checker struct {
+	pool *Pool
+	lang *language
+
+	// mu is held for the whole of a check.
+	mu    sync.Mutex
+	index *index
+	// memos are in order of their last use, the latest first.
+	memos []*memo
+
+	surveying sync.Mutex
+	listings  map[string]listing
+}
+
+// A memo holds the verdicts on one tree. They stand while no file of concern
+// differs, so the present of one step is the earlier version of the next.
+type memo struct {
+	tree     lint.Tree
+	disk     disk
+	verdicts map[question]verdict
+}
+
+// A question is a file, and the server that is asked about it.
+type question struct{ file, key, stamp string }
+
+const maxMemos = 4
+
+func newChecker(p *Pool, l *language) *checker { return &checker{pool: p, lang: l, index: newIndex(l)} }
+
+// Name implements lint.Checker.
+func (c *checker) Name() string { return c.lang.name }
+
+// Concerns implements lint.Checker.
+func (c *checker) Concerns(file string) bool { return c.lang.concerns(file) }
+
+// Check implements lint.Checker.
+func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
+	request.Changed = slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool { return !c.Concerns(file) })
+	request.Targets = slices.DeleteFunc(slices.Clone(request.Targets), func(t lint.Target) bool { return !c.Concerns(t.Path) })
+	if len(request.Changed)+len(request.Targets) == 0 {
+		return lint.Result{}, ctx.Err()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A server reads the disk as it goes, so its answers may be mixed if that moved meanwhile.
+	for tries := 1; ; tries++ {
+		d := c.survey()
+		r := &run{checker: c, ctx: ctx, tree: request.Tree, disk: d, memo: c.recall(request.Tree, d)}
+		result := r.check(request)
+		if len(c.lang.differences(d.tree, c.pool.site.Present())) == 0 {
+			return tidy(result), ctx.Err()
+		}
+		if c.memos = c.memos[1:]; tries == 3 {
+			return tidy(result), ctx.Err()
+		}
+	}
+}
+
+// recall finds or makes the memo of a tree, and puts it first.
+func (c *checker) recall(tree lint.Tree, d disk) *memo {
+	c.memos = slices.DeleteFunc(c.memos, func(m *memo) bool { return !m.disk.sameOutside(d) })
+	m := &memo{tree, d, map[question]verdict{}}
+	if i := slices.IndexFunc(c.memos, func(m *memo) bool { return len(c.lang.differences(m.tree, tree)) == 0 }); i >= 0 {
+		m = c.memos[i]
+		c.memos = slices.Delete(c.memos, i, i+1)
+	}
+	c.memos = slices.Insert(c.memos[:min(len(c.memos), maxMemos-1)], 0, m)
+	return m
+}
+
+// Warm implements lint.Warmer. It has a file's server load the file's project.
+func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
+	if !c.lang.isSource(file) || !c.Concerns(file) || !has(tree, file) {
+		return
+	}
+	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
+	if err != nil || c.pool.running(c.slotKey(r)) {
+		return
+	}
+	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file}}}) // A real check will say what is wrong.
+}
+
+func (c *checker) slotKey(r *recipe) string { return c.lang.name + "\x00" + r.key() }
+
+var errNoLanguage = errors.New("no language server handles this kind of file")
+
+// withServer runs work with the server for a file, which has the file open and
+// shows the source files of tree. Work has the server to itself until it returns.
+func (p *Pool) withServer(ctx context.Context, tree lint.Tree, file string, work func(*server) error) error {
+	for _, c := range p.checkers {
+		if !c.lang.isSource(file) {
+			continue
+		}
+		r, err := c.lang.locate(p.site, tree, path.Dir(file))
+		if err != nil {
+			return err
+		}
+		return c.use(ctx, r, tree, c.survey(), func(s *server) error {
+			if err := s.open(ctx, file); err != nil {
+				return err
+			}
+			return work(s)
+		})
+	}
+	return errNoLanguage
+}
+
+// tidy orders a result and drops repeats.
+func tidy(result lint.Result) lint.Result {
+	lint.Sort(result.Diagnostics)
+	result.Diagnostics = withoutEchoes(slices.Compact(result.Diagnostics))
+	slices.SortStableFunc(result.Skipped, func(a, b lint.Skip) int { return cmp.Compare(a.Path, b.Path) })
+	slices.Sort(result.Notes)
+	result.Notes = slices.Compact(result.Notes)
+	return result
+}

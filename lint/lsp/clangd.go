@@ -1,0 +1,118 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+var cFamily = &language{
+	name: "c",
+	id: byExtension(map[string]string{
+		".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hh": "cpp", ".hpp": "cpp", ".hxx": "cpp",
+		".inc": "cpp", ".inl": "cpp", ".ipp": "cpp", ".tcc": "cpp",
+	}),
+	projects: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
+	locate:   locateClangd,
+	outline:  outlineC,
+	keys:     func(lint.Tree, []string) func(string) []string { return pathKeys },
+	limit:    100,
+	revives:  true,
+}
+
+func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	root, database, info := findCompileCommands(tree.Root(), folder)
+	if info == nil {
+		return nil, errors.New("clangd needs a compile_commands.json; make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
+	}
+	program, ok := site.Find(root, "clangd")
+	if !ok {
+		return nil, errors.New("clangd is not installed; install the system's clangd or llvm package")
+	}
+	return &recipe{
+		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
+		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--log=error"},
+		pull: pullClangd, grade: gradeClangd,
+		// A fragment means nothing by itself. It is checked through the files that include it.
+		covers: func(file string) bool {
+			return !slices.Contains([]string{".inc", ".inl", ".ipp", ".tcc"}, path.Ext(file))
+		},
+	}, nil
+}
+
+// findCompileCommands looks in a folder and those above it, and in their usual build folders.
+func findCompileCommands(workspace, folder string) (root, database string, info os.FileInfo) {
+	for _, root := range upward(folder) {
+		for _, pattern := range []string{"compile_commands.json", "compile_flags.txt", "build*/compile_commands.json", "cmake-build-*/compile_commands.json", "build/*/compile_commands.json", "out/compile_commands.json"} {
+			matches, _ := fs.Glob(os.DirFS(absolute(workspace, root)), pattern)
+			for _, match := range matches {
+				database := absolute(workspace, path.Join(root, match))
+				if info, err := os.Stat(database); err == nil {
+					return root, database, info
+				}
+			}
+		}
+	}
+	return "", "", nil
+}
+
+// pullClangd closes what it can afterwards, since clangd keeps each open file's headers compiled.
+func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
+	a, err := awaitPush(ctx, s, file)
+	if err == nil && s.onDisk(file) {
+		err = s.close(ctx, file)
+	}
+	if err == nil && slices.ContainsFunc(a.items, func(d diagnostic) bool { return d.Code == "fatal_too_many_errors" }) {
+		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
+	}
+	return a, err
+}
+
+// echoPrefix starts clangd's repeat of a header's error at an #include.
+const echoPrefix = "In included file: "
+
+func gradeClangd(d *lint.Diagnostic, _ diagnostic) bool {
+	d.Message = strings.TrimSuffix(strings.TrimSuffix(d.Message, " (fix available)"), " (fixes available)")
+	if (strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")) && !strings.HasPrefix(d.Message, echoPrefix) {
+		d.Kind = lint.Syntax
+	}
+	d.Unused = strings.HasPrefix(d.Code, "-Wunused")
+	// The driver's complaints are about flags that were meant for another compiler.
+	return !strings.HasPrefix(d.Code, "drv_")
+}
+
+// withoutEchoes drops the repeats of errors that are also reported in their own header.
+func withoutEchoes(list []lint.Diagnostic) []lint.Diagnostic {
+	said := map[string]bool{}
+	gist := func(message string) string {
+		first, _, _ := strings.Cut(strings.ToLower(message), ";")
+		return first
+	}
+	for _, d := range list {
+		said[gist(d.Message)] = true
+	}
+	return slices.DeleteFunc(list, func(d lint.Diagnostic) bool {
+		message, echo := strings.CutPrefix(d.Message, echoPrefix)
+		return echo && said[gist(message)]
+	})
+}
+
+var include = regexp.MustCompile(`#[ \t]*(?:include|include_next|import)[ \t]*["<]([^">\n]+)[">]`)
+
+// outlineC lets any folder be on the include path.
+func outlineC(_ string, text []byte) *outline {
+	var keys []string
+	for _, m := range include.FindAllSubmatch(text, -1) {
+		keys = append(keys, leadingFolders.ReplaceAllString(path.Clean(string(m[1])), ""))
+	}
+	return opaque(text, everything, keys)
+}

@@ -1,0 +1,61 @@
+package lsp
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/lint"
+)
+
+// A Server describes a language server that is not built in.
+type Server struct {
+	// Name is the checker's. Language is the protocol's identifier, and by default the Name.
+	Name, Language string
+	// Paths are globs of the files to check; one with no slash matches in any folder.
+	// Roots are the base names of project files: a server runs beside the nearest,
+	// or else at the workspace's root. Command must speak the protocol on its standard streams.
+	Paths, Roots, Command []string
+}
+
+// Custom makes a checker of a user's own server. Nothing is known of the
+// language's imports, so a change to one of its files may affect all the others.
+func (p *Pool) Custom(s Server) lint.Checker {
+	return newChecker(p, &language{
+		name: s.Name, id: s.id, projects: s.Roots, locate: s.locate,
+		outline: func(_ string, text []byte) *outline { return opaque(text, everywhere, nil) },
+		limit:   200, portable: true,
+	})
+}
+
+func (s Server) id(file string) string {
+	matches := func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob, path.Base(file))
+	}
+	if slices.ContainsFunc(s.Paths, matches) {
+		return cmp.Or(s.Language, s.Name)
+	}
+	return ""
+}
+
+func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	if len(s.Command) == 0 {
+		return nil, fmt.Errorf("the server %s has no command", s.Name)
+	}
+	project, _ := lint.Nearest(tree, folder, s.Roots...)
+	root, program := path.Dir(project.Path), s.Command[0]
+	if !strings.ContainsAny(program, `/\`) {
+		program, _ = site.Find(root, program)
+	} else if !filepath.IsAbs(program) {
+		program = absolute(tree.Root(), program)
+	}
+	if !exists(program) {
+		return nil, fmt.Errorf("%s is not installed; install it, or correct the command of the server %s", s.Command[0], s.Name)
+	}
+	return &recipe{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
+}

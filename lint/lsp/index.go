@@ -1,0 +1,141 @@
+package lsp
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"squiggle/lint"
+)
+
+type fileSet map[string]bool
+
+func setOf(files []string) fileSet {
+	set := fileSet{}
+	for _, file := range files {
+		set[file] = true
+	}
+	return set
+}
+
+func (s fileSet) has(file string) bool { return s[file] }
+
+func (s fileSet) sorted() []string { return slices.Sorted(maps.Keys(s)) }
+
+// An index knows who imports what in one tree, and moves from tree to tree at the cost of their difference.
+type index struct {
+	lang *language
+	tree lint.Tree
+
+	outlines  map[string]*outline
+	importers map[string]fileSet
+	configs   fileSet
+	keys      func(file string) []string
+	// modules has the names of all source files and their folders, in any tree so far.
+	modules map[string]bool
+}
+
+func newIndex(l *language) *index {
+	return &index{lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{}, configs: fileSet{}, modules: map[string]bool{}}
+}
+
+// move makes this the index of a tree.
+func (x *index) move(tree lint.Tree) {
+	var files []string
+	if x.tree != nil {
+		files = x.lang.differences(x.tree, tree)
+	} else {
+		for _, folder := range tree.Folders() {
+			for _, f := range tree.List(folder) {
+				if x.lang.concerns(f.Path) {
+					files = append(files, f.Path)
+				}
+			}
+		}
+	}
+	x.tree = tree
+	for _, file := range files {
+		if x.lang.isSource(file) {
+			x.update(file)
+			continue
+		}
+		x.keys = nil
+		delete(x.configs, file)
+		if settings, _ := x.lang.settingsIn(tree, file); settings != "" {
+			x.configs[file] = true
+		}
+	}
+}
+
+func (x *index) update(file string) {
+	if old := x.outlines[file]; old != nil {
+		for _, b := range old.imports {
+			delete(x.importers[b.key], file)
+		}
+		delete(x.outlines, file)
+	}
+	if !has(x.tree, file) {
+		return
+	}
+	x.outlines[file] = x.outlineIn(x.tree, file)
+	for _, b := range x.outlines[file].imports {
+		if x.importers[b.key] == nil {
+			x.importers[b.key] = fileSet{}
+		}
+		x.importers[b.key][file] = true
+	}
+	for _, name := range upward(stem(file)) {
+		x.modules[path.Base(name)] = true
+	}
+}
+
+// outlineIn reads a file's outline. What is absent, unreadable or no source has an empty one.
+func (x *index) outlineIn(tree lint.Tree, file string) *outline {
+	if x.lang.isSource(file) {
+		if text, err := tree.Read(file); err == nil {
+			return x.lang.outline(file, text)
+		}
+	}
+	return &outline{}
+}
+
+func (x *index) outlineOf(file string) *outline {
+	if o := x.outlines[file]; o != nil {
+		return o
+	}
+	return x.outlineIn(x.tree, file)
+}
+
+func (x *index) keysOf(file string) []string {
+	if x.lang.keys == nil {
+		return nil
+	}
+	if x.keys == nil {
+		x.keys = x.lang.keys(x.tree, x.configs.sorted())
+	}
+	return x.keys(file)
+}
+
+// governed lists the source files that a configuration applies to. One that is
+// not the project file of some sources may be extended by any other.
+func (x *index) governed(config string) []string {
+	all := slices.Collect(maps.Keys(x.outlines))
+	if !x.lang.isProject(config) {
+		return all
+	}
+	own := slices.DeleteFunc(slices.Clone(all), func(file string) bool { return !within(path.Dir(config), file) })
+	if len(own) == 0 {
+		return all
+	}
+	return own
+}
+
+// foreign reports whether a diagnostic only says that a dependency is missing
+// from an environment that we did not find.
+func (x *index) foreign(r *recipe, d lint.Diagnostic) bool {
+	if r.blind == "" {
+		return false
+	}
+	module := r.unresolved(d)
+	return module != "" && !x.modules[module]
+}

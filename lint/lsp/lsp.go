@@ -1,0 +1,97 @@
+// Package lsp checks code through language servers, and keeps them warm.
+//
+// A checker stores no baseline. For each request it works out which files a
+// change can affect (index.go, spread.go), makes a server see the requested
+// tree (server.go), and pulls the diagnostics of those files (pull.go). A tree
+// that differs from the disk in ways that documents in memory cannot express
+// is checked in a scratch copy (mirror.go).
+//
+// All that is particular to a language is in its entry of the table below.
+package lsp
+
+import (
+	"path"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// languages is the table of built-in checkers.
+var languages = []*language{typescript, python, cFamily}
+
+// A language says which files a checker covers, how they depend on each other,
+// and which server checks them.
+type language struct {
+	name string
+	// id gives the protocol's identifier for a source file, or "" for any other file.
+	id func(file string) string
+	// projects are the base names of the files that configure the folder they are in.
+	projects []string
+	// input, if set, reports whether a file that is neither source nor project file may matter.
+	input func(file string) bool
+	// settings, if set, gives the part of a project file or input that configures
+	// the server, or an error if it is malformed. By default that is all of it.
+	settings func(file string, text []byte) (string, error)
+	// locate says how to run the server for a folder. An error is a General skip's reason.
+	locate func(site lint.Site, tree lint.Tree, folder string) (*recipe, error)
+	// installed, if set, lists the files and folders that change when
+	// dependencies are installed for the project in a folder, which is absolute.
+	installed func(site lint.Site, dir string) []string
+
+	// outline says what a source file declares and imports.
+	outline func(file string, text []byte) *outline
+	// keys, if set, makes a function that gives the keys by which a file can be imported.
+	keys func(tree lint.Tree, configs []string) func(file string) []string
+	// limit, if not zero, is the most dependents that one check examines.
+	limit int
+
+	// blank is the text that stands for an absent file.
+	blank string
+	// revives is set if the server finds a file that exists only in memory.
+	revives bool
+	// portable is set if a project means the same in a copy of its folder.
+	portable bool
+}
+
+func (l *language) isSource(file string) bool { return l.id(file) != "" }
+
+func (l *language) isProject(file string) bool { return slices.Contains(l.projects, path.Base(file)) }
+
+func (l *language) concerns(file string) bool {
+	return !isVendored(file) && (l.isSource(file) || l.isProject(file) || l.input != nil && l.input(file))
+}
+
+// settingsIn gives what a file of a tree configures, which for most is nothing.
+func (l *language) settingsIn(tree lint.Tree, file string) (string, error) {
+	if l.isSource(file) {
+		return "", nil
+	}
+	if _, ok := lint.Lookup(tree, file); !ok {
+		return "", nil
+	}
+	text, err := tree.Read(file)
+	if err != nil {
+		return "", err
+	}
+	if l.settings == nil {
+		return "=" + string(text), nil
+	}
+	return l.settings(file, text)
+}
+
+// reconfigures reports whether a file configures the server differently in two trees.
+func (l *language) reconfigures(a, b lint.Tree, file string) bool {
+	x, errA := l.settingsIn(a, file)
+	y, errB := l.settingsIn(b, file)
+	return x != y || (errA == nil) != (errB == nil)
+}
+
+// differences lists the files of concern in which two trees differ.
+func (l *language) differences(a, b lint.Tree) []string {
+	return slices.DeleteFunc(lint.Diff(a, b), func(file string) bool { return !l.concerns(file) })
+}
+
+// byExtension makes a language's id function from a table.
+func byExtension(ids map[string]string) func(string) string {
+	return func(file string) string { return ids[path.Ext(file)] }
+}

@@ -1,0 +1,84 @@
+package lsp
+
+import (
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// isVendored reports whether a file is in a folder of installed dependencies, ignored or not.
+func isVendored(file string) bool {
+	for part := range strings.SplitSeq(file, "/") {
+		switch part {
+		case "node_modules", ".venv", "site-packages", "__pycache__":
+			return true
+		}
+	}
+	return false
+}
+
+func has(tree lint.Tree, file string) bool {
+	_, ok := lint.Lookup(tree, file)
+	return ok
+}
+
+func isProjectFolder(tree lint.Tree, folder string) bool {
+	_, ok := slices.BinarySearch(tree.Folders(), folder)
+	return ok
+}
+
+func within(folder, file string) bool { return folder == "." || strings.HasPrefix(file, folder+"/") }
+
+func absolute(root, file string) string { return filepath.Join(root, filepath.FromSlash(file)) }
+
+// relative gives the workspace path of an absolute one, if it is under root.
+func relative(root, name string) (string, bool) {
+	rel, err := filepath.Rel(root, name)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// upward lists a folder of the workspace and those above it, ending with the root.
+func upward(folder string) []string {
+	list := []string{folder}
+	for folder != path.Dir(folder) {
+		folder = path.Dir(folder)
+		list = append(list, folder)
+	}
+	return list
+}
+
+// suffixes gives a/b/c, b/c and c for a/b/c.
+func suffixes(name string) (list []string) {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		list = append(list, name)
+	}
+	return list
+}
+
+func fileURI(name string) string {
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}
+	return u.String()
+}
+
+// uriPath gives the absolute path that a URI names, or "" if it names no file.
+func uriPath(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" {
+		return ""
+	}
+	name := filepath.FromSlash(u.Path)
+	if drive := filepath.VolumeName(strings.TrimPrefix(u.Path, "/")); drive != "" {
+		return strings.ToUpper(drive) + name[1+len(drive):]
+	}
+	return name
+}

@@ -1,0 +1,195 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"squiggle/lint"
+)
+
+// A Pool runs the language servers of one workspace. It is safe for concurrent use.
+type Pool struct {
+	site     lint.Site
+	checkers []*checker
+	gopls    *checker
+	limits
+
+	// life ends with Close, and takes every process with it.
+	life context.Context
+	end  context.CancelFunc
+
+	mu    sync.Mutex
+	slots map[string]*slot
+	// scratch is read-locked while a server runs that is in no slot.
+	scratch sync.RWMutex
+}
+
+type limits struct {
+	// servers and memory, in bytes, bound the servers that are kept between checks.
+	servers int
+	memory  int64
+	// patience is the longest wait for one answer, and idle that for a server's next use.
+	patience, idle time.Duration
+	// backOff is the pause after a second failure in a row. It doubles with each further one.
+	backOff time.Duration
+}
+
+// A slot is the place of one server, running or not.
+type slot struct {
+	// used is guarded by the pool's lock, and the rest by the slot's.
+	used time.Time
+
+	mu       sync.Mutex
+	server   *server
+	reaper   *time.Timer
+	failures int
+	failure  error
+	retryAt  time.Time
+}
+
+// NewPool makes a pool, which starts each server when it is first needed.
+func NewPool(site lint.Site) *Pool {
+	p := &Pool{site: site, slots: map[string]*slot{}}
+	p.limits = limits{servers: 6, memory: 6 << 30, patience: 2 * time.Minute, idle: 15 * time.Minute, backOff: 2 * time.Second}
+	p.life, p.end = context.WithCancel(context.Background())
+	for _, l := range languages {
+		p.checkers = append(p.checkers, newChecker(p, l))
+	}
+	p.gopls = newChecker(p, golang)
+	return p
+}
+
+// Checkers gives a checker for each built-in language. They are also lint.Warmers.
+func (p *Pool) Checkers() []lint.Checker {
+	list := make([]lint.Checker, len(p.checkers))
+	for i, c := range p.checkers {
+		list[i] = c
+	}
+	return list
+}
+
+// Gopls gives a checker of Go files that finds no dependents, so it is of use only with Targets.
+func (p *Pool) Gopls() lint.Checker { return p.gopls }
+
+// Close ends all servers and waits for them.
+func (p *Pool) Close() error {
+	p.end()
+	for _, s := range p.byRecency() {
+		s.mu.Lock()
+		s.empty()
+		s.mu.Unlock()
+	}
+	p.scratch.Lock()
+	defer p.scratch.Unlock()
+	return nil
+}
+
+// use runs work with a recipe's server, which is work's alone and shows tree while d is on disk.
+func (c *checker) use(ctx context.Context, r *recipe, tree lint.Tree, d disk, work func(*server) error) error {
+	p := c.pool
+	s := p.slot(c.slotKey(r))
+	defer p.trim()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.server != nil && (!s.server.alive() || s.server.outdated(r, d)) {
+		s.empty()
+	}
+	var err error
+	if s.server == nil {
+		if time.Now().Before(s.retryAt) {
+			return fmt.Errorf("%w; it keeps failing, and will be started again later", s.failure)
+		}
+		s.server, err = p.start(ctx, c.lang, r, d.tree.Root(), d)
+	}
+	if err == nil {
+		if err = s.server.show(ctx, tree, d); err == nil {
+			err = work(s.server)
+		}
+	}
+	p.settle(s, err)
+	return err
+}
+
+func (p *Pool) slot(key string) *slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.slots[key] == nil {
+		p.slots[key] = &slot{}
+	}
+	p.slots[key].used = time.Now()
+	return p.slots[key]
+}
+
+// running reports whether a slot's server is up, or busy starting.
+func (p *Pool) running(key string) bool {
+	s := p.slot(key)
+	if !s.mu.TryLock() {
+		return true
+	}
+	defer s.mu.Unlock()
+	return s.server != nil
+}
+
+// settle records how a use of a slot ended.
+func (p *Pool) settle(s *slot, err error) {
+	if err != nil && (s.server == nil || !s.server.alive()) {
+		s.empty()
+		if s.failures++; s.failures > 1 {
+			s.failure, s.retryAt = err, time.Now().Add(p.backOff<<min(s.failures-2, 7))
+		}
+		return
+	}
+	if s.failures = 0; s.reaper == nil {
+		s.reaper = time.AfterFunc(p.idle, s.retire)
+	}
+	s.reaper.Reset(p.idle)
+}
+
+// empty stops a slot's server. The caller holds the slot's lock.
+func (s *slot) empty() {
+	if s.reaper != nil {
+		s.reaper.Stop()
+	}
+	if s.server != nil {
+		s.server.stop()
+		s.server = nil
+	}
+}
+
+// retire stops a slot's server unless it is in use.
+func (s *slot) retire() {
+	if s.mu.TryLock() {
+		defer s.mu.Unlock()
+		s.empty()
+	}
+}
+
+func (p *Pool) byRecency() []*slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.SortedFunc(maps.Values(p.slots), func(a, b *slot) int { return b.used.Compare(a.used) })
+}
+
+// trim stops the least recently used servers that are beyond the limits.
+func (p *Pool) trim() {
+	count, memory := 0, int64(0)
+	for _, s := range p.byRecency() {
+		if !s.mu.TryLock() {
+			count++
+			continue
+		}
+		if s.server != nil {
+			size := resident(s.server.pid)
+			if count < p.servers && memory+size <= p.memory {
+				count, memory = count+1, memory+size
+			} else {
+				s.empty()
+			}
+		}
+		s.mu.Unlock()
+	}
+}

@@ -1,0 +1,122 @@
+package lsp
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+
+	"squiggle/lint"
+)
+
+// A pythonProject is a root, and the scope of each tool that is configured there.
+type pythonProject struct {
+	root        string
+	pyright, ty *scope
+}
+
+// A scope is the files that a tool is set to check. Its patterns are relative to root.
+type scope struct {
+	root             string
+	Include, Exclude []string
+}
+
+type tyConfig struct{ Src scope }
+
+// findPythonProject prefers a folder that configures a checker to a nearer one
+// that is only a package, as the members of a workspace are.
+func findPythonProject(tree lint.Tree, folder string) pythonProject {
+	for _, above := range upward(folder) {
+		if p := readPythonProject(tree, above); p.pyright != nil || p.ty != nil {
+			return p
+		}
+	}
+	nearest, _ := lint.Nearest(tree, folder, append([]string{"setup.py"}, pythonProjects...)...)
+	root := path.Dir(nearest.Path)
+	// A module that happens to be called setup.py marks no project.
+	for root != "." && has(tree, path.Join(root, "__init__.py")) {
+		root = path.Dir(root)
+	}
+	return pythonProject{root: root}
+}
+
+// readPythonProject takes a malformed file to configure nothing; the server says the rest.
+func readPythonProject(tree lint.Tree, folder string) pythonProject {
+	read := func(name string) []byte {
+		text, _ := tree.Read(path.Join(folder, name))
+		return bytes.TrimPrefix(text, byteOrderMark)
+	}
+	var shared struct {
+		Tool struct {
+			Pyright *scope
+			Ty      *tyConfig
+		}
+	}
+	_ = toml.Unmarshal(read("pyproject.toml"), &shared)
+	p, ty := pythonProject{root: folder, pyright: shared.Tool.Pyright}, shared.Tool.Ty
+	if has(tree, path.Join(folder, "pyrightconfig.json")) {
+		p.pyright = &scope{}
+		_ = decodeLoosely(read("pyrightconfig.json"), p.pyright)
+	}
+	if has(tree, path.Join(folder, "ty.toml")) {
+		ty = &tyConfig{}
+		_ = toml.Unmarshal(read("ty.toml"), ty)
+	}
+	if ty != nil {
+		p.ty = &ty.Src
+	}
+	return p
+}
+
+// orDefault completes a scope, which may be nil.
+func (s *scope) orDefault(root string) scope {
+	whole := scope{root, []string{"."}, []string{"**/.*", "venv"}}
+	if s != nil && len(s.Include) > 0 {
+		whole.Include = s.Include
+	}
+	if s != nil {
+		whole.Exclude = append(whole.Exclude, s.Exclude...)
+	}
+	return whole
+}
+
+// covers is needed because servers check whatever is opened, in scope or not.
+func (s scope) covers(file string) bool {
+	if !within(s.root, file) {
+		return false
+	}
+	names := upward(strings.TrimPrefix(file, s.root+"/"))
+	matches := func(pattern string) bool {
+		pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
+		return pattern == "." || slices.ContainsFunc(names, func(name string) bool { return name != "." && doublestar.MatchUnvalidated(pattern, name) })
+	}
+	return slices.ContainsFunc(s.Include, matches) && !slices.ContainsFunc(s.Exclude, matches)
+}
+
+// pythonSettings leaves out the parts of a project file that are for other tools.
+func pythonSettings(file string, text []byte) (string, error) {
+	var parts struct {
+		Project struct {
+			RequiresPython string `toml:"requires-python"`
+		}
+		// Tool's tables are only compared, so their shape is of no interest.
+		Tool struct{ Pyright, Ty any }
+	}
+	switch path.Base(file) {
+	case "pyproject.toml":
+		if err := toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &parts); err != nil {
+			return "", err
+		}
+		text, err := json.Marshal(parts)
+		return string(text), err
+	case "pyrightconfig.json":
+		return "=" + string(text), decodeLoosely(text, &scope{})
+	case "ty.toml":
+		return "=" + string(text), toml.Unmarshal(text, &tyConfig{})
+	}
+	return "=", nil
+}

@@ -1,0 +1,185 @@
+package lsp
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+var python = &language{
+	name:      "python",
+	id:        byExtension(map[string]string{".py": "python", ".pyi": "python"}),
+	projects:  pythonProjects,
+	settings:  pythonSettings,
+	locate:    locatePython,
+	installed: installedPackages,
+	outline:   outlinePython,
+	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
+	portable:  true,
+}
+
+var pythonProjects = []string{"pyrightconfig.json", "ty.toml", "pyproject.toml", "setup.cfg"}
+
+func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	project := findPythonProject(tree, folder)
+	pyright, hasPyright := site.Find(project.root, "pyright-langserver")
+	ty, hasTy := site.Find(project.root, "ty")
+	env := findEnvironment(site, tree.Root(), folder)
+	var r *recipe
+	switch {
+	case hasTy && (!hasPyright || project.ty != nil && project.pyright == nil):
+		r = tyRecipe(ty, project, env)
+	case hasPyright:
+		r = pyrightRecipe(pyright, project, env)
+	default:
+		return nil, errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
+	}
+	r.root, r.variant, r.pull = project.root, env, pullDocument
+	r.relocate = func(r *recipe, from, to string) { r.env = append(slices.Clip(r.env), editablePath(env, from, to)...) }
+	if env == "" {
+		r.blind = "no Python environment was found, so imports of other people's packages are not checked; create .venv, or activate an environment before starting the agent"
+		r.unresolved = unresolvedImport
+	}
+	return r, nil
+}
+
+func pyrightRecipe(program string, project pythonProject, env string) *recipe {
+	settings := `{"analysis": {"autoSearchPaths": true, "diagnosticMode": "openFilesOnly"}`
+	if env != "" {
+		settings += `, "pythonPath": ` + quote(interpreter(env))
+	}
+	scope := project.pyright.orDefault(project.root)
+	return &recipe{
+		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
+		grade: gradePyright, covers: scope.covers, hears: scope.covers,
+	}
+}
+
+func tyRecipe(program string, project pythonProject, env string) *recipe {
+	r := &recipe{tool: "ty", argv: []string{program, "server"}, grade: gradeTy, covers: project.ty.orDefault(project.root).covers}
+	r.hears = func(file string) bool { return within(project.root, file) }
+	if env != "" {
+		r.env = []string{"VIRTUAL_ENV=" + env}
+	}
+	return r
+}
+
+// findEnvironment gives the project's own environment, or else the active one, or "".
+func findEnvironment(site lint.Site, root, folder string) string {
+	var places []string
+	for _, above := range upward(folder) {
+		places = append(places, ownEnvironments(absolute(root, above))...)
+	}
+	for _, env := range append(places, activeEnvironments(site)...) {
+		if exists(interpreter(env)) {
+			return env
+		}
+	}
+	return ""
+}
+
+func ownEnvironments(dir string) []string {
+	return []string{filepath.Join(dir, ".venv"), filepath.Join(dir, "venv")}
+}
+
+// activeEnvironments leaves out conda's base, which is active whatever the project.
+func activeEnvironments(site lint.Site) (list []string) {
+	if env := site.Getenv("VIRTUAL_ENV"); env != "" {
+		list = append(list, env)
+	}
+	if env := site.Getenv("CONDA_PREFIX"); env != "" && !exists(filepath.Join(env, "condabin")) {
+		list = append(list, env)
+	}
+	return list
+}
+
+func interpreter(env string) string {
+	if windows := filepath.Join(env, "Scripts", "python.exe"); exists(windows) {
+		return windows
+	}
+	return filepath.Join(env, "bin", "python")
+}
+
+func sitePackages(env string) []string {
+	list := []string{filepath.Join(env, "Lib", "site-packages")}
+	versions, _ := os.ReadDir(filepath.Join(env, "lib"))
+	for _, version := range versions {
+		if strings.HasPrefix(version.Name(), "py") {
+			list = append(list, filepath.Join(env, "lib", version.Name(), "site-packages"))
+		}
+	}
+	return list
+}
+
+func installedPackages(site lint.Site, dir string) (list []string) {
+	envs := ownEnvironments(dir)
+	if dir == site.Present().Root() {
+		envs = append(envs, activeEnvironments(site)...)
+	}
+	for _, env := range envs {
+		list = append(list, sitePackages(env)...)
+	}
+	return list
+}
+
+// editablePath makes the packages that are installed from a workspace come from its copy.
+func editablePath(env, from, to string) []string {
+	if env == "" {
+		return nil
+	}
+	var dirs []string
+	for _, packages := range sitePackages(env) {
+		entries, _ := os.ReadDir(packages)
+		for _, e := range entries {
+			if path.Ext(e.Name()) != ".pth" {
+				continue
+			}
+			text, _ := os.ReadFile(filepath.Join(packages, e.Name()))
+			for line := range strings.Lines(string(text)) {
+				if inside, ok := relative(from, strings.TrimSpace(line)); ok {
+					dirs = append(dirs, absolute(to, inside))
+				}
+			}
+		}
+	}
+	if dirs == nil {
+		return nil
+	}
+	return []string{"PYTHONPATH=" + strings.Join(dirs, string(filepath.ListSeparator))}
+}
+
+// Pyright names no rule for its parser's errors, nor for a few of its checker's.
+var pyrightSyntax = regexp.MustCompile(`(?i)^(expected (expression|indented|"[^"]+"|[a-z ]*name|pattern|function|newline)|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|statements must|try statement|position-?al argument cannot)|was not closed|unterminated`)
+
+func gradePyright(d *lint.Diagnostic, _ diagnostic) bool {
+	if d.Code == "" {
+		if d.Code = "error"; pyrightSyntax.MatchString(d.Message) {
+			d.Kind, d.Code = lint.Syntax, "syntax"
+		}
+	}
+	d.Unused = slices.Contains([]string{"reportUnusedImport", "reportUnusedVariable", "reportUnusedFunction", "reportUnusedClass"}, d.Code)
+	return true
+}
+
+func gradeTy(d *lint.Diagnostic, _ diagnostic) bool {
+	if d.Code == "invalid-syntax" {
+		d.Kind = lint.Syntax
+	}
+	return true
+}
+
+var unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)([^.\"`]+)")
+
+// unresolvedImport gives the top-level package of an absolute import that was not found.
+func unresolvedImport(d lint.Diagnostic) string {
+	if m := unresolvedName.FindStringSubmatch(d.Message); m != nil && (d.Code == "reportMissingImports" || d.Code == "unresolved-import") {
+		return m[1]
+	}
+	return ""
+}

@@ -1,0 +1,147 @@
+package lsp
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// lexPython is the lexer of Python. A comment that gives a type is a token.
+func lexPython(text string, _ token) (int, bool) {
+	switch {
+	case text[0] == '#':
+		return lineLength(text), strings.HasPrefix(text, "# type:")
+	case strings.HasPrefix(text, `"""`), strings.HasPrefix(text, "'''"):
+		return quoted(text, text[:3]), true
+	case text[0] == '"' || text[0] == '\'':
+		return quoted(text, text[:1]), true
+	case text[0] == '\\' && strings.TrimSpace(text[1:lineLength(text)]) == "":
+		return min(lineLength(text)+1, len(text)), false
+	case len(text) > 1 && slices.Contains([]string{"->", "==", "!=", "<=", ">="}, text[:2]):
+		return 2, true
+	}
+	return wordOrMark(text), true
+}
+
+var anyImport = regexp.MustCompile(`(?m)^[ \t]*(?:from\s+[\w.]+\s+import\s*\([^)]*\)|(?:from|import)\s[^\n(\[{]*)`)
+
+func outlinePython(file string, text []byte) *outline {
+	list, ok := tokenize(string(bytes.TrimPrefix(text, byteOrderMark)), lexPython)
+	if !ok {
+		list, _ = tokenize(string(bytes.Join(anyImport.FindAll(text, -1), []byte("\n"))), lexPython)
+		var keys []string
+		for _, b := range pythonImports(file, logicalLines(list)) {
+			keys = append(keys, b.key)
+		}
+		return opaque(text, everything, keys)
+	}
+	lines := logicalLines(list)
+	o := &outline{imports: pythonImports(file, lines)}
+	for len(lines) > 0 {
+		n := 1
+		for n < len(lines) && (lines[n][0].indent > 0 || lines[n-1][0].text == "@" || lines[n][0].in("else elif except finally")) {
+			n++
+		}
+		if !lines[0][0].in("import from") || lines[0].contains(";") {
+			o.decls = append(o.decls, pythonDecl(lines[:n]))
+		}
+		lines = lines[n:]
+	}
+	return o
+}
+
+// logicalLines joins the lines within brackets, and drops docstrings.
+func logicalLines(list tokens) (lines []tokens) {
+	for start := 0; start < len(list); {
+		end := list.after(start)
+		for end < len(list) && list[end].indent < 0 {
+			end = list.after(end)
+		}
+		if end > start+1 || !list[start].isString() {
+			lines = append(lines, list[start:end])
+		}
+		start = end
+	}
+	return lines
+}
+
+// pythonDecl outlines a top-level statement with its block.
+func pythonDecl(lines []tokens) decl {
+	var text strings.Builder
+	for i := 0; i < len(lines); i++ {
+		text.WriteString(strconv.Itoa(lines[i][0].indent) + " " + lines[i].String())
+		end := i + 1
+		for end < len(lines) && lines[end][0].indent > lines[i][0].indent {
+			end++
+		}
+		if isSealed(lines[i], lines[i+1:end]) {
+			i = end - 1
+		}
+	}
+	d := newDecl(text.String())
+	head := lines[max(slices.IndexFunc(lines, func(line tokens) bool { return line[0].text != "@" }), 0)]
+	switch {
+	case head[0].in("def class") && !slices.Contains(d.uses, "global"):
+		d.names = []string{head.at(1).text}
+	case head[0].text == "async" && !slices.Contains(d.uses, "global"):
+		d.names = []string{head.at(2).text}
+	case len(lines) == 1 && head.at(1).text == ":":
+		d.names = []string{head[0].text}
+	case len(lines) == 1 && lastAssignment(head) > 0:
+		d.names = words(head[:lastAssignment(head)].String())
+	default:
+		// Any other statement may bind or narrow each name in it, or make the rest unreachable.
+		d.names = d.uses
+		if !strings.Contains(head.String(), "__name__ ==") {
+			d.edited = []string{everything}
+		}
+	}
+	if slices.Contains(d.names, "__all__") || slices.Contains(d.names, "__getattr__") {
+		d.edited = []string{everything}
+	}
+	if slices.Contains(d.names, "__getattr__") {
+		d.names = []string{everything}
+	}
+	return d
+}
+
+// isSealed reports whether a block is the body of a function that its callers
+// cannot see into: it states its result, and is neither a stub nor a generator,
+// and declares no attribute or global.
+func isSealed(head tokens, body []tokens) bool {
+	if !head[0].in("def async") || !head.contains("->") || len(body) == 0 || len(body) == 1 && body[0][0].in(". pass raise") {
+		return false
+	}
+	open := slices.IndexFunc(head, func(t token) bool { return t.text == "(" })
+	receiver := head.at(open + 1).text
+	isMethod := head[0].indent > 0
+	return !slices.ContainsFunc(body, func(line tokens) bool {
+		return line.contains("yield") || line.contains("global") || isMethod && setsAttribute(line, receiver)
+	})
+}
+
+// setsAttribute reports whether a line may declare an attribute of a method's receiver.
+func setsAttribute(line tokens, receiver string) bool {
+	end := lastAssignment(line)
+	for i, t := range line {
+		if t.text != receiver || line.at(i+1).text != "." || line.at(i+3).in(". [ (") {
+			continue
+		}
+		if i < end || i == 0 && line.at(3).text == ":" || line.at(i-1).in("as for") {
+			return true
+		}
+	}
+	return false
+}
+
+// lastAssignment gives the index of a line's last = outside brackets, or 0.
+func lastAssignment(line tokens) (at int) {
+	for i := 0; i < len(line); i = line.after(i) {
+		if line[i].text == "=" {
+			at = i
+		}
+	}
+	return at
+}

@@ -1,0 +1,55 @@
+package lsp
+
+import (
+	"context"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A recipe says how to run one server and how to read its answers.
+type recipe struct {
+	// tool names the server in messages.
+	tool string
+	// root is the folder of the workspace that it serves.
+	root     string
+	argv     []string
+	env      []string
+	writable []string
+	// options are its initialization options, and settings its configuration by section, all as JSON.
+	options  string
+	settings map[string]string
+	// variant tells apart the servers of one root and command.
+	variant string
+	// stamp is whatever else the server reads only as it starts.
+	stamp string
+	// blind, if not empty, says that the project's dependencies were not found.
+	// Then unresolved gives the name of the module that a diagnostic cannot find, if it is one such.
+	blind      string
+	unresolved func(lint.Diagnostic) string
+
+	// pull gets a file's diagnostics in the tree that the server is showing.
+	pull func(ctx context.Context, s *server, file string) (answer, error)
+	// grade, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
+	grade func(d *lint.Diagnostic, raw diagnostic) bool
+	// covers, if set, reports whether the project's configuration has a file checked.
+	covers func(file string) bool
+	// hears, if set, reports whether the server acts at once on news of a file on disk.
+	hears func(file string) bool
+	// refresh, if set, follows such news. Moved says that files came or went.
+	refresh func(ctx context.Context, s *server, moved bool) error
+	// relocate, if set, adapts the recipe to a copy of the workspace.
+	relocate func(r *recipe, from, to string)
+}
+
+// key is the same for recipes that one process can serve.
+func (r *recipe) key() string {
+	return strings.Join(append([]string{r.root, r.variant, r.options}, r.argv...), "\x00")
+}
+
+// An answer is what a server says of one file.
+type answer struct {
+	items []diagnostic
+	// loose is set if the file is in no project, so that only its syntax can be judged.
+	loose bool
+}

@@ -1,0 +1,215 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"squiggle/lint"
+)
+
+// A run is the work on one request. Each file ends with a verdict or a skip.
+type run struct {
+	*checker
+	ctx  context.Context
+	tree lint.Tree
+	disk disk
+	memo *memo
+
+	places   map[string]place
+	verdicts map[string]verdict
+	skips    map[string]lint.Skip
+	// unshown, once it is worked out, has the files that a server cannot judge while the disk differs.
+	unshown fileSet
+}
+
+// A place is the outcome of locating a folder's server.
+type place struct {
+	recipe *recipe
+	err    error
+}
+
+// check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
+func (r *run) check(request lint.Request) lint.Result {
+	r.places, r.verdicts, r.skips = map[string]place{}, map[string]verdict{}, map[string]lint.Skip{}
+	named, wanted := setOf(request.Changed), fileSet{}
+	if len(request.Changed) > 0 {
+		r.index.move(request.Base)
+	}
+	r.index.move(r.tree)
+	if len(request.Changed) > 0 {
+		wanted = r.bound(r.index.affected(request.Base, request.Changed), request)
+	}
+	for _, t := range request.Targets {
+		// A target of one line is of interest for another file's sake; its old faults hide nothing.
+		if wanted[t.Path] = true; t.Line == 0 {
+			named[t.Path] = true
+		}
+	}
+	maps.Copy(wanted, named)
+
+	for _, file := range named.sorted() {
+		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
+			r.hide(wanted, lint.Skip{Reason: fmt.Sprintf("an error in %s is in the way", file), Behind: file, Retry: true})
+		}
+	}
+	r.examine(named)
+	for _, file := range named.sorted() {
+		if v := r.verdicts[file]; v.broken() {
+			r.hide(wanted, behind(v.errors[0], true))
+		}
+	}
+	r.examine(wanted)
+	return r.result()
+}
+
+// bound skips the dependents beyond the language's limit, keeping those beside a changed file.
+func (r *run) bound(affected fileSet, request lint.Request) fileSet {
+	if r.lang.limit == 0 {
+		return affected
+	}
+	near, asked := fileSet{}, setOf(request.Changed)
+	for _, file := range request.Changed {
+		near[path.Dir(file)] = true
+	}
+	for _, t := range request.Targets {
+		asked[t.Path] = true
+	}
+	var first, rest []string
+	for _, file := range affected.sorted() {
+		if near[path.Dir(file)] && !asked[file] {
+			first = append(first, file)
+		} else if !asked[file] {
+			rest = append(rest, file)
+		}
+	}
+	all := append(first, rest...)
+	for _, file := range all[min(len(all), r.lang.limit):] {
+		r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name), General: true}
+		delete(affected, file)
+	}
+	return affected
+}
+
+func behind(fault lint.Diagnostic, retry bool) lint.Skip {
+	return lint.Skip{Reason: fmt.Sprintf("an error at %s:%d:%d is in the way", fault.Path, fault.Line, fault.Col), Behind: fault.Path, Retry: retry}
+}
+
+// hide skips the wanted files that depend on a broken one. Their own syntax errors stand.
+func (r *run) hide(wanted fileSet, skip lint.Skip) {
+	for file := range r.index.dependents(skip.Behind) {
+		if _, skipped := r.skips[file]; !wanted[file] || !r.lang.isSource(file) || skipped {
+			continue
+		}
+		if v := r.verdicts[file]; !v.broken() {
+			delete(r.verdicts, file)
+			r.skips[file] = skip
+		} else if file == skip.Behind {
+			r.skips[file] = skip
+		}
+	}
+}
+
+// examine settles those of some files that are not yet settled, a server at a time.
+func (r *run) examine(files fileSet) {
+	batches := map[string][]string{}
+	for _, file := range files.sorted() {
+		_, skipped := r.skips[file]
+		if _, judged := r.verdicts[file]; skipped || judged || !r.lang.isSource(file) || !has(r.tree, file) {
+			continue
+		}
+		at := r.place(file)
+		if at.err != nil {
+			r.skips[file] = lint.Skip{Reason: at.err.Error(), General: true}
+		} else if v, ok := r.memo.verdicts[r.question(file)]; ok || at.recipe.covers != nil && !at.recipe.covers(file) {
+			r.verdicts[file] = v
+		} else {
+			batches[at.recipe.key()] = append(batches[at.recipe.key()], file)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(batches)) {
+		r.ask(r.place(batches[key][0]).recipe, batches[key])
+	}
+}
+
+func (r *run) place(file string) place {
+	at, ok := r.places[path.Dir(file)]
+	if !ok {
+		at.recipe, at.err = r.lang.locate(r.pool.site, r.tree, path.Dir(file))
+		r.places[path.Dir(file)] = at
+	}
+	return at
+}
+
+func (r *run) question(file string) question {
+	recipe := r.place(file).recipe
+	return question{file, recipe.key(), recipe.stamp}
+}
+
+// ask gets verdicts from one server.
+func (r *run) ask(recipe *recipe, files []string) {
+	work := func(s *server) error { return r.collect(s, files) }
+	if r.unshown == nil {
+		r.unshown = r.index.unshown(r.disk.tree)
+	}
+	var err error
+	switch {
+	case r.lang.portable && slices.ContainsFunc(files, r.unshown.has):
+		err = r.useMirror(r.ctx, recipe, r.tree, work)
+	default:
+		for _, file := range files {
+			if r.unshown[file] {
+				r.skips[file] = lint.Skip{Reason: recipe.tool + " cannot be shown this version of the project"}
+			}
+		}
+		if files = slices.DeleteFunc(files, r.unshown.has); len(files) > 0 {
+			err = r.use(r.ctx, recipe, r.tree, r.disk, work)
+		}
+	}
+	for _, file := range files {
+		if _, judged := r.verdicts[file]; !judged && err != nil {
+			r.skips[file] = lint.Skip{Reason: oneLine(err.Error()), Retry: true}
+		}
+	}
+}
+
+// collect judges files for as long as the server lives.
+func (r *run) collect(s *server, files []string) error {
+	for _, file := range files {
+		v, err := s.judge(r.ctx, r.place(file).recipe, file)
+		switch {
+		case err != nil && !s.alive():
+			return err
+		case err != nil:
+			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
+		default:
+			// Whether a file is loose can depend on which projects the server has loaded.
+			if r.verdicts[file] = v; !v.loose {
+				r.memo.verdicts[r.question(file)] = v
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) result() (result lint.Result) {
+	for file, v := range r.verdicts {
+		for _, d := range v.errors {
+			if recipe := r.place(file).recipe; r.index.foreign(recipe, d) {
+				result.Notes = append(result.Notes, recipe.blind)
+			} else {
+				result.Diagnostics = append(result.Diagnostics, d)
+			}
+		}
+		if _, skipped := r.skips[file]; v.broken() && !skipped {
+			r.skips[file] = behind(v.errors[0], false)
+		}
+	}
+	for file, skip := range r.skips {
+		skip.Path = file
+		result.Skipped = append(result.Skipped, skip)
+	}
+	return result
+}

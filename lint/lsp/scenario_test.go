@@ -1,0 +1,114 @@
+package lsp
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"squiggle/internal/testenv"
+)
+
+// A row is one server, with what it takes to have it chosen.
+type row struct {
+	name, language string
+	// tools are all that is on PATH.
+	tools []string
+	// compiler is installed as the project's own TypeScript.
+	compiler string
+	// only, if set, names the archives to run.
+	only []string
+}
+
+var rows = []row{
+	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
+	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc", "typescript-language-server"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node", "typescript-language-server"}, compiler: "typescript6/node_modules/typescript", only: []string{"files"}},
+	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty"}},
+	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment"}},
+	{name: "clangd", language: "c", tools: []string{"clangd"}},
+}
+
+// TestScenarios runs the archives in testdata with the real servers. An archive is a project, and then steps:
+//
+//	-- step --         starts a step, and says what it is about; the files after it are written
+//	-- edit PATH --    replaces texts in a file, given as lines "old => new"
+//	-- remove PATH --  removes a file or folder
+//	-- link PATH --    makes a symbolic link to its text
+//	-- want --         all that the step must give, a line each
+//
+// $ROOT in a file stands for the project's folder.
+func TestScenarios(t *testing.T) {
+	t.Parallel()
+	for _, r := range rows {
+		names, _ := filepath.Glob(filepath.Join("testdata", r.language, "*.txtar"))
+		if len(names) == 0 {
+			t.Fatalf("no scenarios for %s", r.language)
+		}
+		for _, name := range names {
+			if base := stem(filepath.Base(name)); r.only == nil || slices.Contains(r.only, base) || os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" {
+				t.Run(r.name+"/"+base, func(t *testing.T) {
+					t.Parallel()
+					runScenario(t, r, name)
+				})
+			}
+		}
+	}
+}
+
+func runScenario(t *testing.T, r row, name string) {
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "step" })
+	s := &session{t: t, root: testenv.Project(t, map[string]string{".gitignore": "node_modules\n.venv\nbuild\ngenerated\n"})}
+	for _, f := range archive.Files[:first] {
+		s.apply(f)
+	}
+	if r.compiler != "" {
+		s.link("node_modules/typescript", testenv.Installed(t, r.compiler))
+	}
+	s = newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
+	var about string
+	for _, f := range archive.Files[first:] {
+		switch f.Name {
+		case "step":
+			about = strings.TrimSpace(string(f.Data))
+		case "want":
+			s.want(about, string(f.Data))
+		default:
+			s.apply(f)
+		}
+	}
+}
+
+func (s *session) apply(f txtar.File) {
+	data := strings.ReplaceAll(string(f.Data), "$ROOT", filepath.ToSlash(s.root))
+	switch verb, file, _ := strings.Cut(f.Name, " "); verb {
+	case "remove":
+		if err := os.RemoveAll(absolute(s.root, file)); err != nil {
+			s.t.Fatal(err)
+		}
+	case "link":
+		s.link(file, strings.TrimSpace(data))
+	case "edit":
+		for line := range strings.Lines(data) {
+			old, now, _ := strings.Cut(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), `\n`, "\n"), " => ")
+			s.edit(file, old, now)
+		}
+	default:
+		s.write(f.Name, data)
+	}
+}
+
+func (s *session) edit(file, old, now string) {
+	text, _ := os.ReadFile(absolute(s.root, file))
+	if !strings.Contains(string(text), old) {
+		s.t.Fatalf("%q is not in %s", old, file)
+	}
+	s.write(file, strings.Replace(string(text), old, now, 1))
+}

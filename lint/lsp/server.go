@@ -1,0 +1,207 @@
+package lsp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"squiggle/lint"
+)
+
+const (
+	// maxOpen is how many documents stay open for speed alone.
+	maxOpen = 32
+	// maxUnheard is how many changed files are held open for a server that ignores news of them.
+	maxUnheard = 200
+)
+
+// A server is a process, and its picture of the workspace. It has one user at a time.
+type server struct {
+	*process
+	lang   *language
+	recipe *recipe
+	// base is the absolute folder that stands for the workspace's root.
+	base string
+	// heard is the disk as the server knows it, and tree what it is showing.
+	heard disk
+	tree  lint.Tree
+
+	docs map[string]*document
+	// unheard are the changed files that the server would not read again by itself.
+	unheard map[string]bool
+	// clock numbers document versions and uses, so that no version is ever used twice.
+	clock int
+	// pushOnly is set once the server has refused a pull.
+	pushOnly bool
+}
+
+// A document is a file whose text the server has from us.
+type document struct {
+	file          lint.File // zero if it is absent
+	version, used int
+}
+
+// start runs a server on the files under base, which are those of d.
+func (p *Pool) start(ctx context.Context, l *language, r *recipe, base string, d disk) (*server, error) {
+	dir := absolute(base, r.root)
+	proc, err := launch(p.life, p.site, r, dir, p.patience)
+	if err != nil {
+		return nil, err
+	}
+	params := initializeParams{
+		RootURI: fileURI(dir), WorkspaceFolders: []workspaceFolder{{fileURI(dir), path.Base(r.root)}},
+		Capabilities: json.RawMessage(clientCapabilities), Options: json.RawMessage(r.options),
+	}
+	if err = proc.call(ctx, "initialize", params, nil); err == nil {
+		err = proc.notify(ctx, "initialized", struct{}{})
+	}
+	if err != nil {
+		proc.stop()
+		return nil, err
+	}
+	return &server{process: proc, lang: l, recipe: r, base: base, heard: d, tree: d.tree, docs: map[string]*document{}, unheard: map[string]bool{}}, nil
+}
+
+func (s *server) uri(file string) string { return fileURI(absolute(s.base, file)) }
+
+// file gives the workspace path that a URI names, if it is in the workspace.
+func (s *server) file(uri string) (string, bool) { return relative(s.base, uriPath(uri)) }
+
+func (s *server) about(file string) documentParams {
+	return documentParams{TextDocument: textDocument{URI: s.uri(file)}}
+}
+
+// outdated reports whether only a new process can be trusted to see d.
+// Servers take in new settings and packages late, and do not say when they have.
+func (s *server) outdated(r *recipe, d disk) bool {
+	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard {
+		return true
+	}
+	return slices.ContainsFunc(s.lang.differences(s.heard.tree, d.tree), func(file string) bool {
+		return s.lang.reconfigures(s.heard.tree, d.tree, file) || s.ignores(file) && has(s.heard.tree, file) != has(d.tree, file)
+	})
+}
+
+func (s *server) ignores(file string) bool {
+	return s.recipe.hears != nil && s.lang.isSource(file) && !s.recipe.hears(file)
+}
+
+// show makes the server see the source files of a tree, while d is on disk.
+func (s *server) show(ctx context.Context, tree lint.Tree, d disk) error {
+	if err := s.hear(ctx, d); err != nil {
+		return err
+	}
+	s.tree = tree
+	held := maps.Clone(s.unheard)
+	for _, file := range s.lang.differences(d.tree, tree) {
+		if s.lang.isSource(file) {
+			held[file] = true
+		}
+	}
+	for file := range s.docs {
+		if !held[file] && !has(tree, file) {
+			if err := s.close(ctx, file); err != nil {
+				return err
+			}
+		}
+	}
+	for _, file := range slices.Concat(slices.Collect(maps.Keys(s.docs)), slices.Collect(maps.Keys(held))) {
+		if err := s.send(ctx, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hear tells the server what has changed on disk.
+func (s *server) hear(ctx context.Context, d disk) error {
+	var events []fileEvent
+	var moved bool
+	for file, change := range d.since(s.lang, s.heard) {
+		events, moved = append(events, fileEvent{s.uri(file), change}), moved || change != fileChanged
+		if s.ignores(file) && has(d.tree, file) {
+			s.unheard[file] = true
+		}
+	}
+	if s.heard = d; len(events) == 0 {
+		return nil
+	}
+	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.recipe.refresh == nil {
+		return err
+	}
+	return s.recipe.refresh(ctx, s, moved)
+}
+
+// open gives the server a file as a document, which most requests about it need.
+func (s *server) open(ctx context.Context, file string) error {
+	if err := s.send(ctx, file); err != nil {
+		return err
+	}
+	s.clock++
+	s.docs[file].used = s.clock
+	spare := slices.DeleteFunc(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return s.unheard[name] || !s.onDisk(name) })
+	if len(spare) <= maxOpen {
+		return nil
+	}
+	return s.close(ctx, slices.MinFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[a].used, s.docs[b].used) }))
+}
+
+// onDisk reports whether the shown version of a file is the one on disk.
+func (s *server) onDisk(file string) bool {
+	shown, _ := lint.Lookup(s.tree, file)
+	stored, _ := lint.Lookup(s.heard.tree, file)
+	return shown == stored
+}
+
+// send brings a document in line with the shown tree, opening it if need be.
+func (s *server) send(ctx context.Context, file string) error {
+	version, _ := lint.Lookup(s.tree, file)
+	doc := s.docs[file]
+	if doc != nil && doc.file == version {
+		return nil
+	}
+	text, err := s.text(file)
+	if err != nil {
+		return err
+	}
+	params := s.about(file)
+	if doc == nil {
+		s.clock++
+		doc = &document{file: version, version: s.clock, used: s.clock}
+		s.docs[file] = doc
+		item := textDocument{URI: s.uri(file), Version: doc.version, LanguageID: s.lang.id(file), Text: &text}
+		// Pyright looks again at a file's importers after a change, but not after an opening.
+		if err := s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item}); err != nil || s.onDisk(file) && !s.unheard[file] {
+			return err
+		}
+	}
+	s.clock++
+	doc.file, doc.version = version, s.clock
+	params.TextDocument.Version, params.ContentChanges = doc.version, []contentChange{{text}}
+	return s.notify(ctx, "textDocument/didChange", params)
+}
+
+func (s *server) text(file string) (string, error) {
+	text, err := s.tree.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.lang.blank, nil
+	} else if err != nil {
+		return "", fmt.Errorf("%s: %w", file, err)
+	}
+	return string(bytes.TrimPrefix(text, byteOrderMark)), nil
+}
+
+func (s *server) close(ctx context.Context, file string) error {
+	if s.docs[file] == nil {
+		return nil
+	}
+	delete(s.docs, file)
+	return s.notify(ctx, "textDocument/didClose", s.about(file))
+}

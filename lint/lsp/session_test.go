@@ -1,0 +1,137 @@
+package lsp
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"squiggle/internal/sandbox"
+	"squiggle/internal/testenv"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+func TestMain(m *testing.M) {
+	sandbox.Main()
+	os.Exit(m.Run())
+}
+
+// A session edits a project and follows what a checker finds, as the service does.
+type session struct {
+	t       *testing.T
+	root    string
+	ws      *workspace.Workspace
+	pool    *Pool
+	checker lint.Checker
+
+	present atomic.Pointer[workspace.Snapshot]
+	pending map[string]*workspace.File
+	open    []lint.Finding
+}
+
+// newSession runs servers as they run for a user: in the sandbox, here with an empty home.
+// The variables in env replace those of the test's own environment.
+func newSession(t *testing.T, root string, env ...string) *session {
+	ws, err := workspace.Open(root, workspace.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { ws.Close() })
+	s := &session{t: t, root: root, ws: ws, pending: map[string]*workspace.File{}}
+	now, _ := ws.Sync()
+	s.present.Store(now)
+	if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }) {
+		env = append(env, "PATH="+os.Getenv("PATH"))
+	}
+	env = append(env, "HOME="+t.TempDir())
+	s.pool = NewPool(lint.Site{Present: func() lint.Tree { return s.present.Load() }, Launch: sandbox.Launcher(env, false), Cache: t.TempDir(), Env: env})
+	s.pool.patience = 30 * time.Second
+	t.Cleanup(func() { s.pool.Close() })
+	return s
+}
+
+func (s *session) speak(language string) *session {
+	all := s.pool.Checkers()
+	s.checker = all[slices.IndexFunc(all, func(c lint.Checker) bool { return c.Name() == language })]
+	return s
+}
+
+func (s *session) write(file, text string) { testenv.Write(s.t, s.root, map[string]string{file: text}) }
+
+func (s *session) link(file, target string) {
+	name := absolute(s.root, file)
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		s.t.Fatal(err)
+	}
+	if err := os.Symlink(target, name); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// step reports on all that was written since the last one.
+func (s *session) step() lint.Outcome {
+	now, changes := s.ws.Sync()
+	last := s.present.Swap(now)
+	for _, c := range changes {
+		if _, ok := s.pending[c.Path]; !ok {
+			s.pending[c.Path] = c.Before
+		}
+	}
+	change := lint.Change{Before: now.With(s.pending), After: now, Paths: slices.Sorted(maps.Keys(s.pending)), Known: s.open, KnownAt: last}
+	out, err := lint.Compare(s.t.Context(), s.checker, change)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.open = slices.DeleteFunc(slices.Concat(out.Known, out.New), func(f lint.Finding) bool { return f.Fixed })
+	if !slices.ContainsFunc(out.Skipped, func(s lint.Skip) bool { return s.Retry }) {
+		clear(s.pending)
+	}
+	return out
+}
+
+// want takes a step, and compares its summary with some lines.
+func (s *session) want(about, lines string) lint.Outcome {
+	s.t.Helper()
+	out := s.step()
+	if got := summary(out); got != lines {
+		s.t.Fatalf("%s\nwant:\n%sgot:\n%s%+v", about, lines, got, out)
+	}
+	return out
+}
+
+func summary(out lint.Outcome) string {
+	var b strings.Builder
+	mark := func(on bool, text string) string {
+		if on {
+			return text
+		}
+		return ""
+	}
+	for _, f := range out.New {
+		fmt.Fprintf(&b, "%s:%d%s%s%s\n", f.Path, f.Line, mark(f.Kind == lint.Syntax, " syntax"), mark(f.Unused, " unused"), mark(f.Doubtful, " doubtful"))
+	}
+	for _, f := range out.Known {
+		b.WriteString(mark(f.Fixed, "fixed "+f.Path+"\n") + mark(f.Hidden, "hidden "+f.Path+"\n"))
+	}
+	for _, s := range out.Skipped {
+		fmt.Fprintf(&b, "skipped %s%s%s\n", s.Path, mark(s.Behind != "", " behind "+s.Behind), mark(s.General, " generally"))
+	}
+	return b.String() + mark(len(out.Notes) > 0, "note\n")
+}
+
+// onlyTools gives a PATH with nothing on it but some programs.
+func onlyTools(t *testing.T, names ...string) string {
+	dir := t.TempDir()
+	for _, name := range names {
+		if err := os.Symlink(testenv.Tool(t, name), filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return "PATH=" + dir
+}

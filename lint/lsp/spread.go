@@ -1,0 +1,159 @@
+package lsp
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// affected gives the files whose diagnostics may differ between base and the indexed tree.
+func (x *index) affected(base lint.Tree, changed []string) fileSet {
+	s := x.newSpread()
+	for _, file := range changed {
+		old, now := x.outlineIn(base, file), x.outlineOf(file)
+		switch {
+		case x.lang.reconfigures(base, x.tree, file):
+			s.wholly(x.governed(file)...)
+		case !x.lang.isSource(file) || has(base, file) != has(x.tree, file):
+			s.mark(file, slices.Concat(old.allNames(), now.allNames()))
+		default:
+			s.edited[file] = now.union(old)
+			s.mark(file, changedNames(old, now))
+		}
+	}
+	return s.finish()
+}
+
+// dependents gives a file and all that can depend on it.
+func (x *index) dependents(file string) fileSet {
+	s := x.newSpread()
+	if x.lang.isSource(file) {
+		s.wholly(file)
+	} else if _, err := x.lang.settingsIn(x.tree, file); err != nil {
+		s.wholly(x.governed(file)...)
+	}
+	return s.finish()
+}
+
+// unshown gives the files that would be misjudged if the indexed tree were
+// shown as documents over what is on disk. Documents do not configure a
+// server, and do not change where an import leads.
+func (x *index) unshown(onDisk lint.Tree) fileSet {
+	s := x.newSpread()
+	for _, file := range x.lang.differences(onDisk, x.tree) {
+		switch {
+		case x.lang.reconfigures(onDisk, x.tree, file):
+			s.wholly(x.governed(file)...)
+		case !x.lang.isSource(file), !has(x.tree, file), !has(onDisk, file) && !x.lang.revives:
+			s.wholly(file)
+		}
+	}
+	return s.finish()
+}
+
+// A spread follows changed names through declarations and imports. A file can
+// be affected only if it imports a name that changed, or whose declaration
+// mentions one that did.
+type spread struct {
+	*index
+	// edited has outlines to use in place of the index's.
+	edited map[string]*outline
+	// names has the changed names of each file that was reached.
+	names map[string]map[string]bool
+	queue []string
+}
+
+func (x *index) newSpread() *spread {
+	return &spread{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}}
+}
+
+func (s *spread) wholly(files ...string) {
+	for _, file := range files {
+		s.mark(file, s.outlineOf(file).allNames())
+	}
+}
+
+// mark records that a file is reached, and that some of its names changed.
+func (s *spread) mark(file string, names []string) {
+	if s.names[file] == nil {
+		s.names[file] = map[string]bool{}
+	}
+	if grow(s.names[file], names) {
+		s.queue = append(s.queue, file)
+	}
+}
+
+func grow(set map[string]bool, names []string) bool {
+	before := len(set)
+	for _, name := range names {
+		set[name] = true
+	}
+	return len(set) > before
+}
+
+func (s *spread) finish() fileSet {
+	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
+		file := s.queue[0]
+		visible := s.visible(file)
+		if visible[everywhere] {
+			return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
+		}
+		if len(visible) > 0 {
+			s.pass(file, visible)
+		}
+	}
+	return setOf(slices.Collect(maps.Keys(s.names)))
+}
+
+// visible spreads a file's changed names within it, and gives those that others can see.
+func (s *spread) visible(file string) map[string]bool {
+	o, names := s.edited[file], s.names[file]
+	if o == nil {
+		o = s.outlineOf(file)
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, d := range o.decls {
+			if names[everything] || slices.ContainsFunc(d.uses, func(word string) bool { return names[word] }) {
+				grew = grow(names, d.names) || grew
+			}
+		}
+	}
+	visible := maps.Clone(names)
+	maps.DeleteFunc(visible, func(name string, _ bool) bool {
+		return o.exports != nil && !o.exports[name] && name != everything && name != everywhere
+	})
+	return visible
+}
+
+// pass carries a file's changed names to its importers.
+func (s *spread) pass(file string, names map[string]bool) {
+	for _, key := range s.keysOf(file) {
+		for importer := range s.importers[key] {
+			for _, b := range s.outlines[importer].imports {
+				switch {
+				case b.key != key || importer == file:
+				case b.local == "":
+					s.mark(importer, slices.Collect(maps.Keys(names)))
+				case b.remote == "" || names[b.remote] || names[everything]:
+					s.mark(importer, []string{b.local})
+				}
+			}
+		}
+	}
+}
+
+// stem cuts all extensions from a path, so that a.js, a.d.ts and a.ios.ts are one module.
+func stem(file string) string {
+	dir, base := path.Split(file)
+	if i := strings.IndexByte(base[min(len(base), 1):], '.'); i >= 0 {
+		base = base[:i+1]
+	}
+	return dir + base
+}
+
+// pathKeys gives the keys of a module's path: the exact one, and those it has from any folder above it.
+func pathKeys(module string) []string { return append(suffixes(module), path.Join("/", module)) }

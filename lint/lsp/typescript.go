@@ -1,0 +1,169 @@
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+var typescript = &language{
+	name: "typescript",
+	id: byExtension(map[string]string{
+		".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescriptreact",
+		".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
+	}),
+	projects:  []string{"tsconfig.json", "jsconfig.json", "package.json"},
+	input:     func(file string) bool { return path.Ext(file) == ".json" },
+	settings:  typescriptSettings,
+	locate:    locateTypeScript,
+	installed: installedModules,
+	outline:   outlineScript,
+	keys:      scriptKeys,
+	portable:  true,
+}
+
+// locateTypeScript picks a server by the version of the project's compiler.
+// Either kind serves the whole workspace, and finds each file's project itself.
+func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	compiler, ok := findCompiler(site, tree.Root(), folder)
+	if !ok {
+		return nil, errors.New("TypeScript is not installed; run `npm install --save-dev typescript`")
+	}
+	if compiler.major >= 7 {
+		const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, "tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
+		return &recipe{
+			tool: "tsc", root: ".", argv: []string{compiler.tsc, "--lsp", "--stdio"},
+			options:  `{"disablePushDiagnostics": true, "userPreferences": ` + preferences + `}`,
+			settings: map[string]string{"js/ts": preferences, "typescript": preferences},
+			pull:     pullNative, grade: gradeTypeScript,
+		}, nil
+	}
+	program, ok := site.Find(folder, "typescript-language-server")
+	if !ok {
+		return nil, fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`", compiler.major)
+	}
+	return tsserverRecipe(program, compiler), nil
+}
+
+// A compiler is an installed copy of TypeScript.
+type compiler struct {
+	dir, tsc     string
+	major, minor int
+}
+
+// findCompiler prefers the package that an import would find to the tsc on PATH.
+func findCompiler(site lint.Site, root, folder string) (compiler, bool) {
+	dir := absolute(root, folder)
+	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
+		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {
+			if c.tsc = filepath.Join(c.dir, "bin", "tsc"); runtime.GOOS == "windows" {
+				c.tsc = filepath.Join(modules, ".bin", "tsc.cmd")
+			}
+			return c, true
+		}
+	}
+	tsc, ok := site.Find(folder, "tsc")
+	if !ok {
+		return compiler{}, false
+	}
+	// npm links to the package, and the scripts that stand in for links lie near it.
+	target, _ := filepath.EvalSymlinks(tsc)
+	for _, dir := range []string{filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"), filepath.Join(tsc, "..", "..", "typescript")} {
+		if c, ok := readCompiler(dir); ok {
+			c.tsc = tsc
+			return c, true
+		}
+	}
+	return compiler{tsc: tsc, major: 7}, true
+}
+
+func readCompiler(dir string) (c compiler, ok bool) {
+	var manifest struct{ Name, Version string }
+	text, err := os.ReadFile(filepath.Join(dir, "package.json"))
+	if err != nil || json.Unmarshal(text, &manifest) != nil || !exists(filepath.Join(dir, "bin", "tsc")) {
+		return c, false
+	}
+	if _, err := fmt.Sscanf(manifest.Version, "%d.%d", &c.major, &c.minor); err != nil {
+		return c, false
+	}
+	c.dir, err = filepath.EvalSymlinks(dir)
+	return c, err == nil
+}
+
+// modulesAbove lists the node_modules folders above an absolute folder, the nearest first.
+func modulesAbove(dir string) (list []string) {
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		if modules := filepath.Join(dir, "node_modules"); exists(modules) {
+			list = append(list, modules)
+		}
+	}
+	return list
+}
+
+// installedModules names node_modules, the records that npm, pnpm and Yarn keep in it, and Prisma's output.
+func installedModules(site lint.Site, dir string) (list []string) {
+	folders := []string{filepath.Join(dir, "node_modules")}
+	if dir == site.Present().Root() {
+		folders = append(folders, modulesAbove(dir)...)
+	}
+	for _, modules := range folders {
+		for _, name := range []string{".", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity", ".prisma/client/index.d.ts"} {
+			list = append(list, absolute(modules, name))
+		}
+	}
+	return list
+}
+
+// pullNative asks TypeScript 7, which needs no file opened.
+func pullNative(ctx context.Context, s *server, file string) (answer, error) {
+	a, err := pullFile(ctx, s, file)
+	if err != nil || len(a.items) == 0 {
+		return a, err
+	}
+	var project struct {
+		ConfigFilePath string `json:"configFilePath"`
+	}
+	if err := s.call(ctx, "custom/projectInfo", s.about(file), &project); err != nil {
+		return a, err
+	}
+	if project.ConfigFilePath == "" {
+		return looseAnswer(s, file, a.items), nil
+	}
+	return a, nil
+}
+
+// looseAnswer is the answer for a file that no configuration includes.
+// JavaScript with type annotations is a dialect for some other tool, such as Flow.
+func looseAnswer(s *server, file string, items []diagnostic) answer {
+	text, _ := s.text(file)
+	if strings.Contains(text, "@flow") || slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
+		items = nil
+	}
+	return answer{items, true}
+}
+
+// The protocol does not tell the parser's errors from the checker's, and their numbers are mixed.
+var (
+	parserCodes = strings.Fields(`1002 1003 1005 1010 1011 1012 1068 1109 1110 1124 1125 1126 1127 1128 1129 1130 1131 1132
+		1134 1135 1136 1137 1138 1139 1140 1141 1142 1144 1145 1146 1160 1161 1177 1178 1179 1180 1181 1185 1198 1199
+		1351 1381 1382 1389 1390 1433 1434 1435 1436 1437 1438 1439 1440 1441 1442 1443 1472 2657 2809 17002 17008 17014 17015`)
+	unusedCodes = strings.Fields("6133 6138 6192 6196 6198 6199 6205")
+)
+
+func gradeTypeScript(d *lint.Diagnostic, _ diagnostic) bool {
+	if slices.Contains(parserCodes, d.Code) {
+		d.Kind = lint.Syntax
+	}
+	d.Unused, d.Code = slices.Contains(unusedCodes, d.Code), "TS"+d.Code
+	return true
+}

@@ -1,0 +1,180 @@
+package lsp
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	anySpecifier = regexp.MustCompile("(?:from|import|require|module)\\s*\\(?\\s*[\"'`]([^\"'`\\n]+)[\"'`]")
+	reference    = regexp.MustCompile(`///\s*<reference\s[^>]*>`)
+	ambient      = regexp.MustCompile(`declare\s+(?:global|module\s*["'])|export\s+as\s+namespace`)
+	moduleSyntax = regexp.MustCompile(`(?m)^\s*(?:import|export)\b`)
+)
+
+// outlineScript outlines TypeScript. JavaScript has its types in comments and
+// assignments anywhere, so like TypeScript that cannot be read, it is opaque.
+func outlineScript(file string, text []byte) *outline {
+	text = bytes.TrimPrefix(text, byteOrderMark)
+	typed := strings.Contains(path.Ext(file), "ts")
+	if typed {
+		if list, ok := tokenize(string(text), lexScript); ok {
+			return outlineTypeScript(file, text, list)
+		}
+	}
+	var keys []string
+	for _, m := range anySpecifier.FindAllSubmatch(text, -1) {
+		keys = append(keys, specifierKeys(file, string(m[1]))...)
+	}
+	if typed && (ambient.Match(text) || !moduleSyntax.Match(text)) {
+		return opaque(text, everywhere, keys)
+	}
+	return opaque(text, everything, keys)
+}
+
+// A script is a TypeScript file whose outline is being made.
+type script struct {
+	outline
+	file     string
+	isModule bool
+	// relays is set if the file exports all of another's names.
+	relays bool
+}
+
+func outlineTypeScript(file string, text []byte, list tokens) *outline {
+	s := &script{outline: outline{exports: map[string]bool{}}, file: file}
+	for _, statement := range statements(list) {
+		s.add(statement)
+	}
+	if !s.isModule {
+		for i := range s.decls {
+			s.decls[i].names = append(s.decls[i].names, everywhere)
+		}
+	}
+	// Whether it is a module matters to its importers, even if it declares nothing.
+	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
+	for _, directive := range reference.FindAll(text, -1) {
+		s.decls = append(s.decls, marker(string(directive), everywhere))
+	}
+	// A declaration file exports even what is not marked.
+	if s.relays || strings.Contains(path.Base(file), ".d.") {
+		s.exports = nil
+	}
+	return &s.outline
+}
+
+func (s *script) add(st tokens) {
+	first, second := st[0].text, st.at(1).text
+	linking := first == "export" || first == "import" && second != "(" && second != "."
+	s.isModule = s.isModule || linking
+	if linking && s.addClause(st) {
+		return
+	}
+	s.addMentions(st)
+	d := newDecl(withoutBodies(st).String(), declaredNames(st)...)
+	switch {
+	case first == "declare" && (second == "global" || st.at(2).isString()), first == "export" && second == "as":
+		d.names = append(d.names, everywhere)
+	case first == "export" && second == "=":
+		d.names = append(d.names, everything)
+	case first == "export" && second == "default", first == "@" && st.contains("default"):
+		d.names = append(d.names, "default")
+	}
+	if first == "export" || first == "@" && st.contains("export") {
+		grow(s.exports, d.names)
+	}
+	s.decls = append(s.decls, d)
+}
+
+// addMentions binds the modules that a statement names within itself, as in
+// import("m"). Each goes by the keyword before it, which the statement then uses.
+func (s *script) addMentions(st tokens) {
+	for i, t := range st {
+		if !t.isString() {
+			continue
+		}
+		if st.at(i-1).text == "module" {
+			s.bind(t, "", "module")
+		} else if st.at(i-1).text == "(" && st.at(i-2).in("import require") {
+			s.bind(t, "", st[i-2].text)
+		}
+	}
+}
+
+// addClause takes in an import, or an export that declares nothing, and reports whether it was one.
+func (s *script) addClause(st tokens) bool {
+	exported, i := st[0].text == "export", 1
+	if st.at(1).text == "type" && !st.at(2).in("from , =") {
+		i++
+	}
+	if exported && !st.at(i).in("{ *") || st.at(i+1).text == "=" {
+		return false
+	}
+	end := i
+	for end < len(st) && !st[end].isString() {
+		end = st.after(end)
+	}
+	from := st.at(end)
+	// Even an import of nothing has to resolve.
+	s.bind(from, "import", "import")
+	if end == i && !strings.HasSuffix(strings.Trim(from.text, `"'`), "css") {
+		// A module that is imported for its effects may declare globals.
+		s.decls = append(s.decls, marker(from.text, everywhere))
+	}
+	for _, item := range clauseItems(st[i:min(end, len(st))]) {
+		if exported {
+			s.exports[item.local], s.relays = true, s.relays || item.local == ""
+		}
+		s.bind(from, item.remote, item.local)
+		// The declaration records whether the name is exported, and whether as a type only.
+		d := marker(st[:i].String()+item.text, cmp.Or(item.local, everything))
+		if from.text == "" {
+			d.uses = []string{item.remote}
+		}
+		s.decls = append(s.decls, d)
+	}
+	return true
+}
+
+func (s *script) bind(specifier token, remote, local string) {
+	if specifier.isString() {
+		for _, key := range specifierKeys(s.file, specifier.text[1:len(specifier.text)-1]) {
+			s.imports = append(s.imports, binding{key, remote, local})
+		}
+	}
+}
+
+// A clauseItem is one of the names in an import or export, with remote and local as in a binding.
+type clauseItem struct{ text, remote, local string }
+
+// clauseItems reads a clause such as `a, * as b` or `{ type c as d } from`.
+func clauseItems(clause tokens) (items []clauseItem) {
+	if n := len(clause) - 1; clause.at(n).text == "from" {
+		clause = clause[:n]
+	}
+	braced, start := false, 0
+	for i := 0; i <= len(clause); i++ {
+		if i < len(clause) && !clause[i].in("{ } , ;") {
+			continue
+		}
+		if part := clause[start:i]; len(part) > 0 {
+			local := strings.Trim(part[len(part)-1].text, `"'*`)
+			item := clauseItem{part.String(), local, local}
+			switch {
+			case part[0].text == "*":
+				item.remote = ""
+			case !braced:
+				item.remote = "default"
+			case len(part) > 2:
+				item.remote = strings.Trim(part[len(part)-3].text, `"'`)
+			}
+			items = append(items, item)
+		}
+		braced, start = braced || clause.at(i).text == "{", i+1
+	}
+	return items
+}
