@@ -106,10 +106,12 @@ func (s Scope) references(a *answer, all []lint.Place, file string, room int) {
 		a.line("%s in %s:", count(len(places), "reference"), count(len(tally(places, s.show)), "file"))
 	}
 	if rest := places[a.fill(s.quote(places, room), room-sideBudget/2):]; len(rest) > 0 {
-		groups := tally(rest, s.show)
-		if folders := tally(rest, func(p string) string { return s.show(path.Dir(p)) }); len(folders) > 1 {
-			groups = folders
-		}
+		groups := tally(rest, func(p string) string {
+			if remoteness(lint.Place{Path: p}, file) > 0 {
+				p = path.Dir(p)
+			}
+			return s.show(p)
+		})
 		a.line("%d more are in:", len(rest))
 		a.list(groups, sideBudget*2/3, "search_code with output \"files\" finds them")
 		a.line("help: send one of those as file_path to list its references first; search_code pages through a single file")

@@ -16,6 +16,7 @@ import (
 
 	tools "squiggle/internal/symbol"
 	"squiggle/internal/testenv"
+	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
@@ -152,4 +153,34 @@ func (s *session) renameAndBack(sym lint.Symbol, cold *coldCheck) bool {
 		}
 	}
 	return true
+}
+
+// BenchmarkSymbols asks about much-used symbols of golang.org/x/tools, with the engine warm.
+func BenchmarkSymbols(b *testing.B) {
+	ws, err := workspace.Open(testenv.CopyTools(b), workspace.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer ws.Close()
+	tree, _ := ws.Sync()
+	scope := tools.Scope{Tree: tree, Source: New(os.Environ())}
+	for _, c := range []struct{ name, newName string }{
+		{"packages.Load", ""}, {"ssa.Value", ""}, {"ssa.Function.String", ""}, {"packages.Load", "LoadAll"}, {"analysis.Pass.Fset", "FileSet"},
+	} {
+		ask := func(b *testing.B) {
+			if c.newName == "" {
+				_, err = tools.Find(b.Context(), scope, c.name, "", true)
+			} else {
+				_, err = tools.Rename(b.Context(), scope, c.name, "", c.newName)
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.Run(strings.TrimSpace(c.name+" "+c.newName), func(b *testing.B) {
+			for ask(b); b.Loop(); {
+				ask(b)
+			}
+		})
+	}
 }

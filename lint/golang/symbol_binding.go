@@ -180,6 +180,7 @@ func (n *navigation) bind(entities []*entity) (list []bound) {
 	for _, e := range entities {
 		if stop := stops[e.file]; stop != nil {
 			n.gaps = append(n.gaps, stop.remark(n.symbol(e).At))
+			delete(stops, e.file) // once is enough
 		} else if w := worlds[e.file]; w != nil && e.object(w.types) != nil {
 			list = append(list, bound{e, w.binding(e.object(w.types))})
 		}

@@ -20,6 +20,7 @@ type entity struct {
 	ident    *ast.Ident
 	kind     string
 	typ      ast.Expr // of a type declaration
+	alias    bool     // a type that is another name for a named one
 	embedded bool
 }
 
@@ -125,7 +126,10 @@ func (c *entityCollector) decl(decl ast.Decl) {
 func (c *entityCollector) spec(keyword token.Token, spec ast.Spec) {
 	switch spec := spec.(type) {
 	case *ast.TypeSpec:
+		_, named := typeName(spec.Type)
+		c.base.alias = spec.Assign.IsValid() && named != nil
 		c.add("", spec.Name, "type", spec.Type, false)
+		c.base.alias = false
 	case *ast.ValueSpec:
 		for i, id := range spec.Names {
 			typ := spec.Type

@@ -53,12 +53,7 @@ func (s *shapes) interfacesWithin(names []string) []bound {
 }
 
 func (s *shapes) defined(test func(*entity) bool) []bound {
-	return keep(s.n.bind(keep(s.types, test)), func(b bound) bool {
-		name, ok := b.obj.(*types.TypeName)
-		_, literal := types.Unalias(b.obj.Type()).(*types.Interface)
-		_, structure := types.Unalias(b.obj.Type()).(*types.Struct)
-		return ok && (!name.IsAlias() || literal || structure)
-	})
+	return s.n.bind(keep(s.types, func(e *entity) bool { return !e.alias && test(e) }))
 }
 
 func (s *shapes) mayHave(id identity, name string, seen map[identity]bool) bool {
