@@ -11,13 +11,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/lint"
 	"squiggle/lint/command"
 	"squiggle/lint/golang"
 	"squiggle/lint/lsp"
-	"squiggle/lint/rules"
 )
 
 // A Set is the checkers of a workspace. It is safe for concurrent use.
@@ -40,6 +40,7 @@ type lineup struct {
 	pool   *lsp.Pool
 	tools  []lint.Checker // those that run programs and need no settings
 
+	settings *config.Settings
 	checkers []lint.Checker
 	servers  []lsp.Server
 	problems []string
@@ -65,15 +66,19 @@ func (s *Set) Adapt(env []string, fromHook bool) {
 	}
 	s.hooked = s.hooked || fromHook
 	env, moved := mergeEnv(old.site.Env, env)
-	if !moved && old.pool != nil {
+	moved = moved || old.pool == nil
+	settings := config.Load(s.root)
+	if !moved && settings.Digest == old.settings.Digest {
 		return
 	}
 	next := *old
-	s.equip(&next, env)
-	if old.pool != nil {
+	if moved {
+		s.equip(&next, env)
+	}
+	if moved && old.pool != nil {
 		s.closing.Go(func() { _ = old.close() }) // nothing can be done about a program that will not end
 	}
-	next.checkers = slices.Concat([]lint.Checker{next.engine}, next.tools, []lint.Checker{rules.Syntax(), rules.New(nil), unchecked{}})
+	next.configure(settings)
 	s.current.Store(&next)
 }
 
@@ -81,7 +86,7 @@ func (s *Set) Adapt(env []string, fromHook bool) {
 func (s *Set) equip(l *lineup, env []string) {
 	l.site = lint.Site{Present: s.present, Cache: s.cache, Env: env}
 	l.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
-		return sandbox.Launcher(env, false)(ctx, p)
+		return sandbox.Launcher(env, s.current.Load().settings.Trusted)(ctx, p)
 	}
 	l.pool = lsp.NewPool(l.site)
 	l.tools = append(l.pool.Checkers(), command.Builtin(l.site)...)
@@ -93,7 +98,7 @@ func (s *Set) equip(l *lineup, env []string) {
 
 func (l *lineup) close() error {
 	err := l.pool.Close()
-	for _, c := range l.checkers {
+	for _, c := range l.tools {
 		if closer, ok := c.(io.Closer); ok {
 			err = errors.Join(err, closer.Close())
 		}
