@@ -62,7 +62,10 @@ func (r *request) rename(in wire.Rename) (string, error) {
 			}
 			writes = append(writes, w)
 		}
-		return renaming.Summary, writes, nil
+		if in.DryRun {
+			return renaming.Summary, writes, nil
+		}
+		return "renamed " + renaming.Summary, writes, nil
 	})
 }
 

@@ -124,8 +124,8 @@ func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
 	default:
 		agent.Release(call.ID)
 	}
-	if call.Reach == wire.AnyFiles {
-		r.doubt(agent) // a command can mend things outside the tree, by installing a dependency
+	if call.Reach != wire.NoFiles {
+		r.doubt(agent) // what mends a squiggle may be no concern of its checker's: a download, or an embedded file
 	}
 }
 

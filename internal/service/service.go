@@ -100,7 +100,7 @@ func (s *Service) Interrupt() { s.interrupt() }
 func (s *Service) Close() error {
 	s.interrupt()
 	if <-s.opened; s.openErr != nil {
-		return nil
+		return s.openErr
 	}
 	s.background.Wait()
 	s.history.flush()

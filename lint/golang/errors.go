@@ -73,7 +73,7 @@ func (a *assembly) judged(p *part, pos token.Pos) bool {
 
 var cgoName = regexp.MustCompile(`\(\*?_C(?:func|var|[ifs]const)_(\w+)\)|\b_C(?:2?func|type|var|macro|[ifs]const)_(\w+)`)
 
-// typeErrors converts the errors of go/types in the wanted declarations, and adds those that the go command would give.
+// typeErrors converts the errors of go/types in the wanted declarations.
 func (a *assembly) typeErrors(c *checked) []finding {
 	var list []finding
 	for i, e := range c.errors {
@@ -85,17 +85,6 @@ func (a *assembly) typeErrors(c *checked) []finding {
 		d.Unused = code == "UnusedImport" || code == "UnusedVar"
 		if f, ok := a.finding(e.Pos, d); ok {
 			list = append(list, f)
-		}
-	}
-	for _, part := range a.parts {
-		for _, spec := range part.imports {
-			imp := importOf(spec)
-			if to := a.imports[imp.path].to; to != nil && part.generated == nil {
-				d := lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: "BrokenImport", Message: a.pkg.forbidden(imp, to)}
-				if f, ok := a.finding(spec.Path.Pos(), d); ok && d.Message != "" {
-					list = append(list, f)
-				}
-			}
 		}
 	}
 	return list

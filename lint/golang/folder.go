@@ -35,8 +35,9 @@ func isModuleFile(name string) bool {
 	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, filepath.Base(name))
 }
 
+// isCFile holds for the other languages that a package can have files in.
 func isCFile(name string) bool {
-	return slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".hpp", ".m"}, filepath.Ext(name))
+	return slices.Contains([]string{".c", ".h", ".cc", ".cpp", ".hpp", ".cxx", ".m", ".s", ".S", ".syso"}, filepath.Ext(name))
 }
 
 // rel gives an absolute name's path within the workspace.

@@ -115,13 +115,19 @@ func (e *Engine) Concerns(path string) bool {
 func (e *Engine) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	e.urgent.RLock()
 	defer e.urgent.RUnlock()
+	return e.check(ctx, request, true)
+}
 
+func (e *Engine) check(ctx context.Context, request lint.Request, vet bool) (lint.Result, error) {
 	p := newPlan(e.newRun(ctx, request.Tree, request.Changed))
 	if len(request.Changed) > 0 {
 		p.addChanges(e.newRun(ctx, request.Base, nil), request.Changed)
 	}
 	for _, target := range request.Targets {
 		p.addTarget(target)
+	}
+	for _, w := range p.wants {
+		w.lint = w.lint && vet
 	}
 	p.execute()
 	return tidy(p.result), ctx.Err()

@@ -116,18 +116,7 @@ func (r *renamer) verifyTypes() *lint.Refusal {
 type typesAlone struct{ *Engine }
 
 func (t typesAlone) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	p := newPlan(t.newRun(ctx, request.Tree, request.Changed))
-	if len(request.Changed) > 0 {
-		p.addChanges(t.newRun(ctx, request.Base, nil), request.Changed)
-	}
-	for _, target := range request.Targets {
-		p.addTarget(target)
-	}
-	for _, w := range p.wants {
-		w.lint = false
-	}
-	p.execute()
-	return tidy(p.result), ctx.Err()
+	return t.check(ctx, request, false)
 }
 
 // overlaid is a tree in which some files have other texts.

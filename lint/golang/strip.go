@@ -95,6 +95,7 @@ type traits uint8
 const (
 	mayWrapPrint traits = 1 << iota // it holds a function with a ...any parameter
 	mayNotReturn                    // it is a function that may always panic, exit or loop
+	bodiless                        // it is a function with no body
 	initializes                     // it is a variable with a value
 )
 
@@ -116,6 +117,9 @@ func traitsOf(decl ast.Decl) traits {
 	})
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
+		if decl.Body == nil {
+			t |= bodiless
+		}
 		if returns == 0 || returns == 1 && returnsAfterCall(decl.Body.List) {
 			t |= mayNotReturn
 		}

@@ -88,7 +88,7 @@ func (u *unit) check(p *plan) {
 			return a.typeErrors(a.check(nil))
 		})
 	}
-	for _, f := range found {
+	for _, f := range slices.Concat(found, a.buildErrors()) {
 		if u.wants[f.source] != nil { // others lend their bodies, and are reported by their own unit
 			f.Build, f.Cause = u.build, p.causeOf(f)
 			u.result.Diagnostics = append(u.result.Diagnostics, f.Diagnostic)
