@@ -18,7 +18,8 @@ import (
 // maxTries is how often a job runs while the files that it reads keep changing.
 const maxTries = 3
 
-var errUnsteady = errors.New("files kept changing during the check")
+// errUnsteady is wrapped by the errors that a later check will not meet.
+var errUnsteady = errors.New("files changed during the check")
 
 // A job is one check of one project in one tree.
 type job struct {
@@ -106,7 +107,7 @@ func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []strin
 }
 
 func unreadable(name string, err error) error {
-	return fmt.Errorf("this version of %s cannot be read: %w", name, err)
+	return fmt.Errorf("%w: %s: %w", errUnsteady, name, err)
 }
 
 func without(list, unwanted []string) []string {

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"squiggle/lint"
 )
 
@@ -118,25 +116,15 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	return r, err
 }
 
-var iniSources = regexp.MustCompile(`(?m)^(files|packages|modules)\s*[=:]`)
+var (
+	mypySection = regexp.MustCompile(`(?ms)^\[(?:tool\.)?mypy\].*?(?:^\[|\z)`)
+	mypySources = regexp.MustCompile(`(?m)^[ \t]*(files|packages|modules)\s*[=:]`)
+)
 
 // namesSources reports whether mypy's settings say what to check.
 func namesSources(tree lint.Tree, config string) bool {
 	text, _ := tree.Read(config)
-	if path.Ext(config) != ".toml" {
-		_, section, _ := strings.Cut(string(text), "[mypy]")
-		section, _, _ = strings.Cut(section, "\n[")
-		return iniSources.MatchString(section)
-	}
-	// Each is a string or a list.
-	var project struct {
-		Tool struct {
-			Mypy struct{ Files, Packages, Modules any }
-		}
-	}
-	_ = toml.Unmarshal(text, &project) // mypy says what is wrong with it
-	m := project.Tool.Mypy
-	return m.Files != nil || m.Packages != nil || m.Modules != nil
+	return mypySources.Match(mypySection.Find(text))
 }
 
 // mypyExcludes keeps mypy out of ignored folders, where a built copy of a module would stop it.

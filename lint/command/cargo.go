@@ -1,0 +1,95 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"squiggle/lint"
+)
+
+// cargo goes by the times of files and writes Cargo.lock. Macros and build scripts can read any file.
+var cargo = tool{
+	name: "cargo", install: "https://rustup.rs has it",
+	source: isRust, setting: isCargoSetting, reads: anyFile,
+	project: cargoWorkspace, scope: projectScope, mirrored: true,
+	run: runCargo,
+}
+
+var (
+	isRust      = named("*.rs")
+	isCargoFile = named("Cargo.toml", "Cargo.lock", "clippy.toml", ".clippy.toml", "rust-toolchain", "rust-toolchain.toml")
+)
+
+func isCargoSetting(name string) bool {
+	return isCargoFile(name) || path.Base(path.Dir(name)) == ".cargo"
+}
+
+// cargoWorkspace finds the folder of the workspace that a file's package belongs to, or else of the package.
+func cargoWorkspace(tree lint.Tree, name string) (string, bool) {
+	own, ok := nearest(tree, name, markers("Cargo.toml"))
+	if !ok {
+		return "", false
+	}
+	top, ok := nearest(tree, own, []marker{{"Cargo.toml", "[workspace"}})
+	if !ok {
+		return path.Dir(own), true
+	}
+	var manifest struct{ Workspace struct{ Exclude []string } }
+	text, _ := tree.Read(top)
+	_ = toml.Unmarshal(text, &manifest) // cargo says what is wrong with it
+	for _, excluded := range manifest.Workspace.Exclude {
+		if strings.HasPrefix(own, path.Join(path.Dir(top), excluded)+"/") {
+			return path.Dir(own), true
+		}
+	}
+	return path.Dir(top), true
+}
+
+// runCargo prefers clippy, which reports all that check does for little more time.
+func runCargo(ctx context.Context, j *job) (report, error) {
+	target := filepath.Join(j.cache(), "target")
+	env := []string{
+		"CARGO_TARGET_DIR=" + target, "CARGO_BUILD_BUILD_DIR=" + target,
+		"RUSTC_WRAPPER=", // a compiler cache could not reach its server
+		"RUSTUP_AUTO_INSTALL=0",
+	}
+	args := []string{"--workspace", "--all-targets", "--keep-going", "--offline", "--quiet", "--color=never", "--message-format=json"}
+	// A denied lint would fail its crate, and so hide the errors of those that use it.
+	clippy := slices.Concat([]string{"clippy"}, args, []string{"--", "--cap-lints=warn"})
+	if !configuresClippy(j) {
+		clippy = append(clippy, "--allow=clippy::style", "--allow=clippy::complexity")
+	}
+	var notes []string
+	out, err := j.exec(ctx, clippy, env...)
+	if err == nil && lacksClippy(out) {
+		notes = []string{"clippy is not installed; `rustup component add clippy` adds it"}
+		out, err = j.exec(ctx, append([]string{"check"}, args...), env...)
+	}
+	if err != nil {
+		return report{}, err
+	}
+	b := parseCargo(out.stdout)
+	r := j.settle(report{findings: b.findings(j.resolve), notes: notes})
+	if out.status != 0 && !slices.ContainsFunc(b.errors(), func(m cargoMessage) bool { return len(m.Message.Spans) > 0 }) {
+		return report{}, j.failure(out)
+	}
+	b.cover(j, target, &r)
+	return r, nil
+}
+
+func configuresClippy(j *job) bool {
+	manifest := path.Join(j.dir, "Cargo.toml")
+	_, ok := nearest(j.tree, manifest, []marker{{name: "clippy.toml"}, {name: ".clippy.toml"}, {"Cargo.toml", "lints.clippy"}})
+	return ok
+}
+
+func lacksClippy(out output) bool {
+	says := func(text string) bool { return bytes.Contains(out.stderr, []byte(text)) }
+	return out.status != 0 && len(out.stdout) == 0 && says("clippy") && (says("is not installed") || says("no such command"))
+}

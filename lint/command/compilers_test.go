@@ -1,0 +1,118 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"squiggle/internal/testenv"
+	"squiggle/lint"
+)
+
+func TestMypy(t *testing.T) {
+	p := withTool(t, "mypy", files{
+		"pyproject.toml": "[tool.mypy]\npretty = true\nshow_error_end = true\nexclude = 'gen/'\n", ".gitignore": "build\n",
+		"shop/__init__.py": "", "build/lib/shop/__init__.py": "", "gen/bad.py": "x: int = ''\n",
+		"shop/price.py": "def price(n: int) -> int:\n    return n * 2\n",
+		"shop/cart.py":  "from shop.price import price\n\nold: int = ''\ntotal = '😀', price(3)\n",
+	})
+	p.replace("shop/cart.py", "\n\n", "\n\n\n")
+	p.edit("shop/price.py", "n: int", "n: str", "new type shop/cart.py:5:23 arg-type", "new type shop/price.py:2:12 return-value")
+	// These texts have one size, and may be from one second.
+	p.launching(1, func() {
+		p.edit("shop/price.py", "n: str", "n: int", "fixed shop/cart.py arg-type", "fixed shop/price.py return-value")
+	})
+	p.edit("shop/cart.py", "price(3)", "price()", "new type shop/cart.py:5:17 call-arg")
+	p.edit("shop/price.py", "n * 2", "n *", "new syntax shop/price.py:2:16 syntax", "hidden shop/cart.py call-arg", "skipped shop/cart.py", "skipped shop/price.py")
+	p.edit("shop/price.py", "n *", "n * 3", "fixed shop/price.py syntax")
+
+	if err := os.Remove(filepath.Join(p.root, "shop/price.py")); err != nil {
+		t.Fatal(err)
+	}
+	p.step("fixed shop/cart.py call-arg", "new type shop/cart.py:1:1 import-not-found")
+}
+
+func TestMypyChecksWhatItsSettingsName(t *testing.T) {
+	p := withTool(t, "mypy", files{"py/setup.cfg": "[mypy]\nfiles = src\n", "py/src/a.py": "x: int = 1\n", "py/b.py": "x: int = 1\n"})
+	p.launching(1, func() {
+		for range 2 {
+			p.checker.(lint.Warmer).Warm(t.Context(), p.at, "py/src/a.py")
+		}
+	})
+	p.replace("py/b.py", "1", "''")
+	p.launching(1, func() { p.edit("py/src/a.py", "1", "''", "new type py/src/a.py:1:10 assignment") })
+}
+
+func manifest(name string) string {
+	return "[package]\nname = \"" + name + "\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
+}
+
+var crate = files{
+	"Cargo.toml":   manifest("shop"),
+	"src/lib.rs":   "pub mod price;\n\npub fn total() -> u32 {\n    let _ = \"😀\"; price::price(3)\n}\n",
+	"src/price.rs": "pub fn price(n: u32) -> u32 {\n    let old = 1;\n    n * 2\n}\n",
+}
+
+func TestCargo(t *testing.T) {
+	p := withTool(t, "cargo", crate)
+	p.edit("src/price.rs", "n: u32", "n: u32, _tax: u32", "new type src/lib.rs:4:21 E0061", "unlinted src/price.rs")
+	p.launching(0, func() { p.step() })
+	p.use("cargo")
+	p.edit("src/price.rs", "n: u32, _tax: u32", "n: u32", "fixed src/lib.rs E0061")
+
+	// Of the two lints, the one about style is dropped.
+	p.edit("src/price.rs", "n * 2\n", "return n - n;\n", "new lint src/price.rs:3:12 clippy::eq_op")
+	p.edit("src/price.rs", "pub fn", "use std::fmt;\npub fn", "premature lint src/price.rs:1:5 unused_imports")
+	p.open = nil
+	p.write("src/stray.rs", "fn f() -> u32 {}\n")
+	wantReason(t, p.step("skipped src/stray.rs"), "not part of the build")
+	wantReason(t, p.edit("Cargo.toml", "2021\"\n", "2021\"\n[dependencies]\nabsent = \"1\"\n", "skipped Cargo.toml"), "absent")
+}
+
+func TestCargoPhases(t *testing.T) {
+	p := withTool(t, "cargo", files{
+		"Cargo.toml": manifest("shop"), "src/lib.rs": "pub mod a;\npub mod b;\n",
+		"src/a.rs": "pub fn a(s: String) {\n    drop(s);\n}\n", "src/b.rs": "// b\n",
+	})
+	p.edit("src/a.rs", "drop(s);", "drop(s);\n    drop(s);", "new type src/a.rs:3:10 E0382", "unlinted src/a.rs")
+	all := []string{"hidden src/a.rs E0382", "skipped src/a.rs", "skipped src/b.rs", "skipped src/lib.rs"}
+	p.edit("src/b.rs", "// b", "fn b() {", append(all, "new syntax src/b.rs:1:9")...)
+	p.edit("src/b.rs", "fn b() {", "impl Absent for u8 {}", append(all, "fixed src/b.rs", "new type src/b.rs:1:6 E0405")...)
+	p.edit("src/b.rs", "impl Absent for u8 {}", "// b", "fixed src/b.rs E0405", "unlinted src/b.rs")
+
+	p.edit("src/a.rs", "}", "    1\n}", "new type src/a.rs:4:5 E0308", "hidden src/a.rs E0382", "skipped src/a.rs")
+	p.edit("src/a.rs", "    1\n", "", "fixed src/a.rs E0308", "unlinted src/a.rs")
+}
+
+func TestCargoWorkspace(t *testing.T) {
+	p := withTool(t, "cargo", files{
+		"../outside/Cargo.toml": manifest("outside"), "../outside/src/lib.rs": "",
+		"rs/Cargo.toml":          "[workspace]\nmembers = [\"base-lib\", \"app\"]\nresolver = \"2\"\n",
+		"rs/base-lib/Cargo.toml": manifest("base-lib") + "[dependencies]\noutside = { path = \"../../../outside\" }\n",
+		"rs/base-lib/src/lib.rs": "pub fn one() -> u8 {\n    1\n}\n#[macro_export]\nmacro_rules! byte {\n    ($x:ident) => {{ let b: u8 = $x + 0u8.pow(1); b.count_ones() }};\n}\n",
+		"rs/app/Cargo.toml":      manifest("app") + "[dependencies]\nbase-lib = { path = \"../base-lib\" }\n",
+		"rs/app/build.rs":        "fn main() {}\n",
+		"rs/app/src/main.rs":     "mod util;\nfn main() {\n    let x = base_lib::one();\n    base_lib::byte!(x);\n}\n",
+		"rs/app/src/util.rs":     "const _: u8 = \"old\";\n",
+	})
+	const lib, main, util = "rs/base-lib/src/lib.rs", "rs/app/src/main.rs", "rs/app/src/util.rs"
+	p.edit(lib, "count_ones", "absent", "new type "+main+":4:5 E0599")
+	out := p.edit(lib, "    1\n", "    true\n", "new type "+lib+":2:5 E0308", "hidden "+main+" E0599", "unlinted "+lib, "skipped "+main, "skipped "+util)
+	if message := out.New[0].Message; message != "mismatched types: expected `u8`, found `bool`" {
+		t.Errorf("the message is %q", message)
+	}
+	p.edit(lib, "    true\n", "    2\n", "fixed "+lib+" E0308")
+	p.edit(lib, "absent", "count_ones", "fixed "+main+" E0599")
+}
+
+func TestCargoWithoutClippy(t *testing.T) {
+	cargo := testenv.Tool(t, "cargo")
+	p := newProject(t, crate)
+	p.install("cargo", `[ "$1" = clippy ] && { echo "error: 'cargo-clippy' is not installed for the toolchain" >&2; exit 1; }; exec '`+cargo+`' "$@"`)
+	p.use("cargo")
+	out := p.edit("src/lib.rs", "(3)", "()", "new type src/lib.rs:4:21 E0061", "unlinted src/lib.rs")
+	if len(out.Notes) != 1 || !strings.Contains(out.Notes[0], "rustup component add clippy") {
+		t.Errorf("the notes are %q", out.Notes)
+	}
+}

@@ -1,0 +1,150 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+var (
+	// rustStoppers are the errors after which rustc may not go on to check types.
+	rustStoppers = []string{"E0391", "E0404", "E0405", "E0432", "E0433", "E0463", "E0583"}
+	// rustNameErrors are the others that it can find before it stops.
+	rustNameErrors = []string{"", "E0106", "E0252", "E0255", "E0261", "E0407", "E0412", "E0422", "E0423", "E0424", "E0425", "E0428", "E0531", "E0532", "E0573", "E0574", "E0603", "E0659"}
+)
+
+// cover records how far a build got with each source of the project. It can have
+// got through a file's crate, have checked its types but not its lint, have
+// stopped in it, or have not come to it because a crate that it needs failed.
+func (b build) cover(j *job, target string, r *report) {
+	reached := map[string]bool{}
+	for _, m := range b {
+		if _, own := j.resolve(m.Target.SrcPath); own && len(m.Filenames) > 0 {
+			for _, name := range sourcesIn(j, depInfoFor(m.Filenames[0])) {
+				reached[name] = true
+			}
+		}
+	}
+	failures := b.errors()
+	for _, crate := range failures.byCrate() {
+		skip := lintHidden
+		if crate.stoppedEarly() {
+			skip = crate.obstacle(j)
+		}
+		for _, name := range crate.sources(j, target) {
+			if reached[name] = true; !r.skips[name].Retry {
+				r.omit(name, skip)
+			}
+		}
+	}
+	r.unused = map[string]bool{}
+	obstacle := failures.obstacle(j)
+	for _, name := range rustSources(j) {
+		switch {
+		case reached[name]:
+		case len(failures) > 0:
+			r.omit(name, obstacle)
+		case len(reached) > 0:
+			r.unused[name] = true
+		}
+	}
+}
+
+// rustSources lists the Rust files of a job's project, without those of projects nested in it.
+func rustSources(j *job) (names []string) {
+	for _, folder := range j.tree.Folders() {
+		if list := matching(j.tree, []string{folder}, isRust); len(list) > 0 {
+			if dir, ok := cargoWorkspace(j.tree, list[0]); ok && dir == j.dir {
+				names = append(names, list...)
+			}
+		}
+	}
+	return names
+}
+
+// byCrate groups messages by the crate's root file.
+func (b build) byCrate() (crates []build) {
+	for _, m := range b {
+		i := slices.IndexFunc(crates, func(c build) bool { return c[0].Target.SrcPath == m.Target.SrcPath })
+		if i < 0 {
+			i, crates = len(crates), append(crates, nil)
+		}
+		crates[i] = append(crates[i], m)
+	}
+	return crates
+}
+
+// stoppedEarly reports whether a crate's errors leave it in doubt that all of its types were checked.
+func (b build) stoppedEarly() bool {
+	var stopper, wentOn bool
+	for _, m := range b {
+		switch code := m.Message.Code.Code; {
+		case m.Message.kind() == lint.Syntax || m.Message.Level != "error": // or the compiler crashed
+			return true
+		case slices.Contains(rustStoppers, code):
+			stopper = true
+		case !slices.Contains(rustNameErrors, code):
+			wentOn = true
+		}
+	}
+	return stopper && !wentOn
+}
+
+// obstacle makes the skip for the files that some errors kept from being checked.
+func (b build) obstacle(j *job) lint.Skip {
+	list := j.settle(report{findings: b.findings(j.resolve)}).findings
+	if len(list) == 0 {
+		return lint.Skip{Reason: "a crate outside the workspace does not compile"}
+	}
+	return behind(list[max(slices.IndexFunc(list, finding.isSyntax), 0)])
+}
+
+// sources lists the files of a crate that failed. Cargo names no output for it,
+// but rustc has written its dep-info file unless parsing stopped it.
+func (b build) sources(j *job, target string) (names []string) {
+	root, _ := j.resolve(b[0].Target.SrcPath)
+	prefix := strings.ReplaceAll(b[0].Target.Name, "-", "_") + "-"
+	for platform := range sorts(target) {
+		for _, dir := range []string{filepath.Join(target, platform, "deps"), filepath.Join(target, platform, "debug", "deps")} {
+			for base := range sorts(dir) {
+				if strings.HasPrefix(base, prefix) && strings.HasSuffix(base, ".d") {
+					if list := sourcesIn(j, filepath.Join(dir, base)); len(list) > 0 && list[0] == root {
+						names = append(names, list...)
+					}
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !isRust(name) })
+}
+
+// depInfoFor gives the dep-info file that rustc writes beside one of its outputs.
+func depInfoFor(artifact string) string {
+	dir, base := filepath.Split(artifact)
+	stem := strings.TrimSuffix(base, filepath.Ext(base))
+	if strings.HasPrefix(stem, "build-script-") { // cargo renames it, and keeps the hash in the folder's name
+		folder := filepath.Base(dir)
+		return dir + "build_script_" + stem[len("build-script-"):] + folder[max(strings.LastIndex(folder, "-"), 0):] + ".d"
+	}
+	return dir + strings.TrimPrefix(stem, "lib") + ".d"
+}
+
+// sourcesIn lists the workspace's files that a dep-info file names, the crate's root first.
+func sourcesIn(j *job, file string) (names []string) {
+	if !stampOf(file).mode.IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(file)
+	for line := range strings.Lines(string(text)) {
+		// Each input has an empty rule of its own.
+		if input, ok := strings.CutSuffix(strings.TrimSpace(line), ":"); ok {
+			if name, ok := j.resolve(strings.ReplaceAll(input, `\ `, " ")); ok {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

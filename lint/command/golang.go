@@ -1,0 +1,178 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/lint"
+)
+
+var (
+	isGo          = named("*.go")
+	golangciFiles = []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
+)
+
+var staticcheck = tool{
+	name: "staticcheck", install: "`go install honnef.co/go/tools/cmd/staticcheck@latest` adds it",
+	source: isGo, setting: named("go.mod", "go.sum", "go.work", "staticcheck.conf"),
+	scope: folderScope, solid: embedded,
+	project: func(tree lint.Tree, name string) (string, bool) {
+		if _, ok := nearest(tree, name, markers(golangciFiles...)); ok {
+			return "", false // it has the same checks
+		}
+		return goModule(tree, name, "staticcheck.conf")
+	},
+	run: func(ctx context.Context, j *job) (report, error) {
+		return j.checkPackages(ctx, parseStaticcheck, "-f=json")
+	},
+}
+
+var golangciLint = tool{
+	name: "golangci-lint", install: "https://golangci-lint.run has it",
+	source: isGo, setting: named(append([]string{"go.mod", "go.sum", "go.work"}, golangciFiles...)...),
+	scope: folderScope, solid: embedded,
+	project: func(tree lint.Tree, name string) (string, bool) { return goModule(tree, name, golangciFiles...) },
+	run: func(ctx context.Context, j *job) (report, error) {
+		// Each flag undoes a setting that would hide findings, write files or mix other text with the JSON.
+		args := []string{
+			"run", "--fix=false", "--allow-parallel-runners", "--timeout=0", "--issues-exit-code=0",
+			"--max-issues-per-linter=0", "--max-same-issues=0", "--uniq-by-line=false",
+			"--new=false", "--new-from-rev=", "--new-from-patch=", "--new-from-merge-base=",
+			"--output.json.path=stdout", "--path-mode=abs", "--path-prefix=", "--show-stats=false",
+		}
+		for _, format := range []string{"text", "tab", "html", "checkstyle", "code-climate", "junit-xml", "teamcity", "sarif"} {
+			args = append(args, "--output."+format+".path=")
+		}
+		return j.checkPackages(ctx, parseGolangci, args...)
+	},
+}
+
+// goModule finds the module of a file that has one of some settings files above it, and that ./... would match.
+func goModule(tree lint.Tree, name string, settings ...string) (string, bool) {
+	if _, ok := nearest(tree, name, markers(settings...)); !ok {
+		return "", false
+	}
+	manifest, ok := nearest(tree, name, markers("go.mod"))
+	for step := range strings.SplitSeq(strings.TrimPrefix(name, path.Dir(manifest)+"/"), "/") {
+		ok = ok && step != "vendor" && step != "testdata" && step[0] != '_' && step[0] != '.'
+	}
+	return path.Dir(manifest), ok
+}
+
+// checkPackages runs a Go linter on the folders of a job's files.
+func (j *job) checkPackages(ctx context.Context, parse parser, args ...string) (report, error) {
+	env := []string{"STATICCHECK_CACHE=" + j.cache(), "GOLANGCI_LINT_CACHE=" + j.cache(), "GOPROXY=off"}
+	return inBatches(folders(j.files), func(dirs []string) (report, error) {
+		args := slices.Clone(args)
+		for _, dir := range dirs {
+			args = append(args, "./"+filepath.ToSlash(j.argument(dir)))
+		}
+		r, err := j.check(ctx, parse, args, env...)
+		if r.rest != nil {
+			r.findings = nil
+		}
+		return r, err
+	})
+}
+
+var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed (.*)`)
+
+// embedded lists the files that the packages in some folders embed, since go:embed refuses links.
+func embedded(tree lint.Tree, folders []string) (names []string) {
+	for _, source := range matching(tree, folders, isGo) {
+		text, _ := tree.Read(source)
+		dir := path.Dir(source)
+		for _, line := range embedLine.FindAllSubmatch(text, -1) {
+			for pattern := range strings.FieldsSeq(string(line[1])) {
+				pattern = strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:")
+				found, _ := doublestar.Glob(os.DirFS(inWorkspace(tree, dir)), "{"+pattern+","+pattern+"/**}", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+				for _, name := range found {
+					names = append(names, path.Join(dir, name))
+				}
+			}
+		}
+	}
+	return names
+}
+
+// These are the checks that the resident Go checker has through go vet, by their names in each tool.
+var (
+	vetAnalyzers = strings.Fields(`appends assign atomic bools buildtag cgocall composites copylocks defers directive
+		errorsas hostport httpresponse ifaceassert loopclosure lostcancel nilfunc printf shift sigchanyzer slog stdmethods stdversion
+		stringintconv structtag testinggoroutine tests timeformat unmarshal unreachable unsafeptr unusedresult waitgroup`)
+	vetLookalikes = []string{"SA1014", "SA1017", "SA2000", "SA2002", "SA4018", "SA4021", "SA5009"}
+)
+
+var goFormatters = []string{"gci", "gofmt", "gofumpt", "goimports", "golines", "swaggo"}
+
+// unbuilt matches what the go command says of a folder with nothing to check in this build.
+var unbuilt = regexp.MustCompile(`build constraints exclude all Go files|no go files to analyze|matched no packages`)
+
+func parseStaticcheck(out output) (r report, _ error) {
+	for line := range bytes.Lines(out.stdout) {
+		var m struct {
+			Code, Severity, Message string
+			Location                struct {
+				File         string
+				Line, Column int
+			}
+		}
+		switch err := json.Unmarshal(line, &m); {
+		case err != nil:
+			return report{}, errGarbled
+		case m.Code == "config" || m.Code == "compile" && strings.Contains(m.Message, "requires newer Go version"):
+			r.rest = &lint.Skip{Reason: "staticcheck: " + oneLine(m.Message)}
+			return r, nil
+		case m.Code == "compile":
+			r.rest = &lintHidden
+		case !isRemark(m.Severity) && !slices.Contains(vetLookalikes, m.Code):
+			r.add(inBytes, lint.Diagnostic{
+				Path: m.Location.File, Line: m.Location.Line, Col: m.Location.Column,
+				Code: m.Code, Message: m.Message, Unused: m.Code == "U1000",
+			})
+		}
+	}
+	if out.status != 0 && len(out.stdout) == 0 && !unbuilt.Match(out.stderr) {
+		return report{}, errGarbled
+	}
+	return r, nil
+}
+
+func parseGolangci(out output) (r report, _ error) {
+	all, err := decode[struct {
+		Issues []struct {
+			FromLinter, Text, Severity string
+			Pos                        struct {
+				Filename     string
+				Line, Column int
+			}
+		}
+	}](out.stdout, "{")
+	if (err != nil || out.status != 0) && !unbuilt.Match(out.stderr) {
+		return r, errGarbled
+	}
+	for _, m := range all.Issues {
+		check, _, _ := strings.Cut(m.Text, ":")
+		switch {
+		case m.FromLinter == "typecheck":
+			r.rest = &lintHidden
+		case m.FromLinter == "govet" && slices.Contains(vetAnalyzers, check):
+		case m.FromLinter == "staticcheck" && slices.Contains(vetLookalikes, check):
+		case !isRemark(m.Severity) && !slices.Contains(goFormatters, m.FromLinter):
+			r.add(inBytes, lint.Diagnostic{
+				Path: m.Pos.Filename, Line: m.Pos.Line, Col: m.Pos.Column,
+				Code: m.FromLinter, Message: m.Text, Unused: m.FromLinter == "unused",
+			})
+		}
+	}
+	return r, nil
+}

@@ -1,0 +1,134 @@
+package command
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A build is what cargo said: a message for each crate that compiled, and for each diagnostic.
+type build []cargoMessage
+
+type cargoMessage struct {
+	Reason string
+	Target struct {
+		Name    string
+		SrcPath string `json:"src_path"`
+	}
+	Filenames []string
+	Message   rustcMessage
+}
+
+type rustcMessage struct {
+	Message, Level string
+	Code           struct{ Code string }
+	Spans          []rustcSpan
+	Children       []rustcMessage
+}
+
+type rustcSpan struct {
+	File      string `json:"file_name"`
+	Line      int    `json:"line_start"`
+	Col       int    `json:"column_start"`
+	Primary   bool   `json:"is_primary"`
+	Label     string
+	Suggested *string `json:"suggested_replacement"`
+	Expansion *struct{ Span rustcSpan }
+}
+
+var (
+	rustErrorCode = regexp.MustCompile(`^E\d{4}$`)
+	// rustSyntax matches the parser's errors, which have no code.
+	rustSyntax = regexp.MustCompile(`^(expected |unexpected |unterminated |unknown start of token|mismatched closing delimiter|this file contains an unclosed delimiter)`)
+	// rustLate matches the errors that are looked for only in a function whose types are right: of borrows, patterns and safety.
+	rustLate   = regexp.MustCompile(`^(E0(00[45]|133|373|38[1-4]|499|50\d|510|515|521|59[467]|71[36])$|lifetime may not live long enough)`)
+	rustUnused = []string{"unused_imports", "unused_variables", "unused_mut", "unused_macros", "dead_code"}
+)
+
+// parseCargo passes over other lines, since macros can print.
+func parseCargo(text []byte) (b build) {
+	for line := range bytes.Lines(text) {
+		var m cargoMessage
+		if json.Unmarshal(line, &m) == nil {
+			b = append(b, m)
+		}
+	}
+	return b
+}
+
+// errors lists the messages that failed a crate.
+func (b build) errors() build {
+	return slices.DeleteFunc(slices.Clone(b), func(m cargoMessage) bool { return !strings.HasPrefix(m.Message.Level, "error") })
+}
+
+// A resolver finds the workspace's file for a path that a tool printed.
+type resolver func(printed string) (name string, ok bool)
+
+// findings lists each diagnostic once, although a file is compiled for its crate and again for its tests.
+func (b build) findings(resolve resolver) (list []finding) {
+	seen := map[finding]bool{}
+	for _, m := range b {
+		if f, ok := m.Message.finding(resolve); ok && !seen[f] {
+			seen[f], list = true, append(list, f)
+		}
+	}
+	return list
+}
+
+func (m rustcMessage) finding(resolve resolver) (finding, bool) {
+	i := slices.IndexFunc(m.Spans, func(s rustcSpan) bool { return s.Primary })
+	if i < 0 || m.Level != "error" && m.Level != "warning" {
+		return finding{}, false
+	}
+	at, ok := m.Spans[i].usersLine(resolve)
+	f := finding{unit: inRunes, Diagnostic: lint.Diagnostic{
+		Path: at.File, Line: at.Line, Col: at.Col, Kind: m.kind(), Code: m.Code.Code, Message: m.Message, Help: m.help(),
+		Unused: slices.Contains(rustUnused, m.Code.Code),
+	}}
+	if label := m.Spans[i].Label; label != "" && f.Kind == lint.Type {
+		f.Message += ": " + label
+	}
+	f.late = f.Kind == lint.Type && (rustLate.MatchString(f.Code) || rustLate.MatchString(f.Message))
+	return f, ok
+}
+
+// usersLine gives the outermost macro call that led to a span, among those in the workspace, or else the span.
+func (s rustcSpan) usersLine(resolve resolver) (rustcSpan, bool) {
+	if s.Expansion != nil {
+		if call, ok := s.Expansion.Span.usersLine(resolve); ok {
+			return call, true
+		}
+	}
+	_, ok := resolve(s.File)
+	return s, ok
+}
+
+func (m rustcMessage) kind() lint.Kind {
+	switch code := m.Code.Code; {
+	case m.Level == "warning" || code != "" && !rustErrorCode.MatchString(code):
+		return lint.Lint
+	case code == "" && rustSyntax.MatchString(m.Message) || slices.Contains([]string{"E0758", "E0762", "E0765"}, code):
+		return lint.Syntax
+	}
+	return lint.Type
+}
+
+// help gives the first advice that is whole without a picture of the source.
+func (m rustcMessage) help() string {
+	for _, child := range m.Children {
+		if child.Level != "help" || strings.Contains(child.Message, "https://") || strings.Contains(child.Message, "#[allow(") {
+			continue
+		}
+		if len(child.Spans) == 0 {
+			return child.Message
+		}
+		if text := child.Spans[0].Suggested; len(child.Spans) == 1 && text != nil && strings.TrimSpace(*text) != "" {
+			return child.Message + ": `" + strings.TrimSpace(*text) + "`"
+		}
+	}
+	return ""
+}
