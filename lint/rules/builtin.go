@@ -81,7 +81,7 @@ const (
 		`routes|handlers|fields|props|properties|styles|config|configuration|definitions|body|template|jsx|html|css)`
 	restOf    = `(?:the )?(?:rest|remainder) of (?:the |your |this )?(?:\S+ ){0,2}?` + codeNoun
 	earlier   = `(?:keep |all |the |your )*(?:existing|previous|original|remaining|unchanged) (?:\S+ ){0,2}?` + codeNoun
-	others    = `(?:all |the )*other (?:\S+ )?` + codeNoun
+	siblings  = `(?:all |the )*(?:other|existing|previous|remaining) (?:\S+ )?(?:code|functions|methods|imports|tests|routes|handlers)`
 	unchanged = `(?: (?:remains?|stays?|is|are|left|kept))? \(?(?:unchanged|unmodified|(?:exactly )?the same(?: as before)?|same as before|as before|as[- ]is)\)?`
 	elided    = `(?: (?:goes |go )?here| omitted(?: for brevity)?)`
 )
@@ -89,7 +89,8 @@ const (
 // placeholder matches the whole text of a comment, so that one which says any more is left alone.
 // Words that an honest comment could also consist of need an ellipsis beside them.
 var placeholder = regexp.MustCompile(`^(?:` +
-	`(?:` + ellipsis + ` ?)?[(\[]?(?:(?:` + restOf + `|` + earlier + `|` + others + `)` + unchanged + `|` + restOf + elided + `)[)\]]?(?:\.| ?` + ellipsis + `)?` +
+	`(?:` + ellipsis + ` ?)?[(\[]?(?:(?:` + restOf + `|` + siblings + `)` + unchanged + `|` + restOf + elided + `)[)\]]?(?:\.| ?` + ellipsis + `)?` +
+	`|` + ellipsis + ` ?[(\[]?` + earlier + unchanged + `[)\]]?(?: ?` + ellipsis + `)?` +
 	`|` + ellipsis + ` ?[(\[]?(?:` + restOf + `|` + earlier + `|(?:the )?(?:rest|everything else)` + unchanged + `)` + elided + `?[)\]]?(?: \([^)]*\))?(?: ?` + ellipsis + `)?` +
 	`|(?:` + restOf + `|` + earlier + `)` + elided + `? ?` + ellipsis +
 	`)$`)

@@ -103,7 +103,8 @@ func scriptImports(tokens []token) []importPath {
 			if after := c.peek(1).text; (after == ")" || after == ",") && !strings.Contains(c.peek(0).text, "${") {
 				c.takeString()
 			}
-		case t.text == "import" && (t.first || previous.text == ";") && c.takeString():
+		case !t.first && previous.text != ";" && previous.text != "}": // prose in markup, not a statement
+		case t.text == "import" && c.takeString():
 		case t.text == "import" || t.text == "export":
 			if c.skipBindings() && c.accept("from") {
 				c.takeString()

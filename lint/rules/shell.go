@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -44,32 +45,47 @@ func shellOf(src *source) string {
 
 var shellTemplate = regexp.MustCompile(`(?m)^[ \t]*\{\{|\{%[-+ ]|<%[-= ]|%\{[ ~]`)
 
-func parseShell(src *source) (first *fault) {
-	for _, dialect := range dialects[shellOf(src)] {
-		f := shellFault(src.text, dialect)
-		if f == nil {
-			return nil
-		}
-		if first == nil {
-			first = f
-		}
-	}
-	if first != nil && shellTemplate.MatchString(src.text) {
+func parseShell(src *source) *fault {
+	grammars := dialects[shellOf(src)]
+	if len(grammars) == 0 {
 		return nil
 	}
-	return first
+	failure, ok := errors.AsType[syntax.ParseError](shellError(src.text, grammars[0]))
+	if !ok || !certain(src, failure, grammars[0]) || shellTemplate.MatchString(src.text) {
+		return nil
+	}
+	if slices.ContainsFunc(grammars[1:], func(other syntax.LangVariant) bool { return shellError(src.text, other) == nil }) {
+		return nil
+	}
+	return &fault{int(failure.Pos.Offset()), failure.Text}
 }
 
-func shellFault(text string, dialect syntax.LangVariant) *fault {
+func shellError(text string, dialect syntax.LangVariant) error {
 	for statement, err := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(strings.NewReader(text)) {
-		if failure, ok := errors.AsType[syntax.ParseError](err); ok {
-			return &fault{int(failure.Pos.Offset()), failure.Text}
-		}
 		if err != nil || leaves(statement) {
-			break
+			return err
 		}
 	}
 	return nil
+}
+
+var (
+	// deferred matches the errors in what shells parse only when they run it, and by looser rules.
+	deferred = regexp.MustCompile("arithmetic|expression|parameter|expansion|ternary|must follow a name|matching `\\$?\\(\\(`|" +
+		"invalid (var|func) name|inline variables|negate a command")
+	unclosed = regexp.MustCompile("statement must end with `(fi|done|esac)`")
+	// looseForms are what bash reads in ways of its own: a regular expression, and a here-document that ends with its substitution.
+	looseForms = regexp.MustCompile(`=~|\$\(.*<<`)
+)
+
+// certain reports whether the shell itself would refuse what the parser did.
+// The parser knows only part of zsh, so there only a block that is open at the end of the file counts.
+func certain(src *source, failure syntax.ParseError, dialect syntax.LangVariant) bool {
+	if dialect == syntax.LangZsh {
+		return failure.Incomplete && unclosed.MatchString(failure.Text)
+	}
+	_, line := src.line(int(failure.Pos.Line()))
+	return unclosed.MatchString(failure.Text) || !deferred.MatchString(failure.Text) && !looseForms.MatchString(line)
 }
 
 // leaves reports whether the shell reads no further than a top-level statement.
@@ -79,6 +95,20 @@ func leaves(statement *syntax.Stmt) bool {
 	if !ok || len(call.Args) == 0 {
 		return false
 	}
-	name := call.Args[0].Lit()
+	name := literal(call.Args[0])
 	return name == "exit" || name == "exec" && len(call.Args) > 1
+}
+
+// literal gives a word without its quotes, which a script that is also Python puts around exec.
+func literal(word *syntax.Word) (text string) {
+	syntax.Walk(word, func(node syntax.Node) bool {
+		switch part := node.(type) {
+		case *syntax.Lit:
+			text += part.Value
+		case *syntax.SglQuoted:
+			text += part.Value
+		}
+		return true
+	})
+	return text
 }

@@ -19,12 +19,16 @@ var yamlTemplate = regexp.MustCompile(`(?m)(?:^|: |- )[ \t]*(?:\{\{|\{#|\[%|@\w+
 // innerTag matches a tag that is not a GitHub expression.
 var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
 
+// rareYAML matches the forms some of whose valid uses the parser refuses: an explicit key,
+// a collection as a key, a %TAG directive, a standard tag on nothing, and an anchor on nothing at the very end.
+var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|&\S+\s*\z`)
+
 func parseYAML(src *source) *fault {
 	if len(src.text) > maxYAML {
 		return nil
 	}
 	err, ok := errors.AsType[yaml.Error](yamlError(src.text))
-	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) {
+	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) || rareYAML.MatchString(src.text) {
 		return nil
 	}
 	at := err.GetToken().Position
@@ -42,5 +46,9 @@ func yamlError(text string) (err error) {
 	// A parser that breaks down has found nothing.
 	defer func() { _ = recover() }()
 	_, err = parser.ParseBytes([]byte(text), 0)
+	if failure, ok := errors.AsType[yaml.Error](err); ok && strings.HasPrefix(failure.GetMessage(), `mapping key "<<"`) {
+		// Most readers merge each in turn.
+		_, err = parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
+	}
 	return err
 }
