@@ -41,7 +41,7 @@ func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	return &recipe{
 		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
 		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--log=error"},
-		pull: pullClangd, grade: gradeClangd,
+		pull: pullClangd, pushOnly: true, grade: gradeClangd,
 		// A fragment means nothing by itself. It is checked through the files that include it.
 		covers: func(file string) bool {
 			return !slices.Contains([]string{".inc", ".inl", ".ipp", ".tcc"}, path.Ext(file))
@@ -65,12 +65,9 @@ func findCompileCommands(workspace, folder string) (root, database string, info 
 	return "", "", nil
 }
 
-// pullClangd closes what it can afterwards, since clangd keeps each open file's headers compiled.
+// pullClangd refuses a list that was cut short, in which old errors would come and go.
 func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
-	a, err := awaitPush(ctx, s, file)
-	if err == nil && s.onDisk(file) {
-		err = s.close(ctx, file)
-	}
+	a, err := pullDocument(ctx, s, file)
 	if err == nil && slices.ContainsFunc(a.items, func(d diagnostic) bool { return d.Code == "fatal_too_many_errors" }) {
 		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
 	}

@@ -93,7 +93,12 @@ func pullDocument(ctx context.Context, s *server, file string) (answer, error) {
 			return a, err
 		}
 	}
-	return awaitPush(ctx, s, file)
+	a, err := awaitPush(ctx, s, file)
+	// Such a server keeps much for each open document, and none of it can be used again.
+	if err == nil && s.onDisk(file) {
+		err = s.close(ctx, file)
+	}
+	return a, err
 }
 
 // awaitPush opens a file afresh and waits for diagnostics of that very version.
@@ -103,7 +108,7 @@ func awaitPush(ctx context.Context, s *server, file string) (a answer, err error
 		return a, err
 	}
 	box := s.pushes.expect(absolute(s.base, file), s.clock+1)
-	if err := s.open(ctx, file); err != nil {
+	if err := s.didOpen(ctx, file); err != nil {
 		return a, err
 	}
 	var push publishParams

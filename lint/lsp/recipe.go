@@ -30,6 +30,8 @@ type recipe struct {
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
+	// pushOnly says beforehand that the server takes no pulls.
+	pushOnly bool
 	// grade, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
 	grade func(d *lint.Diagnostic, raw diagnostic) bool
 	// covers, if set, reports whether the project's configuration has a file checked.

@@ -38,14 +38,15 @@ type server struct {
 	unheard map[string]bool
 	// clock numbers document versions and uses, so that no version is ever used twice.
 	clock int
-	// pushOnly is set once the server has refused a pull.
+	// pushOnly is set if the server takes no pulls. Each opening is then waited
+	// for, since clangd can hang if a document is closed while it works on it.
 	pushOnly bool
 }
 
 // A document is a file whose text the server has from us.
 type document struct {
 	file          lint.File // zero if it is absent
-	version, used int
+	used int
 }
 
 // start runs a server on the files under base, which are those of d.
@@ -66,7 +67,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *recipe, base string, d
 		proc.stop()
 		return nil, err
 	}
-	return &server{process: proc, lang: l, recipe: r, base: base, heard: d, tree: d.tree, docs: map[string]*document{}, unheard: map[string]bool{}}, nil
+	return &server{process: proc, lang: l, recipe: r, pushOnly: r.pushOnly, base: base, heard: d, tree: d.tree, docs: map[string]*document{}, unheard: map[string]bool{}}, nil
 }
 
 func (s *server) uri(file string) string { return fileURI(absolute(s.base, file)) }
@@ -106,7 +107,7 @@ func (s *server) show(ctx context.Context, tree lint.Tree, d disk) error {
 		}
 	}
 	for file := range s.docs {
-		if !held[file] && !has(tree, file) {
+		if !held[file] && (s.pushOnly || !has(tree, file)) {
 			if err := s.close(ctx, file); err != nil {
 				return err
 			}
@@ -164,28 +165,38 @@ func (s *server) onDisk(file string) bool {
 func (s *server) send(ctx context.Context, file string) error {
 	version, _ := lint.Lookup(s.tree, file)
 	doc := s.docs[file]
-	if doc != nil && doc.file == version {
+	switch {
+	case doc != nil && doc.file == version:
 		return nil
+	case s.pushOnly:
+		_, err := awaitPush(ctx, s, file)
+		return err
+	case doc == nil:
+		// Pyright looks again at a file's importers after a change, but not after an opening.
+		if err := s.didOpen(ctx, file); err != nil || s.onDisk(file) && !s.unheard[file] {
+			return err
+		}
 	}
 	text, err := s.text(file)
 	if err != nil {
 		return err
 	}
-	params := s.about(file)
-	if doc == nil {
-		s.clock++
-		doc = &document{file: version, version: s.clock, used: s.clock}
-		s.docs[file] = doc
-		item := textDocument{URI: s.uri(file), Version: doc.version, LanguageID: s.lang.id(file), Text: &text}
-		// Pyright looks again at a file's importers after a change, but not after an opening.
-		if err := s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item}); err != nil || s.onDisk(file) && !s.unheard[file] {
-			return err
-		}
+	s.clock++
+	s.docs[file].file = version
+	return s.notify(ctx, "textDocument/didChange", documentParams{textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}}})
+}
+
+// didOpen opens a document, with the next tick of the clock as its version.
+func (s *server) didOpen(ctx context.Context, file string) error {
+	text, err := s.text(file)
+	if err != nil {
+		return err
 	}
 	s.clock++
-	doc.file, doc.version = version, s.clock
-	params.TextDocument.Version, params.ContentChanges = doc.version, []contentChange{{text}}
-	return s.notify(ctx, "textDocument/didChange", params)
+	version, _ := lint.Lookup(s.tree, file)
+	s.docs[file] = &document{file: version, used: s.clock}
+	item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: &text}
+	return s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item})
 }
 
 func (s *server) text(file string) (string, error) {

@@ -19,6 +19,9 @@ import (
 
 func TestMain(m *testing.M) {
 	sandbox.Main()
+	if len(os.Args) == 3 && os.Args[1] == fakeFlag {
+		serveFake(os.Args[2])
+	}
 	os.Exit(m.Run())
 }
 

@@ -11,7 +11,7 @@ import (
 
 var (
 	anySpecifier = regexp.MustCompile("(?:from|import|require|module)\\s*\\(?\\s*[\"'`]([^\"'`\\n]+)[\"'`]")
-	reference    = regexp.MustCompile(`///\s*<reference\s[^>]*>`)
+	tripleSlash  = regexp.MustCompile(`///\s*<reference\s[^>]*>`)
 	ambient      = regexp.MustCompile(`declare\s+(?:global|module\s*["'])|export\s+as\s+namespace`)
 	moduleSyntax = regexp.MustCompile(`(?m)^\s*(?:import|export)\b`)
 )
@@ -57,7 +57,7 @@ func outlineTypeScript(file string, text []byte, list tokens) *outline {
 	}
 	// Whether it is a module matters to its importers, even if it declares nothing.
 	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
-	for _, directive := range reference.FindAll(text, -1) {
+	for _, directive := range tripleSlash.FindAll(text, -1) {
 		s.decls = append(s.decls, marker(string(directive), everywhere))
 	}
 	// A declaration file exports even what is not marked.

@@ -1,0 +1,174 @@
+package lsp
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"squiggle/internal/testenv"
+	"squiggle/lint"
+)
+
+func newFakeSession(t *testing.T, mode string, files map[string]string) *session {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSession(t, testenv.Project(t, files))
+	s.checker = s.pool.Custom(Server{Name: "fake", Paths: []string{"*.x"}, Roots: []string{"root"}, Command: []string{self, fakeFlag, mode}})
+	return s
+}
+
+// processes lists the servers that are running, the last used first.
+func (s *session) processes() (list []*process) {
+	for _, slot := range s.pool.byRecency() {
+		slot.mu.Lock()
+		if slot.server != nil {
+			list = append(list, slot.server.process)
+		}
+		slot.mu.Unlock()
+	}
+	return list
+}
+
+func wantReason(t *testing.T, out lint.Outcome, part string) {
+	t.Helper()
+	if reason := out.Skipped[0].Reason; !strings.Contains(reason, part) {
+		t.Errorf("the reason is %q, which lacks %q", reason, part)
+	}
+}
+
+func TestFaultIsASkip(t *testing.T) {
+	t.Parallel()
+	for fault, reason := range map[string]string{
+		"crash": "out of cheese", "hang": "gave no answer", "garble": "broke the protocol", "shapeless": "broke the protocol",
+		"null": "no report", "refuse": "could not check", "unversioned": "which version",
+	} {
+		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
+			mode := "pull"
+			if fault == "unversioned" {
+				mode = "push"
+			}
+			s := newFakeSession(t, mode, map[string]string{"a.x": "good\ngood\n"})
+			s.write("a.x", "good\nbad\n")
+			s.want("before the fault", "a.x:2\n")
+			if fault == "hang" {
+				s.processes()[0].patience = 100 * time.Millisecond
+			}
+			s.write("a.x", fault+"\nbad\n")
+			wantReason(t, s.want("the fault", "hidden a.x\nskipped a.x\n"), reason)
+			s.write("a.x", "good\nfine\n")
+			s.want("after the fault", "fixed a.x\n")
+		})
+	}
+}
+
+func TestOnlyCurrentAnswersCount(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"pull", "push"} {
+		s := newFakeSession(t, mode, map[string]string{"a.x": "busy\nbad\n", "b.x": "bad\n"})
+		s.write("a.x", "busy\nbad\ngood\nbad\n")
+		s.want(mode, "a.x:4\n")
+		s.write("a.x", "busy\nbad\ngood\n")
+		s.want(mode, "fixed a.x\n")
+	}
+}
+
+func TestRestartsBackOff(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", nil)
+	s.pool.backOff = time.Hour
+	s.write("a.x", "crash\n")
+	s.want("the first crash", "skipped a.x\n")
+	s.want("the second", "skipped a.x\n")
+	s.write("a.x", "bad\n")
+	wantReason(t, s.want("the pause", "skipped a.x\n"), "started again later")
+	s.pool.byRecency()[0].retryAt = time.Time{}
+	s.want("after it", "a.x:1\n")
+}
+
+func TestServerThatDiedBetweenChecksIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", nil)
+	s.write("a.x", "good\n")
+	s.want("the start", "")
+	s.processes()[0].stop()
+	s.write("a.x", "bad\n")
+	s.want("the next check", "a.x:1\n")
+}
+
+func TestUnchangedTreeNeedsNoServer(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", map[string]string{"a.x": "good\n"})
+	s.write("a.x", "bad\n")
+	s.want("the error", "a.x:1\n")
+	s.pool.byRecency()[0].retire()
+	s.write("notes.txt", "unrelated\n")
+	if out := s.want("the countdown", ""); len(out.Known) != 1 || len(s.processes()) != 0 {
+		t.Errorf("%d errors are open and %d servers run; want 1 and 0", len(out.Known), len(s.processes()))
+	}
+}
+
+func TestLimits(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", map[string]string{"a/root": "", "b/root": "", "c/root": "", "a/a.x": "", "b/b.x": "", "c/c.x": ""})
+	warm := func(file string) *process {
+		s.checker.(lint.Warmer).Warm(t.Context(), s.present.Load(), file)
+		return append(s.processes(), nil)[0]
+	}
+	if warm("") != nil {
+		t.Fatal("warming up with no path started a server")
+	}
+	s.pool.servers = 2
+	a, b := warm("a/a.x"), warm("b/b.x")
+	warm("a/a.x")
+	c := warm("c/c.x")
+	if !a.alive() || b.alive() || !c.alive() {
+		t.Fatal("the server that was used longest ago is not the one that was stopped")
+	}
+	if resident(c.pid) > 0 {
+		s.pool.memory = resident(c.pid) * 3 / 2
+		if s.pool.trim(); a.alive() || !c.alive() {
+			t.Fatal("the limit on memory did not stop just the older server")
+		}
+	}
+	s.pool.Close()
+	if c.alive() {
+		t.Fatal("a server outlived Close")
+	}
+	s.write("c/c.x", "bad\n")
+	if out := s.step(); len(out.Skipped) == 0 || len(s.processes()) > 0 {
+		t.Fatalf("after Close, a check gave %+v", out)
+	}
+}
+
+func TestIdleServerStops(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", nil)
+	s.pool.idle = time.Millisecond
+	s.write("a.x", "good\n")
+	s.want("the start", "")
+	for _, p := range s.processes() {
+		<-p.gone
+	}
+}
+
+func TestMissingToolSaysHowToInstallIt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		language, file, remedy string
+		project                map[string]string
+	}{
+		{"typescript", "a.ts", "npm install --save-dev typescript", nil},
+		{"typescript", "a.ts", "npm install --global typescript-language-server", map[string]string{"node_modules/typescript/package.json": `{"version": "5.9.3"}`, "node_modules/typescript/bin/tsc": ""}},
+		{"python", "a.py", "pyright", nil},
+		{"c", "a.c", "CMAKE_EXPORT_COMPILE_COMMANDS", nil},
+		{"c", "a.c", "install", map[string]string{"compile_commands.json": "[]"}},
+	} {
+		s := newSession(t, testenv.Project(t, c.project), onlyTools(t)).speak(c.language)
+		s.write(c.file, "\n")
+		wantReason(t, s.want(c.language, "skipped "+c.file+" generally\n"), c.remedy)
+	}
+}

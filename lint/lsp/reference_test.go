@@ -1,0 +1,155 @@
+package lsp
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"squiggle/internal/testenv"
+	"squiggle/lint"
+)
+
+// A reference runs a language's own command line tool.
+type reference struct {
+	t              *testing.T
+	language, root string
+	// runs keeps the output of cold runs by the project's content.
+	runs string
+	// buildInfo is tsc's incremental state, and watched has the reports of pyright --watch.
+	buildInfo string
+	watched   chan pyrightReport
+}
+
+type pyrightReport struct {
+	GeneralDiagnostics []struct {
+		File, Severity, Message, Rule string
+		Range                         textRange
+	}
+	Summary struct{ TimeInSec float64 }
+}
+
+func newReference(t *testing.T, language, root string) *reference {
+	r := &reference{t: t, language: language, root: root, runs: cmp.Or(os.Getenv("SQUIGGLE_STUDY_RUNS"), t.TempDir())}
+	if language == "typescript" {
+		r.buildInfo = filepath.Join(t.TempDir(), "build.tsbuildinfo")
+		r.tsc("--incremental", "--tsBuildInfoFile", r.buildInfo)
+		return r
+	}
+	cmd := r.command("pyright", "--watch", "--outputjson")
+	out, err := cmd.StdoutPipe()
+	if err = cmp.Or(err, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Wait() })
+	r.watched = make(chan pyrightReport, 100)
+	go func() {
+		defer close(r.watched)
+		for decoder := json.NewDecoder(out); ; {
+			var report pyrightReport
+			if decoder.Decode(&report) != nil {
+				return
+			}
+			r.watched <- report
+		}
+	}()
+	<-r.watched
+	return r
+}
+
+func (r *reference) command(tool string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(r.t.Context(), testenv.Tool(r.t, tool), args...)
+	cmd.Dir = r.root
+	return cmd
+}
+
+func (r *reference) tsc(args ...string) []byte {
+	out, _ := r.command("tsc", append(args, "--noEmit", "--pretty", "false")...).Output() // It fails when it finds errors.
+	return out
+}
+
+// incremental makes an edit and times the tool's warm run. Pyright's time is
+// its own figure, which leaves out the pause before it reacts.
+func (r *reference) incremental(e fileEdit) time.Duration {
+	for len(r.watched) > 0 {
+		<-r.watched
+	}
+	e.apply(r.t, r.root)
+	if r.language == "typescript" {
+		start := time.Now()
+		r.tsc("--incremental", "--tsBuildInfoFile", r.buildInfo)
+		return time.Since(start)
+	}
+	select {
+	case report := <-r.watched:
+		return time.Duration(report.Summary.TimeInSec * float64(time.Second))
+	case <-time.After(2 * time.Minute):
+		r.t.Fatalf("pyright --watch did not react to %s in %s", e.kind, e.file)
+		return 0
+	}
+}
+
+func (r *reference) digest() string {
+	h := sha256.New()
+	err := fs.WalkDir(os.DirFS(r.root), ".", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			var text []byte
+			text, err = os.ReadFile(absolute(r.root, name))
+			fmt.Fprintln(h, name, len(text), string(text))
+		}
+		return err
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+var tscError = regexp.MustCompile(`(?m)^(\S.*)\((\d+),(\d+)\): error (TS\d+): (.*(?:\n .*)*)`)
+
+// cold gives the errors of a complete run.
+func (r *reference) cold() (list []lint.Diagnostic) {
+	saved := filepath.Join(r.runs, r.digest())
+	out, err := os.ReadFile(saved)
+	if err != nil {
+		if r.language == "typescript" {
+			out = r.tsc("--incremental", "false")
+		} else {
+			out, _ = r.command("pyright", "--outputjson").Output()
+		}
+		out = []byte(strings.ReplaceAll(string(out), filepath.ToSlash(r.root)+"/", ""))
+		testenv.Write(r.t, r.runs, map[string]string{filepath.Base(saved): string(out)})
+	}
+	add := func(file string, at position, code, message string) {
+		text, _ := os.ReadFile(absolute(r.root, file))
+		line, col := newMapper(text).lineCol(at)
+		list = append(list, lint.Diagnostic{Path: file, Line: line, Col: col, Kind: lint.Type, Checker: r.language, Code: code, Message: oneLine(message)})
+	}
+	if r.language == "typescript" {
+		for _, m := range tscError.FindAllStringSubmatch(string(out), -1) {
+			line, _ := strconv.Atoi(m[2])
+			col, _ := strconv.Atoi(m[3])
+			add(m[1], position{line - 1, col - 1}, m[4], m[5])
+		}
+		return list
+	}
+	var report pyrightReport
+	if err := json.Unmarshal(out, &report); err != nil {
+		r.t.Fatal(err)
+	}
+	for _, d := range report.GeneralDiagnostics {
+		if d.Severity == "error" {
+			add(d.File, d.Range.Start, cmp.Or(d.Rule, "error"), d.Message)
+		}
+	}
+	return list
+}

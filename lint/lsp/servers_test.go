@@ -1,0 +1,79 @@
+package lsp
+
+import (
+	"os"
+	"testing"
+
+	"squiggle/internal/testenv"
+	"squiggle/lint"
+)
+
+func TestGopls(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "gopls")
+	root := testenv.Project(t, map[string]string{
+		"go.mod": "module m\n\ngo 1.24\n",
+		"a.go":   "package m\n\nvar Old int = \"old\"\n\nfunc F() {\n}\n",
+	})
+	s := newSession(t, root)
+	s.checker = s.pool.Gopls()
+	s.edit("a.go", "{\n", "{\n\tunused := 1\n")
+	s.want("a new error beside an old one", "a.go:6 unused\n")
+	s.write("b.go", "package m\n\nfunc G() int { return \"\" }\n")
+	s.want("a new file", "b.go:3\n")
+	s.edit("a.go", ":= 1", ":= ")
+	s.want("a syntax error", "a.go:7 syntax\nhidden a.go\nskipped a.go behind a.go\n")
+	s.edit("go.mod", "1.24", "1.99")
+	wantReason(t, s.want("a newer Go", "hidden a.go\nhidden b.go\nhidden a.go\nskipped a.go generally\nskipped b.go generally\n"), "go1.99")
+}
+
+func TestCustomServer(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"app/ty.toml": "", "app/a.py": "n = 1\n", "app/b.py": "from a import n\n\nm: int = n\nold: int = ''\n",
+	}), onlyTools(t, "ty"))
+	s.checker = s.pool.Custom(Server{Name: "mine", Language: "python", Paths: []string{"app/**/*.py"}, Roots: []string{"ty.toml"}, Command: []string{"ty", "server"}})
+	s.edit("app/a.py", "1", "''")
+	s.want("a dependent", "app/b.py:3\n")
+	if err := os.Remove(absolute(s.root, "app/a.py")); err != nil {
+		t.Fatal(err)
+	}
+	s.want("a deletion", "app/b.py:1\nfixed app/b.py\n")
+}
+
+func TestColumnsAreBytes(t *testing.T) {
+	t.Parallel()
+	const start = "\uFEFFexport const s = \"é😀\"; export const "
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"a b#/tsconfig.json": `{"compilerOptions": {"lib": ["es5"]}}`, "a b#/é.ts": start + "n = 1;\r\n",
+	}), onlyTools(t, "node", "tsc")).speak("typescript")
+	s.edit("a b#/é.ts", "n = 1", "n: string = 1")
+	if got := s.want("an error", "a b#/é.ts:1\n").New[0]; got.Col != len(start)+1 || got.Code != "TS2322" {
+		t.Errorf("got %+v, want TS2322 at column %d", got, len(start)+1)
+	}
+}
+
+// Another agent's edit is on disk before ours is checked, and the check is of a tree without it.
+func TestTreeBehindTheDisk(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"tsconfig.json": `{"compilerOptions": {"lib": ["es5"]}}`, "a.ts": "export const a = 1;\n", "b.ts": "export {};\n",
+	}), onlyTools(t, "node", "tsc")).speak("typescript")
+	before := s.present.Load()
+	s.write("b.ts", "import { a } from './a';\nexport const b: number = a;\n")
+	after, _ := s.ws.Sync()
+	s.edit("a.ts", "1", "''")
+	later, _ := s.ws.Sync()
+	s.present.Store(later)
+	for _, c := range []struct {
+		change lint.Change
+		want   string
+	}{
+		{lint.Change{Before: before, After: after, Paths: []string{"b.ts"}}, ""},
+		{lint.Change{Before: after, After: later, Paths: []string{"a.ts"}}, "b.ts:2\n"},
+	} {
+		if out, err := lint.Compare(t.Context(), s.checker, c.change); err != nil || summary(out) != c.want {
+			t.Errorf("for %s, got %+v, %v; want %q", c.change.Paths, out, err, c.want)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package lsp
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"squiggle/internal/testenv"
+	"squiggle/internal/workspace"
+)
+
+var shop = map[string]string{
+	"tsconfig.json":    `{"compilerOptions": {"paths": {"~/*": ["./lib/*"]}}} // a comment`,
+	"lib/package.json": `{"name": "@shop/lib"}`,
+	"lib/a.ts": "const rate = 2\nconst base = 3\n" +
+		"export function stated(n: number): { n: number } { return { n: n * rate + `${'}'}`.length } }\n" +
+		"export function inferred() { return base }\n" +
+		"export const arrow = async <T,>(t: T): Promise<T> => { /[{]/.test('a'); return t }\n" +
+		"export const choice = base ? stated(1) : (y: 5) => { return 7 }\n" +
+		"export interface Maker { make(): () => { size: 8 } }\n" +
+		"@sealed\nexport default class Box { open(): void { hinge() } }\n" +
+		"inferred.extra = 9\n",
+	"lib/index.ts":   `export * from "./a"; export { default as Crate } from "./a.js";`,
+	"stated.ts":      `import { stated } from "./lib"; export function f(): void { stated(1) }`,
+	"beyond.ts":      `import { f } from "./stated";`,
+	"inferred.ts":    `import { inferred as g } from "~/a"; export const x = g();`,
+	"whole.ts":       `import * as all from "./inferred";`,
+	"lazy.ts":        `export const load = () => import("./inferred");`,
+	"old.cjs":        `const { x } = require("./inferred");`,
+	"choice.ts":      `import { type Maker, choice } from "@shop/lib";`,
+	"crate.tsx":      `import { Crate } from "./lib/index"; export const v = <p>it's {Crate} :)</p>;`,
+	"py/__init__.py": "from .a import *\n",
+	"py/a.py": "RATE = 2\ndef stated(n: int) -> int:\n    'doc'\n    return n * RATE\n" +
+		"def inferred():\n    return 3\n" +
+		"@final\nclass Box:\n    def fill(self) -> None:\n        self.size = 4\n    def show(self) -> None:\n        print(self.size, end='5')\n",
+	"py/stated.py":   "from py import (\n    stated,  # a comment\n)\ndef f() -> None:\n    stated(1)\n",
+	"py/inferred.py": "def g():\n    from . import inferred\n    return inferred()\n",
+	"py/box.py":      "if TYPE_CHECKING:\n    from .a import Box as B\ndef h() -> 'B': ...\n",
+	"py/far.py":      "from py.box import h\n",
+}
+
+// The spread must reach all that an edit can affect, and should reach little else.
+func TestAffected(t *testing.T) {
+	ws, err := workspace.Open(testenv.Project(t, shop), workspace.Options{Sweep: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	base, _ := ws.Sync()
+	const viaInferred = "crate.tsx inferred.ts lazy.ts lib/index.ts old.cjs whole.ts"
+	for _, c := range []struct{ file, old, now, want string }{
+		{"lib/a.ts", "n * rate", "n", ""},
+		{"lib/a.ts", "rate = 2", "rate = '2'", ""},
+		{"lib/a.ts", "return t", "return  /* same */ t!", ""},
+		{"lib/a.ts", "hinge()", "", ""},
+		{"lib/a.ts", "(n: number)", "()", "choice.ts crate.tsx lib/index.ts stated.ts"},
+		{"lib/a.ts", "return base", "return ''", viaInferred},
+		{"lib/a.ts", "extra = 9", "extra = ''", viaInferred},
+		{"lib/a.ts", "return 7", "return ''", "choice.ts crate.tsx lib/index.ts"},
+		{"lib/a.ts", "size: 8", "size: 0", "choice.ts crate.tsx lib/index.ts"},
+		{"lib/a.ts", "open(", "shut(", "crate.tsx lib/index.ts"},
+		{"lib/index.ts", "export { default", "export type { default", "crate.tsx"},
+		{"inferred.ts", "export const", "const", "lazy.ts old.cjs whole.ts"},
+		{"stated.ts", "import {", "import { arrow,", ""},
+		{"beyond.ts", "import", "declare global { var v: 1 }\nimport", "all"},
+		{"beyond.ts", "import", "import 'polyfill'\nimport", "all"},
+		{"py/a.py", "n * RATE", "n", ""},
+		{"py/a.py", "'doc'", "'other'", ""},
+		{"py/a.py", "end='5'", "", ""},
+		{"py/a.py", "n: int", "", "py/__init__.py py/stated.py"},
+		{"py/a.py", "return 3", "return ''", "py/__init__.py py/inferred.py"},
+		{"py/a.py", "size = 4", "size = ''", "py/__init__.py py/box.py py/far.py"},
+		{"py/a.py", "RATE = 2", "__all__ = []", "py/__init__.py py/box.py py/far.py py/inferred.py py/stated.py"},
+	} {
+		x := newIndex(languages[slices.IndexFunc(languages, func(l *language) bool { return l.isSource(c.file) })])
+		x.move(base.With(map[string]*workspace.File{c.file: workspace.NewFile(c.file, []byte(strings.Replace(shop[c.file], c.old, c.now, 1)))}))
+		affected := x.affected(base, []string{c.file})
+		if c.want == "all" {
+			c.want = strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(x.outlines)), func(f string) bool { return f == c.file }), " ")
+		}
+		delete(affected, c.file)
+		if got := strings.Join(affected.sorted(), " "); got != c.want {
+			t.Errorf("%s with %q for %q affects %q, want %q", c.file, c.now, c.old, got, c.want)
+		}
+	}
+}
+
+// Broken source is normal input, and no text differs from itself.
+func FuzzOutline(f *testing.F) {
+	for _, text := range shop {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, file := range []string{"a.ts", "a.js", "p/__init__.py", "a.c"} {
+			l := languages[slices.IndexFunc(languages, func(l *language) bool { return l.isSource(file) })]
+			if names := changedNames(l.outline(file, []byte(text)), l.outline(file, []byte(text))); len(names) > 0 {
+				t.Errorf("%s differs from itself in %q", file, names)
+			}
+		}
+	})
+}
