@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -77,10 +78,17 @@ func runCargo(ctx context.Context, j *job) (report, error) {
 	b := parseCargo(out.stdout)
 	r := j.settle(report{findings: b.findings(j.resolve), notes: notes})
 	if out.status != 0 && !slices.ContainsFunc(b.errors(), func(m cargoMessage) bool { return len(m.Message.Spans) > 0 }) {
-		return report{}, j.failure(out)
+		return report{}, cargoFailure(j, out)
 	}
 	b.cover(j, target, &r)
 	return r, nil
+}
+
+func cargoFailure(j *job, out output) error {
+	if bytes.Contains(out.stderr, []byte("offline")) {
+		return fmt.Errorf("%w; `cargo fetch` downloads dependencies", j.failure(out))
+	}
+	return j.failure(out)
 }
 
 func configuresClippy(j *job) bool {

@@ -67,7 +67,7 @@ func TestCargo(t *testing.T) {
 	p.open = nil
 	p.write("src/stray.rs", "fn f() -> u32 {}\n")
 	wantReason(t, p.step("skipped src/stray.rs"), "not part of the build")
-	wantReason(t, p.edit("Cargo.toml", "2021\"\n", "2021\"\n[dependencies]\nabsent = \"1\"\n", "skipped Cargo.toml"), "absent")
+	wantReason(t, p.edit("Cargo.toml", "2021\"\n", "2021\"\n[dependencies]\nabsent = \"1\"\n", "skipped Cargo.toml"), "`absent` found; `cargo fetch`")
 }
 
 func TestCargoPhases(t *testing.T) {
@@ -104,6 +104,26 @@ func TestCargoWorkspace(t *testing.T) {
 	}
 	p.edit(lib, "    true\n", "    2\n", "fixed "+lib+" E0308")
 	p.edit(lib, "absent", "count_ones", "fixed "+main+" E0599")
+}
+
+func TestCargoDependencies(t *testing.T) {
+	p := withTool(t, "cargo", files{
+		".gitignore":         "vendor\n",
+		".cargo/config.toml": "[source.crates-io]\nreplace-with = \"local\"\n[source.local]\ndirectory = \"vendor\"\n",
+		"Cargo.toml":         manifest("shop") + "[dependencies]\nmake = \"0.1\"\n[lints.clippy]\nall = \"deny\"\n",
+		"src/lib.rs":         "#[derive(make::Make)]\npub struct A;\n",
+		"tests/it.rs":        "#[test]\nfn it() {}\n",
+
+		"vendor/make/.cargo-checksum.json": `{"files": {}}`,
+		"vendor/make/Cargo.toml":           manifest("make") + "[lib]\nproc-macro = true\n",
+		"vendor/make/src/lib.rs": `use proc_macro::TokenStream;
+			#[proc_macro_derive(Make)]
+			pub fn make(_: TokenStream) -> TokenStream { println!("noise"); "impl A {}".parse().unwrap() }`,
+	})
+	p.edit("src/lib.rs", "A;\n", "A;\npub fn f() -> u8 { return 1; }\n", "new lint src/lib.rs:3:20 clippy::needless_return")
+	p.edit("tests/it.rs", "{}", "{ shop::g(); }", "new type tests/it.rs:2:17 E0425", "unlinted tests/it.rs")
+	p.open = nil
+	p.edit("src/lib.rs", "struct A", "struct B", "new type src/lib.rs:1:10 E0425", "unlinted src/lib.rs", "skipped tests/it.rs")
 }
 
 func TestCargoWithoutClippy(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,14 +27,7 @@ var eslint = tool{
 	name: "eslint", install: "`npm install --save-dev eslint` adds it",
 	source: named(javaScript...), setting: nodeSettings(eslintFiles), installed: nodeModules, stdin: true,
 	project: configuredBy(append(markers(eslintFiles...), marker{"package.json", `"eslintConfig"`})...),
-	run: func(ctx context.Context, j *job) (report, error) {
-		// Without a cache of its own to think of, ESLint deletes the project's.
-		args := []string{"--format=json", "--cache-location=" + path.Join(j.cache(), "none")}
-		if j.stdin != nil {
-			args = append(args, "--stdin", "--stdin-filename")
-		}
-		return j.checkFiles(ctx, parseESLint, args...)
-	},
+	run:     runESLint,
 }
 
 var biome = tool{
@@ -68,6 +62,16 @@ func nodeModules(j *job) (list []string) {
 }
 
 var unusedRule = regexp.MustCompile(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
+
+func runESLint(ctx context.Context, j *job) (report, error) {
+	// When it is not caching, ESLint deletes the cache, so it must not find the project's.
+	args := []string{"--format=json", "--cache-location=" + filepath.Join(j.cache(), "none")}
+	if j.stdin == nil {
+		return j.checkFiles(ctx, parseESLint, args...)
+	}
+	// For a single run, typescript-eslint reads the file from the disk whatever is on stdin.
+	return j.check(ctx, parseESLint, append(args, "--stdin", "--stdin-filename", j.argument(j.files[0])), "TSESTREE_SINGLE_RUN=false")
+}
 
 func parseESLint(out output) (r report, _ error) {
 	files, err := decode[[]struct {
