@@ -26,7 +26,8 @@ type Site struct {
 }
 
 // A Program is a run of someone else's code. It can read anything, but write
-// only Writable, its own temporary folder and the toolchains' caches, and it has no network.
+// only Writable, its own temporary folder and the toolchains' caches, and it has
+// no network unless that is asked for.
 type Program struct {
 	// Argv starts with an absolute path.
 	Argv []string
@@ -34,6 +35,12 @@ type Program struct {
 	// Env is added to the Site's.
 	Env      []string
 	Writable []string
+	// ReadOnly are files and folders within Writable that stay shut.
+	ReadOnly []string
+	// Network leaves the program the network that this process has.
+	Network bool
+	// Confined refuses the launch where there is no sandbox, whatever the person trusts.
+	Confined bool
 }
 
 // Find gives the absolute path of a program for the project in a folder of the

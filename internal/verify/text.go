@@ -1,0 +1,87 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Text words a result in at most about budget bytes. It is empty if nothing is
+// new, flaky or unchecked. The message of a failure in a hidden file is left out.
+func (r Result) Text(name string, show func(rel string) string, hidden func(rel string) bool, budget int) string {
+	if r.Unchecked != "" {
+		return clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
+	}
+	if len(r.New) == 0 {
+		if len(r.Flaky) == 0 {
+			return ""
+		}
+		return clip(fmt.Sprintf("note: %s: %s", name, r.flaky()), budget)
+	}
+	var notes string
+	if len(r.Old) > 0 {
+		notes += fmt.Sprintf("\nnote: not counted: %s from before the changes", count(len(r.Old), "failure"))
+	}
+	if len(r.Flaky) > 0 {
+		notes += "\nnote: " + r.flaky()
+	}
+	if len(notes) > budget/4 {
+		notes = ""
+	}
+	const rest = "\n  and %d more; run the tests to see them all"
+	text := fmt.Sprintf("%s: %s", name, count(len(r.New), "new failure"))
+	for i, f := range r.New {
+		room := budget - len(text) - len(notes)
+		if i < len(r.New)-1 {
+			room -= len(fmt.Sprintf(rest, len(r.New)))
+		}
+		line := "\n  " + f.text(show, hidden)
+		if len(line) > room && i > 0 {
+			return text + fmt.Sprintf(rest, len(r.New)-i) + notes
+		}
+		text += clip(line, room)
+	}
+	return text + notes
+}
+
+func (f Failure) text(show func(string) string, hidden func(string) bool) string {
+	var parts []string
+	if f.Path != "" {
+		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%s:%d", show(f.Path), f.Line), ":0"))
+	}
+	if f.Test != "" {
+		parts = append(parts, clip(f.Test, maxMessage))
+	}
+	if f.Message != "" && (f.Path == "" || !hidden(f.Path)) {
+		parts = append(parts, f.Message)
+	}
+	return cmp.Or(strings.Join(parts, ": "), "failed")
+}
+
+func (r Result) flaky() string {
+	const named = 3
+	list := strings.Join(r.Flaky[:min(named, len(r.Flaky))], ", ")
+	if len(r.Flaky) > named {
+		list += fmt.Sprintf(" and %d more", len(r.Flaky)-named)
+	}
+	return list + " failed in only one of two runs, which counts as flaky"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// maxMessage is the most bytes of a Failure's Message.
+const maxMessage = 240
+
+// clip cuts a text to a number of bytes, and shows that it did.
+func clip(text string, size int) string {
+	const mark = "..."
+	if len(text) <= max(size, len(mark)) {
+		return text
+	}
+	return strings.ToValidUTF8(text[:max(size-len(mark), 0)], "") + mark
+}
