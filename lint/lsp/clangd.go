@@ -22,11 +22,21 @@ var cFamily = &language{
 		".inc": "cpp", ".inl": "cpp", ".ipp": "cpp", ".tcc": "cpp",
 	}),
 	projects: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
+	settings: clangdSettings,
 	locate:   locateClangd,
 	outline:  outlineC,
 	keys:     func(lint.Tree, []string) func(string) []string { return pathKeys },
 	limit:    100,
 	revives:  true,
+}
+
+// clangdSettings leaves out the compile commands. They are a build's output,
+// so all versions of the sources are checked under the latest.
+func clangdSettings(file string, text []byte) (string, error) {
+	if path.Base(file) == "compile_commands.json" {
+		return "", nil
+	}
+	return string(text), nil
 }
 
 func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"squiggle/lint"
 )
@@ -29,14 +30,15 @@ type index struct {
 
 	outlines  map[string]*outline
 	importers map[string]fileSet
-	configs   fileSet
-	keys      func(file string) []string
+	// configs has the settings of each file that has any.
+	configs map[string]string
+	keys    func(file string) []string
 	// modules has the names of all source files and their folders, in any tree so far.
 	modules map[string]bool
 }
 
 func newIndex(l *language) *index {
-	return &index{lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{}, configs: fileSet{}, modules: map[string]bool{}}
+	return &index{lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{}, configs: map[string]string{}, modules: map[string]bool{}}
 }
 
 // move makes this the index of a tree.
@@ -62,7 +64,7 @@ func (x *index) move(tree lint.Tree) {
 		x.keys = nil
 		delete(x.configs, file)
 		if settings, _ := x.lang.settingsIn(tree, file); settings != "" {
-			x.configs[file] = true
+			x.configs[file] = settings
 		}
 	}
 }
@@ -111,23 +113,48 @@ func (x *index) keysOf(file string) []string {
 		return nil
 	}
 	if x.keys == nil {
-		x.keys = x.lang.keys(x.tree, x.configs.sorted())
+		x.keys = x.lang.keys(x.tree, slices.Sorted(maps.Keys(x.configs)))
 	}
 	return x.keys(file)
 }
 
-// governed lists the source files that a configuration applies to. One that is
-// not the project file of some sources may be extended by any other.
-func (x *index) governed(config string) []string {
-	all := slices.Collect(maps.Keys(x.outlines))
-	if !x.lang.isProject(config) {
-		return all
+// governed lists the source files that a configuration applies to: those under
+// a project file, or else those of the configurations that extend or refer to it.
+func (x *index) governed(config string) (files []string) {
+	seen := fileSet{config: true}
+	for queue := []string{config}; len(queue) > 0; queue = queue[1:] {
+		before := len(files)
+		for file := range x.outlines {
+			if x.lang.isProject(queue[0]) && within(path.Dir(queue[0]), file) {
+				files = append(files, file)
+			}
+		}
+		if len(files) > before {
+			continue
+		}
+		name := path.Base(queue[0])
+		for other, settings := range x.configs {
+			if !seen[other] && (strings.Contains(settings, name) || strings.Contains(settings, "/"+strings.TrimSuffix(name, path.Ext(name))+`"`)) {
+				seen[other], queue = true, append(queue, other)
+			}
+		}
 	}
-	own := slices.DeleteFunc(slices.Clone(all), func(file string) bool { return !within(path.Dir(config), file) })
-	if len(own) == 0 {
-		return all
+	return files
+}
+
+// neighbours lists a few of a file's dependents that are in other projects.
+func (x *index) neighbours(file string) (files []string) {
+	project := func(file string) string {
+		f, _ := lint.Nearest(x.tree, path.Dir(file), x.lang.projects...)
+		return f.Path
 	}
-	return own
+	seen := fileSet{project(file): true}
+	for _, other := range x.dependents(file).sorted() {
+		if p := project(other); !seen[p] && len(files) < 3 {
+			seen[p], files = true, append(files, other)
+		}
+	}
+	return files
 }
 
 // foreign reports whether a diagnostic only says that a dependency is missing

@@ -155,7 +155,7 @@ func editablePath(env, from, to string) []string {
 }
 
 // Pyright names no rule for its parser's errors, nor for a few of its checker's.
-var pyrightSyntax = regexp.MustCompile(`(?i)^(expected (expression|indented|"[^"]+"|[a-z ]*name|pattern|function|newline)|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|statements must|try statement|position-?al argument cannot)|was not closed|unterminated`)
+var pyrightSyntax = regexp.MustCompile(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|statements must|try statement)|was not closed|unterminated`)
 
 func gradePyright(d *lint.Diagnostic, _ diagnostic) bool {
 	if d.Code == "" {

@@ -44,13 +44,15 @@ func outlinePython(file string, text []byte) *outline {
 		for n < len(lines) && (lines[n][0].indent > 0 || lines[n-1][0].text == "@" || lines[n][0].in("else elif except finally")) {
 			n++
 		}
-		if !lines[0][0].in("import from") || lines[0].contains(";") {
+		if !isImport(lines[0]) {
 			o.decls = append(o.decls, pythonDecl(lines[:n]))
 		}
 		lines = lines[n:]
 	}
 	return o
 }
+
+func isImport(line tokens) bool { return line[0].in("import from") && !line.contains(";") }
 
 // logicalLines joins the lines within brackets, and drops docstrings.
 func logicalLines(list tokens) (lines []tokens) {
@@ -69,8 +71,12 @@ func logicalLines(list tokens) (lines []tokens) {
 
 // pythonDecl outlines a top-level statement with its block.
 func pythonDecl(lines []tokens) decl {
-	var text strings.Builder
+	var text, imports strings.Builder
 	for i := 0; i < len(lines); i++ {
+		if isImport(lines[i]) {
+			imports.WriteString(lines[i].String())
+			continue
+		}
 		text.WriteString(strconv.Itoa(lines[i][0].indent) + " " + lines[i].String())
 		end := i + 1
 		for end < len(lines) && lines[end][0].indent > lines[i][0].indent {
@@ -80,31 +86,39 @@ func pythonDecl(lines []tokens) decl {
 			i = end - 1
 		}
 	}
-	d := newDecl(text.String())
+	// Imports have bindings of their own, so their words are not uses.
+	d := marker(text.String()+imports.String(), "")
+	d.uses = words(text.String())
+	d.names, d.edited = pythonNames(lines, d.uses)
+	return d
+}
+
+// pythonNames gives a decl's names, and the further ones that an edit of it changes.
+func pythonNames(lines []tokens, uses []string) (names, edited []string) {
 	head := lines[max(slices.IndexFunc(lines, func(line tokens) bool { return line[0].text != "@" }), 0)]
+	if head[0].text == "async" && len(head) > 1 {
+		head = head[1:]
+	}
 	switch {
-	case head[0].in("def class") && !slices.Contains(d.uses, "global"):
-		d.names = []string{head.at(1).text}
-	case head[0].text == "async" && !slices.Contains(d.uses, "global"):
-		d.names = []string{head.at(2).text}
+	case head[0].in("def class") && !slices.Contains(uses, "global"):
+		names = []string{head.at(1).text}
 	case len(lines) == 1 && head.at(1).text == ":":
-		d.names = []string{head[0].text}
+		names = []string{head[0].text}
 	case len(lines) == 1 && lastAssignment(head) > 0:
-		d.names = words(head[:lastAssignment(head)].String())
+		names = words(head[:lastAssignment(head)].String())
+	case strings.Contains(head.String(), "__name__ =="):
+		names = uses
 	default:
 		// Any other statement may bind or narrow each name in it, or make the rest unreachable.
-		d.names = d.uses
-		if !strings.Contains(head.String(), "__name__ ==") {
-			d.edited = []string{everything}
-		}
+		names, edited = uses, []string{everything}
 	}
-	if slices.Contains(d.names, "__all__") || slices.Contains(d.names, "__getattr__") {
-		d.edited = []string{everything}
+	if slices.Contains(names, "__getattr__") {
+		return []string{everything}, nil
 	}
-	if slices.Contains(d.names, "__getattr__") {
-		d.names = []string{everything}
+	if slices.Contains(names, "__all__") {
+		edited = []string{everything}
 	}
-	return d
+	return names, edited
 }
 
 // isSealed reports whether a block is the body of a function that its callers

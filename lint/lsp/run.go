@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"slices"
 
 	"squiggle/lint"
 )
@@ -54,6 +53,9 @@ func (r *run) check(request lint.Request) lint.Result {
 		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
 			r.hide(wanted, lint.Skip{Reason: fmt.Sprintf("an error in %s is in the way", file), Behind: file, Retry: true})
 		}
+	}
+	if len(request.Changed) == 0 {
+		r.examine(wanted) // One pass needs at most one mirror.
 	}
 	r.examine(named)
 	for _, file := range named.sorted() {
@@ -110,88 +112,6 @@ func (r *run) hide(wanted fileSet, skip lint.Skip) {
 			r.skips[file] = skip
 		}
 	}
-}
-
-// examine settles those of some files that are not yet settled, a server at a time.
-func (r *run) examine(files fileSet) {
-	batches := map[string][]string{}
-	for _, file := range files.sorted() {
-		_, skipped := r.skips[file]
-		if _, judged := r.verdicts[file]; skipped || judged || !r.lang.isSource(file) || !has(r.tree, file) {
-			continue
-		}
-		at := r.place(file)
-		if at.err != nil {
-			r.skips[file] = lint.Skip{Reason: at.err.Error(), General: true}
-		} else if v, ok := r.memo.verdicts[r.question(file)]; ok || at.recipe.covers != nil && !at.recipe.covers(file) {
-			r.verdicts[file] = v
-		} else {
-			batches[at.recipe.key()] = append(batches[at.recipe.key()], file)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(batches)) {
-		r.ask(r.place(batches[key][0]).recipe, batches[key])
-	}
-}
-
-func (r *run) place(file string) place {
-	at, ok := r.places[path.Dir(file)]
-	if !ok {
-		at.recipe, at.err = r.lang.locate(r.pool.site, r.tree, path.Dir(file))
-		r.places[path.Dir(file)] = at
-	}
-	return at
-}
-
-func (r *run) question(file string) question {
-	recipe := r.place(file).recipe
-	return question{file, recipe.key(), recipe.stamp}
-}
-
-// ask gets verdicts from one server.
-func (r *run) ask(recipe *recipe, files []string) {
-	work := func(s *server) error { return r.collect(s, files) }
-	if r.unshown == nil {
-		r.unshown = r.index.unshown(r.disk.tree)
-	}
-	var err error
-	switch {
-	case r.lang.portable && slices.ContainsFunc(files, r.unshown.has):
-		err = r.useMirror(r.ctx, recipe, r.tree, work)
-	default:
-		for _, file := range files {
-			if r.unshown[file] {
-				r.skips[file] = lint.Skip{Reason: recipe.tool + " cannot be shown this version of the project"}
-			}
-		}
-		if files = slices.DeleteFunc(files, r.unshown.has); len(files) > 0 {
-			err = r.use(r.ctx, recipe, r.tree, r.disk, work)
-		}
-	}
-	for _, file := range files {
-		if _, judged := r.verdicts[file]; !judged && err != nil {
-			r.skips[file] = lint.Skip{Reason: oneLine(err.Error()), Retry: true}
-		}
-	}
-}
-
-// collect judges files for as long as the server lives.
-func (r *run) collect(s *server, files []string) error {
-	for _, file := range files {
-		v, err := s.judge(r.ctx, r.place(file).recipe, file)
-		switch {
-		case err != nil && !s.alive():
-			return err
-		case err != nil:
-			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
-		default:
-			// Whether a file is loose can depend on which projects the server has loaded.
-			if r.verdicts[file] = v; !v.loose {
-				r.memo.verdicts[r.question(file)] = v
-			}
-		}
-	}
-	return nil
 }
 
 func (r *run) result() (result lint.Result) {

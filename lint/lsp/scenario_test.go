@@ -65,7 +65,9 @@ func runScenario(t *testing.T, r row, name string) {
 		t.Fatal(err)
 	}
 	first := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "step" })
-	s := &session{t: t, root: testenv.Project(t, map[string]string{".gitignore": "node_modules\n.venv\nbuild\ngenerated\n"})}
+	// Hosts keep worktrees under hidden folders, which some servers treat apart.
+	s := &session{t: t, root: filepath.Join(testenv.Project(t, nil), ".host", "project")}
+	s.write(".gitignore", "node_modules\n.venv\nbuild\ngenerated\n")
 	for _, f := range archive.Files[:first] {
 		s.apply(f)
 	}

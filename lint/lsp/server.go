@@ -45,7 +45,7 @@ type server struct {
 
 // A document is a file whose text the server has from us.
 type document struct {
-	file          lint.File // zero if it is absent
+	file lint.File // zero if it is absent
 	used int
 }
 
@@ -85,9 +85,13 @@ func (s *server) outdated(r *recipe, d disk) bool {
 	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard {
 		return true
 	}
-	return slices.ContainsFunc(s.lang.differences(s.heard.tree, d.tree), func(file string) bool {
-		return s.lang.reconfigures(s.heard.tree, d.tree, file) || s.ignores(file) && has(s.heard.tree, file) != has(d.tree, file)
-	})
+	for file, change := range d.since(s.lang, s.heard) {
+		_, generated := d.generated[file]
+		if s.ignores(file) && (change != fileChanged || generated) || s.lang.reconfigures(s.heard.tree, d.tree, file) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *server) ignores(file string) bool {
@@ -127,7 +131,7 @@ func (s *server) hear(ctx context.Context, d disk) error {
 	var moved bool
 	for file, change := range d.since(s.lang, s.heard) {
 		events, moved = append(events, fileEvent{s.uri(file), change}), moved || change != fileChanged
-		if s.ignores(file) && has(d.tree, file) {
+		if s.ignores(file) {
 			s.unheard[file] = true
 		}
 	}

@@ -139,7 +139,7 @@ func (s *study) run(edits int) {
 			s.ours[kind], s.theirs[kind] = append(s.ours[kind], took), append(s.theirs[kind], theirs)
 		}
 		s.judge(e, before, out)
-		if done++; done%50 == 0 || done == edits {
+		if done++; done%10 == 0 || done == edits {
 			s.report(done)
 		}
 	}

@@ -2,13 +2,10 @@ package lsp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,9 +28,28 @@ var typescript = &language{
 	portable:  true,
 }
 
-// locateTypeScript picks a server by the version of the project's compiler.
-// Either kind serves the whole workspace, and finds each file's project itself.
 func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	r, err := pickTypeScript(site, tree, folder)
+	if err != nil {
+		return nil, err
+	}
+	if declared := uninstalled(tree, folder); len(declared) > 0 {
+		r.blind = "there is no node_modules, so imports of the packages in package.json are not checked; install them"
+		r.unresolved = func(d lint.Diagnostic) string {
+			if m := unresolvedPackage.FindStringSubmatch(d.Message); m != nil && declared[m[1]] != "" {
+				return m[1]
+			}
+			return ""
+		}
+	}
+	return r, nil
+}
+
+var unresolvedPackage = regexp.MustCompile(`^Cannot find module '((?:@[^/']+/)?[^/']+)`)
+
+// pickTypeScript picks a server by the version of the project's compiler.
+// Either kind serves the whole workspace, and finds each file's project itself.
+func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
 	compiler, ok := findCompiler(site, tree.Root(), folder)
 	if !ok {
 		return nil, errors.New("TypeScript is not installed; run `npm install --save-dev typescript`")
@@ -52,76 +68,6 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, e
 		return nil, fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`", compiler.major)
 	}
 	return tsserverRecipe(program, compiler), nil
-}
-
-// A compiler is an installed copy of TypeScript.
-type compiler struct {
-	dir, tsc     string
-	major, minor int
-}
-
-// findCompiler prefers the package that an import would find to the tsc on PATH.
-func findCompiler(site lint.Site, root, folder string) (compiler, bool) {
-	dir := absolute(root, folder)
-	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
-		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {
-			if c.tsc = filepath.Join(c.dir, "bin", "tsc"); runtime.GOOS == "windows" {
-				c.tsc = filepath.Join(modules, ".bin", "tsc.cmd")
-			}
-			return c, true
-		}
-	}
-	tsc, ok := site.Find(folder, "tsc")
-	if !ok {
-		return compiler{}, false
-	}
-	// npm links to the package, and the scripts that stand in for links lie near it.
-	target, _ := filepath.EvalSymlinks(tsc)
-	for _, dir := range []string{filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"), filepath.Join(tsc, "..", "..", "typescript")} {
-		if c, ok := readCompiler(dir); ok {
-			c.tsc = tsc
-			return c, true
-		}
-	}
-	return compiler{tsc: tsc, major: 7}, true
-}
-
-func readCompiler(dir string) (c compiler, ok bool) {
-	var manifest struct{ Name, Version string }
-	text, err := os.ReadFile(filepath.Join(dir, "package.json"))
-	if err != nil || json.Unmarshal(text, &manifest) != nil || !exists(filepath.Join(dir, "bin", "tsc")) {
-		return c, false
-	}
-	if _, err := fmt.Sscanf(manifest.Version, "%d.%d", &c.major, &c.minor); err != nil {
-		return c, false
-	}
-	c.dir, err = filepath.EvalSymlinks(dir)
-	return c, err == nil
-}
-
-// modulesAbove lists the node_modules folders above an absolute folder, the nearest first.
-func modulesAbove(dir string) (list []string) {
-	for dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		if modules := filepath.Join(dir, "node_modules"); exists(modules) {
-			list = append(list, modules)
-		}
-	}
-	return list
-}
-
-// installedModules names node_modules, the records that npm, pnpm and Yarn keep in it, and Prisma's output.
-func installedModules(site lint.Site, dir string) (list []string) {
-	folders := []string{filepath.Join(dir, "node_modules")}
-	if dir == site.Present().Root() {
-		folders = append(folders, modulesAbove(dir)...)
-	}
-	for _, modules := range folders {
-		for _, name := range []string{".", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity", ".prisma/client/index.d.ts"} {
-			list = append(list, absolute(modules, name))
-		}
-	}
-	return list
 }
 
 // pullNative asks TypeScript 7, which needs no file opened.

@@ -51,20 +51,29 @@ func outlineTypeScript(file string, text []byte, list tokens) *outline {
 		s.add(statement)
 	}
 	if !s.isModule {
-		for i := range s.decls {
-			s.decls[i].names = append(s.decls[i].names, everywhere)
-		}
+		s.alsoDeclare(everywhere)
 	}
 	// Whether it is a module matters to its importers, even if it declares nothing.
 	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
 	for _, directive := range tripleSlash.FindAll(text, -1) {
 		s.decls = append(s.decls, marker(string(directive), everywhere))
 	}
-	// A declaration file exports even what is not marked.
-	if s.relays || strings.Contains(path.Base(file), ".d.") {
+	// A declaration file exports even what is not marked, and may be imported whole as a default.
+	declares := strings.Contains(path.Base(file), ".d.")
+	if declares {
+		s.alsoDeclare("default")
+	}
+	if s.relays || declares {
 		s.exports = nil
 	}
 	return &s.outline
+}
+
+// alsoDeclare makes a name depend on each declaration so far.
+func (s *script) alsoDeclare(name string) {
+	for i := range s.decls {
+		s.decls[i].names = append(s.decls[i].names, name)
+	}
 }
 
 func (s *script) add(st tokens) {
