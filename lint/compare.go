@@ -77,12 +77,13 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 		at = change.After
 	}
 	old := make([]Diagnostic, len(change.Known))
-	adrift := map[Diagnostic]bool{} // those whose position is a guess
 	for i, k := range change.Known {
-		old[i], adrift[k.Diagnostic] = k.Diagnostic, k.Hidden || change.KnownAt == nil
+		old[i] = k.Diagnostic
 	}
 	p := pair(newDiffer(at, change.After), old, after.Diagnostics)
-	p.round(sameFileAndMessage, func(old, _ Diagnostic) bool { return adrift[old] })
+	if change.KnownAt == nil {
+		p.round(sameFileAndMessage, func(_, _ Diagnostic) bool { return true })
+	}
 
 	covered := coverageOf(after)
 	list := slices.Clone(change.Known)
@@ -97,8 +98,7 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 				k.Cause = p.diff.carry(cause)
 			}
 		} else if k.Hidden {
-			to, _ := p.diff.file(k.Path).forward(k.Line)
-			k.Line, k.Cause = to.from, p.diff.carry(k.Cause)
+			k.Line, k.Cause = p.diff.file(k.Path).likeliest(k.Line), p.diff.carry(k.Cause)
 		}
 	}
 	return list, p.taken
@@ -106,8 +106,7 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 
 func (d *differ) carry(c Cause) Cause {
 	if c.Line > 0 {
-		to, _ := d.file(c.Path).forward(c.Line)
-		c.Line = to.from
+		c.Line = d.file(c.Path).likeliest(c.Line)
 	}
 	return c
 }

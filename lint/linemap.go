@@ -98,6 +98,23 @@ func (m *lineMap) forward(line int) (to span, kept bool) {
 	return span{line + shift, line + shift + 1}, true
 }
 
+// likeliest gives the one present line that an old line most likely became.
+func (m *lineMap) likeliest(line int) int {
+	to, _ := m.forward(line)
+	old := strings.TrimSpace(lineAt(m.old, line))
+	best, longest := to.from, 0
+	for i := to.from; i < to.to; i++ {
+		now, shared := strings.TrimSpace(lineAt(m.now, i)), 0
+		for shared < min(len(old), len(now)) && old[shared] == now[shared] {
+			shared++
+		}
+		if shared > longest {
+			best, longest = i, shared
+		}
+	}
+	return best
+}
+
 // written returns the hunk that wrote a present line, if one did.
 func (m *lineMap) written(line int) (hunk, bool) {
 	i := slices.IndexFunc(m.hunks, func(h hunk) bool { return h.now.has(line) })
