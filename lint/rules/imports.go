@@ -212,9 +212,10 @@ func (c *cursor) useTree(prefix string, depth int) {
 		if c.peek(0).kind == wordToken {
 			prefix += "::" + c.take().text
 		}
-		if !c.accept(":") || !c.accept(":") {
+		if c.peek(0).text+c.peek(1).text != "::" {
 			break
 		}
+		c.index += len("::")
 	}
 	if depth < maxDepth && c.accept("{") {
 		for more := true; more && c.peek(0).text != "}"; more = c.accept(",") {

@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -23,12 +24,21 @@ var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
 // a collection as a key, a %TAG directive, a standard tag on nothing, and an anchor on nothing at the very end.
 var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|&\S+\s*\z`)
 
+// blockStart matches a block scalar that starts with a blank line, with the indentation of its key and of the next text.
+var blockStart = regexp.MustCompile(`(?m)^([ -]*)(?:\S.*: +)?[|>][-+]? *\n(?: *\n)+( *)`)
+
+// beyondParser reports whether a text has a rare form or an empty block scalar, after which the parser's errors mean nothing.
+func beyondParser(text string) bool {
+	return rareYAML.MatchString(text) ||
+		slices.ContainsFunc(blockStart.FindAllStringSubmatch(text, -1), func(m []string) bool { return len(m[2]) <= len(m[1]) })
+}
+
 func parseYAML(src *source) *fault {
 	if len(src.text) > maxYAML {
 		return nil
 	}
 	err, ok := errors.AsType[yaml.Error](yamlError(src.text))
-	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) || rareYAML.MatchString(src.text) {
+	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) || beyondParser(src.text) {
 		return nil
 	}
 	at := err.GetToken().Position

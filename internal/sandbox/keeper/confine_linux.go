@@ -9,6 +9,8 @@ import (
 const (
 	prSetChildSubreaper     = 36
 	prSetNoNewPrivs         = 38
+	sysCloseRange           = 436
+	closeRangeOnExec        = 4
 	sysLandlockRestrictSelf = 446
 	capabilityVersion3      = 0x20080522
 	capDACOverride          = 1
@@ -41,7 +43,9 @@ func confine(mode Mode) (step string, err error) {
 	if _, _, errno := syscall.RawSyscall(sysLandlockRestrictSelf, rulesetFD, 0, 0); errno != 0 {
 		return "apply Landlock", errno
 	}
-	return "close the ruleset", syscall.Close(rulesetFD)
+	// Landlock does not govern files that are already open, such as any that squiggle itself inherited.
+	_, _, errno := syscall.RawSyscall(sysCloseRange, rulesetFD, ^uintptr(0), closeRangeOnExec)
+	return "withhold open files", asError(errno)
 }
 
 func prctl(option, value uintptr) error {
