@@ -98,6 +98,9 @@ func testWrites(t *testing.T, l launcher) {
 		"project/a": "kept", "home/.cargo/bin/cargo": "", "home/.cargo/.package-cache": "", "home/.cache/go-build/trim": "",
 	})
 	l.env = append(l.env, "HOME="+top+"/home")
+	p := shell(`out=$1; shift; for script; do sh -c "$script" sh "$out" >/dev/null 2>&1 && echo "$script"; done; :`, top+"/out")
+	p.Dir, p.Writable = top+"/project", []string{top + "/out"}
+	var want []string
 	for script, allowed := range map[string]bool{
 		`cat a`:                          true,
 		`echo >/dev/null`:                true,
@@ -117,11 +120,12 @@ func testWrites(t *testing.T, l launcher) {
 		`echo >~/.cargo/bin/cargo`:       false,
 		`echo >"$TMPDIR/../litter"`:      false,
 	} {
-		p := shell(script, top+"/out")
-		p.Dir, p.Writable = top+"/project", []string{top + "/out"}
-		if out, err := output(t, l, p); (err == nil) != allowed {
-			t.Errorf("%s: allowed is %v, but got %v: %s", script, allowed, err, out)
+		if p.Argv = append(p.Argv, script); allowed {
+			want = append(want, script)
 		}
+	}
+	if out, err := output(t, l, p); err != nil || out != strings.Join(want, "\n") {
+		t.Errorf("%v; these succeeded:\n%s\nwant:\n%s", err, out, strings.Join(want, "\n"))
 	}
 	if text, _ := os.ReadFile(top + "/project/a"); string(text) != "kept" {
 		t.Errorf("the project's file now holds %q", text)
