@@ -25,7 +25,8 @@ type cached struct {
 // Load returns the present policy of a scope. It is cheap enough for every request.
 func Load(s Scope) *Policy {
 	s.Project = cmp.Or(s.Project, s.Root)
-	key := strings.Join(append([]string{s.Root, s.Project, s.Home, s.ConfigDir}, s.Added...), "\x00")
+	end := []string{"\x01"}
+	key := strings.Join(slices.Concat([]string{s.Root, s.Project, s.Home, s.ConfigDir}, s.Added, end, s.Protect, end, s.Secret), "\x00")
 	sources := readSources(s)
 
 	cache.Lock()
@@ -66,6 +67,7 @@ func newPolicy(s Scope, sources []source) *Policy {
 		}
 	}
 	p.folded, p.hiding = fold(p.root), p.denyRead.touching(p.root)
+	p.loadMarks(sources)
 	return p
 }
 

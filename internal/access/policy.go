@@ -20,6 +20,10 @@ type Scope struct {
 	Home      string   // the user's home folder
 	ConfigDir string   // CLAUDE_CONFIG_DIR, or ""
 	Added     []string // more folders that the host added, such as MCP roots
+
+	// Protect and Secret are doublestar globs from Root, for paths that are never written and
+	// never read. In Secret, "!glob" takes back what is secret by default.
+	Protect, Secret []string
 }
 
 // A Policy is the rules of one scope at one time. It is immutable.
@@ -34,6 +38,10 @@ type Policy struct {
 
 	denyRead, denyWrite rules
 	hiding              rules // those of denyRead that can apply under root
+
+	protect, secret, public globs
+	ownSettings             string   // where the workspace's .squiggle.toml really is, folded
+	settingsFiles           []string // the same, and the host's
 
 	// The rest bears only on Approves.
 	askRead, askWrite rules
@@ -81,6 +89,9 @@ func (p *Policy) check(path string, write bool) (target, error) {
 	if r := p.denyRead.match(t); r != nil {
 		return target{}, p.denied(given, "read", r)
 	}
+	if err := p.checkMarks(t, write); err != nil {
+		return target{}, err
+	}
 	if !write {
 		return t, nil
 	}
@@ -121,9 +132,11 @@ func (p *Policy) Base(real string) string {
 }
 
 // Hidden reports whether a file, named relative to the workspace, may not be
-// quoted. It goes by the name alone, so a link must pass Read as well.
+// quoted. It follows no links, so a link must pass Read as well.
 func (p *Policy) Hidden(rel string) bool {
-	return len(p.hiding) > 0 && p.hiding.matchName(p.folded+"/"+fold(rel), false) != nil
+	name := p.root + string(filepath.Separator) + rel
+	folded := p.folded + "/" + fold(rel)
+	return p.hiding.matchName(folded, false) != nil || p.secrecy(name, folded, false) != ""
 }
 
 func (p *Policy) outside(t target) error {

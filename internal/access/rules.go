@@ -148,12 +148,20 @@ func relativePattern(pattern string, reach reach) string {
 
 func (r *rule) setPattern(pattern string, exceptions []string) {
 	r.pattern = matcherOf(append([]string{pattern}, exceptions...))
-	plain, _, _ := strings.Cut(strings.ToLower(pattern), "[")
-	for run := range strings.FieldsFuncSeq(plain, func(c rune) bool { return strings.ContainsRune("*?/\\ \r\n", c) }) {
-		if len(run) > len(r.needle) {
-			r.needle = run
+	r.needle = needleOf(strings.ToLower(pattern))
+}
+
+// needleOf returns a run of plain text that is in every match of a pattern.
+func needleOf(pattern string) (needle string) {
+	if i := strings.IndexAny(pattern, "[{"); i >= 0 {
+		pattern = pattern[:i]
+	}
+	for run := range strings.FieldsFuncSeq(pattern, func(c rune) bool { return strings.ContainsRune("*?/\\ \r\n", c) }) {
+		if len(run) > len(needle) {
+			needle = run
 		}
 	}
+	return needle
 }
 
 func matcherOf(lines []string) *gitignore.Matcher {

@@ -2,7 +2,6 @@ package access
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,12 +67,3 @@ func dropInvisible(r rune) rune {
 	}
 	return r
 }
-
-var secrets = matcherOf(strings.Fields(`
-	.env .env.* *.env .envrc .netrc
-	id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
-	!*example* !*sample* !*template* !*.dist !*.pub !*.go`))
-
-// Secret reports whether a file's name says that it holds credentials: an .env
-// file that is not an example, or a private key. squiggle never stores those.
-func Secret(rel string) bool { return secrets.MatchPath(path.Base(fold(rel)), false) }

@@ -1,0 +1,143 @@
+package access
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const settingsFile = ".squiggle.toml"
+
+// Marks are what squiggle's own settings and defaults say of a path. The host's rules play no part.
+type Marks struct {
+	Secret   error // the refusal to read it, or nil
+	Protect  error // the refusal to write it, or nil
+	Settings bool  // it decides what squiggle does, or whether a host calls it
+}
+
+// Marks looks an absolute path up under each name that its links give it.
+func (p *Policy) Marks(path string) Marks {
+	path = filepath.Clean(path)
+	t, err := p.locate(path)
+	if err != nil {
+		t = target{names: []string{path}}
+	}
+	return p.marks(t)
+}
+
+// NameMarks is Marks for a file's name alone, as when a link is itself removed.
+func (p *Policy) NameMarks(path string) Marks { return p.marks(target{names: []string{path}}) }
+
+func (p *Policy) marks(t target) (m Marks) {
+	for _, name := range t.names {
+		folded := fold(name)
+		if why := p.secrecy(name, folded, t.isDir); why != "" {
+			m.Secret = fmt.Errorf("%s is secret and is never read: %s"+
+				"\nhelp: go on without its contents, or ask the user for the one fact that you need", p.show(t.names[0]), why)
+		}
+		if g := p.protect.match(folded); g != nil {
+			m.Protect = fmt.Errorf("%s is protected and is never written: [guard] protect has %q"+
+				"\nhelp: leave it as it is, and tell the user what should change in it", p.show(t.names[0]), g.text)
+		}
+		m.Settings = m.Settings || p.isHookSettings(folded)
+	}
+	return m
+}
+
+// secrecy says why a name is secret, or returns "".
+func (p *Policy) secrecy(name, folded string, isDir bool) string {
+	if g := p.secret.match(folded); g != nil {
+		return fmt.Sprintf("[guard] secret has %q", g.text)
+	}
+	// The folders above the workspace say nothing about what is in it.
+	if isDir || !secretByDefault(name, strings.TrimPrefix(folded, p.folded+"/")) || p.public.match(folded) != nil {
+		return ""
+	}
+	return ".env files and private keys are secret by default"
+}
+
+func (p *Policy) checkMarks(t target, write bool) error {
+	m := p.marks(t)
+	switch {
+	case m.Secret != nil || !write:
+		return m.Secret
+	case m.Protect != nil:
+		return m.Protect
+	case slices.ContainsFunc(t.names, func(name string) bool { return path.Base(canonical(name)) == settingsFile }),
+		fold(t.real) == p.ownSettings:
+		return fmt.Errorf("%s holds squiggle's settings, and is never written by this tool"+
+			"\nhelp: tell the user what should change in it", p.show(t.names[0]))
+	}
+	return nil
+}
+
+// hookSettings is the part of hostSettings that can turn a hook off, and squiggle's own file.
+var hookSettings = matcherOf(strings.Fields(settingsFile + `
+	**/.claude/settings*.json **/.claude/hooks **/.claude/plugins **/.codex/config.toml **/.codex/hooks.json
+	**/.gemini/settings.json **/.gemini/extensions **/.cursor/hooks.json **/.github/hooks`))
+
+func (p *Policy) isHookSettings(folded string) bool {
+	if slices.Contains(p.settingsFiles, folded) {
+		return true
+	}
+	rel := strings.TrimPrefix(folded, p.folded)
+	return strings.Contains(rel, "/.") && hookSettings.MatchPath(strings.TrimPrefix(rel, "/"), false)
+}
+
+// A glob is an entry of Protect or Secret. It covers what it matches and all under that.
+type glob struct {
+	text    string // as written
+	base    string // the folded path that its literal start names
+	pattern string // the rest, or "" if it is all literal
+	needle  string // is in every path that pattern matches
+}
+
+type globs []glob
+
+// add takes in a glob from the root. Its literal start may pass through links, so it also holds where they lead.
+func (gs *globs) add(root, text string) {
+	literal, pattern := strings.TrimSuffix(path.Clean("/"+text), "/**"), ""
+	if i := strings.IndexAny(literal, `*?[{\`); i >= 0 {
+		i = strings.LastIndexByte(literal[:i], '/')
+		literal, pattern = literal[:i], strings.ToLower(literal[i+1:])+"/**"
+	}
+	for _, base := range bothForms(root + literal) {
+		*gs = append(*gs, glob{text, fold(base), pattern, needleOf(pattern)})
+	}
+}
+
+func (gs globs) match(folded string) *glob {
+	for i, g := range gs {
+		rest, ok := strings.CutPrefix(folded, g.base)
+		if !ok || rest != "" && rest[0] != '/' {
+			continue
+		}
+		if g.pattern == "" || rest != "" && strings.Contains(rest, g.needle) && doublestar.MatchUnvalidated(g.pattern, rest[1:]) {
+			return &gs[i]
+		}
+	}
+	return nil
+}
+
+// loadMarks takes in the scope's globs, and finds where the settings files really are.
+func (p *Policy) loadMarks(sources []source) {
+	for _, text := range p.scope.Protect {
+		p.protect.add(p.root, text)
+	}
+	for _, text := range p.scope.Secret {
+		if rest, ok := strings.CutPrefix(text, "!"); ok {
+			p.public.add(p.root, rest)
+		} else {
+			p.secret.add(p.root, text)
+		}
+	}
+	p.ownSettings = fold(resolved(filepath.Join(p.root, settingsFile)))
+	p.settingsFiles = []string{p.ownSettings}
+	for _, s := range sources {
+		p.settingsFiles = append(p.settingsFiles, fold(resolved(s.path)))
+	}
+}
