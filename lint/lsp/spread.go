@@ -18,7 +18,7 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 		case x.lang.reconfigures(base, x.tree, file):
 			s.wholly(x.governed(file)...)
 		case !x.lang.isSource(file) || has(base, file) != has(x.tree, file):
-			s.mark(file, slices.Concat(old.allNames(), now.allNames()))
+			s.mark(file, append(changedNames(old, now), everything))
 		default:
 			s.edited[file] = now.union(old)
 			s.mark(file, changedNames(old, now))

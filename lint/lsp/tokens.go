@@ -20,6 +20,9 @@ func (t token) isString() bool { return len(t.text) > 1 && strings.Contains("'\"
 
 // in reports whether the token is among words that are parted by spaces.
 func (t token) in(list string) bool {
+	if !strings.Contains(list, t.text) {
+		return false
+	}
 	for word := range strings.FieldsSeq(list) {
 		if word == t.text {
 			return true
@@ -57,9 +60,15 @@ func (list tokens) String() string {
 // A lexer gives the length of what starts a text, and whether that is a token as opposed to a comment.
 type lexer func(text string, last token) (size int, keep bool)
 
+// maxTokenized is the size in bytes past which a file is not worth a close look.
+const maxTokenized = 1 << 20
+
 // tokenize splits a text and pairs its brackets. It fails if they do not pair,
 // which is also how most misreadings show.
 func tokenize(text string, next lexer) (list tokens, ok bool) {
+	if len(text) > maxTokenized {
+		return nil, false
+	}
 	var open []int
 	for indent := 0; text != ""; {
 		switch text[0] {
@@ -164,10 +173,10 @@ func bracedLength(text string) (size int) {
 	for depth := 0; size < len(text); {
 		n, _ := lexScript(text[size:], last)
 		if piece := text[size : size+n]; strings.TrimSpace(piece) != "" {
-			last.text = piece
-			if piece == "{" {
+			switch last.text = piece; piece {
+			case "{":
 				depth++
-			} else if piece == "}" {
+			case "}":
 				depth--
 			}
 		}

@@ -56,7 +56,7 @@ func outlineTypeScript(file string, text []byte, list tokens) *outline {
 	// Whether it is a module matters to its importers, even if it declares nothing.
 	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
 	for _, directive := range tripleSlash.FindAll(text, -1) {
-		s.decls = append(s.decls, marker(string(directive), everywhere))
+		s.decls = append(s.decls, programChange(string(directive)))
 	}
 	// A declaration file exports even what is not marked, and may be imported whole as a default.
 	declares := strings.Contains(path.Base(file), ".d.")
@@ -132,7 +132,7 @@ func (s *script) addClause(st tokens) bool {
 	s.bind(from, "import", "import")
 	if end == i && !strings.HasSuffix(strings.Trim(from.text, `"'`), "css") {
 		// A module that is imported for its effects may declare globals.
-		s.decls = append(s.decls, marker(from.text, everywhere))
+		s.decls = append(s.decls, programChange(from.text))
 	}
 	for _, item := range clauseItems(st[i:min(end, len(st))]) {
 		if exported {
