@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"squiggle/internal/words"
 )
 
 const (
@@ -79,7 +81,7 @@ func landmarkWords(text string, side, distance int) string {
 		word = "after "
 	}
 	if distance > 1 {
-		word = count(distance, "line") + " " + word
+		word = words.Count(distance, "line") + " " + word
 	}
 	return word + quote(text)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 // A difference is one way in which the file's text departs from what was sent.
@@ -53,7 +55,7 @@ func compareLines(have, sent []string) (found []difference) {
 		return []difference{{words: words}}
 	}
 	if len(have) != len(sent) && len(have) > 0 && len(sent) > 0 && fold(strings.Join(have, "")) == fold(strings.Join(sent, "")) {
-		return []difference{{words: fmt.Sprintf("has on %s what you sent on %d", count(len(have), "line"), len(sent))}}
+		return []difference{{words: fmt.Sprintf("has on %s what you sent on %d", words.Count(len(have), "line"), len(sent))}}
 	}
 	shared := min(len(have), len(sent))
 	for i := range shared {
@@ -74,11 +76,11 @@ func lineWords(lines []string) string {
 	i := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) })
 	switch {
 	case i < 0:
-		return count(len(lines), "blank line")
+		return words.Count(len(lines), "blank line")
 	case len(lines) == 1:
 		return "the line " + quote(trim(lines[i]))
 	}
-	return quote(trim(lines[i])) + " and " + count(len(lines)-1, "more line")
+	return quote(trim(lines[i])) + " and " + words.Count(len(lines)-1, "more line")
 }
 
 // compareLine words the difference between two versions of a line.
@@ -152,7 +154,7 @@ func blankWords(s string) string {
 		if n := strings.Count(s, kind.char); n == 1 {
 			parts = append(parts, "a "+kind.noun)
 		} else if n > 1 {
-			parts = append(parts, count(n, kind.noun))
+			parts = append(parts, words.Count(n, kind.noun))
 		}
 	}
 	if len(parts) == 0 {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // Explain says in at most budget bytes why a host's own edit tool, which matches exactly but for line
@@ -134,7 +136,7 @@ func (d *document) describe(r *refusal, near candidate, old string) {
 		}
 	}
 	if more := len(differences) - shown; more > 0 {
-		r.notes[len(r.notes)-1] += " (and " + count(more, "more difference") + ")"
+		r.notes[len(r.notes)-1] += " (and " + words.Count(more, "more difference") + ")"
 	}
 	if len(near.rivals) > 0 {
 		var places []string

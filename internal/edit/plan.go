@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"squiggle/internal/words"
 )
 
 const (
@@ -86,7 +88,7 @@ func (p *Plan) Summary() string {
 		lines = append(lines, d.summary())
 	}
 	if more := len(p.drafts) - summaryFiles; more > 0 {
-		lines = append(lines, "and "+count(more, "more file"))
+		lines = append(lines, "and "+words.Count(more, "more file"))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -137,7 +139,7 @@ func (p *Plan) Diff() string {
 		}
 	}
 	if cut > 0 {
-		fmt.Fprintf(&out, "note: %s of diff not shown; a dry run of fewer edits shows them", count(cut, "more line"))
+		fmt.Fprintf(&out, "note: %s of diff not shown; a dry run of fewer edits shows them", words.Count(cut, "more line"))
 	}
 	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -90,10 +90,3 @@ func clip(s string, width int) string {
 }
 
 func quote(s string) string { return "`" + clip(s, quoteWidth) + "`" }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/internal/workspace"
 )
 
@@ -21,11 +22,11 @@ func Folder(s *workspace.Snapshot, rel string, hidden func(rel string) bool, sho
 	}
 	var folders []string
 	for _, name := range c.folders {
-		folders = append(folders, fmt.Sprintf("%s/ (%s)", name, count(c.filesIn[name], "file")))
+		folders = append(folders, fmt.Sprintf("%s/ (%s)", name, words.Count(c.filesIn[name], "file")))
 	}
 	folderList, foldersCut := list(folders, "folder", max(folderBudget, 2*folderBudget-size(c.files)))
 	fileList, filesCut := list(c.files, "file", max(folderBudget, 2*folderBudget-len(folderList)))
-	out := fmt.Sprintf("%s/ holds %s:%s%s", show(rel), count(c.total, "file"), folderList, fileList)
+	out := fmt.Sprintf("%s/ holds %s:%s%s", show(rel), words.Count(c.total, "file"), folderList, fileList)
 	if foldersCut || filesCut {
 		out += "\nhelp: search_code with this path and a glob lists the rest"
 	}
@@ -64,7 +65,7 @@ const indent = "\n  "
 func list(rows []string, noun string, room int) (out string, cut bool) {
 	for i, row := range rows {
 		if len(out)+len(indent)+len(row) > room {
-			return out + indent + "and " + count(len(rows)-i, "more "+noun), true
+			return out + indent + "and " + words.Count(len(rows)-i, "more "+noun), true
 		}
 		out += indent + row
 	}

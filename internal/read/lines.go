@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 const (
@@ -61,7 +63,7 @@ func (d document) numbered(first, last int) (out string, printed int) {
 	}
 	if clipped > 0 {
 		rows = append(rows, fmt.Sprintf("note: %s clipped, the first at %s:%d; search_code shows the part of a line around a match",
-			count(clipped, "long line"), d.name, firstClipped))
+			words.Count(clipped, "long line"), d.name, firstClipped))
 	}
 	return strings.Join(rows, "\n"), printed
 }
@@ -81,5 +83,5 @@ func clip(line []byte, width int) string {
 	for width > 0 && !utf8.RuneStart(line[width]) {
 		width--
 	}
-	return fmt.Sprintf("%s[… %s]", line[:width], count(utf8.RuneCount(line[width:]), "more character"))
+	return fmt.Sprintf("%s[… %s]", line[:width], words.Count(utf8.RuneCount(line[width:]), "more character"))
 }

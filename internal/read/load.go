@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"squiggle/internal/textfile"
+	"squiggle/internal/words"
 )
 
 const maxFileSize = 64 << 20
@@ -43,7 +44,7 @@ func load(real, shown string) ([]byte, error) {
 	text, _, err := textfile.Decode(raw.Bytes())
 	if err != nil {
 		return nil, fmt.Errorf("%s is a binary file of %s, and only text can be shown\nhelp: use a tool that knows its format",
-			shown, count(raw.Len(), "byte"))
+			shown, words.Count(raw.Len(), "byte"))
 	}
 	return text, nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 const maxSummaryBytes = 240
@@ -58,14 +60,14 @@ func (d document) noOutliner(symbol string) error {
 		help = fmt.Sprintf("search_code with pattern: %q and path: %q gives its line; send that as offset", name, d.name)
 	}
 	return fmt.Errorf("symbol and outline work for Go and Markdown only, and %s (%s) is neither\nhelp: %s",
-		d.name, count(d.lines, "line"), help)
+		d.name, words.Count(d.lines, "line"), help)
 }
 
 // showOutline lists the declarations named on line from or later.
 func (d document) showOutline(o outline, from int) string {
 	decls := o.filter(func(x decl) bool { return !x.minor && x.line >= from })
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s in %s", d.name, count(len(decls), o.noun), count(d.lines-max(from-1, 0), "line"))
+	fmt.Fprintf(&out, "%s: %s in %s", d.name, words.Count(len(decls), o.noun), words.Count(d.lines-max(from-1, 0), "line"))
 	for i, x := range decls {
 		if out.Len() > budget {
 			fmt.Fprintf(&out, "\nnote: %d more are not shown\nhelp: outline with offset: %d goes on", len(decls)-i, max(x.line, from+1))

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // budget is the most bytes of lines or outline in one answer.
@@ -37,7 +39,7 @@ func File(real, shown string, q Query) (string, error) {
 		return shown + " is empty", nil
 	case q.Symbol == "" && q.Offset > doc.lines:
 		return "", fmt.Errorf("offset %d is past the end of %s, which has %s\nhelp: offset: %d shows its end",
-			q.Offset, shown, count(doc.lines, "line"), max(1, doc.lines-49))
+			q.Offset, shown, words.Count(doc.lines, "line"), max(1, doc.lines-49))
 	case q.Symbol == "" && !q.Outline:
 		return doc.showRange(max(q.Offset, 1), q.Limit), nil
 	}
@@ -49,11 +51,4 @@ func File(real, shown string, q Query) (string, error) {
 		return doc.showSymbol(parse(text), strings.TrimSpace(q.Symbol))
 	}
 	return doc.showOutline(parse(text), q.Offset), nil
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

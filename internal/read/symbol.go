@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 const maxCandidates = 12
@@ -30,7 +32,7 @@ func (d document) showSymbol(o outline, symbol string) (string, error) {
 	}
 	out += d.syntaxNote(o)
 	if left := x.extent.last - last; left > 0 {
-		out += fmt.Sprintf("\nnote: it has %s\nhelp: offset: %d and limit: %d, without symbol, go on", count(left, "more line"), last+1, left)
+		out += fmt.Sprintf("\nnote: it has %s\nhelp: offset: %d and limit: %d, without symbol, go on", words.Count(left, "more line"), last+1, left)
 	}
 	return out, nil
 }
@@ -67,7 +69,7 @@ func (d document) ambiguous(o outline, symbol string, found []decl) error {
 	if len(o.find(first.fullName())) == 1 {
 		help = fmt.Sprintf("send one of these names, such as symbol: %q", first.fullName())
 	}
-	return fmt.Errorf("%q names %s in %s:%s\nhelp: %s", symbol, count(len(found), o.noun), d.name, d.candidates(found), help)
+	return fmt.Errorf("%q names %s in %s:%s\nhelp: %s", symbol, words.Count(len(found), o.noun), d.name, d.candidates(found), help)
 }
 
 func (d document) unknown(o outline, symbol string) error {

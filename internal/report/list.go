@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -56,7 +57,7 @@ func (s Style) list(head string, list []lint.Finding, budget int) string {
 }
 
 func (s Style) cutLine(findings, files int) string {
-	return fmt.Sprintf("\nand %d more in %s; %s", findings, count(files, "file"), s.More)
+	return fmt.Sprintf("\nand %d more in %s; %s", findings, words.Count(files, "file"), s.More)
 }
 
 func sorted(list []lint.Finding) []lint.Finding {
@@ -145,7 +146,7 @@ func (s Style) causeLine(g *group) string {
 	if g.size == 1 {
 		verb = "compiles"
 	}
-	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", s.at(g.cause.Path, g.cause.Line, g.cause.Col), g.cause.Name, what, count(g.size, "use"), verb)
+	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", s.at(g.cause.Path, g.cause.Line, g.cause.Col), g.cause.Name, what, words.Count(g.size, "use"), verb)
 }
 
 // piece gives the text that adds a row's i'th place.

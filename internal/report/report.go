@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"squiggle/internal/ledger"
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -146,7 +147,9 @@ func (s Style) Notices(skipped []lint.Skip, notes []string) string {
 }
 
 // Unexplained counts the missed edits that a report has no room for.
-func Unexplained(n int) string { return "squiggle: no room to explain " + count(n, "more missed edit") }
+func Unexplained(n int) string {
+	return "squiggle: no room to explain " + words.Count(n, "more missed edit")
+}
 
 // Join puts the texts that are not empty on lines of their own.
 func Join(texts ...string) string {
@@ -163,10 +166,10 @@ func tally(list []lint.Finding, kind string) string {
 	var parts []string
 	for _, severity := range []string{"error", "warning"} {
 		if counts[severity] > 0 {
-			parts = append(parts, count(counts[severity], kind+severity))
+			parts = append(parts, words.Count(counts[severity], kind+severity))
 		}
 	}
-	return strings.Join(parts, " and ") + " in " + count(len(files), "file")
+	return strings.Join(parts, " and ") + " in " + words.Count(len(files), "file")
 }
 
 // Severity is "error" or "warning".
@@ -175,13 +178,6 @@ func Severity(kind lint.Kind) string {
 		return "warning"
 	}
 	return "error"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // some joins as many names as fit in about budget bytes, and counts the rest.

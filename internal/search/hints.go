@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"squiggle/internal/words"
 )
 
 // Hints are bounded by work, so that the same miss gets the same answer. Time is the backstop.
@@ -164,9 +166,9 @@ func (s searcher) hint(how string, r request, res result, help string) string {
 		return ""
 	}
 	first := res.hits[0].file
-	amount, place := count(len(res.hits), "file"), s.show(first.path)
+	amount, place := words.Count(len(res.hits), "file"), s.show(first.path)
 	if r.pattern != nil {
-		amount = count(res.lines, "matching line")
+		amount = words.Count(res.lines, "matching line")
 		text, _ := (&loader{root: s.root, limit: hintFileSize}).text(first)
 		for at := range r.pattern.Matcher().Lines(text) {
 			place += fmt.Sprintf(":%d", 1+bytes.Count(text[:at], []byte("\n")))

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"squiggle/internal/search/match"
+	"squiggle/internal/words"
 )
 
 const (
@@ -138,10 +139,10 @@ func window(line []byte, start, width int) string {
 	}
 	kept := string(line[start:end])
 	if start > 0 {
-		kept = fmt.Sprintf("[%s …]%s", count(utf8.RuneCount(line[:start]), "character"), kept)
+		kept = fmt.Sprintf("[%s …]%s", words.Count(utf8.RuneCount(line[:start]), "character"), kept)
 	}
 	if end < len(line) {
-		kept = fmt.Sprintf("%s[… %s]", kept, count(utf8.RuneCount(line[end:]), "more character"))
+		kept = fmt.Sprintf("%s[… %s]", kept, words.Count(utf8.RuneCount(line[end:]), "more character"))
 	}
 	return kept
 }

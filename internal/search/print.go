@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 const (
@@ -46,7 +48,7 @@ func (s searcher) print(r request, res result) (string, error) {
 	}
 	if r.Offset >= total {
 		return "", fmt.Errorf("offset %d is past the end: the search finds %s\nhelp: offset is the number of results to skip; leave it out to start over",
-			r.Offset, count(total, unit))
+			r.Offset, words.Count(total, unit))
 	}
 	head, notes := headline(r, res), s.announce(res.omissions)
 	if total > floodFactor*limit && r.Limit == 0 && r.Offset == 0 {
@@ -68,12 +70,12 @@ func (s searcher) print(r request, res result) (string, error) {
 func headline(r request, res result) string {
 	switch {
 	case r.pattern == nil:
-		return count(len(res.hits), "file")
+		return words.Count(len(res.hits), "file")
 	case r.Output == outputCount:
 		// Scripts read this line, so its form does not vary.
 		return fmt.Sprintf("%d matching lines in %d files", res.lines, len(res.hits))
 	}
-	return count(res.lines, "matching line") + " in " + count(len(res.hits), "file")
+	return words.Count(res.lines, "matching line") + " in " + words.Count(len(res.hits), "file")
 }
 
 func (s searcher) printFiles(p *page, r request, hits []hit) {
@@ -122,7 +124,7 @@ func (s searcher) breakdown(hits []hit) string {
 		}
 	}
 	if rest > 0 {
-		fmt.Fprintf(&out, "\n  %d in %s", rest, count(len(groups)-floodGroups, "other place"))
+		fmt.Fprintf(&out, "\n  %d in %s", rest, words.Count(len(groups)-floodGroups, "other place"))
 	}
 	return out.String()
 }
@@ -133,13 +135,6 @@ func (s searcher) place(path string) string {
 		return s.show(cmp.Or(dir, ".")) + "/"
 	}
 	return s.show(path)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // quote repeats the start of an argument in a message, with backslashes as they were sent.

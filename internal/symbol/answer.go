@@ -119,13 +119,6 @@ func clipAround(text string, offset int) string {
 	return part
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // tally counts places under a key, in order of first appearance.
 func tally(places []lint.Place, key func(path string) string) (lines []string) {
 	counts := map[string]int{}

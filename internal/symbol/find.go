@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -103,7 +104,7 @@ func (s Scope) references(a *answer, all []lint.Place, file string, room int) {
 	if len(places) == 0 {
 		a.line("no references")
 	} else {
-		a.line("%s in %s:", count(len(places), "reference"), count(len(tally(places, s.show)), "file"))
+		a.line("%s in %s:", words.Count(len(places), "reference"), words.Count(len(tally(places, s.show)), "file"))
 	}
 	if rest := places[a.fill(s.quote(places, room), room-sideBudget/2):]; len(rest) > 0 {
 		groups := tally(rest, func(p string) string {

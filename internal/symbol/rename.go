@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -71,7 +72,7 @@ func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
 
 func (s Scope) summary(sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
 	var a answer
-	a.line("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName, count(len(r.Edits), "place"), count(len(r.Files), "file"))
+	a.line("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName, words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
 	a.list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
 	var coupled, left []string
 	for _, other := range r.Coupled {

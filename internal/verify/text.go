@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // Text words a result in at most about budget bytes. It is empty if nothing is
@@ -20,7 +22,7 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 	}
 	var notes string
 	if len(r.Old) > 0 {
-		notes += fmt.Sprintf("\nnote: not counted: %s from before the changes", count(len(r.Old), "failure"))
+		notes += fmt.Sprintf("\nnote: not counted: %s from before the changes", words.Count(len(r.Old), "failure"))
 	}
 	if len(r.Flaky) > 0 {
 		notes += "\nnote: " + r.flaky()
@@ -29,7 +31,7 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 		notes = ""
 	}
 	const rest = "\n  and %d more; run the tests to see them all"
-	text := fmt.Sprintf("%s: %s", name, count(len(r.New), "new failure"))
+	text := fmt.Sprintf("%s: %s", name, words.Count(len(r.New), "new failure"))
 	for i, f := range r.New {
 		room := budget - len(text) - len(notes)
 		if i < len(r.New)-1 {
@@ -65,13 +67,6 @@ func (r Result) flaky() string {
 		list += fmt.Sprintf(" and %d more", len(r.Flaky)-named)
 	}
 	return list + " failed in only one of two runs, which counts as flaky"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // maxMessage is the most bytes of a Failure's Message.

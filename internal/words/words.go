@@ -1,0 +1,32 @@
+// Package words has the small pieces of wording that many messages share.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Count gives a number with its noun, as in "1 file" and "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Some joins the first few names, and counts the rest.
+func Some(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// Line makes a text one line that is safe for a terminal, and cuts it to about a number of bytes.
+func Line(text string, most int) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || 0x7f <= r && r < 0xa0 }), " ")
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
