@@ -28,7 +28,11 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nhelp: see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(checkCommand(), daemonCommand(), demoCommand(), hookCommand(), initCommand(), serveCommand(), trustCommand(), undoCommand(), versionCommand())
+	root.AddCommand(
+		checkCommand(), daemonCommand(), demoCommand(), doctorCommand(), evalCommand(), guardCommand(), guidesCommand(),
+		hookCommand(), initCommand(), installCommand(), mapCommand(), serveCommand(), statusCommand(), traceCommand(),
+		trustCommand(), undoCommand(), uninstallCommand(), versionCommand(),
+	)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -125,6 +125,12 @@ func (s *Set) Named(name string) lint.Checker {
 	return nil
 }
 
+// Settings gives those that were last taken on.
+func (s *Set) Settings() *config.Settings { return s.current.Load().settings }
+
+// Site gives what a program needs in order to run in the workspace.
+func (s *Set) Site() lint.Site { return s.current.Load().site }
+
 // Problems says what is wrong with the settings.
 func (s *Set) Problems() []string { return s.current.Load().problems }
 

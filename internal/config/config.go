@@ -31,6 +31,8 @@ type Settings struct {
 	Servers  []Server
 	// Disable names the checkers to leave out.
 	Disable []string
+	// NoTrace turns the recording of sessions off, and NoMend the mending of the host's own edits.
+	NoTrace, NoMend bool
 	// Trusted is set once the person has trusted the workspace, which lets tools run where there is no sandbox.
 	Trusted bool
 	// Problems are whole sentences that start with a file and line. Each is worth saying once.

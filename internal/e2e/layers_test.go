@@ -12,15 +12,18 @@ import (
 // layers, and from its own subpackages. A new package has to be given a place here.
 var layers = []struct{ why, packages string }{
 	{"programs only wire things together", "cmd/squiggle cmd/squiggle-hook"},
-	{"the demo plays a host", "internal/demo"},
+	{"they drive the built programs", "internal/demo internal/eval internal/doctor internal/release"},
+	{"it wires the fronts into hosts", "internal/install"},
+	{"it describes the fronts to hosts", "internal/manifest"},
 	{"fronts translate", "hooks mcpserver internal/daemon internal/playhost"},
 	{"the service composes", "internal/service"},
 	{"it knows every checker, and no agent", "internal/checkers"},
 	{"wording and settings", "internal/report internal/config"},
-	{"capabilities know no host and no protocol", "internal/ledger internal/edit internal/search internal/read internal/symbol internal/undo internal/sandbox"},
+	{"capabilities know no host and no protocol", "internal/ledger internal/edit internal/search internal/read internal/symbol internal/undo internal/sandbox " +
+		"internal/guard internal/verify internal/silence internal/loop internal/guide internal/atlas internal/trace internal/patch"},
 	{"checkers know no agent", "lint/golang lint/lsp lint/command lint/rules"},
 	{"files, and requests about them", "internal/workspace internal/access internal/commit internal/wire"},
-	{"foundations", "lint internal/place internal/blob internal/textfile internal/testenv internal/e2e"},
+	{"foundations", "lint skills internal/redact internal/words internal/place internal/blob internal/textfile internal/testenv internal/e2e"},
 }
 
 func imports(t *testing.T, field string, patterns ...string) map[string][]string {

@@ -63,6 +63,7 @@ func (a *Agent) EndCalls() {
 type Owned struct {
 	workspace.Change
 	Claim Claim
+	Agent *Agent
 }
 
 type claimant struct {
@@ -90,7 +91,7 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 		certain := len(claimants) == 1 && !claimants[0].claim.Background && !claimants[0].claim.Blind
 		if certain {
 			claimants[0].agent.Gate.Changed = true
-			owned = append(owned, Owned{change, *claimants[0].claim})
+			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
 		}
 		for _, a := range agents {
 			i := slices.IndexFunc(claimants, func(c claimant) bool { return c.agent == a })

@@ -111,6 +111,11 @@ func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, 
 	if !s.whole() || s.Version != formatVersion {
 		return nil, nil, fmt.Errorf("it is not a ledger of version %d", formatVersion)
 	}
+	for name, session := range s.Sessions {
+		for id, a := range session.Agents {
+			a.Session, a.ID = name, id
+		}
+	}
 	queued := map[*Agent][]string{}
 	for a := range s.Agents() {
 		queued[a] = a.unchecked()

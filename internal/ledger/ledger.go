@@ -29,6 +29,9 @@ type Session struct {
 
 // An Agent is the main agent of a session, or a subagent.
 type Agent struct {
+	// Session and ID are the keys under which it is found.
+	Session, ID string `json:"-"`
+
 	Claims []*Claim `json:"claims,omitempty"`
 	// Lanes are by checker, so that a slow one holds up no other.
 	Lanes map[string]*Lane `json:"lanes,omitempty"`
@@ -40,6 +43,9 @@ type Agent struct {
 	Notes []string `json:"notes,omitempty"`
 	// Said has the keys of what is told only once.
 	Said map[string]bool `json:"said,omitempty"`
+
+	// Guided has the paths of the guides that have fired since the last compaction.
+	Guided map[string]bool `json:"guided,omitempty"`
 
 	// Steps counts the reports after calls that could change files.
 	Steps    int    `json:"steps,omitempty"`
@@ -112,7 +118,7 @@ func (l *Ledger) Agent(session, id string, now time.Time) (*Session, *Agent) {
 		l.Sessions[session] = s
 	}
 	if s.Seen = now; s.Agents[id] == nil {
-		s.Agents[id] = new(Agent)
+		s.Agents[id] = &Agent{Session: session, ID: id}
 	}
 	return s, s.Agents[id]
 }
@@ -147,7 +153,7 @@ func (s *Session) Retire(id string) {
 	}
 	delete(s.Agents, id)
 	if s.Agents[""] == nil {
-		s.Agents[""] = new(Agent)
+		s.Agents[""] = &Agent{Session: sub.Session}
 	}
 	main := s.Agents[""]
 	sub.EndCalls()

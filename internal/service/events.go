@@ -25,10 +25,11 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	switch e.Kind {
 	case wire.BeforeCall:
 		r.warmFor(e.Calls)
+		reply = r.foresee(e.Calls)
 		reply.Allow = len(e.Calls) == 1 && r.approves(e.Calls[0])
 	case wire.AfterCall:
 		if !batches {
-			reply.Text = r.news(agent, stepOf(e), report.HookBudget)
+			reply.Text = r.afterBatch(agent, e)
 		}
 	case wire.AfterBatch:
 		reply.Text = r.afterBatch(agent, e)
@@ -39,6 +40,7 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	case wire.AgentStop:
 		r.handOver(agent)
 	}
+	reply.Text = report.Join(reply.Text, r.guides(agent, e, batches, reply.Text))
 	r.locked(func() {
 		if e.Kind == wire.SessionEnd {
 			r.ledger.End(r.Caller.Session)

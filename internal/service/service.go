@@ -45,6 +45,8 @@ type Service struct {
 	store    *store
 	history  *history
 	checkers *checkers.Set
+	tracer   *tracer
+	library  *library
 	writer   *commit.Writer
 
 	index  *search.Index
@@ -89,6 +91,7 @@ func (s *Service) open() (err error) {
 		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
 	}
 	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), s.onDisk)
+	s.tracer, s.library = openTracer(s), openLibrary(s)
 	s.resume()
 	return nil
 }
@@ -104,6 +107,7 @@ func (s *Service) Close() error {
 	}
 	s.background.Wait()
 	s.history.flush()
+	s.tracer.close()
 	data, texts, err := s.ledger.EncodeWhole()
 	return errors.Join(err, s.checkers.Close(), s.ws.Close(texts...), s.store.close(data))
 }
@@ -116,18 +120,40 @@ type request struct {
 	deadline time.Time // for checkers
 	policy   *access.Policy
 	retract  []func() // undo, under mu, the record of what the reply tells
+	began    time.Time
+	remarks  []remark
 }
+
+// A remark is something that happened in a request, and that its reply's text does not show as data.
+type remark struct {
+	kind remarkKind
+	// name is that of the file, command or guide that it concerns.
+	name, text string
+}
+
+type remarkKind string
+
+const (
+	missedEdit remarkKind = "missed-edit"
+	looped     remarkKind = "loop"
+	silenced   remarkKind = "silenced"
+	guided     remarkKind = "guide"
+	passed     remarkKind = "verify-passed"
+	failed     remarkKind = "verify-failed"
+	unverified remarkKind = "verify-unchecked"
+)
 
 // Handle answers a request. If the reply does not reach its reader, the caller must call lost.
 func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply, lost func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
-	r := &request{Request: in, Service: s, ctx: ctx, deadline: time.Now().Add(in.Wait)}
+	r := &request{Request: in, Service: s, ctx: ctx, began: time.Now(), deadline: time.Now().Add(in.Wait)}
 	reply, err := r.dispatch()
 	if err != nil {
 		reply = wire.Reply{Failed: true, Text: err.Error()}
 	}
+	r.trace(reply)
 	return reply, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -166,6 +192,8 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 		reply.Text, err = r.checks(*r.Checks)
 	case r.Undo != nil:
 		reply.Text, err = r.undo(*r.Undo)
+	case r.Mend != nil:
+		reply = r.mend(*r.Mend)
 	case r.Status:
 		reply.Text = r.status()
 	default:

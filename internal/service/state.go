@@ -27,13 +27,21 @@ func (s *Service) advance() []ledger.Owned {
 	if len(changes) == 0 {
 		return nil
 	}
-	return s.ledger.Attribute(before, changes, time.Now(), func(path string) []string {
+	owned := s.ledger.Attribute(before, changes, time.Now(), func(path string) []string {
 		names := s.checkers.Concerned(path)
 		for _, name := range names {
 			s.ticks[name]++
 		}
 		return names
 	})
+	s.noteChanges(changes, owned)
+	return owned
+}
+
+// noteChanges tells those who follow the files. It needs mu.
+func (s *Service) noteChanges(changes []workspace.Change, owned []ledger.Owned) {
+	s.tracer.changed(changes, owned)
+	s.library.changed(changes, owned)
 }
 
 // onDisk gives checkers the present.
@@ -77,7 +85,9 @@ func (s *Service) resume() {
 			}
 		}
 	}
-	s.history.record(s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned))
+	owned := s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned)
+	s.noteChanges(changes, owned)
+	s.history.record(owned)
 }
 
 // suspectCall accounts for a call that ran, at least in part, before any baseline was taken.

@@ -2,8 +2,8 @@
 // replies, and the client. It uses the standard library only, since the hook links it.
 //
 // A connection carries one request. The daemon sends a byte to show that it is
-// alive, reads the request and writes the reply, each as a line of JSON. The
-// client sends a byte back once the reply has reached its reader.
+// alive, reads the request and writes the reply, each as a line of JSON. Lines of progress
+// can come first, if the request asks for them. The client sends a byte back once the reply has reached its reader.
 // Builds of different ages talk to each other, so fields are added and never changed.
 package wire
 
@@ -19,6 +19,10 @@ type Request struct {
 	// Wait is the longest wait for checkers.
 	Wait time.Duration
 
+	// Progress, if set, hears of long work as it goes on.
+	Progress     func(text string) `json:"-"`
+	WantProgress bool              `json:",omitempty"`
+
 	Event  *Event  `json:",omitempty"`
 	Edit   *Edit   `json:",omitempty"`
 	Search *Search `json:",omitempty"`
@@ -27,12 +31,18 @@ type Request struct {
 	Rename *Rename `json:",omitempty"`
 	Checks *Checks `json:",omitempty"`
 	Undo   *Undo   `json:",omitempty"`
-	Status bool    `json:",omitempty"`
-	Stop   bool    `json:",omitempty"`
+	Goal   *Goal   `json:",omitempty"`
+	// Mend is a host's own edit that is about to run.
+	Mend *Replacement `json:",omitempty"`
+	// Agents asks what the workspace's agents are doing, and Status what its daemon holds.
+	Agents bool `json:",omitempty"`
+	Status bool `json:",omitempty"`
+	Stop   bool `json:",omitempty"`
 }
 
 // A Caller is who asks, from where, and under which host's path rules.
 type Caller struct {
+	Host    string // "claude", "codex", "gemini", "copilot" or "cursor"; empty if unknown
 	Session string
 	Agent   string // empty for the session's main agent
 	Call    string // the host's id of the tool call
@@ -43,6 +53,8 @@ type Caller struct {
 
 	Cwd  string // where the agent stands, with links resolved
 	Mode string // the host's permission mode
+	// ReadOnly is set when the host lets its agent write nothing. Then no tool writes, and no test runs.
+	ReadOnly bool
 
 	Project, Home, ConfigDir string   // where the host's settings are
 	Added                    []string // more folders that the host has opened to the agent
@@ -55,9 +67,27 @@ type Reply struct {
 	Person string `json:",omitempty"` // for the person behind a host
 	Hold   bool   `json:",omitempty"` // the agent may not stop yet
 	Allow  bool   `json:",omitempty"` // the tool call needs no prompt
+	// Decision holds a tool call, for the Reason given.
+	Decision Decision `json:",omitempty"`
+	Reason   string   `json:",omitempty"`
+	// Mended answers Request.Mend with an edit that will apply, if the one sent would miss only on whitespace.
+	Mended *Replacement `json:",omitempty"`
+	// Duplicate says that the event has been answered already, through another wiring of the hook.
+	Duplicate bool `json:",omitempty"`
+	// Progress is set in a line that comes before the reply.
+	Progress string `json:",omitempty"`
 	// Retired says that the daemon has left to make way for the caller's newer build.
 	Retired bool `json:",omitempty"`
 }
+
+// A Decision holds a tool call. With none, the host's own permissions apply.
+type Decision string
+
+// The decisions.
+const (
+	AskPerson Decision = "ask"
+	Deny      Decision = "deny"
+)
 
 // EventKind is a moment in an agent's work, whatever a host calls it.
 type EventKind string
@@ -79,7 +109,26 @@ const (
 type Event struct {
 	Kind  EventKind
 	Calls []Call `json:",omitempty"`
+	// Prompt is what the person wrote, clipped to MaxText.
+	Prompt string `json:",omitempty"`
+	// Start says how a session starts.
+	Start Start `json:",omitempty"`
+	// Digest identifies the payload, and Wiring the setting or plugin that ran the hook.
+	Digest, Wiring string `json:",omitempty"`
 }
+
+// MaxText is the most bytes of a prompt, or of a call's input or output, that an event carries.
+const MaxText = 16 << 10
+
+// A Start is the way in which a session starts.
+type Start string
+
+// The starts.
+const (
+	Fresh     Start = ""
+	Resumed   Start = "resume"
+	Compacted Start = "compact"
+)
 
 // Reach says which files a tool call may change.
 type Reach string
@@ -95,8 +144,16 @@ const (
 type Call struct {
 	ID, Tool   string
 	Reach      Reach    `json:",omitempty"`
-	Paths      []string `json:",omitempty"` // absolute
+	Paths      []string `json:",omitempty"` // absolute; with NoFiles, those that it reads
 	Background bool     `json:",omitempty"`
+	// Command is the whole line that a shell tool runs, and Dir its folder if that is not the agent's.
+	Command, Dir string `json:",omitempty"`
+	// Patch is the text of an apply_patch call that has not run yet.
+	Patch string `json:",omitempty"`
+	// Input is the arguments, as JSON, and Output the result of a call that has ended. Each is clipped to MaxText.
+	Input, Output string `json:",omitempty"`
+	// Failed is set if the host says that the call failed.
+	Failed bool `json:",omitempty"`
 	// Took is how long a call that has ended ran, if the host says.
 	Took time.Duration `json:",omitempty"`
 	// Own is set for one of squiggle's tools, which can be approved.
@@ -152,7 +209,17 @@ type Rename struct {
 type Checks struct {
 	Paths []string
 	All   bool
+	Tests bool
 }
+
+// Goal is set_goal.
+type Goal struct {
+	Goal     string
+	Criteria []Criterion
+}
+
+// A Criterion is part of a goal. If it has a Command, that passes when it is met.
+type Criterion struct{ Text, Command string }
 
 // Undo is `squiggle undo`.
 type Undo struct {
