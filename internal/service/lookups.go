@@ -57,10 +57,8 @@ func (r *request) read(in wire.Read) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if rel, inside := r.rel(real); isDir(real) && inside && r.ws.Limited() == "" {
-		return read.Folder(r.present(), rel, r.policy.Hidden, r.show)
-	} else if isDir(real) {
-		return r.searchFolder(real, search.Query{Glob: "**"})
+	if isDir(real) {
+		return r.folder(real, in)
 	}
 	text, err := read.File(real, r.showReal(real), read.Query{Offset: in.Offset, Limit: in.Limit, Symbol: in.Symbol, Outline: in.Outline})
 	if errors.Is(err, fs.ErrNotExist) {
