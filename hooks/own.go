@@ -8,7 +8,7 @@ import (
 	"squiggle/internal/wire"
 )
 
-var ownTools = []string{"search_code", "read_file", "edit_file", "find_symbol", "rename_symbol", "run_checks"}
+var ownTools = []string{"search_code", "read_file", "edit_file", "find_symbol", "rename_symbol", "run_checks", "set_goal"}
 
 // ownTool gives the name of the squiggle tool that a host's name for an MCP tool stands for, or "".
 func ownTool(name string) string {
@@ -19,7 +19,8 @@ func ownTool(name string) string {
 	return name[i+2:]
 }
 
-// describeOwn fills in what one of our tools reads or writes. It sets Own only if all of that is known.
+// describeOwn fills in what one of our tools reads or writes. It sets Own only if all
+// of that is known, which it is not for a call that runs commands.
 func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {
 	type file struct {
 		File string `json:"file_path"`
@@ -30,11 +31,12 @@ func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {
 		Path   string   `json:"path"`
 		Paths  []string `json:"paths"`
 		DryRun bool     `json:"dry_run"`
+		Tests  bool     `json:"tests"`
 	}
 	if json.Unmarshal(arguments, &in) != nil {
 		return
 	}
-	call.Own, call.Tool, call.Reach = true, tool, wire.NoFiles
+	call.Own, call.Tool, call.Reach = tool != "set_goal" && !in.Tests, tool, wire.NoFiles
 	call.Paths = append(in.Paths, in.File, in.Path)
 	for _, edit := range in.Edits {
 		call.Paths = append(call.Paths, edit.File)

@@ -67,6 +67,7 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 		return "", err
 	}
 	request.Caller.Added = c.roots(ctx)
+	request.Progress = c.progress(ctx, call)
 	answer, err := wire.Ask(ctx, request)
 	if err != nil && t.writes {
 		return "", fmt.Errorf("%w\nhelp: the change was made whole or not at all; read the file to see which", err)
@@ -77,6 +78,19 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 		return "", errors.New(answer.Text)
 	}
 	return answer.Text, nil
+}
+
+// progress passes news of long work to a host that asked for it. It is nil for any other.
+func (c *client) progress(ctx context.Context, call mcp.CallToolRequest) func(text string) {
+	if call.Params.Meta == nil || call.Params.Meta.ProgressToken == nil {
+		return nil
+	}
+	steps := 0
+	return func(text string) {
+		steps++
+		params := map[string]any{"progressToken": call.Params.Meta.ProgressToken, "progress": steps, "message": text}
+		_ = c.server.SendNotificationToClient(ctx, "notifications/progress", params) // the result does not depend on it
+	}
 }
 
 // newRequest is for the agent and workspace that a hook announced, or else for the server's own.

@@ -1,0 +1,152 @@
+package hooks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"squiggle/internal/place"
+	"squiggle/internal/wire"
+)
+
+// answer sends the event to each workspace that it concerns, and merges their replies.
+func (v *visit) answer(out io.Writer) {
+	home := v.locate()
+	v.resolvePaths(home)
+	roots := v.workspaces(home, v.caller.Project)
+
+	answers, errs := make([]wire.Answer, len(roots)), make([]error, len(roots))
+	var others sync.WaitGroup
+	for i := 1; i < len(roots); i++ {
+		others.Go(func() { answers[i], errs[i] = v.ask(roots[i]) })
+	}
+	answers[0], errs[0] = v.ask(home)
+	others.Wait()
+
+	reply := merge(answers)
+	if v.announce && !answers[0].Duplicate && reply.Decision != wire.Deny {
+		reply.Allow = v.announceCall(reply.Allow) && reply.Allow
+	}
+	if err := errors.Join(errs...); err != nil {
+		failure := v.failure(err)
+		reply.Text, reply.Person = join(reply.Text, failure.Text), join(reply.Person, failure.Person)
+	}
+	if _, err := out.Write(v.encode(reply)); err == nil {
+		for _, a := range answers {
+			a.Delivered()
+		}
+	}
+}
+
+// locate finds where the agent and its host stand, and gives the agent's workspace.
+func (v *visit) locate() string {
+	v.caller.Cwd, v.caller.Project = place.Real(v.caller.Cwd), wire.Project()
+	return place.Root(v.caller.Cwd, v.caller.Project)
+}
+
+func (v *visit) request(root string) wire.Request {
+	request := wire.NewRequest(root)
+	own := request.Caller
+	request.Caller = v.caller
+	request.Caller.Hooked, request.Caller.Home, request.Caller.ConfigDir = true, own.Home, own.ConfigDir
+	return request
+}
+
+// ask gives one workspace's answer. There can be one beside an error.
+func (v *visit) ask(root string) (wire.Answer, error) {
+	if v.event.Kind == wire.SessionEnd && !wire.Running(root) && os.Getenv("SQUIGGLE_DAEMON") != "off" {
+		return wire.Answer{}, nil // not worth starting one; the session's claims lapse
+	}
+	request := v.request(root)
+	request.Event = &v.event
+	answer, err := wire.Ask(context.Background(), request)
+	if answer.Failed {
+		err, answer.Reply = errors.New(answer.Text), wire.Reply{}
+	}
+	return answer, err
+}
+
+// merge makes one reply of several, the first of which is from the agent's own workspace.
+// A denial wins over a question, and either over an approval.
+func merge(answers []wire.Answer) (reply wire.Reply) {
+	for i, a := range answers {
+		if a.Duplicate {
+			continue
+		}
+		reply.Text, reply.Person, reply.Hold = join(reply.Text, a.Text), join(reply.Person, a.Person), reply.Hold || a.Hold
+		reply.Allow = reply.Allow || i == 0 && a.Allow
+		switch {
+		case a.Decision == "" || a.Reason == reply.Reason && a.Decision == reply.Decision:
+		case a.Decision == reply.Decision:
+			reply.Reason = join(reply.Reason, a.Reason)
+		case reply.Decision != wire.Deny:
+			reply.Decision, reply.Reason = a.Decision, a.Reason
+		}
+	}
+	reply.Allow = reply.Allow && reply.Decision == ""
+	return reply
+}
+
+// resolvePaths makes the calls' paths absolute. Our tools' are relative to the workspace, and the host's to the agent.
+func (v *visit) resolvePaths(home string) {
+	for i := range v.event.Calls {
+		call, base := &v.event.Calls[i], v.caller.Cwd
+		if slices.Contains(ownTools, call.Tool) {
+			base = home
+		}
+		for j, path := range call.Paths {
+			if !filepath.IsAbs(path) {
+				call.Paths[j] = filepath.Join(base, path)
+			}
+		}
+		if call.Missed != nil && len(call.Paths) > 0 {
+			call.Missed.Path = call.Paths[0]
+		}
+	}
+}
+
+// workspaces gives those that the event concerns, the agent's own first. An event
+// that ends something goes to all in which the session has worked.
+func (v *visit) workspaces(home, project string) []string {
+	roots := []string{home}
+	for _, call := range v.event.Calls {
+		for _, path := range call.Paths {
+			if call.Reach != wire.NamedFiles {
+				continue
+			}
+			if root, ok := place.Holding(filepath.Dir(place.Real(path)), project); ok && !slices.Contains(roots, root) {
+				roots = append(roots, root)
+			}
+		}
+	}
+	all := place.Visit(v.caller.Session, project, roots)
+	switch v.event.Kind {
+	case wire.SessionStart, wire.BeforeCall:
+		return roots
+	case wire.AfterCall: // a command may have moved the agent out of the workspace where it began
+		if !slices.ContainsFunc(v.event.Calls, func(c wire.Call) bool { return c.Reach == wire.AnyFiles }) {
+			return roots
+		}
+	case wire.SessionEnd:
+		place.Leave(v.caller.Session)
+	}
+	for _, root := range all {
+		if !slices.Contains(roots, root) && (v.event.Kind == wire.TurnStop || wire.Running(root)) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// announceCall tells the MCP server whose call is coming, and from where. It reports whether that worked.
+func (v *visit) announceCall(approved bool) bool {
+	caller := v.caller
+	caller.Call, caller.Hooked, caller.Approved = v.event.Calls[0].ID, true, approved
+	record, err := json.Marshal(caller)
+	return err == nil && place.PutCall(caller.Call, record) == nil
+}
