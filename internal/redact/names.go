@@ -1,0 +1,184 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// A telling is what a name says of its value.
+type telling int
+
+const (
+	nothing  telling = iota
+	perhaps          // programs have tokens and keys of many kinds
+	password         // the value can be a plain word
+)
+
+var (
+	passwordEnds = strings.Fields("password passwd passphrase _pass _pwd")
+	keyEnds      = strings.Fields(`token secret credential credentials _auth _pat apikey api_key access_key secret_key secret_key_base private_key
+		signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key role_key client_key_data _authorization`)
+)
+
+// tells judges a name by its last words, so that token_count and password_file say nothing.
+func tells(name string) telling {
+	if len(name) < 3 || len(name) > 80 || name == "PWD" || strings.EqualFold(name, "pass") {
+		return nothing
+	}
+	words := append(make([]byte, 0, 164), '_')
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c == '-':
+			words = append(words, '_')
+		case isUpper(c) && i > 0 && isLower(name[i-1]):
+			words = append(words, '_', c|0x20)
+		case isUpper(c):
+			words = append(words, c|0x20)
+		default:
+			words = append(words, c)
+		}
+	}
+	ends := func(end string) bool { return len(words) >= len(end) && string(words[len(words)-len(end):]) == end }
+	switch {
+	case slices.ContainsFunc(passwordEnds, ends):
+		return password
+	case slices.ContainsFunc(keyEnds, ends), strings.HasSuffix(name, "_KEY"):
+		return perhaps
+	}
+	return nothing
+}
+
+// assigned finds the values of telling names: NAME=value, name: "value" and --name value, in any language.
+func assigned(text string) (found []span) {
+	for at := 0; at < len(text); at++ {
+		var name string
+		from := at + 1
+		switch c := text[at]; {
+		case c == '=' || c == ':':
+			name = nameBefore(text, at)
+			if rest := text[from:]; c == ':' && strings.HasPrefix(rest, "=") || c == '=' && strings.HasPrefix(rest, ">") {
+				from++
+			}
+		case c == '-' && strings.HasPrefix(text[at:], "--"):
+			if from = skip(text, at, isName); !strings.HasPrefix(text[from:], " ") {
+				at = from - 1
+				continue
+			}
+			name = text[at:from]
+		default:
+			continue
+		}
+		at = from - 1
+		kind := tells(name)
+		if kind == nothing {
+			continue
+		}
+		// A variable of the environment or an option has a literal value, where code may have an expression.
+		start := skip(text, from, isBlank)
+		literal := strings.HasPrefix(name, "--") || !has(name, isLower) && text[from-1] == '=' && start == from && !isBlank(text[from-2])
+		if kind == perhaps && strings.HasSuffix(name, "_KEY") && tells(strings.ToLower(name)) == nothing {
+			literal = false
+		}
+		value, quoted := valueAt(text, start, literal)
+		if isSecret(text[value.start:value.end], kind, literal, quoted) {
+			found = append(found, value)
+			at = value.end - 1
+		}
+	}
+	return found
+}
+
+// nameBefore gives the name to which the sign at an index gives a value. It looks past a type, as in `key: str = `.
+func nameBefore(text string, at int) string {
+	end := skipBack(text, at, func(c byte) bool { return isBlank(c) || strings.IndexByte(`"'\]`, c) >= 0 })
+	start := skipBack(text, end, isName)
+	if name := text[start:end]; text[at] != '=' || name != "string" && name != "str" && name != "String" {
+		return name
+	}
+	end = skipBack(text, start, func(c byte) bool { return isBlank(c) || c == ':' || c == '&' })
+	return text[skipBack(text, end, isName):end]
+}
+
+// longestValue bounds the search for a value's end.
+const longestValue = 8 << 10
+
+// valueAt gives the value that starts at an index, without its quotes.
+func valueAt(text string, at int, literal bool) (value span, quoted bool) {
+	text = text[:min(len(text), at+longestValue)]
+	for _, quote := range []string{`"`, `'`, "`", `\"`} {
+		if !strings.HasPrefix(text[at:], quote) {
+			continue
+		}
+		start := at + len(quote)
+		end := start
+		for ; end < len(text) && text[end] != '\n' && !strings.HasPrefix(text[end:], quote); end++ {
+			if quote == `"` && strings.HasPrefix(text[end:], `\"`) {
+				end++
+			}
+		}
+		return span{start, end}, true
+	}
+	stops := "\"'`\\;&|),"
+	if !literal {
+		stops += "}]="
+	}
+	end := skip(text, at, func(c byte) bool { return c > ' ' && strings.IndexByte(stops, c) < 0 })
+	if end > at {
+		end = skip(text, end, func(c byte) bool { return c == '=' }) // base64's padding
+	}
+	return span{at, end}, false
+}
+
+// isSecret judges the value of a telling name.
+func isSecret(value string, kind telling, literal, quoted bool) bool {
+	switch {
+	case standsIn(value), !quoted && strings.ContainsAny(value, "(["):
+		return false
+	case literal && kind == password:
+		return len(value) >= 3
+	case literal:
+		return len(value) >= 6 && has(value, isLetter)
+	case has(value, isBlank):
+		return false
+	case quoted && kind == password:
+		return len(value) >= 6 && tells(value) == nothing
+	case !quoted && (isSelector(value) || strings.ContainsAny(value, "{<") || strings.Contains(value, "::") || strings.Contains(value, "->")):
+		return false
+	case kind == password:
+		return len(value) >= 6 && has(value, isDigit) && has(value, isLetter) && !strings.Contains(strings.ToLower(value), "pass")
+	}
+	return looksRandom(value) || quoted && len(value) >= 12 && has(value, isDigit) && has(value, isLetter) && !strings.ContainsAny(value, "./:")
+}
+
+// looksRandom tells a generated key from an identifier, which has few runs of digits and few changes of case.
+func looksRandom(value string) bool {
+	digits, capitals := 0, 0
+	for i := 1; i < len(value); i++ {
+		if isDigit(value[i]) && isLetter(value[i-1]) {
+			digits++
+		} else if isUpper(value[i]) && isLower(value[i-1]) {
+			capitals++
+		}
+	}
+	return len(value) >= 10 && (digits >= 2 || len(value) >= 16 && (digits+capitals)*5 >= len(value) || len(value) >= 16 && digits == 1 && capitals == 0)
+}
+
+// isSelector reports whether a value has the form of cfg.Token2.
+func isSelector(value string) bool {
+	first, rest, ok := strings.Cut(value, ".")
+	return ok && rest != "" && !isDigit(rest[0]) && !looksRandom(first) && !looksRandom(rest)
+}
+
+var notValues = strings.Fields("true false null nil none undefined string required")
+
+// standsIn reports whether a value is only a way to get one: a variable, a placeholder, a file or an option.
+func standsIn(value string) bool {
+	for _, start := range []string{"{", "<", "-", "./", "../", "~/", "***", "...", "%s", "%v", "%q", "%(", "#{", Mark[:len(Mark)-1]} {
+		if strings.HasPrefix(value, start) && (start != "-" || !looksRandom(value)) {
+			return true
+		}
+	}
+	isVariable := len(value) > 1 && value[0] == '$' && (!isDigit(value[1]) || len(value) == 2)
+	isPath := strings.HasPrefix(value, "/") && !has(value, isUpper)
+	return value == "" || value == "$" || isVariable || isPath || slices.Contains(notValues, strings.ToLower(value))
+}

@@ -1,0 +1,65 @@
+// Package redact takes secrets out of text before it is stored.
+//
+// A secret is known by its shape, as with the keys of well-known services, or by
+// its place: after a telling name or option, in a URL, or in a private key's armour.
+// Nothing is taken for looking random alone, since hashes, ids and checksums do too.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Mark stands where a secret was.
+const Mark = "[redacted]"
+
+// A span is the bytes of a text from start up to end.
+type span struct{ start, end int }
+
+// Text replaces each secret in a text with Mark. It keeps the number of lines, and takes time in proportion to the text.
+func Text(text string) string {
+	found := slices.Concat(shaped(text), privateKeys(text), assigned(text), placed(text))
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := 0
+	for i, s := range found {
+		if i == 0 || s.start > done {
+			out.WriteString(text[done:s.start])
+			out.WriteString(Mark)
+		}
+		done = max(done, s.end)
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isName(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' || c == '-' }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+
+// skip gives the first index from at whose byte is not in a class.
+func skip(text string, at int, class func(byte) bool) int {
+	for at < len(text) && class(text[at]) {
+		at++
+	}
+	return at
+}
+
+// skipBack gives the start of the run of a class that ends before at.
+func skipBack(text string, at int, class func(byte) bool) int {
+	for at > 0 && class(text[at-1]) {
+		at--
+	}
+	return at
+}
+
+func has(text string, class func(byte) bool) bool {
+	return skip(text, 0, func(c byte) bool { return !class(c) }) < len(text)
+}

@@ -1,0 +1,112 @@
+package redact
+
+import (
+	"strings"
+	"testing"
+)
+
+// The made-up keys are put together here, so that no scanner takes this file for a leak.
+const filler = "q7Zk2Lm9Xw4Rt6Yb1Nc8Vd3Hs5Jf0GaPe2Uo"
+
+// In each text, the secret stands between « and ».
+var secrets = []string{
+	"API_TOKEN=«dummy0dummy0dummy0dummy0» ls store",
+	"export DB_PASSWORD='«correct horse»' && make",
+	"PGPASSWORD=«swordfish» psql -h db",
+	"AWS_SECRET_ACCESS_KEY=«" + filler + "/K+x»\nAWS_REGION=eu-west-1",
+	"STRIPE_KEY=«" + filler + "»",
+	`{"command":"API_TOKEN=«abcdefgh» ls","description":"List"}`,
+	`{"command":"export GH_TOKEN=\"«abcdefgh»\"\nls"}`,
+	`{"content":"x\n«ghp_` + filler + `»\n"}`,
+	`{"client_secret": "«` + filler + `»", "id": 7}`,
+	`const apiKey = "«` + filler + `»";`,
+	`apiKey := "«` + filler + `»"`,
+	`var apiKey string = "«` + filler + `»"`,
+	`api_key: str = '«` + filler + `»'`,
+	`os.environ["OPENAI_API_KEY"] = "«` + filler + `»"`,
+	`'password' => '«swordfish»',`,
+	"db:\n  password: «hunter22»\n  port: 5432",
+	"aws_secret_access_key = «" + filler + "»",
+	"//registry.example/:_authToken=«" + filler + "»",
+	"login --password «swordfish» --user ann",
+	"deploy --api-key=«abcdefgh» prod",
+	"psql postgres://ann:«p@ss»@db:5432/shop",
+	"git clone https://«" + filler + "»@example.com/a.git",
+	"curl 'https://example.com/?access_token=«" + filler + "»&page=2'",
+	`curl -H "Authorization: Bearer «abcdefgh»" example.com`,
+	`curl -H 'authorization: Basic «YW5uOnNlY3JldA==»' example.com`,
+	`curl -H "X-Api-Key: «` + filler + `»" example.com`,
+	`curl -H 'Cookie: «sid=abc; theme=dark»' example.com`,
+	"curl -s -u ann:«swordfish» example.com",
+	"mysql -u root -p«swordfish» shop",
+	"docker login -u ann -p «swordfish» example.com",
+	"use «sk-ant-" + "api03-" + filler + "» for this, and «AKIA" + "0123456789ABCDEF».",
+	"«eyJ" + filler + ".eyJ" + filler + "." + filler + "»",
+	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + filler + "»\n«" + filler + "»\n«ab==»\n-----END RSA PRIVATE KEY-----\nnext",
+	`"-----BEGIN PRIVATE` + ` KEY-----\n«` + filler + `»\n«` + filler + `»`,
+	"+-----BEGIN PRIVATE" + " KEY-----\n+«" + filler + "»\n+-----END PRIVATE KEY-----\n",
+}
+
+func TestSecretsAreTakenOut(t *testing.T) {
+	for _, marked := range secrets {
+		want := ""
+		for part := range strings.SplitSeq(marked, "»") {
+			before, _, ok := strings.Cut(part, "«")
+			if want += before; ok {
+				want += Mark
+			}
+		}
+		if got := Text(strings.NewReplacer("«", "", "»", "").Replace(marked)); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+		if again := Text(want); again != want {
+			t.Errorf("a second pass makes %s of %s", again, want)
+		}
+	}
+}
+
+func TestOrdinaryTextIsKept(t *testing.T) {
+	for text := range strings.Lines(`git show 09fd194c2b7e5a1d3f6c4b8a9e0d7c6b5a4f3e2d
+golang.org/x/mod v0.44.0 h1:Zk2Lm9Xw4Rt6Yb1Nc8Vd3Hs5Jf0GaPe2Uoq7Zk2Lm9X=
+internal/auth/token.go:12:6: undefined: token
+token := lexer.Next()
+token = tokens[i+1]
+if token == "identifier" || password != "" {
+Token: token.IDENT, Password: cfg.Password2, Secret: base64Secret,
+password = os.environ["DB_PASSWORD"]
+connect(password=password, token=self.token)
+def login(password: str, token: Optional[str] = None):
+"password": "Enter your password"
+const passwordField = "password"
+MAX_TOKENS=4096 TOKEN_FILE=/run/token PWD=/home/ann OLDPWD=/tmp
+API_TOKEN=$TOKEN GH_TOKEN="${GH_TOKEN}" NPM_TOKEN=$(cat file) make
+token: ${{ secrets.GITHUB_TOKEN }}
+id-token: write
+CACHE_KEY=users SORT_KEY="created_at"
+docker login --password-stdin --token --verbose
+fmt.Sprintf("postgres://%s:%s@%s", user, password, host)
+http://localhost:8080/users/@ann ssh://git@example.com:22/a.git
+--- PASS: TestLookup2 (0.00s)
+task-management-and-other-long-names sk-learn-is-a-library-for-python
+Authorization: Bearer $TOKEN, or bearer authentication
+const header = "-----BEGIN PRIVATE KEY-----"; return parse(header)
+use proc_macro2::Token::Ident2;
+mkdir -p build && mysql -p shop
+`) {
+		if got := Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, text := range secrets {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got := Text(text)
+		if strings.Count(got, "\n") != strings.Count(text, "\n") || got != text && !strings.Contains(got, Mark) {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
+}
