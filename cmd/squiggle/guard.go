@@ -1,5 +1,44 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"strings"
 
-func guardCommand() *cobra.Command { return &cobra.Command{Use: "guard"} }
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/config"
+	"squiggle/internal/place"
+	"squiggle/internal/service"
+	"squiggle/internal/wire"
+)
+
+func guardCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "guard 'COMMAND'",
+		Short: "Explain the guard's verdict on a shell command, without running it",
+		Long: `Explain the guard's verdict on a shell command, as if an agent were about to run it
+in this folder. Nothing is run. The exit status is 0 if the guard is silent, and 1 if
+it would ask or deny.`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("give one command, in quotes\nhelp: squiggle guard 'git reset --hard'")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request := wire.NewRequest(currentRoot())
+			request.Caller.Cwd = place.Real(".")
+			request.Event = &wire.Event{Kind: wire.BeforeCall, Calls: []wire.Call{{Command: args[0]}}}
+			for _, problem := range config.Load(request.Root).Problems {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", problem)
+			}
+			reply := service.Guard(cmd.Context(), request)
+			if reply.Decision == "" {
+				fmt.Fprintln(cmd.OutOrStdout(), "silent: the guard sees nothing that would be lost, so the host's own permissions decide")
+				return nil
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", reply.Decision, strings.TrimPrefix(reply.Reason, "squiggle: "))
+			return exitStatus(1)
+		},
+	}
+}

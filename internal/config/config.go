@@ -18,6 +18,9 @@ import (
 	"slices"
 	"sync"
 
+	"squiggle/internal/guard"
+	"squiggle/internal/loop"
+	"squiggle/internal/verify"
 	"squiggle/lint/rules"
 )
 
@@ -29,6 +32,9 @@ type Settings struct {
 	Rules    []rules.Rule
 	Checkers []Checker
 	Servers  []Server
+	Verify   []Verify
+	Guard    Guard
+	Limits   Limits
 	// Disable names the checkers to leave out.
 	Disable []string
 	// NoTrace turns the recording of sessions off, and NoMend the mending of the host's own edits.
@@ -57,6 +63,26 @@ type Server struct {
 	// Roots are the names of the files that mark a project's folder.
 	Paths, Roots, Command []string
 	Trusted               bool
+}
+
+// A Verify is a command that must pass once a file in Paths has changed. It may run only if Trusted.
+type Verify struct {
+	verify.Command
+	Paths   []string
+	Trusted bool
+}
+
+// Guard is what a team adds to the guard.
+type Guard struct {
+	Protect, Secret []string
+	Commands        []guard.Rule
+}
+
+// Limits say how much repetition is too much.
+type Limits struct {
+	loop.Limits
+	// Holds is the most stops that are held after one prompt.
+	Holds int
 }
 
 // Load gives the present settings of a workspace. While no file changes, it returns the same value.
@@ -130,7 +156,7 @@ func readInput(path, name string) input {
 
 func merge(in inputs) *Settings {
 	user, project, trust := parse(in.user), parse(in.project), parseTrust(in.trust)
-	s := &Settings{Rules: user.rules, Disable: user.disable, Trusted: trust.Trusted, Problems: slices.Concat(user.sentences(), project.sentences())}
+	s := &Settings{Rules: user.rules, Trusted: trust.Trusted, Problems: slices.Concat(user.sentences(), project.sentences())}
 	for _, r := range project.rules {
 		if !slices.ContainsFunc(s.Rules, func(other rules.Rule) bool { return fmt.Sprintf("%q", other) == fmt.Sprintf("%q", r) }) {
 			s.Rules = append(s.Rules, r)
@@ -138,12 +164,18 @@ func merge(in inputs) *Settings {
 	}
 	s.Checkers = layer(user.checkers, project.checkers, trust)
 	s.Servers = layer(user.servers, project.servers, trust)
-	for _, name := range project.disable {
-		if trust.allows(disableGrant(name)) {
-			s.Disable = append(s.Disable, name)
-		} else if !slices.Contains(s.Disable, name) {
-			s.Problems = append(s.Problems, project.sentence(project.disableLine,
-				fmt.Sprintf("%q stays on, because turning a checker off waits for the person to run `squiggle trust`", name)))
+	s.Verify = layer(user.verify, project.verify, trust)
+	s.Guard = Guard{slices.Concat(user.guard.Protect, project.guard.Protect), slices.Concat(user.guard.Secret, project.guard.Secret),
+		slices.Concat(user.guard.Commands, project.guard.Commands)}
+	s.NoTrace, s.NoMend, s.Limits = user.noTrace || project.noTrace, user.noMend || project.noMend, defaultLimits
+	for _, c := range user.choices {
+		c.apply(s)
+	}
+	for _, c := range project.choices {
+		if !c.loosens(s) || trust.allows(c.Grant) {
+			c.apply(s)
+		} else {
+			s.Problems = append(s.Problems, project.sentence(c.line, c.waiting+" waits for the person to run `squiggle trust`"))
 		}
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", *s))
@@ -157,10 +189,14 @@ type runnable[T any] interface {
 	trusted() T
 }
 
-func (c Checker) grant() Grant     { return Grant{"checker", c.Name, c.Command} }
+func (c Checker) grant() Grant     { return Grant{Kind: "checker", Name: c.Name, Argv: c.Command} }
 func (c Checker) trusted() Checker { c.Trusted = true; return c }
-func (s Server) grant() Grant      { return Grant{"server", s.Name, s.Command} }
+func (s Server) grant() Grant      { return Grant{Kind: "server", Name: s.Name, Argv: s.Command} }
 func (s Server) trusted() Server   { s.Trusted = true; return s }
+func (v Verify) trusted() Verify   { v.Trusted = true; return v }
+func (v Verify) grant() Grant {
+	return Grant{Kind: "verify", Name: v.Name, Argv: v.Argv, Network: v.Network}
+}
 
 // layer lays a project's entries over the user's. One takes the place of its
 // namesake only once it is trusted, or else it could turn that one off.

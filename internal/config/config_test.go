@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"squiggle/internal/guard"
 	"squiggle/internal/testenv"
 	"squiggle/lint/rules"
 )
@@ -43,6 +44,7 @@ func TestEveryEncodingReadsAlike(t *testing.T) {
 			Rules:    []rules.Rule{{ID: "r", Paths: []string{"store/**"}, Pattern: `print\(`, Message: "m", Help: "h"}},
 			Checkers: []Checker{{Name: "sql", Paths: []string{"*.sql"}, Command: []string{"sh", "lint.sh"}, Format: "gnu"}},
 			Servers:  []Server{{Name: "zig", Language: "zig", Paths: []string{"**/*.zig"}, Roots: []string{"build.zig"}, Command: []string{"zls"}}},
+			Limits:   defaultLimits,
 			Digest:   got.Digest,
 		}
 		if !reflect.DeepEqual(got, want) {
@@ -79,8 +81,14 @@ func TestAFaultCostsOneEntryOrKey(t *testing.T) {
 		{"[[rule]]", "[[rules]]", `:1: unknown table "rules" is left out; the nearest valid spelling is "rule"`, 2},
 		{"[[rule]]", "disabled = []\n[[rule]]", `:1: unknown key "disabled" is left out; the nearest valid spelling is "disable"`, 3},
 		{"[[rule]]", "version = 2\n[[rule]]", `:1: the file is of version 2`, 3},
-		{"[[rule]]", "[[verify]]\na = 1\n[[verify]]\n[[rule]]", `:1: this version of squiggle does not act on [[verify]].`, 3},
-		{"[[rule]]", "[guard]\nprotect = []\n[[guard.command]]\n[[rule]]", `:1: this version of squiggle does not act on [guard].`, 3},
+		{"[[rule]]", "[[verify]]\nname = \"t\"\n[[rule]]", `:1: this verify is left out: it has no command.`, 3},
+		{"[[rule]]", "[[verify]]\nname = \"t\"\ncommand = [\"make\"]\ntimeout = \"1h\"\n[[rule]]", `:4: timeout is left out`, 3},
+		{"[[rule]]", "[[verify]]\nname = \"t\"\ncommand = [\"make\"]\ndir = \"../a\"\n[[rule]]", `:4: this verify is left out: dir must be a folder of the workspace`, 3},
+		{"[[rule]]", "[guard]\nprotect = []\n[[guard.command]]\n[[rule]]", `:3: this guard.command is left out: match is empty`, 3},
+		{"[[rule]]", "[guard]\nprotected = []\n[[rule]]", `:2: unknown key "protected" is left out; the nearest valid spelling is "protect"`, 3},
+		{"[[rule]]", "[gaurd]\n[[rule]]", `:1: unknown table "gaurd" is left out; the nearest valid spelling is "guard"`, 3},
+		{"[[rule]]", "[limits]\nnudge = 1\n[[rule]]", `:2: nudge is left out, because it must be a whole number from 2`, 3},
+		{"[[rule]]", "[trace]\nenabled = \"no\"\n[[rule]]", `:2: enabled is left out, because it must be true or false`, 3},
 		{"[[server]]", checker + "[[server]]", `:11: this checker is left out: an earlier one is also named "sql"`, 3},
 	} {
 		s := Load(project(t, strings.Replace(rule+checker+server, c.old, c.new, 1)))
@@ -129,6 +137,45 @@ func TestTrustIsPerCommand(t *testing.T) {
 	}
 }
 
+func TestEverySpellingOfASectionReadsAlike(t *testing.T) {
+	want := Guard{Protect: []string{"db/**"}, Commands: []guard.Rule{{Command: "npm publish *", Decision: guard.Deny, Reason: "CI publishes"}}}
+	const inline = `[{match = "npm publish *", reason = "CI publishes"}]`
+	for _, text := range []string{
+		"[guard]\nprotect = [\"db/\"]\n[[guard.command]]\nmatch = \"npm publish *\"\nreason = \"CI publishes\"",
+		"guard.protect = \"./db/\"\nguard.command = " + inline,
+		"guard = {protect = [\"db/**\"], command = " + inline + "}",
+	} {
+		if s := Load(project(t, text)); !reflect.DeepEqual(s.Guard, want) || s.Problems != nil {
+			t.Errorf("%s: got %+v, %q", text, s.Guard, s.Problems)
+		}
+	}
+}
+
+func TestWhatTightensAppliesAtOnceAndWhatLoosensWaits(t *testing.T) {
+	const text = `[[verify]]
+name = "tests"
+command = ["make", "test"]
+[guard]
+secret = ["prod.yml", "!.env"]
+[limits]
+nudge = 2
+hand_over = 0
+[trace]
+enabled = false
+`
+	root := project(t, text)
+	if s := Load(root); s.Verify[0].Trusted || len(s.Guard.Secret) != 1 || s.Limits.Nudge != 2 || s.Limits.HandOver != 5 || !s.NoTrace || len(s.Problems) != 2 {
+		t.Errorf("before trust: %+v", s)
+	}
+	approve(t, root)
+	if s := Load(root); !s.Verify[0].Trusted || len(s.Guard.Secret) != 2 || s.Limits.HandOver != 0 || s.Problems != nil {
+		t.Errorf("after trust: %+v", s)
+	}
+	if s := rewrite(t, root, strings.Replace(text, "[guard]", "network = true\n[guard]", 1)); s.Verify[0].Trusted {
+		t.Error("a command was given the network unasked")
+	}
+}
+
 func TestOnlyWhatWasShownIsApproved(t *testing.T) {
 	root := project(t, strings.Replace(checker, "lint.sh", `a\u001b[2K\u202e`, 1))
 	review := NewReview(root)
@@ -171,7 +218,7 @@ func TestWorktreesInherit(t *testing.T) {
 
 func TestInit(t *testing.T) {
 	t.Setenv("SQUIGGLE_HOME", t.TempDir())
-	example := regexp.MustCompile(`(?m)^# (\[\[|\w+ = )`)
+	example := regexp.MustCompile(`(?m)^# (\[|\w+ = )`)
 	for _, l := range append([]language{{markers: []string{"README"}}}, languages...) {
 		root := testenv.Project(t, map[string]string{"app/" + l.markers[0]: "", "node_modules/a/go.mod": ""})
 		without := Load(root).Digest
@@ -183,7 +230,7 @@ func TestInit(t *testing.T) {
 		}
 		rewrite(t, root, example.ReplaceAllString(readProject(root).raw, "$1"))
 		approve(t, root)
-		if s := Load(root); s.Problems != nil || len(s.Rules) != 1 || len(s.Checkers) != 1 {
+		if s := Load(root); s.Problems != nil || len(s.Rules) != 1 || len(s.Checkers) != 1 || len(s.Verify) != 1 || len(s.Guard.Protect) != 1 {
 			t.Errorf("%s, uncommented: %+v", l.name, s)
 		}
 	}

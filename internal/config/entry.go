@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// An entry reads the keys of one rule, checker or server.
+// An entry reads the keys of one of the tables that repeat.
 type entry struct {
 	file   *file
 	table  table
@@ -23,7 +23,7 @@ type entry struct {
 }
 
 // optional are the keys without which an entry still means what was intended.
-var optional = []string{"help"}
+var optional = []string{"help", "timeout"}
 
 func (f *file) newEntry(t table, keys ...string) *entry {
 	e := &entry{file: f, table: t, fields: map[string]field{}}
@@ -40,7 +40,7 @@ func (f *file) newEntry(t table, keys ...string) *entry {
 			e.fields[field.key] = field
 		case slices.Contains(topKeys, field.key):
 			f.complain(field.line, field.key+" is left out; it belongs at the top of the file, before the first table")
-		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths"):
+		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths") && slices.Contains(keys, "paths"):
 			// Without the key that was meant, the entry could apply too widely.
 			e.drop(field.line, unknown+"; "+suggest(field.key, keys))
 		default:
@@ -93,23 +93,11 @@ func (e *entry) list(key string) (list []string) {
 	return list
 }
 
-// paths gives globs in one spelling: from the root, with no "./", and a folder's ending in "**".
 func (e *entry) paths(mayExclude bool) (globs []string) {
 	for _, item := range e.items("paths") {
-		glob, excludes := strings.CutPrefix(item.text, "!")
-		if strings.HasSuffix(glob, "/") {
-			glob += "**"
-		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		switch {
-		case windowsSeparator.MatchString(glob):
-			e.drop(item.line, fmt.Sprintf("the glob '%s' must use / between folders", item.text))
-		case glob == "" || !doublestar.ValidatePattern(glob):
-			e.drop(item.line, fmt.Sprintf("%q is not a valid glob", item.text))
-		case excludes && !mayExclude:
-			e.drop(item.line, "only a rule's paths can exclude with !")
-		case excludes:
-			glob = "!" + glob
+		glob, err := parseGlob(item.text, mayExclude)
+		if err != nil {
+			e.drop(item.line, err.Error())
 		}
 		globs = append(globs, glob)
 	}
@@ -117,6 +105,26 @@ func (e *entry) paths(mayExclude bool) (globs []string) {
 		e.drop(field.line, "paths is empty")
 	}
 	return globs
+}
+
+// parseGlob gives a glob in one spelling: from the root, with no "./", and a folder's ending in "**".
+func parseGlob(text string, mayExclude bool) (string, error) {
+	glob, excludes := strings.CutPrefix(text, "!")
+	if strings.HasSuffix(glob, "/") {
+		glob += "**"
+	}
+	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+	switch {
+	case windowsSeparator.MatchString(glob):
+		return "", fmt.Errorf("the glob '%s' must use / between folders", text)
+	case glob == "" || !doublestar.ValidatePattern(glob):
+		return "", fmt.Errorf("%q is not a valid glob", text)
+	case excludes && !mayExclude:
+		return "", fmt.Errorf("%q excludes with !, which is not possible here", text)
+	case excludes:
+		return "!" + glob, nil
+	}
+	return glob, nil
 }
 
 // windowsSeparator matches a backslash that escapes nothing a file's name is likely to hold.

@@ -17,13 +17,15 @@ const formatVersion = 1
 
 // A file is what one settings file says, before trust is considered.
 type file struct {
-	name        string
-	rules       []rules.Rule
-	checkers    []Checker
-	servers     []Server
-	disable     []string
-	disableLine int
-	problems    []problem
+	name            string
+	rules           []rules.Rule
+	checkers        []Checker
+	servers         []Server
+	verify          []Verify
+	guard           Guard
+	choices         []choice
+	noTrace, noMend bool
+	problems        []problem
 }
 
 // A problem is a sentence without its place and its full stop.
@@ -33,10 +35,10 @@ type problem struct {
 }
 
 var (
-	topKeys    = []string{"version", "disable"}
-	entryKinds = []string{"rule", "checker", "server"}
-	// reserved are the tables that are part of the format, but have no effect in this build.
-	reserved = map[string]string{"verify": "[[verify]]", "guard": "[guard]"}
+	topKeys = []string{"version", "disable"}
+	// entryKinds are the tables that repeat, and sections those that do not.
+	entryKinds = []string{"rule", "checker", "server", "verify", "guard.command"}
+	sections   = []string{"guard", "limits", "trace", "edit"}
 )
 
 func parse(in input) *file {
@@ -86,24 +88,37 @@ func (f *file) sentences() (list []string) {
 
 func (f *file) readTop(fields []field) {
 	for _, field := range fields {
-		name, _, _ := strings.Cut(field.key, ".")
+		name, rest, dotted := strings.Cut(field.key, ".")
 		switch {
 		case field.key == "version":
 			f.readVersion(field)
 		case field.key == "disable":
 			f.readDisable(field)
-		case reserved[name] != "":
-			f.readTable(table{name: name, line: field.line})
-		case slices.Contains(entryKinds, field.key) && field.kind == unstable.Array && allOf(field.items, unstable.InlineTable):
-			for _, item := range field.items {
-				f.readTable(table{field.key, item.line, true, item.items})
-			}
+		case slices.Contains(sections, field.key) && field.kind == unstable.InlineTable:
+			f.readSection(table{field.key, field.line, false, field.items})
+		case f.readInline(field.key, field):
+		case slices.Contains(sections, name) && dotted:
+			field.key = rest
+			f.readKey(name, field)
+		case slices.Contains(sections, name):
+			f.complain(field.line, fmt.Sprintf("%q is left out; put its keys under a line [%s]", name, name))
 		case slices.Contains(entryKinds, name):
 			f.complain(field.line, fmt.Sprintf("%q is left out; start each %s with a line [[%s]]", field.key, name, name))
 		default:
-			f.complain(field.line, fmt.Sprintf("unknown key %q is left out; %s", field.key, suggest(field.key, slices.Concat(topKeys, entryKinds))))
+			f.complain(field.line, fmt.Sprintf("unknown key %q is left out; %s", field.key, suggest(field.key, slices.Concat(topKeys, entryKinds, sections))))
 		}
 	}
+}
+
+// readInline reads a list of inline tables as entries of a kind, and reports whether it was one.
+func (f *file) readInline(kind string, list field) bool {
+	if !slices.Contains(entryKinds, kind) || list.kind != unstable.Array || !allOf(list.items, unstable.InlineTable) {
+		return false
+	}
+	for _, item := range list.items {
+		f.readTable(table{kind, item.line, true, item.items})
+	}
+	return true
 }
 
 func (f *file) readVersion(field field) {
@@ -121,30 +136,28 @@ func (f *file) readDisable(field field) {
 		f.complain(field.line, `disable is left out, because it must be a list of checkers' names, as in ["ruff"]`)
 	}
 	for _, item := range items {
-		if !slices.Contains(f.disable, item.text) {
-			f.disable, f.disableLine = append(f.disable, item.text), field.line
-		}
+		f.choose(disableChoice(item.text, field.line))
 	}
 }
 
 func (f *file) readTable(t table) {
-	name, _, _ := strings.Cut(t.name, ".")
 	switch {
-	case reserved[name] != "":
-		text := "this version of squiggle does not act on " + reserved[name]
-		if !slices.ContainsFunc(f.problems, func(p problem) bool { return p.text == text }) {
-			f.complain(t.line, text)
-		}
+	case slices.Contains(sections, t.name):
+		f.readSection(t)
 	case !slices.Contains(entryKinds, t.name):
-		f.complain(t.line, fmt.Sprintf("unknown table %q is left out; %s", t.name, suggest(name, slices.Concat(entryKinds, []string{"verify", "guard"}))))
+		f.complain(t.line, fmt.Sprintf("unknown table %q is left out; %s", t.name, suggest(t.name, slices.Concat(entryKinds, sections))))
 	case !t.repeat:
 		f.complain(t.line, fmt.Sprintf("this %s is left out; write [[%s]], with double brackets", t.name, t.name))
 	case t.name == "rule":
 		f.readRule(t)
 	case t.name == "checker":
 		f.readChecker(t)
-	default:
+	case t.name == "server":
 		f.readServer(t)
+	case t.name == "verify":
+		f.readVerify(t)
+	default:
+		f.readCommandRule(t)
 	}
 }
 

@@ -3,11 +3,18 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2/unstable"
 
+	"squiggle/internal/guard"
+	"squiggle/internal/verify"
 	"squiggle/lint/rules"
 )
 
@@ -62,7 +69,54 @@ func (f *file) readServer(t table) {
 	f.servers = keep(e, f.servers, s, s.Paths)
 }
 
-// keep adds a checker or server to those of its file, if it is complete and its name is free.
+func (f *file) readVerify(t table) {
+	e := f.newEntry(t, "name", "paths", "command", "dir", "timeout", "network", "report")
+	v := Verify{Command: verify.Command{Name: e.text("name"), Argv: e.command(), Report: e.text("report")}, Paths: e.paths(true)}
+	if !slices.ContainsFunc(v.Paths, func(glob string) bool { return !strings.HasPrefix(glob, "!") }) {
+		v.Paths = append(v.Paths, "**")
+	}
+	if dir := path.Clean(cmp.Or(e.text("dir"), ".")); !filepath.IsLocal(dir) {
+		e.reject("dir", "must be a folder of the workspace")
+	} else if dir != "." {
+		v.Dir = dir
+	}
+	if !doublestar.ValidatePattern(v.Report) {
+		e.reject("report", "is not a valid glob")
+	}
+	if field, given := e.fields["network"]; given {
+		v.Network, _ = f.boolean(field)
+	}
+	if field, given := e.fields["timeout"]; given {
+		v.Timeout = f.timeout(field)
+	}
+	f.verify = keep(e, f.verify, v, v.Paths)
+}
+
+// timeout reads a duration, or a number of seconds.
+func (f *file) timeout(field field) time.Duration {
+	if field.kind == unstable.Integer {
+		field.text += "s"
+	}
+	d, err := time.ParseDuration(field.text)
+	if err != nil || d <= 0 || d > verify.MaxTime {
+		f.complain(field.line, fmt.Sprintf(`timeout is left out, because it must be a time such as "90s" or "5m", of at most %d minutes`, verify.MaxTime/time.Minute))
+		return 0
+	}
+	return d
+}
+
+func (f *file) readCommandRule(t table) {
+	e := f.newEntry(t, "match", "decision", "reason")
+	r := guard.Rule{Command: e.text("match"), Decision: guard.Decision(cmp.Or(e.text("decision"), string(guard.Deny))), Reason: e.text("reason")}
+	if err := r.Validate(); err != nil {
+		e.require(false, err.Error())
+	}
+	if !e.dropped {
+		f.guard.Commands = append(f.guard.Commands, r)
+	}
+}
+
+// keep adds an entry with a command to those of its file, if it is complete and its name is free.
 func keep[T runnable[T]](e *entry, list []T, item T, paths []string) []T {
 	name := item.grant().Name
 	e.require(name != "", "it has no name")

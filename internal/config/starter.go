@@ -11,18 +11,18 @@ import (
 
 // A language is how to recognize a kind of project, and a rule that would suit it.
 type language struct {
-	name               string
-	markers            []string
-	glob, pattern, fix string
+	name                     string
+	markers                  []string
+	glob, pattern, fix, test string
 }
 
 var languages = []language{
-	{"Go", []string{"go.mod", "go.work"}, "internal/**/*.go", `fmt\.Print`, "call slog.Debug"},
-	{"TypeScript", []string{"tsconfig.json"}, "src/**/*.{ts,tsx}", `console\.log\(`, "use the logger"},
-	{"JavaScript", []string{"package.json", "jsconfig.json"}, "src/**/*.{js,jsx}", `console\.log\(`, "use the logger"},
-	{"Python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}, "**/*.py", `\bprint\(`, "call logging.debug"},
-	{"Rust", []string{"Cargo.toml"}, "src/**/*.rs", `\bdbg!\(`, "call log::debug!"},
-	{"C or C++", []string{"compile_commands.json", "CMakeLists.txt", "meson.build"}, "src/**/*.{c,cc,cpp}", `\bprintf\(`, "use the logger"},
+	{"Go", []string{"go.mod", "go.work"}, "internal/**/*.go", `fmt\.Print`, "call slog.Debug", "go test ./..."},
+	{"TypeScript", []string{"tsconfig.json"}, "src/**/*.{ts,tsx}", `console\.log\(`, "use the logger", "npm test"},
+	{"JavaScript", []string{"package.json", "jsconfig.json"}, "src/**/*.{js,jsx}", `console\.log\(`, "use the logger", "npm test"},
+	{"Python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}, "**/*.py", `\bprint\(`, "call logging.debug", "pytest"},
+	{"Rust", []string{"Cargo.toml"}, "src/**/*.rs", `\bdbg!\(`, "call log::debug!", "cargo test"},
+	{"C or C++", []string{"compile_commands.json", "CMakeLists.txt", "meson.build"}, "src/**/*.{c,cc,cpp}", `\bprintf\(`, "use the logger", "make test"},
 }
 
 // detect finds the languages whose project files are at the root, or up to two folders down.
@@ -68,6 +68,16 @@ version = %d
 # name = "schema"
 # paths = ["**/*.sql"]
 # command = ["scripts/lint-sql", "{files}"]
+
+# What must pass before an agent is done. Waits for ` + "`squiggle trust`" + `.
+# [[verify]]
+# name = "tests"
+# command = [%s]
+
+# Paths that an agent never writes, and never reads.
+# [guard]
+# protect = ["migrations/**"]
+# secret = ["config/prod.yml"]
 `
 
 // Init writes a project's first file, which changes nothing until its examples are
@@ -77,7 +87,7 @@ func Init(root string) (names []string, err error) {
 	for _, l := range found {
 		names = append(names, l.name)
 	}
-	example, checked := language{glob: "src/**", pattern: `\bDEBUG\b`, fix: "use the logger"}, ""
+	example, checked := language{glob: "src/**", pattern: `\bDEBUG\b`, fix: "use the logger", test: "make test"}, ""
 	if len(found) > 0 {
 		example, checked = found[0], " to check "+strings.Join(names, ", ")
 	}
@@ -85,6 +95,6 @@ func Init(root string) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = fmt.Fprintf(f, starter, checked, formatVersion, example.glob, example.pattern, example.fix)
+	_, err = fmt.Fprintf(f, starter, checked, formatVersion, example.glob, example.pattern, example.fix, strings.Join(quoteAll(strings.Fields(example.test)), ", "))
 	return names, errors.Join(err, f.Close())
 }

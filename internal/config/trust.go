@@ -14,13 +14,13 @@ import (
 
 // A Grant is something in a project's file that waits for the person's approval.
 type Grant struct {
-	// Kind is "checker", "server" or "disable".
+	// Kind is "checker", "server" or "verify", which have Argv; or "disable", "allow reading" or "limit".
 	Kind string   `json:"kind"`
 	Name string   `json:"name"`
 	Argv []string `json:"argv,omitempty"`
+	// Network is set if the command may reach the network.
+	Network bool `json:"network,omitempty"`
 }
-
-func disableGrant(name string) Grant { return Grant{Kind: "disable", Name: name} }
 
 // String shows a grant exactly, in ASCII, so that nothing in it can hide or pass for something else.
 func (g Grant) String() string {
@@ -32,7 +32,10 @@ func (g Grant) String() string {
 	for i, word := range g.Argv {
 		words[i] = strconv.QuoteToASCII(word)
 	}
-	return text + " runs [" + strings.Join(words, ", ") + "]"
+	if text += " runs [" + strings.Join(words, ", ") + "]"; g.Network {
+		text += " with the network"
+	}
+	return text
 }
 
 // A Review is what trusting a workspace would approve, as its file stood when the review was made.
@@ -65,8 +68,14 @@ func (f *file) grants() (list []Grant) {
 	for _, s := range f.servers {
 		list = append(list, s.grant())
 	}
-	for _, name := range f.disable {
-		list = append(list, disableGrant(name))
+	for _, v := range f.verify {
+		list = append(list, v.grant())
+	}
+	base := merge(inputs{user: readInput(UserFile(), UserFile())})
+	for _, c := range f.choices {
+		if c.loosens(base) {
+			list = append(list, c.Grant)
+		}
 	}
 	return list
 }
@@ -89,7 +98,7 @@ type record struct {
 // allows looks at a command's words and not at its name, which is only a label.
 func (r record) allows(g Grant) bool {
 	return slices.ContainsFunc(r.Grants, func(approved Grant) bool {
-		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name)
+		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name) && (approved.Network || !g.Network)
 	})
 }
 

@@ -206,6 +206,15 @@ func (d *daemon) answer(c net.Conn, in *bufio.Reader, request wire.Request) {
 		acknowledged <- err == nil
 		cancel()
 	}()
+	var sending sync.Mutex
+	request.Progress = func(text string) {
+		sending.Lock()
+		defer sending.Unlock()
+		_ = c.SetWriteDeadline(time.Now().Add(lockWait))
+		if json.NewEncoder(c).Encode(wire.Reply{Progress: text}) != nil {
+			cancel()
+		}
+	}
 	reply, lost := d.service.Handle(ctx, request)
 	if request.Status {
 		reply.Text = fmt.Sprintf("workspace  %s\npid        %d\nversion    %s\nup         %v\n%s",

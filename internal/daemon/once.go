@@ -17,6 +17,9 @@ func Once(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err := json.NewDecoder(io.LimitReader(in, maxRequest)).Decode(&request); err != nil {
 		return err
 	}
+	if request.GuardOnly {
+		return json.NewEncoder(out).Encode(service.Guard(ctx, request))
+	}
 	lock, err := acquire(ctx, request.Root, func() bool { return wire.Running(request.Root) })
 	if err != nil {
 		return err

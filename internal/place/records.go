@@ -17,6 +17,7 @@ const (
 	saidRecords    = "said.1"
 	callRecords    = "calls.1"
 	sessionRecords = "sessions.1"
+	firedRecords   = "fired.1"
 )
 
 func recordPath(kind, key string) string { return filepath.Join(State(), kind, hash(key)) }
@@ -36,6 +37,23 @@ func FirstTime(key string) bool {
 		f, err = create(filepath.Join(runtimePath(), saidRecords, hash(State()+key)), os.O_EXCL)
 	}
 	return err == nil && f.Close() == nil
+}
+
+// Fired records that a host has run the hook.
+func Fired(host string) {
+	if f, err := create(recordPath(firedRecords, host), os.O_TRUNC); err == nil {
+		_, _ = f.WriteString(host) // only its time is read
+		_ = f.Close()
+	}
+}
+
+// LastFired gives the time of the last call of Fired for a host, if there was one.
+func LastFired(host string) (time.Time, bool) {
+	info, err := os.Stat(recordPath(firedRecords, host))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
 }
 
 // PutCall leaves, for the MCP server, what a hook knows of a tool call.

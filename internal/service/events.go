@@ -25,8 +25,10 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	switch e.Kind {
 	case wire.BeforeCall:
 		r.warmFor(e.Calls)
-		reply = r.foresee(e.Calls)
-		reply.Allow = len(e.Calls) == 1 && r.approves(e.Calls[0])
+		if reply = r.guard(); reply.Decision == "" {
+			reply = r.foresee(e.Calls)
+		}
+		reply.Allow = reply.Decision == "" && len(e.Calls) == 1 && r.approves(e.Calls[0])
 	case wire.AfterCall:
 		if !batches {
 			reply.Text = r.afterBatch(agent, e)

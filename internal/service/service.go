@@ -15,6 +15,7 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/checkers"
 	"squiggle/internal/commit"
+	"squiggle/internal/config"
 	"squiggle/internal/edit"
 	"squiggle/internal/ledger"
 	"squiggle/internal/search"
@@ -118,6 +119,7 @@ type request struct {
 	*Service
 	ctx      context.Context
 	deadline time.Time // for checkers
+	settings *config.Settings
 	policy   *access.Policy
 	retract  []func() // undo, under mu, the record of what the reply tells
 	began    time.Time
@@ -172,9 +174,9 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 	if <-r.opened; r.openErr != nil {
 		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
 	}
-	c := r.Caller
-	r.policy = access.Load(access.Scope{Root: r.root, Project: c.Project, Home: c.Home, ConfigDir: c.ConfigDir, Added: c.Added})
 	r.checkers.Adapt(r.Env, r.Event != nil)
+	r.settings = r.checkers.Settings()
+	r.policy = policyOf(r.Request, r.settings)
 	switch {
 	case r.Event != nil:
 		return r.event(*r.Event), nil

@@ -62,6 +62,20 @@ func Ask(ctx context.Context, request Request) (Answer, error) {
 	return askOnce(ctx, request)
 }
 
+// AskGuard gets the guard's verdict on a call, whatever state the daemon is in.
+func AskGuard(ctx context.Context, request Request) (Answer, error) {
+	request.GuardOnly = true
+	return askOnce(ctx, request)
+}
+
+// AskInPassing is Ask that leaves no daemon behind where there was none.
+func AskInPassing(ctx context.Context, request Request) (Answer, error) {
+	if Running(request.Root) {
+		return Ask(ctx, request)
+	}
+	return askOnce(ctx, request)
+}
+
 // aliveWithin is how soon a daemon that is not stuck accepts a connection.
 const aliveWithin = 2 * time.Second
 
@@ -92,15 +106,22 @@ func exchange(c conn, request Request) (reply Reply, err error) {
 	} else if err != nil {
 		return reply, errUnheard
 	}
-	_ = c.SetDeadline(time.Now().Add(request.deadline()))
-	line, err := in.ReadBytes('\n')
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return reply, fmt.Errorf("the daemon gave no answer in %v", request.deadline())
-	} else if err != nil {
-		return reply, errors.New("the daemon died before it answered")
-	}
-	if err := json.Unmarshal(line, &reply); err != nil {
-		return reply, err
+	for {
+		_ = c.SetDeadline(time.Now().Add(request.patience()))
+		line, err := in.ReadBytes('\n')
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return Reply{}, fmt.Errorf("the daemon gave no answer in %v", request.patience())
+		} else if err != nil {
+			return Reply{}, errors.New("the daemon died before it answered")
+		}
+		reply = Reply{}
+		if err := json.Unmarshal(line, &reply); err != nil {
+			return reply, err
+		} else if reply.Progress == "" {
+			break
+		} else if request.Progress != nil {
+			request.Progress(reply.Progress)
+		}
 	}
 	if request.Stop || reply.Retired {
 		_, _ = io.Copy(io.Discard, in) // the connection ends with the process
@@ -161,7 +182,11 @@ func startDaemon(root string) error {
 
 // askOnce has a child serve the request, so that no crash of it can become this process's exit status.
 func askOnce(ctx context.Context, request Request) (Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, request.deadline())
+	limit := request.patience()
+	if request.Event != nil && request.Event.Kind == TurnStop {
+		limit += working // tests may run, and no progress comes this way
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	input, err := json.Marshal(request)
 	if err != nil {

@@ -91,13 +91,15 @@ func ToolchainEnv() (env []string) {
 	return env
 }
 
-// deadline bounds the whole exchange. A hook must never keep the agent long; a tool may work for a while.
-func (r Request) deadline() time.Duration {
-	const opening, working = 10 * time.Second, 10 * time.Minute
+// How long a workspace may take to open, and a tool or the tests at a stop to run.
+const opening, working = 10 * time.Second, 9*time.Minute + 30*time.Second
+
+// patience bounds the wait for a reply or a sign of progress. A hook must never keep the agent long; a tool may work for a while.
+func (r Request) patience() time.Duration {
 	switch {
 	case r.Event != nil && r.Event.Kind == SessionEnd:
 		return time.Second
-	case r.Event != nil || r.Status || r.Stop:
+	case r.Event != nil || r.Mend != nil || r.Status || r.Stop:
 		return r.Wait + opening
 	}
 	return r.Wait + working

@@ -3,7 +3,7 @@
 //
 // A connection carries one request. The daemon sends a byte to show that it is
 // alive, reads the request and writes the reply, each as a line of JSON. Lines of progress
-// can come first, if the request asks for them. The client sends a byte back once the reply has reached its reader.
+// can come first, and each renews the wait. The client sends a byte back once the reply has reached its reader.
 // Builds of different ages talk to each other, so fields are added and never changed.
 package wire
 
@@ -20,8 +20,9 @@ type Request struct {
 	Wait time.Duration
 
 	// Progress, if set, hears of long work as it goes on.
-	Progress     func(text string) `json:"-"`
-	WantProgress bool              `json:",omitempty"`
+	Progress func(text string) `json:"-"`
+	// GuardOnly asks for no more than the guard's verdict on Event.
+	GuardOnly bool `json:",omitempty"`
 
 	Event  *Event  `json:",omitempty"`
 	Edit   *Edit   `json:",omitempty"`
@@ -58,6 +59,11 @@ type Caller struct {
 
 	Project, Home, ConfigDir string   // where the host's settings are
 	Added                    []string // more folders that the host has opened to the agent
+}
+
+// HearsBeforeCall reports whether text in the reply to a BeforeCall reaches the model.
+func (c Caller) HearsBeforeCall() bool {
+	return c.Host == "" || c.Host == "claude" || c.Host == "codex"
 }
 
 // A Reply answers any request.
