@@ -26,7 +26,7 @@ func Root(dir, project string) string {
 // Holding gives the worktree or project folder that holds a real path, if one does.
 func Holding(path, project string) (root string, ok bool) {
 	for at := path; ; at = filepath.Dir(at) {
-		if exists(filepath.Join(at, ".git")) {
+		if isWorktree(at) {
 			root, ok = at, true
 			break
 		}
@@ -41,6 +41,12 @@ func Holding(path, project string) (root string, ok bool) {
 		}
 	}
 	return root, ok
+}
+
+// isWorktree is not misled by an empty .git folder, such as a sandbox leaves where it has shut that name.
+func isWorktree(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil && (!info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD")))
 }
 
 // Real makes a path absolute and resolves its links, as far as it exists.
