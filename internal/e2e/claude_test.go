@@ -5,19 +5,16 @@ import (
 	"testing"
 )
 
-func (w *world) claudeWithPlugin(lanes map[string][]turn) hostRun {
+func (w *world) claudeWithPlugin(lanes map[string][]turn, arguments ...string) hostRun {
 	w.t.Helper()
 	plugin, _ := filepath.Abs("../..")
-	return w.claude(lanes, "-p", "go on", "--plugin-dir", plugin, "--permission-mode", "acceptEdits", "--allowedTools", "Bash")
+	return w.claude(lanes, append([]string{"-p", "go on", "--plugin-dir", plugin, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"}, arguments...)...)
 }
 
 func TestClaudeCode(t *testing.T) {
 	w := newWorld(t, shop)
 	store := filepath.Join(w.root, "store/store.go")
-	steps := []struct {
-		turn turn
-		says []string
-	}{
+	steps := []hostStep{
 		{use("Read", args{"file_path": store}), []string{"!squiggle:"}},
 		{use("Edit", change(store, "finds a name", "finds an id's name")), []string{"!squiggle:"}},
 		{use("Edit", change(store, "    return strings.ToUpper(id)", "    return id")), []string{"store/store.go:7", "tab", "\n\treturn strings.ToUpper(id)"}},
@@ -26,19 +23,9 @@ func TestClaudeCode(t *testing.T) {
 		{use("mcp__plugin_squiggle_squiggle__edit_file", change("web/web.go", `"1"`, "1")), []string{"edited web/web.go:5", "1 fixed, 1 still open: api/api.go:6"}},
 		{nil, []string{"not done yet", "api/api.go:6"}},
 	}
-	var script []turn
-	for _, step := range steps {
-		script = append(script, step.turn)
-	}
-	seen := w.claudeWithPlugin(map[string][]turn{"": script}).Seen[""]
 	// The script never fixes the last error, and is let go at its second stop.
-	if len(seen) != len(steps)+1 {
-		t.Fatalf("the model was asked %d times: %q", len(seen), seen[1:])
-	}
-	heard{t, seen[0]}.says(`"mcp__plugin_squiggle_squiggle__edit_file"`, `"mcp__plugin_squiggle_squiggle__search_code"`, "squiggle:squiggles", "!squiggle: ")
-	for i, step := range steps {
-		heard{t, seen[i+1]}.says(step.says...)
-	}
+	w.follow(steps, w.claudeWithPlugin).
+		says(`"mcp__plugin_squiggle_squiggle__edit_file"`, `"mcp__plugin_squiggle_squiggle__search_code"`, "squiggle:squiggles", "!squiggle: ")
 }
 
 func TestClaudeCodeSubagent(t *testing.T) {

@@ -1,35 +1,17 @@
 package e2e
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
-	"time"
-
-	"squiggle/internal/testenv"
 )
-
-// A hostJob is a run of the real Claude Code against a scripted model.
-// Both run in a network namespace that has only loopback, and the host gets no variable of ours.
-type hostJob struct {
-	Argv, Env []string
-	Dir       string
-	// Lanes are the turns of the main agent, under "", and of each subagent whose prompt has the key in it.
-	Lanes map[string][]turn
-}
 
 // A turn is some tool calls. With none, the model says that it is done.
 type turn []toolUse
 
+// A toolUse is named as its host shows the tool to the model.
 type toolUse struct {
 	Name  string
 	Input args
@@ -37,75 +19,7 @@ type toolUse struct {
 
 func use(name string, input args) turn { return turn{{name, input}} }
 
-// A hostRun has, for each lane, what the model was sent first, and then after each of its turns.
-type hostRun struct {
-	Seen          map[string][]string
-	Output, Error string
-}
-
-const insideVariable = "SQUIGGLE_TEST_INSIDE_NAMESPACE"
-
-func (w *world) claude(lanes map[string][]turn, arguments ...string) hostRun {
-	w.t.Helper()
-	host := testenv.Installed(w.t, "claude/node_modules/@anthropic-ai/claude-code-linux-x64/claude")
-	home := filepath.Join(w.top, "home")
-	job := hostJob{Argv: append([]string{host}, arguments...), Dir: w.root, Lanes: lanes, Env: append([]string{
-		"PATH=" + strings.Join([]string{bin, filepath.Dir(testenv.Tool(w.t, "go")), "/usr/bin", "/bin"}, ":"),
-		"HOME=" + home, "CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude"), "TMPDIR=" + home, "SHELL=/bin/bash",
-		"SQUIGGLE_HOME=" + filepath.Join(w.top, "state"), "SQUIGGLE_WAIT=1m",
-		"ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-	}, goCache...)}
-	flags := "-rn"
-	if os.Geteuid() == 0 {
-		flags = "-n"
-	}
-	if err := exec.Command(testenv.Tool(w.t, "unshare"), flags, "true").Run(); err != nil {
-		testenv.Missing(w.t, "no network namespace can be made here")
-	}
-	self, _ := os.Executable()
-	input, _ := json.Marshal(job)
-	cmd := exec.Command(testenv.Tool(w.t, "unshare"), flags, self)
-	cmd.Env, cmd.Stdin, cmd.Stderr = []string{insideVariable + "=" + testenv.Tool(w.t, "ip")}, bytes.NewReader(input), os.Stderr
-	output, err := cmd.Output()
-	w.must(err)
-	var run hostRun
-	w.must(json.Unmarshal(output, &run))
-	if run.Error != "" {
-		w.t.Fatalf("the host: %s\n%s", run.Error, run.Output)
-	}
-	return run
-}
-
-// insideNamespace is the main function of the test binary when it runs a hostJob.
-func insideNamespace() int {
-	var job hostJob
-	interfaces, _ := net.Interfaces()
-	if len(interfaces) != 1 || json.NewDecoder(os.Stdin).Decode(&job) != nil || exec.Command(os.Getenv(insideVariable), "link", "set", "lo", "up").Run() != nil {
-		fmt.Fprintln(os.Stderr, "refusing to run a host without a job and a network of loopback alone")
-		return 1
-	}
-	m := &model{lanes: job.Lanes, seen: map[string][]string{}}
-	server := httptest.NewServer(m)
-	defer server.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, job.Argv[0], job.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = job.Dir, append(job.Env, "ANTHROPIC_BASE_URL="+server.URL), 5*time.Second
-	output, err := cmd.CombinedOutput()
-	run := hostRun{Seen: m.seen, Output: string(output)}
-	if err != nil {
-		run.Error = err.Error()
-	}
-	// In a user namespace the daemon has another user's socket, so it has to be stopped from here.
-	stop := exec.Command(filepath.Join(strings.Split(strings.TrimPrefix(job.Env[0], "PATH="), ":")[0], "squiggle"), "daemon", "stop")
-	stop.Dir, stop.Env = job.Dir, job.Env
-	if stop.Run() != nil || json.NewEncoder(os.Stdout).Encode(run) != nil {
-		return 1
-	}
-	return 0
-}
-
-// A model answers the Messages API from a script.
+// A model answers, from a script, in the API of each host's maker.
 type model struct {
 	mu    sync.Mutex
 	lanes map[string][]turn
@@ -114,41 +28,55 @@ type model struct {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Model    string
-		Tools    []json.RawMessage
-		Messages []struct {
-			Role    string
-			Content any
-		}
-	}
-	if r.URL.Path != "/v1/messages" || json.NewDecoder(r.Body).Decode(&request) != nil {
-		http.NotFound(w, r)
-		return
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var next turn
-	if len(request.Tools) > 0 { // and so not a request for a title or the like
-		var lane, fresh string
-		for key := range m.lanes {
-			if key != "" && strings.Contains(textOf(request.Messages[0].Content), key) {
-				lane = key
-			}
+	m.ids++
+	var err error
+	switch path := r.URL.Path; {
+	case path == "/v1/messages":
+		err = m.messages(w, json.NewDecoder(r.Body))
+	case path == "/v1/responses":
+		err = m.responses(w, json.NewDecoder(r.Body))
+	case strings.HasPrefix(path, "/v1beta/models/"):
+		err = m.generate(w, path, json.NewDecoder(r.Body))
+	default:
+		http.NotFound(w, r)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
+}
+
+// An utterance is one message of a conversation.
+type utterance struct {
+	byModel bool
+	text    string
+}
+
+// next records what is new in a conversation, and gives the turn that answers it.
+func (m *model) next(conversation []utterance, tools []json.RawMessage) (next turn) {
+	var lane, opening, fresh string
+	begun := false
+	for _, s := range conversation {
+		if begun = begun || s.byModel; !begun {
+			opening += s.text
 		}
-		for _, message := range request.Messages {
-			if fresh += textOf(message.Content); message.Role == "assistant" {
-				fresh = ""
-			}
-		}
-		if len(m.seen[lane]) == 0 {
-			fresh += fmt.Sprintf("%s", request.Tools)
-		}
-		if m.seen[lane] = append(m.seen[lane], fresh); len(m.lanes[lane]) > 0 {
-			next, m.lanes[lane] = m.lanes[lane][0], m.lanes[lane][1:]
+		if fresh += s.text; s.byModel {
+			fresh = ""
 		}
 	}
-	m.stream(w, request.Model, next)
+	for key := range m.lanes {
+		if key != "" && strings.Contains(opening, key) {
+			lane = key
+		}
+	}
+	if len(m.seen[lane]) == 0 {
+		fresh += fmt.Sprintf("%s", tools)
+	}
+	if m.seen[lane] = append(m.seen[lane], fresh); len(m.lanes[lane]) > 0 {
+		next, m.lanes[lane] = m.lanes[lane][0], m.lanes[lane][1:]
+	}
+	return next
 }
 
 func textOf(content any) (text string) {
@@ -160,24 +88,53 @@ func textOf(content any) (text string) {
 			text += textOf(block)
 		}
 	case map[string]any:
-		return textOf(content["text"]) + textOf(content["content"])
+		return textOf(content["text"]) + textOf(content["content"]) + textOf(content["output"]) + textOf(content["error"])
 	}
 	return text
 }
 
-func (m *model) stream(w http.ResponseWriter, name string, calls turn) {
+// eventStream starts a stream of server-sent events, and gives what sends one.
+func eventStream(w http.ResponseWriter) func(kind string, fields args) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind string, fields args) {
+	return func(kind string, fields args) {
 		fields["type"] = kind
 		data, _ := json.Marshal(fields)
 		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
 	}
+}
+
+// messages answers Claude Code.
+func (m *model) messages(w http.ResponseWriter, body *json.Decoder) error {
+	var request struct {
+		Model    string
+		Tools    []json.RawMessage
+		Messages []struct {
+			Role    string
+			Content any
+		}
+	}
+	if err := body.Decode(&request); err != nil {
+		return err
+	}
+	var conversation []utterance
+	for _, message := range request.Messages {
+		conversation = append(conversation, utterance{message.Role == "assistant", textOf(message.Content)})
+	}
+	var calls turn
+	if len(request.Tools) > 0 { // and so not a request for a title or the like
+		calls = m.next(conversation, request.Tools)
+	}
+	m.streamMessage(w, request.Model, calls)
+	return nil
+}
+
+func (m *model) streamMessage(w http.ResponseWriter, name string, calls turn) {
+	send := eventStream(w)
 	block := func(i int, start, delta args) {
 		send("content_block_start", args{"index": i, "content_block": start})
 		send("content_block_delta", args{"index": i, "delta": delta})
 		send("content_block_stop", args{"index": i})
 	}
-	m.ids++
 	usage := args{"input_tokens": 1, "output_tokens": 1}
 	send("message_start", args{"message": args{"id": fmt.Sprint("msg_", m.ids), "type": "message", "role": "assistant", "model": name, "content": []args{}, "usage": usage}})
 	reason := "tool_use"
@@ -192,4 +149,86 @@ func (m *model) stream(w http.ResponseWriter, name string, calls turn) {
 	}
 	send("message_delta", args{"delta": args{"stop_reason": reason}, "usage": usage})
 	send("message_stop", args{})
+}
+
+// responses answers Codex. The tools apply_patch and exec take free text, which a script gives as "input".
+func (m *model) responses(w http.ResponseWriter, body *json.Decoder) error {
+	var request struct {
+		Tools []json.RawMessage
+		Input []struct {
+			Type, Role      string
+			Content, Output any
+		}
+	}
+	if err := body.Decode(&request); err != nil {
+		return err
+	}
+	var conversation []utterance
+	for _, item := range request.Input {
+		conversation = append(conversation, utterance{item.Role == "assistant" || strings.HasSuffix(item.Type, "_call"), textOf(item.Content) + textOf(item.Output)})
+	}
+	calls, send, response := m.next(conversation, request.Tools), eventStream(w), args{"id": fmt.Sprint("resp_", m.ids)}
+	send("response.created", args{"response": response})
+	if len(calls) == 0 {
+		send("response.output_item.done", args{"item": args{"type": "message", "role": "assistant", "id": fmt.Sprint("msg_", m.ids),
+			"content": []args{{"type": "output_text", "text": "done"}}}})
+	}
+	for i, call := range calls {
+		item := args{"type": "custom_tool_call", "call_id": fmt.Sprintf("call_%d_%d", m.ids, i), "name": call.Name}
+		if call.Name == "apply_patch" || call.Name == "exec" {
+			item["input"] = call.Input["input"]
+		} else {
+			input, _ := json.Marshal(call.Input)
+			item["type"], item["arguments"] = "function_call", string(input)
+		}
+		if i := strings.LastIndex(call.Name, "__"); i >= 0 {
+			item["namespace"], item["name"] = call.Name[:i], call.Name[i+2:]
+		}
+		send("response.output_item.done", args{"item": item})
+	}
+	send("response.completed", args{"response": response})
+	return nil
+}
+
+// generate answers Gemini CLI. Only its streamed requests are the agent's.
+func (m *model) generate(w http.ResponseWriter, path string, body *json.Decoder) error {
+	var request struct {
+		Tools    []json.RawMessage
+		Contents []struct {
+			Role  string
+			Parts []struct {
+				Text             string
+				FunctionResponse struct{ Response any }
+			}
+		}
+	}
+	if err := body.Decode(&request); err != nil {
+		return err
+	}
+	answer := func(parts ...args) []byte {
+		data, _ := json.Marshal(args{"totalTokens": 1, "usageMetadata": args{"promptTokenCount": 1, "totalTokenCount": 2},
+			"candidates": []args{{"content": args{"role": "model", "parts": parts}, "finishReason": "STOP"}}})
+		return data
+	}
+	if !strings.HasSuffix(path, ":streamGenerateContent") {
+		w.Header().Set("Content-Type", "application/json")
+		_, err := w.Write(answer(args{"text": "{}"}))
+		return err
+	}
+	var conversation []utterance
+	for _, content := range request.Contents {
+		for _, part := range content.Parts {
+			conversation = append(conversation, utterance{content.Role == "model", part.Text + textOf(part.FunctionResponse.Response)})
+		}
+	}
+	var parts []args
+	for _, call := range m.next(conversation, request.Tools) {
+		parts = append(parts, args{"functionCall": args{"name": call.Name, "args": call.Input}})
+	}
+	if parts == nil {
+		parts = []args{{"text": "done"}}
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, err := fmt.Fprintf(w, "data: %s\n\n", answer(parts...))
+	return err
 }
