@@ -1,0 +1,170 @@
+package trace
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"squiggle/internal/access"
+	"squiggle/internal/workspace"
+)
+
+// A Recorder writes what one workspace sees into the traces of its sessions. Its
+// callers only queue: diffs, redaction and writing happen behind them, in order.
+//
+// A trace grows only with its session's own requests. The changes that come between
+// them wait in a backlog. Where some were missed, the trace gets a new Base.
+type Recorder struct {
+	scribe   scribe
+	handover string // the file that tells the next process which sessions have missed nothing
+	queue    chan func()
+	done     chan struct{}
+
+	mu       sync.Mutex
+	backlogs map[string]*backlog // by session
+	last     Request             // of any session
+}
+
+// A Request is one that has been answered, as it was: the recorder takes the secrets out.
+type Request struct {
+	Session, Host string
+	// Project is where the host started, if it says.
+	Project string
+	// Record has absolute paths, and always its Cwd.
+	Record  Record
+	Remarks []Record
+	// Open has all squiggles that the session has in the workspace.
+	Open   []Current
+	Now    *workspace.Snapshot
+	Policy *access.Policy
+}
+
+// A Seen change has the call that made it, if that is known.
+type Seen struct {
+	workspace.Change
+	Time                       time.Time
+	Session, Agent, Call, Tool string
+}
+
+type backlog struct {
+	changes []Seen
+	others  int  // how many of them are not the session's own
+	whole   bool // the trace and these changes together give the present
+	asked   time.Time
+}
+
+const (
+	// maxOthers is how many changes of others a backlog takes. A new Base is cheaper than the diffs of a large checkout.
+	maxOthers = 200
+	// maxQueue is how many requests may wait for a disk that has stalled.
+	maxQueue = 4096
+)
+
+// NewRecorder starts a recorder. It keeps the file handover between processes.
+func NewRecorder(store Store, root string, ws *workspace.Workspace, handover string) *Recorder {
+	r := &Recorder{
+		scribe:   scribe{store: store, root: root, ws: ws, sessions: map[string]*memory{}},
+		handover: handover, queue: make(chan func(), maxQueue), done: make(chan struct{}), backlogs: map[string]*backlog{},
+	}
+	var left handoverFile
+	if data, err := os.ReadFile(handover); err == nil && os.Remove(handover) == nil && ws.Resumed() && json.Unmarshal(data, &left) == nil && left.Version == Version {
+		for session, asked := range left.Sessions {
+			r.backlogs[session] = &backlog{whole: true, asked: asked}
+		}
+	}
+	go func() {
+		defer close(r.done)
+		for job := range r.queue {
+			job()
+		}
+	}()
+	return r
+}
+
+type handoverFile struct {
+	Version  int                  `json:"version"`
+	Sessions map[string]time.Time `json:"sessions"`
+}
+
+// Saw takes the changes between two snapshots. Calls of Saw and Answered must come in the order of the snapshots.
+func (r *Recorder) Saw(changes []Seen) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range changes {
+		if c.Session != "" && r.backlogs[c.Session] == nil {
+			r.backlogs[c.Session] = new(backlog)
+		}
+	}
+	for session, b := range r.backlogs {
+		for _, c := range changes {
+			if b.changes = append(b.changes, c); c.Session != session {
+				b.others++
+			}
+		}
+		if b.others > maxOthers {
+			// What the session itself did to a file that others changed too goes into the Base.
+			mixed := map[string]bool{}
+			for _, c := range b.changes {
+				mixed[c.Path] = mixed[c.Path] || c.Session != session
+			}
+			b.changes = slices.DeleteFunc(b.changes, func(c Seen) bool { return mixed[c.Path] })
+			if b.others, b.whole = 0, false; len(b.changes) == 0 {
+				delete(r.backlogs, session)
+			}
+		}
+	}
+}
+
+// Answered records a request, after the changes that led up to it.
+func (r *Recorder) Answered(request Request) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var b backlog
+	if waiting := r.backlogs[request.Session]; waiting != nil {
+		b = *waiting
+	}
+	delete(r.backlogs, request.Session)
+	r.last = request
+	select {
+	case r.queue <- func() { r.scribe.write(request, b) }:
+		if request.Record.Kind != SessionEnd {
+			r.backlogs[request.Session] = &backlog{whole: true, asked: request.Record.Time}
+		}
+	default:
+	}
+}
+
+// Pause forgets the changes that wait, for while tracing is off.
+func (r *Recorder) Pause() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	clear(r.backlogs)
+}
+
+// Flush waits until all that was answered is written.
+func (r *Recorder) Flush() {
+	written := make(chan struct{})
+	r.queue <- func() { close(written) }
+	<-written
+}
+
+// Close writes what is left. No other call may be in progress.
+func (r *Recorder) Close() {
+	close(r.queue)
+	<-r.done
+	left := handoverFile{Version, map[string]time.Time{}}
+	for session, b := range r.backlogs {
+		if b.whole && len(b.changes) > b.others && r.last.Policy != nil { // its call is still running
+			r.scribe.write(Request{Session: session, Now: r.last.Now, Policy: r.last.Policy}, *b)
+			b.changes = nil
+		}
+		if b.whole && len(b.changes) == 0 && !r.scribe.failed(session) && time.Since(b.asked) < 24*time.Hour {
+			left.Sessions[session] = b.asked
+		}
+	}
+	if data, err := json.Marshal(left); err == nil && len(left.Sessions) > 0 {
+		_ = os.WriteFile(r.handover, data, 0o600) // without it, each trace gets a new Base
+	}
+}

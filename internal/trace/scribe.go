@@ -1,0 +1,177 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/internal/place"
+	"squiggle/internal/wire"
+	"squiggle/internal/words"
+	"squiggle/internal/workspace"
+)
+
+// A scribe turns requests into records and writes them. One goroutine uses it.
+type scribe struct {
+	store    Store
+	root     string
+	ws       *workspace.Workspace
+	sessions map[string]*memory
+}
+
+// A memory is what the scribe knows of a trace.
+type memory struct {
+	squiggles squiggles
+	calls     map[string]bool // those whose input is written, and whether their output is
+	failed    bool            // the last write did
+}
+
+func (s *scribe) failed(session string) bool {
+	return s.sessions[session] != nil && s.sessions[session].failed
+}
+
+// write records a backlog, and then a request unless that has no kind.
+func (s *scribe) write(request Request, b backlog) {
+	path := s.store.Path(request.Session)
+	info, err := os.Stat(path)
+	if err == nil && info.Size() >= maxTrace {
+		return
+	}
+	m := s.sessions[request.Session]
+	based := err == nil && b.whole && (m == nil || !m.failed)
+	if m == nil || !based {
+		m = &memory{calls: map[string]bool{}}
+		s.sessions[request.Session] = m
+	}
+	m.failed = true
+	defer func() { _ = recover() }() // a fault of ours costs a record, and not the daemon
+
+	screen := screen{root: s.root, policy: request.Policy}
+	var records []Record
+	if m.squiggles.open == nil {
+		m.squiggles = recall(path, s.root)
+	}
+	if !based {
+		records = s.base(request, b.changes, screen)
+	}
+	records = append(records, s.changes(request.Session, b.changes, screen)...)
+	if r := request.Record; r.Kind != "" {
+		r.Away = r.Kind != Tool && r.Kind != Mend && r.Cwd != s.root && place.Root(r.Cwd, request.Project) != s.root
+		records = append(records, m.shorten(screen.request(r)))
+		for _, later := range slices.Concat(screen.remarks(request.Remarks), m.squiggles.update(screen.squiggles(request.Open), r.Agent)) {
+			later.Time = r.Time
+			records = append(records, later)
+		}
+	}
+	for i := range records {
+		records[i].Root, records[i].Time = s.root, records[i].Time.UTC()
+	}
+	m.failed = s.store.Append(request.Session, records...) != nil
+	if request.Record.Kind == SessionEnd {
+		delete(s.sessions, request.Session)
+	}
+}
+
+// callsKept bounds the memory of calls. Past it, a call's texts may be written twice.
+const callsKept = 256
+
+// shorten leaves out the texts of calls that the trace has already.
+func (m *memory) shorten(r Record) Record {
+	if len(m.calls) > callsKept {
+		clear(m.calls)
+	}
+	for i := range r.Calls {
+		c := &r.Calls[i]
+		hasOutput, known := m.calls[c.ID]
+		if known = known && c.ID != "" && r.Kind != BeforeCall; known {
+			c.Command, c.Input = "", ""
+		}
+		if m.calls[c.ID] = known && hasOutput || c.Output != ""; known && hasOutput {
+			c.Output = ""
+		}
+	}
+	return r
+}
+
+// The bounds on what one request records of changes, and a Base of uncommitted files.
+const (
+	diffBudget = 4 << 20
+	maxEarlier = 2000
+)
+
+func (s *scribe) changes(session string, seen []Seen, screen screen) (records []Record) {
+	budget := diffBudget
+	for _, c := range seen {
+		r := Record{Time: c.Time, Kind: Changed, Change: &Change{Path: c.Path, By: ByOther}}
+		switch {
+		case c.Time.IsZero():
+			r.Change.By = Earlier
+		case c.ByGit:
+			r.Change.By = ByGit
+		case c.Session == session:
+			r.Agent, r.Change.By, r.Change.Call, r.Change.Tool = c.Agent, ByAgent, c.Call, c.Tool
+		}
+		if screen.secret(c.Path) {
+			r.Change.Omitted = Secret
+		} else if budget <= 0 {
+			r.Change.Omitted = TooLarge
+		}
+		r.Change.describe(c.Change, screen.text)
+		budget -= len(r.Change.Diff)
+		records = append(records, r)
+	}
+	return records
+}
+
+// base records the commit, and how the files differed from it before some changes.
+func (s *scribe) base(request Request, since []Seen, screen screen) []Record {
+	base := &Base{Session: request.Session, Host: request.Host, Squiggle: wire.Version}
+	at, before := request.Record.Time.Add(-request.Record.Spent), map[string]*workspace.File{}
+	for _, c := range slices.Backward(since) {
+		at, before[c.Path] = c.Time, c.Before
+	}
+	earlier, err := s.uncommitted(base, request.Now.With(before))
+	if err != nil {
+		base.Unknown = screen.text(err.Error())
+	}
+	records := append([]Record{{Kind: Began, Base: base}}, s.changes(request.Session, earlier, screen)...)
+	for i := range records {
+		records[i].Time = at
+	}
+	return records
+}
+
+// uncommitted sets a base's commit, and compares a snapshot with it. The workspace may have moved on since the snapshot.
+func (s *scribe) uncommitted(base *Base, then *workspace.Snapshot) (changes []Seen, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	rev := "HEAD"
+	if id, err := exec.CommandContext(ctx, "git", "-C", s.root, "rev-parse", "--verify", "--quiet", rev).Output(); err == nil {
+		rev = strings.TrimSpace(string(id))
+	}
+	committed, _, err := s.ws.At(rev)
+	if err != nil {
+		return nil, err
+	}
+	if rev != "HEAD" {
+		base.Commit = rev
+	}
+	differs := map[string]bool{}
+	for _, f := range slices.Concat(then.Files(), committed.Files()) {
+		if a, b := committed.File(f.Path), then.File(f.Path); a == nil || b == nil || a.Version != b.Version {
+			differs[f.Path] = true
+		}
+	}
+	if len(differs) > maxEarlier {
+		return nil, errors.New(words.Count(len(differs), "file") + " were not committed, which is too many to record")
+	}
+	for _, path := range slices.Sorted(maps.Keys(differs)) {
+		changes = append(changes, Seen{Change: workspace.Change{Path: path, Before: committed.File(path), After: then.File(path)}})
+	}
+	return changes, nil
+}
