@@ -23,13 +23,18 @@ func (v *visit) answer(out io.Writer) {
 	answers, errs := make([]wire.Answer, len(roots)), make([]error, len(roots))
 	var others sync.WaitGroup
 	for i := 1; i < len(roots); i++ {
-		others.Go(func() { answers[i], errs[i] = v.ask(roots[i]) })
+		others.Go(func() { answers[i], errs[i] = v.ask(roots[i], v.event) })
 	}
-	answers[0], errs[0] = v.ask(home)
+	answers[0], errs[0] = v.ask(home, v.event)
 	others.Wait()
 
 	reply := merge(answers)
-	if v.announce && !answers[0].Duplicate && reply.Decision != wire.Deny {
+	reply.Allow = reply.Allow && v.caller.Host == "claude" // only its rules are known
+	if v.compacted {
+		note, _ := v.ask(home, wire.Event{Kind: wire.SessionStart, Start: wire.Compacted}) // a failure has shown above
+		reply.Text, answers = join(note.Text, reply.Text), append(answers, note)
+	}
+	if v.announce != "" && !answers[0].Duplicate && reply.Decision != wire.Deny {
 		reply.Allow = v.announceCall(reply.Allow) && reply.Allow
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -43,9 +48,9 @@ func (v *visit) answer(out io.Writer) {
 	}
 }
 
-// locate finds where the agent and its host stand, and gives the agent's workspace.
+// locate resolves where the agent stands, and gives the agent's workspace.
 func (v *visit) locate() string {
-	v.caller.Cwd, v.caller.Project = place.Real(v.caller.Cwd), wire.Project()
+	v.caller.Cwd = place.Real(v.caller.Cwd)
 	return place.Root(v.caller.Cwd, v.caller.Project)
 }
 
@@ -58,18 +63,25 @@ func (v *visit) request(root string) wire.Request {
 }
 
 // ask gives one workspace's answer. There can be one beside an error.
-func (v *visit) ask(root string) (wire.Answer, error) {
-	if v.event.Kind == wire.SessionEnd && !wire.Running(root) && os.Getenv("SQUIGGLE_DAEMON") != "off" {
+func (v *visit) ask(root string, event wire.Event) (wire.Answer, error) {
+	if event.Kind == wire.SessionEnd && !wire.Running(root) && os.Getenv("SQUIGGLE_DAEMON") != "off" {
 		return wire.Answer{}, nil // not worth starting one; the session's claims lapse
 	}
 	request := v.request(root)
-	request.Event = &v.event
+	request.Event = &event
 	answer, err := wire.Ask(context.Background(), request)
 	if answer.Failed {
 		err, answer.Reply = errors.New(answer.Text), wire.Reply{}
 	}
+	if err != nil && event.Kind == wire.BeforeCall && slices.ContainsFunc(event.Calls, guarded) {
+		if verdict, err := wire.AskGuard(context.Background(), request); err == nil {
+			answer.Decision, answer.Reason = verdict.Decision, verdict.Reason
+		}
+	}
 	return answer, err
 }
+
+func guarded(call wire.Call) bool { return call.Command != "" || len(call.Paths) > 0 }
 
 // merge makes one reply of several, the first of which is from the agent's own workspace.
 // A denial wins over a question, and either over an approval.
@@ -96,13 +108,16 @@ func merge(answers []wire.Answer) (reply wire.Reply) {
 func (v *visit) resolvePaths(home string) {
 	for i := range v.event.Calls {
 		call, base := &v.event.Calls[i], v.caller.Cwd
-		if slices.Contains(ownTools, call.Tool) {
+		if call.Own || v.announce != "" {
 			base = home
 		}
 		for j, path := range call.Paths {
 			if !filepath.IsAbs(path) {
 				call.Paths[j] = filepath.Join(base, path)
 			}
+		}
+		if call.Dir != "" && !filepath.IsAbs(call.Dir) {
+			call.Dir = filepath.Join(base, call.Dir)
 		}
 		if call.Missed != nil && len(call.Paths) > 0 {
 			call.Missed.Path = call.Paths[0]
@@ -148,5 +163,5 @@ func (v *visit) announceCall(approved bool) bool {
 	caller := v.caller
 	caller.Call, caller.Hooked, caller.Approved = v.event.Calls[0].ID, true, approved
 	record, err := json.Marshal(caller)
-	return err == nil && place.PutCall(caller.Call, record) == nil
+	return err == nil && place.PutCall(v.announce, record) == nil
 }

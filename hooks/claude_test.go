@@ -86,7 +86,7 @@ func FuzzPayload(f *testing.F) {
 		if reply := v.encode(wire.Reply{Text: string(payload)}); !json.Valid(reply) {
 			t.Errorf("the reply is not JSON: %s", reply)
 		}
-		if v.announce && len(v.event.Calls) != 1 {
+		if v.announce != "" && len(v.event.Calls) != 1 {
 			t.Errorf("announced %d calls", len(v.event.Calls))
 		}
 	})

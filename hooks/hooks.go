@@ -29,8 +29,8 @@ func Run(args []string, in io.Reader, out io.Writer) {
 			v.fail(out, fmt.Errorf("the hook has a bug: %v", fault))
 		}
 	}()
-	payload, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
-	if len(payload) > maxPayload {
+	data, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
+	if len(data) > maxPayload {
 		_, _ = io.Copy(io.Discard, in) // a host that cannot finish writing reports an error
 		err = fmt.Errorf("a hook payload is over the limit of %d MiB", maxPayload>>20)
 	}
@@ -38,13 +38,16 @@ func Run(args []string, in io.Reader, out io.Writer) {
 		return
 	}
 	if err == nil {
-		v, err = parse(args, payload)
+		v, err = parse(args, data)
 	}
 	if err != nil {
 		v.fail(out, err)
 	} else if v.event.Kind != "" {
-		v.event.Digest, v.event.Wiring = digest(payload), wiring()
+		v.event.Digest, v.event.Wiring = digest(data), wiring()
 		v.answer(out)
+	}
+	if v.event.Kind == wire.SessionStart || v.event.Kind == wire.Prompt {
+		place.Fired(v.caller.Host)
 	}
 }
 
@@ -58,25 +61,12 @@ func wiring() string {
 type visit struct {
 	event  wire.Event
 	caller wire.Caller
-	// announce is set when the event comes before a call of one of our MCP tools.
-	announce bool
+	// announce, before a call of one of our MCP tools, is the key by which the server will look for its caller.
+	announce string
+	// compacted is set if the host has summarised the conversation since the last event, and has no event for that.
+	compacted bool
 	// encode gives the host's form of a reply. It is nil until the payload is understood.
 	encode func(wire.Reply) []byte
-}
-
-func parse(args []string, payload []byte) (visit, error) {
-	var host string
-	for i, arg := range args {
-		if value, ok := strings.CutPrefix(arg, "--host="); ok {
-			host = value
-		} else if arg == "--host" && i+1 < len(args) {
-			host = args[i+1]
-		}
-	}
-	if host != "" && host != "claude" {
-		return visit{}, fmt.Errorf("the host %q is not supported; the only one is claude", host)
-	}
-	return parseClaude(payload, host == "")
 }
 
 // failure words an error of ours, unless the session has heard it already.
@@ -98,7 +88,7 @@ func (v *visit) failure(err error) (reply wire.Reply) {
 
 func (v *visit) fail(out io.Writer, err error) {
 	if v.encode == nil {
-		v.encode = func(reply wire.Reply) []byte { return encodeClaude("", reply) }
+		v.encode = func(reply wire.Reply) []byte { return toClaude("", reply) }
 	}
 	_, _ = out.Write(v.encode(v.failure(err))) // there is nobody else to tell
 }

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -55,7 +51,7 @@ func (c *client) call(ctx context.Context, t tool, call mcp.CallToolRequest) (re
 }
 
 func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (string, error) {
-	request := c.newRequest(call)
+	request := c.newRequest(call, c.roots(ctx))
 	args, err := t.params.check(t.name, call.Params.RawArguments)
 	if err == nil {
 		err = t.request(args, &request)
@@ -66,7 +62,6 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 	if err != nil {
 		return "", err
 	}
-	request.Caller.Added = c.roots(ctx)
 	request.Progress = c.progress(ctx, call)
 	answer, err := wire.Ask(ctx, request)
 	if err != nil && t.writes {
@@ -91,25 +86,6 @@ func (c *client) progress(ctx context.Context, call mcp.CallToolRequest) func(te
 		params := map[string]any{"progressToken": call.Params.Meta.ProgressToken, "progress": steps, "message": text}
 		_ = c.server.SendNotificationToClient(ctx, "notifications/progress", params) // the result does not depend on it
 	}
-}
-
-// newRequest is for the agent and workspace that a hook announced, or else for the server's own.
-func (c *client) newRequest(call mcp.CallToolRequest) wire.Request {
-	var id string
-	if call.Params.Meta != nil {
-		id, _ = call.Params.Meta.AdditionalFields["claudecode/toolUseId"].(string)
-	}
-	var announced wire.Caller
-	if id == "" || json.Unmarshal(place.TakeCall(id), &announced) != nil {
-		request := wire.NewRequest(c.root)
-		request.Caller.Session, request.Caller.Call = c.session, id
-		return request
-	}
-	request := wire.NewRequest(place.Root(announced.Cwd, cmp.Or(wire.Project(), c.root)))
-	own := request.Caller
-	announced.Project, announced.Home, announced.ConfigDir = cmp.Or(own.Project, c.root), own.Home, own.ConfigDir
-	request.Caller = announced
-	return request
 }
 
 // ambiguous refuses a write that no hook announced, if it could be meant for another worktree.
@@ -141,11 +117,8 @@ func (c *client) roots(ctx context.Context) []string {
 	c.added = []string{}
 	if result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{}); err == nil {
 		for _, root := range result.Roots {
-			if u, err := url.Parse(root.URI); err == nil && u.Scheme == "file" && u.Path != "" {
-				if runtime.GOOS == "windows" {
-					u.Path = strings.TrimPrefix(u.Path, "/")
-				}
-				c.added = append(c.added, filepath.FromSlash(u.Path))
+			if dir := localPath(root.URI); dir != "" {
+				c.added = append(c.added, dir)
 			}
 		}
 	}

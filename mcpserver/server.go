@@ -25,7 +25,8 @@ var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, run
 // Serve speaks MCP on a pair of streams until in ends or ctx does.
 // Calls that name no other workspace work in that of the current folder.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(instructions))
+	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(instructions),
+		server.WithExperimental(map[string]any{sandboxCapability: struct{}{}}))
 	c := newClient(s)
 	for _, t := range tools {
 		s.AddTool(t.definition(), func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -1,0 +1,143 @@
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"squiggle/internal/place"
+	"squiggle/internal/wire"
+)
+
+// A payload is what we read of an event. The other hosts took its form from Claude Code, and each added to it.
+type payload struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Agent      string `json:"agent_id"`
+	Cwd        string `json:"cwd"`
+	Mode       string `json:"permission_mode"`
+	Prompt     string `json:"prompt"`
+	Source     string `json:"source"`
+	Transcript string `json:"transcript_path"`
+	// Timestamp is sent by Gemini CLI and Copilot CLI.
+	Timestamp json.RawMessage `json:"timestamp"`
+	toolUse
+	claudeFields
+	codexFields
+	geminiFields
+	copilotFields
+	cursorFields
+}
+
+type toolUse struct {
+	ID       string          `json:"tool_use_id"`
+	Tool     string          `json:"tool_name"`
+	Input    json.RawMessage `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+	Error    string          `json:"error"`
+	Millis   float64         `json:"duration_ms"`
+}
+
+// An adapter fills in what is special to its host. It leaves no kind of event for one that is of no interest.
+type adapter func(p *payload, v *visit)
+
+var adapters = map[string]adapter{"claude": fromClaude, "codex": fromCodex, "gemini": fromGemini, "copilot": fromCopilot, "cursor": fromCursor}
+
+func parse(args []string, data []byte) (v visit, err error) {
+	var p payload
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &p); err != nil || p.Event == "" {
+		return v, errors.New("a hook was given something that is not a hook payload")
+	}
+	host := p.host(hostFlag(args))
+	if adapters[host] == nil {
+		return v, fmt.Errorf("the host %q is not supported; those that are: claude, codex, gemini, copilot, cursor", host)
+	}
+	v.caller = wire.Caller{Host: host, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd, Mode: p.Mode, ReadOnly: p.Mode == "plan", Project: wire.Project()}
+	v.event = wire.Event{Prompt: clip(p.Prompt), Start: starts[p.Source]}
+	adapters[host](&p, &v)
+	if v.event.Kind != wire.Prompt {
+		v.event.Prompt = ""
+	}
+	return v, nil
+}
+
+var starts = map[string]wire.Start{"resume": wire.Resumed, "compact": wire.Compacted}
+
+func hostFlag(args []string) (host string) {
+	for i, arg := range args {
+		if value, ok := strings.CutPrefix(arg, "--host="); ok {
+			host = value
+		} else if arg == "--host" && i+1 < len(args) {
+			host = args[i+1]
+		}
+	}
+	return host
+}
+
+// host tells who sent the payload. Cursor and Copilot CLI run the hooks that were wired for Claude Code, flag and all.
+func (p *payload) host(named string) string {
+	switch {
+	case named != "" && named != "claude":
+		return named
+	case p.CursorVersion != "":
+		return "cursor"
+	case p.Timestamp != nil && !p.names(p.Session+".jsonl") && (named != "" || !p.fromGemini()):
+		return "copilot"
+	case named != "":
+		return named
+	case p.fromGemini():
+		return "gemini"
+	case p.Turn != nil || p.names("rollout-"):
+		return "codex"
+	}
+	return "claude"
+}
+
+// names reports whether the name of the transcript starts with a text.
+func (p *payload) names(prefix string) bool {
+	return strings.HasPrefix(filepath.Base(p.Transcript), prefix)
+}
+
+// begin describes a call that may change anything.
+func (u toolUse) begin() wire.Call {
+	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: time.Duration(u.Millis * float64(time.Millisecond))}
+}
+
+// reads marks a call that changes no file. An empty path is none.
+func reads(call *wire.Call, path string) {
+	if call.Reach = wire.NoFiles; path != "" {
+		call.Paths = []string{path}
+	}
+}
+
+// writes marks a call that changes one file, if it names one.
+func writes(call *wire.Call, path string) {
+	if path != "" {
+		call.Reach, call.Paths = wire.NamedFiles, []string{path}
+	}
+}
+
+// decode fills in as much of a value as the JSON has. What cannot be read of a call only leaves its reach wider.
+func decode[T any](data json.RawMessage) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// pairedID makes up an id, for a host that sends none, that the events before and after a call share.
+// Without a record of the first, calls with the same arguments have the same id.
+func pairedID(p *payload, kind wire.EventKind) string {
+	likeness := digest([]byte(wire.CallKey(p.Cwd, p.Tool, p.Input)))
+	key := strings.Join([]string{"id", p.Session, wiring(), likeness}, " ")
+	if kind == wire.AfterCall {
+		return cmp.Or(string(place.TakeCall(key)), likeness)
+	}
+	if id := likeness + "-" + digest(p.Timestamp); place.PutCall(key, []byte(id)) == nil {
+		return id
+	}
+	return likeness
+}
