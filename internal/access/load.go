@@ -62,6 +62,7 @@ func newPolicy(s Scope, sources []source) *Policy {
 	}
 	for i, source := range sources {
 		p.restrict(source, parsed[i])
+		p.restrictCommands(source, parsed[i])
 		if source.layer == managed || source.layer != workspace && !managedOnly {
 			p.permit(source, parsed[i])
 		}

@@ -32,6 +32,14 @@ func (p *Policy) Marks(path string) Marks {
 // NameMarks is Marks for a file's name alone, as when a link is itself removed.
 func (p *Policy) NameMarks(path string) Marks { return p.marks(target{names: []string{path}}) }
 
+// MayProtect reports whether anything at or under a folder can be protected.
+func (p *Policy) MayProtect(dir string) bool {
+	dir = fold(dir) + "/"
+	return slices.ContainsFunc(p.protect, func(g glob) bool {
+		return strings.HasPrefix(dir, g.base+"/") || strings.HasPrefix(g.base+"/", dir)
+	})
+}
+
 func (p *Policy) marks(t target) (m Marks) {
 	for _, name := range t.names {
 		folded := fold(name)

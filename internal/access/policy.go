@@ -39,6 +39,8 @@ type Policy struct {
 	denyRead, denyWrite rules
 	hiding              rules // those of denyRead that can apply under root
 
+	commands []commandRule
+
 	protect, secret, public globs
 	ownSettings             string   // where the workspace's .squiggle.toml really is, folded
 	settingsFiles           []string // the same, and the host's

@@ -91,7 +91,7 @@ func readRegular(path string, limit int64) ([]byte, error) {
 	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
 }
 
-// settings are the parts of a Claude Code settings file that bear on paths.
+// settings are the parts of a Claude Code settings file that bear on paths and commands.
 type settings struct {
 	Permissions struct {
 		Allow                 []string `json:"allow"`

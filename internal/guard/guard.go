@@ -8,6 +8,9 @@ package guard
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"time"
 
 	"squiggle/internal/access"
 )
@@ -33,13 +36,70 @@ type Scope struct {
 	Env             []string       // NAME=value; a variable that is not here is unknown, not empty
 	Policy          *access.Policy // nil means the defaults
 	Rules           []Rule
-	// Own reports whether this agent created an untracked file, named from Root with
-	// slashes. It may be nil, and is called from another goroutine.
+	// Own reports whether all that is uncommitted in a file, named from Root with slashes, is this
+	// agent's work. Such a file may be overwritten, and removed if no commit has it.
+	// Own may be nil, and is called from another goroutine.
 	Own func(rel string) bool
 }
 
+// The lookups get less time than the verdict, so that they can say what they could not find out.
+const (
+	lookupTime  = 1700 * time.Millisecond
+	verdictTime = 1950 * time.Millisecond
+)
+
 // Command judges a shell command, within two seconds whatever it is.
-func Command(ctx context.Context, s Scope, command string) Verdict { return Verdict{} }
+func Command(ctx context.Context, s Scope, command string) Verdict {
+	ctx, cancel := context.WithTimeout(ctx, lookupTime)
+	defer cancel()
+	done := make(chan Verdict, 1)
+	go func() {
+		defer func() {
+			if p := recover(); p != nil {
+				done <- unjudged(fmt.Errorf("the guard failed: %v", p))
+			}
+		}()
+		done <- verdict(ctx, s, command)
+	}()
+	select {
+	case v := <-done:
+		return v
+	case <-time.After(verdictTime): // a file system that hangs heeds no context
+		return unjudged(context.DeadlineExceeded)
+	}
+}
+
+// verdict follows a line once without looking up what git or find would print,
+// and again with that only if it decides what is touched.
+func verdict(ctx context.Context, s Scope, command string) Verdict {
+	j := newJudge(ctx, s)
+	j.follow(command)
+	if j.skimmed && j.wantsDepth {
+		j = newJudge(ctx, s)
+		j.deep = true
+		j.follow(command)
+	}
+	return j.conclude()
+}
 
 // File judges a call of the host's own tools on an absolute path.
-func File(s Scope, path string, write bool) Verdict { return Verdict{} }
+func File(s Scope, path string, write bool) Verdict {
+	m := s.policy().Marks(path)
+	_, err := os.Stat(path)
+	switch {
+	case write && m.Protect != nil:
+		return Verdict{Deny, m.Protect.Error()}
+	case m.Secret != nil && err == nil: // an edit shows the text around it
+		return Verdict{Deny, m.Secret.Error()}
+	case write && newPlaces(s).isSettings(m, path):
+		return settingsVerdict("this", newPlaces(s).show(path))
+	}
+	return Verdict{}
+}
+
+func (s Scope) policy() *access.Policy {
+	if s.Policy != nil {
+		return s.Policy
+	}
+	return access.Load(access.Scope{Root: s.Root, Home: s.Home})
+}

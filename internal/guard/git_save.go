@@ -1,0 +1,176 @@
+package guard
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"squiggle/internal/guard/repo"
+	"squiggle/internal/guard/shell"
+)
+
+// These git commands save work, or show files.
+func init() {
+	maps.Copy(gitCommands, map[string]func(gitCall){
+		"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "diff": gitCall.diff,
+		"merge": gitCall.merge, "rebase": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
+		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.show,
+		"apply": func(g gitCall) { g.patch(g.c) },
+	})
+}
+
+func (g gitCall) add() {
+	o := g.parse("")
+	if o.Has("-n -N -p -i --dry-run --intent-to-add --patch") || len(o.Operands) == 0 && !o.Has("-A -u --all --update") {
+		return
+	}
+	g.record(func(w *worktree) {
+		w.update(g.paths(o.Operands), func(e *repo.Entry) {
+			if !e.Folder && (e.Unstaged || e.Untracked && !o.Has("-u --update")) {
+				e.Staged, e.Unstaged, e.Untracked = true, false, false
+			}
+		})
+	})
+}
+
+func (g gitCall) commit() {
+	o := g.parse("-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup")
+	if o.Has("--dry-run") {
+		return
+	}
+	g.record(func(w *worktree) {
+		w.committed = true
+		w.update(g.paths(o.Operands), func(e *repo.Entry) {
+			e.Staged, e.New = false, e.Untracked
+			e.Unstaged = e.Unstaged && !o.Has("-a --all") && len(o.Operands) == 0
+		})
+	})
+}
+
+// diff takes a patch that is written to a file for a copy of the changes.
+func (g gitCall) diff() {
+	g.show()
+	if o := g.parse(""); g.c.ToFile && !o.Has("--stat --name-only --name-status --quiet --numstat") {
+		paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !exists(g.c.Path(word)) })
+		staged := o.Has("--cached --staged")
+		g.record(func(w *worktree) {
+			w.update(g.paths(paths), func(e *repo.Entry) {
+				e.Staged, e.Unstaged = e.Staged && !staged && o.Operand(0) != "HEAD", e.Unstaged && staged
+			})
+		})
+	}
+}
+
+func (g gitCall) show() {
+	o := g.parse("-S -G -e -n --grep")
+	if o.Has("-s -l -q -c --stat --name-only --name-status --quiet") || g.name == "log" && !o.Has("-p -u --patch") {
+		return
+	}
+	words := o.Operands
+	if g.name == "grep" && !o.Has("-e") {
+		words = o.From(1)
+	}
+	for _, word := range words {
+		if _, name, ok := strings.Cut(word, ":"); ok && g.r != nil && name != "" {
+			word = g.r.Root + "/" + name
+		}
+		if exists(g.c.Path(word)) {
+			g.Read(g.c, g.c.Path(word))
+		}
+	}
+}
+
+func (g gitCall) keep(revs ...string) {
+	g.record(func(w *worktree) {
+		for _, rev := range revs {
+			w.kept = append(w.kept, strings.Replace(cmp.Or(rev, "HEAD"), "HEAD", cmp.Or(w.branch, "HEAD"), 1))
+		}
+	})
+}
+
+func (g gitCall) merge() {
+	if o := g.parse("-m -s -X -F"); g.name != "rebase" {
+		g.keep(o.Operands...)
+	}
+}
+
+func (g gitCall) tag() {
+	if o := g.parse("-m -F -u"); len(o.Operands) > 0 && !o.Has("-d -l --delete --list") {
+		g.keep(o.Operand(1))
+	}
+}
+
+func (g gitCall) stash() {
+	o := g.parse("-m --message")
+	verb, operands := "push", o.Operands
+	if len(operands) > 0 && o.Dashes != 0 {
+		verb, operands = operands[0], operands[1:]
+	}
+	which := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(o.Operand(1), "0"), "stash@{"), "}")
+	switch verb {
+	case "save":
+		g.pushStash(o, nil)
+	case "push":
+		g.pushStash(o, operands)
+	case "apply", "pop":
+		g.record(func(w *worktree) { w.applyStash(which, verb == "pop") })
+	case "drop", "clear":
+		if verb == "clear" {
+			which = shell.Unknown
+		}
+		g.look(func() { g.dropStash(which) })
+		g.record(func(w *worktree) { w.stashes = w.stashes[:max(len(w.stashes)-1, 0)] })
+	}
+}
+
+func (g gitCall) pushStash(o shell.Options, paths []string) {
+	if o.Has("-p --patch") {
+		return
+	}
+	g.record(func(w *worktree) {
+		spec := g.paths(paths)
+		taken := w.take(func(e repo.Entry) bool {
+			return spec.matches(e.Path) && (e.Staged || !o.Has("-S --staged")) &&
+				(isChanged(e) || o.Has("-a --all") || e.Untracked && o.Has("-u --include-untracked"))
+		})
+		w.stashes = append(w.stashes, stash{entries: taken})
+	})
+}
+
+func (w *worktree) applyStash(which string, pop bool) {
+	top := len(w.stashes) - 1
+	if top < 0 || which != "0" {
+		w.applied = append(w.applied, which)
+		return
+	}
+	w.entries, w.stashes[top].applied = append(w.entries, w.stashes[top].entries...), true
+	if pop {
+		w.stashes = w.stashes[:top]
+	}
+}
+
+// dropStash looks up the stash with a number, or all of them for what is no number.
+func (g gitCall) dropStash(which string) {
+	w := g.worktreeAt(g.c, g.r, g.r.Root)
+	made := slices.DeleteFunc(w.stashes, func(s stash) bool { return len(s.entries) == 0 }) // git makes no empty stash
+	slices.Reverse(made)
+	n, err := strconv.Atoi(which)
+	for i, s := range made {
+		for _, e := range s.entries {
+			if !s.applied && (err != nil || i == n) {
+				g.weighEntry(g.c, "discard", g.r, e)
+			}
+		}
+	}
+	for i, id := range g.r.Stashes() {
+		if err == nil && i+len(made) != n || slices.Contains(w.applied, strconv.Itoa(i)) {
+			continue
+		}
+		if files := g.r.Unapplied(id); len(files) > 0 {
+			name := "stash@{" + strconv.Itoa(i) + "}"
+			g.ask(g.c, "drop "+name+", with changes to "+g.counted(files, "file"), "leave it, or keep it as a branch with `git branch NAME "+name+"`")
+		}
+	}
+}

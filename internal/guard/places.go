@@ -1,0 +1,139 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/access"
+	"squiggle/internal/guard/shell"
+	"squiggle/internal/place"
+	"squiggle/internal/words"
+)
+
+// places are the folders that decide what a path is worth. All have their links resolved.
+type places struct {
+	root, home string
+	temps      []string // the first is where mktemp works
+	caches     []string
+}
+
+// homeCaches hold what tools fetch or build again.
+const homeCaches = `.cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store .local/share/pnpm/store .yarn/cache
+	.bun/install/cache go/pkg go/bin .cargo/registry .cargo/git .gradle/caches .m2/repository .nuget/packages .ccache`
+
+func newPlaces(s Scope) *places {
+	p := &places{root: place.Real(s.Root)}
+	if s.Home != "" {
+		p.home = place.Real(s.Home)
+		for dir := range fieldsOf(homeCaches) {
+			p.caches = append(p.caches, filepath.Join(p.home, dir))
+		}
+	}
+	for _, pair := range s.Env {
+		switch name, dir, _ := strings.Cut(pair, "="); {
+		case !filepath.IsAbs(dir) || place.Within(p.home, filepath.Clean(dir)):
+		case name == "TMPDIR":
+			p.temps = append(p.temps, place.Real(dir))
+		case shell.Among(name, "XDG_CACHE_HOME GOCACHE GOMODCACHE CARGO_TARGET_DIR"):
+			p.caches = append(p.caches, place.Real(dir))
+		}
+	}
+	p.temps = append(p.temps, place.Real(os.TempDir()), "/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
+	return p
+}
+
+// A zone says who answers for a path.
+type zone int
+
+const (
+	outside zone = iota
+	inside       // the workspace, or another worktree of its repository
+	scratch      // temporary folders and caches
+	vital        // it is or holds the workspace or the home folder
+)
+
+func (p *places) zoneOf(path string) zone {
+	switch {
+	case p.home != "" && place.Within(p.home, path), path != p.root && place.Within(p.root, path):
+		return vital
+	case slices.ContainsFunc(p.caches, func(dir string) bool { return place.Within(path, dir) && !place.Within(p.root, dir) }):
+		return scratch
+	case place.Within(path, p.root):
+		return inside
+	}
+	if root, ok := place.Holding(path, ""); ok && root != p.home && place.SameRepository(root, p.root) {
+		return inside
+	}
+	inHome := p.home != "" && place.Within(path, p.home)
+	for _, dir := range p.temps {
+		if place.Within(path, dir) && path != dir && (!inHome || dir != p.home && place.Within(dir, p.home)) {
+			return scratch
+		}
+	}
+	return outside
+}
+
+func (p *places) show(path string) string {
+	if rel, err := filepath.Rel(p.root, path); err == nil && filepath.IsLocal(rel) && rel != "." {
+		path = filepath.ToSlash(rel)
+	}
+	return words.Line(path, 120)
+}
+
+func (p *places) isSettings(m access.Marks, path string) bool {
+	return m.Settings || place.Within(path, place.Real(place.State())) && !place.Within(path, p.root)
+}
+
+// followed gives the file that a path leads to.
+func followed(path string) string {
+	if len(path) > maxPath || !shell.Known(path) {
+		return path
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return place.Real(path)
+}
+
+// entry gives the name that a path stands for, which may be a link.
+func entry(path string) string {
+	dir, name := filepath.Split(path)
+	if name == "" || name == "." || name == ".." {
+		return followed(path)
+	}
+	return filepath.Join(followed(dir), name)
+}
+
+// maxPath is the longest path that any system takes.
+const maxPath = 4096
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+const (
+	// What has these names is made by tools, whether or not git ignores it.
+	litterNames = `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .gradle .next .nuxt .turbo
+		.parcel-cache .nyc_output .eslintcache .coverage coverage.out htmlcov .DS_Store Thumbs.db nohup.out a.out`
+	litterEndings = ".pyc .pyo .o .obj .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
+	// These are taken for build output only where git cannot be asked.
+	outputNames = "build dist out target coverage tmp temp .cache venv _build"
+)
+
+// isLitter reports whether a path's name, or that of a folder on its way, says that a tool made it.
+func isLitter(rel string, withOutput bool) bool {
+	for name := range strings.SplitSeq(filepath.ToSlash(rel), "/") {
+		if shell.Among(name, litterNames) || shell.Among(filepath.Ext(name), litterEndings) || withOutput && shell.Among(name, outputNames) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,134 @@
+package repo
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// Resolve returns the id of a commit, or "".
+func (r *Repo) Resolve(rev string) string {
+	if strings.HasPrefix(rev, "-") || strings.ContainsRune(rev, 0) || r.err != nil {
+		return ""
+	}
+	id := r.line("rev-parse", "-q", "--verify", rev+"^{commit}")
+	if r.ctx.Err() == nil && strings.Contains(rev, "@{") {
+		r.err = nil // git dies on a missing upstream or reflog entry
+	}
+	return id
+}
+
+// Branch returns the name of the branch that is checked out, or "".
+func (r *Repo) Branch() string {
+	return strings.TrimPrefix(r.line("symbolic-ref", "-q", "HEAD"), "refs/heads/")
+}
+
+// Branches lists the local branches, or only those merged into a commit.
+func (r *Repo) Branches(mergedInto string) []string {
+	args := []string{"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}
+	if mergedInto != "" {
+		args = append(args, "--merged="+mergedInto)
+	}
+	return r.lines(args...)
+}
+
+// DefaultBranch returns the branch that a remote's HEAD names, or "".
+func (r *Repo) DefaultBranch(remote string) string {
+	prefix := "refs/remotes/" + remote + "/"
+	return strings.TrimPrefix(r.line("for-each-ref", "--format=%(symref)", prefix+"HEAD"), prefix)
+}
+
+// A Commit is one that would be left behind.
+type Commit struct{ Subject, Author string }
+
+// Only lists the commits that tip has and others lack. Both are as git rev-list takes them.
+func (r *Repo) Only(tip string, others ...string) (commits []Commit) {
+	for _, line := range r.lines(slices.Concat([]string{"rev-list", "--format=%x00%ae%x00%s", tip, "--not"}, others, []string{"--"})...) {
+		if parts := strings.SplitN(line, "\x00", 3); len(parts) == 3 {
+			commits = append(commits, Commit{Subject: parts[2], Author: parts[1]})
+		}
+	}
+	return commits
+}
+
+// RefsBut names, for Only, all branches, tags and remote branches except some, which are given in full.
+func RefsBut(refs ...string) (args []string) {
+	for _, kind := range []string{"heads", "remotes", "tags"} {
+		for _, ref := range refs {
+			if strings.HasPrefix(ref, "refs/"+kind+"/") {
+				args = append(args, "--exclude="+ref)
+			}
+		}
+		args = append(args, "--glob=refs/"+kind+"/*")
+	}
+	return args
+}
+
+// A change is a file's new content in a commit.
+type change struct{ path, blob string }
+
+// changes reads git's raw diff format, and leaves out deletions.
+func changes(out string) (list []change) {
+	for rest := records(out); len(rest) > 1; rest = rest[1:] {
+		if fields := strings.Fields(rest[0]); len(fields) == 5 && strings.HasPrefix(fields[0], ":") {
+			if rest = rest[1:]; fields[4] != "D" {
+				list = append(list, change{rest[0], fields[3]})
+			}
+		}
+	}
+	return list
+}
+
+func (r *Repo) diff(revs ...string) []change {
+	return changes(r.git(nil, append([]string{"diff-tree", "-r", "-z", "--root", "--no-commit-id", "--no-renames"}, revs...)...))
+}
+
+// Absorbed reports whether all that tip changed has been in the history of another
+// commit since they parted, as after a squash or a rebase.
+func (r *Repo) Absorbed(tip, into string) bool {
+	base := r.line("merge-base", tip, into)
+	if base == "" {
+		return false
+	}
+	seen := map[change]bool{}
+	for _, c := range changes(r.git(nil, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature",
+		"--max-count=300", base+".."+into, "--")) {
+		seen[c] = true
+	}
+	own := r.diff(base, tip)
+	return len(own) > 0 && !slices.ContainsFunc(own, func(c change) bool { return !seen[c] })
+}
+
+// Stashes lists the stashes' ids, the newest first.
+func (r *Repo) Stashes() []string {
+	if r.Resolve("refs/stash") == "" {
+		return nil
+	}
+	return r.lines("rev-list", "--walk-reflogs", "refs/stash", "--")
+}
+
+// maxHashed bounds the files of a stash that are compared with the worktree.
+const maxHashed = 200
+
+// Unapplied lists the files of a stash whose content is not that of the worktree.
+func (r *Repo) Unapplied(stash string) (paths []string) {
+	stashed := r.diff(stash+"^1", stash)
+	if untracked := r.Resolve(stash + "^3"); untracked != "" {
+		stashed = append(stashed, r.diff(untracked)...)
+	}
+	var present []change
+	args := []string{"hash-object", "--no-filters", "--"}
+	for _, c := range stashed {
+		if info, err := os.Lstat(r.abs(c.path)); err == nil && info.Mode().IsRegular() && len(present) < maxHashed {
+			present, args = append(present, c), append(args, c.path)
+		} else {
+			paths = append(paths, r.abs(c.path))
+		}
+	}
+	for i, blob := range r.lines(args...) {
+		if i < len(present) && blob != present[i].blob {
+			paths = append(paths, r.abs(present[i].path))
+		}
+	}
+	return paths
+}

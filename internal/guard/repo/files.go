@@ -1,0 +1,88 @@
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An Entry is a path that differs from the last commit. A deletion is no work, and is not listed.
+type Entry struct {
+	Path      string // absolute
+	Staged    bool   // the index has content that the commit lacks
+	Unstaged  bool   // the file has content that the index lacks
+	New       bool   // no commit has the file
+	Untracked bool
+	Ignored   bool
+	Folder    bool // an ignored folder or another repository, whose files are not listed
+}
+
+// Status lists what is not committed at or under an absolute path.
+func (r *Repo) Status(under string) (entries []Entry) {
+	rel, err := filepath.Rel(r.Root, under)
+	if err != nil || !filepath.IsLocal(rel) {
+		rel = "."
+	}
+	out := r.git(r.noFilters(), "status", "--porcelain=v1", "-z", "--untracked-files=all", "--ignored=matching",
+		"--no-renames", "--ignore-submodules=all", "--", filepath.ToSlash(rel))
+	for _, record := range records(out) {
+		if len(record) < 4 {
+			continue
+		}
+		x, y := rune(record[0]), rune(record[1])
+		e := Entry{Path: r.abs(record[3:]), New: x == '?' || x == 'A' || y == 'A', Untracked: x == '?', Ignored: x == '!', Folder: strings.HasSuffix(record, "/"),
+			Staged: strings.ContainsRune("MAT", x), Unstaged: strings.ContainsRune("MAT", y)}
+		if conflict := x == 'U' || y == 'U' || x == 'A' && y == 'A'; conflict {
+			// Both sides are in commits. Only a resolution is new.
+			e.Staged, e.Unstaged = false, !hasConflictMarkers(e.Path) && x == y
+		}
+		if e.Staged || e.Unstaged || e.Untracked || e.Ignored {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+func hasConflictMarkers(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 8<<20 {
+		return false
+	}
+	text, _ := os.ReadFile(path) // what cannot be read counts as work
+	return strings.Contains("\n"+string(text), "\n<<<<<<< ")
+}
+
+// Files lists the files of a commit, or of the index if rev is "".
+func (r *Repo) Files(rev string) (paths []string) {
+	args := []string{"ls-files", "-z"}
+	if rev != "" {
+		args = []string{"ls-tree", "-r", "-z", "--name-only", rev}
+	}
+	for _, rel := range records(r.git(nil, args...)) {
+		paths = append(paths, r.abs(rel))
+	}
+	return paths
+}
+
+// Submodules lists the folders of those that are checked out.
+func (r *Repo) Submodules() (dirs []string) {
+	if info, err := os.Stat(r.abs(".gitmodules")); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	for _, record := range records(r.git(nil, "config", "-z", "-f", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`)) {
+		_, rel, _ := strings.Cut(record, "\n")
+		if _, err := os.Lstat(r.abs(rel + "/.git")); err == nil && filepath.IsLocal(rel) && r.abs(rel) != r.Root {
+			dirs = append(dirs, r.abs(rel))
+		}
+	}
+	return dirs
+}
+
+// Worktrees lists the folders of all the repository's worktrees.
+func (r *Repo) Worktrees() (dirs []string) {
+	for _, line := range r.lines("worktree", "list", "--porcelain") {
+		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
+			dirs = append(dirs, filepath.FromSlash(dir))
+		}
+	}
+	return dirs
+}

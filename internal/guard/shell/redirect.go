@@ -1,0 +1,74 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+type write struct {
+	path            string
+	appends, stdout bool
+}
+
+// redirected follows a command under its redirections. Writes are told last, with what was written.
+func (s *shell) redirected(redirs []*syntax.Redirect, follow func()) {
+	var writes []write
+	diverted := false
+	for _, r := range redirs {
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			s.stdin = Stream{Text: s.document(r), Typed: true}
+		case syntax.WordHdoc:
+			s.stdin = Stream{Text: s.literal(r.Word) + "\n"}
+		case syntax.RdrIn, syntax.RdrInOut:
+			s.stdin = s.input(r.Word)
+		case syntax.DplIn:
+			s.stdin = Opaque
+		default:
+			stdout := r.N == nil || r.N.Value == "1"
+			diverted = diverted || stdout
+			for _, word := range s.fields(r.Word) {
+				if r.Op != syntax.DplOut || strings.Trim(word, "0123456789-") != "" {
+					writes = append(writes, write{join(s.dir, word), strings.Contains(r.Op.String(), ">>"), stdout})
+					s.toFile = s.toFile || stdout && !strings.HasPrefix(word, "/dev/")
+				}
+			}
+		}
+	}
+	content := Opaque
+	if diverted {
+		content = s.capture(follow)
+	} else {
+		follow()
+	}
+	for _, w := range writes {
+		s.changed = s.changed || !strings.HasPrefix(w.path, "/dev/")
+		if w.stdout {
+			s.host.Write(s.place(), w.path, w.appends, content)
+		} else {
+			s.host.Write(s.place(), w.path, w.appends, Opaque)
+		}
+	}
+}
+
+func (s *shell) input(word *syntax.Word) Stream {
+	if p, ok := word.Parts[0].(*syntax.ProcSubst); ok {
+		return s.substitute(p.Stmts)
+	}
+	stream := Opaque
+	for _, name := range s.fields(word) {
+		if name == "/dev/null" {
+			return Stream{}
+		}
+		stream.Sources = append(stream.Sources, join(s.dir, name))
+		s.host.Read(s.place(), join(s.dir, name))
+	}
+	return stream
+}
+
+// place returns a command with no words yet, at the present point of the line.
+func (s *shell) place() *Command {
+	s.step()
+	return &Command{Dir: s.dir, Source: s.source, Stdin: s.stdin, ToFile: s.toFile, Step: s.steps, skipped: s.skipped, shell: s}
+}

@@ -1,0 +1,140 @@
+// Package shell follows a command line to the simple commands that it would run, and runs nothing.
+//
+// What cannot be known before the line runs, such as the output of most programs, stands
+// in a word as Unknown. Where a condition cannot be told, both of its branches are followed.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Unknown stands for any text that is only known once the line runs.
+const Unknown = "\uE000"
+
+// Known reports whether a text has no unknown part.
+func Known(text string) bool { return !strings.Contains(text, Unknown) }
+
+const (
+	// MaxDepth bounds the nesting of blocks, substitutions, functions, wrappers and shells.
+	MaxDepth = 32
+	// MaxSize bounds a command line, and each value in it, in bytes.
+	MaxSize = 1 << 20
+
+	maxSteps    = 200_000  // statements, with loops unrolled
+	maxExpanded = 64 << 20 // bytes that variables and substitutions give in all
+)
+
+// Past a limit, Follow ends with one of these or with its context's error.
+var (
+	ErrDepth = fmt.Errorf("it nests more than %d levels deep", MaxDepth)
+	ErrSize  = errors.New("it is over 1 MB long")
+	ErrWork  = errors.New("it expands to too much")
+)
+
+// A SyntaxError is text that is not shell. All that came before it was followed.
+type SyntaxError struct {
+	Rest string // from the statement that failed
+	Err  error
+}
+
+func (e *SyntaxError) Error() string { return e.Err.Error() }
+
+// A Stream is what a command reads or prints.
+type Stream struct {
+	Text    string
+	Typed   bool     // it is a here-document
+	Sources []string // the paths that the commands which made it were given
+}
+
+// Opaque is a stream of which nothing is known.
+var Opaque = Stream{Text: Unknown}
+
+// A Host is told what a line does, in order.
+type Host interface {
+	// Run is given each simple command, and returns what it prints.
+	Run(c *Command) Stream
+	// Read and Write are given the redirections of a statement. Only c's place is set.
+	Read(c *Command, path string)
+	Write(c *Command, path string, appends bool, content Stream)
+}
+
+// A Command is a simple command with its words expanded.
+type Command struct {
+	Args   []string   // without wrappers such as sudo; Args[0] is the program's bare name
+	Forms  [][]string // the words as written, and after each wrapper
+	Dir    string     // may have unknown parts
+	Source string     // the statement's text
+	Stdin  Stream
+	ToFile bool // its output is redirected
+	Step   int  // counts up through the line
+
+	skipped []span
+	shell   *shell
+}
+
+// A span is a range of steps.
+type span struct{ from, to int }
+
+// After reports whether an earlier step has had its effect when c runs.
+// One on the left of c's "||", or in another branch of c's "if", has not.
+func (c *Command) After(step int) bool {
+	return step < c.Step && !slices.ContainsFunc(c.skipped, func(s span) bool { return s.from < step && step <= s.to })
+}
+
+// Path makes a word absolute. It is not cleaned, since ".." may follow a link.
+func (c *Command) Path(word string) string { return join(c.Dir, word) }
+
+// Var returns a variable's value for this command.
+func (c *Command) Var(name string) string { return c.shell.Get(name).String() }
+
+// Spawn follows a command that c starts in a folder, and returns what that prints.
+func (c *Command) Spawn(dir string, args []string) Stream {
+	child := c.shell.fork()
+	child.dir, child.stdin = dir, Opaque
+	defer child.nest()()
+	return child.capture(func() { child.external(args, nil) })
+}
+
+// Script follows a text that c hands to a new shell, with its parameters from $1.
+func (c *Command) Script(dir, text string, params []string) Stream {
+	child := c.shell.fork()
+	child.dir, child.params = dir, params
+	return child.capture(func() { child.script(text) })
+}
+
+func join(dir, word string) string {
+	if filepath.IsAbs(word) || strings.HasPrefix(word, "/") || strings.HasPrefix(word, Unknown) {
+		return word
+	}
+	return strings.TrimSuffix(dir, "/") + "/" + word
+}
+
+// Follow tells a host what a line would do from a folder. A variable that is not in env is unknown.
+func Follow(ctx context.Context, host Host, dir string, env []string, line string) (err error) {
+	if len(line) > MaxSize {
+		return ErrSize
+	}
+	s := newShell(&run{ctx: ctx, host: host}, dir, env)
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case limit:
+			err = p.err
+		default:
+			panic(p)
+		}
+	}()
+	s.script(line)
+	if s.unparsed != nil {
+		return s.unparsed
+	}
+	return nil
+}
+
+// A limit unwinds the walk, which passes through the host and the expander.
+type limit struct{ err error }

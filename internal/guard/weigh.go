@@ -1,0 +1,176 @@
+package guard
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/access"
+	"squiggle/internal/guard/repo"
+	"squiggle/internal/guard/shell"
+	"squiggle/internal/place"
+)
+
+// weigh looks up what is lost with all that was at or under a path.
+func (j *judge) weigh(c *shell.Command, verb, path string) {
+	info, err := os.Lstat(path)
+	if err != nil || j.tree.kept(path) {
+		return
+	}
+	switch j.zoneOf(path) {
+	case vital:
+		j.askVital(c, path)
+	case outside:
+		if holdsData(info) || info.IsDir() {
+			j.askOutside(c, verb, path)
+		}
+	case inside:
+		if holdsData(info) || info.IsDir() {
+			j.weighInside(c, verb, path)
+		}
+	}
+}
+
+func holdsData(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() > 0 }
+
+// gitsOwn are the parts of .git that cannot be made again.
+const gitsOwn = "objects refs reftable logs modules worktrees lfs HEAD index config packed-refs"
+
+func (j *judge) weighInside(c *shell.Command, verb, path string) {
+	root, ok := place.Holding(path, "")
+	if !ok || root == j.home && root != j.root {
+		j.weighUnversioned(c, verb, path)
+		return
+	}
+	rel := filepath.ToSlash(strings.TrimPrefix(path, root))
+	switch part, inGit := strings.CutPrefix(rel+"/", "/.git/"); {
+	case inGit && part == "" && root != j.root:
+		j.weighHistory(c, root)
+	case path == j.root, inGit && part == "":
+		j.ask(c, verb+" "+j.show(filepath.Join(root, ".git"))+", and with it the repository's history, branches and stashes", "name only what should go")
+	case inGit:
+		if first, _, _ := strings.Cut(part, "/"); shell.Among(first, gitsOwn) && !strings.HasSuffix(path, ".lock") {
+			j.ask(c, verb+" "+j.show(path)+", which is part of the repository's history", "use a git command")
+		}
+	case rel == "":
+		j.weighRepository(c, verb, root)
+	case !isLitter(rel, false):
+		j.weighFiles(c, verb, j.repo(root), path)
+	}
+}
+
+// weighFiles looks up the work at or under a path of a repository.
+func (j *judge) weighFiles(c *shell.Command, verb string, r *repo.Repo, path string) {
+	for _, e := range j.worktreeAt(c, r, j.statusScope(r, path)).entries {
+		if e.Ignored && e.Folder && place.Within(path, e.Path) {
+			e.Path, e.Folder = path, isDir(path)
+		}
+		// What is staged stays in the index, unless that goes too.
+		if place.Within(e.Path, path) && (e.Unstaged || e.Untracked || e.Ignored || e.Staged && path == r.Root) && !j.tree.kept(e.Path) {
+			j.weighEntry(c, verb, r, e)
+		}
+	}
+	for _, dir := range r.Submodules() {
+		if place.Within(dir, path) {
+			j.weighRepository(c, verb, dir)
+		}
+	}
+}
+
+// maxScopes is how many paths are asked about one by one, before the whole status is cheaper.
+const maxScopes = 4
+
+func (j *judge) statusScope(r *repo.Repo, path string) string {
+	if len(j.lookups) > maxScopes {
+		return r.Root
+	}
+	return path
+}
+
+// weighEntry counts an entry as lost if it is anyone's work.
+func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.Entry) {
+	switch {
+	case e.Folder && exists(filepath.Join(e.Path, ".git")):
+		if e.Path != r.Root {
+			j.weighRepository(c, verb, e.Path)
+		}
+	case e.Folder:
+		j.weighIgnoredFolder(c, verb, r, e.Path)
+	case e.Ignored && !j.isPrecious(e.Path), e.New && isLitter(strings.TrimPrefix(e.Path, r.Root), false):
+	case (e.New || e.Ignored || verb == "overwrite") && j.isOwn(e.Path), j.tree.copied(e.Path, c):
+	default:
+		if info, err := os.Lstat(e.Path); !e.Untracked && !e.Ignored || err == nil && holdsData(info) {
+			j.lose(c, verb, e)
+		}
+	}
+}
+
+// weighIgnoredFolder looks for what is not build output: worktrees, and what is precious at its top.
+func (j *judge) weighIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, dir string) {
+	if isLitter(filepath.Base(dir), true) {
+		return
+	}
+	for _, worktree := range r.Worktrees() {
+		if place.Within(worktree, dir) && exists(filepath.Join(worktree, ".git")) {
+			j.weighRepository(c, verb, worktree)
+		}
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be removed
+	for _, d := range entries {
+		if !d.IsDir() {
+			j.weighEntry(c, verb, r, repo.Entry{Path: filepath.Join(dir, d.Name()), Ignored: true})
+		}
+	}
+}
+
+// isPrecious reports whether a file is one that people keep out of git and cannot build again.
+func (j *judge) isPrecious(path string) bool {
+	name := filepath.Base(path)
+	return j.policy.NameMarks(path).Secret != nil || access.Secret(name) && strings.HasPrefix(name, ".") || filepath.Ext(name) == ".tfstate"
+}
+
+func (j *judge) isOwn(path string) bool {
+	rel, err := filepath.Rel(j.root, path)
+	return j.scope.Own != nil && err == nil && filepath.IsLocal(rel) && j.scope.Own(filepath.ToSlash(rel))
+}
+
+// weighRepository looks up a repository, submodule or worktree that goes as a whole.
+func (j *judge) weighRepository(c *shell.Command, verb, root string) {
+	j.weighFiles(c, verb, j.repo(root), root)
+	j.weighHistory(c, root)
+}
+
+func (j *judge) weighHistory(c *shell.Command, root string) {
+	if !isDir(filepath.Join(root, ".git")) {
+		return // its history is kept elsewhere
+	}
+	r := j.repo(root)
+	if only := r.Only("--all", "--remotes", "--tags"); len(only) > 0 && r.Resolve("FETCH_HEAD") != r.Resolve("HEAD") {
+		j.ask(c, "delete the repository "+j.show(root)+", with "+commits(only)+" on no remote", "push them first, or move the folder aside")
+	}
+}
+
+// weighUnversioned looks up files that no repository holds.
+func (j *judge) weighUnversioned(c *shell.Command, verb, top string) {
+	j.walk(top, func(path string, d fs.DirEntry) error {
+		skip := isLitter(strings.TrimPrefix(path, j.root), true)
+		if d.IsDir() && !skip && exists(filepath.Join(path, ".git")) {
+			j.weighRepository(c, verb, path)
+			skip = true
+		}
+		if d.IsDir() && skip {
+			return fs.SkipDir
+		}
+		if info, err := d.Info(); err == nil && holdsData(info) && !skip && !j.tree.kept(path) && !j.isOwn(path) {
+			j.lose(c, verb, repo.Entry{Path: path, Ignored: true})
+		}
+		return nil
+	})
+}
+
+// isDerived reports whether content was made from the file that it replaces.
+func isDerived(content shell.Stream, path string) bool {
+	return slices.ContainsFunc(content.Sources, func(source string) bool { return followed(source) == path })
+}

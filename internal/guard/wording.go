@@ -1,0 +1,137 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squiggle/internal/guard/repo"
+	"squiggle/internal/guard/shell"
+	"squiggle/internal/words"
+)
+
+const (
+	maxReasons = 3
+	maxNames   = 5
+)
+
+var fieldsOf = strings.FieldsSeq
+
+// summary gives the strongest decision, with its first few reasons.
+func summary(verdicts []Verdict) (v Verdict) {
+	for _, decision := range []Decision{Deny, Ask} {
+		var reasons []string
+		seen := map[string]bool{}
+		for _, found := range verdicts {
+			if found.Decision == decision && !seen[found.Reason] {
+				reasons, seen[found.Reason] = append(reasons, found.Reason), true
+			}
+		}
+		if len(reasons) > maxReasons {
+			reasons = append(reasons[:maxReasons], fmt.Sprintf("note: and %d more like these", len(reasons)-maxReasons))
+		}
+		if len(reasons) > 0 {
+			return Verdict{decision, strings.ReplaceAll(strings.Join(reasons, "\n"), shell.Unknown, "*")}
+		}
+	}
+	return v
+}
+
+func quote(c *shell.Command) string {
+	first, _, _ := strings.Cut(c.Source, "\n")
+	return "`" + words.Line(strings.TrimSuffix(first, `\`), 80) + "`"
+}
+
+// ask holds a command for what it would do.
+func (j *judge) ask(c *shell.Command, would, help string) {
+	j.hold(Verdict{Ask, fmt.Sprintf("%s would %s\nhelp: %s", quote(c), would, help)})
+}
+
+// askUnknown holds a destructive command whose target cannot be told.
+func (j *judge) askUnknown(c *shell.Command, would string) {
+	j.wantsDepth = true
+	j.ask(c, would+" that is only known once the command runs", "print it first, then write it out in the command")
+}
+
+func unjudged(err error) Verdict {
+	why, help := words.Line(err.Error(), 200), "split it into simpler commands"
+	switch _, unparsed := errors.AsType[*shell.SyntaxError](err); {
+	case unparsed:
+		why, help = "it is not valid shell ("+why+")", "mend the syntax"
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		why = "there was no answer in 2s"
+	case strings.HasPrefix(why, "git "):
+		help = "see whether `git status` works there"
+	}
+	return Verdict{Ask, "what this command would lose could not be told: " + why + "\nhelp: " + help}
+}
+
+func settingsVerdict(subject, name string) Verdict {
+	return Verdict{Ask, fmt.Sprintf("%s would change %s, which decides what squiggle checks and guards"+
+		"\nhelp: that is the user's decision; tell them what should change, and why", subject, name)}
+}
+
+// A loss is the work that one statement would destroy.
+type loss struct {
+	c       *shell.Command
+	verb    string
+	entries []repo.Entry
+	seen    map[string]bool
+}
+
+func (j *judge) lose(c *shell.Command, verb string, e repo.Entry) {
+	i := slices.IndexFunc(j.losses, func(l *loss) bool { return l.c.Source == c.Source && l.verb == verb })
+	if i < 0 {
+		i, j.losses = len(j.losses), append(j.losses, &loss{c: c, verb: verb, seen: map[string]bool{}})
+	}
+	if l := j.losses[i]; !l.seen[e.Path] {
+		l.entries, l.seen[e.Path] = append(l.entries, e), true
+	}
+}
+
+func (j *judge) word(l *loss) Verdict {
+	var changed, untracked, unversioned []string
+	for _, e := range l.entries {
+		switch {
+		case e.Ignored:
+			unversioned = append(unversioned, e.Path)
+		case e.Untracked:
+			untracked = append(untracked, e.Path)
+		default:
+			changed = append(changed, e.Path)
+		}
+	}
+	var parts []string
+	help := "`git stash` keeps them"
+	if len(changed) > 0 {
+		parts = append(parts, "uncommitted changes in "+j.counted(changed, "file"))
+	}
+	if len(untracked) > 0 {
+		parts, help = append(parts, j.counted(untracked, "untracked file")), "`git stash -u` keeps them, or leave them out of the command"
+	}
+	if len(unversioned) > 0 {
+		parts = append(parts, strings.Replace(j.counted(unversioned, "file"), ":", " that git does not keep:", 1))
+		help = "copy or move them aside first, or leave them out of the command"
+	}
+	return Verdict{Ask, fmt.Sprintf("%s would %s %s\nhelp: %s", quote(l.c), l.verb, strings.Join(parts, "; and "), help)}
+}
+
+// counted words paths as "2 files: a, b".
+func (j *judge) counted(paths []string, noun string) string {
+	names := make([]string, len(paths))
+	for i, path := range paths[:min(len(paths), maxNames)] {
+		names[i] = j.show(path)
+	}
+	return words.Count(len(paths), noun) + ": " + words.Some(names, maxNames)
+}
+
+// commits words them as `2 commits ("a", "b")`.
+func commits(list []repo.Commit) string {
+	subjects := make([]string, len(list))
+	for i, c := range list {
+		subjects[i] = `"` + words.Line(c.Subject, 50) + `"`
+	}
+	return words.Count(len(list), "commit") + " (" + words.Some(subjects, 2) + ")"
+}
