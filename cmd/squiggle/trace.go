@@ -1,5 +1,150 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
 
-func traceCommand() *cobra.Command { return &cobra.Command{Use: "trace"} }
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/config"
+	"squiggle/internal/place"
+	"squiggle/internal/trace"
+)
+
+func traceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "trace",
+		Short: "Read the record of what agents did, and of what squiggle told them",
+		Long: `Read the record of what agents did, and of what squiggle told them.
+
+A SESSION is an id from ` + "`squiggle trace list`" + `, the start of one, or a trace's file.
+The default is this workspace's latest session, or else the latest of all.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(traceListCommand(), traceShowCommand(), traceStatsCommand(), traceReportCommand(), traceExportCommand())
+	return cmd
+}
+
+func traceShowCommand() *cobra.Command {
+	var printer trace.Printer
+	var follow bool
+	cmd := &cobra.Command{
+		Use:               "show [SESSION]",
+		Short:             "Print a session, step by step",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			printer.Out = cmd.OutOrStdout()
+			t, path, err := openTrace(cmd, args)
+			if err == nil && follow {
+				t, err = printer.Follow(cmd.Context(), path)
+			} else if err == nil {
+				err = printer.Print(t)
+			}
+			if err != nil {
+				return err
+			}
+			return printer.Finish(t)
+		},
+	}
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the session ends")
+	cmd.Flags().BoolVar(&printer.JSON, "json", false, "print the records, one a line")
+	cmd.Flags().BoolVar(&printer.Full, "full", false, "add diffs, inputs and outputs, and cut nothing")
+	return cmd
+}
+
+func traceReportCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:               "report [SESSION]",
+		Short:             "Write a session as one HTML page, and print the page's path",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			t, _, err := openTrace(cmd, args)
+			if err == nil && output == "" {
+				output, err = traceStore().PagePath(t.Session)
+			}
+			if err == nil {
+				err = writeOutput(cmd, output, t.WritePage)
+			}
+			if err == nil && output != "-" {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), output)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, or with - to standard output (default: beside the trace)")
+	return cmd
+}
+
+func traceExportCommand() *cobra.Command {
+	var output string
+	var content bool
+	cmd := &cobra.Command{
+		Use:               "export [SESSION]",
+		Short:             "Give a session as OTLP JSON, for an OpenTelemetry collector",
+		Example:           "  squiggle trace export | curl --json @- http://localhost:4318/v1/traces",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeSessions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, _, err := openTrace(cmd, args)
+			if err != nil {
+				return err
+			}
+			return writeOutput(cmd, output, func(out io.Writer) error { return t.WriteOTLP(out, content) })
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "-", "write to this `file`")
+	cmd.Flags().BoolVar(&content, "content", false, "add prompts, arguments, results, diffs and messages")
+	return cmd
+}
+
+func traceStore() trace.Store { return trace.In(place.State()) }
+
+// openTrace reads the session that a command's argument names, with all that has been answered so far.
+func openTrace(cmd *cobra.Command, args []string) (t *trace.Trace, path string, err error) {
+	root, name := currentRoot(), strings.Join(args, "")
+	trace.Await(cmd.Context(), root)
+	if path, err = traceStore().Find(name, root); err != nil {
+		return nil, "", explainNone(err)
+	}
+	trace.Await(cmd.Context(), slices.DeleteFunc(trace.Entry{Path: path}.Roots(), func(other string) bool { return other == root })...)
+	if t, err = trace.Open(path); err == nil && t.Gaps() != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", t.Gaps())
+	}
+	return t, path, err
+}
+
+func explainNone(err error) error {
+	if errors.Is(err, trace.ErrNone) && config.Load(currentRoot()).NoTrace {
+		return errors.New("no session has been recorded, since tracing is off\nhelp: take `enabled = false` out of [trace] in the settings")
+	}
+	return err
+}
+
+// writeOutput writes to standard output for "-". A file is as private as the trace.
+func writeOutput(cmd *cobra.Command, name string, write func(io.Writer) error) error {
+	if name == "-" {
+		return write(cmd.OutOrStdout())
+	}
+	var whole bytes.Buffer
+	if err := write(&whole); err != nil {
+		return err
+	}
+	return os.WriteFile(name, whole.Bytes(), 0o600)
+}
+
+func completeSessions(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	entries, _ := traceStore().List() // a completion has nowhere to show an error
+	for _, e := range entries {
+		names = append(names, e.Name)
+	}
+	return names, cobra.ShellCompDirectiveKeepOrder
+}

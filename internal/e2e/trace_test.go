@@ -69,9 +69,9 @@ func TestATraceFollowsEachSquiggle(t *testing.T) {
 		recorded := w.trace()
 		want := trace.Summary{
 			Session: "a", Host: "claude", Roots: []string{w.root}, Prompt: "add a limit",
-			Prompts: 1, Steps: 3, Files: 2, Caught: 2, Fixed: 1, Open: 1, Holds: 1, Chars: len([]rune(told)),
+			Counts: trace.Counts{Prompts: 1, Steps: 3, Files: 2, Caught: 2, Fixed: 1, Open: 1, Holds: 1, Chars: len([]rune(told))},
 		}
-		if diff := cmp.Diff(want, recorded.Summary(), cmpopts.IgnoreFields(want, "Began", "Ended", "Spent")); diff != "" {
+		if diff := cmp.Diff(want, recorded.Summary(), cmpopts.IgnoreFields(want, "Began", "Ended", "Counts.Spent")); diff != "" {
 			t.Error(diff)
 		}
 		all, bases := "", 0

@@ -149,3 +149,6 @@ func (e Entry) WorkedIn(root string) bool {
 	lacks := func(t *Trace) bool { return !slices.Contains(t.Roots, root) }
 	return !lacks(skim(e.Path, "base", lacks))
 }
+
+// Roots gives the session's workspaces, at less cost than reading it.
+func (e Entry) Roots() []string { return skim(e.Path, "base", func(*Trace) bool { return true }).Roots }

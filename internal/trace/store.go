@@ -24,7 +24,10 @@ const (
 	maxAge   = 30 * 24 * time.Hour
 )
 
-const extension = ".jsonl"
+const (
+	extension     = ".jsonl"
+	pageExtension = ".html"
+)
 
 // A Store is the folder of a user's traces.
 type Store struct{ Dir string }
@@ -38,6 +41,11 @@ func (s Store) Path(session string) string {
 		session = blob.Sum([]byte(session))[:32]
 	}
 	return filepath.Join(s.Dir, session+extension)
+}
+
+// PagePath is the file for a session's page, which goes when the trace does. It makes the folder.
+func (s Store) PagePath(session string) (string, error) {
+	return strings.TrimSuffix(s.Path(session), extension) + pageExtension, os.MkdirAll(s.Dir, 0o700)
 }
 
 // Append adds records to a session's trace. It is one write to the end of the file, so writers need no lock.
@@ -128,6 +136,14 @@ func (s Store) Prune(now time.Time) {
 	for _, e := range list {
 		if total += e.Size; total > maxStore || now.Sub(e.Written) > maxAge {
 			_ = os.Remove(e.Path) // the next pruning tries again
+		}
+	}
+	files, _ := os.ReadDir(s.Dir)
+	for _, file := range files {
+		if name, isPage := strings.CutSuffix(file.Name(), pageExtension); isPage {
+			if _, err := os.Stat(filepath.Join(s.Dir, name+extension)); err != nil {
+				_ = os.Remove(filepath.Join(s.Dir, file.Name()))
+			}
 		}
 	}
 }

@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"squiggle/internal/blob"
+)
+
+// A Repeat is a failure that came in several sessions.
+type Repeat struct {
+	What     string `json:"what"`
+	Sessions int    `json:"sessions"`
+	Times    int    `json:"times"`
+	Remedy   Remedy `json:"remedy"`
+}
+
+// A Remedy is a whole guide, or a rule to add to the settings.
+type Remedy struct {
+	File string `json:"file"`
+	Text string `json:"text"`
+}
+
+const settingsFile = ".squiggle.toml"
+
+func (r Remedy) instruction() string {
+	if r.File == settingsFile {
+		return "add this rule to " + r.File
+	}
+	return "save this guide as " + r.File
+}
+
+// A tally is all the times of one failure.
+type tally struct {
+	failure
+	paths                 map[string]bool
+	times, sessions, last int
+}
+
+func (t *tally) count(f failure, session int) {
+	if t.times++; t.last != session {
+		t.sessions, t.last = t.sessions+1, session
+	}
+	if t.better == "" && f.better != "" {
+		t.failure = f
+	}
+	for _, name := range f.paths {
+		if filepath.IsLocal(name) {
+			t.paths[name] = true
+		}
+	}
+}
+
+func (t *tally) repeat() Repeat {
+	repeat := Repeat{What: oneLine(t.what, 200), Sessions: t.sessions, Times: t.times}
+	name, advice := slug(t.what, t.key), quote(cmp.Or(t.better, t.advice))
+	switch {
+	case t.pattern != "":
+		repeat.Remedy = Remedy{settingsFile, "[[rule]]\nid = " + quote(name) + "\npattern = " + quote(t.pattern) + "\nmessage = " + advice + "\n"}
+	case t.denied != "":
+		repeat.Remedy = Remedy{settingsFile, "[[guard.command]]\nmatch = " + quote(t.denied) + "\ndecision = \"deny\"\nreason = " + advice + "\n"}
+	default:
+		triggers := "paths: [" + strings.Join(t.globs(), ", ") + "]"
+		if t.command != "" {
+			triggers = "commands: [" + quote(t.command) + "]\nerrors: [" + quote(t.fault) + "]"
+		}
+		repeat.Remedy = Remedy{".squiggle/guides/" + name + ".md", "---\ndescription: " + advice + "\n" + triggers + "\n---\n"}
+	}
+	return repeat
+}
+
+// globs name the files in which the failure came, or if they are many their folders, or else all files.
+func (t *tally) globs() (globs []string) {
+	const most = 4
+	literal := strings.NewReplacer(`\`, "?", "*", "?", "[", "?", "]", "?", "{", "?", "}", "?", "!", "?")
+	for name := range maps.Keys(t.paths) {
+		if name = literal.Replace(name); len(t.paths) > most {
+			name = path.Join(path.Dir(name), "*")
+		}
+		globs = append(globs, quote(name))
+	}
+	slices.Sort(globs)
+	if globs = slices.Compact(globs); len(globs) == 0 || len(globs) > most {
+		return []string{quote("**")}
+	}
+	return globs
+}
+
+// quote makes a text one string, in both TOML and YAML.
+func quote(text string) string { return strconv.Quote(oneLine(text, 290)) }
+
+// slug makes a name of a text's first words, which the key keeps apart from others.
+func slug(text, key string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	name := strings.Join(words[:min(len(words), 5)], "-")
+	return strings.TrimPrefix(strings.TrimSuffix(name[:min(len(name), 40)], "-")+"-"+blob.Sum([]byte(key))[:4], "-")
+}

@@ -1,0 +1,106 @@
+package trace
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/internal/words"
+)
+
+// Stats are the figures of some sessions together. The zero value has none.
+type Stats struct {
+	Sessions int `json:"sessions"`
+	Counts
+	// StepsOpen counts the errors that were caught and fixed, by the steps for which they stayed open.
+	StepsOpen map[int]int `json:"steps_open"`
+	// Repeats is set by Conclude.
+	Repeats []Repeat `json:"repeats"`
+
+	failures map[string]*tally
+}
+
+// Add counts a session in.
+func (s *Stats) Add(t *Trace) {
+	if s.Sessions++; s.failures == nil {
+		s.StepsOpen, s.failures = map[int]int{}, map[string]*tally{}
+	}
+	s.add(t.Summary().Counts)
+	story := storyOf(t)
+	for _, life := range story.lives {
+		if life.Told >= 0 && life.Fixed >= 0 {
+			s.StepsOpen[life.Steps]++
+		}
+	}
+	for _, f := range story.failures() {
+		if s.failures[f.key] == nil {
+			s.failures[f.key] = &tally{failure: f, paths: map[string]bool{}}
+		}
+		s.failures[f.key].count(f, s.Sessions)
+	}
+}
+
+// Conclude finds the failures that came in more than one session, the most widespread first.
+func (s *Stats) Conclude() {
+	s.Repeats = []Repeat{}
+	for _, key := range slices.Sorted(maps.Keys(s.failures)) {
+		if t := s.failures[key]; t.sessions > 1 {
+			s.Repeats = append(s.Repeats, t.repeat())
+		}
+	}
+	slices.SortStableFunc(s.Repeats, func(a, b Repeat) int { return cmp.Or(b.Sessions-a.Sessions, b.Times-a.Times) })
+}
+
+// Write gives the figures for a terminal, with at most so many of the repeats.
+func (s *Stats) Write(out io.Writer, most int) error {
+	w := bufio.NewWriter(out)
+	fmt.Fprintf(w, "%s, %s, %s\n\n", words.Count(s.Sessions, "session"), words.Count(s.Prompts, "prompt"), words.Count(s.Steps, "step"))
+	fmt.Fprintf(w, "errors caught   %d, of which %d fixed\n", s.Caught, s.Fixed)
+	if s.Fixed > 0 {
+		fmt.Fprintf(w, "  fixed after   %s\n", s.spread())
+	}
+	fmt.Fprintf(w, "left open       %d\n", s.Open)
+	fmt.Fprintf(w, "missed edits    %d, and %d more that squiggle mended\n", s.MissedEdits, s.MendedEdits)
+	fmt.Fprintf(w, "denials         %d, and %d left to you to decide\n", s.Denials, s.Questions)
+	fmt.Fprintf(w, "loops           %d\nsilencing       %d\nstops held      %d\n", s.Loops, s.Silencings, s.Holds)
+	fmt.Fprintf(w, "verification    %d passed, %d failed\n", s.VerifyPassed, s.VerifyFailed)
+	added := roughly(s.Spent) + " and " + words.Count(s.Chars, "character")
+	if s.Steps > 0 {
+		added += fmt.Sprintf(": %s and %d a step", roughly(s.Spent/time.Duration(s.Steps)), s.Chars/s.Steps)
+	}
+	fmt.Fprintf(w, "squiggle added  %s\n", added)
+
+	for _, r := range s.Repeats[:min(most, len(s.Repeats))] {
+		fmt.Fprintf(w, "\nin %s, %s: %s\nhelp: %s:\n\n%s", words.Count(r.Sessions, "session"), words.Count(r.Times, "time"), r.What, r.Remedy.instruction(), r.Remedy.Text)
+	}
+	if left := len(s.Repeats) - most; left > 0 {
+		fmt.Fprintf(w, "\n%s more that repeated; --limit %d shows all\n", words.Count(left, "failure"), len(s.Repeats))
+	}
+	return w.Flush()
+}
+
+// spread says for how many steps errors stayed open.
+func (s *Stats) spread() string {
+	var parts []string
+	from := 0
+	for _, band := range []struct {
+		name string
+		upTo int
+	}{{"1 step", 1}, {"2 steps", 2}, {"3 to 5 steps", 5}, {"6 to 10 steps", 10}, {"more than 10 steps", 1 << 30}} {
+		n := 0
+		for steps, count := range s.StepsOpen {
+			if from <= steps && steps <= band.upTo {
+				n += count
+			}
+		}
+		if from = band.upTo + 1; n > 0 {
+			parts = append(parts, fmt.Sprintf("%s: %d", band.name, n))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

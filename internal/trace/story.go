@@ -1,0 +1,102 @@
+package trace
+
+import (
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A story is a trace with its steps and squiggles looked up by the index of a record.
+type story struct {
+	*Trace
+	steps        []*Step
+	lives        []*Life
+	begins, ends map[int][]*Step
+	fixes        map[int]*Life
+}
+
+func storyOf(t *Trace) *story {
+	s := &story{Trace: t, steps: t.Steps(), lives: t.Lives(), begins: map[int][]*Step{}, ends: map[int][]*Step{}, fixes: map[int]*Life{}}
+	for _, step := range s.steps {
+		if s.begins[step.First] = append(s.begins[step.First], step); step.Ended {
+			s.ends[step.Last] = append(s.ends[step.Last], step)
+		}
+	}
+	for _, life := range s.lives {
+		s.fixes[life.Fixed] = life
+	}
+	return s
+}
+
+// ofStep names a step before its result, if another has begun since.
+func (s *story) ofStep(step *Step, index int) string {
+	if step.Number < len(s.steps) && s.steps[step.Number].First <= index {
+		return "(step " + strconv.Itoa(step.Number) + ") "
+	}
+	return ""
+}
+
+// A moment is a step, or another event that stands alone, with all that came of it.
+type moment struct {
+	step       *Step // or nil
+	agent      string
+	start, end time.Time
+	records    []int // indexes; with no step, the first is the event
+}
+
+// moments puts the records together. of gives, by record, the index of its moment, or -1 if there is nothing to show of it.
+func (s *story) moments() (list []*moment, of []int) {
+	add := func(r Record, step *Step) int {
+		list = append(list, &moment{step: step, agent: r.Agent, start: r.Time.Add(-r.Spent)})
+		return len(list) - 1
+	}
+	byCall := map[string]int{}
+	latest := map[[2]string]int{} // by workspace and agent, the moment of its last request
+	asked := map[string]int{}     // by workspace, the same
+	previous := -1
+	for i, r := range s.Records {
+		for _, step := range s.begins[i] {
+			byCall[step.ID] = add(r, step)
+		}
+		at, known := 0, false
+		switch {
+		case len(r.Calls) > 0 && r.Kind != TaskDone:
+			at, known = byCall[r.Calls[len(r.Calls)-1].ID]
+		case r.Change != nil && r.Change.By == ByAgent:
+			at, known = byCall[r.Change.Call]
+		case r.Change != nil && previous >= 0: // a run of changes is one moment
+			before := s.Records[i-1]
+			at, known = previous, before.Base != nil && r.Change.By == Earlier || before.Change != nil && before.Change.By == r.Change.By
+		case r.Kind == Mend || r.Kind == AfterBatch:
+			at, known = latest[[2]string{r.Root, r.Agent}]
+		case !r.isRequest() && r.Base == nil && r.Change == nil && r.Kind != Full:
+			at, known = asked[r.Root]
+		}
+		silent := r.Told == "" && r.Person == "" && !slices.ContainsFunc(s.Records[i+1:min(i+2, len(s.Records))], Record.follows)
+		switch {
+		case known:
+		case r.Away && silent:
+			of, previous = append(of, -1), -1
+			continue
+		default:
+			at = add(r, nil)
+		}
+		if r.isRequest() {
+			latest[[2]string{r.Root, r.Agent}], asked[r.Root] = at, at
+		}
+		list[at].records, list[at].end = append(list[at].records, i), r.Time
+		of, previous = append(of, at), at
+	}
+	for _, m := range list {
+		if m.step != nil && m.step.Ended {
+			m.end = s.Records[m.step.Last].Time
+		}
+		if m.end.Before(m.start) {
+			m.end = m.start
+		}
+	}
+	return list, of
+}
+
+// follows reports whether a record belongs to the request before it.
+func (r Record) follows() bool { return !r.isRequest() && r.Base == nil && r.Change == nil }
