@@ -1,6 +1,11 @@
 package lint
 
-import "context"
+import (
+	"context"
+	"hash/maphash"
+	"path"
+	"slices"
+)
 
 // A Navigator finds and renames declarations by name, in any version of a workspace.
 // It writes nothing. Broken source is not an error: what it hides comes back as remarks.
@@ -14,6 +19,24 @@ type Navigator interface {
 	// Rename works out the texts that give a symbol another name.
 	// If they could change what the program means, the error is a *Refusal.
 	Rename(ctx context.Context, tree Tree, symbol Symbol, newName string) (Rewrite, error)
+}
+
+// An Outliner lists the declarations of a file, in order, without those inside functions.
+type Outliner interface {
+	// Outlines reports, by name alone, whether a file is in its language.
+	Outlines(path string) bool
+	// Outline fails with a reason that is fit to be shown.
+	Outline(ctx context.Context, tree Tree, path string) ([]Declaration, error)
+}
+
+// A Declaration is an entry of a file's outline.
+type Declaration struct {
+	// Owner names the declarations around it, joined by dots.
+	Owner, Name string
+	// Summary is one line, without a body.
+	Summary string
+	// Line is where it is named. First and Last are its extent, with its doc comment.
+	Line, First, Last int
 }
 
 // A Place is a position in a file, or the whole file if Line is zero.
@@ -76,3 +99,40 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// Rewritten gives a tree in which some of its files have other texts.
+func Rewritten(tree Tree, texts map[string][]byte) Tree {
+	r := rewritten{tree, texts, map[string][]File{}}
+	for name, text := range texts {
+		folder := path.Dir(name)
+		if r.lists[folder] == nil {
+			r.lists[folder] = slices.Clone(tree.List(folder))
+		}
+		if i := slices.IndexFunc(r.lists[folder], func(f File) bool { return f.Path == name }); i >= 0 {
+			r.lists[folder][i].Version = maphash.Bytes(versionSeed, text)
+		}
+	}
+	return r
+}
+
+var versionSeed = maphash.MakeSeed()
+
+type rewritten struct {
+	Tree
+	texts map[string][]byte
+	lists map[string][]File
+}
+
+func (r rewritten) Read(name string) ([]byte, error) {
+	if text, ok := r.texts[name]; ok {
+		return text, nil
+	}
+	return r.Tree.Read(name)
+}
+
+func (r rewritten) List(folder string) []File {
+	if list, ok := r.lists[folder]; ok {
+		return list
+	}
+	return r.Tree.List(folder)
+}

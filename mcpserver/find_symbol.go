@@ -9,7 +9,7 @@ var (
 
 var findSymbol = tool{
 	name:        "find_symbol",
-	description: "Find a Go symbol by name: its definition, signature, doc and implementations.",
+	description: "Find a symbol by name: its definition, signature, doc and implementations.",
 	params:      params{symbolName, symbolFile, {name: "references", kind: "boolean", about: "List its uses too", aliases: []string{"refs", "usages", "uses"}}},
 	request: func(args arguments, r *wire.Request) error {
 		r.Find = &wire.Find{Name: get[string](args, "name"), Path: get[string](args, "file_path"), References: get[bool](args, "references")}

@@ -4,7 +4,7 @@ import "squiggle/internal/wire"
 
 var readFile = tool{
 	name:        "read_file",
-	description: "Read a file's numbered lines, one of its symbols, or its outline. A folder gives what is in it.",
+	description: "Read a file's numbered lines, one of its symbols, or its outline. A folder gives its map.",
 	params: params{
 		{name: "file_path", kind: "string", required: true, aliases: pathAliases},
 		{name: "offset", kind: "integer", about: "The first line, from 1", aliases: []string{"start", "startline", "line"}},

@@ -4,7 +4,7 @@ import "squiggle/internal/wire"
 
 var renameSymbol = tool{
 	name: "rename_symbol", writes: true,
-	description: "Rename a Go symbol everywhere, tests and doc comments included. Refuses a rename that would break something.",
+	description: "Rename a symbol everywhere. Refuses a rename that would break something.",
 	params: params{
 		symbolName, {name: "new_name", kind: "string", required: true, aliases: []string{"to", "new"}},
 		symbolFile, {name: "dry_run", kind: "boolean", aliases: []string{"preview"}},

@@ -1,11 +1,13 @@
 package read
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"squiggle/internal/words"
+	"squiggle/lint"
 )
 
 const maxSummaryBytes = 240
@@ -16,6 +18,8 @@ type outline struct {
 	noun   string // what the language calls one
 	scope  string // a name that may qualify any of them, such as Go's package
 	broken int    // the line of the first syntax error, or 0
+	// overloads is set if one name may have several declarations in a row.
+	overloads bool
 }
 
 // A decl is a named part of a file.
@@ -38,29 +42,35 @@ func (d decl) fullName() string {
 	return d.owner + "." + d.name
 }
 
-// An outliner finds what it can in text. Broken source is normal input.
-type outliner func(text []byte) outline
-
-// outlinerFor returns nil for a language that has no outliner. It is the one place that knows
-// where outlines come from.
-func outlinerFor(path string) outliner {
+// outline is the one place that knows where outlines come from. Broken source is normal input.
+func (d document) outline(path string, text []byte, server func() ([]lint.Declaration, error)) (outline, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".go":
-		return outlineGo
+		return outlineGo(text), nil
 	case ".md", ".markdown", ".mdx":
-		return outlineMarkdown
+		return outlineMarkdown(text), nil
 	}
-	return nil
+	if server == nil {
+		return outline{}, errors.New("no language server is in use for this kind of file")
+	}
+	list, err := server()
+	o := outline{noun: "declaration", overloads: true, scope: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
+	for _, x := range list {
+		// The server may have seen another version of the file.
+		extent := span{max(min(x.First, d.lines), 1), max(min(x.Last, d.lines), 1)}
+		depth := len(strings.FieldsFunc(x.Owner, func(r rune) bool { return r == '.' }))
+		o.decls = append(o.decls, decl{owner: x.Owner, name: x.Name, summary: strings.Repeat("  ", depth) + x.Summary, line: x.Line, extent: extent})
+	}
+	return o, err
 }
 
-func (d document) noOutliner(symbol string) error {
+func (d document) noOutline(symbol string, why error) error {
 	help := "read it with offset and limit, or find a declaration's line with search_code"
 	if symbol != "" {
 		name := symbol[strings.LastIndexAny(symbol, ".:")+1:]
 		help = fmt.Sprintf("search_code with pattern: %q and path: %q gives its line; send that as offset", name, d.name)
 	}
-	return fmt.Errorf("symbol and outline work for Go and Markdown only, and %s (%s) is neither\nhelp: %s",
-		d.name, words.Count(d.lines, "line"), help)
+	return fmt.Errorf("%s (%s) has no outline: %w\nhelp: %s", d.name, words.Count(d.lines, "line"), why, help)
 }
 
 // showOutline lists the declarations named on line from or later.

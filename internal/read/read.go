@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/words"
+	"squiggle/lint"
 )
 
 // budget is the most bytes of lines or outline in one answer.
@@ -21,6 +22,8 @@ type Query struct {
 	Offset, Limit int // the first line, from 1, and how many; 0 for the start and the default
 	Symbol        string
 	Outline       bool // from line Offset on
+	// Server, if set, gives the file's declarations where its language has no outliner here.
+	Server func() ([]lint.Declaration, error)
 }
 
 // File answers q for the file at the absolute path real, and calls it shown.
@@ -43,12 +46,12 @@ func File(real, shown string, q Query) (string, error) {
 	case q.Symbol == "" && !q.Outline:
 		return doc.showRange(max(q.Offset, 1), q.Limit), nil
 	}
-	parse := outlinerFor(real)
-	if parse == nil {
-		return "", doc.noOutliner(q.Symbol)
+	o, err := doc.outline(real, text, q.Server)
+	if err != nil {
+		return "", doc.noOutline(q.Symbol, err)
 	}
 	if q.Symbol != "" {
-		return doc.showSymbol(parse(text), strings.TrimSpace(q.Symbol))
+		return doc.showSymbol(o, strings.TrimSpace(q.Symbol))
 	}
-	return doc.showOutline(parse(text), q.Offset), nil
+	return doc.showOutline(o, q.Offset), nil
 }

@@ -17,16 +17,16 @@ func (d document) showSymbol(o outline, symbol string) (string, error) {
 	if len(found) == 0 {
 		return "", d.unknown(o, symbol)
 	}
-	if len(found) > 1 {
+	x, ok := o.joined(found)
+	if !ok {
 		return "", d.ambiguous(o, symbol, found)
 	}
-	x := found[0]
 	body, last := d.numbered(x.extent.first, x.extent.last)
 	out := fmt.Sprintf("%s:%d: %s\n%s", d.name, x.line, x.fullName(), body)
 	if x.group != (span{}) && x.group != x.extent {
 		out += fmt.Sprintf("\nnote: it is one item of the declaration on lines %d-%d", x.group.first, x.group.last)
 	}
-	namesakes := o.filter(func(other decl) bool { return other.name == x.name && other != x && !other.minor })
+	namesakes := o.filter(func(other decl) bool { return other.name == x.name && !slices.Contains(found, other) && !other.minor })
 	if x.owner == "" && len(namesakes) > 0 {
 		out += "\nnote: these have the same name:" + d.candidates(namesakes)
 	}
@@ -37,17 +37,30 @@ func (d document) showSymbol(o outline, symbol string) (string, error) {
 	return out, nil
 }
 
+// joined makes one declaration of the overloads of a function, or of a property's accessors, if nothing lies between them.
+func (o outline) joined(found []decl) (decl, bool) {
+	x, first := found[0], slices.Index(o.decls, found[0])
+	for i, next := range found[1:] {
+		if !o.overloads || next != o.decls[first+1+i] || next.fullName() != x.fullName() {
+			return x, false
+		}
+		x.extent.last = max(x.extent.last, next.extent.last)
+	}
+	return x, true
+}
+
 // decoration is what surrounds a name in source but is no part of it, as in `func (c *Cache[K]).Get()`.
-var decoration = regexp.MustCompile(`^(func|type|var|const) |^#+ |\[.*?\]|\(\w+ |[(*)]`)
+var decoration = regexp.MustCompile(`^(func|type|var|const|def|class|function) |^#+ |\[.*?\]|\(\w+ |[(*)]`)
 
 // find returns the declarations that fit the strictest reading of symbol that any fits.
 func (o outline) find(symbol string) []decl {
-	plain := decoration.ReplaceAllString(strings.Replace(symbol, ") ", ").", 1), "")
+	plain := decoration.ReplaceAllString(strings.Replace(strings.ReplaceAll(symbol, "::", "."), ") ", ").", 1), "")
 	local := strings.TrimPrefix(plain[strings.LastIndex(plain, "/")+1:], o.scope+".")
 	readings := []func(decl) bool{
 		func(x decl) bool { return x.fullName() == symbol || x.summary == symbol },
 		func(x decl) bool { return x.fullName() == plain },
 		func(x decl) bool { return x.fullName() == local },
+		func(x decl) bool { return strings.Contains(local, ".") && strings.HasSuffix(x.fullName(), "."+local) },
 		func(x decl) bool { return x.name == local && !x.minor },
 		func(x decl) bool { return x.name == local },
 	}

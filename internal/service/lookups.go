@@ -60,7 +60,7 @@ func (r *request) read(in wire.Read) (string, error) {
 	if isDir(real) {
 		return r.folder(real, in)
 	}
-	text, err := read.File(real, r.showReal(real), read.Query{Offset: in.Offset, Limit: in.Limit, Symbol: in.Symbol, Outline: in.Outline})
+	text, err := read.File(real, r.showReal(real), read.Query{Offset: in.Offset, Limit: in.Limit, Symbol: in.Symbol, Outline: in.Outline, Server: r.outliner(real)})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New(edit.Missing(r.files(false), real))
 	}

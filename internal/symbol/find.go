@@ -57,8 +57,12 @@ func (s Scope) definitions(a *answer, list []lint.Symbol, room int) {
 		line, _, _ := strings.Cut(sym.Signature, "\n")
 		others = append(others, s.place(sym.At)+": "+clip(line))
 	}
+	heading := "also declared at:"
+	if path.Ext(first.At.Path) == ".go" {
+		heading = "in other builds:"
+	}
 	if len(others) > 0 {
-		a.line("in other builds:")
+		a.line("%s", heading)
 		a.list(others, sideBudget/2, "search_code finds them")
 	}
 }

@@ -20,14 +20,22 @@ func (s Scope) unknown(ctx context.Context, name, file string, unchecked []lint.
 		return err
 	}
 	var a answer
-	if file == "" {
+	if len(unchecked) > 0 {
+		a.line("no symbol named %s is in the files that could be examined", clip(name))
+	} else if file == "" {
 		a.line("no symbol is named %s", clip(name))
 	} else {
 		a.line("no symbol named %s is declared or used in %s", clip(name), s.show(file))
 	}
 	s.notChecked(&a, unchecked)
-	near := nearest(name, s.visible(all))
-	if len(near) == 0 {
+	// What is in a file that could not be examined would not be found either.
+	near := nearest(name, slices.DeleteFunc(s.visible(all), func(sym lint.Symbol) bool {
+		return slices.ContainsFunc(unchecked, func(r lint.Remark) bool { return r.At == lint.Place{Path: sym.At.Path} })
+	}))
+	if len(near) == 0 && len(unchecked) > 0 {
+		a.line("help: search_code finds the name as text, and edit_file can change it")
+		return errors.New(a.String())
+	} else if len(near) == 0 {
 		a.line("help: local variables and parameters cannot be named; search_code finds any text")
 		return errors.New(a.String())
 	}

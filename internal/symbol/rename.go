@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,6 +27,12 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 		return nil, err
 	}
 	newName = unqualified(strings.TrimSpace(newName), sym)
+	if rivals := otherLanguages(unchecked, sym); len(rivals) > 0 {
+		return nil, s.refused(sym, newName, &lint.Refusal{
+			Reason: "the name may also mean something in another language", Evidence: rivals,
+			Help: fmt.Sprintf("if you mean the %s at %s, send its file as file_path", sym.Kind, s.place(sym.At)),
+		})
+	}
 	rewrite, err := s.Source.Rename(ctx, s.Tree, sym, newName)
 	if refusal, ok := errors.AsType[*lint.Refusal](err); ok {
 		return nil, s.refused(sym, newName, refusal)
@@ -38,6 +45,14 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 		}
 	}
 	return &Renaming{Files: rewrite.Files, Summary: s.summary(sym, newName, rewrite, unchecked)}, nil
+}
+
+// otherLanguages picks the remarks about files of another kind than a symbol's.
+func otherLanguages(unchecked []lint.Remark, sym lint.Symbol) []lint.Remark {
+	return slices.DeleteFunc(slices.Clone(unchecked), func(r lint.Remark) bool {
+		ext := filepath.Ext(r.At.Path)
+		return r.At.Line > 0 || ext == "" || ext == ".mod" || ext == ".work" || ext == filepath.Ext(sym.At.Path)
+	})
 }
 
 const askUser = "ask the user to rename it, or keep the name"

@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"sync"
@@ -11,7 +10,7 @@ import (
 	"squiggle/lint"
 )
 
-// A checker is the lint.Checker of one language.
+// A checker is the lint.Checker of one language, and its lint.Navigator and lint.Outliner.
 type checker struct {
 	pool *Pool
 	lang *language
@@ -95,29 +94,6 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 }
 
 func (c *checker) slotKey(r *recipe) string { return c.lang.name + "\x00" + r.key() }
-
-var errNoLanguage = errors.New("no language server handles this kind of file")
-
-// withServer runs work with the server for a file, which has the file open and
-// shows the source files of tree. Work has the server to itself until it returns.
-func (p *Pool) withServer(ctx context.Context, tree lint.Tree, file string, work func(*server) error) error {
-	for _, c := range p.checkers {
-		if !c.lang.isSource(file) {
-			continue
-		}
-		r, err := c.lang.locate(p.site, tree, path.Dir(file))
-		if err != nil {
-			return err
-		}
-		return c.use(ctx, r, tree, c.survey(), func(s *server) error {
-			if err := s.open(ctx, file); err != nil {
-				return err
-			}
-			return work(s)
-		})
-	}
-	return errNoLanguage
-}
 
 // tidy orders a result and drops repeats.
 func tidy(result lint.Result) lint.Result {

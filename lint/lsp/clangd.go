@@ -26,6 +26,7 @@ var cFamily = &language{
 	locate:   locateClangd,
 	outline:  outlineC,
 	keys:     func(lint.Tree, []string) func(string) []string { return pathKeys },
+	naming:   cNaming,
 	limit:    100,
 	revives:  true,
 }
@@ -50,8 +51,8 @@ func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	}
 	return &recipe{
 		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
-		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--log=error"},
-		pull: pullClangd, pushOnly: true, grade: gradeClangd,
+		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--rename-file-limit=0", "--log=error"},
+		pull: pullClangd, pushOnly: true, grade: gradeClangd, define: defineClangd, nearsighted: true,
 		// A fragment means nothing by itself. It is checked through the files that include it.
 		covers: func(file string) bool {
 			return !slices.Contains([]string{".inc", ".inl", ".ipp", ".tcc"}, path.Ext(file))
@@ -82,6 +83,19 @@ func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
 		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
 	}
 	return a, err
+}
+
+// defineClangd goes by the file's own syntax tree, since clangd's index lags behind the files that are not open.
+func defineClangd(ctx context.Context, s *server, at positionParams) (list []location, err error) {
+	var symbols []struct {
+		USR                               string
+		DeclarationRange, DefinitionRange location
+	}
+	err = s.call(ctx, "textDocument/symbolInfo", at, &symbols)
+	for _, sym := range symbols {
+		list = append(list, sym.DeclarationRange, sym.DefinitionRange, location{URI: linkName + sym.USR})
+	}
+	return slices.DeleteFunc(list, func(l location) bool { return l.URI == "" || l.URI == linkName }), err
 }
 
 // echoPrefix starts clangd's repeat of a header's error at an #include.

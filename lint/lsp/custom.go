@@ -17,7 +17,7 @@ import (
 type Server struct {
 	// Name is the checker's. Language is the protocol's identifier, and by default the Name.
 	Name, Language string
-	// Paths are globs of the files to check; one with no slash matches in any folder.
+	// Paths are globs of the files to check, from the workspace's root.
 	// Roots are the base names of project files: a server runs beside the nearest,
 	// or else at the workspace's root. Command must speak the protocol on its standard streams.
 	Paths, Roots, Command []string
@@ -34,10 +34,7 @@ func (p *Pool) Custom(s Server) lint.Checker {
 }
 
 func (s Server) id(file string) string {
-	matches := func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob, path.Base(file))
-	}
-	if slices.ContainsFunc(s.Paths, matches) {
+	if slices.ContainsFunc(s.Paths, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
 		return cmp.Or(s.Language, s.Name)
 	}
 	return ""

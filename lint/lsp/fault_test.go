@@ -16,7 +16,7 @@ func newFakeSession(t *testing.T, mode string, files map[string]string) *session
 		t.Fatal(err)
 	}
 	s := newSession(t, testenv.Project(t, files))
-	s.checker = s.pool.Custom(Server{Name: "fake", Paths: []string{"*.x"}, Roots: []string{"root"}, Command: []string{self, fakeFlag, mode}})
+	s.checker = s.pool.Custom(Server{Name: "fake", Paths: []string{"**/*.x"}, Roots: []string{"root"}, Command: []string{self, fakeFlag, mode}})
 	return s
 }
 

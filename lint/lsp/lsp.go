@@ -6,6 +6,10 @@
 // that differs from the disk in ways that documents in memory cannot express
 // is checked in a scratch copy (mirror.go).
 //
+// Symbols are found by name (symbols.go). Their uses are gathered by asking about
+// each place that spells the name (uses.go), and a rename is verified by asking
+// again in the renamed tree (rename_verify.go).
+//
 // All that is particular to a language is in its entry of the table below.
 package lsp
 
@@ -44,6 +48,9 @@ type language struct {
 	keys func(tree lint.Tree, configs []string) func(file string) []string
 	// limit, if not zero, is the most dependents that one check examines.
 	limit int
+
+	// naming is what it takes to find and rename its symbols.
+	naming naming
 
 	// blank is the text that stands for an absent file.
 	blank string

@@ -53,8 +53,11 @@ func (m *mapper) position(offset int) position {
 }
 
 // lineCol gives the line and byte column of a position, both from 1.
-func (m *mapper) lineCol(p position) (line, col int) {
-	before := m.text[:m.offset(p)]
+func (m *mapper) lineCol(p position) (line, col int) { return m.lineColAt(m.offset(p)) }
+
+// lineColAt gives the line and byte column of a byte offset, both from 1.
+func (m *mapper) lineColAt(offset int) (line, col int) {
+	before := m.text[:min(max(offset, 0), len(m.text))]
 	return bytes.Count(before, []byte{'\n'}) + 1, len(before) - bytes.LastIndexByte(before, '\n')
 }
 

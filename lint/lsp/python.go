@@ -21,6 +21,7 @@ var python = &language{
 	installed: installedPackages,
 	outline:   outlinePython,
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
+	naming:    pythonNaming,
 	portable:  true,
 }
 

@@ -40,6 +40,10 @@ type recipe struct {
 	hears func(file string) bool
 	// refresh, if set, follows such news. Moved says that files came or went.
 	refresh func(ctx context.Context, s *server, moved bool) error
+	// define, if set, replaces the request for a name's definitions.
+	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
+	// nearsighted is set if what the server says of other files than the one asked about may be stale.
+	nearsighted bool
 	// relocate, if set, adapts the recipe to a copy of the workspace.
 	relocate func(r *recipe, from, to string)
 }

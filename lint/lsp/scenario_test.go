@@ -40,7 +40,7 @@ var rows = []row{
 //	-- link PATH --    makes a symbolic link to its text
 //	-- want --         all that the step must give, a line each
 //
-// $ROOT in a file stands for the project's folder.
+// $ROOT in a file stands for the project's folder, $BOM for a byte order mark and $CR for a carriage return.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
 	for _, r := range rows {
@@ -65,16 +65,7 @@ func runScenario(t *testing.T, r row, name string) {
 		t.Fatal(err)
 	}
 	first := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "step" })
-	// Hosts keep worktrees under hidden folders, which some servers treat apart.
-	s := &session{t: t, root: filepath.Join(testenv.Project(t, nil), ".host", "project")}
-	s.write(".gitignore", "node_modules\n.venv\nbuild\ngenerated\n")
-	for _, f := range archive.Files[:first] {
-		s.apply(f)
-	}
-	if r.compiler != "" {
-		s.link("node_modules/typescript", testenv.Installed(t, r.compiler))
-	}
-	s = newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
+	s := r.open(t, archive.Files[:first])
 	var about string
 	for _, f := range archive.Files[first:] {
 		switch f.Name {
@@ -88,8 +79,22 @@ func runScenario(t *testing.T, r row, name string) {
 	}
 }
 
+// open makes a project of some files, and a session in it with the row's server.
+func (r row) open(t *testing.T, files []txtar.File) *session {
+	// Hosts keep worktrees under hidden folders, which some servers treat apart.
+	s := &session{t: t, root: filepath.Join(testenv.Project(t, nil), ".host", "project")}
+	s.write(".gitignore", "node_modules\n.venv\nbuild\ngenerated\n")
+	for _, f := range files {
+		s.apply(f)
+	}
+	if r.compiler != "" {
+		s.link("node_modules/typescript", testenv.Installed(t, r.compiler))
+	}
+	return newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
+}
+
 func (s *session) apply(f txtar.File) {
-	data := strings.ReplaceAll(string(f.Data), "$ROOT", filepath.ToSlash(s.root))
+	data := strings.NewReplacer("$ROOT", filepath.ToSlash(s.root), "$BOM", "\uFEFF", "$CR", "\r").Replace(string(f.Data))
 	switch verb, file, _ := strings.Cut(f.Name, " "); verb {
 	case "remove":
 		if err := os.RemoveAll(absolute(s.root, file)); err != nil {

@@ -158,6 +158,16 @@ func (s *server) open(ctx context.Context, file string) error {
 	return s.close(ctx, slices.MinFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[a].used, s.docs[b].used) }))
 }
 
+// openAfresh is open, after which the server knows the shown version of the file's imports too.
+func (s *server) openAfresh(ctx context.Context, file string) error {
+	if s.pushOnly {
+		if err := s.close(ctx, file); err != nil {
+			return err
+		}
+	}
+	return s.open(ctx, file)
+}
+
 // onDisk reports whether the shown version of a file is the one on disk.
 func (s *server) onDisk(file string) bool {
 	shown, _ := lint.Lookup(s.tree, file)

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"squiggle/internal/testenv"
-	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
@@ -76,28 +75,5 @@ func TestTreeBehindTheDisk(t *testing.T) {
 		if out, err := lint.Compare(t.Context(), s.checker, c.change); err != nil || summary(out) != c.want {
 			t.Errorf("for %s, got %+v, %v; want %q", c.change.Paths, out, err, c.want)
 		}
-	}
-}
-
-func TestWithServerShowsTheTree(t *testing.T) {
-	t.Parallel()
-	s := newSession(t, testenv.Project(t, map[string]string{"a.py": "n = 1\n", "b.py": "\n"}), onlyTools(t, "ty"))
-	tree := s.present.Load().With(map[string]*workspace.File{"b.py": workspace.NewFile("b.py", []byte("from a import n\n"))})
-	err := s.pool.withServer(t.Context(), tree, "b.py", func(server *server) error {
-		params := struct {
-			documentParams
-			Position position `json:"position"`
-		}{server.about("b.py"), position{0, 14}}
-		var places []struct{ URI string }
-		if err := server.call(t.Context(), "textDocument/definition", params, &places); err != nil || len(places) != 1 {
-			t.Fatalf("got %v, %v", places, err)
-		}
-		if file, _ := server.file(places[0].URI); file != "a.py" {
-			t.Errorf("the definition is in %q, want a.py", file)
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }

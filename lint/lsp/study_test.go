@@ -134,9 +134,10 @@ func (s *study) run(edits int) {
 		if e.kind != "undo" {
 			s.undo = append(s.undo, back)
 		}
-		theirs := s.reference.incremental(e)
-		for _, kind := range []string{e.kind, "all"} {
-			s.ours[kind], s.theirs[kind] = append(s.ours[kind], took), append(s.theirs[kind], theirs)
+		if theirs := s.reference.incremental(e); theirs > 0 {
+			for _, kind := range []string{e.kind, "all"} {
+				s.ours[kind], s.theirs[kind] = append(s.ours[kind], took), append(s.theirs[kind], theirs)
+			}
 		}
 		s.judge(e, before, out)
 		if done++; done%10 == 0 || done == edits {

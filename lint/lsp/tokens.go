@@ -12,6 +12,8 @@ type token struct {
 	indent int
 	// span is the distance from an opening bracket to its partner.
 	span int
+	// offset is where it starts in the text.
+	offset int
 }
 
 func (t token) isWord() bool { return t.text != "" && inWord(rune(t.text[0])) }
@@ -70,7 +72,7 @@ func tokenize(text string, next lexer) (list tokens, ok bool) {
 		return nil, false
 	}
 	var open []int
-	for indent := 0; text != ""; {
+	for indent, whole := 0, len(text); text != ""; {
 		switch text[0] {
 		case '\n':
 			text, indent = text[1:], 0
@@ -82,7 +84,7 @@ func tokenize(text string, next lexer) (list tokens, ok bool) {
 			continue
 		}
 		size, keep := next(text, list.at(len(list)-1))
-		t := token{text: text[:size], indent: indent}
+		t := token{text: text[:size], indent: indent, offset: whole - len(text)}
 		if text = text[size:]; !keep {
 			continue
 		}

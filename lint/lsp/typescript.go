@@ -25,6 +25,7 @@ var typescript = &language{
 	installed: installedModules,
 	outline:   outlineScript,
 	keys:      scriptKeys,
+	naming:    scriptNaming,
 	portable:  true,
 }
 

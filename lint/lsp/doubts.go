@@ -1,0 +1,79 @@
+package lsp
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// doubts lists the places that may use the symbol, though no server can tell.
+func (u *usage) doubts() (list []lint.Remark) {
+	dependents := u.dependentsOf([]string{u.symbol.file})
+	for _, m := range u.mentions {
+		meanings, asked := u.meanings[m.spot]
+		near := u.symbol.member || dependents[m.file] || u.lang.naming.linked
+		switch {
+		case u.has(m.spot) || !asked || u.lang.naming.lex == nil:
+		case slices.ContainsFunc(meanings, u.isBuilt):
+			list = append(list, u.remark(m.spot, "this leads to a build's output, which may be a copy of it"))
+		case len(meanings) > 0:
+		case m.zone == inString && u.namesIt(m, near):
+			list = append(list, u.remark(m.spot, "this string may name it at run time"))
+		case m.zone == inCode && (near || !m.dotted()) && (u.symbol.member || !m.label()):
+			list = append(list, u.remark(m.spot, "the server cannot tell what the name means here"))
+		}
+	}
+	foreign := func(file string) bool { return hasExtension(file, u.lang.naming.foreign) }
+	for _, m := range u.navigation.mentions(u.symbol.name, foreign) {
+		if m.zone != inComment {
+			list = append(list, lint.Remark{At: lint.Place{Path: m.file}, Text: "it has the name, and no server reads this kind of file"})
+		}
+	}
+	return list
+}
+
+func hasExtension(file, list string) bool {
+	i := strings.LastIndexByte(file, '.')
+	return i >= 0 && token{text: file[i:]}.in(list)
+}
+
+// isBuilt reports whether a spot is in an ignored folder of the workspace that holds no dependencies.
+func (u *usage) isBuilt(at spot) bool {
+	return !u.own(at.file) && !isVendored(at.file) && u.spells(at, u.symbol.name) && has(u.tree, at.file)
+}
+
+var pathTail = regexp.MustCompile(`(\w+)[.:]$`)
+
+// namesIt reports whether a string is looked up as a name, or is a path such as "module.name".
+func (u *usage) namesIt(m mention, near bool) bool {
+	if m.quoted() {
+		return near && u.lang.naming.lookup.MatchString(m.before)
+	}
+	tail := pathTail.FindStringSubmatch(m.before)
+	if tail == nil || strings.IndexAny(m.after, `"'.`) != 0 || strings.Contains(m.before[strings.LastIndexAny(m.before, `"'`)+1:], " ") {
+		return false
+	}
+	return slices.Contains(u.symbol.owners, tail[1]) || !u.symbol.member && slices.Contains(u.modules(), tail[1])
+}
+
+// modules names the modules in which the symbol is known.
+func (u *usage) modules() (names []string) {
+	for at := range u.found {
+		if parts := modulePath(at.file); len(parts) > 0 {
+			names = append(names, parts[len(parts)-1])
+		}
+	}
+	return names
+}
+
+// dependentsOf gives some files, and all that can depend on them.
+func (n *navigation) dependentsOf(files []string) fileSet {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.index.move(n.tree)
+	s := n.index.newSpread()
+	s.wholly(files...)
+	return s.finish()
+}
