@@ -25,6 +25,8 @@ type reference struct {
 	language, root string
 	// runs keeps the output of cold runs by the project's content.
 	runs string
+	// colds has the times of those that were not kept.
+	colds []time.Duration
 	// buildInfo is tsc's incremental state, and watched has the reports of pyright --watch.
 	buildInfo string
 	watched   chan pyrightReport
@@ -120,12 +122,13 @@ var tscError = regexp.MustCompile(`(?m)^(\S.*)\((\d+),(\d+)\): error (TS\d+): (.
 func (r *reference) cold() (list []lint.Diagnostic) {
 	saved := filepath.Join(r.runs, r.digest())
 	out, err := os.ReadFile(saved)
-	if err != nil {
+	if start := time.Now(); err != nil {
 		if r.language == "typescript" {
 			out = r.tsc("--incremental", "false")
 		} else {
 			out, _ = r.command("pyright", "--outputjson").Output()
 		}
+		r.colds = append(r.colds, time.Since(start))
 		out = []byte(strings.ReplaceAll(string(out), filepath.ToSlash(r.root)+"/", ""))
 		testenv.Write(r.t, r.runs, map[string]string{filepath.Base(saved): string(out)})
 	}

@@ -233,5 +233,8 @@ func (s *study) report(done int) {
 			ours[n/2].Round(time.Millisecond), theirs[n/2].Round(time.Millisecond), float64(theirs[n/2])/float64(ours[n/2]),
 			ours[n*9/10].Round(time.Millisecond), theirs[n*9/10].Round(time.Millisecond))
 	}
+	if colds := slices.Sorted(slices.Values(s.reference.colds)); len(colds) > 0 {
+		text += fmt.Sprintf("\n%d cold runs: median %v", len(colds), colds[len(colds)/2].Round(time.Millisecond))
+	}
 	s.t.Log(text)
 }
