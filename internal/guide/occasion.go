@@ -1,0 +1,74 @@
+package guide
+
+import (
+	"slices"
+	"strings"
+)
+
+// Limits of one occasion. Past them, the latest count.
+const (
+	maxPaths = 500
+	maxTexts = 32
+)
+
+// An Occasion is what an agent has done or met.
+type Occasion struct {
+	// Paths, in the workspace, were read or changed.
+	Paths []string `json:"paths,omitempty"`
+	// These are never stored, since they may hold secrets.
+	Commands, Prompts, Errors []string `json:"-"`
+}
+
+// Add puts two occasions together.
+func (o *Occasion) Add(more Occasion) {
+	o.Paths = latest(o.Paths, more.Paths, maxPaths)
+	o.Commands = latest(o.Commands, more.Commands, maxTexts)
+	o.Prompts = latest(o.Prompts, more.Prompts, maxTexts)
+	o.Errors = latest(o.Errors, more.Errors, maxTexts)
+}
+
+func latest(list, more []string, most int) []string {
+	for _, text := range more[max(0, len(more)-most):] {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list[max(0, len(list)-most):]
+}
+
+// A subject is one thing that patterns of a kind are matched against.
+type subject struct {
+	kind  Kind
+	text  string
+	words []string // of a command
+}
+
+func (o Occasion) subjects() (list []subject) {
+	for _, name := range o.Paths {
+		list = append(list, subject{kind: Paths, text: name})
+	}
+	for _, prompt := range o.Prompts {
+		list = append(list, subject{kind: Keywords, text: fold(prompt)})
+	}
+	for _, line := range o.Commands {
+		for _, words := range commandsOf(line) {
+			list = append(list, subject{Commands, strings.Join(words, " "), words})
+		}
+	}
+	for _, output := range o.Errors {
+		for line := range strings.Lines(output) {
+			list = append(list, subject{kind: Errors, text: fold(uncolour(line))})
+		}
+	}
+	return list
+}
+
+// uncolour takes out the sequences that set a terminal's colours.
+func uncolour(line string) string {
+	parts := strings.Split(line, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		rest := strings.TrimLeft(parts[i], "0123456789;")
+		parts[i] = rest[min(1, len(rest)):]
+	}
+	return strings.Join(parts, "")
+}

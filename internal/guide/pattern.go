@@ -1,0 +1,215 @@
+package guide
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A pattern is a trigger in the one form that is matched: a glob from the root with no
+// braces, or words with one space between them. Keywords and errors are in lower case.
+type pattern struct {
+	kind Kind
+	text string
+}
+
+func (g *Guide) compile(t Trigger) *Problem {
+	if t.Kind == Paths {
+		return g.compileGlob(t)
+	}
+	text := fold(t.Text)
+	switch t.Kind {
+	case Commands: // hosts write "npm test:*" and "npm test *" for what any command here means
+		text = strings.TrimSuffix(strings.TrimSuffix(strings.Join(strings.Fields(t.Text), " "), ":*"), " *")
+	case Errors:
+		text = strings.ReplaceAll(text, ".*", "*")
+	}
+	if strings.Trim(text, "* ") == "" {
+		return problem(t.Line, "give some of the words to look for", "an entry of %s has no text", t.Kind)
+	}
+	g.patterns = append(g.patterns, pattern{t.Kind, text})
+	return nil
+}
+
+// fold makes case and the amount of white space not matter.
+func fold(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), " ") }
+
+func (g *Guide) compileGlob(t Trigger) *Problem {
+	globs, negated, ok := g.globsOf(t.Text)
+	if !ok {
+		return problem(t.Line, "write a glob from the workspace's root, such as store/** or **/*.sql", "%s is not a glob within the workspace", t.Text)
+	}
+	for _, glob := range globs {
+		if negated {
+			g.excluded = append(g.excluded, glob)
+		} else {
+			g.patterns = append(g.patterns, pattern{Paths, glob})
+		}
+	}
+	return nil
+}
+
+// globsOf gives the globs from the root that an entry of paths stands for.
+func (g *Guide) globsOf(text string) (globs []string, negated, ok bool) {
+	text, negated = strings.CutPrefix(text, "!")
+	if !strings.Contains(text, "/") { // then a backslash is Windows's slash
+		text = strings.ReplaceAll(text, `\`, "/")
+	}
+	if text == "" || !doublestar.ValidatePattern(text) || slices.Contains(strings.Split(text, "/"), "..") {
+		return nil, negated, false
+	}
+	alternatives := expand(text)
+	for _, glob := range alternatives {
+		anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
+		switch glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/"); {
+		case glob == "" || glob == "." || glob == "**":
+			glob = "**"
+		case anywhere:
+			glob = "**/" + glob
+		}
+		globs = append(globs, g.anchor(glob)...)
+	}
+	return globs, negated, len(alternatives) > 0
+}
+
+// anchor reads a skill's glob from the skill's folder, too. One in a host's folder is about that part of the project alone.
+func (g *Guide) anchor(glob string) []string {
+	folder, host := territory(g.Path)
+	prefix := escape(folder) + "/"
+	switch {
+	case !isSkill(g.Path) || folder == "." || strings.HasPrefix(glob+"/", prefix):
+		return []string{glob}
+	case host != "" || glob == "**":
+		return []string{prefix + glob}
+	}
+	return []string{glob, prefix + glob}
+}
+
+// expand multiplies out a valid glob's braces. It gives nothing if that makes too many.
+func expand(glob string) (globs []string) {
+	open, depth := 0, 0
+	for i := 0; i < len(glob); i++ {
+		switch glob[i] {
+		case '\\':
+			i++
+		case '{':
+			if depth++; depth == 1 {
+				open = i
+			}
+		case '}':
+			if depth--; depth != 0 {
+				continue
+			}
+			for _, choice := range splitOutsideBraces(glob[open+1 : i]) {
+				more := expand(glob[:open] + choice + glob[i+1:])
+				if globs = append(globs, more...); more == nil || len(globs) > maxTriggers {
+					return nil
+				}
+			}
+			return globs
+		}
+	}
+	return []string{glob}
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+
+func escape(name string) string { return escaper.Replace(name) }
+
+// matchesGlob reports whether a glob matches a file. One that ends in a plain name also matches all under a folder of that name.
+func matchesGlob(glob, name string) bool {
+	return doublestar.MatchUnvalidated(glob, name) ||
+		!strings.ContainsAny(glob[strings.LastIndexByte(glob, '/')+1:], "*?") && doublestar.MatchUnvalidated(glob+"/**", name)
+}
+
+// pieces gives texts that each occur in whatever the pattern matches.
+func (p pattern) pieces() (pieces []string) {
+	switch p.kind {
+	case Commands:
+		return strings.FieldsFunc(strings.TrimPrefix(p.text, "./"), func(r rune) bool { return r == '*' || r == ' ' })
+	case Keywords, Errors:
+		return strings.FieldsFunc(p.text, func(r rune) bool { return r == '*' })
+	}
+	literal, _, _ := strings.Cut(p.text, "[") // what a class holds need not occur
+	for _, piece := range strings.FieldsFunc(literal, func(r rune) bool { return r == '*' || r == '?' || r == '\\' }) {
+		if piece = strings.Trim(piece, "/"); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
+}
+
+// rank is greater for a more specific pattern: by kind, then by whole names or words, then by length.
+func (p pattern) rank() int {
+	separator := " "
+	if p.kind == Paths {
+		separator = "/"
+	}
+	whole := 0
+	for part := range strings.SplitSeq(p.text, separator) {
+		if !strings.ContainsAny(part, "*?[") {
+			whole++
+		}
+	}
+	return int(p.kind)<<24 | whole<<12 | min(len(p.text)-strings.Count(p.text, "*")-strings.Count(p.text, separator), 1<<12-1)
+}
+
+func (p pattern) matches(s subject) bool {
+	switch p.kind {
+	case Paths:
+		return matchesGlob(p.text, s.text)
+	case Keywords:
+		return hasKeyword(s.text, p.text)
+	case Commands:
+		return runs(s.words, strings.Split(p.text, " "))
+	}
+	return matchesWild("*"+p.text+"*", s.text)
+}
+
+// matchesWild matches a whole text against a pattern in which * is any text.
+func matchesWild(pattern, text string) bool {
+	first, pattern, wild := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, first)
+	if !ok || !wild {
+		return ok && text == ""
+	}
+	for {
+		var piece string
+		if piece, pattern, wild = strings.Cut(pattern, "*"); !wild {
+			return strings.HasSuffix(text, piece)
+		}
+		if _, text, ok = strings.Cut(text, piece); !ok {
+			return false
+		}
+	}
+}
+
+// hasKeyword looks for whole words, or their plural. A * at the end stands for the rest of a word.
+func hasKeyword(text, keyword string) bool {
+	keyword, stem := strings.CutSuffix(keyword, "*")
+	for at := 0; ; at++ {
+		i := strings.Index(text[at:], keyword)
+		if i < 0 {
+			return false
+		}
+		at += i
+		rest := text[at+len(keyword):]
+		ends := stem || !joined(keyword, rest) || !joined(keyword, strings.TrimPrefix(rest, "s")) || !joined(keyword, strings.TrimPrefix(rest, "es"))
+		if ends && !joined(text[:at], keyword) {
+			return true
+		}
+	}
+}
+
+// joined reports whether a word runs on from one text into the next. Scripts that use no spaces have no such words.
+func joined(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	inWord := func(r rune) bool {
+		return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	}
+	return inWord(last) && inWord(first)
+}

@@ -1,0 +1,83 @@
+package guide
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/textfile"
+	"squiggle/internal/words"
+	"squiggle/internal/workspace"
+)
+
+// Message words a problem for a person or a model. shown spells its path.
+func (p *Problem) Message(shown, what string) string {
+	return fmt.Sprintf("%s:%d: %s: %s\nhelp: %s", oneLine(shown), p.Line, what, p.Fact, p.Help)
+}
+
+// Summary is a guide's entry in a list.
+func (g *Guide) Summary(shown string) string {
+	var b strings.Builder
+	b.WriteString(oneLine(shown) + ": " + g.Description)
+	for kind := range kinds {
+		var texts []string
+		for _, t := range g.Triggers {
+			if t.Kind == kind {
+				texts = append(texts, words.Line(t.Text, maxTrigger))
+			}
+		}
+		if len(texts) > 0 {
+			fmt.Fprintf(&b, "\n  %s: %s", kind, words.Some(texts, 10))
+		}
+	}
+	return b.String()
+}
+
+// Mentions reports whether each of some texts is in the guide's path or file, in any case.
+func (g *Guide) Mentions(now *workspace.Snapshot, texts []string) bool {
+	raw, _ := now.Read(g.Path) // one that has gone since is found by its path alone
+	body, _, _ := textfile.Decode(raw)
+	all := fold(g.Path + " " + string(body))
+	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(all, fold(text)) })
+}
+
+var regexLike = regexp.MustCompile(`^\^|\\[bdsw.(]|\.\+|\(\w+\|\w+`)
+
+// Doubts finds the triggers that are valid and will hardly ever fire: globs that match no file, and regular expressions.
+func (l *Library) Doubts(now *workspace.Snapshot) (doubts []*Problem) {
+	guides, _ := l.All()
+	live := l.liveGlobs(now)
+	for _, g := range guides {
+		for _, t := range g.Triggers {
+			var doubt *Problem
+			if t.Kind != Paths && regexLike.MatchString(t.Text) {
+				doubt = problem(t.Line, "write the text itself, with * for what varies", "%s looks like a regular expression, and is taken as text", t.Text)
+			} else if t.Kind == Paths && g.implied == "" {
+				if globs, negated, _ := g.globsOf(t.Text); !negated && !slices.ContainsFunc(globs, func(glob string) bool { return live[glob] }) {
+					doubt = problem(t.Line, "if the files have moved, follow them; globs start at the workspace's root", "%s matches no file", t.Text)
+				}
+			}
+			if doubt != nil {
+				doubt.Path = g.Path
+				doubts = append(doubts, doubt)
+			}
+		}
+	}
+	return doubts
+}
+
+// liveGlobs gives the globs of all guides that match some file.
+func (l *Library) liveGlobs(now *workspace.Snapshot) map[string]bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	live := map[string]bool{}
+	for _, f := range now.Files() {
+		for n := range l.index.pieces[Paths].within(f.Path) {
+			for _, e := range n.entries {
+				live[e.text] = live[e.text] || matchesGlob(e.text, f.Path)
+			}
+		}
+	}
+	return live
+}
