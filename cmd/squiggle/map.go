@@ -1,5 +1,49 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
 
-func mapCommand() *cobra.Command { return &cobra.Command{Use: "map"} }
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/atlas"
+	"squiggle/internal/place"
+	"squiggle/internal/service"
+	"squiggle/internal/wire"
+)
+
+func mapCommand() *cobra.Command {
+	var budget int
+	cmd := &cobra.Command{
+		Use:   "map [FOLDER]",
+		Short: "Show what is where in a project or one of its folders",
+		Long: `Show what is where in a folder, by default the current one: subfolders with their
+purposes, the most referenced symbols, entry points, and how to build and test.
+An agent gets the same from read_file on a folder.`,
+		Example: "  squiggle map\n  squiggle map internal\n  squiggle map --budget 20000",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if budget < atlas.LeastBudget {
+				return fmt.Errorf("no map fits in %d bytes\nhelp: give --budget %d or more", budget, atlas.LeastBudget)
+			}
+			name := append(args, ".")[0]
+			if info, err := os.Stat(name); err != nil || !info.IsDir() {
+				return fmt.Errorf("%s is not a folder", name)
+			}
+			folder := place.Real(name)
+			root := place.Root(folder, currentRoot())
+			survey, err := service.OpenSurvey(wire.NewRequest(root))
+			if err != nil {
+				return err
+			}
+			defer survey.Close()
+			text, err := survey.Map(cmd.Context(), folder, budget, spellerFor(root))
+			if err == nil {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
+			}
+			return err
+		},
+	}
+	cmd.Flags().IntVar(&budget, "budget", atlas.DefaultBudget, "the most `bytes` to print")
+	return cmd
+}

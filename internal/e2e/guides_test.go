@@ -37,8 +37,8 @@ func (w *world) prompted(text string) heard {
 	return heard{w.t, w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: text}).Model}
 }
 
-// rawHook sends a payload that playhost has no form for, and gives all that the hook printed.
-func (w *world) rawHook(payload string) heard {
+// bareEvent sends a payload that playhost has no form for, and gives all that the hook printed.
+func (w *world) bareEvent(payload string) heard {
 	w.t.Helper()
 	cmd := w.Command(w.Hook...)
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id": %q, "cwd": %q, %s}`, w.Session, w.Cwd, payload))
@@ -63,9 +63,9 @@ func TestGuidesFireOncePerAgent(t *testing.T) {
 			w.as("a", "sub").shell("cd store; cat prices.txt").says("about money")
 			w.as("b", "").in("api").look("store/prices.txt").says(filepath.Join(w.root, ".squiggle/guides/money.md"))
 
-			w.rawHook(`"hook_event_name": "SessionStart", "source": "resume"`)
+			w.bareEvent(`"hook_event_name": "SessionStart", "source": "resume"`)
 			w.look("store/prices.txt").silent()
-			w.rawHook(`"hook_event_name": "SessionStart", "source": "compact"`).says("!about money")
+			w.bareEvent(`"hook_event_name": "SessionStart", "source": "compact"`).says("!about money")
 			w.look("store/prices.txt").says("about money")
 		})
 	}
@@ -86,9 +86,9 @@ func TestGuidesForErrors(t *testing.T) {
 	w.widen().says("2 new errors", "about arguments")
 
 	call := `"tool_name": "Bash", "tool_use_id": "%s", "tool_input": {"command": "make serve"}, `
-	w.rawHook(fmt.Sprintf(call, "good") + `"hook_event_name": "PostToolUse", "tool_response": {"stdout": "address already in use"}`).silent()
+	w.bareEvent(fmt.Sprintf(call, "good") + `"hook_event_name": "PostToolUse", "tool_response": {"stdout": "address already in use"}`).silent()
 	w.event("PostToolBatch").silent()
-	w.rawHook(fmt.Sprintf(call, "bad") + `"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nbind: address already in use"`).silent()
+	w.bareEvent(fmt.Sprintf(call, "bad") + `"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nbind: address already in use"`).silent()
 	w.event("Stop").says("!about port")
 	w.event("PostToolBatch").says("about port")
 }
@@ -173,7 +173,7 @@ func BenchmarkManyGuides(b *testing.B) {
 		{"edit", func(w *world) heard { edits++; return w.edit("api/routes.txt", "\n", fmt.Sprint(edits, "\n")) }},
 		{"prompt", func(w *world) heard { return w.prompted(strings.Repeat("a topic for the next step ", 40)) }},
 		{"failure", func(w *world) heard {
-			w.rawHook(`"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_use_id": "x", "tool_input": {"command": "make target"}, "error": "` + output + `"`).silent()
+			w.bareEvent(`"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_use_id": "x", "tool_input": {"command": "make target"}, "error": "` + output + `"`).silent()
 			return w.event("PostToolBatch")
 		}},
 	} {

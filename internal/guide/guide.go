@@ -211,13 +211,5 @@ func (g *Guide) LoadedBy(host, start string) bool {
 
 // Pointer is the line that a model gets. shown spells the guide's path.
 func (g *Guide) Pointer(shown string) string {
-	return "squiggle: guide " + oneLine(shown) + ": " + g.Description
-}
-
-// oneLine keeps a file's name from passing for another line of a message.
-func oneLine(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || 0x7f <= r && r < 0xa0 }) {
-		return fmt.Sprintf("%q", name)
-	}
-	return name
+	return "squiggle: guide " + words.Path(shown) + ": " + g.Description
 }

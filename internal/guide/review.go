@@ -13,13 +13,13 @@ import (
 
 // Message words a problem for a person or a model. shown spells its path.
 func (p *Problem) Message(shown, what string) string {
-	return fmt.Sprintf("%s:%d: %s: %s\nhelp: %s", oneLine(shown), p.Line, what, p.Fact, p.Help)
+	return fmt.Sprintf("%s:%d: %s: %s\nhelp: %s", words.Path(shown), p.Line, what, p.Fact, p.Help)
 }
 
 // Summary is a guide's entry in a list.
 func (g *Guide) Summary(shown string) string {
 	var b strings.Builder
-	b.WriteString(oneLine(shown) + ": " + g.Description)
+	b.WriteString(words.Path(shown) + ": " + g.Description)
 	for kind := range kinds {
 		var texts []string
 		for _, t := range g.Triggers {

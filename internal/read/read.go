@@ -1,5 +1,5 @@
-// Package read shows a file as numbered lines, as one declaration or as an outline, and a folder as
-// a list of what is in it. Every answer has a budget, and says how to go on where it cuts.
+// Package read shows a file as numbered lines, as one declaration or as an outline.
+// Every answer has a budget, and says how to go on where it cuts.
 //
 // The text of an error is a whole message for the model. Whether a path may be read is for the
 // caller to decide.

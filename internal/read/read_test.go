@@ -15,7 +15,6 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"squiggle/internal/testenv"
-	"squiggle/internal/workspace"
 )
 
 // answer reads text as a file called name. An error's text starts with "error: ".
@@ -139,33 +138,6 @@ func TestAbsentAndHugeFiles(t *testing.T) {
 	}
 	if _, err := File(filepath.Join(root, "huge"), "huge", Query{}); !strings.Contains(fmt.Sprint(err), "huge has 65 MiB") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestFolder(t *testing.T) {
-	files := map[string]string{
-		".gitignore": "gen/\n", "go.mod": "", "gen/a": "", "secret/key": "",
-		"api/api.go": "", "api/v1/a.go": "", "api/v1/b.go": "", "api-docs/index.md": "",
-	}
-	for i := range 300 {
-		files[fmt.Sprintf("many/folder%d/a", i)], files[fmt.Sprintf("many/file%d.txt", i)] = "", ""
-	}
-	w, err := workspace.Open(testenv.Project(t, files), workspace.Options{Sweep: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer w.Close()
-	snapshot, _ := w.Sync()
-	for rel, want := range map[string]string{
-		".":    `^\./ holds 606 files:\n  api-docs/ \(1 file\)\n  api/ \(3 files\)\n  many/ \(600 files\)\n  \.gitignore\n  go\.mod$`,
-		"api":  `^api/ holds 3 files:\n  v1/ \(2 files\)\n  api\.go$`,
-		"gen":  `^gen/ is empty, or all of it is ignored\nhelp: `,
-		"many": `(?s)and \d+ more folders\n.*and \d+ more files\nhelp: `,
-	} {
-		got, err := Folder(snapshot, rel, func(rel string) bool { return rel == "secret/key" }, func(rel string) string { return rel })
-		if err != nil || len(got) >= 4000 || !regexp.MustCompile(want).MatchString(got) {
-			t.Errorf("%s: got %v and:\n%s", rel, err, got)
-		}
 	}
 }
 
