@@ -27,6 +27,9 @@ var claudeEvents = map[string]wire.EventKind{
 
 func fromClaude(p *payload, v *visit) {
 	v.encode = func(reply wire.Reply) []byte { return toClaude(p.Event, reply) }
+	if p.Event == mendEvent {
+		v.mend = new(wire.Replacement(decode[claudeEdit](p.Input)))
+	}
 	switch v.event.Kind = claudeEvents[p.Event]; v.event.Kind {
 	case wire.BeforeCall, wire.AfterCall:
 		v.event.Calls = []wire.Call{claudeCall(p.toolUse, p.Event == "PostToolUseFailure")}

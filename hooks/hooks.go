@@ -42,6 +42,8 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	}
 	if err != nil {
 		v.fail(out, err)
+	} else if v.mend != nil {
+		v.answerMend(out)
 	} else if v.event.Kind != "" {
 		v.event.Digest, v.event.Wiring = digest(data), wiring()
 		v.answer(out)
@@ -65,6 +67,8 @@ type visit struct {
 	announce string
 	// compacted is set if the host has summarised the conversation since the last event, and has no event for that.
 	compacted bool
+	// mend is set, in place of an event, to an edit that the host could not place.
+	mend *wire.Replacement
 	// encode gives the host's form of a reply. It is nil until the payload is understood.
 	encode func(wire.Reply) []byte
 }

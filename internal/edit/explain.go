@@ -12,12 +12,8 @@ import (
 // ends and curly quotes, did not find old_string just once. A difference in blanks is explained here,
 // where Prepare would adjust to it. The result is "" if the text matches now or the file cannot be read.
 func Explain(files Files, e Edit, budget int) string {
-	real, raw, err := files.Open(e.Path)
-	if err != nil || e.Old == "" {
-		return ""
-	}
-	d, _, r := decode(files.Show(real), raw)
-	if r != nil {
+	d, ok := readable(files, e.Path)
+	if !ok || e.Old == "" {
 		return ""
 	}
 	old := flatten(e.Old)

@@ -1,0 +1,66 @@
+package edit
+
+import "strings"
+
+// ExplainHunk adds to a fact, in at most budget bytes, what a file has in place of the lines of a patch's hunk.
+// e has those lines before and after the change.
+func ExplainHunk(files Files, e Edit, fact string, budget int) string {
+	d, ok := readable(files, e.Path)
+	if !ok {
+		return ""
+	}
+	r, old := refuse("%s", fact), e.Old
+	if bare, ok := stripLineNumbers(old); ok {
+		r.note("the hunk has line numbers from a listing, which are not in the file")
+		old = bare
+	}
+	near, found := d.closest(old)
+	if m, ok := d.alreadyApplied(e.New, near.span, found); ok {
+		r.note("the changed lines are already at %s, so this change may have been made before", d.place(m.start))
+		return r.advise("if so, leave this hunk out; otherwise read %s", d.lineRange(m)).render(budget)
+	}
+	if !found {
+		if other := elsewhere(files, d, old); other != "" {
+			r.note("those lines are at %s", other)
+			return r.advise("if that is the place, update that file").render(budget)
+		}
+		r.note("nothing in the file is close to them")
+		return r.advise("read %s again and copy the lines from there", d.name).render(budget)
+	}
+	d.describe(r, near, old)
+	for i, note := range r.notes {
+		r.notes[i] = strings.TrimSuffix(note, ", in old_string or in new_string")
+	}
+	first, last := d.lines(near.span)
+	whole := span{d.lineSpan(first).start, d.lineSpan(last).end}
+	r.instead = "if that is the place, read " + d.lineRange(whole) + " and copy the lines from there"
+	r.help, r.paste = "if that is the place, the hunk's context and `-` lines must be these whole lines:", d.slice(whole)
+	return r.render(budget)
+}
+
+// ExplainPlaces adds to a fact, in at most budget bytes, what tells apart the places at which a hunk fits.
+// Each has the same number of lines, and is given by its first, counted from 0.
+func ExplainPlaces(files Files, path string, firsts []int, lines int, fact, help string, budget int) string {
+	d, ok := readable(files, path)
+	if !ok {
+		return ""
+	}
+	var found []span
+	for _, first := range firsts {
+		if last := first + max(lines, 1) - 1; first < d.lineCount() {
+			found = append(found, span{d.lineSpan(first).start, d.lineSpan(min(last, d.lineCount()-1)).end})
+		}
+	}
+	r := d.ambiguous(found, false)
+	r.fact, r.help = fact, help
+	return r.render(budget)
+}
+
+func readable(files Files, path string) (*document, bool) {
+	real, raw, err := files.Open(path)
+	if err != nil {
+		return nil, false
+	}
+	d, _, r := decode(files.Show(real), raw)
+	return d, r == nil
+}
