@@ -15,7 +15,10 @@ import (
 
 // prepare works out a program's environment and all that it may write.
 func prepare(base []string, p lint.Program, temp string) (run, error) {
-	r := run{argv: p.Argv, dir: p.Dir}
+	r := run{argv: p.Argv, dir: p.Dir, network: p.Network}
+	for _, path := range p.ReadOnly {
+		r.readOnly = append(r.readOnly, place.Real(path))
+	}
 	for _, path := range append([]string{temp}, p.Writable...) {
 		if err := ensure(path); err != nil {
 			return run{}, fmt.Errorf("cannot make a folder for %s: %w", filepath.Base(p.Argv[0]), err)

@@ -53,6 +53,13 @@ func (seatbeltJail) command(ctx context.Context, r run) (*exec.Cmd, func(), erro
 		fmt.Fprintf(&profile, "(allow file-write* (subpath (param \"PATH%d\")))\n", i)
 		fmt.Fprintf(&profile, "(allow network* (subpath (param \"PATH%d\")))\n", i)
 	}
+	for i, path := range r.readOnly { // the last rule that matches wins
+		argv = append(argv, "-D", fmt.Sprintf("SHUT%d=%s", i, path))
+		fmt.Fprintf(&profile, "(deny file-write* (subpath (param \"SHUT%d\")))\n", i)
+	}
+	if r.network {
+		profile.WriteString("(allow network*)\n")
+	}
 	r.argv = slices.Concat(argv, []string{"-p", profile.String()}, r.argv)
 	return kept(ctx, keeper.Plain, r)
 }

@@ -59,10 +59,12 @@ func executable() (string, error) {
 }
 
 // try runs a program in a jail that lets it write nothing.
-func try(j jail, argv ...string) error {
+func try(j jail, argv ...string) error { return tryRun(j, run{argv: argv, dir: "/"}) }
+
+func tryRun(j jail, r run) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd, release, err := j.command(ctx, run{argv: argv, dir: "/"})
+	cmd, release, err := j.command(ctx, r)
 	if err != nil {
 		return err
 	}

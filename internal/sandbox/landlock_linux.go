@@ -39,7 +39,8 @@ func landlockABI() (int, error) {
 
 // governed lists what a ruleset denies unless a rule allows it. Signals are left
 // free, because language servers send signal 0 to see whether their client lives.
-func governed(abi int, network bool) unix.LandlockRulesetAttr {
+// An offline program is kept from sockets, of which a namespace that isolates it does a part.
+func governed(abi int, offline, isolated bool) unix.LandlockRulesetAttr {
 	since := func(first int, rights uint64) uint64 {
 		if abi < first {
 			return 0
@@ -49,20 +50,21 @@ func governed(abi int, network bool) unix.LandlockRulesetAttr {
 	attr := unix.LandlockRulesetAttr{
 		Handled_access_fs: unix.LANDLOCK_ACCESS_FS_WRITE_FILE | treeRights | nodeRights |
 			since(abiRefer, unix.LANDLOCK_ACCESS_FS_REFER) |
-			since(abiTruncate, unix.LANDLOCK_ACCESS_FS_TRUNCATE) |
-			since(abiNamedSocket, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX),
-		Scoped: since(abiAbstractSocket, unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET),
+			since(abiTruncate, unix.LANDLOCK_ACCESS_FS_TRUNCATE),
 	}
-	if network {
+	if offline {
+		attr.Handled_access_fs |= since(abiNamedSocket, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
+		attr.Scoped = since(abiAbstractSocket, unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET)
+	}
+	if offline && !isolated {
 		attr.Handled_access_net = since(abiTCP, unix.LANDLOCK_ACCESS_NET_BIND_TCP|unix.LANDLOCK_ACCESS_NET_CONNECT_TCP) |
 			since(abiUDP, unix.LANDLOCK_ACCESS_NET_BIND_UDP|unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP)
 	}
 	return attr
 }
 
-// newRuleset allows writes to some paths and the harmless devices. If network is set, it also denies that.
-func newRuleset(abi int, writable []string, network bool) (*os.File, error) {
-	attr := governed(abi, network)
+// newRuleset allows writes to some paths and the harmless devices.
+func newRuleset(attr unix.LandlockRulesetAttr, writable []string) (*os.File, error) {
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return nil, fmt.Errorf("create a Landlock ruleset: %w", errno)

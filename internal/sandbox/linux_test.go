@@ -19,12 +19,15 @@ func TestEachNamespace(t *testing.T) {
 	abi, _ := landlockABI()
 	for name, way := range map[string]namespace{"none": noNamespace, "privilege": byPrivilege, "all users": asAllUsers, "this user": asThisUser} {
 		t.Run(name, func(t *testing.T) {
-			j := landlockJail{abi, way}
+			j := landlockJail{abi: abi, namespace: way}
 			if err := try(j, "/bin/sh", "-c", ":"); err != nil {
 				t.Skip(err)
 			}
+			j.mounts = j.tryMount
 			l := launcher{env: path(), jail: func() (jail, error) { return j, nil }}
 			testWrites(t, l)
+			testReadOnly(t, l, j.mounts())
+			testNetwork(t, l)
 			if way != noNamespace || abi >= abiTCP {
 				testUnreachable(t, l, "tcp", "127.0.0.1:0")
 			}

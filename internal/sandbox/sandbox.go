@@ -1,5 +1,5 @@
 // Package sandbox runs other people's code so that it can read anything, write
-// only where it is told to, reach no network, and never outlive this process.
+// only where it is told to, reach no network unless told to, and never outlive this process.
 //
 // Linux confines with Landlock and a network namespace, and macOS with sandbox-exec.
 // Other systems have no sandbox.
@@ -44,6 +44,8 @@ type run struct {
 	argv, env []string
 	dir       string
 	writable  []string // paths that exist, with links resolved
+	readOnly  []string // paths within those that stay shut, with links resolved
+	network   bool
 }
 
 // waitDelay bounds the wait for a program's streams to close once it has ended or been told to.
@@ -69,6 +71,9 @@ type launcher struct {
 func (l launcher) launch(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
 	j, err := l.jail()
 	if err != nil {
+		if p.Confined {
+			return nil, nil, fmt.Errorf("there is no sandbox here (%w), and this command runs only in one", err)
+		}
 		if !l.unconfined {
 			return nil, nil, fmt.Errorf("there is no sandbox here (%w); to run tools without one, the person can run `squiggle trust`", err)
 		}

@@ -11,6 +11,9 @@ const (
 	prSetNoNewPrivs         = 38
 	sysCloseRange           = 436
 	closeRangeOnExec        = 4
+	sysMountSetattr         = 442
+	atRecursive             = 0x8000
+	mountAttrReadOnly       = 1
 	sysLandlockRestrictSelf = 446
 	capabilityVersion3      = 0x20080522
 	capDACOverride          = 1
@@ -18,7 +21,7 @@ const (
 )
 
 // confine restricts the calling thread and what it forks. It names the step that failed.
-func confine(mode Mode) (step string, err error) {
+func confine(mode Mode, shut []string) (step string, err error) {
 	if err := prctl(prSetChildSubreaper, 1); err != nil {
 		return "adopt orphans", err
 	}
@@ -33,6 +36,9 @@ func confine(mode Mode) (step string, err error) {
 		if err := raiseLoopback(); err != nil {
 			return "bring up loopback", err
 		}
+	}
+	if err := mountReadOnly(shut); err != nil {
+		return "make files read-only", err
 	}
 	if err := prctl(prSetNoNewPrivs, 1); err != nil {
 		return "give up privileges", err
@@ -51,6 +57,35 @@ func confine(mode Mode) (step string, err error) {
 func prctl(option, value uintptr) error {
 	_, _, errno := syscall.RawSyscall6(syscall.SYS_PRCTL, option, value, 0, 0, 0, 0)
 	return asError(errno)
+}
+
+// mountReadOnly covers those of the paths that exist. Landlock then forbids undoing it.
+func mountReadOnly(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	if err := syscall.Mount("", "/", "", syscall.MS_REC|syscall.MS_SLAVE, ""); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		err := syscall.Mount(path, path, "", syscall.MS_BIND|syscall.MS_REC, "")
+		if err == syscall.ENOENT || err == syscall.ENOTDIR {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		name, attr := append([]byte(path), 0), [4]uint64{mountAttrReadOnly}
+		if _, _, errno := syscall.RawSyscall6(sysMountSetattr, 0, uintptr(unsafe.Pointer(&name[0])), atRecursive, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0); errno != 0 {
+			return errno
+		}
+	}
+	// The working folder may lie under what is now covered.
+	dir, err := syscall.Getwd()
+	if err != nil {
+		return err
+	}
+	return syscall.Chdir(dir)
 }
 
 func raiseLoopback() error {

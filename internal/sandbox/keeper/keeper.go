@@ -34,6 +34,9 @@ const (
 	// Probe, in place of a program, makes the keeper confine itself and then
 	// fail unless it is refused the writing of the file that the next argument names.
 	Probe = "probe"
+	// ReadOnly and a path, any number of times before the program, make the keeper
+	// mount that path read-only in the mount namespace that it starts in.
+	ReadOnly = "read-only"
 )
 
 // The files that a keeper inherits.
@@ -54,7 +57,11 @@ func Run(args []string) {
 	runtime.LockOSThread()
 	mode, argv := Mode(args[1]), args[2:]
 	syscall.CloseOnExec(lifelineFD)
-	if step, err := confine(mode); err != nil {
+	var shut []string
+	for len(argv) > 2 && argv[0] == ReadOnly {
+		shut, argv = append(shut, argv[1]), argv[2:]
+	}
+	if step, err := confine(mode, shut); err != nil {
 		fail(step, err)
 	}
 	if argv[0] == Probe && len(argv) == 2 {
