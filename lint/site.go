@@ -43,9 +43,9 @@ type Program struct {
 	Confined bool
 }
 
-// Find gives the absolute path of a program for the project in a folder of the
-// workspace: the project's own copy, there or further up, or else the one on PATH.
-func (s Site) Find(folder, name string) (string, bool) {
+// Path lists the folders in which programs are sought for the project in a folder of
+// the workspace: the project's own, there or further up, and then those of PATH.
+func (s Site) Path(folder string) []string {
 	var dirs []string
 	for root := s.Present().Root(); ; folder = path.Dir(folder) {
 		for _, own := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
@@ -58,11 +58,16 @@ func (s Site) Find(folder, name string) (string, bool) {
 	if active := s.Getenv("VIRTUAL_ENV"); active != "" {
 		dirs = append(dirs, filepath.Join(active, "bin"))
 	}
+	return append(dirs, filepath.SplitList(s.Getenv("PATH"))...)
+}
+
+// Find gives the absolute path of the first program of a name in a folder's Path.
+func (s Site) Find(folder, name string) (string, bool) {
 	suffixes := []string{""}
 	if runtime.GOOS == "windows" {
 		suffixes = []string{".exe", ".cmd"}
 	}
-	for _, dir := range append(dirs, filepath.SplitList(s.Getenv("PATH"))...) {
+	for _, dir := range s.Path(folder) {
 		for _, suffix := range suffixes {
 			file := filepath.Join(dir, name+suffix)
 			if info, err := os.Stat(file); err == nil && filepath.IsAbs(file) && info.Mode().IsRegular() && (suffix != "" || info.Mode()&0o111 != 0) {

@@ -2,20 +2,87 @@ package verify
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
 
+	"github.com/gofrs/flock"
+
+	"squiggle/internal/verify/outcome"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
-// A Runner runs the commands of one workspace.
-type Runner struct{ site lint.Site }
+// A Runner runs the commands of one workspace, one at a time. It is safe for concurrent use.
+type Runner struct {
+	site      lint.Site
+	baselines baselines
+}
 
-// NewRunner returns a Runner.
-func NewRunner(site lint.Site) *Runner { return &Runner{site} }
+// NewRunner returns a Runner. The site's Present gives a *workspace.Snapshot, which is up to date when Run is called.
+func NewRunner(site lint.Site) *Runner { return &Runner{site: site} }
 
-// Run runs a command.
+// Run runs a command in the workspace, and compares its failures with those of
+// the tree before the changes. If before is nil, every failure is new.
+//
+// progress, which may be nil, gets lines for a person. It is called by one
+// goroutine at a time, and not after Run has returned.
 func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot, progress func(string)) Result {
-	return Result{Unchecked: "tests cannot be run"}
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, fmt.Errorf("no verdict in %s", span(MaxTime)))
+	defer cancel()
+	if progress == nil {
+		progress = func(string) {}
+	}
+	present, ok := r.site.Present().(*workspace.Snapshot)
+	if !ok || len(c.Argv) == 0 {
+		return Result{Unchecked: "there is nothing to run"}
+	}
+	t := &trial{Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify")}
+	t.places = &places{tree: present, dir: c.Dir}
+	result, err := t.alone(ctx)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return Result{Unchecked: "cancelled"}
+	} else if err != nil {
+		return Result{Unchecked: err.Error()}
+	}
+	return result
+}
+
+// A trial is the work of one Run.
+type trial struct {
+	*Runner
+	command         Command
+	before, present *workspace.Snapshot
+	progress        func(string)
+	home            string
+	places          *places
+	changed         []string
+}
+
+// alone waits its turn, since runs share the workspace's files and the place of the scratch copy.
+func (t *trial) alone(ctx context.Context) (Result, error) {
+	if err := os.MkdirAll(t.home, 0o700); err != nil {
+		return Result{}, err
+	}
+	lock := flock.New(filepath.Join(t.home, "lock"))
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return Result{}, fmt.Errorf("other tests were still running: %w", err)
+	}
+	return t.judge(ctx)
+}
+
+// FailedTests gives the names of the tests that an output, which may be clipped, shows as failed.
+func FailedTests(output string) (names []string) {
+	seen := map[string]bool{"": true}
+	for _, f := range outcome.Read(output).Failures {
+		if !seen[f.Test] {
+			seen[f.Test], names = true, append(names, f.Test)
+		}
+	}
+	return names
 }
 
 // Affected gives the commands that run the tests which changes can affect.

@@ -24,6 +24,9 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 	if len(r.Old) > 0 {
 		notes += fmt.Sprintf("\nnote: not counted: %s from before the changes", words.Count(len(r.Old), "failure"))
 	}
+	if len(r.Unknown) > 0 {
+		notes += fmt.Sprintf("\nnote: not counted: %s that may be old or the sandbox's", words.Count(len(r.Unknown), "failure"))
+	}
 	if len(r.Flaky) > 0 {
 		notes += "\nnote: " + r.flaky()
 	}
@@ -61,12 +64,7 @@ func (f Failure) text(show func(string) string, hidden func(string) bool) string
 }
 
 func (r Result) flaky() string {
-	const named = 3
-	list := strings.Join(r.Flaky[:min(named, len(r.Flaky))], ", ")
-	if len(r.Flaky) > named {
-		list += fmt.Sprintf(" and %d more", len(r.Flaky)-named)
-	}
-	return list + " failed in only one of two runs, which counts as flaky"
+	return words.Some(r.Flaky, 3) + " failed in only one of two runs, which counts as flaky"
 }
 
 // maxMessage is the most bytes of a Failure's Message.

@@ -57,6 +57,9 @@ type Result struct {
 	// Old names the tests that failed before too, and Flaky those that passed when run again.
 	Old   []string `json:"old,omitempty"`
 	Flaky []string `json:"flaky,omitempty"`
+	// Unknown names the tests that fail now, of which it could not be told whether they are new.
+	// If New is empty, Unchecked then says why.
+	Unknown []string `json:"unknown,omitempty"`
 	// Passed is set if the command exited with status 0, at once or when run again.
 	// With only old failures it is not set, and New is empty.
 	Passed bool `json:"passed,omitempty"`

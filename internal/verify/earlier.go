@@ -1,0 +1,171 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/verify/outcome"
+	"squiggle/internal/workspace"
+)
+
+// A prior is what the earlier tree says of a test that fails now. If it is zero, the test did not fail.
+type prior struct {
+	failure *outcome.Failure
+	doubt   string
+}
+
+// priors asks the earlier tree about some of a run's failures.
+func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run) (map[outcome.ID]prior, error) {
+	priors := map[outcome.ID]prior{}
+	for _, how := range []narrowing{bySuite, byTest} { // the second gets past an old crash
+		argv := t.narrow(failures, how)
+		if slices.ContainsFunc(failures, t.inNewSuite) { // it may have moved from anywhere
+			argv = t.command.Argv
+		}
+		base, err := t.baseline(ctx, t.withoutNewFiles(argv))
+		if err != nil {
+			return nil, err
+		}
+		var unreached []outcome.Failure
+		for _, f := range failures {
+			switch earlier, failed := base.counterpart(f, now); {
+			case failed && base.leaked:
+				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
+			case failed:
+				priors[f.ID] = prior{failure: &earlier}
+			case base.reached(f) || t.inNewSuite(f) && !base.Cut:
+				priors[f.ID] = prior{}
+			default:
+				priors[f.ID] = prior{doubt: "the tree before the changes does not get that far"}
+				unreached = append(unreached, f)
+			}
+		}
+		if failures = unreached; len(failures) == 0 || slices.Equal(t.narrow(failures, byTest), argv) {
+			break
+		}
+	}
+	return priors, nil
+}
+
+func (r *run) failure(id outcome.ID) (outcome.Failure, bool) {
+	if i := slices.IndexFunc(r.Failures, func(f outcome.Failure) bool { return f.ID == id }); i >= 0 {
+		return r.Failures[i], true
+	}
+	return outcome.Failure{}, false
+}
+
+// reached reports whether a run got far enough to have shown a failure.
+func (r *run) reached(f outcome.Failure) bool {
+	if r.passed || r.Cut || f.Kind == "" {
+		return r.passed
+	}
+	return r.Finished[f.Unit] || f.Test == "" && slices.ContainsFunc(r.Failures, func(other outcome.Failure) bool {
+		// A suite in which a test ran was built, and pytest loads every file before it gives up.
+		return other.Kind == f.Kind && (other.Suite == f.Suite || f.Kind == outcome.Pytest && other.Unit == f.Unit)
+	})
+}
+
+// counterpart finds the failure of an earlier run that accounts for f.
+func (r *run) counterpart(f outcome.Failure, now *run) (outcome.Failure, bool) {
+	if same, ok := r.failure(f.ID); ok {
+		return same, true
+	}
+	for _, old := range r.Failures {
+		switch {
+		case f.Kind == "": // with no name, any failure may be the same
+			return old, true
+		case old.Kind != f.Kind || f.Test == "":
+		case old.Suite == f.Suite && old.Test == "": // it did not even build
+			return old, true
+		case old.Suite == f.Suite && f.Kind == outcome.Go && (strings.HasPrefix(f.Test, old.Test+"/") || strings.HasPrefix(old.Test, f.Test+"/") && sameMessage(old, f)):
+			return old, true
+		case sourceName(old) == sourceName(f) && old.Suite != f.Suite && sameMessage(old, f):
+			if _, still := now.failure(old.ID); !still { // it moved
+				return old, true
+			}
+		}
+	}
+	return outcome.Failure{}, false
+}
+
+// accident matches what differs from one run to the next.
+var accident = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nµm]?s\b|\b\d{5,}\b|\d\d:\d\d:\d\d\S*`)
+
+func sameMessage(a, b outcome.Failure) bool {
+	return a.Message == b.Message || accident.ReplaceAllString(a.Message, "") == accident.ReplaceAllString(b.Message, "")
+}
+
+// sourceName is the part of a test's name that its source spells out.
+func sourceName(f outcome.Failure) string {
+	last := func(text, separator string) string {
+		parts := strings.Split(text, separator)
+		return parts[len(parts)-1]
+	}
+	switch f.Kind {
+	case outcome.Go:
+		name, _, _ := strings.Cut(f.Test, "/")
+		return name
+	case outcome.Vitest:
+		return last(f.Test, " > ")
+	case outcome.Jest:
+		return last(f.Test, " › ")
+	}
+	name, _, _ := strings.Cut(f.Test, "[")
+	return last(name, "::")
+}
+
+// sources gives the files of a tree in which a test may be written.
+func (t *trial) sources(tree *workspace.Snapshot, f outcome.Failure) (files []string) {
+	if f.Kind != outcome.Go {
+		file := t.places.file(f.Suite, "")
+		if file == "" && f.Kind != "" {
+			file, _ = t.places.locate(f)
+		}
+		if file != "" && tree.File(file) != nil {
+			files = append(files, file)
+		}
+	} else if dir := t.places.folderOf(f.Suite); dir != "" {
+		for _, file := range tree.List(dir) {
+			if path.Ext(file.Path) == ".go" {
+				files = append(files, file.Path)
+			}
+		}
+	}
+	return files
+}
+
+// inNewSuite reports whether a failure is in a package or test file that the changes added.
+func (t *trial) inNewSuite(f outcome.Failure) bool {
+	if f.Kind != outcome.Go && t.places.file(f.Suite, "") == "" {
+		return false
+	}
+	return len(t.sources(t.present, f)) > 0 && len(t.sources(t.before, f)) == 0
+}
+
+// isNewTest reports whether the changes wrote a test, so that there is no need to try the earlier tree.
+func (t *trial) isNewTest(f outcome.Failure) bool {
+	name := []byte(sourceName(f))
+	mentions := func(tree *workspace.Snapshot, files []string) bool {
+		return slices.ContainsFunc(files, func(file string) bool {
+			text, err := tree.Read(file)
+			return bytes.Contains(text, name) || err != nil && tree.File(file) != nil
+		})
+	}
+	return len(name) > 0 && mentions(t.present, t.sources(t.present, f)) && !mentions(t.before, t.sources(t.before, f)) && !mentions(t.before, t.changed)
+}
+
+// withoutNewFiles takes from a runner's arguments the files that the earlier tree lacks, at which it would give up.
+func (t *trial) withoutNewFiles(argv []string) []string {
+	kind, start := runnerOf(argv)
+	if kind == "" {
+		return argv
+	}
+	return slices.Concat(argv[:start], slices.DeleteFunc(slices.Clone(argv[start:]), func(arg string) bool {
+		name, _, _ := strings.Cut(path.Join(t.command.Dir, arg), "::")
+		return slices.Contains(t.changed, name) && t.before.File(name) == nil
+	}))
+}

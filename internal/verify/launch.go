@@ -1,0 +1,162 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/scratch"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// A run is one execution of a command.
+type run struct {
+	*outcome.Report
+	passed bool
+	took   time.Duration
+	// leaked is set if a run in a scratch copy mentioned a changed file of the real workspace.
+	leaked bool
+}
+
+// runHere runs in the workspace.
+func (t *trial) runHere(ctx context.Context, argv []string) (*run, error) {
+	root := t.present.Root()
+	p, err := t.program(argv)
+	if err != nil {
+		return nil, err
+	}
+	p.Writable, p.ReadOnly = []string{root}, shutPaths(t.present)
+	defer holdPlaces(root)()
+	return t.execute(ctx, p, func(line string) string { return line })
+}
+
+// runCopy runs in a scratch copy of a tree.
+func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []string) (*run, error) {
+	p, err := t.program(argv)
+	if err != nil {
+		return nil, err
+	}
+	c, err := scratch.Make(ctx, t.home, tree, t.present)
+	if err != nil {
+		return nil, fmt.Errorf("no scratch copy could be made: %w", err)
+	}
+	defer c.Remove()
+	for i, arg := range p.Argv {
+		p.Argv[i] = c.Inward(arg)
+	}
+	p.Dir, p.Env, p.Writable = c.Inward(p.Dir), c.Env(slices.Concat(t.site.Env, p.Env)), c.Writable
+	real, leaked := t.present.Root()+string(filepath.Separator), false
+	r, err := t.execute(ctx, p, func(line string) string {
+		if rest := strings.ReplaceAll(line, c.Root, ""); !leaked && strings.Contains(rest, real) {
+			leaked = slices.ContainsFunc(t.changed, func(name string) bool { return strings.Contains(rest, real+filepath.FromSlash(name)) })
+		}
+		return c.Outward(line)
+	})
+	if err != nil {
+		return nil, errors.New(c.Outward(err.Error()))
+	}
+	r.leaked = leaked
+	return r, nil
+}
+
+// program prepares a run in the workspace, with nothing writable.
+func (t *trial) program(argv []string) (lint.Program, error) {
+	c := t.command
+	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir)), Network: c.Network, Confined: c.Confined}
+	switch found, ok := t.site.Find(path.Clean(c.Dir), argv[0]); {
+	case filepath.IsAbs(argv[0]):
+	case strings.ContainsAny(argv[0], `/\`):
+		p.Argv[0] = filepath.Join(p.Dir, argv[0])
+	case ok:
+		p.Argv[0] = found
+	default:
+		return p, fmt.Errorf("%s is not installed", argv[0])
+	}
+	// A wrapper finds the project's own tools as Find does.
+	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { _, err := os.Stat(dir); return err != nil })
+	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
+	if !c.Network {
+		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "npm_config_update_notifier=false")
+	}
+	return p, nil
+}
+
+func (t *trial) execute(ctx context.Context, p lint.Program, rewrite func(string) string) (*run, error) {
+	limit := cmp.Or(t.command.Timeout, DefaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end in %s", span(limit)))
+	defer cancel()
+	cmd, release, err := t.site.Launch(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	stale := reportFiles(p.Dir, t.command.Report)
+	reader := &outcome.Reader{Rewrite: rewrite, Progress: t.progress}
+	cmd.Stdout, cmd.Stderr = reader, reader
+	start := time.Now()
+	err = cmd.Run()
+	r := &run{Report: reader.Close(), passed: err == nil || errors.Is(err, exec.ErrWaitDelay), took: time.Since(start)}
+	var exit *exec.ExitError
+	switch {
+	case r.passed:
+		return r, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case !errors.As(err, &exit):
+		return nil, err
+	case exit.ExitCode() == 126 && strings.HasPrefix(r.Telling.Message, "squiggle: "): // the sandbox's own word
+		return nil, errors.New(strings.TrimPrefix(r.Telling.Message, "squiggle: "))
+	}
+	r.Telling.Message = cmp.Or(r.Telling.Message, exit.Error())
+	r.readReports(p.Dir, t.command.Report, stale, rewrite)
+	if len(r.Failures) == 0 {
+		r.Failures = []outcome.Failure{r.Telling}
+	}
+	return r, nil
+}
+
+// span words a duration without its zeros.
+func span(d time.Duration) string { return strings.Replace(d.String(), "m0s", "m", 1) }
+
+// hostFolders hold the settings of hosts, in which a hook would run outside the sandbox.
+var hostFolders = []string{".claude", ".codex", ".gemini"}
+
+// shutPaths are what tests may not write.
+func shutPaths(tree lint.Tree) (paths []string) {
+	names := append(strings.Fields(".git .squiggle.toml .mcp.json .claude.json .cursor .github/hooks .vscode/mcp.json"), hostFolders...)
+	for _, dir := range tree.Folders() {
+		if strings.Contains(dir, "/") && slices.Contains(hostFolders, path.Base(dir)) && !strings.Contains(dir, "testdata/") {
+			names = append(names, dir)
+		}
+	}
+	for _, name := range names {
+		paths = append(paths, filepath.Join(tree.Root(), filepath.FromSlash(name)))
+	}
+	return paths
+}
+
+// holdPlaces makes the missing host folders, empty, since only what exists can be shut.
+func holdPlaces(root string) (release func()) {
+	var made []string
+	for _, name := range hostFolders {
+		if dir := filepath.Join(root, name); os.Mkdir(dir, fs.ModePerm) == nil {
+			made = append(made, dir)
+		}
+	}
+	return func() {
+		for _, dir := range made {
+			_ = os.Remove(dir) // which leaves one that a host has used meanwhile
+		}
+	}
+}

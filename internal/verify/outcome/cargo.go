@@ -1,0 +1,111 @@
+package outcome
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// A cargoReader reads cargo test, one test program after another.
+type cargoReader struct {
+	rounds  int
+	suite   string
+	failed  []string
+	details notes
+	detail  *note
+	said    bool
+	listing bool  // in the list of names that ends a program's output
+	ended   bool  // the last program printed its result
+	build   *note // the compiler's first error since the last crate that failed
+}
+
+var (
+	cargoSuite   = regexp.MustCompile(`^ +(?:Running (?:unittests )?(\S+\.rs) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
+	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
+	cargoDetail  = regexp.MustCompile(`^---- (.+) stdout ----$`)
+	cargoPanic   = regexp.MustCompile(`^thread '(.*)'(?: \(\d+\))? panicked at (\S+):(\d+):\d+:$`)
+	cargoError   = regexp.MustCompile(`^error(?:\[E\d+\])?: (.*)`)
+	cargoCrate   = regexp.MustCompile("^(?:could not compile|failed to run custom build command for) `([^` ]+)")
+	cargoArrow   = regexp.MustCompile(`^ *--> (\S+):(\d+):\d+$`)
+	cargoDocTest = regexp.MustCompile(`^(\S+\.\w+) - .*?( ?\(line (\d+)\))`)
+)
+
+func (c *cargoReader) line(r *Report, line string) {
+	if c.listing = c.listing && strings.HasPrefix(line, "    "); c.listing {
+		c.fail(line[4:])
+		return
+	}
+	if m := cargoSuiteOf(line); m != nil {
+		c.flush(r)
+		c.suite, c.ended, c.build = strings.TrimSpace(m[2]+m[3]+" "+cmp.Or(m[1], "doc-tests")), false, nil
+	} else if m := match(line, "FAILED", cargoTest); m != nil {
+		c.fail(m[1])
+	} else if m := match(line, " stdout ----", cargoDetail); m != nil {
+		c.detail, c.said = c.details.of(m[1]), false
+	} else if m := match(line, "panicked at", cargoPanic); m != nil {
+		// With --nocapture there is no heading, but a test's thread has its name.
+		if c.detail = cmp.Or(c.details[m[1]], c.detail, c.details.of(m[1])); c.detail != nil && len(c.detail.places) == 0 {
+			*c.detail, c.said = note{}, false
+			c.detail.at(m[2], m[3])
+		}
+	} else if line == "failures:" {
+		c.listing, c.detail = true, nil
+	} else if strings.HasPrefix(line, "test result: ") {
+		r.finish(c.unit())
+		r.finish(round(Cargo, c.rounds))
+		c.flush(r)
+		c.rounds, c.suite, c.ended = c.rounds+1, "", true
+	} else if c.detail != nil {
+		if c.said = c.said || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") || line == "" && c.detail.text != ""; !c.said {
+			c.detail.say(line)
+		}
+	} else {
+		c.compiler(r, line)
+	}
+}
+
+func cargoSuiteOf(line string) []string {
+	if m := match(line, "Running ", cargoSuite); m != nil {
+		return m
+	}
+	return match(line, "Doc-tests ", cargoSuite)
+}
+
+func (c *cargoReader) compiler(r *Report, line string) {
+	if m := match(line, "--> ", cargoArrow); m != nil {
+		c.build.at(m[1], m[2])
+	} else if m := match(line, "error", cargoError); m == nil {
+		return
+	} else if crate := cargoCrate.FindStringSubmatch(m[1]); crate != nil {
+		r.add(cmp.Or(c.build, &note{text: m[1]}).failure(Cargo, ID{Suite: crate[1]}, round(Cargo, 0)))
+		c.build = nil
+	} else if strings.HasPrefix(m[1], "test failed") {
+		if !c.ended && len(c.failed) == 0 {
+			r.add((&note{text: "the test program died"}).failure(Cargo, ID{Suite: c.suite}, c.unit()))
+		}
+	} else if c.build == nil {
+		c.build = &note{text: m[1]}
+	}
+}
+
+func (c *cargoReader) unit() string { return cmp.Or(c.suite, round(Cargo, c.rounds)) }
+
+func (c *cargoReader) fail(name string) {
+	// Other programs print "failures:" too, above lines of prose.
+	if len(c.failed) <= 2*maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest.MatchString(name)) {
+		c.failed = append(c.failed, strings.Clone(name))
+	}
+}
+
+func (c *cargoReader) flush(r *Report) {
+	for _, name := range c.failed {
+		n := cmp.Or(c.details[name], new(note))
+		if m := cargoDocTest.FindStringSubmatch(name); m != nil {
+			// The line is no part of the name, since an edit above moves it.
+			name, n.places = strings.Replace(name, m[2], "", 1), nil
+			n.at(m[1], m[3])
+		}
+		r.add(n.failure(Cargo, ID{c.suite, name}, c.unit()))
+	}
+	c.failed, c.details, c.detail = nil, nil, nil
+}

@@ -1,0 +1,162 @@
+// Package outcome reads what test runners print.
+//
+// A command may wrap any runners, so every line goes to every reader. Lines are
+// read as they come and dropped, so memory does not grow with the output.
+package outcome
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"squiggle/internal/words"
+)
+
+// Bounds on what is kept of one output.
+const (
+	maxFailures = 5000
+	maxUnits    = 50000
+	maxPlaces   = 24
+	maxNote     = 600
+	maxName     = 1000
+)
+
+// A Kind is a family of test runners.
+type Kind string
+
+// The kinds.
+const (
+	Go     Kind = "go"
+	Pytest Kind = "pytest"
+	Vitest Kind = "vitest"
+	Jest   Kind = "jest"
+	Cargo  Kind = "cargo"
+	JUnit  Kind = "junit"
+)
+
+// An ID names a test in any version of a project.
+type ID struct {
+	// Suite is the package, file, class or test program. It is empty if the output does not say.
+	Suite string
+	// Test is empty if the suite failed as a whole, as by not compiling.
+	Test string
+}
+
+// Name is the ID as people say it.
+func (id ID) Name() string { return cmp.Or(id.Test, id.Suite) }
+
+// A Failure is a test, or a whole suite, that failed.
+type Failure struct {
+	ID
+	Kind Kind
+	// Unit is the part of the run that the test belongs to, for Report.Finished.
+	Unit string
+	// Message is one line. It may be empty.
+	Message string
+	// Places are as printed, the most useful first. Some may be outside the project.
+	Places []Place
+}
+
+// A Place is a file, and a line in it or 0.
+type Place struct {
+	File string
+	Line int
+}
+
+// A Report is what one run showed.
+type Report struct {
+	Failures []Failure
+	// Finished has the units that ran to their end: a test of theirs that is not in Failures did not fail.
+	Finished map[string]bool
+	// Telling is the line that best says what went wrong, for when no test is named.
+	Telling Failure
+	// Cut is set if there were more failures than are kept.
+	Cut bool
+
+	index map[ID]bool
+}
+
+// add keeps the first failure of each ID.
+func (r *Report) add(f Failure) {
+	f.Suite, f.Test = words.Line(f.Suite, maxName), words.Line(f.Test, maxName)
+	if f.Name() == "" || r.index[f.ID] {
+		return
+	}
+	if len(r.Failures) == maxFailures {
+		r.Cut = true
+		return
+	}
+	if r.index == nil {
+		r.index = map[ID]bool{}
+	}
+	f.Message = words.Line(f.Message, maxNote)
+	r.index[f.ID], r.Failures = true, append(r.Failures, f)
+}
+
+func (r *Report) finish(unit string) {
+	if r.Finished == nil {
+		r.Finished = map[string]bool{}
+	}
+	if len(r.Finished) < maxUnits {
+		r.Finished[unit] = true
+	}
+}
+
+// round names the unit that is the nth run of a runner within one command.
+func round(kind Kind, n int) string { return string(kind) + " " + strconv.Itoa(n) }
+
+// A note gathers the message and places of a failure. A nil note drops them.
+type note struct {
+	text   string
+	places []Place
+}
+
+func (n *note) say(text string) {
+	if text = strings.TrimSpace(text); n == nil || text == "" || len(n.text) >= maxNote {
+		return
+	}
+	if n.text != "" {
+		n.text += " "
+	}
+	n.text += words.Line(text, maxNote)
+}
+
+func (n *note) at(file, line string) {
+	number, _ := strconv.Atoi(line)
+	if n != nil && len(n.places) < maxPlaces && len(file) < maxName && !foreign.MatchString(file) {
+		n.places = append(n.places, Place{strings.Clone(strings.TrimPrefix(file, "file://")), number})
+	}
+}
+
+var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc)/|^node:|(?:^|/src/)(?:testing|runtime)/\w+\.go$`)
+
+func (n *note) failure(kind Kind, id ID, unit string) Failure {
+	if n == nil {
+		n = new(note)
+	}
+	return Failure{ID: id, Kind: kind, Unit: unit, Message: n.text, Places: slices.Clone(n.places)}
+}
+
+// notes holds a bounded number of notes by name.
+type notes map[string]*note
+
+// of returns the note of a name, which is nil if there is no room for it.
+func (m *notes) of(name string) *note {
+	if *m == nil {
+		*m = notes{}
+	}
+	if (*m)[name] == nil && len(*m) < maxFailures && len(name) < maxName {
+		(*m)[strings.Clone(name)] = new(note)
+	}
+	return (*m)[name]
+}
+
+// match is FindStringSubmatch behind a test that spares most lines the cost.
+func match(line, needed string, pattern *regexp.Regexp) []string {
+	if !strings.Contains(line, needed) {
+		return nil
+	}
+	return pattern.FindStringSubmatch(line)
+}

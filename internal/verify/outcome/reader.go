@@ -1,0 +1,149 @@
+package outcome
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"squiggle/internal/words"
+)
+
+// maxLine is how much of a line is read.
+const maxLine = 16 << 10
+
+// A Reader turns the output that is written to it into a Report.
+type Reader struct {
+	// Rewrite, if set, is applied to each line first.
+	Rewrite func(line string) string
+	// Progress, if set, gets each line that shows a step of the run.
+	Progress func(line string)
+
+	report  Report
+	partial []byte
+	golang  goReader
+	pytest  pytestReader
+	vitest  vitestReader
+	jest    jestReader
+	cargo   cargoReader
+	telling telling
+}
+
+// Read gives the report of a whole or clipped output.
+func Read(output string) *Report {
+	var r Reader
+	_, _ = r.Write([]byte(output))
+	return r.Close()
+}
+
+func (r *Reader) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		text, ended := bytes.CutSuffix(piece, []byte("\n"))
+		r.partial = append(r.partial, text[:min(len(text), maxLine-len(r.partial))]...)
+		if ended {
+			r.line()
+		}
+	}
+	return len(p), nil
+}
+
+// Close ends the output.
+func (r *Reader) Close() *Report {
+	r.line()
+	r.golang.flush(&r.report)
+	r.pytest.flush(&r.report)
+	r.vitest.flush(&r.report)
+	r.jest.flush(&r.report)
+	r.cargo.flush(&r.report)
+	r.report.Telling = r.telling.failure()
+	return &r.report
+}
+
+var (
+	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+	// taskPrefix is what turbo and pnpm put before the lines of each package.
+	taskPrefix = regexp.MustCompile(`^[@\w./-]+[: ]test(?::[\w-]+)?:(?: |$)`)
+	step       = regexp.MustCompile(`^(?:(?:ok  |FAIL)\t|(?:PASS|FAIL) \S| [✓❯] .*\(\d+ tests?|test result: | +(?:Running|Compiling|Doc-tests) )|\[ *\d+%\]$`)
+)
+
+func (r *Reader) line() {
+	line := strings.TrimRight(string(r.partial), " \r")
+	r.partial = r.partial[:0]
+	if strings.Contains(line, "\x1b") {
+		line = strings.TrimRight(colour.ReplaceAllString(line, ""), " ")
+	}
+	if m := match(line, "test:", taskPrefix); m != nil {
+		line = line[len(m[0]):]
+	}
+	if r.Rewrite != nil {
+		line = r.Rewrite(line)
+	}
+	if event, ok := parseGoEvent(line); ok {
+		line = r.golang.event(&r.report, event)
+	} else {
+		r.golang.line(&r.report, "", line)
+		r.pytest.line(&r.report, line)
+		r.vitest.line(&r.report, line)
+		r.jest.line(&r.report, line)
+		r.cargo.line(&r.report, line)
+	}
+	r.telling.line(line)
+	if r.Progress != nil && step.MatchString(line) {
+		r.Progress(words.Line(line, 200))
+	}
+}
+
+// A telling keeps the first line of the best sort, or else the last line.
+type telling struct {
+	text string
+	rank int
+}
+
+var (
+	// anyPlace is path:line, or TypeScript's path(line,col).
+	anyPlace = regexp.MustCompile(`([\w@./\\-]+\.[A-Za-z]\w*)[:(](\d+)`)
+	// wrapper matches the lines in which a program only says that another failed.
+	wrapper = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|npm (?:error|ERR!) (?:code|path|command|workspace|location|Lifecycle|A complete)|npm (?:warn|notice)|> |exit status \d|FAIL$|Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
+	trouble = regexp.MustCompile(`(?i)error\b|exception\b|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
+	benign  = regexp.MustCompile(`(?i)^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|^(?:===|---) (?:RUN|PASS)`)
+)
+
+func (t *telling) line(line string) {
+	const best = 3
+	if line = strings.TrimSpace(line); line == "" || t.rank == best {
+		return
+	}
+	line = line[:min(len(line), maxNote)]
+	rank := 1
+	if wrapper.MatchString(line) {
+		rank = 0
+	} else if mayTell(line) && !benign.MatchString(line) {
+		if at := anyPlace.FindStringIndex(line); at != nil && at[0] == 0 && strings.Contains(line[at[1]:], ": ") {
+			rank = best
+		} else if trouble.MatchString(line) {
+			rank = 2
+		}
+	}
+	if rank > t.rank || rank == t.rank && rank <= 1 {
+		t.text, t.rank = line, rank
+	}
+}
+
+// mayTell is a quick test that spares most lines the patterns.
+func mayTell(line string) bool {
+	lower := strings.ToLower(line)
+	for _, part := range []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing"} {
+		if strings.Contains(lower, part) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *telling) failure() Failure {
+	var n note
+	n.say(t.text)
+	if m := anyPlace.FindStringSubmatch(t.text); m != nil {
+		n.at(m[1], m[2])
+	}
+	return n.failure("", ID{}, "")
+}

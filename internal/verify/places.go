@@ -1,0 +1,110 @@
+package verify
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"squiggle/internal/verify/outcome"
+	"squiggle/internal/workspace"
+)
+
+// places finds the files of the project that a runner's output means.
+type places struct {
+	tree *workspace.Snapshot
+	dir  string // where the command ran
+
+	byBase map[string][]string
+}
+
+// named gives the project's files that have a base name.
+func (p *places) named(base string) []string {
+	if p.byBase == nil {
+		p.byBase = map[string][]string{}
+		for _, f := range p.tree.Files() {
+			p.byBase[path.Base(f.Path)] = append(p.byBase[path.Base(f.Path)], f.Path)
+		}
+	}
+	return p.byBase[base]
+}
+
+// folderOf gives the folder of a Go package, or "".
+func (p *places) folderOf(pkg string) (dir string) {
+	longest := 0
+	for _, file := range p.named("go.mod") {
+		text, _ := p.tree.Read(file)
+		module := modfile.ModulePath(text)
+		rest, ok := strings.CutPrefix(pkg+"/", module+"/")
+		if ok && (len(module) > longest || len(module) == longest && path.Dir(file) == p.dir) {
+			dir, longest = path.Join(path.Dir(file), rest), len(module)
+		}
+	}
+	return dir
+}
+
+// file gives the file that a name means, or "". A wrapper may have changed
+// folder, so the name may be the end of only one path.
+func (p *places) file(name, near string) string {
+	if filepath.IsAbs(name) {
+		rel, _ := filepath.Rel(p.tree.Root(), name)
+		if rel = filepath.ToSlash(rel); slices.Contains(p.named(path.Base(rel)), rel) {
+			return rel
+		}
+		return ""
+	}
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	candidates := p.named(path.Base(name))
+	for _, dir := range []string{near, p.dir, "."} {
+		if rel := path.Join(dir, name); dir != "" && slices.Contains(candidates, rel) {
+			return rel
+		}
+	}
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(file string) bool { return !strings.HasSuffix(file, "/"+name) })
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	return ""
+}
+
+// locate gives the first of a failure's places that is in the project.
+func (p *places) locate(f outcome.Failure) (file string, line int) {
+	near := ""
+	if f.Kind == outcome.Go {
+		near = p.folderOf(f.Suite)
+	}
+	for _, place := range f.Places {
+		name := place.File
+		if f.Kind == outcome.Go && strings.Contains(name, "/") && p.file(name, near) == "" { // as -trimpath has it
+			if dir := p.folderOf(path.Dir(name)); dir != "" {
+				name = filepath.Join(p.tree.Root(), dir, path.Base(name))
+			}
+		}
+		if file := p.file(name, near); file != "" {
+			return file, place.Line
+		}
+	}
+	return "", 0
+}
+
+// describe turns failures into what is told, without repeating an error that broke many packages.
+func (p *places) describe(failures []outcome.Failure) (told []Failure) {
+	seen := map[Failure]bool{}
+	for _, f := range failures {
+		t := Failure{Test: f.Test}
+		t.Path, t.Line = p.locate(f)
+		t.Message = strings.ReplaceAll(f.Message, p.tree.Root()+string(filepath.Separator), "")
+		if t.Path == "" && t.Test == "" {
+			t.Test = f.Suite
+		}
+		if at := strings.Index(t.Message, ": "); f.Kind == "" && t.Path != "" && at > 0 && strings.HasPrefix(t.Message, strings.TrimPrefix(f.Places[0].File, p.tree.Root()+"/")) {
+			t.Message = t.Message[at+2:] // which would repeat the place
+		}
+		if t.Message = clip(t.Message, maxMessage); !seen[t] {
+			seen[t], told = true, append(told, t)
+		}
+	}
+	return told
+}
