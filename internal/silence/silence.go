@@ -1,5 +1,18 @@
-// Package silence notices errors that were silenced instead of fixed.
+// Package silence notices errors that were silenced instead of fixed: by a
+// comment that a checker obeys, by skipping or deleting a test, or by a setting.
+//
+// It reads only the texts that it is given. When in doubt it says nothing.
 package silence
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// maxFile is the size past which a file is taken to be generated, and is not read.
+const maxFile = 1 << 20
 
 // A Change is one file's part in a step.
 type Change struct {
@@ -13,12 +26,34 @@ type Change struct {
 // A Notice is one act of silencing.
 type Notice struct {
 	Path string
+	// Line is in After, except that of a deleted test, which is where it was.
 	Line int
+	// What is a clause such as "TestLookup is now skipped".
 	What string
 }
 
-// Concerns reports, by name alone, whether a change to a file can give a notice.
-func Concerns(path string) bool { return false }
+// Concerns reports, by name alone, whether a change to a file can give a notice, or explain one away.
+func Concerns(path string) bool {
+	for part := range strings.SplitSeq(path, "/") {
+		if slices.Contains(notOurs, part) {
+			return false
+		}
+	}
+	return languageOf(path) != nil || settingsReader(path) != nil
+}
 
-// Find gives the notices for the changes of one step.
-func Find(changes []Change) []Notice { return nil }
+// notOurs are folders of other people's code, and of code that is only a test's input.
+var notOurs = []string{"node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "site-packages"}
+
+// Find gives the notices for the changes of one step, in order of place.
+func Find(changes []Change) []Notice {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+		return !Concerns(c.Path) || max(len(c.Before), len(c.After)) > maxFile || bytes.Equal(c.Before, c.After)
+	})
+	notices := slices.Concat(testNotices(changes), settingNotices(changes))
+	for _, c := range changes {
+		notices = append(notices, directiveNotices(c)...)
+	}
+	slices.SortStableFunc(notices, func(a, b Notice) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
+	return slices.CompactFunc(notices, func(a, b Notice) bool { return a == b })
+}

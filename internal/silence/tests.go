@@ -1,0 +1,229 @@
+package silence
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"squiggle/internal/words"
+)
+
+// A testFile is the two versions of a file that has, or had, tests.
+type testFile struct {
+	Change
+	old, now suite
+	text     string // of now, without comments
+}
+
+func testNotices(changes []Change) []Notice {
+	var files []testFile
+	for _, c := range changes {
+		l := languageOf(c.Path)
+		if l == nil || l.tests == nil || !l.testFile.MatchString(c.Path) || l == &rust && !bytes.Contains(c.Before, []byte("test")) && !bytes.Contains(c.After, []byte("test")) {
+			continue
+		}
+		if before, after := l.read(c.Before), l.read(c.After); !before.broken && !after.broken {
+			files = append(files, testFile{c, l.tests(before), l.tests(after), after.bare})
+		}
+	}
+	return append(skipNotices(files), deletionNotices(files, changes)...)
+}
+
+// skipNotices finds the skips that a test has more of than before, unless they came from elsewhere.
+func skipNotices(files []testFile) (notices []Notice) {
+	type owned struct{ path, owner string }
+	count, spare, existed := map[owned]int{}, map[string]int{}, map[string]bool{}
+	same := map[owned]map[string]int{}
+	for _, f := range files {
+		for _, k := range f.old.skips {
+			key := owned{f.Path, k.owner}
+			if count[key]++; same[key] == nil {
+				same[key] = map[string]int{}
+			}
+			same[key][k.text]++
+			spare[k.text]++
+		}
+		for _, t := range f.old.tests {
+			existed[f.Path+"\x00"+t.name] = true
+		}
+		existed[f.Path+"\x00"] = len(f.old.tests) > 0
+	}
+	added := make([][]skip, len(files))
+	for i, f := range files {
+		for _, k := range f.now.skips {
+			if key := (owned{f.Path, k.owner}); same[key][k.text] > 0 {
+				same[key][k.text]--
+				count[key]--
+				spare[k.text]--
+			} else {
+				added[i] = append(added[i], k)
+			}
+		}
+	}
+	for i, f := range files {
+		for _, k := range added[i] {
+			switch key := (owned{f.Path, k.owner}); {
+			case count[key] > 0 && (k.does != skipped || !slices.ContainsFunc(f.old.skips, func(o skip) bool { return o.owner == k.owner && o.does != skipped })):
+				count[key]-- // reworded
+			case spare[k.text] > 0 && !existed[f.Path+"\x00"+k.owner]:
+				spare[k.text]-- // moved or renamed with its test
+			case k.routine && !existed[f.Path+"\x00"+k.owner]:
+			case k.owner == "":
+				notices = append(notices, Notice{f.Path, k.line, "the file's tests are now " + k.does})
+			default:
+				notices = append(notices, Notice{f.Path, k.line, k.owner + " is now " + k.does})
+			}
+		}
+	}
+	return notices
+}
+
+// missing gives the tests of a that b has no test of the same name for.
+func missing(a, b suite) (tests []test) {
+	names := map[string]bool{}
+	for _, t := range b.tests {
+		names[t.name] = true
+	}
+	for _, t := range a.tests {
+		if !names[t.name] && !t.group {
+			tests = append(tests, t)
+		}
+	}
+	return tests
+}
+
+// deletionNotices gives one notice for each file that lost tests which nothing accounts for.
+func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
+	arrived := map[string]bool{}
+	for _, f := range files {
+		for _, t := range missing(f.now, f.old) {
+			arrived[t.name] = true
+		}
+	}
+	written := sync.OnceValue(func() map[string]bool { return writtenWords(files) })
+	removed := sync.OnceValue(func() map[string]bool { return removedNames(changes) })
+	for _, f := range files {
+		gone, come := missing(f.old, f.now), missing(f.now, f.old)
+		if len(gone) <= len(come) { // renamed, or rewritten
+			continue
+		}
+		shared := sharedWords(f, gone)
+		gone = slices.DeleteFunc(gone, func(t test) bool {
+			return arrived[t.name] || livesOn(t, written(), shared) || slices.ContainsFunc(wordsOf(t.body), func(w string) bool { return removed()[w] })
+		})
+		if len(gone) == 0 || f.After == nil && subjectWent(f.Path, changes) {
+			continue
+		}
+		what := gone[0].name + " was deleted"
+		if len(gone) > 1 {
+			var names []string
+			for _, t := range gone {
+				names = append(names, t.name)
+			}
+			what = fmt.Sprintf("%d tests were deleted: %s", len(gone), words.Some(names, 3))
+		}
+		notices = append(notices, Notice{f.Path, gone[0].line, what})
+	}
+	return notices
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// writtenWords gives the words of the new tests, and of the lines that were added to test files.
+func writtenWords(files []testFile) map[string]bool {
+	written := map[string]bool{}
+	add := func(text string) {
+		for _, w := range wordsOf(text) {
+			written[w] = true
+		}
+	}
+	for _, f := range files {
+		old := map[string]bool{}
+		for line := range strings.Lines(string(f.Before)) {
+			old[strings.TrimSpace(line)] = true
+		}
+		for _, t := range f.now.tests {
+			if !t.group && slices.ContainsFunc(strings.Split(t.body, "\n"), func(line string) bool { line = strings.TrimSpace(line); return line != "" && !old[line] }) {
+				add(t.body)
+			}
+		}
+		for line := range strings.Lines(f.text) {
+			if !old[strings.TrimSpace(line)] {
+				add(line)
+			}
+		}
+	}
+	return written
+}
+
+// sharedWords gives the words of the tests that a file keeps.
+func sharedWords(f testFile, gone []test) map[string]bool {
+	shared := map[string]bool{}
+	for _, t := range f.old.tests {
+		if !t.group && !slices.ContainsFunc(gone, func(g test) bool { return g.line == t.line }) {
+			for _, w := range wordsOf(t.body) {
+				shared[w] = true
+			}
+		}
+	}
+	return shared
+}
+
+// livesOn reports whether a test was written again, as when tests are merged into a table:
+// most of its words were, and half of those that set it apart from its neighbours.
+func livesOn(t test, written, shared map[string]bool) bool {
+	all := wordsOf(strings.Replace(t.body, strings.Trim(t.name, `"`), "", 1))
+	slices.Sort(all)
+	all = slices.Compact(all)
+	without := func(list []string, set map[string]bool) []string {
+		return slices.DeleteFunc(slices.Clone(list), func(w string) bool { return set[w] })
+	}
+	own := without(all, shared)
+	return len(without(all, written))*5 <= len(all) && len(without(own, written))*2 <= len(own)
+}
+
+var declaration = regexp.MustCompile(`\b(?:func(?: \([^)]*\))?|function\*?|def|class|fn|type|struct|enum|export (?:const|let)) +(\w{3,})`)
+
+// removedNames gives what the step's code declared and no longer mentions. A test of those went with its subject.
+func removedNames(changes []Change) map[string]bool {
+	removed := map[string]bool{}
+	var code []Change
+	for _, c := range changes {
+		if l := languageOf(c.Path); l == &rust || l != nil && l.tests != nil && !l.testFile.MatchString(c.Path) {
+			before := l.read(c.Before)
+			own, _, _ := strings.Cut(before.code, "#[cfg(test)]")
+			for _, m := range declaration.FindAllStringSubmatch(own, -1) {
+				removed[m[1]] = true
+			}
+			if l == &rust {
+				for _, t := range rustTests(before).tests {
+					delete(removed, t.name)
+				}
+			}
+			code = append(code, c)
+		}
+	}
+	for _, c := range code {
+		for _, m := range declaration.FindAllStringSubmatch(languageOf(c.Path).read(c.After).code, -1) {
+			delete(removed, m[1])
+		}
+	}
+	return removed
+}
+
+var testAffix = regexp.MustCompile(`^test_|(?:[._-](?:test|spec))?\.\w+$`)
+
+// subjectWent reports whether the file that a deleted test file is named after was deleted with it.
+func subjectWent(name string, changes []Change) bool {
+	stem := func(name string) string { return testAffix.ReplaceAllString(path.Base(name), "") }
+	return slices.ContainsFunc(changes, func(c Change) bool {
+		return c.After == nil && path.Base(c.Path) != path.Base(name) && stem(c.Path) == stem(name)
+	})
+}
