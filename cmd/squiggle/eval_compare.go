@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/eval"
+)
+
+func evalCompareCommand() *cobra.Command {
+	var query eval.Query
+	var asJSON, byTask bool
+	cmd := &cobra.Command{
+		Use:   "compare RUN [LATER-RUN]",
+		Short: "Compare the arms of a run, or two runs, with paired confidence intervals",
+		Long: `Compare the arms of a run with its first arm, or each arm of a later run with the
+same arm of an earlier one. A run is given by its suite, or by its folder of results.
+
+The exit status is 1 if there is a clear regression, and 0 if there is none.`,
+		Example: "  squiggle eval compare builtin\n  squiggle eval compare results/before results/after --fail-on solved,tokens",
+		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			if len(names) < 1 || len(names) > 2 {
+				return errors.New("`squiggle eval compare` takes one run or two\nhelp: give the suite that was run, or the folder that --out named")
+			}
+			runs := make([]eval.Results, len(names))
+			for i, name := range names {
+				if runs[i], err = eval.ReadResults(name); err != nil {
+					return err
+				}
+			}
+			list, err := eval.Compare(query, runs...)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = eval.WriteJSON(cmd.OutOrStdout(), list)
+			} else {
+				var texts []string
+				for _, c := range list {
+					texts = append(texts, c.Text(byTask))
+				}
+				_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(texts, "\n"))
+			}
+			if err == nil && slices.ContainsFunc(list, func(c eval.Comparison) bool { return len(c.Regressions) > 0 }) {
+				return exitStatus(1)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&query.Base, "base", "", "the `arm` that others are set against")
+	cmd.Flags().StringSliceVar(&query.Arms, "arm", nil, "set only the arms that match these `globs` against the base")
+	cmd.Flags().StringSliceVar(&query.Tasks, "task", nil, "only the tasks that match these `globs`")
+	cmd.Flags().StringSliceVar(&query.FailOn, "fail-on", []string{"solved", "errors"}, "the `measures` that can be regressions, of "+strings.Join(eval.MeasureNames(), ", "))
+	cmd.Flags().BoolVar(&byTask, "by-task", false, "give intervals for each task too")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return cmd
+}

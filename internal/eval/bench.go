@@ -1,0 +1,146 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/internal/config"
+	"squiggle/internal/eval/scratch"
+	"squiggle/internal/wire"
+	"squiggle/internal/words"
+)
+
+// setupLimit bounds the commands that prepare a copy, and the count of its errors.
+const setupLimit = 30 * time.Minute
+
+// A bench is a scratch copy of one task.
+type bench struct {
+	*scratch.Copy
+	task task
+	// restoreTests undoes whatever was done to the protected files, and restoreSettings to squiggle's.
+	restoreTests, restoreSettings func() error
+}
+
+// newBench makes a task's starting tree. The caller removes the bench, unless there is an error.
+func newBench(ctx context.Context, prefix string, t task) (*bench, error) {
+	c, err := scratch.New(prefix)
+	if err != nil {
+		return nil, err
+	}
+	b := &bench{Copy: c, task: t}
+	if err := b.fill(ctx); err != nil {
+		c.Remove()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *bench) fill(ctx context.Context) (err error) {
+	if err := b.Init(ctx); err != nil {
+		return err
+	}
+	if b.task.tree != "" {
+		if err := b.Checkout(ctx, b.task.Repo, b.task.tree); err != nil {
+			return err
+		}
+	}
+	if err := b.Lay(b.task.Start); err != nil {
+		return err
+	}
+	if err := b.setUp(ctx, b.task.Setup, nil); err != nil {
+		return err
+	}
+	var scripts []string // a verify command that lies in the tree is no more the agent's than a test is
+	for _, argv := range b.task.Verify {
+		scripts = append(scripts, path.Clean(argv[0]))
+	}
+	if b.restoreTests, err = b.Keep(append(scripts, b.task.Protect...)); err != nil {
+		return err
+	}
+	b.restoreSettings, err = b.Keep([]string{config.FileName})
+	return err
+}
+
+func (b *bench) setUp(ctx context.Context, commands [][]string, env []string) error {
+	ctx, cancel := context.WithTimeout(ctx, setupLimit)
+	defer cancel()
+	for _, argv := range commands {
+		var output bytes.Buffer
+		if err := b.Run(ctx, scratch.Program{Argv: argv, Env: env, Stdout: &output, Stderr: &output}); err != nil {
+			return fmt.Errorf("the setup command `%s` failed (%w) %s", strings.Join(argv, " "), err, lastWords(output.String()))
+		}
+	}
+	return nil
+}
+
+// lastWords gives the end of a program's output, on one line.
+func lastWords(output string) string {
+	const most = 300
+	if output = strings.TrimSpace(output); len(output) > most {
+		output = "…" + output[len(output)-most:]
+	}
+	return words.Line(output, 2*most)
+}
+
+// errorsLeft counts the syntax and type errors that are new in the tree, or gives nil if
+// it cannot be checked. No setting, variable or cache of the arm's or the agent's has a part in it.
+func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
+	ctx, cancel := context.WithTimeout(ctx, setupLimit)
+	defer cancel()
+	var output bytes.Buffer
+	err := b.restoreSettings()
+	if err == nil {
+		err = b.Run(ctx, scratch.Program{
+			Argv: []string{wire.Program(), "check", "--format", "json"}, Env: []string{"SQUIGGLE_HOME=" + b.Beside("check")},
+			Stdout: io.MultiWriter(&output, log), Stderr: log,
+		})
+	}
+	var found struct {
+		Findings   []struct{ Severity string }
+		NotChecked []json.RawMessage
+	}
+	if json.Unmarshal(output.Bytes(), &found) != nil {
+		fmt.Fprintln(log, "error:", err)
+		return nil
+	}
+	count := len(slices.DeleteFunc(found.Findings, func(f struct{ Severity string }) bool { return f.Severity != "error" }))
+	if count == 0 && len(found.NotChecked) > 0 {
+		return nil
+	}
+	return &count
+}
+
+// verify puts the protected files back, adds the hidden ones, and runs the task's commands.
+// It gives the reason if they fail, and an error if they could not be run.
+func (b *bench) verify(ctx context.Context, log io.Writer) (failure string, err error) {
+	if err := errors.Join(b.restoreTests(), b.Lay(b.task.Hidden)); err != nil {
+		return "", err
+	}
+	limited, cancel := context.WithTimeout(ctx, max(b.task.Timeout, time.Minute))
+	defer cancel()
+	for _, argv := range b.task.Verify {
+		command := "`" + words.Line(strings.Join(argv, " "), 80) + "`"
+		err := b.Run(limited, scratch.Program{Argv: argv, Stdout: log, Stderr: log})
+		_, exited := errors.AsType[*exec.ExitError](err)
+		switch {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case limited.Err() != nil:
+			return command + " ran out of time", nil
+		case exited:
+			return command + " failed", nil
+		case err != nil:
+			return "", fmt.Errorf("cannot run %s: %w", command, err)
+		}
+	}
+	return "", nil
+}

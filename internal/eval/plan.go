@@ -1,0 +1,123 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/eval/scratch"
+	"squiggle/internal/eval/suite"
+	"squiggle/internal/wire"
+	"squiggle/internal/words"
+)
+
+// choose keeps the items whose names match some globs. Each glob must match one.
+func choose[T any](items []T, name func(T) string, globs []string, kind string) ([]T, error) {
+	var names []string
+	for _, item := range items {
+		names = append(names, name(item))
+	}
+	for _, glob := range globs {
+		if !slices.ContainsFunc(names, func(name string) bool { return suite.Matches([]string{glob}, name) }) {
+			return nil, fmt.Errorf("no %s matches %q\nnote: there are %s", kind, glob, words.Some(slices.Compact(slices.Sorted(slices.Values(names))), 25))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !suite.Matches(globs, name(item)) }), nil
+}
+
+func chooseTasks(ctx context.Context, s *suite.Suite, globs []string) (tasks []task, err error) {
+	chosen, err := choose(s.Tasks, func(t suite.Task) string { return t.Name }, globs, "task")
+	for _, from := range chosen {
+		t, err := pin(ctx, from)
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks, err
+}
+
+// plan lists a run's trials. The arms of a pair follow one another and take turns to go
+// first, so that a model or a machine that drifts, or a cache that warms, favours none.
+func plan(ctx context.Context, s *suite.Suite, o Options) (trials []trial, err error) {
+	tasks, err := chooseTasks(ctx, s, o.Tasks)
+	if err != nil {
+		return nil, err
+	}
+	arms, err := choose(s.Arms, func(a suite.Arm) string { return a.Name }, o.Arms, "arm")
+	if err != nil {
+		return nil, err
+	}
+	build, _ := digest(wire.Version, nil, wire.Program()) // only a folder can fail
+	digests := make([]string, len(arms))
+	for i, arm := range arms {
+		if digests[i], err = armDigest(arm); err != nil {
+			return nil, fmt.Errorf("arm %s: %w", arm.Name, err)
+		}
+	}
+	for repeat := range cmp.Or(o.Repeats, s.Repeats) {
+		for i, t := range tasks {
+			for turn := range arms {
+				a := (turn + i + repeat) % len(arms)
+				place := 1 + slices.IndexFunc(s.Arms, func(arm suite.Arm) bool { return arm.Name == arms[a].Name })
+				trials = append(trials, trial{t, arms[a], place, repeat + 1, Digests{t.digest, digests[a], build}})
+			}
+		}
+	}
+	return trials, nil
+}
+
+// remaining drops the trials that have a result. It refuses results that were made from anything else.
+func remaining(trials []trial, earlier Results) ([]trial, error) {
+	tasks, arms := map[string]string{}, map[string]string{}
+	for _, t := range trials {
+		tasks[t.task.Name], arms[t.arm.Name] = t.digests.OfTask, t.digests.OfArm
+	}
+	var changed []string
+	note := func(what, now, then string) {
+		if now != "" && now != then && !slices.Contains(changed, what) {
+			changed = append(changed, what)
+		}
+	}
+	done := map[key]bool{}
+	for _, r := range earlier.Trials {
+		if done[r.key()] = r.Outcome != Broken; done[r.key()] {
+			note("squiggle itself", trials[0].digests.OfBuild, r.OfBuild)
+			note("the arm "+r.Arm, arms[r.Arm], r.OfArm)
+			note("the task "+r.Task, tasks[r.Task], r.OfTask)
+		}
+	}
+	if len(changed) > 0 {
+		return nil, fmt.Errorf("%s changed since the results in %s were made; nothing was run\n"+
+			"help: give this run a folder of its own with --out, which `squiggle eval compare` can set against that one; or remove that one",
+			words.Some(changed, 4), earlier.Folder)
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return done[t.key()] }), nil
+}
+
+// missingProgram finds, before anything is paid for, a program that a trial will not be able to start.
+func missingProgram(trials []trial) error {
+	seen := map[string]bool{}
+	for _, t := range trials {
+		if owner := "arm " + t.arm.Name; !seen[owner] {
+			seen[owner] = true
+			for _, argv := range append(slices.Clip(t.arm.Setup), t.arm.Command) {
+				if _, err := scratch.Find(t.arm.Fill(argv, "")[0], "", t.arm.Environ()); err != nil {
+					return fmt.Errorf("%s cannot run: %w\nhelp: install it, or change the arm; `squiggle eval init` writes a suite to edit", owner, err)
+				}
+			}
+		}
+		if owner := "task " + t.task.Name; !seen[owner] {
+			seen[owner] = true
+			for _, argv := range slices.Concat(t.task.Setup, t.task.Verify) {
+				if _, err := scratch.Find(argv[0], "", nil); err != nil && (filepath.IsAbs(argv[0]) || !strings.Contains(argv[0], "/")) {
+					return fmt.Errorf("%s cannot run: %w\nhelp: install it, or choose other tasks with --task", owner, err)
+				}
+			}
+		}
+	}
+	return nil
+}

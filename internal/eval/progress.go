@@ -1,0 +1,91 @@
+package eval
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"squiggle/internal/words"
+)
+
+// progress prints a line for each trial. On a terminal it also keeps a bar below them.
+type progress struct {
+	out      io.Writer
+	terminal bool
+	started  time.Time
+	quit     chan struct{}
+
+	mu                  sync.Mutex
+	before, done, total int
+}
+
+const eraseLine = "\r\x1b[K"
+
+func startProgress(out io.Writer, terminal bool, done, total int) *progress {
+	p := &progress{out: out, terminal: terminal, started: time.Now(), quit: make(chan struct{}), before: done, done: done, total: total}
+	if terminal {
+		p.draw()
+		go p.tick()
+	}
+	return p
+}
+
+func (p *progress) tick() {
+	for seconds := time.Tick(time.Second); ; {
+		select {
+		case <-p.quit:
+			return
+		case <-seconds:
+			p.mu.Lock()
+			p.draw()
+			p.mu.Unlock()
+		}
+	}
+}
+
+func (p *progress) report(r Result) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done++
+	line := fmt.Sprintf("[%d/%d] %s: %s", p.done, p.total, r.key(), r.Outcome)
+	if r.Outcome != Broken {
+		line += fmt.Sprintf(", %.1fs", r.Seconds)
+	}
+	if r.ErrorsLeft != nil && *r.ErrorsLeft > 0 {
+		line += ", " + words.Count(*r.ErrorsLeft, "error") + " left"
+	}
+	if r.Reason != "" {
+		line += ": " + r.Reason
+	}
+	if p.terminal {
+		line = eraseLine + line
+	}
+	fmt.Fprintln(p.out, line)
+	p.draw()
+}
+
+// draw needs the lock, once the bar ticks.
+func (p *progress) draw() {
+	if !p.terminal {
+		return
+	}
+	const width = 24
+	filled, spent := width*p.done/p.total, time.Since(p.started)
+	bar := fmt.Sprintf("[%-*s] %d/%d  %v", width, strings.Repeat("#", filled), p.done, p.total, spent.Round(time.Second))
+	if ran := p.done - p.before; ran > 0 {
+		bar += fmt.Sprintf(", about %v left", (spent / time.Duration(ran) * time.Duration(p.total-p.done)).Round(time.Second))
+	}
+	fmt.Fprint(p.out, eraseLine+bar)
+}
+
+func (p *progress) stop() {
+	close(p.quit)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal {
+		fmt.Fprint(p.out, eraseLine)
+	}
+	p.terminal = false
+}

@@ -1,0 +1,176 @@
+package eval
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"squiggle/internal/blob"
+	"squiggle/internal/eval/suite"
+	"squiggle/internal/place"
+)
+
+const (
+	resultsVersion = 1
+	resultsFile    = "results.jsonl"
+)
+
+// An Outcome is how a trial ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Solved   Outcome = "solved"
+	Unsolved Outcome = "unsolved"
+	TimedOut Outcome = "timeout"
+	// Broken is a trial that says nothing of the agent, since its host or setup failed. It counts in no measure.
+	Broken Outcome = "error"
+)
+
+// A Result is one line of the results: one trial. A nil measure is not known.
+type Result struct {
+	Version int    `json:"version"`
+	Task    string `json:"task"`
+	Arm     string `json:"arm"`
+	Place   int    `json:"armPlace"` // in the suite, from 1
+	Repeat  int    `json:"repeat"`
+	Digests `json:"digests"`
+
+	Outcome Outcome `json:"outcome"`
+	// Reason is given for any other outcome than Solved.
+	Reason  string    `json:"reason,omitempty"`
+	Started time.Time `json:"started"`
+	Host    string    `json:"host,omitempty"`
+	// Traced is set if squiggle recorded a session, which shows that its hooks ran.
+	Traced bool `json:"traced"`
+
+	ErrorsLeft  *int    `json:"errorsLeft"`
+	MissedEdits *int    `json:"missedEdits"`
+	Steps       *int    `json:"steps"`
+	Tokens      *int    `json:"tokens"`
+	Seconds     float64 `json:"seconds"`
+}
+
+// A key names a trial.
+type key struct {
+	task, arm string
+	repeat    int
+}
+
+func (r Result) key() key { return key{r.Task, r.Arm, r.Repeat} }
+
+func (k key) String() string { return fmt.Sprintf("%s %s #%d", k.task, k.arm, k.repeat) }
+
+// ResultsOf is the folder for a suite's results unless the user names another. It is outside any repository.
+func ResultsOf(name string) string {
+	if name != suite.Builtin {
+		name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) + "-" + blob.Sum([]byte(place.Real(name)))[:8]
+	}
+	return filepath.Join(place.State(), "evals", name)
+}
+
+// Results are those in one folder.
+type Results struct {
+	Folder string
+	// Trials has the last result of each trial, in the order in which they were first run.
+	Trials []Result
+	// Damaged counts the lines that are not results.
+	Damaged int
+}
+
+// ReadResults reads a folder of results, or its file, or those of a suite that is given by name or file.
+func ReadResults(name string) (Results, error) {
+	folder := ResultsOf(name)
+	if info, err := os.Stat(name); name != suite.Builtin && err == nil && info.IsDir() {
+		folder = name
+	} else if filepath.Base(name) == resultsFile {
+		folder = filepath.Dir(name)
+	}
+	results, err := readResults(folder)
+	if err == nil && len(results.Trials) == 0 {
+		err = fmt.Errorf("there are no results of %s\nhelp: give the suite that `squiggle eval run` ran, or the folder that --out named", name)
+	}
+	return results, err
+}
+
+func readResults(folder string) (Results, error) {
+	results, at := Results{Folder: folder}, map[key]int{}
+	text, err := os.ReadFile(filepath.Join(folder, resultsFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return results, err
+	}
+	for line := range bytes.Lines(text) {
+		var r Result
+		err := json.Unmarshal(line, &r)
+		switch i, again := at[r.key()]; {
+		case len(bytes.TrimSpace(line)) == 0:
+		case r.Version > resultsVersion:
+			return results, fmt.Errorf("the results in %s are of version %d, and this squiggle knows version %d\nhelp: upgrade squiggle", folder, r.Version, resultsVersion)
+		case err != nil || !r.whole():
+			results.Damaged++
+		case again:
+			results.Trials[i] = r
+		default:
+			at[r.key()] = len(results.Trials)
+			results.Trials = append(results.Trials, r)
+		}
+	}
+	return results, nil
+}
+
+func (r Result) whole() bool {
+	return r.Version > 0 && suite.ValidName(r.Task) && suite.ValidName(r.Arm) &&
+		(r.Outcome == Solved || r.Outcome == Unsolved || r.Outcome == TimedOut || r.Outcome == Broken)
+}
+
+// A journal appends to a folder's results. Only one process has it open.
+type journal struct {
+	lock *flock.Flock
+	file *os.File
+}
+
+func openJournal(folder string) (*journal, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	j := &journal{lock: flock.New(filepath.Join(folder, "lock"), flock.SetPermissions(0o600))}
+	held, err := j.lock.TryLock()
+	if err != nil {
+		return nil, err
+	} else if !held {
+		return nil, fmt.Errorf("another run is writing to %s\nhelp: wait for it, or give this one a folder of its own with --out", folder)
+	}
+	if j.file, err = os.OpenFile(filepath.Join(folder, resultsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
+		return nil, errors.Join(err, j.lock.Close())
+	}
+	return j, nil
+}
+
+// add returns once the result is on the disk.
+func (j *journal) add(r Result) error {
+	r.Version = resultsVersion
+	line, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	if info, err := j.file.Stat(); err == nil && info.Size() > 0 {
+		last := make([]byte, 1)
+		if _, _ = j.file.ReadAt(last, info.Size()-1); last[0] != '\n' { // a run died in the middle of a line
+			line = append([]byte{'\n'}, line...)
+		}
+	}
+	if _, err := j.file.Write(append(line, '\n')); err != nil {
+		return err
+	}
+	return j.file.Sync()
+}
+
+func (j *journal) close() error { return errors.Join(j.file.Close(), j.lock.Close()) }

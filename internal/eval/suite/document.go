@@ -1,0 +1,145 @@
+package suite
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"squiggle/internal/config"
+	"squiggle/internal/textfile"
+)
+
+// formatVersion is the newest form of suite and task files that this build knows.
+const formatVersion = 1
+
+// A document is a TOML file that has been decoded, kept so that a problem can name its line.
+type document struct {
+	name string
+	// lines has keys such as "repeats", "arm.0" and "arm.0.command".
+	lines map[string]int
+}
+
+// forms gives, for each valid key, an example of its value.
+type forms map[string]string
+
+func decode[T any](name string, raw []byte, valid forms) (d document, value T, err error) {
+	d = document{name, map[string]int{}}
+	text, _, err := textfile.Decode(raw)
+	if err != nil {
+		return d, value, d.at(1, "the file is not text")
+	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	d.index(text)
+	var head struct{ Version int }
+	if toml.Unmarshal(text, &head) == nil && head.Version != formatVersion {
+		if head.Version > formatVersion {
+			return d, value, d.problem("version", "the file is of version %d, and this squiggle knows version %d\nhelp: upgrade squiggle", head.Version, formatVersion)
+		}
+		return d, value, d.problem("version", "the file has no valid version\nhelp: start it with the line: version = %d", formatVersion)
+	}
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().EnableUnmarshalerInterface().Decode(&value)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		return d, value, d.at(line, "unknown key %q\nhelp: the keys there are %s", key[len(key)-1], valid.beside(key))
+	} else if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := wrong.Position()
+		for key := wrong.Key(); len(key) > 0 && strings.Contains(err.Error(), "cannot "); key = key[:len(key)-1] {
+			if form, ok := valid[strings.Join(key, ".")]; ok {
+				return d, value, d.at(line, "%s has the wrong form\nhelp: write it as in: %s", strings.Join(key, "."), form)
+			}
+		}
+		return d, value, d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
+	} else if err != nil {
+		return d, value, fmt.Errorf("%s: %w", name, err)
+	}
+	return d, value, nil
+}
+
+// beside lists the keys that are valid in the same table as a key.
+func (f forms) beside(key toml.Key) string {
+	table := ""
+	if len(key) > 1 && f[key[0]] != "" {
+		table = key[0] + "."
+	}
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		if rest, ok := strings.CutPrefix(name, table); ok && !strings.Contains(rest, ".") {
+			list = append(list, rest)
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func (d document) index(text []byte) {
+	var p unstable.Parser
+	p.Reset(text)
+	table, repeats := "", map[string]int{}
+	for p.NextExpression() {
+		node := p.Expression()
+		first := node.Key()
+		first.Next()
+		key, line := strings.ToLower(string(first.Node().Data)), p.Shape(first.Node().Raw).Start.Line
+		switch node.Kind {
+		case unstable.KeyValue:
+			d.lines[table+key] = line
+		case unstable.ArrayTable:
+			table = key + "." + strconv.Itoa(repeats[key]) + "."
+			d.lines[strings.TrimSuffix(table, ".")] = line
+			repeats[key]++
+		default:
+			table = key + "."
+		}
+	}
+}
+
+// problem is an error at the line of a key, or else of the table that lacks it.
+func (d document) problem(key, format string, args ...any) error {
+	for d.lines[key] == 0 && strings.Contains(key, ".") {
+		key = key[:strings.LastIndex(key, ".")]
+	}
+	return d.at(max(d.lines[key], 1), format, args...)
+}
+
+func (d document) at(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...))
+}
+
+// timeout reads the key of that name, which may be absent.
+func (d document) timeout(text string, otherwise time.Duration) (time.Duration, error) {
+	if text == "" {
+		return otherwise, nil
+	}
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit <= 0 {
+		return 0, d.problem("timeout", "timeout %q is not a length of time\nhelp: write it as in \"90s\" or \"10m\"", text)
+	}
+	return limit, nil
+}
+
+// commands reads one command, or a list of them. The key may be absent.
+func (d document) commands(key string, raw unstable.RawMessage) ([][]string, error) {
+	if raw == nil {
+		return nil, nil
+	}
+	var one struct{ V []string }
+	var several struct{ V [][]string }
+	text := append([]byte("v = "), raw...)
+	if toml.Unmarshal(text, &one) == nil && len(one.V) > 0 {
+		several.V = [][]string{one.V}
+	} else if toml.Unmarshal(text, &several) != nil {
+		several.V = [][]string{nil}
+	}
+	if slices.ContainsFunc(several.V, func(argv []string) bool { return len(argv) == 0 || argv[0] == "" }) {
+		return nil, d.problem(key, "%s is not a list of words, or a list of such lists\nhelp: write it as in [\"go\", \"test\"]; no shell splits it", key[strings.LastIndex(key, ".")+1:])
+	}
+	return several.V, nil
+}

@@ -1,0 +1,208 @@
+// Package suite reads what an eval runs: a suite's file, its arms and its tasks. It also holds the shipped tasks.
+package suite
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// Builtin is the name of the shipped suite.
+const Builtin = "builtin"
+
+// Starter is the shipped suite's file, and the one that users start from.
+//
+//go:embed starter.toml
+var Starter []byte
+
+// MaxRepeats is far above what anyone can pay for.
+const MaxRepeats = 1000
+
+// A Suite is tasks, and the arms that each is tried in.
+type Suite struct {
+	Repeats int
+	Tasks   []Task
+	Arms    []Arm
+}
+
+// An Arm is a host's command and settings. Its words and variables may still hold placeholders.
+type Arm struct {
+	Name    string
+	Command []string
+	Setup   [][]string
+	Env     map[string]string
+	// Files are laid over each task's tree. It may be nil.
+	Files fs.FS
+	// Settings is the text of squiggle's user-level settings in a trial.
+	Settings []byte
+	// Folder is that of the suite's file.
+	Folder string
+}
+
+type suiteFile struct {
+	Version int
+	Tasks   []string
+	Repeats *int
+	Timeout string
+	Arm     []armTable
+}
+
+type armTable struct {
+	Name, Files, Settings string
+	Command               []string
+	Setup                 unstable.RawMessage
+	Env                   map[string]string
+}
+
+var suiteForms = forms{
+	"version": "version = 1", "tasks": `tasks = ["builtin:*", "tasks/*"]`, "repeats": "repeats = 3", "timeout": `timeout = "10m"`, "arm": "[[arm]]",
+	"arm.name": `name = "plain"`, "arm.command": `command = ["claude", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
+	"arm.env": `env = { NAME = "1" }`, "arm.files": `files = "arms/strict"`, "arm.settings": `settings = "strict.toml"`,
+}
+
+// ValidName reports whether a text can name an arm or a task. Names are parts of paths, and are printed as they stand.
+func ValidName(name string) bool {
+	return name != "" && len(name) <= 64 && name[0] != '.' && name[0] != '-' && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._+-", r)
+	})
+}
+
+const nameRule = "help: use up to 64 letters, digits and the marks . _ + -, and start with a letter or digit"
+
+// Load reads a suite's file, or the shipped suite by its name.
+func Load(name string) (*Suite, error) {
+	raw, folder := Starter, "."
+	if name != Builtin {
+		var err error
+		if raw, err = os.ReadFile(name); err != nil {
+			return nil, fmt.Errorf("%w\nhelp: give a suite's file, or %q for the shipped suite; `squiggle eval init` writes a file to start from", err, Builtin)
+		}
+		folder = filepath.Dir(name)
+	}
+	d, file, err := decode[suiteFile](name, raw, suiteForms)
+	if err != nil {
+		return nil, err
+	}
+	s := &Suite{Repeats: *cmp.Or(file.Repeats, new(3))}
+	if s.Repeats < 1 || s.Repeats > MaxRepeats {
+		return nil, d.problem("repeats", "repeats must be from 1 to %d", MaxRepeats)
+	}
+	timeout, err := d.timeout(file.Timeout, 10*time.Minute)
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Arm) == 0 {
+		return nil, d.problem("arm", "the suite has no arm\nhelp: add an [[arm]] table with a name and a command")
+	}
+	for i, table := range file.Arm {
+		if err := s.addArm(d, fmt.Sprintf("arm.%d.", i), table, folder); err != nil {
+			return nil, err
+		}
+	}
+	if len(file.Tasks) == 0 {
+		return nil, d.problem("tasks", "the suite has no tasks\nhelp: before the first arm, write as in: %s", suiteForms["tasks"])
+	}
+	for _, pattern := range file.Tasks {
+		if err := s.addTasks(d, pattern, folder, timeout); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Suite) addArm(d document, key string, table armTable, folder string) (err error) {
+	arm := Arm{Name: table.Name, Command: table.Command, Env: table.Env}
+	switch {
+	case !ValidName(arm.Name):
+		return d.problem(key+"name", "%q cannot be an arm's name\n%s", arm.Name, nameRule)
+	case slices.ContainsFunc(s.Arms, func(other Arm) bool { return strings.EqualFold(other.Name, arm.Name) }):
+		return d.problem(key+"name", "two arms are named %q", arm.Name)
+	case len(arm.Command) == 0 || arm.Command[0] == "":
+		return d.problem(key+"command", "the arm has no command\nhelp: write it as in: %s", suiteForms["arm.command"])
+	}
+	if arm.Setup, err = d.commands(key+"setup", table.Setup); err != nil {
+		return err
+	}
+	for _, argv := range append([][]string{arm.Command}, arm.Setup...) {
+		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) && !strings.HasPrefix(argv[0], folderMark) {
+			argv[0] = folderMark + "/" + argv[0]
+		}
+		if word, ok := misplacedPrompt(argv); ok {
+			return d.problem(key+"command", "%s stands inside %q, where a shell could take the prompt for code\nhelp: make it a word of its own, or leave it out to get the prompt on standard input", promptMark, word)
+		}
+	}
+	if table.Files != "" {
+		if arm.Files, err = folderAt(resolve(folder, table.Files)); err != nil {
+			return d.problem(key+"files", "%v", err)
+		}
+	}
+	if table.Settings != "" {
+		if arm.Settings, err = os.ReadFile(resolve(folder, table.Settings)); err != nil {
+			return d.problem(key+"settings", "%v", err)
+		}
+	}
+	arm.Folder, err = filepath.Abs(folder)
+	s.Arms = append(s.Arms, arm)
+	return err
+}
+
+func (s *Suite) addTasks(d document, pattern, folder string, timeout time.Duration) error {
+	sources, err := findTasks(pattern, folder)
+	if err != nil {
+		return d.problem("tasks", "%q: %v", pattern, err)
+	} else if len(sources) == 0 {
+		return d.problem("tasks", "%q matches no task\nhelp: a task is a folder with a %s, or a shipped one, as in \"%s:go-*\"", pattern, taskFileName, Builtin)
+	}
+	for _, source := range sources {
+		if !ValidName(source.name) {
+			return d.problem("tasks", "%q cannot be a task's name\n%s", source.name, nameRule)
+		}
+		if i := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.Name == source.name }); i >= 0 {
+			if s.Tasks[i].origin != source.origin {
+				return d.problem("tasks", "two tasks are named %q: %s and %s", source.name, s.Tasks[i].origin, source.origin)
+			}
+			continue
+		}
+		task, err := source.load(timeout)
+		if err != nil {
+			return err
+		}
+		s.Tasks = append(s.Tasks, task)
+	}
+	return nil
+}
+
+// Matches reports whether a name matches one of some globs. With none, every name does.
+func Matches(globs []string, name string) bool {
+	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := path.Match(glob, name) // a malformed glob matches nothing
+		return matched
+	})
+}
+
+func resolve(folder, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(folder, name)
+}
+
+func folderAt(name string) (fs.FS, error) {
+	if info, err := os.Stat(name); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, errors.New(name + " is not a folder")
+	}
+	return os.DirFS(name), nil
+}
