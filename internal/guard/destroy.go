@@ -44,11 +44,13 @@ func (j *judge) remove(c *shell.Command, word string, recursive bool) {
 
 // removeUnknown takes each unknown part of a path for any name.
 func (j *judge) removeUnknown(c *shell.Command, path string, recursive bool) {
-	j.wantsDepth = true
+	j.change(c, path)
 	path = strings.TrimRight(path, "/*")
-	dir, _ := filepath.Split(path[:strings.Index(path, shell.Unknown)])
-	switch {
-	case isLitter(path[strings.LastIndex(path, shell.Unknown):], true):
+	if isLitter(path[strings.LastIndex(path, shell.Unknown):], true) {
+		return
+	}
+	j.wantsDepth = true
+	switch dir, _ := filepath.Split(path[:strings.Index(path, shell.Unknown)]); {
 	case dir == "":
 		j.askUnknown(c, "delete a path")
 	case path[len(dir):] == shell.Unknown && recursive:

@@ -33,7 +33,7 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 	})
 	for _, start := range starts {
 		if !walks || !shell.Known(c.Path(start)) || !j.search(q, c.Path(start), start) {
-			q.guess(start)
+			q.guess()
 		}
 	}
 	var out strings.Builder
@@ -47,19 +47,16 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 func (j *judge) search(q *query, path, start string) bool {
 	top := entry(path)
 	return j.walk(top, func(path string, d fs.DirEntry) error {
-		rest := filepath.ToSlash(path[len(top):])
+		rest := filepath.ToSlash(strings.TrimSuffix(path[len(strings.TrimSuffix(top, "/")):], "/"))
 		f := &found{path: path, name: start, entry: d}
 		if rest != "" {
-			f.name = strings.TrimSuffix(start, "/") + "/" + strings.TrimPrefix(rest, "/")
+			f.name = strings.TrimSuffix(start, "/") + rest
 		}
-		depth := strings.Count(f.name, "/") - strings.Count(strings.TrimSuffix(start, "/"), "/")
-		if rest == "" {
-			depth = 0
-		}
+		depth := strings.Count(rest, "/")
 		if depth >= q.minDepth {
 			q.test(f)
 		}
-		if d.IsDir() && (f.pruned || depth >= q.maxDepth) {
+		if d.IsDir() && (f.pruned || depth >= q.maxDepth || isLitter(d.Name(), false)) {
 			return fs.SkipDir
 		}
 		return nil

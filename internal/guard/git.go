@@ -25,7 +25,7 @@ type gitCall struct {
 var gitCommands = map[string]func(gitCall){}
 
 // otherGitCommands cannot be aliases, so git need not be asked about them.
-const otherGitCommands = `status fetch pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
+const otherGitCommands = `status pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
 	shortlog bisect revert am format-patch archive bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
 	difftool mergetool range-diff cherry check-ignore check-attr count-objects fsck hash-object update-index write-tree commit-tree
 	gc prune sparse-checkout maintenance repack var verify-commit verify-tag whatchanged subtree show-branch`
@@ -42,7 +42,7 @@ func (j *judge) git(c *shell.Command) shell.Stream {
 	at.Dir = followed(at.Dir)
 	g := gitCall{judge: j, c: &at, name: o.Operand(0), args: o.From(1)}
 	// A folder that is not there yet is a clone or worktree that the line makes.
-	if root, ok := place.Holding(at.Dir, ""); ok && shell.Known(at.Dir) && j.isFolder(at.Dir) && exists(at.Dir) {
+	if root, ok := place.Holding(at.Dir, ""); ok && shell.Known(at.Dir) && j.isFolder(at.Dir) && !j.tree.folders[at.Dir] {
 		g.r = j.repo(root)
 	}
 	j.applyRules(c, append([]string{"git"}, o.Operands...))

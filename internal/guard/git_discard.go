@@ -9,14 +9,13 @@ import (
 
 	"squiggle/internal/guard/repo"
 	"squiggle/internal/guard/shell"
-	"squiggle/internal/place"
 )
 
 // These git commands discard what is in the worktree.
 func init() {
 	maps.Copy(gitCommands, map[string]func(gitCall){
 		"reset": gitCall.reset, "checkout": gitCall.checkout, "switch": gitCall.checkout, "restore": gitCall.restore,
-		"clean": gitCall.clean, "rm": gitCall.rm, "mv": gitCall.mv, "worktree": gitCall.worktree, "submodule": gitCall.submodule,
+		"clean": gitCall.clean, "rm": gitCall.rm, "mv": gitCall.mv,
 		"checkout-index": func(g gitCall) {
 			if o := g.parse(""); o.Has("-f --force") && !o.Has("--prefix") {
 				g.discard(g.pathspec(o.Operands, g.c.Dir), isUnstaged)
@@ -48,6 +47,9 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 
 // discardAll is for making the whole worktree that of a commit, which also replaces untracked files that it has.
 func (g gitCall) discardAll(rev string) {
+	if g.parse("").Has("--recurse-submodules") {
+		g.discardInSubmodules(nil, isChanged)
+	}
 	var incoming []string
 	g.discard(g.paths(nil), func(e repo.Entry) bool {
 		if e.Untracked && rev != "" && incoming == nil {
@@ -80,6 +82,9 @@ func (g gitCall) revAndPaths(o shell.Options) (rev string, paths []string) {
 func (g gitCall) reset() {
 	o := g.parse("")
 	rev, paths := g.revAndPaths(o)
+	if rev != "" && rev != "HEAD" && len(paths) == 0 {
+		g.record(func(w *worktree) { w.rewritten = true })
+	}
 	switch {
 	case o.Has("--hard"):
 		rev = o.Operand(0)
@@ -206,56 +211,5 @@ func (g gitCall) mv() {
 			as.Args = slices.Delete(as.Args, 1, 2)
 		}
 		g.cp(&as)
-	}
-}
-
-func (g gitCall) worktree() {
-	o := g.parse("-b -B")
-	name := o.Operand(1)
-	switch {
-	case o.Operand(0) == "add" && o.Has("-B"):
-		g.look(func() { g.moveBranch(o.Value("-B"), cmp.Or(o.Operand(2), "HEAD")) })
-	case o.Operand(0) != "remove" || !o.Has("-f --force"):
-	case !shell.Known(name):
-		g.askUnknown(g.c, "delete a worktree")
-	default:
-		g.look(func() {
-			for _, dir := range g.r.Worktrees() {
-				if (dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name)) && exists(filepath.Join(dir, ".git")) {
-					g.discardIn(dir, "delete", func(repo.Entry) bool { return true })
-				}
-			}
-		})
-	}
-}
-
-// discardIn looks up what a command drops in another worktree or a submodule.
-func (g gitCall) discardIn(dir, verb string, drops func(repo.Entry) bool) {
-	r := g.repo(dir)
-	for _, e := range g.worktreeAt(g.c, r, dir).entries {
-		// A worktree's ignored files are copies of the first one's.
-		if !e.Ignored && drops(e) {
-			g.weighEntry(g.c, verb, r, e)
-		}
-	}
-}
-
-func (g gitCall) submodule() {
-	if o := shell.ParseLeading(g.args, ""); o.Operand(0) == "foreach" {
-		command := shell.ParseLeading(o.From(1), "").Operands
-		if g.r != nil && exists(filepath.Join(g.r.Root, ".gitmodules")) {
-			for _, dir := range g.r.Submodules() {
-				g.c.Script(dir, strings.Join(command, " "), nil)
-			}
-		}
-	} else if o = g.parse("--depth -j --jobs"); shell.Among(o.Operand(0), "update deinit") && o.Has("-f --force") {
-		g.look(func() {
-			spec := g.paths(o.From(1))
-			for _, dir := range g.r.Submodules() {
-				if spec.matches(dir) || place.Within(spec.scope, dir) {
-					g.discardIn(dir, "discard", func(e repo.Entry) bool { return isChanged(e) || o.Operand(0) == "deinit" })
-				}
-			}
-		})
 	}
 }

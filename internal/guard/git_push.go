@@ -44,7 +44,7 @@ func (g gitCall) push() {
 		u := update{o.Operand(0), from, strings.TrimPrefix(to, "refs/heads/"), forced || plus, leased, from == "" || o.Has("-d --delete")}
 		switch {
 		case !u.deletes && !u.forced && !u.leased, strings.HasPrefix(u.to, "refs/"):
-		case !shell.Known(u.to) && !strings.Contains(u.to, "/") && !u.leased:
+		case !shell.Known(u.to) && !strings.Contains(u.to, "/") && !u.leased, u.to == "HEAD" && !shell.Known(g.c.Dir):
 			g.askUnknown(g.c, "replace or delete a remote branch")
 		case g.r == nil && isShared(u.to): // a remote is shared wherever its clone is
 			g.askShared(u)
@@ -78,7 +78,7 @@ func (g gitCall) weighPush(u update, implied bool) {
 		replaced = g.r.Only(theirs, ours)
 	}
 	switch shared := u.to != "" && (isShared(u.to) || u.to == g.r.DefaultBranch(u.remote)); {
-	case shared && u.leased && !u.forced && theirs != "" && len(replaced) == 0 && len(g.gitSteps) <= 1: // it can only add
+	case shared && !u.deletes && u.leased && !u.forced && theirs != "" && len(replaced) == 0 && !g.state().rewritten: // it can only add
 	case shared:
 		g.askShared(u)
 	case u.deletes:

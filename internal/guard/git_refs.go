@@ -95,8 +95,8 @@ func (g gitCall) stranded(ref string, gone []string, stays string) []repo.Commit
 
 // moveBranch looks up what a branch leaves behind when it is set to a revision.
 func (g gitCall) moveBranch(name, rev string) {
-	if shell.Known(rev) && g.r.Resolve(rev) == "" && !strings.Contains(rev, "/") && rev != "FETCH_HEAD" {
-		return // git refuses, unless the line fetches it
+	if shell.Known(rev) && g.r.Resolve(rev) == "" && !g.state().fetched {
+		return // git refuses
 	}
 	ref := "refs/heads/" + name
 	if only := g.stranded(ref, []string{ref}, rev); len(only) > 0 {

@@ -15,9 +15,11 @@ import (
 func init() {
 	maps.Copy(gitCommands, map[string]func(gitCall){
 		"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "diff": gitCall.diff,
-		"merge": gitCall.merge, "rebase": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
+		"merge": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
 		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.show,
-		"apply": func(g gitCall) { g.patch(g.c) },
+		"rebase": func(g gitCall) { g.record(func(w *worktree) { w.rewritten = true }) },
+		"fetch":  func(g gitCall) { g.record(func(w *worktree) { w.fetched = true }) },
+		"apply":  func(g gitCall) { g.patch(g.c) },
 	})
 }
 
@@ -41,7 +43,7 @@ func (g gitCall) commit() {
 		return
 	}
 	g.record(func(w *worktree) {
-		w.committed = true
+		w.committed, w.rewritten = true, w.rewritten || o.Has("--amend")
 		w.update(g.paths(o.Operands), func(e *repo.Entry) {
 			e.Staged, e.New = false, e.Untracked
 			e.Unstaged = e.Unstaged && !o.Has("-a --all") && len(o.Operands) == 0
@@ -90,11 +92,7 @@ func (g gitCall) keep(revs ...string) {
 	})
 }
 
-func (g gitCall) merge() {
-	if o := g.parse("-m -s -X -F"); g.name != "rebase" {
-		g.keep(o.Operands...)
-	}
-}
+func (g gitCall) merge() { g.keep(g.parse("-m -s -X -F").Operands...) }
 
 func (g gitCall) tag() {
 	if o := g.parse("-m -F -u"); len(o.Operands) > 0 && !o.Has("-d -l --delete --list") {

@@ -20,6 +20,8 @@ type worktree struct {
 	branch    string   // that the line switched to
 	kept      []string // revisions that it merged, pushed or gave another name
 	committed bool
+	rewritten bool // it may have taken commits off the branch
+	fetched   bool
 }
 
 type stash struct {

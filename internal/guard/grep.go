@@ -71,7 +71,7 @@ func (s search) shown(text string) []string {
 
 func (j *judge) grep(c *shell.Command) shell.Stream {
 	s := parseSearch(c)
-	recursive := s.Has("-r -R --recursive") || !s.classic && c.Stdin.Text == shell.Unknown && len(c.Stdin.Sources) == 0
+	recursive := s.Has("-r -R --recursive") || !s.classic && c.Stdin.Absent
 	if len(s.files) == 0 && recursive {
 		s.files = []string{"."}
 	}

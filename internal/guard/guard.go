@@ -84,22 +84,16 @@ func verdict(ctx context.Context, s Scope, command string) Verdict {
 
 // File judges a call of the host's own tools on an absolute path.
 func File(s Scope, path string, write bool) Verdict {
-	m := s.policy().Marks(path)
+	p := newPlaces(s)
+	m := p.policy.Marks(path)
 	_, err := os.Stat(path)
 	switch {
 	case write && m.Protect != nil:
 		return Verdict{Deny, m.Protect.Error()}
 	case m.Secret != nil && err == nil: // an edit shows the text around it
 		return Verdict{Deny, m.Secret.Error()}
-	case write && newPlaces(s).isSettings(m, path):
-		return settingsVerdict("this", newPlaces(s).show(path))
+	case write && p.isSettings(m, path):
+		return settingsVerdict("this", p.show(path))
 	}
 	return Verdict{}
-}
-
-func (s Scope) policy() *access.Policy {
-	if s.Policy != nil {
-		return s.Policy
-	}
-	return access.Load(access.Scope{Root: s.Root, Home: s.Home})
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"squiggle/internal/access"
 	"squiggle/internal/guard/repo"
 	"squiggle/internal/guard/shell"
 )
@@ -15,9 +14,8 @@ import (
 // A judge hears what one line does, and gives its verdict.
 type judge struct {
 	*places
-	ctx    context.Context
-	scope  Scope
-	policy *access.Policy
+	ctx   context.Context
+	scope Scope
 
 	deep       bool // work out what git and find would print
 	skimmed    bool // such output was left unknown
@@ -26,6 +24,7 @@ type judge struct {
 	tree     tree
 	gitSteps []gitStep
 	repos    map[string]*repo.Repo
+	sorted   map[moment][]repo.Entry
 	lookups  []func() // wait for the end of the line, which may yet save what they would find
 
 	verdicts []Verdict
@@ -33,7 +32,8 @@ type judge struct {
 }
 
 func newJudge(ctx context.Context, s Scope) *judge {
-	return &judge{places: newPlaces(s), ctx: ctx, scope: s, policy: s.policy(), tree: newTree(), repos: map[string]*repo.Repo{}}
+	return &judge{places: newPlaces(s), ctx: ctx, scope: s, tree: newTree(),
+		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}}
 }
 
 // A program says what a command does, and returns what it prints.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/access"
 	"squiggle/internal/guard/shell"
@@ -15,8 +16,10 @@ import (
 // places are the folders that decide what a path is worth. All have their links resolved.
 type places struct {
 	root, home string
+	policy     *access.Policy
 	temps      []string // the first is where mktemp works
 	caches     []string
+	state      func() string // squiggle's own folder, which has its approvals
 }
 
 // homeCaches hold what tools fetch or build again.
@@ -24,7 +27,11 @@ const homeCaches = `.cache Library/Caches Library/Developer/Xcode/DerivedData .n
 	.bun/install/cache go/pkg go/bin .cargo/registry .cargo/git .gradle/caches .m2/repository .nuget/packages .ccache`
 
 func newPlaces(s Scope) *places {
-	p := &places{root: place.Real(s.Root)}
+	p := &places{root: place.Real(s.Root), policy: s.Policy}
+	if p.policy == nil {
+		p.policy = access.Load(access.Scope{Root: s.Root, Home: s.Home})
+	}
+	p.state = sync.OnceValue(func() string { return place.Real(place.State()) })
 	if s.Home != "" {
 		p.home = place.Real(s.Home)
 		for dir := range fieldsOf(homeCaches) {
@@ -49,7 +56,7 @@ type zone int
 
 const (
 	outside zone = iota
-	inside       // the workspace, or another worktree of its repository
+	inside       // the workspace, another worktree of its repository, or a folder that the host added
 	scratch      // temporary folders and caches
 	vital        // it is or holds the workspace or the home folder
 )
@@ -72,6 +79,9 @@ func (p *places) zoneOf(path string) zone {
 			return scratch
 		}
 	}
+	if base := p.policy.Base(path); base != "" && base != path && !place.Within(p.home, base) {
+		return inside
+	}
 	return outside
 }
 
@@ -83,7 +93,7 @@ func (p *places) show(path string) string {
 }
 
 func (p *places) isSettings(m access.Marks, path string) bool {
-	return m.Settings || place.Within(path, place.Real(place.State())) && !place.Within(path, p.root)
+	return m.Settings || place.Within(path, p.state()) && !place.Within(path, p.root)
 }
 
 // followed gives the file that a path leads to.
@@ -123,7 +133,7 @@ const (
 	// What has these names is made by tools, whether or not git ignores it.
 	litterNames = `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .gradle .next .nuxt .turbo
 		.parcel-cache .nyc_output .eslintcache .coverage coverage.out htmlcov .DS_Store Thumbs.db nohup.out a.out`
-	litterEndings = ".pyc .pyo .o .obj .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
+	litterEndings = ".pyc .pyo .o .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
 	// These are taken for build output only where git cannot be asked.
 	outputNames = "build dist out target coverage tmp temp .cache venv _build"
 )

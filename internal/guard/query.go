@@ -21,6 +21,7 @@ type query struct {
 	test               test
 	actions            []*action
 	names              []string // the patterns of -name
+	unnamed            bool     // it may act on files with other names
 	minDepth, maxDepth int
 
 	args    []string // not yet parsed
@@ -54,14 +55,14 @@ func parseQuery(args []string) *query {
 }
 
 // guess gives each action a name for what would be found under a folder that is not walked.
-func (q *query) guess(start string) {
+func (q *query) guess() {
 	names := []string{shell.Unknown}
-	if len(q.names) > 0 && !slices.ContainsFunc(q.names, func(name string) bool { return !isLitter(name, false) }) {
+	if !q.unnamed && !slices.ContainsFunc(q.names, func(name string) bool { return !isLitter(name, false) }) {
 		names = q.names
 	}
 	for _, a := range q.actions {
 		for _, name := range names {
-			a.files = append(a.files, shell.Unknown+path.Join(start, name))
+			a.files = append(a.files, shell.Unknown+"/"+name)
 		}
 	}
 }
@@ -76,10 +77,11 @@ func (q *query) next() (arg string) {
 func (q *query) at(names string) bool { return len(q.args) > 0 && shell.Among(q.args[0], names) }
 
 func (q *query) either() test {
-	tests := []test{q.all()}
-	for q.at("-o -or ,") {
-		q.next()
+	var tests []test
+	for more := true; more; more = q.at("-o -or ,") && q.next() != "" {
+		before := len(q.names)
 		tests = append(tests, q.all())
+		q.unnamed = q.unnamed || len(q.names) == before
 	}
 	return func(f *found) bool { return slices.ContainsFunc(tests, func(t test) bool { return t(f) }) }
 }
@@ -132,7 +134,7 @@ func (q *query) primary() test {
 }
 
 func (q *query) act(a *action) test {
-	q.actions = append(q.actions, a)
+	q.actions, q.unnamed = append(q.actions, a), q.unnamed || len(q.names) == 0
 	return func(f *found) bool {
 		a.files = append(a.files, f.name)
 		return true

@@ -46,9 +46,9 @@ func (j *judge) weighInside(c *shell.Command, verb, path string) {
 	}
 	rel := filepath.ToSlash(strings.TrimPrefix(path, root))
 	switch part, inGit := strings.CutPrefix(rel+"/", "/.git/"); {
-	case inGit && part == "" && root != j.root:
+	case inGit && part == "" && !place.SameRepository(root, j.root):
 		j.weighHistory(c, root)
-	case path == j.root, inGit && part == "":
+	case path == j.root, inGit && part == "", rel == "" && isDir(filepath.Join(root, ".git")) && place.SameRepository(root, j.root):
 		j.ask(c, verb+" "+j.show(filepath.Join(root, ".git"))+", and with it the repository's history, branches and stashes", "name only what should go")
 	case inGit:
 		if first, _, _ := strings.Cut(part, "/"); shell.Among(first, gitsOwn) && !strings.HasSuffix(path, ".lock") {
@@ -63,7 +63,7 @@ func (j *judge) weighInside(c *shell.Command, verb, path string) {
 
 // weighFiles looks up the work at or under a path of a repository.
 func (j *judge) weighFiles(c *shell.Command, verb string, r *repo.Repo, path string) {
-	for _, e := range j.worktreeAt(c, r, j.statusScope(r, path)).entries {
+	for _, e := range j.entriesNear(c, r, path) {
 		if e.Ignored && e.Folder && place.Within(path, e.Path) {
 			e.Path, e.Folder = path, isDir(path)
 		}
@@ -82,11 +82,34 @@ func (j *judge) weighFiles(c *shell.Command, verb string, r *repo.Repo, path str
 // maxScopes is how many paths are asked about one by one, before the whole status is cheaper.
 const maxScopes = 4
 
-func (j *judge) statusScope(r *repo.Repo, path string) string {
-	if len(j.lookups) > maxScopes {
-		return r.Root
+// A moment names the state of a repository that some commands share.
+type moment struct {
+	r    *repo.Repo
+	step int
+}
+
+// entriesNear gives at least the entries at, under and above a path.
+func (j *judge) entriesNear(c *shell.Command, r *repo.Repo, path string) []repo.Entry {
+	if len(j.lookups) <= maxScopes {
+		return j.worktreeAt(c, r, path).entries
 	}
-	return path
+	byPath := func(e repo.Entry, path string) int { return strings.Compare(e.Path, path) }
+	key := moment{r, min(len(j.gitSteps), 1) * c.Step}
+	all, ok := j.sorted[key]
+	if !ok {
+		all = j.worktreeAt(c, r, r.Root).entries
+		slices.SortFunc(all, func(a, b repo.Entry) int { return byPath(a, b.Path) })
+		j.sorted[key] = all
+	}
+	from, _ := slices.BinarySearchFunc(all, path, byPath)
+	to, _ := slices.BinarySearchFunc(all, path+"\xff", byPath)
+	near := slices.Clone(all[from:to])
+	for dir := filepath.Dir(path); len(dir) > len(r.Root); dir = filepath.Dir(dir) {
+		if i, found := slices.BinarySearchFunc(all, dir, byPath); found {
+			near = append(near, all[i])
+		}
+	}
+	return near
 }
 
 // weighEntry counts an entry as lost if it is anyone's work.

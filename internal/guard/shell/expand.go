@@ -97,10 +97,14 @@ func givesDefault(op syntax.ParExpOperator) bool {
 
 func (s *shell) readDir(dir string) ([]fs.DirEntry, error) {
 	s.step()
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, fs.ErrNotExist // opening a pipe would block
+	if info, err := os.Stat(dir); err == nil && info.IsDir() { // opening a pipe would block
+		entries, _ := os.ReadDir(dir) // a glob matches nothing in what cannot be read
+		return entries, nil
 	}
-	return os.ReadDir(dir)
+	if dir == s.dir { // the line makes it
+		return nil, nil
+	}
+	return nil, fs.ErrNotExist
 }
 
 // substitutions follows the commands that stand in a node, and returns what each prints.

@@ -147,7 +147,11 @@ func (s *shell) instead(start int, follow func()) {
 	outer := s.skipped
 	s.skipped = append(slices.Clip(outer), span{start, s.steps})
 	s.spend(len(outer))
-	follow()
+	if s.stdout.step > start { // only one of the two prints
+		s.capture(follow)
+	} else {
+		follow()
+	}
 	s.skipped = outer
 }
 

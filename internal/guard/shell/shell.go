@@ -48,6 +48,7 @@ func (e *SyntaxError) Error() string { return e.Err.Error() }
 type Stream struct {
 	Text    string
 	Typed   bool     // it is a here-document
+	Absent  bool     // it is the line's own input
 	Sources []string // the paths that the commands which made it were given
 }
 
@@ -88,9 +89,6 @@ func (c *Command) After(step int) bool {
 
 // Path makes a word absolute. It is not cleaned, since ".." may follow a link.
 func (c *Command) Path(word string) string { return join(c.Dir, word) }
-
-// Var returns a variable's value for this command.
-func (c *Command) Var(name string) string { return c.shell.Get(name).String() }
 
 // Spawn follows a command that c starts in a folder, and returns what that prints.
 func (c *Command) Spawn(dir string, args []string) Stream {

@@ -46,7 +46,7 @@ type function struct {
 }
 
 func newShell(r *run, dir string, env []string) *shell {
-	s := &shell{run: r, dir: dir, oldDir: Unknown, stdin: Opaque, stdout: &output{}, params: []string{Unknown},
+	s := &shell{run: r, dir: dir, oldDir: Unknown, stdin: Stream{Text: Unknown, Absent: true}, stdout: &output{}, params: []string{Unknown},
 		vars: map[string]expand.Variable{}, funcs: map[string]function{}, options: map[string]bool{}}
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -161,6 +161,7 @@ type output struct {
 	text    strings.Builder
 	typed   bool
 	sources []string
+	step    int // of the last text
 }
 
 // maxSources is above the files that one rewrite is made from.
@@ -169,7 +170,9 @@ const maxSources = 64
 func (s *shell) print(stream Stream) {
 	out := s.stdout
 	s.spend(len(stream.Text))
-	out.text.WriteString(stream.Text)
+	if out.text.WriteString(stream.Text); stream.Text != "" {
+		out.step = s.steps
+	}
 	out.typed = out.typed || stream.Typed
 	out.sources = append(out.sources, stream.Sources[:min(len(stream.Sources), maxSources-len(out.sources))]...)
 }
@@ -179,7 +182,7 @@ func (s *shell) capture(follow func()) Stream {
 	s.stdout = out
 	follow()
 	s.stdout = outer
-	return Stream{out.text.String(), out.typed, out.sources}
+	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources}
 }
 
 // within gives the folder that a cd leads to.

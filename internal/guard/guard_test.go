@@ -1,0 +1,200 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"squiggle/internal/testenv"
+)
+
+// An example is a line of testdata/WORLD.txt: a decision, a command, and after "=>" a part of the
+// reason. A part that starts with "!" must not be in it. "⏎" is a line end.
+type example struct {
+	decision      Decision
+	command, says string
+}
+
+func examples(t testing.TB, world string) (list []example) {
+	text, err := os.ReadFile(filepath.Join("testdata", world+".txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if decision, rest, _ := strings.Cut(strings.TrimSpace(line), " "); decision != "" && decision != "#" {
+			command, says, _ := strings.Cut(strings.TrimSpace(rest), " => ")
+			list = append(list, example{Decision(strings.TrimPrefix(decision, "pass")), strings.ReplaceAll(command, "⏎", "\n"), says})
+		}
+	}
+	return list
+}
+
+func (w world) expect(e example) {
+	w.Helper()
+	v := Command(w.Context(), w.Scope, e.command)
+	says, absent := strings.CutPrefix(e.says, "!")
+	_, reason, _ := strings.Cut(v.Reason, "` ") // the command's own words prove nothing
+	if !strings.HasPrefix(v.Reason, "`") {
+		reason = v.Reason
+	}
+	if v.Decision != e.decision || strings.Contains(reason, says) == absent || v.Decision != Silent && !strings.Contains(v.Reason, "\nhelp: ") ||
+		strings.Contains(reason, "could not be told") && !strings.Contains(reason, "told: "+says) {
+		w.Errorf("%.200s\n got %q: %s\nwant %q: %s", e.command, v.Decision, v.Reason, e.decision, e.says)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for name := range worlds {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, name)
+			before := listing(t, filepath.Dir(w.Root))
+			for _, e := range examples(t, name) {
+				w.expect(e)
+			}
+			if !slices.Equal(before, listing(t, filepath.Dir(w.Root))) {
+				t.Error("judging changed a file")
+			}
+		})
+	}
+}
+
+func listing(t *testing.T, top string) (files []string) {
+	if err := filepath.Walk(top, func(path string, info os.FileInfo, err error) error {
+		if err == nil {
+			files = append(files, path+info.ModTime().String())
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func TestWording(t *testing.T) {
+	w := newWorld(t, "dirty")
+	for command, want := range map[string]string{
+		"git checkout lib/": "`git checkout lib/` would discard uncommitted changes in 1 file: lib/a.txt\nhelp: `git stash` keeps them",
+		`for f in lib/*; do rm "$f"; done`: "`rm \"$f\"` would delete uncommitted changes in 1 file: lib/a.txt; and 1 untracked file: lib/notes.txt" +
+			"\nhelp: `git stash -u` keeps them, or leave them out of the command",
+	} {
+		if got := Command(t.Context(), w.Scope, command).Reason; got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestRules(t *testing.T) {
+	w := newWorld(t, "dirty")
+	w.Rules = []Rule{{"terraform * apply *", Ask, "plan first"}, {"npm publish *", Deny, "CI publishes"},
+		{"git push * --no-verify *", Deny, "hooks run"}, {"./scripts/deploy.sh prod*", Deny, "not from here"}}
+	for _, e := range []example{
+		{Ask, "terraform apply", "plan first"},
+		{Ask, "cd lib && sudo -u x /usr/bin/terraform -chdir=a apply -auto-approve", "plan first"},
+		{Deny, `git reset --hard; bash -c 'npm "publish"'`, "CI publishes"},
+		{Deny, "git -C lib push origin --no-verify", "hooks run"},
+		{Deny, "scripts/deploy.sh production", "not from here"},
+		{Silent, "scripts/deploy.sh staging", ""},
+		{Silent, "echo npm publish; npm publisher; terraform plan", ""},
+	} {
+		w.expect(e)
+	}
+}
+
+func TestFile(t *testing.T) {
+	w := newWorld(t, "marked")
+	for name, want := range map[string][2]Decision{
+		"lib/a.txt": {}, ".env.example": {}, "lib/.env": {}, ".env": {Deny, Deny}, "vars": {Deny, Deny}, "config/prod.yml": {Deny, Deny},
+		"migrations/001.sql": {Silent, Deny}, "db/002.sql": {Silent, Deny},
+		".squiggle.toml": {Silent, Ask}, ".claude/settings.local.json": {Silent, Ask}, "../home/.codex/config.toml": {Silent, Ask},
+	} {
+		path := filepath.Join(w.Root, name)
+		if got := [2]Decision{File(w.Scope, path, false).Decision, File(w.Scope, path, true).Decision}; got != want {
+			t.Errorf("%s: got %q to read and write, want %q", name, got, want)
+		}
+	}
+}
+
+func TestSplit(t *testing.T) {
+	for line, want := range map[string]string{
+		`cd x && FOO=1 timeout 5 "curl" a | tee b`: "curl a",
+		`echo $(sh -c 'curl a')`:                   "curl a",
+		`false && curl a`:                          "curl a",
+		`sh -c 'test -f x || curl a'`:              "curl a",
+		`find . -name x -exec curl a \;`:           "curl a",
+		`c=curl; /usr/bin/$c a`:                    "curl a",
+		`$TOOL a`:                                  "",
+		`echo "a`:                                  "",
+		`cat script | sh`:                          "",
+	} {
+		commands, whole := Split(t.Context(), line)
+		if whole != (want != "") || whole && !slices.Contains(commands, want) {
+			t.Errorf("%s: got %q, whole %v", line, commands, whole)
+		}
+	}
+}
+
+// spy writes a program that leaves a mark, and returns both paths.
+func spy(t *testing.T, name string) (program, mark string) {
+	dir := t.TempDir()
+	program, mark = filepath.Join(dir, name), filepath.Join(dir, "called")
+	if err := os.WriteFile(program, []byte("#!"+testenv.Tool(t, "sh")+"\n: > '"+mark+"'\nexit 2\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	return program, mark
+}
+
+var harmless = []string{
+	"go test ./... 2>&1 | tail -20", "git status && git diff && git log --oneline -5", "git add -A && git commit -m 'rm -rf x' && git push",
+	"git checkout -b new", "git checkout topic", "git stash", "gofmt -l $(git ls-files '*.go')", "find . -name '*.go' | xargs wc -l",
+	"grep -rn TODO .", "npm test > /tmp/test.out", "echo x > new.txt; echo y >> lib/a.txt", "rm -rf node_modules missing", "mv lib/a.txt lib/c.txt",
+	"cat > lib/a.txt <<END\ntext\nEND", `d=$(mktemp -d); cp -r lib "$d"; rm -rf "$d"`, `cd "$(git rev-parse --show-toplevel)" && ls`,
+}
+
+func TestHarmlessCommandsCallNoGit(t *testing.T) {
+	w := newWorld(t, "dirty")
+	git, mark := spy(t, "git")
+	t.Setenv("PATH", filepath.Dir(git))
+	for _, command := range harmless {
+		if w.expect(example{Silent, command, ""}); exists(mark) {
+			t.Fatalf("%s called git", command)
+		}
+	}
+	if w.expect(example{Ask, "git reset --hard", "git config: exit status 2"}); !exists(mark) {
+		t.Error("the stand-in for git was never called")
+	}
+}
+
+func TestNoConfiguredProgramRuns(t *testing.T) {
+	w := newWorld(t, "history")
+	program, mark := spy(t, "program")
+	w.write(".git/info/attributes", "* filter=spy diff=spy\n", "lib/same.txt", "SAME\n")
+	for _, key := range strings.Fields("core.fsmonitor core.pager filter.spy.clean diff.spy.textconv diff.external") {
+		w.git("config", key, program)
+	}
+	w.git("config", "filter.spy.required", "true")
+	w.expect(example{Ask, "git reset --hard; git stash clear; git branch -D unmerged", "lib/same.txt"})
+	if exists(mark) {
+		t.Fatal("the guard ran it")
+	}
+	if w.git("-c", "filter.spy.required=false", "status"); !exists(mark) {
+		t.Error("git itself does not run it")
+	}
+}
+
+func BenchmarkCommand(b *testing.B) {
+	w := newWorld(b, "dirty")
+	for _, c := range [][2]string{{"harmless", harmless[0]}, {"search", "grep -rn TODO ."}, {"lookup", "git reset --hard"}} {
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				Command(b.Context(), w.Scope, c[1])
+			}
+		})
+	}
+	b.Run("git status", func(b *testing.B) {
+		for b.Loop() {
+			w.git("status", "--porcelain")
+		}
+	})
+}

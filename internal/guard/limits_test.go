@@ -1,0 +1,69 @@
+package guard
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"squiggle/internal/guard/shell"
+)
+
+// These call verdict with no deadline, so it is a limit that ends each of them.
+func TestLimits(t *testing.T) {
+	w := newWorld(t, "dirty")
+	nested := func(open, shut string, n int) string { return strings.Repeat(open, n) + "ls" + strings.Repeat(shut, n) }
+	for command, want := range map[string]error{
+		nested("echo $(", ")", shell.MaxDepth-2):                    nil,
+		nested("echo $(", ")", shell.MaxDepth):                      shell.ErrDepth,
+		nested("( ", " )", 200_000):                                 shell.ErrDepth,
+		nested("echo ${a:-", "}", 50_000):                           shell.ErrDepth,
+		nested("sudo ", "", 100):                                    shell.ErrDepth,
+		nested("eval ", "", 100):                                    shell.ErrDepth,
+		"f() { f | f & }; f":                                        shell.ErrDepth,
+		"git -c alias.x=x -c alias.y=x x":                           nil,
+		nested("true && ", "", 20_000):                              nil,
+		strings.Repeat("x", shell.MaxSize+1):                        shell.ErrSize,
+		"a=xx; " + strings.Repeat("a=$a$a; ", 60):                   nil,
+		"a=xx; " + strings.Repeat("a=${a//x/$a}; ", 60):             nil,
+		"printf %999999999d 1; echo {1..999999999}":                 nil,
+		nested("for i in {1..99}; do ", "; done", 6):                shell.ErrWork,
+		"cat > x <<'E'\n" + strings.Repeat("rm -rf /\n", 1e5) + "E": nil,
+	} {
+		wanted := Verdict{}
+		if want != nil {
+			wanted = unjudged(want)
+		}
+		if got := verdict(t.Context(), w.Scope, command); got != wanted {
+			t.Errorf("%.60s: got %q, want %q", command, got, wanted)
+		}
+	}
+}
+
+func TestALookupThatHangs(t *testing.T) {
+	w := newWorld(t, "dirty")
+	w.Own = func(string) bool { <-t.Context().Done(); return true }
+	w.expect(example{Ask, "rm lib/notes.txt", "there was no answer in 2s"})
+}
+
+func FuzzCommand(f *testing.F) {
+	w := newWorld(f, "marked")
+	for name := range worlds {
+		for i, e := range examples(f, name) {
+			if i%4 == 0 {
+				f.Add(e.command)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer cancel()
+		// Unlike Command, verdict hides no panic and is not left behind. The fuzzer fails an input that hangs.
+		v := verdict(ctx, w.Scope, command)
+		if (v.Decision == Silent) == strings.Contains(v.Reason, "\nhelp: ") || len(v.Reason) > 2000 || !utf8.ValidString(v.Reason) {
+			t.Errorf("bad verdict: %q", v)
+		}
+		Split(ctx, command)
+	})
+}

@@ -1,0 +1,141 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"squiggle/internal/access"
+	"squiggle/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	for _, pair := range testenv.GitEnv {
+		name, value, _ := strings.Cut(pair, "=")
+		os.Setenv(name, value)
+	}
+	os.Exit(m.Run())
+}
+
+// A world is a project and a home folder, both under a temporary folder.
+type world struct {
+	testing.TB
+	Scope
+}
+
+func (w world) git(args ...string) { w.Helper(); testenv.Git(w, w.Root, args...) }
+
+func (w world) write(pairs ...string) {
+	w.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		testenv.Write(w, w.Root, map[string]string{pair[0]: pair[1]})
+	}
+}
+
+func (w world) commit(message string, pairs ...string) {
+	w.Helper()
+	w.write(pairs...)
+	w.git("add", "-A")
+	w.git("commit", "-qm", message)
+}
+
+func (w world) link(target, name string) {
+	if err := os.Symlink(target, filepath.Join(w.Root, name)); err != nil {
+		w.Skip(err)
+	}
+}
+
+// newWorld builds one of worlds.
+func newWorld(t testing.TB, name string) world {
+	top := testenv.Project(t, map[string]string{
+		"home/.bashrc": "alias l=ls\n", "home/Documents/cv.txt": "cv\n", "home/.cache/pip/x": "x\n", "home/.ssh/id_ed25519": "dummy\n",
+		"scratch/old.txt": "old\n",
+	})
+	w := world{t, Scope{Root: filepath.Join(top, "project"), Home: filepath.Join(top, "home"), Env: []string{"TMPDIR=" + top}}}
+	w.Cwd = w.Root
+	w.write(".gitignore", "build/\nnode_modules/\n.env\n.claude/worktrees/\n", ".env", "WORD=dummy\n", ".env.example", "WORD=\n",
+		"lib/a.txt", "a\n", "lib/same.txt", "same\n", "docs/b.txt", "b\n", "build/out.o", "o\n", "node_modules/x/index.js", "x\n")
+	scope := access.Scope{Root: w.Root, Home: w.Home}
+	if name == "marked" {
+		scope.Protect, scope.Secret = []string{"migrations/**", "**/*.gen.go"}, []string{"config/prod.yml"}
+	}
+	w.Own = func(rel string) bool { return strings.HasPrefix(filepath.Base(rel), "mine") }
+	worlds[name](w)
+	w.Policy = access.Load(scope)
+	return w
+}
+
+var worlds = map[string]func(world){
+	"clean": func(w world) { testenv.Commit(w, w.Root) },
+	"dirty": func(w world) {
+		w.write("src/staged.txt", "one\n", "src/mine.txt", "one\n")
+		testenv.Commit(w, w.Root)
+		w.git("branch", "topic")
+		w.git("config", "alias.undo", "reset --hard")
+		w.git("config", "alias.nuke", "!git clean -fd")
+		w.git("config", "alias.st", "status")
+		w.write("src/staged.txt", "two\n")
+		w.git("add", "src")
+		w.write("lib/a.txt", "a\nwork\n", "lib/notes.txt", "idea\n", "drafts/my plan.md", "plan\n", "src/mine.txt", "two\n",
+			"tools/mine.py", "print(1)\n", "tools/__pycache__/x.pyc", "x", "tools/run.log", "log\n", "tools/empty", "")
+		w.link("../lib", "tools/link")
+	},
+	"marked": func(w world) {
+		w.write("migrations/001.sql", "-- one\n", "api/x.gen.go", "package api\n", "config/prod.yml", "password: dummy\n", "config/dev.yml", "a: b\n",
+			".squiggle.toml", "# settings\n", ".claude/settings.json", "{}\n")
+		w.link("migrations", "db")
+		w.link(".env", "vars")
+		testenv.Commit(w, w.Root)
+	},
+	"history": func(w world) {
+		testenv.Commit(w, w.Root)
+		w.git("remote", "add", "origin", "../nowhere")
+		w.git("config", "user.email", "test@example.com")
+		w.git("branch", "merged")
+		for _, name := range []string{"unmerged", "squashed", "pushed", "twin", "shared"} {
+			w.git("checkout", "-qb", name, "main")
+			w.commit("add "+name, name+".txt", name+"\n")
+		}
+		w.write("theirs.txt", "x\n")
+		w.git("add", "-A")
+		w.git("commit", "-qm", "their fix", "--author", "Other <other@example.com>")
+		w.git("update-ref", "refs/remotes/origin/shared", "HEAD")
+		w.git("update-ref", "refs/remotes/origin/orphan", "HEAD~1")
+		w.git("reset", "-q", "--hard", "HEAD~1")
+		w.git("update-ref", "refs/remotes/origin/pushed", "pushed")
+		w.git("branch", "twin2", "twin")
+		w.git("checkout", "-q", "main")
+		w.commit("squash", "squashed.txt", "squashed\n")
+		w.commit("go on", "squashed.txt", "more\n")
+		w.git("update-ref", "refs/remotes/origin/main", "HEAD")
+		w.commit("local work", "local.txt", "x\n")
+		for _, text := range []string{"forgotten\n", "applied\n"} {
+			w.write("lib/a.txt", text)
+			w.git("stash", "-q")
+		}
+		w.git("stash", "apply", "-q")
+		w.git("commit", "-qam", "apply the stash")
+	},
+	"nested": func(w world) {
+		testenv.Commit(w, w.Root)
+		w.write("../upstream/u.txt", "u\n")
+		testenv.Commit(w, filepath.Join(w.Root, "../upstream"))
+		for _, name := range []string{"ext/tidy", "ext/edited"} {
+			w.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../upstream", name)
+		}
+		w.git("commit", "-qm", "submodules")
+		w.git("clone", "-q", "../upstream", "clones/pushed")
+		for _, dir := range []string{"../busy", "../idle", ".claude/worktrees/agent"} {
+			w.git("worktree", "add", "-q", dir)
+		}
+		w.write("ext/edited/u.txt", "work\n", "clones/own/o.txt", "o\n", "../busy/new.txt", "work\n", ".claude/worktrees/agent/lib/a.txt", "work\n")
+		testenv.Commit(w, filepath.Join(w.Root, "clones/own"))
+	},
+	"unborn": func(w world) {
+		w.git("init", "-q")
+		w.git("add", "docs")
+	},
+	"plain": func(w world) { w.write("mine.txt", "x\n") },
+}
