@@ -137,7 +137,7 @@ func (s search) finds(path string) bool {
 	return len(s.shown(string(text))) > 0
 }
 
-// maxSearched bounds the files whose names are looked at for a search, which is an everyday command.
+// maxSearched bounds the files whose names are looked at for a line's searches, which are everyday commands.
 const maxSearched = 3000
 
 // searchSecrets denies a search of a folder only if it would print a line of a secret.
@@ -145,9 +145,8 @@ func (j *judge) searchSecrets(c *shell.Command, s search, top string) {
 	if s.Has("-t --type") {
 		return
 	}
-	left := maxSearched
 	j.searched(s, top, func(path string) error {
-		if left--; left < 0 {
+		if j.looked++; j.looked > maxSearched {
 			return fs.SkipAll
 		}
 		if j.policy.NameMarks(path).Secret == nil || !s.finds(path) {

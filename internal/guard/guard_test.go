@@ -33,7 +33,7 @@ func examples(t testing.TB, world string) (list []example) {
 
 func (w world) expect(e example) {
 	w.Helper()
-	v := Command(w.Context(), w.Scope, e.command)
+	v := verdict(w.Context(), w.Scope, e.command) // with no deadline, which a busy machine could miss
 	says, absent := strings.CutPrefix(e.says, "!")
 	_, reason, _ := strings.Cut(v.Reason, "` ") // the command's own words prove nothing
 	if !strings.HasPrefix(v.Reason, "`") {
@@ -79,7 +79,7 @@ func TestWording(t *testing.T) {
 		`for f in lib/*; do rm "$f"; done`: "`rm \"$f\"` would delete uncommitted changes in 1 file: lib/a.txt; and 1 untracked file: lib/notes.txt" +
 			"\nhelp: `git stash -u` keeps them, or leave them out of the command",
 	} {
-		if got := Command(t.Context(), w.Scope, command).Reason; got != want {
+		if got := verdict(t.Context(), w.Scope, command).Reason; got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

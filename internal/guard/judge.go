@@ -21,6 +21,8 @@ type judge struct {
 	skimmed    bool // such output was left unknown
 	wantsDepth bool // an unknown word names something that matters
 
+	looked int // files, for secrets that a search would show
+
 	tree     tree
 	gitSteps []gitStep
 	repos    map[string]*repo.Repo

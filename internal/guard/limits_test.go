@@ -44,7 +44,9 @@ func TestLimits(t *testing.T) {
 func TestALookupThatHangs(t *testing.T) {
 	w := newWorld(t, "dirty")
 	w.Own = func(string) bool { <-t.Context().Done(); return true }
-	w.expect(example{Ask, "rm lib/notes.txt", "there was no answer in 2s"})
+	if got := Command(t.Context(), w.Scope, "rm lib/notes.txt"); got != unjudged(context.DeadlineExceeded) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func FuzzCommand(f *testing.F) {
