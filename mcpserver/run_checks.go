@@ -8,9 +8,10 @@ var runChecks = tool{
 	params: params{
 		{name: "paths", kind: "array", about: "Instead, list all errors, old ones too, in these files or folders", aliases: append([]string{"files"}, pathAliases...)},
 		{name: "all", kind: "boolean", about: "Instead, list all errors in the project"},
+		{name: "tests", kind: "boolean", about: "Instead, run the tests that your changes can affect", aliases: []string{"test"}},
 	},
 	request: func(args arguments, r *wire.Request) error {
-		r.Checks = &wire.Checks{Paths: get[[]string](args, "paths"), All: get[bool](args, "all")}
+		r.Checks = &wire.Checks{Paths: get[[]string](args, "paths"), All: get[bool](args, "all"), Tests: get[bool](args, "tests")}
 		return nil
 	},
 }

@@ -1,5 +1,47 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
 
-func statusCommand() *cobra.Command { return &cobra.Command{Use: "status"} }
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/config"
+	"squiggle/internal/place"
+	"squiggle/internal/service"
+	"squiggle/internal/wire"
+)
+
+func statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show each live agent in this repository, with its goal, open squiggles and last verification",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var failures error
+			found := false
+			for _, root := range place.Worktrees(currentRoot()) {
+				if _, err := os.Stat(service.LedgerFile(place.StateOf(root))); err != nil && !wire.Running(root) {
+					continue
+				}
+				request := wire.NewRequest(root)
+				request.Agents = true
+				answer, err := wire.AskInPassing(cmd.Context(), request)
+				if answer.Delivered(); answer.Failed {
+					err = errors.New(answer.Text)
+				}
+				if err != nil {
+					failures = errors.Join(failures, fmt.Errorf("%s: %w", config.Visible(root), err))
+				} else if answer.Text != "" {
+					found = true
+					fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", config.Visible(root), answer.Text)
+				}
+			}
+			if !found && failures == nil {
+				fmt.Fprintln(cmd.OutOrStdout(), "no agent is at work in", config.Visible(currentRoot()))
+			}
+			return failures
+		},
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
+	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/lint"
 	"squiggle/lint/command"
@@ -38,6 +39,7 @@ type lineup struct {
 	goKey  string
 	engine *golang.Engine
 	pool   *lsp.Pool
+	tests  *verify.Runner
 	tools  []lint.Checker // those that run programs and need no settings
 
 	settings *config.Settings
@@ -88,7 +90,7 @@ func (s *Set) equip(l *lineup, env []string) {
 	l.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
 		return sandbox.Launcher(env, s.current.Load().settings.Trusted)(ctx, p)
 	}
-	l.pool = lsp.NewPool(l.site)
+	l.pool, l.tests = lsp.NewPool(l.site), verify.NewRunner(l.site)
 	l.tools = append(l.pool.Checkers(), command.Builtin(l.site)...)
 	if key := goKey(env); key != l.goKey || l.engine == nil {
 		l.goKey, l.engine = key, golang.New(env)
@@ -130,6 +132,9 @@ func (s *Set) Settings() *config.Settings { return s.current.Load().settings }
 
 // Site gives what a program needs in order to run in the workspace.
 func (s *Set) Site() lint.Site { return s.current.Load().site }
+
+// Tests gives what runs the workspace's tests.
+func (s *Set) Tests() *verify.Runner { return s.current.Load().tests }
 
 // Problems says what is wrong with the settings.
 func (s *Set) Problems() []string { return s.current.Load().problems }

@@ -19,7 +19,8 @@ var layers = []struct{ why, packages string }{
 	{"the service composes", "internal/service"},
 	{"it knows every checker, and no agent", "internal/checkers"},
 	{"wording and settings", "internal/report internal/config"},
-	{"capabilities know no host and no protocol", "internal/ledger internal/edit internal/search internal/read internal/symbol internal/undo internal/sandbox " +
+	{"it knows agents, and runs nothing", "internal/ledger"},
+	{"capabilities know no host and no protocol", "internal/edit internal/search internal/read internal/symbol internal/undo internal/sandbox " +
 		"internal/guard internal/verify internal/silence internal/loop internal/guide internal/atlas internal/trace internal/patch"},
 	{"checkers know no agent", "lint/golang lint/lsp lint/command lint/rules"},
 	{"files, and requests about them", "internal/workspace internal/access internal/commit internal/wire"},

@@ -18,6 +18,8 @@ type Claim struct {
 	Background bool `json:"background,omitempty"`
 	// Blind is set when the call's start was not seen, so that earlier changes may be mixed in.
 	Blind bool `json:"blind,omitempty"`
+	// Moves is set for a command whose new files may be old work under another name.
+	Moves bool `json:"moves,omitempty"`
 	// Ended claims on named files last until the end of the batch, for what a formatting hook does to them.
 	Ended bool `json:"ended,omitempty"`
 }
@@ -89,6 +91,7 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 			claimants = claimantsOf(agents, change.Path)
 		}
 		certain := len(claimants) == 1 && !claimants[0].claim.Background && !claimants[0].claim.Blind
+		l.remember(change, claimants, certain, now)
 		if certain {
 			claimants[0].agent.Gate.Changed = true
 			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})

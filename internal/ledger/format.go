@@ -19,8 +19,8 @@ var ErrNewerFormat = errors.New("it was written by a newer squiggle")
 // Versions are files by path. A nil file is absent.
 type Versions map[string]*workspace.File
 
-// keep records a file's version unless an earlier one is there.
-func (v *Versions) keep(path string, file *workspace.File) {
+// Keep records a file's version unless an earlier one is there.
+func (v *Versions) Keep(path string, file *workspace.File) {
 	if *v == nil {
 		*v = Versions{}
 	}
@@ -37,7 +37,7 @@ func (v *Versions) UnmarshalJSON(data []byte) error {
 	var paths []string
 	err := json.Unmarshal(data, &paths)
 	for _, path := range paths {
-		v.keep(path, nil)
+		v.Keep(path, nil)
 	}
 	return err
 }
@@ -53,7 +53,9 @@ type stored struct {
 func (l *Ledger) versions() (list []Versions) {
 	for _, session := range slices.Sorted(maps.Keys(l.Sessions)) {
 		agents := l.Sessions[session].Agents
+		list = append(list, l.Sessions[session].Unverified)
 		for _, id := range slices.Sorted(maps.Keys(agents)) {
+			list = append(list, agents[id].Stepped)
 			for _, lane := range agents[id].lanes() {
 				list = append(list, lane.Origin)
 				for _, w := range lane.Queue {
@@ -112,6 +114,7 @@ func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, 
 		return nil, nil, fmt.Errorf("it is not a ledger of version %d", formatVersion)
 	}
 	for name, session := range s.Sessions {
+		session.Lost = slices.Collect(maps.Keys(session.Unverified))
 		for id, a := range session.Agents {
 			a.Session, a.ID = name, id
 		}
@@ -134,6 +137,9 @@ func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, 
 				delete(set, path)
 			}
 		}
+	}
+	for _, session := range s.Sessions {
+		session.Lost = slices.DeleteFunc(session.Lost, func(path string) bool { _, kept := session.Unverified[path]; return kept })
 	}
 	for a, paths := range queued {
 		for _, lane := range a.Lanes {

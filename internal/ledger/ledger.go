@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"squiggle/internal/loop"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
@@ -25,6 +26,21 @@ type Session struct {
 	// Batches is set once the host has been seen to tell the end of a batch of calls.
 	Batches bool      `json:"batches,omitempty"`
 	Seen    time.Time `json:"seen"`
+	// Hooked is set unless the session is known only from calls of our tools.
+	Hooked bool `json:"hooked,omitempty"`
+	// Ended sessions are kept for a while, since they can be resumed.
+	Ended bool `json:"ended,omitempty"`
+
+	Goal *Goal `json:"goal,omitempty"`
+	// Unverified has the files that its agents have changed since their work last passed the gate, as they were.
+	// Lost has those whose earlier texts did not survive a restart.
+	Unverified Versions       `json:"unverified,omitempty"`
+	Lost       []string       `json:"-"`
+	Verified   []Verification `json:"verified,omitempty"`
+	// Silenced is what the person has not been told yet.
+	Silenced []Silencing `json:"silenced,omitempty"`
+	// Created has the files that its agents made, and nobody else has changed.
+	Created map[string]bool `json:"created,omitempty"`
 }
 
 // An Agent is the main agent of a session, or a subagent.
@@ -51,6 +67,9 @@ type Agent struct {
 	Steps    int    `json:"steps,omitempty"`
 	LastStep string `json:"lastStep,omitempty"`
 	Gate     Gate   `json:"gate,omitzero"`
+
+	Seen time.Time `json:"seen,omitzero"`
+	Record
 }
 
 // A Lane is an agent's dealings with one checker.
@@ -117,9 +136,10 @@ func (l *Ledger) Agent(session, id string, now time.Time) (*Session, *Agent) {
 		s = &Session{Agents: map[string]*Agent{}}
 		l.Sessions[session] = s
 	}
-	if s.Seen = now; s.Agents[id] == nil {
+	if s.Seen, s.Ended = now, false; s.Agents[id] == nil {
 		s.Agents[id] = &Agent{Session: session, ID: id}
 	}
+	s.Agents[id].Seen = now
 	return s, s.Agents[id]
 }
 
@@ -140,6 +160,7 @@ func (l *Ledger) Agents() iter.Seq[*Agent] {
 func (a *Agent) Prompt() {
 	a.EndCalls()
 	a.Gate.Changed, a.Gate.Holds = false, 0
+	a.Loops = loop.Tracker{} // the person has had their say
 	for _, lane := range a.Lanes {
 		lane.Origin = nil
 	}
@@ -165,6 +186,9 @@ func (s *Session) Retire(id string) {
 	for path, sums := range sub.Faulty {
 		main.noteFaulty(path, sums...)
 	}
+	for path, at := range sub.Touched {
+		main.touch(path, at)
+	}
 }
 
 func (l *Lane) inherit(from *Lane) {
@@ -179,7 +203,7 @@ func (l *Lane) inherit(from *Lane) {
 	l.Open, l.Queue = append(l.Open, from.Open...), append(from.Queue, l.Queue...)
 }
 
-// End closes a session. Its open squiggles stay, in case it is resumed.
+// End closes a session. What the note on resuming it needs is kept.
 func (l *Ledger) End(session string) {
 	s := l.Sessions[session]
 	if s == nil {
@@ -188,20 +212,34 @@ func (l *Ledger) End(session string) {
 	for _, id := range slices.Collect(maps.Keys(s.Agents)) {
 		s.Retire(id)
 	}
-	if main := s.Agents[""]; main != nil {
-		main.Prompt()
-		main.Claims = nil
-		if maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() }); len(main.Lanes) > 0 {
-			return
-		}
+	main := s.Agents[""]
+	if main == nil {
+		main = new(Agent)
 	}
-	delete(l.Sessions, session)
+	main.Prompt()
+	main.trim(touchedKept / 5)
+	main.Claims, main.Stepped, main.Marked = nil, nil, nil
+	maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() })
+	s.Ended, s.Unverified, s.Created = true, nil, nil
+	if len(main.Lanes) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
+		delete(l.Sessions, session)
+	}
+	l.Expire(s.Seen)
 }
 
-// keepFor is how long a silent session is remembered.
-const keepFor = 14 * 24 * time.Hour
+// How long a silent session is remembered, and how many of those.
+const (
+	keepFor      = 14 * 24 * time.Hour
+	sessionsKept = 20
+)
 
 // Expire forgets old sessions.
 func (l *Ledger) Expire(now time.Time) {
-	maps.DeleteFunc(l.Sessions, func(_ string, s *Session) bool { return now.Sub(s.Seen) > keepFor })
+	latest := slices.SortedFunc(maps.Keys(l.Sessions), func(a, b string) int { return l.Sessions[b].Seen.Compare(l.Sessions[a].Seen) })
+	for i, name := range latest {
+		s := l.Sessions[name]
+		if idle := now.Sub(s.Seen); idle > keepFor || i >= sessionsKept && (s.Ended || idle > 24*time.Hour) {
+			delete(l.Sessions, name)
+		}
+	}
 }

@@ -82,18 +82,25 @@ func (a *Agent) current(late []*Lane) (list []*Squiggle) {
 // saidKept bounds the memory of what has been said. Past it, things may be said again.
 const saidKept = 5000
 
-// tellNotices adds what was not checked, and notes. Each is told once.
-func (a *Agent) tellNotices(news *News) (retract func()) {
+// FirstTime reports whether something that is told only once has not been, and records that it has.
+func (a *Agent) FirstTime(parts ...string) bool {
 	if a.Said == nil || len(a.Said) > saidKept {
 		a.Said = map[string]bool{}
 	}
+	key := digest(parts)
+	first := !a.Said[key]
+	a.Said[key] = true
+	return first
+}
+
+// tellNotices adds what was not checked, and notes. Each is told once.
+func (a *Agent) tellNotices(news *News) (retract func()) {
 	var undo []func()
 	first := func(again func(), parts ...string) bool {
-		key := digest(parts)
-		if a.Said[key] {
+		if !a.FirstTime(parts...) {
 			return false
 		}
-		a.Said[key], undo = true, append(undo, again, func() { delete(a.Said, key) })
+		undo = append(undo, again, func() { delete(a.Said, digest(parts)) })
 		return true
 	}
 	open := a.current(nil)
@@ -140,34 +147,6 @@ func (a *Agent) TellAnswerable(late []*Lane) {
 		s.Told = s.Told || s.blamed() && !s.Echo
 	}
 	a.Fixed = 0
-}
-
-// A Gate is what decides whether an agent may say that it is done.
-type Gate struct {
-	// Changed is set if the agent has changed a file since the last prompt.
-	Changed bool `json:"changed,omitempty"`
-	// Holds counts the stops held since the last prompt.
-	Holds int `json:"holds,omitempty"`
-	// Held has a digest of each set of squiggles that a stop was held for.
-	Held []string `json:"held,omitempty"`
-}
-
-const holdsPerPrompt = 3
-
-// Hold decides on a stop, given the agent's current squiggles. It holds once for each set, however that moves about.
-func (g *Gate) Hold(open []Squiggle) bool {
-	var parts []string
-	for _, s := range open {
-		parts = append(parts, s.Path+"\x00"+s.Code+"\x00"+s.Message)
-	}
-	slices.Sort(parts)
-	set := digest(parts)
-	if len(open) == 0 || !g.Changed || g.Holds >= holdsPerPrompt || slices.Contains(g.Held, set) {
-		return false
-	}
-	g.Holds++
-	g.Held = append(g.Held[max(0, len(g.Held)-4*holdsPerPrompt):], set)
-	return true
 }
 
 func digest(parts []string) string {

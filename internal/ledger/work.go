@@ -31,9 +31,9 @@ func (l *Lane) owe(change workspace.Change, uncertain, shell bool) {
 		i, l.Queue = len(l.Queue), append(l.Queue, &Work{Uncertain: uncertain})
 	}
 	w := l.Queue[i]
-	w.Earlier.keep(change.Path, change.Before)
+	w.Earlier.Keep(change.Path, change.Before)
 	w.Shell = shell
-	l.Origin.keep(change.Path, change.Before)
+	l.Origin.Keep(change.Path, change.Before)
 	if len(l.Queue) > queueKept {
 		l.Queue[1].absorb(l.Queue[0], true)
 		l.Queue = l.Queue[1:]

@@ -73,6 +73,28 @@ func SameRepository(a, b string) bool {
 	return common != "" && common == commonDir(b)
 }
 
+// Worktrees gives a workspace, and then the other worktrees of its repository.
+func Worktrees(root string) []string {
+	roots, common := []string{root}, commonDir(root)
+	if common == "" {
+		return roots
+	}
+	others := []string{filepath.Dir(common)}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
+	for _, entry := range linked {
+		admin := filepath.Join(common, "worktrees", entry.Name())
+		if text, err := os.ReadFile(filepath.Join(admin, "gitdir")); err == nil {
+			others = append(others, Real(filepath.Dir(resolve(admin, string(text)))))
+		}
+	}
+	for _, other := range others {
+		if other != root && commonDir(other) == common {
+			roots = append(roots, other)
+		}
+	}
+	return roots
+}
+
 func commonDir(root string) string {
 	dir := filepath.Join(root, ".git")
 	if !exists(dir) {

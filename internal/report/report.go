@@ -17,6 +17,7 @@ import (
 // Budgets, in bytes.
 const (
 	HookBudget = 1950
+	NoteBudget = 1500
 	ToolBudget = 9000
 	NoBudget   = 1 << 40
 )
@@ -90,17 +91,6 @@ func (s Style) places(list []lint.Finding) string {
 		names[i] = s.at(f.Path, f.Line, f.Col)
 	}
 	return some(names, 250)
-}
-
-// Hold words the refusal of a stop.
-func (s Style) Hold(open []lint.Finding) string {
-	const help = "help: fix them; if one should stay, say which and why in your answer"
-	return s.list("squiggle: not done yet: your changes left "+tally(open, ""), open, s.Budget-len(help)-1) + "\n" + help
-}
-
-// LetGo tells the person what an agent left behind.
-func (s Style) LetGo(open []lint.Finding) string {
-	return "squiggle: the agent stopped with " + tally(open, "") + ": " + s.places(open)
 }
 
 // Listing words the result of a check that was asked for. kind is "new ", "open " or empty.

@@ -21,14 +21,14 @@ import (
 
 // checks is run_checks.
 func (r *request) checks(in wire.Checks) (string, error) {
-	query := Query{All: in.All || len(in.Paths) > 0}
-	for _, path := range in.Paths {
-		real, err := r.policy.Read(r.abs(path))
-		if err != nil {
-			return "", err
-		}
-		query.Paths = append(query.Paths, real)
+	if in.Tests {
+		return r.tests(in.Paths, in.All)
 	}
+	query, err := r.query(in.Paths)
+	if err != nil {
+		return "", err
+	}
+	query.All = in.All || len(in.Paths) > 0
 	style := r.style(report.ToolBudget)
 	style.More = "send paths to see those of some files or folders"
 	wait := max(r.Wait, askedWait)
@@ -62,6 +62,18 @@ func (r *request) checks(in wire.Checks) (string, error) {
 		return style.Listing(result.Findings, "open ", " from your edit_file calls; send all to check everything", result.Skipped, nil), nil
 	}
 	return style.Listing(union(since.Findings, result.Findings), "new ", " since the last commit", since.Skipped, since.Notes), err
+}
+
+// query is of some paths that a model named.
+func (r *request) query(paths []string) (query Query, err error) {
+	for _, path := range paths {
+		real, err := r.policy.Read(r.abs(path))
+		if err != nil {
+			return query, err
+		}
+		query.Paths = append(query.Paths, real)
+	}
+	return query, nil
 }
 
 // askedWait is the least wait for a check that a model asked for.

@@ -26,6 +26,7 @@ func (r *request) edit(in wire.Edit) (string, error) {
 		plan, err := edit.Prepare(r.files(true), edits)
 		if refusal, ok := errors.AsType[*edit.Error](err); ok {
 			err = errors.New(edit.WithNote(err.Error(), r.misses.Repeat(r.agentKey(), edits[refusal.Index])))
+			err = errors.New(report.Join(err.Error(), r.countMiss(r.agent(), edits[refusal.Index])))
 		}
 		if err != nil {
 			return "", nil, err
@@ -71,6 +72,9 @@ func (r *request) rename(in wire.Rename) (string, error) {
 
 // change plans some writes, makes or previews them, and adds the squiggles unless a hook will.
 func (r *request) change(tool string, dryRun bool, plan func() (string, []commit.Write, error)) (string, error) {
+	if r.Caller.ReadOnly && !dryRun {
+		return "", errors.New("the host is in a read-only or plan mode; nothing was changed\nhelp: dry_run shows what the change would do")
+	}
 	var agent *ledger.Agent
 	text, writes, err := func() (string, []commit.Write, error) {
 		r.writing.Lock()

@@ -1,7 +1,11 @@
 package service
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"squiggle/internal/edit"
 	"squiggle/internal/ledger"
@@ -17,24 +21,22 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	r.locked(func() {
 		var session *ledger.Session
 		session, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
-		session.Batches = session.Batches || e.Kind == wire.AfterBatch
+		session.Hooked, session.Batches = true, session.Batches || e.Kind == wire.AfterBatch
 		batches = session.Batches
 		r.account(e, agent)
 	})
 
 	switch e.Kind {
+	case wire.SessionStart:
+		reply.Text = r.greet(agent, e.Start)
 	case wire.BeforeCall:
-		r.warmFor(e.Calls)
-		if reply = r.guard(); reply.Decision == "" {
-			reply = r.foresee(e.Calls)
-		}
-		reply.Allow = reply.Decision == "" && len(e.Calls) == 1 && r.approves(e.Calls[0])
+		reply = r.beforeCall(agent, e)
 	case wire.AfterCall:
-		if !batches {
-			reply.Text = r.afterBatch(agent, e)
+		if reply.Text = r.countFailures(agent, e.Calls); !batches {
+			reply.Text = report.Join(r.afterBatch(agent, e, report.HookBudget-len(reply.Text)), reply.Text)
 		}
 	case wire.AfterBatch:
-		reply.Text = r.afterBatch(agent, e)
+		reply.Text = r.afterBatch(agent, e, report.HookBudget)
 	case wire.Prompt, wire.TaskDone:
 		reply.Text = r.news(agent, "", report.HookBudget)
 	case wire.TurnStop:
@@ -42,6 +44,7 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	case wire.AgentStop:
 		r.handOver(agent)
 	}
+	reply.Person = report.Join(reply.Person, r.person)
 	reply.Text = report.Join(reply.Text, r.guides(agent, e, batches, reply.Text))
 	r.locked(func() {
 		if e.Kind == wire.SessionEnd {
@@ -97,11 +100,18 @@ func (r *request) account(e wire.Event, agent *ledger.Agent) {
 }
 
 func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
-	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background}
+	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background, Moves: moves(call.Command)}
 	if call.Reach == wire.NamedFiles {
 		claim.Paths = r.inWorkspace(call.Paths)
 	}
 	return claim, call.Reach == wire.AnyFiles || len(claim.Paths) > 0
+}
+
+// moves reports whether a command may bring existing work back, or under another name.
+func moves(command string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
+		return word == "mv" || word == "stash" || word == "rename"
+	})
 }
 
 // claimLate claims for a call whose start was not seen: its hook is not wired, or failed.
@@ -143,33 +153,28 @@ func stepOf(e wire.Event) (step string) {
 	return step
 }
 
-// approves reports whether the host would have run its own twin of one of our tools with no prompt.
-func (r *request) approves(call wire.Call) bool {
-	if !call.Own {
-		return false
-	}
-	paths := call.Paths
-	if len(paths) == 0 {
-		paths = []string{r.root}
-	}
-	return r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths)
-}
-
 // afterBatch gives the news, and explains the edits that the host could not place.
-func (r *request) afterBatch(agent *ledger.Agent, e wire.Event) string {
+func (r *request) afterBatch(agent *ledger.Agent, e wire.Event, budget int) string {
 	var missed []edit.Edit
+	var loops string
 	for _, call := range e.Calls {
 		if call.Missed != nil {
 			missed = append(missed, edit.Edit(*call.Missed))
+			loops = cmp.Or(r.countMiss(agent, missed[len(missed)-1]), loops)
 		}
 	}
 	if len(missed) == 0 {
-		return r.news(agent, stepOf(e), report.HookBudget)
+		return r.news(agent, stepOf(e), budget)
 	}
-	text := r.news(agent, stepOf(e), report.HookBudget/2)
+	budget -= len(loops)
+	return report.Join(r.explain(r.news(agent, stepOf(e), budget/2), missed, budget), loops)
+}
+
+// explain adds to a text why some edits missed.
+func (r *request) explain(text string, missed []edit.Edit, budget int) string {
 	const least = 450 // below this, an explanation has no room for the text to send
 	for i, miss := range missed {
-		left := report.HookBudget - len(text)
+		left := budget - len(text)
 		if left < least {
 			return report.Join(text, report.Unexplained(len(missed)-i))
 		}
@@ -182,12 +187,19 @@ func (r *request) afterBatch(agent *ledger.Agent, e wire.Event) string {
 	return text
 }
 
+// agent finds or adds the caller.
+func (r *request) agent() (agent *ledger.Agent) {
+	r.locked(func() { _, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now()) })
+	return agent
+}
+
 func (r *request) agentKey() string { return r.Caller.Session + "/" + r.Caller.Agent }
 
 // handOver passes a subagent's squiggles to its parent, once both lists are at the present.
 func (r *request) handOver(sub *ledger.Agent) {
 	var main *ledger.Agent
 	r.locked(func() { _, main = r.ledger.Agent(r.Caller.Session, "", time.Now()) })
+	r.review(sub) // for the person's list
 	r.settle(sub, true)
 	r.settle(main, false)
 	r.locked(func() {
@@ -200,27 +212,4 @@ func (r *request) handOver(sub *ledger.Agent) {
 		r.doubt(main)
 		r.forgetRunners()
 	})
-}
-
-// stop is the gate on "done".
-func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
-	var changed bool
-	if r.locked(func() { changed = agent.Gate.Changed }); !changed {
-		return reply
-	}
-	late := r.settle(agent, true)
-	style := r.style(report.HookBudget)
-	r.locked(func() {
-		open := agent.Answerable(late)
-		if reply.Hold = agent.Gate.Hold(open); reply.Hold {
-			agent.TellAnswerable(late)
-			reply.Text = style.Hold(report.Findings(open))
-			return
-		}
-		if len(open) > 0 {
-			reply.Person = style.LetGo(report.Findings(open))
-		}
-		reply.Person = report.Join(reply.Person, style.Notices(r.overdue(agent, late, "the agent was let go"), nil))
-	})
-	return reply
 }

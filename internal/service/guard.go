@@ -7,6 +7,8 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/config"
 	"squiggle/internal/guard"
+	"squiggle/internal/ledger"
+	"squiggle/internal/report"
 	"squiggle/internal/wire"
 )
 
@@ -19,8 +21,52 @@ func Guard(ctx context.Context, in wire.Request) wire.Reply {
 	return judge(ctx, guardScope(in, settings, policyOf(in, settings)), in.Event.Calls)
 }
 
-func (r *request) guard() wire.Reply {
-	return judge(r.ctx, guardScope(r.Request, r.settings, r.policy), r.Event.Calls)
+// beforeCall decides on calls that are about to run.
+func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Reply) {
+	r.warmFor(e.Calls)
+	if reply = judge(r.ctx, r.guardScope(), e.Calls); reply.Decision == "" {
+		reply = r.foresee(e.Calls)
+	}
+	r.locked(func() {
+		for _, call := range e.Calls {
+			if why := agent.Loops.Halt(call.Command); why != "" && reply.Decision == "" {
+				reply.Decision, reply.Reason = wire.AskPerson, why
+			}
+		}
+		if reply.Decision == wire.Deny { // a denied call has no end of its own
+			for _, call := range e.Calls {
+				agent.Release(call.ID)
+			}
+		} else {
+			reply.Text = report.Join(reply.Text, r.rivals(agent, e.Calls))
+		}
+	})
+	reply.Allow = reply.Decision == "" && len(e.Calls) == 1 && r.approves(e.Calls[0])
+	return reply
+}
+
+// approves reports whether the host would have run its own twin of one of our tools with no prompt.
+func (r *request) approves(call wire.Call) bool {
+	if !call.Own {
+		return false
+	}
+	paths := call.Paths
+	if len(paths) == 0 {
+		paths = []string{r.root}
+	}
+	return r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths)
+}
+
+func (r *request) guardScope() guard.Scope {
+	scope := guardScope(r.Request, r.settings, r.policy)
+	scope.Own = func(rel string) (own bool) {
+		r.locked(func() {
+			session := r.ledger.Sessions[r.Caller.Session]
+			own = session != nil && session.Created[rel]
+		})
+		return own
+	}
+	return scope
 }
 
 func policyOf(in wire.Request, settings *config.Settings) *access.Policy {

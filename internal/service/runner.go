@@ -150,6 +150,7 @@ func (s *Service) compare(name string, job *ledger.Job) (out lint.Outcome, err e
 
 // news waits for an agent's checks, and words what it has not been told.
 func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
+	review := r.review(a)
 	var announced []*ledger.Lane
 	r.locked(func() {
 		for name, lane := range a.Lanes {
@@ -168,9 +169,9 @@ func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
 		late = slices.DeleteFunc(late, func(lane *ledger.Lane) bool { return slices.Contains(announced, lane) })
 		news.Skipped = append(news.Skipped, r.overdue(a, late, "its result will follow")...)
 		r.retract = append(r.retract, retract)
-		text = r.style(budget).News(news)
+		text = r.style(max(budget-len(review), budget/3)).News(news)
 	})
-	return text
+	return report.Join(text, review)
 }
 
 // overdue names the files whose checks did not end in time. It needs mu.

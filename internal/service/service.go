@@ -52,6 +52,7 @@ type Service struct {
 
 	index  *search.Index
 	misses edit.Misses
+	echoes echoes
 	// writing is held from reading the files of an edit to writing them.
 	writing sync.Mutex
 
@@ -124,6 +125,7 @@ type request struct {
 	retract  []func() // undo, under mu, the record of what the reply tells
 	began    time.Time
 	remarks  []remark
+	person   string // what to add for the person behind the host
 }
 
 // A remark is something that happened in a request, and that its reply's text does not show as data.
@@ -131,6 +133,10 @@ type remark struct {
 	kind remarkKind
 	// name is that of the file, command or guide that it concerns.
 	name, text string
+}
+
+func (r *request) remark(kind remarkKind, name, text string) {
+	r.remarks = append(r.remarks, remark{kind, name, text})
 }
 
 type remarkKind string
@@ -167,9 +173,14 @@ func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply
 
 func (r *request) dispatch() (reply wire.Reply, err error) {
 	defer r.survive(&err)
+	if r.Event != nil && r.echoes.repeats(r.Event) {
+		return wire.Reply{Duplicate: true}, nil
+	}
 	if r.Event != nil && r.Event.Kind == wire.SessionStart && r.options.Resident {
 		r.background.Go(r.warmUp)
-		return reply, nil
+		if r.Event.Start == wire.Fresh && !r.isOpen() {
+			return r.greetEarly(), nil
+		}
 	}
 	if <-r.opened; r.openErr != nil {
 		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
@@ -194,6 +205,10 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 		reply.Text, err = r.checks(*r.Checks)
 	case r.Undo != nil:
 		reply.Text, err = r.undo(*r.Undo)
+	case r.Goal != nil:
+		reply.Text, err = r.setGoal(*r.Goal)
+	case r.Agents:
+		reply.Text = r.agents()
 	case r.Mend != nil:
 		reply = r.mend(*r.Mend)
 	case r.Status:
@@ -202,6 +217,15 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 		err = errors.New("this squiggle does not know that request")
 	}
 	return reply, err
+}
+
+func (s *Service) isOpen() bool {
+	select {
+	case <-s.opened:
+		return true
+	default:
+		return false
+	}
 }
 
 func (s *Service) locked(f func()) {

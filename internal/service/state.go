@@ -47,9 +47,12 @@ func (s *Service) noteChanges(changes []workspace.Change, owned []ledger.Owned) 
 // onDisk gives checkers the present.
 func (s *Service) onDisk() lint.Tree { return s.present() }
 
+// LedgerFile is the file in a workspace's state folder that has its ledger.
+func LedgerFile(stateDir string) string { return filepath.Join(stateDir, "ledger.json") }
+
 // resume loads the ledger, and accounts for what happened while no process ran.
 func (s *Service) resume() {
-	s.store = &store{name: filepath.Join(s.options.StateDir, "ledger.json")}
+	s.store = &store{name: LedgerFile(s.options.StateDir)}
 	s.ledger, s.fresh = ledger.New(), !s.ws.Resumed()
 	var lost map[*ledger.Agent][]string
 	if data, err := os.ReadFile(s.store.name); err == nil {
@@ -70,6 +73,9 @@ func (s *Service) resume() {
 		earlier[c.Path] = c.Before
 	}
 	before := now.With(earlier)
+	for _, session := range s.ledger.Sessions {
+		s.recoverUnverified(session)
+	}
 	for a := range s.ledger.Agents() {
 		for _, lane := range a.Lanes {
 			if !s.fresh {
@@ -88,6 +94,19 @@ func (s *Service) resume() {
 	owned := s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned)
 	s.noteChanges(changes, owned)
 	s.history.record(owned)
+}
+
+// recoverUnverified lets the last commit stand in for the earlier texts that a killed daemon took with it.
+func (s *Service) recoverUnverified(session *ledger.Session) {
+	if len(session.Lost) == 0 {
+		return
+	}
+	_, changes, _ := s.ws.At("HEAD") // outside git, nothing can
+	for _, c := range changes {
+		if slices.Contains(session.Lost, c.Path) {
+			session.Unverified.Keep(c.Path, c.Before)
+		}
+	}
 }
 
 // suspectCall accounts for a call that ran, at least in part, before any baseline was taken.

@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/testenv"
+)
+
+type hookReply struct {
+	SystemMessage      string
+	HookSpecificOutput struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
+}
+
+// hookWith sends a payload of Claude Code's, and gives the hook any further arguments.
+func (w *world) hookWith(fields args, arguments ...string) (reply hookReply) {
+	w.t.Helper()
+	payload := args{"session_id": w.Session, "cwd": w.Cwd, "permission_mode": w.Mode}
+	maps.Copy(payload, fields)
+	input, _ := json.Marshal(payload)
+	cmd := w.Command(append(w.Hook[:len(w.Hook):len(w.Hook)], arguments...)...)
+	cmd.Stdin = bytes.NewReader(input)
+	output, err := cmd.Output()
+	if w.must(err); len(output) > 0 {
+		w.must(json.Unmarshal(output, &reply))
+	}
+	return reply
+}
+
+// propose sends only the event before a call, which is never run.
+func (w *world) propose(call playhost.Call) heard {
+	w.t.Helper()
+	out := w.hookWith(args{"hook_event_name": "PreToolUse", "tool_name": call.Tool, "tool_input": call.Input, "tool_use_id": call.ID}).HookSpecificOutput
+	if out.PermissionDecision == "" {
+		return heard{w.t, out.AdditionalContext}
+	}
+	return heard{w.t, out.PermissionDecision + ": " + out.PermissionDecisionReason}
+}
+
+func (w *world) verdict(command string) heard {
+	w.t.Helper()
+	return w.propose(playhost.Bash(command))
+}
+
+var guarded = with(shop, "migrations/1.sql", "-- one\n", "prod.yml", "word: dummy\n", ".squiggle.toml", `[guard]
+protect = ["migrations/**"]
+secret = ["prod.yml"]
+
+[[guard.command]]
+match = "npm publish *"
+reason = "releases are made by CI"
+`)
+
+func TestTheGuardLooksAtTheRepository(t *testing.T) {
+	bothWays(t, guarded, func(t *testing.T, w *world) {
+		w.verdict("git reset --hard").silent()
+		w.squiggle(0, "guard", "git reset --hard").says("silent")
+		w.person("echo work >> README.md")
+		w.verdict("git reset --hard").says("ask: ", "README.md", "help: ")
+		w.squiggle(1, "guard", "git reset --hard").says("ask: ", "README.md")
+		w.verdict("git reset --hard; env npm publish").says("deny: ", "releases are made by CI")
+
+		w.shell("echo scratch > try.txt")
+		w.verdict("rm try.txt").silent()
+		w.as("b", "").verdict("rm try.txt").says("ask: ", "try.txt")
+	})
+}
+
+func TestProtectedAndSecretPathsHoldOnEveryRoute(t *testing.T) {
+	w := newWorld(t, guarded)
+	s, at := w.serve(), func(name string) string { return filepath.Join(w.root, name) }
+	w.verdict("echo x >> migrations/1.sql").says("deny: ", "protected")
+	w.propose(playhost.NewCall("Edit", change(at("migrations/1.sql"), "one", "two"))).says("deny: ", "protected")
+	w.tool(s, "edit_file", change("migrations/1.sql", "one", "two")).says("error: ", "protected")
+	w.verdict("cat prod.yml").says("deny: ", "secret")
+	w.propose(playhost.NewCall("Read", args{"file_path": at("prod.yml")})).says("deny: ", "secret")
+	w.tool(s, "read_file", args{"file_path": "prod.yml"}).says("error: ", "secret")
+	w.tool(s, "search_code", args{"pattern": "word:"}).says("!dummy")
+	w.propose(playhost.NewCall("Write", args{"file_path": at(".squiggle.toml"), "content": ""})).says("ask: ")
+}
+
+func TestTheGuardOutlivesABrokenDaemon(t *testing.T) {
+	w := newWorld(t, guarded)
+	w.event("UserPromptSubmit")
+	pid := strconv.Itoa(w.daemonPid())
+	w.person("kill -STOP " + pid)
+	defer w.person("kill -CONT " + pid)
+	testenv.Write(t, w.root, map[string]string{"notes.txt": "mine\n"})
+	w.verdict("git clean -fd").says("ask: ", "notes.txt")
+}

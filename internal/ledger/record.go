@@ -1,0 +1,163 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"squiggle/internal/loop"
+	"squiggle/internal/workspace"
+)
+
+// A Record is what an agent has done, for the limits, for the note after a compaction, and for other agents.
+type Record struct {
+	// Touched has when the agent last changed each file, for the most recent ones.
+	Touched map[string]time.Time `json:"touched,omitempty"`
+	// Stepped has the files that it has changed since the last report, as they were.
+	// Marked has the lines of those that had squiggles then.
+	Stepped Versions         `json:"stepped,omitempty"`
+	Marked  map[string][]int `json:"marked,omitempty"`
+
+	Loops loop.Tracker `json:"loops,omitzero"`
+	// Failing is the last command that failed, until it passes.
+	Failing *Failing `json:"failing,omitempty"`
+}
+
+// Failing is a command, and how often it has failed since it last passed.
+type Failing struct {
+	Command string   `json:"command"`
+	Tests   []string `json:"tests,omitempty"`
+	Count   int      `json:"count"`
+}
+
+// Ran records the end of a command, whose text holds no secret.
+func (r *Record) Ran(command string, failed bool, tests []string) {
+	same := r.Failing != nil && r.Failing.Command == command
+	switch tests = tests[:min(len(tests), 5)]; {
+	case failed && same:
+		r.Failing.Tests, r.Failing.Count = tests, r.Failing.Count+1
+	case failed:
+		r.Failing = &Failing{command, tests, 1}
+	case same:
+		r.Failing = nil
+	}
+}
+
+// Recent lists the files that the agent has changed, the latest first.
+func (r *Record) Recent() []string {
+	return slices.SortedFunc(maps.Keys(r.Touched), func(a, b string) int { return cmp.Or(r.Touched[b].Compare(r.Touched[a]), cmp.Compare(a, b)) })
+}
+
+// Bounds on what is remembered, since the ledger is written after each step.
+const (
+	touchedKept = 200
+	createdKept = 500
+)
+
+func (r *Record) touch(path string, at time.Time) {
+	if r.Touched == nil {
+		r.Touched = map[string]time.Time{}
+	}
+	if at.After(r.Touched[path]) {
+		r.Touched[path] = at
+	}
+	if len(r.Touched) > 2*touchedKept {
+		r.trim(touchedKept)
+	}
+}
+
+func (r *Record) trim(most int) {
+	for _, path := range r.Recent()[min(most, len(r.Touched)):] {
+		delete(r.Touched, path)
+	}
+}
+
+// remember enters a change in the records. by has those who may have made it, and certain says that it has just the one who did.
+func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, now time.Time) {
+	if cmp.Or(change.After, change.Before).Ignored {
+		return
+	}
+	for name, s := range l.Sessions {
+		for _, a := range s.Agents {
+			a.Loops.Changed()
+		}
+		if !slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session == name }) {
+			delete(s.Unverified, change.Path)
+			delete(s.Created, change.Path)
+		}
+	}
+	if !certain {
+		return
+	}
+	a, s := by[0].agent, l.Sessions[by[0].agent.Session]
+	a.touch(change.Path, now)
+	a.step(change)
+	s.Unverified.Keep(change.Path, change.Before)
+	if change.After == nil || by[0].claim.Moves {
+		delete(s.Created, change.Path)
+	} else if change.Before == nil && len(s.Created) < createdKept {
+		if s.Created == nil {
+			s.Created = map[string]bool{}
+		}
+		s.Created[change.Path] = true
+	}
+}
+
+func (a *Agent) step(change workspace.Change) {
+	if _, again := a.Stepped[change.Path]; again {
+		return
+	}
+	a.Stepped.Keep(change.Path, change.Before)
+	for _, lane := range a.Lanes {
+		for _, s := range lane.Open {
+			if s.Path != change.Path {
+				continue
+			}
+			if a.Marked == nil {
+				a.Marked = map[string][]int{}
+			}
+			a.Marked[s.Path] = append(a.Marked[s.Path], s.Line)
+		}
+	}
+}
+
+// How long an agent that has not said goodbye counts as live, and a change as just made.
+const (
+	liveFor = time.Hour
+	justNow = 10 * time.Minute
+)
+
+// Live yields the agents that are at work, in a fixed order.
+func (l *Ledger) Live(now time.Time) (list []*Agent) {
+	for a := range l.Agents() {
+		if !l.Sessions[a.Session].Ended && now.Sub(a.Seen) < liveFor {
+			list = append(list, a)
+		}
+	}
+	slices.SortFunc(list, func(a, b *Agent) int { return cmp.Or(cmp.Compare(a.Session, b.Session), cmp.Compare(a.ID, b.ID)) })
+	return list
+}
+
+// Rival gives the live agent that has just changed a file, and after a did, if a has not been told of it.
+// A subagent is not told of its parent, whose work it was started to go on with.
+func (l *Ledger) Rival(a *Agent, path string, now time.Time) *Agent {
+	for _, other := range l.Live(now) {
+		at := other.Touched[path]
+		parent := other.Session == a.Session && other.ID == ""
+		if other != a && !parent && now.Sub(at) < justNow && at.After(a.Touched[path]) && a.FirstTime("rival", path, other.Session, other.ID) {
+			return other
+		}
+	}
+	return nil
+}
+
+// Busy reports whether a subagent of the session is in the middle of changing files.
+func (s *Session) Busy(now time.Time) bool {
+	for id, a := range s.Agents {
+		if id != "" && a.Gate.Changed && now.Sub(a.Seen) < justNow {
+			return true
+		}
+	}
+	return false
+}

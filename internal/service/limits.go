@@ -1,0 +1,133 @@
+package service
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"squiggle/internal/edit"
+	"squiggle/internal/ledger"
+	"squiggle/internal/loop"
+	"squiggle/internal/report"
+	"squiggle/internal/silence"
+	"squiggle/internal/verify"
+	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
+)
+
+// countFailures records the commands that have ended, and words a loop among them.
+func (r *request) countFailures(agent *ledger.Agent, calls []wire.Call) (text string) {
+	for _, call := range calls {
+		if call.Command == "" || call.Background {
+			continue
+		}
+		tests := verify.FailedTests(call.Output) // a pipe can hide a runner's exit status
+		failed, quoted := call.Failed || len(tests) > 0, loop.Quote(call.Command)
+		r.locked(func() {
+			if agent.Ran(quoted, failed, tests); failed {
+				text = report.Join(text, r.warn(quoted, agent.Loops.Command(r.settings.Limits.Limits, call.Command, call.Output, tests)))
+			}
+		})
+	}
+	return text
+}
+
+// countMiss records an edit that missed, and words a loop.
+func (r *request) countMiss(agent *ledger.Agent, miss edit.Edit) (text string) {
+	path := r.showReal(r.abs(miss.Path))
+	r.remark(missedEdit, path, "")
+	if _, err := r.policy.Read(r.abs(miss.Path)); err != nil {
+		miss.Old = ""
+	}
+	r.locked(func() { text = r.warn(path, agent.Loops.Miss(r.settings.Limits.Limits, path, miss.Old)) })
+	return text
+}
+
+func (r *request) warn(name string, w loop.Warning) string {
+	if w.Model != "" {
+		r.remark(looped, name, w.Model)
+		r.person = report.Join(r.person, w.Person)
+	}
+	return w.Model
+}
+
+// review looks at what an agent has changed since its last report, for files that flip and errors that were silenced.
+func (r *request) review(agent *ledger.Agent) (text string) {
+	var (
+		stepped ledger.Versions
+		marked  map[string][]int
+		now     *workspace.Snapshot
+	)
+	r.locked(func() {
+		stepped, marked, now = agent.Stepped, agent.Marked, r.now
+		agent.Stepped, agent.Marked = nil, nil
+	})
+	if len(stepped) == 0 {
+		return ""
+	}
+	notices := r.silencings(stepped, now, func(path string, _ []byte) []int { return marked[path] })
+	r.locked(func() {
+		notices = slices.DeleteFunc(notices, func(s ledger.Silencing) bool {
+			return !agent.FirstTime("silenced", s.Path, s.What, strconv.Itoa(s.Line))
+		})
+		if session := r.ledger.Sessions[agent.Session]; session != nil {
+			session.Silenced = append(session.Silenced, notices...)
+		}
+	})
+	for _, s := range notices {
+		r.remark(silenced, s.Path, s.What)
+	}
+	return report.Join(r.style(report.HookBudget/3).Silenced(notices), r.countFlips(agent, stepped, now))
+}
+
+func (r *request) countFlips(agent *ledger.Agent, stepped ledger.Versions, now *workspace.Snapshot) (text string) {
+	const most = 4 // more files at once are a checkout or a generator
+	stashing := r.Event != nil && slices.ContainsFunc(r.Event.Calls, func(c wire.Call) bool { return moves(c.Command) })
+	if len(stepped) > most || stashing {
+		return ""
+	}
+	for _, path := range slices.Sorted(maps.Keys(stepped)) {
+		if before, after := sumOf(stepped[path]), sumOf(now.File(path)); before != after && before != "" && after != "" {
+			var w loop.Warning
+			if r.locked(func() { w = agent.Loops.Change(r.settings.Limits.Limits, r.show(path), before, after) }); text == "" {
+				text = r.warn(path, w)
+			}
+		}
+	}
+	return text
+}
+
+// silencings compares earlier versions with the present. marked gives the lines of an earlier text that had squiggles.
+func (r *request) silencings(earlier ledger.Versions, now *workspace.Snapshot, marked func(path string, text []byte) []int) (list []ledger.Silencing) {
+	const mostFiles, mostBytes = 300, 1 << 20
+	var changes []silence.Change
+	text := func(f *workspace.File) ([]byte, bool) {
+		if f == nil || f.Size > mostBytes {
+			return nil, f == nil
+		}
+		data, err := f.Text()
+		return append([]byte{}, data...), err == nil // an empty file is not an absent one
+	}
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(earlier)), func(path string) bool { return !silence.Concerns(path) || r.policy.Hidden(path) })
+	if len(paths) > mostFiles { // with only some, a test that was moved would look deleted
+		return nil
+	}
+	for _, path := range paths {
+		before, known := text(earlier[path])
+		if after, ok := text(now.File(path)); ok && known {
+			changes = append(changes, silence.Change{Path: path, Before: before, After: after, Squiggles: marked(path, before)})
+		}
+	}
+	for _, notice := range silence.Find(changes) {
+		list = append(list, ledger.Silencing{Path: notice.Path, Line: notice.Line, What: notice.What})
+	}
+	return list
+}
+
+// sumOf is empty for a file that is absent or cannot be read.
+func sumOf(f *workspace.File) (sum string) {
+	if f != nil {
+		sum, _ = f.Sum()
+	}
+	return sum
+}
