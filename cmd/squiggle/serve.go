@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"os"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"squiggle/mcpserver"
@@ -12,7 +16,18 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the edit, search and check tools over MCP on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return mcpserver.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			ctx, leave := context.WithCancel(cmd.Context())
+			defer leave()
+			go whenOrphaned(os.Getppid(), leave)
+			return mcpserver.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
+}
+
+// whenOrphaned calls leave once the parent is gone. A host that was killed may never close the server's input.
+func whenOrphaned(parent int, leave func()) {
+	for os.Getppid() == parent {
+		time.Sleep(time.Second)
+	}
+	leave()
 }

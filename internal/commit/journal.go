@@ -27,7 +27,7 @@ func (t *transaction) saveJournal() error {
 		err = t.w.writeJournal(t.files, t.needsJournal())
 	}
 	if err != nil && t.needsJournal() {
-		return fmt.Errorf("cannot keep the journal that makes this write safe: %w", err)
+		return fmt.Errorf("cannot keep the journal that makes this write safe: %w; nothing was changed\nhelp: edit one file at a time, which needs none", err)
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ type Agent struct {
 type Lane struct {
 	// Queue has the changes that are still to be checked, oldest first.
 	Queue []*Work `json:"queue,omitempty"`
-	// Origin has the files that the agent has changed since the last prompt, as they were.
+	// Origin has the files that the agent has changed since the last prompt with no squiggle open, as they were.
 	Origin Versions `json:"origin,omitempty"`
 
 	Open []*Squiggle `json:"open,omitempty"`
@@ -162,7 +162,9 @@ func (a *Agent) Prompt() {
 	a.Gate.Changed, a.Gate.Holds = false, 0
 	a.Loops = loop.Tracker{} // the person has had their say
 	for _, lane := range a.Lanes {
-		lane.Origin = nil
+		if lane.Idle() { // or else a squiggle that is fixed and then comes back would pass for old
+			lane.Origin = nil
+		}
 	}
 }
 

@@ -1,0 +1,200 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/testenv"
+)
+
+// BenchmarkSpeed prints the rows of the table in docs/speed.md. It takes -benchtime 1x.
+func BenchmarkSpeed(b *testing.B) {
+	b.Run("hook", idleHooks)
+	b.Run("edits", func(b *testing.B) { edits(warmed(b, xtools), "", 21) })
+	b.Run("first", func(b *testing.B) { firstAnswer(b, xtools, "", 3) })
+	b.Run("memory", memory)
+	b.Run("search", func(b *testing.B) {
+		goroot, _ := testenv.Go(".", "env", "GOROOT")
+		w := newPlainWorld(b, nil)
+		w.must(os.CopyFS(w.root, os.DirFS(filepath.Join(goroot, "src"))))
+		searches(w, " in GOROOT/src")
+	})
+	b.Run("files", func(b *testing.B) {
+		const where = ", among 100,000 files"
+		e := warmed(b, subject{amongManyFiles, xtools.file, xtools.signature})
+		edits(e, where, 11)
+		searches(e.ours, where)
+	})
+	b.Run("project", func(b *testing.B) {
+		parts := strings.SplitN(os.Getenv("SQUIGGLE_BENCH_PROJECT"), ":", 3)
+		if len(parts) != 3 {
+			b.Skip("set SQUIGGLE_BENCH_PROJECT to FOLDER:FILE:the first line of a function in it")
+		}
+		const where = ", in the large project"
+		e := firstAnswer(b, subject{func(t testing.TB) string { return copyOf(t, parts[0]) }, parts[1], parts[2]}, where, 1)
+		edits(e, where, 7)
+		ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
+		fmt.Printf("| Memory%s | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", where, ours, theirs, ours/theirs)
+	})
+}
+
+// A timing is of one piece of work on both sides.
+type timing struct{ ours, theirs time.Duration }
+
+// row prints the medians of some runs.
+func row(work, peer string, runs int, once func() timing) {
+	var ours, theirs []time.Duration
+	for range runs {
+		t := once()
+		ours, theirs = append(ours, t.ours), append(theirs, t.theirs)
+	}
+	median := func(list []time.Duration) float64 { slices.Sort(list); return list[len(list)/2].Seconds() * 1000 }
+	o, t := median(ours), median(theirs)
+	ratio := fmt.Sprintf("%.1f times faster", t/o)
+	if o > t {
+		ratio = fmt.Sprintf("%.1f times its time", o/t)
+	}
+	fmt.Printf("| %s | %s | %.1f ms | %.1f ms | %s |\n", work, peer, o, t, ratio)
+}
+
+// timeOf runs a program on some input, and gives its output.
+func (w *world) timeOf(input []byte, argv ...string) (time.Duration, string) {
+	cmd := w.Command(argv...)
+	cmd.Stdin = bytes.NewReader(input)
+	start := time.Now()
+	output, err := cmd.Output()
+	took := time.Since(start)
+	if cmd.ProcessState == nil {
+		w.must(err)
+	}
+	return took, string(output)
+}
+
+func idleHooks(b *testing.B) {
+	w, idle := newWorld(b, shop), testenv.Tool(b, "true")
+	w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
+	for _, c := range []struct {
+		work, event string
+		call        playhost.Call
+	}{
+		{"before a command", "PreToolUse", playhost.Bash("go test ./... | tail")},
+		{"after a read", "PostToolUse", playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")})},
+	} {
+		row("Hook with nothing to say, "+c.work, "`true`", 501, func() (t timing) {
+			payload, _ := json.Marshal(args{"session_id": "a", "cwd": w.root, "hook_event_name": c.event, "tool_name": c.call.Tool, "tool_input": c.call.Input, "tool_use_id": c.call.ID})
+			var said string
+			t.ours, said = w.timeOf(payload, w.Hook...)
+			heard{b, said}.silent()
+			time.Sleep(5 * time.Millisecond) // what the daemon does after its reply is not on the peer's clock
+			t.theirs, _ = w.timeOf(payload, idle)
+			time.Sleep(5 * time.Millisecond)
+			return t
+		})
+	}
+}
+
+func warmed(b *testing.B, s subject) *experiment {
+	e := newExperiment(b, s)
+	e.ours.event("SessionStart")
+	e.body()
+	return e
+}
+
+func edits(e *experiment, where string, runs int) {
+	_, broken := e.widen()
+	row("Clean body edit"+where, "`gopls mcp`", runs, e.body)
+	row(fmt.Sprintf("Signature change with %d users%s", broken, where), "`gopls mcp`", runs, func() timing {
+		t, _ := e.widen()
+		return t
+	})
+}
+
+// firstAnswer times a signature change from no process and empty caches, and gives the last run's experiment.
+func firstAnswer(b *testing.B, s subject, where string, runs int) (e *experiment) {
+	row("First answer, empty caches"+where, "`gopls mcp`", runs, func() timing {
+		if e != nil {
+			e.ours.squiggle(0, "daemon", "stop")
+			_ = e.gopls.cmd.Process.Kill()
+		}
+		e = newExperiment(b, s)
+		t, _ := e.widen()
+		return t
+	})
+	return e
+}
+
+// memory makes the same edits on both sides, of which every twentieth changes the signature.
+func memory(b *testing.B) {
+	e := warmed(b, xtools)
+	for done := 1; done <= 1000; done++ {
+		text := e.clean()
+		if done%20 == 10 {
+			text = e.widened()
+		}
+		e.ourStep(text)
+		e.theirStep(text)
+		if done == 250 || done == 1000 {
+			ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
+			fmt.Printf("| Memory after %d edits | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", done, ours, theirs, ours/theirs)
+		}
+	}
+}
+
+// searches times search_code from the client's side of the MCP server.
+func searches(w *world, where string) {
+	s, rg := w.serve(), testenv.Tool(w.t, "rg")
+	for _, c := range []struct{ work, pattern string }{
+		{"Selective search", "ErrDeadlineExceeded"},
+		{"Search for a regex with no literal", `[A-Z][a-z]+[0-9]{3}[A-Z]`},
+		{"The same with no match", `[A-Z]{9}[0-9]{9}[a-z]{9}[A-Z]{3}`},
+	} {
+		once := func() (t timing) {
+			start := time.Now()
+			ours := w.tool(s, "search_code", args{"pattern": c.pattern, "regex": true, "output": "count"}).text
+			t.ours = time.Since(start)
+			var counts string
+			t.theirs, counts = w.timeOf(nil, rg, "--count", "--hidden", "--glob=!.git", "--no-filename", "--no-require-git", c.pattern, ".")
+			lines := 0
+			for _, count := range strings.Fields(counts) {
+				n, _ := strconv.Atoi(count)
+				lines += n
+			}
+			if !strings.HasPrefix(ours, fmt.Sprintf("%d matching line", lines)) {
+				w.t.Fatalf("rg counts %d lines, and we say %.200s", lines, ours)
+			}
+			return t
+		}
+		once()
+		row(c.work+where, "rg", 15, once)
+	}
+}
+
+func copyOf(t testing.TB, dir string) string {
+	root := testenv.Project(t, nil)
+	if err := os.CopyFS(root, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
+// amongManyFiles adds to golang.org/x/tools 100,000 small text files in 5,000 folders.
+func amongManyFiles(t testing.TB) string {
+	root := testenv.CopyTools(t)
+	for folder := range 5000 {
+		files := map[string]string{}
+		for i := range 20 {
+			files[fmt.Sprintf("notes/%d/%d/%d.md", folder%70, folder, i)] = strings.Repeat(fmt.Sprintf("Note %d of folder %d, with some words in it.\n", i, folder), 20)
+		}
+		testenv.Write(t, root, files)
+	}
+	return root
+}
