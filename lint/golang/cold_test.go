@@ -125,11 +125,12 @@ func (c *coldCheck) check(t testing.TB, p *packages.Package, sums map[string][32
 	}
 	var files []*ast.File
 	for _, name := range p.GoFiles {
-		f, err := parser.ParseFile(c.fset, name, nil, parser.SkipObjectResolution)
+		f, err := parser.ParseFile(c.fset, name, nil, parser.SkipObjectResolution|parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
 		}
 		files, result.files = append(files, f), append(result.files, c.fset.File(f.FileStart))
+		result.errors = append(result.errors, strayEmbeds(f)...)
 	}
 	if len(files) == 0 {
 		return
@@ -149,6 +150,21 @@ func (c *coldCheck) check(t testing.TB, p *packages.Package, sums map[string][32
 		config.GoVersion = "go" + p.Module.GoVersion
 	}
 	result.types, _ = config.Check(p.PkgPath, c.fset, files, nil)
+}
+
+// strayEmbeds applies a rule of the compiler's that go/types does not know.
+func strayEmbeds(f *ast.File) (list []types.Error) {
+	if slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"embed"` }) {
+		return nil
+	}
+	for _, group := range f.Comments {
+		for _, comment := range group.List {
+			if strings.HasPrefix(comment.Text, "//go:embed ") {
+				list = append(list, types.Error{Pos: comment.Pos(), Msg: "go:embed without the import"})
+			}
+		}
+	}
+	return list
 }
 
 type importerFunc func(string) (*types.Package, error)

@@ -129,6 +129,9 @@ func (v *view) link(pkgs, tested []*pkg) {
 		for _, p := range tested {
 			l.visit(p)
 			p.testEdges = l.edgesOf(v.importPaths(slices.Concat(p.tests, p.xtests)))
+			if len(p.lib) == 0 && len(p.tests) > 0 { // to its external tests, those inside it are a package
+				p.testEdges[p.path] = edge{to: p}
+			}
 		}
 		if len(l.unknown) == 0 {
 			findCycles(l.seen)
