@@ -95,8 +95,11 @@ func (r *request) unfit(command string) string {
 	}
 	scope := r.guardScope()
 	scope.Cwd = r.root
-	verdict := guard.Command(r.ctx, scope, command)
-	fact, _, _ := strings.Cut(verdict.Reason, "\n")
+	why := guard.Command(r.ctx, scope, command).Reason
+	if err := r.policy.Commands(guard.Split(r.ctx, command)); err != nil {
+		why = err.Error()
+	}
+	fact, _, _ := strings.Cut(why, "\n")
 	return fact
 }
 
