@@ -1,5 +1,115 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-func installCommand() *cobra.Command { return &cobra.Command{Use: "install"} }
+	"github.com/spf13/cobra"
+
+	"squiggle/internal/install"
+)
+
+func installCommand() *cobra.Command {
+	return wiringCommand(false, &cobra.Command{
+		Use:   "install",
+		Short: "Wire squiggle into Claude Code, Codex CLI and Gemini CLI",
+		Long: `Find the hosts, show what will change in their settings, and add squiggle's hooks,
+MCP server and skills. All else in a settings file stays as it is, and the file is
+backed up first. Run it again after moving the programs.`,
+		Example: "  squiggle install\n  squiggle install --host codex --only hooks --dry-run\n  squiggle install --scope project --yes",
+	})
+}
+
+// wiring has the flags that install and uninstall share.
+type wiring struct {
+	hosts       []string
+	scope, only string
+	dryRun, yes bool
+}
+
+var (
+	scopes     = []string{"user", "project"}
+	onlyValues = []string{install.Hooks, install.Server}
+)
+
+func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
+	var w wiring
+	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		options, err := w.options(remove)
+		if err != nil {
+			return err
+		}
+		plan, err := install.NewPlan(options)
+		if err != nil {
+			return err
+		}
+		return w.carryOut(cmd, plan)
+	}
+	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: claude, codex or gemini; can be repeated")
+	cmd.Flags().StringVar(&w.scope, "scope", "user", "whose settings change: user or project")
+	cmd.Flags().StringVar(&w.only, "only", "", "only this `part`: hooks or mcp")
+	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the changes in full, and make none")
+	cmd.Flags().BoolVarP(&w.yes, "yes", "y", false, "do not ask")
+	for flag, values := range map[string][]string{"host": {"claude", "codex", "gemini"}, "scope": scopes, "only": onlyValues} {
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	}
+	return cmd
+}
+
+func (w wiring) options(remove bool) (o install.Options, err error) {
+	o = install.Options{Remove: remove, Only: w.only}
+	if !slices.Contains(scopes, w.scope) {
+		return o, fmt.Errorf("there is no scope %q\nhelp: use user or project", w.scope)
+	}
+	if w.only != "" && !slices.Contains(onlyValues, w.only) {
+		return o, fmt.Errorf("there is no part %q\nhelp: use hooks or mcp", w.only)
+	}
+	for _, name := range w.hosts {
+		host, err := install.Named(name)
+		if err != nil {
+			return o, err
+		}
+		o.Hosts = append(o.Hosts, host)
+	}
+	if w.scope == "project" {
+		o.Project = currentRoot()
+	}
+	if !remove {
+		o.Programs, err = install.These()
+	}
+	return o, err
+}
+
+func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
+	out := cmd.OutOrStdout()
+	plan.Describe(out, w.dryRun)
+	switch {
+	case plan.Empty() && plan.Remove:
+		fmt.Fprintf(out, "the %s's settings have nothing to remove\n", w.scope)
+	case plan.Empty():
+		fmt.Fprintln(out, "there is nothing to change; `squiggle doctor` tests the wiring")
+	case w.dryRun:
+		fmt.Fprintln(out, "this was a dry run; nothing was changed")
+	case !w.yes && !isTerminal(os.Stdin):
+		return fmt.Errorf("there is no terminal to ask on; nothing was changed\nhelp: run `%s` in a terminal, or add --yes", cmd.CommandPath())
+	case !w.yes && !confirm(cmd, "Make these changes?"):
+		fmt.Fprintln(out, "nothing was changed")
+		return exitStatus(1)
+	default:
+		backups, err := plan.Apply(cmd.Context())
+		if err != nil {
+			return err
+		}
+		done := []string{cmd.Name() + "ed; sessions that start from now on have the change"}
+		if backups != "" {
+			done = append(done, "the settings as they were are in "+install.Show(backups))
+		}
+		fmt.Fprintln(out, strings.Join(done, "\nnote: "))
+	}
+	for _, step := range plan.Steps {
+		fmt.Fprintln(out, "help:", step)
+	}
+	return nil
+}
