@@ -1,5 +1,37 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
 
-func doctorCommand() *cobra.Command { return &cobra.Command{Use: "doctor"} }
+	"squiggle/internal/doctor"
+)
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what works here, and how to mend what does not",
+		Long: `Say how each host is wired and whether it has ever run a hook, and send real events
+through each wired command. For this project, name each language's checker, and the
+state of the sandbox, trust and the daemon. Each problem comes with its fix.
+
+The exit status is 1 if there is a problem.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report := doctor.Examine(cmd.Context(), currentRoot())
+			write := report.WriteText
+			if asJSON {
+				write = report.WriteJSON
+			}
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if err := write(cmd.OutOrStdout()); err != nil || report.Problems == 0 {
+				return err
+			}
+			return exitStatus(1)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the checks as JSON")
+	return cmd
+}
