@@ -1,6 +1,6 @@
 // Package doctor finds out what of squiggle works here, and says how to mend the rest.
 //
-// It changes nothing. The events that it sends go to a scratch project with a state folder of its own.
+// It changes no settings. The events that it sends go to a scratch project with a state folder of its own.
 package doctor
 
 import (
