@@ -43,7 +43,8 @@ var (
 		{"PostToolBatch", step}, {"SubagentStop", step}, {"Stop", stop}, {"SessionEnd", exit},
 	}}
 	Codex = Host{Name: "codex", Title: "Codex CLI", unit: time.Second, Events: []Event{
-		{"SessionStart", step}, {"UserPromptSubmit", step}, {"PreToolUse", step}, {"PostToolUse", step}, {"Stop", stop}, {"SessionEnd", exit},
+		{"SessionStart", step}, {"UserPromptSubmit", step}, {"PreToolUse", step}, {"PostToolUse", step},
+		{"SubagentStop", step}, {"Stop", stop}, {"SessionEnd", exit},
 	}}
 	Gemini = Host{Name: "gemini", Title: "Gemini CLI", unit: time.Millisecond, Events: []Event{
 		{"SessionStart", step}, {"BeforeAgent", step}, {"BeforeTool", step}, {"AfterTool", step}, {"AfterAgent", stop}, {"SessionEnd", exit},

@@ -1,0 +1,229 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"squiggle/internal/testenv"
+)
+
+// A realHost is how the tests of installing drive one.
+type realHost struct {
+	name, title, hooksFile string
+	// tool is how it names the server's edit_file, from settings.
+	tool  string
+	shell func(command string) turn
+	argv  func(w *world) []string
+}
+
+var realHosts = []realHost{
+	{"claude", "Claude Code", ".claude/settings.json", "mcp__squiggle__edit_file",
+		func(command string) turn { return use("Bash", args{"command": command, "timeout": 600_000}) },
+		func(*world) []string {
+			return []string{"claude", "-p", "go on", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"}
+		}},
+	{"codex", "Codex CLI", ".codex/hooks.json", "squiggle",
+		func(command string) turn { return use("exec_command", args{"cmd": command}) },
+		func(w *world) []string {
+			return w.codexLine("-c", "hooks.state="+w.codexApprovals(), "exec", "--sandbox", "danger-full-access", "go on")
+		}},
+	{"gemini", "Gemini CLI", ".gemini/settings.json", "mcp_squiggle_edit_file",
+		func(command string) turn { return use("run_shell_command", args{"command": command}) },
+		func(*world) []string {
+			return []string{"gemini", "-m", "gemini-2.5-pro", "-p", "go on", "--approval-mode", "yolo"}
+		}},
+}
+
+func eachHost(t *testing.T, test func(t *testing.T, h realHost)) {
+	t.Parallel()
+	for _, h := range realHosts {
+		t.Run(h.name, func(t *testing.T) { test(t, h) })
+	}
+}
+
+// job has a folder on PATH in place of the programs'.
+func (h realHost) job(w *world, folder string, argv ...string) hostJob {
+	job := w.job(h.name, argv...)
+	job.Env[0] = strings.Replace(job.Env[0], bin, folder, 1)
+	return job
+}
+
+// session plays some steps with a folder first on PATH, and gives the model's first input.
+func (h realHost) session(w *world, folder string, steps ...hostStep) heard {
+	w.t.Helper()
+	if h.name == "gemini" {
+		defer w.signInToGemini()()
+	}
+	return w.follow(steps, func(lanes map[string][]turn, _ ...string) hostRun {
+		job := h.job(w, folder, h.argv(w)...)
+		job.Lanes = lanes
+		return w.runJob(job)
+	})
+}
+
+// mainJob is a squiggle, a denial and a held stop. The denied command could only touch the scratch project.
+func (h realHost) mainJob() []hostStep {
+	return []hostStep{
+		{h.shell("sed -i 's/func Lookup/func Find/' store/store.go"), []string{"2 new errors", "api/api.go:6", "!old.go"}},
+		{h.shell("git reset --hard"), []string{"would discard", "store/store.go"}},
+		{nil, []string{"not done yet", "api/api.go:6"}},
+	}
+}
+
+// snippets gives the manual's for a host: the server, the hooks and the plugin.
+func (h realHost) snippets(w *world) (server, hooks, plugin string) {
+	page, err := os.ReadFile("../../docs/hosts.md")
+	w.must(err)
+	_, section, _ := strings.Cut(string(page), "\n### "+h.title+"\n")
+	section, _, _ = strings.Cut(section, "\n#")
+	blocks := regexp.MustCompile("(?s)```(?:sh|json)\n(.*?)```").FindAllStringSubmatch(section, -1)
+	if len(blocks) != 3 {
+		w.t.Fatalf("the manual has %d snippets for %s", len(blocks), h.title)
+	}
+	return blocks[0][1], blocks[1][1], blocks[2][1]
+}
+
+const nowhere = "/nowhere"
+
+func TestInstallInRealHosts(t *testing.T) {
+	eachHost(t, func(t *testing.T, h realHost) {
+		w := newWorld(t, shop)
+		squiggle := func(arguments ...string) heard {
+			return heard{t, w.tryJob(h.job(w, nowhere, append([]string{filepath.Join(w.made(archive), "squiggle")}, arguments...)...)).Output}
+		}
+		theirs := map[string]string{h.hooksFile: "{\n\t\"hooks\": {\n\t\t\"SessionStart\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"touch ~/theirs\"}]}]\n\t}\n}"}
+		if h.name == "codex" {
+			theirs[".codex/config.toml"] = "# mine\r\nmodel = 'x'\r\n"
+		}
+		testenv.Write(t, w.home(), theirs)
+		squiggle("install", "--yes").says(h.title, "installed")
+		squiggle("doctor").says("has never run a hook", "and reported it", "answers, with")
+		if h.name == "codex" {
+			squiggle("doctor").says("Codex skips 7 hooks", "/hooks")
+		}
+
+		h.session(w, nowhere, h.mainJob()...).says(h.tool, "squiggles")
+		w.person("rm ~/theirs")
+		if h.name == "claude" {
+			squiggle("doctor").says("last ran a hook", "no problems")
+		}
+
+		squiggle("uninstall", "--yes").says("uninstalled")
+		for name, text := range theirs {
+			if got, _ := os.ReadFile(w.home(name)); string(got) != text {
+				t.Errorf("%s:\n%s", name, cmp.Diff(text, string(got)))
+			}
+		}
+		squiggle("doctor").says("no host is wired")
+		heard{t, w.person("cd; find . -path '*/skills/squiggle*'")}.silent()
+	})
+}
+
+// A teammate who lacks the programs must be able to work.
+func TestProjectScopeInRealHosts(t *testing.T) {
+	eachHost(t, func(t *testing.T, h realHost) {
+		if h.name == "gemini" {
+			testenv.Long(t) // it takes seconds to start
+		}
+		w := newWorld(t, shop)
+		w.squiggle(0, "install", "--scope", "project", "--host", h.name, "--yes")
+		testenv.Commit(t, w.root)
+		h.session(w, nowhere, hostStep{h.shell("echo $((6*7))"), []string{"42", "!squiggle"}})
+		h.session(w, bin, h.mainJob()...)
+	})
+}
+
+func TestManualsHooksAreThoseOfInstall(t *testing.T) {
+	w := newPlainWorld(t, nil)
+	w.squiggle(0, "install", "--scope", "project", "--only", "hooks", "--host", "claude,codex,gemini", "--yes")
+	for _, h := range realHosts {
+		var got, want any
+		_, hooks, _ := h.snippets(w)
+		w.must(json.Unmarshal([]byte(hooks), &got))
+		w.must(json.Unmarshal([]byte(w.read(h.hooksFile).text), &want))
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s:\n%s", h.name, diff)
+		}
+	}
+}
+
+func TestManualsServerInRealHosts(t *testing.T) {
+	eachHost(t, func(t *testing.T, h realHost) {
+		w := newWorld(t, shop)
+		server, _, _ := h.snippets(w)
+		w.runJob(h.job(w, bin, "sh", "-ec", server))
+		heard{t, w.tryJob(h.job(w, bin, "squiggle", "doctor")).Output}.says("answers, with", "no hooks are wired")
+	})
+}
+
+func TestPluginFromGitInRealHosts(t *testing.T) {
+	eachHost(t, func(t *testing.T, h realHost) {
+		if h.name == "gemini" {
+			return // it takes the release's extension
+		}
+		w := newWorld(t, shop)
+		w.made(archive) // so that the build below has only to link
+		_, _, plugin := h.snippets(w)
+		self, _ := os.Executable()
+		job := h.job(w, nowhere, self, "sh", "-ec", plugin)
+		job.Env = append(job.Env, gitVariable+"="+filepath.Dir(w.made(repository)), "SOURCE=http://"+gitAddress+"/squiggle/.git")
+		w.runJob(job)
+
+		// The build is held up until the agent has done some work.
+		slow := filepath.Join(w.top, "slow")
+		w.program(filepath.Join(slow, "go"), `[ "$1" != build ] || `+until(`[ -e ~/gate ]`)+"\nexec "+testenv.Tool(t, "go")+` "$@"`)
+		const data = "~/.*/plugins/data/"
+		built := until(`[ -n "$(find ` + data + ` -name failed -o -path '*/bin/version')" ]`)
+		steps := []hostStep{
+			{h.shell("echo $((6*7))"), []string{"42", "squiggle is not built yet"}},
+			{h.shell("touch ~/gate"), []string{"!squiggle"}},
+		}
+		if h.name == "claude" { // which starts to use the hooks and the tools within the session
+			steps = slices.Concat(steps, []hostStep{{h.shell(built), nil}}, h.mainJob()[:2],
+				[]hostStep{{use("mcp__plugin_squiggle_squiggle__edit_file", change("web/web.go", "Lookup", "Find")), []string{"1 fixed"}}}, h.mainJob()[2:])
+			h.session(w, slow, steps...)
+		} else {
+			h.session(w, slow, steps...)
+			w.person(built)
+			h.session(w, slow, h.mainJob()...).says("squiggles")
+		}
+		doctor := w.tryJob(h.job(w, slow, filepath.Join(bin, "squiggle"), "doctor")).Output
+		heard{t, doctor}.says("the hooks in the plugin were sent a change that breaks a file, and reported it", "last ran a hook")
+		heard{t, w.runJob(h.job(w, slow, filepath.Join(bin, "squiggle"), "install")).Output}.says("as a plugin already", "nothing to change")
+	})
+}
+
+func TestPluginFromAReleaseInRealHosts(t *testing.T) {
+	eachHost(t, func(t *testing.T, h realHost) {
+		w := newWorld(t, shop)
+		_, _, plugin := h.snippets(w)
+		folder := "plugin"
+		if h.name == "gemini" {
+			folder, plugin = "gemini-extension", strings.TrimSpace(plugin)+" --consent"
+		}
+		job := h.job(w, nowhere, "sh", "-ec", plugin)
+		job.Env = append(job.Env, "SOURCE="+filepath.Join(w.made(archive), folder))
+		w.runJob(job)
+		h.session(w, nowhere, h.mainJob()...).says("squiggles")
+		heard{t, w.tryJob(h.job(w, bin, "squiggle", "doctor")).Output}.says("the hooks in the plugin were sent")
+	})
+}
+
+// until is a shell loop that waits for a condition, and gives up after five minutes.
+func until(condition string) string {
+	return `{ n=0; until ` + condition + `; do [ $((n += 1)) -lt 3000 ] || exit 1; sleep 0.1; done; }`
+}
+
+// program writes a shell script. It leaves that to a child, since a file that this process
+// has open for writing while another test forks cannot be run.
+func (w *world) program(path, text string) {
+	w.t.Helper()
+	w.must(script(w.top, `mkdir -p "${1%/*}"; rm -f "$1"; printf '#!/bin/sh\n%s\n' "$2" >"$1"; chmod +x "$1"`, path, text))
+}
