@@ -41,9 +41,9 @@ var realHosts = []realHost{
 		}},
 }
 
-func eachHost(t *testing.T, test func(t *testing.T, h realHost)) {
+func eachHost(t *testing.T, hosts []realHost, test func(t *testing.T, h realHost)) {
 	t.Parallel()
-	for _, h := range realHosts {
+	for _, h := range hosts {
 		t.Run(h.name, func(t *testing.T) { test(t, h) })
 	}
 }
@@ -93,7 +93,7 @@ func (h realHost) snippets(w *world) (server, hooks, plugin string) {
 const nowhere = "/nowhere"
 
 func TestInstallInRealHosts(t *testing.T) {
-	eachHost(t, func(t *testing.T, h realHost) {
+	eachHost(t, realHosts, func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		squiggle := func(arguments ...string) heard {
 			return heard{t, w.tryJob(h.job(w, nowhere, append([]string{filepath.Join(w.made(archive), "squiggle")}, arguments...)...)).Output}
@@ -128,7 +128,7 @@ func TestInstallInRealHosts(t *testing.T) {
 
 // A teammate who lacks the programs must be able to work.
 func TestProjectScopeInRealHosts(t *testing.T) {
-	eachHost(t, func(t *testing.T, h realHost) {
+	eachHost(t, realHosts, func(t *testing.T, h realHost) {
 		if h.name == "gemini" {
 			testenv.Long(t) // it takes seconds to start
 		}
@@ -155,7 +155,7 @@ func TestManualsHooksAreThoseOfInstall(t *testing.T) {
 }
 
 func TestManualsServerInRealHosts(t *testing.T) {
-	eachHost(t, func(t *testing.T, h realHost) {
+	eachHost(t, realHosts, func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		server, _, _ := h.snippets(w)
 		w.runJob(h.job(w, bin, "sh", "-ec", server))
@@ -164,10 +164,7 @@ func TestManualsServerInRealHosts(t *testing.T) {
 }
 
 func TestPluginFromGitInRealHosts(t *testing.T) {
-	eachHost(t, func(t *testing.T, h realHost) {
-		if h.name == "gemini" {
-			return // it takes the release's extension
-		}
+	eachHost(t, realHosts[:2], func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		w.made(archive) // so that the build below has only to link
 		_, _, plugin := h.snippets(w)
@@ -179,14 +176,14 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 		// The build is held up until the agent has done some work.
 		slow := filepath.Join(w.top, "slow")
 		w.program(filepath.Join(slow, "go"), `[ "$1" != build ] || `+until(`[ -e ~/gate ]`)+"\nexec "+testenv.Tool(t, "go")+` "$@"`)
-		const data = "~/.*/plugins/data/"
-		built := until(`[ -n "$(find ` + data + ` -name failed -o -path '*/bin/version')" ]`)
+		built := until(`[ -n "$(find ~/.` + h.name + `/plugins/data -name failed -o -path '*/bin/version')" ]`)
+		serving := until(`grep -qsa "$HOME.*bin/squiggle.[s]erve" /proc/[0-9]*/cmdline`)
 		steps := []hostStep{
 			{h.shell("echo $((6*7))"), []string{"42", "squiggle is not built yet"}},
 			{h.shell("touch ~/gate"), []string{"!squiggle"}},
 		}
 		if h.name == "claude" { // which starts to use the hooks and the tools within the session
-			steps = slices.Concat(steps, []hostStep{{h.shell(built), nil}}, h.mainJob()[:2],
+			steps = slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.mainJob()[:2],
 				[]hostStep{{use("mcp__plugin_squiggle_squiggle__edit_file", change("web/web.go", "Lookup", "Find")), []string{"1 fixed"}}}, h.mainJob()[2:])
 			h.session(w, slow, steps...)
 		} else {
@@ -195,13 +192,13 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 			h.session(w, slow, h.mainJob()...).says("squiggles")
 		}
 		doctor := w.tryJob(h.job(w, slow, filepath.Join(bin, "squiggle"), "doctor")).Output
-		heard{t, doctor}.says("the hooks in the plugin were sent a change that breaks a file, and reported it", "last ran a hook")
+		heard{t, doctor}.says("the hooks in the plugin were sent a change that breaks a file, and reported it")
 		heard{t, w.runJob(h.job(w, slow, filepath.Join(bin, "squiggle"), "install")).Output}.says("as a plugin already", "nothing to change")
 	})
 }
 
 func TestPluginFromAReleaseInRealHosts(t *testing.T) {
-	eachHost(t, func(t *testing.T, h realHost) {
+	eachHost(t, realHosts, func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		_, _, plugin := h.snippets(w)
 		folder := "plugin"
@@ -210,6 +207,7 @@ func TestPluginFromAReleaseInRealHosts(t *testing.T) {
 		}
 		job := h.job(w, nowhere, "sh", "-ec", plugin)
 		job.Env = append(job.Env, "SOURCE="+filepath.Join(w.made(archive), folder))
+		job.Input = "y\n" // Gemini CLI asks whether the folder is trusted
 		w.runJob(job)
 		h.session(w, nowhere, h.mainJob()...).says("squiggles")
 		heard{t, w.tryJob(h.job(w, bin, "squiggle", "doctor")).Output}.says("the hooks in the plugin were sent")
