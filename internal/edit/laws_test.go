@@ -19,7 +19,17 @@ func checkLaws(t *testing.T, before, old, text string, all bool) {
 	if got := Explain(files, e, 300); len(got) > 300 || !utf8.ValidString(got) {
 		fail("an explanation keeps its budget and is valid text", got)
 	}
+	if got := ExplainHunk(files, e, "it misses", 300); len(got) > 300 || !utf8.ValidString(got) {
+		fail("so does that of a hunk", got)
+	}
 	plan, err := Prepare(files, []Edit{e})
+	if mended, _, ok := Mend(files, e); ok {
+		flat := flatten(before)
+		if err != nil || strings.Contains(flat, old) || len(occurrences(flat, mended.Old, 2)) != 1 ||
+			strings.Replace(flat, mended.Old, mended.New, 1) != flatten(string(plan.Changes[0].After)) {
+			fail("only a miss is mended, into a text that is there once and makes the same change", mended.Old+" -> "+mended.New)
+		}
+	}
 	if err != nil {
 		if paste, ok := pasted(err.Error()); ok && len(occurrences(newDocument("f", before).flat, paste, 2)) != 1 {
 			fail("an offered text is in the file once", err.Error())

@@ -55,7 +55,7 @@ func Foresee(text string, u Update) []Problem {
 	return problems
 }
 
-// Apply gives the lines that Codex leaves, but for blanks in context that matched leniently. It reports false if Codex refuses.
+// Apply gives the lines that Codex leaves, without their ends. It reports false if Codex refuses.
 func Apply(text string, u Update) ([]string, bool) {
 	f := newFile(text)
 	placed, refusal := f.place(u.Hunks, 0)
@@ -100,13 +100,39 @@ func (f *file) miss(index int, h Hunk, from int) Problem {
 	return p
 }
 
+// A splice puts lines in place of those from start to end.
+type splice struct {
+	start, end int
+	lines      []string
+}
+
+// splices leaves the lines of context as the file has them.
+func (p placement) splices() (list []splice) {
+	var done pair
+	upTo := func(next pair) {
+		if next != done {
+			list = append(list, splice{p.at + done.old, p.at + next.old, p.New[done.now:next.now]})
+		}
+		done = pair{next.old + 1, next.now + 1}
+	}
+	for _, line := range p.context {
+		if line.old < len(p.Old) && line.now < len(p.New) {
+			upTo(line)
+		}
+	}
+	upTo(pair{len(p.Old), len(p.New)})
+	return list
+}
+
 func (f *file) result(placed []placement) (lines []string) {
-	placed = slices.Clone(placed)
-	slices.SortStableFunc(placed, func(a, b placement) int { return a.at - b.at })
-	done := 0
+	var splices []splice
 	for _, p := range placed {
-		lines = append(append(lines, f.lines[min(done, p.at):p.at]...), p.New...)
-		done = max(done, p.at+len(p.Old))
+		splices = append(splices, p.splices()...)
+	}
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
+	done := 0
+	for _, s := range splices {
+		lines, done = append(append(lines, f.lines[min(done, s.start):s.start]...), s.lines...), max(done, s.end)
 	}
 	f.work += len(f.lines)
 	return append(lines, f.lines[done:]...)

@@ -20,7 +20,11 @@ type Hunk struct {
 	Old, New []string
 	// AtEnd is set if Old must end the file.
 	AtEnd bool
+	// context has the index in Old and in New of each line of context.
+	context []pair
 }
+
+type pair struct{ old, now int }
 
 // Updates gives those of a patch. It leaves out a file that the patch names twice, since the disk does not show
 // what the second part will meet. It gives none for a patch that is malformed, or is meant for another machine.
@@ -97,6 +101,7 @@ func (u *Update) read(line, bare string) bool {
 		h.AtEnd = true
 	case line == "" || line[0] == ' ':
 		context := strings.TrimPrefix(line, " ")
+		h.context = append(h.context, pair{len(h.Old), len(h.New)})
 		h.Old, h.New = append(h.Old, context), append(h.New, context)
 	case line[0] == '-':
 		h.Old = append(h.Old, line[1:])
