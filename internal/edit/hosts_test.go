@@ -24,7 +24,9 @@ func TestMend(t *testing.T) {
 
 func TestExplainHunk(t *testing.T) {
 	files := memory{"f": "func a() {\n\tretries(4) // at most\n\tfinish(true)\n}\n", "g": "var elsewhereEntirely = 12345\n"}
-	explain := func(old, now string) string { return ExplainHunk(files, Edit{Path: "f", Old: old, New: now}, "it misses", 1000) }
+	explain := func(old, now string) string {
+		return ExplainHunk(files, Edit{Path: "f", Old: old, New: now}, "it misses", 1000)
+	}
 	wantSays(t, explain("\tretries(3) // at most", "\tretries(5)"), "f:2", "`retries(4)`", "whole lines:\n\tretries(4) // at most")
 	wantSays(t, explain("\tretries(4)", "\tretries(5)"), "whole lines:\n\tretries(4) // at most")
 	wantSays(t, explain("\tfinish(false)", "\tfinish(true)"), "already at f:3")

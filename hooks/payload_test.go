@@ -1,0 +1,178 @@
+package hooks
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"squiggle/internal/wire"
+)
+
+func TestMain(m *testing.M) {
+	state, err := os.MkdirTemp("", "squiggle-hooks-")
+	if err != nil || os.Setenv("SQUIGGLE_HOME", state) != nil {
+		os.Exit(1)
+	}
+	status := m.Run()
+	os.RemoveAll(state)
+	os.Exit(status)
+}
+
+func summary(v visit) string {
+	parts := []string{string(v.event.Kind), string(v.event.Start)}
+	add := func(holds bool, part string) {
+		if holds {
+			parts = append(parts, part)
+		}
+	}
+	add(v.caller.Agent != "", "sub")
+	for _, c := range v.event.Calls {
+		parts = append(parts, c.Tool, string(c.Reach))
+		for _, path := range c.Paths {
+			parts = append(parts, filepath.Base(path))
+		}
+		add(c.Command != "", "$")
+		add(c.Patch != "", "patch")
+		add(c.Background, "background")
+		add(c.Failed, "failed")
+		add(c.Command != "" && c.Output != "", fmt.Sprintf("%q", c.Output))
+		add(c.Tool == "", c.ID)
+		if c.Missed != nil {
+			parts = append(parts, fmt.Sprintf("missed %q", c.Missed.Old))
+		}
+	}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+// captured reads a payload that a host really sent, with some of its text replaced, and leaves the host to be told from it.
+func captured(t *testing.T, host, name string, replacements ...string) visit {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", host, name+".json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	v, err := parse(nil, []byte(strings.NewReplacer(replacements...).Replace(string(data))))
+	if err != nil || v.caller.Host != host || v.caller.Session == "" {
+		t.Fatalf("%s: %v, from %+v", name, err, v.caller)
+	}
+	return v
+}
+
+func wantRead(t *testing.T, host, name, want string) {
+	t.Helper()
+	if got := summary(captured(t, host, name)); got != want {
+		t.Errorf("%s: got %q; want %q", name, got, want)
+	}
+}
+
+func wantReply(t *testing.T, v visit, reply wire.Reply, want string) {
+	t.Helper()
+	if got := strings.TrimSpace(string(v.encode(reply))); got != want {
+		t.Errorf("%s %s:\ngot  %s\nwant %s", v.caller.Host, v.event.Kind, got, want)
+	}
+}
+
+var (
+	question = wire.Reply{Decision: wire.AskPerson, Reason: "why"}
+	denial   = wire.Reply{Decision: wire.Deny, Reason: "why"}
+	hold     = wire.Reply{Hold: true, Text: "news"}
+	news     = wire.Reply{Text: "news"}
+)
+
+// TestDocumentedHosts has payloads in the form that the hosts' makers describe, under the flag of Claude Code's settings.
+func TestDocumentedHosts(t *testing.T) {
+	const (
+		copilot = `{"session_id": "s", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/p", "hook_event_name": `
+		cursor  = `{"conversation_id": "s", "cursor_version": "3", "workspace_roots": ["/p"], "hook_event_name": `
+	)
+	for _, c := range []struct {
+		payload, read string
+		reply         wire.Reply
+		wrote         string
+	}{
+		{copilot + `"PreToolUse", "tool_name": "bash", "tool_input": "{\"command\": \"ls\"}"}`, "before-call bash any $", question, `{"permissionDecision":"ask","permissionDecisionReason":"why"}`},
+		{copilot + `"PostToolUse", "tool_name": "edit", "tool_input": {"path": "a.go"}}`, "after-call edit named a.go", news, `{"additionalContext":"news"}`},
+		{copilot + `"Stop"}`, "turn-stop", hold, `{"decision":"block","reason":"news"}`},
+		{copilot + `"UserPromptSubmit", "prompt": "squiggle: not done yet"}`, "", wire.Reply{}, ""},
+		{cursor + `"preToolUse", "tool_name": "Write", "tool_input": {"file_path": "a.go"}}`, "before-call Write named a.go", denial, `{"permission":"deny","agent_message":"why","user_message":"why"}`},
+		{cursor + `"postToolUse", "tool_name": "Shell", "tool_input": {"command": "x"}, "tool_output": "{\"exitCode\":1,\"stdout\":\"no\"}"}`, `after-call Shell any $ failed "no"`, news, `{"additional_context":"news"}`},
+		{cursor + `"stop", "status": "completed"}`, "turn-stop", hold, `{"followup_message":"news"}`},
+		{cursor + `"stop", "status": "aborted"}`, "", wire.Reply{}, ""},
+	} {
+		v, err := parse([]string{"--host", "claude"}, []byte(c.payload))
+		if got := summary(v); err != nil || got != c.read || v.caller.Session != "s" || v.caller.Cwd != "/p" {
+			t.Fatalf("%s: got %q, %v; want %q", c.payload, got, err, c.read)
+		}
+		wantReply(t, v, c.reply, c.wrote)
+	}
+}
+
+func TestMerge(t *testing.T) {
+	other := wire.Reply{Decision: wire.Deny, Reason: "other"}
+	for _, c := range []struct{ first, second, want wire.Reply }{
+		{question, other, other},
+		{other, question, other},
+		{denial, denial, denial},
+		{denial, other, wire.Reply{Decision: wire.Deny, Reason: "why\nother"}},
+		{wire.Reply{Allow: true}, question, question},
+		{wire.Reply{}, wire.Reply{Allow: true}, wire.Reply{}},
+		{wire.Reply{Duplicate: true, Allow: true, Text: "again"}, news, news},
+	} {
+		if got := merge([]wire.Answer{{Reply: c.first}, {Reply: c.second}}); got != c.want {
+			t.Errorf("%+v and %+v: got %+v", c.first, c.second, got)
+		}
+	}
+}
+
+func TestClipKeepsBothEnds(t *testing.T) {
+	text := "first" + strings.Repeat("é", wire.MaxText) + "last!"
+	got := clip(text)
+	head, rest, _ := strings.Cut(got, "\n[")
+	count, tail, _ := strings.Cut(rest, " bytes left out]\n")
+	if len(got) > wire.MaxText || !utf8.ValidString(got) || !strings.HasPrefix(head, "first") || !strings.HasSuffix(tail, "last!") ||
+		count != fmt.Sprint(len(text)-len(head)-len(tail)) {
+		t.Errorf("got %d bytes, with a count of %s", len(got), count)
+	}
+}
+
+func TestCallsThatRunCommandsAreAnnouncedAndNeverApproved(t *testing.T) {
+	for input, own := range map[string]bool{
+		`run_checks", "tool_input": {}`: true, `run_checks", "tool_input": {"tests": true}`: false, `set_goal", "tool_input": {"goal": "g"}`: false,
+	} {
+		v, err := parse(nil, []byte(`{"hook_event_name": "PreToolUse", "tool_use_id": "1", "tool_name": "mcp__squiggle__`+input+"}"))
+		if err != nil || v.announce != "1" || v.event.Calls[0].Own != own || v.event.Calls[0].Reach != wire.NoFiles {
+			t.Errorf("%s: %v, %+v", input, err, v)
+		}
+	}
+}
+
+func FuzzPayload(f *testing.F) {
+	names, _ := filepath.Glob("testdata/*/*.json")
+	for _, name := range names {
+		data, _ := os.ReadFile(name)
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for host := range adapters {
+			v, err := parse([]string{"--host=" + host}, data)
+			if err != nil {
+				return
+			}
+			if reply := v.encode(wire.Reply{Text: string(data), Hold: true}); !json.Valid(reply) || v.encode(wire.Reply{}) != nil {
+				t.Errorf("%s: a reply is JSON, and an empty one is nothing: %s", host, reply)
+			}
+			if v.announce != "" && len(v.event.Calls) != 1 {
+				t.Errorf("%s: announced %d calls", host, len(v.event.Calls))
+			}
+			for _, call := range v.event.Calls {
+				if max(len(call.Input), len(call.Output), len(v.event.Prompt)) > wire.MaxText {
+					t.Errorf("%s: a text was not clipped", host)
+				}
+			}
+		}
+	})
+}
