@@ -25,6 +25,8 @@ import (
 
 const (
 	idleExit = 30 * time.Minute
+	// crowdedExit is idleExit while the user's daemons hold too much memory.
+	crowdedExit = time.Minute
 	// patrolEvery is how often the daemon looks whether it still has a reason to be.
 	patrolEvery = 10 * time.Second
 	// lockWait is how long a predecessor gets to leave.
@@ -129,6 +131,7 @@ func (d *daemon) patrol(ctx context.Context) {
 	own, _ := os.Stat(d.socket)
 	ticker := time.NewTicker(patrolEvery)
 	defer ticker.Stop()
+	defer os.Remove(d.socket + shareSuffix)
 	var trimmed int64
 	for {
 		select {
@@ -140,11 +143,12 @@ func (d *daemon) patrol(ctx context.Context) {
 		_, rootErr := os.Stat(d.root)
 		last := d.lastUsed.Load()
 		idle := time.Since(time.Unix(0, last))
+		crowded := crowdedOut(d.socket, share{held(), last}, memoryBudget())
 		switch {
 		case socketErr != nil || !os.SameFile(own, now) || rootErr != nil:
 			d.quit()
 		case d.active.Load() > 0:
-		case idle > idleExit:
+		case idle > idleExit || crowded && idle > crowdedExit:
 			d.quit()
 		case idle > patrolEvery && trimmed != last:
 			trimmed = last

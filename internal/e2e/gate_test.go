@@ -212,13 +212,13 @@ func TestLoops(t *testing.T) {
 }
 
 func TestClaudeCodeReleasesAModelThatNeverFixesItsTest(t *testing.T) {
-	w := newWorld(t, tested)
+	w := newWorld(t, with(tested, ".env", "WORD=dummy\n"))
 	w.squiggle(0, "trust", "--yes")
 	sed := func(script string) turn {
 		return use("Bash", args{"command": "sed -i '" + script + "' store/store.go"})
 	}
 	seen := w.claudeWithPlugin(map[string][]turn{"": {
-		use("Bash", args{"command": "echo x >> .env && cat .env"}), sed("s/ToUpper/ToLower/"), nil, sed("s/finds/gives/"), nil, sed("s/gives/has/"),
+		use("Bash", args{"command": "cat .env"}), sed("s/ToUpper/ToLower/"), nil, sed("s/finds/gives/"), nil, sed("s/gives/has/"),
 	}}).Seen[""]
 	if len(seen) != 5 {
 		t.Fatalf("the model was asked %d times: %q", len(seen), seen[1:])

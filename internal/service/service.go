@@ -64,6 +64,8 @@ type Service struct {
 	troubles []string // of our own, which each agent is told once
 	// fresh is set while no baseline is older than this process.
 	fresh bool
+	// unsaved is set while a write of the ledger is due.
+	unsaved bool
 }
 
 // Open starts a service. It returns at once, and requests wait until the files have been read.

@@ -136,11 +136,28 @@ func (s *Service) suspect(a *ledger.Agent, paths []string, since time.Time) {
 	}
 }
 
-// save writes the ledger, at once if durable is set and otherwise soon. It needs mu.
+// saveWithin is how much of a record that nobody has been told a kill can lose.
+const saveWithin = 20 * time.Millisecond
+
+// save writes the ledger, at once if durable is set, and otherwise once the reply is on its way. It needs mu.
 func (s *Service) save(durable bool) {
-	if !s.options.Resident {
-		return // Close is about to
+	switch {
+	case !s.options.Resident: // Close is about to
+	case durable:
+		s.writeLedger(true)
+	case !s.unsaved:
+		s.unsaved = true
+		s.background.Go(func() {
+			select {
+			case <-time.After(saveWithin):
+				s.locked(func() { s.unsaved = false; s.writeLedger(false) })
+			case <-s.ctx.Done():
+			}
+		})
 	}
+}
+
+func (s *Service) writeLedger(durable bool) {
 	data, err := s.ledger.Encode()
 	if err == nil {
 		err = s.store.put(data, durable)
