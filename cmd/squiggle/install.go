@@ -76,8 +76,8 @@ func (w wiring) options(remove bool) (o install.Options, err error) {
 	if w.scope == "project" {
 		o.Project = currentRoot()
 	}
-	if !remove {
-		o.Programs, err = install.These()
+	if o.Programs, err = install.These(); remove {
+		err = nil // the hook may be gone already
 	}
 	return o, err
 }

@@ -77,6 +77,18 @@ func (h realHost) mainJob() []hostStep {
 	}
 }
 
+// wholeJob has, in Claude Code, an Edit that works only if the module mends it.
+func (h realHost) wholeJob(w *world) []hostStep {
+	if h.name != "claude" {
+		return h.mainJob()
+	}
+	store := filepath.Join(w.root, "store/store.go")
+	return append([]hostStep{
+		{use("Read", args{"file_path": store}), nil},
+		{use("Edit", change(store, "    return strings.ToUpper(id)", "    return strings.ToLower(id)")), []string{"has been updated", "!not found"}},
+	}, h.mainJob()...)
+}
+
 // snippets gives the manual's for a host: the server, the hooks and the plugin.
 func (h realHost) snippets(w *world) (server, hooks, plugin string) {
 	page, err := os.ReadFile("../../docs/hosts.md")
@@ -109,7 +121,7 @@ func TestInstallInRealHosts(t *testing.T) {
 			squiggle("doctor").says("Codex skips 7 hooks", "/hooks")
 		}
 
-		h.session(w, nowhere, h.mainJob()...).says(h.tool, "squiggles")
+		h.session(w, nowhere, h.wholeJob(w)...).says(h.tool, "squiggles")
 		w.person("rm ~/theirs")
 		if h.name == "claude" {
 			squiggle("doctor").says("last ran a hook", "no problems")
@@ -135,8 +147,9 @@ func TestProjectScopeInRealHosts(t *testing.T) {
 		w := newWorld(t, shop)
 		w.squiggle(0, "install", "--scope", "project", "--host", h.name, "--yes")
 		testenv.Commit(t, w.root)
+		testenv.Write(t, w.home(), map[string]string{".claude/.claude.json": `{"projects": {"` + w.root + `": {"hasTrustDialogAccepted": true}}}`})
 		h.session(w, nowhere, hostStep{h.shell("echo $((6*7))"), []string{"42", "!squiggle"}})
-		h.session(w, bin, h.mainJob()...)
+		h.session(w, bin, h.wholeJob(w)...)
 	})
 }
 
@@ -183,7 +196,7 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 			{h.shell("touch ~/gate"), []string{"!squiggle"}},
 		}
 		if h.name == "claude" { // which starts to use the hooks and the tools within the session
-			steps = slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.mainJob()[:2],
+			steps = slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.wholeJob(w)[:4],
 				[]hostStep{{use("mcp__plugin_squiggle_squiggle__edit_file", change("web/web.go", "Lookup", "Find")), []string{"1 fixed"}}}, h.mainJob()[2:])
 			h.session(w, slow, steps...)
 		} else {
@@ -209,7 +222,7 @@ func TestPluginFromAReleaseInRealHosts(t *testing.T) {
 		job.Env = append(job.Env, "SOURCE="+filepath.Join(w.made(archive), folder))
 		job.Input = "y\n" // Gemini CLI asks whether the folder is trusted
 		w.runJob(job)
-		h.session(w, nowhere, h.mainJob()...).says("squiggles")
+		h.session(w, nowhere, h.wholeJob(w)...).says("squiggles")
 		heard{t, w.tryJob(h.job(w, bin, "squiggle", "doctor")).Output}.says("the hooks in the plugin were sent")
 	})
 }

@@ -3,12 +3,14 @@ package install
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"squiggle/internal/manifest"
 	"squiggle/internal/place"
 	"squiggle/skills"
 )
@@ -46,6 +48,12 @@ func (p *Plan) targets(h Host) (list []target) {
 	for _, name := range names {
 		text, _ := skills.FS.ReadFile(name)
 		whole(name, "the skill "+path.Dir(name), string(text), p.Only == "")
+	}
+	if h.Name == claude.Name {
+		files := manifest.Mender(p.Programs.Hook)
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			whole(path.Join(manifest.MenderName, name), "the mending of Edit", string(files[name]), p.Only != Server)
+		}
 	}
 	// What an earlier version wrote, and this one has no use for.
 	for name, e := range p.record.Files {

@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"path"
 	"strings"
 
+	"squiggle/hooks"
 	"squiggle/internal/wire"
 )
 
@@ -23,6 +25,11 @@ const (
 	HooksFile      = "hooks/hooks.json"
 	CodexHooksFile = "hooks/codex.json"
 )
+
+// ModuleFile mends Claude Code's own Edit. Codex rejects a hooks file that lists it.
+const ModuleFile = "hooks/register.ts"
+
+var modules = []string{"./" + path.Base(ModuleFile)}
 
 type about struct {
 	Name        string   `json:"name"`
@@ -47,7 +54,7 @@ type hostManifest struct {
 type hooksFile struct {
 	Description string             `json:"description"`
 	Modules     []string           `json:"modules,omitempty"`
-	Hooks       map[string][]Group `json:"hooks"`
+	Hooks       map[string][]Group `json:"hooks,omitempty"`
 }
 
 func (h Host) hooksFile(command string, args ...string) hooksFile {
@@ -99,6 +106,7 @@ func Plugin(p Programs) map[string][]byte {
 		codex.Passed = append(codex.Passed, "GOPROXY", "GOSUMDB", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 	}
 	claude := Claude.hooksFile(claudeRoot+p.Hook, p.args(Claude)...)
+	claude.Modules = modules
 	return map[string][]byte{
 		"plugin.json":                     JSON(portable{schemas + "plugin.schema.json", this, map[string]extension{"com.openai": {"./" + CodexHooksFile}}}),
 		"mcp.json":                        JSON(servers{schemas + "mcp.schema.json", map[string]Server{Name: {Type: "stdio", Command: codex.Command, Args: codex.Args}}}),
@@ -107,6 +115,20 @@ func Plugin(p Programs) map[string][]byte {
 		".codex-plugin/plugin.json":       JSON(hostManifest{this, "./" + CodexHooksFile, map[string]Server{Name: codex}}),
 		HooksFile:                         JSON(claude),
 		CodexHooksFile:                    JSON(Codex.hooksFile(p.line("${PLUGIN_ROOT}", Codex))),
+	}
+}
+
+// MenderName is that of the plugin that Mender gives.
+const MenderName = Name + "-edits"
+
+// Mender gives the files of a plugin that has only the module, which runs a program for the hook.
+// Claude Code's settings cannot list a module, but it loads a plugin that it finds among the skills.
+func Mender(program string) map[string][]byte {
+	const purpose = "Mends an Edit whose text is in the file but for blanks"
+	return map[string][]byte{
+		".claude-plugin/plugin.json": JSON(about{Name: MenderName, Version: wire.Version, Description: purpose, Author: this.Author}),
+		HooksFile:                    JSON(hooksFile{Description: purpose, Modules: modules}),
+		ModuleFile:                   []byte(strings.Replace(hooks.ClaudeModule, "'squiggle-hook'", strings.TrimSpace(string(JSON(program))), 1)),
 	}
 }
 

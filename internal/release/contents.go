@@ -46,6 +46,7 @@ func contents(repository, built fs.FS, system string) (list []entry, err error) 
 	take(repository, "docs/*.*", 0o644, "")
 	take(repository, "skills/*/SKILL.md", 0o644, plugin, extension)
 	take(repository, manifest.Launcher.Hook, 0o755, plugin)
+	take(repository, manifest.ModuleFile, 0o644, plugin)
 
 	// With the programs at hand, the hosts need no launcher between.
 	programs := manifest.Programs{Hook: "libexec/squiggle-hook" + exe, Server: "libexec/squiggle" + exe}
