@@ -20,7 +20,7 @@ const instructions = "Edit, search and navigate this project. Errors say what to
 	"Each edit is checked, and the type and lint errors that it introduced are reported; no report means none."
 
 // tools never change while a server runs, which keeps the host's prompt cache valid.
-var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, runChecks}
+var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, runChecks, setGoal}
 
 // Serve speaks MCP on a pair of streams until in ends or ctx does.
 // Calls that name no other workspace work in that of the current folder.

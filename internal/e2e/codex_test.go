@@ -92,6 +92,36 @@ func TestCodexPatchesAreForeseen(t *testing.T) {
 	w.read("lib/a.txt").says("def one():\n    return 1\n\ndef two():\n    return 0\n\nlast = 1\n    pass\n")
 }
 
+func TestCodexServerAlone(t *testing.T) {
+	w := newCodexWorld(t, shop, "")
+	widen := use("mcp__squiggle__edit_file", change("store/store.go", "(id string)", "(id string, limit int)"))
+	w.follow([]hostStep{
+		{use("mcp__squiggle__search_code", args{"pattern": "func Lookup"}), []string{"store/store.go:6"}},
+		{widen, []string{"error: ", "read-only"}},
+	}, w.codex, "--sandbox", "read-only")
+	w.read("store/store.go").says("!limit")
+	w.follow([]hostStep{{widen, []string{"edited store/store.go:6", "2 new errors"}}}, w.codex, "--sandbox", "workspace-write")
+}
+
+// guidedShop is a project with a guide for its web package.
+var guidedShop = with(shop, ".squiggle/guides/web.md", "---\ndescription: Titles are short\npaths: [\"web/**\"]\n---\nKeep titles short.\n")
+
+// quietFailure can be told from a success only by its status.
+const quietFailure = "echo hmm; exit 3"
+
+func TestCodexGuidesLimitsAndCompaction(t *testing.T) {
+	w := newCodexWorld(t, guidedShop, codexEvents)
+	w.follow([]hostStep{
+		{applyPatch("*** Update File: web/web.go", "@@", `-var Title = store.Lookup("title")`, "+var Title = store.Lookup(1)"), []string{"1 new error", "Titles are short"}},
+		{codexShell(quietFailure), []string{"!squiggle:"}},
+		{codexShell(quietFailure), []string{"!squiggle:"}},
+		{codexShell(quietFailure), []string{"3 times"}},
+		{codexShell(fillsContext), nil},
+		{nil, []string{"web/web.go:5", "!not done yet"}}, // the summary
+		{nil, []string{"not done yet"}},
+	}, w.codex, "--sandbox", "workspace-write")
+}
+
 // Most of Codex's models call tools only from a script.
 func TestCodexInCodeMode(t *testing.T) {
 	w := newCodexWorld(t, shop, codexEvents)

@@ -43,3 +43,17 @@ func TestGemini(t *testing.T) {
 	heard{t, seen[6]}.once("1 fixed")
 	w.read("store/store.go").says("limit int")
 }
+
+func TestGeminiGuidesLimitsAndCompaction(t *testing.T) {
+	w := newGeminiWorld(t, guidedShop)
+	w.follow([]hostStep{
+		{geminiReplace("web/web.go", `"title"`, "1"), []string{"1 new error", "Titles are short"}},
+		{geminiShell(quietFailure), []string{"!squiggle:"}},
+		{geminiShell(quietFailure), []string{"!squiggle:"}},
+		{geminiShell(quietFailure), []string{"3 times"}},
+		{nil, []string{"not done yet"}}, // and a second prompt, without which there is nothing to summarise
+		{geminiShell(fillsContext), []string{"!squiggle:"}},
+		{geminiShell("echo after"), []string{"web/web.go:5"}},
+		{geminiShell("echo later"), []string{"!squiggle:"}},
+	}, w.gemini, "--approval-mode", "yolo")
+}

@@ -19,6 +19,16 @@ type toolUse struct {
 
 func use(name string, input args) turn { return turn{{name, input}} }
 
+// fillsContext is a command after which the model reports so many tokens that Codex and Gemini CLI summarise.
+const fillsContext = "true # and fill the context"
+
+func (t turn) tokens() int {
+	if len(t) > 0 && (t[0].Input["cmd"] == fillsContext || t[0].Input["command"] == fillsContext) {
+		return 900_000
+	}
+	return 1
+}
+
 // A model answers, from a script, in the API of each host's maker.
 type model struct {
 	mu    sync.Mutex
@@ -186,6 +196,7 @@ func (m *model) responses(w http.ResponseWriter, body *json.Decoder) error {
 		}
 		send("response.output_item.done", args{"item": item})
 	}
+	response["usage"] = args{"input_tokens": calls.tokens(), "output_tokens": 1, "total_tokens": calls.tokens() + 1}
 	send("response.completed", args{"response": response})
 	return nil
 }
@@ -205,8 +216,9 @@ func (m *model) generate(w http.ResponseWriter, path string, body *json.Decoder)
 	if err := body.Decode(&request); err != nil {
 		return err
 	}
+	var calls turn
 	answer := func(parts ...args) []byte {
-		data, _ := json.Marshal(args{"totalTokens": 1, "usageMetadata": args{"promptTokenCount": 1, "totalTokenCount": 2},
+		data, _ := json.Marshal(args{"totalTokens": 1, "usageMetadata": args{"promptTokenCount": calls.tokens(), "totalTokenCount": calls.tokens() + 1},
 			"candidates": []args{{"content": args{"role": "model", "parts": parts}, "finishReason": "STOP"}}})
 		return data
 	}
@@ -222,7 +234,8 @@ func (m *model) generate(w http.ResponseWriter, path string, body *json.Decoder)
 		}
 	}
 	var parts []args
-	for _, call := range m.next(conversation, request.Tools) {
+	calls = m.next(conversation, request.Tools)
+	for _, call := range calls {
 		parts = append(parts, args{"functionCall": args{"name": call.Name, "args": call.Input}})
 	}
 	if parts == nil {

@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"squiggle/internal/edit"
+	"squiggle/internal/ledger"
 	"squiggle/internal/patch"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
@@ -34,16 +36,25 @@ func (r *request) foresee(calls []wire.Call) (reply wire.Reply) {
 		doubts := slices.DeleteFunc(slices.Clone(forecasts), func(f forecast) bool { return f.Kind != patch.Ambiguous })
 		switch {
 		case len(misses) > 0:
-			reply.Text = r.explainPatch(misses)
-			r.remarks = append(r.remarks, remark{kind: missedEdit, name: r.showReal(misses[0].real)})
+			reply.Text = r.explainPatch(r.countPatchMiss(misses[0]), misses)
 		case len(doubts) > 0 && r.misses.Repeat(r.agentKey(), edit.Edit{Path: doubts[0].real, Old: strings.TrimSpace(call.Patch)}) == "":
-			reply.Decision, reply.Reason = wire.Deny, r.explainPatch(doubts)
-			r.remarks = append(r.remarks, remark{kind: missedEdit, name: r.showReal(doubts[0].real)})
+			reply.Decision, reply.Reason = wire.Deny, r.explainPatch(r.countPatchMiss(doubts[0]), doubts)
 		default:
-			reply.Text = r.explainPatch(slices.DeleteFunc(forecasts, func(f forecast) bool { return f.Kind == patch.Ambiguous }))
+			reply.Text = r.explainPatch("", slices.DeleteFunc(forecasts, func(f forecast) bool { return f.Kind == patch.Ambiguous }))
 		}
 	}
 	return reply
+}
+
+func (r *request) countPatchMiss(f forecast) string {
+	var agent *ledger.Agent
+	r.locked(func() { _, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now()) })
+	miss := edit.Edit{Path: f.real}
+	if f.Kind != patch.NoFile {
+		hunk := f.update.Hunks[f.Hunk]
+		miss.Old = report.Join(hunk.Anchor, strings.Join(hunk.Old, "\n"))
+	}
+	return r.countMiss(agent, miss)
 }
 
 // forecasts leaves to Codex the files that are another workspace's, that may not be read, or that are not UTF-8.
@@ -69,11 +80,13 @@ func (r *request) forecasts(call wire.Call) (list []forecast) {
 	return list
 }
 
-func (r *request) explainPatch(forecasts []forecast) (text string) {
-	const most = 2
+// explainPatch adds the first few forecasts to a text.
+func (r *request) explainPatch(text string, forecasts []forecast) string {
+	const most, reserved = 2, 120
+	budget := report.HookBudget - len(text) - reserved
 	shown := forecasts[:min(len(forecasts), most)]
 	for _, f := range shown {
-		text = report.Join(text, "squiggle: "+r.explainForecast(f, (report.HookBudget-200)/len(shown)))
+		text = report.Join(text, "squiggle: "+r.explainForecast(f, budget/len(shown)))
 	}
 	if more := len(forecasts) - len(shown); more > 0 {
 		text = report.Join(text, "squiggle: not shown: "+words.Count(more, "more problem")+" with this patch")
