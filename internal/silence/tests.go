@@ -97,6 +97,9 @@ func missing(a, b suite) (tests []test) {
 	return tests
 }
 
+// maxMoved is the most tests that may move in a step for its deletions to be told. More is a reorganisation.
+const maxMoved = 30
+
 // deletionNotices gives one notice for each file that lost tests which nothing accounts for.
 func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
 	arrived := map[string]bool{}
@@ -105,16 +108,24 @@ func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
 			arrived[t.name] = true
 		}
 	}
+	moved := 0
+	for _, f := range files {
+		for _, t := range missing(f.old, f.now) {
+			if arrived[t.name] {
+				moved++
+			}
+		}
+	}
 	written := sync.OnceValue(func() map[string]bool { return writtenWords(files) })
 	removed := sync.OnceValue(func() map[string]bool { return removedNames(changes) })
 	for _, f := range files {
 		gone, come := missing(f.old, f.now), missing(f.now, f.old)
-		if len(gone) <= len(come) { // renamed, or rewritten
+		if len(gone) == 0 || moved > maxMoved {
 			continue
 		}
-		shared := sharedWords(f, gone)
+		shared, enough := sharedWords(f, gone), len(come)*2 >= len(gone)
 		gone = slices.DeleteFunc(gone, func(t test) bool {
-			return arrived[t.name] || livesOn(t, written(), shared) || slices.ContainsFunc(wordsOf(t.body), func(w string) bool { return removed()[w] })
+			return arrived[t.name] || rewritten(t, come, enough) || livesOn(t, written(), shared) || slices.ContainsFunc(wordsOf(t.body), func(w string) bool { return removed()[w] })
 		})
 		if len(gone) == 0 || f.After == nil && subjectWent(f.Path, changes) {
 			continue
@@ -163,6 +174,30 @@ func writtenWords(files []testFile) map[string]bool {
 	return written
 }
 
+// rewritten reports whether a new test of the same file stands for one that is gone:
+// by its name or, if enough are new, by half of the words of the shorter one.
+func rewritten(t test, come []test, enough bool) bool {
+	own := vocabulary(t)
+	return slices.ContainsFunc(come[:min(len(come), maxMoved)], func(c test) bool {
+		if old, now := strings.Trim(t.name, `"`), strings.Trim(c.name, `"`); strings.HasPrefix(now, old) || strings.HasPrefix(old, now) {
+			return true
+		}
+		theirs := vocabulary(c)
+		common := slices.DeleteFunc(slices.Clone(own), func(w string) bool { _, found := slices.BinarySearch(theirs, w); return !found })
+		return enough && len(common) > 0 && len(common)*2 >= min(len(own), len(theirs))
+	})
+}
+
+// boilerplate is in most tests, and so shows no likeness.
+var boilerplate = strings.Fields("func t testing T def self assert assert_eq fn let const it test expect toBe toEqual async await if err nil got want Fatal Fatalf Errorf Error")
+
+// vocabulary gives a test's words in order, without its name.
+func vocabulary(t test) []string {
+	all := wordsOf(strings.Replace(t.body, strings.Trim(t.name, `"`), "", 1))
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(w string) bool { return slices.Contains(boilerplate, w) })
+}
+
 // sharedWords gives the words of the tests that a file keeps.
 func sharedWords(f testFile, gone []test) map[string]bool {
 	shared := map[string]bool{}
@@ -179,14 +214,12 @@ func sharedWords(f testFile, gone []test) map[string]bool {
 // livesOn reports whether a test was written again, as when tests are merged into a table:
 // most of its words were, and half of those that set it apart from its neighbours.
 func livesOn(t test, written, shared map[string]bool) bool {
-	all := wordsOf(strings.Replace(t.body, strings.Trim(t.name, `"`), "", 1))
-	slices.Sort(all)
-	all = slices.Compact(all)
+	all := vocabulary(t)
 	without := func(list []string, set map[string]bool) []string {
 		return slices.DeleteFunc(slices.Clone(list), func(w string) bool { return set[w] })
 	}
 	own := without(all, shared)
-	return len(without(all, written))*5 <= len(all) && len(without(own, written))*2 <= len(own)
+	return len(all) > 0 && len(without(all, written))*5 <= len(all) && len(without(own, written))*2 <= len(own)
 }
 
 var declaration = regexp.MustCompile(`\b(?:func(?: \([^)]*\))?|function\*?|def|class|fn|type|struct|enum|export (?:const|let)) +(\w{3,})`)

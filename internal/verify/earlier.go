@@ -102,8 +102,10 @@ func sameMessage(a, b outcome.Failure) bool {
 // sourceName is the part of a test's name that its source spells out.
 func sourceName(f outcome.Failure) string {
 	last := func(text, separator string) string {
-		parts := strings.Split(text, separator)
-		return parts[len(parts)-1]
+		if i := strings.LastIndex(text, separator); i >= 0 {
+			return text[i+len(separator):]
+		}
+		return text
 	}
 	switch f.Kind {
 	case outcome.Go:
@@ -151,11 +153,29 @@ func (t *trial) isNewTest(f outcome.Failure) bool {
 	name := []byte(sourceName(f))
 	mentions := func(tree *workspace.Snapshot, files []string) bool {
 		return slices.ContainsFunc(files, func(file string) bool {
-			text, err := tree.Read(file)
-			return bytes.Contains(text, name) || err != nil && tree.File(file) != nil
+			version := tree.File(file)
+			if version == nil || version.Size > maxSource {
+				return false
+			}
+			text, err := t.text(version)
+			return err != nil || bytes.Contains(text, name)
 		})
 	}
 	return len(name) > 0 && mentions(t.present, t.sources(t.present, f)) && !mentions(t.before, t.sources(t.before, f)) && !mentions(t.before, t.changed)
+}
+
+// maxSource is the size past which a file is not searched for a test's name.
+const maxSource = 4 << 20
+
+// text reads a version once, however many tests have failed.
+func (t *trial) text(f *workspace.File) (text []byte, err error) {
+	text, ok := t.texts[f]
+	if !ok {
+		if text, err = f.Text(); err == nil {
+			t.texts[f] = text
+		}
+	}
+	return text, err
 }
 
 // withoutNewFiles takes from a runner's arguments the files that the earlier tree lacks, at which it would give up.

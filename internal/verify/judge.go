@@ -3,13 +3,13 @@ package verify
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"squiggle/internal/verify/outcome"
 	"squiggle/internal/words"
-	"squiggle/lint"
 )
 
 // quick is the longest that a whole command may take and still be run a fourth time to confirm a verdict.
@@ -31,13 +31,18 @@ func (v *verdict) doubt(why string, failures ...outcome.Failure) {
 // judge runs the command, and then as little more as will sort its failures.
 func (t *trial) judge(ctx context.Context) (Result, error) {
 	first, err := t.runHere(ctx, t.command.Argv)
+	if errors.Is(err, errLate) && t.endedSoonBefore(ctx) {
+		t.progress("running it again")
+		if first, err = t.runHere(ctx, t.command.Argv); errors.Is(err, errLate) {
+			return Result{New: []Failure{{Message: err.Error() + ", twice; before the changes it took under a quarter of that"}}}, nil
+		}
+	}
 	if err != nil || first.passed {
 		return Result{Passed: err == nil}, err
 	}
 	var v verdict
 	open := first.Failures
 	if t.before != nil {
-		t.changed = lint.Diff(t.before, t.present)
 		open = t.dropKnown(&v, open)
 	}
 	// A criterion such as a grep says the same twice.
@@ -52,6 +57,17 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 		t.compare(ctx, &v, open, first)
 	}
 	return t.result(v), nil
+}
+
+// endedSoonBefore tells a hang that the changes brought from a command that is just slow.
+func (t *trial) endedSoonBefore(ctx context.Context) bool {
+	if t.before == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, t.command.Timeout/4)
+	defer cancel()
+	base, err := t.baseline(ctx, t.withoutNewFiles(t.command.Argv))
+	return err == nil && base.passed && base.took < t.command.Timeout/4
 }
 
 // dropKnown sets aside what a remembered run of the earlier tree shows to be old.

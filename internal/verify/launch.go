@@ -29,6 +29,9 @@ type run struct {
 	leaked bool
 }
 
+// errLate is the error of a run that passed its command's deadline.
+var errLate = errors.New("it did not end")
+
 // runHere runs in the workspace.
 func (t *trial) runHere(ctx context.Context, argv []string) (*run, error) {
 	root := t.present.Root()
@@ -93,8 +96,7 @@ func (t *trial) program(argv []string) (lint.Program, error) {
 }
 
 func (t *trial) execute(ctx context.Context, p lint.Program, rewrite func(string) string) (*run, error) {
-	limit := cmp.Or(t.command.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end in %s", span(limit)))
+	ctx, cancel := context.WithTimeoutCause(ctx, t.command.Timeout, fmt.Errorf("%w in %s", errLate, span(t.command.Timeout)))
 	defer cancel()
 	cmd, release, err := t.site.Launch(ctx, p)
 	if err != nil {

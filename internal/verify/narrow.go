@@ -43,6 +43,16 @@ func runnerOf(argv []string) (outcome.Kind, int) {
 	return "", 0
 }
 
+// thorough keeps a runner from giving up at an old failure, which would hide new ones. Its exit status stays the same.
+func thorough(argv []string) []string {
+	kind, start := runnerOf(argv)
+	flag := map[outcome.Kind]string{outcome.Cargo: "--no-fail-fast", outcome.Pytest: "--continue-on-collection-errors"}[kind]
+	if flag == "" || slices.Contains(argv, flag) {
+		return argv
+	}
+	return slices.Insert(slices.Clone(argv), start, flag)
+}
+
 // narrow gives arguments that run the tests which failed, where the runner allows it.
 func (t *trial) narrow(failures []outcome.Failure, how narrowing) []string {
 	argv := t.command.Argv
@@ -76,9 +86,6 @@ func (t *trial) narrow(failures []outcome.Failure, how narrowing) []string {
 	case kind == outcome.Pytest:
 		return append(slices.Clip(argv), "-k", strings.Join(names, " or "))
 	case kind == outcome.Cargo:
-		if !slices.Contains(argv, "--no-fail-fast") {
-			argv = append(slices.Clip(argv), "--no-fail-fast")
-		}
 		return slices.Concat(argv, []string{"--"}, names)
 	}
 	return argv

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +40,12 @@ func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot,
 	if !ok || len(c.Argv) == 0 {
 		return Result{Unchecked: "there is nothing to run"}
 	}
+	c.Argv, c.Timeout = thorough(c.Argv), cmp.Or(c.Timeout, DefaultTimeout)
 	t := &trial{Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify")}
-	t.places = &places{tree: present, dir: c.Dir}
+	t.places, t.texts = &places{tree: present, dir: c.Dir}, map[*workspace.File][]byte{}
+	if before != nil {
+		t.changed = lint.Diff(before, present)
+	}
 	result, err := t.alone(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{Unchecked: "cancelled"}
@@ -59,6 +64,7 @@ type trial struct {
 	home            string
 	places          *places
 	changed         []string
+	texts           map[*workspace.File][]byte
 }
 
 // alone waits its turn, since runs share the workspace's files and the place of the scratch copy.
@@ -84,6 +90,3 @@ func FailedTests(output string) (names []string) {
 	}
 	return names
 }
-
-// Affected gives the commands that run the tests which changes can affect.
-func Affected(ctx context.Context, site lint.Site, changed []string) []Command { return nil }

@@ -11,9 +11,11 @@ type cargoReader struct {
 	rounds  int
 	suite   string
 	failed  []string
+	listed  []string // under "failures:", which other programs print too
 	details notes
 	detail  *note
 	said    bool
+	headed  bool  // the program gives each failure a heading
 	listing bool  // in the list of names that ends a program's output
 	ended   bool  // the last program printed its result
 	build   *note // the compiler's first error since the last crate that failed
@@ -32,25 +34,29 @@ var (
 
 func (c *cargoReader) line(r *Report, line string) {
 	if c.listing = c.listing && strings.HasPrefix(line, "    "); c.listing {
-		c.fail(line[4:])
+		c.listed = withName(c.listed, line[4:])
 		return
 	}
 	if m := cargoSuiteOf(line); m != nil {
 		c.flush(r)
 		c.suite, c.ended, c.build = strings.TrimSpace(m[2]+m[3]+" "+cmp.Or(m[1], "doc-tests")), false, nil
 	} else if m := match(line, "FAILED", cargoTest); m != nil {
-		c.fail(m[1])
+		c.failed = withName(c.failed, m[1])
 	} else if m := match(line, " stdout ----", cargoDetail); m != nil {
-		c.detail, c.said = c.details.of(m[1]), false
+		c.detail, c.said, c.headed = c.details.of(m[1]), false, true
 	} else if m := match(line, "panicked at", cargoPanic); m != nil {
 		// With --nocapture there is no heading, but a test's thread has its name.
-		if c.detail = cmp.Or(c.details[m[1]], c.detail, c.details.of(m[1])); c.detail != nil && len(c.detail.places) == 0 {
+		if !c.headed {
+			c.detail = c.details.of(m[1])
+		}
+		if c.detail != nil && len(c.detail.places) == 0 {
 			*c.detail, c.said = note{}, false
 			c.detail.at(m[2], m[3])
 		}
 	} else if line == "failures:" {
 		c.listing, c.detail = true, nil
 	} else if strings.HasPrefix(line, "test result: ") {
+		c.failed = append(c.failed, c.listed...)
 		r.finish(c.unit())
 		r.finish(round(Cargo, c.rounds))
 		c.flush(r)
@@ -90,11 +96,11 @@ func (c *cargoReader) compiler(r *Report, line string) {
 
 func (c *cargoReader) unit() string { return cmp.Or(c.suite, round(Cargo, c.rounds)) }
 
-func (c *cargoReader) fail(name string) {
-	// Other programs print "failures:" too, above lines of prose.
-	if len(c.failed) <= 2*maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest.MatchString(name)) {
-		c.failed = append(c.failed, strings.Clone(name))
+func withName(names []string, name string) []string {
+	if len(names) <= maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest.MatchString(name)) {
+		return append(names, strings.Clone(name))
 	}
+	return names
 }
 
 func (c *cargoReader) flush(r *Report) {
@@ -107,5 +113,5 @@ func (c *cargoReader) flush(r *Report) {
 		}
 		r.add(n.failure(Cargo, ID{c.suite, name}, c.unit()))
 	}
-	c.failed, c.details, c.detail = nil, nil, nil
+	c.failed, c.listed, c.details, c.detail, c.headed = nil, nil, nil, nil, false
 }

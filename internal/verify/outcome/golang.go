@@ -28,6 +28,7 @@ type goStream struct {
 	crashed []string // the tests that the crash is blamed on
 	// running is set in the list of tests that follows a timeout.
 	running bool
+	ended   bool   // the test program gave its verdict
 	last    string // the last line that belongs to no test
 }
 
@@ -121,8 +122,8 @@ func (g *goReader) end(r *Report, s *goStream, pkg string, failed bool, how stri
 	case strings.HasPrefix(how, "["): // a package without errors of its own fails by those of an import
 		r.add(cmp.Or(g.builds[pkg], g.lastBuild, &note{text: strings.Trim(how, "[]")}).failure(Go, ID{Suite: pkg}, pkg))
 	case !s.report(r, pkg):
-		r.add(cmp.Or(s.crash, &note{text: s.last}).failure(Go, ID{Suite: pkg}, pkg))
-	case s.crash == nil && s.last == "FAIL":
+		r.add(cmp.Or(s.crash, &note{text: cmp.Or(s.last, "the test program failed")}).failure(Go, ID{Suite: pkg}, pkg))
+	case s.crash == nil && s.ended:
 		r.finish(pkg)
 	}
 }
@@ -139,7 +140,7 @@ func (s *goStream) line(line string) {
 	} else if m := match(line, "=== ", goHeading); m != nil {
 		s.current, s.crash, s.crashed = m[1], nil, nil
 	} else if line == "FAIL" { // the test program lived to say so
-		s.crash, s.crashed, s.current, s.last = nil, nil, "", line
+		s.crash, s.crashed, s.current, s.ended = nil, nil, "", true
 	} else if s.crash != nil {
 		s.trace(line)
 	} else if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {

@@ -57,19 +57,16 @@ func Make(ctx context.Context, home string, tree, present *workspace.Snapshot) (
 	return c, nil
 }
 
-// Remove deletes the copy.
-func (c *Copy) Remove() { RemoveAll(c.top) }
-
-// RemoveAll also removes folders that a test made read-only.
-func RemoveAll(dir string) {
-	if os.RemoveAll(dir) != nil {
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+// Remove deletes the copy, with any folders that a test made read-only.
+func (c *Copy) Remove() {
+	if os.RemoveAll(c.top) != nil {
+		_ = fs.WalkDir(os.DirFS(c.top), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() {
-				_ = os.Chmod(filepath.Join(dir, name), 0o700)
+				_ = os.Chmod(filepath.Join(c.top, name), 0o700)
 			}
 			return nil
 		})
-		_ = os.RemoveAll(dir)
+		_ = os.RemoveAll(c.top)
 	}
 }
 
