@@ -130,7 +130,7 @@ func (n *note) at(file, line string) {
 	}
 }
 
-var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
+var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
 
 func (n *note) failure(kind Kind, id ID, unit string) Failure {
 	if n == nil {
