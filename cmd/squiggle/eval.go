@@ -19,7 +19,7 @@ func evalCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(evalInitCommand(), evalCheckCommand(), evalRunCommand(), evalCompareCommand())
+	cmd.AddCommand(evalInitCommand(), evalCheckCommand(), evalRunCommand(), evalCompareCommand(), evalReplayCommand())
 	return cmd
 }
 

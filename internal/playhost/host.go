@@ -1,4 +1,4 @@
-// Package playhost plays Claude Code's part, for the demo and for tests: it runs
+// Package playhost plays Claude Code's part, for the demo, replays and tests: it runs
 // the real hook and the real MCP server around the tool calls that it is told to make.
 package playhost
 
@@ -39,10 +39,11 @@ var callIDs atomic.Int64
 
 // NewCall makes a call with a new id. input is anything that encodes as a JSON object.
 func NewCall[T any](tool string, input T) Call {
-	return Call{Tool: tool, Input: encode(input), ID: fmt.Sprintf("toolu_%d_%d", os.Getpid(), callIDs.Add(1))}
+	return Call{Tool: tool, Input: Encode(input), ID: fmt.Sprintf("toolu_%d_%d", os.Getpid(), callIDs.Add(1))}
 }
 
-func encode[T any](value T) json.RawMessage {
+// Encode gives the JSON of a value that is sure to have one.
+func Encode[T any](value T) json.RawMessage {
 	data, err := json.Marshal(value)
 	if err != nil {
 		panic(err)
@@ -56,12 +57,17 @@ type Event struct {
 	Call
 	Calls  []Call `json:"tool_calls,omitempty"`
 	Prompt string `json:"prompt,omitempty"`
+	// Source says how a session starts, and Error how a call failed.
+	Source string `json:"source,omitempty"`
+	Error  string `json:"error,omitempty"`
 }
 
 // A Reply is what a hook said.
 type Reply struct {
 	Model, Person string
 	Allow         bool
+	// Decision is "ask" or "deny" if the call is held, for the Reason given.
+	Decision, Reason string
 }
 
 // Send runs the hook on one event.
@@ -78,11 +84,11 @@ func (h Host) Send(e Event) (Reply, error) {
 		payload.AgentType = "general-purpose"
 	}
 	cmd := h.Command(h.Hook...)
-	cmd.Stdin = bytes.NewReader(encode(payload))
+	cmd.Stdin = bytes.NewReader(Encode(payload))
 	output, err := cmd.Output()
 	var reply struct {
 		SystemMessage      string
-		HookSpecificOutput struct{ AdditionalContext, PermissionDecision string }
+		HookSpecificOutput struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
 	}
 	if err == nil && len(output) > 0 {
 		err = json.Unmarshal(output, &reply)
@@ -90,7 +96,12 @@ func (h Host) Send(e Event) (Reply, error) {
 	if err != nil {
 		return Reply{}, fmt.Errorf("the %s hook: %w", e.Name, err)
 	}
-	return Reply{reply.HookSpecificOutput.AdditionalContext, reply.SystemMessage, reply.HookSpecificOutput.PermissionDecision == "allow"}, nil
+	specific := reply.HookSpecificOutput
+	said := Reply{Model: specific.AdditionalContext, Person: reply.SystemMessage, Allow: specific.PermissionDecision == "allow"}
+	if !said.Allow {
+		said.Decision, said.Reason = specific.PermissionDecision, specific.PermissionDecisionReason
+	}
+	return said, nil
 }
 
 // Command prepares a program to run where the agent stands.
@@ -141,9 +152,9 @@ func (h Host) Edit(path, old, now string) (string, error) {
 	case 1:
 		return h.Do(call, func() error { return os.WriteFile(path, []byte(strings.Replace(string(text), old, now, 1)), 0o644) })
 	case 0:
-		call.Response = encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
+		call.Response = Encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
 	default:
-		call.Response = encode(fmt.Sprintf("<tool_use_error>Found %d matches of the string to replace, but replace_all is false.</tool_use_error>", n))
+		call.Response = Encode(fmt.Sprintf("<tool_use_error>Found %d matches of the string to replace, but replace_all is false.</tool_use_error>", n))
 	}
 	reply, err := h.Send(Event{Name: "PostToolBatch", Calls: []Call{call}})
 	return reply.Model, err

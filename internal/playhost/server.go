@@ -59,7 +59,7 @@ func (s *Server) Call(call Call) (Result, error) {
 	const form = `{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":%s,"arguments":%s,"_meta":{"claudecode/toolUseId":%[1]s,` +
 		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},` +
 		`"io.modelcontextprotocol/clientInfo":{"name":"playhost","version":"0"}}}}`
-	raw, err := s.Exchange(fmt.Appendf(nil, form, encode(call.ID), encode(call.Tool), call.Input))
+	raw, err := s.Exchange(fmt.Appendf(nil, form, Encode(call.ID), Encode(call.Tool), call.Input))
 	if err != nil {
 		return Result{}, err
 	}

@@ -63,6 +63,25 @@ func walk(folder fs.FS, skipped []string, wanted func(string) bool, visit func(F
 // Lay writes a folder's files over the tree.
 func (c *Copy) Lay(folder fs.FS) error { return Walk(folder, c.Put) }
 
+// Mirror makes a file or folder of the tree the same as another project's, or absent if that has none.
+func (c *Copy) Mirror(project, name string) error {
+	root, err := os.OpenRoot(c.Tree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_ = root.RemoveAll(name) // behind a link there is nothing of the tree's to remove
+	from := path.Join(project, name)
+	switch info, err := os.Stat(from); {
+	case err == nil && info.IsDir():
+		return Walk(os.DirFS(from), func(f File) error { return c.Put(File{path.Join(name, f.Path), f.Mode, f.Data}) })
+	case err == nil && info.Mode().IsRegular():
+		data, err := os.ReadFile(from)
+		return errors.Join(err, c.Put(File{name, 0o644, data}))
+	}
+	return nil
+}
+
 // Put writes a file in place of whatever is in its way. It follows no link, so nothing outside the tree is written.
 func (c *Copy) Put(f File) error {
 	root, err := os.OpenRoot(c.Tree)

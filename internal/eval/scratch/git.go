@@ -45,10 +45,16 @@ func (c *Copy) Commit(ctx context.Context) error {
 	if _, err := c.Git(ctx, "add", "-A"); err != nil {
 		return err
 	}
-	if _, err := c.Git(ctx, "commit", "-q", "--allow-empty", "--no-verify", "-m", "Start"); err != nil {
+	if err := c.CommitAs(ctx, "commit"); err != nil {
 		return err
 	}
 	return os.CopyFS(c.Beside("git"), os.DirFS(filepath.Join(c.Tree, ".git")))
+}
+
+// CommitAs commits what is staged. The reflog has it as the work of the given command of git's.
+func (c *Copy) CommitAs(ctx context.Context, command string) error {
+	_, err := git(ctx, c.Tree, append([]string{"GIT_DIR=.git", "GIT_REFLOG_ACTION=" + command}, ownGit...), "commit", "-q", "--allow-empty", "--no-verify", "-m", "Start")
+	return err
 }
 
 // Changes puts the repository back as Commit left it, whatever was done to it since, and gives the tree's diff.
@@ -68,6 +74,12 @@ func (c *Copy) Changes(ctx context.Context) (string, error) {
 func Resolve(ctx context.Context, folder, commit string) (string, error) {
 	id, err := git(ctx, folder, nil, "rev-parse", "--verify", "--end-of-options", commit+":./")
 	return strings.TrimSpace(id), err
+}
+
+// Ignored lists the ignored files and topmost ignored folders of another repository. A folder ends in a slash.
+func Ignored(ctx context.Context, folder string) ([]string, error) {
+	list, err := git(ctx, folder, nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 }), err
 }
 
 // Checkout writes a tree of another repository into the copy, without its history.

@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/testenv"
+)
+
+const everyFile = "find . -type f -exec cksum {} + | sort"
+
+func TestReplay(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("echo '// not committed' >> web/web.go")
+	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "widen Lookup"})
+	w.edit("store/store.go", "    return strings.ToUpper(id)", "    return id").says("tab")
+	w.widen().says("2 new errors")
+	w.event("Stop").says("not done yet")
+	w.in("web").as("a", "helper").edit("web.go", `"title"`, `"title", 1`)
+	w.as("a", "helper").event("SubagentStop")
+	w.person(`printf 'package old\n\nvar B int = ""\n' > old/b.go`) // an error that is not the agent's
+	server := w.serve()
+	w.hookedTool(server, "run_checks", args{}).says("api/api.go:6")
+	w.hookedTool(server, "edit_file", change("api/api.go", "Lookup(id)", "Lookup(id, 1)")).says("fixed")
+	w.shell("touch '" + filepath.Join(w.top, "ran") + "'")
+	if reply := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git reset --hard")}); reply.Decision == "" {
+		t.Fatal("the guard was silent")
+	}
+	w.shell("git add -A && git commit -qm wider")
+	w.shell("git reset -q --hard").silent()
+	w.shell("git checkout -q -b side HEAD~1").silent()
+	w.shell(rename).says("2 new errors")
+	w.person("rm ../ran")
+
+	before := w.person(everyFile)
+	w.squiggle(0, "eval", "replay").says("the feedback is the same", "!note:")
+	if w.person(everyFile+"; test ! -e ../ran") != before {
+		t.Error("the repository was written")
+	}
+
+	testenv.Write(t, w.root, map[string]string{".squiggle.toml": "[[rule]]\nid = 'no-limit'\npaths = ['**/*.go']\npattern = 'limit int'\nmessage = 'page instead'\n"})
+	saved := filepath.Join(w.top, "case.jsonl")
+	w.squiggle(1, "eval", "replay", "a", "--save", saved).says("after step 2: Edit store/store.go", "  + ", "page instead", "the feedback differs in")
+
+	// A saved case is replayed from any clone, under that clone's settings.
+	w.person("git clone -q . ../clone && cp .squiggle.toml ../clone && rm .squiggle.toml")
+	w.in("../clone").squiggle(0, "eval", "replay", saved).says("the feedback is the same")
+}
+
+func TestReplayRunsNoCommandOfAGoal(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.hookedTool(w.serve(), "set_goal", args{"goal": "notes", "criteria": []args{{"text": "has b", "command": "grep -q b notes.txt"}}})
+	w.edit("notes.txt", "a", "c")
+	w.event("Stop").says("has b")
+	w.squiggle(0, "eval", "replay").says("a goal with commands", "not compared: 1 answer")
+}
+
+func TestReplaySaysWhatItLacks(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.squiggle(2, "eval", "replay").says("no session")
+	w.shell(`printf '\0\1' > picture.bin`)
+	w.squiggle(0, "eval", "replay").says("left out", "picture.bin")
+	w.person("rm -rf .git; git init -q")
+	w.squiggle(2, "eval", "replay").says("which neither this repository")
+}

@@ -1,0 +1,178 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/trace"
+	"squiggle/internal/wire"
+)
+
+// Replay plays a session again, each of its workspaces in a scratch copy. here is the user's
+// workspace, which lends its commits and settings if it is of the same project.
+func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error) {
+	if len(t.Roots) == 0 {
+		return nil, errors.New("the trace does not say which files the session started from")
+	}
+	result := &Replayed{trace: t, now: map[int]feedback{}}
+	for _, root := range t.Roots {
+		if err := replayIn(ctx, result, root, here); err != nil {
+			return nil, err
+		}
+	}
+	if len(result.now) == 0 {
+		return nil, errors.New("the trace has no answer of squiggle's that can be compared")
+	}
+	return result, nil
+}
+
+// A player plays the records of one workspace.
+type player struct {
+	*stage
+	result *Replayed
+	host   playhost.Host
+	server *playhost.Server
+	// own has the ids of the calls that squiggle's tools answered.
+	own map[string]bool
+	// batchEach ends every call with a batch, which alone can carry a missed edit in Claude Code's form.
+	batchEach bool
+	// goalLeftOut is set while the session has a goal whose commands may not be run.
+	goalLeftOut bool
+}
+
+func replayIn(ctx context.Context, result *Replayed, root, here string) (err error) {
+	records := result.trace.Records
+	first := slices.IndexFunc(records, func(r trace.Record) bool { return r.Root == root && r.Base != nil })
+	s, err := newStage(ctx, root, *records[first].Base, append([]string{here, root}, result.trace.Roots...), result.note)
+	if err != nil {
+		return err
+	}
+	defer s.Remove()
+	defer s.StopDaemon()
+	p := player{stage: s, result: result, own: map[string]bool{}, host: playhost.Host{
+		Program: wire.Program(), Session: "replay", Cwd: s.Tree, Env: append(s.Env, "CLAUDE_PROJECT_DIR="+s.Tree, "SQUIGGLE_WAIT=2m"),
+	}}
+	defer func() {
+		if p.server != nil {
+			err = errors.Join(err, p.server.Close())
+		}
+	}()
+	for _, r := range records {
+		for _, c := range r.Calls {
+			p.own[c.ID] = p.own[c.ID] || r.Kind == trace.Tool
+			p.batchEach = p.batchEach || c.Missed && r.Kind == trace.AfterCall
+		}
+	}
+	begun := false
+	for i, r := range records {
+		switch _, isEvent := eventNames[r.Kind]; {
+		case ctx.Err() != nil:
+			return errors.New("interrupted")
+		case r.Root != root || i <= first:
+		case r.Base != nil:
+			err = s.rebase(ctx, *r.Base)
+		case r.Change != nil:
+			if !begun && r.Change.By != trace.Earlier {
+				begun, err = true, p.begin(r)
+			}
+			s.apply(ctx, r.Change)
+		case r.Kind == trace.Full:
+			result.note("the trace reached its limit, so the session's end is missing")
+		case isEvent || r.Kind == trace.Tool:
+			if !begun {
+				begun, err = true, p.begin(r)
+			}
+			err = errors.Join(err, p.play(ctx, i, r))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// begin starts the session, unless its first record does. A start at which nothing was said is in no trace.
+func (p *player) begin(first trace.Record) error {
+	if first.Kind == trace.SessionStart {
+		return nil
+	}
+	_, err := p.send(trace.Record{Kind: trace.SessionStart})
+	return err
+}
+
+// play sends one request, and keeps the answer if it can be set against the recorded one.
+func (p *player) play(ctx context.Context, index int, r trace.Record) (err error) {
+	if err := p.settleGit(ctx, r); err != nil {
+		return err
+	}
+	var now feedback
+	comparable := !p.goalLeftOut || r.Kind != trace.TurnStop && r.Kind != trace.SessionStart
+	if r.Kind == trace.Tool {
+		if now, comparable, err = p.callTool(r); now == (feedback{}) {
+			return err
+		}
+	} else if now, err = p.send(r); err != nil {
+		return err
+	}
+	if r.Away { // its calls were judged in another workspace
+		now.verdict, now.reason = r.Verdict, r.Reason
+	}
+	if comparable && !slices.ContainsFunc(r.Calls, incomplete) {
+		p.result.now[index] = now.restore(p.Tree, p.root, r)
+	} else {
+		p.result.skipped++
+	}
+	return nil
+}
+
+// incomplete reports whether the trace lacks the text on which the answer to a call depended.
+func incomplete(c trace.Call) bool {
+	return strings.Contains(c.Command, "[withheld]") || (c.Missed || c.Tool == "apply_patch") && !isObject(c.Input)
+}
+
+// agent is the host as the record's agent has it.
+func (p *player) agent(r trace.Record) playhost.Host {
+	host := p.host
+	host.Agent, host.Mode = r.Agent, r.Mode
+	if rel, err := filepath.Rel(p.root, r.Cwd); err == nil && filepath.IsLocal(rel) && !r.Away {
+		if info, err := os.Stat(filepath.Join(p.Tree, rel)); err == nil && info.IsDir() {
+			host.Cwd = filepath.Join(p.Tree, rel)
+		}
+	}
+	return host
+}
+
+// callTool makes again the calls of squiggle's tools on which later feedback depends. The others
+// give no feedback: lookups change nothing, and the changes of edits are in the trace.
+func (p *player) callTool(r trace.Record) (now feedback, comparable bool, err error) {
+	if len(r.Calls) != 1 || r.Calls[0].Tool != "run_checks" && r.Calls[0].Tool != "set_goal" {
+		return now, false, nil
+	}
+	c := r.Calls[0]
+	if c.Tool == "set_goal" && !c.Failed {
+		if p.goalLeftOut = hasCommands(c.Input); p.goalLeftOut {
+			p.result.note("the session set a goal with commands, which are not run; its stops are not compared")
+			return now, false, nil
+		}
+	}
+	if c.Failed || !isObject(c.Input) {
+		return now, false, nil
+	}
+	if p.server == nil {
+		if p.server, err = p.host.Serve(); err != nil {
+			p.server = nil
+			return now, false, err
+		}
+	}
+	result, err := p.server.Call(playhost.Call{ID: c.ID, Tool: c.Tool, Input: p.input(c)})
+	if err != nil {
+		return now, false, fmt.Errorf("%s: %w", c.Tool, err)
+	}
+	return feedback{told: result.Text}, !p.goalLeftOut, nil
+}

@@ -1,0 +1,164 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/config"
+	"squiggle/internal/eval/scratch"
+	"squiggle/internal/trace"
+	"squiggle/internal/wire"
+)
+
+// A stage is the scratch copy of a recorded workspace.
+type stage struct {
+	*scratch.Copy
+	// root is the workspace as the trace names it, and source the one on this machine that lends to the copy.
+	root, source string
+	note         func(string)
+	// checkedOut is set when changes that git made are staged.
+	checkedOut bool
+}
+
+// newStage takes as its source the first of some workspaces that has the base's commit.
+func newStage(ctx context.Context, root string, base trace.Base, sources []string, note func(string)) (s *stage, err error) {
+	if base.Unknown != "" {
+		return nil, fmt.Errorf("the files that the session started from in %s are not known: %s", config.Visible(root), config.Visible(base.Unknown))
+	}
+	s = &stage{root: root, source: root, note: note}
+	if base.Commit != "" {
+		i := slices.IndexFunc(sources, func(source string) bool {
+			_, err := scratch.Resolve(ctx, source, base.Commit)
+			return err == nil
+		})
+		if i < 0 {
+			return nil, fmt.Errorf("the session started from commit %.12s, which neither this repository nor %s has\nhelp: replay it from a clone that has that commit",
+				config.Visible(base.Commit), config.Visible(root))
+		}
+		s.source = sources[i]
+	}
+	if s.Copy, err = scratch.New("squiggle-replay-"); err != nil {
+		return nil, err
+	}
+	if err = s.Init(ctx); err == nil {
+		err = s.rebase(ctx, base)
+	}
+	if err == nil {
+		err = errors.Join(s.borrowPackages(ctx), s.borrowUserSettings(ctx))
+	}
+	if err != nil {
+		s.Remove()
+		return nil, err
+	}
+	return s, nil
+}
+
+// settings are the files of a project that the copy has as they are today, whatever the trace says.
+var settings = []string{config.FileName, ".squiggle", ".claude/settings.json", ".claude/settings.local.json"}
+
+func isSetting(name string) bool {
+	return slices.ContainsFunc(settings, func(setting string) bool {
+		return strings.HasPrefix(strings.ToLower(path.Clean(name))+"/", setting+"/")
+	})
+}
+
+// rebase makes the tree that of a base's commit, as a checkout would.
+func (s *stage) rebase(ctx context.Context, base trace.Base) error {
+	if base.Unknown != "" {
+		s.note("the trace has a gap, in which files may have changed")
+		return nil
+	}
+	for _, args := range [][]string{{"add", "-A"}, {"rm", "-qrf", "--ignore-unmatch", "."}} {
+		if _, err := s.Git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	if base.Commit != "" {
+		if err := s.Checkout(ctx, s.source, base.Commit); err != nil {
+			return err
+		}
+	}
+	for _, name := range settings {
+		if err := s.Mirror(s.source, name); err != nil {
+			return err
+		}
+	}
+	if _, err := s.Git(ctx, "add", "-A"); err != nil {
+		return err
+	}
+	return s.CommitAs(ctx, "checkout")
+}
+
+// borrowPackages copies the installed packages, which no trace has and checkers need.
+// A link would lead tools back into the user's own files.
+func (s *stage) borrowPackages(ctx context.Context) error {
+	ignored, _ := scratch.Ignored(ctx, s.source) // a workspace that is gone has none
+	var excluded strings.Builder
+	for _, name := range ignored {
+		if name = path.Clean(name); slices.Contains([]string{"node_modules", ".venv", "venv", "vendor"}, path.Base(name)) {
+			if err := s.Mirror(s.source, name); err != nil {
+				return err
+			}
+			excluded.WriteString("/" + name + "\n")
+		}
+	}
+	return s.Put(scratch.File{Path: ".git/info/exclude", Mode: 0o644, Data: []byte(excluded.String())})
+}
+
+// borrowUserSettings gives the copy the person's own settings, and no more trust than its source has.
+func (s *stage) borrowUserSettings(ctx context.Context) error {
+	text, err := os.ReadFile(config.UserFile())
+	if err == nil {
+		err = os.WriteFile(filepath.Join(s.Home, filepath.Base(config.UserFile())), text, 0o600)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	switch review := config.NewReview(s.source); {
+	case len(review.Waiting) > 0:
+		s.note(config.FileName + " has entries that wait for `squiggle trust`, so none that needs it was used")
+	case review.Trusted:
+		return s.Run(ctx, scratch.Program{Argv: []string{wire.Program(), "trust", "--yes"}})
+	}
+	return nil
+}
+
+// apply makes a change. One that cannot be made is noted, since most such files concern no checker.
+func (s *stage) apply(ctx context.Context, c *trace.Change) {
+	if isSetting(c.Path) {
+		return
+	}
+	if err := c.Apply(s.Tree); err != nil {
+		s.note("left out: " + err.Error())
+	} else if c.By == trace.ByGit {
+		_, _ = s.Git(ctx, "--literal-pathspecs", "add", "-Af", "--", c.Path) // git knows nothing of a file that came and went
+		s.checkedOut = true
+	}
+}
+
+var commits = regexp.MustCompile(`(^|[;&|(\n])\s*git( -[Cc] \S+)* commit( |$)`)
+
+// settleGit moves HEAD where the session's moved, which the guard and the choice of whose change it is depend on.
+func (s *stage) settleGit(ctx context.Context, r trace.Record) error {
+	if s.checkedOut {
+		s.checkedOut = false
+		if err := s.CommitAs(ctx, "checkout"); err != nil {
+			return err
+		}
+	}
+	if r.Kind != trace.AfterCall || r.Away || !slices.ContainsFunc(r.Calls, func(c trace.Call) bool { return !c.Failed && commits.MatchString(c.Command) }) {
+		return nil
+	}
+	if _, err := s.Git(ctx, "add", "-A"); err != nil {
+		return err
+	}
+	return s.CommitAs(ctx, "commit")
+}

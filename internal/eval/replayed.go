@@ -1,0 +1,152 @@
+package eval
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"squiggle/internal/config"
+	"squiggle/internal/redact"
+	"squiggle/internal/trace"
+	"squiggle/internal/words"
+)
+
+// feedback is what squiggle answered to one request.
+type feedback struct {
+	told, person string
+	verdict      trace.Verdict
+	reason       string
+}
+
+func recorded(r trace.Record) feedback { return feedback{r.Told, r.Person, r.Verdict, r.Reason} }
+
+// restore gives an answer as the trace would have it: about the recorded workspace, and without secrets.
+func (f feedback) restore(tree, root string, r trace.Record) feedback {
+	back := func(text string) string { return redact.Text(swapPath(text, tree, root)) }
+	if f.verdict == "" && r.Verdict == trace.Allow { // sparing a prompt depends on the host, and is no feedback
+		f.verdict = trace.Allow
+	}
+	return feedback{back(f.told), back(f.person), f.verdict, back(f.reason)}
+}
+
+var durations = regexp.MustCompile(`\b(\d+m)?\d+(\.\d+)?(ms|s)\b`)
+
+// lines leaves out what differs by chance: how long something took, and whether a path is absolute.
+func (f feedback) lines(root string) (text string) {
+	if f.verdict != "" && f.verdict != trace.Allow {
+		text = strings.TrimSpace("["+string(f.verdict)+"] "+f.reason) + "\n"
+	}
+	if f.told != "" {
+		text += f.told + "\n"
+	}
+	if f.person != "" {
+		text += "[to the person] " + f.person + "\n"
+	}
+	return durations.ReplaceAllString(strings.ReplaceAll(text, root+string(filepath.Separator), ""), "…s")
+}
+
+// Replayed is a session with today's feedback.
+type Replayed struct {
+	trace   *trace.Trace
+	now     map[int]feedback // by the index of a record
+	skipped int              // answers that could not be compared
+	notes   []string
+}
+
+func (r *Replayed) note(text string) {
+	if text = words.Line(config.Visible(text), 300); !slices.Contains(r.notes, text) {
+		r.notes = append(r.notes, text)
+	}
+}
+
+// differing gives the records whose feedback is not the same today.
+func (r *Replayed) differing() []int {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.now)), func(i int) bool {
+		record := r.trace.Records[i]
+		return recorded(record).lines(record.Root) == r.now[i].lines(record.Root)
+	})
+}
+
+// Differs reports whether any feedback does.
+func (r *Replayed) Differs() bool { return len(r.differing()) > 0 }
+
+// Text shows each answer that differs, under its step, and ends with a count.
+func (r *Replayed) Text() string {
+	var b strings.Builder
+	differing, steps, late := r.differing(), r.trace.Steps(), false
+	for _, i := range differing {
+		record := r.trace.Records[i]
+		fmt.Fprintln(&b, heading(record, i, steps))
+		hunks := string(diff.Diff("", []byte(recorded(record).lines(record.Root)), "", []byte(r.now[i].lines(record.Root))))
+		for line := range strings.Lines(hunks[strings.Index(hunks, "@@"):]) {
+			if line[0] != '@' {
+				fmt.Fprintf(&b, "  %c %s\n", line[0], config.Visible(strings.ReplaceAll(line[1:len(line)-1], "\t", "    ")))
+			}
+		}
+		fmt.Fprintln(&b)
+		late = late || strings.Contains(record.Told, "will follow")
+	}
+	const mostNotes = 10
+	for _, note := range r.notes[:min(len(r.notes), mostNotes)] {
+		fmt.Fprintln(&b, "note:", note)
+	}
+	if more := len(r.notes) - mostNotes; more > 0 {
+		fmt.Fprintln(&b, "note: not shown:", words.Count(more, "more note"))
+	}
+	if r.skipped > 0 {
+		fmt.Fprintf(&b, "note: not compared: %s that depended on something which is not replayed\n", words.Count(r.skipped, "answer"))
+	}
+	if late {
+		fmt.Fprintln(&b, "note: a checker was late in the session, and a replay waits for it")
+	}
+	if len(differing) == 0 {
+		return b.String() + fmt.Sprintf("the feedback is the same in %s\n", words.Count(len(r.now), "answer"))
+	}
+	return b.String() + fmt.Sprintf("the feedback differs in %d of %s (- recorded, + today)\n", len(differing), words.Count(len(r.now), "answer"))
+}
+
+// heading names a record by the step that `squiggle trace show` has it under.
+func heading(r trace.Record, index int, steps []*trace.Step) string {
+	var last *trace.Step
+	for _, step := range steps {
+		if step.First <= index && (len(r.Calls) == 0 || step.ID == r.Calls[len(r.Calls)-1].ID) {
+			last = step
+		}
+	}
+	when := "after"
+	switch {
+	case last == nil:
+		return string(r.Kind)
+	case len(r.Calls) == 0:
+		return fmt.Sprintf("%s, after step %d", r.Kind, last.Number)
+	case r.Kind == trace.BeforeCall:
+		when = "before"
+	}
+	return config.Visible(words.Line(fmt.Sprintf("%s step %d: %s %s", when, last.Number, last.Tool, cmp.Or(last.Command, words.Some(last.Paths, 3))), 120))
+}
+
+// WriteTrace writes what a later replay needs: the session's events and changes, with today's feedback.
+// The records of squiggles and remarks, which are the old feedback's, are left out.
+func (r *Replayed) WriteTrace(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for i, record := range r.trace.Records {
+		if now, ok := r.now[i]; ok {
+			record.Told, record.Person, record.Verdict, record.Reason = now.told, now.person, now.verdict, now.reason
+		}
+		if _, isEvent := eventNames[record.Kind]; isEvent || slices.Contains([]trace.Kind{trace.Began, trace.Changed, trace.Tool, trace.Full}, record.Kind) {
+			if err := encoder.Encode(record); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
