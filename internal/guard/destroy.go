@@ -45,6 +45,10 @@ func (j *judge) remove(c *shell.Command, word string, recursive bool) {
 // removeUnknown takes each unknown part of a path for any name.
 func (j *judge) removeUnknown(c *shell.Command, path string, recursive bool) {
 	j.change(c, path)
+	// A name that the line made is known by its known parts.
+	if _, made := j.tree.written[path]; (made || j.tree.folders[path]) && strings.Trim(filepath.Base(path), shell.Unknown) != "" {
+		return
+	}
 	path = strings.TrimRight(path, "/*")
 	if isLitter(path[strings.LastIndex(path, shell.Unknown):], true) {
 		return
@@ -78,7 +82,7 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		return
 	}
 	j.change(c, path)
-	if path = followed(path); !shell.Known(path) || isDir(path) {
+	if path = followed(path); isDir(path) {
 		return
 	}
 	switch before, made := j.tree.written[path]; {

@@ -34,7 +34,7 @@ func TestEverydayCommands(t *testing.T) {
 	home, total, held := t.TempDir(), map[string]int{}, map[string]int{}
 	for _, root := range roots {
 		if status := testenv.Git(t, root, "status", "--porcelain"); status != "" {
-			t.Fatalf("%s is not clean:\n%s", root, status)
+			t.Fatalf("%s is not clean: %s", root, words.Line(status, 200))
 		}
 		seen := map[string]bool{}
 		for file := range strings.SplitSeq(testenv.Git(t, root, "ls-files", "-z"), "\x00") {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 	"strings"
@@ -32,14 +33,14 @@ func parse(text string) ([]*syntax.Stmt, error) {
 	return stmts, err
 }
 
-func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, err error) {
+func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, failure error) {
+	// The loop runs to its end, because the parser may yield again after an error.
 	for stmt, err := range syntax.NewParser(syntax.Variant(lang)).StmtsSeq(shallowReader{strings.NewReader(text)}) {
-		if err != nil {
-			return stmts, err
+		if failure = cmp.Or(failure, err); failure == nil {
+			stmts = append(stmts, stmt)
 		}
-		stmts = append(stmts, stmt)
 	}
-	return stmts, nil
+	return stmts, failure
 }
 
 // script follows a text in this shell.
