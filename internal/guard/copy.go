@@ -16,7 +16,6 @@ import (
 func init() {
 	register("cp mv install ln", acts((*judge).cp))
 	register("rsync scp", acts((*judge).rsync))
-	register("tar zip", acts((*judge).archive))
 }
 
 // A transfer is one source of a command, and the name that it gets.
@@ -205,26 +204,4 @@ func (j *judge) prune(c *shell.Command, t transfer, excluded []string) {
 		}
 		return nil
 	})
-}
-
-// archive takes a new archive for a copy of what goes into it.
-func (j *judge) archive(c *shell.Command) {
-	args := slices.Clone(c.Args[1:])
-	if c.Args[0] == "tar" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		args[0] = "-" + strings.ReplaceAll(args[0], "f", "") + strings.Repeat("f", min(strings.Count(args[0], "f"), 1))
-	}
-	o := shell.Parse(args, "-f -C -x --file --directory --exclude")
-	file, members := o.Value("-f --file"), o.Operands
-	if c.Args[0] == "zip" {
-		file, members = o.Operand(0), o.From(1)
-	} else if !o.Has("-c --create") || o.Has("-C --directory") {
-		return
-	}
-	j.readAll(c, members)
-	if file != "" && file != "-" {
-		j.change(c, c.Path(file))
-		for _, member := range members {
-			j.tree.copy(c.Step, entry(c.Path(member)), filepath.Join(followed(c.Path(file)), filepath.Base(member)))
-		}
-	}
 }

@@ -41,7 +41,8 @@ func (g gitCall) push() {
 		if !both {
 			to = from
 		}
-		u := update{o.Operand(0), from, strings.TrimPrefix(to, "refs/heads/"), forced || plus, leased, from == "" || o.Has("-d --delete")}
+		u := update{remote: o.Operand(0), from: from, to: strings.TrimPrefix(to, "refs/heads/"),
+			forced: forced || plus, leased: leased, deletes: from == "" || o.Has("-d --delete")}
 		switch {
 		case !u.deletes && !u.forced && !u.leased, strings.HasPrefix(u.to, "refs/"):
 		case !shell.Known(u.to) && !strings.Contains(u.to, "/") && !u.leased, u.to == "HEAD" && !shell.Known(g.c.Dir):

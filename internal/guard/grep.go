@@ -86,7 +86,10 @@ func (j *judge) grep(c *shell.Command) shell.Stream {
 	default:
 		for _, word := range s.files {
 			if path := c.Path(word); !isDir(path) {
-				j.Read(c, path)
+				// Among several files, a secret is seldom what is meant.
+				if len(s.files) == 1 || j.policy.Marks(path).Secret != nil && s.finds(path) {
+					j.Read(c, path)
+				}
 			} else if s.pattern != nil && (recursive || !s.classic) {
 				j.searchSecrets(c, s, followed(path))
 			}

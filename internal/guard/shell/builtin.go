@@ -11,7 +11,9 @@ import (
 )
 
 func (s *shell) call(call *syntax.CallExpr) status {
+	s.deleting = len(call.Args) > 0 && call.Args[0].Lit() == "rm"
 	args := s.fields(call.Args...)
+	s.deleting = false
 	if len(args) > 0 && len(call.Assigns) > 0 {
 		outer := maps.Clone(s.vars)
 		defer func() {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -49,6 +50,9 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 	e := &expansion{shell: s, defaulted: map[string]bool{}, followed: s.substitutions(word)}
 	plain := true
 	syntax.Walk(word, func(node syntax.Node) bool {
+		if glob, ok := node.(*syntax.ExtGlob); ok && glob.Op == syntax.GlobExcept {
+			plain = false
+		}
 		p, ok := node.(*syntax.ParamExp)
 		if !ok {
 			_, substituted := e.followed[node]
@@ -74,7 +78,7 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 	}
 	config := &expand.Config{
 		Env: e, ExtGlob: true,
-		GlobStar: s.options["globstar"], DotGlob: s.options["dotglob"], NullGlob: s.options["nullglob"],
+		GlobStar: s.options["globstar"] || s.deleting, DotGlob: s.options["dotglob"], NullGlob: s.options["nullglob"],
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
 			text := e.followed[node]
@@ -97,14 +101,15 @@ func givesDefault(op syntax.ParExpOperator) bool {
 
 func (s *shell) readDir(dir string) ([]fs.DirEntry, error) {
 	s.step()
-	if info, err := os.Stat(dir); err == nil && info.IsDir() { // opening a pipe would block
-		entries, _ := os.ReadDir(dir) // a glob matches nothing in what cannot be read
-		return entries, nil
+	switch info, err := os.Stat(dir); {
+	case err != nil && dir == s.dir: // the line makes it
+	case err != nil:
+		return nil, fs.ErrNotExist
+	case !info.IsDir(): // opening a pipe would block
+		return nil, syscall.ENOTDIR
 	}
-	if dir == s.dir { // the line makes it
-		return nil, nil
-	}
-	return nil, fs.ErrNotExist
+	entries, _ := os.ReadDir(dir) // a glob matches nothing in what cannot be read
+	return entries, nil
 }
 
 // substitutions follows the commands that stand in a node, and returns what each prints.

@@ -37,6 +37,7 @@ type shell struct {
 	toFile       bool
 	unsure       bool // in a branch that may not be taken
 	testing      bool // in a condition, where a failure does not end the shell
+	deleting     bool // in the words of rm, where "**" is taken as Zsh takes it
 	left         bool // exit or return was reached
 }
 
