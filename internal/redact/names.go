@@ -10,13 +10,14 @@ type telling int
 
 const (
 	nothing  telling = iota
+	hardly           // a constant's name ends in KEY more often for a map's key than for a service's
 	perhaps          // programs have tokens and keys of many kinds
 	password         // the value can be a plain word
 )
 
 var (
 	passwordEnds = strings.Fields("password passwd passphrase _pass _pwd")
-	keyEnds      = strings.Fields(`token secret credential credentials _auth _pat apikey api_key access_key secret_key secret_key_base private_key
+	keyEnds      = strings.Fields(`token secret credential credentials _auth apikey api_key access_key secret_key secret_key_base private_key
 		signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key role_key client_key_data _authorization`)
 )
 
@@ -42,8 +43,10 @@ func tells(name string) telling {
 	switch {
 	case slices.ContainsFunc(passwordEnds, ends):
 		return password
-	case slices.ContainsFunc(keyEnds, ends), strings.HasSuffix(name, "_KEY"):
+	case slices.ContainsFunc(keyEnds, ends):
 		return perhaps
+	case strings.HasSuffix(name, "_KEY"), strings.HasSuffix(name, "_PAT"):
+		return hardly
 	}
 	return nothing
 }
@@ -59,7 +62,7 @@ func assigned(text string) (found []span) {
 			if rest := text[from:]; c == ':' && strings.HasPrefix(rest, "=") || c == '=' && strings.HasPrefix(rest, ">") {
 				from++
 			}
-		case c == '-' && strings.HasPrefix(text[at:], "--"):
+		case c == '-' && strings.HasPrefix(text[at:], "--") && (at == 0 || !isName(text[at-1])):
 			if from = skip(text, at, isName); !strings.HasPrefix(text[from:], " ") {
 				at = from - 1
 				continue
@@ -76,9 +79,6 @@ func assigned(text string) (found []span) {
 		// A variable of the environment or an option has a literal value, where code may have an expression.
 		start := skip(text, from, isBlank)
 		literal := strings.HasPrefix(name, "--") || !has(name, isLower) && text[from-1] == '=' && start == from && !isBlank(text[from-2])
-		if kind == perhaps && strings.HasSuffix(name, "_KEY") && tells(strings.ToLower(name)) == nothing {
-			literal = false
-		}
 		value, quoted := valueAt(text, start, literal)
 		if isSecret(text[value.start:value.end], kind, literal, quoted) {
 			found = append(found, value)
@@ -134,6 +134,8 @@ func isSecret(value string, kind telling, literal, quoted bool) bool {
 	switch {
 	case standsIn(value), !quoted && strings.ContainsAny(value, "(["):
 		return false
+	case kind == hardly && (!looksRandom(value) || len(value) < 16 || strings.ContainsAny(value, "[(:.") || strings.Count(value, "_")+strings.Count(value, "-") > 4):
+		return false
 	case literal && kind == password:
 		return len(value) >= 3
 	case literal:
@@ -142,7 +144,7 @@ func isSecret(value string, kind telling, literal, quoted bool) bool {
 		return false
 	case quoted && kind == password:
 		return len(value) >= 6 && tells(value) == nothing
-	case !quoted && (isSelector(value) || strings.ContainsAny(value, "{<") || strings.Contains(value, "::") || strings.Contains(value, "->")):
+	case !quoted && (isSelector(value) || namesOne(value) || strings.ContainsAny(value, "{<") || strings.Contains(value, "::") || strings.Contains(value, "->")):
 		return false
 	case kind == password:
 		return len(value) >= 6 && has(value, isDigit) && has(value, isLetter) && !strings.Contains(strings.ToLower(value), "pass")
@@ -160,7 +162,15 @@ func looksRandom(value string) bool {
 			capitals++
 		}
 	}
-	return len(value) >= 10 && (digits >= 2 || len(value) >= 16 && (digits+capitals)*5 >= len(value) || len(value) >= 16 && digits == 1 && capitals == 0)
+	oneWord := capitals == 0 && !strings.ContainsAny(value, "_-.")
+	return len(value) >= 10 && digits >= 2 || len(value) >= 16 && ((digits+capitals)*5 >= len(value) || digits == 1 && oneWord)
+}
+
+// namesOne reports whether an unquoted value is a number or the name of another secret, as in `key: signingKey256`.
+func namesOne(value string) bool {
+	value = strings.ToLower(value)
+	return strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) < 20 ||
+		slices.ContainsFunc([]string{"token", "secret", "auth", "key"}, func(word string) bool { return strings.HasSuffix(strings.TrimRight(value, "0123456789"), word) })
 }
 
 // isSelector reports whether a value has the form of cfg.Token2.

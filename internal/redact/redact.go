@@ -19,7 +19,7 @@ type span struct{ start, end int }
 
 // Text replaces each secret in a text with Mark. It keeps the number of lines, and takes time in proportion to the text.
 func Text(text string) string {
-	found := slices.Concat(shaped(text), privateKeys(text), assigned(text), placed(text))
+	found := find(text)
 	if len(found) == 0 {
 		return text
 	}
@@ -35,6 +35,18 @@ func Text(text string) string {
 	}
 	out.WriteString(text[done:])
 	return out.String()
+}
+
+// Secrets gives what Text would take out.
+func Secrets(text string) (secrets []string) {
+	for _, s := range find(text) {
+		secrets = append(secrets, text[s.start:s.end])
+	}
+	return secrets
+}
+
+func find(text string) []span {
+	return slices.Concat(shaped(text), privateKeys(text), keyTails(text), assigned(text), placed(text))
 }
 
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }

@@ -44,6 +44,7 @@ var secrets = []string{
 	"«eyJ" + filler + ".eyJ" + filler + "." + filler + "»",
 	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + filler + "»\n«" + filler + "»\n«ab==»\n-----END RSA PRIVATE KEY-----\nnext",
 	`"-----BEGIN PRIVATE` + ` KEY-----\n«` + filler + `»\n«` + filler + `»`,
+	"[900 bytes left out]\n«" + filler + "»\n«ab==»\n-----END PRIVATE KEY-----\n",
 	"+-----BEGIN PRIVATE" + " KEY-----\n+«" + filler + "»\n+-----END PRIVATE KEY-----\n",
 }
 
@@ -82,6 +83,8 @@ MAX_TOKENS=4096 TOKEN_FILE=/run/token PWD=/home/ann OLDPWD=/tmp
 API_TOKEN=$TOKEN GH_TOKEN="${GH_TOKEN}" NPM_TOKEN=$(cat file) make
 token: ${{ secrets.GITHUB_TOKEN }}
 id-token: write
+const CACHE_KEY = "user_profile_cache_v2", HEX_PAT = "[0-9A-Fa-f]{1,4}"
+signingKey = rsa2048v2Key
 CACHE_KEY=users SORT_KEY="created_at"
 docker login --password-stdin --token --verbose
 fmt.Sprintf("postgres://%s:%s@%s", user, password, host)

@@ -72,6 +72,37 @@ func privateKeys(text string) (found []span) {
 	}
 }
 
+// keyTails finds the last lines of private keys whose start is cut off.
+func keyTails(text string) (found []span) {
+	isBase64 := func(c byte) bool { return isLetter(c) || isDigit(c) || c == '+' || c == '/' || c == '=' }
+	for at := 0; ; {
+		i := strings.Index(text[at:], "-----END ")
+		if i < 0 {
+			return found
+		}
+		end := at + i
+		if at = end + len("-----END "); !strings.Contains(text[at:min(len(text), at+24)], "PRIVATE KEY") {
+			continue
+		}
+		var lines []span
+		for {
+			end = skipBack(text, end, func(c byte) bool { return c <= ' ' })
+			end = len(strings.TrimSuffix(strings.TrimSuffix(text[:end], `\n`), `\r`))
+			start := skipBack(text, end, isBase64)
+			if start < end && start > 0 && text[start-1] == '\\' { // the n of an escape
+				start++
+			}
+			if strings.Trim(text[start:end], "+") == "" || len(lines) > 0 && end-start < 16 {
+				break
+			}
+			lines, end = append(lines, span{skip(text, start, func(c byte) bool { return c == '+' }), end}), start // a diff keeps its mark
+		}
+		if len(lines) > 1 {
+			found = append(found, lines...)
+		}
+	}
+}
+
 // places are where a secret stands with no name. The first group of each pattern is the secret. A text without the hint has no match.
 var places = []struct {
 	hint    string

@@ -113,13 +113,11 @@ func (r *request) traceRecord(reply wire.Reply) trace.Record {
 		for _, c := range e.Calls {
 			record.Calls = append(record.Calls, trace.Call{
 				ID: c.ID, Tool: c.Tool, Reach: string(c.Reach), Paths: c.Paths, Background: c.Background,
-				Command: c.Command, Input: c.Input, Output: c.Output, Failed: c.Failed, Missed: c.Missed != nil, Took: c.Took,
+				Command: c.Command, Dir: c.Dir, Input: c.Input, Output: c.Output, Failed: c.Failed, Missed: c.Missed != nil, Took: c.Took,
 			})
 		}
 	case r.Mend != nil:
-		if record.Kind = trace.Mend; reply.Mended != nil {
-			record.Name = r.abs(r.Mend.Path)
-		}
+		record.Kind, record.Name, record.Mended = trace.Mend, r.abs(r.Mend.Path), reply.Mended != nil
 	default:
 		if call := r.tracedTool(); call.Tool != "" {
 			call.ID, call.Failed, call.Took = r.Caller.Call, reply.Failed, record.Spent

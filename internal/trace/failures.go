@@ -25,10 +25,24 @@ type failure struct {
 }
 
 func (s *story) failures() (list []failure) {
+	moments, of := s.moments()
 	for _, life := range s.lives {
-		if life.Told >= 0 && life.Message != withheld {
-			list = append(list, squiggleFailure(life))
+		if life.Told < 0 || life.Message == withheld || of[life.Opened] < 0 {
+			continue
 		}
+		// The guide must come before the change, which may be far from the error.
+		f := squiggleFailure(life)
+		for _, i := range moments[of[life.Opened]].records {
+			if c := s.Records[i].Change; c != nil {
+				f.paths = append(f.paths, c.Path)
+			} else if s.Records[i].Squiggle != nil {
+				break
+			}
+		}
+		if f.paths == nil {
+			f.paths = []string{life.Path}
+		}
+		list = append(list, f)
 	}
 	for _, step := range s.steps {
 		if f, ok := s.commandFailure(step); ok {
@@ -45,17 +59,20 @@ func (s *story) failures() (list []failure) {
 
 func squiggleFailure(life *Life) failure {
 	message, _, _ := strings.Cut(life.Message, "; ")
-	f := failure{key: "error " + message, what: message, paths: []string{life.Path}}
+	f := failure{key: "error " + message, what: message}
 	if life.Kind == "lint" && life.Code != "" { // one rule's messages differ in their details
 		f.key, f.what = "lint "+life.Checker+" "+life.Code, life.Code+": "+message
 	}
-	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " + cmp.Or(life.Help, "Check for it before you edit.")
+	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " + cmp.Or(life.Help, "Mend it in the same step.")
 	return f
 }
 
 var (
 	faultLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?im)^.*(error|fatal|not found|no such|cannot|can't|denied|unknown|invalid|missing|no module|no rule|refused|unrecognized|fail).*$`)
+	})
+	absent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)command not found|: not found$|no rule to make|missing script|no module named|unknown command|no such command`)
 	})
 	// varying is what differs between two runs of one fault.
 	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*\d\S*`) })
@@ -72,15 +89,19 @@ func (s *story) commandFailure(step *Step) (failure, bool) {
 	}
 	fault := varying().ReplaceAllString(strings.TrimSuffix(line, "…"), "*")
 	f := failure{key: "command " + head + fault, what: "`" + head + "` failed: " + line, command: head, fault: fault}
-	f.advice = "`" + head + "` has often failed here with: " + line + ". Find the cause before you run it again."
+	f.advice = "`" + head + "` has often failed here with \"" + line + "\". Find the cause before you run it again."
+	if absent().MatchString(line) { // it will never work, so the guide must come first
+		f.advice = "`" + oneLine(step.Command, 80) + "` does not work here (" + line + "). Look up the project's own command."
+		f.command, f.fault = "", ""
+	}
 	// If another command like it worked soon after, with no edit between, that is the way to do it here.
 	for _, next := range s.steps[step.Number:min(step.Number+3, len(s.steps))] {
-		if next.Reach == "named" {
+		if next.Reach == namedFiles {
 			break
 		}
 		if next.Agent == step.Agent && next.Ended && !next.Failed && next.Command != step.Command && isRetry(step.Command, next.Command) {
 			f.better = "`" + oneLine(step.Command, 80) + "` fails here. Run `" + oneLine(next.Command, 160) + "` instead."
-			f.command, f.fault = "", "" // the guide must come before the command
+			f.command, f.fault = "", ""
 			break
 		}
 	}

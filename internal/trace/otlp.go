@@ -167,7 +167,7 @@ func (e *exporter) event(index int) (event spanEvent, ok bool) {
 		event.Name, text = "squiggle.reply", cmp.Or(r.Told, r.Reason, r.Person)
 		a.text("squiggle.verdict", string(r.Verdict))
 		a.number("squiggle.characters", r.Chars)
-	case kindWords[r.Kind] == "" || r.Kind == Mend && r.Name == "":
+	case kindWords[r.Kind] == "" || r.Kind == Mend && !r.Mended:
 		return event, false
 	}
 	if e.content {

@@ -144,7 +144,7 @@ func figuresOf(s Summary) []pageFigure {
 	return []pageFigure{
 		count(s.Steps, "steps in "+roughly(s.Ended.Sub(s.Began)), ""), count(s.Files, "files changed", ""),
 		count(s.Caught, "errors caught", ""), count(s.Fixed, "fixed", good), count(s.Open, "left open", bad),
-		count(s.MissedEdits, "missed edits", warn), count(s.Denials, "denials", warn), count(s.Loops, "loops", warn),
+		count(s.MissedEdits, "edits missed", warn), count(s.Denials, "calls denied", warn), count(s.Loops, "loops", warn),
 		{roughly(s.Spent), "time added", ""}, count(s.Chars, "characters added", ""),
 	}
 }

@@ -75,7 +75,7 @@ func (row *pageRow) ofStep(step *Step) {
 	if step.Command != "" {
 		row.Sort = "command"
 		row.part("text", "Command", step.Command)
-	} else if step.Reach == "named" || step.Tool == "rename_symbol" {
+	} else if step.Reach == namedFiles || step.Tool == "rename_symbol" {
 		row.Sort = "edit"
 	}
 	if row.part("text", "Output", step.Output); step.Failed && !step.Missed {
@@ -108,7 +108,7 @@ var remarkTones = map[Kind]string{MissedEdit: warn, Loop: warn, Silenced: warn, 
 
 // ofReply adds what squiggle said or noticed.
 func (row *pageRow) ofReply(r Record) {
-	if tone, ok := remarkTones[r.Kind]; ok && r.gist() != "" {
+	if tone, ok := remarkTones[r.Kind]; ok && (r.Kind != Mend || r.Mended) {
 		row.tag(kindWords[r.Kind], tone)
 		row.part("text", kindWords[r.Kind], r.gist())
 	}

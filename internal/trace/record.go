@@ -9,6 +9,8 @@ package trace
 import (
 	"strconv"
 	"time"
+
+	"squiggle/internal/wire"
 )
 
 // Version is that of the records that this build writes. Fields and kinds can be added within a version.
@@ -33,7 +35,7 @@ const (
 // The kinds of record for other requests.
 const (
 	Tool Kind = "tool" // one of squiggle's own tools ran; Told is its result
-	Mend Kind = "mend" // a host's edit was looked at before it ran; Name is its file, if it was mended
+	Mend Kind = "mend" // a host's edit was looked at before it ran; Name is its file
 )
 
 // The kinds of record for files.
@@ -88,6 +90,8 @@ type Record struct {
 	// Verdict is on a call or a stop. The model or the person was given its Reason.
 	Verdict Verdict `json:"verdict,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
+	// Mended is set if squiggle put an edit's white space right.
+	Mended bool `json:"mended,omitempty"`
 	// Chars counts what went to the model, before anything was redacted or cut.
 	Chars int `json:"chars,omitempty"`
 	// Spent is how long squiggle took to answer.
@@ -117,6 +121,7 @@ type Call struct {
 	Paths      []string `json:"paths,omitempty"` // from Root if they lie under it, and else absolute
 	Background bool     `json:"background,omitempty"`
 	Command    string   `json:"command,omitempty"`
+	Dir        string   `json:"dir,omitempty"`   // where the command ran, if not where the agent stood
 	Input      string   `json:"input,omitempty"` // JSON, unless it was cut
 	Output     string   `json:"output,omitempty"`
 	// Withheld is set if the call concerns a secret file, so that its input and output are left out.
@@ -125,6 +130,8 @@ type Call struct {
 	Missed   bool          `json:"missed,omitempty"` // the host did not find the edit's text just once
 	Took     time.Duration `json:"took_ns,omitempty"`
 }
+
+const namedFiles = string(wire.NamedFiles)
 
 // A Base is where a session starts from in a workspace.
 type Base struct {

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,10 +22,11 @@ const maxTold = 64 << 10
 type screen struct {
 	root   string
 	policy *access.Policy
+	known  *known
 }
 
 // text takes the secrets out of a text, line for line.
-func (s screen) text(text string) string { return redact.Text(text) }
+func (s screen) text(text string) string { return redact.Text(s.known.hide(text)) }
 
 // name gives an absolute path as a record has it.
 func (s screen) name(path string) string {
@@ -55,8 +55,10 @@ func (s screen) request(r Record) Record {
 		r.Calls[i] = s.call(r.Calls[i], r.Cwd)
 	}
 	// Our own texts quote a file only as a tool's result, or to explain an edit that missed.
-	if r.Told != "" && slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Withheld && (c.Missed || r.Kind == Tool && c.Tool != "run_checks") }) {
-		r.Told = withheld
+	if r.Kind == Mend && s.leadsToSecret(r.Name) || slices.ContainsFunc(r.Calls, func(c Call) bool {
+		return c.Withheld && (c.Missed || c.Failed && c.Reach == namedFiles || r.Kind == Tool && c.Tool != "run_checks" || r.Kind == BeforeCall && c.Reach == namedFiles)
+	}) {
+		r.Told, r.Reason = firstLine(r.Told, r.Kind != Tool), firstLine(r.Reason, true)
 	}
 	if r.Kind == Tool {
 		r.Told = s.output(r.Told, r.Cwd)
@@ -64,11 +66,23 @@ func (s screen) request(r Record) Record {
 	if len(r.Told) > maxTold {
 		r.Told = strings.ToValidUTF8(r.Told[:maxTold], "") + "\n[" + strconv.Itoa(len(r.Told)-maxTold) + " bytes left out]"
 	}
-	r.Text, r.Told, r.Person, r.Reason, r.Name = s.text(r.Text), s.text(r.Told), s.text(r.Person), s.text(r.Reason), s.name(r.Name)
+	r.Text, r.Told, r.Person, r.Reason, r.Name = s.text(r.Text), s.quoted(r.Told, r.Cwd), s.quoted(r.Person, r.Cwd), s.quoted(r.Reason, r.Cwd), s.name(r.Name)
 	if r.Cwd == s.root {
 		r.Cwd = ""
 	}
 	return r
+}
+
+// firstLine withholds a text, or if keep is set all but its first line, which has the fact and no quotation.
+func firstLine(text string, keep bool) string {
+	first, rest, _ := strings.Cut(text, "\n")
+	switch {
+	case text == "" || keep && rest == "":
+		return text
+	case keep:
+		return first + "\n" + withheld
+	}
+	return withheld
 }
 
 func (s screen) remarks(list []Record) []Record {
@@ -76,7 +90,7 @@ func (s screen) remarks(list []Record) []Record {
 		if name := s.name(r.Name); (r.Kind == MissedEdit || r.Kind == Silenced) && s.secret(name) {
 			r.Text = withheld
 		}
-		list[i].Name, list[i].Text = s.command(s.name(r.Name), s.root), s.text(r.Text)
+		list[i].Name, list[i].Text = s.command(s.name(r.Name), s.root), s.quoted(r.Text, s.root)
 	}
 	return list
 }
@@ -92,6 +106,9 @@ func (s screen) squiggles(list []Current) []Current {
 }
 
 func (s screen) call(c Call, cwd string) Call {
+	if c.Dir != "" {
+		cwd = resolve(cwd, c.Dir)
+	}
 	c.Withheld = slices.ContainsFunc(c.Paths, s.leadsToSecret) || len(s.secretsIn(c.Command, cwd)) > 0
 	if c.Command == "" && len(c.Paths) == 0 { // a tool that we do not know
 		c.Withheld = slices.ContainsFunc(strings.Split(c.Input, `"`), func(word string) bool {
@@ -110,79 +127,8 @@ func (s screen) call(c Call, cwd string) Call {
 	return c
 }
 
-// command keeps a command whole, unless it names a secret file and may also say what is in it.
-func (s screen) command(command, cwd string) string {
-	if strings.ContainsAny(command, "\"'=<>\n") || strings.Contains(command, "echo ") || strings.Contains(command, "sed ") {
-		if names := s.secretsIn(command, cwd); len(names) > 0 {
-			program, _, _ := strings.Cut(strings.Fields(command)[0], "=")
-			command = program + " " + withheld + " " + strings.Join(names, " ")
-		}
-	}
-	return s.text(command)
-}
-
-// maxWords bounds the words of a command that are looked up, and the files that one pattern stands for.
-const maxWords = 2000
-
-// secretsIn gives the words of a command that name secret files, from cwd or from a folder that the command names.
-func (s screen) secretsIn(command, cwd string) (names []string) {
-	words := strings.FieldsFunc(strings.ReplaceAll(command, ">", " > "), func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`;|&()<=,:@", r) })
-	dirs, seen := []string{cwd}, map[string]bool{}
-	for i, word := range words {
-		previous := words[max(0, i-1)]
-		if previous == "cd" || previous == "-C" || previous == "pushd" {
-			dirs, seen = append(dirs, resolve(dirs[len(dirs)-1], word)), map[string]bool{}
-		}
-		if seen[word] && previous != ">" || len(word) > 1024 || len(seen) > maxWords {
-			continue
-		}
-		seen[word] = true
-		// process.env is not a file unless there is one.
-		surely := previous == ">" || previous == "tee" || strings.HasPrefix(filepath.Base(word), ".env") || strings.Contains(word, "/")
-		for _, dir := range []string{cwd, dirs[len(dirs)-1]}[:min(2, len(dirs))] {
-			path := resolve(dir, word)
-			found := files(path)
-			if (surely && s.secret(s.name(path)) || slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret)) && !slices.Contains(names, word) {
-				names = append(names, word)
-			}
-		}
-	}
-	return names
-}
-
-func resolve(dir, word string) string {
-	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
-		if rest, ok := strings.CutPrefix(word, home); ok {
-			dir, _ = os.UserHomeDir()
-			word = rest
-		}
-	}
-	if filepath.IsAbs(word) {
-		return filepath.Clean(word)
-	}
-	return filepath.Join(dir, word)
-}
-
-// files gives those that a shell would put for a path, whose last part can be a pattern.
-func files(path string) []string {
-	if _, err := os.Lstat(path); err == nil {
-		return []string{path}
-	}
-	dir, pattern := filepath.Split(path)
-	if !strings.ContainsAny(pattern, "*?") {
-		return nil
-	}
-	var found []string
-	entries, _ := os.ReadDir(dir) // a folder that cannot be listed has no matches for the shell either
-	for _, e := range entries {
-		if ok, _ := filepath.Match(pattern, e.Name()); ok && !e.IsDir() && (pattern[0] == '.' || e.Name()[0] != '.') {
-			found = append(found, filepath.Join(dir, e.Name()))
-		}
-	}
-	return found
-}
-
 // output takes out of a program's output what it says is from a secret file: matches of a search, and parts of a diff.
+// It also takes out the lines that it knows are.
 func (s screen) output(text, cwd string) string {
 	var out strings.Builder
 	known := map[string]bool{}
@@ -207,6 +153,8 @@ func (s screen) output(text, cwd string) string {
 			continue
 		case found && isSecret(name):
 			line = name + ":" + withheld + "\n"
+		case s.known.hasLine(line):
+			line = withheld + "\n"
 		}
 		out.WriteString(line)
 	}

@@ -22,6 +22,7 @@ type scribe struct {
 	root     string
 	ws       *workspace.Workspace
 	sessions map[string]*memory
+	known    known
 }
 
 // A memory is what the scribe knows of a trace.
@@ -51,7 +52,8 @@ func (s *scribe) write(request Request, b backlog) {
 	m.failed = true
 	defer func() { _ = recover() }() // a fault of ours costs a record, and not the daemon
 
-	screen := screen{root: s.root, policy: request.Policy}
+	screen := screen{s.root, request.Policy, &s.known}
+	s.known.learn(request.Now, screen)
 	var records []Record
 	if m.squiggles.open == nil {
 		m.squiggles = recall(path, s.root)
@@ -116,7 +118,7 @@ func (s *scribe) changes(session string, seen []Seen, screen screen) (records []
 		case c.Session == session:
 			r.Agent, r.Change.By, r.Change.Call, r.Change.Tool = c.Agent, ByAgent, c.Call, c.Tool
 		}
-		if screen.secret(c.Path) {
+		if screen.secret(c.Path) || s.known.isCopy(c.Before) || s.known.isCopy(c.After) {
 			r.Change.Omitted = Secret
 		} else if budget <= 0 {
 			r.Change.Omitted = TooLarge

@@ -116,7 +116,7 @@ func (p *Printer) record(s *story, index int) {
 		say("  fixed", r.Squiggle.Place()+", after "+words.Count(s.fixes[index].Steps, "step"), fewLines)
 	case r.Kind == Opened && p.Full:
 		say("  opened", r.Squiggle.Place()+": "+r.Squiggle.Message, allLines)
-	case r.Kind == Mend && r.Name == "", r.Away, kindWords[r.Kind] == "":
+	case r.Kind == Mend && !r.Mended, r.Away, kindWords[r.Kind] == "":
 	case r.isRequest() && r.Kind != Mend:
 		say(kindWords[r.Kind], r.gist(), fewLines)
 	default:

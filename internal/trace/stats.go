@@ -62,7 +62,7 @@ func (s *Stats) Write(out io.Writer, most int) error {
 	fmt.Fprintf(w, "%s, %s, %s\n\n", words.Count(s.Sessions, "session"), words.Count(s.Prompts, "prompt"), words.Count(s.Steps, "step"))
 	fmt.Fprintf(w, "errors caught   %d, of which %d fixed\n", s.Caught, s.Fixed)
 	if s.Fixed > 0 {
-		fmt.Fprintf(w, "  fixed after   %s\n", s.spread())
+		fmt.Fprintf(w, "steps to fix    %s\n", s.spread())
 	}
 	fmt.Fprintf(w, "left open       %d\n", s.Open)
 	fmt.Fprintf(w, "missed edits    %d, and %d more that squiggle mended\n", s.MissedEdits, s.MendedEdits)
@@ -91,7 +91,7 @@ func (s *Stats) spread() string {
 	for _, band := range []struct {
 		name string
 		upTo int
-	}{{"1 step", 1}, {"2 steps", 2}, {"3 to 5 steps", 5}, {"6 to 10 steps", 10}, {"more than 10 steps", 1 << 30}} {
+	}{{"one", 1}, {"two", 2}, {"three to five", 5}, {"six to ten", 10}, {"more than ten", 1 << 30}} {
 		n := 0
 		for steps, count := range s.StepsOpen {
 			if from <= steps && steps <= band.upTo {
@@ -99,7 +99,7 @@ func (s *Stats) spread() string {
 			}
 		}
 		if from = band.upTo + 1; n > 0 {
-			parts = append(parts, fmt.Sprintf("%s: %d", band.name, n))
+			parts = append(parts, fmt.Sprintf("%d took %s", n, band.name))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -67,7 +67,7 @@ func (s *story) moments() (list []*moment, of []int) {
 		case r.Change != nil && previous >= 0: // a run of changes is one moment
 			before := s.Records[i-1]
 			at, known = previous, before.Base != nil && r.Change.By == Earlier || before.Change != nil && before.Change.By == r.Change.By
-		case r.Kind == Mend || r.Kind == AfterBatch:
+		case r.Kind == Mend && r.Mended || r.Kind == AfterBatch:
 			at, known = latest[[2]string{r.Root, r.Agent}]
 		case !r.isRequest() && r.Base == nil && r.Change == nil && r.Kind != Full:
 			at, known = asked[r.Root]
@@ -75,7 +75,7 @@ func (s *story) moments() (list []*moment, of []int) {
 		silent := r.Told == "" && r.Person == "" && !slices.ContainsFunc(s.Records[i+1:min(i+2, len(s.Records))], Record.follows)
 		switch {
 		case known:
-		case r.Away && silent:
+		case (r.Away || r.Kind == Mend && !r.Mended) && silent:
 			of, previous = append(of, -1), -1
 			continue
 		default:

@@ -79,7 +79,7 @@ func (t *Trace) Summary() Summary {
 			s.Prompts, s.Prompt = s.Prompts+1, cmp.Or(s.Prompt, r.Text)
 		case r.Kind == Changed && r.Change.By == ByAgent:
 			files[[2]string{r.Root, r.Change.Path}] = true
-		case r.Kind == Mend && r.Name != "":
+		case r.Mended:
 			s.MendedEdits++
 		}
 		if r.Kind != Tool {

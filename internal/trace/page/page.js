@@ -84,6 +84,57 @@ find("theme", HTMLButtonElement).addEventListener("click", () => {
   dataset.theme = dark ? "light" : "dark";
 });
 
+// Long lists.
+
+const chunkSize = 100;
+
+/** A list whose elements are made a chunk at a time, as they come near the view. */
+class LongList {
+  /** @param {HTMLElement} box @param {(index: number) => HTMLElement} create @param {number} height of one element, about */
+  constructor(box, create, height) {
+    this.box = box;
+    this.create = create;
+    this.height = height;
+    /** Those made so far, by index. They are kept, so that an open row stays open. @type {HTMLElement[]} */
+    this.elements = [];
+    /** The indexes that pass the filters. @type {number[]} */
+    this.shown = [];
+    /** @type {Element[]} */
+    this.chunks = [];
+    this.observer = new IntersectionObserver((entries) => {
+      for (const entry of entries) if (entry.isIntersecting) this.fill(this.chunks.indexOf(entry.target));
+    }, { rootMargin: "1000px" });
+  }
+
+  /** @param {number[]} indexes @param {string} none what to say if there are none */
+  show(indexes, none) {
+    this.observer.disconnect();
+    this.shown = indexes;
+    this.chunks = Array.from({ length: Math.ceil(indexes.length / chunkSize) }, (_, n) => {
+      const chunk = make("div", "chunk");
+      chunk.style.setProperty("--height", `${Math.min(chunkSize, indexes.length - n * chunkSize) * this.height}px`);
+      this.observer.observe(chunk);
+      return chunk;
+    });
+    this.box.replaceChildren(...(indexes.length ? this.chunks : [make("p", "empty", none)]));
+    this.fill(0);
+  }
+
+  /** @param {number} n */
+  fill(n) {
+    if (!this.chunks[n] || this.chunks[n].firstChild) return;
+    const indexes = this.shown.slice(n * chunkSize, (n + 1) * chunkSize);
+    this.chunks[n].append(...indexes.map((index) => (this.elements[index] ??= this.create(index))));
+  }
+
+  /** Puts the element of a shown index, and those around it, on the page. @param {number} index */
+  reach(index) {
+    const n = Math.floor(this.shown.indexOf(index) / chunkSize);
+    for (const near of [n - 1, n, n + 1]) this.fill(near);
+    return this.elements[index];
+  }
+}
+
 // The timeline.
 
 /** @param {Part} part */
@@ -96,8 +147,9 @@ function partElement(part) {
   return make("div", "", make("h3", "", part.label), part.text && text);
 }
 
-/** @param {Row} row @param {number} index */
-function rowElement(row, index) {
+/** @param {number} index */
+function rowElement(index) {
+  const row = rows[index];
   const summary = make("summary", "", make("span", "time", clock.format(row.time)), make("span", "step", row.step ? String(row.step) : ""));
   if (row.agent) summary.append(make("span", "agent", data.agents[row.agent]));
   summary.append(make("span", "label", row.label), make("span", "title", row.title));
@@ -105,17 +157,19 @@ function rowElement(row, index) {
   summary.addEventListener("focus", () => pointAt(index));
   const element = make("details", row.parts ? "row" : "row bare", summary);
   element.dataset.sort = row.sort;
-  // Most rows are never opened, so their parts are made only then.
-  element.addEventListener("toggle", () => {
-    const parts = row.parts && element.appendChild(make("div", "parts"));
-    for (const part of row.parts ?? []) parts?.append(partElement(part));
-  }, { once: true });
+  element.dataset.index = String(index);
+  element.addEventListener("toggle", () => addParts(element, row));
   return element;
 }
 
-const elements = rows.map(rowElement);
-/** The indexes of the rows that pass the filters. @type {number[]} */
-let shown = [];
+/** Most rows are never opened, so their parts are made only then. @param {HTMLElement} element @param {Row} row */
+function addParts(element, row) {
+  if (!row.parts || element.childElementCount > 1) return;
+  const parts = element.appendChild(make("div", "parts"));
+  for (const part of row.parts) parts.append(partElement(part));
+}
+
+const timeline = new LongList(find("rows", HTMLElement), rowElement, 33);
 /** The index of the row that the chart points at. */
 let current = 0;
 /** @type {string[]} */
@@ -132,13 +186,8 @@ function passes(row, index) {
 }
 
 function showRows() {
-  shown = rows.flatMap((row, i) => (passes(row, i) ? [i] : []));
-  const list = find("rows", HTMLElement);
-  list.replaceChildren(shown.length ? "" : make("p", "empty", "No event passes these filters."));
-  // The browser lays out only the chunks that are in view.
-  for (let i = 0; i < shown.length; i += 100) {
-    list.append(make("div", i ? "chunk" : "", ...shown.slice(i, i + 100).map((index) => elements[index])));
-  }
+  const shown = [...rows.keys()].filter((i) => passes(rows[i], i));
+  timeline.show(shown, "No event passes these filters.");
   const all = count(rows.length, "event");
   find("count", HTMLElement).textContent = shown.length === rows.length ? all : `${shown.length.toLocaleString("en")} of ${all}`;
 }
@@ -146,12 +195,16 @@ function showRows() {
 /** @param {number | undefined} index @param {boolean} open */
 function goTo(index, open) {
   if (index === undefined || !rows[index]) return;
-  if (!shown.includes(index)) {
+  if (!timeline.shown.includes(index)) {
     search.value = agentFilter.value = sortFilter.value = "";
     filter();
   }
-  const summary = elements[index].querySelector("summary");
-  elements[index].open ||= open;
+  const element = timeline.reach(index);
+  const summary = element.querySelector("summary");
+  if (open) {
+    element.setAttribute("open", "");
+    addParts(element, rows[index]);
+  }
   summary?.focus({ preventScroll: true });
   summary?.scrollIntoView({ block: open ? "start" : "nearest" });
   pointAt(index);
@@ -167,8 +220,9 @@ function link(verb, index) {
   return button;
 }
 
-/** @param {Squiggle} s */
-function squiggleElement(s) {
+/** @param {number} index */
+function squiggleElement(index) {
+  const s = data.squiggles[index];
   const fixed = s.fixed >= 0;
   const bar = make("div", "");
   bar.style.left = `${along[s.opened] * 99}%`;
@@ -177,20 +231,19 @@ function squiggleElement(s) {
   if (fixed) course.append("→", link("fixed", s.fixed));
   course.append(make("b", "", fixed ? count(s.steps, "step") : "left open"));
   const message = make("p", "", s.told ? s.message : `${s.message} (the model was not told)`);
-  return toned(make("li", "", make("code", "", s.place), message, make("div", "span", bar), course), fixed ? "good" : "bad");
+  return toned(make("article", "", make("code", "", s.place), message, make("div", "span", bar), course), fixed ? "good" : "bad");
 }
 
-const squiggleElements = data.squiggles.map(squiggleElement);
+const squiggles = new LongList(find("squiggles", HTMLElement), squiggleElement, 90);
 
 function showSquiggles() {
-  const list = find("squiggles", HTMLElement);
-  list.replaceChildren();
-  data.squiggles.forEach((s, i) => {
+  const shown = [...data.squiggles.keys()].filter((i) => {
+    const s = data.squiggles[i];
     const isAgents = !agentFilter.value || s.agent === Number(agentFilter.value);
     const isFound = `${s.place} ${s.message}`.toLowerCase().includes(search.value.toLowerCase());
-    if (isAgents && isFound && !(unfixed.checked && s.fixed >= 0)) list.append(squiggleElements[i]);
+    return isAgents && isFound && !(unfixed.checked && s.fixed >= 0);
   });
-  if (!list.firstChild) list.append(make("li", "empty", data.squiggles.length ? "None passes these filters." : "No change introduced an error."));
+  squiggles.show(shown, data.squiggles.length ? "None passes these filters." : "No change introduced an error.");
 }
 
 function filter() {
@@ -200,7 +253,7 @@ function filter() {
 
 // The chart: open errors above, and a lane for each agent below.
 
-const plot = { left: 112, right: 20, top: 10, height: 84, lane: 20, lanes: 12 };
+const plot = { left: 112, right: 20, top: 10, height: 84, lane: 22, lanes: 12 };
 const plotWidth = () => Math.max(chart.clientWidth - plot.left - plot.right, 1);
 /** @param {number} index */
 const xOf = (index) => Math.round(plot.left + along[index] * plotWidth());
@@ -224,12 +277,21 @@ function drawErrors(floor) {
   const most = rows.reduce((most, row) => Math.max(most, row.open), 1);
   /** @param {number} open */
   const yOf = (open) => floor - (open / most) * plot.height;
-  for (const level of new Set([0, Math.round(most / 2), most])) {
+  for (const level of most <= 4 ? Array(most + 1).keys() : [0, Math.round(most / 2), most]) {
     draw("path", { class: "grid", d: `M${plot.left} ${yOf(level)}h${plotWidth()}` });
     draw("text", { x: plot.left - 10, y: yOf(level) + 4, "text-anchor": "end" }, String(level));
   }
-  const turns = rows.map((row, i) => (row.open === (rows[i - 1]?.open ?? 0) ? "" : `H${xOf(i)}V${yOf(row.open)}`));
-  const curve = `M${plot.left} ${floor}${turns.join("")}H${plot.left + plotWidth()}`;
+  // Where many rows fall on a few pixels, the curve follows the highest of them.
+  const grain = 4;
+  let curve = `M${plot.left} ${floor}`;
+  for (let i = 0; i < rows.length; ) {
+    const x = xOf(i);
+    let peak = 0;
+    for (; i < rows.length && xOf(i) < x + grain; i++) peak = Math.max(peak, rows[i].open);
+    curve += `H${x}V${yOf(peak)}`;
+    if (i < rows.length && xOf(i) >= x + 2 * grain) curve += `h${grain}V${yOf(rows[i - 1].open)}`;
+  }
+  curve += `H${plot.left + plotWidth()}`;
   draw("path", { class: "area", d: `${curve}V${floor}Z` });
   draw("path", { class: "curve", d: curve });
 }
@@ -245,7 +307,10 @@ function drawLanes(top) {
     draw("text", { x: plot.left - 10, y: yOf(i) + 4, "text-anchor": "end" }, name);
   });
   for (const sort of ["other", "tool", "command", "edit", "prompt", "problem"]) {
-    const marks = rows.map((row, i) => ((isProblem(row) ? "problem" : row.sort) === sort ? `M${xOf(i)} ${yOf(row.agent) - 4}v8` : ""));
+    const marks = rows.map((row, i) => {
+      if (sort === "problem") return isProblem(row) ? `M${xOf(i)} ${yOf(row.agent) - 9}v0.1` : "";
+      return row.sort === sort ? `M${xOf(i)} ${yOf(row.agent) - 3}v6` : "";
+    });
     draw("path", { class: "marks", "data-sort": sort, d: [...new Set(marks)].join("") });
   }
   return top + names.length * plot.lane;
@@ -255,7 +320,7 @@ function drawChart() {
   chart.replaceChildren();
   if (!rows.length) return;
   drawErrors(plot.top + plot.height);
-  const bottom = drawLanes(plot.top + plot.height + 10);
+  const bottom = drawLanes(plot.top + plot.height + 12);
   let free = 0;
   rows.forEach((row, i) => {
     if (xOf(i) < free) return;
@@ -299,10 +364,11 @@ chart.addEventListener("keydown", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
-  const at = elements.findIndex((element) => element.contains(document.activeElement));
+  const { shown } = timeline;
+  const at = Number(document.activeElement?.closest(".row")?.getAttribute("data-index") ?? -1);
   const key = event.target === search ? `search ${event.key}` : event.key;
   if (key === "search Enter") goTo(shown[0], false);
-  else if (key === "/") search.focus();
+  else if (key === "/") search.select();
   else if (key === "j") goTo(shown.find((i) => i > at), false);
   else if (key === "k") goTo(shown.filter((i) => i < at).pop(), false);
   else if (key === "n") goTo(shown.find((i) => i > at && isProblem(rows[i])), true);

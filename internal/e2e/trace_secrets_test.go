@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"squiggle/internal/playhost"
+	"squiggle/internal/trace"
+)
+
+// ran plays a command to its end, whatever the guard says, and gives the hooks its output.
+func (w *world) ran(command string) {
+	w.t.Helper()
+	call := playhost.Bash(command)
+	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	call.Response, _ = json.Marshal(w.person(command))
+	w.send(playhost.Event{Name: "PostToolUse", Call: call})
+	w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+}
+
+// storedWith names the files in a folder that hold a text.
+func storedWith(t *testing.T, dir, text string) (names []string) {
+	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(name); strings.Contains(string(data), text) {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names
+}
+
+// All that is private here has "hush" in it, and only some of it looks like a secret.
+func TestATraceQuotesNoSecretFile(t *testing.T) {
+	files := map[string]string{
+		".gitignore": ".env\n", ".env": "REGION=hush-north\nDB_PASSWORD=hush4hush7\n", ".envrc": "export ZONE=hush-east\n",
+		".squiggle.toml": "[guard]\nsecret = [\"config/prod.yml\"]\n", "config/prod.yml": "host: hush-db\nport: 1\n",
+		".claude/settings.json": `{"permissions": {"deny": ["Read(./plans/**)"]}}`, "plans/next.md": "buy hush\n",
+		"app.js": "const region = process.env.REGION;\n",
+	}
+	bothWays(t, files, func(t *testing.T, w *world) {
+		w.person("echo 'spare: hush-dirty' >> config/prod.yml; ln -s .env settings.txt")
+		w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
+		for _, command := range []string{
+			"cat .env", "cat .en*", "cat settings.txt", "cd plans && cat next.md", "grep -r hus[h] --exclude-dir=.git .", "git diff",
+			`f=.en; cat -n "${f}v"`, `f=.en; . "./${f}v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
+			"cat > plans/more.md <<E\nhush more\nE", "cp .env copy.txt", "grep -n process.env app.js",
+		} {
+			w.ran(command)
+		}
+		w.edit(".envrc", "hush-east", "hush-west")
+		w.edit(".envrc", "ZONE=hush-wast", "ZONE=hush-south")
+		server := w.serve()
+		w.hookedTool(server, "search_code", args{"pattern": "ZONE"})
+		w.hookedTool(server, "read_file", args{"file_path": ".envrc"}).says("hush-west")
+		w.hookedTool(server, "edit_file", change(".envrc", "hush-west", "hush-south"))
+
+		shown := w.squiggle(0, "trace", "show", "--full")
+		shown.says("!hush", "cat .env", "echo [withheld] .env", "it is [redacted]", ".envrc (secret)", "1:const region = process.env.REGION;")
+		if names := storedWith(t, trace.In(filepath.Join(w.top, "state")).Dir, "hush"); names != nil {
+			t.Errorf("%s quotes a secret file", names)
+		}
+	})
+}
+
+func TestNoStoreHoldsASecretOfASession(t *testing.T) {
+	const secret = "dummy0dummy0dummy0dummy0"
+	bothWays(t, shop, func(t *testing.T, w *world) {
+		w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "use API_TOKEN=" + secret})
+		w.ran(`API_TOKEN="` + secret + `" env | grep API_; echo more >> README.md`)
+		for range 3 {
+			call := playhost.Bash("deploy --token " + secret)
+			w.send(playhost.Event{Name: "PreToolUse", Call: call})
+			call.Response, _ = json.Marshal("Exit code 1\nerror: refused: Authorization: Bearer " + secret)
+			w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+		}
+		w.squiggle(0, "trace", "show", "--full").says("use API_TOKEN=[redacted]", "deploy --token [redacted]", "Bearer [redacted]")
+		_ = w.Command(w.Program, "daemon", "stop").Run()
+		if names := storedWith(t, filepath.Join(w.top, "state"), secret); names != nil {
+			t.Errorf("the secret is in %s", names)
+		}
+	})
+}

@@ -1,0 +1,122 @@
+package trace
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/internal/access"
+	"squiggle/internal/redact"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// known is what the workspace's secret files hold. It is only ever in memory. With it, their
+// text is withheld even where no name gives it away, as after `cat "$file"` or `echo $DB_PASSWORD`.
+type known struct {
+	snapshot *workspace.Snapshot
+	policy   *access.Policy
+	listed   map[string]*lint.File // by folder, the first file of the listing last seen
+	versions map[uint64]bool       // of the files that have been read
+
+	lines  map[string]bool
+	values map[string]bool
+	hider  *strings.Replacer // of the values; nil if there are none
+}
+
+// The bounds on what is known.
+const (
+	maxSecretFile = 256 << 10
+	maxKnownLines = 50_000
+	shortestKnown = 8 // bytes
+)
+
+// Denied source code shares most of its lines with the rest, so it is known by name alone.
+var sourceExtensions = strings.Fields(".go .js .jsx .mjs .cjs .ts .tsx .py .rs .c .h .cc .cpp .java .kt .rb .php .cs .swift .md .html .css")
+
+// learn reads the secret files that are new in a snapshot. What a file held earlier stays known.
+func (k *known) learn(now *workspace.Snapshot, s screen) {
+	if k.versions == nil {
+		k.versions, k.lines, k.values = map[uint64]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	if k.policy != s.policy {
+		k.policy, k.snapshot, k.listed = s.policy, nil, map[string]*lint.File{}
+	}
+	if k.snapshot == now {
+		return
+	}
+	k.snapshot = now
+	values := len(k.values)
+	for _, folder := range now.Folders() {
+		files := now.List(folder)
+		if len(files) == 0 || k.listed[folder] == &files[0] {
+			continue
+		}
+		k.listed[folder] = &files[0]
+		for _, f := range files {
+			if !slices.Contains(sourceExtensions, path.Ext(f.Path)) && s.secret(f.Path) {
+				k.read(now.File(f.Path))
+			}
+		}
+	}
+	if len(k.values) > values {
+		var pairs []string
+		for _, value := range slices.SortedFunc(maps.Keys(k.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+			pairs = append(pairs, value, redact.Mark)
+		}
+		k.hider = strings.NewReplacer(pairs...)
+	}
+}
+
+func (k *known) read(f *workspace.File) {
+	if f == nil || k.versions[f.Version] || f.Size > maxSecretFile || len(k.lines) > maxKnownLines {
+		return
+	}
+	k.versions[f.Version] = true
+	text, _ := textOf(f)
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); len(line) >= shortestKnown {
+			k.lines[line] = true
+		}
+	}
+	// A password such as "postgres" is also an ordinary word.
+	for _, value := range redact.Secrets(text) {
+		if len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789") {
+			k.values[value] = true
+		}
+	}
+}
+
+// hide takes the known secrets out of a text.
+func (k *known) hide(text string) string {
+	if k.hider == nil {
+		return text
+	}
+	return k.hider.Replace(text)
+}
+
+// hasLine reports whether a line of output is one of a secret file, perhaps after a line number or a diff's mark.
+func (k *known) hasLine(line string) bool {
+	line = strings.TrimSpace(line)
+	return k.lines[line] || k.lines[strings.TrimLeft(line, "0123456789:+-<>→| \t")]
+}
+
+// isCopy reports whether nearly all of a file's lines are those of secret files.
+func (k *known) isCopy(f *workspace.File) bool {
+	if len(k.lines) == 0 || f == nil || f.Size > maxSecretFile {
+		return false
+	}
+	text, _ := textOf(f)
+	all, secret := 0, 0
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); k.lines[line] {
+			secret++
+		}
+		if len(line) >= shortestKnown {
+			all++
+		}
+	}
+	return secret > 0 && 5*secret >= 4*all
+}
