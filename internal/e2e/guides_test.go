@@ -141,7 +141,11 @@ func manyGuides(t testing.TB, n int) *world {
 		pairs = append(pairs, fmt.Sprint("g", i), fmt.Sprintf(
 			"paths: [services/s%[1]d/**, 'api/**/f%[1]d.txt']\ncommands: make target%[1]d\nkeywords: topic%[1]d\nerrors: 'error E%[1]d: * failed'", i))
 	}
-	return newWorld(t, guided(pairs...))
+	w := newPlainWorld(t, guided(pairs...))
+	testenv.Git(t, w.root, "init", "-q")
+	testenv.Git(t, w.root, "config", "maintenance.auto", "false") // which would pack the objects behind the test's back
+	testenv.Commit(t, w.root)
+	return w
 }
 
 // awaitGuides fires the last guide, and takes steps that fire nothing until it is told.
@@ -149,6 +153,7 @@ func (w *world) awaitGuides() {
 	w.t.Helper()
 	text := w.look("store/prices.txt").text
 	for deadline := time.Now().Add(5 * time.Minute); text == "" && time.Now().Before(deadline); {
+		time.Sleep(50 * time.Millisecond) // leaves the loading a processor
 		text = w.event("PostToolBatch").text
 	}
 	heard{w.t, text}.says("about zzz", "!about g")
@@ -196,5 +201,6 @@ func BenchmarkManyGuides(b *testing.B) {
 	many.prompted("now topic77777").says("about g77777")
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", many.daemonPid()))
 	_, memory, _ := strings.Cut(string(status), "VmRSS:")
-	b.Logf("the daemon's memory: %.20s", strings.TrimSpace(memory))
+	memory, _, _ = strings.Cut(memory, "\n")
+	b.Log("the daemon's memory:", strings.TrimSpace(memory))
 }

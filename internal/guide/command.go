@@ -100,9 +100,7 @@ func hasInOrder(words, wanted []string) bool {
 }
 
 // Reads gives the absolute paths that a command line, started in dir, may be showing. They need not exist.
-// only is set if it does nothing else, so that its output is the text of files.
-func Reads(line, dir string) (paths []string, only bool) {
-	only = true
+func Reads(line, dir string) (paths []string) {
 	from := func(word string) string {
 		if filepath.IsAbs(word) {
 			return word
@@ -119,9 +117,7 @@ func Reads(line, dir string) (paths []string, only bool) {
 					paths = append(paths, from(word))
 				}
 			}
-		case !slices.Contains(shells, program):
-			only = false
 		}
 	}
-	return paths, only
+	return paths
 }

@@ -155,11 +155,11 @@ func TestDoubts(t *testing.T) {
 }
 
 func TestReads(t *testing.T) {
-	paths, only := Reads(`bash -lc "cd api && sed -n 1p a.go"; cat 'b c.go' | head -3`, "top")
-	if want := filepath.FromSlash("top/api/1p,top/api/a.go,top/api/b c.go"); strings.Join(paths, ",") != want || !only {
-		t.Errorf("got %q and %v", paths, only)
+	paths := Reads(`bash -lc "cd api && sed -n 1p a.go"; cat 'b c.go' | head -3`, "top")
+	if want := filepath.FromSlash("top/api/1p,top/api/a.go,top/api/b c.go"); strings.Join(paths, ",") != want {
+		t.Errorf("got %q", paths)
 	}
-	if paths, only = Reads("git add a.go", "top"); len(paths) > 0 || only {
-		t.Errorf("got %q and %v", paths, only)
+	if paths = Reads("git add a.go", "top"); len(paths) > 0 {
+		t.Errorf("got %q", paths)
 	}
 }

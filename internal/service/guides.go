@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"slices"
@@ -125,18 +126,13 @@ func hiddenBy(policy *access.Policy, abs func(string) string) func(*workspace.Fi
 }
 
 func (r *request) occasionOf(call wire.Call) guide.Occasion {
-	dir := r.Caller.Cwd
-	if call.Dir != "" {
-		dir = call.Dir
-	}
-	shown, onlyShows := guide.Reads(call.Command, dir)
-	shown = slices.DeleteFunc(shown, func(path string) bool {
+	shown := slices.DeleteFunc(guide.Reads(call.Command, cmp.Or(call.Dir, r.Caller.Cwd)), func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || info.IsDir()
 	})
 	o := guide.Occasion{Paths: r.inWorkspace(slices.Concat(call.Paths, shown)), Commands: []string{call.Command}}
 	o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return path == "." })
-	if call.Failed || r.Caller.Host == "codex" && !onlyShows { // which does not say whether a command failed
+	if call.Failed {
 		o.Errors = []string{call.Output}
 	}
 	return o
