@@ -86,32 +86,56 @@ func (l *Library) Load(ctx context.Context, hidden func(*workspace.File) bool) {
 	l.unread, l.taken = map[string]*workspace.File{}, len(todo)
 	l.mu.Unlock()
 	// In order of path, a guide joins the end of its entries' lists.
-	for _, name := range slices.Sorted(maps.Keys(todo)) {
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(todo)), loadBatch) {
 		if ctx.Err() != nil {
 			return
 		}
-		f := todo[name]
-		if f != nil && hidden(f) {
-			l.put(name, nil, nil, f)
-		} else {
-			g, fault := read(f)
-			l.put(name, g, fault, nil)
+		texts := make([]text, len(names))
+		var readers sync.WaitGroup
+		for first := range min(len(names), loadReaders) {
+			readers.Go(func() {
+				for i := first; i < len(names); i += loadReaders {
+					texts[i] = fetch(todo[names[i]], hidden)
+				}
+			})
+		}
+		readers.Wait()
+		for i, name := range names {
+			switch t := texts[i]; {
+			case t.hidden:
+				l.put(name, nil, nil, todo[name])
+			case t.fault != nil || todo[name] == nil:
+				l.put(name, nil, t.fault, nil)
+			default:
+				g, fault := Parse(name, t.raw)
+				l.put(name, g, fault, nil)
+			}
 		}
 	}
 }
 
-func read(f *workspace.File) (*Guide, *Problem) {
-	if f == nil {
-		return nil, nil
+// Files are read several at a time, since from a cold disk most of the time is waiting.
+const loadBatch, loadReaders = 64, 8
+
+// A text is what came of reading a file.
+type text struct {
+	raw    []byte
+	hidden bool
+	fault  *Problem
+}
+
+func fetch(f *workspace.File, hidden func(*workspace.File) bool) text {
+	if f == nil || hidden(f) {
+		return text{hidden: f != nil}
 	}
 	if f.Size > maxSize {
-		return nil, &Problem{f.Path, 1, "it is larger than 1 MiB", "move the bulk to another file, and link to that"}
+		return text{fault: &Problem{f.Path, 1, "it is larger than 1 MiB", "move the bulk to another file, and link to that"}}
 	}
 	raw, err := f.Text()
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, &Problem{f.Path, 1, "it cannot be read: " + failure.Err.Error(), "make it a readable file in the workspace"}
+		return text{fault: &Problem{f.Path, 1, "it cannot be read: " + failure.Err.Error(), "make it a readable file in the workspace"}}
 	}
-	return Parse(f.Path, raw)
+	return text{raw: raw}
 }
 
 // put replaces what is known of a file by at most one of a guide, a problem and a withheld version.

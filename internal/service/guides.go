@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	// loadedInline is how many guides a hook reads itself, in some tens of milliseconds.
 	// A daemon reads more in the background, and what they would have fired is told afterwards.
 	loadedInline = 2000
+	// mostWithoutDaemon bounds the reading where every event starts afresh.
+	mostWithoutDaemon = 10_000
 )
 
 // A library keeps the workspace's guides current.
@@ -70,6 +73,15 @@ func (r *request) guides(agent *ledger.Agent, e wire.Event, batches bool, told s
 		return ""
 	}
 	speaks := e.Kind == wire.Prompt || e.Kind == wire.AfterBatch || e.Kind == wire.AfterCall && !batches
+	if n := l.guides.Unread(); !r.options.Resident && n > mostWithoutDaemon {
+		r.locked(func() {
+			note := fmt.Sprintf("no guide fires here: there are %d, and more than %d need the daemon", n, mostWithoutDaemon)
+			if !slices.Contains(agent.Notes, note) {
+				agent.Notes = append(agent.Notes, note)
+			}
+		})
+		return ""
+	}
 	ready := (speaks || r.options.Resident) && r.loadGuides()
 	if !speaks && e.Kind != wire.AfterCall {
 		return ""
