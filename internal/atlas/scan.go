@@ -88,9 +88,10 @@ func (l *language) declared(line string) *symbol {
 	}
 	sym := &symbol{}
 	for i, group := range l.declaration.SubexpNames() {
-		if group == "kind" {
+		switch group {
+		case "kind":
 			sym.kind = cmp.Or(sym.kind, groups[i])
-		} else if group == "name" {
+		case "name":
 			sym.name = cmp.Or(sym.name, groups[i])
 		}
 	}

@@ -161,6 +161,16 @@ func (w *world) awaitGuides() {
 
 func TestGuidesThatLoadInTheBackgroundAreToldLater(t *testing.T) { manyGuides(t, 2100).awaitGuides() }
 
+func TestTooManyGuidesForNoDaemon(t *testing.T) {
+	testenv.Long(t)
+	w := manyGuides(t, 10_001)
+	w.setenv("SQUIGGLE_DAEMON=off")
+	heard{t, w.look("store/prices.txt").text + w.touch().text}.says("no guide fires here: there are 10001", "!about")
+	w.touch().silent()
+	w.person("rm .squiggle/guides/g0.md")
+	w.look("store/prices.txt").says("about zzz")
+}
+
 // BenchmarkManyGuides takes a count, as in -benchtime 200x. It times all the hook processes
 // of a step, with 10 guides and with 100,000 in turn, and fails if any says a word.
 func BenchmarkManyGuides(b *testing.B) {
@@ -176,6 +186,10 @@ func BenchmarkManyGuides(b *testing.B) {
 	}{
 		{"read", func(w *world) heard { return w.look("api/routes.txt") }},
 		{"edit", func(w *world) heard { edits++; return w.edit("api/routes.txt", "\n", fmt.Sprint(edits, "\n")) }},
+		{"guide", func(w *world) heard {
+			edits++
+			return w.edit(".squiggle/guides/g1.md", "The long", fmt.Sprint(edits, " The long"))
+		}},
 		{"prompt", func(w *world) heard { return w.prompted(strings.Repeat("a topic for the next step ", 40)) }},
 		{"failure", func(w *world) heard {
 			w.bareEvent(`"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_use_id": "x", "tool_input": {"command": "make target"}, "error": "` + output + `"`).silent()

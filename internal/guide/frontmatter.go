@@ -55,13 +55,13 @@ func frontMatter(text string) (fields []field, fault *Problem) {
 	return nil, problem(opened, "end it with a line of ---", "the front matter does not end")
 }
 
-// cutLine takes a line, however it ends, without the blanks at its end.
+// cutLine takes a line, however it ends, without the blanks at its end and with plain spaces for no-break ones.
 func cutLine(text string) (line, rest string) {
 	line = text
 	if i := strings.IndexAny(text, "\r\n"); i >= 0 {
 		line, rest = text[:i], strings.TrimPrefix(strings.TrimPrefix(text[i:], "\r"), "\n")
 	}
-	return strings.TrimRight(line, " \t\u00a0"), rest
+	return strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t"), rest
 }
 
 func isItem(content string) bool {
@@ -83,7 +83,7 @@ func (f field) start() (lines []string, number int) {
 	return lines, number
 }
 
-// text reads the value as one text. A # in it stays, since a sentence has more use for one than for a comment.
+// text reads the value as one text. A # that starts a word stays, as in "see #12".
 func (f field) text() (string, *Problem) {
 	lines, number := f.start()
 	if len(lines) == 0 {
@@ -103,7 +103,8 @@ func (f field) text() (string, *Problem) {
 	case isNull(whole):
 		return "", nil
 	}
-	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return uncomment(line) == "" }), " "), nil
+	text, _, _ := strings.Cut(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return uncomment(line) == "" }), " "), " # ")
+	return text, nil
 }
 
 func unclosedList(line int) *Problem {

@@ -37,6 +37,7 @@ type Guide struct {
 
 	patterns []pattern
 	excluded []string // globs
+	unknown  []item   // keys
 	// implied is the folder that a skill with no triggers fires for.
 	implied string
 }
@@ -156,6 +157,9 @@ func (g *Guide) take(f field) *Problem {
 	if meant, slip := slips[f.key]; slip && !isSkill(g.Path) {
 		return problem(f.line, fmt.Sprintf("write `%s:`", meant), "%s is not a trigger", f.key)
 	} else if kind < 0 {
+		if !isSkill(g.Path) && f.key != "name" && f.key != "title" {
+			g.unknown = append(g.unknown, item{strings.Clone(f.key), f.line})
+		}
 		return nil
 	}
 	items, fault := f.list(kind == Paths || kind == Keywords)

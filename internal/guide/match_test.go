@@ -146,9 +146,9 @@ func TestWhichFilesAreRead(t *testing.T) {
 }
 
 func TestDoubts(t *testing.T) {
-	l, now := libraryOf(t, map[string]string{"store/a.go": "", at: source("paths: [store/**, shop/**, '!x']\nerrors: ['code \\d+', 'f(x) [y]']")})
+	l, now := libraryOf(t, map[string]string{"store/a.go": "", at: source("paths: [store/**, shop/**, '!x']\nerrors: ['code \\d+', 'f(x) [y]']\npahts: a")})
 	l.Load(t.Context(), nothingHidden)
-	want := "[" + at + ":3: shop/** matches no file " + at + `:4: code \d+ looks like a regular expression, and is taken as text]`
+	want := "[" + at + ":5: pahts is no key of a guide, and does nothing " + at + ":3: shop/** matches no file " + at + `:4: code \d+ looks like a regular expression, and is taken as text]`
 	if got := fmt.Sprint(l.Doubts(now)); got != want {
 		t.Errorf("got %s", got)
 	}

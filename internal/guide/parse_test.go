@@ -41,6 +41,8 @@ var likeClean = map[string]string{
 	"CR":              strings.ReplaceAll(clean, "\n", "\r"),
 	"UTF-16":          utf16LE(clean),
 	"blanks":          "\n\n" + strings.ReplaceAll(clean, "\n", " \t\n\n"),
+	"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
+	"comment":         strings.Replace(clean, "cents", "cents # why", 1),
 	"no body":         strings.TrimSuffix(clean, "\nThe story.\n"),
 	"indented":        "  " + strings.ReplaceAll(clean, "\n", "\n  "),
 	"curly quotes":    "---\ndescription: “Prices are cents”\npaths: [“store/**”, ‘*.sql’]\nerrors: “undefined: Cents”\n---\n",

@@ -44,11 +44,14 @@ func (g *Guide) Mentions(now *workspace.Snapshot, texts []string) bool {
 
 var regexLike = regexp.MustCompile(`^\^|\\[bdsw.(]|\.\+|\(\w+\|\w+`)
 
-// Doubts finds the triggers that are valid and will hardly ever fire: globs that match no file, and regular expressions.
+// Doubts finds what is valid and will hardly ever fire: unknown keys, globs that match no file, and regular expressions.
 func (l *Library) Doubts(now *workspace.Snapshot) (doubts []*Problem) {
 	guides, _ := l.All()
 	live := l.liveGlobs(now)
 	for _, g := range guides {
+		for _, key := range g.unknown {
+			doubts = append(doubts, &Problem{g.Path, key.line, words.Line(key.text, 80) + " is no key of a guide, and does nothing", "the triggers are " + strings.Join(kindNames[:], ", ")})
+		}
 		for _, t := range g.Triggers {
 			var doubt *Problem
 			if t.Kind != Paths && regexLike.MatchString(t.Text) {
