@@ -122,7 +122,7 @@ func TestSeveralFilesChangeAtOnce(t *testing.T) {
 func TestBrokenSettings(t *testing.T) {
 	broken := map[string][3]string{
 		"ruff":          {"app/pyproject.toml", "[tool.ruff]\nnonsense = 1\n", "pyproject.toml"},
-		"eslint":        {"web/eslint.config.mjs", `import x from "absent";`, "absent"},
+		"eslint":        {"web/eslint.config.mjs", `process.emitWarning("noise"); await new Promise(r => setTimeout(r)); await import("absent");`, "absent"},
 		"biome":         {"web/biome.json", `{"root": false, "nonsense": 1}`, "nonsense"},
 		"oxlint":        {".oxlintrc.json", `{"rules": 1}`, "config"},
 		"staticcheck":   {"staticcheck.conf", "checks = ", "staticcheck"},
@@ -133,10 +133,18 @@ func TestBrokenSettings(t *testing.T) {
 			t.Run(l.name, func(t *testing.T) {
 				p := withTool(t, l.name, l.content)
 				p.write(b[0], b[1])
+				p.withoutImports(l)
 				p.accept()
 				wantReason(t, p.edit(l.file, "END", "", "skipped "+l.file), b[2])
 			})
 		}
+	}
+}
+
+// withoutImports spares a Go linter the analysis of the standard library, which takes seconds with an empty cache.
+func (p *project) withoutImports(l linter) {
+	if strings.HasSuffix(l.file, ".go") {
+		p.write(l.file, "package p\n\n// END\n")
 	}
 }
 
@@ -156,6 +164,8 @@ func TestGoOutsideTheBuild(t *testing.T) {
 	for _, l := range linters[5:] {
 		t.Run(l.name, func(t *testing.T) {
 			p := withTool(t, l.name, l.content)
+			p.withoutImports(l)
+			p.accept()
 			p.write(strings.Replace(l.file, "p/", "tools/", 1), "//go:build ignore\n\npackage main\n")
 			for _, skip := range p.compare(p.change()).Skipped {
 				if !skip.LintOnly {

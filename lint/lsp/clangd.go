@@ -76,9 +76,19 @@ func findCompileCommands(workspace, folder string) (root, database string, info 
 	return "", "", nil
 }
 
-// pullClangd refuses a list that was cut short, in which old errors would come and go.
+const missingHeader = "pp_file_not_found"
+
+var compilerHeader = regexp.MustCompile(`'(stddef|stdarg|stdbool)\.h' file not found`)
+
+// pullClangd keeps a missing header alone, since all that it declares is then reported too.
+// It refuses a list that was cut short, in which old errors would come and go.
 func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
 	a, err := pullDocument(ctx, s, file)
+	if i := slices.IndexFunc(a.items, func(d diagnostic) bool { return d.Code == missingHeader }); i >= 0 {
+		if a.items = a.items[i : i+1]; compilerHeader.MatchString(a.items[0].Message) {
+			return a, errors.New("it lacks the compiler's own headers; install the clang of the same version")
+		}
+	}
 	if err == nil && slices.ContainsFunc(a.items, func(d diagnostic) bool { return d.Code == "fatal_too_many_errors" }) {
 		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
 	}
@@ -103,7 +113,7 @@ const echoPrefix = "In included file: "
 
 func gradeClangd(d *lint.Diagnostic, _ diagnostic) bool {
 	d.Message = strings.TrimSuffix(strings.TrimSuffix(d.Message, " (fix available)"), " (fixes available)")
-	if (strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")) && !strings.HasPrefix(d.Message, echoPrefix) {
+	if (strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")) && !strings.HasPrefix(d.Message, echoPrefix) || d.Code == missingHeader {
 		d.Kind = lint.Syntax
 	}
 	d.Unused = strings.HasPrefix(d.Code, "-Wunused")

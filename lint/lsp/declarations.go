@@ -54,6 +54,9 @@ func (n *navigation) declarations(s *server, file string) ([]declaration, error)
 		return nil, err
 	}
 	list := n.flatten(file, symbols, declaration{})
+	if amend := n.lang.naming.amend; amend != nil {
+		list = amend(n, file, list)
+	}
 	slices.SortStableFunc(list, func(a, b declaration) int { return a.at - b.at })
 	n.declared[file] = slices.CompactFunc(list, func(a, b declaration) bool { return a.at == b.at })
 	return n.declared[file], nil

@@ -25,8 +25,8 @@ func (c *checker) Describe(ctx context.Context, tree lint.Tree, symbol lint.Symb
 			other.Signature = n.header(twin)
 			out.Definitions = append(out.Definitions, other)
 		}
-		if symbol.Doc == "" {
-			symbol.Doc = n.doc(twin)
+		if doc := n.doc(twin); len(doc) > len(symbol.Doc) {
+			symbol.Doc = doc
 		}
 	}
 	out.Definitions = slices.Insert(out.Definitions, 0, symbol)

@@ -18,7 +18,7 @@ func (u *usage) doubts() (list []lint.Remark) {
 		case u.has(m.spot) || !asked || u.lang.naming.lex == nil:
 		case slices.ContainsFunc(meanings, u.isBuilt):
 			list = append(list, u.remark(m.spot, "this leads to a build's output, which may be a copy of it"))
-		case len(meanings) > 0:
+		case len(meanings) > 0, !m.dotted() && token{text: u.symbol.name}.in(u.lang.naming.soft) && keywordTail.MatchString(m.after):
 		case m.zone == inString && u.namesIt(m, near):
 			list = append(list, u.remark(m.spot, "this string may name it at run time"))
 		case m.zone == inCode && (near || !m.dotted()) && (u.symbol.member || !m.label()):
@@ -33,6 +33,8 @@ func (u *usage) doubts() (list []lint.Remark) {
 	}
 	return list
 }
+
+var keywordTail = regexp.MustCompile(`^\s+[\w$"'{(\[*<]`)
 
 func hasExtension(file, list string) bool {
 	i := strings.LastIndexByte(file, '.')

@@ -82,7 +82,7 @@ var (
 func (n *navigation) doc(d declaration) string {
 	text := n.text(d.file).text
 	var lines []string
-	for line := range strings.Lines(string(text[n.preamble(d):d.at])) {
+	for line := range strings.Lines(string(text[n.preamble(d):min(d.start, d.at)])) {
 		if m := commentLine.FindStringSubmatch(line); m != nil && strings.HasSuffix(line, "\n") {
 			lines = append(lines, m[2])
 		}

@@ -15,12 +15,16 @@ type naming struct {
 	declares func(before, after string) bool
 	// obvious matches the declarations that need no server, with a keyword and a name. They serve as suggestions.
 	obvious *regexp.Regexp
+	// amend, if set, corrects the declarations that a server lists.
+	amend func(n *navigation, file string, listed []declaration) []declaration
 	// home, if set, gives what the declarations of one symbol have in common, besides their name. By default that is their file.
 	home func(file, line string) string
 
 	// reserved are the words that name nothing but members, or with strict, nothing at all.
 	reserved string
 	strict   bool
+	// soft are the words that are keywords where another word or a string follows, and names elsewhere.
+	soft string
 	// plain is set if a rename only ever puts one word for another.
 	plain bool
 	// linked is set if files that do not depend on each other share their names.
@@ -29,6 +33,8 @@ type naming struct {
 	foreign string
 	// lookup matches what comes before a string that is used as a name.
 	lookup *regexp.Regexp
+	// base matches the name of a base in the head of a class.
+	base *regexp.Regexp
 	// fixed, if set, says why a declaration has to keep its name.
 	fixed func(d declaration, header, newName string) string
 	// lineage, if set, finds the overriding members that the server does not rename together.
@@ -36,7 +42,7 @@ type naming struct {
 }
 
 var scriptNaming = naming{
-	lex: lexScript,
+	lex: lexScript, amend: withExpandos,
 	declares: func(before, after string) bool {
 		switch {
 		case strings.HasSuffix(before, "."):
@@ -46,7 +52,7 @@ var scriptNaming = naming{
 		}
 		return scriptDeclarer.MatchString(before) || scriptMember.MatchString(before) && memberTail.MatchString(after)
 	},
-	obvious: regexp.MustCompile(`(?m)^(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|var) ([\w$]+)`),
+	obvious: regexp.MustCompile(`(?m)^(?:(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|var) |exports\.)([\w$]+)`),
 	home: func(file, _ string) string {
 		if module, ok := strings.CutSuffix(file, ".d.ts"); ok {
 			return module + ".js"
@@ -56,6 +62,8 @@ var scriptNaming = naming{
 	reserved: `await break case catch class const continue debugger default delete do else enum export extends false finally for function if
 		implements import in instanceof interface let new null package private protected public return static super switch this throw true try
 		typeof undefined var void while with yield arguments eval`,
+	soft:    "abstract as asserts async declare from get global infer is keyof module namespace of override readonly satisfies set type unique using",
+	base:    regexp.MustCompile(`\b(?:extends|implements)\s+(?:[\w$]+\.)*([A-Z][\w$]*)`),
 	foreign: ".vue .svelte .astro",
 	lookup:  regexp.MustCompile(`\b(spyOn|stub|Reflect\.\w+|hasOwn|hasOwnProperty|defineProperty)\([^()]*$`),
 	fixed: func(d declaration, _, newName string) string {
@@ -83,6 +91,8 @@ var pythonNaming = naming{
 	home:     func(file, _ string) string { return strings.TrimSuffix(file, "i") },
 	reserved: "False None True and as assert async await break class continue def del elif else except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield",
 	strict:   true, plain: true,
+	soft:    "case match type",
+	base:    regexp.MustCompile(`[(,]\s*(?:\w+\.)*(_*[A-Z]\w*)`),
 	foreign: ".ipynb .pyx",
 	lookup:  regexp.MustCompile(`\b((get|set|has|del)attr|patch|patch\.object|attrgetter|methodcaller)\([^()]*$|__slots__\s*=[^=)\]]*$`),
 	fixed:   fixedInPython,
@@ -124,6 +134,7 @@ var cNaming = naming{
 		}
 		return ""
 	},
+	soft:  "define include final override",
 	plain: true, linked: true,
 	foreign: ".m .mm .cu .S .s .asm",
 	lookup:  regexp.MustCompile(`\b(dlsym|GetProcAddress|alias)\([^()]*$`),

@@ -30,6 +30,8 @@ type reference struct {
 	// buildInfo is tsc's incremental state, and watched has the reports of pyright --watch.
 	buildInfo string
 	watched   chan pyrightReport
+	// latest is the watcher's report on the last edit, if it gave one.
+	latest *pyrightReport
 }
 
 type pyrightReport struct {
@@ -85,6 +87,7 @@ func (r *reference) incremental(e fileEdit) time.Duration {
 	for len(r.watched) > 0 {
 		<-r.watched
 	}
+	r.latest = nil
 	e.apply(r.t, r.root)
 	if r.language == "typescript" {
 		start := time.Now()
@@ -93,6 +96,7 @@ func (r *reference) incremental(e fileEdit) time.Duration {
 	}
 	select {
 	case report := <-r.watched:
+		r.latest = &report
 		return time.Duration(report.Summary.TimeInSec * float64(time.Second))
 	case <-time.After(20 * time.Second):
 		r.t.Logf("not timed: pyright --watch did not react to %s in %s", e.kind, e.file)
@@ -132,16 +136,11 @@ func (r *reference) cold() (list []lint.Diagnostic) {
 		out = []byte(strings.ReplaceAll(string(out), filepath.ToSlash(r.root)+"/", ""))
 		testenv.Write(r.t, r.runs, map[string]string{filepath.Base(saved): string(out)})
 	}
-	add := func(file string, at position, code, message string) {
-		text, _ := os.ReadFile(absolute(r.root, file))
-		line, col := newMapper(text).lineCol(at)
-		list = append(list, lint.Diagnostic{Path: file, Line: line, Col: col, Kind: lint.Type, Checker: r.language, Code: code, Message: oneLine(message)})
-	}
 	if r.language == "typescript" {
 		for _, m := range tscError.FindAllStringSubmatch(string(out), -1) {
 			line, _ := strconv.Atoi(m[2])
 			col, _ := strconv.Atoi(m[3])
-			add(m[1], position{line - 1, col - 1}, m[4], m[5])
+			list = append(list, r.diagnostic(m[1], position{line - 1, col - 1}, m[4], m[5]))
 		}
 		return list
 	}
@@ -149,10 +148,20 @@ func (r *reference) cold() (list []lint.Diagnostic) {
 	if err := json.Unmarshal(out, &report); err != nil {
 		r.t.Fatal(err)
 	}
+	return r.errorsOf(report)
+}
+
+func (r *reference) errorsOf(report pyrightReport) (list []lint.Diagnostic) {
 	for _, d := range report.GeneralDiagnostics {
 		if d.Severity == "error" {
-			add(d.File, d.Range.Start, cmp.Or(d.Rule, "error"), d.Message)
+			list = append(list, r.diagnostic(strings.TrimPrefix(d.File, r.root+"/"), d.Range.Start, cmp.Or(d.Rule, "error"), d.Message))
 		}
 	}
 	return list
+}
+
+func (r *reference) diagnostic(file string, at position, code, message string) lint.Diagnostic {
+	text, _ := os.ReadFile(absolute(r.root, file))
+	line, col := newMapper(text).lineCol(at)
+	return lint.Diagnostic{Path: file, Line: line, Col: col, Kind: lint.Type, Checker: r.language, Code: code, Message: oneLine(message)}
 }

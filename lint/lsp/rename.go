@@ -121,10 +121,12 @@ func (u *usage) obstacle() error {
 			generated = append(generated, u.remark(at, "this file is generated"))
 		}
 	}
+	unknown := u.unknownBases()
 	return cmp.Or(
 		refuseIf("the name is shared with a dependency, or with a file outside the project", "keep the name", outside),
 		refuseIf("a generated file has the name", "change what it is generated from", generated),
 		refuseIf("not all that has the name could be examined", "search_code finds the name as text, and edit_file can change it", u.gaps),
+		refuseIf("it may override a member of a class that cannot be found", "install the project's dependencies and their types; otherwise "+byHand, unknown),
 		refuseIf("the language server refuses", byHand, u.stuck),
 		refuseIf("some mentions may or may not mean it", "give the new name to those that do, and send the rename again; otherwise "+byHand, u.doubts()),
 	)

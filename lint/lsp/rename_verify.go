@@ -68,7 +68,7 @@ func (u *usage) captures(after patched, renamed map[spot]spot, mentions []mentio
 			known[after.forward(at)] = true
 		}
 		for _, at := range meanings[now] {
-			links[at] = strings.HasPrefix(at.file, linkName)
+			links[at] = links[at] || strings.HasPrefix(at.file, linkName) && slices.Contains(u.meanings[was], was)
 		}
 	}
 	isOurs := func(at spot) bool { _, ok := renamed[at]; return ok || links[at] }

@@ -55,17 +55,21 @@ func TestStudy(t *testing.T) {
 	for _, language := range []string{"typescript", "python"} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
-			project := os.Getenv("SQUIGGLE_STUDY_" + strings.ToUpper(language))
-			if project == "" {
-				t.Skipf("set SQUIGGLE_STUDY_%s to a project", strings.ToUpper(language))
-			}
-			edits, err := strconv.Atoi(os.Getenv("SQUIGGLE_STUDY_EDITS"))
-			if err != nil {
-				edits = 200
-			}
+			project, edits := studied(t, language, 200)
 			newStudy(t, language, project).run(edits)
 		})
 	}
+}
+
+// studied gives the project and the number of steps that the environment asks for.
+func studied(t *testing.T, language string, usual int) (project string, steps int) {
+	if project = os.Getenv("SQUIGGLE_STUDY_" + strings.ToUpper(language)); project == "" {
+		t.Skipf("set SQUIGGLE_STUDY_%s to a project", strings.ToUpper(language))
+	}
+	if steps, err := strconv.Atoi(os.Getenv("SQUIGGLE_STUDY_EDITS")); err == nil {
+		return project, steps
+	}
+	return project, usual
 }
 
 type study struct {
@@ -77,6 +81,9 @@ type study struct {
 	oracle coldRuns
 	open   []lint.Finding
 	undo   []fileEdit
+
+	// coldEvery is 1, unless pyright --watch stands in for the cold runs between every so many edits.
+	coldEvery int
 
 	errors, missed, invented, stale int
 	ours, theirs                    map[string][]time.Duration
@@ -102,6 +109,8 @@ func newStudy(t *testing.T, language, project string) *study {
 		reference: newReference(t, language, copyProject(t, project)),
 		ours:      map[string][]time.Duration{}, theirs: map[string][]time.Duration{},
 	}
+	every, _ := strconv.Atoi(os.Getenv("SQUIGGLE_STUDY_COLD_EVERY"))
+	s.coldEvery = max(every, 1)
 	s.pool.patience = 5 * time.Minute
 	s.oracle = coldRuns{Checker: s.checker, now: s.reference.cold()}
 	s.checker.(lint.Warmer).Warm(t.Context(), s.present.Load(), s.sources()[0])
@@ -139,7 +148,7 @@ func (s *study) run(edits int) {
 				s.ours[kind], s.theirs[kind] = append(s.ours[kind], took), append(s.theirs[kind], theirs)
 			}
 		}
-		s.judge(e, before, out)
+		s.judge(e, before, out, (done+1)%s.coldEvery == 0)
 		if done++; done%10 == 0 || done == edits {
 			s.report(done)
 		}
@@ -190,15 +199,26 @@ func (c coldRuns) Check(_ context.Context, request lint.Request) (lint.Result, e
 	return lint.Result{Diagnostics: c.now}, nil
 }
 
-func (s *study) judge(e fileEdit, before lint.Tree, got lint.Outcome) {
-	s.oracle.before, s.oracle.now = s.oracle.now, s.reference.cold()
-	want, err := lint.Compare(s.t.Context(), s.oracle, lint.Change{Before: before, After: s.present.Load(), Paths: []string{e.file}, Known: s.open, KnownAt: before})
+// judge compares our outcome with the oracle's. A disagreement with the watcher is settled by a cold run.
+func (s *study) judge(e fileEdit, before lint.Tree, got lint.Outcome, cold bool) {
+	oracle := coldRuns{Checker: s.oracle.Checker, before: s.oracle.now}
+	if cold = cold || s.reference.latest == nil; cold {
+		oracle.now = s.reference.cold()
+	} else {
+		oracle.now = s.reference.errorsOf(*s.reference.latest)
+	}
+	want, err := lint.Compare(s.t.Context(), oracle, lint.Change{Before: before, After: s.present.Load(), Paths: []string{e.file}, Known: s.open, KnownAt: before})
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	s.open = slices.DeleteFunc(slices.Concat(want.Known, want.New), func(f lint.Finding) bool { return f.Fixed })
+	open := slices.DeleteFunc(slices.Concat(want.Known, want.New), func(f lint.Finding) bool { return f.Fixed })
 	missed, invented := lacking(got.New, want.New), lacking(want.New, got.New)
-	stale := lacking(s.open, slices.DeleteFunc(got.Known, func(f lint.Finding) bool { return f.Fixed }))
+	stale := lacking(open, slices.DeleteFunc(slices.Clone(got.Known), func(f lint.Finding) bool { return f.Fixed }))
+	if !cold && len(missed)+len(invented)+len(stale) > 0 {
+		s.judge(e, before, got, true)
+		return
+	}
+	s.oracle, s.open = oracle, open
 	s.errors, s.missed, s.invented, s.stale = s.errors+len(want.New), s.missed+len(missed), s.invented+len(invented), s.stale+len(stale)
 	if len(missed)+len(invented)+len(stale)+len(got.Skipped) > 0 {
 		s.t.Errorf("%s in %s: missed %q, invented %q, stale %q, skipped %v", e.kind, e.file, missed, invented, stale, got.Skipped)

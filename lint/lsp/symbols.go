@@ -26,7 +26,11 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	mentions := n.mentions(word, inScope)
 	found := answering(n.declaredAmong(mentions, qualifiers, word), qualifiers)
 	if len(found) == 0 && where != "" && where != "." && len(n.gaps) == 0 {
-		found = answering(n.usedAmong(mentions, word), qualifiers)
+		// A use may be written as it was asked for, whatever its declaration is called.
+		prefix := strings.Join(qualifiers, ".") + "."
+		if found = n.usedAmong(filter(mentions, func(m mention) bool { return strings.HasSuffix(m.before, prefix) && prefix != "." }), word); len(found) == 0 {
+			found = answering(n.usedAmong(mentions, word), qualifiers)
+		}
 	}
 	var symbols []lint.Symbol
 	for _, group := range n.group(found) {
@@ -116,7 +120,10 @@ func (n *navigation) usedAmong(mentions []mention, word string) (list []declarat
 	mentions = filter(mentions, func(m mention) bool { return m.zone == inCode })
 	n.visitMentions(mentions[:min(len(mentions), maxMentions)], func(s *server, m mention) error {
 		meanings, err := n.definitions(s, m.spot, word)
-		targets = append(targets, filter(meanings, func(at spot) bool { return n.spells(at, word) })...)
+		// A use's further meanings are overloads, or parts of one merged declaration.
+		if i := slices.IndexFunc(meanings, func(at spot) bool { return n.spells(at, word) }); i >= 0 {
+			targets = append(targets, meanings[i])
+		}
 		return err
 	})
 	slices.SortFunc(targets, compareSpots)
@@ -158,7 +165,7 @@ func (n *navigation) group(list []declaration) (groups [][]declaration) {
 
 func (n *navigation) symbol(d declaration) lint.Symbol {
 	name := d.qualified()
-	if module := modulePath(d.file); len(module) > 0 && !n.lang.naming.linked {
+	if module := modulePath(d.file); len(module) > 0 && !n.lang.naming.linked && !strings.HasPrefix(name, module[len(module)-1]+".") {
 		name = module[len(module)-1] + "." + name
 	}
 	return lint.Symbol{Name: name, Kind: d.kind, Package: path.Dir(d.file), At: n.place(d.spot)}
@@ -175,11 +182,14 @@ func (n *navigation) obvious(name string, inScope func(string) bool) (list []lin
 		if len(text) > maxTokenized {
 			continue
 		}
-		line, from := 1, 0
+		line, from, seen := 1, 0, map[string]bool{}
 		for _, m := range pattern.FindAllSubmatchIndex(text, -1) {
 			line, from = line+bytes.Count(text[from:m[4]], []byte{'\n'}), m[4]
 			kind := cmp.Or(string(text[max(m[2], 0):max(m[3], 0)]), "function")
-			list = append(list, lint.Symbol{Name: string(text[m[4]:m[5]]), Kind: kind, At: lint.Place{Path: file, Line: line, Col: len(lineBefore(text, from)) + 1}})
+			if name := string(text[m[4]:m[5]]); !seen[name] && !required.Match(text[m[4]:min(m[4]+maxContext, len(text))]) {
+				seen[name] = true
+				list = append(list, lint.Symbol{Name: name, Kind: kind, At: lint.Place{Path: file, Line: line, Col: len(lineBefore(text, from)) + 1}})
+			}
 		}
 	}
 	return list

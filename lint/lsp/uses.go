@@ -160,7 +160,7 @@ func (u *usage) join(s *server, m mention) (err error) {
 	}
 	switch {
 	case u.has(m.spot):
-	case plain && (!refused || u.newName == "" || !u.symbol.member || m.spot != u.symbol.spot):
+	case plain && (!refused || u.newName == "" || !u.symbol.member || m.spot != u.symbol.spot), m.dotted() && !refused:
 		u.found[m.spot] = wrapping{}
 	default:
 		u.stuck = append(u.stuck, u.remark(m.spot, strings.TrimSuffix(s.tool+" will not rename it here: "+reason, ": ")))
