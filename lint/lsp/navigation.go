@@ -41,11 +41,11 @@ func (n *navigation) own(file string) bool {
 	return filepath.IsLocal(file) && !isVendored(file) && isProjectFolder(n.tree, path.Dir(file)) && has(n.tree, file)
 }
 
-// files lists those of the project that pass a test.
+// files lists those of the project that pass a test, less minified ones.
 func (n *navigation) files(keep func(file string) bool) (list []string) {
 	for _, folder := range n.tree.Folders() {
 		for _, f := range n.tree.List(folder) {
-			if keep(f.Path) && !isVendored(f.Path) {
+			if keep(f.Path) && !isVendored(f.Path) && !strings.HasSuffix(f.Path, ".min.js") {
 				list = append(list, f.Path)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,10 @@ import (
 func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where string) ([]lint.Symbol, []lint.Remark, error) {
 	n := c.navigate(ctx, tree)
 	inScope := func(file string) bool {
-		return c.lang.isSource(file) && (where == "" || file == where || within(where, file))
+		if where == "" {
+			return c.lang.isSource(file) && !aside.MatchString(file)
+		}
+		return c.lang.isSource(file) && (file == where || within(where, file))
 	}
 	parts := nameParts(name)
 	if len(parts) == 0 {
@@ -38,6 +42,9 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	}
 	return symbols, n.gaps, ctx.Err()
 }
+
+// aside matches the files whose symbols are found only when they are asked for by path.
+var aside = regexp.MustCompile(`(^|/)(vendor|third_party|testdata)/`)
 
 // nameParts splits a name such as a/b.C.d, C::d or C#d.
 func nameParts(name string) []string {

@@ -102,7 +102,7 @@ func (s *session) changedLines(files map[string][]byte) (text string) {
 
 func TestANameThatIsOnlyUsedStartsNoServer(t *testing.T) {
 	t.Parallel()
-	s := newSession(t, testenv.Project(t, map[string]string{"a.py": "# Lookup is Go's\nimport x\nprint(x.Lookup('Lookup'))\n\ndef Get(): ...\n"}), onlyTools(t)).speak("python")
+	s := newSession(t, testenv.Project(t, map[string]string{"a.py": "# Lookup is Go's\nimport x\nprint(x.Lookup('Lookup'))\n\ndef Get(): ...\n", "testdata/b.py": "class Lookup: ...\n"}), onlyTools(t)).speak("python")
 	for name, wantGaps := range map[string]int{"Lookup": 0, "store.Get": 0, "Get": 1} {
 		// With no server installed, any attempt to start one leaves a gap.
 		if found, gaps, err := s.scope().Source.Symbols(t.Context(), s.present.Load(), name, ""); len(found) > 0 || len(gaps) != wantGaps || err != nil {
