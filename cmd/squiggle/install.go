@@ -45,6 +45,12 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if remove && options.Project == "" {
+			options.Project = currentRoot()
+			if other, err := install.NewPlan(options); err == nil && !other.Empty() {
+				plan.Steps = append(plan.Steps, "this project's settings have squiggle, which --scope project removes")
+			}
+		}
 		return w.carryOut(cmd, plan)
 	}
 	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: claude, codex or gemini; can be repeated")

@@ -17,24 +17,24 @@ import (
 // A realHost is how the tests of installing drive one.
 type realHost struct {
 	name, title, hooksFile string
-	// tool is how it names the server's edit_file, from settings.
+	// tool is its name for the server's read_file.
 	tool  string
 	shell func(command string) turn
 	argv  func(w *world) []string
 }
 
 var realHosts = []realHost{
-	{"claude", "Claude Code", ".claude/settings.json", "mcp__squiggle__edit_file",
+	{"claude", "Claude Code", ".claude/settings.json", "mcp__squiggle__read_file",
 		func(command string) turn { return use("Bash", args{"command": command, "timeout": 600_000}) },
 		func(*world) []string {
 			return []string{"claude", "-p", "go on", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"}
 		}},
-	{"codex", "Codex CLI", ".codex/hooks.json", "squiggle",
+	{"codex", "Codex CLI", ".codex/hooks.json", "mcp__squiggle__read_file",
 		func(command string) turn { return use("exec_command", args{"cmd": command}) },
 		func(w *world) []string {
 			return w.codexLine("-c", "hooks.state="+w.codexApprovals(), "exec", "--sandbox", "danger-full-access", "go on")
 		}},
-	{"gemini", "Gemini CLI", ".gemini/settings.json", "mcp_squiggle_edit_file",
+	{"gemini", "Gemini CLI", ".gemini/settings.json", "mcp_squiggle_read_file",
 		func(command string) turn { return use("run_shell_command", args{"command": command}) },
 		func(*world) []string {
 			return []string{"gemini", "-m", "gemini-2.5-pro", "-p", "go on", "--approval-mode", "yolo"}
@@ -68,25 +68,31 @@ func (h realHost) session(w *world, folder string, steps ...hostStep) heard {
 	})
 }
 
-// mainJob is a squiggle, a denial and a held stop. The denied command could only touch the scratch project.
-func (h realHost) mainJob() []hostStep {
-	return []hostStep{
+// mainJob is a squiggle, a denial, a call of the server and a held stop. The denied command could only touch the scratch project.
+func (h realHost) mainJob(w *world) []hostStep {
+	steps := []hostStep{
 		{h.shell("sed -i 's/func Lookup/func Find/' store/store.go"), []string{"2 new errors", "api/api.go:6", "!old.go"}},
 		{h.shell("git reset --hard"), []string{"would discard", "store/store.go"}},
+		{use(h.tool, args{"file_path": "web/web.go"}), []string{"var Title"}},
 		{nil, []string{"not done yet", "api/api.go:6"}},
 	}
-}
-
-// wholeJob has, in Claude Code, an Edit that works only if the module mends it.
-func (h realHost) wholeJob(w *world) []hostStep {
 	if h.name != "claude" {
-		return h.mainJob()
+		return steps
 	}
+	// This Edit works only if the module mends it.
 	store := filepath.Join(w.root, "store/store.go")
 	return append([]hostStep{
 		{use("Read", args{"file_path": store}), nil},
 		{use("Edit", change(store, "    return strings.ToUpper(id)", "    return strings.ToLower(id)")), []string{"has been updated", "!not found"}},
-	}, h.mainJob()...)
+	}, steps...)
+}
+
+// asPlugin is the host as it names a plugin's tool.
+func (h realHost) asPlugin() realHost {
+	if h.name == "claude" {
+		h.tool = "mcp__plugin_squiggle_squiggle__read_file"
+	}
+	return h
 }
 
 // snippets gives the manual's for a host: the server, the hooks and the plugin.
@@ -116,15 +122,22 @@ func TestInstallInRealHosts(t *testing.T) {
 		}
 		testenv.Write(t, w.home(), theirs)
 		squiggle("install", "--yes").says(h.title, "installed")
-		squiggle("doctor").says("has never run a hook", "and reported it", "answers, with")
+		doctor := squiggle("doctor").says("has never run a hook", "and reported it", "answers, with")
 		if h.name == "codex" {
-			squiggle("doctor").says("Codex skips 7 hooks", "/hooks")
+			doctor.says("Codex skips 7 hooks", "/hooks")
 		}
 
-		h.session(w, nowhere, h.wholeJob(w)...).says(h.tool, "squiggles")
+		h.session(w, nowhere, h.mainJob(w)...).says("squiggles")
 		w.person("rm ~/theirs")
 		if h.name == "claude" {
 			squiggle("doctor").says("last ran a hook", "no problems")
+		} else if h.name == "codex" {
+			// What /hooks records. It is the person's change, which uninstall must keep.
+			const config = ".codex/config.toml"
+			approved := "[hooks]\r\nstate = " + w.codexApprovals() + "\r\n"
+			testenv.Write(t, w.home(), map[string]string{config: w.person("cat ~/"+config) + approved})
+			theirs[config] += approved
+			squiggle("doctor").says("you have approved the hooks", "no problems")
 		}
 
 		squiggle("uninstall", "--yes").says("uninstalled")
@@ -141,15 +154,15 @@ func TestInstallInRealHosts(t *testing.T) {
 // A teammate who lacks the programs must be able to work.
 func TestProjectScopeInRealHosts(t *testing.T) {
 	eachHost(t, realHosts, func(t *testing.T, h realHost) {
-		if h.name == "gemini" {
-			testenv.Long(t) // it takes seconds to start
+		if h.name != "claude" {
+			testenv.Long(t) // the others have the same command in the user's settings
 		}
 		w := newWorld(t, shop)
 		w.squiggle(0, "install", "--scope", "project", "--host", h.name, "--yes")
 		testenv.Commit(t, w.root)
 		testenv.Write(t, w.home(), map[string]string{".claude/.claude.json": `{"projects": {"` + w.root + `": {"hasTrustDialogAccepted": true}}}`})
 		h.session(w, nowhere, hostStep{h.shell("echo $((6*7))"), []string{"42", "!squiggle"}})
-		h.session(w, bin, h.wholeJob(w)...)
+		h.session(w, bin, h.mainJob(w)...)
 	})
 }
 
@@ -196,13 +209,11 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 			{h.shell("touch ~/gate"), []string{"!squiggle"}},
 		}
 		if h.name == "claude" { // which starts to use the hooks and the tools within the session
-			steps = slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.wholeJob(w)[:4],
-				[]hostStep{{use("mcp__plugin_squiggle_squiggle__edit_file", change("web/web.go", "Lookup", "Find")), []string{"1 fixed"}}}, h.mainJob()[2:])
-			h.session(w, slow, steps...)
+			h.session(w, slow, slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.asPlugin().mainJob(w))...)
 		} else {
 			h.session(w, slow, steps...)
 			w.person(built)
-			h.session(w, slow, h.mainJob()...).says("squiggles")
+			h.session(w, slow, h.mainJob(w)...).says("squiggles")
 		}
 		doctor := w.tryJob(h.job(w, slow, filepath.Join(bin, "squiggle"), "doctor")).Output
 		heard{t, doctor}.says("the hooks in the plugin were sent a change that breaks a file, and reported it")
@@ -222,8 +233,10 @@ func TestPluginFromAReleaseInRealHosts(t *testing.T) {
 		job.Env = append(job.Env, "SOURCE="+filepath.Join(w.made(archive), folder))
 		job.Input = "y\n" // Gemini CLI asks whether the folder is trusted
 		w.runJob(job)
-		h.session(w, nowhere, h.wholeJob(w)...).says("squiggles")
 		heard{t, w.tryJob(h.job(w, bin, "squiggle", "doctor")).Output}.says("the hooks in the plugin were sent")
+		if os.Getenv("SQUIGGLE_LONG") != "" { // doctor has shown that the hooks run
+			h.session(w, nowhere, h.asPlugin().mainJob(w)...).says("squiggles")
+		}
 	})
 }
 

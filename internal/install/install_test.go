@@ -85,7 +85,7 @@ func (d desk) wired(project string) {
 	d.Helper()
 	for _, h := range Hosts {
 		s := h.Survey(project)
-		if len(s.Broken) > 0 || len(s.Hooks) != 1 || len(s.Hooks[0].Events) != len(h.Events) || len(s.Servers) != 1 {
+		if len(s.Hooks) != 1 || len(s.Hooks[0].Events) != len(h.Events) || len(s.Servers) != 1 {
 			d.Fatalf("%s: %+v", h.Name, s)
 		}
 	}
@@ -211,6 +211,23 @@ func TestABadFileStopsEverything(t *testing.T) {
 			t.Errorf("%q: %v, want %q", c.text, err, c.says)
 		}
 		d.is(before)
+	}
+}
+
+func TestAFileThatItsHostWouldNotLoadIsNamed(t *testing.T) {
+	for text, want := range map[string][3]string{
+		"{\n  \"a\": \"//\"\n}":   {},
+		"{\n  // mine\n}":         {":2: Claude Code does not load a file with a comment", "a comment", ""},
+		"{\n  \"a\": [\n1,\n]\n}": {":3: Claude Code", "trailing comma", "trailing comma"},
+		"\ufeff{}":                {"", "byte order mark", "byte order mark"},
+	} {
+		d := newDesk(t, everywhere(text, ""))
+		for i, h := range Hosts {
+			steps := strings.Join(d.do(Options{Hosts: []Host{h}}).Steps, "\n")
+			if broken := h.Survey(d.home).Broken; !strings.Contains(steps, want[i]) || strings.Contains(steps, "mend ") != (want[i] != "") || (broken == nil) != (want[i] == "") {
+				t.Errorf("%s, %q: %q, %v", h.Name, text, steps, broken)
+			}
+		}
 	}
 }
 

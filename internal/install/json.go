@@ -54,8 +54,10 @@ func (d *document) expect(n *node, kind hujson.Kind, name string) error {
 	if n == nil || n.Value.Kind() == kind {
 		return nil
 	}
-	return &syntaxError{strings.Count(d.text[:n.StartOffset], "\n") + 1, name + " should be " + map[hujson.Kind]string{'{': "an object", '[': "an array"}[kind]}
+	return &syntaxError{d.lineAt(n.StartOffset), name + " should be " + map[hujson.Kind]string{'{': "an object", '[': "an array"}[kind]}
 }
+
+func (d *document) lineAt(offset int) int { return strings.Count(d.text[:offset], "\n") + 1 }
 
 // A child is an element of an array, or a member of an object.
 type child struct {

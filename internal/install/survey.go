@@ -15,7 +15,7 @@ type Survey struct {
 	Servers []ServerWiring
 	// Off names the settings that turn hooks or the server off.
 	Off []string
-	// Broken are the files that cannot be read.
+	// Broken are the files that we or the host cannot read.
 	Broken []error
 }
 
@@ -58,6 +58,10 @@ func (h Host) Survey(project string) (s Survey) {
 	}
 	for _, source := range sources {
 		s.readHooks(source)
+		f, _ := readFile(source.Path) // readHooks has noted a failure
+		if err := h.rejects(f); err != nil {
+			s.Broken = append(s.Broken, err)
+		}
 	}
 	for _, scope := range scopes {
 		if source := (Source{Path: h.serversPath(scope), InProject: scope != ""}); h.Name == codex.Name {

@@ -93,6 +93,11 @@ func (p *Plan) plan(h Host, t target) error {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s has your own form of %s, which stays as it is", Show(f.path), part.name()))
 		}
 	}
+	if t.path == h.hooksPath(p.Project) && !p.Remove {
+		if err := h.rejects(f); err != nil {
+			p.Steps = append(p.Steps, "mend "+err.Error())
+		}
+	}
 	if c.after == f.text {
 		return nil
 	}
