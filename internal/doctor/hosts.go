@@ -96,7 +96,7 @@ func (h host) events(wirings []install.HookWiring) {
 
 func (h host) hooks(ctx context.Context, w install.HookWiring) {
 	program, plain := w.Command.Plain()
-	if w.InProject && !(plain && filepath.Base(program) == program) {
+	if w.InProject && (!plain || filepath.Base(program) != program) {
 		h.add(Note, "hooks", fmt.Sprintf("the hooks in %s were not tried: they run a command that came with the repository", where(w.Source)), "")
 		return
 	}

@@ -99,7 +99,8 @@ func TestLauncherSaysWhatToDo(t *testing.T) {
 	p.start("no-go").says("go is not on PATH", "help: install Go")
 	p.start("no-go").silent()
 
-	p.withGo().start("a").says("being built")
+	p.withGo().as("doctor", "").touch().says("not built yet") // and no tool call starts a build
+	p.start("a").says("being built")
 	p.finish("fail")
 	heard{t, p.send(playhost.Event{Name: "UserPromptSubmit"}).Person}.says("could not build", p.data+"/failed")
 	p.read(`../da"ta/launch.1/failed`).says("no space left")

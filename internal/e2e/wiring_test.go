@@ -129,9 +129,10 @@ func TestInstallInRealHosts(t *testing.T) {
 
 		h.session(w, nowhere, h.mainJob(w)...).says("squiggles")
 		w.person("rm ~/theirs")
-		if h.name == "claude" {
+		switch h.name {
+		case "claude":
 			squiggle("doctor").says("last ran a hook", "no problems")
-		} else if h.name == "codex" {
+		case "codex":
 			// What /hooks records. It is the person's change, which uninstall must keep.
 			const config = ".codex/config.toml"
 			approved := "[hooks]\r\nstate = " + w.codexApprovals() + "\r\n"
