@@ -39,6 +39,9 @@ func (j *judge) cp(c *shell.Command) {
 	into := o.Has("-t --target-directory") || len(sources) > 1 || strings.HasSuffix(target, "/") && !isDir(c.Path(sources[0])) ||
 		j.isFolder(to) && !o.Has("-T --no-target-directory") && (name != "ln" || !o.Has("-n -h"))
 	for _, source := range sources {
+		if source == "" || target == "" {
+			continue // which names no file
+		}
 		t := transfer{from: entry(c.Path(source)), to: entry(c.Path(target)), moves: name == "mv", links: name == "ln",
 			recursive: name == "mv" || o.Has("-r -R -a --recursive --archive"),
 			keeps:     o.Has("-n -i -b --no-clobber --interactive --backup") || o.Value("--update") == "none"}

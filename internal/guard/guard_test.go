@@ -198,3 +198,20 @@ func BenchmarkCommand(b *testing.B) {
 		}
 	})
 }
+
+// git's own dry run says which of the dirty world's two untracked files a clean takes.
+func TestCleanAgreesWithGit(t *testing.T) {
+	w := newWorld(t, "dirty")
+	for _, args := range []string{"", "-d", "-x", "-X", "-dX", "drafts", "-d lib", "-d -e *.md", "-d -e /lib", "-d *.txt", "-d :!lib", ":/lib"} {
+		for _, dir := range []string{".", "lib"} {
+			w.Cwd = filepath.Join(w.Root, dir)
+			listed := testenv.Git(t, w.Cwd, append([]string{"clean", "-n"}, strings.Fields(args)...)...)
+			reason := verdict(t.Context(), w.Scope, "git clean -f "+strings.ReplaceAll(args, "*", `\*`)).Reason
+			for _, name := range []string{"notes.txt", "drafts/"} {
+				if strings.Contains(listed, name) != strings.Contains(reason, name) {
+					t.Errorf("in %s, git clean %s: git says\n%sbut the guard %q", dir, args, listed, reason)
+				}
+			}
+		}
+	}
+}

@@ -2,6 +2,10 @@ package guard
 
 import (
 	"context"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,14 +62,40 @@ func FuzzCommand(f *testing.F) {
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, command string) {
-		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-		defer cancel()
-		// Unlike Command, verdict hides no panic and is not left behind. The fuzzer fails an input that hangs.
-		v := verdict(ctx, w.Scope, command)
-		if (v.Decision == Silent) == strings.Contains(v.Reason, "\nhelp: ") || len(v.Reason) > 2000 || !utf8.ValidString(v.Reason) {
-			t.Errorf("bad verdict: %q", v)
+	f.Fuzz(func(t *testing.T, command string) { survives(t, w.Scope, command) })
+}
+
+// survives calls verdict, which unlike Command hides no panic and is not left behind if it hangs.
+func survives(t *testing.T, s Scope, command string) {
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	v := verdict(ctx, s, command)
+	if (v.Decision == Silent) == strings.Contains(v.Reason, "\nhelp: ") || len(v.Reason) > 2000 || !utf8.ValidString(v.Reason) {
+		t.Errorf("%q: bad verdict: %q", command, v)
+	}
+	Split(ctx, command)
+}
+
+// Changing whole words reaches each program's odd arguments sooner than changing bytes.
+func TestExamplesWithOtherWords(t *testing.T) {
+	w, random := newWorld(t, "marked"), rand.New(rand.NewPCG(1, 2))
+	var all []string
+	for _, name := range slices.Sorted(maps.Keys(worlds)) {
+		for _, e := range examples(t, name) {
+			all = append(all, e.command)
 		}
-		Split(ctx, command)
-	})
+	}
+	pick := func() []string { return strings.Split(all[random.IntN(len(all))], " ") }
+	odd := []string{"", "''", "$X", "--", "-", "$X/", "lib/$X", "{}", "'['", ":", "$'\\0'", "$'\\xff'", "'" + strings.Repeat("a", 3000) + "'"}
+	rounds := 500
+	if os.Getenv("SQUIGGLE_LONG") != "" {
+		rounds = 10_000
+	}
+	for range rounds {
+		line, others := pick(), append(pick(), odd...)
+		for range 1 + random.IntN(3) {
+			line[random.IntN(len(line))] = others[random.IntN(len(others))]
+		}
+		survives(t, w.Scope, strings.Join(line, " "))
+	}
 }

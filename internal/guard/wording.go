@@ -15,28 +15,34 @@ import (
 const (
 	maxReasons = 3
 	maxNames   = 5
+	maxLine    = 600 // bytes
 )
 
 var fieldsOf = strings.FieldsSeq
 
 // summary gives the strongest decision, with its first few reasons.
-func summary(verdicts []Verdict) (v Verdict) {
+func summary(verdicts []Verdict) Verdict {
 	for _, decision := range []Decision{Deny, Ask} {
-		var reasons []string
-		seen := map[string]bool{}
-		for _, found := range verdicts {
-			if found.Decision == decision && !seen[found.Reason] {
-				reasons, seen[found.Reason] = append(reasons, found.Reason), true
+		var text string
+		seen, told := map[string]bool{}, 0
+		for _, v := range verdicts {
+			if v.Decision != decision || seen[v.Reason] {
+				continue
+			}
+			if seen[v.Reason] = true; told < maxReasons && len(text) < maxLine {
+				fact, help, _ := strings.Cut(v.Reason, "\nhelp: ")
+				text += "\n" + words.Line(fact, maxLine) + "\nhelp: " + words.Line(help, maxLine)
+				told++
 			}
 		}
-		if len(reasons) > maxReasons {
-			reasons = append(reasons[:maxReasons], fmt.Sprintf("note: and %d more like these", len(reasons)-maxReasons))
+		if len(seen) > told {
+			text += fmt.Sprintf("\nnote: and %d more like these", len(seen)-told)
 		}
-		if len(reasons) > 0 {
-			return Verdict{decision, strings.ReplaceAll(strings.Join(reasons, "\n"), shell.Unknown, "*")}
+		if told > 0 {
+			return Verdict{decision, strings.ReplaceAll(text[1:], shell.Unknown, "*")}
 		}
 	}
-	return v
+	return Verdict{}
 }
 
 func quote(c *shell.Command) string {
