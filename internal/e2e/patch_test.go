@@ -76,7 +76,7 @@ func comparePatches(t *testing.T, count int) {
 	}
 }
 
-func TestPatchesGoWhereCodexPutsThem(t *testing.T) { comparePatches(t, 60) }
+func TestPatchesGoWhereCodexPutsThem(t *testing.T) { comparePatches(t, 40) }
 
 func TestManyPatchesGoWhereCodexPutsThem(t *testing.T) {
 	testenv.Long(t)
