@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"squiggle/internal/verify/outcome"
 )
 
 // keptBaselines is how many runs of earlier trees a Runner remembers.
@@ -19,9 +21,10 @@ type baselines struct {
 }
 
 type baseline struct {
-	key  baselineKey
-	argv []string // as narrowed
-	run  *run
+	key   baselineKey
+	argv  []string // as narrowed
+	asked map[outcome.ID]bool
+	run   *run
 }
 
 // A baselineKey stands for a tree and a command.
@@ -55,11 +58,13 @@ func (b *baselines) about(key baselineKey) (runs []*run) {
 	return runs
 }
 
-func (b *baselines) get(key baselineKey, argv []string) *run {
+// get gives a run with these arguments, or else one that reached all of some tests.
+func (b *baselines) get(key baselineKey, argv []string, asked []outcome.Failure) *run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, entry := range b.entries {
-		if entry.key == key && slices.Equal(entry.argv, argv) {
+		unanswered := func(f outcome.Failure) bool { return !entry.asked[f.ID] || !entry.run.reached(f) }
+		if entry.key == key && (slices.Equal(entry.argv, argv) || len(asked) > 0 && !slices.ContainsFunc(asked, unanswered)) {
 			return entry.run
 		}
 	}
@@ -72,16 +77,20 @@ func (b *baselines) put(entry baseline) {
 	b.entries = append(b.entries[max(len(b.entries)+1-keptBaselines, 0):], entry)
 }
 
-// baseline gives a run of the earlier tree.
-func (t *trial) baseline(ctx context.Context, argv []string) (*run, error) {
+// baseline gives a run of the earlier tree, for the sake of some failures.
+func (t *trial) baseline(ctx context.Context, argv []string, asked ...outcome.Failure) (*run, error) {
 	key := t.baselineKey()
-	if r := t.baselines.get(key, argv); r != nil {
+	if r := t.baselines.get(key, argv, asked); r != nil {
 		return r, nil
 	}
 	t.progress("running the tests as they were before the changes")
 	r, err := t.runCopy(ctx, t.before, argv)
 	if err == nil && !r.leaked && (r.passed || r.namesATest()) {
-		t.baselines.put(baseline{key, argv, r})
+		entry := baseline{key, argv, map[outcome.ID]bool{}, r}
+		for _, f := range asked {
+			entry.asked[f.ID] = true
+		}
+		t.baselines.put(entry)
 	}
 	return r, err
 }

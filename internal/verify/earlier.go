@@ -21,12 +21,12 @@ type prior struct {
 // priors asks the earlier tree about some of a run's failures.
 func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run) (map[outcome.ID]prior, error) {
 	priors := map[outcome.ID]prior{}
-	for _, how := range []narrowing{bySuite, byTest} { // the second gets past an old crash
-		argv := t.narrow(failures, how)
-		if slices.ContainsFunc(failures, t.inNewSuite) { // it may have moved from anywhere
+	for range 2 { // the second gets past an old crash
+		argv := t.narrow(failures)
+		if slices.ContainsFunc(failures, func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) }) { // it may have moved from anywhere
 			argv = t.command.Argv
 		}
-		base, err := t.baseline(ctx, t.withoutNewFiles(argv))
+		base, err := t.baseline(ctx, t.withoutNewFiles(argv), failures...)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +44,7 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 				unreached = append(unreached, f)
 			}
 		}
-		if failures = unreached; len(failures) == 0 || slices.Equal(t.narrow(failures, byTest), argv) {
+		if failures = unreached; len(failures) == 0 || slices.Equal(t.narrow(failures), argv) {
 			break
 		}
 	}
@@ -150,18 +150,23 @@ func (t *trial) inNewSuite(f outcome.Failure) bool {
 
 // isNewTest reports whether the changes wrote a test, so that there is no need to try the earlier tree.
 func (t *trial) isNewTest(f outcome.Failure) bool {
-	name := []byte(sourceName(f))
-	mentions := func(tree *workspace.Snapshot, files []string) bool {
-		return slices.ContainsFunc(files, func(file string) bool {
-			version := tree.File(file)
-			if version == nil || version.Size > maxSource {
-				return false
-			}
-			text, err := t.text(version)
-			return err != nil || bytes.Contains(text, name)
-		})
-	}
-	return len(name) > 0 && mentions(t.present, t.sources(t.present, f)) && !mentions(t.before, t.sources(t.before, f)) && !mentions(t.before, t.changed)
+	return t.arrived(f) && !t.mentions(t.before, t.changed, f)
+}
+
+// arrived reports whether a test is written where it was not before.
+func (t *trial) arrived(f outcome.Failure) bool {
+	return f.Test != "" && t.mentions(t.present, t.sources(t.present, f), f) && !t.mentions(t.before, t.sources(t.before, f), f)
+}
+
+func (t *trial) mentions(tree *workspace.Snapshot, files []string, f outcome.Failure) bool {
+	return slices.ContainsFunc(files, func(file string) bool {
+		version := tree.File(file)
+		if version == nil || version.Size > maxSource {
+			return false
+		}
+		text, err := t.text(version)
+		return err != nil || bytes.Contains(text, []byte(sourceName(f)))
+	})
 }
 
 // maxSource is the size past which a file is not searched for a test's name.

@@ -40,9 +40,11 @@ func TestGoNewAndOld(t *testing.T) {
 	}
 	p.write(files{"a/a.go": "package a\n\nfunc One() int { return two }\n"})
 	expect(t, p.run(goAll...), "new a/a.go:3 : undefined: two")
+	expect(t, p.run("go", "test", "-count=x"), `unchecked tests failed, but no test failed by name, now or before the changes: …`)
 }
 
 func TestGoThroughMakeAndJSON(t *testing.T) {
+	testenv.Long(t)
 	testenv.Tool(t, "make")
 	p := open(t, shop(files{"a/red_test.go": red, "Makefile": "test:\n\tcd a && go test -vet=off -json\n"}))
 	expect(t, p.write(two).run("make"), "new a/a_test.go:2 TestOne/is_one: got 2", "old TestRed")
@@ -56,6 +58,7 @@ func TestNewTestNeedsNoBaseline(t *testing.T) {
 }
 
 func TestRedTestThatMovedIsOld(t *testing.T) {
+	testenv.Long(t)
 	p := open(t, shop(files{"a/red_test.go": red}))
 	shell(t, p.root, "mv a b")
 	expect(t, p.run(goAll...), "old TestRed")
@@ -63,9 +66,10 @@ func TestRedTestThatMovedIsOld(t *testing.T) {
 
 // In the earlier tree a crash hides both later tests, of which one was red and one green.
 func TestPastAnOldCrash(t *testing.T) {
+	testenv.Long(t)
 	p := open(t, shop(files{"a/0_test.go": goTest("a", `func TestCrash(t *testing.T) { panic("old") }`), "a/red_test.go": red}))
-	p.write(two).write(files{"a/0_test.go": "package a\n"})
-	expect(t, p.run(goAll...), "new a/a_test.go:2 TestOne/is_one: got 2", "old TestRed")
+	p.write(two).write(files{"a/0_test.go": goTest("a", `func TestCrash(t *testing.T) { t.Error("old") }`)})
+	expect(t, p.run(goAll...), "new a/a_test.go:2 TestOne/is_one: got 2", "old TestRed", "old TestCrash")
 }
 
 func TestFlaky(t *testing.T) {

@@ -88,7 +88,7 @@ func (t *trial) dropKnown(v *verdict, failures []outcome.Failure) []outcome.Fail
 // retry gives the failures that come again.
 func (t *trial) retry(ctx context.Context, v *verdict, failures []outcome.Failure) (again []outcome.Failure, err error) {
 	t.progress("running what failed again")
-	second, err := t.runHere(ctx, t.narrow(failures, byTest))
+	second, err := t.runHere(ctx, t.narrow(failures))
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +129,8 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 		switch p := priors[f.ID]; {
 		case t.refused(f) && (p.failure == nil || f.Test == ""):
 			v.doubt(t.refusal(f), f)
+		case p.failure != nil && f.Kind == "" && t.callsRunner():
+			v.doubt("no test failed by name, now or before the changes: "+clip(f.Message, maxMessage), f)
 		case p.doubt != "":
 			v.doubt(p.doubt, f)
 		case p.failure != nil && sameMessage(*p.failure, f):
@@ -140,6 +142,11 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 	t.control(ctx, v, unsure, priors, first.took)
 }
 
+func (t *trial) callsRunner() bool {
+	kind, _ := runnerOf(t.command.Argv)
+	return kind != ""
+}
+
 // control runs the present tree in the scratch copy too. Where it does not fail there as it
 // does in the workspace, the copy is no fair stand-in, and what the earlier tree did there proves nothing.
 func (t *trial) control(ctx context.Context, v *verdict, failures []outcome.Failure, priors map[outcome.ID]prior, took time.Duration) {
@@ -147,7 +154,7 @@ func (t *trial) control(ctx context.Context, v *verdict, failures []outcome.Fail
 		return
 	}
 	var control *run
-	argv := t.narrow(failures, byTest)
+	argv := t.narrow(failures)
 	if took < quick || !slices.Equal(argv, t.command.Argv) || slices.ContainsFunc(failures, func(f outcome.Failure) bool { return priors[f.ID].failure != nil }) {
 		t.progress("confirming in a scratch copy")
 		control, _ = t.runCopy(ctx, t.present, argv) // without it, the comparison stands

@@ -9,16 +9,7 @@ import (
 	"squiggle/internal/verify/outcome"
 )
 
-// A narrowing is how far a command is cut down to some failures. It may always run more than those.
-type narrowing int
-
-const (
-	// bySuite leaves out only what cannot affect the tests: other Go packages.
-	bySuite narrowing = iota
-	byTest
-)
-
-// maxNarrow is the most failures that a command is narrowed to.
+// maxNarrow is the most tests, or suites, that a command is narrowed to.
 const maxNarrow = 50
 
 // launchers hand their later arguments to the program that they name.
@@ -53,42 +44,71 @@ func thorough(argv []string) []string {
 	return slices.Insert(slices.Clone(argv), start, flag)
 }
 
-// narrow gives arguments that run the tests which failed, where the runner allows it.
-func (t *trial) narrow(failures []outcome.Failure, how narrowing) []string {
+// narrow gives arguments that run the tests which failed, and perhaps more, where the runner allows it.
+func (t *trial) narrow(failures []outcome.Failure) []string {
 	argv := t.command.Argv
 	kind, start := runnerOf(argv)
-	if kind == "" || len(failures) > maxNarrow || slices.ContainsFunc(failures, func(f outcome.Failure) bool { return f.Kind != kind || f.Suite == "" && kind != outcome.Cargo }) {
-		return argv
-	}
 	var names, suites []string
 	for _, f := range failures {
+		if f.Kind != kind || kind == "" || f.Suite == "" && kind != outcome.Cargo {
+			return argv
+		}
 		names, suites = append(names, sourceName(f)), append(suites, f.Suite)
 	}
-	slices.Sort(names)
-	slices.Sort(suites)
-	if names = slices.Compact(names); how == bySuite || names[0] == "" {
+	names, suites = slices.Compact(slices.Sorted(slices.Values(names))), slices.Compact(slices.Sorted(slices.Values(suites)))
+	if len(names) == 0 || len(suites) > maxNarrow {
+		return argv
+	}
+	if len(names) > maxNarrow || names[0] == "" {
 		names = nil
 	}
-	if kind == outcome.Go {
-		return narrowGo(argv, slices.Compact(suites), names)
-	}
-	filtered := slices.ContainsFunc(argv[start:], func(arg string) bool {
-		return arg == "--" || strings.HasPrefix(arg, "-k") || strings.HasPrefix(arg, "-t") || strings.HasPrefix(arg, "--testNamePattern")
-	})
 	switch {
-	case names == nil || filtered:
+	case kind == outcome.Go:
+		return narrowGo(argv, suites, names)
+	case slices.Contains(argv, "--"):
 	case kind == outcome.Vitest || kind == outcome.Jest:
-		for i, name := range names {
-			names[i] = regexp.QuoteMeta(plainRun(name))
-		}
-		return append(slices.Clip(argv), "--testNamePattern="+strings.Join(names, "|"))
-	case slices.ContainsFunc(names, func(name string) bool { return !identifier.MatchString(name) }):
-	case kind == outcome.Pytest:
+		return slices.Concat(argv[:start], narrowScript(kind, argv[start:], suites, names))
+	case names == nil || slices.ContainsFunc(names, func(name string) bool { return !identifier.MatchString(name) }):
+	case kind == outcome.Pytest && !hasFlag(argv[start:], "-k"):
 		return append(slices.Clip(argv), "-k", strings.Join(names, " or "))
 	case kind == outcome.Cargo:
 		return slices.Concat(argv, []string{"--"}, names)
 	}
 	return argv
+}
+
+func hasFlag(args []string, flag string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, flag) })
+}
+
+// scriptSwitches are flags of Vitest and Jest that are known to take no value.
+var scriptSwitches = strings.Fields("--run --ci --globals --coverage --no-coverage --silent --verbose --runInBand -i --forceExit")
+
+// narrowScript names the files too, since a runner loads every file to look for a title.
+func narrowScript(kind outcome.Kind, args, files, titles []string) (narrowed []string) {
+	if narrowed = []string{"--runTestsByPath"}; kind == outcome.Vitest {
+		narrowed = []string{"run"}
+	}
+	for _, file := range files {
+		narrowed = append(narrowed, under(".", file))
+	}
+	for _, arg := range args {
+		if !strings.HasPrefix(arg, "-") || arg == "--findRelatedTests" || arg == "--passWithNoTests" || arg == "--runTestsByPath" {
+			continue
+		}
+		if !slices.Contains(scriptSwitches, arg) && !strings.Contains(arg, "=") || hasFlag([]string{arg}, "--root") || hasFlag([]string{arg}, "--shard") {
+			narrowed = slices.Clone(args) // its value could not be told from a file
+			break
+		}
+		narrowed = append(narrowed, arg)
+	}
+	if titles == nil || hasFlag(args, "-t") || hasFlag(args, "--testNamePattern") {
+		return narrowed
+	}
+	for i, title := range titles {
+		titles[i] = plainRun(title)
+	}
+	return append(narrowed, "--testNamePattern="+strings.Join(titles, "|"))
 }
 
 var (

@@ -20,12 +20,14 @@ func TestNarrow(t *testing.T) {
 		{outcome.Pytest, "K::test_a[x or y]", "uv run pytest tests", "uv run pytest tests -k test_a"},
 		{outcome.Pytest, "test_a", "pytest -k slow", ""},
 		{outcome.Pytest, "test_a", "make pytest", ""},
-		{outcome.Jest, "a › adds (1 +\t2)", "npx jest", "npx jest --testNamePattern=adds"},
+		{outcome.Jest, "a › adds (1 +\t2)", "npx jest", "npx jest --runTestsByPath ./shop --testNamePattern=adds"},
+		{outcome.Vitest, "", "vitest related --run --passWithNoTests ./a.ts", "vitest run ./shop --run"},
+		{outcome.Vitest, "a > b", "vitest --project web", "vitest --project web --testNamePattern=b"},
 		{outcome.Cargo, "a::b", "cargo test", "cargo test -- b"},
 		{outcome.Cargo, "src/lib.rs - one", "cargo test", ""},
 	} {
 		trial := trial{command: Command{Argv: strings.Fields(c.command)}}
-		got := strings.Join(trial.narrow([]outcome.Failure{{Kind: c.kind, ID: outcome.ID{Suite: "shop", Test: c.test}}}, byTest), " ")
+		got := strings.Join(trial.narrow([]outcome.Failure{{Kind: c.kind, ID: outcome.ID{Suite: "shop", Test: c.test}}}), " ")
 		if got != c.want && (c.want != "" || got != c.command) {
 			t.Errorf("%s becomes %s", c.command, got)
 		}

@@ -43,7 +43,7 @@ func editable(t *testing.T) func(root string) {
 
 func TestPytestWithAnEditableInstall(t *testing.T) {
 	p := open(t, pythonShop, editable(t)).write(files{"src/shop/__init__.py": "def one():\n    return 2\n"})
-	expect(t, p.run("python", "-m", "pytest"), "new tests/test_shop.py:5 TestOne::test_one[a - b]: assert 2 == 1…", "old test_red", "old tests/test_broken.py")
+	expect(t, p.run("python", "-m", "pytest"), "new tests/test_shop.py:5 TestOne::test_one[a - b]: assert 2 == 1 where…", "old test_red", "old tests/test_broken.py")
 }
 
 // scriptShop has a package of its own, which node_modules links to.
@@ -94,7 +94,10 @@ func TestCargo(t *testing.T) {
 		"tests/one.rs": "#[test] fn one() { assert_eq!(shop::one(), 1) }\n"})
 	expect(t, p.write(files{"src/lib.rs": lib("2")}).affected("src/lib.rs"),
 		"new tests/one.rs:1 one: assertion `left == right` failed left: 2 right: 1", "old red")
-	expect(t, p.write(files{"src/lib.rs": lib("true")}).run("cargo", "test"), "new src/lib.rs:1 : mismatched types")
+	t.Run("build failure", func(t *testing.T) {
+		testenv.Long(t)
+		expect(t, p.write(files{"src/lib.rs": lib("true")}).run("cargo", "test"), "new src/lib.rs:1 : mismatched types")
+	})
 }
 
 func TestJUnit(t *testing.T) {

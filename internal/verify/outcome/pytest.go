@@ -68,7 +68,7 @@ func (p *pytestReader) detail(line string) {
 		p.section = nil
 	} else if text, ok := strings.CutPrefix(line, "E  "); ok {
 		if !p.said {
-			p.section.say(text)
+			p.section.say(strings.Replace(text, "+  where ", "where ", 1))
 		}
 	} else if p.section != nil {
 		p.said = p.section.text != "" && line != "E"
