@@ -44,29 +44,30 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 		".claude/settings.json": `{"permissions": {"deny": ["Read(./plans/**)"]}}`, "plans/next.md": "buy hush\n",
 		"app.js": "const region = process.env.REGION;\n",
 	}
-	bothWays(t, files, func(t *testing.T, w *world) {
-		w.person("echo 'spare: hush-dirty' >> config/prod.yml; ln -s .env settings.txt")
-		w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
-		for _, command := range []string{
-			"cat .env", "cat .en*", "cat settings.txt", "cd plans && cat next.md", "grep -r hus[h] --exclude-dir=.git .", "git diff",
-			`f=.en; cat -n "${f}v"`, `f=.en; . "./${f}v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
-			"cat > plans/more.md <<E\nhush more\nE", "cp .env copy.txt", "grep -n process.env app.js",
-		} {
-			w.ran(command)
-		}
-		w.edit(".envrc", "hush-east", "hush-west")
+	w := newWorld(t, files)
+	w.person("echo 'spare: hush-dirty' >> config/prod.yml; ln -s .env settings.txt")
+	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
+	for _, command := range []string{
+		"cat .env", "cat .en*", "cat settings.txt", "cd plans && cat next.md", "grep -r hus[h] --exclude-dir=.git .", "git diff",
+		`f=.en; cat -n "${f}v"`, `f=.en; . "./${f}v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
+		"cat > plans/more.md <<E\nhush more\nE", "cp .env copy.txt", "grep -n process.env app.js",
+	} {
+		w.ran(command)
+	}
+	w.edit(".envrc", "hush-east", "hush-west")
+	for range 3 {
 		w.edit(".envrc", "ZONE=hush-wast", "ZONE=hush-south")
-		server := w.serve()
-		w.hookedTool(server, "search_code", args{"pattern": "ZONE"})
-		w.hookedTool(server, "read_file", args{"file_path": ".envrc"}).says("hush-west")
-		w.hookedTool(server, "edit_file", change(".envrc", "hush-west", "hush-south"))
+	}
+	server := w.serve()
+	w.hookedTool(server, "search_code", args{"pattern": "ZONE"})
+	w.hookedTool(server, "read_file", args{"file_path": ".envrc"}).says("hush-west")
+	w.hookedTool(server, "edit_file", change(".envrc", "hush-west", "hush-south"))
 
-		shown := w.squiggle(0, "trace", "show", "--full")
-		shown.says("!hush", "cat .env", "echo [withheld] .env", "it is [redacted]", ".envrc (secret)", "1:const region = process.env.REGION;")
-		if names := storedWith(t, trace.In(filepath.Join(w.top, "state")).Dir, "hush"); names != nil {
-			t.Errorf("%s quotes a secret file", names)
-		}
-	})
+	shown := w.squiggle(0, "trace", "show", "--full")
+	shown.says("!hush", "cat .env", "echo [withheld] .env", "it is [redacted]", ".envrc (secret)", "1:const region = process.env.REGION;")
+	if names := storedWith(t, trace.In(filepath.Join(w.top, "state")).Dir, "hush"); names != nil {
+		t.Errorf("%s quotes a secret file", names)
+	}
 }
 
 func TestNoStoreHoldsASecretOfASession(t *testing.T) {

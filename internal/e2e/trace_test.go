@@ -112,3 +112,41 @@ func TestATraceAndTheRepositoryGiveTheFilesBack(t *testing.T) {
 		heard{t, strings.Join(authors, "\n")}.says("b.txt by earlier", "d.txt by earlier", "a.txt by agent Edit", "a.txt by other", "run by agent Bash", "b.txt by agenthelper Edit")
 	})
 }
+
+func TestATraceHasWhatANewSessionIsToldAtItsStart(t *testing.T) {
+	w := newWorld(t, shop)
+	w.widen()
+	w.event("SessionEnd")
+	w.squiggle(0, "daemon", "stop")
+	next := w.as("b", "")
+	told := next.event("SessionStart").says("api/api.go").text
+	w.squiggle(0, "daemon", "stop")
+	if records := next.trace().Records; records[len(records)-1].Told != told {
+		t.Errorf("the model heard %q, and the trace has %+v", told, records)
+	}
+}
+
+func TestATraceAgreesWithWhatClaudeCodeSentItsModel(t *testing.T) {
+	w := newWorld(t, shop)
+	store := filepath.Join(w.root, "store/store.go")
+	seen := w.claudeWithPlugin(map[string][]turn{"": {
+		use("Read", args{"file_path": store}),
+		use("Edit", change(store, "ToTitle(id)", "ToLower(id)")),
+		use("Bash", args{"command": rename + "; ls nowhere"}),
+	}}).Seen[""]
+	recorded, err := trace.Read(strings.NewReader(w.squiggle(0, "trace", "show", "--json").text))
+	w.must(err)
+	told := 0
+	for _, r := range recorded.Records {
+		if r.Told != "" {
+			told++
+			heard{t, strings.Join(seen, "\n")}.says(r.Told)
+		}
+	}
+	got := recorded.Summary()
+	got.Chars, got.Spent = 0, 0
+	if want := (trace.Counts{Prompts: 1, Steps: 3, Files: 1, Caught: 2, Open: 2, MissedEdits: 1, Holds: 1}); got.Counts != want || told != 3 {
+		t.Errorf("%d replies, and %+v", told, got)
+	}
+	w.squiggle(0, "trace", "show").says("go on", "3 Bash", "failed", "nowhere")
+}

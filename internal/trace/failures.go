@@ -49,8 +49,8 @@ func (s *story) failures() (list []failure) {
 			list = append(list, f)
 		}
 	}
-	for _, r := range s.Records {
-		if f := r.failure(); f.key != "" {
+	for i, r := range s.Records {
+		if f := r.failure(); f.key != "" && !s.holdsAMiss(i) {
 			list = append(list, f)
 		}
 	}
@@ -63,7 +63,7 @@ func squiggleFailure(life *Life) failure {
 	if life.Kind == "lint" && life.Code != "" { // one rule's messages differ in their details
 		f.key, f.what = "lint "+life.Checker+" "+life.Code, life.Code+": "+message
 	}
-	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " + cmp.Or(life.Help, "Mend it in the same step.")
+	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " + cmp.Or(life.Help, "Look out for it before you edit.")
 	return f
 }
 

@@ -58,7 +58,12 @@ func (s screen) request(r Record) Record {
 	if r.Kind == Mend && s.leadsToSecret(r.Name) || slices.ContainsFunc(r.Calls, func(c Call) bool {
 		return c.Withheld && (c.Missed || c.Failed && c.Reach == namedFiles || r.Kind == Tool && c.Tool != "run_checks" || r.Kind == BeforeCall && c.Reach == namedFiles)
 	}) {
-		r.Told, r.Reason = firstLine(r.Told, r.Kind != Tool), firstLine(r.Reason, true)
+		if r.Told != "" {
+			r.Told = withheld
+		}
+		if fact, _, more := strings.Cut(r.Reason, "\n"); more {
+			r.Reason = fact + "\n" + withheld
+		}
 	}
 	if r.Kind == Tool {
 		r.Told = s.output(r.Told, r.Cwd)
@@ -73,24 +78,12 @@ func (s screen) request(r Record) Record {
 	return r
 }
 
-// firstLine withholds a text, or if keep is set all but its first line, which has the fact and no quotation.
-func firstLine(text string, keep bool) string {
-	first, rest, _ := strings.Cut(text, "\n")
-	switch {
-	case text == "" || keep && rest == "":
-		return text
-	case keep:
-		return first + "\n" + withheld
-	}
-	return withheld
-}
-
 func (s screen) remarks(list []Record) []Record {
 	for i, r := range list {
-		if name := s.name(r.Name); (r.Kind == MissedEdit || r.Kind == Silenced) && s.secret(name) {
+		if (r.Kind == Loop || r.Kind == Silenced) && s.secret(s.name(r.Name)) {
 			r.Text = withheld
 		}
-		list[i].Name, list[i].Text = s.command(s.name(r.Name), s.root), s.quoted(r.Text, s.root)
+		list[i].Name, list[i].Text = s.quoted(s.name(r.Name), s.root), s.quoted(r.Text, s.root)
 	}
 	return list
 }

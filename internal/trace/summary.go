@@ -64,14 +64,14 @@ func (t *Trace) Summary() Summary {
 	remarks := map[Kind]*int{MissedEdit: &s.MissedEdits, Loop: &s.Loops, Silenced: &s.Silencings, VerifyPassed: &s.VerifyPassed, VerifyFailed: &s.VerifyFailed}
 	verdicts := map[Verdict]*int{Deny: &s.Denials, Ask: &s.Questions, Hold: &s.Holds}
 	files := map[[2]string]bool{}
-	for _, r := range t.Records {
+	for i, r := range t.Records {
 		if s.Began.IsZero() || r.Time.Before(s.Began) {
 			s.Began = r.Time
 		}
 		if r.Time.After(s.Ended) {
 			s.Ended = r.Time
 		}
-		if count := cmp.Or(remarks[r.Kind], verdicts[r.Verdict]); count != nil {
+		if count := cmp.Or(remarks[r.Kind], verdicts[r.Verdict]); count != nil && !t.holdsAMiss(i) {
 			*count++
 		}
 		switch {
@@ -98,4 +98,9 @@ func (t *Trace) Summary() Summary {
 		}
 	}
 	return s
+}
+
+// holdsAMiss reports whether a record denies an edit only because it would miss. That counts as the miss alone.
+func (t *Trace) holdsAMiss(index int) bool {
+	return t.Records[index].Verdict == Deny && index+1 < len(t.Records) && t.Records[index+1].Kind == MissedEdit
 }

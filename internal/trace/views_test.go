@@ -84,6 +84,16 @@ func TestOneEventInTwoWorkspacesCountsOnce(t *testing.T) {
 	}
 }
 
+func TestACallThatIsDeniedAndSentAgainIsTwoSteps(t *testing.T) {
+	before := Record{Kind: BeforeCall, Calls: []Call{{ID: "same"}}}
+	denied := before
+	denied.Verdict = Deny
+	got := traceOf(t, denied, denied, Record{Kind: MissedEdit}, before, Record{Kind: AfterCall, Calls: before.Calls}).Summary().Counts
+	if got != (Counts{Steps: 3, Denials: 1, MissedEdits: 1}) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestASquiggleThatMovesOrIsRewordedIsTheSame(t *testing.T) {
 	at := func(line int, message string) Current {
 		return Current{Squiggle: Squiggle{Path: "f", Line: line, Message: message}}
