@@ -115,11 +115,10 @@ func TestATraceAndTheRepositoryGiveTheFilesBack(t *testing.T) {
 
 func TestATraceHasWhatANewSessionIsToldAtItsStart(t *testing.T) {
 	w := newWorld(t, shop)
-	w.widen()
-	w.event("SessionEnd")
+	w.hookedTool(w.serve(), "set_goal", args{"goal": "add a limit", "criteria": []args{{"text": "callers pass one"}}})
 	w.squiggle(0, "daemon", "stop")
 	next := w.as("b", "")
-	told := next.event("SessionStart").says("api/api.go").text
+	told := next.event("SessionStart").says("add a limit").text
 	w.squiggle(0, "daemon", "stop")
 	if records := next.trace().Records; records[len(records)-1].Told != told {
 		t.Errorf("the model heard %q, and the trace has %+v", told, records)

@@ -85,7 +85,7 @@ var recordStart = []byte(`{"v":`)
 
 // Add takes in one more line of the file.
 func (t *Trace) Add(line []byte) {
-	if len(bytes.TrimSpace(line)) == 0 {
+	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
 		return
 	}
 	if i := bytes.LastIndex(line, recordStart); i > 0 { // it was appended to a torn line
