@@ -52,7 +52,7 @@ func Open(path string) (*Trace, error) {
 	case len(t.Records) == 0 && t.Newer > 0:
 		return nil, fmt.Errorf("%s was written by a newer squiggle\nhelp: upgrade this one", path)
 	case len(t.Records) == 0:
-		return nil, fmt.Errorf("%s has no records of a trace", path)
+		return nil, fmt.Errorf("%s has no records of a trace\nhelp: give a file that squiggle wrote, or the output of `squiggle trace show --json`", path)
 	}
 	t.Session = cmp.Or(t.Session, strings.TrimSuffix(filepath.Base(path), extension))
 	return t, nil

@@ -2,11 +2,13 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -15,7 +17,8 @@ import (
 )
 
 // BenchmarkTracing times the three hook processes around a call, in two copies of golang.org/x/tools
-// that take turns. One has tracing off. Each turn ends when its trace is written. It takes a count, as in -benchtime 200x.
+// that take turns. One has tracing off. Besides the wait it gives the processor time of hooks and
+// daemon, which includes the writing of the trace. It takes a count, as in -benchtime 200x.
 func BenchmarkTracing(b *testing.B) {
 	const file, function = "go/ast/inspector/inspector.go", "func New(files []*ast.File) *Inspector {"
 	side := func(enabled string) *world {
@@ -43,25 +46,51 @@ func BenchmarkTracing(b *testing.B) {
 	}
 	for _, name := range []string{"edit", "command"} {
 		b.Run(name, func(b *testing.B) {
-			times := map[*world][]time.Duration{}
+			times, work, daemons := map[*world][]time.Duration{}, map[*world][]time.Duration{}, map[*world]int{}
+			turns++
+			for _, w := range []*world{on, off} {
+				steps[name](w)
+				daemons[w] = w.daemonPid()
+			}
 			for b.Loop() {
 				turns++
 				for _, w := range [][]*world{{on, off}, {off, on}}[turns%2] {
-					start := time.Now()
+					daemon, hooks, start := threadsTime(daemons[w]), childrenTime(), time.Now()
 					steps[name](w)
-					times[w] = append(times[w], time.Since(start))
+					times[w], hooks = append(times[w], time.Since(start)), childrenTime()-hooks
 					w.squiggle(0, "daemon", "status")
+					work[w] = append(work[w], hooks+threadsTime(daemons[w])-daemon)
 				}
 			}
-			median := func(w *world) float64 { slices.Sort(times[w]); return times[w][len(times[w])/2].Seconds() * 1000 }
+			median := func(list []time.Duration) float64 { slices.Sort(list); return list[len(list)/2].Seconds() * 1000 }
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(on), "on-ms")
-			b.ReportMetric(median(off), "off-ms")
-			b.ReportMetric(100*(median(on)/median(off)-1), "%-added")
+			for unit, of := range map[string]map[*world][]time.Duration{"wait": times, "cpu": work} {
+				b.ReportMetric(median(of[off]), unit+"-off-ms")
+				b.ReportMetric(100*(median(of[on])/median(of[off])-1), unit+"-%-added")
+			}
 		})
 	}
 	if got := on.trace().Summary().Steps; got != turns {
 		b.Errorf("%d of %d steps were traced", got, turns)
 	}
 	off.squiggle(2, "trace", "show").says("tracing is off")
+}
+
+// childrenTime is the processor time of the child processes that have ended.
+func childrenTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // its arguments are right
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// threadsTime is the processor time of a running process.
+func threadsTime(pid int) (sum time.Duration) {
+	names, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	for _, name := range names {
+		text, _ := os.ReadFile(name)
+		first, _, _ := strings.Cut(string(text), " ")
+		nanos, _ := strconv.ParseInt(first, 10, 64)
+		sum += time.Duration(nanos)
+	}
+	return sum
 }
