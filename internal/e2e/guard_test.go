@@ -67,6 +67,10 @@ func TestTheGuardLooksAtTheRepository(t *testing.T) {
 
 		w.shell("echo scratch > try.txt")
 		w.verdict("rm try.txt").silent()
+		w.verdict("git clean -f").says("ask: ", "try.txt")
+		w.shell("echo '// more' >> web/web.go")
+		w.verdict("gen > web/web.go").silent()
+		w.verdict("gen > README.md").says("ask: ")
 		w.as("b", "").verdict("rm try.txt").says("ask: ", "try.txt")
 	})
 }

@@ -39,7 +39,7 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 				if err := g.policy.NameMarks(e.Path).Protect; err != nil && g.name != "reset" {
 					g.hold(Verdict{Deny, err.Error()})
 				}
-				g.weighEntry(g.c, cmp.Or(map[string]string{"clean": "delete", "rm": "delete"}[g.name], "discard"), g.r, e)
+				g.weighEntry(g.c, cmp.Or(map[string]string{"clean": "delete", "rm": "delete"}[g.name], "discard"), g.r, e, spec.scope)
 			}
 		}
 	})

@@ -38,7 +38,7 @@ func (g gitCall) discardIn(dir, verb string, drops func(repo.Entry) bool) {
 	for _, e := range g.worktreeAt(g.c, r, dir).entries {
 		// A worktree's ignored files are copies of the first one's.
 		if !e.Ignored && drops(e) {
-			g.weighEntry(g.c, verb, r, e)
+			g.weighEntry(g.c, verb, r, e, dir)
 		}
 	}
 }

@@ -110,7 +110,7 @@ func (g gitCall) rewind(rev string) {
 	if w.committed && len(w.kept) == 0 { // the line's own commit is among them
 		for _, e := range g.r.Status(g.r.Root) {
 			if isChanged(e) {
-				g.weighEntry(g.c, "discard", g.r, e)
+				g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
 			}
 		}
 	}

@@ -158,7 +158,7 @@ func (g gitCall) dropStash(which string) {
 	for i, s := range made {
 		for _, e := range s.entries {
 			if !s.applied && (err != nil || i == n) {
-				g.weighEntry(g.c, "discard", g.r, e)
+				g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
 			}
 		}
 	}

@@ -37,7 +37,7 @@ type Scope struct {
 	Policy          *access.Policy // nil means the defaults
 	Rules           []Rule
 	// Own reports whether all that is uncommitted in a file, named from Root with slashes, is this
-	// agent's work. Such a file may be overwritten, and removed if no commit has it.
+	// agent's work. Such a file may be overwritten, and removed by name if no commit has it.
 	// Own may be nil, and is called from another goroutine.
 	Own func(rel string) bool
 }

@@ -69,7 +69,7 @@ func (j *judge) weighFiles(c *shell.Command, verb string, r *repo.Repo, path str
 		}
 		// What is staged stays in the index, unless that goes too.
 		if place.Within(e.Path, path) && (e.Unstaged || e.Untracked || e.Ignored || e.Staged && path == r.Root) && !j.tree.kept(e.Path) {
-			j.weighEntry(c, verb, r, e)
+			j.weighEntry(c, verb, r, e, path)
 		}
 	}
 	for _, dir := range r.Submodules() {
@@ -112,8 +112,9 @@ func (j *judge) entriesNear(c *shell.Command, r *repo.Repo, path string) []repo.
 	return near
 }
 
-// weighEntry counts an entry as lost if it is anyone's work.
-func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.Entry) {
+// weighEntry counts an entry as lost if it is anyone's work. target is the file or folder that the command
+// aims at. The agent may clear away what it made, but not sweep that up along with a part of the project.
+func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.Entry, target string) {
 	switch {
 	case e.Folder && exists(filepath.Join(e.Path, ".git")):
 		if e.Path != r.Root {
@@ -122,7 +123,7 @@ func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.E
 	case e.Folder:
 		j.weighIgnoredFolder(c, verb, r, e.Path)
 	case e.Ignored && !j.isPrecious(e.Path), e.New && isLitter(strings.TrimPrefix(e.Path, r.Root), false):
-	case (e.New || e.Ignored || verb == "overwrite") && j.isOwn(e.Path), j.tree.copied(e.Path, c):
+	case (e.New || e.Ignored || verb == "overwrite") && j.isOwn(e.Path) && (e.Path == target || !r.Tracks(target)), j.tree.copied(e.Path, c):
 	default:
 		if info, err := os.Lstat(e.Path); !e.Untracked && !e.Ignored || err == nil && holdsData(info) {
 			j.lose(c, verb, e)
@@ -143,7 +144,7 @@ func (j *judge) weighIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, 
 	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be removed
 	for _, d := range entries {
 		if !d.IsDir() {
-			j.weighEntry(c, verb, r, repo.Entry{Path: filepath.Join(dir, d.Name()), Ignored: true})
+			j.weighEntry(c, verb, r, repo.Entry{Path: filepath.Join(dir, d.Name()), Ignored: true}, dir)
 		}
 	}
 }

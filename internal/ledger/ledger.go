@@ -39,8 +39,8 @@ type Session struct {
 	Verified   []Verification `json:"verified,omitempty"`
 	// Silenced is what the person has not been told yet.
 	Silenced []Silencing `json:"silenced,omitempty"`
-	// Created has the files that its agents made, and nobody else has changed.
-	Created map[string]bool `json:"created,omitempty"`
+	// Own has the files in which all that git lacks is its agents' work.
+	Own map[string]bool `json:"own,omitempty"`
 }
 
 // An Agent is the main agent of a session, or a subagent.
@@ -222,7 +222,7 @@ func (l *Ledger) End(session string) {
 	main.trim(touchedKept / 5)
 	main.Claims, main.Stepped, main.Marked = nil, nil, nil
 	maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() })
-	s.Ended, s.Unverified, s.Created = true, nil, nil
+	s.Ended, s.Unverified, s.Own = true, nil, nil
 	if len(main.Lanes) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
 		delete(l.Sessions, session)
 	}

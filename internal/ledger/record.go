@@ -52,7 +52,7 @@ func (r *Record) Recent() []string {
 // Bounds on what is remembered, since the ledger is written after each step.
 const (
 	touchedKept = 200
-	createdKept = 500
+	ownKept     = 500
 )
 
 func (r *Record) touch(path string, at time.Time) {
@@ -84,7 +84,7 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 		}
 		if !slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session == name }) {
 			delete(s.Unverified, change.Path)
-			delete(s.Created, change.Path)
+			delete(s.Own, change.Path)
 		}
 	}
 	if !certain {
@@ -95,12 +95,12 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a.step(change)
 	s.Unverified.Keep(change.Path, change.Before)
 	if change.After == nil || by[0].claim.Moves {
-		delete(s.Created, change.Path)
-	} else if change.Before == nil && len(s.Created) < createdKept {
-		if s.Created == nil {
-			s.Created = map[string]bool{}
+		delete(s.Own, change.Path)
+	} else if (change.Before == nil || change.Before.InGit()) && len(s.Own) < ownKept {
+		if s.Own == nil {
+			s.Own = map[string]bool{}
 		}
-		s.Created[change.Path] = true
+		s.Own[change.Path] = true
 	}
 }
 

@@ -62,7 +62,7 @@ func (r *request) guardScope() guard.Scope {
 	scope.Own = func(rel string) (own bool) {
 		r.locked(func() {
 			session := r.ledger.Sessions[r.Caller.Session]
-			own = session != nil && session.Created[rel]
+			own = session != nil && session.Own[rel]
 		})
 		return own
 	}

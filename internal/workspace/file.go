@@ -59,6 +59,9 @@ func (f *File) Text() ([]byte, error) {
 	return text, nil
 }
 
+// InGit reports whether these bytes are known to be in the repository.
+func (f *File) InGit() bool { return f.content.known().oid != "" }
+
 // Sum returns the blob.Sum of the text.
 func (f *File) Sum() (string, error) {
 	c := f.content

@@ -86,3 +86,8 @@ func (r *Repo) Worktrees() (dirs []string) {
 	}
 	return dirs
 }
+
+// Tracks reports whether a folder is the root, or has files in the index.
+func (r *Repo) Tracks(dir string) bool {
+	return dir == r.Root || r.git(nil, "ls-files", "-z", "--", ":(literal)"+dir) != ""
+}
