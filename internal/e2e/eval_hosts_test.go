@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"testing"
 
 	"squiggle/internal/eval"
+	"squiggle/internal/testenv"
 )
 
 // The model's script is the same in both arms, so this shows that the measures are taken alike, and nothing of what squiggle is worth.
@@ -49,4 +52,39 @@ func TestEvalWithClaudeCodeLoggedOut(t *testing.T) {
 	job.Env = append(job.Env, "ANTHROPIC_API_KEY=")
 	run := w.tryJob(job)
 	heard{t, run.Error + "\n" + run.Output}.says("exit status 2", "1 trial could not run", "Not logged in", "!unsolved")
+}
+
+// The arms are the manual's.
+func TestEvalInCodexAndGemini(t *testing.T) {
+	testenv.Long(t)
+	const breaks = "sed -i 's/(c Counter) Add/(c *Counter) Add/' metric/counter.go"
+	for host, script := range map[string][]turn{
+		"codex": {codexShell(heredoc("*** Update File: metric/counter.go", "@@", "-absent", "+x")), codexShell(breaks)},
+		"gemini": {
+			use("replace", args{"file_path": "metric/counter.go", "old_string": "absent", "new_string": "x", "instruction": "x"}),
+			use("run_shell_command", args{"command": breaks}),
+		},
+	} {
+		t.Run(host, func(t *testing.T) {
+			w := newWorld(t, nil)
+			w.runJob(w.job(host, "squiggle", "install", "--host", host, "--only", "hooks", "--yes"))
+			command := []string{"gemini", "-m", "gemini-2.5-pro", "--output-format", "stream-json", "--approval-mode", "yolo", "--skip-trust", "-p", "{prompt}"}
+			if host == "codex" {
+				command = w.codexLine("-c", "hooks.state="+w.codexApprovals(), "exec", "--json", "--sandbox", "workspace-write")
+			} else {
+				w.signInToGemini()
+			}
+			words, _ := json.Marshal(command)
+			testenv.Write(t, w.root, map[string]string{"suite.toml": fmt.Sprintf("version = 1\ntasks = ['builtin:go-pointer-receiver']\nrepeats = 1\n"+
+				"[[arm]]\nname = 'without'\ncommand = %[1]s\nenv = { SQUIGGLE_OFF = '1' }\n[[arm]]\nname = 'with'\ncommand = %[1]s\n", words)})
+			for _, arm := range []string{"without", "with"} {
+				job := w.job(host, "squiggle", "eval", "run", "suite.toml", "--arm", arm, "--out", "out")
+				job.Lanes = map[string][]turn{"": script}
+				w.runJob(job)
+				if r := w.evalResults()[arm]; r.Host != host || r.Outcome != eval.Unsolved || *r.ErrorsLeft != 2 || *r.Steps != 2 || *r.MissedEdits != 1 || r.Traced != (arm == "with") {
+					t.Errorf("%s: %s", arm, w.person("cat out/results.jsonl out/trials/*/"+arm+"/1/host.*"))
+				}
+			}
+		})
+	}
 }

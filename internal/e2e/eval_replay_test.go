@@ -56,6 +56,13 @@ func TestReplayRunsNoCommandOfAGoal(t *testing.T) {
 	w.squiggle(0, "eval", "replay").says("a goal with commands", "not compared: 1 answer")
 }
 
+func TestReplayLeavesOutOtherSessions(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.as("b", "").edit("notes.txt", "a", "b")
+	w.edit("notes.txt", "b", "c").says("another agent")
+	w.squiggle(0, "eval", "replay", "a").says("the feedback is the same")
+}
+
 func TestReplaySaysWhatItLacks(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
 	w.squiggle(2, "eval", "replay").says("no session")
@@ -63,4 +70,20 @@ func TestReplaySaysWhatItLacks(t *testing.T) {
 	w.squiggle(0, "eval", "replay").says("left out", "picture.bin")
 	w.person("rm -rf .git; git init -q")
 	w.squiggle(2, "eval", "replay").says("which neither this repository")
+}
+
+func TestReplayHasTheProjectsPackagesAndTrustAndCrossesAGap(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"a.txt": "a\n", "b.txt": "b\n", ".gitignore": "node_modules\n", "node_modules/lint.sh": `grep -Hn bad "$@" | sed 's/:bad/: not good/'`,
+		".squiggle.toml": "[[checker]]\nname = 'words'\npaths = ['*.txt']\ncommand = ['sh', 'node_modules/lint.sh', '{files}']\nformat = 'gnu'\n",
+	})
+	w.squiggle(0, "trust", "--yes")
+	w.edit("a.txt", "a", "bad").says("not good")
+	w.edit("a.txt", "bad", "fine").says("fixed")
+	w.event("SessionEnd")
+	w.person("echo later > b.txt; git commit -qam later")
+	w.edit("b.txt", "later", "bad").says("b.txt:1")
+	w.squiggle(0, "eval", "replay").says("the feedback is the same", "!note:")
+	w.squiggle(0, "trust", "--revoke")
+	w.squiggle(1, "eval", "replay").says("- a.txt:1", "wait for `squiggle trust`")
 }

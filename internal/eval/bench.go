@@ -96,12 +96,12 @@ func lastWords(output string) string {
 func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
 	ctx, cancel := context.WithTimeout(ctx, setupLimit)
 	defer cancel()
-	var output bytes.Buffer
+	var output, complaints bytes.Buffer
 	err := b.restoreSettings()
 	if err == nil {
 		err = b.Run(ctx, scratch.Program{
 			Argv: []string{wire.Program(), "check", "--format", "json"}, Env: []string{"SQUIGGLE_HOME=" + b.Beside("check")},
-			Stdout: io.MultiWriter(&output, log), Stderr: log,
+			Stdout: io.MultiWriter(&output, log), Stderr: &complaints,
 		})
 	}
 	var found struct {
@@ -109,7 +109,7 @@ func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
 		NotChecked []json.RawMessage
 	}
 	if json.Unmarshal(output.Bytes(), &found) != nil {
-		fmt.Fprintln(log, "error:", err)
+		fmt.Fprintf(log, "%s%v\n", &complaints, err)
 		return nil
 	}
 	count := len(slices.DeleteFunc(found.Findings, func(f struct{ Severity string }) bool { return f.Severity != "error" }))

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -70,7 +71,7 @@ func compare(base, arm side, failOn []string) (Comparison, error) {
 		for _, note := range c.Notes {
 			text += "\nnote: " + note
 		}
-		return c, fmt.Errorf("%s", text)
+		return c, errors.New(text)
 	}
 	c.Overall = differences(pairs)
 	for i, d := range c.Overall {

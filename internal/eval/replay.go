@@ -27,7 +27,7 @@ func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error)
 		}
 	}
 	if len(result.now) == 0 {
-		return nil, errors.New("the trace has no answer of squiggle's that can be compared")
+		return nil, errors.New("the trace has no feedback to compare\nnote: a replay plays the hooks, and none ran in this session")
 	}
 	return result, nil
 }

@@ -37,10 +37,14 @@ func (f feedback) restore(tree, root string, r trace.Record) feedback {
 	return feedback{back(f.told), back(f.person), f.verdict, back(f.reason)}
 }
 
-var durations = regexp.MustCompile(`\b(\d+m)?\d+(\.\d+)?(ms|s)\b`)
+var (
+	durations   = regexp.MustCompile(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minute|hour|day)s?)\b`)
+	otherAgents = regexp.MustCompile(`(?m)^squiggle: another agent \([^)]*session .*\n?`)
+)
 
-// lines leaves out what differs by chance: how long something took, and whether a path is absolute.
+// lines leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
 func (f feedback) lines(root string) (text string) {
+	f.told = strings.TrimSpace(otherAgents.ReplaceAllString(f.told, ""))
 	if f.verdict != "" && f.verdict != trace.Allow {
 		text = strings.TrimSpace("["+string(f.verdict)+"] "+f.reason) + "\n"
 	}
@@ -50,7 +54,7 @@ func (f feedback) lines(root string) (text string) {
 	if f.person != "" {
 		text += "[to the person] " + f.person + "\n"
 	}
-	return durations.ReplaceAllString(strings.ReplaceAll(text, root+string(filepath.Separator), ""), "…s")
+	return durations.ReplaceAllString(strings.ReplaceAll(text, root+string(filepath.Separator), ""), "[time]")
 }
 
 // Replayed is a session with today's feedback.

@@ -57,6 +57,9 @@ func decode[T any](name string, raw []byte, valid forms) (d document, value T, e
 				return d, value, d.at(line, "%s has the wrong form\nhelp: write it as in: %s", strings.Join(key, "."), form)
 			}
 		}
+		if lines := strings.Split(string(text), "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
+			return d, value, d.at(line, "this is not valid TOML\nhelp: the line has a no-break space or a curly quote; type a plain one")
+		}
 		return d, value, d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
 	} else if err != nil {
 		return d, value, fmt.Errorf("%s: %w", name, err)

@@ -124,6 +124,8 @@ func Load(name string) (*Suite, error) {
 func (s *Suite) addArm(d document, key string, table armTable, folder string) (err error) {
 	arm := Arm{Name: table.Name, Command: table.Command, Env: table.Env}
 	switch {
+	case arm.Name == "":
+		return d.problem(key+"name", "the arm has no name\nhelp: write it as in: %s", suiteForms["arm.name"])
 	case !ValidName(arm.Name):
 		return d.problem(key+"name", "%q cannot be an arm's name\n%s", arm.Name, nameRule)
 	case slices.ContainsFunc(s.Arms, func(other Arm) bool { return strings.EqualFold(other.Name, arm.Name) }):

@@ -57,6 +57,8 @@ func TestAMistakeIsGivenItsLine(t *testing.T) {
 		{`[["x", "1"], ["y"]]`, `"x 1"`, "suite.toml:12: setup is not a list of words"},
 		{`"b"`, `"A"`, `suite.toml:10: two arms are named "A"`},
 		{`"b"`, `"../b"`, `suite.toml:10: "../b" cannot be an arm's name`},
+		{`name = "b"`, "", "suite.toml:9: the arm has no name"},
+		{`"b"`, "“b”", "suite.toml:10: this is not valid TOML\nhelp: the line has a no-break space or a curly quote"},
 		{`"b"`, `"b`, "suite.toml:10: this is not valid TOML"},
 		{`name = "b"`, "name = \"b\"\nfiles = \"absent\"", "suite.toml:11: stat "},
 		{"tasks/*", "task/*", `suite.toml:2: "task/*" matches no task`},
