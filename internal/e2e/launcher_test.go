@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"squiggle/internal/playhost"
 	"squiggle/internal/testenv"
@@ -189,23 +188,23 @@ func TestLauncherStandsInForTheServer(t *testing.T) {
 	p.must(cmd.Wait())
 }
 
-// BenchmarkLauncher gives the time of a hook through the launcher, over that of the hook alone, for an event that needs no check.
+// BenchmarkLauncher compares the processor time of a hook through the launcher with that of the hook alone, for an event that needs no check.
 func BenchmarkLauncher(b *testing.B) {
 	w := newWorld(b, map[string]string{"a.json": "[1]\n"})
 	w.setenv("PATH="+bin+":"+os.Getenv("PATH"), "CLAUDE_PLUGIN_DATA="+w.home())
-	launched := *w
 	launcher, _ := filepath.Abs("../../hooks/launch")
-	launched.Hook = []string{launcher, "hook"}
-	var took [2]time.Duration
-	event := playhost.Event{Name: "PreToolUse", Call: playhost.NewCall("Glob", args{})}
-	launched.send(event)
-	for b.Loop() {
-		for i, w := range []*world{w, &launched} {
-			began := time.Now()
-			w.send(event)
-			took[i] += time.Since(began)
-		}
+	cost := func(argv ...string) float64 {
+		cmd := w.Command(argv...)
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": "PreToolUse", "session_id": "a", "cwd": %q, "tool_name": "Glob"}`, w.root))
+		out, err := cmd.Output()
+		w.heard(string(out), err).silent()
+		return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	}
-	b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "launched/direct")
-	b.ReportMetric((took[1]-took[0]).Seconds()*1000/float64(b.N), "added-ms")
+	cost(launcher, "hook")
+	var direct, launched float64
+	for b.Loop() {
+		direct, launched = direct+cost(w.Hook...), launched+cost(launcher, "hook")
+	}
+	b.ReportMetric(launched/direct, "launched/direct")
+	b.ReportMetric((launched-direct)*1000/float64(b.N), "added-ms")
 }

@@ -127,7 +127,7 @@ func TestInstallInRealHosts(t *testing.T) {
 			doctor.says("Codex skips 7 hooks", "/hooks")
 		}
 
-		h.session(w, nowhere, h.mainJob(w)...).says("squiggles")
+		h.session(w, nowhere, h.mainJob(w)...).says("squiggles", "squiggle-review")
 		w.person("rm ~/theirs")
 		switch h.name {
 		case "claude":

@@ -47,7 +47,12 @@ func (p *Plan) targets(h Host) (list []target) {
 	names, _ := fs.Glob(skills.FS, "*/SKILL.md")
 	for _, name := range names {
 		text, _ := skills.FS.ReadFile(name)
-		whole(name, "the skill "+path.Dir(name), string(text), p.Only == "")
+		// Outside a plugin a skill has no namespace, and "review" would stand in the way of a host's own.
+		bare, own := path.Dir(name), path.Dir(name)
+		if !strings.HasPrefix(bare, manifest.Name) {
+			own = manifest.Name + "-" + bare
+		}
+		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), p.Only == "")
 	}
 	if h.Name == claude.Name {
 		files := manifest.Mender(p.Programs.Hook)
@@ -59,7 +64,7 @@ func (p *Plan) targets(h Host) (list []target) {
 	for name, e := range p.record.Files {
 		listed := slices.ContainsFunc(list, func(t target) bool { return place.Real(t.path) == name })
 		if !listed && p.Only == "" && place.Within(name, place.Real(filepath.Join(h.folder(p.Project), "skills"))) {
-			add(name, true, filePart{what: "an earlier version's file", written: e.Written})
+			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
 		}
 	}
 	return slices.DeleteFunc(list, func(t target) bool { return len(t.asked) == 0 })
@@ -89,7 +94,9 @@ func (p *Plan) plan(h Host, t target) error {
 		if c.after != text {
 			c.parts = append(c.parts, part.name())
 		}
-		if part.foreign(text) {
+		if t.whole && part.foreign(text) {
+			p.Notes = append(p.Notes, Show(f.path)+" has a text of your own, and stays as it is")
+		} else if part.foreign(text) {
 			p.Notes = append(p.Notes, fmt.Sprintf("%s has your own form of %s, which stays as it is", Show(f.path), part.name()))
 		}
 	}
