@@ -104,6 +104,7 @@ func TestUnchangedTreeNeedsNoServer(t *testing.T) {
 	s := newFakeSession(t, "pull", map[string]string{"a.x": "good\n"})
 	s.write("a.x", "bad\n")
 	s.want("the error", "a.x:1\n")
+	s.pool.byRecency()[0].idleAt = time.Time{}
 	s.pool.byRecency()[0].retire()
 	s.write("notes.txt", "unrelated\n")
 	if out := s.want("the countdown", ""); len(out.Known) != 1 || len(s.processes()) != 0 {

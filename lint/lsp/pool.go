@@ -46,6 +46,7 @@ type slot struct {
 	mu       sync.Mutex
 	server   *server
 	reaper   *time.Timer
+	idleAt   time.Time
 	failures int
 	failure  error
 	retryAt  time.Time
@@ -146,6 +147,7 @@ func (p *Pool) settle(s *slot, err error) {
 	if s.failures = 0; s.reaper == nil {
 		s.reaper = time.AfterFunc(p.idle, s.retire)
 	}
+	s.idleAt = time.Now().Add(p.idle)
 	s.reaper.Reset(p.idle)
 }
 
@@ -160,10 +162,11 @@ func (s *slot) empty() {
 	}
 }
 
-// retire stops a slot's server unless it is in use.
+// retire stops a slot's server unless it has been used since its time was set.
 func (s *slot) retire() {
-	if s.mu.TryLock() {
-		defer s.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !time.Now().Before(s.idleAt) {
 		s.empty()
 	}
 }
