@@ -192,7 +192,9 @@ func BenchmarkManyGuides(b *testing.B) {
 		}},
 		{"prompt", func(w *world) heard { return w.prompted(strings.Repeat("a topic for the next step ", 40)) }},
 		{"failure", func(w *world) heard {
-			w.bareEvent(`"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_use_id": "x", "tool_input": {"command": "make target"}, "error": "` + output + `"`).silent()
+			edits++ // the same command again would be a loop
+			w.bareEvent(fmt.Sprintf(`"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_use_id": "x", "tool_input": {"command": "make target V=%s"}, "error": "%s"`,
+				strings.Repeat("x", edits), output)).silent()
 			return w.event("PostToolBatch")
 		}},
 	} {

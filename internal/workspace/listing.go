@@ -25,7 +25,11 @@ func (l *listing) revise(files []*File, project bool, asked *atomic.Int64) *list
 	}
 	names := make([]lint.File, len(files))
 	for i, f := range files {
-		names[i] = lint.File{Path: f.Path, Version: f.Version}
+		if i < len(l.all()) && l.files[i] == f { // which spares a large folder a cache miss for each file
+			names[i] = l.names[i]
+		} else {
+			names[i] = lint.File{Path: f.Path, Version: f.Version}
+		}
 	}
 	if l != nil && slices.Equal(l.names, names) {
 		names = l.names
@@ -81,6 +85,8 @@ func differences(before, after *listing) iter.Seq2[*File, *File] {
 		for a, b := before.all(), after.all(); len(a)+len(b) > 0; {
 			var x, y *File
 			switch {
+			case len(a) > 0 && len(b) > 0 && a[0] == b[0]:
+				a, b = a[1:], b[1:]
 			case len(b) == 0 || len(a) > 0 && a[0].Path < b[0].Path:
 				x, a = a[0], a[1:]
 			case len(a) == 0 || b[0].Path < a[0].Path:
