@@ -10,6 +10,7 @@ var runChecks = tool{
 		{name: "all", kind: "boolean", about: "Instead, list all errors in the project"},
 		{name: "tests", kind: "boolean", about: "Instead, run the tests that your changes can affect", aliases: []string{"test"}},
 	},
+	runs: true,
 	request: func(args arguments, r *wire.Request) error {
 		r.Checks = &wire.Checks{Paths: get[[]string](args, "paths"), All: get[bool](args, "all"), Tests: get[bool](args, "tests")}
 		return nil

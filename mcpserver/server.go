@@ -5,6 +5,7 @@
 package mcpserver
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -33,9 +34,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 			return c.call(ctx, t, call), nil
 		})
 	}
+	both := &stream{in: bufio.NewReaderSize(in, 64<<10), out: out}
 	stdio := server.NewStdioServer(s)
 	stdio.SetErrorLogger(log.New(io.Discard, "", 0))
-	if err := stdio.Listen(ctx, in, out); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(ctx, both, both); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -45,7 +47,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 type tool struct {
 	name, description string
 	params            params
-	writes            bool
+	// writes is set for a tool that edits files, and runs for one that may run tests or have commands run.
+	writes, runs bool
 	// always keeps a host from deferring the tool until the model searches for it.
 	always bool
 	// request fills in the operation, from arguments that fit params.
@@ -54,9 +57,9 @@ type tool struct {
 
 func (t tool) definition() mcp.Tool {
 	d := mcp.NewToolWithRawSchema(t.name, t.description, t.params.schema())
-	d.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(!t.writes), OpenWorldHint: new(false)}
-	if t.writes {
-		d.Annotations.DestructiveHint = new(true)
+	d.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(!t.writes && !t.runs), OpenWorldHint: new(false)}
+	if t.writes || t.runs {
+		d.Annotations.DestructiveHint = new(t.writes || t.name == setGoal.name) // whose commands are the model's own
 	}
 	if t.always {
 		d.Meta = &mcp.Meta{AdditionalFields: map[string]any{"anthropic/alwaysLoad": true}}

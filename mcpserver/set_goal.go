@@ -12,6 +12,7 @@ var setGoal = tool{
 			{name: "command", kind: "string", about: "Shell line that exits 0 once it is met; runs at the root, offline"},
 		}},
 	},
+	runs: true,
 	request: func(args arguments, r *wire.Request) error {
 		r.Goal = &wire.Goal{Goal: get[string](args, "goal"), Criteria: get[[]wire.Criterion](args, "criteria")}
 		return nil

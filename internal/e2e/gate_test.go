@@ -75,6 +75,13 @@ func TestOnlyANewFailureHoldsTheStop(t *testing.T) {
 	})
 }
 
+func TestSilencingASquiggleInNewCode(t *testing.T) {
+	w := newWorld(t, with(shop, ".squiggle.toml", "[[rule]]\nid = 'no-panic'\npattern = 'panic\\(.*\\)$'\nmessage = 'return an error'\n"))
+	w.shell(`printf 'package web\n\nfunc F() {\n\tpanic(1)\n}\n' > web/new.go`).says("web/new.go:4")
+	w.edit("web/new.go", "panic(1)", "panic(1) //nolint").says("silences", "web/new.go:4")
+	w.letGo().says("silenced and not fixed", "web/new.go:4")
+}
+
 func TestTestsWaitForTrustAndForTheCompiler(t *testing.T) {
 	w := newWorld(t, tested)
 	w.edit("store/store.go", "ToUpper", "ToLower")
@@ -160,6 +167,8 @@ func TestSilencingIsSaidOnceAndListedForThePerson(t *testing.T) {
 		w.edit("store/store_test.go", "\tt.Skip(\"later\")\n", "").silent()
 		w.letGo().silent()
 
+		w.shell(`printf 'package web\nimport "testing"\nfunc TestTry(t *testing.T) { t.Log(Title) }\n' > web/try_test.go`).silent()
+		w.shell("rm web/try_test.go").silent()
 		w.shell("rm store/store_test.go").says("TestLookup")
 		w.shell("git checkout -q store").silent()
 		w.letGo().silent()

@@ -47,7 +47,8 @@ func TestBothProtocolEras(t *testing.T) {
 	w.must(json.Unmarshal([]byte(list.text), &listed))
 	for _, tool := range listed.Tools {
 		writes, always := tool.Name == "edit_file" || tool.Name == "rename_symbol", tool.Name == "edit_file" || tool.Name == "search_code"
-		if tool.Annotations["readOnlyHint"] == writes || tool.Annotations["destructiveHint"] != writes || tool.Meta["anthropic/alwaysLoad"] != always {
+		writes = writes || tool.Name == "set_goal" // by the commands that it has run
+		if tool.Annotations["readOnlyHint"] == (writes || tool.Name == "run_checks") || tool.Annotations["destructiveHint"] != writes || tool.Meta["anthropic/alwaysLoad"] != always {
 			t.Errorf("%+v", tool)
 		}
 	}
@@ -66,7 +67,7 @@ func TestTypeScriptSDKCallsEveryTool(t *testing.T) {
 	w.must(json.Unmarshal(out, &results))
 	want := map[string]string{
 		"search_code": "store/store.go:6", "read_file": "an added folder", "find_symbol": "web/web.go:5",
-		"rename_symbol": "Find", "edit_file": "api/api.go:6", "run_checks": "2 new errors",
+		"rename_symbol": "Find", "edit_file": "api/api.go:6", "run_checks": "2 new errors", "set_goal": "goal recorded",
 	}
 	for name, text := range results {
 		if want[name] == "" {

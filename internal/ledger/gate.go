@@ -144,4 +144,6 @@ type Silencing struct {
 	Path string `json:"path"`
 	Line int    `json:"line,omitempty"`
 	What string `json:"what"`
+	// Sum, for a directive in a comment, is that of its line without the blanks around it.
+	Sum string `json:"sum,omitempty"`
 }

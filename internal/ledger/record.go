@@ -94,7 +94,7 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a.touch(change.Path, now)
 	a.step(change)
 	s.Unverified.Keep(change.Path, change.Before)
-	if change.After == nil || by[0].claim.Moves {
+	if claim := by[0].claim; change.After == nil || claim.Moves || len(claim.Paths) == 0 && !claim.Ran {
 		delete(s.Own, change.Path)
 	} else if (change.Before == nil || change.Before.InGit()) && len(s.Own) < ownKept {
 		if s.Own == nil {

@@ -61,6 +61,9 @@ func (r *request) account(e wire.Event, agent *ledger.Agent) {
 	if e.Kind == wire.AfterCall {
 		for _, call := range e.Calls {
 			r.claimLate(agent, call)
+			if claim := agent.ClaimOf(call.ID); claim != nil {
+				claim.Ran = true
+			}
 		}
 	}
 	if e.Kind == wire.BeforeCall {

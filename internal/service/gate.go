@@ -1,15 +1,12 @@
 package service
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 	"time"
 
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
-	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
@@ -40,7 +37,9 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 	if r.ctx.Err() != nil {
 		return reply
 	}
-	hidden := r.stillSilenced(session)
+	var hidden []ledger.Silencing
+	r.locked(func() { hidden = slices.Clone(session.Silenced) })
+	hidden = r.stillSilenced(session, hidden)
 
 	style := r.style(report.HookBudget)
 	r.locked(func() {
@@ -85,32 +84,4 @@ func (r *request) asked(goal *ledger.Goal, trial report.Trial) {
 			c.Met, r.retract = true, append(r.retract, func() { c.Met = false })
 		}
 	}
-}
-
-// stillSilenced gives what the session has silenced and not put right since, at its present place.
-func (r *request) stillSilenced(session *ledger.Session) []ledger.Silencing {
-	var (
-		told    []ledger.Silencing
-		earlier ledger.Versions
-		now     *workspace.Snapshot
-	)
-	r.locked(func() { told, earlier, now = slices.Clone(session.Silenced), maps.Clone(session.Unverified), r.now })
-	if len(told) == 0 {
-		return nil
-	}
-	// The error may have come and gone within the turn, so any line could have had it.
-	everywhere := func(_ string, text []byte) (lines []int) {
-		for i := range bytes.Count(text, []byte("\n")) + 1 {
-			lines = append(lines, i+1)
-		}
-		return lines
-	}
-	present := r.silencings(earlier, now, everywhere)
-	var list []ledger.Silencing
-	for _, s := range told {
-		if i := slices.IndexFunc(present, func(p ledger.Silencing) bool { return p.Path == s.Path && p.What == s.What }); i >= 0 {
-			list, present = append(list, present[i]), slices.Delete(present, i, i+1)
-		}
-	}
-	return list
 }

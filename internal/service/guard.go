@@ -33,7 +33,7 @@ func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Repl
 				reply.Decision, reply.Reason = wire.AskPerson, why
 			}
 		}
-		if reply.Decision == wire.Deny { // a denied call has no end of its own
+		if reply.Decision == wire.Deny || reply.Decision != "" && !r.Caller.CanAsk() { // a denied call has no end of its own
 			for _, call := range e.Calls {
 				agent.Release(call.ID)
 			}

@@ -9,7 +9,6 @@ import (
 	"squiggle/internal/ledger"
 	"squiggle/internal/loop"
 	"squiggle/internal/report"
-	"squiggle/internal/silence"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -57,22 +56,23 @@ func (r *request) review(agent *ledger.Agent) (text string) {
 		stepped ledger.Versions
 		marked  map[string][]int
 		now     *workspace.Snapshot
+		session *ledger.Session
 	)
 	r.locked(func() {
+		session = r.ledger.Sessions[agent.Session]
 		stepped, marked, now = agent.Stepped, agent.Marked, r.now
 		agent.Stepped, agent.Marked = nil, nil
 	})
-	if len(stepped) == 0 {
+	if len(stepped) == 0 || session == nil {
 		return ""
 	}
-	notices := r.silencings(stepped, now, func(path string, _ []byte) []int { return marked[path] })
+	notices := r.silencings(stepped, now, marked)
+	notices = r.stillSilenced(session, notices) // to remove a test that it has just written is no silencing
 	r.locked(func() {
 		notices = slices.DeleteFunc(notices, func(s ledger.Silencing) bool {
 			return !agent.FirstTime("silenced", s.Path, s.What, strconv.Itoa(s.Line))
 		})
-		if session := r.ledger.Sessions[agent.Session]; session != nil {
-			session.Silenced = append(session.Silenced, notices...)
-		}
+		session.Silenced = append(session.Silenced, notices...)
 	})
 	for _, s := range notices {
 		r.remark(silenced, s.Path, s.What)
@@ -95,33 +95,6 @@ func (r *request) countFlips(agent *ledger.Agent, stepped ledger.Versions, now *
 		}
 	}
 	return text
-}
-
-// silencings compares earlier versions with the present. marked gives the lines of an earlier text that had squiggles.
-func (r *request) silencings(earlier ledger.Versions, now *workspace.Snapshot, marked func(path string, text []byte) []int) (list []ledger.Silencing) {
-	const mostFiles, mostBytes = 300, 1 << 20
-	var changes []silence.Change
-	text := func(f *workspace.File) ([]byte, bool) {
-		if f == nil || f.Size > mostBytes {
-			return nil, f == nil
-		}
-		data, err := f.Text()
-		return append([]byte{}, data...), err == nil // an empty file is not an absent one
-	}
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(earlier)), func(path string) bool { return !silence.Concerns(path) || r.policy.Hidden(path) })
-	if len(paths) > mostFiles { // with only some, a test that was moved would look deleted
-		return nil
-	}
-	for _, path := range paths {
-		before, known := text(earlier[path])
-		if after, ok := text(now.File(path)); ok && known {
-			changes = append(changes, silence.Change{Path: path, Before: before, After: after, Squiggles: marked(path, before)})
-		}
-	}
-	for _, notice := range silence.Find(changes) {
-		list = append(list, ledger.Silencing{Path: notice.Path, Line: notice.Line, What: notice.What})
-	}
-	return list
 }
 
 // sumOf is empty for a file that is absent or cannot be read.

@@ -99,7 +99,7 @@ func directiveNotices(c Change) (notices []Notice) {
 		for _, n := range now {
 			had := slices.ContainsFunc(old, func(o cover) bool { return o.text == n.text && o.has(squiggle) })
 			if whole := n.from == 0; !had && (whole || n.from <= to && from <= n.to) {
-				notices = append(notices, Notice{c.Path, n.line, "a new " + n.name + " hides an error instead of fixing it"})
+				notices = append(notices, Notice{c.Path, n.line, "a new " + n.name + " hides an error instead of fixing it", true})
 				break
 			}
 		}

@@ -62,7 +62,7 @@ func settingNotices(changes []Change) (notices []Notice) {
 		for _, tool := range slices.Sorted(maps.Keys(byTool)) {
 			names := slices.Compact(slices.Sorted(slices.Values(byTool[tool])))
 			what := "the settings of " + tool + " were loosened: " + words.Line(words.Some(names, 3), 200)
-			notices = append(notices, Notice{f.Path, changedLine(f.Change, names[0]), what})
+			notices = append(notices, Notice{f.Path, changedLine(f.Change, names[0]), what, false})
 		}
 	}
 	return notices

@@ -30,6 +30,8 @@ type Notice struct {
 	Line int
 	// What is a clause such as "TestLookup is now skipped".
 	What string
+	// Directive is set if the act is what Line holds.
+	Directive bool
 }
 
 // Concerns reports, by name alone, whether a change to a file can give a notice, or explain one away.

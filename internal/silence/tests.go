@@ -74,9 +74,9 @@ func skipNotices(files []testFile) (notices []Notice) {
 				spare[k.text]-- // moved or renamed with its test
 			case k.routine && !existed[f.Path+"\x00"+k.owner]:
 			case k.owner == "":
-				notices = append(notices, Notice{f.Path, k.line, "the file's tests are now " + k.does})
+				notices = append(notices, Notice{f.Path, k.line, "the file's tests are now " + k.does, false})
 			default:
-				notices = append(notices, Notice{f.Path, k.line, k.owner + " is now " + k.does})
+				notices = append(notices, Notice{f.Path, k.line, k.owner + " is now " + k.does, false})
 			}
 		}
 	}
@@ -138,7 +138,7 @@ func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
 			}
 			what = fmt.Sprintf("%d tests were deleted: %s", len(gone), words.Some(names, 3))
 		}
-		notices = append(notices, Notice{f.Path, gone[0].line, what})
+		notices = append(notices, Notice{f.Path, gone[0].line, what, false})
 	}
 	return notices
 }

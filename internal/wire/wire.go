@@ -66,6 +66,9 @@ func (c Caller) HearsBeforeCall() bool {
 	return c.Host == "" || c.Host == "claude" || c.Host == "codex"
 }
 
+// CanAsk reports whether the host puts a question to the person. In any other, it is a denial.
+func (c Caller) CanAsk() bool { return c.Host == "" || c.Host == "claude" || c.Host == "copilot" }
+
 // A Reply answers any request.
 type Reply struct {
 	Text   string `json:",omitempty"` // for the model, or for the person who ran a command

@@ -13,6 +13,7 @@ const calls = {
   rename_symbol: { name: "store.Lookup", new_name: "Find" },
   edit_file: { file_path: "store/store.go", old_string: "Find(id string)", new_string: "Find(id string, n int)" },
   run_checks: {},
+  set_goal: { goal: "rename Lookup", criteria: [{ text: "it builds", command: "go build ./..." }] },
 };
 
 async function main() {

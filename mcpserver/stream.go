@@ -1,0 +1,66 @@
+package mcpserver
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sync"
+)
+
+// maxMessage is above an edit that replaces the whole of the largest file that can be edited.
+const maxMessage = 64 << 20
+
+// A stream is the server's input and output. It refuses a message that is too large to hold, which the library would not.
+type stream struct {
+	in   *bufio.Reader
+	rest []byte // of the message being read
+
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func (s *stream) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.out.Write(p)
+}
+
+func (s *stream) Read(p []byte) (n int, err error) {
+	for len(s.rest) == 0 {
+		if s.rest, err = s.next(); len(s.rest) == 0 && err != nil {
+			return 0, err
+		}
+	}
+	n = copy(p, s.rest)
+	s.rest = s.rest[n:]
+	return n, nil
+}
+
+var messageID = regexp.MustCompile(`[{,]\s*"id"\s*:\s*(-?\d+|"[^"\\]*")`)
+
+// next gives a line, or nothing if it has refused one.
+func (s *stream) next() (line []byte, err error) {
+	const edge = 512 // a message's id is near one end
+	over := false
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = s.in.ReadSlice('\n')
+		if line = append(line, part...); len(line) > maxMessage || over && len(line) > 2*edge {
+			line, over = append(line[:edge:edge], line[len(line)-edge:]...), true
+		}
+	}
+	if !over {
+		return line, err
+	}
+	id := "null"
+	if match := messageID.FindSubmatch(line); match != nil {
+		id = string(match[1])
+	}
+	_, writeErr := fmt.Fprintf(s, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":"the message is over the limit of %d MiB; nothing was changed; send it in parts"}}`+"\n", id, maxMessage>>20)
+	if err == nil {
+		err = writeErr
+	}
+	return nil, err
+}
