@@ -20,8 +20,8 @@ type Claim struct {
 	Blind bool `json:"blind,omitempty"`
 	// Moves is set for a command whose new files may be old work under another name.
 	Moves bool `json:"moves,omitempty"`
-	// Ran is set once the host has said that the call ran. Until then it may only have been proposed.
-	Ran bool `json:"-"`
+	// Made has the files that become the session's own once the call is known to have run.
+	Made []string `json:"made,omitempty"`
 	// Ended claims on named files last until the end of the batch, for what a formatting hook does to them.
 	Ended bool `json:"ended,omitempty"`
 }

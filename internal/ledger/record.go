@@ -94,13 +94,24 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a.touch(change.Path, now)
 	a.step(change)
 	s.Unverified.Keep(change.Path, change.Before)
-	if claim := by[0].claim; change.After == nil || claim.Moves || len(claim.Paths) == 0 && !claim.Ran {
+	switch claim := by[0].claim; {
+	case change.After == nil || claim.Moves:
 		delete(s.Own, change.Path)
-	} else if (change.Before == nil || change.Before.InGit()) && len(s.Own) < ownKept {
+	case change.Before != nil && !change.Before.InGit():
+	case len(claim.Paths) > 0:
+		s.Adopt(change.Path)
+	case len(claim.Made) < ownKept: // a command may only have been proposed, and the change a person's
+		claim.Made = append(claim.Made, change.Path)
+	}
+}
+
+// Adopt adds files to Own.
+func (s *Session) Adopt(paths ...string) {
+	for _, path := range paths[:max(0, min(len(paths), ownKept-len(s.Own)))] {
 		if s.Own == nil {
 			s.Own = map[string]bool{}
 		}
-		s.Own[change.Path] = true
+		s.Own[path] = true
 	}
 }
 

@@ -61,9 +61,6 @@ func (r *request) account(e wire.Event, agent *ledger.Agent) {
 	if e.Kind == wire.AfterCall {
 		for _, call := range e.Calls {
 			r.claimLate(agent, call)
-			if claim := agent.ClaimOf(call.ID); claim != nil {
-				claim.Ran = true
-			}
 		}
 	}
 	if e.Kind == wire.BeforeCall {
@@ -139,6 +136,7 @@ func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
 	case len(claim.Paths) > 0 && r.ledger.Sessions[r.Caller.Session].Batches:
 		claim.Ended = true
 	default:
+		r.ledger.Sessions[r.Caller.Session].Adopt(claim.Made...)
 		agent.Release(call.ID)
 	}
 	if call.Reach != wire.NoFiles {
