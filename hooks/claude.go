@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,8 +10,9 @@ import (
 )
 
 type claudeFields struct {
-	AgentType string    `json:"agent_type"`
-	Calls     []toolUse `json:"tool_calls"`
+	AgentType  string            `json:"agent_type"`
+	Calls      []toolUse         `json:"tool_calls"`
+	Background []json.RawMessage `json:"background_tasks"`
 }
 
 var claudeEvents = map[string]wire.EventKind{
@@ -47,6 +49,8 @@ func fromClaude(p *payload, v *visit) {
 		if strings.HasPrefix(p.Prompt, "<task-notification>") {
 			v.event = wire.Event{Kind: wire.TaskDone, Calls: finishedTasks(p.Prompt)}
 		}
+	case wire.TurnStop:
+		v.event.Alone = p.Background != nil && len(p.Background) == 0
 	case wire.AgentStop:
 		if p.AgentType == "" { // a compaction
 			v.event.Kind = ""

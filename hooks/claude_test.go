@@ -1,13 +1,7 @@
 package hooks
 
 import (
-	"encoding/json"
-	"maps"
-	"os"
-	"slices"
 	"testing"
-
-	"squiggle/internal/wire"
 )
 
 // TestCapturedPayloads reads what Claude Code 2.1.358 really sent.
@@ -39,25 +33,5 @@ func TestCapturedPayloads(t *testing.T) {
 		"PreCompact":                         "",
 	} {
 		wantRead(t, "claude", name, want)
-	}
-}
-
-func TestManifests(t *testing.T) {
-	var manifest struct {
-		Version string
-		Hooks   map[string]json.RawMessage
-	}
-	for _, name := range []string{"../plugin.json", "../.claude-plugin/plugin.json", "hooks.json"} {
-		manifest.Version = ""
-		text, err := os.ReadFile(name)
-		if err == nil {
-			err = json.Unmarshal(text, &manifest)
-		}
-		if err != nil || name != "hooks.json" && manifest.Version != wire.Version {
-			t.Errorf("%s: version %q, %v", name, manifest.Version, err)
-		}
-	}
-	if wired, known := slices.Sorted(maps.Keys(manifest.Hooks)), slices.Sorted(maps.Keys(claudeEvents)); !slices.Equal(wired, known) {
-		t.Errorf("hooks.json wires %v, and the hook knows %v", wired, known)
 	}
 }

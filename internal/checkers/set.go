@@ -44,7 +44,6 @@ type lineup struct {
 
 	settings *config.Settings
 	checkers []lint.Checker
-	servers  []lsp.Server
 	problems []string
 }
 

@@ -15,7 +15,7 @@ import (
 
 // configure lists the checkers that some settings call for. One from the settings replaces a built-in one of the same name.
 func (l *lineup) configure(settings *config.Settings) {
-	l.settings, l.servers, l.problems = settings, nil, slices.Clone(settings.Problems)
+	l.settings, l.problems = settings, slices.Clone(settings.Problems)
 	var own []lint.Checker
 	add := func(c lint.Checker, trusted bool) {
 		if !trusted {
@@ -25,9 +25,7 @@ func (l *lineup) configure(settings *config.Settings) {
 	}
 	for _, s := range settings.Servers {
 		server := lsp.Server{Name: s.Name, Language: s.Language, Paths: s.Paths, Roots: s.Roots, Command: s.Command}
-		if add(l.pool.Custom(server), s.Trusted); s.Trusted {
-			l.servers = append(l.servers, server)
-		}
+		add(l.pool.Custom(server), s.Trusted)
 	}
 	for _, s := range settings.Checkers {
 		if c, err := command.New(l.site, command.Script{Name: s.Name, Paths: s.Paths, Command: s.Command, Format: s.Format, Pattern: s.Pattern}); err != nil {

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"squiggle/internal/usage"
+	"squiggle/internal/memory"
 )
 
 // A share is one daemon's part of the memory that all of a user's may hold. Each keeps
@@ -21,7 +21,7 @@ const shareSuffix = ".share.1"
 
 // memoryBudget is a quarter of the machine's, or 4 GiB where that is not known.
 func memoryBudget() int64 {
-	if installed := usage.Installed(); installed > 0 {
+	if installed := memory.Installed(); installed > 0 {
 		return installed / 4
 	}
 	return 4 << 30
@@ -29,7 +29,7 @@ func memoryBudget() int64 {
 
 // held gives the memory of this process, and of its children where that can be known.
 func held() int64 {
-	if bytes := usage.Resident(os.Getpid()); bytes > 0 {
+	if bytes := memory.Resident(os.Getpid()); bytes > 0 {
 		return bytes
 	}
 	var stats runtime.MemStats

@@ -39,6 +39,8 @@ func (c *Claim) lapsed(now time.Time) bool {
 	return now.Sub(c.Since) > claimLasts
 }
 
+func (c *Claim) sure() bool { return !c.Background && !c.Blind }
+
 // Claim starts a call.
 func (a *Agent) Claim(c Claim) {
 	a.Release(c.Call)
@@ -61,6 +63,15 @@ func (a *Agent) Release(call string) {
 // EndCalls ends all claims but those in the background. Calls that were denied or failed often have no end of their own.
 func (a *Agent) EndCalls() {
 	a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return !c.Background })
+}
+
+// Interrupt says that the person has broken in. What an open call has changed since the last look may be their work.
+func (s *Session) Interrupt() {
+	for _, a := range s.Agents {
+		for _, c := range a.Claims {
+			c.Blind = true
+		}
+	}
 }
 
 // An Owned change is one that a single call is known to have made.
@@ -92,10 +103,9 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 		if !change.ByGit {
 			claimants = claimantsOf(agents, change.Path)
 		}
-		certain := len(claimants) == 1 && !claimants[0].claim.Background && !claimants[0].claim.Blind
+		certain := len(claimants) == 1 && claimants[0].claim.sure()
 		l.remember(change, claimants, certain, now)
 		if certain {
-			claimants[0].agent.Gate.Changed = true
 			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
 		}
 		for _, a := range agents {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"squiggle/internal/redact"
 	"squiggle/internal/workspace"
 )
 
@@ -40,6 +41,13 @@ func (v *Versions) UnmarshalJSON(data []byte) error {
 		v.Keep(path, nil)
 	}
 	return err
+}
+
+// MarshalJSON leaves out any secret that a checker has quoted. The squiggle is still known by its code and place.
+func (s Squiggle) MarshalJSON() ([]byte, error) {
+	type plain Squiggle
+	s.Message, s.Help = redact.Text(s.Message), redact.Text(s.Help)
+	return json.Marshal(plain(s))
 }
 
 type stored struct {

@@ -9,12 +9,16 @@ import (
 type Gate struct {
 	// Changed is set if the agent has changed a file since the last prompt.
 	Changed bool `json:"changed,omitempty"`
+	// Due is set if there is a change or a goal that no stop has looked at, which may be from before that prompt.
+	Due bool `json:"due,omitempty"`
 	// Holds counts the stops held since the last prompt.
 	Holds int `json:"holds,omitempty"`
 	// Held has a digest of each set of squiggles that a stop was held for, and HeldFailures of each set of failures.
 	Held         []string `json:"held,omitempty"`
 	HeldFailures []string `json:"heldFailures,omitempty"`
 }
+
+func (g *Gate) noteChange() { g.Changed, g.Due = true, true }
 
 // Findings are what stands between an agent and "done".
 type Findings struct {
@@ -85,7 +89,7 @@ func (l *Ledger) SetGoal(s *Session, goal *Goal, now time.Time) {
 	}
 	s.Goal = goal
 	if main := s.Agents[""]; main != nil {
-		main.Gate.HeldFailures = nil
+		main.Gate.HeldFailures, main.Gate.Due = nil, true
 	}
 }
 
@@ -115,6 +119,8 @@ type Verification struct {
 	// Failures identify what newly fails. Unchecked is set if there is no verdict.
 	Failures  []string `json:"failures,omitempty"`
 	Unchecked bool     `json:"unchecked,omitempty"`
+	// Red is set if the command fails, though perhaps only as it did before.
+	Red bool `json:"red,omitempty"`
 	// Text words the result, unless it is a plain pass.
 	Text string `json:"text,omitempty"`
 }
@@ -137,6 +143,17 @@ func (s *Session) Verify(v Verification) {
 	const kept = 30
 	others := slices.DeleteFunc(s.Verified, func(old Verification) bool { return old.Key == v.Key })
 	s.Verified = append(others[max(0, len(others)-kept):], v)
+}
+
+// Settle ends a stop at which the session's work was tried. Changes that failed stay to be tried again.
+func (s *Session) Settle(passed bool) {
+	if passed {
+		s.Unverified = nil
+	}
+	for path := range s.Shared {
+		delete(s.Unverified, path)
+	}
+	s.Shared = nil
 }
 
 // A Silencing is an error that was hidden and not fixed.

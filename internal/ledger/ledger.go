@@ -37,6 +37,8 @@ type Session struct {
 	Unverified Versions       `json:"unverified,omitempty"`
 	Lost       []string       `json:"-"`
 	Verified   []Verification `json:"verified,omitempty"`
+	// Shared has those of Unverified that someone else has changed since, with the sum of what the session had left.
+	Shared map[string]string `json:"shared,omitempty"`
 	// Silenced is what the person has not been told yet.
 	Silenced []Silencing `json:"silenced,omitempty"`
 	// Own has the files in which all that git lacks is its agents' work.
@@ -60,7 +62,7 @@ type Agent struct {
 	// Said has the keys of what is told only once.
 	Said map[string]bool `json:"said,omitempty"`
 
-	// Guided has the paths of the guides that have fired since the last compaction.
+	// Guided has the guides that have fired, or been named as broken, since the last compaction.
 	Guided map[string]bool `json:"guided,omitempty"`
 
 	// Steps counts the reports after calls that could change files.
@@ -82,6 +84,9 @@ type Lane struct {
 	Open []*Squiggle `json:"open,omitempty"`
 	// OpenAt is the version that Open's positions are in. It is nil if that was lost.
 	OpenAt *workspace.Snapshot `json:"-"`
+
+	// Slow is set once an agent has waited for the checker in vain, until a wait succeeds.
+	Slow bool `json:"slow,omitempty"`
 
 	// Skipped has not been told yet. Blocked is what the last check could not get to, and will try again.
 	Skipped []lint.Skip `json:"skipped,omitempty"`
@@ -184,7 +189,9 @@ func (s *Session) Retire(id string) {
 		main.Lane(name).inherit(lane)
 	}
 	main.Claims = append(main.Claims, sub.Claims...)
-	main.Gate.Changed = main.Gate.Changed || sub.Gate.Changed
+	if sub.Gate.Changed {
+		main.Gate.noteChange()
+	}
 	for path, sums := range sub.Faulty {
 		main.noteFaulty(path, sums...)
 	}
@@ -222,7 +229,10 @@ func (l *Ledger) End(session string) {
 	main.trim(touchedKept / 5)
 	main.Claims, main.Stepped, main.Marked = nil, nil, nil
 	maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() })
-	s.Ended, s.Unverified, s.Own = true, nil, nil
+	s.Ended, s.Own = true, nil
+	if len(s.Unverified) > touchedKept {
+		s.Settle(true)
+	}
 	if len(main.Lanes) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
 		delete(l.Sessions, session)
 	}

@@ -20,6 +20,8 @@ type Record struct {
 	Marked  map[string][]int `json:"marked,omitempty"`
 
 	Loops loop.Tracker `json:"loops,omitzero"`
+	// Stirred is set once the command in progress has changed a file.
+	Stirred bool `json:"stirred,omitempty"`
 	// Failing is the last command that failed, until it passes.
 	Failing *Failing `json:"failing,omitempty"`
 }
@@ -34,6 +36,11 @@ type Failing struct {
 // Ran records the end of a command, whose text holds no secret.
 func (r *Record) Ran(command string, failed bool, tests []string) {
 	same := r.Failing != nil && r.Failing.Command == command
+	// What a command writes as it fails again, such as a log, is no progress.
+	if r.Stirred && (!same || !failed) || same && !failed {
+		r.Loops.Changed()
+	}
+	r.Stirred = false
 	switch tests = tests[:min(len(tests), 5)]; {
 	case failed && same:
 		r.Failing.Tests, r.Failing.Count = tests, r.Failing.Count+1
@@ -76,15 +83,29 @@ func (r *Record) trim(most int) {
 // remember enters a change in the records. by has those who may have made it, and certain says that it has just the one who did.
 func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, now time.Time) {
 	if cmp.Or(change.After, change.Before).Ignored {
+		if certain && len(by[0].claim.Paths) > 0 { // and so not a command's output
+			by[0].agent.Gate.noteChange()
+		}
 		return
 	}
-	for name, s := range l.Sessions {
-		for _, a := range s.Agents {
+	for a := range l.Agents() {
+		if certain && by[0].agent == a && len(by[0].claim.Paths) == 0 {
+			a.Stirred = true
+		} else {
 			a.Loops.Changed()
 		}
-		if !slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session == name }) {
-			delete(s.Unverified, change.Path)
-			delete(s.Own, change.Path)
+	}
+	for name, s := range l.Sessions {
+		// Which of a session's agents it was does not matter to its tests.
+		if slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session != name }) || !slices.ContainsFunc(by, func(c claimant) bool { return c.claim.sure() }) {
+			s.share(change)
+			continue
+		}
+		s.Unverified.Keep(change.Path, change.Before)
+		for _, c := range by {
+			if c.claim.sure() {
+				c.agent.Gate.noteChange()
+			}
 		}
 	}
 	if !certain {
@@ -93,7 +114,6 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a, s := by[0].agent, l.Sessions[by[0].agent.Session]
 	a.touch(change.Path, now)
 	a.step(change)
-	s.Unverified.Keep(change.Path, change.Before)
 	switch claim := by[0].claim; {
 	case change.After == nil || claim.Moves:
 		delete(s.Own, change.Path)
@@ -103,6 +123,36 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	case len(claim.Made) < ownKept: // a command may only have been proposed, and the change a person's
 		claim.Made = append(claim.Made, change.Path)
 	}
+}
+
+// share records a change that is not known to be the session's.
+func (s *Session) share(change workspace.Change) {
+	delete(s.Own, change.Path)
+	if _, concerned := s.Unverified[change.Path]; !concerned {
+		return
+	}
+	switch left, shared := s.Shared[change.Path]; {
+	case !shared:
+		s.Share(change.Path, SumOf(change.Before))
+	case left == SumOf(change.After): // back, as after a visit to another branch
+		delete(s.Shared, change.Path)
+	}
+}
+
+// Share adds a file to Shared.
+func (s *Session) Share(path, sum string) {
+	if s.Shared == nil {
+		s.Shared = map[string]string{}
+	}
+	s.Shared[path] = sum
+}
+
+// SumOf is empty for a file that is absent or cannot be read.
+func SumOf(f *workspace.File) (sum string) {
+	if f != nil {
+		sum, _ = f.Sum()
+	}
+	return sum
 }
 
 // Adopt adds files to Own.

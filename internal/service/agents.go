@@ -67,7 +67,7 @@ func (r *request) rivals(agent *ledger.Agent, calls []wire.Call) (text string) {
 	const most = 3
 	var notes []string
 	for _, call := range calls {
-		if call.Reach != wire.NamedFiles || len(r.ledger.Sessions) == 1 && len(r.ledger.Sessions[agent.Session].Agents) == 1 {
+		if call.Reach != wire.NamedFiles {
 			continue
 		}
 		for _, path := range r.inWorkspace(call.Paths) {

@@ -23,7 +23,7 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		session, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
 		session.Hooked, session.Batches = true, session.Batches || e.Kind == wire.AfterBatch
 		batches = session.Batches
-		r.account(e, agent)
+		r.account(e, session, agent)
 	})
 
 	switch e.Kind {
@@ -40,6 +40,9 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	case wire.Prompt, wire.TaskDone:
 		reply.Text = r.news(agent, "", report.HookBudget)
 	case wire.TurnStop:
+		if e.Alone {
+			r.retireAll(agent.Session)
+		}
 		reply = r.stop(agent)
 	case wire.AgentStop:
 		r.handOver(agent)
@@ -57,7 +60,11 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 }
 
 // account updates the claims, around a look at what has changed. It needs mu.
-func (r *request) account(e wire.Event, agent *ledger.Agent) {
+func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.Agent) {
+	broken := e.Kind == wire.Prompt || e.Kind == wire.SessionEnd || e.Kind == wire.SessionStart && e.Start != wire.Compacted
+	if broken {
+		session.Interrupt()
+	}
 	if e.Kind == wire.AfterCall {
 		for _, call := range e.Calls {
 			r.claimLate(agent, call)
@@ -74,6 +81,11 @@ func (r *request) account(e wire.Event, agent *ledger.Agent) {
 	}
 	r.sync()
 	r.fresh = false
+	if broken {
+		for _, a := range session.Agents {
+			a.EndCalls()
+		}
+	}
 
 	switch e.Kind {
 	case wire.BeforeCall:
@@ -84,7 +96,7 @@ func (r *request) account(e wire.Event, agent *ledger.Agent) {
 		}
 	case wire.AfterCall:
 		for _, call := range e.Calls {
-			r.endCall(agent, call)
+			r.endCall(session, agent, call)
 		}
 	case wire.TaskDone:
 		for other := range r.ledger.Agents() { // a subagent's task is announced to its parent
@@ -128,19 +140,25 @@ func (r *request) claimLate(agent *ledger.Agent, call wire.Call) {
 	agent.Claim(claim)
 }
 
-func (r *request) endCall(agent *ledger.Agent, call wire.Call) {
+func (r *request) endCall(session *ledger.Session, agent *ledger.Agent, call wire.Call) {
 	switch claim := agent.ClaimOf(call.ID); {
 	case claim == nil:
 	case call.Background:
 		claim.Background = true
-	case len(claim.Paths) > 0 && r.ledger.Sessions[r.Caller.Session].Batches:
+	case len(claim.Paths) > 0 && session.Batches:
 		claim.Ended = true
 	default:
-		r.ledger.Sessions[r.Caller.Session].Adopt(claim.Made...)
+		session.Adopt(claim.Made...)
 		agent.Release(call.ID)
 	}
-	if call.Reach != wire.NoFiles {
-		r.doubt(agent) // what mends a squiggle may be no concern of its checker's: a download, or an embedded file
+	if call.Reach == wire.NamedFiles && !call.Failed { // perhaps of a file that is ignored, or elsewhere
+		agent.Loops.Changed()
+	}
+	// What mends a squiggle may be no concern of its checker's: a download, or an embedded file.
+	for _, lane := range agent.Lanes {
+		if call.Reach != wire.NoFiles && !lane.Slow {
+			r.runner(lane).done = never
+		}
 	}
 }
 
@@ -196,6 +214,21 @@ func (r *request) agent() (agent *ledger.Agent) {
 
 func (r *request) agentKey() string { return r.Caller.Session + "/" + r.Caller.Agent }
 
+// retireAll ends the subagents that were interrupted, and so never said that they had stopped.
+func (r *request) retireAll(session string) {
+	var subs []*ledger.Agent
+	r.locked(func() {
+		for a := range r.ledger.Agents() {
+			if a.Session == session && a.ID != "" {
+				subs = append(subs, a)
+			}
+		}
+	})
+	for _, sub := range subs {
+		r.handOver(sub)
+	}
+}
+
 // handOver passes a subagent's squiggles to its parent, once both lists are at the present.
 func (r *request) handOver(sub *ledger.Agent) {
 	var main *ledger.Agent
@@ -208,7 +241,7 @@ func (r *request) handOver(sub *ledger.Agent) {
 			r.runner(lane).recall(lane, r.now)
 		}
 		if session := r.ledger.Sessions[r.Caller.Session]; session != nil {
-			session.Retire(r.Caller.Agent)
+			session.Retire(sub.ID)
 		}
 		r.doubt(main)
 		r.forgetRunners()

@@ -10,18 +10,25 @@ import (
 	"squiggle/lint"
 )
 
+// lastWait is the least wait for checkers at a stop, where there is no daemon.
+const lastWait = 30 * time.Second
+
 // stop is the gate on "done".
 func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 	var (
-		session       *ledger.Session
-		changed, busy bool
+		session            *ledger.Session
+		changed, due, busy bool
 	)
 	r.locked(func() {
 		session, _ = r.ledger.Agent(agent.Session, agent.ID, time.Now())
-		changed, busy = agent.Gate.Changed, session.Busy(time.Now())
+		changed, due, busy = agent.Gate.Changed, agent.Gate.Due, session.Busy(time.Now())
 	})
-	if !changed {
+	if !changed && !due {
 		return reply
+	}
+	if !r.options.Resident { // nothing goes on working afterwards
+		r.Wait = max(r.Wait, lastWait)
+		r.deadline = time.Now().Add(r.Wait)
 	}
 	r.review(agent)
 	late := r.settle(agent, true)
@@ -35,7 +42,7 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 		trial = r.try(session, agent)
 	}
 	if r.ctx.Err() != nil {
-		return reply
+		return wire.Reply{Person: "squiggle: not checked: the agent's work (the daemon was stopped or replaced meanwhile)"}
 	}
 	var hidden []ledger.Silencing
 	r.locked(func() { hidden = slices.Clone(session.Silenced) })
@@ -54,22 +61,20 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 			reply.Text = style.Hold(report.Findings(open), trial)
 			return
 		}
-		// What could not be run is said once, and not after every turn.
-		trial.Tests = slices.DeleteFunc(trial.Tests, func(v ledger.Verification) bool {
-			if v.Unchecked && !agent.FirstTime("unverified", v.Text) {
-				tried = false
-				return true
-			}
-			return false
-		})
-		reply.Person = report.Join(style.LetGo(report.Findings(open), trial, hidden), style.Notices(r.overdue(agent, late, "the agent was let go"), nil))
-		session.Silenced = nil
-		if tried && !slices.ContainsFunc(trial.Tests, func(v ledger.Verification) bool { return !v.Passed() }) {
-			session.Unverified = nil
+		passed := !slices.ContainsFunc(trial.Tests, func(v ledger.Verification) bool { return !v.Passed() })
+		if tried {
+			session.Settle(passed)
 		}
 		if tried && session.Goal.Open() && len(open)+len(trial.Failures())+len(session.Goal.Unmet()) == 0 {
 			session.Goal.Done = true
 		}
+		// What could not be run is said once, and a goal that nobody has begun on is no news.
+		trial.Tests = slices.DeleteFunc(trial.Tests, func(v ledger.Verification) bool { return v.Unchecked && !agent.FirstTime("unverified", v.Text) })
+		if !changed {
+			trial.Criteria = nil
+		}
+		reply.Person = report.Join(style.LetGo(report.Findings(open), trial, hidden), style.Notices(r.overdue(agent, late, "the agent was let go"), nil))
+		session.Silenced, agent.Gate.Due = nil, busy
 	})
 	return reply
 }

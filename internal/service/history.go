@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"squiggle/internal/access"
 	"squiggle/internal/ledger"
 	"squiggle/internal/undo"
 	"squiggle/internal/wire"
@@ -17,6 +16,7 @@ import (
 // A history feeds the undo journal, in order, without keeping an agent waiting.
 type history struct {
 	journal *undo.Journal
+	secret  func(path string) bool
 
 	mu   sync.Mutex
 	last chan struct{} // closed when all that was queued is written
@@ -70,7 +70,7 @@ func (h *history) write(changes []ledger.Owned) error {
 		for _, c := range changes {
 			if c.Claim.Call != claim.Call || size > batchBytes {
 				others = append(others, c)
-			} else if file, ok := undoFile(c); ok {
+			} else if file, ok := h.undoFile(c); ok {
 				files, size = append(files, file), size+len(file.Before)
 			}
 		}
@@ -85,7 +85,7 @@ func (h *history) write(changes []ledger.Owned) error {
 }
 
 // undoFile describes a change, unless it is to a link or to a command's ignored output.
-func undoFile(c ledger.Owned) (file undo.File, ok bool) {
+func (h *history) undoFile(c ledger.Owned) (file undo.File, ok bool) {
 	file = undo.File{Path: c.Path, Existed: c.Before != nil}
 	for _, version := range []*workspace.File{c.Before, c.After} {
 		if version != nil && (version.Mode&fs.ModeSymlink != 0 || version.Ignored && len(c.Claim.Paths) == 0) {
@@ -94,7 +94,7 @@ func undoFile(c ledger.Owned) (file undo.File, ok bool) {
 	}
 	var err error
 	if c.Before != nil {
-		if file.Mode, file.Lost = c.Before.Mode, access.Secret(c.Path); !file.Lost {
+		if file.Mode, file.Lost = c.Before.Mode, h.secret(c.Path); !file.Lost {
 			file.Before, err = c.Before.Text()
 			file.Lost = err != nil
 		}

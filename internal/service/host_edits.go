@@ -7,11 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"squiggle/internal/edit"
-	"squiggle/internal/ledger"
 	"squiggle/internal/patch"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
@@ -37,7 +35,7 @@ func (r *request) foresee(calls []wire.Call) (reply wire.Reply) {
 		switch {
 		case len(misses) > 0:
 			reply.Text = r.explainPatch(r.countPatchMiss(misses[0]), misses)
-		case len(doubts) > 0 && r.misses.Repeat(r.agentKey(), edit.Edit{Path: doubts[0].real, Old: strings.TrimSpace(call.Patch)}) == "":
+		case len(doubts) > 0 && r.firstTime("patch", doubts[0].real, strings.TrimSpace(call.Patch)):
 			reply.Decision, reply.Reason = wire.Deny, r.explainPatch(r.countPatchMiss(doubts[0]), doubts)
 		default:
 			reply.Text = r.explainPatch("", slices.DeleteFunc(forecasts, func(f forecast) bool { return f.Kind == patch.Ambiguous }))
@@ -46,15 +44,19 @@ func (r *request) foresee(calls []wire.Call) (reply wire.Reply) {
 	return reply
 }
 
+func (r *request) firstTime(key ...string) (first bool) {
+	agent := r.agent()
+	r.locked(func() { first = agent.FirstTime(key...) })
+	return first
+}
+
 func (r *request) countPatchMiss(f forecast) string {
-	var agent *ledger.Agent
-	r.locked(func() { _, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now()) })
 	miss := edit.Edit{Path: f.real}
 	if f.Kind != patch.NoFile {
 		hunk := f.update.Hunks[f.Hunk]
 		miss.Old = report.Join(hunk.Anchor, strings.Join(hunk.Old, "\n"))
 	}
-	return r.countMiss(agent, miss)
+	return r.countMiss(r.agent(), miss)
 }
 
 // forecasts leaves to Codex the files that are another workspace's, that may not be read, or that are not UTF-8.

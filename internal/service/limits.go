@@ -4,10 +4,12 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"squiggle/internal/edit"
 	"squiggle/internal/ledger"
 	"squiggle/internal/loop"
+	"squiggle/internal/redact"
 	"squiggle/internal/report"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
@@ -20,7 +22,12 @@ func (r *request) countFailures(agent *ledger.Agent, calls []wire.Call) (text st
 		if call.Command == "" || call.Background {
 			continue
 		}
-		tests := verify.FailedTests(call.Output) // a pipe can hide a runner's exit status
+		var tests []string
+		if call.Failed || hidesStatus(call.Command) {
+			for _, name := range verify.FailedTests(call.Output) {
+				tests = append(tests, redact.Text(name))
+			}
+		}
 		failed, quoted := call.Failed || len(tests) > 0, loop.Quote(call.Command)
 		r.locked(func() {
 			if agent.Ran(quoted, failed, tests); failed {
@@ -29,6 +36,12 @@ func (r *request) countFailures(agent *ledger.Agent, calls []wire.Call) (text st
 		})
 	}
 	return text
+}
+
+// hidesStatus reports whether a command may run tests and exit 0 all the same, and does not just show an earlier run's log.
+func hidesStatus(command string) bool {
+	program, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+	return strings.ContainsAny(command, "|;") && !slices.Contains(strings.Fields("cat head tail grep rg sed awk less git gh curl"), program)
 }
 
 // countMiss records an edit that missed, and words a loop.
@@ -63,7 +76,8 @@ func (r *request) review(agent *ledger.Agent) (text string) {
 		stepped, marked, now = agent.Stepped, agent.Marked, r.now
 		agent.Stepped, agent.Marked = nil, nil
 	})
-	if len(stepped) == 0 || session == nil {
+	stashing := r.Event != nil && slices.ContainsFunc(r.Event.Calls, func(c wire.Call) bool { return strings.Contains(c.Command, "git stash") })
+	if len(stepped) == 0 || session == nil || stashing {
 		return ""
 	}
 	notices := r.silencings(stepped, now, marked)
@@ -82,12 +96,11 @@ func (r *request) review(agent *ledger.Agent) (text string) {
 
 func (r *request) countFlips(agent *ledger.Agent, stepped ledger.Versions, now *workspace.Snapshot) (text string) {
 	const most = 4 // more files at once are a checkout or a generator
-	stashing := r.Event != nil && slices.ContainsFunc(r.Event.Calls, func(c wire.Call) bool { return moves(c.Command) })
-	if len(stepped) > most || stashing {
+	if len(stepped) > most {
 		return ""
 	}
 	for _, path := range slices.Sorted(maps.Keys(stepped)) {
-		if before, after := sumOf(stepped[path]), sumOf(now.File(path)); before != after && before != "" && after != "" {
+		if before, after := ledger.SumOf(stepped[path]), ledger.SumOf(now.File(path)); before != after && before != "" && after != "" {
 			var w loop.Warning
 			if r.locked(func() { w = agent.Loops.Change(r.settings.Limits.Limits, r.show(path), before, after) }); text == "" {
 				text = r.warn(path, w)
@@ -95,12 +108,4 @@ func (r *request) countFlips(agent *ledger.Agent, stepped ledger.Versions, now *
 		}
 	}
 	return text
-}
-
-// sumOf is empty for a file that is absent or cannot be read.
-func sumOf(f *workspace.File) (sum string) {
-	if f != nil {
-		sum, _ = f.Sum()
-	}
-	return sum
 }

@@ -83,11 +83,13 @@ func (r *request) settle(a *ledger.Agent, insist bool) (late []*ledger.Lane) {
 				run.done = tick
 			}
 			run.overran, run.wanted = run.overran && run.wanted == tick, tick
-			if run.done < tick && !run.active && r.ctx.Err() == nil {
+			// With no daemon, work that overran would start again and overrun again at every event.
+			run.overran = run.overran || r.putOff(lane) && !insist
+			if run.done < tick && !run.active && r.ctx.Err() == nil && (insist || !r.putOff(lane)) {
 				run.active = true
 				r.background.Go(func() { r.work(a, name, lane, run) })
 			}
-			goals = append(goals, goal{run, lane, tick, insist || !run.overran})
+			goals = append(goals, goal{run, lane, tick, run.done < tick && (insist || !run.overran)})
 		}
 	})
 
@@ -110,9 +112,15 @@ func (r *request) settle(a *ledger.Agent, insist bool) (late []*ledger.Lane) {
 		if g.overran = g.done < g.tick; g.overran {
 			late = append(late, g.lane)
 		}
+		if g.wait {
+			g.lane.Slow = g.overran
+		}
 	}
 	return late
 }
+
+// putOff reports whether a lane is checked only when that is insisted on.
+func (r *request) putOff(lane *ledger.Lane) bool { return lane.Slow && !r.options.Resident }
 
 func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *runner) {
 	s.mu.Lock()
@@ -154,7 +162,7 @@ func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
 	var announced []*ledger.Lane
 	r.locked(func() {
 		for name, lane := range a.Lanes {
-			if run := r.runner(lane); run.overran && run.wanted == r.ticks[name] {
+			if run := r.runner(lane); run.overran && run.wanted == r.ticks[name] || r.putOff(lane) {
 				announced = append(announced, lane)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"squiggle/internal/access"
@@ -18,6 +19,7 @@ import (
 	"squiggle/internal/config"
 	"squiggle/internal/edit"
 	"squiggle/internal/ledger"
+	"squiggle/internal/redact"
 	"squiggle/internal/search"
 	"squiggle/internal/undo"
 	"squiggle/internal/wire"
@@ -50,9 +52,10 @@ type Service struct {
 	library  *library
 	writer   *commit.Writer
 
-	index  *search.Index
-	misses edit.Misses
-	echoes echoes
+	index      *search.Index
+	misses     edit.Misses
+	echoes     echoes
+	lastPolicy atomic.Pointer[access.Policy]
 	// writing is held from reading the files of an edit to writing them.
 	writing sync.Mutex
 
@@ -85,11 +88,12 @@ func (s *Service) open() (err error) {
 	// An interrupted edit is put right before anything looks at the files.
 	var notes []string
 	s.writer, notes, _ = commit.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
-	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: access.Secret})
+	s.lastPolicy.Store(policyOf(wire.Request{Root: s.root}, config.Load(s.root)))
+	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: s.secret})
 	if err != nil {
 		return err
 	}
-	s.history = &history{journal: undo.Open(filepath.Join(dir, "undo"), s.root)}
+	s.history = &history{journal: undo.Open(filepath.Join(dir, "undo"), s.root), secret: s.secret}
 	s.troubles = notes
 	if why := s.ws.Limited(); why != "" {
 		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
@@ -98,6 +102,11 @@ func (s *Service) open() (err error) {
 	s.tracer, s.library = openTracer(s), openLibrary(s)
 	s.resume()
 	return nil
+}
+
+// secret reports whether a file's text must stay out of every store.
+func (s *Service) secret(rel string) bool {
+	return access.Secret(rel) || s.lastPolicy.Load().Hidden(rel)
 }
 
 // Interrupt makes the requests in progress return soon.
@@ -190,6 +199,7 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 	r.checkers.Adapt(r.Env, r.Event != nil)
 	r.settings = r.checkers.Settings()
 	r.policy = policyOf(r.Request, r.settings)
+	r.lastPolicy.Store(r.policy)
 	switch {
 	case r.Event != nil:
 		return r.event(*r.Event), nil
@@ -247,7 +257,7 @@ func (s *Service) survive(err *error) {
 	}
 	name := CrashLog(s.options.StateDir)
 	*err = fmt.Errorf("squiggle has a bug; its trace is in %s", name)
-	if s.options.StateDir == "" || os.WriteFile(name, fmt.Appendf(nil, "%v\n%s", fault, debug.Stack()), 0o600) != nil {
+	if s.options.StateDir == "" || os.WriteFile(name, fmt.Appendf(nil, "%s\n%s", redact.Text(fmt.Sprint(fault)), debug.Stack()), 0o600) != nil {
 		*err = fmt.Errorf("squiggle has a bug: %.200v", fault)
 	}
 }

@@ -104,7 +104,9 @@ func (s *Service) recoverUnverified(session *ledger.Session) {
 	_, changes, _ := s.ws.At("HEAD") // outside git, nothing can
 	for _, c := range changes {
 		if slices.Contains(session.Lost, c.Path) {
-			session.Unverified.Keep(c.Path, c.Before)
+			if session.Unverified.Keep(c.Path, c.Before); !session.Own[c.Path] {
+				session.Share(c.Path, "lost")
+			}
 		}
 	}
 }

@@ -30,20 +30,33 @@ type bench struct {
 	// changed lists the files in which the present differs from before.
 	changed     []string
 	now, before *workspace.Snapshot
-	tree        func() string
-	budget      int
+	// shared has the session's changes to files that someone else has changed too. They are no part of the above.
+	shared ledger.Versions
+	tree   func() string
+	budget int
 	// again runs a command though its result is known.
 	again bool
 }
 
 func (r *request) newBench(session *ledger.Session, agent *ledger.Agent) *bench {
 	b := &bench{request: r, session: session, budget: report.HookBudget / 2}
-	var earlier ledger.Versions
+	var (
+		earlier ledger.Versions
+		shared  map[string]string
+	)
 	r.locked(func() {
 		r.sync()
 		b.now, b.step, earlier = r.now, agent.Steps, maps.Clone(session.Unverified)
+		shared = maps.Clone(session.Shared)
 	})
-	maps.DeleteFunc(earlier, func(path string, f *workspace.File) bool { return sumOf(f) == sumOf(b.now.File(path)) })
+	maps.DeleteFunc(earlier, func(path string, f *workspace.File) bool {
+		same := ledger.SumOf(f) == ledger.SumOf(b.now.File(path))
+		_, mixed := shared[path]
+		if mixed && !same {
+			b.shared.Keep(path, f)
+		}
+		return same || mixed
+	})
 	b.changed, b.before = slices.Sorted(maps.Keys(earlier)), b.now.With(earlier)
 	b.tree = sync.OnceValue(func() string { return treeSum(b.now) })
 	return b
@@ -57,7 +70,7 @@ func treeSum(s *workspace.Snapshot) string {
 		if f.Size > worthReading || len(files) > fewFiles {
 			fmt.Fprintf(h, "%q %v %d %d\n", f.Path, f.Mode, f.Size, f.ModTime.UnixNano())
 		} else {
-			fmt.Fprintf(h, "%q %v %s\n", f.Path, f.Mode, sumOf(f))
+			fmt.Fprintf(h, "%q %v %s\n", f.Path, f.Mode, ledger.SumOf(f))
 		}
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
@@ -100,18 +113,36 @@ func (r *request) progress(text string) {
 	}
 }
 
-// configured runs each [[verify]] command that one of some files concerns.
+// configured runs each [[verify]] command that one of some files concerns, or a shared one.
 func (b *bench) configured(ctx context.Context, paths []string) (list []ledger.Verification) {
 	for _, v := range b.settings.Verify {
-		switch {
-		case !slices.ContainsFunc(paths, func(path string) bool { return selects(v.Paths, path) }):
-		case v.Trusted:
-			list = append(list, b.run(ctx, v.Command, b.before))
-		default:
-			list = append(list, b.record(v.Command, verify.Result{Unchecked: "its command in " + config.FileName + " waits for the person to run `squiggle trust`"}, ""))
+		concerns := func(path string) bool { return selects(v.Paths, path) }
+		own, shared := slices.ContainsFunc(paths, concerns), slices.ContainsFunc(slices.Collect(maps.Keys(b.shared)), concerns)
+		if !own && !shared {
+			continue
 		}
+		if !v.Trusted {
+			list = append(list, b.record(v.Command, verify.Result{Unchecked: "its command in " + config.FileName + " waits for the person to run `squiggle trust`"}, ""))
+			continue
+		}
+		var result ledger.Verification
+		if own {
+			result = b.run(ctx, v.Command, b.before)
+		}
+		if !own || shared && result.Passed() && result.Red {
+			result = b.runShared(ctx, v.Command)
+		}
+		list = append(list, result)
 	}
 	return list
+}
+
+// runShared counts the shared files as changes too. What newly fails then is held against nobody.
+func (b *bench) runShared(ctx context.Context, c verify.Command) ledger.Verification {
+	c.Name += " (after changes that may not all be the agent's)"
+	v := b.run(ctx, c, b.before.With(b.shared))
+	v.Unchecked, v.Failures = !v.Passed(), nil
+	return v
 }
 
 // selects reports whether a path matches one of some globs, and none of those that start with "!".
@@ -154,7 +185,7 @@ func (b *bench) run(ctx context.Context, c verify.Command, before *workspace.Sna
 }
 
 func (b *bench) record(c verify.Command, result verify.Result, tree string) ledger.Verification {
-	v := ledger.Verification{Name: c.Name, Key: keyOf(c), Tree: tree, At: time.Now(), Step: b.step, Unchecked: result.Unchecked != "",
+	v := ledger.Verification{Name: c.Name, Key: keyOf(c), Tree: tree, At: time.Now(), Step: b.step, Unchecked: result.Unchecked != "", Red: !result.Passed,
 		Text: redact.Text(result.Text(c.Name, b.show, b.policy.Hidden, b.budget))}
 	for _, f := range result.New {
 		v.Failures = append(v.Failures, c.Name+": "+redact.Text(f.Test))

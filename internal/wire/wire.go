@@ -122,6 +122,8 @@ type Event struct {
 	Prompt string `json:",omitempty"`
 	// Start says how a session starts.
 	Start Start `json:",omitempty"`
+	// Alone, at a TurnStop, is set if the host says that nothing runs in the background.
+	Alone bool `json:",omitempty"`
 	// Digest identifies the payload, and Wiring the setting or plugin that ran the hook.
 	Digest, Wiring string `json:",omitempty"`
 }

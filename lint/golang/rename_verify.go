@@ -13,7 +13,7 @@ import (
 // verifyMeanings resolves the new name in the new texts. It has to mean the
 // group exactly where the old name did, which rules out shadowing and capture.
 func (r *renamer) verifyMeanings() *lint.Refusal {
-	after := r.engine.navigate(r.ctx, overlaid{r.tree, r.result.Files})
+	after := r.engine.navigate(r.ctx, lint.Rewritten(r.tree, r.result.Files))
 	var files []*source
 	for _, s := range r.audience(r.group, r.wide) {
 		files = append(files, after.source(s.name))
@@ -89,7 +89,7 @@ func (r *renamer) noteLeft(after *navigation) {
 
 // verifyTypes refuses new texts that bring any type error.
 func (r *renamer) verifyTypes() *lint.Refusal {
-	change := lint.Change{Before: r.tree, After: overlaid{r.tree, r.result.Files}, Paths: slices.Sorted(maps.Keys(r.result.Files))}
+	change := lint.Change{Before: r.tree, After: lint.Rewritten(r.tree, r.result.Files), Paths: slices.Sorted(maps.Keys(r.result.Files))}
 	out, err := lint.Compare(r.ctx, typesAlone{r.engine}, change)
 	if err != nil {
 		return refuse("the result could not be checked: "+err.Error(), "")
@@ -117,29 +117,4 @@ type typesAlone struct{ *Engine }
 
 func (t typesAlone) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	return t.check(ctx, request, false)
-}
-
-// overlaid is a tree in which some files have other texts.
-type overlaid struct {
-	lint.Tree
-	texts map[string][]byte
-}
-
-func (o overlaid) Read(path string) ([]byte, error) {
-	if text, ok := o.texts[path]; ok {
-		return text, nil
-	}
-	return o.Tree.Read(path)
-}
-
-func (o overlaid) List(folder string) []lint.File {
-	list := slices.Clone(o.Tree.List(folder))
-	for i, f := range list {
-		if text, ok := o.texts[f.Path]; ok {
-			var d digest
-			d.text(f.Path, string(text))
-			list[i].Version = uint64(d)
-		}
-	}
-	return list
 }

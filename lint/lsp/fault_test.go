@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"squiggle/internal/memory"
 	"squiggle/internal/testenv"
 	"squiggle/lint"
 )
@@ -129,8 +130,8 @@ func TestLimits(t *testing.T) {
 	if !a.alive() || b.alive() || !c.alive() {
 		t.Fatal("the server that was used longest ago is not the one that was stopped")
 	}
-	if resident(c.pid) > 0 {
-		s.pool.memory = resident(c.pid) * 3 / 2
+	if memory.Resident(c.pid) > 0 {
+		s.pool.memory = memory.Resident(c.pid) * 3 / 2
 		if s.pool.trim(); a.alive() || !c.alive() {
 			t.Fatal("the limit on memory did not stop just the older server")
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"squiggle/internal/memory"
 	"squiggle/lint"
 )
 
@@ -179,16 +180,16 @@ func (p *Pool) byRecency() []*slot {
 
 // trim stops the least recently used servers that are beyond the limits.
 func (p *Pool) trim() {
-	count, memory := 0, int64(0)
+	count, total := 0, int64(0)
 	for _, s := range p.byRecency() {
 		if !s.mu.TryLock() {
 			count++
 			continue
 		}
 		if s.server != nil {
-			size := resident(s.server.pid)
-			if count < p.servers && memory+size <= p.memory {
-				count, memory = count+1, memory+size
+			size := memory.Resident(s.server.pid)
+			if count < p.servers && total+size <= p.memory {
+				count, total = count+1, total+size
 			} else {
 				s.empty()
 			}

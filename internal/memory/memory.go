@@ -1,5 +1,5 @@
-// Package usage measures memory. It reads /proc, and gives 0 on a system with none.
-package usage
+// Package memory measures what processes hold. It reads /proc, and gives 0 on a system with none.
+package memory
 
 import (
 	"fmt"
