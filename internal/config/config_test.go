@@ -86,7 +86,7 @@ func TestAFaultCostsOneEntryOrKey(t *testing.T) {
 		{"[[rule]]", "[[verify]]\nname = \"t\"\ncommand = [\"make\"]\ndir = \"../a\"\n[[rule]]", `:4: this verify is left out: dir must be a folder of the workspace`, 3},
 		{"[[rule]]", "[guard]\nprotect = []\n[[guard.command]]\n[[rule]]", `:3: this guard.command is left out: match is empty`, 3},
 		{"[[rule]]", "[guard]\nprotected = []\n[[rule]]", `:2: unknown key "protected" is left out; the nearest valid spelling is "protect"`, 3},
-		{"[[rule]]", "[gaurd]\n[[rule]]", `:1: unknown table "gaurd" is left out; the nearest valid spelling is "guard"`, 3},
+		{"[[rule]]", "[guards]\n[[rule]]", `:1: unknown table "guards" is left out; the nearest valid spelling is "guard"`, 3},
 		{"[[rule]]", "[limits]\nnudge = 1\n[[rule]]", `:2: nudge is left out, because it must be a whole number from 2`, 3},
 		{"[[rule]]", "[trace]\nenabled = \"no\"\n[[rule]]", `:2: enabled is left out, because it must be true or false`, 3},
 		{"[[server]]", checker + "[[server]]", `:11: this checker is left out: an earlier one is also named "sql"`, 3},

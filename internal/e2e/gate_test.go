@@ -113,6 +113,54 @@ func TestAPersonsFailureIsNotTheAgents(t *testing.T) {
 	}
 }
 
+// word's one check passes while a.txt says "good".
+var word = map[string]string{"a.txt": "good\nx\n", "b.txt": "one\n", ".squiggle.toml": `[[verify]]
+name = "word"
+command = ["sh", "-c", "grep -q good a.txt || { echo error: a is wrong; exit 1; }"]
+`}
+
+func TestNoChangeSlipsPastTheGate(t *testing.T) {
+	t.Parallel()
+	held := func(w *world) { w.event("Stop").says("a is wrong") }
+	toldOnly := func(w *world) { w.letGo().says("a is wrong") }
+	for name, c := range map[string]struct{ meanwhile, then func(*world) }{
+		"a person touches the file":      {func(w *world) { w.person("echo y >> a.txt") }, toldOnly},
+		"a prompt comes before the stop": {func(w *world) { w.event("UserPromptSubmit") }, toldOnly},
+		"a visit to another branch": {func(w *world) {
+			w.person("git checkout -qb work; git commit -qam work; git checkout -q -")
+			w.event("PostToolBatch")
+			w.person("git checkout -q work")
+		}, held},
+		"the session is resumed": {func(w *world) {
+			w.event("SessionEnd")
+			w.start("resume")
+			w.edit("b.txt", "one", "two")
+		}, held},
+		"a subagent was interrupted": {func(w *world) { w.as("a", "sub").edit("b.txt", "one", "two") }, func(w *world) {
+			heard{w.t, w.hookWith(args{"hook_event_name": "Stop", "background_tasks": []args{}}).HookSpecificOutput.AdditionalContext}.says("a is wrong")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, word)
+			w.squiggle(0, "trust", "--yes")
+			w.edit("a.txt", "good", "bad")
+			c.meanwhile(w)
+			c.then(w)
+		})
+	}
+}
+
+func TestWhatFollowsAnInterruptedCommandIsThePersons(t *testing.T) {
+	w := newWorld(t, word)
+	w.squiggle(0, "trust", "--yes")
+	w.verdict("sleep 100").silent()
+	w.person("echo bad > a.txt; echo idea > notes.md")
+	w.event("UserPromptSubmit")
+	w.verdict("rm notes.md").says("ask: ")
+	w.edit("b.txt", "one", "two")
+	w.letGo().silent()
+}
+
 func TestRunChecksRunsTheAffectedTests(t *testing.T) {
 	w := newWorld(t, tested)
 	s := w.serve()

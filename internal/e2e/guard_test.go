@@ -6,8 +6,10 @@ import (
 	"maps"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
+	"squiggle/internal/blob"
 	"squiggle/internal/playhost"
 	"squiggle/internal/testenv"
 )
@@ -86,6 +88,27 @@ func TestProtectedAndSecretPathsHoldOnEveryRoute(t *testing.T) {
 	w.tool(s, "read_file", args{"file_path": "prod.yml"}).says("error: ", "secret")
 	w.tool(s, "search_code", args{"pattern": "word:"}).says("!dummy")
 	w.propose(playhost.NewCall("Write", args{"file_path": at(".squiggle.toml"), "content": ""})).says("ask: ")
+}
+
+func TestNoStoreHoldsASecret(t *testing.T) {
+	w := newWorld(t, guarded)
+	w.person("echo 'word: dummy0dummy0' > prod.yml")
+	w.shell("echo 'more: 1' >> prod.yml")
+	key := "ghp_" + strings.Repeat("dummy0", 6)
+	w.edit("web/web.go", "var Title", `var N int = "`+key+"\"\nvar Title").says("1 new error")
+	w.squiggle(0, "daemon", "stop")
+	w.person(`! grep -rq dummy0dummy0 "$SQUIGGLE_HOME"/traces "$SQUIGGLE_HOME"/workspaces/*/ledger.json`)
+	stores, _ := filepath.Glob(filepath.Join(w.top, "state/workspaces/*/*/*texts"))
+	for _, dir := range stores {
+		for _, text := range []string{"word: dummy0dummy0\n", "word: dummy0dummy0\nmore: 1\n"} {
+			if _, err := (blob.Store{Dir: dir}).Get(blob.Sum([]byte(text))); err == nil {
+				t.Errorf("%s has %q", dir, text)
+			}
+		}
+	}
+	if len(stores) != 2 {
+		t.Errorf("the stores of texts are %q", stores)
+	}
 }
 
 func TestTheGuardOutlivesABrokenDaemon(t *testing.T) {

@@ -57,7 +57,7 @@ func TestOthersChangesAreNotTheAgents(t *testing.T) {
 	w.person(rename)
 	w.touch().silent()
 	w.as("b", "").edit("api/api.go", "func Name", "var N int = \"b\"\n\nfunc Name").says("1 new error", "api/api.go:5")
-	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
+	w.edit("api/api.go", "package api", "// Package api.\npackage api").says("another agent", "!error")
 	w.event("Stop").silent()
 	w.as("b", "").event("Stop").says("1 error", "api/api.go:6")
 }
@@ -196,7 +196,7 @@ func TestGate(t *testing.T) {
 	}
 	breakOne(1)
 	w.event("Stop").says("not done yet")
-	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
+	w.edit("api/api.go", "package api", "// Package api.\npackage api").says("another agent", "!error")
 	reply := w.send(playhost.Event{Name: "Stop"}) // the same set, a line further down
 	heard{t, reply.Model}.silent()
 	heard{t, reply.Person}.says("stopped with 1 error", "api/api.go:9")

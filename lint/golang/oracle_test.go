@@ -88,7 +88,7 @@ func compareWithCold(t *testing.T, root string, seed uint64, edits int) {
 			}
 		}
 		for at, message := range got {
-			if _, ok := want[at]; !ok {
+			if _, ok := want[at]; !ok && !importFailsBeside(want, at, message) {
 				extra++
 				t.Errorf("phantom %s: %s\nafter %q", at, message, history)
 			}
@@ -130,4 +130,16 @@ func compareWithCold(t *testing.T, root string, seed uint64, edits int) {
 	if compared < edits {
 		t.Errorf("the edits caused only %d errors", compared)
 	}
+}
+
+// importFailsBeside reports whether the cold check has the same broken import in another file of
+// the folder. go/types gives it for only the first file of a package, though each has it.
+func importFailsBeside(want map[string]string, at, message string) bool {
+	failure, _, _ := strings.Cut(message, " (")
+	for other, text := range want {
+		if strings.HasPrefix(failure, "could not import ") && strings.HasPrefix(text, failure+" (") && filepath.Dir(other) == filepath.Dir(at) {
+			return true
+		}
+	}
+	return false
 }
