@@ -69,6 +69,8 @@ func TestTheGuardLooksAtTheRepository(t *testing.T) {
 
 		w.shell("echo scratch > try.txt")
 		w.verdict("rm try.txt").silent()
+		w.shell("echo scratch > api/try.txt")
+		w.verdict("rm -r api").says("ask: ", "api/try.txt")
 		w.verdict("git clean -f").says("ask: ", "try.txt")
 		w.shell("echo '// more' >> web/web.go")
 		w.verdict("gen > web/web.go").silent()
@@ -98,7 +100,7 @@ func TestNoStoreHoldsASecret(t *testing.T) {
 	w.edit("web/web.go", "var Title", `var N int = "`+key+"\"\nvar Title").says("1 new error")
 	w.squiggle(0, "daemon", "stop")
 	w.person(`! grep -rq dummy0dummy0 "$SQUIGGLE_HOME"/traces "$SQUIGGLE_HOME"/workspaces/*/ledger.json`)
-	stores, _ := filepath.Glob(filepath.Join(w.top, "state/workspaces/*/*/*texts"))
+	stores := strings.Split(strings.TrimSpace(w.person(`find "$SQUIGGLE_HOME" -type d -name '*texts'`)), "\n")
 	for _, dir := range stores {
 		for _, text := range []string{"word: dummy0dummy0\n", "word: dummy0dummy0\nmore: 1\n"} {
 			if _, err := (blob.Store{Dir: dir}).Get(blob.Sum([]byte(text))); err == nil {

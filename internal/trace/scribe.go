@@ -5,11 +5,11 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
+	"squiggle/internal/git"
 	"squiggle/internal/place"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -153,7 +153,7 @@ func (s *scribe) uncommitted(base *Base, then *workspace.Snapshot) (changes []Se
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	rev := "HEAD"
-	if id, err := exec.CommandContext(ctx, "git", "-C", s.root, "rev-parse", "--verify", "--quiet", rev).Output(); err == nil {
+	if id, err := git.Command(ctx, s.root, "rev-parse", "--verify", "--quiet", rev).Output(); err == nil {
 		rev = strings.TrimSpace(string(id))
 	}
 	committed, _, err := s.ws.At(rev)

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"squiggle/internal/git"
 )
 
 var lf, crlf = []byte("\n"), []byte("\r\n")
@@ -97,7 +99,7 @@ func (o *objects) request(oid string) ([]byte, error) {
 
 func (o *objects) start() error {
 	ctx, kill := context.WithCancel(context.Background())
-	cmd := gitCommand(ctx, o.root, "cat-file", "--batch")
+	cmd := git.Command(ctx, o.root, "cat-file", "--batch")
 	in, err := cmd.StdinPipe()
 	var out io.Reader
 	if err == nil {

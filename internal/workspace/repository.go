@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
+
+	"squiggle/internal/git"
 )
 
 // gitTimeout ends a git that hangs, as on a dead network mount.
@@ -49,7 +49,7 @@ func (r *repository) abs(path string) string {
 func (r *repository) run(args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	cmd := gitCommand(ctx, r.root, args...)
+	cmd := git.Command(ctx, r.root, args...)
 	var stdout strings.Builder
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -57,19 +57,6 @@ func (r *repository) run(args ...string) (string, error) {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil
-}
-
-// gitCommand returns a git that takes no lock, starts no program of the
-// repository's choosing, stays off the network, and is not pointed elsewhere by
-// the variables of a git hook that we may be running in.
-func gitCommand(ctx context.Context, root string, args ...string) *exec.Cmd {
-	options := []string{"--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
-	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Dir, cmd.WaitDelay = root, time.Second
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_")
-	}), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0")
-	return cmd
 }
 
 // ignoreSettings are the parts of git's configuration that bear on ignoring.

@@ -89,5 +89,5 @@ func (r *Repo) Worktrees() (dirs []string) {
 
 // Tracks reports whether a folder is the root, or has files in the index.
 func (r *Repo) Tracks(dir string) bool {
-	return dir == r.Root || r.git(nil, "ls-files", "-z", "--", ":(literal)"+dir) != ""
+	return dir == r.Root || r.git(nil, "ls-files", "-z", "--", dir) != ""
 }

@@ -8,12 +8,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"squiggle/internal/git"
 )
 
 // A Repo is a worktree. It remembers its answers, so it serves one verdict.
@@ -39,14 +39,8 @@ func (r *Repo) git(env []string, args ...string) string {
 	if out, ok := r.answers[key]; ok || r.err != nil {
 		return out
 	}
-	options := []string{"--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
-	cmd := exec.CommandContext(r.ctx, "git", append(options, args...)...)
-	cmd.Dir, cmd.WaitDelay = r.Root, 50*time.Millisecond
-	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_")
-	})
-	cmd.Env = slices.Concat(inherited, env, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none",
-		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)})
+	cmd := git.Command(r.ctx, r.Root, append([]string{"--literal-pathspecs"}, args...)...)
+	cmd.Env, cmd.WaitDelay = slices.Concat(cmd.Env, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)}), 50*time.Millisecond
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
