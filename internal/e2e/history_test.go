@@ -36,6 +36,7 @@ func replayHistory(w *world, last int) {
 		download, build = func() { _, _ = testenv.Go(w.root, "mod", "download") }, "go vet -framepointer ./..."
 	}
 	download()
+	testenv.Write(w.t, w.top, map[string]string{"state/config.toml": `disable = ["eslint"]`}) // which is slow, and finds no type error
 	w.event("SessionStart")
 	s := w.serve()
 	var steps, reports, unchecked, broken, phantoms int
