@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +28,15 @@ func TestHistories(t *testing.T) {
 	}
 }
 
+// otherBuild matches what an error says of the platform that has it.
+var otherBuild = regexp.MustCompile(`GOOS=\w+( GOARCH=\w+)?`)
+
+func (w *world) downloadModules() {
+	for name := range strings.FieldsSeq(testenv.Git(w.t, w.root, "ls-files", "go.mod", "*/go.mod")) {
+		_, _ = testenv.Go(filepath.Join(w.root, path.Dir(name)), "mod", "download") // what is missing shows as not checked
+	}
+}
+
 func replayHistory(w *world, last int) {
 	commits := strings.Fields(testenv.Git(w.t, w.root, "rev-list", "--first-parent", "--reverse", "origin/HEAD"))
 	commits = commits[len(commits)-last-1:]
@@ -33,7 +44,7 @@ func replayHistory(w *world, last int) {
 	// Of vet's analyzers only one runs, since it is there for its type check of the tests.
 	download, build := func() {}, "node_modules/.bin/tsc --noEmit"
 	if _, err := os.Stat(filepath.Join(w.root, "go.mod")); err == nil {
-		download, build = func() { _, _ = testenv.Go(w.root, "mod", "download") }, "go vet -framepointer ./..."
+		download, build = w.downloadModules, "go vet -framepointer ./..."
 	}
 	download()
 	testenv.Write(w.t, w.top, map[string]string{"state/config.toml": `disable = ["eslint"]`}) // which is slow, and finds no type error
@@ -47,7 +58,7 @@ func replayHistory(w *world, last int) {
 		for part := range slices.Chunk(changed, len(changed)/12+1) {
 			told := w.heard(w.Do(playhost.Bash("apply"), func() error {
 				testenv.Git(w.t, w.root, append([]string{"--literal-pathspecs", "restore", "--staged", "--worktree", "--source", commit, "--"}, part...)...)
-				if slices.Contains(part, "go.mod") || slices.Contains(part, "go.sum") {
+				if slices.ContainsFunc(part, func(name string) bool { return path.Base(name) == "go.mod" || path.Base(name) == "go.sum" }) {
 					download()
 				}
 				return nil
@@ -64,7 +75,7 @@ func replayHistory(w *world, last int) {
 				unchecked++
 				w.t.Logf("%.8s: %s", commit, open)
 			}
-		case w.Command("sh", "-c", build).Run() != nil:
+		case w.Command("sh", "-c", otherBuild.FindString(open)+" "+build).Run() != nil:
 			broken++
 		default:
 			phantoms++

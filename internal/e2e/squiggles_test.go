@@ -196,7 +196,7 @@ func TestGate(t *testing.T) {
 	}
 	breakOne(1)
 	w.event("Stop").says("not done yet")
-	w.edit("api/api.go", "package api", "// Package api.\npackage api").says("another agent", "!error")
+	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
 	reply := w.send(playhost.Event{Name: "Stop"}) // the same set, a line further down
 	heard{t, reply.Model}.silent()
 	heard{t, reply.Person}.says("stopped with 1 error", "api/api.go:9")

@@ -20,18 +20,20 @@ type Step struct {
 func (t *Trace) Steps() []*Step {
 	var steps []*Step
 	byID := map[string]*Step{}
-	announced := map[*Step]bool{} // a host with no ids of its own gives a repeated call the same one
+	// A host with no ids of its own gives a repeated call the same one. Only the agent's own
+	// workspace can tell that, since another may write a call's end before it writes the start.
+	announced := map[*Step]bool{}
 	for i, r := range t.Records {
 		for _, c := range r.Calls {
 			step := byID[c.ID]
 			switch {
 			case r.Kind == TaskDone:
 				continue
-			case step == nil || r.Kind == BeforeCall && !r.Away && (step.Ended || announced[step]) || r.Kind == Tool && c.ID == "":
+			case step == nil || r.Kind == BeforeCall && !r.Away && announced[step] || r.Kind == Tool && c.ID == "":
 				step = &Step{Call: c, Number: len(steps) + 1, Agent: r.Agent, First: i, Last: i}
 				steps, byID[c.ID] = append(steps, step), step
 			}
-			announced[step] = announced[step] || r.Kind == BeforeCall && !r.Away
+			announced[step] = announced[step] || !r.Away
 			if r.Kind != BeforeCall && !step.Ended {
 				step.Last, step.Ended = i, true
 			}
