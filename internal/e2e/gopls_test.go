@@ -140,10 +140,23 @@ func (e *experiment) step(text string) (t timing, errors int) {
 	if match := regexp.MustCompile(`(\d+) new error`).FindStringSubmatch(ourText); match != nil {
 		errors, _ = strconv.Atoi(match[1])
 	}
-	if want := strings.Count(theirText, "not enough arguments"); errors != want || strings.Contains(ourText, "not checked") {
+	if want := brokenCalls(theirText); errors != want || strings.Contains(ourText, "not checked") {
 		e.b.Fatalf("we found %d errors and gopls %d:\n%s\n%.3000s", errors, want, ourText, theirText)
 	}
 	return t, errors
+}
+
+// brokenCalls counts each place once, though gopls repeats it for a package's test variant.
+func brokenCalls(diagnostics string) int {
+	places, file := map[string]bool{}, ""
+	for line := range strings.Lines(diagnostics) {
+		if strings.HasPrefix(line, "File ") {
+			file = line
+		} else if strings.Contains(line, "not enough arguments") {
+			places[file+line] = true
+		}
+	}
+	return len(places)
 }
 
 // body times a clean edit of the function's body.
