@@ -103,7 +103,8 @@ func (v *view) compileAndVet(units []*unit, result *lint.Result) (map[string]lin
 		return bad || !slices.ContainsFunc(units, func(u *unit) bool { return u.pkg.path == path && u.lints() })
 	})
 	if len(paths) > 0 {
-		if _, err := v.goCommand(v.root.dir, env, slices.Concat([]string{"vet"}, flags, paths)...); err != nil {
+		// With -trimpath, the go command's cache answers with the file names of any copy of the package that it vetted before.
+		if _, err := v.goCommand(v.root.dir, env, slices.Concat([]string{"vet", "-trimpath=false"}, flags, paths)...); err != nil {
 			for _, d := range v.parseToolErrors(err.Error(), lint.Lint) {
 				if slices.ContainsFunc(units, func(u *unit) bool { w := u.wants[v.source(v.abs(d.Path))]; return w != nil && w.lint }) {
 					result.Diagnostics = append(result.Diagnostics, d)
