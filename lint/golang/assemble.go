@@ -30,9 +30,9 @@ func (w *want) add(d *declaration) {
 type part struct {
 	*source
 	outline *outline
-	want    *want             // nil for none
-	imports []*ast.ImportSpec // those that the wanted and stripped declarations use
-	file    *ast.File         // once built
+	want    *want        // nil for none
+	imports []importDecl // those that the wanted and stripped declarations use
+	file    *ast.File    // once built
 }
 
 // An assembly is the input of one run of go/types: a package's files, each cut
@@ -86,14 +86,13 @@ func (a *assembly) load(under *pkg) {
 	a.imports = map[string]imported{}
 	wanted := a.wantedNames() // an import that clashes with one of these is an error there
 	for _, part := range a.parts {
-		for _, spec := range part.outline.imports {
-			imp := importOf(spec)
+		for _, imp := range part.outline.imports {
 			in, seen := a.imports[imp.path]
 			if !seen && imp.path != "C" {
-				in.edge = a.pkg.follow(part.source, imp.path)
+				in.edge = a.view.follow(a.pkg, part.source, imp.path)
 			}
 			if name := imp.localName(in.to); in.stop != nil || part.uses(name) || wanted[name] {
-				part.imports, a.imports[imp.path] = append(part.imports, spec), in
+				part.imports, a.imports[imp.path] = append(part.imports, imp), in
 			}
 		}
 	}
@@ -101,7 +100,7 @@ func (a *assembly) load(under *pkg) {
 	loaded := make([]variantSurface, len(paths))
 	var slow []int
 	for i, path := range paths {
-		if to := a.imports[path].to; to != nil && to.surface.done.Load() {
+		if to := a.imports[path].to; to != nil && to.surface.done.Load() && to.plainUnder(under) {
 			loaded[i].surface = to.surface.value
 		} else if to != nil {
 			slow = append(slow, i)
@@ -148,8 +147,7 @@ func (a *assembly) digest() uint64 {
 	for _, part := range a.parts {
 		d.text(part.name, part.outline.shell.Name.Name, part.outline.shell.GoVersion)
 		d.number(uint64(part.outline.digest))
-		for _, spec := range part.imports {
-			imp := importOf(spec)
+		for _, imp := range part.imports {
 			in := a.imports[imp.path]
 			d.text(imp.name, imp.path, in.problem)
 			if in.surface != nil {
@@ -182,10 +180,10 @@ func (p *part) build(r *run) {
 	}
 	file := p.outline.shell
 	group := &ast.GenDecl{TokPos: file.Name.End(), Tok: token.IMPORT}
-	for _, spec := range p.imports {
-		group.Specs = append(group.Specs, spec)
+	for _, imp := range p.imports {
+		group.Specs, file.Imports = append(group.Specs, imp.spec), append(file.Imports, imp.spec)
 	}
-	if file.Imports = p.imports; len(p.imports) > 0 {
+	if len(p.imports) > 0 {
 		file.Decls = []ast.Decl{group}
 	}
 	for i := range p.outline.decls {

@@ -28,10 +28,9 @@ func (a *assembly) buildErrors() (list []finding) {
 		if part.want == nil || part.generated != nil {
 			continue
 		}
-		for _, spec := range part.imports {
-			imp := importOf(spec)
-			if to := a.imports[imp.path].to; to != nil && a.pkg.forbidden(imp, to) != "" {
-				add(spec.Path.Pos(), "BrokenImport", a.pkg.forbidden(imp, to))
+		for _, imp := range part.imports {
+			if to := a.imports[imp.path].to; to != nil && a.pkg.forbidden(imp.importSpec, to) != "" {
+				add(imp.spec.Path.Pos(), "BrokenImport", a.pkg.forbidden(imp.importSpec, to))
 			}
 		}
 		if !part.want.whole && !slices.ContainsFunc(part.outline.decls, func(d declaration) bool { return d.traits&bodiless != 0 && part.want.has(&d) }) {

@@ -54,8 +54,8 @@ func (a *assembly) judged(p *part, pos token.Pos) bool {
 	if p.want == nil || p.want.whole {
 		return p.want != nil
 	}
-	for _, spec := range p.imports {
-		if imp := importOf(spec); spec.Pos() <= pos && pos < spec.End() {
+	for _, imp := range p.imports {
+		if imp.spec.Pos() <= pos && pos < imp.spec.End() {
 			name, uses := imp.localName(a.imports[imp.path].to), 0
 			for i := range p.outline.decls {
 				if d := &p.outline.decls[i]; d.mentions.uses(name) && !p.want.has(d) {

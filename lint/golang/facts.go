@@ -62,7 +62,7 @@ func (v *view) factKey(p *pkg) uint64 {
 	if p.fixed {
 		return p.serial
 	}
-	return v.factKeys.get(p, func() uint64 {
+	return p.factKey.get(func() uint64 {
 		var d digest
 		for _, s := range p.lib {
 			d.number(s.serial)

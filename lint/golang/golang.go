@@ -45,6 +45,7 @@ type Engine struct {
 	results   shelf[slot, []finding]
 	facts     shelf[slot, facts]
 	cgo       shelf[slot, cgoOutput]
+	census    atomic.Pointer[census]
 	fixed     memo[digest, *pkg]
 	recent    recentSyntax
 }
@@ -84,18 +85,6 @@ func (e *Engine) newRun(ctx context.Context, tree lint.Tree, changed []string) *
 		r.changed[path] = true
 	}
 	return r
-}
-
-// goFolders gives the workspace's folders that have Go files, apart from test data.
-func (r *run) goFolders() []*folder {
-	return r.project.get(func() (list []*folder) {
-		for _, path := range r.tree.Folders() {
-			if slices.ContainsFunc(r.tree.List(path), func(f lint.File) bool { return strings.HasSuffix(f.Path, ".go") }) && !isTestdata(path) {
-				list = append(list, r.folder(r.abs(path)))
-			}
-		}
-		return list
-	})
 }
 
 // SetFallback names a checker, such as gopls, for projects whose toolchain is

@@ -40,20 +40,34 @@ func components[N comparable](from []N, next func(N) []N, found func([]N)) {
 	}
 }
 
-// findCycles gives each newly linked package its component.
+// findCycles gives each newly linked package its place in the graph.
 func findCycles(pkgs map[*pkg]bool) {
-	components(slices.Collect(maps.Keys(pkgs)), func(p *pkg) (next []*pkg) {
+	for p := range pkgs {
 		for _, e := range p.edges {
-			if pkgs[e.to] {
-				next = append(next, e.to)
+			if e.to != nil && !e.to.fixed {
+				p.deps = append(p.deps, e.to)
 			}
 		}
-		return next
+		slices.SortFunc(p.deps, func(a, b *pkg) int { return strings.Compare(a.path, b.path) })
+	}
+	components(slices.Collect(maps.Keys(pkgs)), func(p *pkg) []*pkg {
+		return keep(p.deps, func(dep *pkg) bool { return pkgs[dep] })
 	}, func(members []*pkg) {
+		below := 0
 		for _, p := range members {
-			p.component = members[0]
+			for _, dep := range p.deps {
+				below = max(below, dep.height)
+			}
+		}
+		for _, p := range members {
+			p.component, p.height = members[0], below+1
 		}
 	})
+}
+
+// mayReach is false where it is plain that no chain of imports leads from p to another package.
+func (p *pkg) mayReach(other *pkg) bool {
+	return !p.fixed && (p.height > other.height || p.component == other.component)
 }
 
 // route gives a chain of imports from one package to another, or nil if there is none.
@@ -61,34 +75,42 @@ func route(from, to *pkg, seen map[*pkg]bool) []string {
 	if from == to {
 		return []string{to.path}
 	}
-	if from.fixed || seen[from] {
+	if !from.mayReach(to) || seen[from] {
 		return nil
 	}
 	seen[from] = true
-	for _, path := range slices.Sorted(maps.Keys(from.edges)) {
-		if next := from.edges[path].to; next != nil {
-			if rest := route(next, to, seen); rest != nil {
-				return append([]string{from.path}, rest...)
-			}
+	for _, next := range from.deps {
+		if rest := route(next, to, seen); rest != nil {
+			return append([]string{from.path}, rest...)
 		}
 	}
 	return nil
 }
 
+// gather adds a package and all that it imports to a set, less the fixed ones.
+func (p *pkg) gather(set map[*pkg]bool) {
+	if !p.fixed && !set[p] {
+		set[p] = true
+		for _, dep := range p.deps {
+			dep.gather(set)
+		}
+	}
+}
+
 // follow gives where an import in one of p's files leads. An import that
 // closes a cycle leads nowhere, which makes the graph that surfaces walk acyclic.
-func (p *pkg) follow(s *source, path string) edge {
+func (v *view) follow(p *pkg, s *source, path string) edge {
 	e, inTest := p.edges[path], ""
 	if s.isTest() {
-		e, inTest = p.testEdges[path], " in test"
+		e, inTest = v.testEdges[p][path], " in test"
 	}
 	if e == (edge{}) {
 		e.problem = "not found"
 	}
-	if e.to == nil || e.to.fixed || slices.Contains(p.xtests, s) || !s.isTest() && e.to.component != p.component {
+	if e.to == nil || !e.to.mayReach(p) || slices.Contains(p.xtests, s) {
 		return e
 	}
-	if chain := route(e.to, p, map[*pkg]bool{}); chain != nil {
+	if chain := v.routes.get([2]*pkg{e.to, p}, func() []string { return route(e.to, p, map[*pkg]bool{}) }); chain != nil {
 		return edge{problem: "import cycle not allowed" + inTest + ": " + p.path + " -> " + strings.Join(chain, " -> ")}
 	}
 	return e

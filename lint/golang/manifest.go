@@ -68,7 +68,7 @@ func (r *run) linkModule(m *module) (map[string]edge, *obstacle) {
 	edges := map[string]edge{}
 	for _, p := range pkgs {
 		maps.Copy(edges, p.edges)
-		maps.Copy(edges, p.testEdges)
+		maps.Copy(edges, v.testEdges[p])
 	}
 	return edges, v.stop
 }

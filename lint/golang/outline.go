@@ -13,10 +13,15 @@ type outline struct {
 	stop    *obstacle
 	tokens  *token.File
 	shell   ast.File // the package clause alone
-	imports []*ast.ImportSpec
+	imports []importDecl
 	decls   []declaration // all but the imports
 	head    refs          // what the stripped declarations mention
 	digest  digest        // of the stripped declarations
+}
+
+type importDecl struct {
+	importSpec
+	spec *ast.ImportSpec
 }
 
 // A declaration is one top-level declaration, which is the unit of re-checking.
@@ -103,7 +108,9 @@ func outlineOf(parsed *syntax, detail bool) *outline {
 	}
 	file := parsed.file
 	o.shell = ast.File{Package: file.Package, Name: file.Name, FileStart: file.FileStart, FileEnd: file.FileEnd, GoVersion: file.GoVersion}
-	o.imports = file.Imports
+	for _, spec := range file.Imports {
+		o.imports = append(o.imports, importDecl{importOf(spec), spec})
+	}
 	var scratch refs
 	for i, decl := range file.Decls {
 		if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.IMPORT {

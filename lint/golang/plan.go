@@ -229,7 +229,7 @@ func (p *plan) wantTestCycles() {
 		for s := range u.wants {
 			for _, path := range p.gained[s] {
 				if to := u.pkg.edges[path].to; to != nil && u.role == libRole {
-					route(to, nil, reached)
+					to.gather(reached)
 				}
 			}
 		}
@@ -243,7 +243,7 @@ func (p *plan) wantTestCycles() {
 		for _, dep := range tested {
 			for _, test := range dep.tests {
 				if slices.ContainsFunc(p.header(test).imports, func(imp importSpec) bool {
-					return dep.testEdges[imp.path].to != nil && dep.follow(test, imp.path).to == nil
+					return u.view.testEdges[dep][imp.path].to != nil && u.view.follow(dep, test, imp.path).to == nil
 				}) {
 					p.want(test).whole = true
 					p.addUnit(u.view.root, u.view.platform, test)

@@ -210,15 +210,14 @@ func (rs refs) among(marks map[ref][]lint.Cause) (causes []lint.Cause, hit bool)
 // importers gives the workspace's files that import a path, with their outlines read.
 // Vendored code and folders that ./... leaves out are not the project's callers.
 func (r *run) importers(path string) []*source {
-	folders := r.goFolders()
-	each(slices.DeleteFunc(slices.Clone(folders), func(f *folder) bool { return f.imports.done.Load() || !r.inProject(f) }),
-		func(_ int, f *folder) { r.importsOf(f) })
+	folders := r.likeGoFolders()
+	each(keep(folders, func(f *folder) bool { return !f.imports.done.Load() && r.inProject(f) }), func(_ int, f *folder) { r.importsOf(f) })
 	var files []*source
 	for _, f := range folders {
 		if !f.imports.done.Load() || !r.importsOf(f)[path] || !r.inProject(f) {
 			continue
 		}
-		for _, s := range f.gos {
+		for _, s := range r.folder(f.dir).gos {
 			if slices.ContainsFunc(r.header(s).imports, func(imp importSpec) bool { return imp.path == path }) {
 				files = append(files, s)
 			}

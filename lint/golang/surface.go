@@ -37,32 +37,33 @@ func (v *view) surface(p, under *pkg) variantSurface {
 	switch {
 	case p.path == "unsafe":
 		return variantSurface{surface: unsafeSurface}
-	case p.fixed:
+	case p.plainUnder(under):
 		return variantSurface{surface: p.surface.get(func() *surface {
 			a := v.outlines(p, p.lib, false)
-			a.load(nil)
-			return a.surface()
+			if a.load(nil); p.fixed || a.stop != nil {
+				return a.surface()
+			}
+			return v.engine.surfaces.get(v.slot(p, ""), a.digest(), a.surface)
 		})}
 	}
-	return v.surfaces.get(variant{p, under}, func() variantSurface {
-		files, role := p.lib, ""
+	return v.variants.get(variant{p, under}, func() variantSurface {
+		files := p.lib
 		if p == under {
 			files = slices.Concat(p.lib, p.tests)
 		}
 		a := v.outlines(p, files, false)
-		a.load(under)
-		if a.stop != nil {
+		switch a.load(under); {
+		case a.stop != nil:
 			return variantSurface{surface: a.surface()}
-		}
-		if under != nil && p != under && !a.variant {
+		case p != under && !a.variant:
 			return v.surface(p, nil)
 		}
-		if under != nil {
-			role = under.path
-		}
-		return variantSurface{v.engine.surfaces.get(v.slot(p, role), a.digest(), a.surface), under != nil}
+		return variantSurface{v.engine.surfaces.get(v.slot(p, under.path), a.digest(), a.surface), true}
 	})
 }
+
+// plainUnder reports whether it is plain that under's test files make no difference to p.
+func (p *pkg) plainUnder(under *pkg) bool { return under == nil || !p.mayReach(under) }
 
 func (a *assembly) surface() *surface {
 	if a.stop != nil {

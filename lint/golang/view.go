@@ -17,24 +17,31 @@ type view struct {
 	stop     *obstacle // set if nothing can be loaded
 
 	listed, failed map[string]*listed
-	pkgs           map[string]*pkg // those that are not fixed, by import path
-	surfaces       memo[variant, variantSurface]
-	factKeys       memo[*pkg, uint64]
+	pkgs           map[string]*pkg          // those that are not fixed, by import path; nil where none could be taken over
+	resolved       map[string]edge          // by package path
+	testEdges      map[*pkg]map[string]edge // once a package's tests are linked
+	variants       memo[variant, variantSurface]
+	routes         memo[[2]*pkg, []string]
 }
 
-// A pkg is a package in a view, or in all views if it is fixed.
+// A pkg is a package with all that it imports. Once linked it does not change, and
+// views share it: all of them if it is fixed, and else those that take it over.
 type pkg struct {
 	*fileSets
 	path, dir, goVersion string
 	serial               uint64
 	fixed                bool
 	listed               *listed // set if its files are fixed, but it imports something that is not
+	folder               *folder // set if its files can change
+	module               *module // set if it was found without asking the go command
 
 	edges     map[string]edge // of the library, by import path as written
-	testEdges map[string]edge // of its tests, once they are linked
+	deps      []*pkg          // where those lead, less the fixed packages, in order of path
 	component *pkg            // packages on one import cycle share this
+	height    int             // above that of each dependency in another component
 
-	surface lazy[*surface] // if fixed
+	surface lazy[*surface]
+	factKey lazy[uint64]
 }
 
 // An edge is an import. Unless it leads to a package, it has a problem or a stop.
@@ -53,22 +60,30 @@ func (r *run) view(rt *root, p platform) *view {
 	return r.views.get(viewKey{rt, p}, func() *view {
 		rt.mu.Lock()
 		defer rt.mu.Unlock()
-		return &view{run: r, root: rt, platform: p, listed: rt.listed[p], failed: map[string]*listed{}, pkgs: map[string]*pkg{}}
+		return &view{
+			run: r, root: rt, platform: p, listed: rt.listed[p], failed: map[string]*listed{},
+			pkgs: map[string]*pkg{}, resolved: map[string]edge{}, testEdges: map[*pkg]map[string]edge{},
+		}
 	})
 }
 
 // pkgIn gives the package in a directory of a module.
 func (v *view) pkgIn(m *module, dir string) *pkg {
 	path := m.importPath(dir)
-	if p := v.pkgs[path]; p != nil && p.dir == dir {
+	if p := v.known(path); p != nil && p.dir == dir {
 		return p
 	}
-	p := &pkg{path: path, dir: dir, goVersion: m.goVersion, fileSets: v.built(v.folder(dir), v.platform)}
-	if m.vendored(dir) {
+	p := v.newPkg(path, dir, m.goVersion)
+	if p.module = m; m.vendored(dir) {
 		p.goVersion = "" // each vendored module has its own
 	}
 	v.pkgs[path] = p
 	return p
+}
+
+func (v *view) newPkg(path, dir, goVersion string) *pkg {
+	f := v.folder(dir)
+	return &pkg{path: path, dir: dir, goVersion: goVersion, folder: f, fileSets: v.built(f, v.platform)}
 }
 
 // resolve follows an import path. It returns false if the go command has to be asked.
@@ -105,13 +120,13 @@ func (v *view) pkgFor(l *listed) *pkg {
 	if l.fixed != nil {
 		return l.fixed
 	}
-	if v.pkgs[l.path] == nil {
+	if v.known(l.path) == nil {
 		var p *pkg
 		if v.root.toolchain.fixed(l.dir) {
 			p = l.newPkg()
 			p.listed = l
 		} else {
-			p = &pkg{path: l.path, dir: l.dir, goVersion: l.goVersion, fileSets: v.built(v.folder(l.dir), v.platform)}
+			p = v.newPkg(l.path, l.dir, l.goVersion)
 		}
 		v.pkgs[l.path] = p
 	}
@@ -128,13 +143,14 @@ func (v *view) link(pkgs, tested []*pkg) {
 		}
 		for _, p := range tested {
 			l.visit(p)
-			p.testEdges = l.edgesOf(v.importPaths(slices.Concat(p.tests, p.xtests)))
+			v.testEdges[p] = l.edgesOf(v.importPaths(slices.Concat(p.tests, p.xtests)))
 			if len(p.lib) == 0 && len(p.tests) > 0 { // to its external tests, those inside it are a package
-				p.testEdges[p.path] = edge{to: p}
+				v.testEdges[p][p.path] = edge{to: p}
 			}
 		}
 		if len(l.unknown) == 0 {
 			findCycles(l.seen)
+			v.bequeath(l.seen)
 			return
 		}
 		v.list(slices.Sorted(maps.Keys(l.unknown)))
@@ -179,10 +195,14 @@ func (v *view) importPaths(files []*source) map[string]string {
 func (l *linker) edgesOf(paths map[string]string) map[string]edge {
 	edges := make(map[string]edge, len(paths))
 	for written, path := range paths {
-		e, known := l.resolve(path)
+		e, known := l.resolved[path]
+		if !known {
+			e, known = l.resolve(path)
+		}
 		if !known {
 			l.unknown[path] = true
 		} else if e.to != nil {
+			l.resolved[path] = e
 			l.visit(e.to)
 		}
 		edges[written] = e

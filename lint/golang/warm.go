@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"slices"
 
 	"squiggle/lint"
 )
@@ -24,7 +23,7 @@ func (e *Engine) Warm(ctx context.Context, tree lint.Tree, _ string) {
 	}
 	files := map[*module]int{}
 	var largest *module
-	folders := slices.DeleteFunc(slices.Clone(r.goFolders()), func(f *folder) bool { return !r.inProject(f) })
+	folders := keep(r.goFolders(), r.inProject)
 	for _, f := range folders {
 		if !proceed() {
 			return

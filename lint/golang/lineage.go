@@ -1,0 +1,65 @@
+package golang
+
+import "slices"
+
+// Linking a package takes all that it imports, which in a large project is thousands of others.
+// So a root keeps the packages that its views have linked, and a view takes over each one whose
+// folder is the same and whose imports it has taken over too, along with its surface.
+
+// A lineage names the versions of one package in one root.
+type lineage struct {
+	platform platform
+	path     string
+}
+
+// known gives the view's package with an import path, if it has one or can take one over.
+func (v *view) known(path string) *pkg {
+	p, tried := v.pkgs[path]
+	if tried {
+		return p
+	}
+	v.pkgs[path] = nil
+	v.root.mu.Lock()
+	versions := v.root.linked[lineage{v.platform, path}]
+	v.root.mu.Unlock()
+	if i := slices.IndexFunc(versions, v.holds); i >= 0 {
+		v.pkgs[path] = versions[i]
+	}
+	return v.pkgs[path]
+}
+
+// holds reports whether linking a package again would give the same.
+func (v *view) holds(p *pkg) bool {
+	switch {
+	case p.folder != nil && p.folder != v.folder(p.dir), p.module != nil && p.module != v.moduleOf(p.dir):
+		return false
+	case p.surface.done.Load() && p.surface.value.stop != nil: // the fault may lie outside the tree
+		return false
+	}
+	return !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.known(dep.path) != dep })
+}
+
+// bequeath leaves newly linked packages to later views, less those with a broken import.
+func (v *view) bequeath(pkgs map[*pkg]bool) {
+	v.root.mu.Lock()
+	defer v.root.mu.Unlock()
+	v.listed = v.root.listed[v.platform] // what was taken over may import what another view listed
+	var firm memo[*pkg, bool]
+	for p := range pkgs {
+		lasting := v.pkgs[p.path] == p
+		for _, e := range p.edges {
+			lasting = lasting && e.to != nil && e.to.component != p.component && firm.get(e.to, func() bool { return v.root.unrivalled(e.to) })
+		}
+		if lasting {
+			key := lineage{v.platform, p.path}
+			older := v.root.linked[key]
+			v.root.linked[key] = append([]*pkg{p}, older[:min(len(older), versionsKept-1)]...)
+		}
+	}
+}
+
+// unrivalled reports whether no new folder could take a package's import path, which holds would not see.
+func (rt *root) unrivalled(p *pkg) bool {
+	m, dir := rt.provider(p.path)
+	return m == nil || dir == p.dir && p.module != nil
+}
