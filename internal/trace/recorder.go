@@ -20,6 +20,7 @@ type Recorder struct {
 	scribe   scribe
 	handover string // the file that tells the next process which sessions have missed nothing
 	queue    chan func()
+	hurry    chan struct{} // ends a lull
 	done     chan struct{}
 
 	mu       sync.Mutex
@@ -60,13 +61,15 @@ const (
 	maxOthers = 200
 	// maxQueue is how many requests may wait for a disk that has stalled.
 	maxQueue = 4096
+	// lull keeps the writing of a step from taking a core from the step's own check and hooks.
+	lull = 40 * time.Millisecond
 )
 
 // NewRecorder starts a recorder. It keeps the file handover between processes.
 func NewRecorder(store Store, root string, ws *workspace.Workspace, handover string) *Recorder {
 	r := &Recorder{
 		scribe:   scribe{store: store, root: root, ws: ws, sessions: map[string]*memory{}},
-		handover: handover, queue: make(chan func(), maxQueue), done: make(chan struct{}), backlogs: map[string]*backlog{},
+		handover: handover, queue: make(chan func(), maxQueue), hurry: make(chan struct{}, 1), done: make(chan struct{}), backlogs: map[string]*backlog{},
 	}
 	var left handoverFile
 	if data, err := os.ReadFile(handover); err == nil && os.Remove(handover) == nil && ws.Resumed() && json.Unmarshal(data, &left) == nil && left.Version == Version {
@@ -74,13 +77,21 @@ func NewRecorder(store Store, root string, ws *workspace.Workspace, handover str
 			r.backlogs[session] = &backlog{whole: true, asked: asked}
 		}
 	}
-	go func() {
-		defer close(r.done)
-		for job := range r.queue {
-			job()
-		}
-	}()
+	go r.work()
 	return r
+}
+
+func (r *Recorder) work() {
+	defer close(r.done)
+	for job := range r.queue {
+		select {
+		case <-time.After(lull):
+		case <-r.hurry:
+		}
+		for job(); len(r.queue) > 0; {
+			(<-r.queue)()
+		}
+	}
 }
 
 type handoverFile struct {
@@ -147,12 +158,17 @@ func (r *Recorder) Pause() {
 func (r *Recorder) Flush() {
 	written := make(chan struct{})
 	r.queue <- func() { close(written) }
+	select {
+	case r.hurry <- struct{}{}:
+	default:
+	}
 	<-written
 }
 
 // Close writes what is left. No other call may be in progress.
 func (r *Recorder) Close() {
 	close(r.queue)
+	close(r.hurry)
 	<-r.done
 	left := handoverFile{Version, map[string]time.Time{}}
 	for session, b := range r.backlogs {
