@@ -31,6 +31,7 @@ type part struct {
 	*source
 	outline *outline
 	want    *want        // nil for none
+	kept    map[int]bool // the declarations that are not left out, by index in the file's Decls; nil for all
 	imports []importDecl // those that the wanted and stripped declarations use
 	file    *ast.File    // once built
 }
@@ -84,14 +85,15 @@ func (a *assembly) load(under *pkg) {
 		return
 	}
 	a.imports = map[string]imported{}
-	wanted := a.wantedNames() // an import that clashes with one of these is an error there
+	declared := a.wantedNames() // an import that clashes with one of these is an error there
+	lints := a.lints()          // some analyzers run only if the package has a certain import
 	for _, part := range a.parts {
 		for _, imp := range part.outline.imports {
 			in, seen := a.imports[imp.path]
 			if !seen && imp.path != "C" {
 				in.edge = a.view.follow(a.pkg, part.source, imp.path)
 			}
-			if name := imp.localName(in.to); in.stop != nil || part.uses(name) || wanted[name] {
+			if name := imp.localName(in.to); in.stop != nil || part.uses(name) || declared[name] || lints && part.outline.head.uses(name) {
 				part.imports, a.imports[imp.path] = append(part.imports, imp), in
 			}
 		}
@@ -118,25 +120,35 @@ func (a *assembly) load(under *pkg) {
 
 func (a *assembly) wantedNames() map[string]bool {
 	names := map[string]bool{}
-	for _, part := range a.parts {
-		for i := 0; part.want != nil && i < len(part.outline.decls); i++ {
-			for _, it := range part.outline.decls[i].items {
-				for _, name := range it.names {
-					names[name] = names[name] || name != "_" && part.want.has(&part.outline.decls[i])
-				}
+	for _, d := range wanted(a.parts) {
+		for _, it := range d.items {
+			for _, name := range it.names {
+				names[name] = name != "_"
 			}
 		}
 	}
 	return names
 }
 
+func (p *part) keeps(d *declaration) bool { return p.kept == nil || p.kept[d.index] }
+
+// uses reports whether what is checked of a file mentions an import.
 func (p *part) uses(name string) bool {
-	if name == "." || p.want != nil && p.want.whole || p.outline.head.uses(name) {
+	switch {
+	case p.kept != nil && len(p.kept) == 0 && p.want == nil:
+		return false
+	case name == "." || p.want != nil && p.want.whole || p.kept == nil && p.outline.head.uses(name):
 		return true
+	case p.kept == nil && p.want == nil:
+		return false
 	}
-	return p.want != nil && slices.ContainsFunc(p.outline.decls, func(d declaration) bool {
-		return p.want.decls[d.index] && d.mentions.uses(name)
-	})
+	for i := range p.outline.decls {
+		d := &p.outline.decls[i]
+		if p.want.has(d) && d.mentions.uses(name) || p.keeps(d) && slices.ContainsFunc(d.items, func(it item) bool { return it.head.uses(name) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // digest sums what the result depends on. Bodies count only where they are wanted.
@@ -189,7 +201,7 @@ func (p *part) build(r *run) {
 	for i := range p.outline.decls {
 		if d := &p.outline.decls[i]; p.want.has(d) && whole != nil {
 			file.Decls = append(file.Decls, whole.Decls[d.index])
-		} else if d.stripped != nil {
+		} else if d.stripped != nil && p.keeps(d) {
 			file.Decls = append(file.Decls, d.stripped)
 		}
 	}

@@ -65,7 +65,7 @@ func (u *unit) check(p *plan) {
 	}
 	a, under := u.assemble()
 	if a.stop == nil {
-		u.widen(p, a)
+		u.cut(p, a)
 		a.load(under)
 	}
 	if a.stop != nil {
@@ -96,14 +96,15 @@ func (u *unit) check(p *plan) {
 	}
 }
 
-// widen adds the bodies that the wanted ones cannot be judged without, and hands the wants to the assembly.
-func (u *unit) widen(p *plan, a *assembly) {
+// cut hands the wants to the assembly, with the bodies and declarations that they cannot be judged without.
+func (u *unit) cut(p *plan, a *assembly) {
 	for _, part := range a.parts {
 		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
 			part.want = &want{whole: true, lint: part.want.lint}
 		}
 	}
-	for _, d := range a.initCycleSuspects(p.focus) {
+	dir := a.directory()
+	for _, d := range a.initCycleSuspects(dir, p.focus) {
 		if s := d.part.original(); u.wants[s] == nil && slices.Contains(u.own(), s) {
 			u.wants[s] = new(want)
 		}
@@ -111,6 +112,9 @@ func (u *unit) widen(p *plan, a *assembly) {
 	}
 	if a.lints() {
 		a.needTraits(a.factTraits())
+	}
+	if !a.lints() || u.role == libRole { // vet looks up what the names of examples stand for
+		a.prune(dir)
 	}
 }
 
@@ -128,51 +132,6 @@ func (p *part) need(d *declaration) {
 	if !p.want.whole {
 		p.want.add(d)
 	}
-}
-
-type placed struct {
-	*declaration
-	part *part
-}
-
-// initCycleSuspects gives the declarations that may be on an initialization
-// cycle through the files in focus. Such a cycle shows only if all its bodies are checked.
-func (a *assembly) initCycleSuspects(focus map[*source]bool) []placed {
-	if !slices.ContainsFunc(a.parts, func(p *part) bool { return focus[p.original()] }) {
-		return nil
-	}
-	byRef := map[ref][]placed{}
-	var seeds []placed
-	for _, part := range a.parts {
-		for i := range part.outline.decls {
-			d := placed{&part.outline.decls[i], part}
-			for _, it := range d.items {
-				if it.method != "" {
-					byRef[selectorRef("", it.method)] = append(byRef[selectorRef("", it.method)], d)
-					continue
-				}
-				for _, name := range it.names {
-					byRef[nameRef(name)] = append(byRef[nameRef(name)], d)
-				}
-			}
-			if focus[part.original()] && part.want.has(d.declaration) {
-				seeds = append(seeds, d)
-			}
-		}
-	}
-	var suspects []placed
-	components(seeds, func(d placed) (next []placed) {
-		for _, r := range d.mentions {
-			next = append(next, byRef[r]...)
-		}
-		return next
-	}, func(members []placed) {
-		if slices.ContainsFunc(members, func(d placed) bool { return d.traits&initializes != 0 }) &&
-			slices.ContainsFunc(members, func(d placed) bool { return focus[d.part.original()] && d.part.want.has(d.declaration) }) {
-			suspects = append(suspects, members...)
-		}
-	})
-	return suspects
 }
 
 // causeOf picks the changed declaration that a finding most plainly follows from.
