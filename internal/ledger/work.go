@@ -112,6 +112,25 @@ func (l *Lane) Begin(now *workspace.Snapshot) *Job {
 	return j
 }
 
+// Peek gives the job that Begin would, and leaves the lane as it is. That job is not to be ended.
+func (l *Lane) Peek(now *workspace.Snapshot) *Job {
+	twin := *l
+	twin.Open = slices.Clone(l.Open)
+	j := twin.Begin(now)
+	if j.work != nil {
+		j.work = new(*j.work)
+		j.work.Earlier = maps.Clone(j.work.Earlier)
+	}
+	return j
+}
+
+// Same reports whether two jobs make the same comparison.
+func (j *Job) Same(other *Job) bool {
+	a, b := cmp.Or(j.work, new(Work)), cmp.Or(other.work, new(Work))
+	return j.after == other.after && maps.Equal(j.origin, other.origin) && maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell &&
+		j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
+}
+
 // Paths lists the changed files that the job checks.
 func (j *Job) Paths() []string {
 	if j.work == nil {

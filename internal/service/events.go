@@ -98,6 +98,9 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 		for _, call := range e.Calls {
 			r.endCall(session, agent, call)
 		}
+		if session.Batches && r.options.Resident && stepOf(e) != "" {
+			r.startAhead(agent)
+		}
 	case wire.TaskDone:
 		for other := range r.ledger.Agents() { // a subagent's task is announced to its parent
 			for _, call := range e.Calls {
@@ -157,7 +160,7 @@ func (r *request) endCall(session *ledger.Session, agent *ledger.Agent, call wir
 	// What mends a squiggle may be no concern of its checker's: a download, or an embedded file.
 	for _, lane := range agent.Lanes {
 		if call.Reach != wire.NoFiles && !lane.Slow {
-			r.runner(lane).done = never
+			r.runner(lane).doubt()
 		}
 	}
 }

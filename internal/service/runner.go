@@ -23,7 +23,14 @@ type runner struct {
 	progress     chan struct{} // closed, and replaced, after each job
 	// overran is set once an agent has waited in vain for wanted.
 	overran bool
+
+	took     time.Duration // by the last comparison
+	ahead    *headStart
+	guessing bool // a head start is running, though perhaps no longer wanted
 }
+
+// doubt has the lane checked again, though no file has changed.
+func (run *runner) doubt() { run.done, run.ahead = never, nil }
 
 // never is before any tick.
 const never = -1
@@ -38,7 +45,7 @@ func (s *Service) runner(lane *ledger.Lane) *runner {
 // doubt has an agent's lanes checked again, though no file has changed.
 func (s *Service) doubt(a *ledger.Agent) {
 	for _, lane := range a.Lanes {
-		s.runner(lane).done = never
+		s.runner(lane).doubt()
 	}
 }
 
@@ -126,20 +133,24 @@ func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *run
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for run.done < run.wanted && s.ctx.Err() == nil {
-		job, tick := lane.Begin(s.now), s.ticks[name]
-		run.job = job
+		job, tick, checker, ahead := lane.Begin(s.now), s.ticks[name], s.checkers.Named(name), run.ahead
+		run.job, run.ahead = job, nil
 		s.mu.Unlock()
-		out, err := s.compare(name, job)
+		c, served := ahead.serve(job)
+		if !served {
+			c = s.compare(checker, job)
+		}
 		s.mu.Lock()
+		run.took = c.took
 
 		switch {
 		case run.job != job: // recalled
 		case s.ctx.Err() != nil:
 			lane.Abandon(job, s.now)
-		case err != nil:
-			a.Finish(job, job.Failed(name+" failed: "+err.Error()), s.now)
+		case c.err != nil:
+			a.Finish(job, job.Failed(name+" failed: "+c.err.Error()), s.now)
 		default:
-			a.Finish(job, out, s.now)
+			a.Finish(job, c.out, s.now)
 		}
 		if run.job == job && job.Last && s.ctx.Err() == nil {
 			run.done = tick
@@ -151,9 +162,18 @@ func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *run
 	run.active = false
 }
 
-func (s *Service) compare(name string, job *ledger.Job) (out lint.Outcome, err error) {
-	defer s.survive(&err)
-	return lint.Compare(s.ctx, s.checkers.Named(name), job.Change())
+type comparison struct {
+	out  lint.Outcome
+	err  error
+	took time.Duration
+}
+
+func (s *Service) compare(checker lint.Checker, job *ledger.Job) (c comparison) {
+	defer s.survive(&c.err)
+	start := time.Now()
+	c.out, c.err = lint.Compare(s.ctx, checker, job.Change())
+	c.took = time.Since(start)
+	return c
 }
 
 // news waits for an agent's checks, and words what it has not been told.
