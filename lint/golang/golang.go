@@ -8,8 +8,8 @@
 //     and follows the changed names, by syntax alone, to the declarations that
 //     mention them;
 //   - plan groups those into units: a package or its tests, on one platform;
-//   - each unit is type-checked with only the wanted bodies, against the
-//     surfaces of its imports, and its changed files are vetted.
+//   - each unit is type-checked with only the wanted bodies and the declarations that
+//     they reach, against the surfaces of its imports, and its changed files are vetted.
 //
 // Packages of local modules are put together from the tree. The go command,
 // through go/packages, is asked only where other packages are and what cgo generates.
@@ -42,7 +42,7 @@ type Engine struct {
 	workFiles shelf[string, *workFile]
 	roots     shelf[string, *root]
 	surfaces  shelf[slot, *surface]
-	results   shelf[slot, []finding]
+	results   shelf[slot, verdict]
 	facts     shelf[slot, facts]
 	cgo       shelf[slot, cgoOutput]
 	census    atomic.Pointer[census]

@@ -31,12 +31,16 @@ func (v *view) config(mode packages.LoadMode) *packages.Config {
 }
 
 // list asks the go command about import paths and all that they import.
-// Failures are kept for this view alone, since a download can mend them with no change to the tree.
+// Most failures are kept for this view alone, since they can be mended with no change to the tree.
 func (v *view) list(paths []string) {
 	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	roots, err := packages.Load(v.config(mode), paths...)
 	if err != nil {
-		v.stop = v.listError(err)
+		if v.stop = v.listError(err); v.stop.reason == notDownloaded {
+			for _, path := range paths {
+				v.noteAbsent(path)
+			}
+		}
 		return
 	}
 	found := map[string]*listed{}
@@ -44,6 +48,9 @@ func (v *view) list(paths []string) {
 		l := v.describe(p, found)
 		if found[p.ID] = l; l.problem != "" {
 			v.failed[p.ID] = l
+		}
+		if needsNetwork(l.problem) {
+			v.noteAbsent(p.ID)
 		}
 	})
 	for _, path := range paths {

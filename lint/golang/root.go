@@ -24,6 +24,7 @@ type root struct {
 	mu     sync.Mutex
 	listed map[platform]map[string]*listed // by import path; the inner maps are replaced, never modified
 	linked map[lineage][]*pkg              // newest first; the slices too
+	absent map[lineage]absence
 }
 
 // rootOf gives the root in which a module is built.
@@ -112,6 +113,7 @@ func (r *run) modulesAt(dirs []string) []*module {
 
 func (r *run) openRoot(plan *root, files []*source) *root {
 	plan.env = slices.Concat(r.engine.env, offline, plan.env)
+	plan.absent = map[lineage]absence{}
 	plan.listed, plan.linked, plan.overlay = map[platform]map[string]*listed{}, map[lineage][]*pkg{}, map[string][]byte{}
 	for _, file := range files {
 		if text, err := r.read(file); err == nil {

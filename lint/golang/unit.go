@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,22 +79,44 @@ func (u *unit) check(p *plan) {
 		}
 		return
 	}
-	var found []finding
-	if a.lints() {
-		c := a.check(newInfo())
-		found = a.typeErrors(c)
-		found = append(found, a.vet(c, &u.result)...)
-	} else {
-		found = p.engine.results.get(u.view.slot(u.pkg, "check "+string(u.role)), a.digest(), func() []finding {
-			return a.typeErrors(a.check(nil))
-		})
-	}
-	for _, f := range slices.Concat(found, a.buildErrors()) {
+	found := a.verdict(u.role)
+	u.result.Skipped, u.result.Notes = found.rest.Skipped, found.rest.Notes
+	for _, f := range slices.Concat(found.findings, a.buildErrors()) {
 		if u.wants[f.source] != nil { // others lend their bodies, and are reported by their own unit
 			f.Build, f.Cause = u.build, p.causeOf(f)
 			u.result.Diagnostics = append(u.result.Diagnostics, f.Diagnostic)
 		}
 	}
+}
+
+// A verdict is what a check of an assembly gives.
+type verdict struct {
+	findings []finding
+	rest     lint.Result // what vet could not get to
+}
+
+func (a *assembly) verdict(as role) verdict {
+	v, key := a.view, digest(a.digest())
+	if !a.lints() {
+		return v.engine.results.get(v.slot(a.pkg, "check "+string(as)), uint64(key), func() verdict {
+			return verdict{findings: a.typeErrors(a.check(nil))}
+		})
+	}
+	for _, part := range a.parts {
+		if part.want != nil && part.want.lint {
+			key.text(part.name)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(a.imports)) {
+		if to := a.imports[path].to; to != nil {
+			key.number(v.factKey(to))
+		}
+	}
+	return v.engine.results.get(v.slot(a.pkg, "vet "+string(as)), uint64(key), func() (found verdict) {
+		c := a.check(newInfo())
+		found.findings = append(a.typeErrors(c), a.vet(c, &found.rest)...)
+		return found
+	})
 }
 
 // cut hands the wants to the assembly, with the bodies and declarations that they cannot be judged without.

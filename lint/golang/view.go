@@ -21,6 +21,7 @@ type view struct {
 	resolved       map[string]edge          // by package path
 	testEdges      map[*pkg]map[string]edge // once a package's tests are linked
 	variants       memo[variant, variantSurface]
+	downloaded     lazy[digest]
 	routes         memo[[2]*pkg, []string]
 }
 
@@ -95,7 +96,7 @@ func (v *view) resolve(path string) (edge, bool) {
 	if l := v.listed[path]; l != nil {
 		return edgeTo(v.pkgFor(l)), true
 	}
-	if l := v.failed[path]; l != nil && needsNetwork(l.problem) {
+	if l := v.failed[path]; l != nil && needsNetwork(l.problem) || l == nil && v.absent(path) {
 		return edge{stop: &obstacle{reason: notDownloaded}}, true
 	} else if l != nil {
 		return edge{problem: l.problem}, true

@@ -1,0 +1,44 @@
+package golang
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	gomodule "golang.org/x/mod/module"
+)
+
+// An absence is the go command's word that a package needs a download. It spares each check
+// the same question until the module cache changes where the root's requirements are kept.
+type absence struct {
+	downloads digest
+	asked     time.Time
+}
+
+// absentFor bounds the delay in seeing the download of a module that no go.mod names.
+const absentFor = time.Minute
+
+func (v *view) downloads() digest {
+	return v.downloaded.get(func() (d digest) {
+		for _, path := range v.root.required {
+			escaped, _ := gomodule.EscapePath(path)
+			if info, err := os.Stat(filepath.Join(v.root.toolchain.GOMODCACHE, "cache", "download", escaped, "@v")); err == nil {
+				d.number(uint64(info.ModTime().UnixNano()))
+			}
+		}
+		return d
+	})
+}
+
+func (v *view) noteAbsent(path string) {
+	v.root.mu.Lock()
+	defer v.root.mu.Unlock()
+	v.root.absent[lineage{v.platform, path}] = absence{v.downloads(), time.Now()}
+}
+
+func (v *view) absent(path string) bool {
+	v.root.mu.Lock()
+	known := v.root.absent[lineage{v.platform, path}]
+	v.root.mu.Unlock()
+	return time.Since(known.asked) < absentFor && known.downloads == v.downloads()
+}

@@ -1,0 +1,52 @@
+package golang
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"squiggle/internal/testenv"
+)
+
+func TestAMissingModuleIsAskedForAgainOnlyAfterADownload(t *testing.T) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	file, _ := w.Create("example.com/late@v1.0.0/late.go")
+	if _, err := file.Write([]byte("package late\n\nconst N = 1\n")); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	top := testenv.Project(t, map[string]string{
+		"proxy/example.com/late/@v/v1.0.0.zip":  archive.String(),
+		"proxy/example.com/late/@v/v1.0.0.mod":  "module example.com/late\n",
+		"proxy/example.com/late/@v/v1.0.0.info": `{"Version": "v1.0.0"}`,
+		"m/go.mod":                              "module m\n\ngo 1.24\n\nrequire example.com/late v1.0.0\n",
+	})
+	root, path := filepath.Join(top, "m"), os.Getenv("PATH")
+	t.Setenv("GOPROXY", "file:///"+filepath.ToSlash(filepath.Join(top, "proxy")))
+	t.Setenv("GOSUMDB", "off")
+	t.Setenv("GOFLAGS", "-modcacherw")
+	download := func(cache string) {
+		t.Setenv("GOMODCACHE", filepath.Join(top, cache))
+		if _, err := testenv.Go(root, "mod", "download", "example.com/late"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	download("another") // for go.sum
+	t.Setenv("GOMODCACHE", filepath.Join(top, "cache"))
+
+	s := newSession(t, root)
+	s.write(map[string]string{"a.go": "package m\n\nimport \"example.com/late\"\n\nvar S string = late.N\n"})
+	for _, path := range []string{path, ""} { // the second time, there is no go command to ask
+		t.Setenv("PATH", path)
+		if out := s.step(); len(out.Skipped) != 1 || out.Skipped[0].Reason != notDownloaded {
+			t.Fatalf("with PATH=%q: %+v", path, out)
+		}
+	}
+	t.Setenv("PATH", path)
+	download("cache")
+	if got := describe(s.step()); got != "a.go:5 IncompatibleAssign\n" {
+		t.Fatalf("after the download: %s", got)
+	}
+}
