@@ -1,5 +1,5 @@
 // Package daemon runs the one process that serves a workspace: it takes the
-// lock, listens, and exits when it is idle, told to, or replaced.
+// lock, listens, and exits when it is idle, deserted, told to, or replaced.
 package daemon
 
 import (
@@ -24,11 +24,6 @@ import (
 )
 
 const (
-	idleExit = 30 * time.Minute
-	// crowdedExit is idleExit while the user's daemons hold too much memory.
-	crowdedExit = time.Minute
-	// patrolEvery is how often the daemon looks whether it still has a reason to be.
-	patrolEvery = 10 * time.Second
 	// lockWait is how long a predecessor gets to leave.
 	lockWait = 5 * time.Second
 	// maxRequest is above the largest edit, after JSON's escapes.
@@ -40,6 +35,7 @@ type daemon struct {
 	build        wire.Build
 	started      time.Time
 	service      *service.Service
+	hosts        hosts
 
 	quit     context.CancelFunc
 	gone     chan struct{} // closed when the state is saved and the lock is free
@@ -51,7 +47,9 @@ type daemon struct {
 
 // Run serves a workspace until ctx ends or the daemon has no more to do.
 // It returns at once, with no error, if another daemon serves it.
-func Run(ctx context.Context, root string) error {
+func Run(ctx context.Context, root string) error { return run(ctx, root, usualLimits()) }
+
+func run(ctx context.Context, root string, l limits) error {
 	socket, err := place.Socket(root)
 	if err != nil {
 		return err
@@ -62,7 +60,7 @@ func Run(ctx context.Context, root string) error {
 	}
 	defer lock.Close()
 	_ = os.Remove(socket) // the lock shows that it is stale
-	listener, err := net.Listen("unix", socket)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
 		return err
 	}
@@ -74,11 +72,11 @@ func Run(ctx context.Context, root string) error {
 	d := &daemon{root: root, socket: socket, build: wire.ThisBuild(), started: time.Now(), quit: quit, gone: make(chan struct{})}
 	d.service = service.Open(root, service.Options{StateDir: place.StateOf(root), Resident: true})
 	d.lastUsed.Store(time.Now().UnixNano())
-	go d.patrol(ctx)
+	go d.patrol(ctx, l)
 	go place.Tidy()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	for {
-		c, err := listener.Accept()
+		c, err := listener.AcceptUnix()
 		if ctx.Err() != nil && err != nil {
 			break
 		} else if err != nil { // out of descriptors, most likely
@@ -127,38 +125,8 @@ func logCrashes(root string) {
 	}
 }
 
-func (d *daemon) patrol(ctx context.Context) {
-	own, _ := os.Stat(d.socket)
-	ticker := time.NewTicker(patrolEvery)
-	defer ticker.Stop()
-	defer os.Remove(d.socket + shareSuffix)
-	var trimmed int64
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		now, socketErr := os.Stat(d.socket)
-		_, rootErr := os.Stat(d.root)
-		last := d.lastUsed.Load()
-		idle := time.Since(time.Unix(0, last))
-		crowded := crowdedOut(d.socket, share{held(), last}, memoryBudget())
-		switch {
-		case socketErr != nil || !os.SameFile(own, now) || rootErr != nil:
-			d.quit()
-		case d.active.Load() > 0:
-		case idle > idleExit || crowded && idle > crowdedExit:
-			d.quit()
-		case idle > patrolEvery && trimmed != last:
-			trimmed = last
-			debug.FreeOSMemory()
-		}
-	}
-}
-
 // serve answers one connection. It must end d.serving.
-func (d *daemon) serve(c net.Conn) {
+func (d *daemon) serve(c *net.UnixConn) {
 	d.active.Add(1)
 	defer func() {
 		d.lastUsed.Store(time.Now().UnixNano())
@@ -181,6 +149,9 @@ func (d *daemon) serve(c net.Conn) {
 	}
 	defer d.serving.Done()
 	defer c.Close()
+	if request.Caller.Session != "" {
+		d.hosts.called(request.Caller.Session, func() int { return peerOf(c) })
+	}
 	if err == nil {
 		d.answer(c, in, request)
 	}
