@@ -14,6 +14,7 @@ import (
 
 	"squiggle/internal/playhost"
 	"squiggle/internal/testenv"
+	"squiggle/internal/wire"
 )
 
 // BenchmarkSpeed prints the rows of the table in docs/speed.md. It takes -benchtime 1x.
@@ -30,7 +31,9 @@ func BenchmarkSpeed(b *testing.B) {
 	})
 	b.Run("files", func(b *testing.B) {
 		const where = ", among 100,000 files"
-		e := warmed(b, subject{amongManyFiles, xtools.file, xtools.signature})
+		e := newExperiment(b, subject{amongManyFiles, xtools.file, xtools.signature})
+		warmingUp(e, where)
+		e.body()
 		edits(e, where, 11)
 		searches(e.ours, where)
 	})
@@ -42,8 +45,8 @@ func BenchmarkSpeed(b *testing.B) {
 		const where = ", in the large project"
 		e := firstAnswer(b, subject{func(t testing.TB) string { return copyOf(t, parts[0]) }, parts[1], parts[2]}, where, 1)
 		edits(e, where, 7)
-		ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
-		fmt.Printf("| Memory%s | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", where, ours, theirs, ours/theirs)
+		e.memoryRow("Memory" + where)
+		warmingUp(e, where)
 	})
 }
 
@@ -143,10 +146,40 @@ func memory(b *testing.B) {
 		e.ourStep(text)
 		e.theirStep(text)
 		if done == 250 || done == 1000 {
-			ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
-			fmt.Printf("| Memory after %d edits | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", done, ours, theirs, ours/theirs)
+			e.memoryRow(fmt.Sprintf("Memory after %d edits", done))
 		}
 	}
+}
+
+func (e *experiment) memoryRow(work string) {
+	ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
+	fmt.Printf("| %s | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", work, ours, theirs, ours/theirs)
+}
+
+// warmingUp has an agent change the signature as soon as its session starts, with no daemon and
+// the usual wait limit, and then work on until it hears of the errors.
+func warmingUp(e *experiment, where string) {
+	e.ours.squiggle(0, "daemon", "stop")
+	e.ours.person(`rm -rf "$SQUIGGLE_HOME"`)
+	w, start, longest := e.ours.as("early", ""), time.Now(), time.Duration(0)
+	w.setenv("SQUIGGLE_WAIT=")
+	send := func(event playhost.Event) string {
+		defer func(began time.Time) { longest = max(longest, time.Since(began)) }(time.Now())
+		return w.send(event).Model
+	}
+	send(playhost.Event{Name: "SessionStart"})
+	for first, told := true, ""; !strings.Contains(told, "new error"); first = false {
+		call := playhost.Bash("work")
+		if send(playhost.Event{Name: "PreToolUse", Call: call}); first {
+			w.must(os.WriteFile(filepath.Join(w.root, e.file), []byte(e.widened()), 0o644))
+		} else if time.Sleep(time.Second); time.Since(start) > 5*time.Minute {
+			e.b.Fatal("the errors never came")
+		}
+		told = send(playhost.Event{Name: "PostToolUse", Call: call}) + send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+	}
+	fmt.Printf("| Longest hook while warming up%s | the wait limit | %d ms | %d ms | the errors came after %.0f s |\n",
+		where, longest.Milliseconds(), wire.DefaultWait.Milliseconds(), time.Since(start).Seconds())
+	w.must(os.WriteFile(filepath.Join(w.root, e.file), []byte(e.original), 0o644))
 }
 
 // searches times search_code from the client's side of the MCP server.

@@ -146,6 +146,29 @@ func TestAnOldErrorThatWasHiddenStaysOld(t *testing.T) {
 	w.edit("web/web.go", "Lookup", "Find").says("1 fixed", "!more.go")
 }
 
+// A check starts as each call ends, and only that of the last one may count.
+func TestOnlyTheEndOfABatchIsJudged(t *testing.T) {
+	w := newWorld(t, shop)
+	w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
+	batch := func(commands ...string) heard {
+		var calls []playhost.Call
+		for _, command := range commands {
+			calls = append(calls, playhost.Bash(command))
+			w.send(playhost.Event{Name: "PreToolUse", Call: calls[len(calls)-1]})
+			w.person(command)
+			heard{t, w.send(playhost.Event{Name: "PostToolUse", Call: calls[len(calls)-1]}).Model}.silent()
+		}
+		return heard{t, w.send(playhost.Event{Name: "PostToolBatch", Calls: calls}).Model}
+	}
+	for range 3 { // the first checks are too slow to start early
+		w.event("UserPromptSubmit")
+		batch("cp old/old.go moved; echo package old > old/old.go", "mv moved old/new.go").silent()
+		batch("mv old/new.go old/old.go").silent()
+		batch("echo '// Fine.' >> web/web.go", "echo 'var V = w' >> web/web.go").says("1 new error", "undefined: w")
+		batch("echo 'var U = w' >> web/web.go", "git checkout web").says("1 fixed", "!new error")
+	}
+}
+
 func TestAnUnusedImportWaitsOneStep(t *testing.T) {
 	w := newWorld(t, shop)
 	w.edit("api/api.go", "import ", "import \"fmt\"\nimport ").silent()
