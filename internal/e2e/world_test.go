@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"squiggle/internal/playhost"
@@ -40,6 +42,16 @@ func TestMain(m *testing.M) {
 	os.RemoveAll(bin)
 	os.Exit(status)
 }
+
+// touchSources shows go test's cache that the results depend on the programs' files, which no import does.
+var touchSources = sync.OnceFunc(func() {
+	_ = filepath.Walk("../..", func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && info.Name() == ".git" && info.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+})
 
 var shop = map[string]string{
 	"go.mod":    "module example.com/shop\n\ngo 1.22\n",
@@ -94,6 +106,7 @@ func newPlainWorld(t testing.TB, files map[string]string) *world {
 }
 
 func worldAt(t testing.TB, top, root string) *world {
+	touchSources()
 	if t, ok := t.(*testing.T); ok {
 		t.Parallel()
 	}
