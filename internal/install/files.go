@@ -31,11 +31,9 @@ type file struct {
 func readFile(path string) (f file, err error) {
 	f = file{path: path, real: place.Real(path)}
 	info, err := os.Stat(path)
-	switch _, linkErr := os.Readlink(path); {
-	case errors.Is(err, fs.ErrNotExist) && linkErr == nil:
-		return f, fmt.Errorf("%s is a link to nothing", Show(path))
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return f, nil
+		return f, deadLink(path)
 	case err != nil:
 		return f, err
 	case !info.Mode().IsRegular():
@@ -49,6 +47,20 @@ func readFile(path string) (f file, err error) {
 	text, encoding, err := textfile.Decode(f.raw)
 	f.exists, f.mode, f.text, f.encoding = true, info.Mode(), string(text), encoding
 	return f, f.blame(err)
+}
+
+var errDeadLink = errors.New("is a link to nothing")
+
+// deadLink names the link, if it is one, for which a file does not exist and cannot be made.
+func deadLink(path string) error {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Stat(path); err == nil {
+			break
+		} else if _, err := os.Readlink(path); err == nil {
+			return fmt.Errorf("%s %w", Show(path), errDeadLink)
+		}
+	}
+	return nil
 }
 
 // blame puts the file's name on an error about its text.

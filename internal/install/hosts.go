@@ -63,6 +63,8 @@ func (h Host) folder(project string) string {
 
 func (h Host) hooksPath(project string) string { return filepath.Join(h.folder(project), h.hooksFile) }
 
+func (h Host) skillsPath(project string) string { return filepath.Join(h.folder(project), "skills") }
+
 func (h Host) serversPath(project string) string {
 	switch {
 	case h.Name == codex.Name:

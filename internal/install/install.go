@@ -23,6 +23,8 @@ const (
 // Options say what to wire or unwire.
 type Options struct {
 	Remove bool
+	// DryRun is set if the plan is only to be shown, so that a file which is read-only is in nobody's way.
+	DryRun bool
 	// Hosts are those that were asked for. With none, all that are found are meant.
 	Hosts []Host
 	// Project is the root of the project whose settings change, or empty for the user's.
@@ -59,6 +61,9 @@ type change struct {
 // Empty reports whether there is nothing to change.
 func (p *Plan) Empty() bool { return len(p.changes) == 0 }
 
+// Last reports whether nothing that install added is left afterwards.
+func (p *Plan) Last() bool { return p.Project == "" && len(p.record.Files) == 0 }
+
 // NewPlan reads the settings, and refuses if any that would change cannot be understood.
 func NewPlan(o Options) (p *Plan, err error) {
 	if _, err := os.UserHomeDir(); err != nil {
@@ -81,7 +86,9 @@ func NewPlan(o Options) (p *Plan, err error) {
 	for _, h := range hosts {
 		before := len(p.changes)
 		for _, t := range p.targets(h) {
-			if err := p.plan(h, t); err != nil {
+			if err := p.plan(h, t); errors.Is(err, errReadOnly) {
+				return nil, fmt.Errorf("%w; nothing was changed\nhelp: make it writable; if a tool generates it, --dry-run shows the lines to change there", err)
+			} else if err != nil {
 				return nil, fmt.Errorf("%w; nothing was changed\nhelp: mend the file, or name the other hosts with --host", err)
 			}
 		}
@@ -95,9 +102,13 @@ func NewPlan(o Options) (p *Plan, err error) {
 	return p, nil
 }
 
+func (o Options) names(h Host) bool {
+	return slices.ContainsFunc(o.Hosts, func(other Host) bool { return other.Name == h.Name })
+}
+
 func (p *Plan) hosts() (list []Host, err error) {
 	for _, h := range Hosts {
-		asked := slices.ContainsFunc(p.Hosts, func(o Host) bool { return o.Name == h.Name })
+		asked := p.names(h)
 		if !asked && (len(p.Hosts) > 0 || !p.Remove && !h.Found()) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -41,9 +42,10 @@ func (p *Plan) targets(h Host) (list []target) {
 	}
 
 	whole := func(name, what, text string, asked bool) {
-		full := filepath.Join(h.folder(p.Project), "skills", filepath.FromSlash(name))
+		full := filepath.Join(h.skillsPath(p.Project), filepath.FromSlash(name))
 		add(full, asked, filePart{what, text, p.record.Files[place.Real(full)].Written})
 	}
+	withSkills := p.Only == "" && !p.skillsAreShared(h)
 	names, _ := fs.Glob(skills.FS, "*/SKILL.md")
 	for _, name := range names {
 		text, _ := skills.FS.ReadFile(name)
@@ -52,7 +54,7 @@ func (p *Plan) targets(h Host) (list []target) {
 		if !strings.HasPrefix(bare, manifest.Name) {
 			own = manifest.Name + "-" + bare
 		}
-		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), p.Only == "")
+		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), withSkills)
 	}
 	if h.Name == claude.Name {
 		files := manifest.Mender(p.Programs.Hook)
@@ -60,19 +62,34 @@ func (p *Plan) targets(h Host) (list []target) {
 			whole(path.Join(manifest.MenderName, name), "the mending of Edit", string(files[name]), p.Only != Server)
 		}
 	}
-	// What an earlier version wrote, and this one has no use for.
+	// What an earlier version wrote, and this one has no use for. The mending of Edit may be there for Claude Code, by a link.
+	folder := place.Real(h.skillsPath(p.Project))
 	for name, e := range p.record.Files {
 		listed := slices.ContainsFunc(list, func(t target) bool { return place.Real(t.path) == name })
-		if !listed && p.Only == "" && place.Within(name, place.Real(filepath.Join(h.folder(p.Project), "skills"))) {
+		claudes := h.Name != claude.Name && place.Within(name, filepath.Join(folder, manifest.MenderName))
+		if !listed && !claudes && withSkills && place.Within(name, folder) {
 			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
 		}
 	}
 	return slices.DeleteFunc(list, func(t target) bool { return len(t.asked) == 0 })
 }
 
+// skillsAreShared reports whether a host that is being unwired has, by a link, the folder of skills of one that stays wired.
+func (p *Plan) skillsAreShared(h Host) bool {
+	return p.Remove && len(p.Hosts) > 0 && slices.ContainsFunc(Hosts, func(other Host) bool {
+		_, wired := p.record.Files[place.Real(other.hooksPath(p.Project))]
+		return wired && !p.names(other) && place.Real(other.skillsPath(p.Project)) == place.Real(h.skillsPath(p.Project))
+	})
+}
+
+var errReadOnly = errors.New("is read-only")
+
 // plan works out the change to one file, and what the record will then say of it.
 func (p *Plan) plan(h Host, t target) error {
 	f, err := readFile(t.path)
+	if p.Remove && errors.Is(err, errDeadLink) {
+		return nil
+	}
 	if err != nil || slices.ContainsFunc(p.changes, func(c change) bool { return t.whole && c.real == f.real }) {
 		return err // hosts can share one folder of skills, by a link
 	}
@@ -110,9 +127,12 @@ func (p *Plan) plan(h Host, t target) error {
 	}
 	if h.Name == claude.Name && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
 		c.commands = claudeCommands(f.text, c.after)
-	} else if f.exists && f.mode&0o200 == 0 {
-		return fmt.Errorf("%s is read-only", Show(f.path))
+	} else if readOnly := f.exists && f.mode&0o200 == 0; readOnly && !p.DryRun {
+		return fmt.Errorf("%s %w", Show(f.path), errReadOnly)
 	} else {
+		if readOnly {
+			p.Notes = append(p.Notes, Show(f.path)+" is read-only, so you would have to change it yourself")
+		}
 		p.remember(&c, t)
 	}
 	p.changes = append(p.changes, c)
