@@ -23,6 +23,10 @@ const maxPayload = 64 << 20
 // host, as --host NAME. The caller must exit with status 0 whatever happens,
 // since hosts take other statuses as orders to block the agent.
 func Run(args []string, in io.Reader, out io.Writer) {
+	if len(args) == 1 && answers[args[0]] != "" {
+		_, _ = io.WriteString(out, answers[args[0]])
+		return
+	}
 	var v visit
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -52,6 +56,15 @@ func Run(args []string, in io.Reader, out io.Writer) {
 		place.Fired(v.caller.Host)
 	}
 }
+
+const usage = `Usage: squiggle-hook [--host NAME]
+
+Read one hook payload on standard input, and write one reply or nothing. The exit
+status is always 0. A host runs this, once ` + "`squiggle install`" + ` has wired it.
+`
+
+// answers are for a person, who sends no payload.
+var answers = map[string]string{"--help": usage, "-h": usage, "--version": "squiggle-hook version " + wire.Version + "\n"}
 
 // wiring tells apart the settings and plugins that may each run the hook for one event.
 func wiring() string {

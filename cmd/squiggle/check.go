@@ -62,7 +62,7 @@ could not be checked.`,
 	cmd.Flags().StringVar(&query.Since, "since", "HEAD", "compare with this `commit`")
 	cmd.Flags().BoolVar(&query.All, "all", false, "list old errors too")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json or sarif")
-	cmd.MarkFlagsMutuallyExclusive("since", "all")
+	eitherFlag(cmd, "since", "all")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }

@@ -14,18 +14,16 @@ func daemonCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "daemon",
 		Short: "Look at or stop the daemon of this folder's workspace",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "status",
 		Short: "Say whether the daemon runs, and what it holds",
-		Args:  cobra.NoArgs,
+		Args:  atMost(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return askDaemon(cmd, false) },
 	}, &cobra.Command{
 		Use:   "stop",
 		Short: "Stop the daemon, and return once it is gone",
-		Args:  cobra.NoArgs,
+		Args:  atMost(0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return askDaemon(cmd, true) },
 	}, &cobra.Command{
 		Use:    "run ROOT",
@@ -35,7 +33,7 @@ func daemonCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use:    "once",
 		Hidden: true,
-		Args:   cobra.NoArgs,
+		Args:   atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return daemon.Once(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
 		},

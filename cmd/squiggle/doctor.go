@@ -16,7 +16,7 @@ through each wired command. For this project, name each language's checker, and 
 state of the sandbox, trust and the daemon. Each problem comes with its fix.
 
 The exit status is 1 if there is a problem.`,
-		Args: cobra.NoArgs,
+		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			report := doctor.Examine(cmd.Context(), currentRoot())
 			write := report.WriteText

@@ -16,8 +16,6 @@ func evalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure whether a change to an agent's harness helped",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(evalInitCommand(), evalCheckCommand(), evalRunCommand(), evalCompareCommand(), evalReplayCommand())
 	return cmd
@@ -34,7 +32,7 @@ func evalInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a starting suite: the shipped tasks, in Claude Code with and without squiggle",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := append(args, "suite.toml")[0]
 			f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)

@@ -19,7 +19,7 @@ commands are not run, and the repository is only read.
 
 SESSION is an id, the start of one, or a trace's file; the default is the latest.
 The exit status is 0 if the feedback is the same, and 1 if it differs.`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMost(1),
 		ValidArgsFunction: completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			t, _, err := openTrace(cmd, args)

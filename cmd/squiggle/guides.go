@@ -74,7 +74,7 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "only validate, and warn of triggers that are unlikely ever to fire")
 	cmd.Flags().StringVar(&occasion, "for", "", "list those that this `text` would fire as a path, a command, a prompt or an error")
-	cmd.MarkFlagsMutuallyExclusive("check", "for")
+	eitherFlag(cmd, "check", "for")
 	return cmd
 }
 

@@ -18,7 +18,7 @@ func initCommand() *cobra.Command {
 		Short: "Write a starting " + config.FileName,
 		Long: `Write a starting ` + config.FileName + ` at the root of the workspace. It holds examples
 that suit the project, as comments. A file that is already there is left alone.`,
-		Args: cobra.NoArgs,
+		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root := currentRoot()
 			name := filepath.Join(root, config.FileName)

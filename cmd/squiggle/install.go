@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/install"
+	"squiggle/internal/place"
 )
 
 func installCommand() *cobra.Command {
@@ -30,13 +31,20 @@ type wiring struct {
 }
 
 var (
+	hostNames  = []string{"claude", "codex", "gemini"}
 	scopes     = []string{"user", "project"}
 	onlyValues = []string{install.Hooks, install.Server}
 )
 
 func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 	var w wiring
-	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && slices.Contains(hostNames, args[0]) {
+			return fmt.Errorf("a host is named with a flag\nhelp: run `%s --host %s`", cmd.CommandPath(), args[0])
+		}
+		return atMost(0)(cmd, args)
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, err := w.options(remove)
 		if err != nil {
 			return err
@@ -58,14 +66,14 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&w.only, "only", "", "only this `part`: hooks or mcp")
 	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the changes in full, and make none")
 	cmd.Flags().BoolVarP(&w.yes, "yes", "y", false, "do not ask")
-	for flag, values := range map[string][]string{"host": {"claude", "codex", "gemini"}, "scope": scopes, "only": onlyValues} {
+	for flag, values := range map[string][]string{"host": hostNames, "scope": scopes, "only": onlyValues} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 	}
 	return cmd
 }
 
 func (w wiring) options(remove bool) (o install.Options, err error) {
-	o = install.Options{Remove: remove, Only: w.only}
+	o = install.Options{Remove: remove, Only: w.only, DryRun: w.dryRun}
 	if !slices.Contains(scopes, w.scope) {
 		return o, fmt.Errorf("there is no scope %q\nhelp: use user or project", w.scope)
 	}
@@ -111,6 +119,9 @@ func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
 		done := []string{cmd.Name() + "ed; sessions that start from now on have the change"}
 		if backups != "" {
 			done = append(done, "the settings as they were are in "+install.Show(backups))
+		}
+		if plan.Remove && plan.Last() {
+			done = append(done, "traces and all else that squiggle has stored stay in "+install.Show(place.State())+", which you can delete")
 		}
 		fmt.Fprintln(out, strings.Join(done, "\nnote: "))
 	}

@@ -18,6 +18,7 @@ import (
 
 func main() {
 	sandbox.Main()
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "squiggle",
 		Short:         "Tell a coding agent, in the same step, which errors its change introduced",
@@ -25,14 +26,14 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nhelp: see `%s --help`", err, cmd.CommandPath())
-	})
-	root.AddCommand(
-		checkCommand(), daemonCommand(), demoCommand(), doctorCommand(), evalCommand(), guardCommand(), guidesCommand(),
-		hookCommand(), initCommand(), installCommand(), mapCommand(), serveCommand(), statusCommand(), traceCommand(),
-		trustCommand(), undoCommand(), uninstallCommand(), versionCommand(),
-	)
+	root.SetFlagErrorFunc(seeHelp)
+	addGroup(root, "Setting up", demoCommand(), installCommand(), doctorCommand(), initCommand(), trustCommand(), uninstallCommand())
+	addGroup(root, "In a project", checkCommand(), statusCommand(), undoCommand(), guardCommand(), mapCommand(), guidesCommand())
+	addGroup(root, "Learning from sessions", traceCommand(), evalCommand())
+	addGroup(root, "What hosts start", hookCommand(), serveCommand(), daemonCommand())
+	root.AddCommand(versionCommand())
+	root.InitDefaultCompletionCmd(os.Args[1:]...)
+	explainMisuse(root)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -21,7 +21,7 @@ func mapCommand() *cobra.Command {
 purposes, the most referenced symbols, entry points, and how to build and test.
 An agent gets the same from read_file on a folder.`,
 		Example: "  squiggle map\n  squiggle map internal\n  squiggle map --budget 20000",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if budget < atlas.LeastBudget {
 				return fmt.Errorf("no map fits in %d bytes\nhelp: give --budget %d or more", budget, atlas.LeastBudget)

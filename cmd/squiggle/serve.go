@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -14,8 +15,11 @@ func serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the edit, search and check tools over MCP on standard input and output",
-		Args:  cobra.NoArgs,
+		Args:  atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if isTerminal(os.Stdin) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "note: this waits for a host to speak MCP; Ctrl-C ends it, and `squiggle install` has hosts start it")
+			}
 			ctx, leave := context.WithCancel(cmd.Context())
 			defer leave()
 			go whenOrphaned(os.Getppid(), leave)

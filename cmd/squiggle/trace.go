@@ -24,8 +24,6 @@ func traceCommand() *cobra.Command {
 
 A SESSION is an id from ` + "`squiggle trace list`" + `, the start of one, or a trace's file.
 The default is this workspace's latest session, or else the latest of all.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(traceListCommand(), traceShowCommand(), traceStatsCommand(), traceReportCommand(), traceExportCommand())
 	return cmd
@@ -37,7 +35,7 @@ func traceShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "show [SESSION]",
 		Short:             "Print a session, step by step",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMost(1),
 		ValidArgsFunction: completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			printer.Out = cmd.OutOrStdout()
@@ -64,7 +62,7 @@ func traceReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "report [SESSION]",
 		Short:             "Write a session as one HTML page, and print the page's path",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMost(1),
 		ValidArgsFunction: completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			t, _, err := openTrace(cmd, args)
@@ -91,7 +89,7 @@ func traceExportCommand() *cobra.Command {
 		Use:               "export [SESSION]",
 		Short:             "Give a session as OTLP JSON, for an OpenTelemetry collector",
 		Example:           "  squiggle trace export | curl --json @- http://localhost:4318/v1/traces",
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMost(1),
 		ValidArgsFunction: completeSessions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			t, _, err := openTrace(cmd, args)

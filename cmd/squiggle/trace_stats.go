@@ -17,7 +17,7 @@ func traceListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List this workspace's sessions, the latest first",
-		Args:  cobra.NoArgs,
+		Args:  atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			entries, err := traceEntries(cmd, all)
 			if errors.Is(err, trace.ErrNone) && asJSON {

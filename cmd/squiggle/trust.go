@@ -21,7 +21,7 @@ func trustCommand() *cobra.Command {
 		Long: `Show the commands in ` + config.FileName + `, and the settings there that loosen a check,
 and ask for approval. A command that changes needs approval again. Trust also lets
 the project's own tools run where the system has no sandbox.`,
-		Args: cobra.NoArgs,
+		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !revoke {
 				return trust(cmd, config.NewReview(currentRoot()), yes)
@@ -35,7 +35,7 @@ the project's own tools run where the system has no sandbox.`,
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw all approval from this workspace")
-	cmd.MarkFlagsMutuallyExclusive("yes", "revoke")
+	eitherFlag(cmd, "yes", "revoke")
 	return cmd
 }
 
@@ -74,6 +74,9 @@ func showReview(out io.Writer, review config.Review) {
 	}
 	list("already approved:", review.Approved)
 	list(config.FileName+" asks for:", review.Waiting)
+	if len(review.Approved)+len(review.Waiting) == 0 {
+		fmt.Fprintln(out, "no setting here needs approval")
+	}
 	if how, err := sandbox.Available(); err != nil {
 		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, whatever its scripts come to hold\n", err)
 	} else {

@@ -17,7 +17,7 @@ func undoCommand() *cobra.Command {
 		Long: `Take back an agent's last change, shell edits included. With a step from --list,
 take back that step and all later ones. If someone has changed one of the files
 since, nothing is undone.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) > 0 {
 				if undo.Step, err = strconv.Atoi(args[0]); err != nil || undo.Step < 1 {
@@ -26,7 +26,7 @@ since, nothing is undone.`,
 			}
 			request := wire.NewRequest(currentRoot())
 			request.Undo = &undo
-			answer, err := wire.Ask(cmd.Context(), request)
+			answer, err := wire.AskInPassing(cmd.Context(), request)
 			if err != nil {
 				return err
 			}

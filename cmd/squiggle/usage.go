@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// addGroup adds commands under a heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
+}
+
+// explainMisuse makes a command, and all below it, refuse a wrong word in the form of our other errors.
+func explainMisuse(cmd *cobra.Command) {
+	if cmd.HasSubCommands() {
+		// cobra checks no arguments of a command that cannot run.
+		cmd.Args, cmd.RunE = noSuchCommand, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		cmd.SuggestionsMinimumDistance = 2
+	}
+	for _, sub := range cmd.Commands() {
+		explainMisuse(sub)
+	}
+}
+
+func noSuchCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("`%s` has no command %q", cmd.CommandPath(), args[0])
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("%w\nhelp: did you mean %s?", err, strings.Join(near, " or "))
+	}
+	return seeHelp(cmd, err)
+}
+
+func seeHelp(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nhelp: see `%s --help`", err, cmd.CommandPath())
+}
+
+// atMost limits the number of a command's arguments.
+func atMost(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) <= n {
+			return nil
+		}
+		return seeHelp(cmd, fmt.Errorf("%q is an argument too many for `%s`", args[n], cmd.CommandPath()))
+	}
+}
+
+// eitherFlag refuses two flags together.
+func eitherFlag(cmd *cobra.Command, a, b string) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed(a) && cmd.Flags().Changed(b) {
+			return seeHelp(cmd, fmt.Errorf("--%s and --%s do not go together", a, b))
+		}
+		return nil
+	}
+}

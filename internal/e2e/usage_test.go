@@ -1,0 +1,28 @@
+package e2e
+
+import "testing"
+
+func TestMisuseIsExplained(t *testing.T) {
+	w := newDesk(t, nil)
+	w.squiggle(2, "trace", "lst").says("did you mean list?")
+	w.squiggle(2, "eval", "nothing").says("`squiggle eval --help`")
+	w.squiggle(2, "completion", "tcsh").says("has no command")
+	w.squiggle(2, "install", "claude").says("squiggle install --host claude")
+	w.squiggle(2, "undo", "1", "2").says(`"2" is an argument too many`, "`squiggle undo --help`")
+	w.squiggle(2, "check", "--all", "--since", "HEAD").says("--since and --all do not go together")
+	w.squiggle(2, "trust").says("no setting here needs approval")
+	w.squiggle(0, "trace").says("export")
+	w.squiggle(0).says("Setting up:", "completion")
+	w.squiggle(0, "help", "trace", "show").says("--follow")
+	w.squiggle(0, "__complete", "tra").says("trace")
+	heard{t, w.person("squiggle-hook --help; squiggle-hook --version")}.says("Usage: squiggle-hook", "squiggle-hook version 0.", "!not a hook payload")
+}
+
+func TestUndoLeavesNoDaemonWhereThereWasNone(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.edit("notes.txt", "a", "b")
+	w.squiggle(0, "daemon", "stop")
+	w.squiggle(0, "undo")
+	w.read("notes.txt").says("a")
+	w.squiggle(0, "daemon", "status").says("no daemon")
+}
