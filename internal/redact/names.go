@@ -80,6 +80,15 @@ func assigned(text string) (found []span) {
 		start := skip(text, from, isBlank)
 		literal := strings.HasPrefix(name, "--") || !has(name, isLower) && text[from-1] == '=' && start == from && !isBlank(text[from-2])
 		value, quoted := valueAt(text, start, literal)
+		before := text[:max(0, from-1-len(name))]
+		if text[from-1] == '=' && start == from && !quoted && strings.HasPrefix(text[len(before):], name) {
+			// So has a whole line of a file of variables or properties, and a password in a query or a connection string.
+			if whole, ok := restOfLine(text, before, start); ok && (literal || kind == password) && !isExpression(text[whole.start:whole.end]) {
+				value, literal, quoted = whole, true, true
+			} else if kind == password && before != "" && strings.IndexByte(";?&", before[len(before)-1]) >= 0 {
+				literal = !isExpression(text[value.start:value.end])
+			}
+		}
 		if isSecret(text[value.start:value.end], kind, literal, quoted) {
 			found = append(found, value)
 			at = value.end - 1
@@ -88,10 +97,30 @@ func assigned(text string) (found []span) {
 	return found
 }
 
+// restOfLine gives an unquoted value whole, whatever marks it has, if it and its name are all of a line. The line may be one within a quoted text.
+func restOfLine(text, beforeName string, at int) (value span, ok bool) {
+	before := strings.TrimSuffix(beforeName[:skipBack(beforeName, len(beforeName), func(c byte) bool { return isName(c) || c == '.' || c == '+' })], "export ")
+	if before != "" && !strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, `\`) {
+		return value, false
+	}
+	end := skip(text[:min(len(text), at+longestValue)], at, func(c byte) bool { return c > ' ' && c != '\\' && !isQuote(c) })
+	rest := text[end:]
+	return span{at, end}, rest == "" || rest[0] == '\n' || rest[0] == '\r' || strings.HasPrefix(rest, `\n`) || strings.HasPrefix(rest, `\r`)
+}
+
+// isExpression reports whether an unquoted value is more likely code.
+func isExpression(value string) bool {
+	value = strings.TrimRight(value, ";,")
+	return isSelector(value) || strings.HasSuffix(value, ")") || strings.HasSuffix(value, "]") || has(value, isLower) && tells(value) != nothing
+}
+
 // nameBefore gives the name to which the sign at an index gives a value. It looks past a type, as in `key: str = `.
 func nameBefore(text string, at int) string {
 	end := skipBack(text, at, func(c byte) bool { return isBlank(c) || strings.IndexByte(`"'\]`, c) >= 0 })
 	start := skipBack(text, end, isName)
+	if start > 0 && start < end && text[start-1] == '\\' && strings.IndexByte("nrt", text[start]) >= 0 { // an escape, in quoted text
+		start++
+	}
 	if name := text[start:end]; text[at] != '=' || name != "string" && name != "str" && name != "String" {
 		return name
 	}
@@ -112,9 +141,12 @@ func valueAt(text string, at int, literal bool) (value span, quoted bool) {
 		start := at + len(quote)
 		end := start
 		for ; end < len(text) && text[end] != '\n' && !strings.HasPrefix(text[end:], quote); end++ {
-			if quote == `"` && strings.HasPrefix(text[end:], `\"`) {
+			if text[end] == '\\' && end+1 < len(text) && text[end+1] != '\n' && (quote != "'" || text[end+1] != '\'') {
 				end++
 			}
+		}
+		if !strings.HasPrefix(text[end:], quote) && quote != `"` { // never closed: a quoted text around it ends first
+			end = start + len(strings.TrimRight(strings.SplitN(text[start:end], `"`, 2)[0], `\`))
 		}
 		return span{start, end}, true
 	}

@@ -46,7 +46,7 @@ func Secrets(text string) (secrets []string) {
 }
 
 func find(text string) []span {
-	return slices.Concat(shaped(text), privateKeys(text), keyTails(text), assigned(text), placed(text))
+	return slices.Concat(shaped(text), privateKeys(text), keyTails(text), assigned(text), near(text), placed(text))
 }
 
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }

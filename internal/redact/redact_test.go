@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 )
@@ -28,6 +29,23 @@ var secrets = []string{
 	"db:\n  password: «hunter22»\n  port: 5432",
 	"aws_secret_access_key = «" + filler + "»",
 	"//registry.example/:_authToken=«" + filler + "»",
+	`{"text":"A=1\nDB_PASSWORD=«swordfish»\nTOKEN=«abcdefgh»\n"}`,
+	"DB_PASSWORD=«a&b;c9!x|zz»\r\nexport SECRET_KEY=«a8(x#k2$9v!m^p=3q»\n",
+	"spring.datasource.password=«swordfish»",
+	"Server=db;User Id=sa;Password=«swordfish»;",
+	"ann:«swordfish»@tcp(db:3306)/shop",
+	"CREATE USER a WITH PASSWORD '«swordfish»'; CREATE USER b IDENTIFIED BY '«swordfish»';",
+	"<password>«swordfish»</password>",
+	"my password is «Tr0ub4dor&3», and the API key is «" + filler + "».",
+	"use the token «" + filler + "» or this api key: «" + filler + "»",
+	"ENV API_TOKEN «" + filler + "»",
+	"aws configure set aws_secret_access_key «" + filler + "»",
+	"API_TOKEN ?= «" + filler + "»",
+	"API_TOKEN_PROD=«" + filler + "»",
+	`os.getenv("API_KEY", "«` + filler + `»")`,
+	`process.env.API_KEY || "«` + filler + `»"`,
+	`{"name": "DB_PASSWORD", "value": "«hunter22x»"}`,
+	"https://example.com/maps?key=«" + filler + "»&zoom=2",
 	"login --password «swordfish» --user ann",
 	"deploy --api-key=«abcdefgh» prod",
 	"psql postgres://ann:«p@ss»@db:5432/shop",
@@ -94,6 +112,15 @@ task-management-and-other-long-names sk-learn-is-a-library-for-python
 Authorization: Bearer $TOKEN, or bearer authentication
 const header = "-----BEGIN PRIVATE KEY-----"; return parse(header)
 use proc_macro2::Token::Ident2;
+the password is base64-encoded, and the token is sha256 of it
+revert the token
+09fd194c2b7e5a1d3f6c4b8a9e0d7c6b5a4f3e2d
+"revert the token\n09fd194c2b7e5a1d3f6c4b8a9e0d7c6b5a4f3e2d"
+cache key 09fd194c2b7e5a1d3f6c4b8a9e0d7c6b5a4f3e2d SECRET_ID=09fd194c2b7e5a1d3f6c4b8a9e0d7c6b5a4f3e2d
+check(password, argon2Params) || field("password", "users2.html")
+PASSWORD=read_password()
+password=args.pw
+a=1;password=newPassword;
 mkdir -p build && mysql -p shop
 `) {
 		if got := Text(text); got != text {
@@ -110,6 +137,10 @@ func FuzzText(f *testing.F) {
 		got := Text(text)
 		if strings.Count(got, "\n") != strings.Count(text, "\n") || got != text && !strings.Contains(got, Mark) {
 			t.Errorf("%q became %q", text, got)
+		}
+		// A host's output is JSON, and has to stay so.
+		if quoted, _ := json.Marshal(text); !json.Valid([]byte(Text(string(quoted)))) {
+			t.Errorf("%s became %s", quoted, Text(string(quoted)))
 		}
 	})
 }

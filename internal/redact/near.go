@@ -1,0 +1,85 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// near finds a secret that follows its name with no sign of assignment: in prose, as an argument, or as a default.
+// Little ties the two together there, so the value has to look like a secret too. It starts from
+// the values, since few words have both a digit and a letter.
+func near(text string) (found []span) {
+	for at := 0; at < len(text); at++ {
+		if !isDigit(text[at]) {
+			continue
+		}
+		word := span{skipBack(text, at, isKeyByte), skip(text, at, isKeyByte)}
+		at = word.end
+		afterEscape := strings.HasSuffix(text[:word.start], `\`) // which in quoted text starts a line
+		if value := text[word.start:word.end]; afterEscape || len(value) < 6 || !has(value, isLetter) || standsIn(value) {
+			continue
+		}
+		kind, gap := nameNear(text, word.start)
+		if kind == password && (strings.HasSuffix(gap, " is ") || strings.ContainsAny(gap, `"'`) && isQuote(text[word.start-1])) {
+			whole := text[word.start:skip(text, word.end, func(c byte) bool { return c > ' ' && !isQuote(c) && c != '\\' })]
+			at = word.start + len(strings.TrimRight(whole, ".,;:)"))
+			if value := text[word.start:at]; len(value) >= 8 && !strings.ContainsAny(value, "-_./(") && !strings.Contains(strings.ToLower(value), "pass") {
+				found = append(found, span{word.start, at})
+				continue
+			}
+		}
+		if kind != nothing && isGenerated(text[word.start:word.end]) {
+			found = append(found, word)
+		}
+	}
+	return found
+}
+
+func isKeyByte(c byte) bool { return isName(c) || c == '+' }
+func isQuote(c byte) bool   { return c == '"' || c == '\'' || c == '`' }
+
+// isGenerated is a stricter looksRandom.
+func isGenerated(value string) bool {
+	runs := 0
+	for i := 1; i < len(value); i++ {
+		if isDigit(value[i]) && isLetter(value[i-1]) {
+			runs++
+		}
+	}
+	return len(value) >= 20 && runs >= 4 && strings.Count(value, "_") < 2
+}
+
+var (
+	// linkWords can stand between a name and its value.
+	linkWords = strings.Fields("is to value")
+	// keyKinds make a secret of the word "key".
+	keyKinds = strings.Fields("api access secret license")
+	// publicEnds make a name that of something about a secret.
+	publicEnds = strings.Fields("ID HASH SHA SHA256 DIGEST NAME UUID VERSION")
+)
+
+// nameNear judges the name that comes before an index on its line, and gives what lies between them.
+func nameNear(text string, at int) (kind telling, gap string) {
+	const widest = 96
+	line := text[max(0, at-widest):at]
+	before := func(at int) (word string, start int) {
+		end := skipBack(line, at, func(c byte) bool { return strings.IndexByte(" \t\"'`\\,:?=|)]", c) >= 0 })
+		start = skipBack(line, end, isName)
+		return line[start:end], start
+	}
+	name, start := before(len(line))
+	if slices.Contains(linkWords, name) {
+		name, start = before(start)
+	}
+	gap = line[start+len(name):]
+	if strings.EqualFold(name, "key") {
+		if first, _ := before(start); slices.Contains(keyKinds, strings.ToLower(first)) || gap == "=" && start > 0 && strings.IndexByte("?&", line[start-1]) >= 0 {
+			return perhaps, gap
+		}
+	}
+	// As in API_TOKEN_PROD.
+	if i := strings.LastIndexByte(name, '_'); i > 0 && !has(name, isLower) && !slices.Contains(publicEnds, name[i+1:]) && tells(name) == nothing {
+		return min(tells(name[:i]), hardly), gap
+	}
+	return tells(name), gap
+}
