@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,34 +31,60 @@ type field struct {
 // header matches a line that is meant to start a table, even with a bracket missing.
 var header = regexp.MustCompile(`^\s*\[\[?\s*[\w.-]+\s*\]{0,2}\s*(#.*)?\n?$`)
 
-// readTables reads TOML. If it has a syntax error, each table is read on its
-// own, and those in error are left out: half of an entry could mean too much.
+// assignment matches a line that is meant to start a key.
+var assignment = regexp.MustCompile(`^[\s\x{a0}]*[\w.-]+[\s\x{a0}]*=`)
+
+// readTables reads TOML. If it has a syntax error, each table is read on its own. An entry
+// in error is left out, since half of one could mean too much. Elsewhere, only the key is.
 func readTables(text string) (tables []table, problems []problem) {
 	if tables, failure := readPart(text, 1); failure == nil {
 		return tables, nil
 	}
-	lines := slices.Collect(strings.Lines(text))
-	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
-		for end < len(lines) && !header.MatchString(lines[end]) {
-			end++
+	for line, part := range split(text, 1, header) {
+		read, failure := readPart(part, line)
+		last := &read[len(read)-1]
+		switch {
+		case failure == nil:
+		case slices.Contains(sections, last.name) || last.name == "" && !strings.HasPrefix(strings.TrimSpace(part), "["):
+			var faults []problem
+			last.fields, faults = readKeys(part, line)
+			problems = append(problems, faults...)
+		case last.name == "":
+			problems = append(problems, problem{failure.line, failure.text + "; this table is left out"})
+		default:
+			problems = append(problems, problem{failure.line, failure.text + "; this " + last.name + " is left out"})
+			read = read[:len(read)-1]
 		}
-		part, failure := readPart(strings.Join(lines[start:end], ""), start+1)
-		if failure != nil {
-			last := part[len(part)-1]
-			switch {
-			case last.name != "":
-				part = part[:len(part)-1]
-				failure.text += "; this " + last.name + " is left out"
-			case end < len(lines):
-				failure.text += "; the lines from there to the next table are left out"
-			default:
-				failure.text += "; the rest of the file is left out"
-			}
-			problems = append(problems, *failure)
-		}
-		tables = append(tables, part...)
+		tables = append(tables, read...)
 	}
 	return tables, problems
+}
+
+// readKeys reads each key of one table on its own.
+func readKeys(text string, firstLine int) (fields []field, problems []problem) {
+	for line, part := range split(text, firstLine, assignment) {
+		read, failure := readPart(part, line)
+		fields = append(fields, read[len(read)-1].fields...)
+		if failure != nil {
+			problems = append(problems, problem{failure.line, failure.text + "; the lines from there to the next key or table are left out"})
+		}
+	}
+	return fields, problems
+}
+
+// split cuts a text before each line that matches, and yields the parts with the numbers of their first lines.
+func split(text string, firstLine int, starts *regexp.Regexp) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		lines := slices.Collect(strings.Lines(text))
+		for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
+			for end < len(lines) && !starts.MatchString(lines[end]) {
+				end++
+			}
+			if !yield(firstLine+start, strings.Join(lines[start:end], "")) {
+				return
+			}
+		}
+	}
 }
 
 // A partReader reads a part of a file that starts at firstLine.
@@ -90,6 +117,8 @@ func readPart(text string, firstLine int) ([]table, *problem) {
 		failure.line = r.line(offset)
 		if strings.Contains(err.Message, "escape") {
 			failure.text += "; text in 'single quotes' keeps its backslashes"
+		} else if rest, _, _ := strings.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], "\n"); strings.ContainsAny(rest, "\u00a0“”‘’") {
+			failure.text += "; the line has a no-break space or a curly quote"
 		}
 	}
 	return tables, &failure
