@@ -56,13 +56,6 @@ func TestReplayRunsNoCommandOfAGoal(t *testing.T) {
 	w.squiggle(0, "eval", "replay").says("a goal with commands", "not compared: 1 answer")
 }
 
-func TestReplayLeavesOutOtherSessions(t *testing.T) {
-	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
-	w.as("b", "").edit("notes.txt", "a", "b")
-	w.edit("notes.txt", "b", "c").says("another agent")
-	w.squiggle(0, "eval", "replay", "a").says("the feedback is the same")
-}
-
 func TestReplaySaysWhatItLacks(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
 	w.squiggle(2, "eval", "replay").says("no session")

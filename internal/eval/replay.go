@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"squiggle/internal/playhost"
 	"squiggle/internal/trace"
@@ -133,7 +132,7 @@ func (p *player) play(ctx context.Context, index int, r trace.Record) (err error
 
 // incomplete reports whether the trace lacks the text on which the answer to a call depended.
 func incomplete(c trace.Call) bool {
-	return strings.Contains(c.Command, "[withheld]") || (c.Missed || c.Tool == "apply_patch") && !isObject(c.Input)
+	return c.CommandWithheld() || (c.Missed || c.Tool == "apply_patch") && !isObject(c.Input)
 }
 
 // agent is the host as the record's agent has it.

@@ -54,7 +54,7 @@ func (p *player) send(r trace.Record) (feedback, error) {
 	}
 	// Codex cannot ask, so its hook denies instead, with one more line.
 	if form == "codex" && r.Verdict == trace.Ask && now.verdict == trace.Deny {
-		if i := strings.LastIndex(now.reason, "\nhelp: if it has to be done"); i >= 0 {
+		if i := strings.LastIndex(now.reason, askInstead); i >= 0 {
 			now.verdict, now.reason = trace.Ask, now.reason[:i]
 		}
 	}

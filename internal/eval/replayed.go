@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -36,11 +35,6 @@ func (f feedback) restore(tree, root string, r trace.Record) feedback {
 	}
 	return feedback{back(f.told), back(f.person), f.verdict, back(f.reason)}
 }
-
-var (
-	durations   = regexp.MustCompile(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minute|hour|day)s?)\b`)
-	otherAgents = regexp.MustCompile(`(?m)^squiggle: another agent \([^)]*session .*\n?`)
-)
 
 // lines leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
 func (f feedback) lines(root string) (text string) {
@@ -96,7 +90,7 @@ func (r *Replayed) Text() string {
 			}
 		}
 		fmt.Fprintln(&b)
-		late = late || strings.Contains(record.Told, "will follow")
+		late = late || strings.Contains(record.Told, lateResult)
 	}
 	const mostNotes = 10
 	for _, note := range r.notes[:min(len(r.notes), mostNotes)] {

@@ -18,6 +18,9 @@ func (s screen) command(command, cwd string) string {
 	return s.text(command)
 }
 
+// CommandWithheld reports whether the trace has only a stand-in for the call's command.
+func (c Call) CommandWithheld() bool { return strings.Contains(c.Command, withheld) }
+
 // maxWords bounds the words of a command that are looked up, and the files that one pattern stands for.
 const maxWords = 2000
 

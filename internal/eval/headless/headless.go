@@ -93,6 +93,7 @@ func (t *tally) call(id, tool string) {
 
 // misses are the ways in which Claude Code, Gemini CLI and squiggle refuse an edit for its text.
 // squiggle's are counted too, or an arm that edits through it would seem never to miss.
+// internal/e2e/phrases_test.go holds these to what edit_file says.
 var misses = []string{
 	"String to replace not found", "matches of the string to replace",
 	"edit_no_occurrence_found", "edit_expected_occurrence_mismatch",

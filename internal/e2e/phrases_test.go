@@ -1,0 +1,76 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"squiggle/internal/eval/headless"
+	"squiggle/internal/playhost"
+)
+
+// Evals know some of squiggle's messages by their words. Each test here has the product say one, and names none of those words.
+
+func TestPhrasesOfAMissedEditAreCounted(t *testing.T) {
+	w := newWorld(t, map[string]string{"a.py": "def a():\n\treturn 1\n\ndef b():\n\treturn 1\n", "Makefile": "all:\n\techo one\n\t\techo two\n"})
+	server := w.serve()
+	for name, c := range map[string]struct {
+		arguments args
+		missed    int
+	}{
+		"nowhere":                  {change("a.py", "def c():", "def d():"), 1},
+		"twice":                    {change("a.py", "return 1", "return 2"), 1},
+		"twice but for blanks":     {change("a.py", "    return 1", "    return 2"), 1},
+		"with unclear indentation": {change("Makefile", "  echo one\n  echo two", "  echo 1\n     echo 2"), 1},
+		"in a list":                {args{"edits": []args{change("a.py", "def a", "def e"), change("a.py", "def c():", "def d():")}}, 1},
+		"for another reason":       {change("a.py", "def a", "def a"), 0},
+	} {
+		result, err := server.Call(playhost.NewCall("edit_file", c.arguments))
+		if w.must(err); !result.Failed {
+			t.Fatalf("%s: the edit was made: %s", name, result.Text)
+		}
+		text, _ := json.Marshal(result.Text)
+		run := headless.Read(strings.NewReader(fmt.Sprintf(`{"type":"system"}
+{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"mcp__squiggle__edit_file"}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","is_error":true,"content":%s}]}}
+`, text)), strings.NewReader(""))
+		if *run.MissedEdits != c.missed {
+			t.Errorf("%s: %d missed edits in %s", name, *run.MissedEdits, text)
+		}
+	}
+}
+
+func TestPhrasesAboutOtherSessionsAreNotReplayed(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n", "more.txt": "a\n"})
+	w.as("b", "").edit("notes.txt", "a", "b")
+	w.as("b", "helper").edit("more.txt", "a", "b")
+	w.edit("notes.txt", "b", "c").says("notes.txt")
+	w.edit("more.txt", "b", "c").says("more.txt")
+	w.squiggle(0, "eval", "replay", "a").says("the feedback is the same")
+}
+
+func TestPhrasesOfALateResultExplainAReplay(t *testing.T) {
+	w := newWorld(t, shop)
+	hasty := w.as("a", "")
+	hasty.setenv("SQUIGGLE_WAIT=0s")
+	hasty.widen().says("not checked")
+	w.squiggle(1, "eval", "replay").says("a checker was late")
+}
+
+func TestPhrasesForAHostThatCannotAskAreNoDifference(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.Hook = append(w.Hook, "--host", "codex")
+	w.person("echo b > notes.txt")
+	if reply := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git reset --hard")}); reply.Decision != "deny" {
+		t.Fatalf("%+v", reply)
+	}
+	w.squiggle(0, "eval", "replay").says("the feedback is the same")
+}
+
+func TestPhrasesInPlaceOfACommandAreNotReplayed(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n", ".envrc": "A=1\n"})
+	w.edit("notes.txt", "a", "b")
+	w.ran("echo B=2 >> .envrc")
+	w.squiggle(0, "eval", "replay").says("not compared: 3 answers")
+}
