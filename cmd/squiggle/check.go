@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"squiggle/internal/doctor"
 	"squiggle/internal/place"
 	"squiggle/internal/report"
 	"squiggle/internal/service"
@@ -40,9 +41,16 @@ could not be checked.`,
 				query.Paths = append(query.Paths, place.Real(path))
 			}
 			result, err := service.Check(cmd.Context(), currentRoot(), query)
-			if errors.Is(err, workspace.ErrNoGit) && !cmd.Flags().Changed("since") {
-				query.All = true
-				result, err = service.Check(cmd.Context(), currentRoot(), query)
+			if errors.Is(err, workspace.ErrNoGit) {
+				switch fact, help := doctor.GitFault(cmd.Context(), currentRoot()); {
+				case !cmd.Flags().Changed("since"):
+					if query.All = true; fact != "" {
+						fmt.Fprintf(cmd.ErrOrStderr(), "warning: old errors are listed too: %s\nhelp: %s\n", fact, help)
+					}
+					result, err = service.Check(cmd.Context(), currentRoot(), query)
+				case fact != "":
+					err = fmt.Errorf("%s\nhelp: %s", fact, help)
+				}
 			}
 			if err == nil {
 				err = writeResult(cmd, result, format, query.All)

@@ -68,6 +68,9 @@ func Examine(ctx context.Context, root string) Report {
 	if !wired {
 		own.add(Problem, "wired", "no host is wired", "run `squiggle install`")
 	}
+	if fact, help := GitFault(ctx, root); fact != "" {
+		project.add(Problem, "git", fact, help)
+	}
 	project.settings(root)
 	project.daemon(ctx, root)
 	equipment.checkers(root)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -119,10 +120,15 @@ func (s *section) checkers(root string) {
 		s.add(Problem, "settings", problem, "mend that setting")
 	}
 	list := set.Equipment(tree)
+	rare := rarity(tree, list)
 	for _, e := range list {
 		// Each reason is a fact and then its remedy.
 		if fact, help, _ := strings.Cut(e.Lack, "; "); e.Lack != "" {
-			s.add(Problem, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), fmt.Sprintf("%s; or disable %q in %s", help, e.Checker, config.FileName))
+			status := Problem
+			if rare(e) {
+				status = Note
+			}
+			s.add(status, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), fmt.Sprintf("%s; or disable %q in %s", help, e.Checker, config.FileName))
 		} else if e.Program != "" {
 			s.add(OK, e.Checker, fmt.Sprintf("%s: %s", e.Language, install.Show(e.Program)), "")
 		}
@@ -133,4 +139,19 @@ func (s *section) checkers(root string) {
 	if len(list) == 0 {
 		s.add(Note, "files", "no file here is in a language that needs a checker", "")
 	}
+}
+
+// rarity tells a language that a project has only a stray script or sample in, whose missing checker is no problem.
+func rarity(tree lint.Tree, list []checkers.Equipment) func(checkers.Equipment) bool {
+	const share = 20 // it has less than a twentieth of the files of the commonest
+	files, most := map[string]int{}, 0
+	for _, folder := range tree.Folders() {
+		for _, f := range tree.List(folder) {
+			files[path.Ext(f.Path)]++
+		}
+	}
+	for _, e := range list {
+		most = max(most, files[path.Ext(e.Example)])
+	}
+	return func(e checkers.Equipment) bool { return files[path.Ext(e.Example)]*share < most }
 }

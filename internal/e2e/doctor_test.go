@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -80,6 +81,16 @@ func TestDoctorOnAHealthyInstall(t *testing.T) {
 	w.event("SessionStart")
 	out, _ := w.Command(w.Program, "doctor").Output()
 	heard{t, string(out)}.says("Claude Code last ran a hook", "Gemini CLI has never run", "the daemon is version", "Go: ")
+}
+
+func TestDoctorOnlyNotesTheCheckerOfAStrayFile(t *testing.T) {
+	files := with(shop, "scripts/release.py", "")
+	for i := range 20 {
+		files[fmt.Sprintf("web/page%d.go", i)] = "package web\n"
+	}
+	w := newDesk(t, files)
+	w.hasProblems(map[string]string{"squiggle/wired": "squiggle install"})
+	w.squiggle(1, "doctor").says("scripts/release.py")
 }
 
 func TestDoctorNamesEachFault(t *testing.T) {

@@ -1,6 +1,12 @@
 package e2e
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"squiggle/internal/testenv"
+)
 
 func TestMisuseIsExplained(t *testing.T) {
 	w := newDesk(t, nil)
@@ -25,4 +31,14 @@ func TestUndoLeavesNoDaemonWhereThereWasNone(t *testing.T) {
 	w.squiggle(0, "undo")
 	w.read("notes.txt").says("a")
 	w.squiggle(0, "daemon", "status").says("no daemon")
+}
+
+func TestARepositoryThatGitCannotReadIsNamed(t *testing.T) {
+	w := newDesk(t, shop)
+	testenv.Write(t, w.root, map[string]string{".git/config": "[core\n"})
+	w.squiggle(1, "check").says("old errors are listed too", "bad config", "old/old.go")
+	w.squiggle(2, "check", "--since", "HEAD").says("git cannot read")
+	heard{t, w.problems()["project/git"].text}.says("git status")
+	w.must(os.Remove(filepath.Join(w.top, "path", "git")))
+	heard{t, w.problems()["project/git"].text}.says("put git on PATH")
 }
