@@ -80,3 +80,11 @@ func TestReplayHasTheProjectsPackagesAndTrustAndCrossesAGap(t *testing.T) {
 	w.squiggle(0, "trust", "--revoke")
 	w.squiggle(1, "eval", "replay").says("- a.txt:1", "wait for `squiggle trust`")
 }
+
+func TestReplayWhereGitConvertsLineEnds(t *testing.T) {
+	w := newWorld(t, map[string]string{"a.json": "[\n1\n]\n"})
+	w.person("git config core.autocrlf true; rm a.json; git checkout -q a.json")
+	w.edit("a.json", "1\r", "1,\r").says("a.json:2")
+	w.edit("a.json", "1,", "2").says("fixed")
+	w.squiggle(0, "eval", "replay").says("the feedback is the same", "!note:")
+}

@@ -88,3 +88,10 @@ func TestNoStoreHoldsASecretOfASession(t *testing.T) {
 		}
 	})
 }
+
+func TestASecretThatWasNamedOnceIsKnownWithoutItsName(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
+	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "my password is hush4hush7."})
+	w.ran("echo hush4hush7 | tee -a notes.txt")
+	w.squiggle(0, "trace", "show", "--full").says("!hush", "echo [redacted] | tee", "+[redacted]")
+}

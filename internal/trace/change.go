@@ -38,7 +38,11 @@ func (c *Change) describe(from workspace.Change, hide func(string) string) {
 	case lacksBefore != "" && !c.Deleted:
 		c.Omitted = lacksBefore
 	default:
-		c.Diff = hunks(hide(before), hide(after))
+		old, now := hide(before), hide(after)
+		if now != after { // it may have named a secret that the earlier text has too
+			old = hide(before)
+		}
+		c.Diff = hunks(old, now)
 		again, err := patch(before, c.Diff)
 		c.Redacted = err != nil || again != after
 	}
@@ -164,6 +168,9 @@ func (c *Change) apply(dir string) error {
 	}
 	after, err := patch(string(before), c.Diff)
 	if err != nil {
+		after, err = patch(otherLineEnds(string(before)), c.Diff)
+	}
+	if err != nil {
 		return err
 	}
 	mode := fs.FileMode(0o644)
@@ -174,4 +181,12 @@ func (c *Change) apply(dir string) error {
 		return err
 	}
 	return errors.Join(root.WriteFile(name, []byte(after), mode), root.Chmod(name, mode))
+}
+
+// otherLineEnds is for a file that the session's git checked out with other line ends than the copy's did.
+func otherLineEnds(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	return strings.ReplaceAll(text, "\n", "\r\n")
 }

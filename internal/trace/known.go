@@ -13,8 +13,8 @@ import (
 	"squiggle/lint"
 )
 
-// known is what the workspace's secret files hold. It is only ever in memory. With it, their
-// text is withheld even where no name gives it away, as after `cat "$file"` or `echo $DB_PASSWORD`.
+// known is what the workspace's secret files hold, and the secrets that records have had. It is only ever in
+// memory. With it, such text is withheld even where no name gives it away, as after `cat "$file"` or `echo $DB_PASSWORD`.
 type known struct {
 	snapshot *workspace.Snapshot
 	policy   *access.Policy
@@ -23,14 +23,15 @@ type known struct {
 
 	lines  map[string]bool
 	values map[string]bool
-	hider  *strings.Replacer // of the values; nil if there are none
+	hider  *strings.Replacer // of the values; nil until it is needed
 }
 
 // The bounds on what is known.
 const (
-	maxSecretFile = 256 << 10
-	maxKnownLines = 50_000
-	shortestKnown = 8 // bytes
+	maxSecretFile  = 256 << 10
+	maxKnownLines  = 50_000
+	maxKnownValues = 5_000
+	shortestKnown  = 8 // bytes
 )
 
 // Denied source code shares most of its lines with the rest, so it is known by name alone.
@@ -48,7 +49,6 @@ func (k *known) learn(now *workspace.Snapshot, s screen) {
 		return
 	}
 	k.snapshot = now
-	values := len(k.values)
 	for _, folder := range now.Folders() {
 		files := now.List(folder)
 		if len(files) == 0 || k.listed[folder] == &files[0] {
@@ -60,13 +60,6 @@ func (k *known) learn(now *workspace.Snapshot, s screen) {
 				k.read(now.File(f.Path))
 			}
 		}
-	}
-	if len(k.values) > values {
-		var pairs []string
-		for _, value := range slices.SortedFunc(maps.Keys(k.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-			pairs = append(pairs, value, redact.Mark)
-		}
-		k.hider = strings.NewReplacer(pairs...)
 	}
 }
 
@@ -81,18 +74,31 @@ func (k *known) read(f *workspace.File) {
 			k.lines[line] = true
 		}
 	}
-	// A password such as "postgres" is also an ordinary word.
+	k.remember(text)
+}
+
+// remember learns the secrets of a text.
+func (k *known) remember(text string) {
 	for _, value := range redact.Secrets(text) {
-		if len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789") {
-			k.values[value] = true
+		// A password such as "postgres" is also an ordinary word.
+		telling := len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789")
+		if telling && !k.values[value] && len(k.values) < maxKnownValues {
+			k.values[value], k.hider = true, nil
 		}
 	}
 }
 
 // hide takes the known secrets out of a text.
 func (k *known) hide(text string) string {
-	if k.hider == nil {
+	if len(k.values) == 0 {
 		return text
+	}
+	if k.hider == nil {
+		var pairs []string
+		for _, value := range slices.SortedFunc(maps.Keys(k.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+			pairs = append(pairs, value, redact.Mark)
+		}
+		k.hider = strings.NewReplacer(pairs...)
 	}
 	return k.hider.Replace(text)
 }

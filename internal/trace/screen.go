@@ -26,7 +26,15 @@ type screen struct {
 }
 
 // text takes the secrets out of a text, line for line.
-func (s screen) text(text string) string { return redact.Text(s.known.hide(text)) }
+func (s screen) text(text string) string {
+	text = s.known.hide(text)
+	clean := redact.Text(text)
+	if clean == text {
+		return text
+	}
+	s.known.remember(text)
+	return s.known.hide(clean)
+}
 
 // name gives an absolute path as a record has it.
 func (s screen) name(path string) string {
