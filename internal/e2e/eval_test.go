@@ -89,6 +89,12 @@ func TestEvalIsPassedOnlyByDoingTheTask(t *testing.T) {
 	w.noScratchLeft()
 }
 
+func TestEvalKeepsNoTextOfASecretFile(t *testing.T) {
+	w := newEvalWorld(t, answerTask, shellArms("repeats = 1", "a", "echo yes > answer; echo REGION=hush > .env"))
+	w.squiggle(0, "eval", "run", "suite.toml", "--out", "out")
+	w.read("out/trials/answer/a/1/changes.diff").says("+yes", `".env" is left out`, "!hush")
+}
+
 func TestEvalFindsARegression(t *testing.T) {
 	w := newEvalWorld(t, answerTask, shellArms("repeats = 6", "good", `echo yes > answer; printf g >> "$0/order"`, "bad", `printf b >> "$0/order"`))
 	w.squiggle(2, "eval", "compare", "suite.toml").says("no results of suite.toml")

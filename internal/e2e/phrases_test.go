@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"squiggle/internal/playhost"
 )
 
-// Evals know some of squiggle's messages by their words. Each test here has the product say one, and names none of those words.
+// Evals and hooks know some of squiggle's messages by their words. Each test here has the product say one, and names none of those words.
 
 func TestPhrasesOfAMissedEditAreCounted(t *testing.T) {
 	w := newWorld(t, map[string]string{"a.py": "def a():\n\treturn 1\n\ndef b():\n\treturn 1\n", "Makefile": "all:\n\techo one\n\t\techo two\n"})
@@ -73,4 +74,33 @@ func TestPhrasesInPlaceOfACommandAreNotReplayed(t *testing.T) {
 	w.edit("notes.txt", "a", "b")
 	w.ran("echo B=2 >> .envrc")
 	w.squiggle(0, "eval", "replay").says("not compared: 3 answers")
+}
+
+// geminiHook sends an event in Gemini CLI's form, and gives the reason of the reply.
+func (w *world) geminiHook(event string, fields args) string {
+	w.t.Helper()
+	fields["hook_event_name"], fields["session_id"], fields["cwd"] = event, w.Session, w.Cwd
+	cmd := w.Command(w.Hook[0], "--host", "gemini")
+	cmd.Stdin = bytes.NewReader(playhost.Encode(fields))
+	out, err := cmd.Output()
+	var reply struct{ Reason string }
+	if w.must(err); len(out) > 0 {
+		w.must(json.Unmarshal(out, &reply))
+	}
+	return reply.Reason
+}
+
+func TestPhrasesAreAdaptedForGemini(t *testing.T) {
+	w := newWorld(t, map[string]string{"a.json": "[1, 1]\n"})
+	heard{t, w.geminiHook("AfterTool", args{
+		"tool_name": "replace", "tool_input": change("a.json", "1", "2"),
+		"tool_response": args{"error": args{"type": "edit_expected_occurrence_mismatch", "message": "found 2"}},
+	})}.says("allow_multiple", "!replace_all")
+
+	// The host submits the reason for a held stop as a prompt, which must not start the count of holds again.
+	w.edit("a.json", "]", "")
+	reason := w.geminiHook("AfterAgent", args{})
+	heard{t, reason}.says("a.json:")
+	w.geminiHook("BeforeAgent", args{"prompt": reason})
+	w.squiggle(0, "trace", "stats").says("0 prompts")
 }

@@ -91,11 +91,16 @@ func compare(base, arm side, failOn []string) (Comparison, error) {
 	for _, name := range names {
 		t := TaskComparison{name, differences(byTask[name])}
 		c.Tasks = append(c.Tasks, t)
-		if solved := measures[0]; slices.Contains(failOn, solved.name) && chanceOfLosses(byTask[name]) <= taskAlarm/float64(len(names)) {
-			c.Regressions = append(c.Regressions, name+" solved "+t.Measures[0].fromTo(solved))
+		if slices.Contains(failOn, measures[0].name) && chanceOfLosses(byTask[name]) <= taskAlarm/float64(len(names)) {
+			c.Regressions = append(c.Regressions, t.regression())
 		}
 	}
 	return c, nil
+}
+
+// regression words a fall in the task's solved rate.
+func (t TaskComparison) regression() string {
+	return t.Task + " solved " + t.Measures[0].fromTo(measures[0])
 }
 
 // match pairs the trials, and notes those that it leaves out.

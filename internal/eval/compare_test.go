@@ -70,6 +70,20 @@ func TestConclusions(t *testing.T) {
 	}
 }
 
+func TestAClearRegressionIsNotAlsoCalledChance(t *testing.T) {
+	list, err := Compare(usual, made(2, 9, func(r *Result, task int) {
+		if r.Arm == "b" && (task == 0 || r.Repeat == 1) {
+			r.Outcome = Unsolved
+		}
+	}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := list[0].Text(false); !strings.Contains(text, "may be chance: t1\n") || !strings.Contains(text, "regression: t0 solved") {
+		t.Error(text)
+	}
+}
+
 func TestTwoRunsAreComparedOnlyOnTheSameTasks(t *testing.T) {
 	before := made(3, 6, func(*Result, int) {})
 	after := made(3, 6, func(r *Result, task int) {

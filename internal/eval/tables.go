@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -41,7 +42,7 @@ func (c Comparison) Text(byTask bool) string {
 	}
 	var fewer []string
 	for _, t := range c.Tasks {
-		if *t.Measures[0].Change < 0 {
+		if *t.Measures[0].Change < 0 && !slices.Contains(c.Regressions, t.regression()) {
 			fewer = append(fewer, t.Task)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"squiggle/internal/access"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/words"
 )
@@ -58,6 +59,7 @@ func (c *Copy) CommitAs(ctx context.Context, command string) error {
 }
 
 // Changes puts the repository back as Commit left it, whatever was done to it since, and gives the tree's diff.
+// Secret files are only named.
 func (c *Copy) Changes(ctx context.Context) (string, error) {
 	sandbox.RemoveAll(filepath.Join(c.Tree, ".git"))
 	if err := os.MkdirAll(c.Tree, 0o755); err != nil {
@@ -67,7 +69,18 @@ func (c *Copy) Changes(ctx context.Context) (string, error) {
 		return "", err
 	}
 	_, _ = c.Git(ctx, "add", "-A", "--intent-to-add", "--ignore-errors") // a nested repository is left out of the diff
-	return c.Git(ctx, "diff", "HEAD")
+	names, err := c.Git(ctx, "diff", "HEAD", "--no-renames", "--name-only", "-z")
+	if err != nil {
+		return "", err
+	}
+	args, withheld := []string{"diff", "HEAD", "--", "."}, ""
+	for name := range strings.SplitSeq(names, "\x00") {
+		if name != "" && access.Secret(name) {
+			args, withheld = append(args, ":(exclude,literal)"+name), withheld+fmt.Sprintf("# the change to the secret file %q is left out\n", name)
+		}
+	}
+	diff, err := c.Git(ctx, args...)
+	return withheld + diff, err
 }
 
 // Resolve gives the id of the tree that a folder of a repository had at a commit.
