@@ -18,8 +18,8 @@ const (
 // printLines fills p with matching lines, laid out as grep does. It returns a note if it gave less
 // context than was asked for.
 func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
-	lp := linePrinter{page: p, pattern: r.pattern, context: min(r.Context, maxContext), skip: r.Offset}
-	l, m := &loader{root: s.root, limit: maxFileSize}, r.pattern.Matcher()
+	lp := linePrinter{page: p, matcher: r.pattern.Matcher(), context: min(r.Context, maxContext), skip: r.Offset}
+	l := &loader{root: s.root, limit: maxFileSize}
 	for _, h := range hits {
 		if lp.skip >= h.lines {
 			lp.skip -= h.lines
@@ -27,7 +27,7 @@ func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
 		}
 		// A file that has become unreadable since it was counted shows no lines.
 		text, _ := l.text(h.file)
-		if !lp.printFile(s.show(h.file.path), text, m) {
+		if !lp.printFile(s.show(h.file.path), text) {
 			break
 		}
 	}
@@ -39,7 +39,7 @@ func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
 
 type linePrinter struct {
 	page    *page
-	pattern *match.Pattern
+	matcher *match.Matcher
 	context int
 	skip    int // matching lines still to pass over
 }
@@ -54,7 +54,7 @@ type excerpt struct {
 }
 
 // printFile reports whether the page has room for more.
-func (lp *linePrinter) printFile(name string, text []byte, m *match.Matcher) bool {
+func (lp *linePrinter) printFile(name string, text []byte) bool {
 	e := excerpt{name: name, text: text, at: -1, number: 1}
 	counted := 0
 	// A match is printed once the next is known, because its context must stop there.
@@ -68,7 +68,7 @@ func (lp *linePrinter) printFile(name string, text []byte, m *match.Matcher) boo
 		e.at = next
 		return true
 	}
-	for at := range m.Lines(text) {
+	for at := range lp.matcher.Lines(text) {
 		if lp.skip > 0 {
 			lp.skip, e.floor = lp.skip-1, match.NextLine(text, at)
 		} else if !advance(match.LineStart(text, at)) {
@@ -101,7 +101,7 @@ func (lp *linePrinter) render(e excerpt) (block string, end int) {
 	for ; at < e.ceiling && number <= e.number+lp.context; number++ {
 		next := match.NextLine(e.text, at)
 		if line := trimEnding(e.text[at:next]); at == e.at {
-			fmt.Fprintf(&out, "\n%s:%d:%s", e.name, number, clipAround(lp.pattern, line))
+			fmt.Fprintf(&out, "\n%s:%d:%s", e.name, number, clipAround(lp.matcher, line))
 		} else {
 			fmt.Fprintf(&out, "\n%s-%d-%s", e.name, number, window(line, 0, maxLineBytes))
 		}
@@ -118,11 +118,11 @@ func trimEnding(line []byte) []byte {
 }
 
 // clipAround shortens a long line to the surroundings of its first match.
-func clipAround(p *match.Pattern, line []byte) string {
+func clipAround(m *match.Matcher, line []byte) string {
 	if len(line) <= maxLineBytes {
 		return string(line)
 	}
-	start, end := p.Locate(line)
+	start, end := m.Locate(line)
 	lead := max(maxLineBytes-(end-start), 0) / 2
 	return window(line, max(min(start-lead, len(line)-maxLineBytes), 0), maxLineBytes)
 }

@@ -15,39 +15,66 @@ const (
 	// Its column is never filled, which sends the DFA to its slow path.
 	undecided class = iota
 	lineEnd
+	textEnd
+)
+
+// A kind is what `^`, `$` and `\b` see of a rune.
+type kind uint8
+
+const (
+	edge kind = iota // of a line or the text
+	letter
+	other
 )
 
 // An alphabet sorts runes into classes.
 type alphabet struct {
 	ofByte  [256]class
-	starts  []rune  // ascending; each begins a range of runes that share a class
-	ofRange []class // parallel to starts
-	sample  []rune  // one member of each class
+	ofShort [1 << 16]uint16 // the runes of up to three bytes
+	starts  []rune          // ascending; each begins a range of runes that share a class
+	ofRange []class         // parallel to starts
+	sample  []rune          // one member of each class
+	kinds   []kind          // of each class
+	keepCR  bool            // "\r\n" is two runes, and not one line end
 }
 
-func newAlphabet(prog *syntax.Prog, multiline bool) *alphabet {
+// newAlphabet tells letters from other runes only if words is set, since that doubles the states.
+func newAlphabet(prog *syntax.Prog, words, keepCR bool) *alphabet {
 	tests := runeTests(prog)
-	a := &alphabet{starts: rangeStarts(tests), sample: []rune{undecided: 0, lineEnd: '\n'}}
+	if words {
+		tests = append(tests, wordBounds())
+	}
+	a := &alphabet{starts: rangeStarts(tests), keepCR: keepCR,
+		sample: []rune{undecided: 0, lineEnd: '\n', textEnd: -1}, kinds: make([]kind, textEnd+1)}
 	classes := map[string]class{}
 	for _, r := range a.starts {
 		key := signature(tests, r)
 		if _, ok := classes[key]; !ok {
-			classes[key] = len(a.sample)
-			a.sample = append(a.sample, r)
+			k := other
+			if words && within(wordBounds(), r) {
+				k = letter
+			}
+			classes[key], a.sample, a.kinds = len(a.sample), append(a.sample, r), append(a.kinds, k)
 		}
 		a.ofRange = append(a.ofRange, classes[key])
+	}
+	for r, i := 0, 0; r < len(a.ofShort); r++ {
+		if i+1 < len(a.starts) && a.starts[i+1] == rune(r) {
+			i++
+		}
+		a.ofShort[r] = uint16(a.ofRange[i])
 	}
 	for r := range rune(utf8.RuneSelf) {
 		a.ofByte[r] = a.ofRune(r)
 	}
 	a.ofByte['\r'], a.ofByte['\n'] = undecided, lineEnd
-	if multiline { // the slow path keeps track of blocks
-		a.ofByte['\n'] = undecided
-	}
 	return a
 }
 
 func (a *alphabet) ofRune(r rune) class {
+	if int(r) < len(a.ofShort) {
+		return class(a.ofShort[r])
+	}
 	i, found := slices.BinarySearch(a.starts, r)
 	if !found {
 		i--
@@ -55,10 +82,39 @@ func (a *alphabet) ofRune(r rune) class {
 	return a.ofRange[i]
 }
 
+// first returns the class and size of the rune or line ending that text begins with.
+func (a *alphabet) first(text []byte) (class, int) {
+	switch {
+	case len(text) == 0:
+		return textEnd, 0
+	case a.ofByte[text[0]] != undecided:
+		return a.ofByte[text[0]], 1
+	case text[0] == '\r' && len(text) > 1 && text[1] == '\n' && !a.keepCR:
+		return lineEnd, 2
+	}
+	r, size := utf8.DecodeRune(text)
+	return a.ofRune(r), size
+}
+
+// last is first for the end of text.
+func (a *alphabet) last(text []byte) (class, int) {
+	n := len(text)
+	switch {
+	case n == 0:
+		return textEnd, 0
+	case text[n-1] == '\n' && n > 1 && text[n-2] == '\r' && !a.keepCR:
+		return lineEnd, 2
+	case a.ofByte[text[n-1]] != undecided:
+		return a.ofByte[text[n-1]], 1
+	}
+	r, size := utf8.DecodeLastRune(text)
+	return a.ofRune(r), size
+}
+
 // runeTests returns each distinct set of runes that prog tests for, as pairs of bounds.
-// The word characters and "\n" are always among them, since `\b` and `$` test for those.
+// "\n" is always among them, so that it is the sample of no other rune.
 func runeTests(prog *syntax.Prog) [][]rune {
-	tests := [][]rune{[]rune("09AZ__az"), []rune("\n\n")}
+	tests := [][]rune{[]rune("\n\n")}
 	for _, inst := range prog.Inst {
 		bounds := inst.Rune
 		if len(bounds) == 1 {
@@ -91,9 +147,15 @@ func rangeStarts(tests [][]rune) []rune {
 func signature(tests [][]rune, r rune) string {
 	passed := make([]byte, len(tests))
 	for i, bounds := range tests {
-		if at, found := slices.BinarySearch(bounds, r); found || at%2 == 1 {
+		if within(bounds, r) {
 			passed[i] = 1
 		}
 	}
 	return string(passed)
+}
+
+// within reports whether r lies in one of the ascending pairs of bounds.
+func within(bounds []rune, r rune) bool {
+	at, found := slices.BinarySearch(bounds, r)
+	return found || at%2 == 1
 }

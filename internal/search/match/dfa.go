@@ -3,130 +3,118 @@ package match
 import (
 	"encoding/binary"
 	"regexp/syntax"
-	"slices"
 	"unicode/utf8"
 )
 
 // maxDFABytes bounds one DFA. At the bound it forgets its states and builds them again as needed.
 const maxDFABytes = 8 << 20
 
-// A row names a state by the offset of its transitions in the table.
+// A row names a state by the offset of its transitions in the table. In a cell it is negated if a
+// run has to stop there: a match has just ended, or no match is under way and none will begin.
 type row = int
 
-// Cells of the table that name no state.
+// unknown is a cell that has not been worked out.
+const unknown row = 0
+
+// A job is what a DFA finds out.
+type job uint8
+
 const (
-	unknown row = 0
-	matched row = -1
+	judgeLine job = iota // whether a line has any match
+	findEnd              // where the leftmost match ends, preferring as Perl does
+	findStart            // reading back from that end, where it starts
 )
 
 // A state is all that matters about the text that has been read.
 type state struct {
-	threads string // the instructions to go on from, four bytes each, ascending
-	before  rune   // stands for the last rune: '\n', 'a' or ' '
-	found   bool   // a match has ended in this block
+	threads string // the instructions to go on from, four bytes each, the preferred first
+	before  kind   // of the last rune
+	closed  bool   // no new match may begin
+	found   bool   // a match ended just before the last rune
 }
 
-// A dfa decides whether lines match. It works out each transition when first needed, so a byte
-// mostly costs one table look-up.
-//
-// For a pattern that crosses lines it decides on blocks: the shortest runs of lines that no match
-// reaches out of.
+// A dfa works out each transition when first needed, so a byte mostly costs one table look-up.
 type dfa struct {
 	*Pattern
+	job  job
+	prog *syntax.Prog
 
 	table  []int32 // of rows
-	start  row     // at the start of a block; also the width of a row, since row 0 is not used
+	width  int
+	starts [other + 1]row // by the kind of the rune before
 	states []state
 	rows   map[state]row
 	bytes  int
 
-	visited        []bool // scratch for advance
-	pending, moved []uint32
+	visited []bool // scratch for advance
+	stack   []uint32
 }
 
-func newDFA(p *Pattern) *dfa {
-	d := &dfa{Pattern: p, start: len(p.alphabet.sample), visited: make([]bool, len(p.prog.Inst))}
+func newDFA(p *Pattern, j job) *dfa {
+	d := &dfa{Pattern: p, job: j, prog: p.forward, width: len(p.alphabet.sample)}
+	if j == findStart {
+		d.prog = p.backward
+	}
+	d.visited = make([]bool, len(d.prog.Inst))
 	d.reset()
 	return d
 }
 
 func (d *dfa) reset() {
-	d.table, d.states, d.rows, d.bytes = make([]int32, d.start), []state{{}}, map[state]row{}, 0
-	d.rowOf(state{before: '\n'})
+	d.table, d.states, d.rows, d.bytes = make([]int32, d.width), []state{{}}, map[state]row{}, 0
+	for k := range d.starts {
+		s := state{before: kind(k)}
+		if d.job == findStart {
+			s.threads, s.closed = string(binary.LittleEndian.AppendUint32(nil, uint32(d.prog.Start))), true
+		}
+		d.starts[k] = d.rowOf(s)
+	}
 }
 
 func (d *dfa) isFull() bool { return d.bytes > maxDFABytes }
 
-// find returns an offset within the first matching line of text, or -1. For a pattern that crosses
-// lines, that is the last line of a block, and block is where the block starts.
-// Text must begin at the start of a line.
-func (d *dfa) find(text []byte) (block, at int) {
-	s := d.start
-	for {
-		if at, s = d.run(text, at, s); at == len(text) {
-			break
-		}
-		c, size := d.classAt(text[at:])
-		if s = d.step(s, c); s == matched {
-			return block, at
-		}
-		if at += size; s == d.start {
-			block = at
-		}
-	}
-	if s != d.start && d.matchesAtEnd(s) {
-		return block, len(text) - 1
-	}
-	return 0, -1
-}
-
-func (d *dfa) matchesAtEnd(s row) bool {
-	if d.multiline {
-		return d.advance(d.states[s/d.start], -1).found
-	}
-	return d.step(s, lineEnd) == matched
-}
-
-// run follows known transitions for as long as there are any. It is the hot loop.
+// run follows known transitions until one is to stop at. It is the hot loop.
 func (d *dfa) run(text []byte, at int, s row) (int, row) {
-	table, classes := d.table, &d.alphabet.ofByte
-	for ; at < len(text); at++ {
-		next := row(table[s+classes[text[at]]])
+	table, a := d.table, d.alphabet
+	for at < len(text) {
+		c, size := a.ofByte[text[at]], 1
+		if text[at] >= utf8.RuneSelf {
+			var r rune
+			r, size = utf8.DecodeRune(text[at:])
+			c = a.ofRune(r)
+		}
+		next := row(table[s+c])
 		if next <= unknown {
 			break
+		}
+		// While the state stays, a look-up need not wait for the one before it.
+		for at += size; next == s && at < len(text) && row(table[s+a.ofByte[text[at]]]) == s; {
+			at++
 		}
 		s = next
 	}
 	return at, s
 }
 
-// classAt returns the class and size of the rune or line ending that text begins with.
-func (d *dfa) classAt(text []byte) (class, int) {
-	switch {
-	case d.alphabet.ofByte[text[0]] != undecided:
-		return d.alphabet.ofByte[text[0]], 1
-	case text[0] == '\n':
-		return lineEnd, 1
-	case text[0] == '\r' && len(text) > 1 && text[1] == '\n' && !d.keepCR:
-		return lineEnd, 2
-	}
-	r, size := utf8.DecodeRune(text)
-	return d.alphabet.ofRune(r), size
-}
-
-// step returns the row that follows s on c, or matched. If d is full, it voids all other rows.
+// step returns the cell that follows s on c. If d is full, it voids all other rows.
 func (d *dfa) step(s row, c class) row {
 	if next := row(d.table[s+c]); next != unknown {
 		return next
 	}
-	from := d.states[s/d.start]
+	return d.workOut(s, c)
+}
+
+func (d *dfa) workOut(s row, c class) row {
+	from := d.states[s/d.width]
 	if d.isFull() {
 		d.reset()
 		s = d.rowOf(from)
 	}
-	to, next := d.advance(from, d.alphabet.sample[c]), matched
-	if endsBlock := c == lineEnd && to.threads == ""; !to.found || d.multiline && !endsBlock {
-		next = d.rowOf(to)
+	to := d.advance(from, c)
+	next := d.rowOf(to)
+	leaveToNeedles := d.job == findEnd && c == lineEnd && d.needles != nil
+	if to.found || to.threads == "" && (to.closed || leaveToNeedles) {
+		next = -next
 	}
 	d.table[s+c] = int32(next)
 	return next
@@ -137,65 +125,55 @@ func (d *dfa) rowOf(s state) row {
 	if !ok {
 		const overhead = 96 // of a state in states and rows
 		r = len(d.table)
-		d.table = append(d.table, make([]int32, d.start)...)
+		d.table = append(d.table, make([]int32, d.width)...)
 		d.states, d.rows[s] = append(d.states, s), r
-		d.bytes += 4*d.start + len(s.threads) + overhead
+		d.bytes += 4*d.width + len(s.threads) + overhead
 	}
 	return r
 }
 
-// advance moves every thread of from, and a new one, over r, which is -1 at the end of the text.
-// It finds a match that ends just before r, since only r settles `$` and `\b`.
-func (d *dfa) advance(from state, r rune) state {
-	d.pending, d.moved = append(d.pending[:0], uint32(d.prog.Start)), d.moved[:0]
-	for rest := from.threads; rest != ""; rest = rest[4:] {
-		d.pending = append(d.pending, binary.LittleEndian.Uint32([]byte(rest[:4])))
+// advance moves every thread of from, and then a new one, over a rune of class c.
+// It finds a match that ends just before that rune, since only the rune settles `$` and `\b`.
+func (d *dfa) advance(from state, c class) state {
+	d.stack = d.stack[:0]
+	if !from.closed {
+		d.stack = append(d.stack, uint32(d.prog.Start))
+	}
+	for i := len(from.threads); i > 0; i -= 4 {
+		d.stack = append(d.stack, binary.LittleEndian.Uint32([]byte(from.threads[i-4:i])))
 	}
 	clear(d.visited)
-	found, holds, passable := from.found, syntax.EmptyOpContext(from.before, r), r != '\n' || d.multiline
-	for i := 0; i < len(d.pending); i++ {
-		pc := d.pending[i]
-		if d.visited[pc] {
+	to := state{before: d.alphabet.kinds[c], closed: from.closed}
+	const standIns = "\na "
+	holds := syntax.EmptyOpContext(rune(standIns[from.before]), rune(standIns[to.before]))
+	passable := c != textEnd && (c != lineEnd || d.multiline)
+	moved := make([]byte, 0, 256)
+	for len(d.stack) > 0 {
+		pc := d.stack[len(d.stack)-1]
+		if d.stack = d.stack[:len(d.stack)-1]; d.visited[pc] {
 			continue
 		}
 		d.visited[pc] = true
 		switch inst := &d.prog.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			found = true
+			if to.found, to.closed = true, true; d.job != findStart {
+				d.stack = d.stack[:0] // what is left is less preferred
+			}
 		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
-			d.pending = append(d.pending, inst.Out, inst.Arg)
+			d.stack = append(d.stack, inst.Arg, inst.Out)
 		case syntax.InstCapture, syntax.InstNop:
-			d.pending = append(d.pending, inst.Out)
+			d.stack = append(d.stack, inst.Out)
 		case syntax.InstEmptyWidth:
 			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
-				d.pending = append(d.pending, inst.Out)
+				d.stack = append(d.stack, inst.Out)
 			}
 		default:
-			if passable && inst.MatchRune(r) {
-				d.moved = append(d.moved, inst.Out)
+			if passable && inst.MatchRune(d.alphabet.sample[c]) {
+				moved = binary.LittleEndian.AppendUint32(moved, inst.Out)
 			}
 		}
 	}
-	return state{pack(d.moved), kindOf(r), found}
-}
-
-func pack(threads []uint32) string {
-	slices.Sort(threads)
-	packed := make([]byte, 0, 4*len(threads))
-	for _, pc := range slices.Compact(threads) {
-		packed = binary.LittleEndian.AppendUint32(packed, pc)
-	}
-	return string(packed)
-}
-
-// kindOf returns a rune that `^` and `\b` treat as they treat r.
-func kindOf(r rune) rune {
-	switch {
-	case r == '\n':
-		return r
-	case syntax.IsWordChar(r):
-		return 'a'
-	}
-	return ' '
+	to.threads = string(moved)
+	return to
 }

@@ -16,7 +16,7 @@ func (d *dfa) countInLanes(text []byte) (n int, rest [laneCount][]byte) {
 	var lanes [laneCount]lane
 	for i := range lanes {
 		end := NextLine(text, len(text)/(laneCount-i))
-		lanes[i], text = lane{text[:end], 0, d.start}, text[end:]
+		lanes[i], text = lane{text[:end], 0, d.starts[edge]}, text[end:]
 	}
 	for d.runLanes(&lanes) && !d.isFull() {
 		for i := 0; i < laneCount && !d.isFull(); i++ {
@@ -24,7 +24,7 @@ func (d *dfa) countInLanes(text []byte) (n int, rest [laneCount][]byte) {
 		}
 	}
 	for i, l := range lanes {
-		if l.row == d.start {
+		if l.row == d.starts[edge] {
 			rest[i] = l.text[l.at:]
 		} else {
 			rest[i] = l.text[LineStart(l.text, l.at):]
@@ -57,11 +57,14 @@ func (d *dfa) runLanes(lanes *[laneCount]lane) bool {
 
 // stepLane takes one step on the slow path, and returns 1 if that finds a matching line.
 func (d *dfa) stepLane(l *lane) int {
-	c, size := d.classAt(l.text[l.at:])
-	if l.row = d.step(l.row, c); l.row == matched {
-		l.at, l.row = NextLine(l.text, l.at), d.start
+	c, size := d.alphabet.first(l.text[l.at:])
+	if l.row = d.step(l.row, c); l.row < 0 {
+		l.at, l.row = NextLine(l.text, l.at), d.starts[edge]
 		return 1
 	}
-	l.at += size
+	// A line with one long rune is likely to have more, and each would hold up all lanes.
+	if l.at += size; size > 1 && c != lineEnd {
+		l.at, l.row = d.run(l.text[:NextLine(l.text, l.at)], l.at, l.row)
+	}
 	return 0
 }

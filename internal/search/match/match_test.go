@@ -12,8 +12,9 @@ import (
 )
 
 // numbers returns the numbers, from 1, of the lines that p matches. It fails unless every stage agrees.
-func numbers(t *testing.T, p *Pattern, text []byte) (lines []int) {
+func numbers(t *testing.T, pattern string, opts Options, text []byte) (lines []int) {
 	t.Helper()
+	p := mustCompile(t, pattern, opts)
 	m := p.Matcher()
 	number, counted := 1, 0
 	for at := range m.Lines(text) {
@@ -21,10 +22,10 @@ func numbers(t *testing.T, p *Pattern, text []byte) (lines []int) {
 		lines = append(lines, number)
 	}
 	if n := m.Count(t.Context(), text); n != len(lines) {
-		t.Fatalf("%v in %.200q: Count gives %d, and Lines %d", p.re, text, n, len(lines))
+		t.Fatalf("%v in %.200q: Count gives %d, and Lines %d", pattern, text, n, len(lines))
 	}
 	if len(lines) > 0 && !p.MayMatch(NewFilter(text)) {
-		t.Fatalf("%v in %.200q: the filter rules out a match", p.re, text)
+		t.Fatalf("%v in %.200q: the filter rules out a match", pattern, text)
 	}
 	return lines
 }
@@ -60,41 +61,60 @@ func TestLines(t *testing.T) {
 		{"b\nc", Options{}, "a\r\nb\r\nc\r\nd\r\n", []int{2, 3}},
 		{"b\r\nc", Options{}, "b\nc\n", []int{1, 2}},
 		{"b\n", Options{}, "b\nc\nb", []int{1}},
+		{`\{[\s\n]*\}`, regex, "{\n\t}\nx\n", []int{1, 2}},
+		{`a(\s|\n)b`, regex, "a\nb\n", []int{1, 2}},
+		{`a[^\n]*\sb`, regex, "a\nb\n", nil},
+		{`\bмир\b`, regex, "мирный\nэто мир!\n", []int{2}},
+		{`\bcaf\b`, regex, "café\n", nil},
+		{`^\w+\s\d$`, regex, "größe\u00a0٣\n", []int{1}},
+		{`^[^\W\d][\w-.]+$`, regex, "é-1.\n1é\n", []int{1}},
+		{`[]\S]\Q\w[\E[[:digit:]\W]`, regex, "]\\w[é\né\\w[→\n", []int{2}},
+		{`\\w`, regex, "\\w\nw\n", []int{1}},
 		{`a[\s\S]*?c`, regex, "x\na\nb\nc\nc\n", []int{2, 3, 4}},
 	} {
-		if got := numbers(t, mustCompile(t, c.pattern, c.opts), []byte(c.text)); !slices.Equal(got, c.want) {
+		if got := numbers(t, c.pattern, c.opts, []byte(c.text)); !slices.Equal(got, c.want) {
 			t.Errorf("%q in %q: got lines %v, want %v", c.pattern, c.text, got, c.want)
 		}
 	}
 }
 
-// checkAgainstRegexp compares with package regexp, given the pattern as it was written.
+// checkAgainstRegexp compares with package regexp.
 func checkAgainstRegexp(t *testing.T, pattern string, fold bool, text []byte) {
 	t.Helper()
-	p, err := Compile(pattern, Options{Regex: true, IgnoreCase: fold})
-	if err != nil {
+	opts := Options{Regex: true, IgnoreCase: fold}
+	p, err := Compile(pattern, opts)
+	if err != nil || strings.Contains(pattern, `\A`) || strings.Contains(pattern, `\z`) || strings.Contains(pattern, "-m") {
 		return
 	}
-	re := regexp.MustCompile(map[bool]string{false: "(?m)", true: "(?mi)"}[fold] + pattern)
+	if strings.Contains(strings.ToLower(pattern), `\b`) { // which is ASCII to package regexp
+		text = []byte(regexp.MustCompile(`[^\x00-\x7F]`).ReplaceAllString(string(text), "→"))
+	}
+	wide, _ := widen(pattern)
+	re := regexp.MustCompile(map[bool]string{false: "(?m)", true: "(?mi)"}[fold] + wide)
 	plain := text
-	if !p.keepCR {
+	if !p.alphabet.keepCR {
 		plain = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	}
 	var spans [][]int
 	if p.multiline {
-		spans = p.re.FindAllIndex(plain, -1)
+		spans = re.FindAllIndex(plain, -1)
 	}
 	var want []int
-	number, start := 0, 0
+	number, start, m := 0, 0, p.Matcher()
 	for line := range bytes.Lines(plain) {
 		content := bytes.TrimSuffix(line, []byte("\n"))
 		touches := func(span []int) bool { return span[0] <= start+len(content) && start < max(span[1], span[0]+1) }
 		if number++; slices.ContainsFunc(spans, touches) || !p.multiline && re.Match(content) {
 			want = append(want, number)
 		}
+		if at := re.FindIndex(content); at != nil && !p.multiline {
+			if from, to := m.Locate(content); from != at[0] || to != at[1] {
+				t.Fatalf("%q (fold %v) in %.200q: located at %d to %d, want %v", pattern, fold, content, from, to, at)
+			}
+		}
 		start += len(line)
 	}
-	if got := numbers(t, p, text); !slices.Equal(got, want) {
+	if got := numbers(t, pattern, opts, text); !slices.Equal(got, want) {
 		t.Fatalf("%q (fold %v) in %.200q: got lines %v, want %v", pattern, fold, text, got, want)
 	}
 }
@@ -117,7 +137,7 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 		return out.String()
 	}
 	for range 2500 {
-		pattern := some(6, `a,b,ab,xyz,K,s,é,世, ,.,\w,\s,\b,\B,^,$,|,|,*,+,?,{2},[ab],[^a],(a|xyz),(ab)?,(?i:B),\n,\r,\x{FFFD}`)
+		pattern := some(6, `a,b,ab,xyz,K,s,é,世, ,.,\w,\s,\b,\B,^,$,|,|,*,+,?,{2},[ab],[^a],(a|xyz),(ab)?,(?i:B),\n,\n,(?s:.),\r,\x{FFFD}`)
 		text := some(80, "a,b,ab,xyz,XYZ,B,k,\u212a,S,\u017f,é,É,世, ,\n,\n,\r\n,\r,\xff")
 		checkAgainstRegexp(t, pattern, random.IntN(3) == 0, []byte(text))
 	}
@@ -126,8 +146,7 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 func TestEveryCaseOfEveryLetterIsFound(t *testing.T) {
 	for r := range rune(0x20000) {
 		if other := unicode.SimpleFold(r); other != r {
-			p := mustCompile(t, "q"+string(r)+"z", Options{IgnoreCase: true})
-			if len(numbers(t, p, []byte("Q"+string(other)+"Z"))) != 1 {
+			if len(numbers(t, "q"+string(r)+"z", Options{IgnoreCase: true}, []byte("Q"+string(other)+"Z"))) != 1 {
 				t.Errorf("%#U does not find %#U", r, other)
 			}
 		}
@@ -143,6 +162,7 @@ func TestAPatternWithTooManyStatesStillMatches(t *testing.T) {
 		}
 	}
 	checkAgainstRegexp(t, `a[ab]{24}$`, false, text)
+	checkAgainstRegexp(t, `a[ab]{24}\n[ab]{24}a`, false, text)
 }
 
 func TestTheFilterRulesOutWhatIsAbsent(t *testing.T) {

@@ -8,13 +8,13 @@ import (
 
 // A Matcher runs a Pattern, and gets faster as it goes. It is for one goroutine and one text at a time.
 type Matcher struct {
-	pattern *Pattern
-	dfa     *dfa
+	pattern             *Pattern
+	lines, ends, starts *dfa
 }
 
 // Matcher returns a new Matcher for p.
 func (p *Pattern) Matcher() *Matcher {
-	return &Matcher{p, newDFA(p)}
+	return &Matcher{p, newDFA(p, judgeLine), newDFA(p, findEnd), newDFA(p, findStart)}
 }
 
 // Lines yields, in order, one offset for each matching line: that of some byte of the line or of its
@@ -48,7 +48,7 @@ func (m *Matcher) Count(ctx context.Context, text []byte) (n int) {
 func (m *Matcher) count(text []byte) (n int) {
 	parts := [laneCount][]byte{text}
 	if !m.pattern.multiline && m.pattern.needles == nil {
-		n, parts = m.dfa.countInLanes(text)
+		n, parts = m.lines.countInLanes(text)
 	}
 	for _, part := range parts {
 		for range m.Lines(part) {
@@ -60,7 +60,7 @@ func (m *Matcher) count(text []byte) (n int) {
 
 func (m *Matcher) everyLine(text []byte, yield func(int) bool) {
 	for from := 0; from < len(text); {
-		_, at := m.dfa.find(text[from:])
+		at := m.lines.find(text[from:])
 		if at < 0 || !yield(from+at) {
 			return
 		}
@@ -76,49 +76,27 @@ func (m *Matcher) linesAtNeedles(text []byte, yield func(int) bool) {
 			return
 		}
 		from = NextLine(text, at)
-		if _, found := m.dfa.find(text[LineStart(text, at):from]); found >= 0 && !yield(at) {
+		if m.lines.find(text[LineStart(text, at):from]) >= 0 && !yield(at) {
 			return
 		}
 	}
 }
 
-// spannedLines is Lines for a pattern that crosses lines. The DFA finds the blocks that hold a match,
-// and package regexp says which of their lines it takes in.
-func (m *Matcher) spannedLines(text []byte, yield func(int) bool) {
-	hay := newHaystack(text, m.pattern.needles)
-	for from := 0; from < len(text); {
-		if m.pattern.needles != nil && hay.next(from) == len(text) {
-			return
-		}
-		start, at := m.dfa.find(text[from:])
-		if at < 0 {
-			return
-		}
-		start, from = from+start, NextLine(text, from+at)
-		if !m.pattern.linesOfBlock(text[start:from], func(at int) bool { return yield(start + at) }) {
-			return
-		}
-	}
-}
-
-// linesOfBlock reports false if yield did.
-func (p *Pattern) linesOfBlock(block []byte, yield func(int) bool) bool {
-	plain := block
-	if !p.keepCR && bytes.IndexByte(block, '\r') >= 0 {
-		plain = bytes.ReplaceAll(block, []byte("\r\n"), []byte("\n"))
-	}
-	line, original := 0, 0 // the start of the same line in plain and in block
-	for _, span := range p.re.FindAllIndex(plain, -1) {
-		for line < len(plain) && line < max(span[1], span[0]+1) {
-			next := NextLine(plain, line)
-			touched := span[0] < next || next == len(plain) && plain[next-1] != '\n'
-			if touched && !yield(original) {
-				return false
+// find returns an offset within the first matching line of text, or -1. Text must begin at the start of a line.
+func (d *dfa) find(text []byte) int {
+	for at, s := 0, d.starts[edge]; ; {
+		if at, s = d.run(text, at, s); at == len(text) {
+			if s != d.starts[edge] && d.step(s, lineEnd) < 0 {
+				return at - 1
 			}
-			line, original = next, NextLine(block, original)
+			return -1
 		}
+		c, size := d.alphabet.first(text[at:])
+		if s = d.step(s, c); s < 0 {
+			return at
+		}
+		at += size
 	}
-	return true
 }
 
 // LineStart returns the offset of the line that holds text[at].
