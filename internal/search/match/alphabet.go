@@ -3,7 +3,6 @@ package match
 import (
 	"regexp/syntax"
 	"slices"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -64,6 +63,7 @@ func newAlphabet(prog *syntax.Prog, words, keepCR bool) *alphabet {
 		}
 		a.ofShort[r] = uint16(a.ofRange[i])
 	}
+	clear(a.ofShort[0xD800:0xE000]) // surrogates, which are not UTF-8
 	for r := range rune(utf8.RuneSelf) {
 		a.ofByte[r] = a.ofRune(r)
 	}
@@ -120,9 +120,7 @@ func runeTests(prog *syntax.Prog) [][]rune {
 		if len(bounds) == 1 {
 			bounds = []rune{bounds[0], bounds[0]}
 			if syntax.Flags(inst.Arg)&syntax.FoldCase != 0 {
-				for r := unicode.SimpleFold(bounds[0]); r != bounds[0]; r = unicode.SimpleFold(r) {
-					bounds = append(bounds, r, r)
-				}
+				bounds = slices.Repeat(cases(bounds[0]), 2)
 				slices.Sort(bounds)
 			}
 		}

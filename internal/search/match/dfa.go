@@ -3,7 +3,6 @@ package match
 import (
 	"encoding/binary"
 	"regexp/syntax"
-	"unicode/utf8"
 )
 
 // maxDFABytes bounds one DFA. At the bound it forgets its states and builds them again as needed.
@@ -78,10 +77,14 @@ func (d *dfa) run(text []byte, at int, s row) (int, row) {
 	table, a := d.table, d.alphabet
 	for at < len(text) {
 		c, size := a.ofByte[text[at]], 1
-		if text[at] >= utf8.RuneSelf {
-			var r rune
-			r, size = utf8.DecodeRune(text[at:])
-			c = a.ofRune(r)
+		// Runes of two and three bytes are decoded here, since a call would double their cost.
+		if b := int(text[at]); b >= 0xC2 && at+2 < len(text) {
+			switch second, third := int(text[at+1]^0x80), int(text[at+2]^0x80); {
+			case b < 0xE0 && second < 0x40:
+				c, size = class(a.ofShort[b&0x1F<<6|second]), 2
+			case b < 0xF0 && second|third < 0x40 && b<<8|second >= 0xE020:
+				c, size = class(a.ofShort[b&0xF<<12|second<<6|third]), 3
+			}
 		}
 		next := row(table[s+c])
 		if next <= unknown {

@@ -3,6 +3,7 @@ package match
 import (
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 )
@@ -18,8 +19,18 @@ type Filter []uint64
 // NewFilter returns the Filter of text, which need not be UTF-8.
 func NewFilter(text []byte) Filter {
 	f := make(Filter, 1<<min(bits.Len(uint(len(text)/8)), hashBits-6))
-	mask := uint32(len(f) - 1)
-	eachGram(text, func(hash uint32) { f[hash>>6&mask] |= 1 << (hash & 63) })
+	mask, window := uint32(len(f)-1), uint32(0)
+	var scratch [4 << 10]byte
+	for len(text) > 0 {
+		var folded []byte
+		folded, text = foldSome(scratch[:0], text)
+		for _, b := range folded {
+			window = push(window, b)
+			three, four := hashes(window)
+			f[three>>6&mask] |= 1 << (three & 63)
+			f[four>>6&mask] |= 1 << (four & 63)
+		}
+	}
 	return f.shrink()
 }
 
@@ -37,9 +48,9 @@ func (f Filter) shrink() Filter {
 	return small
 }
 
-func (f Filter) hasAll(hashes []uint32) bool {
+func (f Filter) hasAll(grams []uint32) bool {
 	mask := uint32(len(f) - 1)
-	for _, hash := range hashes {
+	for _, hash := range grams {
 		if f[hash>>6&mask]&(1<<(hash&63)) == 0 {
 			return false
 		}
@@ -47,44 +58,72 @@ func (f Filter) hasAll(hashes []uint32) bool {
 	return true
 }
 
-// eachGram visits the hash of each gram in text. Texts that differ only in case
-// give the same hashes.
-func eachGram(text []byte, visit func(hash uint32)) {
+// gramsOf returns the hash of each gram in a literal. Texts that differ only in case give the same.
+func gramsOf(text []byte) (grams []uint32) {
+	folded, _ := foldSome(make([]byte, 0, utf8.UTFMax*(len(text)+1)), text)
 	var window uint32
-	push := func(b byte) {
-		// Setting this bit makes a letter small, and no byte zero, so the window shows how full it is.
-		if window = window<<8 | uint32(b|0x20); window > 0xFFFF {
-			visit(hash(window & 0xFFFFFF))
-			visit(hash(window))
+	for i, b := range folded {
+		window = push(window, b)
+		if three, four := hashes(window); i > 2 {
+			grams = append(grams, three, four)
+		} else if i == 2 {
+			grams = append(grams, three)
 		}
 	}
-	var folded [utf8.UTFMax]byte
-	for at := 0; at < len(text); {
-		if text[at] < utf8.RuneSelf {
-			push(text[at])
-			at++
-			continue
-		}
-		r, size := utf8.DecodeRune(text[at:])
-		for _, b := range utf8.AppendRune(folded[:0], leastCase(r)) {
-			push(b)
-		}
-		at += size
-	}
+	return grams
 }
 
-func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - hashBits) }
+// push moves a window of four bytes on. The bit that it sets makes an ASCII letter small.
+func push(window uint32, b byte) uint32 { return window<<8 | uint32(b|0x20) }
 
-// leastCase returns the smallest rune that equals r when case is ignored.
+func hashes(window uint32) (three, four uint32) {
+	const spread, shift = 0x9E3779B1, 32 - hashBits
+	return window & 0xFFFFFF * spread >> shift, window * spread >> shift
+}
+
+// foldSome fills buf from the start of text, with each letter beyond ASCII in its least case.
+// A byte that is not UTF-8 is left out, since no literal holds one.
+func foldSome(buf, text []byte) (folded, rest []byte) {
+	for len(text) > 0 && len(buf)+utf8.UTFMax <= cap(buf) {
+		n, most := 0, min(len(text), cap(buf)-len(buf))
+		for n+8 <= most && word(text, n)&(0x80*ones) == 0 {
+			n += 8
+		}
+		if n > 0 {
+			buf, text = append(buf, text[:n]...), text[n:]
+			continue
+		}
+		r, size := utf8.DecodeRune(text)
+		if text = text[size:]; r != utf8.RuneError {
+			buf = utf8.AppendRune(buf, leastCase(r))
+		}
+	}
+	return buf, text
+}
+
+// leastCases holds the answers of leastCase that have been worked out, for the runes that may have a case.
+var leastCases [1 << 17]atomic.Int32
+
+// leastCase returns the smallest rune that equals r when case is ignored. It leaves ASCII to push.
 func leastCase(r rune) rune {
-	if r == utf8.RuneError { // common in binary files, and caseless
+	if r < utf8.RuneSelf || int(r) >= len(leastCases) {
 		return r
 	}
-	least := r
-	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		least = min(least, other)
+	least := leastCases[r].Load()
+	if least == 0 {
+		least = slices.Min(cases(r))
+		leastCases[r].Store(least)
 	}
 	return least
+}
+
+// cases returns r and the runes that equal it when case is ignored.
+func cases(r rune) []rune {
+	all := []rune{r}
+	for next := unicode.SimpleFold(r); next != r; next = unicode.SimpleFold(next) {
+		all = append(all, next)
+	}
+	return all
 }
 
 // A gramQuery has, for each required choice, the hashes of each literal.
@@ -94,7 +133,7 @@ func newGramQuery(required []choice) (q gramQuery) {
 	for _, c := range required {
 		either := make([][]uint32, len(c))
 		for i, lit := range c {
-			eachGram([]byte(lit.text), func(hash uint32) { either[i] = append(either[i], hash) })
+			either[i] = gramsOf([]byte(lit.text))
 		}
 		q = append(q, either)
 	}

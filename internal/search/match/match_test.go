@@ -138,7 +138,7 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 	}
 	for range 2500 {
 		pattern := some(6, `a,b,ab,xyz,K,s,é,世, ,.,\w,\s,\b,\B,^,$,|,|,*,+,?,{2},[ab],[^a],(a|xyz),(ab)?,(?i:B),\n,\n,(?s:.),\r,\x{FFFD}`)
-		text := some(80, "a,b,ab,xyz,XYZ,B,k,\u212a,S,\u017f,é,É,世, ,\n,\n,\r\n,\r,\xff")
+		text := some(80, "a,b,ab,xyz,XYZ,B,k,\u212a,S,\u017f,é,É,世, ,\n,\n,\r\n,\r,\xff,😀,\xe4\xb8,\xed\xa0\x80,\xe0\x81\xa1")
 		checkAgainstRegexp(t, pattern, random.IntN(3) == 0, []byte(text))
 	}
 }

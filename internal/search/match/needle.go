@@ -24,7 +24,7 @@ const (
 type needle struct {
 	offsets [3]int
 	bytes   [3]uint64 // each repeated eight times
-	fold    uint64    // the bit that tells ASCII cases apart, eight times, if case is ignored
+	fold    [3]uint64 // likewise, the bits in which a byte's cases differ, if case is ignored
 	hitRate float64   // a guess at the share of positions where it stops
 }
 
@@ -47,8 +47,10 @@ func chooseNeedles(required []choice) (best []needle) {
 
 func newNeedle(lit literal) needle {
 	text, n := lit.text, needle{hitRate: 1}
+	fold := make([]byte, len(text))
 	if lit.fold {
-		text, n.fold = strings.ToLower(fixedWidthPart(text)), 0x20*ones
+		text = strings.ToLower(fixedWidthPart(text))
+		fold = caseBits(text)
 	}
 	if text == "" {
 		return n
@@ -59,20 +61,21 @@ func newNeedle(lit literal) needle {
 	}
 	slices.SortStableFunc(offsets, func(a, b int) int { return rarity(text[b]) - rarity(text[a]) })
 	for i := range n.offsets {
-		n.offsets[i] = offsets[i%len(offsets)]
-		n.bytes[i] = uint64(text[n.offsets[i]])*ones | n.fold
+		at := offsets[i%len(offsets)]
+		n.offsets[i], n.bytes[i], n.fold[i] = at, uint64(text[at]|fold[at])*ones, uint64(fold[at])*ones
 		if i < len(offsets) {
-			n.hitRate *= 0.12 * math.Pow(0.92, float64(rarity(text[offsets[i]])))
+			n.hitRate *= 0.12 * math.Pow(0.92, float64(rarity(text[at])))
 		}
 	}
 	return n
 }
 
-// fixedWidthPart returns the longest part of text whose bytes differ by one bit at most in another
-// case. That leaves out most letters beyond ASCII, and k and s, which fold to U+212A and U+017F.
+// fixedWidthPart returns the longest part of text whose letters have as many bytes in every case.
+// That leaves out a few, such as k and s, which fold to U+212A and U+017F.
 func fixedWidthPart(text string) (longest string) {
 	varies := func(r rune) bool {
-		return strings.ContainsRune("kKsS", r) || r >= utf8.RuneSelf && (unicode.SimpleFold(r) != r || unicode.ToLower(r) != r)
+		all := cases(r)
+		return !slices.Contains(all, unicode.ToLower(r)) || utf8.RuneLen(slices.Min(all)) != utf8.RuneLen(slices.Max(all))
 	}
 	for part := range strings.FieldsFuncSeq(text, varies) {
 		if len(part) > len(longest) {
@@ -82,11 +85,30 @@ func fixedWidthPart(text string) (longest string) {
 	return longest
 }
 
+// caseBits returns, for each byte of a text of fixed width, the bits that differ in some other case.
+func caseBits(text string) []byte {
+	differ := make([]byte, len(text))
+	for at, r := range text {
+		for _, twin := range cases(r) {
+			for i, b := range []byte(string(twin)) {
+				differ[at+i] |= b ^ text[at+i]
+			}
+		}
+	}
+	return differ
+}
+
 // rarity ranks a byte by how seldom it is found in source code, from 0 up.
 func rarity(b byte) int {
 	const common = " e\tt0rnasio,l/cu.d)(pfm_x1g=\"h:2bv{}ySAT-ERIC"
 	if i := strings.IndexByte(common, b); i >= 0 {
 		return i
+	}
+	switch {
+	case b >= 0xC0: // starts every letter of some script
+		return 0
+	case b >= utf8.RuneSelf:
+		return len(common) / 2
 	}
 	return len(common)
 }
@@ -99,16 +121,16 @@ func (n *needle) index(text []byte, from int) int {
 	}
 	// Slices of one length and capacity let the compiler check their bounds together.
 	a, b, c := text[from+n.offsets[0]:][:size:size], text[from+n.offsets[1]:][:size:size], text[from+n.offsets[2]:][:size:size]
-	wantA, wantB, wantC, fold := n.bytes[0], n.bytes[1], n.bytes[2], n.fold
+	wantA, wantB, wantC, foldA, foldB, foldC := n.bytes[0], n.bytes[1], n.bytes[2], n.fold[0], n.fold[1], n.fold[2]
 	i := 0
 	for ; i < size-8; i += 8 {
-		diff := (word(a, i) | fold ^ wantA) | (word(b, i) | fold ^ wantB) | (word(c, i) | fold ^ wantC)
+		diff := (word(a, i) | foldA ^ wantA) | (word(b, i) | foldB ^ wantB) | (word(c, i) | foldC ^ wantC)
 		if zero := (diff - ones) &^ diff & (0x80 * ones); zero != 0 {
 			return from + i + bits.TrailingZeros64(zero)/8
 		}
 	}
 	for ; i < size; i++ {
-		if a[i]|byte(fold) == byte(wantA) && b[i]|byte(fold) == byte(wantB) && c[i]|byte(fold) == byte(wantC) {
+		if a[i]|byte(foldA) == byte(wantA) && b[i]|byte(foldB) == byte(wantB) && c[i]|byte(foldC) == byte(wantC) {
 			return from + i
 		}
 	}
