@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -36,7 +35,7 @@ func (l *loader) text(f *file) ([]byte, error) {
 	if known := f.known.Load(); known != nil && known.text != nil {
 		return known.text, nil
 	}
-	r, err := l.read(f.path, looksBinary)
+	r, err := l.read(f.path, textfile.StartsBinary)
 	var text []byte
 	if err == nil {
 		text, _, err = textfile.Decode(r.raw)
@@ -56,11 +55,6 @@ func (l *loader) binary(f *file) ([]byte, error) {
 		f.rememberBinary(r)
 	}
 	return r.raw, err
-}
-
-func looksBinary(head []byte) bool {
-	isUTF16 := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-	return !isUTF16 && bytes.IndexByte(head, 0) >= 0
 }
 
 // read returns a regular file. It gives up with textfile.ErrBinary if isBinary is set and says so

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -44,13 +45,12 @@ func isStray(r rune) bool { return r >= strayBase+0x80 && r <= strayBase+0xFF }
 // Decode returns raw as valid UTF-8 without a byte order mark. Line ends are untouched, and
 // enc.Encode(text) gives raw back. For UTF-8, text shares raw's memory.
 //
-// UTF-16 is known by its byte order mark. Anything else that holds a NUL is binary.
+// UTF-16 is known by its byte order mark, or by a start that is mostly ASCII.
+// Anything else that holds a NUL is binary.
 func Decode(raw []byte) (text []byte, enc Encoding, err error) {
-	switch {
-	case bytes.HasPrefix(raw, []byte(bomLE)):
-		return decodeUTF16(raw[len(bomLE):], Encoding{utf16LE, bomLE})
-	case bytes.HasPrefix(raw, []byte(bomBE)):
-		return decodeUTF16(raw[len(bomBE):], Encoding{utf16BE, bomBE})
+	switch wide, isWide := sniffUTF16(raw); {
+	case isWide:
+		return decodeUTF16(raw[len(wide.bom):], wide)
 	case bytes.IndexByte(raw, 0) >= 0:
 		return nil, Encoding{}, ErrBinary
 	case bytes.HasPrefix(raw, []byte(bomUTF8)):
@@ -65,6 +65,42 @@ func Decode(raw []byte) (text []byte, enc Encoding, err error) {
 	return decodeBytes(raw, enc.charset), enc, nil
 }
 
+// StartsBinary reports whether Decode refuses every file that starts with head, which is either all
+// of the file or at least 1 KiB of it.
+func StartsBinary(head []byte) bool {
+	_, isWide := sniffUTF16(head)
+	return !isWide && bytes.IndexByte(head, 0) >= 0
+}
+
+// sniffUTF16 judges by the first KiB. With no mark, over two thirds of that must be ASCII and none a
+// control character, and it must be a line or a few words: other data has NULs in every second byte too.
+func sniffUTF16(raw []byte) (Encoding, bool) {
+	for _, enc := range []Encoding{{utf16LE, bomLE}, {utf16BE, bomBE}} {
+		if bytes.HasPrefix(raw, []byte(enc.bom)) {
+			return enc, true
+		}
+	}
+	head := raw[:min(len(raw), 1<<10)&^1]
+	if bytes.IndexByte(head, 0) < 0 {
+		return Encoding{}, false
+	}
+	for _, enc := range []Encoding{{charset: utf16LE}, {charset: utf16BE}} {
+		ascii, controls, hasLine := 0, false, false
+		for pair := range slices.Chunk(head, 2) {
+			if r := rune(enc.order().Uint16(pair)); r < utf8.RuneSelf {
+				ascii, controls, hasLine = ascii+1, controls || isControl(r), hasLine || r == '\n'
+			}
+		}
+		if !controls && 3*ascii > len(head) && (ascii >= 8 || hasLine && ascii > 1) {
+			return enc, true
+		}
+	}
+	return Encoding{}, false
+}
+
+// isControl reports a character that text does not have.
+func isControl(r rune) bool { return r < '\b' || r > '\r' && r < ' ' && r != '\x1b' }
+
 // guess tells Latin-1 from damaged UTF-8 and from binary data, given that raw is not valid UTF-8.
 func guess(raw []byte, marked bool) (charset, error) {
 	var sequences, strays, controls int
@@ -77,7 +113,7 @@ func guess(raw []byte, marked bool) (charset, error) {
 			clash = clash || isStray(r)
 		case r == utf8.RuneError:
 			strays++
-		case r < '\b' || r > '\r' && r < ' ' && r != '\x1b':
+		case isControl(r):
 			controls++
 		}
 		rest = rest[size:]

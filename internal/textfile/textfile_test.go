@@ -14,6 +14,8 @@ var samples = []struct{ raw, text, encoding string }{
 	{"\xef\xbb\xbfk\n", "k\n", "UTF-8 with BOM"},
 	{"\xff\xfek\x00\r\x00\n\x00", "k\r\n", "UTF-16LE"},
 	{"\xfe\xff\x00k\xd8\x3d\xde\x00", "k😀", "UTF-16BE"},
+	{"k\x00=\x00\xe9\x00\r\x00\n\x00", "k=é\r\n", "UTF-16LE"},
+	{"\x00k\x00=\x00v\x00\n", "k=v\n", "UTF-16BE"},
 	{"se\xf1or\n", "señor\n", "Latin-1"},
 	{"señor \xf1\n", "señor \U0010FEF1\n", "UTF-8 with stray bytes"},
 	{"\xef\xbb\xbf\xf1", "\U0010FEF1", "UTF-8 with stray bytes"},
@@ -33,6 +35,7 @@ func TestBinary(t *testing.T) {
 	for _, raw := range []string{
 		"a\x00b", "\x89\x01\x02\x03\x04", "\xff\xfe\x00\x00k\x00\x00\x00",
 		"\xff\xfek", "\xff\xfe\x3d\xd8", "\xff\xfe\x3d\xd8k\x00",
+		"a\x00b\x00", "one\x00two\x00six\x00ten\x00one\x00two\x00six\x00ten\x00", "a\x00\x01\x00b\x00\n\x00", "k\x00\x00\x00\n\x00\x00\x00",
 	} {
 		if _, _, err := Decode([]byte(raw)); !errors.Is(err, ErrBinary) {
 			t.Errorf("Decode(%q): %v, want ErrBinary", raw, err)
@@ -62,6 +65,9 @@ func FuzzRoundTrip(f *testing.F) {
 		text, enc, err := Decode(raw)
 		if err != nil {
 			return
+		}
+		if StartsBinary(raw[:min(len(raw), 1<<10)]) {
+			t.Fatalf("%q is text, and starts as binary", raw)
 		}
 		back, err := enc.Encode(text)
 		if err != nil || !bytes.Equal(back, raw) || !utf8.Valid(text) {
