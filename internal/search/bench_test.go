@@ -55,6 +55,9 @@ func BenchmarkAgainstRipgrep(b *testing.B) {
 		{"every line", Query{Pattern: `^`, Regex: true}},
 		{"many states", Query{Pattern: `[a-q][a-t ]{13}x`, Regex: true}},
 		{"two lines, no literal", Query{Pattern: `[0-9]{3}\n[a-z]+`, Regex: true}},
+		{"every function", Query{Pattern: `func [\s\S]*?\n\}`, Regex: true}},
+		{"whole words", Query{Pattern: `\b(if|for|switch)\b`, Regex: true}},
+		{"unicode class", Query{Pattern: `\p{Lu}\p{Ll}+\d`, Regex: true}},
 	} {
 		b.Run(c.name, func(b *testing.B) { race(b, p, c.Query) })
 	}

@@ -35,4 +35,4 @@ func (f *folder) files(path string) []*file { return under(f.walked.files, path)
 
 func (f *folder) ignored(context.Context, string) []dirEntry { return f.walked.ignored }
 
-func (f *folder) gaps() omissions { return f.walked.omissions }
+func (f *folder) gaps(string) omissions { return f.walked.omissions }

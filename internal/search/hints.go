@@ -33,7 +33,7 @@ func (s searcher) explainMiss(ctx context.Context, r request, files []*file, res
 		s.hintRereading(ctx, r, files) +
 		s.hintElsewhere(ctx, r) +
 		s.hintBinary(ctx, r, files, res.binaries) +
-		s.hintIgnored(ctx, r)
+		s.hintIgnored(ctx, r, res.nested)
 }
 
 func (s searcher) missHeadline(r request, files []*file) string {
@@ -78,6 +78,7 @@ func rereadings(q Query) (all []rereading) {
 	likeRegex := !q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$`) && !strings.Contains(q.Pattern, "||")
 	oneGlob := len(splitGlobs(glob)) == 1 && glob[0] != '!'
 	plainBars, trimmed := strings.ReplaceAll(q.Pattern, `\|`, "|"), strings.TrimSpace(q.Pattern)
+	plainEdges := strings.NewReplacer(`\<`, `\b`, `\>`, `\b`).Replace(q.Pattern)
 	firstLine, _, manyLines := strings.Cut(trimmed, "\n")
 
 	try(hasCase, "in another case", "send ignore_case: true", func(q *Query) { q.IgnoreCase = true })
@@ -87,6 +88,7 @@ func rereadings(q Query) (all []rereading) {
 	try(q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$(`), "as literal text", "leave out regex", func(q *Query) { q.Regex = false })
 	try(plainBars != q.Pattern && !strings.Contains(plainBars, "||"), `with | in place of \|`, "send that, with regex: true",
 		func(q *Query) { q.Pattern, q.Regex = plainBars, true })
+	try(plainEdges != q.Pattern, `with \b in place of \< and \>`, "send that, with regex: true", func(q *Query) { q.Pattern, q.Regex = plainEdges, true })
 	try(trimmed != q.Pattern && trimmed != "", "without the white space at its ends", "leave that out", func(q *Query) { q.Pattern = trimmed })
 	try(manyLines, "for its first line alone", "search for that line, with context", func(q *Query) { q.Pattern = strings.TrimSpace(firstLine) })
 	try(oneGlob && strings.Contains(glob, "/"), "with the glob at any depth", "send glob: "+quote("**/"+glob), func(q *Query) { q.Glob = "**/" + glob })
@@ -139,7 +141,8 @@ func (s searcher) hintBinary(ctx context.Context, r request, files, binaries []*
 	return ""
 }
 
-func (s searcher) hintIgnored(ctx context.Context, r request) string {
+// hintIgnored also names the other repositories that it meets, unless they have been told of.
+func (s searcher) hintIgnored(ctx context.Context, r request, told []string) string {
 	if r.IncludeIgnored {
 		return ""
 	}
@@ -153,7 +156,7 @@ func (s searcher) hintIgnored(ctx context.Context, r request) string {
 	slices.SortStableFunc(files, func(a, b *file) int { return strings.Count(a.path, "/") - strings.Count(b.path, "/") })
 	res := s.scan(ctx, r, files[:min(len(files), hintEntries)], hintScan)
 	res.partial = res.partial || w.partial || len(files) > hintEntries || len(res.tooLarge) > 0 || ctx.Err() != nil
-	nested := s.announce(omissions{nested: w.nested})
+	nested := s.announce(omissions{nested: slices.DeleteFunc(w.nested, func(dir string) bool { return slices.Contains(told, dir) })})
 	if len(res.hits) == 0 && res.partial {
 		return nested + "\nnote: ignored files got only a partial look\nhelp: include_ignored: true searches them"
 	}

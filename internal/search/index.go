@@ -2,6 +2,7 @@ package search
 
 import (
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,7 +90,23 @@ func (t *table) inherit(old *table) {
 
 func (t *table) files(path string) []*file { return under(t.listed, path) }
 
-func (t *table) gaps() omissions { return omissions{} }
+var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
+
+// gaps names the submodules that are checked out under dir. Git does not list their files, but they
+// are the project's code, so an answer without them must say so.
+func (t *table) gaps(dir string) (o omissions) {
+	text, _ := t.snapshot.Read(".gitmodules")
+	for _, m := range submodulePath.FindAllSubmatch(text, -1) {
+		sub := string(m[1])
+		if !fs.ValidPath(sub) || dir != "" && !strings.HasPrefix(sub, dir+"/") || len(t.files(sub)) > 0 {
+			continue
+		}
+		if _, err := lstat(t.snapshot.Root(), sub+"/.git"); err == nil {
+			o.nested = append(o.nested, sub+"/")
+		}
+	}
+	return o
+}
 
 // under returns those of the sorted files that are path or lie under it.
 func under(files []*file, path string) []*file {

@@ -25,12 +25,14 @@ func (s searcher) announce(o omissions) string {
 	var out strings.Builder
 	note := func(why string, paths []string) {
 		if len(paths) > 0 {
-			fmt.Fprintf(&out, "\nnote: not searched, %s: %s", why, s.some(slices.Sorted(slices.Values(paths))))
+			fmt.Fprintf(&out, "\nnote: not searched, %s: %s", why, s.some(slices.Compact(slices.Sorted(slices.Values(paths)))))
 		}
 	}
 	note(fmt.Sprintf("being over %d MiB", maxFileSize>>20), o.tooLarge)
 	note("being unreadable", o.unreadable)
-	note("being another repository", o.nested)
+	if note("being another repository", o.nested); len(o.nested) > 0 {
+		out.WriteString("; send one as path to search it")
+	}
 	if o.partial {
 		out.WriteString("\nnote: there is too much here to search it all, so matches may be missing; a narrower path helps")
 	}

@@ -46,7 +46,8 @@ func (d dice) query() Query {
 		q.Glob = d.pick("", "*.go", "!*_test.go", "a/**", "a/*", "*.{md,log}", "**/b/*.go", "!gen", "!gen/", "f?.*", "/f*")
 	}
 	if q.Pattern = d.words(2, "foo", "bar", "été", "世", "key", "(", ".", "4", " "); q.Regex {
-		q.Pattern = d.pick("", "^") + d.words(3, "foo", "(foo|bar)", "ba[rz]", "[A-Z]+", "été?", "[0-9]{2}", `\(`, "key", "[^o]", `\pL`, " *[a-z]") + d.pick("", "$", "|世界")
+		q.Pattern = d.pick("", "^") + d.words(3, "foo", "(foo|bar)", "ba[rz]", "[A-Z]+", "été?", "[0-9]{2}", `\(`, "key", "[^o]", `\pL`, " *[a-z]",
+			`\w`, `\W`, `[^\W\d]`, `\S+`, `\d`, `\bété`, `t\b`, `\B界`) + d.pick("", "$", "|世界")
 	}
 	return q
 }

@@ -71,8 +71,8 @@ type tree interface {
 	files(path string) []*file
 	// ignored returns the topmost files and folders under dir that are not listed.
 	ignored(ctx context.Context, dir string) []dirEntry
-	// gaps says what the listing lacks.
-	gaps() omissions
+	// gaps says what the listing of dir lacks.
+	gaps(dir string) omissions
 }
 
 // A searcher answers one call.
@@ -114,7 +114,8 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 
 // gather returns the files at or under start, in path order.
 func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) ([]*file, omissions) {
-	files, gaps := s.tree.files(start.path), s.tree.gaps()
+	files, gaps := s.tree.files(start.path), s.tree.gaps(start.path)
+	gaps.nested = slices.DeleteFunc(gaps.nested, func(dir string) bool { return s.hidden(strings.TrimSuffix(dir, "/")) })
 	if !withIgnored {
 		return files, gaps
 	}

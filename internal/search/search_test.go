@@ -227,6 +227,30 @@ func TestOtherRepositoriesAreNamedAndNotEntered(t *testing.T) {
 	says(t, ask(t, root, indexes, Query{Pattern: "needle", Path: "trees/other"}), "trees/other/a.txt:1")
 }
 
+func TestASubmoduleIsNamedEvenBesideMatches(t *testing.T) {
+	root := testenv.Project(t, map[string]string{"a.txt": "needle\n", "doc/b.txt": "needle\n"})
+	lib := testenv.Project(t, map[string]string{"c.txt": "needle\n"})
+	testenv.Commit(t, root)
+	testenv.Commit(t, lib)
+	testenv.Git(t, root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", lib, "third party/lib")
+	indexes := []*project{follow(t, root, 0)}
+	for _, q := range []Query{{Pattern: "needle"}, {Pattern: "needle", IncludeIgnored: true}, {Pattern: "absent"}} {
+		if out := ask(t, root, indexes, q); strings.Count(out, "third party/lib/") != 1 {
+			t.Errorf("%+v does not name it once:\n%s", q, out)
+		}
+	}
+	if out := ask(t, root, indexes, Query{Pattern: "needle", Path: "doc"}); strings.Contains(out, "note:") {
+		t.Errorf("got %s", out)
+	}
+}
+
+func TestWideTextWithNoMarkAndGrepsWordEdges(t *testing.T) {
+	root := testenv.Project(t, map[string]string{"a.log": "o\x00n\x00e\x00 \x00t\x00w\x00o\x00\n\x00"})
+	indexes := []*project{follow(t, root, 0)}
+	says(t, ask(t, root, indexes, Query{Pattern: "two"}), "a.log:1:one two")
+	says(t, ask(t, root, indexes, Query{Pattern: `\<two\>`, Regex: true}), `with \b in place of`, "a.log:1")
+}
+
 func TestAHintThatIsCutShortClaimsNothing(t *testing.T) {
 	files := map[string]string{".gitignore": "node_modules/\nout/\n", "out/deep/er/a.txt": "needle\n"}
 	for i := range hintEntries + 1 {

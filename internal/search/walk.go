@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 const (
 	maxWalkEntries    = 500_000 // files and folders that one search looks at on disk
+	walkBatch         = 64      // folders that are read side by side
 	maxIgnoreFileSize = 1 << 20
 )
 
@@ -40,26 +42,45 @@ type walker struct {
 }
 
 func (w *walker) walk(ctx context.Context, tops ...dirEntry) {
-	for queue := slices.Clone(tops); len(queue) > 0; queue = queue[1:] {
-		e := queue[0]
+	for queue := w.take(tops); len(queue) > 0; {
+		batch := queue[:min(len(queue), walkBatch)]
+		queue = queue[len(batch):]
+		entries, errs := make([][]dirEntry, len(batch)), make([]error, len(batch))
+		if w.left > 0 {
+			share(ctx, len(batch), func(turns iter.Seq[int]) {
+				for i := range turns {
+					entries[i], errs[i] = readDir(w.root, batch[i], w.left+1)
+				}
+			})
+		}
+		for i, dir := range batch {
+			if w.left <= 0 || ctx.Err() != nil {
+				w.partial = true
+				return
+			}
+			queue = append(queue, w.take(w.open(dir, entries[i], errs[i]))...)
+		}
+	}
+}
+
+// take sorts entries into files and what is ignored, and returns the folders to enter.
+func (w *walker) take(entries []dirEntry) (dirs []string) {
+	for _, e := range entries {
 		switch {
 		case e.path != "" && w.hidden(e.path):
 		case w.rules != nil && e.path != w.named && w.rules.MatchPath(e.path, e.kind.IsDir()):
 			w.ignored = append(w.ignored, e)
 		case e.kind.IsRegular() || e.kind == fs.ModeSymlink:
 			w.files = append(w.files, &file{path: e.path, link: e.kind == fs.ModeSymlink})
-		case !e.kind.IsDir():
-		case w.left <= 0 || ctx.Err() != nil:
-			w.partial = true
-		default:
-			queue = append(queue, w.open(e.path)...)
+		case e.kind.IsDir():
+			dirs = append(dirs, e.path)
 		}
 	}
+	return dirs
 }
 
-// open returns what there is to walk in dir.
-func (w *walker) open(dir string) []dirEntry {
-	entries, err := readDir(w.root, dir, w.left+1)
+// open returns what there is to walk in dir, given what readDir did.
+func (w *walker) open(dir string, entries []dirEntry, err error) []dirEntry {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		w.unreadable = append(w.unreadable, dir+"/")
 	}
