@@ -127,6 +127,10 @@ var refusals = []struct {
 	{name: "already wrapped", before: "if x:\n    a()\n    b()\n", old: "a()\nb()", new: "if x:\n    a()\n    b()", says: []string{"already"}},
 	{name: "already indented", before: "f:\n    a\n    b\n", old: "  a\n  b", new: "    a\n    b", says: []string{"already"}},
 	{name: "already wrapped, in other blanks", before: "\tif x {\n\t\ta()\n\t}\n", old: "    a()", new: "    if x {\n        a()\n    }", says: []string{"already"}},
+	{name: "a move into a block is not made", before: "def f():\n    if x:\n        a()\n    b()\n", old: "if x:\n    a()\nb()", new: "if x:\n    a()\n    b()",
+		paste: "    if x:\n        a()\n    b()"},
+	{name: "a smaller indentation is not made", before: "f:\n    call(a)\n", old: "      call(a)", new: "  call(a)", paste: "    call(a)"},
+	{name: "a removal of trailing blanks is not made", before: "call(a) \n", old: "call(a)\t", new: "call(a)", paste: "call(a) "},
 	{name: "a deletion with a slip is not made", before: "open()\nretries(4)\n", old: "open()\nretries(3)", new: "open()", paste: "open()\nretries(4)"},
 	{name: "line numbers", before: "alpha\nbeta\n", old: "     1\talpha\n     2\tbeta", says: []string{"line number"}, paste: "alpha\nbeta"},
 	{name: "one line number", before: "alpha\nbeta\n", old: "2→beta", says: []string{"line number"}, paste: "beta"},
@@ -166,5 +170,13 @@ func TestRefused(t *testing.T) {
 				t.Errorf("offered %q, want %q", got, c.paste)
 			}
 		})
+	}
+}
+
+func TestADeletionThatStrandsIndentationSaysSo(t *testing.T) {
+	files := memory{"f.py": "def f():\n    x = 1\n    return 2\n"}
+	wantSays(t, prepared(t, files, Edit{Path: "f.py", Old: "x = 1\n"}).Summary(), "added to that of the next line")
+	if got := prepared(t, files, Edit{Path: "f.py", Old: "    x = 1\n"}).Summary(); got != "edited f.py:2" {
+		t.Errorf("got %q", got)
 	}
 }

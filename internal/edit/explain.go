@@ -50,7 +50,7 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 	}
 
 	near, found := d.closest(old)
-	if m, ok := d.alreadyApplied(text, near.span, found); ok {
+	if m, ok := d.alreadyApplied(old, text, near.span, found); ok {
 		r.note("new_string is already at %s, so this change may have been made before", d.place(m.start))
 		return r.advise("if so, go on; otherwise read %s and send its present text", d.lineRange(m))
 	}
@@ -94,12 +94,14 @@ func newStringAdvice(have, old string) string {
 }
 
 // alreadyApplied finds new_string where old_string would have been.
-func (d *document) alreadyApplied(text string, near span, isNear bool) (span, bool) {
+func (d *document) alreadyApplied(old, text string, near span, isNear bool) (span, bool) {
 	if isBlank(text) {
 		return span{}, false
 	}
 	found := occurrences(d.flat, text, maxPlaces)
-	if len(found) == 0 {
+	if changesOnlyMargins(old, text) { // then the blanks are the change, and must be all there
+		found = slices.DeleteFunc(found, d.leavesOutBlanks)
+	} else if len(found) == 0 {
 		found = d.loose(text)
 	}
 	for _, m := range found {
@@ -112,6 +114,13 @@ func (d *document) alreadyApplied(text string, near span, isNear bool) (span, bo
 		}
 	}
 	return span{}, false
+}
+
+// leavesOutBlanks reports whether m has a part of its first line's indentation, or stops short of blanks that end its last.
+func (d *document) leavesOutBlanks(m span) bool {
+	_, last := d.lines(m)
+	rest := d.flat[m.end:max(m.end, d.lineSpan(last).end)]
+	return d.startsInIndentation(m.start) || rest != "" && trim(rest) == ""
 }
 
 func overlap(a, b span) bool { return a.start < b.end && b.start < a.end }

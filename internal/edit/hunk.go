@@ -15,7 +15,7 @@ func ExplainHunk(files Files, e Edit, fact string, budget int) string {
 		old = bare
 	}
 	near, found := d.closest(old)
-	if m, ok := d.alreadyApplied(e.New, near.span, found); ok {
+	if m, ok := d.alreadyApplied(old, e.New, near.span, found); ok {
 		r.note("the changed lines are already at %s, so this change may have been made before", d.place(m.start))
 		return r.advise("if so, leave this hunk out; otherwise read %s", d.lineRange(m)).render(budget)
 	}

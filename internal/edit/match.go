@@ -22,6 +22,8 @@ const (
 	indentation
 	// shallow is no adjustment but a warning that one may be due: see startsInIndentation.
 	shallow
+	// stranded is another warning: see strandsIndentation.
+	stranded
 )
 
 func (a adjustments) String() string {
@@ -61,6 +63,9 @@ func (d *document) locate(e Edit) (splices []splice, how adjustments, r *refusal
 		if len(found) == 1 && strings.Contains(strings.TrimSpace(flatNew), "\n") && d.startsInIndentation(d.flatOffset(m.start)) {
 			how |= shallow
 		}
+		if e.New == "" && d.strandsIndentation(d.flatSpans(m)[0]) {
+			how |= stranded
+		}
 		splices = append(splices, s)
 	}
 	return splices, how, nil
@@ -72,6 +77,15 @@ func (d *document) startsInIndentation(offset int) bool {
 	line := d.lineAt(offset)
 	column := offset - d.lineSpan(line).start
 	return column > 0 && column < len(indentOf(d.line(line)))
+}
+
+// strandsIndentation reports whether deleting m leaves its line's indentation in front of the next line.
+func (d *document) strandsIndentation(m span) bool {
+	if !strings.HasSuffix(d.slice(m), "\n") || m.end == len(d.flat) {
+		return false
+	}
+	before := d.flat[d.lineSpan(d.lineAt(m.start)).start:m.start]
+	return before != "" && trim(before) == ""
 }
 
 // setsLineEnds reports whether the edit is about carriage returns themselves, and is to be taken literally.

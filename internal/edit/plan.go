@@ -115,11 +115,14 @@ func (d *draft) summary() string {
 	if total > 1 {
 		text += fmt.Sprintf(" (%d replacements)", total)
 	}
-	if how&^shallow != 0 {
+	if how.String() != "" {
 		text += fmt.Sprintf("; %s adjusted to the file's", how)
 	}
 	if how&shallow != 0 {
 		text += "\nnote: old_string was indented less than its line in the file, so check the indentation of the new lines"
+	}
+	if how&stranded != 0 {
+		text += "\nnote: old_string left out its line's indentation, which is now added to that of the next line; check that line"
 	}
 	return text
 }
