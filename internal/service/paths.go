@@ -1,12 +1,15 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"squiggle/internal/edit"
 	"squiggle/internal/place"
@@ -88,7 +91,7 @@ func (f editFiles) Open(path string) (real string, raw []byte, err error) {
 	info, err := os.Stat(real)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return real, nil, err
+		return real, nil, cmp.Or(f.misspelt(path), err)
 	case err != nil:
 	case info.IsDir():
 		return real, nil, fmt.Errorf("%s is a folder\nhelp: name a file in it", f.Show(real))
@@ -103,6 +106,17 @@ func (f editFiles) Open(path string) (real string, raw []byte, err error) {
 		err = fmt.Errorf("%s cannot be read: %v", f.Show(real), pathErr.Err)
 	}
 	return real, raw, err
+}
+
+// misspelt refuses a path that does not exist and would not create what was meant, such as a folder named ~.
+func (f editFiles) misspelt(path string) error {
+	switch first, _, nested := strings.Cut(path, "/"); {
+	case strings.HasSuffix(path, "/"):
+		return fmt.Errorf("%s names a folder\nhelp: name a file in it; folders are created as needed", path)
+	case nested && slices.Contains([]string{"~", "$HOME", "file:"}, first) && !isDir(f.abs(first)):
+		return fmt.Errorf("%s is not expanded in a path\nhelp: send a path that is absolute, or relative to the workspace", first)
+	}
+	return nil
 }
 
 func (f editFiles) Show(real string) string { return f.showReal(real) }
