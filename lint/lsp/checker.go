@@ -25,19 +25,6 @@ type checker struct {
 	listings  map[string]listing
 }
 
-// A memo holds the verdicts on one tree. They stand while no file of concern
-// differs, so the present of one step is the earlier version of the next.
-type memo struct {
-	tree     lint.Tree
-	disk     disk
-	verdicts map[question]verdict
-}
-
-// A question is a file, and the server that is asked about it.
-type question struct{ file, key, stamp string }
-
-const maxMemos = 4
-
 func newChecker(p *Pool, l *language) *checker { return &checker{pool: p, lang: l, index: newIndex(l)} }
 
 // Name implements lint.Checker.
@@ -59,6 +46,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	for tries := 1; ; tries++ {
 		d := c.survey()
 		r := &run{checker: c, ctx: ctx, tree: request.Tree, disk: d, memo: c.recall(request.Tree, d)}
+		r.past = len(request.Changed) == 0 && len(c.lang.differences(d.tree, request.Tree)) > 0
 		result := r.check(request)
 		if len(c.lang.differences(d.tree, c.pool.site.Present())) == 0 {
 			return tidy(result), ctx.Err()
@@ -67,18 +55,6 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 			return tidy(result), ctx.Err()
 		}
 	}
-}
-
-// recall finds or makes the memo of a tree, and puts it first.
-func (c *checker) recall(tree lint.Tree, d disk) *memo {
-	c.memos = slices.DeleteFunc(c.memos, func(m *memo) bool { return !m.disk.sameOutside(d) })
-	m := &memo{tree, d, map[question]verdict{}}
-	if i := slices.IndexFunc(c.memos, func(m *memo) bool { return len(c.lang.differences(m.tree, tree)) == 0 }); i >= 0 {
-		m = c.memos[i]
-		c.memos = slices.Delete(c.memos, i, i+1)
-	}
-	c.memos = slices.Insert(c.memos[:min(len(c.memos), maxMemos-1)], 0, m)
-	return m
 }
 
 // Warm implements lint.Warmer. It has a file's server load the file's project.

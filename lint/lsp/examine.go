@@ -20,7 +20,7 @@ func (r *run) examine(files fileSet) {
 		at := r.place(file)
 		if at.err != nil {
 			r.skips[file] = lint.Skip{Reason: at.err.Error(), General: true}
-		} else if v, ok := r.memo.verdicts[r.question(file)]; ok || at.recipe.covers != nil && !at.recipe.covers(file) {
+		} else if v, ok := r.remembered(file); ok || at.recipe.covers != nil && !at.recipe.covers(file) {
 			r.verdicts[file] = v
 		} else {
 			batches[at.recipe.key()] = append(batches[at.recipe.key()], file)
@@ -62,7 +62,7 @@ func (r *run) ask(recipe *recipe, files []string) {
 			}
 		}
 		if files = slices.DeleteFunc(files, r.unshown.has); len(files) > 0 {
-			err = r.use(r.ctx, recipe, r.tree, r.disk, work)
+			err = r.use(r.ctx, recipe, view{r.tree, r.disk, r.index.lone}, work)
 		}
 	}
 	for _, file := range files {

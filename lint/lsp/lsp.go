@@ -1,8 +1,8 @@
 // Package lsp checks code through language servers, and keeps them warm.
 //
-// A checker stores no baseline. For each request it works out which files a
-// change can affect (index.go, spread.go), makes a server see the requested
-// tree (server.go), and pulls the diagnostics of those files (pull.go). A tree
+// A checker stores no baseline, but remembers its latest verdicts (memo.go). For each request
+// it works out which files a change can affect (index.go, spread.go), makes a server see
+// the requested tree (server.go), and pulls the diagnostics of those files (pull.go). A tree
 // that differs from the disk in ways that documents in memory cannot express
 // is checked in a scratch copy (mirror.go).
 //
@@ -46,6 +46,8 @@ type language struct {
 	outline func(file string, text []byte) *outline
 	// keys, if set, makes a function that gives the keys by which a file can be imported.
 	keys func(tree lint.Tree, configs []string) func(file string) []string
+	// front, if set, names the module by whose keys a project is imported as a whole.
+	front string
 	// limit, if not zero, is the most dependents that one check examines.
 	limit int
 

@@ -126,7 +126,7 @@ func (n *navigation) visit(files []string, work func(s *server, file string) err
 	}
 	for _, key := range slices.Sorted(maps.Keys(batches)) {
 		left := batches[key]
-		err := n.use(n.ctx, recipes[key], n.tree, n.survey(), func(s *server) error {
+		err := n.use(n.ctx, recipes[key], view{tree: n.tree, disk: n.survey()}, func(s *server) error {
 			for ; len(left) > 0; left = left[1:] {
 				err := s.openAfresh(n.ctx, left[0])
 				if err == nil {

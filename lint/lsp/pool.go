@@ -90,14 +90,22 @@ func (p *Pool) Close() error {
 	return nil
 }
 
-// use runs work with a recipe's server, which is work's alone and shows tree while d is on disk.
-func (c *checker) use(ctx context.Context, r *recipe, tree lint.Tree, d disk, work func(*server) error) error {
+// A view is a tree to show a server, while the disk is in some state.
+type view struct {
+	tree lint.Tree
+	disk disk
+	// lone, if set, reports whether the tree has a file and nothing depends on it.
+	lone func(file string) bool
+}
+
+// use runs work with a recipe's server, which is work's alone.
+func (c *checker) use(ctx context.Context, r *recipe, v view, work func(*server) error) error {
 	p := c.pool
 	s := p.slot(c.slotKey(r))
 	defer p.trim()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.server != nil && (!s.server.alive() || s.server.outdated(r, d)) {
+	if s.server != nil && (!s.server.alive() || s.server.outdated(r, v.disk)) {
 		s.empty()
 	}
 	var err error
@@ -105,10 +113,10 @@ func (c *checker) use(ctx context.Context, r *recipe, tree lint.Tree, d disk, wo
 		if time.Now().Before(s.retryAt) {
 			return fmt.Errorf("%w; it keeps failing, and will be started again later", s.failure)
 		}
-		s.server, err = p.start(ctx, c.lang, r, d.tree.Root(), d)
+		s.server, err = p.start(ctx, c.lang, r, v.disk.tree.Root(), v.disk)
 	}
 	if err == nil {
-		if err = s.server.show(ctx, tree, d); err == nil {
+		if err = s.server.show(ctx, v); err == nil {
 			err = work(s.server)
 		}
 	}

@@ -38,7 +38,7 @@ type recipe struct {
 	covers func(file string) bool
 	// hears, if set, reports whether the server acts at once on news of a file on disk.
 	hears func(file string) bool
-	// refresh, if set, follows such news. Moved says that files came or went.
+	// refresh, if set, follows such news. Moved says that a file went, or that one came which others may depend on.
 	refresh func(ctx context.Context, s *server, moved bool) error
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)

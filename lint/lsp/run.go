@@ -16,6 +16,8 @@ type run struct {
 	tree lint.Tree
 	disk disk
 	memo *memo
+	// past is set if the tree is an earlier version, asked about only to tell new from old.
+	past bool
 
 	places   map[string]place
 	verdicts map[string]verdict

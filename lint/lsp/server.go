@@ -18,6 +18,8 @@ import (
 const (
 	// maxOpen is how many documents stay open for speed alone.
 	maxOpen = 32
+	// maxProjects is how many projects are kept loaded in a server that drops one with its last document.
+	maxProjects = 12
 	// maxUnheard is how many changed files are held open for a server that ignores news of them.
 	maxUnheard = 200
 )
@@ -47,6 +49,8 @@ type server struct {
 type document struct {
 	file lint.File // zero if it is absent
 	used int
+	// project is set if the document is what keeps a project loaded.
+	project string
 }
 
 // start runs a server on the files under base, which are those of d.
@@ -98,14 +102,15 @@ func (s *server) ignores(file string) bool {
 	return s.recipe.hears != nil && s.lang.isSource(file) && !s.recipe.hears(file)
 }
 
-// show makes the server see the source files of a tree, while d is on disk.
-func (s *server) show(ctx context.Context, tree lint.Tree, d disk) error {
-	if err := s.hear(ctx, d); err != nil {
+// show makes the server see the source files of a tree.
+func (s *server) show(ctx context.Context, v view) error {
+	if err := s.hear(ctx, v); err != nil {
 		return err
 	}
+	tree := v.tree
 	s.tree = tree
 	held := maps.Clone(s.unheard)
-	for _, file := range s.lang.differences(d.tree, tree) {
+	for _, file := range s.lang.differences(s.heard.tree, tree) {
 		if s.lang.isSource(file) {
 			held[file] = true
 		}
@@ -126,16 +131,17 @@ func (s *server) show(ctx context.Context, tree lint.Tree, d disk) error {
 }
 
 // hear tells the server what has changed on disk.
-func (s *server) hear(ctx context.Context, d disk) error {
+func (s *server) hear(ctx context.Context, v view) error {
 	var events []fileEvent
 	var moved bool
-	for file, change := range d.since(s.lang, s.heard) {
-		events, moved = append(events, fileEvent{s.uri(file), change}), moved || change != fileChanged
+	for file, change := range v.disk.since(s.lang, s.heard) {
+		events = append(events, fileEvent{s.uri(file), change})
+		moved = moved || change == fileDeleted || change == fileCreated && (s.recipe.refresh == nil || v.lone == nil || !v.lone(file))
 		if s.ignores(file) {
 			s.unheard[file] = true
 		}
 	}
-	if s.heard = d; len(events) == 0 {
+	if s.heard = v.disk; len(events) == 0 {
 		return nil
 	}
 	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.recipe.refresh == nil {
@@ -151,11 +157,27 @@ func (s *server) open(ctx context.Context, file string) error {
 	}
 	s.clock++
 	s.docs[file].used = s.clock
-	spare := slices.DeleteFunc(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return s.unheard[name] || !s.onDisk(name) })
-	if len(spare) <= maxOpen {
-		return nil
+	return s.closeBeyond(ctx, maxOpen, func(d *document) bool { return d.project == "" })
+}
+
+// keepProject leaves an open file as the only document of its project, unless others must be open.
+func (s *server) keepProject(ctx context.Context, file, project string) error {
+	s.docs[file].project = project
+	return cmp.Or(
+		s.closeBeyond(ctx, 1, func(d *document) bool { return d.project == project }),
+		s.closeBeyond(ctx, maxProjects, func(d *document) bool { return d.project != "" }))
+}
+
+// closeBeyond closes the documents of some kind that need not be open, but for the latest few.
+func (s *server) closeBeyond(ctx context.Context, keep int, kind func(*document) bool) error {
+	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return kind(s.docs[name]) && !s.unheard[name] && s.onDisk(name) })
+	slices.SortFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[b].used, s.docs[a].used) })
+	for _, name := range spare[min(len(spare), keep):] {
+		if err := s.close(ctx, name); err != nil {
+			return err
+		}
 	}
-	return s.close(ctx, slices.MinFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[a].used, s.docs[b].used) }))
+	return nil
 }
 
 // openAfresh is open, after which the server knows the shown version of the file's imports too.

@@ -53,6 +53,25 @@ func TestColumnsAreBytes(t *testing.T) {
 	}
 }
 
+// A file with an old error is not asked about again for the sake of an earlier version, which here would take a second server.
+func TestVerdictsOutliveUnrelatedEdits(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"tsconfig.json": `{"compilerOptions": {"lib": ["es5"]}}`, "a.ts": "export const a = 1;\n", "other.ts": "export const o = 1;\n",
+		"b.ts": "import { a } from './a';\nexport const old: string = a;\n",
+	}), onlyTools(t, "node", "tsc")).speak("typescript")
+	s.edit("a.ts", "1", "2")
+	s.want("an old error in a dependent", "")
+	s.edit("other.ts", "1", "2")
+	s.want("an unrelated edit", "")
+	if err := os.Remove(absolute(s.root, "a.ts")); err != nil {
+		t.Fatal(err)
+	}
+	s.write("a/index.ts", "export const a = 2;\n")
+	s.checker.(*checker).pool.site.Cache = absolute(s.root, "b.ts") // where no scratch copy can be made
+	s.want("a move", "")
+}
+
 // Another agent's edit is on disk before ours is checked, and the check is of a tree without it.
 func TestTreeBehindTheDisk(t *testing.T) {
 	t.Parallel()

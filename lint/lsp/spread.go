@@ -16,7 +16,7 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
 		switch {
 		case x.lang.reconfigures(base, x.tree, file):
-			s.wholly(x.governed(file)...)
+			s.reconfigure(file)
 		case !x.lang.isSource(file) || has(base, file) != has(x.tree, file):
 			s.mark(file, append(changedNames(old, now), everything))
 		default:
@@ -33,9 +33,16 @@ func (x *index) dependents(file string) fileSet {
 	if x.lang.isSource(file) {
 		s.wholly(file)
 	} else if _, err := x.lang.settingsIn(x.tree, file); err != nil {
-		s.wholly(x.governed(file)...)
+		s.reconfigure(file)
 	}
 	return s.finish()
+}
+
+// lone reports whether the indexed tree has a file on which no other can depend.
+func (x *index) lone(file string) bool {
+	s := x.newSpread()
+	s.wholly(file)
+	return isProjectFolder(x.tree, path.Dir(file)) && has(x.tree, file) && len(s.finish()) == 1
 }
 
 // unshown gives the files that would be misjudged if the indexed tree were
@@ -46,7 +53,7 @@ func (x *index) unshown(onDisk lint.Tree) fileSet {
 	for _, file := range x.lang.differences(onDisk, x.tree) {
 		switch {
 		case x.lang.reconfigures(onDisk, x.tree, file):
-			s.wholly(x.governed(file)...)
+			s.reconfigure(file)
 		case !x.lang.isSource(file), !has(x.tree, file), !has(onDisk, file) && !x.lang.revives:
 			s.wholly(file)
 		}
@@ -73,6 +80,14 @@ func (x *index) newSpread() *spread {
 func (s *spread) wholly(files ...string) {
 	for _, file := range files {
 		s.mark(file, s.outlineOf(file).allNames())
+	}
+}
+
+// reconfigure reaches the files that a configuration governs, and those that import its project.
+func (s *spread) reconfigure(config string) {
+	s.wholly(s.governed(config)...)
+	if s.lang.front != "" && s.lang.isProject(config) {
+		s.pass(path.Join(path.Dir(config), s.lang.front), map[string]bool{everything: true})
 	}
 }
 

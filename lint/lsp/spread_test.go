@@ -42,14 +42,8 @@ var shop = map[string]string{
 
 // The spread must reach all that an edit can affect, and should reach little else.
 func TestAffected(t *testing.T) {
-	ws, err := workspace.Open(testenv.Project(t, shop), workspace.Options{Sweep: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer ws.Close()
-	base, _ := ws.Sync()
 	const viaInferred = "crate.tsx inferred.ts lazy.ts lib/index.ts old.cjs whole.ts"
-	for _, c := range []struct{ file, old, now, want string }{
+	wantReach(t, shop, []reach{
 		{"lib/a.ts", "n * rate", "n", ""},
 		{"lib/a.ts", "rate = 2", "rate = '2'", ""},
 		{"lib/a.ts", "return t", "return  /* same */ t!", ""},
@@ -72,9 +66,48 @@ func TestAffected(t *testing.T) {
 		{"py/a.py", "return 3", "return ''", "py/__init__.py py/inferred.py"},
 		{"py/a.py", "size = 4", "size = ''", "py/__init__.py py/box.py py/far.py"},
 		{"py/a.py", "RATE = 2", "__all__ = []", "py/__init__.py py/box.py py/far.py py/inferred.py py/stated.py"},
-	} {
-		x := newIndex(languages[slices.IndexFunc(languages, func(l *language) bool { return l.isSource(c.file) })])
-		x.move(base.With(map[string]*workspace.File{c.file: workspace.NewFile(c.file, []byte(strings.Replace(shop[c.file], c.old, c.now, 1)))}))
+	})
+}
+
+// Only the files that a package leads to reach those that import it.
+func TestAffectedThroughPackages(t *testing.T) {
+	wantReach(t, map[string]string{
+		"kit/package.json": `{"name": "kit", "version": "1", "imports": {"#p/*": "./src/*.ts"},
+			"exports": {".": "./out/main.js", "./*": "./out/*.js", "./package.json": "./package.json"}}`,
+		"kit/src/main.ts":    `export const m = 1`,
+		"kit/src/part.ts":    `export const p = 1`,
+		"kit/src/inner.ts":   `import * as p from "#p/part"`,
+		"kit/test/a.test.ts": `export const t = 1`,
+		"whole.ts":           `import * as all from "kit"`,
+		"piece.ts":           `import { p } from "kit/part"`,
+		"version.ts":         `import { version } from "kit/package.json"`,
+	}, []reach{
+		{"kit/test/a.test.ts", "1", "''", ""},
+		{"kit/package.json", `"1"`, `"2"`, "version.ts"},
+		{"kit/src/main.ts", "1", "''", "kit/src/inner.ts whole.ts"},
+		{"kit/src/part.ts", "1", "''", "kit/src/inner.ts piece.ts"},
+		{"kit/package.json", "main.js", "gone.js", "all"},
+	})
+	wantReach(t, map[string]string{
+		"kit/package.json": `{"name": "kit", "exports": {"./icon-*": "./*.ts"}}`,
+		"kit/star.ts":      `export const s = 1`,
+		"user.ts":          `import { s } from "kit/icon-star"`,
+	}, []reach{{"kit/star.ts", "1", "''", "user.ts"}})
+}
+
+// A reach is an edit, and the other files that it affects.
+type reach struct{ file, old, now, want string }
+
+func wantReach(t *testing.T, files map[string]string, cases []reach) {
+	ws, err := workspace.Open(testenv.Project(t, files), workspace.Options{Sweep: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	base, _ := ws.Sync()
+	for _, c := range cases {
+		x := newIndex(languages[slices.IndexFunc(languages, func(l *language) bool { return l.concerns(c.file) })])
+		x.move(base.With(map[string]*workspace.File{c.file: workspace.NewFile(c.file, []byte(strings.Replace(files[c.file], c.old, c.now, 1)))}))
 		affected := x.affected(base, []string{c.file})
 		if c.want == "all" {
 			c.want = strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(x.outlines)), func(f string) bool { return f == c.file }), " ")

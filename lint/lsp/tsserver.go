@@ -23,7 +23,7 @@ func tsserverRecipe(program string, c compiler) *recipe {
 			if listens && !moved {
 				return nil
 			}
-			// Left alone, tsserver looks for new files only after a pause.
+			// Left alone, tsserver may not look again where an import leads. This takes as long as a start.
 			return s.call(ctx, "workspace/executeCommand", tsserverCommand("reloadProjects", ""), nil)
 		},
 	}
@@ -73,6 +73,10 @@ func pullTsserver(ctx context.Context, s *server, file string) (a answer, err er
 	}
 	project, err := askTsserver[tsserverProject](ctx, s, "projectInfo", file)
 	if err != nil {
+		return a, err
+	}
+	// After each change, typescript-language-server has all open files checked again, for nobody.
+	if err := s.keepProject(ctx, file, project.ConfigFileName); err != nil {
 		return a, err
 	}
 	if project.LanguageServiceDisabled {

@@ -25,6 +25,7 @@ var typescript = &language{
 	installed: installedModules,
 	outline:   outlineScript,
 	keys:      scriptKeys,
+	front:     scriptFront,
 	naming:    scriptNaming,
 	portable:  true,
 }

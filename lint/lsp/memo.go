@@ -1,0 +1,68 @@
+package lsp
+
+import (
+	"slices"
+
+	"squiggle/lint"
+)
+
+// A memo holds the verdicts on one tree. They stand while no file of concern
+// differs, so the present of one step is the earlier version of the next.
+type memo struct {
+	tree     lint.Tree
+	disk     disk
+	verdicts map[question]verdict
+	// inherited has verdicts on other trees, which differ in nothing that is known to affect
+	// the file. They answer only for a past tree, so that no error stays open on their word.
+	inherited map[question]verdict
+}
+
+// A question is a file, and the server that is asked about it.
+type question struct{ file, key, stamp string }
+
+const maxMemos = 4
+
+// recall finds or makes the memo of a tree, and puts it first.
+func (c *checker) recall(tree lint.Tree, d disk) *memo {
+	c.memos = slices.DeleteFunc(c.memos, func(m *memo) bool { return !m.disk.sameOutside(d) })
+	var m *memo
+	var changed []string
+	for _, other := range c.memos {
+		if files := c.lang.differences(other.tree, tree); m == nil || len(files) < len(changed) {
+			m, changed = other, files
+		}
+	}
+	if m == nil || len(changed) > 0 {
+		m = &memo{tree, d, map[question]verdict{}, c.inherit(m, tree, changed)}
+	}
+	c.memos = slices.DeleteFunc(c.memos, func(other *memo) bool { return other == m })
+	c.memos = slices.Insert(c.memos[:min(len(c.memos), maxMemos-1)], 0, m)
+	return m
+}
+
+// inherit gives those of a memo's verdicts that hold in a tree where some files differ.
+func (c *checker) inherit(from *memo, tree lint.Tree, changed []string) map[question]verdict {
+	if from == nil || c.lang.keys == nil {
+		return nil
+	}
+	c.index.move(tree)
+	affected, kept := c.index.affected(from.tree, changed), map[question]verdict{}
+	for _, verdicts := range []map[question]verdict{from.inherited, from.verdicts} {
+		for q, v := range verdicts {
+			if !affected[q.file] {
+				kept[q] = v
+			}
+		}
+	}
+	return kept
+}
+
+// remembered gives a file's verdict, if no server need be asked.
+func (r *run) remembered(file string) (verdict, bool) {
+	q := r.question(file)
+	v, ok := r.memo.verdicts[q]
+	if !ok && r.past {
+		v, ok = r.memo.inherited[q]
+	}
+	return v, ok
+}
