@@ -33,7 +33,7 @@ type index struct {
 	// configs has the settings of each file that has any.
 	configs map[string]string
 	keys    func(file string) []string
-	// modules has the names of all source files and their folders, in any tree so far.
+	// modules has the names of the source files and folders that are within no Python package, in any tree so far.
 	modules map[string]bool
 }
 
@@ -87,7 +87,9 @@ func (x *index) update(file string) {
 		x.importers[b.key][file] = true
 	}
 	for _, name := range upward(stem(file)) {
-		x.modules[path.Base(name)] = true
+		if !has(x.tree, path.Join(path.Dir(name), "__init__.py")) || path.Dir(name) == "." {
+			x.modules[path.Base(name)] = true
+		}
 	}
 }
 
@@ -155,14 +157,4 @@ func (x *index) neighbours(file string) (files []string) {
 		}
 	}
 	return files
-}
-
-// foreign reports whether a diagnostic only says that a dependency is missing
-// from an environment that we did not find.
-func (x *index) foreign(r *recipe, d lint.Diagnostic) bool {
-	if r.blind == "" {
-		return false
-	}
-	module := r.unresolved(d)
-	return module != "" && !x.modules[module]
 }

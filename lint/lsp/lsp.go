@@ -48,6 +48,8 @@ type language struct {
 	keys func(tree lint.Tree, configs []string) func(file string) []string
 	// front, if set, names the module by whose keys a project is imported as a whole.
 	front string
+	// untyped, if set, makes a function that tells the files whose diagnostics depend on no other.
+	untyped func(*index) func(file string) bool
 	// limit, if not zero, is the most dependents that one check examines.
 	limit int
 

@@ -21,6 +21,7 @@ type verdict struct {
 	// errors is in order. A syntax error is there alone.
 	errors []lint.Diagnostic
 	loose  bool
+	note   string
 }
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
@@ -35,7 +36,7 @@ func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, er
 	if err != nil {
 		return verdict{}, err
 	}
-	v, m := verdict{loose: a.loose}, newMapper(text)
+	v, m := verdict{loose: a.loose, note: a.note}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
 			continue

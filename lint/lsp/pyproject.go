@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -70,6 +72,22 @@ func readPythonProject(tree lint.Tree, folder string) pythonProject {
 		p.ty = &ty.Src
 	}
 	return p
+}
+
+var pythonFloor = regexp.MustCompile(`(?m)^requires-python\s*=.*?[>~=]=\s*(3\.\d+)`)
+
+// oldestPython gives the minor version that a project requires, or 0.
+func oldestPython(tree lint.Tree, root string) int {
+	text, _ := tree.Read(path.Join(root, "pyproject.toml"))
+	if m := pythonFloor.FindSubmatch(text); m != nil {
+		return minor(string(m[1]))
+	}
+	return 0
+}
+
+func minor(version string) int {
+	n, _ := strconv.Atoi(strings.TrimPrefix(version, "3."))
+	return n
 }
 
 // orDefault completes a scope, which may be nil.

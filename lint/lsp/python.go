@@ -45,7 +45,7 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	r.relocate = func(r *recipe, from, to string) { r.env = append(slices.Clip(r.env), editablePath(env, from, to)...) }
 	if env == "" {
 		r.blind = "no Python environment was found, so imports of other people's packages are not checked; create .venv, or activate an environment before starting the agent"
-		r.unresolved = unresolvedImport
+		r.excuses = project.excuses
 	}
 	return r, nil
 }
@@ -175,12 +175,17 @@ func gradeTy(d *lint.Diagnostic, _ diagnostic) bool {
 	return true
 }
 
-var unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)([^.\"`]+)")
+var (
+	unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)([^.\"`]+)")
+	newerPython    = regexp.MustCompile(`(?:requires|prior to) Python (3\.\d+)`)
+)
 
-// unresolvedImport gives the top-level package of an absolute import that was not found.
-func unresolvedImport(d lint.Diagnostic) string {
+// excuses holds for an absolute import of no module of the workspace, and for
+// syntax that the project's Python has, though the one on PATH does not.
+func (p pythonProject) excuses(x *index, d lint.Diagnostic) bool {
 	if m := unresolvedName.FindStringSubmatch(d.Message); m != nil && (d.Code == "reportMissingImports" || d.Code == "unresolved-import") {
-		return m[1]
+		return !x.modules[m[1]]
 	}
-	return ""
+	m := newerPython.FindStringSubmatch(d.Message)
+	return m != nil && minor(m[1]) <= oldestPython(x.tree, p.root)
 }

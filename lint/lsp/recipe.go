@@ -24,9 +24,9 @@ type recipe struct {
 	// stamp is whatever else the server reads only as it starts.
 	stamp string
 	// blind, if not empty, says that the project's dependencies were not found.
-	// Then unresolved gives the name of the module that a diagnostic cannot find, if it is one such.
-	blind      string
-	unresolved func(lint.Diagnostic) string
+	// Then excuses reports whether that alone may be the cause of a diagnostic.
+	blind   string
+	excuses func(*index, lint.Diagnostic) bool
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
@@ -58,4 +58,6 @@ type answer struct {
 	items []diagnostic
 	// loose is set if the file is in no project, so that only its syntax can be judged.
 	loose bool
+	// note, if not empty, is worth saying once.
+	note string
 }

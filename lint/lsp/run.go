@@ -41,7 +41,12 @@ func (r *run) check(request lint.Request) lint.Result {
 	}
 	r.index.move(r.tree)
 	if len(request.Changed) > 0 {
-		wanted = r.bound(r.index.affected(request.Base, request.Changed), request)
+		wanted = r.index.affected(request.Base, request.Changed)
+		if r.lang.untyped != nil {
+			untyped := r.lang.untyped(r.index)
+			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return untyped(file) })
+		}
+		wanted = r.bound(wanted, request)
 	}
 	for _, t := range request.Targets {
 		// A target of one line is of interest for another file's sake; its old faults hide nothing.
@@ -119,11 +124,14 @@ func (r *run) hide(wanted fileSet, skip lint.Skip) {
 func (r *run) result() (result lint.Result) {
 	for file, v := range r.verdicts {
 		for _, d := range v.errors {
-			if recipe := r.place(file).recipe; r.index.foreign(recipe, d) {
+			if recipe := r.place(file).recipe; recipe.blind != "" && recipe.excuses(r.index, d) {
 				result.Notes = append(result.Notes, recipe.blind)
 			} else {
 				result.Diagnostics = append(result.Diagnostics, d)
 			}
+		}
+		if v.note != "" {
+			result.Notes = append(result.Notes, v.note)
 		}
 		if _, skipped := r.skips[file]; v.broken() && !skipped {
 			r.skips[file] = behind(v.errors[0], false)

@@ -26,7 +26,7 @@ type row struct {
 var rows = []row{
 	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc", "typescript-language-server"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces"}},
-	{name: "typescript6", language: "typescript", tools: []string{"node", "typescript-language-server"}, compiler: "typescript6/node_modules/typescript", only: []string{"files"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node", "typescript-language-server"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
@@ -49,7 +49,10 @@ func TestScenarios(t *testing.T) {
 			t.Fatalf("no scenarios for %s", r.language)
 		}
 		for _, name := range names {
-			if base := stem(filepath.Base(name)); r.only == nil || slices.Contains(r.only, base) || os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" {
+			base := stem(filepath.Base(name))
+			// These two need a project with no node_modules, which is where a row's compiler is.
+			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
+			if r.only == nil || slices.Contains(r.only, base) || long {
 				t.Run(r.name+"/"+base, func(t *testing.T) {
 					t.Parallel()
 					runScenario(t, r, name)

@@ -72,6 +72,26 @@ func TestVerdictsOutliveUnrelatedEdits(t *testing.T) {
 	s.want("a move", "")
 }
 
+// JavaScript that nobody type-checks cannot be broken from elsewhere, so its server is not even needed.
+func TestUntypedDependentsAreNotAsked(t *testing.T) {
+	t.Parallel()
+	const plain = "skipped a.js generally\n"
+	for config, want := range map[string]string{
+		"":                                       plain,
+		"{}":                                     plain + "skipped checked.js generally\n",
+		`{"compilerOptions": {"checkJs": true}}`: plain + "skipped b.js generally\nskipped checked.js generally\n",
+		`{"extends": "@team/base"}`:              plain + "skipped b.js generally\nskipped checked.js generally\n",
+	} {
+		files := map[string]string{"a.js": "exports.a = 1", "b.js": "require('./a')", "checked.js": "// @ts-check\nrequire('./a')"}
+		if config != "" {
+			files["jsconfig.json"] = config
+		}
+		s := newSession(t, testenv.Project(t, files), onlyTools(t)).speak("typescript")
+		s.edit("a.js", "1", "2")
+		s.want(config, want)
+	}
+}
+
 // Another agent's edit is on disk before ours is checked, and the check is of a tree without it.
 func TestTreeBehindTheDisk(t *testing.T) {
 	t.Parallel()

@@ -47,3 +47,22 @@ func typescriptSettings(file string, text []byte) (string, error) {
 	text, err := json.Marshal(into)
 	return string(text), err
 }
+
+// untypedScripts tells the files that no configuration can have type-checked.
+// One that extends another may get checkJs from a package.
+func untypedScripts(x *index) func(string) bool {
+	var configured, checksJS bool
+	for file, settings := range x.configs {
+		if path.Base(file) != "package.json" {
+			configured = true
+			checksJS = checksJS || strings.Contains(settings, `"checkJs":true`) || !strings.Contains(settings, `"Extends":null`)
+		}
+	}
+	return func(file string) bool {
+		if !configured || checksJS || !strings.HasPrefix(x.lang.id(file), "javascript") {
+			return !configured
+		}
+		text, err := x.tree.Read(file)
+		return err == nil && !bytes.Contains(text, []byte("@ts-check"))
+	}
+}

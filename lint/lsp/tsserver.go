@@ -75,10 +75,6 @@ func pullTsserver(ctx context.Context, s *server, file string) (a answer, err er
 	if err != nil {
 		return a, err
 	}
-	// After each change, typescript-language-server has all open files checked again, for nobody.
-	if err := s.keepProject(ctx, file, project.ConfigFileName); err != nil {
-		return a, err
-	}
 	if project.LanguageServiceDisabled {
 		return a, errors.New("the project has too much JavaScript for tsserver")
 	}
@@ -87,6 +83,10 @@ func pullTsserver(ctx context.Context, s *server, file string) (a answer, err er
 	}
 	if path.Ext(project.ConfigFileName) != ".json" {
 		return looseAnswer(s, file, a.items), nil
+	}
+	// After each change, typescript-language-server has all open files checked again, for nobody.
+	if err := s.keepProject(ctx, file, project.ConfigFileName); err != nil {
+		return a, err
 	}
 	semantic, err := tsserverErrors(ctx, s, "semanticDiagnosticsSync", file)
 	return answer{items: append(a.items, semantic...)}, err

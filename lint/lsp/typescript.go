@@ -26,6 +26,7 @@ var typescript = &language{
 	outline:   outlineScript,
 	keys:      scriptKeys,
 	front:     scriptFront,
+	untyped:   untypedScripts,
 	naming:    scriptNaming,
 	portable:  true,
 }
@@ -36,18 +37,11 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, e
 		return nil, err
 	}
 	if declared := uninstalled(tree, folder); len(declared) > 0 {
-		r.blind = "there is no node_modules, so imports of the packages in package.json are not checked; install them"
-		r.unresolved = func(d lint.Diagnostic) string {
-			if m := unresolvedPackage.FindStringSubmatch(d.Message); m != nil && declared[m[1]] != "" {
-				return m[1]
-			}
-			return ""
-		}
+		r.blind = "there is no node_modules, so imports of the packages in package.json, and what needs their types, are not checked; install them"
+		r.excuses = declared.excuses
 	}
 	return r, nil
 }
-
-var unresolvedPackage = regexp.MustCompile(`^Cannot find module '((?:@[^/']+/)?[^/']+)`)
 
 // pickTypeScript picks a server by the version of the project's compiler.
 // Either kind serves the whole workspace, and finds each file's project itself.
@@ -90,14 +84,25 @@ func pullNative(ctx context.Context, s *server, file string) (answer, error) {
 	return a, nil
 }
 
-// looseAnswer is the answer for a file that no configuration includes.
-// JavaScript with type annotations is a dialect for some other tool, such as Flow.
+var (
+	// otherDialect matches what is for some other tool: Flow, Qt's translations and templates.
+	otherDialect = regexp.MustCompile(`@flow|\A\s*<(?:\?xml|!DOCTYPE)|\{%[-+ ]|<%[-=_ ]`)
+	sampleFolder = regexp.MustCompile(`(?i)(?:^|[/_-])(?:testdata|fixtures?)_*/`)
+)
+
+// looseAnswer is the answer for a file that no configuration includes, so that no build
+// need read it. JavaScript with type annotations, whose errors start with 8, is a dialect too.
 func looseAnswer(s *server, file string, items []diagnostic) answer {
 	text, _ := s.text(file)
-	if strings.Contains(text, "@flow") || slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
-		items = nil
+	if otherDialect.MatchString(text) || sampleFolder.MatchString(file) ||
+		slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
+		return answer{loose: true}
 	}
-	return answer{items, true}
+	a := answer{items: items, loose: true}
+	if _, configured := lint.Nearest(s.tree, path.Dir(file), "tsconfig.json"); !configured && strings.HasPrefix(s.lang.id(file), "typescript") {
+		a.note = "TypeScript with no tsconfig.json above it is checked for syntax only; `tsc --init` writes one"
+	}
+	return a
 }
 
 // The protocol does not tell the parser's errors from the checker's, and their numbers are mixed.
@@ -108,10 +113,13 @@ var (
 	unusedCodes = strings.Fields("6133 6138 6192 6196 6198 6199 6205")
 )
 
+// componentImport matches the errors about a file that only a framework's own compiler can read.
+var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|Module) '"?[^']*\.(?:vue|svelte|astro|mdx)"?'`)
+
 func gradeTypeScript(d *lint.Diagnostic, _ diagnostic) bool {
 	if slices.Contains(parserCodes, d.Code) {
 		d.Kind = lint.Syntax
 	}
 	d.Unused, d.Code = slices.Contains(unusedCodes, d.Code), "TS"+d.Code
-	return true
+	return !componentImport.MatchString(d.Message)
 }
