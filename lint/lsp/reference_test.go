@@ -27,6 +27,8 @@ type reference struct {
 	runs string
 	// colds has the times of those that were not kept.
 	colds []time.Duration
+	// waits has the times from an edit to the watcher's report.
+	waits []time.Duration
 	// buildInfo is tsc's incremental state, and watched has the reports of pyright --watch.
 	buildInfo string
 	watched   chan pyrightReport
@@ -89,14 +91,14 @@ func (r *reference) incremental(e fileEdit) time.Duration {
 	}
 	r.latest = nil
 	e.apply(r.t, r.root)
+	start := time.Now()
 	if r.language == "typescript" {
-		start := time.Now()
 		r.tsc("--incremental", "--tsBuildInfoFile", r.buildInfo)
 		return time.Since(start)
 	}
 	select {
 	case report := <-r.watched:
-		r.latest = &report
+		r.latest, r.waits = &report, append(r.waits, time.Since(start))
 		return time.Duration(report.Summary.TimeInSec * float64(time.Second))
 	case <-time.After(20 * time.Second):
 		r.t.Logf("not timed: pyright --watch did not react to %s in %s", e.kind, e.file)

@@ -136,7 +136,7 @@ func (s *server) hear(ctx context.Context, v view) error {
 	var moved bool
 	for file, change := range v.disk.since(s.lang, s.heard) {
 		events = append(events, fileEvent{s.uri(file), change})
-		moved = moved || change == fileDeleted || change == fileCreated && (s.recipe.refresh == nil || v.lone == nil || !v.lone(file))
+		moved = moved || change == fileDeleted || change == fileCreated && !s.findsAlone(v, file)
 		if s.ignores(file) {
 			s.unheard[file] = true
 		}
@@ -148,6 +148,13 @@ func (s *server) hear(ctx context.Context, v view) error {
 		return err
 	}
 	return s.recipe.refresh(ctx, s, moved)
+}
+
+// findsAlone reports whether a new file needs no refresh: nothing depends on it, and
+// it is beside a known one. TypeScript 5.5 overlooks a file in a new folder.
+func (s *server) findsAlone(v view, file string) bool {
+	known := slices.ContainsFunc(s.heard.tree.List(path.Dir(file)), func(f lint.File) bool { return s.lang.isSource(f.Path) })
+	return s.recipe.refresh != nil && known && v.lone != nil && v.lone(file)
 }
 
 // open gives the server a file as a document, which most requests about it need.

@@ -256,5 +256,8 @@ func (s *study) report(done int) {
 	if colds := slices.Sorted(slices.Values(s.reference.colds)); len(colds) > 0 {
 		text += fmt.Sprintf("\n%d cold runs: median %v", len(colds), colds[len(colds)/2].Round(time.Millisecond))
 	}
+	if waits := slices.Sorted(slices.Values(s.reference.waits)); len(waits) > 0 {
+		text += fmt.Sprintf("\nfrom an edit to the watcher's report: median %v", waits[len(waits)/2].Round(time.Millisecond))
+	}
 	s.t.Log(text)
 }

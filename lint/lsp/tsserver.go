@@ -23,7 +23,11 @@ func tsserverRecipe(program string, c compiler) *recipe {
 			if listens && !moved {
 				return nil
 			}
-			// Left alone, tsserver may not look again where an import leads. This takes as long as a start.
+			// Left alone, tsserver may not look again where an import leads. A reload
+			// takes as long as a start for each project that has a document open.
+			if err := s.closeBeyond(ctx, 1, func(*document) bool { return true }); err != nil {
+				return err
+			}
 			return s.call(ctx, "workspace/executeCommand", tsserverCommand("reloadProjects", ""), nil)
 		},
 	}
