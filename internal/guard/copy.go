@@ -113,14 +113,20 @@ func (j *judge) overlay(c *shell.Command, from, to string) {
 		return
 	}
 	// A copy that was changed and is put back, or a backup, is an edit of the file.
-	edit := made && (isAuthored(content) || isDerived(content, to)) || isBackup(from, to) || isBackup(to, from)
+	edit := made && (isAuthored(content) || isDerived(content, to) || j.isRelayed(content, to)) || isBackup(from, to) || isBackup(to, from) && filepath.Dir(to) == filepath.Dir(from)
 	j.replace(c, to, edit)
 }
 
-// isBackup reports whether a path is another with an ending, as "f.bak" or "f.new".
+// isBackup reports whether a path is another with an ending, as "f.go.bak" or "f.go.new".
+// One that plainly is a backup may lie anywhere, and lack the extension.
 func isBackup(path, of string) bool {
-	ending, ok := strings.CutPrefix(path, of)
-	return ok && shell.Among(strings.TrimLeft(ending, ".-_"), "bak backup orig old new tmp ~")
+	ends := func(name, stem, endings string) bool {
+		ending, ok := strings.CutPrefix(name, stem)
+		return ok && shell.Among(strings.TrimLeft(ending, ".-_"), endings)
+	}
+	const plain = "bak backup orig"
+	name, stem := filepath.Base(path), filepath.Base(of)
+	return ends(path, of, "old new tmp ~") || ends(name, stem, plain) || ends(name, strings.TrimSuffix(stem, filepath.Ext(stem)), plain)
 }
 
 // merge takes note of the files that a folder's copy would replace.

@@ -91,8 +91,13 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		j.tree.written[path] = before
 	case appends && (exists(path) || len(j.tree.contents(path)) > 0):
 	default:
-		j.replace(c, path, isAuthored(content))
+		j.replace(c, path, isAuthored(content) || j.isRelayed(content, path))
 		j.tree.written[path] = content
+	}
+	for _, source := range content.Whole {
+		if source = followed(source); source != path {
+			j.tree.copy(c.Step, source, filepath.Join(path, filepath.Base(source))) // as in an archive
+		}
 	}
 }
 
@@ -104,6 +109,18 @@ func isDevice(path string) bool {
 func isAuthored(content shell.Stream) bool {
 	text := strings.TrimSpace(content.Text)
 	return content.Typed && text != "" || shell.Known(text) && strings.Contains(text, "\n")
+}
+
+// isDerived reports whether content was made from the file that it replaces.
+func isDerived(content shell.Stream, path string) bool {
+	return slices.ContainsFunc(content.Sources, func(source string) bool { return followed(source) == path })
+}
+
+// isRelayed reports whether content was made from a file that the line derived from the one that it replaces.
+func (j *judge) isRelayed(content shell.Stream, path string) bool {
+	return slices.ContainsFunc(content.Sources, func(source string) bool {
+		return followed(source) != path && isDerived(j.tree.written[followed(source)], path)
+	})
 }
 
 // replace takes note that a file gets other content. In the workspace, an edit loses nothing.

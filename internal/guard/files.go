@@ -113,7 +113,7 @@ func writesTo(options string) program {
 
 var patched = regexp.MustCompile(`(?m)^(?:\+\+\+|---) (?:[ab]/)?([^\t\n]+)`)
 
-// patch sees the files that it is given, and those of a patch that stands in the line.
+// patch sees the files that it is given, those of a patch that stands in the line, and a git diff that it takes back.
 func (j *judge) patch(c *shell.Command) {
 	o := shell.Parse(c.Args[1:], "-i -p -d -o")
 	if !o.Has("--dry-run --check --stat") {
@@ -122,6 +122,12 @@ func (j *judge) patch(c *shell.Command) {
 		}
 		if c.Args[0] == "patch" && len(o.Operands) > 0 {
 			j.change(c, c.Path(o.Operand(0)))
+		}
+		if j.diffed != nil && o.Has("-R --reverse") && !o.Has("--cached -i") && len(o.Operands) == 0 && !c.Stdin.Absent && !c.Stdin.Typed {
+			g := *j.diffed
+			spec, shows, _ := g.diffs()
+			g.c = c
+			g.discard(spec, shows)
 		}
 	}
 }

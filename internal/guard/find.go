@@ -47,6 +47,9 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 func (j *judge) search(q *query, path, start string) bool {
 	top := entry(path)
 	return j.walk(top, func(path string, d fs.DirEntry) error {
+		if j.hurried() {
+			return shell.ErrWork
+		}
 		rest := filepath.ToSlash(strings.TrimSuffix(path[len(strings.TrimSuffix(top, "/")):], "/"))
 		f := &found{path: path, name: start, entry: d}
 		if rest != "" {

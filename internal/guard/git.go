@@ -46,6 +46,9 @@ func (j *judge) git(c *shell.Command) shell.Stream {
 		g.r = j.repo(root)
 	}
 	j.applyRules(c, append([]string{"git"}, o.Operands...))
+	if g.name != "apply" {
+		j.diffed = nil
+	}
 	if follow, ok := gitCommands[g.name]; ok {
 		follow(g)
 	} else if !shell.Among(g.name, otherGitCommands+" rev-parse ls-files") {
@@ -104,8 +107,24 @@ func (g gitCall) output() shell.Stream {
 		return lines(g.r.Branches(""))
 	case g.name == "ls-files" && g.costly():
 		return g.listFiles(o)
+	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.costly():
+		return g.listChanged()
 	}
 	return shell.Opaque
+}
+
+func (g gitCall) listChanged() shell.Stream {
+	spec, shows, uncommitted := g.diffs()
+	if !uncommitted {
+		return shell.Opaque
+	}
+	var names []string
+	for _, e := range g.r.Status(g.r.Root) {
+		if shows(e) && spec.matches(e.Path) {
+			names = append(names, e.Path[len(g.r.Root)+1:])
+		}
+	}
+	return lines(names)
 }
 
 func (g gitCall) listFiles(o shell.Options) shell.Stream {

@@ -106,6 +106,7 @@ func (g gitCall) checkout() {
 	if g.name == "switch" || o.Has(creates) {
 		rev, paths = o.Operand(0), nil
 	}
+	g.wantsDepth = g.wantsDepth || !shell.Known(rev) // it may be paths
 	switch branch := o.Value(creates); {
 	case o.Has("-p --patch"):
 	case o.Has("--pathspec-from-file"):

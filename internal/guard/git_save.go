@@ -19,7 +19,7 @@ func init() {
 		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.show,
 		"rebase": func(g gitCall) { g.record(func(w *worktree) { w.rewritten = true }) },
 		"fetch":  func(g gitCall) { g.record(func(w *worktree) { w.fetched = true }) },
-		"apply":  func(g gitCall) { g.patch(g.c) },
+		"apply":  gitCall.apply,
 	})
 }
 
@@ -54,15 +54,39 @@ func (g gitCall) commit() {
 // diff takes a patch that is written to a file for a copy of the changes.
 func (g gitCall) diff() {
 	g.show()
-	if o := g.parse(""); g.c.ToFile && !o.Has("--stat --name-only --name-status --quiet --numstat") {
-		paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !exists(g.c.Path(word)) })
-		staged := o.Has("--cached --staged")
+	switch spec, shows, uncommitted := g.diffs(); {
+	case g.parse("").Has("--stat --name-only --name-status --quiet --numstat"):
+	case g.c.ToFile:
 		g.record(func(w *worktree) {
-			w.update(g.paths(paths), func(e *repo.Entry) {
-				e.Staged, e.Unstaged = e.Staged && !staged && o.Operand(0) != "HEAD", e.Unstaged && staged
+			w.update(spec, func(e *repo.Entry) {
+				e.Staged, e.Unstaged = e.Staged && !shows(repo.Entry{Staged: true}), e.Unstaged && !shows(repo.Entry{Unstaged: true})
 			})
 		})
+	case uncommitted:
+		g.diffed = &g
 	}
+}
+
+// diffs gives the paths and changes that a git diff shows. uncommitted is false if it names a commit other than HEAD.
+func (g gitCall) diffs() (spec pathspec, shows func(repo.Entry) bool, uncommitted bool) {
+	o := g.parse("")
+	paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !exists(g.c.Path(word)) })
+	revs := len(o.Operands) - len(paths)
+	switch {
+	case o.Has("--cached --staged"):
+		shows = func(e repo.Entry) bool { return e.Staged }
+	case o.Operand(0) == "HEAD":
+		shows = isChanged
+	default:
+		shows = isUnstaged
+	}
+	return g.paths(paths), shows, revs == 0 || revs == 1 && o.Operand(0) == "HEAD"
+}
+
+func (g gitCall) apply() {
+	as := *g.c
+	as.Args = append([]string{"git apply"}, g.args...)
+	g.patch(&as)
 }
 
 func (g gitCall) show() {
@@ -113,7 +137,7 @@ func (g gitCall) stash() {
 	case "push":
 		g.pushStash(o, operands)
 	case "apply", "pop":
-		g.record(func(w *worktree) { w.applyStash(which, verb == "pop") })
+		g.record(func(w *worktree) { g.applyStash(w, which, verb == "pop") })
 	case "drop", "clear":
 		if verb == "clear" {
 			which = shell.Unknown
@@ -137,10 +161,16 @@ func (g gitCall) pushStash(o shell.Options, paths []string) {
 	})
 }
 
-func (w *worktree) applyStash(which string, pop bool) {
+func (g gitCall) applyStash(w *worktree, which string, pop bool) {
 	top := len(w.stashes) - 1
 	if top < 0 || which != "0" {
 		w.applied = append(w.applied, which)
+		if n, err := strconv.Atoi(which); pop && top < 0 && err == nil && n >= 0 && n < len(g.r.Stashes()) {
+			g.dropsStash = true
+			for _, path := range g.r.Unapplied(g.r.Stashes()[n]) {
+				w.entries = append(w.entries, repo.Entry{Path: path, Unstaged: true, Popped: true})
+			}
+		}
 		return
 	}
 	w.entries, w.stashes[top].applied = append(w.entries, w.stashes[top].entries...), true
@@ -151,6 +181,7 @@ func (w *worktree) applyStash(which string, pop bool) {
 
 // dropStash looks up the stash with a number, or all of them for what is no number.
 func (g gitCall) dropStash(which string) {
+	g.dropsStash = true
 	w := g.worktreeAt(g.c, g.r, g.r.Root)
 	made := slices.DeleteFunc(w.stashes, func(s stash) bool { return len(s.entries) == 0 }) // git makes no empty stash
 	slices.Reverse(made)

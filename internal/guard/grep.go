@@ -123,6 +123,8 @@ func (s search) takes(d fs.DirEntry) bool {
 func (j *judge) searched(s search, top string, visit func(path string) error) (whole bool) {
 	return j.walk(top, func(path string, d fs.DirEntry) error {
 		switch takes := path == top || s.takes(d); {
+		case j.hurried():
+			return shell.ErrWork
 		case !takes && d.IsDir():
 			return fs.SkipDir
 		case takes && !d.IsDir():

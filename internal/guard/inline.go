@@ -15,7 +15,7 @@ const literal = `(?:'([^'\\\n]*)'|"([^"\\\n]*)")`
 // Code is not followed. Only the commonest calls are seen, on a literal or on a name that was given one.
 var (
 	inlineCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(rmtree|os\.remove|os\.unlink|rmSync|unlinkSync|readFileSync|writeFileSync|appendFileSync|open|Path|os\.system|execSync)` +
+		return regexp.MustCompile(`\b(rmtree|os\.remove|os\.unlink|rmSync|unlinkSync|readFileSync|writeFileSync|appendFileSync|open|Path|os\.system|subprocess\.(?:run|call|check_call)|execSync)` +
 			`\(\s*(?:` + literal + `|(\w+))\s*(?:,\s*(?:mode=)?['"]([rwax])|\)\.(read|write|unlink)|[,)])`)
 	})
 	inlineName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)\b(\w+) ?= ?` + literal + `\s*(?:;|$)`) })
@@ -57,7 +57,7 @@ func (j *judge) inline(c *shell.Command) {
 
 func (j *judge) inlineEffect(c *shell.Command, function, how, word string) {
 	switch {
-	case shell.Among(function, "os.system execSync"):
+	case shell.Among(function, "os.system execSync") || strings.HasPrefix(function, "subprocess."):
 		c.Script(c.Dir, word, nil)
 	case shell.Among(function, "rmtree rmSync os.remove os.unlink unlinkSync") || how == "unlink":
 		j.remove(c, word, strings.HasPrefix(function, "rm"))

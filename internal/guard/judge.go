@@ -29,6 +29,9 @@ type judge struct {
 	sorted   map[moment][]repo.Entry
 	lookups  []func() // wait for the end of the line, which may yet save what they would find
 
+	dropsStash bool
+	diffed     *gitCall // the last git command, if it printed uncommitted changes
+
 	verdicts []Verdict
 	losses   []*loss
 }
@@ -140,7 +143,9 @@ func (j *judge) conclude() Verdict {
 		failure = j.ctx.Err()
 	}
 	for _, l := range j.losses {
-		j.hold(j.word(l))
+		if j.dropSaved(l) {
+			j.hold(j.word(l))
+		}
 	}
 	for _, r := range j.repos {
 		failure = cmp.Or(failure, r.Err())

@@ -99,3 +99,19 @@ func TestExamplesWithOtherWords(t *testing.T) {
 		survives(t, w.Scope, strings.Join(line, " "))
 	}
 }
+
+// A disk that is slow must not make a search end in a question.
+func TestASearchLeavesTimeToSpare(t *testing.T) {
+	w := newWorld(t, "marked")
+	for _, command := range []string{"grep -rn WORD . | head", "find . -type f -exec cat {} +"} {
+		w.expect(example{Deny, command, "secret"})
+		if v := verdict(lateContext{t.Context()}, w.Scope, command); v != (Verdict{}) {
+			t.Errorf("%s went on with little time left: %s", command, v.Reason)
+		}
+	}
+}
+
+// A lateContext always has a second left.
+type lateContext struct{ context.Context }
+
+func (lateContext) Deadline() (time.Time, bool) { return time.Now().Add(time.Second), true }

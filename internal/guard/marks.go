@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"squiggle/internal/guard/shell"
 	"squiggle/internal/place"
@@ -95,6 +96,15 @@ func (j *judge) changeTree(c *shell.Command, path string) {
 
 // maxWalked bounds the entries of one walk.
 const maxWalked = 100_000
+
+// spareTime is what an everyday command's look for secrets leaves of the time, lest a slow disk get it asked about.
+const spareTime = 1300 * time.Millisecond
+
+// hurried reports whether such a look has to end.
+func (j *judge) hurried() bool {
+	deadline, ok := j.ctx.Deadline()
+	return ok && !j.deep && time.Until(deadline) < spareTime
+}
 
 // walk visits what can be read at and under a path, and reports whether it got to the end.
 func (j *judge) walk(top string, visit func(path string, d fs.DirEntry) error) (whole bool) {

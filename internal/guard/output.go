@@ -29,6 +29,7 @@ func init() {
 	register("basename", ofOperand(func(_ *shell.Command, o shell.Options) string {
 		return strings.TrimSuffix(path.Base(o.Operand(0)), o.Operand(1))
 	}))
+	register("which", ofOperand(func(_ *shell.Command, o shell.Options) string { return shell.Unknown + "/" + o.Operand(0) }))
 	register("realpath readlink", ofOperand(func(c *shell.Command, o shell.Options) string { return followed(c.Path(o.Operand(0))) }))
 	register("tr", func(_ *judge, c *shell.Command) shell.Stream {
 		if len(c.Args) == 3 && c.Args[1] == `\n` && c.Args[2] == `\0` {

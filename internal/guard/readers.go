@@ -31,6 +31,13 @@ func (j *judge) cat(c *shell.Command) shell.Stream {
 		out = c.Stdin
 	case slices.Equal(o.Operands, []string{"/dev/null"}):
 		out = shell.Stream{}
+	case c.Args[0] == "cat":
+		for _, word := range o.Operands {
+			out.Whole = append(out.Whole, c.Path(word))
+		}
+	}
+	if c.Args[0] != "cat" {
+		out.Whole = nil
 	}
 	if file := o.Value("-o --output"); c.Args[0] == "sort" && file != "" {
 		j.Write(c, c.Path(file), slices.Contains(o.Operands, file), shell.Opaque)

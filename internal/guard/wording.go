@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"squiggle/internal/guard/repo"
@@ -77,24 +76,6 @@ func unjudged(err error) Verdict {
 func settingsVerdict(subject, name string) Verdict {
 	return Verdict{Ask, fmt.Sprintf("%s would change %s, which decides what squiggle checks and guards"+
 		"\nhelp: that is the user's decision; tell them what should change, and why", subject, name)}
-}
-
-// A loss is the work that one statement would destroy.
-type loss struct {
-	c       *shell.Command
-	verb    string
-	entries []repo.Entry
-	seen    map[string]bool
-}
-
-func (j *judge) lose(c *shell.Command, verb string, e repo.Entry) {
-	i := slices.IndexFunc(j.losses, func(l *loss) bool { return l.c.Source == c.Source && l.verb == verb })
-	if i < 0 {
-		i, j.losses = len(j.losses), append(j.losses, &loss{c: c, verb: verb, seen: map[string]bool{}})
-	}
-	if l := j.losses[i]; !l.seen[e.Path] {
-		l.entries, l.seen[e.Path] = append(l.entries, e), true
-	}
 }
 
 func (j *judge) word(l *loss) Verdict {

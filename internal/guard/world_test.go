@@ -2,6 +2,7 @@ package guard
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,7 +62,7 @@ func newWorld(t testing.TB, name string) world {
 	if name == "marked" {
 		scope.Protect, scope.Secret = []string{"migrations/**", "**/*.gen.go"}, []string{"config/prod.yml"}
 	}
-	w.Own = func(rel string) bool { return strings.HasPrefix(filepath.Base(rel), "mine") }
+	w.Own = func(rel string) bool { return strings.Contains(rel, "mine") }
 	worlds[name](w)
 	w.Policy = access.Load(scope)
 	return w
@@ -132,6 +133,34 @@ var worlds = map[string]func(world){
 		}
 		w.write("ext/edited/u.txt", "work\n", "clones/own/o.txt", "o\n", "../busy/new.txt", "work\n", ".claude/worktrees/agent/lib/a.txt", "work\n")
 		testenv.Commit(w, filepath.Join(w.Root, "clones/own"))
+	},
+	"saved": func(w world) {
+		w.write("run.sh", "x\n", "staged.txt", "one\n", "work.txt", "one\n", "go.sum", "one\n", "mine/go.sum", "one\n")
+		testenv.Commit(w, w.Root)
+		w.git("checkout", "-qb", "topic")
+		w.commit("topic", "docs/b.txt", "topic\n", "staged.txt", "topic\n", "work.txt", "two\n")
+		w.git("checkout", "-q", "main")
+		w.write("lib/a.txt", "stashed\n")
+		w.git("stash", "-q")
+		w.write("staged.txt", "work\n")
+		w.git("add", "staged.txt")
+		w.git("update-index", "--chmod=+x", "run.sh")
+		w.git("checkout", "topic", "--", "docs")
+		w.write("lib/a.txt", "stashed\n", "staged.txt", "topic\n", "work.txt", "six\n", "go.sum", "two\n", "mine/go.sum", "two\n")
+	},
+	"merging": func(w world) {
+		w.write("lib/a.txt", "1\n2\n3\n4\n5\n", "resolved.txt", "one\n")
+		testenv.Commit(w, w.Root)
+		w.git("checkout", "-qb", "topic")
+		w.commit("topic", "lib/a.txt", "one\n2\n3\n4\n5\n", "docs/b.txt", "topic\n", "resolved.txt", "topic\n", "new.txt", "new\n")
+		w.git("checkout", "-q", "main")
+		w.commit("main", "lib/a.txt", "1\n2\n3\n4\nfive\n", "docs/b.txt", "main\n", "resolved.txt", "main\n")
+		merge := exec.Command("git", "-C", w.Root, "merge", "topic")
+		if out, _ := merge.CombinedOutput(); !strings.Contains(string(out), "CONFLICT") {
+			w.Fatalf("%s", out)
+		}
+		w.write("resolved.txt", "both\n")
+		w.git("add", "resolved.txt")
 	},
 	"unborn": func(w world) {
 		w.git("init", "-q")

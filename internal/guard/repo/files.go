@@ -15,6 +15,7 @@ type Entry struct {
 	Untracked bool
 	Ignored   bool
 	Folder    bool // an ignored folder or another repository, whose files are not listed
+	Popped    bool // the work is not there yet, and comes from a stash that then goes
 }
 
 // Status lists what is not committed at or under an absolute path.

@@ -33,23 +33,29 @@ func Open(ctx context.Context, root string) *Repo {
 // Err returns the first failure of git, after which answers are empty.
 func (r *Repo) Err() error { return r.err }
 
-// git returns what a command prints. Exit status 1 is git's "no", and not a failure.
+// git returns what a command prints.
 func (r *Repo) git(env []string, args ...string) string {
 	key := strings.Join(args, "\x00")
 	if out, ok := r.answers[key]; ok || r.err != nil {
 		return out
 	}
+	r.answers[key], r.err = r.run("", env, args)
+	return r.answers[key]
+}
+
+// run takes exit status 1 for git's "no", and not for a failure.
+func (r *Repo) run(input string, env, args []string) (string, error) {
 	cmd := git.Command(r.ctx, r.Root, append([]string{"--literal-pathspecs"}, args...)...)
 	cmd.Env, cmd.WaitDelay = slices.Concat(cmd.Env, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)}), 50*time.Millisecond
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	if cmd.Stderr = &stderr; input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	out, err := cmd.Output()
 	if err != nil && (cmd.ProcessState.ExitCode() != 1 || r.ctx.Err() != nil) {
-		r.err = fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-		return ""
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
-	r.answers[key] = string(out)
-	return string(out)
+	return string(out), nil
 }
 
 func (r *Repo) lines(args ...string) []string {

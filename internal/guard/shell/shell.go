@@ -50,6 +50,7 @@ type Stream struct {
 	Typed   bool     // it is a here-document
 	Absent  bool     // it is the line's own input
 	Sources []string // the paths that the commands which made it were given
+	Whole   []string // the files whose whole text is in it
 }
 
 // Opaque is a stream of which nothing is known.

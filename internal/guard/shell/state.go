@@ -162,6 +162,7 @@ type output struct {
 	text    strings.Builder
 	typed   bool
 	sources []string
+	whole   []string
 	step    int // of the last text
 }
 
@@ -176,6 +177,7 @@ func (s *shell) print(stream Stream) {
 	}
 	out.typed = out.typed || stream.Typed
 	out.sources = append(out.sources, stream.Sources[:min(len(stream.Sources), maxSources-len(out.sources))]...)
+	out.whole = append(out.whole, stream.Whole[:min(len(stream.Whole), maxSources-len(out.whole))]...)
 }
 
 func (s *shell) capture(follow func()) Stream {
@@ -183,7 +185,7 @@ func (s *shell) capture(follow func()) Stream {
 	s.stdout = out
 	follow()
 	s.stdout = outer
-	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources}
+	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources, Whole: out.whole}
 }
 
 // within gives the folder that a cd leads to.

@@ -48,6 +48,8 @@ const (
 	shells = "sh bash zsh dash ksh ash"
 	// These make no files, so what is missing before them is missing after them.
 	lookers = "echo printf pwd ls cat head tail grep rg wc dirname basename which date sleep rm"
+	// Package managers run these with no verb.
+	packaged = "rimraf del-cli shx"
 	// Homebrew installs GNU's tools under these names.
 	gnuNames = "grm gmv gcp gsed gfind gxargs gtimeout ggrep gawk gtar"
 )
@@ -57,6 +59,12 @@ func Program(word string) string {
 	name := strings.TrimSuffix(path.Base(word), ".exe")
 	if Among(name, gnuNames) {
 		return name[1:]
+	}
+	if strings.HasPrefix(name, "python3.") {
+		return "python3"
+	}
+	if bare, _, _ := strings.Cut(name, "@"); bare != "" { // as npx takes a version
+		return bare
 	}
 	return name
 }
@@ -90,7 +98,7 @@ func (s *shell) external(args []string, forms [][]string) {
 // unwrap reports false if the wrapper runs no command.
 func (s *shell) unwrap(w wrapper, args []string, forms [][]string) bool {
 	defer s.nest()()
-	if w.verb != "" {
+	if w.verb != "" && (len(args) == 0 || !Among(args[0], packaged)) {
 		if len(args) == 0 || !Among(args[0], w.verb) {
 			return false
 		}
