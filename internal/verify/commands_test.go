@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -28,6 +29,8 @@ func TestPlainCommands(t *testing.T) {
 	expect(t, p.sh(`grep -q 1 value || { echo "$PWD/value:1:2: not one"; false; }`), "new :0 : value:1:2: not one")
 	expect(t, p.sh("echo broken; false"), "old tests")
 	expect(t, p.sh("cat value; false"), "old tests")
+	expect(t, p.sh(`echo "a.c:1: old"; grep -q 1 value || echo "b.c:1: new"; false`), "unchecked tests failed, but it names no test, and failed before…")
+	expect(t, p.sh(`grep -q 1 value || { printf '✖ adds\nℹ fail 1\n'; false; }`), "new :0 : ✖ adds")
 	expect(t, p.sh("! mkdir once"), "flaky tests", "passed")
 	expect(t, p.run("no-such-program"), "unchecked no-such-program is not installed")
 	expect(t, p.run("./value"), "unchecked cannot run …")
@@ -40,6 +43,19 @@ func TestCriterionHasNoBaseline(t *testing.T) {
 	expect(t, p.do(Shell("docs", "grep -q Lookup a.py")), "new :0 : exit status 1")
 	expect(t, p.do(Shell("lint", "echo 'a.py:1:2: E1 bad'; echo 'Found 1 error'; false")), "new a.py:1 : E1 bad")
 	expect(t, p.do(Shell("docs", "test -e a.py")), "passed")
+	expect(t, p.do(Shell("script", "./missing.sh")), "new …")
+	expect(t, p.do(Shell("lint", "no-such-linter --check")), "unchecked lint failed, but no-such-linter is not installed")
+	expect(t, p.do(Shell("home", "mkdir ../beside")), "unchecked home failed, but the sandbox may be the cause…")
+	expect(t, p.do(Shell("db", "echo 'error: connection refused'; false")), "unchecked db failed, but the sandbox may be the cause…")
+}
+
+func TestCriterionIsBash(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		testenv.Missing(t, "bash")
+	}
+	p := open(t, files{"a.sh": "A=1\n"})
+	p.before = nil
+	expect(t, p.do(Shell("bash", `set -o pipefail; source a.sh && [[ $A == 1 ]] && grep -q A <(cat a.sh)`)), "passed")
 }
 
 func TestCopyHasWhatTestsNeed(t *testing.T) {
@@ -73,8 +89,8 @@ func TestFailureOfTheCopyDecidesNothing(t *testing.T) {
 	p := changedValue(t, files{})
 	p.write(files{"../home": p.root})
 	const atHome, verdict = `test "$PWD" = "$(cat ../home)"`, "unchecked tests failed, but it behaves differently in a scratch copy…"
-	expect(t, p.sh(atHome+` || { echo lost; exit 1; }; `+checkValue), verdict) // which would hide a new failure
-	expect(t, p.sh(`! `+atHome), verdict)                                      // which would invent one
+	expect(t, p.sh(atHome+` || { echo error: lost; exit 1; }; `+checkValue), verdict) // which would hide a new failure
+	expect(t, p.sh(`! `+atHome), verdict)                                             // which would invent one
 	expect(t, p.sh(`grep -H 2 "$(cat ../home)/value"; false`), "unchecked tests failed, but a scratch copy of the tree before the changes loads the changed files")
 }
 
@@ -86,6 +102,15 @@ func TestWhatTestsMayWrite(t *testing.T) {
 		t.Error("the workspace is not as the command left it")
 	}
 	expect(t, p.sh(`grep -q 1 value || echo >.git/made`), "unchecked tests failed, but the sandbox may be the cause…")
+}
+
+func TestSettingsThatTestsMakeAreSetAside(t *testing.T) {
+	p := changedValue(t, files{})
+	expect(t, p.sh(`echo x >.squiggle.toml`), "unchecked .squiggle.toml appeared while it ran, and is now .squiggle.toml.set-aside…")
+	expect(t, p.sh(`ln -s value .mcp.json; false`), "unchecked .mcp.json appeared…")
+	if exists(p.root, ".squiggle.toml") || exists(p.root, ".mcp.json") || !exists(p.root, ".squiggle.toml.set-aside") {
+		t.Error("the settings are in force, or lost")
+	}
 }
 
 func TestNewHang(t *testing.T) {

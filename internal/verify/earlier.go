@@ -35,6 +35,8 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 			switch earlier, failed := base.counterpart(f, now); {
 			case failed && base.leaked:
 				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
+			case failed && f.Kind == "" && now.Complaints > base.Complaints:
+				priors[f.ID] = prior{doubt: "it names no test, and failed before the changes too, though with fewer errors"}
 			case failed:
 				priors[f.ID] = prior{failure: &earlier}
 			case base.reached(f) || t.inNewSuite(f) && !base.Cut:
@@ -83,8 +85,8 @@ func (r *run) counterpart(f outcome.Failure, now *run) (outcome.Failure, bool) {
 			return old, true
 		case old.Suite == f.Suite && f.Kind == outcome.Go && (strings.HasPrefix(f.Test, old.Test+"/") || strings.HasPrefix(old.Test, f.Test+"/") && sameMessage(old, f)):
 			return old, true
-		case sourceName(old) == sourceName(f) && old.Suite != f.Suite && sameMessage(old, f):
-			if _, still := now.failure(old.ID); !still { // it moved
+		case sourceName(old) == sourceName(f) && sameMessage(old, f) && (old.Suite != f.Suite || unnumbered(old.Test) == unnumbered(f.Test)):
+			if _, still := now.failure(old.ID); !still { // it moved, to another suite or down a table of cases
 				return old, true
 			}
 		}
@@ -98,6 +100,11 @@ var accident = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nÂ
 func sameMessage(a, b outcome.Failure) bool {
 	return a.Message == b.Message || accident.ReplaceAllString(a.Message, "") == accident.ReplaceAllString(b.Message, "")
 }
+
+// serial matches the number that go test and pytest give a case with no name of its own.
+var serial = regexp.MustCompile(`#\d+|([A-Za-z_])\d+([]-])`)
+
+func unnumbered(test string) string { return serial.ReplaceAllString(test, "$1$2") }
 
 // sourceName is the part of a test's name that its source spells out.
 func sourceName(f outcome.Failure) string {

@@ -64,6 +64,13 @@ func TestRedTestThatMovedIsOld(t *testing.T) {
 	expect(t, p.run(goAll...), "old TestRed")
 }
 
+func TestRedCaseThatIsRenumberedIsOld(t *testing.T) {
+	table := func(cases string) files {
+		return files{"a/table_test.go": goTest("a", `func TestTable(t *testing.T) { for _, n := range []int{`+cases+`} { t.Run("", func(t *testing.T) { if n == 0 { t.Fatal("zero") } }) } }`)}
+	}
+	expect(t, open(t, shop(table("1, 0"))).write(table("1, 2, 0")).run(goAll...), "old TestTable/#02")
+}
+
 // In the earlier tree a crash hides both later tests, of which one was red and one green.
 func TestPastAnOldCrash(t *testing.T) {
 	testenv.Long(t)

@@ -52,7 +52,9 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 		}
 	}
 	if t.before == nil {
-		v.fresh = open
+		for _, f := range open {
+			t.blame(&v, f)
+		}
 	} else {
 		t.compare(ctx, &v, open, first)
 	}
@@ -103,17 +105,26 @@ func (t *trial) retry(ctx context.Context, v *verdict, failures []outcome.Failur
 	return again, nil
 }
 
+// blame calls a failure new that no earlier tree can speak to, unless the place where it ran may be the cause.
+func (t *trial) blame(v *verdict, f outcome.Failure) {
+	switch missing := noProgram.FindStringSubmatch(f.Message); {
+	case t.refused(f) || t.unserved(f):
+		v.doubt(t.refusal(f), f)
+	case missing != nil && f.Test == "":
+		v.doubt(missing[1]+" is not installed", f)
+	default:
+		v.fresh = append(v.fresh, f)
+	}
+}
+
 // compare sorts failures by what the earlier tree does.
 func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Failure, first *run) {
 	var asked []outcome.Failure
 	for _, f := range failures {
-		switch {
-		case !t.isNewTest(f):
+		if t.isNewTest(f) {
+			t.blame(v, f)
+		} else {
 			asked = append(asked, f)
-		case t.refused(f) || t.unserved(f):
-			v.doubt(t.refusal(f), f)
-		default:
-			v.fresh = append(v.fresh, f)
 		}
 	}
 	if len(asked) == 0 {

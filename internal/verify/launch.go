@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -40,8 +39,9 @@ func (t *trial) runHere(ctx context.Context, argv []string) (*run, error) {
 		return nil, err
 	}
 	p.Writable, p.ReadOnly = []string{root}, shutPaths(t.present)
-	defer holdPlaces(root)()
-	return t.execute(ctx, p, func(line string) string { return line })
+	release := holdPlaces(root)
+	r, err := t.execute(ctx, p, func(line string) string { return line })
+	return r, cmp.Or(release(), err)
 }
 
 // runCopy runs in a scratch copy of a tree.
@@ -130,35 +130,3 @@ func (t *trial) execute(ctx context.Context, p lint.Program, rewrite func(string
 
 // span words a duration without its zeros.
 func span(d time.Duration) string { return strings.Replace(d.String(), "m0s", "m", 1) }
-
-// hostFolders hold the settings of hosts, in which a hook would run outside the sandbox.
-var hostFolders = []string{".claude", ".codex", ".gemini"}
-
-// shutPaths are what tests may not write.
-func shutPaths(tree lint.Tree) (paths []string) {
-	names := append(strings.Fields(".git .squiggle.toml .mcp.json .claude.json .cursor .github/hooks .vscode/mcp.json"), hostFolders...)
-	for _, dir := range tree.Folders() {
-		if strings.Contains(dir, "/") && slices.Contains(hostFolders, path.Base(dir)) && !strings.Contains(dir, "testdata/") {
-			names = append(names, dir)
-		}
-	}
-	for _, name := range names {
-		paths = append(paths, filepath.Join(tree.Root(), filepath.FromSlash(name)))
-	}
-	return paths
-}
-
-// holdPlaces makes the missing host folders, empty, since only what exists can be shut.
-func holdPlaces(root string) (release func()) {
-	var made []string
-	for _, name := range hostFolders {
-		if dir := filepath.Join(root, name); os.Mkdir(dir, fs.ModePerm) == nil {
-			made = append(made, dir)
-		}
-	}
-	return func() {
-		for _, dir := range made {
-			_ = os.Remove(dir) // which leaves one that a host has used meanwhile
-		}
-	}
-}

@@ -13,6 +13,9 @@ var (
 	noService = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|fetch failed|Max retries exceeded`)
 )
 
+// noProgram matches a shell that cannot find a program by its bare name.
+var noProgram = regexp.MustCompile(`sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+
 // refused reports whether a failure reads as the sandbox's doing.
 func (t *trial) refused(f outcome.Failure) bool {
 	return noWrite.MatchString(f.Message) || !t.command.Network && noNetwork.MatchString(f.Message)

@@ -5,9 +5,7 @@
 // more than one that is missed. Nothing here knows of agents or hosts.
 package verify
 
-import (
-	"time"
-)
+import "time"
 
 // Limits on the time of one Run, with its rerun and its run of the earlier tree.
 const (
@@ -35,8 +33,10 @@ type Command struct {
 }
 
 // Shell gives the command for a line of shell that nobody has approved.
+// Models write for Bash, so sh runs it only where there is none.
 func Shell(name, line string) Command {
-	return Command{Name: name, Argv: []string{"sh", "-c", line}, Confined: true}
+	const either = `if command -v bash >/dev/null; then exec bash -c "$1"; fi; exec sh -c "$1"`
+	return Command{Name: name, Argv: []string{"sh", "-c", either, "sh", line}, Confined: true}
 }
 
 // A Failure is a test that failed.

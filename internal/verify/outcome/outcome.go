@@ -72,6 +72,8 @@ type Report struct {
 	Finished map[string]bool
 	// Telling is the line that best says what went wrong, for when no test is named.
 	Telling Failure
+	// Complaints counts the lines that read as errors.
+	Complaints int
 	// Cut is set if there were more failures than are kept.
 	Cut bool
 

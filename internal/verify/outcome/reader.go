@@ -54,7 +54,7 @@ func (r *Reader) Close() *Report {
 	r.vitest.flush(&r.report)
 	r.jest.flush(&r.report)
 	r.cargo.flush(&r.report)
-	r.report.Telling = r.telling.failure()
+	r.report.Telling, r.report.Complaints = r.telling.failure(), r.telling.complaints
 	return &r.report
 }
 
@@ -94,8 +94,9 @@ func (r *Reader) line() {
 
 // A telling keeps the first line of the best sort, or else the last line.
 type telling struct {
-	text string
-	rank int
+	text       string
+	rank       int
+	complaints int
 }
 
 var (
@@ -103,13 +104,13 @@ var (
 	anyPlace = regexp.MustCompile(`([\w@./\\-]+\.[A-Za-z]\w*)[:(](\d+)`)
 	// wrapper matches the lines in which a program only says that another failed.
 	wrapper = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|npm (?:error|ERR!) (?:code|path|command|workspace|location|Lifecycle|A complete)|npm (?:warn|notice)|> |exit status \d|FAIL$|Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
-	trouble = regexp.MustCompile(`(?i)error\b|exception\b|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
+	trouble = regexp.MustCompile(`(?i)^✖ |error\b|exception\b|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
 	benign  = regexp.MustCompile(`(?i)^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|^(?:===|---) (?:RUN|PASS)`)
 )
 
 func (t *telling) line(line string) {
 	const best = 3
-	if line = strings.TrimSpace(line); line == "" || t.rank == best {
+	if line = strings.TrimSpace(line); line == "" || t.complaints == maxFailures {
 		return
 	}
 	line = line[:min(len(line), maxNote)]
@@ -123,6 +124,9 @@ func (t *telling) line(line string) {
 			rank = 2
 		}
 	}
+	if rank > 1 {
+		t.complaints++
+	}
 	if rank > t.rank || rank == t.rank && rank <= 1 {
 		t.text, t.rank = line, rank
 	}
@@ -131,7 +135,7 @@ func (t *telling) line(line string) {
 // mayTell is a quick test that spares most lines the patterns.
 func mayTell(line string) bool {
 	lower := strings.ToLower(line)
-	for _, part := range []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing"} {
+	for _, part := range []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing", "✖"} {
 		if strings.Contains(lower, part) {
 			return true
 		}
