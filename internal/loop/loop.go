@@ -27,6 +27,8 @@ type Tracker struct {
 	Halted map[string]int `json:"halted,omitempty"`
 	// Flips are by path.
 	Flips map[string]Flip `json:"flips,omitempty"`
+	// Remedies has digests of the last commands that counted as changes.
+	Remedies []string `json:"remedies,omitempty"`
 }
 
 // A Failure counts one way of failing, and has the last few attempts that ended in it.
@@ -70,6 +72,9 @@ var volatile = regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`)
 // Command records a command that failed, with its output and the tests that the output names as failed.
 func (t *Tracker) Command(l Limits, command, output string, tests []string) Warning {
 	const mostTests = 8
+	if waiting.MatchString(command) {
+		return Warning{}
+	}
 	attempt := Quote(command)
 	worst, what := t.fail(digest("command", command, volatile.ReplaceAllString(output, "")), attempt), attempt+" has failed in the same way"
 	for _, test := range slices.Compact(slices.Sorted(slices.Values(tests[:min(len(tests), mostTests)]))) {

@@ -38,6 +38,9 @@ func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Repl
 				agent.Release(call.ID)
 			}
 		} else {
+			for _, call := range e.Calls {
+				agent.Loops.Begin(call.Command)
+			}
 			reply.Text = report.Join(reply.Text, r.rivals(agent, e.Calls))
 		}
 	})
