@@ -84,12 +84,13 @@ func TestGuidesForErrors(t *testing.T) {
 	maps.Copy(files, shop)
 	w := newWorld(t, files)
 	w.widen().says("2 new errors", "about arguments")
+	w.event("Stop").says("not done yet")
 
 	call := `"tool_name": "Bash", "tool_use_id": "%s", "tool_input": {"command": "make serve"}, `
 	w.bareEvent(fmt.Sprintf(call, "good") + `"hook_event_name": "PostToolUse", "tool_response": {"stdout": "address already in use"}`).silent()
 	w.event("PostToolBatch").silent()
 	w.bareEvent(fmt.Sprintf(call, "bad") + `"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nbind: address already in use"`).silent()
-	w.event("Stop").says("!about port")
+	w.event("Stop").silent()
 	w.event("PostToolBatch").says("about port")
 }
 

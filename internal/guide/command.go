@@ -67,7 +67,9 @@ var (
 	// managers do so after one of their verbs.
 	managers = strings.Fields("uv pipx poetry pdm hatch pipenv bundle npm pnpm yarn bun python python3")
 	verbs    = strings.Fields("run exec dlx -m")
-	readers  = strings.Fields("cat bat nl head tail less more sed awk grep rg Get-Content")
+	// withVerbs take a subcommand as their first operand.
+	withVerbs = strings.Fields("git gh go cargo npm kubectl terraform")
+	readers   = strings.Fields("cat bat nl head tail less more sed awk grep rg Get-Content")
 )
 
 // runs reports whether a command is the trigger's program, and has its other words in order.
@@ -78,11 +80,20 @@ func runs(command, trigger []string) bool {
 		if i > 0 && !launches {
 			break
 		}
-		if isProgram(word, trigger[0]) && hasInOrder(command[i+1:], trigger[1:]) {
+		if isProgram(word, trigger[0]) && hasInOrder(command[i+1:], trigger[1:]) && !hasOtherVerb(command[i:], trigger) {
 			return true
 		}
 	}
 	return false
+}
+
+// hasOtherVerb tells git stash push from git push.
+func hasOtherVerb(command, trigger []string) bool {
+	if len(command) < 2 || len(trigger) < 2 || !slices.Contains(withVerbs, path.Base(command[0])) {
+		return false
+	}
+	isVerb := func(word string) bool { return strings.IndexAny(word, "-+$") != 0 && !slices.Contains(verbs, word) }
+	return isVerb(command[1]) && isVerb(trigger[1]) && !hasInOrder(command[1:2], trigger[1:2])
 }
 
 // isProgram holds for ./scripts/deploy and /src/scripts/deploy, given scripts/deploy or deploy.

@@ -49,6 +49,7 @@ func TestTriggers(t *testing.T) {
 		{"docs/SKILL.md", "paths: store/**", "store/a; docs/store/a", "docs/a"},
 		{at, "commands: git push --force", "git push origin main --force; cd x && A=1 sudo /bin/git -C . 'push' --force=1 | cat; bash -lc 'git push --force'; x=$(git push --force); git push --force (",
 			"git push; echo git push --force; git commit -m 'git push --force'; git push --force-with-lease; legit push --force; cat <<E\ngit push --force\nE"},
+		{at, "commands: [git push, npm test, cargo test]", "git -C x push; npm run test; cargo +nightly test", "git stash push; npm install test; cargo help test"},
 		{at, "commands: ['npm run test:*', make migrate-*, ./scripts/deploy, pytest]", "npm run test; npm run test:unit; make migrate-up; scripts/deploy prod; uv run pytest; python -m pytest", "make migrate; deploy; cat scripts/deploy; uv add pytest; poetry remove pytest"},
 		{at, "keywords: [price, C++, dead  letter, migrat*, 価格]", "The PRICE?; all prices; unit_price; in c++; a dead\nletter; migrating; 商品の価格を", "priceless; caprice; dead; immigration"},
 		{at, "errors: ['undefined: Cents', 'cannot use * as int', 'no.*table']", "a.go:1: UNDEFINED:  Cents\nmore; \x1b[1;31mundefined\x1b[0m: Cents; cannot use x (float) as int64; no such table", "undefined: Euros; cannot use x\nas int"},

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"squiggle/internal/access"
@@ -72,7 +73,8 @@ func (r *request) guides(agent *ledger.Agent, e wire.Event, batches bool, told s
 	if l.guides.Empty() {
 		return ""
 	}
-	speaks := e.Kind == wire.Prompt || e.Kind == wire.AfterBatch || e.Kind == wire.AfterCall && !batches
+	speaks := e.Kind == wire.Prompt || e.Kind == wire.AfterBatch || e.Kind == wire.AfterCall && !batches ||
+		e.Kind == wire.TurnStop && told != "" // which is held
 	if n := l.guides.Unread(); !r.options.Resident && n > mostWithoutDaemon {
 		r.locked(func() {
 			note := fmt.Sprintf("no guide fires here: there are %d, and more than %d need the daemon", n, mostWithoutDaemon)
@@ -144,7 +146,8 @@ func (r *request) occasionOf(call wire.Call) guide.Occasion {
 	})
 	o := guide.Occasion{Paths: r.inWorkspace(slices.Concat(call.Paths, shown)), Commands: []string{call.Command}}
 	o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return path == "." })
-	if call.Failed {
+	// A model often pipes errors into tail, which succeeds.
+	if call.Failed || hidesStatus(call.Command) && strings.Contains(call.Command, "2>&1") {
 		o.Errors = []string{call.Output}
 	}
 	return o
