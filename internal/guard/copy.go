@@ -113,7 +113,9 @@ func (j *judge) overlay(c *shell.Command, from, to string) {
 		return
 	}
 	// A copy that was changed and is put back, or a backup, is an edit of the file.
-	edit := made && (isAuthored(content) || isDerived(content, to) || j.isRelayed(content, to)) || isBackup(from, to) || isBackup(to, from) && filepath.Dir(to) == filepath.Dir(from)
+	beside := filepath.Dir(from) == filepath.Dir(to)
+	edit := made && (isAuthored(content) || isDerived(content, to) || j.isRelayed(content, to)) ||
+		isBackup(from, to) && (beside || !made) || isBackup(to, from) && beside
 	j.replace(c, to, edit)
 }
 
@@ -124,9 +126,9 @@ func isBackup(path, of string) bool {
 		ending, ok := strings.CutPrefix(name, stem)
 		return ok && shell.Among(strings.TrimLeft(ending, ".-_"), endings)
 	}
-	const plain = "bak backup orig"
+	const plain = "bak backup"
 	name, stem := filepath.Base(path), filepath.Base(of)
-	return ends(path, of, "old new tmp ~") || ends(name, stem, plain) || ends(name, strings.TrimSuffix(stem, filepath.Ext(stem)), plain)
+	return ends(path, of, "orig old new tmp ~") || ends(name, stem, plain) || ends(name, strings.TrimSuffix(stem, filepath.Ext(stem)), plain)
 }
 
 // merge takes note of the files that a folder's copy would replace.

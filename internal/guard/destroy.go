@@ -95,7 +95,7 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		j.tree.written[path] = content
 	}
 	for _, source := range content.Whole {
-		if source = followed(source); source != path {
+		if source = followed(source); source != path && shell.Known(source) && !isDir(source) {
 			j.tree.copy(c.Step, source, filepath.Join(path, filepath.Base(source))) // as in an archive
 		}
 	}

@@ -123,11 +123,12 @@ func (j *judge) patch(c *shell.Command) {
 		if c.Args[0] == "patch" && len(o.Operands) > 0 {
 			j.change(c, c.Path(o.Operand(0)))
 		}
-		if j.diffed != nil && o.Has("-R --reverse") && !o.Has("--cached -i") && len(o.Operands) == 0 && !c.Stdin.Absent && !c.Stdin.Typed {
-			g := *j.diffed
-			spec, shows, _ := g.diffs()
-			g.c = c
-			g.discard(spec, shows)
+		for _, name := range c.Stdin.Whole {
+			if g, ok := j.diffed[name]; ok && o.Has("-R --reverse") && !o.Has("--cached") {
+				spec, shows, _ := g.diffs()
+				g.c = c
+				g.discard(spec, shows)
+			}
 		}
 	}
 }

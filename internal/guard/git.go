@@ -3,6 +3,7 @@ package guard
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"squiggle/internal/guard/repo"
@@ -46,9 +47,6 @@ func (j *judge) git(c *shell.Command) shell.Stream {
 		g.r = j.repo(root)
 	}
 	j.applyRules(c, append([]string{"git"}, o.Operands...))
-	if g.name != "apply" {
-		j.diffed = nil
-	}
 	if follow, ok := gitCommands[g.name]; ok {
 		follow(g)
 	} else if !shell.Among(g.name, otherGitCommands+" rev-parse ls-files") {
@@ -109,9 +107,14 @@ func (g gitCall) output() shell.Stream {
 		return g.listFiles(o)
 	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.costly():
 		return g.listChanged()
+	case g.name == "diff":
+		return shell.Stream{Text: shell.Unknown, Whole: []string{g.diffName()}}
 	}
 	return shell.Opaque
 }
+
+// diffName stands for what a git diff prints, as if that were a file.
+func (g gitCall) diffName() string { return shell.Unknown + "diff" + strconv.Itoa(g.c.Step) }
 
 func (g gitCall) listChanged() shell.Stream {
 	spec, shows, uncommitted := g.diffs()

@@ -63,7 +63,7 @@ func (g gitCall) diff() {
 			})
 		})
 	case uncommitted:
-		g.diffed = &g
+		g.diffed[g.diffName()] = g
 	}
 }
 

@@ -30,7 +30,7 @@ type judge struct {
 	lookups  []func() // wait for the end of the line, which may yet save what they would find
 
 	dropsStash bool
-	diffed     *gitCall // the last git command, if it printed uncommitted changes
+	diffed     map[string]gitCall // the diffs of uncommitted changes, by diffName
 
 	verdicts []Verdict
 	losses   []*loss
@@ -38,7 +38,7 @@ type judge struct {
 
 func newJudge(ctx context.Context, s Scope) *judge {
 	return &judge{places: newPlaces(s), ctx: ctx, scope: s, tree: newTree(),
-		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}}
+		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}, diffed: map[string]gitCall{}}
 }
 
 // A program says what a command does, and returns what it prints.
