@@ -1,6 +1,10 @@
 package main
 
 import (
+	"os"
+	"os/signal"
+	"syscall"
+
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/demo"
@@ -11,6 +15,9 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Show the main job on a scratch project, with no host or account",
 		Args:  atMost(0),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that leaves early must not keep it from clearing up
+			return demo.Run(cmd.Context(), cmd.OutOrStdout())
+		},
 	}
 }

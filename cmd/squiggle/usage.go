@@ -32,7 +32,7 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	err := fmt.Errorf("`%s` has no command %q", cmd.CommandPath(), args[0])
+	err := fmt.Errorf("unknown command %q for `%s`", args[0], cmd.CommandPath())
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("%w\nhelp: did you mean %s?", err, strings.Join(near, " or "))
 	}

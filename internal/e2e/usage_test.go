@@ -12,7 +12,7 @@ func TestMisuseIsExplained(t *testing.T) {
 	w := newDesk(t, nil)
 	w.squiggle(2, "trace", "lst").says("did you mean list?")
 	w.squiggle(2, "eval", "nothing").says("`squiggle eval --help`")
-	w.squiggle(2, "completion", "tcsh").says("has no command")
+	w.squiggle(2, "completion", "tcsh").says("unknown command")
 	w.squiggle(2, "install", "claude").says("squiggle install --host claude")
 	w.squiggle(2, "undo", "1", "2").says(`"2" is an argument too many`, "`squiggle undo --help`")
 	w.squiggle(2, "check", "--all", "--since", "HEAD").says("--since and --all do not go together")
@@ -41,4 +41,9 @@ func TestARepositoryThatGitCannotReadIsNamed(t *testing.T) {
 	heard{t, w.problems()["project/git"].text}.says("git status")
 	w.must(os.Remove(filepath.Join(w.top, "path", "git")))
 	heard{t, w.problems()["project/git"].text}.says("put git on PATH")
+}
+
+func TestTheDemoClearsUpAfterAReaderThatLeaves(t *testing.T) {
+	w := newPlainWorld(t, nil)
+	heard{t, w.person(`mkdir tmp; TMPDIR="$PWD/tmp" "` + w.Program + `" demo | true; ls tmp`)}.says("!squiggle-demo")
 }
