@@ -135,11 +135,11 @@ func (p *part) keeps(d *declaration) bool { return p.kept == nil || p.kept[d.ind
 // uses reports whether what is checked of a file mentions an import.
 func (p *part) uses(name string) bool {
 	switch {
-	case p.kept != nil && len(p.kept) == 0 && p.want == nil:
-		return false
-	case name == "." || p.want != nil && p.want.whole || p.kept == nil && p.outline.head.uses(name):
+	case name == ".": // it may clash with a name in any file
 		return true
-	case p.kept == nil && p.want == nil:
+	case p.want != nil && p.want.whole || p.kept == nil && p.outline.head.uses(name):
+		return true
+	case len(p.kept) == 0 && p.want == nil:
 		return false
 	}
 	for i := range p.outline.decls {
