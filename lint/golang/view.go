@@ -91,7 +91,7 @@ func (v *view) newPkg(path, dir, goVersion string) *pkg {
 func (v *view) resolve(path string) (edge, bool) {
 	m, dir := v.root.provider(path)
 	if m != nil && v.moduleOf(dir) != nil && v.moduleOf(dir).dir == m.dir && len(v.folder(dir).gos) > 0 {
-		return edgeTo(v.pkgIn(m, dir)), true
+		return edgeTo(v.pkgIn(v.moduleOf(dir), dir)), true // m may be from another go.mod with the same text
 	}
 	if l := v.listed[path]; l != nil {
 		return edgeTo(v.pkgFor(l)), true
