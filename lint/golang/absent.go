@@ -3,6 +3,7 @@ package golang
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	gomodule "golang.org/x/mod/module"
@@ -20,7 +21,7 @@ const absentFor = time.Minute
 
 func (v *view) downloads() digest {
 	return v.downloaded.get(func() (d digest) {
-		for _, path := range v.root.required {
+		for _, path := range slices.Concat(v.root.required, v.root.forks) {
 			escaped, _ := gomodule.EscapePath(path)
 			if info, err := os.Stat(filepath.Join(v.root.toolchain.GOMODCACHE, "cache", "download", escaped, "@v")); err == nil {
 				d.number(uint64(info.ModTime().UnixNano()))

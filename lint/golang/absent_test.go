@@ -11,6 +11,14 @@ import (
 )
 
 func TestAMissingModuleIsAskedForAgainOnlyAfterADownload(t *testing.T) {
+	t.Run("required", func(t *testing.T) { downloadLate(t, "example.com/late", "") })
+	t.Run("replacing another", func(t *testing.T) {
+		downloadLate(t, "example.com/first/late", "replace example.com/first/late => example.com/late v1.0.0\n")
+	})
+}
+
+// downloadLate imports a module before it is downloaded.
+func downloadLate(t *testing.T, required, replace string) {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	file, _ := w.Create("example.com/late@v1.0.0/late.go")
@@ -21,7 +29,7 @@ func TestAMissingModuleIsAskedForAgainOnlyAfterADownload(t *testing.T) {
 		"proxy/example.com/late/@v/v1.0.0.zip":  archive.String(),
 		"proxy/example.com/late/@v/v1.0.0.mod":  "module example.com/late\n",
 		"proxy/example.com/late/@v/v1.0.0.info": `{"Version": "v1.0.0"}`,
-		"m/go.mod":                              "module m\n\ngo 1.24\n\nrequire example.com/late v1.0.0\n",
+		"m/go.mod":                              "module m\n\ngo 1.24\n\nrequire " + required + " v1.0.0\n" + replace,
 	})
 	root, path := filepath.Join(top, "m"), os.Getenv("PATH")
 	t.Setenv("GOPROXY", "file:///"+filepath.ToSlash(filepath.Join(top, "proxy")))
@@ -29,7 +37,7 @@ func TestAMissingModuleIsAskedForAgainOnlyAfterADownload(t *testing.T) {
 	t.Setenv("GOFLAGS", "-modcacherw")
 	download := func(cache string) {
 		t.Setenv("GOMODCACHE", filepath.Join(top, cache))
-		if _, err := testenv.Go(root, "mod", "download", "example.com/late"); err != nil {
+		if _, err := testenv.Go(root, "mod", "download", required); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -37,7 +45,7 @@ func TestAMissingModuleIsAskedForAgainOnlyAfterADownload(t *testing.T) {
 	t.Setenv("GOMODCACHE", filepath.Join(top, "cache"))
 
 	s := newSession(t, root)
-	s.write(map[string]string{"a.go": "package m\n\nimport \"example.com/late\"\n\nvar S string = late.N\n"})
+	s.write(map[string]string{"a.go": "package m\n\nimport \"" + required + "\"\n\nvar S string = late.N\n"})
 	for _, path := range []string{path, ""} { // the second time, there is no go command to ask
 		t.Setenv("PATH", path)
 		if out := s.step(); len(out.Skipped) != 1 || out.Skipped[0].Reason != notDownloaded {

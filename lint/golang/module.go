@@ -18,6 +18,7 @@ type module struct {
 	file                 *source
 	requires             []string
 	replaced             map[string]string // module path to absolute directory
+	forks                []string          // the modules that are downloaded in place of others
 	stop                 *obstacle
 }
 
@@ -64,18 +65,20 @@ func (r *run) parseModule(file *source) *module {
 	for _, req := range parsed.Require {
 		m.requires = append(m.requires, req.Mod.Path)
 	}
-	m.replaced = localReplacements(m.dir, parsed.Replace)
+	m.replaced, m.forks = replacements(m.dir, parsed.Replace)
 	return m
 }
 
-func localReplacements(dir string, list []*modfile.Replace) map[string]string {
-	dirs := map[string]string{}
+func replacements(dir string, list []*modfile.Replace) (dirs map[string]string, forks []string) {
+	dirs = map[string]string{}
 	for _, rep := range list {
 		if rep.New.Version == "" {
 			dirs[rep.Old.Path] = absolute(dir, rep.New.Path)
+		} else {
+			forks = append(forks, rep.New.Path)
 		}
 	}
-	return dirs
+	return dirs, forks
 }
 
 func absolute(dir, name string) string {
@@ -126,6 +129,7 @@ type workFile struct {
 	file     *source
 	uses     []string
 	replaced map[string]string
+	forks    []string
 	stop     *obstacle
 }
 
@@ -163,6 +167,6 @@ func (r *run) parseWorkFile(file *source) *workFile {
 	for _, use := range parsed.Use {
 		w.uses = append(w.uses, absolute(filepath.Dir(file.name), use.Path))
 	}
-	w.replaced = localReplacements(filepath.Dir(file.name), parsed.Replace)
+	w.replaced, w.forks = replacements(filepath.Dir(file.name), parsed.Replace)
 	return w
 }

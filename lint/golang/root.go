@@ -16,6 +16,7 @@ type root struct {
 	manifest  *source   // the go.work, or else the go.mod
 	local     []*module // those whose packages are found without asking the go command
 	required  []string
+	forks     []string // downloaded in place of some of those
 	env       []string
 	overlay   map[string][]byte // the deciding files, which may differ on disk
 	toolchain toolchain
@@ -73,7 +74,7 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 		plan.local = r.modulesAt(work.uses)
 	}
 	for _, main := range plan.local {
-		plan.required = append(plan.required, main.requires...)
+		plan.required, plan.forks = append(plan.required, main.requires...), append(plan.forks, main.forks...)
 		maps.Copy(replaced, main.replaced)
 		if main.stop != nil {
 			plan.stop = main.stop
@@ -81,6 +82,7 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 	}
 	if plan.manifest != m.file {
 		maps.Copy(replaced, work.replaced)
+		plan.forks = append(plan.forks, work.forks...)
 	}
 
 	files := []*source{plan.manifest, r.source(filepath.Join(plan.dir, "go.work.sum"))}
