@@ -1,6 +1,9 @@
 package golang
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Linking a package takes all that it imports, which in a large project is thousands of others.
 // So a root keeps the packages that its views have linked, and a view takes over each one whose
@@ -39,23 +42,46 @@ func (v *view) holds(p *pkg) bool {
 	return !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.known(dep.path) != dep })
 }
 
-// bequeath leaves newly linked packages to later views, less those with a broken import.
+// bequeath leaves newly linked packages to later views, less those with a broken import and their importers.
 func (v *view) bequeath(pkgs map[*pkg]bool) {
 	v.root.mu.Lock()
 	defer v.root.mu.Unlock()
 	v.listed = v.root.listed[v.platform] // what was taken over may import what another view listed
 	var firm memo[*pkg, bool]
-	for p := range pkgs {
-		lasting := v.pkgs[p.path] == p
+	for _, p := range slices.SortedFunc(maps.Keys(pkgs), func(a, b *pkg) int { return a.height - b.height }) {
+		lasting := v.pkgs[p.path] == p && !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.root.importers[dep] == nil })
 		for _, e := range p.edges {
-			lasting = lasting && e.to != nil && e.to.component != p.component && firm.get(e.to, func() bool { return v.root.unrivalled(e.to) })
+			lasting = lasting && e.to != nil && firm.get(e.to, func() bool { return v.root.unrivalled(e.to) })
 		}
 		if lasting {
-			key := lineage{v.platform, p.path}
-			older := v.root.linked[key]
-			v.root.linked[key] = append([]*pkg{p}, older[:min(len(older), versionsKept-1)]...)
+			v.root.keep(v.platform, p)
 		}
 	}
+}
+
+// keep adds a version whose dependencies are all kept. It needs mu.
+func (rt *root) keep(on platform, p *pkg) {
+	rt.importers[p] = map[*pkg]bool{}
+	for _, dep := range p.deps {
+		rt.importers[dep][p] = true
+	}
+	key := lineage{on, p.path}
+	if rt.linked[key] = append([]*pkg{p}, rt.linked[key]...); len(rt.linked[key]) > versionsKept {
+		rt.drop(on, rt.linked[key][versionsKept])
+	}
+}
+
+// drop forgets a version and those that import it, which no view could take over, but which would keep it in memory.
+func (rt *root) drop(on platform, p *pkg) {
+	for importer := range rt.importers[p] {
+		rt.drop(on, importer)
+	}
+	delete(rt.importers, p)
+	for _, dep := range p.deps {
+		delete(rt.importers[dep], p)
+	}
+	key := lineage{on, p.path}
+	rt.linked[key] = slices.DeleteFunc(slices.Clone(rt.linked[key]), func(other *pkg) bool { return other == p })
 }
 
 // unrivalled reports whether no new folder could take a package's import path, which holds would not see.

@@ -26,6 +26,8 @@ type root struct {
 	listed map[platform]map[string]*listed // by import path; the inner maps are replaced, never modified
 	linked map[lineage][]*pkg              // newest first; the slices too
 	absent map[lineage]absence
+	// importers has, for each package in linked, those there that import it.
+	importers map[*pkg]map[*pkg]bool
 }
 
 // rootOf gives the root in which a module is built.
@@ -115,7 +117,7 @@ func (r *run) modulesAt(dirs []string) []*module {
 
 func (r *run) openRoot(plan *root, files []*source) *root {
 	plan.env = slices.Concat(r.engine.env, offline, plan.env)
-	plan.absent = map[lineage]absence{}
+	plan.absent, plan.importers = map[lineage]absence{}, map[*pkg]map[*pkg]bool{}
 	plan.listed, plan.linked, plan.overlay = map[platform]map[string]*listed{}, map[lineage][]*pkg{}, map[string][]byte{}
 	for _, file := range files {
 		if text, err := r.read(file); err == nil {
