@@ -95,6 +95,8 @@ func explainRegex(err error) error {
 		help = `the syntax is RE2, which has no look-around; match the neighbouring text too, or use \b or a class such as [^x]`
 	case backReference.MatchString(bad.Expr):
 		help = "the syntax is RE2, which has no backreferences; repeat the group's pattern in its place"
+	case bad.Code == syntax.ErrLarge:
+		help = fmt.Sprintf(`send a shorter one, with at most %d of \w, \d and \s`, match.MaxClasses)
 	case bad.Code == syntax.ErrInvalidRepeatSize:
 		help = "a count in {min,max} can be at most 1000, and min cannot exceed max"
 	}

@@ -165,6 +165,13 @@ func TestAPatternWithTooManyStatesStillMatches(t *testing.T) {
 	checkAgainstRegexp(t, `a[ab]{24}\n[ab]{24}a`, false, text)
 }
 
+func TestAPatternWithTooManyClassesIsRefused(t *testing.T) {
+	if _, err := Compile(strings.Repeat(`\d`, MaxClasses+1), Options{Regex: true}); err == nil {
+		t.Error("it compiled")
+	}
+	mustCompile(t, strings.Repeat(`\d`, MaxClasses), Options{Regex: true})
+}
+
 func TestTheFilterRulesOutWhatIsAbsent(t *testing.T) {
 	f := NewFilter([]byte(strings.Repeat("func Lookup(id string) string { return names[id] }\n", 50)))
 	for _, pattern := range []string{`Customer`, `(?i)customer`, `Lookup\w+Customer`, `Invoice|Payment`, `gr[ae]yscale`, `(Invoice)+s?`} {

@@ -10,6 +10,9 @@ import (
 	"unicode"
 )
 
+// MaxClasses bounds the uses of `\w`, `\d` and `\s` in a regex, since each may stand for hundreds of ranges.
+const MaxClasses = 1000
+
 // parse returns the tree of a pattern, and whether it asks for a line break.
 func parse(pattern string, opts Options) (tree *syntax.Regexp, multiline bool, err error) {
 	if !opts.Regex {
@@ -22,6 +25,9 @@ func parse(pattern string, opts Options) (tree *syntax.Regexp, multiline bool, e
 	// The pattern is parsed as it was sent first, so that an error quotes that.
 	if tree, err = syntax.Parse(pattern, flags); err != nil {
 		return nil, false, err
+	}
+	if opts.Regex && len(perlClass.FindAllStringIndex(pattern, MaxClasses+1)) > MaxClasses {
+		return nil, false, &syntax.Error{Code: syntax.ErrLarge, Expr: pattern}
 	}
 	wide, namesBreak := widen(pattern)
 	multiline = namesBreak || hasNode(tree, breaksLine)
@@ -50,6 +56,7 @@ func boundsOf(class string) []rune {
 }
 
 var (
+	perlClass         = regexp.MustCompile(`\\[wdsWDS]`)
 	tokenOutsideClass = regexp.MustCompile(`^(?s:\\Q.*?(?:\\E|$)|\\.|\[\^?\]?|.)`)
 	tokenInsideClass  = regexp.MustCompile(`^(?s:\[:\^?[a-z]+:\]|\\.|.)`)
 )
