@@ -76,6 +76,15 @@ func TestCopyHasWhatTestsNeed(t *testing.T) {
 	}
 }
 
+// The person's own temporary folder and cache are as shut to the copy as to the workspace.
+func TestCopyWritesWhereTheSandboxSays(t *testing.T) {
+	for _, name := range []string{"TMPDIR", "GOTMPDIR", "XDG_CACHE_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	p := changedValue(t, files{})
+	expect(t, p.sh(`touch "$TMPDIR/a" "$GOTMPDIR/a" "$XDG_CACHE_HOME/a" || exit 2; `+checkValue), "new :0 : value.txt is wrong: expected 1")
+}
+
 func TestLinkedWorktree(t *testing.T) {
 	main := testenv.Project(t, files{"value": "1"})
 	testenv.Commit(t, main)

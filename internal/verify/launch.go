@@ -58,7 +58,7 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 	for i, arg := range p.Argv {
 		p.Argv[i] = c.Inward(arg)
 	}
-	p.Dir, p.Env, p.Writable = c.Inward(p.Dir), c.Env(slices.Concat(t.site.Env, p.Env)), c.Writable
+	p.Dir, p.Env, p.Writable = c.Inward(p.Dir), c.Env(t.site.Env, p.Env), c.Writable
 	real, leaked := t.present.Root()+string(filepath.Separator), false
 	r, err := t.execute(ctx, p, func(line string) string {
 		if rest := strings.ReplaceAll(line, c.Root, ""); !leaked && strings.Contains(rest, real) {
