@@ -45,7 +45,7 @@ func BenchmarkSpeed(b *testing.B) {
 		const where = ", in the large project"
 		e := firstAnswer(b, subject{func(t testing.TB) string { return copyOf(t, parts[0]) }, parts[1], parts[2]}, where, 1)
 		edits(e, where, 7)
-		e.memoryRow("Memory" + where)
+		memoryRow("Memory"+where, residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid))
 		warmingUp(e, where)
 	})
 }
@@ -136,23 +136,27 @@ func firstAnswer(b *testing.B, s subject, where string, runs int) (e *experiment
 }
 
 // memory makes the same edits on both sides, of which every twentieth changes the signature.
+// A resident size swings with the collector, so it gives the highest of each quarter.
 func memory(b *testing.B) {
 	e := warmed(b, xtools)
-	for done := 1; done <= 1000; done++ {
-		text := e.clean()
-		if done%20 == 10 {
-			text = e.widened()
+	for quarter := range 4 {
+		var ours, theirs float64
+		for i := range 250 {
+			text := e.clean()
+			if i%20 == 10 {
+				text = e.widened()
+			}
+			e.ourStep(text)
+			e.theirStep(text)
+			if i%10 == 9 {
+				ours, theirs = max(ours, residentMiB(e.ours.daemonPid())), max(theirs, residentMiB(e.gopls.cmd.Process.Pid))
+			}
 		}
-		e.ourStep(text)
-		e.theirStep(text)
-		if done == 250 || done == 1000 {
-			e.memoryRow(fmt.Sprintf("Memory after %d edits", done))
-		}
+		memoryRow(fmt.Sprintf("Memory, edits %d to %d", quarter*250+1, quarter*250+250), ours, theirs)
 	}
 }
 
-func (e *experiment) memoryRow(work string) {
-	ours, theirs := residentMiB(e.ours.daemonPid()), residentMiB(e.gopls.cmd.Process.Pid)
+func memoryRow(work string, ours, theirs float64) {
 	fmt.Printf("| %s | gopls | %.0f MiB | %.0f MiB | %.2f of it |\n", work, ours, theirs, ours/theirs)
 }
 
