@@ -146,26 +146,41 @@ func TestAnOldErrorThatWasHiddenStaysOld(t *testing.T) {
 	w.edit("web/web.go", "Lookup", "Find").says("1 fixed", "!more.go")
 }
 
+// batch runs commands as the calls of one model turn.
+func (w *world) batch(commands ...string) heard {
+	w.t.Helper()
+	var calls []playhost.Call
+	for i, command := range commands {
+		calls = append(calls, playhost.Bash(command))
+		w.send(playhost.Event{Name: "PreToolUse", Call: calls[i]})
+		w.person(command)
+		heard{w.t, w.send(playhost.Event{Name: "PostToolUse", Call: calls[i]}).Model}.silent()
+	}
+	return heard{w.t, w.send(playhost.Event{Name: "PostToolBatch", Calls: calls}).Model}
+}
+
+func TestASlowCheckerNeverSeesTheMiddleOfABatch(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		".squiggle.toml": "[[checker]]\nname = 'sql'\npaths = ['*.sql']\ncommand = ['sh', 'lint.sh', '{files}']\n",
+		"lint.sh":        `if grep -q halfway "$@"; then sleep 1000; fi; sleep 0.2; grep -Hn bad "$@" | sed 's/:bad/: wrong/'`,
+		"a.sql":          "good\n",
+	})
+	w.squiggle(0, "trust", "--yes")
+	w.edit("a.sql", "good", "bad").says("1 new")
+	w.batch("true").silent() // which its cache answers at once
+	w.batch("echo halfway > a.sql", "sleep 0.5; echo fine > a.sql").says("1 fixed")
+}
+
 // A check starts as each call ends, and only that of the last one may count.
 func TestOnlyTheEndOfABatchIsJudged(t *testing.T) {
 	w := newWorld(t, shop)
 	w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
-	batch := func(commands ...string) heard {
-		var calls []playhost.Call
-		for _, command := range commands {
-			calls = append(calls, playhost.Bash(command))
-			w.send(playhost.Event{Name: "PreToolUse", Call: calls[len(calls)-1]})
-			w.person(command)
-			heard{t, w.send(playhost.Event{Name: "PostToolUse", Call: calls[len(calls)-1]}).Model}.silent()
-		}
-		return heard{t, w.send(playhost.Event{Name: "PostToolBatch", Calls: calls}).Model}
-	}
 	for range 3 { // the first checks are too slow to start early
 		w.event("UserPromptSubmit")
-		batch("cp old/old.go moved; echo package old > old/old.go", "mv moved old/new.go").silent()
-		batch("mv old/new.go old/old.go").silent()
-		batch("echo '// Fine.' >> web/web.go", "echo 'var V = w' >> web/web.go").says("1 new error", "undefined: w")
-		batch("echo 'var U = w' >> web/web.go", "git checkout web").says("1 fixed", "!new error")
+		w.batch("cp old/old.go moved; echo package old > old/old.go", "mv moved old/new.go").silent()
+		w.batch("mv old/new.go old/old.go").silent()
+		w.batch("echo '// Fine.' >> web/web.go", "echo 'var V = w' >> web/web.go").says("1 new error", "undefined: w")
+		w.batch("echo 'var U = w' >> web/web.go", "git checkout web").says("1 fixed", "!new error")
 	}
 }
 

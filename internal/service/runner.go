@@ -24,7 +24,7 @@ type runner struct {
 	// overran is set once an agent has waited in vain for wanted.
 	overran bool
 
-	took     time.Duration // by the last comparison
+	took     time.Duration // by the last comparison that had changes
 	ahead    *headStart
 	guessing bool // a head start is running, though perhaps no longer wanted
 }
@@ -141,7 +141,9 @@ func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *run
 			c = s.compare(checker, job)
 		}
 		s.mu.Lock()
-		run.took = c.took
+		if len(job.Paths()) > 0 {
+			run.took = c.took
+		}
 
 		switch {
 		case run.job != job: // recalled
