@@ -30,7 +30,7 @@ type index struct {
 
 	outlines  map[string]*outline
 	importers map[string]fileSet
-	// configs has the settings of each file that has any.
+	// configs has the settings of each file that has any. Those of a malformed one are empty.
 	configs map[string]string
 	keys    func(file string) []string
 	// modules has the names of the source files and folders that are within no Python package, in any tree so far.
@@ -63,7 +63,7 @@ func (x *index) move(tree lint.Tree) {
 		}
 		x.keys = nil
 		delete(x.configs, file)
-		if settings, _ := x.lang.settingsIn(tree, file); settings != "" {
+		if settings, err := x.lang.settingsIn(tree, file); settings != "" || err != nil && has(tree, file) {
 			x.configs[file] = settings
 		}
 	}

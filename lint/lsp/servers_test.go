@@ -80,6 +80,7 @@ func TestUntypedDependentsAreNotAsked(t *testing.T) {
 		"":                                       plain,
 		"{}":                                     plain + "skipped checked.js generally\n",
 		`{"compilerOptions": {"checkJs": true}}`: plain + "skipped b.js generally\nskipped checked.js generally\n",
+		`{"malformed`:                            plain + "skipped b.js generally\nskipped checked.js generally\n",
 		`{"extends": "@team/base"}`:              plain + "skipped b.js generally\nskipped checked.js generally\n",
 	} {
 		files := map[string]string{"a.js": "exports.a = 1", "b.js": "require('./a')", "checked.js": "// @ts-check\nrequire('./a')"}

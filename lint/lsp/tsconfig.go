@@ -49,7 +49,7 @@ func typescriptSettings(file string, text []byte) (string, error) {
 }
 
 // untypedScripts tells the files that no configuration can have type-checked.
-// One that extends another may get checkJs from a package.
+// One that extends another may get checkJs from a package, and a malformed one may say anything.
 func untypedScripts(x *index) func(string) bool {
 	var configured, checksJS bool
 	for file, settings := range x.configs {
