@@ -105,6 +105,19 @@ func TestLinters(t *testing.T) {
 	}
 }
 
+func TestNamesThatOtherFilesUse(t *testing.T) {
+	t.Run("ruff", func(t *testing.T) {
+		p := withTool(t, "ruff", files{"p/__init__.py": "# END\n", "p/a.py": "# END\n"})
+		p.edit("p/__init__.py", "# END", "from .a import f")
+		p.edit("p/a.py", "# END", "import os", "premature lint p/a.py:1:8 F401")
+	})
+	t.Run("shellcheck", func(t *testing.T) {
+		p := withTool(t, "shellcheck", files{"lib.sh": "# END\n", "run.sh": "#!/bin/sh\n. ./lib.sh\n# END\n"})
+		p.edit("lib.sh", "# END", "name=a")
+		p.edit("run.sh", "# END", "echo \"$name\"\ncd a", "new lint run.sh:4:1 SC2164")
+	})
+}
+
 func TestSeveralFilesChangeAtOnce(t *testing.T) {
 	for _, l := range linters[:2] { // the others use a mirror for one file too
 		t.Run(l.name, func(t *testing.T) {

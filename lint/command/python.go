@@ -31,7 +31,8 @@ var ruff = tool{
 func runRuff(ctx context.Context, j *job) (report, error) {
 	args := []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"}
 	if _, configured := nearest(j.tree, j.files[0], ruffMarkers); !configured {
-		args = append(args, "--ignore=I001") // the order of imports is layout, which nobody asked for
+		// The order of imports is layout, which nobody asked for, and a package imports names in order to export them.
+		args = append(args, "--ignore=I001", "--extend-per-file-ignores=__init__.py:F401")
 	}
 	if j.stdin != nil {
 		args = append(args, "--stdin-filename")

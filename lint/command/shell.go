@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -20,6 +21,7 @@ var shellcheck = tool{
 var (
 	isShell      = named("*.sh", "*.bash", "*.dash", "*.ksh", "*.bats")
 	shellShebang = regexp.MustCompile(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
+	sourcing     = regexp.MustCompile(`(?m)(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+\S`)
 )
 
 // shellProject accepts a script by its first line, or by its name if that line names no interpreter.
@@ -33,7 +35,12 @@ func shellProject(tree lint.Tree, name string) (string, bool) {
 // commands into another, and a file's findings would depend on its company.
 func runShellcheck(ctx context.Context, j *job) (all report, _ error) {
 	for _, name := range j.files {
-		found, err := j.check(ctx, parseShellcheck, []string{"--format=json1", "--severity=warning", j.argument(name)})
+		args := []string{"--format=json1", "--severity=warning"}
+		// Another script may use or assign the variables of one that is sourced, or that sources it.
+		if text, _ := j.tree.Read(name); !bytes.HasPrefix(text, []byte("#!")) || sourcing.Match(text) {
+			args = append(args, "--exclude=SC2034,SC2154")
+		}
+		found, err := j.check(ctx, parseShellcheck, append(args, j.argument(name)))
 		if err != nil {
 			return report{}, err
 		}

@@ -78,6 +78,12 @@ func TestYAML(t *testing.T) {
 		sample{"a.yaml", "[a, b]: 1\n"}, sample{"a.yaml", "a: !!null\nb: !!float 1\n"}, sample{"a.yaml", "# nothing\n"})
 }
 
+func TestTabInYAMLIsNamed(t *testing.T) {
+	if got := check(t, rules.Syntax(), "a.yml", "a:\n\tb: 1\n"); len(got) != 1 || !strings.Contains(got[0].Message, "a tab") {
+		t.Errorf("got %+v, want the tab named", got)
+	}
+}
+
 func TestTOML(t *testing.T) {
 	expect(t, rules.Syntax(),
 		sample{"a.toml", "a = 1\n»a = 2\n"},

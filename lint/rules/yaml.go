@@ -49,6 +49,7 @@ func parseYAML(src *source) *fault {
 	runes := []rune(line)
 	// A position in the message would make an old error that moved look new.
 	message, _, _ := strings.Cut(err.GetMessage(), " at [")
+	message = strings.Replace(message, "character '\t' that cannot start any token", "a tab, and YAML is indented with spaces", 1)
 	return &fault{start + len(string(runes[:max(0, min(at.Column-1, len(runes)))])), message}
 }
 
