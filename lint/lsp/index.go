@@ -144,15 +144,17 @@ func (x *index) governed(config string) (files []string) {
 	return files
 }
 
+// project gives the project file that is nearest to a file, or "".
+func (x *index) project(file string) string {
+	f, _ := lint.Nearest(x.tree, path.Dir(file), x.lang.projects...)
+	return f.Path
+}
+
 // neighbours lists a few of a file's dependents that are in other projects.
 func (x *index) neighbours(file string) (files []string) {
-	project := func(file string) string {
-		f, _ := lint.Nearest(x.tree, path.Dir(file), x.lang.projects...)
-		return f.Path
-	}
-	seen := fileSet{project(file): true}
+	seen := fileSet{x.project(file): true}
 	for _, other := range x.dependents(file).sorted() {
-		if p := project(other); !seen[p] && len(files) < 3 {
+		if p := x.project(other); !seen[p] && len(files) < 3 {
 			seen[p], files = true, append(files, other)
 		}
 	}

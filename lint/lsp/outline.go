@@ -58,11 +58,6 @@ func marker(text, name string) decl {
 	return decl{names: []string{name}, sum: maphash.String(seed, text)}
 }
 
-// programChange is a statement that may bring global declarations into the program.
-func programChange(text string) decl {
-	return decl{edited: []string{everywhere}, sum: maphash.String(seed, text)}
-}
-
 // opaque is the outline of a file in which anything may depend on anything.
 func opaque(text []byte, reach string, keys []string) *outline {
 	o := &outline{decls: []decl{marker(string(text), reach)}}

@@ -14,6 +14,7 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 	s := x.newSpread()
 	for _, file := range changed {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
+		now = x.withoutFamiliar(file, old, now, changed)
 		switch {
 		case x.lang.reconfigures(base, x.tree, file):
 			s.reconfigure(file)
@@ -25,6 +26,24 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 		}
 	}
 	return s.finish()
+}
+
+// withoutFamiliar leaves out of a file's outline the new statements that bring in globals
+// which an unchanged file of its project brings in already, as each new test's imports do.
+func (x *index) withoutFamiliar(file string, old, now *outline, changed []string) *outline {
+	familiar := func(d decl) bool {
+		same := func(other decl) bool { return other.sum == d.sum }
+		if !slices.Contains(d.edited, everywhere) || slices.ContainsFunc(old.decls, same) {
+			return false
+		}
+		for other, o := range x.outlines {
+			if slices.ContainsFunc(o.decls, same) && !slices.Contains(changed, other) && x.project(other) == x.project(file) {
+				return true
+			}
+		}
+		return false
+	}
+	return &outline{filter(now.decls, func(d decl) bool { return !familiar(d) }), now.imports, now.exports}
 }
 
 // dependents gives a file and all that can depend on it.

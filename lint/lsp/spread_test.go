@@ -95,6 +95,21 @@ func TestAffectedThroughPackages(t *testing.T) {
 	}, []reach{{"kit/star.ts", "1", "''", "user.ts"}})
 }
 
+// Globals that a project has already are no news to it.
+func TestAffectedByGlobals(t *testing.T) {
+	const node, setup = "/// <reference types=\"node\" />\n", "import './setup'\n"
+	wantReach(t, map[string]string{
+		"tsconfig.json": "{}", "a.ts": node + setup + "import 'matchers'\nexport {}", "b.ts": "export {}", "sub/c.ts": "export {}",
+		"other/tsconfig.json": "{}", "other/d.ts": "export {}",
+	}, []reach{
+		{"b.ts", "export", node + setup + "export", ""},
+		{"sub/c.ts", "export", "import 'matchers'\nexport", ""},
+		{"sub/c.ts", "export", setup + "export", "all"},
+		{"other/d.ts", "export", node + "export", "all"},
+		{"a.ts", node, "", "all"},
+	})
+}
+
 // A reach is an edit, and the other files that it affects.
 type reach struct{ file, old, now, want string }
 

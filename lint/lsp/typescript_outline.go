@@ -3,6 +3,7 @@ package lsp
 import (
 	"bytes"
 	"cmp"
+	"hash/maphash"
 	"path"
 	"regexp"
 	"strconv"
@@ -56,7 +57,7 @@ func outlineTypeScript(file string, text []byte, list tokens) *outline {
 	// Whether it is a module matters to its importers, even if it declares nothing.
 	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
 	for _, directive := range tripleSlash.FindAll(text, -1) {
-		s.decls = append(s.decls, programChange(string(directive)))
+		s.decls = append(s.decls, s.programChange(string(directive), bytes.Contains(directive, []byte("path"))))
 	}
 	// A declaration file exports even what is not marked, and may be imported whole as a default.
 	declares := strings.Contains(path.Base(file), ".d.")
@@ -67,6 +68,15 @@ func outlineTypeScript(file string, text []byte, list tokens) *outline {
 		s.exports = nil
 	}
 	return &s.outline
+}
+
+// programChange is a statement that may bring global declarations into the program.
+// A relative one means something else in each folder.
+func (s *script) programChange(text string, relative bool) decl {
+	if relative {
+		text += path.Dir(s.file)
+	}
+	return decl{edited: []string{everywhere}, sum: maphash.String(seed, text)}
 }
 
 // alsoDeclare makes a name depend on each declaration so far.
@@ -132,7 +142,7 @@ func (s *script) addClause(st tokens) bool {
 	s.bind(from, "import", "import")
 	if end == i && !strings.HasSuffix(strings.Trim(from.text, `"'`), "css") {
 		// A module that is imported for its effects may declare globals.
-		s.decls = append(s.decls, programChange(from.text))
+		s.decls = append(s.decls, s.programChange(from.text, strings.HasPrefix(strings.Trim(from.text, `"'`), ".")))
 	}
 	for _, item := range clauseItems(st[i:min(end, len(st))]) {
 		if exported {
