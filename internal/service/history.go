@@ -3,6 +3,8 @@ package service
 import (
 	"fmt"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,7 +25,8 @@ type history struct {
 	err  error         // of the last write that failed
 }
 
-func (h *history) record(changes []ledger.Owned) {
+// record queues the changes that were made since the snapshot since.
+func (h *history) record(since *workspace.Snapshot, changes []ledger.Owned) {
 	if len(changes) == 0 {
 		return
 	}
@@ -36,7 +39,7 @@ func (h *history) record(changes []ledger.Owned) {
 		if before != nil {
 			<-before
 		}
-		if err := h.write(changes); err != nil {
+		if err := h.write(since, changes); err != nil {
 			h.mu.Lock()
 			defer h.mu.Unlock()
 			h.err = err
@@ -61,7 +64,7 @@ func (h *history) flush() (err error) {
 // batchBytes bounds the earlier texts that are in memory at once.
 const batchBytes = 32 << 20
 
-func (h *history) write(changes []ledger.Owned) error {
+func (h *history) write(since *workspace.Snapshot, changes []ledger.Owned) error {
 	for len(changes) > 0 {
 		claim := changes[0].Claim
 		var files []undo.File
@@ -71,6 +74,7 @@ func (h *history) write(changes []ledger.Owned) error {
 			if c.Claim.Call != claim.Call || size > batchBytes {
 				others = append(others, c)
 			} else if file, ok := h.undoFile(c); ok {
+				file.Folders = newFolders(since, c.Change)
 				files, size = append(files, file), size+len(file.Before)
 			}
 		}
@@ -104,6 +108,20 @@ func (h *history) undoFile(c ledger.Owned) (file undo.File, ok bool) {
 		file.Lost = file.Lost || err != nil
 	}
 	return file, true
+}
+
+// newFolders counts the folders above a created file that since lacks. A snapshot does not know ignored ones.
+func newFolders(since *workspace.Snapshot, c workspace.Change) (n int) {
+	if c.Before != nil || c.After.Ignored {
+		return 0
+	}
+	for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {
+		if _, existed := slices.BinarySearch(since.Folders(), dir); existed {
+			break
+		}
+		n++
+	}
+	return n
 }
 
 func (r *request) undo(in wire.Undo) (string, error) {

@@ -16,7 +16,10 @@ import (
 )
 
 // sync brings the workspace up to date and gives out its changes. It needs mu.
-func (s *Service) sync() { s.history.record(s.advance()) }
+func (s *Service) sync() {
+	before := s.now
+	s.history.record(before, s.advance())
+}
 
 // advance is sync without the undo journal.
 func (s *Service) advance() []ledger.Owned {
@@ -93,7 +96,7 @@ func (s *Service) resume() {
 	}
 	owned := s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned)
 	s.noteChanges(changes, owned)
-	s.history.record(owned)
+	s.history.record(before, owned)
 }
 
 // recoverUnverified lets the last commit stand in for the earlier texts that a killed daemon took with it.

@@ -24,6 +24,7 @@ type File struct {
 	Existed  bool
 	Lost     bool   // the earlier text is unknown, secret or too large, so it cannot be restored
 	AfterSum string // blob.Sum of the new text; "" if the file was deleted
+	Folders  int    // how many of the folders above it were created with it
 }
 
 // A Step is what one tool call changed.
@@ -78,7 +79,7 @@ func (j *Journal) store(files []File) []change {
 	changes := make([]change, len(files))
 	room := j.limits.bytes
 	for i, f := range files {
-		c := change{Path: f.Path, Mode: f.Mode, After: f.AfterSum, Lost: f.Lost || !utf8.ValidString(f.Path)}
+		c := change{Path: f.Path, Mode: f.Mode, After: f.AfterSum, Folders: f.Folders, Lost: f.Lost || !utf8.ValidString(f.Path)}
 		if f.Existed && !c.Lost {
 			c.Lost = true
 			if size := len(f.Before); size <= min(room, j.limits.fileBytes) {

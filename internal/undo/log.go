@@ -38,12 +38,13 @@ type record struct {
 
 // A change holds the sums of a file's two texts, with "" where there was no file.
 type change struct {
-	Path   string      `json:"path"`
-	Before string      `json:"before,omitempty"`
-	After  string      `json:"after,omitempty"`
-	Size   int         `json:"size,omitempty"` // of the earlier text
-	Mode   fs.FileMode `json:"mode,omitempty"`
-	Lost   bool        `json:"lost,omitempty"`
+	Path    string      `json:"path"`
+	Before  string      `json:"before,omitempty"`
+	After   string      `json:"after,omitempty"`
+	Size    int         `json:"size,omitempty"` // of the earlier text
+	Mode    fs.FileMode `json:"mode,omitempty"`
+	Lost    bool        `json:"lost,omitempty"`
+	Folders int         `json:"folders,omitempty"` // of those above it, how many were created with it
 }
 
 type step struct {

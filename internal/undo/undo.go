@@ -42,6 +42,7 @@ func (j *Journal) Undo(w *commit.Writer, number int) (string, error) {
 	if err := w.Apply(writes); err != nil {
 		return "", fmt.Errorf("cannot undo %s; nothing was changed\nnote: %w", name(steps), err)
 	}
+	j.removeFolders(steps)
 	text := j.describe(steps, writes)
 	if err := j.markUndone(steps); err != nil {
 		text += "\nnote: the journal could not record this undo: " + err.Error()
@@ -156,6 +157,26 @@ func readFile(root *os.Root, path string) (text []byte, sum string, err error) {
 	}
 	text, err = root.ReadFile(path)
 	return text, blob.Sum(text), err
+}
+
+// removeFolders removes the folders that steps created, unless something is in them.
+func (j *Journal) removeFolders(steps []step) {
+	root, err := os.OpenRoot(j.root)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, s := range slices.Backward(steps) {
+		for _, c := range s.Changes {
+			dir := filepath.FromSlash(c.Path)
+			for range c.Folders {
+				dir = filepath.Dir(dir)
+				if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+					_ = root.Remove(dir) // a later file's turn removes one that is shared
+				}
+			}
+		}
+	}
 }
 
 func (j *Journal) markUndone(steps []step) error {
