@@ -123,5 +123,5 @@ func (r *repository) commit(rev string) (string, error) {
 			return strings.TrimSpace(id), nil
 		}
 	}
-	return "", fmt.Errorf("%q is not a commit of this repository", rev)
+	return "", fmt.Errorf("%q is not a commit of this repository\nhelp: a shallow clone may lack it; `git fetch --unshallow` brings the rest", rev)
 }
