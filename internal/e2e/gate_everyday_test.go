@@ -38,3 +38,16 @@ command = ["sh", "-c", "grep -q ToUpper store/store.go || { echo error: docs are
 	w.event("Stop").says("not done yet", "Run make docs")
 	w.letGo().says("docs are stale")
 }
+
+func TestThePersonHearsOnceThatTheSandboxMayHinderTests(t *testing.T) {
+	w := newWorld(t, with(shop, ".squiggle.toml", `[[verify]]
+name = "db"
+command = ["sh", "-c", "echo 'error: connection refused'; false"]
+`))
+	w.squiggle(0, "trust", "--yes")
+	w.edit("store/store.go", "ToUpper", "ToLower").silent()
+	w.letGo().says("failed before the changes too", "network = true")
+	w.event("UserPromptSubmit")
+	w.edit("store/store.go", "ToLower", "ToTitle").silent()
+	w.letGo().silent()
+}

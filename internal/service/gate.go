@@ -68,8 +68,10 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 		if tried && session.Goal.Open() && len(open)+len(trial.Failures())+len(session.Goal.Unmet()) == 0 {
 			session.Goal.Done = true
 		}
-		// What could not be run is said once, and a goal that nobody has begun on is no news.
-		trial.Tests = slices.DeleteFunc(trial.Tests, func(v ledger.Verification) bool { return v.Unchecked && !agent.FirstTime("unverified", v.Text) })
+		// What is no failure is said once, and a goal that nobody has begun on is no news.
+		trial.Tests = slices.DeleteFunc(trial.Tests, func(v ledger.Verification) bool {
+			return len(v.Failures) == 0 && v.Text != "" && !agent.FirstTime("unverified", v.Text)
+		})
 		if !changed {
 			trial.Criteria = nil
 		}

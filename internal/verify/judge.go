@@ -196,6 +196,9 @@ func (t *trial) result(v verdict) Result {
 		return names
 	}
 	r := Result{New: t.places.describe(v.fresh), Old: names(v.old), Flaky: names(v.flaky), Unknown: names(v.unknown), Passed: v.passed}
+	if i := slices.IndexFunc(v.old, func(f outcome.Failure) bool { return t.refused(f) || t.unserved(f) }); i >= 0 {
+		r.Hindered = fmt.Sprintf("%s failed before the changes too, but %s", r.Old[i], t.refusal(v.old[i]))
+	}
 	if len(r.New) == 0 && len(r.Unknown) > 0 {
 		r.Unchecked = fmt.Sprintf("%s failed, but %s", words.Some(r.Unknown, 3), v.why)
 	}

@@ -9,16 +9,20 @@ import (
 )
 
 // Text words a result in at most about budget bytes. It is empty if nothing is
-// new, flaky or unchecked. The message of a failure in a hidden file is left out.
+// new, flaky, hindered or unchecked. The message of a failure in a hidden file is left out.
 func (r Result) Text(name string, show func(rel string) string, hidden func(rel string) bool, budget int) string {
 	if r.Unchecked != "" {
 		return clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
 	}
 	if len(r.New) == 0 {
-		if len(r.Flaky) == 0 {
+		note := r.Hindered
+		if len(r.Flaky) > 0 {
+			note = r.flaky()
+		}
+		if note == "" {
 			return ""
 		}
-		return clip(fmt.Sprintf("note: %s: %s", name, r.flaky()), budget)
+		return clip(fmt.Sprintf("note: %s: %s", name, note), budget)
 	}
 	var notes string
 	if len(r.Old) > 0 {

@@ -60,6 +60,8 @@ type Result struct {
 	// Unknown names the tests that fail now, of which it could not be told whether they are new.
 	// If New is empty, Unchecked then says why.
 	Unknown []string `json:"unknown,omitempty"`
+	// Hindered says how the sandbox may be what makes an old failure fail, if so.
+	Hindered string `json:"hindered,omitempty"`
 	// Passed is set if the command exited with status 0, at once or when run again.
 	// With only old failures it is not set, and New is empty.
 	Passed bool `json:"passed,omitempty"`
