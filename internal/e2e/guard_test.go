@@ -79,6 +79,19 @@ func TestTheGuardLooksAtTheRepository(t *testing.T) {
 	})
 }
 
+func TestAFileStaysItsMakersWhenItIsMoved(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("echo mine > notes.txt; echo also > ../outside.txt")
+	w.shell("echo 'x = 1 # rename' > fix.py; cat > two.py <<E\nos.rename(a, b)\nE")
+	w.shell("mv fix.py fixed.py")
+	w.verdict("rm fixed.py two.py").silent()
+
+	w.shell("ln notes.txt moved.txt; unlink notes.txt")
+	w.verdict("rm moved.txt").says("ask: ")
+	w.shell("mv ../outside.txt .")
+	w.verdict("rm outside.txt").says("ask: ")
+}
+
 func TestProtectedAndSecretPathsHoldOnEveryRoute(t *testing.T) {
 	w := newWorld(t, guarded)
 	s, at := w.serve(), func(name string) string { return filepath.Join(w.root, name) }

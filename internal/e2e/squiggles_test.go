@@ -140,6 +140,14 @@ func TestGit(t *testing.T) {
 	w.shell("echo 'var M int = \"\"' >> api/api.go; git commit -qam more").says("1 new error", "api/api.go:8")
 }
 
+func TestWhatAMergeMixesIntoTheAgentsFileHoldsNothing(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("git switch -qc broken; echo 'var N int = \"theirs\"' >> store/store.go; git commit -qam broken; git switch -q main")
+	w.edit("store/store.go", "package store", "// Package store has names.\npackage store").silent()
+	w.shell("git stash -q && git merge -q broken && git stash pop -q").says("theirs", "may not be yours")
+	w.event("Stop").silent()
+}
+
 func TestAnOldErrorThatWasHiddenStaysOld(t *testing.T) {
 	w := newWorld(t, with(shop, "web/more.go", "package web\n\nvar N int = Title\n"))
 	w.edit("store/store.go", "func Lookup", "func Find").says("2 new errors")

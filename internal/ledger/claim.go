@@ -96,6 +96,7 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 	for _, a := range agents {
 		a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return c.lapsed(now) })
 	}
+	moved := l.moved(changes)
 	var debts []func() // paid last, since sealing goes by the workspace as it was before all of these changes
 	for _, change := range changes {
 		concerned := checkers(change.Path)
@@ -103,8 +104,8 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 		if !change.ByGit {
 			claimants = claimantsOf(agents, change.Path)
 		}
-		certain := len(claimants) == 1 && claimants[0].claim.sure()
-		l.remember(change, claimants, certain, now)
+		certain := len(claimants) == 1 && claimants[0].claim.sure() && !change.Mixed
+		l.remember(change, claimants, certain, moved, now)
 		if certain {
 			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
 		}

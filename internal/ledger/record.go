@@ -81,7 +81,7 @@ func (r *Record) trim(most int) {
 }
 
 // remember enters a change in the records. by has those who may have made it, and certain says that it has just the one who did.
-func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, now time.Time) {
+func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, moved map[string]*Session, now time.Time) {
 	if cmp.Or(change.After, change.Before).Ignored {
 		if certain && len(by[0].claim.Paths) > 0 { // and so not a command's output
 			by[0].agent.Gate.noteChange()
@@ -97,7 +97,8 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	}
 	for name, s := range l.Sessions {
 		// Which of a session's agents it was does not matter to its tests.
-		if slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session != name }) || !slices.ContainsFunc(by, func(c claimant) bool { return c.claim.sure() }) {
+		if change.Mixed || slices.ContainsFunc(by, func(c claimant) bool { return c.agent.Session != name }) ||
+			!slices.ContainsFunc(by, func(c claimant) bool { return c.claim.sure() }) {
 			s.share(change)
 			continue
 		}
@@ -114,8 +115,9 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a, s := by[0].agent, l.Sessions[by[0].agent.Session]
 	a.touch(change.Path, now)
 	a.step(change)
+	owner, renamed := moved[change.Path]
 	switch claim := by[0].claim; {
-	case change.After == nil || claim.Moves:
+	case change.After == nil || owner != s && (renamed || claim.Moves):
 		delete(s.Own, change.Path)
 	case change.Before != nil && !change.Before.InGit():
 	case len(claim.Paths) > 0:
@@ -123,6 +125,34 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	case len(claim.Made) < ownKept: // a command may only have been proposed, and the change a person's
 		claim.Made = append(claim.Made, change.Path)
 	}
+}
+
+// moved finds the new files that have the text of one that went. It gives the session whose own that was, or nil.
+func (l *Ledger) moved(changes []workspace.Change) map[string]*Session {
+	gone := map[int64][]*workspace.File{}
+	for _, c := range changes {
+		if c.After == nil && !c.Before.Ignored && c.Before.Size > 0 && len(gone[c.Before.Size]) < ownKept {
+			gone[c.Before.Size] = append(gone[c.Before.Size], c.Before)
+		}
+	}
+	moved := map[string]*Session{}
+	for _, c := range changes {
+		if c.Before != nil || c.After.Ignored {
+			continue
+		}
+		// What git has is not lost with the file, and is costly to read.
+		i := slices.IndexFunc(gone[c.After.Size], func(f *workspace.File) bool { return !f.InGit() && sameText(f, c.After) })
+		if i < 0 {
+			continue
+		}
+		moved[c.Path] = nil
+		for _, s := range l.Sessions {
+			if s.Own[gone[c.After.Size][i].Path] {
+				moved[c.Path] = s
+			}
+		}
+	}
+	return moved
 }
 
 // share records a change that is not known to be the session's.

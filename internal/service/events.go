@@ -2,12 +2,10 @@ package service
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"squiggle/internal/edit"
+	"squiggle/internal/guard"
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
@@ -115,18 +113,11 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 }
 
 func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
-	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background, Moves: moves(call.Command)}
+	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background, Moves: guard.Moves(call.Command)}
 	if call.Reach == wire.NamedFiles {
 		claim.Paths = r.inWorkspace(call.Paths)
 	}
 	return claim, call.Reach == wire.AnyFiles || len(claim.Paths) > 0
-}
-
-// moves reports whether a command may bring existing work back, or under another name.
-func moves(command string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		return word == "mv" || word == "stash" || word == "rename"
-	})
 }
 
 // claimLate claims for a call whose start was not seen: its hook is not wired, or failed.

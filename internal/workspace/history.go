@@ -97,6 +97,7 @@ func (g *gitState) attribute(changes []Change) {
 			}
 			return b.link && c.After.content.target != "" || g.index.holds(c.After, b.oid)
 		})
+		changes[i].Mixed = len(imported[name]) > 0 && !changes[i].ByGit
 	}
 }
 

@@ -39,6 +39,8 @@ type Change struct {
 	Before, After *File // nil where the file is absent
 	// ByGit says that HEAD moved by other means than a commit, and brought After with it.
 	ByGit bool
+	// Mixed says that such a move brought another version, so that After has git's changes and someone's.
+	Mixed bool
 }
 
 // A Workspace follows the files under one root. Paths are slash-separated and
