@@ -270,6 +270,24 @@ func TestASlowCheckIsNamedAndDeliveredLater(t *testing.T) {
 	w.touch().says("1 new error", "api/api.go:6", "!web.go")
 }
 
+func TestStepsStopWaitingForACheckerThatIsAlwaysLate(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		".squiggle.toml": "[[checker]]\nname = 'sql'\npaths = ['*.sql']\ncommand = ['sh', 'lint.sh', '{files}']\n",
+		"lint.sh":        `until [ -e "$(cat gate.txt)" ]; do sleep 0.05; done; grep -Hn bad "$@" | sed 's/:bad/: wrong/'`,
+		"a.sql":          "v0\n",
+	})
+	gate := filepath.Join(w.root, "open.txt")
+	w.person("echo '" + gate + "' > gate.txt")
+	w.squiggle(0, "trust", "--yes")
+	w.setenv("SQUIGGLE_WAIT=200ms")
+	w.edit("a.sql", "v0", "v1").says("not checked: a.sql", "!only the stop")
+	w.edit("a.sql", "v1", "v2").says("not checked: a.sql", "only the stop waits")
+	w.setenv("SQUIGGLE_WAIT=1h")
+	w.edit("a.sql", "v2", "bad").silent()
+	w.person("touch open.txt")
+	w.event("Stop").says("a.sql:1", "wrong")
+}
+
 func TestAFloodFitsTheBudget(t *testing.T) {
 	files := with(shop)
 	for i := range 500 {

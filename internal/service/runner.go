@@ -23,6 +23,9 @@ type runner struct {
 	progress     chan struct{} // closed, and replaced, after each job
 	// overran is set once an agent has waited in vain for wanted.
 	overran bool
+	// vain counts the waits in vain since a check of changes last took less than limit.
+	vain  int
+	limit time.Duration
 
 	took     time.Duration // by the last comparison that had changes
 	ahead    *headStart
@@ -31,6 +34,9 @@ type runner struct {
 
 // doubt has the lane checked again, though no file has changed.
 func (run *runner) doubt() { run.done, run.ahead = never, nil }
+
+// tooSlow reports whether steps have given up on waiting. The first wait in vain may be for a cold start.
+func (run *runner) tooSlow() bool { return run.vain >= 2 }
 
 // never is before any tick.
 const never = -1
@@ -96,7 +102,7 @@ func (r *request) settle(a *ledger.Agent, insist bool) (late []*ledger.Lane) {
 				run.active = true
 				r.background.Go(func() { r.work(a, name, lane, run) })
 			}
-			goals = append(goals, goal{run, lane, tick, run.done < tick && (insist || !run.overran)})
+			goals = append(goals, goal{run, lane, tick, run.done < tick && (insist || !run.overran && !run.tooSlow())})
 		}
 	})
 
@@ -122,6 +128,9 @@ func (r *request) settle(a *ledger.Agent, insist bool) (late []*ledger.Lane) {
 		if g.wait {
 			g.lane.Slow = g.overran
 		}
+		if g.wait && g.overran && !insist {
+			g.vain, g.limit = g.vain+1, r.Wait
+		}
 	}
 	return late
 }
@@ -142,7 +151,9 @@ func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *run
 		}
 		s.mu.Lock()
 		if len(job.Paths()) > 0 {
-			run.took = c.took
+			if run.took = c.took; c.took < run.limit {
+				run.vain = 0
+			}
 		}
 
 		switch {
@@ -184,7 +195,7 @@ func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
 	var announced []*ledger.Lane
 	r.locked(func() {
 		for name, lane := range a.Lanes {
-			if run := r.runner(lane); run.overran && run.wanted == r.ticks[name] || r.putOff(lane) {
+			if run := r.runner(lane); run.overran && run.wanted == r.ticks[name] || run.tooSlow() || r.putOff(lane) {
 				announced = append(announced, lane)
 			}
 		}
@@ -197,12 +208,14 @@ func (r *request) news(a *ledger.Agent, step string, budget int) (text string) {
 		}
 		news, retract := a.Tell(step, late)
 		late = slices.DeleteFunc(late, func(lane *ledger.Lane) bool { return slices.Contains(announced, lane) })
-		news.Skipped = append(news.Skipped, r.overdue(a, late, "its result will follow")...)
+		news.Skipped = append(news.Skipped, r.overdue(a, late, willFollow)...)
 		r.retract = append(r.retract, retract)
 		text = r.style(max(budget-len(review), budget/3)).News(news)
 	})
 	return report.Join(text, review)
 }
+
+const willFollow = "its result will follow"
 
 // overdue names the files whose checks did not end in time. It needs mu.
 func (r *request) overdue(a *ledger.Agent, late []*ledger.Lane, then string) (list []lint.Skip) {
@@ -215,9 +228,13 @@ func (r *request) overdue(a *ledger.Agent, late []*ledger.Lane, then string) (li
 		if job := r.runner(lane).job; job != nil {
 			paths = append(paths, job.Paths()...)
 		}
+		reason := fmt.Sprintf("%s gave no answer in %v; %s", name, r.Wait.Round(time.Millisecond), then)
+		if then == willFollow && r.runner(lane).tooSlow() {
+			reason += ". Until it is quicker, only the stop waits for it"
+		}
 		slices.Sort(paths)
 		for _, path := range slices.Compact(paths) {
-			list = append(list, lint.Skip{Path: path, Reason: fmt.Sprintf("%s gave no answer in %v; %s", name, r.Wait.Round(time.Millisecond), then)})
+			list = append(list, lint.Skip{Path: path, Reason: reason})
 		}
 	}
 	return list
