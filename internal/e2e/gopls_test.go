@@ -112,7 +112,7 @@ func (e *experiment) widened() string {
 }
 func (e *experiment) clean() string { return e.next(e.signature + "\n\t_ = #") }
 
-// ourStep is the write, and all three hook processes that Claude Code runs around an Edit.
+// ourStep is the write, and all the hook processes that the host runs around an Edit.
 func (e *experiment) ourStep(text string) (took time.Duration, told string) {
 	path := filepath.Join(e.ours.root, e.file)
 	call, start := playhost.NewCall("Edit", args{"file_path": path}), time.Now()

@@ -20,7 +20,12 @@ import (
 // BenchmarkSpeed prints the rows of the table in docs/speed.md. It takes -benchtime 1x.
 func BenchmarkSpeed(b *testing.B) {
 	b.Run("hook", idleHooks)
-	b.Run("edits", func(b *testing.B) { edits(warmed(b, xtools), "", 21) })
+	b.Run("edits", func(b *testing.B) {
+		e := warmed(b, xtools)
+		edits(e, ", three hooks", 21)
+		e.ours.Session, e.ours.Batches = "another", false
+		edits(e, ", two hooks", 21)
+	})
 	b.Run("first", func(b *testing.B) { firstAnswer(b, xtools, "", 3) })
 	b.Run("memory", memory)
 	b.Run("search", func(b *testing.B) {

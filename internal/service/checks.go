@@ -106,7 +106,7 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 
 func (q Query) run(ctx context.Context, ws *workspace.Workspace, now *workspace.Snapshot, set *checkers.Set, wait time.Duration) (result report.Result, err error) {
 	if why := ws.Limited(); why != "" && (len(q.Paths) == 0 || !q.All) {
-		return result, fmt.Errorf("only named files can be checked here: %s", why)
+		return result, fmt.Errorf("only named files can be checked here: %s\nhelp: name the files and ask for all their errors, or work in a project's folder", why)
 	}
 	names, err := q.names(now)
 	if err != nil {
