@@ -31,14 +31,8 @@ type File struct {
 
 // Diff lists, in order, the files of the project's folders that differ between two trees.
 func Diff(a, b Tree) []string {
-	folders := a.Folders()
-	if other := b.Folders(); !slices.Equal(folders, other) {
-		folders = slices.Concat(folders, other)
-		slices.Sort(folders)
-		folders = slices.Compact(folders)
-	}
 	var paths []string
-	for _, folder := range folders {
+	for _, folder := range unlike(a, b) {
 		x, y := a.List(folder), b.List(folder)
 		if len(x) == len(y) && (len(x) == 0 || &x[0] == &y[0]) {
 			continue
@@ -55,6 +49,16 @@ func Diff(a, b Tree) []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// unlike gives the project's folders, less those that a tree can tell at once are the same in the other.
+func unlike(a, b Tree) []string {
+	if quick, ok := a.(interface{ Unlike(Tree) ([]string, bool) }); ok {
+		if folders, ok := quick.Unlike(b); ok {
+			return folders
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Folders(), b.Folders()))))
 }
 
 // Lookup finds a file in a tree.

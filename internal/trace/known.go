@@ -10,7 +10,6 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/redact"
 	"squiggle/internal/workspace"
-	"squiggle/lint"
 )
 
 // known is what the workspace's secret files hold, and the secrets that records have had. It is only ever in
@@ -18,8 +17,7 @@ import (
 type known struct {
 	snapshot *workspace.Snapshot
 	policy   *access.Policy
-	listed   map[string]*lint.File // by folder, the first file of the listing last seen
-	versions map[uint64]bool       // of the files that have been read
+	versions map[uint64]bool // of the files that have been read
 
 	lines  map[string]bool
 	values map[string]bool
@@ -42,20 +40,13 @@ func (k *known) learn(now *workspace.Snapshot, s screen) {
 	if k.versions == nil {
 		k.versions, k.lines, k.values = map[uint64]bool{}, map[string]bool{}, map[string]bool{}
 	}
-	if k.policy != s.policy {
-		k.policy, k.snapshot, k.listed = s.policy, nil, map[string]*lint.File{}
+	folders := now.Folders()
+	if k.snapshot != nil && k.policy == s.policy {
+		folders, _ = now.Unlike(k.snapshot)
 	}
-	if k.snapshot == now {
-		return
-	}
-	k.snapshot = now
-	for _, folder := range now.Folders() {
-		files := now.List(folder)
-		if len(files) == 0 || k.listed[folder] == &files[0] {
-			continue
-		}
-		k.listed[folder] = &files[0]
-		for _, f := range files {
+	k.policy, k.snapshot = s.policy, now
+	for _, folder := range folders {
+		for _, f := range now.List(folder) {
 			if !slices.Contains(sourceExtensions, path.Ext(f.Path)) && s.secret(f.Path) {
 				k.read(now.File(f.Path))
 			}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"squiggle/internal/workspace"
+	"squiggle/lint"
 )
 
 // TestRandomWork checks the listing against git, and texts and changes against the disk.
@@ -34,7 +35,10 @@ func TestRandomWork(t *testing.T) {
 				p.expect()
 				disk := p.disk()
 				for range steps {
+					earlier := p.snapshot
 					disk = a.step(disk)
+					type plain struct{ lint.Tree } // which has to be compared folder by folder
+					p.equal(lint.Diff(plain{earlier}, p.snapshot), lint.Diff(earlier, p.snapshot))
 				}
 			})
 		})

@@ -18,7 +18,10 @@ const (
 	maxStale = 4096
 )
 
-var shardSeed = maphash.MakeSeed()
+var (
+	shardSeed  = maphash.MakeSeed()
+	shardMarks atomic.Uint64
+)
 
 func shardOf(dir string) uint64 { return maphash.String(shardSeed, dir) % shardCount }
 
@@ -31,7 +34,9 @@ type Snapshot struct {
 	workspace  *Workspace
 	generation int // how many snapshots the workspace had published, this one included
 	// shards holds the listings by folder. A snapshot shares with its parent each shard that it does not alter.
-	shards  [shardCount]map[string]*listing
+	shards [shardCount]map[string]*listing
+	// marks has a number for each shard, which only the snapshots that share it have.
+	marks   [shardCount]uint64
 	folders *folderSet
 	files   atomic.Pointer[fileSet]
 }
@@ -76,6 +81,31 @@ func (s *Snapshot) List(folder string) []lint.File {
 		return l.names
 	}
 	return nil
+}
+
+// Unlike gives the folders that may differ in another snapshot, of those that are part of the project
+// in either. It costs what the difference does. It fails for any other kind of tree.
+func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
+	other, ok := tree.(*Snapshot)
+	if !ok {
+		return nil, false
+	}
+	for i, mark := range &s.marks {
+		if mark == other.marks[i] {
+			continue
+		}
+		for dir, l := range s.shards[i] {
+			if l.project && l != other.shards[i][dir] {
+				folders = append(folders, dir)
+			}
+		}
+		for dir, l := range other.shards[i] {
+			if l.project && !s.shards[i][dir].inProject() {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return folders, true
 }
 
 // File returns a file's version, or nil if it is absent.
@@ -170,12 +200,12 @@ func (s *Snapshot) With(files map[string]*File) *Snapshot {
 
 // derive returns a copy that has these listings; nil removes a folder.
 func (s *Snapshot) derive(listings map[string]*listing) *Snapshot {
-	next := &Snapshot{workspace: s.workspace, generation: s.generation, shards: s.shards, folders: s.folders}
+	next := &Snapshot{workspace: s.workspace, generation: s.generation, shards: s.shards, marks: s.marks, folders: s.folders}
 	var copied [shardCount]bool
 	for dir, l := range listings {
 		i := shardOf(dir)
 		if !copied[i] {
-			copied[i] = true
+			copied[i], next.marks[i] = true, shardMarks.Add(1)
 			next.shards[i] = make(map[string]*listing, len(s.shards[i])+1)
 			maps.Copy(next.shards[i], s.shards[i])
 		}

@@ -1,21 +1,17 @@
 package golang
 
 import (
+	"path"
 	"slices"
-	"strings"
 
 	"squiggle/lint"
 )
 
-// A census is what one tree has in each folder of the project. The next one looks only into the folders that differ.
+// A census has one tree's folders with Go files. The next one looks only into the folders that differ.
 type census struct {
-	paths   []string
-	entries []counted
-}
-
-type counted struct {
-	list   []lint.File
-	folder *folder // nil if it has no Go file that counts
+	tree    lint.Tree
+	paths   []string  // of those folders, in order
+	folders []*folder // in the same order
 }
 
 // goFolders gives the workspace's folders that have Go files, apart from test data.
@@ -29,27 +25,42 @@ func (r *run) goFolders() []*folder {
 
 // likeGoFolders is a cheaper goFolders. Its folders have the same texts, but perhaps not the run's own sources.
 func (r *run) likeGoFolders() []*folder {
-	return r.project.get(func() (folders []*folder) {
-		last, next := r.engine.census.Load(), &census{paths: r.tree.Folders()}
-		next.entries = make([]counted, len(next.paths))
-		at := 0 // in last, whose paths are in order too
-		for i, path := range next.paths {
-			for last != nil && at < len(last.paths) && last.paths[at] < path {
-				at++
+	return r.project.get(func() []*folder {
+		next, all := &census{tree: r.tree}, r.tree.Folders()
+		stale := all
+		if last := r.engine.census.Load(); last != nil {
+			next.paths, next.folders, stale = slices.Clone(last.paths), slices.Clone(last.folders), nil
+			for _, file := range lint.Diff(last.tree, r.tree) {
+				stale = append(stale, path.Dir(file))
 			}
-			entry := counted{list: r.tree.List(path)}
-			if last != nil && at < len(last.paths) && last.paths[at] == path && identical(last.entries[at].list, entry.list) {
-				entry = last.entries[at]
-			} else if slices.ContainsFunc(entry.list, func(f lint.File) bool { return strings.HasSuffix(f.Path, ".go") }) && !isTestdata(path) {
-				entry.folder = r.folder(r.abs(path))
-			}
-			if next.entries[i] = entry; entry.folder != nil {
-				folders = append(folders, entry.folder)
+			// A folder can join or leave the project with the same files.
+			if earlier := last.tree.Folders(); !slices.Equal(earlier, all) {
+				stale = slices.Concat(stale, notIn(all, earlier), notIn(earlier, all))
 			}
 		}
+		for _, dir := range slices.Compact(slices.Sorted(slices.Values(stale))) {
+			next.recount(r, dir, among(all, dir))
+		}
 		r.engine.census.Store(next)
-		return folders
+		return next.folders
 	})
 }
 
-func identical(a, b []lint.File) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+func (c *census) recount(r *run, dir string, inProject bool) {
+	i, had := slices.BinarySearch(c.paths, dir)
+	if had {
+		c.paths, c.folders = slices.Delete(c.paths, i, i+1), slices.Delete(c.folders, i, i+1)
+	}
+	if inProject && !isTestdata(dir) && slices.ContainsFunc(r.tree.List(dir), func(f lint.File) bool { return path.Ext(f.Path) == ".go" }) {
+		c.paths, c.folders = slices.Insert(c.paths, i, dir), slices.Insert(c.folders, i, r.folder(r.abs(dir)))
+	}
+}
+
+func among(sorted []string, s string) bool {
+	_, found := slices.BinarySearch(sorted, s)
+	return found
+}
+
+func notIn(list, sorted []string) []string {
+	return keep(list, func(s string) bool { return !among(sorted, s) })
+}
