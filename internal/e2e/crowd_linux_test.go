@@ -143,7 +143,7 @@ func (w *world) startDaemon(argv ...string) *exec.Cmd {
 // eventually waits for something that gives no sign of its own.
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	for giveUp := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			t.Fatalf("it never came to be that %s", what)
 		}

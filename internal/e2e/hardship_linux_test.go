@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"squiggle/internal/playhost"
 	"squiggle/internal/testenv"
 )
 
@@ -126,6 +128,33 @@ func TestTheServerLeavesWithItsHost(t *testing.T) {
 	w.must(host.Process.Kill())
 	eventually(t, "the server has left", func() bool { return !alive(server) })
 	_ = host.Wait()
+}
+
+func TestTheDaemonLeavesAfterItsHostAtLength(t *testing.T) {
+	testenv.Long(t)
+	w := newWorld(t, shop)
+	host := w.Command("sh", "-c", `for i in 1 2; do echo "$1" | "$0"; done; echo sent; exec sleep 1000`,
+		w.Hook[0], string(playhost.Encode(args{"hook_event_name": "UserPromptSubmit", "session_id": "a", "cwd": w.root})))
+	output, _ := host.StdoutPipe()
+	w.must(host.Start())
+	_, err := output.Read(make([]byte, 1))
+	pid := w.daemonPid()
+	w.must(errors.Join(err, host.Process.Kill()))
+	_ = host.Wait()
+	eventually(t, "the daemon has left", func() bool { return !alive(pid) })
+}
+
+func TestDaemonsShareTheMemoryAtLength(t *testing.T) {
+	testenv.Long(t)
+	w := newWorld(t, shop)
+	w.person("git worktree add -q ../second; echo 'MemTotal: 40000 kB' > ../meminfo")
+	var pids []int
+	for _, tree := range []*world{w, w.in("../second")} {
+		tree.startDaemonAfter(fmt.Sprintf("mount --bind '%s/meminfo' /proc/meminfo", w.top))
+		tree.event("UserPromptSubmit")
+		pids = append(pids, tree.daemonPid())
+	}
+	eventually(t, "the daemon that was used first has left", func() bool { return !alive(pids[0]) })
 }
 
 func TestAnotherUserIsShutOut(t *testing.T) {
