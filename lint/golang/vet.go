@@ -57,14 +57,14 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 		result.Skipped = append(result.Skipped, lint.Skip{Path: path, Reason: "vet waits for its type errors", LintOnly: true})
 	}
 	wide, narrow := a.newDriver(c, all), a.newDriver(c, linted)
-	for _, analyzer := range analyzers {
-		if len(analyzer.FactTypes) > 0 {
-			wide.run(analyzer)
-		} else {
-			narrow.run(analyzer)
-		}
-	}
 	drivers := []*driver{wide, narrow}
+	each(drivers, func(_ int, d *driver) {
+		for _, analyzer := range analyzers {
+			if (len(analyzer.FactTypes) > 0) == (d == wide) {
+				d.run(analyzer)
+			}
+		}
+	})
 	if a.factTraits()&mayNotReturn != 0 {
 		// Knowing which calls never return is costly, and can only take reports away.
 		guess := a.newDriver(c, linted)
