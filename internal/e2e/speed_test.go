@@ -19,12 +19,16 @@ import (
 
 // BenchmarkSpeed prints the rows of the table in docs/speed.md. It takes -benchtime 1x.
 func BenchmarkSpeed(b *testing.B) {
+	// A program starts 0.5 ms later from the pages that the linker left in the cache than from a copy, such as a release's.
+	linked := bin
+	bin = copyOf(b, linked)
+	defer func() { bin = linked }()
 	b.Run("hook", idleHooks)
 	b.Run("edits", func(b *testing.B) {
 		e := warmed(b, xtools)
-		edits(e, ", three hooks", 21)
+		edits(e, ", three hooks", 61)
 		e.ours.Session, e.ours.Batches = "another", false
-		edits(e, ", two hooks", 21)
+		edits(e, ", two hooks", 61)
 	})
 	b.Run("first", func(b *testing.B) { firstAnswer(b, xtools, "", 3) })
 	b.Run("memory", memory)
