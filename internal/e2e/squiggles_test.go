@@ -103,6 +103,32 @@ func TestACallWithNoEndClaimsUntilTheNextPrompt(t *testing.T) {
 	w.touch().silent()
 }
 
+// A check starts when the file is written, and must lay no blame before the call has ended.
+func TestWhatAPersonWritesBeforeDenyingAnEditHoldsNothing(t *testing.T) {
+	w := newWorld(t, shop)
+	for range 3 { // the first checks are too slow to start early
+		w.touch().silent()
+	}
+	w.begin(playhost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "store/store.go")}))
+	w.person(rename)
+	w.event("UserPromptSubmit").says("api/api.go:6", "may not be yours")
+	w.event("Stop").silent()
+}
+
+func TestAnEditIsJudgedByItsLastWrite(t *testing.T) {
+	w := newWorld(t, shop)
+	w.Batches = false
+	edit := func(writes string) heard {
+		call := playhost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "web/web.go")})
+		return w.heard(w.Do(call, func() error { w.person(writes); return nil }))
+	}
+	for range 3 {
+		edit("echo 'var V = w' >> web/web.go; sleep 0.1; git checkout -q web").silent()
+		edit("echo '// Fine.' >> web/web.go; sleep 0.1; echo 'var V = w' >> web/web.go").says("1 new error", "undefined: w")
+		edit("git checkout -q web").says("1 fixed")
+	}
+}
+
 func TestOnlyThePostHookIsWired(t *testing.T) {
 	w := newWorld(t, shop)
 	w.person(rename)

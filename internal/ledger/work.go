@@ -112,16 +112,19 @@ func (l *Lane) Begin(now *workspace.Snapshot) *Job {
 	return j
 }
 
-// Peek gives the job that Begin would, and leaves the lane as it is. That job is not to be ended.
-func (l *Lane) Peek(now *workspace.Snapshot) *Job {
+// Peek gives the job that Begin would once an edit tool of the agent's is known to have made some changes.
+// It leaves the lane as it is, and the job is not to be ended.
+func (l *Lane) Peek(now *workspace.Snapshot, edits []workspace.Change) *Job {
 	twin := *l
-	twin.Open = slices.Clone(l.Open)
-	j := twin.Begin(now)
-	if j.work != nil {
-		j.work = new(*j.work)
-		j.work.Earlier = maps.Clone(j.work.Earlier)
+	twin.Open, twin.Origin, twin.Queue = slices.Clone(l.Open), maps.Clone(l.Origin), slices.Clone(l.Queue)
+	for i, w := range twin.Queue {
+		twin.Queue[i] = new(*w)
+		twin.Queue[i].Earlier = maps.Clone(w.Earlier)
 	}
-	return j
+	for _, change := range edits {
+		twin.owe(change, false, false)
+	}
+	return twin.Begin(now)
 }
 
 // Same reports whether two jobs make the same comparison.

@@ -90,6 +90,7 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 		for _, call := range e.Calls {
 			if claim, ok := r.claimFor(call); ok {
 				agent.Claim(claim)
+				r.startWhenWritten(agent, call, claim)
 			}
 		}
 	case wire.AfterCall:
@@ -97,7 +98,7 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 			r.endCall(session, agent, call)
 		}
 		if session.Batches && r.options.Resident && stepOf(e) != "" {
-			r.startAhead(agent)
+			r.startAhead(agent, "", r.now, nil)
 		}
 	case wire.TaskDone:
 		for other := range r.ledger.Agents() { // a subagent's task is announced to its parent
@@ -151,7 +152,7 @@ func (r *request) endCall(session *ledger.Session, agent *ledger.Agent, call wir
 	// What mends a squiggle may be no concern of its checker's: a download, or an embedded file.
 	for _, lane := range agent.Lanes {
 		if call.Reach != wire.NoFiles && !lane.Slow {
-			r.runner(lane).doubt()
+			r.runner(lane).doubt(call.ID)
 		}
 	}
 }

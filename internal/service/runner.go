@@ -32,8 +32,12 @@ type runner struct {
 	guessing bool // a head start is running, though perhaps no longer wanted
 }
 
-// doubt has the lane checked again, though no file has changed.
-func (run *runner) doubt() { run.done, run.ahead = never, nil }
+// doubt has the lane checked again after a call, or with "" at once, though no file has changed.
+func (run *runner) doubt(call string) {
+	if run.done = never; call == "" || run.ahead != nil && run.ahead.call != call {
+		run.ahead = nil
+	}
+}
 
 // tooSlow reports whether steps have given up on waiting. The first wait in vain may be for a cold start.
 func (run *runner) tooSlow() bool { return run.vain >= 2 }
@@ -51,7 +55,7 @@ func (s *Service) runner(lane *ledger.Lane) *runner {
 // doubt has an agent's lanes checked again, though no file has changed.
 func (s *Service) doubt(a *ledger.Agent) {
 	for _, lane := range a.Lanes {
-		s.runner(lane).doubt()
+		s.runner(lane).doubt("")
 	}
 }
 
@@ -145,8 +149,10 @@ func (s *Service) work(a *ledger.Agent, name string, lane *ledger.Lane, run *run
 		job, tick, checker, ahead := lane.Begin(s.now), s.ticks[name], s.checkers.Named(name), run.ahead
 		run.job, run.ahead = job, nil
 		s.mu.Unlock()
-		c, served := ahead.serve(job)
-		if !served {
+		var c comparison
+		if ahead.fits(job) {
+			c = ahead.wait()
+		} else {
 			c = s.compare(checker, job)
 		}
 		s.mu.Lock()

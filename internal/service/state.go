@@ -47,8 +47,11 @@ func (s *Service) noteChanges(changes []workspace.Change, owned []ledger.Owned) 
 	s.library.changed(changes, owned)
 }
 
-// onDisk gives checkers the present.
-func (s *Service) onDisk() lint.Tree { return s.present() }
+// onDisk gives checkers the present. It gives out no change, since a call may be half done.
+func (s *Service) onDisk() lint.Tree {
+	now, _ := s.ws.Peek()
+	return now
+}
 
 // LedgerFile is the file in a workspace's state folder that has its ledger.
 func LedgerFile(stateDir string) string { return filepath.Join(stateDir, "ledger.json") }

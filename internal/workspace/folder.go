@@ -164,9 +164,9 @@ func (w *Workspace) setListing(f *folder, next *listing, quiet bool) {
 	if r.after = next; quiet {
 		r.before = next
 	}
-	w.unsynced[f.path] = r
+	w.unsynced[f.path], w.upcoming = r, nil
 	if quiet && next != nil {
-		w.sighted[f.path] = append(w.sighted[f.path], sighting{w.snapshot.generation, next})
+		w.sighted[f.path] = append(w.sighted[f.path], sighting{w.made, next})
 	}
 	for before, after := range differences(f.listing, next) {
 		if before != nil && (after == nil || after.Version != before.Version) {

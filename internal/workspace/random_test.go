@@ -117,11 +117,20 @@ func (a *actor) act(existing []string) {
 // step acts a few times and checks the next Sync. It takes and returns what is on disk.
 func (a *actor) step(earlier files) files {
 	before := a.snapshot
+	var peeked *workspace.Snapshot
 	for range 1 + a.IntN(4) {
 		a.act(append(slices.Sorted(maps.Keys(earlier)), "z"))
+		if peeked = nil; a.IntN(3) == 0 {
+			a.Log("peek")
+			peeked, _ = a.Peek()
+			a.checkTexts(peeked, a.disk())
+		}
 	}
 	a.Log("sync")
 	changes := a.sync()
+	if peeked != nil && !a.restart && peeked != a.snapshot {
+		a.Fatal("nothing moved after the peek, and yet the snapshot is another")
+	}
 	now := a.disk()
 	a.equal(a.listedByGit(now), paths(a.snapshot))
 	a.checkTexts(a.snapshot, now)

@@ -32,7 +32,7 @@ func shardOf(dir string) uint64 { return maphash.String(shardSeed, dir) % shardC
 // marked Ignored, and earlier snapshots answer with what was first seen.
 type Snapshot struct {
 	workspace  *Workspace
-	generation int // how many snapshots the workspace had published, this one included
+	generation int // how many snapshots the workspace had made, this one included
 	// shards holds the listings by folder. A snapshot shares with its parent each shard that it does not alter.
 	shards [shardCount]map[string]*listing
 	// marks has a number for each shard, which only the snapshots that share it have.

@@ -16,11 +16,14 @@ import (
 const (
 	watchedEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_MODIFY | unix.IN_CLOSE_WRITE |
 		unix.IN_ATTRIB | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
+	endsWrite    = unix.IN_CLOSE_WRITE | unix.IN_MOVE | unix.IN_DELETE
 	maxEventSize = unix.SizeofInotifyEvent + unix.NAME_MAX + 1
 	// maxPending bounds the memory for events between two Syncs. More count as an overflow.
 	maxPending = 100_000
 	// readPause lets the kernel merge the events of a busy writer. It is far too short to fill the queue.
 	readPause = 5 * time.Millisecond
+	// eagerReads is how many reads go without that pause, for each file that is awaited.
+	eagerReads = 16
 )
 
 // A watchID is an inotify watch descriptor; 0 is none.
@@ -38,6 +41,10 @@ type watcher struct {
 	pending  map[event]bool
 	overflow bool
 	buffer   [64 << 10]byte
+
+	awaited map[event]bool
+	written chan struct{} // closed once awaited is empty
+	eager   int           // reads left with no pause
 }
 
 // An event names an entry of a folder, or with "" the folder itself.
@@ -62,15 +69,43 @@ func (w *watcher) readUntilClosed() {
 	defer close(w.done)
 	conn, err := w.file.SyscallConn()
 	for err == nil {
+		pause := readPause
 		err = conn.Read(func(uintptr) bool {
 			w.mu.Lock()
 			defer w.mu.Unlock()
-			return w.read()
+			found := w.read()
+			if found && w.eager > 0 {
+				w.eager, pause = w.eager-1, 0
+			}
+			return found
 		})
 		if err == nil {
-			time.Sleep(readPause)
+			time.Sleep(pause)
 		}
 	}
+}
+
+// await implements Workspace.Written.
+func (w *watcher) await(names []string) <-chan struct{} {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.read() // earlier writes do not count
+	w.endWait()
+	w.awaited, w.written, w.eager = map[event]bool{}, make(chan struct{}), eagerReads*len(names)
+	for _, name := range names {
+		w.awaited[event{path.Dir(name), path.Base(name)}] = true
+	}
+	return w.written
+}
+
+func (w *watcher) endWait() {
+	if w.written != nil {
+		close(w.written)
+	}
+	w.awaited, w.written, w.eager = nil, nil, 0
 }
 
 // read empties the kernel's queue and reports whether it held anything. The caller holds mu.
@@ -104,7 +139,12 @@ func (w *watcher) record(data []byte) {
 			continue
 		}
 		for _, dir := range w.folders[id] {
-			w.pending[event{dir, name}] = true
+			e := event{dir, name}
+			if w.pending[e] = true; mask&endsWrite != 0 && w.awaited[e] {
+				if delete(w.awaited, e); len(w.awaited) == 0 {
+					w.endWait()
+				}
+			}
 		}
 	}
 }

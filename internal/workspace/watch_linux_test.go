@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -93,4 +94,28 @@ func TestPipesAreNeverOpened(t *testing.T) {
 		t.Errorf("read %q from a pipe", text)
 	}
 	expectChanged(t, w, "a.log")
+}
+
+func TestWrittenWaitsForEveryFile(t *testing.T) {
+	t.Parallel()
+	w := openWatched(t, map[string]string{"a.go": "", "d/b.go": "", "d/c.go": ""})
+	testenv.Write(t, w.root, map[string]string{"a.go": "too early"})
+	written := w.Written([]string{"a.go", "d/b.go", "d/c.go"})
+	testenv.Write(t, w.root, map[string]string{"d/b.tmp": "b"})
+	file, err := os.OpenFile(w.abs("a.go"), os.O_WRONLY|os.O_TRUNC, 0)
+	if err := errors.Join(err, os.Rename(w.abs("d/b.tmp"), w.abs("d/b.go")), os.Remove(w.abs("d/c.go"))); err != nil {
+		t.Fatal(err)
+	}
+	expectChanged(t, w, "d/b.go d/c.go") // which reads all events
+	select {
+	case <-written:
+		t.Fatal("a file that is still open counts as written")
+	default:
+	}
+	file.Close()
+	<-written
+
+	replaced := w.Written([]string{"a.go"})
+	w.Written([]string{"d/b.go"})
+	<-replaced
 }

@@ -9,8 +9,9 @@ type (
 	watchID int32
 )
 
-func newWatcher() *watcher                  { return nil }
-func (*watcher) add(string, string) watchID { return 0 }
-func (*watcher) remove(watchID, string)     {}
-func (*watcher) drain(*agenda)              {}
-func (*watcher) close()                     {}
+func newWatcher() *watcher                      { return nil }
+func (*watcher) add(string, string) watchID     { return 0 }
+func (*watcher) remove(watchID, string)         {}
+func (*watcher) drain(*agenda)                  {}
+func (*watcher) await([]string) <-chan struct{} { return nil }
+func (*watcher) close()                         {}

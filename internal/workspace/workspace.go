@@ -59,6 +59,8 @@ type Workspace struct {
 	watcher  *watcher // nil when sweeping
 	git      gitState
 	snapshot *Snapshot // the last Sync's
+	upcoming *Snapshot // the next Sync's, if it has been made and nothing has moved since
+	made     int       // the last generation of snapshot
 	count    int       // files in walked folders
 
 	folders  map[string]*folder
@@ -134,15 +136,37 @@ func (w *Workspace) Sync() (*Snapshot, []Change) {
 	if w.closed {
 		return w.snapshot, nil
 	}
+	w.look()
+	changes := w.publish()
+	w.git.attribute(changes)
+	return w.snapshot, changes
+}
+
+// Peek returns what Sync would, but for git's part in the changes, and leaves them to the next
+// Sync. That returns the same Snapshot, unless something moves first.
+func (w *Workspace) Peek() (*Snapshot, []Change) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return w.snapshot, nil
+	}
+	w.look()
+	return w.next()
+}
+
+// Written gives a channel that is closed once each of some files has been written, replaced or removed.
+// It is only a hint: a later call closes it too, and a file in a folder with no watch keeps it open.
+// It is nil if nothing is watched.
+func (w *Workspace) Written(names []string) <-chan struct{} { return w.watcher.await(names) }
+
+// look scans what may have moved.
+func (w *Workspace) look() {
 	// Git comes first: it moves HEAD last, so the files of a move seen here are all in place.
 	var todo agenda
 	w.git.update(w.root, todo.entry)
 	w.watcher.drain(&todo)
 	w.poll(&todo)
 	w.refresh(&todo)
-	changes := w.publish()
-	w.git.attribute(changes)
-	return w.snapshot, changes
 }
 
 // A revised listing is on its way into the next snapshot.
@@ -150,10 +174,10 @@ type revised struct {
 	before, after *listing // changes are the difference; nil is no folder
 }
 
-// publish makes the next snapshot out of what the scans found.
-func (w *Workspace) publish() []Change {
+// next gives the snapshot that has what the scans found, and how it differs from the last Sync's.
+func (w *Workspace) next() (*Snapshot, []Change) {
 	if len(w.unsynced) == 0 {
-		return nil
+		return w.snapshot, nil
 	}
 	var changes []Change
 	listings := make(map[string]*listing, len(w.unsynced))
@@ -165,10 +189,21 @@ func (w *Workspace) publish() []Change {
 			}
 		}
 	}
-	w.unsynced = map[string]revised{}
-	w.snapshot = w.snapshot.derive(listings)
-	w.snapshot.generation++
+	if w.upcoming == nil {
+		w.made++
+		w.upcoming = w.snapshot.derive(listings)
+		w.upcoming.generation = w.made
+	}
 	sortChanges(changes)
+	return w.upcoming, changes
+}
+
+// publish makes the next snapshot the present one.
+func (w *Workspace) publish() (changes []Change) {
+	if len(w.unsynced) > 0 {
+		w.snapshot, changes = w.next()
+		w.upcoming, w.unsynced = nil, map[string]revised{}
+	}
 	return changes
 }
 
