@@ -1,8 +1,10 @@
 package lint
 
 import (
+	"bytes"
 	"context"
 	"slices"
+	"strings"
 )
 
 // A Change is a step from one version of a workspace to another.
@@ -57,6 +59,7 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 	for _, k := range change.Known {
 		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched[k.Path]})
 	}
+	request.Targets = append(request.Targets, renamed(checker, change)...)
 	after, err := checker.Check(ctx, request)
 	if err != nil {
 		return Outcome{}, err
@@ -68,6 +71,31 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 		out.New, err = introduced(ctx, checker, change, after.Diagnostics, known)
 	}
 	return out, err
+}
+
+// renamed gives the new files that have the line of a known finding whose own file is gone, whoever moved it.
+func renamed(checker Checker, change Change) (targets []Target) {
+	if change.KnownAt == nil {
+		return nil
+	}
+	has := func(tree Tree, path string) bool { _, ok := Lookup(tree, path); return ok }
+	lost := slices.DeleteFunc(slices.Clone(change.Known), func(k Finding) bool { return has(change.After, k.Path) })
+	if len(lost) == 0 {
+		return nil
+	}
+	diff := newDiffer(change.KnownAt, change.After)
+	for _, path := range Diff(change.KnownAt, change.After) {
+		if has(change.KnownAt, path) || !checker.Concerns(path) {
+			continue
+		}
+		text, _ := change.After.Read(path) // one that cannot be read cannot be checked
+		for _, k := range lost {
+			if line := strings.TrimSpace(lineAt(diff.file(k.Path).old, k.Line)); line != "" && bytes.Contains(text, []byte(line)) {
+				targets = append(targets, Target{Path: path, Build: k.Build, Lint: k.Kind == Lint})
+			}
+		}
+	}
+	return targets
 }
 
 // follow finds the known findings among the present diagnostics, and says which of those they are.

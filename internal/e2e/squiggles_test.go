@@ -62,6 +62,16 @@ func TestOthersChangesAreNotTheAgents(t *testing.T) {
 	w.as("b", "").event("Stop").says("1 error", "api/api.go:6")
 }
 
+func TestASquiggleFollowsAFileThatAPersonMoves(t *testing.T) {
+	w := newWorld(t, shop)
+	w.shell("echo 'var V = w' >> web/web.go").says("1 new error")
+	w.person("mkdir site && git mv web/web.go site/page.go && echo 'var U = u' >> site/page.go")
+	w.touch().says("!fixed", "!error")
+	w.event("Stop").says("1 error", "site/page.go", "undefined: w", "!undefined: u")
+	w.person("git rm -qf site/page.go")
+	w.touch().says("1 fixed")
+}
+
 func TestAnEditBeatsAnotherAgentsRunningCommand(t *testing.T) {
 	w := newWorld(t, shop)
 	end := w.begin(playhost.Bash("sleep 60"))
