@@ -73,13 +73,12 @@ func (h *history) write(since *workspace.Snapshot, changes []ledger.Owned) error
 		for _, c := range changes {
 			if c.Claim.Call != claim.Call || size > batchBytes {
 				others = append(others, c)
-			} else if file, ok := h.undoFile(c); ok {
-				file.Folders = newFolders(since, c.Change)
+			} else if file, ok := h.undoFile(since, c); ok {
 				files, size = append(files, file), size+len(file.Before)
 			}
 		}
 		if len(files) > 0 {
-			if err := h.journal.Record(claim.Call, claim.Tool, files); err != nil {
+			if err := h.journal.Record(undo.Call{ID: claim.Call, Tool: claim.Tool, Command: len(claim.Paths) == 0}, files); err != nil {
 				return err
 			}
 		}
@@ -88,14 +87,18 @@ func (h *history) write(since *workspace.Snapshot, changes []ledger.Owned) error
 	return nil
 }
 
-// undoFile describes a change, unless it is to a link or to a command's ignored output.
-func (h *history) undoFile(c ledger.Owned) (file undo.File, ok bool) {
-	file = undo.File{Path: c.Path, Existed: c.Before != nil}
-	for _, version := range []*workspace.File{c.Before, c.After} {
-		if version != nil && (version.Mode&fs.ModeSymlink != 0 || version.Ignored && len(c.Claim.Paths) == 0) {
-			return file, false
-		}
+// undoFile describes a change, unless it is to a command's ignored output.
+func (h *history) undoFile(since *workspace.Snapshot, c ledger.Owned) (file undo.File, ok bool) {
+	isIgnored := func(f *workspace.File) bool { return f != nil && f.Ignored }
+	switch {
+	case len(c.Claim.Paths) == 0 && (isIgnored(c.Before) || isIgnored(c.After)):
+		return file, false
+	case isLink(c.Before) || c.Before == nil && isLink(c.After):
+		return undoLink(c.Change), true
+	case isLink(c.After):
+		c.After = nil // the file is gone, and undo will find the link in its way
 	}
+	file = undo.File{Path: c.Path, Existed: c.Before != nil, Folders: newFolders(since, c.Change)}
 	var err error
 	if c.Before != nil {
 		if file.Mode, file.Lost = c.Before.Mode, h.secret(c.Path); !file.Lost {
@@ -105,9 +108,25 @@ func (h *history) undoFile(c ledger.Owned) (file undo.File, ok bool) {
 	}
 	if c.After != nil {
 		file.AfterSum, err = c.After.Sum()
-		file.Lost = file.Lost || err != nil
+		file.AfterMode, file.Lost = c.After.Mode, file.Lost || err != nil
 	}
 	return file, true
+}
+
+func isLink(f *workspace.File) bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
+
+// undoLink describes a change to a link. A snapshot sees through links, so it may be only the target that changed.
+func undoLink(c workspace.Change) undo.File {
+	file := undo.File{Path: c.Path, Link: true, Existed: c.Before != nil}
+	if c.Before != nil {
+		file.LinkSum, _ = c.Before.Sum() // without it, the link is taken to have changed
+	}
+	if c.After != nil {
+		if sum, _ := c.After.Sum(); sum == file.LinkSum {
+			file.LinkSum = "" // it leads to another file with the same text
+		}
+	}
+	return file
 }
 
 // newFolders counts the folders above a created file that since lacks. A snapshot does not know ignored ones.

@@ -18,13 +18,24 @@ import (
 
 // A File is one file's part in a change.
 type File struct {
-	Path     string // relative to the workspace, with slashes
-	Before   []byte
-	Mode     fs.FileMode // before the change
-	Existed  bool
-	Lost     bool   // the earlier text is unknown, secret or too large, so it cannot be restored
-	AfterSum string // blob.Sum of the new text; "" if the file was deleted
-	Folders  int    // how many of the folders above it were created with it
+	Path      string // relative to the workspace, with slashes
+	Before    []byte
+	Mode      fs.FileMode // before the change
+	Existed   bool
+	Lost      bool   // the earlier text is unknown, secret or too large, so it cannot be restored
+	AfterSum  string // blob.Sum of the new text; "" if the file was deleted
+	AfterMode fs.FileMode
+	Folders   int // how many of the folders above it were created with it
+	// Link marks a change to a symbolic link, which is named and not taken back. It has no Before, and
+	// LinkSum is the blob.Sum of the text that the link led to, if that tells whether it is as it was.
+	Link    bool
+	LinkSum string
+}
+
+// A Call is the tool call that made a change.
+type Call struct {
+	ID, Tool string
+	Command  bool // it named no files, so it may have changed what is not recorded
 }
 
 // A Step is what one tool call changed.
@@ -52,8 +63,8 @@ func Open(stateDir, root string) *Journal {
 	return &Journal{dir: dir, root: root, texts: blob.Store{Dir: filepath.Join(dir, "texts")}, limits: defaults, now: time.Now}
 }
 
-// Record adds a change that has been made. Consecutive records with the same non-empty call are one step.
-func (j *Journal) Record(call, tool string, files []File) error {
+// Record adds a change that has been made. Consecutive records with the same non-empty ID are one step.
+func (j *Journal) Record(call Call, files []File) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -66,7 +77,7 @@ func (j *Journal) Record(call, tool string, files []File) error {
 	if err != nil {
 		return err
 	}
-	r := record{Time: j.now(), Call: call, Tool: tool, Changes: j.store(files)}
+	r := record{Time: j.now(), Call: call.ID, Tool: call.Tool, Command: call.Command, Changes: j.store(files)}
 	if err := log.append(r); err != nil || !log.pruneDue(r) {
 		return err
 	}
@@ -80,7 +91,12 @@ func (j *Journal) store(files []File) []change {
 	room := j.limits.bytes
 	for i, f := range files {
 		c := change{Path: f.Path, Mode: f.Mode, After: f.AfterSum, Folders: f.Folders, Lost: f.Lost || !utf8.ValidString(f.Path)}
-		if f.Existed && !c.Lost {
+		if f.AfterSum != "" {
+			c.AfterMode = &f.AfterMode
+		}
+		if f.Link {
+			c = change{Path: f.Path, Link: true, Before: f.LinkSum, Lost: f.Existed && f.LinkSum == ""}
+		} else if f.Existed && !c.Lost {
 			c.Lost = true
 			if size := len(f.Before); size <= min(room, j.limits.fileBytes) {
 				if sum, err := j.texts.Put(f.Before); err == nil {

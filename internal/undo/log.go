@@ -32,19 +32,22 @@ type record struct {
 	Time    time.Time `json:"time,omitzero"`
 	Call    string    `json:"call,omitempty"`
 	Tool    string    `json:"tool,omitempty"`
+	Command bool      `json:"command,omitempty"`
 	Changes []change  `json:"changes,omitempty"`
 	Undone  []int     `json:"undone,omitempty"`
 }
 
 // A change holds the sums of a file's two texts, with "" where there was no file.
 type change struct {
-	Path    string      `json:"path"`
-	Before  string      `json:"before,omitempty"`
-	After   string      `json:"after,omitempty"`
-	Size    int         `json:"size,omitempty"` // of the earlier text
-	Mode    fs.FileMode `json:"mode,omitempty"`
-	Lost    bool        `json:"lost,omitempty"`
-	Folders int         `json:"folders,omitempty"` // of those above it, how many were created with it
+	Path      string       `json:"path"`
+	Before    string       `json:"before,omitempty"`
+	After     string       `json:"after,omitempty"`
+	Size      int          `json:"size,omitempty"` // of the earlier text
+	Mode      fs.FileMode  `json:"mode,omitempty"`
+	AfterMode *fs.FileMode `json:"after_mode,omitempty"` // nil if it is unknown, or there is no file
+	Link      bool         `json:"link,omitempty"`       // Before is then of the text that it led to, which is not stored
+	Lost      bool         `json:"lost,omitempty"`
+	Folders   int          `json:"folders,omitempty"` // of those above it, how many were created with it
 }
 
 type step struct {

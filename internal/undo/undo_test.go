@@ -55,13 +55,15 @@ func (w world) change(path, text string) File {
 		return f
 	}
 	testenv.Write(w.t, w.root, map[string]string{path: text})
-	f.AfterSum = blob.Sum([]byte(text))
+	info, err := os.Stat(full)
+	w.must(err)
+	f.AfterSum, f.AfterMode = blob.Sum([]byte(text)), info.Mode()
 	return f
 }
 
 func (w world) agent(call, path, text string) {
 	w.t.Helper()
-	w.must(w.Record(call, "Edit", []File{w.change(path, text)}))
+	w.must(w.Record(Call{ID: call, Tool: "Edit"}, []File{w.change(path, text)}))
 }
 
 // files returns the mode and text of each file.
@@ -178,19 +180,33 @@ func TestFileThatIsBackAlready(t *testing.T) {
 	w.lists("1 [a]undone")
 }
 
+func TestAnUndoThatStopsPartWayGoesOnLater(t *testing.T) {
+	w := newWorld(t, map[string]string{"dir/a": "1", "b": "1"})
+	start, deleted := w.files(), w.change("dir/a", gone)
+	w.must(os.Remove(filepath.Join(w.root, "dir")))
+	w.must(w.Record(Call{Tool: "Bash"}, []File{deleted, w.change("dir", "1")}))
+	w.agent("", "b", "2")
+	w.must(os.Chmod(filepath.Join(w.root, "b"), 0o444))
+	if _, err := w.Undo(w.writer, 1); err == nil || !strings.Contains(err.Error(), "only part of steps 1 to 2") {
+		t.Errorf("got %v", err)
+	}
+	w.must(os.Chmod(filepath.Join(w.root, "b"), deleted.Mode))
+	w.undoes(1, start)
+}
+
 func TestLostText(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "1", "secret": "key", "big": "12345"})
 	w.limits.fileBytes = 4
 	secret := w.change("secret", "2")
 	secret.Lost = true
-	w.must(w.Record("", "Bash", []File{w.change("a", "2"), secret}))
+	w.must(w.Record(Call{Tool: "Bash"}, []File{w.change("a", "2"), secret}))
 	w.refuses(0, "secret: its earlier text was not kept")
 	if _, err := w.texts.Get(blob.Sum([]byte("key"))); err == nil {
 		t.Error("a lost text was stored")
 	}
 	w.agent("", "big", "")
 	w.refuses(0, "big: its earlier text was not kept")
-	w.must(w.Record("", "Bash", []File{{Path: "../out", Existed: true}}))
+	w.must(w.Record(Call{Tool: "Bash"}, []File{{Path: "../out", Existed: true}}))
 	w.refuses(0, "../out")
 }
 
@@ -210,7 +226,7 @@ func TestNewerFormatIsLeftAlone(t *testing.T) {
 	w := newWorld(t, nil)
 	const newer = "squiggle-undo 2 whatever\n"
 	testenv.Write(t, w.dir, map[string]string{"log": newer})
-	if err := w.Record("", "Edit", []File{w.change("a", "1")}); err == nil {
+	if err := w.Record(Call{Tool: "Edit"}, []File{w.change("a", "1")}); err == nil {
 		t.Error("recorded")
 	}
 	w.refuses(0, "newer squiggle")
@@ -253,7 +269,7 @@ func TestJournalsShareAFolder(t *testing.T) {
 		j := Open(filepath.Dir(w.dir), w.root)
 		wg.Go(func() {
 			for i := range 100 {
-				if err := j.Record("", "Edit", []File{{Path: "a", Existed: true, Before: fmt.Append(nil, i)}}); err != nil {
+				if err := j.Record(Call{Tool: "Edit"}, []File{{Path: "a", Existed: true, Before: fmt.Append(nil, i)}}); err != nil {
 					t.Error(err)
 				}
 			}
@@ -273,6 +289,6 @@ func BenchmarkRecord(b *testing.B) {
 	text, err := os.ReadFile("undo_test.go")
 	w.must(err)
 	for i := 0; b.Loop(); i++ {
-		w.must(w.Record(fmt.Sprint(i), "Edit", []File{{Path: "a.go", Existed: true, Before: fmt.Append(text, i), AfterSum: blob.Sum(nil)}}))
+		w.must(w.Record(Call{ID: fmt.Sprint(i), Tool: "Edit"}, []File{{Path: "a.go", Existed: true, Before: fmt.Append(text, i), AfterSum: blob.Sum(nil)}}))
 	}
 }
