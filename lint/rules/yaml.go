@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	yamltoken "github.com/goccy/go-yaml/token"
 )
 
 // maxYAML is lower than maxSize, because the parser is slow. Only lock files and dumps come near it.
@@ -37,29 +39,63 @@ func parseYAML(src *source) *fault {
 	if len(src.text) > maxYAML {
 		return nil
 	}
-	err, ok := errors.AsType[yaml.Error](yamlError(src.text))
-	if !ok || err.GetToken() == nil || yamlTemplate.MatchString(src.text) || beyondParser(src.text) {
+	place, message := yamlError(src.text)
+	if place == nil || yamlTemplate.MatchString(src.text) || beyondParser(src.text) {
 		return nil
 	}
-	at := err.GetToken().Position
+	at := place.Position
 	start, line := src.line(at.Line)
 	if innerTag.MatchString(line) {
 		return nil
 	}
 	runes := []rune(line)
 	// A position in the message would make an old error that moved look new.
-	message, _, _ := strings.Cut(err.GetMessage(), " at [")
+	message, _, _ = strings.Cut(message, " at [")
 	message = strings.Replace(message, "character '\t' that cannot start any token", "a tab, and YAML is indented with spaces", 1)
 	return &fault{start + len(string(runes[:max(0, min(at.Column-1, len(runes)))])), message}
 }
 
-func yamlError(text string) (err error) {
+// yamlError gives no place if it finds no error.
+func yamlError(text string) (place *yamltoken.Token, message string) {
 	// A parser that breaks down has found nothing.
 	defer func() { _ = recover() }()
-	_, err = parser.ParseBytes([]byte(text), 0)
+	file, err := parser.ParseBytes([]byte(text), 0)
 	if failure, ok := errors.AsType[yaml.Error](err); ok && strings.HasPrefix(failure.GetMessage(), `mapping key "<<"`) {
 		// Most readers merge each in turn.
-		_, err = parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
+		file, err = parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
 	}
-	return err
+	if failure, ok := errors.AsType[yaml.Error](err); ok {
+		return failure.GetToken(), failure.GetMessage()
+	}
+	if err != nil {
+		return nil, ""
+	}
+	// An anchor counts in later documents too, as it does for some readers.
+	a := &aliases{anchors: map[string]bool{}}
+	for _, document := range file.Docs {
+		ast.Walk(a, document)
+	}
+	if a.undefined == nil {
+		return nil, ""
+	}
+	name := a.undefined.Value.GetToken().Value
+	return a.undefined.Start, "the alias *" + name + " has no anchor &" + name + " before it; text that starts with * needs quotes"
+}
+
+// aliases finds the first alias that no anchor precedes.
+type aliases struct {
+	anchors   map[string]bool
+	undefined *ast.AliasNode
+}
+
+func (a *aliases) Visit(node ast.Node) ast.Visitor {
+	switch node := node.(type) {
+	case *ast.AnchorNode:
+		a.anchors[node.Name.GetToken().Value] = true
+	case *ast.AliasNode:
+		if a.undefined == nil && !a.anchors[node.Value.GetToken().Value] {
+			a.undefined = node
+		}
+	}
+	return a
 }
