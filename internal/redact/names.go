@@ -89,7 +89,7 @@ func assigned(text string) (found []span) {
 				literal = !isExpression(text[value.start:value.end])
 			}
 		}
-		if isSecret(text[value.start:value.end], kind, literal, quoted) {
+		if isSecret(text[value.start:value.end], kind, literal, quoted) || kind == password && !quoted && isPlainSetting(text, from-1, value) {
 			found = append(found, value)
 			at = value.end - 1
 		}

@@ -27,6 +27,11 @@ var secrets = []string{
 	`os.environ["OPENAI_API_KEY"] = "«` + filler + `»"`,
 	`'password' => '«swordfish»',`,
 	"db:\n  password: «hunter22»\n  port: 5432",
+	"password: «swordfish»",
+	"env:\r\n  POSTGRES_PASSWORD: «correct-horse» # for now\r\n  PORT: 1\r\n",
+	"@@ -1,2 +1,2 @@\n users:\n-  - password: «swordfish»\n+  - password: «marlins»\n",
+	"     1\tdb:\n     2\t  password: «swordfish»\n",
+	"[client]\npassword = «swordfish»\n",
 	"aws_secret_access_key = «" + filler + "»",
 	"//registry.example/:_authToken=«" + filler + "»",
 	`{"text":"A=1\nDB_PASSWORD=«swordfish»\nTOKEN=«abcdefgh»\n"}`,
@@ -123,6 +128,26 @@ password=args.pw
 a=1;password=newPassword;
 mkdir -p build && mysql -p shop
 `) {
+		if got := Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestCodeThatLooksLikeASettingIsKept(t *testing.T) {
+	for _, text := range []string{
+		"interface User {\n  name: string\n  password: string\n  oldPassword: unknown\n  age: number\n}",
+		"class User:\n    password: str\n    db_password: SecretStr\n    old_password: bytearray\n",
+		"login({\n  user,\n  password: entered\n})",
+		"@@ -8,3 +8,3 @@\n   user,\n-  password: entered\n+  password: trimmed\n })",
+		"  password: entered,\n",
+		"  password: hashed\n",
+		"def f(entered):\n    password = entered\n",
+		"self.password = entered\n",
+		"password := entered\n",
+		"error: wrong password: denied\n",
+		"password: should have a digit\n",
+	} {
 		if got := Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}
