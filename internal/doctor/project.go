@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"squiggle/internal/checkers"
@@ -19,6 +20,7 @@ import (
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
+	"squiggle/lint/rules"
 )
 
 func (s *section) programs(ctx context.Context) {
@@ -119,8 +121,8 @@ func (s *section) checkers(root string) {
 	for _, problem := range set.Problems() {
 		s.add(Problem, "settings", problem, "mend that setting")
 	}
-	list := set.Equipment(tree)
-	rare := rarity(tree, list)
+	list := set.Equipment(withoutSamples{tree})
+	rare := rarity(withoutSamples{tree}, list)
 	for _, e := range list {
 		// Each reason is a fact and then its remedy.
 		if fact, help, _ := strings.Cut(e.Lack, "; "); e.Lack != "" {
@@ -139,6 +141,13 @@ func (s *section) checkers(root string) {
 	if len(list) == 0 {
 		s.add(Note, "files", "no file here is in a language that needs a checker", "")
 	}
+}
+
+// withoutSamples leaves out the folders of test data, whose languages are not the project's.
+type withoutSamples struct{ lint.Tree }
+
+func (t withoutSamples) Folders() []string {
+	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), rules.HoldsSamples)
 }
 
 // rarity tells a language that a project has only a stray script or sample in, whose missing checker is no problem.

@@ -119,13 +119,18 @@ func (s *source) line(n int) (int, string) {
 
 // isSample reports whether a file is there to be tested against, and so may be wrong on purpose.
 func isSample(name string) bool {
-	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(name)), "/") {
+	return HoldsSamples(path.Dir(name)) || sampleExtensions[path.Ext(name)]
+}
+
+// HoldsSamples reports whether a folder is, or lies in, one of test data such as testdata or fixtures.
+func HoldsSamples(dir string) bool {
+	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
 		folder = separators.Replace(folder)
 		if strings.HasSuffix(folder, "testdata") || strings.HasSuffix(folder, "fixtures") || sampleFolders[folder] {
 			return true
 		}
 	}
-	return sampleExtensions[path.Ext(name)]
+	return false
 }
 
 var (
