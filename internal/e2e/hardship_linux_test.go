@@ -58,6 +58,24 @@ func TestNoWatchesLeft(t *testing.T) {
 	}
 }
 
+func TestWithNoWatchesReadsDoNotSweepALargeProject(t *testing.T) {
+	files := with(shop)
+	for i := range 2100 {
+		files[fmt.Sprintf("notes/%d.md", i)] = ""
+	}
+	w := newWorld(t, files)
+	w.startDaemonAfter("echo 0 > /proc/sys/user/max_inotify_watches")
+	read := func() heard {
+		return w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "go.mod")}))()
+	}
+	w.touch().silent()
+	w.person("mkdir -p .squiggle/guides; printf -- '---\\ndescription: Modules\\npaths: [go.mod]\\n---\\nText.\\n' > .squiggle/guides/mod.md; echo 'var V = w' >> web/web.go")
+	read().silent() // only a look would find the guide
+	w.shell(rename).says("2 new errors", "!undefined: w")
+	w.person("git checkout store")
+	read().says("2 fixed", "Modules")
+}
+
 func TestEveryStoredFileIsGarbage(t *testing.T) {
 	w := newWorld(t, shop)
 	w.squiggle(0, "trust", "--yes")

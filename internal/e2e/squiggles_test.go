@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -304,6 +305,26 @@ func TestASlowCheckIsNamedAndDeliveredLater(t *testing.T) {
 	hasty.widen().says("not checked: store/store.go", "will follow", "!api.go")
 	w.person("sed -i.bak 's/\"title\"/\"title\", 1/' web/web.go")
 	w.touch().says("1 new error", "api/api.go:6", "!web.go")
+}
+
+func TestNoStepWaitsLongForTheFilesToBeListed(t *testing.T) {
+	w := newWorld(t, with(shop, ".env", "KEY=1\n"))
+	gate := filepath.Join(w.top, "open")
+	testenv.Write(t, w.top, map[string]string{"slow/git": fmt.Sprintf(
+		"#!/bin/sh\ncase \"$*\" in *ls-files*) until [ -e '%s' ]; do sleep 0.05; done; esac\nexec '%s' \"$@\"\n", gate, testenv.Tool(t, "git"))})
+	w.person("chmod +x ../slow/git")
+	w.setenv("PATH="+filepath.Join(w.top, "slow")+string(os.PathListSeparator)+os.Getenv("PATH"), "SQUIGGLE_WAIT=0s")
+	w.event("SessionStart").silent()
+	w.widen().says("not checked yet", "still being listed")
+	if verdict := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("cat .env")}); verdict.Decision != "deny" {
+		t.Errorf("the guard said %+v", verdict)
+	}
+	w.shell("echo 'var V = w' >> web/web.go").silent()
+	w.person("touch ../open")
+	w.squiggle(0, "daemon", "status") // which waits for the listing
+	w.setenv("SQUIGGLE_WAIT=2m")
+	w.touch().says("3 new errors", "api/api.go:6", "undefined: w", "may not be yours", "!old.go")
+	w.squiggle(0, "trace", "show").says("still being listed", "cat .env")
 }
 
 func TestStepsStopWaitingForACheckerThatIsAlwaysLate(t *testing.T) {

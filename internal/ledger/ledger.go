@@ -115,6 +115,11 @@ func (a *Agent) lanes() (list []*Lane) {
 // Idle reports whether the lane has nothing to check or to follow.
 func (l *Lane) Idle() bool { return len(l.Queue) == 0 && len(l.Open) == 0 }
 
+// AtRest reports whether the agent has no call in progress, and nothing to check or to follow.
+func (a *Agent) AtRest() bool {
+	return len(a.Claims) == 0 && !slices.ContainsFunc(a.lanes(), func(l *Lane) bool { return !l.Idle() })
+}
+
 // A Squiggle is a diagnostic that an agent's change introduced.
 type Squiggle struct {
 	lint.Finding

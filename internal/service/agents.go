@@ -1,14 +1,12 @@
 package service
 
 import (
-	"os"
 	"slices"
 	"time"
 
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
-	"squiggle/internal/workspace"
 )
 
 // greet gives the note to an agent that has lost its context, and names a goal that was left over to one that starts.
@@ -23,15 +21,6 @@ func (r *request) greet(agent *ledger.Agent, start wire.Start) (text string) {
 		agent.TellAnswerable(late)
 	})
 	return text
-}
-
-// greetEarly is greet for a new session, which must not wait until the workspace's files have been read.
-func (r *request) greetEarly() (reply wire.Reply) {
-	data, _ := os.ReadFile(LedgerFile(r.options.StateDir))
-	if saved, _, err := ledger.Decode(data, func(string, string) *workspace.File { return nil }); err == nil {
-		reply.Text = report.LeftOver(saved.LeftOver(r.Caller.Session))
-	}
-	return reply
 }
 
 // standing describes an agent. It needs mu.

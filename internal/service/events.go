@@ -18,10 +18,8 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	)
 	r.locked(func() {
 		var session *ledger.Session
-		session, agent = r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
-		session.Hooked, session.Batches = true, session.Batches || e.Kind == wire.AfterBatch
+		session, agent = r.enter(e)
 		batches = session.Batches
-		r.account(e, session, agent)
 	})
 
 	switch e.Kind {
@@ -57,6 +55,14 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 	return reply
 }
 
+// enter puts an event in the ledger. It needs mu.
+func (r *request) enter(e wire.Event) (*ledger.Session, *ledger.Agent) {
+	session, agent := r.ledger.Agent(r.Caller.Session, r.Caller.Agent, time.Now())
+	session.Hooked, session.Batches = true, session.Batches || e.Kind == wire.AfterBatch
+	r.account(e, session, agent)
+	return session, agent
+}
+
 // account updates the claims, around a look at what has changed. It needs mu.
 func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.Agent) {
 	broken := e.Kind == wire.Prompt || e.Kind == wire.SessionEnd || e.Kind == wire.SessionStart && e.Start != wire.Compacted
@@ -77,7 +83,10 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 			}
 		}
 	}
-	r.sync()
+	// Reads start and end no claim, and an agent at rest has no news, so a costly look can wait.
+	if onlyReads := len(e.Calls) > 0 && stepOf(e) == "" && e.Kind != wire.TaskDone; !onlyReads || !agent.AtRest() || !r.ws.Costly() {
+		r.sync()
+	}
 	r.fresh = false
 	if broken {
 		for _, a := range session.Agents {

@@ -55,6 +55,7 @@ type Service struct {
 	index      *search.Index
 	misses     edit.Misses
 	echoes     echoes
+	backlog    backlog
 	lastPolicy atomic.Pointer[access.Policy]
 	// writing is held from reading the files of an edit to writing them.
 	writing sync.Mutex
@@ -71,7 +72,7 @@ type Service struct {
 	unsaved bool
 }
 
-// Open starts a service. It returns at once, and requests wait until the files have been read.
+// Open starts a service. It returns at once, and reads the files meanwhile.
 func Open(root string, options Options) *Service {
 	s := &Service{root: root, options: options, opened: make(chan struct{}), index: search.New(0), ticks: map[string]int{}, runners: map[*ledger.Lane]*runner{}}
 	s.ctx, s.interrupt = context.WithCancel(context.Background())
@@ -101,6 +102,7 @@ func (s *Service) open() (err error) {
 	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), s.onDisk)
 	s.tracer, s.library = openTracer(s), openLibrary(s)
 	s.resume()
+	s.catchUp()
 	return nil
 }
 
@@ -189,9 +191,9 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 	}
 	if r.Event != nil && r.Event.Kind == wire.SessionStart && r.options.Resident {
 		r.background.Go(r.warmUp)
-		if r.Event.Start == wire.Fresh && !r.isOpen() {
-			return r.greetEarly(), nil
-		}
+	}
+	if reply, ok := r.answerEarly(); ok {
+		return reply, nil
 	}
 	if <-r.opened; r.openErr != nil {
 		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
@@ -229,15 +231,6 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 		err = errors.New("this squiggle does not know that request")
 	}
 	return reply, err
-}
-
-func (s *Service) isOpen() bool {
-	select {
-	case <-s.opened:
-		return true
-	default:
-		return false
-	}
 }
 
 func (s *Service) locked(f func()) {

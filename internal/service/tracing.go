@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"squiggle/internal/config"
 	"squiggle/internal/ledger"
 	"squiggle/internal/place"
 	"squiggle/internal/trace"
@@ -41,23 +40,10 @@ func (t *tracer) changed(changes []workspace.Change, owned []ledger.Owned) {
 
 func (t *tracer) close() { t.recorder.Close() }
 
-// trace records a request that has been answered. The service may still be opening, or have failed to.
+// trace records a request that an open service has answered.
 func (r *request) trace(reply wire.Reply) {
-	if reply.Duplicate {
-		return
-	}
-	record := r.traceRecord(reply)
-	if r.policy != nil {
-		r.record(record)
-	} else if record.Kind == trace.SessionStart && record.Told != "" { // it was answered before the workspace was open
-		late := &request{Request: r.Request, Service: r.Service}
-		r.background.Go(func() {
-			if <-late.opened; late.openErr == nil {
-				late.settings = config.Load(late.root)
-				late.policy = policyOf(late.Request, late.settings)
-				late.record(record)
-			}
-		})
+	if r.policy != nil && !reply.Duplicate {
+		r.record(r.traceRecord(reply))
 	}
 }
 

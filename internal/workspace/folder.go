@@ -56,9 +56,11 @@ func (w *Workspace) reached(dir string) bool {
 
 // poll puts on the agenda what may have changed with no event to say so.
 func (w *Workspace) poll(todo *agenda) {
+	w.swept = 0
 	for f := range w.polled {
 		if f.watch == 0 || stampAt(w.abs(f.path)).Inode != f.inode {
 			todo.whole(f.path)
+			w.swept += len(f.listing.all())
 		}
 	}
 	if len(w.indirect) <= maxIndirect || len(todo.levels) > 0 {

@@ -62,6 +62,7 @@ type Workspace struct {
 	upcoming *Snapshot // the next Sync's, if it has been made and nothing has moved since
 	made     int       // the last generation of snapshot
 	count    int       // files in walked folders
+	swept    int       // files that the last look had to stat, for want of a watch
 
 	folders  map[string]*folder
 	polled   map[*folder]bool      // folders for which a watch is missing or not enough
@@ -230,6 +231,14 @@ func (w *Workspace) Track(name string) {
 			}
 		}
 	}
+}
+
+// Costly reports whether a Sync takes some milliseconds even if nothing has changed.
+func (w *Workspace) Costly() bool {
+	const many = 2000
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.swept > many
 }
 
 // Limited says why only the folders of named files are followed, or "" if all are.
