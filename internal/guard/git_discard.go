@@ -92,9 +92,15 @@ func (g gitCall) reset() {
 		if rev != "" && rev != "HEAD" {
 			g.look(func() { g.rewind(rev) })
 		}
+		g.leave(rev)
 	case o.Has("--merge"):
 		g.discard(g.paths(nil), func(e repo.Entry) bool { return e.Staged && g.r.Resolve("MERGE_HEAD") == "" })
-	case !o.Has("--soft --keep"):
+	case o.Has("--keep"):
+		if rev = o.Operand(0); rev != "" && rev != "HEAD" {
+			g.look(func() { g.rewind(rev) })
+		}
+		g.leave(rev)
+	case !o.Has("--soft"):
 		g.unstage(paths)
 	}
 }
@@ -115,6 +121,9 @@ func (g gitCall) checkout() {
 		// A lone word is a branch before it is a folder.
 		lone := rev == "" && o.Dashes < 0 && len(paths) == 1
 		g.overwrite(paths, rev, func(e repo.Entry) bool { return e.Unstaged && (!lone || g.r.Resolve(paths[0]) == "") })
+		if lone {
+			g.leave(paths[0])
+		}
 	default:
 		if o.Has("-f --force --discard-changes") {
 			g.discardAll(rev)
@@ -122,7 +131,7 @@ func (g gitCall) checkout() {
 		if o.Has("-B -C --force-create") {
 			g.look(func() { g.moveBranch(branch, cmp.Or(rev, "HEAD")) })
 		}
-		if branch != "" {
+		if g.leave(rev); branch != "" {
 			g.keep(rev)
 		}
 		if target := cmp.Or(branch, rev); target != "" {

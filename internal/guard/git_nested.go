@@ -18,14 +18,16 @@ func (g gitCall) worktree() {
 	switch {
 	case o.Operand(0) == "add" && o.Has("-B"):
 		g.look(func() { g.moveBranch(o.Value("-B"), cmp.Or(o.Operand(2), "HEAD")) })
-	case o.Operand(0) != "remove" || !o.Has("-f --force"):
+	case o.Operand(0) != "remove" || !o.Has("-f --force") && !shell.Known(name+g.c.Dir):
 	case !shell.Known(name):
 		g.askUnknown(g.c, "delete a worktree")
 	default:
 		g.look(func() {
 			for _, dir := range g.r.Worktrees() {
 				if (dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name)) && exists(filepath.Join(dir, ".git")) {
-					g.discardIn(dir, "delete", func(repo.Entry) bool { return true })
+					if g.abandon(g.repo(dir), ""); o.Has("-f --force") { // without it, git refuses to lose a file
+						g.discardIn(dir, "delete", func(repo.Entry) bool { return true })
+					}
 				}
 			}
 		})
@@ -51,8 +53,20 @@ func (g gitCall) submodule() {
 				g.c.Script(dir, strings.Join(command, " "), nil)
 			}
 		}
-	} else if o = g.parse("--depth -j --jobs"); shell.Among(o.Operand(0), "update deinit") && o.Has("-f --force") {
+		return
+	}
+	o := g.parse("--depth -j --jobs")
+	if shell.Among(o.Operand(0), "update deinit") && o.Has("-f --force") {
 		g.discardInSubmodules(o.From(1), func(e repo.Entry) bool { return isChanged(e) || o.Operand(0) == "deinit" })
+	}
+	if o.Operand(0) == "update" && !o.Has("--merge --rebase") && g.r != nil {
+		g.look(func() {
+			for _, dir := range g.r.Submodules() {
+				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Adrift() {
+					g.abandon(sub, sub.Resolve(g.r.Pinned(dir)))
+				}
+			}
+		})
 	}
 }
 

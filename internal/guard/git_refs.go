@@ -30,6 +30,7 @@ func (g gitCall) branch() {
 		g.look(func() { g.moveBranch(names[len(names)-1], names[len(names)-2]) })
 	case force:
 		g.look(func() { g.moveBranch(o.Operand(0), cmp.Or(o.Operand(1), "HEAD")) })
+		g.keep(o.Operand(1))
 	case !o.Has("-d -m --delete --move"):
 		g.keep(o.Operand(1))
 	}
@@ -44,6 +45,7 @@ func (g gitCall) updateRef() {
 		g.deleteBranches([]string{name})
 	case isBranch:
 		g.look(func() { g.moveBranch(name, o.Operand(1)) })
+		g.keep(o.Operand(1))
 	}
 }
 
@@ -82,15 +84,18 @@ func (g gitCall) stranded(ref string, gone []string, stays string) []repo.Commit
 		}
 	}
 	only := g.r.Only(tip, slices.Concat(keepers, repo.RefsBut(gone...))...)
-	if len(only) == 0 {
+	if len(only) == 0 || absorbed(g.r, tip, stays) {
 		return nil
 	}
-	for _, rev := range []string{stays, "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"} {
-		if id := g.r.Resolve(rev); id != "" && g.r.Absorbed(tip, id) {
-			return nil
-		}
-	}
 	return only
+}
+
+// absorbed reports whether a commit's changes have been squashed or rebased into a revision, or into the remote's main line.
+func absorbed(r *repo.Repo, tip, into string) bool {
+	return slices.ContainsFunc([]string{into, "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"}, func(rev string) bool {
+		id := r.Resolve(rev)
+		return id != "" && r.Absorbed(tip, id)
+	})
 }
 
 // moveBranch looks up what a branch leaves behind when it is set to a revision.

@@ -162,6 +162,38 @@ var worlds = map[string]func(world){
 		w.write("resolved.txt", "both\n")
 		w.git("add", "resolved.txt")
 	},
+	"detached": func(w world) {
+		testenv.Commit(w, w.Root)
+		w.git("branch", "docs")
+		w.git("update-ref", "refs/remotes/origin/theirs", "HEAD")
+		w.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "./", "ext/sub")
+		w.git("commit", "-qm", "submodule")
+		at := func(dir string) world { other := w; other.Root = filepath.Join(w.Root, dir); return other }
+		for _, name := range []string{"own", "tagged", "noted", "twinned", "picked", "bisecting", "rebasing", "idle"} {
+			w.git("worktree", "add", "-q", "--detach", "../"+name)
+			if name != "idle" {
+				at("../"+name).commit("work in "+name, name+".txt", "x\n")
+			}
+		}
+		at("../tagged").git("tag", "v1")
+		at("../noted").git("update-ref", "refs/keep/it", "HEAD")
+		at("../twinned").git("worktree", "add", "-q", "--detach", "../twin")
+		at("../bisecting").git("bisect", "start")
+		at("../rebasing").git("-c", "sequence.editor=echo break >>", "rebase", "-qi", "HEAD~1")
+		w.commit("the same work", "picked.txt", "x\n")
+		at("ext/sub").git("checkout", "-q", "--detach")
+		at("ext/sub").commit("work in the submodule", "s.txt", "x\n")
+		w.git("clone", "-q", ".", "build/ci")
+		at("build/ci").git("fetch", "-q", "origin", "refs/keep/it")
+		at("build/ci").git("checkout", "-q", "FETCH_HEAD")
+		at("build/ci").git("merge", "-q", "--no-edit", "main")
+		w.git("checkout", "-q", "--detach")
+		for _, name := range []string{"first", "second"} {
+			w.write(name+".txt", "x\n")
+			w.git("add", name+".txt")
+			w.git("commit", "-qm", name)
+		}
+	},
 	"unborn": func(w world) {
 		w.git("init", "-q")
 		w.git("add", "docs")

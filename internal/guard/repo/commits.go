@@ -39,13 +39,13 @@ func (r *Repo) DefaultBranch(remote string) string {
 }
 
 // A Commit is one that would be left behind.
-type Commit struct{ Subject, Author string }
+type Commit struct{ ID, Subject, Author string }
 
 // Only lists the commits that tip has and others lack. Both are as git rev-list takes them.
 func (r *Repo) Only(tip string, others ...string) (commits []Commit) {
-	for _, line := range r.lines(slices.Concat([]string{"rev-list", "--format=%x00%ae%x00%s", tip, "--not"}, others, []string{"--"})...) {
+	for _, line := range r.lines(slices.Concat([]string{"rev-list", "--format=%H%x00%ae%x00%s", tip, "--not"}, others, []string{"--"})...) {
 		if parts := strings.SplitN(line, "\x00", 3); len(parts) == 3 {
-			commits = append(commits, Commit{Subject: parts[2], Author: parts[1]})
+			commits = append(commits, Commit{ID: parts[0], Subject: parts[2], Author: parts[1]})
 		}
 	}
 	return commits

@@ -1,0 +1,80 @@
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// gitFile gives the path of a file in this worktree's own part of the repository.
+func (r *Repo) gitFile(name string) string {
+	dir := r.abs(".git")
+	if text, err := os.ReadFile(dir); err == nil {
+		if dir = strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")); !filepath.IsAbs(dir) {
+			dir = r.abs(dir)
+		}
+	}
+	return filepath.Join(dir, name)
+}
+
+// Adrift reports whether HEAD is detached, and not by a rebase or bisect, which finds its own way back.
+// It calls git only where the refs are not files.
+func (r *Repo) Adrift() bool {
+	head, err := os.ReadFile(r.gitFile("HEAD"))
+	ref, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if err != nil || attached && (ref != "refs/heads/.invalid" || r.Branch() != "") {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"rebase-merge", "rebase-apply", "BISECT_LOG"}, func(name string) bool {
+		_, err := os.Lstat(r.gitFile(name))
+		return err == nil
+	})
+}
+
+// authored matches the reflog entries of commits that are someone's work, unlike a trial merge or cherry-pick.
+var authored = regexp.MustCompile(`^(commit|am|revert)\b|^[^:]*\((pick|continue|reword|squash|fixup)\):`)
+
+// MadeHere keeps those of some commits that were written in this worktree, and not fetched.
+func (r *Repo) MadeHere(commits []Commit) []Commit {
+	if len(commits) == 0 {
+		return nil
+	}
+	made := map[string]bool{}
+	for _, line := range r.lines("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--") {
+		if id, action, _ := strings.Cut(line, " "); authored.MatchString(action) {
+			made[id] = true
+		}
+	}
+	return slices.DeleteFunc(commits, func(c Commit) bool { return !made[c.ID] })
+}
+
+// OtherHeads lists the commits that the other worktrees are at.
+func (r *Repo) OtherHeads() (ids []string) {
+	for _, line := range r.lines("worktree", "list", "--porcelain") {
+		if id, ok := strings.CutPrefix(line, "HEAD "); ok && strings.Trim(id, "0") != "" {
+			ids = append(ids, id)
+		}
+	}
+	if own := slices.Index(ids, r.Resolve("HEAD")); own >= 0 {
+		ids = slices.Delete(ids, own, own+1)
+	}
+	return ids
+}
+
+// Destination returns the commit that git checkout would go to for a word, or "".
+func (r *Repo) Destination(word string) string {
+	if word == "-" {
+		word = "@{-1}"
+	}
+	if id := r.Resolve(word); id != "" || strings.ContainsAny(word, "*?[\x00") {
+		return id
+	}
+	return r.line("for-each-ref", "--count=1", "--format=%(objectname)", "refs/remotes/*/"+word)
+}
+
+// Pinned returns the commit that the index has for a submodule's folder, or "".
+func (r *Repo) Pinned(dir string) string {
+	return r.line("rev-parse", "-q", "--verify", ":./"+filepath.ToSlash(dir[len(r.Root)+1:]))
+}
