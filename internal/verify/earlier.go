@@ -23,7 +23,7 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 	priors := map[outcome.ID]prior{}
 	for range 2 { // the second gets past an old crash
 		argv := t.narrow(failures)
-		if slices.ContainsFunc(failures, func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) }) { // it may have moved from anywhere
+		if slices.ContainsFunc(failures, func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) || t.renamed(f) }) { // it may have moved from anywhere
 			argv = t.command.Argv
 		}
 		base, err := t.baseline(ctx, t.withoutNewFiles(argv), failures...)
@@ -32,7 +32,7 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 		}
 		var unreached []outcome.Failure
 		for _, f := range failures {
-			switch earlier, failed := base.counterpart(f, now); {
+			switch earlier, failed := t.counterpart(base, f, now); {
 			case failed && base.leaked:
 				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
 			case failed && f.Kind == "" && now.Complaints > base.Complaints:
@@ -72,21 +72,21 @@ func (r *run) reached(f outcome.Failure) bool {
 }
 
 // counterpart finds the failure of an earlier run that accounts for f.
-func (r *run) counterpart(f outcome.Failure, now *run) (outcome.Failure, bool) {
-	if same, ok := r.failure(f.ID); ok {
+func (t *trial) counterpart(base *run, f outcome.Failure, now *run) (outcome.Failure, bool) {
+	if same, ok := base.failure(f.ID); ok {
 		return same, true
 	}
-	for _, old := range r.Failures {
+	for _, old := range base.Failures {
 		switch {
 		case f.Kind == "": // with no name, any failure may be the same
 			return old, true
-		case old.Kind != f.Kind || f.Test == "":
+		case old.Kind != f.Kind:
 		case old.Suite == f.Suite && old.Test == "": // it did not even build
 			return old, true
 		case old.Suite == f.Suite && f.Kind == outcome.Go && (strings.HasPrefix(f.Test, old.Test+"/") || strings.HasPrefix(old.Test, f.Test+"/") && sameMessage(old, f)):
 			return old, true
-		case sourceName(old) == sourceName(f) && sameMessage(old, f) && (old.Suite != f.Suite || unnumbered(old.Test) == unnumbered(f.Test)):
-			if _, still := now.failure(old.ID); !still { // it moved, to another suite or down a table of cases
+		default:
+			if _, still := now.failure(old.ID); !still && t.became(old, f) {
 				return old, true
 			}
 		}
@@ -100,11 +100,6 @@ var accident = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nÂ
 func sameMessage(a, b outcome.Failure) bool {
 	return a.Message == b.Message || accident.ReplaceAllString(a.Message, "") == accident.ReplaceAllString(b.Message, "")
 }
-
-// serial matches the number that go test and pytest give a case with no name of its own.
-var serial = regexp.MustCompile(`#\d+|([A-Za-z_])\d+([]-])`)
-
-func unnumbered(test string) string { return serial.ReplaceAllString(test, "$1$2") }
 
 // sourceName is the part of a test's name that its source spells out.
 func sourceName(f outcome.Failure) string {
@@ -157,7 +152,7 @@ func (t *trial) inNewSuite(f outcome.Failure) bool {
 
 // isNewTest reports whether the changes wrote a test, so that there is no need to try the earlier tree.
 func (t *trial) isNewTest(f outcome.Failure) bool {
-	return t.arrived(f) && !t.mentions(t.before, t.changed, f)
+	return t.arrived(f) && !t.mentions(t.before, t.changed, f) && !t.renamed(f)
 }
 
 // arrived reports whether a test is written where it was not before.

@@ -65,6 +65,7 @@ type trial struct {
 	places          *places
 	changed         []string
 	texts           map[*workspace.File][]byte
+	rewrite         *rewrite
 }
 
 // alone waits its turn, since runs share the workspace's files and the place of the scratch copy.

@@ -1,0 +1,133 @@
+package verify
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/verify/outcome"
+	"squiggle/internal/workspace"
+)
+
+// became reports whether a failure of the earlier tree is f, after its test was moved, renamed or renumbered.
+func (t *trial) became(old, f outcome.Failure) bool {
+	if (old.Test == "") != (f.Test == "") || !alike(old, f) {
+		return false
+	}
+	same := func(was, is string) bool { return was == is || slices.Contains(t.formerNames(is), spaceless(was)) }
+	return same(sourceName(old), sourceName(f)) &&
+		slices.EqualFunc(caseNames(old), caseNames(f), func(was, is string) bool { return unnumbered(was) == unnumbered(is) || same(was, is) })
+}
+
+// renamed reports whether the function or title of a test may have had another name.
+func (t *trial) renamed(f outcome.Failure) bool { return len(t.formerNames(sourceName(f))) > 0 }
+
+// caseNames are the parts of a test's name that follow its sourceName.
+func caseNames(f outcome.Failure) []string {
+	switch f.Kind {
+	case outcome.Go:
+		return strings.Split(f.Test, "/")[1:]
+	case outcome.Vitest, outcome.Jest:
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(f.Test, "]"), "[")[1:]
+}
+
+// serial matches the number that go test and pytest give a case with no name of its own.
+var serial = regexp.MustCompile(`#\d+|([A-Za-z_])\d+(-|$)`)
+
+func unnumbered(name string) string { return serial.ReplaceAllString(name, "$1$2") }
+
+// word splits names too, whether in camel case or with underscores.
+var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]|\d+`)
+
+// alike compares two failures' messages apart from the words in which their tests' names differ, since messages quote those.
+func alike(a, b outcome.Failure) bool {
+	wordsOf := func(text string) []string {
+		list := word.FindAllString(text, -1)
+		for i := range list {
+			list[i] = strings.ToLower(list[i])
+		}
+		return list
+	}
+	inA, inB := wordsOf(a.Suite+" "+a.Test), wordsOf(b.Suite+" "+b.Test)
+	rest := func(f outcome.Failure) []string {
+		return slices.DeleteFunc(wordsOf(accident.ReplaceAllString(f.Message, "")), func(w string) bool {
+			return slices.Contains(inA, w) != slices.Contains(inB, w)
+		})
+	}
+	return slices.Equal(rest(a), rest(b))
+}
+
+// spaceless spells a text as go test does a name.
+func spaceless(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), " ", "_") }
+
+// A rewrite has the lines that the changes took out of the project, and those that they brought in. All are spaceless.
+type rewrite struct {
+	removed, added []string // sorted
+	former         map[string][]string
+}
+
+func (t *trial) rewritten() *rewrite {
+	if t.rewrite != nil {
+		return t.rewrite
+	}
+	balance := map[string]int{}
+	for tree, sign := range map[*workspace.Snapshot]int{t.before: -1, t.present: 1} {
+		for _, name := range t.changed {
+			if file := tree.File(name); file != nil && file.Size <= maxSource {
+				text, _ := t.text(file) // what cannot be read shows no rename
+				for line := range strings.Lines(string(text)) {
+					balance[spaceless(line)] += sign
+				}
+			}
+		}
+	}
+	t.rewrite = &rewrite{former: map[string][]string{}}
+	for line, n := range balance {
+		if n < 0 {
+			t.rewrite.removed = append(t.rewrite.removed, line)
+		} else if n > 0 {
+			t.rewrite.added = append(t.rewrite.added, line)
+		}
+	}
+	slices.Sort(t.rewrite.removed)
+	slices.Sort(t.rewrite.added)
+	return t.rewrite
+}
+
+// headEnd ends what follows a name in the line that declares it, as in `(t *testing.T) {` or `",`.
+const headEnd = "{:,"
+
+// formerNames gives what stood in the place of a name, in the removed lines that start as an added one with that name does.
+// That needs no grammar of any language, and so may give more than there were tests.
+func (t *trial) formerNames(name string) []string {
+	r := t.rewritten()
+	names, known := r.former[name]
+	if known || name == "" {
+		return names
+	}
+	spelt := spaceless(name)
+	for _, line := range r.added {
+		lead, tail, found := strings.Cut(line, spelt)
+		if !found || lead == "" || tail == "" {
+			continue
+		}
+		if end := strings.IndexAny(tail, headEnd); end >= 0 {
+			tail = tail[:end+1]
+		}
+		for _, gone := range startingWith(r.removed, lead) {
+			if was, _, found := strings.Cut(gone[len(lead):], tail); found && len(startingWith(r.added, lead+was+tail)) == 0 {
+				names = append(names, was)
+			}
+		}
+	}
+	r.former[name] = names
+	return names
+}
+
+func startingWith(sorted []string, prefix string) []string {
+	from, _ := slices.BinarySearch(sorted, prefix)
+	to, _ := slices.BinarySearch(sorted, prefix+"\xff")
+	return sorted[from:to]
+}
