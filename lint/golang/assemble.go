@@ -8,6 +8,9 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
+
+	"squiggle/lint"
 )
 
 // A want says how much of a file is to be checked beyond its stripped declarations.
@@ -73,10 +76,32 @@ func (v *view) outlines(p *pkg, files []*source, detail bool) *assembly {
 	for _, part := range a.parts {
 		a.stop = cmp.Or(a.stop, part.outline.stop)
 	}
+	if a.stop == nil {
+		a.stop = a.mixedClauses()
+	}
 	if a.stop == nil && p.cgo && len(files) > 0 && files[0] == p.lib[0] {
 		a.useCgo()
 	}
 	return a
+}
+
+// mixedClauses stops at a file that gives another package name than its folder's, as the go
+// command does. go/types would go on without the file, and find all its names undefined.
+func (a *assembly) mixedClauses() *obstacle {
+	fits := func(s *source, name string) bool {
+		return name == a.pkg.name || s.isTest() && name == a.pkg.name+"_test"
+	}
+	for _, part := range a.parts {
+		if o := part.outline; !fits(part.source, o.shell.Name.Name) {
+			at, message := o.place(o.shell.Package), "package "+o.shell.Name.Name
+			all := slices.Concat(a.pkg.lib, a.pkg.tests, a.pkg.xtests)
+			if i := slices.IndexFunc(all, func(s *source) bool { return fits(s, a.view.header(s).pkg) }); i >= 0 {
+				message += ", but " + all[i].shown() + " in the same folder has package " + a.view.header(all[i]).pkg
+			}
+			return behind(part.source, lint.Diagnostic{Line: at.Line, Col: at.Column, Code: "MismatchedPkgName", Message: message})
+		}
+	}
+	return nil
 }
 
 // load finds the imports that are needed and gets their surfaces, as the tests of under see them.
@@ -85,15 +110,17 @@ func (a *assembly) load(under *pkg) {
 		return
 	}
 	a.imports = map[string]imported{}
-	declared := a.wantedNames() // an import that clashes with one of these is an error there
-	lints := a.lints()          // some analyzers run only if the package has a certain import
+	declared := a.wantedNames()   // an import that clashes with one of these is an error there
+	lints := a.lints()            // some analyzers run only if the package has a certain import
+	examples := a.lintsExamples() // vet seeks what their names stand for in the imports of every file
 	for _, part := range a.parts {
 		for _, imp := range part.outline.imports {
 			in, seen := a.imports[imp.path]
 			if !seen && imp.path != "C" {
 				in.edge = a.view.follow(a.pkg, part.source, imp.path)
 			}
-			if name := imp.localName(in.to); in.stop != nil || part.uses(name) || declared[name] || lints && part.outline.head.uses(name) {
+			name := imp.localName(in.to) // empty if no package clause there can be parsed
+			if in.stop != nil || name == "" || part.uses(name) || declared[name] || examples || lints && part.outline.head.uses(name) {
 				part.imports, a.imports[imp.path] = append(part.imports, imp), in
 			}
 		}
@@ -215,6 +242,8 @@ type checked struct {
 	info   *types.Info
 	sizes  types.Sizes
 	errors []types.Error
+	// endless is set if a type of the package, or of one that it imports, may contain itself.
+	endless bool
 }
 
 // check runs go/types. info may be nil.
@@ -227,12 +256,18 @@ func (a *assembly) check(info *types.Info) *checked {
 		files[i], bodies = part.file, bodies || part.want != nil
 		c.fset.AddExistingFiles(part.outline.tokens)
 	}
+	for _, in := range a.imports {
+		c.endless = c.endless || in.surface != nil && in.surface.endless
+	}
 	config := &types.Config{
 		GoVersion: a.pkg.goVersion, Importer: a, Sizes: c.sizes, IgnoreFuncBodies: !bodies,
 		FakeImportC: true, // only dependencies still have the import
 		Error: func(err error) {
-			if e, ok := errors.AsType[types.Error](err); ok && bodies {
-				c.errors = append(c.errors, e)
+			if e, ok := errors.AsType[types.Error](err); ok {
+				c.endless = c.endless || strings.HasPrefix(e.Msg, "invalid recursive type")
+				if bodies {
+					c.errors = append(c.errors, e)
+				}
 			}
 		},
 	}

@@ -87,6 +87,23 @@ func (a *assembly) typeErrors(c *checked) []finding {
 			list = append(list, f)
 		}
 	}
+	return append(list, a.repeatedImports(c)...)
+}
+
+// repeatedImports gives the broken imports that go/types leaves out, having said the same of an earlier file.
+func (a *assembly) repeatedImports(c *checked) (list []finding) {
+	for _, part := range a.parts {
+		for _, imp := range part.imports {
+			at, problem := imp.spec.Path.Pos(), a.imports[imp.path].problem
+			if problem == "" || slices.ContainsFunc(c.errors, func(e types.Error) bool { return e.Pos == at }) {
+				continue
+			}
+			message := fmt.Sprintf("could not import %s (%s)", imp.path, problem)
+			if f, ok := a.finding(at, lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: "BrokenImport", Message: message}); ok {
+				list = append(list, f)
+			}
+		}
+	}
 	return list
 }
 
@@ -146,7 +163,7 @@ func codeOf(e types.Error) string {
 
 // codeNames has the standard library's names for the common classes.
 var codeNames = map[int64]string{
-	3: "MismatchedPkgName", 6: "BrokenImport", 8: "UnusedImport", 9: "InvalidInitCycle", 10: "DuplicateDecl",
+	6: "BrokenImport", 8: "UnusedImport", 9: "InvalidInitCycle", 10: "DuplicateDecl",
 	11: "InvalidDeclCycle", 12: "InvalidTypeCycle", 17: "WrongAssignCount", 19: "NoNewVar", 21: "InvalidIfaceAssign",
 	23: "IncompatibleAssign", 25: "NotAType", 33: "DuplicateFieldAndMethod", 34: "DuplicateMethod", 45: "UndefinedOp",
 	46: "MismatchedTypes", 48: "NonNumericIncDec", 52: "InvalidIndex", 65: "InvalidStructLit", 66: "MissingLitField", 72: "AmbiguousSelector",

@@ -135,7 +135,7 @@ func (r *run) importsOf(f *folder) map[string]bool {
 // built sorts a folder's Go files into a package and its tests, as the go command would.
 func (r *run) built(f *folder, p platform) *fileSets {
 	return f.builds.get(p, func() *fileSets {
-		files := slices.DeleteFunc(slices.Clone(f.gos), func(s *source) bool { return !p.builds(s.name, r.header(s)) })
+		files := keep(f.gos, func(s *source) bool { return p.builds(s.name, r.header(s)) && r.header(s).pkg != "documentation" })
 		sets := &fileSets{name: r.packageName(f.dir, files)}
 		for _, s := range files {
 			switch h := r.header(s); {

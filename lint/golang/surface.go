@@ -9,9 +9,10 @@ import (
 // It survives every edit that leaves its declarations and its imports' surfaces alone,
 // so the positions of its objects may be stale and are never shown.
 type surface struct {
-	types  *types.Package
-	serial uint64
-	stop   *obstacle
+	types   *types.Package
+	serial  uint64
+	stop    *obstacle
+	endless bool // as in checked
 }
 
 // A variant is a package as the external tests of another, or of itself, see it.
@@ -69,5 +70,6 @@ func (a *assembly) surface() *surface {
 	if a.stop != nil {
 		return &surface{stop: a.stop}
 	}
-	return &surface{types: a.check(nil).types, serial: newSerial()}
+	c := a.check(nil)
+	return &surface{types: c.types, serial: newSerial(), endless: c.endless}
 }

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/lostcancel"
@@ -22,6 +23,15 @@ var analyzers = slices.DeleteFunc(slices.Clone(vet.Suite), func(a *analysis.Anal
 
 func (a *assembly) lints() bool {
 	return slices.ContainsFunc(a.parts, func(p *part) bool { return p.want != nil && p.want.lint })
+}
+
+func (a *assembly) lintsExamples() bool {
+	isExample := func(d declaration) bool {
+		return len(d.items) == 1 && strings.HasPrefix(d.items[0].names[0], "Example")
+	}
+	return slices.ContainsFunc(a.parts, func(p *part) bool {
+		return p.want != nil && p.want.lint && p.isTest() && slices.ContainsFunc(p.outline.decls, isExample)
+	})
 }
 
 // factTraits says which bodies of the package's other files vet needs.
@@ -92,6 +102,7 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 }
 
 // soundFiles gives the files with only their wanted, well-typed declarations, since analyzers rely on complete types.
+// On a type that contains itself they overflow the stack, which no recover survives.
 func (a *assembly) soundFiles(c *checked) (all, linted []*ast.File, hidden []string) {
 	broken := map[*declaration]bool{}
 	for _, e := range c.errors {
@@ -109,7 +120,7 @@ func (a *assembly) soundFiles(c *checked) (all, linted []*ast.File, hidden []str
 			if d == nil { // an import
 				return false
 			}
-			unsound := part.want.has(d) && (broken[d] || !wellTyped(decl, c.info))
+			unsound := part.want.has(d) && (c.endless || broken[d] || !wellTyped(decl, c.info))
 			dropped = dropped || unsound
 			return unsound || !part.want.has(d)
 		})
