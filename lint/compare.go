@@ -120,10 +120,11 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 		k.Hidden = p.next[i] < 0 && !covered.has(k.Diagnostic)
 		k.Fixed = p.next[i] < 0 && !k.Hidden
 		if p.next[i] >= 0 {
-			cause := k.Cause
+			was := k.Diagnostic
 			k.Diagnostic = after.Diagnostics[p.next[i]]
-			if k.Cause == (Cause{}) {
-				k.Cause = p.diff.carry(cause)
+			// A change that leaves a finding as it was is not its cause, but may have moved that.
+			if k.Cause == (Cause{}) || k.Message == was.Message && k.Cause.Name != was.Cause.Name {
+				k.Cause = p.diff.carry(was.Cause)
 			}
 		} else if k.Hidden {
 			k.Line, k.Cause = p.diff.file(k.Path).likeliest(k.Line), p.diff.carry(k.Cause)

@@ -12,7 +12,7 @@ import (
 
 // addChanges wants every declaration that the changed files can affect.
 func (p *plan) addChanges(base *run, paths []string) {
-	s := &spread{plan: p, tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}}
+	s := &spread{plan: p, tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}, added: map[member]lint.Cause{}}
 	var sources []*source
 	for _, path := range paths {
 		if name := p.abs(path); isGoFile(name) && !isTestdata(path) && p.source(name) != nil {
@@ -36,6 +36,7 @@ func (p *plan) addChanges(base *run, paths []string) {
 			}
 		}
 	}
+	s.seedRemovals()
 	for dir := range reshaped {
 		s.seedPackage(base, dir)
 	}
@@ -71,23 +72,79 @@ func (s *spread) seedFile(base *run, name string) (reshaped bool) {
 	reshaped = old == nil || now == nil || !sameClause(base.header(old), s.header(now))
 
 	dir := filepath.Dir(name)
+	cause := func(sym symbol) lint.Cause {
+		at := s.outline(now).place(after[sym].pos)
+		return lint.Cause{Name: sym.String(), Path: now.path, Line: at.Line, Col: at.Column}
+	}
 	for _, sym := range slices.SortedFunc(maps.Keys(before), compareSymbols) {
+		in := scope{dir, base.header(old).pkg}
 		if m, kept := after[sym]; !kept {
-			s.taint(scope{dir, base.header(old).pkg}, sym.name, lint.Cause{Name: sym.String(), Path: old.path})
+			s.removed = append(s.removed, removal{member{in, sym}, old.path})
 		} else if m.digest != before[sym].digest || reshaped {
-			at := s.outline(now).place(m.pos)
-			s.taint(scope{dir, base.header(old).pkg}, sym.name, lint.Cause{Name: sym.String(), Path: now.path, Line: at.Line, Col: at.Column})
+			s.taint(in, sym.name, cause(sym))
 		}
 	}
 	for sym := range after {
 		if _, had := before[sym]; !had || reshaped {
-			s.taint(scope{dir, s.header(now).pkg}, sym.name)
+			in := scope{dir, s.header(now).pkg}
+			s.added[member{in, sym}] = cause(sym)
+			s.taint(in, sym.name)
 		}
 	}
 	if now != nil {
 		s.seedImports(base, old, now)
 	}
+	if old != nil && !old.isTest() {
+		s.seedCycle(base, dir, keep(base.header(old).imports, func(imp importSpec) bool {
+			return reshaped || !slices.ContainsFunc(s.header(now).imports, func(kept importSpec) bool { return kept.path == imp.path })
+		}))
+	}
 	return reshaped
+}
+
+// A member is a symbol of one package.
+type member struct {
+	in  scope
+	sym symbol
+}
+
+// A removal is a member that a file no longer declares.
+type removal struct {
+	member
+	from string
+}
+
+// seedRemovals taints the names that left a file. One that joined another is not gone, but changed.
+func (s *spread) seedRemovals() {
+	for _, r := range s.removed {
+		s.taint(r.in, r.sym.name, cmp.Or(s.added[r.member], lint.Cause{Name: r.sym.String(), Path: r.from}))
+	}
+}
+
+// seedCycle handles a package that lost imports. If it was on a cycle, the imports
+// along that led nowhere, which hid the errors in all that uses them.
+func (s *spread) seedCycle(base *run, dir string, lost []importSpec) {
+	if len(lost) == 0 {
+		return
+	}
+	rt := base.rootAt(dir)
+	if rt == nil || rt.stop != nil || !slices.ContainsFunc(lost, func(imp importSpec) bool { m, _ := rt.provider(imp.path); return m != nil }) {
+		return
+	}
+	v := base.view(rt, rt.toolchain.platform())
+	p := v.pkgIn(base.moduleOf(dir), dir)
+	v.link([]*pkg{p}, nil)
+	paths, dirs := map[string]bool{}, map[string]bool{}
+	for queue := []*pkg{p}; len(queue) > 0; queue = queue[1:] {
+		for _, dep := range queue[0].deps {
+			if dep.component == p.component && !paths[dep.path] {
+				paths[dep.path], dirs[dep.dir], queue = true, true, append(queue, dep)
+			}
+		}
+	}
+	for path := range paths {
+		s.taintImport(path, func(f *folder) bool { return dirs[f.dir] })
+	}
 }
 
 func sameClause(a, b *header) bool {

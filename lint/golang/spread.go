@@ -18,6 +18,8 @@ type spread struct {
 	*plan
 	tainted map[scope]map[string][]lint.Cause
 	fresh   map[scope]map[string]bool // tainted, and not yet followed
+	added   map[member]lint.Cause
+	removed []removal
 }
 
 // A scope is the files of a directory that give one package name.
