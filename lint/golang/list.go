@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -35,6 +36,10 @@ func (v *view) config(mode packages.LoadMode) *packages.Config {
 func (v *view) list(paths []string) {
 	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	roots, err := packages.Load(v.config(mode), paths...)
+	if len(roots) == 1 && roots[0].ID == "command-line-arguments" && len(roots[0].Errors) > 0 {
+		// go/packages passes off some failures of the whole command as a package.
+		err = errors.New("stderr: " + roots[0].Errors[0].Msg)
+	}
 	if err != nil {
 		if v.stop = v.listError(err); v.stop.reason == notDownloaded {
 			for _, path := range paths {
@@ -135,5 +140,5 @@ func (v *view) listError(err error) *obstacle {
 }
 
 func blamesManifest(message string) bool {
-	return slices.ContainsFunc([]string{"go.mod", "go.sum", "go.work", "vendor"}, func(s string) bool { return strings.Contains(message, s) })
+	return slices.ContainsFunc([]string{"go.mod", "go.sum", "go.work", "vendor", "in workspace"}, func(s string) bool { return strings.Contains(message, s) })
 }
