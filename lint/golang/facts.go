@@ -24,10 +24,23 @@ func factName(obj types.Object) string {
 		return obj.FullName()
 	case *types.Var:
 		if obj.IsField() {
-			return "field " + obj.Name()
+			return fieldName(obj.Origin())
 		}
 		if obj.Parent() == obj.Pkg().Scope() {
 			return obj.Name()
+		}
+	}
+	return ""
+}
+
+// fieldName names a field by its struct. It is empty unless that is a package-level type.
+func fieldName(field *types.Var) string {
+	scope := field.Pkg().Scope()
+	for _, name := range scope.Names() {
+		if obj, ok := scope.Lookup(name).(*types.TypeName); ok {
+			if s, ok := obj.Type().Underlying().(*types.Struct); ok && slices.Contains(slices.Collect(s.Fields()), field) {
+				return name + "." + field.Name()
+			}
 		}
 	}
 	return ""
@@ -95,7 +108,9 @@ func (v *view) findFacts(analyzer *analysis.Analyzer, p *pkg) facts {
 	d.run(analyzer)
 	found := facts{}
 	for obj, fact := range d.facts {
-		found[factName(obj)] = fact
+		if name := factName(obj); name != "" {
+			found[name] = fact
+		}
 	}
 	return found
 }
