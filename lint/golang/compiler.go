@@ -2,16 +2,14 @@ package golang
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"go/token"
-	"io/fs"
-	"os"
-	"path"
-
-	"regexp"
+	"go/types"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"squiggle/lint"
 )
@@ -39,6 +37,9 @@ func (a *assembly) buildErrors() (list []finding) {
 		if parsed := a.view.syntax(part.source); parsed.file != nil {
 			a.checkBodies(parsed, add)
 			a.checkEmbeds(parsed, add)
+			if part.isTest() {
+				checkTests(parsed.file, add)
+			}
 		}
 	}
 	return list
@@ -57,35 +58,35 @@ func (a *assembly) checkBodies(parsed *syntax, add func(token.Pos, string, strin
 	}
 }
 
-var embedPattern = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\S+")
+// testKinds has, for each prefix that makes a function one for go test to call, the type of its parameter.
+var testKinds = map[string]string{"Test": "T", "Benchmark": "B", "Fuzz": "F"}
 
-func (a *assembly) checkEmbeds(parsed *syntax, add func(token.Pos, string, string)) {
-	imported := slices.ContainsFunc(parsed.file.Imports, func(spec *ast.ImportSpec) bool { return importOf(spec).path == "embed" })
-	for _, group := range parsed.file.Comments {
-		for _, comment := range group.List {
-			rest, ok := strings.CutPrefix(comment.Text, "//go:embed ")
-			if ok && !imported {
-				add(comment.Pos(), "Embed", `go:embed requires import "embed" (or import _ "embed", if the package is not used)`)
-			} else if ok {
-				for _, pattern := range embedPattern.FindAllString(rest, -1) {
-					if plain, err := strconv.Unquote(pattern); err == nil {
-						pattern = plain
-					}
-					if !a.embeds(strings.TrimPrefix(pattern, "all:")) {
-						add(comment.Pos(), "Embed", "pattern "+pattern+": no matching files found")
-					}
-				}
+func checkTests(file *ast.File, add func(token.Pos, string, string)) {
+	for _, decl := range file.Decls {
+		f, ok := decl.(*ast.FuncDecl)
+		if !ok || f.Recv != nil {
+			continue
+		}
+		for prefix, kind := range testKinds {
+			rest, ok := strings.CutPrefix(f.Name.Name, prefix)
+			if next, _ := utf8.DecodeRuneInString(rest); !ok || unicode.IsLower(next) || takesOnly(f.Type, kind) {
+				continue
+			}
+			if f.Name.Name == "TestMain" {
+				kind = "M"
+			}
+			if !takesOnly(f.Type, kind) {
+				add(f.Name.Pos(), "TestSignature", fmt.Sprintf("go test needs the signature func %s(%s *testing.%s)", f.Name.Name, strings.ToLower(kind), kind))
 			}
 		}
 	}
 }
 
-// embeds reports whether a pattern matches a file, in the tree or on disk, where build outputs may be.
-func (a *assembly) embeds(pattern string) bool {
-	dir, _ := a.view.rel(a.pkg.dir)
-	if _, ok := lint.Lookup(a.view.tree, path.Join(dir, pattern)); ok {
-		return true
+// takesOnly holds for a plain function of one pointer to a type of this name, from any package.
+func takesOnly(f *ast.FuncType, name string) bool {
+	if f.TypeParams.NumFields() > 0 || f.Results.NumFields() > 0 || f.Params.NumFields() != 1 {
+		return false
 	}
-	matches, _ := fs.Glob(os.DirFS(a.pkg.dir), pattern)
-	return len(matches) > 0
+	written := types.ExprString(f.Params.List[0].Type)
+	return written == "*"+name || strings.HasPrefix(written, "*") && strings.HasSuffix(written, "."+name)
 }
