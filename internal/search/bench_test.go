@@ -1,23 +1,26 @@
+//go:build unix
+
 package search
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
 	"squiggle/internal/testenv"
 )
 
-// BenchmarkAgainstRipgrep searches GOROOT/src with both tools in turn, and reports their median
-// times. squiggle's includes Sync and the wording of the answer. ripgrep only counts.
-func BenchmarkAgainstRipgrep(b *testing.B) {
+func goSources(b *testing.B) string {
 	goroot, err := exec.Command(testenv.Tool(b, "go"), "env", "GOROOT").Output()
 	if err != nil {
 		b.Fatal(err)
@@ -26,12 +29,20 @@ func BenchmarkAgainstRipgrep(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
+	return root
+}
+
+// BenchmarkAgainstRipgrep searches GOROOT/src with both tools in turn, and reports their median
+// times. squiggle's includes Sync and the wording of the answer. ripgrep only counts.
+func BenchmarkAgainstRipgrep(b *testing.B) {
+	root := goSources(b)
 	p := follow(b, root, 0)
 	p.scope()
 	before, start := heapInUse(), time.Now()
 	p.search(Query{Pattern: "ErrDeadlineExceeded"})
 	first := time.Since(start)
-	b.Logf("%d files; the first search took %v and kept %d MB", len(p.scope().Snapshot.Files()), first, (heapInUse()-before)/1e6)
+	p.index.fills.Wait()
+	b.Logf("%d files; the first search took %v, and %v with the filling of %d MB", len(p.scope().Snapshot.Files()), first, time.Since(start), (heapInUse()-before)/1e6)
 
 	for _, c := range []struct {
 		name string
@@ -67,6 +78,67 @@ func BenchmarkAgainstRipgrep(b *testing.B) {
 	b.Run("over the cap, no literal", func(b *testing.B) { race(b, p, Query{Pattern: `[A-Z][a-z]+[0-9]{3}[A-Z]`, Regex: true}) })
 }
 
+// BenchmarkFromDisk times the searches that the index does not help: the first, and those of a plain
+// folder, which is read as ignored files are.
+func BenchmarkFromDisk(b *testing.B) {
+	p := follow(b, goSources(b), 0)
+	for _, c := range []struct {
+		name string
+		Query
+	}{
+		{"rare literal", Query{Pattern: "ErrDeadlineExceeded"}},
+		{"common literal", Query{Pattern: "err"}},
+		{"no literal", Query{Pattern: `[A-Z][a-z]+[0-9]{3}[A-Z]`, Regex: true}},
+		{"no match", Query{Pattern: "LookupCustomerByID"}},
+	} {
+		b.Run("first, "+c.name, func(b *testing.B) {
+			inTurn(b, p.root, c.Query, func() {
+				x := New(0)
+				if _, err := x.Search(b.Context(), p.scope(), c.Query); err != nil {
+					b.Fatal(err)
+				}
+				x.stopFill() // or it would slow ripgrep
+			})
+		})
+		b.Run("folder, "+c.name, func(b *testing.B) {
+			inTurn(b, p.root, c.Query, func() {
+				if _, err := Folder(b.Context(), p.root, nil, nil, c.Query); err != nil {
+					b.Fatal(err)
+				}
+			})
+		})
+	}
+}
+
+// BenchmarkBeyondASCII searches 32 MB of made-up words in each of two scripts.
+func BenchmarkBeyondASCII(b *testing.B) {
+	for _, script := range []struct {
+		name     string
+		first    rune
+		letters  int32
+		patterns []string
+	}{
+		{"Cyrillic", 'а', 32, []string{`то`, `(?i)привет`, `[а-я]{12}\d`, `\w+ \w+`, `\b\w{4}\b`, `^.{200}`, `да|не|по|мы`}},
+		{"Chinese", '一', 500, []string{`一`, `\p{Han}{12}\d`, `\p{Han}+`, `[一-丁]{3}`}},
+	} {
+		random, files := rand.New(rand.NewPCG(1, 2)), map[string]string{}
+		for i := range 500 {
+			var text []byte
+			for word := 1; len(text) < 64_000; word++ {
+				for range 1 + random.IntN(9) {
+					text = utf8.AppendRune(text, script.first+random.Int32N(script.letters))
+				}
+				text = append(text, "\n          "[word%11])
+			}
+			files[fmt.Sprint(i, ".txt")] = string(text)
+		}
+		p := follow(b, testenv.Project(b, files), 0)
+		for _, pattern := range script.patterns {
+			b.Run(script.name+" "+pattern, func(b *testing.B) { race(b, p, Query{Pattern: pattern, Regex: true}) })
+		}
+	}
+}
+
 func race(b *testing.B, p *project, q Query) {
 	p.tb = b
 	counts := p.counts(q)
@@ -80,18 +152,33 @@ func race(b *testing.B, p *project, q Query) {
 	if diff := cmp.Diff(theirs, counts); diff != "" {
 		b.Fatalf("(-rg +squiggle):\n%s", diff)
 	}
-	var ours, rg []time.Duration
+	p.index.fills.Wait()
+	inTurn(b, p.root, q, func() { p.search(q) })
+}
+
+// inTurn also reports the ratio of processor times, which other work on the machine disturbs less.
+func inTurn(b *testing.B, root string, q Query, search func()) {
+	var ours, rg, oursBusy, rgBusy []time.Duration
 	for b.Loop() {
-		start := time.Now()
-		p.search(q)
+		start, self, children := time.Now(), busy(syscall.RUSAGE_SELF), busy(syscall.RUSAGE_CHILDREN)
+		search()
 		middle := time.Now()
-		ripgrep(b, p.root, q, "--count")
+		oursBusy = append(oursBusy, busy(syscall.RUSAGE_SELF)-self)
+		ripgrep(b, root, q, "--count")
 		ours, rg = append(ours, middle.Sub(start)), append(rg, time.Since(middle))
+		rgBusy = append(rgBusy, busy(syscall.RUSAGE_CHILDREN)-children)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ours), "ms")
 	b.ReportMetric(median(rg), "rg-ms")
 	b.ReportMetric(median(rg)/median(ours), "times-faster")
+	b.ReportMetric(median(oursBusy)/median(rgBusy), "cpu/rg-cpu")
+}
+
+func busy(who int) time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(who, &usage) // fails only for an unknown who
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func median(times []time.Duration) (milliseconds float64) {

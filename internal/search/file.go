@@ -2,8 +2,8 @@ package search
 
 import (
 	"bytes"
-	"io/fs"
 	"sync/atomic"
+	"time"
 
 	"squiggle/internal/search/match"
 	"squiggle/internal/workspace"
@@ -11,9 +11,10 @@ import (
 
 // A file is something to search.
 type file struct {
-	known atomic.Pointer[knowledge]
-	path  string
-	link  bool
+	known  atomic.Pointer[knowledge]
+	path   string
+	link   bool
+	wanted atomic.Bool // a search has read it, and the next fill is to remember it
 
 	// These are nil for a file that no snapshot lists. Nothing is remembered of it.
 	source *workspace.File
@@ -39,14 +40,24 @@ func (f *file) isKnownBinary() bool {
 
 // A reading is a file as it was found on disk.
 type reading struct {
-	info fs.FileInfo
-	raw  []byte // nil if only its start was looked at
+	stamp
+	raw []byte // nil if only its start was looked at
+}
+
+type stamp struct {
+	size     int64
+	modified time.Time
+}
+
+// lacks reports whether rememberText would add to what is known.
+func (f *file) lacks(text []byte) bool {
+	return f.source != nil && (f.known.Load() == nil || f.table.room.Load() >= int64(len(text)))
 }
 
 // rememberText keeps the filter of text, and a copy of it if there is room.
 func (f *file) rememberText(from reading, text []byte) {
 	old, size := f.known.Load(), int64(len(text))
-	if f.source == nil || old != nil && f.table.room.Load() < size || !f.isVersion(from) {
+	if !f.lacks(text) || !f.isVersion(from) {
 		return
 	}
 	known := &knowledge{filter: match.NewFilter(text)}
@@ -74,10 +85,10 @@ func (f *file) rememberBinary(from reading) {
 // isVersion reports whether the disk still held the snapshot's version. If it did not, and the file
 // were then changed back, its Version would vouch for bytes that it never had.
 func (f *file) isVersion(r reading) bool {
-	if r.info.Size() != f.source.Size {
+	if r.size != f.source.Size {
 		return false
 	}
-	if r.info.ModTime().Equal(f.source.ModTime) {
+	if r.modified.Equal(f.source.ModTime) {
 		return true
 	}
 	if r.raw == nil {

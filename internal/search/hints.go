@@ -172,7 +172,9 @@ func (s searcher) hint(how string, r request, res result, help string) string {
 	amount, place := words.Count(len(res.hits), "file"), s.show(first.path)
 	if r.pattern != nil {
 		amount = words.Count(res.lines, "matching line")
-		text, _ := (&loader{root: s.root, limit: hintFileSize}).text(first)
+		l := &loader{root: s.root, limit: hintFileSize}
+		defer l.close()
+		text, _ := l.text(first)
 		for at := range r.pattern.Matcher().Lines(text) {
 			place += fmt.Sprintf(":%d", 1+bytes.Count(text[:at], []byte("\n")))
 			break

@@ -16,12 +16,14 @@ const defaultMemoryCap = 256 << 20
 // An Index remembers the files of one workspace between searches. It is safe for concurrent use.
 //
 // What it remembers of a file is right for as long as the file's Version is the same. A file is
-// read when a search first reaches it.
+// remembered soon after a search first reaches it.
 type Index struct {
 	memoryCap int64
 
-	mu     sync.Mutex
-	latest *table
+	mu       sync.Mutex
+	latest   *table
+	stopFill func()
+	fills    sync.WaitGroup
 }
 
 // New returns an Index that keeps at most memoryCap bytes of text, or a default if that is 0.
@@ -30,7 +32,7 @@ func New(memoryCap int64) *Index {
 	if memoryCap == 0 {
 		memoryCap = defaultMemoryCap
 	}
-	return &Index{memoryCap: memoryCap}
+	return &Index{memoryCap: memoryCap, stopFill: func() {}}
 }
 
 func (x *Index) tableOf(s *workspace.Snapshot) *table {
@@ -81,6 +83,9 @@ func (t *table) inherit(old *table) {
 		if known := rest[0].known.Load(); known != nil && rest[0].source.Version == f.source.Version {
 			f.known.Store(known)
 			t.room.Add(-int64(len(known.text)))
+		}
+		if rest[0].wanted.Load() {
+			f.wanted.Store(true)
 		}
 	}
 	if kept == len(t.listed) && kept == len(old.listed) {

@@ -20,6 +20,7 @@ const (
 func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
 	lp := linePrinter{page: p, matcher: r.pattern.Matcher(), context: min(r.Context, maxContext), skip: r.Offset}
 	l := &loader{root: s.root, limit: maxFileSize}
+	defer l.close()
 	for _, h := range hits {
 		if lp.skip >= h.lines {
 			lp.skip -= h.lines

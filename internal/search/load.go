@@ -3,8 +3,6 @@ package search
 import (
 	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 
 	"squiggle/internal/textfile"
@@ -21,10 +19,12 @@ var (
 )
 
 // A loader gets the content of files, for one goroutine. What it returns is valid until the next call.
+// It must be closed.
 type loader struct {
 	root  string
 	limit int64 // the size of the largest file to read
 	buf   []byte
+	opener
 }
 
 // text returns f as UTF-8, from memory if it is there, or else textfile.ErrBinary or another error.
@@ -35,24 +35,29 @@ func (l *loader) text(f *file) ([]byte, error) {
 	if known := f.known.Load(); known != nil && known.text != nil {
 		return known.text, nil
 	}
-	r, err := l.read(f.path, textfile.StartsBinary)
-	var text []byte
-	if err == nil {
-		text, _, err = textfile.Decode(r.raw)
-	}
-	if err == nil {
-		f.rememberText(r, text)
-	} else if errors.Is(err, textfile.ErrBinary) {
-		f.rememberBinary(r)
+	_, text, err := l.decode(f)
+	if err == nil && f.lacks(text) {
+		f.wanted.Store(true)
 	}
 	return text, err
+}
+
+// decode is text from disk.
+func (l *loader) decode(f *file) (r reading, text []byte, err error) {
+	if r, err = l.read(f.path, textfile.StartsBinary); err == nil {
+		text, _, err = textfile.Decode(r.raw)
+	}
+	if errors.Is(err, textfile.ErrBinary) {
+		f.rememberBinary(r)
+	}
+	return r, text, err
 }
 
 // binary returns the bytes of a file that is not text.
 func (l *loader) binary(f *file) ([]byte, error) {
 	r, err := l.read(f.path, nil)
-	if err == nil {
-		f.rememberBinary(r)
+	if known := f.known.Load(); err == nil && known != nil && known.filter == nil {
+		f.wanted.Store(true)
 	}
 	return r.raw, err
 }
@@ -60,35 +65,30 @@ func (l *loader) binary(f *file) ([]byte, error) {
 // read returns a regular file. It gives up with textfile.ErrBinary if isBinary is set and says so
 // of the file's start.
 func (l *loader) read(path string, isBinary func(head []byte) bool) (r reading, err error) {
-	f, err := os.OpenFile(onDisk(l.root, path), openFlags, 0)
+	f, found, err := l.open(l.root, path)
 	if err != nil {
 		return r, err
 	}
 	defer f.Close()
-	if r.info, err = f.Stat(); err != nil {
-		return r, err
-	}
-	if !r.info.Mode().IsRegular() {
-		return r, errNotRegular
-	}
+	r.stamp = found
 	l.buf = l.buf[:0]
-	if err := l.fill(f, min(r.info.Size(), headSize)); err != nil {
+	if err := l.fill(f, min(r.size, headSize)); err != nil {
 		return r, err
 	}
 	if isBinary != nil && isBinary(l.buf) {
 		return r, textfile.ErrBinary
 	}
-	if r.info.Size() > l.limit {
+	if r.size > l.limit {
 		return r, errTooLarge
 	}
-	if err := l.fill(f, r.info.Size()); err != nil {
+	if err := l.fill(f, r.size); err != nil {
 		return r, err
 	}
-	return reading{r.info, l.buf}, nil
+	return reading{found, l.buf}, nil
 }
 
 // fill reads on until the buffer holds size bytes, or the file ends.
-func (l *loader) fill(f fs.File, size int64) error {
+func (l *loader) fill(f io.Reader, size int64) error {
 	have := len(l.buf)
 	l.buf = slices.Grow(l.buf, int(size)-have)
 	n, err := io.ReadFull(f, l.buf[have:size])

@@ -42,7 +42,9 @@ func follow(tb testing.TB, root string, memoryCap int64) *project {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { w.Close() })
-	return &project{tb, root, w, New(memoryCap)}
+	p := &project{tb, root, w, New(memoryCap)}
+	tb.Cleanup(p.index.fills.Wait)
+	return p
 }
 
 func (p *project) scope() Scope {

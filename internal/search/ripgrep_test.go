@@ -60,6 +60,10 @@ func TestSearchAgreesWithRipgrep(t *testing.T) {
 		if round%12 == 0 {
 			testenv.Write(t, root, d.files(12))
 		}
+		if round%3 > 0 { // otherwise the index may be filling
+			resident.index.fills.Wait()
+			overCap.index.fills.Wait()
+		}
 		q := d.query()
 		var want []string
 		for line := range strings.Lines(ripgrep(t, root, q, "--line-number", "--crlf")) {

@@ -53,6 +53,7 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 	var scanned, done atomic.Int64
 	share(ctx, len(files), func(turns iter.Seq[int]) {
 		l, m := &loader{root: s.root, limit: mode.maxFile}, r.pattern.Matcher()
+		defer l.close()
 		for i := range turns {
 			text, err := mode.load(l, files[i])
 			outcomes[i] = outcome{m.Count(ctx, text), err}
@@ -71,10 +72,15 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 // share deals the numbers below n out to a worker for each processor, until ctx ends, and waits for them.
 func share(ctx context.Context, n int, worker func(turns iter.Seq[int])) {
 	var next atomic.Int64
+	// Neighbours mostly share a folder, so a worker takes a few at once where there are many.
+	run := min(1+n/(64*runtime.GOMAXPROCS(0)), 16)
 	turns := func(yield func(int) bool) {
-		for ctx.Err() == nil {
-			if i := int(next.Add(1)) - 1; i >= n || !yield(i) {
-				return
+		for {
+			end := int(next.Add(int64(run)))
+			for i := end - run; i < end; i++ {
+				if i >= n || ctx.Err() != nil || !yield(i) {
+					return
+				}
 			}
 		}
 	}

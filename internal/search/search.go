@@ -30,6 +30,7 @@ func (x *Index) Search(ctx context.Context, s Scope, q Query) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	defer x.startFill()
 	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show).answer(ctx, r)
 }
 
@@ -40,6 +41,7 @@ func (x *Index) Containing(ctx context.Context, s Scope, literal string, most in
 	if err != nil {
 		return nil
 	}
+	defer x.startFill()
 	from := newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show)
 	for _, h := range from.scan(ctx, r, from.choose(r, from.tree.files("")), fullScan).hits {
 		if len(paths) < most {
@@ -137,7 +139,8 @@ func (s searcher) choose(r request, files []*file) (chosen []*file) {
 		if r.pattern != nil && (f.link || !f.mayMatch(r.pattern)) {
 			continue
 		}
-		if r.globs.allow(f.path) && !s.hidden(f.path) {
+		// A walk has left out what is hidden already, and asking may cost as much as reading the file.
+		if r.globs.allow(f.path) && (f.source == nil || !s.hidden(f.path)) {
 			chosen = append(chosen, f)
 		}
 	}

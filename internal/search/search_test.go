@@ -52,6 +52,7 @@ func ask(t *testing.T, root string, indexes []*project, q Query) string {
 		scope := p.scope()
 		scope.Hidden = isPrivate
 		answers = append(answers, text(p.index.Search(t.Context(), scope, q)))
+		p.index.fills.Wait()
 	}
 	// A plain folder is not walked outside the path, so it lacks that hint.
 	if !strings.Contains(answers[0], "outside that path") {
@@ -169,6 +170,7 @@ func TestASearchIsNeverStale(t *testing.T) {
 	p := follow(t, root, 0)
 	says(t, p.search(Query{Pattern: "omega"}), "1 matching line", "b.txt:1")
 	p.search(Query{Pattern: "needle"})
+	p.index.fills.Wait()
 
 	testenv.Write(t, root, map[string]string{"d/new.log": "needle\n"})
 	says(t, p.search(Query{Pattern: "needle"}), "d/new.log:1", "include_ignored")
@@ -187,6 +189,7 @@ func TestAChangeThatIsTakenBackLeavesNoTrace(t *testing.T) {
 	before := p.scope()
 	testenv.Write(t, root, map[string]string{"a.txt": "omega\n"})
 	p.index.Containing(t.Context(), before, "omega", 1)
+	p.index.fills.Wait()
 	testenv.Write(t, root, map[string]string{"a.txt": "alpha\n"})
 	says(t, p.search(Query{Pattern: "alpha"}), "a.txt:1")
 }
@@ -199,6 +202,7 @@ func TestTextIsKeptUpToTheCapAndDroppedWithItsFile(t *testing.T) {
 	p := follow(t, testenv.Project(t, files), 350)
 	kept := func() (size int) {
 		p.search(Query{Pattern: "text"})
+		p.index.fills.Wait()
 		for _, f := range p.index.latest.listed {
 			size += len(f.known.Load().text)
 		}
@@ -214,6 +218,24 @@ func TestTextIsKeptUpToTheCapAndDroppedWithItsFile(t *testing.T) {
 	}
 	if size := kept(); size != 200 {
 		t.Errorf("kept %d bytes of the two files that are left, want 200", size)
+	}
+}
+
+func TestWhatASearchHadToReadIsRememberedAfterIt(t *testing.T) {
+	p := follow(t, testenv.Project(t, map[string]string{"a/text": "alpha\n", "a/binary": "\x00beta", "b/unread": "gamma\n"}), 0)
+	says(t, p.search(Query{Pattern: "alpha", Path: "a"}), "a/text:1")
+	for _, want := range [][]string{{"a/text"}, {"a/binary", "a/text", "b/unread"}} {
+		p.index.fills.Wait()
+		var got []string
+		for _, f := range p.index.latest.listed {
+			if known := f.known.Load(); known != nil && known.filter != nil {
+				got = append(got, f.path)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("remembered %v, want %v", got, want)
+		}
+		says(t, p.search(Query{Pattern: "beta"}), "it occurs in a/binary")
 	}
 }
 

@@ -90,7 +90,7 @@ func (w *walker) open(dir string, entries []dirEntry, err error) []dirEntry {
 		w.nested = append(w.nested, dir+"/")
 		return nil
 	}
-	if w.rules != nil {
+	if w.rules != nil && slices.ContainsFunc(entries, isIgnoreFile) {
 		w.loadRules(path.Join(dir, ".gitignore"), dir)
 	}
 	return slices.DeleteFunc(entries, isGit)
@@ -99,12 +99,15 @@ func (w *walker) open(dir string, entries []dirEntry, err error) []dirEntry {
 // loadRules adds the rules in the file name, if there is one, for what lies under dir.
 func (w *walker) loadRules(name, dir string) {
 	l := loader{root: w.root, limit: maxIgnoreFileSize}
+	defer l.close()
 	if r, err := l.read(name, nil); err == nil {
 		w.rules.AddPatterns(r.raw, dir)
 	}
 }
 
 func isGit(e dirEntry) bool { return strings.EqualFold(path.Base(e.path), ".git") }
+
+func isIgnoreFile(e dirEntry) bool { return strings.EqualFold(path.Base(e.path), ".gitignore") }
 
 // readDir returns up to most entries of dir, in order.
 func readDir(root, dir string, most int) (entries []dirEntry, err error) {

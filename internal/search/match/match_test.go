@@ -143,6 +143,22 @@ func TestRandomPatternsAgreeWithRegexp(t *testing.T) {
 	}
 }
 
+// The needles change their way of looking with how often their bytes turn up.
+func TestLiteralsAreFoundAtAnyDensity(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{"Q", "QZ", "QZJ", "ZJ", "да", "не", "д", "мы", "一", "丁", "\n"}
+	for range 300 {
+		var text strings.Builder
+		gap := 1 << random.IntN(10)
+		for range 60 {
+			text.WriteString(strings.Repeat(" ", random.IntN(2)*random.IntN(gap)) + pieces[random.IntN(len(pieces))])
+		}
+		for _, pattern := range []string{"QZJ", "Q", "да|не|по|мы", "[一-丁]{2}", `(да|не|мы)\n`} {
+			checkAgainstRegexp(t, pattern, random.IntN(4) == 0, []byte(text.String()))
+		}
+	}
+}
+
 func TestEveryCaseOfEveryLetterIsFound(t *testing.T) {
 	for r := range rune(0x20000) {
 		if other := unicode.SimpleFold(r); other != r {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -13,6 +14,8 @@ import (
 const (
 	// maxNeedles is about where one pass for each needle gets slower than the DFA alone.
 	maxNeedles = 2
+	// maxWideNeedles is the same for literals beyond ASCII, in whose kind of text the DFA is slower.
+	maxWideNeedles = 8
 	// maxHitRate is the share of positions above which stopping at needles costs more than it saves.
 	maxHitRate = 0.02
 
@@ -25,20 +28,29 @@ type needle struct {
 	offsets [3]int
 	bytes   [3]uint64 // each repeated eight times
 	fold    [3]uint64 // likewise, the bits in which a byte's cases differ, if case is ignored
+	leaps   bool      // the first of the bytes has one case, and is likely to be rare
 	hitRate float64   // a guess at the share of positions where it stops
 }
 
 // chooseNeedles returns needles for the choice that promises the least work, or nil if none is worth it.
 func chooseNeedles(required []choice) (best []needle) {
-	const costOfPass = maxHitRate / (maxNeedles + 1)
 	least := maxHitRate
 	for _, c := range required {
-		needles, cost := make([]needle, len(c)), 0.0
-		for i, lit := range c {
-			needles[i] = newNeedle(lit)
-			cost += costOfPass + needles[i].hitRate
+		most := maxWideNeedles
+		if slices.ContainsFunc(c, func(lit literal) bool { return utf8.RuneCountInString(lit.text) == len(lit.text) }) {
+			most = maxNeedles
 		}
-		if cost < least && len(c) <= maxNeedles {
+		if len(c) > most {
+			continue
+		}
+		var needles []needle
+		cost := 0.0
+		for _, lit := range c {
+			if n := newNeedle(lit); !slices.Contains(needles, n) {
+				needles, cost = append(needles, n), cost+maxHitRate/float64(most+1)+n.hitRate
+			}
+		}
+		if cost < least {
 			best, least = needles, cost
 		}
 	}
@@ -67,6 +79,7 @@ func newNeedle(lit literal) needle {
 			n.hitRate *= 0.12 * math.Pow(0.92, float64(rarity(text[at])))
 		}
 	}
+	n.leaps = n.fold[0] == 0 && rarity(text[offsets[0]]) >= rarity(utf8.RuneSelf)
 	return n
 }
 
@@ -115,6 +128,28 @@ func rarity(b byte) int {
 
 // index returns the first place at or after from where the literal may start, or len(text).
 func (n *needle) index(text []byte, from int) int {
+	// The processor finds one byte several times faster than sweep does three, as long as that byte is rare.
+	const toll, allowance = 128, 2 // what a false stop costs, in bytes swept, and how many are free
+	end := len(text) - max(n.offsets[0], n.offsets[1], n.offsets[2])
+	for paid := from - allowance*toll; n.leaps && paid < from && from < end; from, paid = from+1, paid+toll {
+		i := bytes.IndexByte(text[from+n.offsets[0]:end+n.offsets[0]], byte(n.bytes[0]))
+		if i < 0 {
+			return len(text)
+		}
+		if from += i; n.has(1, text, from) && n.has(2, text, from) {
+			return from
+		}
+	}
+	return n.sweep(text, from)
+}
+
+// has reports whether the needle's i-th byte is in place for a literal that starts at an offset.
+func (n *needle) has(i int, text []byte, at int) bool {
+	return text[at+n.offsets[i]]|byte(n.fold[i]) == byte(n.bytes[i])
+}
+
+// sweep is index at a steady pace.
+func (n *needle) sweep(text []byte, from int) int {
 	size := len(text) - from - max(n.offsets[0], n.offsets[1], n.offsets[2])
 	if size <= 0 {
 		return len(text)
@@ -144,7 +179,7 @@ func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[a
 type haystack struct {
 	text    []byte
 	needles []needle
-	stops   [maxNeedles]int
+	stops   [maxWideNeedles]int
 }
 
 func newHaystack(text []byte, needles []needle) haystack {
