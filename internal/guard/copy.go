@@ -66,6 +66,8 @@ func (j *judge) transfer(c *shell.Command, t transfer) {
 	switch {
 	case j.ctx.Err() != nil || t.from == t.to || folder && !t.recursive && !t.links:
 		return
+	case t.moves && j.tree.moved(t.from, t.to): // as in `git mv a b || mv a b`
+		return
 	case isDevice(t.to):
 		j.Read(c, t.from)
 		j.Write(c, t.to, false, shell.Opaque)
@@ -87,6 +89,7 @@ func (j *judge) transfer(c *shell.Command, t transfer) {
 		}
 	}
 	if !t.links {
+		j.carriedUnknown = j.carriedUnknown || !shell.Known(t.from)
 		j.tree.copy(c.Step, t.from, t.to)
 	}
 	if t.moves && !place.Within(t.to, t.from) {

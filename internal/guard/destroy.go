@@ -133,6 +133,7 @@ func (j *judge) replace(c *shell.Command, path string, edit bool) {
 // destroy takes note that what is at a name is gone, and has it looked up.
 func (j *judge) destroy(c *shell.Command, verb, path string) {
 	for _, origin := range j.tree.remove(path) {
+		j.wantsDepth = j.wantsDepth || j.carriedUnknown
 		j.later(func() { j.weigh(c, verb, origin) })
 	}
 }

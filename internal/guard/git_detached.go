@@ -2,6 +2,7 @@ package guard
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"squiggle/internal/guard/repo"
@@ -15,13 +16,13 @@ func (g gitCall) leave(rev string) {
 	}
 	g.look(func() {
 		now, end := g.state(), g.lastState(g.r)
-		if now.branch != "" || end.branch == "-" && rev != "-" { // it has left already, or comes back
+		if now.branch != "" || end.branch == "" && end.previous != "" { // it has left already, or comes back
 			return
 		}
 		to := g.r.Destination(rev)
 		switch {
 		case to == "" && shell.Known(rev) && !now.fetched: // git refuses, or it is a deleted file
-		case now.committed && len(end.kept) == 0 && g.name != "reset":
+		case len(now.loose) > 0 && len(end.loose) > 0 && g.name != "reset":
 			g.ask(g.c, "leave the commit that was just made on a detached HEAD on no branch", "`git switch -c NAME` first keeps it")
 		default:
 			g.abandon(g.r, to)
@@ -34,19 +35,22 @@ func (j *judge) lastState(r *repo.Repo) *worktree {
 	return j.worktreeAt(&shell.Command{Step: math.MaxInt}, r, "")
 }
 
+// picksUp reports whether the line merges or names a revision to which it has itself given the meaning, such as ORIG_HEAD.
+func (j *judge) picksUp(r *repo.Repo) bool {
+	return slices.ContainsFunc(j.lastState(r).kept, func(rev string) bool {
+		return strings.Contains(rev, "@{") || strings.HasPrefix(rev, "ORIG_") || r.Resolve(rev) == ""
+	})
+}
+
 // abandon looks up the work that a detached HEAD leaves behind when it goes to a commit, or away for "".
 // Git keeps such commits for a while, so the rest of the line may yet pick them up.
 func (g gitCall) abandon(r *repo.Repo, to string) {
-	if !r.Adrift() {
+	if !r.Adrift() || g.picksUp(r) {
 		return
 	}
 	keepers := append(r.OtherHeads(), "--glob=refs/*")
 	for _, rev := range g.lastState(r).kept {
-		id := r.Resolve(rev)
-		if id == "" || strings.Contains(rev, "@{") { // a range, or a name that the line gives its meaning
-			return
-		}
-		keepers = append(keepers, id)
+		keepers = append(keepers, r.Resolve(rev))
 	}
 	if to != "" {
 		keepers = append(keepers, to)

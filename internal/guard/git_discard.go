@@ -135,7 +135,13 @@ func (g gitCall) checkout() {
 			g.keep(rev)
 		}
 		if target := cmp.Or(branch, rev); target != "" {
-			g.record(func(w *worktree) { w.branch = target })
+			g.record(func(w *worktree) {
+				if target == "-" && w.branch != "" {
+					w.branch, w.previous = w.previous, w.branch
+				} else {
+					w.branch, w.previous = target, w.branch
+				}
+			})
 		}
 	}
 }

@@ -31,7 +31,9 @@ func (g gitCall) branch() {
 	case force:
 		g.look(func() { g.moveBranch(o.Operand(0), cmp.Or(o.Operand(1), "HEAD")) })
 		g.keep(o.Operand(1))
-	case !o.Has("-d -m --delete --move"):
+	case o.Has("-m -c --move --copy"):
+		g.keep(append([]string{"HEAD"}, o.Operands...)[len(o.Operands)-1])
+	case !o.Has("-d --delete"):
 		g.keep(o.Operand(1))
 	}
 }
@@ -63,6 +65,7 @@ func (g gitCall) deleteBranches(names []string) {
 			if name == g.head() {
 				continue // git refuses
 			}
+			g.dropLoose(name)
 			if only := g.stranded(refs[i], refs, cmp.Or(g.state().branch, "HEAD")); len(only) > 0 {
 				g.ask(g.c, "delete the branch "+name+", with "+commits(only)+" on no other branch",
 					"merge or push it first; `git branch -d` deletes only what is merged")
@@ -104,21 +107,34 @@ func (g gitCall) moveBranch(name, rev string) {
 		return // git refuses
 	}
 	ref := "refs/heads/" + name
+	if rev != "HEAD" {
+		g.dropLoose(name)
+	}
 	if only := g.stranded(ref, []string{ref}, rev); len(only) > 0 {
 		g.ask(g.c, "leave "+commits(only)+" of "+name+" on no branch", "`git branch backup "+name+"` keeps them")
+	}
+}
+
+// dropLoose looks up the work that the line itself has committed to a branch which then loses it.
+func (g gitCall) dropLoose(branch string) {
+	if !slices.ContainsFunc(g.state().loose, func(name string) bool { return cmp.Or(name, g.r.Branch()) == branch }) || g.picksUp(g.r) {
+		return
+	}
+	left := map[string]bool{}
+	for _, e := range g.worktreeAt(g.c, g.r, g.r.Root).entries {
+		left[e.Path] = isChanged(e) || e.Untracked
+	}
+	for _, e := range g.r.Status(g.r.Root) {
+		if !e.Ignored && !left[e.Path] {
+			g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
+		}
 	}
 }
 
 // rewind looks up the commits that a hard reset drops.
 func (g gitCall) rewind(rev string) {
 	w, branch := g.state(), g.head()
-	if w.committed && len(w.kept) == 0 { // the line's own commit is among them
-		for _, e := range g.r.Status(g.r.Root) {
-			if isChanged(e) {
-				g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
-			}
-		}
-	}
+	g.dropLoose(branch)
 	if rest, relative := strings.CutPrefix(rev, "HEAD"); branch != "" && (!w.committed || !relative) {
 		if relative && !strings.HasPrefix(rest, "@") {
 			rev = "refs/heads/" + branch + rest

@@ -44,6 +44,7 @@ func (g gitCall) commit() {
 	}
 	g.record(func(w *worktree) {
 		w.committed, w.rewritten = true, w.rewritten || o.Has("--amend")
+		w.loose = append(w.loose, w.branch)
 		w.update(g.paths(o.Operands), func(e *repo.Entry) {
 			e.Staged, e.New = false, e.Untracked
 			e.Unstaged = e.Unstaged && !o.Has("-a --all") && len(o.Operands) == 0
@@ -54,8 +55,11 @@ func (g gitCall) commit() {
 // diff takes a patch that is written to a file for a copy of the changes.
 func (g gitCall) diff() {
 	g.show()
+	o := g.parse("")
+	isRev := func(word string) bool { return !exists(g.c.Path(word)) }
 	switch spec, shows, uncommitted := g.diffs(); {
-	case g.parse("").Has("--stat --name-only --name-status --quiet --numstat"):
+	case o.Has("--stat --shortstat --numstat --dirstat --summary --raw --check --name-only --name-status --quiet"):
+	case isRev(o.Operand(0)) && (strings.Contains(o.Operand(0), "..") || o.Dashes != 1 && isRev(o.Operand(1))): // between two commits
 	case g.c.ToFile:
 		g.record(func(w *worktree) {
 			w.update(spec, func(e *repo.Entry) {
@@ -111,6 +115,10 @@ func (g gitCall) show() {
 func (g gitCall) keep(revs ...string) {
 	g.record(func(w *worktree) {
 		for _, rev := range revs {
+			if _, tip, isRange := strings.Cut(rev, ".."); isRange {
+				rev = strings.TrimPrefix(tip, ".")
+			}
+			w.loose = nil
 			w.kept = append(w.kept, strings.Replace(cmp.Or(rev, "HEAD"), "HEAD", cmp.Or(w.branch, "HEAD"), 1))
 		}
 	})

@@ -18,9 +18,11 @@ type worktree struct {
 	stashes   []stash  // that the line made, the newest last
 	applied   []string // stashes from before the line that it applied
 	branch    string   // that the line switched to
+	previous  string   // what branch was before that
 	kept      []string // revisions that it merged, pushed or gave another name
 	committed bool
-	rewritten bool // it may have taken commits off the branch
+	loose     []string // branches with a commit of the line's that it has kept nowhere else; "" is the one it began on
+	rewritten bool     // it may have taken commits off the branch
 	fetched   bool
 }
 

@@ -21,6 +21,8 @@ type judge struct {
 	skimmed    bool // such output was left unknown
 	wantsDepth bool // an unknown word names something that matters
 
+	carriedUnknown bool // files with unknown names were moved or copied, and may be those that go later
+
 	looked int // files, for secrets that a search would show
 
 	tree     tree

@@ -90,5 +90,11 @@ func (t *tree) copied(path string, c *shell.Command) bool {
 	})
 }
 
+// moved reports whether what was at a name has gone to another already.
+func (t *tree) moved(from, to string) bool {
+	_, again := t.written[from]
+	return t.gone[from] && !again && slices.ContainsFunc(t.copies, func(d duplicate) bool { return d.from == from && d.to == to })
+}
+
 // kept reports whether what was at a path is still somewhere at the end of the line.
 func (t *tree) kept(path string) bool { return !under(t.gone, path) || t.copied(path, nil) }

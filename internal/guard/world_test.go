@@ -162,6 +162,25 @@ var worlds = map[string]func(world){
 		w.write("resolved.txt", "both\n")
 		w.git("add", "resolved.txt")
 	},
+	"carried": func(w world) {
+		lines := func(first, last string) string { return first + "\n2\n3\n4\n5\n6\n" + last }
+		w.write("list.txt", lines("1", "7\n"))
+		testenv.Commit(w, w.Root)
+		for name, last := range map[string]string{"squashed": "seven\n", "other": "SEVEN\n", "longer": "seven\n8\n"} {
+			w.git("checkout", "-qb", name, "main")
+			w.commit(name, "list.txt", lines("1", last))
+		}
+		w.git("checkout", "-qb", "shorter", "main")
+		w.commit("shorter", "list.txt", strings.Replace(lines("1", "7\n"), "4\n", "", 1))
+		w.git("checkout", "-q", "main")
+		for _, last := range []string{"7\n8\n", "seven\n"} {
+			w.write("list.txt", lines("1", last))
+			w.git("stash", "-q")
+		}
+		w.commit("theirs", "list.txt", lines("one", "7\n"))
+		w.git("merge", "-q", "--squash", "squashed")
+		w.git("commit", "-qm", "squash")
+	},
 	"detached": func(w world) {
 		testenv.Commit(w, w.Root)
 		w.git("branch", "docs")

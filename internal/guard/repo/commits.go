@@ -8,7 +8,7 @@ import (
 
 // Resolve returns the id of a commit, or "".
 func (r *Repo) Resolve(rev string) string {
-	if strings.HasPrefix(rev, "-") || strings.ContainsRune(rev, 0) || r.err != nil {
+	if strings.HasPrefix(rev, "-") || strings.ContainsRune(rev, 0) || strings.Contains(rev, "..") || r.err != nil {
 		return ""
 	}
 	id := r.line("rev-parse", "-q", "--verify", rev+"^{commit}")
@@ -96,7 +96,9 @@ func (r *Repo) Absorbed(tip, into string) bool {
 		seen[c] = true
 	}
 	own := r.diff(base, tip)
-	return len(own) > 0 && !slices.ContainsFunc(own, func(c change) bool { return !seen[c] })
+	unseen := slices.DeleteFunc(slices.Clone(own), func(c change) bool { return seen[c] })
+	return len(own) > 0 && len(unseen) <= maxCarried &&
+		!slices.ContainsFunc(unseen, func(c change) bool { return !r.carried(base, tip, c.path, r.text(into, c.path)) })
 }
 
 // Stashes lists the stashes' ids, the newest first.
@@ -110,7 +112,7 @@ func (r *Repo) Stashes() []string {
 // maxHashed bounds the files of a stash that are compared with the worktree.
 const maxHashed = 200
 
-// Unapplied lists the files of a stash whose content is not that of the worktree.
+// Unapplied lists the files of a stash whose changes are not in the worktree.
 func (r *Repo) Unapplied(stash string) (paths []string) {
 	stashed := r.diff(stash+"^1", stash)
 	if untracked := r.Resolve(stash + "^3"); untracked != "" {
@@ -125,9 +127,14 @@ func (r *Repo) Unapplied(stash string) (paths []string) {
 			paths = append(paths, r.abs(c.path))
 		}
 	}
+	compared := 0
 	for i, blob := range r.lines(args...) {
-		if i < len(present) && blob != present[i].blob {
-			paths = append(paths, r.abs(present[i].path))
+		if i >= len(present) || blob == present[i].blob {
+			continue
+		}
+		path := present[i].path
+		if compared++; compared > maxCarried || !r.carried(stash+"^1", stash, path, smallText(r.abs(path))) {
+			paths = append(paths, r.abs(path))
 		}
 	}
 	return paths

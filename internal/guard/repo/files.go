@@ -45,11 +45,16 @@ func (r *Repo) Status(under string) (entries []Entry) {
 }
 
 func hasConflictMarkers(path string) bool {
+	return strings.Contains("\n"+smallText(path), "\n<<<<<<< ")
+}
+
+// smallText is empty for a file that is large or cannot be read, which then counts as work.
+func smallText(path string) string {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 8<<20 {
-		return false
+		return ""
 	}
-	text, _ := os.ReadFile(path) // what cannot be read counts as work
-	return strings.Contains("\n"+string(text), "\n<<<<<<< ")
+	text, _ := os.ReadFile(path)
+	return string(text)
 }
 
 // Files lists the files of a commit, or of the index if rev is "".
