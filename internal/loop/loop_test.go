@@ -52,4 +52,7 @@ func TestWaitingIsNoLoop(t *testing.T) {
 	if nudged("sleep 30 && gh pr checks") || !nudged("./serve & sleep 1; ./probe") {
 		t.Error("only a line that starts by waiting is left out")
 	}
+	if nudged("gh pr checks", "sleep 60") {
+		t.Error("a wait between two tries was not seen")
+	}
 }

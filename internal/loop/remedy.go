@@ -22,12 +22,18 @@ var (
 	})
 	// waiting matches a line that starts by waiting for something else to happen.
 	waiting = regexp.MustCompile(`^\s*sleep\s`)
+	// pause matches a line that does nothing else.
+	pause = regexp.MustCompile(`^\s*sleep\s+\S+\s*$`)
 )
 
 // Begin records a command that is about to run. One that may mend a failure counts
 // as a change, but only the first time, since the same remedy again is part of the loop.
+// A pause always counts: what follows it is polling.
 func (t *Tracker) Begin(command string) {
 	const read = 4 << 10
+	if pause.MatchString(command) {
+		t.Changed()
+	}
 	if !remedy().MatchString(command[:min(len(command), read)]) || slices.Contains(t.Remedies, digest(command)) {
 		return
 	}
