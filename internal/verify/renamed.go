@@ -41,7 +41,10 @@ func unnumbered(name string) string { return serial.ReplaceAllString(name, "$1$2
 // word splits names too, whether in camel case or with underscores.
 var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]|\d+`)
 
-// alike compares two failures' messages apart from the words in which their tests' names differ, since messages quote those.
+// position matches the line and column after a file's name.
+var position = regexp.MustCompile(`(\.[a-z]+)(?::\d+)+`)
+
+// alike compares two failures' messages apart from positions and the words in which their tests' names differ.
 func alike(a, b outcome.Failure) bool {
 	wordsOf := func(text string) []string {
 		list := word.FindAllString(text, -1)
@@ -52,7 +55,7 @@ func alike(a, b outcome.Failure) bool {
 	}
 	inA, inB := wordsOf(a.Suite+" "+a.Test), wordsOf(b.Suite+" "+b.Test)
 	rest := func(f outcome.Failure) []string {
-		return slices.DeleteFunc(wordsOf(accident.ReplaceAllString(f.Message, "")), func(w string) bool {
+		return slices.DeleteFunc(wordsOf(accident.ReplaceAllString(position.ReplaceAllString(f.Message, "$1"), "")), func(w string) bool {
 			return slices.Contains(inA, w) != slices.Contains(inB, w)
 		})
 	}

@@ -59,6 +59,12 @@ func TestRedTestThatIsRenamedIsOld(t *testing.T) {
 	}
 }
 
+func TestRedTestThatMovesMayQuoteItsLine(t *testing.T) {
+	p := open(t, shop(files{"a/red_test.go": `package a; import ("path"; "runtime"; "testing")
+func TestRed(t *testing.T) { _, file, line, _ := runtime.Caller(0); t.Fatalf("failed at %s:%d", path.Base(file), line) }`}))
+	expect(t, p.replace("a/red_test.go", "b/red_test.go", "func", "\nfunc").run(goAll...), "old TestRed")
+}
+
 func TestRedPythonTestsThatMoveAreOld(t *testing.T) {
 	p := open(t, pythonShop, editable(t), func(root string) {
 		testenv.Write(t, root, files{"tests/test_self.py": "class TestSelf:\n    def test_it(self):\n        assert self is None\n"})
