@@ -14,7 +14,7 @@ import (
 // oddWorld has files that git cannot give back, and a link.
 func oddWorld(t *testing.T) *world {
 	w := newWorld(t, map[string]string{"README.md": "# shop\n"})
-	w.person("mkdir -p dir/sub; echo a > a; echo b > b; echo a > twin; echo c > dir/sub/c; echo r > fixed; chmod 444 fixed; ln -s a link")
+	w.person("mkdir -p dir/sub; echo a > a; echo b > b; echo A=1 > .env; echo a > twin; echo c > dir/sub/c; echo r > fixed; chmod 444 fixed; ln -s a link")
 	return w
 }
 
@@ -51,6 +51,8 @@ func TestUndoRestoresModesAndSwaps(t *testing.T) {
 	w := oddWorld(t)
 	start := w.entries()
 	for i, command := range []string{
+		"chmod +x a README.md",
+		"chmod 600 .env",
 		"echo more >> b; chmod 755 b",
 		"echo more >> b; chmod 400 b",
 		"chmod 644 fixed; echo more >> fixed",
@@ -65,7 +67,7 @@ func TestUndoRestoresModesAndSwaps(t *testing.T) {
 	}
 	w.shell("rm b; mkdir b; echo new > b/new")
 	w.shell("rm -r b dir; echo again > b; chmod 600 b; echo file > dir")
-	w.squiggle(0, "undo", "8")
+	w.squiggle(0, "undo", "10")
 	w.hasEntries(start)
 }
 

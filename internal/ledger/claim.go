@@ -133,6 +133,16 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 	return owned
 }
 
+// Owners gives those of changes that are certainly one call's, and records nothing.
+func (l *Ledger) Owners(changes []workspace.Change, now time.Time) (owned []Owned) {
+	for _, change := range changes {
+		if c := claimantsOf(slices.Collect(l.Agents()), change.Path); len(c) == 1 && c[0].claim.sure() && !c[0].claim.lapsed(now) {
+			owned = append(owned, Owned{change, *c[0].claim, c[0].agent})
+		}
+	}
+	return owned
+}
+
 // claimantsOf gives the agents with the strongest kind of claim on a file, each with its best claim.
 func claimantsOf(agents []*Agent, path string) []claimant {
 	for _, holds := range []func(*Claim) bool{

@@ -97,6 +97,9 @@ func (h *history) undoFile(since *workspace.Snapshot, c ledger.Owned) (file undo
 		return undoLink(c.Change), true
 	case isLink(c.After):
 		c.After = nil // the file is gone, and undo will find the link in its way
+	case c.Before != nil && c.After != nil && c.Before.Version == c.After.Version:
+		sum, err := c.After.Sum()
+		return undo.File{Path: c.Path, Chmod: true, Mode: c.Before.Mode, AfterMode: c.After.Mode, AfterSum: sum}, err == nil
 	}
 	file = undo.File{Path: c.Path, Existed: c.Before != nil, Folders: newFolders(since, c.Change)}
 	var err error

@@ -18,7 +18,8 @@ import (
 // sync brings the workspace up to date and gives out its changes. It needs mu.
 func (s *Service) sync() {
 	before := s.now
-	s.history.record(before, s.advance())
+	owned := s.advance()
+	s.history.record(before, slices.Concat(owned, s.ledger.Owners(s.now.Chmods(before), time.Now())))
 }
 
 // advance is sync without the undo journal.

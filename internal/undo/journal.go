@@ -25,7 +25,8 @@ type File struct {
 	Lost      bool   // the earlier text is unknown, secret or too large, so it cannot be restored
 	AfterSum  string // blob.Sum of the new text; "" if the file was deleted
 	AfterMode fs.FileMode
-	Folders   int // how many of the folders above it were created with it
+	Folders   int  // how many of the folders above it were created with it
+	Chmod     bool // only the mode changed, so no text is needed
 	// Link marks a change to a symbolic link, which is named and not taken back. It has no Before, and
 	// LinkSum is the blob.Sum of the text that the link led to, if that tells whether it is as it was.
 	Link    bool
@@ -96,6 +97,8 @@ func (j *Journal) store(files []File) []change {
 		}
 		if f.Link {
 			c = change{Path: f.Path, Link: true, Before: f.LinkSum, Lost: f.Existed && f.LinkSum == ""}
+		} else if f.Chmod {
+			c.Before = c.After
 		} else if f.Existed && !c.Lost {
 			c.Lost = true
 			if size := len(f.Before); size <= min(room, j.limits.fileBytes) {

@@ -116,7 +116,7 @@ func describe(steps []step, done, links []string) string {
 		text += "\n" + list(links)
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.Command }) {
-		text += "\nnote: not recorded, so not undone: a chmod alone, and changes to ignored files, empty folders, broken links and links to folders"
+		text += "\nnote: not recorded, so not undone: changes to ignored files, empty folders, broken links and links to folders"
 	}
 	return text
 }
