@@ -78,6 +78,10 @@ func (w *world) expect(want, names string) {
 		if writeErr != nil && !strings.Contains(writeErr.Error(), "\nhelp: ") {
 			w.Errorf("%s: no remedy in %q", name, writeErr)
 		}
+		dir := filepath.Dir(w.abs(name))
+		if real, _ := filepath.EvalSymlinks(dir); real == dir && p.HiddenAt(w.abs(name)) != (readErr != nil) {
+			w.Errorf("%s: HiddenAt disagrees with Read, which says %v", name, readErr)
+		}
 		rel, _ := filepath.Rel(w.Root, w.abs(name))
 		if real, _ := filepath.EvalSymlinks(w.abs(name)); real == "" && filepath.IsLocal(rel) && !strings.Contains(name, "link") {
 			if p.Hidden(rel) != (readErr != nil) {

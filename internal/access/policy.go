@@ -141,6 +141,17 @@ func (p *Policy) Hidden(rel string) bool {
 	return p.hiding.matchName(folded, false) != nil || p.secrecy(name, folded, false) != ""
 }
 
+// HiddenAt reports whether Read would refuse a path whose folder has its links resolved, at less cost.
+func (p *Policy) HiddenAt(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		_, err := p.Read(path)
+		return err != nil
+	}
+	folded := fold(path)
+	return p.Base(path) == "" || p.denyRead.matchName(folded, info.IsDir()) != nil || p.secrecy(path, folded, info.IsDir()) != ""
+}
+
 func (p *Policy) outside(t target) error {
 	fact := fmt.Sprintf("%s is outside the workspace %s", t.real, p.root)
 	if given := t.names[0]; given != t.real {

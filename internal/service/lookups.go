@@ -40,10 +40,7 @@ func (r *request) searchFolder(real string, query search.Query) (string, error) 
 	if query.Path = "."; !isDir(real) {
 		dir, query.Path = filepath.Split(real)
 	}
-	hidden := func(rel string) bool {
-		_, err := r.policy.Read(filepath.Join(dir, rel))
-		return err != nil
-	}
+	hidden := func(rel string) bool { return r.policy.HiddenAt(filepath.Join(dir, rel)) }
 	return search.Folder(r.ctx, dir, hidden, func(rel string) string { return r.showReal(filepath.Join(dir, rel)) }, query)
 }
 
