@@ -199,7 +199,7 @@ func warmingUp(e *experiment, where string) {
 func searches(w *world, where string) {
 	s, rg := w.serve(), testenv.Tool(w.t, "rg")
 	w.tool(s, "search_code", args{"pattern": "e", "output": "count"})
-	time.Sleep(5 * time.Second) // the index fills after that answer, and nothing tells when it is done
+	quiesce(w.daemonPid()) // the index fills after that answer
 	for _, c := range []struct{ work, pattern string }{
 		{"Selective search", "ErrDeadlineExceeded"},
 		{"Search for a regex with no literal", `[A-Z][a-z]+[0-9]{3}[A-Z]`},

@@ -123,3 +123,15 @@ func TestUndoNamesTheLinksThatItLeaves(t *testing.T) {
 	w.shell("ln -s dir folder; echo more >> b")
 	w.squiggle(0, "undo").says("restored b", "links to folders")
 }
+
+func TestUndoKeepsWhatWasMovedInFromOutOfSight(t *testing.T) {
+	w := oddWorld(t)
+	w.person("echo out > .gitignore; mkdir out; echo report > out/report; echo notes > ../notes; echo key > ../key")
+	w.shell("mv out/report dir/new; mv ../notes b; mv a moved")
+	w.squiggle(0, "undo").says("removed dir/new", "restored b", "are kept in")
+	heard{t, w.person(`cd "$SQUIGGLE_HOME"; grep -r '' $(find . -name aside)`)}.says("dir/new:report", "/b:notes", "!moved")
+	w.shell("mv a moved")
+	w.squiggle(0, "undo").says("restored a", "!are kept in")
+	w.shell("mv ../key .env.production")
+	w.squiggle(1, "undo").says("nothing was changed")
+}

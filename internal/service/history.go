@@ -111,7 +111,8 @@ func (h *history) undoFile(since *workspace.Snapshot, c ledger.Owned) (file undo
 	}
 	if c.After != nil {
 		file.AfterSum, err = c.After.Sum()
-		file.AfterMode, file.Lost = c.After.Mode, file.Lost || err != nil
+		file.AfterMode, file.Brought = c.After.Mode, c.Claim.Moves
+		file.Lost = file.Lost || err != nil || file.Brought && h.secret(c.Path) // which could not be set aside
 	}
 	return file, true
 }

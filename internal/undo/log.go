@@ -47,6 +47,7 @@ type change struct {
 	AfterMode *fs.FileMode `json:"after_mode,omitempty"` // nil if it is unknown, or there is no file
 	Link      bool         `json:"link,omitempty"`       // Before is then of the text that it led to, which is not stored
 	Lost      bool         `json:"lost,omitempty"`
+	Brought   bool         `json:"brought,omitempty"`
 	Folders   int          `json:"folders,omitempty"` // of those above it, how many were created with it
 }
 

@@ -19,8 +19,10 @@ import (
 // or after them, in text and in mode, so a plan that is made after an interruption does the rest.
 type plan struct {
 	root    *os.Root
-	created map[string]bool // the files that the steps created
-	early   map[string]bool // those of them that are in another's way
+	created map[string]bool   // the files that the steps created
+	early   map[string]bool   // those of them that are in another's way
+	earlier map[string]bool   // the sums of the texts that will be there afterwards
+	aside   map[string][]byte // by path, the texts that go and may have no other copy
 
 	clearing []commit.Write // deletes those
 	folders  []string       // in a file's way, and empty after that; the outer first
@@ -31,9 +33,10 @@ type plan struct {
 
 // plan changes nothing. Its error has a note for each file that cannot be taken back.
 func (j *Journal) plan(root *os.Root, steps []step) (*plan, error) {
-	p, changes := &plan{root: root, created: map[string]bool{}, early: map[string]bool{}}, combine(steps)
+	p := &plan{root: root, created: map[string]bool{}, early: map[string]bool{}, earlier: map[string]bool{}, aside: map[string][]byte{}}
+	changes := combine(steps)
 	for _, n := range changes {
-		p.created[n.Path] = n.Before == ""
+		p.created[n.Path], p.earlier[n.Before] = n.Before == "", true
 	}
 	var obstacles []string
 	for _, n := range changes {
@@ -88,7 +91,9 @@ func (p *plan) reverse(n *netChange, texts blob.Store) error {
 		} else if write.After, err = texts.Get(n.Before); err != nil {
 			return fmt.Errorf("its earlier text cannot be read: %w", err)
 		}
-		p.writes = append(p.writes, write)
+		if p.writes = append(p.writes, write); n.Brought && len(now.text) > 0 && !p.earlier[now.sum] {
+			p.aside[n.Path] = now.text
+		}
 	}
 	p.done = append(p.done, line)
 	return nil
@@ -134,6 +139,27 @@ func (p *plan) clear(name string, kind fs.FileMode) error {
 		return fmt.Errorf("%s is in its way; move that, and undo again", name)
 	}
 	return nil
+}
+
+// setAside copies the texts in aside to a new folder under dir, which it gives, or "" if there are none.
+func (p *plan) setAside(dir string) (string, error) {
+	if len(p.aside) == 0 {
+		return "", nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return "", err
+	}
+	for name, text := range p.aside {
+		name = filepath.Join(dir, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, text, 0o600)); err != nil {
+			return "", errors.Join(err, os.RemoveAll(dir))
+		}
+	}
+	return dir, nil
 }
 
 // apply carries the plan out. With an error, begun says whether anything has changed.

@@ -42,13 +42,19 @@ func (j *Journal) Undo(w *commit.Writer, number int) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot undo %s; nothing was changed\n%w", name(steps), err)
 	}
+	copies, err := p.setAside(filepath.Join(j.dir, "aside"))
+	if err != nil {
+		return "", fmt.Errorf("cannot undo %s; nothing was changed\nnote: what was moved here cannot be kept: %w", name(steps), err)
+	} else if copies != "" {
+		copies = "\nnote: a command may have moved files here from elsewhere, so the texts that went are kept in " + copies
+	}
 	if begun, err := p.apply(w); err != nil && begun {
-		return "", fmt.Errorf("could undo only part of %s\nnote: %w\nhelp: mend that, and run this again for the rest", name(steps), err)
+		return "", fmt.Errorf("could undo only part of %s\nnote: %w%s\nhelp: mend that, and run this again for the rest", name(steps), err, copies)
 	} else if err != nil {
 		return "", fmt.Errorf("cannot undo %s; nothing was changed\nnote: %w", name(steps), err)
 	}
 	removeFolders(root, steps)
-	text := describe(steps, p.done, j.changedLinks(steps))
+	text := describe(steps, p.done, j.changedLinks(steps)) + copies
 	if err := j.markUndone(steps); err != nil {
 		text += "\nnote: the journal could not record this undo: " + err.Error()
 	}
