@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"squiggle/internal/access"
 	"squiggle/internal/loop"
 	"squiggle/internal/workspace"
 )
@@ -56,11 +57,8 @@ func (r *Record) Recent() []string {
 	return slices.SortedFunc(maps.Keys(r.Touched), func(a, b string) int { return cmp.Or(r.Touched[b].Compare(r.Touched[a]), cmp.Compare(a, b)) })
 }
 
-// Bounds on what is remembered, since the ledger is written after each step.
-const (
-	touchedKept = 200
-	ownKept     = 500
-)
+// touchedKept bounds what is remembered, since the ledger is written after each step.
+const touchedKept = 200
 
 func (r *Record) touch(path string, at time.Time) {
 	if r.Touched == nil {
@@ -85,6 +83,16 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	if cmp.Or(change.After, change.Before).Ignored {
 		if certain && len(by[0].claim.Paths) > 0 { // and so not a command's output
 			by[0].agent.Gate.noteChange()
+		}
+		if !access.Secret(change.Path) { // the guard asks about no other
+			return
+		}
+		for _, s := range l.Sessions {
+			if certain && s == l.Sessions[by[0].agent.Session] {
+				s.own(change, by[0].claim, moved)
+			} else {
+				delete(s.Own, change.Path)
+			}
 		}
 		return
 	}
@@ -115,23 +123,28 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 	a, s := by[0].agent, l.Sessions[by[0].agent.Session]
 	a.touch(change.Path, now)
 	a.step(change)
-	owner, renamed := moved[change.Path]
-	switch claim := by[0].claim; {
+	s.own(change, by[0].claim, moved)
+}
+
+// own decides whether a file is the session's after a change that one of its calls made.
+func (s *Session) own(change workspace.Change, claim *Claim, moved map[string]*Session) {
+	switch owner, renamed := moved[change.Path]; {
 	case change.After == nil || owner != s && (renamed || claim.Moves):
 		delete(s.Own, change.Path)
 	case change.Before != nil && !change.Before.InGit():
 	case len(claim.Paths) > 0:
 		s.Adopt(change.Path)
-	case len(claim.Made) < ownKept: // a command may only have been proposed, and the change a person's
+	default: // a command may only have been proposed, and the change a person's
 		claim.Made = append(claim.Made, change.Path)
 	}
 }
 
 // moved finds the new files that have the text of one that went. It gives the session whose own that was, or nil.
 func (l *Ledger) moved(changes []workspace.Change) map[string]*Session {
+	const mostOfASize = 500
 	gone := map[int64][]*workspace.File{}
 	for _, c := range changes {
-		if c.After == nil && !c.Before.Ignored && c.Before.Size > 0 && len(gone[c.Before.Size]) < ownKept {
+		if c.After == nil && !c.Before.Ignored && c.Before.Size > 0 && len(gone[c.Before.Size]) < mostOfASize {
 			gone[c.Before.Size] = append(gone[c.Before.Size], c.Before)
 		}
 	}
@@ -187,7 +200,7 @@ func SumOf(f *workspace.File) (sum string) {
 
 // Adopt adds files to Own.
 func (s *Session) Adopt(paths ...string) {
-	for _, path := range paths[:max(0, min(len(paths), ownKept-len(s.Own)))] {
+	for _, path := range paths {
 		if s.Own == nil {
 			s.Own = map[string]bool{}
 		}
