@@ -27,6 +27,8 @@ type Change struct {
 	// in KnownAt; if that is nil they are matched by file and message.
 	Known   []Finding
 	KnownAt Tree
+	// Owed are the findings that Before has. One that was fixed since, and is back in After, is new.
+	Owed []Finding
 }
 
 // A Finding is a diagnostic that a change introduced.
@@ -145,6 +147,11 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 	before, err := lookBack(ctx, checker, change.Before, change.After, change.Paths, now)
 	if err != nil {
 		return nil, err
+	}
+	for i, d := range before.old {
+		if j := before.next[i]; j >= 0 && slices.ContainsFunc(change.Owed, func(f Finding) bool { return identical(f.Diagnostic, d) }) {
+			before.taken[j] = false
+		}
 	}
 	origin := before
 	var list []Finding

@@ -32,6 +32,10 @@ func sameFileAndMessage(d Diagnostic) bucket { return bucket{d.Checker, d.Code, 
 func sameMessage(d Diagnostic) bucket        { return bucket{d.Checker, d.Code, "", d.Message} }
 func sameFile(d Diagnostic) bucket           { return bucket{d.Checker, d.Code, d.Path, ""} }
 
+func identical(a, b Diagnostic) bool {
+	return a.Line == b.Line && a.Col == b.Col && sameFileAndMessage(a) == sameFileAndMessage(b)
+}
+
 func (p *pairing) round(key func(Diagnostic) bucket, same func(old, now Diagnostic) bool) {
 	free := map[bucket][]int{}
 	for j, d := range p.now {

@@ -245,6 +245,17 @@ func TestASyntaxErrorHidesWhatIsBehindIt(t *testing.T) {
 	w.edit("store/store.go", "{{", "{").says("2 new errors", "api/api.go:7", "1 fixed")
 }
 
+func TestAnErrorThatComesBackBehindASyntaxErrorIsNewAgain(t *testing.T) {
+	bothWays(t, with(shop, "z/z.go", "package z\n"), func(t *testing.T, w *world) {
+		w.widen().says("2 new errors")
+		w.edit("z/z.go", "package z", "package z\nfunc (").says("z/z.go:2")
+		w.edit("api/api.go", "Lookup(id)", "Lookup(id, 1)").says("1 fixed")
+		w.edit("api/api.go", "Lookup(id, 1)", "Lookup(id)").says("1 new error", "api/api.go:6")
+		w.edit("z/z.go", "func (", "").says("1 fixed", "2 still open")
+		w.event("Stop").says("2 errors")
+	})
+}
+
 func TestSomeoneElsesSyntaxErrorIsNamedOnce(t *testing.T) {
 	w := newWorld(t, with(shop, "store/bad.go", "package store\n\nfunc (\n"))
 	w.edit("api/api.go", "return store", "return 1 + store").says("not checked: api/api.go", "store/bad.go:3", "!new error")

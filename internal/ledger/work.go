@@ -16,6 +16,8 @@ type Work struct {
 	Uncertain bool     `json:"uncertain,omitempty"`
 	// Shell is set if a command, and not an edit tool, made the last change.
 	Shell bool `json:"shell,omitempty"`
+	// Owed has the squiggles that were open at its start, once it has outlasted a check that may have found them fixed.
+	Owed []lint.Finding `json:"owed,omitempty"`
 	// until is the workspace just before someone else changed one of the files.
 	// While it is nil, the work runs up to the present and can grow.
 	until *workspace.Snapshot
@@ -64,6 +66,9 @@ func (w *Work) absorb(earlier *Work, uncertain bool) {
 		w.Earlier = Versions{}
 	}
 	maps.Copy(w.Earlier, earlier.Earlier)
+	if len(earlier.Owed) > 0 {
+		w.Owed = earlier.Owed
+	}
 	w.Uncertain = w.Uncertain || earlier.Uncertain || uncertain
 }
 
@@ -131,7 +136,7 @@ func (l *Lane) Peek(now *workspace.Snapshot, edits []workspace.Change) *Job {
 func (j *Job) Same(other *Job) bool {
 	a, b := cmp.Or(j.work, new(Work)), cmp.Or(other.work, new(Work))
 	return j.after == other.after && maps.Equal(j.origin, other.origin) && maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell &&
-		j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
+		slices.Equal(a.Owed, b.Owed) && j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
 }
 
 // Paths lists the changed files that the job checks.
@@ -149,7 +154,7 @@ func (j *Job) Change() lint.Change {
 	if j.work == nil {
 		return c
 	}
-	c.Before = j.after.With(j.work.Earlier)
+	c.Before, c.Owed = j.after.With(j.work.Earlier), j.work.Owed
 	origin := maps.Clone(j.work.Earlier)
 	maps.Copy(origin, j.origin)
 	if !maps.Equal(origin, j.work.Earlier) {
@@ -219,6 +224,13 @@ func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
 	l.Blocked = slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return !s.Retry })
 	// Keeping an uncertain work would make the agent's own next changes uncertain too.
 	if j.work != nil && len(l.Blocked) > 0 && (!j.work.Uncertain || len(l.Queue) == 0) {
+		if len(j.work.Owed) == 0 {
+			for i, s := range j.open {
+				if s.blamed() {
+					j.work.Owed = append(j.work.Owed, j.change.Known[i])
+				}
+			}
+		}
 		l.Abandon(j, now)
 	}
 }
