@@ -24,6 +24,7 @@ func (p *plan) addChanges(base *run, paths []string) {
 	var manifests []string
 	reshaped := map[string]bool{}
 	for _, path := range paths {
+		p.wantEmbedders(path)
 		switch name := p.abs(path); {
 		case isTestdata(path):
 		case isModuleFile(name):

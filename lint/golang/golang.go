@@ -48,6 +48,7 @@ type Engine struct {
 	census    atomic.Pointer[census]
 	fixed     memo[digest, *pkg]
 	recent    recentSyntax
+	embedders embedders
 }
 
 // New makes an engine that runs the go command with this environment.
@@ -95,9 +96,9 @@ func (e *Engine) SetFallback(c lint.Checker) { e.fallback.Store(&c) }
 // Name implements lint.Checker.
 func (e *Engine) Name() string { return typesChecker }
 
-// Concerns implements lint.Checker.
+// Concerns implements lint.Checker. It holds for an embedded file once the file that embeds it has been read.
 func (e *Engine) Concerns(path string) bool {
-	return (isGoFile(path) || isModuleFile(path) || isCFile(path)) && !isTestdata(path)
+	return (isGoFile(path) || isModuleFile(path) || isCFile(path)) && !isTestdata(path) || len(e.embedders.of(path)) > 0
 }
 
 // Check implements lint.Checker.

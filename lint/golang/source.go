@@ -92,6 +92,9 @@ func (r *run) header(s *source) *header {
 		text, _ := r.read(s) // the full parse reports the error
 		fset := token.NewFileSet()
 		file, _ := parser.ParseFile(fset, s.name, nonNil(text), parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
+		if s.path != "" && importsEmbed(file) {
+			r.engine.embedders.note(s.path, text)
+		}
 		return headerOf(fset, file)
 	})
 }
