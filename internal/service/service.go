@@ -69,7 +69,8 @@ type Service struct {
 	// fresh is set while no baseline is older than this process.
 	fresh bool
 	// unsaved is set while a write of the ledger is due.
-	unsaved bool
+	unsaved    bool
+	encodeTook time.Duration // by the last one
 }
 
 // Open starts a service. It returns at once, and reads the files meanwhile.

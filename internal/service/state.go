@@ -145,8 +145,12 @@ func (s *Service) suspect(a *ledger.Agent, paths []string, since time.Time) {
 	}
 }
 
-// saveWithin is how much of a record that nobody has been told a kill can lose.
-const saveWithin = 20 * time.Millisecond
+// A kill can lose saveWithin of a record that nobody has been told. It is longer for a ledger
+// so large that encoding it, which holds up every hook, would take more than one part in saveShare.
+const (
+	saveWithin = 20 * time.Millisecond
+	saveShare  = 50
+)
 
 // save writes the ledger, at once if durable is set, and otherwise once the reply is on its way. It needs mu.
 func (s *Service) save(durable bool) {
@@ -156,9 +160,10 @@ func (s *Service) save(durable bool) {
 		s.writeLedger(true)
 	case !s.unsaved:
 		s.unsaved = true
+		pause := max(saveWithin, saveShare*s.encodeTook)
 		s.background.Go(func() {
 			select {
-			case <-time.After(saveWithin):
+			case <-time.After(pause):
 				s.locked(func() { s.unsaved = false; s.writeLedger(false) })
 			case <-s.ctx.Done():
 			}
@@ -167,8 +172,9 @@ func (s *Service) save(durable bool) {
 }
 
 func (s *Service) writeLedger(durable bool) {
+	start := time.Now()
 	data, err := s.ledger.Encode()
-	if err == nil {
+	if s.encodeTook = time.Since(start); err == nil {
 		err = s.store.put(data, durable)
 	}
 	if err != nil {
