@@ -94,6 +94,7 @@ func TestATraceAndTheRepositoryGiveTheFilesBack(t *testing.T) {
 		w.person("echo dirty >> b.txt; echo untracked > new.txt; rm d.txt")
 		w.edit("a.txt", "two", "three")
 		w.person("echo person >> a.txt")
+		w.trace() // waits for the base, which is whatever commit HEAD is when it is written
 		w.shell("rm -r gone; echo file > gone.txt; printf '#!/bin/sh' > run; chmod +x run; : > empty; git add -A; git commit -qm more")
 		w.as("b", "").shell("echo other >> new.txt")
 		w.as("a", "helper").edit("b.txt", "dirty", "mended")
