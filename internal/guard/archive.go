@@ -1,15 +1,19 @@
 package guard
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"squiggle/internal/guard/repo"
 	"squiggle/internal/guard/shell"
 )
 
-// These programs pack and unpack. What is in an archive is not looked at.
+// These programs pack and unpack. What is in an archive is not looked at, unless it comes straight from git.
 func init() {
+	gitCommands["archive"] = func(g gitCall) { g.printed[g.outputName()] = g }
 	register("tar zip", acts((*judge).archive))
 	register("unzip", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-d").Values("-d")) }))
 	register("gzip gunzip bzip2 xz", acts(func(j *judge, c *shell.Command) {
@@ -27,13 +31,14 @@ func (j *judge) archive(c *shell.Command) {
 	if c.Args[0] == "tar" && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		args[0] = "-" + strings.ReplaceAll(args[0], "f", "") + strings.Repeat("f", min(strings.Count(args[0], "f"), 1))
 	}
-	o := shell.Parse(args, "-f -C -x --file --directory --exclude")
+	o := shell.Parse(args, "-f -C --file --directory --exclude "+map[string]string{"zip": "-x"}[c.Args[0]])
 	file, members := o.Value("-f --file"), o.Operands
 	if c.Args[0] == "zip" {
 		file, members = o.Operand(0), o.From(1)
 	} else if !o.Has("-c --create") || o.Has("-C --directory") {
 		if !o.Has("-c -t --create --list") {
 			j.change(c, c.Path(o.Value("-C --directory")))
+			j.unpack(c, o)
 		}
 		return
 	}
@@ -43,5 +48,22 @@ func (j *judge) archive(c *shell.Command) {
 		for _, member := range members {
 			j.tree.copy(c.Step, entry(c.Path(member)), filepath.Join(followed(c.Path(file)), filepath.Base(member)))
 		}
+	}
+}
+
+// unpack looks up the work that a git archive replaces when tar extracts it where it was made.
+func (j *judge) unpack(c *shell.Command, tar shell.Options) {
+	for _, g := range j.printers("archive", c.Stdin) {
+		o := g.parse("--format")
+		if g.r == nil || followed(c.Path(tar.Value("-C --directory"))) != g.c.Dir || o.Has("-o --output --prefix --remote") ||
+			tar.Has("-k -O --keep-old-files --skip-old-files --keep-newer-files --to-stdout --strip-components --one-top-level") {
+			continue
+		}
+		members, at := g.pathspec(tar.Operands, g.c.Dir), *c
+		at.Dir, g.c = g.c.Dir, &at
+		packed := sync.OnceValue(func() []string { return g.r.Files(cmp.Or(g.r.Resolve(o.Operand(0)), "HEAD")) })
+		g.discard(g.pathspec(o.From(1), at.Dir), func(e repo.Entry) bool {
+			return (e.Unstaged || e.Untracked) && members.matches(e.Path) && slices.Contains(packed(), e.Path)
+		})
 	}
 }

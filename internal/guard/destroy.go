@@ -91,8 +91,11 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		j.tree.written[path] = before
 	case appends && (exists(path) || len(j.tree.contents(path)) > 0):
 	default:
-		j.replace(c, path, isAuthored(content) || j.isRelayed(content, path))
+		j.replace(c, path, isAuthored(content) || j.isRelayed(content, path) || isRecalled(c, content, path))
 		j.tree.written[path] = content
+	}
+	for _, g := range j.printers("diff", content) {
+		g.saveDiff()
 	}
 	for _, source := range content.Whole {
 		if source = followed(source); source != path && shell.Known(source) && !isDir(source) {
@@ -114,6 +117,11 @@ func isAuthored(content shell.Stream) bool {
 // isDerived reports whether content was made from the file that it replaces.
 func isDerived(content shell.Stream, path string) bool {
 	return slices.ContainsFunc(content.Sources, func(source string) bool { return followed(source) == path })
+}
+
+// isRecalled reports whether content may be what a substitution made of the file, before that was emptied.
+func isRecalled(c *shell.Command, content shell.Stream, path string) bool {
+	return !shell.Known(content.Text) && isDerived(shell.Stream{Sources: c.Recalled}, path)
 }
 
 // isRelayed reports whether content was made from a file that the line derived from the one that it replaces.

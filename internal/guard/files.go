@@ -123,8 +123,8 @@ func (j *judge) patch(c *shell.Command) {
 		if c.Args[0] == "patch" && len(o.Operands) > 0 {
 			j.change(c, c.Path(o.Operand(0)))
 		}
-		for _, name := range c.Stdin.Whole {
-			if g, ok := j.diffed[name]; ok && o.Has("-R --reverse") && !o.Has("--cached") {
+		for _, g := range j.printers("diff", c.Stdin) {
+			if o.Has("-R --reverse") && !o.Has("--cached") {
 				spec, shows, _ := g.diffs()
 				g.c = c
 				g.discard(spec, shows)

@@ -27,7 +27,7 @@ var gitCommands = map[string]func(gitCall){}
 
 // otherGitCommands cannot be aliases, so git need not be asked about them.
 const otherGitCommands = `status pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
-	shortlog bisect revert am format-patch archive bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
+	shortlog bisect revert am format-patch bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
 	difftool mergetool range-diff cherry check-ignore check-attr count-objects fsck hash-object update-index write-tree commit-tree
 	gc prune sparse-checkout maintenance repack var verify-commit verify-tag whatchanged subtree show-branch`
 
@@ -107,14 +107,24 @@ func (g gitCall) output() shell.Stream {
 		return g.listFiles(o)
 	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.costly():
 		return g.listChanged()
-	case g.name == "diff":
-		return shell.Stream{Text: shell.Unknown, Whole: []string{g.diffName()}}
+	case g.name == "diff" || g.name == "archive":
+		return shell.Stream{Text: shell.Unknown, Whole: []string{g.outputName()}}
 	}
 	return shell.Opaque
 }
 
-// diffName stands for what a git diff prints, as if that were a file.
-func (g gitCall) diffName() string { return shell.Unknown + "diff" + strconv.Itoa(g.c.Step) }
+// outputName stands for what a git command prints, as if that were a file.
+func (g gitCall) outputName() string { return shell.Unknown + "git" + strconv.Itoa(g.c.Step) }
+
+// printers lists the git commands of a name whose whole output is in a stream.
+func (j *judge) printers(name string, stream shell.Stream) (calls []gitCall) {
+	for _, source := range stream.Whole {
+		if g, ok := j.printed[source]; ok && g.name == name {
+			calls = append(calls, g)
+		}
+	}
+	return calls
+}
 
 func (g gitCall) listChanged() shell.Stream {
 	spec, shows, uncommitted := g.diffs()

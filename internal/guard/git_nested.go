@@ -16,8 +16,11 @@ func (g gitCall) worktree() {
 	o := g.parse("-b -B")
 	name := o.Operand(1)
 	switch {
-	case o.Operand(0) == "add" && o.Has("-B"):
-		g.look(func() { g.moveBranch(o.Value("-B"), cmp.Or(o.Operand(2), "HEAD")) })
+	case o.Operand(0) == "add" && o.Has("-b -B"):
+		if o.Has("-B") {
+			g.look(func() { g.moveBranch(o.Value("-B"), cmp.Or(o.Operand(2), "HEAD")) })
+		}
+		g.keep(o.Operand(2))
 	case o.Operand(0) != "remove" || !o.Has("-f --force") && !shell.Known(name+g.c.Dir):
 	case !shell.Known(name):
 		g.askUnknown(g.c, "delete a worktree")
@@ -62,7 +65,7 @@ func (g gitCall) submodule() {
 	if o.Operand(0) == "update" && !o.Has("--merge --rebase") && g.r != nil {
 		g.look(func() {
 			for _, dir := range g.r.Submodules() {
-				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Adrift() {
+				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Adrift() && !sub.Idle() {
 					g.abandon(sub, sub.Resolve(g.r.Pinned(dir)))
 				}
 			}

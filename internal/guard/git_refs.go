@@ -111,8 +111,12 @@ func (g gitCall) moveBranch(name, rev string) {
 		g.dropLoose(name)
 	}
 	if only := g.stranded(ref, []string{ref}, rev); len(only) > 0 {
-		g.ask(g.c, "leave "+commits(only)+" of "+name+" on no branch", "`git branch backup "+name+"` keeps them")
+		g.askMoved(name, only)
 	}
+}
+
+func (g gitCall) askMoved(branch string, left []repo.Commit) {
+	g.ask(g.c, "leave "+commits(left)+" of "+branch+" on no branch", "`git branch backup "+branch+"` keeps them")
 }
 
 // dropLoose looks up the work that the line itself has committed to a branch which then loses it.

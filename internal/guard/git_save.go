@@ -18,7 +18,6 @@ func init() {
 		"merge": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
 		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.show,
 		"rebase": func(g gitCall) { g.record(func(w *worktree) { w.rewritten = true }) },
-		"fetch":  func(g gitCall) { g.record(func(w *worktree) { w.fetched = true }) },
 		"apply":  gitCall.apply,
 	})
 }
@@ -55,25 +54,34 @@ func (g gitCall) commit() {
 // diff takes a patch that is written to a file for a copy of the changes.
 func (g gitCall) diff() {
 	g.show()
-	o := g.parse("")
+	o := g.parse("--output")
+	file := o.Value("--output")
+	if file != "" {
+		g.Write(g.c, g.c.Path(file), false, shell.Opaque)
+	}
 	isRev := func(word string) bool { return !exists(g.c.Path(word)) }
-	switch spec, shows, uncommitted := g.diffs(); {
+	switch _, _, uncommitted := g.diffs(); {
 	case o.Has("--stat --shortstat --numstat --dirstat --summary --raw --check --name-only --name-status --quiet"):
 	case isRev(o.Operand(0)) && (strings.Contains(o.Operand(0), "..") || o.Dashes != 1 && isRev(o.Operand(1))): // between two commits
-	case g.c.ToFile:
-		g.record(func(w *worktree) {
-			w.update(spec, func(e *repo.Entry) {
-				e.Staged, e.Unstaged = e.Staged && !shows(repo.Entry{Staged: true}), e.Unstaged && !shows(repo.Entry{Unstaged: true})
-			})
-		})
+	case g.c.ToFile || file != "" && !isDevice(file):
+		g.saveDiff()
 	case uncommitted:
-		g.diffed[g.diffName()] = g
+		g.printed[g.outputName()] = g
 	}
+}
+
+func (g gitCall) saveDiff() {
+	spec, shows, _ := g.diffs()
+	g.record(func(w *worktree) {
+		w.update(spec, func(e *repo.Entry) {
+			e.Staged, e.Unstaged = e.Staged && !shows(repo.Entry{Staged: true}), e.Unstaged && !shows(repo.Entry{Unstaged: true})
+		})
+	})
 }
 
 // diffs gives the paths and changes that a git diff shows. uncommitted is false if it names a commit other than HEAD.
 func (g gitCall) diffs() (spec pathspec, shows func(repo.Entry) bool, uncommitted bool) {
-	o := g.parse("")
+	o := g.parse("--output")
 	paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !exists(g.c.Path(word)) })
 	revs := len(o.Operands) - len(paths)
 	switch {

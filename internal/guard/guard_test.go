@@ -147,6 +147,7 @@ func spy(t *testing.T, name string) (program, mark string) {
 
 var harmless = []string{
 	"go test ./... 2>&1 | tail -20", "git status && git diff && git log --oneline -5", "git add -A && git commit -m 'rm -rf x' && git push",
+	"git fetch -f origin main '+refs/heads/*:refs/remotes/origin/*'", "git fetch origin main:topic", "git archive HEAD | tar x -C /tmp/out", "git diff | tee x.patch",
 	"git checkout -b new", "git checkout topic", "git stash", "gofmt -l $(git ls-files '*.go')", "find . -name '*.go' | xargs wc -l",
 	"grep -rn TODO .", "npm test > /tmp/test.out", "echo x > new.txt; echo y >> lib/a.txt", "rm -rf node_modules missing", "mv lib/a.txt lib/c.txt",
 	"cat > lib/a.txt <<END\ntext\nEND", `d=$(mktemp -d); cp -r lib "$d"; rm -rf "$d"`, `cd "$(git rev-parse --show-toplevel)" && ls`,
@@ -163,6 +164,24 @@ func TestHarmlessCommandsCallNoGit(t *testing.T) {
 	}
 	if w.expect(example{Ask, "git reset --hard", "git config: exit status 2"}); !exists(mark) {
 		t.Error("the stand-in for git was never called")
+	}
+}
+
+// Submodules are detached as a rule, and some projects have hundreds.
+func TestIdleDetachedHeadsAreNotLookedUp(t *testing.T) {
+	w := newWorld(t, "nested")
+	w.git("checkout", "-q", "--detach")
+	w.git("-C", "ext/tidy", "checkout", "-q", "--detach")
+	trace := filepath.Join(t.TempDir(), "trace")
+	git, _ := spy(t, "git")
+	script := "#!" + testenv.Tool(t, "sh") + "\necho \"$*\" >> '" + trace + "'\nexec '" + testenv.Tool(t, "git") + "' \"$@\"\n"
+	if err := os.WriteFile(git, []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", filepath.Dir(git))
+	w.expect(example{Silent, "git -C ext/tidy checkout main; git submodule update --init", ""})
+	if calls, _ := os.ReadFile(trace); strings.Count(string(calls), "\n") != 1 {
+		t.Errorf("want only the submodules listed, got\n%s", calls)
 	}
 }
 

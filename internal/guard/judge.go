@@ -32,7 +32,7 @@ type judge struct {
 	lookups  []func() // wait for the end of the line, which may yet save what they would find
 
 	dropsStash bool
-	diffed     map[string]gitCall // the diffs of uncommitted changes, by diffName
+	printed    map[string]gitCall // archives, and diffs of uncommitted changes, by outputName
 
 	verdicts []Verdict
 	losses   []*loss
@@ -40,7 +40,7 @@ type judge struct {
 
 func newJudge(ctx context.Context, s Scope) *judge {
 	return &judge{places: newPlaces(s), ctx: ctx, scope: s, tree: newTree(),
-		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}, diffed: map[string]gitCall{}}
+		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}, printed: map[string]gitCall{}}
 }
 
 // A program says what a command does, and returns what it prints.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -21,6 +22,7 @@ func init() {
 	register("echo", (*judge).echo)
 	register("printf", (*judge).printf)
 	register("mktemp", (*judge).mktemp)
+	register("go npm yarn pnpm pip pip3 uv", (*judge).cacheFolder)
 	register("ls", (*judge).ls)
 	register("pwd", func(_ *judge, c *shell.Command) shell.Stream { return line(c.Dir) })
 	register("dirname", ofOperand(func(_ *shell.Command, o shell.Options) string {
@@ -102,6 +104,18 @@ func (j *judge) mktemp(c *shell.Command) shell.Stream {
 	name := filepath.Join(followed(dir), fmt.Sprintf("tmp.XXXXXX%d", c.Step))
 	j.tree.folders[name] = o.Has("-d --directory")
 	return line(name)
+}
+
+// cacheQueries print where a tool keeps what it can fetch or build again.
+var cacheQueries = []string{"go env GOCACHE", "go env GOMODCACHE", "npm config get cache", "yarn cache dir", "pnpm store path",
+	"pip cache dir", "pip3 cache dir", "uv cache dir"}
+
+// cacheFolder prints a temporary name for a cache, which is as free to go.
+func (j *judge) cacheFolder(c *shell.Command) shell.Stream {
+	if slices.Contains(cacheQueries, strings.Join(c.Args, " ")) {
+		return line(filepath.Join(j.temps[0], "cache.XXXXXX"))
+	}
+	return shell.Opaque
 }
 
 func (j *judge) ls(c *shell.Command) shell.Stream {

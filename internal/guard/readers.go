@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,8 +51,21 @@ func (j *judge) sed(c *shell.Command) shell.Stream {
 	// The empty word is the suffix that BSD's -i takes.
 	o := shell.Parse(slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return arg == "" }), "-e -f --expression --file")
 	j.filter(c, o, "-e -f --expression --file", o.Has("-i -I --in-place"))
+	scripts, files := o.Values("-e --expression"), o.Operands
+	if len(scripts) == 0 {
+		scripts, files = []string{o.Operand(0)}, o.From(1)
+	}
+	empties := len(scripts) == 1 && (shell.Among(scripts[0], "d 1,$d") || o.Has("-n --quiet --silent") && unprinted.MatchString(scripts[0]))
+	if empties && o.Has("-i -I --in-place") && o.Value("-i -I --in-place") == "" && !o.Has("-f --file") { // with no backup
+		for _, word := range files {
+			j.Write(c, c.Path(word), false, shell.Stream{})
+		}
+	}
 	return shell.Opaque
 }
+
+// unprinted matches a sed script that only substitutes, and so prints nothing under -n.
+var unprinted = regexp.MustCompile(`^s/[^/]*/[^/]*/g?$`)
 
 // scripted makes a program whose first operand is its script, unless one of some options gives that.
 func scripted(script, valued string, inPlace func(shell.Options) bool) program {

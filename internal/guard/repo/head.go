@@ -3,7 +3,6 @@ package repo
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -31,23 +30,6 @@ func (r *Repo) Adrift() bool {
 		_, err := os.Lstat(r.gitFile(name))
 		return err == nil
 	})
-}
-
-// authored matches the reflog entries of commits that are someone's work, unlike a trial merge or cherry-pick.
-var authored = regexp.MustCompile(`^(commit|am|revert)\b|^[^:]*\((pick|continue|reword|squash|fixup)\):`)
-
-// MadeHere keeps those of some commits that were written in this worktree, and not fetched.
-func (r *Repo) MadeHere(commits []Commit) []Commit {
-	if len(commits) == 0 {
-		return nil
-	}
-	made := map[string]bool{}
-	for _, line := range r.lines("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--") {
-		if id, action, _ := strings.Cut(line, " "); authored.MatchString(action) {
-			made[id] = true
-		}
-	}
-	return slices.DeleteFunc(commits, func(c Commit) bool { return !made[c.ID] })
 }
 
 // OtherHeads lists the commits that the other worktrees are at.

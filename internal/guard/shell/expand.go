@@ -118,7 +118,9 @@ func (s *shell) substitutions(node syntax.Node) map[syntax.Node]string {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
-			printed[node] = s.substitute(node.Stmts).Text
+			out := s.substitute(node.Stmts)
+			s.substituted = append(s.substituted, out.Sources...)
+			printed[node], s.substituted = out.Text, s.substituted[max(len(s.substituted)-maxSources, 0):]
 		case *syntax.ProcSubst:
 			printed[node] = s.substitute(node.Stmts).Text
 		default:

@@ -43,7 +43,7 @@ func (s *shell) stmt(stmt *syntax.Stmt) (st status) {
 	source, stdin, toFile := s.source, s.stdin, s.toFile
 	s.source = sourceOf(s.text, stmt)
 	defer func() { s.source, s.stdin, s.toFile = source, stdin, toFile }()
-	s.redirected(stmt.Redirs, func() { st = s.command(stmt.Cmd) })
+	s.redirected(stmt, func() { st = s.command(stmt.Cmd) })
 	if stmt.Negated {
 		return st.not()
 	}

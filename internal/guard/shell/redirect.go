@@ -12,10 +12,10 @@ type write struct {
 }
 
 // redirected follows a command under its redirections. Writes are told last, with what was written.
-func (s *shell) redirected(redirs []*syntax.Redirect, follow func()) {
+func (s *shell) redirected(stmt *syntax.Stmt, follow func()) {
 	var writes []write
 	diverted := false
-	for _, r := range redirs {
+	for _, r := range stmt.Redirs {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
 			s.stdin = Stream{Text: s.document(r), Typed: true}
@@ -45,7 +45,11 @@ func (s *shell) redirected(redirs []*syntax.Redirect, follow func()) {
 	for _, w := range writes {
 		s.changed = s.changed || !strings.HasPrefix(w.path, "/dev/")
 		if w.stdout {
-			s.host.Write(s.place(), w.path, w.appends, content)
+			c := s.place()
+			if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && Among(call.Args[0].Lit(), "echo printf") {
+				c.Recalled = s.substituted
+			}
+			s.host.Write(c, w.path, w.appends, content)
 		} else {
 			s.host.Write(s.place(), w.path, w.appends, Opaque)
 		}

@@ -74,6 +74,8 @@ type Command struct {
 	Stdin  Stream
 	ToFile bool // its output is redirected
 	Step   int  // counts up through the line
+	// Recalled is set where echo or printf is redirected: the paths that the line's substitutions were given until then.
+	Recalled []string
 
 	skipped []span
 	shell   *shell

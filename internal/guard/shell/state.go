@@ -17,7 +17,8 @@ type run struct {
 	host                   Host
 	steps, depth, expanded int
 	skipped                []span
-	changed                bool // a command has run that may have made files
+	changed                bool     // a command has run that may have made files
+	substituted            []string // the latest sources of what substitutions printed
 	unparsed               *SyntaxError
 }
 
