@@ -268,6 +268,16 @@ func TestAnErrorThatComesBackBehindASyntaxErrorIsNewAgain(t *testing.T) {
 	})
 }
 
+func TestAnOldErrorStaysOldWhileItsTwinWaitsBehindASyntaxError(t *testing.T) {
+	bothWays(t, with(shop, "z/z.go", "package z\n"), func(t *testing.T, w *world) {
+		w.shell(`echo 'func (' >> z/z.go; printf 'package old\n\nfunc B() int {\n\treturn missing // 1\n}\n\nfunc A() int {\n\treturn missing\n}\n' > old/old.go`).
+			says("2 new errors", "old/old.go:4")
+		w.edit("old/old.go", "// 1", "// 2").silent()
+		w.edit("old/old.go", "// 2", "// 3").silent()
+		w.edit("z/z.go", "func (", "").says("1 fixed", "1 still open")
+	})
+}
+
 func TestSomeoneElsesSyntaxErrorIsNamedOnce(t *testing.T) {
 	w := newWorld(t, with(shop, "store/bad.go", "package store\n\nfunc (\n"))
 	w.edit("api/api.go", "return store", "return 1 + store").says("not checked: api/api.go", "store/bad.go:3", "!new error")

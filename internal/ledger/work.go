@@ -17,7 +17,8 @@ type Work struct {
 	// Shell is set if a command, and not an edit tool, made the last change.
 	Shell bool `json:"shell,omitempty"`
 	// Owed has the squiggles that were open at its start, once it has outlasted a check that may have found them fixed.
-	Owed []lint.Finding `json:"owed,omitempty"`
+	// It is nil only until then.
+	Owed []lint.Finding `json:"owed,omitzero"`
 	// until is the workspace just before someone else changed one of the files.
 	// While it is nil, the work runs up to the present and can grow.
 	until *workspace.Snapshot
@@ -66,9 +67,7 @@ func (w *Work) absorb(earlier *Work, uncertain bool) {
 		w.Earlier = Versions{}
 	}
 	maps.Copy(w.Earlier, earlier.Earlier)
-	if len(earlier.Owed) > 0 {
-		w.Owed = earlier.Owed
-	}
+	w.Owed = earlier.Owed
 	w.Uncertain = w.Uncertain || earlier.Uncertain || uncertain
 }
 
@@ -224,7 +223,8 @@ func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
 	l.Blocked = slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return !s.Retry })
 	// Keeping an uncertain work would make the agent's own next changes uncertain too.
 	if j.work != nil && len(l.Blocked) > 0 && (!j.work.Uncertain || len(l.Queue) == 0) {
-		if len(j.work.Owed) == 0 {
+		if j.work.Owed == nil {
+			j.work.Owed = []lint.Finding{}
 			for i, s := range j.open {
 				if s.blamed() {
 					j.work.Owed = append(j.work.Owed, j.change.Known[i])
