@@ -101,6 +101,15 @@ func TestUndoKeepsAModeThatThePersonSet(t *testing.T) {
 	heard{t, w.entries()}.says(`/b -rwxr-xr-x "b\n"`)
 }
 
+func TestAModeThatCameWithABranchIsNoStep(t *testing.T) {
+	w := newWorld(t, shop)
+	w.person("git checkout -qb other; chmod +x README.md; git commit -qam mode; git checkout -q -")
+	w.shell("echo new > notes")
+	w.shell("git checkout -q other")
+	w.squiggle(0, "undo").says("removed notes")
+	heard{t, w.person("git status --short")}.silent()
+}
+
 func TestUndoNamesTheLinksThatItLeaves(t *testing.T) {
 	w := oddWorld(t)
 	for i, c := range []struct{ command, link string }{

@@ -136,6 +136,9 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 // Owners gives those of changes that are certainly one call's, and records nothing.
 func (l *Ledger) Owners(changes []workspace.Change, now time.Time) (owned []Owned) {
 	for _, change := range changes {
+		if change.ByGit || change.Mixed {
+			continue
+		}
 		if c := claimantsOf(slices.Collect(l.Agents()), change.Path); len(c) == 1 && c[0].claim.sure() && !c[0].claim.lapsed(now) {
 			owned = append(owned, Owned{change, *c[0].claim, c[0].agent})
 		}

@@ -19,7 +19,7 @@ import (
 func (s *Service) sync() {
 	before := s.now
 	owned := s.advance()
-	s.history.record(before, slices.Concat(owned, s.ledger.Owners(s.now.Chmods(before), time.Now())))
+	s.history.record(before, slices.Concat(owned, s.ledger.Owners(s.ws.Chmods(), time.Now())))
 }
 
 // advance is sync without the undo journal.

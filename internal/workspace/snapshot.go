@@ -108,20 +108,6 @@ func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 	return folders, true
 }
 
-// Chmods gives the files, links apart, that have the bytes that they had in an earlier snapshot, and another mode.
-func (s *Snapshot) Chmods(earlier *Snapshot) (changes []Change) {
-	folders, _ := s.Unlike(earlier)
-	for _, dir := range folders {
-		for before, after := range differences(earlier.stored(dir), s.stored(dir)) {
-			if before != nil && after != nil && before.Version == after.Version && before.Mode != after.Mode && after.Mode.IsRegular() {
-				changes = append(changes, Change{Path: after.Path, Before: before, After: after})
-			}
-		}
-	}
-	sortChanges(changes)
-	return changes
-}
-
 // File returns a file's version, or nil if it is absent.
 func (s *Snapshot) File(name string) *File { return s.listing(path.Dir(name)).find(name) }
 

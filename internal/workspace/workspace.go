@@ -60,6 +60,7 @@ type Workspace struct {
 	git      gitState
 	snapshot *Snapshot // the last Sync's
 	upcoming *Snapshot // the next Sync's, if it has been made and nothing has moved since
+	chmods   []Change  // that the last Sync found
 	made     int       // the last generation of snapshot
 	count    int       // files in walked folders
 	swept    int       // files that the last look had to stat, for want of a watch
@@ -140,7 +141,26 @@ func (w *Workspace) Sync() (*Snapshot, []Change) {
 	w.look()
 	changes := w.publish()
 	w.git.attribute(changes)
+	changes, w.chmods = splitChmods(changes)
 	return w.snapshot, changes
+}
+
+// Chmods gives the files, links apart, whose mode alone the last Sync found changed.
+func (w *Workspace) Chmods() []Change {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.chmods
+}
+
+func splitChmods(all []Change) (changes, chmods []Change) {
+	for _, c := range all {
+		if c.Before != nil && c.After != nil && c.Before.Version == c.After.Version {
+			chmods = append(chmods, c)
+		} else {
+			changes = append(changes, c)
+		}
+	}
+	return changes, chmods
 }
 
 // Peek returns what Sync would, but for git's part in the changes, and leaves them to the next
@@ -152,7 +172,9 @@ func (w *Workspace) Peek() (*Snapshot, []Change) {
 		return w.snapshot, nil
 	}
 	w.look()
-	return w.next()
+	next, changes := w.next()
+	changes, _ = splitChmods(changes)
+	return next, changes
 }
 
 // Written gives a channel that is closed once each of some files has been written, replaced or removed.
@@ -175,7 +197,7 @@ type revised struct {
 	before, after *listing // changes are the difference; nil is no folder
 }
 
-// next gives the snapshot that has what the scans found, and how it differs from the last Sync's.
+// next gives the snapshot that has what the scans found, and how its bytes and modes differ from the last Sync's.
 func (w *Workspace) next() (*Snapshot, []Change) {
 	if len(w.unsynced) == 0 {
 		return w.snapshot, nil
@@ -185,7 +207,7 @@ func (w *Workspace) next() (*Snapshot, []Change) {
 	for dir, r := range w.unsynced {
 		listings[dir] = r.after
 		for before, after := range differences(r.before, r.after) {
-			if before == nil || after == nil || before.Version != after.Version {
+			if before == nil || after == nil || before.Version != after.Version || before.Mode != after.Mode && after.Mode.IsRegular() {
 				changes = append(changes, Change{Path: either(before, after).Path, Before: before, After: after})
 			}
 		}
