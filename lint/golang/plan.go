@@ -151,7 +151,7 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 	if usual.builds(s.name, h) {
 		return rt, usual, nil
 	}
-	if other, ok := usual.nearest(s.name, h); ok && (!other.needsIgnore() || h.pkg == "main") {
+	if other, ok := usual.nearest(s.name, h); ok && (!other.needsIgnore() || h.pkg == "main") && !p.testsProgram(s, usual, other) {
 		return rt, other, nil
 	}
 	reason := "its build tags leave it out of every build that can be checked here"
@@ -159,6 +159,16 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 		reason = "it needs cgo, which is not available for its build"
 	}
 	return nil, platform{}, cmp.Or(p.outline(s).stop, &obstacle{reason: reason, final: true})
+}
+
+// testsProgram holds for the test of a program that stands among a package's files, behind a tag.
+// The go command takes those only by name, so no build has them together with that package.
+func (p *plan) testsProgram(s *source, usual, on platform) bool {
+	if !s.isTest() || on.tags == usual.tags || strings.TrimSuffix(p.header(s).pkg, "_test") != "main" {
+		return false
+	}
+	name := p.built(p.folder(filepath.Dir(s.name)), usual).name
+	return on.needsIgnore() || name != "" && name != "main"
 }
 
 func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
