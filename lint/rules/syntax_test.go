@@ -79,6 +79,7 @@ func TestYAML(t *testing.T) {
 		sample{"a.yaml", "a: {{ .A }}-b\n"}, sample{"a.yaml", "a: \"{{ .A | default \"b\" }}\"\n"},
 		sample{"a.yaml", "{% for a in b %}\n- a\n{% endfor %}\n"},
 		sample{"a.yaml", "s:\n  - name: a\n    run: |\n\n  - name: b\n    run: |\n      c\n"},
+		sample{"a.yaml", "a: !!map &b {c: 1}\nd: *b\n"}, sample{"a.yaml", "a: !!seq &b\n  - 1\nc: *b\n"},
 		sample{"a.yaml", "[a, b]: 1\n"}, sample{"a.yaml", "a: !!null\nb: !!float 1\n"}, sample{"a.yaml", "# nothing\n"})
 }
 

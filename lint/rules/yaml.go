@@ -23,8 +23,8 @@ var yamlTemplate = regexp.MustCompile(`(?m)(?:^|: |- )[ \t]*(?:\{\{|\{#|\[%|@\w+
 var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
 
 // rareYAML matches the forms some of whose valid uses the parser refuses: an explicit key,
-// a collection as a key, a %TAG directive, a standard tag on nothing, and an anchor on nothing at the very end.
-var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|&\S+\s*\z`)
+// a collection as a key, a %TAG directive, a standard tag on nothing or before an anchor, and an anchor on nothing at the very end.
+var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|!!\w+ +&|&\S+\s*\z`)
 
 // blockStart matches a block scalar that starts with a blank line, with the indentation of its key and of the next text.
 var blockStart = regexp.MustCompile(`(?m)^([ -]*)(?:\S.*: +)?[|>][-+]? *\n(?: *\n)+( *)`)
