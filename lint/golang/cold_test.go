@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -130,7 +131,9 @@ func (c *coldCheck) check(t testing.TB, p *packages.Package, sums map[string][32
 			t.Fatal(err)
 		}
 		files, result.files = append(files, f), append(result.files, c.fset.File(f.FileStart))
-		result.errors = append(result.errors, strayEmbeds(f)...)
+		if own {
+			result.errors = slices.Concat(result.errors, badEmbeds(name, f), badTests(name, f))
+		}
 	}
 	if len(files) == 0 {
 		return
@@ -152,16 +155,33 @@ func (c *coldCheck) check(t testing.TB, p *packages.Package, sums map[string][32
 	result.types, _ = config.Check(p.PkgPath, c.fset, files, nil)
 }
 
-// strayEmbeds applies a rule of the compiler's that go/types does not know.
-func strayEmbeds(f *ast.File) (list []types.Error) {
-	if slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"embed"` }) {
-		return nil
-	}
+// badEmbeds and badTests apply rules of the go command's and the compiler's that go/types does not know.
+func badEmbeds(name string, f *ast.File) (list []types.Error) {
+	imported := slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"embed"` })
 	for _, group := range f.Comments {
 		for _, comment := range group.List {
-			if strings.HasPrefix(comment.Text, "//go:embed ") {
-				list = append(list, types.Error{Pos: comment.Pos(), Msg: "go:embed without the import"})
+			patterns, ok := strings.CutPrefix(comment.Text, "//go:embed ")
+			if ok && (!imported || slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+				matches, _ := filepath.Glob(filepath.Join(filepath.Dir(name), pattern))
+				return len(matches) == 0
+			})) {
+				list = append(list, types.Error{Pos: comment.Pos(), Msg: "go:embed without the import or the file"})
 			}
+		}
+	}
+	return list
+}
+
+var (
+	testName = regexp.MustCompile(`^(Test|Benchmark|Fuzz)($|[^a-z])`)
+	testType = regexp.MustCompile(`^func\(\w* ?\*\w+\.[TBFM]\)$`)
+)
+
+func badTests(name string, f *ast.File) (list []types.Error) {
+	for _, decl := range f.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && strings.HasSuffix(name, "_test.go") && fn.Recv == nil &&
+			testName.MatchString(fn.Name.Name) && !testType.MatchString(types.ExprString(fn.Type)) {
+			list = append(list, types.Error{Pos: fn.Name.Pos(), Msg: "wrong signature for a test"})
 		}
 	}
 	return list
