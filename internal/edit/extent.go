@@ -33,7 +33,7 @@ func (d *document) withMargins(m span, old string) span {
 	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && fold(lead) == "" {
 		m.start -= len(lead) - len(strings.TrimRightFunc(lead, unseen))
 	}
-	if rest := d.flat[m.end:d.lineSpan(last).end]; after != "" {
+	if rest := d.flat[m.end:max(m.end, d.lineSpan(last).end)]; after != "" { // m may end with a line end
 		m.end += len(rest) - len(strings.TrimLeftFunc(rest, unseen))
 	}
 	for range strings.Count(before, "\n") {

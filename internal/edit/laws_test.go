@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"squiggle/internal/textfile"
 )
 
 // checkLaws asserts what holds for every edit of a UTF-8 file.
@@ -98,9 +100,12 @@ func FuzzEdit(f *testing.F) {
 	for _, c := range refusals {
 		f.Add(c.before, c.old, c.new, c.all)
 	}
+	f.Add("00\r0", " 0", "", true)
+	f.Add("!Cf(){\n", "!0Cf(){\n...\n0", "", false)
 	f.Fuzz(func(t *testing.T, before, old, text string, all bool) {
 		whole := before + " " + old + " " + text
-		if len(whole) > 400 || !utf8.ValidString(whole) || strings.HasPrefix(before, "\ufeff") {
+		_, encoding, _ := textfile.Decode([]byte(before)) // UTF-16 with no mark can be valid UTF-8 too
+		if len(whole) > 400 || !utf8.ValidString(whole) || encoding != (textfile.Encoding{}) {
 			t.Skip()
 		}
 		checkLaws(t, before, old, text, all)

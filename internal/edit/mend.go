@@ -11,8 +11,9 @@ import (
 func Mend(files Files, e Edit) (mended Edit, told string, ok bool) {
 	p := planner{files: files}
 	d, r := p.open(e.Path)
-	// The host reads UTF-8, and gives one kind of line end to all that it writes.
-	if r != nil || !d.onDisk || e.Old == "" || string(d.raw) != d.text || strings.Contains(e.Old+e.New+d.flat, "\r") ||
+	// The host reads UTF-8, takes no lone CR for a line end, and gives one kind of line end to all that it writes.
+	if r != nil || !d.onDisk || e.Old == "" || string(d.raw) != d.text || strings.Contains(e.Old+e.New, "\r") ||
+		strings.Count(d.text, "\r") != strings.Count(d.text, "\r\n") ||
 		strings.Contains(straighten.Replace(d.flat), straighten.Replace(e.Old)) {
 		return Edit{}, "", false
 	}
