@@ -3,6 +3,7 @@ package daemon
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
 // A process is told from a later one with its number by when it started.
@@ -17,11 +18,17 @@ func (p process) alive() bool {
 }
 
 // hosts finds the process behind each session, so that the daemon need not outlive them for long.
-// A host may run its hooks through shells, so it is the nearest ancestor that outlasts a request.
+// A host may run its hooks through shells, so it is the nearest ancestor that two requests share,
+// or that long outlasts one.
 type hosts struct {
-	mu sync.Mutex
-	// suspects has, by session, the callers' ancestors that may be the host, nearest first. It is empty if they cannot be seen.
-	suspects map[string][]process
+	mu       sync.Mutex
+	sessions map[string]suspects
+}
+
+// suspects are the ancestors of a session's caller that may be its host, nearest first. There are none if they cannot be seen.
+type suspects struct {
+	list []process
+	seen time.Time
 }
 
 // ancestry gives a process and those above it.
@@ -40,30 +47,30 @@ func ancestry(pid int) (list []process) {
 func (h *hosts) called(session string, caller func() int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	known := h.suspects[session]
+	known := h.sessions[session].list
 	if len(known) == 1 && known[0].alive() {
 		return
 	}
-	if h.suspects == nil {
-		h.suspects = map[string][]process{}
+	if h.sessions == nil {
+		h.sessions = map[string]suspects{}
 	}
 	now := ancestry(caller())
 	if i := slices.IndexFunc(now, func(p process) bool { return slices.Contains(known, p) }); i >= 0 {
 		now = now[i : i+1]
 	}
-	h.suspects[session] = now
+	h.sessions[session] = suspects{now, time.Now()}
 }
 
-// gone reports whether there have been hosts, and none is left. No request may be in progress.
-func (h *hosts) gone() bool {
+// gone reports whether there have been hosts, and none is left. A hook and its shell may linger after their request.
+func (h *hosts) gone(linger time.Duration) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for session, list := range h.suspects {
-		if i := slices.IndexFunc(list, process.alive); i >= 0 {
-			h.suspects[session] = list[i : i+1]
-		} else if len(list) > 0 {
-			delete(h.suspects, session)
+	for session, s := range h.sessions {
+		if i := slices.IndexFunc(s.list, process.alive); i < 0 && len(s.list) > 0 {
+			delete(h.sessions, session)
+		} else if i >= 0 && time.Since(s.seen) >= linger {
+			h.sessions[session] = suspects{s.list[i : i+1], s.seen}
 		}
 	}
-	return h.suspects != nil && len(h.suspects) == 0
+	return h.sessions != nil && len(h.sessions) == 0
 }

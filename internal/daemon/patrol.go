@@ -11,6 +11,8 @@ import (
 type limits struct {
 	// every is how often it looks.
 	every time.Duration
+	// linger is how long a process must outlast a request to be taken for its host.
+	linger time.Duration
 	// idle is how long it waits for a request. brief takes its place once
 	// its hosts are gone, or while the user's daemons hold more than memory.
 	idle, brief time.Duration
@@ -20,7 +22,7 @@ type limits struct {
 const patrolEvery = 10 * time.Second
 
 func usualLimits() limits {
-	return limits{every: patrolEvery, idle: 30 * time.Minute, brief: time.Minute, memory: memoryBudget()}
+	return limits{every: patrolEvery, linger: patrolEvery, idle: 30 * time.Minute, brief: time.Minute, memory: memoryBudget()}
 }
 
 func (d *daemon) patrol(ctx context.Context, l limits) {
@@ -44,7 +46,7 @@ func (d *daemon) patrol(ctx context.Context, l limits) {
 		case socketErr != nil || !os.SameFile(own, now) || rootErr != nil:
 			d.quit()
 		case d.active.Load() > 0 || idle < l.every:
-		case (d.hosts.gone() || crowded) && idle > l.brief || idle > l.idle:
+		case (d.hosts.gone(l.linger) || crowded) && idle > l.brief || idle > l.idle:
 			d.quit()
 		case trimmed != last:
 			trimmed = last
