@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"squiggle/internal/git"
 )
@@ -46,7 +45,7 @@ func (r *Repo) git(env []string, args ...string) string {
 // run takes exit status 1 for git's "no", and not for a failure.
 func (r *Repo) run(input string, env, args []string) (string, error) {
 	cmd := git.Command(r.ctx, r.Root, append([]string{"--literal-pathspecs"}, args...)...)
-	cmd.Env, cmd.WaitDelay = slices.Concat(cmd.Env, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)}), 50*time.Millisecond
+	cmd.Env = slices.Concat(cmd.Env, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)})
 	var stderr bytes.Buffer
 	if cmd.Stderr = &stderr; input != "" {
 		cmd.Stdin = strings.NewReader(input)
