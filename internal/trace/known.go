@@ -3,7 +3,9 @@ package trace
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,24 +50,36 @@ func (k *known) learn(now *workspace.Snapshot, s screen) {
 	for _, folder := range folders {
 		for _, f := range now.List(folder) {
 			if !slices.Contains(sourceExtensions, path.Ext(f.Path)) && s.secret(f.Path) {
-				k.read(now.File(f.Path))
+				k.read(s.root, now.File(f.Path))
 			}
 		}
 	}
 }
 
-func (k *known) read(f *workspace.File) {
+func (k *known) read(root string, f *workspace.File) {
 	if f == nil || k.versions[f.Version] || f.Size > maxSecretFile || len(k.lines) > maxKnownLines {
 		return
 	}
 	k.versions[f.Version] = true
-	text, _ := textOf(f)
+	text, omitted := textOf(f)
+	if omitted == Lost { // it was written again before the record's turn came, and likely holds much the same
+		text = presentText(filepath.Join(root, f.Path))
+	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= shortestKnown {
 			k.lines[line] = true
 		}
 	}
 	k.remember(text)
+}
+
+// presentText gives what a secret file holds on disk, or "".
+func presentText(name string) string {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxSecretFile {
+		return ""
+	}
+	text, _ := os.ReadFile(name) // what cannot be read cannot be known
+	return string(text)
 }
 
 // remember learns the secrets of a text.
