@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/place"
 	"squiggle/internal/wire"
 )
 
@@ -150,5 +151,8 @@ func (e Entry) WorkedIn(root string) bool {
 	return !lacks(skim(e.Path, "base", lacks))
 }
 
-// Roots gives the session's workspaces, at less cost than reading it.
-func (e Entry) Roots() []string { return skim(e.Path, "base", func(*Trace) bool { return true }).Roots }
+// Roots gives the session's workspaces, at less cost than reading it, and with those that have yet to write to it.
+func (e Entry) Roots() []string {
+	t := skim(e.Path, "base", func(*Trace) bool { return true })
+	return slices.Compact(slices.Sorted(slices.Values(append(t.Roots, place.Visit(t.Session, "", nil)...))))
+}
