@@ -71,6 +71,7 @@ func TestATraceOutlivesItsDaemonAndALargeCheckout(t *testing.T) {
 	w.killDaemon()
 	w.person("echo unseen >> README.md")
 	w.edit("api/api.go", "Lookup(id)", "Lookup(id, 1)")
+	w.trace() // waits for the base, which is whatever commit HEAD is when it is written
 	w.person("mkdir many; for n in $(seq 300); do echo $n > many/$n.txt; done; git add many; git commit -qm many")
 	w.touch()
 	dir, _ := w.rebuilt()
