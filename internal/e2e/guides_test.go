@@ -142,11 +142,7 @@ func manyGuides(t testing.TB, n int) *world {
 		pairs = append(pairs, fmt.Sprint("g", i), fmt.Sprintf(
 			"paths: [services/s%[1]d/**, 'api/**/f%[1]d.txt']\ncommands: make target%[1]d\nkeywords: topic%[1]d\nerrors: 'error E%[1]d: * failed'", i))
 	}
-	w := newPlainWorld(t, guided(pairs...))
-	testenv.Git(t, w.root, "init", "-q")
-	testenv.Git(t, w.root, "config", "maintenance.auto", "false") // which would pack the objects behind the test's back
-	testenv.Commit(t, w.root)
-	return w
+	return newWorld(t, guided(pairs...))
 }
 
 // awaitGuides fires the last guide, and takes steps that fire nothing until it is told.

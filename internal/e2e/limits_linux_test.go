@@ -1,20 +1,20 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"squiggle/internal/playhost"
+	"squiggle/internal/testenv"
 )
 
 // Each program may have 700 MiB of data here, which is less than the largest input.
 func TestPastALimitComesARefusal(t *testing.T) {
 	w := newWorld(t, shop)
 	for _, name := range []string{"squiggle", "squiggle-hook"} {
-		w.must(os.WriteFile(filepath.Join(w.top, name), []byte("#!/bin/sh\nulimit -d 716800\nexec '"+filepath.Join(bin, name)+"' \"$@\"\n"), 0o755))
+		w.must(testenv.WriteFile(filepath.Join(w.top, name), "#!/bin/sh\nulimit -d 716800\nexec '"+filepath.Join(bin, name)+"' \"$@\"\n", 0o755))
 	}
 	w.person("yes 'a line' | head -c 17M > large.txt; truncate -s 2G huge.txt; yes a | tr -d '\\n' | head -c 9M > line.txt")
 	w.Program, w.Hook = filepath.Join(w.top, "squiggle"), []string{filepath.Join(w.top, "squiggle-hook")}

@@ -19,7 +19,7 @@ func (w *world) claudeWithModule(launcher string) func(map[string][]turn, ...str
 		".claude-plugin/plugin.json": `{"name": "squiggle"}`, "hooks/hooks.json": `{"modules": ["./register.ts"]}`, "hooks/register.ts": string(module),
 	})
 	if launcher != "" {
-		w.must(os.WriteFile(filepath.Join(plugin, "hooks/launch"), []byte("#!/bin/sh\n"+launcher), 0o700))
+		w.must(testenv.WriteFile(filepath.Join(plugin, "hooks/launch"), "#!/bin/sh\n"+launcher, 0o700))
 	}
 	return func(lanes map[string][]turn, arguments ...string) hostRun {
 		return w.claude(lanes, append([]string{"-p", "go on", "--plugin-dir", plugin}, arguments...)...)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -246,9 +247,8 @@ func until(condition string) string {
 	return `{ n=0; until ` + condition + `; do [ $((n += 1)) -lt 3000 ] || exit 1; sleep 0.1; done; }`
 }
 
-// program writes a shell script. It leaves that to a child, since a file that this process
-// has open for writing while another test forks cannot be run.
+// program writes a shell script.
 func (w *world) program(path, text string) {
 	w.t.Helper()
-	w.must(script(w.top, `mkdir -p "${1%/*}"; rm -f "$1"; printf '#!/bin/sh\n%s\n' "$2" >"$1"; chmod +x "$1"`, path, text))
+	w.must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.RemoveAll(path), testenv.WriteFile(path, "#!/bin/sh\n"+text+"\n", 0o755)))
 }

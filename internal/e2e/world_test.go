@@ -100,7 +100,8 @@ func newWorld(t testing.TB, files map[string]string) *world {
 }
 
 func newPlainWorld(t testing.TB, files map[string]string) *world {
-	top := testenv.Project(t, map[string]string{"home/.keep": "", "my project/.keep": ""})
+	// In a new home the go command starts a child for its telemetry, which would write there while the home is removed.
+	top := testenv.Project(t, map[string]string{"home/.keep": "", "home/.config/go/telemetry/mode": "off", "my project/.keep": ""})
 	testenv.Write(t, filepath.Join(top, "my project"), files)
 	return worldAt(t, top, filepath.Join(top, "my project"))
 }

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -56,17 +57,26 @@ func Write(t testing.TB, root string, files map[string]string) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		if err := WriteFile(path, text, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 }
 
-// GitEnv gives git an identity and keeps the user's configuration from it.
+// WriteFile is os.WriteFile at a time when no test forks. Until its exec, such a child would
+// hold the file open for writing, so that it could not be run and inotify would report its close late.
+func WriteFile(path, text string, mode os.FileMode) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, []byte(text), mode)
+}
+
+// GitEnv gives git an identity, keeps the user's configuration from it, and lets it leave no maintenance running.
 var GitEnv = []string{
 	"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 	"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+	"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 }
 
 // Git runs git in dir and returns what it printed.
