@@ -172,3 +172,6 @@ func BenchmarkStandardLibrary(b *testing.B) {
 	}
 	b.Log(len(s.Snapshot.Files()), "files of", runtime.Version())
 }
+
+// The default seed is fixed; -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }

@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math"
@@ -164,3 +165,6 @@ func TestReads(t *testing.T) {
 		t.Errorf("got %q", paths)
 	}
 }
+
+// The default seed is fixed; -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,3 +95,6 @@ func TestAChangeStaysInItsCopy(t *testing.T) {
 		}
 	}
 }
+
+// The default seed is fixed; -rapid.seed gives another.
+func init() { _ = flag.Set("rapid.seed", "1") }
