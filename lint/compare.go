@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Change is a step from one version of a workspace to another.
@@ -57,9 +58,9 @@ type Outcome struct {
 // if the later one has diagnostics, and only around those.
 func Compare(ctx context.Context, checker Checker, change Change) (Outcome, error) {
 	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths}
-	touched := setOf(change.Touched)
+	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
-		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched[k.Path]})
+		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched()[k.Path]})
 	}
 	request.Targets = append(request.Targets, renamed(checker, change)...)
 	after, err := checker.Check(ctx, request)
@@ -160,7 +161,7 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 			continue
 		}
 		if origin == before && change.Origin != nil {
-			if origin, err = lookBack(ctx, checker, change.Origin, change.After, change.Touched, now); err != nil {
+			if origin, err = lookBack(ctx, checker, change.Origin, change.After, slices.Sorted(slices.Values(change.Touched)), now); err != nil {
 				return nil, err
 			}
 		}

@@ -149,15 +149,20 @@ func (j *Job) Paths() []string {
 // Change describes the comparison to make.
 func (j *Job) Change() lint.Change {
 	c := j.change
-	c.Before, c.After, c.Paths, c.Touched = j.after, j.after, j.Paths(), slices.Sorted(maps.Keys(j.origin))
+	c.Before, c.After, c.Paths, c.Touched = j.after, j.after, j.Paths(), slices.AppendSeq(make([]string, 0, len(j.origin)), maps.Keys(j.origin))
 	if j.work == nil {
 		return c
 	}
 	c.Before, c.Owed = j.after.With(j.work.Earlier), j.work.Owed
-	origin := maps.Clone(j.work.Earlier)
-	maps.Copy(origin, j.origin)
+	origin := maps.Clone(j.origin)
+	for _, path := range c.Paths {
+		if _, has := origin[path]; !has {
+			origin.Keep(path, j.work.Earlier[path])
+			c.Touched = append(c.Touched, path)
+		}
+	}
 	if !maps.Equal(origin, j.work.Earlier) {
-		c.Origin, c.Touched = j.after.With(origin), slices.Sorted(maps.Keys(origin))
+		c.Origin = j.after.Later(origin)
 		for _, path := range c.Paths {
 			if j.work.Shell && sameText(origin[path], j.after.File(path)) {
 				c.Restored = append(c.Restored, path)

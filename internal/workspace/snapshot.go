@@ -86,6 +86,9 @@ func (s *Snapshot) List(folder string) []lint.File {
 // Unlike gives the folders that may differ in another snapshot, of those that are part of the project
 // in either. It costs what the difference does. It fails for any other kind of tree.
 func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
+	if l, ok := tree.(*later); ok {
+		tree = l.snapshot()
+	}
 	other, ok := tree.(*Snapshot)
 	if !ok {
 		return nil, false
