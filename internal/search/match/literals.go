@@ -113,6 +113,13 @@ func spellings(re *syntax.Regexp) choice {
 	return nil
 }
 
+// isPlain reports whether re is no more than a choice of literals in one case.
+func isPlain(re *syntax.Regexp) bool {
+	return spellings(re) != nil && !hasNode(re, func(re *syntax.Regexp) bool {
+		return len(re.Sub) == 0 && re.Op != syntax.OpCharClass && (re.Op != syntax.OpLiteral || re.Flags&syntax.FoldCase != 0)
+	})
+}
+
 func combine(parts []*syntax.Regexp, join func(a, b choice) choice) choice {
 	all := spellings(parts[0])
 	for i := 1; i < len(parts) && all != nil; i++ {

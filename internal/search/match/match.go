@@ -20,6 +20,7 @@ type Pattern struct {
 	forward, backward *syntax.Prog
 	alphabet          *alphabet
 	needles           []needle // one of them is on the first line of every match
+	plain             bool     // every match starts where a needle stops, and nothing before that bears on it
 	grams             gramQuery
 	multiline         bool
 }
@@ -35,7 +36,7 @@ func Compile(pattern string, opts Options) (*Pattern, error) {
 	if multiline {
 		required = requirements(opening(tree))
 	}
-	p.needles = chooseNeedles(required)
+	p.needles, p.plain = chooseNeedles(required), isPlain(tree)
 	if p.forward, err = syntax.Compile(tree); err != nil {
 		return nil, err
 	}

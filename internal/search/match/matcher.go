@@ -75,14 +75,19 @@ func (m *Matcher) linesAtNeedles(text []byte, yield func(int) bool) {
 		if at >= len(text) {
 			return
 		}
+		start := at
+		if !m.pattern.plain {
+			start = LineStart(text, at)
+		}
 		from = NextLine(text, at)
-		if m.lines.find(text[LineStart(text, at):from]) >= 0 && !yield(at) {
+		if m.lines.find(text[start:from]) >= 0 && !yield(at) {
 			return
 		}
 	}
 }
 
-// find returns an offset within the first matching line of text, or -1. Text must begin at the start of a line.
+// find returns an offset within the first matching line of text, or -1. Unless the pattern is plain,
+// text must begin at the start of a line.
 func (d *dfa) find(text []byte) int {
 	for at, s := 0, d.starts[edge]; ; {
 		if at, s = d.run(text, at, s); at == len(text) {

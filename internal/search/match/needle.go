@@ -20,10 +20,11 @@ const (
 	maxHitRate = 0.02
 
 	ones = 0x0101010101010101
+	tops = 0x80 * ones
 )
 
-// A needle finds places where a literal may start, by testing three of its rarest bytes at eight
-// positions at once. It may stop where the literal is not, but never passes over it.
+// A needle finds places where a literal may start, by three of its rarest bytes, of which it tests two at
+// sixteen positions at once. It may stop where the literal is not, but never passes over it.
 type needle struct {
 	offsets [3]int
 	bytes   [3]uint64 // each repeated eight times
@@ -128,7 +129,7 @@ func rarity(b byte) int {
 
 // index returns the first place at or after from where the literal may start, or len(text).
 func (n *needle) index(text []byte, from int) int {
-	// The processor finds one byte several times faster than sweep does three, as long as that byte is rare.
+	// The processor finds one byte several times faster than sweep does two, as long as that byte is rare.
 	const toll, allowance = 128, 2 // what a false stop costs, in bytes swept, and how many are free
 	end := len(text) - max(n.offsets[0], n.offsets[1], n.offsets[2])
 	for paid := from - allowance*toll; n.leaps && paid < from && from < end; from, paid = from+1, paid+toll {
@@ -150,29 +151,40 @@ func (n *needle) has(i int, text []byte, at int) bool {
 
 // sweep is index at a steady pace.
 func (n *needle) sweep(text []byte, from int) int {
-	size := len(text) - from - max(n.offsets[0], n.offsets[1], n.offsets[2])
-	if size <= 0 {
-		return len(text)
-	}
-	// Slices of one length and capacity let the compiler check their bounds together.
-	a, b, c := text[from+n.offsets[0]:][:size:size], text[from+n.offsets[1]:][:size:size], text[from+n.offsets[2]:][:size:size]
-	wantA, wantB, wantC, foldA, foldB, foldC := n.bytes[0], n.bytes[1], n.bytes[2], n.fold[0], n.fold[1], n.fold[2]
-	i := 0
-	for ; i < size-8; i += 8 {
-		diff := (word(a, i) | foldA ^ wantA) | (word(b, i) | foldB ^ wantB) | (word(c, i) | foldC ^ wantC)
-		if zero := (diff - ones) &^ diff & (0x80 * ones); zero != 0 {
-			return from + i + bits.TrailingZeros64(zero)/8
-		}
-	}
-	for ; i < size; i++ {
-		if a[i]|byte(foldA) == byte(wantA) && b[i]|byte(foldB) == byte(wantB) && c[i]|byte(foldC) == byte(wantC) {
-			return from + i
+	end := len(text) - max(n.offsets[0], n.offsets[1], n.offsets[2])
+	for ; from < end; from++ {
+		from += n.skip(text[from+n.offsets[0]:end+n.offsets[0]], text[from+n.offsets[1]:])
+		if n.has(0, text, from) && n.has(1, text, from) && n.has(2, text, from) {
+			return from
 		}
 	}
 	return len(text)
 }
 
+// skip returns an offset in a before which the needle's first byte is never in a with its second in b.
+// Neither may be empty, and b is no shorter.
+func (n *needle) skip(a, b []byte) (i int) {
+	// Slices of one length and capacity let the compiler check their bounds together.
+	a, b = a[:len(a):len(a)], b[:len(a):len(a)]
+	wantA, wantB, foldA, foldB := n.bytes[0], n.bytes[1], n.fold[0], n.fold[1]
+	for ; i < len(a)-16; i += 16 {
+		x, y := (*[16]byte)(a[i:i+16]), (*[16]byte)(b[i:i+16])
+		low := zeros((word(x[:], 0) | foldA ^ wantA) | (word(y[:], 0) | foldB ^ wantB))
+		high := zeros((word(x[:], 8) | foldA ^ wantA) | (word(y[:], 8) | foldB ^ wantB))
+		if (low|high)&tops != 0 {
+			if low&tops != 0 {
+				return i + bits.TrailingZeros64(low&tops)/8
+			}
+			return i + 8 + bits.TrailingZeros64(high&tops)/8
+		}
+	}
+	return i
+}
+
 func word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
+
+// zeros sets the top bit of a word's first zero byte, and that of none before it.
+func zeros(w uint64) uint64 { return (w - ones) &^ w }
 
 // A haystack remembers where each needle stops next, so that a common one does not make a rare one
 // cover the same ground again.
