@@ -111,12 +111,13 @@ func TestACheckerThatHangsOrFloods(t *testing.T) {
 			w := newWorld(t, with(shop, "a.sql", "one\n", ".squiggle.toml", fmt.Sprintf("[[checker]]\nname = 'sql'\npaths = ['*.sql']\ncommand = ['sh', '-c', %q]\n", script)))
 			w.squiggle(0, "trust", "--yes")
 			w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
+			hasty := w.as("a", "")
 			if name == "hangs" {
-				w.setenv("SQUIGGLE_WAIT=200ms")
+				hasty.setenv("SQUIGGLE_WAIT=200ms")
 			}
-			w.edit("a.sql", "one", "two").says("not checked: a.sql")
-			w.touch().silent()
-			w.event("Stop").silent()
+			hasty.edit("a.sql", "one", "two").says("not checked: a.sql")
+			w.touch().silent() // which gives the other checkers their time
+			hasty.event("Stop").silent()
 			children := strings.Fields(w.person(fmt.Sprintf("cat /proc/%d/task/*/children", w.daemonPid())))
 			w.squiggle(0, "daemon", "stop")
 			for _, child := range children {

@@ -53,9 +53,7 @@ func TestPhrasesAboutOtherSessionsAreNotReplayed(t *testing.T) {
 
 func TestPhrasesOfALateResultExplainAReplay(t *testing.T) {
 	w := newWorld(t, shop)
-	hasty := w.as("a", "")
-	hasty.setenv("SQUIGGLE_WAIT=0s")
-	hasty.widen().says("not checked")
+	w.widenInHaste().says("not checked")
 	w.squiggle(1, "eval", "replay").says("a checker was late")
 }
 

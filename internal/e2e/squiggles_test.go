@@ -331,31 +331,45 @@ func TestGate(t *testing.T) {
 	w.event("Stop").says("4 errors")
 }
 
-func TestASlowCheckIsNamedAndDeliveredLater(t *testing.T) {
-	w := newWorld(t, shop)
+// holdUp keeps the runs of a tool that have a word among their arguments from starting, until release is called.
+func (w *world) holdUp(tool, word string) (release func()) {
+	w.t.Helper()
+	slow := filepath.Join(w.top, "slow")
+	w.program(filepath.Join(slow, tool), fmt.Sprintf(`case "$*" in *%s*) %s;; esac; exec '%s' "$@"`, word, until("[ -e '"+slow+"/open' ]"), testenv.Tool(w.t, tool)))
+	w.setenv("PATH=" + slow + string(os.PathListSeparator) + os.Getenv("PATH"))
+	return func() { testenv.Write(w.t, slow, map[string]string{"open": ""}) }
+}
+
+// widenInHaste makes a change whose check ends only after the step has been answered.
+func (w *world) widenInHaste() heard {
+	w.t.Helper()
+	defer w.holdUp("go", "list")()
+	w.event("UserPromptSubmit") // which waits for the files to be listed
 	hasty := w.as("a", "")
 	hasty.setenv("SQUIGGLE_WAIT=0s")
-	hasty.widen().says("not checked: store/store.go", "will follow", "!api.go")
+	return hasty.widen()
+}
+
+func TestASlowCheckIsNamedAndDeliveredLater(t *testing.T) {
+	w := newWorld(t, shop)
+	w.widenInHaste().says("not checked: store/store.go", "will follow", "!api.go")
 	w.person("sed -i.bak 's/\"title\"/\"title\", 1/' web/web.go")
 	w.touch().says("1 new error", "api/api.go:6", "!web.go")
 }
 
 func TestNoStepWaitsLongForTheFilesToBeListed(t *testing.T) {
 	w := newWorld(t, with(shop, ".env", "KEY=1\n"))
-	gate := filepath.Join(w.top, "open")
-	testenv.Write(t, w.top, map[string]string{"slow/git": fmt.Sprintf(
-		"#!/bin/sh\ncase \"$*\" in *ls-files*) until [ -e '%s' ]; do sleep 0.05; done; esac\nexec '%s' \"$@\"\n", gate, testenv.Tool(t, "git"))})
-	w.person("chmod +x ../slow/git")
-	w.setenv("PATH="+filepath.Join(w.top, "slow")+string(os.PathListSeparator)+os.Getenv("PATH"), "SQUIGGLE_WAIT=0s")
+	release := w.holdUp("git", "ls-files")
+	w.setenv("SQUIGGLE_WAIT=0s")
 	w.event("SessionStart").silent()
 	w.widen().says("not checked yet", "still being listed")
 	if verdict := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("cat .env")}); verdict.Decision != "deny" {
 		t.Errorf("the guard said %+v", verdict)
 	}
 	w.shell("echo 'var V = w' >> web/web.go").silent()
-	w.person("touch ../open")
-	w.squiggle(0, "daemon", "status") // which waits for the listing
+	release()
 	w.setenv("SQUIGGLE_WAIT=2m")
+	w.squiggle(0, "daemon", "status") // which waits for the listing
 	w.touch().says("3 new errors", "api/api.go:6", "undefined: w", "may not be yours", "!old.go")
 	w.squiggle(0, "trace", "show").says("still being listed", "cat .env")
 }
@@ -369,6 +383,7 @@ func TestStepsStopWaitingForACheckerThatIsAlwaysLate(t *testing.T) {
 	gate := filepath.Join(w.root, "open.txt")
 	w.person("echo '" + gate + "' > gate.txt")
 	w.squiggle(0, "trust", "--yes")
+	w.event("UserPromptSubmit") // which waits for the files to be listed
 	w.setenv("SQUIGGLE_WAIT=200ms")
 	w.edit("a.sql", "v0", "v1").says("not checked: a.sql", "!only the stop")
 	w.edit("a.sql", "v1", "v2").says("not checked: a.sql", "only the stop waits")
