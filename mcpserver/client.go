@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -26,7 +27,7 @@ type client struct {
 	session string
 
 	mu    sync.Mutex
-	added []string // the host's roots; nil until asked for
+	added *atomic.Pointer[[]string] // the host's roots, once it has answered; nil until asked for
 }
 
 func newClient(s *server.MCPServer) *client {
@@ -101,28 +102,47 @@ func ambiguous(r wire.Request) error {
 	return nil
 }
 
-// rootsWait bounds the question, which some hosts never answer.
+// rootsWait bounds the wait for an answer, which some hosts never give. A later one serves the later calls.
 const rootsWait = time.Second
 
 // roots gives the folders that the host has opened. Only the older protocol revisions can ask.
 func (c *client) roots(ctx context.Context) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
-	if c.added != nil || server.IsModernRequest(ctx) || !ok || session.GetClientCapabilities().Roots == nil {
-		return c.added
+	if c.added == nil {
+		session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
+		if server.IsModernRequest(ctx) || !ok || session.GetClientCapabilities().Roots == nil {
+			return nil
+		}
+		c.added = c.askRoots(context.WithoutCancel(ctx))
 	}
-	ctx, cancel := context.WithTimeout(ctx, rootsWait)
-	defer cancel()
-	c.added = []string{}
-	if result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{}); err == nil {
+	if dirs := c.added.Load(); dirs != nil {
+		return *dirs
+	}
+	return nil
+}
+
+func (c *client) askRoots(ctx context.Context) *atomic.Pointer[[]string] {
+	answer, done := new(atomic.Pointer[[]string]), make(chan struct{})
+	go func() {
+		defer close(done)
+		result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{})
+		if err != nil || result == nil {
+			return
+		}
+		var dirs []string
 		for _, root := range result.Roots {
 			if dir := localPath(root.URI); dir != "" {
-				c.added = append(c.added, dir)
+				dirs = append(dirs, dir)
 			}
 		}
+		answer.Store(&dirs)
+	}()
+	select {
+	case <-done:
+	case <-time.After(rootsWait):
 	}
-	return c.added
+	return answer
 }
 
 func (c *client) forgetRoots() {
