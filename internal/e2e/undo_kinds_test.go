@@ -141,6 +141,9 @@ func TestUndoKeepsWhatWasMovedInFromOutOfSight(t *testing.T) {
 	heard{t, w.person(`cd "$SQUIGGLE_HOME"; grep -r '' $(find . -name aside)`)}.says("dir/new:report", "/b:notes", "!moved")
 	w.shell("mv a moved")
 	w.squiggle(0, "undo").says("restored a", "!are kept in")
-	w.shell("mv ../key .env.production")
-	w.squiggle(1, "undo").says("nothing was changed")
+	w.shell("mv ../key .env.production; mv a moved")
+	w.squiggle(0, "undo").says("restored a", ".env.production was left", "!are kept in")
+	w.read(".env.production").says("key")
+	w.shell("mv b .env.local")
+	w.squiggle(0, "undo").says("restored b", "removed .env.local")
 }

@@ -112,7 +112,7 @@ func (h *history) undoFile(since *workspace.Snapshot, c ledger.Owned) (file undo
 	if c.After != nil {
 		file.AfterSum, err = c.After.Sum()
 		file.AfterMode, file.Brought = c.After.Mode, c.Claim.Moves
-		file.Lost = file.Lost || err != nil || file.Brought && h.secret(c.Path) // which could not be set aside
+		file.Lost, file.Secret = file.Lost || err != nil, file.Brought && h.secret(c.Path)
 	}
 	return file, true
 }

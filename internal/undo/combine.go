@@ -40,7 +40,8 @@ func (n *netChange) add(c change) {
 	if !repeated && n.AfterMode != nil && *n.AfterMode != c.Mode {
 		n.Mode = c.Mode // someone else set it between the steps, so it stays
 	}
-	n.After, n.AfterMode, n.Lost, n.Brought = c.After, c.AfterMode, n.Lost || c.Lost, n.Brought || c.Brought
+	n.After, n.AfterMode, n.Lost = c.After, c.AfterMode, n.Lost || c.Lost
+	n.Brought, n.Secret = n.Brought || c.Brought, n.Secret || c.Secret
 }
 
 // changesMode reports whether the file is there before and after, with another mode.

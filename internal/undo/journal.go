@@ -29,6 +29,8 @@ type File struct {
 	Chmod     bool // only the mode changed, so no text is needed
 	// Brought marks a new text that may have been moved here from out of sight, and so have no other copy.
 	Brought bool
+	// Secret marks such a text that must not be copied. Undo leaves it where it is.
+	Secret bool
 	// Link marks a change to a symbolic link, which is named and not taken back. It has no Before, and
 	// LinkSum is the blob.Sum of the text that the link led to, if that tells whether it is as it was.
 	Link    bool
@@ -93,7 +95,7 @@ func (j *Journal) store(files []File) []change {
 	changes := make([]change, len(files))
 	room := j.limits.bytes
 	for i, f := range files {
-		c := change{Path: f.Path, Mode: f.Mode, After: f.AfterSum, Folders: f.Folders, Brought: f.Brought, Lost: f.Lost || !utf8.ValidString(f.Path)}
+		c := change{Path: f.Path, Mode: f.Mode, After: f.AfterSum, Folders: f.Folders, Brought: f.Brought, Secret: f.Secret, Lost: f.Lost || !utf8.ValidString(f.Path)}
 		if f.AfterSum != "" {
 			c.AfterMode = &f.AfterMode
 		}

@@ -48,6 +48,7 @@ type change struct {
 	Link      bool         `json:"link,omitempty"`       // Before is then of the text that it led to, which is not stored
 	Lost      bool         `json:"lost,omitempty"`
 	Brought   bool         `json:"brought,omitempty"`
+	Secret    bool         `json:"secret,omitempty"`
 	Folders   int          `json:"folders,omitempty"` // of those above it, how many were created with it
 }
 

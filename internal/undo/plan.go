@@ -19,7 +19,7 @@ import (
 // or after them, in text and in mode, so a plan that is made after an interruption does the rest.
 type plan struct {
 	root    *os.Root
-	created map[string]bool   // the files that the steps created
+	created map[string]bool   // the files that the steps created, but for secret ones that may have to stay
 	early   map[string]bool   // those of them that are in another's way
 	earlier map[string]bool   // the sums of the texts that will be there afterwards
 	aside   map[string][]byte // by path, the texts that go and may have no other copy
@@ -29,6 +29,7 @@ type plan struct {
 	writes   []commit.Write
 	modes    []change
 	done     []string // a line for each file
+	left     []string // a note for each that stays changed
 }
 
 // plan changes nothing. Its error has a note for each file that cannot be taken back.
@@ -36,7 +37,7 @@ func (j *Journal) plan(root *os.Root, steps []step) (*plan, error) {
 	p := &plan{root: root, created: map[string]bool{}, early: map[string]bool{}, earlier: map[string]bool{}, aside: map[string][]byte{}}
 	changes := combine(steps)
 	for _, n := range changes {
-		p.created[n.Path], p.earlier[n.Before] = n.Before == "", true
+		p.created[n.Path], p.earlier[n.Before] = n.Before == "" && !n.Secret, true
 	}
 	var obstacles []string
 	for _, n := range changes {
@@ -68,10 +69,14 @@ func (p *plan) reverse(n *netChange, texts blob.Store) error {
 	}
 	now, err := readFile(p.root, n.Path)
 	chmod := n.changesMode() && now.mode != n.Mode
+	onlyCopy := n.Brought && len(now.text) > 0 && !p.earlier[now.sum]
 	switch {
 	case err != nil:
 		return err
 	case now.sum == n.Before && !chmod:
+		return nil
+	case onlyCopy && n.Secret:
+		p.left = append(p.left, fmt.Sprintf("note: %s was left as it is: it is secret, and may be the only copy of a file that was moved here", n.Path))
 		return nil
 	case now.sum != n.Before && now.sum != n.After:
 		return errors.New("someone has changed it since")
@@ -91,7 +96,7 @@ func (p *plan) reverse(n *netChange, texts blob.Store) error {
 		} else if write.After, err = texts.Get(n.Before); err != nil {
 			return fmt.Errorf("its earlier text cannot be read: %w", err)
 		}
-		if p.writes = append(p.writes, write); n.Brought && len(now.text) > 0 && !p.earlier[now.sum] {
+		if p.writes = append(p.writes, write); onlyCopy {
 			p.aside[n.Path] = now.text
 		}
 	}

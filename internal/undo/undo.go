@@ -18,7 +18,8 @@ const maxListed = 20
 // Number 0 is the latest step not yet undone.
 //
 // It changes nothing if any file's earlier text is lost, or if the file has a change that is not
-// in those steps. A file that is already as it was before them is left alone. So is every link.
+// in those steps. A file that is already as it was before them is left alone. So is every link,
+// and a secret file that may be the only copy.
 func (j *Journal) Undo(w *commit.Writer, number int) (string, error) {
 	unlock, err := j.lock()
 	if err != nil {
@@ -54,7 +55,10 @@ func (j *Journal) Undo(w *commit.Writer, number int) (string, error) {
 		return "", fmt.Errorf("cannot undo %s; nothing was changed\nnote: %w", name(steps), err)
 	}
 	removeFolders(root, steps)
-	text := describe(steps, p.done, j.changedLinks(steps)) + copies
+	for _, link := range j.changedLinks(steps) {
+		p.left = append(p.left, fmt.Sprintf("note: the change to the symbolic link %s was not taken back", link))
+	}
+	text := describe(steps, p.done, p.left) + copies
 	if err := j.markUndone(steps); err != nil {
 		text += "\nnote: the journal could not record this undo: " + err.Error()
 	}
@@ -105,21 +109,18 @@ func (j *Journal) markUndone(steps []step) error {
 	return err
 }
 
-func describe(steps []step, done, links []string) string {
+func describe(steps []step, done, left []string) string {
 	text := "undid " + name(steps)
 	switch {
 	case len(done) > 0:
 		text += "\n" + list(done)
-	case len(links) == 0:
+	case len(left) == 0:
 		text += "; the files were already as before"
 	default:
 		text = "there is no file to restore in " + name(steps)
 	}
-	for i, link := range links {
-		links[i] = fmt.Sprintf("note: the change to the symbolic link %s was not taken back", link)
-	}
-	if len(links) > 0 {
-		text += "\n" + list(links)
+	if len(left) > 0 {
+		text += "\n" + list(left)
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.Command }) {
 		text += "\nnote: not recorded, so not undone: changes to ignored files, empty folders, broken links and links to folders"
