@@ -20,6 +20,9 @@ type Claim struct {
 	Blind bool `json:"blind,omitempty"`
 	// Moves is set for a command whose new files may be old work under another name.
 	Moves bool `json:"moves,omitempty"`
+	// Stashes is set for a command that starts by putting changes in git's stash, and Pops for one that starts by bringing some back.
+	Stashes bool `json:"stashes,omitempty"`
+	Pops    bool `json:"pops,omitempty"`
 	// Made has the files that become the session's own once the call is known to have run.
 	Made []string `json:"made,omitempty"`
 	// Ended claims on named files last until the end of the batch, for what a formatting hook does to them.
@@ -105,6 +108,7 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 			claimants = claimantsOf(agents, change.Path)
 		}
 		certain := len(claimants) == 1 && claimants[0].claim.sure() && !change.Mixed
+		ownStash := certain && claimants[0].claim.Pops && l.Sessions[claimants[0].agent.Session].Stashed[change.Path]
 		l.remember(change, claimants, certain, moved, now)
 		if certain {
 			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
@@ -112,17 +116,24 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 		for _, a := range agents {
 			i := slices.IndexFunc(claimants, func(c claimant) bool { return c.agent == a })
 			back := len(claimants) == 0 && a.wroteFaulty(change) // a stash that is popped, or a branch switched to again
-			mine, uncertain := i >= 0 || back, !certain && !back
+			mine := i >= 0 || back
+			var claim *Claim
+			if i >= 0 {
+				claim = claimants[i].claim
+			}
 			for _, name := range concerned {
 				if a.Lanes[name] == nil && !mine {
 					continue
 				}
 				lane := a.Lane(name)
+				lost := claim != nil && !ownStash && a.losesTrack(lane, change, claim)
+				uncertain := !certain && !back || lost
 				lane.seal(before, change.Path, func(w *Work) bool { return !mine || w.Uncertain != uncertain })
 				if mine {
-					debts = append(debts, func() { lane.owe(change, uncertain, i >= 0 && len(claimants[i].claim.Paths) == 0) })
-				} else {
-					delete(lane.Origin, change.Path)
+					debts = append(debts, func() { lane.owe(change, uncertain, claim) })
+				}
+				if !mine || lost {
+					debts = append(debts, func() { delete(lane.Origin, change.Path) })
 				}
 			}
 		}

@@ -39,6 +39,8 @@ type Session struct {
 	Verified   []Verification `json:"verified,omitempty"`
 	// Shared has those of Unverified that someone else has changed since, with the sum of what the session had left.
 	Shared map[string]string `json:"shared,omitempty"`
+	// Stashed has the files of Own that it has put in git's stash.
+	Stashed map[string]bool `json:"stashed,omitempty"`
 	// Silenced is what the person has not been told yet.
 	Silenced []Silencing `json:"silenced,omitempty"`
 	// Own has the files in which all that git lacks is its agents' work.
@@ -234,7 +236,7 @@ func (l *Ledger) End(session string) {
 	main.trim(touchedKept / 5)
 	main.Claims, main.Stepped, main.Marked = nil, nil, nil
 	maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() })
-	s.Ended, s.Own = true, nil
+	s.Ended, s.Own, s.Stashed = true, nil, nil
 	if len(s.Unverified) > touchedKept {
 		s.Settle(true)
 	}

@@ -110,7 +110,7 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 			s.share(change)
 			continue
 		}
-		s.Unverified.Keep(change.Path, change.Before)
+		s.answerFor(change, by[0].claim)
 		for _, c := range by {
 			if c.claim.sure() {
 				c.agent.Gate.noteChange()
@@ -171,10 +171,13 @@ func (l *Ledger) moved(changes []workspace.Change) map[string]*Session {
 // share records a change that is not known to be the session's.
 func (s *Session) share(change workspace.Change) {
 	delete(s.Own, change.Path)
-	if _, concerned := s.Unverified[change.Path]; !concerned {
+	earlier, concerned := s.Unverified[change.Path]
+	if !concerned {
 		return
 	}
 	switch left, shared := s.Shared[change.Path]; {
+	case !shared && s.Stashed[change.Path] && sameText(earlier, change.Before): // as by a pull between stash and pop
+		delete(s.Unverified, change.Path)
 	case !shared:
 		s.Share(change.Path, SumOf(change.Before))
 	case left == SumOf(change.After): // back, as after a visit to another branch

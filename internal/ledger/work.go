@@ -16,6 +16,8 @@ type Work struct {
 	Uncertain bool     `json:"uncertain,omitempty"`
 	// Shell is set if a command, and not an edit tool, made the last change.
 	Shell bool `json:"shell,omitempty"`
+	// Stash is set if one of the changes went to or came from git's stash, which writes nothing anew.
+	Stash bool `json:"stash,omitempty"`
 	// Owed has the squiggles that were open at its start, once it has outlasted a check that may have found them fixed.
 	// It is nil only until then.
 	Owed []lint.Finding `json:"owed,omitzero"`
@@ -27,15 +29,16 @@ type Work struct {
 // queueKept bounds a queue. Past it, works are merged and become uncertain.
 const queueKept = 8
 
-// owe queues a change of the agent's.
-func (l *Lane) owe(change workspace.Change, uncertain, shell bool) {
+// owe queues a change of the agent's. by is the call that made it, or nil.
+func (l *Lane) owe(change workspace.Change, uncertain bool, by *Claim) {
 	i := slices.IndexFunc(l.Queue, func(w *Work) bool { return w.until == nil && w.Uncertain == uncertain })
 	if i < 0 {
 		i, l.Queue = len(l.Queue), append(l.Queue, &Work{Uncertain: uncertain})
 	}
 	w := l.Queue[i]
 	w.Earlier.Keep(change.Path, change.Before)
-	w.Shell = shell
+	w.Shell = by != nil && len(by.Paths) == 0
+	w.Stash = w.Stash || w.Shell && (by.Stashes || by.Pops)
 	l.Origin.Keep(change.Path, change.Before)
 	if len(l.Queue) > queueKept {
 		l.Queue[1].absorb(l.Queue[0], true)
@@ -47,7 +50,7 @@ func (l *Lane) owe(change workspace.Change, uncertain, shell bool) {
 func (a *Agent) Suspect(changes []workspace.Change, checkers Concerned) {
 	for _, c := range changes {
 		for _, name := range checkers(c.Path) {
-			a.Lane(name).owe(c, true, false)
+			a.Lane(name).owe(c, true, nil)
 		}
 	}
 }
@@ -67,7 +70,7 @@ func (w *Work) absorb(earlier *Work, uncertain bool) {
 		w.Earlier = Versions{}
 	}
 	maps.Copy(w.Earlier, earlier.Earlier)
-	w.Owed = earlier.Owed
+	w.Owed, w.Stash = earlier.Owed, w.Stash || earlier.Stash
 	w.Uncertain = w.Uncertain || earlier.Uncertain || uncertain
 }
 
@@ -126,7 +129,7 @@ func (l *Lane) Peek(now *workspace.Snapshot, edits []workspace.Change) *Job {
 		twin.Queue[i].Earlier = maps.Clone(w.Earlier)
 	}
 	for _, change := range edits {
-		twin.owe(change, false, false)
+		twin.owe(change, false, nil)
 	}
 	return twin.Begin(now)
 }
@@ -134,7 +137,7 @@ func (l *Lane) Peek(now *workspace.Snapshot, edits []workspace.Change) *Job {
 // Same reports whether two jobs make the same comparison.
 func (j *Job) Same(other *Job) bool {
 	a, b := cmp.Or(j.work, new(Work)), cmp.Or(other.work, new(Work))
-	return j.after == other.after && maps.Equal(j.origin, other.origin) && maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell &&
+	return j.after == other.after && maps.Equal(j.origin, other.origin) && maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell && a.Stash == b.Stash &&
 		slices.Equal(a.Owed, b.Owed) && j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
 }
 
@@ -164,7 +167,7 @@ func (j *Job) Change() lint.Change {
 	if !maps.Equal(origin, j.work.Earlier) {
 		c.Origin = j.after.Later(origin)
 		for _, path := range c.Paths {
-			if j.work.Shell && sameText(origin[path], j.after.File(path)) {
+			if j.work.Stash || j.work.Shell && sameText(origin[path], j.after.File(path)) {
 				c.Restored = append(c.Restored, path)
 			}
 		}

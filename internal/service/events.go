@@ -124,6 +124,7 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 
 func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
 	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background, Moves: guard.Moves(call.Command)}
+	claim.Stashes, claim.Pops = guard.Stash(call.Command)
 	if call.Reach == wire.NamedFiles {
 		claim.Paths = r.inWorkspace(call.Paths)
 	}
