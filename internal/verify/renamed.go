@@ -16,7 +16,8 @@ func (t *trial) became(old, f outcome.Failure) bool {
 	}
 	same := func(was, is string) bool { return was == is || slices.Contains(t.formerNames(is), spaceless(was)) }
 	return same(sourceName(old), sourceName(f)) &&
-		slices.EqualFunc(caseNames(old), caseNames(f), func(was, is string) bool { return unnumbered(was) == unnumbered(is) || same(was, is) })
+		slices.EqualFunc(caseNames(old), caseNames(f), func(was, is string) bool { return unnumbered(was) == unnumbered(is) || same(was, is) }) &&
+		t.sameBody(old, f)
 }
 
 // renamed reports whether the function or title of a test may have had another name.
@@ -46,6 +47,15 @@ var position = regexp.MustCompile(`(\.[a-z]+)(?::\d+)+`)
 
 // alike compares two failures' messages apart from positions and the words in which their tests' names differ.
 func alike(a, b outcome.Failure) bool {
+	unnamed := wordsApartFromNames(a, b)
+	rest := func(f outcome.Failure) []string {
+		return unnamed(accident.ReplaceAllString(position.ReplaceAllString(f.Message, "$1"), ""))
+	}
+	return slices.Equal(rest(a), rest(b))
+}
+
+// wordsApartFromNames splits a text into words, and leaves out those in which two tests' names differ.
+func wordsApartFromNames(a, b outcome.Failure) func(text string) []string {
 	wordsOf := func(text string) []string {
 		list := word.FindAllString(text, -1)
 		for i := range list {
@@ -54,12 +64,9 @@ func alike(a, b outcome.Failure) bool {
 		return list
 	}
 	inA, inB := wordsOf(a.Suite+" "+a.Test), wordsOf(b.Suite+" "+b.Test)
-	rest := func(f outcome.Failure) []string {
-		return slices.DeleteFunc(wordsOf(accident.ReplaceAllString(position.ReplaceAllString(f.Message, "$1"), "")), func(w string) bool {
-			return slices.Contains(inA, w) != slices.Contains(inB, w)
-		})
+	return func(text string) []string {
+		return slices.DeleteFunc(wordsOf(text), func(w string) bool { return slices.Contains(inA, w) != slices.Contains(inB, w) })
 	}
-	return slices.Equal(rest(a), rest(b))
 }
 
 // spaceless spells a text as go test does a name.
@@ -77,12 +84,9 @@ func (t *trial) rewritten() *rewrite {
 	}
 	balance := map[string]int{}
 	for tree, sign := range map[*workspace.Snapshot]int{t.before: -1, t.present: 1} {
-		for _, name := range t.changed {
-			if file := tree.File(name); file != nil && file.Size <= maxSource {
-				text, _ := t.text(file) // what cannot be read shows no rename
-				for line := range strings.Lines(string(text)) {
-					balance[spaceless(line)] += sign
-				}
+		for _, lines := range t.changedLines(tree) {
+			for _, line := range lines {
+				balance[spaceless(line)] += sign
 			}
 		}
 	}
@@ -97,6 +101,17 @@ func (t *trial) rewritten() *rewrite {
 	slices.Sort(t.rewrite.removed)
 	slices.Sort(t.rewrite.added)
 	return t.rewrite
+}
+
+// changedLines gives the lines of each changed file that a tree has.
+func (t *trial) changedLines(tree *workspace.Snapshot) (files [][]string) {
+	for _, name := range t.changed {
+		if file := tree.File(name); file != nil && file.Size <= maxSource {
+			text, _ := t.text(file) // what cannot be read shows no rename
+			files = append(files, slices.Collect(strings.Lines(string(text))))
+		}
+	}
+	return files
 }
 
 // headEnd ends what follows a name in the line that declares it, as in `(t *testing.T) {` or `",`.

@@ -59,6 +59,27 @@ func TestRedTestThatIsRenamedIsOld(t *testing.T) {
 	}
 }
 
+func TestRedTestThatReplacesAnotherIsNew(t *testing.T) {
+	const file = "a/red_test.go"
+	const text = `package a
+
+import "testing"
+
+// TestRed is red.
+func TestRed(t *testing.T) {
+	if len("abc") > 0 {
+		t.Fatal("wrong")
+	}
+}
+`
+	for condition, want := range map[string]string{
+		`len("abc"+"def") > 0`: "old TestPink",
+		`cap([]int{7}) > 0`:    "new a/red_test.go:8 TestPink: wrong",
+	} {
+		expect(t, open(t, shop(files{file: text})).replace(file, file, "Red", "Pink", `len("abc") > 0`, condition).run(goAll...), want)
+	}
+}
+
 func TestRedTestThatMovesMayQuoteItsLine(t *testing.T) {
 	p := open(t, shop(files{"a/red_test.go": `package a; import ("path"; "runtime"; "testing")
 func TestRed(t *testing.T) { _, file, line, _ := runtime.Caller(0); t.Fatalf("failed at %s:%d", path.Base(file), line) }`}))
