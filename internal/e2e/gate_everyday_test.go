@@ -51,3 +51,13 @@ command = ["sh", "-c", "echo 'error: connection refused'; false"]
 	w.edit("store/store.go", "ToLower", "ToTitle").silent()
 	w.letGo().silent()
 }
+
+func TestAVisitToAnotherBranchClearsNoSquiggle(t *testing.T) {
+	w := newWorld(t, shop)
+	w.widen()
+	w.edit("store/store.go", "finds", "gives")
+	w.shell("git switch -qc work; git commit -qam work")
+	w.shell("git switch -q main").says("2 fixed")
+	w.shell("git switch -q work").says("2 new errors")
+	w.event("Stop").says("api/api.go:6")
+}

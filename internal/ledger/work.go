@@ -214,9 +214,10 @@ func (a *Agent) Finish(j *Job, out lint.Outcome, now *workspace.Snapshot) {
 	if len(l.Open) == 0 {
 		l.OpenAt = nil
 	}
-	if len(out.New) > 0 && !j.work.Uncertain {
+	if j.work != nil && !j.work.Uncertain && len(l.Open) > 0 {
 		for path := range j.work.Earlier {
-			if file := j.after.File(path); file != nil && !file.Ignored {
+			// A later text of a faulty file may well have the same fault.
+			if file := j.after.File(path); file != nil && !file.Ignored && (len(out.New) > 0 || len(a.Faulty[path]) > 0) {
 				if sum, err := file.Sum(); err == nil {
 					a.noteFaulty(path, sum)
 				}
