@@ -33,6 +33,8 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 		var unreached []outcome.Failure
 		for _, f := range failures {
 			switch earlier, failed := t.counterpart(base, f, now); {
+			case f.Kind == "" && len(now.Finished) == 0 && len(base.Finished) > 0: // it no longer gets as far as the tests
+				priors[f.ID] = prior{}
 			case failed && base.leaked:
 				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
 			case failed && f.Kind == "" && now.Complaints > base.Complaints:

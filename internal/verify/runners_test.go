@@ -46,6 +46,13 @@ func TestPytestWithAnEditableInstall(t *testing.T) {
 	expect(t, p.run("python", "-m", "pytest"), "new tests/test_shop.py:5 TestOne::test_one[a - b]: assert 2 == 1 where…", "old test_red", "old tests/test_broken.py")
 }
 
+func TestAnOldFailureExcusesNoRunnerThatCannotStart(t *testing.T) {
+	p := open(t, pythonShop, editable(t)).write(files{"tests/conftest.py": "raise RuntimeError('early')\n"})
+	for _, argv := range [][]string{{"python", "-m", "pytest"}, {"sh", "-c", "python -m pytest tests/test_shop.py"}} {
+		expect(t, p.run(argv...), "new tests/conftest.py:1 …")
+	}
+}
+
 // scriptShop has a package of its own, which node_modules links to.
 func scriptShop(t *testing.T, runner, exports string) *project {
 	modules := testenv.Installed(t, runner+"/node_modules")
