@@ -60,7 +60,7 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths}
 	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
-		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched()[k.Path]})
+		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched()[k.Path], Code: k.Code})
 	}
 	request.Targets = append(request.Targets, renamed(checker, change)...)
 	after, err := checker.Check(ctx, request)
@@ -94,7 +94,7 @@ func renamed(checker Checker, change Change) (targets []Target) {
 		text, _ := change.After.Read(path) // one that cannot be read cannot be checked
 		for _, k := range lost {
 			if line := strings.TrimSpace(lineAt(diff.file(k.Path).old, k.Line)); line != "" && bytes.Contains(text, []byte(line)) {
-				targets = append(targets, Target{Path: path, Build: k.Build, Lint: k.Kind == Lint})
+				targets = append(targets, Target{Path: path, Build: k.Build, Lint: k.Kind == Lint, Code: k.Code})
 			}
 		}
 	}

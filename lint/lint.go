@@ -49,6 +49,9 @@ type Target struct {
 	Line int
 	// Lint asks for diagnostics of kind Lint too.
 	Lint bool
+	// Code, if set, is that of an earlier finding in the file. A checker that seeks
+	// such a fault only after the change that causes it must seek it again.
+	Code string
 }
 
 // A Result is what a checker found, and what it could not look at.

@@ -37,8 +37,9 @@ func (p *plan) addChanges(base *run, paths []string) {
 			}
 		}
 	}
-	s.seedRemovals()
+	s.seedRemovals(base)
 	for dir := range reshaped {
+		s.seedEntry(base, dir)
 		s.seedPackage(base, dir)
 	}
 	if len(manifests) > 0 {
@@ -116,9 +117,12 @@ type removal struct {
 }
 
 // seedRemovals taints the names that left a file. One that joined another is not gone, but changed.
-func (s *spread) seedRemovals() {
+func (s *spread) seedRemovals(base *run) {
 	for _, r := range s.removed {
 		s.taint(r.in, r.sym.name, cmp.Or(s.added[r.member], lint.Cause{Name: r.sym.String(), Path: r.from}))
+		if r.sym == (symbol{name: "main"}) {
+			s.seedEntry(base, r.in.dir)
+		}
 	}
 }
 

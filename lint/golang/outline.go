@@ -247,7 +247,9 @@ func (o *outline) declsOn(line int) []*declaration {
 func (o *outline) place(pos token.Pos) token.Position { return o.tokens.PositionFor(pos, false) }
 
 func (o *outline) declares(name string) bool {
-	return slices.ContainsFunc(o.decls, func(d declaration) bool {
-		return slices.ContainsFunc(d.items, func(it item) bool { return it.method == "" && slices.Contains(it.names, name) })
-	})
+	return slices.ContainsFunc(o.decls, func(d declaration) bool { return d.declares(name) })
+}
+
+func (d *declaration) declares(name string) bool {
+	return slices.ContainsFunc(d.items, func(it item) bool { return it.method == "" && slices.Contains(it.names, name) })
 }

@@ -18,6 +18,8 @@ type plan struct {
 	focus  map[*source]bool     // changed or asked about, and not merely affected
 	gained map[*source][]string // the imports that a library file did not have before
 	causes map[*declaration][]lint.Cause
+	// entries has, by folder, the file at which to report that a program has no main.
+	entries map[string]*source
 
 	units  map[unitKey]*unit
 	result lint.Result
@@ -27,6 +29,7 @@ func newPlan(r *run) *plan {
 	return &plan{
 		run: r, wants: map[*source]*want{}, builds: map[*source][]string{}, focus: map[*source]bool{},
 		gained: map[*source][]string{}, causes: map[*declaration][]lint.Cause{}, units: map[unitKey]*unit{},
+		entries: map[string]*source{},
 	}
 }
 
@@ -54,6 +57,9 @@ func (p *plan) addTarget(target lint.Target) {
 	if target.Build != "" && !slices.Contains(p.builds[s], target.Build) {
 		p.builds[s] = append(p.builds[s], target.Build)
 	}
+	if target.Code == missingMain {
+		p.entries[filepath.Dir(name)] = s
+	}
 	var decls []*declaration
 	if target.Line > 0 && !target.Lint {
 		decls = p.outline(s).declsOn(target.Line)
@@ -65,6 +71,7 @@ func (p *plan) addTarget(target lint.Target) {
 }
 
 func (p *plan) execute() {
+	p.checkEntries()
 	p.place()
 	units := p.link()
 	p.wantTestCycles()
