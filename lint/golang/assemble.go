@@ -261,7 +261,7 @@ func (a *assembly) check(info *types.Info) *checked {
 	}
 	config := &types.Config{
 		GoVersion: a.pkg.goVersion, Importer: a, Sizes: c.sizes, IgnoreFuncBodies: !bodies,
-		FakeImportC: true, // only dependencies still have the import
+		FakeImportC: true, // only dependencies, and packages on a remote platform, still have the import
 		Error: func(err error) {
 			if e, ok := errors.AsType[types.Error](err); ok {
 				c.endless = c.endless || strings.HasPrefix(e.Msg, "invalid recursive type")

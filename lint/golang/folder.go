@@ -135,12 +135,12 @@ func (r *run) importsOf(f *folder) map[string]bool {
 // built sorts a folder's Go files into a package and its tests, as the go command would.
 func (r *run) built(f *folder, p platform) *fileSets {
 	return f.builds.get(p, func() *fileSets {
-		files := keep(f.gos, func(s *source) bool { return p.builds(s.name, r.header(s)) && r.header(s).pkg != "documentation" })
+		files := r.selected(f, p)
 		sets := &fileSets{name: r.packageName(f.dir, files)}
 		for _, s := range files {
 			switch h := r.header(s); {
 			case !s.isTest():
-				sets.lib, sets.cgo = append(sets.lib, s), sets.cgo || h.cgo
+				sets.lib, sets.cgo = append(sets.lib, s), sets.cgo || h.cgo && p.cgo
 			case h.pkg != sets.name && strings.HasSuffix(h.pkg, "_test"):
 				sets.xtests = append(sets.xtests, s)
 			default:
@@ -149,6 +149,23 @@ func (r *run) built(f *folder, p platform) *fileSets {
 		}
 		return sets
 	})
+}
+
+// selected gives the Go files that a platform builds. On a remote one, the files
+// that need cgo lend their declarations, unless others take their place without it.
+func (r *run) selected(f *folder, p platform) []*source {
+	on := func(p platform) []*source {
+		return keep(f.gos, func(s *source) bool { return p.builds(s.name, r.header(s)) && r.header(s).pkg != "documentation" })
+	}
+	files := on(p)
+	if !p.remote {
+		return files
+	}
+	native := on(p.native())
+	if slices.ContainsFunc(files, func(s *source) bool { return !s.isTest() && !slices.Contains(native, s) }) {
+		return files
+	}
+	return keep(f.gos, func(s *source) bool { return slices.Contains(files, s) || slices.Contains(native, s) })
 }
 
 // packageName picks the name that most of the files give, so that the odd one out gets the error.

@@ -27,7 +27,7 @@ type listed struct {
 func (v *view) config(mode packages.LoadMode) *packages.Config {
 	return &packages.Config{
 		Context: v.ctx, Mode: mode, Dir: v.root.dir, Overlay: v.root.overlay,
-		Env: slices.Concat(v.root.env, v.platform.env()), BuildFlags: v.root.flags(v.platform),
+		Env: slices.Concat(v.root.env, v.platform.native().env()), BuildFlags: v.root.flags(v.platform),
 	}
 }
 

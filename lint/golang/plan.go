@@ -188,7 +188,9 @@ func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
 	}
 	key.view = p.view(rt, on)
 	if key.alone != nil {
-		key.view = p.view(rt, platform{on.os, on.arch, on.cgo, usual.tags, on.release})
+		untagged := on
+		untagged.tags = usual.tags
+		key.view = p.view(rt, untagged)
 	}
 	pkg := key.view.pkgIn(p.moduleOf(dir), dir)
 	switch {

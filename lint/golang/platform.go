@@ -16,6 +16,21 @@ type platform struct {
 	cgo      bool
 	tags     string // comma-separated
 	release  int    // the toolchain's minor version
+	// remote is set for another system that has cgo, which cannot be run for it from here.
+	remote bool
+}
+
+// port gives p on a system or architecture, with no cgo to run.
+func (p platform) port(os, arch string) platform {
+	p.remote = (p.remote || os != p.os || arch != p.arch) && arch != "wasm" && os != "plan9"
+	p.os, p.arch, p.cgo = os, arch, false
+	return p
+}
+
+// native gives p as its own machines have it.
+func (p platform) native() platform {
+	p.cgo, p.remote = p.cgo || p.remote, false
+	return p
 }
 
 func (p platform) builds(name string, h *header) bool {
@@ -62,9 +77,9 @@ func (p platform) nearest(name string, h *header) (platform, bool) {
 	if len(custom) > 1 {
 		choices = append(choices, ","+strings.Join(custom, ","))
 	}
-	systems := []platform{p, {p.os, p.arch, false, p.tags, p.release}}
+	systems := []platform{p, p.port(p.os, p.arch)}
 	for _, port := range ports {
-		systems = append(systems, platform{port.os, port.arch, false, p.tags, p.release})
+		systems = append(systems, p.port(port.os, port.arch))
 	}
 	for _, q := range systems {
 		for _, extra := range choices {
@@ -115,9 +130,9 @@ func (p platform) with(label string) platform {
 	for part := range strings.FieldsSeq(label) {
 		switch key, value, _ := strings.Cut(part, "="); key {
 		case "GOOS":
-			p.os, p.cgo = value, false
+			p = p.port(value, p.arch)
 		case "GOARCH":
-			p.arch, p.cgo = value, false
+			p = p.port(p.os, value)
 		case "CGO_ENABLED":
 			p.cgo = false
 		case "-tags":
