@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	gomodule "golang.org/x/mod/module"
 
 	"squiggle/lint"
 )
@@ -16,10 +17,17 @@ import (
 type module struct {
 	dir, path, goVersion string
 	file                 *source
-	requires             []string
-	replaced             map[string]string // module path to absolute directory
-	forks                []string          // the modules that are downloaded in place of others
+	requires             []gomodule.Version
+	replaced             []replacement
+	forks                []string // the modules that are downloaded in place of others
+	ignored              []string // the patterns of its ignore directives
 	stop                 *obstacle
+}
+
+// A replacement puts a directory in place of a module: of one version, or with none, of all.
+type replacement struct {
+	old gomodule.Version
+	dir string
 }
 
 // moduleOf finds the module that holds a directory. It is nil if there is none.
@@ -63,17 +71,19 @@ func (r *run) parseModule(file *source) *module {
 		m.goVersion = "go" + parsed.Go.Version
 	}
 	for _, req := range parsed.Require {
-		m.requires = append(m.requires, req.Mod.Path)
+		m.requires = append(m.requires, req.Mod)
+	}
+	for _, ignore := range parsed.Ignore {
+		m.ignored = append(m.ignored, ignore.Path)
 	}
 	m.replaced, m.forks = replacements(m.dir, parsed.Replace)
 	return m
 }
 
-func replacements(dir string, list []*modfile.Replace) (dirs map[string]string, forks []string) {
-	dirs = map[string]string{}
+func replacements(dir string, list []*modfile.Replace) (dirs []replacement, forks []string) {
 	for _, rep := range list {
 		if rep.New.Version == "" {
-			dirs[rep.Old.Path] = absolute(dir, rep.New.Path)
+			dirs = append(dirs, replacement{rep.Old, absolute(dir, rep.New.Path)})
 		} else {
 			forks = append(forks, rep.New.Path)
 		}
@@ -116,8 +126,18 @@ func (m *module) vendored(dir string) bool { return strings.HasPrefix(m.relative
 
 // wildcard reports whether ./... in m takes in a directory.
 func (m *module) wildcard(dir string) bool {
-	return !m.vendored(dir) && !slices.ContainsFunc(strings.Split(m.relative(dir), "/"), func(part string) bool {
+	return !m.vendored(dir) && !m.ignores(dir) && !slices.ContainsFunc(strings.Split(m.relative(dir), "/"), func(part string) bool {
 		return strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")
+	})
+}
+
+// ignores holds for a directory that go.mod names, from its own with "./" and else at any depth, and for those below.
+func (m *module) ignores(dir string) bool {
+	return slices.ContainsFunc(m.ignored, func(pattern string) bool {
+		if rest, anchored := strings.CutPrefix(pattern, "./"); anchored {
+			return hasPathPrefix(m.relative(dir), path.Clean(rest))
+		}
+		return strings.Contains("/"+m.relative(dir)+"/", "/"+strings.Trim(pattern, "/")+"/")
 	})
 }
 
@@ -128,7 +148,7 @@ func isTestdata(path string) bool { return slices.Contains(strings.Split(path, "
 type workFile struct {
 	file     *source
 	uses     []string
-	replaced map[string]string
+	replaced []replacement
 	forks    []string
 	stop     *obstacle
 }

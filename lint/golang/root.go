@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	gomodule "golang.org/x/mod/module"
 )
 
 // A root is what one run of the go command sees: a module, or the modules of a
@@ -66,7 +68,8 @@ func (r *run) rootDigest(m *module) uint64 {
 // planRoot describes a module's root, and lists the files that decide its dependencies.
 func (r *run) planRoot(m *module) (*root, []*source) {
 	plan := &root{dir: m.dir, manifest: m.file, local: []*module{m}, env: []string{"GOWORK=off"}, stop: m.stop}
-	replaced := map[string]string{}
+	var required []gomodule.Version
+	var replaced []replacement
 	work := r.workFileOf(m.dir)
 	if work != nil && work.stop != nil {
 		return &root{stop: work.stop}, nil
@@ -76,15 +79,17 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 		plan.local = r.modulesAt(work.uses)
 	}
 	for _, main := range plan.local {
-		plan.required, plan.forks = append(plan.required, main.requires...), append(plan.forks, main.forks...)
-		maps.Copy(replaced, main.replaced)
+		required, replaced = append(required, main.requires...), append(replaced, main.replaced...)
+		plan.forks = append(plan.forks, main.forks...)
 		if main.stop != nil {
 			plan.stop = main.stop
 		}
 	}
 	if plan.manifest != m.file {
-		maps.Copy(replaced, work.replaced)
-		plan.forks = append(plan.forks, work.forks...)
+		replaced, plan.forks = append(replaced, work.replaced...), append(plan.forks, work.forks...)
+	}
+	for _, req := range required {
+		plan.required = append(plan.required, req.Path)
 	}
 
 	files := []*source{plan.manifest, r.source(filepath.Join(plan.dir, "go.work.sum"))}
@@ -93,8 +98,9 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 	}
 	vendor := r.source(filepath.Join(plan.dir, "vendor", "modules.txt"))
 	files = append(files, vendor)
-	for _, path := range slices.Sorted(maps.Keys(replaced)) {
-		for _, sub := range r.modulesAt([]string{replaced[path]}) {
+	dirs := inUse(replaced, required)
+	for _, path := range slices.Sorted(maps.Keys(dirs)) {
+		for _, sub := range r.modulesAt([]string{dirs[path]}) {
 			files = append(files, sub.file)
 			if vendor == nil && sub.path == path && slices.Contains(plan.required, path) {
 				plan.local = append(plan.local, sub)
@@ -102,6 +108,17 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 		}
 	}
 	return plan, slices.DeleteFunc(files, func(s *source) bool { return s == nil })
+}
+
+// inUse gives, by module path, the replacements that are not for a version which nothing requires. The last one wins.
+func inUse(replaced []replacement, required []gomodule.Version) map[string]string {
+	dirs := map[string]string{}
+	for _, rep := range replaced {
+		if rep.old.Version == "" || slices.Contains(required, rep.old) {
+			dirs[rep.old.Path] = rep.dir
+		}
+	}
+	return dirs
 }
 
 // modulesAt gives the modules that stand in exactly these directories.

@@ -78,6 +78,11 @@ func (t toolchain) fixed(dir string) bool {
 	return within(dir, filepath.Join(t.GOROOT, "src")) || t.GOMODCACHE != "" && within(dir, t.GOMODCACHE)
 }
 
+// standard reports whether the standard library has a folder for an import path.
+func (t toolchain) standard(path string) bool {
+	return exists(filepath.Join(t.GOROOT, "src", filepath.FromSlash(path)))
+}
+
 func within(name, dir string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
 	return ok && (rest == "" || rest[0] == filepath.Separator)

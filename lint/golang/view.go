@@ -104,7 +104,7 @@ func (v *view) resolve(path string) (edge, bool) {
 	if err := gomodule.CheckImportPath(path); err != nil || slices.Contains([]string{"all", "std", "cmd", "tool", "work", "main"}, path) || strings.Contains(path, "...") {
 		return edge{problem: "not a valid import path"}, true
 	}
-	if m != nil && !slices.ContainsFunc(v.root.required, func(req string) bool { return req != m.path && hasPathPrefix(path, req) }) {
+	if m != nil && !v.root.toolchain.standard(path) && !slices.ContainsFunc(v.root.required, func(req string) bool { return req != m.path && hasPathPrefix(path, req) }) {
 		return edge{problem: "module " + m.path + " has no such package"}, true
 	}
 	return edge{stop: v.stop}, v.stop != nil
