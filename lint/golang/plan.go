@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"squiggle/lint"
 )
@@ -158,7 +157,7 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 	if usual.builds(s.name, h) {
 		return rt, usual, nil
 	}
-	if other, ok := usual.nearest(s.name, h); ok && (!other.needsIgnore() || h.pkg == "main") && !p.testsProgram(s, usual, other) {
+	if other, ok := usual.nearest(s.name, h); ok && !p.switchedOff(s, usual, other) && !p.testsProgram(s, usual, other) {
 		return rt, other, nil
 	}
 	reason := "its build tags leave it out of every build that can be checked here"
@@ -168,22 +167,10 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 	return nil, platform{}, cmp.Or(p.outline(s).stop, &obstacle{reason: reason, final: true})
 }
 
-// testsProgram holds for the test of a program that stands among a package's files, behind a tag.
-// The go command takes those only by name, so no build has them together with that package.
-func (p *plan) testsProgram(s *source, usual, on platform) bool {
-	if !s.isTest() || on.tags == usual.tags || strings.TrimSuffix(p.header(s).pkg, "_test") != "main" {
-		return false
-	}
-	name := p.built(p.folder(filepath.Dir(s.name)), usual).name
-	return on.needsIgnore() || name != "" && name != "main"
-}
-
 func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
 	dir, usual := filepath.Dir(s.name), rt.toolchain.platform()
 	key := unitKey{dir: dir, role: libRole}
-	// A program such as a generator can stand among a package's files, behind a tag.
-	if name := p.built(p.folder(dir), usual).name; on.tags != usual.tags && !s.isTest() &&
-		(on.needsIgnore() || name != "" && name != p.header(s).pkg) {
+	if p.standsAlone(s, usual, on) {
 		key.alone = s
 	}
 	key.view = p.view(rt, on)
@@ -208,19 +195,6 @@ func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
 	w.decls = maps.Clone(w.decls)
 	p.units[key].wants[s] = &w
 	return p.units[key]
-}
-
-// program makes the package of a file that is not part of its folder's.
-func (p *plan) program(host *pkg, on platform, s *source) *pkg {
-	sets := &fileSets{name: p.header(s).pkg, lib: []*source{s}}
-	for _, other := range p.filesIn(scope{host.dir, sets.name}) {
-		// Generators behind "ignore" are run one at a time, but may share a file of helpers.
-		helper := !on.needsIgnore() || !p.outline(other).declares("main") && !slices.Contains(host.lib, other)
-		if other != s && helper && !other.isTest() && on.builds(other.name, p.header(other)) {
-			sets.lib = append(sets.lib, other)
-		}
-	}
-	return &pkg{fileSets: sets, path: host.path + "/" + strings.TrimSuffix(filepath.Base(s.name), ".go"), dir: host.dir, goVersion: host.goVersion}
 }
 
 // link resolves the imports of all units, and returns them in order.

@@ -82,7 +82,7 @@ func (u *unit) check(p *plan) {
 	found := a.verdict(u.role)
 	u.result.Skipped, u.result.Notes = found.rest.Skipped, found.rest.Notes
 	for _, f := range slices.Concat(found.findings, a.buildErrors()) {
-		if u.wants[f.source] != nil { // others lend their bodies, and are reported by their own unit
+		if u.wants[f.source] != nil && !u.borrows(f) { // others lend their bodies, and are reported by their own unit
 			f.Build, f.Cause = u.build, p.causeOf(f)
 			u.result.Diagnostics = append(u.result.Diagnostics, f.Diagnostic)
 		}
