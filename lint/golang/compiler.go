@@ -39,6 +39,7 @@ func (a *assembly) buildErrors() (list []finding) {
 			a.checkEmbeds(parsed, add)
 			if part.isTest() {
 				checkTests(parsed.file, add)
+				a.checkTestMain(part, add)
 			}
 		}
 	}
@@ -80,6 +81,31 @@ func checkTests(file *ast.File, add func(token.Pos, string, string)) {
 			}
 		}
 	}
+}
+
+// checkTestMain finds a TestMain that the tests inside a package and those outside it both have.
+func (a *assembly) checkTestMain(p *part, add func(token.Pos, string, string)) {
+	own := p.outline.testMain()
+	if own == nil {
+		return
+	}
+	others := a.pkg.xtests
+	if slices.Contains(others, p.source) {
+		others = a.pkg.tests
+	}
+	if i := slices.IndexFunc(others, func(s *source) bool { return a.view.outline(s).testMain() != nil }); i >= 0 {
+		add(own.Name.Pos(), "DuplicateDecl", "multiple definitions of TestMain; the other is in "+others[i].shown())
+	}
+}
+
+// testMain gives the function by which a file takes over the running of tests, or nil.
+func (o *outline) testMain() *ast.FuncDecl {
+	for _, d := range o.decls {
+		if f, ok := d.stripped.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.Name == "TestMain" && takesOnly(f.Type, "M") {
+			return f
+		}
+	}
+	return nil
 }
 
 // takesOnly holds for a plain function of one pointer to a type of this name, from any package.

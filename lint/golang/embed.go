@@ -101,13 +101,19 @@ func (a *assembly) checkEmbeds(parsed *syntax, add func(token.Pos, string, strin
 	for _, group := range parsed.file.Comments {
 		for _, comment := range group.List {
 			rest, ok := strings.CutPrefix(comment.Text, "//go:embed ")
-			if ok && !imported {
+			if !ok {
+				continue
+			}
+			if !imported {
 				add(comment.Pos(), "Embed", `go:embed requires import "embed" (or import _ "embed", if the package is not used)`)
-			} else if ok {
-				for _, pattern := range patternsIn(rest) {
-					if fault := a.embedFault(pattern); fault != "" {
-						add(comment.Pos(), "Embed", "pattern "+pattern+": "+fault)
-					}
+				continue
+			}
+			if fault := targetFault(parsed.file, comment.Pos()); fault != "" {
+				add(comment.Pos(), "Embed", fault)
+			}
+			for _, pattern := range patternsIn(rest) {
+				if fault := a.embedFault(pattern); fault != "" {
+					add(comment.Pos(), "Embed", "pattern "+pattern+": "+fault)
 				}
 			}
 		}
