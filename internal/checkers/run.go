@@ -11,6 +11,10 @@ import (
 
 // Compare has every concerned checker compare two versions. One that takes longer than wait is named as skipped.
 func (s *Set) Compare(ctx context.Context, wait time.Duration, change lint.Change) lint.Outcome {
+	s.NoteDeleted(ctx, change.After, slices.DeleteFunc(slices.Clone(change.Paths), func(path string) bool {
+		_, there := lint.Lookup(change.After, path)
+		return there
+	}))
 	return s.each(ctx, wait, change.Paths, func(ctx context.Context, c lint.Checker, paths []string) (lint.Outcome, error) {
 		own := change
 		own.Paths = paths

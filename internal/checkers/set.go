@@ -117,6 +117,13 @@ func (s *Set) Concerned(path string) (names []string) {
 	return names
 }
 
+// NoteDeleted prepares Concerned for files that a tree has lost, whose names alone may not say whom they concern.
+func (s *Set) NoteDeleted(ctx context.Context, tree lint.Tree, paths []string) {
+	if len(paths) > 0 {
+		s.current.Load().engine.NoteDeleted(ctx, tree, paths)
+	}
+}
+
 // Named finds a checker, or nil.
 func (s *Set) Named(name string) lint.Checker {
 	list := s.current.Load().checkers

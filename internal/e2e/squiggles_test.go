@@ -241,6 +241,15 @@ func TestAnEmbeddedFileThatGoesBreaksItsPackage(t *testing.T) {
 	w.shell("git checkout site").says("3 fixed")
 }
 
+func TestAnEmbeddedFileThatGoesIsNoticedWithNoDaemon(t *testing.T) {
+	w := newWorld(t, with(shop, "site/text/VERSION", "1",
+		"site/site.go", "package site\n\nimport _ \"embed\"\n\n//go:embed text/VERSION\nvar Version string\n"))
+	w.setenv("SQUIGGLE_DAEMON=off")
+	w.shell("rm -r site/text").says("1 new error", "site/site.go:5", "no matching files")
+	w.squiggle(1, "check").says("site/site.go:5")
+	w.shell("git checkout site").says("1 fixed")
+}
+
 func TestAnUnusedImportWaitsOneStep(t *testing.T) {
 	w := newWorld(t, shop)
 	w.edit("api/api.go", "import ", "import \"fmt\"\nimport ").silent()

@@ -31,6 +31,7 @@ func (s *Service) advance() []ledger.Owned {
 	if len(changes) == 0 {
 		return nil
 	}
+	s.noteDeleted(changes)
 	owned := s.ledger.Attribute(before, changes, time.Now(), func(path string) []string {
 		names := s.checkers.Concerned(path)
 		for _, name := range names {
@@ -40,6 +41,17 @@ func (s *Service) advance() []ledger.Owned {
 	})
 	s.noteChanges(changes, owned)
 	return owned
+}
+
+// noteDeleted comes before the checkers are asked which changes concern them. It needs mu.
+func (s *Service) noteDeleted(changes []workspace.Change) {
+	var paths []string
+	for _, c := range changes {
+		if c.After == nil {
+			paths = append(paths, c.Path)
+		}
+	}
+	s.checkers.NoteDeleted(s.ctx, s.now, paths)
 }
 
 // noteChanges tells those who follow the files. It needs mu.
@@ -98,6 +110,7 @@ func (s *Service) resume() {
 			}
 		}
 	}
+	s.noteDeleted(changes)
 	owned := s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned)
 	s.noteChanges(changes, owned)
 	s.history.record(before, owned)
@@ -137,7 +150,9 @@ func (s *Service) suspect(a *ledger.Agent, paths []string, since time.Time) {
 		return slices.Contains(paths, path) || !since.IsZero() && (f == nil || f.ModTime.After(since))
 	}
 	if _, changes, err := s.ws.At("HEAD"); err == nil {
-		a.Suspect(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) }), s.checkers.Concerned)
+		changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) })
+		s.noteDeleted(changes)
+		a.Suspect(changes, s.checkers.Concerned)
 		return
 	}
 	if slices.ContainsFunc(s.now.Files(), func(f *workspace.File) bool { return picked(f.Path, f) }) {

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"go/ast"
 	"go/token"
 	"io/fs"
@@ -82,6 +83,17 @@ func (e *embedders) of(name string) (files []string) {
 		}
 	}
 	return files
+}
+
+// NoteDeleted reads the Go files that could embed some deleted files, so that Concerns holds for those that they do.
+func (e *Engine) NoteDeleted(ctx context.Context, tree lint.Tree, names []string) {
+	r := e.newRun(ctx, tree, nil)
+	for _, name := range names {
+		for dir := name; dir != "." && !e.Concerns(name); {
+			dir = path.Dir(dir)
+			r.importsOf(r.folder(r.abs(dir)))
+		}
+	}
 }
 
 // wantEmbedders wants the files that embedded one which is gone.

@@ -96,7 +96,7 @@ func (e *Engine) SetFallback(c lint.Checker) { e.fallback.Store(&c) }
 // Name implements lint.Checker.
 func (e *Engine) Name() string { return typesChecker }
 
-// Concerns implements lint.Checker. It holds for an embedded file once the file that embeds it has been read.
+// Concerns implements lint.Checker. It holds for an embedded file once the file that embeds it has been read: see NoteDeleted.
 func (e *Engine) Concerns(path string) bool {
 	return (isGoFile(path) || isModuleFile(path) || isCFile(path)) && !isTestdata(path) || len(e.embedders.of(path)) > 0
 }
