@@ -97,7 +97,7 @@ func customTags(expr constraint.Expr) []string {
 	if expr != nil {
 		expr.Eval(func(tag string) bool {
 			port := slices.ContainsFunc(ports, func(p struct{ os, arch string }) bool { return p.os == tag || p.arch == tag })
-			builtin := slices.Contains([]string{"cgo", "unix", "gc", "gccgo", "ios", "zos", "hurd", "race", "msan", "asan"}, tag)
+			builtin := slices.Contains([]string{"cgo", "unix", "gc", "gccgo", "tinygo", "ios", "zos", "hurd", "race", "msan", "asan"}, tag)
 			if !port && !builtin && !strings.Contains(tag, ".") && !slices.Contains(tags, tag) {
 				tags = append(tags, tag)
 			}
@@ -150,5 +150,7 @@ func (p platform) env() []string {
 	return []string{"GOOS=" + p.os, "GOARCH=" + p.arch, "CGO_ENABLED=" + cgo}
 }
 
-// needsIgnore reports whether only the conventional "ignore" tag brings a file into p.
-func (p platform) needsIgnore() bool { return slices.Contains(strings.Split(p.tags, ","), "ignore") }
+// needsIgnore reports whether only "ignore", or a like tag that by convention no build sets, brings a file into p.
+func (p platform) needsIgnore() bool {
+	return slices.ContainsFunc(strings.Split(p.tags, ","), func(tag string) bool { return tag == "ignore" || tag == "exclude" || tag == "never" })
+}

@@ -54,10 +54,12 @@ func (p *plan) program(host *pkg, on platform, s *source) *pkg {
 	return &pkg{fileSets: sets, path: host.path + "/" + strings.TrimSuffix(filepath.Base(s.name), ".go"), dir: host.dir, goVersion: host.goVersion}
 }
 
-// borrows holds for a name that a program lacks, and that a file declares which may be named with it to the go command.
+// borrows holds for an undefined name from a file that may be given to the go command with a program's:
+// one of the folder's package, or for a file of helpers, any.
 func (u *unit) borrows(f finding) bool {
 	name, undefined := strings.CutPrefix(f.Message, "undefined: ")
 	return u.alone != nil && undefined && slices.ContainsFunc(u.view.filesIn(scope{u.dir, u.pkg.name}), func(s *source) bool {
-		return !s.isTest() && u.view.platform.builds(s.name, u.view.header(s)) && u.view.outline(s).declares(name)
+		companion := !u.view.hasMain(u.alone) || u.view.platform.builds(s.name, u.view.header(s))
+		return companion && !s.isTest() && u.view.outline(s).declares(name)
 	})
 }
