@@ -74,3 +74,19 @@ func downloadLate(t *testing.T, required, replace string) {
 		t.Fatalf("after the download: %s", got)
 	}
 }
+
+func TestGoWorkOverridesALocalReplacement(t *testing.T) {
+	root, download := dependent(t, "example.com/late", "", "package late\n\nconst N = 1\n")
+	download("cache")
+	testenv.Write(t, root, map[string]string{
+		"go.mod":       "module m\n\ngo 1.24\n\nrequire example.com/late v1.0.0\n\nreplace example.com/late => ./fork\n",
+		"go.work":      "go 1.24\n\nuse .\n\nreplace example.com/late => example.com/late v1.0.0\n",
+		"fork/go.mod":  "module example.com/late\n",
+		"fork/late.go": "package late\n",
+	})
+	s := newSession(t, root)
+	s.write(map[string]string{"a.go": "package m\n\nimport \"example.com/late\"\n\nconst N = late.N\n"})
+	if got := describe(s.step()); got != "" {
+		t.Fatal(got)
+	}
+}

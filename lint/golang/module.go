@@ -24,10 +24,10 @@ type module struct {
 	stop                 *obstacle
 }
 
-// A replacement puts a directory in place of a module: of one version, or with none, of all.
+// A replacement stands in for a module: for one version, or with none, for all.
 type replacement struct {
 	old gomodule.Version
-	dir string
+	dir string // absolute; empty if it is downloaded
 }
 
 // moduleOf finds the module that holds a directory. It is nil if there is none.
@@ -80,15 +80,15 @@ func (r *run) parseModule(file *source) *module {
 	return m
 }
 
-func replacements(dir string, list []*modfile.Replace) (dirs []replacement, forks []string) {
+func replacements(dir string, list []*modfile.Replace) (replaced []replacement, forks []string) {
 	for _, rep := range list {
 		if rep.New.Version == "" {
-			dirs = append(dirs, replacement{rep.Old, absolute(dir, rep.New.Path)})
+			replaced = append(replaced, replacement{rep.Old, absolute(dir, rep.New.Path)})
 		} else {
-			forks = append(forks, rep.New.Path)
+			replaced, forks = append(replaced, replacement{old: rep.Old}), append(forks, rep.New.Path)
 		}
 	}
-	return dirs, forks
+	return replaced, forks
 }
 
 func absolute(dir, name string) string {

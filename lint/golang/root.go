@@ -110,7 +110,7 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 	return plan, slices.DeleteFunc(files, func(s *source) bool { return s == nil })
 }
 
-// inUse gives, by module path, the replacements that are not for a version which nothing requires. The last one wins.
+// inUse gives, by module path, the directories that stand in for all versions or a required one. The last replacement wins.
 func inUse(replaced []replacement, required []gomodule.Version) map[string]string {
 	dirs := map[string]string{}
 	for _, rep := range replaced {
@@ -118,6 +118,7 @@ func inUse(replaced []replacement, required []gomodule.Version) map[string]strin
 			dirs[rep.old.Path] = rep.dir
 		}
 	}
+	maps.DeleteFunc(dirs, func(_, dir string) bool { return dir == "" })
 	return dirs
 }
 
