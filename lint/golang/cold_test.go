@@ -161,15 +161,42 @@ func badEmbeds(name string, f *ast.File) (list []types.Error) {
 	for _, group := range f.Comments {
 		for _, comment := range group.List {
 			patterns, ok := strings.CutPrefix(comment.Text, "//go:embed ")
-			if ok && (!imported || slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
+			if ok && (!imported || !variableFollows(f, comment) || slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool {
 				matches, _ := filepath.Glob(filepath.Join(filepath.Dir(name), pattern))
 				return len(matches) == 0
 			})) {
-				list = append(list, types.Error{Pos: comment.Pos(), Msg: "go:embed without the import or the file"})
+				list = append(list, types.Error{Pos: comment.Pos(), Msg: "go:embed without the import, the variable or the file"})
 			}
 		}
 	}
 	return list
+}
+
+// variableFollows holds if the first node after a comment declares a variable.
+func variableFollows(f *ast.File, comment *ast.Comment) bool {
+	for n := range ast.Preorder(f) {
+		switch n := n.(type) {
+		case *ast.Comment, *ast.CommentGroup:
+		case *ast.GenDecl:
+			if n.Pos() > comment.Pos() {
+				return n.Tok == token.VAR && !n.Lparen.IsValid() && len(n.Specs[0].(*ast.ValueSpec).Values) == 0
+			}
+		default:
+			if n.Pos() > comment.Pos() {
+				_, isValue := n.(*ast.ValueSpec)
+				return isValue
+			}
+		}
+	}
+	return false
+}
+
+// lacksMain reports whether a folder has a program that cannot be linked.
+func (c *coldCheck) lacksMain(dir string) bool {
+	return slices.ContainsFunc(c.graph, func(p *packages.Package) bool {
+		return p.Dir == filepath.Join(c.root, dir) && p.ID == p.PkgPath && p.Name == "main" && !strings.HasSuffix(p.ID, ".test") &&
+			c.cache[p.ID].types.Scope().Lookup("main") == nil
+	})
 }
 
 var (

@@ -76,6 +76,9 @@ func compareWithCold(t *testing.T, root string, seed uint64, edits int) {
 		s.step()
 		want, got := cold.errors(t, s.goFiles()), map[string]string{}
 		for _, f := range s.open {
+			if f.Code == missingMain && cold.lacksMain(filepath.Dir(f.Path)) {
+				continue // it is true, and the linker gives it no position to compare
+			}
 			if f.Kind != lint.Lint && f.Build == "" {
 				got[fmt.Sprintf("%s:%d:%d", f.Path, f.Line, f.Col)] = f.Message
 			}
