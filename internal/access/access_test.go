@@ -78,8 +78,11 @@ func (w *world) expect(want, names string) {
 		if writeErr != nil && !strings.Contains(writeErr.Error(), "\nhelp: ") {
 			w.Errorf("%s: no remedy in %q", name, writeErr)
 		}
-		dir := filepath.Dir(w.abs(name))
-		if real, _ := filepath.EvalSymlinks(dir); real == dir && p.HiddenAt(w.abs(name)) != (readErr != nil) {
+		dir, kind := filepath.Dir(w.abs(name)), os.ModeIrregular
+		if info, err := os.Lstat(w.abs(name)); err == nil {
+			kind = info.Mode().Type()
+		}
+		if real, _ := filepath.EvalSymlinks(dir); real == dir && p.HiddenAt(w.abs(name), kind) != (readErr != nil) {
 			w.Errorf("%s: HiddenAt disagrees with Read, which says %v", name, readErr)
 		}
 		rel, _ := filepath.Rel(w.Root, w.abs(name))

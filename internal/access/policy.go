@@ -7,6 +7,7 @@ package access
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -141,15 +142,14 @@ func (p *Policy) Hidden(rel string) bool {
 	return p.hiding.matchName(folded, false) != nil || p.secrecy(name, folded, false) != ""
 }
 
-// HiddenAt reports whether Read would refuse a path whose folder has its links resolved, at less cost.
-func (p *Policy) HiddenAt(path string) bool {
-	info, err := os.Lstat(path)
-	if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+// HiddenAt reports whether Read would refuse a path of a known type whose folder has its links resolved, at less cost.
+func (p *Policy) HiddenAt(path string, kind fs.FileMode) bool {
+	if !kind.IsDir() && !kind.IsRegular() {
 		_, err := p.Read(path)
 		return err != nil
 	}
 	folded := fold(path)
-	return p.Base(path) == "" || p.denyRead.matchName(folded, info.IsDir()) != nil || p.secrecy(path, folded, info.IsDir()) != ""
+	return p.Base(path) == "" || p.denyRead.matchName(folded, kind.IsDir()) != nil || p.secrecy(path, folded, kind.IsDir()) != ""
 }
 
 func (p *Policy) outside(t target) error {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -32,12 +31,7 @@ func BenchmarkSpeed(b *testing.B) {
 	})
 	b.Run("first", func(b *testing.B) { firstAnswer(b, xtools, "", 3) })
 	b.Run("memory", memory)
-	b.Run("search", func(b *testing.B) {
-		goroot, _ := testenv.Go(".", "env", "GOROOT")
-		w := newPlainWorld(b, nil)
-		w.must(os.CopyFS(w.root, os.DirFS(filepath.Join(goroot, "src"))))
-		searches(w, " in GOROOT/src")
-	})
+	b.Run("search", searchesOfGoSources)
 	b.Run("files", func(b *testing.B) {
 		const where = ", among 100,000 files"
 		e := newExperiment(b, subject{amongManyFiles, xtools.file, xtools.signature})
@@ -193,37 +187,6 @@ func warmingUp(e *experiment, where string) {
 	fmt.Printf("| Longest hook while warming up%s | the wait limit | %d ms | %d ms | the errors came after %.0f s |\n",
 		where, longest.Milliseconds(), wire.DefaultWait.Milliseconds(), time.Since(start).Seconds())
 	w.must(os.WriteFile(filepath.Join(w.root, e.file), []byte(e.original), 0o644))
-}
-
-// searches times search_code from the client's side of the MCP server.
-func searches(w *world, where string) {
-	s, rg := w.serve(), testenv.Tool(w.t, "rg")
-	w.tool(s, "search_code", args{"pattern": "e", "output": "count"})
-	quiesce(w.daemonPid()) // the index fills after that answer
-	for _, c := range []struct{ work, pattern string }{
-		{"Selective search", "ErrDeadlineExceeded"},
-		{"Search for a regex with no literal", `[A-Z][a-z]+[0-9]{3}[A-Z]`},
-		{"The same with no match", `[A-Z]{9}[0-9]{9}[a-z]{9}[A-Z]{3}`},
-	} {
-		once := func() (t timing) {
-			start := time.Now()
-			ours := w.tool(s, "search_code", args{"pattern": c.pattern, "regex": true, "output": "count"}).text
-			t.ours = time.Since(start)
-			var counts string
-			t.theirs, counts = w.timeOf(nil, rg, "--count", "--hidden", "--glob=!.git", "--no-filename", "--no-require-git", c.pattern, ".")
-			lines := 0
-			for _, count := range strings.Fields(counts) {
-				n, _ := strconv.Atoi(count)
-				lines += n
-			}
-			if !strings.HasPrefix(ours, fmt.Sprintf("%d matching line", lines)) {
-				w.t.Fatalf("rg counts %d lines, and we say %.200s", lines, ours)
-			}
-			return t
-		}
-		once()
-		row(c.work+where, "rg", 15, once)
-	}
 }
 
 func copyOf(t testing.TB, dir string) string {

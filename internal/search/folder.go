@@ -11,7 +11,7 @@ import (
 // A folder is a tree that was walked for one search, and knows nothing outside that search's path.
 type folder struct{ walked walker }
 
-func walkFolder(ctx context.Context, root, named string, hidden func(string) bool) *folder {
+func walkFolder(ctx context.Context, root, named string, hidden Screen) *folder {
 	w := walker{root: root, hidden: hidden, named: named, rules: gitignore.New(""), left: maxWalkEntries}
 	// Repositories inside a plain folder are what it holds. Inside a repository they are someone else's.
 	_, err := os.Lstat(onDisk(root, ".git"))

@@ -52,7 +52,7 @@ func (s searcher) missHeadline(r request, files []*file) string {
 	if r.Glob == "" {
 		return head
 	}
-	if !slices.ContainsFunc(files, func(f *file) bool { return r.globs.allow(f.path) && !s.hidden(f.path) }) {
+	if !slices.ContainsFunc(files, func(f *file) bool { return r.globs.allow(f.path) && !s.hides(f) }) {
 		return head + "\nnote: " + noFile
 	}
 	return head + " with the glob " + quote(r.Glob)
@@ -135,7 +135,7 @@ func (s searcher) hintBinary(ctx context.Context, r request, files, binaries []*
 	switch {
 	case len(paths) > 0:
 		return "\nnote: binary files are not searched, but it occurs in " + s.some(paths) + "\nhelp: `grep -a` shows it"
-	case len(files) == 1 && files[0].path == r.Path && (len(binaries) > 0 || files[0].isKnownBinary()) && !s.hidden(r.Path):
+	case len(files) == 1 && files[0].path == r.Path && (len(binaries) > 0 || files[0].isKnownBinary()) && !s.hides(files[0]):
 		return "\nnote: that is a binary file, and those are not searched"
 	}
 	return ""

@@ -44,7 +44,7 @@ func (s searcher) suggest(missing string) string {
 	best, bestScore, previous := "", 0, ""
 	for _, f := range s.tree.files("") {
 		// Each folder is tried with the first visible file in it.
-		if s.hidden(f.path) {
+		if s.hides(f) {
 			continue
 		}
 		for p := f.path; p != "" && !strings.HasPrefix(previous, p+"/"); p = parent(p) {

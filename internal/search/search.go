@@ -10,6 +10,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (x *Index) Search(ctx context.Context, s Scope, q Query) (string, error) {
 		return "", err
 	}
 	defer x.startFill()
-	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show).answer(ctx, r)
+	return x.searcher(s).answer(ctx, r)
 }
 
 // Containing returns up to most files that hold literal, in path order, whatever their line ends.
@@ -42,7 +43,7 @@ func (x *Index) Containing(ctx context.Context, s Scope, literal string, most in
 		return nil
 	}
 	defer x.startFill()
-	from := newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), s.Hidden, s.Show)
+	from := x.searcher(s)
 	for _, h := range from.scan(ctx, r, from.choose(r, from.tree.files("")), fullScan).hits {
 		if len(paths) < most {
 			paths = append(paths, h.file.path)
@@ -51,9 +52,17 @@ func (x *Index) Containing(ctx context.Context, s Scope, literal string, most in
 	return paths
 }
 
+func (x *Index) searcher(s Scope) searcher {
+	hidden := func(rel string, _ fs.FileMode) bool { return s.Hidden != nil && s.Hidden(rel) }
+	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), hidden, s.Show)
+}
+
+// A Screen says whether to hide a path, given its type bits.
+type Screen func(rel string, kind fs.FileMode) bool
+
 // Folder answers q for the files under dir, reading them from disk and keeping nothing.
 // q.Path and the arguments of hidden and show are relative to dir.
-func Folder(ctx context.Context, dir string, hidden func(rel string) bool, show func(rel string) string, q Query) (string, error) {
+func Folder(ctx context.Context, dir string, hidden Screen, show func(rel string) string, q Query) (string, error) {
 	r, err := compile(q, dir)
 	if err != nil {
 		return "", err
@@ -81,13 +90,13 @@ type tree interface {
 type searcher struct {
 	root   string
 	tree   tree
-	hidden func(rel string) bool
+	hidden Screen
 	show   func(rel string) string
 }
 
-func newSearcher(root string, t tree, hidden func(string) bool, show func(string) string) searcher {
+func newSearcher(root string, t tree, hidden Screen, show func(string) string) searcher {
 	if hidden == nil {
-		hidden = func(string) bool { return false }
+		hidden = func(string, fs.FileMode) bool { return false }
 	}
 	if show == nil {
 		show = func(rel string) string { return rel }
@@ -117,7 +126,7 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 // gather returns the files at or under start, in path order.
 func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) ([]*file, omissions) {
 	files, gaps := s.tree.files(start.path), s.tree.gaps(start.path)
-	gaps.nested = slices.DeleteFunc(gaps.nested, func(dir string) bool { return s.hidden(strings.TrimSuffix(dir, "/")) })
+	gaps.nested = slices.DeleteFunc(gaps.nested, func(dir string) bool { return s.hidden(strings.TrimSuffix(dir, "/"), fs.ModeDir) })
 	if !withIgnored {
 		return files, gaps
 	}
@@ -139,12 +148,16 @@ func (s searcher) choose(r request, files []*file) (chosen []*file) {
 		if r.pattern != nil && (f.link || !f.mayMatch(r.pattern)) {
 			continue
 		}
-		// A walk has left out what is hidden already, and asking may cost as much as reading the file.
-		if r.globs.allow(f.path) && (f.source == nil || !s.hidden(f.path)) {
+		if r.globs.allow(f.path) && !s.hides(f) {
 			chosen = append(chosen, f)
 		}
 	}
 	return chosen
+}
+
+// hides asks only of a listed file, since a walk has left out what is hidden.
+func (s searcher) hides(f *file) bool {
+	return f.source != nil && s.hidden(f.path, f.source.Mode.Type())
 }
 
 func sortFiles(files []*file) []*file {

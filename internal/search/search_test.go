@@ -56,7 +56,7 @@ func ask(t *testing.T, root string, indexes []*project, q Query) string {
 	}
 	// A plain folder is not walked outside the path, so it lacks that hint.
 	if !strings.Contains(answers[0], "outside that path") {
-		answers = append(answers, text(Folder(t.Context(), root, isPrivate, nil, q)))
+		answers = append(answers, text(Folder(t.Context(), root, func(rel string, _ os.FileMode) bool { return isPrivate(rel) }, nil, q)))
 	}
 	if len(slices.Compact(slices.Clone(answers))) > 1 {
 		t.Fatalf("%+v: the answers differ:\n%s", q, strings.Join(answers, "\n-----\n"))

@@ -30,7 +30,7 @@ type dirEntry struct {
 // has at least seen the top. It follows no links and never enters .git.
 type walker struct {
 	root   string
-	hidden func(rel string) bool
+	hidden Screen
 	named  string             // was asked for by name, and is entered even if it is a repository
 	enter  bool               // whether to enter other repositories too
 	rules  *gitignore.Matcher // nil to ignore nothing
@@ -67,7 +67,7 @@ func (w *walker) walk(ctx context.Context, tops ...dirEntry) {
 func (w *walker) take(entries []dirEntry) (dirs []string) {
 	for _, e := range entries {
 		switch {
-		case e.path != "" && w.hidden(e.path):
+		case e.path != "" && w.hidden(e.path, e.kind):
 		case w.rules != nil && e.path != w.named && w.rules.MatchPath(e.path, e.kind.IsDir()):
 			w.ignored = append(w.ignored, e)
 		case e.kind.IsRegular() || e.kind == fs.ModeSymlink:

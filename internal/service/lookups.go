@@ -40,7 +40,7 @@ func (r *request) searchFolder(real string, query search.Query) (string, error) 
 	if query.Path = "."; !isDir(real) {
 		dir, query.Path = filepath.Split(real)
 	}
-	hidden := func(rel string) bool { return r.policy.HiddenAt(filepath.Join(dir, rel)) }
+	hidden := func(rel string, kind fs.FileMode) bool { return r.policy.HiddenAt(filepath.Join(dir, rel), kind) }
 	return search.Folder(r.ctx, dir, hidden, func(rel string) string { return r.showReal(filepath.Join(dir, rel)) }, query)
 }
 
