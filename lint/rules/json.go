@@ -41,7 +41,8 @@ func parseJSON(src *source) *fault {
 	}
 	text, comments, commas := plainJSON(src.text)
 	// No list of names is complete, but a file with several comments has a reader that takes them.
-	lenient := takesComments(src.path) || len(comments) > 1 && !strictJSON[path.Base(src.path)]
+	// TypeScript's settings can be extended under any name.
+	lenient := takesComments(src.path) || (len(comments) > 1 || strings.Contains(src.text, `"compilerOptions"`)) && !strictJSON[path.Base(src.path)]
 	if rest := bytes.TrimSpace(text); lenient && (len(rest) == 0 || path.Base(src.path) == ".eslintrc" && rest[0] != '{') {
 		return nil // .eslintrc may also be YAML
 	}

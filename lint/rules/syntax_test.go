@@ -56,6 +56,7 @@ func TestJSON(t *testing.T) {
 		sample{"a.json", "{\n  \"a\": 1\n»  \"b\": \"${{ c }}\"\n}\n"},
 		sample{"tsconfig.json", "{\n  /* a\n  */ \"a\": 1\n»  \"b\": 2\n}"},
 		sample{"web/tsconfig.app.json", commented}, sample{".vscode/mcp.json", commented}, sample{"a.jsonc", commented},
+		sample{"typescript-config/base.json", "{\n// shared\n\"compilerOptions\": {},\n}"},
 		sample{".eslintrc", commented}, sample{".eslintrc", "rules:\n  a: 1\n"}, sample{"a.jsonc", "// nothing yet"},
 		sample{"a.json", " \n"}, sample{"a.json", `{"a": NaN}`},
 		sample{"a.json", `{"a": {{ .A }}}`}, sample{"a.json", `{"a": ${A}}`}, sample{"a.json", `{"a": "{{ x["k"] }}"}`},
