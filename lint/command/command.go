@@ -28,7 +28,7 @@ import (
 // not apply to a request starts no process and reports nothing.
 func Builtin(site lint.Site) []lint.Checker {
 	var list []lint.Checker
-	for _, t := range []*tool{&ruff, &mypy, &eslint, &biome, &oxlint, &cargo, &staticcheck, &golangciLint, &shellcheck} {
+	for _, t := range []*tool{&ruff, &mypy, &tsconfig, &eslint, &biome, &oxlint, &cargo, &staticcheck, &golangciLint, &shellcheck} {
 		list = append(list, newChecker(site, t))
 	}
 	return list

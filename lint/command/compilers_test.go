@@ -136,3 +136,10 @@ func TestCargoWithoutClippy(t *testing.T) {
 		t.Errorf("the notes are %q", out.Notes)
 	}
 }
+
+func TestMypyWithSeveralConftests(t *testing.T) {
+	p := withTool(t, "mypy", files{"app/mypy.ini": "[mypy]\n", "app/a.py": "n: int = 1\n", "app/tests/conftest.py": ""})
+	p.write("app/tests/unit/conftest.py", "")
+	p.step("skipped app/tests/unit/conftest.py")
+	p.edit("app/a.py", "1", "''", "new type app/a.py:1:10 assignment")
+}

@@ -105,10 +105,18 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	if python, ok := ownPython(j); ok {
 		args = append(args, "--python-executable="+python)
 	}
+	var clashing []string
 	if !namesSources(j.tree, config) {
+		clashing = clashingConftests(j)
+		for _, name := range clashing {
+			args = append(args, "--exclude=^"+regexp.QuoteMeta(strings.TrimPrefix(name, j.dir+"/"))+"$")
+		}
 		args = append(append(args, mypyExcludes(j)...), ".")
 	}
 	r, err := j.check(ctx, parseMypy, args)
+	for _, name := range clashing {
+		r.omit(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
+	}
 	if r.rest != nil && len(r.findings) > 0 {
 		// Any error that stops mypy is the last that it prints.
 		skip := behind(r.findings[len(r.findings)-1])
@@ -136,6 +144,21 @@ func mypyExcludes(j *job) (args []string) {
 		}
 	}
 	return args
+}
+
+// clashingConftests lists a project's conftest.py files that are in no package, if there are several, which would stop mypy.
+func clashingConftests(j *job) []string {
+	var list []string
+	for _, folder := range j.tree.Folders() {
+		name := path.Join(folder, "conftest.py")
+		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && exists(j.tree, name) && !exists(j.tree, path.Join(folder, "__init__.py")) {
+			list = append(list, name)
+		}
+	}
+	if len(list) < 2 {
+		return nil
+	}
+	return list
 }
 
 var mypyErrors = linesLike(regexp.MustCompile(
