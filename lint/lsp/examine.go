@@ -20,7 +20,7 @@ func (r *run) examine(files fileSet) {
 		at := r.place(file)
 		if at.err != nil {
 			r.skips[file] = lint.Skip{Reason: at.err.Error(), General: true}
-		} else if v, ok := r.remembered(file); ok || at.recipe.covers != nil && !at.recipe.covers(file) {
+		} else if v, ok := r.remembered(file); ok || at.recipe.leavesOut(file) && (!r.named[file] || !at.recipe.parses(file)) {
 			r.verdicts[file] = v
 		} else {
 			batches[at.recipe.key()] = append(batches[at.recipe.key()], file)

@@ -34,11 +34,12 @@ type index struct {
 	configs map[string]string
 	keys    func(file string) []string
 	// modules has the names of the source files and folders that are within no Python package, in any tree so far.
-	modules map[string]bool
+	// Each has the folders that hold it, and whether it is a file or a package there, as opposed to a plain folder.
+	modules map[string]map[string]bool
 }
 
 func newIndex(l *language) *index {
-	return &index{lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{}, configs: map[string]string{}, modules: map[string]bool{}}
+	return &index{lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{}, configs: map[string]string{}, modules: map[string]map[string]bool{}}
 }
 
 // move makes this the index of a tree.
@@ -87,9 +88,14 @@ func (x *index) update(file string) {
 		x.importers[b.key][file] = true
 	}
 	for _, name := range upward(stem(file)) {
-		if !has(x.tree, path.Join(path.Dir(name), "__init__.py")) || path.Dir(name) == "." {
-			x.modules[path.Base(name)] = true
+		folder, base := path.Dir(name), path.Base(name)
+		if folder != "." && has(x.tree, path.Join(folder, "__init__.py")) {
+			continue
 		}
+		if x.modules[base] == nil {
+			x.modules[base] = map[string]bool{}
+		}
+		x.modules[base][folder] = x.modules[base][folder] || name == stem(file) || has(x.tree, path.Join(name, "__init__.py"))
 	}
 }
 
@@ -150,13 +156,27 @@ func (x *index) project(file string) string {
 	return f.Path
 }
 
-// neighbours lists a few of a file's dependents that are in other projects.
+// neighbours lists a few of a file's dependents, each from another area, since a configuration
+// may include one area and not the next. Those that no configuration is above are of no use.
 func (x *index) neighbours(file string) (files []string) {
-	seen := fileSet{x.project(file): true}
+	own, seen := x.area(file), fileSet{}
+	var nearby []string
 	for _, other := range x.dependents(file).sorted() {
-		if p := x.project(other); !seen[p] && len(files) < 3 {
-			seen[p], files = true, append(files, other)
+		area := x.area(other)
+		if other == file || area == "" || seen[area] {
+			continue
+		}
+		if seen[area] = true; area == own {
+			nearby = []string{other}
+		} else if len(files) < 3 {
+			files = append(files, other)
 		}
 	}
-	return files
+	return append(files, nearby...)
+}
+
+// area gives the entry that holds a file in the folder of the nearest configuration, or "".
+func (x *index) area(file string) string {
+	_, entry := configuredEntry(x.tree, file, "tsconfig.json", "jsconfig.json")
+	return entry
 }

@@ -36,6 +36,7 @@ func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, er
 	if err != nil {
 		return verdict{}, err
 	}
+	typed := !a.loose && !r.leavesOut(file)
 	v, m := verdict{loose: a.loose, note: a.note}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
@@ -44,7 +45,7 @@ func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, er
 		message := strings.ReplaceAll(raw.Message, filepath.ToSlash(s.base)+"/", "")
 		d := lint.Diagnostic{Path: file, Kind: lint.Type, Checker: s.lang.name, Code: string(raw.Code), Message: oneLine(message)}
 		d.Line, d.Col = m.lineCol(raw.Range.Start)
-		if (r.grade == nil || r.grade(&d, raw)) && (!a.loose || d.Kind == lint.Syntax) {
+		if (r.grade == nil || r.grade(&d, raw)) && (typed || d.Kind == lint.Syntax) {
 			v.errors = append(v.errors, d)
 		}
 	}

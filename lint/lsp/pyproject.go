@@ -19,6 +19,8 @@ import (
 type pythonProject struct {
 	root        string
 	pyright, ty *scope
+	// paths are where pytest seeks imports, relative to root. A tool that is configured has its own.
+	paths []string
 }
 
 // A scope is the files that a tool is set to check. Its patterns are relative to root.
@@ -43,7 +45,7 @@ func findPythonProject(tree lint.Tree, folder string) pythonProject {
 	for root != "." && has(tree, path.Join(root, "__init__.py")) {
 		root = path.Dir(root)
 	}
-	return pythonProject{root: root}
+	return pythonProject{root: root, paths: pytestRoots(tree, root)}
 }
 
 // readPythonProject takes a malformed file to configure nothing; the server says the rest.
@@ -90,9 +92,12 @@ func minor(version string) int {
 	return n
 }
 
+// templateFolders matches those of Cookiecutter and Copier, whose files are not yet Python.
+const templateFolders = `**/*\{\{*`
+
 // orDefault completes a scope, which may be nil.
 func (s *scope) orDefault(root string) scope {
-	whole := scope{root, []string{"."}, []string{"**/.*", "venv"}}
+	whole := scope{root, []string{"."}, []string{"venv", templateFolders}}
 	if s != nil && len(s.Include) > 0 {
 		whole.Include = s.Include
 	}
@@ -104,15 +109,21 @@ func (s *scope) orDefault(root string) scope {
 
 // covers is needed because servers check whatever is opened, in scope or not.
 func (s scope) covers(file string) bool {
-	if !within(s.root, file) {
-		return false
-	}
+	return s.matches(file, s.Include...) && !s.matches(file, s.Exclude...) && !s.matches(file, "**/.*")
+}
+
+// parses holds for a file that is meant to be Python, though it may be hidden or not included.
+func (s scope) parses(file string) bool {
+	return !s.matches(file, s.Exclude...) && !sampleFolder.MatchString(file)
+}
+
+// matches reports whether a pattern fits a file of the project, or a folder above it.
+func (s scope) matches(file string, patterns ...string) bool {
 	names := upward(strings.TrimPrefix(file, s.root+"/"))
-	matches := func(pattern string) bool {
+	return within(s.root, file) && slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
 		return pattern == "." || slices.ContainsFunc(names, func(name string) bool { return name != "." && doublestar.MatchUnvalidated(pattern, name) })
-	}
-	return slices.ContainsFunc(s.Include, matches) && !slices.ContainsFunc(s.Exclude, matches)
+	})
 }
 
 // pythonSettings leaves out the parts of a project file that are for other tools.
@@ -129,12 +140,14 @@ func pythonSettings(file string, text []byte) (string, error) {
 		if err := toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &parts); err != nil {
 			return "", err
 		}
-		text, err := json.Marshal(parts)
-		return string(text), err
+		settings, err := json.Marshal(parts)
+		return string(settings) + strings.Join(pytestFolders(text), " "), err
+	case pytestFile:
+		return strings.Join(pytestFolders(text), " "), nil
 	case "pyrightconfig.json":
 		return "=" + string(text), decodeLoosely(text, &scope{})
 	case "ty.toml":
 		return "=" + string(text), toml.Unmarshal(text, &tyConfig{})
 	}
-	return "=", nil
+	return "=" + strings.Join(pytestFolders(text), " "), nil
 }

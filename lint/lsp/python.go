@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path"
@@ -16,6 +17,7 @@ var python = &language{
 	name:      "python",
 	id:        byExtension(map[string]string{".py": "python", ".pyi": "python"}),
 	projects:  pythonProjects,
+	input:     func(file string) bool { return path.Base(file) == pytestFile },
 	settings:  pythonSettings,
 	locate:    locatePython,
 	installed: installedPackages,
@@ -42,7 +44,13 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 		return nil, errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
 	}
 	r.root, r.variant, r.pull = project.root, env, pullDocument
-	r.relocate = func(r *recipe, from, to string) { r.env = append(slices.Clip(r.env), editablePath(env, from, to)...) }
+	r.stamp = strings.Join(project.paths, " ")
+	r.relocate = func(r *recipe, from, to string) {
+		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
+	}
+	if project.pyright == nil && project.ty == nil {
+		r.waives = waivePython(site)
+	}
 	if env == "" {
 		r.blind = "no Python environment was found, so imports of other people's packages are not checked; create .venv, or activate an environment before starting the agent"
 		r.excuses = project.excuses
@@ -51,22 +59,28 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 }
 
 func pyrightRecipe(program string, project pythonProject, env string) *recipe {
-	settings := `{"analysis": {"autoSearchPaths": true, "diagnosticMode": "openFilesOnly"}`
+	settings := `{"analysis": {"autoSearchPaths": true, "diagnosticMode": "openFilesOnly"`
+	if project.paths != nil {
+		paths, _ := json.Marshal(project.paths)
+		settings += `, "extraPaths": ` + string(paths)
+	}
+	settings += "}"
 	if env != "" {
 		settings += `, "pythonPath": ` + quote(interpreter(env))
 	}
 	scope := project.pyright.orDefault(project.root)
 	return &recipe{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
-		grade: gradePyright, covers: scope.covers, hears: scope.covers,
+		grade: gradePyright, covers: scope.covers, parses: scope.parses, hears: scope.covers,
 	}
 }
 
 func tyRecipe(program string, project pythonProject, env string) *recipe {
-	r := &recipe{tool: "ty", argv: []string{program, "server"}, grade: gradeTy, covers: project.ty.orDefault(project.root).covers}
+	scope := project.ty.orDefault(project.root)
+	r := &recipe{tool: "ty", argv: []string{program, "server"}, grade: gradeTy, covers: scope.covers, parses: scope.parses, env: searchPath(project.paths)}
 	r.hears = func(file string) bool { return within(project.root, file) }
 	if env != "" {
-		r.env = []string{"VIRTUAL_ENV=" + env}
+		r.env = append(r.env, "VIRTUAL_ENV="+env)
 	}
 	return r
 }
@@ -129,8 +143,8 @@ func installedPackages(site lint.Site, dir string) (list []string) {
 	return list
 }
 
-// editablePath makes the packages that are installed from a workspace come from its copy.
-func editablePath(env, from, to string) []string {
+// editableFolders says where a copy of a workspace has the packages that are installed from it.
+func editableFolders(env, from, to string) []string {
 	if env == "" {
 		return nil
 	}
@@ -149,10 +163,7 @@ func editablePath(env, from, to string) []string {
 			}
 		}
 	}
-	if dirs == nil {
-		return nil
-	}
-	return []string{"PYTHONPATH=" + strings.Join(dirs, string(filepath.ListSeparator))}
+	return dirs
 }
 
 // Pyright names no rule for its parser's errors, nor for a few of its checker's.
@@ -173,19 +184,4 @@ func gradeTy(d *lint.Diagnostic, _ diagnostic) bool {
 		d.Kind = lint.Syntax
 	}
 	return true
-}
-
-var (
-	unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)([^.\"`]+)")
-	newerPython    = regexp.MustCompile(`(?:requires|prior to) Python (3\.\d+)`)
-)
-
-// excuses holds for an absolute import of no module of the workspace, and for
-// syntax that the project's Python has, though the one on PATH does not.
-func (p pythonProject) excuses(x *index, d lint.Diagnostic) bool {
-	if m := unresolvedName.FindStringSubmatch(d.Message); m != nil && (d.Code == "reportMissingImports" || d.Code == "unresolved-import") {
-		return !x.modules[m[1]]
-	}
-	m := newerPython.FindStringSubmatch(d.Message)
-	return m != nil && minor(m[1]) <= oldestPython(x.tree, p.root)
 }

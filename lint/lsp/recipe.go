@@ -27,6 +27,8 @@ type recipe struct {
 	// Then excuses reports whether that alone may be the cause of a diagnostic.
 	blind   string
 	excuses func(*index, lint.Diagnostic) bool
+	// waives, if set, reports whether the project has no reason to take a diagnostic for an error.
+	waives func(*index, lint.Diagnostic) bool
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
@@ -35,7 +37,8 @@ type recipe struct {
 	// grade, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
 	grade func(d *lint.Diagnostic, raw diagnostic) bool
 	// covers, if set, reports whether the project's configuration has a file checked.
-	covers func(file string) bool
+	// Parses then reports whether the syntax of a file that is left out still matters.
+	covers, parses func(file string) bool
 	// hears, if set, reports whether the server acts at once on news of a file on disk.
 	hears func(file string) bool
 	// refresh, if set, follows such news. Moved says that a file went, or that one came which others may depend on.
@@ -52,6 +55,8 @@ type recipe struct {
 func (r *recipe) key() string {
 	return strings.Join(append([]string{r.root, r.variant, r.options}, r.argv...), "\x00")
 }
+
+func (r *recipe) leavesOut(file string) bool { return r.covers != nil && !r.covers(file) }
 
 // An answer is what a server says of one file.
 type answer struct {

@@ -19,6 +19,8 @@ type run struct {
 	// past is set if the tree is an earlier version, asked about only to tell new from old.
 	past bool
 
+	// named are the files that the request is about, as opposed to their dependents.
+	named    fileSet
 	places   map[string]place
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
@@ -55,6 +57,7 @@ func (r *run) check(request lint.Request) lint.Result {
 		}
 	}
 	maps.Copy(wanted, named)
+	r.named = named
 
 	for _, file := range named.sorted() {
 		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
@@ -124,13 +127,14 @@ func (r *run) hide(wanted fileSet, skip lint.Skip) {
 func (r *run) result() (result lint.Result) {
 	for file, v := range r.verdicts {
 		for _, d := range v.errors {
-			if recipe := r.place(file).recipe; recipe.blind != "" && recipe.excuses(r.index, d) {
+			switch recipe := r.place(file).recipe; {
+			case recipe.blind != "" && recipe.excuses(r.index, d):
 				result.Notes = append(result.Notes, recipe.blind)
-			} else {
+			case recipe.waives == nil || !recipe.waives(r.index, d):
 				result.Diagnostics = append(result.Diagnostics, d)
 			}
 		}
-		if v.note != "" {
+		if v.note != "" && r.named[file] {
 			result.Notes = append(result.Notes, v.note)
 		}
 		if _, skipped := r.skips[file]; v.broken() && !skipped {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"squiggle/lint"
 )
 
 // A tsconfig has the parts of a tsconfig.json that decide what is checked and how.
@@ -65,4 +67,16 @@ func untypedScripts(x *index) func(string) bool {
 		text, err := x.tree.Read(file)
 		return err == nil && !bytes.Contains(text, []byte("@ts-check"))
 	}
+}
+
+// configuredEntry gives the nearest configuration above a file, and the entry of its folder that is or holds the file. Both are empty if there is none.
+func configuredEntry(tree lint.Tree, file string, names ...string) (config, entry string) {
+	found, ok := lint.Nearest(tree, path.Dir(file), names...)
+	if !ok {
+		return "", ""
+	}
+	for entry = file; path.Dir(entry) != path.Dir(found.Path); {
+		entry = path.Dir(entry)
+	}
+	return found.Path, entry
 }

@@ -99,10 +99,22 @@ func looseAnswer(s *server, file string, items []diagnostic) answer {
 		return answer{loose: true}
 	}
 	a := answer{items: items, loose: true}
-	if _, configured := lint.Nearest(s.tree, path.Dir(file), "tsconfig.json"); !configured && strings.HasPrefix(s.lang.id(file), "typescript") {
-		a.note = "TypeScript with no tsconfig.json above it is checked for syntax only; `tsc --init` writes one"
+	if strings.HasPrefix(s.lang.id(file), "typescript") {
+		a.note = looseNote(s.tree, file)
 	}
 	return a
+}
+
+// looseNote is the same for all files under one entry of a project's folder, so that it is said once for them.
+func looseNote(tree lint.Tree, file string) string {
+	switch config, entry := configuredEntry(tree, file, "tsconfig.json"); entry {
+	case "":
+		return "TypeScript with no tsconfig.json above it is checked for syntax only; `tsc --init` writes one"
+	case file:
+		return fmt.Sprintf("%s leaves out %s, which is checked for syntax only", config, file)
+	default:
+		return fmt.Sprintf("%s leaves out files in %s/, which are checked for syntax only", config, entry)
+	}
 }
 
 // The protocol does not tell the parser's errors from the checker's, and their numbers are mixed.
