@@ -45,7 +45,7 @@ func findPythonProject(tree lint.Tree, folder string) pythonProject {
 	for root != "." && has(tree, path.Join(root, "__init__.py")) {
 		root = path.Dir(root)
 	}
-	return pythonProject{root: root, paths: pytestRoots(tree, root)}
+	return pythonProject{root: root, paths: pytestRoots(tree, root, folder)}
 }
 
 // readPythonProject takes a malformed file to configure nothing; the server says the rest.

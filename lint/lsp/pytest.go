@@ -26,15 +26,23 @@ func pytestFolders(text []byte) []string {
 	return filter(pathWord.FindAllString(string(m[1]), -1), func(word string) bool { return !strings.HasPrefix(word, "#") })
 }
 
-// pytestRoots gives those of a project, relative to its root.
-func pytestRoots(tree lint.Tree, root string) []string {
+// pytestRoots gives those that apply in a folder of a project, relative to the project's root.
+func pytestRoots(tree lint.Tree, root, folder string) (roots []string) {
+	home := root
+	if found, ok := lint.Nearest(tree, folder, pytestFile); ok && within(root, found.Path) {
+		home = path.Dir(found.Path)
+	}
+	inner, _ := relative(root, home)
 	for _, name := range []string{pytestFile, "pyproject.toml", "setup.cfg"} {
-		text, _ := tree.Read(path.Join(root, name))
-		if folders := pytestFolders(text); folders != nil {
-			return folders
+		text, _ := tree.Read(path.Join(home, name))
+		for _, added := range pytestFolders(text) {
+			roots = append(roots, path.Join(inner, added))
+		}
+		if roots != nil {
+			break
 		}
 	}
-	return nil
+	return roots
 }
 
 // searchPath makes the variable that has imports sought in some folders, if there are any.

@@ -43,8 +43,7 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	default:
 		return nil, errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
 	}
-	r.root, r.variant, r.pull = project.root, env, pullDocument
-	r.stamp = strings.Join(project.paths, " ")
+	r.root, r.variant, r.pull = project.root, strings.Join(append([]string{env}, project.paths...), "\x00"), pullDocument
 	r.relocate = func(r *recipe, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
 	}
