@@ -75,3 +75,57 @@ func TestAStashHidesNoErrorInAFileThatAPersonTouched(t *testing.T) {
 	w.shell("git stash -q").says("2 fixed")
 	w.shell("git stash pop -q").says("2 new errors")
 }
+
+func TestWhatACommandWritesBesideAPopIsTheAgents(t *testing.T) {
+	bothWays(t, with(shop, "a.txt", word["a.txt"], ".squiggle.toml", word[".squiggle.toml"]), func(t *testing.T, w *world) {
+		w.squiggle(0, "trust", "--yes")
+		w.person(personsError + "; echo 'package web; var M int = \"mine\"' > web/new.go; git stash -qu")
+		w.shell("git stash pop -q && echo bad > a.txt").says("api/api.go", "web/new.go", "may not be yours")
+		w.event("Stop").says("a is wrong", "!mine")
+
+		w.event("UserPromptSubmit")
+		w.shell("git stash pop -q || true; "+rename).says("2 new errors", "!may not")
+		w.event("Stop").says("web/web.go:5", "!mine")
+	})
+}
+
+func TestTheAgentsFailureIsStillItsOwnAfterASecondStash(t *testing.T) {
+	bothWays(t, word, func(t *testing.T, w *world) {
+		w.squiggle(0, "trust", "--yes")
+		w.edit("a.txt", "good", "bad")
+		w.shell("git stash -q")
+		w.shell("git stash pop -q")
+		w.shell("git stash -q")
+		w.letGo().silent()
+		w.event("UserPromptSubmit")
+		w.shell("git stash pop -q")
+		w.event("Stop").says("a is wrong")
+	})
+}
+
+func TestAPopThatMergesAPersonsWork(t *testing.T) {
+	t.Parallel()
+	const top = `sed -i.bak 's/^package api/& \/\/ Upstream./' api/api.go; rm api/api.go.bak`
+	for name, c := range map[string]struct {
+		upstream string
+		agent    func(*world)
+		held     string
+	}{
+		"cleanly":              {top, func(*world) {}, ""},
+		"with a conflict":      {"echo '// End.' >> api/api.go", func(*world) {}, "api/api.go:8"},
+		"with the agent's too": {top, func(w *world) { w.edit("api/api.go", "Lookup(id)", "Lookup(1)") }, "api/api.go:6"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, shop)
+			w.person("git switch -qc other; " + c.upstream + "; git commit -qam other; git switch -q main; " + personsError)
+			c.agent(w)
+			w.shell("git stash -q")
+			w.shell("git merge -q other")
+			if w.shell("git stash pop -q || true"); c.held == "" {
+				w.letGo().silent()
+			} else {
+				w.event("Stop").says(c.held)
+			}
+		})
+	}
+}

@@ -23,6 +23,8 @@ type Claim struct {
 	// Stashes is set for a command that starts by putting changes in git's stash, and Pops for one that starts by bringing some back.
 	Stashes bool `json:"stashes,omitempty"`
 	Pops    bool `json:"pops,omitempty"`
+	// Stash has what a command that pops could bring back.
+	Stash workspace.Stash `json:"stash,omitempty"`
 	// Made has the files that become the session's own once the call is known to have run.
 	Made []string `json:"made,omitempty"`
 	// Ended claims on named files last until the end of the batch, for what a formatting hook does to them.
@@ -108,8 +110,8 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 			claimants = claimantsOf(agents, change.Path)
 		}
 		certain := len(claimants) == 1 && claimants[0].claim.sure() && !change.Mixed
-		ownStash := certain && claimants[0].claim.Pops && l.Sessions[claimants[0].agent.Session].Stashed[change.Path]
-		l.remember(change, claimants, certain, moved, now)
+		foreign := len(claimants) > 0 && l.Sessions[claimants[0].agent.Session].foreign(change, claimants[0])
+		l.remember(change, claimants, certain, foreign, moved, now)
 		if certain {
 			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
 		}
@@ -126,7 +128,7 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 					continue
 				}
 				lane := a.Lane(name)
-				lost := claim != nil && !ownStash && a.losesTrack(lane, change, claim)
+				lost := claim != nil && a.losesTrack(lane, change, claim, foreign)
 				uncertain := !certain && !back || lost
 				lane.seal(before, change.Path, func(w *Work) bool { return !mine || w.Uncertain != uncertain })
 				if mine {

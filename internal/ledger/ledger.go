@@ -39,7 +39,8 @@ type Session struct {
 	Verified   []Verification `json:"verified,omitempty"`
 	// Shared has those of Unverified that someone else has changed since, with the sum of what the session had left.
 	Shared map[string]string `json:"shared,omitempty"`
-	// Stashed has the files of Own that it has put in git's stash.
+	// Stashed has the files that it has put in git's stash, and whether they held only its own work.
+	// Those that did stay after a pop, which takes them out of Own, until someone else changes them.
 	Stashed map[string]bool `json:"stashed,omitempty"`
 	// Silenced is what the person has not been told yet.
 	Silenced []Silencing `json:"silenced,omitempty"`

@@ -79,7 +79,7 @@ func (r *Record) trim(most int) {
 }
 
 // remember enters a change in the records. by has those who may have made it, and certain says that it has just the one who did.
-func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, moved map[string]*Session, now time.Time) {
+func (l *Ledger) remember(change workspace.Change, by []claimant, certain, foreign bool, moved map[string]*Session, now time.Time) {
 	if cmp.Or(change.After, change.Before).Ignored {
 		if certain && len(by[0].claim.Paths) > 0 { // and so not a command's output
 			by[0].agent.Gate.noteChange()
@@ -110,7 +110,7 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain bool, 
 			s.share(change)
 			continue
 		}
-		s.answerFor(change, by[0].claim)
+		s.answerFor(change, by[0].claim, foreign)
 		for _, c := range by {
 			if c.claim.sure() {
 				c.agent.Gate.noteChange()
@@ -171,6 +171,9 @@ func (l *Ledger) moved(changes []workspace.Change) map[string]*Session {
 // share records a change that is not known to be the session's.
 func (s *Session) share(change workspace.Change) {
 	delete(s.Own, change.Path)
+	if !change.ByGit {
+		defer delete(s.Stashed, change.Path)
+	}
 	earlier, concerned := s.Unverified[change.Path]
 	if !concerned {
 		return

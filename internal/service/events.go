@@ -131,6 +131,20 @@ func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
 	return claim, call.Reach == wire.AnyFiles || len(claim.Paths) > 0
 }
 
+// readStash tells the claims of commands that pop what the stash holds, while it still does.
+func (r *request) readStash(agent *ledger.Agent, calls []wire.Call) {
+	for _, call := range calls {
+		if _, pops := guard.Stash(call.Command); pops {
+			stash := r.ws.Stash()
+			r.locked(func() {
+				if claim := agent.ClaimOf(call.ID); claim != nil {
+					claim.Stash = stash
+				}
+			})
+		}
+	}
+}
+
 // claimLate claims for a call whose start was not seen: its hook is not wired, or failed.
 func (r *request) claimLate(agent *ledger.Agent, call wire.Call) {
 	claim, ok := r.claimFor(call)

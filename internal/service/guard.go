@@ -24,6 +24,7 @@ func Guard(ctx context.Context, in wire.Request) wire.Reply {
 // beforeCall decides on calls that are about to run.
 func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Reply) {
 	r.warmFor(e.Calls)
+	r.readStash(agent, e.Calls)
 	if reply = judge(r.ctx, r.guardScope(), e.Calls); reply.Decision == "" {
 		reply = r.foresee(e.Calls)
 	}
