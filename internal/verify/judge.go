@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"squiggle/internal/verify/outcome"
@@ -58,8 +60,24 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 	} else {
 		t.compare(ctx, &v, open, first)
 	}
-	return t.result(v), nil
+	result := t.result(v)
+	for _, f := range slices.Concat(v.old, v.flaky) {
+		if t.halts(first, f) {
+			result.Halted = f.Name()
+		}
+	}
+	return result, nil
 }
+
+// halts reports whether a run gave up at a failure.
+func (t *trial) halts(r *run, f outcome.Failure) bool {
+	if f.Kind == outcome.Go && f.Test != "" { // whose output shows a panic, but not -failfast
+		return !r.Finished[f.Unit] || failFast.MatchString(strings.Join(t.command.Argv, " "))
+	}
+	return !r.Finished[f.Unit] && (f.Kind == outcome.Pytest || f.Kind == outcome.Vitest || f.Kind == outcome.Jest)
+}
+
+var failFast = regexp.MustCompile(`[-.]failfast(?:=true|=1)?(?:[^=]|$)`)
 
 // endedSoonBefore tells a hang that the changes brought from a command that is just slow.
 func (t *trial) endedSoonBefore(ctx context.Context) bool {

@@ -99,6 +99,9 @@ func expect(t *testing.T, r Result, want ...string) {
 			got = append(got, list.label+" "+name)
 		}
 	}
+	if r.Halted != "" {
+		got = append(got, "halted "+r.Halted)
+	}
 	if r.Passed {
 		got = append(got, "passed")
 	}

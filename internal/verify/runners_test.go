@@ -85,6 +85,22 @@ func TestJest(t *testing.T) {
 		"new shop.test.js:2 one › is (1): expect(received).toBe(expected) Expected: 1 Received: 2", "old red")
 }
 
+func TestAnOldFailureHidesNoUnhandledRejection(t *testing.T) {
+	p := scriptShop(t, "vitest", "export const one").write(files{"one/index.js": "export const one = () => { Promise.reject(new Error('stray')); return 1 };\n"})
+	expect(t, p.affected("one/index.js"), "new one/index.js:1 (unhandled error): Error: stray", "old red")
+}
+
+func TestARunThatStopsAtAnOldFailureSaysSo(t *testing.T) {
+	t.Run("pytest", func(t *testing.T) {
+		p := open(t, files{"test_a.py": "import one\ndef test_red(): assert False\ndef test_one(): assert one.n == 1\n", "one.py": "n = 1\n"})
+		expect(t, p.write(files{"one.py": "n = 2\n"}).run(testenv.Installed(t, "pytest/bin/python"), "-m", "pytest", "-x"), "old test_red", "halted test_red")
+	})
+	t.Run("go", func(t *testing.T) {
+		p := open(t, files{"go.mod": "module m\n", "m_test.go": `package m; import "testing"; func TestRed(t *testing.T) { t.Fail() }`})
+		expect(t, p.write(files{"m.go": "package m\n"}).run("go", "test", "-failfast"), "old TestRed", "halted TestRed")
+	})
+}
+
 func TestThroughNpm(t *testing.T) {
 	testenv.Long(t)
 	expect(t, scriptShop(t, "vitest", "export const one").run("npm", "test"), "new shop.test.js:2 one > is (1): …", "old red")

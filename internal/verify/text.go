@@ -9,7 +9,7 @@ import (
 )
 
 // Text words a result in at most about budget bytes. It is empty if nothing is
-// new, flaky, hindered or unchecked. The message of a failure in a hidden file is left out.
+// new, flaky, hindered, halted or unchecked. The message of a failure in a hidden file is left out.
 func (r Result) Text(name string, show func(rel string) string, hidden func(rel string) bool, budget int) string {
 	if r.Unchecked != "" {
 		return clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
@@ -18,6 +18,9 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 		note := r.Hindered
 		if len(r.Flaky) > 0 {
 			note = r.flaky()
+		}
+		if r.Halted != "" {
+			note = strings.TrimSuffix(fmt.Sprintf("the run stopped early at %s, so later tests were not checked; %s", clip(r.Halted, maxMessage), note), "; ")
 		}
 		if note == "" {
 			return ""

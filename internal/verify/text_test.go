@@ -32,6 +32,9 @@ note: TestRace failed in only one of two runs, which counts as flaky`
 	if got := (Result{Old: r.Old}).Text("tests", same, secret, 300); got != "" {
 		t.Errorf("old failures alone give %q", got)
 	}
+	if got := (Result{Old: r.Old, Halted: "TestRed"}).Text("tests", same, secret, 300); got != "note: tests: the run stopped early at TestRed, so later tests were not checked" {
+		t.Errorf("a halt gives %q", got)
+	}
 }
 
 func TestFailedTestsOfClippedOutput(t *testing.T) {

@@ -62,6 +62,8 @@ type Result struct {
 	Unknown []string `json:"unknown,omitempty"`
 	// Hindered says how the sandbox may be what makes an old failure fail, if so.
 	Hindered string `json:"hindered,omitempty"`
+	// Halted names an old or flaky failure at which the runner gave up, if there is one.
+	Halted string `json:"halted,omitempty"`
 	// Passed is set if the command exited with status 0, at once or when run again.
 	// With only old failures it is not set, and New is empty.
 	Passed bool `json:"passed,omitempty"`

@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -27,11 +28,27 @@ var (
 	vitestFail  = regexp.MustCompile(`^ ?FAIL  (?:\|.*?\| | ?\S+  ?)?(` + scriptFile + `)(?::\d+:\d+)?(?: > (.+)| \[ .* \])$`)
 	vitestFrame = regexp.MustCompile(`^ ❯ (?:.* )?(\S+):(\d+):\d+$`)
 	vitestEnd   = regexp.MustCompile(`^ *Test Files  (.*) \((\d+)\)$`)
+	vitestTests = regexp.MustCompile(`^ *Tests  (.*) \((\d+)\)$`)
+	vitestStray = regexp.MustCompile(`^⎯+ (?:Unhandled Rejection|Unhandled Error|Uncaught Exception) ⎯+$`)
 	jestFile    = regexp.MustCompile(`^ ?(PASS|FAIL) +(?:\S+ +)??(` + scriptFile + `)(?: \(.*\))?$`)
 	jestFrame   = regexp.MustCompile(`^ +at (?:.*\()?([^()]+):(\d+):\d+\)?$`)
 	jestCode    = regexp.MustCompile(`^ +(?:> )?\d* *\|`)
-	jestEnd     = regexp.MustCompile(`^Test Suites: .* total$`)
+	jestEnd     = regexp.MustCompile(`^Test Suites: (.*?)(\d+) total$`)
+	scriptCount = regexp.MustCompile(`(\d+) (?:failed|passed|skipped|todo|expected)`)
 )
+
+// bailed reports whether the counts of a summary fall short of its total, as after --bail.
+func bailed(counts, total string) bool {
+	left, _ := strconv.Atoi(total)
+	for _, m := range scriptCount.FindAllStringSubmatch(counts, -1) {
+		n, _ := strconv.Atoi(m[1])
+		left -= n
+	}
+	return left > 0
+}
+
+// stray stands for the errors that Vitest caught outside any test. It has no suite, so no run is narrowed to it.
+var stray = ID{Test: "(unhandled error)"}
 
 // A vitestReader reads the list of failures that Vitest prints at its end.
 type vitestReader struct {
@@ -45,10 +62,16 @@ func (v *vitestReader) line(r *Report, line string) {
 			v.flush(r)
 		}
 		v.ids = append(v.ids, ID{m[1], m[2]})
-	} else if match(line, "Test Files  ", vitestEnd) != nil {
+	} else if match(line, "⎯ Un", vitestStray) != nil {
 		v.flush(r)
-		r.finish(round(Vitest, v.rounds))
+		v.ids = []ID{stray}
+	} else if m := match(line, "Test Files  ", vitestEnd); m != nil {
+		if v.flush(r); !bailed(m[1], m[2]) {
+			r.finish(round(Vitest, v.rounds))
+		}
 		v.rounds++
+	} else if m := match(line, "Tests  ", vitestTests); m != nil && bailed(m[1], m[2]) {
+		delete(r.Finished, round(Vitest, v.rounds-1))
 	} else if len(v.ids) == 0 {
 		return
 	} else if strings.HasPrefix(line, "⎯") {
@@ -80,9 +103,8 @@ func (j *jestReader) line(r *Report, line string) {
 			return
 		}
 	}
-	if match(line, "Test Suites: ", jestEnd) != nil {
-		j.flush(r)
-		if !strings.Contains(line, " of ") { // as after --bail
+	if m := match(line, "Test Suites: ", jestEnd); m != nil {
+		if j.flush(r); !bailed(m[1], m[2]) {
 			r.finish(round(Jest, j.rounds))
 		}
 		j.rounds, j.file = j.rounds+1, ""
