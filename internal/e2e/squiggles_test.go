@@ -435,3 +435,12 @@ func TestAHomeFolderGetsChecksOfNamedFilesOnly(t *testing.T) {
 	w.edit("api/api.go", "return store", "return 1 + store").says("api/api.go:6", "only the files that edit tools name")
 	w.edit("api/api.go", "1 + ", "").says("1 fixed", "!only")
 }
+
+func TestASquiggleStaysOpenWhenACommandMovesItsLine(t *testing.T) {
+	bothWays(t, shop, func(t *testing.T, w *world) {
+		w.edit("api/api.go", "Lookup(id)", "Lookup(1)").says("api/api.go:6")
+		w.person("echo '// End.' >> api/api.go")
+		w.shell("{ echo '// Start.'; cat api/api.go; } > ../moved; mv ../moved api/api.go").silent()
+		w.event("Stop").says("api/api.go:7")
+	})
+}

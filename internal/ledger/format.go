@@ -80,6 +80,17 @@ func (l *Ledger) Encode() ([]byte, error) {
 	return json.Marshal(stored{Version: formatVersion, Ledger: l})
 }
 
+// Leave records, for the next process, which lanes have yet to follow their squiggles into the present.
+func (l *Ledger) Leave(now *workspace.Snapshot) {
+	for a := range l.Agents() {
+		for _, lane := range a.Lanes {
+			lane.Adrift = slices.ContainsFunc(lane.Open, func(s *Squiggle) bool {
+				return lane.OpenAt == nil || version(lane.OpenAt.File(s.Path)) != version(now.File(s.Path))
+			})
+		}
+	}
+}
+
 // EncodeWhole also names the earlier texts, and returns them for the caller to keep.
 func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error) {
 	s := stored{Version: formatVersion, Ledger: l}

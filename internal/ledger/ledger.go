@@ -87,6 +87,8 @@ type Lane struct {
 	Open []*Squiggle `json:"open,omitempty"`
 	// OpenAt is the version that Open's positions are in. It is nil if that was lost.
 	OpenAt *workspace.Snapshot `json:"-"`
+	// Adrift tells the next process that Open's positions are not those in the files as this one left them.
+	Adrift bool `json:"adrift,omitempty"`
 
 	// Slow is set once an agent has waited for the checker in vain, until a wait succeeds.
 	Slow bool `json:"slow,omitempty"`

@@ -124,6 +124,7 @@ func (s *Service) Close() error {
 	s.background.Wait()
 	s.history.flush()
 	s.tracer.close()
+	s.ledger.Leave(s.now)
 	data, texts, err := s.ledger.EncodeWhole()
 	return errors.Join(err, s.checkers.Close(), s.ws.Close(texts...), s.store.close(data))
 }

@@ -97,7 +97,7 @@ func (s *Service) resume() {
 	}
 	for a := range s.ledger.Agents() {
 		for _, lane := range a.Lanes {
-			if !s.fresh {
+			if !s.fresh && !lane.Adrift {
 				lane.OpenAt = before
 			}
 		}
