@@ -57,14 +57,15 @@ func (p platform) builds(name string, h *header) bool {
 	return ok && err == nil
 }
 
-// ports gives a usual architecture for each system.
+// ports starts with a usual architecture for each system.
 var ports = []struct{ os, arch string }{
 	{"linux", "amd64"}, {"darwin", "arm64"}, {"windows", "amd64"}, {"freebsd", "amd64"}, {"openbsd", "amd64"},
 	{"netbsd", "amd64"}, {"dragonfly", "amd64"}, {"solaris", "amd64"}, {"illumos", "amd64"}, {"plan9", "amd64"},
 	{"aix", "ppc64"}, {"android", "arm64"}, {"js", "wasm"}, {"wasip1", "wasm"},
 	{"linux", "arm64"}, {"linux", "386"}, {"linux", "arm"}, {"linux", "ppc64le"}, {"linux", "ppc64"}, {"linux", "s390x"},
 	{"linux", "riscv64"}, {"linux", "loong64"}, {"linux", "mips"}, {"linux", "mipsle"}, {"linux", "mips64"}, {"linux", "mips64le"},
-	{"darwin", "amd64"}, {"windows", "arm64"}, {"windows", "386"}, {"freebsd", "arm64"},
+	{"darwin", "amd64"}, {"windows", "arm64"}, {"windows", "386"}, {"freebsd", "arm64"}, {"freebsd", "386"}, {"freebsd", "arm"},
+	{"netbsd", "arm64"}, {"netbsd", "386"}, {"netbsd", "arm"}, {"openbsd", "arm64"}, {"openbsd", "386"}, {"openbsd", "arm"},
 }
 
 // nearest finds a platform close to p that builds a file which p does not.
@@ -96,15 +97,19 @@ func customTags(expr constraint.Expr) []string {
 	var tags []string
 	if expr != nil {
 		expr.Eval(func(tag string) bool {
-			port := slices.ContainsFunc(ports, func(p struct{ os, arch string }) bool { return p.os == tag || p.arch == tag })
-			builtin := slices.Contains([]string{"cgo", "unix", "gc", "gccgo", "tinygo", "ios", "zos", "hurd", "race", "msan", "asan"}, tag)
-			if !port && !builtin && !strings.Contains(tag, ".") && !slices.Contains(tags, tag) {
+			builtin := slices.Contains([]string{"cgo", "unix", "gc", "gccgo", "tinygo", "race", "msan", "asan"}, tag)
+			if !namesPort(tag) && !builtin && !strings.Contains(tag, ".") && !slices.Contains(tags, tag) {
 				tags = append(tags, tag)
 			}
 			return false
 		})
 	}
 	return tags
+}
+
+// namesPort holds for the name of any system or architecture, even one that only gccgo has.
+func namesPort(tag string) bool {
+	return !strings.Contains(tag, "_") && !platform{os: "none", arch: "none"}.builds("file_"+tag+".go", new(header))
 }
 
 // label says how p differs from the default platform, as a Diagnostic's Build.
