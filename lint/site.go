@@ -23,6 +23,8 @@ type Site struct {
 	Cache string
 	// Env has the toolchain variables of the person's environment.
 	Env []string
+	// Disabled, if set, reports whether the settings turn off a checker, so that no other leaves its work to it.
+	Disabled func(checker string) bool
 }
 
 // A Program is a run of someone else's code. It can read anything, but write

@@ -86,6 +86,7 @@ func (s *Set) Adapt(env []string, fromHook bool) {
 // equip gives a lineup the checkers that depend on the environment.
 func (s *Set) equip(l *lineup, env []string) {
 	l.site = lint.Site{Present: s.present, Cache: s.cache, Env: env}
+	l.site.Disabled = func(name string) bool { return slices.Contains(s.Settings().Disable, name) }
 	l.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
 		return sandbox.Launcher(env, s.current.Load().settings.Trusted)(ctx, p)
 	}

@@ -39,6 +39,14 @@ func TestPythonBreakInAnUnopenedFile(t *testing.T) {
 	w.edit("shop/cart.py", "tax(3)", "tax(3, 1)").says("1 fixed")
 }
 
+func TestPyrightJudgesTypesWhenMypyIsTurnedOff(t *testing.T) {
+	testenv.Tool(t, "pyright")
+	testenv.Tool(t, "mypy")
+	w := newWorld(t, map[string]string{"mypy.ini": "[mypy]\n", ".squiggle.toml": "disable = [\"mypy\"]\n", "a.py": "count: int = 1\n"})
+	w.squiggle(0, "trust", "--yes")
+	w.edit("a.py", "= 1", `= "one"`).says("1 new error", "a.py:1")
+}
+
 func TestSymbolsAcrossLanguages(t *testing.T) {
 	testenv.Tool(t, "tsc")
 	w := newWorld(t, with(typeScriptShop, "go.mod", "module shop\n\ngo 1.22\n", "cost/cost.go", "package cost\n\nfunc price() {}\n", "lib.rs", "fn rusty() {}\n"))

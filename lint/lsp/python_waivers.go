@@ -44,13 +44,13 @@ func failsWhenRun(d lint.Diagnostic) bool {
 // mypySettings has the text that each file must hold to configure mypy.
 var mypySettings = map[string]string{"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": "[tool.mypy", "setup.cfg": "[mypy"}
 
-// usesMypy reports whether mypy is configured for a file, and installed.
+// usesMypy reports whether mypy is configured for a file, installed, and not turned off.
 func usesMypy(site lint.Site, tree lint.Tree, file string) bool {
 	for _, folder := range upward(path.Dir(file)) {
 		for name, section := range mypySettings {
 			if text, err := tree.Read(path.Join(folder, name)); err == nil && bytes.Contains(text, []byte(section)) {
 				_, installed := site.Find(folder, "mypy")
-				return installed
+				return installed && (site.Disabled == nil || !site.Disabled("mypy"))
 			}
 		}
 	}
