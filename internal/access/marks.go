@@ -61,11 +61,23 @@ func (p *Policy) secrecy(name, folded string, isDir bool) string {
 	if g := p.secret.match(folded); g != nil {
 		return fmt.Sprintf("[guard] secret has %q", g.text)
 	}
-	// The folders above the workspace say nothing about what is in it.
-	if isDir || !secretByDefault(name, strings.TrimPrefix(folded, p.folded+"/")) || p.public.match(folded) != nil {
-		return ""
+	if k := p.kindOf(folded); k != nil && !isDir && k.holds(name) {
+		return k.why
 	}
-	return ".env files and private keys are secret by default"
+	return ""
+}
+
+// kindOf gives the kind of secret that a file is or may be by default, or nil.
+func (p *Policy) kindOf(folded string) *kind {
+	// The folders above the workspace say nothing about what is in it.
+	if k := kindOf(strings.TrimPrefix(folded, p.folded+"/")); k != nil && p.public.match(folded) == nil {
+		return k
+	}
+	return nil
+}
+
+func (p *Policy) maybeSecret(folded string) bool {
+	return p.secret.match(folded) != nil || p.kindOf(folded) != nil
 }
 
 func (p *Policy) checkMarks(t target, write bool) error {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Scope says where a request comes from. All paths are absolute.
@@ -27,7 +28,7 @@ type Scope struct {
 	Protect, Secret []string
 }
 
-// A Policy is the rules of one scope at one time. It is immutable.
+// A Policy is the rules of one scope at one time. It is safe for concurrent use.
 // Its errors are complete messages for an agent, and never quote a file.
 type Policy struct {
 	scope  Scope
@@ -45,6 +46,8 @@ type Policy struct {
 	protect, secret, public globs
 	ownSettings             string   // where the workspace's .squiggle.toml really is, folded
 	settingsFiles           []string // the same, and the host's
+
+	listings sync.Map // of SecretFiles, by folder
 
 	// The rest bears only on Approves.
 	askRead, askWrite rules
