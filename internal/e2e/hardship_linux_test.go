@@ -113,10 +113,15 @@ func TestACheckerThatHangsOrFloods(t *testing.T) {
 			w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
 			hasty := w.as("a", "")
 			if name == "hangs" {
-				hasty.setenv("SQUIGGLE_WAIT=200ms")
+				hasty.setenv("SQUIGGLE_WAIT=200ms", "SQUIGGLE_STOP_WAIT=200ms")
 			}
 			hasty.edit("a.sql", "one", "two").says("not checked: a.sql")
 			w.touch().silent() // which gives the other checkers their time
+			if name == "hangs" {
+				reply := hasty.send(playhost.Event{Name: "Stop"})
+				heard{t, reply.Model}.says("not checked: a.sql", "still running")
+				heard{t, reply.Person}.says("not checked: a.sql")
+			}
 			hasty.event("Stop").silent()
 			children := strings.Fields(w.person(fmt.Sprintf("cat /proc/%d/task/*/children", w.daemonPid())))
 			w.squiggle(0, "daemon", "stop")

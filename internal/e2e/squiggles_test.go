@@ -402,6 +402,21 @@ func TestStepsStopWaitingForACheckerThatIsAlwaysLate(t *testing.T) {
 	w.event("Stop").says("a.sql:1", "wrong")
 }
 
+func TestTheStopOutwaitsASlowCheckerByDefault(t *testing.T) {
+	// Two waits of 3 s, the step's and the stop's, would end before this checker does.
+	bothWays(t, map[string]string{
+		".squiggle.toml": "[[checker]]\nname = 'sql'\npaths = ['*.sql']\ncommand = ['sh', 'lint.sh', '{files}']\n",
+		"lint.sh":        `grep -q bad "$@" && sleep 8; grep -Hn bad "$@" | sed 's/:bad/: wrong/'`,
+		"a.sql":          "good\n",
+	}, func(t *testing.T, w *world) {
+		w.squiggle(0, "trust", "--yes")
+		w.event("UserPromptSubmit") // which waits for the files to be listed
+		w.setenv("SQUIGGLE_WAIT=")
+		w.edit("a.sql", "good", "bad").says("not checked: a.sql")
+		w.event("Stop").says("not done yet", "a.sql:1", "wrong")
+	})
+}
+
 func TestAFloodFitsTheBudget(t *testing.T) {
 	files := with(shop)
 	for i := range 500 {

@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 	"time"
+
+	"squiggle/lint"
 )
 
 // A Gate is what decides whether an agent may say that it is done.
@@ -16,6 +18,8 @@ type Gate struct {
 	// Held has a digest of each set of squiggles that a stop was held for, and HeldFailures of each set of failures.
 	Held         []string `json:"held,omitempty"`
 	HeldFailures []string `json:"heldFailures,omitempty"`
+	// HeldUnchecked is set once a stop has been held, since the last prompt, for a check that did not end.
+	HeldUnchecked bool `json:"heldUnchecked,omitempty"`
 }
 
 func (g *Gate) noteChange() { g.Changed, g.Due = true, true }
@@ -27,6 +31,8 @@ type Findings struct {
 	Failures []string
 	// Questions is set if there are criteria that have not been put to the model.
 	Questions bool
+	// Unchecked has the files whose checks outlasted the wait. A hold is the only way for the model to hear of them.
+	Unchecked []lint.Skip
 }
 
 // Hold decides on a stop. It holds once for each set of findings, however that moves about, and at most so often a prompt.
@@ -39,10 +45,12 @@ func (g *Gate) Hold(f Findings, most int) bool {
 		squiggles = append(squiggles, s.Path+"\x00"+s.Code+"\x00"+s.Message)
 	}
 	newSquiggles, newFailures := addSet(&g.Held, squiggles), addSet(&g.HeldFailures, f.Failures)
-	if !newSquiggles && !newFailures && !f.Questions {
+	newUnchecked := len(f.Unchecked) > 0 && !g.HeldUnchecked
+	if !newSquiggles && !newFailures && !newUnchecked && !f.Questions {
 		return false
 	}
 	g.Holds++
+	g.HeldUnchecked = g.HeldUnchecked || newUnchecked
 	return true
 }
 

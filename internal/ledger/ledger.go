@@ -174,7 +174,7 @@ func (l *Ledger) Agents() iter.Seq[*Agent] {
 // Prompt starts a turn.
 func (a *Agent) Prompt() {
 	a.EndCalls()
-	a.Gate.Changed, a.Gate.Holds = false, 0
+	a.Gate.Changed, a.Gate.Holds, a.Gate.HeldUnchecked = false, 0, false
 	a.Loops = loop.Tracker{} // the person has had their say
 	for _, lane := range a.Lanes {
 		if lane.Idle() { // or else a squiggle that is fixed and then comes back would pass for old

@@ -44,7 +44,16 @@ func (a *Agent) Tell(step string, late []*Lane) (news News, retract func()) {
 		a.Gate.Held = nil
 	}
 	news.Fixed, a.Fixed = a.Fixed, 0
-	undo = append(undo, a.tellNotices(&news))
+	var retractSkipped func()
+	news.Skipped, retractSkipped = a.TellSkipped()
+	undo = append(undo, retractSkipped)
+	for _, note := range a.Notes {
+		if a.FirstTime(note) {
+			news.Notes = append(news.Notes, note)
+			undo = append(undo, func() { a.Notes = append(a.Notes, note); a.forget(note) })
+		}
+	}
+	a.Notes = nil
 	return news, func() {
 		a.Fixed += news.Fixed
 		for _, f := range undo {
@@ -93,16 +102,11 @@ func (a *Agent) FirstTime(parts ...string) bool {
 	return first
 }
 
-// tellNotices adds what was not checked, and notes. Each is told once.
-func (a *Agent) tellNotices(news *News) (retract func()) {
+func (a *Agent) forget(parts ...string) { delete(a.Said, digest(parts)) }
+
+// TellSkipped takes what was not checked. Each is told once.
+func (a *Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
 	var undo []func()
-	first := func(again func(), parts ...string) bool {
-		if !a.FirstTime(parts...) {
-			return false
-		}
-		undo = append(undo, again, func() { delete(a.Said, digest(parts)) })
-		return true
-	}
 	open := a.current(nil)
 	for _, lane := range a.lanes() {
 		for _, skip := range lane.Skipped {
@@ -112,19 +116,14 @@ func (a *Agent) tellNotices(news *News) (retract func()) {
 			if skip.General {
 				key = key[1:]
 			}
-			if !skip.LintOnly && !own && first(func() { lane.Skipped = append(lane.Skipped, skip) }, key...) {
-				news.Skipped = append(news.Skipped, skip)
+			if !skip.LintOnly && !own && a.FirstTime(key...) {
+				skipped = append(skipped, skip)
+				undo = append(undo, func() { lane.Skipped = append(lane.Skipped, skip); a.forget(key...) })
 			}
 		}
 		lane.Skipped = nil
 	}
-	for _, note := range a.Notes {
-		if first(func() { a.Notes = append(a.Notes, note) }, note) {
-			news.Notes = append(news.Notes, note)
-		}
-	}
-	a.Notes = nil
-	return func() {
+	return skipped, func() {
 		for _, f := range undo {
 			f()
 		}

@@ -43,8 +43,16 @@ func (t Trial) problems() (failed, others []string) {
 }
 
 // Hold words the refusal of a stop.
-func (s Style) Hold(open []lint.Finding, trial Trial) string {
+func (s Style) Hold(open []lint.Finding, trial Trial, unchecked []lint.Skip) string {
 	failed, others := trial.problems()
+	var notice string
+	if len(unchecked) > 0 {
+		notice = Join(s.Notices(unchecked, nil), "help: run the project's own check, or say in your answer that these were not checked")
+	}
+	if len(open)+len(failed)+len(trial.Questions) == 0 {
+		return notice
+	}
+	s.Budget -= len(notice)
 	help := "help: fix them; if one should stay, say which and why in your answer"
 	if len(open)+len(failed) == 0 {
 		help = "help: if one does not hold, go on working"
@@ -60,10 +68,10 @@ func (s Style) Hold(open []lint.Finding, trial Trial) string {
 	}
 	left := s.Budget - len(help) - len(Join(parts...)) - len(notDone) - 4
 	if len(open) == 0 {
-		return Join(notDone+Join(fit(failed, left), Join(parts...), fit(others, left-len(Join(failed...)))), help)
+		return Join(notDone+Join(fit(failed, left), Join(parts...), fit(others, left-len(Join(failed...)))), help, notice)
 	}
 	rest := fit(failed, left/2)
-	return Join(s.list(notDone+"your changes left "+tally(open, ""), open, left-len(rest)), rest, Join(parts...), help)
+	return Join(s.list(notDone+"your changes left "+tally(open, ""), open, left-len(rest)), rest, Join(parts...), help, notice)
 }
 
 const notDone = "squiggle: not done yet: "

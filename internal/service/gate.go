@@ -6,12 +6,10 @@ import (
 
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
+	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/lint"
 )
-
-// lastWait is the least wait for checkers at a stop, where there is no daemon.
-const lastWait = 30 * time.Second
 
 // stop is the gate on "done".
 func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
@@ -26,10 +24,8 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 	if !changed && !due {
 		return reply
 	}
-	if !r.options.Resident { // nothing goes on working afterwards
-		r.Wait = max(r.Wait, lastWait)
-		r.deadline = time.Now().Add(r.Wait)
-	}
+	r.Wait = min(max(r.Wait, r.StopWait), verify.MaxTime)
+	r.deadline = r.began.Add(r.Wait)
 	r.review(agent)
 	late := r.settle(agent, true)
 	var open []ledger.Squiggle
@@ -55,10 +51,16 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 		if tried && len(trial.Failures()) == 0 {
 			agent.Gate.HeldFailures = nil
 		}
-		if reply.Hold = agent.Gate.Hold(ledger.Findings{Squiggles: open, Failures: trial.Failures(), Questions: len(trial.Questions) > 0}, r.settings.Limits.Holds); reply.Hold {
+		unchecked, retract := agent.TellSkipped() // by checks that ended after the last step
+		r.retract = append(r.retract, retract)
+		unchecked = append(unchecked, r.overdue(agent, late, "it is still running")...)
+		reply.Hold = agent.Gate.Hold(ledger.Findings{
+			Squiggles: open, Failures: trial.Failures(), Questions: len(trial.Questions) > 0, Unchecked: unchecked,
+		}, r.settings.Limits.Holds)
+		if reply.Hold {
 			agent.TellAnswerable(late)
 			r.asked(session.Goal, trial)
-			reply.Text = style.Hold(report.Findings(open), trial)
+			reply.Text, reply.Person = style.Hold(report.Findings(open), trial, unchecked), style.Notices(unchecked, nil)
 			return
 		}
 		passed := !slices.ContainsFunc(trial.Tests, func(v ledger.Verification) bool { return !v.Passed() })
@@ -75,8 +77,8 @@ func (r *request) stop(agent *ledger.Agent) (reply wire.Reply) {
 		if !changed {
 			trial.Criteria = nil
 		}
-		reply.Person = report.Join(style.LetGo(report.Findings(open), trial, hidden), style.Notices(r.overdue(agent, late, "the agent was let go"), nil))
-		session.Silenced, agent.Gate.Due = nil, busy
+		reply.Person = report.Join(style.LetGo(report.Findings(open), trial, hidden), style.Notices(unchecked, nil))
+		session.Silenced, agent.Gate.Due = nil, busy || len(late) > 0
 	})
 	return reply
 }

@@ -197,6 +197,9 @@ func (r *request) dispatch() (reply wire.Reply, err error) {
 	if reply, ok := r.answerEarly(); ok {
 		return reply, nil
 	}
+	if r.Event != nil && r.Event.Kind == wire.TurnStop || r.Checks != nil && r.Checks.Tests {
+		defer r.heartbeat()()
+	}
 	if <-r.opened; r.openErr != nil {
 		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
 	}

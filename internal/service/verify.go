@@ -90,9 +90,14 @@ func (r *request) try(session *ledger.Session, agent *ledger.Agent) (trial repor
 	return trial
 }
 
-// working bounds the time of all runs, and shows the client that the daemon is not stuck meanwhile.
-func (r *request) working() (ctx context.Context, done func()) {
-	ctx, cancel := context.WithTimeout(r.ctx, verify.MaxTime)
+// working bounds the time of all runs, counted from the request's start.
+func (r *request) working() (context.Context, context.CancelFunc) {
+	return context.WithDeadline(r.ctx, r.began.Add(verify.MaxTime))
+}
+
+// heartbeat shows the client that the daemon is not stuck, until done is called.
+func (r *request) heartbeat() (done func()) {
+	ctx, cancel := r.working()
 	var beating sync.WaitGroup
 	beating.Go(func() {
 		for ticks := time.Tick(3 * time.Second); ; {
@@ -104,7 +109,7 @@ func (r *request) working() (ctx context.Context, done func()) {
 			}
 		}
 	})
-	return ctx, func() { cancel(); beating.Wait() }
+	return func() { cancel(); beating.Wait() }
 }
 
 func (r *request) progress(text string) {

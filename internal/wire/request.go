@@ -52,18 +52,26 @@ func ThisBuild() Build {
 	return b
 }
 
-// DefaultWait is the wait for checkers unless SQUIGGLE_WAIT gives another.
-const DefaultWait = 3 * time.Second
+// The waits for checkers, unless SQUIGGLE_WAIT and SQUIGGLE_STOP_WAIT give others.
+const (
+	DefaultWait     = 3 * time.Second
+	DefaultStopWait = 2 * time.Minute
+)
+
+func durationOf(variable string, otherwise time.Duration) time.Duration {
+	d, err := time.ParseDuration(os.Getenv(variable))
+	if err != nil || d < 0 {
+		return otherwise
+	}
+	return d
+}
 
 // NewRequest starts a request with what this process's environment says.
 func NewRequest(root string) Request {
-	wait, err := time.ParseDuration(os.Getenv("SQUIGGLE_WAIT"))
-	if err != nil || wait < 0 {
-		wait = DefaultWait
-	}
 	home, _ := os.UserHomeDir()
 	return Request{
-		Build: ThisBuild(), Root: root, Env: ToolchainEnv(), Wait: wait,
+		Build: ThisBuild(), Root: root, Env: ToolchainEnv(),
+		Wait: durationOf("SQUIGGLE_WAIT", DefaultWait), StopWait: durationOf("SQUIGGLE_STOP_WAIT", DefaultStopWait),
 		Caller: Caller{Cwd: root, Project: Project(), Home: home, ConfigDir: os.Getenv("CLAUDE_CONFIG_DIR")},
 	}
 }

@@ -16,8 +16,8 @@ type Request struct {
 	Caller Caller
 	// Env has the caller's toolchain variables.
 	Env []string
-	// Wait is the longest wait for checkers.
-	Wait time.Duration
+	// Wait is the longest wait for checkers. At a stop it is StopWait, if that is longer.
+	Wait, StopWait time.Duration
 
 	// Progress, if set, hears of long work as it goes on.
 	Progress func(text string) `json:"-"`
