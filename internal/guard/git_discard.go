@@ -9,6 +9,7 @@ import (
 
 	"squiggle/internal/guard/repo"
 	"squiggle/internal/guard/shell"
+	"squiggle/internal/place"
 )
 
 // These git commands discard what is in the worktree.
@@ -35,6 +36,9 @@ func isUnstaged(e repo.Entry) bool { return e.Unstaged }
 func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 	g.look(func() {
 		for _, e := range g.worktreeAt(g.c, g.r, spec.scope).entries {
+			if e.Ignored && e.Folder && place.Within(spec.scope, e.Path) && exists(spec.scope) { // git lists only the top of what it ignores
+				e.Path, e.Folder = spec.scope, isDir(spec.scope)
+			}
 			if spec.matches(e.Path) && drops(e) {
 				if err := g.policy.NameMarks(e.Path).Protect; err != nil && g.name != "reset" {
 					g.hold(Verdict{Deny, err.Error()})

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/access"
 	"squiggle/internal/guard/repo"
 	"squiggle/internal/guard/shell"
 	"squiggle/internal/place"
@@ -65,6 +64,9 @@ func (j *judge) weighInside(c *shell.Command, verb, path string) {
 func (j *judge) weighFiles(c *shell.Command, verb string, r *repo.Repo, path string) {
 	for _, e := range j.entriesNear(c, r, path) {
 		if e.Ignored && e.Folder && place.Within(path, e.Path) {
+			if isDir(path) && isGenerated(e.Path) && !exists(filepath.Join(path, ".git")) {
+				continue
+			}
 			e.Path, e.Folder = path, isDir(path)
 		}
 		// What is staged stays in the index, unless that goes too.
@@ -134,30 +136,6 @@ func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.E
 			j.lose(c, verb, r, e)
 		}
 	}
-}
-
-// weighIgnoredFolder looks for what is not build output: worktrees, and what is precious at its top.
-func (j *judge) weighIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, dir string) {
-	if isLitter(filepath.Base(dir), true) {
-		return
-	}
-	for _, worktree := range r.Worktrees() {
-		if place.Within(worktree, dir) && exists(filepath.Join(worktree, ".git")) {
-			j.weighRepository(c, verb, worktree)
-		}
-	}
-	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be removed
-	for _, d := range entries {
-		if !d.IsDir() {
-			j.weighEntry(c, verb, r, repo.Entry{Path: filepath.Join(dir, d.Name()), Ignored: true}, dir)
-		}
-	}
-}
-
-// isPrecious reports whether a file is one that people keep out of git and cannot build again.
-func (j *judge) isPrecious(path string) bool {
-	name := filepath.Base(path)
-	return j.policy.NameMarks(path).Secret != nil || access.Secret(name) && strings.HasPrefix(name, ".") || filepath.Ext(name) == ".tfstate"
 }
 
 func (j *judge) isOwn(path string) bool {

@@ -225,6 +225,19 @@ var worlds = map[string]func(world){
 			w.git("commit", "-qm", name)
 		}
 	},
+	"data": func(w world) {
+		const sqlite = "SQLite format 3\x00rows"
+		w.write(".gitignore", "*.sqlite3\n*.db\n*.rdb\n/deploy/\n/var/\n/pgdata/\n/site/\n/py/\nbuild/\nnode_modules/\n.env\n",
+			"sql/reset.sql", "\ufeff-- start again\r\nDROP TABLE IF EXISTS users;\r\nCREATE TABLE users (id int);\r\n", "sql/all.sql", "\\i sql/reset.sql\n",
+			"sql/report.sql", "/* DROP TABLE users; */ SELECT 'x; DROP TABLE users';\n", "sql/loop.sql", "\\i sql/loop.sql\n",
+			"tests/reset.sql", "TRUNCATE users;\n", "fixture.bin", sqlite)
+		testenv.Commit(w, w.Root)
+		w.write("db.sqlite3", sqlite, "latest.db", sqlite, "test.sqlite3", sqlite, "mine.db", sqlite, "text.db", "no database\n",
+			"stats.db", "checksumDUCK", "dump.rdb", "REDIS0011", "pgdata/17/PG_VERSION", "17\n", "var/a/b/store", sqlite,
+			"deploy/eu/prod/terraform.tfstate", "{}\n", "deploy/eu/keys/.env", "WORD=dummy\n", "deploy/plans/out.txt", "x\n",
+			"site/a/index.html", "x\n", "site/a/node_modules/x/.env", "A=b\n", "site/.terraform/terraform.tfstate", "{}\n",
+			"py/pyvenv.cfg", "x\n", "py/lib/proj.db", sqlite, "build/a/b/app.db", sqlite)
+	},
 	"unborn": func(w world) {
 		w.git("init", "-q")
 		w.git("add", "docs")
