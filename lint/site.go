@@ -2,6 +2,7 @@ package lint
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -25,6 +26,8 @@ type Site struct {
 	Env []string
 	// Disabled, if set, reports whether the settings turn off a checker, so that no other leaves its work to it.
 	Disabled func(checker string) bool
+	// Withheld, if set, reports whether a program, or a folder of them, came with the repository and waits for trust.
+	Withheld func(path string) bool
 }
 
 // A Program is a run of someone else's code. It can read anything, but write
@@ -45,6 +48,15 @@ type Program struct {
 	Confined bool
 }
 
+// MayRun reports whether the program at an absolute path may be run, or be named to a tool that would run it.
+// All that looks for a program without Find or Require asks this.
+func (s Site) MayRun(program string) bool { return s.Withheld == nil || !s.Withheld(program) }
+
+// Untrusted is the error for a tool whose only copy may not run.
+func Untrusted(name string) error {
+	return fmt.Errorf("%s waits for trust; approve the repository's copy, or install another", name)
+}
+
 // Path lists the folders in which programs are sought for the project in a folder of
 // the workspace: the project's own, there or further up, and then those of PATH.
 func (s Site) Path(folder string) []string {
@@ -63,8 +75,21 @@ func (s Site) Path(folder string) []string {
 	return append(dirs, filepath.SplitList(s.Getenv("PATH"))...)
 }
 
-// Find gives the absolute path of the first program of a name in a folder's Path.
+// Find gives the absolute path of the first program of a name in a folder's Path that may run.
 func (s Site) Find(folder, name string) (string, bool) {
+	program, err := s.Require(folder, name, os.ErrNotExist)
+	return program, err == nil
+}
+
+// Require is Find with a reason for a failure: missing if there is no such program, and else that it waits for trust.
+// A name that is an absolute path stands for that program alone.
+func (s Site) Require(folder, name string, missing error) (string, error) {
+	if filepath.IsAbs(name) {
+		if !s.MayRun(name) {
+			return "", Untrusted(filepath.Base(name))
+		}
+		return name, nil
+	}
 	suffixes := []string{""}
 	if runtime.GOOS == "windows" {
 		suffixes = []string{".exe", ".cmd"}
@@ -72,12 +97,17 @@ func (s Site) Find(folder, name string) (string, bool) {
 	for _, dir := range s.Path(folder) {
 		for _, suffix := range suffixes {
 			file := filepath.Join(dir, name+suffix)
-			if info, err := os.Stat(file); err == nil && filepath.IsAbs(file) && info.Mode().IsRegular() && (suffix != "" || info.Mode()&0o111 != 0) {
-				return file, true
+			info, err := os.Stat(file)
+			switch {
+			case err != nil || !filepath.IsAbs(file) || !info.Mode().IsRegular() || suffix == "" && info.Mode()&0o111 == 0:
+			case s.MayRun(file):
+				return file, nil
+			default:
+				missing = Untrusted(name)
 			}
 		}
 	}
-	return "", false
+	return "", missing
 }
 
 // Getenv gives a variable of Env.

@@ -20,7 +20,7 @@ func trustCommand() *cobra.Command {
 		Short: "Show the commands in " + config.FileName + " and ask for approval",
 		Long: `Show the commands in ` + config.FileName + `, and the settings there that loosen a check,
 and ask for approval. A command that changes needs approval again. Trust also lets
-the project's own tools run where the system has no sandbox.`,
+programs that came with the repository run, and tools run where the system has no sandbox.`,
 		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !revoke {
@@ -77,6 +77,7 @@ func showReview(out io.Writer, review config.Review) {
 	if len(review.Approved)+len(review.Waiting) == 0 {
 		fmt.Fprintln(out, "no setting here needs approval")
 	}
+	fmt.Fprintln(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers; `squiggle doctor` names them")
 	if how, err := sandbox.Available(); err != nil {
 		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, whatever its scripts come to hold\n", err)
 	} else {

@@ -32,8 +32,12 @@ func mergeEnv(used, offered []string) (env []string, moved bool) {
 			dirs = append(dirs, dir)
 		}
 	}
-	env = slices.DeleteFunc(slices.Clone(offered), func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
-	return append(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator))), true
+	return withPath(offered, dirs), true
+}
+
+func withPath(env, dirs []string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	return append(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 }
 
 // goKey sums up what of an environment decides the Go engine's results, so that it stays warm across the rest.

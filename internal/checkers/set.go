@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os/exec"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,6 +24,7 @@ import (
 type Set struct {
 	root, cache string
 	present     func() lint.Tree
+	clone       *clone
 
 	current atomic.Pointer[lineup]
 
@@ -50,7 +50,7 @@ type lineup struct {
 // Open makes a set for this process's environment. It starts no program.
 // present gives the files as they are on disk, and checkers may keep what they like in cache.
 func Open(root, cache string, present func() lint.Tree) *Set {
-	s := &Set{root: root, cache: cache, present: present}
+	s := &Set{root: root, cache: cache, present: present, clone: newClone(root)}
 	s.current.Store(new(lineup))
 	s.Adapt(wire.ToolchainEnv(), false)
 	return s
@@ -67,14 +67,14 @@ func (s *Set) Adapt(env []string, fromHook bool) {
 	}
 	s.hooked = s.hooked || fromHook
 	env, moved := mergeEnv(old.site.Env, env)
-	moved = moved || old.pool == nil
 	settings := config.Load(s.root)
+	moved = moved || old.pool == nil || settings.Trusted != old.settings.Trusted
 	if !moved && settings.Digest == old.settings.Digest {
 		return
 	}
 	next := *old
 	if moved {
-		s.equip(&next, env)
+		s.equip(&next, env, settings.Trusted)
 	}
 	if moved && old.pool != nil {
 		s.closing.Go(func() { _ = old.close() }) // nothing can be done about a program that will not end
@@ -83,13 +83,14 @@ func (s *Set) Adapt(env []string, fromHook bool) {
 	s.current.Store(&next)
 }
 
-// equip gives a lineup the checkers that depend on the environment.
-func (s *Set) equip(l *lineup, env []string) {
+// equip gives a lineup the checkers that depend on the environment and on trust.
+func (s *Set) equip(l *lineup, env []string, trusted bool) {
 	l.site = lint.Site{Present: s.present, Cache: s.cache, Env: env}
 	l.site.Disabled = func(name string) bool { return slices.Contains(s.Settings().Disable, name) }
-	l.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
-		return sandbox.Launcher(env, s.current.Load().settings.Trusted)(ctx, p)
+	if !trusted {
+		l.site.Withheld, env = s.clone.withhold, s.clone.withoutPrograms(env)
 	}
+	l.site.Launch = sandbox.Launcher(env, trusted)
 	l.pool, l.tests = lsp.NewPool(l.site), verify.NewRunner(l.site)
 	l.tools = append(l.pool.Checkers(), command.Builtin(l.site)...)
 	if key := goKey(env); key != l.goKey || l.engine == nil {
@@ -143,8 +144,16 @@ func (s *Set) Site() lint.Site { return s.current.Load().site }
 // Tests gives what runs the workspace's tests.
 func (s *Set) Tests() *verify.Runner { return s.current.Load().tests }
 
-// Problems says what is wrong with the settings.
-func (s *Set) Problems() []string { return s.current.Load().problems }
+// Problems says what is wrong with the settings, and which programs wait for trust.
+func (s *Set) Problems() []string { return slices.Concat(s.current.Load().problems, s.Withheld()) }
+
+// Withheld has a sentence for each program that was wanted so far and waits for trust.
+func (s *Set) Withheld() []string {
+	if s.Settings().Trusted {
+		return nil
+	}
+	return s.clone.notes()
+}
 
 // Warm gives the checkers of a file, or with no path all of them, a head start.
 func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {

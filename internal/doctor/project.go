@@ -72,7 +72,7 @@ func (s *section) settings(root string) {
 	case review.Trusted:
 		s.add(OK, "trust", install.Show(root)+" is trusted", "")
 	default:
-		s.add(OK, "trust", "nothing in "+install.Show(root)+" waits for approval", "")
+		s.add(OK, "trust", "no setting in "+install.Show(root)+" waits for approval", "")
 	}
 }
 
@@ -122,6 +122,9 @@ func (s *section) checkers(root string) {
 		s.add(Problem, "settings", problem, "mend that setting")
 	}
 	list := set.Equipment(withoutSamples{tree})
+	for _, note := range set.Withheld() {
+		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
+	}
 	rare := rarity(withoutSamples{tree}, list)
 	for _, e := range list {
 		// Each reason is a fact and then its remedy.

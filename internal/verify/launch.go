@@ -77,17 +77,20 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 func (t *trial) program(argv []string) (lint.Program, error) {
 	c := t.command
 	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir)), Network: c.Network, Confined: c.Confined}
-	switch found, ok := t.site.Find(path.Clean(c.Dir), argv[0]); {
-	case filepath.IsAbs(argv[0]):
-	case strings.ContainsAny(argv[0], `/\`):
-		p.Argv[0] = filepath.Join(p.Dir, argv[0])
-	case ok:
-		p.Argv[0] = found
-	default:
-		return p, fmt.Errorf("%s is not installed", argv[0])
+	name := argv[0]
+	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
+		name = filepath.Join(p.Dir, name)
 	}
+	found, err := t.site.Require(path.Clean(c.Dir), name, fmt.Errorf("%s is not installed", name))
+	if err != nil {
+		return p, err
+	}
+	p.Argv[0] = found
 	// A wrapper finds the project's own tools as Find does.
-	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { _, err := os.Stat(dir); return err != nil })
+	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err != nil || !t.site.MayRun(dir)
+	})
 	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
 	if !c.Network {
 		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "npm_config_update_notifier=false")

@@ -45,11 +45,13 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	t := c.tool
 	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: cmp.Or(t.program, t.name), root: tree.Root()}
 	if !strings.Contains(filepath.ToSlash(j.program), "/") {
-		found, ok := c.site.Find(dir, j.program)
-		if !ok {
-			return nil, fmt.Errorf("%s is not installed; %s", j.program, t.install)
+		found, err := c.site.Require(dir, j.program, fmt.Errorf("%s is not installed; %s", j.program, t.install))
+		if err != nil {
+			return nil, err
 		}
 		j.program = found
+	} else if !c.site.MayRun(j.executable()) {
+		return nil, lint.Untrusted(j.program)
 	}
 	paths := []string{j.executable()}
 	if t.installed != nil {

@@ -45,9 +45,9 @@ func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	if info == nil {
 		return nil, errors.New("clangd needs a compile_commands.json; make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
 	}
-	program, ok := site.Find(root, "clangd")
-	if !ok {
-		return nil, errors.New("clangd is not installed; install the system's clangd or llvm package")
+	program, err := site.Require(root, "clangd", errors.New("clangd is not installed; install the system's clangd or llvm package"))
+	if err != nil {
+		return nil, err
 	}
 	return &recipe{
 		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),

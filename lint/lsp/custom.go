@@ -46,13 +46,13 @@ func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*recipe, 
 	}
 	project, _ := lint.Nearest(tree, folder, s.Roots...)
 	root, program := path.Dir(project.Path), s.Command[0]
-	if !strings.ContainsAny(program, `/\`) {
-		program, _ = site.Find(root, program)
-	} else if !filepath.IsAbs(program) {
+	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		program = absolute(tree.Root(), program)
 	}
-	if !exists(program) {
-		return nil, fmt.Errorf("%s is not installed; install it, or correct the command of the server %s", s.Command[0], s.Name)
+	missing := fmt.Errorf("%s is not installed; install it, or correct the command of the server %s", s.Command[0], s.Name)
+	program, err := site.Require(root, program, missing)
+	if err != nil || !exists(program) {
+		return nil, cmp.Or(err, missing)
 	}
 	return &recipe{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
 }

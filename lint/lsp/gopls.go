@@ -31,9 +31,9 @@ func locateGopls(site lint.Site, tree lint.Tree, folder string) (*recipe, error)
 	if !ok {
 		project, _ = lint.Nearest(tree, folder, "go.mod")
 	}
-	program, ok := site.Find(folder, "gopls")
-	if !ok {
-		return nil, errors.New("gopls is not installed; " + installGopls)
+	program, err := site.Require(folder, "gopls", errors.New("gopls is not installed; "+installGopls))
+	if err != nil {
+		return nil, err
 	}
 	// gopls has the type checker of the Go that built it.
 	if info, err := buildinfo.ReadFile(program); err == nil {

@@ -31,8 +31,10 @@ var pythonProjects = []string{"pyrightconfig.json", "ty.toml", "pyproject.toml",
 
 func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
 	project := findPythonProject(tree, folder)
-	pyright, hasPyright := site.Find(project.root, "pyright-langserver")
-	ty, hasTy := site.Find(project.root, "ty")
+	missing := errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
+	pyright, noPyright := site.Require(project.root, "pyright-langserver", missing)
+	ty, noTy := site.Require(project.root, "ty", noPyright)
+	hasPyright, hasTy := noPyright == nil, ty != ""
 	env := findEnvironment(site, tree.Root(), folder)
 	var r *recipe
 	switch {
@@ -41,7 +43,7 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	case hasPyright:
 		r = pyrightRecipe(pyright, project, env)
 	default:
-		return nil, errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
+		return nil, noTy
 	}
 	r.root, r.variant, r.pull = project.root, strings.Join(append([]string{env}, project.paths...), "\x00"), pullDocument
 	r.relocate = func(r *recipe, from, to string) {
@@ -91,7 +93,7 @@ func findEnvironment(site lint.Site, root, folder string) string {
 		places = append(places, ownEnvironments(absolute(root, above))...)
 	}
 	for _, env := range append(places, activeEnvironments(site)...) {
-		if exists(interpreter(env)) {
+		if exists(interpreter(env)) && site.MayRun(interpreter(env)) { // pyright runs it
 			return env
 		}
 	}

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -46,9 +45,9 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, e
 // pickTypeScript picks a server by the version of the project's compiler.
 // Either kind serves the whole workspace, and finds each file's project itself.
 func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
-	compiler, ok := findCompiler(site, tree.Root(), folder)
-	if !ok {
-		return nil, errors.New("TypeScript is not installed; run `npm install --save-dev typescript`")
+	compiler, err := findCompiler(site, tree.Root(), folder)
+	if err != nil {
+		return nil, err
 	}
 	if compiler.major >= 7 {
 		const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, "tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
@@ -59,9 +58,10 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, err
 			pull:     pullNative, grade: gradeTypeScript,
 		}, nil
 	}
-	program, ok := site.Find(folder, "typescript-language-server")
-	if !ok {
-		return nil, fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`", compiler.major)
+	missing := fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`", compiler.major)
+	program, err := site.Require(folder, "typescript-language-server", missing)
+	if err != nil {
+		return nil, err
 	}
 	return tsserverRecipe(program, compiler), nil
 }
