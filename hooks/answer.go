@@ -81,7 +81,9 @@ func (v *visit) ask(root string, event wire.Event) (wire.Answer, error) {
 	return answer, err
 }
 
-func guarded(call wire.Call) bool { return call.Command != "" || len(call.Paths) > 0 }
+func guarded(call wire.Call) bool {
+	return call.Command != "" || len(call.Paths) > 0 || call.Grep != nil
+}
 
 // merge makes one reply of several, the first of which is from the agent's own workspace.
 // A denial wins over a question, and either over an approval.

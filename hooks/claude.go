@@ -60,7 +60,7 @@ func fromClaude(p *payload, v *visit) {
 
 var (
 	// claudeReaders write no file of the project. A subagent claims its own changes.
-	claudeReaders = strings.Fields(`Read Grep Glob LS LSP WebFetch WebSearch Agent Task Skill ToolSearch AskUserQuestion TodoWrite
+	claudeReaders = strings.Fields(`Read Glob LS LSP WebFetch WebSearch Agent Task Skill ToolSearch AskUserQuestion TodoWrite
 		TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell SendMessage
 		EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree ListMcpResourcesTool ReadMcpResourceTool`)
 	claudeWriters = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
@@ -79,6 +79,8 @@ func claudeCall(u toolUse, failed bool) wire.Call {
 	case name != "":
 		describeOwn(&call, name, u.Input)
 		call.Own = call.Own && (u.Tool == "mcp__squiggle__"+name || u.Tool == "mcp__plugin_squiggle_squiggle__"+name)
+	case u.Tool == "Grep":
+		claudeGrep(&call, u.Input, "files_with_matches")
 	case slices.Contains(claudeReaders, u.Tool):
 		reads(&call, cmp.Or(input.File, input.Path))
 	case slices.Contains(claudeWriters, u.Tool):

@@ -33,7 +33,7 @@ func fromCopilot(p *payload, v *visit) {
 	}
 }
 
-var copilotReaders = strings.Fields("view read grep glob task agent ask_user web_fetch report_intent")
+var copilotReaders = strings.Fields("view read glob task agent ask_user web_fetch report_intent")
 
 // copilotCall knows the tools by the host's own names, and by Claude Code's.
 func copilotCall(p *payload) wire.Call {
@@ -47,6 +47,8 @@ func copilotCall(p *payload) wire.Call {
 	}](arguments)
 	call.Failed, call.Output = p.Event == "PostToolUseFailure", clip(p.Error)
 	switch tool := strings.ToLower(p.Tool); {
+	case tool == "grep":
+		claudeGrep(&call, arguments, "files_with_matches")
 	case slices.Contains(copilotReaders, tool):
 		reads(&call, cmp.Or(input.Path, input.File))
 	case tool == "edit" || tool == "create" || tool == "write":

@@ -49,7 +49,7 @@ func fromCursor(p *payload, v *visit) {
 	}
 }
 
-var cursorReaders = strings.Fields("Read Grep Glob LS Task WebFetch WebSearch ReadLints SemanticSearch TodoWrite")
+var cursorReaders = strings.Fields("Read Glob LS Task WebFetch WebSearch ReadLints SemanticSearch TodoWrite")
 
 func cursorCall(p *payload) wire.Call {
 	call := p.begin()
@@ -59,6 +59,8 @@ func cursorCall(p *payload) wire.Call {
 		Path, Command string
 	}](p.Input)
 	switch {
+	case p.Tool == "Grep":
+		claudeGrep(&call, p.Input, "content")
 	case slices.Contains(cursorReaders, p.Tool):
 		reads(&call, cmp.Or(input.File, input.Path))
 	case slices.Contains([]string{"Write", "Edit", "StrReplace", "Delete"}, p.Tool):

@@ -70,7 +70,7 @@ func geminiCompacted(transcript string) bool {
 	return record != nil && place.FirstTime("compacted "+digest(record))
 }
 
-var geminiReaders = strings.Fields(`read_file read_many_files list_directory glob grep_search search_file_content google_web_search web_fetch
+var geminiReaders = strings.Fields(`read_file list_directory glob google_web_search web_fetch
 	write_todos get_internal_docs activate_skill ask_user enter_plan_mode exit_plan_mode update_topic complete_task invoke_agent
 	read_mcp_resource list_mcp_resources list_background_processes read_background_output`)
 
@@ -92,7 +92,9 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 	case geminiOwn(p):
 		describeOwn(&call, p.MCP.Tool, p.Input)
 	case p.Tool == "read_many_files":
-		call.Reach, call.Paths = wire.NoFiles, slices.DeleteFunc(decode[struct{ Include []string }](p.Input).Include, isGlob)
+		geminiReadMany(&call, p)
+	case p.Tool == "grep_search" || p.Tool == "search_file_content":
+		geminiGrep(&call, p.Input)
 	case slices.Contains(geminiReaders, p.Tool) || strings.HasPrefix(p.Tool, "tracker_"):
 		reads(&call, cmp.Or(input.File, input.Dir))
 	case p.Tool == "replace" || p.Tool == "write_file":
@@ -107,8 +109,6 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 	}
 	return call
 }
-
-func isGlob(path string) bool { return strings.ContainsAny(path, "*?[{") }
 
 // geminiOutput takes what a command printed out of the report around it, whose process numbers differ in every run.
 func geminiOutput(report string) (output string, failed bool) {

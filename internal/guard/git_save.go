@@ -16,7 +16,7 @@ func init() {
 	maps.Copy(gitCommands, map[string]func(gitCall){
 		"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "diff": gitCall.diff,
 		"merge": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
-		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.show,
+		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.grep,
 		"rebase": func(g gitCall) { g.record(func(w *worktree) { w.rewritten = true }) },
 		"apply":  gitCall.apply,
 	})
@@ -106,11 +106,7 @@ func (g gitCall) show() {
 	if o.Has("-s -l -q -c --stat --name-only --name-status --quiet") || g.name == "log" && !o.Has("-p -u --patch") {
 		return
 	}
-	words := o.Operands
-	if g.name == "grep" && !o.Has("-e") {
-		words = o.From(1)
-	}
-	for _, word := range words {
+	for _, word := range o.Operands {
 		if _, name, ok := strings.Cut(word, ":"); ok && g.r != nil && name != "" {
 			word = g.r.Root + "/" + name
 		}

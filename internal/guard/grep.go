@@ -3,179 +3,227 @@ package guard
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"squiggle/internal/guard/shell"
-	"squiggle/internal/place"
+	"squiggle/internal/textfile"
 )
 
 func init() { register("grep egrep fgrep rg ag ack", (*judge).grep) }
 
-const grepValued = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --after-context --before-context --include --exclude --exclude-dir"
+const (
+	grepValued = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --after-context --before-context " +
+		"--include --exclude --exclude-dir --max-depth"
+	ripgrepValued = grepValued + " -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-columns --color --sort --ignore"
+)
 
 // A search is a grep, as far as it decides which lines are shown.
 type search struct {
-	shell.Options
-	classic bool // grep itself, which reads hidden and ignored files
-	files   []string
-	pattern *regexp.Regexp // nil if it cannot be told
+	pattern           *regexp.Regexp // nil if it cannot be told
+	invert, multiline bool
+	selection
+	// without words what to add to the search to leave out some files, which are named from the folder searched.
+	without func(files []string) string
 }
 
-func parseSearch(c *shell.Command) search {
-	s := search{classic: strings.HasSuffix(c.Args[0], "grep")}
-	if s.classic {
-		s.Options = shell.Parse(c.Args[1:], grepValued)
-	} else {
-		s.Options = shell.Parse(c.Args[1:], grepValued+" -g -t -T -r -j -M --glob --iglob --type --type-not --replace")
-	}
-	patterns := s.Values("-e --regexp")
-	if s.files = s.Operands; !s.Has("-e -f --regexp --file") {
-		patterns, s.files = []string{s.Operand(0)}, s.From(1)
+// parsePattern reads the options that all greps share, and returns the operands that are left.
+func parsePattern(program string, o shell.Options) (s search, operands []string) {
+	patterns, operands := o.Values("-e --regexp"), o.Operands
+	if !o.Has("-e -f --regexp --file") {
+		patterns, operands = []string{o.Operand(0)}, o.From(1)
 	}
 	for i, p := range patterns {
 		switch {
-		case s.Has("-F --fixed-strings") || c.Args[0] == "fgrep":
+		case o.Has("-F --fixed-strings") || program == "fgrep":
 			p = regexp.QuoteMeta(p)
-		case c.Args[0] == "grep" && !s.Has("-E -P --extended-regexp"):
+		case program == "grep" && !o.Has("-E -P --extended-regexp --perl-regexp"):
 			p = basicToExtended.Replace(p)
 		}
 		patterns[i] = p
 	}
 	expr := strings.Join(patterns, "|")
-	if s.Has("-x --line-regexp") {
+	smartCase := (program == "ag" || o.Has("-S --smart-case")) && expr == strings.ToLower(expr)
+	if o.Has("-x --line-regexp") {
 		expr = "^(?:" + expr + ")$"
-	} else if s.Has("-w --word-regexp") {
+	} else if o.Has("-w --word-regexp") {
 		expr = `\b(?:` + expr + `)\b`
 	}
-	if s.Has("-i --ignore-case") {
+	if smartCase || o.Has("-i --ignore-case") {
 		expr = "(?i)" + expr
 	}
-	if len(patterns) > 0 && len(expr) < 1000 && shell.Known(expr) {
-		s.pattern, _ = regexp.Compile(expr) // what Go cannot read stays unknown
+	if o.Has("--multiline-dotall") {
+		expr = "(?s)" + expr
 	}
-	return s
+	if len(patterns) > 0 {
+		s.pattern = compilePattern(expr)
+	}
+	s.invert, s.multiline = o.Has("-v --invert-match"), program == "rg" && o.Has("-U --multiline")
+	return s, operands
 }
 
-var basicToExtended = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\{`, "{", `\}`, "}", `\<`, `\b`, `\>`, `\b`,
-	`\\`, `\\`, "^*", `^\*`, "|", `\|`, "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`, "{", `\{`, "}", `\}`)
+var (
+	basicToExtended = strings.NewReplacer(`\|`, "|", `\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\{`, "{", `\}`, "}", `\\`, `\\`,
+		"^*", `^\*`, "|", `\|`, "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`, "{", `\{`, "}", `\}`)
+	// widen turns what Go's expressions lack into something that matches at least the same lines.
+	widen = strings.NewReplacer(`\\`, `\\`, `\<`, `\b`, `\>`, `\b`, `\K`, "", `\h`, `\s`, "(?<=", "(?:", "(?=", "(?:",
+		`\1`, ".*", `\2`, ".*", `\3`, ".*")
+	negativeLook = regexp.MustCompile(`\(\?<?![^()]*\)`)
+)
+
+// compilePattern returns nil for what is unknown, or what Go cannot read.
+func compilePattern(expr string) *regexp.Regexp {
+	if len(expr) > 8000 || !shell.Known(expr) {
+		return nil
+	}
+	pattern, _ := regexp.Compile("(?m)" + widen.Replace(negativeLook.ReplaceAllString(expr, "")))
+	return pattern
+}
 
 // shown returns the lines of a text that the search prints.
 func (s search) shown(text string) []string {
 	return slices.DeleteFunc(shell.Lines(text), func(line string) bool {
-		return shell.Known(line) && s.pattern != nil && s.pattern.MatchString(line) == s.Has("-v --invert-match")
+		return shell.Known(line) && s.pattern != nil && s.pattern.MatchString(line) == s.invert
 	})
 }
 
+// finds reports whether the search prints a line of a file. Lines of context come only with a match in the same file.
+func (s search) finds(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4*maxCompared {
+		return false
+	}
+	text, _ := os.ReadFile(path) // what cannot be read is not found
+	if decoded, _, err := textfile.Decode(text); err == nil {
+		text = decoded
+	}
+	if s.multiline && s.pattern != nil && !s.invert {
+		return s.pattern.Match(text)
+	}
+	return len(s.shown(string(text))) > 0
+}
+
+// parseGrep reads the arguments of grep itself, which looks into hidden and ignored files.
+func parseGrep(program string, o shell.Options) (search, []string) {
+	s, files := parsePattern(program, o)
+	s.hidden, s.ignored, s.links = true, true, o.Has("-R --dereference-recursive")
+	for name, value := range o.All() {
+		switch name {
+		case "--include":
+			s.onlyGlobs = s.onlyGlobs || !slices.ContainsFunc(s.globs, func(g glob) bool { return !g.folders }) // the first of the two decides
+			s.globs = append(s.globs, glob{pattern: value, files: true})
+		case "--exclude", "--exclude-dir":
+			s.globs = append(s.globs, glob{pattern: strings.TrimSuffix(value, "/"), out: true, files: name == "--exclude", folders: name != "--exclude"})
+		}
+	}
+	s.without = func(files []string) string { return "add " + eachQuoted("--exclude=", "", baseNames(files)) }
+	return s, files
+}
+
+// parseRipgrep also serves for ag and ack, which are much like it.
+func parseRipgrep(program string, o shell.Options) (search, []string) {
+	s, files := parsePattern(program, o)
+	unrestricted := len(o.Values("-u --unrestricted"))
+	s.hidden = o.Has("-. --hidden") || unrestricted > 1 || program == "ack" || program == "ag" && unrestricted > 0
+	s.ignored = o.Has("--no-ignore --no-ignore-vcs") || unrestricted > 0 || program == "ack" || program == "ag" && o.Has("-U")
+	s.links, s.types, s.notTypes = o.Has("-L --follow"), o.Values("-t --type"), o.Values("-T --type-not")
+	s.depth, _ = strconv.Atoi(o.Value("-d --max-depth")) // none is 0
+	s.globsWin, s.ignoreFiles = true, !s.ignored
+	for name, value := range o.All() {
+		switch name {
+		case "-g", "--glob", "--iglob":
+			s.addGlob(value, name == "--iglob")
+		case "--ignore":
+			s.addGlob("!"+value, false)
+		}
+	}
+	s.without = func(files []string) string {
+		if program == "ag" {
+			return "add " + eachQuoted("--ignore ", "", baseNames(files))
+		}
+		return "add " + eachQuoted("-g ", "!", baseNames(files))
+	}
+	return s, files
+}
+
 func (j *judge) grep(c *shell.Command) shell.Stream {
-	s := parseSearch(c)
-	recursive := s.Has("-r -R --recursive") || !s.classic && c.Stdin.Absent
-	if len(s.files) == 0 && recursive {
-		s.files = []string{"."}
+	parse, valued, listing := parseRipgrep, ripgrepValued, "-l --files-with-matches --files-without-match"
+	classic := strings.HasSuffix(c.Args[0], "grep")
+	if classic {
+		parse, valued, listing = parseGrep, grepValued, listing+" -L"
+	}
+	o := shell.Parse(c.Args[1:], valued)
+	s, files := parse(c.Args[0], o)
+	s.dir = followed(c.Dir)
+	recursive := !classic || o.Has("-r -R --recursive --dereference-recursive") || o.Value("-d --directories") == "recurse"
+	if len(files) == 0 && recursive && (classic || c.Stdin.Absent) {
+		files = []string{"."}
 	}
 	switch {
-	case s.Has("-q -c --quiet --count --files"):
-	case s.Has("-l -L --files-with-matches --files-without-match"):
+	case o.Has("-q -c --quiet --silent --count --count-matches --files"):
+	case o.Has(listing):
 		if j.costly() {
-			return j.matchingFiles(c, s)
+			return j.matchingFiles(c, s, files, !o.Has("-l --files-with-matches"))
 		}
-	case len(s.files) == 0 && !s.Has("-o --only-matching"):
+	case len(files) == 0 && !o.Has("-o --only-matching"):
 		return lines(s.shown(c.Stdin.Text))
 	default:
-		for _, word := range s.files {
+		for _, word := range files {
 			if path := c.Path(word); !isDir(path) {
 				// Among several files, a secret is seldom what is meant.
-				if len(s.files) == 1 || j.policy.Marks(path).Secret != nil && s.finds(path) {
+				if len(files) == 1 || j.policy.Marks(path).Secret != nil && s.finds(path) {
 					j.Read(c, path)
 				}
-			} else if s.pattern != nil && (recursive || !s.classic) {
-				j.searchSecrets(c, s, followed(path))
+			} else if recursive {
+				j.searchSecrets(quote(c), s, followed(path))
 			}
 		}
 	}
 	return shell.Opaque
 }
 
-// takes reports whether a search that walks a folder looks into one of its entries.
-func (s search) takes(d fs.DirEntry) bool {
-	matches := func(globs []string) bool {
-		return slices.ContainsFunc(globs, func(glob string) bool { return matchGlob(glob, d.Name()) })
-	}
-	included, excluded := s.Values("--include"), s.Values("--exclude")
-	for _, glob := range s.Values("-g --glob") {
-		if rest, ok := strings.CutPrefix(glob, "!"); ok {
-			excluded = append(excluded, rest)
-		} else {
-			included = append(included, glob)
-		}
-	}
-	switch {
-	case !s.classic && strings.HasPrefix(d.Name(), ".") && !s.Has("-. --hidden") && len(s.Values("-u")) < 2:
-		return false
-	case d.IsDir():
-		return !matches(s.Values("--exclude-dir")) && d.Name() != ".git" && !isLitter(d.Name(), false)
-	}
-	return d.Type().IsRegular() && !matches(excluded) && (len(included) == 0 || matches(included))
-}
-
-func (j *judge) searched(s search, top string, visit func(path string) error) (whole bool) {
-	return j.walk(top, func(path string, d fs.DirEntry) error {
-		switch takes := path == top || s.takes(d); {
-		case j.hurried():
-			return shell.ErrWork
-		case !takes && d.IsDir():
-			return fs.SkipDir
-		case takes && !d.IsDir():
-			return visit(path)
-		}
-		return nil
-	})
-}
-
-func (s search) finds(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
-		return false
-	}
-	text, _ := os.ReadFile(path) // what cannot be read is not found
-	return len(s.shown(string(text))) > 0
-}
-
-// maxSearched bounds the files whose names are looked at for a line's searches, which are everyday commands.
-const maxSearched = 3000
-
-// searchSecrets denies a search of a folder only if it would print a line of a secret.
-func (j *judge) searchSecrets(c *shell.Command, s search, top string) {
-	if s.Has("-t --type") {
+// grep follows git grep, which looks into tracked files unless told otherwise.
+func (g gitCall) grep() {
+	o := g.parse(grepValued + " --threads")
+	if o.Has("-q -c -l -L --quiet --count --name-only --files-with-matches --files-without-match") || !shell.Known(g.c.Dir) {
 		return
 	}
-	j.searched(s, top, func(path string) error {
-		if j.looked++; j.looked > maxSearched {
-			return fs.SkipAll
+	s, operands := parsePattern("grep", o)
+	s.hidden, s.tracked = true, !o.Has("--untracked --no-index")
+	s.ignored = o.Has("--no-exclude-standard") || !o.Has("--untracked --exclude-standard")
+	s.without = func(files []string) string { return "end it with -- " + eachQuoted("", ":!*", baseNames(files)) }
+	for i, word := range operands {
+		_, inCommit, _ := strings.Cut(word, ":")
+		switch afterDashes := o.Dashes >= 0 && i >= o.Dashes-(len(o.Operands)-len(operands)); {
+		case exists(g.c.Path(word)) && !isDir(g.c.Path(word)):
+			g.Read(g.c, g.c.Path(word))
+		case !strings.HasPrefix(word, ":") && inCommit != "" && g.r != nil:
+			g.Read(g.c, g.r.Root+"/"+inCommit)
+			continue
+		case !afterDashes && !exists(g.c.Path(word)) && !strings.ContainsAny(word, "*:"):
+			continue // a commit, which is taken to hold what the worktree does
 		}
-		if j.policy.NameMarks(path).Secret == nil || !s.finds(path) {
-			return nil
-		}
-		if root, ok := place.Holding(path, ""); ok && !s.classic && !s.Has("-u --no-ignore") &&
-			slices.ContainsFunc(j.repo(root).Status(path), isIgnored) {
-			return nil
-		}
-		without := "--exclude='" + filepath.Base(path) + "'"
-		if !s.classic {
-			without = "-g '!" + filepath.Base(path) + "'"
-		}
-		j.hold(Verdict{Deny, quote(c) + " would print lines of " + j.show(path) + ", which is secret and is never read\nhelp: add " + without})
-		return nil
-	})
+		s.pathspecs = append(s.pathspecs, parsePathspec(g, word))
+	}
+	top := g.c.Dir
+	if g.r != nil && slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool { return !p.out }) {
+		top = g.r.Root
+	}
+	g.searchSecrets(quote(g.c), s, top)
 }
 
-// matchingFiles gives what a search for the names of files prints.
-func (j *judge) matchingFiles(c *shell.Command, s search) shell.Stream {
+// matchingFiles gives what a search for the names of files prints. It takes ignored files to be searched too.
+func (j *judge) matchingFiles(c *shell.Command, s search, words []string, without bool) shell.Stream {
 	var found []string
-	for _, word := range s.files {
-		if s.pattern == nil || !shell.Known(c.Path(word)) || !j.searched(s, followed(c.Path(word)), func(path string) error {
-			if s.finds(path) != s.Has("-L --files-without-match") {
+	for _, word := range words {
+		top := followed(c.Path(word))
+		if s.pattern == nil || !shell.Known(top) || !j.walk(top, func(path string, d fs.DirEntry) error {
+			takes := path == top || s.judge(top, path, d.IsDir()) != passedOver
+			switch {
+			case d.IsDir() && path != top && (!takes || d.Name() == ".git" || isLitter(d.Name(), false)):
+				return fs.SkipDir
+			case takes && d.Type().IsRegular() && s.finds(path) != without:
 				found = append(found, path)
 			}
 			return nil

@@ -50,6 +50,10 @@ const (
 
 // Command judges a shell command, within two seconds whatever it is.
 func Command(ctx context.Context, s Scope, command string) Verdict {
+	return inTime(ctx, func(ctx context.Context) Verdict { return verdict(ctx, s, command) })
+}
+
+func inTime(ctx context.Context, decide func(context.Context) Verdict) Verdict {
 	ctx, cancel := context.WithTimeout(ctx, lookupTime)
 	defer cancel()
 	done := make(chan Verdict, 1)
@@ -59,7 +63,7 @@ func Command(ctx context.Context, s Scope, command string) Verdict {
 				done <- unjudged(fmt.Errorf("the guard failed: %v", p))
 			}
 		}()
-		done <- verdict(ctx, s, command)
+		done <- decide(ctx)
 	}()
 	select {
 	case v := <-done:

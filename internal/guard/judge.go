@@ -23,8 +23,6 @@ type judge struct {
 
 	carriedUnknown bool // files with unknown names were moved or copied, and may be those that go later
 
-	looked int // files, for secrets that a search would show
-
 	tree     tree
 	gitSteps []gitStep
 	repos    map[string]*repo.Repo

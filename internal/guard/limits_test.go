@@ -100,14 +100,13 @@ func TestExamplesWithOtherWords(t *testing.T) {
 	}
 }
 
-// A disk that is slow must not make a search end in a question.
-func TestASearchLeavesTimeToSpare(t *testing.T) {
+// A disk that is slow must not make a find end in a question.
+func TestAFindLeavesTimeToSpare(t *testing.T) {
 	w := newWorld(t, "marked")
-	for _, command := range []string{"grep -rn WORD . | head", "find . -type f -exec cat {} +"} {
-		w.expect(example{Deny, command, "secret"})
-		if v := verdict(lateContext{t.Context()}, w.Scope, command); v != (Verdict{}) {
-			t.Errorf("%s went on with little time left: %s", command, v.Reason)
-		}
+	const command = "find . -type f -exec cat {} +"
+	w.expect(example{Deny, command, "secret"})
+	if v := verdict(lateContext{t.Context()}, w.Scope, command); v != (Verdict{}) {
+		t.Errorf("%s went on with little time left: %s", command, v.Reason)
 	}
 }
 

@@ -90,6 +90,14 @@ var worlds = map[string]func(world){
 		w.link(".env", "vars")
 		testenv.Commit(w, w.Root)
 	},
+	"secrets": func(w world) {
+		w.write(".gitignore", ".env\nprivate/\nnode_modules/\n", "api/.ignore", "!.env\n", "api/.env", "API=dummy\n",
+			"web/.env.local", "\ufeffWEB=dummy\r\nNEXT=dummy\r\n", "private/deep/prod.env", "DEEP=dummy\n", "node_modules/x/.env", "DEP=dummy\n",
+			"infra/prod.tfvars", "db_password = \"dummyValue1234\"\n", "infra/dev.tfvars", "region = \"north\"\n",
+			".npmrc", "//registry.example.com/:_authToken=${NPM_TOKEN}\n", "web/.npmrc", "//registry.example.com/:_authToken=dummyValue1234\n")
+		testenv.Commit(w, w.Root)
+		w.write("new/it's.env", "FRESH=dummy\n")
+	},
 	"history": func(w world) {
 		testenv.Commit(w, w.Root)
 		w.git("remote", "add", "origin", "../nowhere")

@@ -96,6 +96,10 @@ func judge(ctx context.Context, scope guard.Scope, calls []wire.Call) (reply wir
 			at.Cwd = cmp.Or(call.Dir, scope.Cwd)
 			take(guard.Command(ctx, at, call.Command))
 		}
+		if call.Grep != nil {
+			take(guard.Grep(ctx, scope, cmp.Or(call.Dir, scope.Cwd), *call.Grep))
+			continue
+		}
 		for _, path := range call.Paths {
 			if !call.Own { // our tools refuse for themselves
 				take(guard.File(scope, path, call.Reach != wire.NoFiles))

@@ -169,8 +169,27 @@ type Call struct {
 	Took time.Duration `json:",omitempty"`
 	// Own is set for one of squiggle's tools, which can be approved.
 	Own bool `json:",omitempty"`
+	// Grep is set for a host's own search or reading of many files. It starts at Dir, which may be a file.
+	Grep *Grep `json:",omitempty"`
+	// Shows is, for one of squiggle's tools that quotes many files, a search that finds those files.
+	Shows *Search `json:",omitempty"`
 	// Missed is the host's own edit, if the host did not find its text just once.
 	Missed *Replacement `json:",omitempty"`
+}
+
+// A Grep is a host's search in ripgrep's terms. It takes hidden files too.
+type Grep struct {
+	Pattern                        string // "" matches every line
+	Literal, IgnoreCase, Multiline bool
+	NamesOnly                      bool // it prints no line
+	Globs                          []string
+	Type                           string
+	// Ignored says that it takes ignored files, and Ripgrep that a glob or an .ignore file can bring them in.
+	Ignored, Ripgrep bool
+	// AnyCase says that globs ignore case.
+	AnyCase bool
+	// Without says how to leave files out. "{}" stands for their names, as a glob.
+	Without string
 }
 
 // A Replacement is one edit of one file.

@@ -69,6 +69,13 @@ func (r *Repo) Files(rev string) (paths []string) {
 	return paths
 }
 
+// Ignored keeps those of some absolute paths that an ignore rule covers, tracked or not.
+func (r *Repo) Ignored(paths []string) []string {
+	out, _ := r.run(strings.Join(paths, "\x00"), nil, // where git fails, nothing counts as ignored
+		[]string{"--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"})
+	return records(out)
+}
+
 // Submodules lists the folders of those that are checked out.
 func (r *Repo) Submodules() (dirs []string) {
 	if info, err := os.Stat(r.abs(".gitmodules")); err != nil || !info.Mode().IsRegular() {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -72,6 +73,17 @@ func (o Options) Values(names string) (values []string) {
 		}
 	}
 	return values
+}
+
+// All gives each option with its value, in order.
+func (o Options) All() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, g := range o.given {
+			if !yield(g.name, g.value) {
+				return
+			}
+		}
+	}
 }
 
 // Value returns an option's last value, or "".
