@@ -16,9 +16,6 @@ import (
 	"squiggle/internal/wire"
 )
 
-// maxPayload is far above the largest file that a host's tools will write.
-const maxPayload = 64 << 20
-
 // Run reads one payload and writes one reply, or nothing. args may name the
 // host, as --host NAME. The caller must exit with status 0 whatever happens,
 // since hosts take other statuses as orders to block the agent.
@@ -33,11 +30,7 @@ func Run(args []string, in io.Reader, out io.Writer) {
 			v.fail(out, fmt.Errorf("the hook has a bug: %v", fault))
 		}
 	}()
-	data, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
-	if len(data) > maxPayload {
-		_, _ = io.Copy(io.Discard, in) // a host that cannot finish writing reports an error
-		err = fmt.Errorf("a hook payload is over the limit of %d MiB", maxPayload>>20)
-	}
+	data, err := readPayload(in)
 	if os.Getenv("SQUIGGLE_OFF") == "1" {
 		return
 	}

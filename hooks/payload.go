@@ -1,11 +1,12 @@
 package hooks
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"time"
@@ -48,10 +49,46 @@ type adapter func(p *payload, v *visit)
 
 var adapters = map[string]adapter{"claude": fromClaude, "codex": fromCodex, "gemini": fromGemini, "copilot": fromCopilot, "cursor": fromCursor}
 
+// maxPayload is far above the largest file that a host's tools will write.
+const maxPayload = 64 << 20
+
+var errNoPayload = errors.New("a hook was given something that is not a hook payload")
+
+// readPayload returns one JSON value as soon as it is whole, since a host may leave the input open.
+func readPayload(in io.Reader) ([]byte, error) {
+	limited := &io.LimitedReader{R: in, N: maxPayload}
+	text := bufio.NewReader(limited)
+	if first, _, _ := text.ReadRune(); first != '\ufeff' {
+		_ = text.UnreadRune() // fails only if nothing was read
+	}
+	var data json.RawMessage
+	if json.NewDecoder(text).Decode(&data) == nil {
+		return data, nil
+	}
+	drain(in)
+	if limited.N == 0 {
+		return nil, fmt.Errorf("a hook payload is over the limit of %d MiB", maxPayload>>20)
+	}
+	return nil, errNoPayload
+}
+
+// drain reads the rest of the input for a while, since a host that cannot finish writing reports an error.
+func drain(in io.Reader) {
+	done := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, in)
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(2 * time.Second):
+	}
+}
+
 func parse(args []string, data []byte) (v visit, err error) {
 	var p payload
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &p); err != nil || p.Event == "" {
-		return v, errors.New("a hook was given something that is not a hook payload")
+	if err := json.Unmarshal(data, &p); err != nil || p.Event == "" {
+		return v, errNoPayload
 	}
 	host := p.host(hostFlag(args))
 	if adapters[host] == nil {

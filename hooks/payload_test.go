@@ -2,7 +2,9 @@ package hooks
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -175,4 +177,21 @@ func FuzzPayload(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAPayloadIsReadThoughTheInputStaysOpen(t *testing.T) {
+	const payload = `{"hook_event_name": "Stop", "prompt": "}"}`
+	for _, sent := range []string{payload, "\ufeff" + payload + "\r\n"} {
+		in, host := io.Pipe()
+		go func() { _, _ = io.WriteString(host, sent) }()
+		if got, err := readPayload(in); string(got) != payload || err != nil {
+			t.Errorf("%q: got %q, %v", sent, got, err)
+		}
+		in.Close()
+	}
+	for _, sent := range []string{"", "text", payload[:20]} {
+		if _, err := readPayload(strings.NewReader(sent)); !errors.Is(err, errNoPayload) {
+			t.Errorf("%q: got %v", sent, err)
+		}
+	}
 }
