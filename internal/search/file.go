@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +24,7 @@ type file struct {
 
 // knowledge is what was learnt by reading one version of a file. It never changes once stored.
 type knowledge struct {
-	filter match.Filter // nil for a binary file that no hint has looked into
+	filter match.Filter // nil for a binary file whose bytes were not searched
 	text   []byte       // nil if it was not kept
 	binary bool
 }
@@ -31,6 +32,18 @@ type knowledge struct {
 func (f *file) mayMatch(p *match.Pattern) bool {
 	known := f.known.Load()
 	return known == nil || p.MayMatch(known.filter)
+}
+
+// size is 0 for a file that is gone.
+func (f *file) size(root string) int64 {
+	if f.source != nil {
+		return f.source.Size
+	}
+	info, err := os.Lstat(onDisk(root, f.path))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 func (f *file) isKnownBinary() bool {

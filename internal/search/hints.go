@@ -19,9 +19,8 @@ const (
 )
 
 var (
-	hintTime   = 500 * time.Millisecond // for all hints together
-	hintScan   = scanMode{(*loader).text, hintFileSize, hintBytes}
-	binaryScan = scanMode{(*loader).binary, hintFileSize, hintBytes}
+	hintTime = 500 * time.Millisecond // for all hints together
+	hintScan = scanMode{(*loader).text, hintFileSize, hintBytes}
 )
 
 // explainMiss words a result without hits, and says what would have matched. files are those that
@@ -32,7 +31,7 @@ func (s searcher) explainMiss(ctx context.Context, r request, files []*file, res
 	return s.missHeadline(r, files) + s.announce(res.omissions) +
 		s.hintRereading(ctx, r, files) +
 		s.hintElsewhere(ctx, r) +
-		s.hintBinary(ctx, r, files, res.binaries) +
+		s.hintBinary(r, files, res) +
 		s.hintIgnored(ctx, r, res.nested)
 }
 
@@ -127,16 +126,11 @@ func (s searcher) hintElsewhere(ctx context.Context, r request) string {
 	return look("outside that path", r, "widen path or leave it out")
 }
 
-func (s searcher) hintBinary(ctx context.Context, r request, files, binaries []*file) string {
-	var paths []string
-	for _, h := range s.scan(ctx, r, binaries, binaryScan).hits {
-		paths = append(paths, h.file.path)
-	}
-	switch {
-	case len(paths) > 0:
-		return "\nnote: binary files are not searched, but it occurs in " + s.some(paths) + "\nhelp: `grep -a` shows it"
-	case len(files) == 1 && files[0].path == r.Path && (len(binaries) > 0 || files[0].isKnownBinary()) && !s.hides(files[0]):
-		return "\nnote: that is a binary file, and those are not searched"
+// hintBinary explains a miss in the one file that was named.
+func (s searcher) hintBinary(r request, files []*file, res result) string {
+	named := len(files) == 1 && files[0].path == r.Path && !s.hides(files[0])
+	if named && len(res.binaryHits)+len(res.binaryUnread) == 0 && (len(res.binaries) > 0 || files[0].isKnownBinary()) {
+		return "\nnote: that is a binary file, and its bytes do not have it either"
 	}
 	return ""
 }

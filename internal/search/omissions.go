@@ -9,6 +9,8 @@ import (
 // omissions are what a search should have covered and did not.
 type omissions struct {
 	tooLarge, unreadable []string
+	binaryHits           []string // binary files whose bytes match
+	binaryUnread         []string // binary files past the budget for those
 	nested               []string // other repositories and worktrees
 	partial              bool     // a bound or the context ended the work early
 }
@@ -16,6 +18,8 @@ type omissions struct {
 func (o *omissions) add(more omissions) {
 	o.tooLarge = append(o.tooLarge, more.tooLarge...)
 	o.unreadable = append(o.unreadable, more.unreadable...)
+	o.binaryHits = append(o.binaryHits, more.binaryHits...)
+	o.binaryUnread = append(o.binaryUnread, more.binaryUnread...)
 	o.nested = append(o.nested, more.nested...)
 	o.partial = o.partial || more.partial
 }
@@ -28,6 +32,10 @@ func (s searcher) announce(o omissions) string {
 			fmt.Fprintf(&out, "\nnote: not searched, %s: %s", why, s.some(slices.Compact(slices.Sorted(slices.Values(paths)))))
 		}
 	}
+	if len(o.binaryHits) > 0 {
+		fmt.Fprintf(&out, "\nnote: binary files are left out, but it occurs in %s; `grep -a` shows it", s.some(o.binaryHits))
+	}
+	note("being binary and large", o.binaryUnread)
 	note(fmt.Sprintf("being over %d MiB", maxFileSize>>20), o.tooLarge)
 	note("being unreadable", o.unreadable)
 	if note("being another repository", o.nested); len(o.nested) > 0 {

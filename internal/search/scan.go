@@ -1,11 +1,13 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -67,6 +69,32 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 		res.record(files[i], o)
 	}
 	return res
+}
+
+// binaryBytes is how much of binary files one search reads, so that a project's media do not slow down every search.
+const binaryBytes = 16 << 20
+
+// scanBinaries looks for r in the bytes of binary files, the smallest first, and names those that it has no room for.
+func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file) (o omissions) {
+	sizes := map[*file]int64{}
+	for _, f := range binaries {
+		sizes[f] = f.size(s.root)
+	}
+	var chosen []*file
+	room := int64(binaryBytes)
+	for _, f := range slices.SortedStableFunc(slices.Values(binaries), func(a, b *file) int { return cmp.Compare(sizes[a], sizes[b]) }) {
+		if room -= sizes[f]; room >= 0 {
+			chosen = append(chosen, f)
+		} else {
+			o.binaryUnread = append(o.binaryUnread, f.path)
+		}
+	}
+	res := s.scan(ctx, r, sortFiles(chosen), scanMode{(*loader).binary, binaryBytes, binaryBytes})
+	for _, h := range res.hits {
+		o.binaryHits = append(o.binaryHits, h.file.path)
+	}
+	o.binaryUnread = append(o.binaryUnread, res.tooLarge...)
+	return o
 }
 
 // share deals the numbers below n out to a worker for each processor, until ctx ends, and waits for them.

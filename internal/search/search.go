@@ -114,6 +114,7 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 	files, gaps := s.gather(ctx, start, r.IncludeIgnored)
 	res := s.scan(ctx, r, s.choose(r, files), fullScan)
 	res.add(gaps)
+	res.add(s.scanBinaries(ctx, r, res.binaries))
 	if err := ctx.Err(); err != nil {
 		return "", fmt.Errorf("the search was stopped before it finished: %w\nhelp: narrow it with path or glob", err)
 	}

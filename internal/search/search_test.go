@@ -224,7 +224,7 @@ func TestTextIsKeptUpToTheCapAndDroppedWithItsFile(t *testing.T) {
 func TestWhatASearchHadToReadIsRememberedAfterIt(t *testing.T) {
 	p := follow(t, testenv.Project(t, map[string]string{"a/text": "alpha\n", "a/binary": "\x00beta", "b/unread": "gamma\n"}), 0)
 	says(t, p.search(Query{Pattern: "alpha", Path: "a"}), "a/text:1")
-	for _, want := range [][]string{{"a/text"}, {"a/binary", "a/text", "b/unread"}} {
+	for _, want := range [][]string{{"a/binary", "a/text"}, {"a/binary", "a/text", "b/unread"}} {
 		p.index.fills.Wait()
 		var got []string
 		for _, f := range p.index.latest.listed {
@@ -291,7 +291,7 @@ func TestAFileThatIsTooLargeIsAnnounced(t *testing.T) {
 		}
 	}
 	out := ask(t, root, []*project{follow(t, root, 0)}, Query{Pattern: "needle"})
-	if want := "1 matching line in 1 file\na.txt:1:needle\nnote: not searched, being over 64 MiB: big.txt"; out != want {
+	if want := "1 matching line in 1 file\na.txt:1:needle\nnote: not searched, being binary and large: big.bin\nnote: not searched, being over 64 MiB: big.txt"; out != want {
 		t.Errorf("got %q, want %q", out, want)
 	}
 }
@@ -346,4 +346,16 @@ func TestSearchesAndEditsAtOnce(t *testing.T) {
 		})
 	}
 	agents.Wait()
+}
+
+func TestSkippedFilesAreMentionedBesideMatches(t *testing.T) {
+	p := follow(t, testenv.Project(t, map[string]string{
+		"a.log": "needle\n\x00", "b.txt": "needle\n", "c.bin": "\x00other", "a.mp4": strings.Repeat("\x00", binaryBytes) + "needle",
+	}), 0)
+	for range 2 { // the second time, the index has been built
+		for _, output := range []string{"lines", "files", "count"} {
+			says(t, p.search(Query{Pattern: "needle", Output: output}), "b.txt", "it occurs in a.log;", "being binary and large: a.mp4")
+		}
+		p.index.fills.Wait()
+	}
 }
