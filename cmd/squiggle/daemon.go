@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +36,7 @@ func daemonCommand() *cobra.Command {
 		Hidden: true,
 		Args:   atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return daemon.Once(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			return daemon.Once(cmd.Context(), os.Stdin, os.Stdout)
 		},
 	})
 	return cmd

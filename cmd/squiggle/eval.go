@@ -98,7 +98,10 @@ The exit status is 0 once every trial has a result, solved or not, and else 2.`,
 			if name == "" {
 				name, o.Results = args[0], eval.ResultsOf(args[0])
 			}
-			o.Out, o.Terminal = cmd.OutOrStdout(), isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
+			o.Out = cmd.OutOrStdout()
+			if isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {
+				o.Terminal = os.Stdout
+			}
 			if err = eval.Run(cmd.Context(), s, o); err == nil && !o.DryRun {
 				fmt.Fprintf(o.Out, "every trial has a result; see `squiggle eval compare %s`\n", name)
 			}

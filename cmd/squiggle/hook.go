@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func hookCommand() *cobra.Command {
 			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 				return cmd.Help()
 			}
-			hooks.Run(args, cmd.InOrStdin(), cmd.OutOrStdout())
+			hooks.Run(args, os.Stdin, os.Stdout)
 			return nil
 		},
 	}

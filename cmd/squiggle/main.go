@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"squiggle/internal/place"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
+	"squiggle/internal/words"
 )
 
 func main() {
@@ -26,6 +28,10 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	// File names, commands and tools' output are other people's text, which must not drive the user's terminal.
+	stdout, stderr := words.NewTerminalWriter(os.Stdout), words.NewTerminalWriter(os.Stderr)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	root.SetFlagErrorFunc(seeHelp)
 	addGroup(root, "Setting up", demoCommand(), installCommand(), doctorCommand(), initCommand(), trustCommand(), uninstallCommand())
 	addGroup(root, "In a project", checkCommand(), statusCommand(), undoCommand(), guardCommand(), mapCommand(), guidesCommand())
@@ -38,12 +44,14 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	err := root.ExecuteContext(ctx)
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		os.Exit(int(status))
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
-		os.Exit(2)
+	err = cmp.Or(err, stdout.Flush())
+	status, said := errors.AsType[exitStatus](err)
+	if err != nil && !said {
+		fmt.Fprintln(stderr, "error:", err)
+		status = 2
 	}
+	_ = stderr.Flush() // there is nowhere else to report it
+	os.Exit(int(status))
 }
 
 // An exitStatus ends a command that has said all there is to say.

@@ -23,7 +23,7 @@ func serveCommand() *cobra.Command {
 			ctx, leave := context.WithCancel(cmd.Context())
 			defer leave()
 			go whenOrphaned(os.Getppid(), leave)
-			return mcpserver.Serve(ctx, cmd.InOrStdin(), cmd.OutOrStdout())
+			return mcpserver.Serve(ctx, os.Stdin, os.Stdout)
 		},
 	}
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"squiggle/internal/testenv"
@@ -46,4 +47,22 @@ func TestARepositoryThatGitCannotReadIsNamed(t *testing.T) {
 func TestTheDemoClearsUpAfterAReaderThatLeaves(t *testing.T) {
 	w := newPlainWorld(t, nil)
 	heard{t, w.person(`mkdir tmp; TMPDIR="$PWD/tmp" "` + w.Program + `" demo | true; ls tmp`)}.says("!squiggle-demo")
+}
+
+func TestNoCommandSendsEscapesToTheTerminal(t *testing.T) {
+	const name = "a\x1b]0;title\a\u009b31m"
+	if runtime.GOOS == "windows" {
+		t.Skip("a file cannot have such a name")
+	}
+	w := newWorld(t, with(shop, "api/"+name+".go", "package api\n\nvar x = 1\n"))
+	w.shell("printf 'var y int = \"\"\\n' >> 'api/" + name + ".go'")
+	for _, c := range []struct {
+		status int
+		args   []string
+	}{
+		{1, []string{"check"}}, {0, []string{"status"}}, {0, []string{"map", "api"}}, {0, []string{"trace", "show", "--full"}},
+		{2, []string{"trace", "show", name}}, {0, []string{"undo", "--list"}}, {1, []string{"check", "--format", "json"}}, {0, []string{"undo"}},
+	} {
+		w.squiggle(c.status, c.args...).says("title", "!\x1b", "!\a", "!\u009b")
+	}
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -157,7 +158,11 @@ func TestATornLineCostsNoOtherResult(t *testing.T) {
 func TestTheBarIsDrawnOnlyOnATerminal(t *testing.T) {
 	for _, terminal := range []bool{false, true} {
 		var out strings.Builder
-		p := startProgress(&out, terminal, 1, 4)
+		var bar io.Writer
+		if terminal {
+			bar = &out
+		}
+		p := startProgress(&out, bar, 1, 4)
 		p.report(Result{Task: "t", Arm: "a", Repeat: 1, Outcome: Solved, Seconds: 2})
 		p.stop()
 		const line = "[2/4] t a #1: solved, 2.0s\n"

@@ -27,9 +27,8 @@ type Options struct {
 	// Jobs is how many trials run at once.
 	Jobs   int
 	DryRun bool
-	// Out gets the progress, with a bar if it is a Terminal.
-	Out      io.Writer
-	Terminal bool
+	// Out gets the progress. Terminal, if set, is the terminal behind Out, and gets a bar.
+	Out, Terminal io.Writer
 }
 
 // giveUpAfter is how many trials of an arm may break in a row before the run stops.

@@ -13,7 +13,7 @@ import (
 // progress prints a line for each trial. On a terminal it also keeps a bar below them.
 type progress struct {
 	out      io.Writer
-	terminal bool
+	terminal io.Writer // for the bar; nil if there is none
 	started  time.Time
 	quit     chan struct{}
 
@@ -23,9 +23,9 @@ type progress struct {
 
 const eraseLine = "\r\x1b[K"
 
-func startProgress(out io.Writer, terminal bool, done, total int) *progress {
+func startProgress(out, terminal io.Writer, done, total int) *progress {
 	p := &progress{out: out, terminal: terminal, started: time.Now(), quit: make(chan struct{}), before: done, done: done, total: total}
-	if terminal {
+	if terminal != nil {
 		p.draw()
 		go p.tick()
 	}
@@ -59,8 +59,8 @@ func (p *progress) report(r Result) {
 	if r.Reason != "" {
 		line += ": " + r.Reason
 	}
-	if p.terminal {
-		line = eraseLine + line
+	if p.terminal != nil {
+		fmt.Fprint(p.terminal, eraseLine)
 	}
 	fmt.Fprintln(p.out, line)
 	p.draw()
@@ -68,7 +68,7 @@ func (p *progress) report(r Result) {
 
 // draw needs the lock, once the bar ticks.
 func (p *progress) draw() {
-	if !p.terminal {
+	if p.terminal == nil {
 		return
 	}
 	const width = 24
@@ -77,15 +77,15 @@ func (p *progress) draw() {
 	if ran := p.done - p.before; ran > 0 {
 		bar += fmt.Sprintf(", about %v left", (spent / time.Duration(ran) * time.Duration(p.total-p.done)).Round(time.Second))
 	}
-	fmt.Fprint(p.out, eraseLine+bar)
+	fmt.Fprint(p.terminal, eraseLine+bar)
 }
 
 func (p *progress) stop() {
 	close(p.quit)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.terminal {
-		fmt.Fprint(p.out, eraseLine)
+	if p.terminal != nil {
+		fmt.Fprint(p.terminal, eraseLine)
 	}
-	p.terminal = false
+	p.terminal = nil
 }
