@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
 )
@@ -138,9 +139,9 @@ func FuzzSources(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		all := []facts{reader{top: ".", modules: modules{"m": "."}}.readGo("a.go", text)}
-		for _, l := range languages {
-			if l.comment != "" {
-				all = append(all, l.scan("a", text))
+		for _, l := range lang.All {
+			if l.Outline != nil {
+				all = append(all, scan("a"+(l.Headers + " " + l.Extensions).Words()[0], text))
 			}
 		}
 		lines := strings.Split(text, "\n")

@@ -123,7 +123,8 @@ func (l *layout) below(f *folder, indent string, width int) string {
 // row gives a folder's purpose, or failing that some of what it holds, and then the rows below it.
 func (l *layout) row(f *folder, indent string) string {
 	if _, known := l.about[f]; !known {
-		if l.about[f] = ""; path.Base(f.path) != "src" || l.about[f.parent] == "" { // which would say the same again
+		l.about[f] = ""
+		if path.Base(f.path) != "src" || l.about[f.parent] == "" { // which would say the same again
 			l.about[f] = clip(purpose(l.Scope, f), purposeWidth)
 		}
 		for _, file := range byUse(f.files, l.found) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
 )
@@ -16,11 +17,11 @@ import (
 func byUse(files []*workspace.File, found *sources) []*workspace.File {
 	class := func(name string) int {
 		switch base := path.Base(name); {
-		case isReadme(base) || slices.Contains(landmarks, base):
+		case isReadme(base) || lang.IsManifest(base) || landmarks.Has(base):
 			return 0
 		case isSource(base):
 			return 1
-		case base[0] != '.' && languageOf(base) == nil:
+		case base[0] != '.' && lang.Of(base).Kind != lang.Code:
 			return 2
 		}
 		return 3
@@ -30,8 +31,7 @@ func byUse(files []*workspace.File, found *sources) []*workspace.File {
 	})
 }
 
-var landmarks = strings.Fields(`AGENTS.md CLAUDE.md GEMINI.md CONTRIBUTING.md ARCHITECTURE.md Makefile justfile
-	go.mod go.work package.json Cargo.toml pyproject.toml pom.xml CMakeLists.txt`)
+const landmarks lang.List = "AGENTS.md CLAUDE.md GEMINI.md CONTRIBUTING.md ARCHITECTURE.md Makefile justfile"
 
 // fileList names the folder's own files, with what each declares if there is room, and reports whether it leaves some out.
 func fileList(top *folder, found *sources, room int) (text string, cut bool) {

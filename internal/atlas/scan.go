@@ -5,13 +5,32 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"squiggle/internal/lang"
 )
 
+// declarations are the registry's patterns, compiled.
+var declarations = sync.OnceValue(func() map[*lang.Outline]*regexp.Regexp {
+	compiled := map[*lang.Outline]*regexp.Regexp{}
+	for _, l := range lang.All {
+		if l.Outline != nil {
+			compiled[l.Outline] = regexp.MustCompile(l.Outline.Declaration)
+		}
+	}
+	return compiled
+})
+
 // scan reads a file's declarations by the look of its lines, and takes its names for uses.
-func (l *language) scan(name, text string) facts {
-	f := facts{path: name, space: "\x00" + l.family, mentions: map[reference]bool{}}
-	code := "\n" + l.code(text)
-	f.starts = slices.ContainsFunc(l.start, func(mark string) bool { return strings.Contains(code, mark) })
+func scan(name, text string) facts {
+	l := lang.Of(name)
+	f := facts{path: name, space: "\x00" + string(l.Family), mentions: map[reference]bool{}}
+	code, _, _ := l.Syntax.Strip(text)
+	code = "\n" + code
+	f.starts = !l.IsHeader(name) && slices.ContainsFunc(l.Outline.Main, func(mark string) bool {
+		return strings.Contains(code, mark) || strings.HasPrefix(text, mark)
+	})
+	declares := l.Headers == "" || l.IsHeader(name)
 	number := 0
 	for line := range strings.Lines(code[1:]) {
 		number++
@@ -20,13 +39,13 @@ func (l *language) scan(name, text string) facts {
 		if content = strings.TrimSpace(content); content == "" {
 			continue
 		}
-		if l.declaration != nil && len(indent)+3*strings.Count(indent, "\t") <= l.indent {
-			if sym := l.declared(content); sym != nil {
+		if declares && len(indent)+3*strings.Count(indent, "\t") <= l.Outline.Indent {
+			if sym := symbolIn(declarations()[l.Outline], content); sym != nil {
 				sym.file, sym.line = name, number
 				f.declares = append(f.declares, sym)
 			}
 		}
-		l.names(content, func(word string) { f.mentions[reference{f.space, word}] = true })
+		visitNames(l, content, func(word string) { f.mentions[reference{f.space, word}] = true })
 	}
 	for _, sym := range f.declares {
 		delete(f.mentions, reference{f.space, sym.name})
@@ -34,8 +53,8 @@ func (l *language) scan(name, text string) facts {
 	return f
 }
 
-// names visits the words of a line that are likely to be declared at the top of some file.
-func (l *language) names(line string, visit func(string)) {
+// visitNames visits the words of a line that are likely to be declared at the top of some file.
+func visitNames(l *lang.Language, line string, visit func(string)) {
 	const longestImport = 1000
 	first, _, _ := strings.Cut(line, " ")
 	imports := (first == "import" || first == "from" || first == "use") && len(line) <= longestImport
@@ -43,7 +62,7 @@ func (l *language) names(line string, visit func(string)) {
 		member := false
 		for name := range strings.SplitSeq(word, ".") {
 			plain := name != "" && (name[0] < 'A' || name[0] > 'Z')
-			if isDistinct(name) && (!member || !plain) || imports && len(name) > 2 && !common[name] && l.isImported(line, name) {
+			if isDistinct(name) && (!member || !plain) || imports && len(name) > 2 && !common[name] && isImported(l, line, name) {
 				visit(name)
 			}
 			member = true
@@ -61,10 +80,10 @@ func isDistinct(name string) bool {
 }
 
 // isImported reports whether a word of an import is what it brings in, and not part of the path to that.
-func (l *language) isImported(line, word string) bool {
+func isImported(l *lang.Language, line, word string) bool {
 	if _, names, ok := strings.Cut(line, " import "); ok {
 		line = names
-	} else if l.family == "python" {
+	} else if l.Family == lang.Python {
 		return false
 	}
 	_, after, found := strings.Cut(line, word)
@@ -81,13 +100,13 @@ var common = func() map[string]bool {
 	return set
 }()
 
-func (l *language) declared(line string) *symbol {
-	groups := l.declaration.FindStringSubmatch(line)
+func symbolIn(declaration *regexp.Regexp, line string) *symbol {
+	groups := declaration.FindStringSubmatch(line)
 	if groups == nil {
 		return nil
 	}
 	sym := &symbol{}
-	for i, group := range l.declaration.SubexpNames() {
+	for i, group := range declaration.SubexpNames() {
 		switch group {
 		case "kind":
 			sym.kind = cmp.Or(sym.kind, groups[i])
@@ -102,64 +121,4 @@ func (l *language) declared(line string) *symbol {
 	}
 	sym.kind, sym.name = strings.Clone(cmp.Or(sym.kind, "function")), clip(sym.name, 80)
 	return sym
-}
-
-// code gives a text without its comments and strings, and with all its lines.
-func (l *language) code(text string) string {
-	var b strings.Builder
-	special := l.quotes + l.comment[:1]
-	for {
-		i := strings.IndexAny(text, special)
-		if i < 0 {
-			return b.String() + text
-		}
-		b.WriteString(text[:i])
-		raw := strings.HasSuffix(text[:i+1], `r#"`)
-		text = text[i:]
-		n := l.skip(text)
-		if raw && l.family == "rust" {
-			n = len(text)
-			if end := strings.Index(text[1:], `"#`); end >= 0 {
-				n = end + 3
-			}
-		} else if n == 0 {
-			n = 1
-			b.WriteByte(text[0])
-		}
-		b.WriteString(strings.Repeat("\n", strings.Count(text[:n], "\n")))
-		text = text[n:]
-	}
-}
-
-var rustQuote = regexp.MustCompile(`^'\\?"'`)
-
-// skip gives the length of the comment or string at the start of a text, or 0.
-func (l *language) skip(text string) int {
-	through := func(open int, end string) int {
-		if i := strings.Index(text[open:], end); i >= 0 {
-			return open + i + len(end)
-		}
-		return len(text)
-	}
-	switch quote := text[0]; {
-	case strings.HasPrefix(text, l.comment):
-		return through(1, "\n")
-	case l.comment == "//" && strings.HasPrefix(text, "/*"):
-		return through(2, "*/")
-	case quote == l.comment[0]:
-		return 0
-	case l.family == "rust" && quote == '\'': // most start a lifetime
-		return len(rustQuote.FindString(text[:min(len(text), 4)]))
-	case strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''"):
-		return through(3, text[:3])
-	}
-	// Most strings end with their line, so that a quote that starts none hides little.
-	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' {
-			i++
-		} else if text[i] == text[0] || text[i] == '\n' && text[0] != '`' && l.family != "rust" {
-			return i + 1
-		}
-	}
-	return len(text)
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/workspace"
 )
 
@@ -94,21 +95,26 @@ func readSources(ctx context.Context, s Scope, top *folder) *sources {
 
 // sourceFiles gives the project's own code under a folder, and that elsewhere which could use it.
 func sourceFiles(s Scope, top *folder) (inside, outside []*workspace.File) {
-	families := map[string]bool{}
+	families := map[lang.Family]bool{}
 	top.walk(func(in *folder) {
 		for _, f := range in.files {
-			if !in.aside && isSource(f.Path) && f.Size <= maxFile && languageOf(f.Path).family != "" {
-				inside, families[languageOf(f.Path).family] = append(inside, f), true
+			if !in.aside && isReadable(f) {
+				inside, families[lang.Of(f.Path).Family] = append(inside, f), true
 			}
 		}
 	})
 	for _, f := range s.Snapshot.Files() {
-		if len(inside) > 0 && !within(f.Path, top.path) && isSource(f.Path) && f.Size <= maxFile && families[languageOf(f.Path).family] &&
+		if len(inside) > 0 && !within(f.Path, top.path) && isReadable(f) && families[lang.Of(f.Path).Family] &&
 			!slices.ContainsFunc(strings.Split(f.Path, "/"), isAside) && !s.Hidden(f.Path) {
 			outside = append(outside, f)
 		}
 	}
 	return inside, outside
+}
+
+// isReadable reports whether declarations and uses can be taken from a file.
+func isReadable(f *workspace.File) bool {
+	return isSource(f.Path) && f.Size <= maxFile && (lang.Go.Has(f.Path) || lang.Of(f.Path).Outline != nil)
 }
 
 // sample takes files from each list in turn until a limit is met, scattered over the folders by a hash of their paths.
@@ -148,7 +154,7 @@ func (r reader) readAll(ctx context.Context, files []*workspace.File) []facts {
 				} else if path.Ext(name) == ".go" {
 					all[i] = r.readGo(name, text)
 				} else {
-					all[i] = languageOf(name).scan(name, text)
+					all[i] = scan(name, text)
 				}
 			}
 		})
@@ -175,7 +181,8 @@ func (s *sources) tally(top string, all []facts, uses map[reference]int) {
 			}
 		}
 		if f.path != "" && within(f.path, top) {
-			if s.byFile[f.path] = f.declares; f.starts {
+			s.byFile[f.path] = f.declares
+			if f.starts {
 				s.starts = append(s.starts, f.path)
 			}
 		}

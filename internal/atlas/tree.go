@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/workspace"
 )
 
@@ -87,8 +88,8 @@ func (f *folder) languages() []string {
 	counts, all := map[string]int{}, 0
 	f.walk(func(in *folder) {
 		for _, file := range in.files {
-			if l := languageOf(file.Path); l != nil && l.name != "" && !in.aside {
-				counts[l.name]++
+			if l := lang.Of(file.Path); l.Kind == lang.Code && !l.IsHeader(file.Path) && !in.aside {
+				counts[l.Name]++
 				all++
 			}
 		}
@@ -104,10 +105,10 @@ func isAside(name string) bool {
 	return name[0] == '.' || slices.Contains(asideNames, strings.ToLower(strings.Trim(name, "_"))) || strings.HasSuffix(name, ".Tests")
 }
 
-var testMarks = strings.Fields("_test. .test. _spec. .spec. Test. Tests. Benchmark. .min. .pb. _pb2. .gen. .config.")
+var asideMarks = strings.Fields("Benchmark. .min. .pb. _pb2. .gen. .config.")
 
 // isSource reports whether a file is code, and by its name not a test or a program's output.
 func isSource(name string) bool {
-	base := path.Base(name)
-	return languageOf(base) != nil && !strings.HasPrefix(base, "test_") && !slices.ContainsFunc(testMarks, func(mark string) bool { return strings.Contains(base, mark) })
+	base, l := path.Base(name), lang.Of(name)
+	return l.Kind == lang.Code && !l.IsTest(base) && !slices.ContainsFunc(asideMarks, func(mark string) bool { return strings.Contains(base, mark) })
 }

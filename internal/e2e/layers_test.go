@@ -24,7 +24,7 @@ var layers = []struct{ why, packages string }{
 		"internal/guard internal/verify internal/silence internal/loop internal/guide internal/atlas internal/trace internal/patch"},
 	{"checkers know no agent", "lint/golang lint/lsp lint/command lint/rules"},
 	{"files, and requests about them", "internal/workspace internal/access internal/commit internal/wire"},
-	{"foundations", "lint skills internal/redact internal/git internal/memory internal/words internal/place internal/blob internal/textfile internal/testenv internal/e2e"},
+	{"foundations", "lint skills internal/lang internal/redact internal/git internal/memory internal/words internal/place internal/blob internal/textfile internal/testenv internal/e2e"},
 }
 
 func imports(t *testing.T, field string, patterns ...string) map[string][]string {

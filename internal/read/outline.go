@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -44,10 +45,10 @@ func (d decl) fullName() string {
 
 // outline is the one place that knows where outlines come from. Broken source is normal input.
 func (d document) outline(path string, text []byte, server func() ([]lint.Declaration, error)) (outline, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".go":
+	switch lang.Of(filepath.ToSlash(path)).Family {
+	case lang.Go:
 		return outlineGo(text), nil
-	case ".md", ".markdown", ".mdx":
+	case lang.Markdown:
 		return outlineMarkdown(text), nil
 	}
 	if server == nil {

@@ -39,7 +39,8 @@ func decode(text []byte, unmarshal func([]byte, any) error) (node, error) {
 }
 
 func nodeOf(raw any, left *int) (n node) {
-	if *left--; *left < 0 {
+	*left--
+	if *left < 0 {
 		return n
 	}
 	switch v := raw.(type) {

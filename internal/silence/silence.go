@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // maxFile is the size past which a file is taken to be generated, and is not read.
@@ -36,16 +38,8 @@ type Notice struct {
 
 // Concerns reports, by name alone, whether a change to a file can give a notice, or explain one away.
 func Concerns(path string) bool {
-	for part := range strings.SplitSeq(path, "/") {
-		if slices.Contains(notOurs, part) {
-			return false
-		}
-	}
-	return languageOf(path) != nil || settingsReader(path) != nil
+	return !lang.IsForeign(path) && (lang.Of(path).Suppressions != nil || settingsReader(path) != nil)
 }
-
-// notOurs are folders of other people's code, and of code that is only a test's input.
-var notOurs = []string{"node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "site-packages"}
 
 // Find gives the notices for the changes of one step, in order of place.
 func Find(changes []Change) []Notice {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/words"
 )
 
@@ -11,6 +12,11 @@ import (
 type suite struct {
 	tests []test
 	skips []skip
+}
+
+// testFinders find the tests and skips in a file.
+var testFinders = map[lang.Family]func(*source) suite{
+	lang.Go: goTests, lang.Script: scriptTests, lang.Python: pythonTests, lang.Rust: rustTests,
 }
 
 // A test is one test, or a group of them such as a class.
@@ -126,7 +132,8 @@ func pythonTests(s *source) (u suite) {
 			}
 		} else if m := pythonTest.FindStringSubmatch(line); m != nil {
 			t := s.test(m[1]+m[2], n)
-			if t.group = m[2] != ""; !t.group {
+			t.group = m[2] != ""
+			if !t.group {
 				within = t.last
 			}
 			if t.group || strings.HasPrefix(t.name, "test") && !strings.Contains(s.line(s.code, n-1), "fixture") {

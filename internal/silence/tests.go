@@ -1,7 +1,6 @@
 package silence
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/words"
 )
 
@@ -23,12 +23,13 @@ type testFile struct {
 func testNotices(changes []Change) []Notice {
 	var files []testFile
 	for _, c := range changes {
-		l := languageOf(c.Path)
-		if l == nil || l.tests == nil || !l.testFile.MatchString(c.Path) || l == &rust && !bytes.Contains(c.Before, []byte("test")) && !bytes.Contains(c.After, []byte("test")) {
+		l := lang.Of(c.Path)
+		find := testFinders[l.Family]
+		if find == nil || !l.InlineTests && !l.IsTest(c.Path) {
 			continue
 		}
-		if before, after := l.read(c.Before), l.read(c.After); !before.broken && !after.broken {
-			files = append(files, testFile{c, l.tests(before), l.tests(after), after.bare})
+		if before, after := newSource(l, c.Before), newSource(l, c.After); before.complete && after.complete {
+			files = append(files, testFile{c, find(before), find(after), after.bare})
 		}
 	}
 	return append(skipNotices(files), deletionNotices(files, changes)...)
@@ -42,7 +43,8 @@ func skipNotices(files []testFile) (notices []Notice) {
 	for _, f := range files {
 		for _, k := range f.old.skips {
 			key := owned{f.Path, k.owner}
-			if count[key]++; same[key] == nil {
+			count[key]++
+			if same[key] == nil {
 				same[key] = map[string]int{}
 			}
 			same[key][k.text]++
@@ -229,14 +231,14 @@ func removedNames(changes []Change) map[string]bool {
 	removed := map[string]bool{}
 	var code []Change
 	for _, c := range changes {
-		if l := languageOf(c.Path); l == &rust || l != nil && l.tests != nil && !l.testFile.MatchString(c.Path) {
-			before := l.read(c.Before)
+		if l := lang.Of(c.Path); testFinders[l.Family] != nil && (l.InlineTests || !l.IsTest(c.Path)) {
+			before := newSource(l, c.Before)
 			own, _, _ := strings.Cut(before.code, "#[cfg(test)]")
 			for _, m := range declaration.FindAllStringSubmatch(own, -1) {
 				removed[m[1]] = true
 			}
-			if l == &rust {
-				for _, t := range rustTests(before).tests {
+			if l.InlineTests {
+				for _, t := range testFinders[l.Family](before).tests {
 					delete(removed, t.name)
 				}
 			}
@@ -244,7 +246,7 @@ func removedNames(changes []Change) map[string]bool {
 		}
 	}
 	for _, c := range code {
-		for _, m := range declaration.FindAllStringSubmatch(languageOf(c.Path).read(c.After).code, -1) {
+		for _, m := range declaration.FindAllStringSubmatch(newSource(lang.Of(c.Path), c.After).code, -1) {
 			delete(removed, m[1])
 		}
 	}

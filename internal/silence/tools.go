@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // settingsReader gives the reader of a checker's settings file, or nil for any other file.
@@ -60,7 +62,7 @@ func (l levels) each(tool, label, scope string, list node, level int) {
 // excluded counts the entries that name one source file. Folders are excluded for many good reasons.
 func (l levels) excluded(tool string, list node) {
 	for _, entry := range list.list() {
-		if file := strings.TrimSuffix(entry, "$"); languageOf(file) != nil && !strings.Contains(file, "*") {
+		if file := strings.TrimSuffix(entry, "$"); lang.Of(file).Kind == lang.Code && !strings.Contains(file, "*") {
 			l[setting{tool: tool, name: "exclude " + entry}] = off
 		}
 	}
@@ -101,7 +103,8 @@ var (
 // ruleReader reads `rule: level` wherever it stands, since the file may be a program.
 func ruleReader(tool string) func([]byte) (levels, error) {
 	return func(text []byte) (levels, error) {
-		l, bare := levels{{tool: tool}: on}, script.read(text).bare
+		l := levels{{tool: tool}: on}
+		_, bare, _ := lang.ScriptSyntax.Strip(string(text))
 		for _, name := range preset.FindAllString(bare, -1) {
 			l[setting{tool: tool, name: base + name}] = on
 		}

@@ -12,15 +12,13 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var cFamily = &language{
-	name: "c",
-	id: byExtension(map[string]string{
-		".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hh": "cpp", ".hpp": "cpp", ".hxx": "cpp",
-		".inc": "cpp", ".inl": "cpp", ".ipp": "cpp", ".tcc": "cpp",
-	}),
+	name:     "c",
+	id:       idsOf(lang.C),
 	projects: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 	settings: clangdSettings,
 	locate:   locateClangd,

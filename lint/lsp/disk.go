@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -82,7 +83,7 @@ func (c *checker) survey() disk {
 	root, digest, budget := d.tree.Root(), fnv.New64a(), maxIgnored
 	listings := map[string]listing{}
 	for _, folder := range d.tree.Folders() {
-		if isVendored(folder) {
+		if lang.IsInstalled(folder) {
 			continue
 		}
 		if c.lang.installed != nil && (folder == "." || slices.ContainsFunc(c.lang.projects, func(name string) bool { return has(d.tree, path.Join(folder, name)) })) {
@@ -123,7 +124,7 @@ func relist(old listing, root, folder string) (l listing) {
 }
 
 func mayBeGenerated(e fs.DirEntry) bool {
-	return e.IsDir() && !strings.HasPrefix(e.Name(), ".") && !isVendored(e.Name())
+	return e.IsDir() && !strings.HasPrefix(e.Name(), ".") && !lang.IsInstalled(e.Name())
 }
 
 // addGenerated stamps the source files under an ignored folder, the shallowest

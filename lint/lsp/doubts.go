@@ -1,10 +1,12 @@
 package lsp
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -15,7 +17,7 @@ func (u *usage) doubts() (list []lint.Remark) {
 		meanings, asked := u.meanings[m.spot]
 		near := u.symbol.member || dependents[m.file] || u.lang.naming.linked
 		switch {
-		case u.has(m.spot) || !asked || u.lang.naming.lex == nil:
+		case u.has(m.spot) || !asked || u.lang.naming.syntax == nil:
 		case slices.ContainsFunc(meanings, u.isBuilt):
 			list = append(list, u.remark(m.spot, "this leads to a build's output, which may be a copy of it"))
 		case len(meanings) > 0, !m.dotted() && token{text: u.symbol.name}.in(u.lang.naming.soft) && keywordTail.MatchString(m.after):
@@ -25,7 +27,7 @@ func (u *usage) doubts() (list []lint.Remark) {
 			list = append(list, u.remark(m.spot, "the server cannot tell what the name means here"))
 		}
 	}
-	foreign := func(file string) bool { return hasExtension(file, u.lang.naming.foreign) }
+	foreign := func(file string) bool { return u.lang.naming.foreign.Has(path.Ext(file)) }
 	for _, m := range u.navigation.mentions(u.symbol.name, foreign) {
 		if m.zone != inComment {
 			list = append(list, lint.Remark{At: lint.Place{Path: m.file}, Text: "it has the name, and no server reads this kind of file"})
@@ -36,14 +38,9 @@ func (u *usage) doubts() (list []lint.Remark) {
 
 var keywordTail = regexp.MustCompile(`^\s+[\w$"'{(\[*<]`)
 
-func hasExtension(file, list string) bool {
-	i := strings.LastIndexByte(file, '.')
-	return i >= 0 && token{text: file[i:]}.in(list)
-}
-
 // isBuilt reports whether a spot is in an ignored folder of the workspace that holds no dependencies.
 func (u *usage) isBuilt(at spot) bool {
-	return !u.own(at.file) && !isVendored(at.file) && u.spells(at, u.symbol.name) && has(u.tree, at.file)
+	return !u.own(at.file) && !lang.IsInstalled(at.file) && u.spells(at, u.symbol.name) && has(u.tree, at.file)
 }
 
 var pathTail = regexp.MustCompile(`(\w+)[.:]$`)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // maxHeader bounds a header, in bytes.
@@ -46,15 +48,11 @@ func opensBody(before []byte) bool {
 
 // reach gives the end of a declaration. Some servers give a variable no more than its name.
 func (n *navigation) reach(d declaration) int {
-	text, lex := n.text(d.file).text, n.lang.naming.lex
-	if d.end > d.at+len(d.name) || lex == nil {
+	text, syntax := n.text(d.file).text, n.lang.naming.syntax
+	if d.end > d.at+len(d.name) || syntax == nil {
 		return d.end
 	}
-	r := reader{text: string(text[d.at:]), lex: lex}
-	for r.end < len(r.text) && (len(r.open) > 0 || r.text[r.end] != '\n') {
-		r.next()
-	}
-	return d.at + r.end
+	return d.at + newReader(string(text[d.at:]), syntax).statementEnd("")
 }
 
 var preambleLine = regexp.MustCompile(`^\s*(//|/\*|\*[\s/]|\*$|#\s|#:|#$|@|template\s*<)`)
@@ -87,11 +85,8 @@ func (n *navigation) doc(d declaration) string {
 			lines = append(lines, m[2])
 		}
 	}
-	r := reader{text: string(text[d.at:max(d.at, d.end)]), lex: lexPython}
-	for r.end < len(r.text) && (len(r.open) > 0 || r.text[r.end] != ':' && r.text[r.end] != '\n') {
-		r.next()
-	}
-	if m := docstring.FindStringSubmatch(r.text[r.end:]); m != nil {
+	body := string(text[d.at:max(d.at, d.end)])
+	if m := docstring.FindStringSubmatch(body[newReader(body, &lang.PythonSyntax).statementEnd(":"):]); m != nil {
 		lines = strings.Split(m[1]+m[2], "\n")
 		for i := range lines {
 			lines[i] = strings.TrimSpace(lines[i])

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 func withExpandos(n *navigation, file string, listed []declaration) []declaration {
 	text := n.text(file).text
 	var found []declaration
-	r := reader{text: string(text), lex: lexScript}
+	r := newReader(string(text), &lang.ScriptSyntax)
 	for _, m := range expando.FindAllSubmatchIndex(text, -1) {
 		d := declaration{spot: spot{file, m[4]}, name: string(text[m[4]:m[5]]), kind: "property", start: m[0], end: m[5]}
 		if zone, bracket := r.advance(d.at); zone != inCode || bracket != 0 || d.name == "exports" || d.name == "prototype" {
@@ -25,7 +27,8 @@ func withExpandos(n *navigation, file string, listed []declaration) []declaratio
 		d.owners = slices.DeleteFunc(strings.Split(string(text[m[2]:m[3]]), "."), func(part string) bool {
 			return part == "" || token{text: part}.in("module exports prototype")
 		})
-		if d.member, d.end = len(d.owners) > 0, n.reach(d); functionValue.Match(text[m[5]:d.end]) {
+		d.member, d.end = len(d.owners) > 0, n.reach(d)
+		if functionValue.Match(text[m[5]:d.end]) {
 			d.kind = "function"
 		}
 		found = append(found, d)

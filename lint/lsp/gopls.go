@@ -11,12 +11,13 @@ import (
 	"regexp"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var golang = &language{
 	name:     "gopls",
-	id:       byExtension(map[string]string{".go": "go"}),
+	id:       idsOf(lang.Go),
 	projects: []string{"go.mod", "go.work"},
 	locate:   locateGopls,
 	outline:  func(string, []byte) *outline { return &outline{} },

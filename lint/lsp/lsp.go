@@ -17,6 +17,7 @@ import (
 	"path"
 	"slices"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -69,7 +70,7 @@ func (l *language) isSource(file string) bool { return l.id(file) != "" }
 func (l *language) isProject(file string) bool { return slices.Contains(l.projects, path.Base(file)) }
 
 func (l *language) concerns(file string) bool {
-	return !isVendored(file) && (l.isSource(file) || l.isProject(file) || l.input != nil && l.input(file))
+	return !lang.IsInstalled(file) && (l.isSource(file) || l.isProject(file) || l.input != nil && l.input(file))
 }
 
 // settingsIn gives what a file of a tree configures, which for most is nothing.
@@ -102,7 +103,16 @@ func (l *language) differences(a, b lint.Tree) []string {
 	return slices.DeleteFunc(lint.Diff(a, b), func(file string) bool { return !l.concerns(file) })
 }
 
-// byExtension makes a language's id function from a table.
-func byExtension(ids map[string]string) func(string) string {
-	return func(file string) string { return ids[path.Ext(file)] }
+// idsOf makes the id function for the checked languages of a family.
+func idsOf(family lang.Family) func(string) string {
+	return func(file string) string {
+		switch l := lang.Of(file); {
+		case l.Family != family || !l.Checked:
+			return ""
+		case path.Ext(file) == ".tsx" || path.Ext(file) == ".jsx":
+			return l.ServerID + "react"
+		default:
+			return l.ServerID
+		}
+	}
 }

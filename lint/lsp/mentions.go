@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"squiggle/internal/lang"
 )
 
 // A spot is a byte offset in a file, which is named from the workspace's root, or else absolutely.
@@ -71,19 +73,20 @@ func wordOffsets(text []byte, word string) (list []int) {
 	return list
 }
 
-// mentionsIn lists a word's mentions in a file. With no lexer, all are taken for code.
-func mentionsIn(file string, raw []byte, word string, lex lexer) (list []mention) {
+// mentionsIn lists a word's mentions in a file. With no syntax, all are taken for code.
+func mentionsIn(file string, raw []byte, word string, syntax *lang.Syntax) (list []mention) {
 	offsets := wordOffsets(raw, word)
 	if len(offsets) == 0 {
 		return nil
 	}
 	text := string(raw)
-	r := reader{text: text, lex: lex}
+	r := newReader(text, syntax)
 	for _, at := range offsets {
 		m := mention{spot: spot{file, at}, before: text[max(at-maxContext, 0):at], after: text[at+len(word) : min(at+len(word)+maxContext, len(text))]}
 		m.before = strings.TrimPrefix(m.before[strings.LastIndexByte(m.before, '\n')+1:], string(byteOrderMark))
-		m.after = strings.TrimSuffix(m.after[:lineLength(m.after)], "\r")
-		if lex != nil {
+		m.after, _, _ = strings.Cut(m.after, "\n")
+		m.after = strings.TrimSuffix(m.after, "\r")
+		if syntax != nil {
 			m.zone, m.bracket = r.advance(at)
 		}
 		// The name of a file means no symbol.
@@ -95,52 +98,61 @@ func mentionsIn(file string, raw []byte, word string, lex lexer) (list []mention
 	return list
 }
 
-// A reader goes through a text piece by piece, however broken it is.
+// A reader goes through a text token by token, however broken it is.
 type reader struct {
-	text       string
-	lex        lexer
-	start, end int
-	comment    bool
-	last       token
-	open       []byte
+	text  string
+	lexer *lang.Lexer
+	token lang.Token
+	open  []byte // brackets
+}
+
+func newReader(text string, syntax *lang.Syntax) *reader {
+	return &reader{text: text, lexer: syntax.Lex(text)}
 }
 
 // advance says what is around an offset, which is never less than the one before.
 func (r *reader) advance(at int) (z zone, bracket byte) {
-	for r.end <= at {
-		r.next()
+	for more := true; more && r.token.End() <= at; {
+		more = r.next()
 	}
 	if len(r.open) > 0 {
 		bracket = r.open[len(r.open)-1]
 	}
-	lead := r.text[r.start:at]
+	t := r.token
 	switch {
-	case r.comment:
-		return inComment, bracket
-	case lead == "" || !strings.Contains("'\"`#/", lead[:1]):
+	case t.Kind == lang.Word || t.Kind == lang.Mark || at <= t.Offset:
 		return inCode, bracket
+	case t.Kind == lang.Comment && !isTypeComment(t):
+		return inComment, bracket
 	}
-	formatted := lead[0] == '`' || strings.ContainsAny(r.text[max(r.start-2, 0):r.start], "fF") && inWord(rune(r.text[r.start-1]))
+	lead, prefix := r.text[t.Offset:at], r.text[max(t.Offset-2, 0):t.Offset]
+	formatted := lead[0] == '`' || strings.ContainsAny(prefix, "fF") && inWord(rune(r.text[t.Offset-1]))
 	if formatted && strings.Count(lead, "{") > strings.Count(lead, "}") {
 		return inCode, 0
 	}
 	return inString, bracket
 }
 
-func (r *reader) next() {
-	r.start = r.end
-	if strings.IndexByte(" \t\r\n\f", r.text[r.start]) >= 0 {
-		r.end++
-		return
+// statementEnd gives the offset of a mark outside brackets, or else the end of the first logical line.
+func (r *reader) statementEnd(mark string) int {
+	for {
+		end, outside := r.token.End(), len(r.open) == 0
+		if !r.next() || outside && end > 0 && r.token.Indent >= 0 {
+			return end
+		}
+		if outside && r.token.Text == mark {
+			return r.token.Offset
+		}
 	}
-	size, keep := r.lex(r.text[r.start:], r.last)
-	if r.end, r.comment = r.start+size, !keep; !keep {
-		return
-	}
-	switch r.last.text = r.text[r.start:r.end]; r.last.text {
+}
+
+func (r *reader) next() (ok bool) {
+	r.token, ok = r.lexer.Next()
+	switch r.token.Text {
 	case "(", "[", "{":
-		r.open = append(r.open, r.last.text[0])
+		r.open = append(r.open, r.token.Text[0])
 	case ")", "]", "}":
 		r.open = r.open[:max(len(r.open)-1, 0)]
 	}
+	return ok
 }

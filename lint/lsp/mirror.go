@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -67,7 +68,7 @@ type mirror struct {
 
 func (m mirror) build() error {
 	for _, folder := range m.tree.Folders() {
-		if isVendored(folder) {
+		if lang.IsInstalled(folder) {
 			continue
 		}
 		if err := m.copyFolder(folder); err != nil {
@@ -111,7 +112,7 @@ func (m mirror) copyFolder(folder string) error {
 }
 
 func (m mirror) inProject(folder string) bool {
-	return !isVendored(folder) && (isProjectFolder(m.tree, folder) || isProjectFolder(m.present, folder))
+	return !lang.IsInstalled(folder) && (isProjectFolder(m.tree, folder) || isProjectFolder(m.present, folder))
 }
 
 // link stands in for an entry that is not copied. Links that lead back into
@@ -134,7 +135,7 @@ func (m mirror) link(name string, e fs.DirEntry) error {
 		if !filepath.IsAbs(to) {
 			to = filepath.Join(filepath.Dir(target), to)
 		}
-		if inside, ok := relative(m.tree.Root(), to); ok && !isVendored(inside) {
+		if inside, ok := relative(m.tree.Root(), to); ok && !lang.IsInstalled(inside) {
 			target = absolute(m.base, inside)
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // A naming is what navigation knows of a language. Its zero value leaves everything to the server.
 type naming struct {
-	// lex tells code from comments and strings.
-	lex lexer
+	// syntax tells code from comments and strings.
+	syntax *lang.Syntax
 	// declares, if set, reports whether a mention in code can be a declaration, given the rest of its line.
 	// It spares servers the files that only use a name.
 	declares func(before, after string) bool
@@ -24,13 +26,13 @@ type naming struct {
 	reserved string
 	strict   bool
 	// soft are the words that are keywords where another word or a string follows, and names elsewhere.
-	soft string
+	soft lang.List
 	// plain is set if a rename only ever puts one word for another.
 	plain bool
 	// linked is set if files that do not depend on each other share their names.
 	linked bool
 	// foreign are the extensions of files that can use a symbol, but that no server reads.
-	foreign string
+	foreign lang.List
 	// lookup matches what comes before a string that is used as a name.
 	lookup *regexp.Regexp
 	// base matches the name of a base in the head of a class.
@@ -42,7 +44,7 @@ type naming struct {
 }
 
 var scriptNaming = naming{
-	lex: lexScript, amend: withExpandos,
+	syntax: &lang.ScriptSyntax, amend: withExpandos,
 	declares: func(before, after string) bool {
 		switch {
 		case strings.HasSuffix(before, "."):
@@ -83,7 +85,7 @@ var (
 )
 
 var pythonNaming = naming{
-	lex: lexPython,
+	syntax: &lang.PythonSyntax,
 	declares: func(before, after string) bool {
 		return pythonDeclarer.MatchString(before) || pythonTarget.MatchString(before) && pythonBinder.MatchString(after)
 	},
@@ -123,7 +125,7 @@ func fixedInPython(d declaration, header, newName string) string {
 }
 
 var cNaming = naming{
-	lex: lexScript,
+	syntax: &lang.CSyntax,
 	declares: func(before, _ string) bool {
 		return !cUse.MatchString(before)
 	},

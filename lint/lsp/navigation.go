@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -38,14 +39,14 @@ func (c *checker) navigate(ctx context.Context, tree lint.Tree) *navigation {
 
 // own reports whether a file is part of the project, as opposed to a dependency or a build's output.
 func (n *navigation) own(file string) bool {
-	return filepath.IsLocal(file) && !isVendored(file) && isProjectFolder(n.tree, path.Dir(file)) && has(n.tree, file)
+	return filepath.IsLocal(file) && !lang.IsInstalled(file) && isProjectFolder(n.tree, path.Dir(file)) && has(n.tree, file)
 }
 
 // files lists those of the project that pass a test, less minified ones.
 func (n *navigation) files(keep func(file string) bool) (list []string) {
 	for _, folder := range n.tree.Folders() {
 		for _, f := range n.tree.List(folder) {
-			if keep(f.Path) && !isVendored(f.Path) && !strings.HasSuffix(f.Path, ".min.js") {
+			if keep(f.Path) && !lang.IsInstalled(f.Path) && !strings.HasSuffix(f.Path, ".min.js") {
 				list = append(list, f.Path)
 			}
 		}
@@ -60,7 +61,7 @@ func (n *navigation) mentions(word string, keep func(file string) bool) (list []
 		if err != nil {
 			n.miss(file, "it cannot be read")
 		}
-		list = append(list, mentionsIn(file, text, word, n.lang.naming.lex)...)
+		list = append(list, mentionsIn(file, text, word, n.lang.naming.syntax)...)
 	}
 	return list
 }

@@ -11,17 +11,6 @@ import (
 	"squiggle/lint"
 )
 
-// isVendored reports whether a file is in a folder of installed dependencies, ignored or not.
-func isVendored(file string) bool {
-	for part := range strings.SplitSeq(file, "/") {
-		switch part {
-		case "node_modules", ".venv", "site-packages", "__pycache__":
-			return true
-		}
-	}
-	return false
-}
-
 func has(tree lint.Tree, file string) bool {
 	_, ok := lint.Lookup(tree, file)
 	return ok

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var python = &language{
 	name:      "python",
-	id:        byExtension(map[string]string{".py": "python", ".pyi": "python"}),
+	id:        idsOf(lang.Python),
 	projects:  pythonProjects,
 	input:     func(file string) bool { return path.Base(file) == pytestFile },
 	settings:  pythonSettings,

@@ -1,10 +1,11 @@
 package lsp
 
 import (
-	"bytes"
 	"errors"
 	"regexp"
 	"slices"
+
+	"squiggle/internal/lang"
 )
 
 // An override is a member, and one of the same name that its class inherits.
@@ -67,8 +68,7 @@ type class struct {
 
 // classesWith lists the classes that have bases and declare a name.
 func classesWith(text []byte, name string) (classes []class) {
-	skip := len(text) - len(bytes.TrimPrefix(text, byteOrderMark))
-	list, _ := tokenize(string(text[skip:]), lexPython) // A broken file is refused for its syntax.
+	list, _ := tokenize(string(text), &lang.PythonSyntax) // A broken file is refused for its syntax.
 	lines := logicalLines(list)
 	for i, head := range lines {
 		if head[0].text != "class" || !head.contains("(") {
@@ -83,7 +83,7 @@ func classesWith(text []byte, name string) (classes []class) {
 			for j, t := range line {
 				direct := line[0].indent == first.indent && (line.at(j-1).in("def class") || j == 0 && line.at(1).in(": ="))
 				if t.text == name && (direct || j == 2 && line[0].text == "self" && line.at(3).in(": =")) {
-					c.body, c.members = skip+first.offset, append(c.members, skip+t.offset)
+					c.body, c.members = first.offset, append(c.members, t.offset)
 				}
 			}
 		}

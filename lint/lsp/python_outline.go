@@ -6,31 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// lexPython is the lexer of Python. A comment that gives a type is a token.
-func lexPython(text string, _ token) (int, bool) {
-	switch {
-	case text[0] == '#':
-		return lineLength(text), strings.HasPrefix(text, "# type:")
-	case strings.HasPrefix(text, `"""`), strings.HasPrefix(text, "'''"):
-		return quoted(text, text[:3]), true
-	case text[0] == '"' || text[0] == '\'':
-		return quoted(text, text[:1]), true
-	case text[0] == '\\' && strings.TrimSpace(text[1:lineLength(text)]) == "":
-		return min(lineLength(text)+1, len(text)), false
-	case len(text) > 1 && slices.Contains([]string{"->", "==", "!=", "<=", ">="}, text[:2]):
-		return 2, true
-	}
-	return wordOrMark(text), true
-}
+	"squiggle/internal/lang"
+)
 
 var anyImport = regexp.MustCompile(`(?m)^[ \t]*(?:from\s+[\w.]+\s+import\s*\([^)]*\)|(?:from|import)\s[^\n(\[{]*)`)
 
 func outlinePython(file string, text []byte) *outline {
-	list, ok := tokenize(string(bytes.TrimPrefix(text, byteOrderMark)), lexPython)
+	list, ok := tokenize(string(text), &lang.PythonSyntax)
 	if !ok {
-		list, _ = tokenize(string(bytes.Join(anyImport.FindAll(text, -1), []byte("\n"))), lexPython)
+		list, _ = tokenize(string(bytes.Join(anyImport.FindAll(text, -1), []byte("\n"))), &lang.PythonSyntax)
 		var keys []string
 		for _, b := range pythonImports(file, logicalLines(list)) {
 			keys = append(keys, b.key)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -68,7 +69,7 @@ func extendsPath(tree lint.Tree, file string) bool {
 
 // isOptional reports whether the statement at an offset is in a block that expects an import to fail, or in its handler.
 func isOptional(text []byte, offset int) bool {
-	list, _ := tokenize(string(text), lexPython)
+	list, _ := tokenize(string(text), &lang.PythonSyntax)
 	lines := logicalLines(list)
 	at := slices.IndexFunc(lines, func(line tokens) bool { return line[len(line)-1].offset >= offset })
 	if at < 0 {

@@ -3,6 +3,8 @@ package lsp
 import (
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // A token is a word, a literal or a mark of TypeScript or Python.
@@ -21,17 +23,7 @@ func (t token) isWord() bool { return t.text != "" && inWord(rune(t.text[0])) }
 func (t token) isString() bool { return len(t.text) > 1 && strings.Contains("'\"`", t.text[:1]) }
 
 // in reports whether the token is among words that are parted by spaces.
-func (t token) in(list string) bool {
-	if !strings.Contains(list, t.text) {
-		return false
-	}
-	for word := range strings.FieldsSeq(list) {
-		if word == t.text {
-			return true
-		}
-	}
-	return false
-}
+func (t token) in(list lang.List) bool { return list.Has(t.text) }
 
 type tokens []token
 
@@ -59,36 +51,25 @@ func (list tokens) String() string {
 	return b.String()
 }
 
-// A lexer gives the length of what starts a text, and whether that is a token as opposed to a comment.
-type lexer func(text string, last token) (size int, keep bool)
-
 // maxTokenized is the size in bytes past which a file is not worth a close look.
 const maxTokenized = 1 << 20
 
 // tokenize splits a text and pairs its brackets. It fails if they do not pair,
 // which is also how most misreadings show.
-func tokenize(text string, next lexer) (list tokens, ok bool) {
+func tokenize(text string, syntax *lang.Syntax) (list tokens, ok bool) {
 	if len(text) > maxTokenized {
 		return nil, false
 	}
 	var open []int
-	for indent, whole := 0, len(text); text != ""; {
-		switch text[0] {
-		case '\n':
-			text, indent = text[1:], 0
-			continue
-		case ' ', '\t', '\r', '\f':
-			if text = text[1:]; indent >= 0 {
-				indent++
-			}
+	for next := range syntax.Tokens(text) {
+		if next.Unclosed {
+			return nil, false
+		}
+		if next.Kind == lang.Comment && !isTypeComment(next) {
 			continue
 		}
-		size, keep := next(text, list.at(len(list)-1))
-		t := token{text: text[:size], indent: indent, offset: whole - len(text)}
-		if text = text[size:]; !keep {
-			continue
-		}
-		switch indent = -1; t.text {
+		t := token{text: next.Text, indent: next.Indent, offset: next.Offset}
+		switch t.text {
 		case "(", "[", "{":
 			open = append(open, len(list))
 		case ")", "]", "}":
@@ -103,106 +84,5 @@ func tokenize(text string, next lexer) (list tokens, ok bool) {
 	return list, len(open) == 0
 }
 
-// wordOrMark gives the length of the word that starts a text, or 1.
-func wordOrMark(text string) int {
-	size := 0
-	for size < len(text) && inWord(rune(text[size])) {
-		size++
-	}
-	return max(size, 1)
-}
-
-// quoted gives the length of the literal that a quote opens. A quote of one
-// character that is not closed on its line stands alone, as in the text of JSX.
-func quoted(text, quote string) int {
-	for i := len(quote); i < len(text); i++ {
-		switch {
-		case text[i] == '\\':
-			if i++; strings.HasPrefix(text[min(i, len(text)):], "\r\n") {
-				i++
-			}
-		case strings.HasPrefix(text[i:], quote):
-			return i + len(quote)
-		case text[i] == '\n' && len(quote) == 1:
-			return 1
-		}
-	}
-	return 1
-}
-
-func lineLength(text string) int {
-	line, _, _ := strings.Cut(text, "\n")
-	return len(line)
-}
-
-// lexScript is the lexer of TypeScript.
-func lexScript(text string, last token) (int, bool) {
-	switch {
-	case strings.HasPrefix(text, "//"), strings.HasPrefix(text, "#!"):
-		return lineLength(text), false
-	case strings.HasPrefix(text, "/*"):
-		comment, _, _ := strings.Cut(text[2:], "*/")
-		return min(len(comment)+4, len(text)), false
-	case strings.HasPrefix(text, "=>"):
-		return 2, true
-	case text[0] == '"' || text[0] == '\'':
-		return quoted(text, text[:1]), true
-	case text[0] == '`':
-		return templateLength(text), true
-	case text[0] == '/' && !strings.HasPrefix(text, "/>") && last.in("( [ { , ; : = => ! ? & | return typeof case"):
-		return patternLength(text), true
-	}
-	return wordOrMark(text), true
-}
-
-func templateLength(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch {
-		case text[i] == '\\':
-			i++
-		case text[i] == '`':
-			return i + 1
-		case strings.HasPrefix(text[i:], "${"):
-			i += bracedLength(text[i+1:])
-		}
-	}
-	return len(text)
-}
-
-// bracedLength gives the length of the code in the braces that start a text, with them.
-func bracedLength(text string) (size int) {
-	var last token
-	for depth := 0; size < len(text); {
-		n, _ := lexScript(text[size:], last)
-		if piece := text[size : size+n]; strings.TrimSpace(piece) != "" {
-			switch last.text = piece; piece {
-			case "{":
-				depth++
-			case "}":
-				depth--
-			}
-		}
-		if size += n; depth == 0 {
-			break
-		}
-	}
-	return size
-}
-
-// patternLength gives the length of a regular expression, or 1 if its line has no end for it.
-func patternLength(text string) int {
-	inClass := false
-	for i := 1; i < len(text) && text[i] != '\n'; i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '[', ']':
-			inClass = text[i] == '['
-		case '/':
-			if !inClass {
-				return i + 1
-			}
-		}
-	}
-	return 1
-}
+// isTypeComment reports whether a token is a comment of Python that gives a type.
+func isTypeComment(t lang.Token) bool { return strings.HasPrefix(t.Text, "# type:") }

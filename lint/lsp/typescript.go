@@ -8,15 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var typescript = &language{
-	name: "typescript",
-	id: byExtension(map[string]string{
-		".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescriptreact",
-		".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
-	}),
+	name:      "typescript",
+	id:        idsOf(lang.Script),
 	projects:  []string{"tsconfig.json", "jsconfig.json", "package.json"},
 	input:     func(file string) bool { return path.Ext(file) == ".json" },
 	settings:  typescriptSettings,

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 var (
@@ -23,7 +25,7 @@ func outlineScript(file string, text []byte) *outline {
 	text = bytes.TrimPrefix(text, byteOrderMark)
 	typed := strings.Contains(path.Ext(file), "ts")
 	if typed {
-		if list, ok := tokenize(string(text), lexScript); ok {
+		if list, ok := tokenize(string(text), &lang.ScriptSyntax); ok {
 			return outlineTypeScript(file, text, list)
 		}
 	}

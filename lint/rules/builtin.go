@@ -1,10 +1,11 @@
 package rules
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 var (
@@ -27,7 +28,7 @@ func conflicts(src *source) (offsets []int) {
 	}
 	start, divided := -1, false
 	var fence fence
-	markdown := markdownExtensions[src.ext()]
+	markdown := lang.Markdown.Has(src.path)
 	for offset, line := range src.lines {
 		switch {
 		case start < 0 && markdown && fence.holds(line):
@@ -42,11 +43,14 @@ func conflicts(src *source) (offsets []int) {
 			start, divided = -1, false
 		}
 	}
-	if lang, ok := languageOf(src); ok && len(offsets) > 0 {
-		tokens := lang.lex(src.text)
-		offsets = slices.DeleteFunc(offsets, func(offset int) bool { return tokenAt(tokens, offset).kind == stringToken })
+	if len(offsets) == 0 {
+		return nil
 	}
-	return offsets
+	tokens := src.tokens()
+	return slices.DeleteFunc(offsets, func(offset int) bool {
+		t := tokenAt(tokens, offset)
+		return t.Kind == lang.String && !t.Unclosed
+	})
 }
 
 // isMarker requires the label that git always writes.
@@ -55,7 +59,14 @@ func isMarker(line, marker string) bool {
 	return ok && strings.TrimSpace(label) != ""
 }
 
-var markdownExtensions = setOf(".md .mdx .mdc .markdown")
+// tokenAt finds the token that holds an offset.
+func tokenAt(tokens []lang.Token, offset int) lang.Token {
+	i, _ := slices.BinarySearchFunc(tokens, offset+1, func(t lang.Token, offset int) int { return t.Offset - offset })
+	if i == 0 || offset >= tokens[i-1].End() {
+		return lang.Token{}
+	}
+	return tokens[i-1]
+}
 
 // A fence is the line that opened the code block that a document is in, if it is in one.
 type fence string
@@ -98,13 +109,9 @@ var placeholder = regexp.MustCompile(`^(?:` +
 // commentLine picks the text from a line that holds only a comment, in any common notation.
 var commentLine = regexp.MustCompile(`^\s*(?:(?://|#|--) ?(.*)|\{?/\*(.*)\*/\}?|<!--(.*)-->)\s*$`)
 
-// commented are the kinds of file, besides those of languageOf, whose comments commentLine knows.
-var commented = setOf(".sh .bash .zsh .rb .pl .r .ex .exs .lua .sql .hs .tf .nix .zig .ps1 .yml .yaml .toml .json .jsonc .html .xml Dockerfile Makefile")
-
 // placeholders finds the comments with which a model abbreviates a file that it rewrites.
 func placeholders(src *source) (offsets []int) {
-	lang, lexed := languageOf(src)
-	if !lexed && !commented[src.ext()] && !commented[path.Base(src.path)] {
+	if lang.Of(src.path).Syntax == nil {
 		return nil
 	}
 	for offset, line := range src.lines {
@@ -115,13 +122,10 @@ func placeholders(src *source) (offsets []int) {
 	if len(offsets) == 0 {
 		return nil
 	}
-	var tokens []token
-	if lexed {
-		tokens = lang.lex(src.text)
-	}
+	tokens := src.tokens()
 	return slices.DeleteFunc(offsets, func(offset int) bool {
 		t := tokenAt(tokens, offset)
-		return t.kind == stringToken || t.kind == commentToken && t.offset != offset || amidComments(src, offset)
+		return t.Kind == lang.String || t.Kind == lang.Comment && t.Offset != offset || amidComments(src, offset)
 	})
 }
 

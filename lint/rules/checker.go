@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/textfile"
 	"squiggle/lint"
 )
@@ -81,6 +82,14 @@ func newSource(name string, raw []byte) (*source, bool) {
 }
 
 func (s *source) ext() string { return strings.ToLower(path.Ext(s.path)) }
+
+// tokens gives none if the file's syntax is not known.
+func (s *source) tokens() []lang.Token {
+	if syntax := lang.Of(s.path).Syntax; syntax != nil {
+		return slices.Collect(syntax.Tokens(s.text))
+	}
+	return nil
+}
 
 // lines yields each line's offset and its text without the line end.
 func (s *source) lines(yield func(int, string) bool) {

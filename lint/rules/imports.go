@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -23,23 +25,28 @@ func (p importPath) matches(glob string) bool {
 	return doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
 }
 
+// importReaders find the imports among tokens that are no comments.
+var importReaders = map[lang.Family]func([]lang.Token) []importPath{
+	lang.Go: goImports, lang.Script: scriptImports, lang.C: cIncludes, lang.Python: pythonImports, lang.Rust: rustUses,
+}
+
 func importsOf(src *source) []importPath {
-	lang, _ := languageOf(src)
-	if lang.imports == nil {
+	read := importReaders[lang.Of(src.path).Family]
+	if read == nil {
 		return nil
 	}
-	return lang.imports(slices.DeleteFunc(lang.lex(src.text), func(t token) bool { return t.kind == commentToken }))
+	return read(slices.DeleteFunc(src.tokens(), func(t lang.Token) bool { return t.Kind == lang.Comment }))
 }
 
 // A cursor reads tokens, and past their end, empty ones.
 type cursor struct {
-	tokens []token
+	tokens []lang.Token
 	index  int
 	found  []importPath
 }
 
 // scan offers each token to read, with the cursor just past it.
-func scan(tokens []token, read func(c *cursor, previous, t token)) []importPath {
+func scan(tokens []lang.Token, read func(c *cursor, previous, t lang.Token)) []importPath {
 	c := cursor{tokens: tokens}
 	for c.index < len(tokens) {
 		read(&c, c.peek(-1), c.take())
@@ -47,20 +54,20 @@ func scan(tokens []token, read func(c *cursor, previous, t token)) []importPath 
 	return c.found
 }
 
-func (c *cursor) peek(ahead int) token {
+func (c *cursor) peek(ahead int) lang.Token {
 	if i := c.index + ahead; 0 <= i && i < len(c.tokens) {
 		return c.tokens[i]
 	}
-	return token{}
+	return lang.Token{}
 }
 
-func (c *cursor) take() token {
+func (c *cursor) take() lang.Token {
 	c.index++
 	return c.peek(-1)
 }
 
 func (c *cursor) accept(text string) bool {
-	if c.peek(0).text != text {
+	if c.peek(0).Text != text {
 		return false
 	}
 	c.index++
@@ -70,21 +77,21 @@ func (c *cursor) accept(text string) bool {
 // takeString records the next token as an import, if it is a string.
 func (c *cursor) takeString() bool {
 	t := c.peek(0)
-	if t.kind != stringToken || len(t.text) < 2 {
+	if t.Kind != lang.String || len(t.Text) < 2 {
 		return false
 	}
 	c.index++
-	c.found = append(c.found, importPath{path: t.text[1 : len(t.text)-1], offset: t.offset})
+	c.found = append(c.found, importPath{path: t.Text[1 : len(t.Text)-1], offset: t.Offset})
 	return true
 }
 
-func goImports(tokens []token) []importPath {
-	return scan(tokens, func(c *cursor, _, t token) {
-		if t.text != "import" {
+func goImports(tokens []lang.Token) []importPath {
+	return scan(tokens, func(c *cursor, _, t lang.Token) {
+		if t.Text != "import" {
 			return
 		}
 		for grouped := c.accept("("); ; c.accept(";") {
-			if c.peek(0).kind == wordToken || c.peek(0).text == "." {
+			if c.peek(0).Kind == lang.Word || c.peek(0).Text == "." {
 				c.take()
 			}
 			if !c.takeString() || !grouped {
@@ -94,18 +101,18 @@ func goImports(tokens []token) []importPath {
 	})
 }
 
-func scriptImports(tokens []token) []importPath {
-	return scan(tokens, func(c *cursor, previous, t token) {
-		member := previous.text == "." && c.peek(-3).text != "." // as opposed to a spread
+func scriptImports(tokens []lang.Token) []importPath {
+	return scan(tokens, func(c *cursor, previous, t lang.Token) {
+		member := previous.Text == "." && c.peek(-3).Text != "." // as opposed to a spread
 		switch {
 		case member:
-		case (t.text == "require" || t.text == "import") && c.accept("("):
-			if after := c.peek(1).text; (after == ")" || after == ",") && !strings.Contains(c.peek(0).text, "${") {
+		case (t.Text == "require" || t.Text == "import") && c.accept("("):
+			if after := c.peek(1).Text; (after == ")" || after == ",") && !strings.Contains(c.peek(0).Text, "${") {
 				c.takeString()
 			}
-		case !t.first && previous.text != ";" && previous.text != "}": // prose in markup, not a statement
-		case t.text == "import" && c.takeString():
-		case t.text == "import" || t.text == "export":
+		case t.Indent < 0 && previous.Text != ";" && previous.Text != "}": // prose in markup, not a statement
+		case t.Text == "import" && c.takeString():
+		case t.Text == "import" || t.Text == "export":
 			if c.skipBindings() && c.accept("from") {
 				c.takeString()
 			}
@@ -116,10 +123,10 @@ func scriptImports(tokens []token) []importPath {
 // skipBindings passes what stands between import or export and from, and reports whether there was any.
 func (c *cursor) skipBindings() bool {
 	start := c.index
-	if c.peek(1).text != "from" {
+	if c.peek(1).Text != "from" {
 		c.accept("type")
 	}
-	if next := c.peek(1).text; c.peek(0).kind == wordToken && (next == "from" || next == ",") {
+	if next := c.peek(1).Text; c.peek(0).Kind == lang.Word && (next == "from" || next == ",") {
 		c.take()
 		c.accept(",")
 	}
@@ -127,7 +134,7 @@ func (c *cursor) skipBindings() bool {
 		c.take()
 	}
 	if c.accept("{") {
-		for c.peek(0).kind != markToken || c.peek(0).text == "," {
+		for c.peek(0).Kind != lang.Mark || c.peek(0).Text == "," {
 			c.take()
 		}
 		return c.accept("}")
@@ -135,28 +142,24 @@ func (c *cursor) skipBindings() bool {
 	return c.index > start
 }
 
-func isIncludeWord(word string) bool {
-	return word == "include" || word == "include_next" || word == "import"
-}
-
-func cIncludes(tokens []token) []importPath {
-	return scan(tokens, func(c *cursor, previous, t token) {
-		if previous.text == "#" && previous.first && isIncludeWord(t.text) {
+func cIncludes(tokens []lang.Token) []importPath {
+	return scan(tokens, func(c *cursor, previous, t lang.Token) {
+		if previous.Text == "#" && previous.Indent >= 0 && lang.List("include include_next import").Has(t.Text) {
 			c.takeString()
 		}
 	})
 }
 
-func pythonImports(tokens []token) []importPath {
-	return scan(tokens, func(c *cursor, previous, t token) {
-		if !t.first && previous.text != ";" && previous.text != ":" {
+func pythonImports(tokens []lang.Token) []importPath {
+	return scan(tokens, func(c *cursor, previous, t lang.Token) {
+		if t.Indent < 0 && previous.Text != ";" && previous.Text != ":" {
 			return
 		}
-		switch t.text {
+		switch t.Text {
 		case "import":
 			c.pythonNames("", 0)
 		case "from":
-			offset := c.peek(0).offset
+			offset := c.peek(0).Offset
 			if module := c.dottedName(); c.accept("import") {
 				c.accept("(")
 				c.pythonNames(strings.TrimSuffix(module, ".")+".", offset)
@@ -168,9 +171,8 @@ func pythonImports(tokens []token) []importPath {
 // pythonNames records a list of names. Those that come from a module are placed at that module.
 func (c *cursor) pythonNames(module string, offset int) {
 	for more := true; more; more = c.accept(",") {
-		c.accept(`\`)
 		if module == "" {
-			offset = c.peek(0).offset
+			offset = c.peek(0).Offset
 		}
 		name := c.dottedName()
 		if name == "" && !c.accept("*") {
@@ -187,18 +189,17 @@ func (c *cursor) dottedName() string {
 	var name strings.Builder
 	for afterWord := false; ; {
 		t := c.peek(0)
-		if t.text != "." && (afterWord || t.kind != wordToken || t.text == "import") {
-			c.accept(`\`)
+		if t.Text != "." && (afterWord || t.Kind != lang.Word || t.Text == "import") {
 			return name.String()
 		}
-		afterWord = t.kind == wordToken
-		name.WriteString(c.take().text)
+		afterWord = t.Kind == lang.Word
+		name.WriteString(c.take().Text)
 	}
 }
 
-func rustUses(tokens []token) []importPath {
-	return scan(tokens, func(c *cursor, previous, t token) {
-		if t.text == "use" && previous.text != "#" || t.text == "crate" && previous.text == "extern" {
+func rustUses(tokens []lang.Token) []importPath {
+	return scan(tokens, func(c *cursor, previous, t lang.Token) {
+		if t.Text == "use" && previous.Text != "#" || t.Text == "crate" && previous.Text == "extern" {
 			c.useTree("", 0)
 		}
 	})
@@ -207,18 +208,18 @@ func rustUses(tokens []token) []importPath {
 // useTree records each leaf of a tree such as a::{b, c::*}.
 func (c *cursor) useTree(prefix string, depth int) {
 	const maxDepth = 32
-	offset := c.peek(0).offset
+	offset := c.peek(0).Offset
 	for {
-		if c.peek(0).kind == wordToken {
-			prefix += "::" + c.take().text
+		if c.peek(0).Kind == lang.Word {
+			prefix += "::" + c.take().Text
 		}
-		if c.peek(0).text+c.peek(1).text != "::" {
+		if c.peek(0).Text+c.peek(1).Text != "::" {
 			break
 		}
 		c.index += len("::")
 	}
 	if depth < maxDepth && c.accept("{") {
-		for more := true; more && c.peek(0).text != "}"; more = c.accept(",") {
+		for more := true; more && c.peek(0).Text != "}"; more = c.accept(",") {
 			c.useTree(prefix, depth+1)
 		}
 		c.accept("}")

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 var (
@@ -63,7 +65,8 @@ func parseJSON(src *source) *fault {
 func parseJSONLines(src *source) *fault {
 	for start, line := range src.lines {
 		if f := jsonFault([]byte(line)); f != nil && strings.TrimSpace(line) != "" {
-			if f.offset += start; !excused(src, f) {
+			f.offset += start
+			if !excused(src, f) {
 				return f
 			}
 		}
@@ -88,21 +91,20 @@ func jsonFault(text []byte) *fault {
 // plainJSON blanks out comments and trailing commas, and says where they were. It also works on broken text.
 func plainJSON(src string) (text []byte, comments, commas []int) {
 	text = []byte(src)
-	blank := func(t token) {
-		copy(text[t.offset:], strings.Repeat(" ", len(t.text)))
+	blank := func(t lang.Token) {
+		copy(text[t.Offset:], strings.Repeat(" ", len(t.Text)))
 	}
-	var last, beforeLast token
-	syntax := language{lineComment: "//", blockComments: true, literal: func(l *lexer) int { return quoted(l.rest, `"`, false) }}
-	for _, t := range syntax.lex(src) {
-		if t.kind == commentToken {
-			if strings.HasPrefix(t.text, "//") || strings.HasSuffix(t.text, "*/") {
-				comments = append(comments, t.offset)
+	var last, beforeLast lang.Token
+	for t := range lang.JSONSyntax.Tokens(src) {
+		if t.Kind == lang.Comment {
+			if !t.Unclosed {
+				comments = append(comments, t.Offset)
 				blank(t)
 			}
 			continue
 		}
-		if (t.text == "}" || t.text == "]") && last.text == "," && beforeLast.text != "{" && beforeLast.text != "[" {
-			commas = append(commas, last.offset)
+		if (t.Text == "}" || t.Text == "]") && last.Text == "," && beforeLast.Text != "{" && beforeLast.Text != "[" {
+			commas = append(commas, last.Offset)
 			blank(last)
 		}
 		last, beforeLast = t, last

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -31,15 +32,14 @@ type format struct {
 }
 
 func formatOf(name string) format {
-	base := path.Base(name)
-	switch ext := strings.ToLower(path.Ext(base)); {
-	case ext == ".json" || ext == ".jsonc" || ext == ".webmanifest" || ext == ".code-workspace" || commentedJSON[base]:
+	switch family, ext := lang.Of(name).Family, strings.ToLower(path.Ext(name)); {
+	case family == lang.JSON:
 		return format{"json", parseJSON}
-	case ext == ".jsonl" || ext == ".ndjson":
+	case family == lang.JSONLines:
 		return format{"json", parseJSONLines}
-	case ext == ".yml" || ext == ".yaml":
+	case family == lang.YAML:
 		return format{"yaml", parseYAML}
-	case ext == ".toml" && name != settingsFile: // whose reader says more
+	case family == lang.TOML && name != settingsFile: // whose reader says more
 		return format{"toml", parseTOML}
 	case ext == "" || shellExtensions[ext] != "":
 		return format{"shell", parseShell}
