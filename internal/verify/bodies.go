@@ -27,10 +27,10 @@ func (t *trial) sameBody(old, f outcome.Failure) bool {
 }
 
 func lastName(f outcome.Failure) string {
-	if cases := caseNames(f); len(cases) > 0 {
+	if cases := f.Cases(); len(cases) > 0 {
 		return cases[len(cases)-1]
 	}
-	return sourceName(f)
+	return f.SourceName()
 }
 
 var comment = regexp.MustCompile(`^(?://|#)`)

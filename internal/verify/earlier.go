@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/verify/outcome"
 	"squiggle/internal/workspace"
 )
@@ -23,7 +24,8 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 	priors := map[outcome.ID]prior{}
 	for range 2 { // the second gets past an old crash
 		argv := t.narrow(failures)
-		if slices.ContainsFunc(failures, func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) || t.renamed(f) }) { // it may have moved from anywhere
+		mayHaveMoved := func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) || t.renamed(f) }
+		if slices.ContainsFunc(failures, mayHaveMoved) {
 			argv = t.command.Argv
 		}
 		base, err := t.baseline(ctx, t.withoutNewFiles(argv), failures...)
@@ -33,11 +35,11 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 		var unreached []outcome.Failure
 		for _, f := range failures {
 			switch earlier, failed := t.counterpart(base, f, now); {
-			case f.Kind == "" && len(now.Finished) == 0 && len(base.Finished) > 0: // it no longer gets as far as the tests
+			case f.Runner == nil && len(now.Finished) == 0 && len(base.Finished) > 0: // it no longer gets as far as the tests
 				priors[f.ID] = prior{}
 			case failed && base.leaked:
 				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
-			case failed && f.Kind == "" && now.Complaints > base.Complaints:
+			case failed && f.Runner == nil && now.Complaints > base.Complaints:
 				priors[f.ID] = prior{doubt: "it names no test, and failed before the changes too, though with fewer errors"}
 			case failed:
 				priors[f.ID] = prior{failure: &earlier}
@@ -48,7 +50,8 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 				unreached = append(unreached, f)
 			}
 		}
-		if failures = unreached; len(failures) == 0 || slices.Equal(t.narrow(failures), argv) {
+		failures = unreached
+		if len(failures) == 0 || slices.Equal(t.narrow(failures), argv) {
 			break
 		}
 	}
@@ -64,12 +67,12 @@ func (r *run) failure(id outcome.ID) (outcome.Failure, bool) {
 
 // reached reports whether a run got far enough to have shown a failure.
 func (r *run) reached(f outcome.Failure) bool {
-	if r.passed || r.Cut || f.Kind == "" {
+	if r.passed || r.Cut || f.Runner == nil {
 		return r.passed
 	}
 	return r.Finished[f.Unit] || f.Test == "" && slices.ContainsFunc(r.Failures, func(other outcome.Failure) bool {
-		// A suite in which a test ran was built, and pytest loads every file before it gives up.
-		return other.Kind == f.Kind && (other.Suite == f.Suite || f.Kind == outcome.Pytest && other.Unit == f.Unit)
+		// A suite in which a test ran was built, and some runners load every file before they give up.
+		return other.Runner == f.Runner && (other.Suite == f.Suite || f.Runner.LoadsAllFirst && other.Unit == f.Unit)
 	})
 }
 
@@ -80,12 +83,12 @@ func (t *trial) counterpart(base *run, f outcome.Failure, now *run) (outcome.Fai
 	}
 	for _, old := range base.Failures {
 		switch {
-		case f.Kind == "": // with no name, any failure may be the same
+		case f.Runner == nil: // with no name, any failure may be the same
 			return old, true
-		case old.Kind != f.Kind:
+		case old.Runner != f.Runner:
 		case old.Suite == f.Suite && old.Test == "": // it did not even build
 			return old, true
-		case old.Suite == f.Suite && f.Kind == outcome.Go && (strings.HasPrefix(f.Test, old.Test+"/") || strings.HasPrefix(old.Test, f.Test+"/") && sameMessage(old, f)):
+		case f.Within(old), old.Within(f) && sameMessage(old, f):
 			return old, true
 		default:
 			if _, still := now.failure(old.ID); !still && t.became(old, f) {
@@ -103,50 +106,29 @@ func sameMessage(a, b outcome.Failure) bool {
 	return a.Message == b.Message || accident.ReplaceAllString(a.Message, "") == accident.ReplaceAllString(b.Message, "")
 }
 
-// sourceName is the part of a test's name that its source spells out.
-func sourceName(f outcome.Failure) string {
-	last := func(text, separator string) string {
-		if i := strings.LastIndex(text, separator); i >= 0 {
-			return text[i+len(separator):]
-		}
-		return text
-	}
-	switch f.Kind {
-	case outcome.Go:
-		name, _, _ := strings.Cut(f.Test, "/")
-		return name
-	case outcome.Vitest:
-		return last(f.Test, " > ")
-	case outcome.Jest:
-		return last(f.Test, " › ")
-	}
-	name, _, _ := strings.Cut(f.Test, "[")
-	return last(name, "::")
-}
-
 // sources gives the files of a tree in which a test may be written.
 func (t *trial) sources(tree *workspace.Snapshot, f outcome.Failure) (files []string) {
-	if f.Kind != outcome.Go {
-		file := t.places.file(f.Suite, "")
-		if file == "" && f.Kind != "" {
-			file, _ = t.places.locate(f)
-		}
-		if file != "" && tree.File(file) != nil {
-			files = append(files, file)
-		}
-	} else if dir := t.places.folderOf(f.Suite); dir != "" {
+	if dir := t.places.folderOf(f.Runner, f.Suite); dir != "" {
 		for _, file := range tree.List(dir) {
-			if path.Ext(file.Path) == ".go" {
+			if lang.Of(file.Path).Kind == lang.Code {
 				files = append(files, file.Path)
 			}
 		}
+		return files
 	}
-	return files
+	file := t.places.file(f.Suite, "")
+	if file == "" && f.Runner != nil {
+		file, _ = t.places.locate(f)
+	}
+	if file == "" || tree.File(file) == nil {
+		return nil
+	}
+	return []string{file}
 }
 
 // inNewSuite reports whether a failure is in a package or test file that the changes added.
 func (t *trial) inNewSuite(f outcome.Failure) bool {
-	if f.Kind != outcome.Go && t.places.file(f.Suite, "") == "" {
+	if t.places.folderOf(f.Runner, f.Suite) == "" && t.places.file(f.Suite, "") == "" {
 		return false
 	}
 	return len(t.sources(t.present, f)) > 0 && len(t.sources(t.before, f)) == 0
@@ -169,7 +151,7 @@ func (t *trial) mentions(tree *workspace.Snapshot, files []string, f outcome.Fai
 			return false
 		}
 		text, err := t.text(version)
-		return err != nil || bytes.Contains(text, []byte(sourceName(f)))
+		return err != nil || bytes.Contains(text, []byte(f.SourceName()))
 	})
 }
 
@@ -189,8 +171,8 @@ func (t *trial) text(f *workspace.File) (text []byte, err error) {
 
 // withoutNewFiles takes from a runner's arguments the files that the earlier tree lacks, at which it would give up.
 func (t *trial) withoutNewFiles(argv []string) []string {
-	kind, start := runnerOf(argv)
-	if kind == "" {
+	runner, start := outcome.Detect(argv)
+	if runner == nil {
 		return argv
 	}
 	return slices.Concat(argv[:start], slices.DeleteFunc(slices.Clone(argv[start:]), func(arg string) bool {

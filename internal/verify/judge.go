@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"squiggle/internal/verify/outcome"
@@ -48,7 +46,7 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 		open = t.dropKnown(&v, open)
 	}
 	// A criterion such as a grep says the same twice.
-	if len(open) > 0 && (t.before != nil || open[0].Kind != "") {
+	if len(open) > 0 && (t.before != nil || open[0].Runner != nil) {
 		if open, err = t.retry(ctx, &v, open); err != nil {
 			return Result{}, fmt.Errorf("it failed, and when run again %w", err)
 		}
@@ -62,22 +60,12 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 	}
 	result := t.result(v)
 	for _, f := range slices.Concat(v.old, v.flaky) {
-		if t.halts(first, f) {
+		if f.Runner != nil && f.Runner.Halted != nil && f.Runner.Halted(f, first.Finished[f.Unit], t.command.Argv) {
 			result.Halted = f.Name()
 		}
 	}
 	return result, nil
 }
-
-// halts reports whether a run gave up at a failure.
-func (t *trial) halts(r *run, f outcome.Failure) bool {
-	if f.Kind == outcome.Go && f.Test != "" { // whose output shows a panic, but not -failfast
-		return !r.Finished[f.Unit] || failFast.MatchString(strings.Join(t.command.Argv, " "))
-	}
-	return !r.Finished[f.Unit] && (f.Kind == outcome.Pytest || f.Kind == outcome.Vitest || f.Kind == outcome.Jest)
-}
-
-var failFast = regexp.MustCompile(`[-.]failfast(?:=true|=1)?(?:[^=]|$)`)
 
 // endedSoonBefore tells a hang that the changes brought from a command that is just slow.
 func (t *trial) endedSoonBefore(ctx context.Context) bool {
@@ -158,7 +146,7 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 		switch p := priors[f.ID]; {
 		case t.refused(f) && (p.failure == nil || f.Test == ""):
 			v.doubt(t.refusal(f), f)
-		case p.failure != nil && f.Kind == "" && t.callsRunner():
+		case p.failure != nil && f.Runner == nil && t.callsRunner():
 			v.doubt("no test failed by name, now or before the changes: "+clip(f.Message, maxMessage), f)
 		case p.doubt != "":
 			v.doubt(p.doubt, f)
@@ -172,8 +160,8 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 }
 
 func (t *trial) callsRunner() bool {
-	kind, _ := runnerOf(t.command.Argv)
-	return kind != ""
+	runner, _ := outcome.Detect(t.command.Argv)
+	return runner != nil
 }
 
 // control runs the present tree in the scratch copy too. Where it does not fail there as it

@@ -9,7 +9,7 @@ import (
 
 func TestNarrow(t *testing.T) {
 	for _, c := range []struct {
-		kind                outcome.Kind
+		runner              *outcome.Runner
 		test, command, want string // no want means that the command stays whole
 	}{
 		{outcome.Go, "TestA/b", "go test -race -tags db ./... -count=1", "go test shop -race -tags db -count=1 -run=^(TestA)$"},
@@ -27,7 +27,7 @@ func TestNarrow(t *testing.T) {
 		{outcome.Cargo, "src/lib.rs - one", "cargo test", ""},
 	} {
 		trial := trial{command: Command{Argv: strings.Fields(c.command)}}
-		got := strings.Join(trial.narrow([]outcome.Failure{{Kind: c.kind, ID: outcome.ID{Suite: "shop", Test: c.test}}}), " ")
+		got := strings.Join(trial.narrow([]outcome.Failure{{Runner: c.runner, ID: outcome.ID{Suite: "shop", Test: c.test}}}), " ")
 		if got != c.want && (c.want != "" || got != c.command) {
 			t.Errorf("%s becomes %s", c.command, got)
 		}

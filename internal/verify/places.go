@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-
 	"squiggle/internal/verify/outcome"
 	"squiggle/internal/workspace"
 )
@@ -17,7 +15,8 @@ type places struct {
 	tree *workspace.Snapshot
 	dir  string // where the command ran
 
-	byBase map[string][]string
+	byBase  map[string][]string
+	folders map[string]string // of suites
 }
 
 // named gives the project's files that have a base name.
@@ -31,18 +30,16 @@ func (p *places) named(base string) []string {
 	return p.byBase[base]
 }
 
-// folderOf gives the folder of a Go package, or "".
-func (p *places) folderOf(pkg string) (dir string) {
-	longest := 0
-	for _, file := range p.named("go.mod") {
-		text, _ := p.tree.Read(file)
-		module := modfile.ModulePath(text)
-		rest, ok := strings.CutPrefix(pkg+"/", module+"/")
-		if ok && (len(module) > longest || len(module) == longest && path.Dir(file) == p.dir) {
-			dir, longest = path.Join(path.Dir(file), rest), len(module)
-		}
+// folderOf gives the folder of a suite that is a package, or "".
+func (p *places) folderOf(runner *outcome.Runner, suite string) string {
+	if runner == nil || runner.Folder == nil {
+		return ""
 	}
-	return dir
+	key := runner.Name + " " + suite
+	if _, known := p.folders[key]; !known {
+		p.folders[key] = runner.Folder(p.tree, p.dir, suite)
+	}
+	return p.folders[key]
 }
 
 // file gives the file that a name means, or "". A wrapper may have changed
@@ -50,7 +47,8 @@ func (p *places) folderOf(pkg string) (dir string) {
 func (p *places) file(name, near string) string {
 	if filepath.IsAbs(name) {
 		rel, _ := filepath.Rel(p.tree.Root(), name)
-		if rel = filepath.ToSlash(rel); slices.Contains(p.named(path.Base(rel)), rel) {
+		rel = filepath.ToSlash(rel)
+		if slices.Contains(p.named(path.Base(rel)), rel) {
 			return rel
 		}
 		return ""
@@ -71,14 +69,11 @@ func (p *places) file(name, near string) string {
 
 // locate gives the first of a failure's places that is in the project.
 func (p *places) locate(f outcome.Failure) (file string, line int) {
-	near := ""
-	if f.Kind == outcome.Go {
-		near = p.folderOf(f.Suite)
-	}
+	near := p.folderOf(f.Runner, f.Suite)
 	for _, place := range f.Places {
 		name := place.File
-		if f.Kind == outcome.Go && strings.Contains(name, "/") && p.file(name, near) == "" { // as -trimpath has it
-			if dir := p.folderOf(path.Dir(name)); dir != "" {
+		if strings.Contains(name, "/") && p.file(name, near) == "" { // it may start with a package, as after go's -trimpath
+			if dir := p.folderOf(f.Runner, path.Dir(name)); dir != "" {
 				name = filepath.Join(p.tree.Root(), dir, path.Base(name))
 			}
 		}
@@ -99,10 +94,12 @@ func (p *places) describe(failures []outcome.Failure) (told []Failure) {
 		if t.Path == "" && t.Test == "" {
 			t.Test = f.Suite
 		}
-		if at := strings.Index(t.Message, ": "); f.Kind == "" && t.Path != "" && at > 0 && strings.HasPrefix(t.Message, strings.TrimPrefix(f.Places[0].File, p.tree.Root()+"/")) {
+		at := strings.Index(t.Message, ": ")
+		if f.Runner == nil && t.Path != "" && at > 0 && strings.HasPrefix(t.Message, strings.TrimPrefix(f.Places[0].File, p.tree.Root()+"/")) {
 			t.Message = t.Message[at+2:] // which would repeat the place
 		}
-		if t.Message = clip(t.Message, maxMessage); !seen[t] {
+		t.Message = clip(t.Message, maxMessage)
+		if !seen[t] {
 			seen[t], told = true, append(told, t)
 		}
 	}

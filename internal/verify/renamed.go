@@ -15,24 +15,13 @@ func (t *trial) became(old, f outcome.Failure) bool {
 		return false
 	}
 	same := func(was, is string) bool { return was == is || slices.Contains(t.formerNames(is), spaceless(was)) }
-	return same(sourceName(old), sourceName(f)) &&
-		slices.EqualFunc(caseNames(old), caseNames(f), func(was, is string) bool { return unnumbered(was) == unnumbered(is) || same(was, is) }) &&
+	return same(old.SourceName(), f.SourceName()) &&
+		slices.EqualFunc(old.Cases(), f.Cases(), func(was, is string) bool { return unnumbered(was) == unnumbered(is) || same(was, is) }) &&
 		t.sameBody(old, f)
 }
 
 // renamed reports whether the function or title of a test may have had another name.
-func (t *trial) renamed(f outcome.Failure) bool { return len(t.formerNames(sourceName(f))) > 0 }
-
-// caseNames are the parts of a test's name that follow its sourceName.
-func caseNames(f outcome.Failure) []string {
-	switch f.Kind {
-	case outcome.Go:
-		return strings.Split(f.Test, "/")[1:]
-	case outcome.Vitest, outcome.Jest:
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(f.Test, "]"), "[")[1:]
-}
+func (t *trial) renamed(f outcome.Failure) bool { return len(t.formerNames(f.SourceName())) > 0 }
 
 // serial matches the number that go test and pytest give a case with no name of its own.
 var serial = regexp.MustCompile(`#\d+|([A-Za-z_])\d+(-|$)`)

@@ -28,7 +28,7 @@ func NewRunner(site lint.Site) *Runner { return &Runner{site: site} }
 // Run runs a command in the workspace, and compares its failures with those of
 // the tree before the changes. If before is nil, every failure is new.
 //
-// progress, which may be nil, gets lines for a person. It is called by one
+// progress, which may be nil, gets lines for the user. It is called by one
 // goroutine at a time, and not after Run has returned.
 func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot, progress func(string)) Result {
 	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, fmt.Errorf("no verdict in %s", span(MaxTime)))
@@ -40,9 +40,9 @@ func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot,
 	if !ok || len(c.Argv) == 0 {
 		return Result{Unchecked: "there is nothing to run"}
 	}
-	c.Argv, c.Timeout = thorough(c.Argv), cmp.Or(c.Timeout, DefaultTimeout)
+	c.Argv, c.Timeout = keepGoing(c.Argv), cmp.Or(c.Timeout, DefaultTimeout)
 	t := &trial{Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify")}
-	t.places, t.texts = &places{tree: present, dir: c.Dir}, map[*workspace.File][]byte{}
+	t.places, t.texts = &places{tree: present, dir: c.Dir, folders: map[string]string{}}, map[*workspace.File][]byte{}
 	if before != nil {
 		t.changed = lint.Diff(before, present)
 	}

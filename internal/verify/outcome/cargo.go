@@ -2,9 +2,97 @@ package outcome
 
 import (
 	"cmp"
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"squiggle/lint"
 )
+
+// Cargo is cargo test. A suite is a test program.
+var Cargo = &Runner{
+	Name: "cargo test", Affected: affectedCargo, KeepGoing: "--no-fail-fast", SplitName: splitPath,
+	newReader: func() lineReader { return new(cargoReader) },
+	progress:  regexp.MustCompile(`^(?:test result: | +(?:Running|Compiling|Doc-tests) )`),
+	Narrow: func(args, _, names []string) []string {
+		if !areIdentifiers(names) || slices.Contains(args, "--") {
+			return nil
+		}
+		return slices.Concat(args, []string{"--"}, names)
+	},
+}
+
+// cargoMetadata is what cargo says of a workspace's own crates.
+type cargoMetadata struct {
+	Root     string `json:"workspace_root"`
+	Packages []struct {
+		Name         string
+		Manifest     string `json:"manifest_path"`
+		Dependencies []struct{ Path string }
+	}
+}
+
+// affectedCargo runs the tests of the crates that hold a change, and of those that depend on them.
+func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Selection) {
+	touched := map[string]bool{} // folders with a Cargo.toml
+	for _, name := range changed {
+		if manifest, ok := lint.Nearest(p.Tree, path.Dir(name), "Cargo.toml"); ok {
+			dir := path.Dir(manifest.Path)
+			first, _, _ := strings.Cut(under(dir, name)[2:], "/")
+			if path.Ext(name) == ".rs" || slices.Contains([]string{"Cargo.toml", "Cargo.lock", "src", "tests"}, first) {
+				touched[dir] = true
+			}
+		}
+	}
+	covered := map[string]bool{}
+	for _, dir := range slices.Sorted(maps.Keys(touched)) {
+		if covered[dir] {
+			continue
+		}
+		var meta cargoMetadata
+		answer, err := p.ask(ctx, dir, "cargo", "metadata", "--no-deps", "--offline", "--format-version=1")
+		if err != nil || answer.Decode(&meta) != nil {
+			runs = append(runs, Selection{dir, []string{"cargo", "test"}}) // which will say what is wrong
+			continue
+		}
+		root, inside := p.relative(meta.Root)
+		if !inside {
+			root = dir
+		}
+		covered[root] = true
+		crates, users := map[string]string{}, map[string][]string{}
+		for _, crate := range meta.Packages {
+			if at, ok := p.relative(filepath.Dir(crate.Manifest)); ok {
+				crates[at], covered[at] = crate.Name, true
+				for _, d := range crate.Dependencies {
+					if used, ok := p.relative(d.Path); ok {
+						users[used] = append(users[used], at)
+					}
+				}
+			}
+		}
+		hit := maps.Clone(touched)
+		closeOver(hit, users)
+		all := slices.Contains(changed, path.Join(root, "Cargo.toml")) || slices.Contains(changed, path.Join(root, "Cargo.lock"))
+		var picked []string
+		for _, at := range slices.Sorted(maps.Keys(crates)) {
+			if hit[at] {
+				picked = append(picked, "--package="+crates[at])
+			}
+		}
+		if all {
+			picked = []string{"--workspace"}
+		}
+		if len(picked) > 0 {
+			runs = append(runs, Selection{root, append([]string{"cargo", "test"}, picked...)})
+		}
+	}
+	return runs
+}
 
 // A cargoReader reads cargo test, one test program after another.
 type cargoReader struct {
@@ -32,8 +120,9 @@ var (
 	cargoDocTest = regexp.MustCompile(`^(\S+\.\w+) - .*?( ?\(line (\d+)\))`)
 )
 
-func (c *cargoReader) line(r *Report, line string) {
-	if c.listing = c.listing && strings.HasPrefix(line, "    "); c.listing {
+func (c *cargoReader) line(r recorder, line string) {
+	c.listing = c.listing && strings.HasPrefix(line, "    ")
+	if c.listing {
 		c.listed = withName(c.listed, line[4:])
 		return
 	}
@@ -57,12 +146,13 @@ func (c *cargoReader) line(r *Report, line string) {
 		c.listing, c.detail = true, nil
 	} else if strings.HasPrefix(line, "test result: ") {
 		c.failed = append(c.failed, c.listed...)
-		r.finish(c.unit())
-		r.finish(round(Cargo, c.rounds))
+		r.finish(c.unit(r))
+		r.finish(r.round(c.rounds))
 		c.flush(r)
 		c.rounds, c.suite, c.ended = c.rounds+1, "", true
 	} else if c.detail != nil {
-		if c.said = c.said || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") || line == "" && c.detail.text != ""; !c.said {
+		c.said = c.said || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") || line == "" && c.detail.text != ""
+		if !c.said {
 			c.detail.say(line)
 		}
 	} else {
@@ -77,24 +167,24 @@ func cargoSuiteOf(line string) []string {
 	return match(line, "Doc-tests ", cargoSuite)
 }
 
-func (c *cargoReader) compiler(r *Report, line string) {
+func (c *cargoReader) compiler(r recorder, line string) {
 	if m := match(line, "--> ", cargoArrow); m != nil {
 		c.build.at(m[1], m[2])
 	} else if m := match(line, "error", cargoError); m == nil {
 		return
 	} else if crate := cargoCrate.FindStringSubmatch(m[1]); crate != nil {
-		r.add(cmp.Or(c.build, &note{text: m[1]}).failure(Cargo, ID{Suite: crate[1]}, round(Cargo, 0)))
+		r.add(cmp.Or(c.build, &note{text: m[1]}).failure(ID{Suite: crate[1]}, r.round(0)))
 		c.build = nil
 	} else if strings.HasPrefix(m[1], "test failed") {
 		if !c.ended && len(c.failed) == 0 {
-			r.add((&note{text: "the test program died"}).failure(Cargo, ID{Suite: c.suite}, c.unit()))
+			r.add((&note{text: "the test program died"}).failure(ID{Suite: c.suite}, c.unit(r)))
 		}
 	} else if c.build == nil {
 		c.build = &note{text: m[1]}
 	}
 }
 
-func (c *cargoReader) unit() string { return cmp.Or(c.suite, round(Cargo, c.rounds)) }
+func (c *cargoReader) unit(r recorder) string { return cmp.Or(c.suite, r.round(c.rounds)) }
 
 func withName(names []string, name string) []string {
 	if len(names) <= maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest.MatchString(name)) {
@@ -103,7 +193,7 @@ func withName(names []string, name string) []string {
 	return names
 }
 
-func (c *cargoReader) flush(r *Report) {
+func (c *cargoReader) flush(r recorder) {
 	for _, name := range c.failed {
 		n := cmp.Or(c.details[name], new(note))
 		if m := cargoDocTest.FindStringSubmatch(name); m != nil {
@@ -111,7 +201,7 @@ func (c *cargoReader) flush(r *Report) {
 			name, n.places = strings.Replace(name, m[2], "", 1), nil
 			n.at(m[1], m[3])
 		}
-		r.add(n.failure(Cargo, ID{c.suite, name}, c.unit()))
+		r.add(n.failure(ID{c.suite, name}, c.unit(r)))
 	}
 	c.failed, c.listed, c.details, c.detail, c.headed = nil, nil, nil, nil, false
 }

@@ -1,10 +1,129 @@
 package outcome
 
 import (
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/lang"
 )
+
+// This file has what the runners of JavaScript share.
+
+var scriptSettings = regexp.MustCompile(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
+	`(?:vitest|vite|jest|babel)\.(?:config|setup)\.\w+|setupTests\.\w+)$|\.snap$`)
+
+// affectedScript makes a runner's Affected from its arguments for all tests, and those for the tests related to some files.
+func affectedScript(runner string, all, related lang.List) func(context.Context, Project, []string) []Selection {
+	return func(_ context.Context, p Project, changed []string) (runs []Selection) {
+		byFolder := p.scriptChanges(runner, changed)
+		for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+			files, args := byFolder[dir], related.Words()
+			for _, name := range files {
+				args = append(args, under(dir, name))
+			}
+			// What imported a deleted file can no longer be found.
+			affectsAll := func(name string) bool { return !p.has(name) || scriptSettings.MatchString(name) }
+			if len(files) > maxNamed || slices.ContainsFunc(files, affectsAll) {
+				args = all.Words()
+			}
+			runs = append(runs, Selection{dir, append([]string{runner}, args...)})
+		}
+		return runs
+	}
+}
+
+// scriptChanges groups changed files by the nearest package that has a runner, where that is this runner.
+func (p Project) scriptChanges(runner string, changed []string) map[string][]string {
+	const importable lang.List = ".json .css .scss .snap"
+	byFolder, runners := map[string][]string{}, map[string]string{}
+	for _, name := range changed {
+		for dir := path.Dir(name); lang.Script.Has(name) || importable.Has(path.Ext(name)); dir = path.Dir(dir) {
+			if _, known := runners[dir]; !known {
+				runners[dir] = p.scriptRunner(dir)
+			}
+			if runners[dir] == runner {
+				byFolder[dir] = append(byFolder[dir], name)
+			}
+			if runners[dir] != "" || dir == path.Dir(dir) {
+				break
+			}
+		}
+	}
+	return byFolder
+}
+
+// scriptRunner names the runner that a folder's package.json calls or depends on, or gives "".
+func (p Project) scriptRunner(dir string) string {
+	var manifest struct{ Scripts, Dependencies, DevDependencies map[string]string }
+	if text, err := p.Tree.Read(path.Join(dir, "package.json")); err != nil || json.Unmarshal(text, &manifest) != nil {
+		return ""
+	}
+	runners := []string{"vitest", "jest"}
+	for _, runner := range runners {
+		if slices.Contains(strings.Fields(manifest.Scripts["test"]), runner) {
+			return runner
+		}
+	}
+	for _, runner := range runners {
+		if manifest.Dependencies[runner] != "" || manifest.DevDependencies[runner] != "" {
+			return runner
+		}
+	}
+	return ""
+}
+
+// scriptSwitches are flags of Vitest and Jest that are known to take no value.
+const scriptSwitches lang.List = "--run --ci --globals --coverage --no-coverage --silent --verbose --runInBand -i --forceExit"
+
+// narrowScript makes a runner's Narrow from the argument that comes before files.
+// It names the files too, since a runner loads every file to look for a title.
+func narrowScript(beforeFiles string) func(args, files, titles []string) []string {
+	return func(args, files, titles []string) []string {
+		if files[0] == "" || slices.Contains(args, "--") {
+			return nil
+		}
+		narrowed := []string{beforeFiles}
+		for _, file := range files {
+			narrowed = append(narrowed, under(".", file))
+		}
+		for _, arg := range args {
+			if !strings.HasPrefix(arg, "-") || arg == "--findRelatedTests" || arg == "--passWithNoTests" || arg == "--runTestsByPath" {
+				continue
+			}
+			if !scriptSwitches.Has(arg) && !strings.Contains(arg, "=") || hasFlag([]string{arg}, "--root", "--shard") {
+				narrowed = slices.Clone(args) // its value could not be told from a file
+				break
+			}
+			narrowed = append(narrowed, arg)
+		}
+		if titles == nil || hasFlag(args, "-t", "--testNamePattern") {
+			return narrowed
+		}
+		for i, title := range titles {
+			titles[i] = plainRun(title)
+		}
+		return append(narrowed, "--testNamePattern="+strings.Join(titles, "|"))
+	}
+}
+
+var plain = regexp.MustCompile(`[\w-]+(?: [\w-]+)*`)
+
+// plainRun gives the longest part of a title that no reporter can have altered.
+// A pattern that matched nothing would pass, and a broken test would be called flaky.
+func plainRun(title string) (longest string) {
+	for _, part := range plain.FindAllString(title, -1) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
 
 // A block is the account of an error, which one or more tests share.
 type block struct {
@@ -13,9 +132,9 @@ type block struct {
 	said bool // the message has ended
 }
 
-func (b *block) report(r *Report, kind Kind, rounds int) {
+func (b *block) report(r recorder, rounds int) {
 	for _, id := range b.ids {
-		f := b.failure(kind, id, round(kind, rounds))
+		f := b.failure(id, r.round(rounds))
 		f.Places = append(f.Places, Place{File: id.Suite})
 		r.add(f)
 	}
@@ -24,18 +143,7 @@ func (b *block) report(r *Report, kind Kind, rounds int) {
 
 const scriptFile = `\S+\.(?:[cm]?[jt]sx?|vue|svelte)`
 
-var (
-	vitestFail  = regexp.MustCompile(`^ ?FAIL  (?:\|.*?\| | ?\S+  ?)?(` + scriptFile + `)(?::\d+:\d+)?(?: > (.+)| \[ .* \])$`)
-	vitestFrame = regexp.MustCompile(`^ ❯ (?:.* )?(\S+):(\d+):\d+$`)
-	vitestEnd   = regexp.MustCompile(`^ *Test Files  (.*) \((\d+)\)$`)
-	vitestTests = regexp.MustCompile(`^ *Tests  (.*) \((\d+)\)$`)
-	vitestStray = regexp.MustCompile(`^⎯+ (?:Unhandled Rejection|Unhandled Error|Uncaught Exception) ⎯+$`)
-	jestFile    = regexp.MustCompile(`^ ?(PASS|FAIL) +(?:\S+ +)??(` + scriptFile + `)(?: \(.*\))?$`)
-	jestFrame   = regexp.MustCompile(`^ +at (?:.*\()?([^()]+):(\d+):\d+\)?$`)
-	jestCode    = regexp.MustCompile(`^ +(?:> )?\d* *\|`)
-	jestEnd     = regexp.MustCompile(`^Test Suites: (.*?)(\d+) total$`)
-	scriptCount = regexp.MustCompile(`(\d+) (?:failed|passed|skipped|todo|expected)`)
-)
+var scriptCount = regexp.MustCompile(`(\d+) (?:failed|passed|skipped|todo|expected)`)
 
 // bailed reports whether the counts of a summary fall short of its total, as after --bail.
 func bailed(counts, total string) bool {
@@ -46,84 +154,3 @@ func bailed(counts, total string) bool {
 	}
 	return left > 0
 }
-
-// stray stands for the errors that Vitest caught outside any test. It has no suite, so no run is narrowed to it.
-var stray = ID{Test: "(unhandled error)"}
-
-// A vitestReader reads the list of failures that Vitest prints at its end.
-type vitestReader struct {
-	rounds int
-	block
-}
-
-func (v *vitestReader) line(r *Report, line string) {
-	if m := match(line, "FAIL  ", vitestFail); m != nil {
-		if v.text != "" || len(v.ids) >= maxFailures {
-			v.flush(r)
-		}
-		v.ids = append(v.ids, ID{m[1], m[2]})
-	} else if match(line, "⎯ Un", vitestStray) != nil {
-		v.flush(r)
-		v.ids = []ID{stray}
-	} else if m := match(line, "Test Files  ", vitestEnd); m != nil {
-		if v.flush(r); !bailed(m[1], m[2]) {
-			r.finish(round(Vitest, v.rounds))
-		}
-		v.rounds++
-	} else if m := match(line, "Tests  ", vitestTests); m != nil && bailed(m[1], m[2]) {
-		delete(r.Finished, round(Vitest, v.rounds-1))
-	} else if len(v.ids) == 0 {
-		return
-	} else if strings.HasPrefix(line, "⎯") {
-		v.flush(r)
-	} else if m := match(line, "❯", vitestFrame); m != nil {
-		v.said = true
-		v.at(m[1], m[2])
-	} else if v.said = v.said || line == "" && v.text != ""; !v.said {
-		v.say(line)
-	}
-}
-
-func (v *vitestReader) flush(r *Report) { v.report(r, Vitest, v.rounds) }
-
-// A jestReader reads the failures that Jest prints after each file.
-type jestReader struct {
-	rounds int
-	file   string
-	block
-}
-
-func (j *jestReader) line(r *Report, line string) {
-	if strings.Contains(line, "FAIL ") || strings.Contains(line, "PASS ") {
-		if m := jestFile.FindStringSubmatch(line); m != nil {
-			j.flush(r)
-			if j.file = m[2]; m[1] == "PASS" {
-				j.file = ""
-			}
-			return
-		}
-	}
-	if m := match(line, "Test Suites: ", jestEnd); m != nil {
-		if j.flush(r); !bailed(m[1], m[2]) {
-			r.finish(round(Jest, j.rounds))
-		}
-		j.rounds, j.file = j.rounds+1, ""
-	} else if title, ok := strings.CutPrefix(line, "  ● "); ok {
-		j.flush(r)
-		if title == "Test suite failed to run" && j.file != "" {
-			j.ids = []ID{{Suite: j.file}}
-		} else if title != "Console" && (j.file != "" || strings.Contains(title, " › ")) {
-			j.ids = []ID{{j.file, title}}
-		}
-	} else if len(j.ids) == 0 {
-		return
-	} else if m := match(line, " at ", jestFrame); m != nil {
-		j.said = true
-		j.at(m[1], m[2])
-	} else if j.said = j.said || jestCode.MatchString(line) || line != "" && line[0] != ' '; !j.said {
-		text, _, _ := strings.Cut(line, " // ") // the matcher's explanation of itself
-		j.say(text)
-	}
-}
-
-func (j *jestReader) flush(r *Report) { j.report(r, Jest, j.rounds) }

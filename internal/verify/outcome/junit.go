@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// JUnit stands for any runner that writes JUnit XML files.
+var JUnit = &Runner{Name: "junit", SplitName: splitPath}
+
 type junitCase struct {
 	Name     string       `xml:"name,attr"`
 	Class    string       `xml:"classname,attr"`
@@ -64,11 +67,11 @@ func (r *Report) addCase(c junitCase, class string, rewrite func(string) string)
 	for _, m := range anyPlace.FindAllStringSubmatch(text, -1) {
 		n.at(m[1], m[2])
 	}
-	f := n.failure(JUnit, ID{class, c.Name}, class)
+	f := n.failure(ID{class, c.Name}, class)
 	if c.File != "" {
 		n.places = nil
 		n.at(rewrite(c.File), c.Line)
 		f.Places = append(f.Places, n.places...)
 	}
-	r.add(f)
+	recorder{r, JUnit}.add(f)
 }

@@ -1,4 +1,4 @@
-// Package outcome reads what test runners print.
+// Package outcome knows the test runners: how each is called, which tests a change affects, and what its output says.
 //
 // A command may wrap any runners, so every line goes to every reader. Lines are
 // read as they come and dropped, so memory does not grow with the output.
@@ -23,19 +23,6 @@ const (
 	maxName     = 1000
 )
 
-// A Kind is a family of test runners.
-type Kind string
-
-// The kinds.
-const (
-	Go     Kind = "go"
-	Pytest Kind = "pytest"
-	Vitest Kind = "vitest"
-	Jest   Kind = "jest"
-	Cargo  Kind = "cargo"
-	JUnit  Kind = "junit"
-)
-
 // An ID names a test in any version of a project.
 type ID struct {
 	// Suite is the package, file, class or test program. It is empty if the output does not say.
@@ -50,7 +37,8 @@ func (id ID) Name() string { return cmp.Or(id.Test, id.Suite) }
 // A Failure is a test, or a whole suite, that failed.
 type Failure struct {
 	ID
-	Kind Kind
+	// Runner is nil if no runner's reader could name the failure.
+	Runner *Runner
 	// Unit is the part of the run that the test belongs to, for Report.Finished.
 	Unit string
 	// Message is one line. It may be empty.
@@ -80,8 +68,15 @@ type Report struct {
 	index map[ID]bool
 }
 
+// A recorder adds one runner's results to a report.
+type recorder struct {
+	*Report
+	runner *Runner
+}
+
 // add keeps the first failure of each ID.
-func (r *Report) add(f Failure) {
+func (r recorder) add(f Failure) {
+	f.Runner = r.runner
 	f.Suite, f.Test = words.Line(f.Suite, maxName), words.Line(f.Test, maxName)
 	if f.Name() == "" || r.index[f.ID] {
 		return
@@ -106,8 +101,8 @@ func (r *Report) finish(unit string) {
 	}
 }
 
-// round names the unit that is the nth run of a runner within one command.
-func round(kind Kind, n int) string { return string(kind) + " " + strconv.Itoa(n) }
+// round names the unit that is the nth run of the runner within one command.
+func (r recorder) round(n int) string { return r.runner.Name + " " + strconv.Itoa(n) }
 
 // A note gathers the message and places of a failure. A nil note drops them.
 type note struct {
@@ -116,7 +111,8 @@ type note struct {
 }
 
 func (n *note) say(text string) {
-	if text = strings.TrimSpace(text); n == nil || text == "" || len(n.text) >= maxNote {
+	text = strings.TrimSpace(text)
+	if n == nil || text == "" || len(n.text) >= maxNote {
 		return
 	}
 	if n.text != "" {
@@ -134,11 +130,11 @@ func (n *note) at(file, line string) {
 
 var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
 
-func (n *note) failure(kind Kind, id ID, unit string) Failure {
+func (n *note) failure(id ID, unit string) Failure {
 	if n == nil {
 		n = new(note)
 	}
-	return Failure{ID: id, Kind: kind, Unit: unit, Message: n.text, Places: slices.Clone(n.places)}
+	return Failure{ID: id, Unit: unit, Message: n.text, Places: slices.Clone(n.places)}
 }
 
 // notes holds a bounded number of notes by name.

@@ -1,9 +1,88 @@
 package outcome
 
 import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"squiggle/lint"
 )
+
+// Pytest is pytest. A suite is a file.
+var Pytest = &Runner{
+	Name: "pytest", Affected: affectedPytest, KeepGoing: "--continue-on-collection-errors",
+	SplitName: splitPath, Halted: haltedUnlessFinished, LoadsAllFirst: true,
+	newReader: func() lineReader { return new(pytestReader) },
+	progress:  regexp.MustCompile(`\[ *\d+%\]$`),
+	Narrow: func(args, files, names []string) []string {
+		if files[0] == "" || !areIdentifiers(names) || slices.Contains(args, "--") || hasFlag(args, "-k") {
+			return nil
+		}
+		return slices.Concat(args, []string{"-k", strings.Join(names, " or ")})
+	},
+}
+
+var (
+	pythonTest     = regexp.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$`)
+	pythonProjects = []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"}
+)
+
+// affectedPytest runs all of a project's tests unless only tests changed, since fixtures and plugins reach code without importing it.
+func affectedPytest(_ context.Context, p Project, changed []string) (runs []Selection) {
+	byFolder := map[string][]string{}
+	for _, name := range changed {
+		if path.Ext(name) == ".py" || slices.Contains(pythonProjects, path.Base(name)) {
+			project, _ := lint.Nearest(p.Tree, path.Dir(name), pythonProjects...)
+			dir := path.Dir(project.Path)
+			if !p.hasPythonTests(dir) { // a member of a larger project
+				dir = "."
+			}
+			if p.has(name) || !pythonTest.MatchString(name) {
+				byFolder[dir] = append(byFolder[dir], name)
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		if !p.hasPythonTests(dir) {
+			continue
+		}
+		argv := p.pytest(dir)
+		files := byFolder[dir]
+		if len(files) <= maxNamed && !slices.ContainsFunc(files, func(name string) bool { return !pythonTest.MatchString(name) }) {
+			for _, name := range files {
+				argv = append(argv, under(dir, name))
+			}
+		}
+		runs = append(runs, Selection{dir, argv})
+	}
+	return runs
+}
+
+func (p Project) hasPythonTests(dir string) bool {
+	return slices.ContainsFunc(p.Tree.Folders(), func(folder string) bool {
+		return within(folder, dir) && slices.ContainsFunc(p.Tree.List(folder), func(f lint.File) bool {
+			return strings.HasSuffix(f.Path, ".py") && pythonTest.MatchString(f.Path)
+		})
+	})
+}
+
+// pytest prefers `python -m pytest`, which also finds a project that is not installed.
+func (p Project) pytest(dir string) []string {
+	if found, ok := p.Site.Find(dir, "pytest"); ok {
+		real, _ := filepath.EvalSymlinks(found)
+		if python := filepath.Join(filepath.Dir(real), "python"); filepath.IsAbs(python) {
+			if _, err := os.Stat(python); err == nil {
+				return []string{python, "-m", "pytest"}
+			}
+		}
+	}
+	return []string{"pytest"}
+}
 
 // A pytestReader takes names from pytest's summary, and messages from the sections before it.
 type pytestReader struct {
@@ -28,11 +107,11 @@ var (
 	pytestEnd     = regexp.MustCompile(`^(?:=+ )?(?:\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?)|no tests ran).* in [\d.]+s`)
 )
 
-func (p *pytestReader) line(r *Report, line string) {
+func (p *pytestReader) line(r recorder, line string) {
 	switch {
 	case match(line, " in ", pytestEnd) != nil:
 		if !p.stopped {
-			r.finish(round(Pytest, p.rounds))
+			r.finish(r.round(p.rounds))
 		}
 		p.flush(r)
 	case strings.HasPrefix(line, "!!!"):
@@ -78,8 +157,8 @@ func (p *pytestReader) detail(line string) {
 	}
 }
 
-func (p *pytestReader) flush(r *Report) {
-	unit, seen := round(Pytest, p.rounds), map[string]bool{}
+func (p *pytestReader) flush(r recorder) {
+	unit, seen := r.round(p.rounds), map[string]bool{}
 	for _, entry := range p.listed {
 		if seen[entry.node] {
 			continue
@@ -91,11 +170,11 @@ func (p *pytestReader) flush(r *Report) {
 			n.say(entry.message)
 		}
 		n.at(file, "0")
-		r.add(n.failure(Pytest, ID{file, test}, unit))
+		r.add(n.failure(ID{file, test}, unit))
 	}
 	if len(p.listed) == 0 { // the summary was turned off, or clipped away
 		for _, title := range p.titles {
-			r.add(p.sections[title].failure(Pytest, ID{Test: title}, unit))
+			r.add(p.sections[title].failure(ID{Test: title}, unit))
 		}
 	}
 	*p = pytestReader{rounds: p.rounds + 1}

@@ -3,6 +3,7 @@ package outcome
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"squiggle/internal/words"
@@ -20,12 +21,19 @@ type Reader struct {
 
 	report  Report
 	partial []byte
-	golang  goReader
-	pytest  pytestReader
-	vitest  vitestReader
-	jest    jestReader
-	cargo   cargoReader
+	readers []lineReader // one for each of Runners
 	telling telling
+}
+
+// A lineReader reads one runner's part of an output. flush is called at the end.
+type lineReader interface {
+	line(r recorder, line string)
+	flush(r recorder)
+}
+
+// An eventReader is a lineReader whose runner can also print JSON. If a line is that, event reads it and gives the text that it carries.
+type eventReader interface {
+	event(r recorder, line string) (text string, ok bool)
 }
 
 // Read gives the report of a whole or clipped output.
@@ -49,11 +57,9 @@ func (r *Reader) Write(p []byte) (int, error) {
 // Close ends the output.
 func (r *Reader) Close() *Report {
 	r.line()
-	r.golang.flush(&r.report)
-	r.pytest.flush(&r.report)
-	r.vitest.flush(&r.report)
-	r.jest.flush(&r.report)
-	r.cargo.flush(&r.report)
+	for i, reader := range r.readers {
+		reader.flush(recorder{&r.report, Runners[i]})
+	}
 	r.report.Telling, r.report.Complaints = r.telling.failure(), r.telling.complaints
 	return &r.report
 }
@@ -62,7 +68,6 @@ var (
 	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// taskPrefix is what turbo and pnpm put before the lines of each package.
 	taskPrefix = regexp.MustCompile(`^[@\w./-]+[: ]test(?::[\w-]+)?:(?: |$)`)
-	step       = regexp.MustCompile(`^(?:(?:ok  |FAIL)\t|(?:PASS|FAIL) \S| [✓❯] .*\(\d+ tests?|test result: | +(?:Running|Compiling|Doc-tests) )|\[ *\d+%\]$`)
 )
 
 func (r *Reader) line() {
@@ -77,19 +82,29 @@ func (r *Reader) line() {
 	if r.Rewrite != nil {
 		line = r.Rewrite(line)
 	}
-	if event, ok := parseGoEvent(line); ok {
-		line = r.golang.event(&r.report, event)
-	} else {
-		r.golang.line(&r.report, "", line)
-		r.pytest.line(&r.report, line)
-		r.vitest.line(&r.report, line)
-		r.jest.line(&r.report, line)
-		r.cargo.line(&r.report, line)
-	}
+	line = r.dispatch(line)
 	r.telling.line(line)
-	if r.Progress != nil && step.MatchString(line) {
+	isStep := func(runner *Runner) bool { return runner.progress != nil && runner.progress.MatchString(line) }
+	if r.Progress != nil && slices.ContainsFunc(Runners, isStep) {
 		r.Progress(words.Line(line, 200))
 	}
+}
+
+// dispatch gives a line to the runners' readers, and returns the text that it carries.
+func (r *Reader) dispatch(line string) string {
+	for _, runner := range Runners[len(r.readers):] {
+		r.readers = append(r.readers, runner.newReader())
+	}
+	for i, reader := range r.readers {
+		to := recorder{&r.report, Runners[i]}
+		if events, ok := reader.(eventReader); ok {
+			if text, ok := events.event(to, line); ok {
+				return text
+			}
+		}
+		reader.line(to, line)
+	}
+	return line
 }
 
 // A telling keeps the first line of the best sort, or else the last line.
@@ -110,7 +125,8 @@ var (
 
 func (t *telling) line(line string) {
 	const best = 3
-	if line = strings.TrimSpace(line); line == "" || t.complaints == maxFailures {
+	line = strings.TrimSpace(line)
+	if line == "" || t.complaints == maxFailures {
 		return
 	}
 	line = line[:min(len(line), maxNote)]
@@ -149,5 +165,5 @@ func (t *telling) failure() Failure {
 	if m := anyPlace.FindStringSubmatch(t.text); m != nil {
 		n.at(m[1], m[2])
 	}
-	return n.failure("", ID{}, "")
+	return n.failure(ID{}, "")
 }

@@ -1,0 +1,116 @@
+package outcome
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A Runner is all that is peculiar to one test runner. To add one, declare it in a file of its own and list it in Runners.
+// Name, newReader and SplitName are required.
+type Runner struct {
+	// Name is the words that call it, such as "go test".
+	Name string
+	// Affected gives the runs of the tests that changes can affect. The files are sorted, and need not exist.
+	Affected func(ctx context.Context, p Project, changed []string) []Selection
+	// KeepGoing is the flag that keeps it from giving up at an old failure. It must not change the exit status.
+	KeepGoing string
+	// Narrow turns the arguments that follow Name into ones that run some tests, and perhaps more. It gives nil if it cannot.
+	// Both lists are sorted. names are as in the source, and nil if whole suites must run. A suite may be "".
+	Narrow func(args, suites, names []string) []string
+
+	// newReader starts on an output, which may be that of any program.
+	newReader func() lineReader
+	// progress matches the lines that show a step of a run.
+	progress *regexp.Regexp
+
+	// SplitName gives the part of a test's name that its source spells out, and the names of the cases within that.
+	SplitName func(test string) (source string, cases []string)
+	// Subtests, if not empty, joins the name of a test to that of a test within it, which fails with it.
+	Subtests string
+	// Folder gives the folder of a suite that is a package and not a file, or "". The command ran in dir.
+	Folder func(tree lint.Tree, dir, suite string) string
+	// Halted reports whether a command gave up at a failure, given whether the failure's unit ran to its end.
+	Halted func(f Failure, finished bool, argv []string) bool
+	// LoadsAllFirst is set if it loads every suite before it gives up.
+	LoadsAllFirst bool
+}
+
+// Runners lists the runners that are known by name, and whose output is read.
+var Runners = []*Runner{Go, Vitest, Jest, Pytest, Cargo}
+
+// launchers hand their later arguments to the program that they name.
+var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx)$`)
+
+// Detect gives the runner that a command calls directly, or nil, and where its arguments start.
+func Detect(argv []string) (*Runner, int) {
+	program := func(i int) string {
+		return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(argv[i]), ".exe"), ".cmd")
+	}
+	for i := range argv {
+		for _, r := range Runners {
+			name := strings.Fields(r.Name)
+			end := min(i+len(name), len(argv))
+			if program(i) == name[0] && slices.Equal(argv[i+1:end], name[1:]) {
+				return r, end
+			}
+		}
+		if !launchers.MatchString(program(0)) || i > 0 && !slices.Contains([]string{"-m", "run", "exec"}, argv[i]) {
+			break
+		}
+	}
+	return nil, 0
+}
+
+// SourceName is the part of a test's name that its source spells out.
+func (f Failure) SourceName() string {
+	if f.Runner == nil {
+		return ""
+	}
+	name, _ := f.Runner.SplitName(f.Test)
+	return name
+}
+
+// Cases are the parts of a test's name that follow its SourceName.
+func (f Failure) Cases() []string {
+	if f.Runner == nil {
+		return nil
+	}
+	_, cases := f.Runner.SplitName(f.Test)
+	return cases
+}
+
+// Within reports whether a test is a subtest of another.
+func (f Failure) Within(parent Failure) bool {
+	return f.Suite == parent.Suite && f.Runner.Subtests != "" && strings.HasPrefix(f.Test, parent.Test+f.Runner.Subtests)
+}
+
+// splitPath splits a name such as module::test[case].
+func splitPath(test string) (string, []string) {
+	parts := strings.Split(strings.TrimSuffix(test, "]"), "[")
+	return afterLast(parts[0], "::"), parts[1:]
+}
+
+func afterLast(text, separator string) string {
+	parts := strings.Split(text, separator)
+	return parts[len(parts)-1]
+}
+
+func haltedUnlessFinished(_ Failure, finished bool, _ []string) bool { return !finished }
+
+var identifier = regexp.MustCompile(`^\w+$`)
+
+// areIdentifiers reports whether there are names, and all are safe in a runner's filter.
+func areIdentifiers(names []string) bool {
+	return names != nil && !slices.ContainsFunc(names, func(name string) bool { return !identifier.MatchString(name) })
+}
+
+func hasFlag(args []string, flags ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(arg, flag) })
+	})
+}
