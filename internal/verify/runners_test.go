@@ -134,3 +134,27 @@ echo '</testcase></testsuite>'; exit 1`})
 		t.Error("the scratch copy was left behind")
 	}
 }
+
+func TestNode(t *testing.T) {
+	testenv.Tool(t, "node")
+	for _, reporter := range []string{"spec", "tap"} {
+		p := open(t, files{
+			"one.js":        "exports.one = 1\n",
+			"two.js":        "exports.two = 2\n",
+			"two.test.js":   "require('./two')\n",
+			"older.test.js": "require('./nowhere')\n",
+			"one.test.js": `const { describe, it } = require("node:test"), { one } = require("./one")
+describe("red", () => { it("counts", () => { throw "red" }) })
+describe("one", () => {
+it("counts", () => { if (one != 1) throw "not one" })
+})
+it("later", { todo: true }, () => { if (one != 1) throw "later" })
+`,
+		}).write(files{"one.js": "exports.one = 2\n", "two.js": "throw new Error('early')\n"})
+		r := p.run("node", "--test", "--test-reporter="+reporter)
+		for i := range r.Old {
+			r.Old[i] = filepath.Base(r.Old[i]) // TAP has absolute paths
+		}
+		expect(t, r, "new one.test.js:4 counts (#2): not one", "new two.test.js:1 : Error: early", "old older.test.js", "old counts")
+	}
+}

@@ -72,7 +72,7 @@ rs doc-tests|src/lib.rs - one|lib.rs:1|assertion ` + "`left == right`" + ` faile
 rs src/lib.rs|tests::eq|lib.rs:5|assertion ` + "`left == right`" + ` failed left: 1
 rs src/lib.rs|tests::err|.:0|Error: "no"
 rs src/lib.rs|tests::sp|.:0|note: test did not panic as expected at
-finished: cargo 0, cargo 1, cargo 2, it tests/it.rs, rs doc-tests, rs src/lib.rs`,
+finished: cargo test 0, cargo test 1, cargo test 2, it tests/it.rs, rs doc-tests, rs src/lib.rs`,
 }
 
 func TestRecorded(t *testing.T) {

@@ -41,7 +41,7 @@ type Runner struct {
 }
 
 // Runners lists the runners that are known by name, and whose output is read.
-var Runners = []*Runner{Go, Vitest, Jest, Pytest, Cargo}
+var Runners = []*Runner{Go, Vitest, Jest, Node, Pytest, Cargo}
 
 // launchers hand their later arguments to the program that they name.
 var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx)$`)
