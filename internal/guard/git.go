@@ -27,7 +27,7 @@ var gitCommands = map[string]func(gitCall){}
 
 // otherGitCommands cannot be aliases, so git need not be asked about them.
 const otherGitCommands = `status pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
-	shortlog bisect revert am format-patch bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
+	shortlog bisect format-patch bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
 	difftool mergetool range-diff cherry check-ignore check-attr count-objects fsck hash-object update-index write-tree commit-tree
 	gc prune sparse-checkout maintenance repack var verify-commit verify-tag whatchanged subtree show-branch`
 

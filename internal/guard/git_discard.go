@@ -98,7 +98,7 @@ func (g gitCall) reset() {
 		}
 		g.leave(rev)
 	case o.Has("--merge"):
-		g.discard(g.paths(nil), func(e repo.Entry) bool { return e.Staged && g.r.Resolve("MERGE_HEAD") == "" })
+		g.look(g.dropHandWork)
 	case o.Has("--keep"):
 		if rev = o.Operand(0); rev != "" && rev != "HEAD" {
 			g.look(func() { g.rewind(rev) })

@@ -15,10 +15,8 @@ import (
 func init() {
 	maps.Copy(gitCommands, map[string]func(gitCall){
 		"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "diff": gitCall.diff,
-		"merge": gitCall.merge, "cherry-pick": gitCall.merge, "tag": gitCall.tag,
+		"tag": gitCall.tag, "apply": gitCall.apply,
 		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.grep,
-		"rebase": func(g gitCall) { g.record(func(w *worktree) { w.rewritten = true }) },
-		"apply":  gitCall.apply,
 	})
 }
 
@@ -127,8 +125,6 @@ func (g gitCall) keep(revs ...string) {
 		}
 	})
 }
-
-func (g gitCall) merge() { g.keep(g.parse("-m -s -X -F").Operands...) }
 
 func (g gitCall) tag() {
 	if o := g.parse("-m -F -u"); len(o.Operands) > 0 && !o.Has("-d -l --delete --list") {

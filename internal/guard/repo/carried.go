@@ -11,11 +11,15 @@ const maxCarried = 20
 // carried reports whether a text has the change that was made to a file between two commits, beside any others.
 // That is what a merge leaves where both sides changed the file.
 func (r *Repo) carried(from, to, path, text string) bool {
-	hunks := strings.Split(r.git(nil, "diff-tree", "-p", "-U1", from, to, "--", path), "\n@@ ")[1:]
-	if len(hunks) == 0 || text == "" {
+	return text != "" && carries(text, r.git(nil, "diff-tree", "-p", "-U1", from, to, "--", path), r.text(to, path))
+}
+
+// carries reports whether a text has each hunk of a diff, whose result is given.
+func carries(text, diff, result string) bool {
+	hunks := strings.Split(diff, "\n@@ ")[1:]
+	if len(hunks) == 0 {
 		return false
 	}
-	result := r.text(to, path)
 	count := func(text, lines string) int { return strings.Count("\n"+text+"\n", "\n"+lines) }
 	return !slices.ContainsFunc(hunks, func(hunk string) bool {
 		var was, is strings.Builder

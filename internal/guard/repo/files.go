@@ -12,6 +12,7 @@ type Entry struct {
 	Staged    bool   // the index has content that the commit lacks
 	Unstaged  bool   // the file has content that the index lacks
 	New       bool   // no commit has the file
+	Unmerged  bool   // it has a conflict that is not marked as resolved
 	Untracked bool
 	Ignored   bool
 	Folder    bool // an ignored folder or another repository, whose files are not listed
@@ -35,17 +36,13 @@ func (r *Repo) Status(under string) (entries []Entry) {
 			Staged: strings.ContainsRune("MAT", x), Unstaged: strings.ContainsRune("MAT", y)}
 		if conflict := x == 'U' || y == 'U' || x == 'A' && y == 'A'; conflict {
 			// Both sides are in commits. Only a resolution is new.
-			e.Staged, e.Unstaged = false, !hasConflictMarkers(e.Path) && x == y
+			e.Unmerged, e.Staged, e.Unstaged = true, false, x == y && r.isResolved(e.Path)
 		}
 		if e.Staged || e.Unstaged || e.Untracked || e.Ignored {
 			entries = append(entries, e)
 		}
 	}
 	return entries
-}
-
-func hasConflictMarkers(path string) bool {
-	return strings.Contains("\n"+smallText(path), "\n<<<<<<< ")
 }
 
 // smallText is empty for a file that is large or cannot be read, which then counts as work.
