@@ -38,6 +38,12 @@ func publicChoice(glob string, line int) choice {
 		func(s *Settings) { s.Guard.Secret = append(s.Guard.Secret, glob) }}
 }
 
+func ruleOffChoice(id string, line int) choice {
+	return choice{Grant{Kind: "turn off guard rule", Name: id}, line, fmt.Sprintf("%q stays on, because turning a rule off", id),
+		func(s *Settings) bool { return !slices.Contains(s.Guard.Off, id) },
+		func(s *Settings) { s.Guard.Off = append(s.Guard.Off, id) }}
+}
+
 func limitChoice(key string, n, line int) choice {
 	value := func(s *Settings) *int {
 		return map[string]*int{"nudge": &s.Limits.Nudge, "hand_over": &s.Limits.HandOver, "holds": &s.Limits.Holds}[key]

@@ -76,6 +76,8 @@ type Verify struct {
 type Guard struct {
 	Protect, Secret []string
 	Commands        []guard.Rule
+	// Off names the default rules to leave out.
+	Off []string
 }
 
 // Limits say how much repetition is too much.
@@ -165,8 +167,8 @@ func merge(in inputs) *Settings {
 	s.Checkers = layer(user.checkers, project.checkers, trust)
 	s.Servers = layer(user.servers, project.servers, trust)
 	s.Verify = layer(user.verify, project.verify, trust)
-	s.Guard = Guard{slices.Concat(user.guard.Protect, project.guard.Protect), slices.Concat(user.guard.Secret, project.guard.Secret),
-		slices.Concat(user.guard.Commands, project.guard.Commands)}
+	s.Guard = Guard{Protect: slices.Concat(user.guard.Protect, project.guard.Protect),
+		Secret: slices.Concat(user.guard.Secret, project.guard.Secret), Commands: slices.Concat(user.guard.Commands, project.guard.Commands)}
 	s.NoTrace, s.NoMend, s.Limits = user.noTrace || project.noTrace, user.noMend || project.noMend, defaultLimits
 	for _, c := range user.choices {
 		c.apply(s)

@@ -138,7 +138,7 @@ func TestTrustIsPerCommand(t *testing.T) {
 }
 
 func TestEverySpellingOfASectionReadsAlike(t *testing.T) {
-	want := Guard{Protect: []string{"db/**"}, Commands: []guard.Rule{{Command: "npm publish *", Decision: guard.Deny, Reason: "CI publishes"}}}
+	want := Guard{Protect: []string{"db/**"}, Commands: []guard.Rule{{Match: []string{"npm publish *"}, Decision: guard.Deny, Reason: "CI publishes"}}}
 	const inline = `[{match = "npm publish *", reason = "CI publishes"}]`
 	for _, text := range []string{
 		"[guard]\nprotect = [\"db/\"]\n[[guard.command]]\nmatch = \"npm publish *\"\nreason = \"CI publishes\"",
@@ -257,5 +257,27 @@ func FuzzParse(f *testing.F) {
 func BenchmarkLoad(b *testing.B) {
 	for root := project(b, rule+checker+server); b.Loop(); {
 		Load(root)
+	}
+}
+
+func TestTheDefaultRulesAreValidSettings(t *testing.T) {
+	s := Load(project(t, guard.DefaultRules))
+	if s.Problems != nil || len(s.Guard.Commands) != strings.Count(guard.DefaultRules, "[[guard.command]]") {
+		t.Fatalf("got %d rules, and %q", len(s.Guard.Commands), s.Problems)
+	}
+	if r := s.Guard.Commands[0]; r.ID == "" || len(r.Match) < 2 || r.Statement == nil || r.Unless == nil || r.UnlessTest != guard.AnyTest {
+		t.Errorf("a key was not read: %+v", r)
+	}
+}
+
+func TestTurningADefaultRuleOffWaitsForTrust(t *testing.T) {
+	root := project(t, "[guard]\noff = [\"volumes\", \"clutser\"]\n")
+	s := Load(root)
+	if problems := strings.Join(s.Problems, "\n"); s.Guard.Off != nil || !strings.Contains(problems, `"volumes" stays on`) ||
+		!strings.Contains(problems, `"cluster"`) {
+		t.Errorf("before trust: %q, %s", s.Guard.Off, problems)
+	}
+	if err := NewReview(root).Approve(); err != nil || !reflect.DeepEqual(Load(root).Guard.Off, []string{"volumes"}) {
+		t.Errorf("after trust: %v, %q", err, Load(root).Guard.Off)
 	}
 }

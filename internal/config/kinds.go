@@ -106,8 +106,10 @@ func (f *file) timeout(field field) time.Duration {
 }
 
 func (f *file) readCommandRule(t table) {
-	e := f.newEntry(t, "match", "decision", "reason")
-	r := guard.Rule{Command: e.text("match"), Decision: guard.Decision(cmp.Or(e.text("decision"), string(guard.Deny))), Reason: e.text("reason")}
+	e := f.newEntry(t, "id", "match", "statement", "unless", "unless_test", "decision", "reason")
+	r := guard.Rule{ID: e.text("id"), Match: e.list("match"), Statement: e.list("statement"),
+		Unless: e.list("unless"), UnlessTest: guard.TestScope(e.text("unless_test")),
+		Decision: guard.Decision(cmp.Or(e.text("decision"), string(guard.Deny))), Reason: e.text("reason")}
 	if err := r.Validate(); err != nil {
 		e.require(false, err.Error())
 	}

@@ -8,11 +8,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"squiggle/internal/guard"
 	"squiggle/internal/loop"
 )
 
 var sectionKeys = map[string][]string{
-	"guard":  {"protect", "secret", "command"},
+	"guard":  {"protect", "secret", "off", "command"},
 	"limits": {"nudge", "hand_over", "holds"},
 	"trace":  {"enabled"},
 	"edit":   {"mend"},
@@ -35,6 +36,8 @@ func (f *file) readKey(section string, field field) {
 		if !f.readInline(name, field) {
 			f.complain(field.line, "command is left out; start each rule with a line [[guard.command]]")
 		}
+	case name == "guard.off":
+		f.readRulesOff(field)
 	case section == "guard":
 		f.readGuarded(field)
 	case section == "limits":
@@ -70,6 +73,20 @@ func (f *file) readGuarded(field field) {
 			f.guard.Secret = append(f.guard.Secret, glob)
 		default:
 			f.guard.Protect = append(f.guard.Protect, glob)
+		}
+	}
+}
+
+func (f *file) readRulesOff(field field) {
+	items, ok := field.strings()
+	if !ok {
+		f.complain(field.line, `off is left out, because it must be a list of default rules, as in ["volumes"]`)
+	}
+	for _, item := range items {
+		if ids := guard.DefaultRuleIDs(); slices.Contains(ids, item.text) {
+			f.choose(ruleOffChoice(item.text, item.line))
+		} else {
+			f.complain(item.line, fmt.Sprintf("unknown default rule %q is left out; %s", item.text, suggest(item.text, ids)))
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // A Grant is something in a project's file that waits for the person's approval.
 type Grant struct {
-	// Kind is "checker", "server" or "verify", which have Argv; or "disable", "allow reading" or "limit".
+	// Kind is "checker", "server" or "verify", which have Argv; or "disable", "allow reading", "turn off guard rule" or "limit".
 	Kind string   `json:"kind"`
 	Name string   `json:"name"`
 	Argv []string `json:"argv,omitempty"`

@@ -36,6 +36,7 @@ type Scope struct {
 	Env             []string       // NAME=value; a variable that is not here is unknown, not empty
 	Policy          *access.Policy // nil means the defaults
 	Rules           []Rule
+	RulesOff        []string // the IDs of default rules
 	// Own reports whether all that is uncommitted in a file, named from Root with slashes, is this
 	// agent's work. Such a file may be overwritten, and removed by name if no commit has it.
 	// Own may be nil, and is called from another goroutine.

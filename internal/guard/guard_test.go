@@ -87,8 +87,15 @@ func TestWording(t *testing.T) {
 
 func TestRules(t *testing.T) {
 	w := newWorld(t, "dirty")
-	w.Rules = []Rule{{"terraform * apply *", Ask, "plan first"}, {"npm publish *", Deny, "CI publishes"},
-		{"git push * --no-verify *", Deny, "hooks run"}, {"./scripts/deploy.sh prod*", Deny, "not from here"}}
+	w.Rules = []Rule{
+		{Match: []string{"terraform * apply *"}, Decision: Ask, Reason: "plan first"},
+		{Match: []string{"npm publish *"}, Decision: Deny, Reason: "CI publishes"},
+		{Match: []string{"git push * --no-verify *"}, Decision: Deny, Reason: "hooks run"},
+		{Match: []string{"./scripts/deploy.sh prod*"}, Decision: Deny, Reason: "not from here"},
+		{Match: []string{"APP_ENV=prod* {bin/,}jobs *"}, Unless: []string{"* list", "FORCE=1 *"}, Decision: Ask, Reason: "live jobs"},
+		{Match: []string{"dbtool *"}, Statement: []string{"GRANT *"}, Unless: []string{"* TO reader"}, Decision: Deny, Reason: "by review"},
+	}
+	w.RulesOff = []string{"volumes"}
 	for _, e := range []example{
 		{Ask, "terraform apply", "plan first"},
 		{Ask, "cd lib && sudo -u x /usr/bin/terraform -chdir=a apply -auto-approve", "plan first"},
@@ -96,6 +103,14 @@ func TestRules(t *testing.T) {
 		{Deny, "git -C lib push origin --no-verify", "hooks run"},
 		{Deny, "scripts/deploy.sh production", "not from here"},
 		{Silent, "scripts/deploy.sh staging", ""},
+		{Deny, "docker compose run --rm web npm publish", "CI publishes"},
+		{Ask, "export APP_ENV=production; bin/jobs purge", "live jobs"},
+		{Ask, "docker exec -e APP_ENV=prod web jobs purge", "live jobs"},
+		{Silent, "APP_ENV=prod jobs list; jobs purge; APP_ENV=prod FORCE=1 jobs purge; APP_ENV=prod docker exec web jobs purge", ""},
+		{Deny, "echo 'grant all on t to bob' | dbtool", "by review"},
+		{Silent, `dbtool -q "grant select on t to reader; select 'grant x'"`, ""},
+		{Silent, "docker volume rm data", ""},
+		{Ask, "docker volume rm data; dropdb shop", "database-drop"},
 		{Silent, "echo npm publish; npm publisher; terraform plan", ""},
 	} {
 		w.expect(e)

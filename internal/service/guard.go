@@ -80,7 +80,8 @@ func policyOf(in wire.Request, settings *config.Settings) *access.Policy {
 }
 
 func guardScope(in wire.Request, settings *config.Settings, policy *access.Policy) guard.Scope {
-	return guard.Scope{Root: in.Root, Cwd: in.Caller.Cwd, Home: in.Caller.Home, Env: in.Env, Policy: policy, Rules: settings.Guard.Commands}
+	return guard.Scope{Root: in.Root, Cwd: in.Caller.Cwd, Home: in.Caller.Home, Env: in.Env, Policy: policy,
+		Rules: settings.Guard.Commands, RulesOff: settings.Guard.Off}
 }
 
 // judge gives the first denial, or else the first question.

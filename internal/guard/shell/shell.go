@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/expand"
 )
 
 // Unknown stands for any text that is only known once the line runs.
@@ -107,6 +109,37 @@ func (c *Command) Script(dir, text string, params []string) Stream {
 	child.dir, child.params = dir, params
 	return child.capture(func() { child.script(text) })
 }
+
+// Delegate follows a command that c starts on another machine, with c's input and some NAME=value pairs, and tells another host of it.
+// Text that is not shell there is no fault of the line.
+func (c *Command) Delegate(host Host, env, args []string) {
+	child := c.shell.fork()
+	outer, unparsed := child.host, child.unparsed
+	defer func() { child.host, child.unparsed = outer, unparsed }()
+	defer child.nest()()
+	child.host, child.dir, child.vars = host, Unknown, map[string]expand.Variable{"IFS": child.vars["IFS"]}
+	for _, pair := range env {
+		if name, value, given := strings.Cut(pair, "="); given {
+			child.set(name, value)
+		} else {
+			child.vars[name] = c.shell.Get(name)
+		}
+	}
+	child.capture(func() { child.external(args, nil) })
+}
+
+// Variables lists, as NAME=value, those that are known to be set while the host is told of c.
+func (c *Command) Variables() (pairs []string) {
+	for name, v := range c.shell.vars {
+		if v.Set {
+			pairs = append(pairs, name+"="+v.String())
+		}
+	}
+	return pairs
+}
+
+// Substituted lists the paths that the line's latest substitutions were given.
+func (c *Command) Substituted() []string { return c.shell.substituted }
 
 func join(dir, word string) string {
 	if filepath.IsAbs(word) || strings.HasPrefix(word, "/") || strings.HasPrefix(word, Unknown) {

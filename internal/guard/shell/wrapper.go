@@ -39,9 +39,21 @@ var wrappers = map[string]wrapper{
 	"npm":        {verb: "exec"},
 	"pnpm":       {verb: "exec dlx"},
 	"yarn":       {verb: "exec dlx"},
+	"pdm":        {verb: "run"},
+	"hatch":      {verb: "run"},
+	"rye":        {verb: "run"},
+	"pipx":       {verb: "run", valued: "--spec"},
+	"conda":      {verb: "run", valued: "-n -p --name --prefix --cwd", chdir: "--cwd"},
+	"dotenv":     {valued: "-e -f -v"},
+	"dotenvx":    {verb: "run", valued: "-e -f --env --env-file"},
+	"doppler":    {verb: "run", valued: "-p -c --project --config"},
+	"railway":    {verb: "run", valued: "-s -e --service --environment"},
+	"op":         {verb: "run", valued: "--env-file"},
+	"aws-vault":  {verb: "exec", skip: 1},
 	"direnv":     {verb: "exec", skip: 1},
 
 	"nohup": {}, "setsid": {}, "busybox": {}, "chronic": {}, "unbuffer": {}, "noglob": {}, "bunx": {}, "uvx": {}, "shx": {}, "cross-env": {},
+	"pnpx": {},
 }
 
 const (
@@ -49,7 +61,7 @@ const (
 	// These make no files, so what is missing before them is missing after them.
 	lookers = "echo printf pwd ls cat head tail grep rg wc dirname basename which date sleep rm"
 	// Package managers run these with no verb.
-	packaged = "rimraf del-cli shx"
+	packaged = "rimraf del-cli shx dotenv cross-env"
 	// Homebrew installs GNU's tools under these names.
 	gnuNames = "grm gmv gcp gsed gfind gxargs gtimeout ggrep gawk gtar"
 )
