@@ -29,8 +29,11 @@ func (r *Repo) editedSinceMerge() (paths []string, known bool) {
 		!slices.ContainsFunc(underWay, func(head string) bool { return r.Resolve(head) != "" }) {
 		return nil, false
 	}
-	for _, rel := range records(r.git(r.noFilters(), "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=all", "AUTO_MERGE", "--")) {
-		paths = append(paths, r.abs(rel))
+	// git diff would write the index. With --name-only, diff-index would list files that were only touched.
+	for _, record := range records(r.git(r.noFilters(), "diff-index", "--numstat", "-z", "--ignore-submodules=all", "AUTO_MERGE", "--")) {
+		if parts := strings.SplitN(record, "\t", 3); len(parts) == 3 && parts[0]+parts[1] != "00" {
+			paths = append(paths, r.abs(parts[2]))
+		}
 	}
 	return paths, true
 }
