@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"squiggle/internal/place"
@@ -106,11 +107,11 @@ func merge(answers []wire.Answer) (reply wire.Reply) {
 	return reply
 }
 
-// resolvePaths makes the calls' paths absolute. Our tools' are relative to the workspace, and the host's to the agent.
+// resolvePaths makes the calls' paths absolute. MCP tools' are relative to the workspace, and the host's to the agent.
 func (v *visit) resolvePaths(home string) {
 	for i := range v.event.Calls {
 		call, base := &v.event.Calls[i], v.caller.Cwd
-		if call.Own || v.announce != "" {
+		if call.Own || v.announce != "" || strings.HasPrefix(call.Tool, "mcp_") {
 			base = home
 		}
 		for j, path := range call.Paths {

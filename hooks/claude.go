@@ -85,6 +85,8 @@ func claudeCall(u toolUse, failed bool) wire.Call {
 		reads(&call, cmp.Or(input.File, input.Path))
 	case slices.Contains(claudeWriters, u.Tool):
 		writes(&call, cmp.Or(input.File, input.Notebook))
+	case mcpTool(u.Tool) != "":
+		describeForeign(&call, mcpTool(u.Tool), u.Input)
 	default:
 		if slices.Contains(claudeShells, u.Tool) {
 			call.Command = input.Command

@@ -56,6 +56,8 @@ func codexCall(p *payload, ended bool) wire.Call {
 		reads(&call, "")
 	case slices.Contains(codexReaders, p.Tool):
 		reads(&call, input.Path)
+	case mcpTool(p.Tool) != "":
+		describeForeign(&call, mcpTool(p.Tool), p.Input)
 	case p.Tool == "apply_patch":
 		call.Reach, call.Paths = wire.NamedFiles, patchPaths(input.Command)
 		if result := decode[string](p.Response); !ended {

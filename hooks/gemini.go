@@ -91,6 +91,8 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 	switch {
 	case geminiOwn(p):
 		describeOwn(&call, p.MCP.Tool, p.Input)
+	case p.MCP.Tool != "":
+		describeForeign(&call, p.MCP.Tool, p.Input)
 	case p.Tool == "read_many_files":
 		geminiReadMany(&call, p)
 	case p.Tool == "grep_search" || p.Tool == "search_file_content":

@@ -111,8 +111,8 @@ func (s screen) call(c Call, cwd string) Call {
 		cwd = resolve(cwd, c.Dir)
 	}
 	c.Withheld = slices.ContainsFunc(c.Paths, s.leadsToSecret) || len(s.secretsIn(c.Command, cwd)) > 0
-	if c.Command == "" && len(c.Paths) == 0 { // a tool that we do not know
-		c.Withheld = slices.ContainsFunc(strings.Split(c.Input, `"`), func(word string) bool {
+	if c.Command == "" && (len(c.Paths) == 0 || strings.HasPrefix(c.Tool, "mcp_")) { // a tool that we do not know
+		c.Withheld = c.Withheld || slices.ContainsFunc(strings.Split(c.Input, `"`), func(word string) bool {
 			return !strings.ContainsAny(word, " \\") && len(s.secretsIn(word, cwd)) > 0
 		})
 	}
