@@ -22,6 +22,12 @@ func (p *Policy) Approves(mode string, write bool, paths []string) bool {
 	return len(paths) > 0 && !p.broken
 }
 
+// Asks reports whether the host would ask before it read an absolute path. It follows no links.
+func (p *Policy) Asks(file string) bool { return p.askRead.matchName(fold(file), false) != nil }
+
+// MayAsk reports whether Asks can hold for anything under a folder.
+func (p *Policy) MayAsk(dir string) bool { return len(p.askRead.touching(dir)) > 0 }
+
 func (p *Policy) approves(mode string, write bool, t target) bool {
 	ask := p.askRead
 	if write {

@@ -54,7 +54,7 @@ func newPolicy(s Scope, sources []source) *Policy {
 		parsed[i], ok = source.parse()
 		p.broken = p.broken || !ok
 		managedOnly = managedOnly || source.layer == managed && parsed[i].ManagedRulesOnly
-		if source.layer != workspace {
+		if source.layer < workspace {
 			for _, dir := range parsed[i].Permissions.AdditionalDirectories {
 				p.addFolder(s.expand(dir), source.layer == project)
 			}
@@ -63,7 +63,7 @@ func newPolicy(s Scope, sources []source) *Policy {
 	for i, source := range sources {
 		p.restrict(source, parsed[i])
 		p.restrictCommands(source, parsed[i])
-		if source.layer == managed || source.layer != workspace && !managedOnly {
+		if source.layer == managed || source.layer < workspace && !managedOnly {
 			p.permit(source, parsed[i])
 		}
 	}
@@ -100,6 +100,8 @@ func (p *Policy) anchors(s source) anchors {
 		a.slash = []string{filepath.Dir(s.path)}
 	case workspace:
 		a.slash = []string{p.scope.Root}
+	case mainCheckout:
+		a.slash = []string{p.scope.Project, p.scope.Root, filepath.Dir(filepath.Dir(s.path))}
 	default:
 		a.slash = []string{p.scope.Project}
 	}

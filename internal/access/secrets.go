@@ -1,12 +1,16 @@
 package access
 
 import (
+	"errors"
+	"hash/maphash"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/redact"
+	"squiggle/internal/textfile"
 )
 
 // A kind is a family of files that are secret by default.
@@ -21,22 +25,22 @@ type kind struct {
 
 const holdsCredential = "it holds a credential"
 
-// kinds is searched in order.
+// kinds has the narrower of two patterns first.
 var kinds = []kind{
 	{names: "*.env .env.* .dev.vars", why: ".env files are secret by default"},
-	{names: "*.key *.p8 *.p12 *.pfx *.ppk *.jks id_rsa* id_dsa* id_ecdsa* id_ed25519* *key*.pem *priv*.pem",
+	{names: "*.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore id_rsa* id_dsa* id_ecdsa* id_ed25519* *key*.pem *priv*.pem",
 		why: "private keys are secret by default", throwaway: true},
 	{names: ".netrc _netrc .authinfo", why: holdsCredential, credentials: matches(`(?m)^(?:[^#\n]*\s)?password\s+(\S+)`)},
 	{names: ".pgpass pgpass.conf", why: holdsCredential, credentials: matches(`(?m)^[^#\n](?:[^:\n]*:){4}([^\r\n]+)`)},
 	{names: ".htpasswd", why: holdsCredential, credentials: matches(`(?m)^[^#:\n]+:\W*(\S+)`)},
 	{names: ".vault-token .vault_pass .vault_pass.txt .vault-password", why: holdsCredential, credentials: matches(`^(\w\S*)\s*$`)},
-	{names: "*.tfstate *.tfstate.backup *.tfstate.*.backup", why: holdsCredential, throwaway: true, credentials: func(text string) []string {
+	{names: "*.tfstate *.tfstate*.backup", why: holdsCredential, throwaway: true, credentials: func(text string) []string {
 		return append(redact.Credentials(text), sensitiveOutputs(text)...)
 	}},
 	{names: `.envrc .envrc.* .npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .pypirc pip.conf pip.ini .git-credentials
 		.my.cnf .pg_service.conf .bundle/config .m2/settings.xml nuget.config gradle.properties gh/hosts.yml
-		.docker/config.json .dockercfg .dockerconfigjson .kube/config kubeconfig kubeconfig.* kubeconfig-* *.kubeconfig
-		.aws/config .s3cfg .boto rclone.conf .databrickscfg .sentryclirc .terraformrc *.tfvars *.tfvars.json *.pkrvars.hcl`,
+		.docker/config.json .dockercfg .dockerconfigjson .kube/config *kubeconfig* *kubeconfig*.yaml *kubeconfig*.yml *.kubeconfig k3s.yaml admin.conf
+		.aws/config .aws/credentials .s3cfg .boto rclone.conf .databrickscfg .sentryclirc .terraformrc *.tfvars *.tfvars.json *.pkrvars.hcl`,
 		why: holdsCredential, credentials: redact.Credentials},
 	{names: `credentials *credentials.json credentials.toml credentials.yml credentials.yaml credentials.tfrc.json
 		secrets.json secrets.toml secrets.yml secrets.yaml client_secret*.json auth.json`,
@@ -44,15 +48,16 @@ var kinds = []kind{
 	// A .pem may be a certificate. Google names a service account's key after its project, with twelve digits of its id.
 	{names: "*.pem *account*.json *key*.json *cred*.json *adminsdk*.json gcp*.json gcloud*.json google*.json sa.json *[-_]sa.json *-" +
 		strings.Repeat("[0-9a-f]", 12) + ".json",
-		why: "it holds a private key", credentials: matches(`PRIVATE KEY-----(?:\s|\\[nr])*([\w+/=-]+)`), throwaway: true},
+		why: "it holds a private key", credentials: matches(`PRIVATE KEY-----(?:\s|\\[nr])*(\w[\w+/=-]*)`), throwaway: true},
 }
 
 var sensitiveOutputs = matches(`"value":\s*"([^"]+)",\s*"type":\s*"string",\s*"sensitive":\s*true`)
 
 // matches finds the credentials that are the first group of a pattern.
 func matches(pattern string) func(string) []string {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 	return func(text string) (found []string) {
-		for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		for _, m := range compiled().FindAllStringSubmatch(text, -1) {
 			found = append(found, m[1])
 		}
 		return slices.DeleteFunc(found, redact.IsPlaceholder)
@@ -71,37 +76,46 @@ var (
 // A namePattern is one of a kind's names.
 type namePattern struct {
 	folder, name string
-	needle       string // is in every name that matches, and is far quicker to look for
 	kind         *kind
 }
 
-var namePatterns = func() (patterns []namePattern) {
+// Every file of a search is looked up, so the patterns are kept by their extension. Those with none that is fixed start with plain text.
+var byExtension, byStart = func() (fixed map[string][]namePattern, open []namePattern) {
+	fixed = map[string][]namePattern{}
 	for i := range kinds {
 		for pattern := range strings.FieldsSeq(kinds[i].names) {
 			folder, name := path.Split(pattern)
-			patterns = append(patterns, namePattern{folder, name, needleOf(name), &kinds[i]})
+			if ext := path.Ext(name); ext == ".*" {
+				open = append(open, namePattern{folder, strings.TrimSuffix(name, "*"), &kinds[i]})
+			} else {
+				fixed[ext] = append(fixed[ext], namePattern{folder, name, &kinds[i]})
+			}
 		}
 	}
-	return patterns
+	return fixed, open
 }()
 
 // kindOf gives the kind that a folded path's name belongs to, or nil.
 func kindOf(rel string) *kind {
 	dir, name := path.Split(rel)
-	for i := range namePatterns {
-		p := &namePatterns[i]
-		if !strings.Contains(name, p.needle) || !strings.HasSuffix(dir, p.folder) {
-			continue
+	k := kindByName(dir, name)
+	if k == nil || hasWord(strings.TrimPrefix(name, "application_default_"), ".-_", publicWords) || // that is gcloud's own file
+		hasWord(dir, "/", publicFolders) || k.throwaway && hasWord(dir, "/", throwawayFolders) {
+		return nil
+	}
+	return k
+}
+
+func kindByName(dir, name string) *kind {
+	for _, p := range byStart {
+		if strings.HasPrefix(name, p.name) {
+			return p.kind
 		}
-		// id_rsa_test.rb is no key.
-		if ok, _ := path.Match(p.name, name); !ok || strings.HasPrefix(p.name, "id_") && path.Ext(name) != "" {
-			continue
+	}
+	for _, p := range byExtension[path.Ext(name)] {
+		if ok, _ := path.Match(p.name, name); ok && strings.HasSuffix(dir, p.folder) {
+			return p.kind
 		}
-		if hasWord(name, ".-_", publicWords) && !strings.HasSuffix(name, "_default_credentials.json") ||
-			hasWord(dir, "/", publicFolders) || p.kind.throwaway && hasWord(dir, "/", throwawayFolders) {
-			return nil
-		}
-		return p.kind
 	}
 	return nil
 }
@@ -115,24 +129,71 @@ func hasWord(text, separators string, words []string) bool {
 	return false
 }
 
-// maxExamined bounds what is read of a file to tell whether it holds a credential.
+// maxExamined bounds a file that is read to tell whether it holds a credential.
 const maxExamined = 16 << 20
 
-// holds reports whether a file of this kind is secret as it is on disk.
-func (k *kind) holds(file string) bool {
+// A Text gives the bytes of one version of a file. It is called only if the file's name leaves a doubt.
+type Text func() ([]byte, error)
+
+func onDisk(file string) Text {
+	return func() ([]byte, error) { return readRegular(file, maxExamined) }
+}
+
+// verdicts spares each search the scan of a large state file. It has a few bytes for each version that was seen.
+var (
+	verdicts sync.Map // bool by examined
+	seed     = maphash.MakeSeed()
+)
+
+type examined struct {
+	kind *kind
+	text uint64
+}
+
+// holds reports whether a file of this kind is secret with a text.
+func (k *kind) holds(text Text) bool {
 	if k.credentials == nil {
 		return true
 	}
-	text, _ := readRegular(file, maxExamined) // what cannot be read cannot leak
-	return len(k.credentials(string(text))) > 0
+	raw, err := text()
+	if err != nil { // what cannot be read cannot leak
+		return errors.Is(err, errTooLarge)
+	}
+	key := examined{k, maphash.Bytes(seed, raw)}
+	secret, ok := verdicts.Load(key)
+	if !ok {
+		secret = len(k.credentialsIn(raw)) > 0
+		verdicts.Store(key, secret)
+	}
+	return secret == true
 }
 
-var unstored = matcherOf(strings.Fields(`
-	.env .env.* *.env .envrc .netrc
-	id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore
-	!*example* !*sample* !*template* !*.dist !*.pub !*.go`))
+func (k *kind) credentialsIn(raw []byte) []string {
+	text, _, _ := textfile.Decode(raw) // a binary file has none
+	return k.credentials(string(text))
+}
 
-// Secret reports whether a file's name says that it may hold credentials: an .env
-// file that is not an example, or a key. squiggle never stores those. It is wider
-// than what a Policy refuses to read, because a wrong guess here stops nobody.
-func Secret(rel string) bool { return unstored.MatchPath(path.Base(fold(rel)), false) }
+// Secret reports whether a file's name lets it be secret by default, whatever it holds.
+func Secret(rel string) bool { return kindOf(fold(rel)) != nil }
+
+// SecretWith reports whether a file is secret by default with a text.
+func SecretWith(rel string, text Text) bool {
+	k := kindOf(fold(rel))
+	return k != nil && k.holds(text)
+}
+
+// HiddenWith is Hidden for any version of a file. One that held a credential stays hidden when the file no longer does.
+func (p *Policy) HiddenWith(rel string, text Text) bool {
+	folded := p.folded + "/" + fold(rel)
+	k := p.kindOf(folded)
+	return p.hiding.matchName(folded, false) != nil || p.secret.match(folded) != nil || k != nil && k.holds(text)
+}
+
+// Credentials gives those that would make a file secret if it had a text. It gives none where the file's name alone decides.
+func (p *Policy) Credentials(file, text string) []string {
+	folded := fold(file)
+	if k := p.kindOf(folded); k != nil && k.credentials != nil && p.secret.match(folded) == nil && p.denyRead.matchName(folded, false) == nil {
+		return k.credentialsIn([]byte(text))
+	}
+	return nil
+}

@@ -10,8 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
+
+	"squiggle/internal/place"
 )
 
 // maxSettingsSize keeps a stray file from costing memory on every request.
@@ -33,6 +36,8 @@ const (
 	// workspace is a worktree or repository other than the folder where the host
 	// started. The host may not read its settings, so they can only tighten.
 	workspace
+	// mainCheckout has the local settings of all its linked worktrees. They too only tighten.
+	mainCheckout
 )
 
 // A source is a settings file as it was read.
@@ -69,6 +74,11 @@ func readSources(s Scope) []source {
 			sources = append(sources, readSource(filepath.Join(s.Root, ".claude", name), workspace))
 		}
 	}
+	for _, dir := range slices.Compact([]string{s.Project, s.Root}) {
+		if main := place.MainCheckout(dir); main != "" && main != s.Project {
+			sources = append(sources, readSource(filepath.Join(main, ".claude", "settings.local.json"), mainCheckout))
+		}
+	}
 	return sources
 }
 
@@ -78,14 +88,19 @@ func readSource(path string, layer layer) source {
 	return source{path: path, layer: layer, text: string(text), unreadable: err != nil && !absent}
 }
 
+var errTooLarge = errors.New("the file is too large")
+
 // readRegular reads a file of at most limit bytes, without its BOM. It never opens a pipe.
 func readRegular(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > limit {
+	if !info.Mode().IsRegular() {
 		return nil, fs.ErrInvalid
+	}
+	if info.Size() > limit {
+		return nil, errTooLarge
 	}
 	text, err := os.ReadFile(path)
 	return bytes.TrimPrefix(text, []byte("\uFEFF")), err

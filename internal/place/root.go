@@ -95,6 +95,17 @@ func Worktrees(root string) []string {
 	return roots
 }
 
+// MainCheckout gives the main worktree of a linked one, or "" for any other folder.
+func MainCheckout(root string) string {
+	if info, err := os.Stat(filepath.Join(root, ".git")); err != nil || info.IsDir() {
+		return ""
+	}
+	if common := commonDir(root); filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	return ""
+}
+
 func commonDir(root string) string {
 	dir := filepath.Join(root, ".git")
 	if !exists(dir) {

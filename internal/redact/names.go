@@ -18,7 +18,8 @@ const (
 var (
 	passwordEnds = strings.Fields("password passwd passphrase _pass _pwd")
 	keyEnds      = strings.Fields(`token secret credential credentials _auth apikey api_key access_key secret_key secret_key_base private_key
-		signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key role_key client_key_data _authorization`)
+		signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key role_key client_key_data _authorization
+		auth_ident`)
 )
 
 // tells judges a name by its last words, so that token_count and password_file say nothing.

@@ -2,6 +2,7 @@
 //
 // A secret is known by its shape, as with the keys of well-known services, or by
 // its place: after a telling name or option, in a URL, or in a private key's armour.
+// Colour codes hide nothing.
 // Nothing is taken for looking random alone, since hashes, ids and checksums do too.
 package redact
 
@@ -19,9 +20,15 @@ type span struct{ start, end int }
 
 // Text replaces each secret in a text with Mark. It keeps the number of lines, and takes time in proportion to the text.
 func Text(text string) string {
-	found := find(text)
+	plain, origins := uncoloured(text)
+	found := find(plain)
 	if len(found) == 0 {
 		return text
+	}
+	if origins != nil {
+		for i, s := range found {
+			found[i] = span{origins[s.start], origins[s.end-1] + 1}
+		}
 	}
 	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
@@ -39,6 +46,7 @@ func Text(text string) string {
 
 // Secrets gives what Text would take out.
 func Secrets(text string) (secrets []string) {
+	text = Plain(text)
 	for _, s := range find(text) {
 		secrets = append(secrets, text[s.start:s.end])
 	}
@@ -46,7 +54,7 @@ func Secrets(text string) (secrets []string) {
 }
 
 func find(text string) []span {
-	return slices.Concat(shaped(text), privateKeys(text), keyTails(text), assigned(text), near(text), placed(text))
+	return slices.Concat(shaped(text), privateKeys(text), keyTails(text), assigned(text), paired(text), near(text), placed(text))
 }
 
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }

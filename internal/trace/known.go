@@ -65,12 +65,17 @@ func (k *known) read(root string, f *workspace.File) {
 	if omitted == Lost { // it was written again before the record's turn came, and likely holds much the same
 		text = presentText(filepath.Join(root, f.Path))
 	}
+	// Where credentials make a file secret, its other lines are those of any such file.
+	credentials, secrets := k.policy.Credentials(filepath.Join(root, f.Path), text), redact.Secrets(text)
+	secrets = append(secrets, credentials...)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= shortestKnown {
+		line = strings.TrimSpace(line)
+		inLine := func(secret string) bool { return strings.Contains(line, secret) }
+		if len(line) >= shortestKnown && (len(credentials) == 0 || slices.ContainsFunc(secrets, inLine)) {
 			k.lines[line] = true
 		}
 	}
-	k.remember(text)
+	k.remember(secrets)
 }
 
 // presentText gives what a secret file holds on disk, or "".
@@ -82,9 +87,8 @@ func presentText(name string) string {
 	return string(text)
 }
 
-// remember learns the secrets of a text.
-func (k *known) remember(text string) {
-	for _, value := range redact.Secrets(text) {
+func (k *known) remember(secrets []string) {
+	for _, value := range secrets {
 		// A password such as "postgres" is also an ordinary word.
 		telling := len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789")
 		if telling && !k.values[value] && len(k.values) < maxKnownValues {

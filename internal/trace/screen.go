@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/place"
 	"squiggle/internal/redact"
+	"squiggle/internal/workspace"
 )
 
 // withheld stands for text of a secret file.
@@ -32,7 +33,7 @@ func (s screen) text(text string) string {
 	if clean == text {
 		return text
 	}
-	s.known.remember(text)
+	s.known.remember(redact.Secrets(text))
 	return s.known.hide(clean)
 }
 
@@ -47,9 +48,28 @@ func (s screen) name(path string) string {
 // secret reports whether a file, as a record names it, may not be quoted.
 func (s screen) secret(name string) bool {
 	if filepath.IsAbs(name) {
-		return access.Secret(filepath.ToSlash(name)) || s.policy.NameMarks(name).Secret != nil
+		return s.policy.NameMarks(name).Secret != nil
 	}
-	return access.Secret(name) || name != "." && s.policy.Hidden(name)
+	return name != "." && s.policy.Hidden(name)
+}
+
+// secretVersion reports whether one version of a file, which may be nil, may not be quoted.
+func (s screen) secretVersion(f *workspace.File) bool {
+	return f != nil && (s.policy.HiddenWith(f.Path, f.Text) || s.known.isCopy(f))
+}
+
+// givesCredential reports whether some part of a command or of a tool's input would make a file secret.
+// A call is recorded before it has written the file.
+func (s screen) givesCredential(path, text string) bool {
+	if !access.Secret(s.name(path)) {
+		return false
+	}
+	text = strings.ReplaceAll(text, `\n`, "\n") // as printf reads it
+	parts := []string{text}
+	for _, mark := range []string{`'`, `"`, ">"} {
+		parts = append(parts, strings.SplitN(text, mark, maxWords)...)
+	}
+	return slices.ContainsFunc(parts, func(part string) bool { return len(s.policy.Credentials(path, part)) > 0 })
 }
 
 // leadsToSecret is secret for an absolute path that may be a link.
@@ -110,7 +130,9 @@ func (s screen) call(c Call, cwd string) Call {
 	if c.Dir != "" {
 		cwd = resolve(cwd, c.Dir)
 	}
-	c.Withheld = slices.ContainsFunc(c.Paths, s.leadsToSecret) || len(s.secretsIn(c.Command, cwd)) > 0
+	c.Withheld = len(s.secretsIn(c.Command, cwd)) > 0 || slices.ContainsFunc(c.Paths, func(path string) bool {
+		return s.leadsToSecret(path) || s.givesCredential(path, stringsOf(c.Input))
+	})
 	if c.Command == "" && (len(c.Paths) == 0 || strings.HasPrefix(c.Tool, "mcp_")) { // a tool that we do not know
 		c.Withheld = c.Withheld || slices.ContainsFunc(strings.Split(c.Input, `"`), func(word string) bool {
 			return !strings.ContainsAny(word, " \\") && len(s.secretsIn(word, cwd)) > 0
@@ -129,7 +151,7 @@ func (s screen) call(c Call, cwd string) Call {
 }
 
 // output takes out of a program's output what it says is from a secret file: matches of a search, and parts of a diff.
-// It also takes out the lines that it knows are.
+// It also takes out the lines that it knows are, and colour codes, which would hide them.
 func (s screen) output(text, cwd string) string {
 	var out strings.Builder
 	known := map[string]bool{}
@@ -142,12 +164,12 @@ func (s screen) output(text, cwd string) string {
 		return secret
 	}
 	inDiff := false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(redact.Plain(text)) {
 		name, _, found := strings.Cut(line, ":")
 		_, diffed, isHeader := strings.Cut(strings.TrimSpace(line), " b/")
 		switch {
 		case isHeader && strings.HasPrefix(line, "diff --git "):
-			if inDiff = s.secret(diffed); inDiff {
+			if inDiff = s.secret(diffed) || access.Secret(diffed) && s.givesCredential(resolve(s.root, diffed), unmarked(text)); inDiff {
 				line += withheld + "\n"
 			}
 		case inDiff:
@@ -160,6 +182,23 @@ func (s screen) output(text, cwd string) string {
 		out.WriteString(line)
 	}
 	return s.text(out.String())
+}
+
+// unmarked takes the first column off a diff.
+func unmarked(diff string) string { return strings.NewReplacer("\n+", "\n", "\n-", "\n").Replace(diff) }
+
+// stringsOf gives the strings of a JSON text, a line or more for each, as far as the text goes.
+func stringsOf(text string) string {
+	var out strings.Builder
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return out.String()
+		}
+		if value, ok := token.(string); ok {
+			out.WriteString(value + "\n")
+		}
+	}
 }
 
 // json takes the secrets out of each string of a JSON text, as the string reads without its escapes, and then out of the whole.

@@ -42,7 +42,9 @@ func (s screen) secretsIn(command, cwd string) (names []string) {
 		for _, dir := range []string{cwd, dirs[len(dirs)-1]}[:min(2, len(dirs))] {
 			path := resolve(dir, word)
 			found := files(path)
-			if (surely && s.secret(s.name(path)) || slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret)) && !slices.Contains(names, word) {
+			secret := surely && s.secret(s.name(path)) || s.givesCredential(path, command) ||
+				slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret)
+			if secret && !slices.Contains(names, word) {
 				names = append(names, word)
 			}
 		}

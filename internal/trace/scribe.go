@@ -118,7 +118,7 @@ func (s *scribe) changes(session string, seen []Seen, screen screen) (records []
 		case c.Session == session:
 			r.Agent, r.Change.By, r.Change.Call, r.Change.Tool = c.Agent, ByAgent, c.Call, c.Tool
 		}
-		if screen.secret(c.Path) || s.known.isCopy(c.Before) || s.known.isCopy(c.After) {
+		if screen.secret(c.Path) || screen.secretVersion(c.Before) || screen.secretVersion(c.After) {
 			r.Change.Omitted = Secret
 		} else if budget <= 0 {
 			r.Change.Omitted = TooLarge

@@ -75,7 +75,12 @@ func (c *Copy) Changes(ctx context.Context) (string, error) {
 	}
 	args, withheld := []string{"diff", "HEAD", "--", "."}, ""
 	for name := range strings.SplitSeq(names, "\x00") {
-		if name != "" && access.Secret(name) {
+		before := func() ([]byte, error) {
+			text, err := c.Git(ctx, "show", "HEAD:"+name)
+			return []byte(text), err
+		}
+		after := func() ([]byte, error) { return os.ReadFile(filepath.Join(c.Tree, name)) }
+		if access.SecretWith(name, before) || access.SecretWith(name, after) {
 			args, withheld = append(args, ":(exclude,literal)"+name), withheld+fmt.Sprintf("# the change to the secret file %q is left out\n", name)
 		}
 	}

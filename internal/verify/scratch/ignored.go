@@ -125,8 +125,9 @@ func (c *Copy) duplicate(name string, entry fs.DirEntry) error {
 	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	if !access.Secret(name) {
-		if text, err := os.ReadFile(c.from(name)); err == nil {
+	read := func() ([]byte, error) { return os.ReadFile(c.from(name)) }
+	if !access.SecretWith(name, read) {
+		if text, err := read(); err == nil {
 			return errors.Join(os.WriteFile(c.to(name), text, info.Mode().Perm()|0o600), os.Chtimes(c.to(name), info.ModTime(), info.ModTime()))
 		}
 	}
