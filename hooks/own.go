@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -42,6 +43,7 @@ func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {
 		call.Paths = append(call.Paths, edit.File)
 	}
 	call.Paths = slices.DeleteFunc(call.Paths, func(path string) bool { return path == "" })
+	call.Shows = shownBy(tool, arguments)
 	switch {
 	case in.DryRun:
 	case tool == "edit_file":
@@ -49,4 +51,24 @@ func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {
 	case tool == "rename_symbol":
 		call.Reach = wire.AnyFiles
 	}
+}
+
+// shownBy gives a search that finds the files which one of our tools may quote, or nil.
+func shownBy(tool string, arguments json.RawMessage) *wire.Search {
+	in := decode[struct {
+		Pattern, Path, Glob, Name string
+		File                      string `json:"file_path"`
+		Regex                     bool
+		IgnoreCase                bool `json:"ignore_case"`
+		Ignored                   bool `json:"include_ignored"`
+	}](arguments)
+	switch tool {
+	case "search_code":
+		return &wire.Search{Pattern: in.Pattern, Regex: in.Regex, IgnoreCase: in.IgnoreCase, Path: in.Path, Glob: in.Glob, IncludeIgnored: in.Ignored}
+	case "find_symbol", "rename_symbol":
+		return &wire.Search{Pattern: in.Name[strings.LastIndexAny(in.Name, ".:")+1:]}
+	case "read_file": // which may draw the map of a folder
+		return &wire.Search{Path: cmp.Or(in.File, in.Path), Glob: "**"}
+	}
+	return nil
 }

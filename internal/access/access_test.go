@@ -287,16 +287,22 @@ func TestMessage(t *testing.T) {
 	}
 }
 
-func TestSecret(t *testing.T) {
-	for want, names := range map[bool]string{
-		true:  ".env s/.env.local prod.env .ENV keys/id_ed25519 tls/server.key a.pem examples/.env",
-		false: ".env.example .env.sample example.env id_rsa.pub id_rsa_test.go env.go key.go .env/lib/a.py",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			if access.Secret(name) != want {
-				t.Errorf("Secret(%s) = %v", name, !want)
-			}
-		}
+func TestAWorktreeTakesTheMainCheckoutsLocalRules(t *testing.T) {
+	w := newWorld(t, nil)
+	main := w.abs("../main")
+	testenv.Write(t, main, files{"a.txt": "", local: permissions{
+		"deny": {"Read(private/**)", "Read(/top.txt)"}, "ask": {"Read(hr/**)"}, "additionalDirectories": {w.abs("../other")},
+	}.text()})
+	testenv.Commit(t, main)
+	if err := os.RemoveAll(w.Root); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Git(t, main, "worktree", "add", "--no-checkout", w.Root)
+	w.trust()
+	w.expect("", "private/n.txt top.txt ../other/a.txt")
+	w.expect("rw", "a.txt sub/top.txt")
+	if p := access.Load(w.Scope); p.Approves("default", false, []string{w.abs("hr/pay.csv")}) || !p.Approves("default", false, []string{w.abs("a.txt")}) {
+		t.Error("the ask rule does not decide what is approved")
 	}
 }
 

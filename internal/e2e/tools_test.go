@@ -160,6 +160,33 @@ func TestOurToolsAreApprovedOnlyLikeTheirTwins(t *testing.T) {
 	w.widen().says("api/api.go:6:24: error: (not shown", "web/web.go:5")
 }
 
+func TestASearchUnderAnAskRuleIsLeftToTheUser(t *testing.T) {
+	w := newWorld(t, with(shop, ".claude/settings.json", `{"permissions": {"ask": ["Read(web/**)"]}}`))
+	for _, c := range []struct {
+		tool  string
+		input args
+		want  bool
+	}{
+		{"search_code", args{"pattern": "Lookup"}, false},
+		{"search_code", args{"glob": "**/*.go"}, false},
+		{"search_code", args{"pattern": "Lookup", "path": "api"}, true},
+		{"search_code", args{"pattern": "Lookup", "glob": "api/**"}, true},
+		{"search_code", args{"pattern": "func Lookup"}, true},
+		{"find_symbol", args{"name": "store.Lookup", "references": true}, false},
+		{"read_file", args{"file_path": "."}, false},
+		{"read_file", args{"file_path": "api"}, true},
+	} {
+		if got := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.NewCall("mcp__squiggle__"+c.tool, c.input)}).Allow; got != c.want {
+			t.Errorf("%+v: approved is %v", c, got)
+		}
+	}
+	s := w.serve()
+	w.hookedTool(s, "search_code", args{"pattern": "Lookup"}).says("web/web.go")
+	// The hook knows no alias of an argument, and so approves these.
+	w.hookedTool(s, "search_code", args{"query": "Lookup"}).says("api/api.go", "!web/web.go", "under an ask rule")
+	w.hookedTool(s, "search_code", args{"pattern": "func Lookup", "dir": "web"}).says("error:", "under an ask rule")
+}
+
 func TestAnApprovedRenameStopsAtFilesThatNeedThePerson(t *testing.T) {
 	w := newWorld(t, with(shop, ".claude/settings.json", `{"permissions": {"ask": ["Edit(./web/**)"]}}`))
 	w.hookedTool(w.serve(), "rename_symbol", args{"name": "Lookup", "new_name": "Find"}).says("error:", "web/web.go")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"squiggle/internal/blob"
 	"squiggle/internal/playhost"
 	"squiggle/internal/trace"
 )
@@ -39,7 +40,7 @@ func storedWith(t *testing.T, dir, text string) (names []string) {
 // All that is private here has "hush" in it, and only some of it looks like a secret.
 func TestATraceQuotesNoSecretFile(t *testing.T) {
 	files := map[string]string{
-		".gitignore": ".env\n", ".env": "REGION=hush-north\nDB_PASSWORD=hush4hush7\n", ".envrc": "export ZONE=hush-east\n",
+		".gitignore": ".env\n", ".env": "REGION=hush-north\nDB_PASSWORD=hush4hush7\n", ".envrc": "export ZONE=hush-east\nexport API_TOKEN=hush5hush8\n",
 		".squiggle.toml": "[guard]\nsecret = [\"config/prod.yml\"]\n", "config/prod.yml": "host: hush-db\nport: 1\n",
 		".claude/settings.json": `{"permissions": {"deny": ["Read(./plans/**)"]}}`, "plans/next.md": "buy hush\n",
 		"app.js": "const region = process.env.REGION;\n",
@@ -54,13 +55,10 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 	} {
 		w.ran(command)
 	}
-	w.edit(".envrc", "hush-east", "hush-west")
-	for range 3 {
-		w.edit(".envrc", "ZONE=hush-wast", "ZONE=hush-south")
-	}
+	w.ran("sed -i s/hush-east/hush-west/ .envrc")
 	server := w.serve()
 	w.hookedTool(server, "search_code", args{"pattern": "ZONE"})
-	w.hookedTool(server, "read_file", args{"file_path": ".envrc"}).says("hush-west")
+	w.hookedTool(server, "read_file", args{"file_path": ".envrc"}).says("holds a credential")
 	w.hookedTool(server, "edit_file", change(".envrc", "hush-west", "hush-south"))
 
 	shown := w.squiggle(0, "trace", "show", "--full")
@@ -68,6 +66,29 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 	if names := storedWith(t, trace.In(filepath.Join(w.top, "state")).Dir, "hush"); names != nil {
 		t.Errorf("%s quotes a secret file", names)
 	}
+}
+
+func TestAFileIsSecretInStoresOnlyWithACredential(t *testing.T) {
+	const held = "db:5432:shop:ann:hush\n"
+	bothWays(t, map[string]string{".envrc": "use flake\n", "a/.pgpass": "db:5432:shop:bob:hushed\n"}, func(t *testing.T, w *world) {
+		w.event("UserPromptSubmit")
+		w.ran("echo layout go >> .envrc")
+		w.ran("printf '" + strings.TrimSpace(held) + "\\n' > .pgpass")
+		w.ran("sed -i d .pgpass")
+		w.ran("rm a/.pgpass")
+		w.ran("git diff")
+		w.ran(`printf '\033[1mAPI_TOKEN\033[0m=\033[31m%sh5%sh8\033[0m' hus hus`)
+		w.squiggle(0, "trace", "show", "--full").says("!hush", "echo layout go >> .envrc", "+layout go", ".pgpass (secret)", "API_TOKEN=[redacted]")
+		_ = w.Command(w.Program, "daemon", "stop").Run()
+		if names := storedWith(t, filepath.Join(w.top, "state"), "hush"); names != nil {
+			t.Errorf("a credential is in %s", names)
+		}
+		for dir := range strings.FieldsSeq(w.person(`find "$SQUIGGLE_HOME" -type d -name '*texts'`)) {
+			if _, err := (blob.Store{Dir: dir}).Get(blob.Sum([]byte(held))); err == nil {
+				t.Errorf("%s has the text with the credential", dir)
+			}
+		}
+	})
 }
 
 func TestNoStoreHoldsASecretOfASession(t *testing.T) {

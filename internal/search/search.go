@@ -52,6 +52,22 @@ func (x *Index) Containing(ctx context.Context, s Scope, literal string, most in
 	return paths
 }
 
+// FindsAmong reports whether q finds any of some files. If ctx ends first, it may.
+func (x *Index) FindsAmong(ctx context.Context, s Scope, q Query, among func(rel string) bool) bool {
+	from := x.searcher(s)
+	r, err := compile(q, s.Snapshot.Root())
+	if err != nil {
+		return false
+	}
+	start, err := from.locate(r.Path)
+	if err != nil {
+		return false
+	}
+	files, _ := from.gather(ctx, start, from.takesIgnored(r))
+	files = slices.DeleteFunc(from.choose(r, files), func(f *file) bool { return !among(f.path) })
+	return len(from.scan(ctx, r, files, fullScan).hits) > 0 || ctx.Err() != nil
+}
+
 func (x *Index) searcher(s Scope) searcher {
 	hidden := func(rel string, _ fs.FileMode) bool { return s.Hidden != nil && s.Hidden(rel) }
 	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), hidden, s.Show)
@@ -109,8 +125,7 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// To name a path that has only ignored files is to ask for them.
-	r.IncludeIgnored = r.IncludeIgnored || r.Path != "" && len(s.tree.files(r.Path)) == 0
+	r.IncludeIgnored = s.takesIgnored(r)
 	files, gaps := s.gather(ctx, start, r.IncludeIgnored)
 	res := s.scan(ctx, r, s.choose(r, files), fullScan)
 	res.add(gaps)
@@ -122,6 +137,11 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 		return s.explainMiss(ctx, r, files, res), nil
 	}
 	return s.print(r, res)
+}
+
+// takesIgnored also holds for a path that has only ignored files, since to name it is to ask for them.
+func (s searcher) takesIgnored(r request) bool {
+	return r.IncludeIgnored || r.Path != "" && len(s.tree.files(r.Path)) == 0
 }
 
 // gather returns the files at or under start, in path order.

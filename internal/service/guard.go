@@ -8,6 +8,7 @@ import (
 	"squiggle/internal/config"
 	"squiggle/internal/guard"
 	"squiggle/internal/ledger"
+	"squiggle/internal/place"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
 )
@@ -58,7 +59,10 @@ func (r *request) approves(call wire.Call) bool {
 	if len(paths) == 0 {
 		paths = []string{r.root}
 	}
-	return r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths)
+	if !r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths) {
+		return false
+	}
+	return call.Shows == nil || !r.showsAsked(place.Real(r.abs(call.Shows.Path)), *call.Shows)
 }
 
 func (r *request) guardScope() guard.Scope {

@@ -10,6 +10,7 @@ import (
 
 	"squiggle/internal/edit"
 	"squiggle/internal/read"
+	"squiggle/internal/report"
 	"squiggle/internal/search"
 	"squiggle/internal/symbol"
 	"squiggle/internal/wire"
@@ -22,13 +23,17 @@ func (r *request) hintContext() (context.Context, context.CancelFunc) {
 
 func (r *request) search(in wire.Search) (string, error) {
 	query := search.Query(in)
-	real, err := r.policy.Read(r.abs(in.Path))
+	real, err := r.readable(in.Path)
 	if err != nil {
 		return "", err
 	}
 	if names := r.inWorkspace([]string{real}); real == r.root || len(names) > 0 {
 		if query.Path, _ = r.rel(real); r.ws.Limited() == "" {
-			return r.index.Search(r.ctx, r.searchScope(), query)
+			text, err := r.index.Search(r.ctx, r.searchScope(), query)
+			if err == nil && r.Caller.Approved && r.showsAsked(real, in) {
+				text = report.Join(text, "note: files under an ask rule match too, and are left out; the host's own tools ask the user about them")
+			}
+			return text, err
 		}
 	}
 	return r.searchFolder(real, query)
@@ -40,7 +45,9 @@ func (r *request) searchFolder(real string, query search.Query) (string, error) 
 	if query.Path = "."; !isDir(real) {
 		dir, query.Path = filepath.Split(real)
 	}
-	hidden := func(rel string, kind fs.FileMode) bool { return r.policy.HiddenAt(filepath.Join(dir, rel), kind) }
+	hidden := func(rel string, kind fs.FileMode) bool {
+		return r.policy.HiddenAt(filepath.Join(dir, rel), kind) || r.unasked(filepath.Join(dir, rel))
+	}
 	return search.Folder(r.ctx, dir, hidden, func(rel string) string { return r.showReal(filepath.Join(dir, rel)) }, query)
 }
 
@@ -50,7 +57,7 @@ func isDir(path string) bool {
 }
 
 func (r *request) read(in wire.Read) (string, error) {
-	real, err := r.policy.Read(r.abs(in.Path))
+	real, err := r.readable(in.Path)
 	if err != nil {
 		return "", err
 	}

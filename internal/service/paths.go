@@ -68,7 +68,8 @@ func (s *Service) present() (now *workspace.Snapshot) {
 }
 
 func (r *request) searchScope() search.Scope {
-	return search.Scope{Snapshot: r.present(), Hidden: r.policy.Hidden, Show: r.show}
+	hidden := func(rel string) bool { return r.policy.Hidden(rel) || r.unasked(r.abs(rel)) }
+	return search.Scope{Snapshot: r.present(), Hidden: hidden, Show: r.show}
 }
 
 // editFiles is what package edit may see, under the caller's rules.

@@ -91,7 +91,7 @@ func (s *Service) open() (err error) {
 	var notes []string
 	s.writer, notes, _ = commit.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
 	s.lastPolicy.Store(policyOf(wire.Request{Root: s.root}, config.Load(s.root)))
-	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: s.secret})
+	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: s.secretWith})
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,12 @@ func (s *Service) open() (err error) {
 
 // secret reports whether a file's text must stay out of every store.
 func (s *Service) secret(rel string) bool {
-	return access.Secret(rel) || s.lastPolicy.Load().Hidden(rel)
+	return s.lastPolicy.Load().Hidden(rel)
+}
+
+// secretWith is secret for any version of a file.
+func (s *Service) secretWith(rel string, text func() ([]byte, error)) bool {
+	return s.lastPolicy.Load().HiddenWith(rel, text)
 }
 
 // Interrupt makes the requests in progress return soon.

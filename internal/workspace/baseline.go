@@ -47,7 +47,7 @@ func (w *Workspace) save(keep []*File) error {
 
 func (w *Workspace) secret(f *File) bool {
 	secret, target := w.opts.Secret, f.content.target
-	return secret != nil && (secret(f.Path) || target != "" && secret(target))
+	return secret != nil && (secret(f.Path, f.Text) || target != "" && secret(target, f.Text))
 }
 
 type saver struct {

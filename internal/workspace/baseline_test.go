@@ -26,7 +26,7 @@ func (p *project) storedTexts() (texts []string) {
 func TestOnlyWhatGitLacksIsStored(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.opts.Secret = func(path string) bool { return path == ".env" }
+	p.opts.Secret = func(path string, _ func() ([]byte, error)) bool { return path == ".env" }
 	p.commit(files{"clean.go": "clean", ".gitignore": "gen*"})
 	p.write(files{"dirty.go": "dirty", "staged.go": "staged", ".env": "key", "gen.go": "generated", "gen2.go": "kept"})
 	p.link(".env", "link")

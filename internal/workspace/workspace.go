@@ -30,7 +30,7 @@ type Options struct {
 	// MaxFiles is the size past which the workspace is Limited; 0 means 250,000.
 	MaxFiles int
 	// Secret names the files whose texts are never written to StateDir. It may be nil.
-	Secret func(path string) bool
+	Secret func(path string, text func() ([]byte, error)) bool
 }
 
 // A Change is a file whose bytes differ between two snapshots.
