@@ -182,9 +182,8 @@ func TestASearchUnderAnAskRuleIsLeftToTheUser(t *testing.T) {
 	}
 	s := w.serve()
 	w.hookedTool(s, "search_code", args{"pattern": "Lookup"}).says("web/web.go")
-	// The hook knows no alias of an argument, and so approves these.
-	w.hookedTool(s, "search_code", args{"query": "Lookup"}).says("api/api.go", "!web/web.go", "under an ask rule")
-	w.hookedTool(s, "search_code", args{"pattern": "func Lookup", "dir": "web"}).says("error:", "under an ask rule")
+	// The hook takes no string for a boolean, and so approves this.
+	w.hookedTool(s, "search_code", args{"pattern": "lookup", "ignore_case": "true"}).says("api/api.go", "!web/web.go", "under an ask rule")
 }
 
 func TestAnApprovedRenameStopsAtFilesThatNeedThePerson(t *testing.T) {

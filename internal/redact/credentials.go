@@ -22,6 +22,9 @@ func Credentials(text string) []string {
 			break
 		}
 		kind, value := tells(text[at+m[2]:at+m[3]]), lastGroup(text[at:], m)
+		if m[8] >= 0 && text[at+m[3]] == '"' { // in JSON, only a string can be one
+			kind = nothing
+		}
 		if kind == password && len(value) >= 3 || kind == perhaps && len(value) >= 6 ||
 			kind == hardly && len(value) >= 12 && has(value, isDigit) && !strings.Contains(value, "/") {
 			found = append(found, value)

@@ -1,8 +1,6 @@
 package service
 
 import (
-	"errors"
-
 	"squiggle/internal/search"
 	"squiggle/internal/wire"
 )
@@ -24,11 +22,3 @@ func (r *request) showsAsked(real string, in wire.Search) bool {
 
 // unasked reports whether the call has to leave a file out because our approval kept the host from asking about it.
 func (r *request) unasked(path string) bool { return r.Caller.Approved && r.policy.Asks(path) }
-
-// readable resolves the path of a tool that reads. The hook may have approved the call without seeing it, under another argument's name.
-func (r *request) readable(path string) (real string, err error) {
-	if real, err = r.policy.Read(r.abs(path)); err == nil && (r.unasked(real) || r.unasked(r.abs(path))) {
-		return "", errors.New(r.showReal(real) + " is under an ask rule, and the user has not been asked\nhelp: use the host's own Read")
-	}
-	return real, err
-}

@@ -23,7 +23,7 @@ func (r *request) hintContext() (context.Context, context.CancelFunc) {
 
 func (r *request) search(in wire.Search) (string, error) {
 	query := search.Query(in)
-	real, err := r.readable(in.Path)
+	real, err := r.policy.Read(r.abs(in.Path))
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +57,7 @@ func isDir(path string) bool {
 }
 
 func (r *request) read(in wire.Read) (string, error) {
-	real, err := r.readable(in.Path)
+	real, err := r.policy.Read(r.abs(in.Path))
 	if err != nil {
 		return "", err
 	}

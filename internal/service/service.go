@@ -109,7 +109,7 @@ func (s *Service) open() (err error) {
 
 // secret reports whether a file's text must stay out of every store.
 func (s *Service) secret(rel string) bool {
-	return s.lastPolicy.Load().Hidden(rel)
+	return access.Secret(rel) || s.lastPolicy.Load().Hidden(rel)
 }
 
 // secretWith is secret for any version of a file.
