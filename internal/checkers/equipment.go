@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 	"squiggle/lint/golang"
 )
@@ -26,12 +27,6 @@ type Equipment struct {
 // A locator is a checker that runs a program. It gives none, and no error, for a file that it leaves alone.
 type locator interface {
 	Locate(tree lint.Tree, file string) (program, misses string, err error)
-}
-
-var checkedLanguages = map[string]string{
-	".go": "Go", ".ts": "TypeScript", ".tsx": "TypeScript", ".mts": "TypeScript", ".cts": "TypeScript",
-	".js": "JavaScript", ".jsx": "JavaScript", ".mjs": "JavaScript", ".cjs": "JavaScript", ".py": "Python", ".rs": "Rust",
-	".c": "C", ".cc": "C++", ".cpp": "C++", ".cxx": "C++", ".sh": "Shell", ".bash": "Shell",
 }
 
 // Equipment lists, by language, the checkers that a tree's files call for. It starts no program.
@@ -68,7 +63,10 @@ func equipment(c lint.Checker, tree lint.Tree, file string) (e Equipment, ok boo
 	if kind == "" || !c.Concerns(file) {
 		return e, false
 	}
-	e = Equipment{Language: cmp.Or(checkedLanguages[kind], uncheckedLanguages[kind], "*"+kind), Checker: c.Name()}
+	e = Equipment{Language: "*" + kind, Checker: c.Name()}
+	if l := lang.Of(file); l.Kind == lang.Code {
+		e.Language = l.Name
+	}
 	var err error
 	switch c := c.(type) {
 	case locator:

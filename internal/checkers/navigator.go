@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 	"sync"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -45,7 +45,7 @@ func (s *Set) navigator() navigator {
 // serverOf gives the server that answers for a file, or nil. Those from the settings come first.
 func (n navigator) serverOf(file string) server {
 	for _, s := range n.servers {
-		if s.Outlines(file) && path.Ext(file) != ".go" {
+		if s.Outlines(file) && !lang.Go.Has(file) {
 			return s
 		}
 	}
@@ -98,16 +98,13 @@ func (n navigator) Symbols(ctx context.Context, tree lint.Tree, name, within str
 
 var errNoServer = errors.New("no language server is in use for this kind of file; the person can add or trust one in .squiggle.toml")
 
-// sourceExtensions are those of languages with checkers, for which there may still be no server.
-const sourceExtensions = " .rs .sh .py .ts .tsx .js .jsx .c .h .cc .cpp "
-
 // unserved names the source files that have a name and no server, so that "not found" is not taken for "absent".
 func (n navigator) unserved(tree lint.Tree, name, within string) (gaps []lint.Remark) {
 	word := []byte(name[strings.LastIndexAny(name, ".:")+1:])
 	for _, folder := range tree.Folders() {
 		for _, f := range tree.List(folder) {
-			ext := path.Ext(f.Path)
-			isSource := f.Path == within && ext != ".go" || uncheckedLanguages[ext] != "" || strings.Contains(sourceExtensions, " "+ext+" ")
+			l := lang.Of(f.Path)
+			isSource := l.Family != lang.Go && (f.Path == within || l.Kind == lang.Code && !l.Quiet)
 			inScope := within == "" || within == "." || strings.HasPrefix(f.Path+"/", within+"/")
 			if !isSource || !inScope || n.serverOf(f.Path) != nil {
 				continue

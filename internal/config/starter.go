@@ -1,37 +1,38 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
-// A language is how to recognize a kind of project, and a rule that would suit it.
-type language struct {
-	name                     string
-	markers                  []string
-	glob, pattern, fix, test string
+// An example is a rule and a test command that suit a kind of project.
+type example struct{ glob, pattern, fix, test string }
+
+// examples are by the name of a language. That of "" suits any other.
+var examples = map[string]example{
+	"":           {"src/**", `\bDEBUG\b`, "use the logger", "make test"},
+	"Go":         {"internal/**/*.go", `fmt\.Print`, "call slog.Debug", "go test ./..."},
+	"TypeScript": {"src/**/*.{ts,tsx}", `console\.log\(`, "use the logger", "npm test"},
+	"JavaScript": {"src/**/*.{js,jsx}", `console\.log\(`, "use the logger", "npm test"},
+	"Python":     {"**/*.py", `\bprint\(`, "call logging.debug", "pytest"},
+	"Rust":       {"src/**/*.rs", `\bdbg!\(`, "call log::debug!", "cargo test"},
+	"C":          {"src/**/*.{c,cc,cpp}", `\bprintf\(`, "use the logger", "make test"},
 }
 
-var languages = []language{
-	{"Go", []string{"go.mod", "go.work"}, "internal/**/*.go", `fmt\.Print`, "call slog.Debug", "go test ./..."},
-	{"TypeScript", []string{"tsconfig.json"}, "src/**/*.{ts,tsx}", `console\.log\(`, "use the logger", "npm test"},
-	{"JavaScript", []string{"package.json", "jsconfig.json"}, "src/**/*.{js,jsx}", `console\.log\(`, "use the logger", "npm test"},
-	{"Python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}, "**/*.py", `\bprint\(`, "call logging.debug", "pytest"},
-	{"Rust", []string{"Cargo.toml"}, "src/**/*.rs", `\bdbg!\(`, "call log::debug!", "cargo test"},
-	{"C or C++", []string{"compile_commands.json", "CMakeLists.txt", "meson.build"}, "src/**/*.{c,cc,cpp}", `\bprintf\(`, "use the logger", "make test"},
-}
-
-// detect finds the languages whose project files are at the root, or up to two folders down.
-func detect(root string) (found []language) {
+// detect names the checked languages whose manifests are at the root, or up to two folders down.
+func detect(root string) (found []string) {
 	names := map[string]bool{}
 	collectNames(root, 2, names)
-	for _, l := range languages {
-		if slices.ContainsFunc(l.markers, func(marker string) bool { return names[marker] }) {
-			found = append(found, l)
+	for _, l := range lang.All {
+		if l.Checked && slices.ContainsFunc(l.Manifests.Words(), func(name string) bool { return names[name] }) {
+			found = append(found, l.Name)
 		}
 	}
 	return found
@@ -43,7 +44,7 @@ func collectNames(dir string, depth int, names map[string]bool) {
 		name := entry.Name()
 		if !entry.IsDir() {
 			names[name] = true
-		} else if depth > 0 && name[0] != '.' && !slices.Contains([]string{"node_modules", "vendor", "testdata", "target", "venv"}, name) {
+		} else if depth > 0 && name[0] != '.' && !lang.IsForeign(name) && !slices.Contains(lang.Generated(), name) {
 			collectNames(filepath.Join(dir, name), depth-1, names)
 		}
 	}
@@ -83,13 +84,10 @@ version = %d
 // Init writes a project's first file, which changes nothing until its examples are
 // uncommented, and names the languages that it found. If there is a file, the error is fs.ErrExist.
 func Init(root string) (names []string, err error) {
-	found := detect(root)
-	for _, l := range found {
-		names = append(names, l.name)
-	}
-	example, checked := language{glob: "src/**", pattern: `\bDEBUG\b`, fix: "use the logger", test: "make test"}, ""
-	if len(found) > 0 {
-		example, checked = found[0], " to check "+strings.Join(names, ", ")
+	names = detect(root)
+	example, checked := examples[""], ""
+	if len(names) > 0 {
+		example, checked = cmp.Or(examples[names[0]], example), " to check "+strings.Join(names, ", ")
 	}
 	f, err := os.OpenFile(filepath.Join(root, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

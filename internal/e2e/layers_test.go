@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -66,11 +68,20 @@ func TestImportsRunDownward(t *testing.T) {
 
 // A host starts the hook around every tool call, so all that it links is paid for each time.
 func TestTheHookLinksLittle(t *testing.T) {
-	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/place"}
+	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/place", "squiggle/internal/lang"}
 	for _, path := range imports(t, "Deps", "./cmd/squiggle-hook")["squiggle/cmd/squiggle-hook"] {
 		first, _, _ := strings.Cut(path, "/")
 		if strings.Contains(first, ".") || first == "squiggle" && !slices.Contains(own, path) || first == "crypto" || path == "regexp" {
 			t.Errorf("the hook links %s", path)
 		}
+	}
+}
+
+func TestTheRegistryOfLanguagesCostsNothingAtStart(t *testing.T) {
+	hook := exec.Command(filepath.Join(bin, "squiggle-hook"))
+	hook.Env = []string{"GODEBUG=inittrace=1", "SQUIGGLE_HOME=" + t.TempDir()}
+	out, _ := hook.CombinedOutput()
+	if !strings.Contains(string(out), "init os @") || strings.Contains(string(out), "init squiggle/internal/lang @") {
+		t.Errorf("the packages that work at the start are:\n%s", out)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"squiggle/internal/access"
 	"squiggle/internal/guard/shell"
+	"squiggle/internal/lang"
 	"squiggle/internal/place"
 	"squiggle/internal/words"
 )
@@ -130,9 +131,8 @@ func isDir(path string) bool {
 }
 
 const (
-	// What has these names is made by tools, whether or not git ignores it.
-	litterNames = `node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .gradle .next .nuxt .turbo
-		.parcel-cache .nyc_output .eslintcache .coverage coverage.out htmlcov .DS_Store Thumbs.db nohup.out a.out`
+	// What has these names, or that of a cache, is made by tools, whether or not git ignores it.
+	litterNames   = "node_modules .venv .DS_Store Thumbs.db nohup.out a.out"
 	litterEndings = ".pyc .pyo .o .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
 	// These are taken for build output only where git cannot be asked.
 	outputNames = "build dist out target coverage tmp temp .cache venv _build"
@@ -141,7 +141,8 @@ const (
 // isLitter reports whether a path's name, or that of a folder on its way, says that a tool made it.
 func isLitter(rel string, withOutput bool) bool {
 	for name := range strings.SplitSeq(filepath.ToSlash(rel), "/") {
-		if shell.Among(name, litterNames) || shell.Among(filepath.Ext(name), litterEndings) || withOutput && shell.Among(name, outputNames) {
+		if lang.IsCache(name) || shell.Among(name, litterNames) || shell.Among(filepath.Ext(name), litterEndings) ||
+			withOutput && shell.Among(name, outputNames) {
 			return true
 		}
 	}

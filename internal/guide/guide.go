@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 )
@@ -78,15 +79,12 @@ func problem(line int, help, format string, args ...any) *Problem {
 	return &Problem{Line: max(line, 1), Fact: words.Line(fmt.Sprintf(format, args...), 200), Help: help}
 }
 
-// foreign folders hold files that are not the project's own word.
-var foreign = []string{"vendor", "node_modules", "third_party", "testdata", "fixtures", "__fixtures__"}
-
 // Is reports whether a file is at a place for guides.
 func Is(name string) bool {
 	if strings.HasPrefix(name, Folder+"/") {
 		return slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name)))
 	}
-	return path.Base(name) == skillName && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(foreign, part) })
+	return path.Base(name) == skillName && !lang.IsForeign(name)
 }
 
 func isSkill(name string) bool { return !strings.HasPrefix(name, Folder+"/") }

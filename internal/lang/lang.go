@@ -38,7 +38,8 @@ type Language struct {
 	Manifests List
 	// Variables are the environment variables that its toolchain needs. They reach the daemon, so none may hold a secret.
 	Variables List
-	// Dependencies are the folders of installed packages, and Caches the folders and files that only tools write.
+	// Dependencies are the folders of installed packages, and Caches the folders and files that only tools write,
+	// which the guard lets an agent delete.
 	// Outputs are folders that tools usually write, but whose names a project may also use for source.
 	Dependencies, Caches, Outputs List
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/place"
 )
 
@@ -79,19 +80,18 @@ func NewRequest(root string) Request {
 // Project is the folder in which the host started, if it says.
 func Project() string { return os.Getenv("CLAUDE_PROJECT_DIR") }
 
-// toolchainNames are all the variables that reach the daemon. They are listed
+// systemVariables reach the daemon, with the Variables of each language. They are listed
 // one by one so that no key or token can: GOPROXY, which may hold one, is not needed offline.
-var toolchainNames = strings.Fields(`
-	PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM
-	GOROOT GOPATH GOCACHE GOMODCACHE GOENV GOFLAGS GOOS GOARCH GOAMD64 GOARM GOARM64 GOEXPERIMENT GOFIPS140 GOTOOLCHAIN GOWORK GOTMPDIR
-	CGO_ENABLED CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS CC CXX CPATH C_INCLUDE_PATH PKG_CONFIG PKG_CONFIG_PATH SDKROOT DEVELOPER_DIR
-	VIRTUAL_ENV CONDA_PREFIX PYTHONPATH MYPYPATH PYENV_ROOT PYENV_VERSION NODE_PATH ESLINT_USE_FLAT_CONFIG LANG LC_ALL LD_LIBRARY_PATH
-	CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS
-	SystemRoot USERPROFILE LOCALAPPDATA APPDATA TEMP TMP PATHEXT`)
+const systemVariables lang.List = `PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM
+	LANG LC_ALL LD_LIBRARY_PATH SystemRoot USERPROFILE LOCALAPPDATA APPDATA TEMP TMP PATHEXT`
 
 // ToolchainEnv gives the part of this process's environment that checkers need.
 func ToolchainEnv() (env []string) {
-	for _, name := range toolchainNames {
+	names := systemVariables.Words()
+	for _, l := range lang.All {
+		names = append(names, l.Variables.Words()...)
+	}
+	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}

@@ -4,12 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"squiggle/internal/blob"
+	"squiggle/internal/lang"
 )
 
 // Limits on the texts that are held because git cannot give them back. Bulk
@@ -20,18 +19,6 @@ const (
 	maxHeldTotal   = 256 << 20
 	maxHeldBulk    = 64 << 20
 )
-
-var sourceExtensions = setOf(`.go .mod .sum .work .s .c .h .cc .cpp .cxx .hh .hpp .m .mm .rs .zig
-	.py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .java .kt .scala .cs .swift .dart
-	.rb .php .lua .ex .exs .hs .ml .sh .sql .proto .tf .css .toml .yaml .yml .md`)
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
 
 // A sight is a file as a scan met it, seen through its link if it is one.
 type sight struct {
@@ -183,7 +170,8 @@ func sameBytes(old, later *content, text []byte) bool {
 
 // hasRoom reports whether the limits allow holding the text.
 func (w *Workspace) hasRoom(s sight) bool {
-	source := sourceExtensions[strings.ToLower(path.Ext(s.path))]
+	kind := lang.Of(s.path).Kind
+	source := kind != lang.Unknown && kind != lang.Data
 	size := s.stamp.Size
 	total := w.held.Load() + size
 	switch {

@@ -88,7 +88,7 @@ func (g *gitState) update(root string, affected func(path string)) {
 // locate notices a repository that comes or goes, and reports whether one did.
 func (g *gitState) locate(root string) bool {
 	if g.dotGit.paths == nil {
-		g.dotGit, g.rules = probeOf(filepath.Join(root, ".git")), baseRules([]byte(usualBulk), false)
+		g.dotGit, g.rules = probeOf(filepath.Join(root, ".git")), baseRules(usualBulk(), false)
 	}
 	if !g.dotGit.moved() {
 		return false
@@ -103,7 +103,7 @@ func (g *gitState) locate(root string) bool {
 			return false
 		}
 	}
-	*g = gitState{repo: repo, synced: g.synced, dotGit: g.dotGit, rules: baseRules([]byte(usualBulk), false)}
+	*g = gitState{repo: repo, synced: g.synced, dotGit: g.dotGit, rules: baseRules(usualBulk(), false)}
 	if repo != nil {
 		g.indexFile = probeOf(filepath.Join(repo.gitDir, "index"))
 		g.logFiles = probeOf(filepath.Join(repo.gitDir, "logs", "HEAD"), filepath.Join(repo.gitDir, "reftable", "tables.list"))

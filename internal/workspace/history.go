@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 const (
@@ -48,7 +50,7 @@ type move struct {
 	imports bool
 }
 
-var importingCommands = setOf("checkout switch pull merge rebase reset clone initial")
+const importingCommands lang.List = "checkout switch pull merge rebase reset clone initial"
 
 // moves reads entries as moves from a start, joining neighbours of one kind.
 func (l reflog) moves(start string) []move {
@@ -57,7 +59,7 @@ func (l reflog) moves(start string) []move {
 		commit, rest, _ := strings.Cut(entry, " ")
 		_, message, _ := strings.Cut(rest, " ")
 		command, _, _ := strings.Cut(message, " ")
-		imports := importingCommands[strings.TrimSuffix(command, ":")]
+		imports := importingCommands.Has(strings.TrimSuffix(command, ":"))
 		if n := len(moves); n > 0 && moves[n-1].imports == imports {
 			moves[n-1].to = commit
 		} else {

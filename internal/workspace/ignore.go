@@ -5,29 +5,15 @@ import (
 	"path"
 	"strings"
 
+	"squiggle/internal/lang"
+
 	"github.com/git-pkgs/gitignore"
 )
 
 // usualBulk stands in, outside git, for the .gitignore that a project may lack.
-const usualBulk = `node_modules/
-bower_components/
-.venv/
-venv/
-__pycache__/
-.mypy_cache/
-.pytest_cache/
-.ruff_cache/
-.tox/
-target/
-.gradle/
-.next/
-.nuxt/
-.terraform/
-.cache/
-.hg/
-.svn/
-.jj/
-`
+func usualBulk() []byte {
+	return []byte(strings.Join(append(lang.Generated(), ".cache", ".hg", ".svn", ".jj"), "/\n") + "/\n")
+}
 
 // rules are the ignore patterns in force in a folder: one file's, on top of
 // those above. They are immutable.

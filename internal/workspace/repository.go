@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +74,7 @@ func (r *repository) ignoreSettings() ignoreSettings {
 		case "core.excludesfile":
 			settings.excludesFile = r.abs(value)
 		case "core.ignorecase":
-			settings.foldCase = setOf("true yes on 1")[strings.ToLower(value)]
+			settings.foldCase = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
 		}
 	}
 	return settings

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -23,7 +24,7 @@ var cargo = tool{
 }
 
 var (
-	isRust      = named("*.rs")
+	isRust      = lang.Rust.Has
 	isCargoFile = named("Cargo.toml", "Cargo.lock", "clippy.toml", ".clippy.toml", "rust-toolchain", "rust-toolchain.toml")
 )
 

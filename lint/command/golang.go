@@ -13,11 +13,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
-	isGo          = named("*.go")
+	isGo          = lang.Go.Has
 	golangciFiles = []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
 )
 

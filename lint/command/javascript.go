@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
-	javaScript  = []string{"*.js", "*.jsx", "*.mjs", "*.cjs", "*.ts", "*.tsx", "*.mts", "*.cts", "*.vue", "*.svelte", "*.astro"}
 	eslintFiles = []string{
 		"eslint.config.js", "eslint.config.mjs", "eslint.config.cjs", "eslint.config.ts", "eslint.config.mts", "eslint.config.cts",
 		".eslintrc.js", ".eslintrc.cjs", ".eslintrc.json", ".eslintrc.yaml", ".eslintrc.yml", ".eslintrc",
@@ -25,14 +25,14 @@ var (
 
 var eslint = tool{
 	name: "eslint", install: "`npm install --save-dev eslint` adds it",
-	source: named(javaScript...), setting: nodeSettings(eslintFiles), installed: nodeModules, stdin: true,
+	source: lang.Script.Has, setting: nodeSettings(eslintFiles), installed: nodeModules, stdin: true,
 	project: configuredBy(append(markers(eslintFiles...), marker{"package.json", `"eslintConfig"`})...),
 	run:     runESLint,
 }
 
 var biome = tool{
 	name: "biome", install: "`npm install --save-dev @biomejs/biome` adds it",
-	source:  named(slices.Concat(javaScript, []string{"*.css", "*.graphql", "*.gql"})...),
+	source:  func(name string) bool { return lang.Script.Has(name) || named("*.css", "*.graphql", "*.gql")(name) },
 	setting: nodeSettings(biomeFiles), installed: nodeModules,
 	project: configuredBy(markers(biomeFiles...)...),
 	run: func(ctx context.Context, j *job) (report, error) {
@@ -43,7 +43,7 @@ var biome = tool{
 
 var oxlint = tool{
 	name: "oxlint", install: "`npm install --save-dev oxlint` adds it",
-	source: named(javaScript...), setting: nodeSettings(oxlintFiles), installed: nodeModules,
+	source: lang.Script.Has, setting: nodeSettings(oxlintFiles), installed: nodeModules,
 	project: configuredBy(markers(oxlintFiles...)...),
 	run: func(ctx context.Context, j *job) (report, error) {
 		return j.checkFiles(ctx, parseOxlint, "--format=json")

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
-	isPython    = named("*.py", "*.pyi")
+	isPython    = lang.Python.Has
 	ruffMarkers = []marker{{name: ".ruff.toml"}, {name: "ruff.toml"}, {"pyproject.toml", "tool.ruff"}}
 	mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
 )
