@@ -61,7 +61,7 @@ func (p *Policy) secrecy(name, folded string, isDir bool) string {
 	if g := p.secret.match(folded); g != nil {
 		return fmt.Sprintf("[guard] secret has %q", g.text)
 	}
-	if k := p.kindOf(folded); k != nil && !isDir && k.holds(onDisk(name)) {
+	if k := p.kindOf(folded); k != nil && !isDir && k.holdsOnDisk(name) {
 		return k.why
 	}
 	return ""

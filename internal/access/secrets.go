@@ -21,6 +21,8 @@ type kind struct {
 	credentials func(text string) []string
 	// throwaway says that what tests keep of this kind is not real. An .env beside them often is.
 	throwaway bool
+	// small says that a large file of such a name is something else, as accounts.json may be.
+	small bool
 }
 
 const holdsCredential = "it holds a credential"
@@ -48,7 +50,7 @@ var kinds = []kind{
 	// A .pem may be a certificate. Google names a service account's key after its project, with twelve digits of its id.
 	{names: "*.pem *account*.json *key*.json *cred*.json *adminsdk*.json gcp*.json gcloud*.json google*.json sa.json *[-_]sa.json *-" +
 		strings.Repeat("[0-9a-f]", 12) + ".json",
-		why: "it holds a private key", credentials: matches(`PRIVATE KEY-----(?:\s|\\[nr])*(\w[\w+/=-]*)`), throwaway: true},
+		why: "it holds a private key", credentials: matches(`PRIVATE KEY-----(?:\s|\\[nr])*(\w[\w+/=-]*)`), throwaway: true, small: true},
 }
 
 var sensitiveOutputs = matches(`"value":\s*"([^"]+)",\s*"type":\s*"string",\s*"sensitive":\s*true`)
@@ -72,6 +74,9 @@ var (
 	// What looks like a credential here is a test's, or the word for one in another language.
 	throwawayFolders = strings.Fields("test tests __tests__ spec testing locales locale i18n lang translations messages")
 )
+
+// backupExtensions leave a file of the kind that it was.
+var backupExtensions = strings.Fields(".bak .backup .old .orig .save")
 
 // A namePattern is one of a kind's names.
 type namePattern struct {
@@ -117,6 +122,9 @@ func kindByName(dir, name string) *kind {
 			return p.kind
 		}
 	}
+	if ext := path.Ext(name); slices.Contains(backupExtensions, ext) {
+		return kindByName(dir, strings.TrimSuffix(name, ext))
+	}
 	return nil
 }
 
@@ -129,14 +137,22 @@ func hasWord(text, separators string, words []string) bool {
 	return false
 }
 
-// maxExamined bounds a file that is read to tell whether it holds a credential.
-const maxExamined = 16 << 20
+// The bounds on a file that is read to tell whether it holds a credential. A key with its chain of certificates is small.
+const (
+	maxExamined = 16 << 20
+	maxSmall    = 256 << 10
+)
 
 // A Text gives the bytes of one version of a file. It is called only if the file's name leaves a doubt.
 type Text func() ([]byte, error)
 
-func onDisk(file string) Text {
-	return func() ([]byte, error) { return readRegular(file, maxExamined) }
+// holdsOnDisk is holds for the present text of a file.
+func (k *kind) holdsOnDisk(file string) bool {
+	limit := int64(maxExamined)
+	if k.small {
+		limit = maxSmall
+	}
+	return k.holds(func() ([]byte, error) { return readRegular(file, limit) })
 }
 
 // verdicts spares each search the scan of a large state file. It has a few bytes for each version that was seen.
@@ -157,7 +173,7 @@ func (k *kind) holds(text Text) bool {
 	}
 	raw, err := text()
 	if err != nil { // what cannot be read cannot leak
-		return errors.Is(err, errTooLarge)
+		return errors.Is(err, errTooLarge) && !k.small
 	}
 	key := examined{k, maphash.Bytes(seed, raw)}
 	secret, ok := verdicts.Load(key)
@@ -188,6 +204,9 @@ func (p *Policy) HiddenWith(rel string, text Text) bool {
 	k := p.kindOf(folded)
 	return p.hiding.matchName(folded, false) != nil || p.secret.match(folded) != nil || k != nil && k.holds(text)
 }
+
+// SecretAs reports whether a file would be secret under another name. Both paths are absolute.
+func (p *Policy) SecretAs(file, name string) bool { return p.secrecy(file, fold(name), false) != "" }
 
 // Credentials gives those that would make a file secret if it had a text. It gives none where the file's name alone decides.
 func (p *Policy) Credentials(file, text string) []string {

@@ -67,8 +67,9 @@ func TestFilesThatAreSecretOnlyWithACredential(t *testing.T) {
 func TestWhatOnlyLooksLikeACredentialFileIsOrdinary(t *testing.T) {
 	const text = `{"password": "Passwort"}`
 	w := newWorld(t, files{"locales/de/auth.json": text, "config.json": text, "a.tfvars.example": text, "testdata/.npmrc": text, "mine/.npmrc": text})
+	w.write(files{"accounts.json": strings.Repeat(" ", 17<<20)})
 	w.Secret = []string{"!mine/.npmrc"}
-	w.expect("rw", "locales/de/auth.json config.json a.tfvars.example testdata/.npmrc mine/.npmrc")
+	w.expect("rw", "accounts.json locales/de/auth.json config.json a.tfvars.example testdata/.npmrc mine/.npmrc")
 }
 
 func TestSecretFilesFollowsTheDisk(t *testing.T) {

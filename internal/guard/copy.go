@@ -75,7 +75,7 @@ func (j *judge) transfer(c *shell.Command, t transfer) {
 			j.remove(c, t.from, false)
 		}
 		return
-	case !t.links && j.policy.NameMarks(t.to).Secret == nil:
+	case !t.links && !j.policy.SecretAs(t.from, t.to):
 		j.Read(c, t.from)
 	}
 	if t.moves {

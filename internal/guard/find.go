@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/access"
 	"squiggle/internal/guard/shell"
 )
 
@@ -29,7 +30,8 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 		starts = []string{"."}
 	}
 	walks := j.costly() || slices.ContainsFunc(q.names, func(glob string) bool {
-		return j.policy.NameMarks(filepath.Join(j.root, strings.ReplaceAll(glob, "*", ""))).Secret != nil
+		name := strings.ReplaceAll(glob, "*", "")
+		return access.Secret(name) || j.policy.NameMarks(filepath.Join(j.root, name)).Secret != nil
 	}) || q.unnamed && slices.ContainsFunc(q.actions, func(a *action) bool { return len(a.command) > 0 && shell.Among(a.command[0], "cat head tail") })
 	for _, start := range starts {
 		if !walks || !shell.Known(c.Path(start)) || !j.search(q, c.Path(start), start) {
