@@ -25,7 +25,7 @@ type script struct {
 }
 
 const (
-	// In the strings of these clients a backslash is text.
+	// In the strings of these clients a backslash is text, and # is no comment.
 	standardClients = "psql pgcli sqlite3 sqlite litecli duckdb sqlcmd"
 	// These take a database file as their first operand.
 	fileClients = "sqlite3 sqlite litecli duckdb"
@@ -42,7 +42,8 @@ func (j *judge) scriptOf(in invocation, args []string) *script {
 	for i, word := range args[1:] {
 		value := optionValue(word)
 		switch {
-		case shell.Among(filepath.Ext(value), scriptEndings) && !strings.ContainsAny(value, " \n"), args[i] == "--file":
+		case shell.Among(filepath.Ext(value), scriptEndings) && !strings.ContainsAny(value, " \n"),
+			args[i] == "--file", args[i] == "-f" && s.client == "psql":
 			s.readFile(in.Path(value))
 			s.carriers = append(s.carriers, word)
 		case strings.ContainsAny(value, "(;"):

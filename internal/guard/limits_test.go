@@ -53,6 +53,20 @@ func TestALookupThatHangs(t *testing.T) {
 	}
 }
 
+// Whatever the text, its statements come to an end, and none is empty.
+func FuzzStatements(f *testing.F) {
+	for _, text := range []string{"select 'a''b'; -- c", "/*", "E'\\", "$a$ b", "\\c x;;GO", "copy t from stdin;\n\xff\n\\.", "a\u00a0$"} {
+		f.Add(text, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, escapes bool) {
+		for _, words := range splitStatements(text, escapes) {
+			if len(words) == 0 || slices.Contains(words, "") {
+				t.Errorf("%q gave %q", text, words)
+			}
+		}
+	})
+}
+
 func FuzzCommand(f *testing.F) {
 	w := newWorld(f, "marked")
 	for name := range worlds {
@@ -84,6 +98,9 @@ func TestExamplesWithOtherWords(t *testing.T) {
 		for _, e := range examples(t, name) {
 			all = append(all, e.command)
 		}
+	}
+	for _, e := range examples(t, "rules") {
+		all = append(all, e.command)
 	}
 	pick := func() []string { return strings.Split(all[random.IntN(len(all))], " ") }
 	odd := []string{"", "''", "$X", "--", "-", "$X/", "lib/$X", "{}", "'['", ":", "$'\\0'", "$'\\xff'", "'" + strings.Repeat("a", 3000) + "'"}

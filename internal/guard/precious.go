@@ -22,11 +22,14 @@ func (j *judge) isPrecious(path string) bool {
 	name := filepath.Base(path)
 	return j.policy.NameMarks(path).Secret != nil || access.Secret(name) && strings.HasPrefix(name, ".") ||
 		filepath.Ext(name) == ".tfstate" || strings.Contains(filepath.ToSlash(path), "/.pulumi/stacks/") ||
-		isDatabase(path) && !isTestDatabase(strings.TrimPrefix(path, j.root))
+		isDatabase(path) && !j.isTestDatabase(path)
 }
 
 // isTestDatabase goes by a database's path in the workspace. A tool's cache counts too.
-func isTestDatabase(rel string) bool { return isTestName(rel) || hasWord(filepath.Base(rel), "cache") }
+func (j *judge) isTestDatabase(path string) bool {
+	name := filepath.Base(path)
+	return isTestName(name) || hasWord(name, "cache") || place.Within(path, j.root) && isTestName(path[len(j.root):])
+}
 
 // signatures are the bytes by which database files are known.
 var signatures = []struct {
@@ -80,7 +83,7 @@ func readStart(path string, size int64) []byte {
 	return start
 }
 
-var wordOfName = regexp.MustCompile(`[A-Z]+[a-z]*|[eE]2[eE]|[a-z]+`)
+var wordOfName = regexp.MustCompile(`[eE]2[eE]|[A-Z]+[a-z]*|[a-z]+`)
 
 // hasWord reports whether one of some lower-case words stands in a name, as "test" does in shop_test and ShopTest but not in latest.
 func hasWord(name, list string) bool {

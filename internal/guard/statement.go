@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"squiggle/internal/guard/shell"
 	"squiggle/internal/words"
@@ -45,60 +46,75 @@ func (s statement) object() (kind, name string) {
 	return rest[0], strings.Trim(rest[1], "\"`")
 }
 
-// statementToken matches a comment, which is its first group, or a word. single is the form of a string in single quotes.
-func statementToken(single string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^(?:(\s+|--[^\n]*|//[^\n]*|#\s[^\n]*|/\*.*?\*/)|[eE]` + escapedString + `|` + single +
-			`|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|[\pL\pN_.` + shell.Unknown + `]+|.)`)
-	})
-}
-
-const escapedString = `'(?:[^'\\]|\\.|'')*'`
-
 var (
-	standardToken = statementToken(`'(?:[^']|'')*'`)
-	escapedToken  = statementToken(escapedString)
-	clientCommand = regexp.MustCompile(`^(?i:[\\.]|use |source )[^\n;]{0,999}`)
+	clientCommand = regexp.MustCompile(`^(?i:[\\.]|use |source )[^\n;]*`)
 	dollarQuote   = regexp.MustCompile(`^\$[A-Za-z_]*\$`)
 )
 
-// splitStatements reads a text. escapes says that a backslash can keep a quote from ending a string.
+// splitStatements reads a text. escapes says that a backslash keeps a single quote from ending a string, and that # starts a comment.
 // A client's own commands, as \c and .read, end with their line and are split at blanks. They keep their case.
 func splitStatements(text string, escapes bool) (list [][]string) {
-	token := standardToken()
-	if escapes {
-		token = escapedToken()
-	}
 	var current []string
-	end := func() {
-		if len(current) > 0 {
-			list, current = append(list, current), nil
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimLeftFunc(text, unicode.IsSpace) {
+		if len(current) == 0 {
+			if line := clientCommand.FindString(text); line != "" {
+				list, text = append(list, strings.Fields(line)), text[len(line):]
+				continue
+			}
 		}
-	}
-	for text != "" {
-		if line := clientCommand.FindString(text); line != "" && len(current) == 0 {
-			current, text = strings.Fields(line), text[len(line):]
-			end()
-			continue
-		}
-		at := token.FindStringSubmatchIndex(text)
-		word := text[:at[1]]
-		if tag := dollarQuote.FindString(text); tag != "" {
-			body, _, _ := strings.Cut(text[len(tag):], tag)
-			word = text[:min(len(text), len(body)+2*len(tag))]
-		}
-		text = text[len(word):]
+		size, isComment := nextToken(text, escapes)
+		word := text[:size]
+		text = text[size:]
 		switch {
-		case at[2] >= 0:
-		case word == ";" || word == "GO":
+		case isComment:
+		case word != ";" && word != "GO":
+			current = append(current, strings.ToLower(word))
+		case len(current) > 0:
 			if slices.Equal(current[max(len(current)-2, 0):], []string{"from", "stdin"}) { // rows follow, as in a dump
 				_, text, _ = strings.Cut(text, "\n\\.")
 			}
-			end()
-		default:
-			current = append(current, strings.ToLower(word))
+			list, current = append(list, current), nil
 		}
 	}
-	end()
+	if len(current) > 0 {
+		list = append(list, current)
+	}
 	return list
+}
+
+// nextToken measures the comment, string, name or mark that a text starts with. What is left open runs to the end.
+func nextToken(text string, escapes bool) (size int, isComment bool) {
+	through := func(from int, end string) int {
+		body, _, _ := strings.Cut(text[from:], end)
+		return min(from+len(body)+len(end), len(text))
+	}
+	switch start := text[:min(len(text), 2)]; {
+	case start == "--", start == "//", start[0] == '#' && escapes:
+		return through(1, "\n"), true
+	case start == "/*":
+		return through(2, "*/"), true
+	case start == "E'", start == "e'":
+		return 1 + quotedSize(text[1:], true), false
+	case start[0] == '\'', start[0] == '"', start[0] == '`':
+		return quotedSize(text, escapes), false
+	case start[0] == '$' && dollarQuote.MatchString(text):
+		tag := dollarQuote.FindString(text)
+		return through(len(tag), tag), false
+	}
+	inName := func(r rune) bool {
+		return r == '_' || r == '.' || r >= utf8.RuneSelf || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}
+	return max(len(text)-len(strings.TrimLeftFunc(text, inName)), 1), false
+}
+
+// quotedSize measures a string. One with a doubled quote counts as two.
+func quotedSize(text string, escapes bool) int {
+	for i := 1; i < len(text); i++ {
+		if text[i] == '\\' && escapes {
+			i++
+		} else if text[i] == text[0] {
+			return i + 1
+		}
+	}
+	return len(text)
 }

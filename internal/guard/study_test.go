@@ -56,8 +56,8 @@ func TestEverydayCommands(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%s: %d of %d interrupted", kind, held[kind], total[kind])
 	}
-	if total["all"] < 500 || held["all"]*100 > total["all"] {
-		t.Error("want at most 1% of at least 500 commands interrupted")
+	if total["all"] < 500 || held["all"]*200 > total["all"] {
+		t.Error("want at most 0.5% of at least 500 commands interrupted")
 	}
 }
 
