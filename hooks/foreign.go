@@ -12,10 +12,12 @@ import (
 
 // A hook is told nothing of another MCP server's tool but its name and arguments, so their words have to say what it does.
 var (
-	writingWords = strings.Fields("write edit create append insert replace patch update modify delete remove move rename copy save overwrite")
+	writingWords = strings.Fields(`write edit create append insert replace patch update modify
+		delete remove move rename copy save overwrite`)
 	readingWords = strings.Fields("read view")
 	// These are in lower case, with no "_" or "-".
-	pathKeys   = strings.Fields("path paths file files filepath filepaths filename relativepath absolutepath pathinproject targetfile notebookpath")
+	pathKeys = strings.Fields(`path paths file files filepath filepaths filename
+		relativepath absolutepath pathinproject targetfile notebookpath`)
 	sourceKeys = strings.Fields("source sourcepath src from oldpath")
 	targetKeys = strings.Fields("destination destinationpath dest dst to target targetpath newpath outputpath")
 	listKeys   = strings.Fields("files edits operations")

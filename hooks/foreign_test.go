@@ -30,7 +30,8 @@ func TestAnotherServersToolNamesItsFiles(t *testing.T) {
 		for host, form := range map[string]string{
 			"claude": `{"hook_event_name": "PreToolUse", "tool_name": "mcp__text-edit__%s", "tool_input": %s}`,
 			"codex":  `{"hook_event_name": "PreToolUse", "tool_name": "mcp__text-edit__%s", "tool_input": %s}`,
-			"gemini": `{"hook_event_name": "BeforeTool", "tool_name": "mcp_fs_%[1]s", "mcp_context": {"tool_name": %[1]q}, "tool_input": %[2]s}`,
+			"gemini": `{"hook_event_name": "BeforeTool", "tool_name": "mcp_fs_%[1]s",
+				"mcp_context": {"tool_name": %[1]q}, "tool_input": %[2]s}`,
 		} {
 			v, err := parse([]string{"--host", host}, fmt.Appendf(nil, form, c.tool, c.input))
 			if err != nil || v.event.Calls[0].Reach != c.reach || !slices.Equal(v.event.Calls[0].Paths, c.paths) {

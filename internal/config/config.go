@@ -167,8 +167,11 @@ func merge(in inputs) *Settings {
 	s.Checkers = layer(user.checkers, project.checkers, trust)
 	s.Servers = layer(user.servers, project.servers, trust)
 	s.Verify = layer(user.verify, project.verify, trust)
-	s.Guard = Guard{Protect: slices.Concat(user.guard.Protect, project.guard.Protect),
-		Secret: slices.Concat(user.guard.Secret, project.guard.Secret), Commands: slices.Concat(user.guard.Commands, project.guard.Commands)}
+	s.Guard = Guard{
+		Protect:  slices.Concat(user.guard.Protect, project.guard.Protect),
+		Secret:   slices.Concat(user.guard.Secret, project.guard.Secret),
+		Commands: slices.Concat(user.guard.Commands, project.guard.Commands),
+	}
 	s.NoTrace, s.NoMend, s.Limits = user.noTrace || project.noTrace, user.noMend || project.noMend, defaultLimits
 	for _, c := range user.choices {
 		c.apply(s)

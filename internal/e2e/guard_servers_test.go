@@ -27,7 +27,8 @@ func TestHostsHoldAnotherServersWriteToAProtectedPath(t *testing.T) {
 	server := args{"command": testenv.Tool(t, "python3"), "args": []string{"-c", fileServer}}
 	steps := func(w *world, tool string) []hostStep {
 		return []hostStep{
-			{use(tool, args{"path": filepath.Join(w.root, "migrations/1.sql")}), []string{"migrations/1.sql is protected", "!the server wrote it"}},
+			{use(tool, args{"path": filepath.Join(w.root, "migrations/1.sql")}),
+				[]string{"migrations/1.sql is protected", "!the server wrote it"}},
 			{use(tool, args{"path": "notes.txt"}), []string{"the server wrote it"}},
 		}
 	}
@@ -39,14 +40,16 @@ func TestHostsHoldAnotherServersWriteToAProtectedPath(t *testing.T) {
 	})
 	t.Run("codex", func(t *testing.T) {
 		w := newCodexWorld(t, guarded, codexEvents)
-		testenv.Write(t, w.home(".codex"), map[string]string{"config.toml": "[mcp_servers.files]\ndefault_tools_approval_mode = 'approve'\n" +
+		testenv.Write(t, w.home(".codex"), map[string]string{"config.toml": "[mcp_servers.files]\n" +
+			"default_tools_approval_mode = 'approve'\n" +
 			"command = '" + testenv.Tool(t, "python3") + "'\nargs = ['-c', '''" + fileServer + "''']\n"})
 		w.follow(steps(w, "mcp__files__write_file"), w.codex, "--sandbox", "workspace-write")
 	})
 	t.Run("gemini", func(t *testing.T) {
 		w := newWorld(t, guarded)
 		testenv.Write(t, w.home(".gemini"), map[string]string{"settings.json": text(args{
-			"hooks": wiredByHand("squiggle-hook --host gemini", "SessionStart BeforeTool AfterTool"), "mcpServers": args{"files": server}})})
+			"hooks":      wiredByHand("squiggle-hook --host gemini", "SessionStart BeforeTool AfterTool"),
+			"mcpServers": args{"files": server}})})
 		w.follow(steps(w, "mcp_files_write_file"), w.gemini, "--approval-mode", "yolo")
 	})
 }

@@ -89,7 +89,6 @@ func (w *worktree) take(chosen func(repo.Entry) bool) (taken []repo.Entry) {
 	return taken
 }
 
-func isIgnored(e repo.Entry) bool { return e.Ignored }
 func isChanged(e repo.Entry) bool { return e.Staged || e.Unstaged }
 
 // A pathspec is the paths that a git command is limited to.

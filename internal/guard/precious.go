@@ -87,7 +87,8 @@ var wordOfName = regexp.MustCompile(`[eE]2[eE]|[A-Z]+[a-z]*|[a-z]+`)
 
 // hasWord reports whether one of some lower-case words stands in a name, as "test" does in shop_test and ShopTest but not in latest.
 func hasWord(name, list string) bool {
-	return slices.ContainsFunc(wordOfName.FindAllString(name, -1), func(word string) bool { return shell.Among(strings.ToLower(word), list) })
+	listed := func(word string) bool { return shell.Among(strings.ToLower(word), list) }
+	return slices.ContainsFunc(wordOfName.FindAllString(name, -1), listed)
 }
 
 func isTestName(name string) bool {

@@ -15,7 +15,7 @@ func TestAnUnreadableFolderIsAskedAbout(t *testing.T) {
 	if err := os.Chmod(dir, 0); err != nil {
 		t.Fatal(err)
 	}
-	defer os.Chmod(dir, 0o755)
+	t.Cleanup(func() { _ = os.Chmod(dir, 0o755) }) // removing the world reports a failure
 	if _, err := os.ReadDir(dir); err == nil {
 		t.Skip("this user can read any folder")
 	}
@@ -29,7 +29,8 @@ func (spentContext) Deadline() (time.Time, bool) { return time.Now().Add(searchR
 
 func TestAFolderThatCannotBeSearchedInTimeIsAskedAbout(t *testing.T) {
 	w := newWorld(t, "data")
-	if v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf site"); v.Decision != Ask || !strings.Contains(v.Reason, "too large to search") {
+	v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf site")
+	if v.Decision != Ask || !strings.Contains(v.Reason, "too large to search") {
 		t.Errorf("got %q", v)
 	}
 	if v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf node_modules build"); v != (Verdict{}) {

@@ -17,11 +17,12 @@ type gateway struct {
 }
 
 var (
-	containerGateway = gateway{verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume --publish
-		--label --name --network --net --entrypoint --platform --mount --link --index --pull --add-host --hostname --memory --cpus
-		--volumes-from --cap-add --restart --shm-size --tmpfs --gpus`}
-	clusterGateway = gateway{verbs: "exec run", skip: 1, valued: "-n -c --namespace --container --context --kubeconfig --image --env --restart"}
-	flyGateway     = gateway{verbs: "console", valued: "-a -C --app --command", script: "-C --command"}
+	containerGateway = gateway{verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume
+		--publish --label --name --network --net --entrypoint --platform --mount --link --index --pull --add-host --hostname
+		--memory --cpus --volumes-from --cap-add --restart --shm-size --tmpfs --gpus`}
+	clusterGateway = gateway{verbs: "exec run", skip: 1,
+		valued: "-n -c --namespace --container --context --kubeconfig --image --env --restart"}
+	flyGateway = gateway{verbs: "console", valued: "-a -C --app --command", script: "-C --command"}
 
 	gateways = map[string]gateway{
 		"docker": containerGateway, "docker-compose": containerGateway, "podman": containerGateway, "podman-compose": containerGateway,

@@ -78,7 +78,8 @@ func (in invocation) aimsAtTests(ignored []string) bool {
 			names = append(names, found[1])
 		}
 	}
-	return slices.ContainsFunc(names, isTestName) && !slices.ContainsFunc(names, func(name string) bool { return hasWord(name, "prod production") })
+	isLive := func(name string) bool { return hasWord(name, "prod production") }
+	return slices.ContainsFunc(names, isTestName) && !slices.ContainsFunc(names, isLive)
 }
 
 // targetName leaves out the login of an address, and the folders of an absolute path.

@@ -89,7 +89,8 @@ func (r *Repo) Resolutions() []Commit {
 			}
 			made[m.to] = made[m.to] || resolving.MatchString(m.action)
 		}
-		return slices.DeleteFunc(r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...), func(c Commit) bool { return !made[c.ID] })
+		only := r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...)
+		return slices.DeleteFunc(only, func(c Commit) bool { return !made[c.ID] })
 	}
 	return nil
 }
