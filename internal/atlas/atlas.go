@@ -109,7 +109,8 @@ func heading(s Scope, top *folder, found *sources, budget int) string {
 func line(head string, items []string, separator, noun string, room int) string {
 	fitted, size := 0, len("\n")+len(head)
 	for i, item := range items {
-		if size += len(item); size > room {
+		size += len(item)
+		if size > room {
 			break
 		}
 		if size+len(more(len(items)-i-1, noun)) <= room {

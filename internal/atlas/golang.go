@@ -95,7 +95,8 @@ func (r reader) readGo(name, text string) facts {
 	for _, decl := range file.Decls {
 		kind, names := declared(decl)
 		for _, id := range names {
-			if f.starts = f.starts || id.Name == "main" && file.Name.Name == "main"; id.Name != "_" && id.Name != "init" {
+			f.starts = f.starts || id.Name == "main" && file.Name.Name == "main"
+			if id.Name != "_" && id.Name != "init" {
 				f.declares = append(f.declares, &symbol{name: id.Name, kind: kind, file: name, line: fset.PositionFor(id.Pos(), false).Line})
 			}
 		}

@@ -47,11 +47,13 @@ func fileList(top *folder, found *sources, room int) (text string, cut bool) {
 		}
 	}
 	if rows.Len() > 0 {
-		if text = strings.TrimRight("\nfiles: "+strings.Join(plain, " "), " ") + rows.String(); len(text) <= room {
+		text = strings.TrimRight("\nfiles: "+strings.Join(plain, " "), " ") + rows.String()
+		if len(text) <= room {
 			return text, false
 		}
 	}
-	if text = "\nfiles: " + strings.Join(names, " "); len(names) == 0 {
+	text = "\nfiles: " + strings.Join(names, " ")
+	if len(names) == 0 {
 		return "", false
 	} else if len(text) <= room {
 		return text, false
@@ -82,7 +84,8 @@ func symbolList(s Scope, top *folder, found *sources, room int) string {
 	var chosen []*symbol
 	room -= len(head)
 	for _, sym := range append(first, later...) {
-		if room -= len(row(sym)); room < 0 {
+		room -= len(row(sym))
+		if room < 0 {
 			break
 		}
 		chosen = append(chosen, sym)

@@ -36,7 +36,8 @@ func scan(name, text string) facts {
 		number++
 		content := strings.TrimLeft(line, " \t")
 		indent := line[:len(line)-len(content)]
-		if content = strings.TrimSpace(content); content == "" {
+		content = strings.TrimSpace(content)
+		if content == "" {
 			continue
 		}
 		if declares && len(indent)+3*strings.Count(indent, "\t") <= l.Outline.Indent {

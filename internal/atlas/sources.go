@@ -125,7 +125,8 @@ func sample(bytes int64, lists ...[]*workspace.File) (chosen []*workspace.File) 
 			hashes[f] = crc32.ChecksumIEEE([]byte(f.Path))
 		}
 		for _, f := range slices.SortedStableFunc(slices.Values(list), func(a, b *workspace.File) int { return cmp.Compare(hashes[a], hashes[b]) }) {
-			if bytes -= f.Size; bytes < 0 || len(chosen) == maxSourceFiles {
+			bytes -= f.Size
+			if bytes < 0 || len(chosen) == maxSourceFiles {
 				return chosen
 			}
 			chosen = append(chosen, f)

@@ -46,7 +46,8 @@ func (d document) numbered(first, last int) (out string, printed int) {
 	var rows []string
 	number, size, clipped, firstClipped := 0, 0, 0, 0
 	for line := range bytes.Lines(d.text) {
-		if number++; number < first {
+		number++
+		if number < first {
 			continue
 		}
 		if number > last || size > budget {
@@ -55,7 +56,8 @@ func (d document) numbered(first, last int) (out string, printed int) {
 		line = trimEnding(line)
 		row := fmt.Sprintf("%d\t%s", number, clip(line, maxLineBytes))
 		if len(line) > maxLineBytes {
-			if clipped++; clipped == 1 {
+			clipped++
+			if clipped == 1 {
 				firstClipped = number
 			}
 		}

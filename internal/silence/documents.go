@@ -115,7 +115,8 @@ func (n node) at(path string) node {
 func (n node) list() (values []string) {
 	for _, item := range append([]node{n}, n.items...) {
 		for value := range strings.SplitSeq(item.value, ",") {
-			if value = strings.TrimSpace(value); value != "" {
+			value = strings.TrimSpace(value)
+			if value != "" {
 				values = append(values, value)
 			}
 		}

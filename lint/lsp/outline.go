@@ -104,7 +104,8 @@ func changedNames(old, now *outline) (names []string) {
 		if slices.Contains(old.imports, b) == slices.Contains(now.imports, b) {
 			continue
 		}
-		if names = append(names, b.local); b.local == "" {
+		names = append(names, b.local)
+		if b.local == "" {
 			names = append(names, everything)
 		}
 	}

@@ -128,14 +128,14 @@ func (s *source) line(n int) (int, string) {
 
 // isSample reports whether a file is there to be tested against, and so may be wrong on purpose.
 func isSample(name string) bool {
-	return HoldsSamples(path.Dir(name)) || sampleExtensions[path.Ext(name)]
+	return HoldsSamples(path.Dir(name)) || sampleExtensions.Has(path.Ext(name))
 }
 
 // HoldsSamples reports whether a folder is, or lies in, one of test data such as testdata or fixtures.
 func HoldsSamples(dir string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
 		folder = separators.Replace(folder)
-		if strings.HasSuffix(folder, "testdata") || strings.HasSuffix(folder, "fixtures") || sampleFolders[folder] {
+		if strings.HasSuffix(folder, "testdata") || strings.HasSuffix(folder, "fixtures") || sampleFolders.Has(folder) {
 			return true
 		}
 	}
@@ -144,16 +144,8 @@ func HoldsSamples(dir string) bool {
 
 var (
 	separators       = strings.NewReplacer("_", "", "-", "", ".", "")
-	sampleFolders    = setOf("fixture snapshots golden testcases testfiles testresources corpus invalid malformed")
-	sampleExtensions = setOf(".snap .golden .txtar .patch .diff .rej .orig")
+	sampleFolders    = lang.List("fixture snapshots golden testcases testfiles testresources corpus invalid malformed")
+	sampleExtensions = lang.List(".snap .golden .txtar .patch .diff .rej .orig")
 )
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -14,24 +14,24 @@ import (
 
 var (
 	// commentedJSON are the files whose readers accept comments, and commentedFolders hold only such files.
-	commentedJSON = setOf(`.jshintrc .swcrc .eslintrc.json .babelrc.json .devcontainer.json .oxlintrc.json .oxfmtrc.json .markdownlint.json
+	commentedJSON = lang.List(`.jshintrc .swcrc .eslintrc.json .babelrc.json .devcontainer.json .oxlintrc.json .oxfmtrc.json .markdownlint.json
 		.mocharc.json .luarc.json .cspell.json api-extractor.json babel.config.json biome.json coc-settings.json cspell.json deno.json
 		devcontainer.json devcontainer-feature.json dprint.json global.json jsr.json language-configuration.json launch.json
 		launchSettings.json nx.json project.json angular.json pyrightconfig.json renovate.json rush.json settings.json tasks.json
 		keybindings.json tsdoc.json tslint.json turbo.json typedoc.json wrangler.json bun.lock .eslintrc`)
-	commentedFolders = setOf(".vscode .devcontainer .zed .cursor .theia .vs")
+	commentedFolders = lang.List(".vscode .devcontainer .zed .cursor .theia .vs")
 	commentedName    = regexp.MustCompile(`(?i)[tj]sconfig|^appsettings|-(color|icon)-theme\.json$|\.(jsonc|code-workspace)$`)
 	// strictJSON are the files whose readers are known to refuse comments.
-	strictJSON = setOf("package.json package-lock.json composer.json")
+	strictJSON = lang.List("package.json package-lock.json composer.json")
 )
 
 func takesComments(name string) bool {
 	base, folders := path.Base(name), strings.Split(path.Dir(name), "/")
-	if strictJSON[base] || path.Base(path.Dir(name)) == ".claude" {
+	if strictJSON.Has(base) || path.Base(path.Dir(name)) == ".claude" {
 		return false
 	}
-	return commentedJSON[base] || commentedName.MatchString(base) || slices.Contains(folders, "tsconfig") ||
-		slices.ContainsFunc(folders, func(folder string) bool { return commentedFolders[folder] })
+	return commentedJSON.Has(base) || commentedName.MatchString(base) || slices.Contains(folders, "tsconfig") ||
+		slices.ContainsFunc(folders, commentedFolders.Has)
 }
 
 func parseJSON(src *source) *fault {
@@ -44,7 +44,7 @@ func parseJSON(src *source) *fault {
 	text, comments, commas := plainJSON(src.text)
 	// No list of names is complete, but a file with several comments has a reader that takes them.
 	// TypeScript's settings can be extended under any name.
-	lenient := takesComments(src.path) || (len(comments) > 1 || strings.Contains(src.text, `"compilerOptions"`)) && !strictJSON[path.Base(src.path)]
+	lenient := takesComments(src.path) || (len(comments) > 1 || strings.Contains(src.text, `"compilerOptions"`)) && !strictJSON.Has(path.Base(src.path))
 	if rest := bytes.TrimSpace(text); lenient && (len(rest) == 0 || path.Base(src.path) == ".eslintrc" && rest[0] != '{') {
 		return nil // .eslintrc may also be YAML
 	}

@@ -102,7 +102,8 @@ func (c *Copy) affords(name string) bool {
 		if info, err := entry.Info(); err == nil {
 			size += info.Size()
 		}
-		if count++; count > maxEachEntries || size > min(maxEachBytes, c.spare) || file == c.home {
+		count++
+		if count > maxEachEntries || size > min(maxEachBytes, c.spare) || file == c.home {
 			return errors.ErrUnsupported
 		}
 		return nil
@@ -168,7 +169,8 @@ func (c *Copy) cargoTarget(name string) error {
 func (c *Copy) git() error {
 	dir := c.from(".git")
 	resolve := func(base, target string) string {
-		if target = strings.TrimSpace(target); filepath.IsAbs(target) {
+		target = strings.TrimSpace(target)
+		if filepath.IsAbs(target) {
 			return target
 		}
 		return filepath.Join(base, target)
