@@ -1,28 +1,30 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"squiggle/internal/place"
 	"squiggle/internal/wire"
 )
 
 func undoCommand() *cobra.Command {
 	var undo wire.Undo
 	cmd := &cobra.Command{
-		Use:   "undo [STEP]",
+		Use:   "undo [STEP] [PATH...]",
 		Short: "Take back an agent's last change, shell edits included",
 		Long: `Take back an agent's last change, shell edits included. With a step from --list,
-take back that step and all later ones. If someone has changed one of the files
-since, nothing is undone.`,
-		Args: atMost(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if len(args) > 0 {
-				if undo.Step, err = strconv.Atoi(args[0]); err != nil || undo.Step < 1 {
-					return fmt.Errorf("%q is not a step\nhelp: `squiggle undo --list` gives their numbers", args[0])
-				}
+take back that step and all later ones. With paths, only those files and folders.
+
+All that undo removes or overwrites is kept, and --redo puts it back. A file that
+someone has changed since is named and left as it is.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := readUndoArguments(&undo, args, cmd.ArgsLenAtDash()); err != nil {
+				return seeHelp(cmd, err)
 			}
 			request := wire.NewRequest(currentRoot())
 			request.Undo = &undo
@@ -34,5 +36,34 @@ since, nothing is undone.`,
 		},
 	}
 	cmd.Flags().BoolVar(&undo.List, "list", false, "list the steps, newest first, and undo nothing")
+	cmd.Flags().BoolVar(&undo.Prompt, "prompt", false, "take back all the steps since the last prompt")
+	cmd.Flags().BoolVar(&undo.Redo, "redo", false, "put back what the last undo took, or with STEP what that step wrote")
+	cmd.Flags().BoolVar(&undo.DryRun, "dry-run", false, "show the diff, and change nothing")
+	cmd.Flags().BoolVar(&undo.Force, "force", false, "also replace what someone else has changed, which is kept as a step")
 	return cmd
+}
+
+// readUndoArguments takes a number for a step, unless it stands after "--", which is at dash or else -1.
+func readUndoArguments(undo *wire.Undo, args []string, dash int) error {
+	for i, arg := range args {
+		step, err := strconv.Atoi(arg)
+		switch isStep := err == nil && (dash < 0 || i < dash); {
+		case isStep && i > 0:
+			return fmt.Errorf("%q is an argument too many: one step is enough, and a file of that name goes after --", arg)
+		case isStep && step < 1:
+			return fmt.Errorf("%q is not a step", arg)
+		case isStep:
+			undo.Step = step
+		default:
+			path, err := filepath.Abs(arg)
+			if err != nil {
+				return err
+			}
+			undo.Paths = append(undo.Paths, []byte(filepath.Join(place.Real(filepath.Dir(path)), filepath.Base(path))))
+		}
+	}
+	if undo.Prompt && (undo.Redo || undo.Step != 0) {
+		return errors.New("--prompt goes with neither a step nor --redo")
+	}
+	return nil
 }

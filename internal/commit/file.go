@@ -22,6 +22,9 @@ const (
 	modeBits   = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
 )
 
+// TempName gives a new name for a staged file.
+func TempName() string { return tempPrefix + rand.Text() + tempSuffix }
+
 // IsTemp reports whether path names a staged file, which a watcher of the project should ignore.
 func IsTemp(path string) bool {
 	name := filepath.Base(path)
@@ -46,7 +49,7 @@ func (f *file) inspect() (err error) {
 	if err := f.verify(); err != nil {
 		return err
 	}
-	f.Temp = filepath.Join(filepath.Dir(f.name), tempPrefix+rand.Text()+tempSuffix)
+	f.Temp = filepath.Join(filepath.Dir(f.name), TempName())
 	if f.Create {
 		for dir := filepath.Dir(f.name); dir != "." && f.missing(dir); dir = filepath.Dir(dir) {
 			f.Folders = append(f.Folders, dir)

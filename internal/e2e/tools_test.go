@@ -204,11 +204,9 @@ func TestUndo(t *testing.T) {
 	w.shell("'" + w.Program + "' undo") // by the agent, which is no new step
 	w.read("web/web.go").says("store.Find")
 	w.person("echo mine >> README.md")
-	w.squiggle(1, "undo", "1").says("README.md")
-	w.read("web/web.go").says("store.Find")
-	w.squiggle(0, "undo")
+	w.squiggle(1, "undo", "1").says("only part", "README.md: someone has changed it since")
 	heard{t, w.person("git status --short")}.says("README.md", "!.go", "!new.txt")
-	w.squiggle(2, "undo", "last").says("not a step")
+	w.squiggle(1, "undo", "last").says("nothing to undo in last")
 }
 
 func TestConcurrentEditsAreAllKept(t *testing.T) {

@@ -71,7 +71,7 @@ func TestUndoRestoresModesAndSwaps(t *testing.T) {
 	w.hasEntries(start)
 }
 
-func TestUndoRefusesWhileSomethingIsInTheWay(t *testing.T) {
+func TestUndoNamesWhatIsInTheWayAndGoesOnOnceItIsGone(t *testing.T) {
 	w := oddWorld(t)
 	start := w.entries()
 	for _, c := range []struct{ command, person, says, remedy string }{
@@ -83,10 +83,8 @@ func TestUndoRefusesWhileSomethingIsInTheWay(t *testing.T) {
 	} {
 		w.shell(c.command)
 		w.person(c.person)
-		before := w.entries()
-		w.squiggle(1, "undo").says("nothing was changed", c.says)
-		w.hasEntries(before)
-		w.person(c.remedy)
+		w.squiggle(1, "undo").says(c.says)
+		w.person(c.remedy) // which fails if what was in the way is gone
 		w.squiggle(0, "undo")
 		w.hasEntries(start)
 	}
@@ -133,16 +131,38 @@ func TestUndoNamesTheLinksThatItLeaves(t *testing.T) {
 	w.squiggle(0, "undo").says("restored b", "links to folders")
 }
 
-func TestUndoKeepsWhatWasMovedInFromOutOfSight(t *testing.T) {
+func TestRedoPutsBackEveryKindOfChange(t *testing.T) {
 	w := oddWorld(t)
-	w.person("echo out > .gitignore; mkdir out; echo report > out/report; echo notes > ../notes; echo key > ../key")
-	w.shell("mv out/report dir/new; mv ../notes b; mv a moved")
-	w.squiggle(0, "undo").says("removed dir/new", "restored b", "are kept in")
-	heard{t, w.person(`cd "$SQUIGGLE_HOME"; grep -r '' $(find . -name aside)`)}.says("dir/new:report", "/b:notes", "!moved")
-	w.shell("mv a moved")
-	w.squiggle(0, "undo").says("restored a", "!are kept in")
+	w.person("echo out > .gitignore; mkdir -p out/deep; echo report > out/deep/report; echo notes > ../notes; printf x > caf\xe9")
+	states := []string{w.entries()}
+	for _, command := range []string{
+		"mv ../notes b; mv a moved; ln -sf moved link; ln -sf a link; cp moved a",
+		"mv b tmp; mkdir -p b/deep; mv tmp b/deep/b",
+		"echo more >> twin; chmod 755 twin; echo y >> caf*",
+		"rm -r dir",
+	} {
+		w.shell(command)
+		states = append(states, w.entries())
+	}
+	for range 2 {
+		for i := len(states) - 2; i >= 0; i-- {
+			w.squiggle(0, "undo")
+			w.hasEntries(states[i])
+		}
+		w.squiggle(0, "daemon", "stop")
+		for _, state := range states[1:] {
+			w.squiggle(0, "undo", "--redo")
+			w.hasEntries(state)
+		}
+		w.squiggle(1, "undo", "--redo").says("nothing to redo")
+	}
+}
+
+func TestUndoLeavesASecretThatItCannotKeep(t *testing.T) {
+	w := oddWorld(t)
+	w.person("echo key > ../key")
 	w.shell("mv ../key .env.production; mv a moved")
-	w.squiggle(0, "undo").says("restored a", ".env.production was left", "!are kept in")
+	w.squiggle(0, "undo").says("restored a", ".env.production was left")
 	w.read(".env.production").says("key")
 	w.shell("mv b .env.local")
 	w.squiggle(0, "undo").says("restored b", "removed .env.local")

@@ -104,6 +104,7 @@ func (j *judge) vacate(c *shell.Command, path string) {
 		return
 	}
 	j.changeTree(c, path)
+	j.targets = append(j.targets, target{c: c, path: path, unlinks: true})
 	if z := j.zoneOf(path); exists(path) && (z == vital || path == j.root || path == filepath.Join(j.root, ".git")) {
 		j.ask(c, "move "+j.show(path)+" away from under the session", "copy it instead, or have the user do it")
 	}

@@ -135,6 +135,8 @@ func (j *judge) isRelayed(content shell.Stream, path string) bool {
 func (j *judge) replace(c *shell.Command, path string, edit bool) {
 	if !edit || j.zoneOf(path) != inside || j.isPrecious(path) {
 		j.destroy(c, "overwrite", path)
+	} else {
+		j.targets = append(j.targets, target{c: c, path: path, destroys: true})
 	}
 }
 
@@ -142,7 +144,10 @@ func (j *judge) replace(c *shell.Command, path string, edit bool) {
 func (j *judge) destroy(c *shell.Command, verb, path string) {
 	for _, origin := range j.tree.remove(path) {
 		j.wantsDepth = j.wantsDepth || j.carriedUnknown
-		j.later(func() { j.weigh(c, verb, origin) })
+		j.later(func() {
+			j.weigh(c, verb, origin)
+			j.targets = append(j.targets, target{c: c, path: origin, unlinks: verb == "delete", destroys: !j.tree.kept(origin)})
+		})
 	}
 }
 

@@ -43,6 +43,8 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 				if err := g.policy.NameMarks(e.Path).Protect; err != nil && g.name != "reset" {
 					g.hold(Verdict{Deny, err.Error()})
 				}
+				// git replaces a file, and never writes into it.
+				g.targets = append(g.targets, target{c: g.c, path: e.Path, unlinks: true, destroys: true, tracked: isChanged(e)})
 				g.weighEntry(g.c, cmp.Or(map[string]string{"clean": "delete", "rm": "delete"}[g.name], "discard"), g.r, e, spec.scope)
 			}
 		}

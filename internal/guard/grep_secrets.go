@@ -20,16 +20,16 @@ func Grep(ctx context.Context, scope Scope, path string, in wire.Grep) Verdict {
 	if in.NamesOnly {
 		return Verdict{}
 	}
-	return inTime(ctx, func(ctx context.Context) Verdict {
+	return inTime(ctx, func(ctx context.Context) Judgement {
 		j, s, top := newJudge(ctx, scope), hostSearch(in), followed(path)
 		s.dir = top
 		if isDir(top) {
 			j.searchSecrets("this", s, top)
 		} else if err := j.policy.Marks(path).Secret; err != nil && s.finds(top) {
-			return Verdict{Deny, err.Error()}
+			return Judgement{Verdict: Verdict{Deny, err.Error()}}
 		}
 		return j.conclude()
-	})
+	}).Verdict
 }
 
 func hostSearch(in wire.Grep) search {

@@ -30,6 +30,12 @@ type Verdict struct {
 	Reason   string
 }
 
+// A Judgement is the verdict on a command, with the files to keep if it runs.
+type Judgement struct {
+	Verdict
+	AtRisk []AtRisk
+}
+
 // A Scope says where a call is made. All paths are absolute.
 type Scope struct {
 	Root, Cwd, Home string
@@ -38,9 +44,11 @@ type Scope struct {
 	Rules           []Rule
 	RulesOff        []string // the IDs of default rules
 	// Own reports whether all that is uncommitted in a file, named from Root with slashes, is this
-	// agent's work. Such a file may be overwritten, and removed by name if no commit has it.
-	// Own may be nil, and is called from another goroutine.
+	// agent's work. It may discard that, since undo can bring it back.
 	Own func(rel string) bool
+	// InGit reports whether git is known to have a file's present content. Without it, no file is listed as at risk.
+	// Both functions may be nil, and are called from another goroutine.
+	InGit func(rel string) bool
 }
 
 // The lookups get less time than the verdict, so that they can say what they could not find out.
@@ -50,18 +58,18 @@ const (
 )
 
 // Command judges a shell command, within two seconds whatever it is.
-func Command(ctx context.Context, s Scope, command string) Verdict {
-	return inTime(ctx, func(ctx context.Context) Verdict { return verdict(ctx, s, command) })
+func Command(ctx context.Context, s Scope, command string) Judgement {
+	return inTime(ctx, func(ctx context.Context) Judgement { return verdict(ctx, s, command) })
 }
 
-func inTime(ctx context.Context, decide func(context.Context) Verdict) Verdict {
+func inTime(ctx context.Context, decide func(context.Context) Judgement) Judgement {
 	ctx, cancel := context.WithTimeout(ctx, lookupTime)
 	defer cancel()
-	done := make(chan Verdict, 1)
+	done := make(chan Judgement, 1)
 	go func() {
 		defer func() {
 			if p := recover(); p != nil {
-				done <- unjudged(fmt.Errorf("the guard failed: %v", p))
+				done <- Judgement{Verdict: unjudged(fmt.Errorf("the guard failed: %v", p))}
 			}
 		}()
 		done <- decide(ctx)
@@ -70,13 +78,13 @@ func inTime(ctx context.Context, decide func(context.Context) Verdict) Verdict {
 	case v := <-done:
 		return v
 	case <-time.After(verdictTime): // a file system that hangs heeds no context
-		return unjudged(context.DeadlineExceeded)
+		return Judgement{Verdict: unjudged(context.DeadlineExceeded)}
 	}
 }
 
 // verdict follows a line once without looking up what git or find would print,
 // and again with that only if it decides what is touched.
-func verdict(ctx context.Context, s Scope, command string) Verdict {
+func verdict(ctx context.Context, s Scope, command string) Judgement {
 	j := newJudge(ctx, s)
 	j.follow(command)
 	if j.skimmed && j.wantsDepth {

@@ -34,6 +34,7 @@ type judge struct {
 
 	verdicts []Verdict
 	losses   []*loss
+	targets  []target
 }
 
 func newJudge(ctx context.Context, s Scope) *judge {
@@ -133,9 +134,9 @@ func (j *judge) repo(root string) *repo.Repo {
 	return j.repos[root]
 }
 
-func (j *judge) conclude() Verdict {
+func (j *judge) conclude() Judgement {
 	if v := summary(j.verdicts); v.Decision == Deny {
-		return v
+		return Judgement{Verdict: v}
 	}
 	var failure error
 	for i := 0; i < len(j.lookups) && failure == nil; i++ {
@@ -147,11 +148,12 @@ func (j *judge) conclude() Verdict {
 			j.hold(j.word(l))
 		}
 	}
+	risks := j.atRisk()
 	for _, r := range j.repos {
 		failure = cmp.Or(failure, r.Err())
 	}
 	if failure != nil && len(j.verdicts) == 0 {
-		return unjudged(failure)
+		return Judgement{unjudged(failure), risks}
 	}
-	return summary(j.verdicts)
+	return Judgement{summary(j.verdicts), risks}
 }

@@ -39,7 +39,7 @@ func TestLimits(t *testing.T) {
 		if want != nil {
 			wanted = unjudged(want)
 		}
-		if got := verdict(t.Context(), w.Scope, command); got != wanted {
+		if got := verdict(t.Context(), w.Scope, command).Verdict; got != wanted {
 			t.Errorf("%.60s: got %q, want %q", command, got, wanted)
 		}
 	}
@@ -48,7 +48,7 @@ func TestLimits(t *testing.T) {
 func TestALookupThatHangs(t *testing.T) {
 	w := newWorld(t, "dirty")
 	w.Own = func(string) bool { <-t.Context().Done(); return true }
-	if got := Command(t.Context(), w.Scope, "rm lib/notes.txt"); got != unjudged(context.DeadlineExceeded) {
+	if got := Command(t.Context(), w.Scope, "rm lib/notes.txt").Verdict; got != unjudged(context.DeadlineExceeded) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -83,7 +83,7 @@ func FuzzCommand(f *testing.F) {
 func survives(t *testing.T, s Scope, command string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	v := verdict(ctx, s, command)
+	v := verdict(ctx, s, command).Verdict
 	if (v.Decision == Silent) == strings.Contains(v.Reason, "\nhelp: ") || len(v.Reason) > 2000 || !utf8.ValidString(v.Reason) {
 		t.Errorf("%q: bad verdict: %q", command, v)
 	}
@@ -122,7 +122,7 @@ func TestAFindLeavesTimeToSpare(t *testing.T) {
 	w := newWorld(t, "marked")
 	const command = "find . -type f -exec cat {} +"
 	w.expect(example{Deny, command, "secret"})
-	if v := verdict(lateContext{t.Context()}, w.Scope, command); v != (Verdict{}) {
+	if v := verdict(lateContext{t.Context()}, w.Scope, command).Verdict; v != (Verdict{}) {
 		t.Errorf("%s went on with little time left: %s", command, v.Reason)
 	}
 }

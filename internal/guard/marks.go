@@ -44,6 +44,7 @@ func (j *judge) change(c *shell.Command, path string) {
 	if filepath.IsAbs(path) && len(path) <= maxPath {
 		j.changeName(c, filepath.Clean(path))
 		j.changeName(c, followed(path))
+		j.targets = append(j.targets, target{c: c, path: followed(path)})
 	}
 }
 

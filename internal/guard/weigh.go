@@ -114,12 +114,8 @@ func (j *judge) entriesNear(c *shell.Command, r *repo.Repo, path string) []repo.
 	return near
 }
 
-// lockFiles are written by package managers, which can do that again.
-const lockFiles = `package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb go.sum go.work.sum Cargo.lock
-	uv.lock poetry.lock pdm.lock Pipfile.lock Gemfile.lock composer.lock`
-
-// weighEntry counts an entry as lost if it is anyone's work. target is the file or folder that the command
-// aims at. The agent may clear away what it made, but not sweep that up along with a part of the project.
+// weighEntry counts an entry as lost if it is work of anyone but the agent. target is the file or folder that the command
+// aims at. Undo keeps no secret, so the agent may clear away one that it made, but not sweep it up with a part of the project.
 func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.Entry, target string) {
 	switch {
 	case e.Folder && exists(filepath.Join(e.Path, ".git")):
@@ -129,8 +125,7 @@ func (j *judge) weighEntry(c *shell.Command, verb string, r *repo.Repo, e repo.E
 	case e.Folder:
 		j.weighIgnoredFolder(c, verb, r, e.Path)
 	case e.Ignored && !j.isPrecious(e.Path), e.New && isLitter(strings.TrimPrefix(e.Path, r.Root), false):
-	case shell.Among(filepath.Base(e.Path), lockFiles) && j.isOwn(e.Path):
-	case (e.New || e.Ignored || verb == "overwrite") && j.isOwn(e.Path) && (e.Path == target || !r.Tracks(target)), j.tree.copied(e.Path, c):
+	case !e.Popped && j.isOwn(e.Path) && (!j.isPrecious(e.Path) || e.Path == target || !r.Tracks(target)), j.tree.copied(e.Path, c):
 	default:
 		if info, err := os.Lstat(e.Path); !e.Untracked && !e.Ignored || err == nil && holdsData(info) {
 			j.lose(c, verb, r, e)

@@ -146,17 +146,24 @@ func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Chang
 	return owned
 }
 
-// Owners gives those of changes that are certainly one call's, and records nothing.
-func (l *Ledger) Owners(changes []workspace.Change, now time.Time) (owned []Owned) {
+// Authors gives the changes that a call is sure to have seen made, and apart from them those that git or anybody may have made
+// while a call was open. Where two agents' calls overlap, a change goes to the later. It records nothing.
+func (l *Ledger) Authors(changes []workspace.Change, now time.Time) (sure, unsure []Owned) {
+	agents := slices.Collect(l.Agents())
 	for _, change := range changes {
-		if change.ByGit || change.Mixed {
+		open := slices.DeleteFunc(claimantsOf(agents, change.Path), func(c claimant) bool { return c.claim.lapsed(now) || c.claim.Background })
+		if len(open) == 0 {
 			continue
 		}
-		if c := claimantsOf(slices.Collect(l.Agents()), change.Path); len(c) == 1 && c[0].claim.sure() && !c[0].claim.lapsed(now) {
-			owned = append(owned, Owned{change, *c[0].claim, c[0].agent})
+		last := slices.MaxFunc(open, func(a, b claimant) int { return a.claim.Since.Compare(b.claim.Since) })
+		owned := Owned{change, *last.claim, last.agent}
+		if last.claim.Blind || change.ByGit || change.Mixed {
+			unsure = append(unsure, owned)
+		} else {
+			sure = append(sure, owned)
 		}
 	}
-	return owned
+	return sure, unsure
 }
 
 // claimantsOf gives the agents with the strongest kind of claim on a file, each with its best claim.

@@ -271,3 +271,13 @@ func (s *Session) Busy(now time.Time) bool {
 	}
 	return false
 }
+
+// Owns reports whether all that git lacks of a file is one agent's work, and not that of another in its session.
+func (s *Session) Owns(agent, path string) bool {
+	for id, other := range s.Agents {
+		if _, touched := other.Touched[path]; touched && id != agent {
+			return false
+		}
+	}
+	return s.Own[path]
+}

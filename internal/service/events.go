@@ -2,10 +2,12 @@ package service
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"squiggle/internal/access"
 	"squiggle/internal/edit"
-	"squiggle/internal/guard"
+	"squiggle/internal/guard/shell"
 	"squiggle/internal/ledger"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
@@ -16,11 +18,14 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		agent   *ledger.Agent
 		batches bool
 	)
+	e = r.narrow(e)
 	r.locked(func() {
 		var session *ledger.Session
 		session, agent = r.enter(e)
 		batches = session.Batches
 	})
+
+	r.journalEvent(e)
 
 	switch e.Kind {
 	case wire.SessionStart:
@@ -53,6 +58,28 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		r.save(reply.Text != "")
 	})
 	return reply
+}
+
+// line reads a command once for a request.
+func (r *request) line(call wire.Call) *shell.Line {
+	if r.lines[call.Command] == nil {
+		if r.lines == nil {
+			r.lines = map[string]*shell.Line{}
+		}
+		r.lines[call.Command] = shell.Read(call.Command)
+	}
+	return r.lines[call.Command]
+}
+
+// narrow makes the commands that are known to write nothing claim nothing.
+func (r *request) narrow(e wire.Event) wire.Event {
+	e.Calls = slices.Clone(e.Calls)
+	for i, call := range e.Calls {
+		if r.line(call).ReadOnly() {
+			e.Calls[i].Reach = wire.NoFiles
+		}
+	}
+	return e
 }
 
 // enter puts an event in the ledger. It needs mu.
@@ -123,8 +150,11 @@ func (r *request) account(e wire.Event, session *ledger.Session, agent *ledger.A
 }
 
 func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
-	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background, Moves: guard.Moves(call.Command)}
-	claim.Stashes, claim.Pops = guard.Stash(call.Command)
+	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: time.Now(), Background: call.Background}
+	claim.Stashes, claim.Pops = r.line(call).Stash()
+	moved, copied := r.line(call).Relocated()
+	// The copy of a secret may become the only one, and undo does not keep it.
+	claim.Moves = claim.Stashes || claim.Pops || len(moved) > 0 || slices.ContainsFunc(copied, access.Secret)
 	if call.Reach == wire.NamedFiles {
 		claim.Paths = r.inWorkspace(call.Paths)
 	}
@@ -134,7 +164,7 @@ func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
 // readStash tells the claims of commands that pop what the stash holds, while it still does.
 func (r *request) readStash(agent *ledger.Agent, calls []wire.Call) {
 	for _, call := range calls {
-		if _, pops := guard.Stash(call.Command); pops {
+		if _, pops := r.line(call).Stash(); pops {
 			stash := r.ws.Stash()
 			r.locked(func() {
 				if claim := agent.ClaimOf(call.ID); claim != nil {

@@ -11,6 +11,7 @@ import (
 	"squiggle/internal/place"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
 )
 
 // Guard judges the calls of a request's event. It needs no Service, and so knows nothing of what the agent has made.
@@ -19,14 +20,14 @@ func Guard(ctx context.Context, in wire.Request) wire.Reply {
 		return wire.Reply{}
 	}
 	settings := config.Load(in.Root)
-	return judge(ctx, guardScope(in, settings, policyOf(in, settings)), in.Event.Calls)
+	return judge(ctx, guardScope(in, settings, policyOf(in, settings)), in.Event.Calls, nil)
 }
 
 // beforeCall decides on calls that are about to run.
 func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Reply) {
 	r.warmFor(e.Calls)
 	r.readStash(agent, e.Calls)
-	if reply = judge(r.ctx, r.guardScope(), e.Calls); reply.Decision == "" {
+	if reply = judge(r.ctx, r.guardScope(), e.Calls, r.keep); reply.Decision == "" {
 		reply = r.foresee(e.Calls)
 	}
 	r.locked(func() {
@@ -42,6 +43,7 @@ func (r *request) beforeCall(agent *ledger.Agent, e wire.Event) (reply wire.Repl
 		} else {
 			for _, call := range e.Calls {
 				agent.Loops.Begin(call.Command)
+				r.journalCommand(call)
 			}
 			reply.Text = report.Join(reply.Text, r.rivals(agent, e.Calls))
 		}
@@ -70,10 +72,13 @@ func (r *request) guardScope() guard.Scope {
 	scope.Own = func(rel string) (own bool) {
 		r.locked(func() {
 			session := r.ledger.Sessions[r.Caller.Session]
-			own = session != nil && session.Own[rel]
+			own = session != nil && session.Owns(r.Caller.Agent, rel)
 		})
 		return own
 	}
+	var now *workspace.Snapshot
+	r.locked(func() { now = r.now })
+	scope.InGit = now.InGit
 	return scope
 }
 
@@ -88,8 +93,8 @@ func guardScope(in wire.Request, settings *config.Settings, policy *access.Polic
 		Rules: settings.Guard.Commands, RulesOff: settings.Guard.Off}
 }
 
-// judge gives the first denial, or else the first question.
-func judge(ctx context.Context, scope guard.Scope, calls []wire.Call) (reply wire.Reply) {
+// judge gives the first denial, or else the first question. keep is given the files that a command puts at risk.
+func judge(ctx context.Context, scope guard.Scope, calls []wire.Call, keep func(wire.Call, []guard.AtRisk) guard.Verdict) (reply wire.Reply) {
 	take := func(v guard.Verdict) {
 		if v.Decision != guard.Silent && (reply.Decision == "" || reply.Decision == wire.AskPerson && v.Decision == guard.Deny) {
 			reply = wire.Reply{Decision: wire.Decision(v.Decision), Reason: "squiggle: " + v.Reason}
@@ -99,7 +104,10 @@ func judge(ctx context.Context, scope guard.Scope, calls []wire.Call) (reply wir
 		if call.Command != "" {
 			at := scope
 			at.Cwd = cmp.Or(call.Dir, scope.Cwd)
-			take(guard.Command(ctx, at, call.Command))
+			judgement := guard.Command(ctx, at, call.Command)
+			if take(judgement.Verdict); len(judgement.AtRisk) > 0 {
+				take(keep(call, judgement.AtRisk))
+			}
 		}
 		if call.Grep != nil {
 			take(guard.Grep(ctx, scope, cmp.Or(call.Dir, scope.Cwd), *call.Grep))

@@ -46,7 +46,7 @@ func (r *request) answerEarly() (reply wire.Reply, ok bool) {
 		return reply, false
 	case e.Kind == wire.BeforeCall:
 		reply = Guard(r.ctx, r.Request)
-	case stepOf(*e) != "":
+	case stepOf(r.narrow(*e)) != "":
 		reply.Text = stillListing
 	}
 	b.mu.Lock()
@@ -104,7 +104,7 @@ func (s *Service) catchUp() {
 		r := &request{Request: a.Request, Service: s, settings: config.Load(s.root)}
 		r.policy = policyOf(r.Request, r.settings)
 		if a.record.Verdict != trace.Deny {
-			r.locked(func() { r.enterLate(*a.Event, a.began) })
+			r.locked(func() { r.enterLate(r.narrow(*a.Event), a.began) })
 		}
 		r.record(a.record)
 	}

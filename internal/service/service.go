@@ -18,9 +18,11 @@ import (
 	"squiggle/internal/commit"
 	"squiggle/internal/config"
 	"squiggle/internal/edit"
+	"squiggle/internal/guard/shell"
 	"squiggle/internal/ledger"
 	"squiggle/internal/redact"
 	"squiggle/internal/search"
+	"squiggle/internal/trace"
 	"squiggle/internal/undo"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -46,7 +48,8 @@ type Service struct {
 	openErr  error
 	ws       *workspace.Workspace
 	store    *store
-	history  *history
+	journal  *undo.Journal
+	screen   trace.Screen
 	checkers *checkers.Set
 	tracer   *tracer
 	library  *library
@@ -95,7 +98,7 @@ func (s *Service) open() (err error) {
 	if err != nil {
 		return err
 	}
-	s.history = &history{journal: undo.Open(filepath.Join(dir, "undo"), s.root), secret: s.secret}
+	s.journal = undo.Open(filepath.Join(dir, "undo"), s.root, s.secretWith)
 	s.troubles = notes
 	if why := s.ws.Limited(); why != "" {
 		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
@@ -107,12 +110,7 @@ func (s *Service) open() (err error) {
 	return nil
 }
 
-// secret reports whether a file's text must stay out of every store.
-func (s *Service) secret(rel string) bool {
-	return access.Secret(rel) || s.lastPolicy.Load().Hidden(rel)
-}
-
-// secretWith is secret for any version of a file.
+// secretWith reports whether a version of a file must stay out of every store.
 func (s *Service) secretWith(rel string, text func() ([]byte, error)) bool {
 	return s.lastPolicy.Load().HiddenWith(rel, text)
 }
@@ -127,7 +125,7 @@ func (s *Service) Close() error {
 		return s.openErr
 	}
 	s.background.Wait()
-	s.history.flush()
+	_ = s.journal.Flush() // there is nobody to tell
 	s.tracer.close()
 	s.ledger.Leave(s.now)
 	data, texts, err := s.ledger.EncodeWhole()
@@ -145,7 +143,8 @@ type request struct {
 	retract  []func() // undo, under mu, the record of what the reply tells
 	began    time.Time
 	remarks  []remark
-	person   string // what to add for the person behind the host
+	lines    map[string]*shell.Line // by their text
+	person   string                 // what to add for the person behind the host
 }
 
 // A remark is something that happened in a request, and that its reply's text does not show as data.

@@ -18,12 +18,12 @@ import (
 // sync brings the workspace up to date and gives out its changes. It needs mu.
 func (s *Service) sync() {
 	before := s.now
-	owned := s.advance()
-	s.history.record(before, slices.Concat(owned, s.ledger.Owners(s.ws.Chmods(), time.Now())))
+	changes := s.advance()
+	s.journalChanges(before, slices.Concat(changes, s.ws.Chmods()))
 }
 
 // advance is sync without the undo journal.
-func (s *Service) advance() []ledger.Owned {
+func (s *Service) advance() []workspace.Change {
 	before := s.now
 	now, changes := s.ws.Sync()
 	s.now = now
@@ -40,7 +40,7 @@ func (s *Service) advance() []ledger.Owned {
 		return names
 	})
 	s.noteChanges(changes, owned)
-	return owned
+	return changes
 }
 
 // noteDeleted comes before the checkers are asked which changes concern them. It needs mu.
@@ -85,6 +85,7 @@ func (s *Service) resume() {
 	}
 	s.ledger.Expire(time.Now())
 
+	saved := s.ws.Last()
 	now, changes := s.ws.Sync()
 	s.now = now
 	earlier := ledger.Versions{}
@@ -113,7 +114,7 @@ func (s *Service) resume() {
 	s.noteDeleted(changes)
 	owned := s.ledger.Attribute(before, changes, time.Now(), s.checkers.Concerned)
 	s.noteChanges(changes, owned)
-	s.history.record(before, owned)
+	s.journalChanges(saved, changes)
 }
 
 // recoverUnverified lets the last commit stand in for the earlier texts that a killed daemon took with it.

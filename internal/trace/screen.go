@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"squiggle/internal/access"
 	"squiggle/internal/place"
@@ -24,6 +25,24 @@ type screen struct {
 	root   string
 	policy *access.Policy
 	known  *known
+}
+
+// A Screen takes secrets out of texts that are stored outside a trace, as they are taken out of one. It is safe for concurrent use.
+type Screen struct {
+	mu    sync.Mutex
+	known known
+}
+
+// Text screens a prompt or, if it has a folder, a command.
+func (s *Screen) Text(now *workspace.Snapshot, policy *access.Policy, text, dir string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	inner := screen{root: now.Root(), policy: policy, known: &s.known}
+	s.known.learn(now, inner)
+	if dir != "" {
+		return inner.command(text, dir)
+	}
+	return inner.text(text)
 }
 
 // text takes the secrets out of a text, line for line.

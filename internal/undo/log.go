@@ -2,6 +2,7 @@ package undo
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,117 +12,219 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 // The log is a header line and then one JSON record a line. The header starts with the format's
 // version. Steps are numbered by counting from the first, so appending needs no reading.
 const (
 	logHeader  = "squiggle-undo %d %d %d\n"
-	logVersion = 1
+	logVersion = 2
 )
 
 type header struct {
-	first  int   // the number of the first step
-	pruned int64 // the size of the records when the log was last pruned
+	version int
+	first   int   // the number of the first step
+	pruned  int64 // the size of the records when the log was last written whole
 }
 
 func (h header) line() []byte { return fmt.Appendf(nil, logHeader, logVersion, h.first, h.pruned) }
 
-// A record is either a change or the news that some steps were undone.
+// A record is some of what a call changed. One with no changes says that a command began or, with no tool, that the user sent a prompt.
 type record struct {
-	Time    time.Time `json:"time,omitzero"`
-	Call    string    `json:"call,omitempty"`
-	Tool    string    `json:"tool,omitempty"`
-	Command bool      `json:"command,omitempty"`
-	Changes []change  `json:"changes,omitempty"`
-	Undone  []int     `json:"undone,omitempty"`
+	Time time.Time `json:"time,omitzero"`
+	Call
+	Line    string    `json:"line,omitempty"`  // the start of a command's text
+	Prompt  prompt    `json:"prompt,omitzero"` // if it is not given, that of the session's latest record
+	Changes []*change `json:"changes,omitempty"`
+	// Unsure is one of the files that changed during the call, perhaps by someone else's hand. They are not recorded.
+	Unsure name `json:"unsure,omitempty"`
+	// Undone is how version 1 marked steps as undone.
+	Undone []int `json:"undone,omitempty"`
 }
 
-// A change holds the sums of a file's two texts, with "" where there was no file.
+// A prompt is known by its time, since the user can send the same text again.
+type prompt struct {
+	Time time.Time `json:"time"`
+	Text string    `json:"text,omitempty"`
+}
+
+// A change holds the sums of a file's two contents, with "" where there was no file.
 type change struct {
-	Path      string       `json:"path"`
+	Path      name         `json:"path"`
 	Before    string       `json:"before,omitempty"`
 	After     string       `json:"after,omitempty"`
-	Size      int          `json:"size,omitempty"` // of the earlier text
+	Size      int64        `json:"size,omitempty"` // of the texts that were stored for it
+	Kept      int64        `json:"kept,omitempty"` // of the earlier content, if Keep stored it
 	Mode      fs.FileMode  `json:"mode,omitempty"`
 	AfterMode *fs.FileMode `json:"after_mode,omitempty"` // nil if it is unknown, or there is no file
 	Link      bool         `json:"link,omitempty"`       // Before is then of the text that it led to, which is not stored
-	Lost      bool         `json:"lost,omitempty"`
-	Brought   bool         `json:"brought,omitempty"`
-	Secret    bool         `json:"secret,omitempty"`
-	Folders   int          `json:"folders,omitempty"` // of those above it, how many were created with it
+	Lost      bool         `json:"lost,omitempty"`       // there was a file, and its content is unknown
+	Folders   int          `json:"folders,omitempty"`    // of those above it, how many came or went with it
+
+	// Whole marks what Keep saw, from the call's start to its end. It outranks the step's other changes to the file.
+	Whole bool `json:"whole,omitempty"`
+
+	// UndoneAt is set while it is undone. Changes that were undone together have the same.
+	UndoneAt time.Time `json:"undone_at,omitzero"`
+	// Refused is set once an undo or redo has named it as in the way. The next one passes over it while it is.
+	Refused bool `json:"refused,omitempty"`
 }
 
+// unknownSum stands for a content that could not be read, and equals that of no file.
+const unknownSum = "?"
+
+func (c *change) undone() bool { return !c.UndoneAt.IsZero() }
+
+// A name is a path from the workspace's root, with slashes. One that is not UTF-8 is stored as its bytes.
+type name string
+
+type rawName struct {
+	Bytes []byte `json:"bytes"`
+}
+
+func (n name) MarshalJSON() ([]byte, error) {
+	if utf8.ValidString(string(n)) {
+		return json.Marshal(string(n))
+	}
+	return json.Marshal(rawName{[]byte(n)})
+}
+
+func (n *name) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		return json.Unmarshal(data, (*string)(n))
+	}
+	var raw rawName
+	err := json.Unmarshal(data, &raw)
+	*n = name(raw.Bytes)
+	return err
+}
+
+// String is safe for a terminal.
+func (n name) String() string { return words.Path(string(n)) }
+
+// A step is all that one call changed. One with no changes has the number 0.
 type step struct {
 	record
 	number int
-	undone bool
 }
 
 type history struct {
-	first int // the number of steps[0], or of the next step if there is none
-	steps []step
+	first int // the number of the first step that has one, or of the next if none has
+	steps []*step
+	// prompts has each session's latest.
+	prompts map[string]prompt
+}
+
+// recentSteps is how far back the other records of a call are looked for.
+const recentSteps = 16
+
+func (h *history) next() int {
+	for _, s := range slices.Backward(h.steps) {
+		if s.number != 0 {
+			return s.number + 1
+		}
+	}
+	return h.first
+}
+
+func (h *history) numbered(number int) *step {
+	if i := slices.IndexFunc(h.steps, func(s *step) bool { return s.number == number }); i >= 0 {
+		return h.steps[i]
+	}
+	return nil
+}
+
+// add joins a record to its call's step, or starts one. Changes join only the latest, so that steps stay in order.
+func (h *history) add(r record) {
+	if len(r.Undone) > 0 {
+		for _, number := range r.Undone {
+			if s := h.numbered(number); s != nil {
+				for _, c := range s.Changes { // what they removed was not kept
+					c.UndoneAt, c.Refused = s.Time, true
+				}
+			}
+		}
+		return
+	}
+	if r.Tool == "" && len(r.Changes) == 0 {
+		h.prompts[r.Session] = r.Prompt
+		return
+	}
+	if r.Prompt.Time.IsZero() {
+		r.Prompt = h.prompts[r.Session]
+	}
+	next := h.next()
+	for i := len(h.steps) - 1; r.ID != "" && i >= max(0, len(h.steps)-recentSteps); i-- {
+		switch s := h.steps[i]; {
+		case s.ID != r.ID:
+		case len(r.Changes) == 0, s.number != 0 && s.number == next-1 && !slices.ContainsFunc(s.Changes, (*change).undone):
+			s.Changes, s.Unsure, s.Line = append(s.Changes, r.Changes...), cmp.Or(s.Unsure, r.Unsure), cmp.Or(s.Line, r.Line)
+			return
+		case s.number == 0:
+			r.Unsure, r.Line, r.Prompt = s.Unsure, s.Line, s.Prompt
+			h.steps = slices.Delete(h.steps, i, i+1)
+		default:
+			r.Line, r.Prompt = s.Line, s.Prompt
+		}
+	}
+	s := &step{record: r}
+	if len(r.Changes) > 0 {
+		s.number = next
+	}
+	h.steps = append(h.steps, s)
 }
 
 func (j *Journal) logPath() string { return filepath.Join(j.dir, "log") }
 
 // parseHeader takes a missing or damaged header for that of a new log.
 func (j *Journal) parseHeader(data []byte) (h header, err error) {
-	var version int
-	n, _ := fmt.Fscanf(bytes.NewReader(data), logHeader, &version, &h.first, &h.pruned)
-	if n > 0 && version > logVersion {
-		return h, fmt.Errorf("%s has format %d, which needs a newer squiggle", j.logPath(), version)
+	_, _ = fmt.Fscanf(bytes.NewReader(data), logHeader, &h.version, &h.first, &h.pruned)
+	if h.version > logVersion {
+		return h, fmt.Errorf("%s has format %d, which needs a newer squiggle", j.logPath(), h.version)
 	}
 	h.first = max(h.first, 1)
 	return h, nil
 }
 
 // read returns all that the log holds, passing over lines that a crash has torn.
-func (j *Journal) read() (history, error) {
+func (j *Journal) read() (*history, error) {
 	data, err := os.ReadFile(j.logPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return history{}, err
+		return nil, err
 	}
 	head, err := j.parseHeader(data)
 	if err != nil {
-		return history{}, err
+		return nil, err
 	}
-	h := history{first: head.first}
+	h := &history{first: head.first, prompts: map[string]prompt{}}
 	for line := range bytes.Lines(data) {
 		var r record
-		if json.Unmarshal(line, &r) == nil {
+		if json.Unmarshal(line, &r) == nil && !slices.Contains(r.Changes, nil) {
 			h.add(r)
 		}
 	}
 	return h, nil
 }
 
-func (h *history) add(r record) {
-	for _, number := range r.Undone {
-		if i := number - h.first; i >= 0 && i < len(h.steps) {
-			h.steps[i].undone = true
-		}
-	}
-	if len(r.Changes) == 0 {
-		return
-	}
-	if n := len(h.steps); n > 0 && r.Call != "" && r.Call == h.steps[n-1].Call && !h.steps[n-1].undone {
-		h.steps[n-1].Changes = append(h.steps[n-1].Changes, r.Changes...)
-		return
-	}
-	h.steps = append(h.steps, step{record: r, number: h.first + len(h.steps)})
-}
-
 // rewrite replaces the log with h in one move.
-func (j *Journal) rewrite(h history) error {
+func (j *Journal) rewrite(h *history) error {
 	var data []byte
-	for _, s := range h.steps {
-		data = append(data, s.line()...)
-		if s.undone {
-			data = append(data, record{Undone: []int{s.number}}.line()...)
+	for i, s := range h.steps {
+		r := s.record
+		if slices.ContainsFunc(h.steps[i+1:min(len(h.steps), i+1+recentSteps)], func(later *step) bool { return later.ID == s.ID }) {
+			r.ID = "" // they are apart, and must not join when they are read again
+		}
+		data = append(data, r.line()...)
+	}
+	for session, p := range h.prompts {
+		if j.now().Sub(p.Time) < j.limits.age {
+			data = append(data, record{Call: Call{Session: session}, Prompt: p}.line()...)
 		}
 	}
-	data = append(header{h.first, int64(len(data))}.line(), data...)
+	data = append(header{first: h.first, pruned: int64(len(data))}.line(), data...)
 	draft := j.logPath() + ".new"
 	defer os.Remove(draft)
 	if err := os.WriteFile(draft, data, 0o600); err != nil {
@@ -135,47 +238,40 @@ func (r record) line() []byte {
 	return append(line, '\n')
 }
 
-// A log is the file, checked and ready for one more record.
-type log struct {
-	header
-	path   string
-	info   fs.FileInfo
-	prefix []byte // what must precede the record: a header, or the end of a torn line
-}
-
-func (j *Journal) openLog() (*log, error) {
-	file, err := os.OpenFile(j.logPath(), os.O_RDONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	l := &log{path: j.logPath()}
-	if l.info, err = file.Stat(); err != nil {
-		return nil, err
-	}
-	if l.info.Size() == 0 {
-		l.prefix = header{first: 1}.line()
-		return l, nil
-	}
-	head, err := io.ReadAll(io.LimitReader(file, 64))
-	if err != nil {
-		return nil, err
-	}
-	if l.header, err = j.parseHeader(head); err != nil {
-		return nil, err
-	}
-	var last [1]byte
-	if _, err = file.ReadAt(last[:], l.info.Size()-1); last[0] != '\n' {
-		l.prefix = []byte("\n")
-	}
-	return l, err
-}
-
-func (l *log) append(r record) error {
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_APPEND, 0)
+// append adds a record, and prunes the journal if that is due.
+func (j *Journal) append(r record) error {
+	file, err := os.OpenFile(j.logPath(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(slices.Concat(l.prefix, r.line()))
-	return errors.Join(err, file.Close())
+	due, err := j.appendTo(file, r)
+	if err = errors.Join(err, file.Close()); err != nil || !due {
+		return err
+	}
+	return j.prune()
+}
+
+func (j *Journal) appendTo(file *os.File, r record) (pruneDue bool, err error) {
+	info, err := file.Stat()
+	if err != nil {
+		return false, err
+	}
+	if info.Size() == 0 {
+		_, err = file.Write(append(header{first: 1}.line(), r.line()...))
+		return false, err
+	}
+	start, err := io.ReadAll(io.NewSectionReader(file, 0, 64))
+	if err != nil {
+		return false, err
+	}
+	head, err := j.parseHeader(start)
+	if err != nil {
+		return false, err
+	}
+	line, last := r.line(), make([]byte, 1)
+	if _, err := file.ReadAt(last, info.Size()-1); err != nil || last[0] != '\n' { // a torn line
+		line = append([]byte("\n"), line...)
+	}
+	_, err = file.Write(line)
+	return isPruneDue(head, info, r), err
 }

@@ -3,6 +3,7 @@ package undo
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -10,222 +11,176 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-
-	"squiggle/internal/blob"
-	"squiggle/internal/commit"
 )
 
-// A plan is how to take some steps back. Each of its stages leaves every file as it was either before
-// or after them, in text and in mode, so a plan that is made after an interruption does the rest.
-type plan struct {
-	root    *os.Root
-	created map[string]bool   // the files that the steps created, but for secret ones that may have to stay
-	early   map[string]bool   // those of them that are in another's way
-	earlier map[string]bool   // the sums of the texts that will be there afterwards
-	aside   map[string][]byte // by path, the texts that go and may have no other copy
-
-	clearing []commit.Write // deletes those
-	folders  []string       // in a file's way, and empty after that; the outer first
-	writes   []commit.Write
-	modes    []change
-	done     []string // a line for each file
-	left     []string // a note for each that stays changed
+// A planner decides what to do to files, and changes none.
+type planner struct {
+	*Journal
+	disk  *os.Root
+	force bool
+	seen  map[name]found
 }
 
-// plan changes nothing. Its error has a note for each file that cannot be taken back.
-func (j *Journal) plan(root *os.Root, steps []step) (*plan, error) {
-	p := &plan{root: root, created: map[string]bool{}, early: map[string]bool{}, earlier: map[string]bool{}, aside: map[string][]byte{}}
-	changes := combine(steps)
-	for _, n := range changes {
-		p.created[n.Path], p.earlier[n.Before] = n.Before == "" && !n.Secret, true
-	}
-	var obstacles []string
-	for _, n := range changes {
-		if err := p.reverse(n, j.texts); err != nil {
-			obstacles = append(obstacles, fmt.Sprintf("note: %s: %v", n.Path, err))
-		}
-	}
-	if len(obstacles) > 0 {
-		return nil, errors.New(list(obstacles))
-	}
-	p.writes = slices.DeleteFunc(p.writes, func(w commit.Write) bool {
-		if p.early[w.Path] {
-			p.clearing = append(p.clearing, w)
-		}
-		return p.early[w.Path]
-	})
-	return p, nil
+// An action is what a transition comes to, for the file as it is found.
+type action struct {
+	*transition
+	found  found
+	writes bool // the content changes
+	chmods bool
+	// early marks a removal that makes way for another file. emptied has the folders that are then in this one's way, the outer first.
+	early   bool
+	emptied []string
+	// stays is set for a secret file, which cannot be kept and so is not removed.
+	stays    bool
+	obstacle error
 }
 
-// reverse adds what takes n back, if anything is needed.
-func (p *plan) reverse(n *netChange, texts blob.Store) error {
-	if n.Lost {
-		return errors.New("its earlier text was not kept")
+// overrides reports whether the action replaces a content that is in no step.
+func (a *action) overrides() bool { return a.obstacle == nil && a.writes && a.found.sum != a.from }
+
+// A found file has the sum "" if there is none, or only a folder of its name.
+type found struct {
+	sum  string
+	info fs.FileInfo
+	err  error
+}
+
+// A conflict is an obstacle that --force overrides.
+type conflict string
+
+func (c conflict) Error() string { return string(c) }
+
+func (p *planner) plan(transitions []*transition) []*action {
+	actions, removals := make([]*action, len(transitions)), map[name]*action{}
+	for i, t := range transitions {
+		a := &action{transition: t, found: p.find(t.path)}
+		a.obstacle = p.decide(a)
+		if a.obstacle == nil && a.writes && t.to == "" {
+			removals[t.path] = a
+		}
+		actions[i] = a
 	}
-	if n.Before != "" && n.After == "" {
-		if err := p.makeWay(n.Path); err != nil {
-			return err
+	for _, a := range actions {
+		if a.obstacle == nil && a.writes && a.found.sum == "" {
+			a.obstacle = p.makeWay(a, removals)
 		}
 	}
-	now, err := readFile(p.root, n.Path)
-	chmod := n.changesMode() && now.mode != n.Mode
-	onlyCopy := n.Brought && len(now.text) > 0 && !p.earlier[now.sum]
+	return actions
+}
+
+func (p *planner) decide(a *action) error {
+	now := a.found
 	switch {
-	case err != nil:
-		return err
-	case now.sum == n.Before && !chmod:
-		return nil
-	case onlyCopy && n.Secret:
-		p.left = append(p.left, fmt.Sprintf("note: %s was left as it is: it is secret, and may be the only copy of a file that was moved here", n.Path))
-		return nil
-	case now.sum != n.Before && now.sum != n.After:
-		return errors.New("someone has changed it since")
-	case now.sum != n.Before && n.interrupted:
-		return errors.New("someone else changed it between the agent's changes")
-	case chmod && now.mode != *n.AfterMode:
-		return errors.New("someone has changed its mode since")
+	case a.lost && p.secret(string(a.path)):
+		return errors.New("it is secret, so its text was not kept")
+	case a.lost:
+		return errors.New("its text was not kept")
+	case now.err != nil:
+		return now.err
 	}
-	line := "  restored " + n.Path
-	if chmod {
-		p.modes, line = append(p.modes, n.change), fmt.Sprintf("%s, with mode %03o", line, n.Mode.Perm())
+	a.writes = now.sum != a.to
+	a.chmods = now.info != nil && a.changesMode() && now.info.Mode() != a.toMode
+	switch {
+	case p.force:
+	case a.writes && now.sum != a.from:
+		return conflict("someone has changed it since")
+	case a.writes && a.interrupted:
+		return conflict("someone else changed it between the agent's changes")
+	case a.chmods && now.info.Mode() != *a.fromMode:
+		return conflict("someone has changed its mode since")
 	}
-	if now.sum != n.Before {
-		write := commit.Write{Base: p.root.Name(), Path: p.abs(n.Path), Before: now.text, Create: n.After == "", Delete: n.Before == "", Mode: n.Mode}
-		if write.Delete {
-			line = "  removed " + n.Path
-		} else if write.After, err = texts.Get(n.Before); err != nil {
-			return fmt.Errorf("its earlier text cannot be read: %w", err)
-		}
-		if p.writes = append(p.writes, write); onlyCopy {
-			p.aside[n.Path] = now.text
-		}
+	if a.writes && now.info != nil && now.info.Size() > 0 && p.secret(string(a.path)) && !p.store.has(now.sum) {
+		a.writes, a.chmods, a.stays = false, false, true
 	}
-	p.done = append(p.done, line)
 	return nil
 }
 
-func (p *plan) abs(name string) string { return filepath.Join(p.root.Name(), filepath.FromSlash(name)) }
+// checkSources fails the actions whose content is neither stored, nor in a file that they replace, as after a move.
+func (p *planner) checkSources(actions []*action) {
+	going := map[string]bool{"": true}
+	for _, a := range actions {
+		going[a.found.sum] = going[a.found.sum] || a.obstacle == nil && a.writes
+	}
+	for _, a := range actions {
+		if a.obstacle == nil && a.writes && !going[a.to] && !p.store.has(a.to) {
+			a.obstacle = errors.New("its text was not kept")
+		}
+	}
+}
 
-// makeWay plans to remove what keeps a deleted file from coming back: a file in place of a folder above
-// it, or a folder in its own place. It fails for a link, and for a file that the steps did not create.
-func (p *plan) makeWay(name string) error {
+// makeWay plans to remove what keeps a file from coming back: a file in place of a folder above it,
+// or a folder in its own place. It fails for a link, and for a file that is not to be removed anyway.
+func (p *planner) makeWay(a *action, removals map[name]*action) error {
+	clear := func(at string, kind fs.FileMode) error {
+		switch removal := removals[name(at)]; {
+		case kind.IsDir():
+			a.emptied = append(a.emptied, at)
+		case removal != nil:
+			removal.early = true
+		case kind&fs.ModeSymlink != 0:
+			return fmt.Errorf("the symbolic link %s is in its way; remove that, and run this again", name(at))
+		default:
+			return fmt.Errorf("%s is in its way; move that, and run this again", name(at))
+		}
+		return nil
+	}
 	at := ""
-	for part := range strings.SplitSeq(name, "/") {
+	for part := range strings.SplitSeq(string(a.path), "/") {
 		at = path.Join(at, part)
-		info, err := p.root.Lstat(filepath.FromSlash(at))
+		info, err := p.disk.Lstat(filepath.FromSlash(at))
 		switch {
 		case isAbsent(err):
 			return nil
 		case err != nil:
 			return err
-		case at == name && info.Mode().IsRegular():
-			return nil
 		case !info.IsDir():
-			return p.clear(at, info.Mode())
+			return clear(at, info.Mode())
 		}
 	}
-	return fs.WalkDir(p.root.FS(), name, func(inner string, e fs.DirEntry, err error) error {
+	return fs.WalkDir(p.disk.FS(), at, func(inner string, e fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		return p.clear(inner, e.Type())
+		return clear(inner, e.Type())
 	})
 }
 
-func (p *plan) clear(name string, kind fs.FileMode) error {
+// find takes a file behind a link, or a link in its place, for absent. makeWay then names the link.
+func (p *planner) find(file name) (f found) {
+	if f, ok := p.seen[file]; ok {
+		return f
+	}
+	defer func() { p.seen[file] = f }()
+	if !filepath.IsLocal(filepath.FromSlash(string(file))) {
+		return found{err: errors.New("it is outside the workspace")}
+	}
+	info, err := p.disk.Lstat(filepath.FromSlash(string(file)))
 	switch {
-	case kind.IsDir():
-		p.folders = append(p.folders, name)
-	case kind.IsRegular() && p.created[name]:
-		p.early[p.abs(name)] = true
-	case kind&fs.ModeSymlink != 0:
-		return fmt.Errorf("the symbolic link %s is in its way; remove that, and undo again", name)
-	default:
-		return fmt.Errorf("%s is in its way; move that, and undo again", name)
-	}
-	return nil
-}
-
-// setAside copies the texts in aside to a new folder under dir, which it gives, or "" if there are none.
-func (p *plan) setAside(dir string) (string, error) {
-	if len(p.aside) == 0 {
-		return "", nil
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp(dir, "")
-	if err != nil {
-		return "", err
-	}
-	for name, text := range p.aside {
-		name = filepath.Join(dir, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, text, 0o600)); err != nil {
-			return "", errors.Join(err, os.RemoveAll(dir))
-		}
-	}
-	return dir, nil
-}
-
-// apply carries the plan out. With an error, begun says whether anything has changed.
-func (p *plan) apply(w *commit.Writer) (begun bool, err error) {
-	// A read-only file cannot be written, so a mode that allows writing comes before the text, and any other after.
-	chmod := func(writable bool) error {
-		for _, c := range p.modes {
-			if (c.Mode&0o200 != 0) == writable {
-				if err := p.root.Chmod(filepath.FromSlash(c.Path), c.Mode); err != nil {
-					return err
-				}
-				begun = true
-			}
-		}
-		return nil
-	}
-	if err := chmod(true); err != nil {
-		return begun, err
-	}
-	if len(p.clearing) > 0 {
-		if err := w.Apply(p.clearing); err != nil {
-			return begun, err
-		}
-		begun = true
-	}
-	for _, folder := range slices.Backward(p.folders) {
-		if err := p.root.Remove(filepath.FromSlash(folder)); err != nil {
-			return begun, err
-		}
-		begun = true
-	}
-	if err := w.Apply(p.writes); err != nil {
-		return begun, err
-	}
-	begun = begun || len(p.writes) > 0
-	err = chmod(false)
-	return begun, err
-}
-
-// A found file has the sum "" if there is none, or only a folder of its name.
-type found struct {
-	text []byte
-	sum  string
-	mode fs.FileMode
-}
-
-func readFile(root *os.Root, name string) (found, error) {
-	name = filepath.FromSlash(name)
-	info, err := root.Lstat(name)
-	switch {
-	case isAbsent(err), err == nil && info.IsDir():
-		return found{}, nil
+	case isAbsent(err), err == nil && !info.Mode().IsRegular(), p.behindLink(file):
+		return found{}
 	case err != nil:
-		return found{}, err
-	case !info.Mode().IsRegular():
-		return found{}, errors.New("it is not a regular file now")
+		return found{err: err}
+	case info.Size() > maxSummed:
+		return found{err: fmt.Errorf("it is over %d GiB, which is too large to keep", maxSummed>>30)}
 	}
-	text, err := root.ReadFile(name)
-	return found{text, blob.Sum(text), info.Mode()}, err
+	sum, err := copySum(io.Discard, p.abs(file))
+	return found{sum, info, err}
+}
+
+func (p *planner) behindLink(file name) bool {
+	for dir := path.Dir(string(file)); dir != "."; dir = path.Dir(dir) {
+		if info, err := p.disk.Lstat(filepath.FromSlash(dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// possible reports whether any file of a selection can be taken across now.
+func (p *planner) possible(s selection, redo bool) bool {
+	return slices.ContainsFunc(p.plan(s.transitions(redo)), func(a *action) bool { return a.obstacle == nil && (a.writes || a.chmods) })
 }

@@ -255,4 +255,7 @@ type Criterion struct{ Text, Command string }
 type Undo struct {
 	List bool
 	Step int // 0 for the last
+	// Paths are absolute. They are bytes, since a file's name need not be UTF-8.
+	Paths                       [][]byte
+	Prompt, Redo, Force, DryRun bool
 }

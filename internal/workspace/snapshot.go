@@ -114,6 +114,12 @@ func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 // File returns a file's version, or nil if it is absent.
 func (s *Snapshot) File(name string) *File { return s.listing(path.Dir(name)).find(name) }
 
+// InGit reports whether a file's bytes can be had from the repository. It adopts no folder.
+func (s *Snapshot) InGit(name string) bool {
+	f := s.stored(path.Dir(name)).find(name)
+	return f != nil && f.Size <= maxText && f.InGit()
+}
+
 // Read returns a file's bytes. The error is fs.ErrNotExist if it is absent.
 func (s *Snapshot) Read(name string) ([]byte, error) {
 	f := s.File(name)

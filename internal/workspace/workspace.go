@@ -145,6 +145,13 @@ func (w *Workspace) Sync() (*Snapshot, []Change) {
 	return w.snapshot, changes
 }
 
+// Last gives what the last Sync returned or, before the first, what Open found saved.
+func (w *Workspace) Last() *Snapshot {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.snapshot
+}
+
 // Chmods gives the files, links apart, whose mode alone the last Sync found changed.
 func (w *Workspace) Chmods() []Change {
 	w.mu.Lock()

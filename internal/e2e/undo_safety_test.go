@@ -1,0 +1,141 @@
+//go:build unix
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"squiggle/internal/playhost"
+)
+
+var homestead = map[string]string{"notes.md": "old\n", ".gitignore": "uploads/\nprivate/\ndist/\nnode_modules/\n.env\n*.mp4\n"}
+
+func (w *world) prompt(text string) {
+	w.t.Helper()
+	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: text})
+}
+
+func TestACommandThatWritesNothingClaimsNothing(t *testing.T) {
+	bothWays(t, shop, func(t *testing.T, w *world) {
+		end := w.begin(playhost.Bash("go version && git log --oneline | head"))
+		w.person("echo chapter > chapter.md; echo 'var V = half' >> api/api.go")
+		end().silent()
+		w.event("Stop").silent()
+		w.squiggle(1, "undo").says("nothing to undo", "!go version")
+		w.read("chapter.md").says("chapter")
+	})
+}
+
+func TestUndoRestoresWhatGitDoesNotHave(t *testing.T) {
+	bothWays(t, homestead, func(t *testing.T, w *world) {
+		w.person(`mkdir -p uploads/2026 private; echo photo > uploads/2026/p.jpg; echo plan > private/plan.md; echo draft > draft.txt
+			head -c 40000000 /dev/urandom > film.mp4; head -c 5000000 /dev/urandom > data.bin`)
+		sums := func() string {
+			return w.person("find . -name .git -prune -o -type f -print | sort | xargs cksum; find . -name .git -prune -o -print | sort")
+		}
+		start := sums()
+		for _, command := range []string{
+			"rm -rf uploads", "rm film.mp4", ": > film.mp4", "echo new > private/plan.md", "sed -i.bak s/plan/x/ private/plan.md; rm private/*.bak",
+			"mv private/plan.md plan.md", "git clean -qfdX", "find uploads -name '*.jpg' -delete", "cp draft.txt private/plan.md",
+			"mkdir assets; mv data.bin assets/", `sh -c 'perl -e "rename q(data.bin), q(moved.bin)"'`,
+		} {
+			end := w.begin(playhost.Bash(command))
+			w.person(command)
+			end()
+			after := sums()
+			for _, c := range []struct{ flag, want string }{{"--redo=false", start}, {"--redo", after}, {"--redo=false", start}} {
+				w.squiggle(0, "undo", c.flag)
+				if got := sums(); got != c.want {
+					t.Fatalf("%s, then undo %s, left\n%swant\n%s", command, c.flag, got, c.want)
+				}
+			}
+		}
+	})
+}
+
+func TestBuildOutputAndSecretsAreNotKept(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("mkdir -p dist uploads/node_modules/x; echo built > dist/a.js; echo dep > uploads/node_modules/x/i.js; echo PASS=dummy1234567 > uploads/.env")
+	w.prompt("the password is dummy1234567, so clean up")
+	end := w.begin(playhost.Bash("rm -rf dist uploads"))
+	w.person("rm -rf dist uploads")
+	end()
+	w.squiggle(1, "undo").says("uploads/.env: it is secret", "!dist/a.js", "!i.js")
+	w.squiggle(0, "undo", "--list").says("clean up")
+	heard{t, w.person(`cd "$SQUIGGLE_HOME"/workspaces/*/undo; find . -type f | xargs zcat -f`)}.says("!dummy1234567", "!built", "!dep")
+}
+
+func TestWhatIsTooLargeToKeepIsAskedAbout(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("mkdir uploads dist; truncate -s 3G uploads/raw.bin dist/image.bin; truncate -s 300M film.mp4")
+	w.verdict("rm -rf uploads").says("ask: ", "uploads (1 file, 3072 MB)", "too large to keep")
+	w.verdict("curl -o film.mp4 example.com").says("ask: ", "too large to keep")
+	w.verdict("rm film.mp4").silent()
+	w.verdict("rm -rf dist; mv uploads old").silent()
+}
+
+func TestUndoByPromptPathAndDryRun(t *testing.T) {
+	bothWays(t, homestead, func(t *testing.T, w *world) {
+		w.prompt("first wish")
+		w.edit("notes.md", "old", "one")
+		w.prompt("second wish")
+		w.edit("notes.md", "one", "two")
+		w.shell("mkdir sub; echo a > sub/a; echo b > b")
+		w.squiggle(0, "undo", "--list").says("prompt: first wish", "b, sub/a  `mkdir sub; echo a > sub/a; echo b > b`  prompt: second wish")
+		w.squiggle(0, "undo", "--prompt", "--dry-run").says("would undo steps 2 to 3", "-two\n+one", "removed b")
+		w.read("notes.md").says("two")
+		w.in("sub").squiggle(0, "undo", "a").says("removed sub/a", "!removed b")
+		w.squiggle(0, "undo", "--prompt").says("restored notes.md", "removed b")
+		w.read("notes.md").says("one")
+		w.squiggle(0, "undo", "--prompt")
+		w.read("notes.md").says("old")
+		w.squiggle(0, "undo", "--redo")
+		w.prompt("a question")
+		w.squiggle(1, "undo", "--prompt").says("no step is recorded since the last prompt")
+	})
+}
+
+func TestAGrowingLogBlocksNothing(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("echo started > server.log")
+	w.edit("notes.md", "old", "one")
+	for _, command := range []string{"make a", "make b", "sed -i.bak s/one/two/ notes.md; rm notes.md.bak"} {
+		end := w.begin(playhost.Bash(command))
+		w.person("echo request >> server.log; " + strings.ReplaceAll(command, "make", ":"))
+		end()
+	}
+	w.person("echo request >> server.log")
+	w.squiggle(1, "undo").says("restored notes.md", "server.log: someone has changed it since")
+	w.squiggle(0, "undo").says("undid step 1", "not undone: 2, 3, 4")
+	w.read("notes.md").says("old")
+}
+
+func TestUndoNamesTheCommandsThatItPassesOver(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("git switch -qc other; echo x > theirs; git add theirs; git commit -qm theirs; git switch -q -")
+	w.edit("notes.md", "old", "one")
+	w.shell("sh -c 'mkdir dist; date > dist/out'")
+	w.shell("git switch -q other")
+	w.squiggle(0, "undo").says("restored notes.md", "not undone: `sh -c 'mkdir dist", "during `git switch -q other`, such as theirs")
+}
+
+func TestAnAgentMayDiscardItsOwnChangesAndUndoBringsThemBack(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("echo later > notes.md; git commit -qam later")
+	w.edit("notes.md", "later", "mine")
+	w.shell("echo x > new.txt")
+	heard{t, w.as("a", "helper").send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git checkout .")}).Decision}.says("ask")
+	w.event("UserPromptSubmit") // which ends the call that was only proposed
+	for _, command := range []string{"git checkout -q .", "git clean -qfd && git reset -q --hard HEAD~0", "git checkout -qf HEAD~1"} {
+		w.verdict(command).silent()
+		w.event("UserPromptSubmit")
+		w.shell(command)
+		w.squiggle(0, "undo", "notes.md")
+		w.read("notes.md").says("mine")
+		w.person("git checkout -q notes.md; git checkout -q main")
+		w.edit("notes.md", "later", "mine")
+	}
+	w.person("echo theirs >> notes.md")
+	w.verdict("git checkout .").says("ask: ", "notes.md")
+}
