@@ -99,6 +99,9 @@ func (p *planner) apply(e Edit) *refusal {
 		r = explainMiss(p.files, d.document, e)
 	}
 	if r == nil {
+		r = d.checkEncoding(splices, e.New)
+	}
+	if r == nil {
 		r = d.replace(splices, how)
 	}
 	if r != nil && len(d.results) > 0 {
@@ -167,6 +170,23 @@ func (d *draft) admit(e Edit) *refusal {
 	if line := placeholder(e); line != "" {
 		return refuse("new_string has %s, which would be written in place of the code it stands for", quote(line)).
 			advise("write that code out, or send smaller edits that leave it alone")
+	}
+	return nil
+}
+
+// checkEncoding refuses splices that could damage a file whose encoding is not known.
+func (d *draft) checkEncoding(splices []splice, added string) *refusal {
+	const unknown = "%s is not UTF-8 and may be in a multi-byte encoding such as Shift JIS, GBK or Big5, "
+	const convert = ", or convert the file with iconv, edit it and convert it back"
+	doubt := d.enc.Doubt(d.text)
+	for _, s := range splices {
+		if doubt.Splits(s.start) || doubt.Splits(s.end) {
+			return refuse(unknown+"so the change at %s could split a character", d.name, d.place(d.flatOffset(s.start))).
+				advise("leave alone the character that follows a non-ASCII one" + convert)
+		}
+	}
+	if doubt.Garbles(added) {
+		return refuse(unknown+"so only ASCII can be added to it", d.name).advise("write the character as an escape" + convert)
 	}
 	return nil
 }
