@@ -17,7 +17,7 @@ var oneEdit = params{
 var editFile = tool{
 	name: "edit_file", writes: true, always: true,
 	description: "Replace old_string, which must occur once, by new_string. Indentation and line ends are fitted to the file. " +
-		"An empty old_string creates a file. A miss shows the text to send.",
+		"An empty old_string creates a file. A miss shows what differs.",
 	params: append(optional(oneEdit),
 		param{name: "edits", kind: "array", fields: oneEdit, about: "Several edits, in any files: all or nothing", aliases: []string{"changes"}},
 		param{name: "dry_run", kind: "boolean", about: "Only show the diff and the errors it would cause", aliases: []string{"preview"}}),

@@ -103,29 +103,3 @@ func (d *document) beside(m span, side, distance int) string {
 	}
 	return ""
 }
-
-// widen adds lines around m, as few as it can, until its text occurs once in the file.
-func (d *document) widen(m span) (span, bool) {
-	unique := func(s span) bool { return len(occurrences(d.flat, d.slice(s), 2)) == 1 }
-	if unique(m) {
-		return m, true
-	}
-	first, last := d.lines(m)
-	for extra := 0; extra <= contextReach; extra += 1 + extra/4 {
-		start := d.lineSpan(max(0, first-extra)).start
-		end := max(m.end, d.lineSpan(min(d.lineCount()-1, last+extra)).end)
-		for _, wide := range []span{{start, m.end}, {m.start, end}, {start, end}} {
-			// A blank line at an edge is easily lost in copying.
-			if wide = d.trimAdded(wide, m); unique(wide) {
-				return wide, true
-			}
-		}
-	}
-	return m, false
-}
-
-func (d *document) trimAdded(wide, m span) span {
-	above := strings.TrimLeft(d.flat[wide.start:m.start], "\n")
-	below := strings.TrimRight(d.flat[m.end:wide.end], blanks+"\n")
-	return span{m.start - len(above), m.end + len(below)}
-}

@@ -11,6 +11,7 @@ const (
 	minSimilarity = 0.4  // below this, two lines are not versions of each other
 	minShare      = 0.25 // of the full score, for a text to count as close
 	rivalShare    = 0.97 // of the best score, for a text to count as just as close
+	likeShare     = 0.75 // of the best score, for a text to be much like it
 	lineLacking   = 5.0  // cost of a sent line that the file lacks
 	lineLeftOut   = 3.0  // cost of a file's line that was not sent
 	blankLeftOut  = 0.25
@@ -24,7 +25,8 @@ const maxCells = 10_000_000
 // A candidate is the text most like an old_string.
 type candidate struct {
 	span
-	rivals []int // first lines of other texts that are about as close
+	rivals     []int // first lines of other texts that are about as close
+	unrivalled bool  // no other text is much like it
 }
 
 // A row is a line of old_string that is not blank.
@@ -64,6 +66,7 @@ func (d *document) closest(old string) (candidate, bool) {
 		return candidate{}, false
 	}
 	c := candidate{span: d.withMargins(d.extent(best[0].first, best[0].last, old), old)}
+	c.unrivalled = len(best) == 1 || best[1].score < likeShare*best[0].score
 	for _, a := range best[1:] {
 		if a.score >= rivalShare*best[0].score {
 			c.rivals = append(c.rivals, a.first)
@@ -112,7 +115,7 @@ func (d *document) trimEllipses(old string) string {
 // rowsOf keeps at most limit rows from each end of old, which are enough to find its extent.
 func rowsOf(old string, limit int) []row {
 	var rows []row
-	lines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
+	lines := nonBlankLines(old)
 	for i, line := range lines {
 		if i > limit && i < len(lines)-limit {
 			continue

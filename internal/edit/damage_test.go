@@ -3,6 +3,8 @@ package edit
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,7 +80,11 @@ var damages = []damage{
 	{"ellipsis", func(r *rand.Rand, s *sample) {
 		if n := len(s.old); n > 4 {
 			dots := []string{"...", "// ...", "# ... existing code ..."}[r.IntN(3)]
-			s.old = slices.Replace(s.old, 1+r.IntN(2), n-1-r.IntN(2), indentOf(s.old[1])+dots)
+			from, to := 1+r.IntN(2), n-1-r.IntN(2)
+			s.old = slices.Replace(s.old, from, to, indentOf(s.old[1])+dots)
+			for i := from; i < to; i++ {
+				delete(s.meant, s.first+i)
+			}
 		}
 	}},
 	{"token, line and blanks", func(r *rand.Rand, s *sample) {
@@ -86,6 +92,52 @@ var damages = []damage{
 		dropLine(r, s)
 		s.reindent(strings.NewReplacer("\t", "    ", "  ", " ").Replace)
 	}},
+}
+
+// inventions send code that the file never had. It comes from a file beside it, so that it looks as if it might.
+var inventions = []damage{
+	{"text of another file", func(r *rand.Rand, s *sample) {
+		lines := s.neighbour(r)
+		first := r.IntN(len(lines))
+		if old := lines[first:min(first+1+r.IntN(6), len(lines))]; !isBlank(old[0]) && !isBlank(old[len(old)-1]) {
+			s.invent(old, nil)
+		}
+	}},
+	{"invented line alone", func(r *rand.Rand, s *sample) {
+		if line, ok := s.lookalike(r, s.old[0]); ok {
+			s.invent([]string{line}, nil)
+		}
+	}},
+	{"invented line among true", func(r *rand.Rand, s *sample) {
+		i := r.IntN(len(s.old))
+		if line, ok := s.lookalike(r, s.old[i]); ok {
+			delete(s.meant, s.first+i)
+			s.invent(slices.Replace(s.old, i, i+1, line), s.meant)
+		}
+	}},
+}
+
+func (s *sample) invent(old []string, meant map[int]bool) {
+	s.old, s.new, s.meant, s.foreign = old, append(slices.Clone(old), marker), meant, true
+}
+
+// neighbour returns the lines of some file of the same kind and folder.
+func (s *sample) neighbour(r *rand.Rand) []string {
+	paths, _ := filepath.Glob(filepath.Join(filepath.Dir(s.path), "*"+filepath.Ext(s.path)))
+	raw, _ := os.ReadFile(paths[r.IntN(len(paths))]) // one that cannot be read has no lines to give
+	return strings.Split(strings.ToValidUTF8(flatten(string(raw)), ""), "\n")
+}
+
+// lookalike returns a line that the file lacks, with the indentation and first word of one that it has.
+func (s *sample) lookalike(r *rand.Rand, line string) (string, bool) {
+	word := token.FindString(line)
+	alike := slices.DeleteFunc(s.neighbour(r), func(other string) bool {
+		return word == "" || token.FindString(other) != word || strings.Contains(s.file, trim(other))
+	})
+	if len(alike) == 0 {
+		return "", false
+	}
+	return indentOf(line) + trim(alike[r.IntN(len(alike))]), true
 }
 
 var token = regexp.MustCompile(`\w+`)
@@ -106,6 +158,7 @@ func dropLine(r *rand.Rand, s *sample) {
 	if len(s.old) > 2 {
 		i := 1 + r.IntN(len(s.old)-2)
 		s.old = slices.Delete(s.old, i, i+1)
+		delete(s.meant, s.first+i)
 	}
 }
 

@@ -63,7 +63,9 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 		r.note("that text is at %s", other)
 		return r.advise("if that is the place, send the edit with that file_path")
 	case other != "":
-		r.note("that text is at %s; if that is the place, send the edit with that file_path", other)
+		r.note("that text is at %s", other)
+		d.describe(r, near, old)
+		return r.advise("if that file is the one, send the edit with its file_path; otherwise read %s", d.lineRange(near.span))
 	case !found && d.flat == "":
 		r.note("the file is empty")
 		return r.advise("send an empty old_string to fill it")
@@ -72,25 +74,17 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 		return r.advise("read %s again and copy the text from there", d.name)
 	}
 	d.describe(r, near, old)
-	d.suggest(r, near.span)
-	if advice := newStringAdvice(d.slice(near.span), old); advice != "" {
-		r.note("new_string will then be written as sent, so %s", advice)
+	d.offer(r, near, old, "send this as old_string")
+	if indentsDiffer(r.paste, old) {
+		r.note("new_string will then be written as sent, so indent it as the file does")
 	}
 	return r
 }
 
-// newStringAdvice warns of the slips in old that, left in new_string, would damage the file's text.
-func newStringAdvice(have, old string) string {
-	haveLines := slices.DeleteFunc(strings.Split(have, "\n"), isBlank)
-	oldLines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
-	sameIndent := func(a, b string) bool { return indentOf(a) == indentOf(b) }
-	switch {
-	case len(haveLines) > len(oldLines) && fold(have) != fold(old):
-		return "keep in it the lines you left out, and the file's indentation"
-	case len(haveLines) == len(oldLines) && !slices.EqualFunc(haveLines, oldLines, sameIndent):
-		return "indent it as the file does"
-	}
-	return ""
+// indentsDiffer reports whether two versions of the same lines are indented otherwise.
+func indentsDiffer(a, b string) bool {
+	linesA, linesB := nonBlankLines(a), nonBlankLines(b)
+	return len(linesA) == len(linesB) && !slices.EqualFunc(linesA, linesB, func(a, b string) bool { return indentOf(a) == indentOf(b) })
 }
 
 // alreadyApplied finds new_string where old_string would have been.
@@ -158,25 +152,6 @@ func (d *document) firstWord(m span) int {
 		return m.end - len(rest)
 	}
 	return m.start
-}
-
-// suggest ends the refusal with the text at m, widened until it is unique.
-func (d *document) suggest(r *refusal, m span) {
-	wide, ok := d.widen(m)
-	r.instead = fmt.Sprintf("if that is the place, read %s and copy old_string from there", d.lineRange(wide))
-	if !ok {
-		r.help = r.instead
-		return
-	}
-	r.paste = d.slice(wide)
-	r.help = "if that is the place, send this as old_string"
-	if wide != m {
-		r.help += " (it has more around it, to be unique; put the same around new_string)"
-	}
-	if strings.HasSuffix(r.paste, "\n") {
-		r.help += ", with its final line break"
-	}
-	r.help += ":"
 }
 
 func (d *document) lineRange(m span) string {

@@ -1,16 +1,15 @@
 package edit
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// An offered text has the shape of old_string as far as it can, so that new_string fits in its place.
+// The closest text has the shape of old_string as far as it can, so that only true differences show and new_string fits in its place.
 
 // extent returns the lines from first to last, less their outer blanks and what old clearly leaves out of them.
 func (d *document) extent(first, last int, old string) span {
-	lines := slices.DeleteFunc(strings.Split(old, "\n"), isBlank)
+	lines := nonBlankLines(old)
 	from, _ := fragment(d.line(first), trim(lines[0]))
 	_, to := fragment(d.line(last), trim(lines[len(lines)-1]))
 	start := d.lineSpan(first).start + from

@@ -27,8 +27,9 @@ func TestExplainHunk(t *testing.T) {
 	explain := func(old, now string) string {
 		return ExplainHunk(files, Edit{Path: "f", Old: old, New: now}, "it misses", 1000)
 	}
-	wantSays(t, explain("\tretries(3) // at most", "\tretries(5)"), "f:2", "`retries(4)`", "whole lines:\n\tretries(4) // at most")
-	wantSays(t, explain("\tretries(4)", "\tretries(5)"), "whole lines:\n\tretries(4) // at most")
+	wantSays(t, explain("\tretries(3) // at most", "\tretries(5)"), "f:2", "`retries(4)`", "read line 2 of f")
+	wantSays(t, explain("\tretries( 4 ) // at most", "\tretries(5)"), "whole lines:\n\tretries(4) // at most")
+	wantSays(t, explain("\tretries(4)", "\tretries(5)"), "// at most", "read line 2 of f")
 	wantSays(t, explain("\tfinish(false)", "\tfinish(true)"), "already at f:3")
 	wantSays(t, explain("var elsewhereEntirely = 12345", "var x"), "those lines are at g:1")
 	wantSays(t, explain("zzz", "yyy"), "nothing in the file is close")

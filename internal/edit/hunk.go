@@ -27,14 +27,13 @@ func ExplainHunk(files Files, e Edit, fact string, budget int) string {
 		r.note("nothing in the file is close to them")
 		return r.advise("read %s again and copy the lines from there", d.name).render(budget)
 	}
+	first, last := d.lines(near.span)
+	near.span = span{d.lineSpan(first).start, d.lineSpan(last).end}
 	d.describe(r, near, old)
 	for i, note := range r.notes {
 		r.notes[i] = strings.TrimSuffix(note, ", in old_string or in new_string")
 	}
-	first, last := d.lines(near.span)
-	whole := span{d.lineSpan(first).start, d.lineSpan(last).end}
-	r.instead = "if that is the place, read " + d.lineRange(whole) + " and copy the lines from there"
-	r.help, r.paste = "if that is the place, the hunk's context and `-` lines must be these whole lines:", d.slice(whole)
+	d.offer(r, near, old, "the hunk's context and `-` lines must be these whole lines")
 	return r.render(budget)
 }
 

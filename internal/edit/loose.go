@@ -36,9 +36,7 @@ func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 	if line, ok := d.gappedTwin(old); ok && more&indentation != 0 {
 		r := refuse("old_string is not in %s as sent", d.name)
 		r.note("it is at %s with other indentation, and at %s:%d with one more line", d.place(d.firstWord(found[0])), d.name, line+1)
-		r.note("the first is below; new_string will then be written as sent, so indent it as the file does")
-		d.suggest(r, found[0])
-		return nil, 0, r
+		return nil, 0, r.advise("read both, and send the one you mean with the file's own indentation")
 	}
 	s := d.fit(found[0], text)
 	if strings.Contains(s.text+e.Old, "\r") {

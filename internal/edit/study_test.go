@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,15 +28,52 @@ type sample struct {
 	mark             int // marker follows this line of old
 	old, new         []string
 	fileEnd, sentEnd string
+	meant            map[int]bool // the lines of the file that old has a version of
+	foreign          bool         // old was not drawn from this text, so a place with its very words is as good as any
 }
 
-// A tally counts the outcomes of samples.
-type tally struct {
-	applied, wrongPlace, wrongBytes int
-	refused, recovered, sameLines   int
-	// verbatim samples are left out: their damage made them an exact, unique quote of another place,
-	// which no matcher can tell from a sound edit.
-	verbatim int
+// An outcome is what came of a sample.
+type outcome string
+
+const (
+	appliedRightly outcome = "applied"
+	wrongBytes     outcome = "applied with wrong bytes"
+	wrongPlace     outcome = "applied in the wrong place"
+	// The damage made an exact, unique quote of another place, which no matcher can tell from a sound edit.
+	verbatim outcome = "quote of another place"
+
+	rightOffer outcome = "right offer"
+	wrongOffer outcome = "wrong offer"
+	pointed    outcome = "told to read the place"
+	unplaced   outcome = "place not named"
+	placeless  outcome = "no place and no offer"
+)
+
+// tallies count outcomes by kind of sample.
+type tallies map[string]map[outcome]int
+
+func (ts tallies) add(o outcome, kinds ...string) {
+	for _, kind := range kinds {
+		if ts[kind] == nil {
+			ts[kind] = map[outcome]int{}
+		}
+		ts[kind][o]++
+	}
+}
+
+func (ts tallies) check(t *testing.T) {
+	for _, kind := range slices.Sorted(maps.Keys(ts)) {
+		t.Logf("%-24s %v", kind, ts[kind])
+	}
+	all := ts[" all"]
+	if offers := all[rightOffer] + all[wrongOffer]; all[wrongPlace] > 0 || 100*all[wrongOffer] >= offers {
+		t.Errorf("%d applied in the wrong place; %d of %d offers were wrong", all[wrongPlace], all[wrongOffer], offers)
+	}
+}
+
+func studySeed() uint64 {
+	seed, _ := strconv.ParseUint(os.Getenv("SQUIGGLE_SEED"), 10, 64)
+	return seed
 }
 
 func TestDamageStudy(t *testing.T) {
@@ -51,8 +90,7 @@ func TestDamageStudyLong(t *testing.T) {
 	if len(folders) == 0 {
 		t.Skip("set SQUIGGLE_CORPUS to folders of Go, Python or TypeScript source")
 	}
-	seed, _ := strconv.ParseUint(os.Getenv("SQUIGGLE_SEED"), 10, 64)
-	study(t, sources(t, folders...), 9000, seed)
+	study(t, sources(t, folders...), 9000, studySeed())
 }
 
 // sources returns the source files under folders, by extension.
@@ -78,29 +116,20 @@ func sources(t *testing.T, folders ...string) map[string][]string {
 func study(t *testing.T, corpus map[string][]string, size int, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	languages := slices.Sorted(maps.Keys(corpus))
-	tallies := map[string]*tally{}
+	results, kinds := tallies{}, slices.Concat(damages, inventions)
 	for n := range size {
-		language, damage := languages[n%len(languages)], damages[n/len(languages)%len(damages)]
-		outcome := draw(t, random, corpus[language], damage).try(t)
-		for _, key := range []string{" all", language, damage.name} {
-			if tallies[key] == nil {
-				tallies[key] = &tally{}
-			}
-			tallies[key].add(outcome)
+		language, k := languages[n%len(languages)], n/len(languages)%len(kinds)
+		group := " damaged"
+		if k >= len(damages) {
+			group = " invented"
 		}
+		results.add(draw(t, random, corpus[language], kinds[k]).try(t), " all", group, language, kinds[k].name)
 	}
-	for _, key := range slices.Sorted(maps.Keys(tallies)) {
-		t.Logf("%-24s %+v", key, *tallies[key])
-	}
-	if all := tallies[" all"]; all.wrongPlace > 0 || all.recovered*100 < all.refused*95 {
-		t.Errorf("%d applied in the wrong place; %d of %d refused were recovered", all.wrongPlace, all.recovered, all.refused)
-	}
-}
-
-func (a *tally) add(b tally) {
-	*a = tally{
-		a.applied + b.applied, a.wrongPlace + b.wrongPlace, a.wrongBytes + b.wrongBytes,
-		a.refused + b.refused, a.recovered + b.recovered, a.sameLines + b.sameLines, a.verbatim + b.verbatim,
+	results.check(t)
+	damaged := results[" damaged"]
+	found := damaged[rightOffer] + damaged[pointed]
+	if refused := found + damaged[wrongOffer] + damaged[unplaced]; 100*found < 95*refused || 2*damaged[rightOffer] < refused {
+		t.Errorf("of %d refusals, %d offered the text and %d named its lines", refused, damaged[rightOffer], damaged[pointed])
 	}
 }
 
@@ -123,8 +152,12 @@ func draw(t *testing.T, random *rand.Rand, paths []string, damage damage) *sampl
 			continue
 		}
 		s.new = slices.Insert(slices.Clone(s.old), s.mark+1, indentOf(s.old[s.mark])+marker)
+		s.meant = map[int]bool{}
+		for line := s.first; line <= s.last; line++ {
+			s.meant[line] = true
+		}
 		damage.spoil(random, s)
-		if !strings.Contains(strings.ReplaceAll(sound, "\n", s.fileEnd), strings.Join(s.old, s.sentEnd)) {
+		if !strings.Contains(strings.ReplaceAll(sound, "\n", s.fileEnd), strings.Join(s.old, s.sentEnd)) && !(s.foreign && s.isQuote()) {
 			return s
 		}
 	}
@@ -132,17 +165,23 @@ func draw(t *testing.T, random *rand.Rand, paths []string, damage damage) *sampl
 	return nil
 }
 
-func (s *sample) try(t *testing.T) tally {
+// isQuote reports whether the file has old, indentation aside.
+func (s *sample) isQuote() bool {
+	margins := regexp.MustCompile(`[ \t]*\n[ \t]*`)
+	return strings.Contains(margins.ReplaceAllString(s.file, "\n"), margins.ReplaceAllString(strings.TrimSpace(strings.Join(s.old, "\n")), "\n"))
+}
+
+func (s *sample) try(t *testing.T) outcome {
 	files := memory{s.path: strings.ReplaceAll(s.file, "\n", s.fileEnd)}
 	e := Edit{Path: s.path, Old: strings.Join(s.old, s.sentEnd), New: strings.Join(s.new, s.sentEnd)}
 	report := func(what, detail string) { t.Logf("%s: %s:%d\nsent:\n%s\n%s", what, s.path, s.first+1, e.Old, detail) }
 	plan, err := Prepare(files, []Edit{e})
 	if err != nil {
-		outcome := s.resend(files, err.Error())
-		if outcome.recovered == 0 && os.Getenv("SQUIGGLE_SHOW") != "" {
-			report("not recovered", err.Error())
+		o := s.judge(files, err.Error())
+		if o == wrongOffer || o == unplaced && os.Getenv("SQUIGGLE_SHOW") != "" {
+			report(string(o), err.Error())
 		}
-		return outcome
+		return o
 	}
 	after := string(plan.Changes[0].After)
 	lines := strings.Split(s.file, "\n")
@@ -150,38 +189,54 @@ func (s *sample) try(t *testing.T) tally {
 	want := strings.Join(slices.Insert(lines, at+1, indentOf(lines[at])+marker), s.fileEnd)
 	switch {
 	case after == want:
-		return tally{applied: 1}
+		return appliedRightly
 	case lineOf(after, marker) == at+1:
 		report("wrong bytes", plan.Diff())
-		return tally{applied: 1, wrongBytes: 1}
+		return wrongBytes
 	case strings.Count(s.file, e.Old) == 1:
-		return tally{verbatim: 1}
+		return verbatim
 	}
 	report("wrong place", fmt.Sprint(plan.Summary(), "\n", plan.Diff()))
-	return tally{applied: 1, wrongPlace: 1}
+	return wrongPlace
 }
 
-// resend sends the text that message offers. That has recovered the edit if it is applied,
-// to lines that include more than half of the true ones.
-func (s *sample) resend(files memory, message string) tally {
-	outcome := tally{refused: 1}
-	old, ok := pasted(message)
-	if !ok {
-		return outcome
+var linesToRead = regexp.MustCompile(`\nhelp: .*read lines? (\d+)(?:-(\d+))? of`)
+
+// judge reads a refusal as a model would. An offer is sent again, and is right if it applies and has only lines that were meant.
+// Lines to read are the place if they include more than half of the true ones.
+func (s *sample) judge(files memory, message string) outcome {
+	if old, ok := pasted(message); ok {
+		return s.resend(files, old)
 	}
+	if len(s.meant) == 0 {
+		return placeless
+	}
+	if m := linesToRead.FindStringSubmatch(message); m != nil {
+		first, _ := strconv.Atoi(m[1])
+		last, _ := strconv.Atoi(cmp.Or(m[2], m[1]))
+		if shared := min(last-1, s.last) - max(first-1, s.first) + 1; 2*shared > s.last-s.first+1 {
+			return pointed
+		}
+	}
+	return unplaced
+}
+
+func (s *sample) resend(files memory, old string) outcome {
 	plan, err := Prepare(files, []Edit{{Path: s.path, Old: old, New: marker + old}})
 	if err != nil {
-		return outcome
+		return wrongOffer
+	}
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	if s.foreign && squeeze(old) == squeeze(strings.Join(s.old, "")) {
+		return rightOffer
 	}
 	first := lineOf(string(plan.Changes[0].After), marker)
-	last := first + strings.Count(old, "\n")
-	if shared := min(last, s.last) - max(first, s.first) + 1; 2*shared > s.last-s.first+1 {
-		outcome.recovered = 1
+	for i, line := range strings.Split(old, "\n") {
+		if !isBlank(line) && !s.meant[first+i] {
+			return wrongOffer
+		}
 	}
-	if first == s.first && last == s.last {
-		outcome.sameLines = 1
-	}
-	return outcome
+	return rightOffer
 }
 
 func lineOf(text, sub string) int {

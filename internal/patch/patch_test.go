@@ -29,6 +29,8 @@ func TestForesee(t *testing.T) {
 		{"out of order", twins, "@@\n-class B:\n+b\n@@\n-class A:\n+a", "hunk 2 of 2 for f is at f:1, but"},
 		{"the anchor is in the hunk", twins, "@@ class A:\n-class A:\n+a", "its @@ line is line 1"},
 		{"an anchor twice", twins, "@@ class A:\n-    go()\n+x\n@@ class A:\n-    end()\n+y", "write a bare @@"},
+		{"part of several lines", twins, "@@ def run\n-    go()\n+x", "it is a part of f:2, f:6\nhelp: after @@"},
+		{"part of a word", twins, "@@ def sto\n-    go()\n+x", "help: after @@ copy"},
 		{"part of an anchor", twins, "@@ def stop\n-    go()\n+x", "write this:\n@@   def stop():"},
 		{"line numbers", twins, "@@ -1,2 +1,2 @@\n-class A:\n+a", "no line numbers"},
 		{"not at the end", twins, "@@\n-class A:\n+a\n*** End of File", "not the end of the file"},

@@ -54,10 +54,21 @@ func (p Problem) explainAnchor(f *file, h Hunk, place func(int) string) string {
 			"help: put the hunks in the order of the file, and write a bare @@ for a later hunk of the same block", quoted, place(p.Places[0]))
 	}
 	fact := " has " + quoted + ", which is not a whole line of the file\n"
+	var holders []int
 	for i := p.From; i < len(f.lines); i++ {
-		if line := f.lines[i]; len(line) < 300 && strings.Contains(line, strings.TrimSpace(h.Anchor)) {
-			return fmt.Sprintf("%shelp: if you mean %s, write this:\n@@ %s", fact, place(i), line)
+		if strings.Contains(f.lines[i], strings.TrimSpace(h.Anchor)) {
+			holders = append(holders, i)
 		}
+	}
+	if len(holders) == 1 && len(f.lines[holders[0]]) < 300 && len(words.Offsets(f.lines[holders[0]], strings.TrimSpace(h.Anchor))) > 0 {
+		return fmt.Sprintf("%shelp: if you mean %s, write this:\n@@ %s", fact, place(holders[0]), f.lines[holders[0]])
+	}
+	if len(holders) > 0 {
+		var places []string
+		for _, line := range holders {
+			places = append(places, place(line))
+		}
+		fact += "note: it is a part of " + words.Some(places, 3) + "\n"
 	}
 	return fact + "help: after @@ copy one line from above the hunk, with no line numbers, or write a bare @@"
 }
