@@ -87,6 +87,10 @@ type Rewrite struct {
 	Coupled []Symbol
 	// Left are the mentions of the old name, in comments and strings, that stay. They are placed in the new texts.
 	Left []Place
+	// Serialized says how the name changes in data that the program stores or sends.
+	Serialized []Remark
+	// Examined reports whether the navigator has looked for the name in files like this one.
+	Examined func(path string) bool
 	// Notes are the effects that could not be ruled out.
 	Notes []Remark
 }

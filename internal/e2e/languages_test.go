@@ -74,7 +74,7 @@ func TestARenameDoesNotGuessTheLanguage(t *testing.T) {
 	s := w.serve()
 	w.tool(s, "find_symbol", args{"name": "Lookup"}).says("store/store.go:6", "lookup.c: clangd needs a compile_commands.json")
 	w.tool(s, "rename_symbol", args{"name": "Lookup", "new_name": "Find"}).says("error: ", "another language", "lookup.c")
-	w.tool(s, "rename_symbol", args{"name": "store.Lookup", "new_name": "Find"}).says("renamed", "!lookup.c")
+	w.tool(s, "rename_symbol", args{"name": "store.Lookup", "new_name": "Find"}).says("renamed", "does not see", "lookup.c:1")
 }
 
 func TestInitAndARule(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -83,7 +84,11 @@ func (r *request) symbolScope(path string) (scope symbol.Scope, rel string, err 
 			return scope, "", errors.New(real + " is outside the workspace, whose symbols alone are known")
 		}
 	}
-	return symbol.Scope{Tree: r.present(), Source: r.checkers.Navigator(), Hidden: r.policy.Hidden, Show: r.show}, rel, nil
+	scope = symbol.Scope{Tree: r.present(), Source: r.checkers.Navigator(), Hidden: r.policy.Hidden, Show: r.show}
+	scope.Containing = func(ctx context.Context, literal string) []string {
+		return r.index.Containing(ctx, r.searchScope(), literal, math.MaxInt)
+	}
+	return scope, rel, nil
 }
 
 func (r *request) find(in wire.Find) (string, error) {

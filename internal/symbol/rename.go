@@ -44,7 +44,7 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: askUser})
 		}
 	}
-	return &Renaming{Files: rewrite.Files, Summary: s.summary(sym, newName, rewrite, unchecked)}, nil
+	return &Renaming{Files: rewrite.Files, Summary: s.summary(ctx, sym, newName, rewrite, unchecked)}, nil
 }
 
 // otherLanguages picks the remarks about files of another kind than a symbol's.
@@ -85,10 +85,18 @@ func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
 	return errors.New(a.String())
 }
 
-func (s Scope) summary(sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
+func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
 	var a answer
 	a.line("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName, words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
 	a.list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
+	if lines := s.remarks(r.Serialized); len(lines) > 0 {
+		a.line("warning: where it is serialised the name changes too, and stored data and other programs do not follow:")
+		a.list(lines, sideBudget, "find_symbol lists the declarations")
+	}
+	if lines := s.mentions(ctx, sym, r.Examined); len(lines) > 0 {
+		a.line("warning: the old name stays in files that its compiler does not see; change those that mean it:")
+		a.list(lines, 3*sideBudget, "search_code finds them")
+	}
 	var coupled, left []string
 	for _, other := range r.Coupled {
 		coupled = append(coupled, fmt.Sprintf("%s: %s %s", s.place(other.At), other.Kind, other.Name))

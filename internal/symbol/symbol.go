@@ -21,6 +21,8 @@ type Scope struct {
 	Source lint.Navigator
 	// Hidden reports whether a file must never be quoted or listed. If nil, none is.
 	Hidden func(rel string) bool
+	// Containing lists the project's text files that hold a literal. If nil, a rename looks only where Source does.
+	Containing func(ctx context.Context, literal string) []string
 	// Show spells a path for the model. If nil, paths stay relative.
 	Show func(rel string) string
 }

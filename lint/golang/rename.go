@@ -3,7 +3,6 @@ package golang
 import (
 	"cmp"
 	"context"
-	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
@@ -136,9 +135,9 @@ func (r *renamer) chooseSites() *lint.Refusal {
 
 // noteLoose adds what the type checker cannot see.
 func (r *renamer) noteLoose() {
-	if r.target.kind == "field" && (token.IsExported(r.from) || token.IsExported(r.to)) {
-		r.result.Notes = append(r.result.Notes, lint.Remark{Text: "what finds the field by its name at run time, such as a template, or encoding/json where no tag names it"})
-	}
+	r.result.Examined = func(path string) bool { return filepath.Ext(path) == ".go" }
+	r.noteSerialized()
+	r.noteTemplates()
 	for _, h := range r.affected() {
 		set, holder := methodsOf(h.obj.Type()), r.symbol(h.entity)
 		if iface := wellKnownInterface(set, r.from, r.to); iface != "" {

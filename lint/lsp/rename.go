@@ -135,6 +135,7 @@ func (u *usage) obstacle() error {
 // rewrite puts together the outcome of a rename that was verified.
 func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark) lint.Rewrite {
 	r := lint.Rewrite{Files: after.files, Notes: notes}
+	r.Examined = func(file string) bool { return u.lang.isSource(file) || u.lang.isProject(file) }
 	var coupled []spot
 	for _, at := range u.spots() {
 		r.Edits = append(r.Edits, u.place(at))
@@ -155,7 +156,8 @@ func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark)
 		}
 	}
 	if d := u.symbol; d.member && !d.callable() {
-		r.Notes = append(r.Notes, lint.Remark{At: after.place(after.forward(d.spot)), Text: "data that is stored or sent under the old name, as in JSON, does not follow"})
+		text := "its key becomes " + u.newName + " wherever such objects are serialised, as to JSON, unless an alias fixes it"
+		r.Serialized = []lint.Remark{{At: after.place(after.forward(d.spot)), Text: text}}
 	} else if decorated.Match(u.text(d.file).text[u.preamble(d):d.at]) {
 		r.Notes = append(r.Notes, lint.Remark{At: after.place(after.forward(d.spot)), Text: "its decorator may make it known by name, as for a route or a command"})
 	}
