@@ -124,6 +124,8 @@ var refusals = []struct {
 	{name: "a decomposed accent", before: "name = cafe\u0301\n", old: "name = café", says: []string{"U+0301"}},
 	{name: "a line left out", before: "open()\n// why\nclose()\n", old: "open()\nclose()", says: []string{"`// why`, which you left out", "read lines 1-3"}},
 	{name: "a blank line left out", before: "open()\n\nclose()\n", old: "open()\nclose()\n", says: []string{"1 blank line", "final line break"}, paste: "open()\n\nclose()\n"},
+	{name: "a blank line before a changed one", before: "open()\n\nretry(limit, 4)\nclose()\n", old: "open()\nretry(3)\nclose()",
+		says: []string{"has `retry(limit, 4)` where you sent `retry(3)`", "f.txt:2 has 1 blank line"}},
 	{name: "a line added", before: "open()\nclose()\n", old: "open()\nlog()\nclose()", says: []string{"lacks the line `log()`"}},
 	{name: "wrapped otherwise", before: "call(alpha,\n  beta)\n", old: "call(alpha, beta)", says: []string{"has on 2 lines what you sent on 1"}, paste: "call(alpha,\n  beta)"},
 	{name: "a near match with a twin", before: "a\nretries(4)\nb\nretries(4)\n", old: "retries(3)", says: []string{"as close is at f.txt:4"}},

@@ -57,6 +57,17 @@ func compareLines(have, sent []string) (found []difference) {
 	if len(have) != len(sent) && len(have) > 0 && len(sent) > 0 && fold(strings.Join(have, "")) == fold(strings.Join(sent, "")) {
 		return []difference{{words: fmt.Sprintf("has on %s what you sent on %d", words.Count(len(have), "line"), len(sent))}}
 	}
+	// Blank lines at the start are no version of the other side's code.
+	if n := slices.IndexFunc(have, func(line string) bool { return !isBlank(line) }); n > 0 && len(sent) > 0 && !isBlank(sent[0]) {
+		found = compareLines(have[n:], sent)
+		for i := range found {
+			found[i].line += n
+		}
+		return append(found, compareLines(have[:n], nil)...)
+	}
+	if n := slices.IndexFunc(sent, func(line string) bool { return !isBlank(line) }); n > 0 && len(have) > 0 && !isBlank(have[0]) {
+		return append(compareLines(have, sent[n:]), compareLines(nil, sent[:n])...)
+	}
 	shared := min(len(have), len(sent))
 	for i := range shared {
 		if have[i] != sent[i] {

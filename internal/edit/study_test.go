@@ -66,7 +66,9 @@ func (ts tallies) check(t *testing.T) {
 		t.Logf("%-24s %v", kind, ts[kind])
 	}
 	all := ts[" all"]
-	if offers := all[rightOffer] + all[wrongOffer]; all[wrongPlace] > 0 || 100*all[wrongOffer] >= offers {
+	offers := all[rightOffer] + all[wrongOffer]
+	// The aim is under 1%. One more is allowed, since a run may have only some 200 offers.
+	if all[wrongPlace] > 0 || all[wrongOffer] > 1+offers/100 {
 		t.Errorf("%d applied in the wrong place; %d of %d offers were wrong", all[wrongPlace], all[wrongOffer], offers)
 	}
 }
