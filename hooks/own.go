@@ -64,7 +64,9 @@ func shownBy(tool string, arguments json.RawMessage) *wire.Search {
 	}](arguments)
 	switch tool {
 	case "search_code":
-		return &wire.Search{Pattern: in.Pattern, Regex: in.Regex, IgnoreCase: in.IgnoreCase, Path: in.Path, Glob: in.Glob, IncludeIgnored: in.Ignored}
+		return &wire.Search{
+			Pattern: in.Pattern, Regex: in.Regex, IgnoreCase: in.IgnoreCase, Path: in.Path, Glob: in.Glob, IncludeIgnored: in.Ignored,
+		}
 	case "find_symbol", "rename_symbol":
 		return &wire.Search{Pattern: in.Name[strings.LastIndexAny(in.Name, ".:")+1:]}
 	case "read_file": // which may draw the map of a folder

@@ -41,8 +41,9 @@ var kinds = []kind{
 	}},
 	{names: `.envrc .envrc.* .npmrc .yarnrc .yarnrc.yml .bunfig.toml bunfig.toml .pypirc pip.conf pip.ini .git-credentials
 		.my.cnf .pg_service.conf .bundle/config .m2/settings.xml nuget.config gradle.properties gh/hosts.yml
-		.docker/config.json .dockercfg .dockerconfigjson .kube/config *kubeconfig* *kubeconfig*.yaml *kubeconfig*.yml *.kubeconfig k3s.yaml admin.conf
-		.aws/config .aws/credentials .s3cfg .boto rclone.conf .databrickscfg .sentryclirc .terraformrc *.tfvars *.tfvars.json *.pkrvars.hcl`,
+		.docker/config.json .dockercfg .dockerconfigjson .kube/config *kubeconfig* *kubeconfig*.yaml *kubeconfig*.yml *.kubeconfig
+		k3s.yaml admin.conf .aws/config .aws/credentials .s3cfg .boto rclone.conf .databrickscfg .sentryclirc .terraformrc
+		*.tfvars *.tfvars.json *.pkrvars.hcl`,
 		why: holdsCredential, credentials: redact.Credentials},
 	{names: `credentials *credentials.json credentials.toml credentials.yml credentials.yaml credentials.tfrc.json
 		secrets.json secrets.toml secrets.yml secrets.yaml client_secret*.json auth.json`,
@@ -189,8 +190,8 @@ func (k *kind) credentialsIn(raw []byte) []string {
 	return k.credentials(string(text))
 }
 
-// Secret reports whether a file's name lets it be secret by default, whatever it holds.
-func Secret(rel string) bool { return kindOf(fold(rel)) != nil }
+// MayBeSecret reports whether a file's name lets it be secret by default, whatever it holds.
+func MayBeSecret(rel string) bool { return kindOf(fold(rel)) != nil }
 
 // SecretWith reports whether a file is secret by default with a text.
 func SecretWith(rel string, text Text) bool {
@@ -211,8 +212,9 @@ func (p *Policy) SecretAs(file, name string) bool { return p.secrecy(file, fold(
 // Credentials gives those that would make a file secret if it had a text. It gives none where the file's name alone decides.
 func (p *Policy) Credentials(file, text string) []string {
 	folded := fold(file)
-	if k := p.kindOf(folded); k != nil && k.credentials != nil && p.secret.match(folded) == nil && p.denyRead.matchName(folded, false) == nil {
-		return k.credentialsIn([]byte(text))
+	k := p.kindOf(folded)
+	if k == nil || k.credentials == nil || p.secret.match(folded) != nil || p.denyRead.matchName(folded, false) != nil {
+		return nil
 	}
-	return nil
+	return k.credentialsIn([]byte(text))
 }

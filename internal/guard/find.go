@@ -31,7 +31,7 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 	}
 	walks := j.costly() || slices.ContainsFunc(q.names, func(glob string) bool {
 		name := strings.ReplaceAll(glob, "*", "")
-		return access.Secret(name) || j.policy.NameMarks(filepath.Join(j.root, name)).Secret != nil
+		return access.MayBeSecret(name) || j.policy.NameMarks(filepath.Join(j.root, name)).Secret != nil
 	}) || q.unnamed && slices.ContainsFunc(q.actions, func(a *action) bool { return len(a.command) > 0 && shell.Among(a.command[0], "cat head tail") })
 	for _, start := range starts {
 		if !walks || !shell.Known(c.Path(start)) || !j.search(q, c.Path(start), start) {

@@ -111,10 +111,13 @@ func parseGrep(program string, o shell.Options) (search, []string) {
 	for name, value := range o.All() {
 		switch name {
 		case "--include":
-			s.onlyGlobs = s.onlyGlobs || !slices.ContainsFunc(s.globs, func(g glob) bool { return !g.folders }) // the first of the two decides
+			// After an --exclude, grep takes the files that match neither.
+			s.onlyGlobs = s.onlyGlobs || !slices.ContainsFunc(s.globs, func(g glob) bool { return g.files })
 			s.globs = append(s.globs, glob{pattern: value, files: true})
-		case "--exclude", "--exclude-dir":
-			s.globs = append(s.globs, glob{pattern: strings.TrimSuffix(value, "/"), out: true, files: name == "--exclude", folders: name != "--exclude"})
+		case "--exclude":
+			s.globs = append(s.globs, glob{pattern: value, out: true, files: true})
+		case "--exclude-dir":
+			s.globs = append(s.globs, glob{pattern: strings.TrimSuffix(value, "/"), out: true, folders: true})
 		}
 	}
 	s.without = func(files []string) string { return "add " + eachQuoted("--exclude=", "", baseNames(files)) }

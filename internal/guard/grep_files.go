@@ -115,7 +115,9 @@ func (s selection) reaches(top, file string) (unlessIgnored []string, ok bool) {
 	}
 	in := func(p pathFilter) bool { return !p.out }
 	covers := func(out bool) bool {
-		return slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool { return p.out == out && p.paths.MatchString(filepath.ToSlash(file)) })
+		return slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool {
+			return p.out == out && p.paths.MatchString(filepath.ToSlash(file))
+		})
 	}
 	return unlessIgnored, !covers(true) && (covers(false) || !slices.ContainsFunc(s.pathspecs, in))
 }

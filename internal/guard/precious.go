@@ -20,7 +20,7 @@ import (
 // isPrecious reports whether a file is one that users keep out of git and cannot build again: a secret, state or a database.
 func (j *judge) isPrecious(path string) bool {
 	name := filepath.Base(path)
-	return j.policy.NameMarks(path).Secret != nil || access.Secret(name) && strings.HasPrefix(name, ".") ||
+	return j.policy.NameMarks(path).Secret != nil || access.MayBeSecret(name) && strings.HasPrefix(name, ".") ||
 		filepath.Ext(name) == ".tfstate" || strings.Contains(filepath.ToSlash(path), "/.pulumi/stacks/") ||
 		isDatabase(path) && !j.isTestDatabase(path)
 }

@@ -84,7 +84,7 @@ func (l *Ledger) remember(change workspace.Change, by []claimant, certain, forei
 		if certain && len(by[0].claim.Paths) > 0 { // and so not a command's output
 			by[0].agent.Gate.noteChange()
 		}
-		if !access.Secret(change.Path) { // the guard asks about no other
+		if !access.MayBeSecret(change.Path) { // the guard asks about no other
 			return
 		}
 		for _, s := range l.Sessions {

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // colourCode matches a terminal's control sequence, also as quoted text spells it.
 var colourCode = lazy(`(?:\x1b|\\+(?:u001[bB]|x1[bB]|033))(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
@@ -13,7 +16,7 @@ func Plain(text string) string {
 
 // uncoloured also gives the index in text of each byte that is left, or nil if all are.
 func uncoloured(text string) (plain string, origins []int) {
-	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "1b[") && !strings.Contains(text, "1B[") && !strings.Contains(text, "033[") {
+	if !slices.ContainsFunc([]string{"\x1b", "1b[", "1B[", "033["}, func(hint string) bool { return strings.Contains(text, hint) }) {
 		return text, nil
 	}
 	var out strings.Builder

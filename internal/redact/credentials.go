@@ -7,10 +7,11 @@ import (
 
 var (
 	// setting matches a name and its value, which is quoted or runs to the end of its line. Yarn puts only a space between the two.
-	setting = lazy(`(?m)([\w-]+)(?:["']?[ \t]*[:=][ \t]*|" +)(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'` + "`" + `]\S*)[ \t\r]*(?:[ \t][#;].*)?$)`)
+	setting = lazy(`(?m)([\w-]+)(?:["']?[ \t]*[:=][ \t]*|" +)` +
+		`(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'` + "`" + `]\S*)[ \t\r]*(?:[ \t][#;].*)?$)`)
 	// reference matches a value that says where a credential is kept, or that one is still to be filled in.
-	reference = lazy(`(?i)^(?:\[|[|>][+-]?$|!\w+$|%\w+%$|arn:|enc\[|[\w+]+://|env[:.(]|var\.|your[\W_]|(?:x+|todo|changeme|change[_-]me|replace[_-]?me|` +
-		`yes|no|on|off|enabled|disabled)$)|\$\{|\$\(|\.(?:json|ya?ml|pem|key|txt)$`)
+	reference = lazy(`(?i)^(?:\[|[|>][+-]?$|!\w+$|%\w+%$|arn:|enc\[|[\w+]+://|env[:.(]|var\.|your[\W_]|` +
+		`(?:x+|todo|change[_-]?me|replace[_-]?me|yes|no|on|off|enabled|disabled)$)|\$\{|\$\(|\.(?:json|ya?ml|pem|key|txt)$`)
 )
 
 // Credentials gives the secrets of a file that holds settings and no code. There, any literal value of a telling name is one.

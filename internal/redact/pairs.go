@@ -39,7 +39,8 @@ func paired(text string) (found []span) {
 		}
 		value, quoted := valueAt(text, at+len(sign), true)
 		if !quoted { // YAML's may have any mark, but one in braces ends with them
-			value.end = skip(text[:min(len(text), at+longestValue)], value.start, func(c byte) bool { return c > ' ' && c != '\\' && !isQuote(c) })
+			inWord := func(c byte) bool { return c > ' ' && c != '\\' && !isQuote(c) }
+			value.end = skip(text[:min(len(text), at+longestValue)], value.start, inWord)
 			value.end = value.start + len(strings.TrimRight(text[value.start:value.end], ",}]"))
 		}
 		name := nameAbove().FindStringSubmatch(before)

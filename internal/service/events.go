@@ -154,7 +154,7 @@ func (r *request) claimFor(call wire.Call) (ledger.Claim, bool) {
 	claim.Stashes, claim.Pops = r.line(call).Stash()
 	moved, copied := r.line(call).Relocated()
 	// The copy of a secret may become the only one, and undo does not keep it.
-	claim.Moves = claim.Stashes || claim.Pops || len(moved) > 0 || slices.ContainsFunc(copied, access.Secret)
+	claim.Moves = claim.Stashes || claim.Pops || len(moved) > 0 || slices.ContainsFunc(copied, access.MayBeSecret)
 	if call.Reach == wire.NamedFiles {
 		claim.Paths = r.inWorkspace(call.Paths)
 	}

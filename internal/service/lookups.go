@@ -32,7 +32,7 @@ func (r *request) search(in wire.Search) (string, error) {
 		if query.Path, _ = r.rel(real); r.ws.Limited() == "" {
 			text, err := r.index.Search(r.ctx, r.searchScope(), query)
 			if err == nil && r.Caller.Approved && r.showsAsked(real, in) {
-				text = report.Join(text, "note: files under an ask rule match too, and are left out; the host's own tools ask the user about them")
+				text = report.Join(text, "note: files under an ask rule match too, and are left out")
 			}
 			return text, err
 		}

@@ -80,7 +80,7 @@ func (s screen) secretVersion(f *workspace.File) bool {
 // givesCredential reports whether some part of a command or of a tool's input would make a file secret.
 // A call is recorded before it has written the file.
 func (s screen) givesCredential(path, text string) bool {
-	if !access.Secret(s.name(path)) {
+	if !access.MayBeSecret(s.name(path)) {
 		return false
 	}
 	text = strings.ReplaceAll(text, `\n`, "\n") // as printf reads it
@@ -188,7 +188,8 @@ func (s screen) output(text, cwd string) string {
 		_, diffed, isHeader := strings.Cut(strings.TrimSpace(line), " b/")
 		switch {
 		case isHeader && strings.HasPrefix(line, "diff --git "):
-			if inDiff = s.secret(diffed) || access.Secret(diffed) && s.givesCredential(resolve(s.root, diffed), unmarked(text)); inDiff {
+			inDiff = s.secret(diffed) || access.MayBeSecret(diffed) && s.givesCredential(resolve(s.root, diffed), unmarked(text))
+			if inDiff {
 				line += withheld + "\n"
 			}
 		case inDiff:
