@@ -86,7 +86,7 @@ func TestAbortAgreesWithGitOnOtherEdits(t *testing.T) {
 		v := verdict(t.Context(), w.Scope, "git "+name+" --abort")
 		w.git(name, "--abort")
 		if text, _ := os.ReadFile(filepath.Join(w.Root, "docs/b.txt")); (string(text) == "edited\n") != (v.Decision == Silent) {
-			t.Errorf("%s: git left %q, and the guard said %q", name, text, v)
+			t.Errorf("%s: git left %q, and the guard said %q", name, text, v.Verdict)
 		}
 	}
 }

@@ -31,9 +31,9 @@ func TestAFolderThatCannotBeSearchedInTimeIsAskedAbout(t *testing.T) {
 	w := newWorld(t, "data")
 	v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf site")
 	if v.Decision != Ask || !strings.Contains(v.Reason, "too large to search") {
-		t.Errorf("got %q", v)
+		t.Errorf("got %q", v.Verdict)
 	}
-	if v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf node_modules build"); v != (Verdict{}) {
-		t.Errorf("dependencies and output were searched: %q", v)
+	if v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf node_modules build"); v.Decision != Silent {
+		t.Errorf("dependencies and output were searched: %q", v.Verdict)
 	}
 }
