@@ -61,7 +61,8 @@ func TestNoCommandSendsEscapesToTheTerminal(t *testing.T) {
 		args   []string
 	}{
 		{1, []string{"check"}}, {0, []string{"status"}}, {0, []string{"map", "api"}}, {0, []string{"trace", "show", "--full"}},
-		{2, []string{"trace", "show", name}}, {0, []string{"undo", "--list"}}, {1, []string{"check", "--format", "json"}}, {0, []string{"undo"}},
+		{2, []string{"trace", "show", name}}, {0, []string{"undo", "--list"}},
+		{1, []string{"check", "--format", "json"}}, {0, []string{"undo"}},
 	} {
 		w.squiggle(c.status, c.args...).says("title", "!\x1b", "!\a", "!\u009b")
 	}

@@ -159,7 +159,7 @@ func draw(t *testing.T, random *rand.Rand, paths []string, damage damage) *sampl
 			s.meant[line] = true
 		}
 		damage.spoil(random, s)
-		if !strings.Contains(strings.ReplaceAll(sound, "\n", s.fileEnd), strings.Join(s.old, s.sentEnd)) && !(s.foreign && s.isQuote()) {
+		if !strings.Contains(strings.ReplaceAll(sound, "\n", s.fileEnd), strings.Join(s.old, s.sentEnd)) && (!s.foreign || !s.isQuote()) {
 			return s
 		}
 	}
@@ -170,7 +170,8 @@ func draw(t *testing.T, random *rand.Rand, paths []string, damage damage) *sampl
 // isQuote reports whether the file has old, indentation aside.
 func (s *sample) isQuote() bool {
 	margins := regexp.MustCompile(`[ \t]*\n[ \t]*`)
-	return strings.Contains(margins.ReplaceAllString(s.file, "\n"), margins.ReplaceAllString(strings.TrimSpace(strings.Join(s.old, "\n")), "\n"))
+	old := strings.TrimSpace(strings.Join(s.old, "\n"))
+	return strings.Contains(margins.ReplaceAllString(s.file, "\n"), margins.ReplaceAllString(old, "\n"))
 }
 
 func (s *sample) try(t *testing.T) outcome {

@@ -38,9 +38,11 @@ func (r *renamer) noteSerialized() {
 		case !token.IsExported(r.from):
 			text = fmt.Sprintf("%s is exported now, so encoders such as encoding/json start to write it", r.to)
 		case len(used) == 0:
-			text = fmt.Sprintf("if %s is marshalled, the key %s changes with the field; a tag such as `json:%q` keeps it", e.owner(), r.from, r.from)
+			text = fmt.Sprintf("if %s is marshalled, the key %s changes with the field; a tag such as `json:%q` keeps it",
+				e.owner(), r.from, r.from)
 		case len(unnamed) > 0:
-			text = fmt.Sprintf("no %s tag names the field, so its key changes with it; a tag with the old key keeps it", strings.Join(unnamed, " or "))
+			text = fmt.Sprintf("no %s tag names the field, so its key changes with it; a tag with the old key keeps it",
+				strings.Join(unnamed, " or "))
 		default:
 			continue
 		}
