@@ -28,11 +28,15 @@ type Site struct {
 	Disabled func(checker string) bool
 	// Withheld, if set, reports whether a program, or a folder of them, came with the repository and waits for trust.
 	Withheld func(path string) bool
+	// Secrets, if set, lists by absolute path the files that programs may not read, and so that no scratch copy may hold.
+	Secrets func() []string
+	// View, if set, changes when a program that is running must be started again, as when a new secret is to be hidden from it.
+	View func() string
 }
 
-// A Program is a run of someone else's code. It can read anything, but write
-// only Writable, its own temporary folder and the toolchains' caches, and it has
-// no network unless that is asked for.
+// A Program is a run of someone else's code. It can read anything but secrets,
+// and write only Writable, its own temporary folder and the workspace's caches.
+// It has no network unless that is asked for.
 type Program struct {
 	// Argv starts with an absolute path.
 	Argv []string
@@ -46,11 +50,27 @@ type Program struct {
 	Network bool
 	// Confined refuses the launch where there is no sandbox, whatever the person trusts.
 	Confined bool
+	// Approved is for a test command that the user has approved. It can also read secrets and write the user's Go cache.
+	Approved bool
 }
 
 // MayRun reports whether the program at an absolute path may be run, or be named to a tool that would run it.
 // All that looks for a program without Find or Require asks this.
 func (s Site) MayRun(program string) bool { return s.Withheld == nil || !s.Withheld(program) }
+
+// SecretNames gives the set of Secrets by their paths in a Tree.
+func (s Site) SecretNames() map[string]bool {
+	if s.Secrets == nil {
+		return nil
+	}
+	names, root := map[string]bool{}, s.Present().Root()
+	for _, file := range s.Secrets() {
+		if name, err := filepath.Rel(root, file); err == nil {
+			names[filepath.ToSlash(name)] = true
+		}
+	}
+	return names
+}
 
 // Untrusted is the error for a tool whose only copy may not run.
 func Untrusted(name string) error {

@@ -25,6 +25,7 @@ type Set struct {
 	root, cache string
 	present     func() lint.Tree
 	clone       *clone
+	secrets     secretList
 
 	current atomic.Pointer[lineup]
 
@@ -90,7 +91,8 @@ func (s *Set) equip(l *lineup, env []string, trusted bool) {
 	if !trusted {
 		l.site.Withheld, env = s.clone.withhold, s.clone.withoutPrograms(env)
 	}
-	l.site.Launch = sandbox.Launcher(env, trusted)
+	launcher := sandbox.Launcher{Env: env, Unconfined: trusted, Root: s.root, Cache: s.cache, Secrets: s.secretFiles}
+	l.site.Launch, l.site.View, l.site.Secrets = launcher.Launch, launcher.View, s.secretFiles
 	l.pool, l.tests = lsp.NewPool(l.site), verify.NewRunner(l.site)
 	l.tools = append(l.pool.Checkers(), command.Builtin(l.site)...)
 	if key := goKey(env); key != l.goKey || l.engine == nil {

@@ -198,7 +198,7 @@ func (c Checker) grant() Grant     { return Grant{Kind: "checker", Name: c.Name,
 func (c Checker) trusted() Checker { c.Trusted = true; return c }
 func (s Server) grant() Grant      { return Grant{Kind: "server", Name: s.Name, Argv: s.Command} }
 func (s Server) trusted() Server   { s.Trusted = true; return s }
-func (v Verify) trusted() Verify   { v.Trusted = true; return v }
+func (v Verify) trusted() Verify   { v.Trusted, v.Approved = true, true; return v }
 func (v Verify) grant() Grant {
 	return Grant{Kind: "verify", Name: v.Name, Argv: v.Argv, Network: v.Network}
 }

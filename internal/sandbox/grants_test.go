@@ -3,7 +3,6 @@
 package sandbox
 
 import (
-	"errors"
 	"net"
 	"os"
 	"strings"
@@ -13,7 +12,7 @@ import (
 )
 
 // testReadOnly takes whether the jail lets a program add to a folder that holds a shut path.
-func testReadOnly(t *testing.T, l launcher, adds bool) {
+func testReadOnly(t *testing.T, l Launcher, adds bool) {
 	root := testenv.Project(t, map[string]string{".git/config": "", "settings": "", "a": "", "src/a": "", "ci/hooks/a": "", "ci/a": ""})
 	p := shell(`for script; do sh -c "$script" >/dev/null 2>&1 && echo "$script"; done; :`)
 	p.Dir, p.Writable = root, []string{root}
@@ -37,7 +36,7 @@ func testReadOnly(t *testing.T, l launcher, adds bool) {
 	}
 }
 
-func testNetwork(t *testing.T, l launcher) {
+func testNetwork(t *testing.T, l Launcher) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -51,10 +50,10 @@ func testNetwork(t *testing.T, l launcher) {
 }
 
 func TestConfinedNeedsASandboxEvenWhenTrusted(t *testing.T) {
-	l := launcher{env: path(), unconfined: true, jail: func() (jail, error) { return nil, errors.New("none") }}
+	l := Launcher{Env: path(), Unconfined: true, jail: noJail{}}
 	p := shell(":")
 	p.Confined = true
-	if _, _, err := l.launch(t.Context(), p); err == nil || strings.Contains(err.Error(), "trust") {
+	if _, _, err := l.Launch(t.Context(), p); err == nil || strings.Contains(err.Error(), "trust") {
 		t.Errorf("got %v", err)
 	}
 }

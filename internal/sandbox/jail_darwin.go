@@ -30,7 +30,7 @@ func findJail() (jail, error) {
 
 func (seatbeltJail) String() string { return "sandbox-exec" }
 
-// baseProfile refuses loopback too: without a namespace, that is the loopback of the person's own services.
+// baseProfile refuses loopback too: without a namespace, that is the loopback of the user's own services.
 const baseProfile = `(version 1)
 (allow default)
 (deny network*)
@@ -38,6 +38,13 @@ const baseProfile = `(version 1)
 (deny appleevent-send)
 (deny lsopen)
 (allow file-write-data (subpath "/dev/fd") (literal "/dev/dtracehelper"))
+`
+
+// restrictedProfile shuts the keychain's service, and the arguments and environment of other processes.
+const restrictedProfile = `(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))
+(deny process-info*)
+(allow process-info* (target same-sandbox))
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 `
 
 // command passes paths as parameters, so that no name can be read as part of the profile.
@@ -48,14 +55,30 @@ func (seatbeltJail) command(ctx context.Context, r run) (*exec.Cmd, func(), erro
 	for _, device := range devices {
 		fmt.Fprintf(&profile, "(allow file-write-data (literal %q))\n", device)
 	}
-	for i, path := range r.writable {
-		argv = append(argv, "-D", fmt.Sprintf("PATH%d=%s", i, path))
-		fmt.Fprintf(&profile, "(allow file-write* (subpath (param \"PATH%d\")))\n", i)
-		fmt.Fprintf(&profile, "(allow network* (subpath (param \"PATH%d\")))\n", i)
+	rule := func(verdict string, paths ...string) { // the last rule that matches wins
+		for _, path := range paths {
+			name := fmt.Sprint("PATH", len(argv))
+			argv = append(argv, "-D", name+"="+path)
+			fmt.Fprintf(&profile, "(%s (subpath (param %q)))\n", verdict, name)
+		}
 	}
-	for i, path := range r.readOnly { // the last rule that matches wins
-		argv = append(argv, "-D", fmt.Sprintf("SHUT%d=%s", i, path))
-		fmt.Fprintf(&profile, "(deny file-write* (subpath (param \"SHUT%d\")))\n", i)
+	rule("allow file-write*", r.writable...)
+	rule("deny file-write*", r.readOnly...)
+	if r.restricted {
+		profile.WriteString(restrictedProfile)
+		rule("allow network*", r.sockets...)
+		// A file that could be renamed or linked could be read under its new name.
+		const hide = "deny file-read-data file-write* file-link"
+		rule(hide, r.stores...)
+		inStore := func(paths []string) []string {
+			return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !withinAny(path, r.stores) })
+		}
+		rule("allow file-read-data", inStore(r.readable)...)
+		rule("allow file-read-data file-write* file-link", inStore(r.writable)...)
+		rule("deny file-write*", inStore(r.readOnly)...)
+		rule(hide, r.secrets...)
+	} else {
+		rule("allow network*", r.writable...)
 	}
 	if r.network {
 		profile.WriteString("(allow network*)\n")

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -21,9 +23,19 @@ import (
 type landlockJail struct {
 	abi       int
 	namespace namespace
-	// mounts reports whether the namespace can also make paths read-only. It may be nil.
-	mounts func() bool
+	// mounts reports whether the namespace can also mount, and supervises whether a supervisor can answer a program's calls.
+	mounts, supervises func() bool
 }
+
+// newLandlockJail leaves each trial until its result is needed.
+func newLandlockJail(abi int, way namespace) landlockJail {
+	j := landlockJail{abi: abi, namespace: way}
+	j.mounts, j.supervises = sync.OnceValue(j.tryMount), sync.OnceValue(j.trySupervisor)
+	return j
+}
+
+func always() bool { return true }
+func never() bool  { return false }
 
 // A namespace is a way to get a network namespace.
 type namespace int
@@ -52,9 +64,8 @@ func findJail() (jail, error) {
 	defer os.Remove(file.Name())
 	defer file.Close()
 	for _, way := range ways {
-		j := landlockJail{abi: abi, namespace: way}
+		j := newLandlockJail(abi, way)
 		if err = try(j, keeper.Probe, file.Name()); err == nil {
-			j.mounts = sync.OnceValue(j.tryMount)
 			return j, nil
 		}
 	}
@@ -63,8 +74,23 @@ func findJail() (jail, error) {
 
 // tryMount is a trial of its own, because some containers allow namespaces and no mounts.
 func (j landlockJail) tryMount() bool {
-	j.mounts = func() bool { return true }
+	j.mounts = always
 	return j.namespace != noNamespace && tryRun(j, run{argv: []string{"/bin/sh", "-c", ":"}, dir: "/", readOnly: []string{os.TempDir()}}) == nil
+}
+
+// trySupervisor reads a secret, which succeeds only with its stand-in. That fails where
+// tracing is forbidden, or under another supervisor, since the kernel allows only one.
+func (j landlockJail) trySupervisor() bool {
+	j.mounts, j.supervises = never, always
+	dir, err := os.MkdirTemp("", "squiggle-probe-")
+	if err != nil {
+		return false
+	}
+	defer os.RemoveAll(dir)
+	r := run{dir: "/", restricted: true, root: place.Real(dir)}
+	r.secrets = []string{filepath.Join(r.root, "secret")}
+	r.argv = []string{"/bin/sh", "-c", `: <"$0"`, r.secrets[0]}
+	return calls.arch != 0 && os.WriteFile(r.secrets[0], nil, 0o600) == nil && tryRun(j, r) == nil
 }
 
 func (j landlockJail) String() string {
@@ -80,54 +106,138 @@ func (j landlockJail) String() string {
 	return how + "; the network is not confined"
 }
 
-func (j landlockJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
+func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func(), err error) {
+	var undo []func()
+	release := func() {
+		for _, step := range slices.Backward(undo) {
+			step()
+		}
+	}
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
 	var spaces uintptr
 	mode := keeper.Landlock
 	if j.namespace != noNamespace && !r.network {
 		mode, spaces = keeper.Isolated, unix.CLONE_NEWNET
 	}
-	if len(r.readOnly) > 0 && j.mounts != nil && j.mounts() {
-		spaces |= unix.CLONE_NEWNS
-		for _, path := range r.readOnly {
-			r.argv = append([]string{keeper.ReadOnly, path}, r.argv...)
+
+	// What can be mounted over is. Landlock has to leave out the rest.
+	var steps []string // for the keeper
+	denied, shut := slices.Concat(r.stores, r.secrets), r.readOnly
+	covered := slices.DeleteFunc(slices.Clone(denied), func(path string) bool { return !isFile(path) })
+	if len(shut)+len(covered) > 0 && j.mounts() {
+		dir, err := os.MkdirTemp("", "squiggle-run-")
+		if err != nil {
+			return nil, nil, err
 		}
-	} else {
-		r.writable = around(r.writable, r.readOnly)
+		undo = append(undo, func() { removeAll(dir) })
+		for _, path := range shut {
+			steps = append(steps, keeper.Mount, path, path)
+		}
+		for i, path := range covered {
+			var text []byte
+			if slices.Contains(r.secrets, path) {
+				text = standIn(path)
+			}
+			file := filepath.Join(dir, strconv.Itoa(i))
+			if err := os.WriteFile(file, text, 0o400); err != nil {
+				return nil, nil, err
+			}
+			steps, r.readable = append(steps, keeper.Mount, file, path), append(r.readable, file)
+		}
+		// A mount is lost when its file is replaced, so Landlock still denies what is not in the workspace.
+		denied = slices.DeleteFunc(denied, func(path string) bool { return r.inRoot(path) && slices.Contains(covered, path) })
+		spaces, shut = spaces|unix.CLONE_NEWNS, nil
 	}
-	ruleset, err := newRuleset(governed(j.abi, !r.network, mode == keeper.Isolated), r.writable)
+	if r.restricted {
+		r.readable = around(slices.Concat([]string{"/"}, r.readable, r.writable), denied)
+	}
+	r.writable = around(r.writable, slices.Concat(shut, denied))
+	ruleset, err := newRuleset(governed(j.abi, r, mode == keeper.Isolated), r)
 	if err != nil {
 		return nil, nil, err
 	}
-	cmd, release, err := kept(ctx, mode, r)
+	undo = append(undo, func() { ruleset.Close() })
+	files := []*os.File{ruleset}
+
+	f := filter{sockets: r.restricted && !r.network && j.abi < abiNamedSocket && calls.arch != 0, opens: slices.ContainsFunc(denied, r.inRoot)}
+	if f.supervised = (f.sockets || f.opens) && j.supervises(); f.sockets || f.supervised {
+		s := supervisor{run: r, isolated: mode == keeper.Isolated, internet: mode == keeper.Isolated || j.abi < abiTCP}
+		channel, step, err := s.offer(f)
+		if err != nil {
+			return nil, nil, err
+		}
+		undo = append(undo, func() { channel.Close() })
+		steps, files = append(steps, step), append(files, channel)
+	}
+
+	r.argv = append(steps, r.argv...)
+	cmd, end, err := kept(ctx, mode, r)
 	if err != nil {
-		ruleset.Close()
 		return nil, nil, err
 	}
-	cmd.ExtraFiles = append(cmd.ExtraFiles, ruleset)
+	undo, cmd.ExtraFiles = append(undo, end), append(cmd.ExtraFiles, files...)
 	if spaces != 0 {
 		j.namespace.request(cmd.SysProcAttr, spaces)
 	}
-	return cmd, func() { release(); ruleset.Close() }, nil
+	return cmd, release, nil
+}
+
+func (r run) inRoot(path string) bool {
+	return r.root != "" && path != r.root && place.Within(path, r.root)
+}
+
+// view names the files that the rules of a running program are tied to. With neither mounts nor a supervisor,
+// those are all that lie beside or above a secret.
+func (j landlockJail) view(root string, secrets []string) string {
+	if len(secrets) > 0 && !j.mounts() && !j.supervises() {
+		secrets = append(around([]string{root}, secrets), secrets...)
+	}
+	var view strings.Builder
+	for _, path := range secrets {
+		var info unix.Stat_t
+		if unix.Stat(path, &info) == nil {
+			fmt.Fprintln(&view, path, info.Ino)
+		}
+	}
+	return view.String()
 }
 
 // around replaces each folder that holds a shut path by its other entries, since Landlock
-// cannot take back part of a grant. Nothing can then be added to that folder itself.
-func around(writable, shut []string) (open []string) {
-	for _, path := range writable {
-		switch {
-		case slices.Contains(shut, path):
-		case slices.ContainsFunc(shut, func(s string) bool { return place.Within(s, path) }):
-			entries, _ := os.ReadDir(path)
-			for _, entry := range entries {
-				if entry.IsDir() || entry.Type().IsRegular() {
-					open = append(open, around([]string{filepath.Join(path, entry.Name())}, shut)...)
-				}
-			}
-		default:
+// cannot take back part of a grant. What is added to that folder later has no grant.
+func around(paths, shut []string) (open []string) {
+	for _, path := range paths {
+		inside := slices.DeleteFunc(slices.Clone(shut), func(s string) bool { return !place.Within(s, path) })
+		if len(inside) == 0 {
 			open = append(open, path)
+		} else if !slices.Contains(inside, path) {
+			open = append(open, around(children(path, inside), inside)...)
 		}
 	}
 	return open
+}
+
+// children lists a folder's files and folders. Of one that cannot be listed, such as some systems' /home, it gives the ways to some paths.
+func children(dir string, known []string) (paths []string) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() || entry.Type().IsRegular() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if !os.IsPermission(err) {
+		return paths
+	}
+	for _, path := range known {
+		first, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
+		if path = filepath.Join(dir, first); !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (n namespace) request(attr *syscall.SysProcAttr, spaces uintptr) {

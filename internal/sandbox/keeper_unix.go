@@ -17,8 +17,11 @@ import (
 )
 
 // Main comes first in main, and in the TestMain of a package that launches programs.
-// It never returns in a process that was started to keep one.
-func Main() { keeper.Run(os.Args) }
+// It never returns in a process that was started to keep one, or to serve one as its Go build cache.
+func Main() {
+	keeper.Run(os.Args)
+	runGoCache(os.Args)
+}
 
 func (noJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
 	return kept(ctx, keeper.Plain, r)

@@ -22,7 +22,7 @@ const (
 )
 
 const (
-	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	fileRights = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	nodeRights = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK // never granted
 	treeRights = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |
@@ -40,7 +40,8 @@ func landlockABI() (int, error) {
 // governed lists what a ruleset denies unless a rule allows it. Signals are left
 // free, because language servers send signal 0 to see whether their client lives.
 // An offline program is kept from sockets, of which a namespace that isolates it does a part.
-func governed(abi int, offline, isolated bool) unix.LandlockRulesetAttr {
+func governed(abi int, r run, isolated bool) unix.LandlockRulesetAttr {
+	offline := !r.network
 	since := func(first int, rights uint64) uint64 {
 		if abi < first {
 			return 0
@@ -51,6 +52,9 @@ func governed(abi int, offline, isolated bool) unix.LandlockRulesetAttr {
 		Handled_access_fs: unix.LANDLOCK_ACCESS_FS_WRITE_FILE | treeRights | nodeRights |
 			since(abiRefer, unix.LANDLOCK_ACCESS_FS_REFER) |
 			since(abiTruncate, unix.LANDLOCK_ACCESS_FS_TRUNCATE),
+	}
+	if r.restricted {
+		attr.Handled_access_fs |= unix.LANDLOCK_ACCESS_FS_READ_FILE
 	}
 	if offline {
 		attr.Handled_access_fs |= since(abiNamedSocket, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
@@ -63,8 +67,8 @@ func governed(abi int, offline, isolated bool) unix.LandlockRulesetAttr {
 	return attr
 }
 
-// newRuleset allows writes to some paths and the harmless devices.
-func newRuleset(attr unix.LandlockRulesetAttr, writable []string) (*os.File, error) {
+// newRuleset allows what a run lists as readable, writable and open to sockets, and the harmless devices.
+func newRuleset(attr unix.LandlockRulesetAttr, r run) (*os.File, error) {
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return nil, fmt.Errorf("create a Landlock ruleset: %w", errno)
@@ -73,8 +77,15 @@ func newRuleset(attr unix.LandlockRulesetAttr, writable []string) (*os.File, err
 	for _, device := range devices {
 		_ = allow(fd, device, attr.Handled_access_fs&fileRights) // a container may lack some
 	}
-	for _, path := range writable {
-		if err := allow(fd, path, attr.Handled_access_fs&^nodeRights); err != nil {
+	for _, path := range r.readable {
+		_ = allow(fd, path, unix.LANDLOCK_ACCESS_FS_READ_FILE) // it may have gone since it was listed
+	}
+	for _, path := range r.writable {
+		rights := attr.Handled_access_fs &^ nodeRights
+		if r.restricted && !withinAny(path, r.sockets) {
+			rights &^= unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+		}
+		if err := allow(fd, path, rights); err != nil {
 			ruleset.Close()
 			return nil, fmt.Errorf("allow writes to %s: %w", path, err)
 		}

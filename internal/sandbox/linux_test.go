@@ -3,47 +3,147 @@
 package sandbox
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"squiggle/internal/place"
 	"squiggle/internal/testenv"
 )
 
-func TestEachNamespace(t *testing.T) {
+// eachJail runs a test with each way to get a namespace, with this kernel's Landlock and older ones, and with no supervisor.
+func eachJail(t *testing.T, test func(*testing.T, landlockJail, Launcher)) {
 	confined(t)
-	abi, _ := landlockABI()
+	newest, _ := landlockABI()
+	jails := map[string]landlockJail{}
 	for name, way := range map[string]namespace{"none": noNamespace, "privilege": byPrivilege, "all users": asAllUsers, "this user": asThisUser} {
+		for _, abi := range []int{1, min(abiTCP, newest), newest} {
+			jails[fmt.Sprint(name, " ABI ", abi)] = newLandlockJail(abi, way)
+		}
+	}
+	jails["bare"] = landlockJail{abi: 1, mounts: never, supervises: never}
+	for name, j := range jails {
 		t.Run(name, func(t *testing.T) {
-			j := landlockJail{abi: abi, namespace: way}
 			if err := try(j, "/bin/sh", "-c", ":"); err != nil {
 				t.Skip(err)
 			}
-			j.mounts = j.tryMount
-			l := launcher{env: path(), jail: func() (jail, error) { return j, nil }}
-			testWrites(t, l)
-			testReadOnly(t, l, j.mounts())
-			testNetwork(t, l)
-			if way != noNamespace || abi >= abiTCP {
-				testUnreachable(t, l, "tcp", "127.0.0.1:0")
-			}
-			if abi >= abiNamedSocket {
-				testUnreachable(t, l, "unix", filepath.Join(t.TempDir(), "s"))
-			}
-			if out, err := output(t, l, self(t, "serve")); way != noNamespace && (out != "" || err != nil) {
-				t.Errorf("the program cannot use its own loopback: %v: %s", err, out)
-			}
+			test(t, j, Launcher{Env: path(), jail: j})
 		})
 	}
 }
 
-func TestOldestLandlock(t *testing.T) {
-	confined(t)
-	testWrites(t, launcher{env: path(), jail: func() (jail, error) { return landlockJail{abi: 1}, nil }})
+func TestWritesInEachJail(t *testing.T) {
+	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+		testWrites(t, l)
+		testReadOnly(t, l, j.mounts())
+	})
+}
+
+func TestSocketsInEachJail(t *testing.T) {
+	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+		testNetwork(t, l)
+		if j.namespace != noNamespace || j.abi >= abiTCP {
+			testUnreachable(t, l, "tcp", "127.0.0.1:0")
+		}
+		dir, err := os.MkdirTemp("", "s") // an address is short
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer os.RemoveAll(dir)
+		testUnreachable(t, l, "unix", dir+"/stream")
+		testUnreachable(t, l, "unixgram", dir+"/datagram")
+		testUnreachable(t, l, "unix", "@"+dir)
+		l.Root = place.Real(dir)
+		testUnreachable(t, l, "unix", dir+"/in-workspace")
+
+		own := map[[2]string]bool{
+			{"tcp", "127.0.0.1:0"}: j.namespace != noNamespace,
+			{"unix", "@own"}:       j.namespace != noNamespace,
+			{"unix", "$TMPDIR/s"}:  j.abi >= abiNamedSocket || j.supervises(),
+		}
+		for address, reachable := range own {
+			if !reachable {
+				continue
+			}
+			if out, err := output(t, l, self(t, "serve", address[:]...)); out != "" || err != nil {
+				t.Errorf("the program cannot use its own %s: %v: %s", address, err, out)
+			}
+		}
+	})
+}
+
+func TestReadsInEachJail(t *testing.T) {
+	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+		testReads(t, l)
+		if !j.mounts() && !j.supervises() {
+			return
+		}
+		l.Root = testenv.Project(t, map[string]string{".env": "dummy", "key.json": `{"key": "dummy \" :", "n": [-1.5e3, true]}`})
+		l.Secrets = func() []string { return []string{l.Root + "/.env", l.Root + "/key.json"} }
+		if out, err := output(t, l, shell(`cd "$1" && test -f .env && cat .env key.json`, l.Root)); out != `{"key": "", "n": [0, true]}` || err != nil {
+			t.Errorf("the stand-ins are %q: %v", out, err)
+		}
+	})
+}
+
+// A server must either read a file that is saved beside a secret, or be known to be stale.
+func TestFilesThatAppearLater(t *testing.T) {
+	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+		l.Root = testenv.Project(t, map[string]string{".env": "dummy"})
+		home, secrets := testenv.Project(t, map[string]string{".npmrc": "dummy"}), []string{l.Root + "/.env"}
+		l.Env, l.Secrets = append(l.Env, "HOME="+home), func() []string { return secrets }
+		view := l.View()
+		cmd, release, err := l.Launch(t.Context(), shell(`echo; read go; cd "$1"; cat new ~/.aws/credentials ~/.npmrc 2>/dev/null`, l.Root))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer release()
+		in, _ := cmd.StdinPipe()
+		out, _ := cmd.StdoutPipe()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = out.Read(make([]byte, 1))
+		testenv.Write(t, l.Root, map[string]string{"new": "new"})
+		testenv.Write(t, home, map[string]string{".aws/credentials": "dummy", "saved": "dummy"})
+		if err := errors.Join(os.Rename(home+"/saved", home+"/.npmrc"), in.Close()); err != nil {
+			t.Fatal(err)
+		}
+		text, _ := io.ReadAll(out)
+		_ = cmd.Wait()
+		follows := j.mounts() || j.supervises()
+		if want := map[bool]string{true: "new"}[follows]; string(text) != want || (l.View() == view) != follows {
+			t.Errorf("it read %q, want %q; the view went from %q to %q", text, want, view, l.View())
+		}
+		view, secrets = l.View(), append(secrets, l.Root+"/new")
+		if l.View() == view {
+			t.Error("a new secret does not change the view")
+		}
+	})
+}
+
+func TestOtherProcessesEnvironment(t *testing.T) {
+	other := exec.CommandContext(t.Context(), "sleep", "600")
+	other.Env = []string{"KEY=dummy"}
+	if err := other.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = other.Wait() })
+	read := shell(fmt.Sprintf("cat /proc/%d/environ", other.Process.Pid))
+	if out, _ := output(t, withoutSandbox(true), read); !strings.Contains(out, "dummy") {
+		t.Fatalf("unconfined: %q", out)
+	}
+	eachJail(t, func(t *testing.T, _ landlockJail, l Launcher) {
+		if out, _ := output(t, l, read); strings.Contains(out, "dummy") {
+			t.Errorf("it read %q", out)
+		}
+	})
 }
 
 func TestAsOrdinaryUser(t *testing.T) {
@@ -60,7 +160,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 	if err != nil || os.WriteFile(dir+"/test", program, 0o755) != nil || os.Chown(dir, nobody, nobody) != nil {
 		t.Skip("cannot give another user a copy of the tests")
 	}
-	cmd := exec.Command(dir+"/test", "-test.skip=TestKeeperImports")
+	cmd := exec.Command(dir+"/test", "-test.skip=TestKeeperImports|TestGoCache")
 	cmd.Dir, cmd.Env = dir, append(path(), "TMPDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -1,7 +1,7 @@
-// Package sandbox runs other people's code so that it can read anything, write
-// only where it is told to, reach no network unless told to, and never outlive this process.
+// Package sandbox runs other people's code so that it reads no secrets, writes only where
+// it is told to, reaches no network unless told to, and never outlives this process.
 //
-// Linux confines with Landlock and a network namespace, and macOS with sandbox-exec.
+// Linux confines with Landlock, namespaces and seccomp, and macOS with sandbox-exec.
 // Other systems have no sandbox.
 package sandbox
 
@@ -14,9 +14,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"squiggle/internal/place"
 	"squiggle/lint"
 )
 
@@ -46,36 +48,80 @@ type run struct {
 	writable  []string // paths that exist, with links resolved
 	readOnly  []string // paths within those that stay shut, with links resolved
 	network   bool
+
+	// restricted is set if the rest applies. All paths have their links resolved.
+	restricted bool
+	root       string   // of the workspace
+	stores     []string // files and folders that are not to be read, which need not exist
+	secrets    []string // the same for files of the project, which exist
+	readable   []string // paths that can be read even within a store, as the writable ones can
+	sockets    []string // the folders in which Unix sockets can be reached
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return place.Within(path, dir) })
 }
 
 // waitDelay bounds the wait for a program's streams to close once it has ended or been told to.
 const waitDelay = 2 * time.Second
 
-// Launcher gives the value of lint.Site.Launch. Programs get env, their own
-// variables, and those that lead to their temporary folder and caches.
-// If unconfined is set, they also run where there is no sandbox.
+// A Launcher starts the programs of one workspace.
+type Launcher struct {
+	// Env is given to each program, with its own variables and those that lead to its temporary folder and caches.
+	Env []string
+	// Unconfined lets programs run also where there is no sandbox.
+	Unconfined bool
+	// Root is the workspace, with links resolved, and Cache the lint.Site's folder. Without one, caches last for one run.
+	Root, Cache string
+	// Secrets, if set, lists the project's secret files.
+	Secrets func() []string
+
+	jail jail // in place of the system's
+}
+
+func (l Launcher) findJail() (jail, error) {
+	if l.jail == nil {
+		return systemJail()
+	}
+	if _, none := l.jail.(noJail); none {
+		return nil, errors.ErrUnsupported
+	}
+	return l.jail, nil
+}
+
+// View is the value of lint.Site.View.
+func (l Launcher) View() string {
+	j, err := l.findJail()
+	if err != nil {
+		return ""
+	}
+	var view strings.Builder
+	secrets := l.secrets(l.Root)
+	for _, file := range secrets {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(&view, file, info.Size(), info.ModTime())
+		}
+	}
+	if j, ok := j.(interface{ view(string, []string) string }); ok {
+		view.WriteString(j.view(l.Root, secrets))
+	}
+	return view.String()
+}
+
+// Launch is the value of lint.Site.Launch.
 //
 // The command's process may be a keeper, whose child the program is. Its streams,
 // exit status and process group are the program's. Callers leave its
 // SysProcAttr, ExtraFiles and Cancel alone. A Writable path that is missing is made a folder.
-func Launcher(env []string, unconfined bool) func(context.Context, lint.Program) (*exec.Cmd, func(), error) {
-	return launcher{slices.Clone(env), unconfined, systemJail}.launch
-}
-
-type launcher struct {
-	env        []string
-	unconfined bool
-	jail       func() (jail, error)
-}
-
-func (l launcher) launch(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
-	j, err := l.jail()
+func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
+	j, err := l.findJail()
+	restricted := err == nil && !p.Approved
 	if err != nil {
 		if p.Confined {
 			return nil, nil, fmt.Errorf("there is no sandbox here (%w), and this command runs only in one", err)
 		}
-		if !l.unconfined {
-			return nil, nil, fmt.Errorf("there is no sandbox here (%w); to run tools without one, the person can run `squiggle trust`", err)
+		if !l.Unconfined {
+			return nil, nil, fmt.Errorf("there is no sandbox here (%w); to run tools without one, the user can run `squiggle trust`", err)
 		}
 		j = noJail{}
 	}
@@ -89,7 +135,7 @@ func (l launcher) launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
-	r, err := prepare(l.env, p, temp)
+	r, err := l.prepare(p, temp, restricted)
 	if err != nil {
 		removeAll(temp)
 		return nil, nil, err

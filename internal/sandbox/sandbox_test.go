@@ -5,7 +5,6 @@ package sandbox
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -45,13 +44,13 @@ func play(role string, args []string) error {
 		_, err := net.Dial(args[0], args[1])
 		return err
 	case "serve":
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		listener, err := net.Listen(args[0], os.ExpandEnv(args[1]))
 		if err != nil {
 			return err
 		}
-		return play("dial", []string{"tcp", listener.Addr().String()})
+		return play("dial", []string{args[0], listener.Addr().String()})
 	}
-	cmd, _, err := Launcher(path(), true)(context.Background(), shell(args[0]))
+	cmd, _, err := Launcher{Env: path(), Unconfined: true}.Launch(context.Background(), shell(args[0]))
 	if err != nil {
 		return err
 	}
@@ -73,16 +72,16 @@ func self(t testing.TB, role string, args ...string) lint.Program {
 	return lint.Program{Argv: append([]string{program}, args...), Dir: "/", Env: []string{"ROLE=" + role}}
 }
 
-func confined(t testing.TB, env ...string) launcher {
+func confined(t testing.TB, env ...string) Launcher {
 	if _, err := Available(); err != nil {
 		testenv.Missing(t, err.Error())
 	}
-	return launcher{env: append(path(), env...), jail: systemJail}
+	return Launcher{Env: append(path(), env...)}
 }
 
-func output(t testing.TB, l launcher, p lint.Program) (string, error) {
+func output(t testing.TB, l Launcher, p lint.Program) (string, error) {
 	t.Helper()
-	cmd, release, err := l.launch(t.Context(), p)
+	cmd, release, err := l.Launch(t.Context(), p)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,13 +92,18 @@ func output(t testing.TB, l launcher, p lint.Program) (string, error) {
 
 func TestWrites(t *testing.T) { testWrites(t, confined(t)) }
 
-func testWrites(t *testing.T, l launcher) {
+func testWrites(t *testing.T, l Launcher) {
+	testWritesOf(t, l, false)
+	testWritesOf(t, l, true)
+}
+
+func testWritesOf(t *testing.T, l Launcher, approved bool) {
 	top := testenv.Project(t, map[string]string{
 		"project/a": "kept", "home/.cargo/bin/cargo": "", "home/.cargo/.package-cache": "", "home/.cache/go-build/trim": "",
 	})
-	l.env = append(l.env, "HOME="+top+"/home")
+	l.Env = append(l.Env, "HOME="+top+"/home")
 	p := shell(`out=$1; shift; for script; do sh -c "$script" sh "$out" >/dev/null 2>&1 && echo "$script"; done; :`, top+"/out")
-	p.Dir, p.Writable = top+"/project", []string{top + "/out"}
+	p.Dir, p.Writable, p.Approved = top+"/project", []string{top + "/out"}, approved
 	var want []string
 	for script, allowed := range map[string]bool{
 		`cat a`:                          true,
@@ -107,8 +111,8 @@ func testWrites(t *testing.T, l launcher) {
 		`echo >"$TMPDIR/a"`:              true,
 		`echo >"$XDG_CACHE_HOME/a"`:      true,
 		`echo >"$1/a"`:                   true,
-		`echo >~/.cache/go-build/a`:      true,
-		`echo >~/.cargo/.package-cache`:  true,
+		`echo >~/.cache/go-build/a`:      approved,
+		`echo >~/.cargo/.package-cache`:  approved,
 		`echo >a`:                        false,
 		`echo >b`:                        false,
 		`rm a`:                           false,
@@ -134,7 +138,7 @@ func testWrites(t *testing.T, l launcher) {
 
 func TestCacheAroundTheProjectStaysShut(t *testing.T) {
 	p := shell("echo >a")
-	p.Dir = testenv.Project(t, nil)
+	p.Dir, p.Approved = testenv.Project(t, nil), true
 	if _, err := output(t, confined(t, "GOCACHE="+filepath.Dir(p.Dir)), p); err == nil {
 		t.Error("the project was written")
 	}
@@ -143,23 +147,36 @@ func TestCacheAroundTheProjectStaysShut(t *testing.T) {
 func TestNetwork(t *testing.T) { testUnreachable(t, confined(t), "tcp", "127.0.0.1:0") }
 
 // testUnreachable opens a listener that a program reaches without the sandbox, and must not within it.
-func testUnreachable(t *testing.T, l launcher, network, address string) {
-	listener, err := net.Listen(network, address)
-	if err != nil {
-		t.Fatal(err)
+func testUnreachable(t *testing.T, l Launcher, network, address string) {
+	t.Helper()
+	if network == "unixgram" {
+		listener, err := net.ListenPacket(network, address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+	} else {
+		listener, err := net.Listen(network, address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		address = listener.Addr().String()
 	}
-	defer listener.Close()
-	dial := self(t, "dial", network, listener.Addr().String())
+	dial := self(t, "dial", network, address)
+	if l.Root != "" {
+		dial.Writable = []string{l.Root}
+	}
 	if out, err := output(t, withoutSandbox(true), dial); out != "" || err != nil {
 		t.Fatalf("unconfined: %v: %s", err, out)
 	}
 	if out, _ := output(t, l, dial); !strings.HasPrefix(out, "dial") {
-		t.Errorf("the program reached the test's listener: %q", out)
+		t.Errorf("the program reached the test's listener at %s: %q", address, out)
 	}
 }
 
-func withoutSandbox(unconfined bool) launcher {
-	return launcher{path(), unconfined, func() (jail, error) { return nil, errors.New("none") }}
+func withoutSandbox(unconfined bool) Launcher {
+	return Launcher{Env: path(), Unconfined: unconfined, jail: noJail{}}
 }
 
 func TestRefusals(t *testing.T) {
@@ -167,11 +184,11 @@ func TestRefusals(t *testing.T) {
 		"absolute path":                    {Argv: []string{"sh"}},
 		"cannot run /absent: no such file": {Argv: []string{"/absent"}},
 	} {
-		if _, _, err := withoutSandbox(true).launch(t.Context(), p); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := withoutSandbox(true).Launch(t.Context(), p); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, _, err := withoutSandbox(false).launch(t.Context(), shell(":")); err == nil || !strings.Contains(err.Error(), "squiggle trust") {
+	if _, _, err := withoutSandbox(false).Launch(t.Context(), shell(":")); err == nil || !strings.Contains(err.Error(), "squiggle trust") {
 		t.Errorf("with no sandbox and no trust: %v", err)
 	}
 }
@@ -235,7 +252,7 @@ func awaitFamily(t *testing.T, cmd *exec.Cmd, end func()) {
 func TestCancelKillsDescendants(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	cmd, release, err := confined(t).launch(ctx, shell(family()))
+	cmd, release, err := confined(t).Launch(ctx, shell(family()))
 	if err != nil {
 		t.Fatal(err)
 	}

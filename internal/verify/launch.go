@@ -50,7 +50,11 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 	if err != nil {
 		return nil, err
 	}
-	c, err := scratch.Make(ctx, t.home, tree, t.present)
+	var secrets map[string]bool
+	if !p.Approved {
+		secrets = t.site.SecretNames()
+	}
+	c, err := scratch.Make(ctx, t.home, tree, t.present, secrets)
 	if err != nil {
 		return nil, fmt.Errorf("no scratch copy could be made: %w", err)
 	}
@@ -76,7 +80,8 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 // program prepares a run in the workspace, with nothing writable.
 func (t *trial) program(argv []string) (lint.Program, error) {
 	c := t.command
-	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir)), Network: c.Network, Confined: c.Confined}
+	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir))}
+	p.Network, p.Confined, p.Approved = c.Network, c.Confined, c.Approved
 	name := argv[0]
 	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
 		name = filepath.Join(p.Dir, name)

@@ -62,7 +62,8 @@ func (p *project) follow() *project {
 	p.t.Cleanup(func() { p.space.Close() })
 	p.before, _ = p.space.Sync()
 	env := wire.ToolchainEnv()
-	p.site = lint.Site{Cache: p.t.TempDir(), Env: env, Launch: sandbox.Launcher(env, false)}
+	launcher := sandbox.Launcher{Env: env, Root: p.root, Cache: p.t.TempDir()}
+	p.site = lint.Site{Cache: launcher.Cache, Env: env, Launch: launcher.Launch}
 	p.site.Present = func() lint.Tree { now, _ := p.space.Sync(); return now }
 	p.runner = NewRunner(p.site)
 	return p

@@ -30,6 +30,8 @@ type Command struct {
 	Report string
 	// Confined refuses to run without a sandbox, even in a trusted workspace.
 	Confined bool
+	// Approved says that the user wrote or approved the command, which may then read secrets.
+	Approved bool
 }
 
 // Shell gives the command for a line of shell that nobody has approved.

@@ -30,6 +30,7 @@ type mirror struct {
 	witness witness
 	copies  map[string]bool
 	folders map[string]bool // those above a copy
+	secrets map[string]bool // these stay links, so that the sandbox hides them
 }
 
 // inMirror runs a job in the tool's mirror. The place is always the same, since caches go by path.
@@ -49,7 +50,7 @@ func (c *checker) inMirror(ctx context.Context, j *job, copies []string) (report
 	if j.tool.solid != nil {
 		copies = append(copies, j.tool.solid(j.tree, ancestors(copies))...)
 	}
-	m := mirror{j, c.witness, setOf(copies), setOf(ancestors(copies))}
+	m := mirror{j, c.witness, setOf(copies), setOf(ancestors(copies)), c.site.SecretNames()}
 	if err := m.descend(top); err != nil {
 		return report{}, noMirror(err)
 	}
@@ -179,11 +180,14 @@ func arrange(dir, original string, want map[string]fs.FileMode) error {
 // copy writes a file of the tree unless the mirror has it. It never writes through what was there.
 func (m mirror) copy(name string) error {
 	file, original := m.abs(name), inWorkspace(m.tree, name)
-	if _, ok := m.witness.holds(file, m.tree, name); ok {
+	if _, ok := m.witness.holds(file, m.tree, name); ok && !m.secrets[name] {
 		return nil
 	}
 	if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if m.secrets[name] {
+		return os.Symlink(original, file)
 	}
 	text, err := m.tree.Read(name)
 	if err != nil {

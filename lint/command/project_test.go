@@ -66,14 +66,14 @@ func newProject(t *testing.T, content files) *project {
 	if rustup := os.Getenv("RUSTUP_HOME"); rustup != "" {
 		env = append(env, "RUSTUP_HOME="+rustup)
 	}
-	launch := sandbox.Launcher(env, false)
+	launcher := sandbox.Launcher{Env: env, Root: p.root, Cache: t.TempDir()}
 	p.site = lint.Site{
-		Present: func() lint.Tree { return p.at }, Cache: t.TempDir(), Env: env,
+		Present: func() lint.Tree { return p.at }, Cache: launcher.Cache, Env: env,
 		Launch: func(ctx context.Context, program lint.Program) (*exec.Cmd, func(), error) {
 			if p.launches.Add(1); p.onLaunch != nil {
 				p.onLaunch()
 			}
-			return launch(ctx, program)
+			return launcher.Launch(ctx, program)
 		},
 	}
 	return p

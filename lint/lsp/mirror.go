@@ -23,7 +23,7 @@ func (c *checker) useMirror(ctx context.Context, r *recipe, tree lint.Tree, work
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	m := mirror{c.lang, tree, c.pool.site.Present(), filepath.Join(scratch, "workspace")}
+	m := mirror{c.lang, tree, c.pool.site.Present(), filepath.Join(scratch, "workspace"), c.pool.site.SecretNames()}
 	if err := m.build(); err != nil {
 		return fmt.Errorf("no scratch copy of this version could be made: %w", err)
 	}
@@ -64,6 +64,7 @@ type mirror struct {
 	lang          *language
 	tree, present lint.Tree
 	base          string
+	secrets       map[string]bool // these are links, so that the sandbox hides them
 }
 
 func (m mirror) build() error {
@@ -87,7 +88,7 @@ func (m mirror) copyFolder(folder string) error {
 		return err
 	}
 	for _, f := range m.tree.List(folder) {
-		if !m.lang.concerns(f.Path) {
+		if !m.lang.concerns(f.Path) || m.secrets[f.Path] {
 			continue
 		}
 		text, err := m.tree.Read(f.Path)
@@ -101,7 +102,7 @@ func (m mirror) copyFolder(folder string) error {
 	entries, _ := os.ReadDir(absolute(m.tree.Root(), folder)) // The folder may be gone from the disk.
 	for _, e := range entries {
 		name := path.Join(folder, e.Name())
-		if m.lang.concerns(name) && !e.IsDir() || e.Name() == ".git" || e.IsDir() && m.inProject(name) {
+		if m.lang.concerns(name) && !e.IsDir() && !m.secrets[name] || e.Name() == ".git" || e.IsDir() && m.inProject(name) {
 			continue
 		}
 		if err := m.link(name, e); err != nil {

@@ -27,6 +27,8 @@ type process struct {
 	settings map[string]string
 	pushes   mailbox
 	stderr   tail
+	// stale reports whether the sandbox that it was started in no longer fits the workspace.
+	stale func() bool
 
 	// life ends when the process is being killed, with the reason as its cause.
 	life context.Context
@@ -45,6 +47,11 @@ func launch(ctx context.Context, site lint.Site, r *recipe, dir string, patience
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return nil, p.fail(err)
 		}
+	}
+	p.stale = func() bool { return false }
+	if site.View != nil {
+		view := site.View()
+		p.stale = func() bool { return site.View() != view }
 	}
 	cmd, release, err := site.Launch(p.life, lint.Program{Argv: r.argv, Dir: dir, Env: r.env, Writable: r.writable})
 	if err != nil {

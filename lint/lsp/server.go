@@ -86,7 +86,7 @@ func (s *server) about(file string) documentParams {
 // outdated reports whether only a new process can be trusted to see d.
 // Servers take in new settings and packages late, and do not say when they have.
 func (s *server) outdated(r *recipe, d disk) bool {
-	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard {
+	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard || s.stale() {
 		return true
 	}
 	for file, change := range d.since(s.lang, s.heard) {

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"runtime"
 	"syscall"
 	"unsafe"
 )
@@ -17,11 +18,14 @@ const (
 	sysLandlockRestrictSelf = 446
 	capabilityVersion3      = 0x20080522
 	capDACOverride          = 1
-	capDACReadSearch        = 2
+	setModeFilter           = 1
+	filterAllowSpeculation  = 4
+	filterNewListener       = 8
+	filterWaitKillable      = 32
 )
 
 // confine restricts the calling thread and what it forks. It names the step that failed.
-func confine(mode Mode, shut []string) (step string, err error) {
+func confine(mode Mode, mounts []mount, filter string) (step string, err error) {
 	if err := prctl(prSetChildSubreaper, 1); err != nil {
 		return "adopt orphans", err
 	}
@@ -37,7 +41,7 @@ func confine(mode Mode, shut []string) (step string, err error) {
 			return "bring up loopback", err
 		}
 	}
-	if err := mountReadOnly(shut); err != nil {
+	if err := mountReadOnly(mounts); err != nil {
 		return "make files read-only", err
 	}
 	if err := prctl(prSetNoNewPrivs, 1); err != nil {
@@ -49,6 +53,11 @@ func confine(mode Mode, shut []string) (step string, err error) {
 	if _, _, errno := syscall.RawSyscall(sysLandlockRestrictSelf, rulesetFD, 0, 0); errno != 0 {
 		return "apply Landlock", errno
 	}
+	if filter != "" {
+		if err := applyFilter(filter == Supervised); err != nil {
+			return "apply seccomp", err
+		}
+	}
 	// Landlock does not govern files that are already open, such as any that squiggle itself inherited.
 	_, _, errno := syscall.RawSyscall(sysCloseRange, rulesetFD, ^uintptr(0), closeRangeOnExec)
 	return "withhold open files", asError(errno)
@@ -59,23 +68,23 @@ func prctl(option, value uintptr) error {
 	return asError(errno)
 }
 
-// mountReadOnly covers those of the paths that exist. Landlock then forbids undoing it.
-func mountReadOnly(paths []string) error {
-	if len(paths) == 0 {
+// mountReadOnly covers those of the targets that exist. Landlock then forbids undoing it.
+func mountReadOnly(mounts []mount) error {
+	if len(mounts) == 0 {
 		return nil
 	}
 	if err := syscall.Mount("", "/", "", syscall.MS_REC|syscall.MS_SLAVE, ""); err != nil {
 		return err
 	}
-	for _, path := range paths {
-		err := syscall.Mount(path, path, "", syscall.MS_BIND|syscall.MS_REC, "")
+	for _, m := range mounts {
+		err := syscall.Mount(m.source, m.target, "", syscall.MS_BIND|syscall.MS_REC, "")
 		if err == syscall.ENOENT || err == syscall.ENOTDIR {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		name, attr := append([]byte(path), 0), [4]uint64{mountAttrReadOnly}
+		name, attr := append([]byte(m.target), 0), [4]uint64{mountAttrReadOnly}
 		if _, _, errno := syscall.RawSyscall6(sysMountSetattr, 0, uintptr(unsafe.Pointer(&name[0])), atRecursive, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0); errno != 0 {
 			return errno
 		}
@@ -86,6 +95,41 @@ func mountReadOnly(paths []string) error {
 		return err
 	}
 	return syscall.Chdir(dir)
+}
+
+// sysSeccomp is known for the architectures that get a filter.
+func sysSeccomp() uintptr {
+	if runtime.GOARCH == "amd64" {
+		return 317
+	}
+	return 277
+}
+
+func applyFilter(supervised bool) error {
+	var steps [128]syscall.SockFilter
+	const stepSize = int(unsafe.Sizeof(steps[0]))
+	size, err := syscall.Read(filterFD, unsafe.Slice((*byte)(unsafe.Pointer(&steps)), len(steps)*stepSize))
+	if err != nil {
+		return err
+	}
+	program := syscall.SockFprog{Len: uint16(size / stepSize), Filter: &steps[0]}
+	apply := func(flags uintptr) (uintptr, syscall.Errno) {
+		fd, _, errno := syscall.RawSyscall(sysSeccomp(), setModeFilter, flags|filterAllowSpeculation, uintptr(unsafe.Pointer(&program)))
+		return fd, errno
+	}
+	if !supervised {
+		_, errno := apply(0)
+		return asError(errno)
+	}
+	listener, errno := apply(filterNewListener | filterWaitKillable)
+	if errno == syscall.EINVAL { // before Linux 5.19
+		listener, errno = apply(filterNewListener)
+	}
+	if errno != 0 {
+		return errno
+	}
+	defer syscall.Close(int(listener))
+	return syscall.Sendmsg(filterFD, []byte{0}, syscall.UnixRights(int(listener)), nil, 0)
 }
 
 func raiseLoopback() error {
@@ -111,7 +155,7 @@ func dropCapabilities() error {
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_CAPGET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0); errno != 0 {
 		return errno
 	}
-	kept := sets[0].permitted & (1<<capDACOverride | 1<<capDACReadSearch)
+	kept := sets[0].permitted & (1 << capDACOverride)
 	clear(sets[:])
 	sets[0].effective, sets[0].permitted = kept, kept
 	_, _, errno := syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0)

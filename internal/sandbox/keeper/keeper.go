@@ -34,16 +34,22 @@ const (
 	// Probe, in place of a program, makes the keeper confine itself and then
 	// fail unless it is refused the writing of the file that the next argument names.
 	Probe = "probe"
-	// ReadOnly and a path, any number of times before the program, make the keeper
-	// mount that path read-only in the mount namespace that it starts in.
-	ReadOnly = "read-only"
+	// Mount and two paths, any number of times before the program, make the keeper
+	// mount the first read-only on the second, in the mount namespace that it starts in.
+	Mount = "mount"
+	// Filter, after those, makes it apply the seccomp filter that waits on a socket which it inherits.
+	// Supervised does the same, and sends the filter's listener back.
+	Filter, Supervised = "filter", "supervised"
 )
 
 // The files that a keeper inherits.
 const (
 	lifelineFD = 3 // a pipe that squiggle holds open for as long as the program may live
 	rulesetFD  = 4
+	filterFD   = 5
 )
+
+type mount struct{ source, target string }
 
 // cannotRun is the status with which shells report a program that did not start.
 const cannotRun = 126
@@ -57,11 +63,15 @@ func Run(args []string) {
 	runtime.LockOSThread()
 	mode, argv := Mode(args[1]), args[2:]
 	syscall.CloseOnExec(lifelineFD)
-	var shut []string
-	for len(argv) > 2 && argv[0] == ReadOnly {
-		shut, argv = append(shut, argv[1]), argv[2:]
+	var mounts []mount
+	for len(argv) > 3 && argv[0] == Mount {
+		mounts, argv = append(mounts, mount{argv[1], argv[2]}), argv[3:]
 	}
-	if step, err := confine(mode, shut); err != nil {
+	var filter string
+	if len(argv) > 1 && (argv[0] == Filter || argv[0] == Supervised) {
+		filter, argv = argv[0], argv[1:]
+	}
+	if step, err := confine(mode, mounts, filter); err != nil {
 		fail(step, err)
 	}
 	if argv[0] == Probe && len(argv) == 2 {
@@ -80,7 +90,13 @@ func Run(args []string) {
 		stop(pid)
 	}()
 	status := await(pid)
-	sweep()
+	// This thread's calls may need a supervisor, which has died if squiggle has.
+	swept := make(chan struct{})
+	go func() {
+		sweep()
+		close(swept)
+	}()
+	<-swept
 	if status.Signaled() {
 		raise(status.Signal())
 		syscall.Exit(128 + int(status.Signal()))

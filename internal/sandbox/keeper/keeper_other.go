@@ -4,7 +4,7 @@ package keeper
 
 import "syscall"
 
-func confine(Mode, []string) (step string, err error) { return "", nil }
+func confine(Mode, []mount, string) (step string, err error) { return "", nil }
 
 func childAttr() *syscall.SysProcAttr { return nil }
 

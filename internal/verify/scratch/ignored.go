@@ -127,7 +127,7 @@ func (c *Copy) duplicate(name string, entry fs.DirEntry) error {
 		return err
 	}
 	read := func() ([]byte, error) { return os.ReadFile(c.from(name)) }
-	if !access.SecretWith(name, read) {
+	if !access.SecretWith(name, read) && !c.secrets[name] {
 		if text, err := read(); err == nil {
 			return errors.Join(os.WriteFile(c.to(name), text, info.Mode().Perm()|0o600), os.Chtimes(c.to(name), info.ModTime(), info.ModTime()))
 		}

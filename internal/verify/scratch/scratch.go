@@ -36,13 +36,15 @@ type Copy struct {
 	home, top     string
 	real          string
 	tree, present *workspace.Snapshot
+	secrets       map[string]bool
 	spare         int64 // bytes that ignored files may still take
 }
 
 // Make lays tree out under home, which it has to itself and where it keeps build
 // output between copies. The place is always the same, since build caches go by path.
-func Make(ctx context.Context, home string, tree, present *workspace.Snapshot) (*Copy, error) {
-	c := &Copy{home: place.Real(home), real: tree.Root(), tree: tree, present: present, spare: maxIgnored}
+// The files named in secrets are links, so that the sandbox hides them in the copy too.
+func Make(ctx context.Context, home string, tree, present *workspace.Snapshot, secrets map[string]bool) (*Copy, error) {
+	c := &Copy{home: place.Real(home), real: tree.Root(), tree: tree, present: present, secrets: secrets, spare: maxIgnored}
 	c.top = filepath.Join(c.home, "copy")
 	c.Root = filepath.Join(c.top, c.real[len(filepath.VolumeName(c.real)):])
 	c.Writable = []string{c.Root}
@@ -141,6 +143,9 @@ func (c *Copy) project(ctx context.Context) error {
 }
 
 func (c *Copy) write(root *os.Root, f *workspace.File) error {
+	if c.secrets[f.Path] {
+		return root.Symlink(c.from(f.Path), f.Path)
+	}
 	now := c.present.File(f.Path)
 	if f.Mode&fs.ModeSymlink != 0 || now != nil && now.Mode&fs.ModeSymlink != 0 && now.Version == f.Version {
 		if target, err := c.target(f.Path); err == nil {

@@ -1,0 +1,34 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+// jsonValue matches a string with the colon that makes it a key, or a number.
+var jsonValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?|-?\d[\d.eE+-]*`)
+
+// standIn gives what a program reads in place of a secret file of the project. That is nothing,
+// but JSON keeps its keys, since a type checker takes the type of an imported file from them.
+func standIn(file string) []byte {
+	const maxSize = 1 << 20
+	if info, err := os.Stat(file); err != nil || filepath.Ext(file) != ".json" || info.Size() > maxSize {
+		return nil
+	}
+	text, _ := os.ReadFile(file)
+	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); !json.Valid(text) {
+		return nil
+	}
+	return jsonValue.ReplaceAllFunc(text, func(value []byte) []byte {
+		switch {
+		case value[len(value)-1] == ':':
+			return value
+		case value[0] == '"':
+			return []byte(`""`)
+		}
+		return []byte("0")
+	})
+}
