@@ -53,7 +53,7 @@ func (c *clone) notes() (list []string) {
 	defer c.mu.Unlock()
 	for _, program := range slices.Sorted(maps.Keys(c.withheld)) {
 		name := words.Path(filepath.ToSlash(strings.TrimPrefix(program, c.root+string(filepath.Separator))))
-		list = append(list, name+" came with the repository, and is not run until the user runs `squiggle trust`")
+		list = append(list, name+" came with the repository, and is not run until `squiggle trust` approves it")
 	}
 	return list
 }

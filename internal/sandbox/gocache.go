@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/rogpeppe/go-internal/cache"
@@ -17,10 +18,10 @@ import (
 
 // runGoCache serves the go command and exits, if args ask for that.
 func runGoCache(args []string) {
-	if len(args) != 4 || args[1] != goCacheCommand {
+	if len(args) != 1 || filepath.Base(args[0]) != goCacheName {
 		return
 	}
-	if err := serveGoCache(os.Stdin, os.Stdout, args[2], args[3]); err != nil {
+	if err := serveGoCache(os.Stdin, os.Stdout, cache.DefaultDir(), os.Getenv(usersGoCache)); err != nil {
 		fmt.Fprintln(os.Stderr, "squiggle: the Go build cache failed:", err)
 		os.Exit(1)
 	}
@@ -48,6 +49,9 @@ type (
 )
 
 func serveGoCache(in io.Reader, out io.Writer, ownDir, usersDir string) error {
+	if err := ensure(ownDir); err != nil {
+		return err
+	}
 	own, err := cache.Open(ownDir)
 	if err != nil {
 		return err

@@ -39,9 +39,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 	goCache, shared, goProgram := filepath.Join(cache, "go-build"), []string{cache, "/dev/shm"}, []string(nil)
 	if restricted {
 		self, _ := os.Executable()
-		if exists(self) && u.goCache() != "" && ensure(goCache) == nil {
-			goProgram = []string{"GOCACHEPROG=" + goCacheProgram(self, goCache, u.goCache())}
-		}
+		goProgram = readThrough(self, temp, u.goCache())
 		r.stores, r.secrets = l.hidden(u)
 		for _, path := range append(filepath.SplitList(u.getenv("PATH")), self, l.Root, l.Cache) {
 			if exists(path) {
@@ -161,22 +159,15 @@ func exists(path string) bool {
 	return err == nil && filepath.IsAbs(path)
 }
 
-// goCacheCommand, as squiggle's first argument, makes it the go command's GOCACHEPROG.
-// The next two are the build cache to write and the user's, which is only read.
-const goCacheCommand = "sandbox-go-cache"
+// Under the name goCacheName, squiggle is a GOCACHEPROG. It writes GOCACHE, and also reads the cache that usersGoCache names.
+const goCacheName, usersGoCache = "squiggle-go-cache", "SQUIGGLE_USERS_GOCACHE"
 
-// goCacheProgram gives the value of GOCACHEPROG, or "" if a path cannot be quoted for the go command.
-func goCacheProgram(self, own, users string) string {
-	words := []string{self, goCacheCommand, own, users}
-	for i, word := range words {
-		switch {
-		case !strings.Contains(word, `"`):
-			words[i] = `"` + word + `"`
-		case !strings.Contains(word, "'"):
-			words[i] = "'" + word + "'"
-		default:
-			return ""
-		}
+// readThrough gives the variables that let a program's Go tools read the user's build cache.
+// The command is a link in temp with no arguments, because staticcheck takes no quoted path.
+func readThrough(self, temp, users string) []string {
+	link := filepath.Join(temp, goCacheName)
+	if users == "" || !exists(self) || strings.ContainsAny(link, " \t\n'\"") || os.Symlink(self, link) != nil {
+		return nil
 	}
-	return strings.Join(words, " ")
+	return []string{"GOCACHEPROG=" + link, usersGoCache + "=" + users}
 }
