@@ -9,6 +9,7 @@ import (
 	"squiggle/internal/edit"
 	"squiggle/internal/guard/shell"
 	"squiggle/internal/ledger"
+	"squiggle/internal/place"
 	"squiggle/internal/report"
 	"squiggle/internal/wire"
 )
@@ -47,6 +48,11 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		reply = r.stop(agent)
 	case wire.AgentStop:
 		r.handOver(agent)
+	}
+	for _, note := range r.checkers.Withheld() {
+		if (e.Kind == wire.AfterCall || e.Kind == wire.AfterBatch) && place.FirstTime(r.root+note) {
+			r.person = report.Join(r.person, "squiggle: "+note)
+		}
 	}
 	reply.Person = report.Join(reply.Person, r.person)
 	reply.Text = report.Join(reply.Text, r.guides(agent, e, batches, reply.Text))
