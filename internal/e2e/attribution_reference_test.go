@@ -84,7 +84,7 @@ type author struct {
 
 	seen    sources  // the files at its last report
 	told    []string // the open errors that it knows of
-	away []string // those of told that have been absent since
+	away    []string // those of told that have been absent since
 	suspect []string // errors that may be its own, which it has yet to hear of
 	popped  []string // errors that its call brings back from the stash
 	changed bool     // it has changed a file since the prompt

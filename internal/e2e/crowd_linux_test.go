@@ -17,6 +17,7 @@ import (
 	"squiggle/internal/testenv"
 )
 
+// CI also runs this with -race in GOFLAGS, which builds the programs with the race detector.
 func TestACrowd(t *testing.T) { crowd(t, filepath.Join(bin, "squiggle"), 2, 3, 120) }
 
 func TestACrowdAtLength(t *testing.T) {
@@ -36,6 +37,7 @@ func crowd(t *testing.T, daemon string, worktrees, agents, steps int) {
 		files[fmt.Sprintf("p%d/use.go", i)] = fmt.Sprintf("package p%d\n\nvar V = F()\n", i)
 	}
 	top := newWorld(t, files)
+	top.setenv("GORACE=halt_on_error=1 atexit_sleep_ms=0") // or a race-built hook would sleep for a second at each exit
 	var all sync.WaitGroup
 	for tree := range worktrees {
 		top.person(fmt.Sprintf("git worktree add -q trees/%d", tree))
