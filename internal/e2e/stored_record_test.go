@@ -51,7 +51,8 @@ func storedWorld(t *testing.T, top string) *world {
 
 // storedCall is the edit that is in progress when the recording ends.
 func storedCall(w *world) playhost.Call {
-	call := playhost.NewCall("Edit", playhost.Replacement{Path: filepath.Join(w.root, "draft/draft.go"), Old: "users\n", New: "users\nvar B = agents\n"})
+	path := filepath.Join(w.root, "draft/draft.go")
+	call := playhost.NewCall("Edit", playhost.Replacement{Path: path, Old: "users\n", New: "users\nvar B = agents\n"})
 	call.ID = "toolu_unfinished"
 	return call
 }
@@ -73,7 +74,8 @@ func TestRecordStoredState(t *testing.T) {
 	w.squiggle(0, "install", "--host", "claude,gemini", "--only", "hooks", "--yes")
 	w.squiggle(0, "trust", "--yes")
 
-	testenv.Write(t, filepath.Join(w.top, "suite"), with(answerTask, "suite.toml", shellArms("repeats = 6", "good", "echo yes > answer", "bad", "true")))
+	suite := shellArms("repeats = 6", "good", "echo yes > answer", "bad", "true")
+	testenv.Write(t, filepath.Join(w.top, "suite"), with(answerTask, "suite.toml", suite))
 	w.squiggle(0, "eval", "run", "../suite/suite.toml", "--out", filepath.Join(w.top, "state/evals/answer"))
 
 	tester := w.as("tester", "")
