@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/search/match"
 	"squiggle/internal/textfile"
 )
 
@@ -71,8 +72,12 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 	return res
 }
 
-// binaryBytes is how much of binary files one search reads, so that a project's media do not slow down every search.
-const binaryBytes = 16 << 20
+// How much of binary files one search reads, so that a project's media do not slow down every search.
+const (
+	binaryBytes = 16 << 20
+	// A pattern with no literal has no filter to spare it files, and is slow on bytes that are not ASCII.
+	binaryBytesNoLiteral = 1 << 20
+)
 
 // scanBinaries looks for r in the bytes of binary files, the smallest first, and names those that it has no room for.
 func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file) (o omissions) {
@@ -82,6 +87,9 @@ func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file)
 	}
 	var chosen []*file
 	room := int64(binaryBytes)
+	if r.pattern != nil && r.pattern.MayMatch(match.NewFilter(nil)) {
+		room = binaryBytesNoLiteral
+	}
 	for _, f := range slices.SortedStableFunc(slices.Values(binaries), func(a, b *file) int { return cmp.Compare(sizes[a], sizes[b]) }) {
 		if room -= sizes[f]; room >= 0 {
 			chosen = append(chosen, f)

@@ -348,6 +348,12 @@ func TestSearchesAndEditsAtOnce(t *testing.T) {
 	agents.Wait()
 }
 
+func TestAPatternWithNoLiteralReadsLessOfBinaryFiles(t *testing.T) {
+	p := follow(t, testenv.Project(t, map[string]string{"a.db": strings.Repeat("\x00", binaryBytesNoLiteral) + "id42", "b.log": "id42\x00"}), 0)
+	says(t, p.search(Query{Pattern: "id42"}), "it occurs in a.db, b.log;")
+	says(t, p.search(Query{Pattern: `[a-z]+\d+`, Regex: true}), "it occurs in b.log;", "being binary and large: a.db")
+}
+
 func TestSkippedFilesAreMentionedBesideMatches(t *testing.T) {
 	p := follow(t, testenv.Project(t, map[string]string{
 		"a.log": "needle\n\x00", "b.txt": "needle\n", "c.bin": "\x00other", "a.mp4": strings.Repeat("\x00", binaryBytes) + "needle",
