@@ -175,6 +175,20 @@ func TestLeftoversDieWithTheProgram(t *testing.T) {
 	}
 }
 
+func init() {
+	launchRoles["supervise"] = func(l *Launcher) {
+		l.Root, l.jail = place.Real(os.TempDir()), newLandlockJail(1, noNamespace)
+		l.Secrets = func() []string { return []string{l.Root + "/.env"} }
+		_ = os.WriteFile(l.Root+"/.env", nil, 0o600)
+	}
+}
+
+// The keeper has to read /proc to find them, when nobody answers its program's opens any more.
+func TestDescendantsDieWithTheirSupervisor(t *testing.T) {
+	confined(t)
+	testDescendantsDie(t, "supervise")
+}
+
 func TestKeeperImports(t *testing.T) {
 	out, err := testenv.Go(".", "list", "-deps", "./keeper")
 	if imports := strings.Fields(out); err != nil || slices.Contains(imports, "time") || slices.Contains(imports, "unicode") {

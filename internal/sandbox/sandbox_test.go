@@ -38,6 +38,9 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// launchRoles adapt the launcher of a test binary that plays squiggle.
+var launchRoles = map[string]func(*Launcher){}
+
 func play(role string, args []string) error {
 	switch role {
 	case "dial":
@@ -50,7 +53,11 @@ func play(role string, args []string) error {
 		}
 		return play("dial", []string{args[0], listener.Addr().String()})
 	}
-	cmd, _, err := Launcher{Env: path(), Unconfined: true}.Launch(context.Background(), shell(args[0]))
+	l := Launcher{Env: path(), Unconfined: true}
+	if adapt := launchRoles[role]; adapt != nil {
+		adapt(&l)
+	}
+	cmd, _, err := l.Launch(context.Background(), shell(args[0]))
 	if err != nil {
 		return err
 	}
@@ -260,8 +267,10 @@ func TestCancelKillsDescendants(t *testing.T) {
 	awaitFamily(t, cmd, cancel)
 }
 
-func TestDescendantsDieWithUs(t *testing.T) {
-	p := self(t, "launch", family())
+func TestDescendantsDieWithUs(t *testing.T) { testDescendantsDie(t, "launch") }
+
+func testDescendantsDie(t *testing.T, role string) {
+	p := self(t, role, family())
 	cmd := exec.Command(p.Argv[0], p.Argv[1:]...)
 	cmd.Env = append(os.Environ(), p.Env[0], "TMPDIR="+t.TempDir())
 	awaitFamily(t, cmd, func() { _ = cmd.Process.Kill() })
