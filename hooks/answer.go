@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -51,8 +51,8 @@ func (v *visit) answer(out io.Writer) {
 
 // locate resolves where the agent stands, and gives the agent's workspace.
 func (v *visit) locate() string {
-	v.caller.Cwd = place.Real(v.caller.Cwd)
-	return place.Root(v.caller.Cwd, v.caller.Project)
+	v.caller.Cwd = fspath.Real(v.caller.Cwd)
+	return fspath.Root(v.caller.Cwd, v.caller.Project)
 }
 
 func (v *visit) request(root string) wire.Request {
@@ -137,12 +137,12 @@ func (v *visit) workspaces(home, project string) []string {
 			if call.Reach != wire.NamedFiles {
 				continue
 			}
-			if root, ok := place.Holding(filepath.Dir(place.Real(path)), project); ok && !slices.Contains(roots, root) {
+			if root, ok := fspath.Holding(filepath.Dir(fspath.Real(path)), project); ok && !slices.Contains(roots, root) {
 				roots = append(roots, root)
 			}
 		}
 	}
-	all := place.Visit(v.caller.Session, project, roots)
+	all := fspath.Visit(v.caller.Session, project, roots)
 	switch v.event.Kind {
 	case wire.SessionStart, wire.BeforeCall:
 		return roots
@@ -151,7 +151,7 @@ func (v *visit) workspaces(home, project string) []string {
 			return roots
 		}
 	case wire.SessionEnd:
-		place.Leave(v.caller.Session)
+		fspath.Leave(v.caller.Session)
 	}
 	for _, root := range all {
 		if !slices.Contains(roots, root) && (v.event.Kind == wire.TurnStop || wire.Running(root)) {
@@ -166,5 +166,5 @@ func (v *visit) announceCall(approved bool) bool {
 	caller := v.caller
 	caller.Call, caller.Hooked, caller.Approved = v.event.Calls[0].ID, true, approved
 	record, err := json.Marshal(caller)
-	return err == nil && place.PutCall(v.announce, record) == nil
+	return err == nil && fspath.PutCall(v.announce, record) == nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -35,7 +35,7 @@ func codexProject(p *payload) string {
 	if p.Tool == "" && p.Agent == "" {
 		return p.Cwd
 	}
-	if visited := place.Visit(p.Session, "", nil); len(visited) > 0 {
+	if visited := fspath.Visit(p.Session, "", nil); len(visited) > 0 {
 		return visited[0]
 	}
 	return ""

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -67,7 +67,7 @@ func withoutHookContext(prompt string) string {
 // PreCompress comes before every model turn. But the transcript gets the answer that is put in the model's mouth.
 func geminiCompacted(transcript string) bool {
 	record := lastRecord(transcript, `"text":"Got it. Thanks for the additional context!"`, 2<<20)
-	return record != nil && place.FirstTime("compacted "+digest(record))
+	return record != nil && fspath.FirstTime("compacted "+digest(record))
 }
 
 var geminiReaders = strings.Fields(`read_file list_directory glob google_web_search web_fetch

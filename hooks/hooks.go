@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -46,7 +46,7 @@ func Run(args []string, in io.Reader, out io.Writer) {
 		v.answer(out)
 	}
 	if v.event.Kind == wire.SessionStart || v.event.Kind == wire.Prompt {
-		place.Fired(v.caller.Host)
+		fspath.Fired(v.caller.Host)
 	}
 }
 
@@ -86,11 +86,11 @@ func (v *visit) failure(err error) (reply wire.Reply) {
 		scope = strconv.Itoa(time.Now().YearDay())
 	}
 	text := "squiggle: not checked: " + strings.ReplaceAll(err.Error(), "\n", "; ")
-	if place.FirstTime("person" + scope + text) {
+	if fspath.FirstTime("person" + scope + text) {
 		reply.Person = text
 	}
 	// The model hears of it where it would take silence for a clean result.
-	if (v.event.Kind == wire.AfterCall || v.event.Kind == wire.AfterBatch) && place.FirstTime("model"+scope+text) {
+	if (v.event.Kind == wire.AfterCall || v.event.Kind == wire.AfterBatch) && fspath.FirstTime("model"+scope+text) {
 		reply.Text = text + "\nhelp: run the compiler yourself before you finish"
 	}
 	return reply

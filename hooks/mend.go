@@ -5,7 +5,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -18,7 +18,7 @@ func (v *visit) answerMend(out io.Writer) {
 	if !filepath.IsAbs(v.mend.Path) {
 		v.mend.Path = filepath.Join(v.caller.Cwd, v.mend.Path)
 	}
-	if holder, ok := place.Holding(filepath.Dir(place.Real(v.mend.Path)), v.caller.Project); ok {
+	if holder, ok := fspath.Holding(filepath.Dir(fspath.Real(v.mend.Path)), v.caller.Project); ok {
 		root = holder
 	}
 	request := v.request(root)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -171,9 +171,9 @@ func pairedID(p *payload, kind wire.EventKind) string {
 	likeness := digest([]byte(wire.CallKey(p.Cwd, p.Tool, p.Input)))
 	key := strings.Join([]string{"id", p.Session, wiring(), likeness}, " ")
 	if kind == wire.AfterCall {
-		return cmp.Or(string(place.TakeCall(key)), likeness)
+		return cmp.Or(string(fspath.TakeCall(key)), likeness)
 	}
-	if id := likeness + "-" + digest(p.Timestamp); place.PutCall(key, []byte(id)) == nil {
+	if id := likeness + "-" + digest(p.Timestamp); fspath.PutCall(key, []byte(id)) == nil {
 		return id
 	}
 	return likeness

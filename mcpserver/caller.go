@@ -11,7 +11,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -51,12 +51,12 @@ func (c *client) newRequest(call mcp.CallToolRequest, roots []string) wire.Reque
 	}
 	root := c.root
 	if dir := meta.Sandbox.folder(); dir != "" {
-		project, caller.Cwd, root = dir, dir, place.Root(dir, dir)
+		project, caller.Cwd, root = dir, dir, fspath.Root(dir, dir)
 	}
 	for _, key := range keys {
-		if json.Unmarshal(place.TakeCall(key), &caller) == nil {
+		if json.Unmarshal(fspath.TakeCall(key), &caller) == nil {
 			project = cmp.Or(caller.Project, project)
-			root = place.Root(caller.Cwd, project)
+			root = fspath.Root(caller.Cwd, project)
 			break
 		}
 	}
@@ -89,7 +89,7 @@ func (s *codexSandbox) folder() string {
 	if s == nil || localPath(s.Cwd) == "" {
 		return ""
 	}
-	return place.Real(localPath(s.Cwd))
+	return fspath.Real(localPath(s.Cwd))
 }
 
 // confine opens to the caller the folders that the sandbox lets be written, and makes it read-only if its own is not among them.
@@ -103,7 +103,7 @@ func (s *codexSandbox) confine(caller *wire.Caller) {
 		case entry.Access != "write":
 		case dir != "":
 			caller.Added = append(slices.Clip(caller.Added), dir)
-			writable = writable || place.Within(s.folder(), place.Real(dir))
+			writable = writable || fspath.Within(s.folder(), fspath.Real(dir))
 		case special.Subpath == "" && slices.Contains([]string{"root", "project_roots", "current_working_directory"}, special.Kind):
 			writable = true
 		}

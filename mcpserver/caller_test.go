@@ -9,7 +9,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // TestCodexSandbox adds entries to the profile in a call that Codex really sent.
@@ -40,7 +40,7 @@ func TestCodexSandbox(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := (&client{root: "/elsewhere"}).newRequest(call, nil)
-		if r.Root != place.Real("/home/dev/project") || r.Caller.Host != "codex" || r.Caller.Agent != "" || r.Caller.ReadOnly != c.readOnly || !slices.Equal(r.Caller.Added, c.added) {
+		if r.Root != fspath.Real("/home/dev/project") || r.Caller.Host != "codex" || r.Caller.Agent != "" || r.Caller.ReadOnly != c.readOnly || !slices.Equal(r.Caller.Added, c.added) {
 			t.Errorf("with %s: in %s, %+v", c.path, r.Root, r.Caller)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -31,7 +31,7 @@ type client struct {
 }
 
 func newClient(s *server.MCPServer) *client {
-	c := &client{server: s, root: place.Root(cmp.Or(wire.Project(), "."), wire.Project()), session: "mcp-" + rand.Text()}
+	c := &client{server: s, root: fspath.Root(cmp.Or(wire.Project(), "."), wire.Project()), session: "mcp-" + rand.Text()}
 	s.AddNotificationHandler("notifications/roots/list_changed", func(context.Context, mcp.JSONRPCNotification) {
 		go c.forgetRoots() // the lock may be held by a call that waits for this reader
 	})
@@ -96,7 +96,7 @@ func ambiguous(r wire.Request) error {
 	if r.Caller.Hooked || !relative {
 		return nil
 	}
-	if other, ok := place.OtherWorktree(r.Root); ok {
+	if other, ok := fspath.OtherWorktree(r.Root); ok {
 		return fmt.Errorf("a relative path could mean %s or the worktree %s, where an agent is working; nothing was changed\nhelp: send an absolute file_path", r.Root, other)
 	}
 	return nil

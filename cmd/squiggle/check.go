@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/doctor"
-	"squiggle/internal/place"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/doctor"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -38,7 +38,7 @@ could not be checked.`,
 				if filepath.Base(path) == "..." { // as the go command spells a folder and all below it
 					path = filepath.Dir(path)
 				}
-				query.Paths = append(query.Paths, place.Real(path))
+				query.Paths = append(query.Paths, fspath.Real(path))
 			}
 			result, err := service.Check(cmd.Context(), currentRoot(), query)
 			if errors.Is(err, workspace.ErrNoGit) {
@@ -84,7 +84,7 @@ func writeResult(cmd *cobra.Command, result report.Result, format string, all bo
 	}
 	root, kind := result.Tree.Root(), "new "
 	style := report.Style{Budget: report.NoBudget, Hidden: func(string) bool { return false }, Show: func(path string) string { return path }}
-	if place.Real(".") != root {
+	if fspath.Real(".") != root {
 		style.Show = func(path string) string { return filepath.Join(root, path) }
 	}
 	if all {

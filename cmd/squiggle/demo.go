@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/demo"
+	"squiggle/internal/host/demo"
 )
 
 func demoCommand() *cobra.Command {

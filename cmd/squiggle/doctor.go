@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/doctor"
+	"squiggle/internal/host/doctor"
 )
 
 func doctorCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -27,7 +27,7 @@ it would ask or deny.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request := wire.NewRequest(currentRoot())
-			request.Caller.Cwd = place.Real(".")
+			request.Caller.Cwd = fspath.Real(".")
 			request.Event = &wire.Event{Kind: wire.BeforeCall, Calls: []wire.Call{{Command: args[0]}}}
 			for _, problem := range config.Load(request.Root).Problems {
 				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", problem)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/guide"
-	"squiggle/internal/place"
+	"squiggle/internal/agent/guide"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -80,7 +80,7 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 
 func occasionOf(root, text string) guide.Occasion {
 	o := guide.Occasion{Commands: []string{text}, Prompts: []string{text}, Errors: []string{text}}
-	if rel, err := filepath.Rel(root, place.Real(text)); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(root, fspath.Real(text)); err == nil && filepath.IsLocal(rel) {
 		o.Paths = []string{filepath.ToSlash(rel)}
 	}
 	return o
@@ -101,7 +101,7 @@ func failIf(failed bool) error {
 
 // spellerFor spells a workspace's paths: relative at its root, and absolute elsewhere.
 func spellerFor(root string) func(string) string {
-	if place.Real(".") == root {
+	if fspath.Real(".") == root {
 		return func(path string) string { return path }
 	}
 	return func(path string) string { return filepath.Join(root, path) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/install"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/install"
 )
 
 func installCommand() *cobra.Command {
@@ -121,7 +121,7 @@ func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
 			done = append(done, "the settings as they were are in "+install.Show(backups))
 		}
 		if plan.Remove && plan.Last() {
-			done = append(done, "traces and all else that squiggle has stored stay in "+install.Show(place.State())+", which you can delete")
+			done = append(done, "traces and all else that squiggle has stored stay in "+install.Show(fspath.State())+", which you can delete")
 		}
 		fmt.Fprintln(out, strings.Join(done, "\nnote: "))
 	}

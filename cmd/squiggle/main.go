@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -60,7 +60,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // currentRoot is the workspace of the current folder.
-func currentRoot() string { return place.Root(".", wire.Project()) }
+func currentRoot() string { return fspath.Root(".", wire.Project()) }
 
 // show prints a reply. A refusal ends the command with status 1.
 func show(cmd *cobra.Command, answer wire.Answer) error {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/atlas"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
+	"squiggle/internal/tools/repomap"
 	"squiggle/internal/wire"
 )
 
@@ -23,15 +23,15 @@ An agent gets the same from read_file on a folder.`,
 		Example: "  squiggle map\n  squiggle map internal\n  squiggle map --budget 20000",
 		Args:    atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if budget < atlas.LeastBudget {
-				return fmt.Errorf("no map fits in %d bytes\nhelp: give --budget %d or more", budget, atlas.LeastBudget)
+			if budget < repomap.LeastBudget {
+				return fmt.Errorf("no map fits in %d bytes\nhelp: give --budget %d or more", budget, repomap.LeastBudget)
 			}
 			name := append(args, ".")[0]
 			if info, err := os.Stat(name); err != nil || !info.IsDir() {
 				return fmt.Errorf("%s is not a folder", name)
 			}
-			folder := place.Real(name)
-			root := place.Root(folder, currentRoot())
+			folder := fspath.Real(name)
+			root := fspath.Root(folder, currentRoot())
 			survey, err := service.OpenSurvey(wire.NewRequest(root))
 			if err != nil {
 				return err
@@ -44,6 +44,6 @@ An agent gets the same from read_file on a folder.`,
 			return err
 		},
 	}
-	cmd.Flags().IntVar(&budget, "budget", atlas.DefaultBudget, "the most `bytes` to print")
+	cmd.Flags().IntVar(&budget, "budget", repomap.DefaultBudget, "the most `bytes` to print")
 	return cmd
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -21,8 +21,8 @@ func statusCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var failures error
 			found := false
-			for _, root := range place.Worktrees(currentRoot()) {
-				if _, err := os.Stat(service.LedgerFile(place.StateOf(root))); err != nil && !wire.Running(root) {
+			for _, root := range fspath.Worktrees(currentRoot()) {
+				if _, err := os.Stat(service.LedgerFile(fspath.StateOf(root))); err != nil && !wire.Running(root) {
 					continue
 				}
 				request := wire.NewRequest(root)

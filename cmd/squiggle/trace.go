@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/trace"
 )
 
@@ -104,7 +104,7 @@ func traceExportCommand() *cobra.Command {
 	return cmd
 }
 
-func traceStore() trace.Store { return trace.In(place.State()) }
+func traceStore() trace.Store { return trace.In(fspath.State()) }
 
 // openTrace reads the session that a command's argument names, with all that has been answered so far.
 func openTrace(cmd *cobra.Command, args []string) (t *trace.Trace, path string, err error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -59,7 +59,7 @@ func readUndoArguments(undo *wire.Undo, args []string, dash int) error {
 			if err != nil {
 				return err
 			}
-			undo.Paths = append(undo.Paths, []byte(filepath.Join(place.Real(filepath.Dir(path)), filepath.Base(path))))
+			undo.Paths = append(undo.Paths, []byte(filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path))))
 		}
 	}
 	if undo.Prompt && (undo.Redo || undo.Step != 0) {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // maxSettingsSize keeps a stray file from costing memory on every request.
@@ -75,7 +75,7 @@ func readSources(s Scope) []source {
 		}
 	}
 	for _, dir := range slices.Compact([]string{s.Project, s.Root}) {
-		if main := place.MainCheckout(dir); main != "" && main != s.Project {
+		if main := fspath.MainCheckout(dir); main != "" && main != s.Project {
 			sources = append(sources, readSource(filepath.Join(main, ".claude", "settings.local.json"), mainCheckout))
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"squiggle/internal/git"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/git"
 )
 
 // A clone tells the programs that came with a workspace's repository from those that the user installed.
@@ -106,8 +106,8 @@ func route(path string) (steps []string) {
 // repository gives the innermost repository around a file, which may be a submodule. Outside the workspace
 // only its other worktrees count, since version managers and Homebrew install into repositories of their own.
 func (c *clone) repository(file string) string {
-	top, ok := place.Holding(filepath.Dir(file), "")
-	if ok && (place.Within(top, c.root) || place.SameRepository(top, c.root)) {
+	top, ok := fspath.Holding(filepath.Dir(file), "")
+	if ok && (fspath.Within(top, c.root) || fspath.SameRepository(top, c.root)) {
 		return top
 	}
 	return ""

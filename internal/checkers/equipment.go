@@ -8,9 +8,9 @@ import (
 	"path"
 	"slices"
 
+	"squiggle/internal/checkers/golang"
 	"squiggle/internal/lang"
 	"squiggle/lint"
-	"squiggle/lint/golang"
 )
 
 // Equipment is a checker as it stands for the files of one language.

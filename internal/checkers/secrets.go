@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"squiggle/internal/access"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -47,7 +47,7 @@ func (s *Set) secretFiles() []string {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	files, _ := policy.SecretFiles(ctx)
-	for _, other := range place.Worktrees(s.root)[1:] {
+	for _, other := range fspath.Worktrees(s.root)[1:] {
 		if info, err := os.Stat(filepath.Join(other, ".git")); err == nil && info.IsDir() {
 			more, _ := policy.SecretFilesIn(ctx, other)
 			files = append(files, more...)

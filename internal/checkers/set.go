@@ -10,14 +10,14 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/checkers/command"
+	"squiggle/internal/checkers/golang"
+	"squiggle/internal/checkers/lsp"
 	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/lint"
-	"squiggle/lint/command"
-	"squiggle/lint/golang"
-	"squiggle/lint/lsp"
 )
 
 // A Set is the checkers of a workspace. It is safe for concurrent use.

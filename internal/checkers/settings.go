@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/command"
+	"squiggle/internal/checkers/lsp"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/config"
 	"squiggle/lint"
-	"squiggle/lint/command"
-	"squiggle/lint/lsp"
-	"squiggle/lint/rules"
 )
 
 // configure lists the checkers that some settings call for. One from the settings replaces a built-in one of the same name.

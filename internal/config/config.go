@@ -18,10 +18,10 @@ import (
 	"slices"
 	"sync"
 
-	"squiggle/internal/guard"
-	"squiggle/internal/loop"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/loop"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/verify"
-	"squiggle/lint/rules"
 )
 
 // FileName is the project's file, at the workspace's root.

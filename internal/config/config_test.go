@@ -11,9 +11,9 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"squiggle/internal/guard"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/testenv"
-	"squiggle/lint/rules"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/textfile"
-	"squiggle/lint/rules"
 )
 
 // formatVersion is the newest form of the file that this build knows.

@@ -13,9 +13,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"squiggle/internal/guard"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/verify"
-	"squiggle/lint/rules"
 )
 
 func (f *file) readRule(t table) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"squiggle/internal/guard"
-	"squiggle/internal/loop"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/loop"
 )
 
 var sectionKeys = map[string][]string{

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // A Grant is something in a project's file that waits for the person's approval.
@@ -105,7 +105,7 @@ func (r record) allows(g Grant) bool {
 // trustFile has the version of the record's format in its folder's name.
 // It is apart from the workspace's other state, which can be thrown away.
 func trustFile(root string) string {
-	return filepath.Join(place.State(), "trust.1", filepath.Base(place.StateOf(root))+".json")
+	return filepath.Join(fspath.State(), "trust.1", filepath.Base(fspath.StateOf(root))+".json")
 }
 
 // readTrust gives the text of a workspace's record. A linked worktree with none has its main worktree's.
@@ -148,7 +148,7 @@ func pointer(name string) (string, bool) {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(name), target)
 	}
-	return place.Real(target), true
+	return fspath.Real(target), true
 }
 
 func writeTrust(r record) error {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -50,7 +50,7 @@ type daemon struct {
 func Run(ctx context.Context, root string) error { return run(ctx, root, usualLimits()) }
 
 func run(ctx context.Context, root string, l limits) error {
-	socket, err := place.Socket(root)
+	socket, err := fspath.Socket(root)
 	if err != nil {
 		return err
 	}
@@ -70,10 +70,10 @@ func run(ctx context.Context, root string, l limits) error {
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
 	d := &daemon{root: root, socket: socket, build: wire.ThisBuild(), started: time.Now(), quit: quit, gone: make(chan struct{})}
-	d.service = service.Open(root, service.Options{StateDir: place.StateOf(root), Resident: true})
+	d.service = service.Open(root, service.Options{StateDir: fspath.StateOf(root), Resident: true})
 	d.lastUsed.Store(time.Now().UnixNano())
 	go d.patrol(ctx, l)
-	go place.Tidy()
+	go fspath.Tidy()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	for {
 		c, err := listener.AcceptUnix()
@@ -96,7 +96,7 @@ func run(ctx context.Context, root string, l limits) error {
 
 // acquire takes the workspace's lock. It gives up, with no lock and no error, once needless says so.
 func acquire(ctx context.Context, root string, needless func() bool) (*flock.Flock, error) {
-	name, err := place.Lock(root)
+	name, err := fspath.Lock(root)
 	if err != nil {
 		return nil, err
 	}
@@ -116,10 +116,10 @@ func acquire(ctx context.Context, root string, needless func() bool) (*flock.Flo
 
 // logCrashes keeps the trace of a fatal error, since the daemon has no standard error.
 func logCrashes(root string) {
-	if os.MkdirAll(place.StateOf(root), 0o700) != nil {
+	if os.MkdirAll(fspath.StateOf(root), 0o700) != nil {
 		return
 	}
-	if f, err := os.OpenFile(service.CrashLog(place.StateOf(root)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+	if f, err := os.OpenFile(service.CrashLog(fspath.StateOf(root)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		_ = debug.SetCrashOutput(f, debug.CrashOptions{})
 		f.Close()
 	}

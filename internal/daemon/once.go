@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -33,9 +33,9 @@ func Once(ctx context.Context, in io.Reader, out io.Writer) error {
 		return json.NewEncoder(out).Encode(answer.Reply)
 	}
 	defer lock.Close()
-	s := service.Open(request.Root, service.Options{StateDir: place.StateOf(request.Root)})
+	s := service.Open(request.Root, service.Options{StateDir: fspath.StateOf(request.Root)})
 	reply, _ := s.Handle(ctx, request)
-	if err := s.Close(); err != nil && place.FirstTime(request.Caller.Session+"unsaved") {
+	if err := s.Close(); err != nil && fspath.FirstTime(request.Caller.Session+"unsaved") {
 		reply.Person += "\nsquiggle cannot save its state, so changes are not checked: " + err.Error()
 	}
 	return json.NewEncoder(out).Encode(reply)

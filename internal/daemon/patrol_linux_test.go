@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/testenv"
 	"squiggle/internal/wire"
 )
@@ -77,7 +77,7 @@ func host(t *testing.T, root, session string) *exec.Cmd {
 // patrols returns when a daemon has looked around a few more times, and fails if it left instead.
 func patrols(t *testing.T, root string, left chan struct{}) {
 	t.Helper()
-	socket, _ := place.Socket(root)
+	socket, _ := fspath.Socket(root)
 	for range 4 {
 		_ = os.Remove(socket + shareSuffix)
 		for _, err := os.Stat(socket + shareSuffix); err != nil; _, err = os.Stat(socket + shareSuffix) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -122,11 +122,11 @@ func (s *scenario) chooseEdit(by *author, avoid string) sourceEdit {
 }
 
 // callFor gives an edit tool's call or a shell command that would make an edit.
-func (s *scenario) callFor(e sourceEdit, shell bool) playhost.Call {
+func (s *scenario) callFor(e sourceEdit, shell bool) fakehost.Call {
 	if shell {
-		return playhost.Bash(fmt.Sprintf("printf %%s '%s' > %s", e.text, e.path))
+		return fakehost.Bash(fmt.Sprintf("printf %%s '%s' > %s", e.text, e.path))
 	}
-	return playhost.NewCall("Edit", playhost.Replacement{Path: filepath.Join(s.w.root, e.path), Old: s.files[e.path], New: e.text})
+	return fakehost.NewCall("Edit", fakehost.Replacement{Path: filepath.Join(s.w.root, e.path), Old: s.files[e.path], New: e.text})
 }
 
 // apply writes an edit, which counts as by's, or with nil as nobody's for certain.
@@ -140,7 +140,7 @@ func (s *scenario) apply(e sourceEdit, by *author) {
 }
 
 // call does something between an agent's hooks and checks the report. The user has no hooks.
-func (s *scenario) call(by *author, call playhost.Call, perform func() error) error {
+func (s *scenario) call(by *author, call fakehost.Call, perform func() error) error {
 	if by.host == nil {
 		return perform()
 	}
@@ -153,7 +153,7 @@ func (s *scenario) call(by *author, call playhost.Call, perform func() error) er
 
 func (s *scenario) command(by *author, command string) error {
 	s.note(by, command)
-	return s.call(by, playhost.Bash(command), func() error {
+	return s.call(by, fakehost.Bash(command), func() error {
 		s.w.person(command)
 		s.observe(by)
 		return nil
@@ -212,8 +212,8 @@ func (s *scenario) overlapCommands(*author) error {
 		return errNotNow
 	}
 	s.log = append(s.log, "a and b: run commands at once, and one breaks "+path+" with "+name)
-	return s.call(a, playhost.Bash("make a"), func() error {
-		return s.call(b, playhost.Bash("make b"), func() error {
+	return s.call(a, fakehost.Bash("make a"), func() error {
+		return s.call(b, fakehost.Bash("make b"), func() error {
 			s.apply(sourceEdit{path: path, text: s.files[path] + "var _ = " + name + "\n"}, nil)
 			a.suspect, b.suspect, s.uncertain = []string{name}, []string{name}, append(s.uncertain, name)
 			return nil
@@ -296,7 +296,7 @@ func (s *scenario) stop(by *author) error {
 	}
 	s.note(by, "stops")
 	if by.parent == nil {
-		reply := by.host.send(playhost.Event{Name: "Stop"})
+		reply := by.host.send(fakehost.Event{Name: "Stop"})
 		return s.checkStop(by, reply.Model, reply.Person)
 	}
 	s.retire(by)

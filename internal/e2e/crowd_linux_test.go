@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -102,7 +102,7 @@ func (w *world) toil(own, steps int, random *rand.Rand) (lines []string) {
 			onlyOwn(w.hookedTool(s, "edit_file", change("log.txt", "END", lines[len(lines)-1]+"END"))).says("edited")
 			continue
 		case 1: // a command that overlaps the others' edits, and changes nothing
-			onlyOwn(w.heard(w.Do(playhost.Bash("ls"), func() error { return nil })))
+			onlyOwn(w.heard(w.Do(fakehost.Bash("ls"), func() error { return nil })))
 			continue
 		case 2:
 			told = w.hookedTool(s, "edit_file", change(lib, old, now))

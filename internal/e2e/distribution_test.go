@@ -26,7 +26,7 @@ var (
 	})
 	archive = sync.OnceValues(func() (string, error) {
 		dir := filepath.Join(bin, "dist")
-		err := script("../..", `go run ./internal/release -o "$1" here; cd "$1"; tar -xzf *.tar.gz; mv squiggle-*/ 'un packed'`, dir)
+		err := script("../..", `go run ./internal/host/release -o "$1" here; cd "$1"; tar -xzf *.tar.gz; mv squiggle-*/ 'un packed'`, dir)
 		return filepath.Join(dir, "un packed"), err
 	})
 )
@@ -75,7 +75,7 @@ func TestReleaseArchive(t *testing.T) {
 func TestReleaseIsReproducible(t *testing.T) {
 	testenv.Long(t)
 	w := newPlainWorld(t, nil)
-	w.must(script("../..", `go run ./internal/release -o "$1/a"; cd "$2"; GOFLAGS=-race GOAMD64=v3 TZ=Asia/Tokyo go run ./internal/release -o "$1/b"
+	w.must(script("../..", `go run ./internal/host/release -o "$1/a"; cd "$2"; GOFLAGS=-race GOAMD64=v3 TZ=Asia/Tokyo go run ./internal/host/release -o "$1/b"
 		cd "$1/a"; sha256sum --check ../b/SHA256SUMS; test "$(wc -l <SHA256SUMS)" = 6`, w.top, w.made(repository)))
 }
 

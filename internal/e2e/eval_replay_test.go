@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -13,7 +13,7 @@ const everyFile = "find . -type f -exec cksum {} + | sort"
 func TestReplay(t *testing.T) {
 	w := newWorld(t, shop)
 	w.person("echo '// not committed' >> web/web.go")
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "widen Lookup"})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "widen Lookup"})
 	w.edit("store/store.go", "    return strings.ToUpper(id)", "    return id").says("tab")
 	w.widen().says("2 new errors")
 	w.event("Stop").says("not done yet")
@@ -24,7 +24,7 @@ func TestReplay(t *testing.T) {
 	w.hookedTool(server, "run_checks", args{}).says("api/api.go:6")
 	w.hookedTool(server, "edit_file", change("api/api.go", "Lookup(id)", "Lookup(id, 1)")).says("fixed")
 	w.shell("touch '" + filepath.Join(w.top, "ran") + "'")
-	if reply := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git reset --hard")}); reply.Decision == "" {
+	if reply := w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("git reset --hard")}); reply.Decision == "" {
 		t.Fatal("the guard was silent")
 	}
 	w.shell("git add -A && git commit -qm wider")

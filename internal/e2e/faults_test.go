@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 )
 
 // rawHook runs a hook on any input. It must exit 0, and write one JSON object or nothing.
@@ -92,7 +92,7 @@ func TestTheDaemonDiesDuringACommand(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, shop)
 			w.touch()
-			finish := w.begin(playhost.Bash(rename))
+			finish := w.begin(fakehost.Bash(rename))
 			end(w)
 			w.person(rename)
 			finish().says("api/api.go:6", "may not be yours", "!old.go")
@@ -132,7 +132,7 @@ func TestManyCallersStartOneDaemon(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, session := range strings.Fields("a b c d e f g h") {
 		wg.Go(func() {
-			if reply, err := w.as(session, "").Send(playhost.Event{Name: "UserPromptSubmit"}); err != nil || reply != (playhost.Reply{}) {
+			if reply, err := w.as(session, "").Send(fakehost.Event{Name: "UserPromptSubmit"}); err != nil || reply != (fakehost.Reply{}) {
 				t.Errorf("%+v, %v", reply, err)
 			}
 		})
@@ -160,8 +160,8 @@ func TestOnlyANewerBuildReplacesTheDaemon(t *testing.T) {
 func TestNewsThatWasNotDeliveredIsRepeated(t *testing.T) {
 	w := newWorld(t, shop)
 	w.touch()
-	call := playhost.Bash(rename)
-	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	call := fakehost.Bash(rename)
+	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	w.person(rename)
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -40,7 +40,7 @@ func (w *world) runs() int {
 // stop gives what the model is told, which holds the stop, and what the person is.
 func (w *world) stop() (model, person heard) {
 	w.t.Helper()
-	reply := w.send(playhost.Event{Name: "Stop"})
+	reply := w.send(fakehost.Event{Name: "Stop"})
 	return heard{w.t, reply.Model}, heard{w.t, reply.Person}
 }
 
@@ -202,7 +202,7 @@ func TestAGoalsCommandIsHeldToTheGuardAndTheHostsRules(t *testing.T) {
 	} {
 		w.hookedTool(s, "set_goal", args{"goal": "g", "criteria": []args{{"text": "t", "command": command}}}).says("error: ", why, "nothing was recorded")
 	}
-	if w.send(playhost.Event{Name: "PreToolUse", Call: playhost.NewCall("mcp__squiggle__set_goal", documentLookups)}).Allow {
+	if w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.NewCall("mcp__squiggle__set_goal", documentLookups)}).Allow {
 		t.Error("set_goal was approved on the host's behalf")
 	}
 }
@@ -226,8 +226,8 @@ func TestSilencingIsSaidOnceAndListedForThePerson(t *testing.T) {
 // fail is a command that fails. It is not run.
 func (w *world) fail(command, output string) (model, person heard) {
 	w.t.Helper()
-	call := playhost.Bash(command)
-	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	call := fakehost.Bash(command)
+	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	reply := w.hookWith(args{"hook_event_name": "PostToolUseFailure", "tool_name": call.Tool, "tool_input": call.Input, "tool_use_id": call.ID, "error": "Exit code 1\n" + output})
 	return heard{w.t, reply.HookSpecificOutput.AdditionalContext}, heard{w.t, reply.SystemMessage}
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -115,7 +115,7 @@ func (e *experiment) clean() string { return e.next(e.signature + "\n\t_ = #") }
 // ourStep is the write, and all the hook processes that the host runs around an Edit.
 func (e *experiment) ourStep(text string) (took time.Duration, told string) {
 	path := filepath.Join(e.ours.root, e.file)
-	call, start := playhost.NewCall("Edit", args{"file_path": path}), time.Now()
+	call, start := fakehost.NewCall("Edit", args{"file_path": path}), time.Now()
 	told = e.ours.heard(e.ours.Do(call, func() error { return os.WriteFile(path, []byte(text), 0o644) })).text
 	return time.Since(start), told
 }

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -35,7 +35,7 @@ func TestAnIgnoredSecretIsItsMakersUntilSomeoneFillsItIn(t *testing.T) {
 		w.shell("cp .env .env.bak && cp .env.example .env")
 		w.verdict("rm .env.bak").says("ask: ", ".env.bak")
 
-		end := w.begin(playhost.NewCall("Write", args{"file_path": filepath.Join(w.root, "api/.env"), "content": "A=b\n"}))
+		end := w.begin(fakehost.NewCall("Write", args{"file_path": filepath.Join(w.root, "api/.env"), "content": "A=b\n"}))
 		testenv.Write(t, w.root, map[string]string{"api/.env": "A=b\n"})
 		end()
 		w.verdict("rm api/.env").silent()

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/blob"
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
+	"squiggle/internal/workspace/blob"
 )
 
 type hookReply struct {
@@ -35,7 +35,7 @@ func (w *world) hookWith(fields args, arguments ...string) (reply hookReply) {
 }
 
 // propose sends only the event before a call, which is never run.
-func (w *world) propose(call playhost.Call) heard {
+func (w *world) propose(call fakehost.Call) heard {
 	w.t.Helper()
 	out := w.hookWith(args{"hook_event_name": "PreToolUse", "tool_name": call.Tool, "tool_input": call.Input, "tool_use_id": call.ID}).HookSpecificOutput
 	if out.PermissionDecision == "" {
@@ -46,7 +46,7 @@ func (w *world) propose(call playhost.Call) heard {
 
 func (w *world) verdict(command string) heard {
 	w.t.Helper()
-	return w.propose(playhost.Bash(command))
+	return w.propose(fakehost.Bash(command))
 }
 
 var guarded = with(shop, "migrations/1.sql", "-- one\n", "prod.yml", "word: dummy\n", ".squiggle.toml", `[guard]
@@ -96,13 +96,13 @@ func TestProtectedAndSecretPathsHoldOnEveryRoute(t *testing.T) {
 	w := newWorld(t, guarded)
 	s, at := w.serve(), func(name string) string { return filepath.Join(w.root, name) }
 	w.verdict("echo x >> migrations/1.sql").says("deny: ", "protected")
-	w.propose(playhost.NewCall("Edit", change(at("migrations/1.sql"), "one", "two"))).says("deny: ", "protected")
+	w.propose(fakehost.NewCall("Edit", change(at("migrations/1.sql"), "one", "two"))).says("deny: ", "protected")
 	w.tool(s, "edit_file", change("migrations/1.sql", "one", "two")).says("error: ", "protected")
 	w.verdict("cat prod.yml").says("deny: ", "secret")
-	w.propose(playhost.NewCall("Read", args{"file_path": at("prod.yml")})).says("deny: ", "secret")
+	w.propose(fakehost.NewCall("Read", args{"file_path": at("prod.yml")})).says("deny: ", "secret")
 	w.tool(s, "read_file", args{"file_path": "prod.yml"}).says("error: ", "secret")
 	w.tool(s, "search_code", args{"pattern": "word:"}).says("!dummy")
-	w.propose(playhost.NewCall("Write", args{"file_path": at(".squiggle.toml"), "content": ""})).says("ask: ")
+	w.propose(fakehost.NewCall("Write", args{"file_path": at(".squiggle.toml"), "content": ""})).says("ask: ")
 }
 
 func TestNoStoreHoldsASecret(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -29,12 +29,12 @@ func guideText(name, triggers string) string {
 
 func (w *world) look(path string) heard {
 	w.t.Helper()
-	return w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, path)}))()
+	return w.begin(fakehost.NewCall("Read", args{"file_path": filepath.Join(w.root, path)}))()
 }
 
 func (w *world) prompted(text string) heard {
 	w.t.Helper()
-	return heard{w.t, w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: text}).Model}
+	return heard{w.t, w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: text}).Model}
 }
 
 // bareEvent sends a payload that playhost has no form for, and gives all that the hook printed.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -66,7 +66,7 @@ func TestWithNoWatchesReadsDoNotSweepALargeProject(t *testing.T) {
 	w := newWorld(t, files)
 	w.startDaemonAfter("echo 0 > /proc/sys/user/max_inotify_watches")
 	read := func() heard {
-		return w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "go.mod")}))()
+		return w.begin(fakehost.NewCall("Read", args{"file_path": filepath.Join(w.root, "go.mod")}))()
 	}
 	w.touch().silent()
 	w.person("mkdir -p .squiggle/guides; printf -- '---\\ndescription: Modules\\npaths: [go.mod]\\n---\\nText.\\n' > .squiggle/guides/mod.md; echo 'var V = w' >> web/web.go")
@@ -118,7 +118,7 @@ func TestACheckerThatHangsOrFloods(t *testing.T) {
 			hasty.edit("a.sql", "one", "two").says("not checked: a.sql")
 			w.touch().silent() // which gives the other checkers their time
 			if name == "hangs" {
-				reply := hasty.send(playhost.Event{Name: "Stop"})
+				reply := hasty.send(fakehost.Event{Name: "Stop"})
 				heard{t, reply.Model}.says("not checked: a.sql", "still running")
 				heard{t, reply.Person}.says("not checked: a.sql")
 			}
@@ -158,7 +158,7 @@ func TestTheDaemonLeavesAfterItsHostAtLength(t *testing.T) {
 	testenv.Long(t)
 	w := newWorld(t, shop)
 	host := w.Command("sh", "-c", `for i in 1 2; do echo "$1" | "$0"; done; echo sent; exec sleep 1000`,
-		w.Hook[0], string(playhost.Encode(args{"hook_event_name": "UserPromptSubmit", "session_id": "a", "cwd": w.root})))
+		w.Hook[0], string(fakehost.Encode(args{"hook_event_name": "UserPromptSubmit", "session_id": "a", "cwd": w.root})))
 	output, _ := host.StdoutPipe()
 	w.must(host.Start())
 	_, err := output.Read(make([]byte, 1))

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -101,7 +101,7 @@ func replayHistory(w *world, last int) {
 		// File by file, the tree is broken in between. A large commit goes in a dozen parts.
 		for part := range slices.Chunk(changed, len(changed)/12+1) {
 			var applied time.Time
-			told := w.heard(w.Do(playhost.Bash("apply"), func() error {
+			told := w.heard(w.Do(fakehost.Bash("apply"), func() error {
 				testenv.Git(w.t, w.root, append([]string{"--literal-pathspecs", "restore", "--staged", "--worktree", "--source", commit, "--"}, part...)...)
 				if slices.ContainsFunc(part, func(name string) bool { return path.Base(name) == "go.mod" || path.Base(name) == "go.sum" }) {
 					download()

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -51,7 +51,7 @@ func kills(t *testing.T, times int) {
 		for from, i := generations()[0], 0; i < len(names); i++ {
 			list = append(list, change(names[i], from, fmt.Sprintf("generation %d.", edits)))
 		}
-		if _, err := s.Call(playhost.NewCall("edit_file", args{"edits": list})); err != nil {
+		if _, err := s.Call(fakehost.NewCall("edit_file", args{"edits": list})); err != nil {
 			t.Error(err)
 		}
 	}

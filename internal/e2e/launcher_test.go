@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 	"squiggle/internal/wire"
 )
@@ -61,7 +61,7 @@ func (p plugin) builds() int { return strings.Count(p.person("cat ~/builds"), "\
 
 func (p plugin) start(session string) heard {
 	p.t.Helper()
-	return heard{p.t, p.as(session, "").send(playhost.Event{Name: "SessionStart"}).Person}
+	return heard{p.t, p.as(session, "").send(fakehost.Event{Name: "SessionStart"}).Person}
 }
 
 func (p plugin) breaks() heard {
@@ -73,9 +73,9 @@ func (p plugin) breaks() heard {
 func TestLauncherBuildsOnceInTheBackground(t *testing.T) {
 	p := newPlugin(t).withGo()
 	var starts sync.WaitGroup
-	replies, errs := make([]playhost.Reply, 6), make([]error, 6)
+	replies, errs := make([]fakehost.Reply, 6), make([]error, 6)
 	for i := range replies {
-		starts.Go(func() { replies[i], errs[i] = p.as(fmt.Sprint(i), "").Send(playhost.Event{Name: "SessionStart"}) })
+		starts.Go(func() { replies[i], errs[i] = p.as(fmt.Sprint(i), "").Send(fakehost.Event{Name: "SessionStart"}) })
 	}
 	starts.Wait()
 	for i, reply := range replies {
@@ -101,7 +101,7 @@ func TestLauncherSaysWhatToDo(t *testing.T) {
 	p.withGo().as("doctor", "").touch().says("not built yet") // and no tool call starts a build
 	p.start("a").says("being built")
 	p.finish("fail")
-	heard{t, p.send(playhost.Event{Name: "UserPromptSubmit"}).Person}.says("could not build", p.data+"/failed")
+	heard{t, p.send(fakehost.Event{Name: "UserPromptSubmit"}).Person}.says("could not build", p.data+"/failed")
 	p.read(`../da"ta/launch.1/failed`).says("no space left")
 
 	// The next session tries again, though a build that was killed has left its mark.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os/exec"
 	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -10,23 +11,29 @@ import (
 	"squiggle/internal/testenv"
 )
 
-// layers lists, from the top, the packages of each layer. A package imports only from lower
-// layers, and from its own subpackages. A new package has to be given a place here.
+// layers lists, from the top, the packages of each layer, without "internal/". A package imports only from lower layers,
+// and from those of its subpackages that are not listed. A new package has to be given a place here.
 var layers = []struct{ why, packages string }{
 	{"programs only wire things together", "cmd/squiggle cmd/squiggle-hook"},
-	{"they drive the built programs", "internal/demo internal/eval internal/doctor internal/release"},
-	{"it wires the fronts into hosts", "internal/install"},
-	{"it describes the fronts to hosts", "internal/manifest"},
-	{"fronts translate", "hooks mcpserver internal/daemon internal/playhost"},
-	{"the service composes", "internal/service"},
-	{"it knows every checker, and no agent", "internal/checkers"},
-	{"wording and settings", "internal/report internal/config"},
-	{"it knows agents, and runs nothing", "internal/ledger"},
-	{"capabilities know no host and no protocol", "internal/edit internal/search internal/read internal/symbol internal/undo internal/sandbox " +
-		"internal/guard internal/verify internal/silence internal/loop internal/guide internal/atlas internal/trace internal/patch"},
-	{"checkers know no agent", "lint/golang lint/lsp lint/command lint/rules"},
-	{"files, and requests about them", "internal/workspace internal/access internal/commit internal/wire"},
-	{"foundations", "lint skills internal/lang internal/redact internal/git internal/memory internal/words internal/place internal/blob internal/textfile internal/testenv internal/e2e"},
+	{"they drive the built programs", "host/demo host/doctor host/release eval"},
+	{"it wires the fronts into hosts", "host/install"},
+	{"it describes the fronts to hosts", "host/manifest"},
+	{"fronts translate", "hooks mcpserver daemon host/fakehost"},
+	{"the service composes", "service"},
+	{"it answers the tools' calls", "tools"},
+	{"they act on the ledger's record, and know nothing of each other", "agent/gate agent/observe"},
+	{"they keep the ledger up to date", "agent/tracker agent/scheduler"},
+	{"a request runs nothing, and the set of checkers knows no agent", "agent/request checkers"},
+	{"wording and settings", "agent/report config"},
+	{"it knows agents, and runs nothing", "agent/ledger"},
+	{"capabilities know no host and no protocol", `agent/guard agent/guide agent/loop agent/silence agent/statefile sandbox trace verify
+		tools/edit tools/patch tools/read tools/repomap tools/search tools/symbol tools/undo`},
+	{"checkers know no agent", "checkers/golang checkers/lsp checkers/command checkers/rules"},
+	{"it copies a workspace", "workspace/scratch"},
+	{"files, and requests about them", "workspace access wire"},
+	{"they store, and log faults", "workspace/blob background"},
+	{"foundations", "lint shell redact textfile workspace/atomicwrite workspace/git"},
+	{"they import none of ours", "skills lang message memory words fspath testenv e2e"},
 }
 
 func imports(t *testing.T, field string, patterns ...string) map[string][]string {
@@ -41,23 +48,29 @@ func imports(t *testing.T, field string, patterns ...string) map[string][]string
 	return graph
 }
 
-func layerOf(path string) int {
-	return slices.IndexFunc(layers, func(l struct{ why, packages string }) bool {
-		return slices.ContainsFunc(strings.Fields(l.packages), func(name string) bool {
-			return path == "squiggle/"+name || name != "lint" && strings.HasPrefix(path, "squiggle/"+name+"/")
-		})
-	})
+// layerOf gives the layer of a package, or of the nearest one above it that is listed, and that one's name.
+func layerOf(importPath string) (layer int, name string) {
+	name = strings.TrimPrefix(strings.TrimPrefix(importPath, "squiggle/"), "internal/")
+	for ; name != "."; name = path.Dir(name) {
+		for i, l := range layers {
+			if slices.Contains(strings.Fields(l.packages), name) {
+				return i, name
+			}
+		}
+	}
+	return -1, ""
 }
 
 func TestImportsRunDownward(t *testing.T) {
 	for from, list := range imports(t, "Imports", "./...") {
-		if layerOf(from) < 0 {
+		layer, name := layerOf(from)
+		if layer < 0 {
 			t.Errorf("%s is in no layer", from)
 			continue
 		}
 		for _, to := range list {
-			if strings.HasPrefix(to, "squiggle/") && !strings.HasPrefix(to, from+"/") && layerOf(to) <= layerOf(from) {
-				t.Errorf("%s imports %s, but %s", from, to, layers[layerOf(from)].why)
+			if toLayer, toName := layerOf(to); strings.HasPrefix(to, "squiggle/") && toName != name && toLayer <= layer {
+				t.Errorf("%s imports %s, but %s", from, to, layers[layer].why)
 			}
 			if strings.Contains(to, "mcp-go") && from != "squiggle/mcpserver" {
 				t.Errorf("%s imports %s, which is for mcpserver alone", from, to)
@@ -68,7 +81,7 @@ func TestImportsRunDownward(t *testing.T) {
 
 // A host starts the hook around every tool call, so all that it links is paid for each time.
 func TestTheHookLinksLittle(t *testing.T) {
-	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/place", "squiggle/internal/lang"}
+	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/message", "squiggle/internal/fspath", "squiggle/internal/lang"}
 	for _, path := range imports(t, "Deps", "./cmd/squiggle-hook")["squiggle/cmd/squiggle-hook"] {
 		first, _, _ := strings.Cut(path, "/")
 		if strings.Contains(first, ".") || first == "squiggle" && !slices.Contains(own, path) || first == "crypto" || path == "regexp" {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -36,7 +36,7 @@ func TestPastALimitComesARefusal(t *testing.T) {
 
 	vast := strings.Repeat("a", 65<<20)
 	heard{t, w.hookWith(args{"hook_event_name": "UserPromptSubmit", "prompt": vast}).SystemMessage}.says("64 MiB")
-	if _, err := s.Call(playhost.NewCall("edit_file", change("new.txt", "", vast))); err == nil || !strings.Contains(err.Error(), "64 MiB") {
+	if _, err := s.Call(fakehost.NewCall("edit_file", change("new.txt", "", vast))); err == nil || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("a vast message gave %v", err)
 	}
 	w.tool(s, "edit_file", change("README.md", "shop", "store")).says("edited")

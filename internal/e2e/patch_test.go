@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/patch"
 	"squiggle/internal/testenv"
+	"squiggle/internal/tools/patch"
 )
 
 // patchLines are few, and differ in just the ways that Codex may overlook, so that patches often fit badly.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"squiggle/internal/eval/headless"
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 )
 
 // Evals and hooks know some of squiggle's messages by their words. Each test here has the product say one, and names none of those words.
@@ -27,7 +27,7 @@ func TestPhrasesOfAMissedEditAreCounted(t *testing.T) {
 		"in a list":                {args{"edits": []args{change("a.py", "def a", "def e"), change("a.py", "def c():", "def d():")}}, 1},
 		"for another reason":       {change("a.py", "def a", "def a"), 0},
 	} {
-		result, err := server.Call(playhost.NewCall("edit_file", c.arguments))
+		result, err := server.Call(fakehost.NewCall("edit_file", c.arguments))
 		if w.must(err); !result.Failed {
 			t.Fatalf("%s: the edit was made: %s", name, result.Text)
 		}
@@ -61,7 +61,7 @@ func TestPhrasesForAHostThatCannotAskAreNoDifference(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
 	w.Hook = append(w.Hook, "--host", "codex")
 	w.person("echo b > notes.txt")
-	if reply := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git reset --hard")}); reply.Decision != "deny" {
+	if reply := w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("git reset --hard")}); reply.Decision != "deny" {
 		t.Fatalf("%+v", reply)
 	}
 	w.squiggle(0, "eval", "replay").says("the feedback is the same")
@@ -79,7 +79,7 @@ func (w *world) geminiHook(event string, fields args) string {
 	w.t.Helper()
 	fields["hook_event_name"], fields["session_id"], fields["cwd"] = event, w.Session, w.Cwd
 	cmd := w.Command(w.Hook[0], "--host", "gemini")
-	cmd.Stdin = bytes.NewReader(playhost.Encode(fields))
+	cmd.Stdin = bytes.NewReader(fakehost.Encode(fields))
 	out, err := cmd.Output()
 	var reply struct{ Reason string }
 	if w.must(err); len(out) > 0 {

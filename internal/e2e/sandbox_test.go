@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -18,11 +18,11 @@ func TestAClonesProgramWaitsForTrust(t *testing.T) {
 	w.person("git init -q; git add -f .; git commit -qm a")
 	var told string
 	for _, name := range []string{"first", "second"} {
-		call := playhost.Bash("generate")
-		w.send(playhost.Event{Name: "PreToolUse", Call: call})
+		call := fakehost.Bash("generate")
+		w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 		testenv.Write(t, w.root, map[string]string{name + ".py": "import os\n"})
-		after := w.send(playhost.Event{Name: "PostToolUse", Call: call})
-		batch := w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+		after := w.send(fakehost.Event{Name: "PostToolUse", Call: call})
+		batch := w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 		heard{t, after.Model + batch.Model}.says("!from the clone")
 		told += after.Person + batch.Person
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -41,7 +41,7 @@ func searches(w *world, where string) {
 }
 
 // searchRow times search_code from the client's side of the MCP server.
-func searchRow(w *world, s *playhost.Server, work, pattern, path string) {
+func searchRow(w *world, s *fakehost.Server, work, pattern, path string) {
 	rg := testenv.Tool(w.t, "rg")
 	once := func() (t timing) {
 		start := time.Now()

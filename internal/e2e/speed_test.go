@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 	"squiggle/internal/wire"
 )
@@ -90,10 +90,10 @@ func idleHooks(b *testing.B) {
 	w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
 	for _, c := range []struct {
 		work, event string
-		call        playhost.Call
+		call        fakehost.Call
 	}{
-		{"before a command", "PreToolUse", playhost.Bash("go test ./... | tail")},
-		{"after a read", "PostToolUse", playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")})},
+		{"before a command", "PreToolUse", fakehost.Bash("go test ./... | tail")},
+		{"after a read", "PostToolUse", fakehost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")})},
 	} {
 		row("Hook with nothing to say, "+c.work, "`true`", 501, func() (t timing) {
 			payload, _ := json.Marshal(args{"session_id": "a", "cwd": w.root, "hook_event_name": c.event, "tool_name": c.call.Tool, "tool_input": c.call.Input, "tool_use_id": c.call.ID})
@@ -170,19 +170,19 @@ func warmingUp(e *experiment, where string) {
 	e.ours.person(`rm -rf "$SQUIGGLE_HOME"`)
 	w, start, longest := e.ours.as("early", ""), time.Now(), time.Duration(0)
 	w.setenv("SQUIGGLE_WAIT=")
-	send := func(event playhost.Event) string {
+	send := func(event fakehost.Event) string {
 		defer func(began time.Time) { longest = max(longest, time.Since(began)) }(time.Now())
 		return w.send(event).Model
 	}
-	send(playhost.Event{Name: "SessionStart"})
+	send(fakehost.Event{Name: "SessionStart"})
 	for first, told := true, ""; !strings.Contains(told, "new error"); first = false {
-		call := playhost.Bash("work")
-		if send(playhost.Event{Name: "PreToolUse", Call: call}); first {
+		call := fakehost.Bash("work")
+		if send(fakehost.Event{Name: "PreToolUse", Call: call}); first {
 			w.must(os.WriteFile(filepath.Join(w.root, e.file), []byte(e.widened()), 0o644))
 		} else if time.Sleep(time.Second); time.Since(start) > 5*time.Minute {
 			e.b.Fatal("the errors never came")
 		}
-		told = send(playhost.Event{Name: "PostToolUse", Call: call}) + send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+		told = send(fakehost.Event{Name: "PostToolUse", Call: call}) + send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 	}
 	fmt.Printf("| Longest hook while warming up%s | the wait limit | %d ms | %d ms | the errors came after %.0f s |\n",
 		where, longest.Milliseconds(), wire.DefaultWait.Milliseconds(), time.Since(start).Seconds())

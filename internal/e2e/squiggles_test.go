@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -75,7 +75,7 @@ func TestASquiggleFollowsAFileThatAPersonMoves(t *testing.T) {
 
 func TestAnEditBeatsAnotherAgentsRunningCommand(t *testing.T) {
 	w := newWorld(t, shop)
-	end := w.begin(playhost.Bash("sleep 60"))
+	end := w.begin(fakehost.Bash("sleep 60"))
 	w.as("b", "").widen().says("2 new errors", "!may not be yours")
 	end().silent()
 }
@@ -84,7 +84,7 @@ func TestOverlappingCommandsAreUncertain(t *testing.T) {
 	w := newWorld(t, shop)
 	b := w.as("b", "")
 	w.touch()
-	end := w.begin(playhost.Bash("make"))
+	end := w.begin(fakehost.Bash("make"))
 	b.shell(rename).says("api/api.go:6", "may not be yours")
 	end().says("api/api.go:6", "may not be yours")
 	for _, agent := range []*world{w, b} {
@@ -95,11 +95,11 @@ func TestOverlappingCommandsAreUncertain(t *testing.T) {
 
 func TestBackgroundCommand(t *testing.T) {
 	w := newWorld(t, shop)
-	call := playhost.NewCall("Bash", args{"command": "generate", "run_in_background": true})
+	call := fakehost.NewCall("Bash", args{"command": "generate", "run_in_background": true})
 	w.touch()
 	w.begin(call)().silent()
 	w.person(rename)
-	notice := playhost.Event{Name: "UserPromptSubmit", Prompt: "<task-notification>\n<tool-use-id>" + call.ID + "</tool-use-id>\n</task-notification>"}
+	notice := fakehost.Event{Name: "UserPromptSubmit", Prompt: "<task-notification>\n<tool-use-id>" + call.ID + "</tool-use-id>\n</task-notification>"}
 	heard{t, w.send(notice).Model}.says("api/api.go:6", "may not be yours")
 	w.event("Stop").silent()
 	w.person("echo 'var N int = \"\"' >> api/api.go")
@@ -108,7 +108,7 @@ func TestBackgroundCommand(t *testing.T) {
 
 func TestACallWithNoEndClaimsUntilTheNextPrompt(t *testing.T) {
 	w := newWorld(t, shop)
-	w.begin(playhost.Bash("denied"))
+	w.begin(fakehost.Bash("denied"))
 	w.event("UserPromptSubmit").silent()
 	w.person(rename)
 	w.touch().silent()
@@ -120,7 +120,7 @@ func TestWhatAPersonWritesBeforeDenyingAnEditHoldsNothing(t *testing.T) {
 	for range 3 { // the first checks are too slow to start early
 		w.touch().silent()
 	}
-	w.begin(playhost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "store/store.go")}))
+	w.begin(fakehost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "store/store.go")}))
 	w.person(rename)
 	w.event("UserPromptSubmit").says("api/api.go:6", "may not be yours")
 	w.event("Stop").silent()
@@ -130,7 +130,7 @@ func TestAnEditIsJudgedByItsLastWrite(t *testing.T) {
 	w := newWorld(t, shop)
 	w.Batches = false
 	edit := func(writes string) heard {
-		call := playhost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "web/web.go")})
+		call := fakehost.NewCall("Edit", args{"file_path": filepath.Join(w.root, "web/web.go")})
 		return w.heard(w.Do(call, func() error { w.person(writes); return nil }))
 	}
 	for range 3 {
@@ -143,19 +143,19 @@ func TestAnEditIsJudgedByItsLastWrite(t *testing.T) {
 func TestOnlyThePostHookIsWired(t *testing.T) {
 	w := newWorld(t, shop)
 	w.person(rename)
-	edit := playhost.NewCall("Edit", change(filepath.Join(w.root, "store/store.go"), "Lookup", "Find"))
-	heard{t, w.send(playhost.Event{Name: "PostToolUse", Call: edit}).Model}.says("api/api.go:6", "!old.go")
+	edit := fakehost.NewCall("Edit", change(filepath.Join(w.root, "store/store.go"), "Lookup", "Find"))
+	heard{t, w.send(fakehost.Event{Name: "PostToolUse", Call: edit}).Model}.says("api/api.go:6", "!old.go")
 }
 
 func TestAFormatterAfterTheEditChangesNoBlame(t *testing.T) {
 	w := newWorld(t, shop)
 	w.touch()
-	call := playhost.NewCall("Write", args{"file_path": filepath.Join(w.root, "api/new.go")})
-	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	call := fakehost.NewCall("Write", args{"file_path": filepath.Join(w.root, "api/new.go")})
+	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	w.person("printf 'package api\\nvar N int = \"n\"\\n' > api/new.go")
-	w.send(playhost.Event{Name: "PostToolUse", Call: call})
+	w.send(fakehost.Event{Name: "PostToolUse", Call: call})
 	w.person("gofmt -w api/new.go")
-	heard{t, w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}}).Model}.says("api/new.go:3", "!may not")
+	heard{t, w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}}).Model}.says("api/new.go:3", "!may not")
 }
 
 func TestGit(t *testing.T) {
@@ -194,14 +194,14 @@ func TestAnOldErrorThatWasHiddenStaysOld(t *testing.T) {
 // batch runs commands as the calls of one model turn.
 func (w *world) batch(commands ...string) heard {
 	w.t.Helper()
-	var calls []playhost.Call
+	var calls []fakehost.Call
 	for i, command := range commands {
-		calls = append(calls, playhost.Bash(command))
-		w.send(playhost.Event{Name: "PreToolUse", Call: calls[i]})
+		calls = append(calls, fakehost.Bash(command))
+		w.send(fakehost.Event{Name: "PreToolUse", Call: calls[i]})
 		w.person(command)
-		heard{w.t, w.send(playhost.Event{Name: "PostToolUse", Call: calls[i]}).Model}.silent()
+		heard{w.t, w.send(fakehost.Event{Name: "PostToolUse", Call: calls[i]}).Model}.silent()
 	}
-	return heard{w.t, w.send(playhost.Event{Name: "PostToolBatch", Calls: calls}).Model}
+	return heard{w.t, w.send(fakehost.Event{Name: "PostToolBatch", Calls: calls}).Model}
 }
 
 func TestASlowCheckerNeverSeesTheMiddleOfABatch(t *testing.T) {
@@ -253,7 +253,7 @@ func TestAnEmbeddedFileThatGoesIsNoticedWithNoDaemon(t *testing.T) {
 func TestAnUnusedImportWaitsOneStep(t *testing.T) {
 	w := newWorld(t, shop)
 	w.edit("api/api.go", "import ", "import \"fmt\"\nimport ").silent()
-	w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")}))().silent()
+	w.begin(fakehost.NewCall("Read", args{"file_path": filepath.Join(w.root, "api/api.go")}))().silent()
 	w.touch().says("api/api.go:3", "fmt")
 	w.edit("web/web.go", "import ", "import \"os\"\nimport ").silent()
 	w.event("Stop").says("2 errors", "web/web.go:3")
@@ -297,7 +297,7 @@ func TestSomeoneElsesSyntaxErrorIsNamedOnce(t *testing.T) {
 
 func TestSubagentsSquigglesPassToTheParent(t *testing.T) {
 	w := newWorld(t, shop)
-	end := w.begin(playhost.NewCall("Agent", args{"prompt": "widen"}))
+	end := w.begin(fakehost.NewCall("Agent", args{"prompt": "widen"}))
 	sub := w.as("a", "sub")
 	sub.widen().says("2 new errors")
 	sub.edit("web/web.go", `"title"`, `"title", 1`).says("1 fixed")
@@ -322,7 +322,7 @@ func TestGate(t *testing.T) {
 	breakOne(1)
 	w.event("Stop").says("not done yet")
 	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
-	reply := w.send(playhost.Event{Name: "Stop"}) // the same set, a line further down
+	reply := w.send(fakehost.Event{Name: "Stop"}) // the same set, a line further down
 	heard{t, reply.Model}.silent()
 	heard{t, reply.Person}.says("stopped with 1 error", "api/api.go:9")
 	for n := 2; n <= 3; n++ {
@@ -333,7 +333,7 @@ func TestGate(t *testing.T) {
 	w.event("Stop").silent()
 
 	w.event("UserPromptSubmit").silent()
-	if reply := w.send(playhost.Event{Name: "Stop"}); reply != (playhost.Reply{}) {
+	if reply := w.send(fakehost.Event{Name: "Stop"}); reply != (fakehost.Reply{}) {
 		t.Fatalf("a turn that changed nothing got %+v", reply)
 	}
 	w.touch()
@@ -372,7 +372,7 @@ func TestNoStepWaitsLongForTheFilesToBeListed(t *testing.T) {
 	w.setenv("SQUIGGLE_WAIT=0s")
 	w.event("SessionStart").silent()
 	w.widen().says("not checked yet", "still being listed")
-	if verdict := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("cat .env")}); verdict.Decision != "deny" {
+	if verdict := w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("cat .env")}); verdict.Decision != "deny" {
 		t.Errorf("the guard said %+v", verdict)
 	}
 	w.shell("echo 'var V = w' >> web/web.go").silent()

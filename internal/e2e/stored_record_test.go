@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -50,9 +50,9 @@ func storedWorld(t *testing.T, top string) *world {
 }
 
 // storedCall is the edit that is in progress when the recording ends.
-func storedCall(w *world) playhost.Call {
+func storedCall(w *world) fakehost.Call {
 	path := filepath.Join(w.root, "draft/draft.go")
-	call := playhost.NewCall("Edit", playhost.Replacement{Path: path, Old: "users\n", New: "users\nvar B = agents\n"})
+	call := fakehost.NewCall("Edit", fakehost.Replacement{Path: path, Old: "users\n", New: "users\nvar B = agents\n"})
 	call.ID = "toolu_unfinished"
 	return call
 }
@@ -93,7 +93,7 @@ func TestRecordStoredState(t *testing.T) {
 	holder.event("Stop").says("held.json")
 
 	builder := w.as("builder", "")
-	builder.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "give lookups a limit"})
+	builder.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "give lookups a limit"})
 	builder.hookedTool(w.serve(), "set_goal", args{"goal": "limit lookups", "criteria": []args{
 		{"text": "the notes name the limit", "command": "grep -q limit notes.txt"},
 	}})
@@ -103,7 +103,7 @@ func TestRecordStoredState(t *testing.T) {
 	builder.fail("make docs", "no rule")
 	builder.fail("make docs", "no rule")
 
-	w.as("editor", "").send(playhost.Event{Name: "PreToolUse", Call: storedCall(w)})
+	w.as("editor", "").send(fakehost.Event{Name: "PreToolUse", Call: storedCall(w)})
 	w.squiggle(0, "daemon", "stop")
 	w.must(os.WriteFile(filepath.Join(w.top, "stored.txtar"), txtar.Format(w.archive("state", "home", "shop")), 0o600))
 }

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -62,7 +62,7 @@ func TestStoredStateOpensWhole(t *testing.T) {
 		"claim and baseline": func(w *world) {
 			editor, call := w.as("editor", ""), storedCall(w)
 			w.person("echo 'var B = agents' >> draft/draft.go")
-			editor.send(playhost.Event{Name: "PostToolUse", Call: call})
+			editor.send(fakehost.Event{Name: "PostToolUse", Call: call})
 			editor.event("Stop").says("undefined: agents", "!users")
 			w.squiggle(0, "undo")
 			w.hasText("draft/draft.go", storedDraft)

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -23,7 +23,7 @@ func captured(t *testing.T, name string) json.RawMessage {
 
 func TestBothProtocolEras(t *testing.T) {
 	w := newWorld(t, shop)
-	exchange := func(s *playhost.Server, message json.RawMessage) heard {
+	exchange := func(s *fakehost.Server, message json.RawMessage) heard {
 		result, err := s.Exchange(message)
 		return w.heard(string(result), err)
 	}
@@ -152,7 +152,7 @@ func TestOurToolsAreApprovedOnlyLikeTheirTwins(t *testing.T) {
 		{"acceptEdits", "Edit", change("README.md", "a", "b"), false},
 	} {
 		w.Mode = c.mode
-		if got := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.NewCall(c.tool, c.input)}).Allow; got != c.want {
+		if got := w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.NewCall(c.tool, c.input)}).Allow; got != c.want {
 			t.Errorf("%+v: approved is %v", c, got)
 		}
 	}
@@ -176,7 +176,7 @@ func TestASearchUnderAnAskRuleIsLeftToTheUser(t *testing.T) {
 		{"read_file", args{"file_path": "."}, false},
 		{"read_file", args{"file_path": "api"}, true},
 	} {
-		if got := w.send(playhost.Event{Name: "PreToolUse", Call: playhost.NewCall("mcp__squiggle__"+c.tool, c.input)}).Allow; got != c.want {
+		if got := w.send(fakehost.Event{Name: "PreToolUse", Call: fakehost.NewCall("mcp__squiggle__"+c.tool, c.input)}).Allow; got != c.want {
 			t.Errorf("%+v: approved is %v", c, got)
 		}
 	}
@@ -216,7 +216,7 @@ func TestConcurrentEditsAreAllKept(t *testing.T) {
 		s := w.serve()
 		wg.Go(func() {
 			for j := range 10 {
-				if result, err := s.Call(playhost.NewCall("edit_file", change("list.txt", "end", fmt.Sprintf("%d-%d\nend", i, j)))); err != nil || result.Failed {
+				if result, err := s.Call(fakehost.NewCall("edit_file", change("list.txt", "end", fmt.Sprintf("%d-%d\nend", i, j)))); err != nil || result.Failed {
 					t.Error(result.Text, err)
 				}
 			}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 	"squiggle/internal/trace"
 )
@@ -20,7 +20,7 @@ func TestTheTraceCommands(t *testing.T) {
 	w.event("SessionStart")
 	w.squiggle(0, "trace", "list").says("no session has been recorded")
 	w.squiggle(2, "trace", "show").says("no session has been recorded", "help:")
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "add a limit"})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "add a limit"})
 	w.widen()
 	w.edit("api/api.go", "Lookup(id)", "Lookup(id, 1)")
 	w.hookedTool(w.serve(), "search_code", args{"pattern": "Title"})
@@ -85,9 +85,9 @@ func TestASessionInTwoWorkspacesHasOneTrace(t *testing.T) {
 	w := newWorld(t, shop)
 	w.person("git worktree add -q ../other")
 	other := w.in("../other")
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "first"})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "first"})
 	other.widen()
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "second"})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "second"})
 	w.touch()
 	w.squiggle(0, "trace", "show").says(other.Cwd+" at commit", "2 steps", "2 errors caught")
 	other.squiggle(0, "trace", "list").says("first")
@@ -116,7 +116,7 @@ func TestFollowingATraceEndsWithItsSession(t *testing.T) {
 
 func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 	w := newWorld(t, shop)
-	reset := playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git reset --hard")}
+	reset := fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("git reset --hard")}
 	for _, session := range []string{"one", "two"} {
 		agent := w.as(session, "")
 		agent.widen()
@@ -136,7 +136,7 @@ func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 	testenv.Write(t, w.root, pasted)
 
 	read := func(path string) heard {
-		return w.begin(playhost.NewCall("Read", args{"file_path": filepath.Join(w.root, path)}))()
+		return w.begin(fakehost.NewCall("Read", args{"file_path": filepath.Join(w.root, path)}))()
 	}
 	read("store/store.go").says("often led to this error: not enough arguments in call to store.Lookup")
 	read("api/api.go").says("Edits to api.go have often missed")

@@ -8,19 +8,19 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/blob"
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/trace"
+	"squiggle/internal/workspace/blob"
 )
 
 // ran plays a command to its end, whatever the guard says, and gives the hooks its output.
 func (w *world) ran(command string) {
 	w.t.Helper()
-	call := playhost.Bash(command)
-	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	call := fakehost.Bash(command)
+	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	call.Response, _ = json.Marshal(w.person(command))
-	w.send(playhost.Event{Name: "PostToolUse", Call: call})
-	w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+	w.send(fakehost.Event{Name: "PostToolUse", Call: call})
+	w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 }
 
 // storedWith names the files in a folder that hold a text.
@@ -47,7 +47,7 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 	}
 	w := newWorld(t, files)
 	w.person("echo 'spare: hush-dirty' >> config/prod.yml; ln -s .env settings.txt")
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
 	for _, command := range []string{
 		"cat .env", "cat .en*", "cat settings.txt", "cd plans && cat next.md", "grep -r hus[h] --exclude-dir=.git .", "git diff",
 		`f=.en; cat -n "${f}v"`, `f=.en; . "./${f}v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
@@ -94,13 +94,13 @@ func TestAFileIsSecretInStoresOnlyWithACredential(t *testing.T) {
 func TestNoStoreHoldsASecretOfASession(t *testing.T) {
 	const secret = "dummy0dummy0dummy0dummy0"
 	bothWays(t, shop, func(t *testing.T, w *world) {
-		w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "use API_TOKEN=" + secret})
+		w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "use API_TOKEN=" + secret})
 		w.ran(`API_TOKEN="` + secret + `" env | grep API_; echo more >> README.md`)
 		for range 3 {
-			call := playhost.Bash("deploy --token " + secret)
-			w.send(playhost.Event{Name: "PreToolUse", Call: call})
+			call := fakehost.Bash("deploy --token " + secret)
+			w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 			call.Response, _ = json.Marshal("Exit code 1\nerror: refused: Authorization: Bearer " + secret)
-			w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+			w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 		}
 		w.squiggle(0, "trace", "show", "--full").says("use API_TOKEN=[redacted]", "deploy --token [redacted]", "Bearer [redacted]")
 		_ = w.Command(w.Program, "daemon", "stop").Run()
@@ -112,7 +112,7 @@ func TestNoStoreHoldsASecretOfASession(t *testing.T) {
 
 func TestASecretThatWasNamedOnceIsKnownWithoutItsName(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "my password is hush4hush7."})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "my password is hush4hush7."})
 	w.ran("echo hush4hush7 | tee -a notes.txt")
 	w.squiggle(0, "trace", "show", "--full").says("!hush", "echo [redacted] | tee", "+[redacted]")
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -33,15 +33,15 @@ func BenchmarkTracing(b *testing.B) {
 	steps := map[string]func(*world){
 		"edit": func(w *world) {
 			text := strings.Replace(original, function, function+"\n\t_ = "+strconv.Itoa(turns), 1)
-			call := playhost.NewCall("Edit", change(filepath.Join(w.root, file), function, function+"\n"))
+			call := fakehost.NewCall("Edit", change(filepath.Join(w.root, file), function, function+"\n"))
 			w.heard(w.Do(call, func() error { return os.WriteFile(filepath.Join(w.root, file), []byte(text), 0o644) })).silent()
 		},
 		"command": func(w *world) {
-			call := playhost.Bash("head -c 4000 " + file)
-			w.send(playhost.Event{Name: "PreToolUse", Call: call})
+			call := fakehost.Bash("head -c 4000 " + file)
+			w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 			call.Response = output
-			w.send(playhost.Event{Name: "PostToolUse", Call: call})
-			w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}})
+			w.send(fakehost.Event{Name: "PostToolUse", Call: call})
+			w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 		},
 	}
 	for _, name := range []string{"edit", "command"} {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 	"squiggle/internal/trace"
 )
@@ -58,7 +58,7 @@ func bothWays(t *testing.T, files map[string]string, test func(*testing.T, *worl
 
 func TestATraceFollowsEachSquiggle(t *testing.T) {
 	bothWays(t, shop, func(t *testing.T, w *world) {
-		w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: "add a limit"})
+		w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "add a limit"})
 		told := w.widen().text
 		w.shell("ls store")
 		w.squiggle(0, "undo", "--list")

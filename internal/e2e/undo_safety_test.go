@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 )
 
 var homestead = map[string]string{"notes.md": "old\n", ".gitignore": "uploads/\nprivate/\ndist/\nnode_modules/\n.env\n*.mp4\n"}
 
 func (w *world) prompt(text string) {
 	w.t.Helper()
-	w.send(playhost.Event{Name: "UserPromptSubmit", Prompt: text})
+	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: text})
 }
 
 func TestACommandThatWritesNothingClaimsNothing(t *testing.T) {
 	bothWays(t, shop, func(t *testing.T, w *world) {
-		end := w.begin(playhost.Bash("go version && git log --oneline | head"))
+		end := w.begin(fakehost.Bash("go version && git log --oneline | head"))
 		w.person("echo chapter > chapter.md; echo 'var V = half' >> api/api.go")
 		end().silent()
 		w.event("Stop").silent()
@@ -40,7 +40,7 @@ func TestUndoRestoresWhatGitDoesNotHave(t *testing.T) {
 			"mv private/plan.md plan.md", "git clean -qfdX", "find uploads -name '*.jpg' -delete", "cp draft.txt private/plan.md",
 			"mkdir assets; mv data.bin assets/", `sh -c 'perl -e "rename q(data.bin), q(moved.bin)"'`,
 		} {
-			end := w.begin(playhost.Bash(command))
+			end := w.begin(fakehost.Bash(command))
 			w.person(command)
 			end()
 			after := sums()
@@ -58,7 +58,7 @@ func TestBuildOutputAndSecretsAreNotKept(t *testing.T) {
 	w := newWorld(t, homestead)
 	w.person("mkdir -p dist uploads/node_modules/x; echo built > dist/a.js; echo dep > uploads/node_modules/x/i.js; echo PASS=dummy1234567 > uploads/.env")
 	w.prompt("the password is dummy1234567, so clean up")
-	end := w.begin(playhost.Bash("rm -rf dist uploads"))
+	end := w.begin(fakehost.Bash("rm -rf dist uploads"))
 	w.person("rm -rf dist uploads")
 	end()
 	w.squiggle(1, "undo").says("uploads/.env: it is secret", "!dist/a.js", "!i.js")
@@ -101,7 +101,7 @@ func TestAGrowingLogBlocksNothing(t *testing.T) {
 	w.person("echo started > server.log")
 	w.edit("notes.md", "old", "one")
 	for _, command := range []string{"make a", "make b", "sed -i.bak s/one/two/ notes.md; rm notes.md.bak"} {
-		end := w.begin(playhost.Bash(command))
+		end := w.begin(fakehost.Bash(command))
 		w.person("echo request >> server.log; " + strings.ReplaceAll(command, "make", ":"))
 		end()
 	}
@@ -125,7 +125,7 @@ func TestAnAgentMayDiscardItsOwnChangesAndUndoBringsThemBack(t *testing.T) {
 	w.person("echo later > notes.md; git commit -qam later")
 	w.edit("notes.md", "later", "mine")
 	w.shell("echo x > new.txt")
-	heard{t, w.as("a", "helper").send(playhost.Event{Name: "PreToolUse", Call: playhost.Bash("git checkout .")}).Decision}.says("ask")
+	heard{t, w.as("a", "helper").send(fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("git checkout .")}).Decision}.says("ask")
 	w.event("UserPromptSubmit") // which ends the call that was only proposed
 	for _, command := range []string{"git checkout -q .", "git clean -qfd && git reset -q --hard HEAD~0", "git checkout -qf HEAD~1"} {
 		w.verdict(command).silent()

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -87,7 +87,7 @@ func with(files map[string]string, more ...string) map[string]string {
 
 // A world is one agent in a scratch project, with a home and a state folder of its own.
 type world struct {
-	playhost.Host
+	fakehost.Host
 	t         testing.TB
 	top, root string
 }
@@ -112,7 +112,7 @@ func worldAt(t testing.TB, top, root string) *world {
 		t.Parallel()
 	}
 	home, _ := os.UserHomeDir()
-	w := &world{t: t, top: top, root: root, Host: playhost.Host{
+	w := &world{t: t, top: top, root: root, Host: fakehost.Host{
 		Hook: []string{filepath.Join(bin, "squiggle-hook")}, Program: filepath.Join(bin, "squiggle"),
 		Session: "a", Cwd: root, Mode: "acceptEdits", Batches: true,
 	}}
@@ -215,13 +215,13 @@ func (w *world) person(command string) string {
 
 func (w *world) shell(command string) heard {
 	w.t.Helper()
-	return w.heard(w.Do(playhost.Bash(command), func() error { w.person(command); return nil }))
+	return w.heard(w.Do(fakehost.Bash(command), func() error { w.person(command); return nil }))
 }
 
 // rename is a command that breaks both callers.
 const rename = "sed -i.bak 's/func Lookup/func Find/' store/store.go; rm store/store.go.bak"
 
-func (w *world) send(e playhost.Event) playhost.Reply {
+func (w *world) send(e fakehost.Event) fakehost.Reply {
 	w.t.Helper()
 	reply, err := w.Send(e)
 	w.must(err)
@@ -230,17 +230,17 @@ func (w *world) send(e playhost.Event) playhost.Reply {
 
 func (w *world) event(name string) heard {
 	w.t.Helper()
-	return heard{w.t, w.send(playhost.Event{Name: name}).Model}
+	return heard{w.t, w.send(fakehost.Event{Name: name}).Model}
 }
 
 // begin sends the event before a call, and returns what sends those after it.
-func (w *world) begin(call playhost.Call) (end func() heard) {
+func (w *world) begin(call fakehost.Call) (end func() heard) {
 	w.t.Helper()
-	w.send(playhost.Event{Name: "PreToolUse", Call: call})
+	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	return func() heard {
 		w.t.Helper()
-		text := w.send(playhost.Event{Name: "PostToolUse", Call: call}).Model
-		return heard{w.t, text + w.send(playhost.Event{Name: "PostToolBatch", Calls: []playhost.Call{call}}).Model}
+		text := w.send(fakehost.Event{Name: "PostToolUse", Call: call}).Model
+		return heard{w.t, text + w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}}).Model}
 	}
 }
 
@@ -275,7 +275,7 @@ func (w *world) read(path string) heard {
 	return w.heard(string(text), err)
 }
 
-func (w *world) serve() *playhost.Server {
+func (w *world) serve() *fakehost.Server {
 	w.t.Helper()
 	s, err := w.Serve()
 	w.must(err)
@@ -286,18 +286,18 @@ func (w *world) serve() *playhost.Server {
 type args = map[string]any
 
 // tool calls one of ours with no hooks around it. The text of a failure starts with "error: ".
-func (w *world) tool(s *playhost.Server, name string, arguments args) heard {
+func (w *world) tool(s *fakehost.Server, name string, arguments args) heard {
 	w.t.Helper()
-	result, err := s.Call(playhost.NewCall(name, arguments))
+	result, err := s.Call(fakehost.NewCall(name, arguments))
 	if err == nil && result.Failed != strings.HasPrefix(result.Text, "error: ") {
 		w.t.Fatalf("isError is %v for %q", result.Failed, result.Text)
 	}
 	return w.heard(result.Text, err)
 }
 
-func (w *world) hookedTool(s *playhost.Server, name string, arguments args) heard {
+func (w *world) hookedTool(s *fakehost.Server, name string, arguments args) heard {
 	w.t.Helper()
-	result, err := w.Tool(s, playhost.NewCall(name, arguments))
+	result, err := w.Tool(s, fakehost.NewCall(name, arguments))
 	return w.heard(result.Text, err)
 }
 

@@ -9,11 +9,11 @@ import (
 	"io"
 	"sync"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/eval/scratch"
 	"squiggle/internal/eval/suite"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/blob"
 )
 
 // Options say what part of a suite to run, and how.
@@ -67,7 +67,7 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 	}
 	r := runner{
 		Options: o, journal: j, queue: todo, left: len(todo), streaks: map[string]int{},
-		prefix: "squiggle-eval-" + blob.Sum([]byte(place.Real(o.Results)))[:8] + "-",
+		prefix: "squiggle-eval-" + blob.Sum([]byte(fspath.Real(o.Results)))[:8] + "-",
 	}
 	return r.run(ctx, len(all))
 }

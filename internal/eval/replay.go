@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"squiggle/internal/playhost"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
@@ -35,8 +35,8 @@ func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error)
 type player struct {
 	*stage
 	result *Replayed
-	host   playhost.Host
-	server *playhost.Server
+	host   fakehost.Host
+	server *fakehost.Server
 	// own has the ids of the calls that squiggle's tools answered.
 	own map[string]bool
 	// batchEach ends every call with a batch, which alone can carry a missed edit in Claude Code's form.
@@ -54,7 +54,7 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 	}
 	defer s.Remove()
 	defer s.StopDaemon()
-	p := player{stage: s, result: result, own: map[string]bool{}, host: playhost.Host{
+	p := player{stage: s, result: result, own: map[string]bool{}, host: fakehost.Host{
 		Program: wire.Program(), Session: "replay", Cwd: s.Tree, Env: append(s.Env, "CLAUDE_PROJECT_DIR="+s.Tree, "SQUIGGLE_WAIT=2m"),
 	}}
 	defer func() {
@@ -136,7 +136,7 @@ func incomplete(c trace.Call) bool {
 }
 
 // agent is the host as the record's agent has it.
-func (p *player) agent(r trace.Record) playhost.Host {
+func (p *player) agent(r trace.Record) fakehost.Host {
 	host := p.host
 	host.Agent, host.Mode = r.Agent, r.Mode
 	if rel, err := filepath.Rel(p.root, r.Cwd); err == nil && filepath.IsLocal(rel) && !r.Away {
@@ -169,7 +169,7 @@ func (p *player) callTool(r trace.Record) (now feedback, comparable bool, err er
 			return now, false, err
 		}
 	}
-	result, err := p.server.Call(playhost.Call{ID: c.ID, Tool: c.Tool, Input: p.input(c)})
+	result, err := p.server.Call(fakehost.Call{ID: c.ID, Tool: c.Tool, Input: p.input(c)})
 	if err != nil {
 		return now, false, fmt.Errorf("%s: %w", c.Tool, err)
 	}

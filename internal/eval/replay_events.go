@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
-	"squiggle/internal/playhost"
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
@@ -23,7 +23,7 @@ var eventNames = map[trace.Kind]string{
 // send runs the hook on a recorded event.
 func (p *player) send(r trace.Record) (feedback, error) {
 	host, form := p.agent(r), "claude"
-	e := playhost.Event{Name: eventNames[r.Kind], Prompt: p.moved(r.Text), Source: r.Start}
+	e := fakehost.Event{Name: eventNames[r.Kind], Prompt: p.moved(r.Text), Source: r.Start}
 	if r.Kind == trace.TaskDone {
 		e.Prompt = "<task-notification>"
 	}
@@ -46,7 +46,7 @@ func (p *player) send(r trace.Record) (feedback, error) {
 	reply, err := host.Send(e)
 	now := feedback{told: reply.Model, person: reply.Person, verdict: trace.Verdict(reply.Decision), reason: reply.Reason}
 	if err == nil && p.batchEach && r.Kind == trace.AfterCall {
-		reply, err = host.Send(playhost.Event{Name: eventNames[trace.AfterBatch], Calls: []playhost.Call{e.Call}})
+		reply, err = host.Send(fakehost.Event{Name: eventNames[trace.AfterBatch], Calls: []fakehost.Call{e.Call}})
 		now.told = strings.TrimSpace(now.told + "\n" + reply.Model)
 	}
 	if r.Kind == trace.TurnStop && now.told != "" {
@@ -89,11 +89,11 @@ type standIn struct {
 }
 
 // call gives a recorded call as it was sent if it can, and else one of Claude Code's that has the same reach.
-func (p *player) call(c trace.Call, r trace.Record) playhost.Call {
-	call := playhost.Call{ID: c.ID, Tool: c.Tool}
+func (p *player) call(c trace.Call, r trace.Record) fakehost.Call {
+	call := fakehost.Call{ID: c.ID, Tool: c.Tool}
 	switch host := p.result.trace.Host; {
 	case c.Reach == string(wire.NamedFiles) && slices.ContainsFunc(c.Paths, elsewhere):
-		call.Tool, call.Input = "TodoWrite", playhost.Encode(standIn{}) // or the hook would go to the real workspace of that file
+		call.Tool, call.Input = "TodoWrite", fakehost.Encode(standIn{}) // or the hook would go to the real workspace of that file
 		return call
 	case p.own[c.ID] && isObject(c.Input):
 		call.Tool, call.Input = "mcp__squiggle__"+c.Tool, p.input(c)
@@ -105,11 +105,11 @@ func (p *player) call(c trace.Call, r trace.Record) playhost.Call {
 	switch output := p.moved(c.Output); {
 	case r.Kind == trace.BeforeCall:
 	case c.Missed:
-		call.Response = playhost.Encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
+		call.Response = fakehost.Encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
 	case c.Failed && !strings.HasPrefix(output, "Exit code ") && !strings.HasPrefix(output, "<tool_use_error>"):
-		call.Response = playhost.Encode("<tool_use_error>" + output)
+		call.Response = fakehost.Encode("<tool_use_error>" + output)
 	default:
-		call.Response = playhost.Encode(output)
+		call.Response = fakehost.Encode(output)
 	}
 	return call
 }
@@ -131,7 +131,7 @@ func (p *player) standInFor(c trace.Call) (tool string, input json.RawMessage) {
 	case len(c.Paths) == 1 && c.Reach == string(wire.NamedFiles):
 		tool = "Edit"
 	}
-	return tool, playhost.Encode(in)
+	return tool, fakehost.Encode(in)
 }
 
 // elsewhere reports whether a path, as a record has it, may be in another workspace.
@@ -139,7 +139,7 @@ func elsewhere(path string) bool {
 	if !filepath.IsAbs(path) {
 		return !filepath.IsLocal(path)
 	}
-	_, held := place.Holding(place.Real(path), "")
+	_, held := fspath.Holding(fspath.Real(path), "")
 	return held
 }
 

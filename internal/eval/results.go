@@ -13,9 +13,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/eval/suite"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
+	"squiggle/internal/workspace/blob"
 )
 
 const (
@@ -72,9 +72,9 @@ func (k key) String() string { return fmt.Sprintf("%s %s #%d", k.task, k.arm, k.
 // ResultsOf is the folder for a suite's results unless the user names another. It is outside any repository.
 func ResultsOf(name string) string {
 	if name != suite.Builtin {
-		name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) + "-" + blob.Sum([]byte(place.Real(name)))[:8]
+		name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) + "-" + blob.Sum([]byte(fspath.Real(name)))[:8]
 	}
-	return filepath.Join(place.State(), "evals", name)
+	return filepath.Join(fspath.State(), "evals", name)
 }
 
 // Results are those in one folder.

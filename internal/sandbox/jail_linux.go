@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/sandbox/keeper"
 )
 
@@ -87,7 +87,7 @@ func (j landlockJail) trySupervisor() bool {
 		return false
 	}
 	defer os.RemoveAll(dir)
-	r := run{dir: "/", restricted: true, root: place.Real(dir)}
+	r := run{dir: "/", restricted: true, root: fspath.Real(dir)}
 	r.secrets = []string{filepath.Join(r.root, "secret")}
 	r.argv = []string{"/bin/sh", "-c", `: <"$0"`, r.secrets[0]}
 	return calls.arch != 0 && os.WriteFile(r.secrets[0], nil, 0o600) == nil && tryRun(j, r) == nil
@@ -187,7 +187,7 @@ func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func()
 }
 
 func (r run) inRoot(path string) bool {
-	return r.root != "" && path != r.root && place.Within(path, r.root)
+	return r.root != "" && path != r.root && fspath.Within(path, r.root)
 }
 
 // view names the files that the rules of a running program are tied to. With neither mounts nor a supervisor,
@@ -210,7 +210,7 @@ func (j landlockJail) view(root string, secrets []string) string {
 // cannot take back part of a grant. What is added to that folder later has no grant.
 func around(paths, shut []string) (open []string) {
 	for _, path := range paths {
-		inside := slices.DeleteFunc(slices.Clone(shut), func(s string) bool { return !place.Within(s, path) })
+		inside := slices.DeleteFunc(slices.Clone(shut), func(s string) bool { return !fspath.Within(s, path) })
 		if len(inside) == 0 {
 			open = append(open, path)
 		} else if !slices.Contains(inside, path) {

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/testenv"
 )
 
@@ -59,7 +59,7 @@ func TestSocketsInEachJail(t *testing.T) {
 		testUnreachable(t, l, "unix", dir+"/stream")
 		testUnreachable(t, l, "unixgram", dir+"/datagram")
 		testUnreachable(t, l, "unix", "@"+dir)
-		l.Root = place.Real(dir)
+		l.Root = fspath.Real(dir)
 		testUnreachable(t, l, "unix", dir+"/in-workspace")
 
 		own := map[[2]string]bool{
@@ -177,7 +177,7 @@ func TestLeftoversDieWithTheProgram(t *testing.T) {
 
 func init() {
 	launchRoles["supervise"] = func(l *Launcher) {
-		l.Root, l.jail = place.Real(os.TempDir()), newLandlockJail(1, noNamespace)
+		l.Root, l.jail = fspath.Real(os.TempDir()), newLandlockJail(1, noNamespace)
 		l.Secrets = func() []string { return []string{l.Root + "/.env"} }
 		_ = os.WriteFile(l.Root+"/.env", nil, 0o600)
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -18,17 +18,17 @@ import (
 func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, error) {
 	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, root: l.Root, restricted: restricted}
 	for _, path := range p.ReadOnly {
-		r.readOnly = append(r.readOnly, place.Real(path))
+		r.readOnly = append(r.readOnly, fspath.Real(path))
 	}
 	for _, path := range append([]string{temp}, p.Writable...) {
 		if err := ensure(path); err != nil {
 			return run{}, fmt.Errorf("cannot make a folder for %s: %w", filepath.Base(p.Argv[0]), err)
 		}
-		r.writable = append(r.writable, place.Real(path))
+		r.writable = append(r.writable, fspath.Real(path))
 	}
 	r.sockets = slices.DeleteFunc(slices.Clone(r.writable), func(path string) bool { return path == l.Root })
 	// Tools get a cache of their own, because the user's holds programs that the user runs.
-	cache := filepath.Join(place.State(), "tools.1")
+	cache := filepath.Join(fspath.State(), "tools.1")
 	if restricted {
 		cache = filepath.Join(l.Cache, "tools")
 	}
@@ -43,7 +43,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 		r.stores, r.secrets = l.hidden(u)
 		for _, path := range append(filepath.SplitList(u.getenv("PATH")), self, l.Root, l.Cache) {
 			if exists(path) {
-				r.readable = append(r.readable, place.Real(path))
+				r.readable = append(r.readable, fspath.Real(path))
 			}
 		}
 	} else {
@@ -52,7 +52,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 	}
 	for _, path := range shared {
 		// A cache that holds the project would open the project.
-		if real, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) && !place.Within(place.Real(p.Dir), real) {
+		if real, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(path) && !fspath.Within(fspath.Real(p.Dir), real) {
 			r.writable = append(r.writable, real)
 		}
 	}
@@ -73,7 +73,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 // hidden gives, with links resolved, the user's credential stores and the project's secret files.
 func (l Launcher) hidden(u user) (stores, secrets []string) {
 	stores = slices.DeleteFunc(u.stores(), func(store string) bool { return store == l.Root })
-	linked := slices.DeleteFunc(linkedFiles(stores), func(file string) bool { return l.Root != "" && place.Within(file, l.Root) })
+	linked := slices.DeleteFunc(linkedFiles(stores), func(file string) bool { return l.Root != "" && fspath.Within(file, l.Root) })
 	return append(stores, linked...), l.secrets("/")
 }
 
@@ -83,8 +83,8 @@ func (l Launcher) secrets(dir string) (files []string) {
 		return nil
 	}
 	for _, file := range l.Secrets() {
-		if place.Within(file, dir) && isFile(file) {
-			files = append(files, place.Real(file))
+		if fspath.Within(file, dir) && isFile(file) {
+			files = append(files, fspath.Real(file))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(files)))

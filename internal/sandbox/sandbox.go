@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -59,7 +59,7 @@ type run struct {
 }
 
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return place.Within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(path, dir) })
 }
 
 // waitDelay bounds the wait for a program's streams to close once it has ended or been told to.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // The places where users keep credentials. They need not exist.
@@ -46,7 +46,7 @@ func (u user) stores() (paths []string) {
 		if !filepath.IsAbs(dir) {
 			return
 		}
-		dir = place.Real(dir)
+		dir = fspath.Real(dir)
 		for name := range strings.FieldsSeq(strings.Join(names, " ")) {
 			paths = append(paths, resolve(dir, name))
 		}
@@ -64,20 +64,20 @@ func (u user) stores() (paths []string) {
 	for _, name := range storeVariables {
 		for _, path := range filepath.SplitList(os.Getenv(name)) {
 			if filepath.IsAbs(path) && path != os.DevNull {
-				paths = append(paths, place.Real(path))
+				paths = append(paths, fspath.Real(path))
 			}
 		}
 	}
-	return append(paths, place.Real(place.State()))
+	return append(paths, fspath.Real(fspath.State()))
 }
 
-// resolve is place.Real for a name in a folder that is resolved already. Most stores are missing, which one call shows.
+// resolve is fspath.Real for a name in a folder that is resolved already. Most stores are missing, which one call shows.
 func resolve(dir, name string) string {
 	first, _, _ := strings.Cut(name, "/")
 	if _, err := os.Lstat(filepath.Join(dir, first)); err != nil {
 		return filepath.Join(dir, name)
 	}
-	return place.Real(filepath.Join(dir, name))
+	return fspath.Real(filepath.Join(dir, name))
 }
 
 // linkedFiles gives the files that links in some folders lead to, as where a manager of dotfiles keeps ~/.ssh.
@@ -86,7 +86,7 @@ func linkedFiles(folders []string) (files []string) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if link := filepath.Join(dir, entry.Name()); entry.Type() == os.ModeSymlink && isFile(link) {
-				files = append(files, place.Real(link))
+				files = append(files, fspath.Real(link))
 			}
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/ledger"
+	"squiggle/internal/agent/ledger"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )

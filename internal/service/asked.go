@@ -1,7 +1,7 @@
 package service
 
 import (
-	"squiggle/internal/search"
+	"squiggle/internal/tools/search"
 	"squiggle/internal/wire"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"squiggle/internal/atlas"
-	"squiggle/internal/search"
+	"squiggle/internal/tools/repomap"
+	"squiggle/internal/tools/search"
 	"squiggle/internal/wire"
 )
 
@@ -25,19 +25,19 @@ func (r *request) folder(real string, in wire.Read) (string, error) {
 	if !inside || r.ws.Limited() != "" {
 		return r.searchFolder(real, search.Query{Glob: "**"})
 	}
-	scope := atlas.Scope{
+	scope := repomap.Scope{
 		Snapshot: r.present(), Hidden: r.policy.Hidden, Show: r.show,
 		More:    fmt.Sprintf("read_file on a subfolder goes deeper, and limit: %d gives a longer map", mostMapLines),
 		Ignored: `search_code with this path and glob: "*" lists ignored files too`,
 	}
-	budget := atlas.DefaultBudget
+	budget := repomap.DefaultBudget
 	if in.Limit > 0 {
 		budget = min(in.Limit, mostMapLines) * mapLineBytes
 	}
 	if in.Limit >= mostMapLines {
 		scope.More = "read_file on a subfolder goes deeper, and search_code with a glob lists all files"
 	}
-	return atlas.Draw(r.ctx, scope, rel, budget)
+	return repomap.Draw(r.ctx, scope, rel, budget)
 }
 
 // Map draws the map of the folder at a real path, for a person.
@@ -50,7 +50,7 @@ func (s *Survey) Map(ctx context.Context, real string, budget int, show func(str
 	case s.ws.Limited() != "":
 		return "", fmt.Errorf("there is no map here, since %s\nhelp: run it in a project", s.ws.Limited())
 	}
-	return atlas.Draw(ctx, atlas.Scope{
+	return repomap.Draw(ctx, repomap.Scope{
 		Snapshot: s.Now, Hidden: s.policy.Hidden, Show: show,
 		More: "`squiggle map FOLDER` goes deeper, and --budget gives a longer map", Ignored: "a map leaves out what git ignores, and other repositories",
 	}, rel, budget)

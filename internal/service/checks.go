@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/checkers"
-	"squiggle/internal/ledger"
-	"squiggle/internal/place"
-	"squiggle/internal/report"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
@@ -96,7 +96,7 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 	}
 	defer ws.Close()
 	now, _ := ws.Sync()
-	set := checkers.Open(root, filepath.Join(place.StateOf(root), "check-cache"), func() lint.Tree { return now })
+	set := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return now })
 	defer set.Close()
 	const forever = 24 * time.Hour // each checker has a deadline of its own
 	result, err := query.run(ctx, ws, now, set, forever)

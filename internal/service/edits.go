@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/commit"
-	"squiggle/internal/edit"
-	"squiggle/internal/ledger"
-	"squiggle/internal/report"
-	"squiggle/internal/symbol"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/symbol"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/atomicwrite"
 	"squiggle/lint"
 )
 
@@ -22,7 +22,7 @@ func (r *request) edit(in wire.Edit) (string, error) {
 	for i, e := range in.Edits {
 		edits[i] = edit.Edit(e)
 	}
-	return r.change("edit_file", in.DryRun, func() (string, []commit.Write, error) {
+	return r.change("edit_file", in.DryRun, func() (string, []atomicwrite.Write, error) {
 		plan, err := edit.Prepare(r.files(true), edits)
 		if refusal, ok := errors.AsType[*edit.Error](err); ok {
 			err = errors.New(edit.WithNote(err.Error(), r.misses.Repeat(r.agentKey(), edits[refusal.Index])))
@@ -31,9 +31,9 @@ func (r *request) edit(in wire.Edit) (string, error) {
 		if err != nil {
 			return "", nil, err
 		}
-		var writes []commit.Write
+		var writes []atomicwrite.Write
 		for _, c := range plan.Changes {
-			writes = append(writes, commit.Write{Path: c.Path, Before: c.Before, After: c.After, Create: c.Created})
+			writes = append(writes, atomicwrite.Write{Path: c.Path, Before: c.Before, After: c.After, Create: c.Created})
 		}
 		if in.DryRun {
 			return plan.Diff(), writes, nil
@@ -43,7 +43,7 @@ func (r *request) edit(in wire.Edit) (string, error) {
 }
 
 func (r *request) rename(in wire.Rename) (string, error) {
-	return r.change("rename_symbol", in.DryRun, func() (string, []commit.Write, error) {
+	return r.change("rename_symbol", in.DryRun, func() (string, []atomicwrite.Write, error) {
 		scope, file, err := r.symbolScope(in.Path)
 		if err != nil {
 			return "", nil, err
@@ -52,9 +52,9 @@ func (r *request) rename(in wire.Rename) (string, error) {
 		if err != nil {
 			return "", nil, err
 		}
-		var writes []commit.Write
+		var writes []atomicwrite.Write
 		for _, path := range slices.Sorted(maps.Keys(renaming.Files)) {
-			w := commit.Write{After: renaming.Files[path]}
+			w := atomicwrite.Write{After: renaming.Files[path]}
 			if w.Path, err = r.policy.Write(r.abs(path)); err == nil {
 				w.Before, err = scope.Tree.Read(path)
 			}
@@ -71,12 +71,12 @@ func (r *request) rename(in wire.Rename) (string, error) {
 }
 
 // change plans some writes, makes or previews them, and adds the squiggles unless a hook will.
-func (r *request) change(tool string, dryRun bool, plan func() (string, []commit.Write, error)) (string, error) {
+func (r *request) change(tool string, dryRun bool, plan func() (string, []atomicwrite.Write, error)) (string, error) {
 	if r.Caller.ReadOnly && !dryRun {
 		return "", errors.New("the host is in a read-only or plan mode; nothing was changed\nhelp: dry_run shows what the change would do")
 	}
 	var agent *ledger.Agent
-	text, writes, err := func() (string, []commit.Write, error) {
+	text, writes, err := func() (string, []atomicwrite.Write, error) {
 		r.writing.Lock()
 		defer r.writing.Unlock()
 		text, writes, err := plan()
@@ -98,7 +98,7 @@ func (r *request) change(tool string, dryRun bool, plan func() (string, []commit
 	return report.Join(text, r.news(agent, time.Now().String(), report.HookBudget), r.elsewhere(writes)), nil
 }
 
-func (r *request) write(tool string, writes []commit.Write) (agent *ledger.Agent, err error) {
+func (r *request) write(tool string, writes []atomicwrite.Write) (agent *ledger.Agent, err error) {
 	claim := ledger.Claim{Call: "write " + r.Caller.Call, Tool: tool, Since: time.Now()}
 	for i, w := range writes {
 		// A rename is approved before anyone knows which files it reaches.
@@ -122,14 +122,14 @@ func (r *request) write(tool string, writes []commit.Write) (agent *ledger.Agent
 		r.sync()
 		agent.Release(claim.Call)
 	})
-	if err = r.writer.Apply(writes); errors.Is(err, commit.ErrChanged) {
+	if err = r.writer.Apply(writes); errors.Is(err, atomicwrite.ErrChanged) {
 		err = fmt.Errorf("%w; nothing was changed\nhelp: read the file again, and resend the edit", err)
 	}
 	return agent, err
 }
 
 // elsewhere names the written files that are not this workspace's to check.
-func (r *request) elsewhere(writes []commit.Write) string {
+func (r *request) elsewhere(writes []atomicwrite.Write) string {
 	var skipped []lint.Skip
 	for _, w := range writes {
 		if len(r.inWorkspace([]string{w.Path})) == 0 {
@@ -140,7 +140,7 @@ func (r *request) elsewhere(writes []commit.Write) string {
 }
 
 // preview words the squiggles that some writes would cause.
-func (r *request) preview(writes []commit.Write) string {
+func (r *request) preview(writes []atomicwrite.Write) string {
 	files := map[string]*workspace.File{}
 	for _, w := range writes {
 		for _, path := range r.inWorkspace([]string{w.Path}) {

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"squiggle/internal/access"
-	"squiggle/internal/edit"
-	"squiggle/internal/guard/shell"
-	"squiggle/internal/ledger"
-	"squiggle/internal/place"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/fspath"
+	"squiggle/internal/shell"
+	"squiggle/internal/tools/edit"
 	"squiggle/internal/wire"
 )
 
@@ -50,7 +50,7 @@ func (r *request) event(e wire.Event) (reply wire.Reply) {
 		r.handOver(agent)
 	}
 	for _, note := range r.checkers.Withheld() {
-		if (e.Kind == wire.AfterCall || e.Kind == wire.AfterBatch) && place.FirstTime(r.root+note) {
+		if (e.Kind == wire.AfterCall || e.Kind == wire.AfterBatch) && fspath.FirstTime(r.root+note) {
 			r.person = report.Join(r.person, "squiggle: "+note)
 		}
 	}

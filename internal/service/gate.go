@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/ledger"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/lint"

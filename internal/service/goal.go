@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/guard"
-	"squiggle/internal/ledger"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/redact"
-	"squiggle/internal/report"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"

@@ -5,11 +5,11 @@ import (
 	"context"
 
 	"squiggle/internal/access"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/config"
-	"squiggle/internal/guard"
-	"squiggle/internal/ledger"
-	"squiggle/internal/place"
-	"squiggle/internal/report"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )
@@ -64,7 +64,7 @@ func (r *request) approves(call wire.Call) bool {
 	if !r.policy.Approves(r.Caller.Mode, call.Reach != wire.NoFiles, paths) {
 		return false
 	}
-	return call.Shows == nil || !r.showsAsked(place.Real(r.abs(call.Shows.Path)), *call.Shows)
+	return call.Shows == nil || !r.showsAsked(fspath.Real(r.abs(call.Shows.Path)), *call.Shows)
 }
 
 func (r *request) guardScope() guard.Scope {

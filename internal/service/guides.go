@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 
 	"squiggle/internal/access"
-	"squiggle/internal/guide"
-	"squiggle/internal/ledger"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/guide"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/guard"
-	"squiggle/internal/ledger"
-	"squiggle/internal/undo"
+	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/tools/undo"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )

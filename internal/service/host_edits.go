@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"squiggle/internal/edit"
-	"squiggle/internal/patch"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/patch"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"squiggle/internal/edit"
-	"squiggle/internal/read"
-	"squiggle/internal/report"
-	"squiggle/internal/search"
-	"squiggle/internal/symbol"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/read"
+	"squiggle/internal/tools/search"
+	"squiggle/internal/tools/symbol"
 	"squiggle/internal/wire"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"squiggle/internal/guide"
-	"squiggle/internal/ledger"
+	"squiggle/internal/agent/guide"
+	"squiggle/internal/agent/ledger"
 	"squiggle/internal/wire"
 )
 

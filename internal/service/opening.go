@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/config"
-	"squiggle/internal/ledger"
-	"squiggle/internal/report"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/edit"
-	"squiggle/internal/place"
-	"squiggle/internal/search"
+	"squiggle/internal/fspath"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/search"
 	"squiggle/internal/workspace"
 )
 
@@ -28,15 +28,15 @@ func (s *Service) abs(path string) string {
 // rel gives a real path's name in the workspace, if it lies under the root.
 func (s *Service) rel(real string) (string, bool) {
 	rel, err := filepath.Rel(s.root, real)
-	return filepath.ToSlash(rel), err == nil && place.Within(real, s.root)
+	return filepath.ToSlash(rel), err == nil && fspath.Within(real, s.root)
 }
 
 // inWorkspace gives the names of those absolute paths that are the workspace's, and not a nested worktree's.
 func (s *Service) inWorkspace(paths []string) (names []string) {
 	for _, path := range paths {
-		real := place.Real(path)
-		holder, _ := place.Holding(filepath.Dir(real), s.root)
-		if rel, ok := s.rel(real); ok && (holder == s.root || !place.Within(holder, s.root)) {
+		real := fspath.Real(path)
+		holder, _ := fspath.Holding(filepath.Dir(real), s.root)
+		if rel, ok := s.rel(real); ok && (holder == s.root || !fspath.Within(holder, s.root)) {
 			names = append(names, rel)
 		}
 	}

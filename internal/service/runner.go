@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/ledger"
-	"squiggle/internal/report"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/lint"

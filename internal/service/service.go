@@ -14,18 +14,18 @@ import (
 	"time"
 
 	"squiggle/internal/access"
+	"squiggle/internal/agent/ledger"
 	"squiggle/internal/checkers"
-	"squiggle/internal/commit"
 	"squiggle/internal/config"
-	"squiggle/internal/edit"
-	"squiggle/internal/guard/shell"
-	"squiggle/internal/ledger"
 	"squiggle/internal/redact"
-	"squiggle/internal/search"
+	"squiggle/internal/shell"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/search"
+	"squiggle/internal/tools/undo"
 	"squiggle/internal/trace"
-	"squiggle/internal/undo"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 // Options say how a Service is run.
@@ -53,7 +53,7 @@ type Service struct {
 	checkers *checkers.Set
 	tracer   *tracer
 	library  *library
-	writer   *commit.Writer
+	writer   *atomicwrite.Writer
 
 	index      *search.Index
 	misses     edit.Misses
@@ -92,7 +92,7 @@ func (s *Service) open() (err error) {
 	dir := s.options.StateDir
 	// An interrupted edit is put right before anything looks at the files.
 	var notes []string
-	s.writer, notes, _ = commit.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
+	s.writer, notes, _ = atomicwrite.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
 	s.lastPolicy.Store(policyOf(wire.Request{Root: s.root}, config.Load(s.root)))
 	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: s.secretWith})
 	if err != nil {

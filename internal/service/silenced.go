@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"squiggle/internal/blob"
-	"squiggle/internal/ledger"
-	"squiggle/internal/silence"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/silence"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/blob"
 )
 
 // silencings compares earlier versions with the present. marked has the lines of the earlier texts that had squiggles.

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"squiggle/internal/commit"
-	"squiggle/internal/ledger"
+	"squiggle/internal/agent/ledger"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/atomicwrite"
 	"squiggle/lint"
 )
 
@@ -27,7 +27,7 @@ func (s *Service) advance() []workspace.Change {
 	before := s.now
 	now, changes := s.ws.Sync()
 	s.now = now
-	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return commit.IsTemp(c.Path) })
+	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return atomicwrite.IsTemp(c.Path) })
 	if len(changes) == 0 {
 		return nil
 	}

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 
 	"squiggle/internal/access"
+	"squiggle/internal/agent/guide"
 	"squiggle/internal/config"
-	"squiggle/internal/guide"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"squiggle/internal/ledger"
-	"squiggle/internal/place"
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/fspath"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -15,7 +15,7 @@ import (
 type tracer struct{ recorder *trace.Recorder }
 
 func openTracer(s *Service) *tracer {
-	return &tracer{trace.NewRecorder(trace.In(place.State()), s.root, s.ws, filepath.Join(s.options.StateDir, "traced.json"))}
+	return &tracer{trace.NewRecorder(trace.In(fspath.State()), s.root, s.ws, filepath.Join(s.options.StateDir, "traced.json"))}
 }
 
 // changed hears of all changes, and of those among them whose agent is known. It is called with mu held.

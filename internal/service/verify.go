@@ -14,10 +14,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
 	"squiggle/internal/config"
-	"squiggle/internal/ledger"
 	"squiggle/internal/redact"
-	"squiggle/internal/report"
 	"squiggle/internal/verify"
 	"squiggle/internal/workspace"
 )

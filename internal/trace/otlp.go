@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/wire"
+	"squiggle/internal/workspace/blob"
 )
 
 // providers are whose models the hosts run, unless they are set up otherwise.

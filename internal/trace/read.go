@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -154,5 +154,5 @@ func (e Entry) WorkedIn(root string) bool {
 // Roots gives the session's workspaces, at less cost than reading it, and with those that have yet to write to it.
 func (e Entry) Roots() []string {
 	t := skim(e.Path, "base", func(*Trace) bool { return true })
-	return slices.Compact(slices.Sorted(slices.Values(append(t.Roots, place.Visit(t.Session, "", nil)...))))
+	return slices.Compact(slices.Sorted(slices.Values(append(t.Roots, fspath.Visit(t.Session, "", nil)...))))
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"squiggle/internal/blob"
+	"squiggle/internal/workspace/blob"
 )
 
 // A Repeat is a failure that came in several sessions.

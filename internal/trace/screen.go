@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"squiggle/internal/access"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/redact"
 	"squiggle/internal/workspace"
 )
@@ -93,7 +93,7 @@ func (s screen) givesCredential(path, text string) bool {
 
 // leadsToSecret is secret for an absolute path that may be a link.
 func (s screen) leadsToSecret(path string) bool {
-	return s.secret(s.name(path)) || s.secret(s.name(place.Real(path)))
+	return s.secret(s.name(path)) || s.secret(s.name(fspath.Real(path)))
 }
 
 func (s screen) request(r Record) Record {

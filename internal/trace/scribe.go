@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/git"
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/git"
 )
 
 // A scribe turns requests into records and writes them. One goroutine uses it.
@@ -63,7 +63,7 @@ func (s *scribe) write(request Request, b backlog) {
 	}
 	records = append(records, s.changes(request.Session, b.changes, screen)...)
 	if r := request.Record; r.Kind != "" {
-		r.Away = r.Kind != Tool && r.Kind != Mend && r.Cwd != s.root && place.Root(r.Cwd, request.Project) != s.root
+		r.Away = r.Kind != Tool && r.Kind != Mend && r.Cwd != s.root && fspath.Root(r.Cwd, request.Project) != s.root
 		records = append(records, m.shorten(screen.request(r)))
 		for _, later := range slices.Concat(screen.remarks(request.Remarks), m.squiggles.update(screen.squiggles(request.Open), r.Agent)) {
 			later.Time = r.Time

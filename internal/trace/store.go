@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/blob"
 )
 
 // The bounds on traces.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"squiggle/internal/verify/outcome"
-	"squiggle/internal/verify/scratch"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 

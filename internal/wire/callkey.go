@@ -3,7 +3,7 @@ package wire
 import (
 	"encoding/json"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // CallKey stands for the id of a tool call in a host that gives none. A hook and
@@ -14,5 +14,5 @@ func CallKey(dir, tool string, arguments []byte) string {
 		delete(named, "wait_for_previous") // Gemini CLI shows that to some and not to others
 		arguments, _ = json.Marshal(named)
 	}
-	return place.Real(dir) + "\x00" + tool + "\x00" + string(arguments)
+	return fspath.Real(dir) + "\x00" + tool + "\x00" + string(arguments)
 }

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 )
 
 // ErrNoDaemon is the error of AskRunning when no daemon serves the workspace.
@@ -130,7 +130,7 @@ func exchange(c conn, request Request) (reply Reply, err error) {
 }
 
 func connect(root string) (conn, error) {
-	socket, err := place.Socket(root)
+	socket, err := fspath.Socket(root)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func Running(root string) bool {
 func child(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, Program(), append([]string{"daemon"}, args...)...)
 	if cmd.Env = ToolchainEnv(); os.Getenv("SQUIGGLE_HOME") != "" {
-		cmd.Env = append(cmd.Env, "SQUIGGLE_HOME="+place.State())
+		cmd.Env = append(cmd.Env, "SQUIGGLE_HOME="+fspath.State())
 	}
 	cmd.Dir = filepath.VolumeName(cmd.Path) + string(filepath.Separator) // so as to keep no folder in use
 	return cmd
@@ -155,7 +155,7 @@ func child(ctx context.Context, args ...string) *exec.Cmd {
 
 // startDaemon returns once a daemon listens, which may be another caller's.
 func startDaemon(root string) error {
-	if _, err := place.Socket(root); err != nil {
+	if _, err := fspath.Socket(root); err != nil {
 		return err
 	}
 	cmd := child(context.Background(), "run", root)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
-	"squiggle/internal/place"
 )
 
 // Version is the release that this is a build of.
@@ -38,7 +38,7 @@ func (b Build) Newer(other Build) bool {
 func Program() string {
 	self, _ := os.Executable()
 	if runtime.GOOS != "linux" { // where it is resolved already
-		self = place.Real(self)
+		self = fspath.Real(self)
 	}
 	dir, name := filepath.Split(self)
 	return dir + strings.Replace(name, "squiggle-hook", "squiggle", 1)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"squiggle/internal/blob"
+	"squiggle/internal/workspace/blob"
 )
 
 // adoptionLife is how long after its last use an adopted folder is still taken over from a baseline.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/blob"
 )
 
 // storedTexts lists what the state folder holds.

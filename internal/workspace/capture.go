@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/lang"
+	"squiggle/internal/workspace/blob"
 )
 
 // Limits on the texts that are held because git cannot give them back. Bulk

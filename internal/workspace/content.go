@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"squiggle/internal/blob"
+	"squiggle/internal/workspace/blob"
 )
 
 // A content is the bytes of one version, as all the places where they can be

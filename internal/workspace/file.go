@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"squiggle/internal/blob"
+	"squiggle/internal/workspace/blob"
 )
 
 var (

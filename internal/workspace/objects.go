@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"squiggle/internal/git"
+	"squiggle/internal/workspace/git"
 )
 
 var lf, crlf = []byte("\n"), []byte("\r\n")

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/git"
+	"squiggle/internal/workspace/git"
 )
 
 // gitTimeout ends a git that hangs, as on a dead network mount.

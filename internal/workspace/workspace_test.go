@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	"squiggle/internal/blob"
 	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/blob"
 )
 
 func TestChanges(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/place"
+	"squiggle/internal/fspath"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 )
@@ -43,10 +43,10 @@ func New(prefix string) (*Copy, error) {
 	if err != nil {
 		return nil, err
 	}
-	top = place.Real(top)
+	top = fspath.Real(top)
 	c := &Copy{top: top, Tree: filepath.Join(top, "project"), Home: filepath.Join(top, "state")}
 	c.Env = append(environ(), "SQUIGGLE_HOME="+c.Home, "PWD="+c.Tree, "TMPDIR="+c.Beside("tmp"))
-	if found, _ := exec.LookPath("squiggle"); place.Real(found) != wire.Program() {
+	if found, _ := exec.LookPath("squiggle"); fspath.Real(found) != wire.Program() {
 		c.Env = append(c.Env, "PATH="+filepath.Dir(wire.Program())+string(os.PathListSeparator)+os.Getenv("PATH"))
 	}
 	if err := errors.Join(os.Mkdir(c.Tree, 0o755), os.Mkdir(c.Home, 0o700), os.Mkdir(c.Beside("tmp"), 0o700)); err != nil {

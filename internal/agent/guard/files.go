@@ -1,0 +1,173 @@
+package guard
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/shell"
+)
+
+// These programs delete, empty or edit the files that they are given.
+func init() {
+	register("rm", acts((*judge).rm))
+	register("rimraf del-cli", acts(func(j *judge, c *shell.Command) { j.removeAll(c, shell.Parse(c.Args[1:], "").Operands, true) }))
+	register("unlink shred", acts(func(j *judge, c *shell.Command) { j.removeAll(c, shell.Parse(c.Args[1:], "-n -s").Operands, false) }))
+	register("trash trash-put chmod chown chgrp rmdir", acts((*judge).alter))
+	register("touch", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-d -r -t").Operands) }))
+	register("mkdir", acts((*judge).mkdir))
+	register("truncate", acts((*judge).truncate))
+	register("dd", acts((*judge).dd))
+	register("tee sponge", (*judge).tee)
+	register("curl", writesTo("-o --output"))
+	register("wget", writesTo("-O --output-document"))
+	register("patch", acts((*judge).patch))
+	register("mkfs mkfs.ext4 mkfs.ext3 mkfs.xfs mkfs.btrfs mkfs.vfat mkswap wipefs", acts((*judge).format))
+	register("gofmt goimports gofumpt prettier shfmt clang-format eslint biome ruff autopep8 yapf rubocop sqlfluff", acts((*judge).reformat))
+	register("black isort rustfmt dos2unix unix2dos ed ex vi vim nvim nano", acts((*judge).edit))
+	register("squiggle", acts((*judge).squiggle))
+	register("claude codex gemini", acts((*judge).host))
+}
+
+func (j *judge) rm(c *shell.Command) {
+	if o := shell.Parse(c.Args[1:], ""); !o.Has("--help --version") {
+		j.removeAll(c, o.Operands, o.Has("-r -R --recursive"))
+	}
+}
+
+func (j *judge) removeAll(c *shell.Command, words []string, recursive bool) {
+	for _, word := range words {
+		if j.ctx.Err() == nil {
+			j.remove(c, word, recursive)
+		}
+	}
+}
+
+// alter is for what loses no content, and is still no thing to do to a protected path.
+func (j *judge) alter(c *shell.Command) {
+	o := shell.Parse(c.Args[1:], "")
+	for _, word := range o.Operands {
+		if path := entry(c.Path(word)); o.Has("-R --recursive") || strings.HasPrefix(c.Args[0], "trash") {
+			j.changeTree(c, path)
+		} else {
+			j.changeName(c, path)
+		}
+	}
+}
+
+func (j *judge) mkdir(c *shell.Command) {
+	for _, word := range shell.Parse(c.Args[1:], "-m --mode").Operands {
+		if path := followed(c.Path(word)); !exists(path) {
+			j.tree.folders[path] = true
+		}
+	}
+}
+
+func (j *judge) truncate(c *shell.Command) {
+	o := shell.Parse(c.Args[1:], "-s -r --size --reference")
+	for _, word := range o.Operands {
+		j.Write(c, c.Path(word), strings.IndexAny(o.Value("-s --size"), "+>%") == 0, shell.Stream{})
+	}
+}
+
+func (j *judge) dd(c *shell.Command) {
+	appends := slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "conv=") && strings.Contains(arg, "notrunc") })
+	for _, arg := range c.Args[1:] {
+		switch key, name, _ := strings.Cut(strings.Replace(arg, "=~/", "="+j.home+"/", 1), "="); key {
+		case "if":
+			j.Read(c, c.Path(name))
+		case "of":
+			j.Write(c, c.Path(name), appends, shell.Opaque)
+		}
+	}
+}
+
+func (j *judge) tee(c *shell.Command) shell.Stream {
+	o := shell.Parse(c.Args[1:], "")
+	for _, word := range o.Operands {
+		edits := c.Args[0] == "sponge" && isDerived(c.Stdin, followed(c.Path(word)))
+		j.Write(c, c.Path(word), edits || o.Has("-a --append"), c.Stdin)
+	}
+	return c.Stdin
+}
+
+// writesTo makes a program that downloads into the file that an option names, and may send another.
+func writesTo(options string) program {
+	return acts(func(j *judge, c *shell.Command) {
+		const sends = "-d -F -T --data --data-binary --form --upload-file --post-file"
+		o := shell.Parse(c.Args[1:], options+" -H -X -u -A "+sends)
+		for _, word := range o.Values(options) {
+			if word != "-" {
+				j.Write(c, c.Path(word), false, shell.Opaque)
+			}
+		}
+		j.readAll(c, o.Values("-T --upload-file --post-file"))
+		for _, data := range o.Values(sends) {
+			if before, name, ok := strings.Cut(data, "@"); ok && (before == "" || strings.HasSuffix(before, "=")) {
+				j.Read(c, c.Path(name))
+			}
+		}
+	})
+}
+
+var patched = regexp.MustCompile(`(?m)^(?:\+\+\+|---) (?:[ab]/)?([^\t\n]+)`)
+
+// patch sees the files that it is given, those of a patch that stands in the line, and a git diff that it takes back.
+func (j *judge) patch(c *shell.Command) {
+	o := shell.Parse(c.Args[1:], "-i -p -d -o")
+	if !o.Has("--dry-run --check --stat") {
+		for _, found := range patched.FindAllStringSubmatch(c.Stdin.Text, 1000) {
+			j.change(c, c.Path(found[1]))
+		}
+		if c.Args[0] == "patch" && len(o.Operands) > 0 {
+			j.change(c, c.Path(o.Operand(0)))
+		}
+		for _, g := range j.printers("diff", c.Stdin) {
+			if o.Has("-R --reverse") && !o.Has("--cached") {
+				spec, shows, _ := g.diffs()
+				g.c = c
+				g.discard(spec, shows)
+			}
+		}
+	}
+}
+
+func (j *judge) format(c *shell.Command) {
+	for _, arg := range c.Args[1:] {
+		if disk.MatchString(arg) {
+			j.Write(c, arg, false, shell.Opaque)
+		}
+	}
+}
+
+func (j *judge) reformat(c *shell.Command) {
+	if o := shell.Parse(c.Args[1:], ""); o.Has("-w -i -a --write --fix --in-place") || shell.Among(o.Operand(0), "format fix") {
+		j.edit(c)
+	}
+}
+
+func (j *judge) edit(c *shell.Command) {
+	if o := shell.Parse(c.Args[1:], "--config"); !o.Has("--check --diff --check-only") {
+		j.changeAll(c, o.Operands)
+	}
+}
+
+func (j *judge) squiggle(c *shell.Command) {
+	o := shell.Parse(c.Args[1:], "")
+	switch {
+	case o.Has("-h --help --revoke --dry-run"):
+	case o.Operand(0) == "trust":
+		j.ask(c, "approve the project's commands and looser settings in the user's name", "ask the user to run `squiggle trust`")
+	case o.Operand(0) == "uninstall":
+		j.hold(settingsVerdict(quote(c), "the host's hook settings"))
+	}
+}
+
+// host sees an agent host's own commands for turning squiggle off.
+func (j *judge) host(c *shell.Command) {
+	o := shell.Parse(c.Args[1:], "-s --scope")
+	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") && !o.Has("-h --help") {
+		j.hold(settingsVerdict(quote(c), "the host's hook settings"))
+	}
+}

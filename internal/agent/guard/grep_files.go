@@ -1,0 +1,193 @@
+package guard
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/shell"
+)
+
+// A selection says which of the files under a folder a search looks into.
+type selection struct {
+	hidden, ignored, links bool // it takes those too
+	tracked                bool // it takes only what git has
+	ignoreFiles            bool // .rgignore and .ignore come before git's rules
+	depth                  int  // 0 is any
+
+	dir       string // where globs with a slash start
+	globs     []glob // the last that matches decides
+	onlyGlobs bool   // a file that none matches is left out
+	globsWin  bool   // one that matches brings in what is hidden or ignored
+
+	types, notTypes []string // ripgrep's
+	pathspecs       []pathFilter
+}
+
+// A glob takes files or folders in, or leaves them out.
+type glob struct {
+	pattern        string
+	out, anyCase   bool
+	files, folders bool
+}
+
+// addGlob takes in a glob of ripgrep's, which is a line of a .gitignore with the meaning of "!" reversed.
+func (s *selection) addGlob(text string, anyCase bool) {
+	text, out := strings.CutPrefix(text, "!")
+	text, onlyFolders := strings.CutSuffix(text, "/")
+	s.globs, s.onlyGlobs = append(s.globs, glob{text, out, anyCase, !onlyFolders, true}), s.onlyGlobs || !out
+}
+
+func (g glob) matches(rel string, isDir bool) bool {
+	pattern := g.pattern
+	if !strings.Contains(pattern, "/") {
+		rel = filepath.Base(rel)
+	}
+	if g.anyCase {
+		pattern, rel = strings.ToLower(pattern), strings.ToLower(rel)
+	}
+	return (isDir && g.folders || !isDir && g.files) && matchGlob(strings.TrimPrefix(pattern, "/"), filepath.ToSlash(rel))
+}
+
+// A fate is what a search does with a file or folder that it comes to.
+type fate int
+
+const (
+	passedOver fate = iota
+	takenUnlessIgnored
+	taken
+)
+
+// judge gives the fate of one entry in a search of the folder top.
+func (s selection) judge(top, path string, isDir bool) fate {
+	rel, err := filepath.Rel(s.dir, path)
+	if err != nil || !filepath.IsLocal(rel) {
+		rel = path
+	}
+	var last *glob
+	for i := range s.globs {
+		if s.globs[i].matches(rel, isDir) {
+			last = &s.globs[i]
+		}
+	}
+	name := filepath.Base(path)
+	isOf := func(fileType string) bool { return !isDir && isOfType(name, fileType) }
+	switch typed := slices.ContainsFunc(s.types, isOf); {
+	case last != nil && last.out, last == nil && s.onlyGlobs && !isDir,
+		s.depth > 0 && strings.Count(path[len(top):], string(filepath.Separator)) > s.depth:
+		return passedOver
+	case last != nil && s.globsWin:
+		return taken
+	case len(s.types) > 0 && !isDir && !typed, slices.ContainsFunc(s.notTypes, isOf), !s.hidden && !typed && name[0] == '.':
+		return passedOver
+	case s.ignored:
+		return taken
+	}
+	return takenUnlessIgnored
+}
+
+// typeEndings has those of ripgrep's types that cover more than files with the type's own name as their ending.
+var typeEndings = map[string]string{
+	"config": "cfg conf ini", "yaml": "yml", "sh": "env bash zsh", "tf": "tfvars terraformrc tfrc tfvars.json", "gradle": "properties",
+	"js": "jsx mjs cjs vue", "ts": "tsx mts cts", "typescript": "ts tsx", "python": "py", "ruby": "rb", "rust": "rs", "c": "h",
+	"cpp": "cc h hpp", "csharp": "cs", "kotlin": "kt", "markdown": "md", "java": "properties", "elixir": "ex exs",
+}
+
+func isOfType(name, fileType string) bool {
+	return fileType == "all" || slices.ContainsFunc(append(strings.Fields(typeEndings[fileType]), fileType), func(ending string) bool {
+		return strings.HasSuffix(name, "."+ending)
+	})
+}
+
+// reaches reports whether a search of the folder top comes to a file, if none of some names on the way is ignored.
+func (s selection) reaches(top, file string) (unlessIgnored []string, ok bool) {
+	for path := file; len(path) > len(top); path = filepath.Dir(path) {
+		switch s.judge(top, path, path != file) {
+		case passedOver:
+			return nil, false
+		case takenUnlessIgnored:
+			unlessIgnored = append(unlessIgnored, path)
+		}
+	}
+	in := func(p pathFilter) bool { return !p.out }
+	covers := func(out bool) bool {
+		return slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool {
+			return p.out == out && p.paths.MatchString(filepath.ToSlash(file))
+		})
+	}
+	return unlessIgnored, !covers(true) && (covers(false) || !slices.ContainsFunc(s.pathspecs, in))
+}
+
+// A pathFilter is a pathspec of git, in which a star also matches slashes.
+type pathFilter struct {
+	paths *regexp.Regexp // absolute ones
+	out   bool
+}
+
+var (
+	pathspecMagic     = regexp.MustCompile(`^:(?:\([^)]*\)|[!^/]*:?)`)
+	pathspecWildcards = strings.NewReplacer(`\*\*/`, ".*", `\*`, ".*", `\?`, ".", regexp.QuoteMeta(shell.Unknown), ".*")
+)
+
+func parsePathspec(g gitCall, word string) pathFilter {
+	magic := pathspecMagic.FindString(word)
+	path := word[len(magic):]
+	if g.r != nil && (strings.Contains(magic, "/") || strings.Contains(magic, "top")) {
+		path = filepath.Join(g.r.Root, path)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(g.c.Dir, path)
+	}
+	literal := regexp.QuoteMeta(strings.ToValidUTF8(filepath.ToSlash(path), "?"))
+	return pathFilter{
+		paths: regexp.MustCompile("^" + pathspecWildcards.Replace(literal) + "(/|$)"),
+		out:   strings.ContainsAny(magic, "!^") || strings.Contains(magic, "exclude"),
+	}
+}
+
+// ignoredAmong tells which of some files and folders a search passes over because a rule names them.
+func (j *judge) ignoredAmong(s selection, paths []string) map[string]bool {
+	byRoot := map[string][]string{}
+	for _, path := range paths {
+		if root, ok := fspath.Holding(filepath.Dir(path), ""); ok {
+			byRoot[root] = append(byRoot[root], path, filepath.Dir(path))
+		}
+	}
+	byGit, ignored := map[string]bool{}, map[string]bool{}
+	for root, under := range byRoot {
+		for _, path := range j.repo(root).Ignored(under) {
+			byGit[path] = true
+		}
+	}
+	for _, path := range paths {
+		// Git says so of all in an ignored folder, but a search that was sent into one takes what is there.
+		ignored[path] = byGit[path] && !byGit[filepath.Dir(path)]
+		if !s.ignoreFiles {
+			continue
+		}
+		if rule := ignoreFileRule(path); rule.Matched {
+			ignored[path] = rule.Ignored
+		}
+	}
+	return ignored
+}
+
+// ignoreFileRule finds the nearest of ripgrep's own rules for a path. People write `!.env` there so that their editor finds it.
+func ignoreFileRule(path string) (rule gitignore.MatchResult) {
+	for dir := filepath.Dir(path); !rule.Matched && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		rules, rel := gitignore.New(""), filepath.ToSlash(path[len(dir)+1:])
+		for _, file := range []string{filepath.Join(dir, ".ignore"), filepath.Join(dir, ".rgignore")} {
+			if isRegular(file) {
+				rules.AddFromFile(file, "")
+			}
+		}
+		if isDir(path) {
+			rel += "/"
+		}
+		rule = rules.MatchDetail(rel)
+	}
+	return rule
+}

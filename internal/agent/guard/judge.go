@@ -1,0 +1,159 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+
+	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/shell"
+)
+
+// A judge hears what one line does, and gives its verdict.
+type judge struct {
+	*places
+	ctx   context.Context
+	scope Scope
+
+	deep       bool // work out what git and find would print
+	skimmed    bool // such output was left unknown
+	wantsDepth bool // an unknown word names something that matters
+
+	carriedUnknown bool // files with unknown names were moved or copied, and may be those that go later
+
+	tree     tree
+	gitSteps []gitStep
+	repos    map[string]*repo.Repo
+	sorted   map[moment][]repo.Entry
+	lookups  []func() // wait for the end of the line, which may yet save what they would find
+
+	dropsStash bool
+	printed    map[string]gitCall // archives, and diffs of uncommitted changes, by outputName
+
+	verdicts []Verdict
+	losses   []*loss
+	targets  []target
+}
+
+func newJudge(ctx context.Context, s Scope) *judge {
+	return &judge{places: newPlaces(s), ctx: ctx, scope: s, tree: newTree(),
+		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}, printed: map[string]gitCall{}}
+}
+
+// A program says what a command does, and returns what it prints.
+type program func(*judge, *shell.Command) shell.Stream
+
+// programs is filled by the files that know them.
+var programs = map[string]program{}
+
+func register(names string, p program) {
+	for name := range fieldsOf(names) {
+		programs[name] = p
+	}
+}
+
+// acts makes a program of which only the effect is known.
+func acts(effect func(*judge, *shell.Command)) program {
+	return func(j *judge, c *shell.Command) shell.Stream {
+		effect(j, c)
+		return shell.Opaque
+	}
+}
+
+func (j *judge) Run(c *shell.Command) shell.Stream {
+	j.applyRules(c, c.Forms...)
+	j.runScript(c)
+	out := shell.Opaque
+	if p, ok := programs[c.Args[0]]; ok {
+		out = p(j, c)
+	}
+	if !shell.Known(out.Text) {
+		out.Sources = slices.Clip(c.Stdin.Sources)
+		for _, arg := range c.Args[1:min(len(c.Args), 64)] {
+			out.Sources = append(out.Sources, c.Path(arg))
+		}
+	}
+	return out
+}
+
+// runScript follows a script that the line itself wrote.
+func (j *judge) runScript(c *shell.Command) {
+	if len(j.tree.written) == 0 {
+		return
+	}
+	args := c.Forms[len(c.Forms)-1]
+	if shell.Among(c.Args[0], "sh bash zsh dash source .") {
+		args = shell.ParseLeading(args[1:], "-o").Operands
+	} else if args[0] == c.Args[0] {
+		return
+	}
+	if len(args) > 0 {
+		if script, ok := j.tree.written[followed(c.Path(args[0]))]; ok && !otherLanguage.MatchString(script.Text) {
+			c.Script(c.Dir, script.Text, args[1:])
+		}
+	}
+}
+
+var (
+	otherLanguage = regexp.MustCompile(`^#!.*(python|node|perl|ruby|php|deno|bun)`)
+	// destructive finds, in text that is not shell, the words of commands that lose work.
+	destructive = regexp.MustCompile(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*(rm|shred|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
+)
+
+func (j *judge) follow(line string) {
+	env := slices.Concat([]string{"HOME=" + cmp.Or(j.scope.Home, shell.Unknown), "TMPDIR=" + j.temps[0]}, j.scope.Env)
+	err := shell.Follow(j.ctx, j, cmp.Or(j.scope.Cwd, j.root), env, line)
+	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok && !destructive.MatchString(bad.Rest) {
+		return
+	}
+	if err != nil {
+		j.hold(unjudged(err))
+	}
+}
+
+func (j *judge) hold(v Verdict) {
+	if !slices.Contains(j.verdicts[max(len(j.verdicts)-maxReasons, 0):], v) {
+		j.verdicts = append(j.verdicts, v)
+	}
+}
+
+func (j *judge) later(lookup func()) { j.lookups = append(j.lookups, lookup) }
+
+// costly reports whether to work out an output that takes git or a walk.
+func (j *judge) costly() bool {
+	j.skimmed = true
+	return j.deep
+}
+
+func (j *judge) repo(root string) *repo.Repo {
+	if j.repos[root] == nil {
+		j.repos[root] = repo.Open(j.ctx, root)
+	}
+	return j.repos[root]
+}
+
+func (j *judge) conclude() Judgement {
+	if v := summary(j.verdicts); v.Decision == Deny {
+		return Judgement{Verdict: v}
+	}
+	var failure error
+	for i := 0; i < len(j.lookups) && failure == nil; i++ {
+		j.lookups[i]()
+		failure = j.ctx.Err()
+	}
+	for _, l := range j.losses {
+		if j.dropSaved(l) {
+			j.hold(j.word(l))
+		}
+	}
+	risks := j.atRisk()
+	for _, r := range j.repos {
+		failure = cmp.Or(failure, r.Err())
+	}
+	if failure != nil && len(j.verdicts) == 0 {
+		return Judgement{unjudged(failure), risks}
+	}
+	return Judgement{summary(j.verdicts), risks}
+}

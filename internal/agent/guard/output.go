@@ -1,0 +1,152 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/pattern"
+
+	"squiggle/internal/shell"
+)
+
+// These programs change nothing, and what they print often names a target.
+func init() {
+	register("echo", (*judge).echo)
+	register("printf", (*judge).printf)
+	register("mktemp", (*judge).mktemp)
+	register("go npm yarn pnpm pip pip3 uv", (*judge).cacheFolder)
+	register("ls", (*judge).ls)
+	register("pwd", func(_ *judge, c *shell.Command) shell.Stream { return line(c.Dir) })
+	register("dirname", ofOperand(func(_ *shell.Command, o shell.Options) string {
+		return path.Dir(strings.TrimSuffix(o.Operand(0), "/"))
+	}))
+	register("basename", ofOperand(func(_ *shell.Command, o shell.Options) string {
+		return strings.TrimSuffix(path.Base(o.Operand(0)), o.Operand(1))
+	}))
+	register("which", ofOperand(func(_ *shell.Command, o shell.Options) string { return shell.Unknown + "/" + o.Operand(0) }))
+	register("realpath readlink", ofOperand(func(c *shell.Command, o shell.Options) string { return followed(c.Path(o.Operand(0))) }))
+	register("tr", func(_ *judge, c *shell.Command) shell.Stream {
+		if len(c.Args) == 3 && c.Args[1] == `\n` && c.Args[2] == `\0` {
+			return c.Stdin
+		}
+		return shell.Opaque
+	})
+}
+
+func line(text string) shell.Stream { return shell.Stream{Text: text + "\n"} }
+
+func lines(list []string) shell.Stream {
+	if len(list) == 0 {
+		return shell.Stream{}
+	}
+	return line(strings.Join(list, "\n"))
+}
+
+func ofOperand(of func(*shell.Command, shell.Options) string) program {
+	return func(_ *judge, c *shell.Command) shell.Stream {
+		if o := shell.Parse(c.Args[1:], ""); len(o.Operands) > 0 && shell.Known(o.Operand(0)) {
+			return line(of(c, o))
+		}
+		return shell.Opaque
+	}
+}
+
+func (j *judge) echo(c *shell.Command) shell.Stream {
+	args, escapes := c.Args[1:], false
+	for len(args) > 0 && shell.Among(args[0], "-n -e -E -ne -en") {
+		args, escapes = args[1:], escapes || strings.Contains(args[0], "e")
+	}
+	if escapes {
+		return line(strings.ReplaceAll(strings.Join(args, " "), `\n`, "\n"))
+	}
+	return line(strings.Join(args, " "))
+}
+
+var wideField = regexp.MustCompile(`%[^a-zA-Z%]*(\d{3}|\*)`)
+
+func (j *judge) printf(c *shell.Command) shell.Stream {
+	args := shell.ParseLeading(c.Args[1:], "-v").Operands
+	if len(args) == 0 || wideField.MatchString(args[0]) {
+		return shell.Opaque
+	}
+	var out strings.Builder
+	for rest := args[1:]; out.Len() < shell.MaxSize && j.ctx.Err() == nil; {
+		text, used, err := expand.Format(&expand.Config{}, args[0], rest)
+		if err != nil {
+			break
+		}
+		if out.WriteString(text); used == 0 || used >= len(rest) {
+			return shell.Stream{Text: out.String()}
+		}
+		rest = rest[used:]
+	}
+	return shell.Opaque
+}
+
+// mktemp prints a name that nothing has yet.
+func (j *judge) mktemp(c *shell.Command) shell.Stream {
+	o := shell.Parse(c.Args[1:], "-p --suffix")
+	dir := cmp.Or(o.Value("-p --tmpdir"), j.temps[0])
+	if template := o.Operand(0); template != "" && !o.Has("-p -t --tmpdir") {
+		dir = filepath.Dir(template)
+	}
+	if dir = c.Path(dir); !shell.Known(dir) {
+		dir = j.temps[0]
+	}
+	name := filepath.Join(followed(dir), fmt.Sprintf("tmp.XXXXXX%d", c.Step))
+	j.tree.folders[name] = o.Has("-d --directory")
+	return line(name)
+}
+
+// cacheQueries print where a tool keeps what it can fetch or build again.
+var cacheQueries = []string{"go env GOCACHE", "go env GOMODCACHE", "npm config get cache", "yarn cache dir", "pnpm store path",
+	"pip cache dir", "pip3 cache dir", "uv cache dir"}
+
+// cacheFolder prints a temporary name for a cache, which is as free to go.
+func (j *judge) cacheFolder(c *shell.Command) shell.Stream {
+	if slices.Contains(cacheQueries, strings.Join(c.Args, " ")) {
+		return line(filepath.Join(j.temps[0], "cache.XXXXXX"))
+	}
+	return shell.Opaque
+}
+
+func (j *judge) ls(c *shell.Command) shell.Stream {
+	o := shell.Parse(c.Args[1:], "")
+	if o.Has("-l -R") || !j.costly() {
+		return shell.Opaque
+	}
+	if dir := c.Path(o.Operand(0)); len(o.Operands) > 1 || o.Has("-d") || !isDir(dir) {
+		return lines(o.Operands)
+	}
+	var names []string
+	entries, _ := os.ReadDir(c.Path(o.Operand(0))) // ls would print nothing either
+	for _, d := range entries {
+		if o.Has("-a -A") || !strings.HasPrefix(d.Name(), ".") {
+			names = append(names, d.Name())
+		}
+	}
+	return lines(names)
+}
+
+// globExpr compiles a pattern in which "*" also matches a slash. It returns nil for a bad one.
+func globExpr(glob string, mode pattern.Mode) *regexp.Regexp {
+	expr, err := pattern.Regexp(strings.ReplaceAll(glob, shell.Unknown, "*"), mode|pattern.EntireString)
+	if err != nil || len(glob) > maxPath {
+		return nil
+	}
+	re, _ := regexp.Compile(expr) // nil if it is too large
+	return re
+}
+
+func matchGlob(glob, name string) bool {
+	matched, _ := doublestar.Match(glob, name) // a bad pattern matches nothing
+	return matched
+}

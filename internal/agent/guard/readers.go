@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/shell"
+)
+
+// These programs show what is in the files that they are given.
+func init() {
+	register("tac nl less more bat batcat strings xxd od hexdump base64 base32 cut paste column fold rev fmt pr expand "+
+		"diff sdiff comm join iconv zcat view", acts(func(j *judge, c *shell.Command) { j.readAll(c, shell.Parse(c.Args[1:], "").Operands) }))
+	register("source .", acts(func(j *judge, c *shell.Command) { j.readAll(c, c.Args[1:min(len(c.Args), 2)]) }))
+	register("cat head tail sort uniq", (*judge).cat)
+	register("sed", (*judge).sed)
+	register("awk", scripted("-f -e", "-F -v -i", func(o shell.Options) bool { return o.Value("-i") == "inplace" }))
+	register("perl ruby", scripted("-e -E", "-I -M -m -r", func(o shell.Options) bool { return o.Has("-i") }))
+	register("jq yq", scripted("-f --from-file", "--arg --argjson --indent -o -p", func(o shell.Options) bool { return o.Has("-i --inplace") }))
+	register("sd", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-f -n").From(2)) }))
+}
+
+// cat also stands for the filters that print some of their lines, which are taken to print all.
+func (j *judge) cat(c *shell.Command) shell.Stream {
+	valued := map[string]string{"head": "-n -c", "tail": "-n -c", "sort": "-k -t -o --output"}[c.Args[0]]
+	o := shell.Parse(c.Args[1:], valued)
+	j.readAll(c, o.Operands)
+	out := shell.Opaque
+	switch {
+	case len(o.Operands) == 0 || slices.Equal(o.Operands, []string{"-"}):
+		out = c.Stdin
+	case slices.Equal(o.Operands, []string{"/dev/null"}):
+		out = shell.Stream{}
+	case c.Args[0] == "cat":
+		for _, word := range o.Operands {
+			out.Whole = append(out.Whole, c.Path(word))
+		}
+	}
+	if c.Args[0] != "cat" {
+		out.Whole = nil
+	}
+	if file := o.Value("-o --output"); c.Args[0] == "sort" && file != "" {
+		j.Write(c, c.Path(file), slices.Contains(o.Operands, file), shell.Opaque)
+		return shell.Stream{}
+	}
+	return out
+}
+
+func (j *judge) sed(c *shell.Command) shell.Stream {
+	// The empty word is the suffix that BSD's -i takes.
+	o := shell.Parse(slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return arg == "" }), "-e -f --expression --file")
+	j.filter(c, o, "-e -f --expression --file", o.Has("-i -I --in-place"))
+	scripts, files := o.Values("-e --expression"), o.Operands
+	if len(scripts) == 0 {
+		scripts, files = []string{o.Operand(0)}, o.From(1)
+	}
+	empties := len(scripts) == 1 && (shell.Among(scripts[0], "d 1,$d") || o.Has("-n --quiet --silent") && unprinted.MatchString(scripts[0]))
+	if empties && o.Has("-i -I --in-place") && o.Value("-i -I --in-place") == "" && !o.Has("-f --file") { // with no backup
+		for _, word := range files {
+			j.Write(c, c.Path(word), false, shell.Stream{})
+		}
+	}
+	return shell.Opaque
+}
+
+// unprinted matches a sed script that only substitutes, and so prints nothing under -n.
+var unprinted = regexp.MustCompile(`^s/[^/]*/[^/]*/g?$`)
+
+// scripted makes a program whose first operand is its script, unless one of some options gives that.
+func scripted(script, valued string, inPlace func(shell.Options) bool) program {
+	return acts(func(j *judge, c *shell.Command) {
+		o := shell.Parse(c.Args[1:], script+" "+valued)
+		if !shell.Among(c.Args[0], "perl ruby") || o.Has("-n -p") && o.Has(script) {
+			j.filter(c, o, script, inPlace(o))
+		}
+	})
+}
+
+func (j *judge) filter(c *shell.Command, o shell.Options, script string, inPlace bool) {
+	files := o.Operands
+	if !o.Has(script) {
+		files = o.From(1)
+	}
+	if inPlace { // which shows nothing
+		j.changeAll(c, files)
+		return
+	}
+	j.readAll(c, slices.DeleteFunc(slices.Clone(files), func(word string) bool { return strings.Contains(word, "=") || !exists(c.Path(word)) }))
+}

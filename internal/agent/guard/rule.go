@@ -1,0 +1,145 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"squiggle/internal/shell"
+)
+
+// A Rule is a verdict on the commands that match it: an entry of [[guard.command]], from the settings or the defaults.
+type Rule struct {
+	ID string // may be empty, and may be shared
+	// Match are patterns for all the words of a simple command, in any of its forms.
+	Match []string
+	// Statement, if there are any, are patterns of which one must match a statement that the command is given.
+	Statement []string
+	// Unless are patterns, for the command or for that statement, that let it pass.
+	Unless     []string
+	UnlessTest TestScope `toml:"unless_test"`
+	Decision   Decision
+	Reason     string
+}
+
+// Validate reports what is wrong with a rule, by the names that it has in the settings.
+func (r Rule) Validate() error {
+	isEmpty := func(pattern string) bool { return len(newWordPattern(pattern).words) == 0 }
+	several := slices.IndexFunc(r.Match, func(m string) bool { return strings.ContainsAny(m, "|;\n") || strings.Contains(m, "&&") })
+	switch {
+	case len(r.Match) == 0 || slices.ContainsFunc(r.Match, isEmpty):
+		return errors.New(`match is empty; give the words of a command, such as "terraform apply *"`)
+	case several >= 0:
+		return fmt.Errorf("match %q has more than one command; give each its own rule", r.Match[several])
+	case slices.ContainsFunc(r.Statement, isEmpty):
+		return errors.New(`statement is empty; give its words, such as "drop table *"`)
+	case slices.ContainsFunc(r.Unless, isEmpty):
+		return errors.New(`unless has a pattern with no command; write it as "* --dry-run *" or "APP_ENV=test *"`)
+	case r.UnlessTest != "" && r.UnlessTest != AnyTest && r.UnlessTest != AllTests:
+		return fmt.Errorf(`unless_test is %q; it must be "any" or "all"`, r.UnlessTest)
+	case r.Decision != Ask && r.Decision != Deny:
+		return fmt.Errorf(`decision is %q; it must be "ask" or "deny"`, r.Decision)
+	case strings.TrimSpace(r.Reason) == "":
+		return errors.New("reason is empty; say why, and what to do instead")
+	}
+	return nil
+}
+
+// An invocation is a command as rules see it.
+type invocation struct {
+	*shell.Command
+	forms [][]string
+	// outer are the words that led to another machine or a container, or nil for a command that runs here.
+	outer []string
+}
+
+// applyRules holds a command that a rule matches in any of its forms.
+func (j *judge) applyRules(c *shell.Command, forms ...[]string) {
+	j.applyRulesTo(invocation{Command: c, forms: forms})
+}
+
+func (j *judge) applyRulesTo(in invocation) {
+	if launched := launchedBy(in.forms[len(in.forms)-1]); len(launched) > 0 {
+		in.forms = append(slices.Clip(in.forms), launched)
+	}
+	for _, r := range j.scope.Rules {
+		if pattern, what, held := j.holds(r, in); held {
+			if r.ID != "" {
+				pattern = r.ID
+			}
+			j.hold(Verdict{r.Decision, fmt.Sprintf("%s is held by the rule %q in [[guard.command]]\nhelp: %s", what, pattern, r.Reason)})
+		}
+	}
+	for _, r := range defaultsFor(in.forms) {
+		if _, what, held := j.holds(r, in); held && !slices.Contains(j.scope.RulesOff, r.ID) {
+			j.hold(Verdict{r.Decision, fmt.Sprintf("%s is held by the default rule %q\nhelp: %s", what, r.ID, r.Reason)})
+		}
+	}
+	j.followRemote(in)
+}
+
+// holds reports whether a rule holds a command, by which pattern, and names what it holds.
+func (j *judge) holds(r Rule, in invocation) (pattern, what string, held bool) {
+	pattern, args := in.find(r.Match)
+	if args == nil {
+		return "", "", false
+	}
+	if _, excepted := in.find(r.Unless); excepted != nil {
+		return "", "", false
+	}
+	if len(r.Statement) == 0 {
+		return pattern, quote(in.Command), !in.spares(r.UnlessTest, pattern, args)
+	}
+	script := j.scriptOf(in, args)
+	wanted, excepted := statementPatterns(r.Statement), statementPatterns(r.Unless)
+	for _, s := range script.statements {
+		if j.ctx.Err() != nil {
+			break
+		}
+		if s.matches(wanted) && !s.matches(excepted) && (r.UnlessTest == "" || !script.isForTests(s)) {
+			return pattern, quote(in.Command) + " would run " + s.String() + ", which", true
+		}
+	}
+	return "", "", false
+}
+
+// find returns the first of some patterns that matches, and the form that it matches, or nil.
+func (in invocation) find(patterns []string) (pattern string, args []string) {
+	for _, pattern := range patterns {
+		p := newWordPattern(pattern)
+		for _, form := range in.forms {
+			if p.matchesCommand(in.Command, form) {
+				return pattern, form
+			}
+		}
+	}
+	return "", nil
+}
+
+const (
+	// launchers run a script, a module or a package's program that their first operand names.
+	launchers = "python python3 py php ruby node tsx ts-node deno bun npm pnpm yarn go sail spring"
+	// launcherVerbs and launcherOptions may come before it. Each of those options takes a value.
+	launcherVerbs   = "exec dlx x run tool"
+	launcherOptions = "-C -F -W -X --filter --dir --cwd --prefix --workspace --require --import --loader --env-file -tags"
+)
+
+// launchedBy returns the words from the program that a launcher starts, as `manage.py flush`, or nil.
+func launchedBy(args []string) []string {
+	name := shell.Program(args[0])
+	if !shell.Among(name, launchers) {
+		return nil
+	}
+	valued := launcherOptions + map[string]string{"node": " -r", "ts-node": " -r", "npm": " -w", "php": " -d"}[name]
+	args = shell.ParseLeading(args[1:], valued).Operands
+	if len(args) > 2 && args[0] == "workspace" {
+		args = args[2:]
+	}
+	if len(args) > 0 && shell.Among(args[0], launcherVerbs) {
+		args = shell.ParseLeading(args[1:], valued).Operands
+	} else if name == "go" || name == "npm" {
+		return nil
+	}
+	return args
+}

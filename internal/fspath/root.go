@@ -1,0 +1,144 @@
+package fspath
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Root gives the workspace that holds a folder: its git worktree, or else the
+// host's project folder, or else the outermost Go module around it, or else itself.
+// project may be empty. The result has its links resolved.
+func Root(dir, project string) string {
+	dir = Real(dir)
+	if root, ok := Holding(dir, project); ok {
+		return root
+	}
+	root := dir
+	for at := dir; at != filepath.Dir(at) && !isHome(at); at = filepath.Dir(at) {
+		if exists(filepath.Join(at, "go.mod")) || exists(filepath.Join(at, "go.work")) {
+			root = at
+		}
+	}
+	return root
+}
+
+// Holding gives the worktree or project folder that holds a real path, if one does.
+func Holding(path, project string) (root string, ok bool) {
+	for at := path; ; at = filepath.Dir(at) {
+		if isWorktree(at) {
+			root, ok = at, true
+			break
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	// A home folder that is a repository of dotfiles is not the workspace of every project in it.
+	if project != "" && (!ok || isHome(root)) {
+		if project = Real(project); Within(path, project) {
+			return project, true
+		}
+	}
+	return root, ok
+}
+
+// isWorktree is not misled by an empty .git folder, such as a sandbox leaves where it has shut that name.
+func isWorktree(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil && (!info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD")))
+}
+
+// Real makes a path absolute and resolves its links, as far as it exists.
+func Real(path string) string {
+	path, _ = filepath.Abs(path)
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether a clean, absolute path is dir or lies in it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
+	return ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+// Rel gives a path's name from a folder, with slashes, and reports whether it lies in that folder. Both are clean and absolute.
+func Rel(dir, path string) (string, bool) {
+	rel, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(rel), err == nil && Within(path, dir)
+}
+
+// SameRepository reports whether two workspaces are worktrees of one repository.
+func SameRepository(a, b string) bool {
+	common := commonDir(a)
+	return common != "" && common == commonDir(b)
+}
+
+// Worktrees gives a workspace, and then the other worktrees of its repository.
+func Worktrees(root string) []string {
+	roots, common := []string{root}, commonDir(root)
+	if common == "" {
+		return roots
+	}
+	others := []string{filepath.Dir(common)}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees"))
+	for _, entry := range linked {
+		admin := filepath.Join(common, "worktrees", entry.Name())
+		if text, err := os.ReadFile(filepath.Join(admin, "gitdir")); err == nil {
+			others = append(others, Real(filepath.Dir(resolve(admin, string(text)))))
+		}
+	}
+	for _, other := range others {
+		if other != root && commonDir(other) == common {
+			roots = append(roots, other)
+		}
+	}
+	return roots
+}
+
+// MainCheckout gives the main worktree of a linked one, or "" for any other folder.
+func MainCheckout(root string) string {
+	if info, err := os.Stat(filepath.Join(root, ".git")); err != nil || info.IsDir() {
+		return ""
+	}
+	if common := commonDir(root); filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	return ""
+}
+
+func commonDir(root string) string {
+	dir := filepath.Join(root, ".git")
+	if !exists(dir) {
+		return ""
+	}
+	if text, err := os.ReadFile(dir); err == nil {
+		dir = resolve(root, strings.TrimPrefix(string(text), "gitdir:"))
+	}
+	if text, err := os.ReadFile(filepath.Join(dir, "commondir")); err == nil {
+		dir = resolve(dir, string(text))
+	}
+	return Real(dir)
+}
+
+func resolve(base, path string) string {
+	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(base, path)
+}
+
+func isHome(dir string) bool {
+	home, err := os.UserHomeDir()
+	return err == nil && filepath.Clean(home) == dir
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

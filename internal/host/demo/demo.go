@@ -1,0 +1,113 @@
+// Package demo shows squiggle's main job. A script plays the agent and its
+// host; the hook, the MCP server and the daemon are the real ones.
+package demo
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/tools/txtar"
+
+	"squiggle/internal/host/fakehost"
+	"squiggle/internal/wire"
+)
+
+//go:embed project.txtar
+var project []byte
+
+// Run plays the script in a scratch folder, which it then removes.
+func Run(ctx context.Context, out io.Writer) (err error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return errors.New("the demo checks Go code, and the go command is not on PATH")
+	}
+	scratch, err := os.MkdirTemp("", "squiggle-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	root := filepath.Join(scratch, "shop")
+	files, err := txtar.FS(txtar.Parse(project))
+	if err == nil {
+		err = os.CopyFS(root, files)
+	}
+	if err != nil {
+		return err
+	}
+	host := fakehost.Host{
+		Hook: []string{wire.Program(), "hook"}, Program: wire.Program(), Session: "demo", Cwd: root, Mode: "acceptEdits", Batches: true,
+		Env: append(wire.ToolchainEnv(), "SQUIGGLE_HOME="+filepath.Join(scratch, "state"), "SQUIGGLE_WAIT=1m", "CLAUDE_PROJECT_DIR="+root),
+	}
+	defer func() { err = errors.Join(err, host.Command(host.Program, "daemon", "stop").Run()) }()
+	server, err := host.Serve()
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	if _, err := host.Send(fakehost.Event{Name: "SessionStart"}); err != nil {
+		return err
+	}
+
+	fmt.Fprintln(out, "A script plays an agent in a small Go project. legacy/legacy.go was broken before it came.")
+	for i, step := range script(host, server) {
+		start := time.Now()
+		heard, err := step.do()
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		if heard == "" {
+			heard = "(squiggle says nothing)"
+		}
+		fmt.Fprintf(out, "\n%d. %s (%d ms)\n\n    %s\n", i+1, step.title, time.Since(start).Milliseconds(), strings.ReplaceAll(heard, "\n", "\n    "))
+	}
+	return nil
+}
+
+type step struct {
+	title string
+	do    func() (string, error)
+}
+
+func script(host fakehost.Host, server *fakehost.Server) []step {
+	edit := func(path, old, now string) func() (string, error) {
+		return func() (string, error) { return host.Edit(path, old, now) }
+	}
+	stop := func() (string, error) {
+		reply, err := host.Send(fakehost.Event{Name: "Stop"})
+		return reply.Model, err
+	}
+	return []step{
+		{"It makes a harmless edit", edit("store/store.go", "the name stored", "the name kept")},
+		{"It sends an edit with spaces where the file has a tab", edit("store/store.go", "    return strings.ToUpper(id)", "    return strings.ToLower(id)")},
+		{"It adds a parameter to store.Lookup", edit("store/store.go", "Lookup(id string)", "Lookup(id string, limit int)")},
+		{"It says that it is done", stop},
+		{"It mends one caller through the shell", func() (string, error) {
+			return host.Do(fakehost.Bash(`sed -i 's/"all"/"all", 10/' cmd/sync/main.go`), func() error {
+				return replaceIn(filepath.Join(host.Cwd, "cmd", "sync", "main.go"), `"all"`, `"all", 10`) // not every system has sed
+			})
+		}},
+		{"It mends the other two with squiggle's edit_file", func() (string, error) {
+			result, err := host.Tool(server, fakehost.NewCall("edit_file", map[string][]fakehost.Replacement{"edits": {
+				{Path: "api/api.go", Old: "Lookup(id)", New: "Lookup(id, 1)"},
+				{Path: "api/api_test.go", Old: `Lookup("a")`, New: `Lookup("a", 1)`},
+			}}))
+			return result.Text, err
+		}},
+		{"It says that it is done, and is", stop},
+	}
+}
+
+func replaceIn(name, old, now string) error {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, []byte(strings.Replace(string(text), old, now, 1)), 0o644)
+}

@@ -1,0 +1,117 @@
+// Package doctor finds out what of squiggle works here, and says how to mend the rest.
+//
+// It changes no settings. The events that it sends go to a scratch project with a state folder of its own.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"squiggle/internal/host/install"
+	"squiggle/internal/host/manifest"
+	"squiggle/internal/words"
+)
+
+// A Status is how a check came out.
+type Status string
+
+// A note is worth knowing, and breaks nothing.
+const (
+	OK      Status = "ok"
+	Note    Status = "note"
+	Problem Status = "problem"
+)
+
+// A Check is one finding. A problem always has Help.
+type Check struct {
+	// Topic is "squiggle", a host's name, "project" or "checkers". Name says which check it is, and is for scripts.
+	Topic  string `json:"topic"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Fact   string `json:"fact"`
+	Help   string `json:"help,omitempty"`
+}
+
+// A Report is all the checks, in order.
+type Report struct {
+	Version  int     `json:"version"`
+	Problems int     `json:"problems"`
+	Checks   []Check `json:"checks"`
+}
+
+// A section collects the checks of one topic.
+type section struct {
+	topic  string
+	checks []Check
+}
+
+func (s *section) add(status Status, name, fact, help string) {
+	const most = 600 // other programs' output gets in
+	s.checks = append(s.checks, Check{s.topic, name, status, words.Line(fact, most), words.Line(help, most)})
+}
+
+// Examine looks at this install, each host, and a workspace.
+func Examine(ctx context.Context, root string) Report {
+	own, project, equipment := &section{topic: "squiggle"}, &section{topic: "project"}, &section{topic: "checkers"}
+	sections, wired := []*section{own}, false
+	var work sync.WaitGroup
+	for _, h := range install.Hosts {
+		s, survey := &section{topic: h.Name}, h.Survey(root)
+		sections, wired = append(sections, s), wired || len(survey.Hooks)+len(survey.Servers) > 0
+		work.Go(func() { host{h, s, root}.examine(ctx, survey) })
+	}
+	own.programs(ctx)
+	own.state()
+	if !wired {
+		own.add(Problem, "wired", "no host is wired", "run `squiggle install`")
+	}
+	if fact, help := GitFault(ctx, root); fact != "" {
+		project.add(Problem, "git", fact, help)
+	}
+	project.settings(root)
+	project.daemon(ctx, root)
+	equipment.checkers(root)
+	work.Wait()
+
+	report := Report{Version: 1}
+	for _, s := range append(sections, project, equipment) {
+		report.Checks = append(report.Checks, s.checks...)
+	}
+	for _, c := range report.Checks {
+		if c.Status == Problem {
+			report.Problems++
+		}
+	}
+	return report
+}
+
+// WriteJSON is for scripts.
+func (r Report) WriteJSON(w io.Writer) error {
+	_, err := w.Write(manifest.JSON(r))
+	return err
+}
+
+// WriteText is for people.
+func (r Report) WriteText(w io.Writer) error {
+	for i, c := range r.Checks {
+		if title := c.Topic; i == 0 || r.Checks[i-1].Topic != title {
+			if j := slices.IndexFunc(install.Hosts, func(h install.Host) bool { return h.Name == title }); j >= 0 {
+				title = install.Hosts[j].Title
+			}
+			fmt.Fprintln(w, title)
+		}
+		fmt.Fprintf(w, "  %-8s %s\n", c.Status, c.Fact)
+		if c.Help != "" {
+			fmt.Fprintf(w, "  %-8s help: %s\n", "", c.Help)
+		}
+	}
+	summary := "no problems"
+	if r.Problems > 0 {
+		summary = words.Count(r.Problems, "problem")
+	}
+	_, err := fmt.Fprintln(w, summary)
+	return err
+}

@@ -1,0 +1,169 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/checkers"
+	"squiggle/internal/checkers/rules"
+	"squiggle/internal/config"
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/install"
+	"squiggle/internal/sandbox"
+	"squiggle/internal/wire"
+	"squiggle/internal/words"
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+func (s *section) programs(ctx context.Context) {
+	if _, err := install.These(); err != nil {
+		fact, help, _ := strings.Cut(err.Error(), "\nhelp: ")
+		s.add(Problem, "programs", fact, help)
+	} else {
+		s.add(OK, "programs", fmt.Sprintf("version %s, in %s", wire.Version, install.Show(filepath.Dir(wire.Program()))), "")
+	}
+	if other, err := exec.LookPath("squiggle"); err == nil && fspath.Real(other) != fspath.Real(wire.Program()) {
+		if version := versionOf(ctx, other); version != "" && version != wire.Version {
+			s.add(Problem, "version", fmt.Sprintf("%s, the first on PATH, is version %s", install.Show(other), version), "remove the older of the two")
+		}
+	}
+	if os.Getenv("SQUIGGLE_OFF") == "1" {
+		s.add(Problem, "off", "SQUIGGLE_OFF is 1, so hooks do nothing in a host started from here", "unset it")
+	}
+}
+
+func (s *section) state() {
+	dir := fspath.State()
+	for _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Lstat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	f, err := os.CreateTemp(dir, ".squiggle-doctor-")
+	if err != nil {
+		s.add(Problem, "state", fmt.Sprintf("the state folder %s cannot be written: %v", install.Show(fspath.State()), errors.Unwrap(err)), "make it writable, or set SQUIGGLE_HOME to another")
+		return
+	}
+	f.Close()
+	os.Remove(f.Name())
+	s.add(OK, "state", "state is kept in "+install.Show(fspath.State()), "")
+}
+
+// settings covers the sandbox and trust, which decide what may run.
+func (s *section) settings(root string) {
+	review := config.NewReview(root)
+	switch how, err := sandbox.Available(); {
+	case err == nil:
+		s.add(OK, "sandbox", "linters and tests run in the sandbox: "+how, "")
+	case review.Trusted:
+		s.add(Note, "sandbox", fmt.Sprintf("there is no sandbox (%v), and this trusted project's tools run without one", err), "")
+	default:
+		s.add(Problem, "sandbox", fmt.Sprintf("there is no sandbox (%v), so linters, language servers and tests do not run", err), "`squiggle trust` lets them run without one")
+	}
+	switch {
+	case len(review.Waiting) > 0:
+		s.add(Problem, "trust", fmt.Sprintf("%s has %s waiting for approval", config.FileName, words.Count(len(review.Waiting), "setting")), "run `squiggle trust`")
+	case review.Trusted:
+		s.add(OK, "trust", install.Show(root)+" is trusted", "")
+	default:
+		s.add(OK, "trust", "no setting in "+install.Show(root)+" waits for approval", "")
+	}
+}
+
+func (s *section) daemon(ctx context.Context, root string) {
+	if _, err := fspath.Socket(root); err != nil {
+		s.add(Problem, "daemon", fmt.Sprintf("no daemon can run, so every step starts cold: %v", err), "remove that folder")
+		return
+	}
+	request := wire.NewRequest(root)
+	request.Status = true
+	answer, err := wire.AskRunning(ctx, request)
+	answer.Delivered()
+	status := map[string]string{}
+	for line := range strings.Lines(answer.Text) {
+		if key, value, _ := strings.Cut(line, " "); status[key] == "" {
+			status[key] = strings.TrimSpace(value)
+		}
+	}
+	fact := fmt.Sprintf("the daemon is version %s, with process id %s", status["version"], status["pid"])
+	switch {
+	case errors.Is(err, wire.ErrNoDaemon):
+		s.add(OK, "daemon", "no daemon is running; the first event starts one", "")
+	case err != nil:
+		s.add(Problem, "daemon", err.Error(), "end the process `squiggle daemon run "+root+"`")
+	case status["version"] != wire.Version:
+		s.add(Problem, "daemon", fact+", and this is "+wire.Version, "run `squiggle daemon stop`; if it comes back so, a host is wired to that version")
+	default:
+		s.add(OK, "daemon", fact, "")
+	}
+}
+
+func (s *section) checkers(root string) {
+	ws, err := workspace.Open(root, workspace.Options{Sweep: true})
+	if err != nil {
+		s.add(Problem, "files", err.Error(), "run this in a project that you can read")
+		return
+	}
+	defer ws.Close()
+	if why := ws.Limited(); why != "" {
+		s.add(Note, "files", "only named files are checked here: "+why, "run this in a project to see its checkers")
+		return
+	}
+	tree, _ := ws.Sync()
+	set := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
+	defer set.Close()
+	for _, problem := range set.Problems() {
+		s.add(Problem, "settings", problem, "mend that setting")
+	}
+	list := set.Equipment(withoutSamples{tree})
+	for _, note := range set.Withheld() {
+		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
+	}
+	rare := rarity(withoutSamples{tree}, list)
+	for _, e := range list {
+		// Each reason is a fact and then its remedy.
+		if fact, help, _ := strings.Cut(e.Lack, "; "); e.Lack != "" {
+			status := Problem
+			if rare(e) {
+				status = Note
+			}
+			s.add(status, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), fmt.Sprintf("%s; or disable %q in %s", help, e.Checker, config.FileName))
+		} else if e.Program != "" {
+			s.add(OK, e.Checker, fmt.Sprintf("%s: %s", e.Language, install.Show(e.Program)), "")
+		}
+		if fact, help, _ := strings.Cut(e.Misses, "; "); e.Misses != "" {
+			s.add(Note, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), help)
+		}
+	}
+	if len(list) == 0 {
+		s.add(Note, "files", "no file here is in a language that needs a checker", "")
+	}
+}
+
+// withoutSamples leaves out the folders of test data, whose languages are not the project's.
+type withoutSamples struct{ lint.Tree }
+
+func (t withoutSamples) Folders() []string {
+	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), rules.HoldsSamples)
+}
+
+// rarity tells a language that a project has only a stray script or sample in, whose missing checker is no problem.
+func rarity(tree lint.Tree, list []checkers.Equipment) func(checkers.Equipment) bool {
+	const share = 20 // it has less than a twentieth of the files of the commonest
+	files, most := map[string]int{}, 0
+	for _, folder := range tree.Folders() {
+		for _, f := range tree.List(folder) {
+			files[path.Ext(f.Path)]++
+		}
+	}
+	for _, e := range list {
+		most = max(most, files[path.Ext(e.Example)])
+	}
+	return func(e checkers.Equipment) bool { return files[path.Ext(e.Example)]*share < most }
+}

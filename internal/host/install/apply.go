@@ -1,0 +1,109 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/manifest"
+	"squiggle/internal/words"
+	"squiggle/internal/workspace/atomicwrite"
+)
+
+// Apply makes the changes. It gives the folder with the settings as they were, if any were replaced.
+func (p *Plan) Apply(ctx context.Context) (backups string, err error) {
+	writer, notes, err := atomicwrite.Open(fspath.State())
+	if err != nil || len(notes) > 0 {
+		return "", fmt.Errorf("the state folder %s cannot be used: %s; nothing was changed", Show(fspath.State()), cause(err, notes))
+	}
+	writes, backups, err := p.writes()
+	if err == nil {
+		err = writer.Apply(writes)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w; nothing was changed", err)
+	}
+	p.tidy()
+	for _, c := range p.changes {
+		for _, argv := range c.commands {
+			if err := run(ctx, argv); err != nil {
+				return backups, fmt.Errorf("`%s` failed: %w\nnote: the other changes were made\nhelp: run this again once that command works", strings.Join(argv[:3], " "), err)
+			}
+		}
+	}
+	return backups, nil
+}
+
+func cause(err error, notes []string) string {
+	if err != nil {
+		return err.Error()
+	}
+	return strings.Join(notes, "; ")
+}
+
+// writes are one transaction: the backups, the settings and the record.
+func (p *Plan) writes() (list []atomicwrite.Write, backups string, err error) {
+	folder := filepath.Join(fspath.Real(fspath.State()), "backups.1", time.Now().Format("2006-01-02T15-04-05.000000"))
+	for _, c := range p.changes {
+		if c.exists && !c.whole {
+			backups = folder
+			list = append(list, file{real: filepath.Join(folder, c.host.Name, filepath.Base(c.path))}.write(c.raw, 0o600))
+		}
+		if c.commands != nil {
+			continue
+		}
+		raw, err := c.encoding.Encode([]byte(c.after))
+		if err != nil {
+			return nil, "", c.blame(err)
+		}
+		write := c.write(raw, 0)
+		if write.Delete = c.delete; c.path == claude.serversPath("") {
+			write.Mode = 0o600 // Claude Code will keep the account in it
+		}
+		list = append(list, write)
+	}
+	// A folder is forgotten with the last file in it, but only after tidy has had it.
+	kept := p.record
+	kept.Folders = slices.Compact(slices.Sorted(slices.Values(kept.Folders)))
+	kept.Folders = slices.DeleteFunc(kept.Folders, func(dir string) bool { return !p.record.holds(dir) })
+	return append(list, p.recordFile.write(manifest.JSON(kept), 0o600)), backups, nil
+}
+
+func (r record) holds(dir string) bool {
+	for name := range r.Files {
+		if fspath.Within(name, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// tidy removes the folders that were made for files now deleted, as far as they are empty.
+func (p *Plan) tidy() {
+	for _, c := range p.changes {
+		made := func(dir string) bool {
+			return slices.Contains(p.record.Folders, dir) || c.stray && fspath.Within(dir, fspath.Real(c.host.folder(p.Project)))
+		}
+		for dir := filepath.Dir(c.real); c.delete && made(dir) && os.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+}
+
+// run gives a host's command no terminal to ask on.
+func run(ctx context.Context, argv []string) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.WaitDelay = time.Second
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, words.Line(string(out), 300))
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package install
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/words"
+)
+
+// Describe writes a line for each settings file, and for each set of our own files. In full, it adds the lines of settings that change, and the commands.
+func (p *Plan) Describe(w io.Writer, full bool) {
+	for i, c := range p.changes {
+		if i == 0 || p.changes[i-1].host.Name != c.host.Name {
+			fmt.Fprintln(w, c.host.Title)
+		}
+		alike := func(o change) bool { return c.whole && o.host.Name == c.host.Name && slices.Equal(o.parts, c.parts) }
+		if slices.IndexFunc(p.changes[:i], alike) >= 0 {
+			continue
+		}
+		verb, name := "add %s to %s", Show(c.path)
+		if p.Remove || c.delete {
+			verb = "remove %s from %s"
+		}
+		if _, err := os.Readlink(c.path); err == nil {
+			name += " (a link to " + Show(c.real) + ")"
+		}
+		switch {
+		case c.whole:
+			name = together(slices.DeleteFunc(slices.Clone(p.changes), func(o change) bool { return !alike(o) }))
+		case c.commands != nil:
+			name += ", with `" + c.host.Name + " mcp`"
+		case c.delete:
+			name += ", and delete it"
+		case !c.exists:
+			name += " (new)"
+		}
+		fmt.Fprintf(w, "  "+verb+"\n", strings.Join(c.parts, " and "), name)
+		if full {
+			c.detail(w)
+		}
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintln(w, "note:", note)
+	}
+}
+
+// together names some files by the folder that holds them all.
+func together(list []change) string {
+	dir := filepath.Dir(list[0].path)
+	for slices.ContainsFunc(list, func(c change) bool { return !fspath.Within(c.path, dir) }) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	return fmt.Sprintf("%s (%s)", Show(dir), words.Count(len(list), "file"))
+}
+
+// detail gives no lines of context, since settings can hold keys.
+func (c change) detail(w io.Writer) {
+	for _, command := range c.commands {
+		fmt.Fprintln(w, "    $", strings.Join(command, " "))
+	}
+	if c.commands != nil || c.whole {
+		return
+	}
+	for line := range strings.Lines(string(diff.Diff("", []byte(c.text), "", []byte(c.after)))) {
+		if strings.ContainsAny(line[:1], "+-") && line != "+++ \n" && line != "--- \n" {
+			fmt.Fprintln(w, "    "+strings.TrimRight(line, "\r\n"))
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
+
+	"squiggle/internal/host/manifest"
+	"squiggle/internal/wire"
+)
+
+const (
+	hookName   = "squiggle-hook"
+	serverName = "squiggle"
+)
+
+// Programs are the two that a host runs, as its settings name them.
+type Programs struct{ Hook, Server string }
+
+// These gives this program and the hook beside it. It prefers the link on PATH that
+// leads here, since a package manager keeps that in place when it upgrades.
+func These() (Programs, error) {
+	p := Programs{Server: wire.Program()}
+	p.Hook = filepath.Join(filepath.Dir(p.Server), hookName+exe())
+	if _, err := exec.LookPath(p.Hook); err != nil || !named(p.Server, serverName) {
+		return p, fmt.Errorf("%s is not one of a pair of programs named squiggle and squiggle-hook\nhelp: keep both in one folder, as `go install ./cmd/...` does, and run that squiggle", p.Server)
+	}
+	for name, program := range map[string]*string{hookName: &p.Hook, serverName: &p.Server} {
+		link, _ := exec.LookPath(name)
+		a, errA := os.Stat(link)
+		b, errB := os.Stat(*program)
+		if errA == nil && errB == nil && filepath.IsAbs(link) && os.SameFile(a, b) {
+			*program = link
+		}
+		if *program = filepath.ToSlash(*program); strings.ContainsAny(*program, "$\n") {
+			return p, fmt.Errorf("hosts would misread the path %q\nhelp: move both programs to a folder with no $ or line break in its path", *program)
+		}
+	}
+	return p, nil
+}
+
+func exe() string {
+	if runtime.GOOS == "windows" {
+		return ".exe"
+	}
+	return ""
+}
+
+func named(program, name string) bool {
+	return strings.TrimSuffix(path.Base(strings.ReplaceAll(program, `\`, "/")), ".exe") == name
+}
+
+// serves reports whether settings that name one program can stay, where install would name another.
+func serves(has, want string) bool {
+	return has == want || has == strings.TrimSuffix(path.Base(want), ".exe") && onPath(has)
+}
+
+// A Command is a program and its arguments, or with no Args a line for the shell.
+type Command struct {
+	Command string   `json:"command" toml:"command"`
+	Args    []string `json:"args" toml:"args"`
+}
+
+func (c Command) String() string { return strings.Join(append([]string{c.Command}, c.Args...), " ") }
+
+// hookCommand runs the hook. A bare name goes through the shell, so that a teammate without squiggle is not held up.
+func (h Host) hookCommand(program string) Command {
+	if h.Name == claude.Name && program != hookName {
+		return Command{program, []string{"--host", h.Name}}
+	}
+	return Command{Command: h.hookLine(program)}
+}
+
+func (h Host) hookLine(program string) string {
+	word, _ := syntax.Quote(program, syntax.LangBash) // only a NUL has no quoted form
+	switch {
+	case runtime.GOOS != "windows" || program == hookName:
+		return word + " --host " + h.Name + manifest.Lenient
+	case word != program: // for PowerShell
+		word = "& '" + strings.ReplaceAll(program, "'", "''") + "'"
+	}
+	return word + " --host " + h.Name
+}
+
+// Plain gives the program of a hook that is in a form that install writes, with nothing of the person's own.
+func (c Command) Plain() (program string, ok bool) {
+	words := append([]string{c.Command}, c.Args...)
+	if c.Args == nil {
+		line := strings.TrimPrefix(strings.TrimSuffix(c.Command, manifest.Lenient), "& ")
+		var err error
+		if words, err = shell.Fields(line, func(string) string { return "" }); err != nil || strings.Contains(line, "$") || strings.HasPrefix(line, "~") {
+			return "", false
+		}
+	}
+	if len(words) != 3 || !named(words[0], hookName) || words[1] != "--host" {
+		return "", false
+	}
+	_, err := Named(words[2])
+	return words[0], err == nil && !strings.Contains(words[0], "$")
+}
+
+// callsHook reports whether a hook runs ours, in whatever form.
+func (c Command) callsHook() bool {
+	line := strings.NewReplacer(`"`, "", "'", "", ".exe", "").Replace(c.String())
+	return strings.Contains(line+" ", hookName+" ") || strings.Contains(line+" ", serverName+" hook ")
+}
+
+// servesUs reports whether a server's entry starts ours directly.
+func (c Command) servesUs() bool {
+	return named(c.Command, serverName) && len(c.Args) == 1 && c.Args[0] == "serve" && !strings.Contains(c.Command, "$")
+}

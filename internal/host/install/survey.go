@@ -1,0 +1,145 @@
+package install
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/manifest"
+)
+
+// A Survey is how a host is wired, for one project.
+type Survey struct {
+	Hooks   []HookWiring
+	Servers []ServerWiring
+	// Off names the settings that turn hooks or the server off.
+	Off []string
+	// Broken are the files that we or the host cannot read.
+	Broken []error
+}
+
+// A Source is a settings file or a plugin.
+type Source struct {
+	Path string
+	// InProject is set for settings that came with the repository.
+	InProject bool
+	// Plugin is nil for settings.
+	Plugin *Plugin
+}
+
+// A HookWiring is squiggle's hooks in one source.
+type HookWiring struct {
+	Source
+	// Command is that of the first hook, with a plugin's root filled in.
+	Command Command
+	Events  []string
+}
+
+// A ServerWiring is squiggle's server in one source. A plugin's has no Command.
+type ServerWiring struct {
+	Source
+	Command Command
+}
+
+// Survey reads the user's settings, the project's, and the plugin.
+func (h Host) Survey(project string) (s Survey) {
+	sources := []Source{{Path: h.hooksPath("")}}
+	scopes := []string{""}
+	if project != fspath.Real(home()) {
+		scopes, sources = append(scopes, project), append(sources, Source{Path: h.hooksPath(project), InProject: true})
+		if h.Name == claude.Name {
+			sources = append(sources, Source{Path: h.localSettings(project), InProject: true})
+		}
+	}
+	if plugin, ok := h.plugin(project); ok {
+		source := Source{Path: filepath.Join(plugin.Root, filepath.FromSlash(plugin.hooksFile)), Plugin: &plugin}
+		sources, s.Servers = append(sources, source), append(s.Servers, ServerWiring{Source: source})
+	}
+	for _, source := range sources {
+		s.readHooks(source)
+		f, _ := readFile(source.Path) // readHooks has noted a failure
+		if err := h.rejects(f); err != nil {
+			s.Broken = append(s.Broken, err)
+		}
+	}
+	for _, scope := range scopes {
+		if source := (Source{Path: h.serversPath(scope), InProject: scope != ""}); h.Name == codex.Name {
+			s.readCodex(source)
+		} else {
+			s.readServers(source, project)
+		}
+	}
+	return s
+}
+
+func (h Host) localSettings(project string) string {
+	return filepath.Join(h.folder(project), "settings.local.json")
+}
+
+// parsed gives a file's document, or an empty one after noting why not.
+func parsed[T any](s *Survey, path string, parse func(string) (T, error)) T {
+	f, err := readFile(path)
+	value, parseErr := parse(f.text)
+	if err == nil {
+		err = f.blame(parseErr)
+	}
+	if err == nil {
+		return value
+	}
+	if !slices.ContainsFunc(s.Broken, func(e error) bool { return e.Error() == err.Error() }) {
+		s.Broken = append(s.Broken, err)
+	}
+	value, _ = parse("")
+	return value
+}
+
+func (s *Survey) turnedOff(off bool, setting string, source Source) {
+	if off {
+		s.Off = append(s.Off, setting+" in "+Show(source.Path))
+	}
+}
+
+func (s *Survey) readHooks(source Source) {
+	d := parsed(s, source.Path, parseJSON)
+	s.turnedOff(decode[bool](at(d.root, "disableAllHooks")), "disableAllHooks", source)
+	s.turnedOff(string(standard(at(d.root, "hooksConfig", "enabled"))) == "false", "hooksConfig.enabled", source)
+	s.turnedOff(slices.Contains(decode[[]string](at(d.root, "hooksConfig", "disabled")), manifest.Name), "hooksConfig.disabled", source)
+	wiring := HookWiring{Source: source}
+	for _, w := range hooksIn(d) {
+		if source.Plugin == nil && !w.callsHook() {
+			continue
+		}
+		if wiring.Events == nil {
+			wiring.Command = w.Command
+		}
+		wiring.Events = append(wiring.Events, w.event)
+	}
+	if p := source.Plugin; p != nil {
+		wiring.Command.Command = strings.ReplaceAll(wiring.Command.Command, p.variable, p.Root)
+	}
+	if wiring.Events != nil {
+		s.Hooks = append(s.Hooks, wiring)
+	}
+}
+
+func (s *Survey) readServers(source Source, project string) {
+	d := parsed(s, source.Path, parseJSON)
+	// The second is where `claude mcp add` puts a server unless it is given a scope.
+	for _, entry := range []*node{serverIn(d), at(d.root, "projects", filepath.ToSlash(project), serversKey, manifest.Name)} {
+		if entry != nil {
+			s.Servers = append(s.Servers, ServerWiring{source, decode[Command](entry)})
+		}
+	}
+}
+
+func (s *Survey) readCodex(source Source) {
+	c := parsed(s, source.Path, parseTOML)
+	s.turnedOff(isFalse(c.Features.Hooks), "features.hooks", source)
+	if ours := c.Servers.Ours; ours != nil {
+		s.turnedOff(isFalse(ours.Enabled), "mcp_servers.squiggle.enabled", source)
+		s.Servers = append(s.Servers, ServerWiring{source, ours.Command})
+	}
+}
+
+func isFalse(b *bool) bool { return b != nil && !*b }

@@ -1,0 +1,178 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/host/manifest"
+	"squiggle/skills"
+)
+
+// A target is a file with all the parts that squiggle can have in it, and those that were asked for.
+type target struct {
+	path       string
+	all, asked []part
+	whole      bool // the file is squiggle's, and no settings
+}
+
+func (p *Plan) targets(h Host) (list []target) {
+	add := func(path string, asked bool, part part) {
+		if len(list) == 0 || list[len(list)-1].path != path {
+			list = append(list, target{path: path})
+		}
+		t := &list[len(list)-1]
+		_, t.whole = part.(filePart)
+		if t.all = append(t.all, part); asked {
+			t.asked = append(t.asked, part)
+		}
+	}
+	add(h.hooksPath(p.Project), p.Only != Server, hooksPart{h, p.Programs.Hook})
+	if server := h.Server(p.Programs.Server); h.Name == codex.Name {
+		add(h.serversPath(p.Project), p.Only != Hooks, tomlServerPart{server})
+	} else {
+		add(h.serversPath(p.Project), p.Only != Hooks, serverPart{server})
+	}
+
+	whole := func(name, what, text string, asked bool) {
+		full := filepath.Join(h.skillsPath(p.Project), filepath.FromSlash(name))
+		add(full, asked, filePart{what, text, p.record.Files[fspath.Real(full)].Written})
+	}
+	withSkills := p.Only == "" && !p.skillsAreShared(h)
+	names, _ := fs.Glob(skills.FS, "*/SKILL.md")
+	for _, name := range names {
+		text, _ := skills.FS.ReadFile(name)
+		// Outside a plugin a skill has no namespace, and "review" would stand in the way of a host's own.
+		bare, own := path.Dir(name), path.Dir(name)
+		if !strings.HasPrefix(bare, manifest.Name) {
+			own = manifest.Name + "-" + bare
+		}
+		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), withSkills)
+	}
+	if h.Name == claude.Name {
+		files := manifest.Mender(p.Programs.Hook)
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			whole(path.Join(manifest.MenderName, name), "the mending of Edit", string(files[name]), p.Only != Server)
+		}
+	}
+	// What an earlier version wrote, and this one has no use for. The mending of Edit may be there for Claude Code, by a link.
+	folder := fspath.Real(h.skillsPath(p.Project))
+	for name, e := range p.record.Files {
+		listed := slices.ContainsFunc(list, func(t target) bool { return fspath.Real(t.path) == name })
+		claudes := h.Name != claude.Name && fspath.Within(name, filepath.Join(folder, manifest.MenderName))
+		if !listed && !claudes && withSkills && fspath.Within(name, folder) {
+			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
+		}
+	}
+	return slices.DeleteFunc(list, func(t target) bool { return len(t.asked) == 0 })
+}
+
+// skillsAreShared reports whether a host that is being unwired has, by a link, the folder of skills of one that stays wired.
+func (p *Plan) skillsAreShared(h Host) bool {
+	return p.Remove && len(p.Hosts) > 0 && slices.ContainsFunc(Hosts, func(other Host) bool {
+		_, wired := p.record.Files[fspath.Real(other.hooksPath(p.Project))]
+		return wired && !p.names(other) && fspath.Real(other.skillsPath(p.Project)) == fspath.Real(h.skillsPath(p.Project))
+	})
+}
+
+var errReadOnly = errors.New("is read-only")
+
+// plan works out the change to one file, and what the record will then say of it.
+func (p *Plan) plan(h Host, t target) error {
+	f, err := readFile(t.path)
+	if p.Remove && errors.Is(err, errDeadLink) {
+		return nil
+	}
+	if err != nil || slices.ContainsFunc(p.changes, func(c change) bool { return t.whole && c.real == f.real }) {
+		return err // hosts can share one folder of skills, by a link
+	}
+	if p.Remove && !strings.Contains(f.text, serverName) && !t.whole {
+		return nil // so that a broken file of a host that was never wired is in nobody's way
+	}
+	e, recorded := p.record.Files[f.real]
+	c := change{file: f, host: h, after: f.text, whole: t.whole, stray: !recorded}
+	for _, part := range t.asked {
+		text := c.after
+		if p.Remove {
+			c.after, err = part.remove(text, e.Original)
+		} else {
+			c.after, err = part.add(text)
+		}
+		if err != nil {
+			return f.blame(err)
+		}
+		if c.after != text {
+			c.parts = append(c.parts, part.name())
+		}
+		if t.whole && part.foreign(text) {
+			p.Notes = append(p.Notes, Show(f.path)+" has a text of your own, and stays as it is")
+		} else if part.foreign(text) {
+			p.Notes = append(p.Notes, fmt.Sprintf("%s has your own form of %s, which stays as it is", Show(f.path), part.name()))
+		}
+	}
+	if t.path == h.hooksPath(p.Project) && !p.Remove {
+		if err := h.rejects(f); err != nil {
+			p.Steps = append(p.Steps, "mend "+err.Error())
+		}
+	}
+	if c.after == f.text {
+		return nil
+	}
+	if h.Name == claude.Name && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
+		c.commands = claudeCommands(f.text, c.after)
+	} else if readOnly := f.exists && f.mode&0o200 == 0; readOnly && !p.DryRun {
+		return fmt.Errorf("%s %w", Show(f.path), errReadOnly)
+	} else {
+		if readOnly {
+			p.Notes = append(p.Notes, Show(f.path)+" is read-only, so you would have to change it yourself")
+		}
+		p.remember(&c, t)
+	}
+	p.changes = append(p.changes, c)
+	return nil
+}
+
+// remember updates the record. If the change leaves nothing of squiggle's, it makes that leave no mark either.
+func (p *Plan) remember(c *change, t target) {
+	e, recorded := p.record.Files[c.real]
+	without := func(text string) string {
+		for _, part := range t.all {
+			if less, err := part.remove(text, e.Original); err == nil {
+				text = less
+			}
+		}
+		return text
+	}
+	if !recorded || e.Written != digest(c.text) {
+		e.Original = without(c.text)
+	}
+	hollow := slices.Contains([]string{"", "{}"}, strings.TrimSpace(e.Original))
+	e.Created = !c.exists || hollow && (e.Created || !recorded && e.Original != c.text)
+	if without(c.after) != c.after {
+		e.Written = digest(c.after)
+		p.record.Files[c.real] = e
+		p.record.Folders = append(p.record.Folders, missingFolders(c.real)...)
+		return
+	}
+	_, err := os.Readlink(c.path)
+	c.after, c.delete = e.Original, e.Created && err != nil
+	delete(p.record.Files, c.real)
+}
+
+// claudeCommands make a change to the user's server. Claude Code rewrites that file all the time, under a lock of its own.
+func claudeCommands(before, after string) (list [][]string) {
+	if serverIn(parseOrEmpty(before)) != nil {
+		list = append(list, []string{claude.Name, "mcp", "remove", "--scope", "user", serverName})
+	}
+	if entry := serverIn(parseOrEmpty(after)); entry != nil {
+		list = append(list, []string{claude.Name, "mcp", "add-json", "--scope", "user", serverName, string(standard(entry))})
+	}
+	return list
+}

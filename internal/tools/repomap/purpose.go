@@ -1,0 +1,120 @@
+package repomap
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// purpose gives the sentence in which a folder's own files say what it is for, or "".
+// At the root, a README comes before a package comment.
+func purpose(s Scope, f *folder) string {
+	ways := []func(Scope, *folder) string{goPurpose, manifestPurpose, modulePurpose, readmePurpose}
+	if f.path == "." {
+		ways = []func(Scope, *folder) string{manifestPurpose, readmePurpose, goPurpose, modulePurpose}
+	}
+	for _, way := range ways {
+		if text := firstSentence(way(s, f)); text != "" && !isNotice.MatchString(text) {
+			return preamble.ReplaceAllString(text, "")
+		}
+	}
+	return ""
+}
+
+var preamble = regexp.MustCompile(`^This (Maven )?(package|crate|module|folder|directory|library) (is )?`)
+
+var isNotice = regexp.MustCompile(`(?i)^(copyright|spdx-|licensed|\(c\)|code generated|add your description)`)
+
+func goPurpose(s Scope, f *folder) string {
+	var names []string
+	for _, file := range f.files {
+		if path.Ext(file.Path) == ".go" && !strings.HasSuffix(file.Path, "_test.go") {
+			names = append(names, file.Path)
+		}
+	}
+	likely := []string{"main.go", path.Base(f.path) + ".go", "doc.go"}
+	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(likely, path.Base(b)) - slices.Index(likely, path.Base(a)) })
+	const most = 40
+	for _, name := range names[:min(len(names), most)] {
+		if comment := packageComment(s.text(name)); comment != "" && !isNotice.MatchString(comment) {
+			return comment
+		}
+	}
+	return ""
+}
+
+func manifestPurpose(s Scope, f *folder) string {
+	python := readPython(s, f.path)
+	return cmp.Or(readNode(s, f.path).Description, readCargo(s, f.path).description(), python.Project.Description, python.Tool.Poetry.Description,
+		readJSON[struct{ Description string }](s, f.path, "composer.json").Description, readPom(s, f.path).Description)
+}
+
+// moduleDocs are the files that document their folder, and what takes the text from each.
+var moduleDocs = []struct {
+	files string
+	doc   *regexp.Regexp
+}{
+	{"__init__.py", regexp.MustCompile(`(?s)\A(?:#[^\n]*\n|\s)*r?(?:"""(.*?)"""|'''(.*?)''')`)},
+	{"lib.rs mod.rs main.rs src/lib.rs src/main.rs", regexp.MustCompile(`(?m)((?:^//!.*\n)+)|^/\*!((?s:.*?))\*/`)},
+	{"package-info.java", regexp.MustCompile(`(?s)/\*\*(.*?)\*/`)},
+}
+
+var commentMargin = regexp.MustCompile(`(?m)^[ \t]*(?://!|\*)?[ \t]*`)
+
+func modulePurpose(s Scope, f *folder) string {
+	for _, m := range moduleDocs {
+		for name := range strings.FieldsSeq(m.files) {
+			if groups := m.doc.FindStringSubmatch(s.text(path.Join(f.path, name))); groups != nil {
+				return prose(commentMargin.ReplaceAllString(strings.Join(groups[1:], ""), ""))
+			}
+		}
+	}
+	return ""
+}
+
+func isReadme(base string) bool {
+	return slices.Contains([]string{"readme", "readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme.adoc"}, strings.ToLower(base))
+}
+
+func readmePurpose(s Scope, f *folder) string {
+	for _, file := range f.files {
+		if isReadme(path.Base(file.Path)) {
+			return prose(s.text(file.Path))
+		}
+	}
+	return ""
+}
+
+var (
+	notProse  = regexp.MustCompile("(?s)\\A---\n.*?\n---\n|```.*?```|<!--.*?-->|<h[12][ >].*?</h[12]>")
+	heads     = regexp.MustCompile(`(?m)^#.*$|^.+\n[=~^-]{3,}[ \t]*$|^[=~^-]{3,}[ \t]*$`)
+	ornaments = regexp.MustCompile(`(?s)\[?!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])(?:\](?:\([^)]*\)|\[[^\]]*\]))?|</?[a-zA-Z][^>]*>|\*\*|&nbsp;`)
+	links     = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|\{@(?:link|code) (?:[\w.]+\.)?([^}]*)\}`)
+	sentence  = regexp.MustCompile("^[\\pL\\pN`\"'].*( .* |\\p{Han}{4})")
+	gaps      = regexp.MustCompile(`\n\s*\n`)
+)
+
+// prose gives the first paragraph of a document that is sentences, and not a title, badges, code, a list or links.
+func prose(text string) string {
+	text = heads.ReplaceAllString(notProse.ReplaceAllString(text[:min(len(text), 8<<10)], "\n"), "\n")
+	for _, paragraph := range gaps.Split(ornaments.ReplaceAllString(text, ""), 8) {
+		paragraph = strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimSpace(paragraph), ">")), " ")
+		plain := links.ReplaceAllString(paragraph, "$1$2")
+		if sentence.MatchString(plain) && strings.Count(strings.Trim(links.ReplaceAllString(paragraph, ""), " |·•-"), " ") >= 2 || !strings.Contains(plain, " ") && sentence.MatchString(plain) {
+			return plain
+		}
+	}
+	return ""
+}
+
+var sentenceEnd = regexp.MustCompile(`[^. ]{2}([.!?] )|(。)`) // and not that of "e.g." or an initial
+
+func firstSentence(text string) string {
+	text = strings.Join(strings.Fields(gaps.Split(strings.TrimSpace(text), 2)[0]), " ")
+	if at := sentenceEnd.FindStringSubmatchIndex(text); at != nil {
+		text = text[:max(at[2], at[4])]
+	}
+	return strings.TrimRight(text, ".:")
+}

@@ -1,0 +1,112 @@
+package search
+
+import (
+	"bytes"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"squiggle/internal/tools/search/match"
+	"squiggle/internal/workspace"
+)
+
+// A file is something to search.
+type file struct {
+	known  atomic.Pointer[knowledge]
+	path   string
+	link   bool
+	wanted atomic.Bool // a search has read it, and the next fill is to remember it
+
+	// These are nil for a file that no snapshot lists. Nothing is remembered of it.
+	source *workspace.File
+	table  *table
+}
+
+// knowledge is what was learnt by reading one version of a file. It never changes once stored.
+type knowledge struct {
+	filter match.Filter // nil for a binary file whose bytes were not searched
+	text   []byte       // nil if it was not kept
+	binary bool
+}
+
+func (f *file) mayMatch(p *match.Pattern) bool {
+	known := f.known.Load()
+	return known == nil || p.MayMatch(known.filter)
+}
+
+// size is 0 for a file that is gone.
+func (f *file) size(root string) int64 {
+	if f.source != nil {
+		return f.source.Size
+	}
+	info, err := os.Lstat(onDisk(root, f.path))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (f *file) isKnownBinary() bool {
+	known := f.known.Load()
+	return known != nil && known.binary
+}
+
+// A reading is a file as it was found on disk.
+type reading struct {
+	stamp
+	raw []byte // nil if only its start was looked at
+}
+
+type stamp struct {
+	size     int64
+	modified time.Time
+}
+
+// lacks reports whether rememberText would add to what is known.
+func (f *file) lacks(text []byte) bool {
+	return f.source != nil && (f.known.Load() == nil || f.table.room.Load() >= int64(len(text)))
+}
+
+// rememberText keeps the filter of text, and a copy of it if there is room.
+func (f *file) rememberText(from reading, text []byte) {
+	old, size := f.known.Load(), int64(len(text))
+	if !f.lacks(text) || !f.isVersion(from) {
+		return
+	}
+	known := &knowledge{filter: match.NewFilter(text)}
+	if f.table.room.Add(-size) >= 0 {
+		known.text = append([]byte{}, text...)
+	}
+	if stored := f.known.CompareAndSwap(old, known); !stored || known.text == nil {
+		f.table.room.Add(size)
+	}
+}
+
+// rememberBinary keeps the fact, and a filter if all of the file was read.
+func (f *file) rememberBinary(from reading) {
+	old := f.known.Load()
+	if f.source == nil || old != nil && old.filter != nil || !f.isVersion(from) {
+		return
+	}
+	known := &knowledge{binary: true}
+	if from.raw != nil {
+		known.filter = match.NewFilter(from.raw)
+	}
+	f.known.CompareAndSwap(old, known)
+}
+
+// isVersion reports whether the disk still held the snapshot's version. If it did not, and the file
+// were then changed back, its Version would vouch for bytes that it never had.
+func (f *file) isVersion(r reading) bool {
+	if r.size != f.source.Size {
+		return false
+	}
+	if r.modified.Equal(f.source.ModTime) {
+		return true
+	}
+	if r.raw == nil {
+		return false
+	}
+	original, err := f.source.Text()
+	return err == nil && bytes.Equal(original, r.raw)
+}

@@ -1,0 +1,104 @@
+package search
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"regexp/syntax"
+
+	"squiggle/internal/tools/search/match"
+)
+
+// A Query is the arguments of search_code.
+type Query struct {
+	Pattern           string // empty to list the files that Glob matches
+	Regex, IgnoreCase bool
+	Path, Glob        string // Path is a file or folder, relative and with slashes; "" or "." for all
+	Context           int    // lines before and after each match
+	Output            string // "lines", "files" or "count"; "" for lines
+	Limit, Offset     int    // in lines for "lines", otherwise in files
+	IncludeIgnored    bool
+}
+
+const (
+	outputLines = "lines"
+	outputFiles = "files"
+	outputCount = "count"
+
+	maxPatternBytes = 32 << 10
+)
+
+// A request is a valid Query, made ready to run.
+type request struct {
+	Query
+	pattern *match.Pattern // nil when listing files
+	globs   globs
+}
+
+// compile checks q, which is about the folder root.
+func compile(q Query, root string) (r request, err error) {
+	if err := q.check(); err != nil {
+		return r, err
+	}
+	if q.Path = path.Clean(q.Path); q.Path == "." {
+		q.Path = ""
+	}
+	q.Output = cmp.Or(q.Output, outputLines)
+	r.Query = q
+	if r.globs, err = parseGlobs(q, root); err != nil || q.Pattern == "" {
+		return r, err
+	}
+	r.pattern, err = match.Compile(q.Pattern, match.Options{Regex: q.Regex, IgnoreCase: q.IgnoreCase})
+	if err != nil {
+		return r, explainRegex(err)
+	}
+	return r, nil
+}
+
+func (q Query) check() error {
+	switch {
+	case q.Pattern == "" && q.Glob == "":
+		return errors.New("there is nothing to search for\nhelp: send pattern to find text, or glob alone to list files; glob: \"*\" lists all")
+	case len(q.Pattern) > maxPatternBytes || len(q.Glob) > maxPatternBytes:
+		return fmt.Errorf("pattern and glob can have at most %d bytes each\nhelp: send a short, distinctive part", maxPatternBytes)
+	case q.Context < 0:
+		return errors.New("context cannot be negative\nhelp: send the number of lines to show before and after each match")
+	case q.Limit < 0:
+		return errors.New("limit cannot be negative\nhelp: leave it out, or send the most results to show")
+	case q.Offset < 0:
+		return errors.New("offset cannot be negative\nhelp: leave it out, or send the number of results to skip")
+	}
+	switch q.Output {
+	case "", outputLines, outputFiles, outputCount:
+		return nil
+	}
+	return fmt.Errorf("%s is not a kind of output\nhelp: send output: \"lines\", \"files\" or \"count\"", quote(q.Output))
+}
+
+var (
+	lookAround    = regexp.MustCompile(`^\(\?<?[=!]`)
+	backReference = regexp.MustCompile(`^\\[1-9k]`)
+)
+
+func explainRegex(err error) error {
+	bad, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
+		return err
+	}
+	help := `put \ before each of ()[]{}.*+?|^$\ that stands for itself, or leave out regex to search for the text as it is`
+	switch {
+	case bad.Code == syntax.ErrInvalidUTF8:
+		return errors.New("pattern is not valid UTF-8\nhelp: send the characters that you mean; files in other encodings are decoded")
+	case lookAround.MatchString(bad.Expr):
+		help = `the syntax is RE2, which has no look-around; match the neighbouring text too, or use \b or a class such as [^x]`
+	case backReference.MatchString(bad.Expr):
+		help = "the syntax is RE2, which has no backreferences; repeat the group's pattern in its place"
+	case bad.Code == syntax.ErrLarge:
+		help = fmt.Sprintf(`send a shorter one, with at most %d of \w, \d and \s`, match.MaxClasses)
+	case bad.Code == syntax.ErrInvalidRepeatSize:
+		help = "a count in {min,max} can be at most 1000, and min cannot exceed max"
+	}
+	return fmt.Errorf("pattern is not a valid regex: %s: %s\nhelp: %s", bad.Code, quote(bad.Expr), help)
+}

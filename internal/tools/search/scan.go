@@ -1,0 +1,142 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"squiggle/internal/textfile"
+	"squiggle/internal/tools/search/match"
+)
+
+// A scanMode says how to load files, and how much.
+type scanMode struct {
+	load              func(*loader, *file) ([]byte, error)
+	maxFile, maxTotal int64 // in bytes
+}
+
+var fullScan = scanMode{(*loader).text, maxFileSize, 4 << 30}
+
+// A hit is a file that matches.
+type hit struct {
+	file  *file
+	lines int // 0 when listing files
+}
+
+// A result is what a scan found, in path order.
+type result struct {
+	hits     []hit
+	lines    int
+	binaries []*file // passed over
+	omissions
+}
+
+// An outcome is what came of one file.
+type outcome struct {
+	lines int
+	err   error
+}
+
+// scan counts the lines of files that match r. If it has to stop early, the result is partial and
+// says so.
+func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanMode) (res result) {
+	if r.pattern == nil {
+		for _, f := range files {
+			res.hits = append(res.hits, hit{file: f})
+		}
+		return res
+	}
+	outcomes := make([]outcome, len(files))
+	var scanned, done atomic.Int64
+	share(ctx, len(files), func(turns iter.Seq[int]) {
+		l, m := &loader{root: s.root, limit: mode.maxFile}, r.pattern.Matcher()
+		defer l.close()
+		for i := range turns {
+			text, err := mode.load(l, files[i])
+			outcomes[i] = outcome{m.Count(ctx, text), err}
+			if done.Add(1); scanned.Add(int64(len(text))) > mode.maxTotal {
+				return
+			}
+		}
+	})
+	res.partial = int(done.Load()) < len(files) || ctx.Err() != nil
+	for i, o := range outcomes {
+		res.record(files[i], o)
+	}
+	return res
+}
+
+// How much of binary files one search reads, so that a project's media do not slow down every search.
+const (
+	binaryBytes = 16 << 20
+	// A pattern with no literal has no filter to spare it files, and is slow on bytes that are not ASCII.
+	binaryBytesNoLiteral = 1 << 20
+)
+
+// scanBinaries looks for r in the bytes of binary files, the smallest first, and names those that it has no room for.
+func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file) (o omissions) {
+	sizes := map[*file]int64{}
+	for _, f := range binaries {
+		sizes[f] = f.size(s.root)
+	}
+	var chosen []*file
+	room := int64(binaryBytes)
+	if r.pattern != nil && r.pattern.MayMatch(match.NewFilter(nil)) {
+		room = binaryBytesNoLiteral
+	}
+	for _, f := range slices.SortedStableFunc(slices.Values(binaries), func(a, b *file) int { return cmp.Compare(sizes[a], sizes[b]) }) {
+		if room -= sizes[f]; room >= 0 {
+			chosen = append(chosen, f)
+		} else {
+			o.binaryUnread = append(o.binaryUnread, f.path)
+		}
+	}
+	res := s.scan(ctx, r, sortFiles(chosen), scanMode{(*loader).binary, binaryBytes, binaryBytes})
+	for _, h := range res.hits {
+		o.binaryHits = append(o.binaryHits, h.file.path)
+	}
+	o.binaryUnread = append(o.binaryUnread, res.tooLarge...)
+	return o
+}
+
+// share deals the numbers below n out to a worker for each processor, until ctx ends, and waits for them.
+func share(ctx context.Context, n int, worker func(turns iter.Seq[int])) {
+	var next atomic.Int64
+	// Neighbours mostly share a folder, so a worker takes a few at once where there are many.
+	run := min(1+n/(64*runtime.GOMAXPROCS(0)), 16)
+	turns := func(yield func(int) bool) {
+		for {
+			end := int(next.Add(int64(run)))
+			for i := end - run; i < end; i++ {
+				if i >= n || ctx.Err() != nil || !yield(i) {
+					return
+				}
+			}
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), n) {
+		workers.Go(func() { worker(turns) })
+	}
+	workers.Wait()
+}
+
+func (res *result) record(f *file, o outcome) {
+	switch {
+	case o.lines > 0:
+		res.hits, res.lines = append(res.hits, hit{f, o.lines}), res.lines+o.lines
+	case o.err == nil, errors.Is(o.err, fs.ErrNotExist): // a file that is gone has no matches
+	case errors.Is(o.err, textfile.ErrBinary):
+		res.binaries = append(res.binaries, f)
+	case errors.Is(o.err, errTooLarge):
+		res.tooLarge = append(res.tooLarge, f.path)
+	default:
+		res.unreadable = append(res.unreadable, f.path)
+	}
+}

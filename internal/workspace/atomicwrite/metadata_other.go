@@ -1,0 +1,18 @@
+//go:build !linux && !darwin
+
+package atomicwrite
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// Here every existing file is written in place, which keeps its links and access lists,
+// and leaves it to the system to refuse a file that may not be written.
+
+func writable(string) bool { return true }
+
+func replaceable(fs.FileInfo) bool { return false }
+
+func copyMetadata(_, _ *os.File) error { return errors.ErrUnsupported }
