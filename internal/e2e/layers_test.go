@@ -2,8 +2,8 @@ package e2e
 
 import (
 	"os/exec"
-	"path/filepath"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"

@@ -30,3 +30,15 @@ func Line(text string, most int) string {
 	}
 	return strings.ToValidUTF8(text, "")
 }
+
+// Clip shortens a text to at most width bytes, and marks the cut.
+func Clip(text string, width int) string {
+	const mark = "…"
+	switch {
+	case len(text) <= width:
+		return text
+	case width < len(mark):
+		return ""
+	}
+	return strings.ToValidUTF8(text[:width-len(mark)], "") + mark
+}
