@@ -52,6 +52,8 @@ type Program struct {
 	Confined bool
 	// Approved is for a test command that the user has approved. It can also read secrets and write the user's Go cache.
 	Approved bool
+	// NotStarted, if set, is called by release if the sandbox could not start the program. The exit status is then not the program's.
+	NotStarted func(reason error)
 }
 
 // MayRun reports whether the program at an absolute path may be run, or be named to a tool that would run it.

@@ -84,3 +84,38 @@ func Nearest(tree Tree, folder string, names ...string) (File, bool) {
 		}
 	}
 }
+
+// Has reports whether a tree has a file.
+func Has(tree Tree, name string) bool {
+	_, ok := Lookup(tree, name)
+	return ok
+}
+
+// HasFolder reports whether a folder is part of a tree's project.
+func HasFolder(tree Tree, folder string) bool {
+	_, ok := slices.BinarySearch(tree.Folders(), folder)
+	return ok
+}
+
+// Matching lists the files directly in some folders that pass a test.
+func Matching(tree Tree, folders []string, keep func(name string) bool) (names []string) {
+	for _, folder := range folders {
+		for _, f := range tree.List(folder) {
+			if keep(f.Path) {
+				names = append(names, f.Path)
+			}
+		}
+	}
+	return names
+}
+
+// Parents lists the folders that hold some files, at any depth. Those of one file come nearest first, and end with ".".
+func Parents(files ...string) (folders []string) {
+	seen := map[string]bool{}
+	for _, name := range files {
+		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir], folders = true, append(folders, dir)
+		}
+	}
+	return folders
+}
