@@ -98,7 +98,6 @@ func (s *Set) equip(l *lineup, env []string, trusted bool) {
 	if key := goKey(env); key != l.goKey || l.engine == nil {
 		l.goKey, l.engine = key, golang.New(env)
 	}
-	l.engine.SetFallback(l.pool.Gopls())
 }
 
 func (l *lineup) close() error {

@@ -12,41 +12,13 @@ import (
 	"squiggle/lint"
 )
 
-// delegate has units checked by others, because their toolchain is newer than
-// our go/types and may accept code that ours rejects.
+// delegate has the go command check units, because their toolchain is newer than our go/types and may accept
+// code that ours rejects. Type errors come from the compiler, which gives all of a package's where go vet
+// gives the first. Packages that compile are then vetted.
 func (v *view) delegate(units []*unit, result *lint.Result) {
-	who := "the compiler and go vet"
-	if v.askFallback(units, result) {
-		who = (*v.engine.fallback.Load()).Name()
-	} else {
-		v.askGoCommand(units, result)
-	}
-	result.Notes = append(result.Notes, fmt.Sprintf("this project uses %s and squiggle was built with go1.%d, so it asks %s, which is slower; build squiggle with the newer Go to mend that",
-		v.root.toolchain.GOVERSION, v.engine.newest, who))
-}
-
-func (v *view) askFallback(units []*unit, result *lint.Result) bool {
-	fallback := v.engine.fallback.Load()
-	if fallback == nil || v.platform != v.root.toolchain.platform() {
-		return false
-	}
-	request := lint.Request{Tree: v.tree}
-	for _, u := range units {
-		for s, w := range u.wants {
-			request.Targets = append(request.Targets, lint.Target{Path: s.path, Lint: w.lint})
-		}
-	}
-	answer, err := (*fallback).Check(v.ctx, request)
-	if err != nil || slices.ContainsFunc(answer.Skipped, func(s lint.Skip) bool { return s.General }) {
-		return false
-	}
-	result.Diagnostics, result.Skipped = append(result.Diagnostics, answer.Diagnostics...), append(result.Skipped, answer.Skipped...)
-	return true
-}
-
-// askGoCommand takes type errors from the compiler, which gives all of a
-// package's where go vet gives the first. Packages that compile are then vetted.
-func (v *view) askGoCommand(units []*unit, result *lint.Result) {
+	result.Notes = append(result.Notes, fmt.Sprintf("this project uses %s and squiggle was built with go1.%d, "+
+		"so it asks the compiler and go vet, which is slower; build squiggle with the newer Go to fix that",
+		v.root.toolchain.GOVERSION, v.engine.newest))
 	failed, err := v.compileAndVet(units, result)
 	for _, u := range units {
 		for s := range u.wants {

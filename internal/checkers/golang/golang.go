@@ -32,9 +32,8 @@ type Engine struct {
 	// newest is the last minor version of Go that can be checked in process.
 	newest int
 	// urgent is read-locked by checks, so that warming up can wait for them.
-	urgent   sync.RWMutex
-	warmed   atomic.Bool
-	fallback atomic.Pointer[lint.Checker]
+	urgent sync.RWMutex
+	warmed atomic.Bool
 
 	sources   shelf[string, *source]
 	folders   shelf[string, *folder]
@@ -87,11 +86,6 @@ func (e *Engine) newRun(ctx context.Context, tree lint.Tree, changed []string) *
 	}
 	return r
 }
-
-// SetFallback names a checker, such as gopls, for projects whose toolchain is
-// newer than the one that built this program. It is sent targets only. Where it
-// answers with a general skip, or there is none, the go command does the checking.
-func (e *Engine) SetFallback(c lint.Checker) { e.fallback.Store(&c) }
 
 // Name implements lint.Checker.
 func (e *Engine) Name() string { return typesChecker }

@@ -16,7 +16,6 @@ import (
 type Pool struct {
 	site     lint.Site
 	checkers []*checker
-	gopls    *checker
 	limits
 
 	// life ends with Close, and takes every process with it.
@@ -61,7 +60,6 @@ func NewPool(site lint.Site) *Pool {
 	for _, l := range languages {
 		p.checkers = append(p.checkers, newChecker(p, l))
 	}
-	p.gopls = newChecker(p, golang)
 	return p
 }
 
@@ -73,9 +71,6 @@ func (p *Pool) Checkers() []lint.Checker {
 	}
 	return list
 }
-
-// Gopls gives a checker of Go files that finds no dependents, so it is of use only with Targets.
-func (p *Pool) Gopls() lint.Checker { return p.gopls }
 
 // Close ends all servers and waits for them.
 func (p *Pool) Close() error {

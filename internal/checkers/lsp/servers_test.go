@@ -8,24 +8,6 @@ import (
 	"squiggle/lint"
 )
 
-func TestGopls(t *testing.T) {
-	t.Parallel()
-	testenv.Tool(t, "gopls")
-	root := testenv.Project(t, map[string]string{
-		"go.mod": "module m\n\ngo 1.24\n",
-		"a.go":   "package m\n\nvar Old int = \"old\"\n\nfunc F() {\n}\n",
-	})
-	s := newSession(t, root)
-	s.checker = s.pool.Gopls()
-	s.edit("a.go", "{\n", "{\n\tunused := 1\n")
-	s.want("a new error beside an old one", "a.go:6 unused\n")
-	s.write("b.go", "package m\n\nfunc G() int { return \"\" }\n")
-	s.want("a new file", "b.go:3\n")
-	s.edit("a.go", ":= 1", ":= ")
-	s.want("a syntax error", "a.go:7 syntax\nhidden a.go\nskipped a.go behind a.go\n")
-	s.edit("go.mod", "1.24", "1.99")
-	wantReason(t, s.want("a newer Go", "hidden a.go\nhidden b.go\nhidden a.go\nskipped a.go generally\nskipped b.go generally\n"), "go1.99")
-}
 
 func TestCustomServer(t *testing.T) {
 	t.Parallel()
