@@ -3,6 +3,7 @@ package lint
 import (
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path"
@@ -22,7 +23,7 @@ type Site struct {
 	Launch func(ctx context.Context, p Program) (cmd *exec.Cmd, release func(), err error)
 	// Cache is a private folder that outlasts the process. Each checker keeps to a subfolder.
 	Cache string
-	// Env has the toolchain variables of the person's environment.
+	// Env has the toolchain variables of the user's environment.
 	Env []string
 	// Disabled, if set, reports whether the settings turn off a checker, so that no other leaves its work to it.
 	Disabled func(checker string) bool
@@ -48,7 +49,7 @@ type Program struct {
 	ReadOnly []string
 	// Network leaves the program the network that this process has.
 	Network bool
-	// Confined refuses the launch where there is no sandbox, whatever the person trusts.
+	// Confined refuses the launch where there is no sandbox, whatever the user trusts.
 	Confined bool
 	// Approved is for a test command that the user has approved. It can also read secrets and write the user's Go cache.
 	Approved bool
@@ -91,6 +92,11 @@ func (s Site) Path(folder string) []string {
 			break
 		}
 	}
+	return append(dirs, s.UserPath()...)
+}
+
+// UserPath is the part of Path that comes from Env.
+func (s Site) UserPath() (dirs []string) {
 	if active := s.Getenv("VIRTUAL_ENV"); active != "" {
 		dirs = append(dirs, filepath.Join(active, "bin"))
 	}
@@ -112,24 +118,34 @@ func (s Site) Require(folder, name string, missing error) (string, error) {
 		}
 		return name, nil
 	}
-	suffixes := []string{""}
-	if runtime.GOOS == "windows" {
-		suffixes = []string{".exe", ".cmd"}
+	for file := range Programs(s.Path(folder), name) {
+		if s.MayRun(file) {
+			return file, nil
+		}
+		missing = Untrusted(name)
 	}
-	for _, dir := range s.Path(folder) {
-		for _, suffix := range suffixes {
-			file := filepath.Join(dir, name+suffix)
-			info, err := os.Stat(file)
-			switch {
-			case err != nil || !filepath.IsAbs(file) || !info.Mode().IsRegular() || suffix == "" && info.Mode()&0o111 == 0:
-			case s.MayRun(file):
-				return file, nil
-			default:
-				missing = Untrusted(name)
+	return "", missing
+}
+
+// Programs yields, in order, the programs of a name in those of some folders that are absolute.
+// It stands in for exec.LookPath, which knows only this process's PATH.
+func Programs(dirs []string, name string) iter.Seq[string] {
+	names := []string{name}
+	if runtime.GOOS == "windows" {
+		names = []string{name + ".exe", name + ".cmd"}
+	}
+	return func(yield func(string) bool) {
+		for _, dir := range dirs {
+			for _, base := range names {
+				file := filepath.Join(dir, base)
+				info, err := os.Stat(file)
+				runs := err == nil && info.Mode().IsRegular() && (base != name || info.Mode()&0o111 != 0)
+				if runs && filepath.IsAbs(file) && !yield(file) {
+					return
+				}
 			}
 		}
 	}
-	return "", missing
 }
 
 // Getenv gives a variable of Env.

@@ -31,10 +31,12 @@ func (v *view) downloads() digest {
 	})
 }
 
-func (v *view) noteAbsent(path string) {
+func (v *view) noteAbsent(paths ...string) {
 	v.root.mu.Lock()
 	defer v.root.mu.Unlock()
-	v.root.absent[lineage{v.platform, path}] = absence{v.downloads(), time.Now()}
+	for _, path := range paths {
+		v.root.absent[lineage{v.platform, path}] = absence{v.downloads(), time.Now()}
+	}
 }
 
 func (v *view) absent(path string) bool {

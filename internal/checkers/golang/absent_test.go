@@ -63,12 +63,12 @@ func downloadLate(t *testing.T, required, replace string) {
 	s := newSession(t, root)
 	s.write(map[string]string{"a.go": "package m\n\nimport \"" + required + "\"\n\nvar S string = late.N\n"})
 	for _, path := range []string{path, ""} { // the second time, there is no go command to ask
-		t.Setenv("PATH", path)
+		s.engine.env = append(os.Environ(), "PATH="+path)
 		if out := s.step(); len(out.Skipped) != 1 || out.Skipped[0].Reason != notDownloaded {
 			t.Fatalf("with PATH=%q: %+v", path, out)
 		}
 	}
-	t.Setenv("PATH", path)
+	s.engine.env = os.Environ()
 	download("cache")
 	if got := describe(s.step()); got != "a.go:5 IncompatibleAssign\n" {
 		t.Fatalf("after the download: %s", got)

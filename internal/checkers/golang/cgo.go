@@ -1,19 +1,12 @@
 package golang
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
-
-	"squiggle/lint"
 )
 
 // cgoImports are the packages that cgo's output may import.
@@ -49,15 +42,13 @@ func (a *assembly) useCgo() {
 var lineDirective = regexp.MustCompile(`(?m)^//line (.+):1:1$`)
 
 func (v *view) runCgo(p *pkg, f *folder) cgoOutput {
-	config := v.config(packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles)
-	config.Overlay = v.overlayOf([]*folder{f})
-	loaded, err := packages.Load(config, p.path)
-	if err != nil || len(loaded) != 1 {
+	listed, err := v.goList(v.platform.native(), []*folder{f}, "CompiledGoFiles", "-compiled", "-find", "--", p.path)
+	if err != nil || len(listed) != 1 {
 		return cgoOutput{stop: &obstacle{reason: "cgo did not run; try `go vet " + p.path + "`"}}
 	}
 	var out cgoOutput
-	for _, name := range loaded[0].CompiledGoFiles {
-		if slices.Contains(loaded[0].GoFiles, name) {
+	for _, name := range listed[0].CompiledGoFiles {
+		if !filepath.IsAbs(name) { // what cgo generates is in the build cache
 			continue
 		}
 		text, err := os.ReadFile(name)
@@ -71,50 +62,26 @@ func (v *view) runCgo(p *pkg, f *folder) cgoOutput {
 		out.files = append(out.files, s)
 	}
 	if len(out.files) == 0 {
-		out.stop = v.cgoFailure(p, loaded[0].Errors)
+		out.stop = v.cgoFailure(p, listed[0])
 	}
 	return out
 }
 
 // sourceNamed finds a file of a directory by the name that a tool gave it, which may be that of its copy in an overlay.
 func (r *run) sourceNamed(dir, name string) *source {
-	base := filepath.Base(name)
-	_, original, _ := strings.Cut(base, "-")
-	return cmp.Or(r.source(filepath.Join(dir, base)), r.source(filepath.Join(dir, original)))
+	return r.source(filepath.Join(dir, filepath.Base(name)))
 }
 
-var toolError = regexp.MustCompile(`(?m)^(?:vet: )?(.+?\.\w+):(\d+):(?:(\d+):)? (.*(?:\n\t.*)*)`)
-
-func (v *view) cgoFailure(p *pkg, errs []packages.Error) *obstacle {
-	reason := "cgo failed"
-	for _, e := range errs {
-		for _, m := range toolError.FindAllStringSubmatch(e.Msg, -1) {
-			if s := v.sourceNamed(p.dir, m[1]); s != nil && isGoFile(s.name) && !strings.HasPrefix(m[4], "warning") && !strings.HasPrefix(m[4], "note") {
-				line, _ := strconv.Atoi(m[2])
-				col, _ := strconv.Atoi(m[3])
-				return behind(s, lint.Diagnostic{Line: line, Col: max(col, 1), Code: "cgo", Message: oneLine(m[4])})
-			}
-		}
-		reason = "cgo failed: " + oneLine(e.Msg)
+func (v *view) cgoFailure(p *pkg, listed goPackage) *obstacle {
+	if listed.Error == nil {
+		return &obstacle{reason: "cgo failed"}
 	}
-	return &obstacle{reason: reason}
-}
-
-// overlayOf makes the go command see folders, and the root's own files, as they are in the tree.
-func (v *view) overlayOf(folders []*folder) map[string][]byte {
-	overlay := maps.Clone(v.root.overlay)
-	for _, f := range folders {
-		for _, onDisk := range listOutside(f.dir) {
-			if name := filepath.Join(f.dir, onDisk.Path); isGoFile(name) && v.source(name) == nil {
-				overlay[name] = []byte("//go:build ignore\n\npackage ignored\n")
-			}
-		}
-		for _, s := range slices.Concat(f.gos, f.others) {
-			text, err := v.read(s)
-			if disk, diskErr := os.ReadFile(s.name); err == nil && (diskErr != nil || !bytes.Equal(text, disk)) {
-				overlay[s.name] = text
-			}
+	for _, d := range toolErrors(listed.Error.Err) {
+		s := v.sourceNamed(p.dir, d.Path)
+		if s != nil && isGoFile(s.name) && !strings.HasPrefix(d.Message, "warning") && !strings.HasPrefix(d.Message, "note") {
+			d.Code = "cgo"
+			return behind(s, d)
 		}
 	}
-	return overlay
+	return &obstacle{reason: "cgo failed: " + oneLine(listed.Error.Err)}
 }

@@ -1,12 +1,9 @@
 package golang
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"squiggle/lint"
@@ -35,53 +32,38 @@ func (v *view) delegate(units []*unit, result *lint.Result) {
 	}
 }
 
-// compiled is what `go list -export` says of a package.
-type compiled struct {
-	ImportPath, ForTest, Export string
-	Error                       *struct{ Pos, Err string }
-}
-
 // compileAndVet adds diagnostics to result, and says what was skipped in each package that was not fully checked.
 func (v *view) compileAndVet(units []*unit, result *lint.Result) (map[string]lint.Skip, error) {
-	scratch, err := os.MkdirTemp("", "squiggle-overlay-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	overlay, err := writeOverlay(scratch, v.overlayOf(v.goFolders()))
-	if err != nil {
-		return nil, err
-	}
 	var paths []string
 	for _, u := range units {
 		paths = append(paths, u.pkg.path)
 	}
 	paths = slices.Compact(paths)
-	env, flags := slices.Concat(v.root.env, v.platform.env()), append(v.root.flags(v.platform), "-overlay="+overlay)
-	out, err := v.goCommand(v.root.dir, env, slices.Concat([]string{"list", "-e", "-export", "-test", "-gcflags=-e", "-json=ImportPath,ForTest,Export,Error"}, flags, paths)...)
+	args := append([]string{"-export", "-test", "-gcflags=-e", "--"}, paths...)
+	compiled, err := v.goList(v.platform, v.goFolders(), "ForTest,Export", args...)
 	if err != nil {
 		return nil, err
 	}
 	failed := map[string]lint.Skip{}
-	for decoder := json.NewDecoder(strings.NewReader(string(out))); decoder.More(); {
-		var c compiled
-		if err := decoder.Decode(&c); err != nil {
-			return nil, err
-		}
+	for _, c := range compiled {
 		v.noteCompiled(c, failed, result)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		_, bad := failed[path]
 		return bad || !slices.ContainsFunc(units, func(u *unit) bool { return u.pkg.path == path && u.lints() })
 	})
-	if len(paths) > 0 {
-		// With -trimpath, the go command's cache answers with the file names of any copy of the package that it vetted before.
-		if _, err := v.goCommand(v.root.dir, env, slices.Concat([]string{"vet", "-trimpath=false"}, flags, paths)...); err != nil {
-			for _, d := range v.parseToolErrors(err.Error(), lint.Lint) {
-				if slices.ContainsFunc(units, func(u *unit) bool { w := u.wants[v.source(v.abs(d.Path))]; return w != nil && w.lint }) {
-					result.Diagnostics = append(result.Diagnostics, d)
-				}
-			}
+	if len(paths) == 0 {
+		return failed, nil
+	}
+	// With -trimpath, the go command's cache answers with the file names of any copy of the package that it vetted before.
+	_, err = v.goBuild(v.platform, v.goFolders(), "vet", append([]string{"-trimpath=false"}, paths...)...)
+	if err == nil {
+		return failed, nil
+	}
+	for _, d := range v.parseToolErrors(err.Error(), lint.Lint) {
+		s := v.source(v.abs(d.Path))
+		if slices.ContainsFunc(units, func(u *unit) bool { return u.wants[s] != nil && u.wants[s].lint }) {
+			result.Diagnostics = append(result.Diagnostics, d)
 		}
 	}
 	return failed, nil
@@ -96,11 +78,8 @@ func (u *unit) lints() bool {
 	return false
 }
 
-func (v *view) noteCompiled(c compiled, failed map[string]lint.Skip, result *lint.Result) {
-	path := c.ImportPath
-	if c.ForTest != "" {
-		path = c.ForTest
-	}
+func (v *view) noteCompiled(c goPackage, failed map[string]lint.Skip, result *lint.Result) {
+	path := cmp.Or(c.ForTest, c.ImportPath)
 	if c.Export != "" || strings.HasSuffix(path, ".test") {
 		return
 	}
@@ -120,8 +99,8 @@ func (v *view) noteCompiled(c compiled, failed map[string]lint.Skip, result *lin
 }
 
 func (v *view) parseToolErrors(output string, kind lint.Kind) (list []lint.Diagnostic) {
-	for _, m := range toolError.FindAllStringSubmatch(output, -1) {
-		name := absolute(v.root.dir, m[1])
+	for _, d := range toolErrors(output) {
+		name := absolute(v.root.dir, d.Path)
 		if _, original, moved := strings.Cut(name, overlayMark); moved {
 			name = original
 		}
@@ -129,10 +108,8 @@ func (v *view) parseToolErrors(output string, kind lint.Kind) (list []lint.Diagn
 		if !inside {
 			continue
 		}
-		d := lint.Diagnostic{Path: path, Kind: kind, Checker: typesChecker, Code: "compile", Message: oneLine(m[4]), Build: v.platform.label(v.root.toolchain.platform())}
-		d.Line, _ = strconv.Atoi(m[2])
-		d.Col, _ = strconv.Atoi(m[3])
-		d.Col, d.Unused = max(d.Col, 1), strings.Contains(d.Message, "and not used")
+		d.Path, d.Kind, d.Checker, d.Code = path, kind, typesChecker, "compile"
+		d.Build, d.Unused = v.platform.label(v.root.toolchain.platform()), strings.Contains(d.Message, "and not used")
 		if kind == lint.Lint {
 			d.Checker, d.Code = vetChecker, "vet"
 		} else if strings.HasPrefix(d.Message, "syntax error") || strings.HasPrefix(d.Message, "expected ") {
@@ -141,26 +118,4 @@ func (v *view) parseToolErrors(output string, kind lint.Kind) (list []lint.Diagn
 		list = append(list, d)
 	}
 	return list
-}
-
-// overlayMark ends the folder that holds an overlay's files. Below it they keep their whole names.
-const overlayMark = "squiggle.files"
-
-func writeOverlay(dir string, files map[string][]byte) (string, error) {
-	replace := map[string]string{}
-	for name, text := range files {
-		replace[name] = filepath.Join(dir, overlayMark, strings.TrimPrefix(name, filepath.VolumeName(name)))
-		if err := os.MkdirAll(filepath.Dir(replace[name]), 0o700); err != nil {
-			return "", err
-		}
-		if err := os.WriteFile(replace[name], text, 0o600); err != nil {
-			return "", err
-		}
-	}
-	text, err := json.Marshal(struct{ Replace map[string]string }{replace})
-	if err != nil {
-		return "", err
-	}
-	name := filepath.Join(dir, "overlay.json")
-	return name, os.WriteFile(name, text, 0o600)
 }

@@ -54,9 +54,6 @@ type embedding struct{ file, pattern string }
 func (e *embedders) note(file string, text []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.byFolder == nil {
-		e.byFolder = map[string]map[embedding]bool{}
-	}
 	dir := path.Dir(file)
 	for line := range strings.Lines(string(text)) {
 		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "//go:embed "); ok {

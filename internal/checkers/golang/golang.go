@@ -11,15 +11,16 @@
 //   - each unit is type-checked with only the wanted bodies and the declarations that
 //     they reach, against the surfaces of its imports, and its changed files are vetted.
 //
-// Packages of local modules are put together from the tree. The go command,
-// through go/packages, is asked only where other packages are and what cgo generates.
+// Packages of local modules are put together from the tree. The go command
+// is asked only where other packages are and what cgo generates.
+//
+// Navigation is in the files whose names start with "nav". They use the rest, which never uses them.
 package golang
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -47,23 +48,20 @@ type Engine struct {
 	census    atomic.Pointer[census]
 	fixed     memo[digest, *pkg]
 	recent    recentSyntax
-	embedders embedders
+	embedders *embedders
 }
 
-// New makes an engine that runs the go command with this environment.
-// The command itself is looked up in the PATH of this process.
+// New makes an engine that finds and runs the go command with this environment.
 func New(env []string) *Engine {
-	return &Engine{env: env, newest: builtWith, recent: recentSyntax{entries: map[*source]*syntax{}}}
+	return &Engine{env: env, newest: builtWith, embedders: &embedders{byFolder: map[string]map[embedding]bool{}}}
 }
 
-func (e *Engine) getenv(name string) (value string) {
-	for _, entry := range e.env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
+// WithEnv makes an engine for the same workspace in another environment. The two agree on Concerns.
+func (e *Engine) WithEnv(env []string) *Engine {
+	return &Engine{env: env, newest: e.newest, embedders: e.embedders}
 }
+
+func (e *Engine) getenv(name string) string { return lint.Site{Env: e.env}.Getenv(name) }
 
 // A run is the engine's look at one tree, for the length of one request.
 type run struct {

@@ -1,14 +1,11 @@
 package golang
 
 import (
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 
 	"squiggle/lint"
 )
@@ -24,40 +21,29 @@ type listed struct {
 	problem string
 }
 
-func (v *view) config(mode packages.LoadMode) *packages.Config {
-	return &packages.Config{
-		Context: v.ctx, Mode: mode, Dir: v.root.dir, Overlay: v.root.overlay,
-		Env: slices.Concat(v.root.env, v.platform.native().env()), BuildFlags: v.root.flags(v.platform),
-	}
-}
-
 // list asks the go command about import paths and all that they import.
-// Most failures are kept for this view alone, since they can be mended with no change to the tree.
+// Most failures are kept for this view alone, since they can be fixed with no change to the tree.
 func (v *view) list(paths []string) {
-	mode := packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
-	roots, err := packages.Load(v.config(mode), paths...)
-	if len(roots) == 1 && roots[0].ID == "command-line-arguments" && len(roots[0].Errors) > 0 {
-		// go/packages passes off some failures of the whole command as a package.
-		err = errors.New("stderr: " + roots[0].Errors[0].Msg)
-	}
+	const fields = "Name,Dir,GoFiles,CgoFiles,Imports,ImportMap,Module"
+	packages, err := v.goList(v.platform.native(), nil, fields, append([]string{"-deps", "--"}, paths...)...)
 	if err != nil {
-		if v.stop = v.listError(err); v.stop.reason == notDownloaded {
-			for _, path := range paths {
-				v.noteAbsent(path)
-			}
+		v.stop = v.listError(err.Error())
+		if needsNetwork(err.Error()) {
+			v.noteAbsent(paths...)
 		}
 		return
 	}
 	found := map[string]*listed{}
-	packages.Visit(roots, nil, func(p *packages.Package) {
+	for _, p := range packages {
 		l := v.describe(p, found)
-		if found[p.ID] = l; l.problem != "" {
-			v.failed[p.ID] = l
+		found[l.path] = l
+		if l.problem != "" {
+			v.failed[l.path] = l
 		}
 		if needsNetwork(l.problem) {
-			v.noteAbsent(p.ID)
+			v.noteAbsent(l.path)
 		}
-	})
+	}
 	for _, path := range paths {
 		if found[path] == nil {
 			v.failed[path] = &listed{path: path, problem: "the go command does not know this package"}
@@ -72,24 +58,32 @@ func (v *view) list(paths []string) {
 }
 
 // describe converts a package whose dependencies are already in found.
-func (v *view) describe(p *packages.Package, found map[string]*listed) *listed {
-	l := &listed{path: p.ID, name: p.Name, dir: p.Dir, files: p.GoFiles, imports: map[string]string{}}
-	if p.Module != nil && p.Module.GoVersion != "" {
+func (v *view) describe(p goPackage, found map[string]*listed) *listed {
+	l := &listed{path: p.ImportPath, name: p.Name, dir: p.Dir, imports: map[string]string{}}
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+		l.files = append(l.files, absolute(p.Dir, name))
+	}
+	for _, path := range keep(p.Imports, func(path string) bool { return path != "C" }) {
+		l.imports[path] = path
+	}
+	for written, path := range p.ImportMap {
+		delete(l.imports, path)
+		l.imports[written] = path
+	}
+	if p.Module.GoVersion != "" {
 		l.goVersion = "go" + p.Module.GoVersion
 	}
 	fixed := v.root.toolchain.fixed(p.Dir)
-	if len(p.GoFiles) == 0 && len(p.Errors) > 0 && (fixed || p.Dir == "") {
-		l.problem = oneLine(p.Errors[0].Msg)
+	if len(l.files) == 0 && p.Error != nil && (fixed || p.Dir == "") {
+		l.problem = oneLine(p.Error.Err)
 		return l
 	}
 	var d digest
 	d.text(v.root.toolchain.GOVERSION, v.platform.arch, l.path, l.goVersion)
 	d.text(l.files...)
 	edges := map[string]edge{}
-	for _, written := range slices.Sorted(maps.Keys(p.Imports)) {
-		id := p.Imports[written].ID
-		l.imports[written] = id
-		if dep := found[id]; dep != nil && dep.fixed != nil {
+	for _, written := range slices.Sorted(maps.Keys(l.imports)) {
+		if dep := found[l.imports[written]]; dep != nil && dep.fixed != nil {
 			edges[written] = edge{to: dep.fixed}
 			d.number(dep.fixed.serial)
 		} else {
@@ -124,13 +118,12 @@ const notDownloaded = "a module is not downloaded; run `go mod download`"
 var manifestLine = regexp.MustCompile(`go\.(?:mod|work):(\d+)`)
 
 // listError explains a go command that could not list anything. That is a fault of the manifest, unless it is ours.
-func (v *view) listError(err error) *obstacle {
-	_, message, ran := strings.Cut(err.Error(), "stderr: ")
+func (v *view) listError(message string) *obstacle {
 	switch {
 	case needsNetwork(message):
 		return &obstacle{reason: notDownloaded}
-	case !ran || v.ctx.Err() != nil || !blamesManifest(message):
-		return &obstacle{reason: "go list failed: " + oneLine(err.Error())}
+	case v.ctx.Err() != nil || !blamesManifest(message):
+		return &obstacle{reason: "go list failed: " + oneLine(message)}
 	}
 	d := lint.Diagnostic{Line: 1, Col: 1, Code: "module", Message: oneLine(strings.TrimPrefix(message, "go: "))}
 	if m := manifestLine.FindStringSubmatch(message); m != nil {

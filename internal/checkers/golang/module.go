@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 	gomodule "golang.org/x/mod/module"
 
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -46,7 +47,7 @@ func (r *run) moduleOf(dir string) *module {
 // marker finds a file that governs the folders below it. Above the workspace, it avoids listing the directory.
 func (r *run) marker(dir, base string) *source {
 	name := filepath.Join(dir, base)
-	if _, inside := r.rel(dir); !inside && !exists(name) {
+	if _, inside := r.rel(dir); !inside && !fspath.Exists(name) {
 		return nil
 	}
 	return r.source(name)

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -151,15 +150,6 @@ func (r *run) openRoot(plan *root, files []*source) *root {
 	return plan
 }
 
-// flags are the build flags for a platform. They never let the go command edit go.mod.
-func (rt *root) flags(p platform) []string {
-	flags := []string{"-tags=" + strings.Trim(p.tags, ","), "-buildvcs=false"}
-	if rt.toolchain.flag("mod") == "mod" {
-		flags = append(flags, "-mod=readonly")
-	}
-	return flags
-}
-
 // provider finds the local module that an import path would belong to, and the directory it would be in.
 func (rt *root) provider(path string) (best *module, dir string) {
 	for _, m := range rt.local {
@@ -176,9 +166,4 @@ func (rt *root) provider(path string) (best *module, dir string) {
 func hasPathPrefix(path, prefix string) bool {
 	rest, ok := strings.CutPrefix(path, prefix)
 	return ok && (rest == "" || rest[0] == '/')
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

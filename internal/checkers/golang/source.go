@@ -216,6 +216,9 @@ func (r *run) syntax(s *source) *syntax {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.entries == nil {
+		c.entries = map[*source]*syntax{}
+	}
 	if c.entries[s] == nil {
 		c.entries[s], c.order, c.bytes = parsed, append(c.order, s), c.bytes+len(parsed.text)
 	}

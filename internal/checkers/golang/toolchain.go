@@ -1,16 +1,14 @@
 package golang
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"go/build"
 	"go/version"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/fspath"
 )
 
 // A toolchain is the go command that a module selects, and its settings.
@@ -18,24 +16,6 @@ type toolchain struct {
 	GOVERSION, GOROOT, GOMODCACHE string
 	GOOS, GOARCH, GOFLAGS         string
 	CgoEnabled                    string `json:"CGO_ENABLED"`
-}
-
-// offline keeps the go command off the network, and go/packages on the go command.
-var offline = []string{"GOPROXY=off", "GONOPROXY=none", "GOPACKAGESDRIVER=off", "GO111MODULE=on"}
-
-// goCommand runs go and gives what it printed. A failure's error is its message.
-func (r *run) goCommand(dir string, env []string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(r.ctx, "go", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, slices.Concat(env, []string{"PWD=" + dir}), &stderr
-	out, err := cmd.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the go command is not on PATH")
-	}
-	if err != nil && stderr.Len() > 0 {
-		return out, errors.New(strings.TrimSpace(stderr.String()))
-	}
-	return out, err
 }
 
 func (r *run) findToolchain(dir string, env []string) (toolchain, error) {
@@ -75,15 +55,10 @@ func (t toolchain) platform() platform {
 
 // fixed reports whether the files in a directory never change.
 func (t toolchain) fixed(dir string) bool {
-	return within(dir, filepath.Join(t.GOROOT, "src")) || t.GOMODCACHE != "" && within(dir, t.GOMODCACHE)
+	return fspath.Within(dir, filepath.Join(t.GOROOT, "src")) || t.GOMODCACHE != "" && fspath.Within(dir, t.GOMODCACHE)
 }
 
 // standard reports whether the standard library has a folder for an import path.
 func (t toolchain) standard(path string) bool {
-	return exists(filepath.Join(t.GOROOT, "src", filepath.FromSlash(path)))
-}
-
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == filepath.Separator)
+	return fspath.Exists(filepath.Join(t.GOROOT, "src", filepath.FromSlash(path)))
 }

@@ -22,10 +22,20 @@ type Pool struct {
 	life context.Context
 	end  context.CancelFunc
 
-	mu    sync.Mutex
-	slots map[string]*slot
+	*slots
 	// scratch is read-locked while a server runs that is in no slot.
 	scratch sync.RWMutex
+}
+
+// slots has the servers of a pool and its siblings.
+type slots struct {
+	mu    sync.Mutex
+	byKey map[slotKey]*slot
+}
+
+type slotKey struct {
+	pool   *Pool
+	server string
 }
 
 type limits struct {
@@ -40,6 +50,7 @@ type limits struct {
 
 // A slot is the place of one server, running or not.
 type slot struct {
+	pool *Pool
 	// used is guarded by the pool's lock, and the rest by the slot's.
 	used time.Time
 
@@ -53,8 +64,13 @@ type slot struct {
 }
 
 // NewPool makes a pool, which starts each server when it is first needed.
-func NewPool(site lint.Site) *Pool {
-	p := &Pool{site: site, slots: map[string]*slot{}}
+func NewPool(site lint.Site) *Pool { return newPool(site, &slots{byKey: map[slotKey]*slot{}}) }
+
+// Sibling makes a pool for another environment. The limits hold for the servers of all siblings together.
+func (p *Pool) Sibling(site lint.Site) *Pool { return newPool(site, p.slots) }
+
+func newPool(site lint.Site, shared *slots) *Pool {
+	p := &Pool{site: site, slots: shared}
 	p.limits = limits{servers: 6, memory: 6 << 30, patience: 2 * time.Minute, idle: 15 * time.Minute, backOff: 2 * time.Second}
 	p.life, p.end = context.WithCancel(context.Background())
 	for _, l := range languages {
@@ -72,14 +88,19 @@ func (p *Pool) Checkers() []lint.Checker {
 	return list
 }
 
-// Close ends all servers and waits for them.
+// Close ends the pool's own servers and waits for them.
 func (p *Pool) Close() error {
 	p.end()
 	for _, s := range p.byRecency() {
-		s.mu.Lock()
-		s.empty()
-		s.mu.Unlock()
+		if s.pool == p {
+			s.mu.Lock()
+			s.empty()
+			s.mu.Unlock()
+		}
 	}
+	p.mu.Lock()
+	maps.DeleteFunc(p.byKey, func(key slotKey, _ *slot) bool { return key.pool == p })
+	p.mu.Unlock()
 	p.scratch.Lock()
 	defer p.scratch.Unlock()
 	return nil
@@ -119,14 +140,15 @@ func (c *checker) use(ctx context.Context, r *recipe, v view, work func(*server)
 	return err
 }
 
-func (p *Pool) slot(key string) *slot {
+func (p *Pool) slot(server string) *slot {
+	key := slotKey{p, server}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.slots[key] == nil {
-		p.slots[key] = &slot{}
+	if p.byKey[key] == nil {
+		p.byKey[key] = &slot{pool: p}
 	}
-	p.slots[key].used = time.Now()
-	return p.slots[key]
+	p.byKey[key].used = time.Now()
+	return p.byKey[key]
 }
 
 // running reports whether a slot's server is up, or busy starting.
@@ -178,7 +200,7 @@ func (s *slot) retire() {
 func (p *Pool) byRecency() []*slot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.SortedFunc(maps.Values(p.slots), func(a, b *slot) int { return b.used.Compare(a.used) })
+	return slices.SortedFunc(maps.Values(p.byKey), func(a, b *slot) int { return b.used.Compare(a.used) })
 }
 
 // trim stops the least recently used servers that are beyond the limits.

@@ -8,7 +8,6 @@ import (
 	"squiggle/lint"
 )
 
-
 func TestCustomServer(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, testenv.Project(t, map[string]string{
