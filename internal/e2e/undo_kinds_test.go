@@ -162,7 +162,7 @@ func TestUndoLeavesASecretThatItCannotKeep(t *testing.T) {
 	w := oddWorld(t)
 	w.person("echo key > ../key")
 	w.shell("mv ../key .env.production; mv a moved")
-	w.squiggle(0, "undo").says("restored a", ".env.production was left")
+	w.squiggle(1, "undo").says("restored a", ".env.production: it is secret")
 	w.read(".env.production").says("key")
 	w.shell("mv b .env.local")
 	w.squiggle(0, "undo").says("restored b", "removed .env.local")

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -55,7 +56,7 @@ func (t *transition) local() string { return filepath.FromSlash(string(t.path)) 
 // save stores the content that an action replaces.
 func (p *planner) save(a *action) (err error) {
 	switch {
-	case !a.writes || a.found.info == nil || p.store.has(a.found.sum):
+	case !a.writes || a.found.info == nil || p.store.intact(a.found.sum):
 		return nil
 	case a.found.info.Size() > maxText:
 		err = p.store.copyIn(p.abs(a.path), a.found.sum)
@@ -98,9 +99,10 @@ func (p *planner) write(w *atomicwrite.Writer, actions []*action, early bool) {
 			continue
 		}
 		write := atomicwrite.Write{Base: p.root, Path: p.abs(a.path), Create: a.found.sum == "", Delete: a.to == "", Mode: a.toMode}
-		if write.Before, a.obstacle = p.text(a.found.sum); a.obstacle == nil {
-			write.After, a.obstacle = p.text(a.to)
-		}
+		var beforeErr, afterErr error
+		write.Before, beforeErr = p.text(a.found.sum)
+		write.After, afterErr = p.text(a.to)
+		a.obstacle = cmp.Or(beforeErr, afterErr)
 		if a.obstacle != nil {
 			continue
 		}
@@ -136,7 +138,9 @@ func (p *planner) writeLarge(a *action) error {
 	}
 	now, err := p.disk.Lstat(a.local())
 	was := a.found.info
-	if (was == nil) != errors.Is(err, fs.ErrNotExist) || was != nil && (err != nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime())) {
+	stillAbsent := was == nil && errors.Is(err, fs.ErrNotExist)
+	unchanged := was != nil && err == nil && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime())
+	if !stillAbsent && !unchanged {
 		return atomicwrite.ErrChanged
 	}
 	if a.to == "" {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/blob"
 )
 
@@ -154,7 +155,7 @@ func (j *Journal) describeKept(f keptFile, kept string, now fs.FileInfo) *change
 		}
 		c.After, c.AfterMode = j.sumOnDisk(f.Path, now.Size(), now.ModTime()), new(now.Mode())
 	}
-	for dir := path.Dir(string(f.Path)); now == nil && !exists(j.abs(name(dir))) && dir != "."; dir = path.Dir(dir) {
+	for dir := path.Dir(string(f.Path)); now == nil && !fspath.Exists(j.abs(name(dir))) && dir != "."; dir = path.Dir(dir) {
 		c.Folders++
 	}
 	var err error
@@ -162,7 +163,7 @@ func (j *Journal) describeKept(f keptFile, kept string, now fs.FileInfo) *change
 	case statErr != nil || !f.describes(info): // the command wrote through the link
 		err = fs.ErrNotExist
 	case f.Size > maxText:
-		c.Before, err = j.store.moveIn(kept)
+		c.Before, err = j.store.moveIn(kept, info)
 	default:
 		c.Before, err = j.putFile(kept)
 	}

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 // The log is a header line and then one JSON record a line. The header starts with the format's
@@ -41,6 +42,8 @@ type record struct {
 	Changes []*change `json:"changes,omitempty"`
 	// Unsure is one of the files that changed during the call, perhaps by someone else's hand. They are not recorded.
 	Unsure name `json:"unsure,omitempty"`
+	// Redone is when it was last redone. What that replaced is kept from then on.
+	Redone time.Time `json:"redone,omitzero"`
 	// Undone is how version 1 marked steps as undone.
 	Undone []int `json:"undone,omitempty"`
 }
@@ -225,12 +228,7 @@ func (j *Journal) rewrite(h *history) error {
 		}
 	}
 	data = append(header{first: h.first, pruned: int64(len(data))}.line(), data...)
-	draft := j.logPath() + ".new"
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, j.logPath())
+	return atomicwrite.Replace(j.logPath(), data)
 }
 
 func (r record) line() []byte {

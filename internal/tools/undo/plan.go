@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -28,10 +27,8 @@ type action struct {
 	writes bool // the content changes
 	chmods bool
 	// early marks a removal that makes way for another file. emptied has the folders that are then in this one's way, the outer first.
-	early   bool
-	emptied []string
-	// stays is set for a secret file, which cannot be kept and so is not removed.
-	stays    bool
+	early    bool
+	emptied  []string
 	obstacle error
 }
 
@@ -65,6 +62,7 @@ func (p *planner) plan(transitions []*transition) []*action {
 			a.obstacle = p.makeWay(a, removals)
 		}
 	}
+	p.checkSources(actions)
 	return actions
 }
 
@@ -78,7 +76,7 @@ func (p *planner) decide(a *action) error {
 	case now.err != nil:
 		return now.err
 	}
-	a.writes = now.sum != a.to
+	a.writes = now.sum != a.to && a.from != a.to
 	a.chmods = now.info != nil && a.changesMode() && now.info.Mode() != a.toMode
 	switch {
 	case p.force:
@@ -90,7 +88,7 @@ func (p *planner) decide(a *action) error {
 		return conflict("someone has changed its mode since")
 	}
 	if a.writes && now.info != nil && now.info.Size() > 0 && p.secret(string(a.path)) && !p.store.has(now.sum) {
-		a.writes, a.chmods, a.stays = false, false, true
+		return errors.New("it is secret, so no copy of it can be kept, and it was left as it is")
 	}
 	return nil
 }
@@ -178,9 +176,4 @@ func (p *planner) behindLink(file name) bool {
 
 func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// possible reports whether any file of a selection can be taken across now.
-func (p *planner) possible(s selection, redo bool) bool {
-	return slices.ContainsFunc(p.plan(s.transitions(redo)), func(a *action) bool { return a.obstacle == nil && (a.writes || a.chmods) })
 }

@@ -36,9 +36,12 @@ func (r record) size() (texts, kept int64) {
 	return texts, kept
 }
 
-// lastUsed is when a step was made or undone.
+// lastUsed is when a step was made, undone or redone.
 func (s *step) lastUsed() time.Time {
 	last := s.Time
+	if s.Redone.After(last) {
+		last = s.Redone
+	}
 	for _, c := range s.Changes {
 		if c.UndoneAt.After(last) {
 			last = c.UndoneAt
@@ -48,7 +51,7 @@ func (s *step) lastUsed() time.Time {
 }
 
 // current returns the steps that are within the limits, whether or not the others are pruned yet.
-// A step that was undone lately stays whatever came after it, since the journal may have the only copy of what went.
+// A step that was undone or redone lately stays whatever came after it, since the journal may have the only copy of what went.
 func (j *Journal) current() (*history, error) {
 	h, err := j.read()
 	if err != nil {
@@ -90,7 +93,7 @@ func (j *Journal) prune() error {
 	for _, s := range slices.Backward(h.steps) {
 		for _, c := range s.Changes {
 			kept += c.Kept
-			live[c.Before] = live[c.Before] || c.Kept == 0 || kept <= j.limits.kept
+			live[c.Before] = live[c.Before] || c.Kept == 0 || kept <= j.limits.kept || !s.Redone.IsZero()
 			live[c.After] = true
 		}
 	}

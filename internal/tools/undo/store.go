@@ -1,14 +1,18 @@
 package undo
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
+	"squiggle/internal/fspath"
+	"squiggle/internal/workspace/atomicwrite"
 	"squiggle/internal/workspace/blob"
 )
 
@@ -22,15 +26,13 @@ type store struct {
 }
 
 func (s store) has(sum string) bool {
-	return s.large(sum) || exists(filepath.Join(s.texts.Dir, sum))
+	return s.large(sum) || fspath.Exists(filepath.Join(s.texts.Dir, sum))
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
+// intact is has, and reads the copy too: a process that has a deleted file open can still write to it.
+func (s store) intact(sum string) bool { return s.copyTo(io.Discard, sum) == nil }
 
-func (s store) large(sum string) bool { return sum != "" && exists(filepath.Join(s.files, sum)) }
+func (s store) large(sum string) bool { return sum != "" && fspath.Exists(filepath.Join(s.files, sum)) }
 
 func (s store) copyTo(w io.Writer, sum string) error {
 	if !s.large(sum) {
@@ -49,32 +51,24 @@ func (s store) copyTo(w io.Writer, sum string) error {
 
 // copyIn stores a large file, which must have this sum.
 func (s store) copyIn(path, sum string) error {
-	if err := os.MkdirAll(s.files, 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(s.files, "put-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	got, err := copySum(temp, path)
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if got != sum {
-		return fmt.Errorf("%s is being written", path)
-	}
-	return os.Rename(temp.Name(), filepath.Join(s.files, sum))
+	return atomicwrite.ReplaceWith(filepath.Join(s.files, sum), func(w io.Writer) error {
+		got, err := copySum(w, path)
+		if err == nil && got != sum {
+			return fmt.Errorf("%s is being written", path)
+		}
+		return cmp.Or(err, w.(*os.File).Sync())
+	})
 }
 
 // moveIn stores a large file that lies in the journal's folder, and gives its sum.
-func (s store) moveIn(path string) (string, error) {
+// One that has another name, as after a move, is copied, since it could be written through that.
+func (s store) moveIn(path string, info fs.FileInfo) (string, error) {
 	sum, err := copySum(io.Discard, path)
-	if err == nil {
-		err = os.MkdirAll(s.files, 0o700)
-	}
-	if err != nil {
+	if err = cmp.Or(err, os.MkdirAll(s.files, 0o700)); err != nil {
 		return "", err
+	}
+	if !atomicwrite.HasOneName(info) && s.copyIn(path, sum) == nil { // on a full disk, the link is better than nothing
+		return sum, nil
 	}
 	return sum, os.Rename(path, filepath.Join(s.files, sum))
 }

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -51,120 +50,70 @@ func (j *Journal) Undo(w *atomicwrite.Writer, r Request) (text string, err error
 	return text, err
 }
 
+// run takes the first candidate that is new, or that can now be done. What was refused once does not hold up what lies behind it.
 func (p *planner) run(w *atomicwrite.Writer, h *history, r Request) (string, error) {
-	chosen, err := p.choose(h, r)
+	candidates, err := h.candidates(r)
 	if err != nil {
 		return "", err
 	}
-	o := outcome{Request: r, history: h, selection: chosen, actions: p.plan(chosen.transitions(r.Redo))}
-	p.checkSources(o.actions)
+	var o outcome
+	for i, chosen := range candidates {
+		retry := !slices.ContainsFunc(chosen.changes(), func(c *change) bool { return !c.Refused })
+		next, err := p.attempt(w, h, r, chosen)
+		if err != nil {
+			return "", err
+		}
+		if !retry || !next.failed() || next.changed() {
+			o, o.canGoOn = next, i < len(candidates)-1
+			break
+		}
+		if i == 0 {
+			o = next
+		}
+	}
 	if r.DryRun {
-		return o.word(p.diff(o.actions))
+		return o.report(p.diff(o.actions))
+	}
+	if err := p.rewrite(h); err != nil {
+		o.notes = append(o.notes, "the journal could not record this: "+err.Error())
+	}
+	return o.report("")
+}
+
+// attempt takes one selection across, and marks the result in h. A dry run only plans.
+func (p *planner) attempt(w *atomicwrite.Writer, h *history, r Request, chosen selection) (outcome, error) {
+	transitions := chosen.transitions(r.Redo)
+	for _, t := range transitions {
+		// One step is redone from any text that the journal has, since no other step need lead up to it.
+		if r.Redo && r.Step != 0 && t.from != t.to && h.hasVersion(t.path, p.find(t.path).sum) {
+			t.from = p.find(t.path).sum
+		}
+	}
+	o := outcome{Request: r, history: h, selection: chosen, actions: p.plan(transitions)}
+	if r.DryRun {
+		return o, nil
 	}
 	now := h.after(p.now())
-	if o.outside = h.addOutside(o.actions, now, r.Redo); o.outside != nil {
+	o.outside = h.addOutside(o.actions, now, r.Redo)
+	if o.outside != nil {
 		if err := p.rewrite(h); err != nil {
-			return "", fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
+			return o, fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
 		}
 	}
 	p.apply(w, o.actions)
-	var notes []string
 	for _, link := range p.changedLinks(chosen, r.Redo) {
-		notes = append(notes, fmt.Sprintf("note: the change to the symbolic link %s was not taken back", link))
+		o.notes = append(o.notes, fmt.Sprintf("the change to the symbolic link %s was not taken back", link))
 	}
-	h.mark(o, now)
-	if err := p.rewrite(h); err != nil {
-		notes = append(notes, "note: the journal could not record this: "+err.Error())
-	}
-	return o.word(list(notes))
+	h.mark(&o, now)
+	return o, nil
 }
 
-// choose finds the changes that a request means.
-func (p *planner) choose(h *history, r Request) (selection, error) {
-	due := func(c *change) bool { return r.covers(c) && c.undone() == r.Redo }
-	where := func(picks func(*change) bool, takes func(*step) bool) (s selection) {
-		for _, step := range h.steps {
-			if takes(step) && slices.ContainsFunc(step.Changes, picks) {
-				s.steps = append(s.steps, step)
-			}
-		}
-		s.picks = picks
-		return s
-	}
-	var candidates []selection // the first to try comes first
-	switch {
-	case r.Step != 0 && h.numbered(r.Step) == nil:
-		return selection{}, fmt.Errorf("there is no step %d\nhelp: `squiggle undo --list` shows the steps", r.Step)
-	case r.Step != 0 && r.Redo:
-		candidates = []selection{where(r.covers, func(s *step) bool { return s.number == r.Step })}
-	case r.Step != 0 && len(r.Paths) == 0 && !slices.ContainsFunc(h.numbered(r.Step).Changes, due):
-		return selection{}, fmt.Errorf("step %d is already undone", r.Step)
-	case r.Step != 0:
-		candidates = []selection{where(due, func(s *step) bool { return s.number >= r.Step })}
-	case r.Redo:
-		for _, at := range h.undoTimes() {
-			candidates = append(candidates, where(func(c *change) bool { return due(c) && c.UndoneAt.Equal(at) }, func(*step) bool { return true }))
-		}
-	case r.Prompt:
-		prompts, err := h.promptTimes()
-		if err != nil {
-			return selection{}, err
-		}
-		for _, at := range prompts {
-			candidates = append(candidates, where(due, func(s *step) bool { return s.Prompt.Time.Equal(at) }))
-		}
-	default:
-		for _, s := range slices.Backward(h.steps) {
-			candidates = append(candidates, selection{[]*step{s}, due})
-		}
-	}
-	candidates = slices.DeleteFunc(candidates, func(s selection) bool { return len(s.changes()) == 0 })
-	if len(candidates) == 0 {
-		return selection{}, h.nothing(r)
-	}
-	// What was refused once does not hold up what lies behind it.
-	i := slices.IndexFunc(candidates, func(s selection) bool {
-		return slices.ContainsFunc(s.changes(), func(c *change) bool { return !c.Refused }) || p.possible(s, r.Redo)
+func (h *history) hasVersion(path name, sum string) bool {
+	return slices.ContainsFunc(h.steps, func(s *step) bool {
+		return slices.ContainsFunc(s.Changes, func(c *change) bool {
+			return c.Path == path && !c.Link && (c.After == sum || c.Before == sum && !c.Lost)
+		})
 	})
-	return candidates[max(i, 0)], nil
-}
-
-// undoTimes gives those of the undos that are not redone, the latest first.
-func (h *history) undoTimes() (times []time.Time) {
-	for _, s := range h.steps {
-		for _, c := range s.Changes {
-			if c.undone() {
-				times = append(times, c.UndoneAt)
-			}
-		}
-	}
-	return latestFirst(times)
-}
-
-// promptTimes gives those of the prompts that have steps, the latest first. It fails if the last of all has none.
-func (h *history) promptTimes() (times []time.Time, err error) {
-	var last time.Time
-	for _, p := range h.prompts {
-		if p.Time.After(last) {
-			last = p.Time
-		}
-	}
-	for _, s := range h.steps {
-		if s.number != 0 && !s.Prompt.Time.IsZero() {
-			times = append(times, s.Prompt.Time)
-		}
-	}
-	times = latestFirst(times)
-	if len(times) == 0 || last.After(times[0]) {
-		return nil, errors.New(join("no step is recorded since the last prompt", h.unrecorded(last),
-			"help: `squiggle undo --list` shows the earlier steps, and `squiggle undo STEP` takes back one and all after it"))
-	}
-	return times, nil
-}
-
-func latestFirst(times []time.Time) []time.Time {
-	slices.SortFunc(times, func(a, b time.Time) int { return b.Compare(a) })
-	return slices.CompactFunc(times, time.Time.Equal)
 }
 
 // after gives now, or a later time if an undo has that already, so that each undo has its own even under a coarse clock.
@@ -192,7 +141,8 @@ func (h *history) addOutside(actions []*action, now time.Time, redo bool) *step 
 		if a.found.info != nil {
 			c.AfterMode = new(a.found.info.Mode())
 		}
-		if s.Changes = append(s.Changes, c); redo {
+		s.Changes = append(s.Changes, c)
+		if redo {
 			c.UndoneAt, c.Refused = now, true
 		} else {
 			a.parts = append(a.parts, c)
@@ -206,8 +156,11 @@ func (h *history) addOutside(actions []*action, now time.Time, redo bool) *step 
 }
 
 // mark records an outcome. An obstacle to one change of a file is one to its other changes too.
-func (h *history) mark(o outcome, now time.Time) {
+func (h *history) mark(o *outcome, now time.Time) {
 	if o.Redo {
+		for _, s := range o.steps {
+			s.Redone = now
+		}
 		now = time.Time{}
 	}
 	blocked := map[name]bool{}
@@ -221,6 +174,12 @@ func (h *history) mark(o outcome, now time.Time) {
 	}
 	for _, c := range done {
 		c.UndoneAt, c.Refused = now, false
+	}
+	if o.outside != nil { // the last step, which keeps only what was really replaced
+		o.outside.Changes = slices.DeleteFunc(o.outside.Changes, func(c *change) bool { return blocked[c.Path] })
+		if len(o.outside.Changes) == 0 {
+			h.steps, o.outside = h.steps[:len(h.steps)-1], nil
+		}
 	}
 	for _, s := range h.steps {
 		for _, c := range s.Changes {

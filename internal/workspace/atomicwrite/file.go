@@ -66,7 +66,7 @@ func (f *file) inspect() (err error) {
 	if f.Mode&0o222 == 0 || !writable(f.Path) {
 		return errReadOnly
 	}
-	f.InPlace = !replaceable(f.info)
+	f.InPlace = !HasOneName(f.info)
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 func writable(string) bool { return true }
 
-func replaceable(fs.FileInfo) bool { return false }
+// HasOneName reports whether a file is known to have no other hard link.
+func HasOneName(fs.FileInfo) bool { return false }
 
 func copyMetadata(_, _ *os.File) error { return errors.ErrUnsupported }

@@ -15,8 +15,8 @@ import (
 // writable is asked because a rename needs no right to the file that it replaces.
 func writable(path string) bool { return unix.Access(path, unix.W_OK) == nil }
 
-// replaceable reports whether a rename over the file splits no hard link.
-func replaceable(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink == 1 }
+// HasOneName reports whether a file is known to have no other hard link.
+func HasOneName(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink == 1 }
 
 // copyMetadata gives dst the owner and the extended attributes of src.
 func copyMetadata(dst, src *os.File) error {

@@ -16,7 +16,7 @@ func Replace(name string, data []byte) error {
 	})
 }
 
-// ReplaceWith is Replace for what is streamed. If write fails, the file stays as it was.
+// ReplaceWith is Replace for what is streamed. If write fails, the file stays as it was. The writer is an *os.File.
 func ReplaceWith(name string, write func(io.Writer) error) error {
 	dir := filepath.Dir(name)
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -25,38 +27,47 @@ type outcome struct {
 	history *history
 	actions []*action
 	outside *step
+	notes   []string
+	canGoOn bool // the same request would next try an earlier selection
 }
 
-// word gives the outcome with some more lines, as an error if a file is left.
-func (o outcome) word(more string) (string, error) {
-	var done, notes []string
-	failed, forcible := false, false
+func (o outcome) failed() bool {
+	return slices.ContainsFunc(o.actions, func(a *action) bool { return a.obstacle != nil })
+}
+
+func (o outcome) changed() bool { return slices.ContainsFunc(o.actions, (*action).done) }
+
+func (a *action) done() bool { return a.obstacle == nil && (a.writes || a.chmods) }
+
+// report gives the outcome, as an error if a file is left. A diff may follow the list of files.
+func (o outcome) report(diff string) (string, error) {
+	var done, left, helps []string
 	for _, a := range o.actions {
-		switch {
-		case a.obstacle != nil:
-			_, isConflict := errors.AsType[conflict](a.obstacle)
-			failed, forcible = true, forcible || isConflict
-			notes = append(notes, fmt.Sprintf("note: %s: %v", a.path, a.obstacle))
-		case a.stays:
-			notes = append(notes, fmt.Sprintf("note: %s was left as it is: it is secret, so no copy of it can be kept", a.path))
-		case a.writes || a.chmods:
-			done = append(done, a.line())
+		if a.done() {
+			done = append(done, "  "+a.line())
+		} else if a.obstacle != nil {
+			left = append(left, fmt.Sprintf("%s: %v", a.path, a.obstacle))
+		}
+		if _, forcible := errors.AsType[conflict](a.obstacle); forcible {
+			helps = []string{o.forced() + " replaces such changes too, and keeps them"}
 		}
 	}
-	text := join(o.headline(len(done) > 0, failed, len(notes) > 0 || more != ""), list(done), list(notes), more, o.caveats())
-	if forcible {
-		text = join(text, fmt.Sprintf("help: `squiggle undo%s --force` replaces such changes too, and keeps them", o.again()))
+	if o.failed() && o.canGoOn && !o.DryRun {
+		helps = append(helps, "the same command again goes on past what is left")
 	}
-	if failed && o.Step == 0 && !o.DryRun {
-		text = join(text, "help: the same command again goes on past what is left")
+	lines := slices.Concat([]string{o.headline()}, limited(done), []string{diff})
+	m := message.Message{
+		Text:  strings.TrimSuffix(strings.Join(lines, "\n"), "\n"),
+		Notes: slices.Concat(limited(left), limited(o.notes), o.caveats()),
+		Help:  strings.Join(helps, "; "),
 	}
-	if failed {
-		return "", errors.New(text)
+	if o.failed() {
+		return "", m
 	}
-	return text, nil
+	return m.Error(), nil
 }
 
-func (o outcome) headline(changed, failed, notes bool) string {
+func (o outcome) headline() string {
 	verb, past := "undo", "undid"
 	if o.Redo {
 		verb, past = "redo", "redid"
@@ -69,46 +80,53 @@ func (o outcome) headline(changed, failed, notes bool) string {
 		what = fmt.Sprintf("step %d (%s)", o.steps[0].number, o.steps[0].Tool)
 	}
 	switch {
-	case failed && !changed:
+	case o.failed() && !o.changed():
 		return fmt.Sprintf("cannot %s %s; nothing was changed", verb, what)
-	case failed:
+	case o.failed():
 		return past + " only part of " + what
-	case changed:
+	case o.changed():
 		return past + " " + what
-	case notes:
+	case len(o.notes) > 0:
 		return "there is no file to restore in " + what
 	}
 	return past + " " + what + "; the files were already so"
 }
 
-// again gives the arguments that select the same steps.
-func (o outcome) again() string {
+// forced gives the command that selects the same changes, with --force.
+func (o outcome) forced() string {
+	args := strconv.Itoa(cmp.Or(o.Step, o.steps[0].number))
 	switch {
-	case !o.Redo:
-		return " " + strconv.Itoa(o.steps[0].number)
-	case o.Step != 0:
-		return " --redo " + strconv.Itoa(o.Step)
+	case o.Redo && o.Step != 0:
+		args = "--redo " + args
+	case o.Redo:
+		args = "--redo"
+	case o.Prompt && o.Step == 0:
+		args = "--prompt"
 	}
-	return " --redo"
+	if len(o.Paths) > 0 {
+		return "`squiggle undo " + args + " --force` with the same paths"
+	}
+	return "`squiggle undo " + args + " --force`"
 }
 
 func (a *action) line() string {
 	switch {
 	case a.to == "":
-		return "  removed " + a.path.String()
+		return "removed " + a.path.String()
 	case a.chmods:
-		return fmt.Sprintf("  restored %s, with mode %03o", a.path, a.toMode.Perm())
+		return fmt.Sprintf("restored %s, with mode %03o", a.path, a.toMode.Perm())
 	}
-	return "  restored " + a.path.String()
+	return "restored " + a.path.String()
 }
 
 // caveats names what an undo has passed over, or could not know of.
-func (o outcome) caveats() (text string) {
+func (o outcome) caveats() (notes []string) {
 	if o.outside != nil {
-		text = fmt.Sprintf("note: what someone else had written is kept as step %d", o.outside.number)
+		const kept = "what someone else had written is kept as step %[1]d; `squiggle undo --redo %[1]d` brings it back"
+		notes = append(notes, fmt.Sprintf(kept, o.outside.number))
 	}
 	if o.Redo {
-		return text
+		return notes
 	}
 	var passed []string
 	for _, s := range o.history.steps {
@@ -118,33 +136,32 @@ func (o outcome) caveats() (text string) {
 		}
 	}
 	if len(passed) > 0 {
-		text = join(text, "note: later steps that are not undone: "+words.Some(passed, 10))
+		notes = append(notes, "later steps that are not undone: "+words.Some(passed, 10))
 	}
-	text = join(text, o.history.unrecorded(o.steps[0].Time))
+	notes = append(notes, o.history.unrecorded(o.steps[0].Time)...)
 	if slices.ContainsFunc(o.steps, func(s *step) bool { return s.Command }) {
-		text = join(text, "note: not recorded, so not undone: build output, ignored files that a program changed, empty folders, "+
+		notes = append(notes, "not recorded, so not undone: build output, ignored files that a program changed, empty folders, "+
 			"broken links and links to folders")
 	}
-	return text
+	return notes
 }
 
 // unrecorded names the commands from a time on whose work the journal may lack.
-func (h *history) unrecorded(since time.Time) string {
+func (h *history) unrecorded(since time.Time) (notes []string) {
 	const most = 3
-	var notes []string
 	for _, s := range slices.Backward(h.steps) {
 		switch what := s.title(); {
 		case s.Time.Before(since):
 		case s.Unsure != "":
-			notes = append(notes, fmt.Sprintf("note: not undone: what git or someone else may have changed during %s, such as %s", what, s.Unsure))
+			notes = append(notes, fmt.Sprintf("not undone: what git or someone else may have changed during %s, such as %s", what, s.Unsure))
 		case s.number == 0:
-			notes = append(notes, fmt.Sprintf("note: not undone: %s, of which no change is recorded", what))
+			notes = append(notes, fmt.Sprintf("not undone: %s, of which no change is recorded", what))
 		}
 	}
 	if len(notes) > most {
-		notes = append(notes[:most], fmt.Sprintf("note: and %d more such commands; `squiggle undo --list` shows them", len(notes)-most))
+		notes = append(notes[:most], fmt.Sprintf("and %d more such commands; `squiggle undo --list` shows them", len(notes)-most))
 	}
-	return join(notes...)
+	return notes
 }
 
 func (s *step) title() string {
@@ -155,17 +172,15 @@ func (s *step) title() string {
 }
 
 func (h *history) nothing(r Request) error {
-	text := "there is nothing to undo"
-	if r.Redo {
-		text = "there is nothing to redo"
+	m := message.Message{Text: "there is nothing to redo"}
+	if !r.Redo {
+		m = message.Message{Text: "there is nothing to undo", Notes: h.unrecorded(time.Time{})}
 	}
 	if len(r.Paths) > 0 {
-		text += " in " + words.Path(words.Some(r.Paths, 3)) + "\nhelp: `squiggle undo --list` shows each step's files"
+		m.Text += " in " + words.Path(words.Some(r.Paths, 3))
+		m.Help = "`squiggle undo --list` shows each step's files"
 	}
-	if !r.Redo {
-		text = join(text, h.unrecorded(time.Time{}))
-	}
-	return errors.New(text)
+	return m
 }
 
 // maxDiffed is the size above which a dry run only names a file.
@@ -200,18 +215,19 @@ func (j *Journal) List() (text string, err error) {
 	if len(lines) == 0 {
 		return "no changes are recorded", nil
 	}
-	return join(lines...), nil
+	return strings.Join(lines, "\n"), nil
 }
 
 func (s *step) listed() string {
-	var paths []name
+	var paths []string
 	undone := 0
 	for _, c := range s.Changes {
-		if paths = append(paths, c.Path); c.undone() {
+		paths = append(paths, c.Path.String())
+		if c.undone() {
 			undone++
 		}
 	}
-	number, files := strconv.Itoa(s.number), some(paths, 4)
+	number, files := strconv.Itoa(s.number), words.Some(slices.Compact(slices.Sorted(slices.Values(paths))), 4)
 	switch {
 	case s.number == 0:
 		number, files = "-", "(no change is recorded)"
@@ -230,21 +246,10 @@ func (s *step) listed() string {
 	return line
 }
 
-func some(paths []name, most int) string {
-	var names []string
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		names = append(names, path.String())
+// limited cuts a list to maxListed lines, and counts the rest.
+func limited(lines []string) []string {
+	if len(lines) <= maxListed {
+		return lines
 	}
-	return words.Some(names, most)
-}
-
-func list(lines []string) string {
-	if more := len(lines) - maxListed; more > 0 {
-		lines = append(lines[:maxListed], fmt.Sprintf("  and %d more", more))
-	}
-	return join(lines...)
-}
-
-func join(lines ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" }), "\n")
+	return append(lines[:maxListed], fmt.Sprintf("  and %d more", len(lines)-maxListed))
 }
