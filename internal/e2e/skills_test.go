@@ -117,7 +117,7 @@ func TestSkillsNameOnlyWhatExists(t *testing.T) {
 	}
 }
 
-// TestWhatThePluginAddsToTheFirstRequest logs the figures of docs/skills.md.
+// TestWhatThePluginAddsToTheFirstRequest logs the figures of docs/measurements.md.
 func TestWhatThePluginAddsToTheFirstRequest(t *testing.T) {
 	w := newWorld(t, guided("money", "paths: store/**"))
 	tools := w.toolArguments()

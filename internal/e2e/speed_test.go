@@ -16,7 +16,7 @@ import (
 	"squiggle/internal/wire"
 )
 
-// BenchmarkSpeed prints the rows of the table in docs/speed.md. It takes -benchtime 1x.
+// BenchmarkSpeed prints the rows of the table in docs/measurements.md. It takes -benchtime 1x.
 func BenchmarkSpeed(b *testing.B) {
 	// A program starts 0.5 ms later from the pages that the linker left in the cache than from a copy, such as a release's.
 	linked := bin

@@ -49,7 +49,7 @@ var mutations = map[string][]mutation{
 
 // TestStudy makes seeded edits in a copy of a real project. It compares what
 // they introduce with the difference of two cold runs, and our time with that
-// of the tool's own incremental run. docs/language-servers.md says how to run it.
+// of the tool's own incremental run. internal/e2e/README.md says how to run it.
 func TestStudy(t *testing.T) {
 	testenv.Long(t)
 	for _, language := range []string{"typescript", "python"} {
