@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"squiggle/internal/linemap"
 )
 
 // A Change is a step from one version of a workspace to another.
@@ -81,19 +83,18 @@ func renamed(checker Checker, change Change) (targets []Target) {
 	if change.KnownAt == nil {
 		return nil
 	}
-	has := func(tree Tree, path string) bool { _, ok := Lookup(tree, path); return ok }
-	lost := slices.DeleteFunc(slices.Clone(change.Known), func(k Finding) bool { return has(change.After, k.Path) })
+	lost := slices.DeleteFunc(slices.Clone(change.Known), func(k Finding) bool { return Has(change.After, k.Path) })
 	if len(lost) == 0 {
 		return nil
 	}
 	diff := newDiffer(change.KnownAt, change.After)
 	for _, path := range Diff(change.KnownAt, change.After) {
-		if has(change.KnownAt, path) || !checker.Concerns(path) {
+		if Has(change.KnownAt, path) || !checker.Concerns(path) {
 			continue
 		}
 		text, _ := change.After.Read(path) // one that cannot be read cannot be checked
 		for _, k := range lost {
-			if line := strings.TrimSpace(lineAt(diff.file(k.Path).old, k.Line)); line != "" && bytes.Contains(text, []byte(line)) {
+			if line := strings.TrimSpace(linemap.At(diff.file(k.Path).Old, k.Line)); line != "" && bytes.Contains(text, []byte(line)) {
 				targets = append(targets, Target{Path: path, Build: k.Build, Lint: k.Kind == Lint, Code: k.Code})
 			}
 		}
@@ -130,17 +131,10 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 				k.Cause = p.diff.carry(was.Cause)
 			}
 		} else if k.Hidden {
-			k.Line, k.Cause = p.diff.file(k.Path).likeliest(k.Line), p.diff.carry(k.Cause)
+			k.Line, k.Cause = p.diff.file(k.Path).Likeliest(k.Line), p.diff.carry(k.Cause)
 		}
 	}
 	return list, p.taken
-}
-
-func (d *differ) carry(c Cause) Cause {
-	if c.Line > 0 {
-		c.Line = d.file(c.Path).likeliest(c.Line)
-	}
-	return c
 }
 
 // introduced picks the present diagnostics that are neither known nor old.
@@ -166,14 +160,14 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 			}
 		}
 		covered := before.covered.has(d)
-		if origin.taken[i] && (!covered || !before.wrote(d) || slices.Contains(change.Restored, d.Path)) {
+		if origin.taken[i] && (!covered || !before.diff.wrote(d) || slices.Contains(change.Restored, d.Path)) {
 			continue
 		}
-		doubtful := !covered && !origin.covered.has(d) && !origin.wrote(d)
+		doubtful := !covered && !origin.covered.has(d) && !origin.diff.wrote(d)
 		if doubtful && d.Kind == Lint {
 			continue
 		}
-		premature := d.Unused && before.diff.file(d.Path).introduced(d.Line, d.Col)
+		premature := d.Unused && before.diff.introduced(d.Path, d.Line, d.Col)
 		list = append(list, Finding{Diagnostic: d, Doubtful: doubtful, Premature: premature})
 	}
 	return list, nil
@@ -185,11 +179,6 @@ type past struct {
 	covered coverage
 }
 
-func (p *past) wrote(d Diagnostic) bool {
-	_, written := p.diff.file(d.Path).written(d.Line)
-	return written
-}
-
 // lookBack checks an earlier tree wherever one of the present diagnostics could have been.
 func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths []string, now []Diagnostic) (*past, error) {
 	diff, changed := newDiffer(earlier, present), setOf(paths)
@@ -199,7 +188,7 @@ func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths
 		target := Target{Path: d.Path, Build: d.Build, Line: d.Line, Lint: d.Kind == Lint}
 		if changed[d.Path] {
 			target.Line = 0
-			if _, written := diff.file(d.Path).written(d.Line); written {
+			if diff.wrote(d) {
 				mayHaveMoved, movedLint = true, movedLint || target.Lint
 			}
 		}

@@ -1,6 +1,10 @@
 package lint
 
-import "strings"
+import (
+	"strings"
+
+	"squiggle/internal/linemap"
+)
 
 // A pairing matches the diagnostics of two versions as multisets: each old one
 // stands for at most one present one.
@@ -57,31 +61,30 @@ func (p *pairing) round(key func(Diagnostic) bucket, same func(old, now Diagnost
 }
 
 func (p *pairing) inPlace(old, now Diagnostic) bool {
-	to, _ := p.diff.file(old.Path).forward(old.Line)
-	return to.has(now.Line)
+	to, _ := p.diff.file(old.Path).Forward(old.Line)
+	return to.Has(now.Line)
 }
 
 func (p *pairing) sameLine(old, now Diagnostic) bool {
-	return strings.TrimSpace(lineAt(p.diff.file(old.Path).old, old.Line)) ==
-		strings.TrimSpace(lineAt(p.diff.file(now.Path).now, now.Line))
+	return strings.TrimSpace(linemap.At(p.diff.file(old.Path).Old, old.Line)) ==
+		strings.TrimSpace(linemap.At(p.diff.file(now.Path).New, now.Line))
 }
 
 // moved holds when a line was cut from one place and pasted in another, perhaps in another file.
 func (p *pairing) moved(old, now Diagnostic) bool {
-	_, kept := p.diff.file(old.Path).forward(old.Line)
-	_, written := p.diff.file(now.Path).written(now.Line)
-	return !kept && written && p.sameLine(old, now)
+	_, kept := p.diff.file(old.Path).Forward(old.Line)
+	return !kept && p.diff.wrote(now) && p.sameLine(old, now)
 }
 
 // reworded holds for a fault at the same word, whose message may name something that was renamed.
 func (p *pairing) reworded(old, now Diagnostic) bool {
 	m := p.diff.file(old.Path)
-	to, kept := m.forward(old.Line)
-	if !to.has(now.Line) {
+	to, kept := m.Forward(old.Line)
+	if !to.Has(now.Line) {
 		return false
 	}
 	if kept {
 		return old.Col == now.Col
 	}
-	return wordAt(m.old, old.Line, old.Col) == wordAt(m.now, now.Line, now.Col)
+	return wordAt(m.Old, old.Line, old.Col) == wordAt(m.New, now.Line, now.Col)
 }
