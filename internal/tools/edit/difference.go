@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 )
 
@@ -22,9 +23,9 @@ func (d *document) differences(m span, old string) []difference {
 	have, sent := strings.Split(d.slice(m), "\n"), strings.Split(old, "\n")
 	first := d.lineAt(m.start)
 	var found []difference
-	for _, b := range align(foldAll(have), foldAll(sent)) {
-		for _, diff := range compareLines(have[b.a.start:b.a.end], sent[b.b.start:b.b.end]) {
-			diff.line += first + b.a.start
+	for _, b := range linemap.New(foldAll(have), foldAll(sent)).Blocks {
+		for _, diff := range compareLines(b.Old.Of(have), b.New.Of(sent)) {
+			diff.line += first + b.Old.From - 1
 			found = append(found, diff)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/linemap"
 )
 
 // A restyling rewrites new_string in the style of the text that old_string matched loosely.
@@ -133,12 +135,12 @@ func (r *restyling) sentFalseBlanks() bool {
 // keep gives the lines that the edit does not change their bytes from the file.
 func (r *restyling) keep() (lines []string, kept []bool) {
 	lines, kept = make([]string, len(r.new)), make([]bool, len(r.new))
-	for _, b := range align(r.old, r.new) {
-		for k := 0; b.same && k < b.a.end-b.a.start; k++ {
-			i, j := b.a.start+k, b.b.start+k
+	for _, b := range linemap.New(r.old, r.new).Blocks {
+		for k := 0; b.Old.Len() == b.New.Len() && k < b.Old.Len(); k++ {
+			i, j := b.Old.From-1+k, b.New.From-1+k
 			movedStart := r.openStart && (i == 0) != (j == 0)
 			movedEnd := r.openEnd && (i == len(r.old)-1) != (j == len(r.new)-1)
-			if !movedStart && !movedEnd {
+			if r.old[i] == r.new[j] && !movedStart && !movedEnd {
 				lines[j], kept[j] = r.file[i], true
 			}
 		}
