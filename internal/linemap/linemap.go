@@ -64,7 +64,7 @@ func New(old, now []string) *Map {
 		case "@":
 			var fromOld, count, fromNew int
 			_, _ = fmt.Sscanf(line, "@@ -%d,%d +%d,", &fromOld, &count, &fromNew) // diff writes it so
-			advance(max(fromOld, 1), max(fromNew, 1), true) // an empty text starts at 0
+			advance(max(fromOld, 1), max(fromNew, 1), true)                       // an empty text starts at 0
 		case " ":
 			advance(o+1, n+1, true)
 		case "-":

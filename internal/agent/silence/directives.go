@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/linemap"
 )
 
 // patterns are those of all suppressions, compiled.
@@ -112,46 +113,23 @@ const maxRewrite = 3
 
 // follower gives a function from a line of before to the lines of after that it became, which may be none.
 func follower(before, after *source) func(line int) (from, to int) {
-	index := func(s *source) (keys []string, where map[string][]int) {
-		keys, where = []string{""}, map[string][]int{}
-		for n := 1; n <= len(s.starts); n++ {
-			key := strings.TrimSpace(s.line(s.bare, n))
-			keys, where[key] = append(keys, key), append(where[key], n)
-		}
-		return keys, where
-	}
-	keys, old := index(before)
-	_, now := index(after)
-	// A line is followed by its code, if that is there as often as it was.
-	kept := func(line int) (int, bool) {
-		if key := keys[line]; key != "" && len(old[key]) == len(now[key]) {
-			i, _ := slices.BinarySearch(old[key], line)
-			return now[key][i], true
-		}
-		return 0, false
-	}
+	m := linemap.New(before.codeLines(), after.codeLines())
 	return func(line int) (from, to int) {
-		if line < 1 || line >= len(keys) {
-			return 0, -1
+		text := linemap.At(m.Old, line)
+		place, kept := m.Forward(line)
+		if kept {
+			return place.From, place.From
 		}
-		if n, ok := kept(line); ok {
-			return n, n
-		}
-		from, to = 1, len(after.starts)
-		for above := line - 1; above >= 1; above-- {
-			if n, ok := kept(above); ok {
-				from = n + 1
-				break
+		for n, now := range m.New {
+			if now != text || text == "" {
+				continue
 			}
-		}
-		for below := line + 1; below < len(keys); below++ {
-			if n, ok := kept(below); ok {
-				to = n - 1
-				break
+			if _, moved := m.Written(n + 1); moved {
+				return n + 1, n + 1
 			}
 		}
 		var code []int
-		for n := from; n <= to && len(code) <= maxRewrite; n++ {
+		for n := place.From; n < place.To && len(code) <= maxRewrite; n++ {
 			if after.line(after.code, n) != "" {
 				code = append(code, n)
 			}

@@ -70,3 +70,12 @@ func (s *source) nextCode(n int) int {
 	}
 	return n
 }
+
+// codeLines gives the lines without their comments and indentation.
+func (s *source) codeLines() []string {
+	lines := strings.Split(s.bare, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return lines
+}
