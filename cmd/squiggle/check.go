@@ -44,7 +44,8 @@ could not be checked.`,
 			if errors.Is(err, workspace.ErrNoGit) {
 				switch fact, help := doctor.GitFault(cmd.Context(), currentRoot()); {
 				case !cmd.Flags().Changed("since"):
-					if query.All = true; fact != "" {
+					query.All = true
+					if fact != "" {
 						fmt.Fprintf(cmd.ErrOrStderr(), "warning: old errors are listed too: %s\nhelp: %s\n", fact, help)
 					}
 					result, err = service.Check(cmd.Context(), currentRoot(), query)

@@ -16,7 +16,7 @@ func demoCommand() *cobra.Command {
 		Short: "Show the main job on a scratch project, with no host or account",
 		Args:  atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that leaves early must not keep it from clearing up
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so that it cleans up even if the reader closes the pipe
 			return demo.Run(cmd.Context(), cmd.OutOrStdout())
 		},
 	}

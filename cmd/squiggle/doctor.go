@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/host/doctor"
@@ -10,7 +12,7 @@ func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what works here, and how to mend what does not",
+		Short: "Say what works here, and how to fix what does not",
 		Long: `Say how each host is wired and whether it has ever run a hook, and send real events
 through each wired command. For this project, name each language's checker, and the
 state of the sandbox, trust and the daemon. Each problem comes with its fix.
@@ -26,10 +28,7 @@ The exit status is 1 if there is a problem.`,
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			if err := write(cmd.OutOrStdout()); err != nil || report.Problems == 0 {
-				return err
-			}
-			return exitStatus(1)
+			return cmp.Or(write(cmd.OutOrStdout()), failIf(report.Problems > 0))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write the checks as JSON")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 
 	"squiggle/internal/eval"
 	"squiggle/internal/eval/suite"
+	"squiggle/internal/message"
 )
 
 func evalCommand() *cobra.Command {
@@ -23,7 +25,7 @@ func evalCommand() *cobra.Command {
 
 func oneSuite(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return fmt.Errorf("`%s` takes one suite\nhelp: give a suite's file, or %q for the shipped one", cmd.CommandPath(), suite.Builtin)
+		return message.New("`%s` takes one suite", cmd.CommandPath()).WithHelp("give a suite's file, or %q for the shipped one", suite.Builtin)
 	}
 	return nil
 }
@@ -37,8 +39,7 @@ func evalInitCommand() *cobra.Command {
 			name := append(args, "suite.toml")[0]
 			f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 			if errors.Is(err, fs.ErrExist) {
-				fmt.Fprintf(cmd.ErrOrStderr(), "error: %s already exists; nothing was changed\nhelp: give another name\n", name)
-				return exitStatus(1)
+				return refuse(cmd, message.New("%s already exists; nothing was changed", name).WithHelp("give another name"))
 			} else if err != nil {
 				return err
 			}
@@ -55,7 +56,7 @@ func evalCheckCommand() *cobra.Command {
 	var tasks []string
 	cmd := &cobra.Command{
 		Use:   "check SUITE",
-		Short: "Try whether each task fails as given and passes with its solution, with no host",
+		Short: "Check that each task fails as given and passes with its solution, with no host",
 		Args:  oneSuite,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := suite.Load(args[0])
@@ -63,10 +64,7 @@ func evalCheckCommand() *cobra.Command {
 				return err
 			}
 			faulty, err := eval.Check(cmd.Context(), s, tasks, cmd.OutOrStdout())
-			if err == nil && faulty > 0 {
-				return exitStatus(1)
-			}
-			return err
+			return cmp.Or(err, failIf(faulty > 0))
 		},
 	}
 	cmd.Flags().StringSliceVar(&tasks, "task", nil, "only the tasks that match these `globs`")
@@ -111,7 +109,7 @@ The exit status is 0 once every trial has a result, solved or not, and else 2.`,
 	cmd.Flags().StringVar(&o.Results, "out", "", "keep the results in this `folder`, and not among squiggle's state")
 	cmd.Flags().StringSliceVar(&o.Tasks, "task", nil, "only the tasks that match these `globs`")
 	cmd.Flags().StringSliceVar(&o.Arms, "arm", nil, "only the arms that match these `globs`")
-	cmd.Flags().IntVar(&o.Repeats, "repeats", 0, "try each task this many times in each arm, whatever the suite says")
+	cmd.Flags().IntVar(&o.Repeats, "repeats", 0, "run each task this many times in each arm, whatever the suite says")
 	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 1, "run this many trials at once")
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "list the trials, and run none")
 	return cmd

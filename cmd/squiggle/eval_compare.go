@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/eval"
+	"squiggle/internal/message"
 )
 
 func evalCompareCommand() *cobra.Command {
@@ -24,7 +25,8 @@ The exit status is 1 if there is a clear regression, and 0 if there is none.`,
 		Example: "  squiggle eval compare builtin\n  squiggle eval compare results/before results/after --fail-on solved,tokens",
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
 			if len(names) < 1 || len(names) > 2 {
-				return errors.New("`squiggle eval compare` takes one run or two\nhelp: give the suite that was run, or the folder that --out named")
+				return message.New("`squiggle eval compare` takes one run or two").
+					WithHelp("give the suite that was run, or the folder that --out named")
 			}
 			runs := make([]eval.Results, len(names))
 			for i, name := range names {
@@ -45,16 +47,14 @@ The exit status is 1 if there is a clear regression, and 0 if there is none.`,
 				}
 				_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(texts, "\n"))
 			}
-			if err == nil && slices.ContainsFunc(list, func(c eval.Comparison) bool { return len(c.Regressions) > 0 }) {
-				return exitStatus(1)
-			}
-			return err
+			return cmp.Or(err, failIf(slices.ContainsFunc(list, func(c eval.Comparison) bool { return len(c.Regressions) > 0 })))
 		},
 	}
-	cmd.Flags().StringVar(&query.Base, "base", "", "the `arm` that others are set against")
-	cmd.Flags().StringSliceVar(&query.Arms, "arm", nil, "set only the arms that match these `globs` against the base")
+	cmd.Flags().StringVar(&query.Base, "base", "", "the `arm` that others are compared with")
+	cmd.Flags().StringSliceVar(&query.Arms, "arm", nil, "compare only the arms that match these `globs` with the base")
 	cmd.Flags().StringSliceVar(&query.Tasks, "task", nil, "only the tasks that match these `globs`")
-	cmd.Flags().StringSliceVar(&query.FailOn, "fail-on", []string{"solved", "errors"}, "the `measures` that can be regressions, of "+strings.Join(eval.MeasureNames(), ", "))
+	cmd.Flags().StringSliceVar(&query.FailOn, "fail-on", []string{"solved", "errors"},
+		"the `measures` that can be regressions, of "+strings.Join(eval.MeasureNames(), ", "))
 	cmd.Flags().BoolVar(&byTask, "by-task", false, "give intervals for each task too")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write JSON")
 	return cmd

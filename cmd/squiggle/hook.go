@@ -13,7 +13,8 @@ func hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook [--host NAME]",
 		Short: "Answer one hook event, as squiggle-hook does",
-		Long:  "Read one hook payload on standard input, and write one reply or nothing.\nThe exit status is always 0. squiggle-hook does the same, and starts faster.",
+		Long: `Read one hook payload on standard input, and write one reply or nothing.
+The exit status is always 0. squiggle-hook does the same, and starts faster.`,
 		// A wrong flag must not become an exit status, which would block the agent.
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
+	"squiggle/internal/message"
 )
 
 func initCommand() *cobra.Command {
@@ -24,8 +25,7 @@ that suit the project, as comments. A file that is already there is left alone.`
 			name := filepath.Join(root, config.FileName)
 			languages, err := config.Init(root)
 			if errors.Is(err, fs.ErrExist) {
-				fmt.Fprintf(cmd.ErrOrStderr(), "error: %s already exists; nothing was changed\nhelp: edit it, or remove it to start again\n", name)
-				return exitStatus(1)
+				return refuse(cmd, message.New("%s already exists; nothing was changed", name).WithHelp("edit it, or remove it to start again"))
 			} else if err != nil {
 				return err
 			}

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
+	"squiggle/internal/message"
 )
 
 func installCommand() *cobra.Command {
@@ -20,6 +21,16 @@ func installCommand() *cobra.Command {
 MCP server and skills. All else in a settings file stays as it is, and the file is
 backed up first. Run it again after moving the programs.`,
 		Example: "  squiggle install\n  squiggle install --host codex --only hooks --dry-run\n  squiggle install --scope project --yes",
+	})
+}
+
+func uninstallCommand() *cobra.Command {
+	return wiringCommand(true, &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove what install added to the hosts' settings",
+		Long: `Take squiggle's hooks, MCP server and skills out of the hosts' settings. A file that
+nothing else has changed is restored byte for byte, and what install created is deleted.`,
+		Example: "  squiggle uninstall\n  squiggle uninstall --scope project --host gemini",
 	})
 }
 
@@ -40,7 +51,7 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 	var w wiring
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 && slices.Contains(hostNames, args[0]) {
-			return fmt.Errorf("a host is named with a flag\nhelp: run `%s --host %s`", cmd.CommandPath(), args[0])
+			return message.New("a host is named with a flag").WithHelp("run `%s --host %s`", cmd.CommandPath(), args[0])
 		}
 		return atMost(0)(cmd, args)
 	}
@@ -59,7 +70,7 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 				plan.Steps = append(plan.Steps, "this project's settings have squiggle, which --scope project removes")
 			}
 		}
-		return w.carryOut(cmd, plan)
+		return w.apply(cmd, plan)
 	}
 	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: claude, codex or gemini; can be repeated")
 	cmd.Flags().StringVar(&w.scope, "scope", "user", "whose settings change: user or project")
@@ -74,11 +85,8 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 
 func (w wiring) options(remove bool) (o install.Options, err error) {
 	o = install.Options{Remove: remove, Only: w.only, DryRun: w.dryRun}
-	if !slices.Contains(scopes, w.scope) {
-		return o, fmt.Errorf("there is no scope %q\nhelp: use user or project", w.scope)
-	}
-	if w.only != "" && !slices.Contains(onlyValues, w.only) {
-		return o, fmt.Errorf("there is no part %q\nhelp: use hooks or mcp", w.only)
+	if err := cmp.Or(checkChoice("scope", w.scope, scopes), checkChoice("part", cmp.Or(w.only, install.Hooks), onlyValues)); err != nil {
+		return o, err
 	}
 	for _, name := range w.hosts {
 		host, err := install.Named(name)
@@ -90,13 +98,14 @@ func (w wiring) options(remove bool) (o install.Options, err error) {
 	if w.scope == "project" {
 		o.Project = currentRoot()
 	}
-	if o.Programs, err = install.These(); remove {
+	o.Programs, err = install.FindPrograms()
+	if remove {
 		err = nil // the hook may be gone already
 	}
 	return o, err
 }
 
-func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
+func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
 	out := cmd.OutOrStdout()
 	plan.Describe(out, w.dryRun)
 	switch {
@@ -107,7 +116,8 @@ func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
 	case w.dryRun:
 		fmt.Fprintln(out, "this was a dry run; nothing was changed")
 	case !w.yes && !isTerminal(os.Stdin):
-		return fmt.Errorf("there is no terminal to ask on; nothing was changed\nhelp: run `%s` in a terminal, or add --yes", cmd.CommandPath())
+		return message.New("there is no terminal to ask on; nothing was changed").
+			WithHelp("run `%s` in a terminal, or add --yes", cmd.CommandPath())
 	case !w.yes && !confirm(cmd, "Make these changes?"):
 		fmt.Fprintln(out, "nothing was changed")
 		return exitStatus(1)
@@ -116,14 +126,14 @@ func (w wiring) carryOut(cmd *cobra.Command, plan *install.Plan) error {
 		if err != nil {
 			return err
 		}
-		done := []string{cmd.Name() + "ed; sessions that start from now on have the change"}
+		done := message.New("%sed; sessions that start from now on have the change", cmd.Name())
 		if backups != "" {
-			done = append(done, "the settings as they were are in "+install.Show(backups))
+			done = done.WithNote("the settings as they were are in %s", install.Show(backups))
 		}
 		if plan.Remove && plan.Last() {
-			done = append(done, "traces and all else that squiggle has stored stay in "+install.Show(fspath.State())+", which you can delete")
+			done = done.WithNote("traces and all else that squiggle has stored stay in %s, which you can delete", install.Show(fspath.State()))
 		}
-		fmt.Fprintln(out, strings.Join(done, "\nnote: "))
+		fmt.Fprintln(out, done)
 	}
 	for _, step := range plan.Steps {
 		fmt.Fprintln(out, "help:", step)

@@ -20,18 +20,18 @@ func serveCommand() *cobra.Command {
 			if isTerminal(os.Stdin) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "note: this waits for a host to speak MCP; Ctrl-C ends it, and `squiggle install` has hosts start it")
 			}
-			ctx, leave := context.WithCancel(cmd.Context())
-			defer leave()
-			go whenOrphaned(os.Getppid(), leave)
+			ctx, stop := context.WithCancel(cmd.Context())
+			defer stop()
+			go whenOrphaned(os.Getppid(), stop)
 			return mcpserver.Serve(ctx, os.Stdin, os.Stdout)
 		},
 	}
 }
 
-// whenOrphaned calls leave once the parent is gone. A host that was killed may never close the server's input.
-func whenOrphaned(parent int, leave func()) {
+// whenOrphaned calls stop once the parent is gone. A host that was killed may never close the server's input.
+func whenOrphaned(parent int, stop func()) {
 	for os.Getppid() == parent {
 		time.Sleep(time.Second)
 	}
-	leave()
+	stop()
 }

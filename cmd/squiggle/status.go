@@ -28,7 +28,8 @@ func statusCommand() *cobra.Command {
 				request := wire.NewRequest(root)
 				request.Agents = true
 				answer, err := wire.AskInPassing(cmd.Context(), request)
-				if answer.Delivered(); answer.Failed {
+				answer.Delivered()
+				if answer.Failed {
 					err = errors.New(answer.Text)
 				}
 				if err != nil {

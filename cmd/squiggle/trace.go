@@ -13,6 +13,7 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/trace"
 )
 
@@ -29,86 +30,74 @@ The default is this workspace's latest session, or else the latest of all.`,
 	return cmd
 }
 
-func traceShowCommand() *cobra.Command {
-	var printer trace.Printer
-	var follow bool
-	cmd := &cobra.Command{
-		Use:               "show [SESSION]",
-		Short:             "Print a session, step by step",
-		Args:              atMost(1),
-		ValidArgsFunction: completeSessions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			printer.Out = cmd.OutOrStdout()
-			t, path, err := openTrace(cmd, args)
-			if err == nil && follow {
-				t, err = printer.Follow(cmd.Context(), path)
-			} else if err == nil {
-				err = printer.Print(t)
-			}
-			if err != nil {
-				return err
-			}
-			return printer.Finish(t)
-		},
+// sessionCommand completes a command whose one optional argument is a session. run gets the trace and its file.
+func sessionCommand(cmd *cobra.Command, run func(cmd *cobra.Command, t *trace.Trace, path string) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = atMost(1), completeSessions
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, path, err := openTrace(cmd, strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		return run(cmd, t, path)
 	}
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the session ends")
+	return cmd
+}
+
+func traceShowCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "show [SESSION]", Short: "Print a session, step by step"}
+	var printer trace.Printer
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing until the session ends")
 	cmd.Flags().BoolVar(&printer.JSON, "json", false, "print the records, one a line")
 	cmd.Flags().BoolVar(&printer.Full, "full", false, "add diffs, inputs and outputs, and cut nothing")
-	return cmd
+	return sessionCommand(cmd, func(cmd *cobra.Command, t *trace.Trace, path string) (err error) {
+		printer.Out = cmd.OutOrStdout()
+		if *follow {
+			t, err = printer.Follow(cmd.Context(), path)
+		} else {
+			err = printer.Print(t)
+		}
+		if err != nil {
+			return err
+		}
+		return printer.Finish(t)
+	})
 }
 
 func traceReportCommand() *cobra.Command {
-	var output string
-	cmd := &cobra.Command{
-		Use:               "report [SESSION]",
-		Short:             "Write a session as one HTML page, and print the page's path",
-		Args:              atMost(1),
-		ValidArgsFunction: completeSessions,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			t, _, err := openTrace(cmd, args)
-			if err == nil && output == "" {
-				output, err = traceStore().PagePath(t.Session)
-			}
-			if err == nil {
-				err = writeOutput(cmd, output, t.WritePage)
-			}
-			if err == nil && output != "-" {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), output)
-			}
-			return err
-		},
-	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, or with - to standard output (default: beside the trace)")
-	return cmd
+	cmd := &cobra.Command{Use: "report [SESSION]", Short: "Write a session as one HTML page, and print the page's path"}
+	output := cmd.Flags().StringP("output", "o", "", "write to this `file`, or with - to standard output (default: beside the trace)")
+	return sessionCommand(cmd, func(cmd *cobra.Command, t *trace.Trace, _ string) (err error) {
+		if *output == "" {
+			*output, err = traceStore().PagePath(t.Session)
+		}
+		if err == nil {
+			err = writeOutput(cmd, *output, t.WritePage)
+		}
+		if err == nil && *output != "-" {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), *output)
+		}
+		return err
+	})
 }
 
 func traceExportCommand() *cobra.Command {
-	var output string
-	var content bool
 	cmd := &cobra.Command{
-		Use:               "export [SESSION]",
-		Short:             "Give a session as OTLP JSON, for an OpenTelemetry collector",
-		Example:           "  squiggle trace export | curl --json @- http://localhost:4318/v1/traces",
-		Args:              atMost(1),
-		ValidArgsFunction: completeSessions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t, _, err := openTrace(cmd, args)
-			if err != nil {
-				return err
-			}
-			return writeOutput(cmd, output, func(out io.Writer) error { return t.WriteOTLP(out, content) })
-		},
+		Use:     "export [SESSION]",
+		Short:   "Print a session as OTLP JSON, for an OpenTelemetry collector",
+		Example: "  squiggle trace export | curl --json @- http://localhost:4318/v1/traces",
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "-", "write to this `file`")
-	cmd.Flags().BoolVar(&content, "content", false, "add prompts, arguments, results, diffs and messages")
-	return cmd
+	output := cmd.Flags().StringP("output", "o", "-", "write to this `file`")
+	content := cmd.Flags().Bool("content", false, "add prompts, arguments, results, diffs and messages")
+	return sessionCommand(cmd, func(cmd *cobra.Command, t *trace.Trace, _ string) error {
+		return writeOutput(cmd, *output, func(out io.Writer) error { return t.WriteOTLP(out, *content) })
+	})
 }
 
 func traceStore() trace.Store { return trace.In(fspath.State()) }
 
-// openTrace reads the session that a command's argument names, with all that has been answered so far.
-func openTrace(cmd *cobra.Command, args []string) (t *trace.Trace, path string, err error) {
-	root, name := currentRoot(), strings.Join(args, "")
+// openTrace reads a session, or with no name the latest, once the daemons have written all that they have answered.
+func openTrace(cmd *cobra.Command, name string) (t *trace.Trace, path string, err error) {
+	root := currentRoot()
 	trace.Await(cmd.Context(), root)
 	if path, err = traceStore().Find(name, root); err != nil {
 		return nil, "", explainNone(err)
@@ -122,7 +111,7 @@ func openTrace(cmd *cobra.Command, args []string) (t *trace.Trace, path string, 
 
 func explainNone(err error) error {
 	if errors.Is(err, trace.ErrNone) && config.Load(currentRoot()).NoTrace {
-		return errors.New("no session has been recorded, since tracing is off\nhelp: take `enabled = false` out of [trace] in the settings")
+		return message.New("no session has been recorded, since tracing is off").WithHelp("take `enabled = false` out of [trace] in the settings")
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"squiggle/internal/message"
 	"squiggle/internal/trace"
 	"squiggle/internal/words"
 )
@@ -58,9 +59,11 @@ func traceStatsCommand() *cobra.Command {
 			var stats trace.Stats
 			var counted []string
 			for _, name := range names {
-				if t, path, err := openTrace(cmd, []string{name}); err != nil {
+				t, path, err := openTrace(cmd, name)
+				if err != nil {
 					return err
-				} else if !slices.Contains(counted, path) {
+				}
+				if !slices.Contains(counted, path) {
 					counted = append(counted, path)
 					stats.Add(t)
 				}
@@ -72,7 +75,8 @@ func traceStatsCommand() *cobra.Command {
 				}
 				eachTrace(cmd, entries, func(_ trace.Entry, t *trace.Trace) { stats.Add(t) })
 			}
-			if stats.Conclude(); asJSON {
+			stats.Conclude()
+			if asJSON {
 				return trace.WriteJSON(cmd.OutOrStdout(), stats)
 			}
 			return stats.Write(cmd.OutOrStdout(), int(limit))
@@ -89,26 +93,21 @@ func traceEntries(cmd *cobra.Command, all bool) ([]trace.Entry, error) {
 	root := currentRoot()
 	trace.Await(cmd.Context(), root)
 	entries, err := traceStore().List()
-	total := len(entries)
-	switch entries = slices.DeleteFunc(entries, func(e trace.Entry) bool { return !all && !e.WorkedIn(root) }); {
-	case err == nil && total == 0:
-		return nil, trace.ErrNone
-	case err == nil && len(entries) == 0:
-		return nil, elsewhere(total)
+	if err != nil {
+		return nil, err
 	}
-	return entries, err
+	if len(entries) == 0 {
+		return nil, trace.ErrEmpty
+	}
+	total := words.Count(len(entries), "session")
+	entries = slices.DeleteFunc(entries, func(e trace.Entry) bool { return !all && !e.WorkedIn(root) })
+	if len(entries) == 0 {
+		return nil, message.New("%w in this workspace", trace.ErrNone).WithHelp("--all includes the %s of others", total)
+	}
+	return entries, nil
 }
 
-// elsewhere is the error for a workspace with no session, when others have so many.
-type elsewhere int
-
-func (n elsewhere) Error() string {
-	return "no session has been recorded in this workspace\nhelp: --all takes in the " + words.Count(int(n), "session") + " of others"
-}
-
-func (elsewhere) Is(err error) bool { return err == trace.ErrNone }
-
-// eachTrace reads traces one at a time. One that cannot be read is named, and costs no other.
+// eachTrace reads traces one at a time. One that cannot be read is named and skipped.
 func eachTrace(cmd *cobra.Command, entries []trace.Entry, f func(trace.Entry, *trace.Trace)) {
 	for _, e := range entries {
 		if t, err := trace.Open(e.Path); err != nil {

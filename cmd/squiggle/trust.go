@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
+	"squiggle/internal/message"
 	"squiggle/internal/sandbox"
 )
 
@@ -47,7 +48,8 @@ func trust(cmd *cobra.Command, review config.Review, yes bool) error {
 		return nil
 	}
 	if !yes && !isTerminal(os.Stdin) {
-		return fmt.Errorf("there is no terminal to ask on; nothing was approved\nhelp: the person can run `%s` in a terminal; their own scripts can add --yes", cmd.CommandPath())
+		return message.New("there is no terminal to ask on; nothing was approved").
+			WithHelp("the user can run `%s` in a terminal; their own scripts can add --yes", cmd.CommandPath())
 	}
 	if !yes && !confirm(cmd, "Trust "+root+"?") {
 		fmt.Fprintln(out, "nothing was approved")
@@ -79,9 +81,11 @@ func showReview(out io.Writer, review config.Review) {
 	}
 	fmt.Fprintln(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers; `squiggle doctor` names them")
 	if how, err := sandbox.Available(); err != nil {
-		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, whatever its scripts come to hold\n", err)
+		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, "+
+			"even if its scripts change\n", err)
 	} else {
-		fmt.Fprintf(out, "note: commands run in the sandbox: %s\nnote: should there be no sandbox, a trusted project's commands and tools run without one\n", how)
+		fmt.Fprintf(out, "note: commands run in the sandbox: %s\n", how)
+		fmt.Fprintln(out, "note: if the sandbox is ever missing, a trusted project's commands and tools run without one")
 	}
 }
 

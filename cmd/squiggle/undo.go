@@ -21,7 +21,10 @@ func undoCommand() *cobra.Command {
 take back that step and all later ones. With paths, only those files and folders.
 
 All that undo removes or overwrites is kept, and --redo puts it back. A file that
-someone has changed since is named and left as it is.`,
+someone has changed since is named and left as it is, unless you give --force.
+
+The exit status is 1 if a file could not be taken back.`,
+		Example: "  squiggle undo --list\n  squiggle undo --prompt --dry-run\n  squiggle undo 12 api/ notes.md\n  squiggle undo --redo",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := readUndoArguments(&undo, args, cmd.ArgsLenAtDash()); err != nil {
 				return seeHelp(cmd, err)
@@ -37,13 +40,13 @@ someone has changed since is named and left as it is.`,
 	}
 	cmd.Flags().BoolVar(&undo.List, "list", false, "list the steps, newest first, and undo nothing")
 	cmd.Flags().BoolVar(&undo.Prompt, "prompt", false, "take back all the steps since the last prompt")
-	cmd.Flags().BoolVar(&undo.Redo, "redo", false, "put back what the last undo took, or with STEP what that step wrote")
+	cmd.Flags().BoolVar(&undo.Redo, "redo", false, "reverse the last undo, or with STEP restore the files as that step left them")
 	cmd.Flags().BoolVar(&undo.DryRun, "dry-run", false, "show the diff, and change nothing")
-	cmd.Flags().BoolVar(&undo.Force, "force", false, "also replace what someone else has changed, which is kept as a step")
+	cmd.Flags().BoolVar(&undo.Force, "force", false, "also replace files that someone else has changed; their change is saved as a step")
 	return cmd
 }
 
-// readUndoArguments takes a number for a step, unless it stands after "--", which is at dash or else -1.
+// readUndoArguments reads a number as a step, unless it comes after "--". dash is the index of that, or -1.
 func readUndoArguments(undo *wire.Undo, args []string, dash int) error {
 	for i, arg := range args {
 		step, err := strconv.Atoi(arg)

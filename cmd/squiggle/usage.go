@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"squiggle/internal/message"
 )
 
 // addGroup adds commands under a heading of the help.
@@ -32,15 +35,15 @@ func noSuchCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	err := fmt.Errorf("unknown command %q for `%s`", args[0], cmd.CommandPath())
+	err := message.New("unknown command %q for `%s`", args[0], cmd.CommandPath())
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("%w\nhelp: did you mean %s?", err, strings.Join(near, " or "))
+		return err.WithHelp("did you mean %s?", strings.Join(near, " or "))
 	}
 	return seeHelp(cmd, err)
 }
 
 func seeHelp(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nhelp: see `%s --help`", err, cmd.CommandPath())
+	return message.From(err).WithHelp("see `%s --help`", cmd.CommandPath())
 }
 
 // atMost limits the number of a command's arguments.
@@ -61,4 +64,19 @@ func eitherFlag(cmd *cobra.Command, a, b string) {
 		}
 		return nil
 	}
+}
+
+// checkChoice refuses a flag's value that is not one of two or more choices.
+func checkChoice(noun, value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	last := len(choices) - 1
+	return message.New("there is no %s %q", noun, value).WithHelp("use %s or %s", strings.Join(choices[:last], ", "), choices[last])
+}
+
+// refuse prints why a valid request was not carried out, and ends the command with status 1.
+func refuse(cmd *cobra.Command, reason error) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "error:", reason)
+	return exitStatus(1)
 }

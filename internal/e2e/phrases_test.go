@@ -68,9 +68,9 @@ func TestPhrasesForAHostThatCannotAskAreNoDifference(t *testing.T) {
 }
 
 func TestPhrasesInPlaceOfACommandAreNotReplayed(t *testing.T) {
-	w := newWorld(t, map[string]string{"notes.txt": "a\n", ".envrc": "A=1\n"})
+	w := newWorld(t, map[string]string{"notes.txt": "a\n", ".env": "A=1\n"})
 	w.edit("notes.txt", "a", "b")
-	w.ran("echo B=2 >> .envrc")
+	w.ran("echo B=2 >> .env")
 	w.squiggle(0, "eval", "replay").says("not compared: 3 answers")
 }
 

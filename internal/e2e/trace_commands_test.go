@@ -140,7 +140,7 @@ func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 	}
 	read("store/store.go").says("often led to this error: not enough arguments in call to store.Lookup")
 	read("api/api.go").says("Edits to api.go have often missed")
-	w.edit("web/web.go", `"title")`, `"title") //nolint:all`).says("Mend the cause")
+	w.edit("web/web.go", `"title")`, `"title") //nolint:all`).says("Fix the cause")
 	w.send(reset)
 	w.squiggle(0, "trace", "show").says("denied", "this is left to a person")
 }

@@ -83,7 +83,7 @@ func TestATraceFollowsEachSquiggle(t *testing.T) {
 		if all != told || bases != 1 {
 			t.Errorf("the trace has %d bases, and says that the model heard\n%s\nbut it heard\n%s", bases, all, told)
 		}
-		if life := recorded.Lives()[0]; life.Place() != "api/api.go:6:24" || life.Steps != 2 || life.Fixed < 0 {
+		if life := recorded.Lifetimes()[0]; life.Place() != "api/api.go:6:24" || life.Steps != 2 || life.Fixed < 0 {
 			t.Errorf("the first squiggle is %+v", life)
 		}
 	})

@@ -14,11 +14,11 @@ import (
 func Check(ctx context.Context, s *suite.Suite, globs []string, out io.Writer) (faulty int, err error) {
 	tasks, err := chooseTasks(ctx, s, globs)
 	for _, t := range tasks {
-		verdict, sound, err := t.check(ctx)
+		verdict, valid, err := t.check(ctx)
 		if err != nil {
 			return faulty, fmt.Errorf("task %s: %w", t.Name, err)
 		}
-		if !sound {
+		if !valid {
 			faulty++
 			verdict = "error: " + verdict
 		}
@@ -27,7 +27,7 @@ func Check(ctx context.Context, s *suite.Suite, globs []string, out io.Writer) (
 	return faulty, err
 }
 
-func (t task) check(ctx context.Context) (verdict string, sound bool, err error) {
+func (t task) check(ctx context.Context) (verdict string, valid bool, err error) {
 	failure, err := t.tryWith(ctx, nil)
 	switch {
 	case err != nil || failure == "":
@@ -43,7 +43,7 @@ func (t task) check(ctx context.Context) (verdict string, sound bool, err error)
 
 // tryWith verifies the task's tree with some files laid over it.
 func (t task) tryWith(ctx context.Context, files fs.FS) (failure string, err error) {
-	b, err := newBench(ctx, "squiggle-task-", t)
+	b, err := newTaskCopy(ctx, "squiggle-task-", t)
 	if err != nil {
 		return "", err
 	}
@@ -52,8 +52,9 @@ func (t task) tryWith(ctx context.Context, files fs.FS) (failure string, err err
 		return "", err
 	}
 	var log capped
-	if failure, err = b.verify(ctx, &log); failure != "" && len(log.text) > 0 {
-		failure += ": " + lastWords(log.String())
+	failure, err = b.verify(ctx, &log)
+	if failure != "" && len(log.text) > 0 {
+		failure += ": " + outputTail(log.String())
 	}
 	return failure, err
 }

@@ -1,11 +1,12 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"squiggle/internal/eval/paired"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -20,7 +21,7 @@ const (
 	NotKnown Verdict = "not known"
 )
 
-// A Comparison sets one arm against a base.
+// A Comparison compares one arm with a base.
 type Comparison struct {
 	Base    string           `json:"base"`
 	Arm     string           `json:"arm"`
@@ -60,18 +61,15 @@ type side struct {
 	trials []Result
 }
 
-// taskAlarm is the chance, for all tasks together, that one is wrongly named a regression.
-const taskAlarm = 0.01
+// falseAlarmRate is the chance, for all tasks together, that one is wrongly named a regression.
+const falseAlarmRate = 0.01
 
 func compare(base, arm side, failOn []string) (Comparison, error) {
 	c := Comparison{Base: base.name, Arm: arm.name, Regressions: []string{}, Notes: []string{}}
 	pairs := c.match(base, arm)
-	if c.Pairs = len(pairs); c.Pairs == 0 {
-		text := fmt.Sprintf("no task has a result in both %s and %s", base.name, arm.name)
-		for _, note := range c.Notes {
-			text += "\nnote: " + note
-		}
-		return c, errors.New(text)
+	c.Pairs = len(pairs)
+	if c.Pairs == 0 {
+		return c, message.Message{Text: fmt.Sprintf("no task has a result in both %s and %s", base.name, arm.name), Notes: c.Notes}
 	}
 	c.Overall = differences(pairs)
 	for i, d := range c.Overall {
@@ -79,26 +77,21 @@ func compare(base, arm side, failOn []string) (Comparison, error) {
 			c.Regressions = append(c.Regressions, m.title+" "+d.fromTo(m))
 		}
 	}
-	var names []string
 	byTask := map[string][]pair{}
 	for _, p := range pairs {
-		if byTask[p.base.Task] == nil {
-			names = append(names, p.base.Task)
-		}
 		byTask[p.base.Task] = append(byTask[p.base.Task], p)
 	}
-	slices.Sort(names)
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(byTask)) {
 		t := TaskComparison{name, differences(byTask[name])}
 		c.Tasks = append(c.Tasks, t)
-		if slices.Contains(failOn, measures[0].name) && chanceOfLosses(byTask[name]) <= taskAlarm/float64(len(names)) {
+		if slices.Contains(failOn, measures[0].name) && chanceOfLosses(byTask[name]) <= falseAlarmRate/float64(len(byTask)) {
 			c.Regressions = append(c.Regressions, t.regression())
 		}
 	}
 	return c, nil
 }
 
-// regression words a fall in the task's solved rate.
+// regression describes a fall in the task's solved rate.
 func (t TaskComparison) regression() string {
 	return t.Task + " solved " + t.Measures[0].fromTo(measures[0])
 }
@@ -106,12 +99,12 @@ func (t TaskComparison) regression() string {
 // match pairs the trials, and notes those that it leaves out.
 func (c *Comparison) match(base, arm side) (pairs []pair) {
 	partners := map[key]Result{}
-	for _, r := range c.sound(base) {
+	for _, r := range c.completed(base) {
 		partners[key{r.Task, "", r.Repeat}] = r
 	}
 	var changed []string
 	alone := len(partners)
-	for _, r := range c.sound(arm) {
+	for _, r := range c.completed(arm) {
 		switch partner, ok := partners[key{r.Task, "", r.Repeat}]; {
 		case !ok:
 			alone++
@@ -121,7 +114,8 @@ func (c *Comparison) match(base, arm side) (pairs []pair) {
 			pairs, alone = append(pairs, pair{partner, r}), alone-1
 		}
 	}
-	if slices.Sort(changed); len(changed) > 0 {
+	slices.Sort(changed)
+	if len(changed) > 0 {
 		c.Notes = append(c.Notes, "left out, since the task changed between the runs: "+words.Some(slices.Compact(changed), 10))
 	}
 	if alone > 0 {
@@ -130,8 +124,8 @@ func (c *Comparison) match(base, arm side) (pairs []pair) {
 	return pairs
 }
 
-// sound gives the trials that ran, and notes how many did not, and in how many squiggle was at work.
-func (c *Comparison) sound(s side) []Result {
+// completed gives the trials that ran, and notes how many did not, and in how many squiggle was at work.
+func (c *Comparison) completed(s side) []Result {
 	ran := slices.DeleteFunc(slices.Clone(s.trials), func(r Result) bool { return r.Outcome == Broken })
 	traced, late := 0, 0
 	for _, r := range ran {
@@ -188,11 +182,13 @@ func (m measure) difference(pairs []pair) Difference {
 		return d
 	}
 	bounds := paired.Estimate(changes)
-	if d.Low, d.High = &bounds.Low, &bounds.High; m.rate {
+	d.Low, d.High = &bounds.Low, &bounds.High
+	if m.rate {
 		bounds.Low, bounds.High = max(bounds.Low, -1), min(bounds.High, 1)
 	}
 	if rose, fell := bounds.Low > 0, bounds.High < 0; rose || fell {
-		if d.Verdict = Worse; rose == m.rate {
+		d.Verdict = Worse
+		if rose == m.rate {
 			d.Verdict = Better
 		}
 	}

@@ -47,11 +47,13 @@ type task struct {
 }
 
 func pin(ctx context.Context, from suite.Task) (t task, err error) {
-	if t.Task = from; t.Repo != "" {
+	t.Task = from
+	if t.Repo != "" {
 		t.tree, err = scratch.Resolve(ctx, t.Repo, t.Commit)
 	}
 	if err == nil {
-		t.digest, err = digest(fmt.Sprintf("%q %q %q %q %q %q", t.Prompt, t.Setup, t.Verify, t.Protect, t.Timeout, t.tree), []fs.FS{t.Start, t.Hidden})
+		t.digest, err = digest(fmt.Sprintf("%q %q %q %q %q %q", t.Prompt, t.Setup, t.Verify, t.Protect, t.Timeout, t.tree),
+			[]fs.FS{t.Start, t.Hidden})
 	}
 	if err != nil {
 		return t, fmt.Errorf("task %s: %w", t.Name, err)

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"squiggle/internal/eval/scratch"
 	"squiggle/internal/eval/suite"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/blob"
 )
@@ -65,37 +67,35 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 		}
 		return nil
 	}
-	r := runner{
-		Options: o, journal: j, queue: todo, left: len(todo), streaks: map[string]int{},
-		prefix: "squiggle-eval-" + blob.Sum([]byte(fspath.Real(o.Results)))[:8] + "-",
-	}
-	return r.run(ctx, len(all))
+	r := runner{Options: o, journal: j, left: len(todo), streaks: map[string]int{}}
+	return r.run(ctx, todo, len(all))
 }
 
-// A runner hands out trials and takes in their results.
+// A runner runs trials and stores their results.
 type runner struct {
 	Options
 	journal  *journal
 	progress *progress
-	prefix   string // of the scratch copies; it is these results' own
 
 	mu      sync.Mutex
-	queue   []trial
 	left    int            // trials that have no result
 	streaks map[string]int // broken trials in a row, by arm
 	broken  *Result        // the last one
-	failure error          // of keeping results
+	failure error          // from storing results
 }
 
-func (r *runner) run(ctx context.Context, total int) error {
-	scratch.Sweep(r.prefix)
+func (r *runner) run(ctx context.Context, todo []trial, total int) error {
+	prefix := "squiggle-eval-" + blob.Sum([]byte(fspath.Real(r.Results)))[:8] + "-" // of the scratch copies, unique to these results
+	scratch.Sweep(prefix)
 	r.progress = startProgress(r.Out, r.Terminal, total-r.left, total)
+	var next atomic.Int64 // the index of the trial to start
 	var workers sync.WaitGroup
 	for range min(r.Jobs, r.left) {
 		workers.Go(func() {
-			for t, ok := r.next(); ok && ctx.Err() == nil; t, ok = r.next() {
-				if result, err := t.run(ctx, r.prefix, r.Results); ctx.Err() == nil {
-					r.finish(result, err)
+			for i := next.Add(1) - 1; i < int64(len(todo)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				result, err := todo[i].run(ctx, prefix, r.Results)
+				if ctx.Err() == nil && !r.store(result, err) {
+					next.Store(int64(len(todo)))
 				}
 			}
 		})
@@ -109,24 +109,15 @@ func (r *runner) run(ctx context.Context, total int) error {
 	case r.left == 0:
 		return nil
 	case ctx.Err() != nil:
-		return fmt.Errorf("interrupted with %s left\nhelp: %s", left, resume)
+		return message.New("interrupted with %s left", left).WithHelp(resume)
 	default:
-		return fmt.Errorf("%s could not run; such trials count in no measure\nnote: %s: %s\nhelp: see %s; once that is mended, %s",
-			left, r.broken.key(), r.broken.Reason, r.broken.key().folder(r.Results), resume)
+		return message.New("%s could not run; such trials count in no measure", left).WithNote("%s: %s", r.broken.key(), r.broken.Reason).
+			WithHelp("see %s; once that is fixed, %s", r.broken.key().folder(r.Results), resume)
 	}
 }
 
-func (r *runner) next() (t trial, ok bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.queue) == 0 {
-		return t, false
-	}
-	t, r.queue = r.queue[0], r.queue[1:]
-	return t, true
-}
-
-func (r *runner) finish(result Result, logErr error) {
+// store records a result, and reports whether the run should go on.
+func (r *runner) store(result Result, logErr error) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.failure = errors.Join(r.failure, logErr, r.journal.add(result))
@@ -138,7 +129,5 @@ func (r *runner) finish(result Result, logErr error) {
 		r.streaks[result.Arm] = 0
 		r.left--
 	}
-	if r.failure != nil || r.streaks[result.Arm] >= giveUpAfter {
-		r.queue = nil
-	}
+	return r.failure == nil && r.streaks[result.Arm] < giveUpAfter
 }

@@ -10,6 +10,7 @@ import (
 
 	"squiggle/internal/eval/scratch"
 	"squiggle/internal/eval/suite"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
@@ -22,7 +23,8 @@ func choose[T any](items []T, name func(T) string, globs []string, kind string) 
 	}
 	for _, glob := range globs {
 		if !slices.ContainsFunc(names, func(name string) bool { return suite.Matches([]string{glob}, name) }) {
-			return nil, fmt.Errorf("no %s matches %q\nnote: there are %s", kind, glob, words.Some(slices.Compact(slices.Sorted(slices.Values(names))), 25))
+			return nil, message.New("no %s matches %q", kind, glob).
+				WithNote("there are %s", words.Some(slices.Compact(slices.Sorted(slices.Values(names))), 25))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !suite.Matches(globs, name(item)) }), nil
@@ -84,16 +86,16 @@ func remaining(trials []trial, earlier Results) ([]trial, error) {
 	}
 	done := map[key]bool{}
 	for _, r := range earlier.Trials {
-		if done[r.key()] = r.Outcome != Broken; done[r.key()] {
+		done[r.key()] = r.Outcome != Broken
+		if done[r.key()] {
 			note("squiggle itself", trials[0].digests.OfBuild, r.OfBuild)
 			note("the arm "+r.Arm, arms[r.Arm], r.OfArm)
 			note("the task "+r.Task, tasks[r.Task], r.OfTask)
 		}
 	}
 	if len(changed) > 0 {
-		return nil, fmt.Errorf("%s changed since the results in %s were made; nothing was run\n"+
-			"help: give this run a folder of its own with --out, which `squiggle eval compare` can set against that one; or remove that one",
-			words.Some(changed, 4), earlier.Folder)
+		return nil, message.New("%s changed since the results in %s were made; nothing was run", words.Some(changed, 4), earlier.Folder).
+			WithHelp("give this run a folder of its own with --out, which `squiggle eval compare` can compare with that one; or remove that one")
 	}
 	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return done[t.key()] }), nil
 }
@@ -106,7 +108,8 @@ func missingProgram(trials []trial) error {
 			seen[owner] = true
 			for _, argv := range append(slices.Clip(t.arm.Setup), t.arm.Command) {
 				if _, err := scratch.Find(t.arm.Fill(argv, "")[0], "", t.arm.Environ()); err != nil {
-					return fmt.Errorf("%s cannot run: %w\nhelp: install it, or change the arm; `squiggle eval init` writes a suite to edit", owner, err)
+					return message.New("%s cannot run: %w", owner, err).
+						WithHelp("install it, or change the arm; `squiggle eval init` writes a suite to edit")
 				}
 			}
 		}
@@ -114,7 +117,7 @@ func missingProgram(trials []trial) error {
 			seen[owner] = true
 			for _, argv := range slices.Concat(t.task.Setup, t.task.Verify) {
 				if _, err := scratch.Find(argv[0], "", nil); err != nil && (filepath.IsAbs(argv[0]) || !strings.Contains(argv[0], "/")) {
-					return fmt.Errorf("%s cannot run: %w\nhelp: install it, or choose other tasks with --task", owner, err)
+					return message.New("%s cannot run: %w", owner, err).WithHelp("install it, or choose other tasks with --task")
 				}
 			}
 		}

@@ -12,36 +12,29 @@ import (
 
 // progress prints a line for each trial. On a terminal it also keeps a bar below them.
 type progress struct {
-	out      io.Writer
-	terminal io.Writer // for the bar; nil if there is none
-	started  time.Time
-	quit     chan struct{}
+	out     io.Writer
+	started time.Time
 
 	mu                  sync.Mutex
+	terminal            io.Writer // for the bar; nil if there is none, or once it has stopped
 	before, done, total int
 }
 
 const eraseLine = "\r\x1b[K"
 
 func startProgress(out, terminal io.Writer, done, total int) *progress {
-	p := &progress{out: out, terminal: terminal, started: time.Now(), quit: make(chan struct{}), before: done, done: done, total: total}
-	if terminal != nil {
-		p.draw()
-		go p.tick()
-	}
+	p := &progress{out: out, terminal: terminal, started: time.Now(), before: done, done: done, total: total}
+	p.tick()
 	return p
 }
 
+// tick draws the bar now and each second, until it stops.
 func (p *progress) tick() {
-	for seconds := time.Tick(time.Second); ; {
-		select {
-		case <-p.quit:
-			return
-		case <-seconds:
-			p.mu.Lock()
-			p.draw()
-			p.mu.Unlock()
-		}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal != nil {
+		p.draw()
+		time.AfterFunc(time.Second, p.tick)
 	}
 }
 
@@ -66,7 +59,7 @@ func (p *progress) report(r Result) {
 	p.draw()
 }
 
-// draw needs the lock, once the bar ticks.
+// draw needs the lock.
 func (p *progress) draw() {
 	if p.terminal == nil {
 		return
@@ -81,7 +74,6 @@ func (p *progress) draw() {
 }
 
 func (p *progress) stop() {
-	close(p.quit)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.terminal != nil {

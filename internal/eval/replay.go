@@ -4,17 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/message"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
 
 // Replay plays a session again, each of its workspaces in a scratch copy. here is the user's
-// workspace, which lends its commits and settings if it is of the same project.
+// workspace, which supplies the commits and settings if it is of the same project.
 func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error) {
 	if len(t.Roots) == 0 {
 		return nil, errors.New("the trace does not say which files the session started from")
@@ -26,14 +27,14 @@ func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error)
 		}
 	}
 	if len(result.now) == 0 {
-		return nil, errors.New("the trace has no feedback to compare\nnote: a replay plays the hooks, and none ran in this session")
+		return nil, message.New("the trace has no feedback to compare").WithNote("a replay plays the hooks, and none ran in this session")
 	}
 	return result, nil
 }
 
 // A player plays the records of one workspace.
 type player struct {
-	*stage
+	*replayCopy
 	result *Replayed
 	host   fakehost.Host
 	server *fakehost.Server
@@ -48,13 +49,13 @@ type player struct {
 func replayIn(ctx context.Context, result *Replayed, root, here string) (err error) {
 	records := result.trace.Records
 	first := slices.IndexFunc(records, func(r trace.Record) bool { return r.Root == root && r.Base != nil })
-	s, err := newStage(ctx, root, *records[first].Base, append([]string{here, root}, result.trace.Roots...), result.note)
+	s, err := newReplayCopy(ctx, root, *records[first].Base, append([]string{here, root}, result.trace.Roots...), result.note)
 	if err != nil {
 		return err
 	}
 	defer s.Remove()
 	defer s.StopDaemon()
-	p := player{stage: s, result: result, own: map[string]bool{}, host: fakehost.Host{
+	p := player{replayCopy: s, result: result, own: map[string]bool{}, host: fakehost.Host{
 		Program: wire.Program(), Session: "replay", Cwd: s.Tree, Env: append(s.Env, "CLAUDE_PROJECT_DIR="+s.Tree, "SQUIGGLE_WAIT=2m"),
 	}}
 	defer func() {
@@ -105,15 +106,16 @@ func (p *player) begin(first trace.Record) error {
 	return err
 }
 
-// play sends one request, and keeps the answer if it can be set against the recorded one.
+// play sends one request, and keeps the answer if it can be compared with the recorded one.
 func (p *player) play(ctx context.Context, index int, r trace.Record) (err error) {
-	if err := p.settleGit(ctx, r); err != nil {
+	if err := p.moveHead(ctx, r); err != nil {
 		return err
 	}
 	var now feedback
 	comparable := !p.goalLeftOut || r.Kind != trace.TurnStop && r.Kind != trace.SessionStart
 	if r.Kind == trace.Tool {
-		if now, comparable, err = p.callTool(r); now == (feedback{}) {
+		now, comparable, err = p.callTool(r)
+		if now == (feedback{}) {
 			return err
 		}
 	} else if now, err = p.send(r); err != nil {
@@ -139,10 +141,8 @@ func incomplete(c trace.Call) bool {
 func (p *player) agent(r trace.Record) fakehost.Host {
 	host := p.host
 	host.Agent, host.Mode = r.Agent, r.Mode
-	if rel, err := filepath.Rel(p.root, r.Cwd); err == nil && filepath.IsLocal(rel) && !r.Away {
-		if info, err := os.Stat(filepath.Join(p.Tree, rel)); err == nil && info.IsDir() {
-			host.Cwd = filepath.Join(p.Tree, rel)
-		}
+	if rel, ok := fspath.Rel(p.root, r.Cwd); ok && !r.Away && fspath.IsDir(filepath.Join(p.Tree, rel)) {
+		host.Cwd = filepath.Join(p.Tree, rel)
 	}
 	return host
 }
@@ -155,7 +155,8 @@ func (p *player) callTool(r trace.Record) (now feedback, comparable bool, err er
 	}
 	c := r.Calls[0]
 	if c.Tool == "set_goal" && !c.Failed {
-		if p.goalLeftOut = hasCommands(c.Input); p.goalLeftOut {
+		p.goalLeftOut = hasCommands(c.Input)
+		if p.goalLeftOut {
 			p.result.note("the session set a goal with commands, which are not run; its stops are not compared")
 			return now, false, nil
 		}

@@ -34,7 +34,8 @@ func (p *player) send(r trace.Record) (feedback, error) {
 		case trace.AfterBatch:
 			e.Calls = append(e.Calls, call)
 		default:
-			if e.Call = call; c.Failed {
+			e.Call = call
+			if c.Failed {
 				e.Name, e.Error = "PostToolUseFailure", p.moved(c.Output)
 			}
 		}
@@ -75,11 +76,12 @@ func isObject(input string) bool { return strings.HasPrefix(input, "{") && json.
 // hasCommands reports whether the arguments of set_goal may have a command.
 func hasCommands(input string) bool {
 	var goal struct{ Criteria []struct{ Command string } }
-	return json.Unmarshal([]byte(input), &goal) != nil || slices.ContainsFunc(goal.Criteria, func(c struct{ Command string }) bool { return c.Command != "" })
+	return json.Unmarshal([]byte(input), &goal) != nil ||
+		slices.ContainsFunc(goal.Criteria, func(c struct{ Command string }) bool { return c.Command != "" })
 }
 
-// standIn has the arguments that Claude Code's hooks look at.
-type standIn struct {
+// toolInput has the arguments that Claude Code's hooks look at.
+type toolInput struct {
 	Path       string `json:"file_path,omitempty"`
 	Old        string `json:"old_string,omitempty"`
 	New        string `json:"new_string,omitempty"`
@@ -93,19 +95,19 @@ func (p *player) call(c trace.Call, r trace.Record) fakehost.Call {
 	call := fakehost.Call{ID: c.ID, Tool: c.Tool}
 	switch host := p.result.trace.Host; {
 	case c.Reach == string(wire.NamedFiles) && slices.ContainsFunc(c.Paths, elsewhere):
-		call.Tool, call.Input = "TodoWrite", fakehost.Encode(standIn{}) // or the hook would go to the real workspace of that file
+		call.Tool, call.Input = "TodoWrite", fakehost.Encode(toolInput{}) // or the hook would go to the real workspace of that file
 		return call
 	case p.own[c.ID] && isObject(c.Input):
 		call.Tool, call.Input = "mcp__squiggle__"+c.Tool, p.input(c)
 	case (host == "claude" || host == "codex") && isObject(c.Input) && !c.Background:
 		call.Input = p.input(c)
 	default:
-		call.Tool, call.Input = p.standInFor(c)
+		call.Tool, call.Input = p.substitute(c)
 	}
 	switch output := p.moved(c.Output); {
 	case r.Kind == trace.BeforeCall:
 	case c.Missed:
-		call.Response = fakehost.Encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
+		call.Response = fakehost.Encode(fakehost.NotFound)
 	case c.Failed && !strings.HasPrefix(output, "Exit code ") && !strings.HasPrefix(output, "<tool_use_error>"):
 		call.Response = fakehost.Encode("<tool_use_error>" + output)
 	default:
@@ -114,13 +116,15 @@ func (p *player) call(c trace.Call, r trace.Record) fakehost.Call {
 	return call
 }
 
-func (p *player) standInFor(c trace.Call) (tool string, input json.RawMessage) {
-	var in standIn
+func (p *player) substitute(c trace.Call) (tool string, input json.RawMessage) {
+	var in toolInput
 	if isObject(c.Input) {
 		_ = json.Unmarshal(p.input(c), &in) // for the texts of an edit; what does not fit is not needed
 	}
-	if in.Path, in.Command, in.Background = "", p.moved(c.Command), c.Background; len(c.Paths) > 0 {
-		if in.Path = c.Paths[0]; !filepath.IsAbs(in.Path) {
+	in.Path, in.Command, in.Background = "", p.moved(c.Command), c.Background
+	if len(c.Paths) > 0 {
+		in.Path = c.Paths[0]
+		if !filepath.IsAbs(in.Path) {
 			in.Path = filepath.Join(p.Tree, in.Path)
 		}
 	}

@@ -46,7 +46,7 @@ func (f feedback) lines(root string) (text string) {
 		text += f.told + "\n"
 	}
 	if f.person != "" {
-		text += "[to the person] " + f.person + "\n"
+		text += "[to the user] " + f.person + "\n"
 	}
 	return durations.ReplaceAllString(strings.ReplaceAll(text, root+string(filepath.Separator), ""), "[time]")
 }
@@ -60,7 +60,8 @@ type Replayed struct {
 }
 
 func (r *Replayed) note(text string) {
-	if text = words.Line(config.Visible(text), 300); !slices.Contains(r.notes, text) {
+	text = words.Line(config.Visible(text), 300)
+	if !slices.Contains(r.notes, text) {
 		r.notes = append(r.notes, text)
 	}
 }
@@ -108,7 +109,8 @@ func (r *Replayed) Text() string {
 	if len(differing) == 0 {
 		return b.String() + fmt.Sprintf("the feedback is the same in %s\n", words.Count(len(r.now), "answer"))
 	}
-	return b.String() + fmt.Sprintf("the feedback differs in %d of %s (- recorded, + today)\n", len(differing), words.Count(len(r.now), "answer"))
+	return b.String() + fmt.Sprintf("the feedback differs in %d of %s (- recorded, + today)\n", len(differing),
+		words.Count(len(r.now), "answer"))
 }
 
 // heading names a record by the step that `squiggle trace show` has it under.
@@ -128,7 +130,8 @@ func heading(r trace.Record, index int, steps []*trace.Step) string {
 	case r.Kind == trace.BeforeCall:
 		when = "before"
 	}
-	return config.Visible(words.Line(fmt.Sprintf("%s step %d: %s %s", when, last.Number, last.Tool, cmp.Or(last.Command, words.Some(last.Paths, 3))), 120))
+	subject := cmp.Or(last.Command, words.Some(last.Paths, 3))
+	return config.Visible(words.Line(fmt.Sprintf("%s step %d: %s %s", when, last.Number, last.Tool, subject), 120))
 }
 
 // WriteTrace writes what a later replay needs: the session's events and changes, with today's feedback.
@@ -140,7 +143,7 @@ func (r *Replayed) WriteTrace(w io.Writer) error {
 		if now, ok := r.now[i]; ok {
 			record.Told, record.Person, record.Verdict, record.Reason = now.told, now.person, now.verdict, now.reason
 		}
-		if _, isEvent := eventNames[record.Kind]; isEvent || slices.Contains([]trace.Kind{trace.Began, trace.Changed, trace.Tool, trace.Full}, record.Kind) {
+		if eventNames[record.Kind] != "" || slices.Contains([]trace.Kind{trace.Began, trace.Changed, trace.Tool, trace.Full}, record.Kind) {
 			if err := encoder.Encode(record); err != nil {
 				return err
 			}

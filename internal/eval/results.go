@@ -15,6 +15,7 @@ import (
 
 	"squiggle/internal/eval/suite"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/workspace/blob"
 )
 
@@ -89,14 +90,15 @@ type Results struct {
 // ReadResults reads a folder of results, or its file, or those of a suite that is given by name or file.
 func ReadResults(name string) (Results, error) {
 	folder := ResultsOf(name)
-	if info, err := os.Stat(name); name != suite.Builtin && err == nil && info.IsDir() {
+	if name != suite.Builtin && fspath.IsDir(name) {
 		folder = name
 	} else if filepath.Base(name) == resultsFile {
 		folder = filepath.Dir(name)
 	}
 	results, err := readResults(folder)
 	if err == nil && len(results.Trials) == 0 {
-		err = fmt.Errorf("there are no results of %s\nhelp: give the suite that `squiggle eval run` ran, or the folder that --out named", name)
+		err = message.New("there are no results of %s", name).
+			WithHelp("give the suite that `squiggle eval run` ran, or the folder that --out named")
 	}
 	return results, err
 }
@@ -113,8 +115,9 @@ func readResults(folder string) (Results, error) {
 		switch i, again := at[r.key()]; {
 		case len(bytes.TrimSpace(line)) == 0:
 		case r.Version > resultsVersion:
-			return results, fmt.Errorf("the results in %s are of version %d, and this squiggle knows version %d\nhelp: upgrade squiggle", folder, r.Version, resultsVersion)
-		case err != nil || !r.whole():
+			return results, message.New("the results in %s are of version %d, and this squiggle knows version %d", folder, r.Version,
+				resultsVersion).WithHelp("upgrade squiggle")
+		case err != nil || !r.valid():
 			results.Damaged++
 		case again:
 			results.Trials[i] = r
@@ -126,7 +129,7 @@ func readResults(folder string) (Results, error) {
 	return results, nil
 }
 
-func (r Result) whole() bool {
+func (r Result) valid() bool {
 	return r.Version > 0 && suite.ValidName(r.Task) && suite.ValidName(r.Arm) &&
 		(r.Outcome == Solved || r.Outcome == Unsolved || r.Outcome == TimedOut || r.Outcome == Broken)
 }
@@ -146,7 +149,7 @@ func openJournal(folder string) (*journal, error) {
 	if err != nil {
 		return nil, err
 	} else if !held {
-		return nil, fmt.Errorf("another run is writing to %s\nhelp: wait for it, or give this one a folder of its own with --out", folder)
+		return nil, message.New("another run is writing to %s", folder).WithHelp("wait for it, or give this one a folder of its own with --out")
 	}
 	if j.file, err = os.OpenFile(filepath.Join(folder, resultsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return nil, errors.Join(err, j.lock.Close())
@@ -163,7 +166,8 @@ func (j *journal) add(r Result) error {
 	}
 	if info, err := j.file.Stat(); err == nil && info.Size() > 0 {
 		last := make([]byte, 1)
-		if _, _ = j.file.ReadAt(last, info.Size()-1); last[0] != '\n' { // a run died in the middle of a line
+		_, _ = j.file.ReadAt(last, info.Size()-1)
+		if last[0] != '\n' { // a run died in the middle of a line
 			line = append([]byte{'\n'}, line...)
 		}
 	}

@@ -2,28 +2,28 @@ package eval
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
 // A Query says what to compare.
 type Query struct {
-	// Base is the arm that others are set against. Arms and Tasks are globs, and none means all.
+	// Base is the arm that others are compared with. Arms and Tasks are globs, and none means all.
 	Base        string
 	Arms, Tasks []string
 	// FailOn names the measures in which a clear worsening is a regression.
 	FailOn []string
 }
 
-// Compare sets the arms of one run against its first. Given two runs, it sets each arm of the second against its namesake.
+// Compare compares the arms of one run with its first. Given two runs, it compares each arm of the second with that of the same name.
 func Compare(q Query, runs ...Results) (list []Comparison, err error) {
 	for _, name := range q.FailOn {
 		if !slices.Contains(MeasureNames(), name) {
-			return nil, fmt.Errorf("there is no measure %q\nhelp: use %s", name, strings.Join(MeasureNames(), ", "))
+			return nil, message.New("there is no measure %q", name).WithHelp("use %s", strings.Join(MeasureNames(), ", "))
 		}
 	}
 	bases, err := runs[0].sides(q.Tasks)
@@ -64,7 +64,8 @@ func Compare(q Query, runs ...Results) (list []Comparison, err error) {
 		list = append(list, c)
 	}
 	if len(list) == 0 {
-		return nil, errors.New("there are no two arms to compare\nhelp: give one run with two arms, or two runs with an arm of the same name; --base and --arm choose among them")
+		return nil, message.New("there are no two arms to compare").
+			WithHelp("give one run with two arms, or two runs with an arm of the same name; --base and --arm choose among them")
 	}
 	return list, nil
 }

@@ -36,21 +36,23 @@ func (k key) folder(results string) string {
 	return filepath.Join(results, "trials", k.task, k.arm, strconv.Itoa(k.repeat))
 }
 
-// logs are what a trial leaves for a person to read.
+// logs are what a trial leaves for a user to read.
 type logs struct{ stdout, stderr, diff, check, verify capped }
 
 // run gives a trial's result, which means nothing if ctx has ended. The error is one of keeping its logs.
 func (t trial) run(ctx context.Context, prefix, results string) (Result, error) {
-	r := Result{Task: t.task.Name, Arm: t.arm.Name, Place: t.place, Repeat: t.repeat, Digests: t.digests, Started: time.Now().UTC().Truncate(time.Second)}
+	r := Result{Task: t.task.Name, Arm: t.arm.Name, Place: t.place, Repeat: t.repeat, Digests: t.digests,
+		Started: time.Now().UTC().Truncate(time.Second)}
 	var l logs
 	var traces []trace.Entry
-	b, err := newBench(ctx, prefix, t.task)
+	b, err := newTaskCopy(ctx, prefix, t.task)
 	if err == nil {
 		defer b.Remove()
 		err = t.play(ctx, b, &r, &l)
 		traces, _ = trace.In(b.Home).List() // an arm may have none
 	}
-	if r.Traced = len(traces) > 0; err != nil {
+	r.Traced = len(traces) > 0
+	if err != nil {
 		r.Outcome, r.Reason = Broken, words.Line(redact.Text(err.Error()), 500)
 	}
 	if ctx.Err() != nil {
@@ -59,8 +61,8 @@ func (t trial) run(ctx context.Context, prefix, results string) (Result, error) 
 	return r, l.save(t.key().folder(results), traces)
 }
 
-func (t trial) play(ctx context.Context, b *bench, r *Result, l *logs) error {
-	if err := t.equip(ctx, b); err != nil {
+func (t trial) play(ctx context.Context, b *taskCopy, r *Result, l *logs) error {
+	if err := t.prepare(ctx, b); err != nil {
 		return err
 	}
 	host := scratch.Program{Argv: t.arm.Fill(t.arm.Command, t.task.Prompt), Env: t.arm.Environ(), Stdout: &l.stdout, Stderr: &l.stderr}
@@ -87,7 +89,7 @@ func (t trial) play(ctx context.Context, b *bench, r *Result, l *logs) error {
 	r.Host, r.Steps, r.MissedEdits, r.Tokens = said.Host, said.Steps, said.MissedEdits, said.Tokens
 	if err := hostFailure(ending, late, diff != "", said); err != nil {
 		if said.Failure == "" {
-			err = fmt.Errorf("%w %s", err, lastWords(string(l.stderr.text)))
+			err = fmt.Errorf("%w %s", err, outputTail(string(l.stderr.text)))
 		}
 		return err
 	}
@@ -97,14 +99,15 @@ func (t trial) play(ctx context.Context, b *bench, r *Result, l *logs) error {
 		return nil
 	}
 	r.Outcome = Solved
-	if r.Reason, err = b.verify(ctx, &l.verify); r.Reason != "" {
+	r.Reason, err = b.verify(ctx, &l.verify)
+	if r.Reason != "" {
 		r.Outcome = Unsolved
 	}
 	return err
 }
 
-// equip adds the arm's files and settings, and commits the tree that the agent starts from.
-func (t trial) equip(ctx context.Context, b *bench) error {
+// prepare adds the arm's files and settings, and commits the tree that the agent starts from.
+func (t trial) prepare(ctx context.Context, b *taskCopy) error {
 	if t.arm.Settings != nil {
 		if err := os.WriteFile(filepath.Join(b.Home, "config.toml"), t.arm.Settings, 0o600); err != nil {
 			return err
@@ -147,7 +150,10 @@ func hostFailure(ending error, late, changed bool, said headless.Run) error {
 // save replaces the logs of any earlier try.
 func (l *logs) save(folder string, traces []trace.Entry) error {
 	err := errors.Join(os.RemoveAll(folder), os.MkdirAll(folder, 0o700))
-	for name, log := range map[string]*capped{"host.out": &l.stdout, "host.err": &l.stderr, "changes.diff": &l.diff, "check.json": &l.check, "verify.out": &l.verify} {
+	files := map[string]*capped{
+		"host.out": &l.stdout, "host.err": &l.stderr, "changes.diff": &l.diff, "check.json": &l.check, "verify.out": &l.verify,
+	}
+	for name, log := range files {
 		if len(log.text) > 0 {
 			err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), []byte(redact.Text(log.String())), 0o600))
 		}

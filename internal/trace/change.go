@@ -47,7 +47,8 @@ func (c *Change) describe(from workspace.Change, hide func(string) string) {
 		c.Redacted = err != nil || again != after
 	}
 	if len(c.Diff) > maxDiff {
-		if c.Diff, c.Redacted = "", false; !c.Deleted {
+		c.Diff, c.Redacted = "", false
+		if !c.Deleted {
 			c.Omitted = TooLarge
 		}
 	}
@@ -78,7 +79,7 @@ func hunks(before, after string) string {
 	return text[max(0, strings.Index(text, "@@")):]
 }
 
-var errMisfit = errors.New("the file is not as it was when the change was recorded")
+var errMismatch = errors.New("the file is not as it was when the change was recorded")
 
 // patch applies hunks at exactly their lines. A line with a secret taken out fits any line, and leaves it as it is.
 func patch(before, hunks string) (string, error) {
@@ -98,7 +99,7 @@ func patch(before, hunks string) (string, error) {
 				start--
 			}
 			if err != nil || start < at || start > len(old) {
-				return "", errMisfit
+				return "", errMismatch
 			}
 			out.WriteString(strings.Join(old[at:start], ""))
 			at = start
@@ -106,7 +107,7 @@ func patch(before, hunks string) (string, error) {
 			out.WriteString(text)
 		case ' ', '-':
 			if at == len(old) || old[at] != text && !strings.Contains(text, redact.Mark) {
-				return "", errMisfit
+				return "", errMismatch
 			}
 			if line[0] == ' ' {
 				out.WriteString(old[at])
@@ -163,7 +164,7 @@ func (c *Change) apply(dir string) error {
 	var before []byte
 	if !c.Created {
 		if before, err = root.ReadFile(name); err != nil {
-			return errMisfit
+			return errMismatch
 		}
 	}
 	after, err := patch(string(before), c.Diff)

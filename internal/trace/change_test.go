@@ -78,7 +78,7 @@ func TestAChangeToOtherTextIsRefused(t *testing.T) {
 	dir := testenv.Project(t, map[string]string{"f": "other\n"})
 	for _, diff := range []string{changeOf("a\n", "b\n").Diff, "@@ -9,1 +9,1 @@\n+x\n", "@@ nonsense\n", "@@ --5,0 +1,1 @@\n+x\n"} {
 		err := (&Change{Path: "f", Diff: diff}).Apply(dir)
-		if got, _ := os.ReadFile(filepath.Join(dir, "f")); !errors.Is(err, errMisfit) || string(got) != "other\n" {
+		if got, _ := os.ReadFile(filepath.Join(dir, "f")); !errors.Is(err, errMismatch) || string(got) != "other\n" {
 			t.Errorf("%q gives %v, and leaves %q", diff, err, got)
 		}
 	}

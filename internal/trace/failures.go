@@ -24,15 +24,15 @@ type failure struct {
 	pattern, denied string
 }
 
-func (s *story) failures() (list []failure) {
-	moments, of := s.moments()
-	for _, life := range s.lives {
+func (s *timeline) failures() (list []failure) {
+	groups, of := s.groups()
+	for _, life := range s.lifetimes {
 		if life.Told < 0 || life.Message == withheld || of[life.Opened] < 0 {
 			continue
 		}
 		// The guide must come before the change, which may be far from the error.
 		f := squiggleFailure(life)
-		for _, i := range moments[of[life.Opened]].records {
+		for _, i := range groups[of[life.Opened]].records {
 			if c := s.Records[i].Change; c != nil {
 				f.paths = append(f.paths, c.Path)
 			} else if s.Records[i].Squiggle != nil {
@@ -50,36 +50,39 @@ func (s *story) failures() (list []failure) {
 		}
 	}
 	for i, r := range s.Records {
-		if f := r.failure(); f.key != "" && !s.holdsAMiss(i) {
+		if f := r.failure(); f.key != "" && !s.deniesMissedEdit(i) {
 			list = append(list, f)
 		}
 	}
 	return list
 }
 
-func squiggleFailure(life *Life) failure {
+func squiggleFailure(life *Lifetime) failure {
 	message, _, _ := strings.Cut(life.Message, "; ")
 	f := failure{key: "error " + message, what: message}
 	if life.Kind == "lint" && life.Code != "" { // one rule's messages differ in their details
 		f.key, f.what = "lint "+life.Checker+" "+life.Code, life.Code+": "+message
 	}
-	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " + cmp.Or(life.Help, "Look out for it before you edit.")
+	f.advice = "Changes here have often led to this error: " + strings.TrimSuffix(life.Message, ".") + ". " +
+		cmp.Or(life.Help, "Look out for it before you edit.")
 	return f
 }
 
 var (
 	faultLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^.*(error|fatal|not found|no such|cannot|can't|denied|unknown|invalid|missing|no module|no rule|refused|unrecognized|fail).*$`)
+		return regexp.MustCompile(`(?im)^.*(error|fatal|not found|no such|cannot|can't|denied|unknown|` +
+			`invalid|missing|no module|no rule|refused|unrecognized|fail).*$`)
 	})
 	absent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)command not found|: not found$|no rule to make|missing script|no module named|unknown command|no such command`)
+		return regexp.MustCompile(`(?i)command not found|: not found$|no rule to make|missing script|` +
+			`no module named|unknown command|no such command`)
 	})
 	// varying is what differs between two runs of one fault.
 	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*\d\S*`) })
 )
 
 // commandFailure is for a command that failed and said why. One that only exits with a status, as grep does, is no fault.
-func (s *story) commandFailure(step *Step) (failure, bool) {
+func (s *timeline) commandFailure(step *Step) (failure, bool) {
 	if !step.Failed || step.Command == "" {
 		return failure{}, false
 	}
@@ -154,26 +157,29 @@ func (r Record) failure() failure {
 		if command := strings.Join(strings.Fields(r.Calls[0].Command), " "); command != "" {
 			f.key = string(r.Verdict) + command
 			if r.Verdict == Ask && !strings.ContainsAny(r.Calls[0].Command, "|;&\n\"'`$<>()*[\\") && len(command) < 200 {
-				f.denied, f.advice = command, "this is left to a person; go on without it"
+				f.denied, f.advice = command, "this is left to the user; go on without it"
 			}
 		}
 		return f
 	case r.Kind == MissedEdit:
 		return failure{key: "missed " + r.Name, what: "an edit missed in " + name, paths: []string{r.Name},
-			advice: "Edits to " + path.Base(name) + " have often missed. Read the lines just before you edit them, and copy old_string from them exactly."}
+			advice: "Edits to " + path.Base(name) + " have often missed. " +
+				"Read the lines just before you edit them, and copy old_string from them exactly."}
 	case r.Kind == Silenced:
-		f := failure{key: "silenced " + r.Name, what: "a check was silenced in " + name, paths: []string{r.Name}, advice: "Mend the cause, and do not turn the check off."}
+		f := failure{key: "silenced " + r.Name, what: "a check was silenced in " + name, paths: []string{r.Name},
+			advice: "Fix the cause, and do not turn the check off."}
 		if i := slices.IndexFunc(silencers, func(mark string) bool { return strings.Contains(r.Text, mark) }); i >= 0 {
 			f.key, f.what, f.pattern = "silenced "+silencers[i], "a check was silenced with "+silencers[i], regexp.QuoteMeta(silencers[i])
 		}
 		return f
 	case r.Kind == Loop:
 		subject := cmp.Or(name, oneLine(r.Text, 100))
-		return failure{key: "loop " + subject, what: "the agent went round in circles: " + subject,
-			advice: "Agents have gone round in circles here (" + subject + "). If it fails twice in the same way, read the error and change your approach."}
+		return failure{key: "loop " + subject, what: "the agent was in a loop: " + subject,
+			advice: "Agents have been in a loop here (" + subject + "). " +
+				"If it fails twice in the same way, read the error and change your approach."}
 	case r.Kind == VerifyFailed:
 		return failure{key: "verify " + r.Name, what: name + " did not pass when the agent was done",
-			advice: "Work here has often been handed in while " + name + " did not pass. Call run_checks with tests before you finish."}
+			advice: "Agents have often finished here while " + name + " did not pass. Call run_checks with tests before you finish."}
 	}
 	return failure{}
 }

@@ -21,9 +21,9 @@ type known struct {
 	policy   *access.Policy
 	versions map[uint64]bool // of the files that have been read
 
-	lines  map[string]bool
-	values map[string]bool
-	hider  *strings.Replacer // of the values; nil until it is needed
+	lines    map[string]bool
+	values   map[string]bool
+	replacer *strings.Replacer // of the values; nil until it is needed
 }
 
 // The bounds on what is known.
@@ -90,9 +90,9 @@ func presentText(name string) string {
 func (k *known) remember(secrets []string) {
 	for _, value := range secrets {
 		// A password such as "postgres" is also an ordinary word.
-		telling := len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789")
-		if telling && !k.values[value] && len(k.values) < maxKnownValues {
-			k.values[value], k.hider = true, nil
+		distinctive := len(value) >= 20 || len(value) >= shortestKnown && strings.ContainsAny(value, "0123456789")
+		if distinctive && !k.values[value] && len(k.values) < maxKnownValues {
+			k.values[value], k.replacer = true, nil
 		}
 	}
 }
@@ -102,14 +102,14 @@ func (k *known) hide(text string) string {
 	if len(k.values) == 0 {
 		return text
 	}
-	if k.hider == nil {
+	if k.replacer == nil {
 		var pairs []string
 		for _, value := range slices.SortedFunc(maps.Keys(k.values), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 			pairs = append(pairs, value, redact.Mark)
 		}
-		k.hider = strings.NewReplacer(pairs...)
+		k.replacer = strings.NewReplacer(pairs...)
 	}
-	return k.hider.Replace(text)
+	return k.replacer.Replace(text)
 }
 
 // hasLine reports whether a line of output is one of a secret file, perhaps after a line number or a diff's mark.
@@ -126,7 +126,8 @@ func (k *known) isCopy(f *workspace.File) bool {
 	text, _ := textOf(f)
 	all, secret := 0, 0
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); k.lines[line] {
+		line = strings.TrimSpace(line)
+		if k.lines[line] {
 			secret++
 		}
 		if len(line) >= shortestKnown {

@@ -15,9 +15,9 @@ import (
 // providers are whose models the hosts run, unless they are set up otherwise.
 var providers = map[string]string{"claude": "anthropic", "codex": "openai", "gemini": "gcp.gemini"}
 
-// An exporter turns a story into spans: one for the session, one for each subagent, and one for each step.
+// An exporter turns a timeline into spans: one for the session, one for each subagent, and one for each step.
 type exporter struct {
-	*story
+	*timeline
 	content bool
 	spans   []*span
 	agents  map[string]*span
@@ -27,10 +27,10 @@ type exporter struct {
 // As those ask, prompts, arguments, results and other texts are left out unless content is set.
 // The ids follow from the session, so a second export names the same spans.
 func (t *Trace) WriteOTLP(out io.Writer, content bool) error {
-	e := &exporter{story: storyOf(t), content: content, agents: map[string]*span{}}
+	e := &exporter{timeline: timelineOf(t), content: content, agents: map[string]*span{}}
 	e.session()
-	moments, _ := e.moments()
-	for _, m := range moments {
+	groups, _ := e.groups()
+	for _, m := range groups {
 		on := e.agent(m)
 		if m.step != nil {
 			on = e.step(m, on)
@@ -105,8 +105,8 @@ func (e *exporter) session() {
 	}
 }
 
-// agent gives the span of a moment's agent, and makes it cover the moment.
-func (e *exporter) agent(m *moment) *span {
+// agent gives the span of a group's agent, and makes it cover the group.
+func (e *exporter) agent(m *group) *span {
 	if e.agents[m.agent] == nil {
 		e.agents[m.agent] = e.add("invoke_agent", "", "agent"+m.agent, e.agents[""], m.start, m.end)
 		e.agents[m.agent].Attributes.text("gen_ai.agent.id", m.agent)
@@ -117,7 +117,7 @@ func (e *exporter) agent(m *moment) *span {
 	return e.agents[m.agent]
 }
 
-func (e *exporter) step(m *moment, parent *span) *span {
+func (e *exporter) step(m *group, parent *span) *span {
 	step := m.step
 	s := e.add("execute_tool", step.Tool, "step"+strconv.Itoa(step.Number), parent, m.start, m.end)
 	s.Attributes.text("gen_ai.tool.name", step.Tool)
@@ -134,7 +134,8 @@ func (e *exporter) step(m *moment, parent *span) *span {
 			result = r.Told
 		}
 	}
-	if s.Attributes.text("error.type", fault); fault != "" {
+	s.Attributes.text("error.type", fault)
+	if fault != "" {
 		s.Status.Code = errorStatus
 	}
 	if e.content {
@@ -148,7 +149,7 @@ func (e *exporter) step(m *moment, parent *span) *span {
 func (e *exporter) event(index int) (event spanEvent, ok bool) {
 	r := e.Records[index]
 	event = spanEvent{Time: nanos(r.Time), Name: "squiggle." + string(r.Kind)}
-	a, text := &event.Attributes, r.gist()
+	a, text := &event.Attributes, r.description()
 	switch {
 	case r.Change != nil:
 		a.text("file.path", r.Change.Path)
@@ -160,7 +161,8 @@ func (e *exporter) event(index int) (event spanEvent, ok bool) {
 		a.number("code.line.number", r.Squiggle.Line)
 		a.text("squiggle.checker", r.Squiggle.Checker)
 		a.text("squiggle.code", r.Squiggle.Code)
-		if text = r.Squiggle.Message; e.fixes[index] != nil {
+		text = r.Squiggle.Message
+		if e.fixes[index] != nil {
 			a.number("squiggle.steps_open", e.fixes[index].Steps)
 		}
 	case r.Kind != Tool && (r.Chars > 0 || r.Person != "" || verdictWords[r.Verdict] != ""):

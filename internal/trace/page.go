@@ -24,7 +24,7 @@ var (
 // WritePage writes the trace as one HTML page that needs nothing else. The trace is in it only as
 // JSON, which the script puts into text nodes, and the page's policy allows no other script and no request.
 func (t *Trace) WritePage(out io.Writer) error {
-	data, err := json.Marshal(storyOf(t).page()) // which escapes <, so that nothing can end the element
+	data, err := json.Marshal(timelineOf(t).page()) // which escapes <, so that nothing can end the element
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,8 @@ func (t *Trace) WritePage(out io.Writer) error {
 	}
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'; " +
 		"style-src " + hash(style) + "; script-src " + hash(script)
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(out, pageHTML)
+	filler := strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data))
+	_, err = filler.WriteString(out, pageHTML)
 	return err
 }
 
@@ -93,7 +94,7 @@ const (
 	good = "good"
 )
 
-func (s *story) page() pageData {
+func (s *timeline) page() pageData {
 	sum := s.Summary()
 	data := pageData{
 		Title:   cmp.Or(oneLine(sum.Prompt, 140), "Session "+shortID(s.Session)),
@@ -111,18 +112,20 @@ func (s *story) page() pageData {
 		}
 		return numbers[id]
 	}
-	moments, of := s.moments()
-	for _, m := range moments {
+	groups, of := s.groups()
+	for _, m := range groups {
 		row := s.row(m)
 		row.Agent = agent(m.agent)
 		data.Rows = append(data.Rows, row)
 	}
-	for _, life := range s.lives {
-		shown := pageSquiggle{oneLine(life.Place(), 400), oneLine(life.Message, 1000), agent(life.Agent), of[life.Opened], -1, life.Steps, life.Told >= 0}
+	for _, life := range s.lifetimes {
+		shown := pageSquiggle{oneLine(life.Place(), 400), oneLine(life.Message, 1000), agent(life.Agent), of[life.Opened], -1, life.Steps,
+			life.Told >= 0}
 		if shown.Opened < 0 {
 			continue
 		}
-		if data.Rows[shown.Opened].Open++; life.Fixed >= 0 {
+		data.Rows[shown.Opened].Open++
+		if life.Fixed >= 0 {
 			shown.Fixed = max(shown.Opened, of[life.Fixed])
 			data.Rows[shown.Fixed].Open--
 		}
@@ -142,9 +145,9 @@ func figuresOf(s Summary) []pageFigure {
 		return pageFigure{strconv.Itoa(n), name, tone}
 	}
 	return []pageFigure{
-		count(s.Steps, "steps in "+roughly(s.Ended.Sub(s.Began)), ""), count(s.Files, "files changed", ""),
+		count(s.Steps, "steps in "+formatDuration(s.Ended.Sub(s.Began)), ""), count(s.Files, "files changed", ""),
 		count(s.Caught, "errors caught", ""), count(s.Fixed, "fixed", good), count(s.Open, "left open", bad),
 		count(s.MissedEdits, "edits missed", warn), count(s.Denials, "calls denied", warn), count(s.Loops, "loops", warn),
-		{roughly(s.Spent), "time added", ""}, count(s.Chars, "characters added", ""),
+		{formatDuration(s.Spent), "time added", ""}, count(s.Chars, "characters added", ""),
 	}
 }

@@ -26,7 +26,7 @@ func (row *pageRow) part(form, label, text string) {
 
 const widestTitle = 160
 
-func (s *story) row(m *moment) pageRow {
+func (s *timeline) row(m *group) pageRow {
 	row := pageRow{Time: m.start.UnixMilli(), Sort: "other"}
 	if m.step != nil {
 		row.ofStep(m.step)
@@ -78,7 +78,8 @@ func (row *pageRow) ofStep(step *Step) {
 	} else if step.Reach == namedFiles || step.Tool == "rename_symbol" {
 		row.Sort = "edit"
 	}
-	if row.part("text", "Output", step.Output); step.Failed && !step.Missed {
+	row.part("text", "Output", step.Output)
+	if step.Failed && !step.Missed {
 		row.tag("failed", bad)
 	}
 	if step.Missed {
@@ -90,27 +91,29 @@ func (row *pageRow) ofStep(step *Step) {
 }
 
 func (row *pageRow) ofEvent(r Record) {
-	row.Label, row.Title = oneLine(cmp.Or(kindWords[r.Kind], string(r.Kind)), 60), oneLine(r.gist(), widestTitle)
+	row.Label, row.Title = oneLine(cmp.Or(kindWords[r.Kind], string(r.Kind)), 60), oneLine(r.description(), widestTitle)
 	switch {
 	case r.Kind == Prompt:
-		if row.Sort = "prompt"; row.Title != r.Text {
+		row.Sort = "prompt"
+		if row.Title != r.Text {
 			row.part("text", "Prompt", r.Text)
 		}
 	case r.Base != nil:
 		row.Label = "workspace"
 	case r.Change != nil:
 		row.Label, row.Title = "changed", oneLine(r.Change.Path, widestTitle)
-		row.tag(cmp.Or(byWhom[r.Change.By], "by the agent"), "")
+		row.tag(cmp.Or(authorWords[r.Change.By], "by the agent"), "")
 	}
 }
 
-var remarkTones = map[Kind]string{MissedEdit: warn, Loop: warn, Silenced: warn, Unverified: warn, VerifyFailed: bad, VerifyPassed: good, Guide: "", Mend: good}
+var remarkTones = map[Kind]string{MissedEdit: warn, Loop: warn, Silenced: warn, Unverified: warn, VerifyFailed: bad, VerifyPassed: good,
+	Guide: "", Mend: good}
 
 // ofReply adds what squiggle said or noticed.
 func (row *pageRow) ofReply(r Record) {
 	if tone, ok := remarkTones[r.Kind]; ok && (r.Kind != Mend || r.Mended) {
 		row.tag(kindWords[r.Kind], tone)
-		row.part("text", kindWords[r.Kind], r.gist())
+		row.part("text", kindWords[r.Kind], r.description())
 	}
 	if word := verdictWords[r.Verdict]; word != "" {
 		row.tag(word, warn)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -51,9 +52,10 @@ func Open(path string) (*Trace, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	case len(t.Records) == 0 && t.Newer > 0:
-		return nil, fmt.Errorf("%s was written by a newer squiggle\nhelp: upgrade this one", path)
+		return nil, message.New("%s was written by a newer squiggle", path).WithHelp("upgrade this one")
 	case len(t.Records) == 0:
-		return nil, fmt.Errorf("%s has no records of a trace\nhelp: give a file that squiggle wrote, or the output of `squiggle trace show --json`", path)
+		return nil, message.New("%s has no records of a trace", path).
+			WithHelp("give a file that squiggle wrote, or the output of `squiggle trace show --json`")
 	}
 	t.Session = cmp.Or(t.Session, strings.TrimSuffix(filepath.Base(path), extension))
 	return t, nil
@@ -86,7 +88,8 @@ var recordStart = []byte(`{"v":`)
 
 // Add takes in one more line of the file.
 func (t *Trace) Add(line []byte) {
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) == 0 {
 		return
 	}
 	if i := bytes.LastIndex(line, recordStart); i > 0 { // it was appended to a torn line
@@ -97,7 +100,7 @@ func (t *Trace) Add(line []byte) {
 	case r.Version > Version:
 		t.Newer++
 		return
-	case err != nil || !r.whole():
+	case err != nil || !r.valid():
 		t.Damaged++
 		return
 	}
@@ -113,8 +116,8 @@ func (t *Trace) Add(line []byte) {
 	t.Records = append(t.Records, r)
 }
 
-// whole reports whether a record has what its kind promises.
-func (r Record) whole() bool {
+// valid reports whether a record has what its kind promises.
+func (r Record) valid() bool {
 	return r.Version > 0 && r.Kind != "" && (r.Kind == Began) == (r.Base != nil) && (r.Kind == Changed) == (r.Change != nil) &&
 		(r.Kind != Opened && r.Kind != Told && r.Kind != Fixed || r.Squiggle != nil)
 }

@@ -84,10 +84,10 @@ type Record struct {
 	Text  string `json:"text,omitempty"` // of a prompt or a remark
 	Calls []Call `json:"calls,omitempty"`
 
-	// Told is what squiggle told the model, and Person what it told the person.
+	// Told is what squiggle told the model, and Person what it told the user.
 	Told   string `json:"told,omitempty"`
 	Person string `json:"person,omitempty"`
-	// Verdict is on a call or a stop. The model or the person was given its Reason.
+	// Verdict is on a call or a stop. The model or the user was given its Reason.
 	Verdict Verdict `json:"verdict,omitempty"`
 	Reason  string  `json:"reason,omitempty"`
 	// Mended is set if squiggle put an edit's white space right.
@@ -149,7 +149,7 @@ type Author string
 // The authors.
 const (
 	ByAgent Author = "agent"   // the record's Agent, in the change's Call
-	ByOther Author = "other"   // a person, another session, or a call that is not known for certain
+	ByOther Author = "other"   // the user, another session, or a call that is not known for certain
 	ByGit   Author = "git"     // a checkout, pull or rebase
 	Earlier Author = "earlier" // it was not committed at the Base
 )

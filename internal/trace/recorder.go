@@ -17,10 +17,10 @@ import (
 // A trace grows only with its session's own requests. The changes that come between
 // them wait in a backlog. Where some were missed, the trace gets a new Base.
 type Recorder struct {
-	scribe   scribe
+	writer   writer
 	handover string // the file that tells the next process which sessions have missed nothing
 	queue    chan func()
-	hurry    chan struct{} // ends a lull
+	wake     chan struct{} // ends the delay
 	done     chan struct{}
 
 	mu       sync.Mutex
@@ -50,10 +50,10 @@ type Seen struct {
 }
 
 type backlog struct {
-	changes []Seen
-	others  int  // how many of them are not the session's own
-	whole   bool // the trace and these changes together give the present
-	asked   time.Time
+	changes  []Seen
+	others   int  // how many of them are not the session's own
+	complete bool // the trace and these changes together give the present
+	asked    time.Time
 }
 
 const (
@@ -61,20 +61,24 @@ const (
 	maxOthers = 200
 	// maxQueue is how many requests may wait for a disk that has stalled.
 	maxQueue = 4096
-	// lull keeps the writing of a step from taking a core from the step's own check and hooks.
-	lull = 40 * time.Millisecond
+	// writeDelay keeps the writing of a step from taking a core from the step's own check and hooks.
+	writeDelay = 40 * time.Millisecond
 )
 
 // NewRecorder starts a recorder. It keeps the file handover between processes.
 func NewRecorder(store Store, root string, ws *workspace.Workspace, handover string) *Recorder {
 	r := &Recorder{
-		scribe:   scribe{store: store, root: root, ws: ws, sessions: map[string]*memory{}},
-		handover: handover, queue: make(chan func(), maxQueue), hurry: make(chan struct{}, 1), done: make(chan struct{}), backlogs: map[string]*backlog{},
+		writer:   writer{store: store, root: root, ws: ws, sessions: map[string]*traceState{}},
+		handover: handover, queue: make(chan func(), maxQueue), wake: make(chan struct{}, 1), done: make(chan struct{}),
+		backlogs: map[string]*backlog{},
 	}
+	// The file is removed when it is read, since it is out of date from then on.
 	var left handoverFile
-	if data, err := os.ReadFile(handover); err == nil && os.Remove(handover) == nil && ws.Resumed() && json.Unmarshal(data, &left) == nil && left.Version == Version {
+	data, err := os.ReadFile(handover)
+	usable := err == nil && os.Remove(handover) == nil && ws.Resumed()
+	if usable && json.Unmarshal(data, &left) == nil && left.Version == Version {
 		for session, asked := range left.Sessions {
-			r.backlogs[session] = &backlog{whole: true, asked: asked}
+			r.backlogs[session] = &backlog{complete: true, asked: asked}
 		}
 	}
 	go r.work()
@@ -85,8 +89,8 @@ func (r *Recorder) work() {
 	defer close(r.done)
 	for job := range r.queue {
 		select {
-		case <-time.After(lull):
-		case <-r.hurry:
+		case <-time.After(writeDelay):
+		case <-r.wake:
 		}
 		for job(); len(r.queue) > 0; {
 			(<-r.queue)()
@@ -110,7 +114,8 @@ func (r *Recorder) Saw(changes []Seen) {
 	}
 	for session, b := range r.backlogs {
 		for _, c := range changes {
-			if b.changes = append(b.changes, c); c.Session != session {
+			b.changes = append(b.changes, c)
+			if c.Session != session {
 				b.others++
 			}
 		}
@@ -121,7 +126,8 @@ func (r *Recorder) Saw(changes []Seen) {
 				mixed[c.Path] = mixed[c.Path] || c.Session != session
 			}
 			b.changes = slices.DeleteFunc(b.changes, func(c Seen) bool { return mixed[c.Path] })
-			if b.others, b.whole = 0, false; len(b.changes) == 0 {
+			b.others, b.complete = 0, false
+			if len(b.changes) == 0 {
 				delete(r.backlogs, session)
 			}
 		}
@@ -139,9 +145,9 @@ func (r *Recorder) Answered(request Request) {
 	delete(r.backlogs, request.Session)
 	r.last = request
 	select {
-	case r.queue <- func() { r.scribe.write(request, b) }:
+	case r.queue <- func() { r.writer.write(request, b) }:
 		if request.Record.Kind != SessionEnd {
-			r.backlogs[request.Session] = &backlog{whole: true, asked: request.Record.Time}
+			r.backlogs[request.Session] = &backlog{complete: true, asked: request.Record.Time}
 		}
 	default:
 	}
@@ -159,7 +165,7 @@ func (r *Recorder) Flush() {
 	written := make(chan struct{})
 	r.queue <- func() { close(written) }
 	select {
-	case r.hurry <- struct{}{}:
+	case r.wake <- struct{}{}:
 	default:
 	}
 	<-written
@@ -168,15 +174,15 @@ func (r *Recorder) Flush() {
 // Close writes what is left. No other call may be in progress.
 func (r *Recorder) Close() {
 	close(r.queue)
-	close(r.hurry)
+	close(r.wake)
 	<-r.done
 	left := handoverFile{Version, map[string]time.Time{}}
 	for session, b := range r.backlogs {
-		if b.whole && len(b.changes) > b.others && r.last.Policy != nil { // its call is still running
-			r.scribe.write(Request{Session: session, Now: r.last.Now, Policy: r.last.Policy}, *b)
+		if b.complete && len(b.changes) > b.others && r.last.Policy != nil { // its call is still running
+			r.writer.write(Request{Session: session, Now: r.last.Now, Policy: r.last.Policy}, *b)
 			b.changes = nil
 		}
-		if b.whole && len(b.changes) == 0 && !r.scribe.failed(session) && time.Since(b.asked) < 24*time.Hour {
+		if b.complete && len(b.changes) == 0 && !r.writer.failed(session) && time.Since(b.asked) < 24*time.Hour {
 			left.Sessions[session] = b.asked
 		}
 	}

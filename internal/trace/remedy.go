@@ -43,7 +43,8 @@ type tally struct {
 }
 
 func (t *tally) count(f failure, session int) {
-	if t.times++; t.last != session {
+	t.times++
+	if t.last != session {
 		t.sessions, t.last = t.sessions+1, session
 	}
 	if t.better == "" && f.better != "" {
@@ -79,13 +80,15 @@ func (t *tally) globs() (globs []string) {
 	const most = 4
 	literal := strings.NewReplacer(`\`, "?", "*", "?", "[", "?", "]", "?", "{", "?", "}", "?", "!", "?")
 	for name := range maps.Keys(t.paths) {
-		if name = literal.Replace(name); len(t.paths) > most {
+		name = literal.Replace(name)
+		if len(t.paths) > most {
 			name = path.Join(path.Dir(name), "*")
 		}
 		globs = append(globs, quote(name))
 	}
 	slices.Sort(globs)
-	if globs = slices.Compact(globs); len(globs) == 0 || len(globs) > most {
+	globs = slices.Compact(globs)
+	if len(globs) == 0 || len(globs) > most {
 		return []string{quote("**")}
 	}
 	return globs

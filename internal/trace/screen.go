@@ -58,8 +58,8 @@ func (s screen) text(text string) string {
 
 // name gives an absolute path as a record has it.
 func (s screen) name(path string) string {
-	if rel, err := filepath.Rel(s.root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	if rel, ok := fspath.Rel(s.root, path); ok {
+		return rel
 	}
 	return path
 }
@@ -103,7 +103,8 @@ func (s screen) request(r Record) Record {
 	}
 	// Our own texts quote a file only as a tool's result, or to explain an edit that missed.
 	if r.Kind == Mend && s.leadsToSecret(r.Name) || slices.ContainsFunc(r.Calls, func(c Call) bool {
-		return c.Withheld && (c.Missed || c.Failed && c.Reach == namedFiles || r.Kind == Tool && c.Tool != "run_checks" || r.Kind == BeforeCall && c.Reach == namedFiles)
+		return c.Withheld && (c.Missed || c.Failed && c.Reach == namedFiles || r.Kind == Tool && c.Tool != "run_checks" ||
+			r.Kind == BeforeCall && c.Reach == namedFiles)
 	}) {
 		if r.Told != "" {
 			r.Told = withheld
@@ -118,7 +119,8 @@ func (s screen) request(r Record) Record {
 	if len(r.Told) > maxTold {
 		r.Told = strings.ToValidUTF8(r.Told[:maxTold], "") + "\n[" + strconv.Itoa(len(r.Told)-maxTold) + " bytes left out]"
 	}
-	r.Text, r.Told, r.Person, r.Reason, r.Name = s.text(r.Text), s.quoted(r.Told, r.Cwd), s.quoted(r.Person, r.Cwd), s.quoted(r.Reason, r.Cwd), s.name(r.Name)
+	r.Text, r.Told, r.Person, r.Reason, r.Name = s.text(r.Text), s.quoted(r.Told, r.Cwd), s.quoted(r.Person, r.Cwd),
+		s.quoted(r.Reason, r.Cwd), s.name(r.Name)
 	if r.Cwd == s.root {
 		r.Cwd = ""
 	}
@@ -138,7 +140,8 @@ func (s screen) remarks(list []Record) []Record {
 func (s screen) squiggles(list []Current) []Current {
 	for i := range list {
 		c := &list[i]
-		if c.Message, c.Help = s.text(c.Message), s.text(c.Help); s.secret(c.Path) {
+		c.Message, c.Help = s.text(c.Message), s.text(c.Help)
+		if s.secret(c.Path) {
 			c.Message, c.Help = withheld, ""
 		}
 	}

@@ -33,11 +33,11 @@ func (p *Printer) Print(t *Trace) error {
 	if p.next == 0 && !p.JSON && len(t.Records) > 0 {
 		fmt.Fprintln(p.w, strings.TrimSpace("session "+oneLine(t.Session, 200)+"  "+oneLine(t.Host, 40)))
 	}
-	view := storyOf(t)
+	view := timelineOf(t)
 	for ; p.next < len(t.Records); p.next++ {
-		if r := t.Records[p.next]; !p.JSON {
+		if !p.JSON {
 			p.record(view, p.next)
-		} else if err := WriteJSON(p.w, r); err != nil {
+		} else if err := WriteJSON(p.w, t.Records[p.next]); err != nil {
 			return err
 		}
 	}
@@ -46,20 +46,7 @@ func (p *Printer) Print(t *Trace) error {
 
 // WriteJSON writes a value as one line that is safe for a terminal.
 func WriteJSON[T any](out io.Writer, value T) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	line := make([]byte, 0, len(data)+1)
-	for _, r := range string(data) {
-		if acts(r) {
-			line = fmt.Appendf(line, `\u%04x`, r)
-		} else {
-			line = append(line, string(r)...)
-		}
-	}
-	_, err = out.Write(append(line, '\n'))
-	return err
+	return json.NewEncoder(words.NewTerminalWriter(out)).Encode(value) // it holds nothing back after a line end
 }
 
 // Finish writes the squiggles that are still open, and the session's figures.
@@ -68,14 +55,14 @@ func (p *Printer) Finish(t *Trace) error {
 		return nil
 	}
 	fmt.Fprintln(p.w)
-	for _, life := range t.Lives() {
+	for _, life := range t.Lifetimes() {
 		if life.Fixed < 0 {
 			fmt.Fprintln(p.w, "still open:", oneLine(life.Place()+": "+life.Message, 400))
 		}
 	}
 	s := t.Summary()
-	fmt.Fprintf(p.w, "%s in %s; %s caught, %d fixed; squiggle added %s and %s\n", words.Count(s.Steps, "step"), roughly(s.Ended.Sub(s.Began)),
-		words.Count(s.Caught, "error"), s.Fixed, roughly(s.Spent), words.Count(s.Chars, "character"))
+	fmt.Fprintf(p.w, "%s in %s; %s caught, %d fixed; squiggle added %s and %s\n", words.Count(s.Steps, "step"),
+		formatDuration(s.Ended.Sub(s.Began)), words.Count(s.Caught, "error"), s.Fixed, formatDuration(s.Spent), words.Count(s.Chars, "character"))
 	return p.w.Flush()
 }
 
@@ -86,7 +73,7 @@ const (
 	widestLine = 200
 )
 
-func (p *Printer) record(s *story, index int) {
+func (p *Printer) record(s *timeline, index int) {
 	r := s.Records[index]
 	say := func(label, text string, most int) { p.entry(r, label, text, most) }
 	for _, step := range s.begins[index] {
@@ -106,9 +93,9 @@ func (p *Printer) record(s *story, index int) {
 	}
 	switch {
 	case r.Base != nil:
-		say("workspace", r.gist(), allLines)
+		say("workspace", r.description(), allLines)
 	case r.Change != nil && (p.Full || r.Change.By != Earlier):
-		say("  changed", strings.TrimSuffix(r.Change.headline()+", "+byWhom[r.Change.By], ", "), fewLines)
+		say("  changed", strings.TrimSuffix(r.Change.headline()+", "+authorWords[r.Change.By], ", "), fewLines)
 		if p.Full && r.Change.Diff != "" {
 			say("", r.Change.Diff, allLines)
 		}
@@ -118,9 +105,9 @@ func (p *Printer) record(s *story, index int) {
 		say("  opened", r.Squiggle.Place()+": "+r.Squiggle.Message, allLines)
 	case r.Kind == Mend && !r.Mended, r.Away, kindWords[r.Kind] == "":
 	case r.isRequest() && r.Kind != Mend:
-		say(kindWords[r.Kind], r.gist(), fewLines)
+		say(kindWords[r.Kind], r.description(), fewLines)
 	default:
-		say("  "+kindWords[r.Kind], r.gist(), fewLines)
+		say("  "+kindWords[r.Kind], r.description(), fewLines)
 	}
 	if r.Reason != "" {
 		say("  "+cmp.Or(verdictWords[r.Verdict], "reason"), r.Reason, allLines)
@@ -177,7 +164,8 @@ func (p *Printer) Follow(ctx context.Context, path string) (*Trace, error) {
 	t, in, partial := new(Trace), bufio.NewReader(io.LimitReader(f, readLimit)), []byte(nil)
 	for {
 		more, err := in.ReadBytes('\n')
-		if partial = append(partial, more...); err == nil {
+		partial = append(partial, more...)
+		if err == nil {
 			t.Add(partial)
 			partial = partial[:0]
 			continue

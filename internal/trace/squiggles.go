@@ -19,14 +19,15 @@ type squiggles struct {
 	lastID int
 }
 
-// recall finds out from a trace what an earlier process left open.
-func recall(path, root string) squiggles {
+// readOpenSquiggles finds out from a trace what an earlier process left open.
+func readOpenSquiggles(path, root string) squiggles {
 	s := squiggles{open: map[int]Current{}}
 	for _, r := range skim(path, "squiggle", func(*Trace) bool { return true }).Records {
 		if r.Root != root || r.Squiggle == nil {
 			continue
 		}
-		if s.lastID = max(s.lastID, r.Squiggle.ID); r.Kind == Fixed {
+		s.lastID = max(s.lastID, r.Squiggle.ID)
+		if r.Kind == Fixed {
 			delete(s.open, r.Squiggle.ID)
 		} else {
 			s.open[r.Squiggle.ID] = Current{*r.Squiggle, r.Agent, r.Kind == Told}
@@ -35,8 +36,8 @@ func recall(path, root string) squiggles {
 	return s
 }
 
-// likenesses are the ways, strictest first, in which a squiggle is the same as before: it can move, or be reworded, but not both.
-var likenesses = []func(Squiggle) Squiggle{
+// identities are the keys, strictest first, that match a squiggle to an earlier one: it can move, or be reworded, but not both.
+var identities = []func(Squiggle) Squiggle{
 	func(s Squiggle) Squiggle { s.ID = 0; return s },
 	func(s Squiggle) Squiggle { s.ID, s.Line, s.Col = 0, 0, 0; return s },
 	func(s Squiggle) Squiggle { s.ID, s.Message, s.Help = 0, "", ""; return s },
@@ -49,7 +50,7 @@ func (s *squiggles) update(now []Current, agent string) (records []Record) {
 	})
 	gone := s.open
 	s.open = make(map[int]Current, len(now))
-	for _, like := range likenesses {
+	for _, like := range identities {
 		waiting := map[Squiggle][]int{}
 		for _, id := range slices.Sorted(maps.Keys(gone)) {
 			key := like(gone[id].Squiggle)

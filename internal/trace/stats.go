@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -25,19 +26,20 @@ type Stats struct {
 	failures map[string]*tally
 }
 
-// Add counts a session in.
+// Add adds a session.
 func (s *Stats) Add(t *Trace) {
-	if s.Sessions++; s.failures == nil {
+	s.Sessions++
+	if s.failures == nil {
 		s.StepsOpen, s.failures = map[int]int{}, map[string]*tally{}
 	}
-	s.add(t.Summary().Counts)
-	story := storyOf(t)
-	for _, life := range story.lives {
+	s.add(t)
+	timeline := timelineOf(t)
+	for _, life := range timeline.lifetimes {
 		if life.Told >= 0 && life.Fixed >= 0 {
 			s.StepsOpen[life.Steps]++
 		}
 	}
-	for _, f := range story.failures() {
+	for _, f := range timeline.failures() {
 		if s.failures[f.key] == nil {
 			s.failures[f.key] = &tally{failure: f, paths: map[string]bool{}}
 		}
@@ -65,18 +67,19 @@ func (s *Stats) Write(out io.Writer, most int) error {
 		fmt.Fprintf(w, "steps to fix    %s\n", s.spread())
 	}
 	fmt.Fprintf(w, "left open       %d\n", s.Open)
-	fmt.Fprintf(w, "missed edits    %d, and %d more that squiggle mended\n", s.MissedEdits, s.MendedEdits)
+	fmt.Fprintf(w, "missed edits    %d, and %d more that squiggle corrected\n", s.MissedEdits, s.MendedEdits)
 	fmt.Fprintf(w, "denials         %d, and %d left to you to decide\n", s.Denials, s.Questions)
 	fmt.Fprintf(w, "loops           %d\nsilencing       %d\nstops held      %d\n", s.Loops, s.Silencings, s.Holds)
 	fmt.Fprintf(w, "verification    %d passed, %d failed\n", s.VerifyPassed, s.VerifyFailed)
-	added := roughly(s.Spent) + " and " + words.Count(s.Chars, "character")
+	added := formatDuration(s.Spent) + " and " + words.Count(s.Chars, "character")
 	if s.Steps > 0 {
-		added += fmt.Sprintf(": %s and %d a step", roughly(s.Spent/time.Duration(s.Steps)), s.Chars/s.Steps)
+		added += fmt.Sprintf(": %s and %d a step", formatDuration(s.Spent/time.Duration(s.Steps)), s.Chars/s.Steps)
 	}
 	fmt.Fprintf(w, "squiggle added  %s\n", added)
 
 	for _, r := range s.Repeats[:min(most, len(s.Repeats))] {
-		fmt.Fprintf(w, "\nin %s, %s: %s\nhelp: %s:\n\n%s", words.Count(r.Sessions, "session"), words.Count(r.Times, "time"), r.What, r.Remedy.instruction(), r.Remedy.Text)
+		repeat := message.New("in %s, %s: %s", words.Count(r.Sessions, "session"), words.Count(r.Times, "time"), r.What)
+		fmt.Fprintf(w, "\n%s", repeat.WithHelp("%s:\n\n%s", r.Remedy.instruction(), r.Remedy.Text))
 	}
 	if left := len(s.Repeats) - most; left > 0 {
 		fmt.Fprintf(w, "\n%s more that repeated; --limit %d shows all\n", words.Count(left, "failure"), len(s.Repeats))
@@ -98,7 +101,8 @@ func (s *Stats) spread() string {
 				n += count
 			}
 		}
-		if from = band.upTo + 1; n > 0 {
+		from = band.upTo + 1
+		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d took %s", n, band.name))
 		}
 	}

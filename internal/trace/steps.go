@@ -44,8 +44,8 @@ func (t *Trace) Steps() []*Step {
 	return steps
 }
 
-// A Life is a squiggle from when it was opened.
-type Life struct {
+// A Lifetime is a squiggle from when it was opened.
+type Lifetime struct {
 	Squiggle
 	Root, Agent string
 	// Opened, Told and Fixed are the indexes of its records, or -1.
@@ -54,13 +54,13 @@ type Life struct {
 	Steps int
 }
 
-// Lives gives the squiggles in order.
-func (t *Trace) Lives() []*Life {
+// Lifetimes gives the squiggles in order.
+func (t *Trace) Lifetimes() []*Lifetime {
 	type mark struct {
-		*Life
+		*Lifetime
 		all, own int
 	}
-	var lives []*Life
+	var lifetimes []*Lifetime
 	open, steps := map[string]mark{}, t.Steps()
 	all, own := 0, map[string]int{}
 	for i, r := range t.Records {
@@ -73,12 +73,13 @@ func (t *Trace) Lives() []*Life {
 		key := strconv.Itoa(r.Squiggle.ID) + r.Root
 		switch m, ok := open[key]; {
 		case r.Kind == Opened:
-			life := &Life{Squiggle: *r.Squiggle, Root: r.Root, Agent: r.Agent, Opened: i, Told: -1, Fixed: -1}
-			lives, open[key] = append(lives, life), mark{life, all, own[r.Agent]}
+			life := &Lifetime{Squiggle: *r.Squiggle, Root: r.Root, Agent: r.Agent, Opened: i, Told: -1, Fixed: -1}
+			lifetimes, open[key] = append(lifetimes, life), mark{life, all, own[r.Agent]}
 		case ok && r.Kind == Told:
 			m.Told = i
 		case ok && r.Kind == Fixed:
-			if m.Fixed, m.Steps = i, all-m.all; r.Agent == m.Agent {
+			m.Fixed, m.Steps = i, all-m.all
+			if r.Agent == m.Agent {
 				m.Steps = own[m.Agent] - m.own
 			}
 			delete(open, key)
@@ -87,5 +88,5 @@ func (t *Trace) Lives() []*Life {
 	for _, m := range open {
 		m.Steps = all - m.all
 	}
-	return lives
+	return lifetimes
 }

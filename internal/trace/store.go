@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,16 +11,18 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/blob"
 )
 
 // The bounds on traces.
 const (
-	leanFrom = 32 << 20 // from this size on, a trace gets no diffs, inputs or outputs
-	maxTrace = 48 << 20
-	maxStore = 512 << 20
-	maxAge   = 30 * 24 * time.Hour
+	compactFrom = 32 << 20 // from this size on, a trace gets no diffs, inputs or outputs
+	maxTrace    = 48 << 20
+	maxStore    = 512 << 20
+	maxAge      = 30 * 24 * time.Hour
 )
 
 const (
@@ -71,15 +72,17 @@ func appendTo(f *os.File, records []Record) error {
 	}
 	var lines bytes.Buffer
 	last := []byte{'\n'}
-	if _, _ = f.ReadAt(last, max(0, info.Size()-1)); last[0] != '\n' { // a writer died in the middle of a line
+	_, _ = f.ReadAt(last, max(0, info.Size()-1))
+	if last[0] != '\n' { // a writer died in the middle of a line
 		lines.WriteByte('\n')
 	}
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	size := func() int64 { return info.Size() + int64(lines.Len()) }
 	for _, r := range records {
-		if r.Version = Version; size() >= leanFrom {
-			r = lean(r)
+		r.Version = Version
+		if size() >= compactFrom {
+			r = withoutTexts(r)
 		}
 		if err := encoder.Encode(r); err != nil {
 			return err
@@ -93,7 +96,7 @@ func appendTo(f *os.File, records []Record) error {
 	return err
 }
 
-func lean(r Record) Record {
+func withoutTexts(r Record) Record {
 	if r.Change != nil && r.Change.Diff != "" {
 		c := *r.Change
 		c.Diff, c.Omitted, r.Change = "", TooLarge, &c
@@ -134,16 +137,15 @@ func (s Store) Prune(now time.Time) {
 	list, _ := s.List() // what cannot be listed cannot be removed
 	var total int64
 	for _, e := range list {
-		if total += e.Size; total > maxStore || now.Sub(e.Written) > maxAge {
+		total += e.Size
+		if total > maxStore || now.Sub(e.Written) > maxAge {
 			_ = os.Remove(e.Path) // the next pruning tries again
 		}
 	}
 	files, _ := os.ReadDir(s.Dir)
 	for _, file := range files {
-		if name, isPage := strings.CutSuffix(file.Name(), pageExtension); isPage {
-			if _, err := os.Stat(filepath.Join(s.Dir, name+extension)); err != nil {
-				_ = os.Remove(filepath.Join(s.Dir, file.Name()))
-			}
+		if name, isPage := strings.CutSuffix(file.Name(), pageExtension); isPage && !fspath.Exists(filepath.Join(s.Dir, name+extension)) {
+			_ = os.Remove(filepath.Join(s.Dir, file.Name()))
 		}
 	}
 }
@@ -151,10 +153,8 @@ func (s Store) Prune(now time.Time) {
 // Find gives the file that a user means: a session's id, the start of one, or the path of a trace.
 // With no name it is the latest trace of the workspace at root, or failing that of any.
 func (s Store) Find(name, root string) (path string, err error) {
-	if strings.HasSuffix(name, extension) || strings.ContainsAny(name, `/\`) {
-		if _, err := os.Stat(name); err == nil {
-			return name, nil
-		}
+	if (strings.HasSuffix(name, extension) || strings.ContainsAny(name, `/\`)) && fspath.Exists(name) {
+		return name, nil
 	}
 	list, err := s.List()
 	if err != nil {
@@ -173,12 +173,16 @@ func (s Store) Find(name, root string) (path string, err error) {
 	case len(names) == 1 || len(names) > 1 && name == "":
 		return filepath.Join(s.Dir, names[0]+extension), nil
 	case len(names) > 1:
-		return "", fmt.Errorf("%q is the start of %s\nhelp: give more of the id", name, words.Some(names, 4))
+		return "", message.New("%q is the start of %s", name, words.Some(names, 4)).WithHelp("give more of the id")
 	case name != "":
-		return "", fmt.Errorf("no trace is named %q\nhelp: `squiggle trace list --all` shows the sessions", name)
+		return "", message.New("no trace is named %q", name).WithHelp("`squiggle trace list --all` shows the sessions")
 	}
-	return "", ErrNone
+	return "", ErrEmpty
 }
 
-// ErrNone is the error for a store with no trace.
-var ErrNone = errors.New("no session has been recorded yet\nhelp: use an agent in a host that squiggle is installed in; `squiggle doctor` checks that")
+var (
+	// ErrNone is wrapped by the errors which say that there is no trace.
+	ErrNone = errors.New("no session has been recorded")
+	// ErrEmpty is the error for a store with no trace at all.
+	ErrEmpty = message.New("%w yet", ErrNone).WithHelp("use an agent in a host that squiggle is installed in; `squiggle doctor` checks that")
+)

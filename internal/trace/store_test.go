@@ -110,7 +110,7 @@ func TestATraceIsBounded(t *testing.T) {
 		must(t, err)
 		return added
 	}
-	if got := addAt(leanFrom).Records; len(got) != 2 || *got[0].Change != (Change{Path: "f", Omitted: TooLarge}) {
+	if got := addAt(compactFrom).Records; len(got) != 2 || *got[0].Change != (Change{Path: "f", Omitted: TooLarge}) {
 		t.Errorf("a large trace got %+v", got)
 	}
 	if got := addAt(maxTrace - 10).Records; len(got) != 2 || got[1].Kind != Full {
@@ -189,7 +189,7 @@ func FuzzViews(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		trace, err := Read(bytes.NewReader(data))
 		must(t, err)
-		if text := allViews(t, trace); strings.ContainsFunc(text, acts) {
+		if text := allViews(t, trace); strings.ContainsFunc(text, isControl) {
 			t.Errorf("a terminal would act on %q", text)
 		}
 		must(t, trace.WritePage(io.Discard))

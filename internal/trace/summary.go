@@ -31,7 +31,7 @@ type Counts struct {
 	MissedEdits  int `json:"missed_edits"`
 	MendedEdits  int `json:"mended_edits"`
 	Denials      int `json:"denials"`
-	Questions    int `json:"questions"` // calls that the person was asked about
+	Questions    int `json:"questions"` // calls that the user was asked about
 	Loops        int `json:"loops"`
 	Silencings   int `json:"silencings"`
 	Holds        int `json:"holds"` // stops that were held
@@ -43,64 +43,61 @@ type Counts struct {
 	Spent time.Duration `json:"spent_ns"`
 }
 
-func (c *Counts) add(more Counts) {
-	theirs := more.figures()
-	for i, figure := range c.figures() {
-		*figure += *theirs[i]
-	}
-	c.Spent += more.Spent
-}
-
-func (c *Counts) figures() []*int {
-	return []*int{
-		&c.Prompts, &c.Steps, &c.Files, &c.Caught, &c.Fixed, &c.Open, &c.MissedEdits, &c.MendedEdits,
-		&c.Denials, &c.Questions, &c.Loops, &c.Silencings, &c.Holds, &c.VerifyPassed, &c.VerifyFailed, &c.Chars,
-	}
-}
-
 // Summary counts what happened.
 func (t *Trace) Summary() Summary {
-	s := Summary{Session: t.Session, Host: t.Host, Roots: t.Roots, Counts: Counts{Steps: len(t.Steps())}}
-	remarks := map[Kind]*int{MissedEdit: &s.MissedEdits, Loop: &s.Loops, Silenced: &s.Silencings, VerifyPassed: &s.VerifyPassed, VerifyFailed: &s.VerifyFailed}
-	verdicts := map[Verdict]*int{Deny: &s.Denials, Ask: &s.Questions, Hold: &s.Holds}
-	files := map[[2]string]bool{}
-	for i, r := range t.Records {
+	s := Summary{Session: t.Session, Host: t.Host, Roots: t.Roots}
+	s.add(t)
+	for _, r := range t.Records {
 		if s.Began.IsZero() || r.Time.Before(s.Began) {
 			s.Began = r.Time
 		}
 		if r.Time.After(s.Ended) {
 			s.Ended = r.Time
 		}
-		if count := cmp.Or(remarks[r.Kind], verdicts[r.Verdict]); count != nil && !t.holdsAMiss(i) {
-			*count++
-		}
-		switch {
-		case r.Kind == Prompt && !r.Away:
-			s.Prompts, s.Prompt = s.Prompts+1, cmp.Or(s.Prompt, r.Text)
-		case r.Kind == Changed && r.Change.By == ByAgent:
-			files[[2]string{r.Root, r.Change.Path}] = true
-		case r.Mended:
-			s.MendedEdits++
-		}
-		if r.Kind != Tool {
-			s.Chars, s.Spent = s.Chars+r.Chars, s.Spent+r.Spent
-		}
-	}
-	s.Files = len(files)
-	for _, life := range t.Lives() {
-		if life.Told >= 0 {
-			s.Caught++
-		}
-		if life.Fixed < 0 {
-			s.Open++
-		} else if life.Told >= 0 {
-			s.Fixed++
+		if r.Kind == Prompt && !r.Away {
+			s.Prompt = cmp.Or(s.Prompt, r.Text)
 		}
 	}
 	return s
 }
 
-// holdsAMiss reports whether a record denies an edit only because it would miss. That counts as the miss alone.
-func (t *Trace) holdsAMiss(index int) bool {
+// add adds a session's figures.
+func (c *Counts) add(t *Trace) {
+	remarks := map[Kind]*int{
+		MissedEdit: &c.MissedEdits, Loop: &c.Loops, Silenced: &c.Silencings, VerifyPassed: &c.VerifyPassed, VerifyFailed: &c.VerifyFailed,
+	}
+	verdicts := map[Verdict]*int{Deny: &c.Denials, Ask: &c.Questions, Hold: &c.Holds}
+	files := map[[2]string]bool{}
+	for i, r := range t.Records {
+		if count := cmp.Or(remarks[r.Kind], verdicts[r.Verdict]); count != nil && !t.deniesMissedEdit(i) {
+			*count++
+		}
+		switch {
+		case r.Kind == Prompt && !r.Away:
+			c.Prompts++
+		case r.Kind == Changed && r.Change.By == ByAgent:
+			files[[2]string{r.Root, r.Change.Path}] = true
+		case r.Mended:
+			c.MendedEdits++
+		}
+		if r.Kind != Tool {
+			c.Chars, c.Spent = c.Chars+r.Chars, c.Spent+r.Spent
+		}
+	}
+	c.Steps, c.Files = c.Steps+len(t.Steps()), c.Files+len(files)
+	for _, life := range t.Lifetimes() {
+		if life.Told >= 0 {
+			c.Caught++
+		}
+		if life.Fixed < 0 {
+			c.Open++
+		} else if life.Told >= 0 {
+			c.Fixed++
+		}
+	}
+}
+
+// deniesMissedEdit reports whether a record denies an edit only because it would miss. That counts as the miss alone.
+func (t *Trace) deniesMissedEdit(index int) bool {
 	return t.Records[index].Verdict == Deny && index+1 < len(t.Records) && t.Records[index+1].Kind == MissedEdit
 }

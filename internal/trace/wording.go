@@ -15,19 +15,19 @@ import (
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 
-// acts reports whether a terminal or a browser would do something with a character other than show it.
-func acts(r rune) bool {
+// isControl reports whether a terminal or a browser would do something with a character other than show it.
+func isControl(r rune) bool {
 	return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // plain drops a text's colours, and spells out all else that is not just text.
 func plain(text string) string {
-	if !strings.ContainsFunc(text, acts) {
+	if !strings.ContainsFunc(text, isControl) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range colours().ReplaceAllString(strings.ReplaceAll(text, "\r\n", "\n"), "") {
-		if acts(r) {
+		if isControl(r) {
 			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -50,24 +50,24 @@ func (c Call) subject() string {
 // headline says what a change did, as in "api.go +2 -1".
 func (c *Change) headline() string {
 	added, removed := c.Lines()
-	text := fmt.Sprintf("%s +%d -%d", c.Path, added, removed)
 	switch {
 	case c.Deleted:
-		text = c.Path + " (deleted)"
+		return c.Path + " (deleted)"
 	case c.Omitted != "":
-		text = c.Path + " (" + string(c.Omitted) + ")"
+		return c.Path + " (" + string(c.Omitted) + ")"
 	case c.Created:
-		text = fmt.Sprintf("%s +%d (new)", c.Path, added)
+		return fmt.Sprintf("%s +%d (new)", c.Path, added)
 	}
-	return text
+	return fmt.Sprintf("%s +%d -%d", c.Path, added, removed)
 }
 
-var byWhom = map[Author]string{ByOther: "by someone else", ByGit: "by git", Earlier: "not committed"}
+var authorWords = map[Author]string{ByOther: "by someone else", ByGit: "by git", Earlier: "not committed"}
 
-// kindWords name the kinds of record that a person is shown by name.
+// kindWords name the kinds of record that the user is shown by name.
 var kindWords = map[Kind]string{
-	Prompt: "prompt", TurnStop: "stop", AgentStop: "stop", SessionEnd: "end", SessionStart: "start", TaskDone: "task done", Mend: "mended", Full: "full",
-	MissedEdit: "missed", Loop: "loop", Silenced: "silenced", Guide: "guide", VerifyPassed: "verified", VerifyFailed: "not passing", Unverified: "not verified",
+	Prompt: "prompt", TurnStop: "stop", AgentStop: "stop", SessionEnd: "end", SessionStart: "start", TaskDone: "task done",
+	Mend: "corrected", Full: "full", MissedEdit: "missed", Loop: "loop", Silenced: "silenced", Guide: "guide",
+	VerifyPassed: "verified", VerifyFailed: "not passing", Unverified: "not verified",
 }
 
 var verdictWords = map[Verdict]string{Deny: "denied", Ask: "asked", Hold: "held"}
@@ -81,8 +81,8 @@ func (r Record) isRequest() bool {
 	return false
 }
 
-// gist is the text of a record that is not of a call, a change or a squiggle.
-func (r Record) gist() string {
+// description is the text of a record that is not of a call, a change or a squiggle.
+func (r Record) description() string {
 	switch {
 	case r.Kind == Full:
 		return fmt.Sprintf("the trace reached its limit of %d MiB, and the rest was not recorded", maxTrace>>20)
@@ -96,8 +96,8 @@ func (r Record) gist() string {
 	return cmp.Or(r.Name, r.Text, r.Start)
 }
 
-// roughly gives a duration to about three digits.
-func roughly(d time.Duration) string {
+// formatDuration gives a duration to about three digits.
+func formatDuration(d time.Duration) string {
 	for _, unit := range []time.Duration{time.Second, 100 * time.Millisecond, time.Millisecond} {
 		if d >= 10*unit {
 			return d.Round(unit).String()

@@ -27,7 +27,8 @@ func codexLine(t *tally, line []byte) {
 		case "agent_message", "reasoning":
 			t.answered = true
 		case "command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search":
-			if t.call(e.Item.ID, e.Item.Tool); e.Item.Status == "failed" {
+			t.call(e.Item.ID, e.Item.Tool)
+			if e.Item.Status == "failed" {
 				t.failed(e.Item.ID, string(e.Item.Result))
 			}
 		}

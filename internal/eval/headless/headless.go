@@ -1,4 +1,4 @@
-// Package headless reads what a host prints when it runs without a person: Claude Code's
+// Package headless reads what a host prints when it runs without a user: Claude Code's
 // and Gemini CLI's stream-json, and Codex's --json. It needs nothing of squiggle to have run.
 package headless
 
@@ -68,7 +68,8 @@ func Read(stdout, stderr io.Reader) Run {
 	if log := forms[found].log; log != nil {
 		eachLine(stderr, func(line []byte) { log(&t, string(line)) })
 	}
-	run := Run{Host: forms[found].host, Steps: &t.steps, MissedEdits: &t.missed, Answered: t.answered || t.steps > 0, Ended: t.ended, Failure: t.failure}
+	run := Run{Host: forms[found].host, Steps: &t.steps, MissedEdits: &t.missed,
+		Answered: t.answered || t.steps > 0, Ended: t.ended, Failure: t.failure}
 	if t.tokens > 0 { // a host whose provider gives no usage says 0
 		run.Tokens = &t.tokens
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"squiggle/internal/config"
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 )
 
@@ -27,10 +28,10 @@ type document struct {
 	lines map[string]int
 }
 
-// forms gives, for each valid key, an example of its value.
-type forms map[string]string
+// examples gives, for each valid key, an example of its value.
+type examples map[string]string
 
-func decode[T any](name string, raw []byte, valid forms) (d document, value T, err error) {
+func decode[T any](name string, raw []byte, valid examples) (d document, value T, err error) {
 	d = document{name, map[string]int{}}
 	text, _, err := textfile.Decode(raw)
 	if err != nil {
@@ -41,24 +42,25 @@ func decode[T any](name string, raw []byte, valid forms) (d document, value T, e
 	var head struct{ Version int }
 	if toml.Unmarshal(text, &head) == nil && head.Version != formatVersion {
 		if head.Version > formatVersion {
-			return d, value, d.problem("version", "the file is of version %d, and this squiggle knows version %d\nhelp: upgrade squiggle", head.Version, formatVersion)
+			return d, value, d.problem("version", "the file is of version %d, and this squiggle knows version %d", head.Version, formatVersion).
+				WithHelp("upgrade squiggle")
 		}
-		return d, value, d.problem("version", "the file has no valid version\nhelp: start it with the line: version = %d", formatVersion)
+		return d, value, d.problem("version", "the file has no valid version").WithHelp("start it with the line: version = %d", formatVersion)
 	}
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().EnableUnmarshalerInterface().Decode(&value)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := unknown.Errors[0].Key()
-		return d, value, d.at(line, "unknown key %q\nhelp: the keys there are %s", key[len(key)-1], valid.beside(key))
+		return d, value, d.at(line, "unknown key %q", key[len(key)-1]).WithHelp("the keys there are %s", valid.beside(key))
 	} else if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := wrong.Position()
 		for key := wrong.Key(); len(key) > 0 && strings.Contains(err.Error(), "cannot "); key = key[:len(key)-1] {
 			if form, ok := valid[strings.Join(key, ".")]; ok {
-				return d, value, d.at(line, "%s has the wrong form\nhelp: write it as in: %s", strings.Join(key, "."), form)
+				return d, value, d.at(line, "%s has the wrong form", strings.Join(key, ".")).WithHelp("write it as in: %s", form)
 			}
 		}
 		if lines := strings.Split(string(text), "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
-			return d, value, d.at(line, "this is not valid TOML\nhelp: the line has a no-break space or a curly quote; type a plain one")
+			return d, value, d.at(line, "this is not valid TOML").WithHelp("the line has a no-break space or a curly quote; type a plain one")
 		}
 		return d, value, d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
 	} else if err != nil {
@@ -68,7 +70,7 @@ func decode[T any](name string, raw []byte, valid forms) (d document, value T, e
 }
 
 // beside lists the keys that are valid in the same table as a key.
-func (f forms) beside(key toml.Key) string {
+func (f examples) beside(key toml.Key) string {
 	table := ""
 	if len(key) > 1 && f[key[0]] != "" {
 		table = key[0] + "."
@@ -105,15 +107,15 @@ func (d document) index(text []byte) {
 }
 
 // problem is an error at the line of a key, or else of the table that lacks it.
-func (d document) problem(key, format string, args ...any) error {
+func (d document) problem(key, format string, args ...any) message.Message {
 	for d.lines[key] == 0 && strings.Contains(key, ".") {
 		key = key[:strings.LastIndex(key, ".")]
 	}
 	return d.at(max(d.lines[key], 1), format, args...)
 }
 
-func (d document) at(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...))
+func (d document) at(line int, format string, args ...any) message.Message {
+	return message.New("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...))
 }
 
 // timeout reads the key of that name, which may be absent.
@@ -123,7 +125,7 @@ func (d document) timeout(text string, otherwise time.Duration) (time.Duration, 
 	}
 	limit, err := time.ParseDuration(text)
 	if err != nil || limit <= 0 {
-		return 0, d.problem("timeout", "timeout %q is not a length of time\nhelp: write it as in \"90s\" or \"10m\"", text)
+		return 0, d.problem("timeout", "timeout %q is not a length of time", text).WithHelp("write it as in \"90s\" or \"10m\"")
 	}
 	return limit, nil
 }
@@ -142,7 +144,8 @@ func (d document) commands(key string, raw unstable.RawMessage) ([][]string, err
 		several.V = [][]string{nil}
 	}
 	if slices.ContainsFunc(several.V, func(argv []string) bool { return len(argv) == 0 || argv[0] == "" }) {
-		return nil, d.problem(key, "%s is not a list of words, or a list of such lists\nhelp: write it as in [\"go\", \"test\"]; no shell splits it", key[strings.LastIndex(key, ".")+1:])
+		return nil, d.problem(key, "%s is not a list of words, or a list of such lists", key[strings.LastIndex(key, ".")+1:]).
+			WithHelp("write it as in [\"go\", \"test\"]; no shell splits it")
 	}
 	return several.V, nil
 }

@@ -16,6 +16,8 @@ import (
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"squiggle/internal/message"
 )
 
 // Builtin is the name of the shipped suite.
@@ -65,9 +67,9 @@ type armTable struct {
 	Env                   map[string]string
 }
 
-var suiteForms = forms{
-	"version": "version = 1", "tasks": `tasks = ["builtin:*", "tasks/*"]`, "repeats": "repeats = 3", "timeout": `timeout = "10m"`, "arm": "[[arm]]",
-	"arm.name": `name = "plain"`, "arm.command": `command = ["claude", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
+var suiteExamples = examples{
+	"version": "version = 1", "tasks": `tasks = ["builtin:*", "tasks/*"]`, "repeats": "repeats = 3", "timeout": `timeout = "10m"`,
+	"arm": "[[arm]]", "arm.name": `name = "plain"`, "arm.command": `command = ["claude", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
 	"arm.env": `env = { NAME = "1" }`, "arm.files": `files = "arms/strict"`, "arm.settings": `settings = "strict.toml"`,
 }
 
@@ -78,7 +80,7 @@ func ValidName(name string) bool {
 	})
 }
 
-const nameRule = "help: use up to 64 letters, digits and the marks . _ + -, and start with a letter or digit"
+const nameRule = "use up to 64 letters, digits and the marks . _ + -, and start with a letter or digit"
 
 // Load reads a suite's file, or the shipped suite by its name.
 func Load(name string) (*Suite, error) {
@@ -86,11 +88,12 @@ func Load(name string) (*Suite, error) {
 	if name != Builtin {
 		var err error
 		if raw, err = os.ReadFile(name); err != nil {
-			return nil, fmt.Errorf("%w\nhelp: give a suite's file, or %q for the shipped suite; `squiggle eval init` writes a file to start from", err, Builtin)
+			return nil, message.New("%w", err).
+				WithHelp("give a suite's file, or %q for the shipped suite; `squiggle eval init` writes a file to start from", Builtin)
 		}
 		folder = filepath.Dir(name)
 	}
-	d, file, err := decode[suiteFile](name, raw, suiteForms)
+	d, file, err := decode[suiteFile](name, raw, suiteExamples)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +106,7 @@ func Load(name string) (*Suite, error) {
 		return nil, err
 	}
 	if len(file.Arm) == 0 {
-		return nil, d.problem("arm", "the suite has no arm\nhelp: add an [[arm]] table with a name and a command")
+		return nil, d.problem("arm", "the suite has no arm").WithHelp("add an [[arm]] table with a name and a command")
 	}
 	for i, table := range file.Arm {
 		if err := s.addArm(d, fmt.Sprintf("arm.%d.", i), table, folder); err != nil {
@@ -111,7 +114,7 @@ func Load(name string) (*Suite, error) {
 		}
 	}
 	if len(file.Tasks) == 0 {
-		return nil, d.problem("tasks", "the suite has no tasks\nhelp: before the first arm, write as in: %s", suiteForms["tasks"])
+		return nil, d.problem("tasks", "the suite has no tasks").WithHelp("before the first arm, write as in: %s", suiteExamples["tasks"])
 	}
 	for _, pattern := range file.Tasks {
 		if err := s.addTasks(d, pattern, folder, timeout); err != nil {
@@ -125,13 +128,13 @@ func (s *Suite) addArm(d document, key string, table armTable, folder string) (e
 	arm := Arm{Name: table.Name, Command: table.Command, Env: table.Env}
 	switch {
 	case arm.Name == "":
-		return d.problem(key+"name", "the arm has no name\nhelp: write it as in: %s", suiteForms["arm.name"])
+		return d.problem(key+"name", "the arm has no name").WithHelp("write it as in: %s", suiteExamples["arm.name"])
 	case !ValidName(arm.Name):
-		return d.problem(key+"name", "%q cannot be an arm's name\n%s", arm.Name, nameRule)
+		return d.problem(key+"name", "%q cannot be an arm's name", arm.Name).WithHelp(nameRule)
 	case slices.ContainsFunc(s.Arms, func(other Arm) bool { return strings.EqualFold(other.Name, arm.Name) }):
 		return d.problem(key+"name", "two arms are named %q", arm.Name)
 	case len(arm.Command) == 0 || arm.Command[0] == "":
-		return d.problem(key+"command", "the arm has no command\nhelp: write it as in: %s", suiteForms["arm.command"])
+		return d.problem(key+"command", "the arm has no command").WithHelp("write it as in: %s", suiteExamples["arm.command"])
 	}
 	if arm.Setup, err = d.commands(key+"setup", table.Setup); err != nil {
 		return err
@@ -141,7 +144,8 @@ func (s *Suite) addArm(d document, key string, table armTable, folder string) (e
 			argv[0] = folderMark + "/" + argv[0]
 		}
 		if word, ok := misplacedPrompt(argv); ok {
-			return d.problem(key+"command", "%s stands inside %q, where a shell could take the prompt for code\nhelp: make it a word of its own, or leave it out to get the prompt on standard input", promptMark, word)
+			return d.problem(key+"command", "%s stands inside %q, where a shell could take the prompt for code", promptMark, word).
+				WithHelp("make it a word of its own, or leave it out to get the prompt on standard input")
 		}
 	}
 	if table.Files != "" {
@@ -164,11 +168,12 @@ func (s *Suite) addTasks(d document, pattern, folder string, timeout time.Durati
 	if err != nil {
 		return d.problem("tasks", "%q: %v", pattern, err)
 	} else if len(sources) == 0 {
-		return d.problem("tasks", "%q matches no task\nhelp: a task is a folder with a %s, or a shipped one, as in \"%s:go-*\"", pattern, taskFileName, Builtin)
+		return d.problem("tasks", "%q matches no task", pattern).
+			WithHelp("a task is a folder with a %s, or a shipped one, as in \"%s:go-*\"", taskFileName, Builtin)
 	}
 	for _, source := range sources {
 		if !ValidName(source.name) {
-			return d.problem("tasks", "%q cannot be a task's name\n%s", source.name, nameRule)
+			return d.problem("tasks", "%q cannot be a task's name", source.name).WithHelp(nameRule)
 		}
 		if i := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.Name == source.name }); i >= 0 {
 			if s.Tasks[i].origin != source.origin {

@@ -44,9 +44,10 @@ type taskFile struct {
 	Protect                       []string
 }
 
-var taskForms = forms{
-	"version": "version = 1", "prompt": `prompt = "Rename Lookup to Find."`, "timeout": `timeout = "10m"`, "repo": `repo = "../.."`, "commit": `commit = "v1.2.0"`,
-	"setup": `setup = ["npm", "ci"]`, "verify": `verify = ["go", "test", "./..."]`, "protect": `protect = ["Makefile"]`,
+var taskExamples = examples{
+	"version": "version = 1", "prompt": `prompt = "Rename Lookup to Find."`, "timeout": `timeout = "10m"`, "repo": `repo = "../.."`,
+	"commit": `commit = "v1.2.0"`, "setup": `setup = ["npm", "ci"]`, "verify": `verify = ["go", "test", "./..."]`,
+	"protect": `protect = ["Makefile"]`,
 }
 
 // The shipped tasks are archives, so that no tool takes their files for this module's.
@@ -95,13 +96,13 @@ func (s source) load(timeout time.Duration) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	d, file, err := decode[taskFile](filepath.Join(s.origin, taskFileName), raw, taskForms)
+	d, file, err := decode[taskFile](filepath.Join(s.origin, taskFileName), raw, taskExamples)
 	if err != nil {
 		return Task{}, err
 	}
 	t := Task{
-		Name: s.name, origin: s.origin, Prompt: strings.TrimSpace(file.Prompt), Protect: slices.Concat(protected, file.Protect), Commit: file.Commit,
-		Start: s.part("start"), Hidden: s.part("hidden"), Solution: s.part("solution"),
+		Name: s.name, origin: s.origin, Prompt: strings.TrimSpace(file.Prompt), Protect: slices.Concat(protected, file.Protect),
+		Commit: file.Commit, Start: s.part("start"), Hidden: s.part("hidden"), Solution: s.part("solution"),
 	}
 	if file.Repo != "" {
 		t.Repo = resolve(s.origin, file.Repo)
@@ -119,11 +120,11 @@ func (s source) load(timeout time.Duration) (Task, error) {
 	case t.Prompt == "":
 		err = d.problem("prompt", "the task has no prompt")
 	case len(t.Verify) == 0:
-		err = d.problem("verify", "the task has no verify command\nhelp: write it as in: %s", taskForms["verify"])
+		err = d.problem("verify", "the task has no verify command").WithHelp("write it as in: %s", taskExamples["verify"])
 	case (t.Repo == "") != (t.Commit == ""):
 		err = d.problem("repo", "repo and commit go together")
 	case t.Repo == "" && t.Start == nil:
-		err = d.problem("", "the task has no starting tree\nhelp: put it in a folder named start beside this file, or give repo and commit")
+		err = d.problem("", "the task has no starting tree").WithHelp("put it in a folder named start beside this file, or give repo and commit")
 	case bad >= 0:
 		err = d.problem("protect", "%q is not a valid glob", file.Protect[bad])
 	}

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -58,14 +59,12 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	fmt.Fprintln(out, "A script plays an agent in a small Go project. legacy/legacy.go was broken before it came.")
 	for i, step := range script(host, server) {
 		start := time.Now()
-		heard, err := step.do()
+		told, err := step.do()
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		if heard == "" {
-			heard = "(squiggle says nothing)"
-		}
-		fmt.Fprintf(out, "\n%d. %s (%d ms)\n\n    %s\n", i+1, step.title, time.Since(start).Milliseconds(), strings.ReplaceAll(heard, "\n", "\n    "))
+		told = strings.ReplaceAll(cmp.Or(told, "(squiggle says nothing)"), "\n", "\n    ")
+		fmt.Fprintf(out, "\n%d. %s (%d ms)\n\n    %s\n", i+1, step.title, time.Since(start).Milliseconds(), told)
 	}
 	return nil
 }
@@ -85,15 +84,16 @@ func script(host fakehost.Host, server *fakehost.Server) []step {
 	}
 	return []step{
 		{"It makes a harmless edit", edit("store/store.go", "the name stored", "the name kept")},
-		{"It sends an edit with spaces where the file has a tab", edit("store/store.go", "    return strings.ToUpper(id)", "    return strings.ToLower(id)")},
+		{"It sends an edit with spaces where the file has a tab",
+			edit("store/store.go", "    return strings.ToUpper(id)", "    return strings.ToLower(id)")},
 		{"It adds a parameter to store.Lookup", edit("store/store.go", "Lookup(id string)", "Lookup(id string, limit int)")},
 		{"It says that it is done", stop},
-		{"It mends one caller through the shell", func() (string, error) {
+		{"It fixes one caller through the shell", func() (string, error) {
 			return host.Do(fakehost.Bash(`sed -i 's/"all"/"all", 10/' cmd/sync/main.go`), func() error {
 				return replaceIn(filepath.Join(host.Cwd, "cmd", "sync", "main.go"), `"all"`, `"all", 10`) // not every system has sed
 			})
 		}},
-		{"It mends the other two with squiggle's edit_file", func() (string, error) {
+		{"It fixes the other two with squiggle's edit_file", func() (string, error) {
 			result, err := host.Tool(server, fakehost.NewCall("edit_file", map[string][]fakehost.Replacement{"edits": {
 				{Path: "api/api.go", Old: "Lookup(id)", New: "Lookup(id, 1)"},
 				{Path: "api/api_test.go", Old: `Lookup("a")`, New: `Lookup("a", 1)`},

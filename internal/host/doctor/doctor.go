@@ -1,4 +1,4 @@
-// Package doctor finds out what of squiggle works here, and says how to mend the rest.
+// Package doctor finds out what of squiggle works here, and says how to fix the rest.
 //
 // It changes no settings. The events that it sends go to a scratch project with a state folder of its own.
 package doctor

@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/git"
 )
 
 // GitFault says why a workspace that is a repository has to be treated as a plain folder. fact is empty if it does not.
 func GitFault(ctx context.Context, root string) (fact, help string) {
-	if !exists(filepath.Join(root, ".git")) {
+	if !fspath.Exists(filepath.Join(root, ".git")) {
 		return "", ""
 	}
 	_, err := git.Command(ctx, root, "rev-parse", "--git-dir").Output()

@@ -1,10 +1,9 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,11 +11,12 @@ import (
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
 
-// A host is one under examination, for a workspace.
+// A host is one that is being examined, for a workspace.
 type host struct {
 	install.Host
 	*section
@@ -25,11 +25,11 @@ type host struct {
 
 func (h host) examine(ctx context.Context, s install.Survey) {
 	for _, err := range s.Broken {
-		h.add(Problem, "settings", err.Error(), "mend the file")
+		h.add(Problem, "settings", err.Error(), "fix the file")
 	}
 	if len(s.Hooks)+len(s.Servers) == 0 {
 		if h.Found() {
-			h.add(Note, "wired", "not wired", h.mend(install.Source{}))
+			h.add(Note, "wired", "not wired", h.remedy(install.Source{}))
 		} else {
 			h.add(Note, "found", "not found", "")
 		}
@@ -52,12 +52,12 @@ func (h host) examine(ctx context.Context, s install.Survey) {
 		h.server(ctx, w)
 	}
 	if len(s.Servers) == 0 {
-		h.add(Note, "server", "the server is not wired, so the agent has only its own tools", h.mend(install.Source{}))
+		h.add(Note, "server", "the server is not wired, so the agent has only its own tools", h.remedy(install.Source{}))
 	}
 }
 
-// mend gives what sets a source right.
-func (h host) mend(source install.Source) string {
+// remedy gives the command that repairs a source.
+func (h host) remedy(source install.Source) string {
 	switch {
 	case source.Plugin != nil:
 		return "run `" + source.Plugin.Update + "`"
@@ -77,7 +77,7 @@ func where(source install.Source) string {
 // events checks that the sources together leave none out.
 func (h host) events(wirings []install.HookWiring) {
 	if len(wirings) == 0 {
-		h.add(Note, "hooks", "no hooks are wired, so only edits by squiggle's own tools are checked", h.mend(install.Source{}))
+		h.add(Note, "hooks", "no hooks are wired, so only edits by squiggle's own tools are checked", h.remedy(install.Source{}))
 		return
 	}
 	var missing []string
@@ -87,7 +87,7 @@ func (h host) events(wirings []install.HookWiring) {
 		}
 	}
 	if missing != nil {
-		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.mend(wirings[0].Source))
+		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.remedy(wirings[0].Source))
 	}
 	if len(wirings) > 1 {
 		h.add(Note, "events", fmt.Sprintf("hooks are wired in %d places; each event is answered once, but starts them all", len(wirings)), "")
@@ -103,7 +103,7 @@ func (h host) hooks(ctx context.Context, w install.HookWiring) {
 	if plain {
 		found, err := exec.LookPath(program)
 		if err != nil {
-			h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s run %s, which is not there", where(w.Source), program), h.mend(w.Source))
+			h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s run %s, which is not there", where(w.Source), program), h.remedy(w.Source))
 			return
 		}
 		h.version(w.Source, versionOf(ctx, filepath.Join(filepath.Dir(fspath.Real(found)), "squiggle")))
@@ -112,29 +112,23 @@ func (h host) hooks(ctx context.Context, w install.HookWiring) {
 		h.version(w.Source, w.Plugin.Version)
 	}
 	if err := h.probe(ctx, w); err != nil {
-		help := h.mend(w.Source)
-		if own, ok := errors.AsType[advice](err); ok {
-			help = own.help
-		} else if !plain && w.Plugin == nil {
-			help = "mend the command, or take it out and " + help
+		failure, help := message.From(err), h.remedy(w.Source)
+		if !plain && w.Plugin == nil {
+			help = "fix the command, or take it out and " + help
 		}
-		h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s did not report a broken file: %v", where(w.Source), err), help)
+		h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s did not report a broken file: %s", where(w.Source), failure.Text),
+			cmp.Or(failure.Help, help))
 		return
 	}
 	h.add(OK, "hooks", fmt.Sprintf("the hooks in %s were sent a change that breaks a file, and reported it", where(w.Source)), "")
 	if w.Plugin != nil && w.Plugin.Data != "" {
-		if log := filepath.Join(w.Plugin.Data, "launch.1", "failed"); exists(log) {
+		if log := filepath.Join(w.Plugin.Data, "launch.1", "failed"); fspath.Exists(log) {
 			h.add(Problem, "version", "the plugin's last build failed, so it may be running an earlier one", "read "+install.Show(log))
 		}
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// version reports skew, once for each source.
+// version reports a version other than this one, once for each source.
 func (h host) version(source install.Source, version string) {
 	fact := fmt.Sprintf("%s runs version %s, and this is %s", where(source), version, wire.Version)
 	switch {
@@ -142,7 +136,7 @@ func (h host) version(source install.Source, version string) {
 	case wire.Build{Version: version}.Newer(wire.Build{Version: wire.Version}):
 		h.add(Problem, "version", fact, "replace "+install.Show(wire.Program())+" and the hook beside it with that version")
 	default:
-		h.add(Problem, "version", fact, h.mend(source))
+		h.add(Problem, "version", fact, h.remedy(source))
 	}
 }
 
@@ -163,7 +157,7 @@ func (h host) server(ctx context.Context, w install.ServerWiring) {
 	default:
 		version, tools, err := handshake(ctx, w.Command)
 		if err != nil {
-			h.add(Problem, "server", fmt.Sprintf("the server in %s does not answer: %v", where(w.Source), err), h.mend(w.Source))
+			h.add(Problem, "server", fmt.Sprintf("the server in %s does not answer: %v", where(w.Source), err), h.remedy(w.Source))
 			return
 		}
 		h.version(w.Source, version)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -15,55 +14,37 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/host/install"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
 
-// patience is the longest wait for any program.
-const patience = 30 * time.Second
+// timeout is the longest wait for any program.
+const timeout = 30 * time.Second
 
-// An advice is a failure that came with its own remedy.
-type advice struct{ fact, help string }
-
-func (a advice) Error() string { return a.fact }
-
-// A payload is an event about a shell command, in the form that all three hosts share.
-type payload struct {
-	Event   string `json:"hook_event_name"`
-	Session string `json:"session_id"`
-	Cwd     string `json:"cwd"`
-	Tool    string `json:"tool_name"`
-	Input   struct {
-		Command string `json:"command"`
-	} `json:"tool_input"`
-	Call      string `json:"tool_use_id,omitempty"`
-	Turn      string `json:"turn_id,omitempty"`
-	Timestamp string `json:"timestamp,omitempty"`
-}
-
-// payloads gives the events before and after a command.
-func (h host) payloads(cwd string) (before, after payload) {
-	before = payload{Event: "PreToolUse", Session: filepath.Base(filepath.Dir(cwd)), Cwd: cwd, Tool: "Bash", Call: "doctor"}
-	before.Input.Command = "make"
-	last := "PostToolUse"
+// commandEvents gives the host's events before and after a shell command.
+func (h host) commandEvents() (before, after fakehost.Event) {
+	before, last := fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("make")}, "PostToolUse"
 	switch h.Name {
 	case "codex":
 		before.Turn = "doctor"
 	case "gemini":
-		before.Event, last, before.Tool, before.Call, before.Timestamp = "BeforeTool", "AfterTool", "run_shell_command", "", time.Now().Format(time.RFC3339)
+		before.Name, last = "BeforeTool", "AfterTool"
+		before.Tool, before.ID, before.Timestamp = "run_shell_command", "", time.Now().Format(time.RFC3339)
 	}
 	after = before
-	after.Event = last
+	after.Name = last
 	return before, after
 }
 
-// probe plays a command that breaks a file, through a wiring, and expects to hear of it.
+// probe plays a command that breaks a file, through a wiring, and expects the error to be reported.
 // The file is JSON, whose checker needs no toolchain.
 func (h host) probe(ctx context.Context, w install.HookWiring) error {
 	top, err := os.MkdirTemp("", "squiggle-doctor-")
 	if err != nil {
-		return advice{err.Error(), "set TMPDIR to a folder that can be written"}
+		return message.From(err).WithHelp("set TMPDIR to a folder that can be written")
 	}
 	defer os.RemoveAll(top)
 	root := filepath.Join(fspath.Real(top), "project")
@@ -78,13 +59,17 @@ func (h host) probe(ctx context.Context, w install.HookWiring) error {
 	if p := w.Plugin; p != nil {
 		env = append(env, "CLAUDE_PLUGIN_ROOT="+p.Root, "CLAUDE_PLUGIN_DATA="+p.Data)
 	}
-	defer run(context.WithoutCancel(ctx), root, env, nil, wire.Program(), "daemon", "stop") //nolint:errcheck // it also leaves once its workspace is gone
+	//nolint:errcheck // the daemon also exits once its workspace is gone
+	defer run(context.WithoutCancel(ctx), root, env, nil, wire.Program(), "daemon", "stop")
 
-	send := func(p payload) (string, error) {
-		input, _ := json.Marshal(p) // strings cannot fail
-		return run(ctx, root, env, input, argv(w.Command)...)
+	send := func(e fakehost.Event) (fakehost.Reply, error) {
+		output, err := run(ctx, root, env, fakehost.Host{Session: filepath.Base(top), Cwd: root}.Payload(e), argv(w.Command)...)
+		if err != nil {
+			return fakehost.Reply{}, err
+		}
+		return fakehost.ParseReply(output)
 	}
-	before, after := h.payloads(root)
+	before, after := h.commandEvents()
 	first, err := send(before)
 	if err != nil {
 		return err
@@ -93,30 +78,13 @@ func (h host) probe(ctx context.Context, w install.HookWiring) error {
 		return err
 	}
 	second, err := send(after)
-	if err != nil {
+	if err != nil || strings.Contains(second.Model, "probe.json:") {
 		return err
 	}
-	return judge(first, second)
-}
-
-func judge(before, after string) error {
-	var reply struct {
-		Person   string                             `json:"systemMessage"`
-		Specific struct{ AdditionalContext string } `json:"hookSpecificOutput"`
+	if said := cmp.Or(second.Person, first.Person, second.Model, first.Model); said != "" {
+		return message.New("the reply was: %s", said).WithHelp("fix the cause that the reply names")
 	}
-	for _, text := range []string{before, after} {
-		if text != "" && json.Unmarshal([]byte(text), &reply) != nil {
-			return fmt.Errorf("the reply is not JSON: %s", words.Line(text, 200))
-		}
-	}
-	if strings.Contains(reply.Specific.AdditionalContext, "probe.json:") {
-		return nil
-	}
-	said := strings.TrimPrefix(cmp.Or(reply.Person, reply.Specific.AdditionalContext, "there was no reply"), "squiggle: not checked: ")
-	if fact, help, ok := strings.Cut(said, "\nhelp: "); ok {
-		return advice{fact, help}
-	}
-	return errors.New(said)
+	return errors.New("there was no reply")
 }
 
 // argv runs a command as a host does.
@@ -132,25 +100,25 @@ func argv(c install.Command) []string {
 	return []string{"cmd", "/c", c.Command}
 }
 
-func run(ctx context.Context, dir string, env []string, input []byte, argv ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func run(ctx context.Context, dir string, env []string, input []byte, argv ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, env, bytes.NewReader(input), &stderr, time.Second
 	out, err := cmd.Output()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("there was no answer in %v", patience)
+		return nil, fmt.Errorf("there was no answer in %v", timeout)
 	} else if err != nil {
-		return "", fmt.Errorf("%w %s", err, words.Line(stderr.String(), 200))
+		return nil, fmt.Errorf("%w %s", err, words.Line(stderr.String(), 200))
 	}
-	return strings.TrimSpace(string(out)), nil
+	return bytes.TrimSpace(out), nil
 }
 
 // versionOf gives "" for a program that does not say.
 func versionOf(ctx context.Context, program string) string {
 	out, _ := run(ctx, "", nil, nil, program, "version")
-	if fields := strings.Fields(out); len(fields) > 1 && fields[0] == "squiggle" {
+	if fields := strings.Fields(string(out)); len(fields) > 1 && fields[0] == "squiggle" {
 		return fields[1]
 	}
 	return ""

@@ -24,7 +24,7 @@ import (
 )
 
 func (s *section) programs(ctx context.Context) {
-	if _, err := install.These(); err != nil {
+	if _, err := install.FindPrograms(); err != nil {
 		fact, help, _ := strings.Cut(err.Error(), "\nhelp: ")
 		s.add(Problem, "programs", fact, help)
 	} else {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"squiggle/internal/words"
 )
 
 // A Host is one agent of one session. A copy with other fields is another agent.
@@ -60,6 +62,9 @@ type Event struct {
 	// Source says how a session starts, and Error how a call failed.
 	Source string `json:"source,omitempty"`
 	Error  string `json:"error,omitempty"`
+	// Turn is sent only by Codex, and Timestamp only by Gemini CLI.
+	Turn      string `json:"turn_id,omitempty"`
+	Timestamp string `json:"timestamp,omitempty"`
 }
 
 // A Reply is what a hook said.
@@ -72,29 +77,39 @@ type Reply struct {
 
 // Send runs the hook on one event.
 func (h Host) Send(e Event) (Reply, error) {
+	cmd := h.Command(h.Hook...)
+	cmd.Stdin = bytes.NewReader(h.Payload(e))
+	output, err := cmd.Output()
+	if err != nil {
+		return Reply{}, fmt.Errorf("the %s hook: %w", e.Name, err)
+	}
+	return ParseReply(output)
+}
+
+// Payload gives the hook's input for an event.
+func (h Host) Payload(e Event) []byte {
 	payload := struct {
 		Event
 		Session   string `json:"session_id"`
 		Agent     string `json:"agent_id,omitempty"`
 		AgentType string `json:"agent_type,omitempty"`
 		Cwd       string `json:"cwd"`
-		Mode      string `json:"permission_mode"`
+		Mode      string `json:"permission_mode,omitempty"`
 	}{e, h.Session, h.Agent, "", h.Cwd, h.Mode}
 	if h.Agent != "" {
 		payload.AgentType = "general-purpose"
 	}
-	cmd := h.Command(h.Hook...)
-	cmd.Stdin = bytes.NewReader(Encode(payload))
-	output, err := cmd.Output()
+	return Encode(payload)
+}
+
+// ParseReply reads the hook's output, which may be empty.
+func ParseReply(output []byte) (Reply, error) {
 	var reply struct {
 		SystemMessage      string
 		HookSpecificOutput struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
 	}
-	if err == nil && len(output) > 0 {
-		err = json.Unmarshal(output, &reply)
-	}
-	if err != nil {
-		return Reply{}, fmt.Errorf("the %s hook: %w", e.Name, err)
+	if len(output) > 0 && json.Unmarshal(output, &reply) != nil {
+		return Reply{}, fmt.Errorf("the reply is not JSON: %s", words.Line(string(output), 200))
 	}
 	specific := reply.HookSpecificOutput
 	said := Reply{Model: specific.AdditionalContext, Person: reply.SystemMessage, Allow: specific.PermissionDecision == "allow"}
@@ -104,7 +119,7 @@ func (h Host) Send(e Event) (Reply, error) {
 	return said, nil
 }
 
-// Command prepares a program to run where the agent stands.
+// Command prepares a program to run in the agent's folder.
 func (h Host) Command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = h.Cwd, h.Env
@@ -117,7 +132,7 @@ func (h Host) Do(call Call, perform func() error) (string, error) {
 	if h.Batches {
 		events = append(events, Event{Name: "PostToolBatch", Calls: []Call{call}})
 	}
-	var heard string
+	var told string
 	for i, e := range events {
 		reply, err := h.Send(e)
 		if err == nil && i == 0 {
@@ -126,9 +141,9 @@ func (h Host) Do(call Call, perform func() error) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		heard = strings.TrimSpace(heard + "\n" + reply.Model)
+		told = strings.TrimSpace(told + "\n" + reply.Model)
 	}
-	return heard, nil
+	return told, nil
 }
 
 // A Replacement is the input of an edit tool.
@@ -138,7 +153,10 @@ type Replacement struct {
 	New  string `json:"new_string"`
 }
 
-// Edit is the host's own Edit. If old does not occur once, only the end of the batch is heard of.
+// NotFound is the result of an Edit whose text is not in the file.
+const NotFound = "<tool_use_error>String to replace not found in file.</tool_use_error>"
+
+// Edit is the host's own Edit. If old does not occur once, only PostToolBatch is sent.
 func (h Host) Edit(path, old, now string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(h.Cwd, path)
@@ -152,9 +170,10 @@ func (h Host) Edit(path, old, now string) (string, error) {
 	case 1:
 		return h.Do(call, func() error { return os.WriteFile(path, []byte(strings.Replace(string(text), old, now, 1)), 0o644) })
 	case 0:
-		call.Response = Encode("<tool_use_error>String to replace not found in file.</tool_use_error>")
+		call.Response = Encode(NotFound)
 	default:
-		call.Response = Encode(fmt.Sprintf("<tool_use_error>Found %d matches of the string to replace, but replace_all is false.</tool_use_error>", n))
+		const several = "<tool_use_error>Found %d matches of the string to replace, but replace_all is false.</tool_use_error>"
+		call.Response = Encode(fmt.Sprintf(several, n))
 	}
 	reply, err := h.Send(Event{Name: "PostToolBatch", Calls: []Call{call}})
 	return reply.Model, err

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/manifest"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/atomicwrite"
 )
@@ -19,8 +21,11 @@ import (
 // Apply makes the changes. It gives the folder with the settings as they were, if any were replaced.
 func (p *Plan) Apply(ctx context.Context) (backups string, err error) {
 	writer, notes, err := atomicwrite.Open(fspath.State())
-	if err != nil || len(notes) > 0 {
-		return "", fmt.Errorf("the state folder %s cannot be used: %s; nothing was changed", Show(fspath.State()), cause(err, notes))
+	if err == nil && len(notes) > 0 {
+		err = errors.New(strings.Join(notes, "; "))
+	}
+	if err != nil {
+		return "", fmt.Errorf("the state folder %s cannot be used: %w; nothing was changed", Show(fspath.State()), err)
 	}
 	writes, backups, err := p.writes()
 	if err == nil {
@@ -33,18 +38,12 @@ func (p *Plan) Apply(ctx context.Context) (backups string, err error) {
 	for _, c := range p.changes {
 		for _, argv := range c.commands {
 			if err := run(ctx, argv); err != nil {
-				return backups, fmt.Errorf("`%s` failed: %w\nnote: the other changes were made\nhelp: run this again once that command works", strings.Join(argv[:3], " "), err)
+				return backups, message.New("`%s` failed: %w", strings.Join(argv[:3], " "), err).WithNote("the other changes were made").
+					WithHelp("run this again once that command works")
 			}
 		}
 	}
 	return backups, nil
-}
-
-func cause(err error, notes []string) string {
-	if err != nil {
-		return err.Error()
-	}
-	return strings.Join(notes, "; ")
 }
 
 // writes are one transaction: the backups, the settings and the record.
@@ -60,15 +59,16 @@ func (p *Plan) writes() (list []atomicwrite.Write, backups string, err error) {
 		}
 		raw, err := c.encoding.Encode([]byte(c.after))
 		if err != nil {
-			return nil, "", c.blame(err)
+			return nil, "", c.locate(err)
 		}
 		write := c.write(raw, 0)
-		if write.Delete = c.delete; c.path == claude.serversPath("") {
+		write.Delete = c.delete
+		if c.path == claude.serversPath("") {
 			write.Mode = 0o600 // Claude Code will keep the account in it
 		}
 		list = append(list, write)
 	}
-	// A folder is forgotten with the last file in it, but only after tidy has had it.
+	// The stored record drops a folder with the last file in it. The plan keeps it, for tidy.
 	kept := p.record
 	kept.Folders = slices.Compact(slices.Sorted(slices.Values(kept.Folders)))
 	kept.Folders = slices.DeleteFunc(kept.Folders, func(dir string) bool { return !p.record.holds(dir) })
@@ -88,7 +88,7 @@ func (r record) holds(dir string) bool {
 func (p *Plan) tidy() {
 	for _, c := range p.changes {
 		made := func(dir string) bool {
-			return slices.Contains(p.record.Folders, dir) || c.stray && fspath.Within(dir, fspath.Real(c.host.folder(p.Project)))
+			return slices.Contains(p.record.Folders, dir) || c.unrecorded && fspath.Within(dir, fspath.Real(c.host.folder(p.Project)))
 		}
 		for dir := filepath.Dir(c.real); c.delete && made(dir) && os.Remove(dir) == nil; {
 			dir = filepath.Dir(dir)

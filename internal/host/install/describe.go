@@ -14,14 +14,14 @@ import (
 	"squiggle/internal/words"
 )
 
-// Describe writes a line for each settings file, and for each set of our own files. In full, it adds the lines of settings that change, and the commands.
+// Describe writes a line for each settings file, and for each set of our own files. full adds the changed lines and commands.
 func (p *Plan) Describe(w io.Writer, full bool) {
 	for i, c := range p.changes {
 		if i == 0 || p.changes[i-1].host.Name != c.host.Name {
 			fmt.Fprintln(w, c.host.Title)
 		}
-		alike := func(o change) bool { return c.whole && o.host.Name == c.host.Name && slices.Equal(o.parts, c.parts) }
-		if slices.IndexFunc(p.changes[:i], alike) >= 0 {
+		sameSet := func(o change) bool { return c.whole && o.host.Name == c.host.Name && slices.Equal(o.parts, c.parts) }
+		if slices.IndexFunc(p.changes[:i], sameSet) >= 0 {
 			continue
 		}
 		verb, name := "add %s to %s", Show(c.path)
@@ -33,7 +33,7 @@ func (p *Plan) Describe(w io.Writer, full bool) {
 		}
 		switch {
 		case c.whole:
-			name = together(slices.DeleteFunc(slices.Clone(p.changes), func(o change) bool { return !alike(o) }))
+			name = together(slices.DeleteFunc(slices.Clone(p.changes), func(o change) bool { return !sameSet(o) }))
 		case c.commands != nil:
 			name += ", with `" + c.host.Name + " mcp`"
 		case c.delete:

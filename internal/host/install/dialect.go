@@ -13,7 +13,7 @@ func (h Host) rejects(f file) error {
 		return nil
 	}
 	refusal := func(offset int, what string) error {
-		return f.blame(&syntaxError{d.lineAt(offset), h.Title + " does not load a file with " + what})
+		return f.locate(&syntaxError{d.lineAt(offset), h.Title + " does not load a file with " + what})
 	}
 	if h.Name != claude.Name && string(f.raw) != f.text {
 		return refusal(0, "a byte order mark, or in any encoding but UTF-8")

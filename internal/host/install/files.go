@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/workspace/atomicwrite"
 )
@@ -46,7 +47,7 @@ func readFile(path string) (f file, err error) {
 	}
 	text, encoding, err := textfile.Decode(f.raw)
 	f.exists, f.mode, f.text, f.encoding = true, info.Mode(), string(text), encoding
-	return f, f.blame(err)
+	return f, f.locate(err)
 }
 
 var errDeadLink = errors.New("is a link to nothing")
@@ -63,12 +64,10 @@ func deadLink(path string) error {
 	return nil
 }
 
-// blame puts the file's name on an error about its text.
-func (f file) blame(err error) error {
+// locate puts the file's name, and any line, before an error about its text.
+func (f file) locate(err error) error {
 	if e, ok := errors.AsType[*syntaxError](err); ok && e.line > 0 {
-		return fmt.Errorf("%s:%w", Show(f.path), e)
-	} else if ok {
-		return fmt.Errorf("%s: %s", Show(f.path), e.problem)
+		return fmt.Errorf("%s:%d: %w", Show(f.path), e.line, e)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", Show(f.path), err)
 	}
@@ -86,10 +85,7 @@ func (f file) write(raw []byte, mode fs.FileMode) atomicwrite.Write {
 
 // missingFolders lists those that have to be made for a file, the innermost first.
 func missingFolders(path string) (list []string) {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); err == nil {
-			break
-		}
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir) && !fspath.Exists(dir); dir = filepath.Dir(dir) {
 		list = append(list, dir)
 	}
 	return list
@@ -105,7 +101,7 @@ func Show(path string) string {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// A record is what uninstall needs in order to leave no mark. Without it, uninstall still removes what is squiggle's.
+// A record is what uninstall needs in order to restore each file exactly. Without it, uninstall still removes what is squiggle's.
 type record struct {
 	Version int `json:"version"`
 	// Files go by their real paths.
@@ -131,7 +127,7 @@ func readRecord() (r record, f file, err error) {
 	}
 	damaged := json.Unmarshal(f.raw, &r) != nil
 	if r.Version > recordVersion {
-		return r, f, fmt.Errorf("%s was written by a newer squiggle; nothing was changed\nhelp: run that one", Show(f.path))
+		return r, f, message.New("%s was written by a newer squiggle; nothing was changed", Show(f.path)).WithHelp("run that one")
 	}
 	if damaged || r.Files == nil {
 		r = record{Files: map[string]entry{}}

@@ -2,16 +2,17 @@ package install
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/host/manifest"
+	"squiggle/internal/message"
 )
 
-// A Host is one with the places of its settings.
+// A Host adds the locations of its settings to a manifest.Host.
 type Host struct {
 	manifest.Host
 	// variable moves the user's folder, and hooksFile is in that or in the project's.
@@ -32,14 +33,11 @@ func Named(name string) (Host, error) {
 	if i := slices.IndexFunc(Hosts, func(h Host) bool { return h.Name == name }); i >= 0 {
 		return Hosts[i], nil
 	}
-	return Host{}, fmt.Errorf("there is no host %q\nhelp: use claude, codex or gemini", name)
+	return Host{}, message.New("there is no host %q", name).WithHelp("use claude, codex or gemini")
 }
 
 // Found reports whether the host is on PATH or has been used. An editor's extension brings a host that is not on PATH.
-func (h Host) Found() bool {
-	info, err := os.Stat(h.folder(""))
-	return onPath(h.Name) || err == nil && info.IsDir()
-}
+func (h Host) Found() bool { return onPath(h.Name) || fspath.IsDir(h.folder("")) }
 
 func onPath(name string) bool {
 	_, err := exec.LookPath(name)
@@ -51,7 +49,7 @@ func home() string {
 	return dir
 }
 
-// folder holds the host's settings for a project, or for the user if project is empty. So do the methods below take it.
+// folder holds the host's settings for a project, or for the user if project is empty. The methods below take project likewise.
 func (h Host) folder(project string) string {
 	moved := os.Getenv(h.variable)
 	if project != "" || moved == "" || h.Name == gemini.Name { // whose variable stands for the home folder
@@ -82,7 +80,7 @@ func (h Host) serversPath(project string) string {
 // CodexApproval is the step without which Codex skips hooks, and says nothing.
 const CodexApproval = "start `codex`, enter /hooks and approve squiggle's hooks"
 
-// steps says what the person has to do before the host uses what was wired.
+// steps says what the user has to do before the host uses what was wired.
 func (h Host) steps(o Options) (list []string) {
 	step := func(due bool, text string) {
 		if due {

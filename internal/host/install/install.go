@@ -1,7 +1,7 @@
 // Package install wires squiggle into hosts' settings, takes it out again, and says how a host is wired.
 //
-// The settings are the person's. Only squiggle's own entries are touched, all files
-// change or none does, and no approval is ever recorded on the person's behalf.
+// The settings are the user's. Only squiggle's own entries are touched, all files
+// change or none does, and no approval is ever recorded on the user's behalf.
 package install
 
 import (
@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 )
 
 // The values of Options.Only.
@@ -38,7 +39,7 @@ type Options struct {
 type Plan struct {
 	Options
 	changes []change
-	// Notes are about what stays as it is, and Steps what the person has to do afterwards.
+	// Notes are about what stays as it is, and Steps what the user has to do afterwards.
 	Notes, Steps []string
 
 	record     record
@@ -52,8 +53,8 @@ type change struct {
 	parts  []string
 	after  string
 	delete bool
-	// whole is as in a target, and stray is set for a file of which there is no record.
-	whole, stray bool
+	// whole is as in a target, and unrecorded is set for a file of which there is no record.
+	whole, unrecorded bool
 	// commands, if set, are the host's own that make the change.
 	commands [][]string
 }
@@ -70,7 +71,7 @@ func NewPlan(o Options) (p *Plan, err error) {
 		return nil, err
 	}
 	if o.Project == fspath.Real(home()) {
-		return nil, errors.New("this is the home folder, not a project\nhelp: run it in a project, or leave out --scope")
+		return nil, message.New("this is the home folder, not a project").WithHelp("run it in a project, or leave out --scope")
 	}
 	p = &Plan{Options: o}
 	if o.Project != "" {
@@ -87,9 +88,10 @@ func NewPlan(o Options) (p *Plan, err error) {
 		before := len(p.changes)
 		for _, t := range p.targets(h) {
 			if err := p.plan(h, t); errors.Is(err, errReadOnly) {
-				return nil, fmt.Errorf("%w; nothing was changed\nhelp: make it writable; if a tool generates it, --dry-run shows the lines to change there", err)
+				return nil, message.New("%w; nothing was changed", err).
+					WithHelp("make it writable; if a tool generates it, --dry-run shows the lines to change there")
 			} else if err != nil {
-				return nil, fmt.Errorf("%w; nothing was changed\nhelp: mend the file, or name the other hosts with --host", err)
+				return nil, message.New("%w; nothing was changed", err).WithHelp("fix the file, or name the other hosts with --host")
 			}
 		}
 		if !o.Remove && len(p.changes) > before {
@@ -97,7 +99,8 @@ func NewPlan(o Options) (p *Plan, err error) {
 		}
 	}
 	if !o.Remove && o.Project != "" && (!onPath(hookName) || !onPath(serverName)) {
-		p.Steps = append(p.Steps, "a project's settings name the programs without their folder, and they are not on PATH: add "+filepath.Dir(o.Programs.Server))
+		const step = "a project's settings name the programs without their folder, and they are not on PATH: add "
+		p.Steps = append(p.Steps, step+filepath.Dir(o.Programs.Server))
 	}
 	return p, nil
 }
@@ -121,7 +124,7 @@ func (p *Plan) hosts() (list []Host, err error) {
 		list = append(list, h)
 	}
 	if len(list)+len(p.Notes) == 0 {
-		return nil, errors.New("found none of Claude Code, Codex CLI and Gemini CLI\nhelp: install one, or name it with --host")
+		return nil, message.New("found none of Claude Code, Codex CLI and Gemini CLI").WithHelp("install one, or name it with --host")
 	}
 	return list, nil
 }

@@ -178,7 +178,7 @@ func TestMovedProgramsAreFollowed(t *testing.T) {
 	d.is(before)
 }
 
-func TestThePersonsOwnFormsStay(t *testing.T) {
+func TestTheUsersOwnFormsStay(t *testing.T) {
 	d := newDesk(t, map[string]string{
 		".gemini/settings.json": `{"hooks": {"AfterAgent": [{"hooks": [{"command": "SQUIGGLE_WAIT=9s squiggle-hook --host gemini"}]}]},
 			"mcpServers": {"squiggle": {"command": "docker", "args": ["run", "squiggle"]}}}`,
@@ -224,7 +224,7 @@ func TestAFileThatItsHostWouldNotLoadIsNamed(t *testing.T) {
 		d := newDesk(t, everywhere(text, ""))
 		for i, h := range Hosts {
 			steps := strings.Join(d.do(Options{Hosts: []Host{h}}).Steps, "\n")
-			if broken := h.Survey(d.home).Broken; !strings.Contains(steps, want[i]) || strings.Contains(steps, "mend ") != (want[i] != "") || (broken == nil) != (want[i] == "") {
+			if broken := h.Survey(d.home).Broken; !strings.Contains(steps, want[i]) || strings.Contains(steps, "fix ") != (want[i] != "") || (broken == nil) != (want[i] == "") {
 				t.Errorf("%s, %q: %q, %v", h.Name, text, steps, broken)
 			}
 		}

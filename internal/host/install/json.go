@@ -47,7 +47,7 @@ type syntaxError struct {
 	problem string
 }
 
-func (e *syntaxError) Error() string { return fmt.Sprintf("%d: %s", e.line, e.problem) }
+func (e *syntaxError) Error() string { return e.problem }
 
 // expect checks that a node, if there is one, is an object or an array.
 func (d *document) expect(n *node, kind hujson.Kind, name string) error {

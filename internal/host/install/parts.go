@@ -14,7 +14,7 @@ type part interface {
 	add(text string) (string, error)
 	// remove leaves what original had, which is the text as it was without squiggle.
 	remove(text, original string) (string, error)
-	// foreign reports whether the person has put something of their own in its place, which add and remove leave alone.
+	// foreign reports whether the user has put something of their own in its place, which add and remove leave alone.
 	foreign(text string) bool
 }
 

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -13,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"squiggle/internal/host/manifest"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -24,13 +24,14 @@ const (
 // Programs are the two that a host runs, as its settings name them.
 type Programs struct{ Hook, Server string }
 
-// These gives this program and the hook beside it. It prefers the link on PATH that
+// FindPrograms gives this program and the hook beside it. It prefers the link on PATH that
 // leads here, since a package manager keeps that in place when it upgrades.
-func These() (Programs, error) {
+func FindPrograms() (Programs, error) {
 	p := Programs{Server: wire.Program()}
-	p.Hook = filepath.Join(filepath.Dir(p.Server), hookName+exe())
+	p.Hook = filepath.Join(filepath.Dir(p.Server), manifest.Executable(hookName, runtime.GOOS))
 	if _, err := exec.LookPath(p.Hook); err != nil || !named(p.Server, serverName) {
-		return p, fmt.Errorf("%s is not one of a pair of programs named squiggle and squiggle-hook\nhelp: keep both in one folder, as `go install ./cmd/...` does, and run that squiggle", p.Server)
+		return p, message.New("%s is not one of a pair of programs named squiggle and squiggle-hook", p.Server).
+			WithHelp("keep both in one folder, as `go install ./cmd/...` does, and run that squiggle")
 	}
 	for name, program := range map[string]*string{hookName: &p.Hook, serverName: &p.Server} {
 		link, _ := exec.LookPath(name)
@@ -39,18 +40,13 @@ func These() (Programs, error) {
 		if errA == nil && errB == nil && filepath.IsAbs(link) && os.SameFile(a, b) {
 			*program = link
 		}
-		if *program = filepath.ToSlash(*program); strings.ContainsAny(*program, "$\n") {
-			return p, fmt.Errorf("hosts would misread the path %q\nhelp: move both programs to a folder with no $ or line break in its path", *program)
+		*program = filepath.ToSlash(*program)
+		if strings.ContainsAny(*program, "$\n") {
+			return p, message.New("hosts would misread the path %q", *program).
+				WithHelp("move both programs to a folder with no $ or line break in its path")
 		}
 	}
 	return p, nil
-}
-
-func exe() string {
-	if runtime.GOOS == "windows" {
-		return ".exe"
-	}
-	return ""
 }
 
 func named(program, name string) bool {
@@ -89,13 +85,14 @@ func (h Host) hookLine(program string) string {
 	return word + " --host " + h.Name
 }
 
-// Plain gives the program of a hook that is in a form that install writes, with nothing of the person's own.
+// Plain gives the program of a hook that is in a form that install writes, with nothing of the user's own.
 func (c Command) Plain() (program string, ok bool) {
 	words := append([]string{c.Command}, c.Args...)
 	if c.Args == nil {
 		line := strings.TrimPrefix(strings.TrimSuffix(c.Command, manifest.Lenient), "& ")
 		var err error
-		if words, err = shell.Fields(line, func(string) string { return "" }); err != nil || strings.Contains(line, "$") || strings.HasPrefix(line, "~") {
+		words, err = shell.Fields(line, func(string) string { return "" })
+		if err != nil || strings.Contains(line, "$") || strings.HasPrefix(line, "~") {
 			return "", false
 		}
 	}

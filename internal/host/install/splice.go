@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -26,7 +27,7 @@ func (d *document) apply(splices ...splice) {
 	}
 	next, err := parseJSON(text)
 	if err != nil {
-		panic(fmt.Sprint("a change to the settings made them invalid at line ", err))
+		panic(fmt.Sprint("a change to the settings made them invalid: ", err))
 	}
 	*d = *next
 }
@@ -90,10 +91,7 @@ func (d *document) add(parent *node, name string, value []byte) {
 // remove takes back what add did, and keeps the comments around the child.
 func (d *document) remove(parent, value *node) {
 	list := children(parent)
-	i := 0
-	for list[i].value != value {
-		i++
-	}
+	i := slices.IndexFunc(list, func(c child) bool { return c.value == value })
 	cut := splice{from: list[i].start, to: value.EndOffset}
 	var splices []splice
 	comma := d.commaAfter(value)

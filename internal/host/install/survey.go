@@ -64,7 +64,8 @@ func (h Host) Survey(project string) (s Survey) {
 		}
 	}
 	for _, scope := range scopes {
-		if source := (Source{Path: h.serversPath(scope), InProject: scope != ""}); h.Name == codex.Name {
+		source := Source{Path: h.serversPath(scope), InProject: scope != ""}
+		if h.Name == codex.Name {
 			s.readCodex(source)
 		} else {
 			s.readServers(source, project)
@@ -82,7 +83,7 @@ func parsed[T any](s *Survey, path string, parse func(string) (T, error)) T {
 	f, err := readFile(path)
 	value, parseErr := parse(f.text)
 	if err == nil {
-		err = f.blame(parseErr)
+		err = f.locate(parseErr)
 	}
 	if err == nil {
 		return value

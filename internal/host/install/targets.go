@@ -30,12 +30,14 @@ func (p *Plan) targets(h Host) (list []target) {
 		}
 		t := &list[len(list)-1]
 		_, t.whole = part.(filePart)
-		if t.all = append(t.all, part); asked {
+		t.all = append(t.all, part)
+		if asked {
 			t.asked = append(t.asked, part)
 		}
 	}
 	add(h.hooksPath(p.Project), p.Only != Server, hooksPart{h, p.Programs.Hook})
-	if server := h.Server(p.Programs.Server); h.Name == codex.Name {
+	server := h.Server(p.Programs.Server)
+	if h.Name == codex.Name {
 		add(h.serversPath(p.Project), p.Only != Hooks, tomlServerPart{server})
 	} else {
 		add(h.serversPath(p.Project), p.Only != Hooks, serverPart{server})
@@ -57,16 +59,16 @@ func (p *Plan) targets(h Host) (list []target) {
 		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), withSkills)
 	}
 	if h.Name == claude.Name {
-		files := manifest.Mender(p.Programs.Hook)
+		files := manifest.EditFixer(p.Programs.Hook)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
-			whole(path.Join(manifest.MenderName, name), "the mending of Edit", string(files[name]), p.Only != Server)
+			whole(path.Join(manifest.EditFixerName, name), "the plugin that fixes Edit calls", string(files[name]), p.Only != Server)
 		}
 	}
-	// What an earlier version wrote, and this one has no use for. The mending of Edit may be there for Claude Code, by a link.
+	// What an earlier version wrote, and this one has no use for. Through a link, Claude Code's plugin may be there too.
 	folder := fspath.Real(h.skillsPath(p.Project))
 	for name, e := range p.record.Files {
 		listed := slices.ContainsFunc(list, func(t target) bool { return fspath.Real(t.path) == name })
-		claudes := h.Name != claude.Name && fspath.Within(name, filepath.Join(folder, manifest.MenderName))
+		claudes := h.Name != claude.Name && fspath.Within(name, filepath.Join(folder, manifest.EditFixerName))
 		if !listed && !claudes && withSkills && fspath.Within(name, folder) {
 			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
 		}
@@ -97,7 +99,7 @@ func (p *Plan) plan(h Host, t target) error {
 		return nil // so that a broken file of a host that was never wired is in nobody's way
 	}
 	e, recorded := p.record.Files[f.real]
-	c := change{file: f, host: h, after: f.text, whole: t.whole, stray: !recorded}
+	c := change{file: f, host: h, after: f.text, whole: t.whole, unrecorded: !recorded}
 	for _, part := range t.asked {
 		text := c.after
 		if p.Remove {
@@ -106,7 +108,7 @@ func (p *Plan) plan(h Host, t target) error {
 			c.after, err = part.add(text)
 		}
 		if err != nil {
-			return f.blame(err)
+			return f.locate(err)
 		}
 		if c.after != text {
 			c.parts = append(c.parts, part.name())
@@ -119,7 +121,7 @@ func (p *Plan) plan(h Host, t target) error {
 	}
 	if t.path == h.hooksPath(p.Project) && !p.Remove {
 		if err := h.rejects(f); err != nil {
-			p.Steps = append(p.Steps, "mend "+err.Error())
+			p.Steps = append(p.Steps, "fix "+err.Error())
 		}
 	}
 	if c.after == f.text {
@@ -139,7 +141,7 @@ func (p *Plan) plan(h Host, t target) error {
 	return nil
 }
 
-// remember updates the record. If the change leaves nothing of squiggle's, it makes that leave no mark either.
+// remember updates the record. If the change leaves nothing of squiggle's, it restores the original text or deletes the file.
 func (p *Plan) remember(c *change, t target) {
 	e, recorded := p.record.Files[c.real]
 	without := func(text string) string {
@@ -153,8 +155,8 @@ func (p *Plan) remember(c *change, t target) {
 	if !recorded || e.Written != digest(c.text) {
 		e.Original = without(c.text)
 	}
-	hollow := slices.Contains([]string{"", "{}"}, strings.TrimSpace(e.Original))
-	e.Created = !c.exists || hollow && (e.Created || !recorded && e.Original != c.text)
+	empty := slices.Contains([]string{"", "{}"}, strings.TrimSpace(e.Original))
+	e.Created = !c.exists || empty && (e.Created || !recorded && e.Original != c.text)
 	if without(c.after) != c.after {
 		e.Written = digest(c.after)
 		p.record.Files[c.real] = e

@@ -99,6 +99,14 @@ func (h Host) Server(program string) Server {
 	return s
 }
 
+// Executable gives the name of a program's file on a system, which is a GOOS.
+func Executable(name, system string) string {
+	if system == "windows" {
+		return name + ".exe"
+	}
+	return name
+}
+
 // JSON gives the text of a value that is made of strings, numbers and this package's types.
 func JSON[T any](value T) []byte {
 	var text bytes.Buffer

@@ -26,7 +26,7 @@ const (
 	CodexHooksFile = "hooks/codex.json"
 )
 
-// ModuleFile mends Claude Code's own Edit. Codex rejects a hooks file that lists it.
+// ModuleFile fixes whitespace in calls of Claude Code's own Edit. Codex rejects a hooks file that lists it.
 const ModuleFile = "hooks/register.ts"
 
 var modules = []string{"./" + path.Base(ModuleFile)}
@@ -102,15 +102,18 @@ func Plugin(p Programs) map[string][]byte {
 
 	// Codex starts the server of mcp.json, with the variables that its own manifest names. The launcher's build needs more of them.
 	codex := Codex.Server("./" + p.Server)
-	if codex.Cwd = "."; p.Server == Launcher.Server {
+	codex.Cwd = "."
+	if p.Server == Launcher.Server {
 		codex.Passed = append(codex.Passed, "GOPROXY", "GOSUMDB", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 	}
 	claude := Claude.hooksFile(claudeRoot+p.Hook, p.args(Claude)...)
 	claude.Modules = modules
+	stdio := Server{Type: "stdio", Command: codex.Command, Args: codex.Args}
+	extensions := map[string]extension{"com.openai": {"./" + CodexHooksFile}}
 	return map[string][]byte{
-		"plugin.json":                     JSON(portable{schemas + "plugin.schema.json", this, map[string]extension{"com.openai": {"./" + CodexHooksFile}}}),
-		"mcp.json":                        JSON(servers{schemas + "mcp.schema.json", map[string]Server{Name: {Type: "stdio", Command: codex.Command, Args: codex.Args}}}),
-		".claude-plugin/plugin.json":      JSON(hostManifest{about: this, Servers: map[string]Server{Name: Claude.Server(claudeRoot + p.Server)}}),
+		"plugin.json":                     JSON(portable{schemas + "plugin.schema.json", this, extensions}),
+		"mcp.json":                        JSON(servers{schemas + "mcp.schema.json", map[string]Server{Name: stdio}}),
+		".claude-plugin/plugin.json":      JSON(hostManifest{this, "", map[string]Server{Name: Claude.Server(claudeRoot + p.Server)}}),
 		".claude-plugin/marketplace.json": JSON(marketplace{Name, "The squiggle plugin", this.Author, []listing{{Name, "./", description}}}),
 		".codex-plugin/plugin.json":       JSON(hostManifest{this, "./" + CodexHooksFile, map[string]Server{Name: codex}}),
 		HooksFile:                         JSON(claude),
@@ -118,17 +121,18 @@ func Plugin(p Programs) map[string][]byte {
 	}
 }
 
-// MenderName is that of the plugin that Mender gives.
-const MenderName = Name + "-edits"
+// EditFixerName is that of the plugin that EditFixer gives.
+const EditFixerName = Name + "-edits"
 
-// Mender gives the files of a plugin that has only the module, which runs a program for the hook.
+// EditFixer gives the files of a plugin that has only the module, which runs a program for the hook.
 // Claude Code's settings cannot list a module, but it loads a plugin that it finds among the skills.
-func Mender(program string) map[string][]byte {
-	const purpose = "Mends an Edit whose text is in the file but for blanks"
+func EditFixer(program string) map[string][]byte {
+	module := strings.Replace(hooks.ClaudeModule, "'squiggle-hook'", strings.TrimSpace(string(JSON(program))), 1)
+	const purpose = "Fixes an Edit whose text differs from the file only in whitespace"
 	return map[string][]byte{
-		".claude-plugin/plugin.json": JSON(about{Name: MenderName, Version: wire.Version, Description: purpose, Author: this.Author}),
+		".claude-plugin/plugin.json": JSON(about{Name: EditFixerName, Version: wire.Version, Description: purpose, Author: this.Author}),
 		HooksFile:                    JSON(hooksFile{Description: purpose, Modules: modules}),
-		ModuleFile:                   []byte(strings.Replace(hooks.ClaudeModule, "'squiggle-hook'", strings.TrimSpace(string(JSON(program))), 1)),
+		ModuleFile:                   []byte(module),
 	}
 }
 

@@ -19,8 +19,8 @@ func tarOf(top string, files []entry) ([]byte, error) {
 	w := tar.NewWriter(compressor)
 	for _, f := range files {
 		header := &tar.Header{Typeflag: tar.TypeReg, Name: top + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: stamp}
-		if f.twin != "" {
-			header.Typeflag, header.Linkname, header.Size, f.data = tar.TypeLink, top+"/"+f.twin, 0, nil
+		if f.linkTo != "" {
+			header.Typeflag, header.Linkname, header.Size, f.data = tar.TypeLink, top+"/"+f.linkTo, 0, nil
 		}
 		if err := w.WriteHeader(header); err != nil {
 			return nil, err

@@ -13,16 +13,12 @@ type entry struct {
 	name string
 	data []byte
 	mode fs.FileMode
-	// twin, if set, names an earlier entry with the same bytes.
-	twin string
+	// linkTo, if set, names an earlier entry with the same bytes.
+	linkTo string
 }
 
 // contents lays out an archive. A host copies a plugin's folder, so each has its own programs.
 func contents(repository, built fs.FS, system string) (list []entry, err error) {
-	exe := ""
-	if system == "windows" {
-		exe = ".exe"
-	}
 	// take adds the files that match a pattern, to each of some folders.
 	take := func(from fs.FS, pattern string, mode fs.FileMode, folders ...string) {
 		names, _ := fs.Glob(from, pattern)
@@ -49,14 +45,16 @@ func contents(repository, built fs.FS, system string) (list []entry, err error) 
 	take(repository, manifest.ModuleFile, 0o644, plugin)
 
 	// With the programs at hand, the hosts need no launcher between.
-	programs := manifest.Programs{Hook: "libexec/squiggle-hook" + exe, Server: "libexec/squiggle" + exe}
+	programs := manifest.Programs{
+		Hook: manifest.Executable("libexec/squiggle-hook", system), Server: manifest.Executable("libexec/squiggle", system),
+	}
 	for folder, files := range map[string]map[string][]byte{plugin: manifest.Plugin(programs), extension: manifest.Extension(programs)} {
 		for name, data := range files {
 			list = append(list, entry{name: folder + name, data: data, mode: 0o644})
 		}
 	}
 	slices.SortFunc(list, func(a, b entry) int {
-		return strings.Compare(a.twin+"\x00"+a.name, b.twin+"\x00"+b.name) // twins last
+		return strings.Compare(a.linkTo+"\x00"+a.name, b.linkTo+"\x00"+b.name) // links last
 	})
 	return list, err
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -25,7 +26,8 @@ var targets = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm
 func main() {
 	out := flag.String("o", "dist", "the `folder` for the archives")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "usage: go run ./internal/host/release [-o FOLDER] [TARGET...]\nThe targets are %s, all by default, and \"here\" for this system.\n", strings.Join(targets, ", "))
+		fmt.Fprintf(os.Stderr, "usage: go run ./internal/host/release [-o FOLDER] [TARGET...]\n"+
+			"The targets are %s, all by default, and \"here\" for this system.\n", strings.Join(targets, ", "))
 	}
 	flag.Parse()
 	if err := release(*out, flag.Args()); err != nil {
@@ -42,7 +44,7 @@ func release(out string, asked []string) error {
 		if target == "here" {
 			asked[i] = runtime.GOOS + "/" + runtime.GOARCH
 		} else if !slices.Contains(targets, target) {
-			return fmt.Errorf("there is no target %q\nhelp: use here, %s", target, strings.Join(targets, ", "))
+			return message.New("there is no target %q", target).WithHelp("use here, %s", strings.Join(targets, ", "))
 		}
 	}
 	if _, err := os.Stat("cmd/squiggle-hook"); err != nil {
@@ -74,8 +76,10 @@ func pack(system, arch string) (name string, archive []byte, err error) {
 	}
 	defer os.RemoveAll(programs)
 	// Every setting that reaches the bytes is fixed here, whatever the environment or `go env -w` says.
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", programs+string(filepath.Separator), "./cmd/...")
-	build.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "GOFLAGS=-mod=readonly", "GOWORK=off", "GOAMD64=v1", "GOARM64=v8.0", "GOEXPERIMENT=", "GOFIPS140=off")
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", programs+string(filepath.Separator),
+		"./cmd/...")
+	build.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "GOFLAGS=-mod=readonly", "GOWORK=off", "GOAMD64=v1",
+		"GOARM64=v8.0", "GOEXPERIMENT=", "GOFIPS140=off")
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
 		return "", nil, fmt.Errorf("the build for %s/%s: %w", system, arch, err)

@@ -6,52 +6,54 @@ import (
 	"time"
 )
 
-// A story is a trace with its steps and squiggles looked up by the index of a record.
-type story struct {
+// A timeline is a trace with its steps and squiggles looked up by the index of a record.
+type timeline struct {
 	*Trace
 	steps        []*Step
-	lives        []*Life
+	lifetimes    []*Lifetime
 	begins, ends map[int][]*Step
-	fixes        map[int]*Life
+	fixes        map[int]*Lifetime
 }
 
-func storyOf(t *Trace) *story {
-	s := &story{Trace: t, steps: t.Steps(), lives: t.Lives(), begins: map[int][]*Step{}, ends: map[int][]*Step{}, fixes: map[int]*Life{}}
+func timelineOf(t *Trace) *timeline {
+	s := &timeline{Trace: t, steps: t.Steps(), lifetimes: t.Lifetimes(), begins: map[int][]*Step{}, ends: map[int][]*Step{},
+		fixes: map[int]*Lifetime{}}
 	for _, step := range s.steps {
-		if s.begins[step.First] = append(s.begins[step.First], step); step.Ended {
+		s.begins[step.First] = append(s.begins[step.First], step)
+		if step.Ended {
 			s.ends[step.Last] = append(s.ends[step.Last], step)
 		}
 	}
-	for _, life := range s.lives {
+	for _, life := range s.lifetimes {
 		s.fixes[life.Fixed] = life
 	}
 	return s
 }
 
 // ofStep names a step before its result, if another has begun since.
-func (s *story) ofStep(step *Step, index int) string {
+func (s *timeline) ofStep(step *Step, index int) string {
 	if step.Number < len(s.steps) && s.steps[step.Number].First <= index {
 		return "(step " + strconv.Itoa(step.Number) + ") "
 	}
 	return ""
 }
 
-// A moment is a step, or another event that stands alone, with all that came of it.
-type moment struct {
+// A group is a step, or an event outside any step, with the records that resulted from it.
+type group struct {
 	step       *Step // or nil
 	agent      string
 	start, end time.Time
 	records    []int // indexes; with no step, the first is the event
 }
 
-// moments puts the records together. of gives, by record, the index of its moment, or -1 if there is nothing to show of it.
-func (s *story) moments() (list []*moment, of []int) {
+// groups puts the records together. of gives, by record, the index of its group, or -1 if there is nothing to show of it.
+func (s *timeline) groups() (list []*group, of []int) {
 	add := func(r Record, step *Step) int {
-		list = append(list, &moment{step: step, agent: r.Agent, start: r.Time.Add(-r.Spent)})
+		list = append(list, &group{step: step, agent: r.Agent, start: r.Time.Add(-r.Spent)})
 		return len(list) - 1
 	}
 	byCall := map[string]int{}
-	latest := map[[2]string]int{} // by workspace and agent, the moment of its last request
+	latest := map[[2]string]int{} // by workspace and agent, the group of its last request
 	asked := map[string]int{}     // by workspace, the same
 	previous := -1
 	for i, r := range s.Records {
@@ -64,7 +66,7 @@ func (s *story) moments() (list []*moment, of []int) {
 			at, known = byCall[r.Calls[len(r.Calls)-1].ID]
 		case r.Change != nil && r.Change.By == ByAgent:
 			at, known = byCall[r.Change.Call]
-		case r.Change != nil && previous >= 0: // a run of changes is one moment
+		case r.Change != nil && previous >= 0: // a run of changes is one group
 			before := s.Records[i-1]
 			at, known = previous, before.Base != nil && r.Change.By == Earlier || before.Change != nil && before.Change.By == r.Change.By
 		case r.Kind == Mend && r.Mended || r.Kind == AfterBatch:

@@ -14,34 +14,36 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/eval/scratch"
+	"squiggle/internal/message"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
 
-// A stage is the scratch copy of a recorded workspace.
-type stage struct {
+// A replayCopy is the scratch copy of a recorded workspace.
+type replayCopy struct {
 	*scratch.Copy
-	// root is the workspace as the trace names it, and source the one on this machine that lends to the copy.
+	// root is the workspace as the trace names it, and source the one on this machine that it is copied from.
 	root, source string
 	note         func(string)
 	// checkedOut is set when changes that git made are staged.
 	checkedOut bool
 }
 
-// newStage takes as its source the first of some workspaces that has the base's commit.
-func newStage(ctx context.Context, root string, base trace.Base, sources []string, note func(string)) (s *stage, err error) {
+// newReplayCopy takes as its source the first of some workspaces that has the base's commit.
+func newReplayCopy(ctx context.Context, root string, base trace.Base, sources []string, note func(string)) (s *replayCopy, err error) {
 	if base.Unknown != "" {
-		return nil, fmt.Errorf("the files that the session started from in %s are not known: %s", config.Visible(root), config.Visible(base.Unknown))
+		return nil, fmt.Errorf("the files that the session started from in %s are not known: %s", config.Visible(root),
+			config.Visible(base.Unknown))
 	}
-	s = &stage{root: root, source: root, note: note}
+	s = &replayCopy{root: root, source: root, note: note}
 	if base.Commit != "" {
 		i := slices.IndexFunc(sources, func(source string) bool {
 			_, err := scratch.Resolve(ctx, source, base.Commit)
 			return err == nil
 		})
 		if i < 0 {
-			return nil, fmt.Errorf("the session started from commit %.12s, which neither this repository nor %s has\nhelp: replay it from a clone that has that commit",
-				config.Visible(base.Commit), config.Visible(root))
+			return nil, message.New("the session started from commit %.12s, which neither this repository nor %s has",
+				config.Visible(base.Commit), config.Visible(root)).WithHelp("replay it from a clone that has that commit")
 		}
 		s.source = sources[i]
 	}
@@ -52,7 +54,7 @@ func newStage(ctx context.Context, root string, base trace.Base, sources []strin
 		err = s.rebase(ctx, base)
 	}
 	if err == nil {
-		err = errors.Join(s.borrowPackages(ctx), s.borrowUserSettings(ctx))
+		err = errors.Join(s.copyPackages(ctx), s.copyUserSettings(ctx))
 	}
 	if err != nil {
 		s.Remove()
@@ -71,7 +73,7 @@ func isSetting(name string) bool {
 }
 
 // rebase makes the tree that of a base's commit, as a checkout would.
-func (s *stage) rebase(ctx context.Context, base trace.Base) error {
+func (s *replayCopy) rebase(ctx context.Context, base trace.Base) error {
 	if base.Unknown != "" {
 		s.note("the trace has a gap, in which files may have changed")
 		return nil
@@ -91,19 +93,24 @@ func (s *stage) rebase(ctx context.Context, base trace.Base) error {
 			return err
 		}
 	}
+	return s.commitAll(ctx, "checkout")
+}
+
+func (s *replayCopy) commitAll(ctx context.Context, action string) error {
 	if _, err := s.Git(ctx, "add", "-A"); err != nil {
 		return err
 	}
-	return s.CommitAs(ctx, "checkout")
+	return s.CommitAs(ctx, action)
 }
 
-// borrowPackages copies the installed packages, which no trace has and checkers need.
+// copyPackages copies the installed packages, which no trace has and checkers need.
 // A link would lead tools back into the user's own files.
-func (s *stage) borrowPackages(ctx context.Context) error {
+func (s *replayCopy) copyPackages(ctx context.Context) error {
 	ignored, _ := scratch.Ignored(ctx, s.source) // a workspace that is gone has none
 	var excluded strings.Builder
 	for _, name := range ignored {
-		if name = path.Clean(name); slices.Contains([]string{"node_modules", ".venv", "venv", "vendor"}, path.Base(name)) {
+		name = path.Clean(name)
+		if slices.Contains([]string{"node_modules", ".venv", "venv", "vendor"}, path.Base(name)) {
 			if err := s.Mirror(s.source, name); err != nil {
 				return err
 			}
@@ -113,8 +120,8 @@ func (s *stage) borrowPackages(ctx context.Context) error {
 	return s.Put(scratch.File{Path: ".git/info/exclude", Mode: 0o644, Data: []byte(excluded.String())})
 }
 
-// borrowUserSettings gives the copy the person's own settings, and no more trust than its source has.
-func (s *stage) borrowUserSettings(ctx context.Context) error {
+// copyUserSettings gives the copy the user's own settings, and no more trust than its source has.
+func (s *replayCopy) copyUserSettings(ctx context.Context) error {
 	text, err := os.ReadFile(config.UserFile())
 	if err == nil {
 		err = os.WriteFile(filepath.Join(s.Home, filepath.Base(config.UserFile())), text, 0o600)
@@ -132,7 +139,7 @@ func (s *stage) borrowUserSettings(ctx context.Context) error {
 }
 
 // apply makes a change. One that cannot be made is noted, since most such files concern no checker.
-func (s *stage) apply(ctx context.Context, c *trace.Change) {
+func (s *replayCopy) apply(ctx context.Context, c *trace.Change) {
 	if isSetting(c.Path) {
 		return
 	}
@@ -146,19 +153,17 @@ func (s *stage) apply(ctx context.Context, c *trace.Change) {
 
 var commits = regexp.MustCompile(`(^|[;&|(\n])\s*git( -[Cc] \S+)* commit( |$)`)
 
-// settleGit moves HEAD where the session's moved, which the guard and the choice of whose change it is depend on.
-func (s *stage) settleGit(ctx context.Context, r trace.Record) error {
+// moveHead moves HEAD where the session's moved, which the guard and the choice of whose change it is depend on.
+func (s *replayCopy) moveHead(ctx context.Context, r trace.Record) error {
 	if s.checkedOut {
 		s.checkedOut = false
 		if err := s.CommitAs(ctx, "checkout"); err != nil {
 			return err
 		}
 	}
-	if r.Kind != trace.AfterCall || r.Away || !slices.ContainsFunc(r.Calls, func(c trace.Call) bool { return !c.Failed && commits.MatchString(c.Command) }) {
+	committed := func(c trace.Call) bool { return !c.Failed && commits.MatchString(c.Command) }
+	if r.Kind != trace.AfterCall || r.Away || !slices.ContainsFunc(r.Calls, committed) {
 		return nil
 	}
-	if _, err := s.Git(ctx, "add", "-A"); err != nil {
-		return err
-	}
-	return s.CommitAs(ctx, "commit")
+	return s.commitAll(ctx, "commit")
 }

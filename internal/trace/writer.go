@@ -16,37 +16,37 @@ import (
 	"squiggle/internal/workspace/git"
 )
 
-// A scribe turns requests into records and writes them. One goroutine uses it.
-type scribe struct {
+// A writer turns requests into records and writes them. One goroutine uses it.
+type writer struct {
 	store    Store
 	root     string
 	ws       *workspace.Workspace
-	sessions map[string]*memory
+	sessions map[string]*traceState
 	known    known
 }
 
-// A memory is what the scribe knows of a trace.
-type memory struct {
+// A traceState is what the writer knows of a trace.
+type traceState struct {
 	squiggles squiggles
 	calls     map[string]bool // those whose input is written, and whether their output is
 	failed    bool            // the last write did
 }
 
-func (s *scribe) failed(session string) bool {
+func (s *writer) failed(session string) bool {
 	return s.sessions[session] != nil && s.sessions[session].failed
 }
 
 // write records a backlog, and then a request unless that has no kind.
-func (s *scribe) write(request Request, b backlog) {
+func (s *writer) write(request Request, b backlog) {
 	path := s.store.Path(request.Session)
 	info, err := os.Stat(path)
 	if err == nil && info.Size() >= maxTrace {
 		return
 	}
 	m := s.sessions[request.Session]
-	based := err == nil && b.whole && (m == nil || !m.failed)
+	based := err == nil && b.complete && (m == nil || !m.failed)
 	if m == nil || !based {
-		m = &memory{calls: map[string]bool{}}
+		m = &traceState{calls: map[string]bool{}}
 		s.sessions[request.Session] = m
 	}
 	m.failed = true
@@ -56,7 +56,7 @@ func (s *scribe) write(request Request, b backlog) {
 	s.known.learn(request.Now, screen)
 	var records []Record
 	if m.squiggles.open == nil {
-		m.squiggles = recall(path, s.root)
+		m.squiggles = readOpenSquiggles(path, s.root)
 	}
 	if !based {
 		records = s.base(request, b.changes, screen)
@@ -83,17 +83,19 @@ func (s *scribe) write(request Request, b backlog) {
 const callsKept = 256
 
 // shorten leaves out the texts of calls that the trace has already.
-func (m *memory) shorten(r Record) Record {
+func (m *traceState) shorten(r Record) Record {
 	if len(m.calls) > callsKept {
 		clear(m.calls)
 	}
 	for i := range r.Calls {
 		c := &r.Calls[i]
 		hasOutput, known := m.calls[c.ID]
-		if known = known && c.ID != "" && r.Kind != BeforeCall; known {
+		known = known && c.ID != "" && r.Kind != BeforeCall
+		if known {
 			c.Command, c.Input = "", ""
 		}
-		if m.calls[c.ID] = known && hasOutput || c.Output != ""; known && hasOutput {
+		m.calls[c.ID] = known && hasOutput || c.Output != ""
+		if known && hasOutput {
 			c.Output = ""
 		}
 	}
@@ -106,7 +108,7 @@ const (
 	maxEarlier = 2000
 )
 
-func (s *scribe) changes(session string, seen []Seen, screen screen) (records []Record) {
+func (s *writer) changes(session string, seen []Seen, screen screen) (records []Record) {
 	budget := diffBudget
 	for _, c := range seen {
 		r := Record{Time: c.Time, Kind: Changed, Change: &Change{Path: c.Path, By: ByOther}}
@@ -131,7 +133,7 @@ func (s *scribe) changes(session string, seen []Seen, screen screen) (records []
 }
 
 // base records the commit, and how the files differed from it before some changes.
-func (s *scribe) base(request Request, since []Seen, screen screen) []Record {
+func (s *writer) base(request Request, since []Seen, screen screen) []Record {
 	base := &Base{Session: request.Session, Host: request.Host, Squiggle: wire.Version}
 	at, before := request.Record.Time.Add(-request.Record.Spent), map[string]*workspace.File{}
 	for _, c := range slices.Backward(since) {
@@ -149,7 +151,7 @@ func (s *scribe) base(request Request, since []Seen, screen screen) []Record {
 }
 
 // uncommitted sets a base's commit, and compares a snapshot with it. The workspace may have moved on since the snapshot.
-func (s *scribe) uncommitted(base *Base, then *workspace.Snapshot) (changes []Seen, err error) {
+func (s *writer) uncommitted(base *Base, then *workspace.Snapshot) (changes []Seen, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	rev := "HEAD"

@@ -22,21 +22,21 @@ import (
 // setupLimit bounds the commands that prepare a copy, and the count of its errors.
 const setupLimit = 30 * time.Minute
 
-// A bench is a scratch copy of one task.
-type bench struct {
+// A taskCopy is a scratch copy of one task.
+type taskCopy struct {
 	*scratch.Copy
 	task task
 	// restoreTests undoes whatever was done to the protected files, and restoreSettings to squiggle's.
 	restoreTests, restoreSettings func() error
 }
 
-// newBench makes a task's starting tree. The caller removes the bench, unless there is an error.
-func newBench(ctx context.Context, prefix string, t task) (*bench, error) {
+// newTaskCopy makes a task's starting tree. The caller removes the copy, unless there is an error.
+func newTaskCopy(ctx context.Context, prefix string, t task) (*taskCopy, error) {
 	c, err := scratch.New(prefix)
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{Copy: c, task: t}
+	b := &taskCopy{Copy: c, task: t}
 	if err := b.fill(ctx); err != nil {
 		c.Remove()
 		return nil, err
@@ -44,7 +44,7 @@ func newBench(ctx context.Context, prefix string, t task) (*bench, error) {
 	return b, nil
 }
 
-func (b *bench) fill(ctx context.Context) (err error) {
+func (b *taskCopy) fill(ctx context.Context) (err error) {
 	if err := b.Init(ctx); err != nil {
 		return err
 	}
@@ -70,22 +70,23 @@ func (b *bench) fill(ctx context.Context) (err error) {
 	return err
 }
 
-func (b *bench) setUp(ctx context.Context, commands [][]string, env []string) error {
+func (b *taskCopy) setUp(ctx context.Context, commands [][]string, env []string) error {
 	ctx, cancel := context.WithTimeout(ctx, setupLimit)
 	defer cancel()
 	for _, argv := range commands {
 		var output bytes.Buffer
 		if err := b.Run(ctx, scratch.Program{Argv: argv, Env: env, Stdout: &output, Stderr: &output}); err != nil {
-			return fmt.Errorf("the setup command `%s` failed (%w) %s", strings.Join(argv, " "), err, lastWords(output.String()))
+			return fmt.Errorf("the setup command `%s` failed (%w) %s", strings.Join(argv, " "), err, outputTail(output.String()))
 		}
 	}
 	return nil
 }
 
-// lastWords gives the end of a program's output, on one line.
-func lastWords(output string) string {
+// outputTail gives the end of a program's output, on one line.
+func outputTail(output string) string {
 	const most = 300
-	if output = strings.TrimSpace(output); len(output) > most {
+	output = strings.TrimSpace(output)
+	if len(output) > most {
 		output = "…" + output[len(output)-most:]
 	}
 	return words.Line(output, 2*most)
@@ -93,15 +94,15 @@ func lastWords(output string) string {
 
 // errorsLeft counts the syntax and type errors that are new in the tree, or gives nil if
 // it cannot be checked. No setting, variable or cache of the arm's or the agent's has a part in it.
-func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
+func (b *taskCopy) errorsLeft(ctx context.Context, log io.Writer) *int {
 	ctx, cancel := context.WithTimeout(ctx, setupLimit)
 	defer cancel()
-	var output, complaints bytes.Buffer
+	var output, stderr bytes.Buffer
 	err := b.restoreSettings()
 	if err == nil {
 		err = b.Run(ctx, scratch.Program{
 			Argv: []string{wire.Program(), "check", "--format", "json"}, Env: []string{"SQUIGGLE_HOME=" + b.Beside("check")},
-			Stdout: io.MultiWriter(&output, log), Stderr: &complaints,
+			Stdout: io.MultiWriter(&output, log), Stderr: &stderr,
 		})
 	}
 	var found struct {
@@ -109,7 +110,7 @@ func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
 		NotChecked []json.RawMessage
 	}
 	if json.Unmarshal(output.Bytes(), &found) != nil {
-		fmt.Fprintf(log, "%s%v\n", &complaints, err)
+		fmt.Fprintf(log, "%s%v\n", &stderr, err)
 		return nil
 	}
 	count := len(slices.DeleteFunc(found.Findings, func(f struct{ Severity string }) bool { return f.Severity != "error" }))
@@ -121,7 +122,7 @@ func (b *bench) errorsLeft(ctx context.Context, log io.Writer) *int {
 
 // verify puts the protected files back, adds the hidden ones, and runs the task's commands.
 // It gives the reason if they fail, and an error if they could not be run.
-func (b *bench) verify(ctx context.Context, log io.Writer) (failure string, err error) {
+func (b *taskCopy) verify(ctx context.Context, log io.Writer) (failure string, err error) {
 	if err := errors.Join(b.restoreTests(), b.Lay(b.task.Hidden)); err != nil {
 		return "", err
 	}
