@@ -54,6 +54,7 @@ func limitChoice(key string, n, line int) choice {
 		}
 		return *value(s) != 0 && (n == 0 || n > *value(s))
 	}
-	return choice{Grant{Kind: "limit", Name: fmt.Sprintf("%s = %d", key, n)}, line, key + " stays as it was, because a looser limit", loosens,
+	return choice{Grant{Kind: "limit", Name: fmt.Sprintf("%s = %d", key, n)}, line, key + " stays as it was, because a looser limit",
+		loosens,
 		func(s *Settings) { *value(s) = n }}
 }

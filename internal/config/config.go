@@ -1,8 +1,8 @@
 // Package config reads a workspace's settings, and keeps the record of which of
-// its commands the person has approved.
+// its commands the user has approved.
 //
 // A project's file can be written by the model or by a stranger, so what in it
-// runs a program or loosens a check waits for that approval. The person's own file does not.
+// runs a program or loosens a check waits for that approval. The user's own file does not.
 // No fault in either is fatal: it costs one entry or key, and is described in Problems.
 package config
 
@@ -37,9 +37,9 @@ type Settings struct {
 	Limits   Limits
 	// Disable names the checkers to leave out.
 	Disable []string
-	// NoTrace turns the recording of sessions off, and NoMend the mending of the host's own edits.
+	// NoTrace turns the recording of sessions off, and NoMend the repair of the host's own edits.
 	NoTrace, NoMend bool
-	// Trusted is set once the person has trusted the workspace, which lets tools run where there is no sandbox.
+	// Trusted is set once the user has trusted the workspace, which lets tools run where there is no sandbox.
 	Trusted bool
 	// Problems are whole sentences that start with a file and line. Each is worth saying once.
 	Problems []string
@@ -119,7 +119,7 @@ type input struct {
 	failure string // why it could not be read
 }
 
-// UserFile is the path of the person's own settings.
+// UserFile is the path of the user's own settings.
 func UserFile() string {
 	if dir := os.Getenv("SQUIGGLE_HOME"); dir != "" {
 		if abs, err := filepath.Abs(dir); err == nil {
@@ -180,7 +180,7 @@ func merge(in inputs) *Settings {
 		if !c.loosens(s) || trust.allows(c.Grant) {
 			c.apply(s)
 		} else {
-			s.Problems = append(s.Problems, project.sentence(c.line, c.waiting+" waits for the person to run `squiggle trust`"))
+			s.Problems = append(s.Problems, project.sentence(c.line, c.waiting+" waits for the user to run `squiggle trust`"))
 		}
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", *s))

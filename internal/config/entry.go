@@ -28,30 +28,31 @@ var optional = []string{"help", "timeout"}
 func (f *file) newEntry(t table, keys ...string) *entry {
 	e := &entry{file: f, table: t, fields: map[string]field{}}
 	has := func(key string) bool {
-		return slices.ContainsFunc(t.fields, func(other field) bool { return other.key == key })
+		return slices.ContainsFunc(t.fields, func(other field) bool { return other.Key == key })
 	}
 	for _, field := range t.fields {
-		_, twice := e.fields[field.key]
-		meant := nearest(field.key, keys)
-		switch unknown := fmt.Sprintf("unknown key %q", field.key); {
+		_, twice := e.fields[field.Key]
+		meant := nearest(field.Key, keys)
+		switch unknown := fmt.Sprintf("unknown key %q", field.Key); {
 		case twice:
-			e.drop(field.line, field.key+" is set twice")
-		case slices.Contains(keys, field.key):
-			e.fields[field.key] = field
-		case slices.Contains(topKeys, field.key):
-			f.complain(field.line, field.key+" is left out; it belongs at the top of the file, before the first table")
-		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths") && slices.Contains(keys, "paths"):
+			e.drop(field.Line, field.Key+" is set twice")
+		case slices.Contains(keys, field.Key):
+			e.fields[field.Key] = field
+		case slices.Contains(topKeys, field.Key):
+			f.report(field.Line, field.Key+" is left out; it belongs at the top of the file, before the first table")
+		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths") &&
+			slices.Contains(keys, "paths"):
 			// Without the key that was meant, the entry could apply too widely.
-			e.drop(field.line, unknown+"; "+suggest(field.key, keys))
+			e.drop(field.Line, unknown+"; "+suggest(field.Key, keys))
 		default:
-			f.complain(field.line, unknown+" is left out; "+suggest(field.key, keys))
+			f.report(field.Line, unknown+" is left out; "+suggest(field.Key, keys))
 		}
 	}
 	return e
 }
 
 func (e *entry) drop(line int, reason string) {
-	e.file.complain(line, "this "+e.table.name+" is left out: "+reason)
+	e.file.report(line, "this "+e.table.name+" is left out: "+reason)
 	e.dropped = true
 }
 
@@ -63,14 +64,14 @@ func (e *entry) require(holds bool, reason string) {
 }
 
 // reject drops the entry for the value of a key.
-func (e *entry) reject(key, reason string) { e.drop(e.fields[key].line, key+" "+reason) }
+func (e *entry) reject(key, reason string) { e.drop(e.fields[key].Line, key+" "+reason) }
 
 func (e *entry) text(key string) string {
 	switch field, ok := e.fields[key]; {
-	case !ok || field.kind == unstable.String:
-		return field.text
+	case !ok || field.Kind == unstable.String:
+		return field.Text
 	case slices.Contains(optional, key):
-		e.file.complain(field.line, key+" is left out, because it must be one string, in quotes")
+		e.file.report(field.Line, key+" is left out, because it must be one string, in quotes")
 	default:
 		e.reject(key, "must be one string, in quotes")
 	}
@@ -79,7 +80,7 @@ func (e *entry) text(key string) string {
 
 func (e *entry) items(key string) []field {
 	field, given := e.fields[key]
-	items, ok := field.strings()
+	items, ok := stringsOf(field)
 	if given && !ok {
 		e.reject(key, "must be a list of strings")
 	}
@@ -88,21 +89,21 @@ func (e *entry) items(key string) []field {
 
 func (e *entry) list(key string) (list []string) {
 	for _, item := range e.items(key) {
-		list = append(list, item.text)
+		list = append(list, item.Text)
 	}
 	return list
 }
 
 func (e *entry) paths(mayExclude bool) (globs []string) {
 	for _, item := range e.items("paths") {
-		glob, err := parseGlob(item.text, mayExclude)
+		glob, err := parseGlob(item.Text, mayExclude)
 		if err != nil {
-			e.drop(item.line, err.Error())
+			e.drop(item.Line, err.Error())
 		}
 		globs = append(globs, glob)
 	}
 	if field, given := e.fields["paths"]; given && len(globs) == 0 && !e.dropped {
-		e.drop(field.line, "paths is empty")
+		e.drop(field.Line, "paths is empty")
 	}
 	return globs
 }
@@ -133,8 +134,8 @@ var windowsSeparator = regexp.MustCompile(`\\[\w*.]`)
 // command gives a program and its arguments. They never pass through a shell, so one string is only a program.
 func (e *entry) command() []string {
 	argv := e.list("command")
-	if field := e.fields["command"]; field.kind == unstable.String && strings.ContainsAny(field.text, " \t") {
-		e.reject("command", "must be a list of words, as in ["+strings.Join(quoteAll(strings.Fields(field.text)), ", ")+"]")
+	if field := e.fields["command"]; field.Kind == unstable.String && strings.ContainsAny(field.Text, " \t") {
+		e.reject("command", "must be a list of words, as in ["+strings.Join(quoteAll(strings.Fields(field.Text)), ", ")+"]")
 	}
 	e.require(len(argv) > 0 && argv[0] != "", "it has no command")
 	return argv
@@ -149,7 +150,8 @@ func (e *entry) pattern() *regexp.Regexp {
 	re, err := regexp.Compile(text)
 	if failure, ok := errors.AsType[*resyntax.Error](err); ok {
 		hint := "a backslash makes punctuation literal"
-		if failure.Code == resyntax.ErrInvalidPerlOp || failure.Code == resyntax.ErrInvalidNamedCapture || failure.Code == resyntax.ErrInvalidEscape {
+		if failure.Code == resyntax.ErrInvalidPerlOp || failure.Code == resyntax.ErrInvalidNamedCapture ||
+			failure.Code == resyntax.ErrInvalidEscape {
 			hint = "the syntax is RE2, which has no lookaround or backreferences"
 		}
 		e.reject("pattern", fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))

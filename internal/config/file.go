@@ -48,7 +48,7 @@ func parse(in input) *file {
 		in.failure = "it is not text"
 	}
 	if in.failure != "" {
-		f.complain(1, "the file is left out, because it cannot be read: "+in.failure)
+		f.report(1, "the file is left out, because it cannot be read: "+in.failure)
 		return f
 	}
 	var tables []table
@@ -63,7 +63,11 @@ func parse(in input) *file {
 	return f
 }
 
-func (f *file) complain(line int, text string) { f.problems = append(f.problems, problem{line, text}) }
+func (f *file) report(line int, text string) { f.problems = append(f.problems, problem{line, text}) }
+
+func (f *file) reportf(line int, format string, args ...any) {
+	f.report(line, fmt.Sprintf(format, args...))
+}
 
 func (f *file) sentence(line int, text string) string {
 	const longest = 400
@@ -79,7 +83,8 @@ func (f *file) sentences() (list []string) {
 	slices.SortStableFunc(f.problems, func(a, b problem) int { return a.line - b.line })
 	for i, p := range f.problems {
 		if i == most && len(f.problems) > most+1 {
-			return append(list, f.sentence(p.line, fmt.Sprintf("%d more problems start here, and will be shown as the others are mended", len(f.problems)-i)))
+			return append(list, f.sentence(p.line,
+				fmt.Sprintf("%d more problems start here, and will be shown as the others are fixed", len(f.problems)-i)))
 		}
 		list = append(list, f.sentence(p.line, p.text))
 	}
@@ -88,55 +93,53 @@ func (f *file) sentences() (list []string) {
 
 func (f *file) readTop(fields []field) {
 	for _, field := range fields {
-		name, rest, dotted := strings.Cut(field.key, ".")
+		name, rest, dotted := strings.Cut(field.Key, ".")
 		switch {
-		case field.key == "version":
+		case field.Key == "version":
 			f.readVersion(field)
-		case field.key == "disable":
+		case field.Key == "disable":
 			f.readDisable(field)
-		case slices.Contains(sections, field.key) && field.kind == unstable.InlineTable:
-			f.readSection(table{field.key, field.line, false, field.items})
-		case f.readInline(field.key, field):
+		case slices.Contains(sections, field.Key) && field.Kind == unstable.InlineTable:
+			f.readSection(table{field.Key, field.Line, false, field.Items})
+		case f.readInline(field.Key, field):
 		case slices.Contains(sections, name) && dotted:
-			field.key = rest
+			field.Key = rest
 			f.readKey(name, field)
 		case slices.Contains(sections, name):
-			f.complain(field.line, fmt.Sprintf("%q is left out; put its keys under a line [%s]", name, name))
+			f.reportf(field.Line, "%q is left out; put its keys under a line [%s]", name, name)
 		case slices.Contains(entryKinds, name):
-			f.complain(field.line, fmt.Sprintf("%q is left out; start each %s with a line [[%s]]", field.key, name, name))
+			f.reportf(field.Line, "%q is left out; start each %s with a line [[%s]]", field.Key, name, name)
 		default:
-			f.complain(field.line, fmt.Sprintf("unknown key %q is left out; %s", field.key, suggest(field.key, slices.Concat(topKeys, entryKinds, sections))))
+			f.reportf(field.Line, "unknown key %q is left out; %s", field.Key,
+				suggest(field.Key, slices.Concat(topKeys, entryKinds, sections)))
 		}
 	}
 }
 
 // readInline reads a list of inline tables as entries of a kind, and reports whether it was one.
 func (f *file) readInline(kind string, list field) bool {
-	if !slices.Contains(entryKinds, kind) || list.kind != unstable.Array || !allOf(list.items, unstable.InlineTable) {
+	if !slices.Contains(entryKinds, kind) || list.Kind != unstable.Array || !allOf(list.Items, unstable.InlineTable) {
 		return false
 	}
-	for _, item := range list.items {
-		f.readTable(table{kind, item.line, true, item.items})
+	for _, item := range list.Items {
+		f.readTable(table{kind, item.Line, true, item.Items})
 	}
 	return true
 }
 
 func (f *file) readVersion(field field) {
-	switch n, err := strconv.Atoi(field.text); {
-	case err != nil || field.kind != unstable.Integer || n < 1:
-		f.complain(field.line, fmt.Sprintf("version must be a whole number, as in version = %d", formatVersion))
+	switch n, err := strconv.Atoi(field.Text); {
+	case err != nil || field.Kind != unstable.Integer || n < 1:
+		f.reportf(field.Line, "version must be a whole number, as in version = %d", formatVersion)
 	case n > formatVersion:
-		f.complain(field.line, fmt.Sprintf("the file is of version %d, and this squiggle knows only version %d; it uses what it understands, and an upgrade will read the rest", n, formatVersion))
+		f.reportf(field.Line, "the file is of version %d, and this squiggle knows only version %d; "+
+			"it uses what it understands, and an upgrade will read the rest", n, formatVersion)
 	}
 }
 
 func (f *file) readDisable(field field) {
-	items, ok := field.strings()
-	if !ok {
-		f.complain(field.line, `disable is left out, because it must be a list of checkers' names, as in ["ruff"]`)
-	}
-	for _, item := range items {
-		f.choose(disableChoice(item.text, field.line))
+	for _, item := range f.list(field, `checkers' names, as in ["ruff"]`) {
+		f.choose(disableChoice(item.Text, field.Line))
 	}
 }
 
@@ -145,9 +148,9 @@ func (f *file) readTable(t table) {
 	case slices.Contains(sections, t.name):
 		f.readSection(t)
 	case !slices.Contains(entryKinds, t.name):
-		f.complain(t.line, fmt.Sprintf("unknown table %q is left out; %s", t.name, suggest(t.name, slices.Concat(entryKinds, sections))))
+		f.reportf(t.line, "unknown table %q is left out; %s", t.name, suggest(t.name, slices.Concat(entryKinds, sections)))
 	case !t.repeat:
-		f.complain(t.line, fmt.Sprintf("this %s is left out; write [[%s]], with double brackets", t.name, t.name))
+		f.reportf(t.line, "this %s is left out; write [[%s]], with double brackets", t.name, t.name)
 	case t.name == "rule":
 		f.readRule(t)
 	case t.name == "checker":
@@ -161,17 +164,26 @@ func (f *file) readTable(t table) {
 	}
 }
 
-// strings gives the items of a list of strings. One string stands for a list of itself.
-func (f field) strings() ([]field, bool) {
-	if f.kind == unstable.String {
+// list gives the strings of a key. of says what they should be.
+func (f *file) list(field field, of string) []field {
+	items, ok := stringsOf(field)
+	if !ok {
+		f.report(field.Line, field.Key+" is left out, because it must be a list of "+of)
+	}
+	return items
+}
+
+// stringsOf gives the items of a list of strings. One string stands for a list of itself.
+func stringsOf(f field) ([]field, bool) {
+	if f.Kind == unstable.String {
 		return []field{f}, true
 	}
-	if f.kind == unstable.Array && allOf(f.items, unstable.String) {
-		return f.items, true
+	if f.Kind == unstable.Array && allOf(f.Items, unstable.String) {
+		return f.Items, true
 	}
 	return nil, false
 }
 
 func allOf(items []field, kind unstable.Kind) bool {
-	return !slices.ContainsFunc(items, func(item field) bool { return item.kind != kind })
+	return !slices.ContainsFunc(items, func(item field) bool { return item.Kind != kind })
 }

@@ -20,7 +20,8 @@ import (
 
 func (f *file) readRule(t table) {
 	e := f.newEntry(t, "id", "paths", "pattern", "forbid_import", "message", "help")
-	r := rules.Rule{ID: e.text("id"), Paths: e.paths(true), ForbidImport: e.text("forbid_import"), Message: e.text("message"), Help: e.text("help")}
+	r := rules.Rule{ID: e.text("id"), Paths: e.paths(true), ForbidImport: e.text("forbid_import"), Message: e.text("message"),
+		Help: e.text("help")}
 	if re := e.pattern(); re != nil {
 		r.Pattern = re.String()
 	}
@@ -94,12 +95,13 @@ func (f *file) readVerify(t table) {
 
 // timeout reads a duration, or a number of seconds.
 func (f *file) timeout(field field) time.Duration {
-	if field.kind == unstable.Integer {
-		field.text += "s"
+	if field.Kind == unstable.Integer {
+		field.Text += "s"
 	}
-	d, err := time.ParseDuration(field.text)
+	d, err := time.ParseDuration(field.Text)
 	if err != nil || d <= 0 || d > verify.MaxTime {
-		f.complain(field.line, fmt.Sprintf(`timeout is left out, because it must be a time such as "90s" or "5m", of at most %d minutes`, verify.MaxTime/time.Minute))
+		f.reportf(field.Line, `timeout is left out, because it must be a time such as "90s" or "5m", of at most %d minutes`,
+			verify.MaxTime/time.Minute)
 		return 0
 	}
 	return d
@@ -123,7 +125,8 @@ func keep[T runnable[T]](e *entry, list []T, item T, paths []string) []T {
 	name := item.grant().Name
 	e.require(name != "", "it has no name")
 	e.require(len(paths) > 0, `it has no paths, such as ["**/*.sql"]`)
-	e.require(!slices.ContainsFunc(list, func(other T) bool { return other.grant().Name == name }), fmt.Sprintf("an earlier one is also named %q", name))
+	e.require(!slices.ContainsFunc(list, func(other T) bool { return other.grant().Name == name }),
+		fmt.Sprintf("an earlier one is also named %q", name))
 	if e.dropped {
 		return list
 	}

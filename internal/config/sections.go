@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,14 +26,14 @@ func (f *file) readSection(t table) {
 }
 
 func (f *file) readKey(section string, field field) {
-	switch name := section + "." + field.key; {
-	case slices.Contains(topKeys, field.key):
-		f.complain(field.line, field.key+" is left out; it belongs at the top of the file, before the first table")
-	case !slices.Contains(sectionKeys[section], field.key):
-		f.complain(field.line, fmt.Sprintf("unknown key %q is left out; %s", field.key, suggest(field.key, sectionKeys[section])))
+	switch name := section + "." + field.Key; {
+	case slices.Contains(topKeys, field.Key):
+		f.report(field.Line, field.Key+" is left out; it belongs at the top of the file, before the first table")
+	case !slices.Contains(sectionKeys[section], field.Key):
+		f.reportf(field.Line, "unknown key %q is left out; %s", field.Key, suggest(field.Key, sectionKeys[section]))
 	case name == "guard.command":
 		if !f.readInline(name, field) {
-			f.complain(field.line, "command is left out; start each rule with a line [[guard.command]]")
+			f.report(field.Line, "command is left out; start each rule with a line [[guard.command]]")
 		}
 	case name == "guard.off":
 		f.readRulesOff(field)
@@ -52,24 +51,20 @@ func (f *file) readKey(section string, field field) {
 }
 
 func (f *file) boolean(field field) (value, ok bool) {
-	if ok = field.text == "true" || field.text == "false"; !ok {
-		f.complain(field.line, field.key+" is left out, because it must be true or false")
+	if ok = field.Text == "true" || field.Text == "false"; !ok {
+		f.report(field.Line, field.Key+" is left out, because it must be true or false")
 	}
-	return field.text == "true", ok
+	return field.Text == "true", ok
 }
 
 func (f *file) readGuarded(field field) {
-	items, ok := field.strings()
-	if !ok {
-		f.complain(field.line, field.key+` is left out, because it must be a list of globs, as in ["migrations/**"]`)
-	}
-	for _, item := range items {
-		switch glob, err := parseGlob(item.text, field.key == "secret"); {
+	for _, item := range f.list(field, `globs, as in ["migrations/**"]`) {
+		switch glob, err := parseGlob(item.Text, field.Key == "secret"); {
 		case err != nil:
-			f.complain(item.line, fmt.Sprintf("an item of %s is left out: %v", field.key, err))
+			f.reportf(item.Line, "an item of %s is left out: %v", field.Key, err)
 		case strings.HasPrefix(glob, "!"):
-			f.choose(publicChoice(glob, item.line))
-		case field.key == "secret":
+			f.choose(publicChoice(glob, item.Line))
+		case field.Key == "secret":
 			f.guard.Secret = append(f.guard.Secret, glob)
 		default:
 			f.guard.Protect = append(f.guard.Protect, glob)
@@ -78,15 +73,11 @@ func (f *file) readGuarded(field field) {
 }
 
 func (f *file) readRulesOff(field field) {
-	items, ok := field.strings()
-	if !ok {
-		f.complain(field.line, `off is left out, because it must be a list of default rules, as in ["volumes"]`)
-	}
-	for _, item := range items {
-		if ids := guard.DefaultRuleIDs(); slices.Contains(ids, item.text) {
-			f.choose(ruleOffChoice(item.text, item.line))
+	for _, item := range f.list(field, `default rules, as in ["volumes"]`) {
+		if ids := guard.DefaultRuleIDs(); slices.Contains(ids, item.Text) {
+			f.choose(ruleOffChoice(item.Text, item.Line))
 		} else {
-			f.complain(item.line, fmt.Sprintf("unknown default rule %q is left out; %s", item.text, suggest(item.text, ids)))
+			f.reportf(item.Line, "unknown default rule %q is left out; %s", item.Text, suggest(item.Text, ids))
 		}
 	}
 }
@@ -98,13 +89,14 @@ const mostHolds = 8
 
 func (f *file) readLimit(field field) {
 	least, most := 2, 1000
-	if field.key == "holds" {
+	if field.Key == "holds" {
 		least, most = 1, mostHolds
 	}
-	n, err := strconv.Atoi(field.text)
-	if err != nil || field.kind != unstable.Integer || n != 0 && n < least || n > most {
-		f.complain(field.line, fmt.Sprintf("%s is left out, because it must be a whole number from %d to %d, or 0 to turn it off", field.key, least, most))
+	n, err := strconv.Atoi(field.Text)
+	if err != nil || field.Kind != unstable.Integer || n != 0 && n < least || n > most {
+		f.reportf(field.Line, "%s is left out, because it must be a whole number from %d to %d, or 0 to turn it off", field.Key, least,
+			most)
 		return
 	}
-	f.choose(limitChoice(field.key, n, field.line))
+	f.choose(limitChoice(field.Key, n, field.Line))
 }

@@ -23,7 +23,7 @@ func suggest(word string, valid []string) string {
 	return "the valid ones are " + strings.Join(valid, ", ")
 }
 
-// nearest gives the valid word that is a slip away from another, or "".
+// nearest gives the valid word that is a typo away from another, or "".
 func nearest(word string, valid []string) (best string) {
 	word = strings.ToLower(word)
 	if slices.Contains(valid, synonyms[word]) {

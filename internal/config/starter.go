@@ -93,6 +93,7 @@ func Init(root string) (names []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = fmt.Fprintf(f, starter, checked, formatVersion, example.glob, example.pattern, example.fix, strings.Join(quoteAll(strings.Fields(example.test)), ", "))
+	_, err = fmt.Fprintf(f, starter, checked, formatVersion, example.glob, example.pattern, example.fix,
+		strings.Join(quoteAll(strings.Fields(example.test)), ", "))
 	return names, errors.Join(err, f.Close())
 }

@@ -1,14 +1,14 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"squiggle/internal/tomlfile"
 )
 
 // A table is a header and the keys under it. The top of the file is a table with no name.
@@ -20,13 +20,7 @@ type table struct {
 }
 
 // A field is a key and its value. The items of a list are fields with no key.
-type field struct {
-	key   string
-	line  int
-	kind  unstable.Kind
-	text  string
-	items []field // of a list or an inline table
-}
+type field = tomlfile.Node
 
 // header matches a line that is meant to start a table, even with a bracket missing.
 var header = regexp.MustCompile(`^\s*\[\[?\s*[\w.-]+\s*\]{0,2}\s*(#.*)?\n?$`)
@@ -66,7 +60,8 @@ func readKeys(text string, firstLine int) (fields []field, problems []problem) {
 		read, failure := readPart(part, line)
 		fields = append(fields, read[len(read)-1].fields...)
 		if failure != nil {
-			problems = append(problems, problem{failure.line, failure.text + "; the lines from there to the next key or table are left out"})
+			problems = append(problems, problem{failure.line,
+				failure.text + "; the lines from there to the next key or table are left out"})
 		}
 	}
 	return fields, problems
@@ -87,73 +82,28 @@ func split(text string, firstLine int, starts *regexp.Regexp) iter.Seq2[int, str
 	}
 }
 
-// A partReader reads a part of a file that starts at firstLine.
-type partReader struct {
-	unstable.Parser
-	firstLine int
-}
-
 // readPart returns the tables up to the first error. There is always the one with no name.
 func readPart(text string, firstLine int) ([]table, *problem) {
-	r := partReader{firstLine: firstLine}
-	r.Reset([]byte(text))
+	nodes, err := tomlfile.Parse(text, firstLine)
 	tables := []table{{line: firstLine}}
-	for r.NextExpression() {
-		if node := r.Expression(); node.Kind == unstable.KeyValue {
-			last := &tables[len(tables)-1]
-			last.fields = append(last.fields, r.keyValue(node))
-		} else {
-			name, line := r.key(node)
-			tables = append(tables, table{name: name, line: line, repeat: node.Kind == unstable.ArrayTable})
+	for _, n := range nodes {
+		switch last := &tables[len(tables)-1]; n.Kind {
+		case unstable.Comment:
+		case unstable.Table, unstable.ArrayTable:
+			tables = append(tables, table{name: n.Key, line: n.Line, repeat: n.Kind == unstable.ArrayTable})
+		default:
+			last.fields = append(last.fields, n)
 		}
 	}
-	if r.Error() == nil {
+	if err == nil {
 		return tables, nil
 	}
-	failure := problem{firstLine, "this is not valid TOML (" + r.Error().Error() + ")"}
-	if err, ok := errors.AsType[*unstable.ParserError](r.Error()); ok {
-		// The highlight is a slice of the text, so its capacity tells its offset.
-		offset := min(max(cap(r.Data())-cap(err.Highlight), 0), len(strings.TrimRight(text, " \t\n")))
-		failure.line = r.line(offset)
-		if strings.Contains(err.Message, "escape") {
-			failure.text += "; text in 'single quotes' keeps its backslashes"
-		} else if rest, _, _ := strings.Cut(text[strings.LastIndexByte(text[:offset], '\n')+1:], "\n"); strings.ContainsAny(rest, "\u00a0“”‘’") {
-			failure.text += "; the line has a no-break space or a curly quote"
-		}
+	failure := problem{err.Line, "this is not valid TOML (" + err.Message + ")"}
+	line, _, _ := strings.Cut(text[strings.LastIndexByte(text[:err.Offset], '\n')+1:], "\n")
+	if strings.Contains(err.Message, "escape") {
+		failure.text += "; text in 'single quotes' keeps its backslashes"
+	} else if strings.ContainsAny(line, "\u00a0“”‘’") {
+		failure.text += "; the line has a no-break space or a curly quote"
 	}
 	return tables, &failure
-}
-
-func (r *partReader) line(offset int) int {
-	return r.firstLine + bytes.Count(r.Data()[:offset], []byte("\n"))
-}
-
-func (r *partReader) key(node *unstable.Node) (key string, line int) {
-	var parts []string
-	for it := node.Key(); it.Next(); {
-		parts, line = append(parts, string(it.Node().Data)), r.line(int(it.Node().Raw.Offset))
-	}
-	return strings.Join(parts, "."), line
-}
-
-func (r *partReader) keyValue(node *unstable.Node) field {
-	key, line := r.key(node)
-	f := r.value(node.Value(), line)
-	f.key = key
-	return f
-}
-
-func (r *partReader) value(node *unstable.Node, line int) field {
-	f := field{line: line, kind: node.Kind, text: string(node.Data)}
-	for it := node.Children(); it.Next(); {
-		switch child := it.Node(); {
-		case child.Kind == unstable.KeyValue:
-			f.items = append(f.items, r.keyValue(child))
-		case child.Raw.Length > 0:
-			f.items = append(f.items, r.value(child, r.line(int(child.Raw.Offset))))
-		default:
-			f.items = append(f.items, r.value(child, line))
-		}
-	}
-	return f
 }

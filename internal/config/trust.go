@@ -10,9 +10,10 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/workspace/atomicwrite"
 )
 
-// A Grant is something in a project's file that waits for the person's approval.
+// A Grant is something in a project's file that waits for the user's approval.
 type Grant struct {
 	// Kind is "checker", "server" or "verify", which have Argv; or "disable", "allow reading", "turn off guard rule" or "limit".
 	Kind string   `json:"kind"`
@@ -32,7 +33,8 @@ func (g Grant) String() string {
 	for i, word := range g.Argv {
 		words[i] = strconv.QuoteToASCII(word)
 	}
-	if text += " runs [" + strings.Join(words, ", ") + "]"; g.Network {
+	text += " runs [" + strings.Join(words, ", ") + "]"
+	if g.Network {
 		text += " with the network"
 	}
 	return text
@@ -98,7 +100,8 @@ type record struct {
 // allows looks at a command's words and not at its name, which is only a label.
 func (r record) allows(g Grant) bool {
 	return slices.ContainsFunc(r.Grants, func(approved Grant) bool {
-		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name) && (approved.Network || !g.Network)
+		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name) &&
+			(approved.Network || !g.Network)
 	})
 }
 
@@ -152,17 +155,9 @@ func pointer(name string) (string, bool) {
 }
 
 func writeTrust(r record) error {
-	name := trustFile(r.Root)
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(name), "new-")
+	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
-	if err := errors.Join(json.NewEncoder(temp).Encode(r), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), name)
+	return atomicwrite.Replace(trustFile(r.Root), append(data, '\n'))
 }

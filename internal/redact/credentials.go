@@ -14,7 +14,7 @@ var (
 		`(?:x+|todo|change[_-]?me|replace[_-]?me|yes|no|on|off|enabled|disabled)$)|\$\{|\$\(|\.(?:json|ya?ml|pem|key|txt)$`)
 )
 
-// Credentials gives the secrets of a file that holds settings and no code. There, any literal value of a telling name is one.
+// Credentials gives the secrets of a file that holds settings and no code. There, any literal value of a sensitive name is one.
 func Credentials(text string) []string {
 	var found []string
 	for at := 0; at < len(text); {
@@ -22,7 +22,7 @@ func Credentials(text string) []string {
 		if m == nil {
 			break
 		}
-		kind, value := tells(text[at+m[2]:at+m[3]]), lastGroup(text[at:], m)
+		kind, value := secrecyOf(text[at+m[2]:at+m[3]]), lastGroup(text[at:], m)
 		if m[8] >= 0 && text[at+m[3]] == '"' { // in JSON, only a string can be one
 			kind = nothing
 		}
@@ -36,7 +36,7 @@ func Credentials(text string) []string {
 }
 
 // IsPlaceholder reports whether a setting's value is only a way to get a credential, such as ${NPM_TOKEN}.
-func IsPlaceholder(value string) bool { return standsIn(value) || reference().MatchString(value) }
+func IsPlaceholder(value string) bool { return isPlaceholder(value) || reference().MatchString(value) }
 
 // lastGroup gives the last group that took part in a match.
 func lastGroup(text string, m []int) string {

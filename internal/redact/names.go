@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// A telling is what a name says of its value.
-type telling int
+// A secrecy is what a name says of its value.
+type secrecy int
 
 const (
-	nothing  telling = iota
+	nothing  secrecy = iota
 	hardly           // a constant's name ends in KEY more often for a map's key than for a service's
 	perhaps          // programs have tokens and keys of many kinds
 	password         // the value can be a plain word
@@ -17,13 +17,13 @@ const (
 
 var (
 	passwordEnds = strings.Fields("password passwd passphrase _pass _pwd")
-	keyEnds      = strings.Fields(`token secret credential credentials _auth apikey api_key access_key secret_key secret_key_base private_key
-		signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key role_key client_key_data _authorization
-		auth_ident`)
+	keyEnds      = strings.Fields(`token secret credential credentials _auth apikey api_key access_key secret_key secret_key_base
+		private_key signing_key encryption_key master_key license_key account_key session_key auth_key app_key service_key
+		role_key client_key_data _authorization auth_ident`)
 )
 
-// tells judges a name by its last words, so that token_count and password_file say nothing.
-func tells(name string) telling {
+// secrecyOf judges a name by its last words, so that token_count and password_file say nothing.
+func secrecyOf(name string) secrecy {
 	if len(name) < 3 || len(name) > 80 || name == "PWD" || strings.EqualFold(name, "pass") {
 		return nothing
 	}
@@ -52,7 +52,7 @@ func tells(name string) telling {
 	return nothing
 }
 
-// assigned finds the values of telling names: NAME=value, name: "value" and --name value, in any language.
+// assigned finds the values of sensitive names: NAME=value, name: "value" and --name value, in any language.
 func assigned(text string) (found []span) {
 	for at := 0; at < len(text); at++ {
 		var name string
@@ -64,7 +64,8 @@ func assigned(text string) (found []span) {
 				from++
 			}
 		case c == '-' && strings.HasPrefix(text[at:], "--") && (at == 0 || !isName(text[at-1])):
-			if from = skip(text, at, isName); !strings.HasPrefix(text[from:], " ") {
+			from = skip(text, at, isName)
+			if !strings.HasPrefix(text[from:], " ") {
 				at = from - 1
 				continue
 			}
@@ -73,7 +74,7 @@ func assigned(text string) (found []span) {
 			continue
 		}
 		at = from - 1
-		kind := tells(name)
+		kind := secrecyOf(name)
 		if kind == nothing {
 			continue
 		}
@@ -84,13 +85,15 @@ func assigned(text string) (found []span) {
 		before := text[:max(0, from-1-len(name))]
 		if text[from-1] == '=' && start == from && !quoted && strings.HasPrefix(text[len(before):], name) {
 			// So has a whole line of a file of variables or properties, and a password in a query or a connection string.
-			if whole, ok := restOfLine(text, before, start); ok && (literal || kind == password) && !isExpression(text[whole.start:whole.end]) {
+			if whole, ok := restOfLine(text, before, start); ok && (literal || kind == password) &&
+				!isExpression(text[whole.start:whole.end]) {
 				value, literal, quoted = whole, true, true
 			} else if kind == password && before != "" && strings.IndexByte(";?&", before[len(before)-1]) >= 0 {
 				literal = !isExpression(text[value.start:value.end])
 			}
 		}
-		if isSecret(text[value.start:value.end], kind, literal, quoted) || kind == password && !quoted && isPlainSetting(text, from-1, value) {
+		if isSecret(text[value.start:value.end], kind, literal, quoted) ||
+			kind == password && !quoted && isPlainSetting(text, from-1, value) {
 			found = append(found, value)
 			at = value.end - 1
 		}
@@ -98,9 +101,11 @@ func assigned(text string) (found []span) {
 	return found
 }
 
-// restOfLine gives an unquoted value whole, whatever marks it has, if it and its name are all of a line. The line may be one within a quoted text.
+// restOfLine gives an unquoted value whole, whatever marks it has, if it and its name are all of a line.
+// The line may be one within a quoted text.
 func restOfLine(text, beforeName string, at int) (value span, ok bool) {
-	before := strings.TrimSuffix(beforeName[:skipBack(beforeName, len(beforeName), func(c byte) bool { return isName(c) || c == '.' || c == '+' })], "export ")
+	start := skipBack(beforeName, len(beforeName), func(c byte) bool { return isName(c) || c == '.' || c == '+' })
+	before := strings.TrimSuffix(beforeName[:start], "export ")
 	if before != "" && !strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, `\`) {
 		return value, false
 	}
@@ -112,7 +117,8 @@ func restOfLine(text, beforeName string, at int) (value span, ok bool) {
 // isExpression reports whether an unquoted value is more likely code.
 func isExpression(value string) bool {
 	value = strings.TrimRight(value, ";,")
-	return isSelector(value) || strings.HasSuffix(value, ")") || strings.HasSuffix(value, "]") || has(value, isLower) && tells(value) != nothing
+	return isSelector(value) || strings.HasSuffix(value, ")") || strings.HasSuffix(value, "]") ||
+		has(value, isLower) && secrecyOf(value) != nothing
 }
 
 // nameBefore gives the name to which the sign at an index gives a value. It looks past a type, as in `key: str = `.
@@ -162,12 +168,13 @@ func valueAt(text string, at int, literal bool) (value span, quoted bool) {
 	return span{at, end}, false
 }
 
-// isSecret judges the value of a telling name.
-func isSecret(value string, kind telling, literal, quoted bool) bool {
+// isSecret judges the value of a sensitive name.
+func isSecret(value string, kind secrecy, literal, quoted bool) bool {
 	switch {
-	case standsIn(value), !quoted && strings.ContainsAny(value, "(["):
+	case isPlaceholder(value), !quoted && strings.ContainsAny(value, "(["):
 		return false
-	case kind == hardly && (!looksRandom(value) || len(value) < 16 || strings.ContainsAny(value, "[(:.") || strings.Count(value, "_")+strings.Count(value, "-") > 4):
+	case kind == hardly && (!looksRandom(value) || len(value) < 16 || strings.ContainsAny(value, "[(:.") ||
+		strings.Count(value, "_")+strings.Count(value, "-") > 4):
 		return false
 	case literal && kind == password:
 		return len(value) >= 3
@@ -176,13 +183,15 @@ func isSecret(value string, kind telling, literal, quoted bool) bool {
 	case has(value, isBlank):
 		return false
 	case quoted && kind == password:
-		return len(value) >= 6 && tells(value) == nothing
-	case !quoted && (isSelector(value) || namesOne(value) || strings.ContainsAny(value, "{<") || strings.Contains(value, "::") || strings.Contains(value, "->")):
+		return len(value) >= 6 && secrecyOf(value) == nothing
+	case !quoted && (isSelector(value) || namesOne(value) || strings.ContainsAny(value, "{<") || strings.Contains(value, "::") ||
+		strings.Contains(value, "->")):
 		return false
 	case kind == password:
 		return len(value) >= 6 && has(value, isDigit) && has(value, isLetter) && !strings.Contains(strings.ToLower(value), "pass")
 	}
-	return looksRandom(value) || quoted && len(value) >= 12 && has(value, isDigit) && has(value, isLetter) && !strings.ContainsAny(value, "./:")
+	return looksRandom(value) || quoted && len(value) >= 12 && has(value, isDigit) && has(value, isLetter) &&
+		!strings.ContainsAny(value, "./:")
 }
 
 // looksRandom tells a generated key from an identifier, which has few runs of digits and few changes of case.
@@ -202,8 +211,9 @@ func looksRandom(value string) bool {
 // namesOne reports whether an unquoted value is a number or the name of another secret, as in `key: signingKey256`.
 func namesOne(value string) bool {
 	value = strings.ToLower(value)
+	endsIn := func(word string) bool { return strings.HasSuffix(strings.TrimRight(value, "0123456789"), word) }
 	return strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) < 20 ||
-		slices.ContainsFunc([]string{"token", "secret", "auth", "key"}, func(word string) bool { return strings.HasSuffix(strings.TrimRight(value, "0123456789"), word) })
+		slices.ContainsFunc([]string{"token", "secret", "auth", "key"}, endsIn)
 }
 
 // isSelector reports whether a value has the form of cfg.Token2.
@@ -214,8 +224,8 @@ func isSelector(value string) bool {
 
 var notValues = strings.Fields("true false null nil none undefined string required")
 
-// standsIn reports whether a value is only a way to get one: a variable, a placeholder, a file or an option.
-func standsIn(value string) bool {
+// isPlaceholder reports whether a value is only a way to get one: a variable, a placeholder, a file or an option.
+func isPlaceholder(value string) bool {
 	for _, start := range []string{"{", "<", "-", "./", "../", "~/", "***", "...", "%s", "%v", "%q", "%(", "#{", Mark[:len(Mark)-1]} {
 		if strings.HasPrefix(value, start) && (start != "-" || !looksRandom(value)) {
 			return true

@@ -16,14 +16,15 @@ func near(text string) (found []span) {
 		word := span{skipBack(text, at, isKeyByte), skip(text, at, isKeyByte)}
 		at = word.end
 		afterEscape := strings.HasSuffix(text[:word.start], `\`) // which in quoted text starts a line
-		if value := text[word.start:word.end]; afterEscape || len(value) < 6 || !has(value, isLetter) || standsIn(value) {
+		if value := text[word.start:word.end]; afterEscape || len(value) < 6 || !has(value, isLetter) || isPlaceholder(value) {
 			continue
 		}
 		kind, gap := nameNear(text, word.start)
 		if kind == password && (strings.HasSuffix(gap, " is ") || strings.ContainsAny(gap, `"'`) && isQuote(text[word.start-1])) {
 			whole := text[word.start:skip(text, word.end, func(c byte) bool { return c > ' ' && !isQuote(c) && c != '\\' })]
 			at = word.start + len(strings.TrimRight(whole, ".,;:)"))
-			if value := text[word.start:at]; len(value) >= 8 && !strings.ContainsAny(value, "-_./(") && !strings.Contains(strings.ToLower(value), "pass") {
+			if value := text[word.start:at]; len(value) >= 8 && !strings.ContainsAny(value, "-_./(") &&
+				!strings.Contains(strings.ToLower(value), "pass") {
 				found = append(found, span{word.start, at})
 				continue
 			}
@@ -59,7 +60,7 @@ var (
 )
 
 // nameNear judges the name that comes before an index on its line, and gives what lies between them.
-func nameNear(text string, at int) (kind telling, gap string) {
+func nameNear(text string, at int) (kind secrecy, gap string) {
 	const widest = 96
 	line := text[max(0, at-widest):at]
 	before := func(at int) (word string, start int) {
@@ -73,13 +74,15 @@ func nameNear(text string, at int) (kind telling, gap string) {
 	}
 	gap = line[start+len(name):]
 	if strings.EqualFold(name, "key") {
-		if first, _ := before(start); slices.Contains(keyKinds, strings.ToLower(first)) || gap == "=" && start > 0 && strings.IndexByte("?&", line[start-1]) >= 0 {
+		if first, _ := before(start); slices.Contains(keyKinds, strings.ToLower(first)) ||
+			gap == "=" && start > 0 && strings.IndexByte("?&", line[start-1]) >= 0 {
 			return perhaps, gap
 		}
 	}
 	// As in API_TOKEN_PROD.
-	if i := strings.LastIndexByte(name, '_'); i > 0 && !has(name, isLower) && !slices.Contains(publicEnds, name[i+1:]) && tells(name) == nothing {
-		return min(tells(name[:i]), hardly), gap
+	if i := strings.LastIndexByte(name, '_'); i > 0 && !has(name, isLower) && !slices.Contains(publicEnds, name[i+1:]) &&
+		secrecyOf(name) == nothing {
+		return min(secrecyOf(name[:i]), hardly), gap
 	}
-	return tells(name), gap
+	return secrecyOf(name), gap
 }

@@ -24,7 +24,7 @@ var (
 // pairReach is how far from a value its name is looked for.
 const pairReach = 300
 
-// paired finds the values of entries that have a telling name in a field of its own, as the variables of a Kubernetes container do.
+// paired finds the values of entries that have a sensitive name in a field of its own, as the variables of a Kubernetes container do.
 func paired(text string) (found []span) {
 	for at := 1; at < len(text); {
 		i := strings.Index(text[at:], "alue")
@@ -52,7 +52,7 @@ func paired(text string) (found []span) {
 		}
 		word := text[value.start:value.end]
 		isCode := !quoted && (isExpression(word) || strings.ContainsAny(name[0], `"'`) && !strings.Contains(name[0], "\n"))
-		if kind := tells(name[1]); kind != nothing && !isCode && isSecret(word, kind, true, true) {
+		if kind := secrecyOf(name[1]); kind != nothing && !isCode && isSecret(word, kind, true, true) {
 			found, at = append(found, value), value.end
 		}
 	}

@@ -1,7 +1,7 @@
 // Package redact takes secrets out of text before it is stored.
 //
 // A secret is known by its shape, as with the keys of well-known services, or by
-// its place: after a telling name or option, in a URL, or in a private key's armour.
+// its place: after a sensitive name or option, in a URL, or in a private key's armour.
 // Colour codes hide nothing.
 // Nothing is taken for looking random alone, since hashes, ids and checksums do too.
 package redact

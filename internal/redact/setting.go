@@ -16,7 +16,8 @@ var (
 // at an index. Code can have the same line, so the word and the lines around it must be unlike code's.
 func isPlainSetting(text string, sign int, value span) bool {
 	word := text[value.start:value.end]
-	if len(word) < 6 || has(word, func(c byte) bool { return !isLower(c) && c != '-' }) || standsIn(word) || slices.Contains(typeWords, word) ||
+	if len(word) < 6 || has(word, func(c byte) bool { return !isLower(c) && c != '-' }) || isPlaceholder(word) ||
+		slices.Contains(typeWords, word) ||
 		slices.ContainsFunc(variableWords, func(part string) bool { return strings.Contains(word, part) }) {
 		return false
 	}

@@ -7,16 +7,14 @@ import (
 )
 
 // keyShape matches, at the start of a word, the keys that services mark with a prefix.
-var keyShape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}`, `sk-[A-Za-z0-9]{20,}`, `(?:gsk_|xai-|pplx-|r8_|hf_)[A-Za-z0-9]{30,}`,
-		`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `gl(?:pat|ptt|rt|dt)-[\w-]{20,}`,
-		`(?:AKIA|ASIA)[A-Z0-9]{16}\b`, `AIza[\w-]{30,}`, `ya29\.[\w.-]{20,}`, `GOCSPX-[\w-]{20,}`,
-		`(?:xox[abeprs]|xapp)-\d[\w-]{12,}`, `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`, `whsec_[A-Za-z0-9]{20,}`, `SG\.[\w-]{16,}\.[\w-]{16,}`,
-		`npm_[A-Za-z0-9]{30,}`, `pypi-Ag[\w-]{30,}`, `dckr_pat_[\w-]{20,}`, `do[opr]_v1_[a-f0-9]{40,}`, `shp(?:at|ss|ca)_[a-f0-9]{32}`,
-		`hv[sb]\.[\w-]{24,}`, `lin_api_\w{30,}`, `AGE-SECRET-KEY-1[A-Z0-9]{40,}`, `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
-	}, "|") + `)`)
-})
+var keyShape = lazy(`^(?:` + strings.Join([]string{
+	`sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}`, `sk-[A-Za-z0-9]{20,}`, `(?:gsk_|xai-|pplx-|r8_|hf_)[A-Za-z0-9]{30,}`,
+	`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `gl(?:pat|ptt|rt|dt)-[\w-]{20,}`,
+	`(?:AKIA|ASIA)[A-Z0-9]{16}\b`, `AIza[\w-]{30,}`, `ya29\.[\w.-]{20,}`, `GOCSPX-[\w-]{20,}`,
+	`(?:xox[abeprs]|xapp)-\d[\w-]{12,}`, `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}`, `whsec_[A-Za-z0-9]{20,}`, `SG\.[\w-]{16,}\.[\w-]{16,}`,
+	`npm_[A-Za-z0-9]{30,}`, `pypi-Ag[\w-]{30,}`, `dckr_pat_[\w-]{20,}`, `do[opr]_v1_[a-f0-9]{40,}`, `shp(?:at|ss|ca)_[a-f0-9]{32}`,
+	`hv[sb]\.[\w-]{24,}`, `lin_api_\w{30,}`, `AGE-SECRET-KEY-1[A-Z0-9]{40,}`, `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
+}, "|") + `)`)
 
 const shortestKey = 18
 
@@ -38,14 +36,14 @@ func shaped(text string) (found []span) {
 	return found
 }
 
+// keyGap is what a string literal, a diff or a numbered listing puts between the lines of a private key.
+const keyGap = `(?:[\s"'+,|:#>→-]|\\+[nr"]|\b\d{1,6}\b)*`
+
 var (
 	// keyBody is what follows a private key's first line: perhaps headers, then lines of base64.
-	// Between lines can come what a string literal, a diff or a numbered listing puts there.
-	keyBody = sync.OnceValue(func() *regexp.Regexp {
-		const gap = `(?:[\s"'+,|:#>→-]|\\+[nr"]|\b\d{1,6}\b)*`
-		return regexp.MustCompile(`^(?:` + gap + `(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*(?:` + gap + `[\w+/=]{16,})+(?:` + gap + `[\w+/=]+` + gap + `-----END)?`)
-	})
-	keyLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\+[nr]|-----END|([\w/=][\w+/=]*)`) })
+	keyBody = lazy(`^(?:` + keyGap + `(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*` +
+		`(?:` + keyGap + `[\w+/=]{16,})+(?:` + keyGap + `[\w+/=]+` + keyGap + `-----END)?`)
+	keyLine = lazy(`\\+[nr]|-----END|([\w/=][\w+/=]*)`)
 )
 
 // privateKeys finds the lines of private keys in PEM armour, also of one whose end is cut off.
@@ -81,7 +79,8 @@ func keyTails(text string) (found []span) {
 			return found
 		}
 		end := at + i
-		if at = end + len("-----END "); !strings.Contains(text[at:min(len(text), at+24)], "PRIVATE KEY") {
+		at = end + len("-----END ")
+		if !strings.Contains(text[at:min(len(text), at+24)], "PRIVATE KEY") {
 			continue
 		}
 		var lines []span
@@ -140,7 +139,7 @@ func placed(text string) (found []span) {
 			continue
 		}
 		for _, m := range p.pattern().FindAllStringSubmatchIndex(text, -1) {
-			if !standsIn(text[m[2]:m[3]]) {
+			if !isPlaceholder(text[m[2]:m[3]]) {
 				found = append(found, span{m[2], m[3]})
 			}
 		}

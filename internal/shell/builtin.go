@@ -157,7 +157,7 @@ func (s *shell) test(args []string) status {
 		return statusOf(args[1] == "" == (args[0] == "-z"))
 	case len(args) == 2:
 		return s.fileTest(args[0], args[1])
-	case len(args) == 3 && slices.Contains([]string{"=", "==", "!="}, args[1]) && Known(args[0]+args[2]) && !strings.ContainsAny(args[2], "*?[("):
+	case len(args) == 3 && Among(args[1], "= == !=") && Known(args[0]+args[2]) && !strings.ContainsAny(args[2], "*?[("):
 		return statusOf(args[0] == args[2] == (args[1] != "!="))
 	}
 	return either

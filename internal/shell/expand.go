@@ -82,7 +82,8 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
 			text := e.followed[node]
-			if s.spend(len(text)); e.replaces > 0 && len(text) > maxReplaced {
+			s.spend(len(text))
+			if e.replaces > 0 && len(text) > maxReplaced {
 				text = Unknown
 			}
 			_, err := io.WriteString(w, text)

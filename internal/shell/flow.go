@@ -166,7 +166,8 @@ func (s *shell) conditional(clause *syntax.IfClause) {
 	case st == either:
 		before := s.dir
 		s.perhaps(func() { s.block(clause.Then) })
-		if after := s.dir; clause.Else != nil {
+		if clause.Else != nil {
+			after := s.dir
 			s.dir = before
 			s.instead(start, func() { s.perhaps(func() { s.conditional(clause.Else) }) })
 			s.dir = after

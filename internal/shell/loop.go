@@ -62,7 +62,8 @@ func (s *shell) read(args []string) {
 	line, _, _ := strings.Cut(s.stdin.Text, "\n")
 	values := expand.ReadFields(&expand.Config{Env: &expansion{shell: s}}, line, max(len(names), 1), true)
 	for i, name := range names {
-		if s.set(name, Unknown); i < len(values) {
+		s.set(name, Unknown)
+		if i < len(values) {
 			s.set(name, values[i])
 		}
 	}

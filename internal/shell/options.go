@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // Options are a program's arguments, split as getopt splits them.
@@ -106,11 +108,4 @@ func (o Options) Operand(i int) string {
 func (o Options) From(i int) []string { return o.Operands[min(i, len(o.Operands)):] }
 
 // Among reports whether a word is in a list with spaces between.
-func Among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
+func Among(word, list string) bool { return lang.List(list).Has(word) }

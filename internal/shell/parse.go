@@ -36,7 +36,8 @@ func parse(text string) ([]*syntax.Stmt, error) {
 func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, failure error) {
 	// The loop runs to its end, because the parser may yield again after an error.
 	for stmt, err := range syntax.NewParser(syntax.Variant(lang)).StmtsSeq(shallowReader{strings.NewReader(text)}) {
-		if failure = cmp.Or(failure, err); failure == nil {
+		failure = cmp.Or(failure, err)
+		if failure == nil {
 			stmts = append(stmts, stmt)
 		}
 	}

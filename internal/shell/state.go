@@ -67,14 +67,16 @@ func (s *shell) fork() *shell {
 
 // step counts a unit of work against the limits.
 func (r *run) step() {
-	if r.steps++; r.steps > maxSteps {
+	r.steps++
+	if r.steps > maxSteps {
 		panic(limit{ErrWork})
 	}
 	r.spend(0)
 }
 
 func (r *run) spend(bytes int) {
-	if r.expanded += bytes; r.expanded > maxExpanded {
+	r.expanded += bytes
+	if r.expanded > maxExpanded {
 		panic(limit{ErrWork})
 	}
 	if err := r.ctx.Err(); err != nil {
@@ -84,7 +86,8 @@ func (r *run) spend(bytes int) {
 
 // nest enters a level, and returns the function that leaves it.
 func (r *run) nest() func() {
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		panic(limit{ErrDepth})
 	}
 	return func() { r.depth-- }
@@ -173,7 +176,8 @@ const maxSources = 64
 func (s *shell) print(stream Stream) {
 	out := s.stdout
 	s.spend(len(stream.Text))
-	if out.text.WriteString(stream.Text); stream.Text != "" {
+	out.text.WriteString(stream.Text)
+	if stream.Text != "" {
 		out.step = s.steps
 	}
 	out.typed = out.typed || stream.Typed

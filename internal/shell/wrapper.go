@@ -52,14 +52,14 @@ var wrappers = map[string]wrapper{
 	"aws-vault":  {verb: "exec", skip: 1},
 	"direnv":     {verb: "exec", skip: 1},
 
-	"nohup": {}, "setsid": {}, "busybox": {}, "chronic": {}, "unbuffer": {}, "noglob": {}, "bunx": {}, "uvx": {}, "shx": {}, "cross-env": {},
-	"pnpx": {},
+	"nohup": {}, "setsid": {}, "busybox": {}, "chronic": {}, "unbuffer": {}, "noglob": {}, "bunx": {}, "uvx": {}, "shx": {},
+	"cross-env": {}, "pnpx": {},
 }
 
 const (
 	shells = "sh bash zsh dash ksh ash"
 	// These make no files, so what is missing before them is missing after them.
-	lookers = "echo printf pwd ls cat head tail grep rg wc dirname basename which date sleep rm"
+	makeNoFiles = "echo printf pwd ls cat head tail grep rg wc dirname basename which date sleep rm"
 	// Package managers run these with no verb.
 	packaged = "rimraf del-cli shx dotenv cross-env"
 	// Homebrew installs GNU's tools under these names.
@@ -104,7 +104,7 @@ func (s *shell) external(args []string, forms [][]string) {
 	default:
 		s.print(out)
 	}
-	s.changed = s.changed || !Among(name, lookers)
+	s.changed = s.changed || !Among(name, makeNoFiles)
 }
 
 // unwrap reports false if the wrapper runs no command.

@@ -11,20 +11,6 @@ import (
 	"squiggle/internal/shell"
 )
 
-// These programs pack and unpack. What is in an archive is not looked at, unless it comes straight from git.
-func init() {
-	gitCommands["archive"] = func(g gitCall) { g.printed[g.outputName()] = g }
-	register("tar zip", acts((*judge).archive))
-	register("unzip", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-d").Values("-d")) }))
-	register("gzip gunzip bzip2 xz", acts(func(j *judge, c *shell.Command) {
-		if o := shell.Parse(c.Args[1:], ""); o.Has("-c --stdout") {
-			j.readAll(c, o.Operands)
-		} else if !o.Has("-l -t") {
-			j.changeAll(c, o.Operands)
-		}
-	}))
-}
-
 // archive takes a new archive for a copy of what goes into it.
 func (j *judge) archive(c *shell.Command) {
 	args := slices.Clone(c.Args[1:])

@@ -3,7 +3,6 @@ package guard
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,12 +10,6 @@ import (
 	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These programs put files in other places, where they may replace others.
-func init() {
-	register("cp mv install ln", acts((*judge).cp))
-	register("rsync scp", acts((*judge).rsync))
-}
 
 // A transfer is one source of a command, and the name that it gets.
 type transfer struct {
@@ -36,7 +29,7 @@ func (j *judge) cp(c *shell.Command) {
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	}
 	to := followed(c.Path(target))
-	into := o.Has("-t --target-directory") || len(sources) > 1 || strings.HasSuffix(target, "/") && !isDir(c.Path(sources[0])) ||
+	into := o.Has("-t --target-directory") || len(sources) > 1 || strings.HasSuffix(target, "/") && !fspath.IsDir(c.Path(sources[0])) ||
 		j.isFolder(to) && !o.Has("-T --no-target-directory") && (name != "ln" || !o.Has("-n -h"))
 	for _, source := range sources {
 		if source == "" || target == "" {
@@ -58,11 +51,11 @@ func (j *judge) cp(c *shell.Command) {
 }
 
 func (j *judge) isFolder(path string) bool {
-	return j.tree.folders[path] || isDir(path) && !under(j.tree.gone, path)
+	return j.tree.folders[path] || fspath.IsDir(path) && !under(j.tree.gone, path)
 }
 
 func (j *judge) transfer(c *shell.Command, t transfer) {
-	folder := isDir(t.from)
+	folder := fspath.IsDir(t.from)
 	switch {
 	case j.ctx.Err() != nil || t.from == t.to || folder && !t.recursive && !t.links:
 		return
@@ -79,9 +72,10 @@ func (j *judge) transfer(c *shell.Command, t transfer) {
 		j.Read(c, t.from)
 	}
 	if t.moves {
-		j.vacate(c, t.from)
+		j.moveAway(c, t.from)
 	}
-	if j.change(c, t.to); shell.Known(t.to) && !t.keeps {
+	j.change(c, t.to)
+	if shell.Known(t.to) && !t.keeps {
 		if folder && !t.links {
 			j.merge(c, t.from, t.to)
 		} else {
@@ -97,15 +91,15 @@ func (j *judge) transfer(c *shell.Command, t transfer) {
 	}
 }
 
-// vacate holds the moving away of what must stay where it is.
-func (j *judge) vacate(c *shell.Command, path string) {
+// moveAway holds the moving away of what must stay where it is.
+func (j *judge) moveAway(c *shell.Command, path string) {
 	if !shell.Known(path) {
 		j.change(c, path)
 		return
 	}
 	j.changeTree(c, path)
 	j.targets = append(j.targets, target{c: c, path: path, unlinks: true})
-	if z := j.zoneOf(path); exists(path) && (z == vital || path == j.root || path == filepath.Join(j.root, ".git")) {
+	if z := j.zoneOf(path); fspath.Exists(path) && (z == vital || path == j.root || path == filepath.Join(j.root, ".git")) {
 		j.ask(c, "move "+j.show(path)+" away from under the session", "copy it instead, or have the user do it")
 	}
 }
@@ -113,7 +107,7 @@ func (j *judge) vacate(c *shell.Command, path string) {
 // overlay takes note that one file replaces another.
 func (j *judge) overlay(c *shell.Command, from, to string) {
 	content, made := j.tree.written[from]
-	if isDir(to) || !made && sameContent(from, to) {
+	if fspath.IsDir(to) || !made && sameContent(from, to) {
 		return
 	}
 	// A copy that was changed and is put back, or a backup, is an edit of the file.
@@ -132,20 +126,21 @@ func isBackup(path, of string) bool {
 	}
 	const plain = "bak backup"
 	name, stem := filepath.Base(path), filepath.Base(of)
-	return ends(path, of, "orig old new tmp ~") || ends(name, stem, plain) || ends(name, strings.TrimSuffix(stem, filepath.Ext(stem)), plain)
+	return ends(path, of, "orig old new tmp ~") || ends(name, stem, plain) ||
+		ends(name, strings.TrimSuffix(stem, filepath.Ext(stem)), plain)
 }
 
 // merge takes note of the files that a folder's copy would replace.
 func (j *judge) merge(c *shell.Command, from, to string) {
-	if !isDir(to) && !j.policy.MayProtect(to) || j.zoneOf(to) == scratch {
+	if !fspath.IsDir(to) && !j.policy.MayProtect(to) || j.zoneOf(to) == scratch {
 		return
 	}
 	j.walk(from, func(path string, d fs.DirEntry) error {
 		twin := to + path[len(from):]
-		if d.IsDir() && (!isDir(twin) && !j.policy.MayProtect(twin) || isLitter(d.Name(), false)) {
+		if d.IsDir() && (!fspath.IsDir(twin) && !j.policy.MayProtect(twin) || isArtifact(d.Name(), false)) {
 			return fs.SkipDir
 		}
-		if !d.IsDir() && j.changeName(c, twin) && exists(twin) {
+		if !d.IsDir() && j.changeName(c, twin) && fspath.Exists(twin) {
 			j.overlay(c, path, twin)
 		}
 		return nil
@@ -156,17 +151,8 @@ func (j *judge) merge(c *shell.Command, from, to string) {
 const maxCompared = 4 << 20
 
 func sameContent(a, b string) bool {
-	var texts [2][]byte
-	for i, path := range []string{b, a} {
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() || info.Size() > maxCompared {
-			return false
-		}
-		if texts[i], err = os.ReadFile(path); err != nil {
-			return false
-		}
-	}
-	return bytes.Equal(texts[0], texts[1])
+	old := readStart(b, maxCompared)
+	return old != nil && len(old) < maxCompared && bytes.Equal(old, readStart(a, maxCompared))
 }
 
 func isRemote(word string) bool {
@@ -175,8 +161,8 @@ func isRemote(word string) bool {
 }
 
 func (j *judge) rsync(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "-e -f -F -T -J --rsh --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown"+
-		map[string]string{"scp": " -i -o -P"}[c.Args[0]])
+	o := shell.Parse(c.Args[1:], "-e -f -F -T -J --rsh --filter --exclude --include --exclude-from --include-from"+
+		" --files-from --chmod --chown"+map[string]string{"scp": " -i -o -P"}[c.Args[0]])
 	if len(o.Operands) < 2 || o.Has("-n --dry-run --list-only") {
 		return
 	}
@@ -188,7 +174,7 @@ func (j *judge) rsync(c *shell.Command) {
 	for _, source := range sources {
 		t := transfer{from: followed(c.Path(source)), to: followed(c.Path(target)), moves: o.Has("--remove-source-files"),
 			recursive: o.Has("-r -a --recursive --archive"), keeps: o.Has("-b --backup --ignore-existing")}
-		if !strings.HasSuffix(source, "/") && (isDir(t.from) || j.isFolder(t.to)) {
+		if !strings.HasSuffix(source, "/") && (fspath.IsDir(t.from) || j.isFolder(t.to)) {
 			t.to = filepath.Join(t.to, filepath.Base(source))
 		}
 		if o.Has("--del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded") && !t.keeps {
@@ -208,7 +194,7 @@ func (j *judge) prune(c *shell.Command, t transfer, excluded []string) {
 		spared := slices.ContainsFunc(excluded, func(pattern string) bool {
 			return matchGlob(strings.Trim(pattern, "/"), d.Name()) || matchGlob(t.to+"/"+strings.Trim(pattern, "/"), path)
 		})
-		if path == t.to || !spared && exists(t.from+path[len(t.to):]) {
+		if path == t.to || !spared && fspath.Exists(t.from+path[len(t.to):]) {
 			return nil
 		}
 		if !spared {

@@ -27,7 +27,7 @@ func (j *judge) remove(c *shell.Command, word string, recursive bool) {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() && !recursive {
 		return
 	}
-	if strings.ContainsAny(path, "*?[") && !exists(path) { // the shell's glob cannot see what the line moved there
+	if strings.ContainsAny(path, "*?[") && !fspath.Exists(path) { // the shell's glob cannot see what the line moved there
 		for _, d := range slices.Clone(j.tree.copies) {
 			if matched, _ := filepath.Match(path, d.to); matched {
 				j.destroy(c, "delete", d.to)
@@ -36,7 +36,7 @@ func (j *judge) remove(c *shell.Command, word string, recursive bool) {
 	}
 	j.changeTree(c, path)
 	// Out there, the command may see what the guard does not: it may run as another user.
-	if recursive && !exists(path) && !under(j.tree.folders, path) && len(j.tree.contents(path)) == 0 && j.zoneOf(path) == outside {
+	if recursive && !fspath.Exists(path) && !under(j.tree.folders, path) && len(j.tree.contents(path)) == 0 && j.zoneOf(path) == outside {
 		j.askOutside(c, "delete", path)
 	}
 	j.destroy(c, "delete", path)
@@ -50,7 +50,7 @@ func (j *judge) removeUnknown(c *shell.Command, path string, recursive bool) {
 		return
 	}
 	path = strings.TrimRight(path, "/*")
-	if isLitter(path[strings.LastIndex(path, shell.Unknown):], true) {
+	if isArtifact(path[strings.LastIndex(path, shell.Unknown):], true) {
 		return
 	}
 	j.wantsDepth = true
@@ -82,14 +82,15 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		return
 	}
 	j.change(c, path)
-	if path = followed(path); isDir(path) {
+	path = followed(path)
+	if fspath.IsDir(path) {
 		return
 	}
 	switch before, made := j.tree.written[path]; {
 	case appends && made && len(before.Text) < shell.MaxSize:
 		before.Text += content.Text
 		j.tree.written[path] = before
-	case appends && (exists(path) || len(j.tree.contents(path)) > 0):
+	case appends && (fspath.Exists(path) || len(j.tree.contents(path)) > 0):
 	default:
 		j.replace(c, path, isAuthored(content) || j.isRelayed(content, path) || isRecalled(c, content, path))
 		j.tree.written[path] = content
@@ -98,14 +99,16 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		g.saveDiff()
 	}
 	for _, source := range content.Whole {
-		if source = followed(source); source != path && shell.Known(source) && !isDir(source) {
+		source = followed(source)
+		if source != path && shell.Known(source) && !fspath.IsDir(source) {
 			j.tree.copy(c.Step, source, filepath.Join(path, filepath.Base(source))) // as in an archive
 		}
 	}
 }
 
 func isDevice(path string) bool {
-	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/") || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/sys/")
+	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/") || strings.HasPrefix(path, "/proc/") ||
+		strings.HasPrefix(path, "/sys/")
 }
 
 // isAuthored reports whether content is a new text for a file, as the host's Write tool would be given.
@@ -145,14 +148,15 @@ func (j *judge) destroy(c *shell.Command, verb, path string) {
 	for _, origin := range j.tree.remove(path) {
 		j.wantsDepth = j.wantsDepth || j.carriedUnknown
 		j.later(func() {
-			j.weigh(c, verb, origin)
+			j.assess(c, verb, origin)
 			j.targets = append(j.targets, target{c: c, path: origin, unlinks: verb == "delete", destroys: !j.tree.kept(origin)})
 		})
 	}
 }
 
 func (j *judge) askOutside(c *shell.Command, verb, path string) {
-	j.ask(c, verb+" "+j.show(path)+", which is outside the workspace", "keep to the workspace and temporary folders, or have the user do it")
+	j.ask(c, verb+" "+j.show(path)+", which is outside the workspace",
+		"keep to the workspace and temporary folders, or have the user do it")
 }
 
 func (j *judge) askVital(c *shell.Command, path string) {

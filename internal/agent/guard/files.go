@@ -6,29 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These programs delete, empty or edit the files that they are given.
-func init() {
-	register("rm", acts((*judge).rm))
-	register("rimraf del-cli", acts(func(j *judge, c *shell.Command) { j.removeAll(c, shell.Parse(c.Args[1:], "").Operands, true) }))
-	register("unlink shred", acts(func(j *judge, c *shell.Command) { j.removeAll(c, shell.Parse(c.Args[1:], "-n -s").Operands, false) }))
-	register("trash trash-put chmod chown chgrp rmdir", acts((*judge).alter))
-	register("touch", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-d -r -t").Operands) }))
-	register("mkdir", acts((*judge).mkdir))
-	register("truncate", acts((*judge).truncate))
-	register("dd", acts((*judge).dd))
-	register("tee sponge", (*judge).tee)
-	register("curl", writesTo("-o --output"))
-	register("wget", writesTo("-O --output-document"))
-	register("patch", acts((*judge).patch))
-	register("mkfs mkfs.ext4 mkfs.ext3 mkfs.xfs mkfs.btrfs mkfs.vfat mkswap wipefs", acts((*judge).format))
-	register("gofmt goimports gofumpt prettier shfmt clang-format eslint biome ruff autopep8 yapf rubocop sqlfluff", acts((*judge).reformat))
-	register("black isort rustfmt dos2unix unix2dos ed ex vi vim nvim nano", acts((*judge).edit))
-	register("squiggle", acts((*judge).squiggle))
-	register("claude codex gemini", acts((*judge).host))
-}
 
 func (j *judge) rm(c *shell.Command) {
 	if o := shell.Parse(c.Args[1:], ""); !o.Has("--help --version") {
@@ -48,7 +28,8 @@ func (j *judge) removeAll(c *shell.Command, words []string, recursive bool) {
 func (j *judge) alter(c *shell.Command) {
 	o := shell.Parse(c.Args[1:], "")
 	for _, word := range o.Operands {
-		if path := entry(c.Path(word)); o.Has("-R --recursive") || strings.HasPrefix(c.Args[0], "trash") {
+		path := entry(c.Path(word))
+		if o.Has("-R --recursive") || strings.HasPrefix(c.Args[0], "trash") {
 			j.changeTree(c, path)
 		} else {
 			j.changeName(c, path)
@@ -58,7 +39,7 @@ func (j *judge) alter(c *shell.Command) {
 
 func (j *judge) mkdir(c *shell.Command) {
 	for _, word := range shell.Parse(c.Args[1:], "-m --mode").Operands {
-		if path := followed(c.Path(word)); !exists(path) {
+		if path := followed(c.Path(word)); !fspath.Exists(path) {
 			j.tree.folders[path] = true
 		}
 	}
@@ -72,7 +53,9 @@ func (j *judge) truncate(c *shell.Command) {
 }
 
 func (j *judge) dd(c *shell.Command) {
-	appends := slices.ContainsFunc(c.Args, func(arg string) bool { return strings.HasPrefix(arg, "conv=") && strings.Contains(arg, "notrunc") })
+	appends := slices.ContainsFunc(c.Args, func(arg string) bool {
+		return strings.HasPrefix(arg, "conv=") && strings.Contains(arg, "notrunc")
+	})
 	for _, arg := range c.Args[1:] {
 		switch key, name, _ := strings.Cut(strings.Replace(arg, "=~/", "="+j.home+"/", 1), "="); key {
 		case "if":
@@ -167,7 +150,8 @@ func (j *judge) squiggle(c *shell.Command) {
 // host sees an agent host's own commands for turning squiggle off.
 func (j *judge) host(c *shell.Command) {
 	o := shell.Parse(c.Args[1:], "-s --scope")
-	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") && !o.Has("-h --help") {
+	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") &&
+		!o.Has("-h --help") {
 		j.hold(settingsVerdict(quote(c), "the host's hook settings"))
 	}
 }

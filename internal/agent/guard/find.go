@@ -10,11 +10,6 @@ import (
 	"squiggle/internal/shell"
 )
 
-func init() {
-	register("find", (*judge).find)
-	register("fd fdfind", (*judge).fd)
-}
-
 // find walks its folders only if what it finds is destroyed, or may be secret.
 func (j *judge) find(c *shell.Command) shell.Stream {
 	args := c.Args[1:]
@@ -29,10 +24,12 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 	if n == 0 {
 		starts = []string{"."}
 	}
-	walks := j.costly() || slices.ContainsFunc(q.names, func(glob string) bool {
+	walks := j.needsOutput() || slices.ContainsFunc(q.names, func(glob string) bool {
 		name := strings.ReplaceAll(glob, "*", "")
 		return access.MayBeSecret(name) || j.policy.NameMarks(filepath.Join(j.root, name)).Secret != nil
-	}) || q.unnamed && slices.ContainsFunc(q.actions, func(a *action) bool { return len(a.command) > 0 && shell.Among(a.command[0], "cat head tail") })
+	}) || q.unnamed && slices.ContainsFunc(q.actions, func(a *action) bool {
+		return len(a.command) > 0 && shell.Among(a.command[0], "cat head tail")
+	})
 	for _, start := range starts {
 		if !walks || !shell.Known(c.Path(start)) || !j.search(q, c.Path(start), start) {
 			q.guess()
@@ -49,7 +46,7 @@ func (j *judge) find(c *shell.Command) shell.Stream {
 func (j *judge) search(q *query, path, start string) bool {
 	top := entry(path)
 	return j.walk(top, func(path string, d fs.DirEntry) error {
-		if j.hurried() {
+		if j.shortOfTime() {
 			return shell.ErrWork
 		}
 		rest := filepath.ToSlash(strings.TrimSuffix(path[len(strings.TrimSuffix(top, "/")):], "/"))
@@ -61,7 +58,7 @@ func (j *judge) search(q *query, path, start string) bool {
 		if depth >= q.minDepth {
 			q.test(f)
 		}
-		if d.IsDir() && (f.pruned || depth >= q.maxDepth || isLitter(d.Name(), false)) {
+		if d.IsDir() && (f.pruned || depth >= q.maxDepth || isArtifact(d.Name(), false)) {
 			return fs.SkipDir
 		}
 		return nil
@@ -102,7 +99,8 @@ func (j *judge) perform(c *shell.Command, a *action) (printed string) {
 func (j *judge) fd(c *shell.Command) shell.Stream {
 	args, command := c.Args[1:], []string(nil)
 	if i := slices.IndexFunc(args, func(arg string) bool { return shell.Among(arg, "-x -X --exec --exec-batch") }); i >= 0 {
-		if args, command = args[:i], args[i+1:]; !slices.Contains(command, "{}") {
+		args, command = args[:i], args[i+1:]
+		if !slices.Contains(command, "{}") {
 			command = append(slices.Clip(command), "{}")
 		}
 		command = slices.Concat([]string{"-exec"}, command, []string{"+"})

@@ -11,8 +11,6 @@ import (
 	"squiggle/internal/shell"
 )
 
-func init() { register("git", (*judge).git) }
-
 // A gitCall is a git command, with its global options taken in.
 type gitCall struct {
 	*judge
@@ -23,7 +21,21 @@ type gitCall struct {
 }
 
 // gitCommands are those that destroy, save or show something that matters here.
-var gitCommands = map[string]func(gitCall){}
+var gitCommands = map[string]func(gitCall){
+	// These discard what is in a worktree.
+	"reset": gitCall.reset, "checkout": gitCall.checkout, "switch": gitCall.checkout, "restore": gitCall.restore,
+	"clean": gitCall.clean, "rm": gitCall.rm, "mv": gitCall.mv, "checkout-index": gitCall.checkoutIndex, "read-tree": gitCall.readTree,
+	"worktree": gitCall.worktree, "submodule": gitCall.submodule, "apply": gitCall.apply,
+	"merge": gitCall.integrate, "rebase": gitCall.integrate, "cherry-pick": gitCall.integrate,
+	"revert": gitCall.integrate, "am": gitCall.integrate,
+	// These can leave commits on no branch, or remove such commits for good.
+	"branch": gitCall.branch, "update-ref": gitCall.updateRef, "reflog": gitCall.expire, "fetch": gitCall.fetch, "push": gitCall.push,
+	"filter-branch": gitCall.filterHistory, "filter-repo": gitCall.filterHistory,
+	// These save work, or show files.
+	"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "tag": gitCall.tag, "diff": gitCall.diff,
+	"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.grep,
+	"archive": func(g gitCall) { g.printed[g.outputName()] = g },
+}
 
 // otherGitCommands cannot be aliases, so git need not be asked about them.
 const otherGitCommands = `status pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
@@ -96,16 +108,16 @@ func (g gitCall) output() shell.Stream {
 	case g.name == "rev-parse" && o.Has("--show-toplevel"):
 		return line(g.r.Root)
 	case g.name == "rev-parse" && o.Has("--abbrev-ref") && o.Operand(0) == "HEAD", g.name == "branch" && o.Has("--show-current"):
-		if g.costly() {
+		if g.needsOutput() {
 			return line(g.head())
 		}
-	case g.name == "branch" && o.Has("--merged") && !o.Has("-r -a") && g.costly():
+	case g.name == "branch" && o.Has("--merged") && !o.Has("-r -a") && g.needsOutput():
 		return lines(g.r.Branches(g.r.Resolve(append(o.Operands, "HEAD")[0])))
-	case g.name == "branch" && len(g.args) == 0 && g.costly():
+	case g.name == "branch" && len(g.args) == 0 && g.needsOutput():
 		return lines(g.r.Branches(""))
-	case g.name == "ls-files" && g.costly():
+	case g.name == "ls-files" && g.needsOutput():
 		return g.listFiles(o)
-	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.costly():
+	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.needsOutput():
 		return g.listChanged()
 	case g.name == "diff" || g.name == "archive":
 		return shell.Stream{Text: shell.Unknown, Whole: []string{g.outputName()}}

@@ -1,12 +1,6 @@
 package guard
 
-// These git commands can stop at a conflict, and then be given up.
-func init() {
-	for name := range fieldsOf("merge rebase cherry-pick revert am") {
-		gitCommands[name] = gitCall.integrate
-	}
-}
-
+// integrate is for the commands that can stop at a conflict, and then be given up.
 func (g gitCall) integrate() {
 	switch o := g.parse("-m -s -X -F"); {
 	case o.Has("--abort --skip"):
@@ -32,7 +26,7 @@ func (g gitCall) dropHandWork() {
 	byHand := g.r.ByHand()
 	for _, e := range g.worktreeAt(g.c, g.r, g.r.Root).entries {
 		if (e.Staged || e.Unstaged && (e.Unmerged || g.name == "rebase")) && byHand(e) {
-			g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
+			g.assessEntry(g.c, "discard", g.r, e, g.r.Root)
 		}
 	}
 }

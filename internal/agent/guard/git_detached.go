@@ -12,13 +12,13 @@ import (
 
 // leave has the commits looked up that only a detached HEAD keeps, for a command that moves it to a revision.
 func (g gitCall) leave(rev string) {
-	if g.r == nil || shell.Among(rev, "HEAD @") || rev == "" || !g.r.Adrift() {
+	if g.r == nil || shell.Among(rev, "HEAD @") || rev == "" || !g.r.Detached() {
 		return
 	}
 	g.look(func() {
 		now, end := g.state(), g.lastState(g.r)
 		committed := len(now.loose) > 0 && len(end.loose) > 0 && g.name != "reset"
-		if now.branch != "" || !committed && g.r.Idle() || g.comesBack(end) {
+		if now.branch != "" || !committed && g.r.NeverCommitted() || g.comesBack(end) {
 			return
 		}
 		to := g.r.Destination(rev)
@@ -65,7 +65,7 @@ func (g gitCall) keptByLine(r *repo.Repo) (ids []string) {
 // abandon looks up the work that a detached HEAD leaves behind when it goes to a commit, or away for "".
 // Git keeps such commits for a while, so the rest of the line may yet pick them up.
 func (g gitCall) abandon(r *repo.Repo, to string) {
-	if !r.Adrift() || r.Idle() || g.picksUp(r) {
+	if !r.Detached() || r.NeverCommitted() || g.picksUp(r) {
 		return
 	}
 	keepers := append(r.OtherHeads(), "--glob=refs/*")
@@ -83,7 +83,7 @@ func (g gitCall) abandon(r *repo.Repo, to string) {
 	if tip == "" {
 		return
 	}
-	if only := r.MadeAdrift(r.Only(tip, keepers...)); len(only) > 0 && !absorbed(r, tip, to) {
+	if only := r.MadeDetached(r.Only(tip, keepers...)); len(only) > 0 && !absorbed(r, tip, to) {
 		of, git := "the detached HEAD", "git"
 		if r != g.r {
 			of, git = of+" in "+g.places.show(r.Root), "git -C "+g.places.show(r.Root)

@@ -2,32 +2,26 @@ package guard
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/agent/guard/repo"
 	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
 
-// These git commands discard what is in the worktree.
-func init() {
-	maps.Copy(gitCommands, map[string]func(gitCall){
-		"reset": gitCall.reset, "checkout": gitCall.checkout, "switch": gitCall.checkout, "restore": gitCall.restore,
-		"clean": gitCall.clean, "rm": gitCall.rm, "mv": gitCall.mv,
-		"checkout-index": func(g gitCall) {
-			if o := g.parse(""); o.Has("-f --force") && !o.Has("--prefix") {
-				g.discard(g.pathspec(o.Operands, g.c.Dir), isUnstaged)
-			}
-		},
-		"read-tree": func(g gitCall) {
-			if o := g.parse(""); o.Has("--reset") && o.Has("-u") {
-				g.discardAll(o.Operand(0))
-			}
-		},
-	})
+func (g gitCall) checkoutIndex() {
+	if o := g.parse(""); o.Has("-f --force") && !o.Has("--prefix") {
+		g.discard(g.pathspec(o.Operands, g.c.Dir), isUnstaged)
+	}
+}
+
+func (g gitCall) readTree() {
+	if o := g.parse(""); o.Has("--reset") && o.Has("-u") {
+		g.discardAll(o.Operand(0))
+	}
 }
 
 func isUnstaged(e repo.Entry) bool { return e.Unstaged }
@@ -36,8 +30,9 @@ func isUnstaged(e repo.Entry) bool { return e.Unstaged }
 func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 	g.look(func() {
 		for _, e := range g.worktreeAt(g.c, g.r, spec.scope).entries {
-			if e.Ignored && e.Folder && fspath.Within(spec.scope, e.Path) && exists(spec.scope) { // git lists only the top of what it ignores
-				e.Path, e.Folder = spec.scope, isDir(spec.scope)
+			if e.Ignored && e.Folder && fspath.Within(spec.scope, e.Path) && fspath.Exists(spec.scope) {
+				// git lists only the top of what it ignores.
+				e.Path, e.Folder = spec.scope, fspath.IsDir(spec.scope)
 			}
 			if spec.matches(e.Path) && drops(e) {
 				if err := g.policy.NameMarks(e.Path).Protect; err != nil && g.name != "reset" {
@@ -45,7 +40,7 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 				}
 				// git replaces a file, and never writes into it.
 				g.targets = append(g.targets, target{c: g.c, path: e.Path, unlinks: true, destroys: true, tracked: isChanged(e)})
-				g.weighEntry(g.c, cmp.Or(map[string]string{"clean": "delete", "rm": "delete"}[g.name], "discard"), g.r, e, spec.scope)
+				g.assessEntry(g.c, cmp.Or(map[string]string{"clean": "delete", "rm": "delete"}[g.name], "discard"), g.r, e, spec.scope)
 			}
 		}
 	})
@@ -56,15 +51,13 @@ func (g gitCall) discardAll(rev string) {
 	if g.parse("").Has("--recurse-submodules") {
 		g.discardInSubmodules(nil, isChanged)
 	}
-	var incoming []string
-	g.discard(g.paths(nil), func(e repo.Entry) bool {
-		if e.Untracked && rev != "" && incoming == nil {
-			if incoming = []string{}; g.r.Resolve(rev) != "" {
-				incoming = g.r.Files(g.r.Resolve(rev))
-			}
+	incoming := sync.OnceValue(func() []string {
+		if rev == "" || g.r.Resolve(rev) == "" {
+			return nil
 		}
-		return isChanged(e) || e.Untracked && slices.Contains(incoming, e.Path)
+		return g.r.Files(g.r.Resolve(rev))
 	})
+	g.discard(g.paths(nil), func(e repo.Entry) bool { return isChanged(e) || e.Untracked && slices.Contains(incoming(), e.Path) })
 }
 
 func (g gitCall) unstage(paths []string) {
@@ -78,7 +71,7 @@ func (g gitCall) unstage(paths []string) {
 // revAndPaths tells a leading revision from paths, without git.
 func (g gitCall) revAndPaths(o shell.Options) (rev string, paths []string) {
 	first := o.Operand(0)
-	isPath := exists(g.c.Path(first)) || strings.ContainsAny(first, "*?") || strings.HasPrefix(first, ":")
+	isPath := fspath.Exists(g.c.Path(first)) || strings.ContainsAny(first, "*?") || strings.HasPrefix(first, ":")
 	if o.Dashes == 0 || o.Dashes < 0 && isPath {
 		return "", o.Operands
 	}
@@ -92,20 +85,17 @@ func (g gitCall) reset() {
 		g.record(func(w *worktree) { w.rewritten = true })
 	}
 	switch {
-	case o.Has("--hard"):
+	case o.Has("--hard --keep"):
 		rev = o.Operand(0)
-		g.discardAll(rev)
+		if o.Has("--hard") {
+			g.discardAll(rev)
+		}
 		if rev != "" && rev != "HEAD" {
 			g.look(func() { g.rewind(rev) })
 		}
 		g.leave(rev)
 	case o.Has("--merge"):
 		g.look(g.dropHandWork)
-	case o.Has("--keep"):
-		if rev = o.Operand(0); rev != "" && rev != "HEAD" {
-			g.look(func() { g.rewind(rev) })
-		}
-		g.leave(rev)
 	case !o.Has("--soft"):
 		g.unstage(paths)
 	}
@@ -137,7 +127,8 @@ func (g gitCall) checkout() {
 		if o.Has("-B -C --force-create") {
 			g.look(func() { g.moveBranch(branch, cmp.Or(rev, "HEAD")) })
 		}
-		if g.leave(rev); branch != "" {
+		g.leave(rev)
+		if branch != "" {
 			g.keep(rev)
 		}
 		if target := cmp.Or(branch, rev); target != "" {
@@ -189,7 +180,7 @@ func (g gitCall) clean() {
 		switch {
 		case !o.Has("-f --force") && !shell.Among(g.r.Config("clean.requireforce"), "false no off 0"),
 			e.Ignored && !o.Has("-x -X"), !e.Ignored && (!e.Untracked || o.Has("-X")),
-			e.Folder && len(o.Values("-f --force")) < 2 && exists(filepath.Join(e.Path, ".git")),
+			e.Folder && len(o.Values("-f --force")) < 2 && isRepository(e.Path),
 			slices.ContainsFunc(o.Values("-e --exclude"), func(glob string) bool {
 				return matchGlob("**/"+strings.Trim(glob, "/")+"/**", rel[1:])
 			}):
@@ -229,7 +220,8 @@ func (g gitCall) rm() {
 func (g gitCall) mv() {
 	if o := g.parse(""); !o.Has("-n --dry-run") {
 		as := *g.c
-		if as.Args = append([]string{"mv", "-n", "--"}, o.Operands...); o.Has("-f --force") {
+		as.Args = append([]string{"mv", "-n", "--"}, o.Operands...)
+		if o.Has("-f --force") {
 			as.Args = slices.Delete(as.Args, 1, 2)
 		}
 		g.cp(&as)

@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-func init() { gitCommands["fetch"] = gitCall.fetch }
-
 // fetch looks up the local branches that a forced refspec sets to the remote's.
 func (g gitCall) fetch() {
 	g.record(func(w *worktree) { w.fetched = true })
@@ -40,7 +38,7 @@ func (g gitCall) fetch() {
 // fetchOver looks up the work on a branch that is replaced. Commits that were only fetched, as of a pull request, are none.
 func (g gitCall) fetchOver(name, rev string) {
 	ref := "refs/heads/" + name
-	if only := g.r.MadeOn(ref, g.stranded(ref, []string{ref}, rev)); len(only) > 0 {
+	if only := g.r.MadeOn(ref, g.unreachable(ref, []string{ref}, rev)); len(only) > 0 {
 		g.askMoved(name, only)
 	}
 }

@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These git commands discard what is in other worktrees and in submodules.
-func init() { gitCommands["worktree"], gitCommands["submodule"] = gitCall.worktree, gitCall.submodule }
 
 func (g gitCall) worktree() {
 	o := g.parse("-b -B")
@@ -27,8 +25,9 @@ func (g gitCall) worktree() {
 	default:
 		g.look(func() {
 			for _, dir := range g.r.Worktrees() {
-				if (dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name)) && exists(filepath.Join(dir, ".git")) {
-					if g.abandon(g.repo(dir), ""); o.Has("-f --force") { // without it, git refuses to lose a file
+				if (dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name)) && isRepository(dir) {
+					g.abandon(g.repo(dir), "")
+					if o.Has("-f --force") { // without it, git refuses to lose a file
 						g.discardIn(dir, "delete", func(repo.Entry) bool { return true })
 					}
 				}
@@ -43,7 +42,7 @@ func (g gitCall) discardIn(dir, verb string, drops func(repo.Entry) bool) {
 	for _, e := range g.worktreeAt(g.c, r, dir).entries {
 		// A worktree's ignored files are copies of the first one's.
 		if !e.Ignored && drops(e) {
-			g.weighEntry(g.c, verb, r, e, dir)
+			g.assessEntry(g.c, verb, r, e, dir)
 		}
 	}
 }
@@ -51,7 +50,7 @@ func (g gitCall) discardIn(dir, verb string, drops func(repo.Entry) bool) {
 func (g gitCall) submodule() {
 	if o := shell.ParseLeading(g.args, ""); o.Operand(0) == "foreach" {
 		command := shell.ParseLeading(o.From(1), "").Operands
-		if g.r != nil && exists(filepath.Join(g.r.Root, ".gitmodules")) {
+		if g.r != nil && fspath.Exists(filepath.Join(g.r.Root, ".gitmodules")) {
 			for _, dir := range g.r.Submodules() {
 				g.c.Script(dir, strings.Join(command, " "), nil)
 			}
@@ -65,7 +64,7 @@ func (g gitCall) submodule() {
 	if o.Operand(0) == "update" && !o.Has("--merge --rebase") && g.r != nil {
 		g.look(func() {
 			for _, dir := range g.r.Submodules() {
-				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Adrift() && !sub.Idle() {
+				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Detached() && !sub.NeverCommitted() {
 					g.abandon(sub, sub.Resolve(g.r.Pinned(dir)))
 				}
 			}

@@ -9,9 +9,7 @@ import (
 	"squiggle/internal/shell"
 )
 
-func init() { gitCommands["push"] = gitCall.push }
-
-// sharedNames are the branches that people build on, with all under "release/" and the like.
+// sharedNames are the branches that users build on, with all under "release/" and the like.
 const sharedNames = "main master trunk develop development dev next stable staging production prod release releases"
 
 // An update is what a push does to one branch of a remote.
@@ -28,7 +26,8 @@ func (g gitCall) push() {
 	case o.Has("-n --dry-run"):
 		return
 	case o.Has("--mirror --prune") || o.Has("--all --branches") && (forced || leased):
-		g.ask(g.c, "replace or delete branches of "+cmp.Or(o.Operand(0), "the remote")+" that others may use", "push the branches that you mean by name")
+		g.ask(g.c, "replace or delete branches of "+cmp.Or(o.Operand(0), "the remote")+" that others may use",
+			"push the branches that you mean by name")
 		return
 	}
 	specs := o.From(1)
@@ -50,7 +49,7 @@ func (g gitCall) push() {
 		case g.r == nil && isShared(u.to): // a remote is shared wherever its clone is
 			g.askShared(u)
 		case g.r != nil:
-			g.later(func() { g.weighPush(u, len(o.Operands) < 2) })
+			g.later(func() { g.assessPush(u, len(o.Operands) < 2) })
 		}
 		if !u.deletes {
 			g.keep(from)
@@ -60,10 +59,11 @@ func (g gitCall) push() {
 
 func isShared(branch string) bool {
 	first, rest, _ := strings.Cut(branch, "/")
-	return rest == "" && shell.Among(first, sharedNames) || strings.HasPrefix(branch, "release-") || shell.Among(first, "release releases stable")
+	return rest == "" && shell.Among(first, sharedNames) || strings.HasPrefix(branch, "release-") ||
+		shell.Among(first, "release releases stable")
 }
 
-func (g gitCall) weighPush(u update, implied bool) {
+func (g gitCall) assessPush(u update, implied bool) {
 	head := g.head()
 	if u.to == "HEAD" || u.to == "@" {
 		u.from, u.to = cmp.Or(head, "HEAD"), head
@@ -83,14 +83,16 @@ func (g gitCall) weighPush(u update, implied bool) {
 	case shared:
 		g.askShared(u)
 	case u.deletes:
-		if only := g.stranded(tracking, []string{tracking}, "HEAD"); len(only) > 0 {
-			g.ask(g.c, "delete "+u.to+" from "+u.remote+", with "+commits(only)+" on no other branch", "`git branch "+u.to+" "+u.remote+"/"+u.to+"` keeps them")
+		if only := g.unreachable(tracking, []string{tracking}, "HEAD"); len(only) > 0 {
+			g.ask(g.c, "delete "+u.to+" from "+u.remote+", with "+commits(only)+" on no other branch",
+				"`git branch "+u.to+" "+u.remote+"/"+u.to+"` keeps them")
 		}
 	case len(replaced) > 0:
 		// Commits that were rebased or amended are still there, by their subjects.
 		me, local := g.r.Config("user.email"), g.r.Only(ours, theirs)
 		others := slices.DeleteFunc(replaced, func(c repo.Commit) bool {
-			return c.Author == me || slices.ContainsFunc(local, func(l repo.Commit) bool { return l.Subject == c.Subject || me == "" && l.Author == c.Author })
+			isOurs := func(l repo.Commit) bool { return l.Subject == c.Subject || me == "" && l.Author == c.Author }
+			return c.Author == me || slices.ContainsFunc(local, isOurs)
 		})
 		if len(others) > 0 {
 			g.ask(g.c, "drop "+commits(others)+" by others from "+u.remote+"/"+u.to, "`git pull --rebase` first")
@@ -103,5 +105,6 @@ func (g gitCall) askShared(u update) {
 		g.ask(g.c, "delete the shared branch "+u.to+" from "+cmp.Or(u.remote, "the remote"), "leave that to the user")
 		return
 	}
-	g.ask(g.c, "replace the pushed history of the shared branch "+u.to, "push without force, after `git pull --rebase` or `git revert`, or push to a branch of your own")
+	g.ask(g.c, "replace the pushed history of the shared branch "+u.to,
+		"push without force, after `git pull --rebase` or `git revert`, or push to a branch of your own")
 }

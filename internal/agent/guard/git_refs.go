@@ -2,21 +2,12 @@ package guard
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"squiggle/internal/agent/guard/repo"
 	"squiggle/internal/shell"
 )
-
-// These git commands can leave commits on no branch, or remove such commits for good.
-func init() {
-	maps.Copy(gitCommands, map[string]func(gitCall){
-		"branch": gitCall.branch, "update-ref": gitCall.updateRef, "reflog": gitCall.expire,
-		"filter-branch": gitCall.filterHistory, "filter-repo": gitCall.filterHistory,
-	})
-}
 
 func (g gitCall) branch() {
 	o := g.parse("-u --set-upstream-to --format --sort --contains --points-at")
@@ -65,8 +56,8 @@ func (g gitCall) deleteBranches(names []string) {
 			if name == g.head() {
 				continue // git refuses
 			}
-			g.dropLoose(name)
-			if only := g.stranded(refs[i], refs, cmp.Or(g.state().branch, "HEAD")); len(only) > 0 {
+			g.dropNewCommits(name)
+			if only := g.unreachable(refs[i], refs, cmp.Or(g.state().branch, "HEAD")); len(only) > 0 {
 				g.ask(g.c, "delete the branch "+name+", with "+commits(only)+" on no other branch",
 					"merge or push it first; `git branch -d` deletes only what is merged")
 			}
@@ -74,8 +65,8 @@ func (g gitCall) deleteBranches(names []string) {
 	})
 }
 
-// stranded lists the commits of a ref that nothing keeps once some refs are gone and a revision stays.
-func (g gitCall) stranded(ref string, gone []string, stays string) []repo.Commit {
+// unreachable lists the commits of a ref that nothing keeps once some refs are gone and a revision stays.
+func (g gitCall) unreachable(ref string, gone []string, stays string) []repo.Commit {
 	tip := g.r.Resolve(ref)
 	if tip == "" {
 		return nil
@@ -95,7 +86,8 @@ func (g gitCall) stranded(ref string, gone []string, stays string) []repo.Commit
 
 // absorbed reports whether a commit's changes have been squashed or rebased into a revision, or into the remote's main line.
 func absorbed(r *repo.Repo, tip, into string) bool {
-	return slices.ContainsFunc([]string{into, "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"}, func(rev string) bool {
+	revs := []string{into, "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"}
+	return slices.ContainsFunc(revs, func(rev string) bool {
 		id := r.Resolve(rev)
 		return id != "" && r.Absorbed(tip, id)
 	})
@@ -108,9 +100,9 @@ func (g gitCall) moveBranch(name, rev string) {
 	}
 	ref := "refs/heads/" + name
 	if rev != "HEAD" {
-		g.dropLoose(name)
+		g.dropNewCommits(name)
 	}
-	if only := g.stranded(ref, []string{ref}, rev); len(only) > 0 {
+	if only := g.unreachable(ref, []string{ref}, rev); len(only) > 0 {
 		g.askMoved(name, only)
 	}
 }
@@ -119,8 +111,8 @@ func (g gitCall) askMoved(branch string, left []repo.Commit) {
 	g.ask(g.c, "leave "+commits(left)+" of "+branch+" on no branch", "`git branch backup "+branch+"` keeps them")
 }
 
-// dropLoose looks up the work that the line itself has committed to a branch which then loses it.
-func (g gitCall) dropLoose(branch string) {
+// dropNewCommits looks up the work that the line itself has committed to a branch which then loses it.
+func (g gitCall) dropNewCommits(branch string) {
 	if !slices.ContainsFunc(g.state().loose, func(name string) bool { return cmp.Or(name, g.r.Branch()) == branch }) || g.picksUp(g.r) {
 		return
 	}
@@ -130,7 +122,7 @@ func (g gitCall) dropLoose(branch string) {
 	}
 	for _, e := range g.r.Status(g.r.Root) {
 		if !e.Ignored && !left[e.Path] {
-			g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
+			g.assessEntry(g.c, "discard", g.r, e, g.r.Root)
 		}
 	}
 }
@@ -138,7 +130,7 @@ func (g gitCall) dropLoose(branch string) {
 // rewind looks up the commits that a hard reset drops.
 func (g gitCall) rewind(rev string) {
 	w, branch := g.state(), g.head()
-	g.dropLoose(branch)
+	g.dropNewCommits(branch)
 	if rest, relative := strings.CutPrefix(rev, "HEAD"); branch != "" && (!w.committed || !relative) {
 		if relative && !strings.HasPrefix(rest, "@") {
 			rev = "refs/heads/" + branch + rest
@@ -150,13 +142,16 @@ func (g gitCall) rewind(rev string) {
 // expire holds the ending of the reflog, if that is all that keeps some commits.
 func (g gitCall) expire() {
 	o := g.parse("")
-	atOnce := slices.ContainsFunc(o.Values("--expire --expire-unreachable"), func(when string) bool { return shell.Among(when, "now all 0") })
+	atOnce := slices.ContainsFunc(o.Values("--expire --expire-unreachable"), func(when string) bool {
+		return shell.Among(when, "now all 0")
+	})
 	switch {
 	case o.Has("-n --dry-run"):
 	case o.Operand(0) == "expire" && atOnce || o.Operand(0) == "drop":
 		g.look(func() {
 			if only := g.r.Only("--reflog", append(repo.RefsBut(), "--glob=refs/notes/*")...); len(only) > 0 {
-				g.ask(g.c, "forget "+commits(only)+" that only the reflog or a stash keeps", "leave them; git expires old entries by itself")
+				g.ask(g.c, "forget "+commits(only)+" that only the reflog or a stash keeps",
+					"leave them; git expires old entries by itself")
 			}
 		})
 	case o.Operand(0) == "delete" && strings.Contains(o.Operand(1), "stash"):

@@ -2,23 +2,14 @@ package guard
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These git commands save work, or show files.
-func init() {
-	maps.Copy(gitCommands, map[string]func(gitCall){
-		"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "diff": gitCall.diff,
-		"tag": gitCall.tag, "apply": gitCall.apply,
-		"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.grep,
-	})
-}
 
 func (g gitCall) add() {
 	o := g.parse("")
@@ -57,7 +48,7 @@ func (g gitCall) diff() {
 	if file != "" {
 		g.Write(g.c, g.c.Path(file), false, shell.Opaque)
 	}
-	isRev := func(word string) bool { return !exists(g.c.Path(word)) }
+	isRev := func(word string) bool { return !fspath.Exists(g.c.Path(word)) }
 	switch _, _, uncommitted := g.diffs(); {
 	case o.Has("--stat --shortstat --numstat --dirstat --summary --raw --check --name-only --name-status --quiet"):
 	case isRev(o.Operand(0)) && (strings.Contains(o.Operand(0), "..") || o.Dashes != 1 && isRev(o.Operand(1))): // between two commits
@@ -80,7 +71,7 @@ func (g gitCall) saveDiff() {
 // diffs gives the paths and changes that a git diff shows. uncommitted is false if it names a commit other than HEAD.
 func (g gitCall) diffs() (spec pathspec, shows func(repo.Entry) bool, uncommitted bool) {
 	o := g.parse("--output")
-	paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !exists(g.c.Path(word)) })
+	paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !fspath.Exists(g.c.Path(word)) })
 	revs := len(o.Operands) - len(paths)
 	switch {
 	case o.Has("--cached --staged"):
@@ -108,7 +99,7 @@ func (g gitCall) show() {
 		if _, name, ok := strings.Cut(word, ":"); ok && g.r != nil && name != "" {
 			word = g.r.Root + "/" + name
 		}
-		if exists(g.c.Path(word)) {
+		if fspath.Exists(g.c.Path(word)) {
 			g.Read(g.c, g.c.Path(word))
 		}
 	}
@@ -197,7 +188,7 @@ func (g gitCall) dropStash(which string) {
 	for i, s := range made {
 		for _, e := range s.entries {
 			if !s.applied && (err != nil || i == n) {
-				g.weighEntry(g.c, "discard", g.r, e, g.r.Root)
+				g.assessEntry(g.c, "discard", g.r, e, g.r.Root)
 			}
 		}
 	}
@@ -207,7 +198,8 @@ func (g gitCall) dropStash(which string) {
 		}
 		if files := g.r.Unapplied(id); len(files) > 0 {
 			name := "stash@{" + strconv.Itoa(i) + "}"
-			g.ask(g.c, "drop "+name+", with changes to "+g.counted(files, "file"), "leave it, or keep it as a branch with `git branch NAME "+name+"`")
+			g.ask(g.c, "drop "+name+", with changes to "+g.counted(files, "file"),
+				"leave it, or keep it as a branch with `git branch NAME "+name+"`")
 		}
 	}
 }

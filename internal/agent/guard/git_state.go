@@ -115,8 +115,11 @@ func (g gitCall) pathspec(words []string, otherwise string) (spec pathspec) {
 		if filepath.IsAbs(word) {
 			p.path = entry(word)
 		}
-		if i := strings.IndexAny(p.path, "*?["+shell.Unknown); i >= 0 && !exists(p.path) {
+		if i := strings.IndexAny(p.path, "*?["+shell.Unknown); i >= 0 && !fspath.Exists(p.path) {
 			g.wantsDepth = g.wantsDepth || !shell.Known(word)
+			if strings.Contains(prefix, "glob") { // where it also stands for no folder
+				p.path = strings.ReplaceAll(p.path, "**"+string(filepath.Separator), "*")
+			}
 			p.glob, p.path = globExpr(filepath.ToSlash(p.path), 0), filepath.Dir(p.path[:i]+"x")
 		}
 		if strings.ContainsAny(prefix, "!^") || strings.Contains(prefix, "exclude") {

@@ -2,17 +2,15 @@ package guard
 
 import (
 	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 	"squiggle/internal/textfile"
 )
-
-func init() { register("grep egrep fgrep rg ag ack", (*judge).grep) }
 
 const (
 	grepValued = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --after-context --before-context " +
@@ -91,14 +89,11 @@ func (s search) shown(text string) []string {
 
 // finds reports whether the search prints a line of a file. Lines of context come only with a match in the same file.
 func (s search) finds(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4*maxCompared {
-		return false
-	}
-	text, _ := os.ReadFile(path) // what cannot be read is not found
+	text := readStart(path, 4*maxCompared)
 	if decoded, _, err := textfile.Decode(text); err == nil {
 		text = decoded
 	}
-	if s.multiline && s.pattern != nil && !s.invert {
+	if len(text) > 0 && s.multiline && s.pattern != nil && !s.invert {
 		return s.pattern.Match(text)
 	}
 	return len(s.shown(string(text))) > 0
@@ -166,14 +161,14 @@ func (j *judge) grep(c *shell.Command) shell.Stream {
 	switch {
 	case o.Has("-q -c --quiet --silent --count --count-matches --files"):
 	case o.Has(listing):
-		if j.costly() {
+		if j.needsOutput() {
 			return j.matchingFiles(c, s, files, !o.Has("-l --files-with-matches"))
 		}
 	case len(files) == 0 && !o.Has("-o --only-matching"):
 		return lines(s.shown(c.Stdin.Text))
 	default:
 		for _, word := range files {
-			if path := c.Path(word); !isDir(path) {
+			if path := c.Path(word); !fspath.IsDir(path) {
 				// Among several files, a secret is seldom what is meant.
 				if len(files) == 1 || j.policy.Marks(path).Secret != nil && s.finds(path) {
 					j.Read(c, path)
@@ -196,21 +191,23 @@ func (g gitCall) grep() {
 	s.hidden, s.tracked = true, !o.Has("--untracked --no-index")
 	s.ignored = o.Has("--no-exclude-standard") || !o.Has("--untracked --exclude-standard")
 	s.without = func(files []string) string { return "end it with -- " + eachQuoted("", ":!*", baseNames(files)) }
+	var paths []string
 	for i, word := range operands {
 		_, inCommit, _ := strings.Cut(word, ":")
 		switch afterDashes := o.Dashes >= 0 && i >= o.Dashes-(len(o.Operands)-len(operands)); {
-		case exists(g.c.Path(word)) && !isDir(g.c.Path(word)):
+		case fspath.Exists(g.c.Path(word)) && !fspath.IsDir(g.c.Path(word)):
 			g.Read(g.c, g.c.Path(word))
 		case !strings.HasPrefix(word, ":") && inCommit != "" && g.r != nil:
 			g.Read(g.c, g.r.Root+"/"+inCommit)
 			continue
-		case !afterDashes && !exists(g.c.Path(word)) && !strings.ContainsAny(word, "*:"):
+		case !afterDashes && !fspath.Exists(g.c.Path(word)) && !strings.ContainsAny(word, "*:"):
 			continue // a commit, which is taken to hold what the worktree does
 		}
-		s.pathspecs = append(s.pathspecs, parsePathspec(g, word))
+		paths = append(paths, word)
 	}
-	top := g.c.Dir
-	if g.r != nil && slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool { return !p.out }) {
+	top, spec := g.c.Dir, g.pathspec(paths, g.c.Dir)
+	s.pathspec = &spec
+	if g.r != nil && !fspath.Within(spec.scope, top) {
 		top = g.r.Root
 	}
 	g.searchSecrets(quote(g.c), s, top)
@@ -222,9 +219,9 @@ func (j *judge) matchingFiles(c *shell.Command, s search, words []string, withou
 	for _, word := range words {
 		top := followed(c.Path(word))
 		if s.pattern == nil || !shell.Known(top) || !j.walk(top, func(path string, d fs.DirEntry) error {
-			takes := path == top || s.judge(top, path, d.IsDir()) != passedOver
+			takes := path == top || s.judge(top, path, d.IsDir()) != skipped
 			switch {
-			case d.IsDir() && path != top && (!takes || d.Name() == ".git" || isLitter(d.Name(), false)):
+			case d.IsDir() && path != top && (!takes || d.Name() == ".git" || isArtifact(d.Name(), false)):
 				return fs.SkipDir
 			case takes && d.Type().IsRegular() && s.finds(path) != without:
 				found = append(found, path)

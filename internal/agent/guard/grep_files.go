@@ -2,14 +2,12 @@ package guard
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
 
 	"squiggle/internal/fspath"
-	"squiggle/internal/shell"
 )
 
 // A selection says which of the files under a folder a search looks into.
@@ -24,8 +22,8 @@ type selection struct {
 	onlyGlobs bool   // a file that none matches is left out
 	globsWin  bool   // one that matches brings in what is hidden or ignored
 
-	types, notTypes []string // ripgrep's
-	pathspecs       []pathFilter
+	types, notTypes []string  // ripgrep's
+	pathspec        *pathspec // git's
 }
 
 // A glob takes files or folders in, or leaves them out.
@@ -53,17 +51,17 @@ func (g glob) matches(rel string, isDir bool) bool {
 	return (isDir && g.folders || !isDir && g.files) && matchGlob(strings.TrimPrefix(pattern, "/"), filepath.ToSlash(rel))
 }
 
-// A fate is what a search does with a file or folder that it comes to.
-type fate int
+// A treatment is what a search does with a file or folder that it comes to.
+type treatment int
 
 const (
-	passedOver fate = iota
+	skipped treatment = iota
 	takenUnlessIgnored
 	taken
 )
 
-// judge gives the fate of one entry in a search of the folder top.
-func (s selection) judge(top, path string, isDir bool) fate {
+// judge gives the treatment of one entry in a search of the folder top.
+func (s selection) judge(top, path string, isDir bool) treatment {
 	rel, err := filepath.Rel(s.dir, path)
 	if err != nil || !filepath.IsLocal(rel) {
 		rel = path
@@ -79,11 +77,11 @@ func (s selection) judge(top, path string, isDir bool) fate {
 	switch typed := slices.ContainsFunc(s.types, isOf); {
 	case last != nil && last.out, last == nil && s.onlyGlobs && !isDir,
 		s.depth > 0 && strings.Count(path[len(top):], string(filepath.Separator)) > s.depth:
-		return passedOver
+		return skipped
 	case last != nil && s.globsWin:
 		return taken
 	case len(s.types) > 0 && !isDir && !typed, slices.ContainsFunc(s.notTypes, isOf), !s.hidden && !typed && name[0] == '.':
-		return passedOver
+		return skipped
 	case s.ignored:
 		return taken
 	}
@@ -107,45 +105,13 @@ func isOfType(name, fileType string) bool {
 func (s selection) reaches(top, file string) (unlessIgnored []string, ok bool) {
 	for path := file; len(path) > len(top); path = filepath.Dir(path) {
 		switch s.judge(top, path, path != file) {
-		case passedOver:
+		case skipped:
 			return nil, false
 		case takenUnlessIgnored:
 			unlessIgnored = append(unlessIgnored, path)
 		}
 	}
-	in := func(p pathFilter) bool { return !p.out }
-	covers := func(out bool) bool {
-		return slices.ContainsFunc(s.pathspecs, func(p pathFilter) bool {
-			return p.out == out && p.paths.MatchString(filepath.ToSlash(file))
-		})
-	}
-	return unlessIgnored, !covers(true) && (covers(false) || !slices.ContainsFunc(s.pathspecs, in))
-}
-
-// A pathFilter is a pathspec of git, in which a star also matches slashes.
-type pathFilter struct {
-	paths *regexp.Regexp // absolute ones
-	out   bool
-}
-
-var (
-	pathspecMagic     = regexp.MustCompile(`^:(?:\([^)]*\)|[!^/]*:?)`)
-	pathspecWildcards = strings.NewReplacer(`\*\*/`, ".*", `\*`, ".*", `\?`, ".", regexp.QuoteMeta(shell.Unknown), ".*")
-)
-
-func parsePathspec(g gitCall, word string) pathFilter {
-	magic := pathspecMagic.FindString(word)
-	path := word[len(magic):]
-	if g.r != nil && (strings.Contains(magic, "/") || strings.Contains(magic, "top")) {
-		path = filepath.Join(g.r.Root, path)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(g.c.Dir, path)
-	}
-	literal := regexp.QuoteMeta(strings.ToValidUTF8(filepath.ToSlash(path), "?"))
-	return pathFilter{
-		paths: regexp.MustCompile("^" + pathspecWildcards.Replace(literal) + "(/|$)"),
-		out:   strings.ContainsAny(magic, "!^") || strings.Contains(magic, "exclude"),
-	}
+	return unlessIgnored, s.pathspec == nil || s.pathspec.matches(file)
 }
 
 // ignoredAmong tells which of some files and folders a search passes over because a rule names them.
@@ -175,7 +141,7 @@ func (j *judge) ignoredAmong(s selection, paths []string) map[string]bool {
 	return ignored
 }
 
-// ignoreFileRule finds the nearest of ripgrep's own rules for a path. People write `!.env` there so that their editor finds it.
+// ignoreFileRule finds the nearest of ripgrep's own rules for a path. Users write `!.env` there so that their editor finds it.
 func ignoreFileRule(path string) (rule gitignore.MatchResult) {
 	for dir := filepath.Dir(path); !rule.Matched && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		rules, rel := gitignore.New(""), filepath.ToSlash(path[len(dir)+1:])
@@ -184,7 +150,7 @@ func ignoreFileRule(path string) (rule gitignore.MatchResult) {
 				rules.AddFromFile(file, "")
 			}
 		}
-		if isDir(path) {
+		if fspath.IsDir(path) {
 			rel += "/"
 		}
 		rule = rules.MatchDetail(rel)

@@ -23,7 +23,7 @@ func Grep(ctx context.Context, scope Scope, path string, in wire.Grep) Verdict {
 	return inTime(ctx, func(ctx context.Context) Judgement {
 		j, s, top := newJudge(ctx, scope), hostSearch(in), followed(path)
 		s.dir = top
-		if isDir(top) {
+		if fspath.IsDir(top) {
 			j.searchSecrets("this", s, top)
 		} else if err := j.policy.Marks(path).Secret; err != nil && s.finds(top) {
 			return Judgement{Verdict: Verdict{Deny, err.Error()}}

@@ -20,7 +20,7 @@ type Decision string
 
 const (
 	Silent Decision = ""     // leave it to the host's own permissions
-	Ask    Decision = "ask"  // the person decides
+	Ask    Decision = "ask"  // the user decides
 	Deny   Decision = "deny" // it may not run
 )
 
@@ -87,7 +87,7 @@ func inTime(ctx context.Context, decide func(context.Context) Judgement) Judgeme
 func verdict(ctx context.Context, s Scope, command string) Judgement {
 	j := newJudge(ctx, s)
 	j.follow(command)
-	if j.skimmed && j.wantsDepth {
+	if j.skippedOutput && j.wantsDepth {
 		j = newJudge(ctx, s)
 		j.deep = true
 		j.follow(command)

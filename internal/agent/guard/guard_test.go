@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/testenv"
 )
 
@@ -173,11 +174,11 @@ func TestHarmlessCommandsCallNoGit(t *testing.T) {
 	git, mark := spy(t, "git")
 	t.Setenv("PATH", filepath.Dir(git))
 	for _, command := range harmless {
-		if w.expect(example{Silent, command, ""}); exists(mark) {
+		if w.expect(example{Silent, command, ""}); fspath.Exists(mark) {
 			t.Fatalf("%s called git", command)
 		}
 	}
-	if w.expect(example{Ask, "git reset --hard", "git config: exit status 2"}); !exists(mark) {
+	if w.expect(example{Ask, "git reset --hard", "git config: exit status 2"}); !fspath.Exists(mark) {
 		t.Error("the stand-in for git was never called")
 	}
 }
@@ -209,10 +210,10 @@ func TestNoConfiguredProgramRuns(t *testing.T) {
 	}
 	w.git("config", "filter.spy.required", "true")
 	w.expect(example{Ask, "git reset --hard; git stash clear; git branch -D unmerged", "lib/same.txt"})
-	if exists(mark) {
+	if fspath.Exists(mark) {
 		t.Fatal("the guard ran it")
 	}
-	if w.git("-c", "filter.spy.required=false", "status"); !exists(mark) {
+	if w.git("-c", "filter.spy.required=false", "status"); !fspath.Exists(mark) {
 		t.Error("git itself does not run it")
 	}
 }

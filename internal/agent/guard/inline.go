@@ -8,14 +8,13 @@ import (
 	"squiggle/internal/shell"
 )
 
-func init() { register("python python3 node", acts((*judge).inline)) }
-
 const literal = `(?:'([^'\\\n]*)'|"([^"\\\n]*)")`
 
 // Code is not followed. Only the commonest calls are seen, on a literal or on a name that was given one.
 var (
 	inlineCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(rmtree|os\.remove|os\.unlink|rmSync|unlinkSync|readFileSync|writeFileSync|appendFileSync|open|Path|os\.system|subprocess\.(?:run|call|check_call)|execSync)` +
+		return regexp.MustCompile(`\b(rmtree|os\.remove|os\.unlink|rmSync|unlinkSync|readFileSync|writeFileSync|appendFileSync` +
+			`|open|Path|os\.system|subprocess\.(?:run|call|check_call)|execSync)` +
 			`\(\s*(?:` + literal + `|(\w+))\s*(?:,\s*(?:mode=)?['"]([rwax])|\)\.(read|write|unlink)|[,)])`)
 	})
 	inlineName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)\b(\w+) ?= ?` + literal + `\s*(?:;|$)`) })
@@ -39,7 +38,8 @@ func (j *judge) inline(c *shell.Command) {
 	for _, at := range inlineCall().FindAllStringSubmatchIndex(code, 100) {
 		group := func(n int) string { return code[max(at[2*n], 0):max(at[2*n+1], 0)] }
 		before, word := code[:at[0]], group(2)+group(3)
-		if line := before[strings.LastIndexByte(before, '\n')+1:]; strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0 || strings.Contains(line, "#") {
+		line := before[strings.LastIndexByte(before, '\n')+1:]
+		if strings.Count(line, `"`)%2+strings.Count(line, "'")%2 > 0 || strings.Contains(line, "#") {
 			continue // it is text
 		}
 		if name := group(4); name != "" {

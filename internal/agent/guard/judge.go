@@ -17,16 +17,16 @@ type judge struct {
 	ctx   context.Context
 	scope Scope
 
-	deep       bool // work out what git and find would print
-	skimmed    bool // such output was left unknown
-	wantsDepth bool // an unknown word names something that matters
+	deep          bool // work out what git and find would print
+	skippedOutput bool // such output was left unknown
+	wantsDepth    bool // an unknown word names something that matters
 
 	carriedUnknown bool // files with unknown names were moved or copied, and may be those that go later
 
 	tree     tree
 	gitSteps []gitStep
 	repos    map[string]*repo.Repo
-	sorted   map[moment][]repo.Entry
+	sorted   map[statusKey][]repo.Entry
 	lookups  []func() // wait for the end of the line, which may yet save what they would find
 
 	dropsStash bool
@@ -39,27 +39,7 @@ type judge struct {
 
 func newJudge(ctx context.Context, s Scope) *judge {
 	return &judge{places: newPlaces(s), ctx: ctx, scope: s, tree: newTree(),
-		repos: map[string]*repo.Repo{}, sorted: map[moment][]repo.Entry{}, printed: map[string]gitCall{}}
-}
-
-// A program says what a command does, and returns what it prints.
-type program func(*judge, *shell.Command) shell.Stream
-
-// programs is filled by the files that know them.
-var programs = map[string]program{}
-
-func register(names string, p program) {
-	for name := range fieldsOf(names) {
-		programs[name] = p
-	}
-}
-
-// acts makes a program of which only the effect is known.
-func acts(effect func(*judge, *shell.Command)) program {
-	return func(j *judge, c *shell.Command) shell.Stream {
-		effect(j, c)
-		return shell.Opaque
-	}
+		repos: map[string]*repo.Repo{}, sorted: map[statusKey][]repo.Entry{}, printed: map[string]gitCall{}}
 }
 
 func (j *judge) Run(c *shell.Command) shell.Stream {
@@ -99,7 +79,8 @@ func (j *judge) runScript(c *shell.Command) {
 var (
 	otherLanguage = regexp.MustCompile(`^#!.*(python|node|perl|ruby|php|deno|bun)`)
 	// destructive finds, in text that is not shell, the words of commands that lose work.
-	destructive = regexp.MustCompile(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*(rm|shred|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
+	destructive = regexp.MustCompile(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*` +
+		`(rm|shred|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
 )
 
 func (j *judge) follow(line string) {
@@ -121,9 +102,9 @@ func (j *judge) hold(v Verdict) {
 
 func (j *judge) later(lookup func()) { j.lookups = append(j.lookups, lookup) }
 
-// costly reports whether to work out an output that takes git or a walk.
-func (j *judge) costly() bool {
-	j.skimmed = true
+// needsOutput reports whether to work out an output that takes git or a walk.
+func (j *judge) needsOutput() bool {
+	j.skippedOutput = true
 	return j.deep
 }
 

@@ -55,12 +55,12 @@ func TestALookupThatHangs(t *testing.T) {
 
 // Whatever the text, its statements come to an end, and none is empty.
 func FuzzStatements(f *testing.F) {
-	for _, text := range []string{"select 'a''b'; -- c", "/*", "E'\\", "$a$ b", "\\c x;;GO", "copy t from stdin;\n\xff\n\\.", "a\u00a0$"} {
+	for _, text := range []string{"select 'a''b'; -- c", "/*", "with a as () ) (b", "alter table t drop a,,", "E'\\", "$a$ b", "\\c x;;GO", "copy t from stdin;\n\xff\n\\.", "a\u00a0$"} {
 		f.Add(text, true)
 	}
 	f.Fuzz(func(t *testing.T, text string, escapes bool) {
 		for _, words := range splitStatements(text, escapes) {
-			if len(words) == 0 || slices.Contains(words, "") {
+			if len(words) == 0 || slices.Contains(words, "") || slices.ContainsFunc(clauses(words), func(c []string) bool { return len(c) == 0 }) {
 				t.Errorf("%q gave %q", text, words)
 			}
 		}

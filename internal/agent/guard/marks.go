@@ -24,7 +24,7 @@ func (j *judge) Read(_ *shell.Command, path string) {
 		}
 	}
 	for _, name := range names {
-		if err := j.policy.Marks(name).Secret; err != nil && (exists(name) || j.zoneOf(followed(name)) == outside) {
+		if err := j.policy.Marks(name).Secret; err != nil && (fspath.Exists(name) || j.zoneOf(followed(name)) == outside) {
 			j.hold(Verdict{Deny, err.Error()})
 		}
 	}
@@ -72,11 +72,11 @@ const heldSettings = "settings.json settings.local.json hooks hooks.json config.
 
 // changeTree is changeName for all that is at or under a name.
 func (j *judge) changeTree(c *shell.Command, path string) {
-	if !j.changeName(c, path) || !isDir(path) {
+	if !j.changeName(c, path) || !fspath.IsDir(path) {
 		return
 	}
-	for name := range fieldsOf(heldSettings) {
-		if file := filepath.Join(path, name); strings.HasPrefix(filepath.Base(path), ".") && exists(file) {
+	for name := range strings.FieldsSeq(heldSettings) {
+		if file := filepath.Join(path, name); strings.HasPrefix(filepath.Base(path), ".") && fspath.Exists(file) {
 			j.changeName(c, file)
 		}
 	}
@@ -84,7 +84,7 @@ func (j *judge) changeTree(c *shell.Command, path string) {
 		return
 	}
 	j.walk(path, func(file string, d fs.DirEntry) error {
-		if d.IsDir() && (!j.policy.MayProtect(file) || isLitter(d.Name(), false) || d.Name() == ".git") {
+		if d.IsDir() && (!j.policy.MayProtect(file) || isArtifact(d.Name(), false) || d.Name() == ".git") {
 			return fs.SkipDir
 		}
 		if err := j.policy.NameMarks(file).Protect; err != nil {
@@ -101,8 +101,8 @@ const maxWalked = 100_000
 // spareTime is what an everyday command's look for secrets leaves of the time, lest a slow disk get it asked about.
 const spareTime = 1300 * time.Millisecond
 
-// hurried reports whether such a look has to end.
-func (j *judge) hurried() bool {
+// shortOfTime reports whether such a look has to end.
+func (j *judge) shortOfTime() bool {
 	deadline, ok := j.ctx.Deadline()
 	return ok && !j.deep && time.Until(deadline) < spareTime
 }
@@ -111,7 +111,8 @@ func (j *judge) hurried() bool {
 func (j *judge) walk(top string, visit func(path string, d fs.DirEntry) error) (whole bool) {
 	left := maxWalked
 	return filepath.WalkDir(top, func(path string, d fs.DirEntry, err error) error {
-		if left--; left < 0 || j.ctx.Err() != nil {
+		left--
+		if left < 0 || j.ctx.Err() != nil {
 			return shell.ErrWork
 		}
 		if err == nil {

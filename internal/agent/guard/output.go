@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,32 +13,9 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These programs change nothing, and what they print often names a target.
-func init() {
-	register("echo", (*judge).echo)
-	register("printf", (*judge).printf)
-	register("mktemp", (*judge).mktemp)
-	register("go npm yarn pnpm pip pip3 uv", (*judge).cacheFolder)
-	register("ls", (*judge).ls)
-	register("pwd", func(_ *judge, c *shell.Command) shell.Stream { return line(c.Dir) })
-	register("dirname", ofOperand(func(_ *shell.Command, o shell.Options) string {
-		return path.Dir(strings.TrimSuffix(o.Operand(0), "/"))
-	}))
-	register("basename", ofOperand(func(_ *shell.Command, o shell.Options) string {
-		return strings.TrimSuffix(path.Base(o.Operand(0)), o.Operand(1))
-	}))
-	register("which", ofOperand(func(_ *shell.Command, o shell.Options) string { return shell.Unknown + "/" + o.Operand(0) }))
-	register("realpath readlink", ofOperand(func(c *shell.Command, o shell.Options) string { return followed(c.Path(o.Operand(0))) }))
-	register("tr", func(_ *judge, c *shell.Command) shell.Stream {
-		if len(c.Args) == 3 && c.Args[1] == `\n` && c.Args[2] == `\0` {
-			return c.Stdin
-		}
-		return shell.Opaque
-	})
-}
 
 func line(text string) shell.Stream { return shell.Stream{Text: text + "\n"} }
 
@@ -83,7 +59,8 @@ func (j *judge) printf(c *shell.Command) shell.Stream {
 		if err != nil {
 			break
 		}
-		if out.WriteString(text); used == 0 || used >= len(rest) {
+		out.WriteString(text)
+		if used == 0 || used >= len(rest) {
 			return shell.Stream{Text: out.String()}
 		}
 		rest = rest[used:]
@@ -98,7 +75,8 @@ func (j *judge) mktemp(c *shell.Command) shell.Stream {
 	if template := o.Operand(0); template != "" && !o.Has("-p -t --tmpdir") {
 		dir = filepath.Dir(template)
 	}
-	if dir = c.Path(dir); !shell.Known(dir) {
+	dir = c.Path(dir)
+	if !shell.Known(dir) {
 		dir = j.temps[0]
 	}
 	name := filepath.Join(followed(dir), fmt.Sprintf("tmp.XXXXXX%d", c.Step))
@@ -120,10 +98,10 @@ func (j *judge) cacheFolder(c *shell.Command) shell.Stream {
 
 func (j *judge) ls(c *shell.Command) shell.Stream {
 	o := shell.Parse(c.Args[1:], "")
-	if o.Has("-l -R") || !j.costly() {
+	if o.Has("-l -R") || !j.needsOutput() {
 		return shell.Opaque
 	}
-	if dir := c.Path(o.Operand(0)); len(o.Operands) > 1 || o.Has("-d") || !isDir(dir) {
+	if dir := c.Path(o.Operand(0)); len(o.Operands) > 1 || o.Has("-d") || !fspath.IsDir(dir) {
 		return lines(o.Operands)
 	}
 	var names []string

@@ -35,7 +35,7 @@ func newPlaces(s Scope) *places {
 	p.state = sync.OnceValue(func() string { return fspath.Real(fspath.State()) })
 	if s.Home != "" {
 		p.home = fspath.Real(s.Home)
-		for dir := range fieldsOf(homeCaches) {
+		for dir := range strings.FieldsSeq(homeCaches) {
 			p.caches = append(p.caches, filepath.Join(p.home, dir))
 		}
 	}
@@ -48,7 +48,8 @@ func newPlaces(s Scope) *places {
 			p.caches = append(p.caches, fspath.Real(dir))
 		}
 	}
-	p.temps = append(p.temps, fspath.Real(os.TempDir()), "/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
+	p.temps = append(p.temps, fspath.Real(os.TempDir()), "/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp",
+		"/private/var/folders")
 	return p
 }
 
@@ -87,8 +88,8 @@ func (p *places) zoneOf(path string) zone {
 }
 
 func (p *places) show(path string) string {
-	if rel, err := filepath.Rel(p.root, path); err == nil && filepath.IsLocal(rel) && rel != "." {
-		path = filepath.ToSlash(rel)
+	if rel, ok := fspath.Rel(p.root, path); ok && path != p.root {
+		path = rel
 	}
 	return words.Line(path, 120)
 }
@@ -120,28 +121,20 @@ func entry(path string) string {
 // maxPath is the longest path that any system takes.
 const maxPath = 4096
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+func isRepository(dir string) bool { return fspath.Exists(filepath.Join(dir, ".git")) }
 
 const (
 	// What has these names, or that of a cache, is made by tools, whether or not git ignores it.
-	litterNames   = "node_modules .venv .DS_Store Thumbs.db nohup.out a.out"
-	litterEndings = ".pyc .pyo .o .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
+	artifactNames   = "node_modules .venv .DS_Store Thumbs.db nohup.out a.out"
+	artifactEndings = ".pyc .pyo .o .class .log .tmp .swp .pid .rej .orig .prof .tsbuildinfo .egg-info"
 	// These are taken for build output only where git cannot be asked.
 	outputNames = "build dist out target coverage tmp temp .cache venv _build"
 )
 
-// isLitter reports whether a path's name, or that of a folder on its way, says that a tool made it.
-func isLitter(rel string, withOutput bool) bool {
+// isArtifact reports whether a path's name, or that of a folder on its way, says that a tool made it.
+func isArtifact(rel string, withOutput bool) bool {
 	for name := range strings.SplitSeq(filepath.ToSlash(rel), "/") {
-		if lang.IsCache(name) || shell.Among(name, litterNames) || shell.Among(filepath.Ext(name), litterEndings) ||
+		if lang.IsCache(name) || shell.Among(name, artifactNames) || shell.Among(filepath.Ext(name), artifactEndings) ||
 			withOutput && shell.Among(name, outputNames) {
 			return true
 		}

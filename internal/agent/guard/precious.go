@@ -96,7 +96,7 @@ func isTestName(name string) bool {
 }
 
 const (
-	// generatedNames, with litter and outputNames, are the folders that package managers and builds fill.
+	// generatedNames, with artifacts and outputNames, are the folders that package managers and builds fill.
 	generatedNames = `vendor bower_components site-packages Pods Carthage DerivedData deps _deps obj .build .bundle .yarn .pnpm-store
 		.terraform .terragrunt-cache .serverless .aws-sam cdk.out .svelte-kit .output .angular .nx .docusaurus .dart_tool .stack-work
 		.direnv .vs .vscode-test storybook-static cache caches`
@@ -106,23 +106,23 @@ const (
 
 // isGenerated reports whether an ignored folder holds dependencies, build output or a cache.
 func isGenerated(dir string) bool {
-	if name := filepath.Base(dir); isLitter(name, true) || shell.Among(name, generatedNames) {
+	if name := filepath.Base(dir); isArtifact(name, true) || shell.Among(name, generatedNames) {
 		return true
 	}
-	return slices.ContainsFunc(strings.Fields(generatedMarks), func(mark string) bool { return exists(filepath.Join(dir, mark)) })
+	return slices.ContainsFunc(strings.Fields(generatedMarks), func(mark string) bool { return fspath.Exists(filepath.Join(dir, mark)) })
 }
 
 // searchReserve is what the search of ignored folders leaves of the time, for the lookups after it.
 const searchReserve = 400 * time.Millisecond
 
-// weighIgnoredFolder looks at any depth, the top first, for repositories and for what is precious.
-func (j *judge) weighIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, top string) {
+// assessIgnoredFolder looks at any depth, the top first, for repositories and for what is precious.
+func (j *judge) assessIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, top string) {
 	if isGenerated(top) {
 		return
 	}
 	for _, worktree := range r.Worktrees() {
-		if fspath.Within(worktree, top) && exists(filepath.Join(worktree, ".git")) {
-			j.weighRepository(c, verb, worktree)
+		if fspath.Within(worktree, top) && isRepository(worktree) {
+			j.assessRepository(c, verb, worktree)
 		}
 	}
 	deadline, timed := j.ctx.Deadline()
@@ -137,10 +137,10 @@ func (j *judge) weighIgnoredFolder(c *shell.Command, verb string, r *repo.Repo, 
 				j.ask(c, verb+" "+j.show(top)+", which is too large to search for secrets and databases", "name only what should go")
 				return
 			case d.IsDir() && isGenerated(path):
-			case d.IsDir() && !exists(filepath.Join(path, ".git")):
+			case d.IsDir() && !isRepository(path):
 				queue = append(queue, path)
 			default:
-				j.weighEntry(c, verb, r, repo.Entry{Path: path, Ignored: true, Folder: d.IsDir()}, top)
+				j.assessEntry(c, verb, r, repo.Entry{Path: path, Ignored: true, Folder: d.IsDir()}, top)
 			}
 		}
 	}

@@ -5,21 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
-
-// These programs show what is in the files that they are given.
-func init() {
-	register("tac nl less more bat batcat strings xxd od hexdump base64 base32 cut paste column fold rev fmt pr expand "+
-		"diff sdiff comm join iconv zcat view", acts(func(j *judge, c *shell.Command) { j.readAll(c, shell.Parse(c.Args[1:], "").Operands) }))
-	register("source .", acts(func(j *judge, c *shell.Command) { j.readAll(c, c.Args[1:min(len(c.Args), 2)]) }))
-	register("cat head tail sort uniq", (*judge).cat)
-	register("sed", (*judge).sed)
-	register("awk", scripted("-f -e", "-F -v -i", func(o shell.Options) bool { return o.Value("-i") == "inplace" }))
-	register("perl ruby", scripted("-e -E", "-I -M -m -r", func(o shell.Options) bool { return o.Has("-i") }))
-	register("jq yq", scripted("-f --from-file", "--arg --argjson --indent -o -p", func(o shell.Options) bool { return o.Has("-i --inplace") }))
-	register("sd", acts(func(j *judge, c *shell.Command) { j.changeAll(c, shell.Parse(c.Args[1:], "-f -n").From(2)) }))
-}
 
 // cat also stands for the filters that print some of their lines, which are taken to print all.
 func (j *judge) cat(c *shell.Command) shell.Stream {
@@ -55,6 +43,13 @@ func (j *judge) sed(c *shell.Command) shell.Stream {
 	if len(scripts) == 0 {
 		scripts, files = []string{o.Operand(0)}, o.From(1)
 	}
+	if suffix := o.Value("-i -I --in-place"); strings.HasPrefix(suffix, ".") { // the backups, which the line may then delete
+		for _, word := range files {
+			if !shell.Known(word) {
+				j.tree.written[c.Path(word+suffix)] = shell.Opaque
+			}
+		}
+	}
 	empties := len(scripts) == 1 && (shell.Among(scripts[0], "d 1,$d") || o.Has("-n --quiet --silent") && unprinted.MatchString(scripts[0]))
 	if empties && o.Has("-i -I --in-place") && o.Value("-i -I --in-place") == "" && !o.Has("-f --file") { // with no backup
 		for _, word := range files {
@@ -86,5 +81,6 @@ func (j *judge) filter(c *shell.Command, o shell.Options, script string, inPlace
 		j.changeAll(c, files)
 		return
 	}
-	j.readAll(c, slices.DeleteFunc(slices.Clone(files), func(word string) bool { return strings.Contains(word, "=") || !exists(c.Path(word)) }))
+	j.readAll(c, slices.DeleteFunc(slices.Clone(files),
+		func(word string) bool { return strings.Contains(word, "=") || !fspath.Exists(c.Path(word)) }))
 }

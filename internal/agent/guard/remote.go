@@ -7,8 +7,8 @@ import (
 	"squiggle/internal/shell"
 )
 
-// A gateway is a program that runs a command in a container or on another machine.
-type gateway struct {
+// A remoteRunner is a program that runs a command in a container or on another machine.
+type remoteRunner struct {
 	verbs  string // the subcommands that do so, if it has any
 	valued string // its options that take a value
 	skip   int    // operands before the command
@@ -17,30 +17,31 @@ type gateway struct {
 }
 
 var (
-	containerGateway = gateway{verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume
+	containerRunner = remoteRunner{verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume
 		--publish --label --name --network --net --entrypoint --platform --mount --link --index --pull --add-host --hostname
 		--memory --cpus --volumes-from --cap-add --restart --shm-size --tmpfs --gpus`}
-	clusterGateway = gateway{verbs: "exec run", skip: 1,
+	clusterRunner = remoteRunner{verbs: "exec run", skip: 1,
 		valued: "-n -c --namespace --container --context --kubeconfig --image --env --restart"}
-	flyGateway = gateway{verbs: "console", valued: "-a -C --app --command", script: "-C --command"}
+	flyRunner = remoteRunner{verbs: "console", valued: "-a -C --app --command", script: "-C --command"}
 
-	gateways = map[string]gateway{
-		"docker": containerGateway, "docker-compose": containerGateway, "podman": containerGateway, "podman-compose": containerGateway,
-		"nerdctl": containerGateway, "kubectl": clusterGateway, "oc": clusterGateway, "fly": flyGateway, "flyctl": flyGateway,
+	remoteRunners = map[string]remoteRunner{
+		"docker": containerRunner, "docker-compose": containerRunner, "podman": containerRunner, "podman-compose": containerRunner,
+		"nerdctl": containerRunner, "kubectl": clusterRunner, "oc": clusterRunner, "fly": flyRunner, "flyctl": flyRunner,
 		"heroku": {verbs: "run", valued: "-a -r -e -s --app --remote --env --size", joins: true},
 		"ssh":    {valued: "-b -c -D -E -F -i -J -L -l -m -o -p -R -S -W", skip: 1, joins: true},
 	}
 )
 
-// followRemote applies the rules to what a gateway runs.
+// followRemote applies the rules to what a remoteRunner runs.
 func (j *judge) followRemote(in invocation) {
-	g, ok := gateways[in.Args[0]]
+	g, ok := remoteRunners[in.Args[0]]
 	if !ok {
 		return
 	}
 	verb := 0
 	if g.verbs != "" {
-		if verb = slices.IndexFunc(in.Args, func(word string) bool { return shell.Among(word, g.verbs) }); verb < 0 {
+		verb = slices.IndexFunc(in.Args, func(word string) bool { return shell.Among(word, g.verbs) })
+		if verb < 0 {
 			return
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,7 +64,7 @@ func (j *judge) atRisk() []AtRisk {
 			for _, rel := range files {
 				list, listed[rel] = append(list, AtRisk{Path: rel, Unlinked: t.unlinks, Destroyed: t.destroys}), true
 			}
-		case t.destroys && !isLitter(strings.TrimPrefix(t.path, j.root), true):
+		case t.destroys && !isArtifact(strings.TrimPrefix(t.path, j.root), true):
 			count := words.Count(len(files), "file")
 			if len(files) > maxKeptFiles {
 				count = fmt.Sprintf("over %d files", maxKeptFiles)
@@ -79,7 +78,8 @@ func (j *judge) atRisk() []AtRisk {
 
 // unsavedFiles gives a target's files that git does not have and no tool made, named from the root. It stops soon after maxKeptFiles.
 func (j *judge) unsavedFiles(t target, listed map[string]bool) (files []string, size int64) {
-	if !fspath.Within(t.path, j.root) || !exists(t.path) || !t.unlinks && isDir(t.path) || !t.tracked && j.inGenerated(t.path) {
+	if !fspath.Within(t.path, j.root) || !fspath.Exists(t.path) || !t.unlinks && fspath.IsDir(t.path) ||
+		!t.tracked && j.inGenerated(t.path) {
 		return nil, 0
 	}
 	j.walk(t.path, func(path string, d fs.DirEntry) error {
@@ -87,9 +87,9 @@ func (j *judge) unsavedFiles(t target, listed map[string]bool) (files []string, 
 		switch {
 		case len(files) > maxKeptFiles:
 			return fs.SkipAll
-		case d.IsDir() && path != j.root && (isOutput(path) || exists(filepath.Join(path, ".git"))):
+		case d.IsDir() && path != j.root && (isOutput(path) || isRepository(path)):
 			return fs.SkipDir
-		case !d.Type().IsRegular() || listed[rel] || !t.tracked && isLitter(d.Name(), false) || j.scope.InGit(rel):
+		case !d.Type().IsRegular() || listed[rel] || !t.tracked && isArtifact(d.Name(), false) || j.scope.InGit(rel):
 			return nil
 		}
 		if info, err := d.Info(); err == nil && !isProgram(path, info) {
@@ -112,7 +112,7 @@ func (j *judge) inGenerated(path string) bool {
 
 func isOutput(path string) bool {
 	name := filepath.Base(path)
-	return name == ".git" || isLitter(name, false) || isDir(path) && !shell.Among(name, "tmp temp") && isGenerated(path)
+	return name == ".git" || isArtifact(name, false) || fspath.IsDir(path) && !shell.Among(name, "tmp temp") && isGenerated(path)
 }
 
 // isProgram reports whether a file is a compiled program: ELF, Mach-O or a Windows one.
@@ -120,12 +120,5 @@ func isProgram(path string, info fs.FileInfo) bool {
 	if info.Mode()&0o100 == 0 {
 		return filepath.Ext(path) == ".exe"
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var magic [4]byte
-	_, _ = file.Read(magic[:]) // a shorter file is none
-	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(magic[:]))
+	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(readStart(path, 4)))
 }

@@ -26,10 +26,15 @@ type Rule struct {
 // Validate reports what is wrong with a rule, by the names that it has in the settings.
 func (r Rule) Validate() error {
 	isEmpty := func(pattern string) bool { return len(newWordPattern(pattern).words) == 0 }
+	isVast := func(pattern string) bool {
+		return slices.ContainsFunc(strings.Fields(pattern), func(word string) bool { return shell.Braces(word) == nil })
+	}
 	several := slices.IndexFunc(r.Match, func(m string) bool { return strings.ContainsAny(m, "|;\n") || strings.Contains(m, "&&") })
 	switch {
 	case len(r.Match) == 0 || slices.ContainsFunc(r.Match, isEmpty):
 		return errors.New(`match is empty; give the words of a command, such as "terraform apply *"`)
+	case slices.ContainsFunc(slices.Concat(r.Match, r.Statement, r.Unless), isVast):
+		return errors.New("a word of a pattern has too many alternatives; use * or several patterns")
 	case several >= 0:
 		return fmt.Errorf("match %q has more than one command; give each its own rule", r.Match[several])
 	case slices.ContainsFunc(r.Statement, isEmpty):

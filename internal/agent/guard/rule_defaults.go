@@ -16,8 +16,11 @@ import (
 //go:embed rules.toml
 var DefaultRules string
 
-// idle is added to each default rule's Unless. Where -h names a host, a word follows it.
-var idle = []string{"* {--help,-help,--dry-run,--dryrun,--pretend} *", "* --dry-run={true,client,server} *", "* -h", "* help *"}
+// dryRuns is added to each default rule's Unless. Where -h names a host, a word follows it.
+var dryRuns = []string{"* {--help,-help,--dry-run,--dryrun,--pretend} *", "* --dry-run={true,client,server} *", "* -h", "* help *"}
+
+// npmDryRuns takes its place for npm, which keeps a --dry-run before "--" to itself and runs the script all the same.
+var npmDryRuns = []string{"npm * {--help,-h} *", "npm * -- * {--dry-run,--dryrun,--pretend} *"}
 
 // defaults has the rules by the bare name of each program that they match, so that other commands cost one lookup.
 var defaults = sync.OnceValue(loadDefaults)
@@ -29,17 +32,20 @@ func loadDefaults() map[string][]Rule {
 	}
 	byProgram := map[string][]Rule{}
 	for _, r := range file.Guard.Command {
-		r.Unless = append(r.Unless, idle...)
 		patterns := map[string][]string{}
 		for _, pattern := range r.Match {
 			first, _, _ := strings.Cut(pattern, " ")
-			for _, name := range alternatives(first) {
+			for _, name := range shell.Braces(first) {
 				patterns[name] = append(patterns[name], pattern)
 			}
 		}
 		for name, match := range patterns {
-			r.Match = match
-			byProgram[name] = append(byProgram[name], r)
+			own := r
+			own.Match, own.Unless = match, slices.Concat(r.Unless, dryRuns)
+			if name == "npm" {
+				own.Unless = slices.Concat(r.Unless, npmDryRuns)
+			}
+			byProgram[name] = append(byProgram[name], own)
 		}
 	}
 	return byProgram

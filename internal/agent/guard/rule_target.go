@@ -22,11 +22,12 @@ const (
 func (in invocation) spares(scope TestScope, pattern string, args []string) bool {
 	switch scope {
 	case AnyTest:
-		return in.aimsAtTests(nil)
+		return in.targetsTests(nil)
 	case AllTests:
 		p, end := newWordPattern(pattern), 1
 		for !p.matchesCommand(in.Command, args[:end]) {
-			if end++; end > min(len(args), maxLeadingWords) {
+			end++
+			if end > min(len(args), maxLeadingWords) {
 				return false
 			}
 		}
@@ -53,8 +54,8 @@ var (
 	urlLogin          = regexp.MustCompile(`[^/=]*@`)
 )
 
-// aimsAtTests reports whether the command names something for tests, and nothing for production. It passes over some words.
-func (in invocation) aimsAtTests(ignored []string) bool {
+// targetsTests reports whether the command names something for tests, and nothing for production. It passes over some words.
+func (in invocation) targetsTests(ignored []string) bool {
 	var names []string
 	words := slices.Concat(in.outer, in.forms[0][1:])
 	for i, word := range words {

@@ -46,6 +46,39 @@ func (s statement) object() (kind, name string) {
 	return rest[0], strings.Trim(rest[1], "\"`")
 }
 
+// clauses gives the parts of a statement that act on their own, each as a statement: the queries of a WITH,
+// and the actions of an ALTER TABLE. A WHERE in one, for example, does not limit another.
+func clauses(words []string) (list [][]string) {
+	isWith, isAlter := words[0] == "with", len(words) > 2 && words[0] == "alter" && words[1] == "table"
+	if !isWith && !isAlter {
+		return nil
+	}
+	var head []string // up to an ALTER's first action
+	depth, start := 0, 0
+	for i, word := range append(slices.Clip(words), ",") {
+		switch {
+		case word == "(":
+			depth++
+			if isWith && depth == 1 {
+				start = i + 1
+			}
+		case word == ")":
+			depth--
+			if isWith && depth == 0 && start < i {
+				list = append(list, words[start:i])
+			}
+		case depth != 0:
+		case isWith && shell.Among(word, "select insert update delete merge"):
+			return append(list, words[i:])
+		case isAlter && i > 2 && head == nil && shell.Among(word, "add drop alter rename modify change"):
+			head, start = words[:i], i
+		case head != nil && word == ",":
+			list, start = append(list, slices.Concat(head, words[start:i])), i+1
+		}
+	}
+	return list
+}
+
 var (
 	clientCommand = regexp.MustCompile(`^(?i:[\\.]|use |source )[^\n;]*`)
 	dollarQuote   = regexp.MustCompile(`^\$[A-Za-z_]*\$`)

@@ -39,7 +39,7 @@ func under(set map[string]bool, path string) bool {
 
 // contents says where the things now at or under a path came from.
 func (t *tree) contents(path string) (found []duplicate) {
-	if !under(t.gone, path) && exists(path) {
+	if !under(t.gone, path) && fspath.Exists(path) {
 		found = append(found, duplicate{from: path, to: path})
 	}
 	for _, d := range t.copies {

@@ -17,8 +17,6 @@ const (
 	maxLine    = 600 // bytes
 )
 
-var fieldsOf = strings.FieldsSeq
-
 // summary gives the strongest decision, with its first few reasons.
 func summary(verdicts []Verdict) Verdict {
 	for _, decision := range []Decision{Deny, Ask} {
@@ -28,7 +26,8 @@ func summary(verdicts []Verdict) Verdict {
 			if v.Decision != decision || seen[v.Reason] {
 				continue
 			}
-			if seen[v.Reason] = true; told < maxReasons && len(text) < maxLine {
+			seen[v.Reason] = true
+			if told < maxReasons && len(text) < maxLine {
 				fact, help, _ := strings.Cut(v.Reason, "\nhelp: ")
 				text += "\n" + words.Line(fact, maxLine) + "\nhelp: " + words.Line(help, maxLine)
 				told++
@@ -64,7 +63,7 @@ func unjudged(err error) Verdict {
 	why, help := words.Line(err.Error(), 200), "split it into simpler commands"
 	switch _, unparsed := errors.AsType[*shell.SyntaxError](err); {
 	case unparsed:
-		why, help = "it is not valid shell ("+why+")", "mend the syntax"
+		why, help = "it is not valid shell ("+why+")", "fix the syntax"
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		why = "there was no answer in 2s"
 	case strings.HasPrefix(why, "git "):

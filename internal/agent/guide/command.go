@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"squiggle/internal/shell"
 )
 
 // maxCommand is the most bytes of a command line that are parsed.
@@ -98,12 +100,12 @@ func hasOtherVerb(command, trigger []string) bool {
 
 // isProgram holds for ./scripts/deploy and /src/scripts/deploy, given scripts/deploy or deploy.
 func isProgram(word, trigger string) bool {
-	return matchesWild("*/"+strings.TrimPrefix(trigger, "./"), "/"+word)
+	return shell.Match("*/"+strings.TrimPrefix(trigger, "./"), "/"+word)
 }
 
 func hasInOrder(words, wanted []string) bool {
 	for _, word := range words {
-		if len(wanted) > 0 && (matchesWild(wanted[0], word) || strings.HasPrefix(word, wanted[0]+"=") || strings.HasPrefix(word, wanted[0]+":")) {
+		if len(wanted) > 0 && (shell.Match(wanted[0], word) || strings.HasPrefix(word, wanted[0]+"=") || strings.HasPrefix(word, wanted[0]+":")) {
 			wanted = wanted[1:]
 		}
 	}

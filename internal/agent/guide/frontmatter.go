@@ -1,22 +1,22 @@
 package guide
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// Front matter is read here, and not by a YAML library, because every value is text, and what people
-// write for it is often not YAML or not text to YAML: `paths: **/*.go` is an alias,
-// `- undefined: x` a mapping, and `description: Use when: ...` an error. The tests hold this
-// reader to a library's reading of valid YAML.
+// A YAML library cannot read the front matter as a whole, because what users write there is often not YAML,
+// or not text to YAML: `paths: **/*.go` is an alias, `- undefined: x` a mapping, and `description: Use when: ...`
+// an error. So it is cut into keys and items here, and the library reads what is in quotes.
 
-// A field is a key at the top of the front matter, and its value, still unread.
+// A field is a key at the top of the front matter, in lower case, and its value.
 type field struct {
-	key  string // in lower case
+	key   string
+	line  int
+	lines []string // from after the colon up to the next key
+}
+
+// A value is a text and the line on which it starts.
+type value struct {
+	raw  string
 	line int
-	// first is the rest of the key's line, and more are the lines up to the next key.
-	first string
-	more  []string
 }
 
 var noFrontMatter = problem(1, "start the file with a line of ---, then description and triggers, then --- again", "it has no front matter")
@@ -38,15 +38,16 @@ func frontMatter(text string) (fields []field, fault *Problem) {
 			return fields, nil
 		case len(fields) > 0 && (content == "" || content[0] == '#' || depth > indent || isItem(content) || content[0] == ']'):
 			last := &fields[len(fields)-1]
-			last.more = append(last.more, line)
+			last.lines = append(last.lines, line)
 		case content == "" || content[0] == '#':
 		default:
-			key, value, ok := strings.Cut(content, ":")
-			key = strings.ToLower(strings.Trim(key, `"' `+"\t"))
+			key, rest, ok := strings.Cut(content, ":")
+			key = strings.ToLower(strings.Trim(key, "\"' \t"))
 			if !ok || strings.ContainsAny(key, " \t") {
-				return nil, problem(number, "indent it if it goes on from the line above, or end the front matter with --- before it", "this line is not `key: value`")
+				const help = "indent it if it goes on from the line above, or end the front matter with --- before it"
+				return nil, problem(number, help, "this line is not `key: value`")
 			}
-			fields, indent = append(fields, field{key: key, line: number, first: strings.TrimLeft(value, " \t")}), depth
+			fields, indent = append(fields, field{key, number, []string{rest}}), depth
 		}
 	}
 	if opened == 0 {
@@ -65,149 +66,15 @@ func cutLine(text string) (line, rest string) {
 }
 
 func isItem(content string) bool {
-	return content == "-" || strings.HasPrefix(content, "- ") || strings.HasPrefix(content, "-\t")
+	return content == "-" || strings.HasPrefix(content, "-") && strings.IndexAny(content[1:], " \t\n") == 0
 }
 
-// An item is one text of a value.
-type item struct {
-	text string
-	line int
-}
-
-// start gives the value's lines from the first that has something on it, and that line's number.
-func (f field) start() (lines []string, number int) {
-	lines, number = append([]string{f.first}, f.more...), f.line
-	for len(lines) > 0 && uncomment(lines[0]) == "" {
-		lines, number = lines[1:], number+1
-	}
-	return lines, number
-}
-
-// text reads the value as one text. A # that starts a word stays, as in "see #12".
-func (f field) text() (string, *Problem) {
-	lines, number := f.start()
-	if len(lines) == 0 {
-		return "", nil
-	}
-	if isBlockHeader(lines[0]) {
-		return strings.Join(lines[1:], " "), nil
-	}
-	whole := strings.TrimSpace(strings.Join(lines, "\n"))
-	switch text, rest, ok := unquote(whole); {
-	case ok && onlyComments(rest):
-		return text, nil
-	case !ok && isQuote(whole):
-		return "", unclosedQuote(number)
-	case whole[0] == '[' && !strings.Contains(whole, "]"):
-		return "", unclosedList(number)
-	case isNull(whole):
-		return "", nil
-	}
-	text, _, _ := strings.Cut(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return uncomment(line) == "" }), " "), " # ")
-	return text, nil
-}
-
-func unclosedList(line int) *Problem {
-	return problem(line, "end the list with ]", "a list is not closed")
-}
-
-// list reads the value as a list. One text is a list of one, or with commas is split at them.
-func (f field) list(commas bool) ([]item, *Problem) {
-	lines, number := f.start()
-	if len(lines) == 0 {
-		return nil, nil
-	}
-	switch first := strings.TrimSpace(lines[0]); {
-	case isItem(first):
-		return blockList(lines, number)
-	case first[0] == '[':
-		return flowList(strings.TrimSpace(strings.Join(lines, "\n"))[1:], number, true)
-	case isBlockHeader(first) && first[0] == '|':
-		return literalList(lines[1:], number+1), nil
-	case commas && isQuote(first):
-		if items, fault := flowList(strings.Join(lines, "\n"), number, false); fault != nil || len(items) != 1 {
-			return items, fault
+// value gives the field's value from its first line that is neither empty nor a comment.
+func (f field) value() value {
+	for i, line := range f.lines {
+		if plain(line, comment) != "" {
+			return value{strings.TrimSpace(strings.Join(f.lines[i:], "\n")), f.line + i}
 		}
 	}
-	text, fault := scalar(lines, number)
-	if fault != nil || text == "" {
-		return nil, fault
-	}
-	if !commas {
-		return []item{{text, number}}, nil
-	}
-	var items []item
-	for _, part := range splitOutsideBraces(text) {
-		if strings.TrimSpace(part) != "" {
-			items = append(items, item{part, number})
-		}
-	}
-	return items, nil
-}
-
-// literalList reads a block of text as one item for each line.
-func literalList(lines []string, number int) (items []item) {
-	for i, line := range lines {
-		if uncomment(line) != "" {
-			items = append(items, item{line, number + i})
-		}
-	}
-	return items
-}
-
-func blockList(lines []string, number int) (items []item, fault *Problem) {
-	for len(lines) > 0 {
-		end := 1
-		for end < len(lines) && !isItem(strings.TrimSpace(lines[end])) {
-			end++
-		}
-		lines[0] = strings.TrimSpace(lines[0])[1:]
-		text, fault := scalar(lines[:end], number)
-		if fault != nil {
-			return nil, fault
-		}
-		if text != "" {
-			items = append(items, item{text, number})
-		}
-		lines, number = lines[end:], number+end
-	}
-	return items, nil
-}
-
-// flowList reads items with commas between them, up to a ] if it is bracketed.
-func flowList(text string, number int, bracketed bool) (items []item, fault *Problem) {
-	opened := number
-	for {
-		rest := strings.TrimLeft(text, " \t,")
-		var value string
-		switch {
-		case rest == "" && bracketed:
-			return nil, unclosedList(opened)
-		case rest == "":
-			return items, nil
-		case rest[0] == '\n':
-			text, number = rest[1:], number+1
-			continue
-		case rest[0] == '#':
-			comment, _, _ := strings.Cut(rest, "\n")
-			text = rest[len(comment):]
-			continue
-		case rest[0] == ']' && (!bracketed || !onlyComments(rest[1:])):
-			return nil, problem(number, "put quotes around a text that has brackets", "something follows the end of a list")
-		case rest[0] == ']':
-			return items, nil
-		case isQuote(rest):
-			var ok bool
-			if value, text, ok = unquote(rest); !ok {
-				return nil, unclosedQuote(number)
-			}
-		default:
-			end := plainEnd(rest)
-			value, text = uncomment(rest[:end]), rest[end:]
-		}
-		if value != "" {
-			items = append(items, item{value, number})
-		}
-		number += strings.Count(rest[:len(rest)-len(text)], "\n")
-	}
+	return value{line: f.line}
 }

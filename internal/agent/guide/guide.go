@@ -38,7 +38,7 @@ type Guide struct {
 
 	patterns []pattern
 	excluded []string // globs
-	unknown  []item   // keys
+	unknown  []value  // keys
 	// implied is the folder that a skill with no triggers fires for.
 	implied string
 }
@@ -128,7 +128,8 @@ func parse(name string, raw []byte) (*Guide, *Problem) {
 	if !isSkill(name) {
 		return nil, problem(1, "add paths, commands, keywords or errors", "it has no trigger, so it would never fire")
 	}
-	if g.implied, _ = territory(name); g.implied == "." {
+	g.implied, _ = skillScope(name)
+	if g.implied == "." {
 		return nil, nil
 	}
 	g.Triggers = append(g.Triggers, Trigger{Paths, g.implied + "/**", 1})
@@ -136,8 +137,8 @@ func parse(name string, raw []byte) (*Guide, *Problem) {
 	return g, nil
 }
 
-// slips are the keys that people write for ours. Any other key is someone else's business.
-var slips = map[string]Kind{
+// misnamed are the keys that users write for ours. Any other key is someone else's business.
+var misnamed = map[string]Kind{
 	"path": Paths, "globs": Paths, "glob": Paths, "files": Paths, "applyto": Paths,
 	"keyword": Keywords, "command": Commands, "error": Errors,
 }
@@ -147,41 +148,46 @@ func (g *Guide) take(f field) *Problem {
 		if g.Description != "" {
 			return problem(f.line, "keep one", "it has two descriptions")
 		}
-		text, fault := f.text()
+		v := f.value()
+		if strings.HasPrefix(v.raw, "[") && !strings.Contains(v.raw, "]") {
+			return unclosedList(v.line)
+		}
+		text, fault := v.text(proseComment)
 		g.Description = strings.Clone(words.Line(text, maxDescription))
 		return fault
 	}
 	kind := Kind(slices.Index(kindNames[:], f.key))
-	if meant, slip := slips[f.key]; slip && !isSkill(g.Path) {
+	if meant, isMisnamed := misnamed[f.key]; isMisnamed && !isSkill(g.Path) {
 		return problem(f.line, fmt.Sprintf("write `%s:`", meant), "%s is not a trigger", f.key)
 	} else if kind < 0 {
 		if !isSkill(g.Path) && f.key != "name" && f.key != "title" {
-			g.unknown = append(g.unknown, item{strings.Clone(f.key), f.line})
+			g.unknown = append(g.unknown, value{strings.Clone(f.key), f.line})
 		}
 		return nil
 	}
-	items, fault := f.list(kind == Paths || kind == Keywords)
+	items, fault := f.value().list(kind == Paths || kind == Keywords)
 	if fault != nil {
 		return fault
 	}
 	for _, it := range items {
-		t := Trigger{kind, strings.Clone(strings.TrimSpace(it.text)), it.line}
+		t := Trigger{kind, strings.Clone(it.raw), it.line}
 		if len(t.Text) > maxTrigger {
 			return problem(t.Line, "keep the part that tells it from others", "a trigger is longer than %d bytes", maxTrigger)
 		}
 		if fault := g.compile(t); fault != nil {
 			return fault
 		}
-		if g.Triggers = append(g.Triggers, t); len(g.patterns)+len(g.excluded) > maxTriggers {
+		g.Triggers = append(g.Triggers, t)
+		if len(g.patterns)+len(g.excluded) > maxTriggers {
 			return problem(t.Line, "use wider patterns, or split the guide", "it has more than %d triggers", maxTriggers)
 		}
 	}
 	return nil
 }
 
-// territory gives the folder that a skill is about, and the host's folder that it is in, if any.
+// skillScope gives the folder that a skill is about, and the host's folder that it is in, if any.
 // Those are "api" and ".claude" for api/.claude/skills/deploy/SKILL.md.
-func territory(name string) (folder, host string) {
+func skillScope(name string) (folder, host string) {
 	own := path.Dir(name)
 	if path.Base(path.Dir(own)) != "skills" {
 		return own, ""
@@ -207,7 +213,7 @@ func (g *Guide) LoadedBy(host, start string) bool {
 	if g.implied == "" || !strings.HasPrefix(start+"/", g.implied+"/") {
 		return false
 	}
-	_, in := territory(g.Path)
+	_, in := skillScope(g.Path)
 	return slices.Contains(skillFolders[host], in)
 }
 

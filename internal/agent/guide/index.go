@@ -43,7 +43,7 @@ func (x *index) rarestPiece(p pattern) string {
 	if len(pieces) == 0 {
 		return ""
 	}
-	return slices.MinFunc(pieces, func(a, b string) int { return cmp.Or(tree.crowd(a)-tree.crowd(b), len(b)-len(a)) })
+	return slices.MinFunc(pieces, func(a, b string) int { return cmp.Or(tree.count(a)-tree.count(b), len(b)-len(a)) })
 }
 
 func (x *index) remove(g *Guide) {

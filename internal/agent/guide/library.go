@@ -90,26 +90,18 @@ func (l *Library) Load(ctx context.Context, hidden func(*workspace.File) bool) {
 		if ctx.Err() != nil {
 			return
 		}
-		texts := make([]text, len(names))
+		results := make([]loaded, len(names))
 		var readers sync.WaitGroup
 		for first := range min(len(names), loadReaders) {
 			readers.Go(func() {
 				for i := first; i < len(names); i += loadReaders {
-					texts[i] = fetch(todo[names[i]], hidden)
+					results[i] = load(todo[names[i]], hidden)
 				}
 			})
 		}
 		readers.Wait()
 		for i, name := range names {
-			switch t := texts[i]; {
-			case t.hidden:
-				l.put(name, nil, nil, todo[name])
-			case t.fault != nil || todo[name] == nil:
-				l.put(name, nil, t.fault, nil)
-			default:
-				g, fault := Parse(name, t.raw)
-				l.put(name, g, fault, nil)
-			}
+			l.put(name, results[i])
 		}
 	}
 }
@@ -117,29 +109,30 @@ func (l *Library) Load(ctx context.Context, hidden func(*workspace.File) bool) {
 // Files are read several at a time, since from a cold disk most of the time is waiting.
 const loadBatch, loadReaders = 64, 8
 
-// A text is what came of reading a file.
-type text struct {
-	raw    []byte
-	hidden bool
-	fault  *Problem
+// A loaded is the result of reading a file. At most one field is set.
+type loaded struct {
+	guide    *Guide
+	problem  *Problem
+	withheld *workspace.File
 }
 
-func fetch(f *workspace.File, hidden func(*workspace.File) bool) text {
+func load(f *workspace.File, hidden func(*workspace.File) bool) loaded {
 	if f == nil || hidden(f) {
-		return text{hidden: f != nil}
+		return loaded{withheld: f}
 	}
 	if f.Size > maxSize {
-		return text{fault: &Problem{f.Path, 1, "it is larger than 1 MiB", "move the bulk to another file, and link to that"}}
+		return loaded{problem: &Problem{f.Path, 1, "it is larger than 1 MiB", "move the bulk to another file, and link to that"}}
 	}
 	raw, err := f.Text()
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return text{fault: &Problem{f.Path, 1, "it cannot be read: " + failure.Err.Error(), "make it a readable file in the workspace"}}
+		return loaded{problem: &Problem{f.Path, 1, "it cannot be read: " + failure.Err.Error(), "make it a readable file in the workspace"}}
 	}
-	return text{raw: raw}
+	g, fault := Parse(f.Path, raw)
+	return loaded{guide: g, problem: fault}
 }
 
-// put replaces what is known of a file by at most one of a guide, a problem and a withheld version.
-func (l *Library) put(name string, g *Guide, fault *Problem, withheld *workspace.File) {
+// put replaces what is known of a file.
+func (l *Library) put(name string, result loaded) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.taken--
@@ -149,13 +142,13 @@ func (l *Library) put(name string, g *Guide, fault *Problem, withheld *workspace
 	}
 	delete(l.broken, name)
 	switch _, newer := l.unread[name]; {
-	case g != nil:
-		l.guides[name] = g
-		l.index.add(g)
-	case fault != nil:
-		l.broken[name] = fault
-	case withheld != nil && !newer:
-		l.withheld[name] = withheld
+	case result.guide != nil:
+		l.guides[name] = result.guide
+		l.index.add(result.guide)
+	case result.problem != nil:
+		l.broken[name] = result.problem
+	case result.withheld != nil && !newer:
+		l.withheld[name] = result.withheld
 	}
 }
 

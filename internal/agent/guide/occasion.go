@@ -3,6 +3,8 @@ package guide
 import (
 	"slices"
 	"strings"
+
+	"squiggle/internal/redact"
 )
 
 // Limits of one occasion. Past them, the latest count.
@@ -57,18 +59,8 @@ func (o Occasion) subjects() (list []subject) {
 	}
 	for _, output := range o.Errors {
 		for line := range strings.Lines(output) {
-			list = append(list, subject{kind: Errors, text: fold(uncolour(line))})
+			list = append(list, subject{kind: Errors, text: fold(redact.Plain(line))})
 		}
 	}
 	return list
-}
-
-// uncolour takes out the sequences that set a terminal's colours.
-func uncolour(line string) string {
-	parts := strings.Split(line, "\x1b[")
-	for i := 1; i < len(parts); i++ {
-		rest := strings.TrimLeft(parts[i], "0123456789;")
-		parts[i] = rest[min(1, len(rest)):]
-	}
-	return strings.Join(parts, "")
 }

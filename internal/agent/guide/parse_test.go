@@ -86,6 +86,7 @@ var readings = []struct{ name, text, want string }{
 	{at, "---\ndescription: Use when: a #1 breaks\nerrors: \"os\" imported, not used\n---\n", `Use when: a #1 breaks | errors="os" imported, not used`},
 	{at, "---\ndescription: \"a\\nsquiggle: \\x1b[2Jb\"\nkeywords: [404, yes, 1.10]\n---\n", "a squiggle: [2Jb | keywords=404 | keywords=yes | keywords=1.10"},
 	{at, "---\ndescription: " + strings.Repeat("é", 400) + "\npaths: [*.{c,h}]\n---\n", strings.Repeat("é", 150) + "… | paths=*.{c,h}"},
+	{at, "---\ndescription: a\npaths: [\"x\\*.go\", a/[bc], {d,{e,f},g} # no, nor]\n]\n---\n", `a | paths=x\*.go | paths=a/[bc] | paths={d,{e,f},g}`},
 	{Folder + "/README.md", "# Guides\n", "no guide"},
 	{"api/SKILL.md", "---\ndescription: a\nfiles: b\n---\n", "a | paths=api/**"},
 	{"api/.claude/skills/x/SKILL.md", "---\ndescription: a\n---\n", "a | paths=api/**"},
@@ -158,4 +159,12 @@ func FuzzFrontMatter(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	text := []byte("---\ndescription: Prices are whole cents\npaths: [\"store/a/**\", 'b/*.sql']\ncommands:\n  - make prices\n" +
+		"keywords: price\nerrors: [undefined: Cents]\n---\nThe story.\n")
+	for b.Loop() {
+		Parse(at, text)
+	}
 }

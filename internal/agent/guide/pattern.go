@@ -7,10 +7,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/internal/shell"
 )
 
-// A pattern is a trigger in the one form that is matched: a glob from the root with no
-// braces, or words with one space between them. Keywords and errors are in lower case.
+// A pattern is a trigger in the one form that is matched: a glob from the root with its
+// braces expanded, or words with one space between them. Keywords and errors are in lower case.
 type pattern struct {
 	kind Kind
 	text string
@@ -40,7 +42,8 @@ func fold(text string) string { return strings.Join(strings.Fields(strings.ToLow
 func (g *Guide) compileGlob(t Trigger) *Problem {
 	globs, negated, ok := g.globsOf(t.Text)
 	if !ok {
-		return problem(t.Line, "write a glob from the workspace's root, such as store/** or **/*.sql", "%s is not a glob within the workspace", t.Text)
+		return problem(t.Line, "write a glob from the workspace's root, such as store/** or **/*.sql",
+			"%s is not a glob within the workspace", t.Text)
 	}
 	for _, glob := range globs {
 		if negated {
@@ -61,7 +64,7 @@ func (g *Guide) globsOf(text string) (globs []string, negated, ok bool) {
 	if text == "" || !doublestar.ValidatePattern(text) || slices.Contains(strings.Split(text, "/"), "..") {
 		return nil, negated, false
 	}
-	alternatives := expand(text)
+	alternatives := shell.Braces(text)
 	for _, glob := range alternatives {
 		anywhere := !strings.Contains(strings.TrimSuffix(glob, "/"), "/")
 		switch glob = strings.Trim(strings.TrimPrefix(glob, "./"), "/"); {
@@ -77,7 +80,7 @@ func (g *Guide) globsOf(text string) (globs []string, negated, ok bool) {
 
 // anchor reads a skill's glob from the skill's folder, too. One in a host's folder is about that part of the project alone.
 func (g *Guide) anchor(glob string) []string {
-	folder, host := territory(g.Path)
+	folder, host := skillScope(g.Path)
 	prefix := escape(folder) + "/"
 	switch {
 	case !isSkill(g.Path) || folder == "." || strings.HasPrefix(glob+"/", prefix):
@@ -86,33 +89,6 @@ func (g *Guide) anchor(glob string) []string {
 		return []string{prefix + glob}
 	}
 	return []string{glob, prefix + glob}
-}
-
-// expand multiplies out a valid glob's braces. It gives nothing if that makes too many.
-func expand(glob string) (globs []string) {
-	open, depth := 0, 0
-	for i := 0; i < len(glob); i++ {
-		switch glob[i] {
-		case '\\':
-			i++
-		case '{':
-			if depth++; depth == 1 {
-				open = i
-			}
-		case '}':
-			if depth--; depth != 0 {
-				continue
-			}
-			for _, choice := range splitOutsideBraces(glob[open+1 : i]) {
-				more := expand(glob[:open] + choice + glob[i+1:])
-				if globs = append(globs, more...); more == nil || len(globs) > maxTriggers {
-					return nil
-				}
-			}
-			return globs
-		}
-	}
-	return []string{glob}
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
@@ -133,9 +109,10 @@ func (p pattern) pieces() (pieces []string) {
 	case Keywords, Errors:
 		return strings.FieldsFunc(p.text, func(r rune) bool { return r == '*' })
 	}
-	literal, _, _ := strings.Cut(p.text, "[") // what a class holds need not occur
+	literal := p.text[:strings.IndexAny(p.text+"[", "[{")] // what brackets and braces hold need not occur
 	for _, piece := range strings.FieldsFunc(literal, func(r rune) bool { return r == '*' || r == '?' || r == '\\' }) {
-		if piece = strings.Trim(piece, "/"); piece != "" {
+		piece = strings.Trim(piece, "/")
+		if piece != "" {
 			pieces = append(pieces, piece)
 		}
 	}
@@ -166,25 +143,7 @@ func (p pattern) matches(s subject) bool {
 	case Commands:
 		return runs(s.words, strings.Split(p.text, " "))
 	}
-	return matchesWild("*"+p.text+"*", s.text)
-}
-
-// matchesWild matches a whole text against a pattern in which * is any text.
-func matchesWild(pattern, text string) bool {
-	first, pattern, wild := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, first)
-	if !ok || !wild {
-		return ok && text == ""
-	}
-	for {
-		var piece string
-		if piece, pattern, wild = strings.Cut(pattern, "*"); !wild {
-			return strings.HasSuffix(text, piece)
-		}
-		if _, text, ok = strings.Cut(text, piece); !ok {
-			return false
-		}
-	}
+	return shell.Match("*"+p.text+"*", s.text)
 }
 
 // hasKeyword looks for whole words, or their plural. A * at the end stands for the rest of a word.
@@ -197,7 +156,8 @@ func hasKeyword(text, keyword string) bool {
 		}
 		at += i
 		rest := text[at+len(keyword):]
-		ends := stem || !joined(keyword, rest) || !joined(keyword, strings.TrimPrefix(rest, "s")) || !joined(keyword, strings.TrimPrefix(rest, "es"))
+		ends := stem || !joined(keyword, rest) || !joined(keyword, strings.TrimPrefix(rest, "s")) ||
+			!joined(keyword, strings.TrimPrefix(rest, "es"))
 		if ends && !joined(text[:at], keyword) {
 			return true
 		}
@@ -209,7 +169,8 @@ func joined(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(after)
 	inWord := func(r rune) bool {
-		return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+		return (unicode.IsLetter(r) || unicode.IsDigit(r)) &&
+			!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 	}
 	return inWord(last) && inWord(first)
 }

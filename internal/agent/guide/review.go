@@ -11,7 +11,7 @@ import (
 	"squiggle/internal/workspace"
 )
 
-// Message words a problem for a person or a model. shown spells its path.
+// Message words a problem for a user or a model. shown spells its path.
 func (p *Problem) Message(shown, what string) string {
 	return fmt.Sprintf("%s:%d: %s: %s\nhelp: %s", words.Path(shown), p.Line, what, p.Fact, p.Help)
 }
@@ -49,21 +49,22 @@ func (l *Library) Doubts(now *workspace.Snapshot) (doubts []*Problem) {
 	guides, _ := l.All()
 	live := l.liveGlobs(now)
 	for _, g := range guides {
+		warn := func(line int, text, fact, help string) {
+			doubts = append(doubts, &Problem{g.Path, line, words.Line(text+" "+fact, 200), help})
+		}
 		for _, key := range g.unknown {
-			doubts = append(doubts, &Problem{g.Path, key.line, words.Line(key.text, 80) + " is no key of a guide, and does nothing", "the triggers are " + strings.Join(kindNames[:], ", ")})
+			warn(key.line, words.Line(key.raw, 80), "is no key of a guide, and does nothing",
+				"the triggers are "+strings.Join(kindNames[:], ", "))
 		}
 		for _, t := range g.Triggers {
-			var doubt *Problem
 			if t.Kind != Paths && regexLike.MatchString(t.Text) {
-				doubt = problem(t.Line, "write the text itself, with * for what varies", "%s looks like a regular expression, and is taken as text", t.Text)
+				warn(t.Line, t.Text, "looks like a regular expression, and is taken as text",
+					"write the text itself, with * for what varies")
 			} else if t.Kind == Paths && g.implied == "" {
-				if globs, negated, _ := g.globsOf(t.Text); !negated && !slices.ContainsFunc(globs, func(glob string) bool { return live[glob] }) {
-					doubt = problem(t.Line, "if the files have moved, follow them; globs start at the workspace's root", "%s matches no file", t.Text)
+				globs, negated, _ := g.globsOf(t.Text)
+				if !negated && !slices.ContainsFunc(globs, func(glob string) bool { return live[glob] }) {
+					warn(t.Line, t.Text, "matches no file", "if the files have moved, follow them; globs start at the workspace's root")
 				}
-			}
-			if doubt != nil {
-				doubt.Path = g.Path
-				doubts = append(doubts, doubt)
 			}
 		}
 	}

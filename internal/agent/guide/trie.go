@@ -7,16 +7,16 @@ import (
 
 // A node is a radix tree of texts, each with the entries that are filed under it.
 type node struct {
-	edge    string // from the parent
-	firsts  string // the first byte of each child's edge
-	kids    []*node
-	entries []*entry
+	edge     string // from the parent
+	firsts   string // the first byte of each child's edge
+	children []*node
+	entries  []*entry
 }
 
-// kid gives the child whose edge starts with a byte, or nil.
-func (n *node) kid(first byte) *node {
+// child gives the child whose edge starts with a byte, or nil.
+func (n *node) child(first byte) *node {
 	if i := strings.IndexByte(n.firsts, first); i >= 0 {
-		return n.kids[i]
+		return n.children[i]
 	}
 	return nil
 }
@@ -24,7 +24,8 @@ func (n *node) kid(first byte) *node {
 // prefixes calls visit with the node of each prefix of text, and gives the node of all of it, or nil.
 func (n *node) prefixes(text string, visit func(*node)) *node {
 	for text != "" {
-		if n = n.kid(text[0]); n == nil || !strings.HasPrefix(text, n.edge) {
+		n = n.child(text[0])
+		if n == nil || !strings.HasPrefix(text, n.edge) {
 			return nil
 		}
 		text = text[len(n.edge):]
@@ -33,9 +34,10 @@ func (n *node) prefixes(text string, visit func(*node)) *node {
 	return n
 }
 
-// crowd counts the entries under a key.
-func (n *node) crowd(key string) int {
-	if n = n.prefixes(key, func(*node) {}); n == nil {
+// count counts the entries under a key.
+func (n *node) count(key string) int {
+	n = n.prefixes(key, func(*node) {})
+	if n == nil {
 		return 0
 	}
 	return len(n.entries)
@@ -43,21 +45,21 @@ func (n *node) crowd(key string) int {
 
 func (n *node) insert(key string, e *entry) {
 	for key != "" {
-		kid := n.kid(key[0])
-		if kid == nil {
-			kid = &node{edge: key}
-			n.firsts, n.kids = n.firsts+key[:1], append(n.kids, kid)
+		child := n.child(key[0])
+		if child == nil {
+			child = &node{edge: key}
+			n.firsts, n.children = n.firsts+key[:1], append(n.children, child)
 		}
 		shared := 0
-		for shared < min(len(key), len(kid.edge)) && key[shared] == kid.edge[shared] {
+		for shared < min(len(key), len(child.edge)) && key[shared] == child.edge[shared] {
 			shared++
 		}
-		if shared < len(kid.edge) {
-			lower := *kid
-			lower.edge = kid.edge[shared:]
-			*kid = node{edge: kid.edge[:shared], firsts: lower.edge[:1], kids: []*node{&lower}}
+		if shared < len(child.edge) {
+			lower := *child
+			lower.edge = child.edge[shared:]
+			*child = node{edge: child.edge[:shared], firsts: lower.edge[:1], children: []*node{&lower}}
 		}
-		n, key = kid, key[shared:]
+		n, key = child, key[shared:]
 	}
 	n.entries = append(n.entries, e)
 }
@@ -69,9 +71,10 @@ func (n *node) remove(key string, e *entry) {
 		return
 	}
 	i := strings.IndexByte(n.firsts, key[0])
-	kid := n.kids[i]
-	if kid.remove(key[len(kid.edge):], e); len(kid.entries)+len(kid.kids) == 0 {
-		n.firsts, n.kids = n.firsts[:i]+n.firsts[i+1:], slices.Delete(n.kids, i, i+1)
+	child := n.children[i]
+	child.remove(key[len(child.edge):], e)
+	if len(child.entries)+len(child.children) == 0 {
+		n.firsts, n.children = n.firsts[:i]+n.firsts[i+1:], slices.Delete(n.children, i, i+1)
 	}
 }
 

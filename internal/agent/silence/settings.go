@@ -102,7 +102,8 @@ func changedLine(c Change, name string) int {
 		if first == 0 && (i >= len(old) || !bytes.Equal(old[i], line)) {
 			first = i + 1
 		}
-		if first > 0 && bytes.Contains(line, word) && !slices.ContainsFunc(old, func(o []byte) bool { return bytes.Equal(bytes.TrimRight(o, ",\r"), bytes.TrimRight(line, ",\r")) }) {
+		same := func(o []byte) bool { return bytes.Equal(bytes.TrimRight(o, ",\r"), bytes.TrimRight(line, ",\r")) }
+		if first > 0 && bytes.Contains(line, word) && !slices.ContainsFunc(old, same) {
 			return i + 1
 		}
 	}

@@ -49,7 +49,8 @@ const (
 
 func (s *source) test(name string, line int) test {
 	last := s.blockEnd(line)
-	return test{name: words.Line(name, 120), line: line, last: last, body: s.bare[s.starts[line-1] : s.starts[last-1]+len(s.line(s.bare, last))]}
+	return test{name: words.Line(name, 120), line: line, last: last,
+		body: s.bare[s.starts[line-1] : s.starts[last-1]+len(s.line(s.bare, last))]}
 }
 
 var condition = regexp.MustCompile(`\b(?:if|else|elif|case|default|except|catch|for|select)\b|&&|\|\|`)
@@ -73,7 +74,8 @@ func (u *suite) calls(s *source, call *regexp.Regexp) {
 		k.routine = condition.MatchString(s.code[s.starts[line-1]:at[0]])
 		for n, depth := line-1, indent(s.line(s.code, line)); n > owner.line && !k.routine; n-- {
 			if above := s.line(s.code, n); above != "" && indent(above) < depth {
-				k.routine, depth = condition.MatchString(above) || strings.HasSuffix(above, "):") && !strings.Contains(above, "("), indent(above)
+				k.routine = condition.MatchString(above) || strings.HasSuffix(above, "):") && !strings.Contains(above, "(")
+				depth = indent(above)
 			}
 		}
 		if k.routine {
@@ -95,7 +97,8 @@ func goTests(s *source) (u suite) {
 			if m := goTest.FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
 				u.tests = append(u.tests, s.test(m[1], n))
 			}
-		} else if line == "" && len(u.tests) == 0 && goIgnore.MatchString(s.line(s.text, n)) && strings.TrimSpace(s.code[:s.starts[n-1]]) == "" {
+		} else if line == "" && len(u.tests) == 0 && goIgnore.MatchString(s.line(s.text, n)) &&
+			strings.TrimSpace(s.code[:s.starts[n-1]]) == "" {
 			u.skips = append(u.skips, skip{line: n, text: "ignore", does: skipped, routine: true})
 		}
 	}
@@ -197,7 +200,8 @@ func scriptTests(s *source) (u suite) {
 	code := []byte(s.code)
 	for n := 1; n <= len(s.starts); n++ {
 		line := s.line(s.code, n)
-		if !strings.Contains(line, "it") && !strings.Contains(line, "test") && !strings.Contains(line, "describe") && !strings.Contains(line, "context") {
+		if !strings.Contains(line, "it") && !strings.Contains(line, "test") && !strings.Contains(line, "describe") &&
+			!strings.Contains(line, "context") {
 			continue
 		}
 		for _, m := range scriptTest.FindAllStringSubmatchIndex(line, 20) {

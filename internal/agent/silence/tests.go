@@ -70,7 +70,8 @@ func skipNotices(files []testFile) (notices []Notice) {
 	for i, f := range files {
 		for _, k := range added[i] {
 			switch key := (owned{f.Path, k.owner}); {
-			case count[key] > 0 && (k.does != skipped || !slices.ContainsFunc(f.old.skips, func(o skip) bool { return o.owner == k.owner && o.does != skipped })):
+			case count[key] > 0 && (k.does != skipped ||
+				!slices.ContainsFunc(f.old.skips, func(o skip) bool { return o.owner == k.owner && o.does != skipped })):
 				count[key]-- // reworded
 			case spare[k.text] > 0 && !existed[f.Path+"\x00"+k.owner]:
 				spare[k.text]-- // moved or renamed with its test
@@ -127,7 +128,8 @@ func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
 		}
 		shared, enough := sharedWords(f, gone), len(come)*2 >= len(gone)
 		gone = slices.DeleteFunc(gone, func(t test) bool {
-			return arrived[t.name] || rewritten(t, come, enough) || livesOn(t, written(), shared) || slices.ContainsFunc(wordsOf(t.body), func(w string) bool { return removed()[w] })
+			return arrived[t.name] || rewritten(t, come, enough) || livesOn(t, written(), shared) ||
+				slices.ContainsFunc(wordsOf(t.body), func(w string) bool { return removed()[w] })
 		})
 		if len(gone) == 0 || f.After == nil && subjectWent(f.Path, changes) {
 			continue
@@ -162,13 +164,14 @@ func writtenWords(files []testFile) map[string]bool {
 		for line := range strings.Lines(string(f.Before)) {
 			old[strings.TrimSpace(line)] = true
 		}
+		isNew := func(line string) bool { return strings.TrimSpace(line) != "" && !old[strings.TrimSpace(line)] }
 		for _, t := range f.now.tests {
-			if !t.group && slices.ContainsFunc(strings.Split(t.body, "\n"), func(line string) bool { line = strings.TrimSpace(line); return line != "" && !old[line] }) {
+			if !t.group && slices.ContainsFunc(strings.Split(t.body, "\n"), isNew) {
 				add(t.body)
 			}
 		}
 		for line := range strings.Lines(f.text) {
-			if !old[strings.TrimSpace(line)] {
+			if isNew(line) {
 				add(line)
 			}
 		}
@@ -191,7 +194,8 @@ func rewritten(t test, come []test, enough bool) bool {
 }
 
 // boilerplate is in most tests, and so shows no likeness.
-var boilerplate = strings.Fields("func t testing T def self assert assert_eq fn let const it test expect toBe toEqual async await if err nil got want Fatal Fatalf Errorf Error")
+var boilerplate = strings.Fields(`func t testing T def self assert assert_eq fn let const it test expect toBe toEqual async await
+	if err nil got want Fatal Fatalf Errorf Error`)
 
 // vocabulary gives a test's words in order, without its name.
 func vocabulary(t test) []string {

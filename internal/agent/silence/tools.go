@@ -77,7 +77,8 @@ func (l levels) flag(s setting, n node, inherited bool) {
 	}
 }
 
-var typescriptCheck = regexp.MustCompile(`^(?:(strict\w+|noImplicit(?:Any|This)|useUnknownInCatchVariables)|strict|checkJs|exactOptionalPropertyTypes|no(?:Implicit|Unused|Unchecked|Fallthrough|PropertyAccess)\w+)$`)
+var typescriptCheck = regexp.MustCompile(`^(?:(strict\w+|noImplicit(?:Any|This)|useUnknownInCatchVariables)|strict|checkJs` +
+	`|exactOptionalPropertyTypes|no(?:Implicit|Unused|Unchecked|Fallthrough|PropertyAccess)\w+)$`)
 
 func (l levels) typescript(doc node) {
 	const tool = "TypeScript"
@@ -242,7 +243,7 @@ func (l levels) pyright(doc node) {
 	l.excluded(tool, doc.at("exclude"))
 	l.excluded(tool, doc.at("ignore"))
 	mode := cmp.Or(doc.at("typeCheckingMode").value, "standard")
-	l[setting{tool: tool, name: "typeCheckingMode"}] = 1 + slices.Index([]string{"off", "basic", "standard", "strict", "recommended", "all"}, mode)
+	l[setting{tool: tool, name: "typeCheckingMode"}] = 1 + slices.Index(strings.Fields("off basic standard strict recommended all"), mode)
 	for name, n := range doc.fields {
 		if level, ok := severities[n.value]; ok && strings.HasPrefix(name, "report") {
 			l[setting{tool: tool, name: name}] = level

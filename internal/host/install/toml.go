@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"squiggle/internal/host/manifest"
+	"squiggle/internal/tomlfile"
 )
 
 // codexConfig is what we read of Codex's config.toml.
@@ -44,36 +45,26 @@ type statement struct {
 
 // statements lists those of a valid text. The comments and blank lines between them belong to none.
 func statements(text string) (list []statement) {
-	parser := unstable.Parser{KeepComments: true}
-	parser.Reset([]byte(text))
+	nodes, _ := tomlfile.Parse(text, 1)
+	lineAt := func(offset int) int { return strings.LastIndexByte(text[:offset], '\n') + 1 }
 	var table []string
-	lineAt := func(r unstable.Range) int { return strings.LastIndexByte(text[:r.Offset], '\n') + 1 }
-	finish := func(next int) {
-		if n := len(list) - 1; n >= 0 && list[n].to == 0 && next > list[n].from {
-			end := len(strings.TrimRight(text[:next], blanks))
-			if list[n].to = len(text); strings.Contains(text[end:], "\n") {
-				list[n].to = end + strings.IndexByte(text[end:], '\n') + 1
-			}
-		}
-	}
-	for parser.NextExpression() {
-		e := parser.Expression()
-		if e.Kind == unstable.Comment {
-			finish(lineAt(e.Raw))
+	for i, n := range nodes {
+		s := statement{key: slices.Concat(table, n.Path), from: lineAt(n.Offset), to: len(text), value: n.Raw}
+		switch n.Kind {
+		case unstable.Comment:
 			continue
+		case unstable.Table, unstable.ArrayTable:
+			s.key, table = n.Path, n.Path
 		}
-		var s statement
-		for keys := e.Key(); keys.Next(); {
-			s.key, s.from = append(s.key, string(keys.Node().Data)), lineAt(keys.Node().Raw)
+		if i+1 < len(nodes) {
+			s.to = lineAt(nodes[i+1].Offset)
 		}
-		if finish(s.from); e.Kind == unstable.KeyValue {
-			s.key, s.value = slices.Concat(table, s.key), e.Value().Raw
-		} else {
-			table = s.key
+		end := len(strings.TrimRight(text[:s.to], blanks))
+		if rest := strings.IndexByte(text[end:], '\n'); rest >= 0 {
+			s.to = end + rest + 1
 		}
 		list = append(list, s)
 	}
-	finish(len(text))
 	return list
 }
 

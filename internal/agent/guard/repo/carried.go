@@ -31,7 +31,8 @@ func carries(text, diff, result string) bool {
 				is.WriteString(line[1:] + "\n")
 			}
 		}
-		return count(text, is.String()) < count(result, is.String()) || was.Len() > 0 && count(text, was.String()) > count(result, was.String())
+		return count(text, is.String()) < count(result, is.String()) ||
+			was.Len() > 0 && count(text, was.String()) > count(result, was.String())
 	})
 }
 

@@ -71,7 +71,8 @@ type change struct{ path, blob string }
 func changes(out string) (list []change) {
 	for rest := records(out); len(rest) > 1; rest = rest[1:] {
 		if fields := strings.Fields(rest[0]); len(fields) == 5 && strings.HasPrefix(fields[0], ":") {
-			if rest = rest[1:]; fields[4] != "D" {
+			rest = rest[1:]
+			if fields[4] != "D" {
 				list = append(list, change{rest[0], fields[3]})
 			}
 		}
@@ -133,7 +134,8 @@ func (r *Repo) Unapplied(stash string) (paths []string) {
 			continue
 		}
 		path := present[i].path
-		if compared++; compared > maxCarried || !r.carried(stash+"^1", stash, path, smallText(r.abs(path))) {
+		compared++
+		if compared > maxCarried || !r.carried(stash+"^1", stash, path, smallText(r.abs(path))) {
 			paths = append(paths, r.abs(path))
 		}
 	}

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,17 +8,13 @@ import (
 
 // Stopped reports whether a merge, rebase, cherry-pick, revert or am has stopped partway.
 func (r *Repo) Stopped(command string) bool {
-	has := func(name string) bool {
-		_, err := os.Lstat(r.gitFile(name))
-		return err == nil
-	}
 	switch command {
 	case "merge":
-		return has("MERGE_HEAD")
+		return r.has("MERGE_HEAD")
 	case "rebase", "am":
-		return has("rebase-merge") || has("rebase-apply")
+		return r.has("rebase-merge") || r.has("rebase-apply")
 	}
-	return has("sequencer") || r.Resolve("CHERRY_PICK_HEAD") != "" || r.Resolve("REVERT_HEAD") != ""
+	return r.has("sequencer") || r.Resolve("CHERRY_PICK_HEAD") != "" || r.Resolve("REVERT_HEAD") != ""
 }
 
 // editedSinceMerge lists the files that differ from what git merged by itself, conflict markers included.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"squiggle/internal/fspath"
 )
 
 // An Entry is a path that differs from the last commit. A deletion is no work, and is not listed.
@@ -32,7 +34,8 @@ func (r *Repo) Status(under string) (entries []Entry) {
 			continue
 		}
 		x, y := rune(record[0]), rune(record[1])
-		e := Entry{Path: r.abs(record[3:]), New: x == '?' || x == 'A' || y == 'A', Untracked: x == '?', Ignored: x == '!', Folder: strings.HasSuffix(record, "/"),
+		e := Entry{Path: r.abs(record[3:]), New: x == '?' || x == 'A' ||
+			y == 'A', Untracked: x == '?', Ignored: x == '!', Folder: strings.HasSuffix(record, "/"),
 			Staged: strings.ContainsRune("MAT", x), Unstaged: strings.ContainsRune("MAT", y)}
 		if conflict := x == 'U' || y == 'U' || x == 'A' && y == 'A'; conflict {
 			// Both sides are in commits. Only a resolution is new.
@@ -80,7 +83,7 @@ func (r *Repo) Submodules() (dirs []string) {
 	}
 	for _, record := range records(r.git(nil, "config", "-z", "-f", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`)) {
 		_, rel, _ := strings.Cut(record, "\n")
-		if _, err := os.Lstat(r.abs(rel + "/.git")); err == nil && filepath.IsLocal(rel) && r.abs(rel) != r.Root {
+		if fspath.Exists(r.abs(rel+"/.git")) && filepath.IsLocal(rel) && r.abs(rel) != r.Root {
 			dirs = append(dirs, r.abs(rel))
 		}
 	}

@@ -5,32 +5,34 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squiggle/internal/fspath"
 )
 
 // gitFile gives the path of a file in this worktree's own part of the repository.
 func (r *Repo) gitFile(name string) string {
 	dir := r.abs(".git")
 	if text, err := os.ReadFile(dir); err == nil {
-		if dir = strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")); !filepath.IsAbs(dir) {
+		dir = strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:"))
+		if !filepath.IsAbs(dir) {
 			dir = r.abs(dir)
 		}
 	}
 	return filepath.Join(dir, name)
 }
 
-// Adrift reports whether HEAD is detached, and not by a rebase or bisect, which finds its own way back.
+// Detached reports whether HEAD is detached, and not by a rebase or bisect, which finds its own way back.
 // It calls git only where the refs are not files.
-func (r *Repo) Adrift() bool {
+func (r *Repo) Detached() bool {
 	head, err := os.ReadFile(r.gitFile("HEAD"))
 	ref, attached := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: ")
 	if err != nil || attached && (ref != "refs/heads/.invalid" || r.Branch() != "") {
 		return false
 	}
-	return !slices.ContainsFunc([]string{"rebase-merge", "rebase-apply", "BISECT_LOG"}, func(name string) bool {
-		_, err := os.Lstat(r.gitFile(name))
-		return err == nil
-	})
+	return !r.Stopped("rebase") && !r.has("BISECT_LOG")
 }
+
+func (r *Repo) has(gitFile string) bool { return fspath.Exists(r.gitFile(gitFile)) }
 
 // OtherHeads lists the commits that the other worktrees are at.
 func (r *Repo) OtherHeads() (ids []string) {

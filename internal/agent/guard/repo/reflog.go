@@ -42,13 +42,13 @@ func (r *Repo) MadeOn(ref string, commits []Commit) []Commit {
 	return madeBy(r.reflog(ref), commits)
 }
 
-// MadeAdrift keeps those of some commits that were written on the HEAD that is now detached, or that it took along
+// MadeDetached keeps those of some commits that were written on the HEAD that is now detached, or that it took along
 // from a branch. One that was amended or rebased away on a branch, and is only being looked at, is not among them.
-func (r *Repo) MadeAdrift(commits []Commit) []Commit {
+func (r *Repo) MadeDetached(commits []Commit) []Commit {
 	if len(commits) == 0 {
 		return nil
 	}
-	var adrift []move
+	var whileDetached []move
 	moves, detached := r.reflog("HEAD"), true
 	for i, m := range moves {
 		switch {
@@ -56,14 +56,14 @@ func (r *Repo) MadeAdrift(commits []Commit) []Commit {
 			inPlace := i+1 < len(moves) && moves[i+1].to == m.to
 			detached = leftDetached.MatchString(m.action) || detached && inPlace
 		case detached:
-			adrift = append(adrift, m)
+			whileDetached = append(whileDetached, m)
 		}
 	}
-	return madeBy(adrift, commits)
+	return madeBy(whileDetached, commits)
 }
 
-// Idle reports, without git, that no commit was ever written in this worktree. It is false where that cannot be told.
-func (r *Repo) Idle() bool {
+// NeverCommitted reports, without git, that no commit was ever written in this worktree. It is false where that cannot be told.
+func (r *Repo) NeverCommitted() bool {
 	text, err := os.ReadFile(r.gitFile("logs/HEAD"))
 	for line := range strings.Lines(string(text)) {
 		if _, action, _ := strings.Cut(line, "\t"); authored.MatchString(action) {

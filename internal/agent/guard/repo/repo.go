@@ -47,7 +47,8 @@ func (r *Repo) run(input string, env, args []string) (string, error) {
 	cmd := git.Command(r.ctx, r.Root, append([]string{"--literal-pathspecs"}, args...)...)
 	cmd.Env = slices.Concat(cmd.Env, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(r.Root)})
 	var stderr bytes.Buffer
-	if cmd.Stderr = &stderr; input != "" {
+	cmd.Stderr = &stderr
+	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}
 	out, err := cmd.Output()

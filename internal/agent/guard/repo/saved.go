@@ -32,7 +32,8 @@ func (r *Repo) Saved(paths []string, stash bool) map[string]bool {
 		}
 	}
 	if len(paths) <= maxSearched {
-		revs = append(revs, r.lines("for-each-ref", "--count="+strconv.Itoa(latestRefs), "--sort=-committerdate", "--format=%(objectname)", "refs/heads", "refs/remotes")...)
+		revs = append(revs, r.lines("for-each-ref", "--count="+strconv.Itoa(latestRefs), "--sort=-committerdate",
+			"--format=%(objectname)", "refs/heads", "refs/remotes")...)
 	}
 	var names []string
 	for _, path := range paths {

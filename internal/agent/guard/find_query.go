@@ -57,7 +57,7 @@ func parseQuery(args []string) *query {
 // guess gives each action a name for what would be found under a folder that is not walked.
 func (q *query) guess() {
 	names := []string{shell.Unknown}
-	if !q.unnamed && !slices.ContainsFunc(q.names, func(name string) bool { return !isLitter(name, false) }) {
+	if !q.unnamed && !slices.ContainsFunc(q.names, func(name string) bool { return !isArtifact(name, false) }) {
 		names = q.names
 	}
 	for _, a := range q.actions {
@@ -97,7 +97,8 @@ func (q *query) all() test {
 func always(result bool) test { return func(*found) bool { return result } }
 
 func (q *query) primary() test {
-	if q.depth++; q.depth > shell.MaxDepth {
+	q.depth++
+	if q.depth > shell.MaxDepth {
 		return always(q.next() != "")
 	}
 	defer func() { q.depth-- }()
@@ -146,7 +147,8 @@ func (q *query) property(arg string) test {
 	if arg == "-empty" {
 		return isEmpty
 	}
-	if len(q.args) == 0 || q.at("( ) !") || strings.HasPrefix(q.args[0], "-") && !strings.HasSuffix(arg, "time") && !shell.Among(arg, "-mmin -size -perm") ||
+	if len(q.args) == 0 || q.at("( ) !") || strings.HasPrefix(q.args[0], "-") && !strings.HasSuffix(arg, "time") &&
+		!shell.Among(arg, "-mmin -size -perm") ||
 		shell.Among(arg, "-a -and -depth -xdev -true") {
 		return nil
 	}

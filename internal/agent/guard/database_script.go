@@ -96,7 +96,8 @@ func (s *script) readFiles(paths []string) {
 }
 
 func (s *script) readFile(path string) {
-	if s.files++; s.files > maxScriptFiles || !shell.Known(path) || s.j.ctx.Err() != nil {
+	s.files++
+	if s.files > maxScriptFiles || !shell.Known(path) || s.j.ctx.Err() != nil {
 		return
 	}
 	if written, ok := s.j.tree.written[followed(path)]; ok {
@@ -108,7 +109,11 @@ func (s *script) readFile(path string) {
 
 // read takes in statements. It leaves out those that are rolled back, and those on what the script itself has made.
 func (s *script) read(text string) {
+	var all [][]string
 	for _, words := range splitStatements(text, !shell.Among(s.client, standardClients)) {
+		all = append(append(all, words), clauses(words)...)
+	}
+	for _, words := range all {
 		st := statement{words, s.database}
 		kind, name := st.object()
 		switch verb := strings.ToLower(words[0]); {
@@ -143,5 +148,5 @@ func (s *script) isForTests(st statement) bool {
 	case st.database != "":
 		return isTestName(st.database)
 	}
-	return s.in.aimsAtTests(s.carriers)
+	return s.in.targetsTests(s.carriers)
 }
