@@ -62,7 +62,8 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths}
 	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
-		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: k.Kind == Lint || touched()[k.Path], Code: k.Code})
+		withLint := k.Kind == Lint || touched()[k.Path]
+		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: withLint, Code: k.Code})
 	}
 	request.Targets = append(request.Targets, renamed(checker, change)...)
 	after, err := checker.Check(ctx, request)
@@ -155,7 +156,8 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 			continue
 		}
 		if origin == before && change.Origin != nil {
-			if origin, err = lookBack(ctx, checker, change.Origin, change.After, slices.Sorted(slices.Values(change.Touched)), now); err != nil {
+			origin, err = lookBack(ctx, checker, change.Origin, change.After, slices.Sorted(slices.Values(change.Touched)), now)
+			if err != nil {
 				return nil, err
 			}
 		}

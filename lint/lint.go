@@ -113,7 +113,7 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Behind is the file whose syntax error stands in the way, if one does.
 	Behind string `json:"behind,omitempty"`
-	// Retry is set when the file can be checked once something else is mended.
+	// Retry is set when the file can be checked once something else is fixed.
 	Retry bool `json:"retry,omitempty"`
 	// General is set when the reason holds for all such files, as a missing program does. It is said once.
 	General bool `json:"general,omitempty"`

@@ -1,11 +1,6 @@
 package lint
 
-import (
-	"context"
-	"hash/maphash"
-	"path"
-	"slices"
-)
+import "context"
 
 // A Navigator finds and renames declarations by name, in any version of a workspace.
 // It writes nothing. Broken source is not an error: what it hides comes back as remarks.
@@ -103,40 +98,3 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return r.Reason }
-
-// Rewritten gives a tree in which some of its files have other texts.
-func Rewritten(tree Tree, texts map[string][]byte) Tree {
-	r := rewritten{tree, texts, map[string][]File{}}
-	for name, text := range texts {
-		folder := path.Dir(name)
-		if r.lists[folder] == nil {
-			r.lists[folder] = slices.Clone(tree.List(folder))
-		}
-		if i := slices.IndexFunc(r.lists[folder], func(f File) bool { return f.Path == name }); i >= 0 {
-			r.lists[folder][i].Version = maphash.Bytes(versionSeed, text)
-		}
-	}
-	return r
-}
-
-var versionSeed = maphash.MakeSeed()
-
-type rewritten struct {
-	Tree
-	texts map[string][]byte
-	lists map[string][]File
-}
-
-func (r rewritten) Read(name string) ([]byte, error) {
-	if text, ok := r.texts[name]; ok {
-		return text, nil
-	}
-	return r.Tree.Read(name)
-}
-
-func (r rewritten) List(folder string) []File {
-	if list, ok := r.lists[folder]; ok {
-		return list
-	}
-	return r.Tree.List(folder)
-}

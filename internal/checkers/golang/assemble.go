@@ -67,7 +67,7 @@ func (v *view) outlines(p *pkg, files []*source, detail bool) *assembly {
 		}
 	}
 	if slices.ContainsFunc(files, func(s *source) bool { return !s.outline.done.Load() }) {
-		each(files, load)
+		parallel(files, load)
 	} else {
 		for i, s := range files {
 			load(i, s)
@@ -98,7 +98,7 @@ func (a *assembly) mixedClauses() *obstacle {
 			if i := slices.IndexFunc(all, func(s *source) bool { return fits(s, a.view.header(s).pkg) }); i >= 0 {
 				message += ", but " + all[i].shown() + " in the same folder has package " + a.view.header(all[i]).pkg
 			}
-			return behind(part.source, lint.Diagnostic{Line: at.Line, Col: at.Column, Code: "MismatchedPkgName", Message: message})
+			return blockedBy(part.source, lint.Diagnostic{Line: at.Line, Col: at.Column, Code: "MismatchedPkgName", Message: message})
 		}
 	}
 	return nil
@@ -135,10 +135,11 @@ func (a *assembly) load(under *pkg) {
 			slow = append(slow, i)
 		}
 	}
-	each(slow, func(_, i int) { loaded[i] = a.view.surface(a.imports[paths[i]].to, under) })
+	parallel(slow, func(_, i int) { loaded[i] = a.view.surface(a.imports[paths[i]].to, under) })
 	for i, path := range paths {
 		in := a.imports[path]
-		if in.surface = loaded[i].surface; in.surface != nil {
+		in.surface = loaded[i].surface
+		if in.surface != nil {
 			in.stop = in.surface.stop
 		}
 		a.imports[path], a.variant, a.stop = in, a.variant || loaded[i].variant, cmp.Or(a.stop, in.stop)
@@ -171,7 +172,8 @@ func (p *part) uses(name string) bool {
 	}
 	for i := range p.outline.decls {
 		d := &p.outline.decls[i]
-		if p.want.has(d) && d.mentions.uses(name) || p.keeps(d) && slices.ContainsFunc(d.items, func(it item) bool { return it.head.uses(name) }) {
+		if p.want.has(d) && d.mentions.uses(name) ||
+			p.keeps(d) && slices.ContainsFunc(d.items, func(it item) bool { return it.head.uses(name) }) {
 			return true
 		}
 	}
@@ -212,7 +214,8 @@ func (a *assembly) digest() uint64 {
 func (p *part) build(r *run) {
 	var whole *ast.File
 	if p.want != nil {
-		if whole = r.syntax(p.source).file; p.want.whole && whole != nil {
+		whole = r.syntax(p.source).file
+		if p.want.whole && whole != nil {
 			p.file = whole
 			return
 		}
@@ -248,7 +251,8 @@ type checked struct {
 
 // check runs go/types. info may be nil.
 func (a *assembly) check(info *types.Info) *checked {
-	c := &checked{fset: token.NewFileSet(), types: types.NewPackage(a.path, a.name), info: info, sizes: types.SizesFor("gc", a.view.platform.arch)}
+	c := &checked{fset: token.NewFileSet(), types: types.NewPackage(a.path, a.name), info: info}
+	c.sizes = types.SizesFor("gc", a.view.platform.arch)
 	files := make([]*ast.File, len(a.parts))
 	bodies := false
 	for i, part := range a.parts {

@@ -53,28 +53,28 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 // versionsKept covers the trees that one comparison looks at, and a dry run.
 const versionsKept = 4
 
-// A shelf keeps the last few versions of each thing, so memory follows the
+// A versionCache keeps the last few versions of each thing, so memory follows the
 // size of the project and not the number of edits. An entry is right as long
 // as its digest covers all that the computation read.
-type shelf[K comparable, V any] struct {
+type versionCache[K comparable, V any] struct {
 	mu    sync.Mutex
-	slots map[K][]*shelved[V] // most recently used first
+	slots map[K][]*cachedVersion[V] // most recently used first
 }
 
-type shelved[V any] struct {
+type cachedVersion[V any] struct {
 	digest uint64
 	lazy[V]
 }
 
-func (s *shelf[K, V]) get(slot K, digest uint64, compute func() V) V {
+func (s *versionCache[K, V]) get(slot K, digest uint64, compute func() V) V {
 	s.mu.Lock()
 	list := s.slots[slot]
-	i := slices.IndexFunc(list, func(v *shelved[V]) bool { return v.digest == digest })
+	i := slices.IndexFunc(list, func(v *cachedVersion[V]) bool { return v.digest == digest })
 	if i < 0 {
 		if s.slots == nil {
-			s.slots = map[K][]*shelved[V]{}
+			s.slots = map[K][]*cachedVersion[V]{}
 		}
-		list = append(list[:min(len(list), versionsKept-1)], &shelved[V]{digest: digest})
+		list = append(list[:min(len(list), versionsKept-1)], &cachedVersion[V]{digest: digest})
 		s.slots[slot], i = list, len(list)-1
 	}
 	entry := list[i]
@@ -85,7 +85,7 @@ func (s *shelf[K, V]) get(slot K, digest uint64, compute func() V) V {
 }
 
 // forget drops a slot, after a failure that its digest does not explain.
-func (s *shelf[K, V]) forget(slot K) {
+func (s *versionCache[K, V]) forget(slot K) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.slots, slot)
@@ -114,8 +114,8 @@ var serials atomic.Uint64
 // newSerial gives an object an identity that can go into a digest.
 func newSerial() uint64 { return serials.Add(1) }
 
-// each calls f for every item on a few goroutines. A panic reaches the caller.
-func each[T any](items []T, f func(int, T)) {
+// parallel calls f for every item on a few goroutines. A panic reaches the caller.
+func parallel[T any](items []T, f func(int, T)) {
 	if len(items) == 1 {
 		f(0, items[0])
 		return
@@ -141,4 +141,14 @@ func each[T any](items []T, f func(int, T)) {
 	if message := failed.Load(); message != nil {
 		panic(*message)
 	}
+}
+
+// filter gives the items that pass a test, in a new slice.
+func filter[T any](items []T, test func(T) bool) (kept []T) {
+	for _, item := range items {
+		if test(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

@@ -28,7 +28,8 @@ func (a *assembly) useCgo() {
 	}
 	slot := v.slot(a.pkg, "")
 	out := v.engine.cgo.get(slot, uint64(d), func() cgoOutput { return v.runCgo(a.pkg, f) })
-	if a.stop = out.stop; a.stop != nil {
+	a.stop = out.stop
+	if a.stop != nil {
 		v.engine.cgo.forget(slot) // a header elsewhere may be at fault
 		return
 	}
@@ -80,7 +81,7 @@ func (v *view) cgoFailure(p *pkg, listed goPackage) *obstacle {
 		s := v.sourceNamed(p.dir, d.Path)
 		if s != nil && isGoFile(s.name) && !strings.HasPrefix(d.Message, "warning") && !strings.HasPrefix(d.Message, "note") {
 			d.Code = "cgo"
-			return behind(s, d)
+			return blockedBy(s, d)
 		}
 	}
 	return &obstacle{reason: "cgo failed: " + oneLine(listed.Error.Err)}

@@ -12,14 +12,14 @@ import (
 
 // addChanges wants every declaration that the changed files can affect.
 func (p *plan) addChanges(base *run, paths []string) {
-	s := &spread{plan: p, tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}, added: map[member]lint.Cause{}}
+	s := newSpread(p)
 	var sources []*source
 	for _, path := range paths {
 		if name := p.abs(path); isGoFile(name) && !isTestdata(path) && p.source(name) != nil {
 			sources = append(sources, p.source(name))
 		}
 	}
-	each(sources, func(_ int, src *source) { p.outline(src) })
+	p.readOutlines(sources)
 
 	var manifests []string
 	reshaped := map[string]bool{}
@@ -39,7 +39,7 @@ func (p *plan) addChanges(base *run, paths []string) {
 	}
 	s.seedRemovals(base)
 	for dir := range reshaped {
-		s.seedEntry(base, dir)
+		s.seedMain(base, dir)
 		s.seedPackage(base, dir)
 	}
 	if len(manifests) > 0 {
@@ -57,7 +57,7 @@ func (s *spread) seedFile(base *run, name string) (reshaped bool) {
 		w.whole, w.lint = true, true
 		s.focus[now] = true
 	}
-	if rt := s.rootAt(filepath.Dir(name)); rt != nil && rt.stop == nil && rt.toolchain.minor() > s.engine.newest {
+	if v := s.defaultView(filepath.Dir(name)); v != nil && v.platform.release > s.engine.newest {
 		s.wantImporters(filepath.Dir(name)) // our parser may not know its syntax
 		return false
 	}
@@ -97,9 +97,7 @@ func (s *spread) seedFile(base *run, name string) (reshaped bool) {
 		s.seedImports(base, old, now)
 	}
 	if old != nil && !old.isTest() {
-		s.seedCycle(base, dir, keep(base.header(old).imports, func(imp importSpec) bool {
-			return reshaped || !slices.ContainsFunc(s.header(now).imports, func(kept importSpec) bool { return kept.path == imp.path })
-		}))
+		s.seedCycle(base, dir, filter(base.header(old).imports, func(imp importSpec) bool { return reshaped || !s.imports(now, imp.path) }))
 	}
 	return reshaped
 }
@@ -121,7 +119,7 @@ func (s *spread) seedRemovals(base *run) {
 	for _, r := range s.removed {
 		s.taint(r.in, r.sym.name, cmp.Or(s.added[r.member], lint.Cause{Name: r.sym.String(), Path: r.from}))
 		if r.sym == (symbol{name: "main"}) {
-			s.seedEntry(base, r.in.dir)
+			s.seedMain(base, r.in.dir)
 		}
 	}
 }
@@ -132,11 +130,10 @@ func (s *spread) seedCycle(base *run, dir string, lost []importSpec) {
 	if len(lost) == 0 {
 		return
 	}
-	rt := base.rootAt(dir)
-	if rt == nil || rt.stop != nil || !slices.ContainsFunc(lost, func(imp importSpec) bool { m, _ := rt.provider(imp.path); return m != nil }) {
+	v := base.defaultView(dir)
+	if v == nil || !slices.ContainsFunc(lost, func(imp importSpec) bool { m, _ := v.root.provider(imp.path); return m != nil }) {
 		return
 	}
-	v := base.view(rt, rt.toolchain.platform())
 	p := v.pkgIn(base.moduleOf(dir), dir)
 	v.link([]*pkg{p}, nil)
 	paths, dirs := map[string]bool{}, map[string]bool{}
@@ -179,8 +176,8 @@ type meaning struct {
 func meanings(h *header, o *outline) map[symbol]meaning {
 	// An import whose guessed name is never used may go by another, and so may bear on any declaration.
 	unnamed := func(imp importSpec) bool {
-		return imp.name == "." || imp.name == "" && !slices.ContainsFunc(o.decls, func(d declaration) bool { return d.mentions.uses(guessName(imp.path)) }) &&
-			guessName(imp.path) != imp.path
+		guess := guessName(imp.path)
+		return imp.name == "." || imp.name == "" && guess != imp.path && !o.mentions(selectorRef(guess, ""))
 	}
 	var wild digest
 	for _, imp := range h.imports {
@@ -200,7 +197,8 @@ func meanings(h *header, o *outline) map[symbol]meaning {
 				}
 			}
 			for _, name := range it.names {
-				if sym := (symbol{name, it.method}); name != "_" {
+				if name != "_" {
+					sym := symbol{name, it.method}
 					all[sym] = meaning{all[sym].digest + sum, it.pos}
 				}
 			}
@@ -213,14 +211,16 @@ func meanings(h *header, o *outline) map[symbol]meaning {
 func (s *spread) seedImports(base *run, old, now *source) {
 	dir := filepath.Dir(now.name)
 	for _, imp := range s.header(now).imports {
-		if old != nil && slices.ContainsFunc(base.header(old).imports, func(o importSpec) bool { return o.path == imp.path && o.name == imp.name }) {
+		same := func(o importSpec) bool { return o.path == imp.path && o.name == imp.name }
+		if old != nil && slices.ContainsFunc(base.header(old).imports, same) {
 			continue
 		}
 		// A clash with a package-level name is reported at that name.
+		clashes := func(it item) bool { return slices.Contains(it.names, imp.localName(nil)) }
 		for _, file := range s.filesIn(scope{dir, s.header(now).pkg}) {
 			o := s.outline(file)
 			for i, d := range o.decls {
-				if imp.name == "." || slices.ContainsFunc(d.items, func(it item) bool { return slices.Contains(it.names, imp.localName(nil)) }) {
+				if imp.name == "." || slices.ContainsFunc(d.items, clashes) {
 					s.want(file).add(&o.decls[i])
 				}
 			}
@@ -242,18 +242,15 @@ func (s *spread) seedCgo(dir string) {
 
 // seedPackage handles a package that came, went or took another name.
 func (s *spread) seedPackage(base *run, dir string) {
-	m := s.moduleOf(dir)
-	if m == nil || s.rootOf(m).stop != nil {
+	v := s.defaultView(dir)
+	if v == nil {
 		return
 	}
-	platform := s.rootOf(m).toolchain.platform()
-	before, after := base.built(base.folder(dir), platform), s.built(s.folder(dir), platform)
+	before, after := base.built(base.folder(dir), v.platform), s.built(s.folder(dir), v.platform)
 	gone := len(s.folder(dir).gos) == 0
 	if before.name == after.name && (len(before.lib) == 0) == (len(after.lib) == 0) && !gone {
 		return
 	}
-	for _, file := range s.folder(dir).gos {
-		s.want(file).whole = true
-	}
-	s.taintImport(m.importPath(dir), nil)
+	s.wantWhole(s.folder(dir).gos...)
+	s.taintImport(s.moduleOf(dir).importPath(dir), nil)
 }

@@ -31,7 +31,8 @@ func (a *assembly) buildErrors() (list []finding) {
 				add(imp.spec.Path.Pos(), "BrokenImport", a.pkg.forbidden(imp.importSpec, to))
 			}
 		}
-		if !part.want.whole && !slices.ContainsFunc(part.outline.decls, func(d declaration) bool { return d.traits&bodiless != 0 && part.want.has(&d) }) {
+		lacksBody := func(d declaration) bool { return d.traits&bodiless != 0 && part.want.has(&d) }
+		if !part.want.whole && !slices.ContainsFunc(part.outline.decls, lacksBody) {
 			continue
 		}
 		if parsed := a.view.syntax(part.source); parsed.file != nil {
@@ -53,14 +54,30 @@ func (a *assembly) checkBodies(parsed *syntax, add func(token.Pos, string, strin
 			continue
 		}
 		foreign := slices.ContainsFunc(a.view.folder(a.pkg.dir).others, func(s *source) bool { return isCFile(s.name) })
-		if !foreign && !a.pkg.cgo && !bytes.Contains(parsed.text, []byte("//go:linkname")) && !bytes.Contains(parsed.text, []byte("//go:wasmimport")) {
+		linked := bytes.Contains(parsed.text, []byte("//go:linkname")) || bytes.Contains(parsed.text, []byte("//go:wasmimport"))
+		if !foreign && !a.pkg.cgo && !linked {
 			add(f.Name.Pos(), "MissingBody", "missing function body")
 		}
 	}
 }
 
-// testKinds has, for each prefix that makes a function one for go test to call, the type of its parameter.
-var testKinds = map[string]string{"Test": "T", "Benchmark": "B", "Fuzz": "F"}
+// testKinds has, for each result of testRoleOf that go test passes an argument to, the type of that.
+var testKinds = map[string]string{"Test": "T", "Benchmark": "B", "Fuzz": "F", "TestMain": "M"}
+
+// testRoleOf gives the prefix by which go test knows a function, if it does.
+func testRoleOf(name string) string {
+	if name == "TestMain" {
+		return name
+	}
+	for _, prefix := range []string{"Test", "Benchmark", "Fuzz", "Example"} {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			if first, _ := utf8.DecodeRuneInString(rest); !unicode.IsLower(first) {
+				return prefix
+			}
+		}
+	}
+	return ""
+}
 
 func checkTests(file *ast.File, add func(token.Pos, string, string)) {
 	for _, decl := range file.Decls {
@@ -68,17 +85,10 @@ func checkTests(file *ast.File, add func(token.Pos, string, string)) {
 		if !ok || f.Recv != nil {
 			continue
 		}
-		for prefix, kind := range testKinds {
-			rest, ok := strings.CutPrefix(f.Name.Name, prefix)
-			if next, _ := utf8.DecodeRuneInString(rest); !ok || unicode.IsLower(next) || takesOnly(f.Type, kind) {
-				continue
-			}
-			if f.Name.Name == "TestMain" {
-				kind = "M"
-			}
-			if !takesOnly(f.Type, kind) {
-				add(f.Name.Pos(), "TestSignature", fmt.Sprintf("go test needs the signature func %s(%s *testing.%s)", f.Name.Name, strings.ToLower(kind), kind))
-			}
+		kind := testKinds[testRoleOf(f.Name.Name)]
+		if kind != "" && !takesOnly(f.Type, kind) && (kind != "M" || !takesOnly(f.Type, "T")) { // TestMain may be an ordinary test
+			signature := fmt.Sprintf("func %s(%s *testing.%s)", f.Name.Name, strings.ToLower(kind), kind)
+			add(f.Name.Pos(), "TestSignature", "go test needs the signature "+signature)
 		}
 	}
 }

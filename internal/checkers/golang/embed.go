@@ -1,109 +1,17 @@
 package golang
 
 import (
-	"context"
 	"go/ast"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"squiggle/lint"
 )
-
-var embedPattern = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\S+")
-
-func importsEmbed(file *ast.File) bool {
-	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return importOf(spec).path == "embed" })
-}
-
-func patternsIn(arguments string) []string {
-	patterns := embedPattern.FindAllString(arguments, -1)
-	for i, pattern := range patterns {
-		if plain, err := strconv.Unquote(pattern); err == nil {
-			patterns[i] = plain
-		}
-	}
-	return patterns
-}
-
-// takes reports whether a pattern matches a file or a folder above it. Both are from the embedding file's folder.
-func takes(pattern, name string) bool {
-	parts, depth := strings.Split(name, "/"), strings.Count(pattern, "/")+1
-	if depth > len(parts) {
-		return false
-	}
-	ok, _ := path.Match(strings.TrimPrefix(pattern, "all:"), path.Join(parts[:depth]...))
-	return ok
-}
-
-// embedders remembers the patterns of each Go file that has been read, in any of its versions.
-type embedders struct {
-	mu       sync.RWMutex
-	byFolder map[string]map[embedding]bool
-}
-
-type embedding struct{ file, pattern string }
-
-// note reads the directives of a file in the workspace.
-func (e *embedders) note(file string, text []byte) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	dir := path.Dir(file)
-	for line := range strings.Lines(string(text)) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "//go:embed "); ok {
-			if e.byFolder[dir] == nil {
-				e.byFolder[dir] = map[embedding]bool{}
-			}
-			for _, pattern := range patternsIn(rest) {
-				e.byFolder[dir][embedding{file, pattern}] = true
-			}
-		}
-	}
-}
-
-// of gives the Go files that may embed a file.
-func (e *embedders) of(name string) (files []string) {
-	e.mu.RLock()
-	defer e.mu.RUnlock()
-	for dir := name; dir != "." && len(e.byFolder) > 0; {
-		dir = path.Dir(dir)
-		for by := range e.byFolder[dir] {
-			if takes(by.pattern, strings.TrimPrefix(name, dir+"/")) {
-				files = append(files, by.file)
-			}
-		}
-	}
-	return files
-}
-
-// NoteDeleted reads the Go files that could embed some deleted files, so that Concerns holds for those that they do.
-func (e *Engine) NoteDeleted(ctx context.Context, tree lint.Tree, names []string) {
-	r := e.newRun(ctx, tree, nil)
-	for _, name := range names {
-		for dir := name; dir != "." && !e.Concerns(name); {
-			dir = path.Dir(dir)
-			r.importsOf(r.folder(r.abs(dir)))
-		}
-	}
-}
-
-// wantEmbedders wants the files that embedded one which is gone.
-func (p *plan) wantEmbedders(name string) {
-	if _, there := lint.Lookup(p.tree, name); there {
-		return
-	}
-	for _, file := range p.engine.embedders.of(name) {
-		if s := p.source(p.abs(file)); s != nil {
-			p.want(s).whole = true
-		}
-	}
-}
 
 func (a *assembly) checkEmbeds(parsed *syntax, add func(token.Pos, string, string)) {
 	imported := importsEmbed(parsed.file)
@@ -136,13 +44,14 @@ func (a *assembly) embedFault(pattern string) string {
 		return `invalid pattern syntax; it must be a glob within the package's folder, with no "." or ".." in its path`
 	}
 	dir, _ := a.view.rel(a.pkg.dir)
-	if _, ok := lint.Lookup(a.view.tree, path.Join(dir, pattern)); ok {
+	if lint.Has(a.view.tree, path.Join(dir, pattern)) {
 		return ""
 	}
 	disk := os.DirFS(a.pkg.dir)
 	matches, _ := fs.Glob(disk, pattern)
 	switch {
-	case slices.ContainsFunc(matches, func(name string) bool { return embeddable(disk, name, all) }), treeEmbeds(a.view.tree, dir, pattern, all):
+	case slices.ContainsFunc(matches, func(name string) bool { return embeddable(disk, name, all) }),
+		treeEmbeds(a.view.tree, dir, pattern, all):
 		return ""
 	case len(matches) == 0:
 		return "no matching files found"
@@ -172,4 +81,51 @@ func embeddable(disk fs.FS, name string, all bool) bool {
 	return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return (all || !unembedded(e.Name())) && (!e.IsDir() || embeddable(disk, path.Join(name, e.Name()), all))
 	})
+}
+
+// targetFault says why the compiler would refuse a go:embed directive at a position, whatever its patterns match.
+func targetFault(file *ast.File, at token.Pos) string {
+	spec := variableAfter(file, at)
+	switch {
+	case spec == nil:
+		return "misplaced go:embed directive; it must stand just above a variable outside any function"
+	case len(spec.Names) > 1:
+		return "go:embed cannot apply to multiple vars"
+	case len(spec.Values) > 0:
+		return "go:embed cannot apply to var with initializer"
+	case holdsNoFiles(file, spec.Type):
+		return "go:embed cannot apply to var of type " + types.ExprString(spec.Type) + "; it needs string, []byte or embed.FS"
+	}
+	return ""
+}
+
+// variableAfter gives the package-level variable whose declaration is the next thing after a position, or nil.
+func variableAfter(file *ast.File, at token.Pos) *ast.ValueSpec {
+	i := slices.IndexFunc(file.Decls, func(d ast.Decl) bool { return d.End() > at })
+	if i < 0 {
+		return nil
+	}
+	group, ok := file.Decls[i].(*ast.GenDecl)
+	if !ok || group.Tok != token.VAR || at < group.Lparen {
+		return nil
+	}
+	i = slices.IndexFunc(group.Specs, func(s ast.Spec) bool { return s.End() > at })
+	if i < 0 || group.Specs[i].Pos() < at {
+		return nil
+	}
+	return group.Specs[i].(*ast.ValueSpec)
+}
+
+// holdsNoFiles is true for the types that are wrong by their spelling alone.
+func holdsNoFiles(file *ast.File, typ ast.Expr) bool {
+	switch typ := typ.(type) {
+	case *ast.StarExpr, *ast.MapType:
+		return true
+	case *ast.SelectorExpr:
+		return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+			imp := importOf(spec)
+			return imp.path == "io/fs" && imp.localName(nil) == baseName(typ.X)
+		})
+	}
+	return false
 }

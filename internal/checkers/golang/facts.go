@@ -99,7 +99,8 @@ func (v *view) findFacts(analyzer *analysis.Analyzer, p *pkg) facts {
 	} else {
 		a.needTraits(mayNotReturn)
 	}
-	if a.load(nil); a.stop != nil {
+	a.load(nil)
+	if a.stop != nil {
 		return nil
 	}
 	c := a.check(newInfo())

@@ -155,7 +155,7 @@ func (r *run) built(f *folder, p platform) *fileSets {
 // that need cgo lend their declarations, unless others take their place without it.
 func (r *run) selected(f *folder, p platform) []*source {
 	on := func(p platform) []*source {
-		return keep(f.gos, func(s *source) bool { return p.builds(s.name, r.header(s)) && r.header(s).pkg != "documentation" })
+		return filter(f.gos, func(s *source) bool { return p.builds(s.name, r.header(s)) && r.header(s).pkg != "documentation" })
 	}
 	files := on(p)
 	if !p.remote {
@@ -165,7 +165,7 @@ func (r *run) selected(f *folder, p platform) []*source {
 	if slices.ContainsFunc(files, func(s *source) bool { return !s.isTest() && !slices.Contains(native, s) }) {
 		return files
 	}
-	return keep(f.gos, func(s *source) bool { return slices.Contains(files, s) || slices.Contains(native, s) })
+	return filter(f.gos, func(s *source) bool { return slices.Contains(files, s) || slices.Contains(native, s) })
 }
 
 // packageName picks the name that most of the files give, so that the odd one out gets the error.

@@ -32,20 +32,20 @@ type Engine struct {
 	env []string
 	// newest is the last minor version of Go that can be checked in process.
 	newest int
-	// urgent is read-locked by checks, so that warming up can wait for them.
-	urgent sync.RWMutex
-	warmed atomic.Bool
+	// checking is read-locked by checks, so that warming up can wait for them.
+	checking sync.RWMutex
+	warmed   atomic.Bool
 
-	sources   shelf[string, *source]
-	folders   shelf[string, *folder]
-	modules   shelf[string, *module]
-	workFiles shelf[string, *workFile]
-	roots     shelf[string, *root]
-	surfaces  shelf[slot, *surface]
-	results   shelf[slot, verdict]
-	facts     shelf[slot, facts]
-	cgo       shelf[slot, cgoOutput]
-	census    atomic.Pointer[census]
+	sources   versionCache[string, *source]
+	folders   versionCache[string, *folder]
+	modules   versionCache[string, *module]
+	workFiles versionCache[string, *workFile]
+	roots     versionCache[string, *root]
+	surfaces  versionCache[slot, *surface]
+	results   versionCache[slot, verdict]
+	facts     versionCache[slot, facts]
+	cgo       versionCache[slot, cgoOutput]
+	dirIndex  atomic.Pointer[dirIndex]
 	fixed     memo[digest, *pkg]
 	recent    recentSyntax
 	embedders *embedders
@@ -95,8 +95,8 @@ func (e *Engine) Concerns(path string) bool {
 
 // Check implements lint.Checker.
 func (e *Engine) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	e.urgent.RLock()
-	defer e.urgent.RUnlock()
+	e.checking.RLock()
+	defer e.checking.RUnlock()
 	return e.check(ctx, request, true)
 }
 

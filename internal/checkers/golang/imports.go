@@ -51,7 +51,7 @@ func findCycles(pkgs map[*pkg]bool) {
 		slices.SortFunc(p.deps, func(a, b *pkg) int { return strings.Compare(a.path, b.path) })
 	}
 	components(slices.Collect(maps.Keys(pkgs)), func(p *pkg) []*pkg {
-		return keep(p.deps, func(dep *pkg) bool { return pkgs[dep] })
+		return filter(p.deps, func(dep *pkg) bool { return pkgs[dep] })
 	}, func(members []*pkg) {
 		below := 0
 		for _, p := range members {

@@ -63,7 +63,7 @@ func (v *view) describe(p goPackage, found map[string]*listed) *listed {
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		l.files = append(l.files, absolute(p.Dir, name))
 	}
-	for _, path := range keep(p.Imports, func(path string) bool { return path != "C" }) {
+	for _, path := range filter(p.Imports, func(path string) bool { return path != "C" }) {
 		l.imports[path] = path
 	}
 	for written, path := range p.ImportMap {
@@ -115,23 +115,22 @@ func needsNetwork(message string) bool {
 
 const notDownloaded = "a module is not downloaded; run `go mod download`"
 
-var manifestLine = regexp.MustCompile(`go\.(?:mod|work):(\d+)`)
+var (
+	blamesManifest = regexp.MustCompile(`go\.(mod|sum|work)|vendor|in workspace`)
+	manifestLine   = regexp.MustCompile(`go\.(?:mod|work):(\d+)`)
+)
 
 // listError explains a go command that could not list anything. That is a fault of the manifest, unless it is ours.
 func (v *view) listError(message string) *obstacle {
 	switch {
 	case needsNetwork(message):
 		return &obstacle{reason: notDownloaded}
-	case v.ctx.Err() != nil || !blamesManifest(message):
+	case v.ctx.Err() != nil || !blamesManifest.MatchString(message):
 		return &obstacle{reason: "go list failed: " + oneLine(message)}
 	}
 	d := lint.Diagnostic{Line: 1, Col: 1, Code: "module", Message: oneLine(strings.TrimPrefix(message, "go: "))}
 	if m := manifestLine.FindStringSubmatch(message); m != nil {
 		d.Line, _ = strconv.Atoi(m[1])
 	}
-	return behind(v.root.manifest, d)
-}
-
-func blamesManifest(message string) bool {
-	return slices.ContainsFunc([]string{"go.mod", "go.sum", "go.work", "vendor", "in workspace"}, func(s string) bool { return strings.Contains(message, s) })
+	return blockedBy(v.root.manifest, d)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// seedManifests handles changes to go.mod and its kin, in every module whose dependencies they decide.
+// seedManifests handles changes to go.mod, go.sum and the like, in every module whose dependencies they decide.
 func (s *spread) seedManifests(base *run, paths []string) {
 	for _, path := range paths {
 		s.checkManifest(path)
@@ -18,9 +18,7 @@ func (s *spread) seedManifests(base *run, paths []string) {
 		switch pair := [2]*module{old, now}; {
 		case old == nil && now == nil || now != nil && (now.stop != nil || !now.wildcard(f.dir)):
 		case old == nil || now == nil || old.stop != nil || old.dir != now.dir || old.path != now.path || old.goVersion != now.goVersion:
-			for _, file := range f.gos {
-				s.want(file).whole = true
-			}
+			s.wantWhole(f.gos...)
 			if old != nil && (now == nil || old.importPath(f.dir) != now.importPath(f.dir) || old.dir != now.dir) {
 				s.taintImport(old.importPath(f.dir), nil)
 			}
@@ -62,8 +60,13 @@ func (r *run) linkModule(m *module) (map[string]edge, *obstacle) {
 	if rt.stop != nil {
 		return nil, rt.stop
 	}
-	v := r.view(rt, rt.toolchain.platform())
-	pkgs := v.packagesOf(m)
+	v := r.view(rt, rt.usual)
+	var pkgs []*pkg
+	for _, f := range v.goFolders() {
+		if v.moduleOf(f.dir) == m && m.wildcard(f.dir) {
+			pkgs = append(pkgs, v.pkgIn(m, f.dir))
+		}
+	}
 	v.link(nil, pkgs)
 	edges := map[string]edge{}
 	for _, p := range pkgs {
@@ -71,16 +74,6 @@ func (r *run) linkModule(m *module) (map[string]edge, *obstacle) {
 		maps.Copy(edges, v.testEdges[p])
 	}
 	return edges, v.stop
-}
-
-func (v *view) packagesOf(m *module) []*pkg {
-	var pkgs []*pkg
-	for _, f := range v.goFolders() {
-		if v.moduleOf(f.dir) == m && m.wildcard(f.dir) {
-			pkgs = append(pkgs, v.pkgIn(m, f.dir))
-		}
-	}
-	return pkgs
 }
 
 // checkManifest reports what is wrong with a go.mod or go.work itself.
@@ -91,7 +84,8 @@ func (p *plan) checkManifest(path string) {
 	}
 	dirs := []string{filepath.Dir(name)}
 	if work := p.workFileOf(dirs[0]); work != nil && work.file.name == name {
-		if dirs = work.uses; work.stop != nil {
+		dirs = work.uses
+		if work.stop != nil {
 			work.stop.block(&p.result, path)
 		}
 	}

@@ -93,7 +93,8 @@ func replacements(dir string, list []*modfile.Replace) (replaced []replacement, 
 }
 
 func absolute(dir, name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(dir, name)
@@ -107,7 +108,7 @@ func manifestError(file *source, err error) *obstacle {
 		first.Filename, first.Pos = "", modfile.Position{}
 		d.Message = oneLine(first.Error())
 	}
-	return behind(file, d)
+	return blockedBy(file, d)
 }
 
 // importPath gives the path by which other packages import a directory of m.
@@ -161,7 +162,8 @@ func (r *run) workFileOf(dir string) *workFile {
 	case "off":
 	case "", "auto":
 		for ; ; dir = filepath.Dir(dir) {
-			if file = r.marker(dir, "go.work"); file != nil || dir == filepath.Dir(dir) {
+			file = r.marker(dir, "go.work")
+			if file != nil || dir == filepath.Dir(dir) {
 				break
 			}
 		}

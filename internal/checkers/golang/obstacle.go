@@ -15,8 +15,8 @@ type obstacle struct {
 	final bool
 }
 
-// behind makes the obstacle that an error in a file is to all that depends on the file.
-func behind(s *source, d lint.Diagnostic) *obstacle {
+// blockedBy makes the obstacle that an error in a file is to all that depends on the file.
+func blockedBy(s *source, d lint.Diagnostic) *obstacle {
 	d.Path, d.Kind, d.Checker = s.path, lint.Syntax, typesChecker
 	if s.path == "" {
 		return &obstacle{reason: fmt.Sprintf("%s:%d:%d: %s", s.name, d.Line, d.Col, d.Message)}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/scanner"
 	"go/token"
+	"go/types"
 	"hash/maphash"
 	"slices"
 )
@@ -173,7 +174,8 @@ func specItems(parsed *syntax, whole, stripped *ast.GenDecl, cut []ast.Node) []i
 				it.head = append(it.head, repeated.head...)
 			}
 		}
-		if it.head = it.head.sorted(); it.head.has(nameRef("iota")) {
+		it.head = it.head.sorted()
+		if it.head.has(nameRef("iota")) {
 			it.digest.number(uint64(i))
 		}
 		list = append(list, it)
@@ -183,17 +185,27 @@ func specItems(parsed *syntax, whole, stripped *ast.GenDecl, cut []ast.Node) []i
 
 // baseName gives T for T, *T and T[P], and nothing for other types.
 func baseName(expr ast.Expr) string {
-	switch e := ast.Unparen(expr).(type) {
-	case *ast.Ident:
-		return e.Name
-	case *ast.StarExpr:
-		return baseName(e.X)
-	case *ast.IndexExpr:
-		return baseName(e.X)
-	case *ast.IndexListExpr:
-		return baseName(e.X)
+	if qualifier, name := typeName(expr); name != nil && qualifier == "" {
+		return name.Name
 	}
 	return ""
+}
+
+// typeName gives p and T for p.T, *p.T and p.T[X], and nothing for a type literal.
+func typeName(expr ast.Expr) (qualifier string, name *ast.Ident) {
+	switch e := ast.Unparen(expr).(type) {
+	case *ast.Ident:
+		return "", e
+	case *ast.SelectorExpr:
+		return types.ExprString(e.X), e.Sel
+	case *ast.StarExpr:
+		return typeName(e.X)
+	case *ast.IndexExpr:
+		return typeName(e.X)
+	case *ast.IndexListExpr:
+		return typeName(e.X)
+	}
+	return "", nil
 }
 
 // tokenDigest sums a node's tokens, less those of the parts that were cut, so comments and layout do not count.
@@ -245,6 +257,10 @@ func (o *outline) declsOn(line int) []*declaration {
 
 // place gives a position in the file itself, whatever its //line comments say.
 func (o *outline) place(pos token.Pos) token.Position { return o.tokens.PositionFor(pos, false) }
+
+func (o *outline) mentions(r ref) bool {
+	return slices.ContainsFunc(o.decls, func(d declaration) bool { return d.mentions.has(r) })
+}
 
 func (o *outline) declares(name string) bool {
 	return slices.ContainsFunc(o.decls, func(d declaration) bool { return d.declares(name) })

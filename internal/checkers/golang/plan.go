@@ -39,6 +39,12 @@ func (p *plan) want(s *source) *want {
 	return p.wants[s]
 }
 
+func (p *plan) wantWhole(files ...*source) {
+	for _, s := range files {
+		p.want(s).whole = true
+	}
+}
+
 func (p *plan) addTarget(target lint.Target) {
 	name := p.abs(target.Path)
 	if isTestdata(target.Path) {
@@ -70,7 +76,7 @@ func (p *plan) addTarget(target lint.Target) {
 }
 
 func (p *plan) execute() {
-	p.checkEntries()
+	p.checkMains()
 	p.place()
 	units := p.link()
 	p.wantTestCycles()
@@ -86,7 +92,7 @@ func (p *plan) execute() {
 			own = append(own, u)
 		}
 	}
-	each(own, func(_ int, u *unit) { u.check(p) })
+	parallel(own, func(_ int, u *unit) { u.check(p) })
 	for v, list := range delegated {
 		v.delegate(list, &p.result)
 	}
@@ -99,7 +105,7 @@ func (p *plan) execute() {
 
 // place puts each wanted file in the units that build it.
 func (p *plan) place() {
-	files := slices.SortedFunc(maps.Keys(p.wants), func(a, b *source) int { return cmp.Compare(a.name, b.name) })
+	files := sortedSources(p.wants)
 	p.readOutlines(files)
 	// What a change to a file for another platform breaks, it breaks there.
 	others := map[*root][]platform{}
@@ -112,7 +118,7 @@ func (p *plan) place() {
 			continue
 		}
 		u := p.addUnit(rt, own, s)
-		if p.changed[s.path] && own != rt.toolchain.platform() && u.alone == nil && !slices.Contains(others[rt], own) {
+		if p.changed[s.path] && own != rt.usual && u.alone == nil && !slices.Contains(others[rt], own) {
 			others[rt] = append(others[rt], own)
 		}
 	}
@@ -126,7 +132,7 @@ func (p *plan) place() {
 			platforms = nil
 		}
 		for _, label := range p.builds[s] {
-			platforms = append(slices.Clip(platforms), rt.toolchain.platform().with(label))
+			platforms = append(slices.Clip(platforms), rt.usual.with(label))
 		}
 		for _, other := range platforms {
 			if other.builds(s.name, p.header(s)) {
@@ -153,7 +159,7 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 	if rt.stop != nil {
 		return nil, platform{}, cmp.Or(p.outline(s).stop, rt.stop)
 	}
-	usual, h := rt.toolchain.platform(), p.header(s)
+	usual, h := rt.usual, p.header(s)
 	if usual.builds(s.name, h) {
 		return rt, usual, nil
 	}
@@ -168,7 +174,7 @@ func (p *plan) platformOf(s *source) (*root, platform, *obstacle) {
 }
 
 func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
-	dir, usual := filepath.Dir(s.name), rt.toolchain.platform()
+	dir, usual := filepath.Dir(s.name), rt.usual
 	key := unitKey{dir: dir, role: libRole}
 	if p.standsAlone(s, usual, on) {
 		key.alone = s
@@ -204,7 +210,8 @@ func (p *plan) link() []*unit {
 	})
 	plain, tested := map[*view][]*pkg{}, map[*view][]*pkg{}
 	for _, u := range units {
-		if plain[u.view] = append(plain[u.view], u.pkg); u.role != libRole {
+		plain[u.view] = append(plain[u.view], u.pkg)
+		if u.role != libRole {
 			tested[u.view] = append(tested[u.view], u.pkg)
 		}
 	}

@@ -84,7 +84,8 @@ func (p platform) nearest(name string, h *header) (platform, bool) {
 	}
 	for _, q := range systems {
 		for _, extra := range choices {
-			if q.tags = p.tags + extra; q.builds(name, h) {
+			q.tags = p.tags + extra
+			if q.builds(name, h) {
 				return q, true
 			}
 		}
@@ -155,7 +156,8 @@ func (p platform) env() []string {
 	return []string{"GOOS=" + p.os, "GOARCH=" + p.arch, "CGO_ENABLED=" + cgo}
 }
 
-// needsIgnore reports whether only "ignore", or a like tag that by convention no build sets, brings a file into p.
+// needsIgnore reports whether only "ignore", or a similar tag that by convention no build sets, brings a file into p.
 func (p platform) needsIgnore() bool {
-	return slices.ContainsFunc(strings.Split(p.tags, ","), func(tag string) bool { return tag == "ignore" || tag == "exclude" || tag == "never" })
+	tags := strings.Split(p.tags, ",")
+	return slices.Contains(tags, "ignore") || slices.Contains(tags, "exclude") || slices.Contains(tags, "never")
 }

@@ -51,7 +51,8 @@ func (p *plan) program(host *pkg, on platform, s *source) *pkg {
 			sets.lib = append(sets.lib, other)
 		}
 	}
-	return &pkg{fileSets: sets, path: host.path + "/" + strings.TrimSuffix(filepath.Base(s.name), ".go"), dir: host.dir, goVersion: host.goVersion}
+	path := host.path + "/" + strings.TrimSuffix(filepath.Base(s.name), ".go")
+	return &pkg{fileSets: sets, path: path, dir: host.dir, goVersion: host.goVersion}
 }
 
 // borrows holds for an undefined name from a file that may be given to the go command with a program's:

@@ -7,17 +7,17 @@ type placed struct {
 	part *part
 }
 
-// A directory finds an assembly's declarations by what mentions them, and a type's methods and aliases by belongsRef.
-type directory map[ref][]placed
+// A declIndex finds an assembly's declarations by what mentions them, and a type's methods and aliases by belongsRef.
+type declIndex map[ref][]placed
 
 func belongsRef(name ref) ref { return name*37 + 2 }
 
-func (a *assembly) directory() directory {
+func (a *assembly) declIndex() declIndex {
 	size := 0
 	for _, part := range a.parts {
 		size += len(part.outline.decls)
 	}
-	dir := make(directory, size)
+	dir := make(declIndex, size)
 	for _, part := range a.parts {
 		for i := range part.outline.decls {
 			d := placed{&part.outline.decls[i], part}
@@ -54,7 +54,7 @@ func wanted(parts []*part) (list []placed) {
 
 // prune leaves out the declarations that the wanted ones cannot reach, so that a check does not cost what its package does.
 // A type brings all its methods, since any of them may make it fit an interface.
-func (a *assembly) prune(dir directory) {
+func (a *assembly) prune(dir declIndex) {
 	for _, part := range a.parts {
 		part.kept = map[int]bool{}
 	}
@@ -94,8 +94,8 @@ func (a *assembly) prune(dir directory) {
 
 // initCycleSuspects gives the declarations that may be on an initialization
 // cycle through the files in focus. Such a cycle shows only if all its bodies are checked.
-func (a *assembly) initCycleSuspects(dir directory, focus map[*source]bool) (suspects []placed) {
-	seeds := wanted(keep(a.parts, func(p *part) bool { return focus[p.original()] }))
+func (a *assembly) initCycleSuspects(dir declIndex, focus map[*source]bool) (suspects []placed) {
+	seeds := wanted(filter(a.parts, func(p *part) bool { return focus[p.original()] }))
 	components(seeds, func(d placed) (next []placed) {
 		for _, r := range d.mentions {
 			next = append(next, dir[r]...)

@@ -21,12 +21,13 @@ type root struct {
 	env       []string
 	overlay   map[string][]byte // the deciding files, which may differ on disk
 	toolchain toolchain
+	usual     platform // the one that the toolchain builds for by default
 	stop      *obstacle
 
 	mu     sync.Mutex
 	listed map[platform]map[string]*listed // by import path; the inner maps are replaced, never modified
-	linked map[lineage][]*pkg              // newest first; the slices too
-	absent map[lineage]absence
+	linked map[pkgKey][]*pkg               // newest first; the slices too
+	absent map[pkgKey]missingDownload
 	// importers has, for each package in linked, those there that import it.
 	importers map[*pkg]map[*pkg]bool
 }
@@ -53,6 +54,15 @@ func (r *run) rootAt(dir string) *root {
 		return r.rootOf(m)
 	}
 	return nil
+}
+
+// defaultView gives the default build of the module that holds a directory. It is nil if there is none, or it cannot be loaded.
+func (r *run) defaultView(dir string) *view {
+	rt := r.rootAt(dir)
+	if rt == nil || rt.stop != nil {
+		return nil
+	}
+	return r.view(rt, rt.usual)
 }
 
 func (r *run) rootDigest(m *module) uint64 {
@@ -134,15 +144,16 @@ func (r *run) modulesAt(dirs []string) []*module {
 
 func (r *run) openRoot(plan *root, files []*source) *root {
 	plan.env = slices.Concat(r.engine.env, offline, plan.env)
-	plan.absent, plan.importers = map[lineage]absence{}, map[*pkg]map[*pkg]bool{}
-	plan.listed, plan.linked, plan.overlay = map[platform]map[string]*listed{}, map[lineage][]*pkg{}, map[string][]byte{}
+	plan.absent, plan.importers = map[pkgKey]missingDownload{}, map[*pkg]map[*pkg]bool{}
+	plan.listed, plan.linked, plan.overlay = map[platform]map[string]*listed{}, map[pkgKey][]*pkg{}, map[string][]byte{}
 	for _, file := range files {
 		if text, err := r.read(file); err == nil {
 			plan.overlay[file.name] = text
 		}
 	}
-	var err error
-	if plan.toolchain, err = r.findToolchain(plan.dir, plan.env); err != nil {
+	found, err := r.findToolchain(plan.dir, plan.env)
+	plan.toolchain, plan.usual = found, found.platform()
+	if err != nil {
 		plan.stop = &obstacle{reason: oneLine(err.Error())}
 	} else if plan.toolchain.fixed(plan.dir) {
 		plan.stop = &obstacle{reason: "it is part of the Go toolchain or the module cache", final: true}

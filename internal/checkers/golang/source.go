@@ -1,12 +1,14 @@
 package golang
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -36,12 +38,7 @@ type source struct {
 func (s *source) isTest() bool { return strings.HasSuffix(s.name, "_test.go") }
 
 // shown is the file's name in a message.
-func (s *source) shown() string {
-	if s.path != "" {
-		return s.path
-	}
-	return s.name
-}
+func (s *source) shown() string { return cmp.Or(s.path, s.name) }
 
 func (r *run) read(s *source) ([]byte, error) {
 	switch {
@@ -55,9 +52,6 @@ func (r *run) read(s *source) ([]byte, error) {
 
 // sum is a digest of the file's text, for keys that should survive an edit and its reversal.
 func (r *run) sum(s *source) uint64 {
-	if s == nil {
-		return 0
-	}
 	return s.sum.get(func() uint64 {
 		text, _ := r.read(s)
 		var d digest
@@ -91,20 +85,12 @@ func (r *run) header(s *source) *header {
 	return s.header.get(func() *header {
 		text, _ := r.read(s) // the full parse reports the error
 		fset := token.NewFileSet()
-		file, _ := parser.ParseFile(fset, s.name, nonNil(text), parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
+		file, _ := parser.ParseFile(fset, s.name, text, parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
 		if s.path != "" && importsEmbed(file) {
 			r.engine.embedders.note(s.path, text)
 		}
 		return headerOf(fset, file)
 	})
-}
-
-// nonNil keeps go/parser from going to the disk for an empty text.
-func nonNil(text []byte) []byte {
-	if text == nil {
-		return []byte{}
-	}
-	return text
 }
 
 func headerOf(fset *token.FileSet, file *ast.File) *header {
@@ -182,13 +168,13 @@ func (r *run) parse(s *source, mode parser.Mode) *syntax {
 	base := s.base.get(func() int { return int(positions.Add(int64(len(text))+2)) - len(text) })
 	fset := token.NewFileSet()
 	fset.AddFile("", base-1, 0)
-	file, err := parser.ParseFile(fset, s.name, nonNil(text), mode|parser.SkipObjectResolution)
+	file, err := parser.ParseFile(fset, s.name, text, mode|parser.SkipObjectResolution)
 	parsed := &syntax{file: file, tokens: fset.File(token.Pos(base)), text: text}
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		// The parser's later errors mostly follow from its first.
 		first := slices.MinFunc(list, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
 		at := parsed.tokens.PositionFor(parsed.tokens.Pos(first.Pos.Offset), false)
-		parsed.stop = behind(s, lint.Diagnostic{Line: max(at.Line, 1), Col: max(at.Column, 1), Code: "syntax", Message: first.Msg})
+		parsed.stop = blockedBy(s, lint.Diagnostic{Line: max(at.Line, 1), Col: max(at.Column, 1), Code: "syntax", Message: first.Msg})
 	}
 	return parsed
 }
@@ -229,4 +215,12 @@ func (r *run) syntax(s *source) *syntax {
 		c.order = c.order[1:]
 	}
 	return parsed
+}
+
+func (r *run) imports(s *source, path string) bool {
+	return slices.ContainsFunc(r.header(s).imports, func(imp importSpec) bool { return imp.path == path })
+}
+
+func sortedSources[V any](set map[*source]V) []*source {
+	return slices.SortedFunc(maps.Keys(set), func(a, b *source) int { return strings.Compare(a.name, b.name) })
 }

@@ -1,7 +1,9 @@
 package golang
 
 import (
+	"cmp"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -20,6 +22,12 @@ type spread struct {
 	fresh   map[scope]map[string]bool // tainted, and not yet followed
 	added   map[member]lint.Cause
 	removed []removal
+}
+
+func newSpread(p *plan) *spread {
+	return &spread{
+		plan: p, tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}, added: map[member]lint.Cause{},
+	}
 }
 
 // A scope is the files of a directory that give one package name.
@@ -88,14 +96,14 @@ func (s *spread) finish() {
 }
 
 func (r *run) filesIn(in scope) []*source {
-	files := slices.DeleteFunc(slices.Clone(r.folder(in.dir).gos), func(s *source) bool { return r.header(s).pkg != in.pkg })
+	files := filter(r.folder(in.dir).gos, func(s *source) bool { return r.header(s).pkg == in.pkg })
 	r.readOutlines(files)
 	return files
 }
 
 // readOutlines parses, in parallel, those of the files that have no outline yet.
 func (r *run) readOutlines(files []*source) {
-	each(slices.DeleteFunc(slices.Clone(files), func(s *source) bool { return s.outline.done.Load() }), func(_ int, s *source) { r.outline(s) })
+	parallel(filter(files, func(s *source) bool { return !s.outline.done.Load() }), func(_ int, s *source) { r.outline(s) })
 }
 
 func (s *spread) followWithin(in scope, names map[string]bool) {
@@ -122,12 +130,7 @@ func (s *spread) followWithin(in scope, names map[string]bool) {
 
 func (s *spread) followOutward(in scope, names map[string]bool) {
 	m := s.moduleOf(in.dir)
-	var exported []string
-	for name := range names {
-		if token.IsExported(name) {
-			exported = append(exported, name)
-		}
-	}
+	exported := filter(slices.Collect(maps.Keys(names)), token.IsExported)
 	if m == nil || len(exported) == 0 {
 		return
 	}
@@ -138,23 +141,15 @@ func (s *spread) followOutward(in scope, names map[string]bool) {
 			if imp.path != path {
 				continue
 			}
-			qualifier := imp.name
-			if qualifier == "" {
-				qualifier = in.pkg
-			}
+			qualifier := cmp.Or(imp.name, in.pkg)
 			if byQualifier[qualifier] == nil {
 				byQualifier[qualifier] = s.marksFor(in, exported, qualifier)
 			}
-			if s.mark(file, byQualifier[qualifier]); qualifier == "." {
-				s.wantScope(file) // a new name may clash with any of the importer's
+			s.mark(file, byQualifier[qualifier])
+			if qualifier == "." { // a new name may clash with any of the importer's
+				s.wantWhole(s.filesIn(scope{filepath.Dir(file.name), s.header(file).pkg})...)
 			}
 		}
-	}
-}
-
-func (s *spread) wantScope(file *source) {
-	for _, sibling := range s.filesIn(scope{filepath.Dir(file.name), s.header(file).pkg}) {
-		s.want(sibling).whole = true
 	}
 }
 
@@ -212,18 +207,15 @@ func (rs refs) among(marks map[ref][]lint.Cause) (causes []lint.Cause, hit bool)
 // importers gives the workspace's files that import a path, with their outlines read.
 // Vendored code and folders that ./... leaves out are not the project's callers.
 func (r *run) importers(path string) []*source {
-	folders := r.likeGoFolders()
-	each(keep(folders, func(f *folder) bool { return !f.imports.done.Load() && r.inProject(f) }), func(_ int, f *folder) { r.importsOf(f) })
+	folders := r.cachedGoFolders()
+	unread := filter(folders, func(f *folder) bool { return !f.imports.done.Load() && r.inProject(f) })
+	parallel(unread, func(_ int, f *folder) { r.importsOf(f) })
 	var files []*source
 	for _, f := range folders {
 		if !f.imports.done.Load() || !r.importsOf(f)[path] || !r.inProject(f) {
 			continue
 		}
-		for _, s := range r.folder(f.dir).gos {
-			if slices.ContainsFunc(r.header(s).imports, func(imp importSpec) bool { return imp.path == path }) {
-				files = append(files, s)
-			}
-		}
+		files = append(files, filter(r.folder(f.dir).gos, func(s *source) bool { return r.imports(s, path) })...)
 	}
 	r.readOutlines(files)
 	return files
@@ -240,9 +232,7 @@ func (s *spread) wantImporters(dir string) {
 		return
 	}
 	s.tainted[scope{dir: dir}] = nil
-	for _, file := range s.folder(dir).gos {
-		s.want(file).whole = true
-	}
+	s.wantWhole(s.folder(dir).gos...)
 	for _, file := range s.importers(s.moduleOf(dir).importPath(dir)) {
 		s.wantImporters(filepath.Dir(file.name))
 	}

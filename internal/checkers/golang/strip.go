@@ -101,26 +101,19 @@ const (
 
 func traitsOf(decl ast.Decl) traits {
 	var t traits
-	returns := 0
-	ast.Inspect(decl, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Ellipsis:
-			if _, literal := n.Elt.(*ast.InterfaceType); literal || baseName(n.Elt) == "any" {
+	for n := range ast.Preorder(decl) {
+		if list, ok := n.(*ast.Ellipsis); ok {
+			if _, literal := list.Elt.(*ast.InterfaceType); literal || baseName(list.Elt) == "any" {
 				t |= mayWrapPrint
 			}
-		case *ast.FuncLit:
-			returns -= countReturns(n.Body)
-		case *ast.ReturnStmt:
-			returns++
 		}
-		return true
-	})
+	}
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
 		if decl.Body == nil {
-			t |= bodiless
+			return t | bodiless | mayNotReturn
 		}
-		if returns == 0 || returns == 1 && returnsAfterCall(decl.Body.List) {
+		if returns := countReturns(decl.Body); returns == 0 || returns == 1 && returnsAfterCall(decl.Body.List) {
 			t |= mayNotReturn
 		}
 	case *ast.GenDecl:

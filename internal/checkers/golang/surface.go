@@ -41,7 +41,8 @@ func (v *view) surface(p, under *pkg) variantSurface {
 	case p.plainUnder(under):
 		return variantSurface{surface: p.surface.get(func() *surface {
 			a := v.outlines(p, p.lib, false)
-			if a.load(nil); p.fixed || a.stop != nil {
+			a.load(nil)
+			if p.fixed || a.stop != nil {
 				return a.surface()
 			}
 			return v.engine.surfaces.get(v.slot(p, ""), a.digest(), a.surface)

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -66,16 +67,12 @@ func (u *unit) check(p *plan) {
 	}
 	a, under := u.assemble()
 	if a.stop == nil {
-		u.cut(p, a)
+		u.selectDecls(p, a)
 		a.load(under)
 	}
 	if a.stop != nil {
 		for s := range u.wants {
-			stop := p.outline(s).stop
-			if stop == nil {
-				stop = a.stop
-			}
-			stop.block(&u.result, s.path)
+			cmp.Or(p.outline(s).stop, a.stop).block(&u.result, s.path)
 		}
 		return
 	}
@@ -103,7 +100,7 @@ func (a *assembly) verdict(as role) verdict {
 		})
 	}
 	for _, part := range a.parts {
-		if part.want != nil && part.want.lint {
+		if part.linted() {
 			key.text(part.name)
 		}
 	}
@@ -119,14 +116,10 @@ func (a *assembly) verdict(as role) verdict {
 	})
 }
 
-// cut hands the wants to the assembly, with the bodies and declarations that they cannot be judged without.
-func (u *unit) cut(p *plan, a *assembly) {
-	for _, part := range a.parts {
-		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
-			part.want = &want{whole: true, lint: part.want.lint}
-		}
-	}
-	dir := a.directory()
+// selectDecls hands the wants to the assembly, with the bodies and declarations that they cannot be judged without.
+func (u *unit) selectDecls(p *plan, a *assembly) {
+	a.setWants(u.wants)
+	dir := a.declIndex()
 	for _, d := range a.initCycleSuspects(dir, p.focus) {
 		if s := d.part.original(); u.wants[s] == nil && slices.Contains(u.own(), s) {
 			u.wants[s] = new(want)
@@ -141,12 +134,16 @@ func (u *unit) cut(p *plan, a *assembly) {
 	}
 }
 
-func (p *part) original() *source {
-	if p.replaces != nil {
-		return p.replaces
+func (a *assembly) setWants(wants map[*source]*want) {
+	for _, part := range a.parts {
+		part.want = wants[part.original()]
+		if part.replaces != nil && part.want != nil {
+			part.want = &want{whole: true, lint: part.want.lint} // cgo's output has other declarations
+		}
 	}
-	return p.source
 }
+
+func (p *part) original() *source { return cmp.Or(p.replaces, p.source) }
 
 func (p *part) need(d *declaration) {
 	if p.want == nil {

@@ -21,8 +21,10 @@ var analyzers = slices.DeleteFunc(slices.Clone(vet.Suite), func(a *analysis.Anal
 	return a == lostcancel.Analyzer || slices.Contains([]string{"asmdecl", "framepointer", "scannererr", "sqlrowserr"}, a.Name)
 })
 
+func (p *part) linted() bool { return p.want != nil && p.want.lint }
+
 func (a *assembly) lints() bool {
-	return slices.ContainsFunc(a.parts, func(p *part) bool { return p.want != nil && p.want.lint })
+	return slices.ContainsFunc(a.parts, (*part).linted)
 }
 
 func (a *assembly) lintsExamples() bool {
@@ -30,24 +32,23 @@ func (a *assembly) lintsExamples() bool {
 		return len(d.items) == 1 && strings.HasPrefix(d.items[0].names[0], "Example")
 	}
 	return slices.ContainsFunc(a.parts, func(p *part) bool {
-		return p.want != nil && p.want.lint && p.isTest() && slices.ContainsFunc(p.outline.decls, isExample)
+		return p.linted() && p.isTest() && slices.ContainsFunc(p.outline.decls, isExample)
 	})
 }
 
 // factTraits says which bodies of the package's other files vet needs.
 func (a *assembly) factTraits() traits {
 	for _, part := range a.parts {
-		if part.want != nil && part.want.lint && slices.ContainsFunc(part.outline.decls, mentionsCancel) {
+		mentioned := func(name string) bool { return part.outline.mentions(selectorRef("", name)) }
+		if part.linted() && slices.ContainsFunc(cancellable, mentioned) {
 			return mayWrapPrint | mayNotReturn
 		}
 	}
 	return mayWrapPrint
 }
 
-func mentionsCancel(d declaration) bool {
-	return slices.ContainsFunc([]string{"WithCancel", "WithCancelCause", "WithTimeout", "WithTimeoutCause", "WithDeadline", "WithDeadlineCause"},
-		func(name string) bool { return d.mentions.has(selectorRef("", name)) })
-}
+// cancellable are the functions of package context whose results lostcancel follows.
+var cancellable = []string{"WithCancel", "WithCancelCause", "WithTimeout", "WithTimeoutCause", "WithDeadline", "WithDeadlineCause"}
 
 func (a *assembly) needTraits(t traits) {
 	for _, part := range a.parts {
@@ -68,7 +69,7 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 	}
 	wide, narrow := a.newDriver(c, all), a.newDriver(c, linted)
 	drivers := []*driver{wide, narrow}
-	each(drivers, func(_ int, d *driver) {
+	parallel(drivers, func(_ int, d *driver) {
 		for _, analyzer := range analyzers {
 			if (len(analyzer.FactTypes) > 0) == (d == wide) {
 				d.run(analyzer)
@@ -79,7 +80,8 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 		// Knowing which calls never return is costly, and can only take reports away.
 		guess := a.newDriver(c, linted)
 		guess.alone = true
-		if guess.run(lostcancel.Analyzer); len(guess.reports) > 0 {
+		guess.run(lostcancel.Analyzer)
+		if len(guess.reports) > 0 {
 			wide.run(lostcancel.Analyzer)
 		}
 	}
@@ -88,7 +90,7 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 	for _, d := range drivers {
 		for _, r := range d.reports {
 			diagnostic := lint.Diagnostic{Kind: lint.Lint, Checker: vetChecker, Code: r.analyzer, Message: r.Message}
-			if part, _ := a.locate(r.Pos); part != nil && part.want != nil && part.want.lint {
+			if part, _ := a.locate(r.Pos); part != nil && part.linted() {
 				if f, ok := a.finding(r.Pos, diagnostic); ok {
 					list = append(list, f)
 				}
@@ -127,7 +129,8 @@ func (a *assembly) soundFiles(c *checked) (all, linted []*ast.File, hidden []str
 		if version, ok := c.info.FileVersions[part.file]; ok {
 			c.info.FileVersions[&file], c.info.Scopes[&file] = version, c.info.Scopes[part.file]
 		}
-		if all = append(all, &file); part.want.lint {
+		all = append(all, &file)
+		if part.want.lint {
 			linted = append(linted, &file)
 			if dropped {
 				hidden = append(hidden, part.original().path)
@@ -205,7 +208,8 @@ func (d *driver) run(analyzer *analysis.Analyzer) {
 			return copyFact(into, fact)
 		},
 	})
-	if d.results[analyzer] = result; err != nil {
+	d.results[analyzer] = result
+	if err != nil {
 		d.failure = fmt.Sprintf("the %s analyzer failed: %v", analyzer.Name, err)
 	}
 }

@@ -75,7 +75,8 @@ func (v *view) pkgIn(m *module, dir string) *pkg {
 		return p
 	}
 	p := v.newPkg(path, dir, m.goVersion)
-	if p.module = m; m.vendored(dir) {
+	p.module = m
+	if m.vendored(dir) {
 		p.goVersion = "" // each vendored module has its own
 	}
 	v.pkgs[path] = p
@@ -101,10 +102,12 @@ func (v *view) resolve(path string) (edge, bool) {
 	} else if l != nil {
 		return edge{problem: l.problem}, true
 	}
-	if err := gomodule.CheckImportPath(path); err != nil || slices.Contains([]string{"all", "std", "cmd", "tool", "work", "main"}, path) || strings.Contains(path, "...") {
+	isPattern := slices.Contains([]string{"all", "std", "cmd", "tool", "work", "main"}, path) || strings.Contains(path, "...")
+	if isPattern || gomodule.CheckImportPath(path) != nil {
 		return edge{problem: "not a valid import path"}, true
 	}
-	if m != nil && !v.root.toolchain.standard(path) && !slices.ContainsFunc(v.root.required, func(req string) bool { return req != m.path && hasPathPrefix(path, req) }) {
+	mayProvide := func(req string) bool { return req != m.path && hasPathPrefix(path, req) }
+	if m != nil && !v.root.toolchain.standard(path) && !slices.ContainsFunc(v.root.required, mayProvide) {
 		return edge{problem: "module " + m.path + " has no such package"}, true
 	}
 	return edge{stop: v.stop}, v.stop != nil
@@ -151,7 +154,7 @@ func (v *view) link(pkgs, tested []*pkg) {
 		}
 		if len(l.unknown) == 0 {
 			findCycles(l.seen)
-			v.bequeath(l.seen)
+			v.cachePackages(l.seen)
 			return
 		}
 		v.list(slices.Sorted(maps.Keys(l.unknown)))

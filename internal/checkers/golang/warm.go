@@ -17,20 +17,21 @@ func (e *Engine) Warm(ctx context.Context, tree lint.Tree, _ string) {
 	}
 	r := e.newRun(ctx, tree, nil)
 	proceed := func() bool {
-		e.urgent.Lock()
-		defer e.urgent.Unlock()
+		e.checking.Lock()
+		defer e.checking.Unlock()
 		return ctx.Err() == nil
 	}
 	files := map[*module]int{}
 	var largest *module
-	folders := keep(r.goFolders(), r.inProject)
+	folders := filter(r.goFolders(), r.inProject)
 	for _, f := range folders {
 		if !proceed() {
 			return
 		}
 		r.importsOf(f)
 		m := r.moduleOf(f.dir)
-		if files[m] += len(f.gos); files[m] > files[largest] {
+		files[m] += len(f.gos)
+		if files[m] > files[largest] {
 			largest = m
 		}
 	}
@@ -38,13 +39,14 @@ func (e *Engine) Warm(ctx context.Context, tree lint.Tree, _ string) {
 		return
 	}
 	edges, stop := r.linkModule(largest)
-	if stop != nil || r.rootOf(largest).toolchain.minor() > e.newest {
+	if stop != nil || r.rootOf(largest).usual.release > e.newest {
 		return
 	}
-	v := r.view(r.rootOf(largest), r.rootOf(largest).toolchain.platform())
+	v := r.defaultView(largest.dir)
 	budget := warmFiles
 	for _, f := range folders {
-		if budget -= len(f.gos); budget < 0 || !proceed() {
+		budget -= len(f.gos)
+		if budget < 0 || !proceed() {
 			return
 		}
 		for _, s := range f.gos {

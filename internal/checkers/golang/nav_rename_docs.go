@@ -34,7 +34,7 @@ func (r *renamer) spliceDoc(all splices, e *entity, from, to string) {
 	i := slices.IndexFunc(group.List, func(c *ast.Comment) bool { return !strings.HasPrefix(c.Text, "//go:") })
 	start := parsed.tokens.Offset(group.List[max(i, 0)].Pos())
 	text := parsed.text[start:parsed.tokens.Offset(group.End())]
-	offsets := keep(wordOffsets(text, from), func(at int) bool {
+	offsets := filter(wordOffsets(text, from), func(at int) bool {
 		m := docOpening.FindSubmatch(text[:at])
 		return m != nil && (m[1] == nil || e.kind == "type")
 	})
@@ -47,7 +47,7 @@ var docLink = regexp.MustCompile(`\[\*?([\pL\pN_./~-]+)\]`)
 
 // spliceLinks renames the group in doc links, such as [Store.Get] and [store.Lookup].
 func (r *renamer) spliceLinks(all splices, known []*entity) {
-	for _, s := range r.spelling(r.ownFiles(), r.from) {
+	for _, s := range r.filesWith(r.ownFiles(), r.from) {
 		text, _ := r.read(s)
 		for _, m := range docLink.FindAllSubmatchIndex(text, -1) {
 			link := string(text[m[2]:m[3]])
@@ -120,7 +120,7 @@ func (r *renamer) spliceExamples(all splices, known []*entity) {
 		if !token.IsExported(e.dotted) || !token.IsExported(r.from) {
 			continue // such a name reads as a mere suffix
 		}
-		for _, example := range r.declaredIn(keep(r.folder(e.home.dir).gos, (*source).isTest), "") {
+		for _, example := range r.declaredIn(filter(r.folder(e.home.dir).gos, (*source).isTest), "") {
 			rest, ok := strings.CutPrefix(example.dotted, old)
 			if ok && example.kind == "func" && (rest == "" || rest[0] == '_') && !r.isGenerated(example.file) {
 				offset := r.outline(example.file).tokens.Offset(example.ident.Pos())

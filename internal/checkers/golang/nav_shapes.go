@@ -23,7 +23,7 @@ func (n *navigation) typeShapes() *shapes {
 		files := n.ownFiles()
 		n.readOutlines(files)
 		// A file that does not parse is a gap only to a question whose name it spells.
-		for _, e := range n.declaredIn(keep(files, func(s *source) bool { return n.outline(s).stop == nil }), "") {
+		for _, e := range n.declaredIn(filter(files, func(s *source) bool { return n.outline(s).stop == nil }), "") {
 			if owner := (identity{e.home, e.owner()}); owner.dotted != "" {
 				s.members[owner] = append(s.members[owner], e.name())
 			} else if e.kind == "type" {
@@ -53,14 +53,15 @@ func (s *shapes) interfacesWithin(names []string) []bound {
 }
 
 func (s *shapes) defined(test func(*entity) bool) []bound {
-	return s.n.bind(keep(s.types, func(e *entity) bool { return !e.alias && test(e) }))
+	return s.n.bind(filter(s.types, func(e *entity) bool { return !e.alias && test(e) }))
 }
 
 func (s *shapes) mayHave(id identity, name string, seen map[identity]bool) bool {
 	if seen[id] {
 		return false
 	}
-	if seen[id] = true; slices.Contains(s.members[id], name) {
+	seen[id] = true
+	if slices.Contains(s.members[id], name) {
 		return true
 	}
 	if len(s.twins[id]) == 0 { // predeclared, or a dependency's

@@ -7,8 +7,8 @@ import (
 	"squiggle/lint"
 )
 
-// A census has one tree's folders with Go files. The next one looks only into the folders that differ.
-type census struct {
+// A dirIndex has one tree's folders with Go files. The next one looks only into the folders that differ.
+type dirIndex struct {
 	tree    lint.Tree
 	paths   []string  // of those folders, in order
 	folders []*folder // in the same order
@@ -16,37 +16,37 @@ type census struct {
 
 // goFolders gives the workspace's folders that have Go files, apart from test data.
 func (r *run) goFolders() []*folder {
-	folders := slices.Clone(r.likeGoFolders())
+	folders := slices.Clone(r.cachedGoFolders())
 	for i, f := range folders {
 		folders[i] = r.folder(f.dir)
 	}
 	return folders
 }
 
-// likeGoFolders is a cheaper goFolders. Its folders have the same texts, but perhaps not the run's own sources.
-func (r *run) likeGoFolders() []*folder {
+// cachedGoFolders is a cheaper goFolders. Its folders have the same texts, but perhaps not the run's own sources.
+func (r *run) cachedGoFolders() []*folder {
 	return r.project.get(func() []*folder {
-		next, all := &census{tree: r.tree}, r.tree.Folders()
+		next, all := &dirIndex{tree: r.tree}, r.tree.Folders()
 		stale := all
-		if last := r.engine.census.Load(); last != nil {
+		if last := r.engine.dirIndex.Load(); last != nil {
 			next.paths, next.folders, stale = slices.Clone(last.paths), slices.Clone(last.folders), nil
 			for _, file := range lint.Diff(last.tree, r.tree) {
 				stale = append(stale, path.Dir(file))
 			}
 			// A folder can join or leave the project with the same files.
-			if earlier := last.tree.Folders(); !slices.Equal(earlier, all) {
-				stale = slices.Concat(stale, notIn(all, earlier), notIn(earlier, all))
+			if !slices.Equal(last.tree.Folders(), all) {
+				stale = slices.Concat(stale, foldersOnlyIn(r.tree, last.tree), foldersOnlyIn(last.tree, r.tree))
 			}
 		}
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(stale))) {
-			next.recount(r, dir, among(all, dir))
+			next.update(r, dir, lint.HasFolder(r.tree, dir))
 		}
-		r.engine.census.Store(next)
+		r.engine.dirIndex.Store(next)
 		return next.folders
 	})
 }
 
-func (c *census) recount(r *run, dir string, inProject bool) {
+func (c *dirIndex) update(r *run, dir string, inProject bool) {
 	i, had := slices.BinarySearch(c.paths, dir)
 	if had {
 		c.paths, c.folders = slices.Delete(c.paths, i, i+1), slices.Delete(c.folders, i, i+1)
@@ -56,11 +56,6 @@ func (c *census) recount(r *run, dir string, inProject bool) {
 	}
 }
 
-func among(sorted []string, s string) bool {
-	_, found := slices.BinarySearch(sorted, s)
-	return found
-}
-
-func notIn(list, sorted []string) []string {
-	return keep(list, func(s string) bool { return !among(sorted, s) })
+func foldersOnlyIn(tree, other lint.Tree) []string {
+	return filter(tree.Folders(), func(dir string) bool { return !lint.HasFolder(other, dir) })
 }

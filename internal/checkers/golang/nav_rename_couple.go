@@ -26,8 +26,9 @@ func (r *renamer) couple() *lint.Refusal {
 		return nil
 	}
 	fits := r.fitsAround()
-	contracts := keep(r.seen, func(o *occurrence) bool {
-		return declaresInterfaceMethod(o) && (r.follows(o.bindings[0], r.from) || slices.ContainsFunc(fits, func(f fit) bool { return f.contract == o }))
+	contracts := filter(r.seen, func(o *occurrence) bool {
+		inFit := func(f fit) bool { return f.contract == o }
+		return declaresInterfaceMethod(o) && (r.follows(o.bindings[0], r.from) || slices.ContainsFunc(fits, inFit))
 	})
 	usage := r.interfaceUsage(contracts)
 	tied := connected(r.target.identity, usage.ties)
@@ -36,11 +37,11 @@ func (r *renamer) couple() *lint.Refusal {
 	}
 	for _, o := range contracts {
 		if id := r.identityOf(o.bindings[0]); tied[id] && usage.asserted[id] && r.fitsDependencies(o.bindings[0]) {
-			return refuse("code tests for its interface at run time, where a dependency's type may have the method", "if none can, rename it by hand with edit_file",
-				lint.Remark{At: o.at, Text: "the method is declared here"})
+			return refuse("code tests for its interface at run time, where a dependency's type may have the method",
+				"if none can, rename it by hand with edit_file", lint.Remark{At: o.at, Text: "the method is declared here"})
 		}
 	}
-	return r.checkParted(keep(fits, func(f fit) bool { return tied[f.ends[0]] != tied[f.ends[1]] }), usage)
+	return r.checkBrokenFits(filter(fits, func(f fit) bool { return tied[f.ends[0]] != tied[f.ends[1]] }), usage)
 }
 
 // fitsDependencies reports whether a type could implement a method's interface without knowing the workspace.
@@ -57,21 +58,21 @@ func (r *renamer) fitsDependencies(b binding) bool {
 	return possible
 }
 
-// checkParted judges the fits that the rename would end.
-func (r *renamer) checkParted(fits []fit, usage usage) *lint.Refusal {
-	var doubts []lint.Remark
+// checkBrokenFits judges the fits that the rename would end.
+func (r *renamer) checkBrokenFits(fits []fit, usage usage) *lint.Refusal {
+	var risks []lint.Remark
 	for _, f := range fits {
 		switch {
 		case usage.asserted[f.ends[0]]:
-			doubts = append(doubts, r.fitRemark(f, ", as code may test at run time"))
+			risks = append(risks, r.fitRemark(f, ", as code may test at run time"))
 		case usage.partial || r.isPublic(f):
-			doubts = append(doubts, r.fitRemark(f, ""))
+			risks = append(risks, r.fitRemark(f, ""))
 		default:
 			r.result.Notes = append(r.result.Notes, r.fitRemark(f, " only until now, which no code in the workspace relies on"))
 		}
 	}
-	return refuseIf("that would break an interface",
-		"to rename both, state the link with `var _ I = (*T)(nil)` and send the interface's method as name; to part them, use edit_file", doubts)
+	return refuseIf("that would break an interface", "to rename both, state the link with `var _ I = (*T)(nil)` "+
+		"and send the interface's method as name; to part them, use edit_file", risks)
 }
 
 // join makes the tied methods part of the group.
@@ -81,17 +82,22 @@ func (r *renamer) join(tied map[identity]bool, fits []fit) *lint.Refusal {
 	}
 	var links []lint.Remark
 	help := "keep the name, or rename by hand with edit_file"
-	for _, f := range keep(fits, func(f fit) bool { return tied[f.ends[0]] && tied[f.ends[1]] }) {
-		if links = append(links, r.fitRemark(f, "")); f.ends[1] == r.target.identity && f.ends[0].owner() != "" {
-			help = "send " + f.ends[0].home.pkg + "." + f.ends[0].dotted + " as name to rename the interface's method and its implementations together"
+	for _, f := range filter(fits, func(f fit) bool { return tied[f.ends[0]] && tied[f.ends[1]] }) {
+		links = append(links, r.fitRemark(f, ""))
+		if f.ends[1] == r.target.identity && f.ends[0].owner() != "" {
+			help = "send " + f.ends[0].home.pkg + "." + f.ends[0].dotted +
+				" as name to rename the interface's method and its implementations together"
 		}
 	}
 	if r.target.kind == "method" {
 		return refuse("that would break an interface", help, links...)
 	}
-	coupled := keep(r.declaredIn(r.ownFiles(), r.from), func(e *entity) bool { return tied[e.identity] && e.identity != r.target.identity })
-	if r.result.Coupled = r.symbols(coupled); len(r.result.Coupled) < len(tied)-1 {
-		return refuse("it is tied to a method of a dependency, or of an interface with no name", "keep the name, or rename by hand with edit_file", links...)
+	isCoupled := func(e *entity) bool { return tied[e.identity] && e.identity != r.target.identity }
+	coupled := filter(r.declaredIn(r.ownFiles(), r.from), isCoupled)
+	r.result.Coupled = r.symbols(coupled)
+	if len(r.result.Coupled) < len(tied)-1 {
+		return refuse("it is tied to a method of a dependency, or of an interface with no name",
+			"keep the name, or rename by hand with edit_file", links...)
 	}
 	r.group = append(r.group, coupled...)
 	return nil
@@ -105,7 +111,7 @@ func (r *renamer) fitsAround() []fit {
 	for i, h := range r.holders {
 		sets[i] = methodsOf(h.obj.Type())
 	}
-	for _, o := range keep(r.seen, declaresInterfaceMethod) {
+	for _, o := range filter(r.seen, declaresInterfaceMethod) {
 		method := o.bindings[0].obj.(*types.Func)
 		wanted := methodsOf(receiverOf(method))
 		for i, h := range r.holders {
@@ -117,7 +123,7 @@ func (r *renamer) fitsAround() []fit {
 		}
 	}
 	near := connected(r.target.identity, ties)
-	return keep(fits, func(f fit) bool { return near[f.ends[0]] })
+	return filter(fits, func(f fit) bool { return near[f.ends[0]] })
 }
 
 func declaresInterfaceMethod(o *occurrence) bool {
@@ -158,7 +164,8 @@ func (r *renamer) isPublic(f fit) bool {
 	}) {
 		return false
 	}
-	return contract.home == holder.home || r.importsOf(r.folder(holder.home.dir))[contract.path] || r.importsOf(r.folder(contract.home.dir))[holder.path]
+	return contract.home == holder.home ||
+		r.importsOf(r.folder(holder.home.dir))[contract.path] || r.importsOf(r.folder(contract.home.dir))[holder.path]
 }
 
 func (r *renamer) fitRemark(f fit, aside string) lint.Remark {

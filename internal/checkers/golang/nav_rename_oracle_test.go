@@ -56,9 +56,9 @@ func trySymbols(t *testing.T, root string, lookups, renames int) {
 		t.Fatal(err)
 	}
 	uses, built := coldUses(t, root)
-	all = keep(all, func(sym lint.Symbol) bool { return built[sym.At.Path] })
+	all = filter(all, func(sym lint.Symbol) bool { return built[sym.At.Path] })
 	// Most symbols are used in one package only, so half of those tried are picked from the others.
-	shared := keep(all, func(sym lint.Symbol) bool {
+	shared := filter(all, func(sym lint.Symbol) bool {
 		return slices.ContainsFunc(uses[sym.At], func(p lint.Place) bool { return filepath.Dir(p.Path) != filepath.Dir(sym.At.Path) })
 	})
 	pick := func(i int) lint.Symbol {
@@ -92,7 +92,7 @@ func coldUses(t *testing.T, root string) (map[lint.Place][]lint.Place, map[strin
 		return lint.Place{Path: filepath.ToSlash(path), Line: at.Line, Col: at.Column}
 	}
 	uses, built := map[lint.Place][]lint.Place{}, map[string]bool{}
-	for _, p := range keep(pkgs, func(p *packages.Package) bool { return !strings.HasSuffix(p.ID, ".test") }) {
+	for _, p := range filter(pkgs, func(p *packages.Package) bool { return !strings.HasSuffix(p.ID, ".test") }) {
 		for _, file := range p.Syntax {
 			built[place(file.Pos()).Path] = true
 		}
@@ -111,7 +111,7 @@ func (s *session) compareReferences(sym lint.Symbol, uses map[lint.Place][]lint.
 		s.t.Fatal(err)
 	}
 	spell := func(places []lint.Place) (list []string) {
-		for _, p := range keep(places, func(p lint.Place) bool { return built[p.Path] }) {
+		for _, p := range filter(places, func(p lint.Place) bool { return built[p.Path] }) {
 			list = append(list, fmt.Sprint(p))
 		}
 		slices.Sort(list)

@@ -9,8 +9,8 @@ import (
 // So a root keeps the packages that its views have linked, and a view takes over each one whose
 // folder is the same and whose imports it has taken over too, along with its surface.
 
-// A lineage names the versions of one package in one root.
-type lineage struct {
+// A pkgKey names all versions of one package in one root.
+type pkgKey struct {
 	platform platform
 	path     string
 }
@@ -23,16 +23,16 @@ func (v *view) known(path string) *pkg {
 	}
 	v.pkgs[path] = nil
 	v.root.mu.Lock()
-	versions := v.root.linked[lineage{v.platform, path}]
+	versions := v.root.linked[pkgKey{v.platform, path}]
 	v.root.mu.Unlock()
-	if i := slices.IndexFunc(versions, v.holds); i >= 0 {
+	if i := slices.IndexFunc(versions, v.stillValid); i >= 0 {
 		v.pkgs[path] = versions[i]
 	}
 	return v.pkgs[path]
 }
 
-// holds reports whether linking a package again would give the same.
-func (v *view) holds(p *pkg) bool {
+// stillValid reports whether linking a package again would give the same.
+func (v *view) stillValid(p *pkg) bool {
 	switch {
 	case p.folder != nil && p.folder != v.folder(p.dir), p.module != nil && p.module != v.moduleOf(p.dir):
 		return false
@@ -42,18 +42,18 @@ func (v *view) holds(p *pkg) bool {
 	return !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.known(dep.path) != dep })
 }
 
-// bequeath leaves newly linked packages to later views, less those with a broken import and their importers.
-func (v *view) bequeath(pkgs map[*pkg]bool) {
+// cachePackages keeps newly linked packages for later views, less those with a broken import and their importers.
+func (v *view) cachePackages(pkgs map[*pkg]bool) {
 	v.root.mu.Lock()
 	defer v.root.mu.Unlock()
 	v.listed = v.root.listed[v.platform] // what was taken over may import what another view listed
-	var firm memo[*pkg, bool]
+	var stable memo[*pkg, bool]
 	for _, p := range slices.SortedFunc(maps.Keys(pkgs), func(a, b *pkg) int { return a.height - b.height }) {
-		lasting := v.pkgs[p.path] == p && !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.root.importers[dep] == nil })
+		cacheable := v.pkgs[p.path] == p && !slices.ContainsFunc(p.deps, func(dep *pkg) bool { return v.root.importers[dep] == nil })
 		for _, e := range p.edges {
-			lasting = lasting && e.to != nil && firm.get(e.to, func() bool { return v.root.unrivalled(e.to) })
+			cacheable = cacheable && e.to != nil && stable.get(e.to, func() bool { return v.root.ownsPath(e.to) })
 		}
-		if lasting {
+		if cacheable {
 			v.root.keep(v.platform, p)
 		}
 	}
@@ -65,8 +65,9 @@ func (rt *root) keep(on platform, p *pkg) {
 	for _, dep := range p.deps {
 		rt.importers[dep][p] = true
 	}
-	key := lineage{on, p.path}
-	if rt.linked[key] = append([]*pkg{p}, rt.linked[key]...); len(rt.linked[key]) > versionsKept {
+	key := pkgKey{on, p.path}
+	rt.linked[key] = append([]*pkg{p}, rt.linked[key]...)
+	if len(rt.linked[key]) > versionsKept {
 		rt.drop(on, rt.linked[key][versionsKept])
 	}
 }
@@ -80,12 +81,12 @@ func (rt *root) drop(on platform, p *pkg) {
 	for _, dep := range p.deps {
 		delete(rt.importers[dep], p)
 	}
-	key := lineage{on, p.path}
+	key := pkgKey{on, p.path}
 	rt.linked[key] = slices.DeleteFunc(slices.Clone(rt.linked[key]), func(other *pkg) bool { return other == p })
 }
 
-// unrivalled reports whether no new folder could take a package's import path, which holds would not see.
-func (rt *root) unrivalled(p *pkg) bool {
+// ownsPath reports whether no new folder could take a package's import path, which stillValid would not see.
+func (rt *root) ownsPath(p *pkg) bool {
 	m, dir := rt.provider(p.path)
 	return m == nil || dir == p.dir && p.module != nil
 }

@@ -28,8 +28,8 @@ type renamer struct {
 
 // Rename implements lint.Navigator.
 func (e *Engine) Rename(ctx context.Context, tree lint.Tree, sym lint.Symbol, newName string) (lint.Rewrite, error) {
-	e.urgent.RLock()
-	defer e.urgent.RUnlock()
+	e.checking.RLock()
+	defer e.checking.RUnlock()
 
 	n := e.navigate(ctx, tree)
 	target, err := n.entityAt(sym)
@@ -43,13 +43,15 @@ func (e *Engine) Rename(ctx context.Context, tree lint.Tree, sym lint.Symbol, ne
 		r.chooseSites, r.checkExport, r.checkGenerated, r.checkLinkage,
 		r.rewrite, r.verifyMeanings, r.checkPredeclared, r.verifyTypes,
 	} {
-		if refusal := step(); ctx.Err() != nil {
+		refusal := step()
+		if ctx.Err() != nil {
 			return lint.Rewrite{}, ctx.Err()
-		} else if refusal != nil {
+		}
+		if refusal != nil {
 			return lint.Rewrite{}, refusal
 		}
 	}
-	r.noteLoose()
+	r.addNotes()
 	return r.result, nil
 }
 
@@ -67,6 +69,10 @@ func refuseIf(reason, help string, evidence []lint.Remark) *lint.Refusal {
 	return refuse(reason, help, evidence...)
 }
 
+func (r *renamer) note(at lint.Place, text string) {
+	r.result.Notes = append(r.result.Notes, lint.Remark{At: at, Text: text})
+}
+
 func (n *navigation) declaredHere(e *entity) lint.Remark {
 	sym := n.symbol(e)
 	return lint.Remark{At: sym.At, Text: sym.Kind + " " + sym.Name + " is declared here"}
@@ -75,14 +81,15 @@ func (n *navigation) declaredHere(e *entity) lint.Remark {
 // findUses resolves the old name wherever it could mean the target.
 func (r *renamer) findUses() *lint.Refusal {
 	r.gaps = nil
-	r.seen = r.survey(r.audience(r.group, r.wide), r.from, r.buildsFor)
+	r.seen = r.resolveName(r.possibleUsers(r.group, r.wide), r.from, r.buildsFor)
 	if !r.wide && slices.ContainsFunc(r.seen, func(o *occurrence) bool {
 		return slices.ContainsFunc(o.bindings, func(b binding) bool { return embeds(b, r.target.identity) })
 	}) {
 		r.wide = true
 		return r.findUses()
 	}
-	return refuseIf("code that mentions "+r.from+" cannot be checked", "mend that first, or rename by hand with edit_file", append(r.gaps, meaningless(r.seen, r.from)...))
+	return refuseIf("code that mentions "+r.from+" cannot be checked", "fix that first, or rename by hand with edit_file",
+		append(r.gaps, unresolved(r.seen, r.from)...))
 }
 
 // buildsFor gives the builds in which a name in a file is apt to mean something
@@ -100,11 +107,7 @@ func embeds(b binding, id identity) bool {
 	if !ok || !field.Embedded() {
 		return false
 	}
-	t := field.Type()
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	named, ok := t.(interface{ Obj() *types.TypeName })
+	named, ok := pointee(field.Type()).(interface{ Obj() *types.TypeName })
 	return ok && b.in.binding(named.Obj()).is(id)
 }
 
@@ -115,39 +118,39 @@ func (r *renamer) follows(b binding, name string) bool {
 
 // chooseSites picks the identifiers that change.
 func (r *renamer) chooseSites() *lint.Refusal {
-	var torn []lint.Remark
+	var conflicts []lint.Remark
 	for _, o := range r.seen {
-		ours := len(keep(o.bindings, func(b binding) bool { return r.follows(b, r.from) }))
+		ours := len(filter(o.bindings, func(b binding) bool { return r.follows(b, r.from) }))
 		if ours > 0 {
 			r.sites = append(r.sites, o)
 		}
 		if ours > 0 && ours < len(o.bindings) {
-			torn = append(torn, lint.Remark{At: o.at, Text: r.from + " means another declaration in some builds"})
+			conflicts = append(conflicts, lint.Remark{At: o.at, Text: r.from + " means another declaration in some builds"})
 		}
 	}
 	for _, e := range r.group {
 		if at := r.symbol(e).At; !slices.ContainsFunc(r.sites, func(o *occurrence) bool { return o.at == at }) {
-			torn = append(torn, lint.Remark{At: at, Text: r.from + " is declared once more here"})
+			conflicts = append(conflicts, lint.Remark{At: at, Text: r.from + " is declared once more here"})
 		}
 	}
-	return refuseIf("the name does not always mean the same", "rename it by hand with edit_file", torn)
+	return refuseIf("the name does not always mean the same", "rename it by hand with edit_file", conflicts)
 }
 
-// noteLoose adds what the type checker cannot see.
-func (r *renamer) noteLoose() {
+// addNotes adds what the type checker cannot see.
+func (r *renamer) addNotes() {
 	r.result.Examined = func(path string) bool { return filepath.Ext(path) == ".go" }
 	r.noteSerialized()
 	r.noteTemplates()
 	for _, h := range r.affected() {
 		set, holder := methodsOf(h.obj.Type()), r.symbol(h.entity)
 		if iface := wellKnownInterface(set, r.from, r.to); iface != "" {
-			r.result.Notes = append(r.result.Notes, lint.Remark{At: holder.At, Text: "what changes at run time because " + holder.Name + " comes to implement " + iface})
+			r.note(holder.At, "what changes at run time because "+holder.Name+" comes to implement "+iface)
 		}
 	}
-	for _, dir := range keep(r.tree.Folders(), isTestdata) {
-		for _, s := range r.spelling(r.folder(r.abs(dir)).gos, r.from) {
+	for _, dir := range filter(r.tree.Folders(), isTestdata) {
+		for _, s := range r.filesWith(r.folder(r.abs(dir)).gos, r.from) {
 			if r.imports(s, r.target.path) {
-				r.result.Notes = append(r.result.Notes, lint.Remark{At: lint.Place{Path: s.path}, Text: "test data that imports the package and mentions " + r.from})
+				r.note(lint.Place{Path: s.path}, "test data that imports the package and mentions "+r.from)
 			}
 		}
 	}

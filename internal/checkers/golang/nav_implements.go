@@ -25,11 +25,11 @@ func (n *navigation) implementations(b bound) (implements, implementedBy []lint.
 		names[i] = m.Name()
 	}
 	if types.IsInterface(t) {
-		return nil, n.counterparts(method, keep(n.typeShapes().having(names...), func(other bound) bool {
+		return nil, n.counterparts(method, filter(n.typeShapes().having(names...), func(other bound) bool {
 			return !types.IsInterface(other.obj.Type()) && isBasicInterface(t) && methodsOf(other.obj.Type()).cover(own)
 		}))
 	}
-	return n.counterparts(method, keep(n.typeShapes().interfacesWithin(names), func(other bound) bool {
+	return n.counterparts(method, filter(n.typeShapes().interfacesWithin(names), func(other bound) bool {
 		return isBasicInterface(other.obj.Type()) && own.cover(methodsOf(other.obj.Type()))
 	})), nil
 }
@@ -70,7 +70,8 @@ func (n *navigation) counterparts(method *types.Func, related []bound) []lint.Sy
 type methodSet []*types.Func
 
 func methodsOf(t types.Type) (set methodSet) {
-	if t = pointee(t); !types.IsInterface(t) {
+	t = pointee(t)
+	if !types.IsInterface(t) {
 		t = types.NewPointer(t)
 	}
 	for m := range types.NewMethodSet(t).Methods() {
@@ -88,20 +89,20 @@ func (set methodSet) find(id string) *types.Func {
 }
 
 // cover is types.Implements for types of different worlds, and for generic ones.
-func (set methodSet) cover(wanted methodSet) bool { return likeness{}.methods(set, wanted) }
+func (set methodSet) cover(wanted methodSet) bool { return unifier{}.methods(set, wanted) }
 
-// A likeness compares types by name and structure. A type parameter stands for
-// the first type that it meets, or in a nil likeness for all types.
-type likeness map[*types.TypeParam]types.Type
+// A unifier compares types by name and structure. A type parameter stands for
+// the first type that it meets, or in a nil unifier for all types.
+type unifier map[*types.TypeParam]types.Type
 
-func (l likeness) methods(set, wanted methodSet) bool {
+func (l unifier) methods(set, wanted methodSet) bool {
 	return !slices.ContainsFunc(wanted, func(w *types.Func) bool {
 		m := set.find(w.Id())
 		return m == nil || !l.alike(m.Type(), w.Type())
 	})
 }
 
-func (l likeness) alike(a, b types.Type) bool {
+func (l unifier) alike(a, b types.Type) bool {
 	a, b = types.Unalias(a), types.Unalias(b)
 	if _, ok := b.(*types.TypeParam); ok {
 		a, b = b, a
@@ -109,7 +110,7 @@ func (l likeness) alike(a, b types.Type) bool {
 	switch a := a.(type) {
 	case *types.TypeParam:
 		if earlier := l[a]; earlier != nil {
-			return likeness(nil).alike(earlier, b)
+			return unifier(nil).alike(earlier, b)
 		} else if l != nil {
 			l[a] = b
 		}
@@ -147,7 +148,7 @@ func (l likeness) alike(a, b types.Type) bool {
 	return types.Identical(a, b)
 }
 
-func (l likeness) tuples(a, b *types.Tuple) bool {
+func (l unifier) tuples(a, b *types.Tuple) bool {
 	return slices.EqualFunc(slices.Collect(a.Variables()), slices.Collect(b.Variables()),
 		func(x, y *types.Var) bool { return l.alike(x.Type(), y.Type()) })
 }

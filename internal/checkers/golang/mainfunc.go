@@ -10,10 +10,10 @@ import (
 // a plugin, or not yet written, so it is sought only after a change or where a target names the class.
 const missingMain = "MissingMain"
 
-// seedEntry handles a folder that may have lost its func main.
-func (s *spread) seedEntry(base *run, dir string) {
+// seedMain handles a folder that may have lost its func main.
+func (s *spread) seedMain(base *run, dir string) {
 	before, now := base.programFiles(dir), s.programFiles(dir)
-	i := slices.IndexFunc(before, func(file *source) bool { return base.outline(file).runs() })
+	i := slices.IndexFunc(before, func(file *source) bool { return base.outline(file).hasMainBody() })
 	if i < 0 || len(now) == 0 {
 		return
 	}
@@ -25,26 +25,26 @@ func (r *run) programFiles(dir string) []*source {
 	if !slices.ContainsFunc(r.folder(dir).gos, func(s *source) bool { return r.header(s).pkg == "main" }) {
 		return nil
 	}
-	rt := r.rootAt(dir)
-	if rt == nil || rt.stop != nil {
+	v := r.defaultView(dir)
+	if v == nil {
 		return nil
 	}
-	files := r.built(r.folder(dir), rt.toolchain.platform()).lib
+	files := r.built(r.folder(dir), v.platform).lib
 	if slices.ContainsFunc(files, func(s *source) bool { return r.header(s).pkg != "main" }) {
 		return nil
 	}
 	return files
 }
 
-// runs holds for a file whose func main does something. A plugin may have an empty one, and needs none.
-func (o *outline) runs() bool {
+// hasMainBody holds for a file whose func main does something. A plugin may have an empty one, and needs none.
+func (o *outline) hasMainBody() bool {
 	return slices.ContainsFunc(o.decls, func(d declaration) bool { return d.declares("main") && len(d.mentions) > 1 })
 }
 
-// checkEntries reports the programs in doubt that have no main in any build.
-func (p *plan) checkEntries() {
+// checkMains reports the programs in doubt that have no main in any build.
+func (p *plan) checkMains() {
 	for dir, at := range p.entries {
-		if !slices.Contains(p.programFiles(dir), at) || slices.ContainsFunc(p.filesIn(scope{dir, "main"}), p.mayStart) {
+		if !slices.Contains(p.programFiles(dir), at) || slices.ContainsFunc(p.filesIn(scope{dir, "main"}), p.mayDeclareMain) {
 			continue
 		}
 		o := p.outline(at)
@@ -56,8 +56,8 @@ func (p *plan) checkEntries() {
 	}
 }
 
-// mayStart holds for a file that may give its folder's package a main, in some build.
-func (p *plan) mayStart(s *source) bool {
+// mayDeclareMain holds for a file that may give its folder's package a main, in some build.
+func (p *plan) mayDeclareMain(s *source) bool {
 	if s.isTest() {
 		return false
 	}

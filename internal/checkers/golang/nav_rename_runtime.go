@@ -24,15 +24,15 @@ func (r *renamer) noteSerialized() {
 	if !token.IsExported(r.from) && !token.IsExported(r.to) {
 		return
 	}
-	for _, e := range keep(r.group, func(e *entity) bool { return e.kind == "field" }) {
+	for _, e := range filter(r.group, func(e *entity) bool { return e.kind == "field" }) {
 		field, fields := r.fieldOf(e)
 		if field == nil {
 			continue
 		}
-		used := keep(encoders, func(key string) bool {
+		used := filter(encoders, func(key string) bool {
 			return slices.ContainsFunc(fields, func(f *ast.Field) bool { return tagOf(f, key) != "" })
 		})
-		unnamed := keep(used, func(key string) bool { return tagOf(field, key) == "" || tagOf(field, key)[0] == ',' })
+		unnamed := filter(used, func(key string) bool { return tagOf(field, key) == "" || tagOf(field, key)[0] == ',' })
 		var text string
 		switch {
 		case !token.IsExported(r.from):
@@ -80,7 +80,7 @@ func (r *renamer) noteTemplates() {
 		return
 	}
 	action := regexp.MustCompile(`\{\{[^{}\n]*\.(` + r.from + `)\b`)
-	for _, s := range r.spelling(r.ownFiles(), r.from) {
+	for _, s := range r.filesWith(r.ownFiles(), r.from) {
 		text, err := r.read(s)
 		if err != nil || r.result.Files[s.path] != nil {
 			continue

@@ -9,9 +9,9 @@ import (
 	gomodule "golang.org/x/mod/module"
 )
 
-// An absence is the go command's word that a package needs a download. It spares each check
+// A missingDownload is the go command's answer that a package needs a download. It spares each check
 // the same question until the module cache changes where the root's requirements are kept.
-type absence struct {
+type missingDownload struct {
 	downloads digest
 	asked     time.Time
 }
@@ -35,13 +35,13 @@ func (v *view) noteAbsent(paths ...string) {
 	v.root.mu.Lock()
 	defer v.root.mu.Unlock()
 	for _, path := range paths {
-		v.root.absent[lineage{v.platform, path}] = absence{v.downloads(), time.Now()}
+		v.root.absent[pkgKey{v.platform, path}] = missingDownload{v.downloads(), time.Now()}
 	}
 }
 
 func (v *view) absent(path string) bool {
 	v.root.mu.Lock()
-	known := v.root.absent[lineage{v.platform, path}]
+	known := v.root.absent[pkgKey{v.platform, path}]
 	v.root.mu.Unlock()
 	return time.Since(known.asked) < absentFor && known.downloads == v.downloads()
 }

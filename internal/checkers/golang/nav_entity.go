@@ -64,7 +64,7 @@ func (n *navigation) declaredIn(files []*source, name string) []*entity {
 // declaredAs is declaredIn for files that may be outside the workspace, whose import path then has to be given.
 func (n *navigation) declaredAs(path string, files []*source, name string) (list []*entity) {
 	if name != "" {
-		files = n.spelling(files, name)
+		files = n.filesWith(files, name)
 	}
 	n.readOutlines(files)
 	for _, s := range files {
@@ -171,23 +171,6 @@ func (c *entityCollector) members(owner string, typ ast.Expr) {
 	}
 }
 
-// typeName gives p and T for p.T, *p.T and p.T[X], and nothing for a type literal.
-func typeName(expr ast.Expr) (qualifier string, name *ast.Ident) {
-	switch e := ast.Unparen(expr).(type) {
-	case *ast.Ident:
-		return "", e
-	case *ast.SelectorExpr:
-		return baseName(e.X), e.Sel
-	case *ast.StarExpr:
-		return typeName(e.X)
-	case *ast.IndexExpr:
-		return typeName(e.X)
-	case *ast.IndexListExpr:
-		return typeName(e.X)
-	}
-	return "", nil
-}
-
 func (n *navigation) placeOf(s *source, pos token.Pos) lint.Place {
 	at := n.outline(s).place(pos)
 	return lint.Place{Path: s.shown(), Line: at.Line, Col: at.Column}
@@ -235,6 +218,6 @@ func (n *navigation) twins(e *entity) []*entity {
 	if n.foreign(e.home.dir) {
 		return []*entity{e}
 	}
-	others := keep(n.declaredIn(n.folder(e.home.dir).gos, e.name()), func(t *entity) bool { return t.identity == e.identity && t.ident != e.ident })
-	return append([]*entity{e}, others...)
+	isTwin := func(t *entity) bool { return t.identity == e.identity && t.ident != e.ident }
+	return append([]*entity{e}, filter(n.declaredIn(n.folder(e.home.dir).gos, e.name()), isTwin)...)
 }

@@ -15,7 +15,7 @@ import (
 func (r *renamer) verifyMeanings() *lint.Refusal {
 	after := r.engine.navigate(r.ctx, lint.Rewritten(r.tree, r.result.Files))
 	var files []*source
-	for _, s := range r.audience(r.group, r.wide) {
+	for _, s := range r.possibleUsers(r.group, r.wide) {
 		files = append(files, after.source(s.name))
 	}
 	renamed := map[lint.Place]bool{}
@@ -23,9 +23,9 @@ func (r *renamer) verifyMeanings() *lint.Refusal {
 		renamed[o.at] = true
 	}
 	var wrong []lint.Remark
-	for _, o := range after.survey(files, r.to, r.buildsFor) {
+	for _, o := range after.resolveName(files, r.to, r.buildsFor) {
 		at := r.placeBefore(after, o.file, o.offset)
-		others := keep(o.bindings, func(b binding) bool { return !r.follows(b, r.to) })
+		others := filter(o.bindings, func(b binding) bool { return !r.follows(b, r.to) })
 		switch {
 		case renamed[at] && len(others) > 0:
 			wrong = append(wrong, r.shadowed(after, at, others[0]))
@@ -36,7 +36,7 @@ func (r *renamer) verifyMeanings() *lint.Refusal {
 		}
 		delete(renamed, at)
 	}
-	for _, o := range keep(r.sites, func(o *occurrence) bool { return renamed[o.at] }) {
+	for _, o := range filter(r.sites, func(o *occurrence) bool { return renamed[o.at] }) {
 		wrong = append(wrong, lint.Remark{At: o.at, Text: "the new text could not be checked here"})
 	}
 	if len(wrong) > 0 {
@@ -49,9 +49,10 @@ func (r *renamer) verifyMeanings() *lint.Refusal {
 // unverified refuses if the new name, in a file that cannot be checked, is near enough to be captured.
 func (r *renamer) unverified(gaps []lint.Remark) *lint.Refusal {
 	r.result.Notes = append(r.result.Notes, gaps...)
-	return refuseIf("code that mentions "+r.to+" cannot be checked", "mend that first, or "+anotherName, keep(gaps, func(gap lint.Remark) bool {
+	near := filter(gaps, func(gap lint.Remark) bool {
 		return slices.ContainsFunc(r.group, func(e *entity) bool { return path.Dir(e.file.path) == path.Dir(gap.At.Path) })
-	}))
+	})
+	return refuseIf("code that mentions "+r.to+" cannot be checked", "fix that first, or "+anotherName, near)
 }
 
 // placeBefore finds where an identifier of the new text was. Formatting moves identifiers, but keeps their order.
@@ -69,7 +70,8 @@ func (r *renamer) placeBefore(after *navigation, s *source, offset int) lint.Pla
 func (r *renamer) shadowed(after *navigation, at lint.Place, by binding) lint.Remark {
 	remark := lint.Remark{At: at, Text: "this would mean another " + r.to}
 	if part, _ := by.in.assembly.locate(by.obj.Pos()); part != nil && part.generated == nil {
-		remark.Text, remark.See = "this would mean the "+r.to+" declared", r.placeBefore(after, part.source, part.outline.tokens.Offset(by.obj.Pos()))
+		remark.Text = "this would mean the " + r.to + " declared"
+		remark.See = r.placeBefore(after, part.source, part.outline.tokens.Offset(by.obj.Pos()))
 	}
 	return remark
 }
@@ -90,7 +92,7 @@ func (r *renamer) noteLeft(after *navigation) {
 // verifyTypes refuses new texts that bring any type error.
 func (r *renamer) verifyTypes() *lint.Refusal {
 	change := lint.Change{Before: r.tree, After: lint.Rewritten(r.tree, r.result.Files), Paths: slices.Sorted(maps.Keys(r.result.Files))}
-	out, err := lint.Compare(r.ctx, typesAlone{r.engine}, change)
+	out, err := lint.Compare(r.ctx, withoutVet{r.engine}, change)
 	if err != nil {
 		return refuse("the result could not be checked: "+err.Error(), "")
 	}
@@ -107,14 +109,14 @@ func (r *renamer) verifyTypes() *lint.Refusal {
 		faults = append(faults, lint.Remark{At: lint.Place{Path: f.Path, Line: f.Line, Col: f.Col}, Text: message})
 	}
 	for _, skip := range out.Skipped {
-		r.result.Notes = append(r.result.Notes, lint.Remark{At: lint.Place{Path: skip.Path}, Text: "it may depend on the renamed code, and cannot be type-checked"})
+		r.note(lint.Place{Path: skip.Path}, "it may depend on the renamed code, and cannot be type-checked")
 	}
 	return refuseIf(reason, "change those places first, or keep the name", faults)
 }
 
-// typesAlone is the engine without vet, for a caller that has paused warming up already.
-type typesAlone struct{ *Engine }
+// withoutVet is the engine without vet, for a caller that has paused warming up already.
+type withoutVet struct{ *Engine }
 
-func (t typesAlone) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
+func (t withoutVet) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	return t.check(ctx, request, false)
 }

@@ -23,8 +23,8 @@ type occurrence struct {
 // A buildSet gives the labels of the builds in which to check a file, besides its own. It may be nil.
 type buildSet func(*source) []string
 
-// survey resolves every identifier with a name in the files. The files that it cannot check are added to the gaps.
-func (n *navigation) survey(files []*source, name string, also buildSet) []*occurrence {
+// resolveName resolves every identifier with a name in the files. The files that it cannot check are added to the gaps.
+func (n *navigation) resolveName(files []*source, name string, also buildSet) []*occurrence {
 	all, wants := n.occurrences(files, name)
 	byPlace := map[lint.Place]*occurrence{}
 	for _, o := range all {
@@ -32,7 +32,7 @@ func (n *navigation) survey(files []*source, name string, also buildSet) []*occu
 	}
 	var mu sync.Mutex
 	units, stops := n.unitsFor(wants, also)
-	each(units, func(_ int, u *unit) {
+	parallel(units, func(_ int, u *unit) {
 		info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 		w, _, stop := n.bodyWorld(u, info)
 		mu.Lock()
@@ -47,15 +47,16 @@ func (n *navigation) survey(files []*source, name string, also buildSet) []*occu
 	})
 	named := map[*source]bool{}
 	for _, o := range all {
-		if o.blocked = !o.resolved && stops[o.file] != nil; o.blocked && !named[o.file] {
+		o.blocked = !o.resolved && stops[o.file] != nil
+		if o.blocked && !named[o.file] {
 			named[o.file], n.gaps = true, append(n.gaps, stops[o.file].remark(o.at))
 		}
 	}
 	return all
 }
 
-// meaningless remarks on the occurrences that were checked, and still mean nothing.
-func meaningless(all []*occurrence, name string) (list []lint.Remark) {
+// unresolved remarks on the occurrences that were checked, and still mean nothing.
+func unresolved(all []*occurrence, name string) (list []lint.Remark) {
 	for _, o := range all {
 		if !o.resolved && !o.blocked {
 			list = append(list, lint.Remark{At: o.at, Text: "a type error leaves " + name + " without a meaning here"})
@@ -66,7 +67,7 @@ func meaningless(all []*occurrence, name string) (list []lint.Remark) {
 
 // occurrences finds the identifiers with a name, and wants the declarations that hold them.
 func (n *navigation) occurrences(files []*source, name string) (all []*occurrence, wants map[*source]*want) {
-	files, wants = n.spelling(files, name), map[*source]*want{}
+	files, wants = n.filesWith(files, name), map[*source]*want{}
 	n.readOutlines(files)
 	for _, s := range files {
 		o := n.outline(s)
@@ -103,7 +104,7 @@ func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) ([]*unit, 
 			continue
 		}
 		for _, label := range also(s) {
-			if other := rt.toolchain.platform().with(label); other.builds(s.name, n.header(s)) {
+			if other := rt.usual.with(label); other.builds(s.name, n.header(s)) {
 				p.addUnit(rt, other, s)
 			}
 		}
@@ -117,12 +118,9 @@ func (n *navigation) bodyWorld(u *unit, info *types.Info) (*world, *checked, *ob
 		return nil, nil, &obstacle{reason: err.Error()}
 	}
 	a, under := u.assemble()
-	for _, part := range a.parts {
-		if part.want = u.wants[part.original()]; part.replaces != nil && part.want != nil {
-			part.want = &want{whole: true} // cgo's output has other declarations
-		}
-	}
-	if a.load(under); a.stop != nil {
+	a.setWants(u.wants)
+	a.load(under)
+	if a.stop != nil {
 		return nil, nil, a.stop
 	}
 	c := a.check(info)
@@ -158,8 +156,8 @@ func (n *navigation) references(twins []*entity) (places []lint.Place) {
 		files = append(files, t.file)
 	}
 	builds := n.buildsOf(files)
-	all := n.survey(n.audience(twins[:1], e.owner() != ""), e.name(), func(*source) []string { return builds })
-	n.gaps = append(n.gaps, meaningless(all, e.name())...)
+	all := n.resolveName(n.possibleUsers(twins[:1], e.owner() != ""), e.name(), func(*source) []string { return builds })
+	n.gaps = append(n.gaps, unresolved(all, e.name())...)
 	for _, o := range all {
 		own := slices.ContainsFunc(twins, func(t *entity) bool { return n.placeOf(t.file, t.ident.Pos()) == o.at })
 		if !own && !o.declares && slices.ContainsFunc(o.bindings, func(b binding) bool { return b.is(e.identity) }) {

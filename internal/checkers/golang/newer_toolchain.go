@@ -109,7 +109,7 @@ func (v *view) parseToolErrors(output string, kind lint.Kind) (list []lint.Diagn
 			continue
 		}
 		d.Path, d.Kind, d.Checker, d.Code = path, kind, typesChecker, "compile"
-		d.Build, d.Unused = v.platform.label(v.root.toolchain.platform()), strings.Contains(d.Message, "and not used")
+		d.Build, d.Unused = v.platform.label(v.root.usual), strings.Contains(d.Message, "and not used")
 		if kind == lint.Lint {
 			d.Checker, d.Code = vetChecker, "vet"
 		} else if strings.HasPrefix(d.Message, "syntax error") || strings.HasPrefix(d.Message, "expected ") {

@@ -14,7 +14,7 @@ import (
 // A navigation is a run that answers one question about symbols.
 //
 // Declarations are found by syntax, whatever their build tags. Their uses are
-// found by a survey, which type-checks only the declarations that spell the name.
+// found by resolveName, which type-checks only the declarations that spell the name.
 type navigation struct {
 	*run
 	gaps     []lint.Remark // what could not be examined
@@ -29,8 +29,8 @@ func (e *Engine) navigate(ctx context.Context, tree lint.Tree) *navigation {
 // Symbols implements lint.Navigator. It knows the names that a package
 // declares and the fields and methods of those, in the workspace and in what it imports.
 func (e *Engine) Symbols(ctx context.Context, tree lint.Tree, name, within string) ([]lint.Symbol, []lint.Remark, error) {
-	e.urgent.RLock()
-	defer e.urgent.RUnlock()
+	e.checking.RLock()
+	defer e.checking.RUnlock()
 
 	q := &nameQuery{navigation: e.navigate(ctx, tree), narrowed: within != "" && within != "."}
 	q.files = q.ownFiles()
@@ -43,10 +43,11 @@ func (e *Engine) Symbols(ctx context.Context, tree lint.Tree, name, within strin
 	} else {
 		found = q.find(notation.ReplaceAllString(name, ""))
 		// Of twins, the one that the default build takes stands for all.
-		slices.SortStableFunc(found, func(a, b *entity) int { return len(q.buildsOf([]*source{a.file})) - len(q.buildsOf([]*source{b.file})) })
+		otherBuilds := func(e *entity) int { return len(q.buildsOf([]*source{e.file})) }
+		slices.SortStableFunc(found, func(a, b *entity) int { return otherBuilds(a) - otherBuilds(b) })
 	}
 	// A folder means its own package before those below it.
-	if direct := keep(found, func(e *entity) bool { return e.home.dir == q.abs(within) }); within != "" && len(direct) > 0 {
+	if direct := filter(found, func(e *entity) bool { return e.home.dir == q.abs(within) }); within != "" && len(direct) > 0 {
 		found = direct
 	}
 	return q.symbols(found), q.gaps, ctx.Err()
@@ -66,7 +67,7 @@ func (n *navigation) filesWithin(within string) []*source {
 	if name := n.abs(within); isGoFile(name) && n.source(name) != nil {
 		return []*source{n.source(name)}
 	}
-	below := keep(n.ownFiles(), func(s *source) bool { return hasPathPrefix(path.Dir(s.path), within) && path.Dir(s.path) != within })
+	below := filter(n.ownFiles(), func(s *source) bool { return hasPathPrefix(path.Dir(s.path), within) && path.Dir(s.path) != within })
 	return slices.Concat(n.folder(n.abs(within)).gos, below)
 }
 
@@ -81,20 +82,22 @@ func (q *nameQuery) find(name string) []*entity {
 	}
 	declared := q.declaredIn(q.files, last)
 	spelled := func(e *entity) bool { return e.answersTo(qualifier) }
-	found := keep(declared, spelled)
+	found := filter(declared, spelled)
 	if len(found) == 0 && q.narrowed {
-		found = keep(q.used(last), spelled)
+		found = filter(q.used(last), spelled)
 	}
 	if len(found) > 0 || qualifier == "" {
 		return found
 	}
-	if found = q.selected(q.find(qualifier), last); len(found) > 0 {
+	found = q.selected(q.find(qualifier), last)
+	if len(found) > 0 {
 		return found
 	}
-	if found = q.imported(qualifier, last); len(found) > 0 {
+	found = q.imported(qualifier, last)
+	if len(found) > 0 {
 		return found
 	}
-	return keep(declared, func(e *entity) bool { return !e.embedded && e.inPackage(qualifier) }) // as in store.Get
+	return filter(declared, func(e *entity) bool { return !e.embedded && e.inPackage(qualifier) }) // as in store.Get
 }
 
 // answersTo reports whether a qualifier, which may be empty, can stand before the entity's own name.
@@ -117,7 +120,7 @@ func (e *entity) inPackage(qualifier string) bool {
 
 // used gives the entities that the files refer to by a name.
 func (q *nameQuery) used(name string) (list []*entity) {
-	for _, o := range q.survey(q.files, name, nil) {
+	for _, o := range q.resolveName(q.files, name, nil) {
 		for _, b := range o.bindings {
 			if e := q.entityOf(b); e != nil {
 				list = append(list, e)
@@ -130,21 +133,21 @@ func (q *nameQuery) used(name string) (list []*entity) {
 // selected gives the fields and methods that a selector would pick from each owner, promoted ones included.
 func (q *nameQuery) selected(owners []*entity, name string) (list []*entity) {
 	for _, owner := range q.bind(owners) {
-		for _, pkg := range packagesOfMembers(owner.obj.Type(), name) {
-			if obj, _, _ := types.LookupFieldOrMethod(owner.obj.Type(), true, pkg, name); obj != nil {
-				if e := q.entityOf(owner.in.binding(obj)); e != nil {
-					list = append(list, e)
-				}
+		for _, obj := range selections(owner.obj.Type(), name) {
+			if e := q.entityOf(owner.in.binding(obj)); e != nil {
+				list = append(list, e)
 			}
 		}
 	}
 	return list
 }
 
-// packagesOfMembers says where a name could come from, which matters if it is not exported.
-func packagesOfMembers(t types.Type, name string) (list []*types.Package) {
-	for _, obj := range membersNamed(t, name) {
-		list = append(list, obj.Pkg())
+// selections gives what a selector picks from a type. If the name is not exported, that depends on the package that writes it.
+func selections(t types.Type, name string) (list []types.Object) {
+	for _, member := range membersNamed(t, name) {
+		if obj, _, _ := types.LookupFieldOrMethod(t, true, member.Pkg(), name); obj != nil {
+			list = append(list, obj)
+		}
 	}
 	return list
 }
@@ -165,18 +168,8 @@ func (q *nameQuery) imported(qualifier, name string) (list []*entity) {
 	}
 	for _, path := range paths {
 		if _, p := q.importable(path, q.files); p != nil {
-			list = append(list, keep(q.declaredAs(path, p.lib, name), func(e *entity) bool { return e.owner() == "" })...)
+			list = append(list, filter(q.declaredAs(path, p.lib, name), func(e *entity) bool { return e.owner() == "" })...)
 		}
 	}
 	return list
-}
-
-// keep gives the items that pass a test, in a new slice.
-func keep[T any](items []T, test func(T) bool) (kept []T) {
-	for _, item := range items {
-		if test(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }

@@ -18,7 +18,7 @@ func TestPackagesAreTakenOverAfterGoModIsPutBack(t *testing.T) {
 	}))
 	link := func() *pkg {
 		r, dir := s.engine.newRun(t.Context(), s.at, nil), filepath.Join(s.root, "a")
-		v := r.view(r.rootAt(dir), r.rootAt(dir).toolchain.platform())
+		v := r.view(r.rootAt(dir), r.rootAt(dir).usual)
 		p := v.pkgIn(r.moduleOf(dir), dir)
 		v.link([]*pkg{p}, nil)
 		return p

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"go/types"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -113,7 +112,8 @@ func membersNamed(t types.Type, name string) (list []types.Object) {
 			if seen[declaredForm(obj)] {
 				continue
 			}
-			if seen[declaredForm(obj)] = true; obj.Name() == name {
+			seen[declaredForm(obj)] = true
+			if obj.Name() == name {
 				list = append(list, obj)
 			}
 			if f, ok := obj.(*types.Var); ok && f.Embedded() {
@@ -169,7 +169,7 @@ func (n *navigation) bind(entities []*entity) (list []bound) {
 	}
 	var mu sync.Mutex
 	units, stops := n.unitsFor(wants, nil)
-	each(units, func(_ int, u *unit) {
+	parallel(units, func(_ int, u *unit) {
 		w, stop := n.headWorld(u)
 		mu.Lock()
 		defer mu.Unlock()
@@ -194,7 +194,8 @@ func (n *navigation) headWorld(u *unit) (*world, *obstacle) {
 		return n.surfaceWorld(u.view, u.pkg)
 	}
 	a, under := u.assemble()
-	if a.load(under); a.stop != nil {
+	a.load(under)
+	if a.stop != nil {
 		return nil, a.stop
 	}
 	return &world{n, u.view, a.check(nil).types, a}, nil
@@ -214,16 +215,11 @@ func (n *navigation) importable(path string, files []*source) (*view, *pkg) {
 		return nil, nil
 	}
 	i := slices.IndexFunc(files, func(s *source) bool { return n.imports(s, path) })
-	rt := n.rootAt(filepath.Dir(files[max(i, 0)].name))
-	if rt == nil || rt.stop != nil {
+	v := n.defaultView(filepath.Dir(files[max(i, 0)].name))
+	if v == nil {
 		return nil, nil
 	}
-	v := n.view(rt, rt.toolchain.platform())
 	return v, v.importAll(map[string]string{path: path})[path].to
-}
-
-func (n *navigation) imports(s *source, path string) bool {
-	return slices.ContainsFunc(n.header(s).imports, func(imp importSpec) bool { return imp.path == path })
 }
 
 // importAll links packages through one that does nothing but import them.
@@ -231,8 +227,4 @@ func (v *view) importAll(paths map[string]string) map[string]edge {
 	importer := &pkg{fileSets: new(fileSets), listed: &listed{imports: paths}}
 	v.link([]*pkg{importer}, nil)
 	return importer.edges
-}
-
-func sortedSources[V any](set map[*source]V) []*source {
-	return slices.SortedFunc(maps.Keys(set), func(a, b *source) int { return strings.Compare(a.name, b.name) })
 }

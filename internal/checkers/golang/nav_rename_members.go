@@ -15,9 +15,9 @@ func (r *renamer) findHolders() *lint.Refusal {
 	if !r.wide {
 		return nil
 	}
-	r.holders = keep(r.typeShapes().having(r.from), func(h bound) bool { return len(membersNamed(h.obj.Type(), r.from)) > 0 })
+	r.holders = filter(r.typeShapes().having(r.from), func(h bound) bool { return len(membersNamed(h.obj.Type(), r.from)) > 0 })
 	// A type can gain the method in a build other than its own, or in a test.
-	for _, o := range keep(r.seen, func(o *occurrence) bool { return o.declares }) {
+	for _, o := range filter(r.seen, func(o *occurrence) bool { return o.declares }) {
 		for _, b := range o.bindings {
 			if named, ok := types.Unalias(receiverOf(b.obj)).(*types.Named); ok {
 				if owner := b.in.binding(named.Obj()); r.entityOf(owner) != nil {
@@ -31,14 +31,12 @@ func (r *renamer) findHolders() *lint.Refusal {
 
 // affected gives the holders in which the old name selects one of the group.
 func (r *renamer) affected() []bound {
-	return keep(r.holders, func(h bound) bool {
-		for _, pkg := range packagesOfMembers(h.obj.Type(), r.from) {
-			if obj, _, _ := types.LookupFieldOrMethod(h.obj.Type(), true, pkg, r.from); obj != nil && r.follows(h.in.binding(obj), r.from) {
-				return true
-			}
-		}
-		return false
-	})
+	return filter(r.holders, func(h bound) bool { return r.anyFollows(h, selections(h.obj.Type(), r.from)) })
+}
+
+// anyFollows reports whether one of a holder's members is in the group.
+func (r *renamer) anyFollows(h bound, members []types.Object) bool {
+	return slices.ContainsFunc(members, func(obj types.Object) bool { return r.follows(h.in.binding(obj), r.from) })
 }
 
 // checkPromotion refuses to hide or uncover a method. That compiles, and
@@ -46,7 +44,7 @@ func (r *renamer) affected() []bound {
 func (r *renamer) checkPromotion() *lint.Refusal {
 	var met, uncovered []lint.Remark
 	for _, h := range r.holders {
-		if !slices.ContainsFunc(membersNamed(h.obj.Type(), r.from), func(obj types.Object) bool { return r.follows(h.in.binding(obj), r.from) }) {
+		if !r.anyFollows(h, membersNamed(h.obj.Type(), r.from)) {
 			continue
 		}
 		for _, obj := range membersNamed(h.obj.Type(), r.to) {
@@ -65,7 +63,8 @@ func (r *renamer) checkPromotion() *lint.Refusal {
 	if len(met) > 0 {
 		return refuse("a type would have two members of that name, and one would hide the other", anotherName, met...)
 	}
-	return refuseIf("it overrides a promoted method, which calls would reach in its place", "if that is meant, rename it by hand with edit_file", uncovered)
+	return refuseIf("it overrides a promoted method, which calls would reach in its place",
+		"if that is meant, rename it by hand with edit_file", uncovered)
 }
 
 func (r *renamer) renamesMethod() bool { return strings.HasSuffix(r.target.kind, "method") }
@@ -96,17 +95,19 @@ func (r *renamer) checkOutsideInterfaces() *lint.Refusal {
 				name = list[i].Pkg().Name() + "." + list[i].Name()
 			}
 		}
-		if holder := r.symbol(h.entity); name != "" {
+		if name != "" {
+			holder := r.symbol(h.entity)
 			broken = append(broken, lint.Remark{At: holder.At, Text: holder.Name + " implements " + name + " with it"})
 		}
 	}
-	return refuseIf("that would break an interface of a dependency", "keep "+r.from+", and add "+r.to+" as another method if you need it", broken)
+	return refuseIf("that would break an interface of a dependency",
+		"keep "+r.from+", and add "+r.to+" as another method if you need it", broken)
 }
 
 // outsideInterfaces gives the dependencies' interfaces with a method of the old name that may be meant for the group:
 // those that its packages or their importers name, and those that its packages import and that are too large to fit by chance.
 func (r *renamer) outsideInterfaces(v *view) (list []*types.TypeName) {
-	files := r.audience(r.group, false)
+	files := r.possibleUsers(r.group, false)
 	r.readOutlines(files)
 	edges := v.importAll(v.importPaths(files))
 	for _, path := range slices.Sorted(maps.Keys(edges)) {
@@ -114,10 +115,11 @@ func (r *renamer) outsideInterfaces(v *view) (list []*types.TypeName) {
 		if to == nil || !r.foreign(to.dir) {
 			continue
 		}
-		users := keep(files, func(s *source) bool { return r.imports(s, path) })
+		users := filter(files, func(s *source) bool { return r.imports(s, path) })
 		near := slices.ContainsFunc(users, func(s *source) bool { return r.homeOf(s) == r.target.home })
 		for _, iface := range interfacesOf(v.surface(to, nil).types, r.from) {
-			if near && len(methodsOf(iface.Type())) > 1 || slices.ContainsFunc(users, func(s *source) bool { return r.selects(s, iface.Name()) }) {
+			names := func(s *source) bool { return r.outline(s).mentions(selectorRef("", iface.Name())) }
+			if near && len(methodsOf(iface.Type())) > 1 || slices.ContainsFunc(users, names) {
 				list = append(list, iface)
 			}
 		}
@@ -131,13 +133,10 @@ func interfacesOf(pkg *types.Package, method string) (list []*types.TypeName) {
 		return nil
 	}
 	for _, name := range pkg.Scope().Names() {
-		if obj, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok && obj.Exported() && types.IsInterface(obj.Type()) && methodsOf(obj.Type()).find(method) != nil {
+		obj, ok := pkg.Scope().Lookup(name).(*types.TypeName)
+		if ok && obj.Exported() && types.IsInterface(obj.Type()) && methodsOf(obj.Type()).find(method) != nil {
 			list = append(list, obj)
 		}
 	}
 	return list
-}
-
-func (n *navigation) selects(s *source, name string) bool {
-	return slices.ContainsFunc(n.outline(s).decls, func(d declaration) bool { return d.mentions.has(selectorRef("", name)) })
 }

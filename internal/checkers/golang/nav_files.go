@@ -22,9 +22,9 @@ func (n *navigation) ownFiles() (files []*source) {
 	return files
 }
 
-// audience gives the files that may refer to the entities, which share a name.
+// possibleUsers gives the files that may refer to the entities, which share a name.
 // A member can be reached without importing its package, so it takes wide to find all of its uses.
-func (n *navigation) audience(entities []*entity, wide bool) []*source {
+func (n *navigation) possibleUsers(entities []*entity, wide bool) []*source {
 	files := map[*source]bool{}
 	add := func(list []*source) {
 		for _, s := range list {
@@ -42,18 +42,18 @@ func (n *navigation) audience(entities []*entity, wide bool) []*source {
 		case wide && n.inProject(f):
 			add(f.gos)
 		default:
-			for _, e := range keep(entities, func(e *entity) bool { return n.importsOf(f)[e.path] }) {
-				add(keep(f.gos, func(s *source) bool { return n.imports(s, e.path) }))
+			for _, e := range filter(entities, func(e *entity) bool { return n.importsOf(f)[e.path] }) {
+				add(filter(f.gos, func(s *source) bool { return n.imports(s, e.path) }))
 			}
 		}
 	}
 	return sortedSources(files)
 }
 
-// spelling gives the files whose text holds a word, and those that cannot be read.
-func (n *navigation) spelling(files []*source, word string) (kept []*source) {
+// filesWith gives the files whose text holds a word, and those that cannot be read.
+func (n *navigation) filesWith(files []*source, word string) (kept []*source) {
 	has := make([]bool, len(files))
-	each(files, func(i int, s *source) {
+	parallel(files, func(i int, s *source) {
 		text, err := n.read(s)
 		has[i] = err != nil || len(wordOffsets(text, word)) > 0
 	})
@@ -73,7 +73,8 @@ func wordOffsets(text []byte, word string) (offsets []int) {
 		if i < 0 {
 			return offsets
 		}
-		if at += i; !inWord(utf8.DecodeLastRune(text[:at])) && !inWord(utf8.DecodeRune(text[at+len(word):])) {
+		at += i
+		if !inWord(utf8.DecodeLastRune(text[:at])) && !inWord(utf8.DecodeRune(text[at+len(word):])) {
 			offsets = append(offsets, at)
 		}
 	}
@@ -102,14 +103,11 @@ func (n *navigation) placeAt(s *source, offset int) lint.Place {
 // buildsOf gives the labels of the builds, other than the default, that the files call for.
 func (n *navigation) buildsOf(files []*source) (labels []string) {
 	for _, s := range files {
-		rt := n.rootAt(filepath.Dir(s.name))
-		if s.path == "" || rt == nil || rt.stop != nil {
+		v := n.defaultView(filepath.Dir(s.name))
+		if s.path == "" || v == nil || v.platform.builds(s.name, n.header(s)) {
 			continue
 		}
-		usual := rt.toolchain.platform()
-		if usual.builds(s.name, n.header(s)) {
-			continue
-		}
+		usual := v.platform
 		if other, ok := usual.nearest(s.name, n.header(s)); ok && !other.needsIgnore() && !slices.Contains(labels, other.label(usual)) {
 			labels = append(labels, other.label(usual))
 		}

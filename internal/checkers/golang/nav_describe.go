@@ -16,8 +16,8 @@ import (
 
 // Describe implements lint.Navigator.
 func (e *Engine) Describe(ctx context.Context, tree lint.Tree, sym lint.Symbol, references bool) (lint.Description, error) {
-	e.urgent.RLock()
-	defer e.urgent.RUnlock()
+	e.checking.RLock()
+	defer e.checking.RUnlock()
 
 	n := e.navigate(ctx, tree)
 	target, err := n.entityAt(sym)
@@ -74,7 +74,8 @@ func (n *navigation) formOf(e *entity) form {
 			continue
 		}
 		group := path[i+1].(*ast.GenDecl)
-		if f.signature, f.groupDoc = group.Tok.String()+" "+f.signature, group.Doc; f.doc == nil && len(group.Specs) == 1 {
+		f.signature, f.groupDoc = group.Tok.String()+" "+f.signature, group.Doc
+		if f.doc == nil && len(group.Specs) == 1 {
 			f.doc = group.Doc
 		}
 		return f

@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"golang.org/x/tools/refactor/satisfy"
-
-	"squiggle/lint"
 )
 
 // A usage is what code does with the interfaces that have a method of the old name.
@@ -20,7 +18,7 @@ type usage struct {
 
 // interfaceUsage checks all the code that can reach the interfaces that declare these methods.
 func (r *renamer) interfaceUsage(contracts []*occurrence) usage {
-	s := &spread{plan: newPlan(r.run), tainted: map[scope]map[string][]lint.Cause{}, fresh: map[scope]map[string]bool{}}
+	s := newSpread(newPlan(r.run))
 	for _, o := range contracts {
 		d := r.outline(o.file).declAt(r.outline(o.file).tokens.Pos(o.offset))
 		s.want(o.file).add(d)
@@ -33,7 +31,7 @@ func (r *renamer) interfaceUsage(contracts []*occurrence) usage {
 	units, stops := r.unitsFor(s.wants, nil)
 	u := usage{asserted: map[identity]bool{}, partial: len(stops) > 0}
 	var mu sync.Mutex
-	each(units, func(_ int, unit *unit) {
+	parallel(units, func(_ int, unit *unit) {
 		w, c, stop := r.bodyWorld(unit, newInfo())
 		mu.Lock()
 		defer mu.Unlock()

@@ -8,8 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"squiggle/lint"
 )
@@ -48,26 +46,11 @@ func (r *renamer) checkName() *lint.Refusal {
 	return nil
 }
 
-// testRoleOf gives the prefix by which go test knows a function, if it does.
-func testRoleOf(name string) string {
-	if name == "TestMain" {
-		return name
-	}
-	for _, prefix := range []string{"Test", "Benchmark", "Fuzz", "Example"} {
-		if rest, ok := strings.CutPrefix(name, prefix); ok {
-			if first, _ := utf8.DecodeRuneInString(rest); !unicode.IsLower(first) {
-				return prefix
-			}
-		}
-	}
-	return ""
-}
-
 // checkClashes looks for the new name beside each declaration, in the files of every build.
 func (r *renamer) checkClashes() *lint.Refusal {
 	var taken []lint.Remark
 	for _, e := range r.group {
-		files := keep(r.folder(e.home.dir).gos, func(s *source) bool { return r.homeOf(s) == e.home })
+		files := filter(r.folder(e.home.dir).gos, func(s *source) bool { return r.homeOf(s) == e.home })
 		for _, other := range r.declaredIn(files, r.to) {
 			if other.identity == e.renamed(r.to) {
 				taken = append(taken, r.declaredHere(other))
@@ -76,7 +59,8 @@ func (r *renamer) checkClashes() *lint.Refusal {
 		for _, s := range files {
 			for _, imp := range r.header(s).imports {
 				if e.owner() == "" && imp.localName(nil) == r.to {
-					taken = append(taken, lint.Remark{At: lint.Place{Path: s.path, Line: imp.line, Col: imp.col}, Text: imp.path + " is imported here as " + r.to})
+					at := lint.Place{Path: s.path, Line: imp.line, Col: imp.col}
+					taken = append(taken, lint.Remark{At: at, Text: imp.path + " is imported here as " + r.to})
 				}
 			}
 		}
@@ -118,7 +102,8 @@ func (r *renamer) checkGenerated() *lint.Refusal {
 			generated = append(generated, lint.Remark{At: o.at, Text: "this file is generated"})
 		}
 	}
-	return refuseIf("generated code would have to change", "rename it by hand in the generator's input and in the other files, then generate again", generated)
+	return refuseIf("generated code would have to change",
+		"rename it by hand in the generator's input and in the other files, then generate again", generated)
 }
 
 func (n *navigation) isGenerated(s *source) bool {
@@ -135,7 +120,7 @@ func (r *renamer) checkLinkage() *lint.Refusal {
 		}
 		links = append(links, r.assemblyUses(e)...)
 	}
-	for _, s := range r.spelling(r.ownFiles(), r.from) {
+	for _, s := range r.filesWith(r.ownFiles(), r.from) {
 		text, _ := r.read(s)
 		for _, offset := range wordOffsets(text, r.from) {
 			if directive := text[bytes.LastIndexByte(text[:offset], '\n')+1 : offset]; r.linksBy(s, string(directive)) {
@@ -166,8 +151,8 @@ func (r *renamer) assemblyUses(e *entity) (uses []lint.Remark) {
 		for _, word := range words {
 			for _, at := range wordOffsets(text, word) {
 				if before := text[:at]; word != e.dotted || bytes.HasSuffix(before, []byte("·")) {
-					place := lint.Place{Path: f.Path, Line: 1 + bytes.Count(before, []byte("\n")), Col: at - bytes.LastIndexByte(before, '\n')}
-					uses = append(uses, lint.Remark{At: place, Text: "this assembly names it"})
+					line, col := 1+bytes.Count(before, []byte("\n")), at-bytes.LastIndexByte(before, '\n')
+					uses = append(uses, lint.Remark{At: lint.Place{Path: f.Path, Line: line, Col: col}, Text: "this assembly names it"})
 				}
 			}
 		}
