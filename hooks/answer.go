@@ -33,14 +33,17 @@ func (v *visit) answer(out io.Writer) {
 	reply.Allow = reply.Allow && v.caller.Host == "claude" // only its rules are known
 	if v.compacted {
 		note, _ := v.ask(home, wire.Event{Kind: wire.SessionStart, Start: wire.Compacted}) // a failure has shown above
-		reply.Text, answers = join(note.Text, reply.Text), append(answers, note)
+		reply.Model, answers = append(note.Model, reply.Model...), append(answers, note)
 	}
 	if v.announce != "" && !answers[0].Duplicate && reply.Decision != wire.Deny {
 		reply.Allow = v.announceCall(reply.Allow) && reply.Allow
 	}
 	if err := errors.Join(errs...); err != nil {
 		failure := v.failure(err)
-		reply.Text, reply.Person = join(reply.Text, failure.Text), join(reply.Person, failure.Person)
+		reply.Model, reply.User = append(reply.Model, failure.Model...), append(reply.User, failure.User...)
+	}
+	if reply.Hold {
+		fspath.FirstTime(holdKey(v.caller.Session, reply.Model.Render()))
 	}
 	if _, err := out.Write(v.encode(reply)); err == nil {
 		for _, a := range answers {
@@ -71,8 +74,8 @@ func (v *visit) ask(root string, event wire.Event) (wire.Answer, error) {
 	request := v.request(root)
 	request.Event = &event
 	answer, err := wire.Ask(context.Background(), request)
-	if answer.Failed {
-		err, answer.Reply = errors.New(answer.Text), wire.Reply{}
+	if answer.Error != nil {
+		err, answer.Reply = *answer.Error, wire.Reply{}
 	}
 	if err != nil && event.Kind == wire.BeforeCall && slices.ContainsFunc(event.Calls, guarded) {
 		if verdict, err := wire.AskGuard(context.Background(), request); err == nil {
@@ -93,12 +96,12 @@ func merge(answers []wire.Answer) (reply wire.Reply) {
 		if a.Duplicate {
 			continue
 		}
-		reply.Text, reply.Person, reply.Hold = join(reply.Text, a.Text), join(reply.Person, a.Person), reply.Hold || a.Hold
+		reply.Model, reply.User, reply.Hold = append(reply.Model, a.Model...), append(reply.User, a.User...), reply.Hold || a.Hold
 		reply.Allow = reply.Allow || i == 0 && a.Allow
 		switch {
-		case a.Decision == "" || a.Reason == reply.Reason && a.Decision == reply.Decision:
+		case a.Decision == "" || a.Reason.Render() == reply.Reason.Render() && a.Decision == reply.Decision:
 		case a.Decision == reply.Decision:
-			reply.Reason = join(reply.Reason, a.Reason)
+			reply.Reason = append(reply.Reason, a.Reason...)
 		case reply.Decision != wire.Deny:
 			reply.Decision, reply.Reason = a.Decision, a.Reason
 		}

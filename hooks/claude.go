@@ -133,9 +133,9 @@ func finishedTasks(notification string) (calls []wire.Call) {
 
 // toClaude sends text as added context, which also holds a stop; a block would replace a tool's result or be shown twice.
 func toClaude(event string, reply wire.Reply) []byte {
-	s := specific{Context: reply.Text, Decision: string(reply.Decision), Reason: reply.Reason}
+	s := specific{Context: reply.Model.Render(), Decision: string(reply.Decision), Reason: reply.Reason.Render()}
 	if reply.Allow {
 		s.Decision = "allow"
 	}
-	return marshal(nestedReply{Person: reply.Person, Specific: s.of(event)})
+	return marshal(nestedReply{Person: reply.User.Render(), Specific: s.of(event)})
 }

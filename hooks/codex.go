@@ -156,14 +156,14 @@ func codexSandbox(transcript string) string {
 
 // toCodex sends only what Codex takes for the event, since it drops a whole reply for one field too many.
 func toCodex(event string, reply wire.Reply) []byte {
-	out := nestedReply{Person: reply.Person}
+	out := nestedReply{Person: reply.User.Render()}
 	switch kind := claudeEvents[event]; {
 	case reply.Hold:
-		out.Decision, out.Reason = "block", reply.Text
+		out.Decision, out.Reason = "block", reply.Model.Render()
 	case reply.Decision != "":
-		out.Specific = specific{Context: reply.Text, Decision: "deny", Reason: refusal(reply)}.of(event)
+		out.Specific = specific{Context: reply.Model.Render(), Decision: "deny", Reason: refusal(reply)}.of(event)
 	case kind != wire.TurnStop && kind != wire.AgentStop && kind != wire.SessionEnd:
-		out.Specific = specific{Context: reply.Text}.of(event)
+		out.Specific = specific{Context: reply.Model.Render()}.of(event)
 	}
 	return marshal(out)
 }

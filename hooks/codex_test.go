@@ -30,9 +30,9 @@ func TestCodexPayloads(t *testing.T) {
 func TestCodexReplies(t *testing.T) {
 	before, stop := captured(t, "codex", "pre_mcp"), captured(t, "codex", "stop")
 	wantReply(t, before, wire.Reply{Allow: true}, "")
-	wantReply(t, before, denial, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"why"}}`)
-	wantReply(t, stop, hold, `{"decision":"block","reason":"news"}`)
-	wantReply(t, stop, wire.Reply{Text: "news", Person: "hello"}, `{"systemMessage":"hello"}`)
+	wantReply(t, before, denial, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"squiggle: why"}}`)
+	wantReply(t, stop, hold, `{"decision":"block","reason":"squiggle: news"}`)
+	wantReply(t, stop, wire.Reply{Model: said("news"), User: said("hello")}, `{"systemMessage":"squiggle: hello"}`)
 }
 
 func TestHeredocs(t *testing.T) {

@@ -25,7 +25,7 @@ func fromCopilot(p *payload, v *visit) {
 		call.ID = pairedID(p, v.event.Kind)
 		v.event.Calls = []wire.Call{call}
 	case wire.Prompt:
-		if repeatsHold(p.Prompt) {
+		if repeatsHold(v.caller.Session, p.Prompt) {
 			v.event.Kind = ""
 		}
 	case wire.AgentStop: // its subagents have no ids, and count as the main agent
@@ -68,9 +68,9 @@ func toCopilot(reply wire.Reply) []byte {
 		Why        string `json:"permissionDecisionReason,omitempty"`
 		Decision   string `json:"decision,omitempty"`
 		Reason     string `json:"reason,omitempty"`
-	}{Context: reply.Text, Permission: string(reply.Decision), Why: reply.Reason}
+	}{Context: reply.Model.Render(), Permission: string(reply.Decision), Why: reply.Reason.Render()}
 	if reply.Hold {
-		out.Context, out.Decision, out.Reason = "", "block", reply.Text
+		out.Context, out.Decision, out.Reason = "", "block", reply.Model.Render()
 	}
 	return marshal(out)
 }

@@ -39,7 +39,7 @@ func fromCursor(p *payload, v *visit) {
 	case wire.BeforeCall, wire.AfterCall:
 		v.event.Calls = []wire.Call{cursorCall(p)}
 	case wire.Prompt:
-		if repeatsHold(p.Prompt) {
+		if repeatsHold(v.caller.Session, p.Prompt) {
 			v.event.Kind = ""
 		}
 	case wire.TurnStop:
@@ -87,11 +87,11 @@ func toCursor(reply wire.Reply) []byte {
 	}
 	switch {
 	case reply.Hold:
-		out.FollowUp = reply.Text
+		out.FollowUp = reply.Model.Render()
 	case reply.Decision != "":
-		out.Permission, out.ToAgent, out.ToPerson = "deny", refusal(reply), reply.Reason
+		out.Permission, out.ToAgent, out.ToPerson = "deny", refusal(reply), reply.Reason.Render()
 	default:
-		out.Context = reply.Text
+		out.Context = reply.Model.Render()
 	}
 	return marshal(out)
 }

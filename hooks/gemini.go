@@ -49,7 +49,7 @@ func fromGemini(p *payload, v *visit) {
 		}
 	case wire.Prompt:
 		v.event.Prompt = clip(withoutHookContext(p.Prompt))
-		if repeatsHold(v.event.Prompt) {
+		if repeatsHold(v.caller.Session, v.event.Prompt) {
 			v.event.Kind = ""
 		}
 	}
@@ -126,16 +126,16 @@ func geminiOutput(report string) (output string, failed bool) {
 // toGemini never asks: there a hook's question overrides the person's own rule that denies the call.
 // Added context is dropped from a call that failed, so the text then goes as a denial that repeats the host's error.
 func toGemini(event, failure string, reply wire.Reply) []byte {
-	out := nestedReply{Person: reply.Person}
+	out := nestedReply{Person: reply.User.Render()}
 	switch kind := geminiEvents[event]; {
 	case reply.Hold:
-		out.Decision, out.Reason = "block", reply.Text
+		out.Decision, out.Reason = "block", reply.Model.Render()
 	case reply.Decision != "":
 		out.Decision, out.Reason = "deny", refusal(reply)
-	case failure != "" && reply.Text != "":
-		out.Decision, out.Reason = "deny", failure+"\n"+strings.Replace(reply.Text, "or set replace_all to", "or set allow_multiple to", 1)
+	case failure != "" && len(reply.Model) > 0:
+		out.Decision, out.Reason = "deny", failure+"\n"+strings.Replace(reply.Model.Render(), "or set replace_all to", "or set allow_multiple to", 1)
 	case kind == wire.SessionStart || kind == wire.Prompt || kind == wire.AfterCall:
-		out.Specific = specific{Context: reply.Text}.of(event)
+		out.Specific = specific{Context: reply.Model.Render()}.of(event)
 	}
 	return marshal(out)
 }

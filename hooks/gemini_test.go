@@ -30,11 +30,11 @@ func TestGeminiPayloads(t *testing.T) {
 }
 
 func TestGeminiReplies(t *testing.T) {
-	wantReply(t, captured(t, "gemini", "before_mcp"), denial, `{"decision":"deny","reason":"why"}`)
-	wantReply(t, captured(t, "gemini", "after_shell_exit3"), news, `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"news"}}`)
+	wantReply(t, captured(t, "gemini", "before_mcp"), denial, `{"decision":"deny","reason":"squiggle: why"}`)
+	wantReply(t, captured(t, "gemini", "after_shell_exit3"), news, `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"squiggle: news"}}`)
 	failed := captured(t, "gemini", "after_replace_failed")
 	wantReply(t, failed, wire.Reply{}, "")
-	if got := string(failed.encode(news)); !strings.HasPrefix(got, `{"decision":"deny","reason":"Could not find`) || !strings.HasSuffix(got, `\nnews"}`+"\n") {
+	if got := string(failed.encode(news)); !strings.HasPrefix(got, `{"decision":"deny","reason":"Could not find`) || !strings.HasSuffix(got, `\nsquiggle: news"}`+"\n") {
 		t.Errorf("the host's error should come first: %s", got)
 	}
 }

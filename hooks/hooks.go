@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -85,13 +86,13 @@ func (v *visit) failure(err error) (reply wire.Reply) {
 	if scope == "" {
 		scope = strconv.Itoa(time.Now().YearDay())
 	}
-	text := "squiggle: not checked: " + strings.ReplaceAll(err.Error(), "\n", "; ")
-	if fspath.FirstTime("person" + scope + text) {
-		reply.Person = text
+	m := message.Message{Code: message.NotChecked, Text: "not checked: " + strings.ReplaceAll(err.Error(), "\n", "; ")}
+	if fspath.FirstTime("user" + scope + m.Text) {
+		reply.User = message.List{m}
 	}
 	// The model hears of it where it would take silence for a clean result.
-	if (v.event.Kind == wire.AfterCall || v.event.Kind == wire.AfterBatch) && fspath.FirstTime("model"+scope+text) {
-		reply.Text = text + "\nhelp: run the compiler yourself before you finish"
+	if (v.event.Kind == wire.AfterCall || v.event.Kind == wire.AfterBatch) && fspath.FirstTime("model"+scope+m.Text) {
+		reply.Model = message.List{m.WithHelp("run the compiler yourself before you finish")}
 	}
 	return reply
 }

@@ -32,5 +32,5 @@ func (v *visit) answerMend(out io.Writer) {
 		Old  string `json:"old_string"`
 		New  string `json:"new_string"`
 		Told string `json:"told"`
-	}{answer.Mended.Old, answer.Mended.New, answer.Text}))
+	}{answer.Mended.Old, answer.Mended.New, answer.Output()}))
 }

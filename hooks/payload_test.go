@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -78,11 +80,13 @@ func wantReply(t *testing.T, v visit, reply wire.Reply, want string) {
 	}
 }
 
+func said(text string) message.List { return message.List{{Text: text}} }
+
 var (
-	question = wire.Reply{Decision: wire.AskPerson, Reason: "why"}
-	denial   = wire.Reply{Decision: wire.Deny, Reason: "why"}
-	hold     = wire.Reply{Hold: true, Text: "news"}
-	news     = wire.Reply{Text: "news"}
+	question = wire.Reply{Decision: wire.AskUser, Reason: said("why")}
+	denial   = wire.Reply{Decision: wire.Deny, Reason: said("why")}
+	hold     = wire.Reply{Hold: true, Model: said("news")}
+	news     = wire.Reply{Model: said("news")}
 )
 
 // TestDocumentedHosts has payloads in the form that the hosts' makers describe, under the flag of Claude Code's settings.
@@ -96,13 +100,13 @@ func TestDocumentedHosts(t *testing.T) {
 		reply         wire.Reply
 		wrote         string
 	}{
-		{copilot + `"PreToolUse", "tool_name": "bash", "tool_input": "{\"command\": \"ls\"}"}`, "before-call bash any $", question, `{"permissionDecision":"ask","permissionDecisionReason":"why"}`},
-		{copilot + `"PostToolUse", "tool_name": "edit", "tool_input": {"path": "a.go"}}`, "after-call edit named a.go", news, `{"additionalContext":"news"}`},
-		{copilot + `"Stop"}`, "turn-stop", hold, `{"decision":"block","reason":"news"}`},
-		{copilot + `"UserPromptSubmit", "prompt": "squiggle: not done yet"}`, "", wire.Reply{}, ""},
-		{cursor + `"preToolUse", "tool_name": "Write", "tool_input": {"file_path": "a.go"}}`, "before-call Write named a.go", denial, `{"permission":"deny","agent_message":"why","user_message":"why"}`},
-		{cursor + `"postToolUse", "tool_name": "Shell", "tool_input": {"command": "x"}, "tool_output": "{\"exitCode\":1,\"stdout\":\"no\"}"}`, `after-call Shell any $ failed "no"`, news, `{"additional_context":"news"}`},
-		{cursor + `"stop", "status": "completed"}`, "turn-stop", hold, `{"followup_message":"news"}`},
+		{copilot + `"PreToolUse", "tool_name": "bash", "tool_input": "{\"command\": \"ls\"}"}`, "before-call bash any $", question, `{"permissionDecision":"ask","permissionDecisionReason":"squiggle: why"}`},
+		{copilot + `"PostToolUse", "tool_name": "edit", "tool_input": {"path": "a.go"}}`, "after-call edit named a.go", news, `{"additionalContext":"squiggle: news"}`},
+		{copilot + `"Stop"}`, "turn-stop", hold, `{"decision":"block","reason":"squiggle: news"}`},
+		{copilot + `"UserPromptSubmit", "prompt": "squiggle: why is it slow?"}`, "prompt", wire.Reply{}, ""},
+		{cursor + `"preToolUse", "tool_name": "Write", "tool_input": {"file_path": "a.go"}}`, "before-call Write named a.go", denial, `{"permission":"deny","agent_message":"squiggle: why","user_message":"squiggle: why"}`},
+		{cursor + `"postToolUse", "tool_name": "Shell", "tool_input": {"command": "x"}, "tool_output": "{\"exitCode\":1,\"stdout\":\"no\"}"}`, `after-call Shell any $ failed "no"`, news, `{"additional_context":"squiggle: news"}`},
+		{cursor + `"stop", "status": "completed"}`, "turn-stop", hold, `{"followup_message":"squiggle: news"}`},
 		{cursor + `"stop", "status": "aborted"}`, "", wire.Reply{}, ""},
 	} {
 		v, err := parse([]string{"--host", "claude"}, []byte(c.payload))
@@ -114,17 +118,17 @@ func TestDocumentedHosts(t *testing.T) {
 }
 
 func TestMerge(t *testing.T) {
-	other := wire.Reply{Decision: wire.Deny, Reason: "other"}
+	other := wire.Reply{Decision: wire.Deny, Reason: said("other")}
 	for _, c := range []struct{ first, second, want wire.Reply }{
 		{question, other, other},
 		{other, question, other},
 		{denial, denial, denial},
-		{denial, other, wire.Reply{Decision: wire.Deny, Reason: "why\nother"}},
+		{denial, other, wire.Reply{Decision: wire.Deny, Reason: append(said("why"), said("other")...)}},
 		{wire.Reply{Allow: true}, question, question},
 		{wire.Reply{}, wire.Reply{Allow: true}, wire.Reply{}},
-		{wire.Reply{Duplicate: true, Allow: true, Text: "again"}, news, news},
+		{wire.Reply{Duplicate: true, Allow: true, Model: said("again")}, news, news},
 	} {
-		if got := merge([]wire.Answer{{Reply: c.first}, {Reply: c.second}}); got != c.want {
+		if got := merge([]wire.Answer{{Reply: c.first}, {Reply: c.second}}); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%+v and %+v: got %+v", c.first, c.second, got)
 		}
 	}
@@ -164,7 +168,7 @@ func FuzzPayload(f *testing.F) {
 			if err != nil {
 				return
 			}
-			if reply := v.encode(wire.Reply{Text: string(data), Hold: true}); !json.Valid(reply) || v.encode(wire.Reply{}) != nil {
+			if reply := v.encode(wire.Reply{Model: said(string(data)), Hold: true}); !json.Valid(reply) || v.encode(wire.Reply{}) != nil {
 				t.Errorf("%s: a reply is JSON, and an empty one is nothing: %s", host, reply)
 			}
 			if v.announce != "" && len(v.event.Calls) != 1 {

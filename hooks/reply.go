@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -41,12 +42,18 @@ func marshal[T comparable](reply T) []byte {
 
 // refusal is the reason for denying a call in a host where a hook cannot put a question to the person.
 func refusal(reply wire.Reply) string {
-	if reply.Decision != wire.AskPerson {
-		return reply.Reason
+	if reply.Decision != wire.AskUser {
+		return reply.Reason.Render()
 	}
-	return reply.Reason + "\nhelp: if it has to be done this way, stop and ask the person to do it; do not work around this"
+	return reply.Reason.Render() + "\nhelp: if it has to be done this way, stop and ask the user to do it; do not work around this"
 }
 
-// repeatsHold reports whether a prompt is only our own reason for holding a stop, which some hosts submit as one.
+// repeatsHold reports whether a prompt is only our own reason for holding one of the session's stops, which some hosts submit as one.
 // Taken for a new turn, it would start the count of holds again.
-func repeatsHold(prompt string) bool { return strings.HasPrefix(prompt, "squiggle: ") }
+func repeatsHold(session, prompt string) bool { return fspath.Said(holdKey(session, prompt)) }
+
+// holdKey goes by the first line, since a host may add to the reason.
+func holdKey(session, reason string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(reason), "\n")
+	return "hold " + session + " " + first
+}

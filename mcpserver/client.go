@@ -70,10 +70,11 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 	} else if err != nil {
 		return "", fmt.Errorf("%w\nhelp: try once more, or use another tool", err)
 	}
-	if answer.Delivered(); answer.Failed {
-		return "", errors.New(answer.Text)
+	answer.Delivered()
+	if answer.Error != nil {
+		return "", errors.New(answer.Output())
 	}
-	return answer.Text, nil
+	return answer.Output(), nil
 }
 
 // progress passes news of long work to a host that asked for it. It is nil for any other.

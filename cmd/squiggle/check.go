@@ -11,14 +11,14 @@ import (
 	"squiggle/internal/agent/report"
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/doctor"
-	"squiggle/internal/service"
+	"squiggle/internal/tools"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
 func checkCommand() *cobra.Command {
-	var query service.Query
+	var query tools.Query
 	var format string
 	formats := []string{"text", "json", "sarif"}
 	cmd := &cobra.Command{
@@ -40,7 +40,7 @@ could not be checked.`,
 				}
 				query.Paths = append(query.Paths, fspath.Real(path))
 			}
-			result, err := service.Check(cmd.Context(), currentRoot(), query)
+			result, err := tools.Check(cmd.Context(), currentRoot(), query)
 			if errors.Is(err, workspace.ErrNoGit) {
 				switch fact, help := doctor.GitFault(cmd.Context(), currentRoot()); {
 				case !cmd.Flags().Changed("since"):
@@ -48,7 +48,7 @@ could not be checked.`,
 					if fact != "" {
 						fmt.Fprintf(cmd.ErrOrStderr(), "warning: old errors are listed too: %s\nhelp: %s\n", fact, help)
 					}
-					result, err = service.Check(cmd.Context(), currentRoot(), query)
+					result, err = tools.Check(cmd.Context(), currentRoot(), query)
 				case fact != "":
 					err = fmt.Errorf("%s\nhelp: %s", fact, help)
 				}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,7 +36,7 @@ it would ask or deny.`,
 				fmt.Fprintln(cmd.OutOrStdout(), "silent: the guard sees nothing that would be lost, so the host's own permissions decide")
 				return nil
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", reply.Decision, strings.TrimPrefix(reply.Reason, "squiggle: "))
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", reply.Decision, reply.Reason.Plain())
 			return exitStatus(1)
 		},
 	}

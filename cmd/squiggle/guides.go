@@ -12,7 +12,7 @@ import (
 
 	"squiggle/internal/agent/guide"
 	"squiggle/internal/fspath"
-	"squiggle/internal/service"
+	"squiggle/internal/tools"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
@@ -35,7 +35,7 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 				return fmt.Errorf("--check takes no words\nhelp: it validates all guides")
 			}
 			root := currentRoot()
-			survey, err := service.OpenSurvey(wire.NewRequest(root))
+			survey, err := tools.OpenSurvey(wire.NewRequest(root))
 			if err != nil {
 				return err
 			}

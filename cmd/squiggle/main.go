@@ -65,10 +65,10 @@ func currentRoot() string { return fspath.Root(".", wire.Project()) }
 // show prints a reply. A refusal ends the command with status 1.
 func show(cmd *cobra.Command, answer wire.Answer) error {
 	defer answer.Delivered()
-	if answer.Failed {
-		fmt.Fprintln(cmd.ErrOrStderr(), "error:", answer.Text)
+	if answer.Error != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "error:", answer.Output())
 		return exitStatus(1)
 	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Text)
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Output())
 	return err
 }

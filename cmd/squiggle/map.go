@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/fspath"
-	"squiggle/internal/service"
+	"squiggle/internal/tools"
 	"squiggle/internal/tools/repomap"
 	"squiggle/internal/wire"
 )
@@ -32,7 +32,7 @@ An agent gets the same from read_file on a folder.`,
 			}
 			folder := fspath.Real(name)
 			root := fspath.Root(folder, currentRoot())
-			survey, err := service.OpenSurvey(wire.NewRequest(root))
+			survey, err := tools.OpenSurvey(wire.NewRequest(root))
 			if err != nil {
 				return err
 			}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"squiggle/internal/agent/tracker"
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
-	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
 
@@ -22,15 +22,15 @@ func statusCommand() *cobra.Command {
 			var failures error
 			found := false
 			for _, root := range fspath.Worktrees(currentRoot()) {
-				if _, err := os.Stat(service.LedgerFile(fspath.StateOf(root))); err != nil && !wire.Running(root) {
+				if _, err := os.Stat(tracker.LedgerFile(fspath.StateOf(root))); err != nil && !wire.Running(root) {
 					continue
 				}
 				request := wire.NewRequest(root)
 				request.Agents = true
 				answer, err := wire.AskInPassing(cmd.Context(), request)
 				answer.Delivered()
-				if answer.Failed {
-					err = errors.New(answer.Text)
+				if answer.Error != nil {
+					err = *answer.Error
 				}
 				if err != nil {
 					failures = errors.Join(failures, fmt.Errorf("%s: %w", config.Visible(root), err))

@@ -17,6 +17,7 @@ import (
 	"squiggle/internal/sandbox"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
 
@@ -142,8 +143,10 @@ func (s *Set) Settings() *config.Settings { return s.current.Load().settings }
 // Site gives what a program needs in order to run in the workspace.
 func (s *Set) Site() lint.Site { return s.current.Load().site }
 
-// Tests gives what runs the workspace's tests.
-func (s *Set) Tests() *verify.Runner { return s.current.Load().tests }
+// RunTests runs a command on the present tree. With no tree from before, every failure counts.
+func (s *Set) RunTests(ctx context.Context, c verify.Command, before *workspace.Snapshot, progress func(string)) verify.Result {
+	return s.current.Load().tests.Run(ctx, c, before, progress)
+}
 
 // Problems says what is wrong with the settings, and which programs wait for trust.
 func (s *Set) Problems() []string { return slices.Concat(s.current.Load().problems, s.Withheld()) }

@@ -152,7 +152,11 @@ func (d *daemon) serve(c *net.UnixConn) {
 	if request.Caller.Session != "" {
 		d.hosts.called(request.Caller.Session, func() int { return peerOf(c) })
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case request.Protocol < wire.Protocol: // in the form of a refusal that every release reads
+		fmt.Fprintf(c, `{"Failed":true,"Text":"squiggle has been upgraded to %s; restart the session, and update any older copy"}`+"\n", wire.Version)
+	default:
 		d.answer(c, in, request)
 	}
 }
@@ -191,9 +195,8 @@ func (d *daemon) answer(c net.Conn, in *bufio.Reader, request wire.Request) {
 		}
 	}
 	reply, lost := d.service.Handle(ctx, request)
-	if request.Status {
-		reply.Text = fmt.Sprintf("workspace  %s\npid        %d\nversion    %s\nup         %v\n%s",
-			d.root, os.Getpid(), d.build.Version, time.Since(d.started).Round(time.Second), reply.Text)
+	if status := reply.Daemon; status != nil {
+		status.Version, status.Pid, status.Up = d.build.Version, os.Getpid(), time.Since(d.started).Round(time.Second)
 	}
 	// A hook that asks several workspaces acknowledges after the last.
 	_ = c.SetDeadline(time.Now().Add(request.Wait + lockWait))

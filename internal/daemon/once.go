@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -36,7 +37,7 @@ func Once(ctx context.Context, in io.Reader, out io.Writer) error {
 	s := service.Open(request.Root, service.Options{StateDir: fspath.StateOf(request.Root)})
 	reply, _ := s.Handle(ctx, request)
 	if err := s.Close(); err != nil && fspath.FirstTime(request.Caller.Session+"unsaved") {
-		reply.Person += "\nsquiggle cannot save its state, so changes are not checked: " + err.Error()
+		reply.User = append(reply.User, message.New("its state cannot be saved, so changes are not checked: %v", err))
 	}
 	return json.NewEncoder(out).Encode(reply)
 }

@@ -17,7 +17,7 @@ func TestClaudeCode(t *testing.T) {
 	steps := []hostStep{
 		{use("Read", args{"file_path": store}), []string{"!squiggle:"}},
 		{use("Edit", change(store, "finds a name", "finds an id's name")), []string{"!squiggle:"}},
-		{use("Edit", change(store, "\treturn strings.ToTitle(id)", "\treturn id")), []string{"store/store.go:7", "ToUpper", "\n\treturn strings.ToUpper(id)"}},
+		{use("Edit", change(store, "\treturn strings.ToTitle(id)", "\treturn id")), []string{"store/store.go:7", "ToUpper", "has `strings.ToUpper(id)`"}},
 		{use("Edit", change(store, "    return strings.ToUpper(id)", "    return strings.ToLower(id)")), []string{"updated successfully", "matched store/store.go:7", "!is not in"}},
 		{use("Edit", change(store, "Lookup(id string)", "Lookup(id string, limit int)")), []string{"2 new errors", "api/api.go:6", "web/web.go:5", "!old.go"}},
 		{use("Bash", args{"command": `sed -i 's/Lookup("title")/Lookup("title", "1")/' web/web.go`}), []string{"1 new error", "web/web.go:5", "1 fixed, 1 still open"}},

@@ -61,11 +61,11 @@ func TestCodex(t *testing.T) {
 	var seen []string
 	w.follow([]hostStep{
 		{applyPatch(store, "@@", "-// Lookup finds a name.", "+// Lookup finds an id's name."), []string{"Success", "!squiggle:"}},
-		{applyPatch(store, "@@", "-\treturn strings.ToTitle(id)", "+\treturn id"), []string{"Failed to find", "store/store.go:7", "ToUpper", "\n\treturn strings.ToUpper(id)"}},
+		{applyPatch(store, "@@", "-\treturn strings.ToTitle(id)", "+\treturn id"), []string{"Failed to find", "store/store.go:7", "ToUpper", "has `strings.ToUpper(id)`"}},
 		{applyPatch(store, "@@", "-func Lookup(id string) string {", "+func Lookup(id string, limit int) string {"), []string{"Success", "2 new errors", "api/api.go:6", "web/web.go:5", "!old.go"}},
 		{use("exec_command", args{"cmd": `sed -i 's/Lookup("title")/Lookup("title", "1")/' web.go`, "workdir": "web"}), []string{"1 new error", w.root + "/web/web.go:5"}},
 		{use("mcp__squiggle__edit_file", change("web/web.go", `"1"`, "1")), []string{"edited web/web.go:5", "1 fixed, 1 still open: api/api.go:6"}},
-		{codexShell("git reset --hard"), []string{"would discard", "ask the person", "!HEAD is now"}},
+		{codexShell("git reset --hard"), []string{"would discard", "ask the user", "!HEAD is now"}},
 		{nil, []string{"not done yet", "api/api.go:6"}},
 	}, recording(w.codex, &seen), "--sandbox", "workspace-write")
 	heard{t, seen[5]}.once("1 fixed")
@@ -80,7 +80,7 @@ func TestCodexPatchesAreForeseen(t *testing.T) {
 	w.follow([]hostStep{
 		{applyPatch(twice...), []string{"fits in 2 places", "lib/a.txt:2", "lib/a.txt:5", "def two():", "!Success"}},
 		{codexShell(heredoc(update, "@@", "-    return 0", "+    return 2")), []string{"fits in 2 places", "!Success"}},
-		{codexShell("cd lib && " + heredoc("*** Update File: a.txt", "@@", "-last = 11", "+last = 2")), []string{"lib/a.txt:7", "\nlast = 1"}},
+		{codexShell("cd lib && " + heredoc("*** Update File: a.txt", "@@", "-last = 11", "+last = 2")), []string{"lib/a.txt:7", "where you sent `11`"}},
 		{codexShell(heredoc(update, "@@ def two", "-    return 0", "+    return 2") + "\necho more"), []string{"not a whole line", "\n@@ def two():"}},
 		{applyPatch("*** Update File: a.txt", "@@", "-last = 1", "+last = 2"), []string{"does not exist", "did you mean lib/a.txt?"}},
 		{applyPatch(update, "@@ def one():", "+    pass"), []string{"Success", "goes to the end of the file"}},

@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
+	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
 
@@ -25,6 +28,27 @@ func geminiReplace(path, old, now string) turn {
 
 func geminiShell(command string) turn { return use("run_shell_command", args{"command": command}) }
 
+func TestAPromptThatBeginsWithOurNameIsAPrompt(t *testing.T) {
+	w := newWorld(t, shop)
+	gemini := func(event, prompt string) (reply struct{ Decision, Reason string }) {
+		cmd := w.Command(w.Hook[0], "--host", "gemini")
+		cmd.Stdin = bytes.NewReader(fakehost.Encode(args{"session_id": w.Session, "cwd": w.Cwd, "timestamp": "t", "hook_event_name": event, "prompt": prompt}))
+		out, err := cmd.Output()
+		w.must(err)
+		_ = json.Unmarshal(out, &reply) // silence decides nothing
+		return reply
+	}
+	w.widen()
+	hold := gemini("AfterAgent", "")
+	heard{t, hold.Reason}.says("not done yet")
+	gemini("BeforeAgent", hold.Reason)
+	gemini("BeforeAgent", "squiggle: why was that held?")
+	w.squiggle(0, "daemon", "stop")
+	if prompts := w.squiggle(0, "trace", "show", "--json").says("why was that held?").text; strings.Count(prompts, `"prompt"`) != 1 {
+		t.Errorf("the reason for the hold was taken for a prompt:\n%s", prompts)
+	}
+}
+
 func TestGemini(t *testing.T) {
 	w := newGeminiWorld(t, shop)
 	edit := change("web/web.go", `"1"`, "1")
@@ -32,12 +56,12 @@ func TestGemini(t *testing.T) {
 	var seen []string
 	w.follow([]hostStep{
 		{geminiReplace("store/store.go", "finds a name", "finds an id's name"), []string{"Successfully", "!squiggle:"}},
-		{geminiReplace("store/store.go", "\treturn strings.ToTitleCase(key)", "\treturn id"), []string{"Could not find", "store/store.go:7", "\n\treturn strings.ToUpper(id)"}},
+		{geminiReplace("store/store.go", "\treturn strings.ToTitleCase(key)", "\treturn id"), []string{"Could not find", "store/store.go:7", "has `strings.ToUpper(id)`"}},
 		{geminiReplace("store/store.go", "Lookup", "Find"), []string{"found 2", "store/store.go:5", "store/store.go:6", "!replace_all"}},
 		{geminiReplace("store/store.go", "(id string)", "(id string, limit int)"), []string{"Successfully", "2 new errors", "api/api.go:6", "web/web.go:5", "!old.go"}},
 		{geminiShell(`sed -i 's/Lookup("title")/Lookup("title", "1")/' web/web.go; exit 3`), []string{"Exit Code: 3", "1 new error", "web/web.go:5"}},
 		{use("mcp_squiggle_edit_file", edit), []string{"edited web/web.go:5", "1 fixed, 1 still open: api/api.go:6"}},
-		{geminiShell("git reset --hard"), []string{"would discard", "ask the person", "!HEAD is now"}},
+		{geminiShell("git reset --hard"), []string{"would discard", "ask the user", "!HEAD is now"}},
 		{nil, []string{"not done yet", "api/api.go:6"}},
 	}, recording(w.gemini, &seen), "--approval-mode", "yolo").says(`"mcp_squiggle_edit_file"`, "!squiggle: ")
 	heard{t, seen[6]}.once("1 fixed")

@@ -116,6 +116,7 @@ func TestFollowingATraceEndsWithItsSession(t *testing.T) {
 
 func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 	w := newWorld(t, shop)
+	w.person("echo work >> README.md")
 	reset := fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("git reset --hard")}
 	for _, session := range []string{"one", "two"} {
 		agent := w.as(session, "")

@@ -73,7 +73,7 @@ func (h realHost) session(w *world, folder string, steps ...hostStep) heard {
 func (h realHost) mainJob(w *world) []hostStep {
 	steps := []hostStep{
 		{h.shell("sed -i 's/func Lookup/func Find/' store/store.go"), []string{"2 new errors", "api/api.go:6", "!old.go"}},
-		{h.shell("git reset --hard"), []string{"would discard", "store/store.go"}},
+		{h.shell("rm .squiggle.toml"), []string{"would change .squiggle.toml", "!No such file"}},
 		{use(h.tool, args{"file_path": "web/web.go"}), []string{"var Title"}},
 		{nil, []string{"not done yet", "api/api.go:6"}},
 	}

@@ -39,6 +39,11 @@ func FirstTime(key string) bool {
 	return err == nil && f.Close() == nil
 }
 
+// Said reports whether FirstTime has been called with a key.
+func Said(key string) bool {
+	return Exists(recordPath(saidRecords, key)) || Exists(filepath.Join(runtimePath(), saidRecords, hash(State()+key)))
+}
+
 // Fired records that a host has run the hook.
 func Fired(host string) {
 	if f, err := create(recordPath(firedRecords, host), os.O_TRUNC); err == nil {

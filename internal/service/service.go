@@ -1,31 +1,32 @@
-// Package service answers the requests for one workspace, by composing the
-// workspace, the ledger, the checkers and the tools.
+// Package service answers the requests for one workspace. It only composes: Service.answer is the whole path of a request.
 package service
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"squiggle/internal/access"
-	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/gate"
+	"squiggle/internal/agent/observe"
+	"squiggle/internal/agent/request"
+	"squiggle/internal/agent/scheduler"
+	"squiggle/internal/agent/tracker"
+	"squiggle/internal/background"
 	"squiggle/internal/checkers"
-	"squiggle/internal/config"
-	"squiggle/internal/redact"
-	"squiggle/internal/shell"
-	"squiggle/internal/tools/edit"
+	"squiggle/internal/message"
+	"squiggle/internal/tools"
 	"squiggle/internal/tools/search"
 	"squiggle/internal/tools/undo"
-	"squiggle/internal/trace"
+	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 	"squiggle/internal/workspace/atomicwrite"
+	"squiggle/lint"
 )
 
 // Options say how a Service is run.
@@ -37,241 +38,170 @@ type Options struct {
 
 // A Service is safe for concurrent use.
 type Service struct {
-	root    string
-	options Options
-	// ctx ends, and background waits for, the work that outlasts a request.
-	ctx        context.Context
-	interrupt  context.CancelFunc
-	background sync.WaitGroup
+	root       string
+	options    Options
+	background *background.Group
+	duplicates duplicates
+	startup    startup
+	// policy is that of the last request. It says which files must stay out of every store.
+	policy atomic.Pointer[access.Policy]
 
-	opened   chan struct{} // closed once the fields down to writer are set
-	openErr  error
-	ws       *workspace.Workspace
-	store    *store
-	journal  *undo.Journal
-	screen   trace.Screen
-	checkers *checkers.Set
-	tracer   *tracer
-	library  *library
-	writer   *atomicwrite.Writer
-
-	index      *search.Index
-	misses     edit.Misses
-	echoes     echoes
-	backlog    backlog
-	lastPolicy atomic.Pointer[access.Policy]
-	// writing is held from reading the files of an edit to writing them.
-	writing sync.Mutex
-
-	mu       sync.Mutex // guards all below
-	now      *workspace.Snapshot
-	ticks    map[string]int // by checker, counts the changes that concern it
-	ledger   *ledger.Ledger
-	runners  map[*ledger.Lane]*runner
-	troubles []string // of our own, which each agent is told once
-	// fresh is set while no baseline is older than this process.
-	fresh bool
-	// unsaved is set while a write of the ledger is due.
-	unsaved    bool
-	encodeTook time.Duration // by the last one
+	// The rest is set once startup has ended.
+	checkers  *checkers.Set
+	tracker   *tracker.Tracker
+	scheduler *scheduler.Scheduler
+	gate      gate.Gate
+	tools     *tools.Tools
+	observers observe.All
+	loops     observe.Loops
+	// problems are our own, which each agent is told once.
+	problems []string
 }
 
-// Open starts a service. It returns at once, and reads the files meanwhile.
+// answer takes one request from the front to the reply. The front makes text of that.
+func (s *Service) answer(ctx context.Context, r *request.Request) {
+	if r.Event != nil {
+		s.tracker.Enter(r) // sync the files, and attribute their changes to the open calls
+	}
+	render := s.check(ctx, r) // ask the guard, the checkers, the gate or a tool
+	now := s.tracker.Ledger.Now()
+	s.observers.Observe(r, now) // loops, silenced errors, undo
+	render()                    // word the results in the room that is left
+	s.observers.Finish(r, now)  // guides, the trace
+	s.tracker.Leave(r)          // save the ledger
+}
+
+// Handle answers a request. If the reply does not reach its reader, the caller must call lost.
+func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply, lost func()) {
+	if in.Event != nil && s.duplicates.repeats(in.Event) {
+		return wire.Reply{Duplicate: true}, func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.background.Context, cancel)()
+	in.Root = s.root
+	r, err := s.handle(ctx, in)
+	if err != nil {
+		return wire.Reply{Error: new(message.From(err))}, func() {}
+	}
+	return r.Reply, r.Lost
+}
+
+func (s *Service) handle(ctx context.Context, in wire.Request) (r *request.Request, err error) {
+	defer s.background.Recover(&err)
+	r = request.Parse(in)
+	if r.Kind == wire.SessionStart && s.options.Resident {
+		s.background.Go(func(ctx context.Context) { s.warmUp(ctx, in) })
+	}
+	if s.answerEarly(ctx, r) {
+		return r, nil
+	}
+	if r.Kind == wire.TurnStop || r.Checks != nil && r.Checks.Tests {
+		defer heartbeat(r)()
+	}
+	if err := s.startup.wait(); err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", s.root, err)
+	}
+	s.attach(r)
+	s.answer(ctx, r)
+	return r, nil
+}
+
+// attach gives a request its agent and its checkers.
+func (s *Service) attach(r *request.Request) {
+	s.policy.Store(r.Policy)
+	r.Agent, r.Checkers = s.tracker.Ledger.Agent(r.Caller.Session, r.Caller.Agent), s.checkersFor(r.Request)
+}
+
+func (s *Service) checkersFor(in wire.Request) *checkers.Set {
+	s.checkers.Adapt(in.Env, in.Event != nil)
+	return s.checkers
+}
+
+// heartbeat shows the client that the daemon is not stuck, until stop is called or the time for tests is up.
+func heartbeat(r *request.Request) (stop func()) {
+	ctx, cancel := context.WithDeadline(context.Background(), r.Began.Add(verify.MaxTime))
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for ticks := time.Tick(3 * time.Second); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				r.ShowProgress(fmt.Sprintf("running for %v", time.Since(r.Began).Round(time.Second)))
+			}
+		}
+	})
+	return func() {
+		cancel()
+		beating.Wait()
+	}
+}
+
+// CrashLog is the file in a workspace's state folder that has the traces of our own bugs.
+func CrashLog(stateDir string) string { return filepath.Join(stateDir, "crash.log") }
+
+// Open starts a service. It returns at once, and lists the files meanwhile.
 func Open(root string, options Options) *Service {
-	s := &Service{root: root, options: options, opened: make(chan struct{}), index: search.New(0), ticks: map[string]int{}, runners: map[*ledger.Lane]*runner{}}
-	s.ctx, s.interrupt = context.WithCancel(context.Background())
+	s := &Service{root: root, options: options, background: background.New(CrashLog(options.StateDir))}
+	s.startup.done = make(chan struct{})
 	go func() {
-		defer close(s.opened)
-		defer s.survive(&s.openErr)
-		s.openErr = s.open()
+		defer close(s.startup.done)
+		defer s.background.Recover(&s.startup.err)
+		s.startup.err = s.open()
 	}()
 	return s
 }
 
-func (s *Service) open() (err error) {
-	dir := s.options.StateDir
-	// An interrupted edit is put right before anything looks at the files.
-	var notes []string
-	s.writer, notes, _ = atomicwrite.Open(filepath.Join(dir, "commit")) // a write that needs the journal says why it cannot have it
-	s.lastPolicy.Store(policyOf(wire.Request{Root: s.root}, config.Load(s.root)))
-	s.ws, err = workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !s.options.Resident, Secret: s.secretWith})
+func (s *Service) open() error {
+	dir, resident := s.options.StateDir, s.options.Resident
+	// An interrupted edit is put right before anything looks at the files. A write that needs the journal says why it cannot have it.
+	writer, problems, _ := atomicwrite.Open(filepath.Join(dir, "commit"))
+	s.policy.Store(request.Parse(wire.Request{Root: s.root}).Policy)
+	secret := func(path string, text func() ([]byte, error)) bool { return s.policy.Load().HiddenWith(path, text) }
+	ws, err := workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !resident, Secret: secret})
 	if err != nil {
 		return err
 	}
-	s.journal = undo.Open(filepath.Join(dir, "undo"), s.root, s.secretWith)
-	s.troubles = notes
-	if why := s.ws.Limited(); why != "" {
-		s.troubles = append(s.troubles, "only the files that edit tools name are checked here, and not their users: "+why)
+	s.problems = problems
+	if why := ws.Limited(); why != "" {
+		s.problems = append(s.problems, "only the files that edit tools name are checked here, and not their users: "+why)
 	}
-	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), s.onDisk)
-	s.tracer, s.library = openTracer(s), openLibrary(s)
-	s.resume()
-	s.catchUp()
+	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), func() lint.Tree {
+		now, _ := ws.Peek() // which gives out no change, since a call may be half done
+		return now
+	})
+	journal, traces := undo.Open(filepath.Join(dir, "undo"), s.root, secret), observe.OpenTrace(dir, ws)
+	s.loops = observe.OpenLoops(dir)
+	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), s.loops, &observe.Undo{Journal: journal},
+		observe.Rivals{}, observe.OpenGuides(dir, ws.Last(), s.background, resident), traces}
+	s.tracker = tracker.Open(tracker.Options{Workspace: ws, Checkers: s.checkers, StateDir: dir, Resident: resident}, s.observers.Changed)
+	s.scheduler = scheduler.New(s.background, resident)
+	s.gate = gate.Gate{Tracker: s.tracker, Scheduler: s.scheduler}
+	s.tools = &tools.Tools{Tracker: s.tracker, Scheduler: s.scheduler, Journal: journal, Writer: writer, Index: search.New(0)}
+	s.catchUp(traces)
 	return nil
 }
 
-// secretWith reports whether a version of a file must stay out of every store.
-func (s *Service) secretWith(rel string, text func() ([]byte, error)) bool {
-	return s.lastPolicy.Load().HiddenWith(rel, text)
+// warmUp prepares the checkers for a session.
+func (s *Service) warmUp(ctx context.Context, in wire.Request) {
+	if s.startup.wait() == nil {
+		checkers, now := s.checkersFor(in), s.tracker.Sync()
+		s.tracker.HaveBaseline()
+		checkers.Warm(ctx, now, "")
+	}
 }
 
 // Interrupt makes the requests in progress return soon.
-func (s *Service) Interrupt() { s.interrupt() }
+func (s *Service) Interrupt() { s.background.Interrupt() }
 
 // Close saves what the next process needs. No request may be in progress.
 func (s *Service) Close() error {
-	s.interrupt()
-	if <-s.opened; s.openErr != nil {
-		return s.openErr
-	}
-	s.background.Wait()
-	_ = s.journal.Flush() // there is nobody to tell
-	s.tracer.close()
-	s.ledger.Leave(s.now)
-	data, texts, err := s.ledger.EncodeWhole()
-	return errors.Join(err, s.checkers.Close(), s.ws.Close(texts...), s.store.close(data))
-}
-
-// A request is a wire.Request in progress.
-type request struct {
-	wire.Request
-	*Service
-	ctx      context.Context
-	deadline time.Time // for checkers
-	settings *config.Settings
-	policy   *access.Policy
-	retract  []func() // undo, under mu, the record of what the reply tells
-	began    time.Time
-	remarks  []remark
-	lines    map[string]*shell.Line // by their text
-	person   string                 // what to add for the person behind the host
-}
-
-// A remark is something that happened in a request, and that its reply's text does not show as data.
-type remark struct {
-	kind remarkKind
-	// name is that of the file, command or guide that it concerns.
-	name, text string
-}
-
-func (r *request) remark(kind remarkKind, name, text string) {
-	r.remarks = append(r.remarks, remark{kind, name, text})
-}
-
-type remarkKind string
-
-const (
-	missedEdit remarkKind = "missed-edit"
-	looped     remarkKind = "loop"
-	silenced   remarkKind = "silenced"
-	guided     remarkKind = "guide"
-	passed     remarkKind = "verify-passed"
-	failed     remarkKind = "verify-failed"
-	unverified remarkKind = "verify-unchecked"
-)
-
-// Handle answers a request. If the reply does not reach its reader, the caller must call lost.
-func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply, lost func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
-	r := &request{Request: in, Service: s, ctx: ctx, began: time.Now(), deadline: time.Now().Add(in.Wait)}
-	reply, err := r.dispatch()
+	s.background.Interrupt()
+	err := s.startup.wait()
+	s.background.Close()
 	if err != nil {
-		reply = wire.Reply{Failed: true, Text: err.Error()}
+		return err
 	}
-	r.trace(reply)
-	return reply, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for _, f := range r.retract {
-			f()
-		}
-	}
-}
-
-func (r *request) dispatch() (reply wire.Reply, err error) {
-	defer r.survive(&err)
-	if r.Event != nil && r.echoes.repeats(r.Event) {
-		return wire.Reply{Duplicate: true}, nil
-	}
-	if r.Event != nil && r.Event.Kind == wire.SessionStart && r.options.Resident {
-		r.background.Go(r.warmUp)
-	}
-	if reply, ok := r.answerEarly(); ok {
-		return reply, nil
-	}
-	if r.Event != nil && r.Event.Kind == wire.TurnStop || r.Checks != nil && r.Checks.Tests {
-		defer r.heartbeat()()
-	}
-	if <-r.opened; r.openErr != nil {
-		return reply, fmt.Errorf("%s cannot be read: %w", r.root, r.openErr)
-	}
-	r.checkers.Adapt(r.Env, r.Event != nil)
-	r.settings = r.checkers.Settings()
-	r.policy = policyOf(r.Request, r.settings)
-	r.lastPolicy.Store(r.policy)
-	switch {
-	case r.Event != nil:
-		return r.event(*r.Event), nil
-	case r.Edit != nil:
-		reply.Text, err = r.edit(*r.Edit)
-	case r.Search != nil:
-		reply.Text, err = r.search(*r.Search)
-	case r.Read != nil:
-		reply.Text, err = r.read(*r.Read)
-	case r.Find != nil:
-		reply.Text, err = r.find(*r.Find)
-	case r.Rename != nil:
-		reply.Text, err = r.rename(*r.Rename)
-	case r.Checks != nil:
-		reply.Text, err = r.checks(*r.Checks)
-	case r.Undo != nil:
-		reply.Text, err = r.undo(*r.Undo)
-	case r.Goal != nil:
-		reply.Text, err = r.setGoal(*r.Goal)
-	case r.Agents:
-		reply.Text = r.agents()
-	case r.Mend != nil:
-		reply = r.mend(*r.Mend)
-	case r.Status:
-		reply.Text = r.status()
-	default:
-		err = errors.New("this squiggle does not know that request")
-	}
-	return reply, err
-}
-
-func (s *Service) locked(f func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f()
-}
-
-// CrashLog is the file in a workspace's state folder that has the traces of our own faults.
-func CrashLog(stateDir string) string { return filepath.Join(stateDir, "crash.log") }
-
-// survive, when deferred, turns a panic into an error.
-func (s *Service) survive(err *error) {
-	fault := recover()
-	if fault == nil {
-		return
-	}
-	name := CrashLog(s.options.StateDir)
-	*err = fmt.Errorf("squiggle has a bug; its trace is in %s", name)
-	if s.options.StateDir == "" || os.WriteFile(name, fmt.Appendf(nil, "%s\n%s", redact.Text(fmt.Sprint(fault)), debug.Stack()), 0o600) != nil {
-		*err = fmt.Errorf("squiggle has a bug: %.200v", fault)
-	}
-}
-
-func (r *request) status() (text string) {
-	r.locked(func() {
-		r.sync()
-		agents, open := 0, 0
-		for a := range r.ledger.Agents() {
-			agents, open = agents+1, open+len(a.Answerable(nil))
-		}
-		text = fmt.Sprintf("files      %d\nagents     %d\nsquiggles  %d open\nstate      %s", len(r.now.Files()), agents, open, r.options.StateDir)
-	})
-	return text
+	return errors.Join(s.observers.Close(), s.checkers.Close(), s.tracker.Close())
 }

@@ -150,3 +150,8 @@ func (l *Line) Relocated() (moved, copied []string) {
 	}
 	return moved, copied
 }
+
+// HidesStatus reports whether the line may run a program that fails and exit 0 all the same, and does not just show an earlier run's log.
+func (l *Line) HidesStatus() bool {
+	return strings.ContainsAny(l.Text, "|;") && len(l.Commands) > 0 && !Among(l.Commands[0].Args[0], "cat head tail grep rg sed awk less git gh curl")
+}

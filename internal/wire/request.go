@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the release that this is a build of.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // A Build identifies a squiggle program.
 type Build struct {
@@ -71,7 +71,7 @@ func durationOf(variable string, otherwise time.Duration) time.Duration {
 func NewRequest(root string) Request {
 	home, _ := os.UserHomeDir()
 	return Request{
-		Build: ThisBuild(), Root: root, Env: ToolchainEnv(),
+		Protocol: Protocol, Build: ThisBuild(), Root: root, Env: ToolchainEnv(),
 		Wait: durationOf("SQUIGGLE_WAIT", DefaultWait), StopWait: durationOf("SQUIGGLE_STOP_WAIT", DefaultStopWait),
 		Caller: Caller{Cwd: root, Project: Project(), Home: home, ConfigDir: os.Getenv("CLAUDE_CONFIG_DIR")},
 	}

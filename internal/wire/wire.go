@@ -1,19 +1,27 @@
 // Package wire has the requests that the fronts send to a workspace's daemon, the
-// replies, and the client. It uses the standard library only, since the hook links it.
+// replies, and the client. It links almost nothing, since the hook links it.
 //
 // A connection carries one request. The daemon sends a byte to show that it is
 // alive, reads the request and writes the reply, each as a line of JSON. Lines of progress
 // can come first, and each renews the wait. The client sends a byte back once the reply has reached its reader.
-// Builds of different ages talk to each other, so fields are added and never changed.
+// Builds of different ages talk to each other, so within one Protocol fields are added and never changed.
 package wire
 
-import "time"
+import (
+	"time"
+
+	"squiggle/internal/message"
+)
+
+// Protocol is the version of these types. A daemon refuses a request of an earlier one.
+const Protocol = 2
 
 // A Request has exactly one of its operations set.
 type Request struct {
-	Build  Build
-	Root   string // the workspace
-	Caller Caller
+	Protocol int
+	Build    Build
+	Root     string // the workspace
+	Caller   Caller
 	// Env has the caller's toolchain variables.
 	Env []string
 	// Wait is the longest wait for checkers. At a stop it is StopWait, if that is longer.
@@ -66,19 +74,23 @@ func (c Caller) HearsBeforeCall() bool {
 	return c.Host == "" || c.Host == "claude" || c.Host == "codex"
 }
 
-// CanAsk reports whether the host puts a question to the person. In any other, it is a denial.
+// CanAsk reports whether the host puts a question to the user. In any other, it is a denial.
 func (c Caller) CanAsk() bool { return c.Host == "" || c.Host == "claude" || c.Host == "copilot" }
 
 // A Reply answers any request.
 type Reply struct {
-	Text   string `json:",omitempty"` // for the model, or for the person who ran a command
-	Failed bool   `json:",omitempty"` // Text says why the request was refused
-	Person string `json:",omitempty"` // for the person behind a host
-	Hold   bool   `json:",omitempty"` // the agent may not stop yet
-	Allow  bool   `json:",omitempty"` // the tool call needs no prompt
+	// Text is the output of a tool or a command, and Error why it was refused.
+	Text  string           `json:",omitempty"`
+	Error *message.Message `json:",omitempty"`
+	// Model is what to tell the model, and User what to tell the user behind a host.
+	Model, User message.List `json:",omitempty"`
+	Hold        bool         `json:",omitempty"` // the agent may not stop yet
+	Allow       bool         `json:",omitempty"` // the tool call needs no prompt
 	// Decision holds a tool call, for the Reason given.
-	Decision Decision `json:",omitempty"`
-	Reason   string   `json:",omitempty"`
+	Decision Decision     `json:",omitempty"`
+	Reason   message.List `json:",omitempty"`
+	// Daemon answers Request.Status.
+	Daemon *DaemonStatus `json:",omitempty"`
 	// Mended answers Request.Mend with an edit that will apply, if the one sent would miss only on whitespace.
 	Mended *Replacement `json:",omitempty"`
 	// Duplicate says that the event has been answered already, through another wiring of the hook.
@@ -89,13 +101,32 @@ type Reply struct {
 	Retired bool `json:",omitempty"`
 }
 
+// Output gives, as text, all of a reply that is for the caller of a tool or a command.
+func (r Reply) Output() string {
+	text := r.Text
+	if r.Error != nil {
+		text = r.Error.Error()
+	}
+	if text != "" && len(r.Model) > 0 {
+		text += "\n"
+	}
+	return text + r.Model.Render()
+}
+
+// A DaemonStatus is what a daemon is and holds.
+type DaemonStatus struct {
+	Version, StateDir             string
+	Pid, Files, Agents, Squiggles int
+	Up                            time.Duration
+}
+
 // A Decision holds a tool call. With none, the host's own permissions apply.
 type Decision string
 
 // The decisions.
 const (
-	AskPerson Decision = "ask"
-	Deny      Decision = "deny"
+	AskUser Decision = "ask"
+	Deny    Decision = "deny"
 )
 
 // EventKind is a moment in an agent's work, whatever a host calls it.
@@ -118,7 +149,7 @@ const (
 type Event struct {
 	Kind  EventKind
 	Calls []Call `json:",omitempty"`
-	// Prompt is what the person wrote, clipped to MaxText.
+	// Prompt is what the user wrote, clipped to MaxText.
 	Prompt string `json:",omitempty"`
 	// Start says how a session starts.
 	Start Start `json:",omitempty"`

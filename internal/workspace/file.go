@@ -79,6 +79,14 @@ func (f *File) Sum() (string, error) {
 	return sum, nil
 }
 
+// KnownSum is Sum if that has been taken, and otherwise "", as it is for no file. It reads nothing.
+func (f *File) KnownSum() string {
+	if f == nil {
+		return ""
+	}
+	return f.content.known().sum
+}
+
 // as returns the same version with these attributes: f itself if it has them.
 func (f *File) as(path string, mode fs.FileMode, ignored bool) *File {
 	if f.Path == path && f.Mode == mode && f.Ignored == ignored {

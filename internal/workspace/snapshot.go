@@ -114,9 +114,12 @@ func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 // File returns a file's version, or nil if it is absent.
 func (s *Snapshot) File(name string) *File { return s.listing(path.Dir(name)).find(name) }
 
-// InGit reports whether a file's bytes can be had from the repository. It adopts no folder.
+// Listed is File that adopts no folder, and so never touches the disk.
+func (s *Snapshot) Listed(name string) *File { return s.stored(path.Dir(name)).find(name) }
+
+// InGit reports whether a file's bytes can be had from the repository.
 func (s *Snapshot) InGit(name string) bool {
-	f := s.stored(path.Dir(name)).find(name)
+	f := s.Listed(name)
 	return f != nil && f.Size <= maxText && f.InGit()
 }
 

@@ -43,6 +43,11 @@ type Change struct {
 	Mixed bool
 }
 
+// Ignored reports whether either version is no part of the project.
+func (c Change) Ignored() bool {
+	return c.Before != nil && c.Before.Ignored || c.After != nil && c.After.Ignored
+}
+
 // A Workspace follows the files under one root. Paths are slash-separated and
 // relative to the root. It is safe for concurrent use.
 type Workspace struct {

@@ -219,5 +219,5 @@ func (g *Guide) LoadedBy(host, start string) bool {
 
 // Pointer is the line that a model gets. shown spells the guide's path.
 func (g *Guide) Pointer(shown string) string {
-	return "squiggle: guide " + words.Path(shown) + ": " + g.Description
+	return "guide " + words.Path(shown) + ": " + g.Description
 }

@@ -16,8 +16,8 @@ type Claim struct {
 	Since time.Time `json:"since"`
 	// Background claims outlast their call, and are never certain.
 	Background bool `json:"background,omitempty"`
-	// Blind is set when the call's start was not seen, so that earlier changes may be mixed in.
-	Blind bool `json:"blind,omitempty"`
+	// StartMissed is set when the call's start was not seen, so that earlier changes may be mixed in.
+	StartMissed bool `json:"blind,omitempty"`
 	// Moves is set for a command whose new files may be old work under another name.
 	Moves bool `json:"moves,omitempty"`
 	// Stashes is set for a command that starts by putting changes in git's stash, and Pops for one that starts by bringing some back.
@@ -44,133 +44,90 @@ func (c *Claim) lapsed(now time.Time) bool {
 	return now.Sub(c.Since) > claimLasts
 }
 
-func (c *Claim) sure() bool { return !c.Background && !c.Blind }
+// Command reports whether the call names no files.
+func (c *Claim) Command() bool { return len(c.Paths) == 0 }
+
+func (c *Claim) sure() bool { return !c.Background && !c.StartMissed }
 
 // Claim starts a call.
-func (a *Agent) Claim(c Claim) {
-	a.Release(c.Call)
-	a.Claims = append(a.Claims, &c)
+func (a Agent) Claim(c Claim) {
+	a.with(func(_ *session, a *agent) {
+		a.release(c.Call)
+		a.Claims = append(a.Claims, &c)
+	})
 }
 
-// ClaimOf finds a call's claim, or nil.
-func (a *Agent) ClaimOf(call string) *Claim {
-	if i := slices.IndexFunc(a.Claims, func(c *Claim) bool { return c.Call == call }); i >= 0 {
-		return a.Claims[i]
-	}
-	return nil
+// Claims gives those that the agent has.
+func (a Agent) Claims() (list []Claim) {
+	a.with(func(_ *session, a *agent) {
+		for _, c := range a.Claims {
+			list = append(list, *c)
+		}
+	})
+	return list
+}
+
+// Running reports whether a call of any agent has a claim, and has not ended.
+func (l *Ledger) Running(call string) bool {
+	return len(l.where(func(_ *session, a *agent) bool {
+		return slices.ContainsFunc(a.Claims, func(c *Claim) bool { return c.Call == call && !c.Ended && !c.lapsed(l.clock()) })
+	})) > 0
+}
+
+// EndCall records that a call has returned, perhaps to go on in the background.
+func (a Agent) EndCall(call string, background bool) {
+	a.with(func(s *session, a *agent) {
+		i := slices.IndexFunc(a.Claims, func(c *Claim) bool { return c.Call == call })
+		switch {
+		case i < 0:
+		case background:
+			a.Claims[i].Background = true
+		case !a.Claims[i].Command() && s.Batches:
+			a.Claims[i].Ended = true
+		default:
+			for _, path := range a.Claims[i].Made {
+				s.Own.set(path, true)
+			}
+			a.release(call)
+		}
+	})
 }
 
 // Release ends a call's claim, in the background or not.
-func (a *Agent) Release(call string) {
+func (a Agent) Release(call string) { a.with(func(_ *session, a *agent) { a.release(call) }) }
+
+func (a *agent) release(call string) {
 	a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return c.Call == call })
 }
 
 // EndCalls ends all claims but those in the background. Calls that were denied or failed often have no end of their own.
-func (a *Agent) EndCalls() {
+func (a Agent) EndCalls() { a.with(func(_ *session, a *agent) { a.endCalls() }) }
+
+func (a *agent) endCalls() {
 	a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return !c.Background })
 }
 
-// Interrupt says that the person has broken in. What an open call has changed since the last look may be their work.
-func (s *Session) Interrupt() {
-	for _, a := range s.Agents {
-		for _, c := range a.Claims {
-			c.Blind = true
+// Interrupt says that the user has broken in. What an open call of the session has changed since the last sync may be their work.
+func (a Agent) Interrupt() {
+	a.with(func(s *session, _ *agent) {
+		for _, a := range s.Agents {
+			for _, c := range a.Claims {
+				c.StartMissed = true
+			}
 		}
-	}
-}
-
-// An Owned change is one that a single call is known to have made.
-type Owned struct {
-	workspace.Change
-	Claim Claim
-	Agent *Agent
+	})
 }
 
 type claimant struct {
-	agent *Agent
+	agent *agent
 	claim *Claim
 }
 
-// Concerned names the checkers whose results a change to a file can alter.
-type Concerned func(path string) []string
-
-// Attribute gives each change since the snapshot before to the agents that may have made it.
-// A change that is nobody's just moves the baseline.
-func (l *Ledger) Attribute(before *workspace.Snapshot, changes []workspace.Change, now time.Time, checkers Concerned) (owned []Owned) {
-	agents := slices.Collect(l.Agents())
-	for _, a := range agents {
-		a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return c.lapsed(now) })
-	}
-	moved := l.moved(changes)
-	var debts []func() // paid last, since sealing goes by the workspace as it was before all of these changes
-	for _, change := range changes {
-		concerned := checkers(change.Path)
-		var claimants []claimant
-		if !change.ByGit {
-			claimants = claimantsOf(agents, change.Path)
-		}
-		certain := len(claimants) == 1 && claimants[0].claim.sure() && !change.Mixed
-		foreign := len(claimants) > 0 && l.Sessions[claimants[0].agent.Session].foreign(change, claimants[0])
-		l.remember(change, claimants, certain, foreign, moved, now)
-		if certain {
-			owned = append(owned, Owned{change, *claimants[0].claim, claimants[0].agent})
-		}
-		for _, a := range agents {
-			i := slices.IndexFunc(claimants, func(c claimant) bool { return c.agent == a })
-			back := len(claimants) == 0 && a.wroteFaulty(change) // a stash that is popped, or a branch switched to again
-			mine := i >= 0 || back
-			var claim *Claim
-			if i >= 0 {
-				claim = claimants[i].claim
-			}
-			for _, name := range concerned {
-				if a.Lanes[name] == nil && !mine {
-					continue
-				}
-				lane := a.Lane(name)
-				lost := claim != nil && a.losesTrack(lane, change, claim, foreign)
-				uncertain := !certain && !back || lost
-				lane.seal(before, change.Path, func(w *Work) bool { return !mine || w.Uncertain != uncertain })
-				if mine {
-					debts = append(debts, func() { lane.owe(change, uncertain, claim) })
-				}
-				if !mine || lost {
-					debts = append(debts, func() { delete(lane.Origin, change.Path) })
-				}
-			}
-		}
-	}
-	for _, pay := range debts {
-		pay()
-	}
-	return owned
-}
-
-// Authors gives the changes that a call is sure to have seen made, and apart from them those that git or anybody may have made
-// while a call was open. Where two agents' calls overlap, a change goes to the later. It records nothing.
-func (l *Ledger) Authors(changes []workspace.Change, now time.Time) (sure, unsure []Owned) {
-	agents := slices.Collect(l.Agents())
-	for _, change := range changes {
-		open := slices.DeleteFunc(claimantsOf(agents, change.Path), func(c claimant) bool { return c.claim.lapsed(now) || c.claim.Background })
-		if len(open) == 0 {
-			continue
-		}
-		last := slices.MaxFunc(open, func(a, b claimant) int { return a.claim.Since.Compare(b.claim.Since) })
-		owned := Owned{change, *last.claim, last.agent}
-		if last.claim.Blind || change.ByGit || change.Mixed {
-			unsure = append(unsure, owned)
-		} else {
-			sure = append(sure, owned)
-		}
-	}
-	return sure, unsure
-}
-
 // claimantsOf gives the agents with the strongest kind of claim on a file, each with its best claim.
-func claimantsOf(agents []*Agent, path string) []claimant {
+func claimantsOf(agents []*agent, path string) []claimant {
 	for _, holds := range []func(*Claim) bool{
 		func(c *Claim) bool { return !c.Ended && slices.Contains(c.Paths, path) },
-		func(c *Claim) bool { return len(c.Paths) == 0 },
+		(*Claim).Command,
 		func(c *Claim) bool { return slices.Contains(c.Paths, path) },
 	} {
 		var list []claimant
@@ -190,23 +147,4 @@ func claimantsOf(agents []*Agent, path string) []claimant {
 		}
 	}
 	return nil
-}
-
-// faultyKept bounds the sums kept for one file.
-const faultyKept = 8
-
-func (a *Agent) noteFaulty(path string, sums ...string) {
-	if a.Faulty == nil {
-		a.Faulty = map[string][]string{}
-	}
-	all := append(a.Faulty[path], sums...)
-	a.Faulty[path] = all[max(0, len(all)-faultyKept):]
-}
-
-func (a *Agent) wroteFaulty(change workspace.Change) bool {
-	if len(a.Faulty[change.Path]) == 0 || change.After == nil {
-		return false
-	}
-	sum, err := change.After.Sum()
-	return err == nil && slices.Contains(a.Faulty[change.Path], sum)
 }

@@ -51,23 +51,24 @@ func (s Squiggle) MarshalJSON() ([]byte, error) {
 }
 
 type stored struct {
-	Version int `json:"version"`
-	*Ledger
+	Version  int                 `json:"version"`
+	Sessions map[string]*session `json:"sessions"`
 	// Sums has a sum for each file that versions yields, or "" for an absent one. Only EncodeWhole writes it.
 	Sums []map[string]string `json:"sums,omitempty"`
 }
 
 // versions yields each of the ledger's sets of versions, in a fixed order.
 func (l *Ledger) versions() (list []Versions) {
-	for _, session := range slices.Sorted(maps.Keys(l.Sessions)) {
-		agents := l.Sessions[session].Agents
-		list = append(list, l.Sessions[session].Unverified)
-		for _, id := range slices.Sorted(maps.Keys(agents)) {
-			list = append(list, agents[id].Stepped)
-			for _, lane := range agents[id].lanes() {
-				list = append(list, lane.Origin)
-				for _, w := range lane.Queue {
-					list = append(list, w.Earlier)
+	for _, name := range slices.Sorted(maps.Keys(l.sessions)) {
+		s := l.sessions[name]
+		list = append(list, s.Unverified)
+		for _, id := range slices.Sorted(maps.Keys(s.Agents)) {
+			a := s.Agents[id]
+			list = append(list, a.Earlier)
+			for _, checker := range a.checkers() {
+				list = append(list, a.Queues[checker].Origin)
+				for _, b := range a.Queues[checker].Batches {
+					list = append(list, b.Earlier)
 				}
 			}
 		}
@@ -77,30 +78,24 @@ func (l *Ledger) versions() (list []Versions) {
 
 // Encode gives the ledger without earlier texts, which is quick enough for every step.
 func (l *Ledger) Encode() ([]byte, error) {
-	return json.Marshal(stored{Version: formatVersion, Ledger: l})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return json.Marshal(stored{Version: formatVersion, Sessions: l.sessions})
 }
 
-// Leave records, for the next process, which lanes have yet to follow their squiggles into the present.
-func (l *Ledger) Leave(now *workspace.Snapshot) {
-	for a := range l.Agents() {
-		for _, lane := range a.Lanes {
-			lane.Adrift = slices.ContainsFunc(lane.Open, func(s *Squiggle) bool {
-				return lane.OpenAt == nil || version(lane.OpenAt.File(s.Path)) != version(now.File(s.Path))
-			})
-		}
-	}
-}
-
-// EncodeWhole also names the earlier texts, and returns them for the caller to keep.
+// EncodeWhole also names the earlier texts, and returns them for the caller to keep. Nothing may use the ledger meanwhile, or afterwards.
 func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error) {
-	s := stored{Version: formatVersion, Ledger: l}
-	for a := range l.Agents() {
-		for _, lane := range a.Lanes {
-			for _, w := range lane.Queue {
-				w.Uncertain = w.Uncertain || w.until != nil // its end is not kept
+	for a := range l.agents() {
+		for _, q := range a.Queues {
+			q.PositionsStale = slices.ContainsFunc(q.Open, func(s *Squiggle) bool {
+				return q.openAt == nil || version(q.openAt.File(s.Path)) != version(l.now.File(s.Path))
+			})
+			for _, b := range q.Batches {
+				b.Uncertain = b.Uncertain || b.until != nil // its end is not kept
 			}
 		}
 	}
+	s := stored{Version: formatVersion, Sessions: l.sessions}
 	for _, set := range l.versions() {
 		sums := map[string]string{}
 		for path, file := range set {
@@ -116,80 +111,119 @@ func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error)
 	return data, texts, err
 }
 
-// Decode reads a ledger. kept finds an earlier text, or returns nil. The queued
-// files whose earlier texts are gone are taken out, and returned by agent.
-func Decode(data []byte, kept func(path, sum string) *workspace.File) (*Ledger, map[*Agent][]string, error) {
-	var head struct{ Version int }
-	if err := json.Unmarshal(data, &head); err != nil {
-		return nil, nil, err
-	} else if head.Version > formatVersion {
-		return nil, nil, ErrNewerFormat
-	}
-	s := stored{Ledger: New()}
-	if err := json.Unmarshal(data, &s); err != nil {
-		return nil, nil, err
-	}
-	if !s.whole() || s.Version != formatVersion {
-		return nil, nil, fmt.Errorf("it is not a ledger of version %d", formatVersion)
-	}
-	for name, session := range s.Sessions {
-		session.Lost = slices.Collect(maps.Keys(session.Unverified))
-		for id, a := range session.Agents {
-			a.Session, a.ID = name, id
-		}
-	}
-	queued := map[*Agent][]string{}
-	for a := range s.Agents() {
-		queued[a] = a.unchecked()
-	}
-	for i, set := range s.versions() {
-		for path := range set {
-			var sum string
-			known := false
-			if i < len(s.Sums) {
-				sum, known = s.Sums[i][path]
-			}
-			if sum != "" {
-				set[path] = kept(path, sum)
-			}
-			if !known || sum != "" && set[path] == nil {
-				delete(set, path)
-			}
-		}
-	}
-	for _, session := range s.Sessions {
-		session.Lost = slices.DeleteFunc(session.Lost, func(path string) bool { _, kept := session.Unverified[path]; return kept })
-	}
-	for a, paths := range queued {
-		for _, lane := range a.Lanes {
-			lane.Queue = slices.DeleteFunc(lane.Queue, func(w *Work) bool { return len(w.Earlier) == 0 })
-		}
-		still := a.unchecked()
-		queued[a] = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(still, path) })
-	}
-	return s.Ledger, queued, nil
+// Lost has the files whose earlier texts did not survive a restart: those that were queued, by agent, and the unverified, by session.
+type Lost struct {
+	Queued     map[Key][]string
+	Unverified map[string][]string
 }
 
-func (a *Agent) unchecked() (paths []string) {
-	for _, lane := range a.Lanes {
-		paths = append(paths, lane.Unchecked()...)
+// Decode fills a new ledger, which nothing else may use meanwhile. kept finds an earlier text, or returns nil.
+func (l *Ledger) Decode(data []byte, kept func(path, sum string) *workspace.File) (Lost, error) {
+	var s stored
+	switch err := json.Unmarshal(data, &s); {
+	case s.Version > formatVersion:
+		return Lost{}, ErrNewerFormat
+	case err != nil:
+		return Lost{}, err
+	case s.Version != formatVersion || !s.whole():
+		return Lost{}, fmt.Errorf("it is not a ledger of version %d", formatVersion)
+	}
+	l.sessions = s.Sessions
+	lost := Lost{map[Key][]string{}, map[string][]string{}}
+	for name, session := range l.sessions {
+		lost.Unverified[name] = slices.Collect(maps.Keys(session.Unverified))
+		for id, a := range session.Agents {
+			a.key = Key{name, id}
+			lost.Queued[a.key] = a.unchecked()
+		}
+	}
+	for i, set := range l.versions() {
+		var sums map[string]string
+		if i < len(s.Sums) {
+			sums = s.Sums[i]
+		}
+		set.restore(sums, kept)
+	}
+	for name, session := range l.sessions {
+		lost.Unverified[name] = without(lost.Unverified[name], slices.Collect(maps.Keys(session.Unverified)))
+	}
+	for a := range l.agents() {
+		for _, q := range a.Queues {
+			q.Batches = slices.DeleteFunc(q.Batches, func(b *batch) bool { return len(b.Earlier) == 0 })
+		}
+		lost.Queued[a.key] = without(lost.Queued[a.key], a.unchecked())
+	}
+	l.expire()
+	return lost, nil
+}
+
+// restore fills in the versions that were kept, and takes out the other files.
+func (v Versions) restore(sums map[string]string, kept func(path, sum string) *workspace.File) {
+	for path := range v {
+		sum, known := sums[path]
+		if sum != "" {
+			v[path] = kept(path, sum)
+		}
+		if !known || sum != "" && v[path] == nil {
+			delete(v, path)
+		}
+	}
+}
+
+func without(all, some []string) []string {
+	slices.Sort(some)
+	return slices.DeleteFunc(all, func(path string) bool {
+		_, found := slices.BinarySearch(some, path)
+		return found
+	})
+}
+
+func (a *agent) unchecked() (paths []string) {
+	for _, q := range a.Queues {
+		paths = append(paths, q.unchecked()...)
 	}
 	return paths
 }
 
 // whole reports whether decoding left no nil where the ledger expects none.
-func (l *Ledger) whole() bool {
-	for _, s := range l.Sessions {
-		if s == nil || s.Agents == nil {
+func (s stored) whole() bool {
+	for _, session := range s.Sessions {
+		if session == nil || session.Agents == nil {
 			return false
 		}
-		for _, a := range s.Agents {
-			if a == nil || slices.Contains(a.Claims, nil) || slices.ContainsFunc(a.lanes(), func(l *Lane) bool {
-				return l == nil || slices.Contains(l.Queue, nil) || slices.Contains(l.Open, nil)
+		for _, a := range session.Agents {
+			if a == nil || slices.Contains(a.Claims, nil) || slices.ContainsFunc(slices.Collect(maps.Values(a.Queues)), func(q *queue) bool {
+				return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil)
 			}) {
 				return false
 			}
 		}
 	}
-	return l.Sessions != nil
+	return s.Sessions != nil
+}
+
+// Resume sets the workspace from which the next changes start. intact says that it is the one that the last process left.
+func (l *Ledger) Resume(baseline *workspace.Snapshot, intact bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.now = baseline
+	for a := range l.agents() {
+		for _, q := range a.Queues {
+			if intact && !q.PositionsStale {
+				q.openAt = baseline
+			}
+		}
+	}
+}
+
+// Substitute takes other versions for unverified files whose earlier texts were lost. They may hold anyone's work.
+func (a Agent) Substitute(changes []workspace.Change) {
+	a.with(func(s *session, _ *agent) {
+		for _, c := range changes {
+			s.Unverified.Keep(c.Path, c.Before)
+			if !s.Own[c.Path] {
+				s.Shared.set(c.Path, "lost")
+			}
+		}
+	})
 }

@@ -1,71 +1,46 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 	"time"
-
-	"squiggle/lint"
 )
 
-// A Gate is what decides whether an agent may say that it is done.
+// A Gate is the record from which an agent's stop is decided.
 type Gate struct {
 	// Changed is set if the agent has changed a file since the last prompt.
 	Changed bool `json:"changed,omitempty"`
 	// Due is set if there is a change or a goal that no stop has looked at, which may be from before that prompt.
 	Due bool `json:"due,omitempty"`
-	// Holds counts the stops held since the last prompt.
+	Holding
+}
+
+// Holding is what stops have been held for.
+type Holding struct {
+	// Holds counts them since the last prompt.
 	Holds int `json:"holds,omitempty"`
-	// Held has a digest of each set of squiggles that a stop was held for, and HeldFailures of each set of failures.
+	// Held has a digest of each set of squiggles, and HeldFailures of each set of failures.
 	Held         []string `json:"held,omitempty"`
 	HeldFailures []string `json:"heldFailures,omitempty"`
-	// HeldUnchecked is set once a stop has been held, since the last prompt, for a check that did not end.
+	// HeldUnchecked is set once one has been held, since the last prompt, for files that were not checked.
 	HeldUnchecked bool `json:"heldUnchecked,omitempty"`
 }
 
 func (g *Gate) noteChange() { g.Changed, g.Due = true, true }
 
-// Findings are what stands between an agent and "done".
-type Findings struct {
-	Squiggles []Squiggle
-	// Failures identify the tests that newly fail and the criteria that are not met.
-	Failures []string
-	// Questions is set if there are criteria that have not been put to the model.
-	Questions bool
-	// Unchecked has the files whose checks outlasted the wait. A hold is the only way for the model to hear of them.
-	Unchecked []lint.Skip
+// Gate gives the agent's.
+func (a Agent) Gate() (gate Gate) {
+	a.with(func(_ *session, a *agent) { gate = a.Gate })
+	return gate
 }
 
-// Hold decides on a stop. It holds once for each set of findings, however that moves about, and at most so often a prompt.
-func (g *Gate) Hold(f Findings, most int) bool {
-	if !g.Changed || g.Holds >= most {
-		return false
-	}
-	var squiggles []string
-	for _, s := range f.Squiggles {
-		squiggles = append(squiggles, s.Path+"\x00"+s.Code+"\x00"+s.Message)
-	}
-	newSquiggles, newFailures := addSet(&g.Held, squiggles), addSet(&g.HeldFailures, f.Failures)
-	newUnchecked := len(f.Unchecked) > 0 && !g.HeldUnchecked
-	if !newSquiggles && !newFailures && !newUnchecked && !f.Questions {
-		return false
-	}
-	g.Holds++
-	g.HeldUnchecked = g.HeldUnchecked || newUnchecked
-	return true
-}
+// SetHolding records the decision on a stop.
+func (a Agent) SetHolding(h Holding) { a.with(func(_ *session, a *agent) { a.Gate.Holding = h }) }
 
-// addSet reports whether a set is neither empty nor among the last few that were added.
-func addSet(held *[]string, set []string) bool {
-	const kept = 12
-	sum := digest(slices.Sorted(slices.Values(set)))
-	if len(set) == 0 || slices.Contains(*held, sum) {
-		return false
-	}
-	*held = append((*held)[max(0, len(*held)-kept):], sum)
-	return true
-}
+// SetDue says whether the next stop has something to look at even if nothing changes.
+func (a Agent) SetDue(due bool) { a.with(func(_ *session, a *agent) { a.Gate.Due = due }) }
 
-// A Goal is what a session has set out to do.
+// A Goal is what a session has set out to do. It is immutable once the ledger has it.
 type Goal struct {
 	Text     string      `json:"text"`
 	Criteria []Criterion `json:"criteria,omitempty"`
@@ -88,31 +63,45 @@ func (g *Goal) Unmet() []Criterion {
 	return slices.DeleteFunc(slices.Clone(g.Criteria), func(c Criterion) bool { return c.Met })
 }
 
-// SetGoal gives a session a goal, or none. Either way, the goals that earlier sessions left unfinished are dropped.
-func (l *Ledger) SetGoal(s *Session, goal *Goal, now time.Time) {
-	for _, other := range l.Sessions {
-		if other.Goal.Open() && (other.Ended || now.Sub(other.Seen) > liveFor) {
-			other.Goal = nil
+// Goal gives the session's, or nil.
+func (a Agent) Goal() (goal *Goal) {
+	a.with(func(s *session, _ *agent) { goal = s.Goal })
+	return goal
+}
+
+// SetGoal gives the session a goal, or none. Either way, the goals that earlier sessions left unfinished are dropped.
+func (a Agent) SetGoal(goal *Goal) {
+	a.with(func(s *session, b *agent) {
+		for _, other := range a.ledger.sessions {
+			if other.Goal.Open() && (other.Ended || a.ledger.clock().Sub(other.Seen) > liveFor) {
+				other.Goal = nil
+			}
 		}
-	}
-	s.Goal = goal
-	if main := s.Agents[""]; main != nil {
-		main.Gate.HeldFailures, main.Gate.Due = nil, true
-	}
+		s.Goal, b.Gate.HeldFailures, b.Gate.Due = goal, nil, true
+	})
+}
+
+// UpdateGoal replaces the session's open goal with a changed copy.
+func (a Agent) UpdateGoal(change func(*Goal)) {
+	a.with(func(s *session, _ *agent) {
+		if s.Goal.Open() {
+			s.Goal = &Goal{Text: s.Goal.Text, Criteria: slices.Clone(s.Goal.Criteria)}
+			change(s.Goal)
+		}
+	})
 }
 
 // LeftOver gives the unfinished goal of the session, other than the one named, that was seen last.
-func (l *Ledger) LeftOver(but string) *Goal {
-	var last *Session
-	for name, s := range l.Sessions {
-		if name != but && s.Goal.Open() && (last == nil || s.Seen.After(last.Seen)) {
-			last = s
+func (l *Ledger) LeftOver(but string) (goal *Goal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var last time.Time
+	for name, s := range l.sessions {
+		if name != but && s.Goal.Open() && s.Seen.After(last) {
+			goal, last = s.Goal, s.Seen
 		}
 	}
-	if last == nil {
-		return nil
-	}
-	return last.Goal
+	return goal
 }
 
 // A Verification is the last result of one command.
@@ -122,7 +111,7 @@ type Verification struct {
 	Key  string    `json:"key"`
 	Tree string    `json:"tree"`
 	At   time.Time `json:"at"`
-	// Step is the agent's Steps at the time. A later one may have mended a failure outside the tree.
+	// Step is the agent's Steps at the time. A later one may have fixed a failure outside the tree.
 	Step int `json:"step,omitempty"`
 	// Failures identify what newly fails. Unchecked is set if there is no verdict.
 	Failures  []string `json:"failures,omitempty"`
@@ -137,24 +126,40 @@ type Verification struct {
 func (v Verification) Passed() bool { return !v.Unchecked && len(v.Failures) == 0 }
 
 // Recall gives a command's last result, if that still stands.
-func (s *Session) Recall(key, tree string, step int) (Verification, bool) {
-	for _, v := range s.Verified {
-		if v.Key == key && v.Tree == tree && (v.Passed() || v.Step == step) {
-			return v, true
+func (a Agent) Recall(key, tree string) (last Verification, ok bool) {
+	a.with(func(s *session, a *agent) {
+		for _, v := range s.Verified {
+			if v.Key == key && v.Tree == tree && (v.Passed() || v.Step == a.Steps) {
+				last, ok = v, true
+			}
 		}
-	}
-	return Verification{}, false
+	})
+	return last, ok
 }
 
-// Verify records a result, as the last of Verified.
-func (s *Session) Verify(v Verification) {
+// Verify records a result, with its time and step.
+func (a Agent) Verify(v Verification) {
 	const kept = 30
-	others := slices.DeleteFunc(s.Verified, func(old Verification) bool { return old.Key == v.Key })
-	s.Verified = append(others[max(0, len(others)-kept):], v)
+	a.with(func(s *session, b *agent) {
+		v.At, v.Step = a.ledger.clock(), b.Steps
+		others := slices.DeleteFunc(s.Verified, func(old Verification) bool { return old.Key == v.Key })
+		s.Verified = append(others[max(0, len(others)-kept):], v)
+	})
 }
 
-// Settle ends a stop at which the session's work was tried. Changes that failed stay to be tried again.
-func (s *Session) Settle(passed bool) {
+// Unverified gives the files that the session has changed since its work last passed the gate, as they were.
+// shared has the names of those that someone else has changed too.
+func (a Agent) Unverified() (earlier Versions, shared []string) {
+	a.with(func(s *session, _ *agent) {
+		earlier, shared = maps.Clone(s.Unverified), slices.Collect(maps.Keys(s.Shared))
+	})
+	return earlier, shared
+}
+
+// Settle ends a stop at which the session's work was tested. Changes that failed stay to be tested again.
+func (a Agent) Settle(passed bool) { a.with(func(s *session, _ *agent) { s.settle(passed) }) }
+
+func (s *session) settle(passed bool) {
 	if passed {
 		s.Unverified = nil
 	}
@@ -162,13 +167,4 @@ func (s *Session) Settle(passed bool) {
 		delete(s.Unverified, path)
 	}
 	s.Shared = nil
-}
-
-// A Silencing is an error that was hidden and not fixed.
-type Silencing struct {
-	Path string `json:"path"`
-	Line int    `json:"line,omitempty"`
-	What string `json:"what"`
-	// Sum, for a directive in a comment, is that of its line without the blanks around it.
-	Sum string `json:"sum,omitempty"`
 }

@@ -1,28 +1,33 @@
-// Package ledger decides whose change a change is, and keeps each agent's open
-// squiggles. It is a state machine: it reads no clock, runs nothing, and leaves
-// locking to its caller.
+// Package ledger decides whose change a change is, and keeps each agent's open squiggles.
+//
+// Its state is private, behind one lock. Under that lock it reads no file and runs nothing.
 package ledger
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
-	"squiggle/internal/agent/loop"
 	"squiggle/internal/workspace"
-	"squiggle/lint"
 )
 
-// A Ledger is the record of one workspace.
+// A Ledger is the record of one workspace. It is safe for concurrent use.
 type Ledger struct {
-	Sessions map[string]*Session `json:"sessions"`
+	clock func() time.Time
+
+	mu       sync.Mutex
+	sessions map[string]*session
+	now      *workspace.Snapshot // as of the last changes that were attributed
+	ticks    map[string]int      // by checker, counts the changes that concern it
 }
 
-// A Session is one conversation in a host.
-type Session struct {
+// A session is one conversation in a host.
+type session struct {
 	// Agents are by id. The main agent's is empty.
-	Agents map[string]*Agent `json:"agents"`
+	Agents map[string]*agent `json:"agents"`
 	// Batches is set once the host has been seen to tell the end of a batch of calls.
 	Batches bool      `json:"batches,omitempty"`
 	Seen    time.Time `json:"seen"`
@@ -33,135 +38,132 @@ type Session struct {
 
 	Goal *Goal `json:"goal,omitempty"`
 	// Unverified has the files that its agents have changed since their work last passed the gate, as they were.
-	// Lost has those whose earlier texts did not survive a restart.
 	Unverified Versions       `json:"unverified,omitempty"`
-	Lost       []string       `json:"-"`
 	Verified   []Verification `json:"verified,omitempty"`
 	// Shared has those of Unverified that someone else has changed since, with the sum of what the session had left.
-	Shared map[string]string `json:"shared,omitempty"`
+	Shared dict[string] `json:"shared,omitempty"`
 	// Stashed has the files that it has put in git's stash, and whether they held only its own work.
 	// Those that did stay after a pop, which takes them out of Own, until someone else changes them.
-	Stashed map[string]bool `json:"stashed,omitempty"`
-	// Silenced is what the person has not been told yet.
-	Silenced []Silencing `json:"silenced,omitempty"`
+	Stashed dict[bool] `json:"stashed,omitempty"`
 	// Own has the files in which all that git lacks is its agents' work.
-	Own map[string]bool `json:"own,omitempty"`
+	Own dict[bool] `json:"own,omitempty"`
 }
 
-// An Agent is the main agent of a session, or a subagent.
-type Agent struct {
-	// Session and ID are the keys under which it is found.
-	Session, ID string `json:"-"`
+// An agent is the main agent of a session, or a subagent.
+type agent struct {
+	key Key
 
 	Claims []*Claim `json:"claims,omitempty"`
-	// Lanes are by checker, so that a slow one holds up no other.
-	Lanes map[string]*Lane `json:"lanes,omitempty"`
+	// Queues are by checker, so that a slow one holds up no other.
+	Queues dict[*queue] `json:"lanes,omitempty"`
 	// Faulty has, by path, the sums of texts that the agent wrote and that had squiggles.
-	Faulty map[string][]string `json:"faulty,omitempty"`
+	Faulty dict[[]string] `json:"faulty,omitempty"`
 
-	// What has not been told yet, besides what is in the lanes.
+	// What has not been told yet, besides what is in the queues.
 	Fixed int      `json:"fixed,omitempty"`
 	Notes []string `json:"notes,omitempty"`
 	// Said has the keys of what is told only once.
-	Said map[string]bool `json:"said,omitempty"`
-
-	// Guided has the guides that have fired, or been named as broken, since the last compaction.
-	Guided map[string]bool `json:"guided,omitempty"`
+	Said dict[bool] `json:"said,omitempty"`
 
 	// Steps counts the reports after calls that could change files.
-	Steps    int    `json:"steps,omitempty"`
-	LastStep string `json:"lastStep,omitempty"`
-	Gate     Gate   `json:"gate,omitzero"`
+	Steps    int       `json:"steps,omitempty"`
+	LastStep string    `json:"lastStep,omitempty"`
+	Gate     Gate      `json:"gate,omitzero"`
+	Seen     time.Time `json:"seen,omitzero"`
 
-	Seen time.Time `json:"seen,omitzero"`
-	Record
+	// Touched has when the agent last changed each file, for the most recent ones.
+	Touched dict[time.Time] `json:"touched,omitempty"`
+	Step
 }
 
-// A Lane is an agent's dealings with one checker.
-type Lane struct {
-	// Queue has the changes that are still to be checked, oldest first.
-	Queue []*Work `json:"queue,omitempty"`
-	// Origin has the files that the agent has changed since the last prompt with no squiggle open, as they were.
-	Origin Versions `json:"origin,omitempty"`
+// A dict is a map that is made at its first use.
+type dict[V any] map[string]V
 
-	Open []*Squiggle `json:"open,omitempty"`
-	// OpenAt is the version that Open's positions are in. It is nil if that was lost.
-	OpenAt *workspace.Snapshot `json:"-"`
-	// Adrift tells the next process that Open's positions are not those in the files as this one left them.
-	Adrift bool `json:"adrift,omitempty"`
-
-	// Slow is set once an agent has waited for the checker in vain, until a wait succeeds.
-	Slow bool `json:"slow,omitempty"`
-
-	// Skipped has not been told yet. Blocked is what the last check could not get to, and will try again.
-	Skipped []lint.Skip `json:"skipped,omitempty"`
-	Blocked []lint.Skip `json:"-"`
-}
-
-// Lane finds or adds a lane.
-func (a *Agent) Lane(checker string) *Lane {
-	if a.Lanes[checker] == nil {
-		if a.Lanes == nil {
-			a.Lanes = map[string]*Lane{}
-		}
-		a.Lanes[checker] = new(Lane)
+func (d *dict[V]) set(key string, value V) {
+	if *d == nil {
+		*d = dict[V]{}
 	}
-	return a.Lanes[checker]
+	(*d)[key] = value
 }
 
-// lanes gives the agent's lanes in a fixed order.
-func (a *Agent) lanes() (list []*Lane) {
-	for _, name := range slices.Sorted(maps.Keys(a.Lanes)) {
-		list = append(list, a.Lanes[name])
-	}
-	return list
+// A Key names an agent. The main agent of a session has no ID.
+type Key struct{ Session, ID string }
+
+// An Agent is a handle on one agent's record. Before Enter, and after the agent has ended, its methods do nothing.
+type Agent struct {
+	Key
+	ledger *Ledger
 }
-
-// Idle reports whether the lane has nothing to check or to follow.
-func (l *Lane) Idle() bool { return len(l.Queue) == 0 && len(l.Open) == 0 }
-
-// AtRest reports whether the agent has no call in progress, and nothing to check or to follow.
-func (a *Agent) AtRest() bool {
-	return len(a.Claims) == 0 && !slices.ContainsFunc(a.lanes(), func(l *Lane) bool { return !l.Idle() })
-}
-
-// A Squiggle is a diagnostic that an agent's change introduced.
-type Squiggle struct {
-	lint.Finding
-	// Uncertain is set if the change may have been someone else's.
-	Uncertain bool `json:"uncertain,omitempty"`
-	// Told is set once it has gone to the model.
-	Told bool `json:"told,omitempty"`
-	// Echo is set if it was passed over, for a syntax error in its file or another checker's word on the same fault.
-	Echo bool `json:"echo,omitempty"`
-	// Step is the agent's Steps when it was found.
-	Step int `json:"step,omitempty"`
-}
-
-// blamed reports whether the agent answers for the squiggle. Any other is told once and forgotten.
-func (s *Squiggle) blamed() bool { return !s.Uncertain && !s.Doubtful }
 
 // New makes an empty ledger.
-func New() *Ledger { return &Ledger{Sessions: map[string]*Session{}} }
-
-// Agent finds or adds an agent.
-func (l *Ledger) Agent(session, id string, now time.Time) (*Session, *Agent) {
-	s := l.Sessions[session]
-	if s == nil {
-		s = &Session{Agents: map[string]*Agent{}}
-		l.Sessions[session] = s
-	}
-	if s.Seen, s.Ended = now, false; s.Agents[id] == nil {
-		s.Agents[id] = &Agent{Session: session, ID: id}
-	}
-	s.Agents[id].Seen = now
-	return s, s.Agents[id]
+func New(clock func() time.Time) *Ledger {
+	return &Ledger{clock: clock, sessions: map[string]*session{}, ticks: map[string]int{}}
 }
 
-// Agents yields every agent of every session.
-func (l *Ledger) Agents() iter.Seq[*Agent] {
-	return func(yield func(*Agent) bool) {
-		for _, s := range l.Sessions {
+// Now gives the workspace as of the last changes that were attributed.
+func (l *Ledger) Now() *workspace.Snapshot {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.now
+}
+
+// Agent gives a handle.
+func (l *Ledger) Agent(session, id string) Agent { return Agent{Key{session, id}, l} }
+
+// Ledger gives the one that the agent is in.
+func (a Agent) Ledger() *Ledger { return a.ledger }
+
+// Main gives the main agent of the same session.
+func (a Agent) Main() Agent { return a.ledger.Agent(a.Session, "") }
+
+// with runs f under the lock, if the agent is there.
+func (a Agent) with(f func(*session, *agent)) {
+	a.ledger.mu.Lock()
+	defer a.ledger.mu.Unlock()
+	if s := a.ledger.sessions[a.Session]; s != nil && s.Agents[a.ID] != nil {
+		f(s, s.Agents[a.ID])
+	}
+}
+
+// Exists reports whether the agent has entered, and has not been forgotten.
+func (a Agent) Exists() (exists bool) {
+	a.with(func(*session, *agent) { exists = true })
+	return exists
+}
+
+// Enter adds the agent if it is new, and marks it as active.
+func (a Agent) Enter() {
+	l := a.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.sessions[a.Session]
+	if s == nil {
+		s = &session{Agents: map[string]*agent{}}
+		l.sessions[a.Session] = s
+	}
+	s.Seen, s.Ended = l.clock(), false
+	s.agent(a.Key).Seen = s.Seen
+}
+
+func (s *session) agent(key Key) *agent {
+	if s.Agents[key.ID] == nil {
+		s.Agents[key.ID] = &agent{key: key}
+	}
+	return s.Agents[key.ID]
+}
+
+// HookRan records that the session has hooks, and reports whether its host is known to tell the end of a batch of calls.
+func (a Agent) HookRan(endsBatch bool) (batches bool) {
+	a.with(func(s *session, _ *agent) {
+		s.Hooked, s.Batches = true, s.Batches || endsBatch
+		batches = s.Batches
+	})
+	return batches
+}
+
+func (l *Ledger) agents() iter.Seq[*agent] {
+	return func(yield func(*agent) bool) {
+		for _, s := range l.sessions {
 			for _, a := range s.Agents {
 				if !yield(a) {
 					return
@@ -171,32 +173,52 @@ func (l *Ledger) Agents() iter.Seq[*Agent] {
 	}
 }
 
+// Agents lists all, in a fixed order.
+func (l *Ledger) Agents() []Agent { return l.where(func(*session, *agent) bool { return true }) }
+
+// Subagents lists those of the agent's session.
+func (a Agent) Subagents() []Agent {
+	return a.ledger.where(func(_ *session, b *agent) bool { return b.key.Session == a.Session && b.key.ID != "" })
+}
+
+func (l *Ledger) where(wanted func(*session, *agent) bool) (list []Agent) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for a := range l.agents() {
+		if wanted(l.sessions[a.key.Session], a) {
+			list = append(list, Agent{a.key, l})
+		}
+	}
+	slices.SortFunc(list, func(a, b Agent) int { return cmp.Or(cmp.Compare(a.Session, b.Session), cmp.Compare(a.ID, b.ID)) })
+	return list
+}
+
 // Prompt starts a turn.
-func (a *Agent) Prompt() {
-	a.EndCalls()
+func (a Agent) Prompt() { a.with(func(_ *session, a *agent) { a.prompt() }) }
+
+func (a *agent) prompt() {
+	a.endCalls()
 	a.Gate.Changed, a.Gate.Holds, a.Gate.HeldUnchecked = false, 0, false
-	a.Loops = loop.Tracker{} // the person has had their say
-	for _, lane := range a.Lanes {
-		if lane.Idle() { // or else a squiggle that is fixed and then comes back would pass for old
-			lane.Origin = nil
+	for _, q := range a.Queues {
+		if q.idle() { // or else a squiggle that is fixed and then comes back would pass for old
+			q.Origin = nil
 		}
 	}
 }
 
 // Retire ends a subagent. What it left open or unchecked passes to the main agent, as news.
-func (s *Session) Retire(id string) {
-	sub := s.Agents[id]
-	if id == "" || sub == nil {
+func (a Agent) Retire() { a.with(func(s *session, sub *agent) { s.retire(sub, a.ledger.now) }) }
+
+func (s *session) retire(sub *agent, now *workspace.Snapshot) {
+	if sub.key.ID == "" {
 		return
 	}
-	delete(s.Agents, id)
-	if s.Agents[""] == nil {
-		s.Agents[""] = &Agent{Session: sub.Session}
-	}
-	main := s.Agents[""]
-	sub.EndCalls()
-	for name, lane := range sub.Lanes {
-		main.Lane(name).inherit(lane)
+	delete(s.Agents, sub.key.ID)
+	main := s.agent(Key{Session: sub.key.Session})
+	sub.endCalls()
+	for checker, q := range sub.Queues {
+		q.abandon(q.running, now)
+		main.queue(checker).inherit(q)
 	}
 	main.Claims = append(main.Claims, sub.Claims...)
 	if sub.Gate.Changed {
@@ -210,43 +232,27 @@ func (s *Session) Retire(id string) {
 	}
 }
 
-func (l *Lane) inherit(from *Lane) {
-	if len(l.Open) == 0 {
-		l.OpenAt = from.OpenAt
-	} else if len(from.Open) > 0 && l.OpenAt != from.OpenAt {
-		l.OpenAt = nil
-	}
-	for _, s := range from.Open {
-		s.Told, s.Premature = false, false
-	}
-	l.Open, l.Queue = append(l.Open, from.Open...), append(from.Queue, l.Queue...)
-}
-
-// End closes a session. What the note on resuming it needs is kept.
-func (l *Ledger) End(session string) {
-	s := l.Sessions[session]
-	if s == nil {
-		return
-	}
-	for _, id := range slices.Collect(maps.Keys(s.Agents)) {
-		s.Retire(id)
-	}
-	main := s.Agents[""]
-	if main == nil {
-		main = new(Agent)
-	}
-	main.Prompt()
-	main.trim(touchedKept / 5)
-	main.Claims, main.Stepped, main.Marked = nil, nil, nil
-	maps.DeleteFunc(main.Lanes, func(_ string, l *Lane) bool { return l.Idle() })
-	s.Ended, s.Own, s.Stashed = true, nil, nil
-	if len(s.Unverified) > touchedKept {
-		s.Settle(true)
-	}
-	if len(main.Lanes) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
-		delete(l.Sessions, session)
-	}
-	l.Expire(s.Seen)
+// EndSession closes the agent's session. What the note on resuming it needs is kept.
+func (a Agent) EndSession() {
+	l := a.ledger
+	a.with(func(s *session, _ *agent) {
+		for _, sub := range slices.Collect(maps.Values(s.Agents)) {
+			s.retire(sub, l.now)
+		}
+		main := s.Agents[""]
+		main.prompt()
+		main.trimTouched(touchedKept / 5)
+		main.Claims, main.Step = nil, Step{}
+		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() })
+		s.Ended, s.Own, s.Stashed = true, nil, nil
+		if len(s.Unverified) > touchedKept {
+			s.settle(true)
+		}
+		if len(main.Queues) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
+			delete(l.sessions, a.Session)
+		}
+		l.expire()
+	})
 }
 
 // How long a silent session is remembered, and how many of those.
@@ -255,13 +261,12 @@ const (
 	sessionsKept = 20
 )
 
-// Expire forgets old sessions.
-func (l *Ledger) Expire(now time.Time) {
-	latest := slices.SortedFunc(maps.Keys(l.Sessions), func(a, b string) int { return l.Sessions[b].Seen.Compare(l.Sessions[a].Seen) })
+func (l *Ledger) expire() {
+	latest := slices.SortedFunc(maps.Keys(l.sessions), func(a, b string) int { return l.sessions[b].Seen.Compare(l.sessions[a].Seen) })
 	for i, name := range latest {
-		s := l.Sessions[name]
-		if idle := now.Sub(s.Seen); idle > keepFor || i >= sessionsKept && (s.Ended || idle > 24*time.Hour) {
-			delete(l.Sessions, name)
+		s := l.sessions[name]
+		if idle := l.clock().Sub(s.Seen); idle > keepFor || i >= sessionsKept && (s.Ended || idle > 24*time.Hour) {
+			delete(l.sessions, name)
 		}
 	}
 }

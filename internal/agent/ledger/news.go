@@ -2,153 +2,241 @@ package ledger
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
+	"squiggle/internal/workspace/blob"
 	"squiggle/lint"
 )
 
+// A Squiggle is a diagnostic that an agent's change introduced.
+type Squiggle struct {
+	lint.Finding
+	// Uncertain is set if the change may have been someone else's.
+	Uncertain bool `json:"uncertain,omitempty"`
+	// Told is set once it has gone to the model.
+	Told bool `json:"told,omitempty"`
+	// Echo is set if it was passed over, for a syntax error in its file or another checker's word on the same fault.
+	Echo bool `json:"echo,omitempty"`
+	// Step is the agent's Steps when it was found.
+	Step int `json:"step,omitempty"`
+}
+
+// blamed reports whether the agent answers for the squiggle. Any other is told once and forgotten.
+func (s *Squiggle) blamed() bool { return !s.Uncertain && !s.Doubtful }
+
 // News is what an agent has not been told yet.
 type News struct {
-	New []Squiggle
+	// New are from its own changes, and Uncertain from changes that may not be.
+	New, Uncertain []lint.Finding
 	// Fixed counts the squiggles that were told and are gone. Still has those that were told and are not.
 	Fixed   int
-	Still   []Squiggle
+	Still   []lint.Finding
 	Skipped []lint.Skip
 	Notes   []string
 }
 
-// Tell takes the agent's news. It leaves out the squiggles of the late lanes, which may be stale.
-// step, if not empty, names the calls that have just ended and could change files. After a
-// new one, a premature squiggle has waited long enough. One step can be heard of twice.
-// If the news never reaches the model, retract puts it back.
-func (a *Agent) Tell(step string, late []*Lane) (news News, retract func()) {
-	advanced := step != "" && step != a.LastStep
-	var undo []func()
-	for _, s := range a.current(late) {
-		switch {
-		case s.Echo:
-		case s.Told && s.blamed():
-			news.Still = append(news.Still, *s)
-		case !s.Told && (!s.Premature || advanced && a.Steps > s.Step):
-			s.Told = true
-			news.New, undo = append(news.New, *s), append(undo, func() { s.Told = false })
-		}
-	}
-	if advanced {
-		a.Steps, a.LastStep = a.Steps+1, step
-	}
-	if len(a.current(nil)) == 0 {
-		a.Gate.Held = nil
-	}
-	news.Fixed, a.Fixed = a.Fixed, 0
-	var retractSkipped func()
-	news.Skipped, retractSkipped = a.TellSkipped()
-	undo = append(undo, retractSkipped)
-	for _, note := range a.Notes {
-		if a.FirstTime(note) {
-			news.Notes = append(news.Notes, note)
-			undo = append(undo, func() { a.Notes = append(a.Notes, note); a.forget(note) })
-		}
-	}
-	a.Notes = nil
-	return news, func() {
-		a.Fixed += news.Fixed
-		for _, f := range undo {
-			f()
-		}
+// A retraction collects what takes back the record of one telling.
+type retraction []func()
+
+func (r *retraction) add(f func()) { *r = append(*r, f) }
+
+// tell runs a telling under the lock. If what it told never reaches the model, retract makes it news again.
+func (a Agent) tell(f func(*agent, *retraction)) (retract func()) {
+	var undo retraction
+	a.with(func(_ *session, a *agent) { f(a, &undo) })
+	return func() {
+		a.with(func(*session, *agent) {
+			for _, f := range undo {
+				f()
+			}
+		})
 	}
 }
 
+// Tell takes the agent's news. It leaves out the squiggles of the pending checkers, which may be stale.
+// step, if not empty, names the calls that have just ended and could change files. After a
+// new one, a premature squiggle has waited long enough. One step can be heard of twice.
+func (a Agent) Tell(step string, pending []string) (news News, retract func()) {
+	retract = a.tell(func(a *agent, undo *retraction) {
+		advanced := step != "" && step != a.LastStep
+		for _, s := range a.current(pending) {
+			switch {
+			case s.Echo:
+			case s.Told && s.blamed():
+				news.Still = append(news.Still, s.Finding)
+			case s.Told, s.Premature && (!advanced || a.Steps <= s.Step):
+			case s.Uncertain:
+				news.Uncertain = append(news.Uncertain, s.markTold(undo))
+			default:
+				news.New = append(news.New, s.markTold(undo))
+			}
+		}
+		if advanced {
+			a.Steps, a.LastStep = a.Steps+1, step
+		}
+		if len(a.current(nil)) == 0 {
+			a.Gate.Held = nil
+		}
+		news.Fixed, news.Skipped = a.takeFixed(undo), a.takeSkipped(undo)
+		for _, note := range a.Notes {
+			if a.firstTime(undo, note) {
+				news.Notes = append(news.Notes, note)
+				undo.add(func() { a.Notes = append(a.Notes, note) })
+			}
+		}
+		a.Notes = nil
+	})
+	return news, retract
+}
+
+// TellOpen records that all that Open gives has gone to the model.
+func (a Agent) TellOpen(pending []string) (retract func()) {
+	return a.tell(func(a *agent, undo *retraction) {
+		for _, s := range a.current(pending) {
+			if !s.Told && s.blamed() && !s.Echo {
+				s.markTold(undo)
+			}
+		}
+		a.takeFixed(undo)
+	})
+}
+
+// TellSkipped takes what was not checked and has not been told.
+func (a Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
+	retract = a.tell(func(a *agent, undo *retraction) { skipped = a.takeSkipped(undo) })
+	return skipped, retract
+}
+
+// FirstTime reports whether something that is told only once has not been, and records that it has.
+func (a Agent) FirstTime(parts ...string) (first bool) {
+	a.tell(func(a *agent, undo *retraction) { first = a.firstTime(undo, parts...) })
+	return first
+}
+
+// Note adds to the agent's next news. Each text is told once.
+func (a Agent) Note(notes ...string) {
+	a.with(func(_ *session, a *agent) {
+		for _, note := range notes {
+			if !slices.Contains(a.Notes, note) {
+				a.Notes = append(a.Notes, note)
+			}
+		}
+	})
+}
+
+// Open gives the squiggles that are the agent's own and known to be there, but for those of the pending checkers.
+func (a Agent) Open(pending []string) (list []lint.Finding) {
+	a.with(func(_ *session, a *agent) {
+		for _, s := range a.current(pending) {
+			if s.blamed() && !s.Echo {
+				list = append(list, s.Finding)
+			}
+		}
+	})
+	return list
+}
+
+// Blocked gives what the last checks could not get to, and will try again.
+func (a Agent) Blocked() (list []lint.Skip) {
+	a.with(func(_ *session, a *agent) {
+		for _, checker := range a.checkers() {
+			list = append(list, a.Queues[checker].blocked...)
+		}
+	})
+	return list
+}
+
+// SessionSquiggles gives, by agent, those that the session answers for, hidden or not.
+func (a Agent) SessionSquiggles() map[string][]Squiggle {
+	byAgent := map[string][]Squiggle{}
+	a.ledger.where(func(_ *session, b *agent) bool {
+		for _, q := range b.Queues {
+			for _, s := range q.Open {
+				if b.key.Session == a.Session && s.blamed() && !s.Echo {
+					byAgent[b.key.ID] = append(byAgent[b.key.ID], *s)
+				}
+			}
+		}
+		return false
+	})
+	return byAgent
+}
+
+func (s *Squiggle) markTold(undo *retraction) lint.Finding {
+	s.Told = true
+	undo.add(func() { s.Told = false })
+	return s.Finding
+}
+
+func (a *agent) takeFixed(undo *retraction) (fixed int) {
+	fixed, a.Fixed = a.Fixed, 0
+	undo.add(func() { a.Fixed += fixed })
+	return fixed
+}
+
+func (a *agent) takeSkipped(undo *retraction) (skipped []lint.Skip) {
+	open := a.current(nil)
+	for _, checker := range a.checkers() {
+		q := a.Queues[checker]
+		for _, skip := range q.Skipped {
+			// What stands behind the agent's own syntax error needs no word: it is checked when that is fixed.
+			own := slices.ContainsFunc(open, func(s *Squiggle) bool { return s.Kind == lint.Syntax && s.Path == skip.Behind })
+			key := []string{skip.Path, cmp.Or(skip.Behind, skip.Reason)}
+			if skip.General {
+				key = key[1:]
+			}
+			if !skip.LintOnly && !own && a.firstTime(undo, key...) {
+				skipped = append(skipped, skip)
+				undo.add(func() { q.Skipped = append(q.Skipped, skip) })
+			}
+		}
+		q.Skipped = nil
+	}
+	return skipped
+}
+
+// saidKept bounds the memory of what has been said. Past it, things may be said again.
+const saidKept = 5000
+
+func (a *agent) firstTime(undo *retraction, parts ...string) bool {
+	key := Digest(parts...)
+	if a.Said[key] {
+		return false
+	}
+	if len(a.Said) > saidKept {
+		a.Said = nil
+	}
+	a.Said.set(key, true)
+	undo.add(func() { delete(a.Said, key) })
+	return true
+}
+
 // current gives the open squiggles that are known to be there, and marks the echoes among them.
-func (a *Agent) current(late []*Lane) (list []*Squiggle) {
+func (a *agent) current(pending []string) (list []*Squiggle) {
 	type entry struct {
 		*Squiggle
-		lane int
+		checker string
 	}
 	byPath := map[string][]entry{}
-	for i, lane := range a.lanes() {
-		for _, s := range lane.Open {
-			if !s.Hidden && !slices.Contains(late, lane) {
-				list, byPath[s.Path] = append(list, s), append(byPath[s.Path], entry{s, i})
+	for _, checker := range a.checkers() {
+		for _, s := range a.Queues[checker].Open {
+			if !s.Hidden && !slices.Contains(pending, checker) {
+				list, byPath[s.Path] = append(list, s), append(byPath[s.Path], entry{s, checker})
 			}
 		}
 	}
 	for _, entries := range byPath {
-		mixed := entries[0].lane != entries[len(entries)-1].lane
+		mixed := entries[0].checker != entries[len(entries)-1].checker
 		for _, s := range entries {
 			// Of two that echo each other, the one that has been told stays, or else the first.
 			s.Echo = mixed && !s.Told && slices.ContainsFunc(entries, func(o entry) bool {
-				return o.lane != s.lane && s.Echoes(o.Diagnostic) && (!o.Echoes(s.Diagnostic) || o.Told || o.lane < s.lane)
+				return o.checker != s.checker && s.Echoes(o.Diagnostic) && (!o.Echoes(s.Diagnostic) || o.Told || o.checker < s.checker)
 			})
 		}
 	}
 	return list
 }
 
-// saidKept bounds the memory of what has been said. Past it, things may be said again.
-const saidKept = 5000
-
-// FirstTime reports whether something that is told only once has not been, and records that it has.
-func (a *Agent) FirstTime(parts ...string) bool {
-	if a.Said == nil || len(a.Said) > saidKept {
-		a.Said = map[string]bool{}
-	}
-	key := digest(parts)
-	first := !a.Said[key]
-	a.Said[key] = true
-	return first
-}
-
-func (a *Agent) forget(parts ...string) { delete(a.Said, digest(parts)) }
-
-// TellSkipped takes what was not checked. Each is told once.
-func (a *Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
-	var undo []func()
-	open := a.current(nil)
-	for _, lane := range a.lanes() {
-		for _, skip := range lane.Skipped {
-			// What stands behind the agent's own syntax error needs no word: it is checked when that is mended.
-			own := slices.ContainsFunc(open, func(s *Squiggle) bool { return s.Kind == lint.Syntax && s.Path == skip.Behind })
-			key := []string{skip.Path, cmp.Or(skip.Behind, skip.Reason)}
-			if skip.General {
-				key = key[1:]
-			}
-			if !skip.LintOnly && !own && a.FirstTime(key...) {
-				skipped = append(skipped, skip)
-				undo = append(undo, func() { lane.Skipped = append(lane.Skipped, skip); a.forget(key...) })
-			}
-		}
-		lane.Skipped = nil
-	}
-	return skipped, func() {
-		for _, f := range undo {
-			f()
-		}
-	}
-}
-
-// Answerable gives the open squiggles, outside the late lanes, that are the agent's own and known to be there.
-func (a *Agent) Answerable(late []*Lane) (list []Squiggle) {
-	for _, s := range a.current(late) {
-		if s.blamed() && !s.Echo {
-			list = append(list, *s)
-		}
-	}
-	return list
-}
-
-// TellAnswerable records that all that Answerable gives has gone to the model.
-func (a *Agent) TellAnswerable(late []*Lane) {
-	for _, s := range a.current(late) {
-		s.Told = s.Told || s.blamed() && !s.Echo
-	}
-	a.Fixed = 0
-}
-
-func digest(parts []string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
-}
+// Digest is a short name for some texts. The record stores it, so it never changes.
+func Digest(parts ...string) string { return blob.Sum([]byte(strings.Join(parts, "\x00")))[:16] }

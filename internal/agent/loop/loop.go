@@ -8,22 +8,30 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/redact"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/blob"
 )
 
-// Limits are the counts at which an agent is nudged, and at which the person has to decide. Zero turns one off.
+// Limits are the counts at which an agent is nudged, and at which the user has to decide. Zero turns one off.
 type Limits struct{ Nudge, HandOver int }
 
-// A Warning is for the model. If Person is set, the loop has reached the person.
-type Warning struct{ Model, Person string }
+// A Warning is for the model. If it has a part for the user, the loop has been handed over.
+type Warning struct{ Model, User message.List }
 
-// A Tracker follows one agent. The zero value is ready. It is stored with the ledger, and holds no secret.
+// Failing is a command, and how often it has failed since it last passed.
+type Failing struct {
+	Command string   `json:"command"`
+	Tests   []string `json:"tests,omitempty"`
+	Count   int      `json:"count"`
+}
+
+// A Tracker follows one agent. The zero value is ready. It is stored, and holds no secret.
 type Tracker struct {
 	// Failures are those since the last change, by a digest of what failed and how.
 	Failures map[string]*Failure `json:"failures,omitempty"`
-	// Halted has, by digest, the commands whose next run needs the person, and how often they failed.
+	// Halted has, by digest, the commands whose next run needs the user, and how often they failed.
 	Halted map[string]int `json:"halted,omitempty"`
 	// Flips are by path.
 	Flips map[string]Flip `json:"flips,omitempty"`
@@ -83,20 +91,21 @@ func (t *Tracker) Command(l Limits, command, output string, tests []string) Warn
 		}
 	}
 	w := l.warn(worst.Count, fmt.Sprintf("%s %d times, with no change in between", what, worst.Count), worst.Tried)
-	if w.Person != "" {
+	if len(w.User) > 0 {
 		t.Halted = map[string]int{digest(command): worst.Count}
 	}
 	return w
 }
 
-// Halt says why a command needs the person before it runs again, if it does. It asks once for each hand-over.
-func (t *Tracker) Halt(command string) string {
+// Halt says why a command needs the user before it runs again, if it does. It asks once for each hand-over.
+func (t *Tracker) Halt(command string) (why message.Message, halts bool) {
 	if len(t.Halted) == 0 || t.Halted[digest(command)] == 0 {
-		return ""
+		return why, false
 	}
-	count := t.Halted[digest(command)]
+	why = message.Message{Code: message.Loop, Help: "the user decides whether it runs again",
+		Text: fmt.Sprintf("%s has failed %d times, and nothing has changed since", Quote(command), t.Halted[digest(command)])}
 	t.Halted = nil
-	return fmt.Sprintf("squiggle: %s has failed %d times, and nothing has changed since\nhelp: the person decides whether it runs again", Quote(command), count)
+	return why, true
 }
 
 // Miss records an edit whose text was not found in a file.
@@ -124,15 +133,16 @@ func (t *Tracker) Change(l Limits, path, before, after string) Warning {
 }
 
 func (l Limits) warn(count int, fact string, tried []string) Warning {
+	m := message.Message{Code: message.Loop, Text: fact}
 	switch {
 	case l.HandOver > 0 && count%l.HandOver == 0:
-		model := "squiggle: " + fact
 		if len(tried) > 0 {
-			model += "\nnote: you have tried " + strings.Join(tried, "; ")
+			m = m.WithNote("you have tried %s", strings.Join(tried, "; "))
 		}
-		return Warning{model + "\nhelp: stop here; tell the person what you tried and what stands in the way, and let them decide", "squiggle: the agent is in a loop: " + fact}
+		m.Help = "stop here; tell the user what you tried and what stands in the way, and let them decide"
+		return Warning{message.List{m}, message.List{{Code: message.Loop, Text: "the agent is in a loop: " + fact}}}
 	case count == l.Nudge:
-		return Warning{Model: "squiggle: " + fact + "\nhelp: the same again will not help; find the cause, or try another way"}
+		return Warning{Model: message.List{m.WithHelp("the same again will not help; find the cause, or try another way")}}
 	}
 	return Warning{}
 }

@@ -9,7 +9,7 @@ func nudged(command string, between ...string) (warned bool) {
 	var t Tracker
 	for i := range 3 {
 		t.Begin(command)
-		warned = t.Command(limits, command, "no such module", nil) != Warning{}
+		warned = len(t.Command(limits, command, "no such module", nil).Model) > 0
 		if len(between) > 0 {
 			t.Begin(between[i%len(between)])
 		}
@@ -43,7 +43,7 @@ func TestTheSameRemedyAgainIsNoChange(t *testing.T) {
 		tracker.Begin("npm install")
 		last = tracker.Command(limits, "npm test", "no such module", nil)
 	}
-	if last.Model == "" {
+	if len(last.Model) == 0 {
 		t.Error("a failure after the same remedy each time is no loop")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"squiggle/internal/message"
 	"squiggle/lint"
 )
 
@@ -28,9 +29,9 @@ func (r Result) WriteLines(w io.Writer, s Style, kind string) error {
 		lines = append(lines, s.at(f.Path, f.Line, f.Col)+": "+s.message(f))
 	}
 	if len(r.Findings) > 0 {
-		lines = append(lines, "squiggle: "+tally(r.Findings, kind))
+		lines = append(lines, message.Prefix+tally(r.Findings, kind))
 	}
-	text := Join(append(lines, s.Notices(r.Skipped, r.Notes))...)
+	text := join(append(lines, s.Notices(r.Skipped, r.Notes).Render())...)
 	if text == "" {
 		return nil
 	}

@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"squiggle/internal/agent/ledger"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
-// A Trial is the result of the commands that were run for an agent.
-type Trial struct {
+// TestResults are those of the commands that were run for an agent.
+type TestResults struct {
 	Tests, Criteria []ledger.Verification
 	// Questions are the criteria that only the model can vouch for.
 	Questions []string
 }
 
 // Failures identifies all that newly fails or is not met.
-func (t Trial) Failures() (list []string) {
+func (t TestResults) Failures() (list []string) {
 	for _, v := range slices.Concat(t.Tests, t.Criteria) {
 		list = append(list, v.Failures...)
 	}
@@ -26,7 +27,7 @@ func (t Trial) Failures() (list []string) {
 }
 
 // problems words what failed, and then what else is worth a word.
-func (t Trial) problems() (failed, others []string) {
+func (t TestResults) problems() (failed, others []string) {
 	for i, v := range slices.Concat(t.Tests, t.Criteria) {
 		switch {
 		case len(v.Failures) == 0 && v.Text != "":
@@ -36,50 +37,47 @@ func (t Trial) problems() (failed, others []string) {
 			failed = append(failed, v.Text)
 		default:
 			_, details, _ := strings.Cut(v.Text, "\n") // its first line only counts them
-			failed = append(failed, Join("not met: "+v.Name, details))
+			failed = append(failed, join("not met: "+v.Name, details))
 		}
 	}
 	return failed, others
 }
 
 // Hold words the refusal of a stop.
-func (s Style) Hold(open []lint.Finding, trial Trial, unchecked []lint.Skip) string {
-	failed, others := trial.problems()
-	var notice string
-	if len(unchecked) > 0 {
-		notice = Join(s.Notices(unchecked, nil), "help: run the project's own check, or say in your answer that these were not checked")
+func (s Style) Hold(open []lint.Finding, results TestResults, unchecked []lint.Skip) message.List {
+	notices := s.Notices(unchecked, nil)
+	if len(notices) > 0 {
+		notices[len(notices)-1].Help = "run the project's own check, or say in your answer that these were not checked"
 	}
-	if len(open)+len(failed)+len(trial.Questions) == 0 {
-		return notice
+	failed, others := results.problems()
+	if len(open)+len(failed)+len(results.Questions) == 0 {
+		return notices
 	}
-	s.Budget -= len(notice)
-	help := "help: fix them; if one should stay, say which and why in your answer"
+	m := message.Message{Code: message.NotDone, Text: "not done yet: ", Help: "fix them; if one should stay, say which and why in your answer"}
 	if len(open)+len(failed) == 0 {
-		help = "help: if one does not hold, go on working"
+		m.Help = "if one does not hold, go on working"
 	}
-	var parts []string
-	if len(trial.Questions) > 0 {
-		width := max(60, s.Budget/2/len(trial.Questions))
-		text := "say for each of the goal's criteria what shows that it is met:"
-		for _, question := range trial.Questions {
-			text += "\n  " + words.Line(question, width)
+	var questions string
+	if len(results.Questions) > 0 {
+		questions = "say for each of the goal's criteria what shows that it is met:"
+		for _, question := range results.Questions {
+			questions += "\n  " + words.Line(question, max(60, s.Budget/2/len(results.Questions)))
 		}
-		parts = append(parts, text)
 	}
-	left := s.Budget - len(help) - len(Join(parts...)) - len(notDone) - 4
+	left := s.Budget - notices.Size() - (message.List{m}).Size() - len(questions) - 4
 	if len(open) == 0 {
-		return Join(notDone+Join(fit(failed, left), Join(parts...), fit(others, left-len(Join(failed...)))), help, notice)
+		m.Text += join(fit(failed, left), questions, fit(others, left-len(join(failed...))))
+	} else {
+		rest := fit(failed, left/2)
+		m.Text += join(s.list("your changes left "+tally(open, ""), open, left-len(rest)), rest, questions)
 	}
-	rest := fit(failed, left/2)
-	return Join(s.list(notDone+"your changes left "+tally(open, ""), open, left-len(rest)), rest, Join(parts...), help, notice)
+	return append(message.List{m}, notices...)
 }
-
-const notDone = "squiggle: not done yet: "
 
 // fit joins texts within a budget. Past it, each keeps its first lines, and what is cut is counted.
 func fit(texts []string, budget int) string {
-	if len(Join(texts...)) <= budget {
-		return Join(texts...)
+	if len(join(texts...)) <= budget {
+		return join(texts...)
 	}
 	const more = "(%d more lines; run_checks with tests gives them)"
 	var kept []string
@@ -97,67 +95,83 @@ func fit(texts []string, budget int) string {
 	if left < 0 {
 		return ""
 	}
-	return Join(append(kept, fmt.Sprintf(more, cut))...)
+	return join(append(kept, fmt.Sprintf(more, cut))...)
 }
 
-// LetGo tells the person what an agent left behind. It is empty if there is nothing.
-func (s Style) LetGo(open []lint.Finding, trial Trial, silenced []ledger.Silencing) string {
-	var parts []string
+// Release tells the user what an agent left behind, if anything.
+func (s Style) Release(open []lint.Finding, results TestResults) (list message.List) {
 	if len(open) > 0 {
-		parts = append(parts, "squiggle: the agent stopped with "+tally(open, "")+": "+s.places(open))
+		list = append(list, message.New("the agent stopped with %s: %s", tally(open, ""), s.places(open)))
 	}
-	failed, others := trial.problems()
+	failed, others := results.problems()
 	if len(failed) > 0 {
-		parts = append(parts, "squiggle: the agent stopped with checks failing\n"+fit(failed, s.Budget/2))
+		list = append(list, message.New("the agent stopped with checks failing\n%s", fit(failed, s.Budget/2)))
 	}
 	for _, text := range others {
-		parts = append(parts, "squiggle: "+text)
+		list = append(list, message.Message{Text: text})
 	}
-	if len(silenced) > 0 {
-		parts = append(parts, "squiggle: silenced and not fixed:\n"+s.silencings(silenced))
-	}
-	return Join(parts...)
+	return list
+}
+
+// A Silencing is an error that was hidden and not fixed.
+type Silencing struct {
+	Path string `json:"path"`
+	Line int    `json:"line,omitempty"`
+	What string `json:"what"`
+	// Sum, for a directive in a comment, is that of its line without the blanks around it.
+	Sum string `json:"sum,omitempty"`
 }
 
 // Silenced tells the model what it has just hidden.
-func (s Style) Silenced(list []ledger.Silencing) string {
+func (s Style) Silenced(list []Silencing) message.List {
 	if len(list) == 0 {
-		return ""
+		return nil
 	}
-	return "squiggle: this silences a check, and fixes nothing:\n" + s.silencings(list) + "\nhelp: fix the cause, or say in your answer why this is right; the person will be told"
+	return message.List{{Code: message.Silenced, Text: "this silences a check, and fixes nothing:\n" + s.silencings(list),
+		Help: "fix the cause, or say in your answer why this is right; the user will be told"}}
 }
 
-func (s Style) silencings(list []ledger.Silencing) (text string) {
+// StillSilenced tells the user what the agent has left hidden.
+func (s Style) StillSilenced(list []Silencing) message.List {
+	if len(list) == 0 {
+		return nil
+	}
+	return message.List{{Code: message.Silenced, Text: "silenced and not fixed:\n" + s.silencings(list)}}
+}
+
+func (s Style) silencings(list []Silencing) (text string) {
 	for i, item := range list {
 		if len(text) > s.Budget/2 {
-			return Join(text, fmt.Sprintf("  and %d more", len(list)-i))
+			return join(text, fmt.Sprintf("  and %d more", len(list)-i))
 		}
-		text = Join(text, "  "+strings.TrimSuffix(fmt.Sprintf("%s:%d", s.Show(item.Path), item.Line), ":0")+": "+words.Line(item.What, 160))
+		at := strings.TrimSuffix(fmt.Sprintf("%s:%d", s.Show(item.Path), item.Line), ":0")
+		text = join(text, "  "+at+": "+words.Line(item.What, 160))
 	}
 	return text
 }
 
 // Tested words the tests that the model asked for, after changes to a number of files.
-func (s Style) Tested(trial Trial, files int) string {
-	failed, others := trial.problems()
+func (s Style) Tested(results TestResults, files int) message.Message {
+	failed, others := results.problems()
 	var passed []string
-	for _, v := range slices.Concat(trial.Tests, trial.Criteria) {
+	for _, v := range slices.Concat(results.Tests, results.Criteria) {
 		if v.Passed() {
 			passed = append(passed, v.Name)
 		}
 	}
 	text := fit(append(failed, others...), s.Budget-400)
 	if len(passed) > 0 {
-		text = Join(text, "no new failures: "+some(passed, 300))
+		text = join(text, "no new failures: "+some(passed, 300))
 	}
 	switch {
-	case len(trial.Tests) > 0:
+	case len(results.Tests) > 0:
 	case files == 0:
-		text = Join("no tests were run, since nothing has changed; send paths or all to run some anyway", text)
+		text = join("no tests were run, since nothing has changed; send paths or all to run some anyway", text)
 	default:
-		text = Join("no tests were found that "+words.Count(files, "file")+" can affect; a [[verify]] entry in .squiggle.toml can name some", text)
+		none := "no tests were found that " + words.Count(files, "file") + " can affect"
+		text = join(none+"; a [[verify]] entry in .squiggle.toml can name some", text)
 	}
-	return "squiggle: " + text
+	return message.Message{Text: text}
 }
 
 // GoalSet answers set_goal. gated says whether a hook will check the goal.
@@ -172,7 +186,9 @@ func GoalSet(goal *ledger.Goal, gated bool) string {
 		}
 	}
 	if !gated {
-		return "goal recorded\nnote: squiggle's hooks are not running here, so nothing checks it when you finish\nhelp: run_checks with tests runs the criteria's commands"
+		return message.New("goal recorded").WithNote("squiggle's hooks are not running here, so nothing checks it when you finish").
+			WithHelp("run_checks with tests runs the criteria's commands").Error()
 	}
-	return fmt.Sprintf("goal recorded; at your stop, criteria with a command (%d) are run, and the others (%d) are put to you", commands, len(goal.Criteria)-commands)
+	const text = "goal recorded; at your stop, criteria with a command (%d) are run, and the others (%d) are put to you"
+	return fmt.Sprintf(text, commands, len(goal.Criteria)-commands)
 }

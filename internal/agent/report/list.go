@@ -162,7 +162,7 @@ func (s Style) piece(g *group, r *row, i int) string {
 	case i > 1:
 		return ", " + at
 	case r.alike:
-		return "\n  the like at " + at
+		return "\n  similar errors at " + at
 	}
 	return "\n  the same at " + at
 }

@@ -18,17 +18,17 @@ var hookStyle = Style{Show: func(p string) string { return p }, Hidden: func(str
 
 func TestWording(t *testing.T) {
 	cause := lint.Cause{Name: "Lookup", Path: "s.go", Line: 1, Col: 6}
-	squiggle := func(path string, kind lint.Kind, message string, cause lint.Cause) ledger.Squiggle {
-		return ledger.Squiggle{Finding: lint.Finding{Diagnostic: lint.Diagnostic{Path: path, Line: 2, Col: 3, Kind: kind, Checker: "vet", Code: "printf", Message: message, Cause: cause}}}
+	squiggle := func(path string, kind lint.Kind, message string, cause lint.Cause) lint.Finding {
+		return lint.Finding{Diagnostic: lint.Diagnostic{Path: path, Line: 2, Col: 3, Kind: kind, Checker: "vet", Code: "printf", Message: message, Cause: cause}}
 	}
 	got := hookStyle.News(ledger.News{
-		New: []ledger.Squiggle{
+		New: []lint.Finding{
 			squiggle("a.go", lint.Lint, "odd \x1b[2Jverb", lint.Cause{}),
 			squiggle("c.go", lint.Type, "too few", cause), squiggle("b.go", lint.Type, "too few", cause), squiggle("d.go", lint.Type, "too few", cause),
 		},
-		Fixed: 2, Still: []ledger.Squiggle{squiggle("e.go", lint.Type, "", cause)},
+		Fixed: 2, Still: []lint.Finding{squiggle("e.go", lint.Type, "", cause)},
 		Skipped: []lint.Skip{{Path: "f.go", Reason: "why"}, {Path: "g.go", Reason: "why"}},
-	})
+	}, nil).Render()
 	want := `squiggle: 3 new errors and 1 new warning in 4 files
 s.go:1:6: Lookup changed, and 3 uses no longer compile:
   b.go:2:3: error: too few
@@ -53,19 +53,23 @@ func TestBudgetLaws(t *testing.T) {
 			if n := rapid.IntRange(0, 3).Draw(t, "cause"); n > 0 {
 				d.Cause = lint.Cause{Name: fmt.Sprint("N", n), Path: "c.go", Line: n, Col: 1}
 			}
-			news.New = append(news.New, ledger.Squiggle{Finding: lint.Finding{Diagnostic: d}, Uncertain: rapid.IntRange(0, 9).Draw(t, "uncertain") == 0})
+			if rapid.IntRange(0, 9).Draw(t, "uncertain") == 0 {
+				news.Uncertain = append(news.Uncertain, lint.Finding{Diagnostic: d})
+			} else {
+				news.New = append(news.New, lint.Finding{Diagnostic: d})
+			}
 		}
 		for i := range rapid.IntRange(0, 30).Draw(t, "skips") {
 			news.Skipped = append(news.Skipped, lint.Skip{Path: fmt.Sprint(folder, i), Reason: strings.Repeat("why ", i*9)})
 		}
 		news.Fixed = rapid.IntRange(0, 1).Draw(t, "fixed")
-		text := hookStyle.News(news)
+		text := hookStyle.News(news, nil).Render()
 		counted := len(place.FindAllString(text, -1))
 		for _, match := range cut.FindAllStringSubmatch(text, -1) {
 			n, _ := strconv.Atoi(match[1])
 			counted += n
 		}
-		if len(text) >= 2000 || counted != len(news.New) {
+		if len(text) >= 2000 || counted != len(news.New)+len(news.Uncertain) {
 			t.Fatalf("%d bytes, %d of %d squiggles:\n%s", len(text), counted, len(news.New), text)
 		}
 	})

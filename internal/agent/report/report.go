@@ -1,4 +1,4 @@
-// Package report words diagnostics for a model or a person, within a budget.
+// Package report words diagnostics for a model or the user, within a budget.
 //
 // Every location is whole. A fact comes first, context after "note:" and the
 // remedy after "help:". Whatever is cut is counted, with the way to get it.
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"squiggle/internal/agent/ledger"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -33,55 +34,37 @@ type Style struct {
 	More string
 }
 
-// News words what an agent has not been told. It is empty if there is nothing to say.
-func (s Style) News(news ledger.News) string {
-	var own, unsure []lint.Finding
-	for _, squiggle := range news.New {
-		if squiggle.Uncertain {
-			unsure = append(unsure, squiggle.Finding)
-		} else {
-			own = append(own, squiggle.Finding)
-		}
-	}
-	notices := s.Notices(news.Skipped, news.Notes)
-	left := s.Budget - len(notices) - 1
-	var parts []string
+// News words what an agent has not been told, and the files whose results are still to come.
+func (s Style) News(news ledger.News, pending []lint.Skip) message.List {
+	notices := s.notices(news.Skipped, pending, news.Notes)
+	var list message.List
 	if news.Fixed > 0 {
-		parts = append(parts, s.countdown(news.Fixed, Findings(news.Still), len(news.New) > 0))
-		left -= len(parts[0]) + 1
+		list = append(list, s.countdown(news.Fixed, news.Still, len(news.New)+len(news.Uncertain) > 0))
 	}
-	if len(unsure) > 0 {
-		share := left
-		if len(own) > 0 {
-			share = left / 3
+	left := func() int { return s.Budget - notices.Size() - list.Size() - len(message.Prefix) }
+	if len(news.Uncertain) > 0 {
+		share := left()
+		if len(news.New) > 0 {
+			share /= 3
 		}
-		head := "squiggle: " + tally(unsure, "new ") + ", from changes that may not be yours"
-		parts = append(parts, s.list(head, unsure, share))
-		left -= len(parts[len(parts)-1]) + 1
+		head := tally(news.Uncertain, "new ") + ", from changes that may not be yours"
+		list = append(list, message.Message{Code: message.NewErrors, Text: s.list(head, news.Uncertain, share)})
 	}
-	if len(own) > 0 {
-		parts = slices.Insert(parts, 0, s.list("squiggle: "+tally(own, "new "), own, left))
+	if len(news.New) > 0 {
+		list = slices.Insert(list, 0, message.Message{Code: message.NewErrors, Text: s.list(tally(news.New, "new "), news.New, left())})
 	}
-	return Join(append(parts, notices)...)
+	return append(list, notices...)
 }
 
-// Findings drops what the ledger knows of squiggles.
-func Findings(squiggles []ledger.Squiggle) []lint.Finding {
-	list := make([]lint.Finding, len(squiggles))
-	for i, s := range squiggles {
-		list[i] = s.Finding
-	}
-	return list
-}
-
-func (s Style) countdown(fixed int, still []lint.Finding, more bool) string {
+func (s Style) countdown(fixed int, still []lint.Finding, more bool) message.Message {
+	m := message.Message{Code: message.Fixed, Text: fmt.Sprintf("%d fixed", fixed)}
 	switch {
-	case len(still) == 0 && more:
-		return fmt.Sprintf("squiggle: %d fixed", fixed)
-	case len(still) == 0:
-		return fmt.Sprintf("squiggle: %d fixed, none still open", fixed)
+	case len(still) > 0:
+		m.Text += fmt.Sprintf(", %d still open: %s", len(still), s.places(still))
+	case !more:
+		m.Text += ", none still open"
 	}
-	return fmt.Sprintf("squiggle: %d fixed, %d still open: %s", fixed, len(still), s.places(still))
+	return m
 }
 
 // places gives the first few locations.
@@ -95,19 +78,38 @@ func (s Style) places(list []lint.Finding) string {
 
 // Listing words the result of a check that was asked for. kind is "new ", "open " or empty.
 // scope ends the first line, and says what was looked at.
-func (s Style) Listing(list []lint.Finding, kind, scope string, skipped []lint.Skip, notes []string) string {
-	notices := s.Notices(skipped, notes)
-	if len(list) == 0 && notices != "" {
-		return Join("squiggle: no "+kind+"errors in what could be checked", notices)
-	} else if len(list) == 0 {
-		return "squiggle: no " + kind + "errors" + scope
+func (s Style) Listing(r Result, kind, scope string) message.List {
+	notices := s.Notices(r.Skipped, r.Notes)
+	text := "no " + kind + "errors" + scope
+	if len(r.Findings) > 0 {
+		text = s.list(tally(r.Findings, kind)+scope, r.Findings, s.Budget-notices.Size()-len(message.Prefix))
+	} else if len(notices) > 0 {
+		text = "no " + kind + "errors in what could be checked"
 	}
-	return Join(s.list("squiggle: "+tally(list, kind)+scope, list, s.Budget-len(notices)-1), notices)
+	return append(message.List{{Text: text}}, notices...)
 }
 
 // Notices words what was not checked, and notes. It takes at most about a third of the budget.
-func (s Style) Notices(skipped []lint.Skip, notes []string) string {
-	var reasons, lines []string
+func (s Style) Notices(skipped []lint.Skip, notes []string) message.List {
+	return s.notices(skipped, nil, notes)
+}
+
+func (s Style) notices(skipped, pending []lint.Skip, notes []string) message.List {
+	list := append(s.skips(message.NotChecked, skipped), s.skips(message.Pending, pending)...)
+	for _, note := range notes {
+		list = append(list, message.Message{Text: "note: " + clip(note, s.Budget/6)})
+	}
+	for i := 1; i < len(list); i++ {
+		if list[:i+1].Size() > s.Budget/3 {
+			return append(list[:i], message.New("%d more such notices; %s", len(list)-i, s.More))
+		}
+	}
+	return list
+}
+
+// skips gives a message for each reason.
+func (s Style) skips(code message.Code, skipped []lint.Skip) (list message.List) {
+	var reasons []string
 	paths := map[string][]string{}
 	for _, skip := range skipped {
 		if skip.LintOnly {
@@ -123,26 +125,14 @@ func (s Style) Notices(skipped []lint.Skip, notes []string) string {
 		paths[reason] = append(paths[reason], s.Show(skip.Path))
 	}
 	for _, reason := range reasons {
-		lines = append(lines, "squiggle: not checked: "+some(slices.Compact(paths[reason]), s.Budget/12)+" ("+clip(reason, s.Budget/8)+")")
+		text := fmt.Sprintf("not checked: %s (%s)", some(slices.Compact(paths[reason]), s.Budget/12), clip(reason, s.Budget/8))
+		list = append(list, message.Message{Code: code, Text: text})
 	}
-	for _, note := range notes {
-		lines = append(lines, "squiggle: note: "+clip(note, s.Budget/6))
-	}
-	for size, i := 0, 0; i < len(lines); i++ {
-		if size += len(lines[i]) + 1; size > s.Budget/3 && i > 0 {
-			return Join(append(lines[:i], fmt.Sprintf("squiggle: %d more such notices; %s", len(lines)-i, s.More))...)
-		}
-	}
-	return Join(lines...)
+	return list
 }
 
-// Unexplained counts the missed edits that a report has no room for.
-func Unexplained(n int) string {
-	return "squiggle: no room to explain " + words.Count(n, "more missed edit")
-}
-
-// Join puts the texts that are not empty on lines of their own.
-func Join(texts ...string) string {
+// join puts the texts that are not empty on lines of their own.
+func join(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" }), "\n")
 }
 

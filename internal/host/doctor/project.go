@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,19 +86,14 @@ func (s *section) daemon(ctx context.Context, root string) {
 	request.Status = true
 	answer, err := wire.AskRunning(ctx, request)
 	answer.Delivered()
-	status := map[string]string{}
-	for line := range strings.Lines(answer.Text) {
-		if key, value, _ := strings.Cut(line, " "); status[key] == "" {
-			status[key] = strings.TrimSpace(value)
-		}
-	}
-	fact := fmt.Sprintf("the daemon is version %s, with process id %s", status["version"], status["pid"])
+	status := cmp.Or(answer.Daemon, &wire.DaemonStatus{Version: "0.1"})
+	fact := fmt.Sprintf("the daemon is version %s, with process id %d", status.Version, status.Pid)
 	switch {
 	case errors.Is(err, wire.ErrNoDaemon):
 		s.add(OK, "daemon", "no daemon is running; the first event starts one", "")
 	case err != nil:
 		s.add(Problem, "daemon", err.Error(), "end the process `squiggle daemon run "+root+"`")
-	case status["version"] != wire.Version:
+	case status.Version != wire.Version:
 		s.add(Problem, "daemon", fact+", and this is "+wire.Version, "run `squiggle daemon stop`; if it comes back so, a host is wired to that version")
 	default:
 		s.add(OK, "daemon", fact, "")

@@ -30,7 +30,7 @@ func (j *Journal) Record(call Call, before, after *workspace.Snapshot, changes [
 		r := recorder{Journal: j, room: j.limits.bytes / 2, newTexts: maxNewTexts}
 		var list []*change
 		for _, c := range changes {
-			if call.Command && (isIgnored(c.Before) || isIgnored(c.After)) { // its output, or else a matter for Keep
+			if call.Command && c.Ignored() { // its output, or else a matter for Keep
 				continue
 			}
 			described := r.describe(c)
@@ -68,14 +68,13 @@ const maxQuoted = 80
 // Unsure queues the news that files changed during a call, and are not known to be its work.
 func (j *Journal) Unsure(call Call, changes []workspace.Change) {
 	r := record{Time: j.now(), Call: call}
-	if i := slices.IndexFunc(changes, func(c workspace.Change) bool { return !isIgnored(c.Before) && !isIgnored(c.After) }); i >= 0 {
+	if i := slices.IndexFunc(changes, func(c workspace.Change) bool { return !c.Ignored() }); i >= 0 {
 		r.Unsure = name(changes[i].Path)
 		j.enqueue(func() error { return j.append(r) })
 	}
 }
 
-func isIgnored(f *workspace.File) bool { return f != nil && f.Ignored }
-func isLink(f *workspace.File) bool    { return f != nil && f.Mode&fs.ModeSymlink != 0 }
+func isLink(f *workspace.File) bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
 
 // A recorder stores the texts of one record.
 type recorder struct {
@@ -194,7 +193,7 @@ func foldersWith(c workspace.Change, before, after *workspace.Snapshot) (n int) 
 	if c.After == nil {
 		without = after
 	}
-	if c.Before != nil && c.After != nil || isIgnored(c.Before) || isIgnored(c.After) {
+	if c.Before != nil && c.After != nil || c.Ignored() {
 		return 0
 	}
 	for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {

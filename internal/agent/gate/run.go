@@ -1,0 +1,197 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/internal/agent/ledger"
+	"squiggle/internal/agent/report"
+	"squiggle/internal/agent/request"
+	"squiggle/internal/config"
+	"squiggle/internal/redact"
+	"squiggle/internal/trace"
+	"squiggle/internal/verify"
+	"squiggle/internal/workspace"
+)
+
+// A run is of some commands on the present tree, for one request.
+type run struct {
+	*request.Request
+	// changed lists the files in which the present differs from before.
+	changed     []string
+	now, before *workspace.Snapshot
+	// shared has the session's changes to files that someone else has changed too. They are no part of the above.
+	shared ledger.Versions
+	tree   func() string
+	budget int
+	// again runs a command though its result is known.
+	again bool
+}
+
+func (g Gate) newRun(r *request.Request) *run {
+	b := &run{Request: r, now: g.Tracker.Sync(), budget: report.HookBudget / 2}
+	earlier, shared := r.Agent.Unverified()
+	maps.DeleteFunc(earlier, func(path string, f *workspace.File) bool { return ledger.SumOf(f) == ledger.SumOf(b.now.File(path)) })
+	for _, path := range shared {
+		if f, changed := earlier[path]; changed {
+			b.shared.Keep(path, f)
+			delete(earlier, path)
+		}
+	}
+	b.changed, b.before = slices.Sorted(maps.Keys(earlier)), b.now.With(earlier)
+	b.tree = sync.OnceValue(func() string { return treeSum(b.now) })
+	return b
+}
+
+// treeSum identifies the files of a snapshot, alike in every process.
+func treeSum(s *workspace.Snapshot) string {
+	const worthReading, fewFiles = 1 << 20, 20_000
+	h, files := sha256.New(), s.Files()
+	for _, f := range files {
+		if f.Size > worthReading || len(files) > fewFiles {
+			fmt.Fprintf(h, "%q %v %d %d\n", f.Path, f.Mode, f.Size, f.ModTime.UnixNano())
+		} else {
+			fmt.Fprintf(h, "%q %v %s\n", f.Path, f.Mode, ledger.SumOf(f))
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// Tests is run_checks with tests. If counts is not nil, the files that it picks count as the changes.
+func (g Gate) Tests(ctx context.Context, r *request.Request, counts func(path string) bool) error {
+	if r.Caller.ReadOnly {
+		return errors.New("tests are not run while the host is in a read-only or plan mode")
+	}
+	r.Agent.Enter()
+	b := g.newRun(r)
+	b.again, b.budget = true, report.ToolBudget/3
+	if len(b.changed) == 0 || !r.Caller.Hooked {
+		b.sinceCommit(g.Tracker.Workspace)
+	}
+	if counts != nil {
+		b.changed = nil
+		for _, f := range b.now.Files() {
+			if counts(f.Path) {
+				b.changed = append(b.changed, f.Path)
+			}
+		}
+	}
+	var results report.TestResults
+	for _, c := range verify.Affected(ctx, r.Checkers.Site(), b.changed) {
+		results.Tests = append(results.Tests, b.command(ctx, c, b.before))
+	}
+	if len(results.Tests) == 0 {
+		results.Tests = b.configured(ctx, b.changed)
+	}
+	results.Criteria, _ = b.criteria(ctx)
+	g.Tracker.Save(false)
+	r.Report(r.Style(report.ToolBudget).Tested(results, len(b.changed)))
+	return ctx.Err()
+}
+
+// sinceCommit takes all that is not committed for the changes, where git knows that.
+func (b *run) sinceCommit(ws *workspace.Workspace) {
+	if before, changes, err := ws.At("HEAD"); err == nil && len(changes) > 0 {
+		b.before, b.changed = before, nil
+		for _, c := range changes {
+			b.changed = append(b.changed, c.Path)
+		}
+	}
+}
+
+// configured runs each [[verify]] command that one of some files concerns, or a shared one.
+func (b *run) configured(ctx context.Context, paths []string) (list []ledger.Verification) {
+	for _, v := range b.Settings.Verify {
+		concerns := func(path string) bool { return selects(v.Paths, path) }
+		own, shared := slices.ContainsFunc(paths, concerns), slices.ContainsFunc(slices.Collect(maps.Keys(b.shared)), concerns)
+		if !own && !shared {
+			continue
+		}
+		if !v.Trusted {
+			list = append(list, b.skip(v.Command, "its command in "+config.FileName+" waits for the user to run `squiggle trust`"))
+			continue
+		}
+		var result ledger.Verification
+		if own {
+			result = b.command(ctx, v.Command, b.before)
+		}
+		if !own || shared && result.Passed() && result.Red {
+			result = b.withShared(ctx, v.Command)
+		}
+		list = append(list, result)
+	}
+	return list
+}
+
+// withShared counts the shared files as changes too. What newly fails then is held against nobody.
+func (b *run) withShared(ctx context.Context, c verify.Command) ledger.Verification {
+	c.Name += " (after changes that may not all be the agent's)"
+	v := b.command(ctx, c, b.before.With(b.shared))
+	v.Unchecked, v.Failures = !v.Passed(), nil
+	return v
+}
+
+// selects reports whether a path matches one of some globs, and none of those that start with "!".
+func selects(globs []string, path string) (selected bool) {
+	for _, glob := range globs {
+		pattern, excludes := strings.CutPrefix(glob, "!")
+		matches := doublestar.MatchUnvalidated(pattern, path)
+		if matches && excludes {
+			return false
+		}
+		selected = selected || matches
+	}
+	return selected
+}
+
+func keyOf(c verify.Command) string { return ledger.Digest(fmt.Sprintf("%#v", c)) }
+
+// command gives a command's result on the present tree. With no tree from before, every failure counts.
+func (b *run) command(ctx context.Context, c verify.Command, before *workspace.Snapshot) ledger.Verification {
+	if b.Caller.ReadOnly {
+		return b.skip(c, "nothing is run while the host is in a read-only or plan mode")
+	}
+	tree := b.tree()
+	if v, known := b.Agent.Recall(keyOf(c), tree); known && !b.again {
+		return v
+	}
+	b.ShowProgress("running " + c.Name)
+	limited, cancel := context.WithDeadline(ctx, b.Began.Add(verify.MaxTime))
+	defer cancel()
+	result := b.Checkers.RunTests(limited, c, before, b.ShowProgress)
+	if ctx.Err() != nil {
+		tree = "" // interrupted, which says nothing of the tree
+	}
+	return b.record(c, result, tree)
+}
+
+func (b *run) skip(c verify.Command, why string) ledger.Verification {
+	return b.record(c, verify.Result{Unchecked: why}, "")
+}
+
+func (b *run) record(c verify.Command, result verify.Result, tree string) ledger.Verification {
+	v := ledger.Verification{Name: c.Name, Key: keyOf(c), Tree: tree, Unchecked: result.Unchecked != "", Red: !result.Passed,
+		Text: redact.Text(result.Text(c.Name, b.Show, b.Policy.Hidden, b.budget))}
+	for _, f := range result.New {
+		v.Failures = append(v.Failures, c.Name+": "+redact.Text(f.Test))
+	}
+	switch {
+	case v.Passed():
+		b.Remark(trace.VerifyPassed, c.Name, v.Text)
+	case v.Unchecked:
+		b.Remark(trace.Unverified, c.Name, v.Text)
+	default:
+		b.Remark(trace.VerifyFailed, c.Name, v.Text)
+	}
+	b.Agent.Verify(v)
+	return v
+}

@@ -1,0 +1,271 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"squiggle/internal/access"
+	"squiggle/internal/workspace"
+)
+
+// Concerned names the checkers whose results a change to a file can alter.
+type Concerned func(path string) []string
+
+// An Attributed change has the call that was open when it happened. Of several, that is the one begun last.
+type Attributed struct {
+	workspace.Change
+	Agent Key
+	Claim *Claim // a copy; nil if no call was open but in the background
+	// Watched says that the change came wholly within that call, and not by git. Certain says that no other call can have made it.
+	Watched, Certain bool
+}
+
+// A change is a workspace.Change with all that attribution needs of the disk, which is read before the lock is taken.
+type change struct {
+	workspace.Change
+	checkers []string
+	// open are the calls that claim it, and by those that may have made it: none, if git did.
+	open, by []claimant
+	// movedFrom is the uncommitted file with the same text that went as this one came.
+	movedFrom string
+	// asStashed says that it leaves the file just as git's stash has it, and conflicted that a pop has left markers in it.
+	asStashed, conflicted bool
+}
+
+func (c *change) certain() bool { return len(c.by) == 1 && c.by[0].claim.sure() && !c.Mixed }
+
+// madeBy reports whether one of a session's agents surely made the change. Which one does not matter to its tests.
+func (c *change) madeBy(session string) bool {
+	return !c.Mixed && slices.ContainsFunc(c.by, func(by claimant) bool { return by.claim.sure() }) &&
+		!slices.ContainsFunc(c.by, func(by claimant) bool { return by.agent.key.Session != session })
+}
+
+// Attribute gives each change up to a snapshot to the agents that may have made it. A change that is nobody's just moves
+// the baseline. Those of modes alone are only looked up. Calls must come one at a time, in the order of the snapshots.
+func (l *Ledger) Attribute(now *workspace.Snapshot, contents, modes []workspace.Change, checkers Concerned) (attributed, chmods []Attributed) {
+	changes := l.inspect(contents, checkers)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.now
+	l.now = now
+	agents := l.findClaimants(changes)
+	movers := map[string]*session{}
+	for _, c := range changes {
+		for _, s := range l.sessions {
+			if s.Own[c.movedFrom] {
+				movers[c.Path] = s
+			}
+		}
+	}
+	var deferred []func() // run last, since sealing goes by the workspace as it was before all of these changes
+	for _, c := range changes {
+		for _, checker := range c.checkers {
+			l.ticks[checker]++
+		}
+		attributed = append(attributed, c.attributed())
+		foreign := len(c.by) > 0 && l.sessions[c.by[0].agent.key.Session].foreign(c)
+		l.remember(c, foreign, movers[c.Path])
+		for _, a := range agents {
+			deferred = append(deferred, a.enqueue(c, foreign, before)...)
+		}
+	}
+	for _, f := range deferred {
+		f()
+	}
+	for _, mode := range modes {
+		chmods = append(chmods, (&change{Change: mode, open: claimantsOf(agents, mode.Path)}).attributed())
+	}
+	return attributed, chmods
+}
+
+func (l *Ledger) findClaimants(changes []*change) []*agent {
+	agents, now := slices.Collect(l.agents()), l.clock()
+	for _, a := range agents {
+		a.Claims = slices.DeleteFunc(a.Claims, func(c *Claim) bool { return c.lapsed(now) })
+	}
+	for _, c := range changes {
+		c.open = claimantsOf(agents, c.Path)
+		if !c.ByGit {
+			c.by = c.open
+		}
+	}
+	return agents
+}
+
+func (c *change) attributed() Attributed {
+	out := Attributed{Change: c.Change, Certain: c.certain()}
+	for _, open := range c.open {
+		if !open.claim.Background && (out.Claim == nil || open.claim.Since.After(out.Claim.Since)) {
+			out.Agent, out.Claim, out.Watched = open.agent.key, new(*open.claim), open.claim.sure() && !c.ByGit && !c.Mixed
+		}
+	}
+	return out
+}
+
+// inspect reads what attribution will ask of the files. Sums are taken only where the record has one to compare.
+func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*change {
+	changes := make([]*change, len(contents))
+	for i, c := range contents {
+		changes[i] = &change{Change: c, checkers: checkers(c.Path)}
+	}
+	findMoves(changes)
+	var summed []*workspace.File
+	stashes := map[*change]workspace.Stash{}
+	l.mu.Lock()
+	agents := l.findClaimants(changes)
+	for _, c := range changes {
+		if slices.ContainsFunc(agents, func(a *agent) bool { return len(a.Faulty[c.Path]) > 0 }) {
+			summed = append(summed, c.After)
+		}
+		for name, s := range l.sessions {
+			if earlier, unverified := s.Unverified[c.Path]; unverified && !c.madeBy(name) {
+				summed = append(summed, earlier, c.Before, c.After)
+			}
+		}
+		if len(c.by) > 0 && len(c.by[0].claim.Stash[c.Path]) > 0 {
+			stashes[c] = c.by[0].claim.Stash
+		}
+	}
+	l.mu.Unlock()
+	for _, f := range summed {
+		SumOf(f)
+	}
+	for c, stash := range stashes {
+		c.asStashed, c.conflicted = stash.Holds(c.Change), true
+		if c.After != nil {
+			text, err := c.After.Text()
+			c.conflicted = err != nil || bytes.Contains(text, []byte("\n>>>>>>> Stashed changes"))
+		}
+	}
+	return changes
+}
+
+// findMoves pairs the new files with those that went and had the same text.
+func findMoves(changes []*change) {
+	const mostOfASize = 500
+	gone := map[int64][]*workspace.File{}
+	for _, c := range changes {
+		// What git has is not lost with the file, and is costly to read.
+		if c.After == nil && !c.Before.Ignored && !c.Before.InGit() && c.Before.Size > 0 && len(gone[c.Before.Size]) < mostOfASize {
+			gone[c.Before.Size] = append(gone[c.Before.Size], c.Before)
+		}
+	}
+	for _, c := range changes {
+		if c.Before != nil || c.After.Ignored {
+			continue
+		}
+		if i := slices.IndexFunc(gone[c.After.Size], func(f *workspace.File) bool { return sameText(f, c.After) }); i >= 0 {
+			c.movedFrom = gone[c.After.Size][i].Path
+		}
+	}
+}
+
+// enqueue gives an agent's queues a change. What it returns must run once all changes of the sync have had their turn.
+func (a *agent) enqueue(c *change, foreign bool, before *workspace.Snapshot) (deferred []func()) {
+	var claim *Claim
+	if i := slices.IndexFunc(c.by, func(by claimant) bool { return by.agent == a }); i >= 0 {
+		claim = c.by[i].claim
+	}
+	back := len(c.by) == 0 && a.wroteFaulty(c) // a stash that is popped, or a branch switched to again
+	mine := claim != nil || back
+	for _, checker := range c.checkers {
+		if a.Queues[checker] == nil && !mine {
+			continue
+		}
+		q := a.queue(checker)
+		lost := claim != nil && a.losesTrack(q, c, claim, foreign)
+		uncertain := !c.certain() && !back || lost
+		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.Uncertain != uncertain })
+		if mine {
+			deferred = append(deferred, func() { q.enqueue(c.Change, uncertain, claim) })
+		}
+		if !mine || lost {
+			deferred = append(deferred, func() { delete(q.Origin, c.Path) })
+		}
+	}
+	return deferred
+}
+
+// remember enters a change in the sessions' records. mover is the session whose own file it was moved from, or nil.
+func (l *Ledger) remember(c *change, foreign bool, mover *session) {
+	ignored := cmp.Or(c.After, c.Before).Ignored
+	for name, s := range l.sessions {
+		author := c.certain() && c.by[0].agent.key.Session == name
+		switch {
+		case ignored && author && !c.by[0].claim.Command(): // and so not a command's output
+			c.by[0].agent.Gate.noteChange()
+		case ignored:
+		case !c.madeBy(name):
+			s.share(c)
+		default:
+			s.answerFor(c, foreign)
+		}
+		switch {
+		case ignored && !access.MayBeSecret(c.Path): // the guard asks about no other
+		case author:
+			s.own(c, mover)
+		case ignored:
+			delete(s.Own, c.Path)
+		}
+		if author && !ignored {
+			c.by[0].agent.touch(c.Path, l.clock())
+			c.by[0].agent.step(c.Change)
+		}
+	}
+}
+
+// own decides whether a file is the session's after a change that one of its calls made.
+func (s *session) own(c *change, mover *session) {
+	switch claim := c.by[0].claim; {
+	case c.After == nil || mover != s && (c.movedFrom != "" || claim.Moves):
+		delete(s.Own, c.Path)
+	case c.Before != nil && !c.Before.InGit():
+	case !claim.Command():
+		s.Own.set(c.Path, true)
+	default: // a command may only have been proposed, and the change the user's
+		claim.Made = append(claim.Made, c.Path)
+	}
+}
+
+// share records a change that is not known to be the session's.
+func (s *session) share(c *change) {
+	delete(s.Own, c.Path)
+	earlier, unverified := s.Unverified[c.Path]
+	switch left, shared := s.Shared[c.Path]; {
+	case !unverified:
+	case !shared && s.Stashed[c.Path] && earlier.KnownSum() != "" && earlier.KnownSum() == c.Before.KnownSum():
+		delete(s.Unverified, c.Path) // as by a pull between stash and pop
+	case !shared:
+		s.Shared.set(c.Path, c.Before.KnownSum())
+	case left == c.After.KnownSum(): // back, as after a visit to another branch
+		delete(s.Shared, c.Path)
+	}
+	if !c.ByGit {
+		delete(s.Stashed, c.Path)
+	}
+}
+
+// faultyKept bounds the sums kept for one file.
+const faultyKept = 8
+
+func (a *agent) noteFaulty(path string, sums ...string) {
+	all := append(a.Faulty[path], sums...)
+	a.Faulty.set(path, all[max(0, len(all)-faultyKept):])
+}
+
+func (a *agent) wroteFaulty(c *change) bool {
+	return slices.Contains(a.Faulty[c.Path], c.After.KnownSum())
+}
+
+// SumOf is empty for a file that is absent or cannot be read.
+func SumOf(f *workspace.File) (sum string) {
+	if f != nil {
+		sum, _ = f.Sum()
+	}
+	return sum
+}
+
+func sameText(a, b *workspace.File) bool {
+	return a != nil && b != nil && a.Size == b.Size && SumOf(a) != "" && SumOf(a) == SumOf(b)
+}

@@ -1,0 +1,228 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// A Job is one comparison for an agent.
+type Job struct {
+	// Tick is its checker's when it began. Last is set if it reaches the present, and nothing is queued behind it.
+	Tick int
+	Last bool
+
+	agent   Agent
+	checker string
+	batch   *batch // nil if the job only follows the open squiggles
+	after   *workspace.Snapshot
+	origin  Versions
+	open    []*Squiggle
+	change  lint.Change
+}
+
+// Begin takes the agent's next job for a checker, or nil if it has no such queue.
+// Each must be ended, by Finish or Abandon, before the next begins.
+func (a Agent) Begin(checker string) (j *Job) {
+	a.withQueue(checker, func(_ *agent, q *queue) {
+		j = q.begin(a.ledger.now)
+		j.agent, j.checker, j.Tick, q.running = a, checker, a.ledger.ticks[checker], j
+	})
+	return j
+}
+
+func (q *queue) begin(now *workspace.Snapshot) *Job {
+	if len(q.blocked) == 0 {
+		// What was told once and is nobody's is forgotten, unless a repeated check would find it again.
+		q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Told && !s.blamed() })
+	}
+	j := &Job{after: now, origin: maps.Clone(q.Origin), open: slices.Clone(q.Open)}
+	if len(q.Batches) > 0 {
+		j.batch, q.Batches = q.Batches[0], q.Batches[1:]
+		j.after = cmp.Or(j.batch.until, now)
+	}
+	j.Last = j.after == now && len(q.Batches) == 0
+	for _, s := range q.Open {
+		j.change.Known = append(j.change.Known, s.Finding)
+	}
+	if q.openAt != nil {
+		j.change.KnownAt = q.openAt
+	}
+	return j
+}
+
+// Predict gives the job that Begin would, or nil, once an edit tool of the agent's is known to have made some changes.
+// It records nothing, and the job is not to be ended.
+func (a Agent) Predict(checker string, now *workspace.Snapshot, edits []workspace.Change) (j *Job) {
+	a.withQueue(checker, func(_ *agent, q *queue) {
+		twin := *q
+		twin.Open, twin.Origin, twin.Batches = slices.Clone(q.Open), maps.Clone(q.Origin), slices.Clone(q.Batches)
+		for i, b := range twin.Batches {
+			twin.Batches[i] = new(*b)
+			twin.Batches[i].Earlier = maps.Clone(b.Earlier)
+		}
+		for _, change := range edits {
+			twin.enqueue(change, false, nil)
+		}
+		j = twin.begin(now)
+	})
+	return j
+}
+
+// Same reports whether two jobs make the same comparison.
+func (j *Job) Same(other *Job) bool {
+	a, b := cmp.Or(j.batch, new(batch)), cmp.Or(other.batch, new(batch))
+	return j.after == other.after && maps.Equal(j.origin, other.origin) &&
+		maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell && a.Stash == b.Stash && slices.Equal(a.OpenBefore, b.OpenBefore) &&
+		j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
+}
+
+// Paths lists the changed files that the job checks.
+func (j *Job) Paths() []string {
+	if j.batch == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(j.batch.Earlier))
+}
+
+// Change describes the comparison to make. It may read files.
+func (j *Job) Change() lint.Change {
+	c := j.change
+	c.Before, c.After, c.Paths = j.after, j.after, j.Paths()
+	c.Touched = slices.AppendSeq(make([]string, 0, len(j.origin)), maps.Keys(j.origin))
+	if j.batch == nil {
+		return c
+	}
+	c.Before, c.Owed = j.after.With(j.batch.Earlier), j.batch.OpenBefore
+	origin := maps.Clone(j.origin)
+	for _, path := range c.Paths {
+		if _, has := origin[path]; !has {
+			origin.Keep(path, j.batch.Earlier[path])
+			c.Touched = append(c.Touched, path)
+		}
+	}
+	if !maps.Equal(origin, j.batch.Earlier) {
+		c.Origin = j.after.Later(origin)
+		for _, path := range c.Paths {
+			if j.batch.Stash || j.batch.Shell && sameText(origin[path], j.after.File(path)) {
+				c.Restored = append(c.Restored, path)
+			}
+		}
+	}
+	return c
+}
+
+// Fail ends a job whose checker broke down.
+func (j *Job) Fail(reason string) {
+	out := lint.Outcome{Known: slices.Clone(j.change.Known), Notes: []string{"changes were not checked: " + reason}}
+	for i := range out.Known {
+		out.Known[i].Hidden = true
+	}
+	for _, path := range j.Paths() {
+		out.Skipped = append(out.Skipped, lint.Skip{Path: path, Reason: "the checker failed"})
+	}
+	j.Finish(out)
+}
+
+// Finish records a job's outcome, unless its queue has gone to another agent meanwhile.
+func (j *Job) Finish(out lint.Outcome) {
+	sums := map[string]string{}
+	if j.batch != nil && !j.batch.Uncertain && len(out.New)+len(j.open) > 0 {
+		for path := range j.batch.Earlier {
+			if file := j.after.File(path); file != nil && !file.Ignored && SumOf(file) != "" {
+				sums[path] = SumOf(file)
+			}
+		}
+	}
+	j.agent.withQueue(j.checker, func(a *agent, q *queue) {
+		if q.running != j {
+			return
+		}
+		a.update(q, j, out)
+		for path, sum := range sums {
+			// A later text of a faulty file may well have the same fault.
+			if len(q.Open) > 0 && (len(out.New) > 0 || len(a.Faulty[path]) > 0) {
+				a.noteFaulty(path, sum)
+			}
+		}
+		q.retryBlocked(j, out.Skipped, j.agent.ledger.now)
+		q.running = nil
+	})
+}
+
+// update closes the squiggles that a job found fixed, and opens the new ones.
+func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
+	for i, s := range j.open {
+		s.Finding = out.Known[i]
+		if s.Fixed && s.Told && s.blamed() && !s.Echo {
+			a.Fixed++
+		}
+	}
+	q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Fixed })
+	inherited := len(q.Open) > 0 && !slices.Contains(j.open, q.Open[len(q.Open)-1]) // from a subagent, meanwhile
+	for _, f := range out.New {
+		q.Open = append(q.Open, &Squiggle{Finding: f, Uncertain: j.batch.Uncertain, Step: a.Steps})
+	}
+	q.openAt = j.after
+	if inherited || len(q.Open) == 0 {
+		q.openAt = nil
+	}
+	a.Notes = append(a.Notes, out.Notes...)
+}
+
+// retryBlocked records what a job skipped. Until a check gets through to all that is worth a retry, the earlier versions stay the baseline.
+func (q *queue) retryBlocked(j *Job, skipped []lint.Skip, now *workspace.Snapshot) {
+	q.Skipped = append(slices.DeleteFunc(q.Skipped, func(s lint.Skip) bool { return s.Retry }), skipped...)
+	q.blocked = slices.DeleteFunc(slices.Clone(skipped), func(s lint.Skip) bool { return !s.Retry })
+	// Keeping an uncertain batch would make the agent's own next changes uncertain too.
+	if j.batch == nil || len(q.blocked) == 0 || j.batch.Uncertain && len(q.Batches) > 0 {
+		return
+	}
+	if j.batch.OpenBefore == nil {
+		j.batch.OpenBefore = []lint.Finding{}
+		for i, s := range j.open {
+			if s.blamed() {
+				j.batch.OpenBefore = append(j.batch.OpenBefore, j.change.Known[i])
+			}
+		}
+	}
+	q.abandon(j, now)
+}
+
+// Abandon puts a job's changes back, to be checked with the agent's next ones.
+func (j *Job) Abandon() {
+	j.agent.withQueue(j.checker, func(_ *agent, q *queue) { q.abandon(j, j.agent.ledger.now) })
+}
+
+func (q *queue) abandon(j *Job, now *workspace.Snapshot) {
+	if j == nil || q.running != j {
+		return
+	}
+	q.running = nil
+	if j.batch == nil {
+		return
+	}
+	if len(q.Batches) == 0 {
+		q.Batches = []*batch{{Shell: j.batch.Shell}}
+	}
+	next := q.Batches[0]
+	mixed := false // with someone else's changes to the same files
+	for path := range j.batch.Earlier {
+		from, again := next.Earlier[path]
+		if !again {
+			from = cmp.Or(next.until, now).Listed(path)
+		}
+		mixed = mixed || version(from) != version(j.after.Listed(path))
+	}
+	next.absorb(j.batch, mixed)
+}
+
+func version(f *workspace.File) uint64 {
+	if f == nil {
+		return 0
+	}
+	return f.Version
+}

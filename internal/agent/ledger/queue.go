@@ -1,0 +1,183 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"squiggle/internal/workspace"
+	"squiggle/lint"
+)
+
+// A queue is an agent's dealings with one checker.
+type queue struct {
+	// Batches has the changes that are still to be checked, oldest first.
+	Batches []*batch `json:"queue,omitempty"`
+	running *Job
+	// Origin has the files that the agent has changed since the last prompt with no squiggle open, as they were.
+	Origin Versions `json:"origin,omitempty"`
+
+	Open []*Squiggle `json:"open,omitempty"`
+	// openAt is the version that Open's positions are in. It is nil if that was lost.
+	openAt *workspace.Snapshot
+	// PositionsStale tells the next process that Open's positions are not those in the files as this one left them.
+	PositionsStale bool `json:"adrift,omitempty"`
+
+	// Slow is set once a wait for the checker has timed out, until one succeeds.
+	Slow bool `json:"slow,omitempty"`
+
+	// Skipped has not been told yet. blocked is what the last check could not get to, and will try again.
+	Skipped []lint.Skip `json:"skipped,omitempty"`
+	blocked []lint.Skip
+}
+
+// A batch is a set of an agent's changes that is checked as one: the workspace is compared with itself as it would be without them.
+type batch struct {
+	Earlier   Versions `json:"earlier"`
+	Uncertain bool     `json:"uncertain,omitempty"`
+	// Shell is set if a command, and not an edit tool, made the last change.
+	Shell bool `json:"shell,omitempty"`
+	// Stash is set if one of the changes went to or came from git's stash, which writes nothing anew.
+	Stash bool `json:"stash,omitempty"`
+	// OpenBefore has the squiggles that were open at its start, once it has outlasted a check that may have found them fixed.
+	// It is nil only until then.
+	OpenBefore []lint.Finding `json:"owed,omitzero"`
+	// until is the workspace just before someone else changed one of the files.
+	// While it is nil, the batch runs up to the present and can grow.
+	until *workspace.Snapshot
+}
+
+func (a *agent) queue(checker string) *queue {
+	if a.Queues[checker] == nil {
+		a.Queues.set(checker, new(queue))
+	}
+	return a.Queues[checker]
+}
+
+func (a *agent) checkers() []string { return slices.Sorted(maps.Keys(a.Queues)) }
+
+// idle reports whether the queue has nothing to check or to follow.
+func (q *queue) idle() bool { return len(q.Batches) == 0 && len(q.Open) == 0 && q.running == nil }
+
+// A QueueStatus is the state of an agent's dealings with one checker.
+type QueueStatus struct {
+	Checker string
+	// Tick counts the changes, anyone's, that concern the checker.
+	Tick int
+	// Idle says that there is nothing to check or to follow, and Slow that the last wait for the checker timed out.
+	Idle, Slow bool
+}
+
+// Queues describes the agent's, in a fixed order.
+func (a Agent) Queues() (list []QueueStatus) {
+	a.with(func(_ *session, b *agent) {
+		for _, checker := range b.checkers() {
+			q := b.Queues[checker]
+			list = append(list, QueueStatus{checker, a.ledger.ticks[checker], q.idle(), q.Slow})
+		}
+	})
+	return list
+}
+
+func (a Agent) withQueue(checker string, f func(*agent, *queue)) {
+	a.with(func(_ *session, a *agent) {
+		if q := a.Queues[checker]; q != nil {
+			f(a, q)
+		}
+	})
+}
+
+// SetSlow records how a wait for a checker has ended.
+func (a Agent) SetSlow(checker string, slow bool) {
+	a.withQueue(checker, func(_ *agent, q *queue) { q.Slow = slow })
+}
+
+// DropQueue forgets a checker that the settings no longer have.
+func (a Agent) DropQueue(checker string) {
+	a.withQueue(checker, func(a *agent, _ *queue) { delete(a.Queues, checker) })
+}
+
+// Unchecked lists the changed files that wait for a checker, or that it is checking.
+func (a Agent) Unchecked(checker string) (paths []string) {
+	a.withQueue(checker, func(_ *agent, q *queue) { paths = q.unchecked() })
+	return paths
+}
+
+func (q *queue) unchecked() (paths []string) {
+	if q.running != nil {
+		paths = q.running.Paths()
+	}
+	for _, b := range q.Batches {
+		paths = slices.AppendSeq(paths, maps.Keys(b.Earlier))
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Suspect queues changes whose start was not seen, so that they are reported once and held against nobody.
+func (a Agent) Suspect(changes []workspace.Change, checkers Concerned) {
+	for _, c := range changes {
+		for _, checker := range checkers(c.Path) {
+			a.with(func(_ *session, b *agent) {
+				b.queue(checker).enqueue(c, true, nil)
+				a.ledger.ticks[checker]++
+			})
+		}
+	}
+}
+
+// batchesKept bounds a queue. Past it, batches are merged and become uncertain.
+const batchesKept = 8
+
+// enqueue adds a change of the agent's. by is the call that made it, or nil.
+func (q *queue) enqueue(change workspace.Change, uncertain bool, by *Claim) {
+	i := slices.IndexFunc(q.Batches, func(b *batch) bool { return b.until == nil && b.Uncertain == uncertain })
+	if i < 0 {
+		i, q.Batches = len(q.Batches), append(q.Batches, &batch{Uncertain: uncertain})
+	}
+	b := q.Batches[i]
+	b.Earlier.Keep(change.Path, change.Before)
+	b.Shell = by != nil && by.Command()
+	b.Stash = b.Stash || b.Shell && (by.Stashes || by.Pops)
+	q.Origin.Keep(change.Path, change.Before)
+	if len(q.Batches) > batchesKept {
+		q.Batches[1].absorb(q.Batches[0], true)
+		q.Batches = q.Batches[1:]
+	}
+}
+
+// seal ends the growing batches at before, if a change to a file would get mixed into one that apart says it is no part of.
+func (q *queue) seal(before *workspace.Snapshot, path string, apart func(*batch) bool) {
+	mixes := func(b *batch) bool {
+		_, has := b.Earlier[path]
+		return has && b.until == nil && apart(b)
+	}
+	if slices.ContainsFunc(q.Batches, mixes) {
+		for _, b := range q.Batches {
+			b.until = cmp.Or(b.until, before)
+		}
+	}
+}
+
+// absorb makes b start where an earlier batch did.
+func (b *batch) absorb(earlier *batch, uncertain bool) {
+	if b.Earlier == nil {
+		b.Earlier = Versions{}
+	}
+	maps.Copy(b.Earlier, earlier.Earlier)
+	b.OpenBefore, b.Stash = earlier.OpenBefore, b.Stash || earlier.Stash
+	b.Uncertain = b.Uncertain || earlier.Uncertain || uncertain
+}
+
+// inherit takes over a subagent's queue.
+func (q *queue) inherit(from *queue) {
+	if len(q.Open) == 0 {
+		q.openAt = from.openAt
+	} else if len(from.Open) > 0 && q.openAt != from.openAt {
+		q.openAt = nil
+	}
+	for _, s := range from.Open {
+		s.Told, s.Premature = false, false
+	}
+	q.Open, q.Batches = append(q.Open, from.Open...), append(from.Batches, q.Batches...)
+}

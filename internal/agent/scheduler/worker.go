@@ -1,0 +1,127 @@
+package scheduler
+
+import (
+	"context"
+	"time"
+
+	"squiggle/internal/agent/ledger"
+	"squiggle/lint"
+)
+
+type state int
+
+const (
+	idle state = iota
+	checking
+)
+
+// never is before any tick.
+const never = -1
+
+// A worker does the jobs of one agent for one checker, one at a time.
+type worker struct {
+	workerKey
+	state state
+	tool  lint.Checker // as of the agent's last request
+	// done is the checker's tick at which the results were last up to date, and wanted the latest that anyone has asked for.
+	done, wanted int
+	progress     chan struct{} // closed, and replaced, after each job
+
+	// timedOut is set once a wait for wanted has.
+	timedOut bool
+	// timeouts counts those of steps since a check of changes last took less than limit.
+	timeouts int
+	limit    time.Duration
+
+	took        time.Duration // by the last comparison that had changes
+	speculation *speculation
+	speculating bool // one is running, though perhaps no longer wanted
+}
+
+func (w *worker) want(queue ledger.QueueStatus, tool lint.Checker) {
+	if queue.Idle {
+		w.done = queue.Tick
+	}
+	w.timedOut = w.timedOut && w.wanted == queue.Tick
+	w.wanted, w.tool = queue.Tick, tool
+}
+
+func (w *worker) behind() bool { return w.done < w.wanted }
+
+// tooSlow reports whether steps have given up on waiting. The first timeout may be for a cold start.
+func (w *worker) tooSlow() bool { return w.timeouts >= 2 }
+
+// invalidate keeps a speculation that began within the call, once the call had done all that it would.
+func (w *worker) invalidate(call string) {
+	w.done = never
+	if call == "" || w.speculation != nil && w.speculation.call != call {
+		w.speculation = nil
+	}
+}
+
+func (s *Scheduler) work(ctx context.Context, w *worker) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for w.behind() && ctx.Err() == nil {
+		job := w.agent.Begin(w.checker)
+		if job == nil { // the agent has ended
+			break
+		}
+		tool, guess := w.tool, w.speculation
+		w.speculation = nil
+		s.mu.Unlock()
+		took := s.run(ctx, tool, job, guess)
+		s.mu.Lock()
+		if len(job.Paths()) > 0 {
+			w.took = took
+			if took < w.limit {
+				w.timeouts = 0
+			}
+		}
+		if job.Last && ctx.Err() == nil {
+			w.done = job.Tick
+		}
+		w.signal()
+	}
+	w.state = idle
+	w.signal()
+}
+
+func (w *worker) signal() {
+	close(w.progress)
+	w.progress = make(chan struct{})
+}
+
+// run ends a job, and says how long its comparison took.
+func (s *Scheduler) run(ctx context.Context, tool lint.Checker, job *ledger.Job, guess *speculation) time.Duration {
+	var c comparison
+	if guess.fits(job) {
+		<-guess.done
+		c = guess.result
+	} else {
+		c = s.compare(ctx, tool, job)
+	}
+	switch {
+	case ctx.Err() != nil:
+		job.Abandon()
+	case c.err != nil:
+		job.Fail(tool.Name() + " failed: " + c.err.Error())
+	default:
+		job.Finish(c.out)
+	}
+	return c.took
+}
+
+type comparison struct {
+	out  lint.Outcome
+	err  error
+	took time.Duration
+}
+
+func (s *Scheduler) compare(ctx context.Context, tool lint.Checker, job *ledger.Job) (c comparison) {
+	defer s.background.Recover(&c.err)
+	start := time.Now()
+	c.out, c.err = lint.Compare(ctx, tool, job.Change())
+	c.took = time.Since(start)
+	return c
+}

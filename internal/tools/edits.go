@@ -1,0 +1,144 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"squiggle/internal/agent/report"
+	"squiggle/internal/message"
+	"squiggle/internal/tools/edit"
+	"squiggle/internal/tools/symbol"
+	"squiggle/internal/wire"
+	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/atomicwrite"
+	"squiggle/lint"
+)
+
+func (c call) edit(in wire.Edit) (string, error) {
+	edits := make([]edit.Edit, len(in.Edits))
+	for i, e := range in.Edits {
+		edits[i] = edit.Edit(e)
+	}
+	return c.change("edit_file", in.DryRun, func() (string, []atomicwrite.Write, error) {
+		plan, err := edit.Prepare(c.files(true), edits)
+		if refusal, ok := errors.AsType[*edit.Error](err); ok {
+			miss := edits[refusal.Index]
+			c.Missed = append(c.Missed, wire.Replacement(miss))
+			err = message.Message{Code: message.MissedEdit, Text: edit.WithNote(err.Error(), c.repeatNote(miss))}
+		}
+		if err != nil {
+			return "", nil, err
+		}
+		var writes []atomicwrite.Write
+		for _, change := range plan.Changes {
+			writes = append(writes, atomicwrite.Write{Path: change.Path, Before: change.Before, After: change.After, Create: change.Created})
+		}
+		if in.DryRun {
+			return plan.Diff(), writes, nil
+		}
+		return plan.Summary(), writes, nil
+	})
+}
+
+func (c call) rename(in wire.Rename) (string, error) {
+	return c.change("rename_symbol", in.DryRun, func() (string, []atomicwrite.Write, error) {
+		scope, file, err := c.symbolScope(in.Path)
+		if err != nil {
+			return "", nil, err
+		}
+		renaming, err := symbol.Rename(c.ctx, scope, in.Name, file, in.NewName)
+		if err != nil {
+			return "", nil, err
+		}
+		var writes []atomicwrite.Write
+		for _, path := range slices.Sorted(maps.Keys(renaming.Files)) {
+			w := atomicwrite.Write{After: renaming.Files[path]}
+			if w.Path, err = c.Policy.Write(c.Abs(path)); err == nil {
+				w.Before, err = scope.Tree.Read(path)
+			}
+			if err != nil {
+				return "", nil, err
+			}
+			writes = append(writes, w)
+		}
+		if in.DryRun {
+			return renaming.Summary, writes, nil
+		}
+		return "renamed " + renaming.Summary, writes, nil
+	})
+}
+
+// change plans some writes, and makes or previews them. Unless a hook will, the reply then reports their squiggles.
+func (c call) change(tool string, dryRun bool, plan func() (string, []atomicwrite.Write, error)) (string, error) {
+	if c.Caller.ReadOnly && !dryRun {
+		return "", message.New("the host is in a read-only or plan mode; nothing was changed").WithHelp("dry_run shows what the change would do")
+	}
+	text, writes, err := func() (string, []atomicwrite.Write, error) {
+		c.writing.Lock()
+		defer c.writing.Unlock()
+		text, writes, err := plan()
+		if err == nil && !dryRun && len(writes) > 0 {
+			err = c.write(tool, writes)
+		}
+		return text, writes, err
+	}()
+	switch {
+	case err != nil:
+		return "", err
+	case dryRun:
+		c.preview(writes)
+		text = "dry run: nothing was changed\n" + text
+	case len(writes) == 0 || c.Caller.Hooked:
+		return text, nil
+	default:
+		c.Reports, c.Step = true, c.Agent.TakeStep()
+	}
+	var elsewhere []lint.Skip
+	for _, w := range writes {
+		if len(c.InWorkspace(w.Path)) == 0 {
+			elsewhere = append(elsewhere, lint.Skip{Path: w.Path, Reason: "it is outside the workspace"})
+		}
+	}
+	c.Tell(c.Style(report.HookBudget).Notices(elsewhere, nil)...)
+	return text, nil
+}
+
+func (c call) write(tool string, writes []atomicwrite.Write) error {
+	var files []string
+	for i, w := range writes {
+		// A rename is approved before anyone knows which files it reaches.
+		if c.Caller.Approved && !c.Policy.Approves(c.Caller.Mode, true, []string{w.Path}) {
+			return message.New("the change reaches %s, and the user must approve edits to that; nothing was changed", c.ShowReal(w.Path)).
+				WithHelp("send the edits to edit_file")
+		}
+		writes[i].Base = c.Policy.Base(w.Path)
+		files = append(files, c.InWorkspace(w.Path)...)
+	}
+	err := c.Tracker.Write(c.Request, tool, files, func() error { return c.Writer.Apply(writes) })
+	if errors.Is(err, atomicwrite.ErrChanged) {
+		return message.New("%w; nothing was changed", err).WithHelp("read the file again, and resend the edit")
+	}
+	return err
+}
+
+// preview reports the squiggles that some writes would cause.
+func (c call) preview(writes []atomicwrite.Write) {
+	files := map[string]*workspace.File{}
+	for _, w := range writes {
+		for _, path := range c.InWorkspace(w.Path) {
+			files[path] = workspace.NewFile(path, w.After)
+		}
+	}
+	now, style := c.Tracker.Sync(), c.Style(report.HookBudget)
+	style.More = "make the edit to see them"
+	change := lint.Change{Before: now, After: now.With(files), Paths: slices.Sorted(maps.Keys(files))}
+	out := c.Checkers.Compare(context.WithoutCancel(c.ctx), c.Wait, change) // a cold checker goes on warming up for the edit itself
+	c.Report(style.Listing(report.Result{Findings: out.New, Skipped: out.Skipped, Notes: out.Notes}, "new ", " would follow")...)
+}
+
+// repeatNote counts a miss, and says so if it is not the first of its kind.
+func (c call) repeatNote(miss edit.Edit) string {
+	return c.misses.Repeat(c.Caller.Session+"/"+c.Caller.Agent, miss)
+}
