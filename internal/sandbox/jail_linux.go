@@ -133,7 +133,7 @@ func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func()
 		if err != nil {
 			return nil, nil, err
 		}
-		undo = append(undo, func() { removeAll(dir) })
+		undo = append(undo, func() { fspath.RemoveAll(dir) })
 		for _, path := range shut {
 			steps = append(steps, keeper.Mount, path, path)
 		}

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -137,15 +136,22 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 	}
 	r, err := l.prepare(p, temp, restricted)
 	if err != nil {
-		removeAll(temp)
+		fspath.RemoveAll(temp)
 		return nil, nil, err
 	}
 	cmd, release, err := j.command(ctx, r)
 	if err != nil {
-		removeAll(temp)
+		fspath.RemoveAll(temp)
 		return nil, nil, fmt.Errorf("cannot set up the sandbox: %w", err)
 	}
-	return cmd, sync.OnceFunc(func() { release(); removeAll(temp) }), nil
+	return cmd, sync.OnceFunc(func() { release(); fspath.RemoveAll(temp) }), nil
+}
+
+// Plain prepares a program that is confined in nothing and gets exactly env. As with
+// a Launcher's, all that it starts ends with it, with ctx, or with this process.
+// argv starts with an absolute path. The caller calls release once the command has ended.
+func Plain(ctx context.Context, dir string, argv, env []string) (cmd *exec.Cmd, release func(), err error) {
+	return noJail{}.command(ctx, run{argv: argv, env: env, dir: dir})
 }
 
 // cause strips the layers of an error that only repeat the program's name.
@@ -154,20 +160,6 @@ func cause(err error) error {
 		err = errors.Unwrap(err)
 	}
 	return err
-}
-
-// removeAll also removes folders that a program made read-only. What still resists is left to the system.
-func removeAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }
 
 // noJail runs programs with all of this process's rights.

@@ -54,11 +54,15 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 	if !p.Approved {
 		secrets = t.site.SecretNames()
 	}
-	c, err := scratch.Make(ctx, t.home, tree, t.present, secrets)
+	site := t.site
+	site.Present = func() lint.Tree { return t.present } // and not what the tests have since made of it
+	c, err := scratch.Make(ctx, site, scratch.Options{
+		Dir: filepath.Join(t.home, "copy"), Tree: tree, Secrets: secrets, ForTests: true, Packages: true,
+	})
 	if err != nil {
-		return nil, fmt.Errorf("no scratch copy could be made: %w", err)
+		return nil, err
 	}
-	defer c.Remove()
+	defer c.Close()
 	for i, arg := range p.Argv {
 		p.Argv[i] = c.Inward(arg)
 	}

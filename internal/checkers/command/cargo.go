@@ -19,7 +19,7 @@ import (
 var cargo = tool{
 	name: "cargo", install: "https://rustup.rs has it",
 	source: isRust, setting: isCargoSetting, reads: anyFile,
-	project: cargoWorkspace, scope: projectScope, mirrored: true,
+	project: cargoWorkspace, scope: projectScope, alwaysInCopy: true,
 	run: runCargo,
 }
 

@@ -7,7 +7,7 @@
 //   - a remembered run whose inputs were the same;
 //   - a run in the workspace, if the disk held that version from start to end;
 //   - a run that is given the one differing file on its standard input;
-//   - a run in a mirror of the workspace.
+//   - a run in a scratch copy of the workspace.
 //
 // What none of them covers is reported as skipped.
 package command
@@ -21,6 +21,7 @@ import (
 	"sync"
 	"time"
 
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 
@@ -134,7 +135,7 @@ func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q ques
 		j.files = c.tool.widen(tree, missing)
 		found, err := c.perform(ctx, j)
 		if err != nil {
-			skipAll(result, missing, lint.Skip{Reason: err.Error(), Retry: errors.Is(err, errUnsteady)})
+			skipAll(result, missing, lint.Skip{Reason: err.Error(), Retry: errors.Is(err, scratch.ErrChanged)})
 		} else {
 			runs[c.memory.add(j, found)] = missing
 		}

@@ -109,10 +109,10 @@ func TestInstallingPackagesEndsAMemory(t *testing.T) {
 	p.step("fixed b.js import")
 }
 
-func TestMirrorIsRepaired(t *testing.T) {
+func TestScratchCopyIsRepaired(t *testing.T) {
 	p := withTool(t, "cargo", crate)
 	p.edit("src/price.rs", "* 2", "* 3")
-	// A build script can write in the mirror.
+	// A build script can write in the scratch copy.
 	src := filepath.Join(p.site.Cache, "command", "cargo.d", "mirror", p.root, "src")
 	if err := os.RemoveAll(src); err != nil {
 		t.Fatal(err)

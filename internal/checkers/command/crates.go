@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"squiggle/lint"
 )
 
@@ -106,16 +108,11 @@ func (b build) obstacle(j *job) lint.Skip {
 // but rustc has written its dep-info file unless parsing stopped it.
 func (b build) sources(j *job, target string) (names []string) {
 	root, _ := j.resolve(b[0].Target.SrcPath)
-	prefix := strings.ReplaceAll(b[0].Target.Name, "-", "_") + "-"
-	for platform := range sorts(target) {
-		for _, dir := range []string{filepath.Join(target, platform, "deps"), filepath.Join(target, platform, "debug", "deps")} {
-			for base := range sorts(dir) {
-				if strings.HasPrefix(base, prefix) && strings.HasSuffix(base, ".d") {
-					if list := sourcesIn(j, filepath.Join(dir, base)); len(list) > 0 && list[0] == root {
-						names = append(names, list...)
-					}
-				}
-			}
+	pattern := "*/{deps,debug/deps}/" + strings.ReplaceAll(b[0].Target.Name, "-", "_") + "-*.d"
+	files, _ := doublestar.Glob(os.DirFS(target), pattern)
+	for _, file := range files {
+		if list := sourcesIn(j, filepath.Join(target, file)); len(list) > 0 && list[0] == root {
+			names = append(names, list...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !isRust(name) })

@@ -25,7 +25,7 @@ var (
 var staticcheck = tool{
 	name: "staticcheck", install: "`go install honnef.co/go/tools/cmd/staticcheck@latest` adds it",
 	source: isGo, setting: named("go.mod", "go.sum", "go.work", "staticcheck.conf"),
-	scope: folderScope, solid: embedded,
+	scope: folderScope, noLinks: embedded,
 	project: func(tree lint.Tree, name string) (string, bool) {
 		if _, ok := nearest(tree, name, markers(golangciFiles...)); ok {
 			return "", false // it has the same checks
@@ -40,7 +40,7 @@ var staticcheck = tool{
 var golangciLint = tool{
 	name: "golangci-lint", install: "https://golangci-lint.run has it",
 	source: isGo, setting: named(append([]string{"go.mod", "go.sum", "go.work"}, golangciFiles...)...),
-	scope: folderScope, solid: embedded,
+	scope: folderScope, noLinks: embedded,
 	project: func(tree lint.Tree, name string) (string, bool) { return goModule(tree, name, golangciFiles...) },
 	run: func(ctx context.Context, j *job) (report, error) {
 		// Each flag undoes a setting that would hide findings, write files or mix other text with the JSON.

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -12,14 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 
 // maxTries is how often a job runs while the files that it reads keep changing.
 const maxTries = 3
-
-// errUnsteady is wrapped by the errors that a later check will not meet.
-var errUnsteady = errors.New("files changed during the check")
 
 // A job is one check of one project in one tree.
 type job struct {
@@ -35,7 +32,7 @@ type job struct {
 	// setup identifies the program and the packages installed for it.
 	setup string
 
-	// root is where the tool finds the tree: the workspace or its mirror.
+	// root is where the tool finds the tree: the workspace or its scratch copy.
 	root string
 	// stdin, if not nil, is the text of the only file.
 	stdin []byte
@@ -69,8 +66,8 @@ func (c *checker) perform(ctx context.Context, j *job) (report, error) {
 	absent := slices.DeleteFunc(lint.Diff(j.tree, c.site.Present()), func(name string) bool {
 		return !c.tool.swayedBy(name) && !slices.Contains(j.files, name)
 	})
-	if c.tool.mirrored {
-		return c.inMirror(ctx, j, slices.Concat(inputs, absent))
+	if c.tool.alwaysInCopy {
+		return c.inCopy(ctx, j, slices.Concat(inputs, absent))
 	}
 	for range maxTries {
 		sight, departed := c.witness.observe(j, without(inputs, absent))
@@ -82,7 +79,7 @@ func (c *checker) perform(ctx context.Context, j *job) (report, error) {
 		}
 		absent = append(absent, moved...)
 	}
-	return report{}, errUnsteady
+	return report{}, scratch.ErrChanged
 }
 
 // runWithout runs a job, given the files whose right versions are absent from the disk.
@@ -94,7 +91,7 @@ func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []strin
 	case c.tool.stdin && len(absent) == 1 && slices.Equal(absent, j.files):
 		text, err := j.tree.Read(absent[0])
 		if err != nil {
-			return report{}, unreadable(absent[0], err)
+			return report{}, fmt.Errorf("%w: %w", scratch.ErrChanged, err)
 		}
 		j.stdin = append([]byte{}, text...)
 		return c.tool.run(ctx, j)
@@ -105,24 +102,36 @@ func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []strin
 	if c.tool.scope == projectScope {
 		copies = append(copies, inputs...)
 	}
-	return c.inMirror(ctx, j, append(copies, matching(j.tree, ancestors(copies), c.tool.setting)...))
+	return c.inCopy(ctx, j, append(copies, matching(j.tree, ancestors(copies), c.tool.setting)...))
 }
 
-func unreadable(name string, err error) error {
-	return fmt.Errorf("%w: %s: %w", errUnsteady, name, err)
+// inCopy runs a job in a scratch copy, in which some files are real and the rest are links.
+func (c *checker) inCopy(ctx context.Context, j *job, files []string) (report, error) {
+	o := scratch.Options{Dir: j.own("mirror"), Tree: j.tree, Secrets: c.site.SecretNames(), Files: files, Date: c.tool.date}
+	if c.tool.noLinks != nil {
+		o.Files = append(files, c.tool.noLinks(j.tree, lint.Parents(files...))...)
+	}
+	if c.tool.alwaysInCopy {
+		o.Current = func(file, name string) bool {
+			_, ok := c.witness.holds(file, j.tree, name)
+			return ok
+		}
+	}
+	copied, err := scratch.Make(ctx, c.site, o)
+	if err != nil {
+		return report{}, err
+	}
+	defer copied.Close()
+	j.root = copied.Root
+	return c.tool.run(ctx, j)
 }
 
 func without(list, unwanted []string) []string {
-	set := setOf(unwanted)
-	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return set[name] })
-}
-
-func setOf(list []string) map[string]bool {
-	set := make(map[string]bool, len(list))
-	for _, s := range list {
-		set[s] = true
+	set := map[string]bool{}
+	for _, name := range unwanted {
+		set[name] = true
 	}
-	return set
+	return slices.DeleteFunc(slices.Clone(list), func(name string) bool { return set[name] })
 }
 
 // own gives a path in the tool's part of the site's cache.

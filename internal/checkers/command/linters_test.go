@@ -119,7 +119,7 @@ func TestNamesThatOtherFilesUse(t *testing.T) {
 }
 
 func TestSeveralFilesChangeAtOnce(t *testing.T) {
-	for _, l := range linters[:2] { // the others use a mirror for one file too
+	for _, l := range linters[:2] { // the others use a scratch copy for one file too
 		t.Run(l.name, func(t *testing.T) {
 			p := withTool(t, l.name, l.content)
 			other := strings.Replace(l.file, "src/", "src/more/", 1)

@@ -87,7 +87,7 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 		return output{}, err
 	}
 	p := lint.Program{Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1"), Writable: []string{j.cache()}}
-	if j.tool.mirrored {
+	if j.tool.alwaysInCopy {
 		p.Writable = append(p.Writable, j.root)
 	}
 	cmd, release, err := j.site.Launch(ctx, p)

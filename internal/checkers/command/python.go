@@ -2,12 +2,14 @@ package command
 
 import (
 	"context"
+	"hash/crc32"
 	"net/url"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+	"time"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -68,11 +70,12 @@ func parseRuff(out output) (r report, _ error) {
 	return r, nil
 }
 
-// mypy takes a file for unchanged if it has the same size and is from the same second.
+// mypy takes a file for unchanged if it has the same size and is from the same second, so a copy's time follows from its text.
 var mypy = tool{
 	name: "mypy", install: "`pip install mypy` adds it",
 	source: isPython, setting: named("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"),
-	project: configuredBy(mypyMarkers...), scope: projectScope, mirrored: true, datesByText: true,
+	project: configuredBy(mypyMarkers...), scope: projectScope, alwaysInCopy: true,
+	date:      func(text []byte) time.Time { return time.Unix(int64(crc32.ChecksumIEEE(text)>>2), 0) },
 	installed: sitePackages,
 	run:       runMypy,
 }
@@ -139,9 +142,10 @@ func namesSources(tree lint.Tree, config string) bool {
 
 // mypyExcludes keeps mypy out of ignored folders, where a built copy of a module would stop it.
 func mypyExcludes(j *job) (args []string) {
-	for base, sort := range sorts(inWorkspace(j.tree, j.dir)) {
-		if _, inProject := slices.BinarySearch(j.tree.Folders(), path.Join(j.dir, base)); sort.IsDir() && !inProject {
-			args = append(args, "--exclude=^"+regexp.QuoteMeta(base)+"/")
+	entries, _ := os.ReadDir(inWorkspace(j.tree, j.dir))
+	for _, entry := range entries {
+		if entry.IsDir() && !lint.HasFolder(j.tree, path.Join(j.dir, entry.Name())) {
+			args = append(args, "--exclude=^"+regexp.QuoteMeta(entry.Name())+"/")
 		}
 	}
 	return args

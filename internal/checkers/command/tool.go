@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"squiggle/lint"
 )
@@ -29,13 +30,13 @@ type tool struct {
 
 	// stdin is set if run heeds a job's stdin.
 	stdin bool
-	// mirrored is set if the tool always runs in a lasting mirror. That suits one
+	// alwaysInCopy is set if the tool always runs in a lasting scratch copy. That suits one
 	// whose cache goes by paths and times, or that writes beside its inputs.
-	mirrored bool
-	// datesByText gives a copy a time that follows from its text, for a cache that compares whole seconds.
-	datesByText bool
-	// solid names more files that must not be links, given the folders that a mirror makes. It may be nil.
-	solid func(tree lint.Tree, folders []string) []string
+	alwaysInCopy bool
+	// date, if set, gives the time of a file in the copy.
+	date func(text []byte) time.Time
+	// noLinks names more files that must not be links, given the folders that a scratch copy makes. It may be nil.
+	noLinks func(tree lint.Tree, folders []string) []string
 	// lintsAnywhere is set if its lint is reported in files that did not change.
 	lintsAnywhere bool
 

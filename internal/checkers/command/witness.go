@@ -8,15 +8,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 
-const (
-	// tick is the coarsest step of a file system's clock. A file younger than that can change and keep its stamp.
-	tick = 3 * time.Second
-	// maxCompared is the size past which a file is neither compared nor copied.
-	maxCompared = 16 << 20
-)
+// tick is the coarsest step of a file system's clock. A file younger than that can change and keep its stamp.
+const tick = 3 * time.Second
 
 // A stamp changes when a file does. It is zero for a missing one.
 type stamp struct {
@@ -51,7 +48,7 @@ func (w witness) holds(file string, tree lint.Tree, name string) (stamp, bool) {
 	}
 	want, err := tree.Read(name)
 	if err != nil {
-		return at, opaque(file)
+		return at, scratch.Opaque(file)
 	}
 	if !at.mode.IsRegular() || at.size != int64(len(want)) {
 		return at, false
@@ -63,12 +60,6 @@ func (w witness) holds(file string, tree lint.Tree, name string) (stamp, bool) {
 		w[file] = sighting{version, at}
 	}
 	return at, true
-}
-
-// opaque reports whether a file is of a sort whose text a tree may never have had.
-func opaque(file string) bool {
-	info, err := os.Lstat(file)
-	return err == nil && (!info.Mode().IsRegular() || info.Size() > maxCompared || info.Mode()&0o400 == 0)
 }
 
 // A sight has the stamps of the files that the workspace held in a job's version.

@@ -54,7 +54,7 @@ func (r *run) ask(recipe *recipe, files []string) {
 	var err error
 	switch {
 	case r.lang.portable && slices.ContainsFunc(files, r.unshown.has):
-		err = r.useMirror(r.ctx, recipe, r.tree, work)
+		err = r.useCopy(r.ctx, recipe, r.tree, work)
 	default:
 		for _, file := range files {
 			if r.unshown[file] {

@@ -4,7 +4,7 @@
 // it works out which files a change can affect (index.go, spread.go), makes a server see
 // the requested tree (server.go), and pulls the diagnostics of those files (pull.go). A tree
 // that differs from the disk in ways that documents in memory cannot express
-// is checked in a scratch copy (mirror.go).
+// is checked in a scratch copy.
 //
 // Symbols are found by name (symbols.go). Their uses are gathered by asking about
 // each place that spells the name (uses.go), and a rename is verified by asking

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"squiggle/internal/memory"
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 
@@ -138,6 +141,31 @@ func (c *checker) use(ctx context.Context, r *recipe, v view, work func(*server)
 	}
 	p.settle(s, err)
 	return err
+}
+
+// useCopy runs work with a server of its own, on a scratch copy of a tree.
+func (c *checker) useCopy(ctx context.Context, r *recipe, tree lint.Tree, work func(*server) error) error {
+	c.pool.scratch.RLock()
+	defer c.pool.scratch.RUnlock()
+	site := c.pool.site
+	copied, err := scratch.Make(ctx, site, scratch.Options{
+		Dir: filepath.Join(site.Cache, "lsp", url.QueryEscape(c.lang.name)+".copy"), Tree: tree, Secrets: site.SecretNames(), Packages: true,
+		Files: append(lint.Matching(tree, tree.Folders(), c.Concerns), c.lang.differences(tree, site.Present())...),
+	})
+	if err != nil {
+		return err
+	}
+	defer copied.Close()
+	moved := *r
+	if r.relocate != nil {
+		r.relocate(&moved, tree.Root(), copied.Root)
+	}
+	s, err := c.pool.start(ctx, c.lang, &moved, copied.Root, disk{tree: tree})
+	if err != nil {
+		return err
+	}
+	defer s.stop()
+	return work(s)
 }
 
 func (p *Pool) slot(server string) *slot {

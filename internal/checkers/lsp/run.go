@@ -65,7 +65,7 @@ func (r *run) check(request lint.Request) lint.Result {
 		}
 	}
 	if len(request.Changed) == 0 {
-		r.examine(wanted) // One pass needs at most one mirror.
+		r.examine(wanted) // One pass needs at most one scratch copy.
 	}
 	r.examine(named)
 	for _, file := range named.sorted() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"squiggle/internal/access"
-	"squiggle/internal/sandbox"
+	"squiggle/internal/fspath"
 	"squiggle/internal/words"
 )
 
@@ -61,7 +61,7 @@ func (c *Copy) CommitAs(ctx context.Context, command string) error {
 // Changes puts the repository back as Commit left it, whatever was done to it since, and gives the tree's diff.
 // Secret files are only named.
 func (c *Copy) Changes(ctx context.Context) (string, error) {
-	sandbox.RemoveAll(filepath.Join(c.Tree, ".git"))
+	fspath.RemoveAll(filepath.Join(c.Tree, ".git"))
 	if err := os.MkdirAll(c.Tree, 0o755); err != nil {
 		return "", err
 	}

@@ -50,7 +50,7 @@ func New(prefix string) (*Copy, error) {
 		c.Env = append(c.Env, "PATH="+filepath.Dir(wire.Program())+string(os.PathListSeparator)+os.Getenv("PATH"))
 	}
 	if err := errors.Join(os.Mkdir(c.Tree, 0o755), os.Mkdir(c.Home, 0o700), os.Mkdir(c.Beside("tmp"), 0o700)); err != nil {
-		sandbox.RemoveAll(top)
+		fspath.RemoveAll(top)
 		return nil, err
 	}
 	return c, nil
@@ -65,14 +65,14 @@ func (c *Copy) StopDaemon() {
 }
 
 // Remove deletes the copy.
-func (c *Copy) Remove() { sandbox.RemoveAll(c.top) }
+func (c *Copy) Remove() { fspath.RemoveAll(c.top) }
 
 // Sweep deletes the copies with a prefix that a killed process left behind.
 func Sweep(prefix string) {
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
-			sandbox.RemoveAll(filepath.Join(os.TempDir(), entry.Name()))
+			fspath.RemoveAll(filepath.Join(os.TempDir(), entry.Name()))
 		}
 	}
 }

@@ -1,0 +1,150 @@
+package scratch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"squiggle/internal/fspath"
+)
+
+// This file has all that writes in a copy. Folders are made from the top down, and an entry is
+// never opened if it exists, so nothing is written through a link that a program left in a lasting copy.
+
+// maxText is the size past which a tree may not have a file's text.
+const maxText = 16 << 20
+
+// copyFile writes one of the tree's files.
+func (c *Copy) copyFile(name string) error {
+	if c.Secrets[name] {
+		return c.link(name)
+	}
+	if c.lasts(name, 0) && c.Current(c.to(name), name) {
+		c.made[c.to(name)] = false
+		return nil
+	}
+	var mode fs.FileMode
+	then, now := version(c.Tree, name), version(c.present, name)
+	unchanged := then != nil && now != nil && then.Version == now.Version
+	if then != nil {
+		mode = then.Mode
+	}
+	if c.ForTests && (mode&fs.ModeSymlink != 0 || unchanged && now.Mode&fs.ModeSymlink != 0) {
+		if target, err := c.target(name); err == nil {
+			return c.symlink(target, c.to(name))
+		}
+	}
+	if now != nil {
+		mode |= now.Mode // an earlier text may have been kept without its mode
+	}
+	text, err := c.Tree.Read(name)
+	switch {
+	case err == nil:
+	case c.ForTests && unchanged, !c.ForTests && Opaque(c.from(name)): // too large, or a test has since rewritten it
+		return c.link(name)
+	default:
+		return fmt.Errorf("%w: %w", ErrChanged, err)
+	}
+	if err := c.write(c.to(name), text, mode); err != nil || c.Date == nil {
+		return err
+	}
+	return os.Chtimes(c.to(name), time.Time{}, c.Date(text))
+}
+
+// Opaque reports whether a file on disk is of a kind whose text a tree may never have had.
+func Opaque(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && (!info.Mode().IsRegular() || info.Size() > maxText || info.Mode()&0o400 == 0)
+}
+
+// lasts reports whether a lasting copy already has an entry of some type.
+func (c *Copy) lasts(name string, kind fs.FileMode) bool {
+	if c.Current == nil {
+		return false
+	}
+	info, err := os.Lstat(c.to(name))
+	return err == nil && info.Mode().Type() == kind
+}
+
+// link makes an entry lead to the workspace's own.
+func (c *Copy) link(name string) error { return c.symlink(c.from(name), c.to(name)) }
+
+// relink is link, but if the workspace's entry is itself a link into the workspace, the copy's leads into the copy.
+func (c *Copy) relink(name string) error {
+	if target, err := c.target(name); err == nil && !c.Secrets[name] {
+		return c.symlink(target, c.to(name))
+	}
+	return c.link(name)
+}
+
+// target gives where the copy of a link should lead.
+func (c *Copy) target(name string) (string, error) {
+	target, err := os.Readlink(c.from(name))
+	if err != nil {
+		return "", err
+	}
+	if filepath.IsAbs(target) {
+		if inside, ok := fspath.Rel(c.real, fspath.Real(target)); ok {
+			return c.to(inside), nil
+		}
+	} else if full := filepath.Join(c.from(path.Dir(name)), target); !fspath.Within(full, c.real) {
+		return full, nil
+	}
+	return target, nil
+}
+
+func (c *Copy) symlink(target, file string) error {
+	c.made[file] = false
+	if c.Current != nil {
+		if old, _ := os.Readlink(file); old == target {
+			return nil
+		}
+		fspath.RemoveAll(file)
+	}
+	return os.Symlink(target, file)
+}
+
+func (c *Copy) mkdir(dir string) error {
+	c.made[dir] = true
+	if c.Current != nil {
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+			return nil
+		}
+		fspath.RemoveAll(dir)
+	}
+	return os.Mkdir(dir, 0o755)
+}
+
+func (c *Copy) write(file string, text []byte, mode fs.FileMode) error {
+	c.made[file] = false
+	if c.Current != nil {
+		fspath.RemoveAll(file)
+	}
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(text)
+	return errors.Join(err, f.Close())
+}
+
+// prune removes what a lasting copy has left from its earlier uses.
+func (c *Copy) prune() (err error) {
+	for dir, isDir := range c.made {
+		if !isDir || c.Current == nil {
+			continue
+		}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			file := filepath.Join(dir, entry.Name())
+			if _, wanted := c.made[file]; !wanted {
+				err = errors.Join(err, os.RemoveAll(file))
+			}
+		}
+	}
+	return err
+}
