@@ -89,12 +89,29 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, name string) {
 	}
 }
 
+// Locate gives the program that would check a file. It starts nothing. An error says
+// what is lacking and how to get it. For a file that the tool does not apply to, all are empty.
+func (c *checker) Locate(tree lint.Tree, name string) (program, misses string, err error) {
+	if !c.tool.source(name) {
+		return "", "", nil
+	}
+	dir, ok := c.tool.project(tree, name)
+	if !ok {
+		return "", "", nil
+	}
+	j, err := c.newJob(tree, dir)
+	if err != nil {
+		return "", "", err
+	}
+	return j.executable(), "", nil
+}
+
 // divide groups by project the files of a request that the tool applies to.
 func (c *checker) divide(request lint.Request) map[string]question {
 	t, questions := c.tool, map[string]question{}
 	add := func(name string, want interest) {
 		// The loss of a file, or a change of settings, can break the rest of a project.
-		if t.scope != projectScope && (!want.lint || !t.source(name) || !exists(request.Tree, name)) {
+		if t.scope != projectScope && (!want.lint || !t.source(name) || !lint.Has(request.Tree, name)) {
 			return
 		}
 		dir, ok := t.project(request.Tree, name)
@@ -170,11 +187,6 @@ func skipAll(result *lint.Result, names []string, skip lint.Skip) {
 	for _, skip.Path = range names {
 		result.Skipped = append(result.Skipped, skip)
 	}
-}
-
-func exists(tree lint.Tree, name string) bool {
-	_, ok := lint.Lookup(tree, name)
-	return ok
 }
 
 // folders lists, in order, the folders that directly hold some files.

@@ -8,14 +8,15 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
 	// rustStoppers are the errors after which rustc may not go on to check types.
-	rustStoppers = []string{"E0391", "E0404", "E0405", "E0432", "E0433", "E0463", "E0583"}
+	rustStoppers = lang.List("E0391 E0404 E0405 E0432 E0433 E0463 E0583")
 	// rustNameErrors are the others that it can find before it stops.
-	rustNameErrors = []string{"", "E0106", "E0252", "E0255", "E0261", "E0407", "E0412", "E0422", "E0423", "E0424", "E0425", "E0428", "E0531", "E0532", "E0573", "E0574", "E0603", "E0659"}
+	rustNameErrors = lang.List("E0106 E0252 E0255 E0261 E0407 E0412 E0422 E0423 E0424 E0425 E0428 E0531 E0532 E0573 E0574 E0603 E0659")
 )
 
 // cover records how far a build got with each source of the project. It can have
@@ -58,7 +59,7 @@ func (b build) cover(j *job, target string, r *report) {
 // rustSources lists the Rust files of a job's project, without those of projects nested in it.
 func rustSources(j *job) (names []string) {
 	for _, folder := range j.tree.Folders() {
-		if list := matching(j.tree, []string{folder}, isRust); len(list) > 0 {
+		if list := lint.Matching(j.tree, []string{folder}, isRust); len(list) > 0 {
 			if dir, ok := cargoWorkspace(j.tree, list[0]); ok && dir == j.dir {
 				names = append(names, list...)
 			}
@@ -86,9 +87,9 @@ func (b build) stoppedEarly() bool {
 		switch code := m.Message.Code.Code; {
 		case m.Message.kind() == lint.Syntax || m.Message.Level != "error": // or the compiler crashed
 			return true
-		case slices.Contains(rustStoppers, code):
+		case rustStoppers.Has(code):
 			stopper = true
-		case !slices.Contains(rustNameErrors, code):
+		case code != "" && !rustNameErrors.Has(code):
 			wentOn = true
 		}
 	}

@@ -89,7 +89,7 @@ var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed (.*)`)
 
 // embedded lists the files that the packages in some folders embed, since go:embed refuses links.
 func embedded(tree lint.Tree, folders []string) (names []string) {
-	for _, source := range matching(tree, folders, isGo) {
+	for _, source := range lint.Matching(tree, folders, isGo) {
 		text, _ := tree.Read(source)
 		dir := path.Dir(source)
 		for _, line := range embedLine.FindAllSubmatch(text, -1) {

@@ -55,7 +55,7 @@ func nodeSettings(own []string) func(string) bool {
 }
 
 func nodeModules(j *job) (list []string) {
-	for _, dir := range ancestors([]string{path.Join(j.dir, "_")}) {
+	for _, dir := range lint.Parents(path.Join(j.dir, "_")) {
 		list = append(list, inWorkspace(j.tree, path.Join(dir, "node_modules")))
 	}
 	return list

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
@@ -102,7 +103,7 @@ func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []strin
 	if c.tool.scope == projectScope {
 		copies = append(copies, inputs...)
 	}
-	return c.inCopy(ctx, j, append(copies, matching(j.tree, ancestors(copies), c.tool.setting)...))
+	return c.inCopy(ctx, j, append(copies, lint.Matching(j.tree, lint.Parents(copies...), c.tool.setting)...))
 }
 
 // inCopy runs a job in a scratch copy, in which some files are real and the rest are links.
@@ -167,9 +168,8 @@ func (j *job) resolve(printed string) (string, bool) {
 		printed = filepath.Join(j.abs(j.dir), printed)
 	}
 	for _, root := range []string{j.root, j.tree.Root()} {
-		if rel, err := filepath.Rel(root, printed); err == nil && filepath.IsLocal(rel) {
-			name := filepath.ToSlash(rel)
-			return name, exists(j.tree, name)
+		if name, ok := fspath.Rel(root, filepath.Clean(printed)); ok {
+			return name, lint.Has(j.tree, name)
 		}
 	}
 	return "", false

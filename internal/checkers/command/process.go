@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func (j *job) check(ctx context.Context, parse parser, args []string, env ...str
 // checkFiles runs the program with the job's files after args.
 func (j *job) checkFiles(ctx context.Context, parse parser, args ...string) (report, error) {
 	return inBatches(j.files, func(files []string) (report, error) {
-		return j.check(ctx, parse, append(args[:len(args):len(args)], j.arguments(files)...))
+		return j.check(ctx, parse, slices.Concat(args, j.arguments(files)))
 	})
 }
 

@@ -156,7 +156,7 @@ func clashingConftests(j *job) []string {
 	var list []string
 	for _, folder := range j.tree.Folders() {
 		name := path.Join(folder, "conftest.py")
-		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && exists(j.tree, name) && !exists(j.tree, path.Join(folder, "__init__.py")) {
+		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && lint.Has(j.tree, name) && !lint.Has(j.tree, path.Join(folder, "__init__.py")) {
 			list = append(list, name)
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"squiggle/internal/lang"
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -55,7 +55,7 @@ const (
 // lintHidden is the skip of a file whose errors are another checker's to report.
 var lintHidden = lint.Skip{Reason: "an error in the code hides its lint", LintOnly: true}
 
-// behind is the skip of a file that cannot be checked until an error is mended.
+// behind is the skip of a file that cannot be checked until an error is fixed.
 func behind(f finding) lint.Skip {
 	return lint.Skip{Reason: fmt.Sprintf("an error at %s:%d is in the way", f.Path, f.Line), Behind: f.Path, Retry: true}
 }
@@ -142,16 +142,9 @@ func byteColumn(line []byte, col int, u unit) int {
 	return len(line) - len(rest) + 1
 }
 
-// oneLine makes a tool's text short, valid and free of control characters.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	if text = strings.Join(words, " "); len(text) > maxMessage {
-		text = strings.ToValidUTF8(text[:maxMessage], "") + "..."
-	}
-	return text
-}
+func oneLine(text string) string { return words.Line(text, maxMessage) }
 
 // isRemark reports whether a severity, in any tool's words, is below a warning.
 func isRemark(severity string) bool {
-	return slices.Contains([]string{"note", "notice", "info", "information", "hint", "help", "style", "advice", "none", "ignored"}, strings.ToLower(severity))
+	return lang.List("note notice info information hint help style advice none ignored").Has(strings.ToLower(severity))
 }

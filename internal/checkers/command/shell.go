@@ -28,7 +28,7 @@ var (
 func shellProject(tree lint.Tree, name string) (string, bool) {
 	text, _ := tree.Read(name)
 	start := text[:min(len(text), 256)]
-	return ".", shellShebang.Match(start) || isShell(name) && (len(start) < 2 || string(start[:2]) != "#!")
+	return ".", shellShebang.Match(start) || isShell(name) && !bytes.HasPrefix(start, []byte("#!"))
 }
 
 // runShellcheck checks each file alone: given several, it follows one's source

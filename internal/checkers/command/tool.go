@@ -74,38 +74,16 @@ func (t *tool) widen(tree lint.Tree, files []string) []string {
 	if t.scope != folderScope {
 		return files
 	}
-	return slices.Sorted(slices.Values(matching(tree, folders(files), t.source)))
+	return slices.Sorted(slices.Values(lint.Matching(tree, folders(files), t.source)))
 }
 
 // inputs lists the files of a job's tree that the tool is known to read.
 func (t *tool) inputs(j *job) []string {
-	list := slices.DeleteFunc(slices.Clone(j.files), func(name string) bool { return !exists(j.tree, name) })
+	list := slices.DeleteFunc(slices.Clone(j.files), func(name string) bool { return !lint.Has(j.tree, name) })
 	if t.reads == ownText {
-		return append(list, matching(j.tree, ancestors(list), t.setting)...)
+		return append(list, lint.Matching(j.tree, lint.Parents(list...), t.setting)...)
 	}
-	return append(list, matching(j.tree, j.tree.Folders(), t.concerns)...)
-}
-
-func matching(tree lint.Tree, folders []string, match func(string) bool) (names []string) {
-	for _, folder := range folders {
-		for _, f := range tree.List(folder) {
-			if match(f.Path) {
-				names = append(names, f.Path)
-			}
-		}
-	}
-	return names
-}
-
-// ancestors lists the folders that hold some files, at any depth.
-func ancestors(files []string) (list []string) {
-	seen := map[string]bool{}
-	for _, name := range files {
-		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir], list = true, append(list, dir)
-		}
-	}
-	return list
+	return append(list, lint.Matching(j.tree, j.tree.Folders(), t.concerns)...)
 }
 
 // named matches files by base name. A pattern is a whole name, or "*" and an ending.
@@ -131,16 +109,15 @@ func markers(names ...string) (list []marker) {
 
 // nearest finds the closest marker beside a file or above it.
 func nearest(tree lint.Tree, name string, list []marker) (found string, ok bool) {
-	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+	for _, dir := range lint.Parents(name) {
 		for _, m := range list {
-			if found = path.Join(dir, m.name); exists(tree, found) && (m.contains == "" || contains(tree, found, m.contains)) {
+			found = path.Join(dir, m.name)
+			if lint.Has(tree, found) && (m.contains == "" || contains(tree, found, m.contains)) {
 				return found, true
 			}
 		}
-		if dir == path.Dir(dir) {
-			return "", false
-		}
 	}
+	return "", false
 }
 
 func contains(tree lint.Tree, name, text string) bool {

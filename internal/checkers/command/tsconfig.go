@@ -16,7 +16,7 @@ var tsconfig = tool{
 	name: "tsconfig", program: "tsc", install: "`npm install --save-dev typescript` adds it",
 	source: isTSConfig, setting: named(), scope: projectScope, installed: nodeModules,
 	project: func(tree lint.Tree, name string) (string, bool) {
-		return path.Dir(name), slices.ContainsFunc(ancestors([]string{name}), func(dir string) bool {
+		return path.Dir(name), slices.ContainsFunc(lint.Parents(name), func(dir string) bool {
 			return stampOf(inWorkspace(tree, path.Join(dir, "node_modules/.bin/tsc"))) != stamp{}
 		})
 	},
@@ -28,7 +28,7 @@ func isTSConfig(name string) bool {
 }
 
 func runTSConfig(ctx context.Context, j *job) (all report, _ error) {
-	for _, name := range matching(j.tree, []string{j.dir}, isTSConfig) {
+	for _, name := range lint.Matching(j.tree, []string{j.dir}, isTSConfig) {
 		// Whether options fit together shows only in a program. A base for others is not yet whole.
 		mode := "--showConfig"
 		if contains(j.tree, name, `"include"`) || path.Base(name) == "tsconfig.json" && !contains(j.tree, name, `"references"`) {
@@ -53,7 +53,7 @@ func runTSConfig(ctx context.Context, j *job) (all report, _ error) {
 
 var (
 	tscErrors = linesLike(regexp.MustCompile(`^(?P<path>.+?)\((?P<line>\d+),(?P<col>\d+)\): error (?P<code>TS\d+): (?P<message>.*)$`))
-	// optionCode leaves out the errors about other files, which a change of those could mend.
+	// optionCode leaves out the errors about other files, which a change of those could fix.
 	optionCode = regexp.MustCompile(`^TS(?:5\d{3}|6046)$`)
 	syntaxCode = regexp.MustCompile(`^TS1\d{3}$`)
 )

@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"sync"
@@ -45,13 +46,14 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	// A server reads the disk as it goes, so its answers may be mixed if that moved meanwhile.
 	for tries := 1; ; tries++ {
 		d := c.survey()
-		r := &run{checker: c, ctx: ctx, tree: request.Tree, disk: d, memo: c.recall(request.Tree, d)}
+		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.recall(request.Tree, d)}
 		r.past = len(request.Changed) == 0 && len(c.lang.differences(d.tree, request.Tree)) > 0
 		result := r.check(request)
-		if len(c.lang.differences(d.tree, c.pool.site.Present())) == 0 {
-			return tidy(result), ctx.Err()
+		steady := len(c.lang.differences(d.tree, c.pool.site.Present())) == 0
+		if !steady {
+			c.memos = c.memos[1:]
 		}
-		if c.memos = c.memos[1:]; tries == 3 {
+		if steady || tries == 3 {
 			return tidy(result), ctx.Err()
 		}
 	}
@@ -59,7 +61,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 
 // Warm implements lint.Warmer. It has a file's server load the file's project.
 func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
-	if !c.lang.isSource(file) || !c.Concerns(file) || !has(tree, file) {
+	if !c.lang.isSource(file) || !c.Concerns(file) || !lint.Has(tree, file) {
 		return
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
@@ -79,4 +81,52 @@ func tidy(result lint.Result) lint.Result {
 	slices.Sort(result.Notes)
 	result.Notes = slices.Compact(result.Notes)
 	return result
+}
+
+// Locate gives the program that would check a file, and what it would miss. It starts nothing.
+// An error says what is lacking and how to get it. For a file that is not a source, all are empty.
+func (c *checker) Locate(tree lint.Tree, file string) (program, misses string, err error) {
+	if !c.lang.isSource(file) {
+		return "", "", nil
+	}
+	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
+	if err != nil {
+		return "", "", err
+	}
+	return r.argv[0], r.blind, nil
+}
+
+// A task is the work of a checker on one tree.
+type task struct {
+	*checker
+	ctx  context.Context
+	tree lint.Tree
+	// servers finds each folder's server once.
+	servers map[string]func() (*recipe, error)
+}
+
+func (c *checker) newTask(ctx context.Context, tree lint.Tree) *task {
+	return &task{c, ctx, tree, map[string]func() (*recipe, error){}}
+}
+
+// locate says how to run a file's server.
+func (t *task) locate(file string) (*recipe, error) {
+	folder := path.Dir(file)
+	if t.servers[folder] == nil {
+		t.servers[folder] = sync.OnceValues(func() (*recipe, error) { return t.lang.locate(t.pool.site, t.tree, folder) })
+	}
+	return t.servers[folder]()
+}
+
+// byServer calls work with each server's share of some files, all of which have one.
+func (t *task) byServer(files []string, work func(*recipe, []string)) {
+	batches := map[string][]string{}
+	for _, file := range files {
+		r, _ := t.locate(file)
+		batches[r.key()] = append(batches[r.key()], file)
+	}
+	for _, key := range slices.Sorted(maps.Keys(batches)) {
+		r, _ := t.locate(batches[key][0])
+		work(r, batches[key])
+	}
 }

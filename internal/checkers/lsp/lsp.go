@@ -1,16 +1,14 @@
 // Package lsp checks code through language servers, and keeps them warm.
 //
-// A checker stores no baseline, but remembers its latest verdicts (memo.go). For each request
-// it works out which files a change can affect (index.go, spread.go), makes a server see
-// the requested tree (server.go), and pulls the diagnostics of those files (pull.go). A tree
-// that differs from the disk in ways that documents in memory cannot express
-// is checked in a scratch copy.
+// The files fall in five groups, by the start of their names:
 //
-// Symbols are found by name (symbols.go). Their uses are gathered by asking about
-// each place that spells the name (uses.go), and a rename is verified by asking
-// again in the renamed tree (rename_verify.go).
-//
-// All that is particular to a language is in its entry of the table below.
+//   - client: speaks the protocol, shows a server any version of the workspace, and keeps a pool of servers.
+//   - deps: works out from the text alone which files a change can affect.
+//   - check: pulls the diagnostics of those files, and remembers the latest. A tree that differs from
+//     the disk in ways that documents in memory cannot express is checked in a scratch copy.
+//   - nav: finds symbols by name. Their uses are gathered by asking about each place that spells
+//     the name, and a rename is verified by asking again in the renamed tree.
+//   - typescript, python and c: all that is peculiar to a language, reached through its entry in the table below.
 package lsp
 
 import (
@@ -47,6 +45,8 @@ type language struct {
 	outline func(file string, text []byte) *outline
 	// keys, if set, makes a function that gives the keys by which a file can be imported.
 	keys func(tree lint.Tree, configs []string) func(file string) []string
+	// indexed, if set, is told of each source file that enters the index.
+	indexed func(x *index, file string)
 	// front, if set, names the module by whose keys a project is imported as a whole.
 	front string
 	// untyped, if set, makes a function that tells the files whose diagnostics depend on no other.
@@ -57,8 +57,6 @@ type language struct {
 	// naming is what it takes to find and rename its symbols.
 	naming naming
 
-	// blank is the text that stands for an absent file.
-	blank string
 	// revives is set if the server finds a file that exists only in memory.
 	revives bool
 	// portable is set if a project means the same in a copy of its folder.
@@ -75,10 +73,7 @@ func (l *language) concerns(file string) bool {
 
 // settingsIn gives what a file of a tree configures, which for most is nothing.
 func (l *language) settingsIn(tree lint.Tree, file string) (string, error) {
-	if l.isSource(file) {
-		return "", nil
-	}
-	if _, ok := lint.Lookup(tree, file); !ok {
+	if l.isSource(file) || !lint.Has(tree, file) {
 		return "", nil
 	}
 	text, err := tree.Read(file)

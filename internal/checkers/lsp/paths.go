@@ -5,31 +5,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"squiggle/lint"
 )
 
-func has(tree lint.Tree, file string) bool {
-	_, ok := lint.Lookup(tree, file)
-	return ok
-}
-
-func isProjectFolder(tree lint.Tree, folder string) bool {
-	_, ok := slices.BinarySearch(tree.Folders(), folder)
-	return ok
-}
-
 func within(folder, file string) bool { return folder == "." || strings.HasPrefix(file, folder+"/") }
 
 func absolute(root, file string) string { return filepath.Join(root, filepath.FromSlash(file)) }
-
-// relative gives the workspace path of an absolute one, if it is under root.
-func relative(root, name string) (string, bool) {
-	rel, err := filepath.Rel(root, name)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
 
 func exists(name string) bool {
 	_, err := os.Stat(name)
@@ -37,14 +20,7 @@ func exists(name string) bool {
 }
 
 // upward lists a folder of the workspace and those above it, ending with the root.
-func upward(folder string) []string {
-	list := []string{folder}
-	for folder != path.Dir(folder) {
-		folder = path.Dir(folder)
-		list = append(list, folder)
-	}
-	return list
-}
+func upward(folder string) []string { return lint.Parents(path.Join(folder, "_")) }
 
 // suffixes gives a/b/c, b/c and c for a/b/c.
 func suffixes(name string) (list []string) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -24,6 +25,7 @@ var python = &language{
 	installed: installedPackages,
 	outline:   outlinePython,
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
+	indexed:   indexModule,
 	naming:    pythonNaming,
 	portable:  true,
 }
@@ -159,7 +161,7 @@ func editableFolders(env, from, to string) []string {
 			}
 			text, _ := os.ReadFile(filepath.Join(packages, e.Name()))
 			for line := range strings.Lines(string(text)) {
-				if inside, ok := relative(from, strings.TrimSpace(line)); ok {
+				if inside, ok := fspath.Rel(from, strings.TrimSpace(line)); ok {
 					dirs = append(dirs, absolute(to, inside))
 				}
 			}
@@ -171,7 +173,7 @@ func editableFolders(env, from, to string) []string {
 // Pyright names no rule for its parser's errors, nor for a few of its checker's.
 var pyrightSyntax = regexp.MustCompile(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|statements must|try statement)|was not closed|unterminated`)
 
-func gradePyright(d *lint.Diagnostic, _ diagnostic) bool {
+func gradePyright(d *lint.Diagnostic) bool {
 	if d.Code == "" {
 		if d.Code = "error"; pyrightSyntax.MatchString(d.Message) {
 			d.Kind, d.Code = lint.Syntax, "syntax"
@@ -181,7 +183,7 @@ func gradePyright(d *lint.Diagnostic, _ diagnostic) bool {
 	return true
 }
 
-func gradeTy(d *lint.Diagnostic, _ diagnostic) bool {
+func gradeTy(d *lint.Diagnostic) bool {
 	if d.Code == "invalid-syntax" {
 		d.Kind = lint.Syntax
 	}

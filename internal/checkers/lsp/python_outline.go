@@ -73,7 +73,7 @@ func pythonDecl(lines []tokens) decl {
 	}
 	// Imports have bindings of their own, so their words are not uses.
 	d := marker(text.String()+imports.String(), "")
-	d.uses = words(text.String())
+	d.uses = wordsIn(text.String())
 	d.names, d.edited = pythonNames(lines, d.uses)
 	return d
 }
@@ -90,7 +90,7 @@ func pythonNames(lines []tokens, uses []string) (names, edited []string) {
 	case len(lines) == 1 && head.at(1).text == ":":
 		names = []string{head[0].text}
 	case len(lines) == 1 && lastAssignment(head) > 0:
-		names = words(head[:lastAssignment(head)].String())
+		names = wordsIn(head[:lastAssignment(head)].String())
 	case strings.Contains(head.String(), "__name__ =="):
 		names = uses
 	default:

@@ -126,7 +126,7 @@ var (
 // componentImport matches the errors about a file that only a framework's own compiler can read.
 var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|Module) '"?[^']*\.(?:vue|svelte|astro|mdx)"?'`)
 
-func gradeTypeScript(d *lint.Diagnostic, _ diagnostic) bool {
+func gradeTypeScript(d *lint.Diagnostic) bool {
 	if slices.Contains(parserCodes, d.Code) {
 		d.Kind = lint.Syntax
 	}

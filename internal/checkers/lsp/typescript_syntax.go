@@ -31,12 +31,12 @@ func unfinished(last token) bool {
 // declares nothing may still add a property to, or narrow, any name in it.
 func declaredNames(st tokens) (names []string) {
 	if !st[0].in(starters) {
-		return words(st.String())
+		return wordsIn(st.String())
 	}
 	for i := 0; i < len(st); i = st.after(i) {
 		last := st.at(i - 1)
 		if last.in(declarers+" ,") || last.text == "*" && st.at(i-2).text == "function" {
-			names = append(names, words(st[i:st.after(i)].String())...)
+			names = append(names, wordsIn(st[i:st.after(i)].String())...)
 		}
 	}
 	return names

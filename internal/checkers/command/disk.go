@@ -1,0 +1,116 @@
+package command
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"squiggle/internal/workspace/scratch"
+	"squiggle/lint"
+)
+
+// tick is the coarsest step of a file system's clock. A file younger than that can change and keep its stamp.
+const tick = 3 * time.Second
+
+// A stamp changes when a file does. It is zero for a missing one.
+type stamp struct {
+	size, time int64
+	mode       fs.FileMode
+}
+
+func stampOf(file string) stamp {
+	info, err := os.Stat(file)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+}
+
+// A witness tells whether files on disk hold the versions of a tree. The site's
+// present is only what was last seen, so it cannot tell that. The keys are absolute paths.
+type witness map[string]sighting
+
+// A sighting says that a file holds a version for as long as it has a stamp.
+type sighting struct {
+	version lint.File
+	stamp   stamp
+}
+
+// holds reports whether a file on disk has the bytes of one in a tree, and gives its stamp.
+func (w witness) holds(file string, tree lint.Tree, name string) (stamp, bool) {
+	version, _ := lint.Lookup(tree, name)
+	now, at := time.Now(), stampOf(file)
+	if w[file] == (sighting{version, at}) {
+		return at, true
+	}
+	want, err := tree.Read(name)
+	if err != nil {
+		return at, scratch.Opaque(file)
+	}
+	if !at.mode.IsRegular() || at.size != int64(len(want)) {
+		return at, false
+	}
+	if got, err := os.ReadFile(file); err != nil || !bytes.Equal(got, want) {
+		return at, false
+	}
+	if now.Sub(time.Unix(0, at.time)) > tick {
+		w[file] = sighting{version, at}
+	}
+	return at, true
+}
+
+// A sight has the stamps of the files that the workspace held in a job's version.
+type sight map[string]stamp
+
+// observe looks at some of a job's inputs in the workspace, and lists those in which it has left the job's tree.
+func (w witness) observe(j *job, names []string) (seen sight, departed []string) {
+	seen = sight{}
+	for _, name := range names {
+		if at, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); ok {
+			seen[name] = at
+		} else {
+			departed = append(departed, name)
+		}
+	}
+	return seen, append(departed, strangers(j)...)
+}
+
+// moved lists what has changed in the workspace since it was observed, even if it changed back.
+func (w witness) moved(j *job, seen sight) (names []string) {
+	for name, before := range seen {
+		if after, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); !ok || after != before {
+			names = append(names, name)
+		}
+	}
+	if j.root == j.tree.Root() {
+		names = append(names, strangers(j)...)
+	}
+	return names
+}
+
+// strangers lists the files that a tool would pick up from the workspace although a job's tree lacks them.
+func strangers(j *job) (names []string) {
+	dirs, read := lint.Parents(j.files...), j.tool.concerns
+	switch j.tool.scope {
+	case fileScope:
+		read = j.tool.setting
+	case projectScope:
+		dirs = j.tree.Folders()
+	}
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(inWorkspace(j.tree, dir))
+		for _, entry := range entries {
+			if name := path.Join(dir, entry.Name()); entry.Type().IsRegular() && entry.Name() != ".git" && read(name) && !lint.Has(j.tree, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func inWorkspace(tree lint.Tree, name string) string {
+	return filepath.Join(tree.Root(), filepath.FromSlash(name))
+}

@@ -1,0 +1,173 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+	"squiggle/lint"
+)
+
+var cFamily = &language{
+	name:     "c",
+	id:       idsOf(lang.C),
+	projects: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
+	settings: clangdSettings,
+	locate:   locateClangd,
+	outline:  outlineC,
+	keys:     func(lint.Tree, []string) func(string) []string { return pathKeys },
+	naming:   cNaming,
+	limit:    100,
+	revives:  true,
+}
+
+// clangdSettings leaves out the compile commands. They are a build's output,
+// so all versions of the sources are checked under the latest.
+func clangdSettings(file string, text []byte) (string, error) {
+	if path.Base(file) == "compile_commands.json" {
+		return "", nil
+	}
+	return string(text), nil
+}
+
+func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+	root, database, info := findCompileCommands(tree.Root(), folder)
+	if info == nil {
+		return nil, errors.New("clangd needs a compile_commands.json; make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
+	}
+	program, err := site.Require(root, "clangd", errors.New("clangd is not installed; install the system's clangd or llvm package"))
+	if err != nil {
+		return nil, err
+	}
+	return &recipe{
+		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
+		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--rename-file-limit=0", "--log=error"},
+		pull: pullClangd, pushOnly: true, grade: gradeClangd, define: defineClangd, nearsighted: true,
+		// A fragment means nothing by itself. It is checked through the files that include it.
+		covers: func(file string) bool {
+			return !slices.Contains([]string{".inc", ".inl", ".ipp", ".tcc"}, path.Ext(file))
+		},
+	}, nil
+}
+
+// findCompileCommands looks in a folder and those above it, and in their usual build folders.
+func findCompileCommands(workspace, folder string) (root, database string, info os.FileInfo) {
+	for _, root := range upward(folder) {
+		for _, pattern := range []string{"compile_commands.json", "compile_flags.txt", "build*/compile_commands.json", "cmake-build-*/compile_commands.json", "build/*/compile_commands.json", "out/compile_commands.json"} {
+			matches, _ := fs.Glob(os.DirFS(absolute(workspace, root)), pattern)
+			for _, match := range matches {
+				database := absolute(workspace, path.Join(root, match))
+				if info, err := os.Stat(database); err == nil {
+					return root, database, info
+				}
+			}
+		}
+	}
+	return "", "", nil
+}
+
+const missingHeader = "pp_file_not_found"
+
+var compilerHeader = regexp.MustCompile(`'(stddef|stdarg|stdbool)\.h' file not found`)
+
+// pullClangd keeps a missing header alone, since all that it declares is then reported too.
+// It refuses a list that was cut short, in which old errors would come and go.
+func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
+	a, err := pullDocument(ctx, s, file)
+	if i := slices.IndexFunc(a.items, func(d diagnostic) bool { return d.Code == missingHeader }); i >= 0 {
+		if a.items = a.items[i : i+1]; compilerHeader.MatchString(a.items[0].Message) {
+			return a, errors.New("it lacks the compiler's own headers; install the clang of the same version")
+		}
+	}
+	if err == nil && slices.ContainsFunc(a.items, func(d diagnostic) bool { return d.Code == "fatal_too_many_errors" }) {
+		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
+	}
+	return a, err
+}
+
+// defineClangd goes by the file's own syntax tree, since clangd's index lags behind the files that are not open.
+func defineClangd(ctx context.Context, s *server, at positionParams) (list []location, err error) {
+	var symbols []struct {
+		USR                               string
+		DeclarationRange, DefinitionRange location
+	}
+	err = s.call(ctx, "textDocument/symbolInfo", at, &symbols)
+	for _, sym := range symbols {
+		list = append(list, sym.DeclarationRange, sym.DefinitionRange, location{URI: linkName + sym.USR})
+	}
+	return slices.DeleteFunc(list, func(l location) bool { return l.URI == "" || l.URI == linkName }), err
+}
+
+// echoPrefix starts clangd's repeat of a header's error at an #include.
+const echoPrefix = "In included file: "
+
+func gradeClangd(d *lint.Diagnostic) bool {
+	d.Message = strings.TrimSuffix(strings.TrimSuffix(d.Message, " (fix available)"), " (fixes available)")
+	if (strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")) && !strings.HasPrefix(d.Message, echoPrefix) || d.Code == missingHeader {
+		d.Kind = lint.Syntax
+	}
+	d.Unused = strings.HasPrefix(d.Code, "-Wunused")
+	// The driver's complaints are about flags that were meant for another compiler.
+	return !strings.HasPrefix(d.Code, "drv_")
+}
+
+// withoutEchoes drops the repeats of errors that are also reported in their own header.
+func withoutEchoes(list []lint.Diagnostic) []lint.Diagnostic {
+	said := map[string]bool{}
+	gist := func(message string) string {
+		first, _, _ := strings.Cut(strings.ToLower(message), ";")
+		return first
+	}
+	for _, d := range list {
+		said[gist(d.Message)] = true
+	}
+	return slices.DeleteFunc(list, func(d lint.Diagnostic) bool {
+		message, echo := strings.CutPrefix(d.Message, echoPrefix)
+		return echo && said[gist(message)]
+	})
+}
+
+var include = regexp.MustCompile(`#[ \t]*(?:include|include_next|import)[ \t]*["<]([^">\n]+)[">]`)
+
+// outlineC lets any folder be on the include path.
+func outlineC(_ string, text []byte) *outline {
+	var keys []string
+	for _, m := range include.FindAllSubmatch(text, -1) {
+		keys = append(keys, leadingFolders.ReplaceAllString(path.Clean(string(m[1])), ""))
+	}
+	return opaque(text, everything, keys)
+}
+
+var cNaming = naming{
+	syntax: &lang.CSyntax,
+	declares: func(before, _ string) bool {
+		return !cUse.MatchString(before)
+	},
+	obvious: regexp.MustCompile(`(?m)^(?:(struct|class|enum|union) |\w[\w \t]*[ *&]+)(\w+)\s*[({]`),
+	home: func(file, line string) string {
+		if strings.HasPrefix(line, "static ") {
+			return file
+		}
+		return ""
+	},
+	soft:  "define include final override",
+	plain: true, linked: true,
+	foreign: ".m .mm .cu .S .s .asm",
+	lookup:  regexp.MustCompile(`\b(dlsym|GetProcAddress|alias)\([^()]*$`),
+	fixed: func(d declaration, _, newName string) string {
+		if !d.member && (d.name == "main" || newName == "main") {
+			return "a program starts at main"
+		}
+		return ""
+	},
+}
+
+var cUse = regexp.MustCompile(`(\.|->|[=!?|+\-/]|\breturn)\s*$`)

@@ -1,0 +1,140 @@
+package lsp
+
+import (
+	"fmt"
+	"maps"
+	"path"
+
+	"squiggle/lint"
+)
+
+// A run is the work on one request. Each file ends with a verdict or a skip.
+type run struct {
+	*task
+	disk disk
+	memo *memo
+	// past is set if the tree is an earlier version, asked about only to tell new from old.
+	past bool
+
+	// named are the files that the request is about, as opposed to their dependents.
+	named    fileSet
+	verdicts map[string]verdict
+	skips    map[string]lint.Skip
+	// unshown, once it is worked out, has the files that a server cannot judge while the disk differs.
+	unshown fileSet
+}
+
+// check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
+func (r *run) check(request lint.Request) lint.Result {
+	r.verdicts, r.skips = map[string]verdict{}, map[string]lint.Skip{}
+	named, wanted := setOf(request.Changed), fileSet{}
+	if len(request.Changed) > 0 {
+		r.index.move(request.Base)
+	}
+	r.index.move(r.tree)
+	if len(request.Changed) > 0 {
+		wanted = r.index.affected(request.Base, request.Changed)
+		if r.lang.untyped != nil {
+			untyped := r.lang.untyped(r.index)
+			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return untyped(file) })
+		}
+		wanted = r.bound(wanted, request)
+	}
+	for _, t := range request.Targets {
+		// A target of one line is of interest for another file's sake; its old faults hide nothing.
+		if wanted[t.Path] = true; t.Line == 0 {
+			named[t.Path] = true
+		}
+	}
+	maps.Copy(wanted, named)
+	r.named = named
+
+	for _, file := range named.sorted() {
+		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
+			r.hide(wanted, lint.Skip{Reason: fmt.Sprintf("an error in %s is in the way", file), Behind: file, Retry: true})
+		}
+	}
+	if len(request.Changed) == 0 {
+		r.examine(wanted) // One pass needs at most one scratch copy.
+	}
+	r.examine(named)
+	for _, file := range named.sorted() {
+		if v := r.verdicts[file]; v.broken() {
+			r.hide(wanted, behind(v.errors[0], true))
+		}
+	}
+	r.examine(wanted)
+	return r.result()
+}
+
+// bound skips the dependents beyond the language's limit, keeping those beside a changed file.
+func (r *run) bound(affected fileSet, request lint.Request) fileSet {
+	if r.lang.limit == 0 {
+		return affected
+	}
+	near, asked := fileSet{}, setOf(request.Changed)
+	for _, file := range request.Changed {
+		near[path.Dir(file)] = true
+	}
+	for _, t := range request.Targets {
+		asked[t.Path] = true
+	}
+	var first, rest []string
+	for _, file := range affected.sorted() {
+		if near[path.Dir(file)] && !asked[file] {
+			first = append(first, file)
+		} else if !asked[file] {
+			rest = append(rest, file)
+		}
+	}
+	all := append(first, rest...)
+	for _, file := range all[min(len(all), r.lang.limit):] {
+		r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name), General: true}
+		delete(affected, file)
+	}
+	return affected
+}
+
+func behind(fault lint.Diagnostic, retry bool) lint.Skip {
+	return lint.Skip{Reason: fmt.Sprintf("an error at %s:%d:%d is in the way", fault.Path, fault.Line, fault.Col), Behind: fault.Path, Retry: retry}
+}
+
+// hide skips the wanted files that depend on a broken one. Their own syntax errors stand.
+func (r *run) hide(wanted fileSet, skip lint.Skip) {
+	for file := range r.index.dependents(skip.Behind) {
+		if _, skipped := r.skips[file]; !wanted[file] || !r.lang.isSource(file) || skipped {
+			continue
+		}
+		if v := r.verdicts[file]; !v.broken() {
+			delete(r.verdicts, file)
+			r.skips[file] = skip
+		} else if file == skip.Behind {
+			r.skips[file] = skip
+		}
+	}
+}
+
+func (r *run) result() (result lint.Result) {
+	for file, v := range r.verdicts {
+		recipe, _ := r.locate(file)
+		for _, d := range v.errors {
+			switch {
+			case recipe.blind != "" && recipe.excuses(r.index, d):
+				result.Notes = append(result.Notes, recipe.blind)
+			case recipe.waives == nil || !recipe.waives(r.index, d):
+				result.Diagnostics = append(result.Diagnostics, d)
+			}
+		}
+		if v.note != "" && r.named[file] {
+			result.Notes = append(result.Notes, v.note)
+		}
+		if _, skipped := r.skips[file]; v.broken() && !skipped {
+			r.skips[file] = behind(v.errors[0], false)
+		}
+	}
+	for file, skip := range r.skips {
+		skip.Path = file
+		result.Skipped = append(result.Skipped, skip)
+	}
+	return result
+}

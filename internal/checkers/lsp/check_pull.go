@@ -1,0 +1,97 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"squiggle/internal/words"
+	"squiggle/lint"
+)
+
+// maxMessage bounds a message, in bytes.
+const maxMessage = 400
+
+// A verdict is the outcome of checking one file.
+type verdict struct {
+	// errors is in order. A syntax error is there alone.
+	errors []lint.Diagnostic
+	loose  bool
+	note   string
+}
+
+func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
+
+// judge checks a file of the shown tree.
+func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, error) {
+	text, err := s.tree.Read(file)
+	if err != nil {
+		return verdict{}, err
+	}
+	a, err := r.pull(ctx, s, file)
+	if err != nil {
+		return verdict{}, err
+	}
+	typed := !a.loose && !r.leavesOut(file)
+	v, m := verdict{loose: a.loose, note: a.note}, newMapper(text)
+	for _, raw := range a.items {
+		if raw.Severity > severityError {
+			continue
+		}
+		message := strings.ReplaceAll(raw.Message, filepath.ToSlash(s.base)+"/", "")
+		d := lint.Diagnostic{Path: file, Kind: lint.Type, Checker: s.lang.name, Code: string(raw.Code), Message: oneLine(message)}
+		d.Line, d.Col = m.lineColAt(m.offset(raw.Range.Start))
+		if (r.grade == nil || r.grade(&d)) && (typed || d.Kind == lint.Syntax) {
+			v.errors = append(v.errors, d)
+		}
+	}
+	lint.Sort(v.errors)
+	if i := slices.IndexFunc(v.errors, func(d lint.Diagnostic) bool { return d.Kind == lint.Syntax }); i >= 0 {
+		v.errors = v.errors[i : i+1]
+	}
+	return v, nil
+}
+
+// oneLine joins the lines of a message and bounds its length.
+func oneLine(text string) string {
+	return words.Line(strings.ReplaceAll(lineBreaks.ReplaceAllString(strings.TrimSpace(text), "; "), ".; ", ". "), maxMessage)
+}
+
+var lineBreaks = regexp.MustCompile(`\s*\n\s*`)
+
+// pullFile asks for the diagnostics of a file that need not be open.
+func pullFile(ctx context.Context, s *server, file string) (answer, error) {
+	var report diagnosticReport
+	if err := s.call(ctx, "textDocument/diagnostic", s.about(file), &report); err != nil {
+		return answer{}, err
+	}
+	// gopls leaves out the kind.
+	if report.Kind != "full" && (report.Kind != "" || report.Items == nil) {
+		return answer{}, s.fail(fmt.Errorf("%s gave an answer that is no report of diagnostics", s.tool))
+	}
+	return answer{items: report.Items}, nil
+}
+
+// pullDocument opens a file and asks for its diagnostics, or waits for them if the server only pushes.
+func pullDocument(ctx context.Context, s *server, file string) (answer, error) {
+	if !s.pushOnly {
+		if err := s.open(ctx, file); err != nil {
+			return answer{}, err
+		}
+		a, err := pullFile(ctx, s, file)
+		if s.pushOnly = isRefusal(err, jsonrpc2.CodeMethodNotFound); !s.pushOnly {
+			return a, err
+		}
+	}
+	a, err := awaitPush(ctx, s, file)
+	// Such a server keeps much for each open document, and none of it can be used again.
+	if err == nil && s.onDisk(file) {
+		err = s.close(ctx, file)
+	}
+	return a, err
+}

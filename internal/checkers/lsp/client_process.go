@@ -1,0 +1,198 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"squiggle/lint"
+)
+
+// A process is a running server and the connection to it.
+type process struct {
+	tool     string
+	pid      int
+	conn     *jsonrpc2.Conn
+	patience time.Duration
+	settings map[string]string
+	pushes   mailbox
+	stderr   tail
+	// stale reports whether the sandbox that it was started in no longer fits the workspace.
+	stale func() bool
+
+	// life ends when the process is being killed, with the reason as its cause.
+	life context.Context
+	kill context.CancelCauseFunc
+	// gone is closed once the process has ended and its resources are released.
+	gone chan struct{}
+}
+
+var errStopped = errors.New("the language server was stopped")
+
+// launch starts a server in dir. It ends with ctx, and has patience for each answer.
+func launch(ctx context.Context, site lint.Site, r *recipe, dir string, patience time.Duration) (*process, error) {
+	p := &process{tool: r.tool, patience: patience, settings: r.settings, gone: make(chan struct{})}
+	p.life, p.kill = context.WithCancelCause(ctx)
+	p.stale = func() bool { return false }
+	if site.View != nil {
+		view := site.View()
+		p.stale = func() bool { return site.View() != view }
+	}
+	cmd, release, err := site.Launch(p.life, lint.Program{Argv: r.argv, Dir: dir, Env: r.env})
+	if err != nil {
+		return nil, p.fail(err)
+	}
+	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
+	in, errIn := cmd.StdinPipe()
+	out, errOut := cmd.StdoutPipe()
+	if err = cmp.Or(errIn, errOut); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		release()
+		return nil, p.fail(fmt.Errorf("%s did not start: %w", r.tool, err))
+	}
+	p.pid = cmd.Process.Pid
+	stream := jsonrpc2.NewBufferedStream(pipes{out, in}, jsonrpc2.VSCodeObjectCodec{})
+	p.conn = jsonrpc2.NewConn(p.life, stream, p, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	go func() {
+		_ = cmd.Wait() // Why it ended is told by whoever waits for an answer.
+		_ = p.conn.Close()
+		release()
+		close(p.gone)
+	}()
+	return p, nil
+}
+
+type pipes struct {
+	io.Reader
+	io.WriteCloser
+}
+
+// fail kills the process, and gives the first reason that there was to do so.
+func (p *process) fail(err error) error {
+	p.kill(err)
+	return context.Cause(p.life)
+}
+
+// stop kills the process and waits for it. A server has nothing to save.
+func (p *process) stop() {
+	p.kill(errStopped)
+	<-p.gone
+}
+
+func (p *process) alive() bool {
+	select {
+	case <-p.conn.DisconnectNotify():
+		return false
+	default:
+		return p.life.Err() == nil
+	}
+}
+
+// exchange runs a step that waits for the server. A write cannot be
+// interrupted, so the end of patience or of ctx kills the process instead.
+// After any error but the server's own refusal, the process is dead.
+func (p *process) exchange(ctx context.Context, step func() error) error {
+	timer := time.AfterFunc(p.patience, func() { p.kill(fmt.Errorf("%s gave no answer in %v", p.tool, p.patience)) })
+	defer timer.Stop()
+	defer context.AfterFunc(ctx, func() { p.kill(errStopped) })()
+	err := step()
+	if _, refused := errors.AsType[*jsonrpc2.Error](err); err == nil || refused {
+		return err
+	}
+	if p.life.Err() != nil {
+		return context.Cause(p.life)
+	}
+	p.stop()
+	if last := p.stderr.String(); last != "" {
+		return fmt.Errorf("%s crashed or broke the protocol: %s", p.tool, last)
+	}
+	return fmt.Errorf("%s crashed or broke the protocol", p.tool)
+}
+
+// call sends a request and decodes its answer. It asks again when the server says to.
+func (p *process) call(ctx context.Context, method string, params, result any) error {
+	return p.exchange(ctx, func() error {
+		for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
+			err := p.conn.Call(p.life, method, params, result)
+			if !isRefusal(err, codeRequestCancelled) && !isRefusal(err, codeContentModified) && !isRefusal(err, codeServerCancelled) {
+				return err
+			}
+			time.Sleep(pause)
+		}
+	})
+}
+
+func (p *process) notify(ctx context.Context, method string, params any) error {
+	return p.exchange(ctx, func() error { return p.conn.Notify(p.life, method, params) })
+}
+
+func isRefusal(err error, code int64) bool {
+	refusal, ok := errors.AsType[*jsonrpc2.Error](err)
+	return ok && refusal.Code == code
+}
+
+// Handle takes what the server sends unasked. It runs on the connection's
+// reader, so it must not wait for a write.
+func (p *process) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	var params json.RawMessage
+	if request.Params != nil {
+		params = *request.Params
+	}
+	var answer []json.RawMessage
+	switch request.Method {
+	case "textDocument/publishDiagnostics":
+		var push publishParams
+		if err := json.Unmarshal(params, &push); err != nil {
+			p.kill(fmt.Errorf("%s sent malformed diagnostics", p.tool))
+			return
+		}
+		p.pushes.deliver(push)
+	case "workspace/configuration":
+		var asked configurationParams
+		_ = json.Unmarshal(params, &asked) // A malformed question has no items.
+		for _, item := range asked.Items {
+			answer = append(answer, json.RawMessage(cmp.Or(p.settings[item.Section], "{}")))
+		}
+	}
+	if !request.Notif {
+		go func() { _ = conn.Reply(ctx, request.ID, answer) }()
+	}
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(b []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, b...)
+	t.text = t.text[max(len(t.text)-4096, 0):]
+	return len(b), nil
+}
+
+// String gives the last line that speaks of an error, or else the last line.
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var last, fault string
+	for line := range strings.Lines(strings.TrimSpace(string(t.text))) {
+		if last = line; strings.Contains(strings.ToLower(line), "error") {
+			fault = line
+		}
+	}
+	return oneLine(cmp.Or(fault, last))
+}

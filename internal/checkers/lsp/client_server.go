@@ -1,0 +1,261 @@
+package lsp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"squiggle/internal/fspath"
+	"squiggle/lint"
+)
+
+const (
+	// maxOpen is how many documents stay open for speed alone.
+	maxOpen = 32
+	// maxProjects is how many projects are kept loaded in a server that drops one with its last document.
+	maxProjects = 12
+	// maxUnheard is how many changed files are held open for a server that ignores news of them.
+	maxUnheard = 200
+)
+
+// A server is a process, and its picture of the workspace. It has one user at a time.
+type server struct {
+	*process
+	lang   *language
+	recipe *recipe
+	// base is the absolute folder that stands for the workspace's root.
+	base string
+	// heard is the disk as the server knows it, and tree what it is showing.
+	heard disk
+	tree  lint.Tree
+
+	docs map[string]*document
+	// unheard are the changed files that the server would not read again by itself.
+	unheard map[string]bool
+	// clock numbers document versions and uses, so that no version is ever used twice.
+	clock int
+	// pushOnly is set if the server takes no pulls. Each opening is then waited
+	// for, since clangd can hang if a document is closed while it works on it.
+	pushOnly bool
+}
+
+// A document is a file whose text the server has from us.
+type document struct {
+	file lint.File // zero if it is absent
+	used int
+	// project is set if the document is what keeps a project loaded.
+	project string
+}
+
+// start runs a server on the files under base, which are those of d.
+func (p *Pool) start(ctx context.Context, l *language, r *recipe, base string, d disk) (*server, error) {
+	dir := absolute(base, r.root)
+	proc, err := launch(p.life, p.site, r, dir, p.patience)
+	if err != nil {
+		return nil, err
+	}
+	params := initializeParams{
+		RootURI: fileURI(dir), WorkspaceFolders: []workspaceFolder{{fileURI(dir), path.Base(r.root)}},
+		Capabilities: json.RawMessage(clientCapabilities), Options: json.RawMessage(r.options),
+	}
+	if err = proc.call(ctx, "initialize", params, nil); err == nil {
+		err = proc.notify(ctx, "initialized", struct{}{})
+	}
+	if err != nil {
+		proc.stop()
+		return nil, err
+	}
+	return &server{process: proc, lang: l, recipe: r, pushOnly: r.pushOnly, base: base, heard: d, tree: d.tree, docs: map[string]*document{}, unheard: map[string]bool{}}, nil
+}
+
+func (s *server) uri(file string) string { return fileURI(absolute(s.base, file)) }
+
+// file gives the workspace path that a URI names, if it is in the workspace.
+func (s *server) file(uri string) (string, bool) { return fspath.Rel(s.base, uriPath(uri)) }
+
+func (s *server) about(file string) documentParams {
+	return documentParams{TextDocument: textDocument{URI: s.uri(file)}}
+}
+
+// outdated reports whether only a new process can be trusted to see d.
+// Servers take in new settings and packages late, and do not say when they have.
+func (s *server) outdated(r *recipe, d disk) bool {
+	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard || s.stale() {
+		return true
+	}
+	for file, change := range d.since(s.lang, s.heard) {
+		_, generated := d.generated[file]
+		if s.ignores(file) && (change != fileChanged || generated) || s.lang.reconfigures(s.heard.tree, d.tree, file) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *server) ignores(file string) bool {
+	return s.recipe.hears != nil && s.lang.isSource(file) && !s.recipe.hears(file)
+}
+
+// show makes the server see the source files of a tree.
+func (s *server) show(ctx context.Context, v view) error {
+	if err := s.hear(ctx, v); err != nil {
+		return err
+	}
+	tree := v.tree
+	s.tree = tree
+	held := maps.Clone(s.unheard)
+	for _, file := range s.lang.differences(s.heard.tree, tree) {
+		if s.lang.isSource(file) {
+			held[file] = true
+		}
+	}
+	for file := range s.docs {
+		if !held[file] && (s.pushOnly || !lint.Has(tree, file)) {
+			if err := s.close(ctx, file); err != nil {
+				return err
+			}
+		}
+	}
+	for _, file := range slices.Concat(slices.Collect(maps.Keys(s.docs)), slices.Collect(maps.Keys(held))) {
+		if err := s.send(ctx, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hear tells the server what has changed on disk.
+func (s *server) hear(ctx context.Context, v view) error {
+	var events []fileEvent
+	var moved bool
+	for file, change := range v.disk.since(s.lang, s.heard) {
+		events = append(events, fileEvent{s.uri(file), change})
+		moved = moved || change == fileDeleted || change == fileCreated && !s.findsAlone(v, file)
+		if s.ignores(file) {
+			s.unheard[file] = true
+		}
+	}
+	if s.heard = v.disk; len(events) == 0 {
+		return nil
+	}
+	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.recipe.refresh == nil {
+		return err
+	}
+	return s.recipe.refresh(ctx, s, moved)
+}
+
+// findsAlone reports whether a new file needs no refresh: nothing depends on it, and
+// it is beside a known one. TypeScript 5.5 overlooks a file in a new folder.
+func (s *server) findsAlone(v view, file string) bool {
+	known := slices.ContainsFunc(s.heard.tree.List(path.Dir(file)), func(f lint.File) bool { return s.lang.isSource(f.Path) })
+	return s.recipe.refresh != nil && known && v.lone != nil && v.lone(file)
+}
+
+// open gives the server a file as a document, which most requests about it need.
+func (s *server) open(ctx context.Context, file string) error {
+	if err := s.send(ctx, file); err != nil {
+		return err
+	}
+	s.clock++
+	s.docs[file].used = s.clock
+	return s.closeBeyond(ctx, maxOpen, func(d *document) bool { return d.project == "" })
+}
+
+// keepProject leaves an open file as the only document of its project, unless others must be open.
+func (s *server) keepProject(ctx context.Context, file, project string) error {
+	s.docs[file].project = project
+	return cmp.Or(
+		s.closeBeyond(ctx, 1, func(d *document) bool { return d.project == project }),
+		s.closeBeyond(ctx, maxProjects, func(d *document) bool { return d.project != "" }))
+}
+
+// closeBeyond closes the documents of some kind that need not be open, but for the latest few.
+func (s *server) closeBeyond(ctx context.Context, keep int, kind func(*document) bool) error {
+	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return kind(s.docs[name]) && !s.unheard[name] && s.onDisk(name) })
+	slices.SortFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[b].used, s.docs[a].used) })
+	for _, name := range spare[min(len(spare), keep):] {
+		if err := s.close(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openAfresh is open, after which the server knows the shown version of the file's imports too.
+func (s *server) openAfresh(ctx context.Context, file string) error {
+	if s.pushOnly {
+		if err := s.close(ctx, file); err != nil {
+			return err
+		}
+	}
+	return s.open(ctx, file)
+}
+
+// onDisk reports whether the shown version of a file is the one on disk.
+func (s *server) onDisk(file string) bool {
+	shown, _ := lint.Lookup(s.tree, file)
+	stored, _ := lint.Lookup(s.heard.tree, file)
+	return shown == stored
+}
+
+// send brings a document in line with the shown tree, opening it if need be.
+func (s *server) send(ctx context.Context, file string) error {
+	version, _ := lint.Lookup(s.tree, file)
+	doc := s.docs[file]
+	switch {
+	case doc != nil && doc.file == version:
+		return nil
+	case s.pushOnly:
+		_, err := awaitPush(ctx, s, file)
+		return err
+	case doc == nil:
+		// Pyright looks again at a file's importers after a change, but not after an opening.
+		if err := s.didOpen(ctx, file); err != nil || s.onDisk(file) && !s.unheard[file] {
+			return err
+		}
+	}
+	text, err := s.text(file)
+	if err != nil {
+		return err
+	}
+	s.clock++
+	s.docs[file].file = version
+	return s.notify(ctx, "textDocument/didChange", documentParams{textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}}})
+}
+
+// didOpen opens a document, with the next tick of the clock as its version.
+func (s *server) didOpen(ctx context.Context, file string) error {
+	text, err := s.text(file)
+	if err != nil {
+		return err
+	}
+	s.clock++
+	version, _ := lint.Lookup(s.tree, file)
+	s.docs[file] = &document{file: version, used: s.clock}
+	item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: &text}
+	return s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item})
+}
+
+// text gives the shown text of a file. An absent one is empty.
+func (s *server) text(file string) (string, error) {
+	text, err := s.tree.Read(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s: %w", file, err)
+	}
+	return string(bytes.TrimPrefix(text, byteOrderMark)), nil
+}
+
+func (s *server) close(ctx context.Context, file string) error {
+	if s.docs[file] == nil {
+		return nil
+	}
+	delete(s.docs, file)
+	return s.notify(ctx, "textDocument/didClose", s.about(file))
+}

@@ -1,0 +1,198 @@
+package lsp
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// affected gives the files whose diagnostics may differ between base and the indexed tree.
+func (x *index) affected(base lint.Tree, changed []string) fileSet {
+	s := x.newSpread()
+	for _, file := range changed {
+		old, now := x.outlineIn(base, file), x.outlineOf(file)
+		now = x.withoutFamiliar(file, old, now, changed)
+		switch {
+		case x.lang.reconfigures(base, x.tree, file):
+			s.reconfigure(file)
+		case !x.lang.isSource(file) || lint.Has(base, file) != lint.Has(x.tree, file):
+			s.mark(file, append(changedNames(old, now), everything))
+		default:
+			s.edited[file] = now.union(old)
+			s.mark(file, changedNames(old, now))
+		}
+	}
+	return s.finish()
+}
+
+// withoutFamiliar leaves out of a file's outline the new statements that bring in globals
+// which an unchanged file of its project brings in already, as each new test's imports do.
+func (x *index) withoutFamiliar(file string, old, now *outline, changed []string) *outline {
+	familiar := func(d decl) bool {
+		same := func(other decl) bool { return other.sum == d.sum }
+		if !slices.Contains(d.edited, everywhere) || slices.ContainsFunc(old.decls, same) {
+			return false
+		}
+		for other, o := range x.outlines {
+			if slices.ContainsFunc(o.decls, same) && !slices.Contains(changed, other) && x.project(other) == x.project(file) {
+				return true
+			}
+		}
+		return false
+	}
+	return &outline{filter(now.decls, func(d decl) bool { return !familiar(d) }), now.imports, now.exports}
+}
+
+// dependents gives a file and all that can depend on it.
+func (x *index) dependents(file string) fileSet {
+	s := x.newSpread()
+	if x.lang.isSource(file) {
+		s.wholly(file)
+	} else if _, err := x.lang.settingsIn(x.tree, file); err != nil {
+		s.reconfigure(file)
+	}
+	return s.finish()
+}
+
+// reachedFrom gives some source files, and all that can depend on them.
+func (x *index) reachedFrom(files ...string) fileSet {
+	s := x.newSpread()
+	s.wholly(files...)
+	return s.finish()
+}
+
+// lone reports whether the indexed tree has a file on which no other can depend.
+func (x *index) lone(file string) bool {
+	return lint.HasFolder(x.tree, path.Dir(file)) && lint.Has(x.tree, file) && len(x.reachedFrom(file)) == 1
+}
+
+// unshown gives the files that would be misjudged if the indexed tree were
+// shown as documents over what is on disk. Documents do not configure a
+// server, and do not change where an import leads.
+func (x *index) unshown(onDisk lint.Tree) fileSet {
+	s := x.newSpread()
+	for _, file := range x.lang.differences(onDisk, x.tree) {
+		switch {
+		case x.lang.reconfigures(onDisk, x.tree, file):
+			s.reconfigure(file)
+		case !x.lang.isSource(file), !lint.Has(x.tree, file), !lint.Has(onDisk, file) && !x.lang.revives:
+			s.wholly(file)
+		}
+	}
+	return s.finish()
+}
+
+// A spread follows changed names through declarations and imports. A file can
+// be affected only if it imports a name that changed, or whose declaration
+// mentions one that did.
+type spread struct {
+	*index
+	// edited has outlines to use in place of the index's.
+	edited map[string]*outline
+	// names has the changed names of each file that was reached.
+	names map[string]map[string]bool
+	queue []string
+}
+
+func (x *index) newSpread() *spread {
+	return &spread{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}}
+}
+
+func (s *spread) wholly(files ...string) {
+	for _, file := range files {
+		s.mark(file, s.outlineOf(file).allNames())
+	}
+}
+
+// reconfigure reaches the files that a configuration governs, and those that import its project.
+func (s *spread) reconfigure(config string) {
+	s.wholly(s.governed(config)...)
+	if s.lang.front != "" && s.lang.isProject(config) {
+		s.pass(path.Join(path.Dir(config), s.lang.front), map[string]bool{everything: true})
+	}
+}
+
+// mark records that a file is reached, and that some of its names changed.
+func (s *spread) mark(file string, names []string) {
+	if s.names[file] == nil {
+		s.names[file] = map[string]bool{}
+	}
+	if grow(s.names[file], names) {
+		s.queue = append(s.queue, file)
+	}
+}
+
+func grow(set map[string]bool, names []string) bool {
+	before := len(set)
+	for _, name := range names {
+		set[name] = true
+	}
+	return len(set) > before
+}
+
+func (s *spread) finish() fileSet {
+	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
+		file := s.queue[0]
+		visible := s.visible(file)
+		if visible[everywhere] {
+			return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
+		}
+		if len(visible) > 0 {
+			s.pass(file, visible)
+		}
+	}
+	return setOf(slices.Collect(maps.Keys(s.names)))
+}
+
+// visible spreads a file's changed names within it, and gives those that others can see.
+func (s *spread) visible(file string) map[string]bool {
+	o, names := s.edited[file], s.names[file]
+	if o == nil {
+		o = s.outlineOf(file)
+	}
+	for grew := true; grew; {
+		grew = false
+		for _, d := range o.decls {
+			if names[everything] || slices.ContainsFunc(d.uses, func(word string) bool { return names[word] }) {
+				grew = grow(names, d.names) || grew
+			}
+		}
+	}
+	visible := maps.Clone(names)
+	maps.DeleteFunc(visible, func(name string, _ bool) bool {
+		return o.exports != nil && !o.exports[name] && name != everything && name != everywhere
+	})
+	return visible
+}
+
+// pass carries a file's changed names to its importers.
+func (s *spread) pass(file string, names map[string]bool) {
+	for _, key := range s.keysOf(file) {
+		for importer := range s.importers[key] {
+			for _, b := range s.outlines[importer].imports {
+				switch {
+				case b.key != key || importer == file:
+				case b.local == "":
+					s.mark(importer, slices.Collect(maps.Keys(names)))
+				case b.remote == "" || names[b.remote] || names[everything]:
+					s.mark(importer, []string{b.local})
+				}
+			}
+		}
+	}
+}
+
+// stem cuts all extensions from a path, so that a.js, a.d.ts and a.ios.ts are one module.
+func stem(file string) string {
+	dir, base := path.Split(file)
+	if i := strings.IndexByte(base[min(len(base), 1):], '.'); i >= 0 {
+		base = base[:i+1]
+	}
+	return dir + base
+}
+
+// pathKeys gives the keys of a module's path: the exact one, and those it has from any folder above it.
+func pathKeys(module string) []string { return append(suffixes(module), path.Join("/", module)) }

@@ -1,0 +1,146 @@
+package lsp
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+type fileSet map[string]bool
+
+func setOf(files []string) fileSet {
+	set := fileSet{}
+	for _, file := range files {
+		set[file] = true
+	}
+	return set
+}
+
+func (s fileSet) has(file string) bool { return s[file] }
+
+func (s fileSet) sorted() []string { return slices.Sorted(maps.Keys(s)) }
+
+// An index knows who imports what in one tree, and moves from tree to tree at the cost of their difference.
+type index struct {
+	lang *language
+	tree lint.Tree
+
+	outlines  map[string]*outline
+	importers map[string]fileSet
+	// configs has the settings of each file that has any. Those of a malformed one are empty.
+	configs map[string]string
+	keys    func(file string) []string
+	// modules is for Python; see indexModule.
+	modules map[string]map[string]bool
+}
+
+func newIndex(l *language) *index {
+	return &index{
+		lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{},
+		configs: map[string]string{}, modules: map[string]map[string]bool{},
+	}
+}
+
+// move makes this the index of a tree.
+func (x *index) move(tree lint.Tree) {
+	var files []string
+	if x.tree != nil {
+		files = x.lang.differences(x.tree, tree)
+	} else {
+		files = lint.Matching(tree, tree.Folders(), x.lang.concerns)
+	}
+	x.tree = tree
+	for _, file := range files {
+		if x.lang.isSource(file) {
+			x.update(file)
+			continue
+		}
+		x.keys = nil
+		delete(x.configs, file)
+		if settings, err := x.lang.settingsIn(tree, file); settings != "" || err != nil && lint.Has(tree, file) {
+			x.configs[file] = settings
+		}
+	}
+}
+
+func (x *index) update(file string) {
+	if old := x.outlines[file]; old != nil {
+		for _, b := range old.imports {
+			delete(x.importers[b.key], file)
+		}
+		delete(x.outlines, file)
+	}
+	if !lint.Has(x.tree, file) {
+		return
+	}
+	x.outlines[file] = x.outlineIn(x.tree, file)
+	for _, b := range x.outlines[file].imports {
+		if x.importers[b.key] == nil {
+			x.importers[b.key] = fileSet{}
+		}
+		x.importers[b.key][file] = true
+	}
+	if x.lang.indexed != nil {
+		x.lang.indexed(x, file)
+	}
+}
+
+// outlineIn reads a file's outline. What is absent, unreadable or no source has an empty one.
+func (x *index) outlineIn(tree lint.Tree, file string) *outline {
+	if x.lang.isSource(file) {
+		if text, err := tree.Read(file); err == nil {
+			return x.lang.outline(file, text)
+		}
+	}
+	return &outline{}
+}
+
+func (x *index) outlineOf(file string) *outline {
+	if o := x.outlines[file]; o != nil {
+		return o
+	}
+	return x.outlineIn(x.tree, file)
+}
+
+func (x *index) keysOf(file string) []string {
+	if x.lang.keys == nil {
+		return nil
+	}
+	if x.keys == nil {
+		x.keys = x.lang.keys(x.tree, slices.Sorted(maps.Keys(x.configs)))
+	}
+	return x.keys(file)
+}
+
+// governed lists the source files that a configuration applies to: those under
+// a project file, or else those of the configurations that extend or refer to it.
+func (x *index) governed(config string) (files []string) {
+	seen := fileSet{config: true}
+	for queue := []string{config}; len(queue) > 0; queue = queue[1:] {
+		before := len(files)
+		for file := range x.outlines {
+			if x.lang.isProject(queue[0]) && within(path.Dir(queue[0]), file) {
+				files = append(files, file)
+			}
+		}
+		if len(files) > before {
+			continue
+		}
+		name := path.Base(queue[0])
+		for other, settings := range x.configs {
+			if !seen[other] && (strings.Contains(settings, name) || strings.Contains(settings, "/"+strings.TrimSuffix(name, path.Ext(name))+`"`)) {
+				seen[other], queue = true, append(queue, other)
+			}
+		}
+	}
+	return files
+}
+
+// project gives the project file that is nearest to a file, or "".
+func (x *index) project(file string) string {
+	f, _ := lint.Nearest(x.tree, path.Dir(file), x.lang.projects...)
+	return f.Path
+}

@@ -1,0 +1,204 @@
+package lsp
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+	"squiggle/lint"
+)
+
+var (
+	unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)(\\w[\\w.]*)")
+	lackingModule  = regexp.MustCompile("(?:attribute of module \"|^Module `)(\\w+)")
+	fromClause     = regexp.MustCompile(`(?m)^[ \t]*from\s+(\S+)\s+import\b`)
+	newerPython    = regexp.MustCompile(`(?:requires|prior to) Python (3\.\d+)`)
+)
+
+// unresolvedModule gives the dotted name of the absolute import that a diagnostic could not find, or "".
+func unresolvedModule(d lint.Diagnostic) string {
+	if m := unresolvedName.FindStringSubmatch(d.Message); m != nil && (d.Code == "reportMissingImports" || d.Code == "unresolved-import") {
+		return m[1]
+	}
+	return ""
+}
+
+// excuses holds for what an environment could mend: an import of someone else's package, a use of
+// one that a folder was taken for, and syntax that the project's Python has, though the one on PATH does not.
+func (p pythonProject) excuses(x *index, d lint.Diagnostic) bool {
+	if module := unresolvedModule(d); module != "" {
+		return !x.owns(d.Path, module)
+	}
+	if m := newerPython.FindStringSubmatch(d.Message); m != nil {
+		return minor(m[1]) <= oldestPython(x.tree, p.root)
+	}
+	if m := lackingModule.FindStringSubmatch(d.Message); m != nil {
+		return x.isNamesake(d.Path, m[1])
+	}
+	if strings.HasSuffix(d.Message, "is unknown import symbol") {
+		text, _ := x.tree.Read(d.Path)
+		clauses := fromClause.FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
+		return len(clauses) > 0 && x.isNamesake(d.Path, string(clauses[len(clauses)-1][1]))
+	}
+	return false
+}
+
+// indexModule records the names of a file and of its folders, unless they are within a package. No name is ever dropped.
+// For each it keeps the folders that hold it, and whether it is a file or a package there, as opposed to a plain folder.
+func indexModule(x *index, file string) {
+	for _, name := range upward(stem(file)) {
+		folder, base := path.Dir(name), path.Base(name)
+		if folder != "." && lint.Has(x.tree, path.Join(folder, "__init__.py")) {
+			continue
+		}
+		if x.modules[base] == nil {
+			x.modules[base] = map[string]bool{}
+		}
+		x.modules[base][folder] = x.modules[base][folder] || name == stem(file) || lint.Has(x.tree, path.Join(name, "__init__.py"))
+	}
+}
+
+// owns reports whether an import that a file cannot resolve is the workspace's own fault. A module
+// out of the file's reach may be installed from where it is, so then it must be missing there too.
+func (x *index) owns(file, module string) bool {
+	top, _, _ := strings.Cut(module, ".")
+	for folder, regular := range x.modules[top] {
+		inReach := within(folder, file) || path.Base(folder) == "src" && within(path.Dir(folder), file)
+		if inReach && !x.isNamesake(file, top) || regular && !x.hasModule(module) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasModule reports whether a dotted name leads somewhere from any folder.
+func (x *index) hasModule(module string) bool {
+	top, _, _ := strings.Cut(module, ".")
+	for folder := range x.modules[top] {
+		name := path.Join(folder, strings.ReplaceAll(module, ".", "/"))
+		if lint.Has(x.tree, name+".py") || lint.Has(x.tree, name+".pyi") || lint.HasFolder(x.tree, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNamesake reports whether a name is that of a file's dependency, and in the workspace
+// only that of plain folders, such as alembic/. Once it is installed, the dependency wins.
+func (x *index) isNamesake(file, name string) bool {
+	for _, regular := range x.modules[name] {
+		if regular {
+			return false
+		}
+	}
+	requirement := regexp.MustCompile(`(?im)(?:^|^\s*["']|[\[,]\s*["'])` + regexp.QuoteMeta(name) + `\s*(?:[=<>~!\[;"']|$)`)
+	return len(x.modules[name]) > 0 && slices.ContainsFunc(lint.Parents(file), func(folder string) bool {
+		project, _ := x.tree.Read(path.Join(folder, "pyproject.toml"))
+		list, _ := x.tree.Read(path.Join(folder, "requirements.txt"))
+		return slices.ContainsFunc(append(dependencyLists.FindAll(project, -1), list), requirement.Match)
+	})
+}
+
+// dependencyLists matches the standard list and Poetry's table.
+var dependencyLists = regexp.MustCompile(`(?ms)^dependencies\s*=.*?\]\s*$|^\[tool\.poetry\.dependencies\].*?(?:^\[|\z)`)
+
+// waivePython is for a project that configures neither pyright nor ty, and so has
+// no means of its own to quiet them. It holds for an import that works when the code
+// runs, and where mypy judges the types, for all but what is sure to fail.
+func waivePython(site lint.Site) func(*index, lint.Diagnostic) bool {
+	return func(x *index, d lint.Diagnostic) bool {
+		module := unresolvedModule(d)
+		switch {
+		case module == "":
+			return d.Kind != lint.Syntax && !failsWhenRun(d) && usesMypy(site, x.tree, d.Path)
+		case x.hasModule(module) && extendsPath(x.tree, d.Path):
+			return true
+		case x.owns(d.Path, module):
+			return false
+		}
+		text, _ := x.tree.Read(d.Path)
+		return inlineScript.Match(text) || isOptional(text, offsetAt(text, d.Line, d.Col)) || usesMypy(site, x.tree, d.Path)
+	}
+}
+
+var (
+	// inlineScript matches the header of a script that has an environment of its own (PEP 723).
+	inlineScript = regexp.MustCompile(`(?m)^# /// script\s*$`)
+	pathChange   = regexp.MustCompile(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
+	sureFailure  = regexp.MustCompile("^(?:Arguments? missing for|Expected \\d+ (?:more )?positional|No parameter named)|is unknown import symbol$|attribute of module \"|^Module `")
+)
+
+const failingCodes lang.List = `reportUndefinedVariable reportMissingImports
+	unresolved-reference unresolved-import missing-argument too-many-positional-arguments unknown-argument`
+
+// failsWhenRun holds for an unknown name or module, and for a call that does not fit its parameters.
+func failsWhenRun(d lint.Diagnostic) bool {
+	return sureFailure.MatchString(d.Message) || failingCodes.Has(d.Code)
+}
+
+// mypySettings has the text that each file must hold to configure mypy.
+var mypySettings = map[string]string{"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": "[tool.mypy", "setup.cfg": "[mypy"}
+
+// usesMypy reports whether mypy is configured for a file, installed, and not turned off.
+func usesMypy(site lint.Site, tree lint.Tree, file string) bool {
+	for _, folder := range lint.Parents(file) {
+		for name, section := range mypySettings {
+			if text, err := tree.Read(path.Join(folder, name)); err == nil && bytes.Contains(text, []byte(section)) {
+				_, installed := site.Find(folder, "mypy")
+				return installed && (site.Disabled == nil || !site.Disabled("mypy"))
+			}
+		}
+	}
+	return false
+}
+
+// extendsPath reports whether a file, or a conftest.py above it, changes where imports are sought.
+func extendsPath(tree lint.Tree, file string) bool {
+	changes := func(file string) bool {
+		text, _ := tree.Read(file)
+		return pathChange.Match(text)
+	}
+	return changes(file) || slices.ContainsFunc(lint.Parents(file), func(folder string) bool { return changes(path.Join(folder, "conftest.py")) })
+}
+
+// isOptional reports whether the statement at an offset is in a block that expects an import to fail, or in its handler.
+func isOptional(text []byte, offset int) bool {
+	list, _ := tokenize(string(text), &lang.PythonSyntax)
+	lines := logicalLines(list)
+	at := slices.IndexFunc(lines, func(line tokens) bool { return line[len(line)-1].offset >= offset })
+	if at < 0 {
+		return false
+	}
+	for i, indent := at, lines[at][0].indent+1; i >= 0; i-- {
+		head := lines[i][0]
+		if head.indent >= indent {
+			continue
+		}
+		indent = head.indent
+		if head.in("except with") && namesImportError(lines[i]) || head.text == "try" && catchesImportError(lines[i+1:], indent) {
+			return true
+		}
+	}
+	return false
+}
+
+// catchesImportError is given the lines that follow a try, and its indentation.
+func catchesImportError(lines []tokens, indent int) bool {
+	for _, line := range lines {
+		switch {
+		case line[0].indent > indent:
+		case line[0].indent < indent || line[0].text != "except":
+			return false
+		case namesImportError(line):
+			return true
+		}
+	}
+	return false
+}
+
+func namesImportError(line tokens) bool {
+	return line.contains("ImportError") || line.contains("ModuleNotFoundError")
+}

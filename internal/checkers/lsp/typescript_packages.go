@@ -1,0 +1,156 @@
+package lsp
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// A compiler is an installed copy of TypeScript.
+type compiler struct {
+	dir, tsc     string
+	major, minor int
+}
+
+// findCompiler prefers the package that an import would find to the tsc on PATH.
+func findCompiler(site lint.Site, root, folder string) (compiler, error) {
+	missing := errors.New("TypeScript is not installed; run `npm install --save-dev typescript`")
+	dir := absolute(root, folder)
+	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
+		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {
+			if c.tsc = filepath.Join(c.dir, "bin", "tsc"); runtime.GOOS == "windows" {
+				c.tsc = filepath.Join(modules, ".bin", "tsc.cmd")
+			}
+			if site.MayRun(filepath.Join(modules, "typescript", "bin", "tsc")) && site.MayRun(c.tsc) {
+				return c, nil
+			}
+			missing = lint.Untrusted("TypeScript")
+		}
+	}
+	tsc, err := site.Require(folder, "tsc", missing)
+	if err != nil {
+		return compiler{}, err
+	}
+	// npm links to the package, and the scripts that stand in for links lie near it.
+	target, _ := filepath.EvalSymlinks(tsc)
+	for _, dir := range []string{filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"), filepath.Join(tsc, "..", "..", "typescript")} {
+		if c, ok := readCompiler(dir); ok && site.MayRun(filepath.Join(dir, "bin", "tsc")) {
+			c.tsc = tsc
+			return c, nil
+		}
+	}
+	return compiler{tsc: tsc, major: 7}, nil
+}
+
+func readCompiler(dir string) (c compiler, ok bool) {
+	var manifest struct{ Name, Version string }
+	text, err := os.ReadFile(filepath.Join(dir, "package.json"))
+	if err != nil || json.Unmarshal(text, &manifest) != nil || !exists(filepath.Join(dir, "bin", "tsc")) {
+		return c, false
+	}
+	if _, err := fmt.Sscanf(manifest.Version, "%d.%d", &c.major, &c.minor); err != nil {
+		return c, false
+	}
+	c.dir, err = filepath.EvalSymlinks(dir)
+	return c, err == nil
+}
+
+// modulesAbove lists the node_modules folders above an absolute folder, the nearest first.
+func modulesAbove(dir string) (list []string) {
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		if modules := filepath.Join(dir, "node_modules"); exists(modules) {
+			list = append(list, modules)
+		}
+	}
+	return list
+}
+
+// A dependencies holds versions by the names of packages.
+type dependencies map[string]string
+
+// uninstalled gives the dependencies of a folder's package and of those around it, if nothing at all is installed.
+func uninstalled(tree lint.Tree, folder string) dependencies {
+	file, ok := lint.Nearest(tree, folder, "package.json")
+	if !ok || len(modulesAbove(absolute(tree.Root(), file.Path))) > 0 {
+		return nil
+	}
+	all := dependencies{}
+	for _, above := range lint.Parents(file.Path) {
+		var manifest struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies dependencies }
+		text, _ := tree.Read(path.Join(above, "package.json"))
+		_ = decodeLoosely(text, &manifest) // A malformed file declares nothing.
+		for _, some := range []dependencies{manifest.Dependencies, manifest.DevDependencies, manifest.PeerDependencies, manifest.OptionalDependencies} {
+			maps.Copy(all, some)
+		}
+	}
+	return all
+}
+
+var (
+	unresolvedPackage = regexp.MustCompile(`^Cannot find module (?:or type declarations for side-effect import of )?'((?:@[^/']+/)?[^/']+)`)
+	// needsTypes matches what is said of JSX, of parameters that a package would give a type, and of the globals of Node, bundlers and test runners.
+	needsTypes = regexp.MustCompile(`Do you need to install type definitions|^Cannot find (?:namespace|type definition file)|` +
+		`^(?:Parameter|Rest parameter|Binding element) .* implicitly has|^JSX element implicitly|^This JSX tag requires|on type 'ImportMeta'|` +
+		`^Cannot find name '(?:__dirname|__filename|global|setImmediate|React|expect|jest|vi|cy|(?:before|after)(?:Each|All)?)'`)
+	// assetImport matches an import that a bundler's types declare.
+	assetImport = regexp.MustCompile(`^Cannot find module [a-z -]*'(?:virtual:[^']*|[^']*(?:\?\w+|\.(?:css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|mp[34]|webm|wasm|txt)))'`)
+	// needsJSX matches what is said of elements when no package says what JSX means.
+	needsJSX = regexp.MustCompile(`Property '(?:key|ref)' does not exist|Property 'children' is missing|^JSX element class does not support|cannot be used as a JSX component`)
+	// absentMember has the name of a type that lacks a member.
+	absentMember = regexp.MustCompile(`Property '[^']*' does not exist on type '(\w+)|its containing class '(\w+)`)
+	// nodeModule matches the modules of Node that code imports most.
+	nodeModule = regexp.MustCompile(`^(?:node:.*|assert|buffer|child_process|crypto|events|fs|https?|module|net|os|path|process|readline|stream|url|util|worker_threads|zlib)$`)
+)
+
+// excuses reports whether a diagnostic may go away once the dependencies are installed.
+func (all dependencies) excuses(x *index, d lint.Diagnostic) bool {
+	if assetImport.MatchString(d.Message) || needsJSX.MatchString(d.Message) && strings.HasSuffix(d.Path, "x") {
+		return true
+	}
+	if m := absentMember.FindStringSubmatch(d.Message); m != nil && all.mayInherit(x, d.Path, m[1]+m[2]) {
+		return true
+	}
+	if m := unresolvedPackage.FindStringSubmatch(d.Message); m != nil {
+		return all.provides(m[1])
+	}
+	return needsTypes.MatchString(d.Message)
+}
+
+// mayInherit reports whether a file declares a class or an interface that extends what it imports from a dependency.
+func (all dependencies) mayInherit(x *index, file, name string) bool {
+	text, _ := x.tree.Read(file)
+	m := regexp.MustCompile(`\b(?:class|interface)\s+` + name + `\b(?:<[^{]*?>)?\s+extends\s+(?:(?:Omit|Pick|Partial)<\s*)?(\w+)`).FindSubmatch(text)
+	return m != nil && slices.ContainsFunc(x.outlineOf(file).imports, func(b binding) bool {
+		module, ok := strings.CutPrefix(b.key, packageKey(""))
+		return ok && b.local == string(m[1]) && all.provides(module)
+	})
+}
+
+func (all dependencies) provides(module string) bool {
+	return all[module] != "" || all["@types/"+module] != "" || nodeModule.MatchString(module)
+}
+
+// installedModules names node_modules, the records that npm, pnpm and Yarn keep in it, and Prisma's output.
+func installedModules(site lint.Site, dir string) (list []string) {
+	folders := []string{filepath.Join(dir, "node_modules")}
+	if dir == site.Present().Root() {
+		folders = append(folders, modulesAbove(dir)...)
+	}
+	for _, modules := range folders {
+		for _, name := range []string{".", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity", ".prisma/client/index.d.ts"} {
+			list = append(list, absolute(modules, name))
+		}
+	}
+	return list
+}
