@@ -103,7 +103,9 @@ var All = []*Language{
 	},
 	{
 		Name: "C#", Kind: Code, Family: "csharp", Extensions: ".cs", Syntax: &csharpSyntax,
-		Outline: &Outline{Declaration: classDeclaration, Indent: 4, Main: []string{" static void Main(", " static int Main(", " Task Main("}},
+		Outline: &Outline{
+			Declaration: classDeclaration, Indent: 4, Main: []string{" static void Main(", " static int Main(", " Task Main("},
+		},
 	},
 	{
 		Name: "Swift", Kind: Code, Family: "swift", Extensions: ".swift", Syntax: &javaSyntax,

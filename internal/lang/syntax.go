@@ -54,14 +54,16 @@ var (
 	CSyntax      = Syntax{LineComments: slashes, BlockComment: slashStar, Quotes: plainQuotes, special: cLiteral}
 	JSONSyntax   = Syntax{LineComments: slashes, BlockComment: slashStar, Quotes: []Quote{double}}
 	goSyntax     = Syntax{
-		LineComments: slashes, BlockComment: slashStar, Quotes: []Quote{double, single, {Open: "`", Close: "`", Raw: true, Multiline: true}},
+		LineComments: slashes, BlockComment: slashStar,
+		Quotes: []Quote{double, single, {Open: "`", Close: "`", Raw: true, Multiline: true}},
 	}
 	rustSyntax = Syntax{
 		LineComments: slashes, BlockComment: slashStar, Nested: true, special: rustLiteral,
 		Quotes: []Quote{{Open: `"`, Close: `"`, Multiline: true}},
 	}
 	csharpSyntax = Syntax{
-		LineComments: slashes, BlockComment: slashStar, Quotes: []Quote{rawLong, {Open: `@"`, Close: `"`, Raw: true, Multiline: true}, double, single},
+		LineComments: slashes, BlockComment: slashStar,
+		Quotes: []Quote{rawLong, {Open: `@"`, Close: `"`, Raw: true, Multiline: true}, double, single},
 	}
 	kotlinSyntax = Syntax{LineComments: slashes, BlockComment: slashStar, Nested: true, Quotes: []Quote{rawLong, double, single}}
 	javaSyntax   = Syntax{LineComments: slashes, BlockComment: slashStar, Quotes: longQuotes}

@@ -11,7 +11,7 @@ import (
 	"squiggle/internal/testenv"
 )
 
-// testReadOnly takes whether the jail lets a program add to a folder that holds a shut path.
+// testReadOnly takes whether the backend lets a program add to a folder that holds a shut path.
 func testReadOnly(t *testing.T, l Launcher, adds bool) {
 	root := testenv.Project(t, map[string]string{".git/config": "", "settings": "", "a": "", "src/a": "", "ci/hooks/a": "", "ci/a": ""})
 	p := shell(`for script; do sh -c "$script" >/dev/null 2>&1 && echo "$script"; done; :`)
@@ -50,7 +50,7 @@ func testNetwork(t *testing.T, l Launcher) {
 }
 
 func TestConfinedNeedsASandboxEvenWhenTrusted(t *testing.T) {
-	l := Launcher{Env: path(), Unconfined: true, jail: noJail{}}
+	l := Launcher{Env: path(), Unconfined: true, backend: noBackend{}}
 	p := shell(":")
 	p.Confined = true
 	if _, _, err := l.Launch(t.Context(), p); err == nil || strings.Contains(err.Error(), "trust") {

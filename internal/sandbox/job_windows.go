@@ -13,7 +13,7 @@ import (
 // Main has nothing to do on Windows, where programs run without a keeper.
 func Main() {}
 
-func (noJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
+func (noBackend) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
 	if err := joinJob(); err != nil {
 		return nil, nil, err
 	}
@@ -36,7 +36,9 @@ var joinJob = sync.OnceValue(func() error {
 	}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
-	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err != nil {
 		return err
 	}
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())

@@ -4,7 +4,9 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -23,13 +25,13 @@ func Main() {
 	runGoCache(os.Args)
 }
 
-func (noJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
-	return kept(ctx, keeper.Plain, r)
+func (noBackend) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
+	return withKeeper(ctx, keeper.Plain, r)
 }
 
-// kept prepares a keeper for a run. The keeper watches a pipe whose other end only
+// withKeeper prepares a keeper for a run. The keeper watches a pipe whose other end only
 // this process holds, so it learns of our death however that comes, and from whichever thread it was started.
-func kept(ctx context.Context, mode keeper.Mode, r run) (*exec.Cmd, func(), error) {
+func withKeeper(ctx context.Context, mode keeper.Mode, r run) (*exec.Cmd, func(), error) {
 	self, err := executable()
 	if err != nil {
 		return nil, nil, err
@@ -38,15 +40,26 @@ func kept(ctx context.Context, mode keeper.Mode, r run) (*exec.Cmd, func(), erro
 	if err != nil {
 		return nil, nil, err
 	}
+	reasons, theirReasons, err := os.Pipe()
+	if err != nil {
+		return nil, nil, errors.Join(err, ours.Close(), theirs.Close())
+	}
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args = append([]string{keeper.Name, string(mode)}, r.argv...)
 	cmd.Dir, cmd.Env = r.dir, append(slices.Clip(r.env), keeper.Marker)
-	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.ExtraFiles = []*os.File{theirs, theirReasons}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also takes away the terminal
 	cmd.Cancel, cmd.WaitDelay = ours.Close, waitDelay
 	return cmd, func() {
 		ours.Close()
 		theirs.Close()
+		theirReasons.Close()
+		defer reasons.Close()
+		if r.notStarted != nil && cmd.ProcessState != nil {
+			if reason, _ := io.ReadAll(reasons); len(reason) > 0 {
+				r.notStarted(errors.New(string(reason)))
+			}
+		}
 		// A keeper that was itself killed has left its group behind.
 		if state := cmd.ProcessState; state != nil && (runtime.GOOS != "linux" || !state.Exited()) {
 			_ = syscall.Kill(-state.Pid(), syscall.SIGKILL)
@@ -61,13 +74,13 @@ func executable() (string, error) {
 	return os.Executable()
 }
 
-// try runs a program in a jail that lets it write nothing.
-func try(j jail, argv ...string) error { return tryRun(j, run{argv: argv, dir: "/"}) }
+// try runs a program in a backend that lets it write nothing.
+func try(b backend, argv ...string) error { return tryRun(b, run{argv: argv, dir: "/"}) }
 
-func tryRun(j jail, r run) error {
+func tryRun(b backend, r run) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd, release, err := j.command(ctx, r)
+	cmd, release, err := b.command(ctx, r)
 	if err != nil {
 		return err
 	}

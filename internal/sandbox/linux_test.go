@@ -18,37 +18,37 @@ import (
 )
 
 // eachJail runs a test with each way to get a namespace, with this kernel's Landlock and older ones, and with no supervisor.
-func eachJail(t *testing.T, test func(*testing.T, landlockJail, Launcher)) {
+func eachJail(t *testing.T, test func(*testing.T, landlockBackend, Launcher)) {
 	confined(t)
 	newest, _ := landlockABI()
-	jails := map[string]landlockJail{}
+	jails := map[string]landlockBackend{}
 	for name, way := range map[string]namespace{"none": noNamespace, "privilege": byPrivilege, "all users": asAllUsers, "this user": asThisUser} {
 		for _, abi := range []int{1, min(abiTCP, newest), newest} {
-			jails[fmt.Sprint(name, " ABI ", abi)] = newLandlockJail(abi, way)
+			jails[fmt.Sprint(name, " ABI ", abi)] = newLandlockBackend(abi, way)
 		}
 	}
-	jails["bare"] = landlockJail{abi: 1, mounts: never, supervises: never}
-	for name, j := range jails {
+	jails["bare"] = landlockBackend{abi: 1, mounts: never, supervises: never}
+	for name, b := range jails {
 		t.Run(name, func(t *testing.T) {
-			if err := try(j, "/bin/sh", "-c", ":"); err != nil {
+			if err := try(b, "/bin/sh", "-c", ":"); err != nil {
 				t.Skip(err)
 			}
-			test(t, j, Launcher{Env: path(), jail: j})
+			test(t, b, Launcher{Env: path(), backend: b})
 		})
 	}
 }
 
 func TestWritesInEachJail(t *testing.T) {
-	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+	eachJail(t, func(t *testing.T, b landlockBackend, l Launcher) {
 		testWrites(t, l)
-		testReadOnly(t, l, j.mounts())
+		testReadOnly(t, l, b.mounts())
 	})
 }
 
 func TestSocketsInEachJail(t *testing.T) {
-	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+	eachJail(t, func(t *testing.T, b landlockBackend, l Launcher) {
 		testNetwork(t, l)
-		if j.namespace != noNamespace || j.abi >= abiTCP {
+		if b.namespace != noNamespace || b.abi >= abiTCP {
 			testUnreachable(t, l, "tcp", "127.0.0.1:0")
 		}
 		dir, err := os.MkdirTemp("", "s") // an address is short
@@ -63,9 +63,9 @@ func TestSocketsInEachJail(t *testing.T) {
 		testUnreachable(t, l, "unix", dir+"/in-workspace")
 
 		own := map[[2]string]bool{
-			{"tcp", "127.0.0.1:0"}: j.namespace != noNamespace,
-			{"unix", "@own"}:       j.namespace != noNamespace,
-			{"unix", "$TMPDIR/s"}:  j.abi >= abiNamedSocket || j.supervises(),
+			{"tcp", "127.0.0.1:0"}: b.namespace != noNamespace,
+			{"unix", "@own"}:       b.namespace != noNamespace,
+			{"unix", "$TMPDIR/s"}:  b.abi >= abiNamedSocket || b.supervises(),
 		}
 		for address, reachable := range own {
 			if !reachable {
@@ -79,9 +79,9 @@ func TestSocketsInEachJail(t *testing.T) {
 }
 
 func TestReadsInEachJail(t *testing.T) {
-	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+	eachJail(t, func(t *testing.T, b landlockBackend, l Launcher) {
 		testReads(t, l)
-		if !j.mounts() && !j.supervises() {
+		if !b.mounts() && !b.supervises() {
 			return
 		}
 		l.Root = testenv.Project(t, map[string]string{".env": "dummy", "key.json": `{"key": "dummy \" :", "n": [-1.5e3, true]}`})
@@ -94,7 +94,7 @@ func TestReadsInEachJail(t *testing.T) {
 
 // A server must either read a file that is saved beside a secret, or be known to be stale.
 func TestFilesThatAppearLater(t *testing.T) {
-	eachJail(t, func(t *testing.T, j landlockJail, l Launcher) {
+	eachJail(t, func(t *testing.T, b landlockBackend, l Launcher) {
 		l.Root = testenv.Project(t, map[string]string{".env": "dummy"})
 		home, secrets := testenv.Project(t, map[string]string{".npmrc": "dummy"}), []string{l.Root + "/.env"}
 		l.Env, l.Secrets = append(l.Env, "HOME="+home), func() []string { return secrets }
@@ -117,7 +117,7 @@ func TestFilesThatAppearLater(t *testing.T) {
 		}
 		text, _ := io.ReadAll(out)
 		_ = cmd.Wait()
-		follows := j.mounts() || j.supervises()
+		follows := b.mounts() || b.supervises()
 		if want := map[bool]string{true: "new"}[follows]; string(text) != want || (l.View() == view) != follows {
 			t.Errorf("it read %q, want %q; the view went from %q to %q", text, want, view, l.View())
 		}
@@ -139,7 +139,7 @@ func TestOtherProcessesEnvironment(t *testing.T) {
 	if out, _ := output(t, withoutSandbox(true), read); !strings.Contains(out, "dummy") {
 		t.Fatalf("unconfined: %q", out)
 	}
-	eachJail(t, func(t *testing.T, _ landlockJail, l Launcher) {
+	eachJail(t, func(t *testing.T, _ landlockBackend, l Launcher) {
 		if out, _ := output(t, l, read); strings.Contains(out, "dummy") {
 			t.Errorf("it read %q", out)
 		}
@@ -177,7 +177,7 @@ func TestLeftoversDieWithTheProgram(t *testing.T) {
 
 func init() {
 	launchRoles["supervise"] = func(l *Launcher) {
-		l.Root, l.jail = fspath.Real(os.TempDir()), newLandlockJail(1, noNamespace)
+		l.Root, l.backend = fspath.Real(os.TempDir()), newLandlockBackend(1, noNamespace)
 		l.Secrets = func() []string { return []string{l.Root + "/.env"} }
 		_ = os.WriteFile(l.Root+"/.env", nil, 0o600)
 	}

@@ -16,7 +16,7 @@ import (
 // prepare works out a program's environment, and all that it may write and may not read.
 // One that is not restricted reads anything and shares the user's Go cache.
 func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, error) {
-	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, root: l.Root, restricted: restricted}
+	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, root: l.Root, restricted: restricted, notStarted: p.NotStarted}
 	for _, path := range p.ReadOnly {
 		r.readOnly = append(r.readOnly, fspath.Real(path))
 	}
@@ -128,7 +128,8 @@ func (u user) goCache() string {
 	if filepath.IsAbs(dir) && ensure(dir) == nil {
 		return dir
 	}
-	if dir = filepath.Join(cache, "go-build"); exists(dir) {
+	dir = filepath.Join(cache, "go-build")
+	if exists(dir) {
 		return dir
 	}
 	return ""

@@ -24,17 +24,17 @@ import (
 // Available says what confines programs here, or why nothing does.
 // The first call finds out by trying.
 func Available() (how string, err error) {
-	j, err := systemJail()
+	b, err := systemBackend()
 	if err != nil {
 		return "", err
 	}
-	return j.String(), nil
+	return b.String(), nil
 }
 
-var systemJail = sync.OnceValues(findJail)
+var systemBackend = sync.OnceValues(findBackend)
 
-// A jail is one way to run a program.
-type jail interface {
+// A backend is one way to run a program.
+type backend interface {
 	fmt.Stringer
 	// command prepares a run. The caller calls release once the command has ended.
 	command(ctx context.Context, r run) (cmd *exec.Cmd, release func(), err error)
@@ -42,11 +42,12 @@ type jail interface {
 
 // A run is a program with its whole environment and all that it may write.
 type run struct {
-	argv, env []string
-	dir       string
-	writable  []string // paths that exist, with links resolved
-	readOnly  []string // paths within those that stay shut, with links resolved
-	network   bool
+	argv, env  []string
+	dir        string
+	writable   []string // paths that exist, with links resolved
+	readOnly   []string // paths within those that stay read-only, with links resolved
+	network    bool
+	notStarted func(reason error) // may be nil
 
 	// restricted is set if the rest applies. All paths have their links resolved.
 	restricted bool
@@ -75,22 +76,22 @@ type Launcher struct {
 	// Secrets, if set, lists the project's secret files.
 	Secrets func() []string
 
-	jail jail // in place of the system's
+	backend backend // in place of the system's
 }
 
-func (l Launcher) findJail() (jail, error) {
-	if l.jail == nil {
-		return systemJail()
+func (l Launcher) findBackend() (backend, error) {
+	if l.backend == nil {
+		return systemBackend()
 	}
-	if _, none := l.jail.(noJail); none {
+	if _, none := l.backend.(noBackend); none {
 		return nil, errors.ErrUnsupported
 	}
-	return l.jail, nil
+	return l.backend, nil
 }
 
 // View is the value of lint.Site.View.
 func (l Launcher) View() string {
-	j, err := l.findJail()
+	b, err := l.findBackend()
 	if err != nil {
 		return ""
 	}
@@ -101,8 +102,8 @@ func (l Launcher) View() string {
 			fmt.Fprintln(&view, file, info.Size(), info.ModTime())
 		}
 	}
-	if j, ok := j.(interface{ view(string, []string) string }); ok {
-		view.WriteString(j.view(l.Root, secrets))
+	if b, ok := b.(interface{ view(string, []string) string }); ok {
+		view.WriteString(b.view(l.Root, secrets))
 	}
 	return view.String()
 }
@@ -113,7 +114,7 @@ func (l Launcher) View() string {
 // exit status and process group are the program's. Callers leave its
 // SysProcAttr, ExtraFiles and Cancel alone. A Writable path that is missing is made a folder.
 func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
-	j, err := l.findJail()
+	b, err := l.findBackend()
 	restricted := err == nil && !p.Approved
 	if err != nil {
 		if p.Confined {
@@ -122,7 +123,7 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 		if !l.Unconfined {
 			return nil, nil, fmt.Errorf("there is no sandbox here (%w); to run tools without one, the user can run `squiggle trust`", err)
 		}
-		j = noJail{}
+		b = noBackend{}
 	}
 	if len(p.Argv) == 0 || !filepath.IsAbs(p.Argv[0]) {
 		return nil, nil, fmt.Errorf("cannot run %q: it does not start with an absolute path", p.Argv)
@@ -139,7 +140,7 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 		fspath.RemoveAll(temp)
 		return nil, nil, err
 	}
-	cmd, release, err := j.command(ctx, r)
+	cmd, release, err := b.command(ctx, r)
 	if err != nil {
 		fspath.RemoveAll(temp)
 		return nil, nil, fmt.Errorf("cannot set up the sandbox: %w", err)
@@ -151,7 +152,7 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 // a Launcher's, all that it starts ends with it, with ctx, or with this process.
 // argv starts with an absolute path. The caller calls release once the command has ended.
 func Plain(ctx context.Context, dir string, argv, env []string) (cmd *exec.Cmd, release func(), err error) {
-	return noJail{}.command(ctx, run{argv: argv, env: env, dir: dir})
+	return noBackend{}.command(ctx, run{argv: argv, env: env, dir: dir})
 }
 
 // cause strips the layers of an error that only repeat the program's name.
@@ -162,7 +163,7 @@ func cause(err error) error {
 	return err
 }
 
-// noJail runs programs with all of this process's rights.
-type noJail struct{}
+// noBackend runs programs with all of this process's rights.
+type noBackend struct{}
 
-func (noJail) String() string { return "nothing" }
+func (noBackend) String() string { return "nothing" }

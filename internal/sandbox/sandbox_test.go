@@ -183,7 +183,7 @@ func testUnreachable(t *testing.T, l Launcher, network, address string) {
 }
 
 func withoutSandbox(unconfined bool) Launcher {
-	return Launcher{Env: path(), Unconfined: unconfined, jail: noJail{}}
+	return Launcher{Env: path(), Unconfined: unconfined, backend: noBackend{}}
 }
 
 func TestRefusals(t *testing.T) {

@@ -19,7 +19,8 @@ func standIn(file string) []byte {
 		return nil
 	}
 	text, _ := os.ReadFile(file)
-	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); !json.Valid(text) {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if !json.Valid(text) {
 		return nil
 	}
 	return jsonValue.ReplaceAllFunc(text, func(value []byte) []byte {

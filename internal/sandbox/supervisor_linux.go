@@ -158,7 +158,8 @@ func (s supervisor) connect(c heldCall) error {
 		}
 		return unix.Connect(socket, &unix.SockaddrUnix{Name: ownFile(target)})
 	case domain == unix.AF_UNIX && s.isolated, (domain == unix.AF_INET || domain == unix.AF_INET6) && s.internet:
-		if _, _, errno := unix.Syscall(uintptr(calls.connect), uintptr(socket), uintptr(unsafe.Pointer(&address[0])), uintptr(len(address))); errno != 0 {
+		_, _, errno := unix.Syscall(uintptr(calls.connect), uintptr(socket), uintptr(unsafe.Pointer(&address[0])), uintptr(len(address)))
+		if errno != 0 {
 			return errno
 		}
 		return nil

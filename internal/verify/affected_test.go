@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"squiggle/internal/testenv"
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 )
 
 func (p *project) expectAffected(cases map[string]string) {
@@ -14,7 +14,7 @@ func (p *project) expectAffected(cases map[string]string) {
 	for changed, want := range cases {
 		var got []string
 		for _, c := range Affected(p.t.Context(), p.site, strings.Fields(changed)) {
-			_, start := outcome.Detect(c.Argv)
+			_, start := runners.Detect(c.Argv)
 			got = append(got, strings.TrimSpace(c.Name+": "+strings.Join(c.Argv[start:], " ")))
 		}
 		if strings.Join(got, "; ") != want {

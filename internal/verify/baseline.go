@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 )
 
 // keptBaselines is how many runs of earlier trees a Runner remembers.
@@ -23,14 +23,14 @@ type baselines struct {
 type baseline struct {
 	key   baselineKey
 	argv  []string // as narrowed
-	asked map[outcome.ID]bool
+	asked map[runners.ID]bool
 	run   *run
 }
 
 // A baselineKey stands for a tree and a command.
 type baselineKey [sha256.Size]byte
 
-func (t *trial) baselineKey() baselineKey {
+func (t *verification) baselineKey() baselineKey {
 	h := sha256.New()
 	fmt.Fprintf(h, "%q %q %q %t\n", t.command.Argv, t.command.Dir, t.command.Report, t.command.Network)
 	for _, f := range t.before.Files() {
@@ -59,11 +59,11 @@ func (b *baselines) about(key baselineKey) (runs []*run) {
 }
 
 // get gives a run with these arguments, or else one that reached all of some tests.
-func (b *baselines) get(key baselineKey, argv []string, asked []outcome.Failure) *run {
+func (b *baselines) get(key baselineKey, argv []string, asked []runners.Failure) *run {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, entry := range b.entries {
-		unanswered := func(f outcome.Failure) bool { return !entry.asked[f.ID] || !entry.run.reached(f) }
+		unanswered := func(f runners.Failure) bool { return !entry.asked[f.ID] || !entry.run.reached(f) }
 		if entry.key == key && (slices.Equal(entry.argv, argv) || len(asked) > 0 && !slices.ContainsFunc(asked, unanswered)) {
 			return entry.run
 		}
@@ -78,7 +78,7 @@ func (b *baselines) put(entry baseline) {
 }
 
 // baseline gives a run of the earlier tree, for the sake of some failures.
-func (t *trial) baseline(ctx context.Context, argv []string, asked ...outcome.Failure) (*run, error) {
+func (t *verification) baseline(ctx context.Context, argv []string, asked ...runners.Failure) (*run, error) {
 	key := t.baselineKey()
 	if r := t.baselines.get(key, argv, asked); r != nil {
 		return r, nil
@@ -86,7 +86,7 @@ func (t *trial) baseline(ctx context.Context, argv []string, asked ...outcome.Fa
 	t.progress("running the tests as they were before the changes")
 	r, err := t.runCopy(ctx, t.before, argv)
 	if err == nil && !r.leaked && (r.passed || r.namesATest()) {
-		entry := baseline{key, argv, map[outcome.ID]bool{}, r}
+		entry := baseline{key, argv, map[runners.ID]bool{}, r}
 		for _, f := range asked {
 			entry.asked[f.ID] = true
 		}
@@ -96,10 +96,5 @@ func (t *trial) baseline(ctx context.Context, argv []string, asked ...outcome.Fa
 }
 
 func (r *run) namesATest() bool {
-	for _, f := range r.Failures {
-		if f.Test != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Failures, func(f runners.Failure) bool { return f.Test != "" })
 }

@@ -37,6 +37,12 @@ func TestPlainCommands(t *testing.T) {
 	expect(t, p.run(), "unchecked there is nothing to run")
 }
 
+func TestOnlyTheSandboxCanSayThatAProgramDidNotStart(t *testing.T) {
+	p := changedValue(t, files{"run": "#!/no/such/shell\n"}, func(root string) { shell(t, root, "chmod +x run") })
+	expect(t, p.run("./run"), "unchecked cannot run "+p.root+"/run: no such file or directory")
+	expect(t, p.sh(`grep -q 1 value || { echo "squiggle: cannot add"; exit 126; }`), "new :0 : squiggle: cannot add")
+}
+
 func TestCriterionHasNoBaseline(t *testing.T) {
 	p := open(t, files{"a.py": ""})
 	p.before = nil
@@ -76,7 +82,7 @@ func TestCopyHasWhatTestsNeed(t *testing.T) {
 	}
 }
 
-// The person's own temporary folder and cache are as shut to the copy as to the workspace.
+// The user's own temporary folder and cache are as closed to the copy as to the workspace.
 func TestCopyWritesWhereTheSandboxSays(t *testing.T) {
 	for _, name := range []string{"TMPDIR", "GOTMPDIR", "XDG_CACHE_HOME"} {
 		t.Setenv(name, t.TempDir())

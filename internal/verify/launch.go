@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -13,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/fspath"
+	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
 	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
@@ -21,31 +21,31 @@ import (
 
 // A run is one execution of a command.
 type run struct {
-	*outcome.Report
+	*runners.Report
 	passed bool
 	took   time.Duration
 	// leaked is set if a run in a scratch copy mentioned a changed file of the real workspace.
 	leaked bool
 }
 
-// errLate is the error of a run that passed its command's deadline.
-var errLate = errors.New("it did not end")
+// errTimeout is the error of a run that passed its command's deadline.
+var errTimeout = errors.New("it did not end")
 
 // runHere runs in the workspace.
-func (t *trial) runHere(ctx context.Context, argv []string) (*run, error) {
+func (t *verification) runHere(ctx context.Context, argv []string) (*run, error) {
 	root := t.present.Root()
 	p, err := t.program(argv)
 	if err != nil {
 		return nil, err
 	}
-	p.Writable, p.ReadOnly = []string{root}, shutPaths(t.present)
-	release := holdPlaces(root)
+	p.Writable, p.ReadOnly = []string{root}, readOnlyPaths(t.present)
+	release := reservePaths(root)
 	r, err := t.execute(ctx, p, func(line string) string { return line })
 	return r, cmp.Or(release(), err)
 }
 
 // runCopy runs in a scratch copy of a tree.
-func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []string) (*run, error) {
+func (t *verification) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []string) (*run, error) {
 	p, err := t.program(argv)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (t *trial) runCopy(ctx context.Context, tree *workspace.Snapshot, argv []st
 }
 
 // program prepares a run in the workspace, with nothing writable.
-func (t *trial) program(argv []string) (lint.Program, error) {
+func (t *verification) program(argv []string) (lint.Program, error) {
 	c := t.command
 	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir))}
 	p.Network, p.Confined, p.Approved = c.Network, c.Confined, c.Approved
@@ -96,10 +96,7 @@ func (t *trial) program(argv []string) (lint.Program, error) {
 	}
 	p.Argv[0] = found
 	// A wrapper finds the project's own tools as Find does.
-	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool {
-		_, err := os.Stat(dir)
-		return err != nil || !t.site.MayRun(dir)
-	})
+	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { return !fspath.IsDir(dir) || !t.site.MayRun(dir) })
 	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
 	if !c.Network {
 		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "npm_config_update_notifier=false")
@@ -107,20 +104,22 @@ func (t *trial) program(argv []string) (lint.Program, error) {
 	return p, nil
 }
 
-func (t *trial) execute(ctx context.Context, p lint.Program, rewrite func(string) string) (*run, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, t.command.Timeout, fmt.Errorf("%w in %s", errLate, span(t.command.Timeout)))
+func (t *verification) execute(ctx context.Context, p lint.Program, rewrite func(string) string) (*run, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, t.command.Timeout, fmt.Errorf("%w in %s", errTimeout, shortDuration(t.command.Timeout)))
 	defer cancel()
+	var notStarted error
+	p.NotStarted = func(reason error) { notStarted = reason }
 	cmd, release, err := t.site.Launch(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
 	stale := reportFiles(p.Dir, t.command.Report)
-	reader := &outcome.Reader{Rewrite: rewrite, Progress: t.progress}
+	reader := &runners.Reader{Rewrite: rewrite, Progress: t.progress}
 	cmd.Stdout, cmd.Stderr = reader, reader
 	start := time.Now()
 	err = cmd.Run()
 	r := &run{Report: reader.Close(), passed: err == nil || errors.Is(err, exec.ErrWaitDelay), took: time.Since(start)}
+	release()
 	var exit *exec.ExitError
 	switch {
 	case r.passed:
@@ -129,16 +128,16 @@ func (t *trial) execute(ctx context.Context, p lint.Program, rewrite func(string
 		return nil, context.Cause(ctx)
 	case !errors.As(err, &exit):
 		return nil, err
-	case exit.ExitCode() == 126 && strings.HasPrefix(r.Telling.Message, "squiggle: "): // the sandbox's own word
-		return nil, errors.New(strings.TrimPrefix(r.Telling.Message, "squiggle: "))
+	case notStarted != nil:
+		return nil, notStarted
 	}
-	r.Telling.Message = cmp.Or(r.Telling.Message, exit.Error())
+	r.KeyLine.Message = cmp.Or(r.KeyLine.Message, exit.Error())
 	r.readReports(p.Dir, t.command.Report, stale, rewrite)
 	if len(r.Failures) == 0 {
-		r.Failures = []outcome.Failure{r.Telling}
+		r.Failures = []runners.Failure{r.KeyLine}
 	}
 	return r, nil
 }
 
-// span words a duration without its zeros.
-func span(d time.Duration) string { return strings.Replace(d.String(), "m0s", "m", 1) }
+// shortDuration formats a duration without its zeros.
+func shortDuration(d time.Duration) string { return strings.Replace(d.String(), "m0s", "m", 1) }

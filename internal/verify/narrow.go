@@ -3,7 +3,7 @@ package verify
 import (
 	"slices"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 )
 
 // maxNarrow is the most tests, or suites, that a command is narrowed to.
@@ -11,7 +11,7 @@ const maxNarrow = 50
 
 // keepGoing keeps a runner from giving up at an old failure, which would hide new ones.
 func keepGoing(argv []string) []string {
-	runner, start := outcome.Detect(argv)
+	runner, start := runners.Detect(argv)
 	if runner == nil || runner.KeepGoing == "" || slices.Contains(argv, runner.KeepGoing) {
 		return argv
 	}
@@ -19,9 +19,9 @@ func keepGoing(argv []string) []string {
 }
 
 // narrow gives arguments that run the tests which failed, and perhaps more, where the runner allows it.
-func (t *trial) narrow(failures []outcome.Failure) []string {
+func (t *verification) narrow(failures []runners.Failure) []string {
 	argv := t.command.Argv
-	runner, start := outcome.Detect(argv)
+	runner, start := runners.Detect(argv)
 	var names, suites []string
 	for _, f := range failures {
 		if f.Runner != runner {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/fspath"
+	"squiggle/internal/verify/runners"
+	"squiggle/internal/words"
 	"squiggle/internal/workspace"
 )
 
@@ -31,7 +33,7 @@ func (p *places) named(base string) []string {
 }
 
 // folderOf gives the folder of a suite that is a package, or "".
-func (p *places) folderOf(runner *outcome.Runner, suite string) string {
+func (p *places) folderOf(runner *runners.Runner, suite string) string {
 	if runner == nil || runner.Folder == nil {
 		return ""
 	}
@@ -46,9 +48,7 @@ func (p *places) folderOf(runner *outcome.Runner, suite string) string {
 // folder, so the name may be the end of only one path.
 func (p *places) file(name, near string) string {
 	if filepath.IsAbs(name) {
-		rel, _ := filepath.Rel(p.tree.Root(), name)
-		rel = filepath.ToSlash(rel)
-		if slices.Contains(p.named(path.Base(rel)), rel) {
+		if rel, ok := fspath.Rel(p.tree.Root(), name); ok && slices.Contains(p.named(path.Base(rel)), rel) {
 			return rel
 		}
 		return ""
@@ -68,7 +68,7 @@ func (p *places) file(name, near string) string {
 }
 
 // locate gives the first of a failure's places that is in the project.
-func (p *places) locate(f outcome.Failure) (file string, line int) {
+func (p *places) locate(f runners.Failure) (file string, line int) {
 	near := p.folderOf(f.Runner, f.Suite)
 	for _, place := range f.Places {
 		name := place.File
@@ -84,8 +84,8 @@ func (p *places) locate(f outcome.Failure) (file string, line int) {
 	return "", 0
 }
 
-// describe turns failures into what is told, without repeating an error that broke many packages.
-func (p *places) describe(failures []outcome.Failure) (told []Failure) {
+// describe turns failures into what is reported, without repeating an error that broke many packages.
+func (p *places) describe(failures []runners.Failure) (reported []Failure) {
 	seen := map[Failure]bool{}
 	for _, f := range failures {
 		t := Failure{Test: f.Test}
@@ -95,13 +95,14 @@ func (p *places) describe(failures []outcome.Failure) (told []Failure) {
 			t.Test = f.Suite
 		}
 		at := strings.Index(t.Message, ": ")
-		if f.Runner == nil && t.Path != "" && at > 0 && strings.HasPrefix(t.Message, strings.TrimPrefix(f.Places[0].File, p.tree.Root()+"/")) {
+		if f.Runner == nil && t.Path != "" && at > 0 &&
+			strings.HasPrefix(t.Message, strings.TrimPrefix(f.Places[0].File, p.tree.Root()+"/")) {
 			t.Message = t.Message[at+2:] // which would repeat the place
 		}
-		t.Message = clip(t.Message, maxMessage)
+		t.Message = words.Clip(t.Message, maxMessage)
 		if !seen[t] {
-			seen[t], told = true, append(told, t)
+			seen[t], reported = true, append(reported, t)
 		}
 	}
-	return told
+	return reported
 }

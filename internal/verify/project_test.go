@@ -38,7 +38,7 @@ type project struct {
 	before *workspace.Snapshot
 	site   lint.Site
 	runner *Runner
-	said   []string // the progress of the last run
+	notes  []string // the progress of the last run
 }
 
 func open(t *testing.T, content files, prepare ...func(root string)) *project {
@@ -77,12 +77,12 @@ func (p *project) write(content files) *project {
 func (p *project) run(argv ...string) Result { return p.do(Command{Name: "tests", Argv: argv}) }
 
 func (p *project) do(c Command) Result {
-	p.said = nil
-	return p.runner.Run(p.t.Context(), c, p.before, func(line string) { p.said = append(p.said, line) })
+	p.notes = nil
+	return p.runner.Run(p.t.Context(), c, p.before, func(line string) { p.notes = append(p.notes, line) })
 }
 
 func (p *project) triedBefore() bool {
-	return strings.Contains(strings.Join(p.said, "\n"), "before the changes")
+	return strings.Contains(strings.Join(p.notes, "\n"), "before the changes")
 }
 
 // expect compares a result with lines such as "new a.go:3 TestA: message". A line that ends in "…" is a prefix.

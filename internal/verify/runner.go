@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
@@ -31,7 +32,7 @@ func NewRunner(site lint.Site) *Runner { return &Runner{site: site} }
 // progress, which may be nil, gets lines for the user. It is called by one
 // goroutine at a time, and not after Run has returned.
 func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot, progress func(string)) Result {
-	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, fmt.Errorf("no verdict in %s", span(MaxTime)))
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, fmt.Errorf("no verdict in %s", shortDuration(MaxTime)))
 	defer cancel()
 	if progress == nil {
 		progress = func(string) {}
@@ -41,12 +42,14 @@ func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot,
 		return Result{Unchecked: "there is nothing to run"}
 	}
 	c.Argv, c.Timeout = keepGoing(c.Argv), cmp.Or(c.Timeout, DefaultTimeout)
-	t := &trial{Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify")}
+	t := &verification{
+		Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify"),
+	}
 	t.places, t.texts = &places{tree: present, dir: c.Dir, folders: map[string]string{}}, map[*workspace.File][]byte{}
 	if before != nil {
 		t.changed = lint.Diff(before, present)
 	}
-	result, err := t.alone(ctx)
+	result, err := t.runExclusively(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{Unchecked: "cancelled"}
 	} else if err != nil {
@@ -55,8 +58,8 @@ func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot,
 	return result
 }
 
-// A trial is the work of one Run.
-type trial struct {
+// A verification is the work of one Run.
+type verification struct {
 	*Runner
 	command         Command
 	before, present *workspace.Snapshot
@@ -68,8 +71,8 @@ type trial struct {
 	rewrite         *rewrite
 }
 
-// alone waits its turn, since runs share the workspace's files and the place of the scratch copy.
-func (t *trial) alone(ctx context.Context) (Result, error) {
+// runExclusively waits its turn, since runs share the workspace's files and the place of the scratch copy.
+func (t *verification) runExclusively(ctx context.Context) (Result, error) {
 	if err := os.MkdirAll(t.home, 0o700); err != nil {
 		return Result{}, err
 	}
@@ -78,13 +81,35 @@ func (t *trial) alone(ctx context.Context) (Result, error) {
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return Result{}, fmt.Errorf("other tests were still running: %w", err)
 	}
-	return t.judge(ctx)
+	return t.classify(ctx)
+}
+
+// Affected gives the commands that run the tests which changes can affect.
+// The changed files are relative to the workspace, and need not exist.
+func Affected(ctx context.Context, site lint.Site, changed []string) (commands []Command) {
+	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
+	defer cancel()
+	project := runners.Project{Site: site, Tree: site.Present()}
+	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	for _, runner := range runners.All {
+		if runner.Affected == nil {
+			continue
+		}
+		for _, s := range runner.Affected(ctx, project, changed) {
+			c := Command{Name: runner.Name, Argv: s.Argv}
+			if s.Dir != "." {
+				c.Name, c.Dir = c.Name+" in "+s.Dir, s.Dir
+			}
+			commands = append(commands, c)
+		}
+	}
+	return commands
 }
 
 // FailedTests gives the names of the tests that an output, which may be clipped, shows as failed.
 func FailedTests(output string) (names []string) {
 	seen := map[string]bool{"": true}
-	for _, f := range outcome.Read(output).Failures {
+	for _, f := range runners.Read(output).Failures {
 		if !seen[f.Test] {
 			seen[f.Test], names = true, append(names, f.Test)
 		}

@@ -8,11 +8,11 @@ import (
 	"squiggle/internal/words"
 )
 
-// Text words a result in at most about budget bytes. It is empty if nothing is
+// Text describes a result in at most about budget bytes. It is empty if nothing is
 // new, flaky, hindered, halted or unchecked. The message of a failure in a hidden file is left out.
 func (r Result) Text(name string, show func(rel string) string, hidden func(rel string) bool, budget int) string {
 	if r.Unchecked != "" {
-		return clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
+		return words.Clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
 	}
 	if len(r.New) == 0 {
 		note := r.Hindered
@@ -20,12 +20,13 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 			note = r.flaky()
 		}
 		if r.Halted != "" {
-			note = strings.TrimSuffix(fmt.Sprintf("the run stopped early at %s, so later tests were not checked; %s", clip(r.Halted, maxMessage), note), "; ")
+			note = fmt.Sprintf("the run stopped early at %s, so later tests were not checked; %s", words.Clip(r.Halted, maxMessage), note)
+			note = strings.TrimSuffix(note, "; ")
 		}
 		if note == "" {
 			return ""
 		}
-		return clip(fmt.Sprintf("note: %s: %s", name, note), budget)
+		return words.Clip(fmt.Sprintf("note: %s: %s", name, note), budget)
 	}
 	var notes string
 	if len(r.Old) > 0 {
@@ -51,7 +52,7 @@ func (r Result) Text(name string, show func(rel string) string, hidden func(rel 
 		if len(line) > room && i > 0 {
 			return text + fmt.Sprintf(rest, len(r.New)-i) + notes
 		}
-		text += clip(line, room)
+		text += words.Clip(line, room)
 	}
 	return text + notes
 }
@@ -62,7 +63,7 @@ func (f Failure) text(show func(string) string, hidden func(string) bool) string
 		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%s:%d", show(f.Path), f.Line), ":0"))
 	}
 	if f.Test != "" {
-		parts = append(parts, clip(f.Test, maxMessage))
+		parts = append(parts, words.Clip(f.Test, maxMessage))
 	}
 	if f.Message != "" && (f.Path == "" || !hidden(f.Path)) {
 		parts = append(parts, f.Message)
@@ -76,12 +77,3 @@ func (r Result) flaky() string {
 
 // maxMessage is the most bytes of a Failure's Message.
 const maxMessage = 240
-
-// clip cuts a text to a number of bytes, and shows that it did.
-func clip(text string, size int) string {
-	const mark = "..."
-	if len(text) <= max(size, len(mark)) {
-		return text
-	}
-	return strings.ToValidUTF8(text[:max(size-len(mark), 0)], "") + mark
-}

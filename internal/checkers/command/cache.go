@@ -6,7 +6,7 @@ import (
 	"squiggle/lint"
 )
 
-// maxRuns bounds a checker's memory. Each run keeps its tree alive.
+// maxRuns bounds a checker's cache. Each run keeps its tree alive.
 const maxRuns = 16
 
 // A run is a finished job.
@@ -18,21 +18,22 @@ type run struct {
 	report
 }
 
-// A memory holds a checker's latest runs, the most recently used first.
-type memory []*run
+// A runCache holds a checker's latest runs, the most recently used first.
+type runCache []*run
 
-func (m *memory) add(j *job, found report) *run {
+func (m *runCache) add(j *job, found report) *run {
 	r := &run{j.tree, j.dir, j.setup, j.files, found}
 	*m = slices.Insert((*m)[:min(len(*m), maxRuns-1)], 0, r)
 	return r
 }
 
-// recall divides files, in order, among the runs that still hold for them in a job's tree, and returns the rest.
-func (m *memory) recall(j *job, files []string) (runs map[*run][]string, missing []string) {
+// lookup divides files, in order, among the runs that still hold for them in a job's tree, and returns the rest.
+func (m *runCache) lookup(j *job, files []string) (runs map[*run][]string, missing []string) {
 	runs, missing = map[*run][]string{}, slices.Clone(files)
 	for i, r := range *m {
 		covered := func(name string) bool { return r.covers(j, name) }
-		if r.dir != j.dir || r.setup != j.setup || !r.answers(j, missing) || slices.ContainsFunc(lint.Diff(r.tree, j.tree), j.tool.swayedBy) {
+		if r.dir != j.dir || r.setup != j.setup || !r.answers(j, missing) ||
+			slices.ContainsFunc(lint.Diff(r.tree, j.tree), j.tool.dependsOn) {
 			continue
 		}
 		for _, name := range missing {
@@ -67,28 +68,28 @@ func (r *run) covers(j *job, name string) bool {
 }
 
 // skip says why a run's findings in a file may be incomplete, if they may.
-func (m memory) skip(r *run, name string, want interest) (lint.Skip, bool) {
+func (m runCache) skip(r *run, name string, want interest) (lint.Skip, bool) {
 	skip, ok := r.skip(name)
 	switch {
 	case !ok && want.changed && r.unused[name]:
 		return lint.Skip{Reason: "it is not part of the build"}, true
 	case skip.Behind != "" && skip.Behind != name && m.missed(r, name, finding.isSyntax):
-		skip.Behind = "" // which would vouch for the file's own syntax
-	case skip.LintOnly && slices.ContainsFunc(r.findings, func(f finding) bool { return f.Path == name && f.isEarlyError() }) && m.missed(r, name, finding.isLate):
+		skip.Behind = "" // which would wrongly clear the file's own syntax
+	case skip.LintOnly && r.count(name, finding.isEarlyError) > 0 && m.missed(r, name, finding.isLate):
 		return lint.Skip{Reason: "its type errors hide errors of later phases", Retry: true}, true
 	}
 	return skip, ok
 }
 
-// missed reports whether a run has fewer findings of some sort in a file than
+// missed reports whether a run has fewer findings of some kind in a file than
 // other runs had, back to the last that checked all of the file.
-func (m memory) missed(r *run, name string, sort func(finding) bool) bool {
-	own := r.count(name, sort)
+func (m runCache) missed(r *run, name string, matches func(finding) bool) bool {
+	own := r.count(name, matches)
 	for _, other := range m {
 		if other.dir != r.dir {
 			continue
 		}
-		if other.count(name, sort) > own {
+		if other.count(name, matches) > own {
 			return true
 		}
 		if _, skipped := other.skip(name); !skipped {

@@ -77,7 +77,7 @@ func runCargo(ctx context.Context, j *job) (report, error) {
 		return report{}, err
 	}
 	b := parseCargo(out.stdout)
-	r := j.settle(report{findings: b.findings(j.resolve), notes: notes})
+	r := j.normalize(report{findings: b.findings(j.resolve), notes: notes})
 	if out.status != 0 && !slices.ContainsFunc(b.errors(), func(m cargoMessage) bool { return len(m.Message.Spans) > 0 }) {
 		return report{}, cargoFailure(j, out)
 	}

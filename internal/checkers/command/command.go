@@ -42,15 +42,15 @@ type checker struct {
 	deadline time.Duration // for one process
 	warmed   sync.Map      // by project folder
 
-	mu      sync.Mutex // held through a run; guards the rest
-	memory  memory
-	witness witness
+	mu   sync.Mutex // held through a run; guards the rest
+	runs runCache
+	disk diskState
 }
 
 var _ lint.Warmer = (*checker)(nil)
 
 func newChecker(site lint.Site, t *tool) *checker {
-	c := &checker{site: site, tool: t, deadline: 2 * time.Minute, witness: witness{}}
+	c := &checker{site: site, tool: t, deadline: 2 * time.Minute, disk: diskState{}}
 	if t.scope != fileScope {
 		c.deadline = 15 * time.Minute // a first run compiles all dependencies
 	}
@@ -69,7 +69,7 @@ type question map[string]interest
 
 func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	var result lint.Result
-	questions := c.divide(request)
+	questions := c.byProject(request)
 	for _, dir := range slices.Sorted(maps.Keys(questions)) {
 		c.answer(ctx, request.Tree, dir, questions[dir], &result)
 	}
@@ -82,7 +82,7 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, name string) {
 	if c.tool.scope == fileScope || name == "" || !c.tool.source(name) {
 		return
 	}
-	for dir, q := range c.divide(lint.Request{Tree: tree, Changed: []string{name}}) {
+	for dir, q := range c.byProject(lint.Request{Tree: tree, Changed: []string{name}}) {
 		if _, done := c.warmed.LoadOrStore(dir, true); !done {
 			c.answer(ctx, tree, dir, q, new(lint.Result))
 		}
@@ -106,8 +106,8 @@ func (c *checker) Locate(tree lint.Tree, name string) (program, misses string, e
 	return j.executable(), "", nil
 }
 
-// divide groups by project the files of a request that the tool applies to.
-func (c *checker) divide(request lint.Request) map[string]question {
+// byProject groups by project the files of a request that the tool applies to.
+func (c *checker) byProject(request lint.Request) map[string]question {
 	t, questions := c.tool, map[string]question{}
 	add := func(name string, want interest) {
 		// The loss of a file, or a change of settings, can break the rest of a project.
@@ -147,23 +147,23 @@ func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q ques
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	runs, missing := c.memory.recall(j, files)
+	runs, missing := c.runs.lookup(j, files)
 	if len(missing) > 0 {
 		j.files = c.tool.widen(tree, missing)
-		found, err := c.perform(ctx, j)
+		found, err := c.runJob(ctx, j)
 		if err != nil {
 			skipAll(result, missing, lint.Skip{Reason: err.Error(), Retry: errors.Is(err, scratch.ErrChanged)})
 		} else {
-			runs[c.memory.add(j, found)] = missing
+			runs[c.runs.add(j, found)] = missing
 		}
 	}
 	for r, names := range runs {
-		c.tell(r, names, q, result)
+		c.addFindings(r, names, q, result)
 	}
 }
 
-// tell adds to result what a run found in the named files, and elsewhere if the tool reports there.
-func (c *checker) tell(r *run, names []string, q question, result *lint.Result) {
+// addFindings adds to result what a run found in the named files, and elsewhere if the tool reports there.
+func (c *checker) addFindings(r *run, names []string, q question, result *lint.Result) {
 	for _, f := range r.findings {
 		_, named := slices.BinarySearch(names, f.Path)
 		if f.Kind != lint.Lint || c.tool.lintsAnywhere || named && q[f.Path].lint {
@@ -171,7 +171,7 @@ func (c *checker) tell(r *run, names []string, q question, result *lint.Result) 
 		}
 	}
 	for _, name := range names {
-		if skip, ok := c.memory.skip(r, name, q[name]); ok && (q[name].lint || !skip.LintOnly) {
+		if skip, ok := c.runs.skip(r, name, q[name]); ok && (q[name].lint || !skip.LintOnly) {
 			skipAll(result, []string{name}, skip)
 		}
 	}

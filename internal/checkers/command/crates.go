@@ -35,21 +35,22 @@ func (b build) cover(j *job, target string, r *report) {
 	for _, crate := range failures.byCrate() {
 		skip := lintHidden
 		if crate.stoppedEarly() {
-			skip = crate.obstacle(j)
+			skip = crate.blockedBy(j)
 		}
 		for _, name := range crate.sources(j, target) {
-			if reached[name] = true; !r.skips[name].Retry {
-				r.omit(name, skip)
+			reached[name] = true
+			if !r.skips[name].Retry {
+				r.addSkip(name, skip)
 			}
 		}
 	}
 	r.unused = map[string]bool{}
-	obstacle := failures.obstacle(j)
+	blockedBy := failures.blockedBy(j)
 	for _, name := range rustSources(j) {
 		switch {
 		case reached[name]:
 		case len(failures) > 0:
-			r.omit(name, obstacle)
+			r.addSkip(name, blockedBy)
 		case len(reached) > 0:
 			r.unused[name] = true
 		}
@@ -96,9 +97,9 @@ func (b build) stoppedEarly() bool {
 	return stopper && !wentOn
 }
 
-// obstacle makes the skip for the files that some errors kept from being checked.
-func (b build) obstacle(j *job) lint.Skip {
-	list := j.settle(report{findings: b.findings(j.resolve)}).findings
+// blockedBy makes the skip for the files that some errors kept from being checked.
+func (b build) blockedBy(j *job) lint.Skip {
+	list := j.normalize(report{findings: b.findings(j.resolve)}).findings
 	if len(list) == 0 {
 		return lint.Skip{Reason: "a crate outside the workspace does not compile"}
 	}

@@ -29,21 +29,21 @@ func stampOf(file string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
 }
 
-// A witness tells whether files on disk hold the versions of a tree. The site's
+// A diskState tells whether files on disk hold the versions of a tree. The site's
 // present is only what was last seen, so it cannot tell that. The keys are absolute paths.
-type witness map[string]sighting
+type diskState map[string]seenFile
 
-// A sighting says that a file holds a version for as long as it has a stamp.
-type sighting struct {
+// A seenFile says that a file holds a version for as long as it has a stamp.
+type seenFile struct {
 	version lint.File
 	stamp   stamp
 }
 
 // holds reports whether a file on disk has the bytes of one in a tree, and gives its stamp.
-func (w witness) holds(file string, tree lint.Tree, name string) (stamp, bool) {
+func (w diskState) holds(file string, tree lint.Tree, name string) (stamp, bool) {
 	version, _ := lint.Lookup(tree, name)
 	now, at := time.Now(), stampOf(file)
-	if w[file] == (sighting{version, at}) {
+	if w[file] == (seenFile{version, at}) {
 		return at, true
 	}
 	want, err := tree.Read(name)
@@ -57,42 +57,42 @@ func (w witness) holds(file string, tree lint.Tree, name string) (stamp, bool) {
 		return at, false
 	}
 	if now.Sub(time.Unix(0, at.time)) > tick {
-		w[file] = sighting{version, at}
+		w[file] = seenFile{version, at}
 	}
 	return at, true
 }
 
-// A sight has the stamps of the files that the workspace held in a job's version.
-type sight map[string]stamp
+// A stamps holds the stamps of the files that the workspace held in a job's version.
+type stamps map[string]stamp
 
 // observe looks at some of a job's inputs in the workspace, and lists those in which it has left the job's tree.
-func (w witness) observe(j *job, names []string) (seen sight, departed []string) {
-	seen = sight{}
+func (w diskState) observe(j *job, names []string) (seen stamps, differing []string) {
+	seen = stamps{}
 	for _, name := range names {
 		if at, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); ok {
 			seen[name] = at
 		} else {
-			departed = append(departed, name)
+			differing = append(differing, name)
 		}
 	}
-	return seen, append(departed, strangers(j)...)
+	return seen, append(differing, extraFiles(j)...)
 }
 
 // moved lists what has changed in the workspace since it was observed, even if it changed back.
-func (w witness) moved(j *job, seen sight) (names []string) {
+func (w diskState) moved(j *job, seen stamps) (names []string) {
 	for name, before := range seen {
 		if after, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); !ok || after != before {
 			names = append(names, name)
 		}
 	}
 	if j.root == j.tree.Root() {
-		names = append(names, strangers(j)...)
+		names = append(names, extraFiles(j)...)
 	}
 	return names
 }
 
-// strangers lists the files that a tool would pick up from the workspace although a job's tree lacks them.
-func strangers(j *job) (names []string) {
+// extraFiles lists the files that a tool would pick up from the workspace although a job's tree lacks them.
+func extraFiles(j *job) (names []string) {
 	dirs, read := lint.Parents(j.files...), j.tool.concerns
 	switch j.tool.scope {
 	case fileScope:
@@ -103,7 +103,8 @@ func strangers(j *job) (names []string) {
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(inWorkspace(j.tree, dir))
 		for _, entry := range entries {
-			if name := path.Join(dir, entry.Name()); entry.Type().IsRegular() && entry.Name() != ".git" && read(name) && !lint.Has(j.tree, name) {
+			name := path.Join(dir, entry.Name())
+			if entry.Type().IsRegular() && entry.Name() != ".git" && read(name) && !lint.Has(j.tree, name) {
 				names = append(names, name)
 			}
 		}

@@ -21,7 +21,8 @@ const maxLine = 8 << 10
 
 // parseGNU reads path:line[:col]: [severity: ]message. A column may follow a dot, and a range is read as its start.
 var parseGNU = linesLike(regexp.MustCompile(
-	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?:[:.](?P<col>\d+))?(?:-[\d.]+)?:\s*(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`))
+	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?:[:.](?P<col>\d+))?(?:-[\d.]+)?:\s*` +
+		`(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`))
 
 func compileLines(pattern string) (parser, error) {
 	re, err := regexp.Compile(pattern)
@@ -39,7 +40,7 @@ func compileLines(pattern string) (parser, error) {
 func linesLike(re *regexp.Regexp) parser {
 	return func(out output) (r report, _ error) {
 		for line := range strings.Lines(string(out.stdout) + "\n" + string(out.stderr)) {
-			line = colour.ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), "")
+			line = ansiEscape.ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), "")
 			match := re.FindStringSubmatch(line)
 			if match == nil {
 				continue
@@ -56,7 +57,7 @@ func linesLike(re *regexp.Regexp) parser {
 				Path: strings.TrimSpace(group("path", "file")), Line: number(group("line")), Col: number(group("col", "column")),
 				Code: group("code"), Message: group("message"),
 			}
-			r.findings = append(r.findings, finding{Diagnostic: d, remark: isRemark(group("severity"))})
+			r.findings = append(r.findings, finding{Diagnostic: d, isNote: belowWarning(group("severity"))})
 		}
 		return r, nil
 	}
@@ -78,13 +79,14 @@ func decode[T any](text []byte, open string) (value T, err error) {
 	for line := range bytes.Lines(text) {
 		if bytes.HasPrefix(bytes.TrimLeft(line, " \t\ufeff"), []byte(open)) && tries < maxTries {
 			var candidate T
-			if tries++; json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text[offset:], []byte("\ufeff")))).Decode(&candidate) == nil {
+			tries++
+			if json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text[offset:], []byte("\ufeff")))).Decode(&candidate) == nil {
 				return candidate, nil
 			}
 		}
 		offset += len(line)
 	}
-	return value, errGarbled
+	return value, errBadOutput
 }
 
 type sarifLog struct {
@@ -114,9 +116,10 @@ type sarifResult struct {
 	}
 }
 
-func (r sarifResult) isRemark() bool {
-	suppressed := slices.ContainsFunc(r.Suppressions, func(s struct{ Status string }) bool { return cmp.Or(s.Status, "accepted") == "accepted" })
-	return suppressed || isRemark(r.Level) || cmp.Or(r.Kind, "fail") != "fail"
+func (r sarifResult) belowWarning() bool {
+	suppressed := slices.ContainsFunc(r.Suppressions,
+		func(s struct{ Status string }) bool { return cmp.Or(s.Status, "accepted") == "accepted" })
+	return suppressed || belowWarning(r.Level) || cmp.Or(r.Kind, "fail") != "fail"
 }
 
 func parseSARIF(out output) (r report, _ error) {
@@ -125,12 +128,12 @@ func parseSARIF(out output) (r report, _ error) {
 		log, err = decode[sarifLog](out.stderr, "{")
 	}
 	if (err != nil || log.Runs == nil) && len(bytes.TrimSpace(out.stdout)) > 0 {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, run := range log.Runs {
 		for _, invocation := range run.Invocations {
 			if ok := invocation.ExecutionSuccessful; ok != nil && !*ok && len(run.Results) == 0 {
-				return report{}, errGarbled
+				return report{}, errBadOutput
 			}
 		}
 		u := inUTF16
@@ -150,8 +153,10 @@ func parseSARIF(out output) (r report, _ error) {
 			if !path.IsAbs(name) && !strings.HasPrefix(file.URI, "file:") {
 				name = path.Join(uriPath(run.OriginalURIBaseIDs[file.URIBaseID].URI), name)
 			}
-			d := lint.Diagnostic{Path: name, Line: at.Region.StartLine, Col: at.Region.StartColumn, Code: result.RuleID, Message: result.Message.Text}
-			r.findings = append(r.findings, finding{Diagnostic: d, unit: u, remark: result.isRemark()})
+			d := lint.Diagnostic{
+				Path: name, Line: at.Region.StartLine, Col: at.Region.StartColumn, Code: result.RuleID, Message: result.Message.Text,
+			}
+			r.findings = append(r.findings, finding{Diagnostic: d, unit: u, isNote: result.belowWarning()})
 		}
 	}
 	return r, nil
@@ -162,8 +167,8 @@ var drivePath = regexp.MustCompile(`^/[A-Za-z]:/`)
 // uriPath gives the path in a URI. Many tools write a plain path in its place.
 func uriPath(uri string) string {
 	name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(uri, "file://localhost"), "file://"), "file:")
-	if plain, err := url.PathUnescape(name); err == nil {
-		name = plain
+	if unescaped, err := url.PathUnescape(name); err == nil {
+		name = unescaped
 	}
 	if drivePath.MatchString(name) {
 		return name[1:]

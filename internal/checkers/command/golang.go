@@ -95,7 +95,8 @@ func embedded(tree lint.Tree, folders []string) (names []string) {
 		for _, line := range embedLine.FindAllSubmatch(text, -1) {
 			for pattern := range strings.FieldsSeq(string(line[1])) {
 				pattern = strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:")
-				found, _ := doublestar.Glob(os.DirFS(inWorkspace(tree, dir)), "{"+pattern+","+pattern+"/**}", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+				found, _ := doublestar.Glob(os.DirFS(inWorkspace(tree, dir)), "{"+pattern+","+pattern+"/**}",
+					doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 				for _, name := range found {
 					names = append(names, path.Join(dir, name))
 				}
@@ -110,7 +111,7 @@ var (
 	vetAnalyzers = strings.Fields(`appends assign atomic bools buildtag cgocall composites copylocks defers directive
 		errorsas hostport httpresponse ifaceassert loopclosure lostcancel nilfunc printf shift sigchanyzer slog stdmethods stdversion
 		stringintconv structtag testinggoroutine tests timeformat unmarshal unreachable unsafeptr unusedresult waitgroup`)
-	vetLookalikes = []string{"SA1014", "SA1017", "SA2000", "SA2002", "SA4018", "SA4021", "SA5009"}
+	vetDuplicates = []string{"SA1014", "SA1017", "SA2000", "SA2002", "SA4018", "SA4021", "SA5009"}
 )
 
 var goFormatters = []string{"gci", "gofmt", "gofumpt", "goimports", "golines", "swaggo"}
@@ -129,13 +130,13 @@ func parseStaticcheck(out output) (r report, _ error) {
 		}
 		switch err := json.Unmarshal(line, &m); {
 		case err != nil:
-			return report{}, errGarbled
+			return report{}, errBadOutput
 		case m.Code == "config" || m.Code == "compile" && strings.Contains(m.Message, "requires newer Go version"):
 			r.rest = &lint.Skip{Reason: "staticcheck: " + oneLine(m.Message)}
 			return r, nil
 		case m.Code == "compile":
 			r.rest = &lintHidden
-		case !isRemark(m.Severity) && !slices.Contains(vetLookalikes, m.Code):
+		case !belowWarning(m.Severity) && !slices.Contains(vetDuplicates, m.Code):
 			r.add(inBytes, lint.Diagnostic{
 				Path: m.Location.File, Line: m.Location.Line, Col: m.Location.Column,
 				Code: m.Code, Message: m.Message, Unused: m.Code == "U1000",
@@ -143,7 +144,7 @@ func parseStaticcheck(out output) (r report, _ error) {
 		}
 	}
 	if out.status != 0 && len(out.stdout) == 0 && !unbuilt.Match(out.stderr) {
-		return report{}, errGarbled
+		return report{}, errBadOutput
 	}
 	return r, nil
 }
@@ -159,7 +160,7 @@ func parseGolangci(out output) (r report, _ error) {
 		}
 	}](out.stdout, "{")
 	if (err != nil || out.status != 0) && !unbuilt.Match(out.stderr) {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, m := range all.Issues {
 		check, _, _ := strings.Cut(m.Text, ":")
@@ -167,8 +168,8 @@ func parseGolangci(out output) (r report, _ error) {
 		case m.FromLinter == "typecheck":
 			r.rest = &lintHidden
 		case m.FromLinter == "govet" && slices.Contains(vetAnalyzers, check):
-		case m.FromLinter == "staticcheck" && slices.Contains(vetLookalikes, check):
-		case !isRemark(m.Severity) && !slices.Contains(goFormatters, m.FromLinter):
+		case m.FromLinter == "staticcheck" && slices.Contains(vetDuplicates, check):
+		case !belowWarning(m.Severity) && !slices.Contains(goFormatters, m.FromLinter):
 			r.add(inBytes, lint.Diagnostic{
 				Path: m.Pos.Filename, Line: m.Pos.Line, Col: m.Pos.Column,
 				Code: m.FromLinter, Message: m.Text, Unused: m.FromLinter == "unused",

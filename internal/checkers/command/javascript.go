@@ -37,7 +37,8 @@ var biome = tool{
 	project: configuredBy(markers(biomeFiles...)...),
 	run: func(ctx context.Context, j *job) (report, error) {
 		// Its JSON changes from release to release; this format does not.
-		return j.checkFiles(ctx, parseBiome, "lint", "--reporter=github", "--colors=off", "--max-diagnostics=65535", "--no-errors-on-unmatched")
+		return j.checkFiles(ctx, parseBiome, "lint", "--reporter=github", "--colors=off",
+			"--max-diagnostics=65535", "--no-errors-on-unmatched")
 	},
 }
 
@@ -83,15 +84,15 @@ func parseESLint(out output) (r report, _ error) {
 		}
 	}](out.stdout, "[")
 	if err != nil || out.status > 1 {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, file := range files {
 		for _, m := range file.Messages {
 			switch {
 			case m.Fatal && m.Line == 0: // the parser's settings are at fault
-				r.omit(file.FilePath, lint.Skip{Reason: "eslint: " + oneLine(m.Message)})
+				r.addSkip(file.FilePath, lint.Skip{Reason: "eslint: " + oneLine(m.Message)})
 			case m.Fatal:
-				r.omit(file.FilePath, lintHidden)
+				r.addSkip(file.FilePath, lintHidden)
 			case m.RuleID != "":
 				r.add(inUTF16, lint.Diagnostic{
 					Path: file.FilePath, Line: m.Line, Col: m.Column,
@@ -104,7 +105,8 @@ func parseESLint(out output) (r report, _ error) {
 }
 
 var biomeLines = linesLike(regexp.MustCompile(
-	`^::(?P<severity>\w+) title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`))
+	`^::(?P<severity>\w+) ` +
+		`title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`))
 
 func parseBiome(out output) (r report, _ error) {
 	all, _ := biomeLines(out)
@@ -114,16 +116,16 @@ func parseBiome(out output) (r report, _ error) {
 		}
 		switch category, _, _ := strings.Cut(f.Code, "/"); {
 		case category == "parse":
-			r.omit(f.Path, lintHidden)
-		case category == "configuration" || category == "deserialize" && !f.remark && out.status != 0:
-			return report{}, errGarbled
-		case !f.remark && (category == "lint" || category == "plugin"):
+			r.addSkip(f.Path, lintHidden)
+		case category == "configuration" || category == "deserialize" && !f.isNote && out.status != 0:
+			return report{}, errBadOutput
+		case !f.isNote && (category == "lint" || category == "plugin"):
 			f.Code, f.Unused = strings.TrimPrefix(f.Code, "lint/"), unusedRule.MatchString(f.Code)
 			r.add(inRunes, f.Diagnostic)
 		}
 	}
 	if out.status != 0 && len(all.findings) == 0 {
-		return report{}, errGarbled
+		return report{}, errBadOutput
 	}
 	return r, nil
 }
@@ -139,13 +141,13 @@ func parseOxlint(out output) (r report, _ error) {
 		}
 	}](out.stdout, "{")
 	if err != nil || all.Diagnostics == nil {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, m := range all.Diagnostics {
 		switch {
-		case isRemark(m.Severity) || m.Code == "" && m.Severity != "error":
+		case belowWarning(m.Severity) || m.Code == "" && m.Severity != "error":
 		case m.Code == "" || strings.HasPrefix(m.Code, "TS("):
-			r.omit(m.Filename, lintHidden)
+			r.addSkip(m.Filename, lintHidden)
 		default:
 			d := lint.Diagnostic{Path: m.Filename, Code: m.Code, Message: m.Message, Help: m.Help, Unused: unusedRule.MatchString(m.Code)}
 			if len(m.Labels) > 0 {

@@ -61,20 +61,20 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	return j, nil
 }
 
-// perform runs a job where the tool will see the job's tree, and makes sure that it did.
-func (c *checker) perform(ctx context.Context, j *job) (report, error) {
+// runJob runs a job where the tool will see the job's tree, and makes sure that it did.
+func (c *checker) runJob(ctx context.Context, j *job) (report, error) {
 	inputs := c.tool.inputs(j)
 	absent := slices.DeleteFunc(lint.Diff(j.tree, c.site.Present()), func(name string) bool {
-		return !c.tool.swayedBy(name) && !slices.Contains(j.files, name)
+		return !c.tool.dependsOn(name) && !slices.Contains(j.files, name)
 	})
 	if c.tool.alwaysInCopy {
 		return c.inCopy(ctx, j, slices.Concat(inputs, absent))
 	}
 	for range maxTries {
-		sight, departed := c.witness.observe(j, without(inputs, absent))
-		absent = append(absent, departed...)
+		stamps, differing := c.disk.observe(j, without(inputs, absent))
+		absent = append(absent, differing...)
 		found, err := c.runWithout(ctx, j, inputs, absent)
-		moved := c.witness.moved(j, sight)
+		moved := c.disk.moved(j, stamps)
 		if len(moved) == 0 || ctx.Err() != nil {
 			return found, err
 		}
@@ -114,7 +114,7 @@ func (c *checker) inCopy(ctx context.Context, j *job, files []string) (report, e
 	}
 	if c.tool.alwaysInCopy {
 		o.Current = func(file, name string) bool {
-			_, ok := c.witness.holds(file, j.tree, name)
+			_, ok := c.disk.holds(file, j.tree, name)
 			return ok
 		}
 	}
@@ -164,7 +164,8 @@ func (j *job) argument(name string) string {
 
 // resolve finds the file of the tree that a tool means by a path.
 func (j *job) resolve(printed string) (string, bool) {
-	if printed = filepath.FromSlash(printed); !filepath.IsAbs(printed) {
+	printed = filepath.FromSlash(printed)
+	if !filepath.IsAbs(printed) {
 		printed = filepath.Join(j.abs(j.dir), printed)
 	}
 	for _, root := range []string{j.root, j.tree.Root()} {
@@ -175,8 +176,8 @@ func (j *job) resolve(printed string) (string, bool) {
 	return "", false
 }
 
-// plain makes a tool's text one line that is the same wherever the tool ran.
-func (j *job) plain(text string) string {
+// cleanText makes a tool's text one line that is the same wherever the tool ran.
+func (j *job) cleanText(text string) string {
 	const slash = string(os.PathSeparator)
 	return oneLine(strings.NewReplacer(j.root+slash, "", j.tree.Root()+slash, "", j.root, j.tree.Root()).Replace(text))
 }

@@ -38,7 +38,7 @@ const sarifSample = `{"runs": [{"originalUriBaseIds": {"SRC": {"uri": "file:///s
 
 func TestSARIF(t *testing.T) {
 	r, err := parseSARIF(output{stderr: []byte(sarifSample)})
-	if f := r.findings; err != nil || len(f) != 2 || f[0].Path != "/src/a b.x" || f[0].remark || f[1].Path != "a.x" || !f[1].remark {
+	if f := r.findings; err != nil || len(f) != 2 || f[0].Path != "/src/a b.x" || f[0].isNote || f[1].Path != "a.x" || !f[1].isNote {
 		t.Errorf("got %+v, %v", f, err)
 	}
 	for _, text := range []string{sarifSample[:100], "{}", "usage: lint", `{"runs": [{"invocations": [{"executionSuccessful": false}]}]}`} {
@@ -81,7 +81,7 @@ func FuzzParsers(f *testing.F) {
 		texts := []string{j.failure(out).Error()}
 		for _, parse := range parsers {
 			raw, _ := parse(out)
-			for _, d := range j.settle(raw).findings {
+			for _, d := range j.normalize(raw).findings {
 				if texts = append(texts, d.Message, d.Help, d.Code); d.Path != "a.x" || d.Line < 1 || d.Col < 1 || d.Kind == lint.Kind("") {
 					t.Errorf("%+v", d)
 				}

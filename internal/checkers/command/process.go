@@ -31,10 +31,10 @@ type output struct {
 // A parser reads a tool's output. It fails if that is not what a completed check prints.
 type parser func(output) (report, error)
 
-// errGarbled is a parser's error when it has nothing to add to the output itself.
-var errGarbled = errors.New("unexpected output")
+// errBadOutput is a parser's error when it has nothing to add to the output itself.
+var errBadOutput = errors.New("unexpected output")
 
-// check runs the program and gives its settled report.
+// check runs the program and gives its normalized report.
 func (j *job) check(ctx context.Context, parse parser, args []string, env ...string) (report, error) {
 	out, err := j.exec(ctx, args, env...)
 	if err != nil {
@@ -44,7 +44,7 @@ func (j *job) check(ctx context.Context, parse parser, args []string, env ...str
 	if err != nil {
 		return report{}, j.failure(out)
 	}
-	return j.settle(found), nil
+	return j.normalize(found), nil
 }
 
 // checkFiles runs the program with the job's files after args.
@@ -87,7 +87,9 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	if err := os.MkdirAll(j.cache(), 0o700); err != nil {
 		return output{}, err
 	}
-	p := lint.Program{Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1"), Writable: []string{j.cache()}}
+	p := lint.Program{
+		Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1"), Writable: []string{j.cache()},
+	}
 	if j.tool.alwaysInCopy {
 		p.Writable = append(p.Writable, j.root)
 	}
@@ -112,7 +114,7 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	case err == nil, errors.Is(err, exec.ErrWaitDelay), errors.As(err, &exit) && exit.Exited():
 		return output{stdout.data, stderr.data, cmd.ProcessState.ExitCode()}, nil
 	}
-	return output{}, fmt.Errorf("%s failed: %s", j.tool.name, j.plain(err.Error()))
+	return output{}, fmt.Errorf("%s failed: %s", j.tool.name, j.cleanText(err.Error()))
 }
 
 // A bounded writer keeps up to maxOutput bytes, and calls full if there are more.
@@ -131,12 +133,13 @@ func (b *bounded) Write(p []byte) (int, error) {
 }
 
 var (
-	colour = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+	ansiEscape = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 	// preamble matches the lines that tools print before they say what went wrong.
-	preamble = regexp.MustCompile(`^(Oops! Something went wrong|ESLint: [\d.]+$|ruff failed$|level=warning|warning:|\(node:\d+\) |\(Use .node --trace|.* ━+$)`)
+	preamble = regexp.MustCompile(`^(Oops! Something went wrong|ESLint: [\d.]+$|ruff failed$|level=warning|warning:|\(node:\d+\) |` +
+		`\(Use .node --trace|.* ━+$)`)
 )
 
-// failure words a run that gave no result, with the first line that it printed.
+// failure describes a run that gave no result, with the first line that it printed.
 func (j *job) failure(out output) error {
 	what := fmt.Sprintf("%s exited with status %d", j.tool.name, out.status)
 	if out.status == 0 {
@@ -144,7 +147,7 @@ func (j *job) failure(out output) error {
 	}
 	var quote string
 	for line := range strings.Lines(string(out.stderr) + "\n" + string(out.stdout)) {
-		line = j.plain(colour.ReplaceAllString(line, ""))
+		line = j.cleanText(ansiEscape.ReplaceAllString(line, ""))
 		if line != "" && !preamble.MatchString(line) {
 			quote = line
 			break

@@ -52,15 +52,15 @@ func parseRuff(out output) (r report, _ error) {
 		Location                          struct{ Row, Column int }
 	}](out.stdout, "[")
 	if err != nil || out.status > 1 {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, m := range list {
 		switch {
 		case m.Code == "" || m.Code == "invalid-syntax" || m.Code == "E999":
-			r.omit(m.Filename, lintHidden)
+			r.addSkip(m.Filename, lintHidden)
 		case m.Code == "E902":
-			r.omit(m.Filename, lint.Skip{Reason: "ruff cannot read it: " + oneLine(m.Message)})
-		case !isRemark(m.Severity):
+			r.addSkip(m.Filename, lint.Skip{Reason: "ruff cannot read it: " + oneLine(m.Message)})
+		case !belowWarning(m.Severity):
 			r.add(inRunes, lint.Diagnostic{
 				Path: m.Filename, Line: m.Location.Row, Col: m.Location.Column,
 				Code: m.Code, Message: m.Message, Unused: m.Code == "F401" || m.Code == "F841",
@@ -119,7 +119,7 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	}
 	r, err := j.check(ctx, parseMypy, args)
 	for _, name := range clashing {
-		r.omit(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
+		r.addSkip(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
 	}
 	if r.rest != nil && len(r.findings) > 0 {
 		// Any error that stops mypy is the last that it prints.
@@ -156,7 +156,8 @@ func clashingConftests(j *job) []string {
 	var list []string
 	for _, folder := range j.tree.Folders() {
 		name := path.Join(folder, "conftest.py")
-		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && lint.Has(j.tree, name) && !lint.Has(j.tree, path.Join(folder, "__init__.py")) {
+		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && lint.Has(j.tree, name) &&
+			!lint.Has(j.tree, path.Join(folder, "__init__.py")) {
 			list = append(list, name)
 		}
 	}
@@ -173,11 +174,12 @@ func parseMypy(out output) (report, error) {
 	r, _ := mypyErrors(out)
 	crashed := strings.Contains(string(out.stderr), "INTERNAL ERROR")
 	if crashed || out.status > 2 || out.status != 0 && len(r.findings) == 0 {
-		return report{}, errGarbled
+		return report{}, errBadOutput
 	}
 	for i := range r.findings {
 		f := &r.findings[i]
-		if f.Kind = lint.Type; f.Code == "syntax" && out.status == 2 {
+		f.Kind = lint.Type
+		if f.Code == "syntax" && out.status == 2 {
 			f.Kind = lint.Syntax
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	maxFindingsPerFile = 1000
 )
 
-// A report is what a tool said. Once a job has settled it, its paths are the workspace's and its columns bytes.
+// A report is what a tool said. Once a job has normalized it, its paths are the workspace's and its columns bytes.
 type report struct {
 	findings []finding
 	// skips says by path what was not fully checked, and rest says it of all other files.
@@ -35,8 +35,8 @@ type finding struct {
 	unit unit // of Col
 	// late marks an error from a phase that a type error nearby keeps from running.
 	late bool
-	// remark marks a hint or note of a script, which only shows that the script worked.
-	remark bool
+	// isNote marks a hint or note of a script, which only shows that the script worked.
+	isNote bool
 }
 
 func (f finding) isSyntax() bool     { return f.Kind == lint.Syntax }
@@ -64,7 +64,7 @@ func (r *report) add(u unit, d lint.Diagnostic) {
 	r.findings = append(r.findings, finding{Diagnostic: d, unit: u})
 }
 
-func (r *report) omit(name string, skip lint.Skip) {
+func (r *report) addSkip(name string, skip lint.Skip) {
 	if r.skips == nil {
 		r.skips = map[string]lint.Skip{}
 	}
@@ -74,7 +74,7 @@ func (r *report) omit(name string, skip lint.Skip) {
 func (r *report) merge(other report) {
 	r.findings, r.rest = append(r.findings, other.findings...), cmp.Or(r.rest, other.rest)
 	for name, skip := range other.skips {
-		r.omit(name, skip)
+		r.addSkip(name, skip)
 	}
 }
 
@@ -85,21 +85,21 @@ func (r *report) skip(name string) (lint.Skip, bool) {
 	return *r.rest, true
 }
 
-func (r *report) count(name string, sort func(finding) bool) (n int) {
+func (r *report) count(name string, matches func(finding) bool) (n int) {
 	for _, f := range r.findings {
-		if f.Path == name && sort(f) {
+		if f.Path == name && matches(f) {
 			n++
 		}
 	}
 	return n
 }
 
-// settle puts a parser's report in the workspace's terms, and drops what is not about one of its files.
-func (j *job) settle(raw report) report {
+// normalize puts a parser's report in the workspace's terms, and drops what is not about one of its files.
+func (j *job) normalize(raw report) report {
 	r := report{rest: raw.rest, notes: raw.notes}
 	for name, skip := range raw.skips {
 		if name, ok := j.resolve(name); ok {
-			r.omit(name, skip)
+			r.addSkip(name, skip)
 		}
 	}
 	texts, counts := map[string][][]byte{}, map[string]int{}
@@ -109,8 +109,9 @@ func (j *job) settle(raw report) report {
 		if !ok || r.skips[name] == lintHidden {
 			continue
 		}
-		if counts[name]++; counts[name] > maxFindingsPerFile {
-			r.omit(name, lint.Skip{Reason: fmt.Sprintf("%s's findings were cut at %d", j.tool.name, maxFindingsPerFile)})
+		counts[name]++
+		if counts[name] > maxFindingsPerFile {
+			r.addSkip(name, lint.Skip{Reason: fmt.Sprintf("%s's findings were cut at %d", j.tool.name, maxFindingsPerFile)})
 			continue
 		}
 		f.Path, f.Line, f.Col = name, max(f.Line, 1), max(f.Col, 1)
@@ -124,7 +125,7 @@ func (j *job) settle(raw report) report {
 			}
 		}
 		f.Kind, f.Checker = cmp.Or(f.Kind, lint.Lint), j.tool.name
-		f.Code, f.Message, f.Help = oneLine(f.Code), j.plain(f.Message), j.plain(f.Help)
+		f.Code, f.Message, f.Help = oneLine(f.Code), j.cleanText(f.Message), j.cleanText(f.Help)
 		r.findings = append(r.findings, f)
 	}
 	return r
@@ -135,7 +136,8 @@ func byteColumn(line []byte, col int, u unit) int {
 	rest := bytes.TrimPrefix(line, []byte("\ufeff"))
 	for col > 1 && len(rest) > 0 {
 		r, size := utf8.DecodeRune(rest)
-		if rest, col = rest[size:], col-1; u == inUTF16 && utf16.RuneLen(r) == 2 {
+		rest, col = rest[size:], col-1
+		if u == inUTF16 && utf16.RuneLen(r) == 2 {
 			col--
 		}
 	}
@@ -144,7 +146,7 @@ func byteColumn(line []byte, col int, u unit) int {
 
 func oneLine(text string) string { return words.Line(text, maxMessage) }
 
-// isRemark reports whether a severity, in any tool's words, is below a warning.
-func isRemark(severity string) bool {
+// belowWarning reports whether a severity, in any tool's words, is below a warning.
+func belowWarning(severity string) bool {
 	return lang.List("note notice info information hint help style advice none ignored").Has(strings.ToLower(severity))
 }

@@ -43,7 +43,8 @@ type rustcSpan struct {
 var (
 	rustErrorCode = regexp.MustCompile(`^E\d{4}$`)
 	// rustSyntax matches the parser's errors, which have no code.
-	rustSyntax = regexp.MustCompile(`^(expected |unexpected |unterminated |unknown start of token|mismatched closing delimiter|this file contains an unclosed delimiter)`)
+	rustSyntax = regexp.MustCompile(`^(expected |unexpected |unterminated |unknown start of token|mismatched closing delimiter|` +
+		`this file contains an unclosed delimiter)`)
 	// rustLate matches the errors that are looked for only in a function whose types are right: of borrows, patterns and safety.
 	rustLate   = regexp.MustCompile(`^(E0(00[45]|133|373|38[1-4]|499|50\d|510|515|521|59[467]|71[36])$|lifetime may not live long enough)`)
 	rustUnused = []string{"unused_imports", "unused_variables", "unused_mut", "unused_macros", "dead_code"}
@@ -84,7 +85,7 @@ func (m rustcMessage) finding(resolve resolver) (finding, bool) {
 	if i < 0 || m.Level != "error" && m.Level != "warning" {
 		return finding{}, false
 	}
-	at, ok := m.Spans[i].usersLine(resolve)
+	at, ok := m.Spans[i].callSite(resolve)
 	f := finding{unit: inRunes, Diagnostic: lint.Diagnostic{
 		Path: at.File, Line: at.Line, Col: at.Col, Kind: m.kind(), Code: m.Code.Code, Message: m.Message, Help: m.help(),
 		Unused: slices.Contains(rustUnused, m.Code.Code),
@@ -96,10 +97,10 @@ func (m rustcMessage) finding(resolve resolver) (finding, bool) {
 	return f, ok
 }
 
-// usersLine gives the outermost macro call that led to a span, among those in the workspace, or else the span.
-func (s rustcSpan) usersLine(resolve resolver) (rustcSpan, bool) {
+// callSite gives the outermost macro call that led to a span, among those in the workspace, or else the span.
+func (s rustcSpan) callSite(resolve resolver) (rustcSpan, bool) {
 	if s.Expansion != nil {
-		if call, ok := s.Expansion.Span.usersLine(resolve); ok {
+		if call, ok := s.Expansion.Span.callSite(resolve); ok {
 			return call, true
 		}
 	}

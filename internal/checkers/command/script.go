@@ -115,9 +115,9 @@ func (s Script) run(ctx context.Context, j *job, parse parser, files []string) (
 			return !ok || files != nil && !slices.Contains(files, name) || s.mentions(name) && !s.checks(name)
 		})
 		if out.status != 0 && len(found.findings) == 0 {
-			return report{}, errGarbled
+			return report{}, errBadOutput
 		}
-		found.findings = slices.DeleteFunc(found.findings, func(f finding) bool { return f.remark })
+		found.findings = slices.DeleteFunc(found.findings, func(f finding) bool { return f.isNote })
 		return found, err
 	}, args)
 }

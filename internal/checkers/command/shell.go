@@ -57,15 +57,17 @@ func parseShellcheck(out output) (r report, _ error) {
 		}
 	}](out.stdout, "{")
 	if err != nil || out.status > 1 {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	for _, m := range all.Comments {
 		switch code := fmt.Sprintf("SC%d", m.Code); code {
 		case "SC1070", "SC1072", "SC1073", "SC1088", "SC1089": // parsing stopped
-			r.omit(m.File, lintHidden)
+			r.addSkip(m.File, lintHidden)
 		case "SC1071", "SC1090", "SC2148": // about what shellcheck cannot know
 		default:
-			r.add(inRunes, lint.Diagnostic{Path: m.File, Line: m.Line, Col: m.Column, Code: code, Message: m.Message, Unused: code == "SC2034"})
+			r.add(inRunes, lint.Diagnostic{
+				Path: m.File, Line: m.Line, Col: m.Column, Code: code, Message: m.Message, Unused: code == "SC2034",
+			})
 		}
 	}
 	return r, nil

@@ -28,7 +28,7 @@ type tool struct {
 	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
 	installed func(*job) []string
 
-	// stdin is set if run heeds a job's stdin.
+	// stdin is set if run uses a job's stdin.
 	stdin bool
 	// alwaysInCopy is set if the tool always runs in a lasting scratch copy. That suits one
 	// whose cache goes by paths and times, or that writes beside its inputs.
@@ -64,8 +64,8 @@ const (
 
 func (t *tool) concerns(name string) bool { return t.source(name) || t.setting(name) }
 
-// swayedBy reports whether a change to a file can alter the findings in others.
-func (t *tool) swayedBy(name string) bool {
+// dependsOn reports whether a change to a file can alter the findings in others.
+func (t *tool) dependsOn(name string) bool {
 	return t.reads == anyFile || t.setting(name) || t.reads == allSources && t.source(name)
 }
 

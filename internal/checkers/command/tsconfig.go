@@ -43,9 +43,9 @@ func runTSConfig(ctx context.Context, j *job) (all report, _ error) {
 		case i < 0:
 			all.findings = append(all.findings, slices.DeleteFunc(r.findings, func(f finding) bool { return f.Path != name })...)
 		case r.findings[i].Path == name:
-			all.omit(name, behind(r.findings[i]))
+			all.addSkip(name, behind(r.findings[i]))
 		default:
-			all.omit(name, lint.Skip{Reason: "a syntax error in " + r.findings[i].Path + " hides errors in its options"})
+			all.addSkip(name, lint.Skip{Reason: "a syntax error in " + r.findings[i].Path + " hides errors in its options"})
 		}
 	}
 	return all, nil
@@ -60,11 +60,12 @@ var (
 
 func parseTSConfig(out output) (r report, _ error) {
 	if out.status != 0 && !strings.Contains(string(out.stdout), "error TS") {
-		return r, errGarbled
+		return r, errBadOutput
 	}
 	found, _ := tscErrors(out)
 	for _, f := range found.findings {
-		if f.Kind = lint.Type; syntaxCode.MatchString(f.Code) {
+		f.Kind = lint.Type
+		if syntaxCode.MatchString(f.Code) {
 			f.Kind = lint.Syntax
 		}
 		if f.isSyntax() || optionCode.MatchString(f.Code) {

@@ -17,16 +17,16 @@ import (
 )
 
 var cFamily = &language{
-	name:     "c",
-	id:       idsOf(lang.C),
-	projects: []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
-	settings: clangdSettings,
-	locate:   locateClangd,
-	outline:  outlineC,
-	keys:     func(lint.Tree, []string) func(string) []string { return pathKeys },
-	naming:   cNaming,
-	limit:    100,
-	revives:  true,
+	name:         "c",
+	id:           idsOf(lang.C),
+	projects:     []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
+	settings:     clangdSettings,
+	locate:       locateClangd,
+	outline:      outlineC,
+	keys:         func(lint.Tree, []string) func(string) []string { return pathKeys },
+	naming:       cNaming,
+	limit:        100,
+	findsUnsaved: true,
 }
 
 // clangdSettings leaves out the compile commands. They are a build's output,
@@ -38,19 +38,23 @@ func clangdSettings(file string, text []byte) (string, error) {
 	return string(text), nil
 }
 
-func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+func locateClangd(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	root, database, info := findCompileCommands(tree.Root(), folder)
 	if info == nil {
-		return nil, errors.New("clangd needs a compile_commands.json; make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
+		return nil, errors.New("clangd needs a compile_commands.json; " +
+			"make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
 	}
 	program, err := site.Require(root, "clangd", errors.New("clangd is not installed; install the system's clangd or llvm package"))
 	if err != nil {
 		return nil, err
 	}
-	return &recipe{
+	return &spec{
 		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
-		argv: []string{program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers", "--background-index=false", "--clang-tidy=false", "--rename-file-limit=0", "--log=error"},
-		pull: pullClangd, pushOnly: true, grade: gradeClangd, define: defineClangd, nearsighted: true,
+		argv: []string{
+			program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers",
+			"--background-index=false", "--clang-tidy=false", "--rename-file-limit=0", "--log=error",
+		},
+		pull: pullClangd, pushOnly: true, classify: classifyClangd, define: defineClangd, staleIndex: true,
 		// A fragment means nothing by itself. It is checked through the files that include it.
 		covers: func(file string) bool {
 			return !slices.Contains([]string{".inc", ".inl", ".ipp", ".tcc"}, path.Ext(file))
@@ -58,10 +62,13 @@ func locateClangd(site lint.Site, tree lint.Tree, folder string) (*recipe, error
 	}, nil
 }
 
+const compileCommands lang.List = `compile_commands.json compile_flags.txt build*/compile_commands.json
+	cmake-build-*/compile_commands.json build/*/compile_commands.json out/compile_commands.json`
+
 // findCompileCommands looks in a folder and those above it, and in their usual build folders.
 func findCompileCommands(workspace, folder string) (root, database string, info os.FileInfo) {
 	for _, root := range upward(folder) {
-		for _, pattern := range []string{"compile_commands.json", "compile_flags.txt", "build*/compile_commands.json", "cmake-build-*/compile_commands.json", "build/*/compile_commands.json", "out/compile_commands.json"} {
+		for _, pattern := range compileCommands.Words() {
 			matches, _ := fs.Glob(os.DirFS(absolute(workspace, root)), pattern)
 			for _, match := range matches {
 				database := absolute(workspace, path.Join(root, match))
@@ -83,7 +90,8 @@ var compilerHeader = regexp.MustCompile(`'(stddef|stdarg|stdbool)\.h' file not f
 func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
 	a, err := pullDocument(ctx, s, file)
 	if i := slices.IndexFunc(a.items, func(d diagnostic) bool { return d.Code == missingHeader }); i >= 0 {
-		if a.items = a.items[i : i+1]; compilerHeader.MatchString(a.items[0].Message) {
+		a.items = a.items[i : i+1]
+		if compilerHeader.MatchString(a.items[0].Message) {
 			return a, errors.New("it lacks the compiler's own headers; install the clang of the same version")
 		}
 	}
@@ -106,12 +114,13 @@ func defineClangd(ctx context.Context, s *server, at positionParams) (list []loc
 	return slices.DeleteFunc(list, func(l location) bool { return l.URI == "" || l.URI == linkName }), err
 }
 
-// echoPrefix starts clangd's repeat of a header's error at an #include.
-const echoPrefix = "In included file: "
+// repeatPrefix starts clangd's repeat of a header's error at an #include.
+const repeatPrefix = "In included file: "
 
-func gradeClangd(d *lint.Diagnostic) bool {
+func classifyClangd(d *lint.Diagnostic) bool {
 	d.Message = strings.TrimSuffix(strings.TrimSuffix(d.Message, " (fix available)"), " (fixes available)")
-	if (strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")) && !strings.HasPrefix(d.Message, echoPrefix) || d.Code == missingHeader {
+	fromParser := strings.HasPrefix(d.Code, "expected") || strings.HasPrefix(d.Code, "extraneous_closing")
+	if fromParser && !strings.HasPrefix(d.Message, repeatPrefix) || d.Code == missingHeader {
 		d.Kind = lint.Syntax
 	}
 	d.Unused = strings.HasPrefix(d.Code, "-Wunused")
@@ -119,8 +128,8 @@ func gradeClangd(d *lint.Diagnostic) bool {
 	return !strings.HasPrefix(d.Code, "drv_")
 }
 
-// withoutEchoes drops the repeats of errors that are also reported in their own header.
-func withoutEchoes(list []lint.Diagnostic) []lint.Diagnostic {
+// withoutRepeats drops the repeats of errors that are also reported in their own header.
+func withoutRepeats(list []lint.Diagnostic) []lint.Diagnostic {
 	said := map[string]bool{}
 	gist := func(message string) string {
 		first, _, _ := strings.Cut(strings.ToLower(message), ";")
@@ -130,7 +139,7 @@ func withoutEchoes(list []lint.Diagnostic) []lint.Diagnostic {
 		said[gist(d.Message)] = true
 	}
 	return slices.DeleteFunc(list, func(d lint.Diagnostic) bool {
-		message, echo := strings.CutPrefix(d.Message, echoPrefix)
+		message, echo := strings.CutPrefix(d.Message, repeatPrefix)
 		return echo && said[gist(message)]
 	})
 }
@@ -151,7 +160,7 @@ var cNaming = naming{
 	declares: func(before, _ string) bool {
 		return !cUse.MatchString(before)
 	},
-	obvious: regexp.MustCompile(`(?m)^(?:(struct|class|enum|union) |\w[\w \t]*[ *&]+)(\w+)\s*[({]`),
+	topLevel: regexp.MustCompile(`(?m)^(?:(struct|class|enum|union) |\w[\w \t]*[ *&]+)(\w+)\s*[({]`),
 	home: func(file, line string) string {
 		if strings.HasPrefix(line, "static ") {
 			return file

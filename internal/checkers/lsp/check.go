@@ -20,8 +20,8 @@ type run struct {
 	named    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
-	// unshown, once it is worked out, has the files that a server cannot judge while the disk differs.
-	unshown fileSet
+	// needsCopy, once it is worked out, has the files that a server cannot judge while the disk differs.
+	needsCopy fileSet
 }
 
 // check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
@@ -41,8 +41,9 @@ func (r *run) check(request lint.Request) lint.Result {
 		wanted = r.bound(wanted, request)
 	}
 	for _, t := range request.Targets {
-		// A target of one line is of interest for another file's sake; its old faults hide nothing.
-		if wanted[t.Path] = true; t.Line == 0 {
+		// A target of one line is of interest for another file's sake; its old errors hide nothing.
+		wanted[t.Path] = true
+		if t.Line == 0 {
 			named[t.Path] = true
 		}
 	}
@@ -89,14 +90,16 @@ func (r *run) bound(affected fileSet, request lint.Request) fileSet {
 	}
 	all := append(first, rest...)
 	for _, file := range all[min(len(all), r.lang.limit):] {
-		r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name), General: true}
+		r.skips[file] = lint.Skip{
+			Reason: fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name), General: true,
+		}
 		delete(affected, file)
 	}
 	return affected
 }
 
-func behind(fault lint.Diagnostic, retry bool) lint.Skip {
-	return lint.Skip{Reason: fmt.Sprintf("an error at %s:%d:%d is in the way", fault.Path, fault.Line, fault.Col), Behind: fault.Path, Retry: retry}
+func behind(d lint.Diagnostic, retry bool) lint.Skip {
+	return lint.Skip{Reason: fmt.Sprintf("an error at %s:%d:%d is in the way", d.Path, d.Line, d.Col), Behind: d.Path, Retry: retry}
 }
 
 // hide skips the wanted files that depend on a broken one. Their own syntax errors stand.
@@ -116,12 +119,12 @@ func (r *run) hide(wanted fileSet, skip lint.Skip) {
 
 func (r *run) result() (result lint.Result) {
 	for file, v := range r.verdicts {
-		recipe, _ := r.locate(file)
+		spec, _ := r.locate(file)
 		for _, d := range v.errors {
 			switch {
-			case recipe.blind != "" && recipe.excuses(r.index, d):
-				result.Notes = append(result.Notes, recipe.blind)
-			case recipe.waives == nil || !recipe.waives(r.index, d):
+			case spec.missingDeps != "" && spec.needsDeps(r.index, d):
+				result.Notes = append(result.Notes, spec.missingDeps)
+			case spec.suppresses == nil || !spec.suppresses(r.index, d):
 				result.Diagnostics = append(result.Diagnostics, d)
 			}
 		}

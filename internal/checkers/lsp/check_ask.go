@@ -7,7 +7,7 @@ import (
 	"squiggle/lint"
 )
 
-// examine settles those of some files that are not yet settled, a server at a time.
+// examine checks those of some files that have no result yet, a server at a time.
 func (r *run) examine(files fileSet) {
 	var open []string
 	for _, file := range files.sorted() {
@@ -15,10 +15,10 @@ func (r *run) examine(files fileSet) {
 		if _, judged := r.verdicts[file]; skipped || judged || !r.lang.isSource(file) || !lint.Has(r.tree, file) {
 			continue
 		}
-		recipe, err := r.locate(file)
+		spec, err := r.locate(file)
 		if err != nil {
 			r.skips[file] = lint.Skip{Reason: err.Error(), General: true}
-		} else if v, ok := r.remembered(file); ok || recipe.leavesOut(file) && (!r.named[file] || !recipe.parses(file)) {
+		} else if v, ok := r.remembered(file); ok || spec.leavesOut(file) && (!r.named[file] || !spec.parses(file)) {
 			r.verdicts[file] = v
 		} else {
 			open = append(open, file)
@@ -28,28 +28,29 @@ func (r *run) examine(files fileSet) {
 }
 
 func (r *run) question(file string) question {
-	recipe, _ := r.locate(file)
-	return question{file, recipe.key(), recipe.stamp}
+	spec, _ := r.locate(file)
+	return question{file, spec.key(), spec.stamp}
 }
 
 // ask gets verdicts from one server.
-func (r *run) ask(recipe *recipe, files []string) {
+func (r *run) ask(spec *spec, files []string) {
 	work := func(s *server) error { return r.collect(s, files) }
-	if r.unshown == nil {
-		r.unshown = r.index.unshown(r.disk.tree)
+	if r.needsCopy == nil {
+		r.needsCopy = r.index.needsCopy(r.disk.tree)
 	}
 	var err error
 	switch {
-	case r.lang.portable && slices.ContainsFunc(files, r.unshown.has):
-		err = r.useCopy(r.ctx, recipe, r.tree, work)
+	case r.lang.copyable && slices.ContainsFunc(files, r.needsCopy.has):
+		err = r.useCopy(r.ctx, spec, r.tree, work)
 	default:
 		for _, file := range files {
-			if r.unshown[file] {
-				r.skips[file] = lint.Skip{Reason: recipe.tool + " cannot be shown this version of the project"}
+			if r.needsCopy[file] {
+				r.skips[file] = lint.Skip{Reason: spec.tool + " cannot be shown this version of the project"}
 			}
 		}
-		if files = slices.DeleteFunc(files, r.unshown.has); len(files) > 0 {
-			err = r.use(r.ctx, recipe, view{r.tree, r.disk, r.index.lone}, work)
+		files = slices.DeleteFunc(files, r.needsCopy.has)
+		if len(files) > 0 {
+			err = r.use(r.ctx, spec, view{r.tree, r.disk, r.index.isolated}, work)
 		}
 	}
 	for _, file := range files {
@@ -59,10 +60,10 @@ func (r *run) ask(recipe *recipe, files []string) {
 	}
 }
 
-// collect judges files for as long as the server lives.
+// collect checks files for as long as the server lives.
 func (r *run) collect(s *server, files []string) error {
 	for _, file := range files {
-		v, err := r.judgeInProject(s, file)
+		v, err := r.diagnoseInProject(s, file)
 		switch {
 		case err != nil && !s.alive():
 			return err
@@ -70,7 +71,8 @@ func (r *run) collect(s *server, files []string) error {
 			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
 		default:
 			// Whether a file is loose can depend on which projects the server has loaded.
-			if r.verdicts[file] = v; !v.loose {
+			r.verdicts[file] = v
+			if !v.loose {
 				r.memo.verdicts[r.question(file)] = v
 			}
 		}
@@ -78,11 +80,11 @@ func (r *run) collect(s *server, files []string) error {
 	return nil
 }
 
-// judgeInProject judges a file. One that no configuration includes may still
+// diagnoseInProject checks a file. One that no configuration includes may still
 // be imported into a project, which the server sees once it has loaded that.
-func (r *run) judgeInProject(s *server, file string) (verdict, error) {
-	recipe, _ := r.locate(file)
-	v, err := s.judge(r.ctx, recipe, file)
+func (r *run) diagnoseInProject(s *server, file string) (verdict, error) {
+	spec, _ := r.locate(file)
+	v, err := s.diagnose(r.ctx, spec, file)
 	if !v.loose {
 		return v, err
 	}
@@ -90,7 +92,8 @@ func (r *run) judgeInProject(s *server, file string) (verdict, error) {
 		if err := s.open(r.ctx, other); err != nil {
 			return v, err
 		}
-		if v, err = s.judge(r.ctx, recipe, file); !v.loose {
+		v, err = s.diagnose(r.ctx, spec, file)
+		if !v.loose {
 			break
 		}
 	}

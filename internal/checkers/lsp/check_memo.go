@@ -13,7 +13,7 @@ type memo struct {
 	disk     disk
 	verdicts map[question]verdict
 	// inherited has verdicts on other trees, which differ in nothing that is known to affect
-	// the file. They answer only for a past tree, so that no error stays open on their word.
+	// the file. They answer only for a past tree, so that no error is kept open because of them.
 	inherited map[question]verdict
 }
 
@@ -22,8 +22,8 @@ type question struct{ file, key, stamp string }
 
 const maxMemos = 4
 
-// recall finds or makes the memo of a tree, and puts it first.
-func (c *checker) recall(tree lint.Tree, d disk) *memo {
+// memoFor finds or makes the memo of a tree, and puts it first.
+func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
 	c.memos = slices.DeleteFunc(c.memos, func(m *memo) bool { return !m.disk.sameOutside(d) })
 	var m *memo
 	var changed []string

@@ -27,8 +27,8 @@ type verdict struct {
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
 
-// judge checks a file of the shown tree.
-func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, error) {
+// diagnose checks a file of the shown tree.
+func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, error) {
 	text, err := s.tree.Read(file)
 	if err != nil {
 		return verdict{}, err
@@ -46,7 +46,7 @@ func (s *server) judge(ctx context.Context, r *recipe, file string) (verdict, er
 		message := strings.ReplaceAll(raw.Message, filepath.ToSlash(s.base)+"/", "")
 		d := lint.Diagnostic{Path: file, Kind: lint.Type, Checker: s.lang.name, Code: string(raw.Code), Message: oneLine(message)}
 		d.Line, d.Col = m.lineColAt(m.offset(raw.Range.Start))
-		if (r.grade == nil || r.grade(&d)) && (typed || d.Kind == lint.Syntax) {
+		if (r.classify == nil || r.classify(&d)) && (typed || d.Kind == lint.Syntax) {
 			v.errors = append(v.errors, d)
 		}
 	}
@@ -84,7 +84,8 @@ func pullDocument(ctx context.Context, s *server, file string) (answer, error) {
 			return answer{}, err
 		}
 		a, err := pullFile(ctx, s, file)
-		if s.pushOnly = isRefusal(err, jsonrpc2.CodeMethodNotFound); !s.pushOnly {
+		s.pushOnly = isRefusal(err, jsonrpc2.CodeMethodNotFound)
+		if !s.pushOnly {
 			return a, err
 		}
 	}

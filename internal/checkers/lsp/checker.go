@@ -22,8 +22,8 @@ type checker struct {
 	// memos are in order of their last use, the latest first.
 	memos []*memo
 
-	surveying sync.Mutex
-	listings  map[string]listing
+	scanning sync.Mutex
+	listings map[string]listing
 }
 
 func newChecker(p *Pool, l *language) *checker { return &checker{pool: p, lang: l, index: newIndex(l)} }
@@ -45,8 +45,8 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	defer c.mu.Unlock()
 	// A server reads the disk as it goes, so its answers may be mixed if that moved meanwhile.
 	for tries := 1; ; tries++ {
-		d := c.survey()
-		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.recall(request.Tree, d)}
+		d := c.scan()
+		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.memoFor(request.Tree, d)}
 		r.past = len(request.Changed) == 0 && len(c.lang.differences(d.tree, request.Tree)) > 0
 		result := r.check(request)
 		steady := len(c.lang.differences(d.tree, c.pool.site.Present())) == 0
@@ -54,7 +54,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 			c.memos = c.memos[1:]
 		}
 		if steady || tries == 3 {
-			return tidy(result), ctx.Err()
+			return normalize(result), ctx.Err()
 		}
 	}
 }
@@ -71,12 +71,12 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file}}}) // A real check will say what is wrong.
 }
 
-func (c *checker) slotKey(r *recipe) string { return c.lang.name + "\x00" + r.key() }
+func (c *checker) slotKey(r *spec) string { return c.lang.name + "\x00" + r.key() }
 
-// tidy orders a result and drops repeats.
-func tidy(result lint.Result) lint.Result {
+// normalize orders a result and drops repeats.
+func normalize(result lint.Result) lint.Result {
 	lint.Sort(result.Diagnostics)
-	result.Diagnostics = withoutEchoes(slices.Compact(result.Diagnostics))
+	result.Diagnostics = withoutRepeats(slices.Compact(result.Diagnostics))
 	slices.SortStableFunc(result.Skipped, func(a, b lint.Skip) int { return cmp.Compare(a.Path, b.Path) })
 	slices.Sort(result.Notes)
 	result.Notes = slices.Compact(result.Notes)
@@ -93,7 +93,7 @@ func (c *checker) Locate(tree lint.Tree, file string) (program, misses string, e
 	if err != nil {
 		return "", "", err
 	}
-	return r.argv[0], r.blind, nil
+	return r.argv[0], r.missingDeps, nil
 }
 
 // A task is the work of a checker on one tree.
@@ -102,24 +102,24 @@ type task struct {
 	ctx  context.Context
 	tree lint.Tree
 	// servers finds each folder's server once.
-	servers map[string]func() (*recipe, error)
+	servers map[string]func() (*spec, error)
 }
 
 func (c *checker) newTask(ctx context.Context, tree lint.Tree) *task {
-	return &task{c, ctx, tree, map[string]func() (*recipe, error){}}
+	return &task{c, ctx, tree, map[string]func() (*spec, error){}}
 }
 
 // locate says how to run a file's server.
-func (t *task) locate(file string) (*recipe, error) {
+func (t *task) locate(file string) (*spec, error) {
 	folder := path.Dir(file)
 	if t.servers[folder] == nil {
-		t.servers[folder] = sync.OnceValues(func() (*recipe, error) { return t.lang.locate(t.pool.site, t.tree, folder) })
+		t.servers[folder] = sync.OnceValues(func() (*spec, error) { return t.lang.locate(t.pool.site, t.tree, folder) })
 	}
 	return t.servers[folder]()
 }
 
 // byServer calls work with each server's share of some files, all of which have one.
-func (t *task) byServer(files []string, work func(*recipe, []string)) {
+func (t *task) byServer(files []string, work func(*spec, []string)) {
 	batches := map[string][]string{}
 	for _, file := range files {
 		r, _ := t.locate(file)

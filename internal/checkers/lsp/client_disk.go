@@ -17,7 +17,7 @@ import (
 	"squiggle/lint"
 )
 
-// These bound the entries that a survey reads in one ignored folder, and in all.
+// These bound the entries that a scan reads in one ignored folder, and in all.
 const (
 	maxIgnoredEach = 1000
 	maxIgnored     = 5000
@@ -69,16 +69,16 @@ func (d disk) since(l *language, old disk) map[string]fileChange {
 	return changes
 }
 
-// A listing is what a survey keeps of a project's folder while that is unchanged.
+// A listing is what a scan keeps of a project's folder while that is unchanged.
 type listing struct {
 	stamp      stamp
 	subfolders []string
 }
 
-// survey looks at the disk.
-func (c *checker) survey() disk {
-	c.surveying.Lock()
-	defer c.surveying.Unlock()
+// scan looks at the disk.
+func (c *checker) scan() disk {
+	c.scanning.Lock()
+	defer c.scanning.Unlock()
 	d := disk{tree: c.pool.site.Present(), generated: map[string]stamp{}}
 	root, digest, budget := d.tree.Root(), fnv.New64a(), maxIgnored
 	listings := map[string]listing{}
@@ -86,7 +86,8 @@ func (c *checker) survey() disk {
 		if lang.IsInstalled(folder) {
 			continue
 		}
-		if c.lang.installed != nil && (folder == "." || slices.ContainsFunc(c.lang.projects, func(name string) bool { return lint.Has(d.tree, path.Join(folder, name)) })) {
+		inFolder := func(name string) bool { return lint.Has(d.tree, path.Join(folder, name)) }
+		if c.lang.installed != nil && (folder == "." || slices.ContainsFunc(c.lang.projects, inFolder)) {
 			for _, name := range c.lang.installed(c.pool.site, absolute(root, folder)) {
 				describe(digest, name)
 			}
@@ -137,7 +138,8 @@ func (d disk) addGenerated(l *language, top string, budget int) (read int) {
 		}
 		for _, e := range entries[:min(len(entries), budget-read)] {
 			read++
-			if name := path.Join(queue[0], e.Name()); mayBeGenerated(e) {
+			name := path.Join(queue[0], e.Name())
+			if mayBeGenerated(e) {
 				queue = append(queue, name)
 			} else if l.isSource(name) {
 				if info, err := e.Info(); err == nil {

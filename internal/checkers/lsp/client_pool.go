@@ -21,9 +21,9 @@ type Pool struct {
 	checkers []*checker
 	limits
 
-	// life ends with Close, and takes every process with it.
-	life context.Context
-	end  context.CancelFunc
+	// lifetime ends with Close, and takes every process with it.
+	lifetime context.Context
+	end      context.CancelFunc
 
 	*slots
 	// scratch is read-locked while a server runs that is in no slot.
@@ -45,8 +45,8 @@ type limits struct {
 	// servers and memory, in bytes, bound the servers that are kept between checks.
 	servers int
 	memory  int64
-	// patience is the longest wait for one answer, and idle that for a server's next use.
-	patience, idle time.Duration
+	// timeout is the longest wait for one answer, and idle that for a server's next use.
+	timeout, idle time.Duration
 	// backOff is the pause after a second failure in a row. It doubles with each further one.
 	backOff time.Duration
 }
@@ -57,13 +57,13 @@ type slot struct {
 	// used is guarded by the pool's lock, and the rest by the slot's.
 	used time.Time
 
-	mu       sync.Mutex
-	server   *server
-	reaper   *time.Timer
-	idleAt   time.Time
-	failures int
-	failure  error
-	retryAt  time.Time
+	mu        sync.Mutex
+	server    *server
+	idleTimer *time.Timer
+	idleAt    time.Time
+	failures  int
+	failure   error
+	retryAt   time.Time
 }
 
 // NewPool makes a pool, which starts each server when it is first needed.
@@ -74,8 +74,8 @@ func (p *Pool) Sibling(site lint.Site) *Pool { return newPool(site, p.slots) }
 
 func newPool(site lint.Site, shared *slots) *Pool {
 	p := &Pool{site: site, slots: shared}
-	p.limits = limits{servers: 6, memory: 6 << 30, patience: 2 * time.Minute, idle: 15 * time.Minute, backOff: 2 * time.Second}
-	p.life, p.end = context.WithCancel(context.Background())
+	p.limits = limits{servers: 6, memory: 6 << 30, timeout: 2 * time.Minute, idle: 15 * time.Minute, backOff: 2 * time.Second}
+	p.lifetime, p.end = context.WithCancel(context.Background())
 	for _, l := range languages {
 		p.checkers = append(p.checkers, newChecker(p, l))
 	}
@@ -97,7 +97,7 @@ func (p *Pool) Close() error {
 	for _, s := range p.byRecency() {
 		if s.pool == p {
 			s.mu.Lock()
-			s.empty()
+			s.stopServer()
 			s.mu.Unlock()
 		}
 	}
@@ -113,19 +113,19 @@ func (p *Pool) Close() error {
 type view struct {
 	tree lint.Tree
 	disk disk
-	// lone, if set, reports whether the tree has a file and nothing depends on it.
-	lone func(file string) bool
+	// isolated, if set, reports whether the tree has a file and nothing depends on it.
+	isolated func(file string) bool
 }
 
-// use runs work with a recipe's server, which is work's alone.
-func (c *checker) use(ctx context.Context, r *recipe, v view, work func(*server) error) error {
+// use runs work with a spec's server, which is work's alone.
+func (c *checker) use(ctx context.Context, r *spec, v view, work func(*server) error) error {
 	p := c.pool
 	s := p.slot(c.slotKey(r))
 	defer p.trim()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.server != nil && (!s.server.alive() || s.server.outdated(r, v.disk)) {
-		s.empty()
+		s.stopServer()
 	}
 	var err error
 	if s.server == nil {
@@ -139,17 +139,18 @@ func (c *checker) use(ctx context.Context, r *recipe, v view, work func(*server)
 			err = work(s.server)
 		}
 	}
-	p.settle(s, err)
+	p.recordUse(s, err)
 	return err
 }
 
 // useCopy runs work with a server of its own, on a scratch copy of a tree.
-func (c *checker) useCopy(ctx context.Context, r *recipe, tree lint.Tree, work func(*server) error) error {
+func (c *checker) useCopy(ctx context.Context, r *spec, tree lint.Tree, work func(*server) error) error {
 	c.pool.scratch.RLock()
 	defer c.pool.scratch.RUnlock()
 	site := c.pool.site
 	copied, err := scratch.Make(ctx, site, scratch.Options{
-		Dir: filepath.Join(site.Cache, "lsp", url.QueryEscape(c.lang.name)+".copy"), Tree: tree, Secrets: site.SecretNames(), Packages: true,
+		Dir: filepath.Join(site.Cache, "lsp", url.QueryEscape(c.lang.name)+".copy"), Tree: tree,
+		Secrets: site.SecretNames(), Packages: true,
 		Files: append(lint.Matching(tree, tree.Folders(), c.Concerns), c.lang.differences(tree, site.Present())...),
 	})
 	if err != nil {
@@ -189,26 +190,28 @@ func (p *Pool) running(key string) bool {
 	return s.server != nil
 }
 
-// settle records how a use of a slot ended.
-func (p *Pool) settle(s *slot, err error) {
+// recordUse records how a use of a slot ended.
+func (p *Pool) recordUse(s *slot, err error) {
 	if err != nil && (s.server == nil || !s.server.alive()) {
-		s.empty()
-		if s.failures++; s.failures > 1 {
+		s.stopServer()
+		s.failures++
+		if s.failures > 1 {
 			s.failure, s.retryAt = err, time.Now().Add(p.backOff<<min(s.failures-2, 7))
 		}
 		return
 	}
-	if s.failures = 0; s.reaper == nil {
-		s.reaper = time.AfterFunc(p.idle, s.retire)
+	s.failures = 0
+	if s.idleTimer == nil {
+		s.idleTimer = time.AfterFunc(p.idle, s.stopIfIdle)
 	}
 	s.idleAt = time.Now().Add(p.idle)
-	s.reaper.Reset(p.idle)
+	s.idleTimer.Reset(p.idle)
 }
 
-// empty stops a slot's server. The caller holds the slot's lock.
-func (s *slot) empty() {
-	if s.reaper != nil {
-		s.reaper.Stop()
+// stopServer stops a slot's server. The caller holds the slot's lock.
+func (s *slot) stopServer() {
+	if s.idleTimer != nil {
+		s.idleTimer.Stop()
 	}
 	if s.server != nil {
 		s.server.stop()
@@ -216,12 +219,12 @@ func (s *slot) empty() {
 	}
 }
 
-// retire stops a slot's server unless it has been used since its time was set.
-func (s *slot) retire() {
+// stopIfIdle stops a slot's server unless it has been used since its time was set.
+func (s *slot) stopIfIdle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !time.Now().Before(s.idleAt) {
-		s.empty()
+		s.stopServer()
 	}
 }
 
@@ -244,7 +247,7 @@ func (p *Pool) trim() {
 			if count < p.servers && total+size <= p.memory {
 				count, total = count+1, total+size
 			} else {
-				s.empty()
+				s.stopServer()
 			}
 		}
 		s.mu.Unlock()

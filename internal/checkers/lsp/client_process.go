@@ -22,32 +22,32 @@ type process struct {
 	tool     string
 	pid      int
 	conn     *jsonrpc2.Conn
-	patience time.Duration
+	timeout  time.Duration
 	settings map[string]string
 	pushes   mailbox
 	stderr   tail
 	// stale reports whether the sandbox that it was started in no longer fits the workspace.
 	stale func() bool
 
-	// life ends when the process is being killed, with the reason as its cause.
-	life context.Context
-	kill context.CancelCauseFunc
-	// gone is closed once the process has ended and its resources are released.
-	gone chan struct{}
+	// lifetime ends when the process is being killed, with the reason as its cause.
+	lifetime context.Context
+	kill     context.CancelCauseFunc
+	// exited is closed once the process has ended and its resources are released.
+	exited chan struct{}
 }
 
 var errStopped = errors.New("the language server was stopped")
 
-// launch starts a server in dir. It ends with ctx, and has patience for each answer.
-func launch(ctx context.Context, site lint.Site, r *recipe, dir string, patience time.Duration) (*process, error) {
-	p := &process{tool: r.tool, patience: patience, settings: r.settings, gone: make(chan struct{})}
-	p.life, p.kill = context.WithCancelCause(ctx)
+// launch starts a server in dir. It ends with ctx, and waits at most timeout for each answer.
+func launch(ctx context.Context, site lint.Site, r *spec, dir string, timeout time.Duration) (*process, error) {
+	p := &process{tool: r.tool, timeout: timeout, settings: r.settings, exited: make(chan struct{})}
+	p.lifetime, p.kill = context.WithCancelCause(ctx)
 	p.stale = func() bool { return false }
 	if site.View != nil {
 		view := site.View()
 		p.stale = func() bool { return site.View() != view }
 	}
-	cmd, release, err := site.Launch(p.life, lint.Program{Argv: r.argv, Dir: dir, Env: r.env})
+	cmd, release, err := site.Launch(p.lifetime, lint.Program{Argv: r.argv, Dir: dir, Env: r.env})
 	if err != nil {
 		return nil, p.fail(err)
 	}
@@ -63,12 +63,12 @@ func launch(ctx context.Context, site lint.Site, r *recipe, dir string, patience
 	}
 	p.pid = cmd.Process.Pid
 	stream := jsonrpc2.NewBufferedStream(pipes{out, in}, jsonrpc2.VSCodeObjectCodec{})
-	p.conn = jsonrpc2.NewConn(p.life, stream, p, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	p.conn = jsonrpc2.NewConn(p.lifetime, stream, p, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go func() {
 		_ = cmd.Wait() // Why it ended is told by whoever waits for an answer.
 		_ = p.conn.Close()
 		release()
-		close(p.gone)
+		close(p.exited)
 	}()
 	return p, nil
 }
@@ -81,13 +81,13 @@ type pipes struct {
 // fail kills the process, and gives the first reason that there was to do so.
 func (p *process) fail(err error) error {
 	p.kill(err)
-	return context.Cause(p.life)
+	return context.Cause(p.lifetime)
 }
 
 // stop kills the process and waits for it. A server has nothing to save.
 func (p *process) stop() {
 	p.kill(errStopped)
-	<-p.gone
+	<-p.exited
 }
 
 func (p *process) alive() bool {
@@ -95,23 +95,23 @@ func (p *process) alive() bool {
 	case <-p.conn.DisconnectNotify():
 		return false
 	default:
-		return p.life.Err() == nil
+		return p.lifetime.Err() == nil
 	}
 }
 
 // exchange runs a step that waits for the server. A write cannot be
-// interrupted, so the end of patience or of ctx kills the process instead.
+// interrupted, so a timeout or the end of ctx kills the process instead.
 // After any error but the server's own refusal, the process is dead.
 func (p *process) exchange(ctx context.Context, step func() error) error {
-	timer := time.AfterFunc(p.patience, func() { p.kill(fmt.Errorf("%s gave no answer in %v", p.tool, p.patience)) })
+	timer := time.AfterFunc(p.timeout, func() { p.kill(fmt.Errorf("%s gave no answer in %v", p.tool, p.timeout)) })
 	defer timer.Stop()
 	defer context.AfterFunc(ctx, func() { p.kill(errStopped) })()
 	err := step()
 	if _, refused := errors.AsType[*jsonrpc2.Error](err); err == nil || refused {
 		return err
 	}
-	if p.life.Err() != nil {
-		return context.Cause(p.life)
+	if p.lifetime.Err() != nil {
+		return context.Cause(p.lifetime)
 	}
 	p.stop()
 	if last := p.stderr.String(); last != "" {
@@ -124,7 +124,7 @@ func (p *process) exchange(ctx context.Context, step func() error) error {
 func (p *process) call(ctx context.Context, method string, params, result any) error {
 	return p.exchange(ctx, func() error {
 		for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
-			err := p.conn.Call(p.life, method, params, result)
+			err := p.conn.Call(p.lifetime, method, params, result)
 			if !isRefusal(err, codeRequestCancelled) && !isRefusal(err, codeContentModified) && !isRefusal(err, codeServerCancelled) {
 				return err
 			}
@@ -134,7 +134,7 @@ func (p *process) call(ctx context.Context, method string, params, result any) e
 }
 
 func (p *process) notify(ctx context.Context, method string, params any) error {
-	return p.exchange(ctx, func() error { return p.conn.Notify(p.life, method, params) })
+	return p.exchange(ctx, func() error { return p.conn.Notify(p.lifetime, method, params) })
 }
 
 func isRefusal(err error, code int64) bool {
@@ -188,11 +188,12 @@ func (t *tail) Write(b []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var last, fault string
+	var last, firstError string
 	for line := range strings.Lines(strings.TrimSpace(string(t.text))) {
-		if last = line; strings.Contains(strings.ToLower(line), "error") {
-			fault = line
+		last = line
+		if strings.Contains(strings.ToLower(line), "error") {
+			firstError = line
 		}
 	}
-	return oneLine(cmp.Or(fault, last))
+	return oneLine(cmp.Or(firstError, last))
 }

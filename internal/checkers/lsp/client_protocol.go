@@ -14,7 +14,10 @@ const clientCapabilities = `{
 		"didChangeWatchedFiles": {"dynamicRegistration": true, "relativePatternSupport": true}
 	},
 	"textDocument": {
-		"documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": {"valueSet": [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26]}},
+		"documentSymbol": {
+			"hierarchicalDocumentSymbolSupport": true,
+			"symbolKind": {"valueSet": [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26]}
+		},
 		"diagnostic": {"dynamicRegistration": true},
 		"publishDiagnostics": {"versionSupport": true}
 	}

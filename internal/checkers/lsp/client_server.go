@@ -21,24 +21,24 @@ const (
 	maxOpen = 32
 	// maxProjects is how many projects are kept loaded in a server that drops one with its last document.
 	maxProjects = 12
-	// maxUnheard is how many changed files are held open for a server that ignores news of them.
-	maxUnheard = 200
+	// maxUnwatched is how many changed files are held open for a server that ignores notifications of them.
+	maxUnwatched = 200
 )
 
 // A server is a process, and its picture of the workspace. It has one user at a time.
 type server struct {
 	*process
-	lang   *language
-	recipe *recipe
+	lang *language
+	spec *spec
 	// base is the absolute folder that stands for the workspace's root.
 	base string
-	// heard is the disk as the server knows it, and tree what it is showing.
-	heard disk
+	// known is the disk as the server knows it, and tree what it is showing.
+	known disk
 	tree  lint.Tree
 
 	docs map[string]*document
-	// unheard are the changed files that the server would not read again by itself.
-	unheard map[string]bool
+	// unwatched are the changed files that the server would not read again by itself.
+	unwatched map[string]bool
 	// clock numbers document versions and uses, so that no version is ever used twice.
 	clock int
 	// pushOnly is set if the server takes no pulls. Each opening is then waited
@@ -55,9 +55,9 @@ type document struct {
 }
 
 // start runs a server on the files under base, which are those of d.
-func (p *Pool) start(ctx context.Context, l *language, r *recipe, base string, d disk) (*server, error) {
+func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d disk) (*server, error) {
 	dir := absolute(base, r.root)
-	proc, err := launch(p.life, p.site, r, dir, p.patience)
+	proc, err := launch(p.lifetime, p.site, r, dir, p.timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,10 @@ func (p *Pool) start(ctx context.Context, l *language, r *recipe, base string, d
 		proc.stop()
 		return nil, err
 	}
-	return &server{process: proc, lang: l, recipe: r, pushOnly: r.pushOnly, base: base, heard: d, tree: d.tree, docs: map[string]*document{}, unheard: map[string]bool{}}, nil
+	return &server{
+		process: proc, lang: l, spec: r, pushOnly: r.pushOnly, base: base, known: d,
+		tree: d.tree, docs: map[string]*document{}, unwatched: map[string]bool{},
+	}, nil
 }
 
 func (s *server) uri(file string) string { return fileURI(absolute(s.base, file)) }
@@ -86,13 +89,13 @@ func (s *server) about(file string) documentParams {
 
 // outdated reports whether only a new process can be trusted to see d.
 // Servers take in new settings and packages late, and do not say when they have.
-func (s *server) outdated(r *recipe, d disk) bool {
-	if r.stamp != s.recipe.stamp || d.installed != s.heard.installed || len(s.unheard) > maxUnheard || s.stale() {
+func (s *server) outdated(r *spec, d disk) bool {
+	if r.stamp != s.spec.stamp || d.installed != s.known.installed || len(s.unwatched) > maxUnwatched || s.stale() {
 		return true
 	}
-	for file, change := range d.since(s.lang, s.heard) {
+	for file, change := range d.since(s.lang, s.known) {
 		_, generated := d.generated[file]
-		if s.ignores(file) && (change != fileChanged || generated) || s.lang.reconfigures(s.heard.tree, d.tree, file) {
+		if s.ignores(file) && (change != fileChanged || generated) || s.lang.reconfigures(s.known.tree, d.tree, file) {
 			return true
 		}
 	}
@@ -100,18 +103,18 @@ func (s *server) outdated(r *recipe, d disk) bool {
 }
 
 func (s *server) ignores(file string) bool {
-	return s.recipe.hears != nil && s.lang.isSource(file) && !s.recipe.hears(file)
+	return s.spec.watches != nil && s.lang.isSource(file) && !s.spec.watches(file)
 }
 
 // show makes the server see the source files of a tree.
 func (s *server) show(ctx context.Context, v view) error {
-	if err := s.hear(ctx, v); err != nil {
+	if err := s.syncDisk(ctx, v); err != nil {
 		return err
 	}
 	tree := v.tree
 	s.tree = tree
-	held := maps.Clone(s.unheard)
-	for _, file := range s.lang.differences(s.heard.tree, tree) {
+	held := maps.Clone(s.unwatched)
+	for _, file := range s.lang.differences(s.known.tree, tree) {
 		if s.lang.isSource(file) {
 			held[file] = true
 		}
@@ -131,31 +134,32 @@ func (s *server) show(ctx context.Context, v view) error {
 	return nil
 }
 
-// hear tells the server what has changed on disk.
-func (s *server) hear(ctx context.Context, v view) error {
+// syncDisk tells the server what has changed on disk.
+func (s *server) syncDisk(ctx context.Context, v view) error {
 	var events []fileEvent
 	var moved bool
-	for file, change := range v.disk.since(s.lang, s.heard) {
+	for file, change := range v.disk.since(s.lang, s.known) {
 		events = append(events, fileEvent{s.uri(file), change})
 		moved = moved || change == fileDeleted || change == fileCreated && !s.findsAlone(v, file)
 		if s.ignores(file) {
-			s.unheard[file] = true
+			s.unwatched[file] = true
 		}
 	}
-	if s.heard = v.disk; len(events) == 0 {
+	s.known = v.disk
+	if len(events) == 0 {
 		return nil
 	}
-	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.recipe.refresh == nil {
+	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.spec.refresh == nil {
 		return err
 	}
-	return s.recipe.refresh(ctx, s, moved)
+	return s.spec.refresh(ctx, s, moved)
 }
 
 // findsAlone reports whether a new file needs no refresh: nothing depends on it, and
 // it is beside a known one. TypeScript 5.5 overlooks a file in a new folder.
 func (s *server) findsAlone(v view, file string) bool {
-	known := slices.ContainsFunc(s.heard.tree.List(path.Dir(file)), func(f lint.File) bool { return s.lang.isSource(f.Path) })
-	return s.recipe.refresh != nil && known && v.lone != nil && v.lone(file)
+	known := slices.ContainsFunc(s.known.tree.List(path.Dir(file)), func(f lint.File) bool { return s.lang.isSource(f.Path) })
+	return s.spec.refresh != nil && known && v.isolated != nil && v.isolated(file)
 }
 
 // open gives the server a file as a document, which most requests about it need.
@@ -178,7 +182,9 @@ func (s *server) keepProject(ctx context.Context, file, project string) error {
 
 // closeBeyond closes the documents of some kind that need not be open, but for the latest few.
 func (s *server) closeBeyond(ctx context.Context, keep int, kind func(*document) bool) error {
-	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return kind(s.docs[name]) && !s.unheard[name] && s.onDisk(name) })
+	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool {
+		return kind(s.docs[name]) && !s.unwatched[name] && s.onDisk(name)
+	})
 	slices.SortFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[b].used, s.docs[a].used) })
 	for _, name := range spare[min(len(spare), keep):] {
 		if err := s.close(ctx, name); err != nil {
@@ -201,7 +207,7 @@ func (s *server) openAfresh(ctx context.Context, file string) error {
 // onDisk reports whether the shown version of a file is the one on disk.
 func (s *server) onDisk(file string) bool {
 	shown, _ := lint.Lookup(s.tree, file)
-	stored, _ := lint.Lookup(s.heard.tree, file)
+	stored, _ := lint.Lookup(s.known.tree, file)
 	return shown == stored
 }
 
@@ -217,7 +223,7 @@ func (s *server) send(ctx context.Context, file string) error {
 		return err
 	case doc == nil:
 		// Pyright looks again at a file's importers after a change, but not after an opening.
-		if err := s.didOpen(ctx, file); err != nil || s.onDisk(file) && !s.unheard[file] {
+		if err := s.didOpen(ctx, file); err != nil || s.onDisk(file) && !s.unwatched[file] {
 			return err
 		}
 	}
@@ -227,7 +233,9 @@ func (s *server) send(ctx context.Context, file string) error {
 	}
 	s.clock++
 	s.docs[file].file = version
-	return s.notify(ctx, "textDocument/didChange", documentParams{textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}}})
+	return s.notify(ctx, "textDocument/didChange", documentParams{
+		textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}},
+	})
 }
 
 // didOpen opens a document, with the next tick of the clock as its version.

@@ -7,8 +7,8 @@ import (
 	"squiggle/lint"
 )
 
-// A recipe says how to run one server and how to read its answers.
-type recipe struct {
+// A spec says how to run one server and how to read its answers.
+type spec struct {
 	// tool names the server in messages.
 	tool string
 	// root is the folder of the workspace that it serves.
@@ -22,40 +22,40 @@ type recipe struct {
 	variant string
 	// stamp is whatever else the server reads only as it starts.
 	stamp string
-	// blind, if not empty, says that the project's dependencies were not found.
-	// Then excuses reports whether that alone may be the cause of a diagnostic.
-	blind   string
-	excuses func(*index, lint.Diagnostic) bool
-	// waives, if set, reports whether the project has no reason to take a diagnostic for an error.
-	waives func(*index, lint.Diagnostic) bool
+	// missingDeps, if not empty, says that the project's dependencies were not found.
+	// Then needsDeps reports whether that alone may be the cause of a diagnostic.
+	missingDeps string
+	needsDeps   func(*index, lint.Diagnostic) bool
+	// suppresses, if set, reports whether the project has no reason to take a diagnostic for an error.
+	suppresses func(*index, lint.Diagnostic) bool
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
 	// pushOnly says beforehand that the server takes no pulls.
 	pushOnly bool
-	// grade, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
-	grade func(d *lint.Diagnostic) bool
+	// classify, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
+	classify func(d *lint.Diagnostic) bool
 	// covers, if set, reports whether the project's configuration has a file checked.
 	// Parses then reports whether the syntax of a file that is left out still matters.
 	covers, parses func(file string) bool
-	// hears, if set, reports whether the server acts at once on news of a file on disk.
-	hears func(file string) bool
-	// refresh, if set, follows such news. Moved says that a file went, or that one came which others may depend on.
+	// watches, if set, reports whether the server acts at once on notifications of a file on disk.
+	watches func(file string) bool
+	// refresh, if set, follows such a notification. Moved says that a file went, or that one came which others may depend on.
 	refresh func(ctx context.Context, s *server, moved bool) error
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
-	// nearsighted is set if what the server says of other files than the one asked about may be stale.
-	nearsighted bool
-	// relocate, if set, adapts the recipe to a copy of the workspace.
-	relocate func(r *recipe, from, to string)
+	// staleIndex is set if what the server says of other files than the one asked about may be stale.
+	staleIndex bool
+	// relocate, if set, adapts the spec to a copy of the workspace.
+	relocate func(r *spec, from, to string)
 }
 
 // key is the same for recipes that one process can serve.
-func (r *recipe) key() string {
+func (r *spec) key() string {
 	return strings.Join(append([]string{r.root, r.variant, r.options}, r.argv...), "\x00")
 }
 
-func (r *recipe) leavesOut(file string) bool { return r.covers != nil && !r.covers(file) }
+func (r *spec) leavesOut(file string) bool { return r.covers != nil && !r.covers(file) }
 
 // An answer is what a server says of one file.
 type answer struct {

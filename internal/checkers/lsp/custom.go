@@ -29,7 +29,7 @@ func (p *Pool) Custom(s Server) lint.Checker {
 	return newChecker(p, &language{
 		name: s.Name, id: s.id, projects: s.Roots, locate: s.locate,
 		outline: func(_ string, text []byte) *outline { return opaque(text, everywhere, nil) },
-		limit:   200, portable: true,
+		limit:   200, copyable: true,
 	})
 }
 
@@ -40,7 +40,7 @@ func (s Server) id(file string) string {
 	return ""
 }
 
-func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	if len(s.Command) == 0 {
 		return nil, fmt.Errorf("the server %s has no command", s.Name)
 	}
@@ -54,5 +54,5 @@ func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*recipe, 
 	if err != nil || !exists(program) {
 		return nil, cmp.Or(err, missing)
 	}
-	return &recipe{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
+	return &spec{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
 }

@@ -11,10 +11,10 @@ import (
 
 // affected gives the files whose diagnostics may differ between base and the indexed tree.
 func (x *index) affected(base lint.Tree, changed []string) fileSet {
-	s := x.newSpread()
+	s := x.newImpact()
 	for _, file := range changed {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
-		now = x.withoutFamiliar(file, old, now, changed)
+		now = x.withoutKnownGlobals(file, old, now, changed)
 		switch {
 		case x.lang.reconfigures(base, x.tree, file):
 			s.reconfigure(file)
@@ -28,9 +28,9 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 	return s.finish()
 }
 
-// withoutFamiliar leaves out of a file's outline the new statements that bring in globals
+// withoutKnownGlobals leaves out of a file's outline the new statements that bring in globals
 // which an unchanged file of its project brings in already, as each new test's imports do.
-func (x *index) withoutFamiliar(file string, old, now *outline, changed []string) *outline {
+func (x *index) withoutKnownGlobals(file string, old, now *outline, changed []string) *outline {
 	familiar := func(d decl) bool {
 		same := func(other decl) bool { return other.sum == d.sum }
 		if !slices.Contains(d.edited, everywhere) || slices.ContainsFunc(old.decls, same) {
@@ -48,9 +48,9 @@ func (x *index) withoutFamiliar(file string, old, now *outline, changed []string
 
 // dependents gives a file and all that can depend on it.
 func (x *index) dependents(file string) fileSet {
-	s := x.newSpread()
+	s := x.newImpact()
 	if x.lang.isSource(file) {
-		s.wholly(file)
+		s.markAll(file)
 	} else if _, err := x.lang.settingsIn(x.tree, file); err != nil {
 		s.reconfigure(file)
 	}
@@ -59,36 +59,36 @@ func (x *index) dependents(file string) fileSet {
 
 // reachedFrom gives some source files, and all that can depend on them.
 func (x *index) reachedFrom(files ...string) fileSet {
-	s := x.newSpread()
-	s.wholly(files...)
+	s := x.newImpact()
+	s.markAll(files...)
 	return s.finish()
 }
 
-// lone reports whether the indexed tree has a file on which no other can depend.
-func (x *index) lone(file string) bool {
+// isolated reports whether the indexed tree has a file on which no other can depend.
+func (x *index) isolated(file string) bool {
 	return lint.HasFolder(x.tree, path.Dir(file)) && lint.Has(x.tree, file) && len(x.reachedFrom(file)) == 1
 }
 
-// unshown gives the files that would be misjudged if the indexed tree were
+// needsCopy gives the files that would be misjudged if the indexed tree were
 // shown as documents over what is on disk. Documents do not configure a
 // server, and do not change where an import leads.
-func (x *index) unshown(onDisk lint.Tree) fileSet {
-	s := x.newSpread()
+func (x *index) needsCopy(onDisk lint.Tree) fileSet {
+	s := x.newImpact()
 	for _, file := range x.lang.differences(onDisk, x.tree) {
 		switch {
 		case x.lang.reconfigures(onDisk, x.tree, file):
 			s.reconfigure(file)
-		case !x.lang.isSource(file), !lint.Has(x.tree, file), !lint.Has(onDisk, file) && !x.lang.revives:
-			s.wholly(file)
+		case !x.lang.isSource(file), !lint.Has(x.tree, file), !lint.Has(onDisk, file) && !x.lang.findsUnsaved:
+			s.markAll(file)
 		}
 	}
 	return s.finish()
 }
 
-// A spread follows changed names through declarations and imports. A file can
+// An impact follows changed names through declarations and imports. A file can
 // be affected only if it imports a name that changed, or whose declaration
 // mentions one that did.
-type spread struct {
+type impact struct {
 	*index
 	// edited has outlines to use in place of the index's.
 	edited map[string]*outline
@@ -97,26 +97,26 @@ type spread struct {
 	queue []string
 }
 
-func (x *index) newSpread() *spread {
-	return &spread{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}}
+func (x *index) newImpact() *impact {
+	return &impact{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}}
 }
 
-func (s *spread) wholly(files ...string) {
+func (s *impact) markAll(files ...string) {
 	for _, file := range files {
 		s.mark(file, s.outlineOf(file).allNames())
 	}
 }
 
 // reconfigure reaches the files that a configuration governs, and those that import its project.
-func (s *spread) reconfigure(config string) {
-	s.wholly(s.governed(config)...)
+func (s *impact) reconfigure(config string) {
+	s.markAll(s.governed(config)...)
 	if s.lang.front != "" && s.lang.isProject(config) {
 		s.pass(path.Join(path.Dir(config), s.lang.front), map[string]bool{everything: true})
 	}
 }
 
 // mark records that a file is reached, and that some of its names changed.
-func (s *spread) mark(file string, names []string) {
+func (s *impact) mark(file string, names []string) {
 	if s.names[file] == nil {
 		s.names[file] = map[string]bool{}
 	}
@@ -133,7 +133,7 @@ func grow(set map[string]bool, names []string) bool {
 	return len(set) > before
 }
 
-func (s *spread) finish() fileSet {
+func (s *impact) finish() fileSet {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		file := s.queue[0]
 		visible := s.visible(file)
@@ -148,7 +148,7 @@ func (s *spread) finish() fileSet {
 }
 
 // visible spreads a file's changed names within it, and gives those that others can see.
-func (s *spread) visible(file string) map[string]bool {
+func (s *impact) visible(file string) map[string]bool {
 	o, names := s.edited[file], s.names[file]
 	if o == nil {
 		o = s.outlineOf(file)
@@ -169,7 +169,7 @@ func (s *spread) visible(file string) map[string]bool {
 }
 
 // pass carries a file's changed names to its importers.
-func (s *spread) pass(file string, names map[string]bool) {
+func (s *impact) pass(file string, names map[string]bool) {
 	for _, key := range s.keysOf(file) {
 		for importer := range s.importers[key] {
 			for _, b := range s.outlines[importer].imports {

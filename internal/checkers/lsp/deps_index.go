@@ -131,7 +131,8 @@ func (x *index) governed(config string) (files []string) {
 		}
 		name := path.Base(queue[0])
 		for other, settings := range x.configs {
-			if !seen[other] && (strings.Contains(settings, name) || strings.Contains(settings, "/"+strings.TrimSuffix(name, path.Ext(name))+`"`)) {
+			if !seen[other] && (strings.Contains(settings, name) ||
+				strings.Contains(settings, "/"+strings.TrimSuffix(name, path.Ext(name))+`"`)) {
 				seen[other], queue = true, append(queue, other)
 			}
 		}

@@ -42,23 +42,23 @@ func wantReason(t *testing.T, out lint.Outcome, part string) {
 
 func TestFaultIsASkip(t *testing.T) {
 	t.Parallel()
-	for fault, reason := range map[string]string{
+	for firstError, reason := range map[string]string{
 		"crash": "out of cheese", "hang": "gave no answer", "garble": "broke the protocol", "shapeless": "broke the protocol",
 		"null": "no report", "refuse": "could not check", "unversioned": "which version",
 	} {
-		t.Run(fault, func(t *testing.T) {
+		t.Run(firstError, func(t *testing.T) {
 			t.Parallel()
 			mode := "pull"
-			if fault == "unversioned" {
+			if firstError == "unversioned" {
 				mode = "push"
 			}
 			s := newFakeSession(t, mode, map[string]string{"a.x": "good\ngood\n"})
 			s.write("a.x", "good\nbad\n")
 			s.want("before the fault", "a.x:2\n")
-			if fault == "hang" {
-				s.processes()[0].patience = 100 * time.Millisecond
+			if firstError == "hang" {
+				s.processes()[0].timeout = 100 * time.Millisecond
 			}
-			s.write("a.x", fault+"\nbad\n")
+			s.write("a.x", firstError+"\nbad\n")
 			wantReason(t, s.want("the fault", "hidden a.x\nskipped a.x\n"), reason)
 			s.write("a.x", "good\nfine\n")
 			s.want("after the fault", "fixed a.x\n")
@@ -106,7 +106,7 @@ func TestUnchangedTreeNeedsNoServer(t *testing.T) {
 	s.write("a.x", "bad\n")
 	s.want("the error", "a.x:1\n")
 	s.pool.byRecency()[0].idleAt = time.Time{}
-	s.pool.byRecency()[0].retire()
+	s.pool.byRecency()[0].stopIfIdle()
 	s.write("notes.txt", "unrelated\n")
 	if out := s.want("the countdown", ""); len(out.Known) != 1 || len(s.processes()) != 0 {
 		t.Errorf("%d errors are open and %d servers run; want 1 and 0", len(out.Known), len(s.processes()))
@@ -153,7 +153,7 @@ func TestIdleServerStops(t *testing.T) {
 	s.write("a.x", "good\n")
 	s.want("the start", "")
 	for _, p := range s.processes() {
-		<-p.gone
+		<-p.exited
 	}
 }
 

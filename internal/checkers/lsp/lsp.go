@@ -36,7 +36,7 @@ type language struct {
 	// the server, or an error if it is malformed. By default that is all of it.
 	settings func(file string, text []byte) (string, error)
 	// locate says how to run the server for a folder. An error is a General skip's reason.
-	locate func(site lint.Site, tree lint.Tree, folder string) (*recipe, error)
+	locate func(site lint.Site, tree lint.Tree, folder string) (*spec, error)
 	// installed, if set, lists the files and folders that change when
 	// dependencies are installed for the project in a folder, which is absolute.
 	installed func(site lint.Site, dir string) []string
@@ -57,10 +57,10 @@ type language struct {
 	// naming is what it takes to find and rename its symbols.
 	naming naming
 
-	// revives is set if the server finds a file that exists only in memory.
-	revives bool
-	// portable is set if a project means the same in a copy of its folder.
-	portable bool
+	// findsUnsaved is set if the server finds a file that exists only in memory.
+	findsUnsaved bool
+	// copyable is set if a project means the same in a copy of its folder.
+	copyable bool
 }
 
 func (l *language) isSource(file string) bool { return l.id(file) != "" }

@@ -43,8 +43,8 @@ type naming struct {
 	// declares, if set, reports whether a mention in code can be a declaration, given the rest of its line.
 	// It spares servers the files that only use a name.
 	declares func(before, after string) bool
-	// obvious matches the declarations that need no server, with a keyword and a name. They serve as suggestions.
-	obvious *regexp.Regexp
+	// topLevel matches the declarations that need no server, with a keyword and a name. They serve as suggestions.
+	topLevel *regexp.Regexp
 	// amend, if set, corrects the declarations that a server lists.
 	amend func(n *navigation, file string, listed []declaration) []declaration
 	// home, if set, gives what the declarations of one symbol have in common, besides their name. By default that is their file.
@@ -67,8 +67,8 @@ type naming struct {
 	base *regexp.Regexp
 	// fixed, if set, says why a declaration has to keep its name.
 	fixed func(d declaration, header, newName string) string
-	// lineage, if set, finds the overriding members that the server does not rename together.
-	lineage func(n *navigation, name string) ([]override, error)
+	// overriding, if set, finds the overriding members that the server does not rename together.
+	overriding func(n *navigation, name string) ([]override, error)
 }
 
 // own reports whether a file is part of the project, as opposed to a dependency or a build's output.
@@ -156,8 +156,8 @@ func (n *navigation) visit(files []string, work func(s *server, file string) err
 			open = append(open, file)
 		}
 	}
-	n.byServer(open, func(r *recipe, left []string) {
-		err := n.use(n.ctx, r, view{tree: n.tree, disk: n.survey()}, func(s *server) error {
+	n.byServer(open, func(r *spec, left []string) {
+		err := n.use(n.ctx, r, view{tree: n.tree, disk: n.scan()}, func(s *server) error {
 			for ; len(left) > 0; left = left[1:] {
 				err := s.openAfresh(n.ctx, left[0])
 				if err == nil {

@@ -12,7 +12,7 @@ import (
 // Describe implements lint.Navigator.
 func (c *checker) Describe(ctx context.Context, tree lint.Tree, symbol lint.Symbol, references bool) (lint.Description, error) {
 	n := c.navigate(ctx, tree)
-	group, err := n.recover(symbol)
+	group, err := n.resolve(symbol)
 	if err != nil {
 		return lint.Description{}, err
 	}
@@ -38,15 +38,15 @@ func (c *checker) Describe(ctx context.Context, tree lint.Tree, symbol lint.Symb
 				out.References = append(out.References, n.place(at))
 			}
 		}
-		out.Unchecked = u.doubts()
+		out.Unchecked = u.uncertain()
 	}
 	out.Implements, out.ImplementedBy = n.relatives(group)
 	out.Unchecked = append(out.Unchecked, n.gaps...)
 	return out, ctx.Err()
 }
 
-// recover finds the declarations of a symbol that Symbols gave, with the symbol's own first.
-func (n *navigation) recover(symbol lint.Symbol) ([]declaration, error) {
+// resolve finds the declarations of a symbol that Symbols gave, with the symbol's own first.
+func (n *navigation) resolve(symbol lint.Symbol) ([]declaration, error) {
 	parts, text := nameParts(symbol.Name), n.text(symbol.At.Path).text
 	word, at := parts[len(parts)-1], spot{symbol.At.Path, offsetAt(text, symbol.At.Line, symbol.At.Col)}
 	d, ok := n.declarationOf(at, word)
@@ -64,10 +64,10 @@ func (n *navigation) recover(symbol lint.Symbol) ([]declaration, error) {
 func (n *navigation) relatives(group []declaration) (above, below []lint.Symbol) {
 	d := group[0]
 	var up, down []spot
-	switch lineage := n.lang.naming.lineage; {
+	switch overriding := n.lang.naming.overriding; {
 	case !n.own(d.file):
-	case lineage != nil && d.member:
-		overrides, _ := lineage(n, d.name) // The definition is of use without them.
+	case overriding != nil && d.member:
+		overrides, _ := overriding(n, d.name) // The definition is of use without them.
 		for _, o := range overrides {
 			if declaredAt(group, o.member) {
 				up = append(up, o.base)
@@ -75,11 +75,11 @@ func (n *navigation) relatives(group []declaration) (above, below []lint.Symbol)
 				down = append(down, o.member)
 			}
 		}
-	case lineage == nil && (d.kind == "interface" || d.kind == "class" || d.member):
+	case overriding == nil && (d.kind == "interface" || d.kind == "class" || d.member):
 		n.visit([]string{d.file}, func(s *server, _ string) error {
 			all, _ := n.related(s, "implementation", d.spot, d.name) // Not every server knows the request.
 			down = filter(all, func(at spot) bool {
-				return n.own(at.file) && !declaredAt(group, at) && (at.file == d.file || !s.recipe.nearsighted)
+				return n.own(at.file) && !declaredAt(group, at) && (at.file == d.file || !s.spec.staleIndex)
 			})
 			return nil
 		})

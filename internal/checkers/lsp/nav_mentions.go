@@ -82,7 +82,8 @@ func mentionsIn(file string, raw []byte, word string, syntax *lang.Syntax) (list
 	text := string(raw)
 	r := newReader(text, syntax)
 	for _, at := range offsets {
-		m := mention{spot: spot{file, at}, before: text[max(at-maxContext, 0):at], after: text[at+len(word) : min(at+len(word)+maxContext, len(text))]}
+		end := at + len(word)
+		m := mention{spot: spot{file, at}, before: text[max(at-maxContext, 0):at], after: text[end:min(end+maxContext, len(text))]}
 		m.before = strings.TrimPrefix(m.before[strings.LastIndexByte(m.before, '\n')+1:], string(byteOrderMark))
 		m.after, _, _ = strings.Cut(m.after, "\n")
 		m.after = strings.TrimSuffix(m.after, "\r")

@@ -47,7 +47,8 @@ func (n *navigation) apply(p patch) patched {
 func (p patched) forward(s spot) spot {
 	moved := s
 	for _, at := range p.starts[s.file] {
-		if r := p.patch[spot{s.file, at}]; at < s.at {
+		r := p.patch[spot{s.file, at}]
+		if at < s.at {
 			moved.at += len(r.text) - r.size
 		} else if at == s.at {
 			moved.at += r.focus
@@ -59,7 +60,8 @@ func (p patched) forward(s spot) spot {
 // back gives the spot of the original tree that one outside the replacements came from.
 func (p patched) back(s spot) spot {
 	for _, at := range p.starts[s.file] {
-		if r := p.patch[spot{s.file, at}]; at < s.at {
+		if at < s.at {
+			r := p.patch[spot{s.file, at}]
 			s.at -= len(r.text) - r.size
 		}
 	}

@@ -17,18 +17,18 @@ const byHand = "find_symbol lists the references, and edit_file can change them 
 // Rename implements lint.Navigator.
 func (c *checker) Rename(ctx context.Context, tree lint.Tree, symbol lint.Symbol, newName string) (lint.Rewrite, error) {
 	n := c.navigate(ctx, tree)
-	group, err := n.recover(symbol)
+	group, err := n.resolve(symbol)
 	if err != nil {
 		return lint.Rewrite{}, err
 	}
 	if d := group[0]; d.at > 0 && n.text(d.file).text[d.at-1] == '#' {
 		newName = strings.TrimPrefix(newName, "#")
 	}
-	if err := n.admit(group, newName); err != nil {
+	if err := n.validate(group, newName); err != nil {
 		return lint.Rewrite{}, err
 	}
 	u := n.gather(group, newName)
-	if err := cmp.Or(u.complete(), ctx.Err(), u.obstacle()); err != nil {
+	if err := cmp.Or(u.complete(), ctx.Err(), u.refusal()); err != nil {
 		return lint.Rewrite{}, err
 	}
 	edits := patch{}
@@ -50,13 +50,16 @@ func refuseIf(reason, help string, evidence []lint.Remark) error {
 	return &lint.Refusal{Reason: reason, Evidence: evidence, Help: help}
 }
 
-// admit refuses what can be seen to be wrong from the declarations alone.
-func (n *navigation) admit(group []declaration, newName string) error {
+// validate refuses what can be seen to be wrong from the declarations alone.
+func (n *navigation) validate(group []declaration, newName string) error {
 	d, naming := group[0], n.lang.naming
-	valid := newName != "" && !unicode.IsDigit(rune(newName[0])) && !strings.ContainsFunc(newName, func(r rune) bool { return !inName(r) || r == '$' && naming.strict })
+	illegal := func(r rune) bool { return !inName(r) || r == '$' && naming.strict }
+	valid := newName != "" && !unicode.IsDigit(rune(newName[0])) && !strings.ContainsFunc(newName, illegal)
 	switch {
 	case !n.own(d.file):
-		return &lint.Refusal{Reason: "it is declared in a dependency or an ignored folder", Evidence: []lint.Remark{n.remark(d.spot, "it is declared here")}}
+		return &lint.Refusal{
+			Reason: "it is declared in a dependency or an ignored folder", Evidence: []lint.Remark{n.remark(d.spot, "it is declared here")},
+		}
 	case !valid:
 		return &lint.Refusal{Reason: "that is not an identifier", Help: "send the new name alone, with no qualifier"}
 	case newName == d.name:
@@ -88,34 +91,35 @@ func (u *usage) complete() error {
 			}
 		}
 	}
-	if u.lang.naming.lineage == nil || !u.symbol.member {
+	if u.lang.naming.overriding == nil || !u.symbol.member {
 		return nil
 	}
-	overrides, err := u.lang.naming.lineage(u.navigation, u.symbol.name)
+	overrides, err := u.lang.naming.overriding(u.navigation, u.symbol.name)
 	for grew := true; grew; {
 		grew = false
 		for _, o := range overrides {
 			if u.is(o.member) != u.is(o.base) {
-				u.due[o.member], u.due[o.base], grew = true, true, true
+				u.confirmed[o.member], u.confirmed[o.base], grew = true, true, true
 			}
 		}
-		u.settle()
+		u.expand()
 	}
 	return err
 }
 
 var generatedMark = regexp.MustCompile(`(?im)^\s*(//|/?\*|#).*(@generated|\bdo not edit\b|^\W*(auto-?|code )generated)`)
 
-// obstacle refuses a rename whose uses cannot all be known and changed.
-func (u *usage) obstacle() error {
+// refusal refuses a rename whose uses cannot all be known and changed.
+func (u *usage) refusal() error {
 	var outside, generated []lint.Remark
 	seen := fileSet{}
-	for _, at := range slices.Concat(u.spots(), slices.SortedFunc(maps.Keys(u.due), compareSpots)) {
-		if seen[at.file] || !u.has(at) && !u.due[at] {
+	for _, at := range slices.Concat(u.spots(), slices.SortedFunc(maps.Keys(u.confirmed), compareSpots)) {
+		if seen[at.file] || !u.has(at) && !u.confirmed[at] {
 			continue
 		}
 		seen[at.file] = true
-		if text := u.text(at.file).text; !u.own(at.file) {
+		text := u.text(at.file).text
+		if !u.own(at.file) {
 			outside = append(outside, u.remark(at, "this would have to change too"))
 		} else if generatedMark.Match(text[:min(len(text), 500)]) {
 			generated = append(generated, u.remark(at, "this file is generated"))
@@ -126,9 +130,11 @@ func (u *usage) obstacle() error {
 		refuseIf("the name is shared with a dependency, or with a file outside the project", "keep the name", outside),
 		refuseIf("a generated file has the name", "change what it is generated from", generated),
 		refuseIf("not all that has the name could be examined", "search_code finds the name as text, and edit_file can change it", u.gaps),
-		refuseIf("it may override a member of a class that cannot be found", "install the project's dependencies and their types; otherwise "+byHand, unknown),
-		refuseIf("the language server refuses", byHand, u.stuck),
-		refuseIf("some mentions may or may not mean it", "give the new name to those that do, and send the rename again; otherwise "+byHand, u.doubts()),
+		refuseIf("it may override a member of a class that cannot be found",
+			"install the project's dependencies and their types; otherwise "+byHand, unknown),
+		refuseIf("the language server refuses", byHand, u.unrenamable),
+		refuseIf("some mentions may or may not mean it",
+			"give the new name to those that do, and send the rename again; otherwise "+byHand, u.uncertain()),
 	)
 }
 
@@ -151,7 +157,8 @@ func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark)
 		case u.has(m.spot):
 		case len(u.meanings[m.spot]) == 0 && (after.files[m.file] != nil || m.zone != inComment):
 			r.Left = append(r.Left, place)
-		case u.symbol.member && slices.Contains(u.meanings[m.spot], m.spot) && (m.bracket == '{' && m.label() || strings.HasSuffix(m.before, "def ")):
+		case u.symbol.member && slices.Contains(u.meanings[m.spot], m.spot) &&
+			(m.bracket == '{' && m.label() || strings.HasSuffix(m.before, "def ")):
 			r.Notes = append(r.Notes, lint.Remark{At: place, Text: "this member keeps the old name; no type ties it to the renamed one"})
 		}
 	}
@@ -159,7 +166,9 @@ func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark)
 		text := "its key becomes " + u.newName + " wherever such objects are serialised, as to JSON, unless an alias fixes it"
 		r.Serialized = []lint.Remark{{At: after.place(after.forward(d.spot)), Text: text}}
 	} else if decorated.Match(u.text(d.file).text[u.preamble(d):d.at]) {
-		r.Notes = append(r.Notes, lint.Remark{At: after.place(after.forward(d.spot)), Text: "its decorator may make it known by name, as for a route or a command"})
+		r.Notes = append(r.Notes, lint.Remark{
+			At: after.place(after.forward(d.spot)), Text: "its decorator may make it known by name, as for a route or a command",
+		})
 	}
 	return r
 }

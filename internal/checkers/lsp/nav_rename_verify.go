@@ -23,10 +23,14 @@ func (u *usage) verify(after patched) (notes []lint.Remark, err error) {
 		renamed[after.forward(at)] = at
 	}
 	inReach := u.dependentsOf(files)
-	mentions := after.mentions(u.newName, func(file string) bool { return u.lang.isSource(file) && (inReach[file] || u.lang.naming.linked) })
+	mentions := after.mentions(u.newName, func(file string) bool {
+		return u.lang.isSource(file) && (inReach[file] || u.lang.naming.linked)
+	})
 	mentions = filter(mentions, func(m mention) bool { return m.zone != inComment })
 	if len(mentions) > 2*maxMentions {
-		return nil, &lint.Refusal{Reason: fmt.Sprintf("the new name would be spelled in %d places, too many to verify", len(mentions)), Help: otherName}
+		return nil, &lint.Refusal{
+			Reason: fmt.Sprintf("the new name would be spelled in %d places, too many to verify", len(mentions)), Help: otherName,
+		}
 	}
 	meanings := map[spot][]spot{}
 	after.visitMentions(mentions, func(s *server, m mention) (err error) {
@@ -80,7 +84,9 @@ func (u *usage) captures(after patched, renamed map[spot]spot, mentions []mentio
 		case !ours && means:
 			list = append(list, u.remark(after.back(m.spot), "this "+u.newName+" would come to mean the renamed symbol"))
 		case ours && other >= 0:
-			list = append(list, lint.Remark{At: u.place(was), Text: "this would mean the other " + u.newName, See: u.place(after.back(meanings[m.spot][other]))})
+			list = append(list, lint.Remark{
+				At: u.place(was), Text: "this would mean the other " + u.newName, See: u.place(after.back(meanings[m.spot][other])),
+			})
 		case ours && !means && u.found[was] == wrapping{} && slices.ContainsFunc(u.meanings[was], u.is):
 			list = append(list, u.remark(was, "this would no longer mean the renamed symbol"))
 		}
@@ -95,8 +101,8 @@ func (u *usage) newOverrides(after patched, renamed map[spot]spot) error {
 		return nil
 	}
 	var others []spot
-	if lineage := u.lang.naming.lineage; lineage != nil {
-		overrides, err := lineage(after.navigation, u.newName)
+	if overriding := u.lang.naming.overriding; overriding != nil {
+		overrides, err := overriding(after.navigation, u.newName)
 		if err != nil {
 			return err
 		}
@@ -115,7 +121,8 @@ func (u *usage) newOverrides(after patched, renamed map[spot]spot) error {
 	for _, at := range others {
 		evidence = append(evidence, u.remark(after.back(at), "the other "+u.newName+" is here"))
 	}
-	return cmp.Or(refuseIf("the renamed code could not be examined", byHand, after.gaps), refuseIf("it would override another member, or be overridden", otherName, evidence))
+	return cmp.Or(refuseIf("the renamed code could not be examined", byHand, after.gaps),
+		refuseIf("it would override another member, or be overridden", otherName, evidence))
 }
 
 // tiedTo lists what the server counts as the renamed members' own, though it was not renamed.
@@ -130,7 +137,7 @@ func (u *usage) tiedTo(after patched, renamed map[spot]spot) (others []spot) {
 		list, err := after.related(s, "references", m.spot, u.newName)
 		others = append(others, filter(list, func(at spot) bool {
 			_, ours := renamed[at]
-			return !ours && after.spells(at, u.newName) && (at.file == m.file || !s.recipe.nearsighted)
+			return !ours && after.spells(at, u.newName) && (at.file == m.file || !s.spec.staleIndex)
 		})...)
 		return err
 	})
@@ -159,10 +166,11 @@ func (u *usage) newErrors(after patched) (notes []lint.Remark, err error) {
 	for _, d := range was.Diagnostics {
 		old[key(d)]++
 	}
-	var faults, hidden []lint.Remark
+	var introduced, hidden []lint.Remark
 	for _, d := range now.Diagnostics {
-		if old[key(d)]--; old[key(d)] < 0 {
-			faults = append(faults, lint.Remark{At: lint.Place{Path: d.Path, Line: d.Line, Col: d.Col}, Text: d.Message})
+		old[key(d)]--
+		if old[key(d)] < 0 {
+			introduced = append(introduced, lint.Remark{At: lint.Place{Path: d.Path, Line: d.Line, Col: d.Col}, Text: d.Message})
 		}
 	}
 	for _, skip := range now.Skipped {
@@ -177,7 +185,7 @@ func (u *usage) newErrors(after patched) (notes []lint.Remark, err error) {
 		}
 	}
 	return notes, cmp.Or(
-		refuseIf("that would bring new errors", "change those places first, or keep the name", faults),
+		refuseIf("that would bring new errors", "change those places first, or keep the name", introduced),
 		refuseIf("a file that would change cannot be checked", "fix it first; run_checks with its path says what is wrong", hidden),
 	)
 }

@@ -81,10 +81,10 @@ func (n *navigation) spotsOf(s *server, list []location, word string) (spots []s
 
 // definitions says what the word at a spot means.
 func (n *navigation) definitions(s *server, at spot, word string) ([]spot, error) {
-	if s.recipe.define == nil {
+	if s.spec.define == nil {
 		return n.related(s, "definition", at, word)
 	}
-	list, err := s.recipe.define(n.ctx, s, n.pointAt(s, at))
+	list, err := s.spec.define(n.ctx, s, n.pointAt(s, at))
 	return n.spotsOf(s, list, word), err
 }
 
@@ -126,7 +126,7 @@ func (n *navigation) edits(s *server, at spot, word, newName string) (map[spot]w
 		for _, e := range list {
 			where := n.spotOf(s, location{uri, e.Range}, word)
 			w, ok := n.wrappingOf(where, e, word, newName)
-			if !ok && n.own(where.file) && (where.file == at.file || !s.recipe.nearsighted) {
+			if !ok && n.own(where.file) && (where.file == at.file || !s.spec.staleIndex) {
 				return nil, errStrayEdit
 			}
 			all[where] = w
@@ -138,7 +138,8 @@ func (n *navigation) edits(s *server, at spot, word, newName string) (map[spot]w
 func (n *navigation) wrappingOf(where spot, e textEdit, word, newName string) (w wrapping, ok bool) {
 	offsets := wordOffsets([]byte(e.NewText), newName)
 	m := n.text(where.file)
-	if from, to := m.offset(e.Range.Start), m.offset(e.Range.End); to < from || strings.TrimPrefix(string(m.text[from:to]), "#") != word || len(offsets) != 1 {
+	from, to := m.offset(e.Range.Start), m.offset(e.Range.End)
+	if to < from || strings.TrimPrefix(string(m.text[from:to]), "#") != word || len(offsets) != 1 {
 		return w, false
 	}
 	w = wrapping{strings.TrimPrefix(e.NewText[:offsets[0]], "#"), e.NewText[offsets[0]+len(newName):]}

@@ -18,22 +18,23 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	n := c.navigate(ctx, tree)
 	inScope := func(file string) bool {
 		if where == "" {
-			return c.lang.isSource(file) && !aside.MatchString(file)
+			return c.lang.isSource(file) && !vendored.MatchString(file)
 		}
 		return c.lang.isSource(file) && (file == where || within(where, file))
 	}
 	parts := nameParts(name)
 	if len(parts) == 0 {
-		return n.obvious(name, inScope), nil, ctx.Err()
+		return n.topLevel(name, inScope), nil, ctx.Err()
 	}
 	qualifiers, word := parts[:len(parts)-1], parts[len(parts)-1]
 	mentions := n.mentions(word, inScope)
-	found := answering(n.declaredAmong(mentions, qualifiers, word), qualifiers)
+	found := qualifiedBy(n.declaredAmong(mentions, qualifiers, word), qualifiers)
 	if len(found) == 0 && where != "" && where != "." && len(n.gaps) == 0 {
 		// A use may be written as it was asked for, whatever its declaration is called.
 		prefix := strings.Join(qualifiers, ".") + "."
-		if found = n.usedAmong(filter(mentions, func(m mention) bool { return strings.HasSuffix(m.before, prefix) && prefix != "." }), word); len(found) == 0 {
-			found = answering(n.usedAmong(mentions, word), qualifiers)
+		found = n.usedAmong(filter(mentions, func(m mention) bool { return strings.HasSuffix(m.before, prefix) && prefix != "." }), word)
+		if len(found) == 0 {
+			found = qualifiedBy(n.usedAmong(mentions, word), qualifiers)
 		}
 	}
 	var symbols []lint.Symbol
@@ -43,8 +44,8 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	return symbols, n.gaps, ctx.Err()
 }
 
-// aside matches the files whose symbols are found only when they are asked for by path.
-var aside = regexp.MustCompile(`(^|/)(vendor|third_party|testdata)/`)
+// vendored matches the files whose symbols are found only when they are asked for by path.
+var vendored = regexp.MustCompile(`(^|/)(vendor|third_party|testdata)/`)
 
 // nameParts splits a name such as a/b.C.d, C::d or C#d.
 func nameParts(name string) []string {
@@ -60,8 +61,8 @@ func modulePath(file string) []string {
 	return parts
 }
 
-// answering picks the declarations whose path ends with some qualifiers, or else has them in order.
-func answering(list []declaration, qualifiers []string) []declaration {
+// qualifiedBy picks the declarations whose path ends with some qualifiers, or else has them in order.
+func qualifiedBy(list []declaration, qualifiers []string) []declaration {
 	pathOf := func(d declaration) []string { return slices.Concat(modulePath(d.file), d.owners) }
 	exact := filter(list, func(d declaration) bool {
 		p := pathOf(d)
@@ -85,9 +86,10 @@ func answering(list []declaration, qualifiers []string) []declaration {
 func (n *navigation) declaredAmong(mentions []mention, qualifiers []string, word string) (list []declaration) {
 	declares := n.lang.naming.declares
 	mentions = filter(mentions, func(m mention) bool {
-		return m.zone == inCode && (declares == nil || declares(m.before, m.after)) && !slices.ContainsFunc(qualifiers, func(q string) bool {
-			return !strings.Contains(m.file, q) && !bytes.Contains(n.text(m.file).text, []byte(q))
-		})
+		return m.zone == inCode && (declares == nil || declares(m.before, m.after)) &&
+			!slices.ContainsFunc(qualifiers, func(q string) bool {
+				return !strings.Contains(m.file, q) && !bytes.Contains(n.text(m.file).text, []byte(q))
+			})
 	})
 	n.visitMentions(mentions, func(s *server, m mention) error {
 		if _, err := n.declarations(s, m.file); err != nil {
@@ -113,10 +115,13 @@ func (n *navigation) declaredAmong(mentions []mention, qualifiers []string, word
 // unlisted takes a mention for a member of a type alias, or an attribute that a method sets, which servers may leave out of outlines.
 func (n *navigation) unlisted(m mention, word string) (declaration, bool) {
 	for _, owner := range slices.Backward(n.declared[m.file]) {
-		holds := owner.kind == "type" && m.bracket == '{' || owner.kind == "class" && bytes.HasSuffix(n.text(m.file).text[:m.at], []byte("self."))
+		holds := owner.kind == "type" && m.bracket == '{' ||
+			owner.kind == "class" && bytes.HasSuffix(n.text(m.file).text[:m.at], []byte("self."))
 		if holds && owner.at < m.at && m.at < owner.end {
 			owners := append(slices.Clip(owner.owners), owner.name)
-			return declaration{spot: m.spot, owners: owners, name: word, kind: "property", start: m.at, end: m.at + len(word), member: true}, true
+			return declaration{
+				spot: m.spot, owners: owners, name: word, kind: "property", start: m.at, end: m.at + len(word), member: true,
+			}, true
 		}
 	}
 	return declaration{}, false
@@ -179,9 +184,9 @@ func (n *navigation) symbol(d declaration) lint.Symbol {
 	return lint.Symbol{Name: name, Kind: d.kind, Package: path.Dir(d.file), At: n.place(d.spot)}
 }
 
-// obvious lists, for an empty name, the declarations that the text alone shows.
-func (n *navigation) obvious(name string, inScope func(string) bool) (list []lint.Symbol) {
-	pattern := n.lang.naming.obvious
+// topLevel lists, for an empty name, the declarations that the text alone shows.
+func (n *navigation) topLevel(name string, inScope func(string) bool) (list []lint.Symbol) {
+	pattern := n.lang.naming.topLevel
 	if name != "" || pattern == nil {
 		return nil
 	}
@@ -196,7 +201,9 @@ func (n *navigation) obvious(name string, inScope func(string) bool) (list []lin
 			kind := cmp.Or(string(text[max(m[2], 0):max(m[3], 0)]), "function")
 			if name := string(text[m[4]:m[5]]); !seen[name] && !required.Match(text[m[4]:min(m[4]+maxContext, len(text))]) {
 				seen[name] = true
-				list = append(list, lint.Symbol{Name: name, Kind: kind, At: lint.Place{Path: file, Line: line, Col: len(lineBefore(text, from)) + 1}})
+				list = append(list, lint.Symbol{
+					Name: name, Kind: kind, At: lint.Place{Path: file, Line: line, Col: len(lineBefore(text, from)) + 1},
+				})
 			}
 		}
 	}

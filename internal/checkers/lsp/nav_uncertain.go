@@ -10,8 +10,8 @@ import (
 	"squiggle/lint"
 )
 
-// doubts lists the places that may use the symbol, though no server can tell.
-func (u *usage) doubts() (list []lint.Remark) {
+// uncertain lists the places that may use the symbol, though no server can tell.
+func (u *usage) uncertain() (list []lint.Remark) {
 	dependents := u.dependentsOf([]string{u.symbol.file})
 	for _, m := range u.mentions {
 		meanings, asked := u.meanings[m.spot]
@@ -121,7 +121,8 @@ func (n *navigation) basesOf(class declaration) (own []declaration, unknown []li
 			// An import that fails is its own definition, and no declaration.
 			d, declared := n.declarationOf(meaning, word)
 			isParameter := meaning.file == class.file && class.at < meaning.at && meaning.at < at.at
-			if known = known || declared || isParameter; d.kind == "class" {
+			known = known || declared || isParameter
+			if d.kind == "class" {
 				own = append(own, d)
 			}
 		}

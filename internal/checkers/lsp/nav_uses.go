@@ -22,35 +22,36 @@ type usage struct {
 	mentions []mention
 
 	found map[spot]wrapping
-	// due are the spots known to be the symbol's, and links its names in the linker.
-	due, links map[spot]bool
-	meanings   map[spot][]spot
+	// confirmed are the spots known to be the symbol's, and links its names in the linker.
+	confirmed, links map[spot]bool
+	meanings         map[spot][]spot
 	// joined has the mentions that were asked for their list, and lists the answers that do not yet tie in.
 	joined map[spot]bool
 	lists  map[spot]map[spot]wrapping
-	// stuck are the uses that the server will not rename.
-	stuck []lint.Remark
+	// unrenamable are the uses that the server will not rename.
+	unrenamable []lint.Remark
 }
 
 func (n *navigation) gather(group []declaration, newName string) *usage {
 	u := &usage{
 		navigation: n, symbol: group[0], newName: newName, mentions: n.mentions(group[0].name, n.lang.isSource),
-		found: map[spot]wrapping{}, due: map[spot]bool{}, links: map[spot]bool{}, meanings: map[spot][]spot{}, joined: map[spot]bool{}, lists: map[spot]map[spot]wrapping{},
+		found: map[spot]wrapping{}, confirmed: map[spot]bool{}, links: map[spot]bool{},
+		meanings: map[spot][]spot{}, joined: map[spot]bool{}, lists: map[spot]map[spot]wrapping{},
 	}
 	for _, d := range group {
-		u.due[d.spot] = true
+		u.confirmed[d.spot] = true
 	}
-	n.visitMentions(filter(u.mentions, func(m mention) bool { return u.due[m.spot] }), u.consider)
+	n.visitMentions(filter(u.mentions, func(m mention) bool { return u.confirmed[m.spot] }), u.consider)
 	if len(u.mentions) > maxMentions {
 		n.miss("", fmt.Sprintf("the name is spelled in %d places, and one call examines at most %d", len(u.mentions), maxMentions))
 		return u
 	}
-	u.settle()
+	u.expand()
 	return u
 }
 
-// settle considers mentions until none is left that could tell more.
-func (u *usage) settle() {
+// expand considers mentions until none is left that could tell more.
+func (u *usage) expand() {
 	for {
 		missed := fileSet{}
 		for _, gap := range u.gaps {
@@ -75,7 +76,7 @@ func (u *usage) has(at spot) bool {
 // is reports whether a spot declares the symbol. A shorthand that keeps the old name also declares another.
 func (u *usage) is(at spot) bool {
 	w, ok := u.found[at]
-	return ok && w == wrapping{} || u.due[at] || u.links[at]
+	return ok && w == wrapping{} || u.confirmed[at] || u.links[at]
 }
 
 // belongs reports whether a mention is the symbol's, and has yet to be added.
@@ -84,9 +85,9 @@ func (u *usage) belongs(m mention) bool {
 		return false
 	}
 	if list := u.lists[m.spot]; len(list) > 0 {
-		return u.due[m.spot] || u.overlaps(list)
+		return u.confirmed[m.spot] || u.overlaps(list)
 	}
-	return u.due[m.spot] || slices.ContainsFunc(u.meanings[m.spot], u.is)
+	return u.confirmed[m.spot] || slices.ContainsFunc(u.meanings[m.spot], u.is)
 }
 
 func (u *usage) overlaps(list map[spot]wrapping) bool {
@@ -109,7 +110,8 @@ func (u *usage) consider(s *server, m mention) (err error) {
 			return err
 		}
 		// A member that implements or overrides the symbol means only itself.
-		if u.newName != "" && u.symbol.member && u.lang.naming.lineage == nil && !u.has(m.spot) && !u.belongs(m) && slices.Contains(u.meanings[m.spot], m.spot) {
+		mayOverride := u.newName != "" && u.symbol.member && u.lang.naming.overriding == nil
+		if mayOverride && !u.has(m.spot) && !u.belongs(m) && slices.Contains(u.meanings[m.spot], m.spot) {
 			u.lists[m.spot], _ = u.edits(s, m.spot, u.symbol.name, u.newName) // What cannot be renamed is not the symbol.
 		}
 	}
@@ -120,7 +122,7 @@ func (u *usage) consider(s *server, m mention) (err error) {
 		for _, at := range u.meanings[m.spot] {
 			u.links[at] = strings.HasPrefix(at.file, linkName)
 			// One use can mean the members of several types, which then have to change together.
-			u.due[at] = u.due[at] || u.newName != "" && u.spells(at, u.symbol.name)
+			u.confirmed[at] = u.confirmed[at] || u.newName != "" && u.spells(at, u.symbol.name)
 		}
 	}
 	return err
@@ -145,7 +147,7 @@ func (u *usage) join(s *server, m mention) (err error) {
 		return err
 	}
 	// With o = {f}, the definition of o.f is f, though the key has a name of its own.
-	if !plain && len(list) > 0 && !u.due[m.spot] {
+	if !plain && len(list) > 0 && !u.confirmed[m.spot] {
 		if u.contradicts(list) {
 			return nil
 		} else if m.dotted() && !u.overlaps(list) {
@@ -154,7 +156,7 @@ func (u *usage) join(s *server, m mention) (err error) {
 		}
 	}
 	for at, w := range list {
-		if !s.recipe.nearsighted || at.file == m.file {
+		if !s.spec.staleIndex || at.file == m.file {
 			u.found[at] = w
 		}
 	}
@@ -163,7 +165,7 @@ func (u *usage) join(s *server, m mention) (err error) {
 	case plain && (!refused || u.newName == "" || !u.symbol.member || m.spot != u.symbol.spot), m.dotted() && !refused:
 		u.found[m.spot] = wrapping{}
 	default:
-		u.stuck = append(u.stuck, u.remark(m.spot, strings.TrimSuffix(s.tool+" will not rename it here: "+reason, ": ")))
+		u.unrenamable = append(u.unrenamable, u.remark(m.spot, strings.TrimSuffix(s.tool+" will not rename it here: "+reason, ": ")))
 	}
 	return nil
 }

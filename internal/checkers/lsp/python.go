@@ -27,42 +27,43 @@ var python = &language{
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
 	indexed:   indexModule,
 	naming:    pythonNaming,
-	portable:  true,
+	copyable:  true,
 }
 
 var pythonProjects = []string{"pyrightconfig.json", "ty.toml", "pyproject.toml", "setup.cfg"}
 
-func locatePython(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	project := findPythonProject(tree, folder)
 	missing := errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
 	pyright, noPyright := site.Require(project.root, "pyright-langserver", missing)
 	ty, noTy := site.Require(project.root, "ty", noPyright)
 	hasPyright, hasTy := noPyright == nil, ty != ""
 	env := findEnvironment(site, tree.Root(), folder)
-	var r *recipe
+	var r *spec
 	switch {
 	case hasTy && (!hasPyright || project.ty != nil && project.pyright == nil):
-		r = tyRecipe(ty, project, env)
+		r = tySpec(ty, project, env)
 	case hasPyright:
-		r = pyrightRecipe(pyright, project, env)
+		r = pyrightSpec(pyright, project, env)
 	default:
 		return nil, noTy
 	}
 	r.root, r.variant, r.pull = project.root, strings.Join(append([]string{env}, project.paths...), "\x00"), pullDocument
-	r.relocate = func(r *recipe, from, to string) {
+	r.relocate = func(r *spec, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
 	}
 	if project.pyright == nil && project.ty == nil {
-		r.waives = waivePython(site)
+		r.suppresses = suppressPython(site)
 	}
 	if env == "" {
-		r.blind = "no Python environment was found, so imports of other people's packages are not checked; create .venv, or activate an environment before starting the agent"
-		r.excuses = project.excuses
+		r.missingDeps = "no Python environment was found, so imports of other people's packages are not checked; create .venv, " +
+			"or activate an environment before starting the agent"
+		r.needsDeps = project.needsDeps
 	}
 	return r, nil
 }
 
-func pyrightRecipe(program string, project pythonProject, env string) *recipe {
+func pyrightSpec(program string, project pythonProject, env string) *spec {
 	settings := `{"analysis": {"autoSearchPaths": true, "diagnosticMode": "openFilesOnly"`
 	if project.paths != nil {
 		paths, _ := json.Marshal(project.paths)
@@ -73,16 +74,19 @@ func pyrightRecipe(program string, project pythonProject, env string) *recipe {
 		settings += `, "pythonPath": ` + quote(interpreter(env))
 	}
 	scope := project.pyright.orDefault(project.root)
-	return &recipe{
+	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
-		grade: gradePyright, covers: scope.covers, parses: scope.parses, hears: scope.covers,
+		classify: classifyPyright, covers: scope.covers, parses: scope.parses, watches: scope.covers,
 	}
 }
 
-func tyRecipe(program string, project pythonProject, env string) *recipe {
+func tySpec(program string, project pythonProject, env string) *spec {
 	scope := project.ty.orDefault(project.root)
-	r := &recipe{tool: "ty", argv: []string{program, "server"}, grade: gradeTy, covers: scope.covers, parses: scope.parses, env: searchPath(project.paths)}
-	r.hears = func(file string) bool { return within(project.root, file) }
+	r := &spec{
+		tool: "ty", argv: []string{program, "server"}, classify: classifyTy, covers: scope.covers,
+		parses: scope.parses, env: searchPath(project.paths),
+	}
+	r.watches = func(file string) bool { return within(project.root, file) }
 	if env != "" {
 		r.env = append(r.env, "VIRTUAL_ENV="+env)
 	}
@@ -171,11 +175,13 @@ func editableFolders(env, from, to string) []string {
 }
 
 // Pyright names no rule for its parser's errors, nor for a few of its checker's.
-var pyrightSyntax = regexp.MustCompile(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|statements must|try statement)|was not closed|unterminated`)
+var pyrightSyntax = regexp.MustCompile(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|` +
+	`statements must|try statement)|was not closed|unterminated`)
 
-func gradePyright(d *lint.Diagnostic) bool {
+func classifyPyright(d *lint.Diagnostic) bool {
 	if d.Code == "" {
-		if d.Code = "error"; pyrightSyntax.MatchString(d.Message) {
+		d.Code = "error"
+		if pyrightSyntax.MatchString(d.Message) {
 			d.Kind, d.Code = lint.Syntax, "syntax"
 		}
 	}
@@ -183,7 +189,7 @@ func gradePyright(d *lint.Diagnostic) bool {
 	return true
 }
 
-func gradeTy(d *lint.Diagnostic) bool {
+func classifyTy(d *lint.Diagnostic) bool {
 	if d.Code == "invalid-syntax" {
 		d.Kind = lint.Syntax
 	}

@@ -26,9 +26,9 @@ func unresolvedModule(d lint.Diagnostic) string {
 	return ""
 }
 
-// excuses holds for what an environment could mend: an import of someone else's package, a use of
+// needsDeps holds for what an environment could fix: an import of someone else's package, a use of
 // one that a folder was taken for, and syntax that the project's Python has, though the one on PATH does not.
-func (p pythonProject) excuses(x *index, d lint.Diagnostic) bool {
+func (p pythonProject) needsDeps(x *index, d lint.Diagnostic) bool {
 	if module := unresolvedModule(d); module != "" {
 		return !x.owns(d.Path, module)
 	}
@@ -36,12 +36,12 @@ func (p pythonProject) excuses(x *index, d lint.Diagnostic) bool {
 		return minor(m[1]) <= oldestPython(x.tree, p.root)
 	}
 	if m := lackingModule.FindStringSubmatch(d.Message); m != nil {
-		return x.isNamesake(d.Path, m[1])
+		return x.isShadowedDependency(d.Path, m[1])
 	}
 	if strings.HasSuffix(d.Message, "is unknown import symbol") {
 		text, _ := x.tree.Read(d.Path)
 		clauses := fromClause.FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
-		return len(clauses) > 0 && x.isNamesake(d.Path, string(clauses[len(clauses)-1][1]))
+		return len(clauses) > 0 && x.isShadowedDependency(d.Path, string(clauses[len(clauses)-1][1]))
 	}
 	return false
 }
@@ -67,7 +67,7 @@ func (x *index) owns(file, module string) bool {
 	top, _, _ := strings.Cut(module, ".")
 	for folder, regular := range x.modules[top] {
 		inReach := within(folder, file) || path.Base(folder) == "src" && within(path.Dir(folder), file)
-		if inReach && !x.isNamesake(file, top) || regular && !x.hasModule(module) {
+		if inReach && !x.isShadowedDependency(file, top) || regular && !x.hasModule(module) {
 			return true
 		}
 	}
@@ -86,9 +86,9 @@ func (x *index) hasModule(module string) bool {
 	return false
 }
 
-// isNamesake reports whether a name is that of a file's dependency, and in the workspace
+// isShadowedDependency reports whether a name is that of a file's dependency, and in the workspace
 // only that of plain folders, such as alembic/. Once it is installed, the dependency wins.
-func (x *index) isNamesake(file, name string) bool {
+func (x *index) isShadowedDependency(file, name string) bool {
 	for _, regular := range x.modules[name] {
 		if regular {
 			return false
@@ -105,10 +105,10 @@ func (x *index) isNamesake(file, name string) bool {
 // dependencyLists matches the standard list and Poetry's table.
 var dependencyLists = regexp.MustCompile(`(?ms)^dependencies\s*=.*?\]\s*$|^\[tool\.poetry\.dependencies\].*?(?:^\[|\z)`)
 
-// waivePython is for a project that configures neither pyright nor ty, and so has
+// suppressPython is for a project that configures neither pyright nor ty, and so has
 // no means of its own to quiet them. It holds for an import that works when the code
 // runs, and where mypy judges the types, for all but what is sure to fail.
-func waivePython(site lint.Site) func(*index, lint.Diagnostic) bool {
+func suppressPython(site lint.Site) func(*index, lint.Diagnostic) bool {
 	return func(x *index, d lint.Diagnostic) bool {
 		module := unresolvedModule(d)
 		switch {
@@ -128,7 +128,8 @@ var (
 	// inlineScript matches the header of a script that has an environment of its own (PEP 723).
 	inlineScript = regexp.MustCompile(`(?m)^# /// script\s*$`)
 	pathChange   = regexp.MustCompile(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
-	sureFailure  = regexp.MustCompile("^(?:Arguments? missing for|Expected \\d+ (?:more )?positional|No parameter named)|is unknown import symbol$|attribute of module \"|^Module `")
+	sureFailure  = regexp.MustCompile("^(?:Arguments? missing for|Expected \\d+ (?:more )?positional|No parameter named)|" +
+		"is unknown import symbol$|attribute of module \"|^Module `")
 )
 
 const failingCodes lang.List = `reportUndefinedVariable reportMissingImports
@@ -161,7 +162,9 @@ func extendsPath(tree lint.Tree, file string) bool {
 		text, _ := tree.Read(file)
 		return pathChange.Match(text)
 	}
-	return changes(file) || slices.ContainsFunc(lint.Parents(file), func(folder string) bool { return changes(path.Join(folder, "conftest.py")) })
+	return changes(file) || slices.ContainsFunc(lint.Parents(file), func(folder string) bool {
+		return changes(path.Join(folder, "conftest.py"))
+	})
 }
 
 // isOptional reports whether the statement at an offset is in a block that expects an import to fail, or in its handler.

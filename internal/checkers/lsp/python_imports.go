@@ -64,7 +64,8 @@ func importItems(list tokens) (items []clauseItem) {
 		} else if len(part) > 0 {
 			items = append(items, clauseItem{remote: dotted(part)})
 		}
-		if start = i + 1; list.at(i).text == ";" {
+		start = i + 1
+		if list.at(i).text == ";" {
 			break
 		}
 	}

@@ -67,7 +67,7 @@ func pythonDecl(lines []tokens) decl {
 		for end < len(lines) && lines[end][0].indent > lines[i][0].indent {
 			end++
 		}
-		if isSealed(lines[i], lines[i+1:end]) {
+		if hidesBody(lines[i], lines[i+1:end]) {
 			i = end - 1
 		}
 	}
@@ -106,10 +106,10 @@ func pythonNames(lines []tokens, uses []string) (names, edited []string) {
 	return names, edited
 }
 
-// isSealed reports whether a block is the body of a function that its callers
+// hidesBody reports whether a block is the body of a function that its callers
 // cannot see into: it states its result, and is neither a stub nor a generator,
 // and declares no attribute or global.
-func isSealed(head tokens, body []tokens) bool {
+func hidesBody(head tokens, body []tokens) bool {
 	if !head[0].in("def async") || !head.contains("->") || len(body) == 0 || len(body) == 1 && body[0][0].in(". pass raise") {
 		return false
 	}

@@ -123,7 +123,9 @@ func (s scope) matches(file string, patterns ...string) bool {
 	names := upward(strings.TrimPrefix(file, s.root+"/"))
 	return within(s.root, file) && slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = path.Clean(strings.TrimPrefix(pattern, "/"))
-		return pattern == "." || slices.ContainsFunc(names, func(name string) bool { return name != "." && doublestar.MatchUnvalidated(pattern, name) })
+		return pattern == "." || slices.ContainsFunc(names, func(name string) bool {
+			return name != "." && doublestar.MatchUnvalidated(pattern, name)
+		})
 	})
 }
 

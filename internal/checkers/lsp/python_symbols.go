@@ -14,16 +14,17 @@ var pythonNaming = naming{
 	declares: func(before, after string) bool {
 		return pythonDeclarer.MatchString(before) || pythonTarget.MatchString(before) && pythonBinder.MatchString(after)
 	},
-	obvious:  regexp.MustCompile(`(?m)^[ \t]*(?:async )?(def|class) (\w+)`),
+	topLevel: regexp.MustCompile(`(?m)^[ \t]*(?:async )?(def|class) (\w+)`),
 	home:     func(file, _ string) string { return strings.TrimSuffix(file, "i") },
-	reserved: "False None True and as assert async await break class continue def del elif else except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield",
-	strict:   true, plain: true,
-	soft:    "case match type",
-	base:    regexp.MustCompile(`[(,]\s*(?:\w+\.)*(_*[A-Z]\w*)`),
-	foreign: ".ipynb .pyx",
-	lookup:  regexp.MustCompile(`\b((get|set|has|del)attr|patch|patch\.object|attrgetter|methodcaller)\([^()]*$|__slots__\s*=[^=)\]]*$`),
-	fixed:   fixedInPython,
-	lineage: pythonLineage,
+	reserved: "False None True and as assert async await break class continue def del elif else except finally for from global if " +
+		"import in is lambda nonlocal not or pass raise return try while with yield",
+	strict: true, plain: true,
+	soft:       "case match type",
+	base:       regexp.MustCompile(`[(,]\s*(?:\w+\.)*(_*[A-Z]\w*)`),
+	foreign:    ".ipynb .pyx",
+	lookup:     regexp.MustCompile(`\b((get|set|has|del)attr|patch|patch\.object|attrgetter|methodcaller)\([^()]*$|__slots__\s*=[^=)\]]*$`),
+	fixed:      fixedInPython,
+	overriding: pythonOverrides,
 }
 
 var (
@@ -52,9 +53,9 @@ func fixedInPython(d declaration, header, newName string) string {
 // An override is a member, and one of the same name that its class inherits.
 type override struct{ member, base spot }
 
-// pythonLineage gives each class that declares a member a method that looks the name up
+// pythonOverrides gives each class that declares a member a method that looks the name up
 // in its bases, and asks where that leads. Python's servers have no request for this.
-func pythonLineage(n *navigation, name string) (list []override, err error) {
+func pythonOverrides(n *navigation, name string) (list []override, err error) {
 	probes, members, asked, seen := patch{}, map[spot][]spot{}, map[spot][]int{}, fileSet{}
 	for _, m := range n.mentions(name, n.lang.isSource) {
 		if m.zone != inCode || seen[m.file] || !n.lang.naming.declares(m.before, m.after) {

@@ -164,6 +164,6 @@ func (r *reference) errorsOf(report pyrightReport) (list []lint.Diagnostic) {
 
 func (r *reference) diagnostic(file string, at position, code, message string) lint.Diagnostic {
 	text, _ := os.ReadFile(absolute(r.root, file))
-	line, col := newMapper(text).lineCol(at)
+	line, col := newMapper(text).lineColAt(newMapper(text).offset(at))
 	return lint.Diagnostic{Path: file, Line: line, Col: col, Kind: lint.Type, Checker: r.language, Code: code, Message: oneLine(message)}
 }

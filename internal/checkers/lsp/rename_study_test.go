@@ -26,7 +26,7 @@ func TestRenameStudy(t *testing.T) {
 			project, draws := studied(t, language, 100)
 			root := copyProject(t, project)
 			s := &renameStudy{study: &study{session: newSession(t, root).speak(language)}, refusals: map[string]int{}}
-			s.pool.patience = 5 * time.Minute
+			s.pool.timeout = 5 * time.Minute
 			s.run(project, &reference{t: t, language: language, root: root, runs: t.TempDir()}, draws)
 		})
 	}

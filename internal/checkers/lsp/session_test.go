@@ -55,7 +55,7 @@ func newSession(t *testing.T, root string, env ...string) *session {
 	env = append(env, "HOME="+t.TempDir())
 	launcher := sandbox.Launcher{Env: env, Root: root, Cache: filepath.Join(t.TempDir(), ".cache")}
 	s.pool = NewPool(lint.Site{Present: func() lint.Tree { return s.present.Load() }, Launch: launcher.Launch, Cache: launcher.Cache, Env: env})
-	s.pool.patience = 30 * time.Second
+	s.pool.timeout = 30 * time.Second
 	t.Cleanup(func() { s.pool.Close() })
 	return s
 }

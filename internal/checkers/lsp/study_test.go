@@ -111,7 +111,7 @@ func newStudy(t *testing.T, language, project string) *study {
 	}
 	every, _ := strconv.Atoi(os.Getenv("SQUIGGLE_STUDY_COLD_EVERY"))
 	s.coldEvery = max(every, 1)
-	s.pool.patience = 5 * time.Minute
+	s.pool.timeout = 5 * time.Minute
 	s.oracle = coldRuns{Checker: s.checker, now: s.reference.cold()}
 	s.checker.(lint.Warmer).Warm(t.Context(), s.present.Load(), s.sources()[0])
 	return s
@@ -148,7 +148,7 @@ func (s *study) run(edits int) {
 				s.ours[kind], s.theirs[kind] = append(s.ours[kind], took), append(s.theirs[kind], theirs)
 			}
 		}
-		s.judge(e, before, out, (done+1)%s.coldEvery == 0)
+		s.diagnose(e, before, out, (done+1)%s.coldEvery == 0)
 		if done++; done%10 == 0 || done == edits {
 			s.report(done)
 		}
@@ -199,8 +199,8 @@ func (c coldRuns) Check(_ context.Context, request lint.Request) (lint.Result, e
 	return lint.Result{Diagnostics: c.now}, nil
 }
 
-// judge compares our outcome with the oracle's. A disagreement with the watcher is settled by a cold run.
-func (s *study) judge(e fileEdit, before lint.Tree, got lint.Outcome, cold bool) {
+// diagnose compares our outcome with the oracle's. A disagreement with the watcher is settled by a cold run.
+func (s *study) diagnose(e fileEdit, before lint.Tree, got lint.Outcome, cold bool) {
 	oracle := coldRuns{Checker: s.oracle.Checker, before: s.oracle.now}
 	if cold = cold || s.reference.latest == nil; cold {
 		oracle.now = s.reference.cold()
@@ -215,7 +215,7 @@ func (s *study) judge(e fileEdit, before lint.Tree, got lint.Outcome, cold bool)
 	missed, invented := lacking(got.New, want.New), lacking(want.New, got.New)
 	stale := lacking(open, slices.DeleteFunc(slices.Clone(got.Known), func(f lint.Finding) bool { return f.Fixed }))
 	if !cold && len(missed)+len(invented)+len(stale) > 0 {
-		s.judge(e, before, got, true)
+		s.diagnose(e, before, got, true)
 		return
 	}
 	s.oracle, s.open = oracle, open

@@ -25,43 +25,46 @@ var typescript = &language{
 	front:     scriptFront,
 	untyped:   untypedScripts,
 	naming:    scriptNaming,
-	portable:  true,
+	copyable:  true,
 }
 
-func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	r, err := pickTypeScript(site, tree, folder)
 	if err != nil {
 		return nil, err
 	}
 	if declared := uninstalled(tree, folder); len(declared) > 0 {
-		r.blind = "there is no node_modules, so imports of the packages in package.json, and what needs their types, are not checked; install them"
-		r.excuses = declared.excuses
+		r.missingDeps = "there is no node_modules, so imports of the packages in package.json, and what needs their types, " +
+			"are not checked; install them"
+		r.needsDeps = declared.needsDeps
 	}
 	return r, nil
 }
 
 // pickTypeScript picks a server by the version of the project's compiler.
 // Either kind serves the whole workspace, and finds each file's project itself.
-func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*recipe, error) {
+func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	compiler, err := findCompiler(site, tree.Root(), folder)
 	if err != nil {
 		return nil, err
 	}
 	if compiler.major >= 7 {
-		const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, "tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
-		return &recipe{
+		const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, ` +
+			`"tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
+		return &spec{
 			tool: "tsc", root: ".", argv: []string{compiler.tsc, "--lsp", "--stdio"},
 			options:  `{"disablePushDiagnostics": true, "userPreferences": ` + preferences + `}`,
 			settings: map[string]string{"js/ts": preferences, "typescript": preferences},
-			pull:     pullNative, grade: gradeTypeScript,
+			pull:     pullNative, classify: classifyTypeScript,
 		}, nil
 	}
-	missing := fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`", compiler.major)
+	missing := fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`",
+		compiler.major)
 	program, err := site.Require(folder, "typescript-language-server", missing)
 	if err != nil {
 		return nil, err
 	}
-	return tsserverRecipe(program, compiler), nil
+	return tsserverSpec(program, compiler), nil
 }
 
 // pullNative asks TypeScript 7, which needs no file opened.
@@ -124,9 +127,10 @@ var (
 )
 
 // componentImport matches the errors about a file that only a framework's own compiler can read.
-var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|Module) '"?[^']*\.(?:vue|svelte|astro|mdx)"?'`)
+var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +
+	`Module) '"?[^']*\.(?:vue|svelte|astro|mdx)"?'`)
 
-func gradeTypeScript(d *lint.Diagnostic) bool {
+func classifyTypeScript(d *lint.Diagnostic) bool {
 	if slices.Contains(parserCodes, d.Code) {
 		d.Kind = lint.Syntax
 	}

@@ -69,7 +69,8 @@ func untypedScripts(x *index) func(string) bool {
 	}
 }
 
-// configuredEntry gives the nearest configuration above a file, and the entry of its folder that is or holds the file. Both are empty if there is none.
+// configuredEntry gives the nearest configuration above a file, and the entry of its folder that is or holds the file.
+// Both are empty if there is none.
 func configuredEntry(tree lint.Tree, file string, names ...string) (config, entry string) {
 	found, ok := lint.Nearest(tree, path.Dir(file), names...)
 	if !ok {
@@ -91,7 +92,8 @@ func (x *index) neighbours(file string) (files []string) {
 		if other == file || area == "" || seen[area] {
 			continue
 		}
-		if seen[area] = true; area == own {
+		seen[area] = true
+		if area == own {
 			nearby = []string{other}
 		} else if len(files) < 3 {
 			files = append(files, other)

@@ -49,7 +49,8 @@ func scriptKeys(tree lint.Tree, configs []string) func(string) []string {
 		}
 		for _, folder := range lint.Parents(file) {
 			if name, ok := packages[folder]; ok {
-				if keys = append(keys, packageKey(name)+"/"+own); entry {
+				keys = append(keys, packageKey(name)+"/"+own)
+				if entry {
 					keys = append(append(keys, packageKey(name)), pathKeys(folder)...)
 				}
 				if name != "" {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -28,7 +29,8 @@ func findCompiler(site lint.Site, root, folder string) (compiler, error) {
 	dir := absolute(root, folder)
 	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
 		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {
-			if c.tsc = filepath.Join(c.dir, "bin", "tsc"); runtime.GOOS == "windows" {
+			c.tsc = filepath.Join(c.dir, "bin", "tsc")
+			if runtime.GOOS == "windows" {
 				c.tsc = filepath.Join(modules, ".bin", "tsc.cmd")
 			}
 			if site.MayRun(filepath.Join(modules, "typescript", "bin", "tsc")) && site.MayRun(c.tsc) {
@@ -43,7 +45,11 @@ func findCompiler(site lint.Site, root, folder string) (compiler, error) {
 	}
 	// npm links to the package, and the scripts that stand in for links lie near it.
 	target, _ := filepath.EvalSymlinks(tsc)
-	for _, dir := range []string{filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"), filepath.Join(tsc, "..", "..", "typescript")} {
+	near := []string{
+		filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"),
+		filepath.Join(tsc, "..", "..", "typescript"),
+	}
+	for _, dir := range near {
 		if c, ok := readCompiler(dir); ok && site.MayRun(filepath.Join(dir, "bin", "tsc")) {
 			c.tsc = tsc
 			return c, nil
@@ -90,31 +96,37 @@ func uninstalled(tree lint.Tree, folder string) dependencies {
 		var manifest struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies dependencies }
 		text, _ := tree.Read(path.Join(above, "package.json"))
 		_ = decodeLoosely(text, &manifest) // A malformed file declares nothing.
-		for _, some := range []dependencies{manifest.Dependencies, manifest.DevDependencies, manifest.PeerDependencies, manifest.OptionalDependencies} {
-			maps.Copy(all, some)
-		}
+		maps.Copy(all, manifest.Dependencies)
+		maps.Copy(all, manifest.DevDependencies)
+		maps.Copy(all, manifest.PeerDependencies)
+		maps.Copy(all, manifest.OptionalDependencies)
 	}
 	return all
 }
 
 var (
 	unresolvedPackage = regexp.MustCompile(`^Cannot find module (?:or type declarations for side-effect import of )?'((?:@[^/']+/)?[^/']+)`)
-	// needsTypes matches what is said of JSX, of parameters that a package would give a type, and of the globals of Node, bundlers and test runners.
+	// needsTypes matches what is said of JSX, of parameters that a package would give a type, and of the
+	// globals of Node, bundlers and test runners.
 	needsTypes = regexp.MustCompile(`Do you need to install type definitions|^Cannot find (?:namespace|type definition file)|` +
-		`^(?:Parameter|Rest parameter|Binding element) .* implicitly has|^JSX element implicitly|^This JSX tag requires|on type 'ImportMeta'|` +
-		`^Cannot find name '(?:__dirname|__filename|global|setImmediate|React|expect|jest|vi|cy|(?:before|after)(?:Each|All)?)'`)
+		`^(?:Parameter|Rest parameter|Binding element) .* implicitly has|^JSX element implicitly|^This JSX tag requires|` +
+		`on type 'ImportMeta'|^Cannot find name '(?:__dirname|__filename|global|setImmediate|React|expect|jest|vi|cy|` +
+		`(?:before|after)(?:Each|All)?)'`)
 	// assetImport matches an import that a bundler's types declare.
-	assetImport = regexp.MustCompile(`^Cannot find module [a-z -]*'(?:virtual:[^']*|[^']*(?:\?\w+|\.(?:css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|mp[34]|webm|wasm|txt)))'`)
+	assetImport = regexp.MustCompile(`^Cannot find module [a-z -]*'(?:virtual:[^']*|` +
+		`[^']*(?:\?\w+|\.(?:css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|mp[34]|webm|wasm|txt)))'`)
 	// needsJSX matches what is said of elements when no package says what JSX means.
-	needsJSX = regexp.MustCompile(`Property '(?:key|ref)' does not exist|Property 'children' is missing|^JSX element class does not support|cannot be used as a JSX component`)
+	needsJSX = regexp.MustCompile(`Property '(?:key|ref)' does not exist|Property 'children' is missing|` +
+		`^JSX element class does not support|cannot be used as a JSX component`)
 	// absentMember has the name of a type that lacks a member.
 	absentMember = regexp.MustCompile(`Property '[^']*' does not exist on type '(\w+)|its containing class '(\w+)`)
 	// nodeModule matches the modules of Node that code imports most.
-	nodeModule = regexp.MustCompile(`^(?:node:.*|assert|buffer|child_process|crypto|events|fs|https?|module|net|os|path|process|readline|stream|url|util|worker_threads|zlib)$`)
+	nodeModule = regexp.MustCompile(`^(?:node:.*|assert|buffer|child_process|crypto|events|fs|https?|module|net|os|path|process|` +
+		`readline|stream|url|util|worker_threads|zlib)$`)
 )
 
-// excuses reports whether a diagnostic may go away once the dependencies are installed.
-func (all dependencies) excuses(x *index, d lint.Diagnostic) bool {
+// needsDeps reports whether a diagnostic may go away once the dependencies are installed.
+func (all dependencies) needsDeps(x *index, d lint.Diagnostic) bool {
 	if assetImport.MatchString(d.Message) || needsJSX.MatchString(d.Message) && strings.HasSuffix(d.Path, "x") {
 		return true
 	}
@@ -130,7 +142,8 @@ func (all dependencies) excuses(x *index, d lint.Diagnostic) bool {
 // mayInherit reports whether a file declares a class or an interface that extends what it imports from a dependency.
 func (all dependencies) mayInherit(x *index, file, name string) bool {
 	text, _ := x.tree.Read(file)
-	m := regexp.MustCompile(`\b(?:class|interface)\s+` + name + `\b(?:<[^{]*?>)?\s+extends\s+(?:(?:Omit|Pick|Partial)<\s*)?(\w+)`).FindSubmatch(text)
+	m := regexp.MustCompile(`\b(?:class|interface)\s+` + name +
+		`\b(?:<[^{]*?>)?\s+extends\s+(?:(?:Omit|Pick|Partial)<\s*)?(\w+)`).FindSubmatch(text)
 	return m != nil && slices.ContainsFunc(x.outlineOf(file).imports, func(b binding) bool {
 		module, ok := strings.CutPrefix(b.key, packageKey(""))
 		return ok && b.local == string(m[1]) && all.provides(module)
@@ -143,12 +156,13 @@ func (all dependencies) provides(module string) bool {
 
 // installedModules names node_modules, the records that npm, pnpm and Yarn keep in it, and Prisma's output.
 func installedModules(site lint.Site, dir string) (list []string) {
+	const records lang.List = ". .package-lock.json .modules.yaml .yarn-state.yml .yarn-integrity .prisma/client/index.d.ts"
 	folders := []string{filepath.Join(dir, "node_modules")}
 	if dir == site.Present().Root() {
 		folders = append(folders, modulesAbove(dir)...)
 	}
 	for _, modules := range folders {
-		for _, name := range []string{".", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity", ".prisma/client/index.d.ts"} {
+		for _, name := range records.Words() {
 			list = append(list, absolute(modules, name))
 		}
 	}

@@ -20,17 +20,19 @@ var scriptNaming = naming{
 		}
 		return scriptDeclarer.MatchString(before) || scriptMember.MatchString(before) && memberTail.MatchString(after)
 	},
-	obvious: regexp.MustCompile(`(?m)^(?:(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|var) |exports\.)([\w$]+)`),
+	topLevel: regexp.MustCompile(`(?m)^(?:(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|` +
+		`var) |exports\.)([\w$]+)`),
 	home: func(file, _ string) string {
 		if module, ok := strings.CutSuffix(file, ".d.ts"); ok {
 			return module + ".js"
 		}
 		return file
 	},
-	reserved: `await break case catch class const continue debugger default delete do else enum export extends false finally for function if
-		implements import in instanceof interface let new null package private protected public return static super switch this throw true try
-		typeof undefined var void while with yield arguments eval`,
-	soft:    "abstract as asserts async declare from get global infer is keyof module namespace of override readonly satisfies set type unique using",
+	reserved: `await break case catch class const continue debugger default delete do else enum export extends false finally for
+		function if implements import in instanceof interface let new null package private protected public return static
+		super switch this throw true try typeof undefined var void while with yield arguments eval`,
+	soft: "abstract as asserts async declare from get global infer is keyof module namespace of override readonly satisfies set " +
+		"type unique using",
 	base:    regexp.MustCompile(`\b(?:extends|implements)\s+(?:[\w$]+\.)*([A-Z][\w$]*)`),
 	foreign: ".vue .svelte .astro",
 	lookup:  regexp.MustCompile(`\b(spyOn|stub|Reflect\.\w+|hasOwn|hasOwnProperty|defineProperty)\([^()]*$`),
@@ -45,9 +47,10 @@ var scriptNaming = naming{
 
 var (
 	assigned       = regexp.MustCompile(`^\s*=[^=]`)
-	scriptDeclarer = regexp.MustCompile(`\b(function|class|interface|type|enum|namespace|module|const|let|var|using|get|set|public|private|protected|readonly|static|abstract|async|override|accessor|declare)[\s*#]+$`)
-	scriptMember   = regexp.MustCompile(`(^|[{};,\[]|@\w+(\(.*\))?\s)[\s*#]*$`)
-	memberTail     = regexp.MustCompile(`^\s*([(<:=?!;,}\]]|$)`)
+	scriptDeclarer = regexp.MustCompile(`\b(function|class|interface|type|enum|namespace|module|const|let|var|using|get|set|public|` +
+		`private|protected|readonly|static|abstract|async|override|accessor|declare)[\s*#]+$`)
+	scriptMember = regexp.MustCompile(`(^|[{};,\[]|@\w+(\(.*\))?\s)[\s*#]*$`)
+	memberTail   = regexp.MustCompile(`^\s*([(<:=?!;,}\]]|$)`)
 )
 
 var (

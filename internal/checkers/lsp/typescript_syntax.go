@@ -6,7 +6,8 @@ func statements(list tokens) (all []tokens) {
 	start, decorated := 0, false
 	for i := 0; i < len(list); i = list.after(i) {
 		t, last := list[i], list.at(i-1)
-		fresh := t.indent >= 0 && (t.isWord() || t.text == "@") && !t.in("extends implements from as satisfies in instanceof with else catch finally")
+		fresh := t.indent >= 0 && (t.isWord() || t.text == "@") &&
+			!t.in("extends implements from as satisfies in instanceof with else catch finally")
 		if i > start && (last.text == ";" || fresh && !decorated && !unfinished(last) && (t.indent == 0 || t.in(starters))) {
 			all, start = append(all, list[start:i]), i
 		}

@@ -9,16 +9,16 @@ import (
 	"path/filepath"
 )
 
-// tsserverRecipe runs TypeScript 6 or older behind typescript-language-server.
+// tsserverSpec runs TypeScript 6 or older behind typescript-language-server.
 // That pushes with no version, so questions go past it to tsserver, which answers in order.
-func tsserverRecipe(program string, c compiler) *recipe {
+func tsserverSpec(program string, c compiler) *spec {
 	// An older tsserver may trust only its own watchers.
 	listens := c.major > 5 || c.major == 5 && c.minor >= 5
-	return &recipe{
+	return &spec{
 		tool: "typescript-language-server", root: ".", argv: []string{program, "--stdio"},
-		options: `{"disableAutomaticTypingAcquisition": true, "maxTsServerMemory": 4096, "tsserver": {"useSyntaxServer": "never", "useClientFileWatcher": true, "path": ` +
-			quote(filepath.Join(c.dir, "lib", "tsserver.js")) + `}}`,
-		pull: pullTsserver, grade: gradeTypeScript,
+		options: `{"disableAutomaticTypingAcquisition": true, "maxTsServerMemory": 4096, "tsserver": {"useSyntaxServer": "never", ` +
+			`"useClientFileWatcher": true, "path": ` + quote(filepath.Join(c.dir, "lib", "tsserver.js")) + `}}`,
+		pull: pullTsserver, classify: classifyTypeScript,
 		refresh: func(ctx context.Context, s *server, moved bool) error {
 			if listens && !moved {
 				return nil
@@ -88,7 +88,7 @@ func pullTsserver(ctx context.Context, s *server, file string) (a answer, err er
 	if path.Ext(project.ConfigFileName) != ".json" {
 		return looseAnswer(s, file, a.items), nil
 	}
-	// After each change, typescript-language-server has all open files checked again, for nobody.
+	// After each change, typescript-language-server has all open files checked again, although nobody reads the result.
 	if err := s.keepProject(ctx, file, project.ConfigFileName); err != nil {
 		return a, err
 	}

@@ -88,21 +88,24 @@ func (f *fence) holds(line string) bool {
 
 const (
 	ellipsis = `(?:\.{3,}|…)`
-	codeNoun = `(?:file|code|contents?|implementations?|functions?|methods?|class(?:es)?|components?|module|script|imports|logic|tests|cases|` +
-		`routes|handlers|fields|props|properties|styles|config|configuration|definitions|body|template|jsx|html|css)`
+	codeNoun = `(?:file|code|contents?|implementations?|functions?|methods?|class(?:es)?|components?|module|script|imports|logic|` +
+		`tests|cases|routes|handlers|fields|props|properties|styles|config|configuration|definitions|body|template|jsx|html|css)`
 	restOf    = `(?:the )?(?:rest|remainder) of (?:the |your |this )?(?:\S+ ){0,2}?` + codeNoun
 	earlier   = `(?:keep |all |the |your )*(?:existing|previous|original|remaining|unchanged) (?:\S+ ){0,2}?` + codeNoun
 	siblings  = `(?:all |the )*(?:other|existing|previous|remaining) (?:\S+ )?(?:code|functions|methods|imports|tests|routes|handlers)`
-	unchanged = `(?: (?:remains?|stays?|is|are|left|kept))? \(?(?:unchanged|unmodified|(?:exactly )?the same(?: as before)?|same as before|as before|as[- ]is)\)?`
-	elided    = `(?: (?:goes |go )?here| omitted(?: for brevity)?)`
+	unchanged = `(?: (?:remains?|stays?|is|are|left|kept))? \(?(?:unchanged|unmodified|(?:exactly )?the same(?: as before)?|` +
+		`same as before|as before|as[- ]is)\)?`
+	elided = `(?: (?:goes |go )?here| omitted(?: for brevity)?)`
 )
 
 // placeholder matches the whole text of a comment, so that one which says any more is left alone.
 // Words that an honest comment could also consist of need an ellipsis beside them.
 var placeholder = regexp.MustCompile(`^(?:` +
-	`(?:` + ellipsis + ` ?)?[(\[]?(?:(?:` + restOf + `|` + siblings + `)` + unchanged + `|` + restOf + elided + `)[)\]]?(?:\.| ?` + ellipsis + `)?` +
+	`(?:` + ellipsis + ` ?)?[(\[]?(?:(?:` + restOf + `|` + siblings + `)` + unchanged + `|` +
+	restOf + elided + `)[)\]]?(?:\.| ?` + ellipsis + `)?` +
 	`|` + ellipsis + ` ?[(\[]?` + earlier + unchanged + `[)\]]?(?: ?` + ellipsis + `)?` +
-	`|` + ellipsis + ` ?[(\[]?(?:` + restOf + `|` + earlier + `|(?:the )?(?:rest|everything else)` + unchanged + `)` + elided + `?[)\]]?(?: \([^)]*\))?(?: ?` + ellipsis + `)?` +
+	`|` + ellipsis + ` ?[(\[]?(?:` + restOf + `|` + earlier + `|(?:the )?(?:rest|everything else)` +
+	unchanged + `)` + elided + `?[)\]]?(?: \([^)]*\))?(?: ?` + ellipsis + `)?` +
 	`|(?:` + restOf + `|` + earlier + `)` + elided + `? ?` + ellipsis +
 	`)$`)
 
@@ -125,7 +128,7 @@ func placeholders(src *source) (offsets []int) {
 	tokens := src.tokens()
 	return slices.DeleteFunc(offsets, func(offset int) bool {
 		t := tokenAt(tokens, offset)
-		return t.Kind == lang.String || t.Kind == lang.Comment && t.Offset != offset || amidComments(src, offset)
+		return t.Kind == lang.String || t.Kind == lang.Comment && t.Offset != offset || continuesComment(src, offset)
 	})
 }
 
@@ -138,17 +141,20 @@ func isPlaceholder(line string) bool {
 	return m != nil && placeholder.MatchString(strings.ToLower(oneLine(m[1]+m[2]+m[3])))
 }
 
+var abbreviations = []string{"...", "…", "rest of", "remainder of", "unchanged", "unmodified", "same", "as before", "as is", "as-is"}
+
 // mayAbbreviate spares nearly all comments the regular expressions.
 func mayAbbreviate(line string) bool {
-	return slices.ContainsFunc([]string{"...", "…", "rest of", "remainder of", "unchanged", "unmodified", "same", "as before", "as is", "as-is"},
-		func(word string) bool { return strings.Contains(line, word) })
+	return slices.ContainsFunc(abbreviations, func(word string) bool { return strings.Contains(line, word) })
 }
 
-// amidComments reports whether the line comment at an offset continues another,
+var lineComment = regexp.MustCompile(`^(?://|# |--)`)
+
+// continuesComment reports whether the line comment at an offset continues another,
 // as the end of a sentence or a line of an example does.
-func amidComments(src *source, offset int) bool {
+func continuesComment(src *source, offset int) bool {
 	n := src.at(offset).Line
 	_, above := src.line(n - 1)
 	above = strings.TrimSpace(above)
-	return n > 1 && slices.ContainsFunc([]string{"//", "# ", "--"}, func(opener string) bool { return strings.HasPrefix(above, opener) }) && !isPlaceholder(above)
+	return n > 1 && lineComment.MatchString(above) && !isPlaceholder(above)
 }

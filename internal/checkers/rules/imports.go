@@ -160,7 +160,8 @@ func pythonImports(tokens []lang.Token) []importPath {
 			c.pythonNames("", 0)
 		case "from":
 			offset := c.peek(0).Offset
-			if module := c.dottedName(); c.accept("import") {
+			module := c.dottedName()
+			if c.accept("import") {
 				c.accept("(")
 				c.pythonNames(strings.TrimSuffix(module, ".")+".", offset)
 			}

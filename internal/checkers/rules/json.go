@@ -14,11 +14,12 @@ import (
 
 var (
 	// commentedJSON are the files whose readers accept comments, and commentedFolders hold only such files.
-	commentedJSON = lang.List(`.jshintrc .swcrc .eslintrc.json .babelrc.json .devcontainer.json .oxlintrc.json .oxfmtrc.json .markdownlint.json
-		.mocharc.json .luarc.json .cspell.json api-extractor.json babel.config.json biome.json coc-settings.json cspell.json deno.json
-		devcontainer.json devcontainer-feature.json dprint.json global.json jsr.json language-configuration.json launch.json
-		launchSettings.json nx.json project.json angular.json pyrightconfig.json renovate.json rush.json settings.json tasks.json
-		keybindings.json tsdoc.json tslint.json turbo.json typedoc.json wrangler.json bun.lock .eslintrc`)
+	commentedJSON = lang.List(`.jshintrc .swcrc .eslintrc.json .babelrc.json .devcontainer.json .oxlintrc.json .oxfmtrc.json
+		.markdownlint.json .mocharc.json .luarc.json .cspell.json api-extractor.json babel.config.json biome.json
+		coc-settings.json cspell.json deno.json devcontainer.json devcontainer-feature.json dprint.json
+		global.json jsr.json language-configuration.json launch.json launchSettings.json nx.json project.json
+		angular.json pyrightconfig.json renovate.json rush.json settings.json tasks.json keybindings.json
+		tsdoc.json tslint.json turbo.json typedoc.json wrangler.json bun.lock .eslintrc`)
 	commentedFolders = lang.List(".vscode .devcontainer .zed .cursor .theia .vs")
 	commentedName    = regexp.MustCompile(`(?i)[tj]sconfig|^appsettings|-(color|icon)-theme\.json$|\.(jsonc|code-workspace)$`)
 	// strictJSON are the files whose readers are known to refuse comments.
@@ -34,39 +35,41 @@ func takesComments(name string) bool {
 		slices.ContainsFunc(folders, commentedFolders.Has)
 }
 
-func parseJSON(src *source) *fault {
+func parseJSON(src *source) *syntaxError {
 	if json.Valid([]byte(src.text)) {
 		return nil
 	}
-	if _, first := src.line(1); len(first) > len("{}") && strings.HasPrefix(src.text[len(first):], "\n"+first[:1]) && json.Valid([]byte(first)) {
+	_, first := src.line(1)
+	if len(first) > len("{}") && strings.HasPrefix(src.text[len(first):], "\n"+first[:1]) && json.Valid([]byte(first)) {
 		return parseJSONLines(src)
 	}
 	text, comments, commas := plainJSON(src.text)
 	// No list of names is complete, but a file with several comments has a reader that takes them.
 	// TypeScript's settings can be extended under any name.
-	lenient := takesComments(src.path) || (len(comments) > 1 || strings.Contains(src.text, `"compilerOptions"`)) && !strictJSON.Has(path.Base(src.path))
+	seemsLenient := len(comments) > 1 || strings.Contains(src.text, `"compilerOptions"`)
+	lenient := takesComments(src.path) || seemsLenient && !strictJSON.Has(path.Base(src.path))
 	if rest := bytes.TrimSpace(text); lenient && (len(rest) == 0 || path.Base(src.path) == ".eslintrc" && rest[0] != '{') {
 		return nil // .eslintrc may also be YAML
 	}
-	f := jsonFault(text)
+	f := jsonError(text)
 	switch {
-	case f != nil && excused(src, f):
+	case f != nil && tolerated(src, f):
 		return nil
 	case f != nil || lenient:
 		return f
 	case len(commas) > 0:
-		return &fault{commas[0], "JSON allows no comma after the last item"}
+		return &syntaxError{commas[0], "JSON allows no comma after the last item"}
 	case len(comments) > 0:
-		return &fault{comments[0], "JSON allows no comments"}
+		return &syntaxError{comments[0], "JSON allows no comments"}
 	}
 	return nil
 }
 
-func parseJSONLines(src *source) *fault {
+func parseJSONLines(src *source) *syntaxError {
 	for start, line := range src.lines {
-		if f := jsonFault([]byte(line)); f != nil && strings.TrimSpace(line) != "" {
+		if f := jsonError([]byte(line)); f != nil && strings.TrimSpace(line) != "" {
 			f.offset += start
-			if !excused(src, f) {
+			if !tolerated(src, f) {
 				return f
 			}
 		}
@@ -74,18 +77,18 @@ func parseJSONLines(src *source) *fault {
 	return nil
 }
 
-// excused holds for templates, and for the numbers that Python writes and reads.
-func excused(src *source, f *fault) bool {
+// tolerated holds for templates, and for the numbers that Python writes and reads.
+func tolerated(src *source, f *syntaxError) bool {
 	rest := src.text[f.offset:]
 	return strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity") || atTemplateTag(src, f.offset)
 }
 
-func jsonFault(text []byte) *fault {
+func jsonError(text []byte) *syntaxError {
 	err, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
 	if !ok {
 		return nil
 	}
-	return &fault{max(int(err.Offset)-1, 0), err.Error()}
+	return &syntaxError{max(int(err.Offset)-1, 0), err.Error()}
 }
 
 // plainJSON blanks out comments and trailing commas, and says where they were. It also works on broken text.

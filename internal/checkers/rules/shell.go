@@ -45,7 +45,7 @@ func shellOf(src *source) string {
 
 var shellTemplate = regexp.MustCompile(`(?m)^[ \t]*\{\{|\{%[-+ ]|<%[-= ]|%\{[ ~]`)
 
-func parseShell(src *source) *fault {
+func parseShell(src *source) *syntaxError {
 	grammars := dialects[shellOf(src)]
 	if len(grammars) == 0 {
 		return nil
@@ -57,12 +57,12 @@ func parseShell(src *source) *fault {
 	if slices.ContainsFunc(grammars[1:], func(other syntax.LangVariant) bool { return shellError(src.text, other) == nil }) {
 		return nil
 	}
-	return &fault{int(failure.Pos.Offset()), failure.Text}
+	return &syntaxError{int(failure.Pos.Offset()), failure.Text}
 }
 
 func shellError(text string, dialect syntax.LangVariant) error {
 	for statement, err := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(strings.NewReader(text)) {
-		if err != nil || leaves(statement) {
+		if err != nil || endsScript(statement) {
 			return err
 		}
 	}
@@ -88,9 +88,9 @@ func certain(src *source, failure syntax.ParseError, dialect syntax.LangVariant)
 	return unclosed.MatchString(failure.Text) || !deferred.MatchString(failure.Text) && !looseForms.MatchString(line)
 }
 
-// leaves reports whether the shell reads no further than a top-level statement.
+// endsScript reports whether the shell reads no further than a top-level statement.
 // What follows may be an archive, or a program in another language.
-func leaves(statement *syntax.Stmt) bool {
+func endsScript(statement *syntax.Stmt) bool {
 	call, ok := statement.Cmd.(*syntax.CallExpr)
 	if !ok || len(call.Args) == 0 {
 		return false

@@ -20,15 +20,15 @@ func Syntax() lint.Checker {
 	}}
 }
 
-// A fault is a syntax error.
-type fault struct {
+// A syntaxError is a syntax error.
+type syntaxError struct {
 	offset  int
 	message string
 }
 
 type format struct {
 	name  string
-	parse func(*source) *fault
+	parse func(*source) *syntaxError
 }
 
 func formatOf(name string) format {
@@ -59,7 +59,8 @@ func firstError(src *source) []lint.Diagnostic {
 }
 
 // templateTag matches what Go templates, Jinja, Handlebars, ERB, envsubst and configure replace.
-var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{\{-?(?:\s|$)|\{%|\{#.*#\}|<%|\$\{[^}]*\}|\$\(?[A-Za-z_]\w*|@\w+@|%\w+%|%\(\w+\)[sd]|\b__[A-Z_]+__\b`)
+var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{\{-?(?:\s|$)|\{%|\{#.*#\}|<%|\$\{[^}]*\}|\$\(?[A-Za-z_]\w*|@\w+@|%\w+%|` +
+	`%\(\w+\)[sd]|\b__[A-Z_]+__\b`)
 
 // atTemplateTag reports whether a parser stopped at a tag, which shows that the file is not yet in its format.
 func atTemplateTag(src *source, offset int) bool {
@@ -72,7 +73,7 @@ func atTemplateTag(src *source, offset int) bool {
 	return false
 }
 
-func parseTOML(src *source) *fault {
+func parseTOML(src *source) *syntaxError {
 	var document map[string]any
 	err, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal([]byte(src.text), &document))
 	if !ok {
@@ -83,5 +84,5 @@ func parseTOML(src *source) *fault {
 	if atTemplateTag(src, start+col-1) {
 		return nil
 	}
-	return &fault{start + col - 1, strings.TrimPrefix(err.Error(), "toml: ")}
+	return &syntaxError{start + col - 1, strings.TrimPrefix(err.Error(), "toml: ")}
 }

@@ -24,7 +24,8 @@ var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
 
 // rareYAML matches the forms some of whose valid uses the parser refuses: an explicit key,
 // a collection as a key, a %TAG directive, a standard tag on nothing or before an anchor, and an anchor on nothing at the very end.
-var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|!!\w+ +&|&\S+\s*\z`)
+var rareYAML = regexp.MustCompile(`(?m)^[ -]*(?:\?(?: |$)|[\[{][^"\n]*[\]}] *:(?: |$))|^%TAG |!!(?:str|null|int|float|bool) *$|` +
+	`!!\w+ +&|&\S+\s*\z`)
 
 // blockStart matches a block scalar that starts with a blank line, with the indentation of its key and of the next text.
 var blockStart = regexp.MustCompile(`(?m)^([ -]*)(?:\S.*: +)?[|>][-+]? *\n(?: *\n)+( *)`)
@@ -35,7 +36,7 @@ func beyondParser(text string) bool {
 		slices.ContainsFunc(blockStart.FindAllStringSubmatch(text, -1), func(m []string) bool { return len(m[2]) <= len(m[1]) })
 }
 
-func parseYAML(src *source) *fault {
+func parseYAML(src *source) *syntaxError {
 	if len(src.text) > maxYAML {
 		return nil
 	}
@@ -52,7 +53,7 @@ func parseYAML(src *source) *fault {
 	// A position in the message would make an old error that moved look new.
 	message, _, _ = strings.Cut(message, " at [")
 	message = strings.Replace(message, "character '\t' that cannot start any token", "a tab, and YAML is indented with spaces", 1)
-	return &fault{start + len(string(runes[:max(0, min(at.Column-1, len(runes)))])), message}
+	return &syntaxError{start + len(string(runes[:max(0, min(at.Column-1, len(runes)))])), message}
 }
 
 // yamlError gives no place if it finds no error.

@@ -16,11 +16,13 @@ import (
 // ownGit keeps the user's hooks, signing and filters from the copy's repository.
 var ownGit = []string{
 	"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-	"GIT_AUTHOR_NAME=squiggle", "GIT_AUTHOR_EMAIL=squiggle@localhost", "GIT_COMMITTER_NAME=squiggle", "GIT_COMMITTER_EMAIL=squiggle@localhost",
+	"GIT_AUTHOR_NAME=squiggle", "GIT_AUTHOR_EMAIL=squiggle@localhost", "GIT_COMMITTER_NAME=squiggle",
+	"GIT_COMMITTER_EMAIL=squiggle@localhost",
 }
 
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-c", "gc.auto=0"}, args...)...)
+	noBackgroundWork := []string{"-c", "core.fsmonitor=false", "-c", "maintenance.auto=false", "-c", "gc.auto=0"}
+	cmd := exec.CommandContext(ctx, "git", append(noBackgroundWork, args...)...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(environ(), env...), &stderr
 	out, err := cmd.Output()
@@ -54,7 +56,8 @@ func (c *Copy) Commit(ctx context.Context) error {
 
 // CommitAs commits what is staged. The reflog has it as the work of the given command of git's.
 func (c *Copy) CommitAs(ctx context.Context, command string) error {
-	_, err := git(ctx, c.Tree, append([]string{"GIT_DIR=.git", "GIT_REFLOG_ACTION=" + command}, ownGit...), "commit", "-q", "--allow-empty", "--no-verify", "-m", "Start")
+	env := append([]string{"GIT_DIR=.git", "GIT_REFLOG_ACTION=" + command}, ownGit...)
+	_, err := git(ctx, c.Tree, env, "commit", "-q", "--allow-empty", "--no-verify", "-m", "Start")
 	return err
 }
 
@@ -81,7 +84,8 @@ func (c *Copy) Changes(ctx context.Context) (string, error) {
 		}
 		after := func() ([]byte, error) { return os.ReadFile(filepath.Join(c.Tree, name)) }
 		if access.SecretWith(name, before) || access.SecretWith(name, after) {
-			args, withheld = append(args, ":(exclude,literal)"+name), withheld+fmt.Sprintf("# the change to the secret file %q is left out\n", name)
+			args = append(args, ":(exclude,literal)"+name)
+			withheld += fmt.Sprintf("# the change to the secret file %q is left out\n", name)
 		}
 	}
 	diff, err := c.Git(ctx, args...)

@@ -85,7 +85,9 @@ func mountReadOnly(mounts []mount) error {
 			return err
 		}
 		name, attr := append([]byte(m.target), 0), [4]uint64{mountAttrReadOnly}
-		if _, _, errno := syscall.RawSyscall6(sysMountSetattr, 0, uintptr(unsafe.Pointer(&name[0])), atRecursive, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0); errno != 0 {
+		_, _, errno := syscall.RawSyscall6(sysMountSetattr, 0, uintptr(unsafe.Pointer(&name[0])),
+			atRecursive, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+		if errno != 0 {
 			return errno
 		}
 	}
@@ -152,13 +154,14 @@ func raiseLoopback() error {
 func dropCapabilities() error {
 	header := struct{ version, pid uint32 }{version: capabilityVersion3}
 	var sets [2]struct{ effective, permitted, inheritable uint32 }
-	if _, _, errno := syscall.RawSyscall(syscall.SYS_CAPGET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0); errno != 0 {
+	_, _, errno := syscall.RawSyscall(syscall.SYS_CAPGET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0)
+	if errno != 0 {
 		return errno
 	}
 	kept := sets[0].permitted & (1 << capDACOverride)
 	clear(sets[:])
 	sets[0].effective, sets[0].permitted = kept, kept
-	_, _, errno := syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0)
+	_, _, errno = syscall.RawSyscall(syscall.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&sets)), 0)
 	return asError(errno)
 }
 

@@ -45,8 +45,9 @@ const (
 // The files that a keeper inherits.
 const (
 	lifelineFD = 3 // a pipe that squiggle holds open for as long as the program may live
-	rulesetFD  = 4
-	filterFD   = 5
+	reasonFD   = 4 // a pipe on which it says why the program did not start
+	rulesetFD  = 5
+	filterFD   = 6
 )
 
 type mount struct{ source, target string }
@@ -63,6 +64,7 @@ func Run(args []string) {
 	runtime.LockOSThread()
 	mode, argv := Mode(args[1]), args[2:]
 	syscall.CloseOnExec(lifelineFD)
+	syscall.CloseOnExec(reasonFD)
 	var mounts []mount
 	for len(argv) > 3 && argv[0] == Mount {
 		mounts, argv = append(mounts, mount{argv[1], argv[2]}), argv[3:]
@@ -93,7 +95,7 @@ func Run(args []string) {
 	// This thread's calls may need a supervisor, which has died if squiggle has.
 	swept := make(chan struct{})
 	go func() {
-		sweep()
+		killDescendants()
 		close(swept)
 	}()
 	<-swept
@@ -105,7 +107,9 @@ func Run(args []string) {
 }
 
 func fail(step string, err error) {
-	_, _ = syscall.Write(2, []byte("squiggle: cannot "+step+": "+err.Error()+"\n"))
+	reason := "cannot " + step + ": " + err.Error()
+	_, _ = syscall.Write(reasonFD, []byte(reason))
+	_, _ = syscall.Write(2, []byte("squiggle: "+reason+"\n"))
 	syscall.Exit(cannotRun)
 }
 

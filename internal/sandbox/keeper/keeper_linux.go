@@ -19,9 +19,9 @@ func childAttr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: s
 
 func stop(pid int) { _ = syscall.Kill(pid, syscall.SIGKILL) }
 
-// sweep kills all remaining descendants, a generation at a time: as each dies,
+// killDescendants kills all remaining descendants, a generation at a time: as each dies,
 // the keeper adopts its children, even those that left the process group.
-func sweep() {
+func killDescendants() {
 	for {
 		ended, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
 		if err == syscall.ECHILD {

@@ -10,8 +10,8 @@ func childAttr() *syscall.SysProcAttr { return nil }
 
 func stop(int) { killGroup() }
 
-// sweep has nothing to find, since orphans are not adopted here. The launcher kills the group.
-func sweep() {}
+// killDescendants has nothing to find, since orphans are not adopted here. The launcher kills the group.
+func killDescendants() {}
 
 // raise reports every signal as SIGKILL, which alone the Go runtime cannot intercept.
 func raise(syscall.Signal) { killGroup() }

@@ -13,10 +13,12 @@ func (c *Copy) Inward(text string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, c.real)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
-		if (after == "" || strings.Contains(`/\:;"' `, after[:1])) && (before == "" || strings.Contains(`=:;,"' `, before[len(before)-1:])) {
+		if (after == "" || strings.Contains(`/\:;"' `, after[:1])) &&
+			(before == "" || strings.Contains(`=:;,"' `, before[len(before)-1:])) {
 			out.WriteString(c.Root)
 		} else {
 			out.WriteString(c.real)

@@ -1,8 +1,4 @@
-// Package outcome knows the test runners: how each is called, which tests a change affects, and what its output says.
-//
-// A command may wrap any runners, so every line goes to every reader. Lines are
-// read as they come and dropped, so memory does not grow with the output.
-package outcome
+package runners
 
 import (
 	"cmp"
@@ -31,7 +27,7 @@ type ID struct {
 	Test string
 }
 
-// Name is the ID as people say it.
+// Name is the ID for messages.
 func (id ID) Name() string { return cmp.Or(id.Test, id.Suite) }
 
 // A Failure is a test, or a whole suite, that failed.
@@ -58,10 +54,10 @@ type Report struct {
 	Failures []Failure
 	// Finished has the units that ran to their end: a test of theirs that is not in Failures did not fail.
 	Finished map[string]bool
-	// Telling is the line that best says what went wrong, for when no test is named.
-	Telling Failure
-	// Complaints counts the lines that read as errors.
-	Complaints int
+	// KeyLine is the line that best says what went wrong, for when no test is named.
+	KeyLine Failure
+	// ErrorLines counts the lines that read as errors.
+	ErrorLines int
 	// Cut is set if there were more failures than are kept.
 	Cut bool
 
@@ -110,7 +106,7 @@ type note struct {
 	places []Place
 }
 
-func (n *note) say(text string) {
+func (n *note) addText(text string) {
 	text = strings.TrimSpace(text)
 	if n == nil || text == "" || len(n.text) >= maxNote {
 		return
@@ -128,7 +124,8 @@ func (n *note) at(file, line string) {
 	}
 }
 
-var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
+var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|` +
+	`(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
 
 func (n *note) failure(id ID, unit string) Failure {
 	if n == nil {

@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"regexp"
@@ -42,7 +42,7 @@ func (j *jestReader) line(r recorder, line string) {
 	}
 	if m := match(line, "Test Suites: ", jestEnd); m != nil {
 		j.flush(r)
-		if !bailed(m[1], m[2]) {
+		if !stoppedEarly(m[1], m[2]) {
 			r.finish(r.round(j.rounds))
 		}
 		j.rounds, j.file = j.rounds+1, ""
@@ -56,13 +56,13 @@ func (j *jestReader) line(r recorder, line string) {
 	} else if len(j.ids) == 0 {
 		return
 	} else if m := match(line, " at ", jestFrame); m != nil {
-		j.said = true
+		j.messageEnded = true
 		j.at(m[1], m[2])
 	} else if jestCode.MatchString(line) || line != "" && line[0] != ' ' {
-		j.said = true
-	} else if !j.said {
+		j.messageEnded = true
+	} else if !j.messageEnded {
 		text, _, _ := strings.Cut(line, " // ") // the matcher's explanation of itself
-		j.say(text)
+		j.addText(text)
 	}
 }
 

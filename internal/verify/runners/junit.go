@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"cmp"
@@ -63,7 +63,7 @@ func (r *Report) addCase(c junitCase, class string, rewrite func(string) string)
 	var n note
 	text := rewrite(strings.TrimSpace(faults[0].Text[:min(len(faults[0].Text), maxLine)]))
 	first, _, _ := strings.Cut(text, "\n")
-	n.say(cmp.Or(rewrite(faults[0].Message), first))
+	n.addText(cmp.Or(rewrite(faults[0].Message), first))
 	for _, m := range anyPlace.FindAllStringSubmatch(text, -1) {
 		n.at(m[1], m[2])
 	}

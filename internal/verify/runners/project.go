@@ -1,6 +1,7 @@
-package outcome
+package runners
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -27,30 +28,21 @@ type Selection struct {
 	Argv []string
 }
 
-func (p Project) has(name string) bool {
-	_, ok := lint.Lookup(p.Tree, name)
-	return ok
-}
-
-// relative gives an absolute path from the workspace's root.
-func (p Project) relative(abs string) (string, bool) {
-	rel, err := filepath.Rel(p.Tree.Root(), abs)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
 // ask runs a toolchain's query, which writes nothing, and gives a decoder of its answer.
 func (p Project) ask(ctx context.Context, dir string, argv ...string) (*json.Decoder, error) {
 	program, ok := p.Site.Find(dir, argv[0])
 	if !ok {
 		return nil, os.ErrNotExist
 	}
-	cmd, release, err := p.Site.Launch(ctx, lint.Program{Argv: append([]string{program}, argv[1:]...), Dir: filepath.Join(p.Tree.Root(), dir)})
+	cmd, release, err := p.Site.Launch(ctx, lint.Program{
+		Argv: append([]string{program}, argv[1:]...), Dir: filepath.Join(p.Tree.Root(), dir),
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	out, err := cmd.Output()
-	return json.NewDecoder(strings.NewReader(string(out))), err
+	return json.NewDecoder(bytes.NewReader(out)), err
 }
 
 // under gives a path from a folder that holds it, in a form that is never taken for a flag.

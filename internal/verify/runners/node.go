@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"cmp"
@@ -56,7 +56,7 @@ func (n *nodeReader) line(r recorder, line string) {
 			n.Test = m[2]
 		}
 		if n.uncaught != "" {
-			n.thrown.of(m[2]).say(n.uncaught)
+			n.thrown.of(m[2]).addText(n.uncaught)
 			n.uncaught = ""
 		}
 	} else if match(line, " duration_ms ", nodeEnd) != nil {
@@ -79,7 +79,7 @@ func (n *nodeReader) detail(line string) {
 		n.inMessage = false
 	case n.inMessage || starts && n.text == "":
 		n.inMessage = true
-		n.say(strings.Trim(strings.TrimPrefix(text, "|-"), "'"))
+		n.addText(strings.Trim(strings.TrimPrefix(text, "|-"), "'"))
 	}
 }
 

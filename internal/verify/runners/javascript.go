@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/lint"
 )
 
 // This file has what the runners of JavaScript share.
@@ -28,7 +29,7 @@ func affectedScript(runner string, all, related lang.List) func(context.Context,
 				args = append(args, under(dir, name))
 			}
 			// What imported a deleted file can no longer be found.
-			affectsAll := func(name string) bool { return !p.has(name) || scriptSettings.MatchString(name) }
+			affectsAll := func(name string) bool { return !lint.Has(p.Tree, name) || scriptSettings.MatchString(name) }
 			if len(files) > maxNamed || slices.ContainsFunc(files, affectsAll) {
 				args = all.Words()
 			}
@@ -43,14 +44,17 @@ func (p Project) scriptChanges(runner string, changed []string) map[string][]str
 	const importable lang.List = ".json .css .scss .snap"
 	byFolder, runners := map[string][]string{}, map[string]string{}
 	for _, name := range changed {
-		for dir := path.Dir(name); lang.Script.Has(name) || importable.Has(path.Ext(name)); dir = path.Dir(dir) {
+		if !lang.Script.Has(name) && !importable.Has(path.Ext(name)) {
+			continue
+		}
+		for _, dir := range lint.Parents(name) {
 			if _, known := runners[dir]; !known {
 				runners[dir] = p.scriptRunner(dir)
 			}
 			if runners[dir] == runner {
 				byFolder[dir] = append(byFolder[dir], name)
 			}
-			if runners[dir] != "" || dir == path.Dir(dir) {
+			if runners[dir] != "" {
 				break
 			}
 		}
@@ -129,7 +133,7 @@ func plainRun(title string) (longest string) {
 type block struct {
 	ids []ID
 	note
-	said bool // the message has ended
+	messageEnded bool // the message has ended
 }
 
 func (b *block) report(r recorder, rounds int) {
@@ -145,8 +149,8 @@ const scriptFile = `\S+\.(?:[cm]?[jt]sx?|vue|svelte)`
 
 var scriptCount = regexp.MustCompile(`(\d+) (?:failed|passed|skipped|todo|expected)`)
 
-// bailed reports whether the counts of a summary fall short of its total, as after --bail.
-func bailed(counts, total string) bool {
+// stoppedEarly reports whether the counts of a summary fall short of its total, as after --bail.
+func stoppedEarly(counts, total string) bool {
 	left, _ := strconv.Atoi(total)
 	for _, m := range scriptCount.FindAllStringSubmatch(counts, -1) {
 		n, _ := strconv.Atoi(m[1])

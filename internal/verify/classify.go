@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 	"squiggle/internal/words"
 )
 
@@ -17,23 +18,23 @@ const quick = 20 * time.Second
 
 // A verdict sorts the failures of a first run.
 type verdict struct {
-	fresh, old, flaky, unknown []outcome.Failure
-	why                        string // the first reason for an unknown
-	passed                     bool
+	introduced, old, flaky, unknown []runners.Failure
+	why                             string // the first reason for an unknown
+	passed                          bool
 }
 
-func (v *verdict) doubt(why string, failures ...outcome.Failure) {
+func (v *verdict) markUnknown(why string, failures ...runners.Failure) {
 	if len(failures) > 0 {
 		v.unknown, v.why = append(v.unknown, failures...), cmp.Or(v.why, why)
 	}
 }
 
-// judge runs the command, and then as little more as will sort its failures.
-func (t *trial) judge(ctx context.Context) (Result, error) {
+// classify runs the command, and then as little more as will sort its failures.
+func (t *verification) classify(ctx context.Context) (Result, error) {
 	first, err := t.runHere(ctx, t.command.Argv)
-	if errors.Is(err, errLate) && t.endedSoonBefore(ctx) {
+	if errors.Is(err, errTimeout) && t.endedSoonBefore(ctx) {
 		t.progress("running it again")
-		if first, err = t.runHere(ctx, t.command.Argv); errors.Is(err, errLate) {
+		if first, err = t.runHere(ctx, t.command.Argv); errors.Is(err, errTimeout) {
 			return Result{New: []Failure{{Message: err.Error() + ", twice; before the changes it took under a quarter of that"}}}, nil
 		}
 	}
@@ -53,7 +54,7 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 	}
 	if t.before == nil {
 		for _, f := range open {
-			t.blame(&v, f)
+			t.markNew(&v, f)
 		}
 	} else {
 		t.compare(ctx, &v, open, first)
@@ -68,7 +69,7 @@ func (t *trial) judge(ctx context.Context) (Result, error) {
 }
 
 // endedSoonBefore tells a hang that the changes brought from a command that is just slow.
-func (t *trial) endedSoonBefore(ctx context.Context) bool {
+func (t *verification) endedSoonBefore(ctx context.Context) bool {
 	if t.before == nil {
 		return false
 	}
@@ -79,9 +80,9 @@ func (t *trial) endedSoonBefore(ctx context.Context) bool {
 }
 
 // dropKnown sets aside what a remembered run of the earlier tree shows to be old.
-func (t *trial) dropKnown(v *verdict, failures []outcome.Failure) []outcome.Failure {
+func (t *verification) dropKnown(v *verdict, failures []runners.Failure) []runners.Failure {
 	known := t.baselines.about(t.baselineKey())
-	return slices.DeleteFunc(slices.Clone(failures), func(f outcome.Failure) bool {
+	return slices.DeleteFunc(slices.Clone(failures), func(f runners.Failure) bool {
 		old := f.Test != "" && slices.ContainsFunc(known, func(base *run) bool {
 			prior, ok := base.failure(f.ID)
 			return ok && sameMessage(prior, f)
@@ -94,7 +95,7 @@ func (t *trial) dropKnown(v *verdict, failures []outcome.Failure) []outcome.Fail
 }
 
 // retry gives the failures that come again.
-func (t *trial) retry(ctx context.Context, v *verdict, failures []outcome.Failure) (again []outcome.Failure, err error) {
+func (t *verification) retry(ctx context.Context, v *verdict, failures []runners.Failure) (again []runners.Failure, err error) {
 	t.progress("running what failed again")
 	second, err := t.runHere(ctx, t.narrow(failures))
 	if err != nil {
@@ -111,24 +112,24 @@ func (t *trial) retry(ctx context.Context, v *verdict, failures []outcome.Failur
 	return again, nil
 }
 
-// blame calls a failure new that no earlier tree can speak to, unless the place where it ran may be the cause.
-func (t *trial) blame(v *verdict, f outcome.Failure) {
+// markNew calls a failure new that no earlier tree can explain, unless the place where it ran may be the cause.
+func (t *verification) markNew(v *verdict, f runners.Failure) {
 	switch missing := noProgram.FindStringSubmatch(f.Message); {
-	case t.refused(f) || t.unserved(f):
-		v.doubt(t.refusal(f), f)
+	case t.refused(f) || t.needsService(f):
+		v.markUnknown(t.refusal(f), f)
 	case missing != nil && f.Test == "":
-		v.doubt(missing[1]+" is not installed", f)
+		v.markUnknown(missing[1]+" is not installed", f)
 	default:
-		v.fresh = append(v.fresh, f)
+		v.introduced = append(v.introduced, f)
 	}
 }
 
 // compare sorts failures by what the earlier tree does.
-func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Failure, first *run) {
-	var asked []outcome.Failure
+func (t *verification) compare(ctx context.Context, v *verdict, failures []runners.Failure, first *run) {
+	var asked []runners.Failure
 	for _, f := range failures {
 		if t.isNewTest(f) {
-			t.blame(v, f)
+			t.markNew(v, f)
 		} else {
 			asked = append(asked, f)
 		}
@@ -138,18 +139,18 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 	}
 	priors, err := t.priors(ctx, asked, first)
 	if err != nil {
-		v.doubt("in the tree before the changes "+err.Error(), asked...)
+		v.markUnknown("in the tree before the changes "+err.Error(), asked...)
 		return
 	}
-	var unsure []outcome.Failure
+	var unsure []runners.Failure
 	for _, f := range asked {
 		switch p := priors[f.ID]; {
 		case t.refused(f) && (p.failure == nil || f.Test == ""):
-			v.doubt(t.refusal(f), f)
+			v.markUnknown(t.refusal(f), f)
 		case p.failure != nil && f.Runner == nil && t.callsRunner():
-			v.doubt("no test failed by name, now or before the changes: "+clip(f.Message, maxMessage), f)
+			v.markUnknown("no test failed by name, now or before the changes: "+words.Clip(f.Message, maxMessage), f)
 		case p.doubt != "":
-			v.doubt(p.doubt, f)
+			v.markUnknown(p.doubt, f)
 		case p.failure != nil && sameMessage(*p.failure, f):
 			v.old = append(v.old, f)
 		default:
@@ -159,54 +160,85 @@ func (t *trial) compare(ctx context.Context, v *verdict, failures []outcome.Fail
 	t.control(ctx, v, unsure, priors, first.took)
 }
 
-func (t *trial) callsRunner() bool {
-	runner, _ := outcome.Detect(t.command.Argv)
+func (t *verification) callsRunner() bool {
+	runner, _ := runners.Detect(t.command.Argv)
 	return runner != nil
 }
 
 // control runs the present tree in the scratch copy too. Where it does not fail there as it
 // does in the workspace, the copy is no fair stand-in, and what the earlier tree did there proves nothing.
-func (t *trial) control(ctx context.Context, v *verdict, failures []outcome.Failure, priors map[outcome.ID]prior, took time.Duration) {
+func (t *verification) control(ctx context.Context, v *verdict, failures []runners.Failure,
+	priors map[runners.ID]prior, took time.Duration) {
 	if len(failures) == 0 {
 		return
 	}
 	var control *run
 	argv := t.narrow(failures)
-	if took < quick || !slices.Equal(argv, t.command.Argv) || slices.ContainsFunc(failures, func(f outcome.Failure) bool { return priors[f.ID].failure != nil }) {
+	failedBefore := func(f runners.Failure) bool { return priors[f.ID].failure != nil }
+	if took < quick || !slices.Equal(argv, t.command.Argv) || slices.ContainsFunc(failures, failedBefore) {
 		t.progress("confirming in a scratch copy")
 		control, _ = t.runCopy(ctx, t.present, argv) // without it, the comparison stands
 	}
 	for _, f := range failures {
 		switch before := priors[f.ID].failure; {
 		case control != nil && !control.agrees(f, before):
-			v.doubt("it behaves differently in a scratch copy, so the tree before the changes cannot be tried", f)
+			v.markUnknown("it behaves differently in a scratch copy, so the tree before the changes cannot be tried", f)
 		case before != nil:
 			v.old = append(v.old, f)
 		default:
-			v.fresh = append(v.fresh, f)
+			v.introduced = append(v.introduced, f)
 		}
 	}
 }
 
 // agrees reports whether a run in the copy fails as f did, and not merely as the earlier tree did there.
-func (r *run) agrees(f outcome.Failure, before *outcome.Failure) bool {
+func (r *run) agrees(f runners.Failure, before *runners.Failure) bool {
 	there, failed := r.failure(f.ID)
 	return failed && (before == nil || !sameMessage(there, *before))
 }
 
-func (t *trial) result(v verdict) Result {
-	names := func(failures []outcome.Failure) (names []string) {
+func (t *verification) result(v verdict) Result {
+	names := func(failures []runners.Failure) (names []string) {
 		for _, f := range failures {
 			names = append(names, cmp.Or(f.Name(), t.command.Name))
 		}
 		return names
 	}
-	r := Result{New: t.places.describe(v.fresh), Old: names(v.old), Flaky: names(v.flaky), Unknown: names(v.unknown), Passed: v.passed}
-	if i := slices.IndexFunc(v.old, func(f outcome.Failure) bool { return t.refused(f) || t.unserved(f) }); i >= 0 {
+	r := Result{New: t.places.describe(v.introduced), Old: names(v.old), Flaky: names(v.flaky), Unknown: names(v.unknown), Passed: v.passed}
+	if i := slices.IndexFunc(v.old, func(f runners.Failure) bool { return t.refused(f) || t.needsService(f) }); i >= 0 {
 		r.Hindered = fmt.Sprintf("%s failed before the changes too, but %s", r.Old[i], t.refusal(v.old[i]))
 	}
 	if len(r.New) == 0 && len(r.Unknown) > 0 {
 		r.Unchecked = fmt.Sprintf("%s failed, but %s", words.Some(r.Unknown, 3), v.why)
 	}
 	return r
+}
+
+// These match what systems say when the sandbox is in the way, and not a project's own "permission denied".
+var (
+	noWrite = regexp.MustCompile(`(?i)read-only file system|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|` +
+		`(?:os error|Os \{ code:) (?:1|13|30)\b|(?:/\S*|bind|connect|socket): (?:permission denied|operation not permitted)`)
+	noNetwork = regexp.MustCompile(`(?i)network is unreachable|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|in name resolution|` +
+		`nodename nor servname|could not resolve host|dial (?:tcp|udp):? lookup|attempting to make an HTTP request|--offline`)
+	noService = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|fetch failed|Max retries exceeded`)
+)
+
+// noProgram matches a shell that cannot find a program by its bare name.
+var noProgram = regexp.MustCompile(`sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+
+// refused reports whether a failure reads as the sandbox's doing.
+func (t *verification) refused(f runners.Failure) bool {
+	return noWrite.MatchString(f.Message) || !t.command.Network && noNetwork.MatchString(f.Message)
+}
+
+// needsService reports whether a test may have wanted a service outside the sandbox, such as a database.
+func (t *verification) needsService(f runners.Failure) bool {
+	return !t.command.Network && noService.MatchString(f.Message)
+}
+
+func (t *verification) refusal(f runners.Failure) string {
+	if noWrite.MatchString(f.Message) {
+		return "the sandbox may be the cause: it refused a write or a socket"
+	}
+	return "the sandbox may be the cause: it has no network unless a [[verify]] sets network = true"
 }

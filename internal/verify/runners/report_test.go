@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"fmt"
@@ -101,7 +101,7 @@ func TestRunsOfOneRunnerAreSeparateUnits(t *testing.T) {
 }
 
 func TestOtherOutputNamesNoTest(t *testing.T) {
-	for output, telling := range map[string]string{
+	for output, keyLine := range map[string]string{
 		"cc -c a.c\na.c:3:1: error: no\na.c:4:1: error: nor\nmake: *** [all] Error 1": "a.c:3:1: error: no",
 		"> a@1 test\n> tsc\nsrc/a.ts(3,1): error TS1: no\nnpm error code 2":           "src/a.ts(3,1): error TS1: no",
 		"Traceback:\n  File \"a.py\", line 1\n    raise KeyError(a)\nKeyError: 1\n":   "KeyError: 1",
@@ -110,8 +110,8 @@ func TestOtherOutputNamesNoTest(t *testing.T) {
 		"failures:\n    disk\n    network\n":                                          "network",
 		"panic: no\n\ngoroutine 1 [running]:\nmain.main()\n\t/p/main.go:3 +0x1":       "panic: no",
 	} {
-		if r := Read(output); len(r.Failures) > 0 || r.Telling.Message != telling {
-			t.Errorf("%q gives %+v, want only %q", output, r, telling)
+		if r := Read(output); len(r.Failures) > 0 || r.KeyLine.Message != keyLine {
+			t.Errorf("%q gives %+v, want only %q", output, r, keyLine)
 		}
 	}
 }

@@ -1,4 +1,8 @@
-package outcome
+// Package runners knows the test runners: how each is called, which tests a change affects, and what its output says.
+//
+// A command may wrap any runners, so every line goes to every reader. Lines are
+// read as they come and dropped, so memory does not grow with the output.
+package runners
 
 import (
 	"context"
@@ -10,7 +14,7 @@ import (
 	"squiggle/lint"
 )
 
-// A Runner is all that is peculiar to one test runner. To add one, declare it in a file of its own and list it in Runners.
+// A Runner is all that is peculiar to one test runner. To add one, declare it in a file of its own and list it in All.
 // Name, newReader and SplitName are required.
 type Runner struct {
 	// Name is the words that call it, such as "go test".
@@ -40,8 +44,8 @@ type Runner struct {
 	LoadsAllFirst bool
 }
 
-// Runners lists the runners that are known by name, and whose output is read.
-var Runners = []*Runner{Go, Vitest, Jest, Node, Pytest, Cargo}
+// All lists the runners that are known by name, and whose output is read.
+var All = []*Runner{Go, Vitest, Jest, Node, Pytest, Cargo}
 
 // launchers hand their later arguments to the program that they name.
 var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx)$`)
@@ -52,7 +56,7 @@ func Detect(argv []string) (*Runner, int) {
 		return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(argv[i]), ".exe"), ".cmd")
 	}
 	for i := range argv {
-		for _, r := range Runners {
+		for _, r := range All {
 			name := strings.Fields(r.Name)
 			end := min(i+len(name), len(argv))
 			if program(i) == name[0] && slices.Equal(argv[i+1:end], name[1:]) {

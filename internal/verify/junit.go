@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 )
 
 // maxReport is how much of a JUnit file is read.
@@ -35,7 +35,7 @@ func reportFiles(dir, glob string) map[string]time.Time {
 // readReports takes the results from the JUnit files that a run wrote. If they
 // name no failure, as when the build broke, the output's account stands.
 func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite func(string) string) {
-	report := outcome.Report{Telling: r.Telling}
+	report := runners.Report{KeyLine: r.KeyLine}
 	files := reportFiles(dir, glob)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if files[name].Equal(stale[name]) {

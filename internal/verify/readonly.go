@@ -10,21 +10,22 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
 var (
 	// hostFolders hold the settings of hosts, in which a hook would run outside the sandbox.
 	hostFolders = []string{".claude", ".codex", ".gemini"}
-	// settingsFiles cannot have their places held: git would list an empty one, and a host would stumble on it.
+	// settingsFiles cannot be reserved: git would list an empty one, and a host would stumble on it.
 	settingsFiles = []string{".squiggle.toml", ".mcp.json"}
 )
 
 // setAside ends the name of a settings file that appeared during a run.
 const setAside = ".set-aside"
 
-// shutPaths are what tests may not write.
-func shutPaths(tree lint.Tree) (paths []string) {
+// readOnlyPaths are what tests may not write.
+func readOnlyPaths(tree lint.Tree) (paths []string) {
 	names := slices.Concat(strings.Fields(".git .claude.json .cursor .github/hooks .vscode/mcp.json"), hostFolders, settingsFiles)
 	for _, dir := range tree.Folders() {
 		if strings.Contains(dir, "/") && slices.Contains(hostFolders, path.Base(dir)) && !strings.Contains(dir, "testdata/") {
@@ -37,34 +38,31 @@ func shutPaths(tree lint.Tree) (paths []string) {
 	return paths
 }
 
-// holdPlaces stands in for the sandbox, which can shut only what exists. It makes the missing host folders, empty.
-// release renames a settings file that has appeared, and says so. It deletes none, since that may be the person's.
-func holdPlaces(root string) (release func() error) {
+// reservePaths stands in for the sandbox, which can protect only what exists. It makes the missing host folders, empty.
+// release renames a settings file that has appeared, and says so. It deletes none, since that may be the user's.
+func reservePaths(root string) (release func() error) {
 	var made []string
 	for _, name := range hostFolders {
 		if dir := filepath.Join(root, name); os.Mkdir(dir, fs.ModePerm) == nil {
 			made = append(made, dir)
 		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(settingsFiles), func(name string) bool {
-		_, err := os.Lstat(filepath.Join(root, name))
-		return !errors.Is(err, fs.ErrNotExist)
-	})
+	missing := slices.DeleteFunc(slices.Clone(settingsFiles), func(name string) bool { return fspath.Exists(filepath.Join(root, name)) })
 	return func() error {
 		for _, dir := range made {
 			_ = os.Remove(dir) // which leaves one that a host has used meanwhile
 		}
-		var said []string
+		var notes []string
 		for _, name := range missing {
 			switch err := os.Rename(filepath.Join(root, name), filepath.Join(root, name+setAside)); {
 			case err == nil:
-				said = append(said, fmt.Sprintf("%s appeared while it ran, and is now %s%s", name, name, setAside))
+				notes = append(notes, fmt.Sprintf("%s appeared while it ran, and is now %s%s", name, name, setAside))
 			case !errors.Is(err, fs.ErrNotExist):
-				said = append(said, fmt.Sprintf("%s appeared while it ran, and could not be renamed", name))
+				notes = append(notes, fmt.Sprintf("%s appeared while it ran, and could not be renamed", name))
 			}
 		}
-		if len(said) > 0 {
-			return errors.New(strings.Join(said, "; ") + ": tests may not write settings")
+		if len(notes) > 0 {
+			return errors.New(strings.Join(notes, "; ") + ": tests may not write settings")
 		}
 		return nil
 	}

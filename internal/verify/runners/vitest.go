@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"regexp"
@@ -43,23 +43,23 @@ func (v *vitestReader) line(r recorder, line string) {
 		v.ids = []ID{stray}
 	} else if m := match(line, "Test Files  ", vitestEnd); m != nil {
 		v.flush(r)
-		if !bailed(m[1], m[2]) {
+		if !stoppedEarly(m[1], m[2]) {
 			r.finish(r.round(v.rounds))
 		}
 		v.rounds++
-	} else if m := match(line, "Tests  ", vitestTests); m != nil && bailed(m[1], m[2]) {
+	} else if m := match(line, "Tests  ", vitestTests); m != nil && stoppedEarly(m[1], m[2]) {
 		delete(r.Finished, r.round(v.rounds-1))
 	} else if len(v.ids) == 0 {
 		return
 	} else if strings.HasPrefix(line, "⎯") {
 		v.flush(r)
 	} else if m := match(line, "❯", vitestFrame); m != nil {
-		v.said = true
+		v.messageEnded = true
 		v.at(m[1], m[2])
 	} else if line == "" && v.text != "" {
-		v.said = true
-	} else if !v.said {
-		v.say(line)
+		v.messageEnded = true
+	} else if !v.messageEnded {
+		v.addText(line)
 	}
 }
 

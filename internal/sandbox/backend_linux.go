@@ -19,19 +19,19 @@ import (
 	"squiggle/internal/sandbox/keeper"
 )
 
-// A landlockJail confines with Landlock, in a network namespace if it can have one.
-type landlockJail struct {
+// A landlockBackend confines with Landlock, in a network namespace if it can have one.
+type landlockBackend struct {
 	abi       int
 	namespace namespace
 	// mounts reports whether the namespace can also mount, and supervises whether a supervisor can answer a program's calls.
 	mounts, supervises func() bool
 }
 
-// newLandlockJail leaves each trial until its result is needed.
-func newLandlockJail(abi int, way namespace) landlockJail {
-	j := landlockJail{abi: abi, namespace: way}
-	j.mounts, j.supervises = sync.OnceValue(j.tryMount), sync.OnceValue(j.trySupervisor)
-	return j
+// newLandlockBackend leaves each trial until its result is needed.
+func newLandlockBackend(abi int, way namespace) landlockBackend {
+	b := landlockBackend{abi: abi, namespace: way}
+	b.mounts, b.supervises = sync.OnceValue(b.tryMount), sync.OnceValue(b.trySupervisor)
+	return b
 }
 
 func always() bool { return true }
@@ -47,8 +47,8 @@ const (
 	asThisUser            // in a user namespace that maps only us
 )
 
-// findJail picks the strongest jail that really refuses a write.
-func findJail() (jail, error) {
+// findBackend picks the strongest backend that really refuses a write.
+func findBackend() (backend, error) {
 	abi, err := landlockABI()
 	if err != nil {
 		return nil, fmt.Errorf("the kernel offers no Landlock: %w", err)
@@ -64,24 +64,25 @@ func findJail() (jail, error) {
 	defer os.Remove(file.Name())
 	defer file.Close()
 	for _, way := range ways {
-		j := newLandlockJail(abi, way)
-		if err = try(j, keeper.Probe, file.Name()); err == nil {
-			return j, nil
+		b := newLandlockBackend(abi, way)
+		if err = try(b, keeper.Probe, file.Name()); err == nil {
+			return b, nil
 		}
 	}
 	return nil, err
 }
 
 // tryMount is a trial of its own, because some containers allow namespaces and no mounts.
-func (j landlockJail) tryMount() bool {
-	j.mounts = always
-	return j.namespace != noNamespace && tryRun(j, run{argv: []string{"/bin/sh", "-c", ":"}, dir: "/", readOnly: []string{os.TempDir()}}) == nil
+func (b landlockBackend) tryMount() bool {
+	b.mounts = always
+	return b.namespace != noNamespace &&
+		tryRun(b, run{argv: []string{"/bin/sh", "-c", ":"}, dir: "/", readOnly: []string{os.TempDir()}}) == nil
 }
 
 // trySupervisor reads a secret, which succeeds only with its stand-in. That fails where
 // tracing is forbidden, or under another supervisor, since the kernel allows only one.
-func (j landlockJail) trySupervisor() bool {
-	j.mounts, j.supervises = never, always
+func (b landlockBackend) trySupervisor() bool {
+	b.mounts, b.supervises = never, always
 	dir, err := os.MkdirTemp("", "squiggle-probe-")
 	if err != nil {
 		return false
@@ -90,23 +91,23 @@ func (j landlockJail) trySupervisor() bool {
 	r := run{dir: "/", restricted: true, root: fspath.Real(dir)}
 	r.secrets = []string{filepath.Join(r.root, "secret")}
 	r.argv = []string{"/bin/sh", "-c", `: <"$0"`, r.secrets[0]}
-	return calls.arch != 0 && os.WriteFile(r.secrets[0], nil, 0o600) == nil && tryRun(j, r) == nil
+	return calls.arch != 0 && os.WriteFile(r.secrets[0], nil, 0o600) == nil && tryRun(b, r) == nil
 }
 
-func (j landlockJail) String() string {
-	how := fmt.Sprintf("Landlock (ABI %d)", j.abi)
+func (b landlockBackend) String() string {
+	how := fmt.Sprintf("Landlock (ABI %d)", b.abi)
 	switch {
-	case j.namespace != noNamespace:
+	case b.namespace != noNamespace:
 		return how + " and a network namespace"
-	case j.abi >= abiUDP:
+	case b.abi >= abiUDP:
 		return how + ", which also refuses TCP and UDP"
-	case j.abi >= abiTCP:
+	case b.abi >= abiTCP:
 		return how + ", which also refuses TCP but not UDP"
 	}
 	return how + "; the network is not confined"
 }
 
-func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func(), err error) {
+func (b landlockBackend) command(ctx context.Context, r run) (_ *exec.Cmd, _ func(), err error) {
 	var undo []func()
 	release := func() {
 		for _, step := range slices.Backward(undo) {
@@ -120,21 +121,21 @@ func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func()
 	}()
 	var spaces uintptr
 	mode := keeper.Landlock
-	if j.namespace != noNamespace && !r.network {
+	if b.namespace != noNamespace && !r.network {
 		mode, spaces = keeper.Isolated, unix.CLONE_NEWNET
 	}
 
 	// What can be mounted over is. Landlock has to leave out the rest.
 	var steps []string // for the keeper
-	denied, shut := slices.Concat(r.stores, r.secrets), r.readOnly
+	denied, readOnly := slices.Concat(r.stores, r.secrets), r.readOnly
 	covered := slices.DeleteFunc(slices.Clone(denied), func(path string) bool { return !isFile(path) })
-	if len(shut)+len(covered) > 0 && j.mounts() {
+	if len(readOnly)+len(covered) > 0 && b.mounts() {
 		dir, err := os.MkdirTemp("", "squiggle-run-")
 		if err != nil {
 			return nil, nil, err
 		}
 		undo = append(undo, func() { fspath.RemoveAll(dir) })
-		for _, path := range shut {
+		for _, path := range readOnly {
 			steps = append(steps, keeper.Mount, path, path)
 		}
 		for i, path := range covered {
@@ -150,22 +151,25 @@ func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func()
 		}
 		// A mount is lost when its file is replaced, so Landlock still denies what is not in the workspace.
 		denied = slices.DeleteFunc(denied, func(path string) bool { return r.inRoot(path) && slices.Contains(covered, path) })
-		spaces, shut = spaces|unix.CLONE_NEWNS, nil
+		spaces, readOnly = spaces|unix.CLONE_NEWNS, nil
 	}
 	if r.restricted {
 		r.readable = around(slices.Concat([]string{"/"}, r.readable, r.writable), denied)
 	}
-	r.writable = around(r.writable, slices.Concat(shut, denied))
-	ruleset, err := newRuleset(governed(j.abi, r, mode == keeper.Isolated), r)
+	r.writable = around(r.writable, slices.Concat(readOnly, denied))
+	ruleset, err := newRuleset(governed(b.abi, r, mode == keeper.Isolated), r)
 	if err != nil {
 		return nil, nil, err
 	}
 	undo = append(undo, func() { ruleset.Close() })
 	files := []*os.File{ruleset}
 
-	f := filter{sockets: r.restricted && !r.network && j.abi < abiNamedSocket && calls.arch != 0, opens: slices.ContainsFunc(denied, r.inRoot)}
-	if f.supervised = (f.sockets || f.opens) && j.supervises(); f.sockets || f.supervised {
-		s := supervisor{run: r, isolated: mode == keeper.Isolated, internet: mode == keeper.Isolated || j.abi < abiTCP}
+	f := filter{
+		sockets: r.restricted && !r.network && b.abi < abiNamedSocket && calls.arch != 0, opens: slices.ContainsFunc(denied, r.inRoot),
+	}
+	f.supervised = (f.sockets || f.opens) && b.supervises()
+	if f.sockets || f.supervised {
+		s := supervisor{run: r, isolated: mode == keeper.Isolated, internet: mode == keeper.Isolated || b.abi < abiTCP}
 		channel, step, err := s.offer(f)
 		if err != nil {
 			return nil, nil, err
@@ -175,13 +179,13 @@ func (j landlockJail) command(ctx context.Context, r run) (_ *exec.Cmd, _ func()
 	}
 
 	r.argv = append(steps, r.argv...)
-	cmd, end, err := kept(ctx, mode, r)
+	cmd, end, err := withKeeper(ctx, mode, r)
 	if err != nil {
 		return nil, nil, err
 	}
 	undo, cmd.ExtraFiles = append(undo, end), append(cmd.ExtraFiles, files...)
 	if spaces != 0 {
-		j.namespace.request(cmd.SysProcAttr, spaces)
+		b.namespace.request(cmd.SysProcAttr, spaces)
 	}
 	return cmd, release, nil
 }
@@ -192,8 +196,8 @@ func (r run) inRoot(path string) bool {
 
 // view names the files that the rules of a running program are tied to. With neither mounts nor a supervisor,
 // those are all that lie beside or above a secret.
-func (j landlockJail) view(root string, secrets []string) string {
-	if len(secrets) > 0 && !j.mounts() && !j.supervises() {
+func (b landlockBackend) view(root string, secrets []string) string {
+	if len(secrets) > 0 && !b.mounts() && !b.supervises() {
 		secrets = append(around([]string{root}, secrets), secrets...)
 	}
 	var view strings.Builder
@@ -206,11 +210,11 @@ func (j landlockJail) view(root string, secrets []string) string {
 	return view.String()
 }
 
-// around replaces each folder that holds a shut path by its other entries, since Landlock
+// around replaces each folder that holds a denied path by its other entries, since Landlock
 // cannot take back part of a grant. What is added to that folder later has no grant.
-func around(paths, shut []string) (open []string) {
+func around(paths, denied []string) (open []string) {
 	for _, path := range paths {
-		inside := slices.DeleteFunc(slices.Clone(shut), func(s string) bool { return !fspath.Within(s, path) })
+		inside := slices.DeleteFunc(slices.Clone(denied), func(s string) bool { return !fspath.Within(s, path) })
 		if len(inside) == 0 {
 			open = append(open, path)
 		} else if !slices.Contains(inside, path) {
@@ -233,7 +237,8 @@ func children(dir string, known []string) (paths []string) {
 	}
 	for _, path := range known {
 		first, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
-		if path = filepath.Join(dir, first); !slices.Contains(paths, path) {
+		path = filepath.Join(dir, first)
+		if !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -11,24 +11,24 @@ import (
 	"squiggle/internal/sandbox/keeper"
 )
 
-// A seatbeltJail confines with sandbox-exec.
-type seatbeltJail struct{}
+// A seatbeltBackend confines with sandbox-exec.
+type seatbeltBackend struct{}
 
-// findJail fails inside another sandbox, since macOS does not nest them.
-func findJail() (jail, error) {
+// findBackend fails inside another sandbox, since macOS does not nest them.
+func findBackend() (backend, error) {
 	file, err := os.CreateTemp("", "squiggle-probe-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	if err := try(seatbeltJail{}, "/bin/sh", "-c", `! (echo >"$0") 2>/dev/null`, file.Name()); err != nil {
+	if err := try(seatbeltBackend{}, "/bin/sh", "-c", `! (echo >"$0") 2>/dev/null`, file.Name()); err != nil {
 		return nil, fmt.Errorf("sandbox-exec does not work: %w", err)
 	}
-	return seatbeltJail{}, nil
+	return seatbeltBackend{}, nil
 }
 
-func (seatbeltJail) String() string { return "sandbox-exec" }
+func (seatbeltBackend) String() string { return "sandbox-exec" }
 
 // baseProfile refuses loopback too: without a namespace, that is the loopback of the user's own services.
 const baseProfile = `(version 1)
@@ -40,7 +40,7 @@ const baseProfile = `(version 1)
 (allow file-write-data (subpath "/dev/fd") (literal "/dev/dtracehelper"))
 `
 
-// restrictedProfile shuts the keychain's service, and the arguments and environment of other processes.
+// restrictedProfile denies the keychain's service, and the arguments and environment of other processes.
 const restrictedProfile = `(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))
 (deny process-info*)
 (allow process-info* (target same-sandbox))
@@ -48,7 +48,7 @@ const restrictedProfile = `(deny mach-lookup (global-name "com.apple.SecuritySer
 `
 
 // command passes paths as parameters, so that no name can be read as part of the profile.
-func (seatbeltJail) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
+func (seatbeltBackend) command(ctx context.Context, r run) (*exec.Cmd, func(), error) {
 	argv := []string{"/usr/bin/sandbox-exec"}
 	var profile strings.Builder
 	profile.WriteString(baseProfile)
@@ -84,5 +84,5 @@ func (seatbeltJail) command(ctx context.Context, r run) (*exec.Cmd, func(), erro
 		profile.WriteString("(allow network*)\n")
 	}
 	r.argv = slices.Concat(argv, []string{"-p", profile.String()}, r.argv)
-	return kept(ctx, keeper.Plain, r)
+	return withKeeper(ctx, keeper.Plain, r)
 }

@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import "testing"
 

@@ -1,15 +1,15 @@
-package outcome
+package runners
 
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -42,7 +42,7 @@ func affectedPytest(_ context.Context, p Project, changed []string) (runs []Sele
 			if !p.hasPythonTests(dir) { // a member of a larger project
 				dir = "."
 			}
-			if p.has(name) || !pythonTest.MatchString(name) {
+			if lint.Has(p.Tree, name) || !pythonTest.MatchString(name) {
 				byFolder[dir] = append(byFolder[dir], name)
 			}
 		}
@@ -75,10 +75,8 @@ func (p Project) hasPythonTests(dir string) bool {
 func (p Project) pytest(dir string) []string {
 	if found, ok := p.Site.Find(dir, "pytest"); ok {
 		real, _ := filepath.EvalSymlinks(found)
-		if python := filepath.Join(filepath.Dir(real), "python"); filepath.IsAbs(python) {
-			if _, err := os.Stat(python); err == nil {
-				return []string{python, "-m", "pytest"}
-			}
+		if python := filepath.Join(filepath.Dir(real), "python"); filepath.IsAbs(python) && fspath.Exists(python) {
+			return []string{python, "-m", "pytest"}
 		}
 	}
 	return []string{"pytest"}
@@ -86,14 +84,14 @@ func (p Project) pytest(dir string) []string {
 
 // A pytestReader takes names from pytest's summary, and messages from the sections before it.
 type pytestReader struct {
-	rounds   int
-	sections notes    // by title, which has no file
-	titles   []string // in order
-	section  *note
-	said     bool // the section's first error has ended
-	inside   bool // among the sections
-	listed   []pytestEntry
-	stopped  bool
+	rounds       int
+	sections     notes    // by title, which has no file
+	titles       []string // in order
+	section      *note
+	messageEnded bool // the section's first error has ended
+	inside       bool // among the sections
+	listed       []pytestEntry
+	stopped      bool
 }
 
 type pytestEntry struct{ node, message string }
@@ -104,7 +102,8 @@ var (
 	pytestListed  = regexp.MustCompile(`^(?:FAILED|ERROR|SUBFAILED\S.*?) (\S+?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - (.*))?$`)
 	pytestVerbose = regexp.MustCompile(`^(\S+\.py::.+?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$`)
 	pytestPlace   = regexp.MustCompile(`^(\S+\.py):(\d+):(?: |$)`)
-	pytestEnd     = regexp.MustCompile(`^(?:=+ )?(?:\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?)|no tests ran).* in [\d.]+s`)
+	pytestEnd     = regexp.MustCompile(`^(?:=+ )?(?:\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?)|` +
+		`no tests ran).* in [\d.]+s`)
 )
 
 func (p *pytestReader) line(r recorder, line string) {
@@ -134,7 +133,7 @@ func (p *pytestReader) line(r recorder, line string) {
 
 func (p *pytestReader) detail(line string) {
 	if m := match(line, "_ ", pytestSection); m != nil {
-		p.section, p.said = nil, false
+		p.section, p.messageEnded = nil, false
 		if len(p.titles) < maxFailures {
 			// Tests of the same name in two files have sections in the order of the summary.
 			title := m[1]
@@ -146,11 +145,11 @@ func (p *pytestReader) detail(line string) {
 	} else if strings.HasPrefix(line, "-----") { // captured output follows
 		p.section = nil
 	} else if text, ok := strings.CutPrefix(line, "E  "); ok {
-		if !p.said {
-			p.section.say(strings.Replace(text, "+  where ", "where ", 1))
+		if !p.messageEnded {
+			p.section.addText(strings.Replace(text, "+  where ", "where ", 1))
 		}
 	} else if p.section != nil {
-		p.said = p.section.text != "" && line != "E"
+		p.messageEnded = p.section.text != "" && line != "E"
 		if m := match(line, ".py:", pytestPlace); m != nil {
 			p.section.at(m[1], m[2])
 		}
@@ -167,7 +166,7 @@ func (p *pytestReader) flush(r recorder) {
 		file, test, _ := strings.Cut(entry.node, "::")
 		n := p.take(file, test)
 		if n.text == "" {
-			n.say(entry.message)
+			n.addText(entry.message)
 		}
 		n.at(file, "0")
 		r.add(n.failure(ID{file, test}, unit))

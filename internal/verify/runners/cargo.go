@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
@@ -59,17 +60,17 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 			runs = append(runs, Selection{dir, []string{"cargo", "test"}}) // which will say what is wrong
 			continue
 		}
-		root, inside := p.relative(meta.Root)
+		root, inside := fspath.Rel(p.Tree.Root(), meta.Root)
 		if !inside {
 			root = dir
 		}
 		covered[root] = true
 		crates, users := map[string]string{}, map[string][]string{}
 		for _, crate := range meta.Packages {
-			if at, ok := p.relative(filepath.Dir(crate.Manifest)); ok {
+			if at, ok := fspath.Rel(p.Tree.Root(), filepath.Dir(crate.Manifest)); ok {
 				crates[at], covered[at] = crate.Name, true
 				for _, d := range crate.Dependencies {
-					if used, ok := p.relative(d.Path); ok {
+					if used, ok := fspath.Rel(p.Tree.Root(), d.Path); ok {
 						users[used] = append(users[used], at)
 					}
 				}
@@ -96,17 +97,17 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 
 // A cargoReader reads cargo test, one test program after another.
 type cargoReader struct {
-	rounds  int
-	suite   string
-	failed  []string
-	listed  []string // under "failures:", which other programs print too
-	details notes
-	detail  *note
-	said    bool
-	headed  bool  // the program gives each failure a heading
-	listing bool  // in the list of names that ends a program's output
-	ended   bool  // the last program printed its result
-	build   *note // the compiler's first error since the last crate that failed
+	rounds       int
+	suite        string
+	failed       []string
+	listed       []string // under "failures:", which other programs print too
+	details      notes
+	detail       *note
+	messageEnded bool
+	headed       bool  // the program gives each failure a heading
+	listing      bool  // in the list of names that ends a program's output
+	ended        bool  // the last program printed its result
+	build        *note // the compiler's first error since the last crate that failed
 }
 
 var (
@@ -126,20 +127,20 @@ func (c *cargoReader) line(r recorder, line string) {
 		c.listed = withName(c.listed, line[4:])
 		return
 	}
-	if m := cargoSuiteOf(line); m != nil {
+	if m := cargoSuite.FindStringSubmatch(line); m != nil {
 		c.flush(r)
 		c.suite, c.ended, c.build = strings.TrimSpace(m[2]+m[3]+" "+cmp.Or(m[1], "doc-tests")), false, nil
 	} else if m := match(line, "FAILED", cargoTest); m != nil {
 		c.failed = withName(c.failed, m[1])
 	} else if m := match(line, " stdout ----", cargoDetail); m != nil {
-		c.detail, c.said, c.headed = c.details.of(m[1]), false, true
+		c.detail, c.messageEnded, c.headed = c.details.of(m[1]), false, true
 	} else if m := match(line, "panicked at", cargoPanic); m != nil {
 		// With --nocapture there is no heading, but a test's thread has its name.
 		if !c.headed {
 			c.detail = c.details.of(m[1])
 		}
 		if c.detail != nil && len(c.detail.places) == 0 {
-			*c.detail, c.said = note{}, false
+			*c.detail, c.messageEnded = note{}, false
 			c.detail.at(m[2], m[3])
 		}
 	} else if line == "failures:" {
@@ -151,20 +152,14 @@ func (c *cargoReader) line(r recorder, line string) {
 		c.flush(r)
 		c.rounds, c.suite, c.ended = c.rounds+1, "", true
 	} else if c.detail != nil {
-		c.said = c.said || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") || line == "" && c.detail.text != ""
-		if !c.said {
-			c.detail.say(line)
+		c.messageEnded = c.messageEnded || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") ||
+			line == "" && c.detail.text != ""
+		if !c.messageEnded {
+			c.detail.addText(line)
 		}
 	} else {
 		c.compiler(r, line)
 	}
-}
-
-func cargoSuiteOf(line string) []string {
-	if m := match(line, "Running ", cargoSuite); m != nil {
-		return m
-	}
-	return match(line, "Doc-tests ", cargoSuite)
 }
 
 func (c *cargoReader) compiler(r recorder, line string) {

@@ -9,22 +9,23 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
-	"squiggle/internal/verify/outcome"
+	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
+	"squiggle/lint"
 )
 
 // A prior is what the earlier tree says of a test that fails now. If it is zero, the test did not fail.
 type prior struct {
-	failure *outcome.Failure
+	failure *runners.Failure
 	doubt   string
 }
 
 // priors asks the earlier tree about some of a run's failures.
-func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run) (map[outcome.ID]prior, error) {
-	priors := map[outcome.ID]prior{}
+func (t *verification) priors(ctx context.Context, failures []runners.Failure, now *run) (map[runners.ID]prior, error) {
+	priors := map[runners.ID]prior{}
 	for range 2 { // the second gets past an old crash
 		argv := t.narrow(failures)
-		mayHaveMoved := func(f outcome.Failure) bool { return t.inNewSuite(f) || t.arrived(f) || t.renamed(f) }
+		mayHaveMoved := func(f runners.Failure) bool { return t.inNewSuite(f) || t.arrived(f) || t.renamed(f) }
 		if slices.ContainsFunc(failures, mayHaveMoved) {
 			argv = t.command.Argv
 		}
@@ -32,14 +33,14 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 		if err != nil {
 			return nil, err
 		}
-		var unreached []outcome.Failure
+		var unreached []runners.Failure
 		for _, f := range failures {
 			switch earlier, failed := t.counterpart(base, f, now); {
 			case f.Runner == nil && len(now.Finished) == 0 && len(base.Finished) > 0: // it no longer gets as far as the tests
 				priors[f.ID] = prior{}
 			case failed && base.leaked:
 				priors[f.ID] = prior{doubt: "a scratch copy of the tree before the changes loads the changed files"}
-			case failed && f.Runner == nil && now.Complaints > base.Complaints:
+			case failed && f.Runner == nil && now.ErrorLines > base.ErrorLines:
 				priors[f.ID] = prior{doubt: "it names no test, and failed before the changes too, though with fewer errors"}
 			case failed:
 				priors[f.ID] = prior{failure: &earlier}
@@ -58,26 +59,26 @@ func (t *trial) priors(ctx context.Context, failures []outcome.Failure, now *run
 	return priors, nil
 }
 
-func (r *run) failure(id outcome.ID) (outcome.Failure, bool) {
-	if i := slices.IndexFunc(r.Failures, func(f outcome.Failure) bool { return f.ID == id }); i >= 0 {
+func (r *run) failure(id runners.ID) (runners.Failure, bool) {
+	if i := slices.IndexFunc(r.Failures, func(f runners.Failure) bool { return f.ID == id }); i >= 0 {
 		return r.Failures[i], true
 	}
-	return outcome.Failure{}, false
+	return runners.Failure{}, false
 }
 
 // reached reports whether a run got far enough to have shown a failure.
-func (r *run) reached(f outcome.Failure) bool {
+func (r *run) reached(f runners.Failure) bool {
 	if r.passed || r.Cut || f.Runner == nil {
 		return r.passed
 	}
-	return r.Finished[f.Unit] || f.Test == "" && slices.ContainsFunc(r.Failures, func(other outcome.Failure) bool {
+	return r.Finished[f.Unit] || f.Test == "" && slices.ContainsFunc(r.Failures, func(other runners.Failure) bool {
 		// A suite in which a test ran was built, and some runners load every file before they give up.
 		return other.Runner == f.Runner && (other.Suite == f.Suite || f.Runner.LoadsAllFirst && other.Unit == f.Unit)
 	})
 }
 
 // counterpart finds the failure of an earlier run that accounts for f.
-func (t *trial) counterpart(base *run, f outcome.Failure, now *run) (outcome.Failure, bool) {
+func (t *verification) counterpart(base *run, f runners.Failure, now *run) (runners.Failure, bool) {
 	if same, ok := base.failure(f.ID); ok {
 		return same, true
 	}
@@ -96,25 +97,20 @@ func (t *trial) counterpart(base *run, f outcome.Failure, now *run) (outcome.Fai
 			}
 		}
 	}
-	return outcome.Failure{}, false
+	return runners.Failure{}, false
 }
 
-// accident matches what differs from one run to the next.
-var accident = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nµm]?s\b|\b\d{5,}\b|\d\d:\d\d:\d\d\S*`)
+// volatile matches what differs from one run to the next.
+var volatile = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nµm]?s\b|\b\d{5,}\b|\d\d:\d\d:\d\d\S*`)
 
-func sameMessage(a, b outcome.Failure) bool {
-	return a.Message == b.Message || accident.ReplaceAllString(a.Message, "") == accident.ReplaceAllString(b.Message, "")
+func sameMessage(a, b runners.Failure) bool {
+	return a.Message == b.Message || volatile.ReplaceAllString(a.Message, "") == volatile.ReplaceAllString(b.Message, "")
 }
 
 // sources gives the files of a tree in which a test may be written.
-func (t *trial) sources(tree *workspace.Snapshot, f outcome.Failure) (files []string) {
+func (t *verification) sources(tree *workspace.Snapshot, f runners.Failure) []string {
 	if dir := t.places.folderOf(f.Runner, f.Suite); dir != "" {
-		for _, file := range tree.List(dir) {
-			if lang.Of(file.Path).Kind == lang.Code {
-				files = append(files, file.Path)
-			}
-		}
-		return files
+		return lint.Matching(tree, []string{dir}, func(file string) bool { return lang.Of(file).Kind == lang.Code })
 	}
 	file := t.places.file(f.Suite, "")
 	if file == "" && f.Runner != nil {
@@ -127,7 +123,7 @@ func (t *trial) sources(tree *workspace.Snapshot, f outcome.Failure) (files []st
 }
 
 // inNewSuite reports whether a failure is in a package or test file that the changes added.
-func (t *trial) inNewSuite(f outcome.Failure) bool {
+func (t *verification) inNewSuite(f runners.Failure) bool {
 	if t.places.folderOf(f.Runner, f.Suite) == "" && t.places.file(f.Suite, "") == "" {
 		return false
 	}
@@ -135,16 +131,16 @@ func (t *trial) inNewSuite(f outcome.Failure) bool {
 }
 
 // isNewTest reports whether the changes wrote a test, so that there is no need to try the earlier tree.
-func (t *trial) isNewTest(f outcome.Failure) bool {
+func (t *verification) isNewTest(f runners.Failure) bool {
 	return t.arrived(f) && !t.mentions(t.before, t.changed, f) && !t.renamed(f)
 }
 
 // arrived reports whether a test is written where it was not before.
-func (t *trial) arrived(f outcome.Failure) bool {
+func (t *verification) arrived(f runners.Failure) bool {
 	return f.Test != "" && t.mentions(t.present, t.sources(t.present, f), f) && !t.mentions(t.before, t.sources(t.before, f), f)
 }
 
-func (t *trial) mentions(tree *workspace.Snapshot, files []string, f outcome.Failure) bool {
+func (t *verification) mentions(tree *workspace.Snapshot, files []string, f runners.Failure) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		version := tree.File(file)
 		if version == nil || version.Size > maxSource {
@@ -159,7 +155,7 @@ func (t *trial) mentions(tree *workspace.Snapshot, files []string, f outcome.Fai
 const maxSource = 4 << 20
 
 // text reads a version once, however many tests have failed.
-func (t *trial) text(f *workspace.File) (text []byte, err error) {
+func (t *verification) text(f *workspace.File) (text []byte, err error) {
 	text, ok := t.texts[f]
 	if !ok {
 		if text, err = f.Text(); err == nil {
@@ -170,8 +166,8 @@ func (t *trial) text(f *workspace.File) (text []byte, err error) {
 }
 
 // withoutNewFiles takes from a runner's arguments the files that the earlier tree lacks, at which it would give up.
-func (t *trial) withoutNewFiles(argv []string) []string {
-	runner, start := outcome.Detect(argv)
+func (t *verification) withoutNewFiles(argv []string) []string {
+	runner, start := runners.Detect(argv)
 	if runner == nil {
 		return argv
 	}

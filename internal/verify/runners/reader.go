@@ -1,4 +1,4 @@
-package outcome
+package runners
 
 import (
 	"bytes"
@@ -21,8 +21,8 @@ type Reader struct {
 
 	report  Report
 	partial []byte
-	readers []lineReader // one for each of Runners
-	telling telling
+	readers []lineReader // one for each of All
+	keyLine keyLine
 }
 
 // A lineReader reads one runner's part of an output. flush is called at the end.
@@ -58,14 +58,14 @@ func (r *Reader) Write(p []byte) (int, error) {
 func (r *Reader) Close() *Report {
 	r.line()
 	for i, reader := range r.readers {
-		reader.flush(recorder{&r.report, Runners[i]})
+		reader.flush(recorder{&r.report, All[i]})
 	}
-	r.report.Telling, r.report.Complaints = r.telling.failure(), r.telling.complaints
+	r.report.KeyLine, r.report.ErrorLines = r.keyLine.failure(), r.keyLine.errorLines
 	return &r.report
 }
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+	ansiEscape = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// taskPrefix is what turbo and pnpm put before the lines of each package.
 	taskPrefix = regexp.MustCompile(`^[@\w./-]+[: ]test(?::[\w-]+)?:(?: |$)`)
 )
@@ -74,7 +74,7 @@ func (r *Reader) line() {
 	line := strings.TrimRight(string(r.partial), " \r")
 	r.partial = r.partial[:0]
 	if strings.Contains(line, "\x1b") {
-		line = strings.TrimRight(colour.ReplaceAllString(line, ""), " ")
+		line = strings.TrimRight(ansiEscape.ReplaceAllString(line, ""), " ")
 	}
 	if m := match(line, "test:", taskPrefix); m != nil {
 		line = line[len(m[0]):]
@@ -83,20 +83,20 @@ func (r *Reader) line() {
 		line = r.Rewrite(line)
 	}
 	line = r.dispatch(line)
-	r.telling.line(line)
+	r.keyLine.line(line)
 	isStep := func(runner *Runner) bool { return runner.progress != nil && runner.progress.MatchString(line) }
-	if r.Progress != nil && slices.ContainsFunc(Runners, isStep) {
+	if r.Progress != nil && slices.ContainsFunc(All, isStep) {
 		r.Progress(words.Line(line, 200))
 	}
 }
 
 // dispatch gives a line to the runners' readers, and returns the text that it carries.
 func (r *Reader) dispatch(line string) string {
-	for _, runner := range Runners[len(r.readers):] {
+	for _, runner := range All[len(r.readers):] {
 		r.readers = append(r.readers, runner.newReader())
 	}
 	for i, reader := range r.readers {
-		to := recorder{&r.report, Runners[i]}
+		to := recorder{&r.report, All[i]}
 		if events, ok := reader.(eventReader); ok {
 			if text, ok := events.event(to, line); ok {
 				return text
@@ -107,33 +107,37 @@ func (r *Reader) dispatch(line string) string {
 	return line
 }
 
-// A telling keeps the first line of the best sort, or else the last line.
-type telling struct {
+// A keyLine keeps the first line that best reads as an error, or else the last line.
+type keyLine struct {
 	text       string
 	rank       int
-	complaints int
+	errorLines int
 }
 
 var (
 	// anyPlace is path:line, or TypeScript's path(line,col).
 	anyPlace = regexp.MustCompile(`([\w@./\\-]+\.[A-Za-z]\w*)[:(](\d+)`)
 	// wrapper matches the lines in which a program only says that another failed.
-	wrapper = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|npm (?:error|ERR!) (?:code|path|command|workspace|location|Lifecycle|A complete)|npm (?:warn|notice)|> |exit status \d|FAIL$|Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
-	trouble = regexp.MustCompile(`(?i)^✖ |error\b|exception\b|\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
-	benign  = regexp.MustCompile(`(?i)^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|^(?:===|---) (?:RUN|PASS)`)
+	wrapper = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|` +
+		`npm (?:error|ERR!) (?:code|path|command|workspace|location|Lifecycle|A complete)|npm (?:warn|notice)|> |exit status \d|FAIL$|` +
+		`Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
+	trouble = regexp.MustCompile(`(?i)^✖ |error\b|exception\b|` +
+		`\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
+	benign = regexp.MustCompile(`(?i)^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|` +
+		`^(?:===|---) (?:RUN|PASS)`)
 )
 
-func (t *telling) line(line string) {
+func (t *keyLine) line(line string) {
 	const best = 3
 	line = strings.TrimSpace(line)
-	if line == "" || t.complaints == maxFailures {
+	if line == "" || t.errorLines == maxFailures {
 		return
 	}
 	line = line[:min(len(line), maxNote)]
 	rank := 1
 	if wrapper.MatchString(line) {
 		rank = 0
-	} else if mayTell(line) && !benign.MatchString(line) {
+	} else if mayBeError(line) && !benign.MatchString(line) {
 		if at := anyPlace.FindStringIndex(line); at != nil && at[0] == 0 && strings.Contains(line[at[1]:], ": ") {
 			rank = best
 		} else if trouble.MatchString(line) {
@@ -141,27 +145,24 @@ func (t *telling) line(line string) {
 		}
 	}
 	if rank > 1 {
-		t.complaints++
+		t.errorLines++
 	}
 	if rank > t.rank || rank == t.rank && rank <= 1 {
 		t.text, t.rank = line, rank
 	}
 }
 
-// mayTell is a quick test that spares most lines the patterns.
-func mayTell(line string) bool {
+// mayBeError is a quick test that spares most lines the patterns.
+func mayBeError(line string) bool {
 	lower := strings.ToLower(line)
-	for _, part := range []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing", "✖"} {
-		if strings.Contains(lower, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(troubleParts, func(part string) bool { return strings.Contains(lower, part) })
 }
 
-func (t *telling) failure() Failure {
+var troubleParts = []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing", "✖"}
+
+func (t *keyLine) failure() Failure {
 	var n note
-	n.say(t.text)
+	n.addText(t.text)
 	if m := anyPlace.FindStringSubmatch(t.text); m != nil {
 		n.at(m[1], m[2])
 	}
