@@ -11,7 +11,7 @@ import (
 	"squiggle/internal/testenv"
 )
 
-// testReadOnly takes whether the backend lets a program add to a folder that holds a shut path.
+// testReadOnly takes whether the backend lets a program add to a folder that holds a read-only path.
 func testReadOnly(t *testing.T, l Launcher, adds bool) {
 	root := testenv.Project(t, map[string]string{".git/config": "", "settings": "", "a": "", "src/a": "", "ci/hooks/a": "", "ci/a": ""})
 	p := shell(`for script; do sh -c "$script" >/dev/null 2>&1 && echo "$script"; done; :`)

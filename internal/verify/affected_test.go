@@ -54,7 +54,7 @@ func TestAffectedGo(t *testing.T) {
 
 func TestAffectedScriptsAndPython(t *testing.T) {
 	open(t, files{
-		"web/package.json": `{"devDependencies": {"vitest": "*"}}`, "web/src/a.ts": "",
+		"web/package.json": "\uFEFF" + `{"devDependencies": {"vitest": "*"}}`, "web/src/a.ts": "",
 		"api/package.json": `{"scripts": {"test": "jest --ci"}, "devDependencies": {"vitest": "*"}}`, "api/-a.js": "",
 		"other/package.json": `{}`, "other/a.js": "",
 		"py/pyproject.toml": "", "py/lib.py": "", "py/tests/test_a.py": "",

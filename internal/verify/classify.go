@@ -29,7 +29,7 @@ func (v *verdict) markUnknown(why string, failures ...runners.Failure) {
 	}
 }
 
-// classify runs the command, and then as little more as will sort its failures.
+// classify runs the command, and then only what it takes to tell which failures are new.
 func (t *verification) classify(ctx context.Context) (Result, error) {
 	first, err := t.runHere(ctx, t.command.Argv)
 	if errors.Is(err, errTimeout) && t.endedSoonBefore(ctx) {

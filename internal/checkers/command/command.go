@@ -106,7 +106,7 @@ func (c *checker) Locate(tree lint.Tree, name string) (program, misses string, e
 	return j.executable(), "", nil
 }
 
-// byProject groups by project the files of a request that the tool applies to.
+// byProject groups the files of a request that the tool applies to.
 func (c *checker) byProject(request lint.Request) map[string]question {
 	t, questions := c.tool, map[string]question{}
 	add := func(name string, want interest) {
@@ -162,7 +162,7 @@ func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q ques
 	}
 }
 
-// addFindings adds to result what a run found in the named files, and elsewhere if the tool reports there.
+// addFindings adds to result all that a run found in the named files, and elsewhere if the tool reports there.
 func (c *checker) addFindings(r *run, names []string, q question, result *lint.Result) {
 	for _, f := range r.findings {
 		_, named := slices.BinarySearch(names, f.Path)

@@ -62,7 +62,7 @@ func (w diskState) holds(file string, tree lint.Tree, name string) (stamp, bool)
 	return at, true
 }
 
-// A stamps holds the stamps of the files that the workspace held in a job's version.
+// stamps are those of the files that the workspace held in a job's version.
 type stamps map[string]stamp
 
 // observe looks at some of a job's inputs in the workspace, and lists those in which it has left the job's tree.

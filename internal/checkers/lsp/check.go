@@ -20,7 +20,7 @@ type run struct {
 	named    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
-	// needsCopy, once it is worked out, has the files that a server cannot judge while the disk differs.
+	// needsCopy, once it is worked out, has the files that a server cannot check while the disk differs.
 	needsCopy fileSet
 }
 

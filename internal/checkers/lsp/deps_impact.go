@@ -69,7 +69,7 @@ func (x *index) isolated(file string) bool {
 	return lint.HasFolder(x.tree, path.Dir(file)) && lint.Has(x.tree, file) && len(x.reachedFrom(file)) == 1
 }
 
-// needsCopy gives the files that would be misjudged if the indexed tree were
+// needsCopy gives the files that would get wrong results if the indexed tree were
 // shown as documents over what is on disk. Documents do not configure a
 // server, and do not change where an import leads.
 func (x *index) needsCopy(onDisk lint.Tree) fileSet {

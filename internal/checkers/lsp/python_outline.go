@@ -1,8 +1,6 @@
 package lsp
 
 import (
-	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,20 +8,24 @@ import (
 	"squiggle/internal/lang"
 )
 
-var anyImport = regexp.MustCompile(`(?m)^[ \t]*(?:from\s+[\w.]+\s+import\s*\([^)]*\)|(?:from|import)\s[^\n(\[{]*)`)
-
-func outlinePython(file string, text []byte) *outline {
-	list, ok := tokenize(string(text), &lang.PythonSyntax)
+func outlinePython(file string, raw []byte) *outline {
+	text := string(raw)
+	list, ok := tokenize(text, &lang.PythonSyntax)
 	if !ok {
-		list, _ = tokenize(string(bytes.Join(anyImport.FindAll(text, -1), []byte("\n"))), &lang.PythonSyntax)
 		var keys []string
-		for _, b := range pythonImports(file, logicalLines(list)) {
+		for _, b := range pythonImports(file, text) {
 			keys = append(keys, b.key)
 		}
-		return opaque(text, everything, keys)
+		return opaque(raw, everything, keys)
 	}
 	lines := logicalLines(list)
-	o := &outline{imports: pythonImports(file, lines)}
+	o := &outline{}
+	for _, line := range lines {
+		if line.contains("import") {
+			last := line[len(line)-1]
+			o.imports = append(o.imports, pythonImports(file, text[line[0].offset:last.offset+len(last.text)])...)
+		}
+	}
 	for len(lines) > 0 {
 		n := 1
 		for n < len(lines) && (lines[n][0].indent > 0 || lines[n-1][0].text == "@" || lines[n][0].in("else elif except finally")) {

@@ -157,3 +157,5 @@ var exportList = regexp.MustCompile(`(?m)^__all__\b[^=(\n]*(?:=\s*[\[(]|\()[^\])
 func (n *navigation) isExport(m mention) bool {
 	return m.quoted() && exportList.Match(n.text(m.file).text[:m.at])
 }
+
+func dotted(list tokens) string { return strings.ReplaceAll(list.String(), " ", "") }

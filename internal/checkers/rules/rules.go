@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -106,12 +107,12 @@ func (c compiled) covers(name string) bool {
 }
 
 // find gives the offsets at which a file breaks the rule.
-func (c compiled) find(src *source, imports func() []importPath) (offsets []int) {
+func (c compiled) find(src *source, imports func() []lang.Import) (offsets []int) {
 	switch {
 	case c.pattern == nil:
 		for _, imported := range imports() {
-			if imported.matches(c.ForbidImport) {
-				offsets = append(offsets, imported.offset)
+			if importMatches(c.ForbidImport, imported, lang.Of(src.path).Family) {
+				offsets = append(offsets, imported.Offset)
 			}
 		}
 	case c.wholeFile:
@@ -126,6 +127,21 @@ func (c compiled) find(src *source, imports func() []importPath) (offsets []int)
 		}
 	}
 	return offsets
+}
+
+// moduleSeparators are for the families in which naming a module also names those around it.
+var moduleSeparators = map[lang.Family]string{lang.Python: ".", lang.Rust: "::"}
+
+func importMatches(glob string, imported lang.Import, family lang.Family) bool {
+	separator, name := moduleSeparators[family], imported.Path
+	if separator == "" {
+		return doublestar.MatchUnvalidated(glob, name)
+	}
+	if imported.Name != "" && imported.Name != "*" {
+		name = strings.TrimSuffix(name, ".") + "." + imported.Name
+	}
+	glob, name = strings.ReplaceAll(glob, separator, "/"), strings.ReplaceAll(name, separator, "/")
+	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 }
 
 // report gives at most one diagnostic for a line.
@@ -148,7 +164,7 @@ func (set ruleSet) examine(src *source) (list []lint.Diagnostic) {
 	if !isSample(src.path) {
 		list = append(conflictRule.report(src, conflicts(src)), placeholderRule.report(src, placeholders(src))...)
 	}
-	imports := sync.OnceValue(func() []importPath { return importsOf(src) })
+	imports := sync.OnceValue(func() []lang.Import { return lang.Of(src.path).Imports(src.text) })
 	for _, c := range set {
 		if c.covers(src.path) {
 			list = append(list, c.report(src, c.find(src, imports))...)

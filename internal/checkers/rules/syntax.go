@@ -20,7 +20,7 @@ func Syntax() lint.Checker {
 	}}
 }
 
-// A syntaxError is a syntax error.
+// A syntaxError is at a byte offset of a source.
 type syntaxError struct {
 	offset  int
 	message string

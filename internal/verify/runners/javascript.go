@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -65,7 +66,8 @@ func (p Project) scriptChanges(runner string, changed []string) map[string][]str
 // scriptRunner names the runner that a folder's package.json calls or depends on, or gives "".
 func (p Project) scriptRunner(dir string) string {
 	var manifest struct{ Scripts, Dependencies, DevDependencies map[string]string }
-	if text, err := p.Tree.Read(path.Join(dir, "package.json")); err != nil || json.Unmarshal(text, &manifest) != nil {
+	text, _ := p.Tree.Read(path.Join(dir, "package.json"))
+	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &manifest) != nil {
 		return ""
 	}
 	runners := []string{"vitest", "jest"}

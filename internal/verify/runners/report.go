@@ -27,7 +27,7 @@ type ID struct {
 	Test string
 }
 
-// Name is the ID for messages.
+// Name names the test in messages.
 func (id ID) Name() string { return cmp.Or(id.Test, id.Suite) }
 
 // A Failure is a test, or a whole suite, that failed.

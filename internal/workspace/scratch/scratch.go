@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lang"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
@@ -195,7 +196,7 @@ func (c *Copy) fill(ctx context.Context, dir string) error {
 		case entry.Type().IsRegular() && name != ".git" && !c.ForTests: // it is newer than the tree
 		case entry.IsDir() && c.lasts(name, fs.ModeDir):
 			subfolders = append(subfolders, name)
-		case !lint.HasFolder(c.present, name):
+		case !lint.HasFolder(c.present, name), !c.ForTests && lang.IsInstalled(name):
 			err = c.addIgnored(name, entry)
 		case lint.HasFolder(c.Tree, name) && !c.ForTests:
 			err = c.link(name)
