@@ -40,7 +40,8 @@ func (c *client) newRequest(call mcp.CallToolRequest, roots []string) wire.Reque
 	case meta.ClaudeCall != "":
 		caller.Host, keys = "claude", []string{meta.ClaudeCall}
 	case meta.CodexCall != "":
-		caller, keys = wire.Caller{Host: "codex", Session: cmp.Or(meta.Session, c.session), Call: meta.CodexCall}, []string{meta.Session + " " + meta.CodexCall}
+		caller = wire.Caller{Host: "codex", Session: cmp.Or(meta.Session, c.session), Call: meta.CodexCall}
+		keys = []string{meta.Session + " " + meta.CodexCall}
 		if meta.Thread != meta.Session {
 			caller.Agent = meta.Thread
 		}
@@ -61,8 +62,8 @@ func (c *client) newRequest(call mcp.CallToolRequest, roots []string) wire.Reque
 		}
 	}
 	request := wire.NewRequest(root)
-	caller.Cwd, caller.Project, caller.Home, caller.ConfigDir = cmp.Or(caller.Cwd, root), project, request.Caller.Home, request.Caller.ConfigDir
-	caller.Added = roots
+	caller.Cwd, caller.Project, caller.Added = cmp.Or(caller.Cwd, root), project, roots
+	caller.Home, caller.ConfigDir = request.Caller.Home, request.Caller.ConfigDir
 	meta.Sandbox.confine(&caller)
 	request.Caller = caller
 	return request

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"squiggle/internal/message"
 )
 
 // A param is one argument of a tool. Its schema and its checks both come from this.
@@ -14,8 +16,8 @@ type param struct {
 	name, kind, about string // kind is a JSON Schema type
 	required          bool
 	choices           []string
-	fields            params   // of the objects in an array; with none, the array holds strings
-	aliases           []string // what other tools call it. They are recognised in errors, and never accepted.
+	fields            params // of the objects in an array; with none, the array holds strings
+	aliases           string // what other tools call it, with spaces between. They are recognised in errors, and never accepted.
 }
 
 type params []param
@@ -43,7 +45,8 @@ func (ps params) object() *schema {
 		} else if p.kind == "array" {
 			property.Items = &schema{Type: "string"}
 		}
-		if s.Properties[p.name] = property; p.required {
+		s.Properties[p.name] = property
+		if p.required {
 			s.Required = append(s.Required, p.name)
 		}
 	}
@@ -84,7 +87,7 @@ func (ps params) check(where string, raw json.RawMessage) (arguments, error) {
 func (ps params) complete(where string, args arguments) error {
 	for _, p := range ps {
 		if p.required && args[p.name] == nil {
-			return fmt.Errorf("%s needs %s\nhelp: it takes %s", where, p.name, ps.names())
+			return message.New("%s needs %s", where, p.name).WithHelp("it takes %s", ps.names())
 		}
 	}
 	return nil
@@ -102,11 +105,11 @@ func (ps params) unknown(where, name string) error {
 	plain := strings.NewReplacer("_", "", "-", "")
 	sent := strings.ToLower(plain.Replace(name))
 	for _, p := range ps {
-		if sent == plain.Replace(p.name) || slices.Contains(p.aliases, sent) {
-			return fmt.Errorf("%s has no argument %.60q\nhelp: send that as %s", where, name, p.name)
+		if sent == plain.Replace(p.name) || slices.Contains(strings.Fields(p.aliases), sent) {
+			return message.New("%s has no argument %.60q", where, name).WithHelp("send that as %s", p.name)
 		}
 	}
-	return fmt.Errorf("%s has no argument %.60q\nhelp: it takes %s", where, name, ps.names())
+	return message.New("%s has no argument %.60q", where, name).WithHelp("it takes %s", ps.names())
 }
 
 var kindWords = map[string]string{"string": "a string", "boolean": "true or false", "integer": "a whole number", "array": "a list"}
@@ -133,10 +136,11 @@ func (p param) check(value json.RawMessage) (json.RawMessage, error) {
 		err = json.Unmarshal(value, new(string))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s must be %s, and you sent %.60s\nhelp: send it again with %s as %s", p.name, kindWords[p.kind], sent, p.name, kindWords[p.kind])
+		return nil, message.New("%s must be %s, and you sent %.60s", p.name, kindWords[p.kind], sent).
+			WithHelp("send it again with %s as %s", p.name, kindWords[p.kind])
 	}
 	if p.choices != nil && !slices.Contains(p.choices, text) {
-		return nil, fmt.Errorf("%s cannot be %.60s\nhelp: send one of %s", p.name, sent, strings.Join(p.choices, ", "))
+		return nil, message.New("%s cannot be %.60s", p.name, sent).WithHelp("send one of %s", strings.Join(p.choices, ", "))
 	}
 	return value, nil
 }
@@ -144,7 +148,7 @@ func (p param) check(value json.RawMessage) (json.RawMessage, error) {
 func (p param) checkObjects(value json.RawMessage) (json.RawMessage, error) {
 	var items []json.RawMessage
 	if json.Unmarshal(value, &items) != nil {
-		return nil, fmt.Errorf("%s must be a list\nhelp: send a list of objects, each with %s", p.name, p.fields.names())
+		return nil, message.New("%s must be a list", p.name).WithHelp("send a list of objects, each with %s", p.fields.names())
 	}
 	checked := make([]arguments, len(items))
 	for i, item := range items {
@@ -156,4 +160,4 @@ func (p param) checkObjects(value json.RawMessage) (json.RawMessage, error) {
 	return json.Marshal(checked)
 }
 
-var pathAliases = []string{"path", "file", "filename", "filepath", "targetfile"}
+const pathAliases = "path file filename filepath targetfile"

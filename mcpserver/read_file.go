@@ -7,9 +7,9 @@ var readFile = tool{
 	description: "Read a file's numbered lines, one of its symbols, or its outline. A folder gives its map.",
 	params: params{
 		{name: "file_path", kind: "string", required: true, aliases: pathAliases},
-		{name: "offset", kind: "integer", about: "The first line, from 1", aliases: []string{"start", "startline", "line"}},
-		{name: "limit", kind: "integer", about: "How many lines", aliases: []string{"lines", "count"}},
-		{name: "symbol", kind: "string", about: "Such as Lookup or Store.Get", aliases: []string{"name", "function"}},
+		{name: "offset", kind: "integer", about: "The first line, from 1", aliases: "start startline line"},
+		{name: "limit", kind: "integer", about: "How many lines", aliases: "lines count"},
+		{name: "symbol", kind: "string", about: "Such as Lookup or Store.Get", aliases: "name function"},
 		{name: "outline", kind: "boolean", about: "Declarations without bodies"},
 	},
 	request: func(args arguments, r *wire.Request) error {

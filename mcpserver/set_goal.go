@@ -7,8 +7,8 @@ var setGoal = tool{
 	description: "Record the task's goal and acceptance criteria, which are checked when you finish. An empty goal drops it.",
 	params: params{
 		{name: "goal", kind: "string", required: true},
-		{name: "criteria", kind: "array", aliases: []string{"acceptancecriteria"}, fields: params{
-			{name: "text", kind: "string", required: true, aliases: []string{"description", "criterion"}},
+		{name: "criteria", kind: "array", aliases: "acceptancecriteria", fields: params{
+			{name: "text", kind: "string", required: true, aliases: "description criterion"},
 			{name: "command", kind: "string", about: "Shell line that exits 0 once it is met; runs at the root, offline"},
 		}},
 	},

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -47,7 +48,8 @@ func (s *stream) next() (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = s.in.ReadSlice('\n')
-		if line = append(line, part...); len(line) > maxMessage || over && len(line) > 2*edge {
+		line = append(line, part...)
+		if len(line) > maxMessage || over && len(line) > 2*edge {
 			line, over = append(line[:edge:edge], line[len(line)-edge:]...), true
 		}
 	}
@@ -58,9 +60,7 @@ func (s *stream) next() (line []byte, err error) {
 	if match := messageID.FindSubmatch(line); match != nil {
 		id = string(match[1])
 	}
-	_, writeErr := fmt.Fprintf(s, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":"the message is over the limit of %d MiB; nothing was changed; send it in parts"}}`+"\n", id, maxMessage>>20)
-	if err == nil {
-		err = writeErr
-	}
-	return nil, err
+	refusal := fmt.Sprintf("the message is over the limit of %d MiB; nothing was changed; send it in parts", maxMessage>>20)
+	_, writeErr := fmt.Fprintf(s, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":%q}}`+"\n", id, refusal)
+	return nil, cmp.Or(err, writeErr)
 }

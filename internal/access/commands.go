@@ -1,9 +1,10 @@
 package access
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
+
+	"squiggle/internal/message"
 )
 
 // A commandRule is a Bash(...) entry of a deny or ask list.
@@ -17,7 +18,7 @@ type commandRule struct {
 func (p *Policy) restrictCommands(s source, parsed settings) {
 	for i, list := range [][]string{parsed.Permissions.Deny, parsed.Permissions.Ask} {
 		for _, text := range list {
-			if pattern, ok := parseRule(text, []string{"Bash"}); ok {
+			if pattern, ok := parseRule(text, "Bash"); ok {
 				p.commands = append(p.commands, commandRule{text, s.path, []string{"denies", "asks about"}[i], commandPattern(pattern)})
 			}
 		}
@@ -36,16 +37,17 @@ func commandPattern(pattern string) *regexp.Regexp {
 // Commands returns an error if a Bash deny or ask rule of the host matches one of a line's simple
 // commands. If those are not the whole line, any such rule may, and it returns an error too.
 func (p *Policy) Commands(commands []string, whole bool) error {
-	const help = "\nhelp: use another command, or run this one with the host's own shell tool"
+	const help = "use another command, or run this one with the host's own shell tool"
 	for _, r := range p.commands {
 		for _, command := range commands {
 			if r.pattern.MatchString(strings.Join(strings.Fields(command), " ")) {
-				return fmt.Errorf("%q may not be run here: %s %s %s"+help, command, p.show(r.source), r.list, r.text)
+				return message.New("%q may not be run here: %s %s %s", command, p.show(r.source), r.list, r.text).WithHelp(help)
 			}
 		}
 	}
 	if !whole && len(p.commands) > 0 {
-		return fmt.Errorf("the command may not be run here: it cannot be compared with the Bash rules in %s"+help, p.show(p.commands[0].source))
+		return message.New("the command may not be run here: it cannot be compared with the Bash rules in %s",
+			p.show(p.commands[0].source)).WithHelp(help)
 	}
 	return nil
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/internal/message"
 )
 
 const settingsFile = ".squiggle.toml"
@@ -34,22 +36,19 @@ func (p *Policy) NameMarks(path string) Marks { return p.marks(target{names: []s
 
 // MayProtect reports whether anything at or under a folder can be protected.
 func (p *Policy) MayProtect(dir string) bool {
-	dir = fold(dir) + "/"
-	return slices.ContainsFunc(p.protect, func(g glob) bool {
-		return strings.HasPrefix(dir, g.base+"/") || strings.HasPrefix(g.base+"/", dir)
-	})
+	return slices.ContainsFunc(p.protect, func(g glob) bool { return nested(fold(dir), g.base) })
 }
 
 func (p *Policy) marks(t target) (m Marks) {
 	for _, name := range t.names {
 		folded := fold(name)
 		if why := p.secrecy(name, folded, t.isDir); why != "" {
-			m.Secret = fmt.Errorf("%s is secret and is never read: %s"+
-				"\nhelp: go on without its contents, or ask the user for the one fact that you need", p.show(t.names[0]), why)
+			m.Secret = message.New("%s is secret and is never read: %s", p.show(t.names[0]), why).
+				WithHelp("go on without its contents, or ask the user for the one fact that you need")
 		}
 		if g := p.protect.match(folded); g != nil {
-			m.Protect = fmt.Errorf("%s is protected and is never written: [guard] protect has %q"+
-				"\nhelp: leave it as it is, and tell the user what should change in it", p.show(t.names[0]), g.text)
+			m.Protect = message.New("%s is protected and is never written: [guard] protect has %q", p.show(t.names[0]), g.text).
+				WithHelp("leave it as it is, and tell the user what should change in it")
 		}
 		m.Settings = m.Settings || p.isHookSettings(folded)
 	}
@@ -89,8 +88,8 @@ func (p *Policy) checkMarks(t target, write bool) error {
 		return m.Protect
 	case slices.ContainsFunc(t.names, func(name string) bool { return path.Base(canonical(name)) == settingsFile }),
 		fold(t.real) == p.ownSettings:
-		return fmt.Errorf("%s holds squiggle's settings, and is never written by this tool"+
-			"\nhelp: tell the user what should change in it", p.show(t.names[0]))
+		return message.New("%s holds squiggle's settings, and is never written by this tool", p.show(t.names[0])).
+			WithHelp("tell the user what should change in it")
 	}
 	return nil
 }
@@ -132,8 +131,8 @@ func (gs *globs) add(root, text string) {
 
 func (gs globs) match(folded string) *glob {
 	for i, g := range gs {
-		rest, ok := strings.CutPrefix(folded, g.base)
-		if !ok || rest != "" && rest[0] != '/' {
+		rest, ok := cutFolder(folded, g.base)
+		if !ok {
 			continue
 		}
 		if g.pattern == "" || rest != "" && strings.Contains(rest, g.needle) && doublestar.MatchUnvalidated(g.pattern, rest[1:]) {

@@ -109,3 +109,14 @@ func topOf(pattern string) (top, rest string) {
 	}
 	return string(filepath.Separator), pattern
 }
+
+// cutFolder gives the rest of a folded path, with its leading slash, if the path is base or lies under it.
+func cutFolder(folded, base string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(folded, base)
+	return rest, ok && (base == "" || rest == "" || rest[0] == '/')
+}
+
+// nested reports whether one of two folded folders holds the other.
+func nested(a, b string) bool {
+	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
+}

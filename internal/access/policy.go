@@ -6,13 +6,14 @@
 package access
 
 import (
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 )
 
 // A Scope says where a request comes from. All paths are absolute.
@@ -109,17 +110,15 @@ func (p *Policy) check(path string, write bool) (target, error) {
 
 func (p *Policy) locate(path string) (target, error) {
 	if !filepath.IsAbs(path) || strings.ContainsRune(path, 0) {
-		return target{}, fmt.Errorf("%q is not an absolute path\nhelp: send a path under %s", path, p.root)
+		return target{}, message.New("%q is not an absolute path", path).WithHelp("send a path under %s", p.root)
 	}
 	path = filepath.Clean(path)
 	names, err := unlink(path)
 	if err != nil {
-		return target{}, fmt.Errorf("%s cannot be resolved: %w\nhelp: send the path of the file itself", p.show(path), err)
+		return target{}, message.New("%s cannot be resolved: %w", p.show(path), err).WithHelp("send the path of the file itself")
 	}
 	t := target{real: names[len(names)-1], names: names}
-	if info, err := os.Stat(t.real); err == nil {
-		t.isDir = info.IsDir()
-	}
+	t.isDir = fspath.IsDir(t.real)
 	return t, nil
 }
 
@@ -156,27 +155,26 @@ func (p *Policy) HiddenAt(path string, kind fs.FileMode) bool {
 }
 
 func (p *Policy) outside(t target) error {
-	fact := fmt.Sprintf("%s is outside the workspace %s", t.real, p.root)
+	m := message.New("%s is outside the workspace %s", t.real, p.root)
 	if given := t.names[0]; given != t.real {
-		fact = fmt.Sprintf("%s leads through a link to %s, outside the workspace %s", p.show(given), t.real, p.root)
+		m = message.New("%s leads through a link to %s, outside the workspace %s", p.show(given), t.real, p.root)
 	}
 	if slices.ContainsFunc(p.folders, func(g grant) bool { return within(g.real, t.real) }) {
-		return fmt.Errorf("%s\nnote: the project's settings add its folder, but the project is not trusted"+
-			"\nhelp: ask the user to trust the project in Claude Code", fact)
+		return m.WithNote("the project's settings add its folder, but the project is not trusted").
+			WithHelp("ask the user to trust the project in Claude Code")
 	}
-	return fmt.Errorf("%s\nhelp: use a path in the workspace, or ask the user to add the folder to permissions.additionalDirectories", fact)
+	return m.WithHelp("use a path in the workspace, or ask the user to add the folder to permissions.additionalDirectories")
 }
 
 func (p *Policy) denied(path, verb string, r *rule) error {
-	return fmt.Errorf("%s may not be %s: %s denies %s\nhelp: go on without it, or ask the user to change that rule",
-		path, verb, p.show(r.source), r.text)
+	return message.New("%s may not be %s: %s denies %s", path, verb, p.show(r.source), r.text).
+		WithHelp("go on without it, or ask the user to change that rule")
 }
 
 // show words a path for a message.
 func (p *Policy) show(path string) string {
-	if within(p.root, path) && path != p.root {
-		rel, _ := filepath.Rel(p.root, path)
-		return filepath.ToSlash(rel)
+	if rel, ok := fspath.Rel(p.root, path); ok && rel != "." {
+		return rel
 	}
 	return path
 }

@@ -41,19 +41,16 @@ func (rs rules) matchName(folded string, isDir bool) *rule {
 }
 
 func (r *rule) covers(folded string, isDir bool) bool {
-	rest, ok := strings.CutPrefix(folded, r.base)
-	if !ok || r.base != "" && rest != "" && rest[0] != '/' {
-		return false
+	rest, ok := cutFolder(folded, r.base)
+	if !ok || r.pattern == nil {
+		return ok
 	}
-	return r.pattern == nil || rest != "" && strings.Contains(rest, r.needle) && r.pattern.MatchPath(strings.TrimPrefix(rest, "/"), isDir)
+	return rest != "" && strings.Contains(rest, r.needle) && r.pattern.MatchPath(strings.TrimPrefix(rest, "/"), isDir)
 }
 
 // touching returns the rules that can cover something under a folder.
 func (rs rules) touching(dir string) rules {
-	dir = fold(dir) + "/"
-	return slices.DeleteFunc(slices.Clone(rs), func(r rule) bool {
-		return !strings.HasPrefix(dir, r.base+"/") && !strings.HasPrefix(r.base+"/", dir)
-	})
+	return slices.DeleteFunc(slices.Clone(rs), func(r rule) bool { return !nested(fold(dir), r.base) })
 }
 
 // reach says how far down a relative pattern applies.
@@ -78,11 +75,11 @@ type anchors struct {
 	relative   []string // for "x" and "./x"
 }
 
-// compile returns the rules of one list that name any of the tools.
-func (a anchors) compile(list []string, reach reach, tools ...string) rules {
+// compile returns the rules of one list that name a tool.
+func (a anchors) compile(list []string, reach reach, tool string) rules {
 	var compiled rules
 	for i, text := range list {
-		pattern, ok := parseRule(text, tools)
+		pattern, ok := parseRule(text, tool)
 		if !ok || strings.HasPrefix(pattern, "!") {
 			continue
 		}
@@ -99,7 +96,7 @@ func (a anchors) compile(list []string, reach reach, tools ...string) rules {
 				compiled = append(compiled, r.anchored(dir, pattern)...)
 			}
 		default:
-			r.setPattern(relativePattern(pattern, reach), exceptions(list[i+1:], tools))
+			r.setPattern(relativePattern(pattern, reach), exceptions(list[i+1:], tool))
 			for _, dir := range a.relative {
 				r.base = fold(dir)
 				compiled = append(compiled, r)
@@ -109,23 +106,21 @@ func (a anchors) compile(list []string, reach reach, tools ...string) rules {
 	return compiled
 }
 
-// parseRule returns the pattern of "Tool(pattern)", or "*" for a bare "Tool", if it names one of the tools.
-func parseRule(text string, tools []string) (pattern string, ok bool) {
+// parseRule returns the pattern of "Tool(pattern)", or "*" for a bare "Tool", if it names the tool.
+func parseRule(text string, tool string) (pattern string, ok bool) {
 	name, pattern, hasPattern := strings.Cut(strings.TrimSpace(text), "(")
 	if !hasPattern {
-		return "*", slices.ContainsFunc(tools, func(tool string) bool {
-			matched, _ := path.Match(name, tool)
-			return matched
-		})
+		matched, _ := path.Match(name, tool)
+		return "*", matched
 	}
 	pattern, closed := strings.CutSuffix(pattern, ")")
-	return pattern, closed && pattern != "" && slices.Contains(tools, name)
+	return pattern, closed && pattern != "" && name == tool
 }
 
 // exceptions returns the "!" patterns of a list. They take back only from relative patterns before them in it.
-func exceptions(list []string, tools []string) (lines []string) {
+func exceptions(list []string, tool string) (lines []string) {
 	for _, text := range list {
-		if pattern, ok := parseRule(text, tools); ok && strings.HasPrefix(pattern, "!") {
+		if pattern, ok := parseRule(text, tool); ok && strings.HasPrefix(pattern, "!") {
 			lines = append(lines, pattern)
 		}
 	}

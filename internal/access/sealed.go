@@ -1,11 +1,12 @@
 package access
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
+
+	"squiggle/internal/message"
 )
 
 // What is written to these runs later, outside every sandbox, so no setting opens them.
@@ -37,14 +38,14 @@ func (p *Policy) checkSealed(t target) error {
 	given := p.show(t.names[0])
 	for _, name := range t.names {
 		if gitInternals.MatchPath(canonical(p.show(name)), t.isDir) {
-			return fmt.Errorf("%s belongs to git and is never written by this tool\nhelp: use a git command", given)
+			return message.New("%s belongs to git and is never written by this tool", given).WithHelp("use a git command")
 		}
 	}
 	for _, name := range t.names {
 		linked := slices.ContainsFunc(p.sealed, func(place string) bool { return within(place, fold(name)) })
 		if linked || hostSettings.MatchPath(canonical(p.show(name)), t.isDir) {
-			return fmt.Errorf("%s holds settings of an agent host or of git, and is never written by this tool"+
-				"\nhelp: tell the user what should change in it", given)
+			return message.New("%s holds settings of an agent host or of git, and is never written by this tool", given).
+				WithHelp("tell the user what should change in it")
 		}
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // synonyms are what other tools call our keys.
@@ -31,30 +33,11 @@ func nearest(word string, valid []string) (best string) {
 	}
 	limit := min(1+len(word)/4, 3)
 	for _, candidate := range valid {
-		if d := distance(word, candidate); d <= limit {
+		if d := words.Distance(word, candidate); d <= limit {
 			best, limit = candidate, d-1
 		}
 	}
 	return best
-}
-
-// distance counts the bytes to add, drop or replace.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 // Visible escapes the characters that a terminal would act on, hide or reorder.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -91,6 +92,19 @@ func TestLauncherBuildsOnceInTheBackground(t *testing.T) {
 	if files := p.person("cd '../plug in'; find . -type f"); p.builds() != 1 || strings.Count(files, "\n") != 1 {
 		t.Errorf("%d builds; the plugin holds:\n%s", p.builds(), files)
 	}
+}
+
+func TestLauncherAnswersAHostThatLeavesTheInputOpen(t *testing.T) {
+	p := newPlugin(t)
+	cmd := exec.CommandContext(t.Context(), p.Hook[0], p.Hook[1:]...)
+	cmd.Env = []string{"PATH=" + p.path, "CLAUDE_PLUGIN_DATA=" + filepath.Dir(p.data)}
+	in, err := cmd.StdinPipe()
+	p.must(err)
+	_, err = io.WriteString(in, `{"hook_event_name":"SessionStart","session_id":"s"}`)
+	p.must(err)
+	out, err := cmd.CombinedOutput()
+	p.must(err)
+	heard{t, string(out)}.says(`{"systemMessage":`, "go is not on PATH")
 }
 
 func TestLauncherSaysWhatToDo(t *testing.T) {

@@ -85,7 +85,7 @@ func readVisits(name string) (list []visit) {
 	text, _ := os.ReadFile(name)
 	for line := range bytes.Lines(text) {
 		var v visit
-		if json.Unmarshal(line, &v) == nil && exists(v.Root) {
+		if json.Unmarshal(line, &v) == nil && Exists(v.Root) {
 			list = append(list, v)
 		}
 	}
@@ -130,7 +130,8 @@ func OtherWorktree(root string) (string, bool) {
 			continue
 		}
 		visits := readVisits(filepath.Join(dir, entry.Name()))
-		if !slices.ContainsFunc(visits, func(v visit) bool { return v.Root == root || v.Project != "" && Root(v.Project, v.Project) == root }) {
+		inRoot := func(v visit) bool { return v.Root == root || v.Project != "" && Root(v.Project, v.Project) == root }
+		if !slices.ContainsFunc(visits, inRoot) {
 			continue
 		}
 		for _, v := range visits {

@@ -16,7 +16,7 @@ func Root(dir, project string) string {
 	}
 	root := dir
 	for at := dir; at != filepath.Dir(at) && !isHome(at); at = filepath.Dir(at) {
-		if exists(filepath.Join(at, "go.mod")) || exists(filepath.Join(at, "go.work")) {
+		if Exists(filepath.Join(at, "go.mod")) || Exists(filepath.Join(at, "go.work")) {
 			root = at
 		}
 	}
@@ -36,7 +36,8 @@ func Holding(path, project string) (root string, ok bool) {
 	}
 	// A home folder that is a repository of dotfiles is not the workspace of every project in it.
 	if project != "" && (!ok || isHome(root)) {
-		if project = Real(project); Within(path, project) {
+		project = Real(project)
+		if Within(path, project) {
 			return project, true
 		}
 	}
@@ -46,7 +47,7 @@ func Holding(path, project string) (root string, ok bool) {
 // isWorktree is not misled by an empty .git folder, such as a sandbox leaves where it has shut that name.
 func isWorktree(dir string) bool {
 	info, err := os.Stat(filepath.Join(dir, ".git"))
-	return err == nil && (!info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD")))
+	return err == nil && (!info.IsDir() || Exists(filepath.Join(dir, ".git", "HEAD")))
 }
 
 // Real makes a path absolute and resolves its links, as far as it exists.
@@ -114,7 +115,7 @@ func MainCheckout(root string) string {
 
 func commonDir(root string) string {
 	dir := filepath.Join(root, ".git")
-	if !exists(dir) {
+	if !Exists(dir) {
 		return ""
 	}
 	if text, err := os.ReadFile(dir); err == nil {
@@ -127,7 +128,8 @@ func commonDir(root string) string {
 }
 
 func resolve(base, path string) string {
-	if path = strings.TrimSpace(path); filepath.IsAbs(path) {
+	path = strings.TrimSpace(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(base, path)
@@ -136,11 +138,6 @@ func resolve(base, path string) string {
 func isHome(dir string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && filepath.Clean(home) == dir
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Exists reports whether anything has a name, a broken link included.

@@ -132,7 +132,8 @@ func decodeBytes(raw []byte, set charset) []byte {
 	for len(raw) > 0 {
 		r, size := rune(raw[0]), 1
 		if set == strayUTF8 {
-			if r, size = utf8.DecodeRune(raw); r == utf8.RuneError && size == 1 {
+			r, size = utf8.DecodeRune(raw)
+			if r == utf8.RuneError && size == 1 {
 				r = strayBase + rune(raw[0])
 			}
 		}
@@ -148,7 +149,8 @@ func decodeUTF16(raw []byte, enc Encoding) ([]byte, Encoding, error) {
 		r := rune(order.Uint16(raw))
 		if utf16.IsSurrogate(r) && len(raw) >= 4 {
 			raw = raw[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(raw))); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, rune(order.Uint16(raw)))
+			if r == utf8.RuneError {
 				return nil, Encoding{}, ErrBinary
 			}
 		}
@@ -215,4 +217,12 @@ func (e Encoding) String() string {
 		return "UTF-8 with BOM"
 	}
 	return [...]string{"UTF-8", "UTF-8 with stray bytes", "Latin-1", "UTF-16LE", "UTF-16BE"}[e.charset]
+}
+
+// TrimEnding gives a line without its LF or CRLF.
+func TrimEnding(line []byte) []byte {
+	if line, ok := bytes.CutSuffix(line, []byte("\n")); ok {
+		return bytes.TrimSuffix(line, []byte("\r"))
+	}
+	return line
 }

@@ -17,7 +17,8 @@ func Offsets(text, phrase string) (offsets []int) {
 		if i < 0 {
 			break
 		}
-		if at += i; !splits(at) && !splits(at+len(phrase)) {
+		at += i
+		if !splits(at) && !splits(at+len(phrase)) {
 			offsets = append(offsets, at)
 		}
 	}

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Count gives a number with its noun, as in "1 file" and "2 files".
@@ -41,4 +42,23 @@ func Clip(text string, width int) string {
 		return ""
 	}
 	return strings.ToValidUTF8(text[:width-len(mark)], "") + mark
+}
+
+// Window gives about width bytes of a line from start on, in whole characters, and counts what it leaves out on each side.
+func Window(line []byte, start, width int) string {
+	end := min(start+width, len(line))
+	for start > 0 && !utf8.RuneStart(line[start]) {
+		start--
+	}
+	for end > start && end < len(line) && !utf8.RuneStart(line[end]) {
+		end--
+	}
+	kept := string(line[start:end])
+	if start > 0 {
+		kept = fmt.Sprintf("[%s …]%s", Count(utf8.RuneCount(line[:start]), "character"), kept)
+	}
+	if end < len(line) {
+		kept = fmt.Sprintf("%s[… %s]", kept, Count(utf8.RuneCount(line[end:]), "more character"))
+	}
+	return kept
 }

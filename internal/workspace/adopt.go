@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// A sighting is the listing that a folder had when it came into view. It
+// A firstListing is the listing that a folder had when it came into view. It
 // answers for the snapshots up to its generation, which never read the folder.
-type sighting struct {
+type firstListing struct {
 	generation int
 	listing    *listing
 }
@@ -23,7 +23,7 @@ func (w *Workspace) firstSeen(dir string, generation int) *listing {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.adopt(dir)
-	for _, s := range w.sighted[dir] {
+	for _, s := range w.firstListings[dir] {
 		if generation <= s.generation {
 			markAsked(s.listing.asked)
 			return s.listing
@@ -38,7 +38,7 @@ func (w *Workspace) adopt(dir string) {
 		return
 	}
 	w.folder(dir).ask()
-	var todo agenda
+	var todo scanQueue
 	todo.whole(dir).quiet = true
 	w.refresh(&todo)
 }
@@ -49,24 +49,24 @@ func (w *Workspace) beyondWalk(dir string) bool {
 	if w.limited != "" {
 		return true
 	}
-	door := dir // the first folder on the way that is not walked
-	for door != "." && !w.folders[path.Dir(door)].walked() {
-		door = path.Dir(door)
+	entrance := dir // the first folder on the way that is not walked
+	for entrance != "." && !w.folders[path.Dir(entrance)].walked() {
+		entrance = path.Dir(entrance)
 	}
-	if door == "." {
+	if entrance == "." {
 		return false
 	}
-	if f := w.folders[door]; f != nil && (f.dormant || f.listing != nil) {
+	if f := w.folders[entrance]; f != nil && (f.dormant || f.listing != nil) {
 		return true
 	}
-	if !w.git.index.folders[dir] && w.rulesAbove(door).ignores(dir, true) {
+	if !w.git.index.folders[dir] && w.rulesAbove(entrance).ignores(dir, true) {
 		return true
 	}
-	if info, err := os.Lstat(w.abs(door)); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+	if info, err := os.Lstat(w.abs(entrance)); err != nil || info.Mode()&fs.ModeSymlink != 0 {
 		return err == nil
 	}
-	_, err := os.Lstat(w.abs(path.Join(door, ".git")))
-	return err == nil && !w.git.index.folders[door]
+	_, err := os.Lstat(w.abs(path.Join(entrance, ".git")))
+	return err == nil && !w.git.index.folders[entrance]
 }
 
 // followable reports whether a path is clean, stays in the workspace and keeps out of .git.

@@ -151,7 +151,7 @@ func (w *Workspace) restore(m *manifest) {
 }
 
 func (w *Workspace) restoreFile(saved savedFile) *File {
-	s := sight{
+	s := fileStat{
 		path: string(saved.Path), ignored: saved.Ignored, mode: saved.Mode, stamp: saved.stamp,
 		target: string(saved.Target), outside: saved.Outside,
 	}

@@ -20,8 +20,8 @@ const (
 	maxHeldBulk    = 64 << 20
 )
 
-// A sight is a file as a scan met it, seen through its link if it is one.
-type sight struct {
+// A fileStat is a file as a scan met it, seen through its link if it is one.
+type fileStat struct {
 	path    string
 	ignored bool
 	mode    fs.FileMode
@@ -30,9 +30,9 @@ type sight struct {
 	outside bool
 }
 
-// see reports false for anything but a regular file or a link to one.
-func (w *Workspace) see(name string, info fs.FileInfo, ignored bool) (sight, bool) {
-	s := sight{path: name, ignored: ignored, mode: info.Mode(), stamp: stampOf(info)}
+// stat reports false for anything but a regular file or a link to one.
+func (w *Workspace) stat(name string, info fs.FileInfo, ignored bool) (fileStat, bool) {
+	s := fileStat{path: name, ignored: ignored, mode: info.Mode(), stamp: stampOf(info)}
 	if s.mode&fs.ModeSymlink == 0 {
 		return s, s.mode.IsRegular()
 	}
@@ -60,7 +60,7 @@ func (w *Workspace) resolve(name string) (string, bool) {
 	return rel, err == nil && followable(rel)
 }
 
-func (w *Workspace) newContent(s sight) *content {
+func (w *Workspace) newContent(s fileStat) *content {
 	c := &content{size: s.stamp.Size, disk: w.abs(s.path), target: s.target, outside: s.outside, objects: w.objects}
 	if s.target != "" {
 		c.disk = w.abs(s.target)
@@ -73,7 +73,7 @@ func (w *Workspace) newContent(s sight) *content {
 // the same. It returns nil if there is no file to list.
 func (w *Workspace) observe(name string, info fs.FileInfo, ignored bool, old *File) *File {
 	for attempt := 1; ; attempt++ {
-		s, ok := w.see(name, info, ignored)
+		s, ok := w.stat(name, info, ignored)
 		if !ok {
 			return nil
 		}
@@ -87,9 +87,9 @@ func (w *Workspace) observe(name string, info fs.FileInfo, ignored bool, old *Fi
 	}
 }
 
-// capture makes sure that the text in sight can be had later, within the limits.
+// capture makes sure that the file's text can be had later, within the limits.
 // It returns a version even when the file could not be read.
-func (w *Workspace) capture(s sight, old *File) (*File, error) {
+func (w *Workspace) capture(s fileStat, old *File) (*File, error) {
 	if old != nil && (old.Size != s.stamp.Size || old.content.target != s.target || old.content.outside != s.outside) {
 		old = nil
 	}
@@ -112,7 +112,7 @@ func (w *Workspace) capture(s sight, old *File) (*File, error) {
 	}
 	file := newVersion(s.path, s.mode, time.Unix(0, s.stamp.Mtime), c)
 	if old != nil && sameBytes(old.content, c, text) {
-		old.content.renew(c.traces)
+		old.content.renew(c.identity)
 		file = old
 	}
 	if text != nil && (w.pinned[s.path] || c.oid == "" && w.hasRoom(s)) {
@@ -121,8 +121,8 @@ func (w *Workspace) capture(s sight, old *File) (*File, error) {
 	return file.as(s.path, s.mode, s.ignored), err
 }
 
-// mustRead decides whether a new sight, of the same size as old if that is given, needs its bytes read.
-func (w *Workspace) mustRead(s sight, c *content, old *File) bool {
+// mustRead decides whether a new stat, of the same size as old if that is given, needs its bytes read.
+func (w *Workspace) mustRead(s fileStat, c *content, old *File) bool {
 	switch {
 	case s.outside || c.size > maxText:
 		return false
@@ -139,10 +139,10 @@ func (w *Workspace) mustRead(s sight, c *content, old *File) bool {
 	}
 }
 
-func (s sight) isLink() bool { return s.mode&fs.ModeSymlink != 0 }
+func (s fileStat) isLink() bool { return s.mode&fs.ModeSymlink != 0 }
 
 // inspect reads the file, and leaves in c a trace by which its bytes can be told from others.
-func (w *Workspace) inspect(s sight, c *content, staged string) ([]byte, error) {
+func (w *Workspace) inspect(s fileStat, c *content, staged string) ([]byte, error) {
 	text, after, err := readRegular(c.disk, c.size)
 	if err != nil {
 		return nil, err
@@ -169,7 +169,7 @@ func sameBytes(old, later *content, text []byte) bool {
 }
 
 // hasRoom reports whether the limits allow holding the text.
-func (w *Workspace) hasRoom(s sight) bool {
+func (w *Workspace) hasRoom(s fileStat) bool {
 	kind := lang.Of(s.path).Kind
 	source := kind != lang.Unknown && kind != lang.Data
 	size := s.stamp.Size

@@ -25,21 +25,21 @@ type content struct {
 	mu   sync.Mutex
 	text []byte
 	held bool // text is set
-	traces
+	identity
 }
 
-// traces identify a version without its bytes.
-type traces struct {
+// An identity tells a version without its bytes.
+type identity struct {
 	stamp   stamp
 	settled bool   // the stamp alone proves that the disk has these bytes
 	oid     string // a blob with these bytes, but perhaps with LF for CRLF
 	sum     string
 }
 
-func (c *content) known() traces {
+func (c *content) known() identity {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.traces
+	return c.identity
 }
 
 // inMemory returns the text if it is held.
@@ -96,7 +96,7 @@ func (c *content) read() ([]byte, error) {
 }
 
 // fromDisk reads the file if it still is this version.
-func (c *content) fromDisk(t traces) ([]byte, error) {
+func (c *content) fromDisk(t identity) ([]byte, error) {
 	if c.disk == "" {
 		return nil, ErrLost
 	}
@@ -146,8 +146,8 @@ func (c *content) matches(text []byte, at stamp) bool {
 	}
 }
 
-// renew records a later sight of the same bytes.
-func (c *content) renew(t traces) {
+// renew records a later stat of the same bytes.
+func (c *content) renew(t identity) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stamp, c.settled = t.stamp, t.settled

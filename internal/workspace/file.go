@@ -96,11 +96,3 @@ func (f *File) as(path string, mode fs.FileMode, ignored bool) *File {
 	other.Path, other.Mode, other.Ignored = path, mode, ignored
 	return &other
 }
-
-// either returns the first of two files that is not nil.
-func either(a, b *File) *File {
-	if a != nil {
-		return a
-	}
-	return b
-}

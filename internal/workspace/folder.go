@@ -1,10 +1,13 @@
 package workspace
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"sync/atomic"
 	"time"
+
+	"squiggle/internal/parallel"
 )
 
 const (
@@ -48,14 +51,14 @@ func (w *Workspace) folder(dir string) *folder {
 	return f
 }
 
-// reached reports whether the walk comes to a folder's door.
+// reached reports whether the walk comes to a folder.
 func (w *Workspace) reached(dir string) bool {
 	parent := w.folders[path.Dir(dir)]
 	return dir == "." || parent.walked() && parent.subs[path.Base(dir)]
 }
 
-// poll puts on the agenda what may have changed with no event to say so.
-func (w *Workspace) poll(todo *agenda) {
+// poll puts in the queue what may have changed with no event to say so.
+func (w *Workspace) poll(todo *scanQueue) {
 	w.swept = 0
 	for f := range w.polled {
 		if f.watch == 0 || stampAt(w.abs(f.path)).Inode != f.inode {
@@ -74,9 +77,9 @@ func (w *Workspace) poll(todo *agenda) {
 	}
 }
 
-// refresh works through the agenda. Each batch is read in parallel and then
-// applied, which may put subfolders on the agenda.
-func (w *Workspace) refresh(todo *agenda) {
+// refresh works through the queue. Each batch is read in parallel and then
+// applied, which may put subfolders in the queue.
+func (w *Workspace) refresh(todo *scanQueue) {
 	for batch := todo.next(batchSize); batch != nil; batch = todo.next(batchSize) {
 		var scans []*scan
 		for _, t := range batch {
@@ -84,7 +87,7 @@ func (w *Workspace) refresh(todo *agenda) {
 				scans = append(scans, &scan{task: t, workspace: w, folder: w.folder(t.dir)})
 			}
 		}
-		runAll(scans)
+		parallel.Each(context.Background(), len(scans), func(i int) { scans[i].run() })
 		for _, s := range scans {
 			w.apply(s, todo)
 		}
@@ -96,7 +99,7 @@ func (w *Workspace) refresh(todo *agenda) {
 }
 
 // apply takes in what a scan found.
-func (w *Workspace) apply(s *scan, todo *agenda) {
+func (w *Workspace) apply(s *scan, todo *scanQueue) {
 	f := s.folder
 	if s.outcome == unreadable {
 		w.setWatch(f, 0)
@@ -133,8 +136,8 @@ func (w *Workspace) apply(s *scan, todo *agenda) {
 	}
 }
 
-// descend puts on the agenda the subfolders that a scan met or missed.
-func (w *Workspace) descend(s *scan, todo *agenda, quiet bool) {
+// descend puts in the queue the subfolders that a scan met or missed.
+func (w *Workspace) descend(s *scan, todo *scanQueue, quiet bool) {
 	f := s.folder
 	for name := range f.subs {
 		if !s.subs[name] && (s.whole || s.names[name]) {
@@ -148,13 +151,14 @@ func (w *Workspace) descend(s *scan, todo *agenda, quiet bool) {
 	for name := range s.subs {
 		f.subs[name] = true
 		dir := path.Join(f.path, name)
-		if t := todo.whole(dir); quiet && (w.folders[dir] == nil || w.folders[dir].listing == nil) {
+		t := todo.whole(dir)
+		if quiet && (w.folders[dir] == nil || w.folders[dir].listing == nil) {
 			t.quiet = true
 		}
 	}
 }
 
-// setListing gives a folder its next listing, and keeps the books on it.
+// setListing gives a folder its next listing, and updates the counts.
 func (w *Workspace) setListing(f *folder, next *listing, quiet bool) {
 	if next == f.listing {
 		return
@@ -163,12 +167,13 @@ func (w *Workspace) setListing(f *folder, next *listing, quiet bool) {
 	if !ok {
 		r.before = f.listing
 	}
-	if r.after = next; quiet {
+	r.after = next
+	if quiet {
 		r.before = next
 	}
 	w.unsynced[f.path], w.upcoming = r, nil
 	if quiet && next != nil {
-		w.sighted[f.path] = append(w.sighted[f.path], sighting{w.made, next})
+		w.firstListings[f.path] = append(w.firstListings[f.path], firstListing{w.made, next})
 	}
 	for before, after := range differences(f.listing, next) {
 		if before != nil && (after == nil || after.Version != before.Version) {
@@ -179,7 +184,8 @@ func (w *Workspace) setListing(f *folder, next *listing, quiet bool) {
 	if f.walked() {
 		w.count -= len(f.listing.files)
 	}
-	if f.listing = next; f.walked() {
+	f.listing = next
+	if f.walked() {
 		w.count += len(next.files)
 	}
 }

@@ -99,7 +99,8 @@ func (g *gitState) locate(root string) bool {
 	}
 	var repo *repository
 	if exists {
-		if repo = findRepository(root); repo == nil {
+		repo = findRepository(root)
+		if repo == nil {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +77,8 @@ func (g *gitState) attribute(changes []Change) {
 	if len(g.log) == 0 {
 		return
 	}
-	if g.synced = g.log.mark(); len(changes) == 0 {
+	g.synced = g.log.mark()
+	if len(changes) == 0 {
 		return
 	}
 	start := g.repo.emptyTree
@@ -90,7 +92,7 @@ func (g *gitState) attribute(changes []Change) {
 	imported := g.repo.imported(moves)
 	for i, c := range changes {
 		name := c.Path
-		if target := either(c.After, c.Before).content.target; target != "" && imported[name] == nil {
+		if target := cmp.Or(c.After, c.Before).content.target; target != "" && imported[name] == nil {
 			name = target
 		}
 		changes[i].ByGit = slices.ContainsFunc(imported[name], func(b placed) bool {
@@ -127,7 +129,8 @@ func (r *repository) imported(moves []move) map[string][]placed {
 
 // placedBy reads records of the form ":oldmode mode oldoid oid status\0path\0".
 func (r *repository) placedBy(m move) []placed {
-	out, _ := r.run("diff-tree", "-r", "-z", "--raw", "--no-renames", "--end-of-options", m.from, m.to, "--") // a failure credits git with nothing
+	// A failure credits git with nothing.
+	out, _ := r.run("diff-tree", "-r", "-z", "--raw", "--no-renames", "--end-of-options", m.from, m.to, "--")
 	var blobs []placed
 	for parts := strings.Split(out, "\x00"); len(parts) >= 2; parts = parts[2:] {
 		if fields := strings.Fields(parts[0]); len(fields) == 5 {

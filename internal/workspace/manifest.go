@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"encoding/json"
-	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strconv"
+
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 const (
@@ -97,18 +99,6 @@ func (m *manifest) wellFormed() bool {
 	return len(m.Folders) > 0
 }
 
-// write replaces the manifest in one step.
 func (m *manifest) write(stateDir string) error {
-	if err := os.MkdirAll(stateDir, 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(stateDir, manifestName+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	if err := errors.Join(json.NewEncoder(temp).Encode(m), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), filepath.Join(stateDir, manifestName))
+	return atomicwrite.ReplaceWith(filepath.Join(stateDir, manifestName), func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"squiggle/internal/message"
 )
 
 // ErrNoGit is the error for asking about a commit where there can be none.
@@ -50,7 +52,7 @@ func (w *Workspace) earlierFiles(present *Snapshot, index index, tree map[string
 		}
 		f := present.File(name)
 		if f == nil && !index.files[name].sparse || f != nil && !f.Ignored && !index.holds(f, e.oid) {
-			c := &content{size: e.size, objects: w.objects, traces: traces{oid: e.oid}}
+			c := &content{size: e.size, objects: w.objects, identity: identity{oid: e.oid}}
 			earlier[name] = newVersion(name, e.permissions(), time.Time{}, c)
 		}
 	}
@@ -123,5 +125,6 @@ func (r *repository) commit(rev string) (string, error) {
 			return strings.TrimSpace(id), nil
 		}
 	}
-	return "", fmt.Errorf("%q is not a commit of this repository\nhelp: a shallow clone may lack it; `git fetch --unshallow` brings the rest", rev)
+	return "", message.New("%q is not a commit of this repository", rev).
+		WithHelp("a shallow clone may lack it; `git fetch --unshallow` brings the rest")
 }

@@ -6,15 +6,9 @@ import (
 	"maps"
 	"os"
 	"path"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"syscall"
 )
-
-// maxWorkers leaves the cores of a large machine to the agent's own commands.
-const maxWorkers = 8
 
 // A scan reads one folder from disk. It changes nothing of the workspace but
 // its own folder's watch, so that many can run at once.
@@ -40,22 +34,6 @@ const (
 	unreadable         // for now, as when out of descriptors
 )
 
-// runAll shares scans out among a few goroutines. A single one runs on the caller's.
-func runAll(scans []*scan) {
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1); i <= int64(len(scans)); i = next.Add(1) {
-			scans[i-1].run()
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(len(scans), runtime.GOMAXPROCS(0), maxWorkers) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
-}
-
 func (s *scan) run() {
 	s.subs, s.indirect = map[string]bool{}, map[string]bool{}
 	if s.whole {
@@ -65,7 +43,7 @@ func (s *scan) run() {
 	}
 }
 
-// readNames looks at single entries of a folder whose standing is unchanged.
+// readNames looks at single entries of a folder whose status is unchanged.
 func (s *scan) readNames() {
 	f := s.folder
 	s.rules = f.rules
@@ -81,13 +59,14 @@ func (s *scan) readNames() {
 			found[name] = file
 		}
 	}
-	if s.listing = f.listing; len(found) > 0 {
+	s.listing = f.listing
+	if len(found) > 0 {
 		files := patch(f.listing.files, slices.Sorted(maps.Keys(found)), func(name string) *File { return found[name] })
 		s.listing = f.listing.revise(files, f.walked(), &f.asked)
 	}
 }
 
-// readWhole decides the folder's standing and looks at all its entries.
+// readWhole decides the folder's status and looks at all its entries.
 func (s *scan) readWhole() {
 	w, f := s.workspace, s.folder
 	walk := w.limited == "" && w.reached(s.dir) && !w.excluded(s.dir)
@@ -98,7 +77,8 @@ func (s *scan) readWhole() {
 	}
 	entries, err := s.entries(walk)
 	if err != nil {
-		if s.outcome = failure(err); asked && f.listing != nil && !f.walked() || asked && s.quiet {
+		s.outcome = failure(err)
+		if asked && f.listing != nil && !f.walked() || asked && s.quiet {
 			s.listing = f.listing.revise(nil, false, &f.asked)
 		}
 		return

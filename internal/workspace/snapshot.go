@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"hash/maphash"
 	"io/fs"
 	"maps"
@@ -195,7 +196,7 @@ func (s *Snapshot) With(files map[string]*File) *Snapshot {
 			if f == nil {
 				return nil
 			}
-			return f.as(name, f.Mode, !project || either(replaced, f).Ignored)
+			return f.as(name, f.Mode, !project || cmp.Or(replaced, f).Ignored)
 		})
 		if old != nil || len(patched) > 0 {
 			listings[dir] = old.revise(patched, project, nil)
@@ -243,7 +244,7 @@ func (s *Snapshot) filesAfter(listings map[string]*listing) *fileSet {
 	stale := slices.Clip(set.stale)
 	for dir, l := range listings {
 		for before, after := range differences(s.stored(dir), l) {
-			stale = append(stale, either(before, after).Path)
+			stale = append(stale, cmp.Or(before, after).Path)
 		}
 		if len(stale) > maxStale {
 			return nil

@@ -120,7 +120,8 @@ func (w *watcher) read() (found bool) {
 			return found
 		}
 		w.record(w.buffer[:n])
-		if found = true; n <= len(w.buffer)-maxEventSize {
+		found = true
+		if n <= len(w.buffer)-maxEventSize {
 			return found
 		}
 	}
@@ -140,8 +141,10 @@ func (w *watcher) record(data []byte) {
 		}
 		for _, dir := range w.folders[id] {
 			e := event{dir, name}
-			if w.pending[e] = true; mask&endsWrite != 0 && w.awaited[e] {
-				if delete(w.awaited, e); len(w.awaited) == 0 {
+			w.pending[e] = true
+			if mask&endsWrite != 0 && w.awaited[e] {
+				delete(w.awaited, e)
+				if len(w.awaited) == 0 {
 					w.endWait()
 				}
 			}
@@ -149,8 +152,8 @@ func (w *watcher) record(data []byte) {
 	}
 }
 
-// drain puts on the agenda all that has happened up to now.
-func (w *watcher) drain(todo *agenda) {
+// drain puts in the queue all that has happened up to now.
+func (w *watcher) drain(todo *scanQueue) {
 	if w == nil {
 		return
 	}

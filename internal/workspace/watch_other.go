@@ -12,6 +12,6 @@ type (
 func newWatcher() *watcher                      { return nil }
 func (*watcher) add(string, string) watchID     { return 0 }
 func (*watcher) remove(watchID, string)         {}
-func (*watcher) drain(*agenda)                  {}
+func (*watcher) drain(*scanQueue)               {}
 func (*watcher) await([]string) <-chan struct{} { return nil }
 func (*watcher) close()                         {}

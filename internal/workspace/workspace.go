@@ -8,6 +8,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -70,12 +71,12 @@ type Workspace struct {
 	count    int       // files in walked folders
 	swept    int       // files that the last look had to stat, for want of a watch
 
-	folders  map[string]*folder
-	polled   map[*folder]bool      // folders for which a watch is missing or not enough
-	indirect map[string]bool       // files that can change with no event in their folder
-	pinned   map[string]bool       // files given to Track
-	unsynced map[string]revised    // listings that the next Sync publishes
-	sighted  map[string][]sighting // for snapshots older than a folder's adoption
+	folders       map[string]*folder
+	polled        map[*folder]bool          // folders for which a watch is missing or not enough
+	indirect      map[string]bool           // files that can change with no event in their folder
+	pinned        map[string]bool           // files given to Track
+	unsynced      map[string]revised        // listings that the next Sync publishes
+	firstListings map[string][]firstListing // for snapshots older than a folder's adoption
 }
 
 // Open starts to follow root, which is absolute and has its links resolved.
@@ -93,20 +94,21 @@ func Open(root string, opts Options) (*Workspace, error) {
 		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root},
 		folders: map[string]*folder{}, polled: map[*folder]bool{},
 		indirect: map[string]bool{}, pinned: map[string]bool{},
-		unsynced: map[string]revised{}, sighted: map[string][]sighting{},
+		unsynced: map[string]revised{}, firstListings: map[string][]firstListing{},
 	}
 	w.snapshot = &Snapshot{workspace: w, folders: new(folderSet)}
 	if !opts.Sweep {
 		w.watcher = newWatcher()
 	}
-	var todo agenda
+	var todo scanQueue
 	var loading sync.WaitGroup
 	var saved *manifest
 	loading.Go(func() { saved = takeManifest(opts.StateDir, root) })
 	w.git.update(root, func(string) {})
 	loading.Wait()
 
-	if w.resumed = saved != nil; w.resumed {
+	w.resumed = saved != nil
+	if w.resumed {
 		w.restore(saved)
 		w.publish()
 	} else {
@@ -197,7 +199,7 @@ func (w *Workspace) Written(names []string) <-chan struct{} { return w.watcher.a
 // look scans what may have moved.
 func (w *Workspace) look() {
 	// Git comes first: it moves HEAD last, so the files of a move seen here are all in place.
-	var todo agenda
+	var todo scanQueue
 	w.git.update(w.root, todo.entry)
 	w.watcher.drain(&todo)
 	w.poll(&todo)
@@ -220,7 +222,7 @@ func (w *Workspace) next() (*Snapshot, []Change) {
 		listings[dir] = r.after
 		for before, after := range differences(r.before, r.after) {
 			if before == nil || after == nil || before.Version != after.Version || before.Mode != after.Mode && after.Mode.IsRegular() {
-				changes = append(changes, Change{Path: either(before, after).Path, Before: before, After: after})
+				changes = append(changes, Change{Path: cmp.Or(before, after).Path, Before: before, After: after})
 			}
 		}
 	}

@@ -91,7 +91,8 @@ func (d *document) foldedMatch(old string) (m span, ok bool) {
 		if folded == found[0].start {
 			m.start = i
 		}
-		if folded += utf8.RuneLen(as); folded == found[0].end {
+		folded += utf8.RuneLen(as)
+		if folded == found[0].end {
 			m.end = i + utf8.RuneLen(r)
 			break
 		}

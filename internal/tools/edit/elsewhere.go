@@ -21,7 +21,8 @@ func elsewhere(files Files, d *document, old string) string {
 			continue
 		}
 		if place := placeIn(files, real, old); place != "" {
-			if places = append(places, place); len(places) == filesListed {
+			places = append(places, place)
+			if len(places) == filesListed {
 				break
 			}
 		}

@@ -32,7 +32,8 @@ func (d *document) withMargins(m span, old string) span {
 	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && fold(lead) == "" {
 		m.start -= len(lead) - len(strings.TrimRightFunc(lead, unseen))
 	}
-	if rest := d.flat[m.end:max(m.end, d.lineSpan(last).end)]; after != "" { // m may end with a line end
+	if after != "" {
+		rest := d.flat[m.end:max(m.end, d.lineSpan(last).end)] // m may end with a line end
 		m.end += len(rest) - len(strings.TrimLeftFunc(rest, unseen))
 	}
 	for range strings.Count(before, "\n") {
@@ -66,13 +67,15 @@ func fragment(line, sent string) (from, to int) {
 	if head >= tail {
 		window := whole[start:min(len(whole), start+2*len(sent))]
 		tail, tailAt = longest(len(sent), func(n int) int { return nearest(window, sent[len(sent)-n:], len(sent)-n) })
-		if end = start + tailAt + tail; tail == 0 {
+		end = start + tailAt + tail
+		if tail == 0 {
 			end = len(whole)
 		}
 	} else {
 		offset := max(0, end-2*len(sent))
 		head, headAt = longest(len(sent), func(n int) int { return nearest(whole[offset:end], sent[:n], end-offset-len(sent)) })
-		if start = offset + headAt; head == 0 {
+		start = offset + headAt
+		if head == 0 {
 			start = 0
 		}
 	}

@@ -52,7 +52,8 @@ const (
 	commentOpen  = `(?://+|#+|--|;+|\{?/\*+|<!--)`
 	commentClose = `(?:\*/\}?|-->)?`
 	dots         = `(?:\.\.\.+|…)`
-	omission     = `(?:rest of|remainder of|remaining|existing|unchanged|same as before|as before|omitted|previous code|other (?:methods|functions|fields|cases|code))`
+	omission     = `(?:rest of|remainder of|remaining|existing|unchanged|same as before|as before|omitted|` +
+		`previous code|other (?:methods|functions|fields|cases|code))`
 )
 
 var (

@@ -46,7 +46,8 @@ func ExplainPlaces(files Files, path string, firsts []int, lines int, fact, help
 	}
 	var found []span
 	for _, first := range firsts {
-		if last := first + max(lines, 1) - 1; first < d.lineCount() {
+		if first < d.lineCount() {
+			last := first + max(lines, 1) - 1
 			found = append(found, span{d.lineSpan(first).start, d.lineSpan(min(last, d.lineCount()-1)).end})
 		}
 	}

@@ -172,7 +172,8 @@ func (d *document) indentUnit(m span) string {
 		if step, ok := strings.CutPrefix(indent, previous); ok {
 			votes[step]++
 		}
-		if previous = indent; local == "" && i >= first && i <= last {
+		previous = indent
+		if local == "" && i >= first && i <= last {
 			local = indent
 		}
 	}

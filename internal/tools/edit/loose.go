@@ -82,8 +82,10 @@ func (d *document) gappedTwin(old string) (int, bool) {
 		for ; i < len(lines) && gaps < 2; work++ {
 			if trim(d.line(first+i+gaps)) == trim(lines[i]) {
 				i++
-			} else if gaps++; i == 0 {
+			} else if i == 0 {
 				break
+			} else {
+				gaps++
 			}
 		}
 		if i == len(lines) && gaps == 1 {
@@ -103,7 +105,8 @@ func (d *document) loose(old string) (found []span) {
 	cores := make([]string, len(lines))
 	anchor := 0
 	for i, line := range lines {
-		if cores[i] = trim(line); len(cores[i]) > len(cores[anchor]) {
+		cores[i] = trim(line)
+		if len(cores[i]) > len(cores[anchor]) {
 			anchor = i
 		}
 	}
@@ -116,7 +119,8 @@ func (d *document) loose(old string) (found []span) {
 		for i < len(lines)-1 && trim(d.line(first+i)) == cores[i] {
 			i++
 		}
-		if work += i; work > maxComparisons {
+		work += i
+		if work > maxComparisons {
 			return nil
 		}
 		if i < len(lines)-1 {

@@ -75,7 +75,8 @@ func (f *file) place(hunks []Hunk, from int) (placed []placement, refusal Proble
 		}
 		if len(h.Old) > 0 {
 			var starts []int
-			if starts, p.Hunk = f.find(h, from, 1); starts == nil {
+			starts, p.Hunk = f.find(h, from, 1)
+			if starts == nil {
 				return nil, f.miss(i, h, from)
 			}
 			p.at, from = starts[0], starts[0]+len(p.Old)
@@ -89,12 +90,14 @@ func (f *file) miss(index int, h Hunk, from int) Problem {
 	p := Problem{Kind: NoLines, Hunk: index, From: from}
 	if h.AtEnd {
 		h.AtEnd = false
-		if p.Places, _ = f.find(h, from, 1); p.Places != nil {
+		p.Places, _ = f.find(h, from, 1)
+		if p.Places != nil {
 			p.Kind = NotAtEnd
 			return p
 		}
 	}
-	if p.Places, _ = f.find(h, 0, maxPlaces); p.Places != nil {
+	p.Places, _ = f.find(h, 0, maxPlaces)
+	if p.Places != nil {
 		p.Kind, p.Places = TooEarly, p.Places[len(p.Places)-1:]
 	}
 	return p

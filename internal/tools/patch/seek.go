@@ -68,10 +68,12 @@ func (f *file) seek(pattern []string, from, most int) (starts []int) {
 		}
 		lines, wanted := f.seen[i], mapped(pattern, leniencies[i])
 		for at := from; at+len(wanted) <= len(lines) && len(starts) < most && f.work < maxWork; at++ {
-			if f.work++; lines[at] != wanted[0] {
+			f.work++
+			if lines[at] != wanted[0] {
 				continue
 			}
-			if f.work += len(wanted); slices.Equal(lines[at:at+len(wanted)], wanted) {
+			f.work += len(wanted)
+			if slices.Equal(lines[at:at+len(wanted)], wanted) {
 				starts = append(starts, at)
 			}
 		}
@@ -89,7 +91,8 @@ func (f *file) find(h Hunk, from, most int) ([]int, Hunk) {
 	}
 	starts := seek()
 	if starts == nil && h.Old[len(h.Old)-1] == "" {
-		if h.Old = h.Old[:len(h.Old)-1]; len(h.New) > 0 && h.New[len(h.New)-1] == "" {
+		h.Old = h.Old[:len(h.Old)-1]
+		if len(h.New) > 0 && h.New[len(h.New)-1] == "" {
 			h.New = h.New[:len(h.New)-1]
 		}
 		starts = seek()

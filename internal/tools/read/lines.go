@@ -2,10 +2,12 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"squiggle/internal/message"
+	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 )
 
@@ -31,18 +33,15 @@ func newDocument(name string, text []byte) document {
 
 // showRange shows limit lines from first on, which must be a line of d.
 func (d document) showRange(first, limit int) string {
-	if limit == 0 {
-		limit = defaultLimit
-	}
-	out, last := d.numbered(first, first-1+min(limit, d.lines))
+	m, last := d.numbered(first, first-1+min(cmp.Or(limit, defaultLimit), d.lines))
 	if last < d.lines {
-		out += fmt.Sprintf("\nnote: shown are lines %d-%d of %d\nhelp: offset: %d goes on", first, last, d.lines, last+1)
+		m = m.WithNote("shown are lines %d-%d of %d", first, last, d.lines).WithHelp("offset: %d goes on", last+1)
 	}
-	return out
+	return m.Error()
 }
 
 // numbered prints the lines from first to last, or as many as fit, and returns the last one printed.
-func (d document) numbered(first, last int) (out string, printed int) {
+func (d document) numbered(first, last int) (m message.Message, printed int) {
 	var rows []string
 	number, size, clipped, firstClipped := 0, 0, 0, 0
 	for line := range bytes.Lines(d.text) {
@@ -53,37 +52,17 @@ func (d document) numbered(first, last int) (out string, printed int) {
 		if number > last || size > budget {
 			break
 		}
-		line = trimEnding(line)
-		row := fmt.Sprintf("%d\t%s", number, clip(line, maxLineBytes))
+		line = textfile.TrimEnding(line)
+		row := fmt.Sprintf("%d\t%s", number, words.Window(line, 0, maxLineBytes))
 		if len(line) > maxLineBytes {
-			clipped++
-			if clipped == 1 {
-				firstClipped = number
-			}
+			clipped, firstClipped = clipped+1, cmp.Or(firstClipped, number)
 		}
 		rows, size, printed = append(rows, row), size+len(row)+1, number
 	}
+	m.Text = strings.Join(rows, "\n")
 	if clipped > 0 {
-		rows = append(rows, fmt.Sprintf("note: %s clipped, the first at %s:%d; search_code shows the part of a line around a match",
-			words.Count(clipped, "long line"), d.name, firstClipped))
+		m = m.WithNote("%s clipped, the first at %s:%d; search_code shows the part of a line around a match",
+			words.Count(clipped, "long line"), d.name, firstClipped)
 	}
-	return strings.Join(rows, "\n"), printed
-}
-
-func trimEnding(line []byte) []byte {
-	if line, ok := bytes.CutSuffix(line, []byte("\n")); ok {
-		return bytes.TrimSuffix(line, []byte("\r"))
-	}
-	return line
-}
-
-// clip keeps at most width bytes of line, and counts the rest.
-func clip(line []byte, width int) string {
-	if len(line) <= width {
-		return string(line)
-	}
-	for width > 0 && !utf8.RuneStart(line[width]) {
-		width--
-	}
-	return fmt.Sprintf("%s[… %s]", line[:width], words.Count(utf8.RuneCount(line[width:]), "more character"))
+	return m, printed
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"syscall"
 
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 )
@@ -43,8 +44,8 @@ func load(real, shown string) ([]byte, error) {
 	}
 	text, _, err := textfile.Decode(raw.Bytes())
 	if err != nil {
-		return nil, fmt.Errorf("%s is a binary file of %s, and only text can be shown\nhelp: use a tool that knows its format",
-			shown, words.Count(raw.Len(), "byte"))
+		return nil, message.New("%s is a binary file of %s, and only text can be shown", shown, words.Count(raw.Len(), "byte")).
+			WithHelp("use a tool that knows its format")
 	}
 	return text, nil
 }
@@ -54,12 +55,12 @@ func refusal(info fs.FileInfo, shown string) error {
 	kind := "a special file"
 	switch mode := info.Mode(); {
 	case mode.IsRegular() && info.Size() > maxFileSize:
-		return fmt.Errorf("%s has %d MiB, and the most that can be read is %d MiB\nhelp: take a part of it in the shell, with head, tail or grep",
-			shown, info.Size()>>20, maxFileSize>>20)
+		return message.New("%s has %d MiB, and the most that can be read is %d MiB", shown, info.Size()>>20, maxFileSize>>20).
+			WithHelp("take a part of it in the shell, with head, tail or grep")
 	case mode.IsRegular():
 		return nil
 	case mode.IsDir():
-		return fmt.Errorf("%s is a folder, not a file\nhelp: search_code with this path and glob: \"*\" lists its files", shown)
+		return message.New("%s is a folder, not a file", shown).WithHelp(`search_code with this path and glob: "*" lists its files`)
 	case mode&fs.ModeNamedPipe != 0:
 		kind = "a named pipe"
 	case mode&fs.ModeDevice != 0:
@@ -76,7 +77,7 @@ func explain(err error, shown string) error {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return fmt.Errorf("%s: %w", shown, fs.ErrNotExist)
 	case errors.Is(err, syscall.ELOOP):
-		return fmt.Errorf("%s leads into a loop of symbolic links\nhelp: `ls -l` shows where each link points", shown)
+		return message.New("%s leads into a loop of symbolic links", shown).WithHelp("`ls -l` shows where each link points")
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -60,7 +61,8 @@ func (d document) outline(path string, text []byte, server func() ([]lint.Declar
 		// The server may have seen another version of the file.
 		extent := span{max(min(x.First, d.lines), 1), max(min(x.Last, d.lines), 1)}
 		depth := len(strings.FieldsFunc(x.Owner, func(r rune) bool { return r == '.' }))
-		o.decls = append(o.decls, decl{owner: x.Owner, name: x.Name, summary: strings.Repeat("  ", depth) + x.Summary, line: x.Line, extent: extent})
+		summary := strings.Repeat("  ", depth) + x.Summary
+		o.decls = append(o.decls, decl{owner: x.Owner, name: x.Name, summary: summary, line: x.Line, extent: extent})
 	}
 	return o, err
 }
@@ -71,31 +73,33 @@ func (d document) noOutline(symbol string, why error) error {
 		name := symbol[strings.LastIndexAny(symbol, ".:")+1:]
 		help = fmt.Sprintf("search_code with pattern: %q and path: %q gives its line; send that as offset", name, d.name)
 	}
-	return fmt.Errorf("%s (%s) has no outline: %w\nhelp: %s", d.name, words.Count(d.lines, "line"), why, help)
+	return message.New("%s (%s) has no outline: %w", d.name, words.Count(d.lines, "line"), why).WithHelp("%s", help)
 }
 
 // showOutline lists the declarations named on line from or later.
 func (d document) showOutline(o outline, from int) string {
 	decls := o.filter(func(x decl) bool { return !x.minor && x.line >= from })
 	var out strings.Builder
+	m := message.Message{Notes: d.syntaxNotes(o)}
 	fmt.Fprintf(&out, "%s: %s in %s", d.name, words.Count(len(decls), o.noun), words.Count(d.lines-max(from-1, 0), "line"))
 	for i, x := range decls {
 		if out.Len() > budget {
-			fmt.Fprintf(&out, "\nnote: %d more are not shown\nhelp: outline with offset: %d goes on", len(decls)-i, max(x.line, from+1))
+			m = m.WithNote("%d more are not shown", len(decls)-i).WithHelp("outline with offset: %d goes on", max(x.line, from+1))
 			break
 		}
 		fmt.Fprintf(&out, "\n%d", x.line)
 		if x.extent.last > x.line {
 			fmt.Fprintf(&out, "-%d", x.extent.last)
 		}
-		fmt.Fprintf(&out, "\t%s", clip([]byte(x.summary), maxSummaryBytes))
+		fmt.Fprintf(&out, "\t%s", words.Window([]byte(x.summary), 0, maxSummaryBytes))
 	}
-	return out.String() + d.syntaxNote(o)
+	m.Text = out.String()
+	return m.Error()
 }
 
-func (d document) syntaxNote(o outline) string {
+func (d document) syntaxNotes(o outline) []string {
 	if o.broken == 0 {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("\nnote: a syntax error at %s:%d may hide or cut short a %s", d.name, o.broken, o.noun)
+	return []string{fmt.Sprintf("a syntax error at %s:%d may hide or cut short a %s", d.name, o.broken, o.noun)}
 }

@@ -6,10 +6,9 @@
 package read
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -30,7 +29,8 @@ type Query struct {
 // The error for an absent file wraps fs.ErrNotExist.
 func File(real, shown string, q Query) (string, error) {
 	if q.Offset < 0 || q.Limit < 0 {
-		return "", errors.New("offset and limit cannot be negative\nhelp: offset is the first line to show, counted from 1, and limit is how many")
+		return "", message.New("offset and limit cannot be negative").
+			WithHelp("offset is the first line to show, counted from 1, and limit is how many")
 	}
 	text, err := load(real, shown)
 	if err != nil {
@@ -41,8 +41,8 @@ func File(real, shown string, q Query) (string, error) {
 	case q.Symbol == "" && doc.lines == 0:
 		return shown + " is empty", nil
 	case q.Symbol == "" && q.Offset > doc.lines:
-		return "", fmt.Errorf("offset %d is past the end of %s, which has %s\nhelp: offset: %d shows its end",
-			q.Offset, shown, words.Count(doc.lines, "line"), max(1, doc.lines-49))
+		return "", message.New("offset %d is past the end of %s, which has %s", q.Offset, shown, words.Count(doc.lines, "line")).
+			WithHelp("offset: %d shows its end", max(1, doc.lines-49))
 	case q.Symbol == "" && !q.Outline:
 		return doc.showRange(max(q.Offset, 1), q.Limit), nil
 	}

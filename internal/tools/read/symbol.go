@@ -1,12 +1,12 @@
 package read
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -21,20 +21,21 @@ func (d document) showSymbol(o outline, symbol string) (string, error) {
 	if !ok {
 		return "", d.ambiguous(o, symbol, found)
 	}
-	body, last := d.numbered(x.extent.first, x.extent.last)
-	out := fmt.Sprintf("%s:%d: %s\n%s", d.name, x.line, x.fullName(), body)
+	m, last := d.numbered(x.extent.first, x.extent.last)
+	m.Text = fmt.Sprintf("%s:%d: %s\n%s", d.name, x.line, x.fullName(), m.Text)
 	if x.group != (span{}) && x.group != x.extent {
-		out += fmt.Sprintf("\nnote: it is one item of the declaration on lines %d-%d", x.group.first, x.group.last)
+		m = m.WithNote("it is one item of the declaration on lines %d-%d", x.group.first, x.group.last)
 	}
 	namesakes := o.filter(func(other decl) bool { return other.name == x.name && !slices.Contains(found, other) && !other.minor })
 	if x.owner == "" && len(namesakes) > 0 {
-		out += "\nnote: these have the same name:" + d.candidates(namesakes)
+		m = m.WithNote("these have the same name:%s", d.candidates(namesakes))
 	}
-	out += d.syntaxNote(o)
+	m.Notes = append(m.Notes, d.syntaxNotes(o)...)
 	if left := x.extent.last - last; left > 0 {
-		out += fmt.Sprintf("\nnote: it has %s\nhelp: offset: %d and limit: %d, without symbol, go on", words.Count(left, "more line"), last+1, left)
+		m = m.WithNote("it has %s", words.Count(left, "more line"))
+		m = m.WithHelp("offset: %d and limit: %d, without symbol, go on", last+1, left)
 	}
-	return out, nil
+	return m.Error(), nil
 }
 
 // joined makes one declaration of the overloads of a function, or of a property's accessors, if nothing lies between them.
@@ -78,28 +79,30 @@ func (o outline) filter(keep func(decl) bool) []decl {
 
 func (d document) ambiguous(o outline, symbol string, found []decl) error {
 	first := found[0]
-	help := fmt.Sprintf("offset: %d and limit: %d, without symbol, show the first", first.extent.first, first.extent.last-first.extent.first+1)
+	lines := first.extent
+	help := fmt.Sprintf("offset: %d and limit: %d, without symbol, show the first", lines.first, lines.last-lines.first+1)
 	if len(o.find(first.fullName())) == 1 {
 		help = fmt.Sprintf("send one of these names, such as symbol: %q", first.fullName())
 	}
-	return fmt.Errorf("%q names %s in %s:%s\nhelp: %s", symbol, words.Count(len(found), o.noun), d.name, d.candidates(found), help)
+	return message.New("%q names %s in %s:%s", symbol, words.Count(len(found), o.noun), d.name, d.candidates(found)).WithHelp("%s", help)
 }
 
 func (d document) unknown(o outline, symbol string) error {
-	message := fmt.Sprintf("%s has no %s named %q%s", d.name, o.noun, symbol, d.syntaxNote(o))
+	m := message.New("%s has no %s named %q", d.name, o.noun, symbol)
+	m.Notes = d.syntaxNotes(o)
 	if len(o.decls) == 0 {
-		return errors.New(message + "\nhelp: it has none at all; read it without symbol")
+		return m.WithHelp("it has none at all; read it without symbol")
 	}
 	name := symbol[strings.LastIndex(symbol, ".")+1:]
-	slices.SortStableFunc(o.decls, func(a, b decl) int { return likeness(name, b.name) - likeness(name, a.name) })
-	return fmt.Errorf("%s\nnote: it has these, the closest first:%s\nhelp: send one of these names; outline: true lists the file, and search_code looks in others",
-		message, d.candidates(o.decls))
+	slices.SortStableFunc(o.decls, func(a, b decl) int { return similarity(name, b.name) - similarity(name, a.name) })
+	return m.WithNote("it has these, the closest first:%s", d.candidates(o.decls)).
+		WithHelp("send one of these names; outline: true lists the file, and search_code looks in others")
 }
 
 func (d document) candidates(decls []decl) string {
 	var out strings.Builder
 	for _, x := range decls[:min(len(decls), maxCandidates)] {
-		fmt.Fprintf(&out, "\n  %s:%d: %s", d.name, x.line, clip([]byte(x.fullName()), maxSummaryBytes))
+		fmt.Fprintf(&out, "\n  %s:%d: %s", d.name, x.line, words.Window([]byte(x.fullName()), 0, maxSummaryBytes))
 	}
 	if len(decls) > maxCandidates {
 		fmt.Fprintf(&out, "\n  and %d more", len(decls)-maxCandidates)
@@ -107,8 +110,8 @@ func (d document) candidates(decls []decl) string {
 	return out.String()
 }
 
-// likeness grows with the pairs of adjacent letters that two names share, and falls with the rest.
-func likeness(want, name string) int {
+// similarity grows with the pairs of adjacent letters that two names share, and falls with the rest.
+func similarity(want, name string) int {
 	want, name = "^"+strings.ToLower(want)+"$", "^"+strings.ToLower(name)+"$"
 	shared := 0
 	for i := range len(want) - 1 {

@@ -119,7 +119,8 @@ func recipesIn(s Scope, dir, top string) (list []recipe) {
 		}
 	}
 	for _, r := range byFile {
-		if files, unless, _ := strings.Cut(r.files, "!"); slices.ContainsFunc(strings.Fields(files), has) && (unless == "" || !has(unless)) {
+		files, unless, _ := strings.Cut(r.files, "!")
+		if slices.ContainsFunc(strings.Fields(files), has) && (unless == "" || !has(unless)) {
 			list = append(list, r.recipe)
 		}
 	}

@@ -70,31 +70,31 @@ func (f *folder) branches() (list []*folder) {
 	return list
 }
 
-// ranked orders the folders by their claim to a row, and reports whether all have one. Those at the top come first, unless
+// ranked orders the folders by their priority for a row, and reports whether all have one. Those at the top come first, unless
 // they are the dot folders of tools, then those with the most code. A folder never comes before the one that holds it.
 func ranked(top *folder, asideDepth int) (list []*folder, whole bool) {
 	const first = 1 << 30
-	claim, whole := map[*folder]int{}, true
+	priority, whole := map[*folder]int{}, true
 	var collect func(f *folder, depth, limit int)
 	collect = func(f *folder, depth, limit int) {
 		for _, sub := range f.branches() {
 			switch sub = sub.end(); {
 			case depth == 0 && (sub.weight > 0 || !strings.HasPrefix(strings.TrimPrefix(sub.path, top.path+"/"), ".")):
-				claim[sub] = first + sub.weight
+				priority[sub] = first + sub.weight
 			case sub.weight > 0:
-				claim[sub] = min(limit, max(1, 4*sub.weight/(depth+1)))
+				priority[sub] = min(limit, max(1, 4*sub.weight/(depth+1)))
 			case f.aside && depth >= asideDepth:
 				whole = false
 				continue
 			default:
-				claim[sub] = -depth
+				priority[sub] = -depth
 			}
 			list = append(list, sub)
-			collect(sub, depth+1, claim[sub])
+			collect(sub, depth+1, priority[sub])
 		}
 	}
 	collect(top, 0, first)
-	slices.SortStableFunc(list, func(a, b *folder) int { return cmp.Or(claim[b]-claim[a], b.total-a.total) })
+	slices.SortStableFunc(list, func(a, b *folder) int { return cmp.Or(priority[b]-priority[a], b.total-a.total) })
 	return list, whole
 }
 
@@ -115,7 +115,8 @@ func (l *layout) below(f *folder, indent string, width int) string {
 		}
 	}
 	if len(others) > 0 {
-		b.WriteString(cmp.Or(line(indent+"also ", f.namesOf(others), " ", "folder", width), "\n"+indent+words.Count(len(others), "more folder")))
+		named := line(indent+"also ", f.namesOf(others), " ", "folder", width)
+		b.WriteString(cmp.Or(named, "\n"+indent+words.Count(len(others), "more folder")))
 	}
 	return b.String()
 }

@@ -97,7 +97,8 @@ func (r reader) readGo(name, text string) facts {
 		for _, id := range names {
 			f.starts = f.starts || id.Name == "main" && file.Name.Name == "main"
 			if id.Name != "_" && id.Name != "init" {
-				f.declares = append(f.declares, &symbol{name: id.Name, kind: kind, file: name, line: fset.PositionFor(id.Pos(), false).Line})
+				line := fset.PositionFor(id.Pos(), false).Line
+				f.declares = append(f.declares, &symbol{name: id.Name, kind: kind, file: name, line: line})
 			}
 		}
 	}

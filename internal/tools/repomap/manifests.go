@@ -117,7 +117,8 @@ func entryPoints(s Scope, top *folder, found *sources) (names []string) {
 	return names
 }
 
-// namedEntries gives, for each program that a folder's manifests name, the files that it may start in. With library, a package's own start counts too.
+// namedEntries gives, for each program that a folder's manifests name, the files that it may start in.
+// With library, a package's own start counts too.
 func namedEntries(s Scope, dir string, library bool) (entries [][]string) {
 	at := func(names ...string) {
 		for i := range names {
@@ -140,7 +141,8 @@ func namedEntries(s Scope, dir string, library bool) (entries [][]string) {
 		}
 	}
 	if library {
-		at(node.Main, "src/index.ts", "src/main.ts", "src/main.tsx", "src/index.tsx", "src/index.js", "src/main.js", "index.js", "src/lib.rs")
+		at(node.Main, "src/index.ts", "src/main.ts", "src/main.tsx", "src/index.tsx",
+			"src/index.js", "src/main.js", "index.js", "src/lib.rs")
 	}
 	return entries
 }

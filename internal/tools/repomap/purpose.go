@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lang"
 )
 
 // purpose gives the sentence in which a folder's own files say what it is for, or "".
@@ -47,7 +49,8 @@ func goPurpose(s Scope, f *folder) string {
 
 func manifestPurpose(s Scope, f *folder) string {
 	python := readPython(s, f.path)
-	return cmp.Or(readNode(s, f.path).Description, readCargo(s, f.path).description(), python.Project.Description, python.Tool.Poetry.Description,
+	return cmp.Or(readNode(s, f.path).Description, readCargo(s, f.path).description(),
+		python.Project.Description, python.Tool.Poetry.Description,
 		readJSON[struct{ Description string }](s, f.path, "composer.json").Description, readPom(s, f.path).Description)
 }
 
@@ -75,7 +78,7 @@ func modulePurpose(s Scope, f *folder) string {
 }
 
 func isReadme(base string) bool {
-	return slices.Contains([]string{"readme", "readme.md", "readme.markdown", "readme.rst", "readme.txt", "readme.adoc"}, strings.ToLower(base))
+	return lang.List("readme readme.md readme.markdown readme.rst readme.txt readme.adoc").Has(strings.ToLower(base))
 }
 
 func readmePurpose(s Scope, f *folder) string {
@@ -87,11 +90,13 @@ func readmePurpose(s Scope, f *folder) string {
 	return ""
 }
 
+const linkTarget = `(?:\([^)]*\)|\[[^\]]*\])`
+
 var (
 	notProse  = regexp.MustCompile("(?s)\\A---\n.*?\n---\n|```.*?```|<!--.*?-->|<h[12][ >].*?</h[12]>")
 	heads     = regexp.MustCompile(`(?m)^#.*$|^.+\n[=~^-]{3,}[ \t]*$|^[=~^-]{3,}[ \t]*$`)
-	ornaments = regexp.MustCompile(`(?s)\[?!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])(?:\](?:\([^)]*\)|\[[^\]]*\]))?|</?[a-zA-Z][^>]*>|\*\*|&nbsp;`)
-	links     = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])|\{@(?:link|code) (?:[\w.]+\.)?([^}]*)\}`)
+	ornaments = regexp.MustCompile(`(?s)\[?!\[[^\]]*\]` + linkTarget + `(?:\]` + linkTarget + `)?|</?[a-zA-Z][^>]*>|\*\*|&nbsp;`)
+	links     = regexp.MustCompile(`\[([^\]]*)\]` + linkTarget + `|\{@(?:link|code) (?:[\w.]+\.)?([^}]*)\}`)
 	sentence  = regexp.MustCompile("^[\\pL\\pN`\"'].*( .* |\\p{Han}{4})")
 	gaps      = regexp.MustCompile(`\n\s*\n`)
 )
@@ -102,7 +107,8 @@ func prose(text string) string {
 	for _, paragraph := range gaps.Split(ornaments.ReplaceAllString(text, ""), 8) {
 		paragraph = strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimSpace(paragraph), ">")), " ")
 		plain := links.ReplaceAllString(paragraph, "$1$2")
-		if sentence.MatchString(plain) && strings.Count(strings.Trim(links.ReplaceAllString(paragraph, ""), " |·•-"), " ") >= 2 || !strings.Contains(plain, " ") && sentence.MatchString(plain) {
+		beyondLinks := strings.Trim(links.ReplaceAllString(paragraph, ""), " |·•-")
+		if sentence.MatchString(plain) && (strings.Count(beyondLinks, " ") >= 2 || !strings.Contains(plain, " ")) {
 			return plain
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"path"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
@@ -57,18 +58,17 @@ func (s Scope) show(rel string) string { return words.Path(s.Show(rel)) }
 
 // Draw maps the folder rel in at most budget bytes, or LeastBudget.
 func Draw(ctx context.Context, s Scope, rel string, budget int) (string, error) {
-	top := survey(s, path.Clean(rel))
+	top := buildTree(s, path.Clean(rel))
 	if top.total == 0 {
-		return s.show(top.path) + "/ is empty, or all of it is ignored\nhelp: " + s.Ignored, nil
+		return message.Message{Text: s.show(top.path) + "/ is empty, or all of it is ignored", Help: s.Ignored}.Error(), nil
 	}
 	found := readSources(ctx, s, top)
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
 	budget = max(budget, LeastBudget)
-	help := "\nhelp: " + s.More
-	head := heading(s, top, found, budget)
-	room := budget - len(head) - len(help)
+	m := message.Message{Text: heading(s, top, found, budget), Help: s.More}
+	room := budget - len(m.Error())
 
 	// Folders come first, but leave some room for the rest, which then takes what they did not need.
 	symbols := symbolList(s, top, found, room/5)
@@ -77,13 +77,10 @@ func Draw(ctx context.Context, s Scope, rel string, budget int) (string, error) 
 	files, filesCut := fileList(top, found, room-len(folders)-len(symbols))
 	symbols = symbolList(s, top, found, min(room-len(folders)-len(files), room/4))
 	if !foldersCut && !filesCut {
-		help = ""
+		m.Help = ""
 	}
-	text := head + folders + files + symbols + help
-	if len(text) > budget { // only where the folder's own path is very long
-		text = strings.ToValidUTF8(text[:budget-len("…")], "") + "…"
-	}
-	return text, nil
+	m.Text += folders + files + symbols
+	return words.Clip(m.Error(), budget), nil // which cuts only where the folder's own path is very long
 }
 
 // heading says what the folder is, and how to build, test and start it.

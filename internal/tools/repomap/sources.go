@@ -5,13 +5,11 @@ import (
 	"context"
 	"hash/crc32"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/parallel"
 	"squiggle/internal/workspace"
 )
 
@@ -124,7 +122,8 @@ func sample(bytes int64, lists ...[]*workspace.File) (chosen []*workspace.File) 
 		for _, f := range list {
 			hashes[f] = crc32.ChecksumIEEE([]byte(f.Path))
 		}
-		for _, f := range slices.SortedStableFunc(slices.Values(list), func(a, b *workspace.File) int { return cmp.Compare(hashes[a], hashes[b]) }) {
+		byHash := func(a, b *workspace.File) int { return cmp.Compare(hashes[a], hashes[b]) }
+		for _, f := range slices.SortedStableFunc(slices.Values(list), byHash) {
 			bytes -= f.Size
 			if bytes < 0 || len(chosen) == maxSourceFiles {
 				return chosen
@@ -144,23 +143,16 @@ type reader struct {
 
 func (r reader) readAll(ctx context.Context, files []*workspace.File) []facts {
 	all := make([]facts, len(files))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				name := files[i].Path
-				if text := r.text(name); isGenerated(text) {
-					continue
-				} else if path.Ext(name) == ".go" {
-					all[i] = r.readGo(name, text)
-				} else {
-					all[i] = scan(name, text)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Each(ctx, len(files), func(i int) {
+		name := files[i].Path
+		switch text := r.text(name); {
+		case isGenerated(text):
+		case path.Ext(name) == ".go":
+			all[i] = r.readGo(name, text)
+		default:
+			all[i] = scan(name, text)
+		}
+	})
 	return all
 }
 

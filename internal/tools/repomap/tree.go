@@ -24,8 +24,8 @@ type folder struct {
 	weight int
 }
 
-// survey arranges the files under a folder.
-func survey(s Scope, rel string) *folder {
+// buildTree arranges the files under a folder.
+func buildTree(s Scope, rel string) *folder {
 	top := &folder{path: rel}
 	folders := map[string]*folder{rel: top}
 	var at func(dir string) *folder
@@ -98,8 +98,8 @@ func (f *folder) languages() []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 }
 
-var asideNames = strings.Fields(`test tests testdata spec specs e2e fixtures mocks snapshots bench benches benchmark benchmarks benchsuite fuzz
-	example examples sample samples docs www website vendor third_party third-party node_modules dist generated`)
+var asideNames = strings.Fields(`test tests testdata spec specs e2e fixtures mocks snapshots bench benches benchmark benchmarks
+	benchsuite fuzz example examples sample samples docs www website vendor third_party third-party node_modules dist generated`)
 
 func isAside(name string) bool {
 	return name[0] == '.' || slices.Contains(asideNames, strings.ToLower(strings.Trim(name, "_"))) || strings.HasSuffix(name, ".Tests")
@@ -110,5 +110,6 @@ var asideMarks = strings.Fields("Benchmark. .min. .pb. _pb2. .gen. .config.")
 // isSource reports whether a file is code, and by its name not a test or a program's output.
 func isSource(name string) bool {
 	base, l := path.Base(name), lang.Of(name)
-	return l.Kind == lang.Code && !l.IsTest(base) && !slices.ContainsFunc(asideMarks, func(mark string) bool { return strings.Contains(base, mark) })
+	return l.Kind == lang.Code && !l.IsTest(base) &&
+		!slices.ContainsFunc(asideMarks, func(mark string) bool { return strings.Contains(base, mark) })
 }

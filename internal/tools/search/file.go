@@ -12,7 +12,7 @@ import (
 
 // A file is something to search.
 type file struct {
-	known  atomic.Pointer[knowledge]
+	known  atomic.Pointer[summary]
 	path   string
 	link   bool
 	wanted atomic.Bool // a search has read it, and the next fill is to remember it
@@ -22,8 +22,8 @@ type file struct {
 	table  *table
 }
 
-// knowledge is what was learnt by reading one version of a file. It never changes once stored.
-type knowledge struct {
+// A summary is what was learnt by reading one version of a file. It never changes once stored.
+type summary struct {
 	filter match.Filter // nil for a binary file whose bytes were not searched
 	text   []byte       // nil if it was not kept
 	binary bool
@@ -73,7 +73,7 @@ func (f *file) rememberText(from reading, text []byte) {
 	if !f.lacks(text) || !f.isVersion(from) {
 		return
 	}
-	known := &knowledge{filter: match.NewFilter(text)}
+	known := &summary{filter: match.NewFilter(text)}
 	if f.table.room.Add(-size) >= 0 {
 		known.text = append([]byte{}, text...)
 	}
@@ -88,7 +88,7 @@ func (f *file) rememberBinary(from reading) {
 	if f.source == nil || old != nil && old.filter != nil || !f.isVersion(from) {
 		return
 	}
-	known := &knowledge{binary: true}
+	known := &summary{binary: true}
 	if from.raw != nil {
 		known.filter = match.NewFilter(from.raw)
 	}

@@ -22,8 +22,8 @@ func walkFolder(ctx context.Context, root, named string, hidden Screen) *folder 
 		start, w.named, w.left = dirEntry{kind: os.ModeDir}, "", hintEntries
 	}
 	for i, c := range start.path {
-		if above := named[:i]; i == 0 || c == '/' {
-			w.loadRules(path.Join(above, ".gitignore"), above)
+		if i == 0 || c == '/' {
+			w.loadRules(path.Join(named[:i], ".gitignore"), named[:i])
 		}
 	}
 	w.walk(ctx, start)

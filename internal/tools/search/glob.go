@@ -1,12 +1,13 @@
 package search
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"squiggle/internal/message"
 )
 
 // maxBraces bounds the groups of alternatives in a glob, since matching tries every combination.
@@ -38,10 +39,12 @@ func parseGlobs(q Query, root string) (globs, error) {
 			text = strings.TrimPrefix(text, prefix)
 		}
 		if text == "" || !doublestar.ValidatePattern(text) || strings.Count(text, "{") > maxBraces {
-			return g, fmt.Errorf("%s is not a valid glob\nhelp: close each [ and {, and use at most %d of {; "+
-				`these are globs: "*.go", "src/**/*.{ts,tsx}", "*.go !*_test.go"`, quote(q.Glob), maxBraces)
+			return g, message.New("%s is not a valid glob", quote(q.Glob)).
+				WithHelp(`close each [ and {, and use at most %d of {; `+
+					`these are globs: "*.go", "src/**/*.{ts,tsx}", "*.go !*_test.go"`, maxBraces)
 		}
-		if one.pattern = text; g.fold {
+		one.pattern = text
+		if g.fold {
 			one.pattern = strings.ToLower(text)
 		}
 		g.list = append(g.list, one)

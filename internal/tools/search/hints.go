@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -28,47 +29,51 @@ var (
 func (s searcher) explainMiss(ctx context.Context, r request, files []*file, res result) string {
 	ctx, cancel := context.WithTimeout(ctx, hintTime)
 	defer cancel()
-	return s.missHeadline(r, files) + s.announce(res.omissions) +
-		s.hintRereading(ctx, r, files) +
-		s.hintElsewhere(ctx, r) +
-		s.hintBinary(r, files, res) +
-		s.hintIgnored(ctx, r, res.nested)
+	m := s.missHeadline(r, files)
+	m.Notes = append(m.Notes, s.announce(res.omissions)...)
+	named := len(files) == 1 && files[0].path == r.Path && !s.hides(files[0])
+	if named && len(res.binaryHits)+len(res.binaryUnread) == 0 && (len(res.binaries) > 0 || files[0].isKnownBinary()) {
+		m = m.WithNote("that is a binary file, and its bytes do not have it either")
+	}
+	// A hint has no text of its own: only notes, and the help that goes with them.
+	return m.Error() + s.hintVariant(ctx, r, files).Error() + s.hintElsewhere(ctx, r).Error() + s.hintIgnored(ctx, r, res.nested).Error()
 }
 
-func (s searcher) missHeadline(r request, files []*file) string {
+func (s searcher) missHeadline(r request, files []*file) message.Message {
 	where := ""
 	if r.Path != "" {
 		where = " in " + s.show(r.Path)
 	}
 	noFile := "no file" + where + " matches the glob " + quote(r.Glob)
 	if r.pattern == nil {
-		return noFile
+		return message.Message{Text: noFile}
 	}
 	head := "no match for " + quote(r.Pattern) + where
 	if r.Output == outputCount {
 		head = headline(r, result{})
 	}
 	if r.Glob == "" {
-		return head
+		return message.Message{Text: head}
 	}
 	if !slices.ContainsFunc(files, func(f *file) bool { return r.globs.allow(f.path) && !s.hides(f) }) {
-		return head + "\nnote: " + noFile
+		return message.Message{Text: head, Notes: []string{noFile}}
 	}
-	return head + " with the glob " + quote(r.Glob)
+	return message.New("%s with the glob %s", head, quote(r.Glob))
 }
 
-// A rereading is another query that the caller may have meant.
-type rereading struct {
+// A variant is another query that the caller may have meant.
+type variant struct {
 	Query
 	how, help string
 }
 
-// rereadings returns the likeliest first.
-func rereadings(q Query) (all []rereading) {
+// variants returns the likeliest first.
+func variants(q Query) (all []variant) {
 	try := func(applies bool, how, help string, change func(*Query)) {
-		if other := q; applies {
+		if applies {
+			other := q
 			change(&other)
-			all = append(all, rereading{other, how, help})
+			all = append(all, variant{other, how, help})
 		}
 	}
 	text, glob := q.Pattern+q.Glob, strings.TrimPrefix(q.Glob, "./")
@@ -84,20 +89,25 @@ func rereadings(q Query) (all []rereading) {
 	try(likeRegex, "as a regex", "send regex: true", func(q *Query) { q.Regex = true })
 	try(likeRegex && hasCase, "as a regex and in another case", "send regex: true and ignore_case: true",
 		func(q *Query) { q.Regex, q.IgnoreCase = true, true })
-	try(q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$(`), "as literal text", "leave out regex", func(q *Query) { q.Regex = false })
+	try(q.Regex && strings.ContainsAny(q.Pattern, `\.*+?|[{^$(`), "as literal text", "leave out regex",
+		func(q *Query) { q.Regex = false })
 	try(plainBars != q.Pattern && !strings.Contains(plainBars, "||"), `with | in place of \|`, "send that, with regex: true",
 		func(q *Query) { q.Pattern, q.Regex = plainBars, true })
-	try(plainEdges != q.Pattern, `with \b in place of \< and \>`, "send that, with regex: true", func(q *Query) { q.Pattern, q.Regex = plainEdges, true })
-	try(trimmed != q.Pattern && trimmed != "", "without the white space at its ends", "leave that out", func(q *Query) { q.Pattern = trimmed })
-	try(manyLines, "for its first line alone", "search for that line, with context", func(q *Query) { q.Pattern = strings.TrimSpace(firstLine) })
-	try(oneGlob && strings.Contains(glob, "/"), "with the glob at any depth", "send glob: "+quote("**/"+glob), func(q *Query) { q.Glob = "**/" + glob })
+	try(plainEdges != q.Pattern, `with \b in place of \< and \>`, "send that, with regex: true",
+		func(q *Query) { q.Pattern, q.Regex = plainEdges, true })
+	try(trimmed != q.Pattern && trimmed != "", "without the white space at its ends", "leave that out",
+		func(q *Query) { q.Pattern = trimmed })
+	try(manyLines, "for its first line alone", "search for that line, with context",
+		func(q *Query) { q.Pattern = strings.TrimSpace(firstLine) })
+	try(oneGlob && strings.Contains(glob, "/"), "with the glob at any depth", "send glob: "+quote("**/"+glob),
+		func(q *Query) { q.Glob = "**/" + glob })
 	try(oneGlob && !strings.Contains(glob, "*"), "with the glob as part of a path", "send glob: "+quote("**/*"+glob+"*{,/**}"),
 		func(q *Query) { q.Glob = "**/*" + glob + "*{,/**}" })
 	return all
 }
 
-func (s searcher) hintRereading(ctx context.Context, r request, files []*file) string {
-	for _, meant := range rereadings(r.Query) {
+func (s searcher) hintVariant(ctx context.Context, r request, files []*file) message.Message {
+	for _, meant := range variants(r.Query) {
 		other, err := compile(meant.Query, s.root)
 		if err != nil || ctx.Err() != nil {
 			continue
@@ -106,39 +116,30 @@ func (s searcher) hintRereading(ctx context.Context, r request, files []*file) s
 			return s.hint(meant.how, other, res, meant.help)
 		}
 	}
-	return ""
+	return message.Message{}
 }
 
-func (s searcher) hintElsewhere(ctx context.Context, r request) string {
-	look := func(how string, other request, help string) string {
+func (s searcher) hintElsewhere(ctx context.Context, r request) message.Message {
+	look := func(how string, other request, help string) message.Message {
 		return s.hint(how, other, s.scan(ctx, other, s.choose(other, s.tree.files(other.Path)), hintScan), help)
 	}
 	if r.Glob != "" && r.pattern != nil {
 		r.globs = globs{}
-		if hint := look("outside the glob", r, "widen glob or leave it out"); hint != "" {
+		if hint := look("outside the glob", r, "widen glob or leave it out"); hint.Help != "" {
 			return hint
 		}
 	}
 	if r.Path == "" {
-		return ""
+		return message.Message{}
 	}
 	r.Path = ""
 	return look("outside that path", r, "widen path or leave it out")
 }
 
-// hintBinary explains a miss in the one file that was named.
-func (s searcher) hintBinary(r request, files []*file, res result) string {
-	named := len(files) == 1 && files[0].path == r.Path && !s.hides(files[0])
-	if named && len(res.binaryHits)+len(res.binaryUnread) == 0 && (len(res.binaries) > 0 || files[0].isKnownBinary()) {
-		return "\nnote: that is a binary file, and its bytes do not have it either"
-	}
-	return ""
-}
-
-// hintIgnored also names the other repositories that it meets, unless they have been told of.
-func (s searcher) hintIgnored(ctx context.Context, r request, told []string) string {
+// hintIgnored also names the other repositories that it meets, unless they have been reported.
+func (s searcher) hintIgnored(ctx context.Context, r request, reported []string) message.Message {
 	if r.IncludeIgnored {
-		return ""
+		return message.Message{}
 	}
 	w, tops := walker{root: s.root, hidden: s.hidden}, s.tree.ignored(ctx, r.Path)
 	for i, top := range tops {
@@ -150,17 +151,19 @@ func (s searcher) hintIgnored(ctx context.Context, r request, told []string) str
 	slices.SortStableFunc(files, func(a, b *file) int { return strings.Count(a.path, "/") - strings.Count(b.path, "/") })
 	res := s.scan(ctx, r, files[:min(len(files), hintEntries)], hintScan)
 	res.partial = res.partial || w.partial || len(files) > hintEntries || len(res.tooLarge) > 0 || ctx.Err() != nil
-	nested := s.announce(omissions{nested: slices.DeleteFunc(w.nested, func(dir string) bool { return slices.Contains(told, dir) })})
+	m := s.hint("among ignored files", r, res, "send include_ignored: true")
 	if len(res.hits) == 0 && res.partial {
-		return nested + "\nnote: ignored files got only a partial look\nhelp: include_ignored: true searches them"
+		m = m.WithNote("ignored files got only a partial look").WithHelp("include_ignored: true searches them")
 	}
-	return nested + s.hint("among ignored files", r, res, "send include_ignored: true")
+	nested := slices.DeleteFunc(w.nested, func(dir string) bool { return slices.Contains(reported, dir) })
+	m.Notes = append(s.announce(omissions{nested: nested}), m.Notes...)
+	return m
 }
 
 // hint words the hits of another search, if there are any. It gives a place but none of the text.
-func (s searcher) hint(how string, r request, res result, help string) string {
+func (s searcher) hint(how string, r request, res result, help string) message.Message {
 	if len(res.hits) == 0 {
-		return ""
+		return message.Message{}
 	}
 	first := res.hits[0].file
 	amount, place := words.Count(len(res.hits), "file"), s.show(first.path)
@@ -177,5 +180,5 @@ func (s searcher) hint(how string, r request, res result, help string) string {
 	if res.partial || len(res.tooLarge) > 0 {
 		amount = "at least " + amount
 	}
-	return fmt.Sprintf("\nnote: %s it finds %s, starting with %s\nhelp: %s", how, amount, place, help)
+	return message.Message{Help: help}.WithNote("%s it finds %s, starting with %s", how, amount, place)
 }

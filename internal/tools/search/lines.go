@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"squiggle/internal/textfile"
 	"squiggle/internal/tools/search/match"
 	"squiggle/internal/words"
 )
@@ -17,7 +17,7 @@ const (
 
 // printLines fills p with matching lines, laid out as grep does. It returns a note if it gave less
 // context than was asked for.
-func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
+func (s searcher) printLines(p *page, r request, hits []hit) (notes []string) {
 	lp := linePrinter{page: p, matcher: r.pattern.Matcher(), context: min(r.Context, maxContext), skip: r.Offset}
 	l := &loader{root: s.root, limit: maxFileSize}
 	defer l.close()
@@ -33,9 +33,9 @@ func (s searcher) printLines(p *page, r request, hits []hit) (note string) {
 		}
 	}
 	if lp.context < r.Context {
-		return fmt.Sprintf("\nnote: context is cut to %d to fit; read_file shows more", lp.context)
+		return []string{fmt.Sprintf("context is cut to %d to fit; read_file shows more", lp.context)}
 	}
-	return ""
+	return nil
 }
 
 type linePrinter struct {
@@ -62,7 +62,8 @@ func (lp *linePrinter) printFile(name string, text []byte) bool {
 	advance := func(next int) bool {
 		if e.at >= 0 {
 			e.number, counted = e.number+bytes.Count(text[counted:e.at], []byte("\n")), e.at
-			if e.ceiling = next; !lp.print(&e) {
+			e.ceiling = next
+			if !lp.print(&e) {
 				return false
 			}
 		}
@@ -101,21 +102,15 @@ func (lp *linePrinter) render(e excerpt) (block string, end int) {
 	}
 	for ; at < e.ceiling && number <= e.number+lp.context; number++ {
 		next := match.NextLine(e.text, at)
-		if line := trimEnding(e.text[at:next]); at == e.at {
+		line := textfile.TrimEnding(e.text[at:next])
+		if at == e.at {
 			fmt.Fprintf(&out, "\n%s:%d:%s", e.name, number, clipAround(lp.matcher, line))
 		} else {
-			fmt.Fprintf(&out, "\n%s-%d-%s", e.name, number, window(line, 0, maxLineBytes))
+			fmt.Fprintf(&out, "\n%s-%d-%s", e.name, number, words.Window(line, 0, maxLineBytes))
 		}
 		at = next
 	}
 	return out.String(), at
-}
-
-func trimEnding(line []byte) []byte {
-	if line, ok := bytes.CutSuffix(line, []byte("\n")); ok {
-		return bytes.TrimSuffix(line, []byte("\r"))
-	}
-	return line
 }
 
 // clipAround shortens a long line to the surroundings of its first match.
@@ -125,25 +120,5 @@ func clipAround(m *match.Matcher, line []byte) string {
 	}
 	start, end := m.Locate(line)
 	lead := max(maxLineBytes-(end-start), 0) / 2
-	return window(line, max(min(start-lead, len(line)-maxLineBytes), 0), maxLineBytes)
-}
-
-// window returns about width bytes of line from start on, in whole characters, and counts what it
-// leaves out on each side.
-func window(line []byte, start, width int) string {
-	end := min(start+width, len(line))
-	for start > 0 && !utf8.RuneStart(line[start]) {
-		start--
-	}
-	for end > start && end < len(line) && !utf8.RuneStart(line[end]) {
-		end--
-	}
-	kept := string(line[start:end])
-	if start > 0 {
-		kept = fmt.Sprintf("[%s …]%s", words.Count(utf8.RuneCount(line[:start]), "character"), kept)
-	}
-	if end < len(line) {
-		kept = fmt.Sprintf("%s[… %s]", kept, words.Count(utf8.RuneCount(line[end:]), "more character"))
-	}
-	return kept
+	return words.Window(line, max(min(start-lead, len(line)-maxLineBytes), 0), maxLineBytes)
 }

@@ -9,21 +9,26 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"squiggle/internal/message"
+	"squiggle/internal/words"
 )
 
 // locate checks that a query's path is something that can be searched.
 func (s searcher) locate(rel string) (dirEntry, error) {
 	if slices.Contains(strings.Split(strings.ToLower(rel), "/"), ".git") {
-		return dirEntry{}, fmt.Errorf("%s belongs to git and is never searched\nhelp: `git log -S` and `git grep` search the history", s.show(rel))
+		return dirEntry{}, message.New("%s belongs to git and is never searched", s.show(rel)).
+			WithHelp("`git log -S` and `git grep` search the history")
 	}
 	e, err := lstat(s.root, rel)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return e, fmt.Errorf("%s does not exist\nhelp: %s", s.show(rel), s.suggest(rel))
+		return e, message.New("%s does not exist", s.show(rel)).WithHelp("%s", s.suggest(rel))
 	case err != nil:
 		return e, fmt.Errorf("%s cannot be searched: %w", s.show(rel), errors.Unwrap(err))
 	case !e.kind.IsDir() && !e.kind.IsRegular():
-		return e, fmt.Errorf("%s is neither a folder nor a regular file, so it cannot be searched\nhelp: send another path, or leave it out", s.show(rel))
+		return e, message.New("%s is neither a folder nor a regular file, so it cannot be searched", s.show(rel)).
+			WithHelp("send another path, or leave it out")
 	}
 	return e, nil
 }
@@ -60,26 +65,17 @@ func (s searcher) suggest(missing string) string {
 	return fmt.Sprintf("the closest is %s; send that as path, or leave path out", s.show(best))
 }
 
-// resemblance scores two paths by how much they share at their two ends. It is 0 unless their last
-// elements are much alike.
+// resemblance scores two paths by their names, and then by their folders. It is 0 unless the names are much alike.
 func resemblance(a, b string) int {
 	a, b = strings.ToLower(a), strings.ToLower(b)
 	nameA, nameB := path.Base(a), path.Base(b)
-	differing := max(len(nameA), len(nameB)) - sharedEnds(nameA, nameB)
-	if differing > 2 || 2*differing > len(nameA) {
+	most := min(2, len(nameA)/2)
+	if len(nameA) > len(nameB)+most || len(nameB) > len(nameA)+most {
 		return 0
 	}
-	return 1000*(3-differing) + sharedEnds(a, b)
-}
-
-// sharedEnds returns the length of what a and b have in common at the start and at the end.
-func sharedEnds(a, b string) int {
-	most, head, tail := min(len(a), len(b)), 0, 0
-	for head < most && a[head] == b[head] {
-		head++
+	differing := words.Distance(nameA, nameB)
+	if differing > most {
+		return 0
 	}
-	for head+tail < most && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head + tail
+	return 10_000*(3-differing) - words.Distance(a, b)
 }

@@ -3,7 +3,8 @@ package search
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"squiggle/internal/words"
 )
 
 // omissions are what a search should have covered and did not.
@@ -24,38 +25,24 @@ func (o *omissions) add(more omissions) {
 	o.partial = o.partial || more.partial
 }
 
-// announce returns a line for each kind of omission, each after a newline.
-func (s searcher) announce(o omissions) string {
-	var out strings.Builder
-	note := func(why string, paths []string) {
-		if len(paths) > 0 {
-			fmt.Fprintf(&out, "\nnote: not searched, %s: %s", why, s.some(slices.Compact(slices.Sorted(slices.Values(paths)))))
+// announce returns a note for each kind of omission.
+func (s searcher) announce(o omissions) (notes []string) {
+	note := func(format string, paths []string) {
+		var names []string
+		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+			names = append(names, s.place(path))
+		}
+		if names != nil {
+			notes = append(notes, fmt.Sprintf(format, words.Some(names, 3)))
 		}
 	}
-	if len(o.binaryHits) > 0 {
-		fmt.Fprintf(&out, "\nnote: binary files are left out, but it occurs in %s; `grep -a` shows it", s.some(o.binaryHits))
-	}
-	note("being binary and large", o.binaryUnread)
-	note(fmt.Sprintf("being over %d MiB", maxFileSize>>20), o.tooLarge)
-	note("being unreadable", o.unreadable)
-	if note("being another repository", o.nested); len(o.nested) > 0 {
-		out.WriteString("; send one as path to search it")
-	}
+	note("binary files are left out, but it occurs in %s; `grep -a` shows it", o.binaryHits)
+	note("not searched, being binary and large: %s", o.binaryUnread)
+	note(fmt.Sprintf("not searched, being over %d MiB: %%s", maxFileSize>>20), o.tooLarge)
+	note("not searched, being unreadable: %s", o.unreadable)
+	note("not searched, being another repository: %s; send one as path to search it", o.nested)
 	if o.partial {
-		out.WriteString("\nnote: there is too much here to search it all, so matches may be missing; a narrower path helps")
+		notes = append(notes, "there is too much here to search it all, so matches may be missing; a narrower path helps")
 	}
-	return out.String()
-}
-
-// some names the first few paths and counts the rest.
-func (s searcher) some(paths []string) string {
-	const most = 3
-	var names []string
-	for _, path := range paths[:min(len(paths), most)] {
-		names = append(names, s.place(path))
-	}
-	if len(paths) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(paths)-most)
-	}
-	return strings.Join(names, ", ")
+	return notes
 }

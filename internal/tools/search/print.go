@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -47,24 +48,25 @@ func (s searcher) print(r request, res result) (string, error) {
 		total, unit, limit = res.lines, "matching line", defaultLines
 	}
 	if r.Offset >= total {
-		return "", fmt.Errorf("offset %d is past the end: the search finds %s\nhelp: offset is the number of results to skip; leave it out to start over",
-			r.Offset, words.Count(total, unit))
+		return "", message.New("offset %d is past the end: the search finds %s", r.Offset, words.Count(total, unit)).
+			WithHelp("offset is the number of results to skip; leave it out to start over")
 	}
-	head, notes := headline(r, res), s.announce(res.omissions)
+	m := message.Message{Text: headline(r, res), Notes: s.announce(res.omissions)}
 	if total > floodFactor*limit && r.Limit == 0 && r.Offset == 0 {
-		head, limit = head+s.breakdown(res.hits), floodTaste
+		m.Text, limit = m.Text+s.breakdown(res.hits), floodTaste
 	}
-	p := &page{room: budget - len(head) - len(notes), limit: cmp.Or(r.Limit, limit)}
+	p := &page{room: budget - len(m.Error()), limit: cmp.Or(r.Limit, limit)}
 	if byLine {
-		notes += s.printLines(p, r, res.hits)
+		m.Notes = append(m.Notes, s.printLines(p, r, res.hits)...)
 	} else {
 		s.printFiles(p, r, res.hits)
 	}
 	if next := r.Offset + p.shown; next < total {
-		notes += fmt.Sprintf("\nnote: shown are %ss %d-%d of %d\nhelp: offset: %d goes on; path, glob or a longer pattern narrows the search",
-			unit, r.Offset+1, next, total, next)
+		m = m.WithNote("shown are %ss %d-%d of %d", unit, r.Offset+1, next, total).
+			WithHelp("offset: %d goes on; path, glob or a longer pattern narrows the search", next)
 	}
-	return head + p.String() + notes, nil
+	m.Text += p.String()
+	return m.Error(), nil
 }
 
 func headline(r request, res result) string {
@@ -139,5 +141,5 @@ func (s searcher) place(path string) string {
 
 // quote repeats the start of an argument in a message, with backslashes as they were sent.
 func quote(argument string) string {
-	return "`" + strings.ReplaceAll(window([]byte(argument), 0, 100), "\n", `\n`) + "`"
+	return "`" + strings.ReplaceAll(words.Window([]byte(argument), 0, 100), "\n", `\n`) + "`"
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 
+	"squiggle/internal/message"
 	"squiggle/internal/tools/search/match"
 )
 
@@ -42,7 +43,8 @@ func compile(q Query, root string) (r request, err error) {
 	if err := q.check(); err != nil {
 		return r, err
 	}
-	if q.Path = path.Clean(q.Path); q.Path == "." {
+	q.Path = path.Clean(q.Path)
+	if q.Path == "." {
 		q.Path = ""
 	}
 	q.Output = cmp.Or(q.Output, outputLines)
@@ -60,21 +62,22 @@ func compile(q Query, root string) (r request, err error) {
 func (q Query) check() error {
 	switch {
 	case q.Pattern == "" && q.Glob == "":
-		return errors.New("there is nothing to search for\nhelp: send pattern to find text, or glob alone to list files; glob: \"*\" lists all")
+		return message.New("there is nothing to search for").
+			WithHelp(`send pattern to find text, or glob alone to list files; glob: "*" lists all`)
 	case len(q.Pattern) > maxPatternBytes || len(q.Glob) > maxPatternBytes:
-		return fmt.Errorf("pattern and glob can have at most %d bytes each\nhelp: send a short, distinctive part", maxPatternBytes)
+		return message.New("pattern and glob can have at most %d bytes each", maxPatternBytes).WithHelp("send a short, distinctive part")
 	case q.Context < 0:
-		return errors.New("context cannot be negative\nhelp: send the number of lines to show before and after each match")
+		return message.New("context cannot be negative").WithHelp("send the number of lines to show before and after each match")
 	case q.Limit < 0:
-		return errors.New("limit cannot be negative\nhelp: leave it out, or send the most results to show")
+		return message.New("limit cannot be negative").WithHelp("leave it out, or send the most results to show")
 	case q.Offset < 0:
-		return errors.New("offset cannot be negative\nhelp: leave it out, or send the number of results to skip")
+		return message.New("offset cannot be negative").WithHelp("leave it out, or send the number of results to skip")
 	}
 	switch q.Output {
 	case "", outputLines, outputFiles, outputCount:
 		return nil
 	}
-	return fmt.Errorf("%s is not a kind of output\nhelp: send output: \"lines\", \"files\" or \"count\"", quote(q.Output))
+	return message.New("%s is not a kind of output", quote(q.Output)).WithHelp(`send output: "lines", "files" or "count"`)
 }
 
 var (
@@ -90,7 +93,8 @@ func explainRegex(err error) error {
 	help := `put \ before each of ()[]{}.*+?|^$\ that stands for itself, or leave out regex to search for the text as it is`
 	switch {
 	case bad.Code == syntax.ErrInvalidUTF8:
-		return errors.New("pattern is not valid UTF-8\nhelp: send the characters that you mean; files in other encodings are decoded")
+		return message.New("pattern is not valid UTF-8").
+			WithHelp("send the characters that you mean; files in other encodings are decoded")
 	case lookAround.MatchString(bad.Expr):
 		help = `the syntax is RE2, which has no look-around; match the neighbouring text too, or use \b or a class such as [^x]`
 	case backReference.MatchString(bad.Expr):
@@ -100,5 +104,5 @@ func explainRegex(err error) error {
 	case bad.Code == syntax.ErrInvalidRepeatSize:
 		help = "a count in {min,max} can be at most 1000, and min cannot exceed max"
 	}
-	return fmt.Errorf("pattern is not a valid regex: %s: %s\nhelp: %s", bad.Code, quote(bad.Expr), help)
+	return message.New("pattern is not a valid regex: %s: %s", bad.Code, quote(bad.Expr)).WithHelp("%s", help)
 }

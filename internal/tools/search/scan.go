@@ -6,11 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/parallel"
 	"squiggle/internal/textfile"
 	"squiggle/internal/tools/search/match"
 )
@@ -54,13 +53,14 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 	}
 	outcomes := make([]outcome, len(files))
 	var scanned, done atomic.Int64
-	share(ctx, len(files), func(turns iter.Seq[int]) {
+	parallel.Share(ctx, len(files), len(files), func(turns iter.Seq[int]) {
 		l, m := &loader{root: s.root, limit: mode.maxFile}, r.pattern.Matcher()
 		defer l.close()
 		for i := range turns {
 			text, err := mode.load(l, files[i])
 			outcomes[i] = outcome{m.Count(ctx, text), err}
-			if done.Add(1); scanned.Add(int64(len(text))) > mode.maxTotal {
+			done.Add(1)
+			if scanned.Add(int64(len(text))) > mode.maxTotal {
 				return
 			}
 		}
@@ -91,7 +91,8 @@ func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file)
 		room = binaryBytesNoLiteral
 	}
 	for _, f := range slices.SortedStableFunc(slices.Values(binaries), func(a, b *file) int { return cmp.Compare(sizes[a], sizes[b]) }) {
-		if room -= sizes[f]; room >= 0 {
+		room -= sizes[f]
+		if room >= 0 {
 			chosen = append(chosen, f)
 		} else {
 			o.binaryUnread = append(o.binaryUnread, f.path)
@@ -103,28 +104,6 @@ func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file)
 	}
 	o.binaryUnread = append(o.binaryUnread, res.tooLarge...)
 	return o
-}
-
-// share deals the numbers below n out to a worker for each processor, until ctx ends, and waits for them.
-func share(ctx context.Context, n int, worker func(turns iter.Seq[int])) {
-	var next atomic.Int64
-	// Neighbours mostly share a folder, so a worker takes a few at once where there are many.
-	run := min(1+n/(64*runtime.GOMAXPROCS(0)), 16)
-	turns := func(yield func(int) bool) {
-		for {
-			end := int(next.Add(int64(run)))
-			for i := end - run; i < end; i++ {
-				if i >= n || ctx.Err() != nil || !yield(i) {
-					return
-				}
-			}
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n) {
-		workers.Go(func() { worker(turns) })
-	}
-	workers.Wait()
 }
 
 func (res *result) record(f *file, o outcome) {

@@ -9,12 +9,12 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/workspace"
 )
 
@@ -131,7 +131,7 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 	res.add(gaps)
 	res.add(s.scanBinaries(ctx, r, res.binaries))
 	if err := ctx.Err(); err != nil {
-		return "", fmt.Errorf("the search was stopped before it finished: %w\nhelp: narrow it with path or glob", err)
+		return "", message.New("the search was stopped before it finished: %w", err).WithHelp("narrow it with path or glob")
 	}
 	if len(res.hits) == 0 {
 		return s.explainMiss(ctx, r, files, res), nil

@@ -1,8 +1,8 @@
 package search
 
 import (
+	"cmp"
 	"context"
-	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"squiggle/internal/parallel"
 	"squiggle/internal/workspace"
 )
 
@@ -26,11 +27,11 @@ type unlisted struct {
 
 type listedFolder struct {
 	path string
-	seen atomic.Pointer[sighting]
+	seen atomic.Pointer[extras]
 }
 
-// A sighting is the entries of a folder that the snapshot lacks.
-type sighting struct {
+// extras are the entries of a folder that the snapshot lacks.
+type extras struct {
 	modified time.Time
 	entries  []dirEntry
 }
@@ -53,11 +54,9 @@ func foldersOf(files []*workspace.File) []*listedFolder {
 func (u *unlisted) ignored(ctx context.Context, dir string) []dirEntry {
 	folders, prefix := u.folders(), dir+"/"
 	found := make([][]dirEntry, len(folders))
-	share(ctx, len(folders), func(turns iter.Seq[int]) {
-		for i := range turns {
-			if f := folders[i]; dir == "" || f.path == dir || strings.HasPrefix(f.path, prefix) {
-				found[i] = u.look(f)
-			}
+	parallel.Each(ctx, len(folders), func(i int) {
+		if f := folders[i]; dir == "" || f.path == dir || strings.HasPrefix(f.path, prefix) {
+			found[i] = u.look(f)
 		}
 	})
 	return slices.Concat(found...)
@@ -75,16 +74,17 @@ func (u *unlisted) look(f *listedFolder) []dirEntry {
 	entries, err := readDir(u.snapshot.Root(), f.path, maxWalkEntries)
 	entries = slices.Clone(slices.DeleteFunc(entries, func(e dirEntry) bool { return isGit(e) || u.isListed(e) }))
 	if err == nil && settled {
-		f.seen.Store(&sighting{info.ModTime(), entries})
+		f.seen.Store(&extras{info.ModTime(), entries})
 	}
 	return entries
 }
 
 func (u *unlisted) isListed(e dirEntry) (found bool) {
 	if e.kind.IsDir() {
-		_, found = slices.BinarySearchFunc(u.folders(), e.path, func(f *listedFolder, path string) int { return strings.Compare(f.path, path) })
+		_, found = slices.BinarySearchFunc(u.folders(), e.path, func(f *listedFolder, p string) int { return cmp.Compare(f.path, p) })
 	} else {
-		_, found = slices.BinarySearchFunc(u.snapshot.Files(), e.path, func(f *workspace.File, path string) int { return strings.Compare(f.Path, path) })
+		_, found = slices.BinarySearchFunc(u.snapshot.Files(), e.path,
+			func(f *workspace.File, p string) int { return cmp.Compare(f.Path, p) })
 	}
 	return found
 }

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
+
+	"squiggle/internal/parallel"
 )
 
 const (
@@ -47,11 +48,7 @@ func (w *walker) walk(ctx context.Context, tops ...dirEntry) {
 		queue = queue[len(batch):]
 		entries, errs := make([][]dirEntry, len(batch)), make([]error, len(batch))
 		if w.left > 0 {
-			share(ctx, len(batch), func(turns iter.Seq[int]) {
-				for i := range turns {
-					entries[i], errs[i] = readDir(w.root, batch[i], w.left+1)
-				}
-			})
+			parallel.Each(ctx, len(batch), func(i int) { entries[i], errs[i] = readDir(w.root, batch[i], w.left+1) })
 		}
 		for i, dir := range batch {
 			if w.left <= 0 || ctx.Err() != nil {

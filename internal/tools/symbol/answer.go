@@ -17,31 +17,33 @@ const (
 	lineBudget = 160  // of a quoted line
 )
 
-// An answer is a text of whole lines.
-type answer struct{ text strings.Builder }
-
-func (a *answer) line(format string, args ...any) {
-	fmt.Fprintf(&a.text, format+"\n", args...)
-}
-
-func (a *answer) String() string { return strings.TrimSuffix(a.text.String(), "\n") }
-
-// fill adds indented lines while they fit in room, and says how many did.
-func (a *answer) fill(lines []string, room int) int {
+// fill gives as many lines as fit in room, each indented and after a line end, and says how many did.
+func fill(lines []string, room int) (text string, fitted int) {
 	for i, line := range lines {
-		if room -= len(line) + len("  \n"); room < 0 {
-			return i
+		room -= len(line) + len("\n  ")
+		if room < 0 {
+			return text, i
 		}
-		a.line("%s", strings.TrimRight("  "+line, " "))
+		text += strings.TrimRight("\n  "+line, " ")
 	}
-	return len(lines)
+	return text, len(lines)
 }
 
 // list is fill, followed by a count of what was cut and how to get it.
-func (a *answer) list(lines []string, room int, how string) {
-	if cut := len(lines) - a.fill(lines, room); cut > 0 {
-		a.line("  ... %d more; %s", cut, how)
+func list(lines []string, room int, how string) string {
+	text, fitted := fill(lines, room)
+	if cut := len(lines) - fitted; cut > 0 {
+		text += fmt.Sprintf("\n  ... %d more; %s", cut, how)
 	}
+	return text
+}
+
+// section gives a list under its heading, or nothing if the list is empty.
+func section(heading string, lines []string, room int, how string) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+	return []string{heading + list(lines, room, how)}
 }
 
 func outside(path string) bool { return filepath.IsAbs(path) }
@@ -70,8 +72,8 @@ func (s Scope) place(p lint.Place) string {
 }
 
 // remarks words each remark once. One about a hidden file loses its text, which may quote the file.
-func (s Scope) remarks(list []lint.Remark) (lines []string) {
-	for _, r := range list {
+func (s Scope) remarks(all []lint.Remark) (lines []string) {
+	for _, r := range all {
 		line := r.Text
 		if s.hidden(r.See.Path) {
 			line = "it depends on " + hiddenFile
@@ -90,11 +92,16 @@ func (s Scope) remarks(list []lint.Remark) (lines []string) {
 	return lines
 }
 
-func (s Scope) notChecked(a *answer, list []lint.Remark) {
-	if lines := s.remarks(list); len(lines) > 0 {
-		a.line("note: not checked:")
-		a.list(lines, sideBudget, "search_code finds the name as text")
+func (s Scope) notChecked(remarks []lint.Remark) (notes []string) {
+	return section("not checked:", s.remarks(remarks), sideBudget, "search_code finds the name as text")
+}
+
+// listed gives a line for each symbol.
+func (s Scope) listed(symbols []lint.Symbol) (lines []string) {
+	for _, sym := range symbols {
+		lines = append(lines, fmt.Sprintf("%s: %s %s", s.place(sym.At), sym.Kind, sym.Name))
 	}
+	return lines
 }
 
 func clip(text string) string { return clipAround(text, 0) }
@@ -124,7 +131,8 @@ func tally(places []lint.Place, key func(path string) string) (lines []string) {
 	counts := map[string]int{}
 	for _, p := range places {
 		k := key(p.Path)
-		if counts[k]++; counts[k] == 1 {
+		counts[k]++
+		if counts[k] == 1 {
 			lines = append(lines, k)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -22,38 +23,37 @@ func Find(ctx context.Context, s Scope, name, file string, references bool) (str
 	if err != nil {
 		return "", err
 	}
-	var a, tail answer
-	s.notChecked(&tail, slices.Concat(unchecked, d.Unchecked))
-	room := budget - tail.text.Len() - sideBudget
+	m := message.Message{Notes: s.notChecked(slices.Concat(unchecked, d.Unchecked))}
+	room := budget - len(m.Error()) - sideBudget
 	// The definition and the related types get less room when there are uses to list too.
 	share := room / 2
 	if references {
 		share = room / 4
 	}
-	s.definitions(&a, s.visible(d.Definitions), share)
-	s.related(&a, "implemented by", d.ImplementedBy, file, share*2/3)
-	s.related(&a, "implements", d.Implements, file, share/3)
+	m.Text = strings.Join(slices.Concat(
+		s.definitions(s.visible(d.Definitions), share),
+		s.related("implemented by:", d.ImplementedBy, file, share*2/3),
+		s.related("implements:", d.Implements, file, share/3),
+	), "\n")
 	if references {
-		s.references(&a, d.References, file, room-a.text.Len())
+		s.addReferences(&m, d.References, file, room-len(m.Text))
 	}
-	return strings.TrimSpace(a.text.String() + tail.String()), nil
+	return strings.TrimSpace(m.Error()), nil
 }
 
 // definitions quotes the first definition, and gives the places of those for other builds.
-func (s Scope) definitions(a *answer, list []lint.Symbol, room int) {
-	if len(list) == 0 {
-		return
+func (s Scope) definitions(all []lint.Symbol, room int) []string {
+	if len(all) == 0 {
+		return nil
 	}
-	first, how := list[0], "read the file at that place"
-	a.line("%s: %s %s", s.place(first.At), first.Kind, first.Name)
-	before := a.text.Len()
-	a.list(clipLines(first.Signature), room*2/3, how)
+	first, how := all[0], "read the file at that place"
+	signature := list(clipLines(first.Signature), room*2/3, how)
+	text := s.listed(all[:1])[0] + signature
 	if first.Doc != "" {
-		a.line("doc:")
-		a.list(clipLines(first.Doc), room-(a.text.Len()-before), how)
+		text += "\ndoc:" + list(clipLines(first.Doc), room-len(signature)-len("\ndoc:"), how)
 	}
 	var others []string
-	for _, sym := range list[1:] {
+	for _, sym := range all[1:] {
 		line, _, _ := strings.Cut(sym.Signature, "\n")
 		others = append(others, s.place(sym.At)+": "+clip(line))
 	}
@@ -61,10 +61,7 @@ func (s Scope) definitions(a *answer, list []lint.Symbol, room int) {
 	if path.Ext(first.At.Path) == ".go" {
 		heading = "in other builds:"
 	}
-	if len(others) > 0 {
-		a.line("%s", heading)
-		a.list(others, sideBudget/2, "search_code finds them")
-	}
+	return append([]string{text}, section(heading, others, sideBudget/2, "search_code finds them")...)
 }
 
 // clipLines splits a text, and shortens only the lines that are far too long.
@@ -78,17 +75,10 @@ func clipLines(text string) []string {
 	return lines
 }
 
-func (s Scope) related(a *answer, heading string, list []lint.Symbol, file string, room int) {
-	if list = s.visible(list); len(list) == 0 {
-		return
-	}
-	slices.SortStableFunc(list, func(x, y lint.Symbol) int { return remoteness(x.At, file) - remoteness(y.At, file) })
-	lines := make([]string, len(list))
-	for i, sym := range list {
-		lines[i] = fmt.Sprintf("%s: %s %s", s.place(sym.At), sym.Kind, sym.Name)
-	}
-	a.line("%s:", heading)
-	a.list(lines, room, "those in file_path come first")
+func (s Scope) related(heading string, all []lint.Symbol, file string, room int) []string {
+	visible := s.visible(all)
+	slices.SortStableFunc(visible, func(x, y lint.Symbol) int { return remoteness(x.At, file) - remoteness(y.At, file) })
+	return section(heading, s.listed(visible), room, "those in file_path come first")
 }
 
 // remoteness is 0 for a place within a file or directly in a folder, 1 for one further down, and else 2.
@@ -102,27 +92,28 @@ func remoteness(p lint.Place, file string) int {
 	return 2
 }
 
-func (s Scope) references(a *answer, all []lint.Place, file string, room int) {
+func (s Scope) addReferences(m *message.Message, all []lint.Place, file string, room int) {
 	places := slices.DeleteFunc(slices.Clone(all), func(p lint.Place) bool { return s.hidden(p.Path) })
 	slices.SortStableFunc(places, func(x, y lint.Place) int { return remoteness(x, file) - remoteness(y, file) })
 	if len(places) == 0 {
-		a.line("no references")
+		m.Text += "\nno references"
 	} else {
-		a.line("%s in %s:", words.Count(len(places), "reference"), words.Count(len(tally(places, s.show)), "file"))
+		m.Text += fmt.Sprintf("\n%s in %s:", words.Count(len(places), "reference"), words.Count(len(tally(places, s.show)), "file"))
 	}
-	if rest := places[a.fill(s.quote(places, room), room-sideBudget/2):]; len(rest) > 0 {
+	quoted, fitted := fill(s.quote(places, room), room-sideBudget/2)
+	m.Text += quoted
+	if rest := places[fitted:]; len(rest) > 0 {
 		groups := tally(rest, func(p string) string {
 			if remoteness(lint.Place{Path: p}, file) > 0 {
 				p = path.Dir(p)
 			}
 			return s.show(p)
 		})
-		a.line("%d more are in:", len(rest))
-		a.list(groups, sideBudget*2/3, "search_code with output \"files\" finds them")
-		a.line("help: send one of those as file_path to list its references first; search_code pages through a single file")
+		m.Text += fmt.Sprintf("\n%d more are in:", len(rest)) + list(groups, sideBudget*2/3, `search_code with output "files" finds them`)
+		m.Help = "send one of those as file_path to list its references first; search_code pages through a single file"
 	}
 	if len(places) < len(all) {
-		a.line("note: more are in files that may not be read")
+		m.Notes = slices.Insert(m.Notes, 0, "more are in files that may not be read")
 	}
 }
 

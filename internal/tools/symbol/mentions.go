@@ -45,7 +45,8 @@ func (s Scope) linesWith(file, word string) (numbers []string) {
 	text, _, _ := textfile.Decode(raw)
 	n := 0
 	for line := range strings.Lines(string(text)) {
-		if n++; len(words.Offsets(line, word)) > 0 {
+		n++
+		if len(words.Offsets(line, word)) > 0 {
 			numbers = append(numbers, strconv.Itoa(n))
 		}
 	}

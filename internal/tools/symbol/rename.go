@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -67,53 +68,38 @@ func unqualified(newName string, sym lint.Symbol) string {
 }
 
 func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
-	var a answer
-	a.line("%s cannot be renamed to %q: %s; nothing was changed", sym.Name, clip(newName), r.Reason)
-	switch lines := s.remarks(r.Evidence); len(lines) {
-	case 0:
-	case 1:
-		a.line("note: %s", lines[0])
-	default:
-		a.line("note: %d places stand in the way:", len(lines))
-		a.list(lines, 2*sideBudget, "they are listed once these are dealt with")
+	m := message.New("%s cannot be renamed to %q: %s; nothing was changed", sym.Name, clip(newName), r.Reason)
+	m.Notes, m.Help = s.remarks(r.Evidence), r.Help
+	if n := len(m.Notes); n > 1 {
+		m.Notes = section(fmt.Sprintf("%d places stand in the way:", n), m.Notes, 2*sideBudget, "they are listed once these are dealt with")
 	}
 	if slices.ContainsFunc(r.Evidence, func(e lint.Remark) bool { return s.hidden(e.At.Path) || s.hidden(e.See.Path) }) {
-		a.line("help: %s", askUser)
-	} else if r.Help != "" {
-		a.line("help: %s", r.Help)
+		m.Help = askUser
 	}
-	return errors.New(a.String())
+	return m
 }
 
 func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
-	var a answer
-	a.line("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName, words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
-	a.list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
-	if lines := s.remarks(r.Serialized); len(lines) > 0 {
-		a.line("warning: where it is serialised the name changes too, and stored data and other programs do not follow:")
-		a.list(lines, sideBudget, "find_symbol lists the declarations")
-	}
-	if lines := s.mentions(ctx, sym, r.Examined); len(lines) > 0 {
-		a.line("warning: the old name stays in files that its compiler does not see; change those that mean it:")
-		a.list(lines, 3*sideBudget, "search_code finds them")
-	}
-	var coupled, left []string
-	for _, other := range r.Coupled {
-		coupled = append(coupled, fmt.Sprintf("%s: %s %s", s.place(other.At), other.Kind, other.Name))
-	}
-	if len(coupled) > 0 {
-		a.line("note: these change with it:")
-		a.list(coupled, sideBudget, "find_symbol lists the implementations")
-	}
+	var left []string
 	for _, p := range r.Left {
 		if !s.hidden(p.Path) {
 			left = append(left, s.place(p))
 		}
 	}
-	if len(left) > 0 {
-		a.line("note: the old name stays in comments or strings, where it may mean something else:")
-		a.list(left, sideBudget/2, "search_code finds them")
-	}
-	s.notChecked(&a, slices.Concat(r.Notes, unchecked))
-	return a.String()
+	head := fmt.Sprintf("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName,
+		words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
+	lines := slices.Concat(
+		[]string{head + list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")},
+		section("warning: where it is serialised the name changes too, and stored data and other programs do not follow:",
+			s.remarks(r.Serialized), sideBudget, "find_symbol lists the declarations"),
+		section("warning: the old name stays in files that its compiler does not see; change those that mean it:",
+			s.mentions(ctx, sym, r.Examined), 3*sideBudget, "search_code finds them"),
+	)
+	notes := slices.Concat(
+		section("these change with it:", s.listed(r.Coupled), sideBudget, "find_symbol lists the implementations"),
+		section("the old name stays in comments or strings, where it may mean something else:",
+			left, sideBudget/2, "search_code finds them"),
+		s.notChecked(slices.Concat(r.Notes, unchecked)),
+	)
+	return message.Message{Text: strings.Join(lines, "\n"), Notes: notes}.Error()
 }

@@ -2,16 +2,16 @@
 // that a name means, asks a lint.Navigator about it, and words the answer within
 // a budget. It knows no language and writes no file.
 //
-// An error's text is a whole message for the model.
+// An error is a whole message for the model.
 package symbol
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/lint"
 )
 
@@ -29,11 +29,13 @@ type Scope struct {
 
 // choose finds the one symbol that a name means, and the files that may hide another.
 func (s Scope) choose(ctx context.Context, name, file string) (lint.Symbol, []lint.Remark, error) {
-	if name = strings.TrimSpace(name); name == "" {
-		return lint.Symbol{}, nil, errors.New("name is empty\nhelp: send a name such as Lookup, store.Lookup or Store.Get")
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return lint.Symbol{}, nil, message.New("name is empty").WithHelp("send a name such as Lookup, store.Lookup or Store.Get")
 	}
 	if file != "" && !s.exists(file) {
-		return lint.Symbol{}, nil, fmt.Errorf("%s is not a file or folder that can be searched\nhelp: leave file_path out to search the whole workspace", s.show(file))
+		return lint.Symbol{}, nil, message.New("%s is not a file or folder that can be searched", s.show(file)).
+			WithHelp("leave file_path out to search the whole workspace")
 	}
 	found, unchecked, err := s.Source.Symbols(ctx, s.Tree, name, file)
 	if err != nil {
@@ -64,12 +66,12 @@ func (s Scope) visible(symbols []lint.Symbol) []lint.Symbol {
 }
 
 func (s Scope) ambiguous(name, file string, found []lint.Symbol, unchecked []lint.Remark) error {
-	var a answer
-	a.line("%s can mean %d symbols", clip(name), len(found))
-	a.line("help: send one of these, or narrow with file_path:")
-	a.list(s.choices(found, func(sym lint.Symbol) bool { return file != "" || sym.Name == name }), budget-2*sideBudget, "qualify the name or send file_path")
-	s.notChecked(&a, unchecked)
-	return errors.New(a.String())
+	choices := s.choices(found, func(sym lint.Symbol) bool { return file != "" || sym.Name == name })
+	return message.Message{
+		Text:  fmt.Sprintf("%s can mean %d symbols", clip(name), len(found)),
+		Notes: s.notChecked(unchecked),
+		Help:  "send one of these, or narrow with file_path:" + list(choices, budget-2*sideBudget, "qualify the name or send file_path"),
+	}
 }
 
 // choices gives what to send for each symbol. A path is part of that where the name may not be enough.

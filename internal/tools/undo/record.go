@@ -105,7 +105,8 @@ func (r *recorder) describe(c workspace.Change) *change {
 		return d
 	}
 	d.AfterMode = &c.After.Mode
-	if r.newTexts--; r.newTexts >= 0 && c.After.Size <= maxNewTextSize && !chmod {
+	r.newTexts--
+	if r.newTexts >= 0 && c.After.Size <= maxNewTextSize && !chmod {
 		d.After = r.put(c.After, d)
 	}
 	switch {

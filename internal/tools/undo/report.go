@@ -153,7 +153,8 @@ func (h *history) unrecorded(since time.Time) (notes []string) {
 		switch what := s.title(); {
 		case s.Time.Before(since):
 		case s.Unsure != "":
-			notes = append(notes, fmt.Sprintf("not undone: what git or someone else may have changed during %s, such as %s", what, s.Unsure))
+			const unsure = "not undone: what git or someone else may have changed during %s, such as %s"
+			notes = append(notes, fmt.Sprintf(unsure, what, s.Unsure))
 		case s.number == 0:
 			notes = append(notes, fmt.Sprintf("not undone: %s, of which no change is recorded", what))
 		}

@@ -72,7 +72,8 @@ func (w *Writer) Apply(writes []Write) error {
 	if stateErr == nil {
 		defer lock.Close()
 		var notes []string
-		if notes, stateErr = w.recover(); len(notes) > 0 {
+		notes, stateErr = w.recover()
+		if len(notes) > 0 {
 			return fmt.Errorf("an earlier write was interrupted: %s", strings.Join(notes, "; "))
 		}
 	}

@@ -37,7 +37,7 @@ func (f *file) overwrite(text []byte, step func()) (err error) {
 }
 
 // isTorn reports whether text is what an interrupted overwrite leaves, in either direction: whole
-// sectors of Before and of After. It is this strict so that a person's edit is not taken for one.
+// sectors of Before and of After. It is this strict so that a user's edit is not taken for one.
 func (f *file) isTorn(text []byte) bool {
 	short, long := f.Before, f.After
 	if len(short) > len(long) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"squiggle/internal/message"
 )
 
 // A journal is this line followed by the transaction's files as one gob.
@@ -27,7 +29,8 @@ func (t *transaction) saveJournal() error {
 		err = t.w.writeJournal(t.files, t.needsJournal())
 	}
 	if err != nil && t.needsJournal() {
-		return fmt.Errorf("cannot keep the journal that makes this write safe: %w; nothing was changed\nhelp: edit one file at a time, which needs none", err)
+		return message.New("cannot keep the journal that makes this write safe: %w; nothing was changed", err).
+			WithHelp("edit one file at a time, which needs none")
 	}
 	return nil
 }

@@ -63,7 +63,8 @@ func (w *Writer) recover() (notes []string, err error) {
 	t.discardTemps()
 	if unfinished {
 		more, err := t.rollBack(t.files)
-		if notes = append(notes, more...); err != nil {
+		notes = append(notes, more...)
+		if err != nil {
 			return notes, err
 		}
 	}

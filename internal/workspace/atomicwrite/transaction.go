@@ -30,7 +30,8 @@ func (t *transaction) attach(f *file) (err error) {
 	if f.name, err = filepath.Rel(f.Base, f.Path); err != nil || !filepath.IsLocal(f.name) {
 		return fmt.Errorf("it is outside %s", f.Base)
 	}
-	if f.root = t.roots[f.Base]; f.root != nil {
+	f.root = t.roots[f.Base]
+	if f.root != nil {
 		return nil
 	}
 	if f.root, err = os.OpenRoot(f.Base); err != nil {

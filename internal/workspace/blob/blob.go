@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 // A Store is a folder of texts, which need not exist yet. Put and Get are safe
@@ -34,19 +36,7 @@ func (s Store) Put(text []byte) (sum string, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		return sum, nil
 	}
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return "", err
-	}
-	temp, err := os.CreateTemp(s.Dir, "put-*")
-	if err != nil {
-		return "", err
-	}
-	err = errors.Join(compress(temp, text), temp.Close())
-	if err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		os.Remove(temp.Name())
+	if err := atomicwrite.ReplaceWith(path, func(w io.Writer) error { return compress(w, text) }); err != nil {
 		return "", err
 	}
 	return sum, nil

@@ -153,13 +153,15 @@ func (d *dfa) advance(from state, c class) state {
 	moved := make([]byte, 0, 256)
 	for len(d.stack) > 0 {
 		pc := d.stack[len(d.stack)-1]
-		if d.stack = d.stack[:len(d.stack)-1]; d.visited[pc] {
+		d.stack = d.stack[:len(d.stack)-1]
+		if d.visited[pc] {
 			continue
 		}
 		d.visited[pc] = true
 		switch inst := &d.prog.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			if to.found, to.closed = true, true; d.job != findStart {
+			to.found, to.closed = true, true
+			if d.job != findStart {
 				d.stack = d.stack[:0] // what is left is less preferred
 			}
 		case syntax.InstFail:

@@ -64,7 +64,8 @@ func gramsOf(text []byte) (grams []uint32) {
 	var window uint32
 	for i, b := range folded {
 		window = push(window, b)
-		if three, four := hashes(window); i > 2 {
+		three, four := hashes(window)
+		if i > 2 {
 			grams = append(grams, three, four)
 		} else if i == 2 {
 			grams = append(grams, three)
@@ -94,7 +95,8 @@ func foldSome(buf, text []byte) (folded, rest []byte) {
 			continue
 		}
 		r, size := utf8.DecodeRune(text)
-		if text = text[size:]; r != utf8.RuneError {
+		text = text[size:]
+		if r != utf8.RuneError {
 			buf = utf8.AppendRune(buf, leastCase(r))
 		}
 	}

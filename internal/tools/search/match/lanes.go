@@ -58,12 +58,14 @@ func (d *dfa) runLanes(lanes *[laneCount]lane) bool {
 // stepLane takes one step on the slow path, and returns 1 if that finds a matching line.
 func (d *dfa) stepLane(l *lane) int {
 	c, size := d.alphabet.first(l.text[l.at:])
-	if l.row = d.step(l.row, c); l.row < 0 {
+	l.row = d.step(l.row, c)
+	if l.row < 0 {
 		l.at, l.row = NextLine(l.text, l.at), d.starts[edge]
 		return 1
 	}
 	// A line with one long rune is likely to have more, and each would hold up all lanes.
-	if l.at += size; size > 1 && c != lineEnd {
+	l.at += size
+	if size > 1 && c != lineEnd {
 		l.at, l.row = d.run(l.text[:NextLine(l.text, l.at)], l.at, l.row)
 	}
 	return 0

@@ -69,7 +69,8 @@ func ofSequence(parts []*syntax.Regexp) (required []choice) {
 			continue
 		}
 		required = require(required, run)
-		if run = all; all == nil {
+		run = all
+		if all == nil {
 			required, run = append(required, requirements(part)...), choice{{}}
 		}
 	}

@@ -90,14 +90,16 @@ func (m *Matcher) linesAtNeedles(text []byte, yield func(int) bool) {
 // text must begin at the start of a line.
 func (d *dfa) find(text []byte) int {
 	for at, s := 0, d.starts[edge]; ; {
-		if at, s = d.run(text, at, s); at == len(text) {
+		at, s = d.run(text, at, s)
+		if at == len(text) {
 			if s != d.starts[edge] && d.step(s, lineEnd) < 0 {
 				return at - 1
 			}
 			return -1
 		}
 		c, size := d.alphabet.first(text[at:])
-		if s = d.step(s, c); s < 0 {
+		s = d.step(s, c)
+		if s < 0 {
 			return at
 		}
 		at += size

@@ -137,7 +137,8 @@ func (n *needle) index(text []byte, from int) int {
 		if i < 0 {
 			return len(text)
 		}
-		if from += i; n.has(1, text, from) && n.has(2, text, from) {
+		from += i
+		if n.has(1, text, from) && n.has(2, text, from) {
 			return from
 		}
 	}

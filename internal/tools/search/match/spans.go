@@ -2,7 +2,8 @@ package match
 
 // Locate returns the byte range of the first match within one line, or 0, 0.
 func (m *Matcher) Locate(line []byte) (start, end int) {
-	if end, _ = m.ends.end(line, 0); end < 0 {
+	end, _ = m.ends.end(line, 0)
+	if end < 0 {
 		return 0, 0
 	}
 	return m.starts.start(line, 0, end), end
@@ -11,8 +12,8 @@ func (m *Matcher) Locate(line []byte) (start, end int) {
 // spannedLines is Lines for a pattern that crosses lines. It finds the matches that regexp's FindAll would.
 func (m *Matcher) spannedLines(text []byte, yield func(int) bool) {
 	hay := newHaystack(text, m.pattern.needles)
-	told, lastEnd := 0, -1 // the lines before told have been yielded
-	for from := 0; from <= len(text) && told < len(text); {
+	reported, lastEnd := 0, -1 // the lines before reported have been yielded
+	for from := 0; from <= len(text) && reported < len(text); {
 		if m.pattern.needles != nil {
 			at := hay.next(from)
 			if at == len(text) {
@@ -29,16 +30,19 @@ func (m *Matcher) spannedLines(text []byte, yield func(int) bool) {
 		}
 		start := m.starts.start(text, from, end)
 		first, last := start, end-1 // the bytes whose lines are touched
-		if from = end; start == end {
+		from = end
+		if start == end {
 			_, size := m.pattern.alphabet.first(text[end:])
-			if from += max(size, 1); end == lastEnd || end == len(text) && text[end-1] == '\n' {
+			from += max(size, 1)
+			if end == lastEnd || end == len(text) && text[end-1] == '\n' {
 				continue
 			}
 			first = min(end, len(text)-1)
 			last = first
 		}
-		for at := max(first, told); at <= last; at = told {
-			if told = NextLine(text, at); !yield(at) {
+		for at := max(first, reported); at <= last; at = reported {
+			reported = NextLine(text, at)
+			if !yield(at) {
 				return
 			}
 		}
@@ -53,16 +57,19 @@ func (d *dfa) end(text []byte, at int) (end, stop int) {
 	for s := d.starts[d.alphabet.kinds[before]]; ; {
 		at, s = d.run(text, at, s)
 		c, size := d.alphabet.first(text[at:])
-		if s = d.step(s, c); s < 0 {
+		s = d.step(s, c)
+		if s < 0 {
 			to := &d.states[-s/d.width]
-			if s = -s; to.found {
+			s = -s
+			if to.found {
 				end = at
 			}
 			if to.threads == "" {
 				return end, at + size
 			}
 		}
-		if at += size; size == 0 {
+		at += size
+		if size == 0 {
 			return end, at
 		}
 	}
@@ -73,16 +80,19 @@ func (d *dfa) start(text []byte, floor, end int) (start int) {
 	after, _ := d.alphabet.first(text[end:])
 	for at, s := end, d.starts[d.alphabet.kinds[after]]; ; {
 		c, size := d.alphabet.last(text[:at])
-		if s = d.step(s, c); s < 0 {
+		s = d.step(s, c)
+		if s < 0 {
 			to := &d.states[-s/d.width]
-			if s = -s; to.found {
+			s = -s
+			if to.found {
 				start = at
 			}
 			if to.threads == "" {
 				return start
 			}
 		}
-		if at -= size; at < floor {
+		at -= size
+		if at < floor {
 			return start
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// An agenda lists the folders to scan. They are grouped by depth, because a
-// folder's standing and ignore rules follow from its parent's.
-type agenda struct {
+// A scanQueue lists the folders to scan. They are grouped by depth, because a
+// folder's status and ignore rules follow from its parent's.
+type scanQueue struct {
 	levels []map[string]*task
 }
 
@@ -20,7 +20,7 @@ type task struct {
 	quiet bool            // what it holds was there all along, and so is no change
 }
 
-func (a *agenda) task(dir string) *task {
+func (a *scanQueue) task(dir string) *task {
 	depth := 0
 	if dir != "." {
 		depth = 1 + strings.Count(dir, "/")
@@ -37,14 +37,14 @@ func (a *agenda) task(dir string) *task {
 }
 
 // whole asks for a scan of a folder and all below it.
-func (a *agenda) whole(dir string) *task {
+func (a *scanQueue) whole(dir string) *task {
 	t := a.task(dir)
 	t.whole = true
 	return t
 }
 
 // entry asks for a look at one path, be it a file or a folder.
-func (a *agenda) entry(name string) {
+func (a *scanQueue) entry(name string) {
 	if name == "." {
 		a.whole(".")
 		return
@@ -57,12 +57,13 @@ func (a *agenda) entry(name string) {
 }
 
 // next removes and returns up to limit tasks, none of them below another.
-func (a *agenda) next(limit int) []*task {
+func (a *scanQueue) next(limit int) []*task {
 	for _, level := range a.levels {
 		var batch []*task
 		for dir, t := range level {
 			delete(level, dir)
-			if batch = append(batch, t); len(batch) == limit {
+			batch = append(batch, t)
+			if len(batch) == limit {
 				break
 			}
 		}
