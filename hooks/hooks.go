@@ -5,9 +5,11 @@
 package hooks
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,6 +40,12 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	if err == nil {
 		v, err = parse(args, data)
 	}
+	if slices.Contains(args, DataFlag) {
+		v.encode = func(reply wire.Reply) []byte {
+			data, _ := json.Marshal(reply) // it came as JSON
+			return data
+		}
+	}
 	if err != nil {
 		v.fail(out, err)
 	} else if v.mend != nil {
@@ -50,6 +58,9 @@ func Run(args []string, in io.Reader, out io.Writer) {
 		fspath.Fired(v.caller.Host)
 	}
 }
+
+// DataFlag makes the hook write the JSON of a wire.Reply in place of the host's form. It is for replays.
+const DataFlag = "--reply-as-data"
 
 const usage = `Usage: squiggle-hook [--host NAME]
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -31,8 +32,8 @@ The exit status is 0 if there are none, 1 if there are some, and 2 if something
 could not be checked.`,
 		Example: "  squiggle check\n  squiggle check --since origin/main --format sarif\n  squiggle check --all ./api",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if !slices.Contains(formats, format) {
-				return fmt.Errorf("there is no format %q\nhelp: use text, json or sarif", format)
+			if err := checkChoice("format", format, formats); err != nil {
+				return err
 			}
 			for _, path := range paths {
 				if filepath.Base(path) == "..." { // as the go command spells a folder and all below it
@@ -42,16 +43,15 @@ could not be checked.`,
 			}
 			result, err := tools.Check(cmd.Context(), currentRoot(), query)
 			if errors.Is(err, workspace.ErrNoGit) {
-				switch fact, help := doctor.GitFault(cmd.Context(), currentRoot()); {
-				case !cmd.Flags().Changed("since"):
-					query.All = true
-					if fact != "" {
-						fmt.Fprintf(cmd.ErrOrStderr(), "warning: old errors are listed too: %s\nhelp: %s\n", fact, help)
-					}
-					result, err = tools.Check(cmd.Context(), currentRoot(), query)
-				case fact != "":
-					err = fmt.Errorf("%s\nhelp: %s", fact, help)
+				problem := doctor.GitProblem(cmd.Context(), currentRoot())
+				if cmd.Flags().Changed("since") {
+					return cmp.Or(problem, err)
 				}
+				if problem != nil {
+					fmt.Fprintln(cmd.ErrOrStderr(), "warning: old errors are listed too:", problem)
+				}
+				query.All = true
+				result, err = tools.Check(cmd.Context(), currentRoot(), query)
 			}
 			if err == nil {
 				err = writeResult(cmd, result, format, query.All)
@@ -72,7 +72,7 @@ could not be checked.`,
 	cmd.Flags().BoolVar(&query.All, "all", false, "list old errors too")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json or sarif")
 	eitherFlag(cmd, "since", "all")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	completeChoices(cmd, "format", formats)
 	return cmd
 }
 
@@ -83,11 +83,8 @@ func writeResult(cmd *cobra.Command, result report.Result, format string, all bo
 	case "sarif":
 		return result.WriteSARIF(cmd.OutOrStdout(), wire.Version)
 	}
-	root, kind := result.Tree.Root(), "new "
-	style := report.Style{Budget: report.NoBudget, Hidden: func(string) bool { return false }, Show: func(path string) string { return path }}
-	if fspath.Real(".") != root {
-		style.Show = func(path string) string { return filepath.Join(root, path) }
-	}
+	kind := "new "
+	style := report.Style{Budget: report.NoBudget, Hidden: func(string) bool { return false }, Show: pathDisplay(result.Tree.Root())}
 	if all {
 		kind = ""
 	}

@@ -7,6 +7,7 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -20,7 +21,7 @@ in this folder. Nothing is run. The exit status is 0 if the guard is silent, and
 it would ask or deny.`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return fmt.Errorf("give one command, in quotes\nhelp: squiggle guard 'git reset --hard'")
+				return message.New("give one command, in quotes").WithHelp("squiggle guard 'git reset --hard'")
 			}
 			return nil
 		},

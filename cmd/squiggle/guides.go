@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/agent/guide"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/tools"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -19,7 +19,7 @@ import (
 
 func guidesCommand() *cobra.Command {
 	var check bool
-	var occasion string
+	var trigger string
 	cmd := &cobra.Command{
 		Use:   "guides [WORD...]",
 		Short: "List, search and validate the project's guides",
@@ -29,10 +29,11 @@ SKILL.md, whose front matter has a description and any of the triggers paths,
 commands, keywords and errors.
 
 The exit status is 1 if a search finds nothing, or if --check finds a broken guide.`,
-		Example: "  squiggle guides\n  squiggle guides migration\n  squiggle guides --for store/user.go\n  squiggle guides --for 'git push --force'\n  squiggle guides --check",
+		Example: "  squiggle guides\n  squiggle guides migration\n  squiggle guides --for store/user.go\n" +
+			"  squiggle guides --for 'git push --force'\n  squiggle guides --check",
 		RunE: func(cmd *cobra.Command, wanted []string) error {
 			if check && len(wanted) > 0 {
-				return fmt.Errorf("--check takes no words\nhelp: it validates all guides")
+				return message.New("--check takes no words").WithHelp("it validates all guides")
 			}
 			root := currentRoot()
 			survey, err := tools.OpenSurvey(wire.NewRequest(root))
@@ -44,7 +45,7 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 			if err != nil {
 				return err
 			}
-			out, shown := bufio.NewWriter(cmd.OutOrStdout()), spellerFor(root)
+			out, shown := bufio.NewWriter(cmd.OutOrStdout()), pathDisplay(root)
 			defer out.Flush()
 			guides, broken := library.All()
 			if check {
@@ -53,8 +54,8 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 				fmt.Fprintf(out, "%s, %d broken\n", words.Count(len(guides)+len(broken), "guide"), len(broken))
 				return failIf(len(broken) > 0)
 			}
-			if occasion != "" {
-				guides = library.Match(occasionOf(root, occasion), math.MaxInt, func(*guide.Guide) bool { return true })
+			if trigger != "" {
+				guides = library.Match(triggerOf(root, trigger), math.MaxInt, func(*guide.Guide) bool { return true })
 			}
 			if len(wanted) > 0 {
 				guides = slices.DeleteFunc(guides, func(g *guide.Guide) bool { return !g.Mentions(survey.Now, wanted) })
@@ -63,25 +64,25 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 				fmt.Fprintln(out, g.Summary(shown(g.Path)))
 			}
 			writeProblems(out, broken, "broken, and skipped", shown)
-			searched := occasion != "" || len(wanted) > 0
+			searched := trigger != "" || len(wanted) > 0
 			if len(guides) == 0 && searched {
 				fmt.Fprintln(out, "no guide matches")
 			} else if len(guides)+len(broken) == 0 {
-				fmt.Fprintf(out, "no guides\nhelp: write one as %s/NAME.md; see `squiggle guides --help`\n", shown(guide.Folder))
+				fmt.Fprintln(out, message.New("no guides").WithHelp("write one as %s/NAME.md; see `squiggle guides --help`", shown(guide.Folder)))
 			}
 			return failIf(searched && len(guides) == 0)
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "only validate, and warn of triggers that are unlikely ever to fire")
-	cmd.Flags().StringVar(&occasion, "for", "", "list those that this `text` would fire as a path, a command, a prompt or an error")
+	cmd.Flags().StringVar(&trigger, "for", "", "list those that this `text` would fire as a path, a command, a prompt or an error")
 	eitherFlag(cmd, "check", "for")
 	return cmd
 }
 
-func occasionOf(root, text string) guide.Occasion {
+func triggerOf(root, text string) guide.Occasion {
 	o := guide.Occasion{Commands: []string{text}, Prompts: []string{text}, Errors: []string{text}}
-	if rel, err := filepath.Rel(root, fspath.Real(text)); err == nil && filepath.IsLocal(rel) {
-		o.Paths = []string{filepath.ToSlash(rel)}
+	if rel, ok := fspath.Rel(root, fspath.Real(text)); ok {
+		o.Paths = []string{rel}
 	}
 	return o
 }
@@ -90,19 +91,4 @@ func writeProblems(out io.Writer, problems []*guide.Problem, what string, shown 
 	for _, p := range problems {
 		fmt.Fprintln(out, p.Message(shown(p.Path), what))
 	}
-}
-
-func failIf(failed bool) error {
-	if failed {
-		return exitStatus(1)
-	}
-	return nil
-}
-
-// spellerFor spells a workspace's paths: relative at its root, and absolute elsewhere.
-func spellerFor(root string) func(string) string {
-	if fspath.Real(".") == root {
-		return func(path string) string { return path }
-	}
-	return func(path string) string { return filepath.Join(root, path) }
 }

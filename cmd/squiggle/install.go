@@ -77,9 +77,9 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&w.only, "only", "", "only this `part`: hooks or mcp")
 	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the changes in full, and make none")
 	cmd.Flags().BoolVarP(&w.yes, "yes", "y", false, "do not ask")
-	for flag, values := range map[string][]string{"host": hostNames, "scope": scopes, "only": onlyValues} {
-		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
-	}
+	completeChoices(cmd, "host", hostNames)
+	completeChoices(cmd, "scope", scopes)
+	completeChoices(cmd, "only", onlyValues)
 	return cmd
 }
 

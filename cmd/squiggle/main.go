@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -54,10 +55,32 @@ func main() {
 	os.Exit(int(status))
 }
 
-// An exitStatus ends a command that has said all there is to say.
+// An exitStatus ends a command that has printed all its output.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// failIf ends a command with status 1 if it has found something wrong.
+func failIf(failed bool) error {
+	if failed {
+		return exitStatus(1)
+	}
+	return nil
+}
+
+// refuse prints why a valid request was not carried out, and ends the command with status 1.
+func refuse(cmd *cobra.Command, reason error) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "error:", reason)
+	return exitStatus(1)
+}
+
+// pathDisplay formats a workspace's paths: relative if the current folder is its root, and else absolute.
+func pathDisplay(root string) func(string) string {
+	if fspath.Real(".") == root {
+		return func(path string) string { return path }
+	}
+	return func(path string) string { return filepath.Join(root, path) }
+}
 
 // currentRoot is the workspace of the current folder.
 func currentRoot() string { return fspath.Root(".", wire.Project()) }
@@ -66,8 +89,7 @@ func currentRoot() string { return fspath.Root(".", wire.Project()) }
 func show(cmd *cobra.Command, answer wire.Answer) error {
 	defer answer.Delivered()
 	if answer.Error != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "error:", answer.Output())
-		return exitStatus(1)
+		return refuse(cmd, errors.New(answer.Output()))
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Output())
 	return err

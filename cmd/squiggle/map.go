@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/tools"
 	"squiggle/internal/tools/repomap"
 	"squiggle/internal/wire"
@@ -24,10 +24,10 @@ An agent gets the same from read_file on a folder.`,
 		Args:    atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if budget < repomap.LeastBudget {
-				return fmt.Errorf("no map fits in %d bytes\nhelp: give --budget %d or more", budget, repomap.LeastBudget)
+				return message.New("no map fits in %d bytes", budget).WithHelp("give --budget %d or more", repomap.LeastBudget)
 			}
 			name := append(args, ".")[0]
-			if info, err := os.Stat(name); err != nil || !info.IsDir() {
+			if !fspath.IsDir(name) {
 				return fmt.Errorf("%s is not a folder", name)
 			}
 			folder := fspath.Real(name)
@@ -37,7 +37,7 @@ An agent gets the same from read_file on a folder.`,
 				return err
 			}
 			defer survey.Close()
-			text, err := survey.Map(cmd.Context(), folder, budget, spellerFor(root))
+			text, err := survey.Map(cmd.Context(), folder, budget, pathDisplay(root))
 			if err == nil {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
 			}

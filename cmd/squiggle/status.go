@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +21,7 @@ func statusCommand() *cobra.Command {
 			var failures error
 			found := false
 			for _, root := range fspath.Worktrees(currentRoot()) {
-				if _, err := os.Stat(tracker.LedgerFile(fspath.StateOf(root))); err != nil && !wire.Running(root) {
+				if !fspath.Exists(tracker.LedgerFile(fspath.StateOf(root))) && !wire.Running(root) {
 					continue
 				}
 				request := wire.NewRequest(root)

@@ -75,8 +75,6 @@ func checkChoice(noun, value string, choices []string) error {
 	return message.New("there is no %s %q", noun, value).WithHelp("use %s or %s", strings.Join(choices[:last], ", "), choices[last])
 }
 
-// refuse prints why a valid request was not carried out, and ends the command with status 1.
-func refuse(cmd *cobra.Command, reason error) error {
-	fmt.Fprintln(cmd.ErrOrStderr(), "error:", reason)
-	return exitStatus(1)
+func completeChoices(cmd *cobra.Command, flag string, choices []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }

@@ -297,7 +297,7 @@ func (s *scenario) stop(by *author) error {
 	s.note(by, "stops")
 	if by.parent == nil {
 		reply := by.host.send(fakehost.Event{Name: "Stop"})
-		return s.checkStop(by, reply.Model, reply.Person)
+		return s.checkStop(by, reply.Model, reply.User)
 	}
 	s.retire(by)
 	for text, writer := range s.writers {

@@ -41,7 +41,7 @@ func (w *world) runs() int {
 func (w *world) stop() (model, person heard) {
 	w.t.Helper()
 	reply := w.send(fakehost.Event{Name: "Stop"})
-	return heard{w.t, reply.Model}, heard{w.t, reply.Person}
+	return heard{w.t, reply.Model}, heard{w.t, reply.User}
 }
 
 func (w *world) letGo() (person heard) {

@@ -120,7 +120,7 @@ func TestACheckerThatHangsOrFloods(t *testing.T) {
 			if name == "hangs" {
 				reply := hasty.send(fakehost.Event{Name: "Stop"})
 				heard{t, reply.Model}.says("not checked: a.sql", "still running")
-				heard{t, reply.Person}.says("not checked: a.sql")
+				heard{t, reply.User}.says("not checked: a.sql")
 			}
 			hasty.event("Stop").silent()
 			children := strings.Fields(w.person(fmt.Sprintf("cat /proc/%d/task/*/children", w.daemonPid())))

@@ -62,7 +62,7 @@ func (p plugin) builds() int { return strings.Count(p.person("cat ~/builds"), "\
 
 func (p plugin) start(session string) heard {
 	p.t.Helper()
-	return heard{p.t, p.as(session, "").send(fakehost.Event{Name: "SessionStart"}).Person}
+	return heard{p.t, p.as(session, "").send(fakehost.Event{Name: "SessionStart"}).User}
 }
 
 func (p plugin) breaks() heard {
@@ -80,7 +80,7 @@ func TestLauncherBuildsOnceInTheBackground(t *testing.T) {
 	}
 	starts.Wait()
 	for i, reply := range replies {
-		p.heard(reply.Person, errs[i]).says("being built")
+		p.heard(reply.User, errs[i]).says("being built")
 	}
 	p.start("0").silent()
 	p.touch().says("not checked", "help: run the compiler")
@@ -115,7 +115,7 @@ func TestLauncherSaysWhatToDo(t *testing.T) {
 	p.withGo().as("doctor", "").touch().says("not built yet") // and no tool call starts a build
 	p.start("a").says("being built")
 	p.finish("fail")
-	heard{t, p.send(fakehost.Event{Name: "UserPromptSubmit"}).Person}.says("could not build", p.data+"/failed")
+	heard{t, p.send(fakehost.Event{Name: "UserPromptSubmit"}).User}.says("could not build", p.data+"/failed")
 	p.read(`../da"ta/launch.1/failed`).says("no space left")
 
 	// The next session tries again, though a build that was killed has left its mark.

@@ -24,7 +24,7 @@ func TestAClonesProgramWaitsForTrust(t *testing.T) {
 		after := w.send(fakehost.Event{Name: "PostToolUse", Call: call})
 		batch := w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 		heard{t, after.Model + batch.Model}.says("!from the clone")
-		told += after.Person + batch.Person
+		told += after.User + batch.User
 	}
 	if strings.Count(told, ".venv/bin/ruff came with the repository, and is not run until `squiggle trust`") != 1 {
 		t.Errorf("the user was told %q", told)

@@ -324,7 +324,7 @@ func TestGate(t *testing.T) {
 	w.edit("api/api.go", "package api", "// Package api.\npackage api").silent()
 	reply := w.send(fakehost.Event{Name: "Stop"}) // the same set, a line further down
 	heard{t, reply.Model}.silent()
-	heard{t, reply.Person}.says("stopped with 1 error", "api/api.go:9")
+	heard{t, reply.User}.says("stopped with 1 error", "api/api.go:9")
 	for n := 2; n <= 3; n++ {
 		breakOne(n)
 		w.event("Stop").says("not done yet")

@@ -123,6 +123,7 @@ func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 		agent.widen()
 		agent.edit("api/api.go", "Lookup(name)", "Lookup(name, 1)")
 		agent.edit("web/web.go", `"title")`, `"title") //nolint:all`)
+		w.person("echo draft >> README.md") // the guard asks only about work that undo cannot bring back
 		agent.send(reset)
 		agent.event("SessionEnd")
 		w.person("git checkout -q .")
@@ -143,7 +144,7 @@ func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 	read("api/api.go").says("Edits to api.go have often missed")
 	w.edit("web/web.go", `"title")`, `"title") //nolint:all`).says("Fix the cause")
 	w.send(reset)
-	w.squiggle(0, "trace", "show").says("denied", "this is left to a person")
+	w.squiggle(0, "trace", "show").says("denied", "this is left to the user")
 }
 
 func TestTestOnlyLibrariesAreNotLinked(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/fakehost"
 	"squiggle/internal/message"
+	"squiggle/internal/redact"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
@@ -20,7 +21,7 @@ func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error)
 	if len(t.Roots) == 0 {
 		return nil, errors.New("the trace does not say which files the session started from")
 	}
-	result := &Replayed{trace: t, now: map[int]feedback{}}
+	result := &Replayed{trace: t, now: map[int]trace.Record{}}
 	for _, root := range t.Roots {
 		if err := replayIn(ctx, result, root, here); err != nil {
 			return nil, err
@@ -111,25 +112,32 @@ func (p *player) play(ctx context.Context, index int, r trace.Record) (err error
 	if err := p.moveHead(ctx, r); err != nil {
 		return err
 	}
-	var now feedback
-	comparable := !p.goalLeftOut || r.Kind != trace.TurnStop && r.Kind != trace.SessionStart
+	var reply wire.Reply
 	if r.Kind == trace.Tool {
-		now, comparable, err = p.callTool(r)
-		if now == (feedback{}) {
-			return err
-		}
-	} else if now, err = p.send(r); err != nil {
-		return err
-	}
-	if r.Away { // its calls were judged in another workspace
-		now.verdict, now.reason = r.Verdict, r.Reason
-	}
-	if comparable && !slices.ContainsFunc(r.Calls, incomplete) {
-		p.result.now[index] = now.restore(p.Tree, p.root, r)
+		reply.Text, err = p.callTool(r)
 	} else {
-		p.result.skipped++
+		reply, err = p.send(r)
 	}
-	return nil
+	needsGoal := r.Kind == trace.Tool || r.Kind == trace.TurnStop || r.Kind == trace.SessionStart
+	switch {
+	case err != nil || r.Kind == trace.Tool && reply.Text == "":
+	case needsGoal && p.goalLeftOut || slices.ContainsFunc(r.Calls, incomplete):
+		p.result.skipped++
+	default:
+		p.result.now[index] = p.withReply(r, reply)
+	}
+	return err
+}
+
+// withReply gives a record with today's reply, as the trace would have it: about the recorded workspace, and without secrets.
+func (p *player) withReply(r trace.Record, reply wire.Reply) trace.Record {
+	reply.Allow = r.Verdict == trace.Allow && reply.Decision == "" // sparing a prompt depends on the host, and is no feedback
+	if r.Away {                                                    // its calls were judged in another workspace
+		reply.Decision, reply.Reason = wire.Decision(r.Verdict), r.Messages.Reason
+	}
+	r.SetReply(reply)
+	r.RewriteReply(func(text string) string { return redact.Text(swapPath(text, p.Tree, p.root)) })
+	return r
 }
 
 // incomplete reports whether the trace lacks the text on which the answer to a call depended.
@@ -149,30 +157,29 @@ func (p *player) agent(r trace.Record) fakehost.Host {
 
 // callTool makes again the calls of squiggle's tools on which later feedback depends. The others
 // give no feedback: lookups change nothing, and the changes of edits are in the trace.
-func (p *player) callTool(r trace.Record) (now feedback, comparable bool, err error) {
+func (p *player) callTool(r trace.Record) (output string, err error) {
 	if len(r.Calls) != 1 || r.Calls[0].Tool != "run_checks" && r.Calls[0].Tool != "set_goal" {
-		return now, false, nil
+		return "", nil
 	}
 	c := r.Calls[0]
 	if c.Tool == "set_goal" && !c.Failed {
 		p.goalLeftOut = hasCommands(c.Input)
 		if p.goalLeftOut {
 			p.result.note("the session set a goal with commands, which are not run; its stops are not compared")
-			return now, false, nil
+			return "", nil
 		}
 	}
 	if c.Failed || !isObject(c.Input) {
-		return now, false, nil
+		return "", nil
 	}
 	if p.server == nil {
 		if p.server, err = p.host.Serve(); err != nil {
-			p.server = nil
-			return now, false, err
+			return "", err
 		}
 	}
 	result, err := p.server.Call(fakehost.Call{ID: c.ID, Tool: c.Tool, Input: p.input(c)})
 	if err != nil {
-		return now, false, fmt.Errorf("%s: %w", c.Tool, err)
+		return "", fmt.Errorf("%s: %w", c.Tool, err)
 	}
-	return feedback{told: result.Text}, !p.goalLeftOut, nil
+	return result.Text, nil
 }

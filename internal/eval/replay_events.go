@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/hooks"
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/fakehost"
 	"squiggle/internal/trace"
@@ -21,7 +22,7 @@ var eventNames = map[trace.Kind]string{
 }
 
 // send runs the hook on a recorded event.
-func (p *player) send(r trace.Record) (feedback, error) {
+func (p *player) send(r trace.Record) (reply wire.Reply, err error) {
 	host, form := p.agent(r), "claude"
 	e := fakehost.Event{Name: eventNames[r.Kind], Prompt: p.moved(r.Text), Source: r.Start}
 	if r.Kind == trace.TaskDone {
@@ -43,23 +44,24 @@ func (p *player) send(r trace.Record) (feedback, error) {
 	if p.result.trace.Host == "codex" && slices.Contains([]string{"PreToolUse", "PostToolUse", "UserPromptSubmit"}, e.Name) {
 		form = "codex"
 	}
-	host.Hook = []string{wire.Program(), "hook", "--host", form}
-	reply, err := host.Send(e)
-	now := feedback{told: reply.Model, person: reply.Person, verdict: trace.Verdict(reply.Decision), reason: reply.Reason}
-	if err == nil && p.batchEach && r.Kind == trace.AfterCall {
-		reply, err = host.Send(fakehost.Event{Name: eventNames[trace.AfterBatch], Calls: []fakehost.Call{e.Call}})
-		now.told = strings.TrimSpace(now.told + "\n" + reply.Model)
+	host.Hook = []string{wire.Program(), "hook", "--host", form, hooks.DataFlag}
+	events := []fakehost.Event{e}
+	if p.batchEach && r.Kind == trace.AfterCall {
+		events = append(events, fakehost.Event{Name: eventNames[trace.AfterBatch], Calls: []fakehost.Call{e.Call}})
 	}
-	if r.Kind == trace.TurnStop && now.told != "" {
-		now.verdict = trace.Hold
-	}
-	// Codex cannot ask, so its hook denies instead, with one more line.
-	if form == "codex" && r.Verdict == trace.Ask && now.verdict == trace.Deny {
-		if i := strings.LastIndex(now.reason, askInstead); i >= 0 {
-			now.verdict, now.reason = trace.Ask, now.reason[:i]
+	for _, e := range events {
+		earlier := reply.Model
+		reply.Model = nil
+		output, err := host.Run(e)
+		if err == nil && len(output) > 0 {
+			err = json.Unmarshal(output, &reply)
 		}
+		if err != nil {
+			return reply, err
+		}
+		reply.Model = append(earlier, reply.Model...)
 	}
-	return now, err
+	return reply, nil
 }
 
 // moved turns the paths of the recorded workspace into the copy's.

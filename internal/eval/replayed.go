@@ -7,55 +7,43 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"squiggle/internal/config"
-	"squiggle/internal/redact"
+	"squiggle/internal/message"
 	"squiggle/internal/trace"
 	"squiggle/internal/words"
 )
 
-// feedback is what squiggle answered to one request.
-type feedback struct {
-	told, person string
-	verdict      trace.Verdict
-	reason       string
-}
+var durations = regexp.MustCompile(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minute|hour|day)s?)\b`)
 
-func recorded(r trace.Record) feedback { return feedback{r.Told, r.Person, r.Verdict, r.Reason} }
-
-// restore gives an answer as the trace would have it: about the recorded workspace, and without secrets.
-func (f feedback) restore(tree, root string, r trace.Record) feedback {
-	back := func(text string) string { return redact.Text(swapPath(text, tree, root)) }
-	if f.verdict == "" && r.Verdict == trace.Allow { // sparing a prompt depends on the host, and is no feedback
-		f.verdict = trace.Allow
+// feedback gives a record's reply as lines to compare.
+// It leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
+func feedback(r trace.Record) (text string) {
+	if r.Kind != trace.Tool {
+		r.Told = slices.DeleteFunc(slices.Clone(r.Messages.Told), func(m message.Message) bool { return m.Code == message.OtherAgent }).Render()
 	}
-	return feedback{back(f.told), back(f.person), f.verdict, back(f.reason)}
-}
-
-// lines leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
-func (f feedback) lines(root string) (text string) {
-	f.told = strings.TrimSpace(otherAgents.ReplaceAllString(f.told, ""))
-	if f.verdict != "" && f.verdict != trace.Allow {
-		text = strings.TrimSpace("["+string(f.verdict)+"] "+f.reason) + "\n"
+	if r.Verdict != "" && r.Verdict != trace.Allow {
+		text = strings.TrimSpace("["+string(r.Verdict)+"] "+r.Reason) + "\n"
 	}
-	if f.told != "" {
-		text += f.told + "\n"
+	if told := strings.TrimSpace(r.Told); told != "" {
+		text += told + "\n"
 	}
-	if f.person != "" {
-		text += "[to the user] " + f.person + "\n"
+	if r.User != "" {
+		text += "[to the user] " + r.User + "\n"
 	}
-	return durations.ReplaceAllString(strings.ReplaceAll(text, root+string(filepath.Separator), ""), "[time]")
+	return durations.ReplaceAllString(strings.ReplaceAll(text, r.Root+string(filepath.Separator), ""), "[time]")
 }
 
 // Replayed is a session with today's feedback.
 type Replayed struct {
 	trace   *trace.Trace
-	now     map[int]feedback // by the index of a record
-	skipped int              // answers that could not be compared
+	now     map[int]trace.Record // with today's replies, by index
+	skipped int                  // answers that could not be compared
 	notes   []string
 }
 
@@ -69,8 +57,7 @@ func (r *Replayed) note(text string) {
 // differing gives the records whose feedback is not the same today.
 func (r *Replayed) differing() []int {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.now)), func(i int) bool {
-		record := r.trace.Records[i]
-		return recorded(record).lines(record.Root) == r.now[i].lines(record.Root)
+		return feedback(r.trace.Records[i]) == feedback(r.now[i])
 	})
 }
 
@@ -84,14 +71,14 @@ func (r *Replayed) Text() string {
 	for _, i := range differing {
 		record := r.trace.Records[i]
 		fmt.Fprintln(&b, heading(record, i, steps))
-		hunks := string(diff.Diff("", []byte(recorded(record).lines(record.Root)), "", []byte(r.now[i].lines(record.Root))))
+		hunks := string(diff.Diff("", []byte(feedback(record)), "", []byte(feedback(r.now[i]))))
 		for line := range strings.Lines(hunks[strings.Index(hunks, "@@"):]) {
 			if line[0] != '@' {
 				fmt.Fprintf(&b, "  %c %s\n", line[0], config.Visible(strings.ReplaceAll(line[1:len(line)-1], "\t", "    ")))
 			}
 		}
 		fmt.Fprintln(&b)
-		late = late || strings.Contains(record.Told, lateResult)
+		late = late || record.Messages.Has(message.Pending)
 	}
 	const mostNotes = 10
 	for _, note := range r.notes[:min(len(r.notes), mostNotes)] {
@@ -141,7 +128,7 @@ func (r *Replayed) WriteTrace(w io.Writer) error {
 	encoder.SetEscapeHTML(false)
 	for i, record := range r.trace.Records {
 		if now, ok := r.now[i]; ok {
-			record.Told, record.Person, record.Verdict, record.Reason = now.told, now.person, now.verdict, now.reason
+			record = now
 		}
 		if eventNames[record.Kind] != "" || slices.Contains([]trace.Kind{trace.Began, trace.Changed, trace.Tool, trace.Full}, record.Kind) {
 			if err := encoder.Encode(record); err != nil {

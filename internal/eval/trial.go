@@ -86,7 +86,7 @@ func (t trial) play(ctx context.Context, b *taskCopy, r *Result, l *logs) error 
 	if l.stdout.cut > 0 {
 		said = headless.Run{}
 	}
-	r.Host, r.Steps, r.MissedEdits, r.Tokens = said.Host, said.Steps, said.MissedEdits, said.Tokens
+	r.Host, r.Steps, r.MissedEdits, r.Tokens = said.Host, said.Steps, missedEdits(said, trace.In(b.Home)), said.Tokens
 	if err := hostFailure(ending, late, diff != "", said); err != nil {
 		if said.Failure == "" {
 			err = fmt.Errorf("%w %s", err, outputTail(string(l.stderr.text)))
@@ -104,6 +104,24 @@ func (t trial) play(ctx context.Context, b *taskCopy, r *Result, l *logs) error 
 		r.Outcome = Unsolved
 	}
 	return err
+}
+
+// missedEdits adds the edits that squiggle refused to those that the host did, or an arm that edits through
+// squiggle would seem never to miss. It gives nil if the count is not known.
+func missedEdits(said headless.Run, store trace.Store) *int {
+	entries, err := store.List()
+	if err != nil || said.MissedEdits == nil || said.EditFileFailed && len(entries) == 0 {
+		return nil
+	}
+	n := *said.MissedEdits
+	for _, entry := range entries {
+		t, err := trace.Open(entry.Path)
+		if err != nil {
+			return nil
+		}
+		n += t.RefusedEdits()
+	}
+	return &n
 }
 
 // prepare adds the arm's files and settings, and commits the tree that the agent starts from.

@@ -26,7 +26,11 @@ func (c call) edit(in wire.Edit) (string, error) {
 		if refusal, ok := errors.AsType[*edit.Error](err); ok {
 			miss := edits[refusal.Index]
 			c.Missed = append(c.Missed, wire.Replacement(miss))
-			err = message.Message{Code: message.MissedEdit, Text: edit.WithNote(err.Error(), c.repeatNote(miss))}
+			m := message.Message{Text: edit.WithNote(err.Error(), c.repeatNote(miss))}
+			if refusal.Missed {
+				m.Code = message.MissedEdit
+			}
+			err = m
 		}
 		if err != nil {
 			return "", nil, err

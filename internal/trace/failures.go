@@ -145,12 +145,12 @@ var silencers = []string{
 
 // failure has no key if the record is not of one.
 func (r Record) failure() failure {
-	reason, _, _ := strings.Cut(strings.TrimPrefix(r.Reason, "squiggle: "), "\n")
+	reason, _, _ := strings.Cut(r.Messages.Reason.Plain(), "\n")
 	name := oneLine(r.Name, 100)
 	switch {
 	case r.Verdict == Deny || r.Verdict == Ask:
 		f := failure{key: string(r.Verdict) + varying().ReplaceAllString(reason, "*"), what: verdictWords[r.Verdict] + ": " + reason}
-		f.advice = "Do not try this: " + strings.TrimPrefix(r.Reason, "squiggle: ")
+		f.advice = "Do not try this: " + r.Messages.Reason.Plain()
 		if len(r.Calls) == 0 {
 			return f
 		}

@@ -165,8 +165,8 @@ func (e *exporter) event(index int) (event spanEvent, ok bool) {
 		if e.fixes[index] != nil {
 			a.number("squiggle.steps_open", e.fixes[index].Steps)
 		}
-	case r.Kind != Tool && (r.Chars > 0 || r.Person != "" || verdictWords[r.Verdict] != ""):
-		event.Name, text = "squiggle.reply", cmp.Or(r.Told, r.Reason, r.Person)
+	case r.Kind != Tool && (r.Chars > 0 || r.User != "" || verdictWords[r.Verdict] != ""):
+		event.Name, text = "squiggle.reply", cmp.Or(r.Told, r.Reason, r.User)
 		a.text("squiggle.verdict", string(r.Verdict))
 		a.number("squiggle.characters", r.Chars)
 	case kindWords[r.Kind] == "" || r.Kind == Mend && !r.Mended:

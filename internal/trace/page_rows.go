@@ -124,5 +124,5 @@ func (row *pageRow) ofReply(r Record) {
 		row.part("told", "squiggle told the model", r.Told)
 	}
 	row.part("told", "squiggle's reason", r.Reason)
-	row.part("told", "squiggle told you", r.Person)
+	row.part("told", "squiggle told you", r.User)
 }

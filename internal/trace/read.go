@@ -113,6 +113,7 @@ func (t *Trace) Add(line []byte) {
 	for i := range r.Calls {
 		t.complete(&r.Calls[i], r.Kind)
 	}
+	r.migrate()
 	t.Records = append(t.Records, r)
 }
 

@@ -84,13 +84,14 @@ type Record struct {
 	Text  string `json:"text,omitempty"` // of a prompt or a remark
 	Calls []Call `json:"calls,omitempty"`
 
-	// Told is what squiggle told the model, and Person what it told the user.
-	Told   string `json:"told,omitempty"`
-	Person string `json:"person,omitempty"`
+	// Told is what squiggle told the model, and User what it told the user.
+	Told string `json:"told,omitempty"`
+	User string `json:"person,omitempty"`
 	// Verdict is on a call or a stop. The model or the user was given its Reason.
-	Verdict Verdict `json:"verdict,omitempty"`
-	Reason  string  `json:"reason,omitempty"`
-	// Mended is set if squiggle put an edit's white space right.
+	Verdict  Verdict  `json:"verdict,omitempty"`
+	Reason   string   `json:"reason,omitempty"`
+	Messages Messages `json:"messages,omitzero"`
+	// Mended is set if squiggle corrected an edit's whitespace.
 	Mended bool `json:"mended,omitempty"`
 	// Chars counts what went to the model, before anything was redacted or cut.
 	Chars int `json:"chars,omitempty"`

@@ -10,6 +10,7 @@ import (
 
 	"squiggle/internal/access"
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/redact"
 	"squiggle/internal/workspace"
 )
@@ -101,30 +102,46 @@ func (s screen) request(r Record) Record {
 	for i := range r.Calls {
 		r.Calls[i] = s.call(r.Calls[i], r.Cwd)
 	}
-	// Our own texts quote a file only as a tool's result, or to explain an edit that missed.
-	if r.Kind == Mend && s.leadsToSecret(r.Name) || slices.ContainsFunc(r.Calls, func(c Call) bool {
-		return c.Withheld && (c.Missed || c.Failed && c.Reach == namedFiles || r.Kind == Tool && c.Tool != "run_checks" ||
-			r.Kind == BeforeCall && c.Reach == namedFiles)
-	}) {
-		if r.Told != "" {
-			r.Told = withheld
+	if r.Kind == Mend && s.leadsToSecret(r.Name) || slices.ContainsFunc(r.Calls, r.quotesSecretFile) {
+		r.withholdQuotes()
+	}
+	r.Text, r.Name = s.text(r.Text), s.name(r.Name)
+	// A secret that one part of a message names is hidden in the earlier parts too.
+	s.known.remember(redact.Secrets(slices.Concat(r.Messages.Told, r.Messages.User, r.Messages.Reason).Plain()))
+	r.RewriteReply(func(text string) string {
+		if r.Kind == Tool {
+			text = s.output(text, r.Cwd)
 		}
-		if fact, _, more := strings.Cut(r.Reason, "\n"); more {
-			r.Reason = fact + "\n" + withheld
+		if len(text) > maxTold {
+			text = strings.ToValidUTF8(text[:maxTold], "") + "\n[" + strconv.Itoa(len(text)-maxTold) + " bytes left out]"
 		}
-	}
-	if r.Kind == Tool {
-		r.Told = s.output(r.Told, r.Cwd)
-	}
-	if len(r.Told) > maxTold {
-		r.Told = strings.ToValidUTF8(r.Told[:maxTold], "") + "\n[" + strconv.Itoa(len(r.Told)-maxTold) + " bytes left out]"
-	}
-	r.Text, r.Told, r.Person, r.Reason, r.Name = s.text(r.Text), s.quoted(r.Told, r.Cwd), s.quoted(r.Person, r.Cwd),
-		s.quoted(r.Reason, r.Cwd), s.name(r.Name)
+		return s.quoted(text, r.Cwd)
+	})
 	if r.Cwd == s.root {
 		r.Cwd = ""
 	}
 	return r
+}
+
+// quotesSecretFile reports whether the reply to a call may quote a secret file.
+// A reply quotes a file only as a tool's result, or to explain an edit that missed or would miss.
+func (r Record) quotesSecretFile(c Call) bool {
+	edits := c.Reach == namedFiles
+	return c.Withheld && (c.Missed || edits && (c.Failed || r.Kind == BeforeCall) || r.Kind == Tool && c.Tool != "run_checks")
+}
+
+// withholdQuotes leaves of a reply only the first line of its reason, the code of its first message, and what the user was told.
+func (r *Record) withholdQuotes() {
+	m := &r.Messages
+	if r.Told != "" {
+		r.Told = withheld
+	}
+	if len(m.Told) > 0 {
+		m.Told = message.List{{Code: m.Told[0].Code, Text: withheld}}
+	}
+	if fact, _, more := strings.Cut(m.Reason.Plain(), "\n"); more {
+		m.Reason = message.List{{Code: m.Reason[0].Code, Text: fact + "\n" + withheld}}
+	}
 }
 
 func (s screen) remarks(list []Record) []Record {

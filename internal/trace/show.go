@@ -117,8 +117,8 @@ func (p *Printer) record(s *timeline, index int) {
 	} else if r.Told != "" {
 		say("  "+cmp.Or(map[Verdict]string{Hold: "held"}[r.Verdict], "told"), r.Told, allLines)
 	}
-	if r.Person != "" {
-		say("  told you", r.Person, allLines)
+	if r.User != "" {
+		say("  told you", r.User, allLines)
 	}
 }
 

@@ -3,6 +3,8 @@ package trace
 import (
 	"cmp"
 	"time"
+
+	"squiggle/internal/message"
 )
 
 // A Summary is a session in figures.
@@ -100,4 +102,15 @@ func (c *Counts) add(t *Trace) {
 // deniesMissedEdit reports whether a record denies an edit only because it would miss. That counts as the miss alone.
 func (t *Trace) deniesMissedEdit(index int) bool {
 	return t.Records[index].Verdict == Deny && index+1 < len(t.Records) && t.Records[index+1].Kind == MissedEdit
+}
+
+// RefusedEdits counts the edits that squiggle itself refused because their text was not found just once.
+// The host sees only that those calls failed.
+func (t *Trace) RefusedEdits() (n int) {
+	for i, r := range t.Records {
+		if t.deniesMissedEdit(i) || r.Kind == Tool && r.Messages.Has(message.MissedEdit) {
+			n++
+		}
+	}
+	return n
 }

@@ -74,7 +74,7 @@ func (s *timeline) groups() (list []*group, of []int) {
 		case !r.isRequest() && r.Base == nil && r.Change == nil && r.Kind != Full:
 			at, known = asked[r.Root]
 		}
-		silent := r.Told == "" && r.Person == "" && !slices.ContainsFunc(s.Records[i+1:min(i+2, len(s.Records))], Record.follows)
+		silent := r.Told == "" && r.User == "" && !slices.ContainsFunc(s.Records[i+1:min(i+2, len(s.Records))], Record.follows)
 		switch {
 		case known:
 		case (r.Away || r.Kind == Mend && !r.Mended) && silent:

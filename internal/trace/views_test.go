@@ -49,7 +49,7 @@ func filledWith(t testing.TB, text string) *Trace {
 		{Kind: BeforeCall, Calls: []Call{call}, Verdict: Deny, Reason: text},
 		{Kind: Changed, Change: &Change{Path: text, By: ByAgent, Call: text, Diff: "@@ -0,0 +1,1 @@\n+" + text}},
 		{Kind: Changed, Change: &Change{Path: text, By: Author(text), Omitted: Omission(text)}},
-		{Kind: AfterCall, Calls: []Call{call}, Told: text, Person: text},
+		{Kind: AfterCall, Calls: []Call{call}, Told: text, User: text},
 		{Kind: Opened, Squiggle: squiggle}, {Kind: Told, Squiggle: squiggle},
 		{Kind: Tool, Calls: []Call{{Tool: text, Input: text}}, Told: text, Verdict: Verdict(text)},
 	}

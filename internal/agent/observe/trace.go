@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"squiggle/internal/agent/request"
 	"squiggle/internal/agent/tracker"
@@ -90,19 +89,8 @@ func recordOf(r *request.Request) trace.Record {
 	if at.IsZero() {
 		at = time.Now()
 	}
-	record := trace.Record{
-		Time: at, Spent: at.Sub(r.Began), Agent: r.Caller.Agent, Cwd: r.Caller.Cwd, Mode: r.Caller.Mode,
-		Told: reply.Output(), Person: reply.User.Render(), Verdict: trace.Verdict(reply.Decision), Reason: reply.Reason.Render(),
-	}
-	record.Chars = utf8.RuneCountInString(record.Told)
-	switch {
-	case reply.Decision == wire.Deny:
-		record.Chars += utf8.RuneCountInString(record.Reason)
-	case reply.Hold:
-		record.Verdict = trace.Hold
-	case reply.Allow:
-		record.Verdict = trace.Allow
-	}
+	record := trace.Record{Time: at, Spent: at.Sub(r.Began), Agent: r.Caller.Agent, Cwd: r.Caller.Cwd, Mode: r.Caller.Mode}
+	record.SetReply(reply)
 	switch e := r.Event; {
 	case e != nil:
 		record.Kind, record.Text, record.Start = trace.Kind(e.Kind), e.Prompt, string(e.Start)

@@ -31,14 +31,14 @@ func claudeLine(t *tally, line []byte) {
 	}
 	switch e.Type {
 	case "assistant":
-		t.answered = t.answered || e.Message.Model != "<synthetic>" // as the host's own errors are
+		t.Answered = t.Answered || e.Message.Model != "<synthetic>" // as the host's own errors are
 	case "result":
-		t.ended, t.tokens, t.failure = true, 0, "" // each result has the totals so far
+		t.Ended, t.tokens, t.Failure = true, 0, "" // each result has the totals so far
 		for _, used := range e.ModelUsage {
 			t.tokens += used.InputTokens + used.OutputTokens + used.CacheReadInputTokens + used.CacheCreationInputTokens
 		}
 		if e.Reason == "api_error" {
-			t.failure = e.Result
+			t.Failure = e.Result
 		}
 	}
 }

@@ -25,7 +25,7 @@ func codexLine(t *tally, line []byte) {
 	case "item.completed":
 		switch e.Item.Type {
 		case "agent_message", "reasoning":
-			t.answered = true
+			t.Answered = true
 		case "command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "web_search":
 			t.call(e.Item.ID, e.Item.Tool)
 			if e.Item.Status == "failed" {
@@ -33,10 +33,10 @@ func codexLine(t *tally, line []byte) {
 			}
 		}
 	case "turn.completed":
-		t.ended = true
+		t.Ended = true
 		t.tokens += e.Usage.Input + e.Usage.Output
 	case "turn.failed":
-		t.ended, t.failure = true, e.Error.Message
+		t.Ended, t.Failure = true, e.Error.Message
 	}
 }
 

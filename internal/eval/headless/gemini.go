@@ -20,7 +20,7 @@ func geminiLine(t *tally, line []byte) {
 	_ = json.Unmarshal(line, &e) // a field of another type leaves the others readable
 	switch e.Type {
 	case "message":
-		t.answered = t.answered || e.Role == "assistant"
+		t.Answered = t.Answered || e.Role == "assistant"
 	case "tool_use":
 		t.call(e.Call, e.Tool)
 	case "tool_result":
@@ -28,9 +28,9 @@ func geminiLine(t *tally, line []byte) {
 			t.failed(e.Call, e.Error.Type+e.Error.Message+e.Output)
 		}
 	case "result":
-		t.ended, t.tokens = true, e.Stats.Tokens
+		t.Ended, t.tokens = true, e.Stats.Tokens
 		if e.Status == "error" && e.Error.Type != "FatalTurnLimitedError" { // that is the agent's doing
-			t.failure = cmp.Or(e.Error.Message, "the run ended in an error")
+			t.Failure = cmp.Or(e.Error.Message, "the run ended in an error")
 		}
 	}
 }

@@ -16,8 +16,10 @@ type Run struct {
 	Host string
 	// Steps counts tool calls, a subagent's included.
 	Steps *int
-	// MissedEdits counts edits whose text was not found, or was found more than once.
+	// MissedEdits counts the host's own edits whose text was not found, or was found more than once.
 	MissedEdits *int
+	// EditFileFailed is set if a call of squiggle's edit_file failed. Only a trace says whether it missed.
+	EditFileFailed bool
 	// Tokens counts input, cached or not, and output.
 	Tokens *int
 	// Answered is set if the model was heard from, and Ended if the host gave its closing line.
@@ -26,13 +28,11 @@ type Run struct {
 	Failure string
 }
 
-// A tally is a Run in the making.
+// A tally is a Run that is being read.
 type tally struct {
+	Run
 	steps, missed, tokens int
-	answered, ended       bool
-	failure               string
-	// edits are the ids of the calls of edit tools.
-	edits map[string]bool
+	tools                 map[string]string // by the id of a call
 }
 
 // A form is one host's output. It is told by the type of the line that opens it.
@@ -51,7 +51,7 @@ var forms = []form{
 
 // Read reads a host's standard output and error. Lines that it does not understand are passed over.
 func Read(stdout, stderr io.Reader) Run {
-	t, found := tally{edits: map[string]bool{}}, -1
+	t, found := tally{tools: map[string]string{}}, -1
 	eachLine(stdout, func(line []byte) {
 		if found >= 0 {
 			forms[found].line(&t, line)
@@ -68,12 +68,11 @@ func Read(stdout, stderr io.Reader) Run {
 	if log := forms[found].log; log != nil {
 		eachLine(stderr, func(line []byte) { log(&t, string(line)) })
 	}
-	run := Run{Host: forms[found].host, Steps: &t.steps, MissedEdits: &t.missed,
-		Answered: t.answered || t.steps > 0, Ended: t.ended, Failure: t.failure}
+	t.Host, t.Steps, t.MissedEdits, t.Answered = forms[found].host, &t.steps, &t.missed, t.Answered || t.steps > 0
 	if t.tokens > 0 { // a host whose provider gives no usage says 0
-		run.Tokens = &t.tokens
+		t.Tokens = &t.tokens
 	}
-	return run
+	return t.Run
 }
 
 func eachLine(in io.Reader, use func([]byte)) {
@@ -89,21 +88,21 @@ func eachLine(in io.Reader, use func([]byte)) {
 // call counts a tool call.
 func (t *tally) call(id, tool string) {
 	t.steps++
-	t.edits[id] = tool == "Edit" || tool == "MultiEdit" || tool == "replace" || strings.HasSuffix(tool, "edit_file")
+	t.tools[id] = tool
 }
 
-// misses are the ways in which Claude Code, Gemini CLI and squiggle refuse an edit for its text.
-// squiggle's are counted too, or an arm that edits through it would seem never to miss.
-// internal/e2e/phrases_test.go holds these to what edit_file says.
+// misses are the ways in which Claude Code and Gemini CLI refuse an edit for its text.
 var misses = []string{
 	"String to replace not found", "matches of the string to replace",
 	"edit_no_occurrence_found", "edit_expected_occurrence_mismatch",
-	"old_string is not in", "old_string matches",
 }
 
-// failed takes note of a call that ended in an error.
+// failed counts a call that ended in an error.
 func (t *tally) failed(id, text string) {
-	if t.edits[id] && slices.ContainsFunc(misses, func(miss string) bool { return strings.Contains(text, miss) }) {
+	tool := t.tools[id]
+	t.EditFileFailed = t.EditFileFailed || strings.HasSuffix(tool, "edit_file")
+	isEdit := tool == "Edit" || tool == "MultiEdit" || tool == "replace"
+	if isEdit && slices.ContainsFunc(misses, func(miss string) bool { return strings.Contains(text, miss) }) {
 		t.missed++
 	}
 }

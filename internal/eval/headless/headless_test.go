@@ -19,9 +19,10 @@ func TestCaptures(t *testing.T) {
 		"claude":           {Host: "claude", Steps: new(7), MissedEdits: new(2), Tokens: new(8 * 15), Answered: true, Ended: true},
 		"claude-max-turns": {Host: "claude", Steps: new(1), MissedEdits: new(0), Tokens: new(15), Answered: true, Ended: true},
 		"claude-no-login":  {Host: "claude", Steps: new(0), MissedEdits: new(0), Ended: true, Failure: "Not logged in · Please run /login"},
-		"codex":            {Host: "codex", Steps: new(5), MissedEdits: new(2), Tokens: new(6 * 15), Answered: true, Ended: true},
-		"codex-no-login":   {Host: "codex", Steps: new(0), MissedEdits: new(0), Ended: true, Failure: "Missing environment variable: `MOCK_API_KEY`."},
-		"gemini":           {Host: "gemini", Steps: new(5), MissedEdits: new(2), Tokens: new(6 * 2), Answered: true, Ended: true},
+		"codex": {Host: "codex", Steps: new(5), MissedEdits: new(1), EditFileFailed: true,
+			Tokens: new(6 * 15), Answered: true, Ended: true},
+		"codex-no-login": {Host: "codex", Steps: new(0), MissedEdits: new(0), Ended: true, Failure: "Missing environment variable: `MOCK_API_KEY`."},
+		"gemini":         {Host: "gemini", Steps: new(5), MissedEdits: new(2), Tokens: new(6 * 2), Answered: true, Ended: true},
 	} {
 		got := Read(strings.NewReader("a wrapper's banner\n"+captured(name+".out")), strings.NewReader(captured(name+".err")))
 		if diff := cmp.Diff(want, got); diff != "" {

@@ -4,14 +4,15 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"squiggle/internal/host/install"
 	"squiggle/internal/host/manifest"
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -53,9 +54,15 @@ func (s *section) add(status Status, name, fact, help string) {
 	s.checks = append(s.checks, Check{s.topic, name, status, words.Line(fact, most), words.Line(help, most)})
 }
 
+// fail adds a problem from an error that has its own help.
+func (s *section) fail(name string, err error) {
+	m := message.From(err)
+	s.add(Problem, name, m.Text, m.Help)
+}
+
 // Examine looks at this install, each host, and a workspace.
 func Examine(ctx context.Context, root string) Report {
-	own, project, equipment := &section{topic: "squiggle"}, &section{topic: "project"}, &section{topic: "checkers"}
+	own, project, languages := &section{topic: "squiggle"}, &section{topic: "project"}, &section{topic: "checkers"}
 	sections, wired := []*section{own}, false
 	var work sync.WaitGroup
 	for _, h := range install.Hosts {
@@ -68,16 +75,16 @@ func Examine(ctx context.Context, root string) Report {
 	if !wired {
 		own.add(Problem, "wired", "no host is wired", "run `squiggle install`")
 	}
-	if fact, help := GitFault(ctx, root); fact != "" {
-		project.add(Problem, "git", fact, help)
+	if err := GitProblem(ctx, root); err != nil {
+		project.fail("git", err)
 	}
 	project.settings(root)
 	project.daemon(ctx, root)
-	equipment.checkers(root)
+	languages.checkers(root)
 	work.Wait()
 
 	report := Report{Version: 1}
-	for _, s := range append(sections, project, equipment) {
+	for _, s := range append(sections, project, languages) {
 		report.Checks = append(report.Checks, s.checks...)
 	}
 	for _, c := range report.Checks {
@@ -97,11 +104,9 @@ func (r Report) WriteJSON(w io.Writer) error {
 // WriteText is for people.
 func (r Report) WriteText(w io.Writer) error {
 	for i, c := range r.Checks {
-		if title := c.Topic; i == 0 || r.Checks[i-1].Topic != title {
-			if j := slices.IndexFunc(install.Hosts, func(h install.Host) bool { return h.Name == title }); j >= 0 {
-				title = install.Hosts[j].Title
-			}
-			fmt.Fprintln(w, title)
+		if i == 0 || r.Checks[i-1].Topic != c.Topic {
+			host, _ := install.Named(c.Topic) // other topics are their own titles
+			fmt.Fprintln(w, cmp.Or(host.Title, c.Topic))
 		}
 		fmt.Fprintf(w, "  %-8s %s\n", c.Status, c.Fact)
 		if c.Help != "" {

@@ -81,7 +81,7 @@ func (h host) probe(ctx context.Context, w install.HookWiring) error {
 	if err != nil || strings.Contains(second.Model, "probe.json:") {
 		return err
 	}
-	if said := cmp.Or(second.Person, first.Person, second.Model, first.Model); said != "" {
+	if said := cmp.Or(second.User, first.User, second.Model, first.Model); said != "" {
 		return message.New("the reply was: %s", said).WithHelp("fix the cause that the reply names")
 	}
 	return errors.New("there was no reply")

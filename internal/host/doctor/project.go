@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"squiggle/internal/checkers"
 	"squiggle/internal/checkers/rules"
@@ -26,14 +25,14 @@ import (
 
 func (s *section) programs(ctx context.Context) {
 	if _, err := install.FindPrograms(); err != nil {
-		fact, help, _ := strings.Cut(err.Error(), "\nhelp: ")
-		s.add(Problem, "programs", fact, help)
+		s.fail("programs", err)
 	} else {
 		s.add(OK, "programs", fmt.Sprintf("version %s, in %s", wire.Version, install.Show(filepath.Dir(wire.Program()))), "")
 	}
 	if other, err := exec.LookPath("squiggle"); err == nil && fspath.Real(other) != fspath.Real(wire.Program()) {
 		if version := versionOf(ctx, other); version != "" && version != wire.Version {
-			s.add(Problem, "version", fmt.Sprintf("%s, the first on PATH, is version %s", install.Show(other), version), "remove the older of the two")
+			s.add(Problem, "version", fmt.Sprintf("%s, the first on PATH, is version %s", install.Show(other), version),
+				"remove the older of the two")
 		}
 	}
 	if os.Getenv("SQUIGGLE_OFF") == "1" {
@@ -43,12 +42,13 @@ func (s *section) programs(ctx context.Context) {
 
 func (s *section) state() {
 	dir := fspath.State()
-	for _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Lstat(dir) {
+	for !fspath.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
 	f, err := os.CreateTemp(dir, ".squiggle-doctor-")
 	if err != nil {
-		s.add(Problem, "state", fmt.Sprintf("the state folder %s cannot be written: %v", install.Show(fspath.State()), errors.Unwrap(err)), "make it writable, or set SQUIGGLE_HOME to another")
+		s.add(Problem, "state", fmt.Sprintf("the state folder %s cannot be written: %v", install.Show(fspath.State()), errors.Unwrap(err)),
+			"make it writable, or set SQUIGGLE_HOME to another")
 		return
 	}
 	f.Close()
@@ -65,11 +65,13 @@ func (s *section) settings(root string) {
 	case review.Trusted:
 		s.add(Note, "sandbox", fmt.Sprintf("there is no sandbox (%v), and this trusted project's tools run without one", err), "")
 	default:
-		s.add(Problem, "sandbox", fmt.Sprintf("there is no sandbox (%v), so linters, language servers and tests do not run", err), "`squiggle trust` lets them run without one")
+		s.add(Problem, "sandbox", fmt.Sprintf("there is no sandbox (%v), so linters, language servers and tests do not run", err),
+			"`squiggle trust` lets them run without one")
 	}
 	switch {
 	case len(review.Waiting) > 0:
-		s.add(Problem, "trust", fmt.Sprintf("%s has %s waiting for approval", config.FileName, words.Count(len(review.Waiting), "setting")), "run `squiggle trust`")
+		s.add(Problem, "trust", fmt.Sprintf("%s has %s waiting for approval", config.FileName, words.Count(len(review.Waiting), "setting")),
+			"run `squiggle trust`")
 	case review.Trusted:
 		s.add(OK, "trust", install.Show(root)+" is trusted", "")
 	default:
@@ -94,7 +96,8 @@ func (s *section) daemon(ctx context.Context, root string) {
 	case err != nil:
 		s.add(Problem, "daemon", err.Error(), "end the process `squiggle daemon run "+root+"`")
 	case status.Version != wire.Version:
-		s.add(Problem, "daemon", fact+", and this is "+wire.Version, "run `squiggle daemon stop`; if it comes back so, a host is wired to that version")
+		s.add(Problem, "daemon", fact+", and this is "+wire.Version,
+			"run `squiggle daemon stop`; if it comes back so, a host is wired to that version")
 	default:
 		s.add(OK, "daemon", fact, "")
 	}
@@ -115,7 +118,7 @@ func (s *section) checkers(root string) {
 	set := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
 	defer set.Close()
 	for _, problem := range set.Problems() {
-		s.add(Problem, "settings", problem, "mend that setting")
+		s.add(Problem, "settings", problem, "fix that setting")
 	}
 	list := set.Equipment(withoutSamples{tree})
 	for _, note := range set.Withheld() {
@@ -123,18 +126,18 @@ func (s *section) checkers(root string) {
 	}
 	rare := rarity(withoutSamples{tree}, list)
 	for _, e := range list {
-		// Each reason is a fact and then its remedy.
-		if fact, help, _ := strings.Cut(e.Lack, "; "); e.Lack != "" {
+		files := e.Language + ", as in " + e.Example + ": "
+		if e.Lack != "" {
 			status := Problem
 			if rare(e) {
 				status = Note
 			}
-			s.add(status, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), fmt.Sprintf("%s; or disable %q in %s", help, e.Checker, config.FileName))
+			s.add(status, e.Checker, files+e.Lack, fmt.Sprintf("fix that, or disable %q in %s", e.Checker, config.FileName))
 		} else if e.Program != "" {
-			s.add(OK, e.Checker, fmt.Sprintf("%s: %s", e.Language, install.Show(e.Program)), "")
+			s.add(OK, e.Checker, e.Language+": "+install.Show(e.Program), "")
 		}
-		if fact, help, _ := strings.Cut(e.Misses, "; "); e.Misses != "" {
-			s.add(Note, e.Checker, fmt.Sprintf("%s, as in %s: %s", e.Language, e.Example, fact), help)
+		if e.Misses != "" {
+			s.add(Note, e.Checker, files+e.Misses, "")
 		}
 	}
 	if len(list) == 0 {
@@ -149,7 +152,7 @@ func (t withoutSamples) Folders() []string {
 	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), rules.HoldsSamples)
 }
 
-// rarity tells a language that a project has only a stray script or sample in, whose missing checker is no problem.
+// rarity gives a test for a language in which a project has only a stray script or sample. Its missing checker is no problem.
 func rarity(tree lint.Tree, list []checkers.Equipment) func(checkers.Equipment) bool {
 	const share = 20 // it has less than a twentieth of the files of the commonest
 	files, most := map[string]int{}, 0

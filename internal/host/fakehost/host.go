@@ -69,21 +69,30 @@ type Event struct {
 
 // A Reply is what a hook said.
 type Reply struct {
-	Model, Person string
-	Allow         bool
+	Model, User string
+	Allow       bool
 	// Decision is "ask" or "deny" if the call is held, for the Reason given.
 	Decision, Reason string
 }
 
 // Send runs the hook on one event.
 func (h Host) Send(e Event) (Reply, error) {
+	output, err := h.Run(e)
+	if err != nil {
+		return Reply{}, err
+	}
+	return ParseReply(output)
+}
+
+// Run is Send with the hook's output as it is.
+func (h Host) Run(e Event) ([]byte, error) {
 	cmd := h.Command(h.Hook...)
 	cmd.Stdin = bytes.NewReader(h.Payload(e))
 	output, err := cmd.Output()
 	if err != nil {
-		return Reply{}, fmt.Errorf("the %s hook: %w", e.Name, err)
+		return nil, fmt.Errorf("the %s hook: %w", e.Name, err)
 	}
-	return ParseReply(output)
+	return output, nil
 }
 
 // Payload gives the hook's input for an event.
@@ -112,7 +121,7 @@ func ParseReply(output []byte) (Reply, error) {
 		return Reply{}, fmt.Errorf("the reply is not JSON: %s", words.Line(string(output), 200))
 	}
 	specific := reply.HookSpecificOutput
-	said := Reply{Model: specific.AdditionalContext, Person: reply.SystemMessage, Allow: specific.PermissionDecision == "allow"}
+	said := Reply{Model: specific.AdditionalContext, User: reply.SystemMessage, Allow: specific.PermissionDecision == "allow"}
 	if !said.Allow {
 		said.Decision, said.Reason = specific.PermissionDecision, specific.PermissionDecisionReason
 	}

@@ -19,10 +19,10 @@ func (d *document) ambiguous(found []span, loosely bool) *refusal {
 	if len(found) >= maxPlaces {
 		times = fmt.Sprintf("%d or more places", maxPlaces)
 	}
-	r := refuse("old_string matches %s in %s", times, d.name).
+	r := refuseMiss("old_string matches %s in %s", times, d.name).
 		advise("add the text around the one you mean to old_string and new_string, or set replace_all to change them all")
 	if loosely {
-		r = refuse("old_string is not in %s as sent, and matches %s if blanks at the ends of lines are ignored", d.name, times).
+		r = refuseMiss("old_string is not in %s as sent, and matches %s if blanks at the ends of lines are ignored", d.name, times).
 			advise("send the one you mean with the file's own indentation, and with the text around it if need be")
 	}
 	for i, m := range found[:min(len(found), placesListed)] {

@@ -53,7 +53,7 @@ func Prepare(files Files, edits []Edit) (*Plan, error) {
 			if len(edits) > 1 {
 				r.fact = fmt.Sprintf("edit %d of %d: %s", i+1, len(edits), r.fact)
 			}
-			return nil, &Error{Index: i, text: r.render(refusalBudget)}
+			return nil, &Error{Index: i, Missed: r.missed, text: r.render(refusalBudget)}
 		}
 	}
 	return p.plan()
@@ -61,8 +61,9 @@ func Prepare(files Files, edits []Edit) (*Plan, error) {
 
 // An Error is the refusal of one edit.
 type Error struct {
-	Index int // of the edit in the list
-	text  string
+	Index  int  // of the edit in the list
+	Missed bool // its old_string is not in the file just once
+	text   string
 }
 
 func (e *Error) Error() string { return e.text }

@@ -38,7 +38,7 @@ var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", 
 
 // explainMiss says what the file has in place of an old_string that could not be applied.
 func explainMiss(files Files, d *document, e Edit) *refusal {
-	r := refuse("old_string is not in %s", d.name)
+	r := refuseMiss("old_string is not in %s", d.name)
 	old, text := flatten(e.Old), flatten(e.New)
 	if bare, ok := stripLineNumbers(old); ok {
 		r.note("old_string has line numbers from a listing, which are not in the file; leave them out of new_string too")

@@ -34,7 +34,7 @@ func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 		return nil, 0, nil
 	}
 	if line, ok := d.gappedTwin(old); ok && more&indentation != 0 {
-		r := refuse("old_string is not in %s as sent", d.name)
+		r := refuseMiss("old_string is not in %s as sent", d.name)
 		r.note("it is at %s with other indentation, and at %s:%d with one more line", d.place(d.firstWord(found[0])), d.name, line+1)
 		return nil, 0, r.advise("read both, and send the one you mean with the file's own indentation")
 	}

@@ -21,10 +21,16 @@ type refusal struct {
 	paste string // the file's exact text, which follows the help and ends the message
 	// instead replaces help and paste when they do not fit.
 	instead string
+	missed  bool // see Error.Missed
 }
 
 func refuse(format string, args ...any) *refusal {
 	return &refusal{fact: fmt.Sprintf(format, args...)}
+}
+
+// refuseMiss is for an old_string that is not in the file just once.
+func refuseMiss(format string, args ...any) *refusal {
+	return &refusal{fact: fmt.Sprintf(format, args...), missed: true}
 }
 
 func (r *refusal) note(format string, args ...any) {

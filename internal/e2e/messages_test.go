@@ -3,19 +3,18 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 
-	"squiggle/internal/eval/headless"
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/trace"
 )
 
-// Evals and hooks know some of squiggle's messages by their words. Each test here has the product say one, and names none of those words.
+// Evals and hooks tell some of squiggle's messages apart by their codes. Each test here has the product say one, and names no code.
 
-func TestPhrasesOfAMissedEditAreCounted(t *testing.T) {
+func TestMessagesOfAMissedEditAreCounted(t *testing.T) {
 	w := newWorld(t, map[string]string{"a.py": "def a():\n\treturn 1\n\ndef b():\n\treturn 1\n", "Makefile": "all:\n\techo one\n\t\techo two\n"})
-	server := w.serve()
+	server, before := w.serve(), 0
 	for name, c := range map[string]struct {
 		arguments args
 		missed    int
@@ -31,18 +30,16 @@ func TestPhrasesOfAMissedEditAreCounted(t *testing.T) {
 		if w.must(err); !result.Failed {
 			t.Fatalf("%s: the edit was made: %s", name, result.Text)
 		}
-		text, _ := json.Marshal(result.Text)
-		run := headless.Read(strings.NewReader(fmt.Sprintf(`{"type":"system"}
-{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"mcp__squiggle__edit_file"}]}}
-{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","is_error":true,"content":%s}]}}
-`, text)), strings.NewReader(""))
-		if *run.MissedEdits != c.missed {
-			t.Errorf("%s: %d missed edits in %s", name, *run.MissedEdits, text)
+		recorded, err := trace.Read(strings.NewReader(w.squiggle(0, "trace", "show", "--json").text))
+		w.must(err)
+		if missed := recorded.RefusedEdits() - before; missed != c.missed {
+			t.Errorf("%s: %d missed edits in %s", name, missed, result.Text)
 		}
+		before = recorded.RefusedEdits()
 	}
 }
 
-func TestPhrasesAboutOtherSessionsAreNotReplayed(t *testing.T) {
+func TestMessagesAboutOtherSessionsAreNotReplayed(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n", "more.txt": "a\n"})
 	w.as("b", "").edit("notes.txt", "a", "b")
 	w.as("b", "helper").edit("more.txt", "a", "b")
@@ -51,13 +48,13 @@ func TestPhrasesAboutOtherSessionsAreNotReplayed(t *testing.T) {
 	w.squiggle(0, "eval", "replay", "a").says("the feedback is the same")
 }
 
-func TestPhrasesOfALateResultExplainAReplay(t *testing.T) {
+func TestMessagesOfALateResultExplainAReplay(t *testing.T) {
 	w := newWorld(t, shop)
 	w.widenInHaste().says("not checked")
 	w.squiggle(1, "eval", "replay").says("a checker was late")
 }
 
-func TestPhrasesForAHostThatCannotAskAreNoDifference(t *testing.T) {
+func TestMessagesForAHostThatCannotAskAreNoDifference(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
 	w.Hook = append(w.Hook, "--host", "codex")
 	w.person("echo b > notes.txt")
@@ -67,7 +64,7 @@ func TestPhrasesForAHostThatCannotAskAreNoDifference(t *testing.T) {
 	w.squiggle(0, "eval", "replay").says("the feedback is the same")
 }
 
-func TestPhrasesInPlaceOfACommandAreNotReplayed(t *testing.T) {
+func TestAWithheldCommandIsNotReplayed(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes.txt": "a\n", ".env": "A=1\n"})
 	w.edit("notes.txt", "a", "b")
 	w.ran("echo B=2 >> .env")
@@ -88,7 +85,7 @@ func (w *world) geminiHook(event string, fields args) string {
 	return reply.Reason
 }
 
-func TestPhrasesAreAdaptedForGemini(t *testing.T) {
+func TestMessagesAreAdaptedForGemini(t *testing.T) {
 	w := newWorld(t, map[string]string{"a.json": "[1, 1]\n"})
 	heard{t, w.geminiHook("AfterTool", args{
 		"tool_name": "replace", "tool_input": change("a.json", "1", "2"),
