@@ -5,56 +5,66 @@ import (
 	"fmt"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
-// Text describes a result in at most about budget bytes. It is empty if nothing is
-// new, flaky, hindered, halted or unchecked. The message of a failure in a hidden file is left out.
-func (r Result) Text(name string, show func(rel string) string, hidden func(rel string) bool, budget int) string {
+// Summary is one line of at most budget bytes. It is empty if nothing is new, flaky, hindered, halted or unchecked.
+func (r Result) Summary(name string, budget int) string {
 	if r.Unchecked != "" {
 		return words.Clip(fmt.Sprintf("not checked: %s (%s)", name, r.Unchecked), budget)
 	}
-	if len(r.New) == 0 {
-		note := r.Hindered
-		if len(r.Flaky) > 0 {
-			note = r.flaky()
-		}
-		if r.Halted != "" {
-			note = fmt.Sprintf("the run stopped early at %s, so later tests were not checked; %s", words.Clip(r.Halted, maxMessage), note)
-			note = strings.TrimSuffix(note, "; ")
-		}
-		if note == "" {
-			return ""
-		}
-		return words.Clip(fmt.Sprintf("note: %s: %s", name, note), budget)
+	if len(r.New) > 0 {
+		return fmt.Sprintf("%s: %s", name, words.Count(len(r.New), "new failure"))
 	}
-	var notes string
+	var notes []string
+	if r.Halted != "" {
+		notes = append(notes, fmt.Sprintf("the run stopped early at %s, so later tests were not checked", words.Clip(r.Halted, maxMessage)))
+	}
+	if note := cmp.Or(r.flaky(), r.Hindered); note != "" {
+		notes = append(notes, note)
+	}
+	if len(notes) == 0 {
+		return ""
+	}
+	return words.Clip(fmt.Sprintf("note: %s: %s", name, strings.Join(notes, "; ")), budget)
+}
+
+// Details lists the new failures, if there are any, in at most about budget bytes.
+// The message of a failure in a hidden file is left out.
+func (r Result) Details(show func(rel string) string, hidden func(rel string) bool, budget int) (m message.Message) {
+	if len(r.New) == 0 {
+		return m
+	}
 	if len(r.Old) > 0 {
-		notes += fmt.Sprintf("\nnote: not counted: %s from before the changes", words.Count(len(r.Old), "failure"))
+		m = m.WithNote("not counted: %s from before the changes", words.Count(len(r.Old), "failure"))
 	}
 	if len(r.Unknown) > 0 {
-		notes += fmt.Sprintf("\nnote: not counted: %s that may be old or the sandbox's", words.Count(len(r.Unknown), "failure"))
+		m = m.WithNote("not counted: %s that may be old or the sandbox's", words.Count(len(r.Unknown), "failure"))
 	}
 	if len(r.Flaky) > 0 {
-		notes += "\nnote: " + r.flaky()
+		m.Notes = append(m.Notes, r.flaky())
 	}
-	if len(notes) > budget/4 {
-		notes = ""
+	if len(m.Error()) > budget/4 {
+		m.Notes = nil
 	}
-	const rest = "\n  and %d more; run the tests to see them all"
-	text := fmt.Sprintf("%s: %s", name, words.Count(len(r.New), "new failure"))
+	const rest = "  and %d more; run the tests to see them all"
+	var lines []string
+	left := budget - len(m.Error())
 	for i, f := range r.New {
-		room := budget - len(text) - len(notes)
+		line, room := "  "+f.text(show, hidden), left-1
 		if i < len(r.New)-1 {
-			room -= len(fmt.Sprintf(rest, len(r.New)))
+			room -= len(fmt.Sprintf(rest, len(r.New))) + 1
 		}
-		line := "\n  " + f.text(show, hidden)
 		if len(line) > room && i > 0 {
-			return text + fmt.Sprintf(rest, len(r.New)-i) + notes
+			lines = append(lines, fmt.Sprintf(rest, len(r.New)-i))
+			break
 		}
-		text += words.Clip(line, room)
+		line = words.Clip(line, room)
+		lines, left = append(lines, line), left-len(line)-1
 	}
-	return text + notes
+	m.Text = strings.Join(lines, "\n")
+	return m
 }
 
 func (f Failure) text(show func(string) string, hidden func(string) bool) string {
@@ -72,6 +82,9 @@ func (f Failure) text(show func(string) string, hidden func(string) bool) string
 }
 
 func (r Result) flaky() string {
+	if len(r.Flaky) == 0 {
+		return ""
+	}
 	return words.Some(r.Flaky, 3) + " failed in only one of two runs, which counts as flaky"
 }
 

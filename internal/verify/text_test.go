@@ -13,26 +13,25 @@ func TestText(t *testing.T) {
 		New: []Failure{{Test: "TestA", Path: "a_test.go", Line: 3, Message: "got 2"}, {Path: ".env", Line: 1, Message: "KEY=1"}},
 		Old: []string{"TestRed"}, Flaky: []string{"TestRace"}, Unknown: []string{"TestNet"},
 	}
-	const want = `tests: 2 new failures
-  a_test.go:3: TestA: got 2
+	const want = `  a_test.go:3: TestA: got 2
   .env:1
 note: not counted: 1 failure from before the changes
 note: not counted: 1 failure that may be old or the sandbox's
 note: TestRace failed in only one of two runs, which counts as flaky`
-	if got := r.Text("tests", same, secret, 1000); got != want {
+	if got := r.Details(same, secret, 1000).Error(); got != want || r.Summary("tests", 1000) != "tests: 2 new failures" {
 		t.Errorf("got:\n%s", got)
 	}
 	for range 100 {
 		r.New = append(r.New, r.New[0])
 	}
-	got := r.Text("tests", same, secret, 300)
-	if shown := strings.Count(got, "\n") - 1; len(got) > 300 || !strings.Contains(got, fmt.Sprintf("and %d more", len(r.New)-shown)) {
+	got := r.Details(same, secret, 300).Error()
+	if shown := strings.Count(got, "\n"); len(got) > 300 || !strings.Contains(got, fmt.Sprintf("and %d more", len(r.New)-shown)) {
 		t.Errorf("got %d bytes:\n%s", len(got), got)
 	}
-	if got := (Result{Old: r.Old}).Text("tests", same, secret, 300); got != "" {
+	if got := (Result{Old: r.Old}).Summary("tests", 300); got != "" {
 		t.Errorf("old failures alone give %q", got)
 	}
-	if got := (Result{Old: r.Old, Halted: "TestRed"}).Text("tests", same, secret, 300); got != "note: tests: the run stopped early at TestRed, so later tests were not checked" {
+	if got := (Result{Old: r.Old, Halted: "TestRed"}).Summary("tests", 300); got != "note: tests: the run stopped early at TestRed, so later tests were not checked" {
 		t.Errorf("a halt gives %q", got)
 	}
 }

@@ -179,8 +179,11 @@ func (b *run) skip(c verify.Command, why string) ledger.Verification {
 }
 
 func (b *run) record(c verify.Command, result verify.Result, tree string) ledger.Verification {
-	v := ledger.Verification{Name: c.Name, Key: keyOf(c), Tree: tree, Unchecked: result.Unchecked != "", Red: !result.Passed,
-		Text: redact.Text(result.Text(c.Name, b.Show, b.Policy.Hidden, b.budget))}
+	summary := result.Summary(c.Name, b.budget)
+	v := ledger.Verification{
+		Name: c.Name, Key: keyOf(c), Tree: tree, Unchecked: result.Unchecked != "", Red: !result.Passed,
+		Text: redact.Text(summary), Details: redact.Text(result.Details(b.Show, b.Policy.Hidden, b.budget-len(summary)).Error()),
+	}
 	for _, f := range result.New {
 		v.Failures = append(v.Failures, c.Name+": "+redact.Text(f.Test))
 	}
@@ -190,7 +193,7 @@ func (b *run) record(c verify.Command, result verify.Result, tree string) ledger
 	case v.Unchecked:
 		b.Remark(trace.Unverified, c.Name, v.Text)
 	default:
-		b.Remark(trace.VerifyFailed, c.Name, v.Text)
+		b.Remark(trace.VerifyFailed, c.Name, v.Text+"\n"+v.Details)
 	}
 	b.Agent.Verify(v)
 	return v

@@ -118,8 +118,10 @@ type Verification struct {
 	Unchecked bool     `json:"unchecked,omitempty"`
 	// Red is set if the command fails, though perhaps only as it did before.
 	Red bool `json:"red,omitempty"`
-	// Text words the result, unless it is a plain pass.
-	Text string `json:"text,omitempty"`
+	// Text sums up the result, unless it is a plain pass, and Details lists the new failures.
+	// In a record with failures and no Details, Text has both.
+	Text    string `json:"text,omitempty"`
+	Details string `json:"details,omitempty"`
 }
 
 // Passed reports whether the command ran, and nothing newly fails.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,10 +35,9 @@ func (t TestResults) problems() (failed, others []string) {
 			others = append(others, v.Text)
 		case len(v.Failures) == 0:
 		case i < len(t.Tests):
-			failed = append(failed, v.Text)
+			failed = append(failed, join(v.Text, v.Details))
 		default:
-			_, details, _ := strings.Cut(v.Text, "\n") // its first line only counts them
-			failed = append(failed, join("not met: "+v.Name, details))
+			failed = append(failed, join("not met: "+v.Name, cmp.Or(v.Details, v.Text)))
 		}
 	}
 	return failed, others
