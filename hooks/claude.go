@@ -41,7 +41,8 @@ func fromClaude(p *payload, v *visit) {
 	case wire.AfterBatch:
 		for _, u := range p.Calls {
 			result := decode[string](u.Response) // a batch has no error flag
-			call := claudeCall(u, strings.HasPrefix(result, "<tool_use_error>") || slices.Contains(claudeShells, u.Tool) && strings.HasPrefix(result, "Exit code "))
+			exited := slices.Contains(claudeShells, u.Tool) && strings.HasPrefix(result, "Exit code ")
+			call := claudeCall(u, exited || strings.HasPrefix(result, "<tool_use_error>"))
 			call.Missed = claudeMiss(u, result)
 			v.event.Calls = append(v.event.Calls, call)
 		}
@@ -98,7 +99,8 @@ func claudeCall(u toolUse, failed bool) wire.Call {
 			call.Output = clip(cmp.Or(join(result.Stdout, result.Stderr), decode[string](u.Response)))
 		}
 	}
-	if call.Failed = failed; failed {
+	call.Failed = failed
+	if failed {
 		call.Output = clip(cmp.Or(u.Error, decode[string](u.Response)))
 	}
 	return call
@@ -116,7 +118,8 @@ type claudeEdit struct {
 // No other refusal is explained: the host may have denied access to the file.
 func claudeMiss(u toolUse, result string) *wire.Replacement {
 	first, _, _ := strings.Cut(strings.TrimPrefix(result, "<tool_use_error>"), "\n")
-	missed := strings.HasPrefix(first, "String to replace not found") || strings.HasPrefix(first, "Found ") && strings.Contains(first, "matches of the string to replace")
+	missed := strings.HasPrefix(first, "String to replace not found") ||
+		strings.HasPrefix(first, "Found ") && strings.Contains(first, "matches of the string to replace")
 	if u.Tool != "Edit" || !missed {
 		return nil
 	}
@@ -137,5 +140,5 @@ func toClaude(event string, reply wire.Reply) []byte {
 	if reply.Allow {
 		s.Decision = "allow"
 	}
-	return marshal(nestedReply{Person: reply.User.Render(), Specific: s.of(event)})
+	return marshal(nestedReply{User: reply.User.Render(), Specific: s.of(event)})
 }

@@ -60,7 +60,8 @@ func codexCall(p *payload, ended bool) wire.Call {
 		describeForeign(&call, mcpTool(p.Tool), p.Input)
 	case p.Tool == "apply_patch":
 		call.Reach, call.Paths = wire.NamedFiles, patchPaths(input.Command)
-		if result := decode[string](p.Response); !ended {
+		result := decode[string](p.Response)
+		if !ended {
 			call.Patch = input.Command
 		} else if strings.HasPrefix(result, "Exit code: ") && !strings.HasPrefix(result, "Exit code: 0") {
 			call.Failed, call.Output = true, clip(result)
@@ -108,7 +109,8 @@ func heredocPatch(command string) (patch string, alone bool) {
 	word = strings.TrimSpace(word)
 	end := strings.Trim(word, `'"`)
 	patch, rest, closed := strings.Cut(body+"\n", "\n"+end+"\n")
-	if program = strings.TrimSpace(program); program != "apply_patch" && program != "applypatch" || !closed {
+	program = strings.TrimSpace(program)
+	if program != "apply_patch" && program != "applypatch" || !closed {
 		return "", false
 	}
 	if moves || end == word {
@@ -134,11 +136,15 @@ func codexFailed(p *payload, output string) bool {
 }
 
 // failureMarks start the lines with which common tools end in failure.
-var failureMarks = []string{"FAIL", "--- FAIL", "error:", "error[", "Error:", "ERROR ", "fatal:", "panic:", "Traceback (most recent call last)", "npm error", "make: ***", "exit status "}
+var failureMarks = []string{
+	"FAIL", "--- FAIL", "error:", "error[", "Error:", "ERROR ", "fatal:", "panic:",
+	"Traceback (most recent call last)", "npm error", "make: ***", "exit status ",
+}
 
 func looksFailed(output string) bool {
 	for line := range strings.Lines(output) {
-		if slices.ContainsFunc(failureMarks, func(mark string) bool { return strings.HasPrefix(line, mark) }) || strings.HasSuffix(line, ": command not found\n") {
+		marked := slices.ContainsFunc(failureMarks, func(mark string) bool { return strings.HasPrefix(line, mark) })
+		if marked || strings.HasSuffix(line, ": command not found\n") {
 			return true
 		}
 	}
@@ -156,7 +162,7 @@ func codexSandbox(transcript string) string {
 
 // toCodex sends only what Codex takes for the event, since it drops a whole reply for one field too many.
 func toCodex(event string, reply wire.Reply) []byte {
-	out := nestedReply{Person: reply.User.Render()}
+	out := nestedReply{User: reply.User.Render()}
 	switch kind := claudeEvents[event]; {
 	case reply.Hold:
 		out.Decision, out.Reason = "block", reply.Model.Render()

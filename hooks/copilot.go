@@ -60,7 +60,7 @@ func copilotCall(p *payload) wire.Call {
 	return call
 }
 
-// toCopilot drops what is for the person, to whom a hook has no way there.
+// toCopilot drops what is for the user, to whom a hook has no way there.
 func toCopilot(reply wire.Reply) []byte {
 	out := struct {
 		Context    string `json:"additionalContext,omitempty"`

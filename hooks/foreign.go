@@ -50,7 +50,8 @@ func describeForeign(call *wire.Call, tool string, arguments json.RawMessage) {
 	case has(writingWords...) && !decode[bool](args["dryrun"]):
 		call.Paths = pathsIn(args, pathKeys)
 	case has(writingWords...), has(readingWords...), has("get") && has("text", "content", "contents"):
-		if call.Paths = pathsIn(args, pathKeys); len(call.Paths) > 0 {
+		call.Paths = pathsIn(args, pathKeys)
+		if len(call.Paths) > 0 {
 			call.Reach = wire.NoFiles
 		}
 	}

@@ -106,7 +106,8 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 		}
 	case p.Tool == "run_shell_command":
 		output, failed := geminiOutput(result.Content)
-		call.Command, call.Dir, call.Output, call.Failed = input.Command, input.Dir, cmp.Or(call.Output, clip(output)), call.Failed || failed
+		call.Command, call.Dir = input.Command, input.Dir
+		call.Output, call.Failed = cmp.Or(call.Output, clip(output)), call.Failed || failed
 		call.Background = input.Background || strings.HasPrefix(output, "Command moved to background")
 	}
 	return call
@@ -123,10 +124,10 @@ func geminiOutput(report string) (output string, failed bool) {
 	return strings.TrimPrefix(output, "Output: "), failed
 }
 
-// toGemini never asks: there a hook's question overrides the person's own rule that denies the call.
+// toGemini never asks: there a hook's question overrides the user's own rule that denies the call.
 // Added context is dropped from a call that failed, so the text then goes as a denial that repeats the host's error.
 func toGemini(event, failure string, reply wire.Reply) []byte {
-	out := nestedReply{Person: reply.User.Render()}
+	out := nestedReply{User: reply.User.Render()}
 	switch kind := geminiEvents[event]; {
 	case reply.Hold:
 		out.Decision, out.Reason = "block", reply.Model.Render()

@@ -68,7 +68,7 @@ Read one hook payload on standard input, and write one reply or nothing. The exi
 status is always 0. A host runs this, once ` + "`squiggle install`" + ` has wired it.
 `
 
-// answers are for a person, who sends no payload.
+// answers are for a user, who sends no payload.
 var answers = map[string]string{"--help": usage, "-h": usage, "--version": "squiggle-hook version " + wire.Version + "\n"}
 
 // wiring tells apart the settings and plugins that may each run the hook for one event.

@@ -14,7 +14,8 @@ var ownTools = []string{"search_code", "read_file", "edit_file", "find_symbol", 
 // ownTool gives the name of the squiggle tool that a host's name for an MCP tool stands for, or "".
 func ownTool(name string) string {
 	i := strings.LastIndex(name, "__")
-	if !strings.HasPrefix(name, "mcp__") || !strings.Contains(strings.ToLower(name[:i]), "squiggle") || !slices.Contains(ownTools, name[i+2:]) {
+	if !strings.HasPrefix(name, "mcp__") || !strings.Contains(strings.ToLower(name[:i]), "squiggle") ||
+		!slices.Contains(ownTools, name[i+2:]) {
 		return ""
 	}
 	return name[i+2:]

@@ -47,7 +47,9 @@ type toolUse struct {
 // An adapter fills in what is special to its host. It leaves no kind of event for one that is of no interest.
 type adapter func(p *payload, v *visit)
 
-var adapters = map[string]adapter{"claude": fromClaude, "codex": fromCodex, "gemini": fromGemini, "copilot": fromCopilot, "cursor": fromCursor}
+var adapters = map[string]adapter{
+	"claude": fromClaude, "codex": fromCodex, "gemini": fromGemini, "copilot": fromCopilot, "cursor": fromCursor,
+}
 
 // maxPayload is far above the largest file that a host's tools will write.
 const maxPayload = 64 << 20
@@ -94,7 +96,8 @@ func parse(args []string, data []byte) (v visit, err error) {
 	if adapters[host] == nil {
 		return v, fmt.Errorf("the host %q is not supported; those that are: claude, codex, gemini, copilot, cursor", host)
 	}
-	v.caller = wire.Caller{Host: host, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd, Mode: p.Mode, ReadOnly: p.Mode == "plan", Project: wire.Project()}
+	v.caller = wire.Caller{Host: host, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd,
+		Mode: p.Mode, ReadOnly: p.Mode == "plan", Project: wire.Project()}
 	v.event = wire.Event{Prompt: clip(p.Prompt), Start: starts[p.Source]}
 	adapters[host](&p, &v)
 	if v.event.Kind != wire.Prompt {
@@ -142,12 +145,14 @@ func (p *payload) names(prefix string) bool {
 
 // begin describes a call that may change anything.
 func (u toolUse) begin() wire.Call {
-	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: time.Duration(u.Millis * float64(time.Millisecond))}
+	took := time.Duration(u.Millis * float64(time.Millisecond))
+	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: took}
 }
 
 // reads marks a call that changes no file. An empty path is none.
 func reads(call *wire.Call, path string) {
-	if call.Reach = wire.NoFiles; path != "" {
+	call.Reach = wire.NoFiles
+	if path != "" {
 		call.Paths = []string{path}
 	}
 }

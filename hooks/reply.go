@@ -10,7 +10,7 @@ import (
 
 // A nestedReply is the form that Claude Code, Codex and Gemini CLI share. Each takes only some of its fields.
 type nestedReply struct {
-	Person   string   `json:"systemMessage,omitempty"`
+	User     string   `json:"systemMessage,omitempty"`
 	Decision string   `json:"decision,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
 	Specific specific `json:"hookSpecificOutput,omitzero"`
@@ -40,7 +40,7 @@ func marshal[T comparable](reply T) []byte {
 	return append(data, '\n')
 }
 
-// refusal is the reason for denying a call in a host where a hook cannot put a question to the person.
+// refusal is the reason for denying a call in a host where a hook cannot put a question to the user.
 func refusal(reply wire.Reply) string {
 	if reply.Decision != wire.AskUser {
 		return reply.Reason.Render()

@@ -65,14 +65,14 @@ func run(ctx context.Context, root string, l limits) error {
 		return err
 	}
 	logCrashes(root)
-	debug.SetGCPercent(200) // a collection during a check shows in its time; patrol gives the memory back
+	debug.SetGCPercent(200) // a collection during a check shows in its time; monitorIdle gives the memory back
 
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
 	d := &daemon{root: root, socket: socket, build: wire.ThisBuild(), started: time.Now(), quit: quit, gone: make(chan struct{})}
 	d.service = service.Open(root, service.Options{StateDir: fspath.StateOf(root), Resident: true})
 	d.lastUsed.Store(time.Now().UnixNano())
-	go d.patrol(ctx, l)
+	go d.monitorIdle(ctx, l)
 	go fspath.Tidy()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	for {
@@ -155,7 +155,8 @@ func (d *daemon) serve(c *net.UnixConn) {
 	switch {
 	case err != nil:
 	case request.Protocol < wire.Protocol: // in the form of a refusal that every release reads
-		fmt.Fprintf(c, `{"Failed":true,"Text":"squiggle has been upgraded to %s; restart the session, and update any older copy"}`+"\n", wire.Version)
+		const refusal = `{"Failed":true,"Text":"squiggle has been upgraded to %s; restart the session, and update any older copy"}`
+		fmt.Fprintf(c, refusal+"\n", wire.Version)
 	default:
 		d.answer(c, in, request)
 	}
@@ -170,11 +171,11 @@ func (d *daemon) leave(c net.Conn, reply wire.Reply) {
 	d.quit()
 	<-d.gone
 	_ = json.NewEncoder(c).Encode(reply)
-	farewells.Store(c, true)
+	heldOpen.Store(c, true)
 }
 
-// farewells keeps connections from being finalized before the process exits.
-var farewells sync.Map
+// heldOpen keeps connections from being finalized before the process exits.
+var heldOpen sync.Map
 
 func (d *daemon) answer(c net.Conn, in *bufio.Reader, request wire.Request) {
 	ctx, cancel := context.WithCancel(context.Background())

@@ -44,7 +44,7 @@ func crowdedOut(socket string, own share, budget int64) bool {
 	names, _ := filepath.Glob(filepath.Join(filepath.Dir(socket), "*"+shareSuffix))
 	var others int64
 	for _, name := range names {
-		if info, err := os.Stat(name); err != nil || time.Since(info.ModTime()) > 3*patrolEvery {
+		if info, err := os.Stat(name); err != nil || time.Since(info.ModTime()) > 3*monitorEvery {
 			_ = os.Remove(name) // its daemon was killed
 			continue
 		}

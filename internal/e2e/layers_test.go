@@ -20,7 +20,7 @@ var layers = []struct{ why, packages string }{
 	{"it describes the fronts to hosts", "host/manifest"},
 	{"fronts translate", "hooks mcpserver daemon host/fakehost"},
 	{"the service composes", "service"},
-	{"it answers the tools' calls", "tools"},
+	{"it answers the tools' calls, and the test kit stands in for the service", "tools agent/agenttest"},
 	{"they act on the ledger's record, and know nothing of each other", "agent/gate agent/observe"},
 	{"they keep the ledger up to date", "agent/tracker agent/scheduler"},
 	{"a request runs nothing, and the set of checkers knows no agent", "agent/request checkers"},

@@ -126,7 +126,7 @@ func TestTheRemediesOfStatsWorkAsPasted(t *testing.T) {
 		w.person("echo draft >> README.md") // the guard asks only about work that undo cannot bring back
 		agent.send(reset)
 		agent.event("SessionEnd")
-		w.person("git checkout -q .")
+		w.person("git checkout -q .; echo work >> README.md")
 	}
 	var stats trace.Stats
 	w.must(json.Unmarshal([]byte(w.squiggle(0, "trace", "stats", "--json").text), &stats))

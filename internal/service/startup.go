@@ -84,7 +84,8 @@ func (s *Service) answerEarly(ctx context.Context, r *request.Request) bool {
 	if ended(r) && !slices.ContainsFunc(u.backlog, func(earlier *request.Request) bool {
 		return ended(earlier) && earlier.Caller.Session == r.Caller.Session && earlier.Caller.Agent == r.Caller.Agent
 	}) {
-		r.Report(message.Message{Code: message.Pending, Text: "not checked yet: the project's files are still being listed; the result will follow"})
+		const text = "not checked yet: the project's files are still being listed; the result will follow"
+		r.Report(message.Message{Code: message.Pending, Text: text})
 	}
 	r.Answered = time.Now()
 	u.backlog = append(u.backlog, new(*r))

@@ -40,7 +40,8 @@ func (c call) checks(in wire.Checks) error {
 	c.Agent.Enter()
 	c.Scheduler.Invalidate(c.Agent, "")
 	pending := c.Scheduler.Settle(c.ctx, c.Agent, c.Checkers, scheduler.Wait{From: time.Now(), Limit: wait, Insist: true})
-	own := report.Result{Findings: c.Agent.Open(pending.Checkers()), Skipped: append(pending.Skips("the result will follow"), c.Agent.Blocked()...)}
+	own := report.Result{Findings: c.Agent.Open(pending.Checkers())}
+	own.Skipped = append(pending.Skips("the result will follow"), c.Agent.Blocked()...)
 	c.OnLost(c.Agent.TellOpen(pending.Checkers()))
 	if c.Caller.Hooked {
 		c.Report(style.Listing(own, "open ", " from your changes")...)

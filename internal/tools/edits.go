@@ -36,8 +36,8 @@ func (c call) edit(in wire.Edit) (string, error) {
 			return "", nil, err
 		}
 		var writes []atomicwrite.Write
-		for _, change := range plan.Changes {
-			writes = append(writes, atomicwrite.Write{Path: change.Path, Before: change.Before, After: change.After, Create: change.Created})
+		for _, f := range plan.Changes {
+			writes = append(writes, atomicwrite.Write{Path: f.Path, Before: f.Before, After: f.After, Create: f.Created})
 		}
 		if in.DryRun {
 			return plan.Diff(), writes, nil
@@ -77,7 +77,8 @@ func (c call) rename(in wire.Rename) (string, error) {
 // change plans some writes, and makes or previews them. Unless a hook will, the reply then reports their squiggles.
 func (c call) change(tool string, dryRun bool, plan func() (string, []atomicwrite.Write, error)) (string, error) {
 	if c.Caller.ReadOnly && !dryRun {
-		return "", message.New("the host is in a read-only or plan mode; nothing was changed").WithHelp("dry_run shows what the change would do")
+		return "", message.New("the host is in a read-only or plan mode; nothing was changed").
+			WithHelp("dry_run shows what the change would do")
 	}
 	text, writes, err := func() (string, []atomicwrite.Write, error) {
 		c.writing.Lock()

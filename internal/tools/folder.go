@@ -18,7 +18,8 @@ const (
 // folder answers a read of the folder at the real path.
 func (c call) folder(real string, in wire.Read) (string, error) {
 	if in.Symbol != "" {
-		return "", message.New("%s is a folder, and symbol needs a file", c.ShowReal(real)).WithHelp("find_symbol or search_code finds the file")
+		return "", message.New("%s is a folder, and symbol needs a file", c.ShowReal(real)).
+			WithHelp("find_symbol or search_code finds the file")
 	}
 	rel, inside := c.Rel(real)
 	if !inside || c.Tracker.Workspace.Limited() != "" {

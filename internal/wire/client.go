@@ -146,7 +146,8 @@ func Running(root string) bool {
 // child prepares a run of `squiggle daemon`. It inherits no variable but the toolchain's.
 func child(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, Program(), append([]string{"daemon"}, args...)...)
-	if cmd.Env = ToolchainEnv(); os.Getenv("SQUIGGLE_HOME") != "" {
+	cmd.Env = ToolchainEnv()
+	if os.Getenv("SQUIGGLE_HOME") != "" {
 		cmd.Env = append(cmd.Env, "SQUIGGLE_HOME="+fspath.State())
 	}
 	cmd.Dir = filepath.VolumeName(cmd.Path) + string(filepath.Separator) // so as to keep no folder in use

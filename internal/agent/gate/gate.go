@@ -40,14 +40,17 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 		results.Criteria, results.Questions = run.criteria(ctx)
 	}
 	if ctx.Err() != nil {
-		r.TellUser(message.Message{Code: message.NotChecked, Text: "not checked: the agent's work (the daemon was stopped or replaced meanwhile)"})
+		const text = "not checked: the agent's work (the daemon was stopped or replaced meanwhile)"
+		r.TellUser(message.Message{Code: message.NotChecked, Text: text})
 		return func() {}
 	}
 
 	unchecked, retractSkipped := r.Agent.TellSkipped() // by checks that ended after the last step
 	unchecked = append(unchecked, pending.Skips("it is still running")...)
 	state, style := r.Agent.Gate(), r.Style(report.HookBudget)
-	holding, hold := decide(state, findings{open, results.Failures(), tested, len(results.Questions) > 0, len(unchecked) > 0}, r.Settings.Limits.Holds)
+	holding, hold := decide(state, findings{
+		squiggles: open, failures: results.Failures(), tested: tested, questions: len(results.Questions) > 0, unchecked: len(unchecked) > 0,
+	}, r.Settings.Limits.Holds)
 	r.Agent.SetHolding(holding)
 	r.OnLost(func() { r.Agent.SetHolding(state.Holding) })
 	r.OnLost(retractSkipped)
@@ -66,7 +69,8 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 			settle(r.Agent, open, results)
 		}
 		r.Agent.SetDue(busy || len(pending) > 0)
-		r.Reply.User = slices.Concat(style.Release(open, newsOf(r.Agent, results, state.Changed)), r.Reply.User, style.Notices(unchecked, nil))
+		left := style.Release(open, newsOf(r.Agent, results, state.Changed))
+		r.Reply.User = slices.Concat(left, r.Reply.User, style.Notices(unchecked, nil))
 	}
 }
 

@@ -68,7 +68,8 @@ func (t *Tracker) fail(key, attempt string) *Failure {
 		t.Failures[key] = new(Failure)
 	}
 	f := t.Failures[key]
-	if f.Count++; !slices.Contains(f.Tried, attempt) {
+	f.Count++
+	if !slices.Contains(f.Tried, attempt) {
 		f.Tried = append(f.Tried[max(0, len(f.Tried)-3):], attempt)
 	}
 	return f

@@ -39,7 +39,8 @@ func OpenSilenced(stateDir string) Silenced {
 func (s Silenced) Observe(r *request.Request, now *workspace.Snapshot) {
 	main := r.Agent.Main().Key
 	if len(r.Step.Earlier) > 0 && !usesStash(r) {
-		found := stillSilenced(r, now, silencings(r, r.Step.Earlier, now, r.Step.Marked)) // to remove a test that it has just written is no silencing
+		// To remove a test that the agent has just written is no silencing.
+		found := stillSilenced(r, now, silencings(r, r.Step.Earlier, now, r.Step.Marked))
 		found = slices.DeleteFunc(found, func(s report.Silencing) bool {
 			return r.Reports && !r.Agent.FirstTime("silenced", s.Path, s.What, strconv.Itoa(s.Line))
 		})
@@ -65,7 +66,9 @@ func (s Silenced) Close() error { return s.untold.Close() }
 // silencings compares earlier versions with the present. marked has the lines of the earlier texts that had squiggles.
 func silencings(r *request.Request, earlier ledger.Versions, now *workspace.Snapshot, marked map[string][]int) (list []report.Silencing) {
 	const mostFiles = 300
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(earlier)), func(path string) bool { return !silence.Concerns(path) || r.Policy.Hidden(path) })
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(earlier)), func(path string) bool {
+		return !silence.Concerns(path) || r.Policy.Hidden(path)
+	})
 	if len(paths) > mostFiles { // with only some, a test that was moved would look deleted
 		return nil
 	}

@@ -115,7 +115,8 @@ type (
 
 // WriteSARIF writes SARIF 2.1.0, with paths relative to the workspace.
 func (r Result) WriteSARIF(w io.Writer, version string) error {
-	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: len(r.Skipped) == 0}}}
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	run.Invocations = []sarifInvocation{{Successful: len(r.Skipped) == 0}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "squiggle", version, []sarifRule{}
 	for _, f := range sorted(r.Findings) {
@@ -123,7 +124,8 @@ func (r Result) WriteSARIF(w io.Writer, version string) error {
 		result.RuleID = f.Checker + "/" + f.Code
 		region := &result.Locations[0].Physical.Region
 		region.Line, region.Column = f.Line, r.utf16Column(f.Diagnostic)
-		if run.Results = append(run.Results, result); !slices.Contains(driver.Rules, sarifRule{result.RuleID}) {
+		run.Results = append(run.Results, result)
+		if !slices.Contains(driver.Rules, sarifRule{result.RuleID}) {
 			driver.Rules = append(driver.Rules, sarifRule{result.RuleID})
 		}
 	}

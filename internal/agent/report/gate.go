@@ -53,7 +53,8 @@ func (s Style) Hold(open []lint.Finding, results TestResults, unchecked []lint.S
 	if len(open)+len(failed)+len(results.Questions) == 0 {
 		return notices
 	}
-	m := message.Message{Code: message.NotDone, Text: "not done yet: ", Help: "fix them; if one should stay, say which and why in your answer"}
+	m := message.Message{Code: message.NotDone, Text: "not done yet: "}
+	m.Help = "fix them; if one should stay, say which and why in your answer"
 	if len(open)+len(failed) == 0 {
 		m.Help = "if one does not hold, go on working"
 	}

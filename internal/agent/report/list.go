@@ -30,7 +30,8 @@ func (s Style) list(head string, list []lint.Finding, budget int) string {
 	budget -= len(head)
 	groups := s.arrange(list, false)
 	if !s.fit(groups, budget) {
-		if groups = s.arrange(list, true); !s.fit(groups, budget) {
+		groups = s.arrange(list, true)
+		if !s.fit(groups, budget) {
 			s.fit(groups, budget-len(s.cutLine(len(list), len(list))))
 		}
 	}
@@ -125,7 +126,8 @@ func (s Style) fit(groups []*group, budget int) (all bool) {
 			if at.depth == 0 && at.shown == 0 {
 				cost += len(s.causeLine(at.group))
 			}
-			if budget -= cost; budget < 0 {
+			budget -= cost
+			if budget < 0 {
 				return false
 			}
 			at.shown++
@@ -146,7 +148,8 @@ func (s Style) causeLine(g *group) string {
 	if g.size == 1 {
 		verb = "compiles"
 	}
-	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", s.at(g.cause.Path, g.cause.Line, g.cause.Col), g.cause.Name, what, words.Count(g.size, "use"), verb)
+	at := s.at(g.cause.Path, g.cause.Line, g.cause.Col)
+	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", at, g.cause.Name, what, words.Count(g.size, "use"), verb)
 }
 
 // piece gives the text that adds a row's i'th place.
@@ -188,7 +191,8 @@ func (s Style) message(f lint.Finding) string {
 }
 
 func (s Style) at(path string, line, col int) string {
-	if path = clip(s.Show(path), NoBudget); line == 0 {
+	path = clip(s.Show(path), NoBudget)
+	if line == 0 {
 		return path
 	}
 	return fmt.Sprintf("%s:%d:%d", path, line, col)

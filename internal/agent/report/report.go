@@ -163,7 +163,8 @@ func Severity(kind lint.Kind) string {
 // some joins as many names as fit in about budget bytes, and counts the rest.
 func some(names []string, budget int) string {
 	for size, i := 0, 0; i < len(names); i++ {
-		if size += len(names[i]) + 2; size > budget && i > 0 {
+		size += len(names[i]) + 2
+		if size > budget && i > 0 {
 			return fmt.Sprintf("%s and %d more", strings.Join(names[:i], ", "), len(names)-i)
 		}
 	}

@@ -105,8 +105,8 @@ func LeftOver(goal *ledger.Goal) message.List {
 	if goal == nil {
 		return nil
 	}
-	return message.List{message.New("another session has not finished its goal here, \"%s\"; if that is your task, `squiggle status` has its criteria",
-		words.Line(goal.Text, 160))}
+	const text = "another session has not finished its goal here, \"%s\"; if that is your task, `squiggle status` has its criteria"
+	return message.List{message.New(text, words.Line(goal.Text, 160))}
 }
 
 // Rival says that another agent has just changed a file.

@@ -39,7 +39,8 @@ func (s *Scheduler) SpeculateOnWrite(a ledger.Agent, checkers Checkers, ws *work
 		}
 		if slices.ContainsFunc(a.Claims(), func(c ledger.Claim) bool { return c.Call == call && !c.Ended }) {
 			now, changes := ws.Peek()
-			s.speculate(a, checkers, call, now, slices.DeleteFunc(changes, func(c workspace.Change) bool { return !slices.Contains(paths, c.Path) }))
+			edits := slices.DeleteFunc(changes, func(c workspace.Change) bool { return !slices.Contains(paths, c.Path) })
+			s.speculate(a, checkers, call, now, edits)
 		}
 	})
 }

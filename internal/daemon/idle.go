@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// limits say when a daemon has no more reason to be.
+// limits say when a daemon exits.
 type limits struct {
 	// every is how often it looks.
 	every time.Duration
@@ -19,13 +19,14 @@ type limits struct {
 	memory      int64
 }
 
-const patrolEvery = 10 * time.Second
+const monitorEvery = 10 * time.Second
 
 func usualLimits() limits {
-	return limits{every: patrolEvery, linger: patrolEvery, idle: 30 * time.Minute, brief: time.Minute, memory: memoryBudget()}
+	return limits{every: monitorEvery, linger: monitorEvery, idle: 30 * time.Minute, brief: time.Minute, memory: memoryBudget()}
 }
 
-func (d *daemon) patrol(ctx context.Context, l limits) {
+// monitorIdle ends the daemon once it is no longer wanted, and gives memory back while it is idle.
+func (d *daemon) monitorIdle(ctx context.Context, l limits) {
 	own, _ := os.Stat(d.socket)
 	ticker := time.NewTicker(l.every)
 	defer ticker.Stop()
