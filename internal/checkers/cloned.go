@@ -162,5 +162,6 @@ func (x *index) refresh(top string) {
 // withoutPrograms takes the folders of the clone's programs out of an environment's PATH, so that no tool finds them for itself.
 func (c *clone) withoutPrograms(env []string) []string {
 	dirs := slices.DeleteFunc(pathOf(env), func(dir string) bool { return !filepath.IsAbs(dir) || c.brought(dir) })
-	return withPath(env, dirs)
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	return append(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 }

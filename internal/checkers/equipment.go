@@ -3,8 +3,8 @@ package checkers
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"slices"
 
@@ -41,7 +41,7 @@ func (s *Set) Equipment(tree lint.Tree) []Equipment {
 				continue
 			}
 			seen[kind] = true
-			for _, c := range s.current.Load().checkers {
+			for _, c := range s.checkers {
 				if e, ok := equipment(c, tree, f.Path); ok {
 					found[e] = cmp.Or(found[e], f.Path)
 				}
@@ -75,8 +75,9 @@ func equipment(c lint.Checker, tree lint.Tree, file string) (e Equipment, ok boo
 		if kind != ".go" {
 			break
 		}
-		if e.Program, err = exec.LookPath("go"); err != nil {
-			err = errors.New("the go command is not on PATH; https://go.dev/dl has it")
+		e.Program, err = c.Command()
+		if err != nil {
+			err = fmt.Errorf("%w; https://go.dev/dl has it", err)
 		}
 	case untrusted:
 		err = errors.New(c.waiting.Name() + " waits for approval; `squiggle trust` shows its command")

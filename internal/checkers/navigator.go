@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -32,9 +31,8 @@ func (s *Set) Navigator() lint.Navigator { return s.navigator() }
 func (s *Set) Outliner() lint.Outliner { return s.navigator() }
 
 func (s *Set) navigator() navigator {
-	l := s.current.Load()
-	n := navigator{engine: l.engine}
-	for _, c := range l.checkers {
+	n := navigator{engine: s.engine}
+	for _, c := range s.checkers {
 		if server, ok := c.(server); ok {
 			n.servers = append(n.servers, server)
 		}
@@ -59,44 +57,42 @@ func (n navigator) of(symbol lint.Symbol) lint.Navigator {
 	return n.engine
 }
 
-func (n navigator) Symbols(ctx context.Context, tree lint.Tree, name, within string) (symbols []lint.Symbol, gaps []lint.Remark, err error) {
+func (n navigator) Symbols(ctx context.Context, tree lint.Tree, name, within string) ([]lint.Symbol, []lint.Remark, error) {
 	sources := []lint.Navigator{n.engine}
 	for _, s := range n.servers {
 		sources = append(sources, s)
 	}
-	answers := make([]struct {
+	type answer struct {
 		symbols []lint.Symbol
 		gaps    []lint.Remark
 		err     error
-	}, len(sources))
+	}
+	answers := make([]answer, len(sources))
 	var wg sync.WaitGroup
 	for i, source := range sources {
 		wg.Go(func() {
 			a := &answers[i]
-			defer func() {
-				if fault := recover(); fault != nil {
-					a.err = fmt.Errorf("squiggle has a bug: %.200v", fault)
-				}
-			}()
+			defer recoverInto(&a.err)
 			a.symbols, a.gaps, a.err = source.Symbols(ctx, tree, name, within)
 		})
 	}
 	wg.Wait()
+	var all answer
 	for i, a := range answers {
 		for _, symbol := range a.symbols {
 			if n.of(symbol) == sources[i] {
-				symbols = append(symbols, symbol)
+				all.symbols = append(all.symbols, symbol)
 			}
 		}
-		gaps, err = append(gaps, a.gaps...), cmp.Or(err, a.err)
+		all.gaps, all.err = append(all.gaps, a.gaps...), cmp.Or(all.err, a.err)
 	}
-	if len(symbols) == 0 && name != "" {
-		gaps = append(gaps, n.unserved(tree, name, within)...)
+	if len(all.symbols) == 0 && name != "" {
+		all.gaps = append(all.gaps, n.unserved(tree, name, within)...)
 	}
-	return symbols, gaps, err
+	return all.symbols, all.gaps, all.err
 }
 
-var errNoServer = errors.New("no language server is in use for this kind of file; the person can add or trust one in .squiggle.toml")
+var errNoServer = errors.New("no language server is in use for this kind of file; the user can add or trust one in .squiggle.toml")
 
 // unserved names the source files that have a name and no server, so that "not found" is not taken for "absent".
 func (n navigator) unserved(tree lint.Tree, name, within string) (gaps []lint.Remark) {

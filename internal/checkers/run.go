@@ -11,10 +11,8 @@ import (
 
 // Compare has every concerned checker compare two versions. One that takes longer than wait is named as skipped.
 func (s *Set) Compare(ctx context.Context, wait time.Duration, change lint.Change) lint.Outcome {
-	s.NoteDeleted(ctx, change.After, slices.DeleteFunc(slices.Clone(change.Paths), func(path string) bool {
-		_, there := lint.Lookup(change.After, path)
-		return there
-	}))
+	deleted := slices.DeleteFunc(slices.Clone(change.Paths), func(path string) bool { return lint.Has(change.After, path) })
+	s.pool.NoteDeleted(ctx, change.After, deleted)
 	return s.each(ctx, wait, change.Paths, func(ctx context.Context, c lint.Checker, paths []string) (lint.Outcome, error) {
 		own := change
 		own.Paths = paths
@@ -56,19 +54,16 @@ func (s *Set) each(ctx context.Context, wait time.Duration, paths []string, do t
 		err   error
 	}
 	var runs []*run
-	for _, c := range s.current.Load().checkers {
+	for _, c := range s.checkers {
 		r := &run{name: c.Name(), done: make(chan struct{})}
-		if r.paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !c.Concerns(path) }); len(r.paths) == 0 {
+		r.paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !c.Concerns(path) })
+		if len(r.paths) == 0 {
 			continue
 		}
 		runs = append(runs, r)
 		go func() {
 			defer close(r.done)
-			defer func() {
-				if fault := recover(); fault != nil {
-					r.err = fmt.Errorf("squiggle has a bug: %.200v", fault)
-				}
-			}()
+			defer recoverInto(&r.err)
 			r.out, r.err = do(ctx, c, r.paths) // one that overruns goes on, and so is warm for the next time
 		}()
 	}
@@ -95,6 +90,13 @@ func (s *Set) each(ctx context.Context, wait time.Duration, paths []string, do t
 		}
 	}
 	return all
+}
+
+// recoverInto, when deferred, turns a checker's panic into an error.
+func recoverInto(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("squiggle has a bug: %.200v", fault)
+	}
 }
 
 // withoutEchoes drops the findings that only repeat those of other checkers.

@@ -31,10 +31,10 @@ type secretList struct {
 }
 
 // secretFiles lists those of the workspace and, for a linked worktree, of the main checkout.
-func (s *Set) secretFiles() []string {
+func (p *Pool) secretFiles() []string {
 	home, _ := os.UserHomeDir()
-	tree, policy := s.present(), access.Load(access.Scope{Root: s.root, Home: home, Secret: s.Settings().Guard.Secret})
-	l := &s.secrets
+	tree, policy := p.present(), access.Load(access.Scope{Root: p.root, Home: home, Secret: p.Settings().Guard.Secret})
+	l := &p.secrets
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if tree == l.tree && policy == l.policy && time.Since(l.at) < time.Second {
@@ -47,7 +47,7 @@ func (s *Set) secretFiles() []string {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	files, _ := policy.SecretFiles(ctx)
-	for _, other := range fspath.Worktrees(s.root)[1:] {
+	for _, other := range fspath.Worktrees(p.root)[1:] {
 		if info, err := os.Stat(filepath.Join(other, ".git")); err == nil && info.IsDir() {
 			more, _ := policy.SecretFilesIn(ctx, other)
 			files = append(files, more...)

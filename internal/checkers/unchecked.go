@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"squiggle/internal/config"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -17,13 +18,32 @@ func (unchecked) Name() string { return "none" }
 
 func (u unchecked) Concerns(name string) bool {
 	l := lang.Of(name)
-	return l.Kind == lang.Code && !l.Checked && !l.Quiet && !slices.ContainsFunc(u.own, func(c lint.Checker) bool { return c.Concerns(name) })
+	return l.Kind == lang.Code && !l.Checked && !l.Quiet &&
+		!slices.ContainsFunc(u.own, func(c lint.Checker) bool { return c.Concerns(name) })
 }
 
 func (unchecked) Check(_ context.Context, request lint.Request) (result lint.Result, err error) {
 	for _, name := range request.Changed {
 		result.Skipped = append(result.Skipped, lint.Skip{Path: name, General: true,
-			Reason: "squiggle has no checker for " + lang.Of(name).Name + "; the person can add one in .squiggle.toml"})
+			Reason: "squiggle has no checker for " + lang.Of(name).Name + "; the user can add one in .squiggle.toml"})
+	}
+	return result, nil
+}
+
+// untrusted stands in for a checker whose command the user has not approved.
+type untrusted struct{ waiting lint.Checker }
+
+func (u untrusted) Name() string              { return u.waiting.Name() + " (untrusted)" }
+func (u untrusted) Concerns(path string) bool { return u.waiting.Concerns(path) }
+
+func (u untrusted) Check(_ context.Context, request lint.Request) (result lint.Result, err error) {
+	paths := slices.Clone(request.Changed)
+	for _, target := range request.Targets {
+		paths = append(paths, target.Path)
+	}
+	for _, path := range paths {
+		result.Skipped = append(result.Skipped, lint.Skip{Path: path, General: true,
+			Reason: "the checker " + u.waiting.Name() + " in " + config.FileName + " waits for the user to run `squiggle trust`"})
 	}
 	return result, nil
 }

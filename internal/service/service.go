@@ -47,7 +47,7 @@ type Service struct {
 	policy atomic.Pointer[access.Policy]
 
 	// The rest is set once startup has ended.
-	checkers  *checkers.Set
+	checkers  *checkers.Pool
 	tracker   *tracker.Tracker
 	scheduler *scheduler.Scheduler
 	gate      gate.Gate
@@ -114,8 +114,7 @@ func (s *Service) attach(r *request.Request) {
 }
 
 func (s *Service) checkersFor(in wire.Request) *checkers.Set {
-	s.checkers.Adapt(in.Env, in.Event != nil)
-	return s.checkers
+	return s.checkers.For(in.Env, in.Caller.Session, in.Event != nil)
 }
 
 // heartbeat shows the client that the daemon is not stuck, until stop is called or the time for tests is up.

@@ -36,8 +36,9 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 	}
 	defer ws.Close()
 	now, _ := ws.Sync()
-	set := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return now })
-	defer set.Close()
+	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return now })
+	defer pool.Close()
+	set := pool.For(nil, "", false)
 	const forever = 24 * time.Hour // each checker has a deadline of its own
 	result, err := query.run(ctx, ws, now, set, forever)
 	result.Notes = append(result.Notes, set.Problems()...)

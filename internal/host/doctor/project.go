@@ -115,8 +115,9 @@ func (s *section) checkers(root string) {
 		return
 	}
 	tree, _ := ws.Sync()
-	set := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
-	defer set.Close()
+	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
+	defer pool.Close()
+	set := pool.For(nil, "", false)
 	for _, problem := range set.Problems() {
 		s.add(Problem, "settings", problem, "fix that setting")
 	}
