@@ -1,14 +1,12 @@
 package golang
 
 import (
-	"bytes"
 	"go/scanner"
 	"go/token"
 	"path/filepath"
 	"slices"
-	"unicode"
-	"unicode/utf8"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -55,7 +53,7 @@ func (n *navigation) filesWith(files []*source, word string) (kept []*source) {
 	has := make([]bool, len(files))
 	parallel(files, func(i int, s *source) {
 		text, err := n.read(s)
-		has[i] = err != nil || len(wordOffsets(text, word)) > 0
+		has[i] = err != nil || len(words.Offsets(string(text), word)) > 0
 	})
 	for i, s := range files {
 		if has[i] {
@@ -63,21 +61,6 @@ func (n *navigation) filesWith(files []*source, word string) (kept []*source) {
 		}
 	}
 	return kept
-}
-
-// wordOffsets finds a word wherever it is not part of a longer one.
-func wordOffsets(text []byte, word string) (offsets []int) {
-	inWord := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for at := 0; ; at += len(word) {
-		i := bytes.Index(text[at:], []byte(word))
-		if i < 0 {
-			return offsets
-		}
-		at += i
-		if !inWord(utf8.DecodeLastRune(text[:at])) && !inWord(utf8.DecodeRune(text[at+len(word):])) {
-			offsets = append(offsets, at)
-		}
-	}
 }
 
 // identOffsets finds the identifiers of a file that have one of the names. Those of C are not Go's.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -122,7 +123,7 @@ func (r *renamer) checkLinkage() *lint.Refusal {
 	}
 	for _, s := range r.filesWith(r.ownFiles(), r.from) {
 		text, _ := r.read(s)
-		for _, offset := range wordOffsets(text, r.from) {
+		for _, offset := range words.Offsets(string(text), r.from) {
 			if directive := text[bytes.LastIndexByte(text[:offset], '\n')+1 : offset]; r.linksBy(s, string(directive)) {
 				links = append(links, lint.Remark{At: r.placeAt(s, offset), Text: "this directive names it"})
 			}
@@ -142,14 +143,14 @@ func (r *renamer) linksBy(s *source, start string) bool {
 
 // assemblyUses looks for an entity in its package's assembly, under its own name and those of go_asm.h.
 func (r *renamer) assemblyUses(e *entity) (uses []lint.Remark) {
-	words := []string{"const_" + e.dotted, e.dotted + "__size", strings.ReplaceAll(e.dotted, ".", "_")}
+	names := []string{"const_" + e.dotted, e.dotted + "__size", strings.ReplaceAll(e.dotted, ".", "_")}
 	for _, f := range r.tree.List(path.Dir(e.file.path)) {
 		if path.Ext(f.Path) != ".s" {
 			continue
 		}
 		text, _ := r.tree.Read(f.Path)
-		for _, word := range words {
-			for _, at := range wordOffsets(text, word) {
+		for _, word := range names {
+			for _, at := range words.Offsets(string(text), word) {
 				if before := text[:at]; word != e.dotted || bytes.HasSuffix(before, []byte("·")) {
 					line, col := 1+bytes.Count(before, []byte("\n")), at-bytes.LastIndexByte(before, '\n')
 					uses = append(uses, lint.Remark{At: lint.Place{Path: f.Path, Line: line, Col: col}, Text: "this assembly names it"})

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 // knownAs gives the names under which documentation can cite the group, those of promoted members included.
@@ -34,7 +36,7 @@ func (r *renamer) spliceDoc(all splices, e *entity, from, to string) {
 	i := slices.IndexFunc(group.List, func(c *ast.Comment) bool { return !strings.HasPrefix(c.Text, "//go:") })
 	start := parsed.tokens.Offset(group.List[max(i, 0)].Pos())
 	text := parsed.text[start:parsed.tokens.Offset(group.End())]
-	offsets := filter(wordOffsets(text, from), func(at int) bool {
+	offsets := filter(words.Offsets(string(text), from), func(at int) bool {
 		m := docOpening.FindSubmatch(text[:at])
 		return m != nil && (m[1] == nil || e.kind == "type")
 	})
@@ -51,7 +53,7 @@ func (r *renamer) spliceLinks(all splices, known []*entity) {
 		text, _ := r.read(s)
 		for _, m := range docLink.FindAllSubmatchIndex(text, -1) {
 			link := string(text[m[2]:m[3]])
-			for _, at := range wordOffsets([]byte(link), r.from) {
+			for _, at := range words.Offsets(link, r.from) {
 				cited, rest := link[:at+len(r.from)], link[at+len(r.from):]
 				if (rest == "" || rest[0] == '.' && !strings.Contains(rest, "/")) && r.cites(s, cited, known) && r.isLink(s, m[0], m[1]) {
 					all[s] = append(all[s], splice{m[2] + at, r.from, r.to})

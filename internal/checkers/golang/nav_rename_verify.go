@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -81,7 +82,7 @@ func (r *renamer) noteLeft(after *navigation) {
 	for _, path := range slices.Sorted(maps.Keys(r.result.Files)) {
 		s := after.source(r.abs(path))
 		code := after.identOffsets(s, r.from)
-		for _, offset := range wordOffsets(r.result.Files[path], r.from) {
+		for _, offset := range words.Offsets(string(r.result.Files[path]), r.from) {
 			if !slices.Contains(code, offset) {
 				r.result.Left = append(r.result.Left, after.placeAt(s, offset))
 			}
