@@ -55,7 +55,8 @@ func askDaemon(cmd *cobra.Command, stop bool) error {
 		answer.Text = fmt.Sprint("stopped the daemon of ", request.Root)
 	case answer.Daemon != nil:
 		d := answer.Daemon
-		const form = "workspace  %s\npid        %d\nversion    %s\nup         %v\nfiles      %d\nagents     %d\nsquiggles  %d open\nstate      %s"
+		const form = "workspace  %s\npid        %d\nversion    %s\nup         %v\n" +
+			"files      %d\nagents     %d\nsquiggles  %d open\nstate      %s"
 		answer.Text = fmt.Sprintf(form, request.Root, d.Pid, d.Version, d.Up, d.Files, d.Agents, d.Squiggles, d.StateDir)
 	}
 	return show(cmd, answer)

@@ -25,7 +25,8 @@ func evalCommand() *cobra.Command {
 
 func oneSuite(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return message.New("`%s` takes one suite", cmd.CommandPath()).WithHelp("give a suite's file, or %q for the shipped one", suite.Builtin)
+		return message.New("`%s` takes one suite", cmd.CommandPath()).
+			WithHelp("give a suite's file, or %q for the shipped one", suite.Builtin)
 	}
 	return nil
 }

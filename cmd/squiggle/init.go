@@ -25,7 +25,8 @@ that suit the project, as comments. A file that is already there is left alone.`
 			name := filepath.Join(root, config.FileName)
 			languages, err := config.Init(root)
 			if errors.Is(err, fs.ErrExist) {
-				return refuse(cmd, message.New("%s already exists; nothing was changed", name).WithHelp("edit it, or remove it to start again"))
+				return refuse(cmd, message.New("%s already exists; nothing was changed", name).
+					WithHelp("edit it, or remove it to start again"))
 			} else if err != nil {
 				return err
 			}

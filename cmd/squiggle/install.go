@@ -131,7 +131,7 @@ func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
 			done = done.WithNote("the settings as they were are in %s", install.Show(backups))
 		}
 		if plan.Remove && plan.Last() {
-			done = done.WithNote("traces and all else that squiggle has stored stay in %s, which you can delete", install.Show(fspath.State()))
+			done = done.WithNote("traces and squiggle's other stored data stay in %s, which you can delete", install.Show(fspath.State()))
 		}
 		fmt.Fprintln(out, done)
 	}

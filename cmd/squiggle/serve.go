@@ -18,7 +18,7 @@ func serveCommand() *cobra.Command {
 		Args:  atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if isTerminal(os.Stdin) {
-				fmt.Fprintln(cmd.ErrOrStderr(), "note: this waits for a host to speak MCP; Ctrl-C ends it, and `squiggle install` has hosts start it")
+				fmt.Fprintln(cmd.ErrOrStderr(), "note: this waits for an MCP client; Ctrl-C ends it; `squiggle install` has hosts start it")
 			}
 			ctx, stop := context.WithCancel(cmd.Context())
 			defer stop()

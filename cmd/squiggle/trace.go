@@ -111,7 +111,8 @@ func openTrace(cmd *cobra.Command, name string) (t *trace.Trace, path string, er
 
 func explainNone(err error) error {
 	if errors.Is(err, trace.ErrNone) && config.Load(currentRoot()).NoTrace {
-		return message.New("no session has been recorded, since tracing is off").WithHelp("take `enabled = false` out of [trace] in the settings")
+		return message.New("no session has been recorded, since tracing is off").
+			WithHelp("remove `enabled = false` from [trace] in the settings")
 	}
 	return err
 }

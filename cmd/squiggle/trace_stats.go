@@ -34,7 +34,8 @@ func traceListCommand() *cobra.Command {
 				list = append(list, trace.Listed{Name: e.Name, Summary: t.Summary()})
 			})
 			if left := len(entries) - len(shown); left > 0 {
-				defer fmt.Fprintf(cmd.ErrOrStderr(), "note: %s left out; --limit %d shows all\n", words.Count(left, "older session"), len(entries))
+				defer fmt.Fprintf(cmd.ErrOrStderr(), "note: %s left out; --limit %d shows all\n", words.Count(left, "older session"),
+					len(entries))
 			}
 			if asJSON {
 				return trace.WriteJSON(cmd.OutOrStdout(), list)

@@ -79,7 +79,8 @@ func showReview(out io.Writer, review config.Review) {
 	if len(review.Approved)+len(review.Waiting) == 0 {
 		fmt.Fprintln(out, "no setting here needs approval")
 	}
-	fmt.Fprintln(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers; `squiggle doctor` names them")
+	fmt.Fprintln(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers;",
+		"`squiggle doctor` names them")
 	if how, err := sandbox.Available(); err != nil {
 		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, "+
 			"even if its scripts change\n", err)

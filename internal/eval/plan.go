@@ -95,7 +95,7 @@ func remaining(trials []trial, earlier Results) ([]trial, error) {
 	}
 	if len(changed) > 0 {
 		return nil, message.New("%s changed since the results in %s were made; nothing was run", words.Some(changed, 4), earlier.Folder).
-			WithHelp("give this run a folder of its own with --out, which `squiggle eval compare` can compare with that one; or remove that one")
+			WithHelp("remove that folder, or give this run another with --out; `squiggle eval compare` can compare the two")
 	}
 	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return done[t.key()] }), nil
 }

@@ -25,7 +25,8 @@ var durations = regexp.MustCompile(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minu
 // It leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
 func feedback(r trace.Record) (text string) {
 	if r.Kind != trace.Tool {
-		r.Told = slices.DeleteFunc(slices.Clone(r.Messages.Told), func(m message.Message) bool { return m.Code == message.OtherAgent }).Render()
+		aboutOthers := func(m message.Message) bool { return m.Code == message.OtherAgent }
+		r.Told = slices.DeleteFunc(slices.Clone(r.Messages.Told), aboutOthers).Render()
 	}
 	if r.Verdict != "" && r.Verdict != trace.Allow {
 		text = strings.TrimSpace("["+string(r.Verdict)+"] "+r.Reason) + "\n"

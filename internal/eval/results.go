@@ -149,7 +149,8 @@ func openJournal(folder string) (*journal, error) {
 	if err != nil {
 		return nil, err
 	} else if !held {
-		return nil, message.New("another run is writing to %s", folder).WithHelp("wait for it, or give this one a folder of its own with --out")
+		return nil, message.New("another run is writing to %s", folder).
+			WithHelp("wait for it, or give this one a folder of its own with --out")
 	}
 	if j.file, err = os.OpenFile(filepath.Join(folder, resultsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
 		return nil, errors.Join(err, j.lock.Close())

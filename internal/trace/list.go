@@ -34,7 +34,8 @@ func WriteList(out io.Writer, list []Listed, places bool) error {
 			name = oneLine(s.Name, 80)
 		}
 		root := filepath.Base(append(s.Roots, "-")[0])
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%s%s\n", name, s.Began.Local().Format("2006-01-02 15:04"), cmp.Or(oneLine(s.Host, 20), "-"),
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%s%s\n", name, s.Began.Local().Format("2006-01-02 15:04"),
+			cmp.Or(oneLine(s.Host, 20), "-"),
 			s.Steps, s.Caught, s.Open, place(oneLine(root, 30)), cmp.Or(oneLine(s.Prompt, 50), "-"))
 	}
 	return table.Flush()

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -58,21 +59,22 @@ func (t *tally) count(f failure, session int) {
 }
 
 func (t *tally) repeat() Repeat {
-	repeat := Repeat{What: oneLine(t.what, 200), Sessions: t.sessions, Times: t.times}
+	var remedy Remedy
 	name, advice := slug(t.what, t.key), quote(cmp.Or(t.better, t.advice))
 	switch {
 	case t.pattern != "":
-		repeat.Remedy = Remedy{settingsFile, "[[rule]]\nid = " + quote(name) + "\npattern = " + quote(t.pattern) + "\nmessage = " + advice + "\n"}
+		remedy = Remedy{settingsFile, fmt.Sprintf("[[rule]]\nid = %q\npattern = %s\nmessage = %s\n", name, quote(t.pattern), advice)}
 	case t.denied != "":
-		repeat.Remedy = Remedy{settingsFile, "[[guard.command]]\nmatch = " + quote(t.denied) + "\ndecision = \"deny\"\nreason = " + advice + "\n"}
+		remedy = Remedy{settingsFile, fmt.Sprintf("[[guard.command]]\nmatch = %s\ndecision = \"deny\"\nreason = %s\n", quote(t.denied),
+			advice)}
 	default:
 		triggers := "paths: [" + strings.Join(t.globs(), ", ") + "]"
 		if t.command != "" {
 			triggers = "commands: [" + quote(t.command) + "]\nerrors: [" + quote(t.fault) + "]"
 		}
-		repeat.Remedy = Remedy{".squiggle/guides/" + name + ".md", "---\ndescription: " + advice + "\n" + triggers + "\n---\n"}
+		remedy = Remedy{".squiggle/guides/" + name + ".md", "---\ndescription: " + advice + "\n" + triggers + "\n---\n"}
 	}
-	return repeat
+	return Repeat{What: oneLine(t.what, 200), Sessions: t.sessions, Times: t.times, Remedy: remedy}
 }
 
 // globs name the files in which the failure came, or if they are many their folders, or else all files.

@@ -61,8 +61,9 @@ func (p *Printer) Finish(t *Trace) error {
 		}
 	}
 	s := t.Summary()
-	fmt.Fprintf(p.w, "%s in %s; %s caught, %d fixed; squiggle added %s and %s\n", words.Count(s.Steps, "step"),
-		formatDuration(s.Ended.Sub(s.Began)), words.Count(s.Caught, "error"), s.Fixed, formatDuration(s.Spent), words.Count(s.Chars, "character"))
+	fmt.Fprintf(p.w, "%s in %s; %s caught, %d fixed; squiggle added %s and %s\n",
+		words.Count(s.Steps, "step"), formatDuration(s.Ended.Sub(s.Began)), words.Count(s.Caught, "error"), s.Fixed,
+		formatDuration(s.Spent), words.Count(s.Chars, "character"))
 	return p.w.Flush()
 }
 

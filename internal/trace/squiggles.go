@@ -46,7 +46,7 @@ var identities = []func(Squiggle) Squiggle{
 // update gives the records that take the trace to the present, which a request of the agent's has found.
 func (s *squiggles) update(now []Current, agent string) (records []Record) {
 	slices.SortFunc(now, func(a, b Current) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Col-b.Col, cmp.Compare(a.Message, b.Message))
 	})
 	gone := s.open
 	s.open = make(map[int]Current, len(now))

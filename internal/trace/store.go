@@ -184,5 +184,6 @@ var (
 	// ErrNone is wrapped by the errors which say that there is no trace.
 	ErrNone = errors.New("no session has been recorded")
 	// ErrEmpty is the error for a store with no trace at all.
-	ErrEmpty = message.New("%w yet", ErrNone).WithHelp("use an agent in a host that squiggle is installed in; `squiggle doctor` checks that")
+	ErrEmpty = message.New("%w yet", ErrNone).
+			WithHelp("use an agent in a host that squiggle is installed in; `squiggle doctor` checks that")
 )

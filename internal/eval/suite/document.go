@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +15,7 @@ import (
 	"squiggle/internal/config"
 	"squiggle/internal/message"
 	"squiggle/internal/textfile"
+	"squiggle/internal/tomlfile"
 )
 
 // formatVersion is the newest form of suite and task files that this build knows.
@@ -33,40 +33,47 @@ type examples map[string]string
 
 func decode[T any](name string, raw []byte, valid examples) (d document, value T, err error) {
 	d = document{name, map[string]int{}}
-	text, _, err := textfile.Decode(raw)
+	decoded, _, err := textfile.Decode(raw)
 	if err != nil {
 		return d, value, d.at(1, "the file is not text")
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 	d.index(text)
 	var head struct{ Version int }
-	if toml.Unmarshal(text, &head) == nil && head.Version != formatVersion {
-		if head.Version > formatVersion {
-			return d, value, d.problem("version", "the file is of version %d, and this squiggle knows version %d", head.Version, formatVersion).
-				WithHelp("upgrade squiggle")
-		}
-		return d, value, d.problem("version", "the file has no valid version").WithHelp("start it with the line: version = %d", formatVersion)
+	switch err = toml.Unmarshal([]byte(text), &head); {
+	case err != nil || head.Version == formatVersion:
+		decoder := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().EnableUnmarshalerInterface()
+		err = d.explain(decoder.Decode(&value), text, valid)
+	case head.Version > formatVersion:
+		err = d.problem("version", "the file is of version %d, and this squiggle knows version %d", head.Version, formatVersion).
+			WithHelp("upgrade squiggle")
+	default:
+		err = d.problem("version", "the file has no valid version").WithHelp("start it with the line: version = %d", formatVersion)
 	}
-	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().EnableUnmarshalerInterface().Decode(&value)
+	return d, value, err
+}
+
+// explain rewords an error of the decoder, which may be nil.
+func (d document) explain(err error, text string, valid examples) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := unknown.Errors[0].Key()
-		return d, value, d.at(line, "unknown key %q", key[len(key)-1]).WithHelp("the keys there are %s", valid.beside(key))
+		return d.at(line, "unknown key %q", key[len(key)-1]).WithHelp("the keys there are %s", valid.beside(key))
 	} else if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := wrong.Position()
 		for key := wrong.Key(); len(key) > 0 && strings.Contains(err.Error(), "cannot "); key = key[:len(key)-1] {
-			if form, ok := valid[strings.Join(key, ".")]; ok {
-				return d, value, d.at(line, "%s has the wrong form", strings.Join(key, ".")).WithHelp("write it as in: %s", form)
+			if example, ok := valid[strings.Join(key, ".")]; ok {
+				return d.at(line, "%s has the wrong form", strings.Join(key, ".")).WithHelp("write it as in: %s", example)
 			}
 		}
-		if lines := strings.Split(string(text), "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
-			return d, value, d.at(line, "this is not valid TOML").WithHelp("the line has a no-break space or a curly quote; type a plain one")
+		if lines := strings.Split(text, "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
+			return d.at(line, "this is not valid TOML").WithHelp("the line has a no-break space or a curly quote; type a plain one")
 		}
-		return d, value, d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
+		return d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
 	} else if err != nil {
-		return d, value, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", d.name, err)
 	}
-	return d, value, nil
+	return nil
 }
 
 // beside lists the keys that are valid in the same table as a key.
@@ -84,24 +91,21 @@ func (f examples) beside(key toml.Key) string {
 	return strings.Join(list, ", ")
 }
 
-func (d document) index(text []byte) {
-	var p unstable.Parser
-	p.Reset(text)
+// index notes the line of each key. The decoder reports any syntax error.
+func (d document) index(text string) {
+	nodes, _ := tomlfile.Parse(text, 1)
 	table, repeats := "", map[string]int{}
-	for p.NextExpression() {
-		node := p.Expression()
-		first := node.Key()
-		first.Next()
-		key, line := strings.ToLower(string(first.Node().Data)), p.Shape(first.Node().Raw).Start.Line
-		switch node.Kind {
-		case unstable.KeyValue:
-			d.lines[table+key] = line
+	for _, n := range nodes {
+		switch key, _, _ := strings.Cut(strings.ToLower(n.Key), "."); n.Kind {
+		case unstable.Comment:
+		case unstable.Table:
+			table = key + "."
 		case unstable.ArrayTable:
 			table = key + "." + strconv.Itoa(repeats[key]) + "."
-			d.lines[strings.TrimSuffix(table, ".")] = line
+			d.lines[strings.TrimSuffix(table, ".")] = n.Line
 			repeats[key]++
 		default:
-			table = key + "."
+			d.lines[table+key] = n.Line
 		}
 	}
 }

@@ -124,7 +124,8 @@ func (s source) load(timeout time.Duration) (Task, error) {
 	case (t.Repo == "") != (t.Commit == ""):
 		err = d.problem("repo", "repo and commit go together")
 	case t.Repo == "" && t.Start == nil:
-		err = d.problem("", "the task has no starting tree").WithHelp("put it in a folder named start beside this file, or give repo and commit")
+		err = d.problem("", "the task has no starting tree").
+			WithHelp("put it in a folder named start beside this file, or give repo and commit")
 	case bad >= 0:
 		err = d.problem("protect", "%q is not a valid glob", file.Protect[bad])
 	}

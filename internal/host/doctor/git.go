@@ -21,7 +21,8 @@ func GitProblem(ctx context.Context, root string) error {
 	_, err := git.Command(ctx, root, "rev-parse", "--git-dir").Output()
 	if failed, ran := errors.AsType[*exec.ExitError](err); ran {
 		said, _, _ := strings.Cut(string(failed.Stderr), "\n")
-		return message.New("git cannot read this repository (%s)", words.Line(said, 200)).WithHelp("run `git status` here, and do as it says")
+		return message.New("git cannot read this repository (%s)", words.Line(said, 200)).
+			WithHelp("run `git status` here, and do as it says")
 	} else if err != nil {
 		return message.New("this is a git repository, and git cannot be run").WithHelp("put git on PATH")
 	}

@@ -90,14 +90,16 @@ func (h host) events(wirings []install.HookWiring) {
 		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.remedy(wirings[0].Source))
 	}
 	if len(wirings) > 1 {
-		h.add(Note, "events", fmt.Sprintf("hooks are wired in %d places; each event is answered once, but starts them all", len(wirings)), "")
+		h.add(Note, "events", fmt.Sprintf("hooks are wired in %d places; each event is answered once, but starts them all",
+			len(wirings)), "")
 	}
 }
 
 func (h host) hooks(ctx context.Context, w install.HookWiring) {
 	program, plain := w.Command.Plain()
 	if w.InProject && (!plain || filepath.Base(program) != program) {
-		h.add(Note, "hooks", fmt.Sprintf("the hooks in %s were not tried: they run a command that came with the repository", where(w.Source)), "")
+		h.add(Note, "hooks", fmt.Sprintf("the hooks in %s were not tried: they run a command that came with the repository",
+			where(w.Source)), "")
 		return
 	}
 	if plain {

@@ -55,7 +55,8 @@ func (h host) probe(ctx context.Context, w install.HookWiring) error {
 	init := exec.CommandContext(ctx, "git", "init", "-q")
 	init.Dir, init.Env = root, wire.ToolchainEnv()
 	_ = init.Run() // where there is no git, the project folder decides
-	env := append(os.Environ(), "SQUIGGLE_HOME="+filepath.Join(top, "state"), "CLAUDE_PROJECT_DIR="+root, "SQUIGGLE_WAIT=15s", "SQUIGGLE_OFF=")
+	env := append(os.Environ(), "SQUIGGLE_HOME="+filepath.Join(top, "state"), "CLAUDE_PROJECT_DIR="+root, "SQUIGGLE_WAIT=15s",
+		"SQUIGGLE_OFF=")
 	if p := w.Plugin; p != nil {
 		env = append(env, "CLAUDE_PLUGIN_ROOT="+p.Root, "CLAUDE_PLUGIN_DATA="+p.Data)
 	}

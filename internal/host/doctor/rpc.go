@@ -62,7 +62,8 @@ func (h host) approval(ctx context.Context) {
 	}](ctx, []string{"codex", "app-server"}, `{"id":1,"method":"initialize","params":{`+clientInfo+`}}`, `{"method":"initialized"}`,
 		`{"id":2,"method":"hooks/list","params":{"cwds":[`+string(manifest.JSON(h.root))+`]}}`)
 	if err != nil || len(result.Data) == 0 {
-		h.add(Note, "approval", "Codex could not be asked whether the hooks are approved; it skips those that are not", install.CodexApproval)
+		h.add(Note, "approval", "Codex could not be asked whether the hooks are approved; it skips those that are not",
+			install.CodexApproval)
 		return
 	}
 	var ours, skipped int

@@ -64,9 +64,9 @@ type Result struct {
 
 // Call calls a tool with no hooks around it, under the protocol revision that needs no handshake.
 func (s *Server) Call(call Call) (Result, error) {
-	const form = `{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":%s,"arguments":%s,"_meta":{"claudecode/toolUseId":%[1]s,` +
-		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},` +
-		`"io.modelcontextprotocol/clientInfo":{"name":"fakehost","version":"0"}}}}`
+	const form = `{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":%s,"arguments":%s,"_meta":{` +
+		`"claudecode/toolUseId":%[1]s,"io.modelcontextprotocol/protocolVersion":"2026-07-28",` +
+		`"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":{"name":"fakehost","version":"0"}}}}`
 	raw, err := s.Exchange(fmt.Appendf(nil, form, Encode(call.ID), Encode(call.Tool), call.Input))
 	if err != nil {
 		return Result{}, err

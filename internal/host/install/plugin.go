@@ -35,7 +35,8 @@ func (h Host) plugin(project string) (p Plugin, ok bool) {
 				}
 			}
 			if installs := children(listed.value); ours && enabled && len(installs) > 0 {
-				p = Plugin{Root: decode[string](at(installs[0].value, "installPath")), Data: filepath.Join(plugins, "data", manifest.Name+"-"+market),
+				p = Plugin{Root: decode[string](at(installs[0].value, "installPath")),
+					Data:   filepath.Join(plugins, "data", manifest.Name+"-"+market),
 					Update: "claude plugin update " + listed.name, removal: "claude plugin uninstall " + listed.name,
 					hooksFile: manifest.HooksFile, variable: "${CLAUDE_PLUGIN_ROOT}"}
 			}
@@ -43,8 +44,9 @@ func (h Host) plugin(project string) (p Plugin, ok bool) {
 	case codex.Name:
 		for id, state := range parsed(new(Survey), h.serversPath(""), parseTOML).Plugins {
 			if market, ours := strings.CutPrefix(id, manifest.Name+"@"); ours && !isFalse(state.Enabled) {
+				hash := fmt.Sprintf("%x", sha256.Sum256([]byte(market+"\x00"+manifest.Name)))
 				p = Plugin{Root: latest(filepath.Join(plugins, "cache", market, manifest.Name)),
-					Data:   filepath.Join(plugins, "data", "agent-plugins", fmt.Sprintf("%x", sha256.Sum256([]byte(market+"\x00"+manifest.Name)))),
+					Data:   filepath.Join(plugins, "data", "agent-plugins", hash),
 					Update: "codex plugin marketplace upgrade " + market, removal: "codex plugin remove " + id,
 					hooksFile: manifest.CodexHooksFile, variable: "${PLUGIN_ROOT}"}
 			}

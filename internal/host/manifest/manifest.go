@@ -47,7 +47,8 @@ var (
 		{"SubagentStop", step}, {"Stop", stop}, {"SessionEnd", exit},
 	}}
 	Gemini = Host{Name: "gemini", Title: "Gemini CLI", unit: time.Millisecond, Events: []Event{
-		{"SessionStart", step}, {"BeforeAgent", step}, {"BeforeTool", step}, {"AfterTool", step}, {"AfterAgent", stop}, {"SessionEnd", exit},
+		{"SessionStart", step}, {"BeforeAgent", step}, {"BeforeTool", step}, {"AfterTool", step}, {"AfterAgent", stop},
+		{"SessionEnd", exit},
 	}}
 )
 

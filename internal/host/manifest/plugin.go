@@ -108,13 +108,14 @@ func Plugin(p Programs) map[string][]byte {
 	}
 	claude := Claude.hooksFile(claudeRoot+p.Hook, p.args(Claude)...)
 	claude.Modules = modules
+	market := marketplace{Name, "The squiggle plugin", this.Author, []listing{{Name, "./", description}}}
 	stdio := Server{Type: "stdio", Command: codex.Command, Args: codex.Args}
 	extensions := map[string]extension{"com.openai": {"./" + CodexHooksFile}}
 	return map[string][]byte{
 		"plugin.json":                     JSON(portable{schemas + "plugin.schema.json", this, extensions}),
 		"mcp.json":                        JSON(servers{schemas + "mcp.schema.json", map[string]Server{Name: stdio}}),
 		".claude-plugin/plugin.json":      JSON(hostManifest{this, "", map[string]Server{Name: Claude.Server(claudeRoot + p.Server)}}),
-		".claude-plugin/marketplace.json": JSON(marketplace{Name, "The squiggle plugin", this.Author, []listing{{Name, "./", description}}}),
+		".claude-plugin/marketplace.json": JSON(market),
 		".codex-plugin/plugin.json":       JSON(hostManifest{this, "./" + CodexHooksFile, map[string]Server{Name: codex}}),
 		HooksFile:                         JSON(claude),
 		CodexHooksFile:                    JSON(Codex.hooksFile(p.line("${PLUGIN_ROOT}", Codex))),

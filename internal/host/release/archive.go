@@ -18,7 +18,8 @@ func tarOf(top string, files []entry) ([]byte, error) {
 	compressor := gzip.NewWriter(&out)
 	w := tar.NewWriter(compressor)
 	for _, f := range files {
-		header := &tar.Header{Typeflag: tar.TypeReg, Name: top + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: stamp}
+		header := &tar.Header{Typeflag: tar.TypeReg, Name: top + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.data)),
+			ModTime: stamp}
 		if f.linkTo != "" {
 			header.Typeflag, header.Linkname, header.Size, f.data = tar.TypeLink, top+"/"+f.linkTo, 0, nil
 		}
