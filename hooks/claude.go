@@ -108,10 +108,11 @@ func claudeCall(u toolUse, failed bool) wire.Call {
 
 // A claudeEdit is the input of the host's Edit.
 type claudeEdit struct {
-	Path string `json:"file_path"`
-	Old  string `json:"old_string"`
-	New  string `json:"new_string"`
-	All  bool   `json:"replace_all"`
+	Path    string `json:"file_path"`
+	Old     string `json:"old_string"`
+	New     string `json:"new_string"`
+	All     bool   `json:"replace_all"`
+	AllName string `json:"-"`
 }
 
 // claudeMiss gives the edit if the host found its text nowhere, or more than once.

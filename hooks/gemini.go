@@ -102,7 +102,7 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 	case p.Tool == "replace" || p.Tool == "write_file":
 		writes(&call, input.File)
 		if result.Error.Type == "edit_no_occurrence_found" || result.Error.Type == "edit_expected_occurrence_mismatch" {
-			call.Missed = &wire.Replacement{Path: input.File, Old: input.Old, New: input.New, All: input.All}
+			call.Missed = &wire.Replacement{Path: input.File, Old: input.Old, New: input.New, All: input.All, AllName: "allow_multiple"}
 		}
 	case p.Tool == "run_shell_command":
 		output, failed := geminiOutput(result.Content)
@@ -134,7 +134,7 @@ func toGemini(event, failure string, reply wire.Reply) []byte {
 	case reply.Decision != "":
 		out.Decision, out.Reason = "deny", refusal(reply)
 	case failure != "" && len(reply.Model) > 0:
-		out.Decision, out.Reason = "deny", failure+"\n"+strings.Replace(reply.Model.Render(), "or set replace_all to", "or set allow_multiple to", 1)
+		out.Decision, out.Reason = "deny", failure+"\n"+reply.Model.Render()
 	case kind == wire.SessionStart || kind == wire.Prompt || kind == wire.AfterCall:
 		out.Specific = specific{Context: reply.Model.Render()}.of(event)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -66,9 +67,9 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 	request.Progress = c.progress(ctx, call)
 	answer, err := wire.Ask(ctx, request)
 	if err != nil && t.writes {
-		return "", fmt.Errorf("%w\nhelp: the change was made whole or not at all; read the file to see which", err)
+		return "", message.New("%w", err).WithHelp("the change was made whole or not at all; read the file to see which")
 	} else if err != nil {
-		return "", fmt.Errorf("%w\nhelp: try once more, or use another tool", err)
+		return "", message.New("%w", err).WithHelp("try once more, or use another tool")
 	}
 	answer.Delivered()
 	if answer.Error != nil {
@@ -93,12 +94,15 @@ func (c *client) progress(ctx context.Context, call mcp.CallToolRequest) func(te
 // ambiguous refuses a write that no hook announced, if it could be meant for another worktree.
 func ambiguous(r wire.Request) error {
 	relative := r.Rename != nil && !r.Rename.DryRun && !filepath.IsAbs(r.Rename.Path) ||
-		r.Edit != nil && !r.Edit.DryRun && slices.ContainsFunc(r.Edit.Edits, func(e wire.Replacement) bool { return !filepath.IsAbs(e.Path) })
+		r.Edit != nil && !r.Edit.DryRun &&
+			slices.ContainsFunc(r.Edit.Edits, func(e wire.Replacement) bool { return !filepath.IsAbs(e.Path) })
 	if r.Caller.Hooked || !relative {
 		return nil
 	}
 	if other, ok := fspath.OtherWorktree(r.Root); ok {
-		return fmt.Errorf("a relative path could mean %s or the worktree %s, where an agent is working; nothing was changed\nhelp: send an absolute file_path", r.Root, other)
+		return message.New("a relative path could mean %s or the worktree %s, where an agent is working; nothing was changed",
+			r.Root, other).
+			WithHelp("send an absolute file_path")
 	}
 	return nil
 }

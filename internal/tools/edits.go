@@ -26,11 +26,8 @@ func (c call) edit(in wire.Edit) (string, error) {
 		if refusal, ok := errors.AsType[*edit.Error](err); ok {
 			miss := edits[refusal.Index]
 			c.Missed = append(c.Missed, wire.Replacement(miss))
-			m := message.Message{Text: edit.WithNote(err.Error(), c.repeatNote(miss))}
-			if refusal.Missed {
-				m.Code = message.MissedEdit
-			}
-			err = m
+			refusal.Notes = append(refusal.Notes, c.repeatNote(miss)...)
+			err = refusal.Message
 		}
 		if err != nil {
 			return "", nil, err
@@ -144,6 +141,6 @@ func (c call) preview(writes []atomicwrite.Write) {
 }
 
 // repeatNote counts a miss, and says so if it is not the first of its kind.
-func (c call) repeatNote(miss edit.Edit) string {
+func (c call) repeatNote(miss edit.Edit) []string {
 	return c.misses.Repeat(c.Caller.Session+"/"+c.Caller.Agent, miss)
 }

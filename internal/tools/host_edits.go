@@ -31,9 +31,10 @@ func (t *Tools) ExplainMisses(ctx context.Context, r *request.Request) (list mes
 			return append(list, unexplained(len(r.Missed)-i)...)
 		}
 		share := min(left, max(least, left/(len(r.Missed)-i))) - unexplained(len(r.Missed)).Size()
-		repeat := c.repeatNote(edit.Edit(missed))
-		if why := edit.Explain(c.files(false), edit.Edit(missed), share-len(repeat)-len(message.Prefix)-2); why != "" {
-			list = append(list, message.Message{Code: message.MissedEdit, Text: edit.WithNote(why, repeat)})
+		repeat := message.List{{Notes: c.repeatNote(edit.Edit(missed))}}
+		if why, ok := edit.Explain(c.files(false), edit.Edit(missed), share-repeat.Size()); ok {
+			why.Notes = append(why.Notes, repeat[0].Notes...)
+			list = append(list, why)
 		}
 	}
 	return list
@@ -92,7 +93,7 @@ func (c call) hunkProblems(hostCall wire.Call) (list []hunkProblem) {
 		real, raw, err := c.files(false).Open(path)
 		switch {
 		case err == nil && utf8.Valid(raw):
-			for _, problem := range patch.Foresee(string(raw), update) {
+			for _, problem := range patch.Validate(string(raw), update) {
 				list = append(list, hunkProblem{problem, update, real, string(raw)})
 			}
 		case errors.Is(err, fs.ErrNotExist):
@@ -107,7 +108,9 @@ func (c call) explainPatch(problems []hunkProblem) (list message.List) {
 	const most, reserved = 2, 120
 	shown := problems[:min(len(problems), most)]
 	for _, p := range shown {
-		list = append(list, message.Message{Code: message.MissedEdit, Text: c.explainHunk(p, (c.Room()-reserved)/len(shown))})
+		m := c.explainHunk(p, (c.Room()-reserved)/len(shown))
+		m.Code = message.MissedEdit
+		list = append(list, m)
 	}
 	if more := len(problems) - len(shown); more > 0 {
 		list = append(list, message.New("not shown: %s with this patch", words.Count(more, "more problem")))
@@ -115,20 +118,22 @@ func (c call) explainPatch(problems []hunkProblem) (list message.List) {
 	return list
 }
 
-func (c call) explainHunk(f hunkProblem, budget int) string {
+func (c call) explainHunk(f hunkProblem, budget int) message.Message {
 	files := c.files(false)
 	if f.Kind == patch.NoFile {
-		return "the patch cannot apply: " + edit.Missing(files, f.real)
+		m := edit.Missing(files, f.real)
+		m.Text = "the patch cannot apply: " + m.Text
+		return m
 	}
 	hunk, fact := f.update.Hunks[f.Hunk], f.Explain(f.text, f.update, c.ShowReal(f.real))
 	switch f.Kind {
 	case patch.NoLines:
 		e := edit.Edit{Path: f.real, Old: strings.Join(hunk.Old, "\n"), New: strings.Join(hunk.New, "\n")}
-		return cmp.Or(edit.ExplainHunk(files, e, fact, budget), fact)
+		return edit.ExplainHunk(files, e, fact, budget)
 	case patch.Ambiguous:
-		const help = "add lines of context, or an @@ line, from the place that you mean; " +
+		fact.Help = "add lines of context, or an @@ line, from the place that you mean; " +
 			"if that is the first, the same patch will now go through"
-		return cmp.Or(edit.ExplainPlaces(files, f.real, f.Places, len(hunk.Old), fact, help, budget), fact)
+		return edit.ExplainPlaces(files, f.real, f.Places, len(hunk.Old), fact, budget)
 	}
 	return fact
 }
@@ -138,7 +143,7 @@ func (c call) fixWhitespace(in wire.Replacement) {
 	if c.Settings.NoMend || c.Caller.ReadOnly {
 		return
 	}
-	if fixed, told, ok := edit.Mend(c.files(true), edit.Edit(in)); ok {
+	if fixed, told, ok := edit.Fix(c.files(true), edit.Edit(in)); ok {
 		c.Reply.Mended = new(wire.Replacement(fixed))
 		c.Report(message.Message{Text: told})
 	}

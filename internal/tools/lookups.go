@@ -58,7 +58,7 @@ func (c call) read(in wire.Read) (string, error) {
 	query.Server = func() ([]lint.Declaration, error) { return c.outline(real) }
 	text, err := read.File(real, c.ShowReal(real), query)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.New(edit.Missing(c.files(false), real))
+		err = edit.Missing(c.files(false), real)
 	}
 	return text, err
 }

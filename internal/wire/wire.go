@@ -227,6 +227,7 @@ type Grep struct {
 type Replacement struct {
 	Path, Old, New string
 	All            bool
+	AllName        string `json:",omitempty"` // what the host's tool calls All, if not replace_all
 }
 
 // Edit is edit_file.

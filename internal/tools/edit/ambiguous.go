@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -13,36 +14,50 @@ const (
 	contextReach = 30 // lines searched on each side for what makes a place unique
 )
 
-// ambiguous lists the places of an old_string that fits several, exactly or but for blanks.
-func (d *document) ambiguous(found []span, loosely bool) *refusal {
-	times := fmt.Sprintf("%d places", len(found))
+// ambiguous refuses an edit that matches exactly in several places.
+func (d *document) ambiguous(found []span, e Edit) *refusal {
+	r := refuseMiss("old_string matches %s in %s", countPlaces(found), d.name)
+	r.Notes = d.tellApart(found, false)
+	return r.advise("add the text around the one you mean to old_string and new_string, or set %s to change them all",
+		cmp.Or(e.AllName, "replace_all"))
+}
+
+// looselyAmbiguous refuses one that matches in several places but for blanks.
+func (d *document) looselyAmbiguous(found []span) *refusal {
+	r := refuseMiss("old_string is not in %s as sent, and matches %s if blanks at the ends of lines are ignored",
+		d.name, countPlaces(found))
+	r.Notes = d.tellApart(found, true)
+	return r.advise("send the one you mean with the file's own indentation, and with the text around it if need be")
+}
+
+func countPlaces(found []span) string {
 	if len(found) >= maxPlaces {
-		times = fmt.Sprintf("%d or more places", maxPlaces)
+		return fmt.Sprintf("%d or more places", maxPlaces)
 	}
-	r := refuseMiss("old_string matches %s in %s", times, d.name).
-		advise("add the text around the one you mean to old_string and new_string, or set replace_all to change them all")
-	if loosely {
-		r = refuseMiss("old_string is not in %s as sent, and matches %s if blanks at the ends of lines are ignored", d.name, times).
-			advise("send the one you mean with the file's own indentation, and with the text around it if need be")
-	}
+	return words.Count(len(found), "place")
+}
+
+// tellApart gives a note for each of the first few places, with what only it has.
+func (d *document) tellApart(found []span, withIndent bool) (notes []string) {
 	for i, m := range found[:min(len(found), placesListed)] {
 		var parts []string
-		if loosely {
-			parts = append(parts, "indented by "+blankWords(indentOf(d.line(d.lineAt(d.firstWord(m))))))
+		line := d.lineAt(d.firstWord(m))
+		if withIndent {
+			parts = append(parts, "indented by "+blankWords(indentOf(d.line(line))))
 		}
-		outer := d.enclosing(d.lineAt(d.firstWord(m)))
+		outer := d.enclosing(line)
 		if outer != "" {
 			parts = append(parts, "under "+quote(outer))
 		}
-		if mark := d.landmark(found, i); mark != "" && !strings.HasSuffix(mark, quote(outer)) {
-			parts = append(parts, mark)
+		if text, where := d.landmark(found, i); text != "" && text != outer {
+			parts = append(parts, where+" "+quote(text))
 		}
-		r.note("%s", strings.TrimSpace(d.place(d.firstWord(m))+" "+strings.Join(parts, ", ")))
+		notes = append(notes, strings.TrimSpace(d.place(d.firstWord(m))+" "+strings.Join(parts, ", ")))
 	}
 	if more := len(found) - placesListed; more > 0 {
-		r.note("and %d more, which a search for the text lists", more)
+		notes = append(notes, fmt.Sprintf("and %d more, which a search for the text lists", more))
 	}
-	return r
+	return notes
 }
 
 // enclosing returns the unindented line, most often a declaration, that an indented line is under.
@@ -58,32 +73,28 @@ func (d *document) enclosing(line int) string {
 	return ""
 }
 
-// landmark words the nearest text that found[which] has beside it and no other place has.
-func (d *document) landmark(found []span, which int) string {
+// landmark gives the nearest text that found[which] has beside it and no other place has, and where the place is from there.
+func (d *document) landmark(found []span, which int) (text, where string) {
 	for distance := range contextReach {
 		for _, side := range []int{-1, 1} {
-			text := d.beside(found[which], side, distance)
+			text, where = d.beside(found[which], side, distance), "before"
 			unique := text != ""
 			for i := 0; unique && i < len(found); i++ {
 				unique = i == which || d.beside(found[i], side, distance) != text
 			}
-			if unique {
-				return landmarkWords(text, side, distance)
+			if !unique {
+				continue
 			}
+			if side < 0 {
+				where = "after"
+			}
+			if distance > 1 {
+				where = words.Count(distance, "line") + " " + where
+			}
+			return text, where
 		}
 	}
-	return ""
-}
-
-func landmarkWords(text string, side, distance int) string {
-	word := "before "
-	if side < 0 {
-		word = "after "
-	}
-	if distance > 1 {
-		word = words.Count(distance, "line") + " " + word
-	}
-	return word + quote(text)
+	return "", ""
 }
 
 // beside returns the line at a distance above (side -1) or below m.

@@ -77,7 +77,7 @@ func TestApplied(t *testing.T) {
 	for _, c := range applied {
 		t.Run(c.name, func(t *testing.T) {
 			path := cmp.Or(c.path, "f.txt")
-			plan := prepared(t, memory{path: c.before}, Edit{path, c.old, c.new, c.all})
+			plan := prepared(t, memory{path: c.before}, Edit{Path: path, Old: c.old, New: c.new, All: c.all})
 			if got := string(plan.Changes[0].After); got != c.after {
 				t.Errorf("got  %q\nwant %q", got, c.after)
 			}
@@ -170,7 +170,7 @@ func TestRefused(t *testing.T) {
 	for _, c := range refusals {
 		t.Run(c.name, func(t *testing.T) {
 			path := cmp.Or(c.path, "f.txt")
-			message := refused(t, memory{path: c.before}, Edit{path, c.old, cmp.Or(c.new, "changed"), c.all})
+			message := refused(t, memory{path: c.before}, Edit{Path: path, Old: c.old, New: cmp.Or(c.new, "changed"), All: c.all})
 			t.Log(message)
 			wantSays(t, message, c.says...)
 			if got, _ := pasted(message); got != c.paste {

@@ -52,7 +52,7 @@ func foldAll(lines []string) []string {
 
 func compareLines(have, sent []string) (found []difference) {
 	if i := slices.IndexFunc(sent, isEllipsis); i >= 0 && !slices.ContainsFunc(have, isEllipsis) {
-		words := fmt.Sprintf("lacks %s; an ellipsis does not stand for code, in old_string or in new_string", quote(trim(sent[i])))
+		words := fmt.Sprintf("lacks %s; an ellipsis does not stand for code, in the old text or in the new", quote(trim(sent[i])))
 		return []difference{{words: words}}
 	}
 	if len(have) != len(sent) && len(have) > 0 && len(sent) > 0 && fold(strings.Join(have, "")) == fold(strings.Join(sent, "")) {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 )
 
@@ -25,7 +26,8 @@ const (
 // An Edit replaces Old by New in one file. An empty Old creates the file.
 type Edit struct {
 	Path, Old, New string
-	All            bool // replace every match
+	All            bool   // replace every match
+	AllName        string // what the sender's tool calls All, if not replace_all
 }
 
 // Files is the caller's view of the project. It applies the access rules.
@@ -42,7 +44,7 @@ type Files interface {
 }
 
 // Prepare works out what the edits do, each seeing the result of those before it.
-// The text of an error is the whole explanation for the model.
+// An error is the whole explanation for the model.
 func Prepare(files Files, edits []Edit) (*Plan, error) {
 	if len(edits) == 0 || len(edits) > MaxEdits {
 		return nil, fmt.Errorf("a call takes 1 to %d edits, and this one has %d; nothing was changed", MaxEdits, len(edits))
@@ -51,9 +53,9 @@ func Prepare(files Files, edits []Edit) (*Plan, error) {
 	for i, e := range edits {
 		if r := p.apply(e); r != nil {
 			if len(edits) > 1 {
-				r.fact = fmt.Sprintf("edit %d of %d: %s", i+1, len(edits), r.fact)
+				r.Text = fmt.Sprintf("edit %d of %d: %s", i+1, len(edits), r.Text)
 			}
-			return nil, &Error{Index: i, Missed: r.missed, text: r.render(refusalBudget)}
+			return nil, &Error{Index: i, Message: r.fit(refusalBudget)}
 		}
 	}
 	return p.plan()
@@ -61,12 +63,9 @@ func Prepare(files Files, edits []Edit) (*Plan, error) {
 
 // An Error is the refusal of one edit.
 type Error struct {
-	Index  int  // of the edit in the list
-	Missed bool // its old_string is not in the file just once
-	text   string
+	Index int // of the edit in the list
+	message.Message
 }
-
-func (e *Error) Error() string { return e.text }
 
 type planner struct {
 	files  Files
@@ -88,7 +87,7 @@ func (p *planner) apply(e Edit) *refusal {
 	if r != nil {
 		return r
 	}
-	if r := d.admit(e); r != nil {
+	if r := d.validate(e); r != nil {
 		return r
 	}
 	exists := d.onDisk || len(d.results) > 0
@@ -114,8 +113,7 @@ func (p *planner) apply(e Edit) *refusal {
 func (p *planner) open(path string) (*draft, *refusal) {
 	real, raw, err := p.files.Open(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		fact, rest, _ := strings.Cut(err.Error(), "\n")
-		return nil, &refusal{fact: fact, rest: rest}
+		return nil, &refusal{Message: message.From(err)}
 	}
 	for _, d := range p.drafts {
 		if d.real == real || err == nil && bytes.Equal(d.raw, raw) && sameFile(d.real, real) {
@@ -153,8 +151,8 @@ func tooLarge(name, verb string) *refusal {
 	return refuse("%s %s over the limit of %d MiB", name, verb, MaxFileSize>>20).advise("change it with a shell command")
 }
 
-// admit refuses an edit that is wrong wherever it might match.
-func (d *draft) admit(e Edit) *refusal {
+// validate refuses an edit that is wrong wherever it might match.
+func (d *draft) validate(e Edit) *refusal {
 	switch {
 	case e.Old == "" && d.text != "":
 		return refuse("%s exists, and an empty old_string only creates a file", d.name).

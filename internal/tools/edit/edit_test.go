@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"squiggle/internal/message"
 	"squiggle/internal/testenv"
 )
 
@@ -22,7 +23,7 @@ type memory map[string]string
 func (m memory) Open(path string) (string, []byte, error) {
 	path = strings.TrimPrefix(path, "./")
 	if strings.HasPrefix(path, "secret") {
-		return "", nil, errors.New(path + " may not be read\nhelp: ask the user")
+		return "", nil, message.New("%s may not be read", path).WithHelp("ask the user")
 	}
 	text, ok := m[path]
 	if !ok {

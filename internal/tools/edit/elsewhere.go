@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squiggle/internal/message"
 )
 
 const (
@@ -15,77 +17,68 @@ const (
 
 // elsewhere returns the places of old in other files than d, or "".
 func elsewhere(files Files, d *document, old string) string {
+	longest := trim(slices.MaxFunc(strings.Split(old, "\n"), func(a, b string) int { return len(trim(a)) - len(trim(b)) }))
+	if len(longest) < 3 {
+		return ""
+	}
+	holders := slices.DeleteFunc(files.Containing(longest), func(real string) bool { return files.Show(real) == d.name })
+	return placesIn(files, holders, old)
+}
+
+// placesIn returns the first place of old in each of the first few files that have it, or "".
+func placesIn(files Files, paths []string, old string) string {
 	var places []string
-	for _, real := range holders(files, old) {
-		if files.Show(real) == d.name {
+	for _, real := range paths[:min(len(paths), filesTried)] {
+		d, ok := readable(files, real)
+		if !ok {
 			continue
 		}
-		if place := placeIn(files, real, old); place != "" {
-			places = append(places, place)
-			if len(places) == filesListed {
-				break
-			}
+		found := occurrences(d.flat, old, 1)
+		if len(found) == 0 {
+			found = d.loose(old)
+		}
+		if len(found) > 0 {
+			places = append(places, d.place(d.firstWord(found[0])))
+		}
+		if len(places) == filesListed {
+			break
 		}
 	}
 	return strings.Join(places, ", ")
 }
 
-// holders returns a few files that have the longest line of old.
-func holders(files Files, old string) []string {
-	line := trim(slices.MaxFunc(strings.Split(old, "\n"), func(a, b string) int { return len(trim(a)) - len(trim(b)) }))
-	if len(line) < 3 {
-		return nil
-	}
-	found := files.Containing(line)
-	return found[:min(len(found), filesTried)]
+// Missing says that there is no file at a real path, and which files may have been meant.
+func Missing(files Files, real string) message.Message {
+	help := cmp.Or(didYouMean(files, similarPaths(files, real)), "search_code with a glob lists files")
+	return message.Message{Text: files.Show(real) + " does not exist", Help: help}
 }
 
-// placeIn returns the first place of old in a file, or "".
-func placeIn(files Files, real, old string) string {
-	_, raw, err := files.Open(real)
-	if err != nil {
-		return ""
-	}
-	d, _, r := decode(files.Show(real), raw)
-	if r != nil {
-		return ""
-	}
-	found := occurrences(d.flat, old, 1)
-	if len(found) == 0 {
-		found = d.loose(old)
-	}
-	if len(found) == 0 {
-		return ""
-	}
-	return d.place(d.firstWord(found[0]))
-}
-
-// missingFile names the files that a wrong path may have meant: those with the text, or else with a like name.
+// missingFile is Missing for an edit. The files that have its text come before those with a similar name.
 func missingFile(files Files, d *draft, e Edit) *refusal {
-	r := refuse("%s does not exist", d.name)
-	old := flatten(e.Old)
-	alike := similarPaths(files, d.real)
-	var places []string
-	for _, real := range alike {
-		if place := placeIn(files, real, old); place != "" && len(places) < filesListed {
-			places = append(places, place)
-		}
-	}
-	found := strings.Join(places, ", ")
+	r, old, similar := refuse("%s does not exist", d.name), flatten(e.Old), similarPaths(files, d.real)
+	found := placesIn(files, similar, old)
 	if found == "" {
 		found = elsewhere(files, d.document, old)
 	}
-	if found != "" {
+	switch {
+	case found != "":
 		r.note("old_string is at %s", found)
 		return r.advise("if that is the place, send the edit with that file_path")
-	}
-	if len(alike) == 0 {
+	case len(similar) == 0:
 		return r.advise("check the path; an empty old_string creates the file")
 	}
-	for _, real := range alike[:min(len(alike), filesListed)] {
-		places = append(places, files.Show(real))
+	return r.advise("%s An empty old_string creates a file", didYouMean(files, similar))
+}
+
+func didYouMean(files Files, paths []string) string {
+	var names []string
+	for _, real := range paths[:min(len(paths), filesListed)] {
+		names = append(names, files.Show(real))
 	}
-	return r.advise("did you mean %s? An empty old_string creates a file", strings.Join(places, " or "))
+	if names == nil {
+		return ""
+	}
+	return "did you mean " + strings.Join(names, " or ") + "?"
 }
 
 // similarPaths returns the few paths whose base name is most like that of missing, the likeliest first.

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
 // Explain says in at most budget bytes why a host's own edit tool, which matches exactly but for line
 // ends and curly quotes, did not find old_string just once. A difference in blanks is explained here,
-// where Prepare would adjust to it. The result is "" if the text matches now or the file cannot be read.
-func Explain(files Files, e Edit, budget int) string {
+// where Prepare would adjust to it. It reports false if the text matches now or the file cannot be read.
+func Explain(files Files, e Edit, budget int) (message.Message, bool) {
 	d, ok := readable(files, e.Path)
 	if !ok || e.Old == "" {
-		return ""
+		return message.Message{}, false
 	}
 	old := flatten(e.Old)
 	found := occurrences(d.flat, old, maxPlaces)
@@ -24,14 +25,14 @@ func Explain(files Files, e Edit, budget int) string {
 	}
 	switch {
 	case matches == 1 || matches > 1 && e.All:
-		return ""
+		return message.Message{}, false
 	case len(found) > 1:
-		return d.ambiguous(found, false).render(budget)
+		return d.ambiguous(found, e).fit(budget), true
 	}
 	if found := d.loose(old); len(found) > 1 {
-		return d.ambiguous(found, true).render(budget)
+		return d.looselyAmbiguous(found).fit(budget), true
 	}
-	return explainMiss(files, d, e).render(budget)
+	return explainMiss(files, d, e).fit(budget), true
 }
 
 var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
@@ -74,8 +75,8 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 		return r.advise("read %s again and copy the text from there", d.name)
 	}
 	d.describe(r, near, old)
-	d.offer(r, near, old, "send this as old_string")
-	if indentsDiffer(r.paste, old) {
+	offered := d.offer(r, near, old, "send this as old_string")
+	if offered && indentsDiffer(d.slice(near.span), old) {
 		r.note("new_string will then be written as sent, so indent it as the file does")
 	}
 	return r
@@ -135,7 +136,7 @@ func (d *document) describe(r *refusal, near candidate, old string) {
 		}
 	}
 	if more := len(differences) - shown; more > 0 {
-		r.notes[len(r.notes)-1] += " (and " + words.Count(more, "more difference") + ")"
+		r.Notes[len(r.Notes)-1] += " (and " + words.Count(more, "more difference") + ")"
 	}
 	if len(near.rivals) > 0 {
 		var places []string

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -9,7 +10,7 @@ import (
 
 func TestExplain(t *testing.T) {
 	files := memory{"f.go": "func f() {\r\n\tsay(“hi”)\r\n\treturn x\r\n}\r\n", "twice": "x\nx\n", "bin": "\x00"}
-	got := Explain(files, Edit{Path: "f.go", Old: "    return x", New: "    return y"}, 1800)
+	got := explained(files, Edit{Path: "f.go", Old: "    return x", New: "    return y"}, 1800)
 	want := "old_string is not in f.go; nothing was changed\n" +
 		"note: the closest text starts at f.go:3 and has a tab where you sent 4 spaces, as indentation\n" +
 		"note: new_string will then be written as sent, so indent it as the file does\n" +
@@ -17,12 +18,12 @@ func TestExplain(t *testing.T) {
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	wantSays(t, Explain(files, Edit{Path: "twice", Old: "x"}, 1800), "twice:1", "twice:2")
+	wantSays(t, explained(files, Edit{Path: "twice", Old: "x"}, 1800), "twice:1", "twice:2")
 	for _, e := range []Edit{
 		{Path: "f.go", Old: "return x\n}"}, {Path: "f.go", Old: `say("hi")`}, {Path: "f.go"},
 		{Path: "twice", Old: "x", All: true}, {Path: "gone", Old: "x"}, {Path: "secret", Old: "x"}, {Path: "bin", Old: "x"},
 	} {
-		if got := Explain(files, e, 1800); got != "" {
+		if got := explained(files, e, 1800); got != "" {
 			t.Errorf("%+v: %s", e, got)
 		}
 	}
@@ -39,9 +40,9 @@ func numberedLines(n int) string {
 func TestTextToPasteIsNeverCut(t *testing.T) {
 	text := numberedLines(300)
 	e := Edit{Path: "f", Old: strings.Replace(text, "value150", "worth150", 1)}
-	wantSays(t, Explain(memory{"f": text}, e, 1800), "`value150`", "read lines 1-300 of f")
+	wantSays(t, explained(memory{"f": text}, e, 1800), "`value150`", "read lines 1-300 of f")
 	for _, budget := range []int{0, 1, 50, 200, len(text), 2 * len(text)} {
-		got := Explain(memory{"f": text}, e, budget)
+		got := explained(memory{"f": text}, e, budget)
 		if paste, ok := pasted(got); len(got) > budget || ok && paste != text || ok != (budget > len(text)) {
 			t.Errorf("budget %d:\n%s", budget, got)
 		}
@@ -51,13 +52,10 @@ func TestTextToPasteIsNeverCut(t *testing.T) {
 func TestRepeat(t *testing.T) {
 	var misses Misses
 	e := Edit{Path: "f", Old: "a"}
-	if misses.Repeat("one", e)+misses.Repeat("two", e)+misses.Repeat("one", Edit{Path: "g", Old: "a"}) != "" {
+	if len(slices.Concat(misses.Repeat("one", e), misses.Repeat("two", e), misses.Repeat("one", Edit{Path: "g", Old: "a"}))) > 0 {
 		t.Error("a first miss was called a repeat")
 	}
-	note := misses.Repeat("one", e)
-	if got := WithNote("fact\nhelp: send:\nhelp: text", note); note == "" || got != "fact\n"+note+"\nhelp: send:\nhelp: text" {
-		t.Error(got)
-	}
+	wantSays(t, fmt.Sprint(misses.Repeat("one", e)), "refused 2 times")
 	var wg sync.WaitGroup
 	for agent := range 4 {
 		wg.Go(func() {
@@ -91,5 +89,29 @@ func BenchmarkMiss(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func explained(files Files, e Edit, budget int) string {
+	m, _ := Explain(files, e, budget)
+	return m.Error()
+}
+
+func TestAHostsOwnNameForReplaceAll(t *testing.T) {
+	files := memory{"f": "or set replace_all to\nx\nother\nx\n"}
+	got := explained(files, Edit{Path: "f", Old: "x", AllName: "allow_multiple"}, 1800)
+	wantSays(t, got, "after `or set replace_all to`", "or set allow_multiple to change them all")
+}
+
+// An old_string is often a piece of a line, which the damage study does not draw.
+func TestAPieceOfALineIsComparedWithThatPiece(t *testing.T) {
+	files := memory{"f": "if ready && retries(4) > limit || cancelled(ctx) { stop(retries) }\n"}
+	for old, says := range map[string]string{
+		"retries(3) > limit":       "`retries(4)` where you sent `retries(3)`",
+		"retries(4) > limits":      "`limit` where you sent `limits`",
+		"steady && retries(4)":     "`ready` where you sent `steady`",
+		"limit || canceled(ctx) {": "`cancelled(ctx)` where you sent `canceled(ctx)`",
+	} {
+		wantSays(t, explained(files, Edit{Path: "f", Old: old}, 1800), says)
 	}
 }

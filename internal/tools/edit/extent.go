@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"sort"
 	"strings"
 	"unicode/utf8"
 )
@@ -60,58 +61,23 @@ func fragment(line, sent string) (from, to int) {
 	if len(fold(whole)) <= len(fold(sent)) {
 		return from, to
 	}
-	head, headAt := longest(len(sent), func(n int) int { return strings.Index(whole, sent[:n]) })
-	tail, tailAt := longest(len(sent), func(n int) int { return strings.LastIndex(whole, sent[len(sent)-n:]) })
-	// The longer piece anchors the fragment, and the other end is sought near where it should be.
-	start, end := headAt, tailAt+tail
-	if head >= tail {
-		window := whole[start:min(len(whole), start+2*len(sent))]
-		tail, tailAt = longest(len(sent), func(n int) int { return nearest(window, sent[len(sent)-n:], len(sent)-n) })
-		end = start + tailAt + tail
-		if tail == 0 {
-			end = len(whole)
-		}
-	} else {
-		offset := max(0, end-2*len(sent))
-		head, headAt = longest(len(sent), func(n int) int { return nearest(whole[offset:end], sent[:n], end-offset-len(sent)) })
-		start = offset + headAt
-		if head == 0 {
-			start = 0
-		}
+	// The longest start and end of sent that the line has mark the piece. If they disagree, the longer one decides.
+	head := sort.Search(len(sent), func(n int) bool { return !strings.Contains(whole, sent[:n+1]) })
+	tail := sort.Search(len(sent), func(n int) bool { return !strings.Contains(whole, sent[len(sent)-n-1:]) })
+	start, end := strings.Index(whole, sent[:head]), strings.LastIndex(whole, sent[len(sent)-tail:])+tail
+	switch {
+	case start < end && end-start <= len(sent)*3/2:
+	case head >= tail:
+		end = min(start+len(sent), len(whole))
+	default:
+		start = max(end-len(sent), 0)
 	}
 	start, end = wholeWords(whole, start, end)
-	if 2*distance(end-start, len(sent)) >= distance(len(whole), len(sent)) {
+	if excess := end - start - len(sent); 2*max(excess, -excess) >= len(whole)-len(sent) {
 		return from, to
 	}
 	return from + start, from + end
 }
-
-// longest returns the greatest n up to limit for which find succeeds, and what it found.
-// find must succeed for every smaller n too.
-func longest(limit int, find func(n int) int) (n, at int) {
-	for low, high := 1, limit; low <= high; {
-		middle := (low + high) / 2
-		if i := find(middle); i >= 0 {
-			n, at, low = middle, i, middle+1
-		} else {
-			high = middle - 1
-		}
-	}
-	return n, at
-}
-
-// nearest returns the offset of the occurrence of sub that is closest to want, or -1.
-func nearest(s, sub string, want int) int {
-	at := -1
-	for _, m := range occurrences(s, sub, maxPlaces) {
-		if at < 0 || distance(m.start, want) < distance(at, want) {
-			at = m.start
-		}
-	}
-	return at
-}
-
-func distance(a, b int) int { return max(a-b, b-a) }
 
 // wholeWords moves start and end outward until they split no character and no word.
 func wholeWords(s string, start, end int) (int, int) {

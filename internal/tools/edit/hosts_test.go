@@ -1,8 +1,12 @@
 package edit
 
-import "testing"
+import (
+	"testing"
 
-func TestMend(t *testing.T) {
+	"squiggle/internal/message"
+)
+
+func TestFix(t *testing.T) {
 	for _, c := range []struct{ name, file, old, now, wantOld, wantNew string }{
 		{"indentation", "f\n\tx := 1\n", "    x := 1", "    x := 2\n    y := 3", "\tx := 1\n", "\tx := 2\n\ty := 3\n"},
 		{"a changed line that has a twin", "a \n\tx\nb\n\tx\nc\n", "a\n\tx", "a\n\ty", "a \n\tx\nb\n", "a \n\ty\nb\n"},
@@ -12,20 +16,20 @@ func TestMend(t *testing.T) {
 		{"two places", "\tx\n\tx\n", "  x", "  y", "", ""},
 		{"not UTF-8", "\tx\ncaf\xe9\n", "  x", "  y", "", ""},
 	} {
-		got, told, ok := Mend(memory{"f": c.file}, Edit{Path: "f", Old: c.old, New: c.now})
-		if got.Old != c.wantOld || got.New != c.wantNew || ok != (c.wantOld != "") || ok != (told != "") {
-			t.Errorf("%s: got %q -> %q, %q", c.name, got.Old, got.New, told)
+		got, summary, ok := Fix(memory{"f": c.file}, Edit{Path: "f", Old: c.old, New: c.now})
+		if got.Old != c.wantOld || got.New != c.wantNew || ok != (c.wantOld != "") || ok != (summary != "") {
+			t.Errorf("%s: got %q -> %q, %q", c.name, got.Old, got.New, summary)
 		}
 	}
-	if _, told, ok := Mend(memory{"secret": "\tx\n"}, Edit{Path: "secret", Old: "  x", New: "  y"}); ok || told != "" {
-		t.Errorf("a denied file was mended: %q", told)
+	if _, summary, ok := Fix(memory{"secret": "\tx\n"}, Edit{Path: "secret", Old: "  x", New: "  y"}); ok || summary != "" {
+		t.Errorf("a denied file was fixed: %q", summary)
 	}
 }
 
 func TestExplainHunk(t *testing.T) {
 	files := memory{"f": "func a() {\n\tretries(4) // at most\n\tfinish(true)\n}\n", "g": "var elsewhereEntirely = 12345\n"}
 	explain := func(old, now string) string {
-		return ExplainHunk(files, Edit{Path: "f", Old: old, New: now}, "it misses", 1000)
+		return ExplainHunk(files, Edit{Path: "f", Old: old, New: now}, message.New("it misses"), 1000).Error()
 	}
 	wantSays(t, explain("\tretries(3) // at most", "\tretries(5)"), "f:2", "`retries(4)`", "read line 2 of f")
 	wantSays(t, explain("\tretries( 4 ) // at most", "\tretries(5)"), "whole lines:\n\tretries(4) // at most")

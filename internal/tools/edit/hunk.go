@@ -1,15 +1,15 @@
 package edit
 
-import "strings"
+import "squiggle/internal/message"
 
 // ExplainHunk adds to a fact, in at most budget bytes, what a file has in place of the lines of a patch's hunk.
 // e has those lines before and after the change.
-func ExplainHunk(files Files, e Edit, fact string, budget int) string {
+func ExplainHunk(files Files, e Edit, fact message.Message, budget int) message.Message {
 	d, ok := readable(files, e.Path)
 	if !ok {
-		return ""
+		return fact
 	}
-	r, old := refuse("%s", fact), e.Old
+	r, old := &refusal{Message: fact}, e.Old
 	if bare, ok := stripLineNumbers(old); ok {
 		r.note("the hunk has line numbers from a listing, which are not in the file")
 		old = bare
@@ -17,32 +17,29 @@ func ExplainHunk(files Files, e Edit, fact string, budget int) string {
 	near, found := d.closest(old)
 	if m, ok := d.alreadyApplied(old, e.New, near.span, found); ok {
 		r.note("the changed lines are already at %s, so this change may have been made before", d.place(m.start))
-		return r.advise("if so, leave this hunk out; otherwise read %s", d.lineRange(m)).render(budget)
+		return r.advise("if so, leave this hunk out; otherwise read %s", d.lineRange(m)).fit(budget)
 	}
 	if !found {
 		if other := elsewhere(files, d, old); other != "" {
 			r.note("those lines are at %s", other)
-			return r.advise("if that is the place, update that file").render(budget)
+			return r.advise("if that is the place, update that file").fit(budget)
 		}
 		r.note("nothing in the file is close to them")
-		return r.advise("read %s again and copy the lines from there", d.name).render(budget)
+		return r.advise("read %s again and copy the lines from there", d.name).fit(budget)
 	}
 	first, last := d.lines(near.span)
 	near.span = span{d.lineSpan(first).start, d.lineSpan(last).end}
 	d.describe(r, near, old)
-	for i, note := range r.notes {
-		r.notes[i] = strings.TrimSuffix(note, ", in old_string or in new_string")
-	}
 	d.offer(r, near, old, "the hunk's context and `-` lines must be these whole lines")
-	return r.render(budget)
+	return r.fit(budget)
 }
 
 // ExplainPlaces adds to a fact, in at most budget bytes, what tells apart the places at which a hunk fits.
 // Each has the same number of lines, and is given by its first, counted from 0.
-func ExplainPlaces(files Files, path string, firsts []int, lines int, fact, help string, budget int) string {
+func ExplainPlaces(files Files, path string, firsts []int, lines int, fact message.Message, budget int) message.Message {
 	d, ok := readable(files, path)
 	if !ok {
-		return ""
+		return fact
 	}
 	var found []span
 	for _, first := range firsts {
@@ -51,9 +48,9 @@ func ExplainPlaces(files Files, path string, firsts []int, lines int, fact, help
 			found = append(found, span{d.lineSpan(first).start, d.lineSpan(min(last, d.lineCount()-1)).end})
 		}
 	}
-	r := d.ambiguous(found, false)
-	r.fact, r.help = fact, help
-	return r.render(budget)
+	r := &refusal{Message: fact}
+	r.Notes = d.tellApart(found, false)
+	return r.fit(budget)
 }
 
 func readable(files Files, path string) (*document, bool) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 )
 
@@ -17,19 +18,19 @@ func checkLaws(t *testing.T, before, old, text string, all bool) {
 		t.Helper()
 		t.Fatalf("%s\nfile %q\nold  %q\nnew  %q\nall  %v\ngot  %q", law, before, old, text, all, got)
 	}
-	files, e := memory{"f": before}, Edit{"f", old, text, all}
-	if got := Explain(files, e, 300); len(got) > 300 || !utf8.ValidString(got) {
+	files, e := memory{"f": before}, Edit{Path: "f", Old: old, New: text, All: all}
+	if got := explained(files, e, 300); len(got) > 300 || !utf8.ValidString(got) {
 		fail("an explanation keeps its budget and is valid text", got)
 	}
-	if got := ExplainHunk(files, e, "it misses", 300); len(got) > 300 || !utf8.ValidString(got) {
+	if got := ExplainHunk(files, e, message.New("it misses"), 300).Error(); len(got) > 300 || !utf8.ValidString(got) {
 		fail("so does that of a hunk", got)
 	}
 	plan, err := Prepare(files, []Edit{e})
-	if mended, _, ok := Mend(files, e); ok {
+	if fixed, _, ok := Fix(files, e); ok {
 		flat := flatten(before)
-		if err != nil || strings.Contains(flat, old) || len(occurrences(flat, mended.Old, 2)) != 1 ||
-			strings.Replace(flat, mended.Old, mended.New, 1) != flatten(string(plan.Changes[0].After)) {
-			fail("only a miss is mended, into a text that is there once and makes the same change", mended.Old+" -> "+mended.New)
+		if err != nil || strings.Contains(flat, old) || len(occurrences(flat, fixed.Old, 2)) != 1 ||
+			strings.Replace(flat, fixed.Old, fixed.New, 1) != flatten(string(plan.Changes[0].After)) {
+			fail("only a miss is fixed, into a text that is there once and makes the same change", fixed.Old+" -> "+fixed.New)
 		}
 	}
 	if err != nil {

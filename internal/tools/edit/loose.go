@@ -24,7 +24,7 @@ func (d *document) locateLoosely(e Edit) ([]splice, adjustments, *refusal) {
 		found = append(found, last)
 	}
 	if len(found) > 1 {
-		return nil, 0, d.ambiguous(found, true)
+		return nil, 0, d.looselyAmbiguous(found)
 	}
 	if len(found) == 0 || d.within(found[0], flatten(e.New)) {
 		return nil, 0, nil

@@ -48,7 +48,7 @@ func (d *document) locate(e Edit) (splices []splice, how adjustments, r *refusal
 	case len(found) > maxReplacements:
 		return nil, 0, refuse("old_string is in %s over %d times", d.name, maxReplacements).advise("use a shell command")
 	case len(found) > 1 && !e.All:
-		return nil, 0, d.ambiguous(d.flatSpans(found...), false)
+		return nil, 0, d.ambiguous(d.flatSpans(found...), e)
 	}
 	deliberate, flatNew := setsLineEnds(e), flatten(e.New)
 	for _, m := range found {

@@ -17,8 +17,8 @@ type Misses struct {
 }
 
 // Repeat records a miss. If the agent has sent the same old_string for the same file before,
-// it returns a "note:" line for WithNote, and otherwise "".
-func (m *Misses) Repeat(agent string, e Edit) string {
+// it returns a note that says so.
+func (m *Misses) Repeat(agent string, e Edit) (notes []string) {
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", agent, e.Path, e.Old))
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -28,7 +28,7 @@ func (m *Misses) Repeat(agent string, e Edit) string {
 	}
 	m.recent[key] = times
 	if times == 1 {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf("note: the same old_string has now been refused %d times; sending it again will not help", times)
+	return []string{fmt.Sprintf("the same old_string has now been refused %d times; sending it again will not help", times)}
 }

@@ -46,19 +46,20 @@ func nonBlankLines(text string) []string {
 }
 
 // offer ends the refusal with the near text if that is surely the place, and otherwise with the lines to read.
-// how says what to do with the text.
-func (d *document) offer(r *refusal, near candidate, old, how string) {
-	r.instead = "read " + d.lineRange(near.span) + ", and if that is the place, copy the text from there"
+// how says what to do with the text. It reports whether it offered that.
+func (d *document) offer(r *refusal, near candidate, old, how string) bool {
+	r.advise("read %s, and if that is the place, copy the text from there", d.lineRange(near.span))
 	if !d.canOffer(near, old) {
-		r.help = r.instead
-		return
+		return false
 	}
-	r.help, r.paste = "if that is the place, "+how, d.slice(near.span)
-	if strings.HasSuffix(r.paste, "\n") {
-		r.help += ", with its final line break"
+	text := d.slice(near.span)
+	if strings.HasSuffix(text, "\n") {
+		how += ", with its final line break"
 	}
-	r.help += ":"
-	if fold(r.paste) != fold(old) {
+	if fold(text) != fold(old) {
 		r.note("correct that word in the new text too, unless you mean to change it")
 	}
+	r.shortHelp = r.Help
+	r.advise("if that is the place, %s:\n%s", how, text)
+	return true
 }

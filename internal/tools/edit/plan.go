@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
 
@@ -85,7 +86,7 @@ func (p *Plan) Summary() string {
 	}
 	var lines []string
 	for _, d := range p.drafts[:min(len(p.drafts), summaryFiles)] {
-		lines = append(lines, d.summary())
+		lines = append(lines, d.summary().Error())
 	}
 	if more := len(p.drafts) - summaryFiles; more > 0 {
 		lines = append(lines, "and "+words.Count(more, "more file"))
@@ -93,9 +94,9 @@ func (p *Plan) Summary() string {
 	return strings.Join(lines, "\n")
 }
 
-func (d *draft) summary() string {
+func (d *draft) summary() message.Message {
 	if !d.onDisk {
-		return "created " + d.name
+		return message.New("created %s", d.name)
 	}
 	var offsets []int
 	var how adjustments
@@ -118,13 +119,14 @@ func (d *draft) summary() string {
 	if how.String() != "" {
 		text += fmt.Sprintf("; %s adjusted to the file's", how)
 	}
+	m := message.Message{Text: text}
 	if how&shallow != 0 {
-		text += "\nnote: old_string was indented less than its line in the file, so check the indentation of the new lines"
+		m = m.WithNote("old_string was indented less than its line in the file, so check the indentation of the new lines")
 	}
 	if how&stranded != 0 {
-		text += "\nnote: old_string left out its line's indentation, which is now added to that of the next line; check that line"
+		m = m.WithNote("old_string left out its line's indentation, which is now added to that of the next line; check that line")
 	}
-	return text
+	return m
 }
 
 // Diff returns the plan as a unified diff for reading: it is cut to a budget and shows no line ends.
@@ -133,7 +135,7 @@ func (p *Plan) Diff() string {
 	cut := 0
 	for _, d := range p.drafts {
 		for line := range strings.Lines(d.diff()) {
-			line = clip(strings.TrimSuffix(line, "\n"), diffLineWidth)
+			line = words.Clip(strings.TrimSuffix(line, "\n"), diffLineWidth)
 			if cut > 0 || out.Len()+len(line) > diffBudget {
 				cut++
 				continue
@@ -141,10 +143,11 @@ func (p *Plan) Diff() string {
 			out.WriteString(line + "\n")
 		}
 	}
+	m := message.Message{Text: strings.TrimSuffix(out.String(), "\n")}
 	if cut > 0 {
-		fmt.Fprintf(&out, "note: %s of diff not shown; a dry run of fewer edits shows them", words.Count(cut, "more line"))
+		m = m.WithNote("%s of diff not shown; a dry run of fewer edits shows them", words.Count(cut, "more line"))
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return m.Error()
 }
 
 func (d *draft) diff() string {

@@ -43,8 +43,8 @@ func TestForesee(t *testing.T) {
 			t.Fatalf("%s: %d updates", c.name, len(updates))
 		}
 		got := ""
-		for _, p := range Foresee(c.file, updates[0]) {
-			got += strings.Replace(p.Explain(c.file, updates[0], "f"), ", and would go to the first", "", 1) + fmt.Sprint(" ", p.Places)
+		for _, p := range Validate(c.file, updates[0]) {
+			got += strings.Replace(p.Explain(c.file, updates[0], "f").Error(), ", and would go to the first", "", 1) + fmt.Sprint(" ", p.Places)
 		}
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -76,7 +76,7 @@ func TestUpdates(t *testing.T) {
 
 func TestTooMuchWorkIsLeftToCodex(t *testing.T) {
 	u := Updates(wrap("*** Update File: f\n@@\n" + strings.Repeat(" a\n", 5000) + "-b"))[0]
-	if small, large := Foresee(strings.Repeat("a\n", 5001), u), Foresee(strings.Repeat("a\n", 200_000), u); len(small) != 1 || large != nil {
+	if small, large := Validate(strings.Repeat("a\n", 5001), u), Validate(strings.Repeat("a\n", 200_000), u); len(small) != 1 || large != nil {
 		t.Errorf("got %v and %v", small, large)
 	}
 }
@@ -86,13 +86,13 @@ func FuzzPatch(f *testing.F) {
 	f.Add("a\r\n\r\n", "@@\n\n@@ a\n+b\n@@\n-a")
 	f.Fuzz(func(t *testing.T, file, hunks string) {
 		for _, u := range Updates(wrap("*** Update File: f\n" + hunks)) {
-			problems := Foresee(file, u)
+			problems := Validate(file, u)
 			_, applies := Apply(file, u)
 			if applies == slices.ContainsFunc(problems, func(p Problem) bool { return p.Kind.Refused() }) {
 				t.Errorf("it applies: %v; its problems: %v", applies, problems)
 			}
 			for _, p := range problems {
-				if text := p.Explain(file, u, "f"); len(text) > 800 || p.Kind == Ambiguous && (len(p.Places) < 2 || !slices.IsSorted(p.Places)) {
+				if text := p.Explain(file, u, "f").Error(); len(text) > 800 || p.Kind == Ambiguous && (len(p.Places) < 2 || !slices.IsSorted(p.Places)) {
 					t.Errorf("%v: %s", p, text)
 				}
 			}

@@ -94,8 +94,9 @@ func isImported(l *lang.Language, line, word string) bool {
 var common = func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`import from use type self super crate Error Exception Result Option Optional String
-		Object Array List Map Set Vec Box Iter Iterator Item Default None Some Any Type Path File Record Promise Function Date size_t ssize_t
-		Debug Display Clone Copy From Into Read Write HashMap HashSet Range Duration Arc Mutex Sync Send Task Event Element Buffer`) {
+		Object Array List Map Set Vec Box Iter Iterator Item Default None Some Any Type Path File Record Promise Function Date
+		size_t ssize_t Debug Display Clone Copy From Into Read Write HashMap HashSet Range Duration Arc Mutex Sync Send Task
+		Event Element Buffer`) {
 		set[word] = true
 	}
 	return set

@@ -35,7 +35,7 @@ func TestTextsComeBackAndArePrivate(t *testing.T) {
 	}
 }
 
-func TestDamageIsRefusedAndMendedByPut(t *testing.T) {
+func TestDamageIsRefusedAndFixedByPut(t *testing.T) {
 	store := blob.Store{Dir: t.TempDir()}
 	sum, other := put(t, store, "one"), put(t, store, "two")
 	if err := os.Rename(filepath.Join(store.Dir, other), filepath.Join(store.Dir, sum)); err != nil {

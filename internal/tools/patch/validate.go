@@ -40,14 +40,14 @@ type placement struct {
 	from int // where the search for its anchor started
 }
 
-// Foresee gives what will go wrong when Codex applies an update to a text.
+// Validate gives what will go wrong when Codex applies an update to a text.
 // If the patch will be refused, that is the one problem.
-func Foresee(text string, u Update) []Problem {
+func Validate(text string, u Update) []Problem {
 	f := newFile(text)
 	placed, refusal := f.place(u.Hunks, 0)
 	problems := []Problem{refusal}
 	if refusal.Kind == 0 {
-		problems = f.doubts(u.Hunks, placed)
+		problems = f.warnings(u.Hunks, placed)
 	}
 	if f.work >= maxWork {
 		return nil
@@ -141,8 +141,8 @@ func (f *file) result(placed []placement) (lines []string) {
 	return append(lines, f.lines[done:]...)
 }
 
-// doubts finds the hunks that apply, but may not go where they were meant to.
-func (f *file) doubts(hunks []Hunk, placed []placement) (problems []Problem) {
+// warnings finds the hunks that apply, but may not go where they were meant to.
+func (f *file) warnings(hunks []Hunk, placed []placement) (problems []Problem) {
 	for i, p := range placed {
 		if len(hunks[i].Old) > 0 {
 			if places := f.rivals(hunks, placed, i); places != nil {

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Mend rewrites an edit that differs from its one place only in blanks, so that a host's own tool, which matches
+// Fix rewrites an edit that differs from its one place only in blanks, so that a host's own tool, which matches
 // exactly, makes the change that Prepare would. It also gives a sentence that says so. It reports false for any other edit.
-func Mend(files Files, e Edit) (mended Edit, told string, ok bool) {
+func Fix(files Files, e Edit) (fixed Edit, summary string, ok bool) {
 	p := planner{files: files}
 	d, r := p.open(e.Path)
 	// The host reads UTF-8, takes no lone CR for a line end, and gives one kind of line end to all that it writes.
@@ -23,10 +23,10 @@ func Mend(files Files, e Edit) (mended Edit, told string, ok bool) {
 	}
 	head, tail := commonEnds(before.flat, d.flat)
 	m := before.uniqueLines(span{head, len(before.flat) - tail})
-	mended = Edit{Path: e.Path, Old: before.slice(m), New: d.flat[m.start : len(d.flat)-(len(before.flat)-m.end)]}
-	told = fmt.Sprintf("old_string matched %s but for blanks, so the edit was made there, with %s adjusted to the file's",
+	fixed = Edit{Path: e.Path, Old: before.slice(m), New: d.flat[m.start : len(d.flat)-(len(before.flat)-m.end)]}
+	summary = fmt.Sprintf("old_string matched %s but for blanks, so the edit was made there, with %s adjusted to the file's",
 		before.place(head), cmp.Or(d.results[0].how.String(), "blanks"))
-	return mended, told, true
+	return fixed, summary, true
 }
 
 // uniqueLines widens a span to whole lines, with their ends, whose text is in the file just once.
