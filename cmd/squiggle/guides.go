@@ -12,6 +12,7 @@ import (
 	"squiggle/internal/agent/guide"
 	"squiggle/internal/fspath"
 	"squiggle/internal/message"
+	"squiggle/internal/shell"
 	"squiggle/internal/tools"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -50,12 +51,12 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 			guides, broken := library.All()
 			if check {
 				writeProblems(out, broken, "error", shown)
-				writeProblems(out, library.Doubts(survey.Now), "warning", shown)
+				writeProblems(out, library.Warnings(survey.Now), "warning", shown)
 				fmt.Fprintf(out, "%s, %d broken\n", words.Count(len(guides)+len(broken), "guide"), len(broken))
 				return failIf(len(broken) > 0)
 			}
 			if trigger != "" {
-				guides = library.Match(triggerOf(root, trigger), math.MaxInt, func(*guide.Guide) bool { return true })
+				guides = library.Match(activityOf(root, trigger), math.MaxInt, func(*guide.Guide) bool { return true })
 			}
 			if len(wanted) > 0 {
 				guides = slices.DeleteFunc(guides, func(g *guide.Guide) bool { return !g.Mentions(survey.Now, wanted) })
@@ -80,8 +81,8 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 	return cmd
 }
 
-func triggerOf(root, text string) guide.Occasion {
-	o := guide.Occasion{Commands: []string{text}, Prompts: []string{text}, Errors: []string{text}}
+func activityOf(root, text string) guide.Activity {
+	o := guide.Activity{Commands: []*shell.Line{shell.Read(text)}, Prompts: []string{text}, Errors: []string{text}}
 	if rel, ok := fspath.Rel(root, fspath.Real(text)); ok {
 		o.Paths = []string{rel}
 	}

@@ -50,7 +50,7 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 	w.send(fakehost.Event{Name: "UserPromptSubmit", Prompt: "log in with hush4hush7"})
 	for _, command := range []string{
 		"cat .env", "cat .en*", "cat settings.txt", "cd plans && cat next.md", "grep -r hus[h] --exclude-dir=.git .", "git diff",
-		`f=.en; cat -n "${f}v"`, `f=.en; . "./${f}v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
+		`f=.en; head "${f}v"`, `cat -n "$(echo .en)v"`, `. "./$(echo .en)v"; echo "it is $DB_PASSWORD"`, "echo NEW=hush-new >> .env",
 		"cat > plans/more.md <<E\nhush more\nE", "cp .env copy.txt", "grep -n process.env app.js",
 	} {
 		w.ran(command)
@@ -62,7 +62,7 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 	w.hookedTool(server, "edit_file", change(".envrc", "hush-west", "hush-south"))
 
 	shown := w.squiggle(0, "trace", "show", "--full")
-	shown.says("!hush", "cat .env", "echo [withheld] .env", "it is [redacted]", ".envrc (secret)", "1:const region = process.env.REGION;")
+	shown.says("!hush", "cat .env", "f [withheld] .env", "echo [withheld] .env", "it is [redacted]", ".envrc (secret)", "1:const region = process.env.REGION;")
 	if names := storedWith(t, trace.In(filepath.Join(w.top, "state")).Dir, "hush"); names != nil {
 		t.Errorf("%s quotes a secret file", names)
 	}

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/config"
 	"squiggle/internal/eval/scratch"
 	"squiggle/internal/message"
+	"squiggle/internal/shell"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 )
@@ -151,7 +151,10 @@ func (s *replayCopy) apply(ctx context.Context, c *trace.Change) {
 	}
 }
 
-var commits = regexp.MustCompile(`(^|[;&|(\n])\s*git( -[Cc] \S+)* commit( |$)`)
+func isCommit(c *shell.Command) bool {
+	verb, _ := c.Git()
+	return verb == "commit"
+}
 
 // moveHead moves HEAD where the session's moved, which the guard and the choice of whose change it is depend on.
 func (s *replayCopy) moveHead(ctx context.Context, r trace.Record) error {
@@ -161,7 +164,9 @@ func (s *replayCopy) moveHead(ctx context.Context, r trace.Record) error {
 			return err
 		}
 	}
-	committed := func(c trace.Call) bool { return !c.Failed && commits.MatchString(c.Command) }
+	committed := func(c trace.Call) bool {
+		return !c.Failed && slices.ContainsFunc(shell.Read(c.Command).Commands, isCommit)
+	}
 	if r.Kind != trace.AfterCall || r.Away || !slices.ContainsFunc(r.Calls, committed) {
 		return nil
 	}

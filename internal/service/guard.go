@@ -6,7 +6,6 @@ import (
 
 	"squiggle/internal/agent/guard"
 	"squiggle/internal/agent/request"
-	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )
@@ -21,13 +20,13 @@ func Guard(ctx context.Context, in wire.Request) wire.Reply {
 // judge asks the guard about each call. now is nil where there is no ledger.
 func judge(ctx context.Context, r *request.Request, now *workspace.Snapshot) {
 	scope := r.GuardScope(now)
-	hold := func(v guard.Verdict) { r.Hold(wire.Decision(v.Decision), message.Message{Text: v.Reason}) }
+	hold := func(v guard.Verdict) { r.Hold(wire.Decision(v.Decision), v.Reason...) }
 	for i, call := range r.Calls {
 		dir := cmp.Or(call.Dir, scope.Cwd)
 		if call.Command != "" {
 			at := scope
 			at.Cwd = dir
-			judgement := guard.Command(ctx, at, call.Command)
+			judgement := guard.Command(ctx, at, call.Line)
 			r.Calls[i].AtRisk = judgement.AtRisk
 			hold(judgement.Verdict)
 		}

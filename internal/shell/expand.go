@@ -134,7 +134,7 @@ func (s *shell) substitutions(node syntax.Node) map[syntax.Node]string {
 
 func (s *shell) substitute(stmts []*syntax.Stmt) Stream {
 	child := s.fork()
-	child.toFile = false
+	child.toFile, child.inner = false, true
 	out := child.capture(func() { child.block(stmts) })
 	if len(stmts) == 1 && stmts[0].Cmd == nil {
 		return Opaque // $(< file)

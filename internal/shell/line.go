@@ -2,7 +2,6 @@ package shell
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,8 @@ type Line struct {
 	// Whole is false if the line is not valid shell, is past a limit, or runs a program whose name is not known.
 	Whole bool
 
-	redirects bool // into a file
+	redirects bool               // into a file
+	scripts   map[string]*script // the line, and those that it hands to other shells
 }
 
 // readTime is far above what any line takes but one whose globs walk a large folder.
@@ -24,10 +24,10 @@ const readTime = time.Second
 
 // Read follows a line from an unknown folder, so that it reads the same before and after it has run.
 func Read(text string) *Line {
-	l := &lineReader{Line{Text: text, Whole: true}}
+	l := &lineReader{Line{Text: text, Whole: true, scripts: map[string]*script{text: parse(text)}}}
 	ctx, cancel := context.WithTimeout(context.Background(), readTime)
 	defer cancel()
-	if Follow(ctx, l, Unknown, nil, text) != nil {
+	if follow(&run{ctx: ctx, host: l, scripts: l.scripts}, Unknown, nil, text) != nil {
 		l.Whole = false
 	}
 	return &l.Line
@@ -38,6 +38,13 @@ type lineReader struct{ Line }
 func (l *lineReader) Run(c *Command) Stream {
 	l.Commands = append(l.Commands, c)
 	l.Whole = l.Whole && Known(c.Args[0])
+	for i, arg := range c.Args {
+		if c.Args[0] == "find" && Among(arg, "-exec -execdir -ok -okdir") {
+			rest := slices.Concat(c.Args[i+1:], []string{";"})
+			end := slices.IndexFunc(rest, func(word string) bool { return word == ";" || word == "+" })
+			c.Spawn(c.Dir, c.Fill(rest[:end], "{}", Unknown))
+		}
+	}
 	return Opaque
 }
 
@@ -47,68 +54,14 @@ func (l *lineReader) Write(_ *Command, path string, _ bool, _ Stream) {
 	l.redirects = l.redirects || !Among(path, "/dev/null /dev/stdout /dev/stderr /dev/tty")
 }
 
-// ReadOnly reports whether the line is known to write no file.
-func (l *Line) ReadOnly() bool {
-	return l.Text != "" && l.Whole && !l.redirects && !slices.ContainsFunc(l.Commands, func(c *Command) bool { return !c.readOnly() })
-}
-
-const (
-	// neverWrite write no file, whatever their arguments.
-	neverWrite = `ls cat head tail wc grep egrep fgrep ag echo printf pwd which type whereis whoami id uname hostname date sleep stat du df
-		basename dirname realpath readlink diff cmp comm cut tr nl tac rev column fold paste join seq expr od hexdump strings jq
-		md5sum sha1sum sha256sum shasum cksum printenv ps pgrep lsof free uptime nproc`
-	// quietWrappers write nothing themselves, and run a command that is judged on its own.
-	quietWrappers = "sudo env timeout nice command stdbuf xargs"
-)
-
-// A writer is a program that writes only when it is asked to.
-type writer struct {
-	verbs   string         // if it has subcommands, those that only read
-	leading string         // its options before the subcommand that take a value
-	asks    *regexp.Regexp // finds an argument that makes it write
-}
-
-var writers = map[string]writer{
-	"git": {leading: "-C --git-dir --work-tree", asks: regexp.MustCompile(`^(--output|-O|--open-files)`),
-		verbs: `status log show diff blame grep shortlog describe version rev-parse rev-list ls-files ls-tree ls-remote cat-file
-			merge-base name-rev for-each-ref show-ref check-ignore diff-tree range-diff branch tag remote reflog fetch`},
-	"go":      {verbs: "version env doc help"},
-	"docker":  {verbs: "ps images logs inspect version info"},
-	"kubectl": {verbs: "get describe logs version top"},
-	"find":    {asks: regexp.MustCompile(`^-(delete|exec|ok|fprint|fls)`)},
-	"fd":      {asks: regexp.MustCompile(`^(--exec|-[a-zA-Z]*[xX])`)},
-	"rg":      {asks: regexp.MustCompile(`^--pre`)},
-	"sort":    {asks: regexp.MustCompile(`^(--output|-[a-zA-Z]*o)`)},
-	"tree":    {asks: regexp.MustCompile(`^-[a-zA-Z]*[oR]`)},
-	"file":    {asks: regexp.MustCompile(`^(--compile|-[a-zA-Z]*C)`)},
-	"uniq":    {asks: regexp.MustCompile(`^[^-]`)},
-	"awk":     {asks: regexp.MustCompile(`^-[^Fv]|>|\||system`)},
-	"sed":     {asks: regexp.MustCompile(`^(--in-place|--file|-[a-zA-Z]*[iIf])|(^|[^a-zA-Z]|[^a-zA-Z][gpI]+)[wWe](\s|$)`)},
-}
-
-func (c *Command) readOnly() bool {
-	for _, form := range c.Forms[:len(c.Forms)-1] {
-		if !Among(Program(form[0]), quietWrappers) {
-			return false
+// First gives the line's first command that is not in a substitution, or nil.
+func (l *Line) First() *Command {
+	for _, c := range l.Commands {
+		if !c.shell.inner {
+			return c
 		}
 	}
-	name, args := c.Args[0], c.Args[1:]
-	word := c.Forms[len(c.Forms)-1][0]
-	w, known := writers[name]
-	switch {
-	case word != name && !strings.HasPrefix(word, "/bin/") && !strings.HasPrefix(word, "/usr/"): // a project's script of that name
-		return false
-	case Among(name, neverWrite), Among(name, quietWrappers), len(args) == 1 && args[0] == "--version":
-		return true
-	case Among(name, shells):
-		return ParseLeading(args, "").Has("-c") // that script is followed
-	case !known, w.asks != nil && slices.ContainsFunc(args, w.asks.MatchString):
-		return false
-	case w.verbs == "":
-		return true
-	}
-	o := ParseLeading(args, w.leading)
-	return Among(o.Operand(0), w.verbs) || name == "git" && o.Operand(0) == "stash" && Among(o.Operand(1), "list show")
+	return nil
 }
 
 // Git gives a git command's subcommand and the arguments after it. The subcommand is "" for any other program.
@@ -149,9 +102,4 @@ func (l *Line) Relocated() (moved, copied []string) {
 		}
 	}
 	return moved, copied
-}
-
-// HidesStatus reports whether the line may run a program that fails and exit 0 all the same, and does not just show an earlier run's log.
-func (l *Line) HidesStatus() bool {
-	return strings.ContainsAny(l.Text, "|;") && len(l.Commands) > 0 && !Among(l.Commands[0].Args[0], "cat head tail grep rg sed awk less git gh curl")
 }

@@ -1,6 +1,10 @@
 package shell
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestReadOnly(t *testing.T) {
 	for want, lines := range map[bool][]string{
@@ -32,6 +36,50 @@ func TestStash(t *testing.T) {
 	} {
 		if pushes, pops := Read(line).Stash(); [2]bool{pushes, pops} != want {
 			t.Errorf("%q: got %v, %v", line, pushes, pops)
+		}
+	}
+}
+
+func TestTexts(t *testing.T) {
+	for line, want := range map[string]string{
+		`cd x && FOO=1 timeout 5 "curl" a | tee b`: "curl a",
+		`echo $(sh -c 'curl a')`:                   "curl a",
+		`false && curl a`:                          "curl a",
+		`sh -c 'test -f x || curl a'`:              "curl a",
+		`find . -name x -exec curl a \;`:           "curl a",
+		`c=curl; /usr/bin/$c a`:                    "curl a",
+		`$TOOL a`:                                  "",
+		`echo "a`:                                  "",
+		`cat script | sh`:                          "",
+	} {
+		l := Read(line)
+		commands, whole := l.Texts(), l.Whole
+		if whole != (want != "") || whole && !slices.Contains(commands, want) {
+			t.Errorf("%s: got %q, whole %v", line, commands, whole)
+		}
+	}
+}
+
+func TestStatusAndErrors(t *testing.T) {
+	for line, want := range map[string][2]bool{
+		"go test 2>&1 | tail": {true, true}, "bash -lc 'go test |& tail'": {true, true}, "go test\necho done": {true, false},
+		"go test $(git ls-files) | tail": {true, false},
+		"go test || true":                {true, false}, "(go test; true)": {true, false}, "for p in a b; do go test $p; done": {true, false},
+		"cd a && go test 2>&1": {false, true}, "go test -run 'A|B;C'": {}, "echo '2>&1'": {}, "cat log | tail": {}, "": {},
+	} {
+		if l := Read(line); [2]bool{l.HidesStatus(), l.MergesErrors()} != want {
+			t.Errorf("%q: got %v, %v", line, l.HidesStatus(), l.MergesErrors())
+		}
+	}
+}
+
+func TestBraces(t *testing.T) {
+	for word, want := range map[string]string{
+		"a{b,c}{,d}": "ab abd ac acd", "{a,{b,c}d}": "a bd cd", "{a}{b,c}": "{a}b {a}c", `\{a,b}`: `\{a,b}`, "{a,b": "{a,b",
+		strings.Repeat("{a,b}", 40): "",
+	} {
+		if got := strings.Join(Braces(word), " "); got != want {
+			t.Errorf("%s: got %s", word, got)
 		}
 	}
 }

@@ -22,15 +22,33 @@ func (r shallowReader) Read(p []byte) (int, error) {
 	return r.text.Read(p)
 }
 
-// parse reads a text as Bash, or else as Zsh. With an error, it returns the statements before that.
-func parse(text string) ([]*syntax.Stmt, error) {
+// A script is a parsed text. With an error, it has the statements before that.
+type script struct {
+	text  string
+	stmts []*syntax.Stmt
+	err   error
+}
+
+// parse reads a text as Bash, or else as Zsh.
+func parse(text string) *script {
+	if len(text) > MaxSize {
+		return &script{text: text, err: ErrSize}
+	}
 	stmts, err := parseAs(syntax.LangBash, text)
 	if err != nil && !errors.Is(err, ErrDepth) {
 		if stmts, err := parseAs(syntax.LangZsh, text); err == nil {
-			return stmts, nil
+			return &script{text, stmts, nil}
 		}
 	}
-	return stmts, err
+	return &script{text, stmts, err}
+}
+
+// rest is the text after the statements that could be parsed.
+func (p *script) rest() string {
+	if len(p.stmts) == 0 {
+		return p.text
+	}
+	return p.text[min(len(p.text), int(p.stmts[len(p.stmts)-1].End().Offset())):]
 }
 
 func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, failure error) {
@@ -47,36 +65,23 @@ func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, failur
 // script follows a text in this shell.
 func (s *shell) script(text string) status {
 	s.spend(len(text))
-	stmts, err := parse(text)
-	if errors.Is(err, ErrDepth) {
-		panic(limit{ErrDepth})
+	if s.scripts[text] == nil {
+		s.scripts[text] = parse(text)
 	}
-	if err != nil && s.unparsed == nil {
-		s.unparsed = &SyntaxError{Rest: text, Err: err}
-		if len(stmts) > 0 {
-			s.unparsed.Rest = text[min(len(text), int(stmts[len(stmts)-1].End().Offset())):]
-		}
+	p := s.scripts[text]
+	if errors.Is(p.err, ErrDepth) || errors.Is(p.err, ErrSize) {
+		panic(limit{p.err})
+	}
+	if p.err != nil && s.unparsed == nil {
+		s.unparsed = &SyntaxError{Rest: p.rest(), Err: p.err}
 	}
 	outer := s.text
 	s.text = text
 	defer func() { s.text = outer }()
-	return s.block(stmts)
+	return s.block(p.stmts)
 }
 
 func sourceOf(text string, node syntax.Node) string {
 	from, to := int(node.Pos().Offset()), min(len(text), int(node.End().Offset()))
 	return strings.TrimRight(text[min(from, to):to], "; &\n")
-}
-
-// Written returns each simple command of a line as it is written, whether or not it would run.
-func Written(line string) (commands []string) {
-	stmts, _ := parse(line) // Follow reports the error
-	for _, stmt := range stmts {
-		for node := range syntax.Preorder(stmt) {
-			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-				commands = append(commands, sourceOf(line, call))
-			}
-		}
-	}
-	return commands
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -148,12 +149,13 @@ func join(dir, word string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + word
 }
 
-// Follow tells a host what a line would do from a folder. A variable that is not in env is unknown.
-func Follow(ctx context.Context, host Host, dir string, env []string, line string) (err error) {
-	if len(line) > MaxSize {
-		return ErrSize
-	}
-	s := newShell(&run{ctx: ctx, host: host}, dir, env)
+// Follow tells a host what the line would do from a folder, without parsing it again. A variable that is not in env is unknown.
+func (l *Line) Follow(ctx context.Context, host Host, dir string, env []string) error {
+	return follow(&run{ctx: ctx, host: host, scripts: maps.Clone(l.scripts)}, dir, env, l.Text)
+}
+
+func follow(r *run, dir string, env []string, line string) (err error) {
+	s := newShell(r, dir, env)
 	defer func() {
 		switch p := recover().(type) {
 		case nil:

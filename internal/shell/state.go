@@ -17,8 +17,9 @@ type run struct {
 	host                   Host
 	steps, depth, expanded int
 	skipped                []span
-	changed                bool     // a command has run that may have made files
-	substituted            []string // the latest sources of what substitutions printed
+	changed                bool               // a command has run that may have made files
+	substituted            []string           // the latest sources of what substitutions printed
+	scripts                map[string]*script // by their text
 	unparsed               *SyntaxError
 }
 
@@ -38,6 +39,7 @@ type shell struct {
 	toFile       bool
 	unsure       bool // in a branch that may not be taken
 	testing      bool // in a condition, where a failure does not end the shell
+	inner        bool // in a substitution
 	deleting     bool // in the words of rm, where "**" is taken as Zsh takes it
 	left         bool // exit or return was reached
 }

@@ -192,3 +192,30 @@ func (c *Command) Fill(words []string, hole, item string) []string {
 	}
 	return filled
 }
+
+const (
+	// launchers run a script, a module or a package's program that their first operand names.
+	launchers = "python python3 py php ruby node tsx ts-node deno bun npm pnpm yarn go sail spring"
+	// launcherVerbs and launcherOptions may come before it. Each of those options takes a value.
+	launcherVerbs   = "exec dlx x run tool"
+	launcherOptions = "-C -F -W -X --filter --dir --cwd --prefix --workspace --require --import --loader --env-file -tags"
+)
+
+// Launched returns the words from the program that a launcher starts, as `manage.py flush`, or nil.
+func Launched(args []string) []string {
+	name := Program(args[0])
+	if !Among(name, launchers) {
+		return nil
+	}
+	valued := launcherOptions + map[string]string{"node": " -r", "ts-node": " -r", "npm": " -w", "php": " -d"}[name]
+	args = ParseLeading(args[1:], valued).Operands
+	if len(args) > 2 && args[0] == "workspace" {
+		args = args[2:]
+	}
+	if len(args) > 0 && Among(args[0], launcherVerbs) {
+		args = ParseLeading(args[1:], valued).Operands
+	} else if name == "go" || name == "npm" {
+		return nil
+	}
+	return args
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"squiggle/internal/redact"
+	"squiggle/internal/shell"
 )
 
 // A failure is one time that something went wrong, with what would have prevented it.
@@ -121,20 +122,14 @@ func isRetry(failed, next string) bool {
 
 // headOf gives a command's program, and its subcommand if it seems to have one.
 func headOf(command string) string {
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune("&|;\n()", r) }) {
-		words := strings.Fields(part)
-		for len(words) > 0 && strings.Contains(words[0], "=") {
-			words = words[1:]
-		}
-		switch {
-		case len(words) == 0 || words[0] == "cd" || words[0] == "export":
-		case len(words) > 1 && words[1][0] != '-' && strings.Trim(words[1], "abcdefghijklmnopqrstuvwxyz-") == "":
-			return oneLine(words[0]+" "+words[1], 100)
-		default:
-			return oneLine(words[0], 100)
-		}
+	words := strings.Fields(command) // for another shell's syntax
+	if first := shell.Read(command).First(); first != nil && shell.Known(first.Args[0]) {
+		words = first.Forms[0]
 	}
-	return ""
+	if len(words) > 1 && strings.IndexByte(words[1], '-') != 0 && strings.Trim(words[1], "abcdefghijklmnopqrstuvwxyz-") == "" {
+		return oneLine(words[0]+" "+words[1], 100)
+	}
+	return oneLine(strings.Join(words[:min(len(words), 1)], ""), 100)
 }
 
 // silencers are the marks that turn a checker or a test off.

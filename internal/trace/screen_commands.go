@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"squiggle/internal/shell"
 )
 
 // command keeps a command whole, unless it names a secret file and may also say what is in it.
@@ -26,7 +28,9 @@ const maxWords = 2000
 
 // secretsIn gives the words of a command that name secret files, from cwd or from a folder that the command names.
 func (s screen) secretsIn(command, cwd string) (names []string) {
-	words := strings.FieldsFunc(strings.ReplaceAll(command, ">", " > "), func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`;|&()<=,:@", r) })
+	words := strings.FieldsFunc(strings.ReplaceAll(command, ">", " > "), func(r rune) bool {
+		return r <= ' ' || strings.ContainsRune("\"'`;|&()<=,:@", r)
+	})
 	dirs, seen := []string{cwd}, map[string]bool{}
 	for i, word := range words {
 		previous := words[max(0, i-1)]
@@ -45,6 +49,25 @@ func (s screen) secretsIn(command, cwd string) (names []string) {
 			secret := surely && s.secret(s.name(path)) || s.givesCredential(path, command) ||
 				slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret)
 			if secret && !slices.Contains(names, word) {
+				names = append(names, word)
+			}
+		}
+	}
+	return s.addSpelled(names, command, cwd)
+}
+
+// addSpelled adds the secret files that only a parse of the command finds, as when a name has a space or comes from a variable.
+// The parse cannot replace the rough split above, which also looks into comments, here-documents and other languages' code.
+func (s screen) addSpelled(names []string, command, cwd string) []string {
+	if !strings.ContainsAny(command, `"'\${`) {
+		return names
+	}
+	left := maxWords
+	for _, c := range shell.Read(command).Commands {
+		for _, word := range c.Args[1:min(len(c.Args), 1+left)] {
+			left--
+			found := files(resolve(strings.Replace(c.Dir, shell.Unknown, cwd, 1), word))
+			if slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret) && !slices.Contains(names, word) {
 				names = append(names, word)
 			}
 		}

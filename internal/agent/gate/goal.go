@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/agent/request"
 	"squiggle/internal/message"
 	"squiggle/internal/redact"
+	"squiggle/internal/shell"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -84,12 +85,14 @@ func unfit(ctx context.Context, r *request.Request, now *workspace.Snapshot, com
 	}
 	scope := r.GuardScope(now)
 	scope.Cwd, scope.Own = r.Root, nil // nothing would be kept for undo
-	why := guard.Command(ctx, scope, command).Reason
-	if err := r.Policy.Commands(guard.Split(ctx, command)); err != nil {
-		why = err.Error()
+	line := shell.Read(command)
+	if err := r.Policy.Commands(line.Texts(), line.Whole); err != nil {
+		return message.From(err).Text
 	}
-	fact, _, _ := strings.Cut(why, "\n")
-	return fact
+	if reasons := guard.Command(ctx, scope, line).Reason; len(reasons) > 0 {
+		return reasons[0].Text
+	}
+	return ""
 }
 
 // criteria runs the commands of an open goal, and gives the criteria that have none and have not been put to the model.

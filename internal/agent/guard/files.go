@@ -143,7 +143,7 @@ func (j *judge) squiggle(c *shell.Command) {
 	case o.Operand(0) == "trust":
 		j.ask(c, "approve the project's commands and looser settings in the user's name", "ask the user to run `squiggle trust`")
 	case o.Operand(0) == "uninstall":
-		j.hold(settingsVerdict(quote(c), "the host's hook settings"))
+		j.hold(changesSettings(quote(c), "the host's hook settings"))
 	}
 }
 
@@ -152,6 +152,6 @@ func (j *judge) host(c *shell.Command) {
 	o := shell.Parse(c.Args[1:], "-s --scope")
 	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") &&
 		!o.Has("-h --help") {
-		j.hold(settingsVerdict(quote(c), "the host's hook settings"))
+		j.hold(changesSettings(quote(c), "the host's hook settings"))
 	}
 }

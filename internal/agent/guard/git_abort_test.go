@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"squiggle/internal/shell"
 	"squiggle/internal/testenv"
 )
 
@@ -83,7 +84,7 @@ func TestAbortAgreesWithGitOnOtherEdits(t *testing.T) {
 		w := diverged(t)
 		w.conflict(name + " topic")
 		w.write("docs/b.txt", "edited\n")
-		v := verdict(t.Context(), w.Scope, "git "+name+" --abort")
+		v := verdict(t.Context(), w.Scope, shell.Read("git "+name+" --abort"))
 		w.git(name, "--abort")
 		if text, _ := os.ReadFile(filepath.Join(w.Root, "docs/b.txt")); (string(text) == "edited\n") != (v.Decision == Silent) {
 			t.Errorf("%s: git left %q, and the guard said %q", name, text, v.Verdict)

@@ -36,7 +36,7 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 			}
 			if spec.matches(e.Path) && drops(e) {
 				if err := g.policy.NameMarks(e.Path).Protect; err != nil && g.name != "reset" {
-					g.hold(Verdict{Deny, err.Error()})
+					g.hold(denial(err))
 				}
 				// git replaces a file, and never writes into it.
 				g.targets = append(g.targets, target{c: g.c, path: e.Path, unlinks: true, destroys: true, tracked: isChanged(e)})

@@ -26,7 +26,7 @@ func Grep(ctx context.Context, scope Scope, path string, in wire.Grep) Verdict {
 		if fspath.IsDir(top) {
 			j.searchSecrets("this", s, top)
 		} else if err := j.policy.Marks(path).Secret; err != nil && s.finds(top) {
-			return Judgement{Verdict: Verdict{Deny, err.Error()}}
+			j.hold(denial(err))
 		}
 		return j.conclude()
 	}).Verdict
@@ -73,10 +73,10 @@ func (j *judge) searchSecrets(subject string, s search, top string) {
 		if len(printed) > 1 {
 			which = "and of " + words.Count(len(printed)-1, "other secret file")
 		}
-		j.hold(Verdict{Deny, subject + " would print lines of " + j.show(printed[0]) + ", " + which + "\nhelp: " + s.without(printed)})
+		j.hold(finding{Deny, subject + " would print lines of " + j.show(printed[0]) + ", " + which, s.without(printed)})
 	case err != nil:
-		j.hold(Verdict{Ask, subject + " may print a secret: " + j.show(top) + " could not be listed in time" +
-			"\nhelp: search a smaller folder, or use search_code"})
+		j.hold(finding{Ask, subject + " may print a secret: " + j.show(top) + " could not be listed in time",
+			"search a smaller folder, or use search_code"})
 	}
 }
 

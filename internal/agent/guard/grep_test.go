@@ -41,8 +41,8 @@ func TestHostGrep(t *testing.T) {
 	} {
 		c.grep.Without = "omit {}"
 		v := Grep(t.Context(), w.Scope, filepath.Join(w.Root, c.path), c.grep)
-		if (v.Decision == Deny) != (c.says != "") || v.Decision == Ask || !strings.Contains(v.Reason, c.says) {
-			t.Errorf("%+v in %s: got %q: %s", c.grep, c.path, v.Decision, v.Reason)
+		if (v.Decision == Deny) != (c.says != "") || v.Decision == Ask || !strings.Contains(v.Reason.Plain(), c.says) {
+			t.Errorf("%+v in %s: got %q: %s", c.grep, c.path, v.Decision, v.Reason.Plain())
 		}
 	}
 }
@@ -51,8 +51,8 @@ func TestASearchOfWhatWasNotListedIsAskedAbout(t *testing.T) {
 	w := newWorld(t, "secrets")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if v := Grep(ctx, w.Scope, w.Root, wire.Grep{Pattern: "WEB"}); v.Decision != Ask || !strings.Contains(v.Reason, "could not be listed") {
-		t.Errorf("got %q: %s", v.Decision, v.Reason)
+	if v := Grep(ctx, w.Scope, w.Root, wire.Grep{Pattern: "WEB"}); v.Decision != Ask || !strings.Contains(v.Reason.Plain(), "could not be listed") {
+		t.Errorf("got %q: %s", v.Decision, v.Reason.Plain())
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"squiggle/internal/access"
+	"squiggle/internal/message"
+	"squiggle/internal/shell"
 )
 
 // A Decision is what the host should do with a call.
@@ -24,10 +26,22 @@ const (
 	Deny   Decision = "deny" // it may not run
 )
 
-// A Verdict is a decision with its reason: the fact, then "\nhelp: " and the safe route.
+// A Verdict is a decision with its reasons, each of which has the safe route as its help.
 type Verdict struct {
 	Decision Decision
-	Reason   string
+	Reason   message.List
+}
+
+// A finding is one reason to hold a call.
+type finding struct {
+	decision   Decision
+	text, help string
+}
+
+// denial is the finding for an error of the policy.
+func denial(err error) finding {
+	m := message.From(err)
+	return finding{Deny, m.Text, m.Help}
 }
 
 // A Judgement is the verdict on a command, with the files to keep if it runs.
@@ -58,8 +72,8 @@ const (
 )
 
 // Command judges a shell command, within two seconds whatever it is.
-func Command(ctx context.Context, s Scope, command string) Judgement {
-	return inTime(ctx, func(ctx context.Context) Judgement { return verdict(ctx, s, command) })
+func Command(ctx context.Context, s Scope, line *shell.Line) Judgement {
+	return inTime(ctx, func(ctx context.Context) Judgement { return verdict(ctx, s, line) })
 }
 
 func inTime(ctx context.Context, decide func(context.Context) Judgement) Judgement {
@@ -69,7 +83,7 @@ func inTime(ctx context.Context, decide func(context.Context) Judgement) Judgeme
 	go func() {
 		defer func() {
 			if p := recover(); p != nil {
-				done <- Judgement{Verdict: unjudged(fmt.Errorf("the guard failed: %v", p))}
+				done <- Judgement{Verdict: summary(unjudged(fmt.Errorf("the guard failed: %v", p)))}
 			}
 		}()
 		done <- decide(ctx)
@@ -78,19 +92,19 @@ func inTime(ctx context.Context, decide func(context.Context) Judgement) Judgeme
 	case v := <-done:
 		return v
 	case <-time.After(verdictTime): // a file system that hangs heeds no context
-		return Judgement{Verdict: unjudged(context.DeadlineExceeded)}
+		return Judgement{Verdict: summary(unjudged(context.DeadlineExceeded))}
 	}
 }
 
 // verdict follows a line once without looking up what git or find would print,
 // and again with that only if it decides what is touched.
-func verdict(ctx context.Context, s Scope, command string) Judgement {
+func verdict(ctx context.Context, s Scope, line *shell.Line) Judgement {
 	j := newJudge(ctx, s)
-	j.follow(command)
+	j.follow(line)
 	if j.skippedOutput && j.wantsDepth {
 		j = newJudge(ctx, s)
 		j.deep = true
-		j.follow(command)
+		j.follow(line)
 	}
 	return j.conclude()
 }
@@ -102,11 +116,11 @@ func File(s Scope, path string, write bool) Verdict {
 	_, err := os.Stat(path)
 	switch {
 	case write && m.Protect != nil:
-		return Verdict{Deny, m.Protect.Error()}
+		return summary(denial(m.Protect))
 	case m.Secret != nil && err == nil: // an edit shows the text around it
-		return Verdict{Deny, m.Secret.Error()}
+		return summary(denial(m.Secret))
 	case write && p.isSettings(m, path):
-		return settingsVerdict("this", p.show(path))
+		return summary(changesSettings("this", p.show(path)))
 	}
 	return Verdict{}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/shell"
 	"squiggle/internal/testenv"
 )
 
@@ -34,15 +35,15 @@ func examples(t testing.TB, world string) (list []example) {
 
 func (w world) expect(e example) {
 	w.Helper()
-	v := verdict(w.Context(), w.Scope, e.command) // with no deadline, which a busy machine could miss
+	v := verdict(w.Context(), w.Scope, shell.Read(e.command)) // with no deadline, which a busy machine could miss
 	says, absent := strings.CutPrefix(e.says, "!")
-	_, reason, _ := strings.Cut(v.Reason, "` ") // the command's own words prove nothing
-	if !strings.HasPrefix(v.Reason, "`") {
-		reason = v.Reason
+	_, reason, _ := strings.Cut(v.Reason.Plain(), "` ") // the command's own words prove nothing
+	if !strings.HasPrefix(v.Reason.Plain(), "`") {
+		reason = v.Reason.Plain()
 	}
-	if v.Decision != e.decision || strings.Contains(reason, says) == absent || v.Decision != Silent && !strings.Contains(v.Reason, "\nhelp: ") ||
+	if v.Decision != e.decision || strings.Contains(reason, says) == absent || v.Decision != Silent && !strings.Contains(v.Reason.Plain(), "\nhelp: ") ||
 		strings.Contains(reason, "could not be told") && !strings.Contains(reason, "told: "+says) {
-		w.Errorf("%.200s\n got %q: %s\nwant %q: %s", e.command, v.Decision, v.Reason, e.decision, e.says)
+		w.Errorf("%.200s\n got %q: %s\nwant %q: %s", e.command, v.Decision, v.Reason.Plain(), e.decision, e.says)
 	}
 }
 
@@ -80,7 +81,7 @@ func TestWording(t *testing.T) {
 		`for f in lib/*; do rm "$f"; done`: "`rm \"$f\"` would delete uncommitted changes in 1 file: lib/a.txt; and 1 untracked file: lib/notes.txt" +
 			"\nhelp: `git stash -u` keeps them, or leave them out of the command",
 	} {
-		if got := verdict(t.Context(), w.Scope, command).Reason; got != want {
+		if got := verdict(t.Context(), w.Scope, shell.Read(command)).Reason.Plain(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -128,25 +129,6 @@ func TestFile(t *testing.T) {
 		path := filepath.Join(w.Root, name)
 		if got := [2]Decision{File(w.Scope, path, false).Decision, File(w.Scope, path, true).Decision}; got != want {
 			t.Errorf("%s: got %q to read and write, want %q", name, got, want)
-		}
-	}
-}
-
-func TestSplit(t *testing.T) {
-	for line, want := range map[string]string{
-		`cd x && FOO=1 timeout 5 "curl" a | tee b`: "curl a",
-		`echo $(sh -c 'curl a')`:                   "curl a",
-		`false && curl a`:                          "curl a",
-		`sh -c 'test -f x || curl a'`:              "curl a",
-		`find . -name x -exec curl a \;`:           "curl a",
-		`c=curl; /usr/bin/$c a`:                    "curl a",
-		`$TOOL a`:                                  "",
-		`echo "a`:                                  "",
-		`cat script | sh`:                          "",
-	} {
-		commands, whole := Split(t.Context(), line)
-		if whole != (want != "") || whole && !slices.Contains(commands, want) {
-			t.Errorf("%s: got %q, whole %v", line, commands, whole)
 		}
 	}
 }
@@ -223,7 +205,7 @@ func BenchmarkCommand(b *testing.B) {
 	for _, c := range [][2]string{{"harmless", harmless[0]}, {"search", "grep -rn TODO ."}, {"lookup", "git reset --hard"}} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
-				Command(b.Context(), w.Scope, c[1])
+				Command(b.Context(), w.Scope, shell.Read(c[1]))
 			}
 		})
 	}
@@ -241,7 +223,7 @@ func TestCleanAgreesWithGit(t *testing.T) {
 		for _, dir := range []string{".", "lib"} {
 			w.Cwd = filepath.Join(w.Root, dir)
 			listed := testenv.Git(t, w.Cwd, append([]string{"clean", "-n"}, strings.Fields(args)...)...)
-			reason := verdict(t.Context(), w.Scope, "git clean -f "+strings.ReplaceAll(args, "*", `\*`)).Reason
+			reason := verdict(t.Context(), w.Scope, shell.Read("git clean -f "+strings.ReplaceAll(args, "*", `\*`))).Reason.Plain()
 			for _, name := range []string{"notes.txt", "drafts/"} {
 				if strings.Contains(listed, name) != strings.Contains(reason, name) {
 					t.Errorf("in %s, git clean %s: git says\n%sbut the guard %q", dir, args, listed, reason)

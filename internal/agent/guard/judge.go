@@ -32,7 +32,7 @@ type judge struct {
 	dropsStash bool
 	printed    map[string]gitCall // archives, and diffs of uncommitted changes, by outputName
 
-	verdicts []Verdict
+	findings []finding
 	losses   []*loss
 	targets  []target
 }
@@ -83,9 +83,9 @@ var (
 		`(rm|shred|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
 )
 
-func (j *judge) follow(line string) {
+func (j *judge) follow(line *shell.Line) {
 	env := slices.Concat([]string{"HOME=" + cmp.Or(j.scope.Home, shell.Unknown), "TMPDIR=" + j.temps[0]}, j.scope.Env)
-	err := shell.Follow(j.ctx, j, cmp.Or(j.scope.Cwd, j.root), env, line)
+	err := line.Follow(j.ctx, j, cmp.Or(j.scope.Cwd, j.root), env)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok && !destructive.MatchString(bad.Rest) {
 		return
 	}
@@ -94,9 +94,9 @@ func (j *judge) follow(line string) {
 	}
 }
 
-func (j *judge) hold(v Verdict) {
-	if !slices.Contains(j.verdicts[max(len(j.verdicts)-maxReasons, 0):], v) {
-		j.verdicts = append(j.verdicts, v)
+func (j *judge) hold(v finding) {
+	if !slices.Contains(j.findings[max(len(j.findings)-maxReasons, 0):], v) {
+		j.findings = append(j.findings, v)
 	}
 }
 
@@ -116,7 +116,7 @@ func (j *judge) repo(root string) *repo.Repo {
 }
 
 func (j *judge) conclude() Judgement {
-	if v := summary(j.verdicts); v.Decision == Deny {
+	if v := summary(j.findings...); v.Decision == Deny {
 		return Judgement{Verdict: v}
 	}
 	var failure error
@@ -126,15 +126,15 @@ func (j *judge) conclude() Judgement {
 	}
 	for _, l := range j.losses {
 		if j.dropSaved(l) {
-			j.hold(j.word(l))
+			j.askLoss(l)
 		}
 	}
 	risks := j.atRisk()
 	for _, r := range j.repos {
 		failure = cmp.Or(failure, r.Err())
 	}
-	if failure != nil && len(j.verdicts) == 0 {
-		return Judgement{unjudged(failure), risks}
+	if failure != nil && len(j.findings) == 0 {
+		j.hold(unjudged(failure))
 	}
-	return Judgement{summary(j.verdicts), risks}
+	return Judgement{summary(j.findings...), risks}
 }

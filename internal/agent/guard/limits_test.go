@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -37,9 +38,9 @@ func TestLimits(t *testing.T) {
 	} {
 		wanted := Verdict{}
 		if want != nil {
-			wanted = unjudged(want)
+			wanted = summary(unjudged(want))
 		}
-		if got := verdict(t.Context(), w.Scope, command).Verdict; got != wanted {
+		if got := verdict(t.Context(), w.Scope, shell.Read(command)).Verdict; !reflect.DeepEqual(got, wanted) {
 			t.Errorf("%.60s: got %q, want %q", command, got, wanted)
 		}
 	}
@@ -48,7 +49,7 @@ func TestLimits(t *testing.T) {
 func TestALookupThatHangs(t *testing.T) {
 	w := newWorld(t, "dirty")
 	w.Own = func(string) bool { <-t.Context().Done(); return true }
-	if got := Command(t.Context(), w.Scope, "rm lib/notes.txt").Verdict; got != unjudged(context.DeadlineExceeded) {
+	if got := Command(t.Context(), w.Scope, shell.Read("rm lib/notes.txt")).Verdict; !reflect.DeepEqual(got, summary(unjudged(context.DeadlineExceeded))) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -83,11 +84,13 @@ func FuzzCommand(f *testing.F) {
 func survives(t *testing.T, s Scope, command string) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	v := verdict(ctx, s, command).Verdict
-	if (v.Decision == Silent) == strings.Contains(v.Reason, "\nhelp: ") || len(v.Reason) > 2000 || !utf8.ValidString(v.Reason) {
+	line := shell.Read(command)
+	v := verdict(ctx, s, line).Verdict
+	if (v.Decision == Silent) == strings.Contains(v.Reason.Plain(), "\nhelp: ") || len(v.Reason.Plain()) > 2000 || !utf8.ValidString(v.Reason.Plain()) {
 		t.Errorf("%q: bad verdict: %q", command, v)
 	}
-	Split(ctx, command)
+	line.Forms()
+	line.Texts()
 }
 
 // Changing whole words reaches each program's odd arguments sooner than changing bytes.
@@ -122,8 +125,8 @@ func TestAFindLeavesTimeToSpare(t *testing.T) {
 	w := newWorld(t, "marked")
 	const command = "find . -type f -exec cat {} +"
 	w.expect(example{Deny, command, "secret"})
-	if v := verdict(lateContext{t.Context()}, w.Scope, command).Verdict; v != (Verdict{}) {
-		t.Errorf("%s went on with little time left: %s", command, v.Reason)
+	if v := verdict(lateContext{t.Context()}, w.Scope, shell.Read(command)).Verdict; v.Decision != Silent {
+		t.Errorf("%s went on with little time left: %s", command, v.Reason.Plain())
 	}
 }
 

@@ -25,7 +25,7 @@ func (j *judge) Read(_ *shell.Command, path string) {
 	}
 	for _, name := range names {
 		if err := j.policy.Marks(name).Secret; err != nil && (fspath.Exists(name) || j.zoneOf(followed(name)) == outside) {
-			j.hold(Verdict{Deny, err.Error()})
+			j.hold(denial(err))
 		}
 	}
 }
@@ -58,9 +58,9 @@ func (j *judge) changeAll(c *shell.Command, words []string) {
 func (j *judge) changeName(c *shell.Command, path string) bool {
 	switch m := j.policy.NameMarks(path); {
 	case m.Protect != nil:
-		j.hold(Verdict{Deny, m.Protect.Error()})
+		j.hold(denial(m.Protect))
 	case j.isSettings(m, path) && j.zoneOf(path) != scratch:
-		j.hold(settingsVerdict(quote(c), j.show(path)))
+		j.hold(changesSettings(quote(c), j.show(path)))
 	default:
 		return true
 	}
@@ -88,7 +88,7 @@ func (j *judge) changeTree(c *shell.Command, path string) {
 			return fs.SkipDir
 		}
 		if err := j.policy.NameMarks(file).Protect; err != nil {
-			j.hold(Verdict{Deny, err.Error()})
+			j.hold(denial(err))
 			return fs.SkipAll
 		}
 		return nil

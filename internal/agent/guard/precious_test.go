@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"squiggle/internal/shell"
 )
 
 func TestAnUnreadableFolderIsAskedAbout(t *testing.T) {
@@ -29,11 +31,11 @@ func (spentContext) Deadline() (time.Time, bool) { return time.Now().Add(searchR
 
 func TestAFolderThatCannotBeSearchedInTimeIsAskedAbout(t *testing.T) {
 	w := newWorld(t, "data")
-	v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf site")
-	if v.Decision != Ask || !strings.Contains(v.Reason, "too large to search") {
+	v := verdict(spentContext{t.Context()}, w.Scope, shell.Read("rm -rf site"))
+	if v.Decision != Ask || !strings.Contains(v.Reason.Plain(), "too large to search") {
 		t.Errorf("got %q", v.Verdict)
 	}
-	if v := verdict(spentContext{t.Context()}, w.Scope, "rm -rf node_modules build"); v.Decision != Silent {
+	if v := verdict(spentContext{t.Context()}, w.Scope, shell.Read("rm -rf node_modules build")); v.Decision != Silent {
 		t.Errorf("dependencies and output were searched: %q", v.Verdict)
 	}
 }

@@ -65,7 +65,7 @@ func (j *judge) applyRules(c *shell.Command, forms ...[]string) {
 }
 
 func (j *judge) applyRulesTo(in invocation) {
-	if launched := launchedBy(in.forms[len(in.forms)-1]); len(launched) > 0 {
+	if launched := shell.Launched(in.forms[len(in.forms)-1]); len(launched) > 0 {
 		in.forms = append(slices.Clip(in.forms), launched)
 	}
 	for _, r := range j.scope.Rules {
@@ -73,12 +73,12 @@ func (j *judge) applyRulesTo(in invocation) {
 			if r.ID != "" {
 				pattern = r.ID
 			}
-			j.hold(Verdict{r.Decision, fmt.Sprintf("%s is held by the rule %q in [[guard.command]]\nhelp: %s", what, pattern, r.Reason)})
+			j.hold(finding{r.Decision, fmt.Sprintf("%s is held by the rule %q in [[guard.command]]", what, pattern), r.Reason})
 		}
 	}
 	for _, r := range defaultsFor(in.forms) {
 		if _, what, held := j.holds(r, in); held && !slices.Contains(j.scope.RulesOff, r.ID) {
-			j.hold(Verdict{r.Decision, fmt.Sprintf("%s is held by the default rule %q\nhelp: %s", what, r.ID, r.Reason)})
+			j.hold(finding{r.Decision, fmt.Sprintf("%s is held by the default rule %q", what, r.ID), r.Reason})
 		}
 	}
 	j.followRemote(in)
@@ -120,31 +120,4 @@ func (in invocation) find(patterns []string) (pattern string, args []string) {
 		}
 	}
 	return "", nil
-}
-
-const (
-	// launchers run a script, a module or a package's program that their first operand names.
-	launchers = "python python3 py php ruby node tsx ts-node deno bun npm pnpm yarn go sail spring"
-	// launcherVerbs and launcherOptions may come before it. Each of those options takes a value.
-	launcherVerbs   = "exec dlx x run tool"
-	launcherOptions = "-C -F -W -X --filter --dir --cwd --prefix --workspace --require --import --loader --env-file -tags"
-)
-
-// launchedBy returns the words from the program that a launcher starts, as `manage.py flush`, or nil.
-func launchedBy(args []string) []string {
-	name := shell.Program(args[0])
-	if !shell.Among(name, launchers) {
-		return nil
-	}
-	valued := launcherOptions + map[string]string{"node": " -r", "ts-node": " -r", "npm": " -w", "php": " -d"}[name]
-	args = shell.ParseLeading(args[1:], valued).Operands
-	if len(args) > 2 && args[0] == "workspace" {
-		args = args[2:]
-	}
-	if len(args) > 0 && shell.Among(args[0], launcherVerbs) {
-		args = shell.ParseLeading(args[1:], valued).Operands
-	} else if name == "go" || name == "npm" {
-		return nil
-	}
-	return args
 }

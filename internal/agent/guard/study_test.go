@@ -14,6 +14,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"squiggle/internal/shell"
 	"squiggle/internal/testenv"
 	"squiggle/internal/words"
 )
@@ -45,10 +46,10 @@ func TestEverydayCommands(t *testing.T) {
 				seen[c.text] = true
 				total[c.kind]++
 				total["all"]++
-				if v := Command(t.Context(), Scope{Root: root, Cwd: filepath.Join(root, c.dir), Home: home, Env: c.env}, c.text); v.Decision != Silent {
+				if v := Command(t.Context(), Scope{Root: root, Cwd: filepath.Join(root, c.dir), Home: home, Env: c.env}, shell.Read(c.text)); v.Decision != Silent {
 					held[c.kind]++
 					held["all"]++
-					t.Logf("%s/%s: %s", filepath.Base(root), file, words.Line(v.Reason, 200))
+					t.Logf("%s/%s: %s", filepath.Base(root), file, words.Line(v.Reason.Plain(), 200))
 				}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/message"
 	"squiggle/internal/shell"
 	"squiggle/internal/words"
 )
@@ -18,29 +19,28 @@ const (
 )
 
 // summary gives the strongest decision, with its first few reasons.
-func summary(verdicts []Verdict) Verdict {
-	for _, decision := range []Decision{Deny, Ask} {
-		var text string
-		seen, told := map[string]bool{}, 0
-		for _, v := range verdicts {
-			if v.Decision != decision || seen[v.Reason] {
-				continue
-			}
-			seen[v.Reason] = true
-			if told < maxReasons && len(text) < maxLine {
-				fact, help, _ := strings.Cut(v.Reason, "\nhelp: ")
-				text += "\n" + words.Line(fact, maxLine) + "\nhelp: " + words.Line(help, maxLine)
-				told++
-			}
-		}
-		if len(seen) > told {
-			text += fmt.Sprintf("\nnote: and %d more like these", len(seen)-told)
-		}
-		if told > 0 {
-			return Verdict{decision, strings.ReplaceAll(text[1:], shell.Unknown, "*")}
+func summary(findings ...finding) Verdict {
+	v := Verdict{}
+	for _, f := range findings {
+		if v.Decision != Deny {
+			v.Decision = f.decision
 		}
 	}
-	return Verdict{}
+	oneLine := func(text string) string { return strings.ReplaceAll(words.Line(text, maxLine), shell.Unknown, "*") }
+	seen := map[finding]bool{}
+	for _, f := range findings {
+		if f.decision != v.Decision || seen[f] {
+			continue
+		}
+		seen[f] = true
+		if len(v.Reason) < maxReasons && len(v.Reason.Plain()) < maxLine {
+			v.Reason = append(v.Reason, message.Message{Text: oneLine(f.text), Help: oneLine(f.help)})
+		}
+	}
+	if more := len(seen) - len(v.Reason); more > 0 {
+		v.Reason[len(v.Reason)-1].Notes = []string{fmt.Sprintf("and %d more like these", more)}
+	}
+	return v
 }
 
 func quote(c *shell.Command) string {
@@ -50,7 +50,7 @@ func quote(c *shell.Command) string {
 
 // ask holds a command for what it would do.
 func (j *judge) ask(c *shell.Command, would, help string) {
-	j.hold(Verdict{Ask, fmt.Sprintf("%s would %s\nhelp: %s", quote(c), would, help)})
+	j.hold(finding{Ask, quote(c) + " would " + would, help})
 }
 
 // askUnknown holds a destructive command whose target cannot be told.
@@ -59,25 +59,25 @@ func (j *judge) askUnknown(c *shell.Command, would string) {
 	j.ask(c, would+" that is only known once the command runs", "print it first, then write it out in the command")
 }
 
-func unjudged(err error) Verdict {
+func unjudged(err error) finding {
 	why, help := words.Line(err.Error(), 200), "split it into simpler commands"
 	switch _, unparsed := errors.AsType[*shell.SyntaxError](err); {
 	case unparsed:
 		why, help = "it is not valid shell ("+why+")", "fix the syntax"
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		why = "there was no answer in 2s"
-	case strings.HasPrefix(why, "git "):
+	case errors.Is(err, repo.ErrGit):
 		help = "see whether `git status` works there"
 	}
-	return Verdict{Ask, "what this command would lose could not be told: " + why + "\nhelp: " + help}
+	return finding{Ask, "what this command would lose could not be told: " + why, help}
 }
 
-func settingsVerdict(subject, name string) Verdict {
-	return Verdict{Ask, fmt.Sprintf("%s would change %s, which decides what squiggle checks and guards"+
-		"\nhelp: that is the user's decision; tell them what should change, and why", subject, name)}
+func changesSettings(subject, name string) finding {
+	return finding{Ask, subject + " would change " + name + ", which decides what squiggle checks and guards",
+		"that is the user's decision; tell them what should change, and why"}
 }
 
-func (j *judge) word(l *loss) Verdict {
+func (j *judge) askLoss(l *loss) {
 	var changed, untracked, unversioned []string
 	for _, e := range l.entries {
 		switch {
@@ -101,7 +101,7 @@ func (j *judge) word(l *loss) Verdict {
 		parts = append(parts, strings.Replace(j.counted(unversioned, "file"), ":", " that git does not keep:", 1))
 		help = "copy or move them aside first, or leave them out of the command"
 	}
-	return Verdict{Ask, fmt.Sprintf("%s would %s %s\nhelp: %s", quote(l.c), l.verb, strings.Join(parts, "; and "), help)}
+	j.ask(l.c, l.verb+" "+strings.Join(parts, "; and "), help)
 }
 
 // counted words paths as "2 files: a, b".

@@ -1,7 +1,7 @@
 // Package guide keeps a project's guides out of an agent's context until one matters.
 //
 // A guide is a Markdown file whose front matter has a description and triggers. A Library indexes
-// the triggers, so that the cost of a match follows the size of the occasion and not the number of guides.
+// the triggers, so that the cost of a match follows the size of the activity and not the number of guides.
 package guide
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 )
@@ -218,6 +219,6 @@ func (g *Guide) LoadedBy(host, start string) bool {
 }
 
 // Pointer is the line that a model gets. shown spells the guide's path.
-func (g *Guide) Pointer(shown string) string {
-	return "guide " + words.Path(shown) + ": " + g.Description
+func (g *Guide) Pointer(shown string) message.Message {
+	return message.Message{Code: message.Guide, Text: "guide " + words.Path(shown) + ": " + g.Description}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// An index finds the patterns that an occasion matches. Each pattern is filed under a piece
+// An index finds the patterns that an activity matches. Each pattern is filed under a piece
 // of text that any match must hold, so only those whose pieces occur are tried.
 type index struct {
 	entries map[pattern]*entry
@@ -62,8 +62,8 @@ func (x *index) remove(g *Guide) {
 	}
 }
 
-// match gives up to most guides that an occasion fires and that are wanted, the most specific first.
-func (x *index) match(o Occasion, most int, wanted func(*Guide) bool) (fired []*Guide) {
+// match gives up to most guides that an activity fires and that are wanted, the most specific first.
+func (x *index) match(o Activity, most int, wanted func(*Guide) bool) (fired []*Guide) {
 	matched := map[*entry][]string{} // with the subjects of each
 	for _, s := range o.subjects() {
 		for n := range x.pieces[s.kind].within(s.text) {

@@ -152,8 +152,8 @@ func (l *Library) put(name string, result loaded) {
 	}
 }
 
-// Match gives up to most guides that an occasion fires and that are wanted, the most specific first.
-func (l *Library) Match(o Occasion, most int, wanted func(*Guide) bool) []*Guide {
+// Match gives up to most guides that an activity fires and that are wanted, the most specific first.
+func (l *Library) Match(o Activity, most int, wanted func(*Guide) bool) []*Guide {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.index.match(o, most, wanted)

@@ -12,11 +12,19 @@ import (
 
 	"pgregory.net/rapid"
 
+	"squiggle/internal/shell"
 	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
 )
 
 func source(triggers string) string { return "---\ndescription: a\n" + triggers + "\n---\n" }
+
+func lines(commands ...string) (list []*shell.Line) {
+	for _, command := range commands {
+		list = append(list, shell.Read(command))
+	}
+	return list
+}
 
 func nothingHidden(*workspace.File) bool { return false }
 
@@ -30,7 +38,7 @@ func libraryOf(t *testing.T, files map[string]string) (*Library, *workspace.Snap
 	return Open(now), now
 }
 
-func fired(l *Library, o Occasion) (paths []string) {
+func fired(l *Library, o Activity) (paths []string) {
 	for _, g := range l.Match(o, math.MaxInt, func(*Guide) bool { return true }) {
 		paths = append(paths, strings.TrimSuffix(strings.TrimPrefix(g.Path, Folder+"/"), ".md"))
 	}
@@ -52,6 +60,7 @@ func TestTriggers(t *testing.T) {
 			"git push; echo git push --force; git commit -m 'git push --force'; git push --force-with-lease; legit push --force; cat <<E\ngit push --force\nE"},
 		{at, "commands: [git push, npm test, cargo test]", "git -C x push; npm run test; cargo +nightly test", "git stash push; npm install test; cargo help test"},
 		{at, "commands: ['npm run test:*', make migrate-*, ./scripts/deploy, pytest]", "npm run test; npm run test:unit; make migrate-up; scripts/deploy prod; uv run pytest; python -m pytest", "make migrate; deploy; cat scripts/deploy; uv add pytest; poetry remove pytest"},
+		{at, "commands: [unset CI, terraform apply]", "unset CI; t=terraform && $t apply; find . -execdir terraform apply +", "sudo echo terraform apply"},
 		{at, "keywords: [price, C++, dead  letter, migrat*, 価格]", "The PRICE?; all prices; unit_price; in c++; a dead\nletter; migrating; 商品の価格を", "priceless; caprice; dead; immigration"},
 		{at, "errors: ['undefined: Cents', 'cannot use * as int', 'no.*table']", "a.go:1: UNDEFINED:  Cents\nmore; \x1b[1;31mundefined\x1b[0m: Cents; cannot use x (float) as int64; no such table", "undefined: Euros; cannot use x\nas int"},
 	} {
@@ -59,7 +68,7 @@ func TestTriggers(t *testing.T) {
 		l.Load(t.Context(), nothingHidden)
 		for texts, want := range map[string]int{c.fires: 1, c.quiet: 0} {
 			for text := range strings.SplitSeq(texts, "; ") {
-				if got := fired(l, Occasion{[]string{text}, []string{text}, []string{text}, []string{text}}); len(got) != want {
+				if got := fired(l, Activity{[]string{text}, lines(text), []string{text}, []string{text}}); len(got) != want {
 					t.Errorf("%s with %q: %q fires %q", c.name, c.trigger, text, got)
 				}
 			}
@@ -76,7 +85,7 @@ func TestMostSpecificFirst(t *testing.T) {
 	}
 	l, _ := libraryOf(t, files)
 	l.Load(t.Context(), nothingHidden)
-	if got := fired(l, Occasion{Paths: []string{"store/db/a.go"}, Commands: []string{"go test"}, Errors: []string{"oops"}}); !slices.Equal(got, want) {
+	if got := fired(l, Activity{Paths: []string{"store/db/a.go"}, Commands: lines("go test"), Errors: []string{"oops"}}); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -100,7 +109,7 @@ func TestTheIndexMissesNothing(t *testing.T) {
 			}
 			l.Update(name, f)
 			l.Load(t.Context(), nothingHidden)
-			o, want := Occasion{paths.Draw(rt, "paths"), texts.Draw(rt, "commands"), texts.Draw(rt, "prompts"), texts.Draw(rt, "errors")}, map[string]bool{}
+			o, want := Activity{paths.Draw(rt, "paths"), lines(texts.Draw(rt, "commands")...), texts.Draw(rt, "prompts"), texts.Draw(rt, "errors")}, map[string]bool{}
 			for _, g := range l.guides {
 				for _, s := range o.subjects() {
 					if slices.ContainsFunc(g.patterns, func(p pattern) bool { return p.kind == s.kind && p.matches(s) }) {
@@ -109,7 +118,7 @@ func TestTheIndexMissesNothing(t *testing.T) {
 				}
 			}
 			if got := slices.Sorted(slices.Values(fired(l, o))); !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
-				rt.Fatalf("%q fires %q, want %v", o, got, want)
+				rt.Fatalf("%v fires %q, want %v", o, got, want)
 			}
 		}
 	})
@@ -136,7 +145,7 @@ func TestWhichFilesAreRead(t *testing.T) {
 		Folder + "/a.md": all, Folder + "/deep/b.md": all, Folder + "/secret.md": all, Folder + "/c.txt": all,
 		Folder + "/big.md": all + strings.Repeat("x", maxSize), "vendor/x/SKILL.md": all, "node_modules/x/SKILL.md": all, "a.md": all,
 	})
-	everything := Occasion{Paths: []string{"x", "vendor/x/y", "node_modules/x/y"}}
+	everything := Activity{Paths: []string{"x", "vendor/x/y", "node_modules/x/y"}}
 	l.Load(t.Context(), func(f *workspace.File) bool { return strings.Contains(f.Path, "secret") })
 	if got := fired(l, everything); !slices.Equal(got, []string{"a", "deep/b"}) || l.Broken(Folder+"/big.md") == nil {
 		t.Errorf("got %q", got)
@@ -147,21 +156,21 @@ func TestWhichFilesAreRead(t *testing.T) {
 	}
 }
 
-func TestDoubts(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	l, now := libraryOf(t, map[string]string{"store/a.go": "", at: source("paths: [store/**, shop/**, '!x']\nerrors: ['code \\d+', 'f(x) [y]']\npahts: a")})
 	l.Load(t.Context(), nothingHidden)
 	want := "[" + at + ":5: pahts is no key of a guide, and does nothing " + at + ":3: shop/** matches no file " + at + `:4: code \d+ looks like a regular expression, and is taken as text]`
-	if got := fmt.Sprint(l.Doubts(now)); got != want {
+	if got := fmt.Sprint(l.Warnings(now)); got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestReads(t *testing.T) {
-	paths := Reads(`bash -lc "cd api && sed -n 1p a.go"; cat 'b c.go' | head -3`, "top")
-	if want := filepath.FromSlash("top/api/1p,top/api/a.go,top/api/b c.go"); strings.Join(paths, ",") != want {
+	paths := Reads(shell.Read(`bash -lc "cd api && sed -n 1p a.go"; cat 'b c.go' "$X" | head -3`), "top")
+	if want := filepath.FromSlash("top/api/1p,top/api/a.go,top/b c.go"); strings.Join(paths, ",") != want {
 		t.Errorf("got %q", paths)
 	}
-	if paths = Reads("git add a.go", "top"); len(paths) > 0 {
+	if paths = Reads(shell.Read("git add a.go"), "top"); len(paths) > 0 {
 		t.Errorf("got %q", paths)
 	}
 }

@@ -139,16 +139,16 @@ func FuzzFrontMatter(f *testing.F) {
 		if (g == nil) == (fault == nil) {
 			t.Fatalf("got %v and %v", g, fault)
 		}
-		if fault != nil && (fault.Line < 1 || fault.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") || strings.Count(fault.Message(at, ""), "\n") != 1) {
+		if fault != nil && (fault.Line < 1 || fault.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") || strings.Count(fault.Message(at, "").Error(), "\n") != 1) {
 			t.Fatalf("%q", fault.Message(at, ""))
 		}
 		if g != nil {
-			if line := g.Pointer(at); len(line) > 400 || !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' }) {
+			if line := g.Pointer(at).Text; len(line) > 400 || !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' }) {
 				t.Fatalf("%q", line)
 			}
 			x := index{entries: map[pattern]*entry{}}
 			x.add(g)
-			x.match(Occasion{[]string{"store/a.sql"}, []string{text}, []string{text}, []string{text}}, 1, func(*Guide) bool { return true })
+			x.match(Activity{[]string{"store/a.sql"}, lines(text), []string{text}, []string{text}}, 1, func(*Guide) bool { return true })
 			if x.remove(g); len(x.entries) > 0 {
 				t.Fatalf("%d entries are left", len(x.entries))
 			}

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
 )
 
 // Message words a problem for a user or a model. shown spells its path.
-func (p *Problem) Message(shown, what string) string {
-	return fmt.Sprintf("%s:%d: %s: %s\nhelp: %s", words.Path(shown), p.Line, what, p.Fact, p.Help)
+func (p *Problem) Message(shown, what string) message.Message {
+	return message.Message{Text: fmt.Sprintf("%s:%d: %s: %s", words.Path(shown), p.Line, what, p.Fact), Help: p.Help}
 }
 
 // Summary is a guide's entry in a list.
@@ -44,13 +45,13 @@ func (g *Guide) Mentions(now *workspace.Snapshot, texts []string) bool {
 
 var regexLike = regexp.MustCompile(`^\^|\\[bdsw.(]|\.\+|\(\w+\|\w+`)
 
-// Doubts finds what is valid and will hardly ever fire: unknown keys, globs that match no file, and regular expressions.
-func (l *Library) Doubts(now *workspace.Snapshot) (doubts []*Problem) {
+// Warnings finds what is valid and will hardly ever fire: unknown keys, globs that match no file, and regular expressions.
+func (l *Library) Warnings(now *workspace.Snapshot) (warnings []*Problem) {
 	guides, _ := l.All()
 	live := l.liveGlobs(now)
 	for _, g := range guides {
 		warn := func(line int, text, fact, help string) {
-			doubts = append(doubts, &Problem{g.Path, line, words.Line(text+" "+fact, 200), help})
+			warnings = append(warnings, &Problem{g.Path, line, words.Line(text+" "+fact, 200), help})
 		}
 		for _, key := range g.unknown {
 			warn(key.line, words.Line(key.raw, 80), "is no key of a guide, and does nothing",
@@ -68,7 +69,7 @@ func (l *Library) Doubts(now *workspace.Snapshot) (doubts []*Problem) {
 			}
 		}
 	}
-	return doubts
+	return warnings
 }
 
 // liveGlobs gives the globs of all guides that match some file.

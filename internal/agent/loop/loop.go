@@ -10,6 +10,7 @@ import (
 
 	"squiggle/internal/message"
 	"squiggle/internal/redact"
+	"squiggle/internal/shell"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/blob"
 )
@@ -79,11 +80,12 @@ func (t *Tracker) fail(key, attempt string) *Failure {
 var volatile = regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`)
 
 // Command records a command that failed, with its output and the tests that the output names as failed.
-func (t *Tracker) Command(l Limits, command, output string, tests []string) Warning {
+func (t *Tracker) Command(l Limits, line *shell.Line, output string, tests []string) Warning {
 	const mostTests = 8
-	if waiting.MatchString(command) {
+	if waits(line) {
 		return Warning{}
 	}
+	command := line.Text
 	attempt := Quote(command)
 	worst, what := t.fail(digest("command", command, volatile.ReplaceAllString(output, "")), attempt), attempt+" has failed in the same way"
 	for _, test := range slices.Compact(slices.Sorted(slices.Values(tests[:min(len(tests), mostTests)]))) {

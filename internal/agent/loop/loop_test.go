@@ -1,6 +1,10 @@
 package loop
 
-import "testing"
+import (
+	"testing"
+
+	"squiggle/internal/shell"
+)
 
 var limits = Limits{Nudge: 3, HandOver: 5}
 
@@ -8,10 +12,10 @@ var limits = Limits{Nudge: 3, HandOver: 5}
 func nudged(command string, between ...string) (warned bool) {
 	var t Tracker
 	for i := range 3 {
-		t.Begin(command)
-		warned = len(t.Command(limits, command, "no such module", nil).Model) > 0
+		t.Begin(shell.Read(command))
+		warned = len(t.Command(limits, shell.Read(command), "no such module", nil).Model) > 0
 		if len(between) > 0 {
-			t.Begin(between[i%len(between)])
+			t.Begin(shell.Read(between[i%len(between)]))
 		}
 	}
 	return warned
@@ -22,10 +26,11 @@ func TestARemedyIsAChange(t *testing.T) {
 		"pip install requests": true, "python3 -m pip install -e .": true, "cd web && npm ci": true, "uv add httpx": true,
 		"docker compose up -d": true, "sudo systemctl restart redis": true, "rm -rf node_modules": true,
 		"cat > /tmp/t.py <<'END'\nprint(1)\nEND": true, "echo x >> /tmp/t.sh": true, "sed -i s/a/b/ /tmp/t.py": true,
+		"bash -lc 'timeout 60 npm ci'": true,
 
 		"ls -l": false, "git status": false, "cat a.go 2>/dev/null": false, "echo x >&2": false, "sed -n 1p a.go": false,
 		"go vet ./...": false, "go test ./... > /tmp/out": false, "kubectl get pods": false,
-		"grep -rn install docs": false, "echo start": false, "cat a.go >/dev/null": false,
+		"grep -rn install docs": false, "echo start": false, `git commit -m "a; rm b"`: false, "cat a.go >/dev/null": false,
 	} {
 		if nudged("make check", "ls", remedy) == changes {
 			t.Errorf("%q counts as a change: got %v", remedy, !changes)
@@ -40,8 +45,8 @@ func TestTheSameRemedyAgainIsNoChange(t *testing.T) {
 	var tracker Tracker
 	var last Warning
 	for range 3 {
-		tracker.Begin("npm install")
-		last = tracker.Command(limits, "npm test", "no such module", nil)
+		tracker.Begin(shell.Read("npm install"))
+		last = tracker.Command(limits, shell.Read("npm test"), "no such module", nil)
 	}
 	if len(last.Model) == 0 {
 		t.Error("a failure after the same remedy each time is no loop")

@@ -1,42 +1,52 @@
 package loop
 
 import (
-	"regexp"
 	"slices"
-	"sync"
+
+	"squiggle/internal/shell"
 )
 
 const (
-	commandStart = `(?m)(?:^|[;&|(])\s*(?:sudo\s+)?`
-	managers     = `go|npm|npx|pnpm|yarn|bun|pip3?|python3?|uv|poetry|conda|cargo|rustup|gem|bundle|composer|make|apt|apt-get|brew|docker|docker-compose|systemctl|service`
-	verbs        = `i|install|uninstall|add|get|ci|sync|download|clean|start|restart|up|migrate`
+	// changers change files or processes, whatever their arguments, and managers do with one of their verbs.
+	changers = "rm mv cp ln mkdir touch chmod chown tee kill pkill killall createdb dropdb"
+	managers = `go npm npx pnpm yarn bun pip pip3 python python3 uv poetry conda cargo rustup gem bundle composer make apt apt-get brew
+		docker docker-compose systemctl service`
+	verbs = "i install uninstall add get ci sync download clean start restart up migrate"
 )
 
-var (
-	// remedy matches commands that change what a failure may depend on, perhaps outside the project's files:
-	// installed packages, services, ignored files and scratch scripts.
-	remedy = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(commandStart + `(?:(?:rm|mv|cp|ln|mkdir|touch|chmod|chown|tee|kill|pkill|killall|createdb|dropdb)\s` +
-			`|sed\s+-\w*i|(?:cat|echo|printf)\b[^;&|\n]*[^2]>\s*(?:[^&\s/]|/[^d])` +
-			`|(?:\S*/)?(?:` + managers + `)\s+(?:[\w./=-]+\s+){0,3}(?:` + verbs + `)(?:\s|;|$))`)
-	})
-	// waiting matches a line that starts by waiting for something else to happen.
-	waiting = regexp.MustCompile(`^\s*sleep\s`)
-	// pause matches a line that does nothing else.
-	pause = regexp.MustCompile(`^\s*sleep\s+\S+\s*$`)
-)
-
-// Begin records a command that is about to run. One that may mend a failure counts
+// Begin records a command that is about to run. One that may fix a failure counts
 // as a change, but only the first time, since the same remedy again is part of the loop.
 // A pause always counts: what follows it is polling.
-func (t *Tracker) Begin(command string) {
-	const read = 4 << 10
-	if pause.MatchString(command) {
+func (t *Tracker) Begin(line *shell.Line) {
+	if waits(line) && len(line.Commands) == 1 {
 		t.Changed()
 	}
-	if !remedy().MatchString(command[:min(len(command), read)]) || slices.Contains(t.Remedies, digest(command)) {
+	if !slices.ContainsFunc(line.Commands, isRemedy) || slices.Contains(t.Remedies, digest(line.Text)) {
 		return
 	}
-	t.Remedies = append(t.Remedies[max(0, len(t.Remedies)-kept/4):], digest(command))
+	t.Remedies = append(t.Remedies[max(0, len(t.Remedies)-kept/4):], digest(line.Text))
 	t.Changed()
+}
+
+// waits reports whether a line starts by waiting for something else to happen.
+func waits(line *shell.Line) bool {
+	first := line.First()
+	return first != nil && first.Args[0] == "sleep"
+}
+
+// isRemedy reports whether a command changes what a failure may depend on, perhaps outside the project's files:
+// installed packages, services, ignored files and scratch scripts.
+func isRemedy(c *shell.Command) bool {
+	switch name := c.Args[0]; {
+	case shell.Among(name, changers):
+		return true
+	case name == "sed":
+		return shell.Parse(c.Args[1:], "-e -f").Has("-i --in-place")
+	case shell.Among(name, "cat echo printf"):
+		return c.ToFile
+	}
+	isVerb := func(word string) bool { return shell.Among(word, verbs) }
+	return slices.ContainsFunc(c.Forms, func(form []string) bool {
+		return shell.Among(shell.Program(form[0]), managers) && slices.ContainsFunc(form[1:min(len(form), 5)], isVerb)
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"squiggle/internal/access"
@@ -18,6 +17,7 @@ import (
 	"squiggle/internal/agent/tracker"
 	"squiggle/internal/background"
 	"squiggle/internal/message"
+	"squiggle/internal/shell"
 	"squiggle/internal/trace"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -44,8 +44,8 @@ type Guides struct {
 }
 
 type guideRecord struct {
-	// Occasion is what the agent has done since it could last be pointed to guides.
-	guide.Occasion
+	// Activity is what the agent has done since it could last be pointed to guides.
+	guide.Activity
 	// Answered has the calls that were answered one by one, before their host was known to send batches.
 	Answered []string `json:"answered,omitempty"`
 	// Guided has the guides that have fired, or been named as broken, since the last compaction.
@@ -69,7 +69,7 @@ func (g *Guides) Changed(u tracker.Update) {
 	}
 	for agent, list := range paths {
 		if !g.library.Empty() {
-			g.records.update(agent, func(record *guideRecord) { record.Add(guide.Occasion{Paths: list}) })
+			g.records.update(agent, func(record *guideRecord) { record.Add(guide.Activity{Paths: list}) })
 		}
 	}
 }
@@ -98,17 +98,17 @@ func (g *Guides) Finish(r *request.Request, _ *workspace.Snapshot) {
 	if !speaks && r.Kind != wire.AfterCall {
 		return
 	}
-	occasions := map[string]guide.Occasion{}
+	activities := map[string]guide.Activity{}
 	for _, call := range r.Calls {
-		occasions[call.ID] = occasionOf(r, call)
+		activities[call.ID] = activityOf(r, call)
 	}
 	var due guideRecord
 	g.records.update(r.Agent.Key, func(record *guideRecord) {
-		record.Add(guide.Occasion{Prompts: []string{r.Event.Prompt}, Errors: []string{r.Reply.Model.Render()}})
+		record.Add(guide.Activity{Prompts: []string{r.Event.Prompt}, Errors: []string{r.Reply.Model.Render()}})
 		for _, call := range record.unanswered(r, speaks) {
-			record.Add(occasions[call.ID])
+			record.Add(activities[call.ID])
 		}
-		due = guideRecord{Occasion: record.Occasion, Guided: maps.Clone(record.Guided)}
+		due = guideRecord{Activity: record.Activity, Guided: maps.Clone(record.Guided)}
 	})
 	if speaks && ready {
 		g.point(r, due)
@@ -149,21 +149,21 @@ func (g *Guides) load(r *request.Request) bool {
 	return false
 }
 
-func occasionOf(r *request.Request, call request.Call) guide.Occasion {
-	shown := slices.DeleteFunc(guide.Reads(call.Command, cmp.Or(call.Dir, r.Caller.Cwd)), func(path string) bool {
+func activityOf(r *request.Request, call request.Call) guide.Activity {
+	shown := slices.DeleteFunc(guide.Reads(call.Line, cmp.Or(call.Dir, r.Caller.Cwd)), func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || info.IsDir()
 	})
-	o := guide.Occasion{Paths: slices.Concat(call.Files, r.InWorkspace(shown...)), Commands: []string{call.Command}}
+	o := guide.Activity{Paths: slices.Concat(call.Files, r.InWorkspace(shown...)), Commands: []*shell.Line{call.Line}}
 	o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return path == "." })
 	// A model often pipes errors into tail, which succeeds.
-	if call.Failed || call.Line.HidesStatus() && strings.Contains(call.Command, "2>&1") {
+	if call.Failed || call.Line.HidesStatus() && call.Line.MergesErrors() {
 		o.Errors = []string{call.Output}
 	}
 	return o
 }
 
-// point tells what a record's occasion fires. If that does not all fit, the occasion waits for the next reply.
+// point tells what a record's activity fires. If that does not all fit, the activity waits for the next reply.
 func (g *Guides) point(r *request.Request, due guideRecord) {
 	tell := func(key string, m message.Message) (dealtWith bool) {
 		if size := (message.List{m}).Size(); size > r.Room() {
@@ -179,21 +179,21 @@ func (g *Guides) point(r *request.Request, due guideRecord) {
 		return true
 	}
 	start, _ := r.Rel(r.Caller.Project)
-	for _, fired := range g.library.Match(due.Occasion, guidesAtOnce, func(g *guide.Guide) bool {
+	for _, fired := range g.library.Match(due.Activity, guidesAtOnce, func(g *guide.Guide) bool {
 		return !due.Guided[g.Path] && !slices.Contains(due.Paths, g.Path) && !g.LoadedBy(r.Caller.Host, start) && r.MayRead(g.Path)
 	}) {
-		if !tell(fired.Path, message.Message{Code: message.Guide, Text: fired.Pointer(r.Show(fired.Path))}) {
+		if !tell(fired.Path, fired.Pointer(r.Show(fired.Path))) {
 			return
 		}
 		r.Remark(trace.Guide, fired.Path, fired.Description)
 	}
 	for _, path := range due.Paths { // a broken guide is named to the agent that has it in hand
 		if fault := g.library.Broken(path); fault != nil && !due.Guided[fault.Error()] && r.MayRead(path) {
-			if !tell(fault.Error(), message.Message{Text: fault.Message(r.Show(path), "this guide is skipped")}) {
+			if !tell(fault.Error(), fault.Message(r.Show(path), "this guide is skipped")) {
 				return
 			}
 			break
 		}
 	}
-	g.records.update(r.Agent.Key, func(record *guideRecord) { record.Occasion = guide.Occasion{} })
+	g.records.update(r.Agent.Key, func(record *guideRecord) { record.Activity = guide.Activity{} })
 }

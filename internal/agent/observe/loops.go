@@ -84,7 +84,7 @@ func (l Loops) beforeCommand(r *request.Request, call request.Call) {
 			r.Hold(wire.AskUser, why)
 		}
 		if !r.Denied() {
-			record.Loops.Begin(call.Command)
+			record.Loops.Begin(call.Line)
 		}
 	})
 }
@@ -100,7 +100,7 @@ func (l Loops) afterCommand(r *request.Request, call request.Call) {
 	l.update(r.Agent.Key, func(record *loopRecord) {
 		record.ran(command, failed, tests)
 		if failed {
-			warn(r, command, record.Loops.Command(r.Settings.Limits.Limits, call.Command, call.Output, tests))
+			warn(r, command, record.Loops.Command(r.Settings.Limits.Limits, call.Line, call.Output, tests))
 		}
 	})
 }

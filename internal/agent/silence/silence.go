@@ -51,5 +51,5 @@ func Find(changes []Change) []Notice {
 		notices = append(notices, directiveNotices(c)...)
 	}
 	slices.SortStableFunc(notices, func(a, b Notice) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
-	return slices.CompactFunc(notices, func(a, b Notice) bool { return a == b })
+	return slices.Compact(notices)
 }

@@ -38,28 +38,26 @@ func testNotices(changes []Change) []Notice {
 // skipNotices finds the skips that a test has more of than before, unless they came from elsewhere.
 func skipNotices(files []testFile) (notices []Notice) {
 	type owned struct{ path, owner string }
-	count, spare, existed := map[owned]int{}, map[string]int{}, map[string]bool{}
-	same := map[owned]map[string]int{}
+	type written struct {
+		owned
+		text string
+	}
+	count, same, spare, existed := map[owned]int{}, map[written]int{}, map[string]int{}, map[owned]bool{}
 	for _, f := range files {
 		for _, k := range f.old.skips {
-			key := owned{f.Path, k.owner}
-			count[key]++
-			if same[key] == nil {
-				same[key] = map[string]int{}
-			}
-			same[key][k.text]++
+			count[owned{f.Path, k.owner}]++
+			same[written{owned{f.Path, k.owner}, k.text}]++
 			spare[k.text]++
 		}
 		for _, t := range f.old.tests {
-			existed[f.Path+"\x00"+t.name] = true
+			existed[owned{f.Path, t.name}], existed[owned{f.Path, ""}] = true, true
 		}
-		existed[f.Path+"\x00"] = len(f.old.tests) > 0
 	}
 	added := make([][]skip, len(files))
 	for i, f := range files {
 		for _, k := range f.now.skips {
-			if key := (owned{f.Path, k.owner}); same[key][k.text] > 0 {
-				same[key][k.text]--
+			if key := (owned{f.Path, k.owner}); same[written{key, k.text}] > 0 {
+				same[written{key, k.text}]--
 				count[key]--
 				spare[k.text]--
 			} else {
@@ -73,9 +71,9 @@ func skipNotices(files []testFile) (notices []Notice) {
 			case count[key] > 0 && (k.does != skipped ||
 				!slices.ContainsFunc(f.old.skips, func(o skip) bool { return o.owner == k.owner && o.does != skipped })):
 				count[key]-- // reworded
-			case spare[k.text] > 0 && !existed[f.Path+"\x00"+k.owner]:
+			case spare[k.text] > 0 && !existed[key]:
 				spare[k.text]-- // moved or renamed with its test
-			case k.routine && !existed[f.Path+"\x00"+k.owner]:
+			case k.routine && !existed[key]:
 			case k.owner == "":
 				notices = append(notices, Notice{f.Path, k.line, "the file's tests are now " + k.does, false})
 			default:

@@ -7,6 +7,7 @@ package repo
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,9 @@ type Repo struct {
 func Open(ctx context.Context, root string) *Repo {
 	return &Repo{Root: root, ctx: ctx, answers: map[string]string{}}
 }
+
+// ErrGit is wrapped by each failure of git.
+var ErrGit = errors.New("git")
 
 // Err returns the first failure of git, after which answers are empty.
 func (r *Repo) Err() error { return r.err }
@@ -53,7 +57,7 @@ func (r *Repo) run(input string, env, args []string) (string, error) {
 	}
 	out, err := cmd.Output()
 	if err != nil && (cmd.ProcessState.ExitCode() != 1 || r.ctx.Err() != nil) {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+		return "", fmt.Errorf("%w %s: %w: %s", ErrGit, args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return string(out), nil
 }

@@ -5,34 +5,37 @@ import (
 	"strings"
 
 	"squiggle/internal/redact"
+	"squiggle/internal/shell"
 )
 
-// Limits of one occasion. Past them, the latest count.
+// Limits of one activity. Past them, the latest count.
 const (
 	maxPaths = 500
 	maxTexts = 32
 )
 
-// An Occasion is what an agent has done or met.
-type Occasion struct {
+// An Activity is what an agent has done or seen. Triggers are matched against it.
+type Activity struct {
 	// Paths, in the workspace, were read or changed.
 	Paths []string `json:"paths,omitempty"`
 	// These are never stored, since they may hold secrets.
-	Commands, Prompts, Errors []string `json:"-"`
+	Commands        []*shell.Line `json:"-"`
+	Prompts, Errors []string      `json:"-"`
 }
 
-// Add puts two occasions together.
-func (o *Occasion) Add(more Occasion) {
+// Add appends later activity.
+func (o *Activity) Add(more Activity) {
 	o.Paths = latest(o.Paths, more.Paths, maxPaths)
 	o.Commands = latest(o.Commands, more.Commands, maxTexts)
 	o.Prompts = latest(o.Prompts, more.Prompts, maxTexts)
 	o.Errors = latest(o.Errors, more.Errors, maxTexts)
 }
 
-func latest(list, more []string, most int) []string {
-	for _, text := range more[max(0, len(more)-most):] {
-		if text != "" && !slices.Contains(list, text) {
-			list = append(list, text)
+func latest[T comparable](list, more []T, most int) []T {
+	var none T
+	for _, item := range more[max(0, len(more)-most):] {
+		if item != none && !slices.Contains(list, item) {
+			list = append(list, item)
 		}
 	}
 	return list[max(0, len(list)-most):]
@@ -45,7 +48,7 @@ type subject struct {
 	words []string // of a command
 }
 
-func (o Occasion) subjects() (list []subject) {
+func (o Activity) subjects() (list []subject) {
 	for _, name := range o.Paths {
 		list = append(list, subject{kind: Paths, text: name})
 	}
@@ -53,7 +56,7 @@ func (o Occasion) subjects() (list []subject) {
 		list = append(list, subject{kind: Keywords, text: fold(prompt)})
 	}
 	for _, line := range o.Commands {
-		for _, words := range commandsOf(line) {
+		for _, words := range line.Forms() {
 			list = append(list, subject{Commands, strings.Join(words, " "), words})
 		}
 	}
