@@ -32,7 +32,7 @@ func testReadOnly(t *testing.T, l Launcher, adds bool) {
 		t.Errorf("%v; these succeeded:\n%s\nwant:\n%s", err, out, strings.Join(want, "\n"))
 	}
 	if err := os.WriteFile(root+"/.git/config", nil, 0o644); err != nil {
-		t.Errorf("the path is shut outside the sandbox too: %v", err)
+		t.Errorf("the path is read-only outside the sandbox too: %v", err)
 	}
 }
 

@@ -12,7 +12,7 @@ func (r *run) examine(files fileSet) {
 	var open []string
 	for _, file := range files.sorted() {
 		_, skipped := r.skips[file]
-		if _, judged := r.verdicts[file]; skipped || judged || !r.lang.isSource(file) || !lint.Has(r.tree, file) {
+		if _, done := r.verdicts[file]; skipped || done || !r.lang.isSource(file) || !lint.Has(r.tree, file) {
 			continue
 		}
 		spec, err := r.locate(file)
@@ -54,7 +54,7 @@ func (r *run) ask(spec *spec, files []string) {
 		}
 	}
 	for _, file := range files {
-		if _, judged := r.verdicts[file]; !judged && err != nil {
+		if _, done := r.verdicts[file]; !done && err != nil {
 			r.skips[file] = lint.Skip{Reason: oneLine(err.Error()), Retry: true}
 		}
 	}

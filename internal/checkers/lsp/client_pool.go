@@ -18,7 +18,7 @@ import (
 // A Pool runs the language servers of one workspace. It is safe for concurrent use.
 type Pool struct {
 	site     lint.Site
-	checkers []*checker
+	checkers []lint.Checker
 	limits
 
 	// lifetime ends with Close, and takes every process with it.
@@ -83,13 +83,7 @@ func newPool(site lint.Site, shared *slots) *Pool {
 }
 
 // Checkers gives a checker for each built-in language. They are also lint.Warmers.
-func (p *Pool) Checkers() []lint.Checker {
-	list := make([]lint.Checker, len(p.checkers))
-	for i, c := range p.checkers {
-		list[i] = c
-	}
-	return list
-}
+func (p *Pool) Checkers() []lint.Checker { return slices.Clone(p.checkers) }
 
 // Close ends the pool's own servers and waits for them.
 func (p *Pool) Close() error {

@@ -60,7 +60,7 @@ func (r *spec) leavesOut(file string) bool { return r.covers != nil && !r.covers
 // An answer is what a server says of one file.
 type answer struct {
 	items []diagnostic
-	// loose is set if the file is in no project, so that only its syntax can be judged.
+	// loose is set if the file is in no project, so that only its syntax can be checked.
 	loose bool
 	// note, if not empty, is worth saying once.
 	note string
