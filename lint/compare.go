@@ -30,8 +30,8 @@ type Change struct {
 	// in KnownAt; if that is nil they are matched by file and message.
 	Known   []Finding
 	KnownAt Tree
-	// Owed are the findings that Before has. One that was fixed since, and is back in After, is new.
-	Owed []Finding
+	// OpenBefore are the findings that were open in Before. One that was fixed since, and is back in After, is new.
+	OpenBefore []Finding
 }
 
 // A Finding is a diagnostic that a change introduced.
@@ -145,7 +145,8 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 		return nil, err
 	}
 	for i, d := range before.old {
-		if j := before.next[i]; j >= 0 && slices.ContainsFunc(change.Owed, func(f Finding) bool { return identical(f.Diagnostic, d) }) {
+		same := func(f Finding) bool { return identical(f.Diagnostic, d) }
+		if j := before.next[i]; j >= 0 && slices.ContainsFunc(change.OpenBefore, same) {
 			before.taken[j] = false
 		}
 	}

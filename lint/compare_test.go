@@ -271,7 +271,7 @@ func TestCompareFollowsKnownFindings(t *testing.T) {
 func TestCompareReportsAFixedFindingThatComesBack(t *testing.T) {
 	before := fakeTree{"a": "use:x"}
 	change := changeOf(before, fakeTree{"a": "use:x one"})
-	change.Owed = allFindings(before)
+	change.OpenBefore = allFindings(before)
 	if got := describe(mustCompare(t, change).New); got != "a:1 use:x" {
 		t.Errorf("got %q", got)
 	}

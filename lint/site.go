@@ -2,7 +2,6 @@ package lint
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"os"
 	"os/exec"
@@ -75,9 +74,14 @@ func (s Site) SecretNames() map[string]bool {
 	return names
 }
 
+// A Missing is something that a checker needs, and how to get it. As an error it is one line, fit to be a Skip's reason.
+type Missing struct{ Text, Help string }
+
+func (m Missing) Error() string { return m.Text + "; " + m.Help }
+
 // Untrusted is the error for a tool whose only copy may not run.
 func Untrusted(name string) error {
-	return fmt.Errorf("%s waits for trust; approve the repository's copy, or install another", name)
+	return Missing{name + " waits for trust", "approve the repository's copy, or install another"}
 }
 
 // Path lists the folders in which programs are sought for the project in a folder of

@@ -96,7 +96,7 @@ func (j *Job) Change() lint.Change {
 	if j.batch == nil {
 		return c
 	}
-	c.Before, c.Owed = j.after.With(j.batch.Earlier), j.batch.OpenBefore
+	c.Before, c.OpenBefore = j.after.With(j.batch.Earlier), j.batch.OpenBefore
 	origin := maps.Clone(j.origin)
 	for _, path := range c.Paths {
 		if _, has := origin[path]; !has {

@@ -91,19 +91,19 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, name string) {
 
 // Locate gives the program that would check a file. It starts nothing. An error says
 // what is lacking and how to get it. For a file that the tool does not apply to, all are empty.
-func (c *checker) Locate(tree lint.Tree, name string) (program, misses string, err error) {
+func (c *checker) Locate(tree lint.Tree, name string) (program string, misses lint.Missing, err error) {
 	if !c.tool.source(name) {
-		return "", "", nil
+		return "", misses, nil
 	}
 	dir, ok := c.tool.project(tree, name)
 	if !ok {
-		return "", "", nil
+		return "", misses, nil
 	}
 	j, err := c.newJob(tree, dir)
 	if err != nil {
-		return "", "", err
+		return "", misses, err
 	}
-	return j.executable(), "", nil
+	return j.executable(), misses, nil
 }
 
 // byProject groups the files of a request that the tool applies to.

@@ -43,7 +43,7 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	t := c.tool
 	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: cmp.Or(t.program, t.name), root: tree.Root()}
 	if !strings.Contains(filepath.ToSlash(j.program), "/") {
-		found, err := c.site.Require(dir, j.program, fmt.Errorf("%s is not installed; %s", j.program, t.install))
+		found, err := c.site.Require(dir, j.program, lint.Missing{Text: j.program + " is not installed", Help: t.install})
 		if err != nil {
 			return nil, err
 		}

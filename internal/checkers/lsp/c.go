@@ -41,10 +41,11 @@ func clangdSettings(file string, text []byte) (string, error) {
 func locateClangd(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	root, database, info := findCompileCommands(tree.Root(), folder)
 	if info == nil {
-		return nil, errors.New("clangd needs a compile_commands.json; " +
-			"make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`")
+		return nil, lint.Missing{Text: "clangd needs a compile_commands.json",
+			Help: "make one with `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`"}
 	}
-	program, err := site.Require(root, "clangd", errors.New("clangd is not installed; install the system's clangd or llvm package"))
+	missing := lint.Missing{Text: "clangd is not installed", Help: "install the system's clangd or llvm package"}
+	program, err := site.Require(root, "clangd", missing)
 	if err != nil {
 		return nil, err
 	}

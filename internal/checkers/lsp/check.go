@@ -122,8 +122,8 @@ func (r *run) result() (result lint.Result) {
 		spec, _ := r.locate(file)
 		for _, d := range v.errors {
 			switch {
-			case spec.missingDeps != "" && spec.needsDeps(r.index, d):
-				result.Notes = append(result.Notes, spec.missingDeps)
+			case spec.missingDeps.Text != "" && spec.needsDeps(r.index, d):
+				result.Notes = append(result.Notes, spec.missingDeps.Error())
 			case spec.suppresses == nil || !spec.suppresses(r.index, d):
 				result.Diagnostics = append(result.Diagnostics, d)
 			}

@@ -24,7 +24,7 @@ type spec struct {
 	stamp string
 	// missingDeps, if not empty, says that the project's dependencies were not found.
 	// Then needsDeps reports whether that alone may be the cause of a diagnostic.
-	missingDeps string
+	missingDeps lint.Missing
 	needsDeps   func(*index, lint.Diagnostic) bool
 	// suppresses, if set, reports whether the project has no reason to take a diagnostic for an error.
 	suppresses func(*index, lint.Diagnostic) bool

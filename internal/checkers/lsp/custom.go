@@ -49,10 +49,10 @@ func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*spec, er
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		program = absolute(tree.Root(), program)
 	}
-	missing := fmt.Errorf("%s is not installed; install it, or correct the command of the server %s", s.Command[0], s.Name)
+	missing := lint.Missing{Text: s.Command[0] + " is not installed", Help: "install it, or correct the command of the server " + s.Name}
 	program, err := site.Require(root, program, missing)
 	if err != nil || !exists(program) {
-		return nil, cmp.Or(err, missing)
+		return nil, cmp.Or[error](err, missing)
 	}
 	return &spec{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
 }

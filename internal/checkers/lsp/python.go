@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -34,7 +33,7 @@ var pythonProjects = []string{"pyrightconfig.json", "ty.toml", "pyproject.toml",
 
 func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	project := findPythonProject(tree, folder)
-	missing := errors.New("neither pyright nor ty is installed; run `npm install --global pyright` or `pip install ty`")
+	missing := lint.Missing{Text: "neither pyright nor ty is installed", Help: "run `npm install --global pyright` or `pip install ty`"}
 	pyright, noPyright := site.Require(project.root, "pyright-langserver", missing)
 	ty, noTy := site.Require(project.root, "ty", noPyright)
 	hasPyright, hasTy := noPyright == nil, ty != ""
@@ -56,8 +55,8 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 		r.suppresses = suppressPython(site)
 	}
 	if env == "" {
-		r.missingDeps = "no Python environment was found, so imports of other people's packages are not checked; create .venv, " +
-			"or activate an environment before starting the agent"
+		r.missingDeps = lint.Missing{Text: "no Python environment was found, so imports of other people's packages are not checked",
+			Help: "create .venv, or activate an environment before starting the agent"}
 		r.needsDeps = project.needsDeps
 	}
 	return r, nil

@@ -34,8 +34,8 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, err
 		return nil, err
 	}
 	if declared := uninstalled(tree, folder); len(declared) > 0 {
-		r.missingDeps = "there is no node_modules, so imports of the packages in package.json, and what needs their types, " +
-			"are not checked; install them"
+		r.missingDeps = lint.Missing{Text: "there is no node_modules, so imports of the packages in package.json, " +
+			"and what needs their types, are not checked", Help: "install them"}
 		r.needsDeps = declared.needsDeps
 	}
 	return r, nil
@@ -58,8 +58,8 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 			pull:     pullNative, classify: classifyTypeScript,
 		}, nil
 	}
-	missing := fmt.Errorf("TypeScript %d needs typescript-language-server; run `npm install --global typescript-language-server`",
-		compiler.major)
+	missing := lint.Missing{Text: fmt.Sprintf("TypeScript %d needs typescript-language-server", compiler.major),
+		Help: "run `npm install --global typescript-language-server`"}
 	program, err := site.Require(folder, "typescript-language-server", missing)
 	if err != nil {
 		return nil, err

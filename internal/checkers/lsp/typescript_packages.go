@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -25,7 +24,7 @@ type compiler struct {
 
 // findCompiler prefers the package that an import would find to the tsc on PATH.
 func findCompiler(site lint.Site, root, folder string) (compiler, error) {
-	missing := errors.New("TypeScript is not installed; run `npm install --save-dev typescript`")
+	var missing error = lint.Missing{Text: "TypeScript is not installed", Help: "run `npm install --save-dev typescript`"}
 	dir := absolute(root, folder)
 	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
 		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {

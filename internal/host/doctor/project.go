@@ -121,24 +121,25 @@ func (s *section) checkers(root string) {
 	for _, problem := range set.Problems() {
 		s.add(Problem, "settings", problem, "fix that setting")
 	}
-	list := set.Equipment(withoutSamples{tree})
+	list := set.Statuses(withoutSamples{tree})
 	for _, note := range set.Withheld() {
 		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
 	}
 	rare := rarity(withoutSamples{tree}, list)
 	for _, e := range list {
 		files := e.Language + ", as in " + e.Example + ": "
-		if e.Lack != "" {
+		if e.Blocked.Text != "" {
 			status := Problem
 			if rare(e) {
 				status = Note
 			}
-			s.add(status, e.Checker, files+e.Lack, fmt.Sprintf("fix that, or disable %q in %s", e.Checker, config.FileName))
+			help := fmt.Sprintf("%s; or disable %q in %s", cmp.Or(e.Blocked.Help, "fix that"), e.Checker, config.FileName)
+			s.add(status, e.Checker, files+e.Blocked.Text, help)
 		} else if e.Program != "" {
 			s.add(OK, e.Checker, e.Language+": "+install.Show(e.Program), "")
 		}
-		if e.Misses != "" {
-			s.add(Note, e.Checker, files+e.Misses, "")
+		if e.Gap.Text != "" {
+			s.add(Note, e.Checker, files+e.Gap.Text, e.Gap.Help)
 		}
 	}
 	if len(list) == 0 {
@@ -154,7 +155,7 @@ func (t withoutSamples) Folders() []string {
 }
 
 // rarity gives a test for a language in which a project has only a stray script or sample. Its missing checker is no problem.
-func rarity(tree lint.Tree, list []checkers.Equipment) func(checkers.Equipment) bool {
+func rarity(tree lint.Tree, list []checkers.Status) func(checkers.Status) bool {
 	const share = 20 // it has less than a twentieth of the files of the commonest
 	files, most := map[string]int{}, 0
 	for _, folder := range tree.Folders() {
@@ -165,5 +166,5 @@ func rarity(tree lint.Tree, list []checkers.Equipment) func(checkers.Equipment) 
 	for _, e := range list {
 		most = max(most, files[path.Ext(e.Example)])
 	}
-	return func(e checkers.Equipment) bool { return files[path.Ext(e.Example)]*share < most }
+	return func(e checkers.Status) bool { return files[path.Ext(e.Example)]*share < most }
 }
