@@ -95,15 +95,17 @@ func (d *document) place(offset int) string {
 }
 
 // occurrences returns at most limit places of sub in s, overlapping ones included.
-func occurrences(s, sub string, limit int) []span {
-	var found []span
+func occurrences(s, sub string, limit int) []span { return findAll(s, sub, limit, 1) }
+
+// findAll returns at most limit places of sub in s, each at least step bytes after the one before.
+func findAll(s, sub string, limit, step int) (found []span) {
 	for from := 0; len(found) < limit && from <= len(s); {
 		i := strings.Index(s[from:], sub)
 		if i < 0 {
 			break
 		}
 		found = append(found, span{from + i, from + i + len(sub)})
-		from += i + 1
+		from += i + step
 	}
 	return found
 }

@@ -111,19 +111,11 @@ func (d *document) exact(e Edit) []span {
 }
 
 // search counts overlapping matches when there must be just one, and goes left to right for all.
-func search(s, sub string, all bool) (found []span) {
-	if !all {
-		return occurrences(s, sub, maxPlaces)
+func search(s, sub string, all bool) []span {
+	if all {
+		return findAll(s, sub, maxReplacements+1, len(sub))
 	}
-	for from := 0; len(found) <= maxReplacements; {
-		i := strings.Index(s[from:], sub)
-		if i < 0 {
-			break
-		}
-		from += i + len(sub)
-		found = append(found, span{from - len(sub), from})
-	}
-	return found
+	return occurrences(s, sub, maxPlaces)
 }
 
 func (d *document) flatSpans(inText ...span) []span {

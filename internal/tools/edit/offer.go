@@ -48,7 +48,7 @@ func nonBlankLines(text string) []string {
 // offer ends the refusal with the near text if that is surely the place, and otherwise with the lines to read.
 // how says what to do with the text. It reports whether it offered that.
 func (d *document) offer(r *refusal, near candidate, old, how string) bool {
-	r.advise("read %s, and if that is the place, copy the text from there", d.lineRange(near.span))
+	r.Help = "read " + d.lineRange(near.span) + ", and if that is the place, copy the text from there"
 	if !d.canOffer(near, old) {
 		return false
 	}
@@ -59,7 +59,6 @@ func (d *document) offer(r *refusal, near candidate, old, how string) bool {
 	if fold(text) != fold(old) {
 		r.note("correct that word in the new text too, unless you mean to change it")
 	}
-	r.shortHelp = r.Help
-	r.advise("if that is the place, %s:\n%s", how, text)
+	r.Help, r.shortHelp = "if that is the place, "+how+":\n"+text, r.Help
 	return true
 }

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/workspace/atomicwrite"
 	"squiggle/internal/workspace/blob"
 )
 
@@ -97,15 +99,11 @@ func copyFile(from, to string, modTime time.Time) error {
 		return err
 	}
 	defer in.Close()
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	err = atomicwrite.ReplaceWith(to, func(w io.Writer) error {
+		_, err := io.Copy(w, in)
 		return err
-	}
-	_, err = io.Copy(out, in)
-	if err = errors.Join(err, out.Close(), os.Chtimes(to, modTime, modTime)); err != nil {
-		os.Remove(to)
-	}
-	return err
+	})
+	return cmp.Or(err, os.Chtimes(to, modTime, modTime))
 }
 
 // Settle records what the calls that have ended did to the files that were kept for them, and lets go of the rest.
