@@ -1,13 +1,9 @@
 package lint
 
 import (
-	"bytes"
 	"context"
 	"slices"
-	"strings"
 	"sync"
-
-	"squiggle/internal/linemap"
 )
 
 // A Change is a step from one version of a workspace to another.
@@ -32,6 +28,9 @@ type Change struct {
 	KnownAt Tree
 	// OpenBefore are the findings that were open in Before. One that was fixed since, and is back in After, is new.
 	OpenBefore []Finding
+	// Dormant are findings that are gone, and may come back. Unless Seek is set, no file is checked for their sake.
+	Dormant []Mark
+	Seek    bool
 }
 
 // A Finding is a diagnostic that a change introduced.
@@ -43,17 +42,18 @@ type Finding struct {
 	Premature bool `json:"premature,omitempty"`
 	// Hidden is set on a known finding whose file could not be checked. It may be fixed or not.
 	Hidden bool `json:"hidden,omitempty"`
-	// Fixed is set on a known finding that is gone.
+	// Fixed is set on a known finding that is gone, and so is Mark.
 	Fixed bool `json:"-"`
+	Mark  Mark `json:"-"`
 }
 
 // An Outcome is the effect of a change.
 type Outcome struct {
 	New []Finding
-	// Known holds the present state of each of the change's known findings, in the same order.
-	Known   []Finding
-	Skipped []Skip
-	Notes   []string
+	// Known and Dormant hold the present state of each of the change's, in the same order.
+	Known, Dormant []Finding
+	Skipped        []Skip
+	Notes          []string
 }
 
 // Compare finds what a change introduced. The earlier version is checked only
@@ -65,55 +65,30 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 		withLint := k.Kind == Lint || touched()[k.Path]
 		request.Targets = append(request.Targets, Target{Path: k.Path, Build: k.Build, Lint: withLint, Code: k.Code})
 	}
-	request.Targets = append(request.Targets, renamed(checker, change)...)
+	finder := newFinder(checker, change)
+	request.Targets = append(request.Targets, finder.targets()...)
 	after, err := checker.Check(ctx, request)
 	if err != nil {
 		return Outcome{}, err
 	}
 	out := Outcome{Skipped: after.Skipped, Notes: after.Notes}
 	var known []bool
-	out.Known, known = follow(change, after)
+	out.Known, known = finder.follow(after)
+	out.Dormant = finder.wake(after.Diagnostics, known)
 	if len(change.Paths) > 0 && slices.Contains(known, false) {
 		out.New, err = introduced(ctx, checker, change, after.Diagnostics, known)
 	}
 	return out, err
 }
 
-// renamed gives the new files that have the line of a known finding whose own file is gone, whoever moved it.
-func renamed(checker Checker, change Change) (targets []Target) {
-	if change.KnownAt == nil {
-		return nil
-	}
-	lost := slices.DeleteFunc(slices.Clone(change.Known), func(k Finding) bool { return Has(change.After, k.Path) })
-	if len(lost) == 0 {
-		return nil
-	}
-	diff := newDiffer(change.KnownAt, change.After)
-	for _, path := range Diff(change.KnownAt, change.After) {
-		if Has(change.KnownAt, path) || !checker.Concerns(path) {
-			continue
-		}
-		text, _ := change.After.Read(path) // one that cannot be read cannot be checked
-		for _, k := range lost {
-			if line := strings.TrimSpace(linemap.At(diff.file(k.Path).Old, k.Line)); line != "" && bytes.Contains(text, []byte(line)) {
-				targets = append(targets, Target{Path: path, Build: k.Build, Lint: k.Kind == Lint, Code: k.Code})
-			}
-		}
-	}
-	return targets
-}
-
 // follow finds the known findings among the present diagnostics, and says which of those they are.
-func follow(change Change, after Result) ([]Finding, []bool) {
-	at := change.KnownAt
-	if at == nil {
-		at = change.After
-	}
+func (f finder) follow(after Result) ([]Finding, []bool) {
+	change := f.change
 	old := make([]Diagnostic, len(change.Known))
 	for i, k := range change.Known {
 		old[i] = k.Diagnostic
 	}
-	p := pair(newDiffer(at, change.After), old, after.Diagnostics)
+	p := pair(f.diff, old, after.Diagnostics)
 	if change.KnownAt == nil {
 		p.round(sameFileAndMessage, func(_, _ Diagnostic) bool { return true })
 	}
@@ -133,6 +108,8 @@ func follow(change Change, after Result) ([]Finding, []bool) {
 			}
 		} else if k.Hidden {
 			k.Line, k.Cause = p.diff.file(k.Path).Likeliest(k.Line), p.diff.carry(k.Cause)
+		} else {
+			k.Mark = f.moved(f.mark(k.Diagnostic))
 		}
 	}
 	return list, p.taken

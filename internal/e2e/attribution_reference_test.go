@@ -82,7 +82,6 @@ type author struct {
 	host   *world  // nil for the user
 	parent *author // of a subagent
 
-	seen    sources  // the files at its last report
 	told    []string // the open errors that it knows of
 	away    []string // those of told that have been absent since
 	suspect []string // errors that may be its own, which it has yet to hear of
@@ -162,7 +161,7 @@ func (r *attribution) checkReport(a *author, text string) error {
 		}
 	}
 	slices.Sort(want.own)
-	a.seen, a.told, a.away, a.suspect, a.popped = r.files, open, nil, nil, nil
+	a.told, a.away, a.suspect, a.popped = open, nil, nil, nil
 	if len(open) == 0 {
 		a.held = nil
 	}
@@ -177,7 +176,7 @@ func (r *attribution) checkStop(a *author, model, user string) error {
 		set += errors[name].path + " " + name + "\n"
 	}
 	if a.changed && len(open) > 0 && a.holds < mostHolds && !slices.Contains(a.held, set) {
-		a.seen, a.told, a.away = r.files, open, nil
+		a.told, a.away = open, nil
 		a.held, a.holds = append(a.held, set), a.holds+1
 		return r.compare(a, model, feedback{own: open})
 	}

@@ -23,9 +23,6 @@ type scenario struct {
 	branch  string
 	commits map[string]sources // the head of each branch
 	stash   *stashEntry
-	writers map[fileText]*author // who last wrote each text
-
-	uncertain []string // the errors from overlapping commands
 
 	random *rand.Rand
 	number int // of the step, which makes its new names unique
@@ -60,7 +57,7 @@ func newScenario(t *testing.T) *scenario {
 	a := &author{name: "a", host: w}
 	s := &scenario{
 		attribution: attribution{files: files, authors: map[string]*author{"old": nil, "theirs": nil}},
-		w:           w, branch: "main", writers: map[fileText]*author{},
+		w:           w, branch: "main",
 		cast:    []*author{{name: "user"}, a, {name: "b", host: w.as("b", "")}, {name: "sub", host: w.as("a", "sub"), parent: a}},
 		commits: map[string]sources{"main": files, "other": with(files, "f1.go", files["f1.go"]+"var _ = theirs\n")},
 	}
@@ -90,11 +87,11 @@ func (s *scenario) observe(by *author) {
 type sourceEdit struct{ path, text, what string }
 
 // chooseEdit breaks a file, breaks another by way of it, fixes an error, or only moves lines down.
-// Most often an author goes on with a file of its own, since git steps are often kept from shared ones.
+// Half the time an author goes on with a file of its own, so that some stashes have one author.
 func (s *scenario) chooseEdit(by *author, avoid string) sourceEdit {
 	paths := namesExcept(sortedNames(s.files), []string{avoid})
 	path := pickOne(s, paths)
-	if s.random.IntN(4) > 0 {
+	if s.random.IntN(2) > 0 {
 		path = paths[len(paths)-1-slices.Index(s.cast, by)]
 	}
 	text, name := s.files[path], fmt.Sprintf("n%d_%d", s.number, len(s.log))
@@ -132,7 +129,6 @@ func (s *scenario) callFor(e sourceEdit, shell bool) fakehost.Call {
 // apply writes an edit, which counts as by's, or with nil as nobody's for certain.
 func (s *scenario) apply(e sourceEdit, by *author) {
 	s.w.must(testenv.WriteFile(filepath.Join(s.w.root, e.path), e.text, 0o644))
-	s.writers[fileText{e.path, e.text}] = by
 	if by != nil {
 		by.changed = true
 	}
@@ -215,7 +211,7 @@ func (s *scenario) overlapCommands(*author) error {
 	return s.call(a, fakehost.Bash("make a"), func() error {
 		return s.call(b, fakehost.Bash("make b"), func() error {
 			s.apply(sourceEdit{path: path, text: s.files[path] + "var _ = " + name + "\n"}, nil)
-			a.suspect, b.suspect, s.uncertain = []string{name}, []string{name}, append(s.uncertain, name)
+			a.suspect, b.suspect = []string{name}, []string{name}
 			return nil
 		})
 	})
@@ -252,12 +248,9 @@ func (s *scenario) stashOrPop(by *author) error {
 	if head[path] != "" && s.files[path] != "" && s.random.IntN(3) > 0 {
 		paths, command = []string{path}, "git stash push -q "+path
 	}
-	if writer := s.writers[fileText{path, s.files[path]}]; writer != nil && s.random.IntN(3) > 0 {
-		by = writer
-	}
 	left := s.files.taking(paths, head)
 	// To stash a fix brings an error back, and no rule says whose that is.
-	if len(left.errorsNotIn(s.files)) > 0 || s.gapOnReturn(left, s.files) || s.gapInStash(by, left, s.files) {
+	if len(left.errorsNotIn(s.files)) > 0 {
 		return errNotNow
 	}
 	s.stash, by.changed = &stashEntry{by, paths, s.files}, true
@@ -269,9 +262,6 @@ func (s *scenario) pop(by *author) error {
 		by = s.stash.by
 	}
 	popped := s.files.taking(s.stash.paths, s.stash.files)
-	if s.gapOnReturn(s.files, popped) || s.gapInStash(by, s.files, popped) {
-		return errNotNow
-	}
 	s.stash, by.changed, by.popped = nil, true, popped.errorsNotIn(s.files)
 	return s.command(by, "git stash pop -q")
 }
@@ -283,7 +273,7 @@ func (s *scenario) stashed(path string) bool {
 
 func (s *scenario) switchBranch(by *author) error {
 	other := map[string]string{"main": "other", "other": "main"}[s.branch]
-	if s.stash != nil || s.gapOnReturn(s.files, s.commits[other]) || s.gapOnReturn(s.commits[other], s.files) {
+	if s.stash != nil {
 		return errNotNow
 	}
 	s.commits[s.branch], s.branch = s.files, other
@@ -300,11 +290,6 @@ func (s *scenario) stop(by *author) error {
 		return s.checkStop(by, reply.Model, reply.User)
 	}
 	s.retire(by)
-	for text, writer := range s.writers {
-		if writer == by {
-			s.writers[text] = by.parent
-		}
-	}
 	id := fmt.Sprint("sub", s.number)
 	s.cast[3] = &author{name: id, host: s.w.as("a", id), parent: by.parent}
 	return s.compare(by, by.host.event("SubagentStop").text, feedback{})
@@ -320,9 +305,6 @@ func (s *scenario) prompt(by *author) error {
 }
 
 func (s *scenario) restart(*author) error {
-	if s.gapOnRestart() {
-		return errNotNow
-	}
 	s.note(s.cast[0], "squiggle daemon stop")
 	s.w.squiggle(0, "daemon", "stop")
 	return nil

@@ -55,18 +55,18 @@ func (a *agent) trimTouched(most int) {
 }
 
 func (a *agent) recent() []string {
-	return slices.SortedFunc(maps.Keys(a.Touched), func(x, y string) int { return cmp.Or(a.Touched[y].Compare(a.Touched[x]), cmp.Compare(x, y)) })
+	latestFirst := func(x, y string) int { return cmp.Or(a.Touched[y].Compare(a.Touched[x]), cmp.Compare(x, y)) }
+	return slices.SortedFunc(maps.Keys(a.Touched), latestFirst)
 }
 
 // Owns reports whether all that git lacks of a file is the agent's work, and not that of another in its session.
 func (a Agent) Owns(path string) (owns bool) {
-	a.with(func(s *session, self *agent) {
-		owns = s.Own[path]
-		for _, other := range s.Agents {
-			owns = owns && (other == self || other.Touched[path].IsZero())
-		}
-	})
+	a.with(func(s *session, a *agent) { owns = s.Own[path] && !s.othersTouched(a, path) })
 	return owns
+}
+
+func (s *session) othersTouched(self *agent, path string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Agents)), func(a *agent) bool { return a != self && !a.Touched[path].IsZero() })
 }
 
 // AtRest reports whether the agent has no call in progress, and nothing to check or to follow.

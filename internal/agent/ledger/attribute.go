@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -29,8 +28,8 @@ type change struct {
 	open, by []claimant
 	// movedFrom is the uncommitted file with the same text that went as this one came.
 	movedFrom string
-	// asStashed says that it leaves the file just as git's stash has it, and conflicted that a pop has left markers in it.
-	asStashed, conflicted bool
+	// popped says that it only brings the file back from git's stash, and shared that the pop has work that may be another's.
+	popped, shared bool
 }
 
 func (c *change) certain() bool { return len(c.by) == 1 && c.by[0].claim.sure() && !c.Mixed }
@@ -43,13 +42,14 @@ func (c *change) madeBy(session string) bool {
 
 // Attribute gives each change up to a snapshot to the agents that may have made it. A change that is nobody's just moves
 // the baseline. Those of modes alone are only looked up. Calls must come one at a time, in the order of the snapshots.
-func (l *Ledger) Attribute(now *workspace.Snapshot, contents, modes []workspace.Change, checkers Concerned) (attributed, chmods []Attributed) {
-	changes := l.inspect(contents, checkers)
+func (l *Ledger) Attribute(now *workspace.Snapshot, texts, modes []workspace.Change, checkers Concerned) (edits, chmods []Attributed) {
+	changes := l.inspect(texts, checkers)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.now
 	l.now = now
 	agents := l.findClaimants(changes)
+	l.markSharedPops(changes)
 	movers := map[string]*session{}
 	for _, c := range changes {
 		for _, s := range l.sessions {
@@ -63,11 +63,10 @@ func (l *Ledger) Attribute(now *workspace.Snapshot, contents, modes []workspace.
 		for _, checker := range c.checkers {
 			l.ticks[checker]++
 		}
-		attributed = append(attributed, c.attributed())
-		foreign := len(c.by) > 0 && l.sessions[c.by[0].agent.key.Session].foreign(c)
-		l.remember(c, foreign, movers[c.Path])
+		edits = append(edits, c.attributed())
+		l.remember(c, movers[c.Path])
 		for _, a := range agents {
-			deferred = append(deferred, a.enqueue(c, foreign, before)...)
+			deferred = append(deferred, a.enqueue(c, before)...)
 		}
 	}
 	for _, f := range deferred {
@@ -76,7 +75,7 @@ func (l *Ledger) Attribute(now *workspace.Snapshot, contents, modes []workspace.
 	for _, mode := range modes {
 		chmods = append(chmods, (&change{Change: mode, open: claimantsOf(agents, mode.Path)}).attributed())
 	}
-	return attributed, chmods
+	return edits, chmods
 }
 
 func (l *Ledger) findClaimants(changes []*change) []*agent {
@@ -111,32 +110,26 @@ func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*cha
 	}
 	findMoves(changes)
 	var summed []*workspace.File
-	stashes := map[*change]workspace.Stash{}
+	pops := map[*change]pop{}
 	l.mu.Lock()
-	agents := l.findClaimants(changes)
+	l.findClaimants(changes)
 	for _, c := range changes {
-		if slices.ContainsFunc(agents, func(a *agent) bool { return len(a.Faulty[c.Path]) > 0 }) {
-			summed = append(summed, c.After)
-		}
 		for name, s := range l.sessions {
 			if earlier, unverified := s.Unverified[c.Path]; unverified && !c.madeBy(name) {
 				summed = append(summed, earlier, c.Before, c.After)
 			}
 		}
 		if len(c.by) > 0 && len(c.by[0].claim.Stash[c.Path]) > 0 {
-			stashes[c] = c.by[0].claim.Stash
+			_, stashedHere := l.sessions[c.by[0].agent.key.Session].Stashed[c.Path]
+			pops[c] = pop{c.by[0].claim.Stash, stashedHere}
 		}
 	}
 	l.mu.Unlock()
 	for _, f := range summed {
 		SumOf(f)
 	}
-	for c, stash := range stashes {
-		c.asStashed, c.conflicted = stash.Holds(c.Change), true
-		if c.After != nil {
-			text, err := c.After.Text()
-			c.conflicted = err != nil || bytes.Contains(text, []byte("\n>>>>>>> Stashed changes"))
-		}
+	for c, pop := range pops {
+		c.popped = pop.explains(c.Change)
 	}
 	return changes
 }
@@ -162,33 +155,30 @@ func findMoves(changes []*change) {
 }
 
 // enqueue gives an agent's queues a change. What it returns must run once all changes of the sync have had their turn.
-func (a *agent) enqueue(c *change, foreign bool, before *workspace.Snapshot) (deferred []func()) {
+func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func()) {
 	var claim *Claim
 	if i := slices.IndexFunc(c.by, func(by claimant) bool { return by.agent == a }); i >= 0 {
 		claim = c.by[i].claim
 	}
-	back := len(c.by) == 0 && a.wroteFaulty(c) // a stash that is popped, or a branch switched to again
-	mine := claim != nil || back
+	mine, uncertain := claim != nil, !c.certain() || c.shared
 	for _, checker := range c.checkers {
 		if a.Queues[checker] == nil && !mine {
 			continue
 		}
 		q := a.queue(checker)
-		lost := claim != nil && a.losesTrack(q, c, claim, foreign)
-		uncertain := !c.certain() && !back || lost
+		q.Disturbed = max(q.Disturbed, c.disturbs(mine))
 		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.Uncertain != uncertain })
 		if mine {
 			deferred = append(deferred, func() { q.enqueue(c.Change, uncertain, claim) })
-		}
-		if !mine || lost {
-			deferred = append(deferred, func() { delete(q.Origin, c.Path) })
+		} else {
+			delete(q.Origin, c.Path)
 		}
 	}
 	return deferred
 }
 
 // remember enters a change in the sessions' records. mover is the session whose own file it was moved from, or nil.
-func (l *Ledger) remember(c *change, foreign bool, mover *session) {
+func (l *Ledger) remember(c *change, mover *session) {
 	ignored := cmp.Or(c.After, c.Before).Ignored
 	for name, s := range l.sessions {
 		author := c.certain() && c.by[0].agent.key.Session == name
@@ -199,7 +189,7 @@ func (l *Ledger) remember(c *change, foreign bool, mover *session) {
 		case !c.madeBy(name):
 			s.share(c)
 		default:
-			s.answerFor(c, foreign)
+			s.answerFor(c)
 		}
 		switch {
 		case ignored && !access.MayBeSecret(c.Path): // the guard asks about no other
@@ -244,18 +234,6 @@ func (s *session) share(c *change) {
 	if !c.ByGit {
 		delete(s.Stashed, c.Path)
 	}
-}
-
-// faultyKept bounds the sums kept for one file.
-const faultyKept = 8
-
-func (a *agent) noteFaulty(path string, sums ...string) {
-	all := append(a.Faulty[path], sums...)
-	a.Faulty.set(path, all[max(0, len(all)-faultyKept):])
-}
-
-func (a *agent) wroteFaulty(c *change) bool {
-	return slices.Contains(a.Faulty[c.Path], c.After.KnownSum())
 }
 
 // SumOf is empty for a file that is absent or cannot be read.

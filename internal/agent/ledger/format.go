@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"squiggle/internal/redact"
 	"squiggle/internal/workspace"
+	"squiggle/lint"
 )
 
 // formatVersion is that of the encoded ledger.
@@ -57,8 +59,9 @@ type stored struct {
 	Sums []map[string]string `json:"sums,omitempty"`
 }
 
-// versions yields each of the ledger's sets of versions, in a fixed order.
+// versions yields each of the ledger's sets of versions, in a fixed order. Sets that the first release lacked come last.
 func (l *Ledger) versions() (list []Versions) {
+	var last []Versions
 	for _, name := range slices.Sorted(maps.Keys(l.sessions)) {
 		s := l.sessions[name]
 		list = append(list, s.Unverified)
@@ -66,14 +69,14 @@ func (l *Ledger) versions() (list []Versions) {
 			a := s.Agents[id]
 			list = append(list, a.Earlier)
 			for _, checker := range a.checkers() {
-				list = append(list, a.Queues[checker].Origin)
+				list, last = append(list, a.Queues[checker].Origin), append(last, a.Queues[checker].OpenAt)
 				for _, b := range a.Queues[checker].Batches {
 					list = append(list, b.Earlier)
 				}
 			}
 		}
 	}
-	return list
+	return append(list, last...)
 }
 
 // Encode gives the ledger without earlier texts, which is quick enough for every step.
@@ -87,9 +90,7 @@ func (l *Ledger) Encode() ([]byte, error) {
 func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error) {
 	for a := range l.agents() {
 		for _, q := range a.Queues {
-			q.PositionsStale = slices.ContainsFunc(q.Open, func(s *Squiggle) bool {
-				return q.openAt == nil || version(q.openAt.File(s.Path)) != version(l.now.File(s.Path))
-			})
+			q.keepOpenAt(l.now)
 			for _, b := range q.Batches {
 				b.Uncertain = b.Uncertain || b.until != nil // its end is not kept
 			}
@@ -111,6 +112,29 @@ func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error)
 	return data, texts, err
 }
 
+// keepOpenAt records what the next process needs of openAt: the squiggles' files, and the absence of those they may have moved to.
+func (q *queue) keepOpenAt(now *workspace.Snapshot) {
+	q.PositionsStale = q.openAt == nil
+	if q.PositionsStale || q.idle() {
+		return
+	}
+	var paths []string
+	for _, s := range q.Open {
+		paths = append(paths, s.Path, cmp.Or(s.Cause.Path, s.Path))
+	}
+	for _, d := range q.Dormant {
+		paths = append(paths, d.Path)
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return now.File(path) == nil }) {
+		paths = append(paths, slices.DeleteFunc(lint.Diff(q.openAt, now), func(path string) bool { return lint.Has(q.openAt, path) })...)
+	}
+	for _, path := range paths {
+		if version(q.openAt.File(path)) != version(now.File(path)) {
+			q.OpenAt.Keep(path, q.openAt.File(path))
+		}
+	}
+}
+
 // Lost has the files whose earlier texts did not survive a restart: those that were queued, by agent, and the unverified, by session.
 type Lost struct {
 	Queued     map[Key][]string
@@ -130,11 +154,15 @@ func (l *Ledger) Decode(data []byte, kept func(path, sum string) *workspace.File
 	}
 	l.sessions = s.Sessions
 	lost := Lost{map[Key][]string{}, map[string][]string{}}
+	openAtSize := map[*queue]int{}
 	for name, session := range l.sessions {
 		lost.Unverified[name] = slices.Collect(maps.Keys(session.Unverified))
 		for id, a := range session.Agents {
 			a.key = Key{name, id}
 			lost.Queued[a.key] = a.unchecked()
+			for _, q := range a.Queues {
+				openAtSize[q] = len(q.OpenAt)
+			}
 		}
 	}
 	for i, set := range l.versions() {
@@ -150,6 +178,7 @@ func (l *Ledger) Decode(data []byte, kept func(path, sum string) *workspace.File
 	for a := range l.agents() {
 		for _, q := range a.Queues {
 			q.Batches = slices.DeleteFunc(q.Batches, func(b *batch) bool { return len(b.Earlier) == 0 })
+			q.PositionsStale = q.PositionsStale || len(q.OpenAt) < openAtSize[q]
 		}
 		lost.Queued[a.key] = without(lost.Queued[a.key], a.unchecked())
 	}
@@ -187,14 +216,15 @@ func (a *agent) unchecked() (paths []string) {
 
 // whole reports whether decoding left no nil where the ledger expects none.
 func (s stored) whole() bool {
+	broken := func(q *queue) bool {
+		return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil) || slices.Contains(q.Dormant, nil)
+	}
 	for _, session := range s.Sessions {
 		if session == nil || session.Agents == nil {
 			return false
 		}
 		for _, a := range session.Agents {
-			if a == nil || slices.Contains(a.Claims, nil) || slices.ContainsFunc(slices.Collect(maps.Values(a.Queues)), func(q *queue) bool {
-				return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil)
-			}) {
+			if a == nil || slices.Contains(a.Claims, nil) || slices.ContainsFunc(slices.Collect(maps.Values(a.Queues)), broken) {
 				return false
 			}
 		}
@@ -203,15 +233,15 @@ func (s stored) whole() bool {
 }
 
 // Resume sets the workspace from which the next changes start. intact says that it is the one that the last process left.
+// Nothing else may use the ledger meanwhile.
 func (l *Ledger) Resume(baseline *workspace.Snapshot, intact bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.now = baseline
 	for a := range l.agents() {
 		for _, q := range a.Queues {
 			if intact && !q.PositionsStale {
-				q.openAt = baseline
+				q.openAt = baseline.With(q.OpenAt)
 			}
+			q.OpenAt = nil
 		}
 	}
 }

@@ -21,6 +21,7 @@ type Job struct {
 	after   *workspace.Snapshot
 	origin  Versions
 	open    []*Squiggle
+	dormant []*dormant
 	change  lint.Change
 }
 
@@ -47,6 +48,11 @@ func (q *queue) begin(now *workspace.Snapshot) *Job {
 	j.Last = j.after == now && len(q.Batches) == 0
 	for _, s := range q.Open {
 		j.change.Known = append(j.change.Known, s.Finding)
+	}
+	// Even the agent's own writing can bring back what others took away, as `git apply` does.
+	j.dormant, j.change.Seek = q.wokenBy(max(q.Disturbed, byOthers)), q.Disturbed != undisturbed
+	for _, d := range j.dormant {
+		j.change.Dormant = append(j.change.Dormant, d.Mark)
 	}
 	if q.openAt != nil {
 		j.change.KnownAt = q.openAt
@@ -77,7 +83,8 @@ func (j *Job) Same(other *Job) bool {
 	a, b := cmp.Or(j.batch, new(batch)), cmp.Or(other.batch, new(batch))
 	return j.after == other.after && maps.Equal(j.origin, other.origin) &&
 		maps.Equal(a.Earlier, b.Earlier) && a.Shell == b.Shell && a.Stash == b.Stash && slices.Equal(a.OpenBefore, b.OpenBefore) &&
-		j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known)
+		j.change.KnownAt == other.change.KnownAt && slices.Equal(j.change.Known, other.change.Known) &&
+		j.change.Seek == other.change.Seek && slices.Equal(j.change.Dormant, other.change.Dormant)
 }
 
 // Paths lists the changed files that the job checks.
@@ -129,45 +136,55 @@ func (j *Job) Fail(reason string) {
 
 // Finish records a job's outcome, unless its queue has gone to another agent meanwhile.
 func (j *Job) Finish(out lint.Outcome) {
-	sums := map[string]string{}
-	if j.batch != nil && !j.batch.Uncertain && len(out.New)+len(j.open) > 0 {
-		for path := range j.batch.Earlier {
-			if file := j.after.File(path); file != nil && !file.Ignored && SumOf(file) != "" {
-				sums[path] = SumOf(file)
-			}
-		}
-	}
 	j.agent.withQueue(j.checker, func(a *agent, q *queue) {
 		if q.running != j {
 			return
 		}
 		a.update(q, j, out)
-		for path, sum := range sums {
-			// A later text of a faulty file may well have the same fault.
-			if len(q.Open) > 0 && (len(out.New) > 0 || len(a.Faulty[path]) > 0) {
-				a.noteFaulty(path, sum)
+		q.retryBlocked(j, out.Skipped, j.agent.ledger.now)
+		if len(q.blocked) == 0 && len(out.Dormant) == len(j.dormant) && j.Last && j.Tick == j.agent.ledger.ticks[j.checker] {
+			q.Disturbed = undisturbed
+		}
+		if len(q.blocked) == 0 && j.batch != nil && j.batch.Uncertain { // as for any change that is someone else's
+			for path := range j.batch.Earlier {
+				delete(q.Origin, path)
 			}
 		}
-		q.retryBlocked(j, out.Skipped, j.agent.ledger.now)
 		q.running = nil
 	})
 }
 
-// update closes the squiggles that a job found fixed, and opens the new ones.
+// update puts to rest the squiggles that a job found gone, and opens those that are new or back.
 func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
+	wokenBy := byGit
+	if j.change.Seek {
+		wokenBy = byOthers
+	}
+	var gone []*dormant
 	for i, s := range j.open {
 		s.Finding = out.Known[i]
+		if s.Fixed && s.blamed() {
+			gone = append(gone, &dormant{s.Mark, wokenBy})
+		}
 		if s.Fixed && s.Told && s.blamed() && !s.Echo {
 			a.Fixed++
 		}
 	}
 	q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Fixed })
 	inherited := len(q.Open) > 0 && !slices.Contains(j.open, q.Open[len(q.Open)-1]) // from a subagent, meanwhile
+	for i, f := range out.Dormant {
+		j.dormant[i].Mark = f.Mark
+		if !f.Fixed {
+			q.Open = append(q.Open, &Squiggle{Finding: f, Step: a.Steps})
+			q.Dormant = slices.DeleteFunc(q.Dormant, func(d *dormant) bool { return d == j.dormant[i] })
+		}
+	}
+	q.addDormant(gone)
 	for _, f := range out.New {
 		q.Open = append(q.Open, &Squiggle{Finding: f, Uncertain: j.batch.Uncertain, Step: a.Steps})
 	}
 	q.openAt = j.after
-	if inherited || len(q.Open) == 0 {
+	if inherited || len(q.Open)+len(q.Dormant) == 0 {
 		q.openAt = nil
 	}
 	a.Notes = append(a.Notes, out.Notes...)

@@ -56,8 +56,6 @@ type agent struct {
 	Claims []*Claim `json:"claims,omitempty"`
 	// Queues are by checker, so that a slow one holds up no other.
 	Queues dict[*queue] `json:"lanes,omitempty"`
-	// Faulty has, by path, the sums of texts that the agent wrote and that had squiggles.
-	Faulty dict[[]string] `json:"faulty,omitempty"`
 
 	// What has not been told yet, besides what is in the queues.
 	Fixed int      `json:"fixed,omitempty"`
@@ -224,9 +222,6 @@ func (s *session) retire(sub *agent, now *workspace.Snapshot) {
 	if sub.Gate.Changed {
 		main.Gate.noteChange()
 	}
-	for path, sums := range sub.Faulty {
-		main.noteFaulty(path, sums...)
-	}
 	for path, at := range sub.Touched {
 		main.touch(path, at)
 	}
@@ -243,7 +238,7 @@ func (a Agent) EndSession() {
 		main.prompt()
 		main.trimTouched(touchedKept / 5)
 		main.Claims, main.Step = nil, Step{}
-		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() })
+		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() && len(q.Dormant) == 0 })
 		s.Ended, s.Own, s.Stashed = true, nil, nil
 		if len(s.Unverified) > touchedKept {
 			s.settle(true)

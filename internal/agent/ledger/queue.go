@@ -20,8 +20,13 @@ type queue struct {
 	Open []*Squiggle `json:"open,omitempty"`
 	// openAt is the version that Open's positions are in. It is nil if that was lost.
 	openAt *workspace.Snapshot
-	// PositionsStale tells the next process that Open's positions are not those in the files as this one left them.
-	PositionsStale bool `json:"adrift,omitempty"`
+	// Between processes, OpenAt has the files in which openAt differs from the present, and PositionsStale says that it was lost.
+	OpenAt         Versions `json:"openAt,omitempty"`
+	PositionsStale bool     `json:"adrift,omitempty"`
+
+	Dormant []*dormant `json:"dormant,omitempty"`
+	// Disturbed is the strongest kind of change since a check last covered the present.
+	Disturbed disturbance `json:"disturbed,omitempty"`
 
 	// Slow is set once a wait for the checker has timed out, until one succeeds.
 	Slow bool `json:"slow,omitempty"`
@@ -57,7 +62,9 @@ func (a *agent) queue(checker string) *queue {
 func (a *agent) checkers() []string { return slices.Sorted(maps.Keys(a.Queues)) }
 
 // idle reports whether the queue has nothing to check or to follow.
-func (q *queue) idle() bool { return len(q.Batches) == 0 && len(q.Open) == 0 && q.running == nil }
+func (q *queue) idle() bool {
+	return len(q.Batches) == 0 && len(q.Open) == 0 && q.running == nil && len(q.wokenBy(q.Disturbed)) == 0
+}
 
 // A QueueStatus is the state of an agent's dealings with one checker.
 type QueueStatus struct {
@@ -180,4 +187,6 @@ func (q *queue) inherit(from *queue) {
 		s.Told, s.Premature = false, false
 	}
 	q.Open, q.Batches = append(q.Open, from.Open...), append(from.Batches, q.Batches...)
+	q.Disturbed = max(q.Disturbed, from.Disturbed)
+	q.addDormant(from.Dormant)
 }

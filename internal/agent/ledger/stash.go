@@ -1,26 +1,55 @@
 package ledger
 
-// foreign reports whether a change only brings back from git's stash what may be others' work.
-// Whatever else a command that pops does is the agent's writing, and so is a conflict.
-func (s *session) foreign(c *change) bool {
-	own, away := s.Stashed[c.Path]
-	by := c.by[0]
-	if own || len(by.claim.Stash[c.Path]) == 0 {
-		return false
-	}
-	// What the session put away may come back merged, as after a pull.
-	return c.asStashed || away && len(by.agent.Faulty[c.Path]) == 0 && !c.conflicted
+import (
+	"bytes"
+	"slices"
+
+	"squiggle/internal/workspace"
+)
+
+// A pop is what is known of a file that a command may have brought back from git's stash.
+type pop struct {
+	stash       workspace.Stash
+	stashedHere bool // by the same session
 }
 
-// answerFor enters one of the session's changes in Unverified, unless it is foreign.
-func (s *session) answerFor(c *change, foreign bool) {
-	switch claim, own := c.by[0].claim, s.Stashed[c.Path]; {
+// explains reports whether the pop is all that happened to the file, which it reads. A conflict counts as the agent's writing.
+func (p pop) explains(c workspace.Change) bool {
+	if p.stash.Holds(c) {
+		return true
+	}
+	if !p.stashedHere || c.After == nil {
+		return false
+	}
+	text, err := c.After.Text() // it may come back merged, as after a pull
+	return err == nil && !bytes.Contains(text, []byte("\n>>>>>>> Stashed changes"))
+}
+
+// markSharedPops treats a pop as one piece of work, since code may have moved among its files.
+// It is the agent's writing only if the agent stashed all of it, and nobody else had a hand in it.
+func (l *Ledger) markSharedPops(changes []*change) {
+	shared := slices.ContainsFunc(changes, func(c *change) bool {
+		if !c.popped || len(c.by) == 0 {
+			return false
+		}
+		s := l.sessions[c.by[0].agent.key.Session]
+		return !s.Stashed[c.Path] || s.othersTouched(c.by[0].agent, c.Path)
+	})
+	for _, c := range changes {
+		c.shared = c.popped && shared
+	}
+}
+
+// answerFor enters one of the session's changes in Unverified, unless it only pops what may be others' work.
+func (s *session) answerFor(c *change) {
+	claim, own := c.by[0].claim, s.Stashed[c.Path]
+	switch {
 	case claim.Stashes:
 		s.Stashed.set(c.Path, own || s.Own[c.Path])
 	case claim.Pops && !own:
 		delete(s.Stashed, c.Path)
 	}
-	if !foreign {
+	if own || !c.popped {
 		s.Unverified.Keep(c.Path, c.Before)
 	}
 	for _, by := range c.by {
@@ -28,16 +57,4 @@ func (s *session) answerFor(c *change, foreign bool) {
 			by.agent.Gate.noteChange()
 		}
 	}
-}
-
-// losesTrack reports whether a change goes through the stash with nothing to tell whose errors it has.
-// The queue's Origin tells that, unless a prompt or someone else's change has cleared it.
-func (a *agent) losesTrack(q *queue, c *change, claim *Claim, foreign bool) bool {
-	if _, followed := q.Origin[c.Path]; followed {
-		return false
-	}
-	if claim.Stashes { // the text that goes must not become the origin, in which the agent's errors would be old
-		return len(q.Open) > 0 && len(a.Faulty[c.Path]) > 0
-	}
-	return foreign && !a.wroteFaulty(c)
 }

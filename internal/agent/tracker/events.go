@@ -41,7 +41,7 @@ func (t *Tracker) Enter(r *request.Request) {
 	case wire.AfterBatch, wire.TurnStop, wire.AgentStop:
 		r.Agent.EndCalls()
 	}
-	r.Reports = slices.Contains([]wire.EventKind{wire.AfterBatch, wire.Prompt, wire.TaskDone}, r.Kind) || r.Kind == wire.AfterCall && !r.Batches
+	r.Reports = r.Kind == wire.AfterBatch || r.Kind == wire.Prompt || r.Kind == wire.TaskDone || r.Kind == wire.AfterCall && !r.Batches
 	if r.Reports || r.Kind == wire.TurnStop || r.Kind == wire.AgentStop {
 		r.Step = r.Agent.TakeStep()
 	}
@@ -58,7 +58,8 @@ func (t *Tracker) prepare(r *request.Request, call request.Call) {
 		}
 	}
 	claim, claims := claimOf(call, r.Began)
-	if r.Kind != wire.AfterCall || !claims || slices.ContainsFunc(r.Agent.Claims(), func(c ledger.Claim) bool { return c.Call == call.ID }) {
+	sameCall := func(c ledger.Claim) bool { return c.Call == call.ID }
+	if r.Kind != wire.AfterCall || !claims || slices.ContainsFunc(r.Agent.Claims(), sameCall) {
 		return
 	}
 	// The call's start was not seen: that hook is not wired, or failed.
