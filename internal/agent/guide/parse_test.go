@@ -165,6 +165,8 @@ func BenchmarkParse(b *testing.B) {
 	text := []byte("---\ndescription: Prices are whole cents\npaths: [\"store/a/**\", 'b/*.sql']\ncommands:\n  - make prices\n" +
 		"keywords: price\nerrors: [undefined: Cents]\n---\nThe story.\n")
 	for b.Loop() {
-		Parse(at, text)
+		if _, fault := Parse(at, text); fault != nil {
+			b.Fatal(fault)
+		}
 	}
 }

@@ -52,9 +52,9 @@ func directiveNotices(c Change) (notices []Notice) {
 	if len(now) == 0 {
 		return nil
 	}
-	lines := linemap.New(before.trimmedLines(), after.trimmedLines())
+	follow := follower(before, after)
 	for _, squiggle := range c.Squiggles {
-		from, to := follow(lines, squiggle)
+		from, to := follow(squiggle)
 		for _, n := range now {
 			had := slices.ContainsFunc(old, func(o cover) bool { return o.text == n.text && o.has(squiggle) })
 			if whole := n.from == 0; !had && (whole || n.from <= to && from <= n.to) {
@@ -111,25 +111,32 @@ func (s *source) extent(d lang.Suppression, n int) (from, to int) {
 // maxRewrite is the most lines that may replace a squiggle's and still count as its place.
 const maxRewrite = 3
 
-// follow gives the lines that a line became, which may be none. The map is of lines without comments and indentation.
-func follow(m *linemap.Map, line int) (from, to int) {
-	span, _ := m.Forward(line)
-	var code []int
-	for n := span.From; n < span.To; n++ {
-		if linemap.At(m.New, n) != "" {
-			code = append(code, n)
+// follower gives a function from a line of before to the lines of after that it became, which may be none.
+func follower(before, after *source) func(line int) (from, to int) {
+	m := linemap.New(before.codeLines(), after.codeLines())
+	return func(line int) (from, to int) {
+		text := linemap.At(m.Old, line)
+		place, kept := m.Forward(line)
+		if kept {
+			return place.From, place.From
 		}
+		for n, now := range m.New {
+			if now != text || text == "" {
+				continue
+			}
+			if _, moved := m.Written(n + 1); moved {
+				return n + 1, n + 1
+			}
+		}
+		var code []int
+		for n := place.From; n < place.To && len(code) <= maxRewrite; n++ {
+			if after.line(after.code, n) != "" {
+				code = append(code, n)
+			}
+		}
+		if len(code) == 0 || len(code) > maxRewrite {
+			return 0, -1
+		}
+		return code[0], code[len(code)-1]
 	}
-	if len(code) == 0 || len(code) > maxRewrite {
-		return 0, -1
-	}
-	return code[0], code[len(code)-1]
-}
-
-func (s *source) trimmedLines() []string {
-	lines := strings.Split(s.bare, "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
-	return lines
 }

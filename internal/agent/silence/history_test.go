@@ -15,7 +15,7 @@ import (
 )
 
 // TestHistory takes each recent commit of the repositories in SQUIGGLE_REPOSITORIES as a step, and
-// logs the notices for a person to read. People seldom silence anything, so most commits must give none.
+// logs the notices for a reader to judge. Users seldom silence anything, so most commits must give none.
 func TestHistory(t *testing.T) {
 	testenv.Long(t)
 	repositories := filepath.SplitList(os.Getenv("SQUIGGLE_REPOSITORIES"))
