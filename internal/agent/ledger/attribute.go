@@ -109,27 +109,24 @@ func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*cha
 		changes[i] = &change{Change: c, checkers: checkers(c.Path)}
 	}
 	findMoves(changes)
-	var summed []*workspace.File
-	pops := map[*change]pop{}
+	var reads []func()
 	l.mu.Lock()
 	l.findClaimants(changes)
 	for _, c := range changes {
 		for name, s := range l.sessions {
 			if earlier, unverified := s.Unverified[c.Path]; unverified && !c.madeBy(name) {
-				summed = append(summed, earlier, c.Before, c.After)
+				reads = append(reads, func() { SumOf(earlier); SumOf(c.Before); SumOf(c.After) })
 			}
 		}
 		if len(c.by) > 0 && len(c.by[0].claim.Stash[c.Path]) > 0 {
-			_, stashedHere := l.sessions[c.by[0].agent.key.Session].Stashed[c.Path]
-			pops[c] = pop{c.by[0].claim.Stash, stashedHere}
+			stash := c.by[0].claim.Stash
+			_, sameSession := l.sessions[c.by[0].agent.key.Session].Stashed[c.Path]
+			reads = append(reads, func() { c.popped = onlyPopped(c.Change, stash, sameSession) })
 		}
 	}
 	l.mu.Unlock()
-	for _, f := range summed {
-		SumOf(f)
-	}
-	for c, pop := range pops {
-		c.popped = pop.explains(c.Change)
+	for _, read := range reads {
+		read()
 	}
 	return changes
 }

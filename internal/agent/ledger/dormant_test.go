@@ -111,6 +111,15 @@ func TestAnErrorWhosePositionWasLostStillComesBack(t *testing.T) {
 	f.hears("a", "new f:1 x")
 }
 
+func TestAnErrorThatComesBackWhileNoProcessRunsIsFound(t *testing.T) {
+	f := broken(t)
+	f.user("f", "use k")
+	f.hears("a", "1 fixed")
+	f.put("f", "use k,use x")
+	f.kill()
+	f.hears("a", "new f:2 x")
+}
+
 func TestTheAgentsOwnFixesAreForgottenFirst(t *testing.T) {
 	stashed := &dormant{WokenBy: byOthers}
 	q := queue{Dormant: []*dormant{stashed}}

@@ -55,23 +55,32 @@ func (s Squiggle) MarshalJSON() ([]byte, error) {
 type stored struct {
 	Version  int                 `json:"version"`
 	Sessions map[string]*session `json:"sessions"`
-	// Sums has a sum for each file that versions yields, or "" for an absent one. Only EncodeWhole writes it.
+	// Sums has a sum for each file that versions lists, or "" for an absent one. Only EncodeWhole writes it.
 	Sums []map[string]string `json:"sums,omitempty"`
 }
 
-// versions yields each of the ledger's sets of versions, in a fixed order. Sets that the first release lacked come last.
-func (l *Ledger) versions() (list []Versions) {
-	var last []Versions
+// A storedSet is a set of versions, with what to do about a file of it whose text does not survive a restart.
+type storedSet struct {
+	Versions
+	lose func(path string)
+}
+
+// versions lists the ledger's sets in a fixed order. Those that the first release lacked come last.
+func (l *Ledger) versions(lost Lost) []storedSet {
+	var list, last []storedSet
+	ignore := func(string) {}
 	for _, name := range slices.Sorted(maps.Keys(l.sessions)) {
 		s := l.sessions[name]
-		list = append(list, s.Unverified)
+		list = append(list, storedSet{s.Unverified, func(path string) { lost.Unverified[name] = append(lost.Unverified[name], path) }})
 		for _, id := range slices.Sorted(maps.Keys(s.Agents)) {
-			a := s.Agents[id]
-			list = append(list, a.Earlier)
+			a, key := s.Agents[id], Key{name, id}
+			list = append(list, storedSet{a.Earlier, ignore})
 			for _, checker := range a.checkers() {
-				list, last = append(list, a.Queues[checker].Origin), append(last, a.Queues[checker].OpenAt)
-				for _, b := range a.Queues[checker].Batches {
-					list = append(list, b.Earlier)
+				q := a.Queues[checker]
+				list = append(list, storedSet{q.Origin, ignore})
+				last = append(last, storedSet{q.OpenAt, func(string) { q.PositionsStale = true }})
+				for _, b := range q.Batches {
+					list = append(list, storedSet{b.Earlier, func(path string) { lost.Queued[key] = append(lost.Queued[key], path) }})
 				}
 			}
 		}
@@ -97,9 +106,9 @@ func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error)
 		}
 	}
 	s := stored{Version: formatVersion, Sessions: l.sessions}
-	for _, set := range l.versions() {
+	for _, set := range l.versions(Lost{}) {
 		sums := map[string]string{}
-		for path, file := range set {
+		for path, file := range set.Versions {
 			if file == nil {
 				sums[path] = ""
 			} else if sum, err := file.Sum(); err == nil {
@@ -154,64 +163,35 @@ func (l *Ledger) Decode(data []byte, kept func(path, sum string) *workspace.File
 	}
 	l.sessions = s.Sessions
 	lost := Lost{map[Key][]string{}, map[string][]string{}}
-	openAtSize := map[*queue]int{}
+	sets := l.versions(lost)
+	s.Sums = append(s.Sums, make([]map[string]string, len(sets))...)
+	for i, set := range sets {
+		set.restore(s.Sums[i], kept)
+	}
 	for name, session := range l.sessions {
-		lost.Unverified[name] = slices.Collect(maps.Keys(session.Unverified))
 		for id, a := range session.Agents {
 			a.key = Key{name, id}
-			lost.Queued[a.key] = a.unchecked()
 			for _, q := range a.Queues {
-				openAtSize[q] = len(q.OpenAt)
+				q.Batches = slices.DeleteFunc(q.Batches, func(b *batch) bool { return len(b.Earlier) == 0 })
 			}
 		}
-	}
-	for i, set := range l.versions() {
-		var sums map[string]string
-		if i < len(s.Sums) {
-			sums = s.Sums[i]
-		}
-		set.restore(sums, kept)
-	}
-	for name, session := range l.sessions {
-		lost.Unverified[name] = without(lost.Unverified[name], slices.Collect(maps.Keys(session.Unverified)))
-	}
-	for a := range l.agents() {
-		for _, q := range a.Queues {
-			q.Batches = slices.DeleteFunc(q.Batches, func(b *batch) bool { return len(b.Earlier) == 0 })
-			q.PositionsStale = q.PositionsStale || len(q.OpenAt) < openAtSize[q]
-		}
-		lost.Queued[a.key] = without(lost.Queued[a.key], a.unchecked())
 	}
 	l.expire()
 	return lost, nil
 }
 
 // restore fills in the versions that were kept, and takes out the other files.
-func (v Versions) restore(sums map[string]string, kept func(path, sum string) *workspace.File) {
-	for path := range v {
+func (set storedSet) restore(sums map[string]string, kept func(path, sum string) *workspace.File) {
+	for path := range set.Versions {
 		sum, known := sums[path]
 		if sum != "" {
-			v[path] = kept(path, sum)
+			set.Versions[path] = kept(path, sum)
 		}
-		if !known || sum != "" && v[path] == nil {
-			delete(v, path)
+		if !known || sum != "" && set.Versions[path] == nil {
+			delete(set.Versions, path)
+			set.lose(path)
 		}
 	}
-}
-
-func without(all, some []string) []string {
-	slices.Sort(some)
-	return slices.DeleteFunc(all, func(path string) bool {
-		_, found := slices.BinarySearch(some, path)
-		return found
-	})
-}
-
-func (a *agent) unchecked() (paths []string) {
-	for _, q := range a.Queues {
-		paths = append(paths, q.unchecked()...)
-	}
-	return paths
 }
 
 // whole reports whether decoding left no nil where the ledger expects none.
@@ -238,7 +218,9 @@ func (l *Ledger) Resume(baseline *workspace.Snapshot, intact bool) {
 	l.now = baseline
 	for a := range l.agents() {
 		for _, q := range a.Queues {
-			if intact && !q.PositionsStale {
+			if !intact { // nobody saw what changed meanwhile
+				q.Disturbed = max(q.Disturbed, byOthers)
+			} else if !q.PositionsStale {
 				q.openAt = baseline.With(q.OpenAt)
 			}
 			q.OpenAt = nil

@@ -106,17 +106,14 @@ func (a Agent) DropQueue(checker string) {
 
 // Unchecked lists the changed files that wait for a checker, or that it is checking.
 func (a Agent) Unchecked(checker string) (paths []string) {
-	a.withQueue(checker, func(_ *agent, q *queue) { paths = q.unchecked() })
-	return paths
-}
-
-func (q *queue) unchecked() (paths []string) {
-	if q.running != nil {
-		paths = q.running.Paths()
-	}
-	for _, b := range q.Batches {
-		paths = slices.AppendSeq(paths, maps.Keys(b.Earlier))
-	}
+	a.withQueue(checker, func(_ *agent, q *queue) {
+		if q.running != nil {
+			paths = q.running.Paths()
+		}
+		for _, b := range q.Batches {
+			paths = slices.AppendSeq(paths, maps.Keys(b.Earlier))
+		}
+	})
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -7,18 +7,12 @@ import (
 	"squiggle/internal/workspace"
 )
 
-// A pop is what is known of a file that a command may have brought back from git's stash.
-type pop struct {
-	stash       workspace.Stash
-	stashedHere bool // by the same session
-}
-
-// explains reports whether the pop is all that happened to the file, which it reads. A conflict counts as the agent's writing.
-func (p pop) explains(c workspace.Change) bool {
-	if p.stash.Holds(c) {
+// onlyPopped reports whether a pop is all that happened to a file, which it reads. A conflict counts as the agent's writing.
+func onlyPopped(c workspace.Change, stash workspace.Stash, sameSession bool) bool {
+	if stash.Holds(c) {
 		return true
 	}
-	if !p.stashedHere || c.After == nil {
+	if !sameSession || c.After == nil {
 		return false
 	}
 	text, err := c.After.Text() // it may come back merged, as after a pull
