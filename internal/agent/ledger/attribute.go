@@ -111,8 +111,11 @@ func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*cha
 	findMoves(changes)
 	var reads []func()
 	l.mu.Lock()
-	l.findClaimants(changes)
+	agents := l.findClaimants(changes)
 	for _, c := range changes {
+		if slices.ContainsFunc(agents, func(a *agent) bool { return len(a.Faulty[c.Path]) > 0 }) {
+			reads = append(reads, func() { SumOf(c.After) })
+		}
 		for name, s := range l.sessions {
 			if earlier, unverified := s.Unverified[c.Path]; unverified && !c.madeBy(name) {
 				reads = append(reads, func() { SumOf(earlier); SumOf(c.Before); SumOf(c.After) })
@@ -158,6 +161,9 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		claim = c.by[i].claim
 	}
 	mine, uncertain := claim != nil, !c.certain() || c.shared
+	if slices.Contains(a.Faulty[c.Path], c.After.KnownSum()) && (mine || len(c.by) == 0) {
+		mine, uncertain = true, false
+	}
 	for _, checker := range c.checkers {
 		if a.Queues[checker] == nil && !mine {
 			continue

@@ -1,6 +1,10 @@
 package ledger
 
-import "testing"
+import (
+	"testing"
+
+	"squiggle/internal/workspace/blob"
+)
 
 // broken has agent a add an error to f.
 func broken(t *testing.T) *fixture {
@@ -129,4 +133,15 @@ func TestTheAgentsOwnFixesAreForgottenFirst(t *testing.T) {
 	if left := q.wokenBy(byOthers); len(q.Dormant) != dormantKept || len(left) != 1 {
 		t.Errorf("%d are kept, and %d that others took away", len(q.Dormant), len(left))
 	}
+}
+
+func TestAFaultyTextFromTheFirstReleaseIsTheAgentsWhenItComesBack(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.ws.Close())
+	sum := blob.Sum([]byte("use x\n"))
+	f.open([]byte(`{"version":1,"sessions":{"a":{"seen":"2030-01-01T00:00:00Z","agents":{"":{"faulty":{"f":["` + sum + `"]}}}}}}`))
+	f.git("f", "use y")
+	f.hears("a", "")
+	f.git("f", "use x")
+	f.hears("a", "new f:1 x")
 }

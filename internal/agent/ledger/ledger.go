@@ -56,6 +56,8 @@ type agent struct {
 	Claims []*Claim `json:"claims,omitempty"`
 	// Queues are by checker, so that a slow one holds up no other.
 	Queues dict[*queue] `json:"lanes,omitempty"`
+	// Faulty comes from a ledger of 0.1.0, which had no dormant squiggles: by path, the sums of the agent's texts that had squiggles.
+	Faulty dict[[]string] `json:"faulty,omitempty"`
 
 	// What has not been told yet, besides what is in the queues.
 	Fixed int      `json:"fixed,omitempty"`
