@@ -38,8 +38,9 @@ func contents(repository, built fs.FS, system string) (list []entry, err error) 
 	}
 	const plugin, extension = "plugin/", "gemini-extension/"
 	take(built, "squiggle*", 0o755, "", plugin+"libexec/", extension+"libexec/")
-	take(repository, "README.md", 0o644, "")
-	take(repository, "docs/*.*", 0o644, "")
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.*"} {
+		take(repository, pattern, 0o644, "")
+	}
 	take(repository, "skills/*/SKILL.md", 0o644, plugin, extension)
 	take(repository, manifest.Launcher.Hook, 0o755, plugin)
 	take(repository, manifest.ModuleFile, 0o644, plugin)

@@ -31,6 +31,16 @@ func TestTheWindowsArchiveHoldsWhatItsManifestsName(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	readme, _ := fs.ReadFile(unpacked, "top/README.md")
+	links := regexp.MustCompile(`\]\(([\w./-]+)[)#]`).FindAllSubmatch(readme, -1)
+	if len(links) == 0 {
+		t.Error("the README links to nothing")
+	}
+	for _, link := range links {
+		if _, err := fs.Stat(unpacked, "top/"+string(link[1])); err != nil {
+			t.Errorf("a link of the README: %v", err)
+		}
+	}
 	for folder, manifests := range map[string][]string{
 		"top/plugin/":           {"plugin.json", "mcp.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "hooks/hooks.json", "hooks/codex.json"},
 		"top/gemini-extension/": {"gemini-extension.json", "hooks/hooks.json"},
