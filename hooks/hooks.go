@@ -5,11 +5,9 @@
 package hooks
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,12 +38,6 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	if err == nil {
 		v, err = parse(args, data)
 	}
-	if slices.Contains(args, DataFlag) {
-		v.encode = func(reply wire.Reply) []byte {
-			data, _ := json.Marshal(reply) // it came as JSON
-			return data
-		}
-	}
 	if err != nil {
 		v.fail(out, err)
 	} else if v.mend != nil {
@@ -59,8 +51,20 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	}
 }
 
-// DataFlag makes the hook write the JSON of a wire.Reply in place of the host's form. It is for replays.
-const DataFlag = "--reply-as-data"
+// Describe gives a call that is about to run as the caller's hook would, for a replay. own says that the tool is one of squiggle's.
+func Describe(caller wire.Caller, tool, input string, own bool) (call wire.Call) {
+	p := payload{Cwd: caller.Cwd, toolUse: toolUse{Tool: tool, Input: []byte(input)}}
+	switch {
+	case own:
+		describeOwn(&call, tool, p.Input)
+		return call
+	case caller.Host == "codex":
+		return codexCall(&p, false)
+	case caller.Host == "gemini":
+		return geminiCall(&p, geminiResult{})
+	}
+	return claudeCall(p.toolUse, false)
+}
 
 const usage = `Usage: squiggle-hook [--host NAME]
 

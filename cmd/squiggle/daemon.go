@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -38,8 +39,27 @@ func daemonCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return daemon.Once(cmd.Context(), os.Stdin, os.Stdout)
 		},
+	}, &cobra.Command{
+		Use:    "ask",
+		Hidden: true,
+		Args:   atMost(0),
+		RunE:   relay,
 	})
 	return cmd
+}
+
+// relay passes a request from standard input to its daemon, and writes the reply. Both are JSON.
+func relay(cmd *cobra.Command, _ []string) error {
+	var request wire.Request
+	if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
+		return err
+	}
+	answer, err := wire.Ask(cmd.Context(), request)
+	if err != nil {
+		return err
+	}
+	defer answer.Delivered()
+	return json.NewEncoder(os.Stdout).Encode(answer.Reply)
 }
 
 func askDaemon(cmd *cobra.Command, stop bool) error {

@@ -88,3 +88,12 @@ func TestReplayWhereGitConvertsLineEnds(t *testing.T) {
 	w.edit("a.json", "1,", "2").says("fixed")
 	w.squiggle(0, "eval", "replay").says("the feedback is the same", "!note:")
 }
+
+func TestReplayJudgesASearchByItsInput(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes.txt": "a\n", ".env": "NAME=value\n"})
+	search := fakehost.NewCall("Grep", args{"pattern": "NAME", "output_mode": "content"})
+	if reply := w.send(fakehost.Event{Name: "PreToolUse", Call: search}); reply.Decision == "" {
+		t.Fatal("the guard was silent")
+	}
+	w.squiggle(0, "eval", "replay").says("the feedback is the same", "!note:")
+}

@@ -3,12 +3,8 @@ package eval
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 
-	"squiggle/internal/fspath"
-	"squiggle/internal/host/fakehost"
 	"squiggle/internal/message"
 	"squiggle/internal/redact"
 	"squiggle/internal/trace"
@@ -37,12 +33,8 @@ func Replay(ctx context.Context, t *trace.Trace, here string) (*Replayed, error)
 type player struct {
 	*replayCopy
 	result *Replayed
-	host   fakehost.Host
-	server *fakehost.Server
 	// own has the ids of the calls that squiggle's tools answered.
 	own map[string]bool
-	// batchEach ends every call with a batch, which alone can carry a missed edit in Claude Code's form.
-	batchEach bool
 	// goalLeftOut is set while the session has a goal whose commands may not be run.
 	goalLeftOut bool
 }
@@ -56,23 +48,15 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 	}
 	defer s.Remove()
 	defer s.StopDaemon()
-	p := player{replayCopy: s, result: result, own: map[string]bool{}, host: fakehost.Host{
-		Program: wire.Program(), Session: "replay", Cwd: s.Tree, Env: append(s.Env, "CLAUDE_PROJECT_DIR="+s.Tree, "SQUIGGLE_WAIT=2m"),
-	}}
-	defer func() {
-		if p.server != nil {
-			err = errors.Join(err, p.server.Close())
-		}
-	}()
+	p := player{replayCopy: s, result: result, own: map[string]bool{}}
 	for _, r := range records {
 		for _, c := range r.Calls {
 			p.own[c.ID] = p.own[c.ID] || r.Kind == trace.Tool
-			p.batchEach = p.batchEach || c.Missed && r.Kind == trace.AfterCall
 		}
 	}
 	begun := false
 	for i, r := range records {
-		switch _, isEvent := eventNames[r.Kind]; {
+		switch {
 		case ctx.Err() != nil:
 			return errors.New("interrupted")
 		case r.Root != root || i <= first:
@@ -80,14 +64,14 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 			err = s.rebase(ctx, *r.Base)
 		case r.Change != nil:
 			if !begun && r.Change.By != trace.Earlier {
-				begun, err = true, p.begin(r)
+				begun, err = true, p.begin(ctx, r)
 			}
 			s.apply(ctx, r.Change)
 		case r.Kind == trace.Full:
 			result.note("the trace reached its limit, so the session's end is missing")
-		case isEvent || r.Kind == trace.Tool:
+		case isPlayed(r):
 			if !begun {
-				begun, err = true, p.begin(r)
+				begun, err = true, p.begin(ctx, r)
 			}
 			err = errors.Join(err, p.play(ctx, i, r))
 		}
@@ -98,12 +82,15 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 	return nil
 }
 
+// isPlayed reports whether a record is of a request that a replay makes again. A corrected edit is in the trace as a change.
+func isPlayed(r trace.Record) bool { return r.IsRequest() && r.Kind != trace.Mend }
+
 // begin starts the session, unless its first record does. A start at which nothing was said is in no trace.
-func (p *player) begin(first trace.Record) error {
+func (p *player) begin(ctx context.Context, first trace.Record) error {
 	if first.Kind == trace.SessionStart {
 		return nil
 	}
-	_, err := p.send(trace.Record{Kind: trace.SessionStart})
+	_, err := p.send(ctx, trace.Record{Kind: trace.SessionStart})
 	return err
 }
 
@@ -114,13 +101,13 @@ func (p *player) play(ctx context.Context, index int, r trace.Record) (err error
 	}
 	var reply wire.Reply
 	if r.Kind == trace.Tool {
-		reply.Text, err = p.callTool(r)
+		reply, err = p.callTool(ctx, r)
 	} else {
-		reply, err = p.send(r)
+		reply, err = p.send(ctx, r)
 	}
 	needsGoal := r.Kind == trace.Tool || r.Kind == trace.TurnStop || r.Kind == trace.SessionStart
 	switch {
-	case err != nil || r.Kind == trace.Tool && reply.Text == "":
+	case err != nil || r.Kind == trace.Tool && reply.Output() == "":
 	case needsGoal && p.goalLeftOut || slices.ContainsFunc(r.Calls, incomplete):
 		p.result.skipped++
 	default:
@@ -143,43 +130,4 @@ func (p *player) withReply(r trace.Record, reply wire.Reply) trace.Record {
 // incomplete reports whether the trace lacks the text on which the answer to a call depended.
 func incomplete(c trace.Call) bool {
 	return c.CommandWithheld() || (c.Missed || c.Tool == "apply_patch") && !isObject(c.Input)
-}
-
-// agent is the host as the record's agent has it.
-func (p *player) agent(r trace.Record) fakehost.Host {
-	host := p.host
-	host.Agent, host.Mode = r.Agent, r.Mode
-	if rel, ok := fspath.Rel(p.root, r.Cwd); ok && !r.Away && fspath.IsDir(filepath.Join(p.Tree, rel)) {
-		host.Cwd = filepath.Join(p.Tree, rel)
-	}
-	return host
-}
-
-// callTool makes again the calls of squiggle's tools on which later feedback depends. The others
-// give no feedback: lookups change nothing, and the changes of edits are in the trace.
-func (p *player) callTool(r trace.Record) (output string, err error) {
-	if len(r.Calls) != 1 || r.Calls[0].Tool != "run_checks" && r.Calls[0].Tool != "set_goal" {
-		return "", nil
-	}
-	c := r.Calls[0]
-	if c.Tool == "set_goal" && !c.Failed {
-		p.goalLeftOut = hasCommands(c.Input)
-		if p.goalLeftOut {
-			p.result.note("the session set a goal with commands, which are not run; its stops are not compared")
-			return "", nil
-		}
-	}
-	if c.Failed || !isObject(c.Input) {
-		return "", nil
-	}
-	if p.server == nil {
-		if p.server, err = p.host.Serve(); err != nil {
-			return "", err
-		}
-	}
-	result, err := p.server.Call(fakehost.Call{ID: c.ID, Tool: c.Tool, Input: p.input(c)})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", c.Tool, err)
-	}
-	return result.Text, nil
 }

@@ -131,7 +131,7 @@ func (r *Replayed) WriteTrace(w io.Writer) error {
 		if now, ok := r.now[i]; ok {
 			record = now
 		}
-		if eventNames[record.Kind] != "" || slices.Contains([]trace.Kind{trace.Began, trace.Changed, trace.Tool, trace.Full}, record.Kind) {
+		if isPlayed(record) || record.Base != nil || record.Change != nil || record.Kind == trace.Full {
 			if err := encoder.Encode(record); err != nil {
 				return err
 			}

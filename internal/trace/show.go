@@ -105,7 +105,7 @@ func (p *Printer) record(s *timeline, index int) {
 	case r.Kind == Opened && p.Full:
 		say("  opened", r.Squiggle.Place()+": "+r.Squiggle.Message, allLines)
 	case r.Kind == Mend && !r.Mended, r.Away, kindWords[r.Kind] == "":
-	case r.isRequest() && r.Kind != Mend:
+	case r.IsRequest() && r.Kind != Mend:
 		say(kindWords[r.Kind], r.description(), fewLines)
 	default:
 		say("  "+kindWords[r.Kind], r.description(), fewLines)
@@ -189,7 +189,7 @@ func (p *Printer) Follow(ctx context.Context, path string) (*Trace, error) {
 // over reports whether nothing more will come, unless the session is resumed.
 func (t *Trace) over() bool {
 	for i := len(t.Records) - 1; i >= 0; i-- {
-		if r := t.Records[i]; r.isRequest() || r.Kind == Full {
+		if r := t.Records[i]; r.IsRequest() || r.Kind == Full {
 			return r.Kind == SessionEnd || r.Kind == Full
 		}
 	}

@@ -71,7 +71,7 @@ func (s *timeline) groups() (list []*group, of []int) {
 			at, known = previous, before.Base != nil && r.Change.By == Earlier || before.Change != nil && before.Change.By == r.Change.By
 		case r.Kind == Mend && r.Mended || r.Kind == AfterBatch:
 			at, known = latest[[2]string{r.Root, r.Agent}]
-		case !r.isRequest() && r.Base == nil && r.Change == nil && r.Kind != Full:
+		case !r.IsRequest() && r.Base == nil && r.Change == nil && r.Kind != Full:
 			at, known = asked[r.Root]
 		}
 		silent := r.Told == "" && r.User == "" && !slices.ContainsFunc(s.Records[i+1:min(i+2, len(s.Records))], Record.follows)
@@ -83,7 +83,7 @@ func (s *timeline) groups() (list []*group, of []int) {
 		default:
 			at = add(r, nil)
 		}
-		if r.isRequest() {
+		if r.IsRequest() {
 			latest[[2]string{r.Root, r.Agent}], asked[r.Root] = at, at
 		}
 		list[at].records, list[at].end = append(list[at].records, i), r.Time
@@ -101,4 +101,4 @@ func (s *timeline) groups() (list []*group, of []int) {
 }
 
 // follows reports whether a record belongs to the request before it.
-func (r Record) follows() bool { return !r.isRequest() && r.Base == nil && r.Change == nil }
+func (r Record) follows() bool { return !r.IsRequest() && r.Base == nil && r.Change == nil }

@@ -72,8 +72,8 @@ var kindWords = map[Kind]string{
 
 var verdictWords = map[Verdict]string{Deny: "denied", Ask: "asked", Hold: "held"}
 
-// isRequest reports whether a record is of something that squiggle answered.
-func (r Record) isRequest() bool {
+// IsRequest reports whether a record is of something that squiggle answered.
+func (r Record) IsRequest() bool {
 	switch r.Kind {
 	case SessionStart, Prompt, TaskDone, BeforeCall, AfterCall, AfterBatch, AgentStop, TurnStop, SessionEnd, Tool, Mend:
 		return true

@@ -1,4 +1,4 @@
-// Package fakehost plays Claude Code's part, for the demo, replays and tests: it runs
+// Package fakehost plays Claude Code's part, for the demo, doctor and tests: it runs
 // the real hook and the real MCP server around the tool calls that it is told to make.
 package fakehost
 
@@ -77,22 +77,13 @@ type Reply struct {
 
 // Send runs the hook on one event.
 func (h Host) Send(e Event) (Reply, error) {
-	output, err := h.Run(e)
-	if err != nil {
-		return Reply{}, err
-	}
-	return ParseReply(output)
-}
-
-// Run is Send with the hook's output as it is.
-func (h Host) Run(e Event) ([]byte, error) {
 	cmd := h.Command(h.Hook...)
 	cmd.Stdin = bytes.NewReader(h.Payload(e))
 	output, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("the %s hook: %w", e.Name, err)
+		return Reply{}, fmt.Errorf("the %s hook: %w", e.Name, err)
 	}
-	return output, nil
+	return ParseReply(output)
 }
 
 // Payload gives the hook's input for an event.
