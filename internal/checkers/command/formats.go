@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/url"
 	"path"
 	"regexp"
@@ -23,18 +21,6 @@ const maxLine = 8 << 10
 var parseGNU = linesLike(regexp.MustCompile(
 	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?:[:.](?P<col>\d+))?(?:-[\d.]+)?:\s*` +
 		`(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`))
-
-func compileLines(pattern string) (parser, error) {
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, fmt.Errorf("pattern: %w", err)
-	}
-	has := func(name string) bool { return re.SubexpIndex(name) >= 0 }
-	if !has("path") && !has("file") || !has("line") || !has("message") {
-		return nil, errors.New("pattern needs the groups (?P<path>...), (?P<line>...) and (?P<message>...)")
-	}
-	return linesLike(re), nil
-}
 
 // linesLike makes a parser that takes each matching line, of either stream, for a finding.
 func linesLike(re *regexp.Regexp) parser {

@@ -2,9 +2,9 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,16 +28,14 @@ type Script struct {
 	Format, Pattern string
 }
 
-// New returns a checker that runs a script, or says what is wrong with its description.
+// New returns a checker that runs a script. The settings' reader has validated all of it but the place of "{files}".
 func New(site lint.Site, s Script) (lint.Checker, error) {
-	if err := s.validate(); err != nil {
-		return nil, err
+	for i, arg := range s.Command {
+		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
+			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
+		}
 	}
-	parse, err := s.parser()
-	if err != nil {
-		return nil, err
-	}
-	s.Paths, s.Command = slices.Clone(s.Paths), slices.Clone(s.Command)
+	parse := s.parser()
 	t := &tool{
 		name: s.Name, program: s.Command[0], install: "the checker " + s.Name + " needs it on PATH",
 		source: s.checks, setting: s.mentions, reads: anyFile,
@@ -53,44 +51,18 @@ func New(site lint.Site, s Script) (lint.Checker, error) {
 	return newChecker(site, t), nil
 }
 
-func (s Script) validate() error {
+func (s Script) parser() parser {
 	switch {
-	case s.Name == "":
-		return errors.New("a checker needs a name")
-	case len(s.Paths) == 0:
-		return errors.New(`a checker needs paths, such as ["**/*.sql"]`)
-	case len(s.Command) == 0 || s.Command[0] == "" || s.Command[0] == filesWord:
-		return errors.New("a checker needs a command that starts with a program")
-	}
-	for _, glob := range s.Paths {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob", glob)
-		}
-	}
-	for _, arg := range s.Command {
-		if arg != filesWord && strings.Contains(arg, filesWord) {
-			return fmt.Errorf("%s must be an argument of its own, not part of %q", filesWord, arg)
-		}
-	}
-	return nil
-}
-
-func (s Script) parser() (parser, error) {
-	switch {
-	case s.Pattern != "" && s.Format != "" && s.Format != "regex":
-		return nil, errors.New("a checker takes a format or a pattern, not both")
 	case s.Pattern != "":
-		return compileLines(s.Pattern)
-	case s.Format == "" || s.Format == "gnu":
-		return parseGNU, nil
+		return linesLike(regexp.MustCompile(s.Pattern))
 	case s.Format == "sarif":
-		return parseSARIF, nil
+		return parseSARIF
 	}
-	return nil, fmt.Errorf(`format is "gnu" or "sarif", not %q; for other output give a pattern`, s.Format)
+	return parseGNU
 }
 
 func (s Script) checks(name string) bool {
-	return slices.ContainsFunc(s.Paths, func(glob string) bool { return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), name) })
+	return slices.ContainsFunc(s.Paths, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 }
 
 func (s Script) mentions(name string) bool {

@@ -128,22 +128,12 @@ func TestTooManyFindings(t *testing.T) {
 	}
 }
 
-func TestInvalidScripts(t *testing.T) {
-	for want, spoil := range map[string]func(*Script){
-		"needs a name":    func(s *Script) { s.Name = "" },
-		"needs paths":     func(s *Script) { s.Paths = nil },
-		"valid glob":      func(s *Script) { s.Paths = []string{"[a"} },
-		"needs a command": func(s *Script) { s.Command = nil },
-		"of its own":      func(s *Script) { s.Command = []string{"sh", "-c", "lint {files}"} },
-		`not "json"`:      func(s *Script) { s.Format = "json" },
-		"not both":        func(s *Script) { s.Format, s.Pattern = "gnu", "x" },
-		"missing closing": func(s *Script) { s.Pattern = "(" },
-		"the groups":      func(s *Script) { s.Pattern = "(?P<path>.*)" },
-	} {
+func TestMisplacedFiles(t *testing.T) {
+	for _, command := range [][]string{{"sh", "-c", "lint {files}"}, {"{files}"}} {
 		s := sqlScript
-		spoil(&s)
-		if _, err := New(lint.Site{}, s); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		s.Command = command
+		if _, err := New(lint.Site{}, s); err == nil || !strings.Contains(err.Error(), "of its own") {
+			t.Errorf("%q: got %v", command, err)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -41,9 +40,6 @@ func (s Server) id(file string) string {
 }
 
 func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
-	if len(s.Command) == 0 {
-		return nil, fmt.Errorf("the server %s has no command", s.Name)
-	}
 	project, _ := lint.Nearest(tree, folder, s.Roots...)
 	root, program := path.Dir(project.Path), s.Command[0]
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {

@@ -28,7 +28,6 @@ type fileChecker struct {
 	kind     lint.Kind
 	concerns func(path string) bool
 	examine  func(*source) []lint.Diagnostic
-	notes    []string
 }
 
 func (c *fileChecker) Name() string { return c.name }
@@ -36,7 +35,7 @@ func (c *fileChecker) Name() string { return c.name }
 func (c *fileChecker) Concerns(path string) bool { return c.concerns(path) }
 
 func (c *fileChecker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	result := lint.Result{Notes: c.notes}
+	var result lint.Result
 	for _, name := range c.paths(request) {
 		if err := ctx.Err(); err != nil {
 			return lint.Result{}, err

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,26 +29,22 @@ type Rule struct {
 	Message, Help string
 }
 
-// Validate says why New would leave a rule out, if it would.
+// Validate says what is wrong with a rule, if anything is.
 func (r Rule) Validate() error {
 	_, err := compile(r)
 	return err
 }
 
-// New gives the checker of some rules and of those built in: merge-conflict
+// New gives the checker of some valid rules and of those built in: merge-conflict
 // markers, and comments that stand in for code that an edit left out.
 func New(rules []Rule) lint.Checker {
 	var set ruleSet
-	checker := &fileChecker{name: "rules", kind: lint.Lint}
 	for _, r := range rules {
-		if c, err := compile(r); err != nil {
-			checker.notes = append(checker.notes, fmt.Sprintf("the rule %q is left out: %v", r.ID, err))
-		} else {
+		if c, err := compile(r); err == nil {
 			set = append(set, c)
 		}
 	}
-	checker.concerns, checker.examine = set.concerns, set.examine
-	return checker
+	return &fileChecker{name: "rules", kind: lint.Lint, concerns: set.concerns, examine: set.examine}
 }
 
 type compiled struct {
@@ -69,13 +64,7 @@ func compile(r Rule) (c compiled, err error) {
 	case (r.Pattern == "") == (r.ForbidImport == ""):
 		return c, errors.New("it needs either pattern or forbid_import, and not both")
 	}
-	for _, glob := range append([]string{r.ForbidImport}, r.Paths...) {
-		if !doublestar.ValidatePattern(glob) {
-			return c, fmt.Errorf("%q is not a valid glob", glob)
-		}
-	}
 	c = compiled{Rule: r, wholeFile: spansLines.MatchString(r.Pattern)}
-	c.Paths = slices.Clone(r.Paths)
 	if r.Pattern == "" {
 		return c, nil
 	}

@@ -96,13 +96,11 @@ func TestInvalidRules(t *testing.T) {
 		"no id":      {Pattern: "a", Message: "m"},
 		"no message": {ID: "r", Pattern: "a"},
 		"not both":   {ID: "r", Pattern: "a", ForbidImport: "a", Message: "m"},
-		"valid glob": {ID: "r", Pattern: "a", Paths: []string{"["}, Message: "m"},
 		"regexp":     {ID: "r", Pattern: "(", Message: "m"},
 		"every line": {ID: "r", Pattern: "a|", Message: "m"},
 	} {
-		result, _ := rules.New([]rules.Rule{r}).Check(t.Context(), lint.Request{})
-		if !strings.Contains(fmt.Sprint(r.Validate()), want) || !strings.Contains(fmt.Sprint(result.Notes), want) {
-			t.Errorf("want %q, got %v and %v", want, r.Validate(), result.Notes)
+		if !strings.Contains(fmt.Sprint(r.Validate()), want) {
+			t.Errorf("want %q, got %v", want, r.Validate())
 		}
 	}
 }
