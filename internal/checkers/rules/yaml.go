@@ -72,31 +72,15 @@ func yamlError(text string) (place *yamltoken.Token, message string) {
 		return nil, ""
 	}
 	// An anchor counts in later documents too, as it does for some readers.
-	a := &aliases{anchors: map[string]bool{}}
-	for _, document := range file.Docs {
-		ast.Walk(a, document)
+	firstLine := map[string]int{}
+	for _, anchor := range slices.Backward(ast.FilterFile(ast.AnchorType, file)) {
+		firstLine[anchor.(*ast.AnchorNode).Name.GetToken().Value] = anchor.GetToken().Position.Line
 	}
-	if a.undefined == nil {
-		return nil, ""
-	}
-	name := a.undefined.Value.GetToken().Value
-	return a.undefined.Start, "the alias *" + name + " has no anchor &" + name + " before it; text that starts with * needs quotes"
-}
-
-// aliases finds the first alias that no anchor precedes.
-type aliases struct {
-	anchors   map[string]bool
-	undefined *ast.AliasNode
-}
-
-func (a *aliases) Visit(node ast.Node) ast.Visitor {
-	switch node := node.(type) {
-	case *ast.AnchorNode:
-		a.anchors[node.Name.GetToken().Value] = true
-	case *ast.AliasNode:
-		if a.undefined == nil && !a.anchors[node.Value.GetToken().Value] {
-			a.undefined = node
+	for _, alias := range ast.FilterFile(ast.AliasType, file) {
+		at, name := alias.GetToken(), alias.(*ast.AliasNode).Value.GetToken().Value
+		if line, ok := firstLine[name]; !ok || line > at.Position.Line {
+			return at, "the alias *" + name + " has no anchor &" + name + " before it; text that starts with * needs quotes"
 		}
 	}
-	return a
+	return nil, ""
 }
