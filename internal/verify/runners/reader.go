@@ -137,7 +137,7 @@ func (t *keyLine) line(line string) {
 	rank := 1
 	if wrapper.MatchString(line) {
 		rank = 0
-	} else if mayBeError(line) && !benign.MatchString(line) {
+	} else if !benign.MatchString(line) {
 		if at := anyPlace.FindStringIndex(line); at != nil && at[0] == 0 && strings.Contains(line[at[1]:], ": ") {
 			rank = best
 		} else if trouble.MatchString(line) {
@@ -151,14 +151,6 @@ func (t *keyLine) line(line string) {
 		t.text, t.rank = line, rank
 	}
 }
-
-// mayBeError is a quick test that spares most lines the patterns.
-func mayBeError(line string) bool {
-	lower := strings.ToLower(line)
-	return slices.ContainsFunc(troubleParts, func(part string) bool { return strings.Contains(lower, part) })
-}
-
-var troubleParts = []string{": ", "error", "exception", "fail", "fatal", "panic", "no", "denied", "expected", "missing", "✖"}
 
 func (t *keyLine) failure() Failure {
 	var n note
