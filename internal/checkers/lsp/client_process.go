@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -170,15 +170,10 @@ func (p *process) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 	}
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
+// A tail keeps the end of what a process writes to it. It is read only once the process has ended.
+type tail struct{ text []byte }
 
 func (t *tail) Write(b []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.text = append(t.text, b...)
 	t.text = t.text[max(len(t.text)-4096, 0):]
 	return len(b), nil
@@ -186,14 +181,8 @@ func (t *tail) Write(b []byte) (int, error) {
 
 // String gives the last line that speaks of an error, or else the last line.
 func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	var last, firstError string
-	for line := range strings.Lines(strings.TrimSpace(string(t.text))) {
-		last = line
-		if strings.Contains(strings.ToLower(line), "error") {
-			firstError = line
-		}
-	}
-	return oneLine(cmp.Or(firstError, last))
+	lines := strings.Split(strings.TrimSpace(string(t.text)), "\n")
+	slices.Reverse(lines)
+	i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+	return oneLine(lines[max(i, 0)])
 }
