@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -54,11 +53,7 @@ func parse(in input) *file {
 	var tables []table
 	tables, f.problems = readTables(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	for _, t := range tables {
-		if t.name == "" {
-			f.readTop(t.fields)
-		} else {
-			f.readTable(t)
-		}
+		f.readTable(t)
 	}
 	return f
 }
@@ -91,62 +86,12 @@ func (f *file) sentences() (list []string) {
 	return list
 }
 
-func (f *file) readTop(fields []field) {
-	for _, field := range fields {
-		name, rest, dotted := strings.Cut(field.Key, ".")
-		switch {
-		case field.Key == "version":
-			f.readVersion(field)
-		case field.Key == "disable":
-			f.readDisable(field)
-		case slices.Contains(sections, field.Key) && field.Kind == unstable.InlineTable:
-			f.readSection(table{field.Key, field.Line, false, field.Items})
-		case f.readInline(field.Key, field):
-		case slices.Contains(sections, name) && dotted:
-			field.Key = rest
-			f.readKey(name, field)
-		case slices.Contains(sections, name):
-			f.reportf(field.Line, "%q is left out; put its keys under a line [%s]", name, name)
-		case slices.Contains(entryKinds, name):
-			f.reportf(field.Line, "%q is left out; start each %s with a line [[%s]]", field.Key, name, name)
-		default:
-			f.reportf(field.Line, "unknown key %q is left out; %s", field.Key,
-				suggest(field.Key, slices.Concat(topKeys, entryKinds, sections)))
-		}
-	}
-}
-
-// readInline reads a list of inline tables as entries of a kind, and reports whether it was one.
-func (f *file) readInline(kind string, list field) bool {
-	if !slices.Contains(entryKinds, kind) || list.Kind != unstable.Array || !allOf(list.Items, unstable.InlineTable) {
-		return false
-	}
-	for _, item := range list.Items {
-		f.readTable(table{kind, item.Line, true, item.Items})
-	}
-	return true
-}
-
-func (f *file) readVersion(field field) {
-	switch n, err := strconv.Atoi(field.Text); {
-	case err != nil || field.Kind != unstable.Integer || n < 1:
-		f.reportf(field.Line, "version must be a whole number, as in version = %d", formatVersion)
-	case n > formatVersion:
-		f.reportf(field.Line, "the file is of version %d, and this squiggle knows only version %d; "+
-			"it uses what it understands, and an upgrade will read the rest", n, formatVersion)
-	}
-}
-
-func (f *file) readDisable(field field) {
-	for _, item := range f.list(field, `checkers' names, as in ["ruff"]`) {
-		f.choose(disableChoice(item.Text, field.Line))
-	}
-}
-
 func (f *file) readTable(t table) {
 	switch {
-	case slices.Contains(sections, t.name):
-		f.readSection(t)
+	case sectionKeys[t.name] != nil:
+		for _, field := range t.fields {
+			f.readKey(t.name, field)
+		}
 	case !slices.Contains(entryKinds, t.name):
 		f.reportf(t.line, "unknown table %q is left out; %s", t.name, suggest(t.name, slices.Concat(entryKinds, sections)))
 	case !t.repeat:

@@ -85,7 +85,7 @@ func (f *file) readVerify(t table) {
 		e.reject("report", "is not a valid glob")
 	}
 	if field, given := e.fields["network"]; given {
-		v.Network, _ = f.boolean(field)
+		v.Network = f.boolean(field, false)
 	}
 	if field, given := e.fields["timeout"]; given {
 		v.Timeout = f.timeout(field)

@@ -11,29 +11,33 @@ import (
 	"squiggle/internal/agent/loop"
 )
 
+// sectionKeys has the keys of the tables that do not repeat. The one with no name is the top of the file.
 var sectionKeys = map[string][]string{
+	"":       slices.Concat(topKeys, entryKinds, sections),
 	"guard":  {"protect", "secret", "off", "command"},
 	"limits": {"nudge", "hand_over", "holds"},
 	"trace":  {"enabled"},
 	"edit":   {"mend"},
 }
 
-// readSection reads a table that does not repeat. A fault costs only its key, or its item of a list.
-func (f *file) readSection(t table) {
-	for _, field := range t.fields {
-		f.readKey(t.name, field)
-	}
-}
-
+// readKey reads a key of a table that does not repeat. A fault costs only that key, or its item of a list.
 func (f *file) readKey(section string, field field) {
-	switch name := section + "." + field.Key; {
-	case slices.Contains(topKeys, field.Key):
+	first, rest, dotted := strings.Cut(field.Key, ".")
+	switch name := strings.TrimPrefix(section+"."+field.Key, "."); {
+	case section == "" && dotted && slices.Contains(sections, first):
+		field.Key = rest
+		f.readKey(first, field)
+	case section != "" && slices.Contains(topKeys, field.Key):
 		f.report(field.Line, field.Key+" is left out; it belongs at the top of the file, before the first table")
 	case !slices.Contains(sectionKeys[section], field.Key):
 		f.reportf(field.Line, "unknown key %q is left out; %s", field.Key, suggest(field.Key, sectionKeys[section]))
-	case name == "guard.command":
-		if !f.readInline(name, field) {
-			f.report(field.Line, "command is left out; start each rule with a line [[guard.command]]")
+	case slices.Contains(sections, name), slices.Contains(entryKinds, name):
+		f.readInline(name, field)
+	case name == "version":
+		f.readVersion(field)
+	case name == "disable":
+		for _, item := range f.list(field, `checkers' names, as in ["ruff"]`) {
+			f.choose(disableChoice(item.Text, field.Line))
 		}
 	case name == "guard.off":
 		f.readRulesOff(field)
@@ -41,20 +45,45 @@ func (f *file) readKey(section string, field field) {
 		f.readGuarded(field)
 	case section == "limits":
 		f.readLimit(field)
+	case section == "trace":
+		f.noTrace = !f.boolean(field, true)
 	default:
-		if on, ok := f.boolean(field); ok && section == "trace" {
-			f.noTrace = !on
-		} else if ok {
-			f.noMend = !on
-		}
+		f.noMend = !f.boolean(field, true)
 	}
 }
 
-func (f *file) boolean(field field) (value, ok bool) {
-	if ok = field.Text == "true" || field.Text == "false"; !ok {
-		f.report(field.Line, field.Key+" is left out, because it must be true or false")
+// readInline reads a section that is written as an inline table, or entries as a list of them.
+func (f *file) readInline(name string, field field) {
+	switch isSection := slices.Contains(sections, name); {
+	case isSection && field.Kind == unstable.InlineTable:
+		f.readTable(table{name, field.Line, false, field.Items})
+	case isSection:
+		f.reportf(field.Line, "%q is left out; put its keys under a line [%s]", name, name)
+	case field.Kind == unstable.Array && allOf(field.Items, unstable.InlineTable):
+		for _, item := range field.Items {
+			f.readTable(table{name, item.Line, true, item.Items})
+		}
+	default:
+		f.reportf(field.Line, "%q is left out; start each %s with a line [[%s]]", field.Key, name, name)
 	}
-	return field.Text == "true", ok
+}
+
+func (f *file) readVersion(field field) {
+	switch n, err := strconv.Atoi(field.Text); {
+	case err != nil || field.Kind != unstable.Integer || n < 1:
+		f.reportf(field.Line, "version must be a whole number, as in version = %d", formatVersion)
+	case n > formatVersion:
+		f.reportf(field.Line, "the file is of version %d, and this squiggle knows only version %d; "+
+			"it uses what it understands, and an upgrade will read the rest", n, formatVersion)
+	}
+}
+
+func (f *file) boolean(field field, otherwise bool) bool {
+	if field.Text != "true" && field.Text != "false" {
+		f.report(field.Line, field.Key+" is left out, because it must be true or false")
+		return otherwise
+	}
+	return field.Text == "true"
 }
 
 func (f *file) readGuarded(field field) {
