@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,21 +16,18 @@ func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
 		Short: "Write a starting " + config.FileName,
-		Long: `Write a starting ` + config.FileName + ` at the root of the workspace. It holds examples
-that suit the project, as comments. A file that is already there is left alone.`,
+		Long: `Write a starting ` + config.FileName + ` at the root of the workspace. It holds examples,
+as comments. A file that is already there is left alone.`,
 		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root := currentRoot()
 			name := filepath.Join(root, config.FileName)
-			languages, err := config.Init(root)
+			err := config.Init(root)
 			if errors.Is(err, fs.ErrExist) {
 				return refuse(cmd, message.New("%s already exists; nothing was changed", name).
 					WithHelp("edit it, or remove it to start again"))
 			} else if err != nil {
 				return err
-			}
-			if len(languages) > 0 {
-				fmt.Fprintln(cmd.OutOrStdout(), "found", strings.Join(languages, ", "))
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "wrote %s; it changes nothing until you uncomment an example\n", name)
 			return nil

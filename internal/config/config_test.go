@@ -218,24 +218,18 @@ func TestWorktreesInherit(t *testing.T) {
 
 func TestInit(t *testing.T) {
 	t.Setenv("SQUIGGLE_HOME", t.TempDir())
-	example := regexp.MustCompile(`(?m)^# (\[|\w+ = )`)
-	for marker, want := range map[string]string{
-		"README": "", "pom.xml": "", "go.mod": "Go", "tsconfig.json": "TypeScript", "package.json": "JavaScript",
-		"pyproject.toml": "Python", "Cargo.toml": "Rust", "CMakeLists.txt": "C C++",
-	} {
-		root := testenv.Project(t, map[string]string{"app/" + marker: "", "node_modules/a/go.mod": ""})
-		without := Load(root).Digest
-		if names, err := Init(root); err != nil || strings.Join(names, " ") != want || Load(root).Digest != without {
-			t.Errorf("%s: %v, %v, %+v", marker, names, err, Load(root))
-		}
-		if _, err := Init(root); !errors.Is(err, fs.ErrExist) {
-			t.Errorf("a second time: %v", err)
-		}
-		rewrite(t, root, example.ReplaceAllString(readProject(root).raw, "$1"))
-		approve(t, root)
-		if s := Load(root); s.Problems != nil || len(s.Rules) != 1 || len(s.Checkers) != 1 || len(s.Verify) != 1 || len(s.Guard.Protect) != 1 {
-			t.Errorf("%s, uncommented: %+v", marker, s)
-		}
+	root := testenv.Project(t, nil)
+	without := Load(root).Digest
+	if err := Init(root); err != nil || Load(root).Digest != without {
+		t.Errorf("%v, %+v", err, Load(root))
+	}
+	if err := Init(root); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("a second time: %v", err)
+	}
+	rewrite(t, root, regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(readProject(root).raw, "$1"))
+	approve(t, root)
+	if s := Load(root); s.Problems != nil || len(s.Rules) != 1 || len(s.Checkers) != 1 || len(s.Verify) != 1 || len(s.Guard.Protect) != 1 {
+		t.Errorf("uncommented: %+v", s)
 	}
 }
 

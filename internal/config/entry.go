@@ -6,6 +6,7 @@ import (
 	"regexp"
 	resyntax "regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -135,7 +136,7 @@ var windowsSeparator = regexp.MustCompile(`\\[\w*.]`)
 func (e *entry) command() []string {
 	argv := e.list("command")
 	if field := e.fields["command"]; field.Kind == unstable.String && strings.ContainsAny(field.Text, " \t") {
-		e.reject("command", "must be a list of words, as in ["+strings.Join(quoteAll(strings.Fields(field.Text)), ", ")+"]")
+		e.reject("command", "must be a list of words, as in "+listOf(strings.Fields(field.Text)))
 	}
 	e.require(len(argv) > 0 && argv[0] != "", "it has no command")
 	return argv
@@ -149,11 +150,7 @@ func (e *entry) pattern() *regexp.Regexp {
 	}
 	re, err := regexp.Compile(text)
 	if failure, ok := errors.AsType[*resyntax.Error](err); ok {
-		hint := "a backslash makes punctuation literal"
-		if failure.Code == resyntax.ErrInvalidPerlOp || failure.Code == resyntax.ErrInvalidNamedCapture ||
-			failure.Code == resyntax.ErrInvalidEscape {
-			hint = "the syntax is RE2, which has no lookaround or backreferences"
-		}
+		const hint = "the syntax is RE2, which has no lookaround or backreferences, and a backslash makes punctuation literal"
 		e.reject("pattern", fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))
 	} else if strings.Contains(text, "\b") {
 		e.reject("pattern", `holds a backspace, which is what \b means in double quotes; use 'single quotes'`)
@@ -161,9 +158,11 @@ func (e *entry) pattern() *regexp.Regexp {
 	return re
 }
 
-func quoteAll(words []string) (quoted []string) {
-	for _, word := range words {
-		quoted = append(quoted, fmt.Sprintf("%q", word))
+// listOf shows words as a list, in ASCII.
+func listOf(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = strconv.QuoteToASCII(word)
 	}
-	return quoted
+	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/atomicwrite"
@@ -29,11 +28,7 @@ func (g Grant) String() string {
 	if g.Argv == nil {
 		return text
 	}
-	words := make([]string, len(g.Argv))
-	for i, word := range g.Argv {
-		words[i] = strconv.QuoteToASCII(word)
-	}
-	text += " runs [" + strings.Join(words, ", ") + "]"
+	text += " runs " + listOf(g.Argv)
 	if g.Network {
 		text += " with the network"
 	}
@@ -115,7 +110,8 @@ func trustFile(root string) string {
 func readTrust(root string) string {
 	text, err := os.ReadFile(trustFile(root))
 	if errors.Is(err, os.ErrNotExist) {
-		if main, ok := mainWorktree(root); ok {
+		// Any folder can claim to be linked, so the repository must name it in return.
+		if main := fspath.MainCheckout(root); main != "" && slices.Contains(fspath.Worktrees(main), root) {
 			text, _ = os.ReadFile(trustFile(main))
 		}
 	}
@@ -128,30 +124,6 @@ func parseTrust(text string) (r record) {
 		return record{}
 	}
 	return r
-}
-
-// mainWorktree finds the worktree that a linked one was added from. Any folder
-// can claim to be linked, so the repository must name it in return.
-func mainWorktree(root string) (string, bool) {
-	admin, ok := pointer(filepath.Join(root, ".git"))
-	if !ok {
-		return "", false
-	}
-	back, ok := pointer(filepath.Join(admin, "gitdir"))
-	main, linked := strings.CutSuffix(filepath.Dir(admin), filepath.FromSlash("/.git/worktrees"))
-	return main, ok && linked && back == filepath.Join(root, ".git")
-}
-
-// pointer reads one of git's files that hold a path.
-func pointer(name string) (string, bool) {
-	target := strings.TrimSpace(strings.TrimPrefix(readInput(name, "").raw, "gitdir:"))
-	if target == "" {
-		return "", false
-	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(name), target)
-	}
-	return fspath.Real(target), true
 }
 
 func writeTrust(r record) error {
