@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/fspath"
 )
 
 // Approves reports whether Claude Code, in this permission mode, would run its
@@ -55,7 +57,7 @@ func (p *Policy) approves(mode string, write bool, t target) bool {
 func (p *Policy) inHostFolders(t target) bool {
 	return all(t.names, func(name string) bool {
 		return slices.ContainsFunc(p.folders, func(g grant) bool {
-			return (within(g.given, name) || within(g.real, name)) && p.honours(g.needsTrust)
+			return (fspath.Within(name, g.given) || fspath.Within(name, g.real)) && p.honours(g.needsTrust)
 		})
 	})
 }
@@ -68,8 +70,8 @@ func (p *Policy) allowsWrite(t target) bool {
 	})
 }
 
-func all(names []string, holds func(string) bool) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !holds(name) })
+func all(names []string, test func(string) bool) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !test(name) })
 }
 
 // maxStateSize bounds the host's state file, which grows with its history.

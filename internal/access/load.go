@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"squiggle/internal/fspath"
 )
 
 // maxCached is well above the scopes that one daemon serves at a time.
@@ -117,7 +119,7 @@ func (p *Policy) restrict(s source, parsed settings) {
 	}
 	a.relative = bothForms(dirs...)
 	// A worktree holds copies of the files that the project's rules name.
-	if s.layer != user && !within(p.root, resolved(p.scope.Project)) {
+	if s.layer != user && !fspath.Within(resolved(p.scope.Project), p.root) {
 		a.slash = append(a.slash, p.scope.Root)
 	}
 	deny, ask := parsed.Permissions.Deny, parsed.Permissions.Ask

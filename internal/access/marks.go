@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"squiggle/internal/message"
 )
 
@@ -35,9 +33,7 @@ func (p *Policy) Marks(path string) Marks {
 func (p *Policy) NameMarks(path string) Marks { return p.marks(target{names: []string{path}}) }
 
 // MayProtect reports whether anything at or under a folder can be protected.
-func (p *Policy) MayProtect(dir string) bool {
-	return slices.ContainsFunc(p.protect, func(g glob) bool { return nested(fold(dir), g.base) })
-}
+func (p *Policy) MayProtect(dir string) bool { return len(p.protect.touching(dir)) > 0 }
 
 func (p *Policy) marks(t target) (m Marks) {
 	for _, name := range t.names {
@@ -46,7 +42,7 @@ func (p *Policy) marks(t target) (m Marks) {
 			m.Secret = message.New("%s is secret and is never read: %s", p.show(t.names[0]), why).
 				WithHelp("go on without its contents, or ask the user for the one fact that you need")
 		}
-		if g := p.protect.match(folded); g != nil {
+		if g := p.protect.matchName(folded, false); g != nil {
 			m.Protect = message.New("%s is protected and is never written: [guard] protect has %q", p.show(t.names[0]), g.text).
 				WithHelp("leave it as it is, and tell the user what should change in it")
 		}
@@ -57,7 +53,7 @@ func (p *Policy) marks(t target) (m Marks) {
 
 // secrecy says why a name is secret, or returns "".
 func (p *Policy) secrecy(name, folded string, isDir bool) string {
-	if g := p.secret.match(folded); g != nil {
+	if g := p.secret.matchName(folded, false); g != nil {
 		return fmt.Sprintf("[guard] secret has %q", g.text)
 	}
 	if k := p.kindOf(folded); k != nil && !isDir && k.holdsOnDisk(name) {
@@ -69,14 +65,14 @@ func (p *Policy) secrecy(name, folded string, isDir bool) string {
 // kindOf gives the kind of secret that a file is or may be by default, or nil.
 func (p *Policy) kindOf(folded string) *kind {
 	// The folders above the workspace say nothing about what is in it.
-	if k := kindOf(strings.TrimPrefix(folded, p.folded+"/")); k != nil && p.public.match(folded) == nil {
+	if k := kindOf(strings.TrimPrefix(folded, p.folded+"/")); k != nil && p.public.matchName(folded, false) == nil {
 		return k
 	}
 	return nil
 }
 
 func (p *Policy) maybeSecret(folded string) bool {
-	return p.secret.match(folded) != nil || p.kindOf(folded) != nil
+	return p.secret.matchName(folded, false) != nil || p.kindOf(folded) != nil
 }
 
 func (p *Policy) checkMarks(t target, write bool) error {
@@ -107,51 +103,17 @@ func (p *Policy) isHookSettings(folded string) bool {
 	return strings.Contains(rel, "/.") && hookSettings.MatchPath(strings.TrimPrefix(rel, "/"), false)
 }
 
-// A glob is an entry of Protect or Secret. It covers what it matches and all under that.
-type glob struct {
-	text    string // as written
-	base    string // the folded path that its literal start names
-	pattern string // the rest, or "" if it is all literal
-	needle  string // is in every path that pattern matches
-}
-
-type globs []glob
-
-// add takes in a glob from the root. Its literal start may pass through links, so it also holds where they lead.
-func (gs *globs) add(root, text string) {
-	literal, pattern := strings.TrimSuffix(path.Clean("/"+text), "/**"), ""
-	if i := strings.IndexAny(literal, `*?[{\`); i >= 0 {
-		i = strings.LastIndexByte(literal[:i], '/')
-		literal, pattern = literal[:i], strings.ToLower(literal[i+1:])+"/**"
-	}
-	for _, base := range bothForms(root + literal) {
-		*gs = append(*gs, glob{text, fold(base), pattern, needleOf(pattern)})
-	}
-}
-
-func (gs globs) match(folded string) *glob {
-	for i, g := range gs {
-		rest, ok := cutFolder(folded, g.base)
-		if !ok {
-			continue
-		}
-		if g.pattern == "" || rest != "" && strings.Contains(rest, g.needle) && doublestar.MatchUnvalidated(g.pattern, rest[1:]) {
-			return &gs[i]
-		}
-	}
-	return nil
-}
-
 // loadMarks takes in the scope's globs, and finds where the settings files really are.
 func (p *Policy) loadMarks(sources []source) {
+	globs := func(text string) rules { return rule{text: text, glob: true}.anchored(p.root, path.Clean("/"+text)) }
 	for _, text := range p.scope.Protect {
-		p.protect.add(p.root, text)
+		p.protect = append(p.protect, globs(text)...)
 	}
 	for _, text := range p.scope.Secret {
 		if rest, ok := strings.CutPrefix(text, "!"); ok {
-			p.public.add(p.root, rest)
+			p.public = append(p.public, globs(rest)...)
 		} else {
-			p.secret.add(p.root, text)
+			p.secret = append(p.secret, globs(text)...)
 		}
 	}
 	p.ownSettings = fold(resolved(filepath.Join(p.root, settingsFile)))

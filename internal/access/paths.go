@@ -80,12 +80,6 @@ func resolved(path string) string {
 	return path
 }
 
-// within reports whether a clean path is dir or lies under it.
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
-}
-
 // fold gives a path the form in which rules see it: slashes, none at the end,
 // and lower case, since the host ignores case on every system.
 func fold(path string) string {
@@ -110,13 +104,5 @@ func topOf(pattern string) (top, rest string) {
 	return string(filepath.Separator), pattern
 }
 
-// cutFolder gives the rest of a folded path, with its leading slash, if the path is base or lies under it.
-func cutFolder(folded, base string) (rest string, ok bool) {
-	rest, ok = strings.CutPrefix(folded, base)
-	return rest, ok && (base == "" || rest == "" || rest[0] == '/')
-}
-
-// nested reports whether one of two folded folders holds the other.
-func nested(a, b string) bool {
-	return strings.HasPrefix(a+"/", b+"/") || strings.HasPrefix(b+"/", a+"/")
-}
+// holds reports whether a folded path is dir or lies under it.
+func holds(dir, folded string) bool { return strings.HasPrefix(folded+"/", dir+"/") }

@@ -44,7 +44,7 @@ type Policy struct {
 
 	commands []commandRule
 
-	protect, secret, public globs
+	protect, secret, public rules
 	ownSettings             string   // where the workspace's .squiggle.toml really is, folded
 	settingsFiles           []string // the same, and the host's
 
@@ -125,11 +125,11 @@ func (p *Policy) locate(path string) (target, error) {
 // Base returns the allowed folder that holds a path from Read or Write, for
 // os.OpenRoot. It returns "" if there is none.
 func (p *Policy) Base(real string) string {
-	if within(p.root, real) {
+	if fspath.Within(real, p.root) {
 		return p.root
 	}
 	for _, g := range p.folders {
-		if within(g.real, real) && p.honours(g.needsTrust) {
+		if fspath.Within(real, g.real) && p.honours(g.needsTrust) {
 			return g.real
 		}
 	}
@@ -159,7 +159,7 @@ func (p *Policy) outside(t target) error {
 	if given := t.names[0]; given != t.real {
 		m = message.New("%s leads through a link to %s, outside the workspace %s", p.show(given), t.real, p.root)
 	}
-	if slices.ContainsFunc(p.folders, func(g grant) bool { return within(g.real, t.real) }) {
+	if slices.ContainsFunc(p.folders, func(g grant) bool { return fspath.Within(t.real, g.real) }) {
 		return m.WithNote("the project's settings add its folder, but the project is not trusted").
 			WithHelp("ask the user to trust the project in Claude Code")
 	}

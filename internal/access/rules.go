@@ -5,18 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/git-pkgs/gitignore"
 )
 
-// A rule is one entry of a permissions list, applied from one folder.
+// A rule is one entry of a permissions list, or of Protect or Secret, applied from one folder.
 type rule struct {
 	text       string // as written, such as "Read(./.env)"
 	source     string // the settings file
 	needsTrust bool   // as in grant
+	glob       bool   // it is written for doublestar, and not as a line of a .gitignore
 
-	base    string             // folded; "" is the top of the file system
-	pattern *gitignore.Matcher // nil matches base and all under it
-	needle  string             // is in every path that pattern matches, and is far quicker to look for
+	base    string                            // folded; "" is the top of the file system
+	pattern func(rel string, isDir bool) bool // nil matches base and all under it
+	needle  string                            // is in every path that pattern matches, and is far quicker to look for
 }
 
 type rules []rule
@@ -41,16 +43,18 @@ func (rs rules) matchName(folded string, isDir bool) *rule {
 }
 
 func (r *rule) covers(folded string, isDir bool) bool {
-	rest, ok := cutFolder(folded, r.base)
+	rest, ok := strings.CutPrefix(folded, r.base)
+	ok = ok && (r.base == "" || rest == "" || rest[0] == '/')
 	if !ok || r.pattern == nil {
 		return ok
 	}
-	return rest != "" && strings.Contains(rest, r.needle) && r.pattern.MatchPath(strings.TrimPrefix(rest, "/"), isDir)
+	return rest != "" && strings.Contains(rest, r.needle) && r.pattern(strings.TrimPrefix(rest, "/"), isDir)
 }
 
 // touching returns the rules that can cover something under a folder.
 func (rs rules) touching(dir string) rules {
-	return slices.DeleteFunc(slices.Clone(rs), func(r rule) bool { return !nested(fold(dir), r.base) })
+	dir = fold(dir)
+	return slices.DeleteFunc(slices.Clone(rs), func(r rule) bool { return !holds(dir, r.base) && !holds(r.base, dir) })
 }
 
 // reach says how far down a relative pattern applies.
@@ -142,8 +146,14 @@ func relativePattern(pattern string, reach reach) string {
 }
 
 func (r *rule) setPattern(pattern string, exceptions []string) {
-	r.pattern = matcherOf(append([]string{pattern}, exceptions...))
-	r.needle = needleOf(strings.ToLower(pattern))
+	pattern = strings.ToLower(pattern)
+	r.needle = needleOf(pattern)
+	if r.glob {
+		tree := strings.TrimPrefix(pattern, "/") + "/**"
+		r.pattern = func(rel string, _ bool) bool { return doublestar.MatchUnvalidated(tree, rel) }
+	} else {
+		r.pattern = matcherOf(append([]string{pattern}, exceptions...)).MatchPath
+	}
 }
 
 // needleOf returns a run of plain text that is in every match of a pattern.
@@ -171,8 +181,11 @@ func (r rule) anchored(dir, pattern string) rules {
 	if dir == "" {
 		return nil
 	}
-	literal := strings.TrimSuffix(pattern, "/**")
-	if i := strings.IndexAny(literal, `*?[\`); i >= 0 {
+	literal, special := strings.TrimSuffix(pattern, "/**"), `*?[\`
+	if r.glob {
+		special += "{"
+	}
+	if i := strings.IndexAny(literal, special); i >= 0 {
 		i = strings.LastIndexByte(literal[:i], '/')
 		r.setPattern(literal[i:], nil)
 		literal = literal[:i]

@@ -31,7 +31,7 @@ func sealedPlaces(s Scope, sources []source) []string {
 	}
 	// A host may keep whole worktrees in its own folder.
 	root := fold(resolved(s.Root))
-	return slices.DeleteFunc(places, func(place string) bool { return within(place, root) })
+	return slices.DeleteFunc(places, func(place string) bool { return holds(place, root) })
 }
 
 func (p *Policy) checkSealed(t target) error {
@@ -42,7 +42,7 @@ func (p *Policy) checkSealed(t target) error {
 		}
 	}
 	for _, name := range t.names {
-		linked := slices.ContainsFunc(p.sealed, func(place string) bool { return within(place, fold(name)) })
+		linked := slices.ContainsFunc(p.sealed, func(place string) bool { return holds(place, fold(name)) })
 		if linked || hostSettings.MatchPath(canonical(p.show(name)), t.isDir) {
 			return message.New("%s holds settings of an agent host or of git, and is never written by this tool", given).
 				WithHelp("tell the user what should change in it")

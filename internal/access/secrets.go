@@ -203,7 +203,7 @@ func SecretWith(rel string, text Text) bool {
 func (p *Policy) HiddenWith(rel string, text Text) bool {
 	folded := p.folded + "/" + fold(rel)
 	k := p.kindOf(folded)
-	return p.hiding.matchName(folded, false) != nil || p.secret.match(folded) != nil || k != nil && k.holds(text)
+	return p.hiding.matchName(folded, false) != nil || p.secret.matchName(folded, false) != nil || k != nil && k.holds(text)
 }
 
 // SecretAs reports whether a file would be secret under another name. Both paths are absolute.
@@ -213,7 +213,7 @@ func (p *Policy) SecretAs(file, name string) bool { return p.secrecy(file, fold(
 func (p *Policy) Credentials(file, text string) []string {
 	folded := fold(file)
 	k := p.kindOf(folded)
-	if k == nil || k.credentials == nil || p.secret.match(folded) != nil || p.denyRead.matchName(folded, false) != nil {
+	if k == nil || k.credentials == nil || p.secret.matchName(folded, false) != nil || p.denyRead.matchName(folded, false) != nil {
 		return nil
 	}
 	return k.credentialsIn([]byte(text))
