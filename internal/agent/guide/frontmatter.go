@@ -21,11 +21,13 @@ type value struct {
 
 var noFrontMatter = problem(1, "start the file with a line of ---, then description and triggers, then --- again", "it has no front matter")
 
+var plainBlanks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
 func frontMatter(text string) (fields []field, fault *Problem) {
 	opened, indent := 0, -1
-	for number := 1; text != ""; number++ {
-		var line string
-		line, text = cutLine(text)
+	number := 0
+	for line := range strings.Lines(plainBlanks.Replace(text)) {
+		number, line = number+1, strings.TrimRight(line, " \t\n")
 		content := strings.TrimLeft(line, " \t")
 		depth := len(line) - len(content)
 		switch {
@@ -54,15 +56,6 @@ func frontMatter(text string) (fields []field, fault *Problem) {
 		return nil, noFrontMatter
 	}
 	return nil, problem(opened, "end it with a line of ---", "the front matter does not end")
-}
-
-// cutLine takes a line, however it ends, without the blanks at its end and with plain spaces for no-break ones.
-func cutLine(text string) (line, rest string) {
-	line = text
-	if i := strings.IndexAny(text, "\r\n"); i >= 0 {
-		line, rest = text[:i], strings.TrimPrefix(strings.TrimPrefix(text[i:], "\r"), "\n")
-	}
-	return strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t"), rest
 }
 
 func isItem(content string) bool {

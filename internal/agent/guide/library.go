@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"squiggle/internal/parallel"
 	"squiggle/internal/workspace"
 )
 
@@ -86,28 +87,9 @@ func (l *Library) Load(ctx context.Context, hidden func(*workspace.File) bool) {
 	l.unread, l.taken = map[string]*workspace.File{}, len(todo)
 	l.mu.Unlock()
 	// In order of path, a guide joins the end of its entries' lists.
-	for names := range slices.Chunk(slices.Sorted(maps.Keys(todo)), loadBatch) {
-		if ctx.Err() != nil {
-			return
-		}
-		results := make([]loaded, len(names))
-		var readers sync.WaitGroup
-		for first := range min(len(names), loadReaders) {
-			readers.Go(func() {
-				for i := first; i < len(names); i += loadReaders {
-					results[i] = load(todo[names[i]], hidden)
-				}
-			})
-		}
-		readers.Wait()
-		for i, name := range names {
-			l.put(name, results[i])
-		}
-	}
+	names := slices.Sorted(maps.Keys(todo))
+	parallel.Each(ctx, len(names), func(i int) { l.put(names[i], load(todo[names[i]], hidden)) })
 }
-
-// Files are read several at a time, since from a cold disk most of the time is waiting.
-const loadBatch, loadReaders = 64, 8
 
 // A loaded is the result of reading a file. At most one field is set.
 type loaded struct {

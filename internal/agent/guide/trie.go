@@ -64,18 +64,10 @@ func (n *node) insert(key string, e *entry) {
 	n.entries = append(n.entries, e)
 }
 
-// remove takes out an entry that was inserted under key, and the nodes that this leaves empty.
+// remove takes out an entry that was inserted under key. Its node stays, since a changed guide mostly comes back to it.
 func (n *node) remove(key string, e *entry) {
-	if key == "" {
-		n.entries = slices.DeleteFunc(n.entries, func(other *entry) bool { return other == e })
-		return
-	}
-	i := strings.IndexByte(n.firsts, key[0])
-	child := n.children[i]
-	child.remove(key[len(child.edge):], e)
-	if len(child.entries)+len(child.children) == 0 {
-		n.firsts, n.children = n.firsts[:i]+n.firsts[i+1:], slices.Delete(n.children, i, i+1)
-	}
+	n = n.prefixes(key, func(*node) {})
+	n.entries = slices.DeleteFunc(n.entries, func(other *entry) bool { return other == e })
 }
 
 // within gives, each once, the nodes with entries whose keys occur in a text.

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
-
-	"squiggle/internal/shell"
 )
+
+// braces matches a glob's alternatives, with those inside them.
+const braces = `\{(?:\{[^}\n]*\}|[^}\n])*\}`
 
 var (
 	// quoted matches the quoted text at the start, also in a word processor's quotes, and openQuote the start of one.
@@ -19,8 +20,10 @@ var (
 	comment     = regexp.MustCompile(`(?m)(?:^|[ \t])#.*`)
 	// proseComment leaves a # that starts a word, as in "see #12".
 	proseComment = regexp.MustCompile(`(?m)(?:^[ \t]*#| # ).*`)
+	// betweenCommas matches up to a comma that is not in a glob's braces.
+	betweenCommas = regexp.MustCompile(`(?:\\[{}\\]|` + braces + `|[^,])+`)
 	// plainItem matches an unquoted item of a list in brackets. Brackets and braces in it are those of a glob.
-	plainItem = regexp.MustCompile(`^(?:#.*|(?: #.*|\{(?:\{[^}\n]*\}|[^}\n])*\}|\[[^\]\n]*\]|[^,\]\n])+)`)
+	plainItem = regexp.MustCompile(`^(?:#.*|(?: #.*|` + braces + `|\[[^\]\n]*\]|[^,\]\n])+)`)
 )
 
 // text reads a value as one text.
@@ -73,8 +76,8 @@ func (v value) list(commas bool) (items []value, fault *Problem) {
 			return nil, fault
 		}
 		texts := []string{text}
-		if split, rest := shell.SplitCommas(text); splits && rest == "" {
-			texts = split
+		if splits {
+			texts = betweenCommas.FindAllString(text, -1)
 		}
 		for _, text := range texts {
 			if strings.TrimSpace(text) != "" {
