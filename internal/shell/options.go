@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -12,11 +11,12 @@ import (
 // Its methods take several names of an option in one string, as "-r -R --recursive".
 type Options struct {
 	Operands []string
-	Dashes   int // how many operands stood before "--", or -1
-	given    []option
+	Dashes   int      // how many operands stood before "--", or -1
+	Given    []Option // in order
 }
 
-type option struct{ name, value string }
+// An Option has its name with its dashes.
+type Option struct{ Name, Value string }
 
 // Parse takes options from anywhere before "--". valued names those that take the next word.
 func Parse(args []string, valued string) Options { return parseOptions(args, valued, false) }
@@ -34,7 +34,7 @@ func parseOptions(args []string, valued string, leading bool) Options {
 		case len(arg) > 1 && arg[0] == '-':
 			if o.take(arg, valued) && i+1 < len(args) {
 				i++
-				o.given[len(o.given)-1].value = args[i]
+				o.Given[len(o.Given)-1].Value = args[i]
 			}
 		case leading:
 			o.Operands = args[i:]
@@ -49,12 +49,12 @@ func parseOptions(args []string, valued string, leading bool) Options {
 // take adds the options of one word, and reports whether the next word is the last one's value.
 func (o *Options) take(arg, valued string) bool {
 	if name, value, has := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") || Among(name, valued) && len(name) > 2 {
-		o.given = append(o.given, option{name, value})
+		o.Given = append(o.Given, Option{name, value})
 		return !has && Among(name, valued)
 	}
 	for i := 1; i < len(arg); i++ {
 		name, rest := "-"+arg[i:i+1], arg[i+1:]
-		o.given = append(o.given, option{name, rest})
+		o.Given = append(o.Given, Option{name, rest})
 		if Among(name, valued) {
 			return rest == ""
 		}
@@ -64,28 +64,17 @@ func (o *Options) take(arg, valued string) bool {
 
 // Has reports whether an option was given.
 func (o Options) Has(names string) bool {
-	return slices.ContainsFunc(o.given, func(g option) bool { return Among(g.name, names) })
+	return slices.ContainsFunc(o.Given, func(g Option) bool { return Among(g.Name, names) })
 }
 
 // Values returns each value that an option was given.
 func (o Options) Values(names string) (values []string) {
-	for _, g := range o.given {
-		if Among(g.name, names) {
-			values = append(values, g.value)
+	for _, g := range o.Given {
+		if Among(g.Name, names) {
+			values = append(values, g.Value)
 		}
 	}
 	return values
-}
-
-// All gives each option with its value, in order.
-func (o Options) All() iter.Seq2[string, string] {
-	return func(yield func(name, value string) bool) {
-		for _, g := range o.given {
-			if !yield(g.name, g.value) {
-				return
-			}
-		}
-	}
 }
 
 // Value returns an option's last value, or "".

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
 )
@@ -192,7 +194,8 @@ func (j *judge) prune(c *shell.Command, t transfer, excluded []string) {
 	}
 	j.walk(t.to, func(path string, d fs.DirEntry) error {
 		spared := slices.ContainsFunc(excluded, func(pattern string) bool {
-			return matchGlob(strings.Trim(pattern, "/"), d.Name()) || matchGlob(t.to+"/"+strings.Trim(pattern, "/"), path)
+			pattern = strings.Trim(pattern, "/")
+			return doublestar.MatchUnvalidated(pattern, d.Name()) || doublestar.MatchUnvalidated(t.to+"/"+pattern, path)
 		})
 		if path == t.to || !spared && fspath.Exists(t.from+path[len(t.to):]) {
 			return nil

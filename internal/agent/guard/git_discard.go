@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"squiggle/internal/agent/guard/repo"
 	"squiggle/internal/fspath"
 	"squiggle/internal/shell"
@@ -182,7 +184,7 @@ func (g gitCall) clean() {
 			e.Ignored && !o.Has("-x -X"), !e.Ignored && (!e.Untracked || o.Has("-X")),
 			e.Folder && len(o.Values("-f --force")) < 2 && isRepository(e.Path),
 			slices.ContainsFunc(o.Values("-e --exclude"), func(glob string) bool {
-				return matchGlob("**/"+strings.Trim(glob, "/")+"/**", rel[1:])
+				return doublestar.MatchUnvalidated("**/"+strings.Trim(glob, "/")+"/**", rel[1:])
 			}):
 			return false
 		case o.Has("-d") || len(o.Operands) > 0 || !e.Folder && filepath.Dir(e.Path) == g.c.Dir:

@@ -24,8 +24,8 @@ func (g gitCall) worktree() {
 		g.askUnknown(g.c, "delete a worktree")
 	default:
 		g.look(func() {
-			for _, dir := range g.r.Worktrees() {
-				if (dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name)) && isRepository(dir) {
+			for _, dir := range fspath.Worktrees(g.r.Root) {
+				if dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name) {
 					g.abandon(g.repo(dir), "")
 					if o.Has("-f --force") { // without it, git refuses to lose a file
 						g.discardIn(dir, "delete", func(repo.Entry) bool { return true })

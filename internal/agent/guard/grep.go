@@ -103,16 +103,16 @@ func (s search) finds(path string) bool {
 func parseGrep(program string, o shell.Options) (search, []string) {
 	s, files := parsePattern(program, o)
 	s.hidden, s.ignored, s.links = true, true, o.Has("-R --dereference-recursive")
-	for name, value := range o.All() {
-		switch name {
+	for _, given := range o.Given {
+		switch given.Name {
 		case "--include":
 			// After an --exclude, grep takes the files that match neither.
 			s.onlyGlobs = s.onlyGlobs || !slices.ContainsFunc(s.globs, func(g glob) bool { return g.files })
-			s.globs = append(s.globs, glob{pattern: value, files: true})
+			s.globs = append(s.globs, glob{pattern: given.Value, files: true})
 		case "--exclude":
-			s.globs = append(s.globs, glob{pattern: value, out: true, files: true})
+			s.globs = append(s.globs, glob{pattern: given.Value, out: true, files: true})
 		case "--exclude-dir":
-			s.globs = append(s.globs, glob{pattern: strings.TrimSuffix(value, "/"), out: true, folders: true})
+			s.globs = append(s.globs, glob{pattern: strings.TrimSuffix(given.Value, "/"), out: true, folders: true})
 		}
 	}
 	s.without = func(files []string) string { return "add " + eachQuoted("--exclude=", "", baseNames(files)) }
@@ -128,12 +128,12 @@ func parseRipgrep(program string, o shell.Options) (search, []string) {
 	s.links, s.types, s.notTypes = o.Has("-L --follow"), o.Values("-t --type"), o.Values("-T --type-not")
 	s.depth, _ = strconv.Atoi(o.Value("-d --max-depth")) // none is 0
 	s.globsWin, s.ignoreFiles = true, !s.ignored
-	for name, value := range o.All() {
-		switch name {
+	for _, given := range o.Given {
+		switch given.Name {
 		case "-g", "--glob", "--iglob":
-			s.addGlob(value, name == "--iglob")
+			s.addGlob(given.Value, given.Name == "--iglob")
 		case "--ignore":
-			s.addGlob("!"+value, false)
+			s.addGlob("!"+given.Value, false)
 		}
 	}
 	s.without = func(files []string) string {

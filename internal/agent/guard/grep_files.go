@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/git-pkgs/gitignore"
 
 	"squiggle/internal/fspath"
@@ -41,14 +42,14 @@ func (s *selection) addGlob(text string, anyCase bool) {
 }
 
 func (g glob) matches(rel string, isDir bool) bool {
-	pattern := g.pattern
-	if !strings.Contains(pattern, "/") {
+	pattern := strings.TrimPrefix(g.pattern, "/")
+	if !strings.Contains(g.pattern, "/") {
 		rel = filepath.Base(rel)
 	}
 	if g.anyCase {
 		pattern, rel = strings.ToLower(pattern), strings.ToLower(rel)
 	}
-	return (isDir && g.folders || !isDir && g.files) && matchGlob(strings.TrimPrefix(pattern, "/"), filepath.ToSlash(rel))
+	return (isDir && g.folders || !isDir && g.files) && doublestar.MatchUnvalidated(pattern, filepath.ToSlash(rel))
 }
 
 // A treatment is what a search does with a file or folder that it comes to.

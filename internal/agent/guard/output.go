@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
 
@@ -122,9 +121,4 @@ func globExpr(glob string, mode pattern.Mode) *regexp.Regexp {
 	}
 	re, _ := regexp.Compile(expr) // nil if it is too large
 	return re
-}
-
-func matchGlob(glob, name string) bool {
-	matched, _ := doublestar.Match(glob, name) // a bad pattern matches nothing
-	return matched
 }

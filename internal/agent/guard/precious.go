@@ -120,8 +120,8 @@ func (j *judge) assessIgnoredFolder(c *shell.Command, verb string, r *repo.Repo,
 	if isGenerated(top) {
 		return
 	}
-	for _, worktree := range r.Worktrees() {
-		if fspath.Within(worktree, top) && isRepository(worktree) {
+	for _, worktree := range fspath.Worktrees(r.Root) {
+		if fspath.Within(worktree, top) {
 			j.assessRepository(c, verb, worktree)
 		}
 	}

@@ -77,15 +77,11 @@ func (r *Repo) Resolutions() []Commit {
 		if start == "" || r.Resolve(start) == "" {
 			continue
 		}
-		made := map[string]bool{}
-		for _, m := range r.reflog("HEAD") {
-			if m.to == start || strings.Contains(m.action, "(start):") {
-				break
-			}
-			made[m.to] = made[m.to] || resolving.MatchString(m.action)
+		moves := r.reflog("HEAD")
+		if i := slices.IndexFunc(moves, func(m move) bool { return m.to == start || strings.Contains(m.action, "(start):") }); i >= 0 {
+			moves = moves[:i]
 		}
-		only := r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...)
-		return slices.DeleteFunc(only, func(c Commit) bool { return !made[c.ID] })
+		return madeBy(resolving, moves, r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...))
 	}
 	return nil
 }

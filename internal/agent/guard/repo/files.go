@@ -90,16 +90,6 @@ func (r *Repo) Submodules() (dirs []string) {
 	return dirs
 }
 
-// Worktrees lists the folders of all the repository's worktrees.
-func (r *Repo) Worktrees() (dirs []string) {
-	for _, line := range r.lines("worktree", "list", "--porcelain") {
-		if dir, ok := strings.CutPrefix(line, "worktree "); ok {
-			dirs = append(dirs, filepath.FromSlash(dir))
-		}
-	}
-	return dirs
-}
-
 // Tracks reports whether a folder is the root, or has files in the index.
 func (r *Repo) Tracks(dir string) bool {
 	return dir == r.Root || r.git(nil, "ls-files", "-z", "--", dir) != ""

@@ -26,10 +26,11 @@ func (r *Repo) reflog(ref string) (moves []move) {
 	return moves
 }
 
-func madeBy(moves []move, commits []Commit) []Commit {
+// madeBy keeps the commits that one of some moves made with a matching action.
+func madeBy(action *regexp.Regexp, moves []move, commits []Commit) []Commit {
 	made := map[string]bool{}
 	for _, m := range moves {
-		made[m.to] = made[m.to] || authored.MatchString(m.action)
+		made[m.to] = made[m.to] || action.MatchString(m.action)
 	}
 	return slices.DeleteFunc(commits, func(c Commit) bool { return !made[c.ID] })
 }
@@ -39,7 +40,7 @@ func (r *Repo) MadeOn(ref string, commits []Commit) []Commit {
 	if len(commits) == 0 {
 		return nil
 	}
-	return madeBy(r.reflog(ref), commits)
+	return madeBy(authored, r.reflog(ref), commits)
 }
 
 // MadeDetached keeps those of some commits that were written on the HEAD that is now detached, or that it took along
@@ -59,7 +60,7 @@ func (r *Repo) MadeDetached(commits []Commit) []Commit {
 			whileDetached = append(whileDetached, m)
 		}
 	}
-	return madeBy(whileDetached, commits)
+	return madeBy(authored, whileDetached, commits)
 }
 
 // NeverCommitted reports, without git, that no commit was ever written in this worktree. It is false where that cannot be told.
