@@ -158,15 +158,15 @@ func TestATornLineCostsNoOtherResult(t *testing.T) {
 func TestTheBarIsDrawnOnlyOnATerminal(t *testing.T) {
 	for _, terminal := range []bool{false, true} {
 		var out strings.Builder
-		var bar io.Writer
+		bar := io.Discard
 		if terminal {
 			bar = &out
 		}
-		p := startProgress(&out, bar, 1, 4)
+		p := progress{out: &out, terminal: bar, before: 1, done: 1, total: 4}
 		p.report(Result{Task: "t", Arm: "a", Repeat: 1, Outcome: Solved, Seconds: 2})
-		p.stop()
+		p.erase()
 		const line = "[2/4] t a #1: solved, 2.0s\n"
-		drawn := strings.Contains(out.String(), eraseLine+line+eraseLine+"[############            ] 2/4") && strings.HasSuffix(out.String(), eraseLine)
+		drawn := strings.Contains(out.String(), eraseLine+line+"[############            ] 2/4") && strings.HasSuffix(out.String(), eraseLine)
 		if terminal && !drawn || !terminal && out.String() != line {
 			t.Errorf("on a terminal: %v: %q", terminal, out.String())
 		}

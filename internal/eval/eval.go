@@ -3,12 +3,14 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"squiggle/internal/eval/scratch"
 	"squiggle/internal/eval/suite"
@@ -67,27 +69,29 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 		}
 		return nil
 	}
+	done := len(all) - len(todo)
 	r := runner{Options: o, journal: j, left: len(todo), streaks: map[string]int{}}
-	return r.run(ctx, todo, len(all))
+	r.progress = progress{o.Out, cmp.Or(o.Terminal, io.Discard), time.Now(), done, done, len(all)}
+	return r.run(ctx, todo)
 }
 
 // A runner runs trials and stores their results.
 type runner struct {
 	Options
-	journal  *journal
-	progress *progress
+	journal *journal
 
-	mu      sync.Mutex
-	left    int            // trials that have no result
-	streaks map[string]int // broken trials in a row, by arm
-	broken  *Result        // the last one
-	failure error          // from storing results
+	mu       sync.Mutex
+	progress progress
+	left     int            // trials that have no result
+	streaks  map[string]int // broken trials in a row, by arm
+	broken   *Result        // the last one
+	failure  error          // from storing results
 }
 
-func (r *runner) run(ctx context.Context, todo []trial, total int) error {
+func (r *runner) run(ctx context.Context, todo []trial) error {
 	prefix := "squiggle-eval-" + blob.Sum([]byte(fspath.Real(r.Results)))[:8] + "-" // of the scratch copies, unique to these results
 	scratch.Sweep(prefix)
-	r.progress = startProgress(r.Out, r.Terminal, total-r.left, total)
+	r.progress.draw()
 	var next atomic.Int64 // the index of the trial to start
 	var workers sync.WaitGroup
 	for range min(r.Jobs, r.left) {
@@ -101,7 +105,7 @@ func (r *runner) run(ctx context.Context, todo []trial, total int) error {
 		})
 	}
 	workers.Wait()
-	r.progress.stop()
+	r.progress.erase()
 	const resume = "the same command runs what is left"
 	switch left := words.Count(r.left, "trial"); {
 	case r.failure != nil:
