@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,42 +14,35 @@ import (
 	"squiggle/internal/config"
 	"squiggle/internal/message"
 	"squiggle/internal/textfile"
-	"squiggle/internal/tomlfile"
 )
 
 // formatVersion is the newest form of suite and task files that this build knows.
 const formatVersion = 1
 
-// A document is a TOML file that has been decoded, kept so that a problem can name its line.
-type document struct {
-	name string
-	// lines has keys such as "repeats", "arm.0" and "arm.0.command".
-	lines map[string]int
-}
+// A document is the name of a TOML file, or of a table in one, for errors to start with.
+type document string
 
 // examples gives, for each valid key, an example of its value.
 type examples map[string]string
 
-func decode[T any](name string, raw []byte, valid examples) (d document, value T, err error) {
-	d = document{name, map[string]int{}}
+func decode[T any](d document, raw []byte, valid examples) (value T, err error) {
 	decoded, _, err := textfile.Decode(raw)
 	if err != nil {
-		return d, value, d.at(1, "the file is not text")
+		return value, d.problem("the file is not text")
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	d.index(text)
 	var head struct{ Version int }
 	switch err = toml.Unmarshal([]byte(text), &head); {
 	case err != nil || head.Version == formatVersion:
 		decoder := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().EnableUnmarshalerInterface()
 		err = d.explain(decoder.Decode(&value), text, valid)
 	case head.Version > formatVersion:
-		err = d.problem("version", "the file is of version %d, and this squiggle knows version %d", head.Version, formatVersion).
+		err = d.problem("the file is of version %d, and this squiggle knows version %d", head.Version, formatVersion).
 			WithHelp("upgrade squiggle")
 	default:
-		err = d.problem("version", "the file has no valid version").WithHelp("start it with the line: version = %d", formatVersion)
+		err = d.problem("the file has no valid version").WithHelp("start it with the line: version = %d", formatVersion)
 	}
-	return d, value, err
+	return value, err
 }
 
 // explain rewords an error of the decoder, which may be nil.
@@ -58,20 +50,20 @@ func (d document) explain(err error, text string, valid examples) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := unknown.Errors[0].Key()
-		return d.at(line, "unknown key %q", key[len(key)-1]).WithHelp("the keys there are %s", valid.beside(key))
+		return d.at(line).problem("unknown key %q", key[len(key)-1]).WithHelp("the keys there are %s", valid.beside(key))
 	} else if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := wrong.Position()
 		for key := wrong.Key(); len(key) > 0 && strings.Contains(err.Error(), "cannot "); key = key[:len(key)-1] {
 			if example, ok := valid[strings.Join(key, ".")]; ok {
-				return d.at(line, "%s has the wrong form", strings.Join(key, ".")).WithHelp("write it as in: %s", example)
+				return d.at(line).problem("%s has the wrong form", strings.Join(key, ".")).WithHelp("write it as in: %s", example)
 			}
 		}
 		if lines := strings.Split(text, "\n"); line <= len(lines) && strings.ContainsAny(lines[line-1], "\u00a0“”‘’") {
-			return d.at(line, "this is not valid TOML").WithHelp("the line has a no-break space or a curly quote; type a plain one")
+			return d.at(line).problem("this is not valid TOML").WithHelp("the line has a no-break space or a curly quote; type a plain one")
 		}
-		return d.at(line, "this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
+		return d.at(line).problem("this is not valid TOML: %s", config.Visible(strings.TrimPrefix(err.Error(), "toml: ")))
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", d.name, err)
+		return fmt.Errorf("%s: %w", d, err)
 	}
 	return nil
 }
@@ -91,36 +83,11 @@ func (f examples) beside(key toml.Key) string {
 	return strings.Join(list, ", ")
 }
 
-// index notes the line of each key. The decoder reports any syntax error.
-func (d document) index(text string) {
-	nodes, _ := tomlfile.Parse(text, 1)
-	table, repeats := "", map[string]int{}
-	for _, n := range nodes {
-		switch key, _, _ := strings.Cut(strings.ToLower(n.Key), "."); n.Kind {
-		case unstable.Comment:
-		case unstable.Table:
-			table = key + "."
-		case unstable.ArrayTable:
-			table = key + "." + strconv.Itoa(repeats[key]) + "."
-			d.lines[strings.TrimSuffix(table, ".")] = n.Line
-			repeats[key]++
-		default:
-			d.lines[table+key] = n.Line
-		}
-	}
+func (d document) problem(format string, args ...any) message.Message {
+	return message.New("%s: %s", d, fmt.Sprintf(format, args...))
 }
 
-// problem is an error at the line of a key, or else of the table that lacks it.
-func (d document) problem(key, format string, args ...any) message.Message {
-	for d.lines[key] == 0 && strings.Contains(key, ".") {
-		key = key[:strings.LastIndex(key, ".")]
-	}
-	return d.at(max(d.lines[key], 1), format, args...)
-}
-
-func (d document) at(line int, format string, args ...any) message.Message {
-	return message.New("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...))
-}
+func (d document) at(line int) document { return document(fmt.Sprintf("%s:%d", d, line)) }
 
 // timeout reads the key of that name, which may be absent.
 func (d document) timeout(text string, otherwise time.Duration) (time.Duration, error) {
@@ -129,7 +96,7 @@ func (d document) timeout(text string, otherwise time.Duration) (time.Duration, 
 	}
 	limit, err := time.ParseDuration(text)
 	if err != nil || limit <= 0 {
-		return 0, d.problem("timeout", "timeout %q is not a length of time", text).WithHelp("write it as in \"90s\" or \"10m\"")
+		return 0, d.problem("timeout %q is not a length of time", text).WithHelp("write it as in \"90s\" or \"10m\"")
 	}
 	return limit, nil
 }
@@ -148,7 +115,7 @@ func (d document) commands(key string, raw unstable.RawMessage) ([][]string, err
 		several.V = [][]string{nil}
 	}
 	if slices.ContainsFunc(several.V, func(argv []string) bool { return len(argv) == 0 || argv[0] == "" }) {
-		return nil, d.problem(key, "%s is not a list of words, or a list of such lists", key[strings.LastIndex(key, ".")+1:]).
+		return nil, d.problem("%s is not a list of words, or a list of such lists", key).
 			WithHelp("write it as in [\"go\", \"test\"]; no shell splits it")
 	}
 	return several.V, nil

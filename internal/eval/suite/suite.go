@@ -93,28 +93,29 @@ func Load(name string) (*Suite, error) {
 		}
 		folder = filepath.Dir(name)
 	}
-	d, file, err := decode[suiteFile](name, raw, suiteExamples)
+	d := document(name)
+	file, err := decode[suiteFile](d, raw, suiteExamples)
 	if err != nil {
 		return nil, err
 	}
 	s := &Suite{Repeats: *cmp.Or(file.Repeats, new(3))}
 	if s.Repeats < 1 || s.Repeats > MaxRepeats {
-		return nil, d.problem("repeats", "repeats must be from 1 to %d", MaxRepeats)
+		return nil, d.problem("repeats must be from 1 to %d", MaxRepeats)
 	}
 	timeout, err := d.timeout(file.Timeout, 10*time.Minute)
 	if err != nil {
 		return nil, err
 	}
 	if len(file.Arm) == 0 {
-		return nil, d.problem("arm", "the suite has no arm").WithHelp("add an [[arm]] table with a name and a command")
+		return nil, d.problem("the suite has no arm").WithHelp("add an [[arm]] table with a name and a command")
 	}
 	for i, table := range file.Arm {
-		if err := s.addArm(d, fmt.Sprintf("arm.%d.", i), table, folder); err != nil {
+		if err := s.addArm(document(fmt.Sprintf("%s: arm %d", name, i+1)), table, folder); err != nil {
 			return nil, err
 		}
 	}
 	if len(file.Tasks) == 0 {
-		return nil, d.problem("tasks", "the suite has no tasks").WithHelp("before the first arm, write as in: %s", suiteExamples["tasks"])
+		return nil, d.problem("the suite has no tasks").WithHelp("before the first arm, write as in: %s", suiteExamples["tasks"])
 	}
 	for _, pattern := range file.Tasks {
 		if err := s.addTasks(d, pattern, folder, timeout); err != nil {
@@ -124,19 +125,19 @@ func Load(name string) (*Suite, error) {
 	return s, nil
 }
 
-func (s *Suite) addArm(d document, key string, table armTable, folder string) (err error) {
+func (s *Suite) addArm(d document, table armTable, folder string) (err error) {
 	arm := Arm{Name: table.Name, Command: table.Command, Env: table.Env}
 	switch {
 	case arm.Name == "":
-		return d.problem(key+"name", "the arm has no name").WithHelp("write it as in: %s", suiteExamples["arm.name"])
+		return d.problem("the arm has no name").WithHelp("write it as in: %s", suiteExamples["arm.name"])
 	case !ValidName(arm.Name):
-		return d.problem(key+"name", "%q cannot be an arm's name", arm.Name).WithHelp(nameRule)
+		return d.problem("%q cannot be an arm's name", arm.Name).WithHelp(nameRule)
 	case slices.ContainsFunc(s.Arms, func(other Arm) bool { return strings.EqualFold(other.Name, arm.Name) }):
-		return d.problem(key+"name", "two arms are named %q", arm.Name)
+		return d.problem("two arms are named %q", arm.Name)
 	case len(arm.Command) == 0 || arm.Command[0] == "":
-		return d.problem(key+"command", "the arm has no command").WithHelp("write it as in: %s", suiteExamples["arm.command"])
+		return d.problem("the arm has no command").WithHelp("write it as in: %s", suiteExamples["arm.command"])
 	}
-	if arm.Setup, err = d.commands(key+"setup", table.Setup); err != nil {
+	if arm.Setup, err = d.commands("setup", table.Setup); err != nil {
 		return err
 	}
 	for _, argv := range append([][]string{arm.Command}, arm.Setup...) {
@@ -144,18 +145,18 @@ func (s *Suite) addArm(d document, key string, table armTable, folder string) (e
 			argv[0] = folderMark + "/" + argv[0]
 		}
 		if word, ok := misplacedPrompt(argv); ok {
-			return d.problem(key+"command", "%s stands inside %q, where a shell could take the prompt for code", promptMark, word).
+			return d.problem("%s stands inside %q, where a shell could take the prompt for code", promptMark, word).
 				WithHelp("make it a word of its own, or leave it out to get the prompt on standard input")
 		}
 	}
 	if table.Files != "" {
 		if arm.Files, err = folderAt(resolve(folder, table.Files)); err != nil {
-			return d.problem(key+"files", "%v", err)
+			return d.problem("files: %v", err)
 		}
 	}
 	if table.Settings != "" {
 		if arm.Settings, err = os.ReadFile(resolve(folder, table.Settings)); err != nil {
-			return d.problem(key+"settings", "%v", err)
+			return d.problem("settings: %v", err)
 		}
 	}
 	arm.Folder, err = filepath.Abs(folder)
@@ -166,18 +167,18 @@ func (s *Suite) addArm(d document, key string, table armTable, folder string) (e
 func (s *Suite) addTasks(d document, pattern, folder string, timeout time.Duration) error {
 	sources, err := findTasks(pattern, folder)
 	if err != nil {
-		return d.problem("tasks", "%q: %v", pattern, err)
+		return d.problem("%q: %v", pattern, err)
 	} else if len(sources) == 0 {
-		return d.problem("tasks", "%q matches no task", pattern).
+		return d.problem("%q matches no task", pattern).
 			WithHelp("a task is a folder with a %s, or a shipped one, as in \"%s:go-*\"", taskFileName, Builtin)
 	}
 	for _, source := range sources {
 		if !ValidName(source.name) {
-			return d.problem("tasks", "%q cannot be a task's name", source.name).WithHelp(nameRule)
+			return d.problem("%q cannot be a task's name", source.name).WithHelp(nameRule)
 		}
 		if i := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.Name == source.name }); i >= 0 {
 			if s.Tasks[i].origin != source.origin {
-				return d.problem("tasks", "two tasks are named %q: %s and %s", source.name, s.Tasks[i].origin, source.origin)
+				return d.problem("two tasks are named %q: %s and %s", source.name, s.Tasks[i].origin, source.origin)
 			}
 			continue
 		}

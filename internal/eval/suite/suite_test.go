@@ -42,33 +42,33 @@ func TestASuiteReadsAlikeHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestAMistakeIsGivenItsLine(t *testing.T) {
+func TestAMistakeIsGivenItsPlace(t *testing.T) {
 	for _, c := range []struct{ old, now, want string }{
 		{"timeout", "timout", `suite.toml:3: unknown key "timout"` + "\nhelp: the keys there are arm, repeats, tasks, timeout, version"},
 		{"setup", "steup", `suite.toml:12: unknown key "steup"` + "\nhelp: the keys there are command, env, files, name, settings, setup"},
 		{"[[arm]]", "[[arms]]", `suite.toml:5: unknown key "arms"`},
 		{`"90s"`, "90", "suite.toml:3: timeout has the wrong form"},
-		{`"90s"`, `"90"`, `suite.toml:3: timeout "90" is not a length of time`},
-		{`timeout = "90s"`, "repeats = 0", "suite.toml:3: repeats must be from 1"},
+		{`"90s"`, `"90"`, `suite.toml: timeout "90" is not a length of time`},
+		{`timeout = "90s"`, "repeats = 0", "suite.toml: repeats must be from 1"},
 		{`["host"]`, `"host -p"`, "suite.toml:11: arm.command has the wrong form\nhelp: write it as in: command = ["},
-		{`["host"]`, `["sh", "-c", "host {prompt}"]`, "suite.toml:11: {prompt} stands inside"},
-		{`command = ["host"]`, "", "suite.toml:9: the arm has no command"},
+		{`["host"]`, `["sh", "-c", "host {prompt}"]`, "suite.toml: arm 2: {prompt} stands inside"},
+		{`command = ["host"]`, "", "suite.toml: arm 2: the arm has no command"},
 		{`"{suite}/x"`, "1", "suite.toml:13: arm.env has the wrong form"},
-		{`[["x", "1"], ["y"]]`, `"x 1"`, "suite.toml:12: setup is not a list of words"},
-		{`"b"`, `"A"`, `suite.toml:10: two arms are named "A"`},
-		{`"b"`, `"../b"`, `suite.toml:10: "../b" cannot be an arm's name`},
-		{`name = "b"`, "", "suite.toml:9: the arm has no name"},
+		{`[["x", "1"], ["y"]]`, `"x 1"`, "suite.toml: arm 2: setup is not a list of words"},
+		{`"b"`, `"A"`, `suite.toml: arm 2: two arms are named "A"`},
+		{`"b"`, `"../b"`, `suite.toml: arm 2: "../b" cannot be an arm's name`},
+		{`name = "b"`, "", "suite.toml: arm 2: the arm has no name"},
 		{`"b"`, "“b”", "suite.toml:10: this is not valid TOML\nhelp: the line has a no-break space or a curly quote"},
 		{`"b"`, `"b`, "suite.toml:10: this is not valid TOML"},
-		{`name = "b"`, "name = \"b\"\nfiles = \"absent\"", "suite.toml:11: stat "},
-		{"tasks/*", "task/*", `suite.toml:2: "task/*" matches no task`},
-		{"tasks/*", "builtin:rust-*", `suite.toml:2: "builtin:rust-*" matches no task`},
-		{"version = 1\ntasks", "version = 2\nnovelty = 1\ntasks", "suite.toml:1: the file is of version 2"},
-		{"version = 1\ntasks", "tasks", "suite.toml:1: the file has no valid version"},
+		{`name = "b"`, "name = \"b\"\nfiles = \"absent\"", "suite.toml: arm 2: files: stat "},
+		{"tasks/*", "task/*", `suite.toml: "task/*" matches no task`},
+		{"tasks/*", "builtin:rust-*", `suite.toml: "builtin:rust-*" matches no task`},
+		{"version = 1\ntasks", "version = 2\nnovelty = 1\ntasks", "suite.toml: the file is of version 2"},
+		{"version = 1\ntasks", "tasks", "suite.toml: the file has no valid version"},
 		{"verify", "verfy", `task.toml:6: unknown key "verfy"`},
-		{`["go", "test"]`, "[]", "task.toml:6: the task has no verify command"},
-		{"verify", "repo = \"..\"\nverify", "task.toml:6: repo and commit go together"},
-		{"verify", "protect = [\"[\"]\nverify", `task.toml:6: "[" is not a valid glob`},
+		{`["go", "test"]`, "[]", "task.toml: the task has no verify command"},
+		{"verify", "repo = \"..\"\nverify", "task.toml: repo and commit go together"},
+		{"verify", "protect = [\"[\"]\nverify", `task.toml: "[" is not a valid glob`},
 	} {
 		_, _, err := load(t, strings.Replace(goodSuite, c.old, c.now, 1), strings.Replace(goodTask, c.old, c.now, 1))
 		if err == nil || !strings.Contains(err.Error(), c.want) {

@@ -96,7 +96,8 @@ func (s source) load(timeout time.Duration) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	d, file, err := decode[taskFile](filepath.Join(s.origin, taskFileName), raw, taskExamples)
+	d := document(filepath.Join(s.origin, taskFileName))
+	file, err := decode[taskFile](d, raw, taskExamples)
 	if err != nil {
 		return Task{}, err
 	}
@@ -118,16 +119,16 @@ func (s source) load(timeout time.Duration) (Task, error) {
 	}
 	switch bad := slices.IndexFunc(file.Protect, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); {
 	case t.Prompt == "":
-		err = d.problem("prompt", "the task has no prompt")
+		err = d.problem("the task has no prompt")
 	case len(t.Verify) == 0:
-		err = d.problem("verify", "the task has no verify command").WithHelp("write it as in: %s", taskExamples["verify"])
+		err = d.problem("the task has no verify command").WithHelp("write it as in: %s", taskExamples["verify"])
 	case (t.Repo == "") != (t.Commit == ""):
-		err = d.problem("repo", "repo and commit go together")
+		err = d.problem("repo and commit go together")
 	case t.Repo == "" && t.Start == nil:
-		err = d.problem("", "the task has no starting tree").
+		err = d.problem("the task has no starting tree").
 			WithHelp("put it in a folder named start beside this file, or give repo and commit")
 	case bad >= 0:
-		err = d.problem("protect", "%q is not a valid glob", file.Protect[bad])
+		err = d.problem("%q is not a valid glob", file.Protect[bad])
 	}
 	return t, err
 }
