@@ -23,14 +23,6 @@ func evalCommand() *cobra.Command {
 	return cmd
 }
 
-func oneSuite(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return message.New("`%s` takes one suite", cmd.CommandPath()).
-			WithHelp("give a suite's file, or %q for the shipped one", suite.Builtin)
-	}
-	return nil
-}
-
 func evalInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FILE]",
@@ -56,9 +48,10 @@ func evalInitCommand() *cobra.Command {
 func evalCheckCommand() *cobra.Command {
 	var tasks []string
 	cmd := &cobra.Command{
-		Use:   "check SUITE",
-		Short: "Check that each task fails as given and passes with its solution, with no host",
-		Args:  oneSuite,
+		Use:     "check SUITE",
+		Short:   "Check that each task fails as given and passes with its solution, with no host",
+		Example: "  squiggle eval check builtin\n  squiggle eval check suite.toml",
+		Args:    between(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := suite.Load(args[0])
 			if err != nil {
@@ -84,7 +77,7 @@ The hosts use your own account, and their agents run commands with your rights.
 Trials that have a result are not run again, so the same command resumes a run.
 The exit status is 0 once every trial has a result, solved or not, and else 2.`,
 		Example: "  squiggle eval run builtin --task 'go-*' --repeats 1\n  squiggle eval run suite.toml --jobs 4 --out results/before",
-		Args:    oneSuite,
+		Args:    between(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.Jobs < 1 || cmd.Flags().Changed("repeats") && (o.Repeats < 1 || o.Repeats > suite.MaxRepeats) {
 				return fmt.Errorf("--jobs must be 1 or more, and --repeats from 1 to %d", suite.MaxRepeats)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/eval"
-	"squiggle/internal/message"
 )
 
 func evalCompareCommand() *cobra.Command {
@@ -23,11 +22,8 @@ same arm of an earlier one. A run is given by its suite, or by its folder of res
 
 The exit status is 1 if there is a clear regression, and 0 if there is none.`,
 		Example: "  squiggle eval compare builtin\n  squiggle eval compare results/before results/after --fail-on solved,tokens",
+		Args:    between(1, 2),
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			if len(names) < 1 || len(names) > 2 {
-				return message.New("`squiggle eval compare` takes one run or two").
-					WithHelp("give the suite that was run, or the folder that --out named")
-			}
 			runs := make([]eval.Results, len(names))
 			for i, name := range names {
 				if runs[i], err = eval.ReadResults(name); err != nil {

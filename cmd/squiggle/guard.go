@@ -7,7 +7,6 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
-	"squiggle/internal/message"
 	"squiggle/internal/service"
 	"squiggle/internal/wire"
 )
@@ -19,12 +18,7 @@ func guardCommand() *cobra.Command {
 		Long: `Explain the guard's verdict on a shell command, as if an agent were about to run it
 in this folder. Nothing is run. The exit status is 0 if the guard is silent, and 1 if
 it would ask or deny.`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return message.New("give one command, in quotes").WithHelp("squiggle guard 'git reset --hard'")
-			}
-			return nil
-		},
+		Args: between(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request := wire.NewRequest(currentRoot())
 			request.Caller.Cwd = fspath.Real(".")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,7 @@ import (
 
 func installCommand() *cobra.Command {
 	return wiringCommand(false, &cobra.Command{
-		Use:   "install",
+		Use:   "install [--host NAME]",
 		Short: "Wire squiggle into Claude Code, Codex CLI and Gemini CLI",
 		Long: `Find the hosts, show what will change in their settings, and add squiggle's hooks,
 MCP server and skills. All else in a settings file stays as it is, and the file is
@@ -26,7 +25,7 @@ backed up first. Run it again after moving the programs.`,
 
 func uninstallCommand() *cobra.Command {
 	return wiringCommand(true, &cobra.Command{
-		Use:   "uninstall",
+		Use:   "uninstall [--host NAME]",
 		Short: "Remove what install added to the hosts' settings",
 		Long: `Take squiggle's hooks, MCP server and skills out of the hosts' settings. A file that
 nothing else has changed is restored byte for byte, and what install created is deleted.`,
@@ -49,12 +48,7 @@ var (
 
 func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 	var w wiring
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 && slices.Contains(hostNames, args[0]) {
-			return message.New("a host is named with a flag").WithHelp("run `%s --host %s`", cmd.CommandPath(), args[0])
-		}
-		return atMost(0)(cmd, args)
-	}
+	cmd.Args = atMost(0)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options, err := w.options(remove)
 		if err != nil {

@@ -46,15 +46,20 @@ func seeHelp(cmd *cobra.Command, err error) error {
 	return message.From(err).WithHelp("see `%s --help`", cmd.CommandPath())
 }
 
-// atMost limits the number of a command's arguments.
-func atMost(n int) cobra.PositionalArgs {
+// between bounds the number of a command's arguments.
+func between(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) <= n {
-			return nil
+		switch {
+		case len(args) > most:
+			return seeHelp(cmd, message.New("%q is an argument too many", args[most]).WithNote("usage: %s", cmd.UseLine()))
+		case len(args) < least:
+			return seeHelp(cmd, message.New("an argument is missing").WithNote("usage: %s", cmd.UseLine()))
 		}
-		return seeHelp(cmd, fmt.Errorf("%q is an argument too many for `%s`", args[n], cmd.CommandPath()))
+		return nil
 	}
 }
+
+func atMost(n int) cobra.PositionalArgs { return between(0, n) }
 
 // eitherFlag refuses two flags together.
 func eitherFlag(cmd *cobra.Command, a, b string) {
