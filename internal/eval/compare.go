@@ -85,15 +85,10 @@ func compare(base, arm side, failOn []string) (Comparison, error) {
 		t := TaskComparison{name, differences(byTask[name])}
 		c.Tasks = append(c.Tasks, t)
 		if slices.Contains(failOn, measures[0].name) && chanceOfLosses(byTask[name]) <= falseAlarmRate/float64(len(byTask)) {
-			c.Regressions = append(c.Regressions, t.regression())
+			c.Regressions = append(c.Regressions, name+" solved "+t.Measures[0].fromTo(measures[0]))
 		}
 	}
 	return c, nil
-}
-
-// regression describes a fall in the task's solved rate.
-func (t TaskComparison) regression() string {
-	return t.Task + " solved " + t.Measures[0].fromTo(measures[0])
 }
 
 // match pairs the trials, and notes those that it leaves out.

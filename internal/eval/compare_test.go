@@ -71,7 +71,7 @@ func TestConclusions(t *testing.T) {
 	}
 }
 
-func TestAClearRegressionIsNotAlsoCalledChance(t *testing.T) {
+func TestOnlyAClearFallInATaskIsARegression(t *testing.T) {
 	list, err := Compare(usual, made(2, 9, func(r *Result, task int) {
 		if r.Arm == "b" && (task == 0 || r.Repeat == 1) {
 			r.Outcome = Unsolved
@@ -80,7 +80,7 @@ func TestAClearRegressionIsNotAlsoCalledChance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := list[0].Text(false); !strings.Contains(text, "may be chance: t1\n") || !strings.Contains(text, "regression: t0 solved") {
+	if text := list[0].Text(false); strings.Contains(text, "regression: t1") || !strings.Contains(text, "regression: t0 solved") {
 		t.Error(text)
 	}
 }

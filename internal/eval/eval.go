@@ -56,8 +56,8 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 		return err
 	}
 	todo, err := remaining(all, earlier)
-	if err == nil {
-		err = missingProgram(todo)
+	for _, t := range todo {
+		err = cmp.Or(err, t.missingProgram())
 	}
 	if err != nil {
 		return err

@@ -100,26 +100,17 @@ func remaining(trials []trial, earlier Results) ([]trial, error) {
 	return slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return done[t.key()] }), nil
 }
 
-// missingProgram finds, before anything is paid for, a program that a trial will not be able to start.
-func missingProgram(trials []trial) error {
-	seen := map[string]bool{}
-	for _, t := range trials {
-		if owner := "arm " + t.arm.Name; !seen[owner] {
-			seen[owner] = true
-			for _, argv := range append(slices.Clip(t.arm.Setup), t.arm.Command) {
-				if _, err := scratch.Find(t.arm.Fill(argv, "")[0], "", t.arm.Environ()); err != nil {
-					return message.New("%s cannot run: %w", owner, err).
-						WithHelp("install it, or change the arm; `squiggle eval init` writes a suite to edit")
-				}
-			}
+// missingProgram finds, before anything is paid for, a program that the trial will not be able to start.
+func (t trial) missingProgram() error {
+	for _, argv := range append(slices.Clip(t.arm.Setup), t.arm.Command) {
+		if _, err := scratch.Find(t.arm.Fill(argv, "")[0], "", t.arm.Environ()); err != nil {
+			return message.New("arm %s cannot run: %w", t.arm.Name, err).
+				WithHelp("install it, or change the arm; `squiggle eval init` writes a suite to edit")
 		}
-		if owner := "task " + t.task.Name; !seen[owner] {
-			seen[owner] = true
-			for _, argv := range slices.Concat(t.task.Setup, t.task.Verify) {
-				if _, err := scratch.Find(argv[0], "", nil); err != nil && (filepath.IsAbs(argv[0]) || !strings.Contains(argv[0], "/")) {
-					return message.New("%s cannot run: %w", owner, err).WithHelp("install it, or choose other tasks with --task")
-				}
-			}
+	}
+	for _, argv := range slices.Concat(t.task.Setup, t.task.Verify) {
+		if _, err := scratch.Find(argv[0], "", nil); err != nil && (filepath.IsAbs(argv[0]) || !strings.Contains(argv[0], "/")) {
+			return message.New("task %s cannot run: %w", t.task.Name, err).WithHelp("install it, or choose other tasks with --task")
 		}
 	}
 	return nil

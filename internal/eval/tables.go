@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -39,15 +38,6 @@ func (c Comparison) Text(byTask bool) string {
 	}
 	if c.Pairs < paired.Enough {
 		fmt.Fprintf(&b, "note: no difference can be clear with fewer than %d pairs\n", paired.Enough)
-	}
-	var fewer []string
-	for _, t := range c.Tasks {
-		if *t.Measures[0].Change < 0 && !slices.Contains(c.Regressions, t.regression()) {
-			fewer = append(fewer, t.Task)
-		}
-	}
-	if len(fewer) > 0 {
-		fmt.Fprintln(&b, "note: solved less often, which in one task may be chance:", words.Some(fewer, 20))
 	}
 	return b.String() + c.conclusion()
 }
