@@ -40,7 +40,7 @@ func traceListCommand() *cobra.Command {
 			if asJSON {
 				return trace.WriteJSON(cmd.OutOrStdout(), list)
 			}
-			return trace.WriteList(cmd.OutOrStdout(), list, all)
+			return trace.WriteList(cmd.OutOrStdout(), list)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list the sessions of all workspaces")

@@ -35,7 +35,7 @@ func TestTheTraceCommands(t *testing.T) {
 	w.squiggle(0, "trace", "show").says("session b", "!add a limit")
 	w.squiggle(0, "trace", "list").says("add a limit", "\nb ")
 	w.squiggle(0, "trace", "list", "--limit", "1").says("!add a limit", "1 older session left out")
-	w.squiggle(0, "trace", "stats").says("2 sessions", "4 steps", "2, of which 1 fixed", "1 took one")
+	w.squiggle(0, "trace", "stats").says("2 sessions", "4 steps", "2, of which 1 fixed", "1 took 1")
 	w.squiggle(0, "trace", "export", "a").says("execute_tool search_code", "!add a limit")
 	w.squiggle(2, "trace", "show", "c").says(`no trace is named "c"`)
 	w.squiggle(2, "trace", "show", "./go.mod").says("has no records")

@@ -144,7 +144,7 @@ func (s *replayCopy) apply(ctx context.Context, c *trace.Change) {
 		return
 	}
 	if err := c.Apply(s.Tree); err != nil {
-		s.note("left out: " + err.Error())
+		s.note(fmt.Sprintf("left out: the change to %q: %v", c.Path, err))
 	} else if c.By == trace.ByGit {
 		_, _ = s.Git(ctx, "--literal-pathspecs", "add", "-Af", "--", c.Path) // git knows nothing of a file that came and went
 		s.checkedOut = true

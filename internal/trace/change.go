@@ -129,13 +129,6 @@ var ErrNotReplayable = errors.New("cannot be replayed")
 // Apply makes the change again, to the copy of its workspace at dir. Whatever the
 // trace says, it writes nothing outside dir, and nothing of git's.
 func (c *Change) Apply(dir string) error {
-	if err := c.apply(dir); err != nil {
-		return fmt.Errorf("the change to %q: %w", c.Path, err)
-	}
-	return nil
-}
-
-func (c *Change) apply(dir string) error {
 	if c.Omitted != "" && !c.Deleted {
 		return fmt.Errorf("it %w (%s)", ErrNotReplayable, c.Omitted)
 	}

@@ -90,21 +90,8 @@ func (s *Stats) Write(out io.Writer, most int) error {
 // spread says for how many steps errors stayed open.
 func (s *Stats) spread() string {
 	var parts []string
-	from := 0
-	for _, band := range []struct {
-		name string
-		upTo int
-	}{{"one", 1}, {"two", 2}, {"three to five", 5}, {"six to ten", 10}, {"more than ten", 1 << 30}} {
-		n := 0
-		for steps, count := range s.StepsOpen {
-			if from <= steps && steps <= band.upTo {
-				n += count
-			}
-		}
-		from = band.upTo + 1
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d took %s", n, band.name))
-		}
+	for _, steps := range slices.Sorted(maps.Keys(s.StepsOpen)) {
+		parts = append(parts, fmt.Sprintf("%d took %d", s.StepsOpen[steps], steps))
 	}
 	return strings.Join(parts, ", ")
 }

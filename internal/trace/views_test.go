@@ -24,7 +24,7 @@ func allViews(t testing.TB, trace *Trace) string {
 	stats.Add(trace)
 	stats.Conclude()
 	must(t, stats.Write(&out, 100))
-	must(t, WriteList(&out, []Listed{{trace.Session, trace.Summary()}}, true))
+	must(t, WriteList(&out, []Listed{{trace.Session, trace.Summary()}}))
 	must(t, trace.WriteOTLP(&out, true))
 	return out.String()
 }
