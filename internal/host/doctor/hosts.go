@@ -75,19 +75,19 @@ func where(source install.Source) string {
 }
 
 // events checks that the sources together leave none out.
-func (h host) events(wirings []install.HookWiring) {
+func (h host) events(wirings []install.Source) {
 	if len(wirings) == 0 {
 		h.add(Note, "hooks", "no hooks are wired, so only edits by squiggle's own tools are checked", h.remedy(install.Source{}))
 		return
 	}
 	var missing []string
 	for _, e := range h.Events {
-		if !slices.ContainsFunc(wirings, func(w install.HookWiring) bool { return slices.Contains(w.Events, e.Name) }) {
+		if !slices.ContainsFunc(wirings, func(w install.Source) bool { return slices.Contains(w.Events, e.Name) }) {
 			missing = append(missing, e.Name)
 		}
 	}
 	if missing != nil {
-		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.remedy(wirings[0].Source))
+		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.remedy(wirings[0]))
 	}
 	if len(wirings) > 1 {
 		h.add(Note, "events", fmt.Sprintf("hooks are wired in %d places; each event is answered once, but starts them all",
@@ -95,34 +95,34 @@ func (h host) events(wirings []install.HookWiring) {
 	}
 }
 
-func (h host) hooks(ctx context.Context, w install.HookWiring) {
+func (h host) hooks(ctx context.Context, w install.Source) {
 	program, plain := w.Command.Plain()
 	if w.InProject && (!plain || filepath.Base(program) != program) {
 		h.add(Note, "hooks", fmt.Sprintf("the hooks in %s were not tried: they run a command that came with the repository",
-			where(w.Source)), "")
+			where(w)), "")
 		return
 	}
 	if plain {
 		found, err := exec.LookPath(program)
 		if err != nil {
-			h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s run %s, which is not there", where(w.Source), program), h.remedy(w.Source))
+			h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s run %s, which is not there", where(w), program), h.remedy(w))
 			return
 		}
-		h.version(w.Source, versionOf(ctx, filepath.Join(filepath.Dir(fspath.Real(found)), "squiggle")))
+		h.version(w, versionOf(ctx, filepath.Join(filepath.Dir(fspath.Real(found)), "squiggle")))
 	}
 	if w.Plugin != nil {
-		h.version(w.Source, w.Plugin.Version)
+		h.version(w, w.Plugin.Version)
 	}
 	if err := h.probe(ctx, w); err != nil {
-		failure, help := message.From(err), h.remedy(w.Source)
+		failure, help := message.From(err), h.remedy(w)
 		if !plain && w.Plugin == nil {
 			help = "fix the command, or take it out and " + help
 		}
-		h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s did not report a broken file: %s", where(w.Source), failure.Text),
+		h.add(Problem, "hooks", fmt.Sprintf("the hooks in %s did not report a broken file: %s", where(w), failure.Text),
 			cmp.Or(failure.Help, help))
 		return
 	}
-	h.add(OK, "hooks", fmt.Sprintf("the hooks in %s were sent a change that breaks a file, and reported it", where(w.Source)), "")
+	h.add(OK, "hooks", fmt.Sprintf("the hooks in %s were sent a change that breaks a file, and reported it", where(w)), "")
 	if w.Plugin != nil && w.Plugin.Data != "" {
 		if log := filepath.Join(w.Plugin.Data, "launch.1", "failed"); fspath.Exists(log) {
 			h.add(Problem, "version", "the plugin's last build failed, so it may be running an earlier one", "read "+install.Show(log))
@@ -150,19 +150,19 @@ func (h host) fired() {
 	}
 }
 
-func (h host) server(ctx context.Context, w install.ServerWiring) {
+func (h host) server(ctx context.Context, w install.Source) {
 	switch {
 	case w.Plugin != nil: // starting it could start a build
 		h.add(OK, "server", "the plugin has the server", "")
 	case w.Command.Command == "" || w.InProject && w.Command.String() != "squiggle serve":
-		h.add(Note, "server", fmt.Sprintf("the server in %s was not tried: it is not a command of squiggle's", where(w.Source)), "")
+		h.add(Note, "server", fmt.Sprintf("the server in %s was not tried: it is not a command of squiggle's", where(w)), "")
 	default:
 		version, tools, err := handshake(ctx, w.Command)
 		if err != nil {
-			h.add(Problem, "server", fmt.Sprintf("the server in %s does not answer: %v", where(w.Source), err), h.remedy(w.Source))
+			h.add(Problem, "server", fmt.Sprintf("the server in %s does not answer: %v", where(w), err), h.remedy(w))
 			return
 		}
-		h.version(w.Source, version)
-		h.add(OK, "server", fmt.Sprintf("the server in %s answers, with %s", where(w.Source), words.Count(tools, "tool")), "")
+		h.version(w, version)
+		h.add(OK, "server", fmt.Sprintf("the server in %s answers, with %s", where(w), words.Count(tools, "tool")), "")
 	}
 }

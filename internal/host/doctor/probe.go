@@ -41,7 +41,7 @@ func (h host) commandEvents() (before, after fakehost.Event) {
 
 // probe plays a command that breaks a file, through a wiring, and expects the error to be reported.
 // The file is JSON, whose checker needs no toolchain.
-func (h host) probe(ctx context.Context, w install.HookWiring) error {
+func (h host) probe(ctx context.Context, w install.Source) error {
 	top, err := os.MkdirTemp("", "squiggle-doctor-")
 	if err != nil {
 		return message.From(err).WithHelp("set TMPDIR to a folder that can be written")

@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-
-	"squiggle/internal/fspath"
-	"squiggle/internal/words"
 )
 
 // Describe writes a line for each settings file, and for each set of our own files. full adds the changed lines and commands.
@@ -33,7 +29,7 @@ func (p *Plan) Describe(w io.Writer, full bool) {
 		}
 		switch {
 		case c.whole:
-			name = together(slices.DeleteFunc(slices.Clone(p.changes), func(o change) bool { return !sameSet(o) }))
+			name = Show(c.host.skillsPath(p.Project))
 		case c.commands != nil:
 			name += ", with `" + c.host.Name + " mcp`"
 		case c.delete:
@@ -49,15 +45,6 @@ func (p *Plan) Describe(w io.Writer, full bool) {
 	for _, note := range p.Notes {
 		fmt.Fprintln(w, "note:", note)
 	}
-}
-
-// together names some files by the folder that holds them all.
-func together(list []change) string {
-	dir := filepath.Dir(list[0].path)
-	for slices.ContainsFunc(list, func(c change) bool { return !fspath.Within(c.path, dir) }) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	return fmt.Sprintf("%s (%s)", Show(dir), words.Count(len(list), "file"))
 }
 
 // detail gives no lines of context, since settings can hold keys.

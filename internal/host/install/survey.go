@@ -11,35 +11,24 @@ import (
 
 // A Survey is how a host is wired, for one project.
 type Survey struct {
-	Hooks   []HookWiring
-	Servers []ServerWiring
+	Hooks, Servers []Source
 	// Off names the settings that turn hooks or the server off.
 	Off []string
 	// Broken are the files that we or the host cannot read.
 	Broken []error
 }
 
-// A Source is a settings file or a plugin.
+// A Source is a settings file or a plugin, with squiggle's hooks or its server.
 type Source struct {
 	Path string
 	// InProject is set for settings that came with the repository.
 	InProject bool
 	// Plugin is nil for settings.
 	Plugin *Plugin
-}
-
-// A HookWiring is squiggle's hooks in one source.
-type HookWiring struct {
-	Source
-	// Command is that of the first hook, with a plugin's root filled in.
+	// Command is that of the server, or of the first hook with a plugin's root filled in. A plugin's server has none.
 	Command Command
-	Events  []string
-}
-
-// A ServerWiring is squiggle's server in one source. A plugin's has no Command.
-type ServerWiring struct {
-	Source
-	Command Command
+	// Events are those that have a hook.
+	Events []string
 }
 
 // Survey reads the user's settings, the project's, and the plugin.
@@ -54,7 +43,7 @@ func (h Host) Survey(project string) (s Survey) {
 	}
 	if plugin, ok := h.plugin(project); ok {
 		source := Source{Path: filepath.Join(plugin.Root, filepath.FromSlash(plugin.hooksFile)), Plugin: &plugin}
-		sources, s.Servers = append(sources, source), append(s.Servers, ServerWiring{Source: source})
+		sources, s.Servers = append(sources, source), append(s.Servers, source)
 	}
 	for _, source := range sources {
 		s.readHooks(source)
@@ -106,21 +95,20 @@ func (s *Survey) readHooks(source Source) {
 	s.turnedOff(decode[bool](at(d.root, "disableAllHooks")), "disableAllHooks", source)
 	s.turnedOff(string(standard(at(d.root, "hooksConfig", "enabled"))) == "false", "hooksConfig.enabled", source)
 	s.turnedOff(slices.Contains(decode[[]string](at(d.root, "hooksConfig", "disabled")), manifest.Name), "hooksConfig.disabled", source)
-	wiring := HookWiring{Source: source}
 	for _, w := range hooksIn(d) {
 		if source.Plugin == nil && !w.callsHook() {
 			continue
 		}
-		if wiring.Events == nil {
-			wiring.Command = w.Command
+		if source.Events == nil {
+			source.Command = w.Command
 		}
-		wiring.Events = append(wiring.Events, w.event)
+		source.Events = append(source.Events, w.event)
 	}
 	if p := source.Plugin; p != nil {
-		wiring.Command.Command = strings.ReplaceAll(wiring.Command.Command, p.variable, p.Root)
+		source.Command.Command = strings.ReplaceAll(source.Command.Command, p.variable, p.Root)
 	}
-	if wiring.Events != nil {
-		s.Hooks = append(s.Hooks, wiring)
+	if source.Events != nil {
+		s.Hooks = append(s.Hooks, source)
 	}
 }
 
@@ -129,7 +117,8 @@ func (s *Survey) readServers(source Source, project string) {
 	// The second is where `claude mcp add` puts a server unless it is given a scope.
 	for _, entry := range []*node{serverIn(d), at(d.root, "projects", filepath.ToSlash(project), serversKey, manifest.Name)} {
 		if entry != nil {
-			s.Servers = append(s.Servers, ServerWiring{source, decode[Command](entry)})
+			source.Command = decode[Command](entry)
+			s.Servers = append(s.Servers, source)
 		}
 	}
 }
@@ -139,7 +128,8 @@ func (s *Survey) readCodex(source Source) {
 	s.turnedOff(isFalse(c.Features.Hooks), "features.hooks", source)
 	if ours := c.Servers.Ours; ours != nil {
 		s.turnedOff(isFalse(ours.Enabled), "mcp_servers.squiggle.enabled", source)
-		s.Servers = append(s.Servers, ServerWiring{source, ours.Command})
+		source.Command = ours.Command
+		s.Servers = append(s.Servers, source)
 	}
 }
 
