@@ -27,14 +27,16 @@ type client struct {
 	// session stands for the host's in calls that no hook announced.
 	session string
 
-	mu    sync.Mutex
-	added *atomic.Pointer[[]string] // the host's roots, once it has answered; nil until asked for
+	asking sync.Mutex
+	asked  atomic.Bool              // for the host's roots, since they last changed
+	added  atomic.Pointer[[]string] // its answer
 }
 
 func newClient(s *server.MCPServer) *client {
 	c := &client{server: s, root: fspath.Root(cmp.Or(wire.Project(), "."), wire.Project()), session: "mcp-" + rand.Text()}
 	s.AddNotificationHandler("notifications/roots/list_changed", func(context.Context, mcp.JSONRPCNotification) {
-		go c.forgetRoots() // the lock may be held by a call that waits for this reader
+		c.added.Store(nil)
+		c.asked.Store(false)
 	})
 	return c
 }
@@ -112,46 +114,30 @@ const rootsWait = time.Second
 
 // roots gives the folders that the host has opened. Only the older protocol revisions can ask.
 func (c *client) roots(ctx context.Context) []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.added == nil {
-		session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
-		if server.IsModernRequest(ctx) || !ok || session.GetClientCapabilities().Roots == nil {
-			return nil
-		}
-		c.added = c.askRoots(context.WithoutCancel(ctx))
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
+	if ok && !server.IsModernRequest(ctx) && session.GetClientCapabilities().Roots != nil && !c.asked.Swap(true) {
+		wait, answered := context.WithTimeout(ctx, rootsWait)
+		go func() {
+			defer answered()
+			c.askRoots(context.WithoutCancel(ctx))
+		}()
+		<-wait.Done()
 	}
-	if dirs := c.added.Load(); dirs != nil {
-		return *dirs
-	}
-	return nil
+	return *cmp.Or(c.added.Load(), new([]string))
 }
 
-func (c *client) askRoots(ctx context.Context) *atomic.Pointer[[]string] {
-	answer, done := new(atomic.Pointer[[]string]), make(chan struct{})
-	go func() {
-		defer close(done)
-		result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{})
-		if err != nil || result == nil {
-			return
-		}
-		var dirs []string
-		for _, root := range result.Roots {
-			if dir := localPath(root.URI); dir != "" {
-				dirs = append(dirs, dir)
-			}
-		}
-		answer.Store(&dirs)
-	}()
-	select {
-	case <-done:
-	case <-time.After(rootsWait):
+func (c *client) askRoots(ctx context.Context) {
+	result, err := c.server.RequestRoots(ctx, mcp.ListRootsRequest{})
+	if err != nil || result == nil {
+		return
 	}
-	return answer
-}
-
-func (c *client) forgetRoots() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.added = nil
+	var dirs []string
+	for _, root := range result.Roots {
+		if dir := localPath(root.URI); dir != "" {
+			dirs = append(dirs, dir)
+		}
+	}
+	c.added.Store(&dirs)
 }
