@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -194,4 +195,9 @@ func FuzzViews(f *testing.F) {
 		}
 		must(t, trace.WritePage(io.Discard))
 	})
+}
+
+// isControl reports whether a terminal would do something with a character other than show it.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r)
 }

@@ -67,7 +67,7 @@ func TestTextCannotActOnATerminal(t *testing.T) {
 	if i := strings.IndexAny(got, "\x1b\a\r\u009b\u202e\x7f"); i >= 0 {
 		t.Errorf("it acts at %q", got[max(0, i-80):i+1])
 	}
-	if want := `\x1b]0;title\a\x1b[2J\r\u009b\u202e\x7fred`; !strings.Contains(got, want) {
+	if want := `\u001b]0;title\u0007\u001b[2J\u000d\u009b\u202e\u007fred`; !strings.Contains(got, want) {
 		t.Errorf("%s is not shown", want)
 	}
 }

@@ -8,31 +8,18 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"squiggle/internal/words"
 )
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
 
-// isControl reports whether a terminal or a browser would do something with a character other than show it.
-func isControl(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
 // plain drops a text's colours, and spells out all else that is not just text.
 func plain(text string) string {
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
 	var out strings.Builder
-	for _, r := range colours().ReplaceAllString(strings.ReplaceAll(text, "\r\n", "\n"), "") {
-		if isControl(r) {
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
+	escaper := words.NewTerminalWriter(&out)
+	fmt.Fprint(escaper, colours().ReplaceAllString(strings.ReplaceAll(text, "\r\n", "\n"), ""))
+	_ = escaper.Flush() // it writes to memory
 	return out.String()
 }
 
