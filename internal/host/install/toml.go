@@ -98,7 +98,8 @@ func (p tomlServerPart) add(text string) (string, error) {
 	}
 	for _, s := range statements(text) {
 		if slices.Equal(s.key, serverTable[:1]) && !strings.HasPrefix(strings.TrimSpace(text[s.from:]), "[") {
-			return "", &syntaxError{strings.Count(text[:s.from], "\n") + 1, "mcp_servers is an inline table, which takes no more servers; give each its own [mcp_servers.NAME]"}
+			const inline = "mcp_servers is an inline table, which takes no more servers; give each its own [mcp_servers.NAME]"
+			return "", &syntaxError{strings.Count(text[:s.from], "\n") + 1, inline}
 		}
 	}
 	return text + strings.ReplaceAll(table, "\n", newline(text)), nil
