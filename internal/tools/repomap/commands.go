@@ -6,48 +6,45 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// A command is the ways to do one thing, the project's own first.
-type command struct {
-	label string
-	lines []string
-}
+	"squiggle/lint"
+)
 
 // A recipe is a way to build and a way to test. Either may be empty.
 type recipe struct{ build, test string }
 
-// commands says how to build and test a folder, from the nearest manifests in it or above it, or else from those just below.
-func commands(s Scope, top *folder) []command {
-	list := []command{{label: "build"}, {label: "test"}}
+// commands gives the ways to build and to test a folder, the project's own first.
+// They come from the nearest manifests in it or above it, or else from those just below.
+func commands(s Scope, top *folder) (build, test []string) {
+	add := func(list []string, command, dir string) []string {
+		if command != "" && s.Show(dir) != "." {
+			command += " (in " + s.show(dir) + ")"
+		}
+		if command == "" || slices.Contains(list, command) {
+			return list
+		}
+		return append(list, command)
+	}
 	take := func(dir string) bool {
-		recipes := recipesIn(s, dir, top.path)
-		for _, r := range recipes {
-			for i, text := range []string{r.build, r.test} {
-				if text != "" && s.Show(dir) != "." {
-					text += " (in " + s.show(dir) + ")"
-				}
-				if text != "" && !slices.Contains(list[i].lines, text) {
-					list[i].lines = append(list[i].lines, text)
-				}
-			}
+		for _, r := range recipesIn(s, dir, top.path) {
+			build, test = add(build, r.build, dir), add(test, r.test, dir)
 		}
-		return len(list[0].lines)+len(list[1].lines) > 0
+		return len(build)+len(test) > 0
 	}
-	for dir := top.path; !take(dir); dir = path.Dir(dir) {
-		if dir != "." {
-			continue
-		}
-		subs := slices.SortedFunc(slices.Values(top.subs), heavierFirst)
-		for _, sub := range subs[:min(len(subs), 20)] {
-			if !sub.aside {
-				take(sub.end().path)
-			}
-		}
-		break
+	if slices.ContainsFunc(upward(top.path), take) {
+		return build, test
 	}
-	return list
+	subs := slices.SortedFunc(slices.Values(top.subs), heavierFirst)
+	for _, sub := range subs[:min(len(subs), 20)] {
+		if !sub.aside {
+			take(sub.end().path)
+		}
+	}
+	return build, test
 }
+
+// upward lists a folder and those above it.
+func upward(dir string) []string { return lint.Parents(path.Join(dir, "_")) }
 
 // byFile has the recipes that follow from a file being there.
 var byFile = []struct {
@@ -108,7 +105,7 @@ func recipesIn(s Scope, dir, top string) (list []recipe) {
 	} else if has("go.work") {
 		list = append(list, recipe{"go build work", "go test work"})
 	}
-	if has("Cargo.toml") && readCargo(s, dir).Workspace != nil {
+	if has("Cargo.toml") && readManifests(s, dir).cargo.Workspace != nil {
 		list = append(list, recipe{"cargo build --workspace", "cargo test --workspace"})
 	} else if has("Cargo.toml") {
 		list = append(list, recipe{"cargo build", "cargo test"})
@@ -138,20 +135,18 @@ func ownScript(s Scope, dir, task string) string {
 
 // lockedBy names the tool whose lock file is nearest, in a folder or above it. locks are pairs of a file and its tool.
 func lockedBy(s Scope, dir string, locks ...string) string {
-	for ; ; dir = path.Dir(dir) {
+	for _, dir := range upward(dir) {
 		for i := 0; i < len(locks); i += 2 {
 			if s.has(path.Join(dir, locks[i])) {
 				return locks[i+1]
 			}
 		}
-		if dir == "." {
-			return ""
-		}
 	}
+	return ""
 }
 
 func nodeRecipe(s Scope, dir string) (r recipe) {
-	m := readNode(s, dir)
+	m := readManifests(s, dir).node
 	tool, _, _ := strings.Cut(m.PackageManager, "@")
 	if !slices.Contains([]string{"pnpm", "yarn", "bun"}, tool) {
 		tool = cmp.Or(lockedBy(s, dir, "pnpm-lock.yaml", "pnpm", "yarn.lock", "yarn", "bun.lock", "bun", "bun.lockb", "bun"), "npm")

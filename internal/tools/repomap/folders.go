@@ -58,18 +58,6 @@ func folderList(s Scope, top *folder, found *sources, asideDepth, room int) (tex
 	return write(most, 0), !whole || most < len(order)
 }
 
-// branches gives the subfolders, and in place of a subfolder src or src/main that has no files, those in it.
-func (f *folder) branches() (list []*folder) {
-	for _, sub := range f.subs {
-		if base := path.Base(sub.path); len(sub.files) == 0 && (base == "src" || base == "main" && path.Base(f.path) == "src") {
-			list = append(list, sub.branches()...)
-		} else {
-			list = append(list, sub)
-		}
-	}
-	return list
-}
-
 // ranked orders the folders by their priority for a row, and reports whether all have one. Those at the top come first, unless
 // they are the dot folders of tools, then those with the most code. A folder never comes before the one that holds it.
 func ranked(top *folder, asideDepth int) (list []*folder, whole bool) {
@@ -77,7 +65,7 @@ func ranked(top *folder, asideDepth int) (list []*folder, whole bool) {
 	priority, whole := map[*folder]int{}, true
 	var collect func(f *folder, depth, limit int)
 	collect = func(f *folder, depth, limit int) {
-		for _, sub := range f.branches() {
+		for _, sub := range f.subs {
 			switch sub = sub.end(); {
 			case depth == 0 && (sub.weight > 0 || !strings.HasPrefix(strings.TrimPrefix(sub.path, top.path+"/"), ".")):
 				priority[sub] = first + sub.weight
@@ -103,11 +91,11 @@ func (l *layout) hasRow(f *folder) bool {
 	return ok && place < l.rows
 }
 
-// below writes the rows of a folder's branches, and names those that have none in about width bytes.
+// below writes the rows of a folder's subfolders, and names those that have none in about width bytes.
 func (l *layout) below(f *folder, indent string, width int) string {
 	var b strings.Builder
 	var others []*folder
-	for _, sub := range f.branches() {
+	for _, sub := range f.subs {
 		if l.hasRow(sub) {
 			b.WriteString(l.row(sub.end(), indent))
 		} else {
@@ -132,12 +120,12 @@ func (l *layout) row(f *folder, indent string) string {
 			l.names[f] = append(l.names[f], words.Path(path.Base(file.Path)))
 		}
 	}
-	about, open, files := l.about[f], slices.ContainsFunc(f.branches(), l.hasRow), ""
+	about, open, files := l.about[f], slices.ContainsFunc(f.subs, l.hasRow), ""
 	if f.weight > 0 {
 		files = line(indent+"  ", l.names[f], " ", "file", l.filesRoom)
 	}
 	if about == "" && !open && files == "" {
-		about = strings.TrimPrefix(line("", append(f.namesOf(f.branches()), l.names[f]...), " ", "", namesWidth), "\n")
+		about = strings.TrimPrefix(line("", append(f.namesOf(f.subs), l.names[f]...), " ", "", namesWidth), "\n")
 	}
 	text := strings.TrimSuffix(fmt.Sprintf("\n%s%s/ (%d): %s", indent, l.show(f.path), f.total, about), ": ") + files
 	if open {

@@ -92,15 +92,10 @@ func (r reader) readGo(name, text string) facts {
 			}
 		}
 	}
-	for _, decl := range file.Decls {
-		kind, names := declared(decl)
-		for _, id := range names {
-			f.starts = f.starts || id.Name == "main" && file.Name.Name == "main"
-			if id.Name != "_" && id.Name != "init" {
-				line := fset.PositionFor(id.Pos(), false).Line
-				f.declares = append(f.declares, &symbol{name: id.Name, kind: kind, file: name, line: line})
-			}
-		}
+	for id, obj := range file.Scope.Objects { //nolint:staticcheck // as above
+		f.starts = f.starts || id == "main" && file.Name.Name == "main"
+		line := fset.PositionFor(obj.Pos(), false).Line
+		f.declares = append(f.declares, &symbol{name: id, kind: obj.Kind.String(), file: name, line: line})
 	}
 	return f
 }
@@ -108,26 +103,6 @@ func (r reader) readGo(name, text string) facts {
 func isIgnoredGo(text string) bool {
 	head, _, _ := strings.Cut(text, "\npackage ")
 	return strings.Contains(head, "//go:build ignore")
-}
-
-func declared(decl ast.Decl) (kind string, names []*ast.Ident) {
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		if decl.Recv == nil {
-			return "func", []*ast.Ident{decl.Name}
-		}
-	case *ast.GenDecl:
-		for _, spec := range decl.Specs {
-			switch spec := spec.(type) {
-			case *ast.TypeSpec:
-				names = append(names, spec.Name)
-			case *ast.ValueSpec:
-				names = append(names, spec.Names...)
-			}
-		}
-		return decl.Tok.String(), names
-	}
-	return "", nil
 }
 
 // unreadPackages gives what a sample left out of the Go packages that it uses most, where their declarations may be.

@@ -11,58 +11,25 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// A manifest that is broken gives what could be read of it, so decoders' errors are dropped.
-
-func readJSON[T any](s Scope, dir, name string) (manifest T) {
-	_ = json.Unmarshal([]byte(s.text(path.Join(dir, name))), &manifest)
-	return manifest
-}
-
-func readTOML[T any](s Scope, dir, name string) (manifest T) {
-	_ = toml.Unmarshal([]byte(s.text(path.Join(dir, name))), &manifest)
-	return manifest
-}
-
-type nodeManifest struct {
-	Description, Main, PackageManager string
-	Bin                               json.RawMessage // a path, or paths by name
-	Scripts                           map[string]string
-}
-
-func readNode(s Scope, dir string) nodeManifest {
-	return readJSON[nodeManifest](s, dir, "package.json")
-}
-
-func (m nodeManifest) programs() []string {
-	var one string
-	if json.Unmarshal(m.Bin, &one) == nil {
-		return []string{one}
+// manifests are what the files of the package managers in one folder say.
+type manifests struct {
+	node struct {
+		Description, Main, PackageManager string
+		Bin                               json.RawMessage // a path, or paths by name
+		Scripts                           map[string]string
 	}
-	var named map[string]string
-	_ = json.Unmarshal(m.Bin, &named)
-	return slices.Sorted(maps.Values(named))
-}
-
-type cargoManifest struct {
-	Package struct {
-		Description any // a text, or a table that defers to the workspace
+	cargo struct {
+		Package   struct{ Description any } // a text, or a table that defers to the workspace
+		Workspace *struct{}
+		Bin       []struct{ Path string }
 	}
-	Workspace *struct{}
-	Bin       []struct{ Path string }
-}
-
-func readCargo(s Scope, dir string) cargoManifest {
-	return readTOML[cargoManifest](s, dir, "Cargo.toml")
-}
-
-func (m cargoManifest) description() string {
-	text, _ := m.Package.Description.(string)
-	return text
-}
-
-type pythonManifest struct {
-	Project pythonProject
-	Tool    struct{ Poetry pythonProject }
+	python struct {
+		Project pythonProject
+		Tool    struct{ Poetry pythonProject }
+	}
+	composer, pom struct {
+		Description string `xml:"description"`
+	}
 }
 
 type pythonProject struct {
@@ -70,17 +37,25 @@ type pythonProject struct {
 	Scripts     map[string]string
 }
 
-func readPython(s Scope, dir string) pythonManifest {
-	return readTOML[pythonManifest](s, dir, "pyproject.toml")
+// readManifests gives what can be read of a missing or broken file too, so it drops the decoders' errors.
+func readManifests(s Scope, dir string) (m manifests) {
+	text := func(name string) []byte { return []byte(s.text(path.Join(dir, name))) }
+	_ = json.Unmarshal(text("package.json"), &m.node)
+	_ = toml.Unmarshal(text("Cargo.toml"), &m.cargo)
+	_ = toml.Unmarshal(text("pyproject.toml"), &m.python)
+	_ = json.Unmarshal(text("composer.json"), &m.composer)
+	_ = xml.Unmarshal(text("pom.xml"), &m.pom)
+	return m
 }
 
-type pom struct {
-	Description string `xml:"description"`
-}
-
-func readPom(s Scope, dir string) (manifest pom) {
-	_ = xml.Unmarshal([]byte(s.text(path.Join(dir, "pom.xml"))), &manifest)
-	return manifest
+func (m manifests) nodePrograms() []string {
+	var one string
+	if json.Unmarshal(m.node.Bin, &one) == nil {
+		return []string{one}
+	}
+	var named map[string]string
+	_ = json.Unmarshal(m.node.Bin, &named)
+	return slices.Sorted(maps.Values(named))
 }
 
 // entryPoints gives the files where programs start: first those that manifests name, then the others, the shallowest first.
@@ -90,7 +65,7 @@ func entryPoints(s Scope, top *folder, found *sources) (names []string) {
 			names = append(names, candidates[i])
 		}
 	}
-	manifests := 0
+	read := 0
 	top.walk(func(f *folder) {
 		const most = 200
 		for _, file := range f.files {
@@ -98,8 +73,8 @@ func entryPoints(s Scope, top *folder, found *sources) (names []string) {
 			case f.aside:
 			case base == "__main__.py" || base == "manage.py" || base == "Program.cs" || base == "main.swift" || base == "config.ru":
 				add(file.Path)
-			case manifests < most && (base == "package.json" || base == "Cargo.toml" || base == "pyproject.toml"):
-				manifests++
+			case read < most && (base == "package.json" || base == "Cargo.toml" || base == "pyproject.toml"):
+				read++
 				for _, candidates := range namedEntries(s, f.path, f == top) {
 					add(candidates...)
 				}
@@ -126,22 +101,21 @@ func namedEntries(s Scope, dir string, library bool) (entries [][]string) {
 		}
 		entries = append(entries, names)
 	}
-	node := readNode(s, dir)
-	for _, name := range node.programs() {
+	m := readManifests(s, dir)
+	for _, name := range m.nodePrograms() {
 		at(name)
 	}
-	for _, bin := range readCargo(s, dir).Bin {
+	for _, bin := range m.cargo.Bin {
 		at(bin.Path)
 	}
-	python := readPython(s, dir)
-	for _, scripts := range []map[string]string{python.Project.Scripts, python.Tool.Poetry.Scripts} {
+	for _, scripts := range []map[string]string{m.python.Project.Scripts, m.python.Tool.Poetry.Scripts} {
 		for _, script := range slices.Sorted(maps.Values(scripts)) {
 			module, _, _ := strings.Cut(strings.ReplaceAll(script, ".", "/"), ":")
 			at(module+".py", "src/"+module+".py", module+"/__init__.py", "src/"+module+"/__init__.py")
 		}
 	}
 	if library {
-		at(node.Main, "src/index.ts", "src/main.ts", "src/main.tsx", "src/index.tsx",
+		at(m.node.Main, "src/index.ts", "src/main.ts", "src/main.tsx", "src/index.tsx",
 			"src/index.js", "src/main.js", "index.js", "src/lib.rs")
 	}
 	return entries

@@ -48,10 +48,10 @@ func goPurpose(s Scope, f *folder) string {
 }
 
 func manifestPurpose(s Scope, f *folder) string {
-	python := readPython(s, f.path)
-	return cmp.Or(readNode(s, f.path).Description, readCargo(s, f.path).description(),
-		python.Project.Description, python.Tool.Poetry.Description,
-		readJSON[struct{ Description string }](s, f.path, "composer.json").Description, readPom(s, f.path).Description)
+	m := readManifests(s, f.path)
+	crate, _ := m.cargo.Package.Description.(string)
+	return cmp.Or(m.node.Description, crate, m.python.Project.Description, m.python.Tool.Poetry.Description,
+		m.composer.Description, m.pom.Description)
 }
 
 // moduleDocs are the files that document their folder, and what takes the text from each.

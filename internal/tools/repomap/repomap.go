@@ -92,9 +92,8 @@ func heading(s Scope, top *folder, found *sources, budget int) string {
 	if about := purpose(s, top); about != "" {
 		text += ": " + clip(about, min(budget/16, 300))
 	}
-	for _, c := range commands(s, top) {
-		text += line(c.label+": ", c.lines, "; ", "", budget/16)
-	}
+	build, test := commands(s, top)
+	text += line("build: ", build, "; ", "", budget/16) + line("test: ", test, "; ", "", budget/16)
 	var starts []string
 	for _, name := range entryPoints(s, top, found) {
 		starts = append(starts, s.show(name))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/words"
 )
 
 // declarations are the registry's patterns, compiled.
@@ -121,6 +122,6 @@ func symbolIn(declaration *regexp.Regexp, line string) *symbol {
 	} else if sym.kind == "" && strings.HasPrefix(line, "typedef") { // of a function, whose result this is
 		return nil
 	}
-	sym.kind, sym.name = strings.Clone(cmp.Or(sym.kind, "function")), clip(sym.name, 80)
+	sym.kind, sym.name = strings.Clone(cmp.Or(sym.kind, "function")), words.Line(sym.name, 80)
 	return sym
 }
