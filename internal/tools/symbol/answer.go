@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -104,27 +104,7 @@ func (s Scope) listed(symbols []lint.Symbol) (lines []string) {
 	return lines
 }
 
-func clip(text string) string { return clipAround(text, 0) }
-
-// clipAround shortens a line, and keeps the byte at offset in view.
-func clipAround(text string, offset int) string {
-	from := max(0, min(offset-lineBudget/2, len(text)-lineBudget))
-	to := min(len(text), from+lineBudget)
-	for from < to && !utf8.RuneStart(text[from]) {
-		from++
-	}
-	for from < to && to < len(text) && !utf8.RuneStart(text[to]) {
-		to--
-	}
-	part := strings.TrimSpace(text[from:to])
-	if strings.TrimSpace(text[:from]) != "" {
-		part = "..." + part
-	}
-	if strings.TrimSpace(text[to:]) != "" {
-		part += "..."
-	}
-	return part
-}
+func clip(text string) string { return words.Clip(strings.TrimSpace(text), lineBudget) }
 
 // tally counts places under a key, in order of first appearance.
 func tally(places []lint.Place, key func(path string) string) (lines []string) {

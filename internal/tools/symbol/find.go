@@ -57,20 +57,14 @@ func (s Scope) definitions(all []lint.Symbol, room int) []string {
 		line, _, _ := strings.Cut(sym.Signature, "\n")
 		others = append(others, s.place(sym.At)+": "+clip(line))
 	}
-	heading := "also declared at:"
-	if path.Ext(first.At.Path) == ".go" {
-		heading = "in other builds:"
-	}
-	return append([]string{text}, section(heading, others, sideBudget/2, "search_code finds them")...)
+	return append([]string{text}, section("also declared at:", others, sideBudget/2, "search_code finds them")...)
 }
 
 // clipLines splits a text, and shortens only the lines that are far too long.
 func clipLines(text string) []string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
-		if len(line) > 4*lineBudget {
-			lines[i] = clip(line)
-		}
+		lines[i] = words.Clip(line, 4*lineBudget)
 	}
 	return lines
 }
@@ -130,7 +124,9 @@ func (s Scope) quote(places []lint.Place, room int) (quoted []string) {
 		}
 		line := s.place(p)
 		if 0 < p.Line && p.Line <= len(lines) {
-			line += ": " + clipAround(lines[p.Line-1], p.Col-1)
+			text := []byte(lines[p.Line-1])
+			start := max(0, min(p.Col-lineBudget/2, len(text)-lineBudget))
+			line += ": " + strings.TrimSpace(words.Window(text, start, lineBudget))
 		}
 		quoted, room = append(quoted, line), room-len(line)
 	}

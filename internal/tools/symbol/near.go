@@ -43,16 +43,13 @@ func (s Scope) unknown(ctx context.Context, name, file string, unchecked []lint.
 
 // nearest ranks the symbols whose own name is close to the last part of name.
 // Among equals, those that share its qualifiers come first.
-func nearest(name string, all []lint.Symbol) []lint.Symbol {
+func nearest(name string, all []lint.Symbol) (near []lint.Symbol) {
 	want := parts(name)
 	if len(want) == 0 {
 		return nil
 	}
-	type ranked struct {
-		lint.Symbol
-		distance, shared int
-	}
-	var found []ranked
+	type rank struct{ distance, shared int }
+	ranks := map[string]rank{}
 	for _, sym := range all {
 		have := parts(sym.Name)
 		if len(have) == 0 {
@@ -60,14 +57,12 @@ func nearest(name string, all []lint.Symbol) []lint.Symbol {
 		}
 		if d, ok := closeness(want[len(want)-1], have[len(have)-1]); ok {
 			shared := len(slices.DeleteFunc(have[:len(have)-1], func(part string) bool { return !slices.Contains(want, part) }))
-			found = append(found, ranked{sym, d, shared})
+			near, ranks[sym.Name] = append(near, sym), rank{d, shared}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Or(a.distance-b.distance, b.shared-a.shared) })
-	near := make([]lint.Symbol, len(found))
-	for i, r := range found {
-		near[i] = r.Symbol
-	}
+	slices.SortStableFunc(near, func(a, b lint.Symbol) int {
+		return cmp.Or(ranks[a.Name].distance-ranks[b.Name].distance, ranks[b.Name].shared-ranks[a.Name].shared)
+	})
 	return near
 }
 

@@ -115,7 +115,7 @@ func TestLongLineIsClippedAroundTheUse(t *testing.T) {
 	c := &canned{texts: map[string]string{"a.go": pad + "Lookup" + pad}, symbols: []lint.Symbol{lookup}}
 	c.description.References = []lint.Place{{Path: "a.go", Line: 1, Col: len(pad) + 1}}
 	got, _ := Find(t.Context(), c.scope(), "Lookup", "", true)
-	expect(t, got, []string{"世Lookup世", "...世", "世..."}, nil)
+	expect(t, got, []string{"世Lookup世", "…]世", "世[…"}, nil)
 }
 
 func TestHiddenFilesAreNeverNamed(t *testing.T) {
