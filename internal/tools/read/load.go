@@ -26,18 +26,12 @@ func load(real, shown string) ([]byte, error) {
 	if err := refusal(info, shown); err != nil {
 		return nil, err
 	}
-	// A pipe may have taken the file's place since.
+	// A pipe may have taken the file's place since, and must not block.
 	f, err := os.OpenFile(real, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, explain(err, shown)
 	}
 	defer f.Close()
-	if info, err = f.Stat(); err != nil {
-		return nil, explain(err, shown)
-	}
-	if err := refusal(info, shown); err != nil {
-		return nil, err
-	}
 	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := raw.ReadFrom(io.LimitReader(f, maxFileSize)); err != nil {
 		return nil, explain(err, shown)
@@ -59,8 +53,6 @@ func refusal(info fs.FileInfo, shown string) error {
 			WithHelp("take a part of it in the shell, with head, tail or grep")
 	case mode.IsRegular():
 		return nil
-	case mode.IsDir():
-		return message.New("%s is a folder, not a file", shown).WithHelp(`search_code with this path and glob: "*" lists its files`)
 	case mode&fs.ModeNamedPipe != 0:
 		kind = "a named pipe"
 	case mode&fs.ModeDevice != 0:

@@ -22,7 +22,6 @@ func TestSpecialFilesAreRefused(t *testing.T) {
 		pipe:       "f is a named pipe",
 		loop:       "f leads into a loop of symbolic links",
 		os.DevNull: "f is a device",
-		root:       "f is a folder",
 	} {
 		if _, err := File(path, "f", Query{}); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
