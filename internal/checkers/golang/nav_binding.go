@@ -5,15 +5,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A world is the result of one run of go/types, or a surface, with all that it imports.
 // Objects of different worlds are never equal, so they are compared through their identities.
 type world struct {
+	*checked // of a surface, only the types
 	n        *navigation
 	view     *view
-	types    *types.Package
 	assembly *assembly // nil for a surface
 }
 
@@ -167,14 +166,9 @@ func (n *navigation) bind(entities []*entity) (list []bound) {
 			worlds[e.file], _ = n.surfaceWorld(v, p)
 		}
 	}
-	var mu sync.Mutex
-	units, stops := n.unitsFor(wants, nil)
-	parallel(units, func(_ int, u *unit) {
-		w, stop := n.headWorld(u)
-		mu.Lock()
-		defer mu.Unlock()
+	stops := n.eachWorld(wants, nil, nil, func(u *unit, w *world) {
 		for s := range u.wants {
-			worlds[s], stops[s] = w, stop
+			worlds[s] = w
 		}
 	})
 	for _, e := range entities {
@@ -188,25 +182,12 @@ func (n *navigation) bind(entities []*entity) (list []bound) {
 	return list
 }
 
-// headWorld checks a unit without bodies.
-func (n *navigation) headWorld(u *unit) (*world, *obstacle) {
-	if u.role == libRole && u.alone == nil {
-		return n.surfaceWorld(u.view, u.pkg)
-	}
-	a, under := u.assemble()
-	a.load(under)
-	if a.stop != nil {
-		return nil, a.stop
-	}
-	return &world{n, u.view, a.check(nil).types, a}, nil
-}
-
 func (n *navigation) surfaceWorld(v *view, p *pkg) (*world, *obstacle) {
 	s := v.surface(p, nil)
 	if s.stop != nil {
 		return nil, s.stop
 	}
-	return &world{n: n, view: v, types: s.types}, nil
+	return &world{checked: &checked{types: s.types}, n: n, view: v}, nil
 }
 
 // importable finds a package as the first of the files to import it sees it, or else as the first file would.

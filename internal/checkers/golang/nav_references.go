@@ -30,21 +30,10 @@ func (n *navigation) resolveName(files []*source, name string, also buildSet) []
 	for _, o := range all {
 		byPlace[o.at] = o
 	}
-	var mu sync.Mutex
-	units, stops := n.unitsFor(wants, also)
-	parallel(units, func(_ int, u *unit) {
-		info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
-		w, _, stop := n.bodyWorld(u, info)
-		mu.Lock()
-		defer mu.Unlock()
-		if stop == nil {
-			w.record(info, name, byPlace)
-			return
-		}
-		for s := range u.wants {
-			stops[s] = stop
-		}
-	})
+	identifiers := func() *types.Info {
+		return &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	}
+	stops := n.eachWorld(wants, also, identifiers, func(_ *unit, w *world) { w.record(name, byPlace) })
 	named := map[*source]bool{}
 	for _, o := range all {
 		o.blocked = !o.resolved && stops[o.file] != nil
@@ -112,24 +101,51 @@ func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) ([]*unit, 
 	return p.link(), stops
 }
 
-// bodyWorld checks a unit with its wanted bodies.
-func (n *navigation) bodyWorld(u *unit, info *types.Info) (*world, *checked, *obstacle) {
+// eachWorld checks the units that build some files, and visits them one at a time. It says why it left any file out.
+// If newInfo is nil, no body is checked.
+func (n *navigation) eachWorld(wants map[*source]*want, also buildSet, newInfo func() *types.Info,
+	visit func(*unit, *world),
+) map[*source]*obstacle {
+	var mu sync.Mutex
+	units, stops := n.unitsFor(wants, also)
+	parallel(units, func(_ int, u *unit) {
+		w, stop := n.worldOf(u, newInfo)
+		mu.Lock()
+		defer mu.Unlock()
+		if stop == nil {
+			visit(u, w)
+			return
+		}
+		for s := range u.wants {
+			stops[s] = stop
+		}
+	})
+	return stops
+}
+
+func (n *navigation) worldOf(u *unit, newInfo func() *types.Info) (*world, *obstacle) {
 	if err := n.ctx.Err(); err != nil {
-		return nil, nil, &obstacle{reason: err.Error()}
+		return nil, &obstacle{reason: err.Error()}
+	}
+	if newInfo == nil && u.role == libRole && u.alone == nil {
+		return n.surfaceWorld(u.view, u.pkg)
 	}
 	a, under := u.assemble()
-	a.setWants(u.wants)
+	var info *types.Info
+	if newInfo != nil {
+		info = newInfo()
+		a.setWants(u.wants)
+	}
 	a.load(under)
 	if a.stop != nil {
-		return nil, nil, a.stop
+		return nil, a.stop
 	}
-	c := a.check(info)
-	return &world{n, u.view, c.types, a}, c, nil
+	return &world{a.check(info), n, u.view, a}, nil
 }
 
 // record gives the occurrences in a world's wanted files their meanings.
-func (w *world) record(info *types.Info, name string, byPlace map[lint.Place]*occurrence) {
-	for _, meanings := range []map[*ast.Ident]types.Object{info.Defs, info.Uses} {
+func (w *world) record(name string, byPlace map[lint.Place]*occurrence) {
+	for _, meanings := range []map[*ast.Ident]types.Object{w.info.Defs, w.info.Uses} {
 		for id, obj := range meanings {
 			if id.Name != name {
 				continue
@@ -139,7 +155,7 @@ func (w *world) record(info *types.Info, name string, byPlace map[lint.Place]*oc
 				continue
 			}
 			if o := byPlace[lint.Place{Path: part.original().path, Line: at.Line, Col: at.Column}]; o != nil {
-				o.resolved, o.declares = true, info.Uses[id] == nil
+				o.resolved, o.declares = true, w.info.Uses[id] == nil
 				if obj != nil { // the variable of a type switch has none
 					o.bindings = append(o.bindings, w.binding(obj))
 				}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"sync"
 
 	"golang.org/x/tools/refactor/satisfy"
 )
@@ -28,40 +27,29 @@ func (r *renamer) interfaceUsage(contracts []*occurrence) usage {
 	}
 	s.finish()
 
-	units, stops := r.unitsFor(s.wants, nil)
-	u := usage{asserted: map[identity]bool{}, partial: len(stops) > 0}
-	var mu sync.Mutex
-	parallel(units, func(_ int, unit *unit) {
-		w, c, stop := r.bodyWorld(unit, newInfo())
-		mu.Lock()
-		defer mu.Unlock()
-		if stop != nil {
-			u.partial = true
-			return
-		}
-		usageReader{r, w, c.info, &u}.read(c)
-	})
+	u := usage{asserted: map[identity]bool{}}
+	stops := r.eachWorld(s.wants, nil, newInfo, func(_ *unit, w *world) { usageReader{r, w, &u}.read() })
+	u.partial = u.partial || len(stops) > 0
 	return u
 }
 
 // A usageReader adds one unit's code to a usage.
 type usageReader struct {
 	*renamer
-	world *world
-	info  *types.Info
+	*world
 	usage *usage
 }
 
-func (u usageReader) read(c *checked) {
+func (u usageReader) read() {
 	defer func() {
 		if recover() != nil { // satisfy is only defined for well-typed code
 			u.usage.partial = true
 		}
 	}()
-	if slices.ContainsFunc(u.world.assembly.typeErrors(c), func(f finding) bool { return !f.Unused }) {
+	if slices.ContainsFunc(u.assembly.typeErrors(u.checked), func(f finding) bool { return !f.Unused }) {
 		u.usage.partial = true
 	}
-	files, _, _ := u.world.assembly.soundFiles(c)
+	files, _, _ := u.assembly.soundFiles(u.checked)
 	for _, file := range files {
 		ast.Inspect(file, u.visit)
 	}
@@ -125,7 +113,7 @@ func (u usageReader) assert(t types.Type) {
 func (u usageReader) method(t types.Type) *identity {
 	for _, m := range methodsOf(t) {
 		if m.Name() == u.from {
-			return new(u.identityOf(u.world.binding(m)))
+			return new(u.identityOf(u.binding(m)))
 		}
 	}
 	return nil
