@@ -211,8 +211,7 @@ func meanings(h *header, o *outline) map[symbol]meaning {
 func (s *spread) seedImports(base *run, old, now *source) {
 	dir := filepath.Dir(now.name)
 	for _, imp := range s.header(now).imports {
-		same := func(o importSpec) bool { return o.path == imp.path && o.name == imp.name }
-		if old != nil && slices.ContainsFunc(base.header(old).imports, same) {
+		if old != nil && slices.Contains(base.header(old).imports, imp) {
 			continue
 		}
 		// A clash with a package-level name is reported at that name.

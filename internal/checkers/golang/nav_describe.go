@@ -46,7 +46,8 @@ func (e *Engine) Describe(ctx context.Context, tree lint.Tree, sym lint.Symbol, 
 
 // A form is how an entity is written.
 type form struct {
-	node      ast.Node // a function, a spec or a field
+	node      ast.Node     // a function, a spec or a field
+	siblings  []*ast.Field // of a field, with itself
 	signature string
 	doc       *ast.CommentGroup
 	comment   *ast.CommentGroup // at the end of its line
@@ -65,7 +66,10 @@ func (n *navigation) formOf(e *entity) form {
 		case *ast.FuncDecl:
 			return form{node: node, signature: parsed.excerpt(node.Pos(), node.Type.End()), doc: node.Doc}
 		case *ast.Field:
-			return form{node: node, signature: parsed.excerpt(node.Pos(), node.End()), doc: node.Doc, comment: node.Comment}
+			return form{
+				node: node, siblings: path[i+1].(*ast.FieldList).List,
+				signature: parsed.excerpt(node.Pos(), node.End()), doc: node.Doc, comment: node.Comment,
+			}
 		case *ast.TypeSpec:
 			f = form{node: node, signature: parsed.excerpt(node.Pos(), node.End()), doc: node.Doc, comment: node.Comment}
 		case *ast.ValueSpec:

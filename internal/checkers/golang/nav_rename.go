@@ -41,7 +41,7 @@ func (e *Engine) Rename(ctx context.Context, tree lint.Tree, sym lint.Symbol, ne
 		r.checkTarget, r.checkName, r.checkClashes, r.findUses,
 		r.findHolders, r.checkOutsideInterfaces, r.couple, r.checkClashes, r.checkOutsideInterfaces, r.checkPromotion,
 		r.chooseSites, r.checkExport, r.checkGenerated, r.checkLinkage,
-		r.rewrite, r.verifyMeanings, r.checkPredeclared, r.verifyTypes,
+		r.rewrite, r.verifyMeanings, r.verifyTypes,
 	} {
 		refusal := step()
 		if ctx.Err() != nil {
@@ -138,20 +138,13 @@ func (r *renamer) chooseSites() *lint.Refusal {
 
 // addNotes adds what the type checker cannot see.
 func (r *renamer) addNotes() {
-	r.result.Examined = func(path string) bool { return filepath.Ext(path) == ".go" }
+	r.result.Examined = func(path string) bool { return filepath.Ext(path) == ".go" && !isTestdata(path) }
 	r.noteSerialized()
 	r.noteTemplates()
 	for _, h := range r.affected() {
 		set, holder := methodsOf(h.obj.Type()), r.symbol(h.entity)
 		if iface := wellKnownInterface(set, r.from, r.to); iface != "" {
 			r.note(holder.At, "what changes at run time because "+holder.Name+" comes to implement "+iface)
-		}
-	}
-	for _, dir := range filter(r.tree.Folders(), isTestdata) {
-		for _, s := range r.filesWith(r.folder(r.abs(dir)).gos, r.from) {
-			if r.imports(s, r.target.path) {
-				r.note(lint.Place{Path: s.path}, "test data that imports the package and mentions "+r.from)
-			}
 		}
 	}
 	slices.SortStableFunc(r.result.Notes, func(a, b lint.Remark) int { return cmp.Compare(a.At.Path, b.At.Path) })

@@ -40,6 +40,8 @@ func (r *renamer) checkName() *lint.Refusal {
 		return refuse("that is its name already", anotherName)
 	case top && (r.to == "init" || r.to == "main" && r.target.home.pkg == "main"):
 		return refuse("Go gives that name a meaning of its own", anotherName)
+	case top && types.Universe.Lookup(r.to) != nil:
+		return refuse("it would shadow the predeclared "+r.to+" in its whole package", anotherName, r.declaredHere(r.target))
 	case r.target.kind == "func" && r.target.file.isTest() && testRoleOf(r.from) != testRoleOf(r.to):
 		return refuse("go test picks functions by their names, and would treat this one differently",
 			"send a new_name that starts as the old one does, or change it with edit_file", r.declaredHere(r.target))
@@ -58,23 +60,14 @@ func (r *renamer) checkClashes() *lint.Refusal {
 			}
 		}
 		for _, s := range files {
-			for _, imp := range r.header(s).imports {
+			for _, imp := range r.outline(s).imports {
 				if e.owner() == "" && imp.localName(nil) == r.to {
-					at := lint.Place{Path: s.path, Line: imp.line, Col: imp.col}
-					taken = append(taken, lint.Remark{At: at, Text: imp.path + " is imported here as " + r.to})
+					taken = append(taken, lint.Remark{At: r.placeOf(s, imp.spec.Path.Pos()), Text: imp.path + " is imported here as " + r.to})
 				}
 			}
 		}
 	}
 	return refuseIf("the name is taken", anotherName, taken)
-}
-
-// checkPredeclared comes after the search for captures, which can point to a place.
-func (r *renamer) checkPredeclared() *lint.Refusal {
-	if r.target.owner() == "" && types.Universe.Lookup(r.to) != nil {
-		return refuse("it would shadow the predeclared "+r.to+" in its whole package", anotherName, r.declaredHere(r.target))
-	}
-	return nil
 }
 
 func (r *renamer) checkExport() *lint.Refusal {

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/tools/go/ast/astutil"
-
 	"squiggle/lint"
 )
 
@@ -25,12 +23,13 @@ func (r *renamer) noteSerialized() {
 		return
 	}
 	for _, e := range filter(r.group, func(e *entity) bool { return e.kind == "field" }) {
-		field, fields := r.fieldOf(e)
-		if field == nil {
+		form := r.formOf(e)
+		field, ok := form.node.(*ast.Field)
+		if !ok {
 			continue
 		}
 		used := filter(encoders, func(key string) bool {
-			return slices.ContainsFunc(fields, func(f *ast.Field) bool { return tagOf(f, key) != "" })
+			return slices.ContainsFunc(form.siblings, func(f *ast.Field) bool { return tagOf(f, key) != "" })
 		})
 		unnamed := filter(used, func(key string) bool { return tagOf(field, key) == "" || tagOf(field, key)[0] == ',' })
 		var text string
@@ -48,21 +47,6 @@ func (r *renamer) noteSerialized() {
 		}
 		r.result.Serialized = append(r.result.Serialized, lint.Remark{At: r.symbol(e).At, Text: text})
 	}
-}
-
-// fieldOf gives the syntax of a field, and all the fields of its struct.
-func (r *renamer) fieldOf(e *entity) (*ast.Field, []*ast.Field) {
-	field, ok := r.formOf(e).node.(*ast.Field)
-	if !ok {
-		return nil, nil
-	}
-	path, _ := astutil.PathEnclosingInterval(r.syntax(e.file).file, field.Pos(), field.End())
-	for _, node := range path {
-		if list, ok := node.(*ast.FieldList); ok {
-			return field, list.List
-		}
-	}
-	return nil, nil
 }
 
 func tagOf(field *ast.Field, key string) string {

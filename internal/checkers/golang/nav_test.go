@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"go/format"
@@ -18,6 +19,7 @@ import (
 
 	"squiggle/internal/testenv"
 	tools "squiggle/internal/tools/symbol"
+	"squiggle/lint"
 )
 
 var updateSymbols = flag.Bool("update-symbols", false, "rewrite the answers in testdata/symbols")
@@ -90,7 +92,11 @@ func answerOrRefusal(text string, err error) string {
 
 func (s *session) symbolScope() tools.Scope {
 	s.at, _ = s.ws.Sync()
-	return tools.Scope{Tree: s.at, Source: s.engine, Hidden: func(path string) bool { return strings.HasPrefix(path, "secret/") }}
+	samples := func(context.Context, string) []string { return lint.Matching(s.at, s.at.Folders(), isTestdata) }
+	return tools.Scope{
+		Tree: s.at, Source: s.engine, Containing: samples,
+		Hidden: func(path string) bool { return strings.HasPrefix(path, "secret/") },
+	}
 }
 
 // renameSymbol writes a rename, and gives its summary and the lines that are new.

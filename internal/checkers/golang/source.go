@@ -71,7 +71,6 @@ type header struct {
 
 type importSpec struct {
 	name, path string // name is empty unless the file gives one
-	line, col  int
 }
 
 func (h *header) constraintText() string {
@@ -84,16 +83,15 @@ func (h *header) constraintText() string {
 func (r *run) header(s *source) *header {
 	return s.header.get(func() *header {
 		text, _ := r.read(s) // the full parse reports the error
-		fset := token.NewFileSet()
-		file, _ := parser.ParseFile(fset, s.name, text, parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
+		file, _ := parser.ParseFile(token.NewFileSet(), s.name, text, parser.ImportsOnly|parser.ParseComments|parser.SkipObjectResolution)
 		if s.path != "" && importsEmbed(file) {
 			r.engine.embedders.note(s.path, text)
 		}
-		return headerOf(fset, file)
+		return headerOf(file)
 	})
 }
 
-func headerOf(fset *token.FileSet, file *ast.File) *header {
+func headerOf(file *ast.File) *header {
 	h := &header{pkg: file.Name.Name, constraint: constraintOf(file)}
 	for _, decl := range file.Decls {
 		group, ok := decl.(*ast.GenDecl)
@@ -106,8 +104,6 @@ func headerOf(fset *token.FileSet, file *ast.File) *header {
 			if imp.path == "C" {
 				h.cgo, h.preamble = true, h.preamble+group.Doc.Text()+spec.Doc.Text()
 			} else if imp.path != "" {
-				at := fset.PositionFor(spec.Path.Pos(), false)
-				imp.line, imp.col = at.Line, at.Column
 				h.imports = append(h.imports, imp)
 			}
 		}
