@@ -21,8 +21,12 @@ const absentFor = time.Minute
 
 func (v *view) downloads() digest {
 	return v.downloaded.get(func() (d digest) {
-		for _, path := range slices.Concat(v.root.required, v.root.forks) {
-			escaped, _ := gomodule.EscapePath(path)
+		paths := slices.Clone(v.root.required)
+		for _, rep := range v.root.replaced {
+			paths = append(paths, rep.New.Path)
+		}
+		for _, path := range paths {
+			escaped, _ := gomodule.EscapePath(path) // empty for a directory
 			if info, err := os.Stat(filepath.Join(v.root.toolchain.GOMODCACHE, "cache", "download", escaped, "@v")); err == nil {
 				d.number(uint64(info.ModTime().UnixNano()))
 			}

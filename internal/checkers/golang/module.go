@@ -19,16 +19,9 @@ type module struct {
 	dir, path, goVersion string
 	file                 *source
 	requires             []gomodule.Version
-	replaced             []replacement
-	forks                []string // the modules that are downloaded in place of others
-	ignored              []string // the patterns of its ignore directives
+	replaced             []*modfile.Replace // with absolute directories
+	ignored              []string           // the patterns of its ignore directives
 	stop                 *obstacle
-}
-
-// A replacement stands in for a module: for one version, or with none, for all.
-type replacement struct {
-	old gomodule.Version
-	dir string // absolute; empty if it is downloaded
 }
 
 // moduleOf finds the module that holds a directory. It is nil if there is none.
@@ -77,19 +70,18 @@ func (r *run) parseModule(file *source) *module {
 	for _, ignore := range parsed.Ignore {
 		m.ignored = append(m.ignored, ignore.Path)
 	}
-	m.replaced, m.forks = replacements(m.dir, parsed.Replace)
+	m.replaced = anchored(m.dir, parsed.Replace)
 	return m
 }
 
-func replacements(dir string, list []*modfile.Replace) (replaced []replacement, forks []string) {
+// anchored makes absolute the directories in the replace directives of a file in dir.
+func anchored(dir string, list []*modfile.Replace) []*modfile.Replace {
 	for _, rep := range list {
 		if rep.New.Version == "" {
-			replaced = append(replaced, replacement{rep.Old, absolute(dir, rep.New.Path)})
-		} else {
-			replaced, forks = append(replaced, replacement{old: rep.Old}), append(forks, rep.New.Path)
+			rep.New.Path = absolute(dir, rep.New.Path)
 		}
 	}
-	return replaced, forks
+	return list
 }
 
 func absolute(dir, name string) string {
@@ -150,8 +142,7 @@ func isTestdata(path string) bool { return slices.Contains(strings.Split(path, "
 type workFile struct {
 	file     *source
 	uses     []string
-	replaced []replacement
-	forks    []string
+	replaced []*modfile.Replace // with absolute directories
 	stop     *obstacle
 }
 
@@ -190,6 +181,6 @@ func (r *run) parseWorkFile(file *source) *workFile {
 	for _, use := range parsed.Use {
 		w.uses = append(w.uses, absolute(filepath.Dir(file.name), use.Path))
 	}
-	w.replaced, w.forks = replacements(filepath.Dir(file.name), parsed.Replace)
+	w.replaced = anchored(filepath.Dir(file.name), parsed.Replace)
 	return w
 }

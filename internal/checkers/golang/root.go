@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/modfile"
 	gomodule "golang.org/x/mod/module"
 )
 
@@ -17,7 +18,7 @@ type root struct {
 	manifest  *source   // the go.work, or else the go.mod
 	local     []*module // those whose packages are found without asking the go command
 	required  []string
-	forks     []string // downloaded in place of some of those
+	replaced  []*modfile.Replace
 	env       []string
 	overlay   map[string][]byte // the deciding files, which may differ on disk
 	toolchain toolchain
@@ -78,7 +79,6 @@ func (r *run) rootDigest(m *module) uint64 {
 func (r *run) planRoot(m *module) (*root, []*source) {
 	plan := &root{dir: m.dir, manifest: m.file, local: []*module{m}, env: []string{"GOWORK=off"}, stop: m.stop}
 	var required []gomodule.Version
-	var replaced []replacement
 	work := r.workFileOf(m.dir)
 	if work != nil && work.stop != nil {
 		return &root{stop: work.stop}, nil
@@ -88,14 +88,13 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 		plan.local = r.modulesAt(work.uses)
 	}
 	for _, main := range plan.local {
-		required, replaced = append(required, main.requires...), append(replaced, main.replaced...)
-		plan.forks = append(plan.forks, main.forks...)
+		required, plan.replaced = append(required, main.requires...), append(plan.replaced, main.replaced...)
 		if main.stop != nil {
 			plan.stop = main.stop
 		}
 	}
 	if plan.manifest != m.file {
-		replaced, plan.forks = append(replaced, work.replaced...), append(plan.forks, work.forks...)
+		plan.replaced = append(plan.replaced, work.replaced...)
 	}
 	for _, req := range required {
 		plan.required = append(plan.required, req.Path)
@@ -107,7 +106,7 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 	}
 	vendor := r.source(filepath.Join(plan.dir, "vendor", "modules.txt"))
 	files = append(files, vendor)
-	dirs := inUse(replaced, required)
+	dirs := inUse(plan.replaced, required)
 	for _, path := range slices.Sorted(maps.Keys(dirs)) {
 		for _, sub := range r.modulesAt([]string{dirs[path]}) {
 			files = append(files, sub.file)
@@ -120,14 +119,14 @@ func (r *run) planRoot(m *module) (*root, []*source) {
 }
 
 // inUse gives, by module path, the directories that stand in for all versions or a required one. The last replacement wins.
-func inUse(replaced []replacement, required []gomodule.Version) map[string]string {
+func inUse(replaced []*modfile.Replace, required []gomodule.Version) map[string]string {
 	dirs := map[string]string{}
 	for _, rep := range replaced {
-		if rep.old.Version == "" || slices.Contains(required, rep.old) {
-			dirs[rep.old.Path] = rep.dir
+		if rep.Old.Version == "" || slices.Contains(required, rep.Old) {
+			dirs[rep.Old.Path] = rep.New.Path
 		}
 	}
-	maps.DeleteFunc(dirs, func(_, dir string) bool { return dir == "" })
+	maps.DeleteFunc(dirs, func(_, dir string) bool { return !filepath.IsAbs(dir) })
 	return dirs
 }
 
