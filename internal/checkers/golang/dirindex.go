@@ -7,7 +7,8 @@ import (
 	"squiggle/lint"
 )
 
-// A dirIndex has one tree's folders with Go files. The next one looks only into the folders that differ.
+// A dirIndex has one tree's folders with Go files. While the project keeps its folders,
+// the next one looks only into those whose files differ.
 type dirIndex struct {
 	tree    lint.Tree
 	paths   []string  // of those folders, in order
@@ -28,14 +29,10 @@ func (r *run) cachedGoFolders() []*folder {
 	return r.project.get(func() []*folder {
 		next, all := &dirIndex{tree: r.tree}, r.tree.Folders()
 		stale := all
-		if last := r.engine.dirIndex.Load(); last != nil {
+		if last := r.engine.dirIndex.Load(); last != nil && slices.Equal(last.tree.Folders(), all) {
 			next.paths, next.folders, stale = slices.Clone(last.paths), slices.Clone(last.folders), nil
 			for _, file := range lint.Diff(last.tree, r.tree) {
 				stale = append(stale, path.Dir(file))
-			}
-			// A folder can join or leave the project with the same files.
-			if !slices.Equal(last.tree.Folders(), all) {
-				stale = slices.Concat(stale, foldersOnlyIn(r.tree, last.tree), foldersOnlyIn(last.tree, r.tree))
 			}
 		}
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(stale))) {
@@ -54,8 +51,4 @@ func (c *dirIndex) update(r *run, dir string, inProject bool) {
 	if inProject && !isTestdata(dir) && slices.ContainsFunc(r.tree.List(dir), func(f lint.File) bool { return path.Ext(f.Path) == ".go" }) {
 		c.paths, c.folders = slices.Insert(c.paths, i, dir), slices.Insert(c.folders, i, r.folder(r.abs(dir)))
 	}
-}
-
-func foldersOnlyIn(tree, other lint.Tree) []string {
-	return filter(tree.Folders(), func(dir string) bool { return !lint.HasFolder(other, dir) })
 }
