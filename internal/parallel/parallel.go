@@ -3,8 +3,10 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -13,6 +15,7 @@ import (
 const maxWorkers = 8
 
 // Each does the jobs below n, until ctx ends, and waits for them. A single one runs on the caller's goroutine.
+// A job's panic reaches the caller.
 func Each(ctx context.Context, n int, job func(i int)) {
 	Share(ctx, n, maxWorkers, func(turns iter.Seq[int]) {
 		for i := range turns {
@@ -40,10 +43,22 @@ func Share(ctx context.Context, n, most int, worker func(turns iter.Seq[int])) {
 			}
 		}
 	}
+	var failed atomic.Pointer[string]
+	work := func() {
+		defer func() {
+			if r := recover(); r != nil {
+				failed.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", r, debug.Stack())))
+			}
+		}()
+		worker(turns)
+	}
 	var workers sync.WaitGroup
 	for range count - 1 {
-		workers.Go(func() { worker(turns) })
+		workers.Go(work)
 	}
-	worker(turns)
+	work()
 	workers.Wait()
+	if message := failed.Load(); message != nil {
+		panic(*message)
+	}
 }

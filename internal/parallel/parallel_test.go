@@ -2,7 +2,9 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -20,4 +22,13 @@ func TestNoJobStartsAfterTheContextEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	Each(ctx, 100, func(i int) { t.Errorf("job %d ran", i) })
+}
+
+func TestAPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "broken job") {
+			t.Errorf("got %s", got)
+		}
+	}()
+	Each(t.Context(), 100, func(int) { panic("broken job") })
 }

@@ -59,20 +59,13 @@ type imported struct {
 // outlines reads the files of an assembly.
 func (v *view) outlines(p *pkg, files []*source, detail bool) *assembly {
 	a := &assembly{view: v, pkg: p, path: p.path, name: p.name, parts: make([]*part, len(files))}
-	load := func(i int, s *source) {
+	parallel(files, func(i int, s *source) {
 		if p.fixed || p.listed != nil { // used once, so not worth keeping
 			a.parts[i] = &part{source: s, outline: outlineOf(v.parse(s, 0), detail)}
 		} else {
 			a.parts[i] = &part{source: s, outline: v.outline(s)}
 		}
-	}
-	if slices.ContainsFunc(files, func(s *source) bool { return !s.outline.done.Load() }) {
-		parallel(files, load)
-	} else {
-		for i, s := range files {
-			load(i, s)
-		}
-	}
+	})
 	for _, part := range a.parts {
 		a.stop = cmp.Or(a.stop, part.outline.stop)
 	}
@@ -127,15 +120,11 @@ func (a *assembly) load(under *pkg) {
 	}
 	paths := slices.Sorted(maps.Keys(a.imports))
 	loaded := make([]variantSurface, len(paths))
-	var slow []int
-	for i, path := range paths {
-		if to := a.imports[path].to; to != nil && to.surface.done.Load() && to.plainUnder(under) {
-			loaded[i].surface = to.surface.value
-		} else if to != nil {
-			slow = append(slow, i)
+	parallel(paths, func(i int, path string) {
+		if to := a.imports[path].to; to != nil {
+			loaded[i] = a.view.surface(to, under)
 		}
-	}
-	parallel(slow, func(_, i int) { loaded[i] = a.view.surface(a.imports[paths[i]].to, under) })
+	})
 	for i, path := range paths {
 		in := a.imports[path]
 		in.surface = loaded[i].surface

@@ -1,14 +1,14 @@
 package golang
 
 import (
-	"encoding/binary"
-	"fmt"
+	"context"
 	"hash/maphash"
-	"runtime"
-	"runtime/debug"
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	jobs "squiggle/internal/parallel"
 )
 
 // A lazy value is computed by its first user, while the others wait.
@@ -96,12 +96,7 @@ var seed = maphash.MakeSeed()
 // A digest sums a sequence of values.
 type digest uint64
 
-func (d *digest) number(n uint64) {
-	var b [16]byte
-	binary.LittleEndian.PutUint64(b[:], uint64(*d))
-	binary.LittleEndian.PutUint64(b[8:], n)
-	*d = digest(maphash.Bytes(seed, b[:]))
-}
+func (d *digest) number(n uint64) { *d = digest(maphash.Comparable(seed, [2]uint64{uint64(*d), n})) }
 
 func (d *digest) text(list ...string) {
 	for _, s := range list {
@@ -114,33 +109,13 @@ var serials atomic.Uint64
 // newSerial gives an object an identity that can go into a digest.
 func newSerial() uint64 { return serials.Add(1) }
 
-// parallel calls f for every item on a few goroutines. A panic reaches the caller.
+// parallel calls f for every item, on all processors. It ignores cancellation, since results are cached.
 func parallel[T any](items []T, f func(int, T)) {
-	if len(items) == 1 {
-		f(0, items[0])
-		return
-	}
-	var (
-		wg     sync.WaitGroup
-		next   atomic.Int64
-		failed atomic.Pointer[string]
-	)
-	for range min(len(items), runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
-			defer func() {
-				if r := recover(); r != nil {
-					failed.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", r, debug.Stack())))
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-				f(i, items[i])
-			}
-		})
-	}
-	wg.Wait()
-	if message := failed.Load(); message != nil {
-		panic(*message)
-	}
+	jobs.Share(context.Background(), len(items), len(items), func(turns iter.Seq[int]) {
+		for i := range turns {
+			f(i, items[i])
+		}
+	})
 }
 
 // filter gives the items that pass a test, in a new slice.
