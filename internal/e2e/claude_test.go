@@ -27,6 +27,7 @@ func TestClaudeCode(t *testing.T) {
 	// The script never fixes the last error, and is let go at its second stop.
 	w.follow(steps, w.claudeWithPlugin).
 		says(`"mcp__plugin_squiggle_squiggle__edit_file"`, `"mcp__plugin_squiggle_squiggle__search_code"`, "squiggle:squiggles", "!squiggle: ")
+	w.squiggle(0, "eval", "replay").says("the feedback is the same")
 }
 
 func TestClaudeCodeSubagent(t *testing.T) {

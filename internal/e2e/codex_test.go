@@ -90,6 +90,7 @@ func TestCodexPatchesAreForeseen(t *testing.T) {
 		heard{t, text}.once("squiggle: ")
 	}
 	w.read("lib/a.txt").says("def one():\n    return 1\n\ndef two():\n    return 0\n\nlast = 1\n    pass\n")
+	w.squiggle(0, "eval", "replay").says("the feedback is the same")
 }
 
 func TestCodexServerAlone(t *testing.T) {

@@ -80,4 +80,5 @@ func TestGeminiGuidesLimitsAndCompaction(t *testing.T) {
 		{geminiShell("echo after"), []string{"web/web.go:5"}},
 		{geminiShell("echo later"), []string{"!squiggle:"}},
 	}, w.gemini, "--approval-mode", "yolo")
+	w.squiggle(0, "eval", "replay").says("the feedback is the same")
 }
