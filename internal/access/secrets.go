@@ -145,7 +145,7 @@ const (
 )
 
 // A Text gives the bytes of one version of a file. It is called only if the file's name leaves a doubt.
-type Text func() ([]byte, error)
+type Text = func() ([]byte, error)
 
 // holdsOnDisk is holds for the present text of a file.
 func (k *kind) holdsOnDisk(file string) bool {

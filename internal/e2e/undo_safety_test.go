@@ -139,3 +139,53 @@ func TestAnAgentMayDiscardItsOwnChangesAndUndoBringsThemBack(t *testing.T) {
 	w.person("echo theirs >> notes.md")
 	w.verdict("git checkout .").says("ask: ", "notes.md")
 }
+
+func TestTheUsersStagedWorkIsNotTheAgentsOwn(t *testing.T) {
+	w := newWorld(t, with(homestead, "other.md", "old\n"))
+	w.shell("echo own >> other.md; git add other.md")
+	w.edit("other.md", "own", "still own")
+	w.person("echo mine >> notes.md; echo new > new.md; git add notes.md new.md")
+	w.edit("notes.md", "old", "older")
+	w.edit("new.md", "new", "newer")
+	w.verdict("git reset --hard").says("ask: ", "new.md, notes.md", "!other.md")
+}
+
+func TestAUsersFolderNamedLikeBuildOutputIsKept(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person(`mkdir -p private/out private/app/out; echo chapter > private/out/1.md
+		echo '{}' > private/app/package.json; echo built > private/app/out/a.js`)
+	w.shell("touch private/out/1.md; rm -rf private")
+	w.squiggle(0, "undo").says("restored private/out/1.md", "!a.js")
+}
+
+func TestFilesAreKeptBeforeTheProjectIsListed(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("mkdir uploads; echo photo > uploads/p.jpg")
+	release := w.holdUp("git", "ls-files")
+	w.setenv("SQUIGGLE_WAIT=0s")
+	w.prompt("clean up")
+	w.shell("rm -rf uploads").says("not checked yet")
+	release()
+	w.squiggle(0, "undo", "--prompt").says("restored uploads/p.jpg")
+}
+
+func TestAFailingCommandIsStoredWithoutTheProjectsSecrets(t *testing.T) {
+	w := newWorld(t, homestead)
+	w.person("echo DB_PASS=plainwordvalue77 > .env")
+	w.send(fakehost.Event{Name: "PostToolUseFailure", Call: fakehost.Bash("login plainwordvalue77"), Error: "Exit code 1"})
+	w.squiggle(0, "status").says("login", "!plainwordvalue77")
+	w.squiggle(0, "daemon", "stop")
+	heard{t, w.person(`grep -rl plainwordvalue77 "$SQUIGGLE_HOME" || true`)}.silent()
+}
+
+func TestWhatAnInterruptedSubagentSilencedReachesTheUser(t *testing.T) {
+	w := newWorld(t, with(shop, "api/a_test.go", "package api\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) {\n\tt.Fatal()\n}\n"))
+	w.touch()
+	const skip = "sed -i.bak 's/t.Fatal()/t.Skip(); &/' api/a_test.go; rm api/*.bak"
+	sub, call := w.as("a", "sub"), fakehost.Bash(skip)
+	sub.send(fakehost.Event{Name: "PreToolUse", Call: call})
+	w.person(skip)
+	sub.send(fakehost.Event{Name: "PostToolUse", Call: call})
+	reply := w.hookWith(args{"hook_event_name": "Stop", "background_tasks": []string{}})
+	heard{t, reply.SystemMessage}.says("silenced and not fixed", "api/a_test.go")
+}

@@ -16,7 +16,7 @@ import (
 // check does a request's own work. render words what it found, once the observers have had their say.
 func (s *Service) check(ctx context.Context, r *request.Request) (render func()) {
 	switch r.Kind {
-	case "":
+	case "": // not an event
 		s.command(ctx, r)
 	case wire.SessionStart:
 		s.greet(ctx, r)

@@ -5,7 +5,10 @@ import (
 	"context"
 
 	"squiggle/internal/agent/guard"
+	"squiggle/internal/agent/observe"
 	"squiggle/internal/agent/request"
+	"squiggle/internal/fspath"
+	"squiggle/internal/tools/undo"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )
@@ -14,6 +17,10 @@ import (
 func Guard(ctx context.Context, in wire.Request) wire.Reply {
 	r := request.Parse(in)
 	judge(ctx, r, nil)
+	if in.GuardOnly { // for a hook, so the calls are about to run
+		observer := &observe.Undo{Journal: undo.Open(undoDir(fspath.StateOf(in.Root)), in.Root, r.Policy.HiddenWith)}
+		observer.Observe(r, nil)
+	}
 	return r.Reply
 }
 

@@ -1,4 +1,5 @@
-// Package service answers the requests for one workspace. It only composes: Service.answer is the whole path of a request.
+// Package service answers the requests for one workspace. It only composes: Service.answer is the path of a request.
+// The one exception is a hook that cannot wait for the files to be listed; see answerEarly.
 package service
 
 import (
@@ -22,6 +23,7 @@ import (
 	"squiggle/internal/tools"
 	"squiggle/internal/tools/search"
 	"squiggle/internal/tools/undo"
+	"squiggle/internal/trace"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
@@ -43,6 +45,7 @@ type Service struct {
 	background *background.Group
 	duplicates duplicates
 	startup    startup
+	undo       *observe.Undo
 	// policy is that of the last request. It says which files must stay out of every store.
 	policy atomic.Pointer[access.Policy]
 
@@ -143,6 +146,8 @@ func CrashLog(stateDir string) string { return filepath.Join(stateDir, "crash.lo
 // Open starts a service. It returns at once, and lists the files meanwhile.
 func Open(root string, options Options) *Service {
 	s := &Service{root: root, options: options, background: background.New(CrashLog(options.StateDir))}
+	s.policy.Store(request.Parse(wire.Request{Root: root}).Policy)
+	s.undo = &observe.Undo{Journal: undo.Open(undoDir(options.StateDir), root, s.secret), Screen: new(trace.Screen)}
 	s.startup.done = make(chan struct{})
 	go func() {
 		defer close(s.startup.done)
@@ -152,13 +157,17 @@ func Open(root string, options Options) *Service {
 	return s
 }
 
+func undoDir(stateDir string) string { return filepath.Join(stateDir, "undo") }
+
+func (s *Service) secret(path string, text func() ([]byte, error)) bool {
+	return s.policy.Load().HiddenWith(path, text)
+}
+
 func (s *Service) open() error {
 	dir, resident := s.options.StateDir, s.options.Resident
 	// An interrupted edit is put right before anything looks at the files. A write that needs the journal says why it cannot have it.
 	writer, problems, _ := atomicwrite.Open(filepath.Join(dir, "commit"))
-	s.policy.Store(request.Parse(wire.Request{Root: s.root}).Policy)
-	secret := func(path string, text func() ([]byte, error)) bool { return s.policy.Load().HiddenWith(path, text) }
-	ws, err := workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !resident, Secret: secret})
+	ws, err := workspace.Open(s.root, workspace.Options{StateDir: filepath.Join(dir, "baseline"), Sweep: !resident, Secret: s.secret})
 	if err != nil {
 		return err
 	}
@@ -170,14 +179,15 @@ func (s *Service) open() error {
 		now, _ := ws.Peek() // which gives out no change, since a call may be half done
 		return now
 	})
-	journal, traces := undo.Open(filepath.Join(dir, "undo"), s.root, secret), observe.OpenTrace(dir, ws)
-	s.loops = observe.OpenLoops(dir)
-	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), s.loops, &observe.Undo{Journal: journal},
+	traces := observe.OpenTrace(dir, ws)
+	s.loops = observe.OpenLoops(dir, s.undo.Screen)
+	// The order matters: undo keeps nothing for a call that a loop has stopped, and the trace must see the whole reply.
+	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), s.loops, s.undo,
 		observe.Rivals{}, observe.OpenGuides(dir, ws.Last(), s.background, resident), traces}
 	s.tracker = tracker.Open(tracker.Options{Workspace: ws, Checkers: s.checkers, StateDir: dir, Resident: resident}, s.observers.Changed)
 	s.scheduler = scheduler.New(s.background, resident)
 	s.gate = gate.Gate{Tracker: s.tracker, Scheduler: s.scheduler}
-	s.tools = &tools.Tools{Tracker: s.tracker, Scheduler: s.scheduler, Journal: journal, Writer: writer, Index: search.New(0)}
+	s.tools = &tools.Tools{Tracker: s.tracker, Scheduler: s.scheduler, Journal: s.undo.Journal, Writer: writer, Index: search.New(0)}
 	s.catchUp(traces)
 	return nil
 }

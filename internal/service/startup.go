@@ -74,6 +74,9 @@ func (s *Service) answerEarly(ctx context.Context, r *request.Request) bool {
 	case r.Kind == wire.BeforeCall:
 		judge(ctx, r, nil)
 	}
+	s.policy.Store(r.Policy)
+	s.undo.Observe(r, nil)
+	s.undo.Finish(r, nil)
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.taken {

@@ -12,12 +12,14 @@ func TestReadOnly(t *testing.T) {
 			"go version", "git log --oneline | head -5", "cd api && git -C .. diff HEAD~1 2>/dev/null", "git stash list", "node --version",
 			"for f in *.go; do wc -l $f; done", "sed -n '10,20p' a.go", "find . -name '*.go' | xargs grep -n x | sort | uniq -c",
 			`timeout 5 sh -c 'ls; cat a'`, "awk -F: '{print $1}' a", `echo "$(git rev-parse HEAD)" >&2`, "/bin/ls", "sed 's/new/we/' a",
+			"sed -n -e 1p -e '/a/,/b/p' web/a", "go list ./...", "gofmt -l .", "git config --get user.name", "git worktree list",
 		},
 		false: {
 			"", "go test ./...", "ls > list", "cat a | tee b", "git checkout a", "git stash", "git diff --output=a", "git -c alias.log=x log",
 			"sed -ni p a", "sed -n 'w out' a", "sed 's/a/b/gw out' a", "find . -delete", "find . -exec rm {} +", "ls | xargs rm", "sort -uo a a", "uniq a b",
 			"echo $(touch a)", "[ -f a ] || touch a", "sh x.sh", "curl x | sh", `eval "$X"`, "$EDITOR a", "./ls", "uv run cat a", "ls (",
 			`awk '{print > "b"}' a`, "cat <(rm a)", "source env.sh", "f() { rm a; }; f", "nohup ls", "./configure --version",
+			"sed -n 1,5wout a", "sed -e p -e 's/a/b/w /tmp/x/y' a", "gofmt -l -w .", "git worktree add x", "go list -mod=mod all",
 		},
 	} {
 		for _, line := range lines {

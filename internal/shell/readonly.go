@@ -31,7 +31,7 @@ var writers = map[string]writer{
 	"git": {leading: "-C --git-dir --work-tree", asks: regexp.MustCompile(`^(--output|-O|--open-files)`),
 		verbs: `status log show diff blame grep shortlog describe version rev-parse rev-list ls-files ls-tree ls-remote cat-file
 			merge-base name-rev for-each-ref show-ref check-ignore diff-tree range-diff branch tag remote reflog fetch`},
-	"go":      {verbs: "version env doc help"},
+	"go":      {verbs: "version env doc help list", asks: regexp.MustCompile(`^--?mod\b`)},
 	"docker":  {verbs: "ps images logs inspect version info"},
 	"kubectl": {verbs: "get describe logs version top"},
 	"find":    {asks: regexp.MustCompile(`^-(delete|exec|ok|fprint|fls)`)},
@@ -42,8 +42,11 @@ var writers = map[string]writer{
 	"file":    {asks: regexp.MustCompile(`^(--compile|-[a-zA-Z]*C)`)},
 	"uniq":    {asks: regexp.MustCompile(`^[^-]`)},
 	"awk":     {asks: regexp.MustCompile(`^-[^Fv]|>|\||system`)},
-	"sed":     {asks: regexp.MustCompile(`^(--in-place|--file|-[a-zA-Z]*[iIf])|(^|[^a-zA-Z]|[^a-zA-Z][gpI]+)[wWe](\s|$)`)},
+	"gofmt":   {asks: regexp.MustCompile(`^--?(w|cpuprofile)`)},
 }
+
+// sedPrints matches a script that only prints, deletes or substitutes lines of its output.
+var sedPrints = regexp.MustCompile(`^(([\d\s,+$!]|/[^/\\]*/)*([pdq=]|s/[^/\\]*/[^/\\]*/[gpI\d]*)\s*(;|$))+$`)
 
 func (c *Command) readOnly() bool {
 	for _, form := range c.Forms[:len(c.Forms)-1] {
@@ -57,8 +60,15 @@ func (c *Command) readOnly() bool {
 	switch {
 	case word != name && !strings.HasPrefix(word, "/bin/") && !strings.HasPrefix(word, "/usr/"): // a project's script of that name
 		return false
-	case Among(name, neverWrite), Among(name, quietWrappers), len(args) == 1 && args[0] == "--version":
+	case Among(name, neverWrite), Among(name, quietWrappers), len(args) == 1 && Among(args[0], "--version -V"):
 		return true
+	case name == "sed":
+		o := Parse(args, "-e --expression")
+		scripts := o.Values("-e --expression")
+		if len(scripts) == 0 {
+			scripts = []string{o.Operand(0)}
+		}
+		return !o.Has("-i -I -f --in-place --file") && sedPrints.MatchString(strings.Join(scripts, ";"))
 	case Among(name, shells):
 		return ParseLeading(args, "").Has("-c") // that script is followed
 	case !known, w.asks != nil && slices.ContainsFunc(args, w.asks.MatchString):
@@ -67,5 +77,6 @@ func (c *Command) readOnly() bool {
 		return true
 	}
 	o := ParseLeading(args, w.leading)
-	return Among(o.Operand(0), w.verbs) || name == "git" && o.Operand(0) == "stash" && Among(o.Operand(1), "list show")
+	return Among(o.Operand(0), w.verbs) ||
+		name == "git" && Among(o.Operand(0), "stash worktree config") && Among(o.Operand(1), "list show get --get --list")
 }

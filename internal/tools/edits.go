@@ -95,7 +95,7 @@ func (c call) change(tool string, dryRun bool, plan func() (string, []atomicwrit
 	case len(writes) == 0 || c.Caller.Hooked:
 		return text, nil
 	default:
-		c.Reports, c.Step = true, c.Agent.TakeStep()
+		c.Reports, c.Step = true, c.Agent.TakeStep(false)
 	}
 	var elsewhere []lint.Skip
 	for _, w := range writes {

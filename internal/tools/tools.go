@@ -82,7 +82,7 @@ func (c call) undo(in wire.Undo) (text string, err error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	c.Tracker.Sync()
-	c.Journal.Settle(c.Tracker.Ledger.Running)
+	c.Journal.Sweep(c.Tracker.Ledger.Running)
 	if err := c.Journal.Flush(); err != nil {
 		return "", message.New("a recent change could not be recorded, so nothing was undone: %w", err).
 			WithHelp("see `squiggle undo --list`, and then run it again")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 )
@@ -14,7 +15,8 @@ type gitState struct {
 	repo     *repository // nil outside git
 	index    index
 	log      reflog
-	synced   reflog // the top of log as of the last Sync
+	synced   reflog                   // the top of log as of the last Sync
+	staged   func() map[string]string // reads at its first call
 	settings ignoreSettings
 	rules    *rules // those under every .gitignore
 
@@ -65,6 +67,7 @@ func (g *gitState) update(root string, affected func(path string)) {
 	}
 	var reading sync.WaitGroup
 	if g.logFiles.moved() {
+		g.staged = sync.OnceValue(g.repo.listStaged)
 		reading.Go(func() { g.log = g.repo.reflog() })
 	}
 	if g.configFiles.moved() {
@@ -76,6 +79,7 @@ func (g *gitState) update(root string, affected func(path string)) {
 	if g.indexFile.moved() {
 		if next, err := g.repo.index(g.indexFile.stamps[0].Mtime); err == nil {
 			g.index.diff(next, affected)
+			g.staged = sync.OnceValue(g.repo.listStaged)
 			g.index = next
 		}
 	}
@@ -131,4 +135,30 @@ func (g *gitState) updateRules() bool {
 	}
 	g.rules = baseRules(all, g.settings.foldCase)
 	return true
+}
+
+// staged gives the files in which the index differs from the last commit, each with its blob there.
+func (w *Workspace) staged() map[string]string {
+	w.mu.Lock()
+	list := w.git.staged
+	w.mu.Unlock()
+	if list == nil {
+		return nil
+	}
+	return list()
+}
+
+// listStaged reads records of the form ":oldmode mode oldoid oid status\0path\0".
+func (r *repository) listStaged() map[string]string {
+	out, err := r.run("diff-index", "--cached", "-z", "--raw", "--no-renames", "HEAD", "--")
+	if err != nil { // there is no commit yet
+		out, _ = r.run("diff-index", "--cached", "-z", "--raw", "--no-renames", r.emptyTree, "--")
+	}
+	staged := map[string]string{}
+	for parts := strings.Split(out, "\x00"); len(parts) >= 2; parts = parts[2:] {
+		if fields := strings.Fields(parts[0]); len(fields) == 5 {
+			staged[parts[1]] = fields[2]
+		}
+	}
+	return staged
 }

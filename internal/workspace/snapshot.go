@@ -124,6 +124,15 @@ func (s *Snapshot) InGit(name string) bool {
 	return f != nil && f.Size <= maxText && f.InGit()
 }
 
+// Committed reports whether a version is known to be the one in the last commit, and not merely in git's index. It may run git.
+func (s *Snapshot) Committed(f *File) bool {
+	if !f.InGit() {
+		return false
+	}
+	inHead, staged := s.workspace.staged()[f.Path]
+	return !staged || inHead == f.content.known().oid
+}
+
 // Read returns a file's bytes. The error is fs.ErrNotExist if it is absent.
 func (s *Snapshot) Read(name string) ([]byte, error) {
 	f := s.File(name)

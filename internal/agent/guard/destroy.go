@@ -149,7 +149,8 @@ func (j *judge) destroy(c *shell.Command, verb, path string) {
 		j.wantsDepth = j.wantsDepth || j.carriedUnknown
 		j.later(func() {
 			j.assess(c, verb, origin)
-			j.targets = append(j.targets, target{c: c, path: origin, unlinks: verb == "delete", destroys: !j.tree.kept(origin)})
+			unlinks := verb == "delete" && c.Args[0] != "shred"
+			j.targets = append(j.targets, target{c: c, path: origin, unlinks: unlinks, destroys: !j.tree.kept(origin)})
 		})
 	}
 }

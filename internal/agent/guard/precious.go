@@ -104,9 +104,13 @@ const (
 	generatedMarks = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt conda-meta"
 )
 
+func namedAsOutput(name string) bool {
+	return isArtifact(name, true) || shell.Among(name, generatedNames)
+}
+
 // isGenerated reports whether an ignored folder holds dependencies, build output or a cache.
 func isGenerated(dir string) bool {
-	if name := filepath.Base(dir); isArtifact(name, true) || shell.Among(name, generatedNames) {
+	if namedAsOutput(filepath.Base(dir)) {
 		return true
 	}
 	return slices.ContainsFunc(strings.Fields(generatedMarks), func(mark string) bool { return fspath.Exists(filepath.Join(dir, mark)) })

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lang"
 	"squiggle/internal/shell"
 	"squiggle/internal/words"
 )
@@ -64,7 +66,7 @@ func (j *judge) atRisk() []AtRisk {
 			for _, rel := range files {
 				list, listed[rel] = append(list, AtRisk{Path: rel, Unlinked: t.unlinks, Destroyed: t.destroys}), true
 			}
-		case t.destroys && !isArtifact(strings.TrimPrefix(t.path, j.root), true):
+		case t.destroys && !slices.ContainsFunc(strings.Split(filepath.ToSlash(t.path[len(j.root):]), "/"), namedAsOutput):
 			count := words.Count(len(files), "file")
 			if len(files) > maxKeptFiles {
 				count = fmt.Sprintf("over %d files", maxKeptFiles)
@@ -87,7 +89,7 @@ func (j *judge) unsavedFiles(t target, listed map[string]bool) (files []string, 
 		switch {
 		case len(files) > maxKeptFiles:
 			return fs.SkipAll
-		case d.IsDir() && path != j.root && (isOutput(path) || isRepository(path)):
+		case d.IsDir() && path != j.root && (j.isOutput(path) || isRepository(path)):
 			return fs.SkipDir
 		case !d.Type().IsRegular() || listed[rel] || !t.tracked && isArtifact(d.Name(), false) || j.scope.InGit(rel):
 			return nil
@@ -103,16 +105,26 @@ func (j *judge) unsavedFiles(t target, listed map[string]bool) (files []string, 
 // inGenerated reports whether a path is, or lies in, what a build or a package manager makes. A folder named tmp may hold anything.
 func (j *judge) inGenerated(path string) bool {
 	for ; path != j.root; path = filepath.Dir(path) {
-		if isOutput(path) {
+		if j.isOutput(path) {
 			return true
 		}
 	}
 	return false
 }
 
-func isOutput(path string) bool {
-	name := filepath.Base(path)
-	return name == ".git" || isArtifact(name, false) || fspath.IsDir(path) && !shell.Among(name, "tmp temp") && isGenerated(path)
+// isOutput takes a name such as out or vendor for a tool's only at the top of a project. Among notes or uploads, it is the user's.
+func (j *judge) isOutput(path string) bool {
+	name, parent := filepath.Base(path), filepath.Dir(path)
+	switch {
+	case name == ".git" || isArtifact(name, false):
+		return true
+	case !fspath.IsDir(path) || shell.Among(name, "tmp temp") || !isGenerated(path):
+		return false
+	case parent == j.root || strings.HasPrefix(name, ".") || !namedAsOutput(name):
+		return true
+	}
+	entries, _ := os.ReadDir(parent) // what cannot be listed cannot be removed
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return lang.IsManifest(e.Name()) })
 }
 
 // isProgram reports whether a file is a compiled program: ELF, Mach-O or a Windows one.

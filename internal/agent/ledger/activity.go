@@ -16,9 +16,21 @@ type Step struct {
 	Marked  dict[[]int] `json:"marked,omitempty"`
 }
 
-// TakeStep gives the step so far, and starts the next.
-func (a Agent) TakeStep() (step Step) {
-	a.with(func(_ *session, a *agent) { step, a.Step = a.Step, Step{} })
+// TakeStep gives the step so far, or those of all the session's agents as one, and starts the next.
+func (a Agent) TakeStep(wholeSession bool) (step Step) {
+	a.with(func(s *session, self *agent) {
+		step, self.Step = self.Step, Step{}
+		for _, other := range s.Agents {
+			if !wholeSession {
+				break
+			}
+			for path, file := range other.Earlier {
+				step.Earlier.Keep(path, file)
+				step.Marked.set(path, other.Marked[path])
+			}
+			other.Step = Step{}
+		}
+	})
 	return step
 }
 

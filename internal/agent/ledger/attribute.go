@@ -28,6 +28,8 @@ type change struct {
 	open, by []claimant
 	// movedFrom is the uncommitted file with the same text that went as this one came.
 	movedFrom string
+	// wasCommitted says that the earlier version held no uncommitted work, staged or not.
+	wasCommitted bool
 	// popped says that it only brings the file back from git's stash, and shared that the pop has work that may be another's.
 	popped, shared bool
 }
@@ -43,7 +45,7 @@ func (c *change) madeBy(session string) bool {
 // Attribute gives each change up to a snapshot to the agents that may have made it. A change that is nobody's just moves
 // the baseline. Those of modes alone are only looked up. Calls must come one at a time, in the order of the snapshots.
 func (l *Ledger) Attribute(now *workspace.Snapshot, texts, modes []workspace.Change, checkers Concerned) (edits, chmods []Attributed) {
-	changes := l.inspect(texts, checkers)
+	changes := l.inspect(now, texts, checkers)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.now
@@ -103,7 +105,7 @@ func (c *change) attributed() Attributed {
 }
 
 // inspect reads what attribution will ask of the files. Sums are taken only where the record has one to compare.
-func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*change {
+func (l *Ledger) inspect(now *workspace.Snapshot, contents []workspace.Change, checkers Concerned) []*change {
 	changes := make([]*change, len(contents))
 	for i, c := range contents {
 		changes[i] = &change{Change: c, checkers: checkers(c.Path)}
@@ -120,6 +122,9 @@ func (l *Ledger) inspect(contents []workspace.Change, checkers Concerned) []*cha
 			if earlier, unverified := s.Unverified[c.Path]; unverified && !c.madeBy(name) {
 				reads = append(reads, func() { SumOf(earlier); SumOf(c.Before); SumOf(c.After) })
 			}
+		}
+		if c.certain() && c.Before != nil && !l.sessions[c.by[0].agent.key.Session].Own[c.Path] {
+			reads = append(reads, func() { c.wasCommitted = now.Committed(c.Before) })
 		}
 		if len(c.by) > 0 && len(c.by[0].claim.Stash[c.Path]) > 0 {
 			stash := c.by[0].claim.Stash
@@ -213,7 +218,7 @@ func (s *session) own(c *change, mover *session) {
 	switch claim := c.by[0].claim; {
 	case c.After == nil || mover != s && (c.movedFrom != "" || claim.Moves):
 		delete(s.Own, c.Path)
-	case c.Before != nil && !c.Before.InGit():
+	case c.Before != nil && !c.wasCommitted: // so it stays whose it was
 	case !claim.Command():
 		s.Own.set(c.Path, true)
 	default: // a command may only have been proposed, and the change the user's

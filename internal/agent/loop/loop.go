@@ -80,13 +80,13 @@ func (t *Tracker) fail(key, attempt string) *Failure {
 var volatile = regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`)
 
 // Command records a command that failed, with its output and the tests that the output names as failed.
-func (t *Tracker) Command(l Limits, line *shell.Line, output string, tests []string) Warning {
+// attempt is the command as it may be stored and shown.
+func (t *Tracker) Command(l Limits, line *shell.Line, attempt, output string, tests []string) Warning {
 	const mostTests = 8
 	if waits(line) {
 		return Warning{}
 	}
 	command := line.Text
-	attempt := Quote(command)
 	worst, what := t.fail(digest("command", command, volatile.ReplaceAllString(output, "")), attempt), attempt+" has failed in the same way"
 	for _, test := range slices.Compact(slices.Sorted(slices.Values(tests[:min(len(tests), mostTests)]))) {
 		if f := t.fail(digest("test", test), attempt); f.Count > worst.Count {
@@ -106,7 +106,7 @@ func (t *Tracker) Halt(command string) (why message.Message, halts bool) {
 		return why, false
 	}
 	why = message.Message{Code: message.Loop, Help: "the user decides whether it runs again",
-		Text: fmt.Sprintf("%s has failed %d times, and nothing has changed since", Quote(command), t.Halted[digest(command)])}
+		Text: fmt.Sprintf("this command has failed %d times, and nothing has changed since", t.Halted[digest(command)])}
 	t.Halted = nil
 	return why, true
 }

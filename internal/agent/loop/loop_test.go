@@ -13,7 +13,7 @@ func nudged(command string, between ...string) (warned bool) {
 	var t Tracker
 	for i := range 3 {
 		t.Begin(shell.Read(command))
-		warned = len(t.Command(limits, shell.Read(command), "no such module", nil).Model) > 0
+		warned = len(t.Command(limits, shell.Read(command), "`it`", "no such module", nil).Model) > 0
 		if len(between) > 0 {
 			t.Begin(shell.Read(between[i%len(between)]))
 		}
@@ -46,7 +46,7 @@ func TestTheSameRemedyAgainIsNoChange(t *testing.T) {
 	var last Warning
 	for range 3 {
 		tracker.Begin(shell.Read("npm install"))
-		last = tracker.Command(limits, shell.Read("npm test"), "no such module", nil)
+		last = tracker.Command(limits, shell.Read("npm test"), "`it`", "no such module", nil)
 	}
 	if len(last.Model) == 0 {
 		t.Error("a failure after the same remedy each time is no loop")

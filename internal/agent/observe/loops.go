@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -16,7 +17,10 @@ import (
 )
 
 // Loops notices an agent that goes in circles.
-type Loops struct{ *records[loopRecord] }
+type Loops struct {
+	*records[loopRecord]
+	screen *trace.Screen
+}
 
 type loopRecord struct {
 	Loops loop.Tracker `json:"loops,omitzero"`
@@ -27,8 +31,8 @@ type loopRecord struct {
 }
 
 // OpenLoops keeps its state in a workspace's state folder.
-func OpenLoops(stateDir string) Loops {
-	return Loops{openRecords[loopRecord](stateDir, "loops.1.json")}
+func OpenLoops(stateDir string, screen *trace.Screen) Loops {
+	return Loops{openRecords[loopRecord](stateDir, "loops.1.json"), screen}
 }
 
 // Failing gives an agent's last command that failed, or nil if it has passed since.
@@ -64,12 +68,12 @@ func (l Loops) Observe(r *request.Request, now *workspace.Snapshot) {
 			l.beforeCommand(r, call)
 		case r.Kind != wire.AfterCall:
 		case call.Command != "" && !call.Background:
-			l.afterCommand(r, call)
+			l.afterCommand(r, now, call)
 		case call.Reach == wire.NamedFiles && !call.Failed: // perhaps of a file that is ignored, or elsewhere
 			l.update(r.Agent.Key, func(record *loopRecord) { record.Loops.Changed() })
 		}
 	}
-	l.countMisses(r)
+	l.countMisses(r, now)
 	if r.Reports && !usesStash(r) {
 		l.countFlips(r, now)
 	}
@@ -89,18 +93,21 @@ func (l Loops) beforeCommand(r *request.Request, call request.Call) {
 	})
 }
 
-func (l Loops) afterCommand(r *request.Request, call request.Call) {
+func (l Loops) afterCommand(r *request.Request, now *workspace.Snapshot, call request.Call) {
 	var tests []string
 	if call.Failed || call.Line.HidesStatus() {
 		for _, name := range verify.FailedTests(call.Output) {
 			tests = append(tests, redact.Text(name))
 		}
 	}
-	failed, command := call.Failed || len(tests) > 0, loop.Quote(call.Command)
+	failed, command := call.Failed || len(tests) > 0, ""
+	if failed || l.Failing(r.Agent.Key) != nil { // or else it is not needed, and screening takes time
+		command = loop.Quote(l.screen.Text(now, r.Policy, call.Command, cmp.Or(call.Dir, r.Caller.Cwd)))
+	}
 	l.update(r.Agent.Key, func(record *loopRecord) {
 		record.ran(command, failed, tests)
 		if failed {
-			warn(r, command, record.Loops.Command(r.Settings.Limits.Limits, call.Line, call.Output, tests))
+			warn(r, command, record.Loops.Command(r.Settings.Limits.Limits, call.Line, command, call.Output, tests))
 		}
 	})
 }
@@ -124,11 +131,12 @@ func (record *loopRecord) ran(command string, failed bool, tests []string) {
 	}
 }
 
-func (l Loops) countMisses(r *request.Request) {
+func (l Loops) countMisses(r *request.Request, now *workspace.Snapshot) {
 	warned := false
 	for _, miss := range r.Missed {
 		path := r.ShowReal(r.Abs(miss.Path))
 		r.Remark(trace.MissedEdit, path, "")
+		miss.Old = l.screen.Text(now, r.Policy, miss.Old, "")
 		if !r.MayRead(miss.Path) {
 			miss.Old = ""
 		}

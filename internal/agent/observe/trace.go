@@ -69,7 +69,8 @@ func (t *Trace) Finish(r *request.Request, _ *workspace.Snapshot) {
 	for agent, squiggles := range r.Agent.SessionSquiggles() {
 		for _, s := range squiggles {
 			traced.Open = append(traced.Open, trace.Current{Agent: agent, Told: s.Told, Squiggle: trace.Squiggle{
-				Path: s.Path, Line: s.Line, Col: s.Col, Kind: string(s.Kind), Checker: s.Checker, Code: s.Code, Message: s.Message, Help: s.Help,
+				Path: s.Path, Line: s.Line, Col: s.Col, Kind: string(s.Kind),
+				Checker: s.Checker, Code: s.Code, Message: s.Message, Help: s.Help,
 			}})
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // Undo feeds the undo journal.
 type Undo struct {
 	Journal *undo.Journal
-	screen  trace.Screen
+	Screen  *trace.Screen
 }
 
 // Changed implements Observer.
@@ -49,10 +49,16 @@ func (u *Undo) Changed(update tracker.Update) {
 	}
 }
 
-// Observe keeps the files that a command puts at risk, and asks if it cannot.
+// Observe keeps the files that a command puts at risk, and asks if it cannot. now is nil until the files are listed.
 func (u *Undo) Observe(r *request.Request, now *workspace.Snapshot) {
-	if r.Kind != "" {
-		u.Journal.Settle(r.Agent.Ledger().Running)
+	running := func(call string) bool { return now == nil || r.Agent.Ledger().Running(call) }
+	for _, call := range r.Calls {
+		if r.Kind == wire.AfterCall && !call.Background || r.Kind != wire.BeforeCall && !running(call.ID) {
+			u.Journal.Settle(call.ID)
+		}
+	}
+	if r.Kind == wire.Prompt || r.Kind == wire.TurnStop {
+		u.Journal.Sweep(running)
 	}
 	if r.Kind == wire.Prompt {
 		u.Journal.Prompted(r.Caller.Session, u.screened(r, now, r.Event.Prompt, ""))
@@ -94,9 +100,9 @@ func commandOf(r *request.Request, call request.Call) undo.Call {
 // screened gives what makes a prompt, or a command in a folder, fit to store. Where traces are off, that is nothing.
 func (u *Undo) screened(r *request.Request, now *workspace.Snapshot, text, dir string) func() string {
 	return func() string {
-		if r.Settings.NoTrace {
+		if r.Settings.NoTrace || now == nil {
 			return ""
 		}
-		return u.screen.Text(now, r.Policy, text, dir)
+		return u.Screen.Text(now, r.Policy, text, dir)
 	}
 }

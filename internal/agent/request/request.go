@@ -126,8 +126,9 @@ func (r *Request) Hold(decision wire.Decision, reason ...message.Message) {
 func (r *Request) GuardScope(now *workspace.Snapshot) guard.Scope {
 	scope := guard.Scope{Root: r.Root, Cwd: r.Caller.Cwd, Home: r.Caller.Home, Env: r.Env, Policy: r.Policy,
 		Rules: r.Settings.Guard.Commands, RulesOff: r.Settings.Guard.Off}
+	scope.InGit = func(path string) bool { return now != nil && now.InGit(path) }
 	if now != nil {
-		scope.Own, scope.InGit = r.Agent.Owns, now.InGit
+		scope.Own = r.Agent.Owns
 	}
 	return scope
 }

@@ -44,7 +44,7 @@ func (s *Scheduler) worker(a ledger.Agent, checker string) *worker {
 	key := workerKey{a, checker}
 	if s.workers[key] == nil {
 		maps.DeleteFunc(s.workers, func(key workerKey, w *worker) bool { return w.state == idle && !key.agent.Exists() })
-		s.workers[key] = &worker{workerKey: key, done: never, wanted: never, progress: make(chan struct{})}
+		s.workers[key] = &worker{workerKey: key, stale: true, progress: make(chan struct{})}
 	}
 	return s.workers[key]
 }
@@ -100,7 +100,7 @@ func (p Pending) Skips(then string) (list []lint.Skip) {
 func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checkers, wait Wait) (pending Pending) {
 	type target struct {
 		*worker
-		tick    int
+		count   int
 		awaited bool
 	}
 	var targets []target
@@ -120,13 +120,13 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 			w.state = checking
 			s.background.Go(func(ctx context.Context) { s.work(ctx, w) })
 		}
-		targets = append(targets, target{w, queue.Tick, w.behind() && (wait.Insist || !w.timedOut && !w.tooSlow() && !deferredToStop)})
+		targets = append(targets, target{w, w.wanted, w.behind() && (wait.Insist || !w.timedOut && !w.tooSlow() && !deferredToStop)})
 	}
 
 	ctx, cancel := context.WithDeadline(ctx, wait.From.Add(wait.Limit))
 	defer cancel()
 	for _, t := range targets {
-		for t.awaited && t.done < t.tick && t.state == checking && ctx.Err() == nil {
+		for t.awaited && t.done < t.count && t.state == checking && ctx.Err() == nil {
 			progress := t.progress
 			s.mu.Unlock()
 			select {
@@ -137,7 +137,7 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 		}
 	}
 	for _, t := range targets {
-		t.timedOut = t.done < t.tick
+		t.timedOut = t.done < t.count
 		if t.awaited {
 			a.SetSlow(t.checker, t.timedOut)
 		}

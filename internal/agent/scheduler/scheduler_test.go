@@ -60,6 +60,17 @@ func TestAWaitEndsWithTheCheckAndNothingIsCheckedTwice(t *testing.T) {
 	})
 }
 
+func TestAnInvalidationDuringACheckIsNeitherLostNorTakenForATimeout(t *testing.T) {
+	inBubble(t, func(w world) {
+		w.Checkers.Takes.Store(int64(time.Second))
+		a := w.Write("", "b.txt", "bad\n").Agent
+		time.AfterFunc(time.Second/2, func() { w.Scheduler.Invalidate(a, "a download") })
+		w.settles(a, false, time.Second)
+		w.settles(a, false, time.Second)
+		w.settles(a, false, 0)
+	})
+}
+
 func TestOnlyAStopWaitsTwiceForTheSameWork(t *testing.T) {
 	inBubble(t, func(w world) {
 		w.Checkers.Takes.Store(int64(5 * time.Second))

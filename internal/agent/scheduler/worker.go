@@ -15,17 +15,17 @@ const (
 	checking
 )
 
-// never is before any tick.
-const never = -1
-
 // A worker does the jobs of one agent for one checker, one at a time.
 type worker struct {
 	workerKey
 	state state
 	tool  lint.Checker // as of the agent's last request
-	// done is the checker's tick at which the results were last up to date, and wanted the latest that anyone has asked for.
+	// wanted counts the times that the results were asked for and were out of date, and done is the count that they answer.
 	done, wanted int
-	progress     chan struct{} // closed, and replaced, after each job
+	// tick is the checker's as of the last such time or job, and stale says that the results are out of date at any tick.
+	tick     int
+	stale    bool
+	progress chan struct{} // closed, and replaced, after each job
 
 	// timedOut is set once a wait for wanted has.
 	timedOut bool
@@ -39,11 +39,14 @@ type worker struct {
 }
 
 func (w *worker) want(queue ledger.QueueStatus, tool lint.Checker) {
-	if queue.Idle {
-		w.done = queue.Tick
+	if w.stale || w.tick != queue.Tick {
+		w.wanted++
 	}
-	w.timedOut = w.timedOut && w.wanted == queue.Tick
-	w.wanted, w.tool = queue.Tick, tool
+	if queue.Idle {
+		w.done = w.wanted
+	}
+	w.timedOut = w.timedOut && w.tick == queue.Tick
+	w.tick, w.stale, w.tool = queue.Tick, false, tool
 }
 
 func (w *worker) behind() bool { return w.done < w.wanted }
@@ -53,7 +56,7 @@ func (w *worker) tooSlow() bool { return w.timeouts >= 2 }
 
 // invalidate keeps a speculation that began within the call, once the call had done all that it would.
 func (w *worker) invalidate(call string) {
-	w.done = never
+	w.stale = true
 	if call == "" || w.speculation != nil && w.speculation.call != call {
 		w.speculation = nil
 	}
@@ -67,8 +70,8 @@ func (s *Scheduler) work(ctx context.Context, w *worker) {
 		if job == nil { // the agent has ended
 			break
 		}
-		tool, guess := w.tool, w.speculation
-		w.speculation = nil
+		tool, guess, wanted := w.tool, w.speculation, w.wanted
+		w.speculation, w.tick, w.stale = nil, job.Tick, false
 		s.mu.Unlock()
 		took := s.run(ctx, tool, job, guess)
 		s.mu.Lock()
@@ -79,7 +82,7 @@ func (s *Scheduler) work(ctx context.Context, w *worker) {
 			}
 		}
 		if job.Last && ctx.Err() == nil {
-			w.done = job.Tick
+			w.done = max(w.done, wanted)
 		}
 		w.signal()
 	}

@@ -43,7 +43,7 @@ func (t *Tracker) Enter(r *request.Request) {
 	}
 	r.Reports = r.Kind == wire.AfterBatch || r.Kind == wire.Prompt || r.Kind == wire.TaskDone || r.Kind == wire.AfterCall && !r.Batches
 	if r.Reports || r.Kind == wire.TurnStop || r.Kind == wire.AgentStop {
-		r.Step = r.Agent.TakeStep()
+		r.Step = r.Agent.TakeStep(r.Event.Alone) // subagents that were interrupted will take none of their own
 	}
 }
 

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -76,7 +75,7 @@ func (j *Journal) Keep(call Call, files []AtRisk) (failure error) {
 		if info.Size() > room {
 			err = errors.New("it is too large to copy")
 		} else {
-			room, err = room-info.Size(), copyFile(from, to, info.ModTime())
+			room, err = room-info.Size(), copyFile(from, to)
 		}
 		if err != nil && f.Destroyed && failure == nil {
 			failure = fmt.Errorf("%s: %w", name(f.Path), err)
@@ -93,74 +92,93 @@ func ifDestroyed(files []AtRisk, err error) error {
 	return nil
 }
 
-func copyFile(from, to string, modTime time.Time) error {
+func copyFile(from, to string) error {
 	in, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	err = atomicwrite.ReplaceWith(to, func(w io.Writer) error {
+	return atomicwrite.ReplaceWith(to, func(w io.Writer) error {
 		_, err := io.Copy(w, in)
 		return err
 	})
-	return cmp.Or(err, os.Chtimes(to, modTime, modTime))
 }
 
-// Settle records what the calls that have ended did to the files that were kept for them, and lets go of the rest.
+// Settle records what a call that has ended did to the files that were kept for it, and lets go of the rest.
 // It looks at those files at once, and queues the writing.
-func (j *Journal) Settle(running func(call string) bool) {
+func (j *Journal) Settle(call string) {
+	j.settle(j.waitingDir(call), func(waiting, bool) bool { return true })
+}
+
+// maxWait is how long files are kept for a call whose end is not heard of, and that has not touched them.
+const maxWait = 2 * time.Hour
+
+// Sweep settles the calls that may have ended unheard, once they have changed a kept file. Until then they may yet run.
+func (j *Journal) Sweep(running func(call string) bool) {
 	entries, _ := os.ReadDir(filepath.Join(j.dir, "waiting")) // mostly there is none
 	for _, e := range entries {
 		dir := filepath.Join(j.dir, "waiting", e.Name())
-		var w waiting
-		manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
-		if err != nil || json.Unmarshal(manifest, &w) != nil { // it is being written or settled, or a crash has left it
-			if info, err := e.Info(); err == nil && j.now().Sub(info.ModTime()) > j.limits.age {
-				os.RemoveAll(dir)
-			}
+		info, err := e.Info()
+		if err != nil {
 			continue
 		}
-		ended := dir + "." + strconv.FormatInt(j.now().UnixNano(), 36) // so that only one caller settles it
-		if running(w.Call.ID) || os.Rename(dir, ended) != nil || os.Remove(filepath.Join(ended, manifestName)) != nil {
-			continue
+		age := j.now().Sub(info.ModTime())
+		j.settle(dir, func(w waiting, changed bool) bool { return !running(w.Call.ID) && (changed || age > maxWait) })
+		if age > j.limits.age && !fspath.Exists(filepath.Join(dir, manifestName)) { // a crash has left it
+			os.RemoveAll(dir)
 		}
-		found, at := make([]fs.FileInfo, len(w.Files)), j.now()
-		for i, f := range w.Files {
-			found[i], _ = os.Lstat(j.abs(f.Path))
-		}
-		j.enqueue(func() error {
-			defer os.RemoveAll(ended)
-			r := record{Time: at, Call: w.Call}
-			for i, f := range w.Files {
-				if c := j.describeKept(f, filepath.Join(ended, strconv.Itoa(i)), found[i]); c != nil {
-					r.Changes = append(r.Changes, c)
-				}
-			}
-			if len(r.Changes) == 0 {
-				return nil
-			}
-			return j.append(r)
-		})
 	}
+}
+
+func (j *Journal) settle(dir string, due func(w waiting, changed bool) bool) {
+	var w waiting
+	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
+	if err != nil || json.Unmarshal(manifest, &w) != nil { // there is none, or it is being written or settled
+		return
+	}
+	found, at, changed := make([]fs.FileInfo, len(w.Files)), j.now(), false
+	for i, f := range w.Files {
+		found[i], _ = os.Lstat(j.abs(f.Path))
+		changed = changed || found[i] == nil || !f.describes(found[i])
+	}
+	ended := dir + "." + strconv.FormatInt(at.UnixNano(), 36) // so that only one caller settles it
+	if !due(w, changed) || os.Rename(dir, ended) != nil || os.Remove(filepath.Join(ended, manifestName)) != nil {
+		return
+	}
+	j.enqueue(func() error {
+		defer os.RemoveAll(ended)
+		r := record{Time: at, Call: w.Call}
+		for i, f := range w.Files {
+			if c := j.describeKept(f, filepath.Join(ended, strconv.Itoa(i)), found[i]); c != nil {
+				r.Changes = append(r.Changes, c)
+			}
+		}
+		if len(r.Changes) == 0 {
+			return nil
+		}
+		return j.append(r)
+	})
 }
 
 // describeKept stores the copy of a file, unless the file is as it was. now is nil if it is gone.
 func (j *Journal) describeKept(f keptFile, kept string, now fs.FileInfo) *change {
 	c := &change{Path: f.Path, Mode: f.Mode}
+	info, err := os.Lstat(kept) // a link has what was last written through it
 	if now != nil && now.Mode().IsRegular() {
-		if f.describes(now) {
+		if f.describes(now) && (err != nil || os.SameFile(info, now)) {
 			return nil
 		}
 		c.After, c.AfterMode = j.sumOnDisk(f.Path, now.Size(), now.ModTime()), new(now.Mode())
+		if sum, _ := copySum(io.Discard, kept); sum == c.After {
+			return nil
+		}
 	}
 	for dir := path.Dir(string(f.Path)); now == nil && !fspath.Exists(j.abs(name(dir))) && dir != "."; dir = path.Dir(dir) {
 		c.Folders++
 	}
-	var err error
-	switch info, statErr := os.Lstat(kept); {
-	case statErr != nil || !f.describes(info): // the command wrote through the link
-		err = fs.ErrNotExist
-	case f.Size > maxText:
+	switch {
+	case err != nil:
+	case info.Size() > maxText:
 		c.Before, err = j.store.moveIn(kept, info)
 	default:
 		c.Before, err = j.putFile(kept)
@@ -168,7 +186,7 @@ func (j *Journal) describeKept(f keptFile, kept string, now fs.FileInfo) *change
 	if err != nil {
 		c.Before, c.Lost = "", true
 	} else {
-		c.Kept, c.Whole = f.Size, true
+		c.Kept, c.Whole = info.Size(), true
 	}
 	return c
 }

@@ -152,6 +152,7 @@ func (h *history) unrecorded(since time.Time) (notes []string) {
 	for _, s := range slices.Backward(h.steps) {
 		switch what := s.title(); {
 		case s.Time.Before(since):
+		case slices.ContainsFunc(s.Changes, func(c *change) bool { return c.Path == s.Unsure }): // it was kept after all
 		case s.Unsure != "":
 			const unsure = "not undone: what git or someone else may have changed during %s, such as %s"
 			notes = append(notes, fmt.Sprintf(unsure, what, s.Unsure))

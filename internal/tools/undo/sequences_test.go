@@ -111,7 +111,7 @@ func TestALargeFileIsKeptApartFromItsOtherNames(t *testing.T) {
 	w.must(os.Truncate(video, maxText+1))
 	w.must(w.Keep(Call{ID: "1", Tool: "Bash"}, []AtRisk{{Path: "video", Unlinked: true}}))
 	w.must(os.Rename(video, moved))
-	w.Settle(func(string) bool { return false })
+	w.Sweep(func(string) bool { return false })
 	w.must(w.Flush())
 	w.must(os.WriteFile(moved, []byte("edited in place"), 0o644))
 	_, err := w.Undo(w.writer, Request{})

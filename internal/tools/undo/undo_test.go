@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -273,15 +274,20 @@ func TestASecretIsNeverStored(t *testing.T) {
 	}
 }
 
-func TestWhatIsWrittenThroughAKeptLinkIsNotTakenForTheOriginal(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "original", "b": "stays"})
-	w.must(w.Keep(Call{ID: "1", Tool: "Bash"}, []AtRisk{{"a", true, true}, {"b", true, true}}))
-	w.must(os.Truncate(filepath.Join(w.root, "a"), 1))
-	w.save("a", gone)
-	w.Settle(func(string) bool { return false })
+func TestKeptFilesComeBackAsTheyLastWere(t *testing.T) {
+	w := newWorld(t, map[string]string{"touched": "original", "stays": "stays", "one": "1", "two": "2"})
+	same := time.Now().Add(-time.Hour)
+	w.must(errors.Join(os.Chtimes(w.abs("one"), same, same), os.Chtimes(w.abs("two"), same, same)))
+	w.must(w.Keep(Call{ID: "1", Tool: "Bash"}, []AtRisk{{"touched", true, true}, {"stays", true, true}, {"one", false, true}, {"two", true, false}}))
+	w.Sweep(func(string) bool { return false }) // as at a prompt, while the command waits or runs
+	w.must(os.Truncate(w.abs("touched"), 4))
+	last := w.files()
+	w.save("touched", gone)
+	w.must(os.Rename(w.abs("two"), w.abs("one")))
+	w.Sweep(func(string) bool { return false })
 	w.must(w.Flush())
-	w.lists("1 a")
-	w.refuses(Request{}, "a: its text was not kept")
+	w.lists("1 one, touched, two")
+	w.does(Request{}, last)
 	if left, _ := os.ReadDir(filepath.Join(w.dir, "waiting")); len(left) > 0 {
 		t.Error(left)
 	}
