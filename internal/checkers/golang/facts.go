@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/printf"
+	"golang.org/x/tools/go/types/objectpath"
 )
 
 // facts are what one analyzer learnt of one package's objects, by factName.
@@ -23,25 +24,8 @@ func factName(obj types.Object) string {
 	case *types.Func:
 		return obj.FullName()
 	case *types.Var:
-		if obj.IsField() {
-			return fieldName(obj.Origin())
-		}
-		if obj.Parent() == obj.Pkg().Scope() {
-			return obj.Name()
-		}
-	}
-	return ""
-}
-
-// fieldName names a field by its struct. It is empty unless that is a package-level type.
-func fieldName(field *types.Var) string {
-	scope := field.Pkg().Scope()
-	for _, name := range scope.Names() {
-		if obj, ok := scope.Lookup(name).(*types.TypeName); ok {
-			if s, ok := obj.Type().Underlying().(*types.Struct); ok && slices.Contains(slices.Collect(s.Fields()), field) {
-				return name + "." + field.Name()
-			}
-		}
+		path, _ := objectpath.For(obj.Origin()) // none if other packages cannot reach it
+		return string(path)
 	}
 	return ""
 }
