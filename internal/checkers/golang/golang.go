@@ -47,7 +47,6 @@ type Engine struct {
 	cgo       versionCache[slot, cgoOutput]
 	dirIndex  atomic.Pointer[dirIndex]
 	fixed     memo[digest, *pkg]
-	recent    recentSyntax
 	embedders *embedders
 }
 

@@ -62,7 +62,8 @@ func (r *renamer) checkClashes() *lint.Refusal {
 		for _, s := range files {
 			for _, imp := range r.outline(s).imports {
 				if e.owner() == "" && imp.localName(nil) == r.to {
-					taken = append(taken, lint.Remark{At: r.placeOf(s, imp.spec.Path.Pos()), Text: imp.path + " is imported here as " + r.to})
+					at := r.placeOf(s, imp.spec.Path.Pos())
+					taken = append(taken, lint.Remark{At: at, Text: imp.path + " is imported here as " + r.to})
 				}
 			}
 		}

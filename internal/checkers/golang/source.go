@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"squiggle/lint"
 )
@@ -33,6 +34,9 @@ type source struct {
 	outline lazy[*outline]
 	sum     lazy[uint64]
 	base    lazy[int]
+
+	mu     sync.Mutex
+	parsed weak.Pointer[syntax]
 }
 
 func (s *source) isTest() bool { return strings.HasSuffix(s.name, "_test.go") }
@@ -175,40 +179,14 @@ func (r *run) parse(s *source, mode parser.Mode) *syntax {
 	return parsed
 }
 
-// recentBytes bounds the text whose whole parse trees are kept. A tree takes about ten times its text.
-const recentBytes = 2 << 20
-
-// recentSyntax keeps the parse trees of the files being worked on.
-type recentSyntax struct {
-	mu      sync.Mutex
-	entries map[*source]*syntax
-	order   []*source
-	bytes   int
-}
-
+// syntax gives a file's whole parse tree. That takes about ten times its text, so it is kept only until the next collection.
 func (r *run) syntax(s *source) *syntax {
-	c := &r.engine.recent
-	c.mu.Lock()
-	parsed := c.entries[s]
-	c.mu.Unlock()
-	if parsed != nil {
-		return parsed
-	}
-	parsed = r.parse(s, parser.ParseComments)
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.entries == nil {
-		c.entries = map[*source]*syntax{}
-	}
-	if c.entries[s] == nil {
-		c.entries[s], c.order, c.bytes = parsed, append(c.order, s), c.bytes+len(parsed.text)
-	}
-	for c.bytes > recentBytes && len(c.order) > 1 {
-		c.bytes -= len(c.entries[c.order[0]].text)
-		delete(c.entries, c.order[0])
-		c.order[0] = nil
-		c.order = c.order[1:]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	parsed := s.parsed.Value()
+	if parsed == nil {
+		parsed = r.parse(s, parser.ParseComments)
+		s.parsed = weak.Make(parsed)
 	}
 	return parsed
 }
