@@ -24,9 +24,7 @@ func (c call) edit(in wire.Edit) (string, error) {
 	return c.change("edit_file", in.DryRun, func() (string, []atomicwrite.Write, error) {
 		plan, err := edit.Prepare(c.files(true), edits)
 		if refusal, ok := errors.AsType[*edit.Error](err); ok {
-			miss := edits[refusal.Index]
-			c.Missed = append(c.Missed, wire.Replacement(miss))
-			refusal.Notes = append(refusal.Notes, c.repeatNote(miss)...)
+			c.Missed = append(c.Missed, wire.Replacement(edits[refusal.Index]))
 			err = refusal.Message
 		}
 		if err != nil {
@@ -138,9 +136,4 @@ func (c call) preview(writes []atomicwrite.Write) {
 	change := lint.Change{Before: now, After: now.With(files), Paths: slices.Sorted(maps.Keys(files))}
 	out := c.Checkers.Compare(context.WithoutCancel(c.ctx), c.Wait, change) // a cold checker goes on warming up for the edit itself
 	c.Report(style.Listing(report.Result{Findings: out.New, Skipped: out.Skipped, Notes: out.Notes}, "new ", " would follow")...)
-}
-
-// repeatNote counts a miss, and says so if it is not the first of its kind.
-func (c call) repeatNote(miss edit.Edit) []string {
-	return c.misses.Repeat(c.Caller.Session+"/"+c.Caller.Agent, miss)
 }

@@ -31,9 +31,7 @@ func (t *Tools) ExplainMisses(ctx context.Context, r *request.Request) (list mes
 			return append(list, unexplained(len(r.Missed)-i)...)
 		}
 		share := min(left, max(least, left/(len(r.Missed)-i))) - unexplained(len(r.Missed)).Size()
-		repeat := message.List{{Notes: c.repeatNote(edit.Edit(missed))}}
-		if why, ok := edit.Explain(c.files(false), edit.Edit(missed), share-repeat.Size()); ok {
-			why.Notes = append(why.Notes, repeat[0].Notes...)
+		if why, ok := edit.Explain(c.files(false), edit.Edit(missed), share); ok {
 			list = append(list, why)
 		}
 	}

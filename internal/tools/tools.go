@@ -13,7 +13,6 @@ import (
 	"squiggle/internal/agent/scheduler"
 	"squiggle/internal/agent/tracker"
 	"squiggle/internal/message"
-	"squiggle/internal/tools/edit"
 	"squiggle/internal/tools/search"
 	"squiggle/internal/tools/undo"
 	"squiggle/internal/wire"
@@ -28,7 +27,6 @@ type Tools struct {
 	Writer    *atomicwrite.Writer
 	Index     *search.Index
 
-	misses edit.Misses
 	// writing is held from reading the files of an edit to writing them.
 	writing sync.Mutex
 }

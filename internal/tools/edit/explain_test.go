@@ -2,9 +2,7 @@ package edit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 )
 
@@ -46,27 +44,6 @@ func TestTextToPasteIsNeverCut(t *testing.T) {
 		if paste, ok := pasted(got); len(got) > budget || ok && paste != text || ok != (budget > len(text)) {
 			t.Errorf("budget %d:\n%s", budget, got)
 		}
-	}
-}
-
-func TestRepeat(t *testing.T) {
-	var misses Misses
-	e := Edit{Path: "f", Old: "a"}
-	if len(slices.Concat(misses.Repeat("one", e), misses.Repeat("two", e), misses.Repeat("one", Edit{Path: "g", Old: "a"}))) > 0 {
-		t.Error("a first miss was called a repeat")
-	}
-	wantSays(t, fmt.Sprint(misses.Repeat("one", e)), "refused 2 times")
-	var wg sync.WaitGroup
-	for agent := range 4 {
-		wg.Go(func() {
-			for i := range missesKept {
-				misses.Repeat(fmt.Sprint(agent, i), e)
-			}
-		})
-	}
-	wg.Wait()
-	if n := len(misses.recent) + len(misses.older); n > 2*missesKept {
-		t.Errorf("%d misses kept", n)
 	}
 }
 
