@@ -40,39 +40,13 @@ var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", 
 // explainMiss says what the file has in place of an old_string that could not be applied.
 func explainMiss(files Files, d *document, e Edit) *refusal {
 	r := refuseMiss("old_string is not in %s", d.name)
-	old, text := flatten(e.Old), flatten(e.New)
-	if bare, ok := stripLineNumbers(old); ok {
-		r.note("old_string has line numbers from a listing, which are not in the file; leave them out of new_string too")
-		old = bare
-		text, _ = stripLineNumbers(text)
-	} else if plain, ok := unescape(old); ok && len(d.loose(plain))+strings.Count(d.flat, plain) > 0 {
-		r.note(`old_string has escapes such as \n or \" where the file has the characters themselves; check new_string too`)
-		old = plain
-	}
-
-	near, found := d.closest(old)
-	if m, ok := d.alreadyApplied(old, text, near.span, found); ok {
-		r.note("new_string is already at %s, so this change may have been made before", d.place(m.start))
-		return r.advise("if so, go on; otherwise read %s and send its present text", d.lineRange(m))
-	}
-	other := ""
-	if !found || fold(d.slice(near.span)) != fold(old) {
-		other = elsewhere(files, d, old)
-	}
-	switch {
-	case other != "" && !found:
-		r.note("that text is at %s", other)
-		return r.advise("if that is the place, send the edit with that file_path")
-	case other != "":
-		r.note("that text is at %s", other)
-		d.describe(r, near, old)
-		return r.advise("if that file is the one, send the edit with its file_path; otherwise read %s", d.lineRange(near.span))
-	case !found && d.flat == "":
+	if d.flat == "" {
 		r.note("the file is empty")
 		return r.advise("send an empty old_string to fill it")
-	case !found:
-		r.note("nothing in the file is close to it")
-		return r.advise("read %s again and copy the text from there", d.name)
+	}
+	old, near, ok := d.findNear(r, files, e)
+	if !ok {
+		return r
 	}
 	d.describe(r, near, old)
 	offered := d.offer(r, near, old, "send this as old_string")
@@ -80,6 +54,45 @@ func explainMiss(files Files, d *document, e Edit) *refusal {
 		r.note("new_string will then be written as sent, so indent it as the file does")
 	}
 	return r
+}
+
+// findNear gives the old text of an edit that missed, less what no file ever had, and the text that is closest to that.
+// If none is close, or the miss has a likelier cause, it finishes r with that and reports false.
+func (d *document) findNear(r *refusal, files Files, e Edit) (old string, near candidate, ok bool) {
+	old, text := flatten(e.Old), flatten(e.New)
+	if bare, ok := stripLineNumbers(old); ok {
+		r.note("the old text has line numbers from a listing, which are not in the file; leave them out of the new text too")
+		old = bare
+		text, _ = stripLineNumbers(text)
+	} else if plain, ok := unescape(old); ok && len(d.loose(plain))+strings.Count(d.flat, plain) > 0 {
+		r.note(`the old text has escapes such as \n or \" where the file has the characters themselves; check the new text too`)
+		old = plain
+	}
+
+	near, found := d.closest(old)
+	if m, ok := d.alreadyApplied(old, text, near.span, found); ok {
+		r.note("the new text is already at %s, so this change may have been made before", d.place(m.start))
+		r.advise("if so, leave it out; otherwise read %s and send its present text", d.lineRange(m))
+		return old, near, false
+	}
+	if found && fold(d.slice(near.span)) == fold(old) {
+		return old, near, true
+	}
+	switch other := elsewhere(files, d, old); {
+	case other != "" && found:
+		r.note("that text is at %s", other)
+		d.describe(r, near, old)
+		r.advise("if that is the place, edit that file; otherwise read %s", d.lineRange(near.span))
+	case other != "":
+		r.note("that text is at %s", other)
+		r.advise("if that is the place, edit that file")
+	case found:
+		return old, near, true
+	default:
+		r.note("nothing in the file is close to it")
+		r.advise("read %s again and copy the text from there", d.name)
+	}
+	return old, near, false
 }
 
 // indentsDiffer reports whether two versions of the same lines are indented otherwise.

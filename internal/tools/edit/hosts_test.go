@@ -35,6 +35,6 @@ func TestExplainHunk(t *testing.T) {
 	wantSays(t, explain("\tretries( 4 ) // at most", "\tretries(5)"), "whole lines:\n\tretries(4) // at most")
 	wantSays(t, explain("\tretries(4)", "\tretries(5)"), "// at most", "read line 2 of f")
 	wantSays(t, explain("\tfinish(false)", "\tfinish(true)"), "already at f:3")
-	wantSays(t, explain("var elsewhereEntirely = 12345", "var x"), "those lines are at g:1")
+	wantSays(t, explain("var elsewhereEntirely = 12345", "var x"), "that text is at g:1")
 	wantSays(t, explain("zzz", "yyy"), "nothing in the file is close")
 }

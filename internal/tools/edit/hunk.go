@@ -9,28 +9,14 @@ func ExplainHunk(files Files, e Edit, fact message.Message, budget int) message.
 	if !ok {
 		return fact
 	}
-	r, old := &refusal{Message: fact}, e.Old
-	if bare, ok := stripLineNumbers(old); ok {
-		r.note("the hunk has line numbers from a listing, which are not in the file")
-		old = bare
+	r := &refusal{Message: fact}
+	old, near, ok := d.findNear(r, files, e)
+	if ok {
+		first, last := d.lines(near.span)
+		near.span = span{d.lineSpan(first).start, d.lineSpan(last).end}
+		d.describe(r, near, old)
+		d.offer(r, near, old, "the hunk's context and `-` lines must be these whole lines")
 	}
-	near, found := d.closest(old)
-	if m, ok := d.alreadyApplied(old, e.New, near.span, found); ok {
-		r.note("the changed lines are already at %s, so this change may have been made before", d.place(m.start))
-		return r.advise("if so, leave this hunk out; otherwise read %s", d.lineRange(m)).fit(budget)
-	}
-	if !found {
-		if other := elsewhere(files, d, old); other != "" {
-			r.note("those lines are at %s", other)
-			return r.advise("if that is the place, update that file").fit(budget)
-		}
-		r.note("nothing in the file is close to them")
-		return r.advise("read %s again and copy the lines from there", d.name).fit(budget)
-	}
-	first, last := d.lines(near.span)
-	near.span = span{d.lineSpan(first).start, d.lineSpan(last).end}
-	d.describe(r, near, old)
-	d.offer(r, near, old, "the hunk's context and `-` lines must be these whole lines")
 	return r.fit(budget)
 }
 
