@@ -9,10 +9,7 @@ import (
 	"squiggle/internal/words"
 )
 
-const (
-	placesListed = 8
-	contextReach = 30 // lines searched on each side for what makes a place unique
-)
+const placesListed = 8
 
 // ambiguous refuses an edit that matches exactly in several places.
 func (d *document) ambiguous(found []span, e Edit) *refusal {
@@ -37,9 +34,9 @@ func countPlaces(found []span) string {
 	return words.Count(len(found), "place")
 }
 
-// tellApart gives a note for each of the first few places, with what only it has.
+// tellApart gives a note for each of the first few places, with what it comes under and after.
 func (d *document) tellApart(found []span, withIndent bool) (notes []string) {
-	for i, m := range found[:min(len(found), placesListed)] {
+	for _, m := range found[:min(len(found), placesListed)] {
 		var parts []string
 		line := d.lineAt(d.firstWord(m))
 		if withIndent {
@@ -49,8 +46,8 @@ func (d *document) tellApart(found []span, withIndent bool) (notes []string) {
 		if outer != "" {
 			parts = append(parts, "under "+quote(outer))
 		}
-		if text, where := d.landmark(found, i); text != "" && text != outer {
-			parts = append(parts, where+" "+quote(text))
+		if above := trim(d.line(max(line-1, 0))); line > 0 && above != "" && above != outer {
+			parts = append(parts, "after "+quote(above))
 		}
 		notes = append(notes, strings.TrimSpace(d.place(d.firstWord(m))+" "+strings.Join(parts, ", ")))
 	}
@@ -73,44 +70,3 @@ func (d *document) enclosing(line int) string {
 	return ""
 }
 
-// landmark gives the nearest text that found[which] has beside it and no other place has, and where the place is from there.
-func (d *document) landmark(found []span, which int) (text, where string) {
-	for distance := range contextReach {
-		for _, side := range []int{-1, 1} {
-			text, where = d.beside(found[which], side, distance), "before"
-			unique := text != ""
-			for i := 0; unique && i < len(found); i++ {
-				unique = i == which || d.beside(found[i], side, distance) != text
-			}
-			if !unique {
-				continue
-			}
-			if side < 0 {
-				where = "after"
-			}
-			if distance > 1 {
-				where = words.Count(distance, "line") + " " + where
-			}
-			return text, where
-		}
-	}
-	return "", ""
-}
-
-// beside returns the line at a distance above (side -1) or below m.
-// At distance 0 that is what m's own line has next to it.
-func (d *document) beside(m span, side, distance int) string {
-	const reach = quoteWidth / 2
-	first, last := d.lines(m)
-	switch {
-	case distance == 0 && side < 0:
-		return trim(strings.ToValidUTF8(d.flat[max(d.lineSpan(first).start, m.start-reach):m.start], ""))
-	case distance == 0:
-		return trim(strings.ToValidUTF8(d.flat[m.end:max(m.end, min(d.lineSpan(last).end, m.end+reach))], ""))
-	case side < 0 && first >= distance:
-		return trim(d.line(first - distance))
-	case side > 0 && last+distance < d.lineCount():
-		return trim(d.line(last + distance))
-	}
-	return ""
-}

@@ -91,9 +91,9 @@ var refusals = []struct {
 	says                         []string
 	paste                        string // "" if none may be offered
 }{
-	{name: "ambiguous", before: "x = 1\ny = 2\nx = 1\n", old: "x = 1", says: []string{"f.txt:1 before `y = 2`", "f.txt:3 after `y = 2`", "replace_all"}},
+	{name: "ambiguous", before: "x = 1\ny = 2\nx = 1\n", old: "x = 1", says: []string{"f.txt:1\n", "f.txt:3 after `y = 2`", "replace_all"}},
 	{name: "overlapping", before: "}\n}\n}\n", old: "}\n}", says: []string{"2 places"}},
-	{name: "twice on a line", before: "f(x) + g(x)\n", old: "(x)", says: []string{"after `f`", "after `f(x) + g`"}},
+	{name: "twice on a line", before: "f(x) + g(x)\n", old: "(x)", says: []string{"2 places"}},
 	{name: "in two functions", before: "func A() {\n\tx\n}\nfunc B() {\n\tx\n}\n", old: "\tx", says: []string{"f.txt:5 under `func B() {`"}},
 	{name: "beside a CRLF twin", before: "p\nq\np\r\nq\r\n", old: "p\nq", says: []string{"f.txt:1", "f.txt:3"}},
 	{name: "loosely ambiguous", before: "\ta()\n\tb()\n\n\t\ta()\n\t\tb()\n", old: "  a()\n  b()", says: []string{"f.txt:1 indented by a tab", "f.txt:4 indented by 2 tabs"}},
