@@ -69,4 +69,3 @@ func (d *document) enclosing(line int) string {
 	}
 	return ""
 }
-

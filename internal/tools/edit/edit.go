@@ -75,11 +75,14 @@ type planner struct {
 // A draft is a file with the edits so far.
 type draft struct {
 	*document
-	real    string
-	raw     []byte // as it is on disk
-	enc     textfile.Encoding
-	onDisk  bool
-	results []result
+	real   string
+	raw    []byte // as it is on disk
+	enc    textfile.Encoding
+	onDisk bool
+
+	replacements int
+	offsets      []int // of the first few of those, in the present text
+	how          adjustments
 }
 
 func (p *planner) apply(e Edit) *refusal {
@@ -90,7 +93,7 @@ func (p *planner) apply(e Edit) *refusal {
 	if r := d.validate(e); r != nil {
 		return r
 	}
-	exists := d.onDisk || len(d.results) > 0
+	exists := d.onDisk || d.replacements > 0
 	if !exists && e.Old != "" {
 		return missingFile(p.files, d, e)
 	}
@@ -104,7 +107,7 @@ func (p *planner) apply(e Edit) *refusal {
 	if r == nil {
 		r = d.replace(splices, how)
 	}
-	if r != nil && len(d.results) > 0 {
+	if r != nil && d.replacements > 0 {
 		r.note("this is about %s as the earlier edits of this call would leave it", d.name)
 	}
 	return r

@@ -25,7 +25,7 @@ func Fix(files Files, e Edit) (fixed Edit, summary string, ok bool) {
 	m := before.uniqueLines(span{head, len(before.flat) - tail})
 	fixed = Edit{Path: e.Path, Old: before.slice(m), New: d.flat[m.start : len(d.flat)-(len(before.flat)-m.end)]}
 	summary = fmt.Sprintf("old_string matched %s but for blanks, so the edit was made there, with %s adjusted to the file's",
-		before.place(head), cmp.Or(d.results[0].how.String(), "blanks"))
+		before.place(head), cmp.Or(d.how.String(), "blanks"))
 	return fixed, summary, true
 }
 

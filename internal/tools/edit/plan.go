@@ -47,24 +47,16 @@ func (p *planner) plan() (*Plan, error) {
 	return plan, nil
 }
 
-// A result is what one edit did to a draft.
-type result struct {
-	offsets []int // of the first few replacements, in the draft's present text
-	count   int
-	how     adjustments
-}
-
 // record notes an edit, and moves the places of earlier ones to where the splices put them.
 func (d *draft) record(splices []splice, how adjustments) {
-	r := result{count: len(splices), how: how}
+	d.replacements, d.how = d.replacements+len(splices), d.how|how
 	for _, s := range splices[:min(len(splices), summaryPlaces)] {
-		r.offsets = append(r.offsets, s.start)
+		d.offsets = append(d.offsets, s.start)
 	}
-	d.results = append(d.results, r)
-	for _, r := range d.results {
-		for i, offset := range r.offsets {
-			r.offsets[i] = moved(offset, splices)
-		}
+	slices.Sort(d.offsets)
+	d.offsets = d.offsets[:min(len(d.offsets), summaryPlaces)]
+	for i, offset := range d.offsets {
+		d.offsets[i] = moved(offset, splices)
 	}
 }
 
@@ -98,32 +90,25 @@ func (d *draft) summary() message.Message {
 	if !d.onDisk {
 		return message.New("created %s", d.name)
 	}
-	var offsets []int
-	var how adjustments
-	total := 0
-	for _, r := range d.results {
-		offsets, how, total = append(offsets, r.offsets...), how|r.how, total+r.count
-	}
-	slices.Sort(offsets)
 	var places []string
-	for _, offset := range offsets[:min(len(offsets), summaryPlaces)] {
+	for _, offset := range d.offsets {
 		places = append(places, d.place(d.flatOffset(offset)))
 	}
 	text := "edited " + strings.Join(slices.Compact(places), ", ")
-	if total > summaryPlaces {
-		text += fmt.Sprintf(" and %d more", total-summaryPlaces)
+	if d.replacements > summaryPlaces {
+		text += fmt.Sprintf(" and %d more", d.replacements-summaryPlaces)
 	}
-	if total > 1 {
-		text += fmt.Sprintf(" (%d replacements)", total)
+	if d.replacements > 1 {
+		text += fmt.Sprintf(" (%d replacements)", d.replacements)
 	}
-	if how.String() != "" {
-		text += fmt.Sprintf("; %s adjusted to the file's", how)
+	if d.how.String() != "" {
+		text += fmt.Sprintf("; %s adjusted to the file's", d.how)
 	}
 	m := message.Message{Text: text}
-	if how&shallow != 0 {
+	if d.how&shallow != 0 {
 		m = m.WithNote("old_string was indented less than its line in the file, so check the indentation of the new lines")
 	}
-	if how&stranded != 0 {
+	if d.how&stranded != 0 {
 		m = m.WithNote("old_string left out its line's indentation, which is now added to that of the next line; check that line")
 	}
 	return m
