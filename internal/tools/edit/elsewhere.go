@@ -2,11 +2,11 @@ package edit
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"squiggle/internal/message"
+	"squiggle/internal/words"
 )
 
 const (
@@ -49,13 +49,13 @@ func placesIn(files Files, paths []string, old string) string {
 
 // Missing says that there is no file at a real path, and which files may have been meant.
 func Missing(files Files, real string) message.Message {
-	help := cmp.Or(didYouMean(files, similarPaths(files, real)), "search_code with a glob lists files")
+	help := cmp.Or(didYouMean(files, words.SimilarPaths(real, files.All())), "search_code with a glob lists files")
 	return message.Message{Text: files.Show(real) + " does not exist", Help: help}
 }
 
 // missingFile is Missing for an edit. The files that have its text come before those with a similar name.
 func missingFile(files Files, d *draft, e Edit) *refusal {
-	r, old, similar := refuse("%s does not exist", d.name), flatten(e.Old), similarPaths(files, d.real)
+	r, old, similar := refuse("%s does not exist", d.name), flatten(e.Old), words.SimilarPaths(d.real, files.All())
 	found := placesIn(files, similar, old)
 	if found == "" {
 		found = elsewhere(files, d.document, old)
@@ -79,34 +79,4 @@ func didYouMean(files Files, paths []string) string {
 		return ""
 	}
 	return "did you mean " + strings.Join(names, " or ") + "?"
-}
-
-// similarPaths returns the few paths whose base name is most like that of missing, the likeliest first.
-func similarPaths(files Files, missing string) []string {
-	type scored struct {
-		path  string
-		score float64
-	}
-	stem := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-	name := strings.ToLower(filepath.Base(missing))
-	wanted, folder := fingerprintOf(stem(name)), fingerprintOf(filepath.Dir(missing))
-	var found []scored
-	for path := range files.All() {
-		other := strings.ToLower(filepath.Base(path))
-		p := fingerprintOf(stem(other))
-		score := wanted.similarity(&p)
-		if filepath.Ext(other) == filepath.Ext(name) {
-			score += 0.15
-		}
-		if score >= 0.6 {
-			p = fingerprintOf(filepath.Dir(path))
-			found = append(found, scored{path, score + folder.similarity(&p)/10})
-		}
-	}
-	slices.SortFunc(found, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.path, b.path)) })
-	var paths []string
-	for _, s := range found[:min(len(found), filesTried)] {
-		paths = append(paths, s.path)
-	}
-	return paths
 }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,36 +46,15 @@ func (s searcher) suggest(missing string) string {
 	if strings.ContainsAny(missing, "*?{") {
 		return "path names one file or folder; send a pattern of names as glob"
 	}
-	best, bestScore, previous := "", 0, ""
-	for _, f := range s.tree.files("") {
-		// Each folder is tried with the first visible file in it.
-		if s.hides(f) {
-			continue
+	visible := map[string]bool{} // files, and the folders above them
+	for _, f := range s.choose(request{}, s.tree.files("")) {
+		for p := f.path; p != "" && !visible[p]; p = parent(p) {
+			visible[p] = true
 		}
-		for p := f.path; p != "" && !strings.HasPrefix(previous, p+"/"); p = parent(p) {
-			if score := resemblance(missing, p); score > bestScore {
-				best, bestScore = p, score
-			}
-		}
-		previous = f.path
 	}
-	if best == "" {
+	similar := words.SimilarPaths(missing, maps.Keys(visible))
+	if len(similar) == 0 {
 		return "leave out path to search everywhere, or find a file by its name with glob alone"
 	}
-	return fmt.Sprintf("the closest is %s; send that as path, or leave path out", s.show(best))
-}
-
-// resemblance scores two paths by their names, and then by their folders. It is 0 unless the names are much alike.
-func resemblance(a, b string) int {
-	a, b = strings.ToLower(a), strings.ToLower(b)
-	nameA, nameB := path.Base(a), path.Base(b)
-	most := min(2, len(nameA)/2)
-	if len(nameA) > len(nameB)+most || len(nameB) > len(nameA)+most {
-		return 0
-	}
-	differing := words.Distance(nameA, nameB)
-	if differing > most {
-		return 0
-	}
-	return 10_000*(3-differing) - words.Distance(a, b)
+	return fmt.Sprintf("the closest is %s; send that as path, or leave path out", s.show(similar[0]))
 }
