@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -187,6 +188,31 @@ func (s *Snapshot) gatherFiles() []*File {
 	}
 	sortFiles(files)
 	return files
+}
+
+// LeftOut gives the topmost of what lies under dir and is no part of the project: ignored files, and the folders
+// that are ignored or are other repositories. It adopts none of them. With "", dir is the root.
+func (s *Snapshot) LeftOut(dir string) (files []*File, folders []string) {
+	w, prefix := s.workspace, dir+"/"
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, parent := range s.Folders() {
+		if dir != "" && parent != dir && !strings.HasPrefix(parent, prefix) || w.folders[parent] == nil {
+			continue
+		}
+		for _, f := range s.stored(parent).files {
+			if f.Ignored {
+				files = append(files, f)
+			}
+		}
+		for name := range w.folders[parent].subs {
+			if sub := path.Join(parent, name); !s.stored(sub).inProject() {
+				folders = append(folders, sub)
+			}
+		}
+	}
+	slices.Sort(folders)
+	return files, folders
 }
 
 // With returns a copy that has these versions; nil deletes a file. Folders

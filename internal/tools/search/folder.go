@@ -33,6 +33,6 @@ func walkFolder(ctx context.Context, root, named string, hidden Screen) *folder 
 
 func (f *folder) files(path string) []*file { return under(f.walked.files, path) }
 
-func (f *folder) ignored(context.Context, string) []dirEntry { return f.walked.ignored }
+func (f *folder) ignored(string) []dirEntry { return f.walked.ignored }
 
 func (f *folder) gaps(string) omissions { return f.walked.omissions }

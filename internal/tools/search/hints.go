@@ -141,7 +141,7 @@ func (s searcher) hintIgnored(ctx context.Context, r request, reported []string)
 	if r.IncludeIgnored {
 		return message.Message{}
 	}
-	w, tops := walker{root: s.root, hidden: s.hidden}, s.tree.ignored(ctx, r.Path)
+	w, tops := walker{root: s.root, hidden: s.hidden}, s.tree.ignored(r.Path)
 	for i, top := range tops {
 		// Each gets a share, so that node_modules cannot use up the turn of a small folder beside it.
 		w.left = (hintEntries - len(w.files)) / (len(tops) - i)

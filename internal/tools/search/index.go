@@ -53,7 +53,6 @@ type table struct {
 	snapshot *workspace.Snapshot
 	listed   []*file
 	room     atomic.Int64 // bytes of text that may still be kept
-	*unlisted
 }
 
 func newTable(s *workspace.Snapshot, memoryCap int64) *table {
@@ -65,13 +64,12 @@ func newTable(s *workspace.Snapshot, memoryCap int64) *table {
 		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, source: f, table: t}
 		t.listed[i] = &files[i]
 	}
-	t.unlisted = newUnlisted(s)
 	return t
 }
 
 // inherit takes over what old knows of the files that did not change.
 func (t *table) inherit(old *table) {
-	rest, kept := old.listed, 0
+	rest := old.listed
 	for _, f := range t.listed {
 		for len(rest) > 0 && rest[0].path < f.path {
 			rest = rest[1:]
@@ -79,7 +77,6 @@ func (t *table) inherit(old *table) {
 		if len(rest) == 0 || rest[0].path != f.path {
 			continue
 		}
-		kept++
 		if known := rest[0].known.Load(); known != nil && rest[0].source.Version == f.source.Version {
 			f.known.Store(known)
 			t.room.Add(-int64(len(known.text)))
@@ -88,12 +85,20 @@ func (t *table) inherit(old *table) {
 			f.wanted.Store(true)
 		}
 	}
-	if kept == len(t.listed) && kept == len(old.listed) {
-		t.unlisted = old.unlisted
-	}
 }
 
 func (t *table) files(path string) []*file { return under(t.listed, path) }
+
+func (t *table) ignored(dir string) (entries []dirEntry) {
+	files, folders := t.snapshot.LeftOut(dir)
+	for _, f := range files {
+		entries = append(entries, dirEntry{f.Path, f.Mode.Type()})
+	}
+	for _, folder := range folders {
+		entries = append(entries, dirEntry{folder, fs.ModeDir})
+	}
+	return entries
+}
 
 var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
 

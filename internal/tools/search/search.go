@@ -97,7 +97,7 @@ type tree interface {
 	// files returns the listed files at or under path, in path order.
 	files(path string) []*file
 	// ignored returns the topmost files and folders under dir that are not listed.
-	ignored(ctx context.Context, dir string) []dirEntry
+	ignored(dir string) []dirEntry
 	// gaps says what the listing of dir lacks.
 	gaps(dir string) omissions
 }
@@ -156,7 +156,7 @@ func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) 
 		gaps = omissions{} // this walk meets them again
 		w.walk(ctx, start)
 	} else {
-		w.walk(ctx, s.tree.ignored(ctx, start.path)...)
+		w.walk(ctx, s.tree.ignored(start.path)...)
 	}
 	gaps.add(w.omissions)
 	return sortFiles(slices.Concat(files, w.files)), gaps
