@@ -34,6 +34,8 @@ func (p *planner) apply(w *atomicwrite.Writer, actions []*action) {
 		}
 	}
 	each(p.save)
+	unflushed := p.flushLog()
+	each(func(*action) error { return unflushed })
 	each(chmod(true))
 	p.write(w, actions, true)
 	each(func(a *action) (err error) {
@@ -53,17 +55,18 @@ func (p *planner) apply(w *atomicwrite.Writer, actions []*action) {
 
 func (t *transition) local() string { return filepath.FromSlash(string(t.path)) }
 
-// save stores the content that an action replaces.
+// save stores the content that an action replaces. Recording flushes nothing, so even a copy that is there may not be on disk yet.
 func (p *planner) save(a *action) (err error) {
 	switch {
-	case !a.writes || a.found.info == nil || p.store.intact(a.found.sum):
+	case !a.writes || a.found.info == nil:
 		return nil
+	case p.store.intact(a.found.sum):
 	case a.found.info.Size() > maxText:
 		err = p.store.copyIn(p.abs(a.path), a.found.sum)
 	default:
-		_, err = p.putFile(p.abs(a.path)) // if that is another text by now, the write will find no copy
+		_, err = p.putFile(p.abs(a.path)) // if that is another text by now, there is no copy to flush
 	}
-	if err != nil {
+	if err = cmp.Or(err, p.flush(p.store.path(a.found.sum))); err != nil {
 		return fmt.Errorf("its present text cannot be kept: %w", err)
 	}
 	return nil

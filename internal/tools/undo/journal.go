@@ -34,6 +34,7 @@ type Journal struct {
 	isSecret  Secret
 	limits    limits
 	now       func() time.Time
+	flush     func(path string) error
 
 	mu sync.Mutex // held with the lock on the folder
 
@@ -46,7 +47,7 @@ type Journal struct {
 func Open(stateDir, root string, secret Secret) *Journal {
 	dir := filepath.Join(stateDir, "undo")
 	return &Journal{
-		dir: dir, root: root, isSecret: secret, limits: defaults, now: time.Now,
+		dir: dir, root: root, isSecret: secret, limits: defaults, now: time.Now, flush: flush,
 		store: store{texts: blob.Store{Dir: filepath.Join(dir, "texts")}, files: filepath.Join(dir, "files")},
 	}
 }

@@ -212,8 +212,8 @@ func (j *Journal) read() (*history, error) {
 	return h, nil
 }
 
-// rewrite replaces the log with h in one move.
-func (j *Journal) rewrite(h *history) error {
+// rewrite replaces the log with h in one move. If durable, a power cut leaves the one or the other.
+func (j *Journal) rewrite(h *history, durable bool) error {
 	var data []byte
 	for i, s := range h.steps {
 		r := s.record
@@ -228,7 +228,21 @@ func (j *Journal) rewrite(h *history) error {
 		}
 	}
 	data = append(header{first: h.first, pruned: int64(len(data))}.line(), data...)
-	return atomicwrite.Replace(j.logPath(), data)
+	return atomicwrite.ReplaceWith(j.logPath(), func(w io.Writer) error {
+		if _, err := w.Write(data); err != nil || !durable {
+			return err
+		}
+		return w.(*os.File).Sync()
+	})
+}
+
+// flushLog makes the log outlast a power cut, with the folders that name it and the contents.
+func (j *Journal) flushLog() error {
+	err := j.flush(j.logPath())
+	for _, dir := range []string{j.store.texts.Dir, j.store.files, j.dir} {
+		_ = j.flush(dir) // it may be missing, and not every system can flush a folder
+	}
+	return err
 }
 
 func (r record) line() []byte {

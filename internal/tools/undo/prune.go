@@ -86,7 +86,7 @@ func (j *Journal) prune() error {
 	if err != nil {
 		return err
 	}
-	if err := j.rewrite(h); err != nil {
+	if err := j.rewrite(h, false); err != nil {
 		return err
 	}
 	live, kept := map[string]bool{}, int64(0)

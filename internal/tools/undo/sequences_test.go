@@ -1,11 +1,16 @@
 package undo
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"squiggle/internal/workspace/blob"
 )
 
 func TestWhatIsLeftOfAnUndoCanBeForced(t *testing.T) {
@@ -126,5 +131,39 @@ func TestALargeFileIsKeptApartFromItsOtherNames(t *testing.T) {
 	}
 	if info, err := os.Stat(video); err != nil || info.Size() != maxText+1 {
 		t.Error(info, err)
+	}
+}
+
+func TestOnlyWhatIsOnDiskInTheJournalIsRemoved(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old"})
+	before := w.files()
+	w.flush = func(path string) error {
+		t.Errorf("recording flushed %s", path)
+		return nil
+	}
+	w.agent("1", "a", "new", "b", "made")
+	after := w.files()
+
+	w.flush = func(string) error { return errors.New("the disk failed") }
+	w.refuses(Request{}, "the disk failed")
+
+	for _, c := range []struct {
+		Request
+		from, to map[string]string
+		goes     string
+	}{{Request{}, after, before, "made"}, {Request{Redo: true}, before, after, "old"}} {
+		var inTime []string
+		w.flush = func(path string) error {
+			if maps.Equal(w.files(), c.from) {
+				inTime = append(inTime, path)
+			}
+			return flush(path)
+		}
+		w.does(c.Request, c.to)
+		for _, path := range []string{w.store.path(blob.Sum([]byte(c.goes))), w.store.texts.Dir, w.logPath()} {
+			if !slices.Contains(inTime, path) {
+				t.Errorf("%+v changed files before it flushed %s", c.Request, path)
+			}
+		}
 	}
 }

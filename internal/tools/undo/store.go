@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/atomicwrite"
@@ -25,9 +26,14 @@ type store struct {
 	files string
 }
 
-func (s store) has(sum string) bool {
-	return s.large(sum) || fspath.Exists(filepath.Join(s.texts.Dir, sum))
+func (s store) path(sum string) string {
+	if s.large(sum) {
+		return filepath.Join(s.files, sum)
+	}
+	return filepath.Join(s.texts.Dir, sum)
 }
+
+func (s store) has(sum string) bool { return fspath.Exists(s.path(sum)) }
 
 // intact is has, and reads the copy too: a process that has a deleted file open can still write to it.
 func (s store) intact(sum string) bool { return s.copyTo(io.Discard, sum) == nil }
@@ -83,6 +89,19 @@ func copySum(w io.Writer, path string) (string, error) {
 	hash := sha256.New()
 	_, err = io.Copy(io.MultiWriter(w, hash), file)
 	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// flush waits until a file or folder is on disk.
+func flush(path string) error {
+	flag := os.O_RDONLY // since a kept file may be read-only
+	if runtime.GOOS == "windows" {
+		flag = os.O_RDWR // which alone may flush there
+	}
+	file, err := os.OpenFile(path, flag, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // keep deletes all contents but the live ones.

@@ -74,7 +74,7 @@ func (p *planner) run(w *atomicwrite.Writer, h *history, r Request) (string, err
 	if r.DryRun {
 		return o.report(p.diff(o.actions))
 	}
-	if err := p.rewrite(h); err != nil {
+	if err := p.rewrite(h, true); err != nil {
 		o.notes = append(o.notes, "the journal could not record this: "+err.Error())
 	}
 	return o.report("")
@@ -96,7 +96,7 @@ func (p *planner) attempt(w *atomicwrite.Writer, h *history, r Request, chosen s
 	now := h.after(p.now())
 	o.outside = h.addOutside(o.actions, now, r.Redo)
 	if o.outside != nil {
-		if err := p.rewrite(h); err != nil {
+		if err := p.rewrite(h, true); err != nil {
 			return o, fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
 		}
 	}
