@@ -3,12 +3,12 @@ package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // ErrBinary reports bytes that are not text in any encoding that Decode knows.
@@ -50,7 +50,7 @@ func isStray(r rune) bool { return r >= strayBase+0x80 && r <= strayBase+0xFF }
 func Decode(raw []byte) (text []byte, enc Encoding, err error) {
 	switch wide, isWide := sniffUTF16(raw); {
 	case isWide:
-		return decodeUTF16(raw[len(wide.bom):], wide)
+		return decodeUTF16(raw, wide)
 	case bytes.IndexByte(raw, 0) >= 0:
 		return nil, Encoding{}, ErrBinary
 	case bytes.HasPrefix(raw, []byte(bomUTF8)):
@@ -85,10 +85,11 @@ func sniffUTF16(raw []byte) (Encoding, bool) {
 		return Encoding{}, false
 	}
 	for _, enc := range []Encoding{{charset: utf16LE}, {charset: utf16BE}} {
-		ascii, controls, hasLine := 0, false, false
-		for pair := range slices.Chunk(head, 2) {
-			if r := rune(enc.order().Uint16(pair)); r < utf8.RuneSelf {
-				ascii, controls, hasLine = ascii+1, controls || isControl(r), hasLine || r == '\n'
+		text, _ := enc.utf16().NewDecoder().Bytes(head)
+		ascii, controls, hasLine := 0, bytes.ContainsFunc(text, isControl), bytes.ContainsRune(text, '\n')
+		for _, b := range text {
+			if b < utf8.RuneSelf {
+				ascii++
 			}
 		}
 		if !controls && 3*ascii > len(head) && (ascii >= 8 || hasLine && ascii > 1) {
@@ -142,39 +143,20 @@ func decodeBytes(raw []byte, set charset) []byte {
 	return text
 }
 
+// decodeUTF16 refuses what would not be written back as it was, such as half a surrogate pair.
 func decodeUTF16(raw []byte, enc Encoding) ([]byte, Encoding, error) {
-	order := enc.order()
-	text := make([]byte, 0, len(raw)/2)
-	for ; len(raw) >= 2; raw = raw[2:] {
-		r := rune(order.Uint16(raw))
-		if utf16.IsSurrogate(r) && len(raw) >= 4 {
-			raw = raw[2:]
-			r = utf16.DecodeRune(r, rune(order.Uint16(raw)))
-			if r == utf8.RuneError {
-				return nil, Encoding{}, ErrBinary
-			}
-		}
-		if r == 0 || utf16.IsSurrogate(r) {
-			return nil, Encoding{}, ErrBinary
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	if len(raw) > 0 {
+	text, _ := enc.utf16().NewDecoder().Bytes(raw[len(enc.bom):]) // it replaces what is malformed
+	if back, _ := enc.Encode(text); !bytes.Equal(back, raw) || bytes.IndexByte(text, 0) >= 0 {
 		return nil, Encoding{}, ErrBinary
 	}
 	return text, enc, nil
 }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
-func (e Encoding) order() byteOrder {
+func (e Encoding) utf16() encoding.Encoding {
 	if e.charset == utf16BE {
-		return binary.BigEndian
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	return binary.LittleEndian
+	return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 }
 
 // Encode returns the bytes of a file that holds text. For plain UTF-8 that is text itself.
@@ -186,9 +168,13 @@ func (e Encoding) Encode(text []byte) ([]byte, error) {
 		return text, nil
 	}
 	raw := append(make([]byte, 0, len(e.bom)+len(text)), e.bom...)
+	if e.charset == utf16LE || e.charset == utf16BE {
+		wide, err := e.utf16().NewEncoder().Bytes(text)
+		return append(raw, wide...), err
+	}
 	for _, r := range string(text) {
 		if e.charset == latin1 && r > 0xFF {
-			return nil, fmt.Errorf("%s cannot hold %#U", e, r)
+			return nil, fmt.Errorf("Latin-1 cannot hold %#U", r)
 		}
 		raw = e.appendRune(raw, r)
 	}
@@ -201,22 +187,8 @@ func (e Encoding) appendRune(raw []byte, r rune) []byte {
 		return append(raw, byte(r))
 	case e.charset == strayUTF8 && isStray(r):
 		return append(raw, byte(r-strayBase))
-	case e.charset == utf16LE || e.charset == utf16BE:
-		var units [2]uint16
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			raw = e.order().AppendUint16(raw, unit)
-		}
-		return raw
 	}
 	return utf8.AppendRune(raw, r)
-}
-
-// String names the encoding for a message.
-func (e Encoding) String() string {
-	if e.charset == plainUTF8 && e.bom != "" {
-		return "UTF-8 with BOM"
-	}
-	return [...]string{"UTF-8", "UTF-8 with stray bytes", "Latin-1", "UTF-16LE", "UTF-16BE"}[e.charset]
 }
 
 // TrimEnding gives a line without its LF or CRLF.

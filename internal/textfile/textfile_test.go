@@ -8,25 +8,28 @@ import (
 	"unicode/utf8"
 )
 
-var samples = []struct{ raw, text, encoding string }{
-	{"", "", "UTF-8"},
-	{"señor\r\n", "señor\r\n", "UTF-8"},
-	{"\xef\xbb\xbfk\n", "k\n", "UTF-8 with BOM"},
-	{"\xff\xfek\x00\r\x00\n\x00", "k\r\n", "UTF-16LE"},
-	{"\xfe\xff\x00k\xd8\x3d\xde\x00", "k😀", "UTF-16BE"},
-	{"k\x00=\x00\xe9\x00\r\x00\n\x00", "k=é\r\n", "UTF-16LE"},
-	{"\x00k\x00=\x00v\x00\n", "k=v\n", "UTF-16BE"},
-	{"se\xf1or\n", "señor\n", "Latin-1"},
-	{"señor \xf1\n", "señor \U0010FEF1\n", "UTF-8 with stray bytes"},
-	{"\xef\xbb\xbf\xf1", "\U0010FEF1", "UTF-8 with stray bytes"},
-	{"\U0010FEF1\xf1", "ô\u008f»±ñ", "Latin-1"},
+var samples = []struct {
+	raw, text string
+	charset   charset
+}{
+	{"", "", plainUTF8},
+	{"señor\r\n", "señor\r\n", plainUTF8},
+	{"\xef\xbb\xbfk\n", "k\n", plainUTF8},
+	{"\xff\xfek\x00\r\x00\n\x00", "k\r\n", utf16LE},
+	{"\xfe\xff\x00k\xd8\x3d\xde\x00", "k😀", utf16BE},
+	{"k\x00=\x00\xe9\x00\r\x00\n\x00", "k=é\r\n", utf16LE},
+	{"\x00k\x00=\x00v\x00\n", "k=v\n", utf16BE},
+	{"se\xf1or\n", "señor\n", latin1},
+	{"señor \xf1\n", "señor \U0010FEF1\n", strayUTF8},
+	{"\xef\xbb\xbf\xf1", "\U0010FEF1", strayUTF8},
+	{"\U0010FEF1\xf1", "ô\u008f»±ñ", latin1},
 }
 
 func TestDecode(t *testing.T) {
 	for _, s := range samples {
 		text, enc, err := Decode([]byte(s.raw))
-		if err != nil || string(text) != s.text || enc.String() != s.encoding {
-			t.Errorf("Decode(%q) = %q, %v, %v; want %q, %s", s.raw, text, enc, err, s.text, s.encoding)
+		if err != nil || string(text) != s.text || enc.charset != s.charset {
+			t.Errorf("Decode(%q) = %q, %v, %v; want %q, %v", s.raw, text, enc, err, s.text, s.charset)
 		}
 	}
 }
