@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -16,13 +15,7 @@ type seatbeltBackend struct{}
 
 // findBackend fails inside another sandbox, since macOS does not nest them.
 func findBackend() (backend, error) {
-	file, err := os.CreateTemp("", "squiggle-probe-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err := try(seatbeltBackend{}, "/bin/sh", "-c", `! (echo >"$0") 2>/dev/null`, file.Name()); err != nil {
+	if err := tryWrite(seatbeltBackend{}); err != nil {
 		return nil, fmt.Errorf("sandbox-exec does not work: %w", err)
 	}
 	return seatbeltBackend{}, nil

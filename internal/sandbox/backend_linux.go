@@ -57,15 +57,9 @@ func findBackend() (backend, error) {
 	if os.Geteuid() == 0 {
 		ways = append([]namespace{byPrivilege, asAllUsers}, ways...)
 	}
-	file, err := os.CreateTemp("", "squiggle-probe-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
 	for _, way := range ways {
 		b := newLandlockBackend(abi, way)
-		if err = try(b, keeper.Probe, file.Name()); err == nil {
+		if err = tryWrite(b); err == nil {
 			return b, nil
 		}
 	}

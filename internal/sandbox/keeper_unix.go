@@ -74,8 +74,16 @@ func executable() (string, error) {
 	return os.Executable()
 }
 
-// try runs a program in a backend that lets it write nothing.
-func try(b backend, argv ...string) error { return tryRun(b, run{argv: argv, dir: "/"}) }
+// tryWrite fails unless a backend runs a program, and refuses it a write.
+func tryWrite(b backend) error {
+	file, err := os.CreateTemp("", "squiggle-probe-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	return tryRun(b, run{argv: []string{"/bin/sh", "-c", `! (echo >>"$0") 2>/dev/null`, file.Name()}, dir: "/"})
+}
 
 func tryRun(b backend, r run) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)

@@ -30,7 +30,7 @@ func eachJail(t *testing.T, test func(*testing.T, landlockBackend, Launcher)) {
 	jails["bare"] = landlockBackend{abi: 1, mounts: never, supervises: never}
 	for name, b := range jails {
 		t.Run(name, func(t *testing.T) {
-			if err := try(b, "/bin/sh", "-c", ":"); err != nil {
+			if err := tryRun(b, run{argv: []string{"/bin/sh", "-c", ":"}, dir: "/"}); err != nil {
 				t.Skip(err)
 			}
 			test(t, b, Launcher{Env: path(), backend: b})
@@ -193,5 +193,11 @@ func TestKeeperImports(t *testing.T) {
 	out, err := testenv.Go(".", "list", "-deps", "./keeper")
 	if imports := strings.Fields(out); err != nil || slices.Contains(imports, "time") || slices.Contains(imports, "unicode") {
 		t.Errorf("the keeper would start after packages that are slow to initialize: %v, %v", imports, err)
+	}
+}
+
+func TestTheTrialFailsWhereWritesAreNotRefused(t *testing.T) {
+	if tryWrite(noBackend{}) == nil {
+		t.Error("an unconfined program passed")
 	}
 }

@@ -31,9 +31,6 @@ const (
 	Landlock Mode = "landlock"
 	// Isolated also brings up the loopback of the network namespace that the keeper starts in.
 	Isolated Mode = "isolated"
-	// Probe, in place of a program, makes the keeper confine itself and then
-	// fail unless it is refused the writing of the file that the next argument names.
-	Probe = "probe"
 	// Mount and two paths, any number of times before the program, make the keeper
 	// mount the first read-only on the second, in the mount namespace that it starts in.
 	Mount = "mount"
@@ -76,9 +73,6 @@ func Run(args []string) {
 	if step, err := confine(mode, mounts, filter); err != nil {
 		fail(step, err)
 	}
-	if argv[0] == Probe && len(argv) == 2 {
-		probe(argv[1])
-	}
 	pid, err := syscall.ForkExec(argv[0], argv, &syscall.ProcAttr{Env: environ(), Files: []uintptr{0, 1, 2}, Sys: childAttr()})
 	if err != nil {
 		fail("run "+argv[0], err)
@@ -111,13 +105,6 @@ func fail(step string, err error) {
 	_, _ = syscall.Write(reasonFD, []byte(reason))
 	_, _ = syscall.Write(2, []byte("squiggle: "+reason+"\n"))
 	syscall.Exit(cannotRun)
-}
-
-func probe(file string) {
-	if _, err := syscall.Open(file, syscall.O_WRONLY, 0); err != syscall.EACCES {
-		fail("confine writes", syscall.ENOTSUP)
-	}
-	syscall.Exit(0)
 }
 
 func environ() (env []string) {
