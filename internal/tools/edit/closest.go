@@ -2,7 +2,6 @@ package edit
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -51,7 +50,6 @@ func (d *document) closest(old string) (candidate, bool) {
 	if m, ok := d.foldedMatch(old); ok {
 		return candidate{span: d.withMargins(m, old)}, true
 	}
-	old = d.trimEllipses(old)
 	limit := min(100, maxCells/d.lineCount()/2)
 	rows := rowsOf(old, limit)
 	if limit == 0 || len(rows) == 0 {
@@ -100,19 +98,6 @@ func (d *document) foldedMatch(old string) (m span, ok bool) {
 	return m, !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
 }
 
-// trimEllipses drops an ellipsis from either end of old, where nothing shows how far it reaches.
-func (d *document) trimEllipses(old string) string {
-	stray := func(line string) bool { return isEllipsis(line) && !strings.Contains(d.flat, trim(line)) }
-	if first, rest, ok := strings.Cut(old, "\n"); ok && stray(first) {
-		old = rest
-	}
-	body := strings.TrimRight(old, "\n")
-	if i := strings.LastIndex(body, "\n"); i >= 0 && stray(body[i+1:]) {
-		old = body[:i]
-	}
-	return old
-}
-
 // rowsOf keeps at most limit rows from each end of old, which are enough to find its extent.
 func rowsOf(old string, limit int) []row {
 	var rows []row
@@ -123,7 +108,7 @@ func rowsOf(old string, limit int) []row {
 		}
 		r := row{fingerprint: fingerprintOf(line), indent: indentOf(line)}
 		r.weight = float64(4 + min(len(r.key), 40))
-		if i > 0 && i < len(lines)-1 && (isEllipsis(line) || i == limit && i < len(lines)-limit) {
+		if len(lines) > 1 && isEllipsis(line) || i == limit && i < len(lines)-limit {
 			r.elides, r.weight = true, 1
 		}
 		if r.key != "" {
