@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,13 +21,8 @@ func elsewhere(files Files, d *document, old string) string {
 		return ""
 	}
 	holders := slices.DeleteFunc(files.Containing(longest), func(real string) bool { return files.Show(real) == d.name })
-	return placesIn(files, holders, old)
-}
-
-// placesIn returns the first place of old in each of the first few files that have it, or "".
-func placesIn(files Files, paths []string, old string) string {
 	var places []string
-	for _, real := range paths[:min(len(paths), filesTried)] {
+	for _, real := range holders[:min(len(holders), filesTried)] {
 		d, ok := readable(files, real)
 		if !ok {
 			continue
@@ -49,34 +43,25 @@ func placesIn(files Files, paths []string, old string) string {
 
 // Missing says that there is no file at a real path, and which files may have been meant.
 func Missing(files Files, real string) message.Message {
-	help := cmp.Or(didYouMean(files, words.SimilarPaths(real, files.All())), "search_code with a glob lists files")
-	return message.Message{Text: files.Show(real) + " does not exist", Help: help}
-}
-
-// missingFile is Missing for an edit. The files that have its text come before those with a similar name.
-func missingFile(files Files, d *draft, e Edit) *refusal {
-	r, old, similar := refuse("%s does not exist", d.name), flatten(e.Old), words.SimilarPaths(d.real, files.All())
-	found := placesIn(files, similar, old)
-	if found == "" {
-		found = elsewhere(files, d.document, old)
-	}
-	switch {
-	case found != "":
-		r.note("old_string is at %s", found)
-		return r.advise("if that is the place, send the edit with that file_path")
-	case len(similar) == 0:
-		return r.advise("check the path; an empty old_string creates the file")
-	}
-	return r.advise("%s An empty old_string creates a file", didYouMean(files, similar))
-}
-
-func didYouMean(files Files, paths []string) string {
+	m := message.Message{Text: files.Show(real) + " does not exist", Help: "check the path; search_code with a glob lists files"}
+	similar := words.SimilarPaths(real, files.All())
 	var names []string
-	for _, real := range paths[:min(len(paths), filesListed)] {
-		names = append(names, files.Show(real))
+	for _, other := range similar[:min(len(similar), filesListed)] {
+		names = append(names, files.Show(other))
 	}
-	if names == nil {
-		return ""
+	if names != nil {
+		m.Help = "did you mean " + strings.Join(names, " or ") + "?"
 	}
-	return "did you mean " + strings.Join(names, " or ") + "?"
+	return m
+}
+
+// missingFile is Missing for an edit.
+func missingFile(files Files, d *draft, e Edit) *refusal {
+	r := &refusal{Message: Missing(files, d.real)}
+	if found := elsewhere(files, d.document, flatten(e.Old)); found != "" {
+		r.note("old_string is at %s", found)
+	} else {
+		r.note("an empty old_string creates a file")
+	}
+	return r
 }
