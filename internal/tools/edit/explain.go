@@ -72,7 +72,7 @@ func (d *document) findNear(r *refusal, files Files, e Edit) (old string, near c
 	near, found := d.closest(old)
 	if m, ok := d.alreadyApplied(old, text, near.span, found); ok {
 		r.note("the new text is already at %s, so this change may have been made before", d.place(m.start))
-		r.advise("if so, leave it out; otherwise read %s and send its present text", d.lineRange(m))
+		r.Help = "if so, leave it out; otherwise read " + d.lineRange(m) + " and send its present text"
 		return old, near, false
 	}
 	if found && fold(d.slice(near.span)) == fold(old) {
@@ -82,15 +82,15 @@ func (d *document) findNear(r *refusal, files Files, e Edit) (old string, near c
 	case other != "" && found:
 		r.note("that text is at %s", other)
 		d.describe(r, near, old)
-		r.advise("if that is the place, edit that file; otherwise read %s", d.lineRange(near.span))
+		r.Help = "if that is the place, edit that file; otherwise read " + d.lineRange(near.span)
 	case other != "":
 		r.note("that text is at %s", other)
-		r.advise("if that is the place, edit that file")
+		r.Help = "if that is the place, edit that file"
 	case found:
 		return old, near, true
 	default:
 		r.note("nothing in the file is close to it")
-		r.advise("read %s again and copy the text from there", d.name)
+		r.Help = "read " + d.name + " again and copy the text from there"
 	}
 	return old, near, false
 }
