@@ -57,6 +57,7 @@ func recording(host func(map[string][]turn, ...string) hostRun, seen *[]string) 
 
 func TestCodex(t *testing.T) {
 	w := newCodexWorld(t, shop, codexEvents)
+	w.person("echo uncommitted >> README.md")
 	const store = "*** Update File: store/store.go"
 	var seen []string
 	w.follow([]hostStep{

@@ -51,6 +51,7 @@ func TestAPromptThatBeginsWithOurNameIsAPrompt(t *testing.T) {
 
 func TestGemini(t *testing.T) {
 	w := newGeminiWorld(t, shop)
+	w.person("echo uncommitted >> README.md")
 	edit := change("web/web.go", `"1"`, "1")
 	edit["wait_for_previous"] = true
 	var seen []string
