@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"squiggle/internal/checkers"
 	"squiggle/internal/checkers/rules"
@@ -121,11 +122,11 @@ func (s *section) checkers(root string) {
 	for _, problem := range set.Problems() {
 		s.add(Problem, "settings", problem, "fix that setting")
 	}
-	list := set.Statuses(withoutSamples{tree})
+	list := set.Statuses(ownCode{tree})
 	for _, note := range set.Withheld() {
 		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
 	}
-	rare := rarity(withoutSamples{tree}, list)
+	rare := rarity(ownCode{tree}, list)
 	for _, e := range list {
 		files := e.Language + ", as in " + e.Example + ": "
 		if e.Blocked.Text != "" {
@@ -147,11 +148,13 @@ func (s *section) checkers(root string) {
 	}
 }
 
-// withoutSamples leaves out the folders of test data, whose languages are not the project's.
-type withoutSamples struct{ lint.Tree }
+// ownCode leaves out test data and Claude Code's folder, where install puts TypeScript. Their languages are not the project's.
+type ownCode struct{ lint.Tree }
 
-func (t withoutSamples) Folders() []string {
-	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), rules.HoldsSamples)
+func (t ownCode) Folders() []string {
+	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), func(dir string) bool {
+		return rules.HoldsSamples(dir) || strings.HasPrefix(dir, ".claude/")
+	})
 }
 
 // rarity gives a test for a language in which a project has only a stray script or sample. Its missing checker is no problem.
