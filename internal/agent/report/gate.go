@@ -32,7 +32,7 @@ func (t TestResults) problems() (failed, others []string) {
 	for i, v := range slices.Concat(t.Tests, t.Criteria) {
 		switch {
 		case len(v.Failures) == 0 && v.Text != "":
-			others = append(others, v.Text)
+			others = append(others, join(v.Text, v.Details))
 		case len(v.Failures) == 0:
 		case i < len(t.Tests):
 			failed = append(failed, join(v.Text, v.Details))
