@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"squiggle/internal/linemap"
 )
 
 // A Mark identifies a finding that is gone, so that it is recognized if it comes back, whatever else has changed in its file.
@@ -53,10 +55,21 @@ func newFinder(checker Checker, change Change) finder {
 // mark describes a known finding.
 func (f finder) mark(d Diagnostic) Mark {
 	m := Mark{Path: d.Path, Kind: d.Kind, Code: d.Code, Build: d.Build, Message: checksum(d.Message)}
-	if lines := f.diff.file(d.Path).Old; f.change.KnownAt != nil && d.Line > 0 && d.Line <= len(lines) {
-		m.Line = checksum(lines[d.Line-1])
-		copies := m.copiesIn(lines)
-		m.Nth, m.Copies = slices.Index(copies, d.Line), len(copies)
+	text, _ := f.diff.old.Read(d.Path) // a text that cannot be read has no lines
+	lines := linemap.Split(text)
+	if f.change.KnownAt == nil || d.Line < 1 || d.Line > len(lines) {
+		return m
+	}
+	// A fix of many errors marks them all in one step, so texts are compared, which is quicker than their checksums.
+	marked := strings.TrimSpace(lines[d.Line-1])
+	m.Line = checksum(marked)
+	for i, line := range lines {
+		if i == d.Line-1 {
+			m.Nth = m.Copies
+		}
+		if len(line) >= len(marked) && strings.TrimSpace(line) == marked {
+			m.Copies++
+		}
 	}
 	return m
 }
