@@ -115,6 +115,9 @@ func exchange(c conn, request Request) (reply Reply, err error) {
 			return Reply{}, errors.New("the daemon died before it answered")
 		}
 		reply = Reply{}
+		if string(line) == "{}\n" { // as most are; a new process is slow to prepare a decoder
+			break
+		}
 		if err := json.Unmarshal(line, &reply); err != nil {
 			return reply, err
 		} else if reply.Progress == "" {
