@@ -81,7 +81,8 @@ func sniffUTF16(raw []byte) (Encoding, bool) {
 		}
 	}
 	head := raw[:min(len(raw), 1<<10)&^1]
-	if bytes.IndexByte(head, 0) < 0 {
+	// Three NULs in a row hold a whole one in either order. Most binary files have them, and are spared the decoders.
+	if bytes.IndexByte(head, 0) < 0 || bytes.Contains(head, []byte{0, 0, 0}) {
 		return Encoding{}, false
 	}
 	for _, enc := range []Encoding{{charset: utf16LE}, {charset: utf16BE}} {
