@@ -34,10 +34,8 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 	// Tests of code that does not compile, or that a subagent is still writing, would say nothing new.
 	var results report.TestResults
 	tested := !busy && !slices.ContainsFunc(open, func(f lint.Finding) bool { return f.Kind != lint.Lint })
-	if tested && (r.Agent.Goal().Open() || len(r.Settings.Verify) > 0) {
-		run := g.newRun(r)
-		results.Tests = run.configured(ctx, run.changed)
-		results.Criteria, results.Questions = run.criteria(ctx)
+	if tested {
+		results = g.testAtStop(ctx, r)
 	}
 	if ctx.Err() != nil {
 		const text = "not checked: the agent's work (the daemon was stopped or replaced meanwhile)"

@@ -118,6 +118,9 @@ type Verification struct {
 	Unchecked bool     `json:"unchecked,omitempty"`
 	// Red is set if the command fails, though perhaps only as it did before.
 	Red bool `json:"red,omitempty"`
+	// Ran counts the tests that ran, if the output says. Tested is set if it shows that any did.
+	Ran    int  `json:"ran,omitempty"`
+	Tested bool `json:"tested,omitempty"`
 	// Text sums up the result, unless it is a plain pass, and Details lists the new failures.
 	// In a record with failures and no Details, Text has both.
 	Text    string `json:"text,omitempty"`

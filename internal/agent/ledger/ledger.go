@@ -40,6 +40,7 @@ type session struct {
 	// Unverified has the files that its agents have changed since their work last passed the gate, as they were.
 	Unverified Versions       `json:"unverified,omitempty"`
 	Verified   []Verification `json:"verified,omitempty"`
+	Tests      Tests          `json:"tests,omitzero"`
 	// Shared has those of Unverified that someone else has changed since, with the sum of what the session had left.
 	Shared dict[string] `json:"shared,omitempty"`
 	// Stashed has the files that it has put in git's stash, and whether they held only its own work.
