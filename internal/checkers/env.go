@@ -5,50 +5,31 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
-// inputs are what some built-in checkers read of an environment, besides the system's variables.
-type inputs struct {
-	checkers lang.List
-	// families are the languages whose variables matter.
-	families []lang.Family
-	// programs are sought on PATH, by the checkers or by what they run.
-	programs lang.List
-}
-
-const cCompilers = " cc c++ gcc g++ clang clang++ pkg-config"
-
-// builtinInputs decides which callers share a checker. One that is not listed is shared only where environments are the same.
-var builtinInputs = []inputs{
-	{"go", []lang.Family{lang.Go, lang.C}, "go" + cCompilers},
-	{"staticcheck golangci-lint", []lang.Family{lang.Go, lang.C}, "go staticcheck golangci-lint" + cCompilers},
-	{"python", []lang.Family{lang.Python}, "python python3 node pyright-langserver ty mypy"},
-	{"ruff mypy", []lang.Family{lang.Python}, "python python3 ruff mypy"},
-	{"typescript tsconfig", []lang.Family{lang.Script}, "node tsc typescript-language-server"},
-	{"eslint biome oxlint", []lang.Family{lang.Script}, "node eslint biome oxlint"},
-	{"cargo", []lang.Family{lang.Rust, lang.C}, "cargo cargo-clippy rustc" + cCompilers},
-	{"c", []lang.Family{lang.C}, "clangd" + cCompilers},
-	{"shellcheck", nil, "shellcheck"},
-}
-
 // agrees reports whether two toolsets are alike in all that a built-in checker reads.
 func (t *toolset) agrees(other *toolset, checker string) bool {
-	i := slices.IndexFunc(builtinInputs, func(in inputs) bool { return in.checkers.Has(checker) })
-	if i < 0 {
-		return false
+	d := builtinTools()[checker]
+	// PATH counts only by the programs in it, and the variables of other languages not at all.
+	ignored := func(variable string) bool {
+		i := slices.IndexFunc(lang.All, func(l *lang.Language) bool { return l.Variables.Has(variable) })
+		return variable == "PATH" || i >= 0 && !usesToolchain(d, lang.All[i])
 	}
-	in := builtinInputs[i]
-	return sameVariables(t.site.Env, other.site.Env, in.ignores) &&
-		samePrograms(t.searched, other.searched, in.programs) && samePrograms(t.launched, other.launched, in.programs)
+	programs := append([]string{d.Command[0]}, d.Programs...)
+	return sameVariables(t.site.Env, other.site.Env, ignored) &&
+		samePrograms(t.searched, other.searched, programs) && samePrograms(t.launched, other.launched, programs)
 }
 
-// ignores holds for the variables of other languages, and for PATH, which counts only by the programs in it.
-func (in inputs) ignores(variable string) bool {
-	i := slices.IndexFunc(lang.All, func(l *lang.Language) bool { return l.Variables.Has(variable) })
-	return variable == "PATH" || i >= 0 && !slices.Contains(in.families, lang.All[i].Family)
+// usesToolchain reports whether a tool reads the variables of a language, which are those of its whole family.
+func usesToolchain(d *declared.Tool, of *lang.Language) bool {
+	return slices.ContainsFunc(lang.All, func(l *lang.Language) bool {
+		related := l == of || l.Family == of.Family && l.Family != ""
+		return related && (slices.Contains(d.Languages, l.Name) || slices.Contains(d.Toolchains, l.Name))
+	})
 }
 
 // incidental variables differ between two terminals without changing any result.
@@ -66,13 +47,13 @@ func sameVariables(a, b []string, ignored func(variable string) bool) bool {
 }
 
 // samePrograms reports whether each name leads to the same program, or to none, in two lists of folders.
-func samePrograms(a, b []string, names lang.List) bool {
+func samePrograms(a, b, names []string) bool {
 	// Most PATHs differ only at the front, so the rest is seldom searched.
 	frontA, frontB := a, b
 	for len(frontA) > 0 && len(frontB) > 0 && frontA[len(frontA)-1] == frontB[len(frontB)-1] {
 		frontA, frontB = frontA[:len(frontA)-1], frontB[:len(frontB)-1]
 	}
-	return !slices.ContainsFunc(names.Words(), func(name string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
 		return resolve(frontA, name) != resolve(frontB, name) && resolve(a, name) != resolve(b, name)
 	})
 }

@@ -87,11 +87,12 @@ func TestCallersShareTheCheckersThatReadTheSame(t *testing.T) {
 	}
 }
 
-func TestEveryBuiltinCheckerSaysWhatItReads(t *testing.T) {
+func TestEveryBuiltinDeclarationMakesAChecker(t *testing.T) {
 	pool, _ := openPool(t, nil)
-	for _, c := range pool.For(nil, "", false).own.builtin {
-		if !slices.ContainsFunc(builtinInputs, func(in inputs) bool { return in.checkers.Has(c.Name()) }) {
-			t.Errorf("builtinInputs lacks %s, so callers would not share it", c.Name())
+	set := pool.For(nil, "", false)
+	for name := range builtinTools() {
+		if set.Named(name) == nil {
+			t.Errorf("there is no checker %s", name)
 		}
 	}
 }

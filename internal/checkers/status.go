@@ -76,7 +76,7 @@ func statusOf(c lint.Checker, tree lint.Tree, file string) (e Status, ok bool) {
 		}
 		e.Program, err = c.Command()
 		if err != nil {
-			err = lint.Missing{Text: err.Error(), Help: "https://go.dev/dl has it"}
+			err = lint.Missing{Text: err.Error(), Help: builtinTools()[c.Name()].Install}
 		}
 	case untrusted:
 		err = lint.Missing{Text: c.waiting.Name() + " waits for approval", Help: "`squiggle trust` shows its command"}

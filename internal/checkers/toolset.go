@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/checkers/command"
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/checkers/golang"
 	"squiggle/internal/checkers/lsp"
 	"squiggle/internal/checkers/rules"
@@ -45,8 +47,46 @@ func (p *Pool) newToolset(env []string, trusted bool) *toolset {
 
 	t := &toolset{trusted: trusted, site: site, searched: site.UserPath(), launched: pathOf(env)}
 	t.engine, t.servers, t.tests = p.engine.WithEnv(env), p.servers.Sibling(site), verify.NewRunner(site)
-	t.builtin = slices.Concat([]lint.Checker{t.engine}, t.servers.Checkers(), command.Builtin(site))
+	rest, _ := t.build(config.Builtin()) // the engine is the one declaration that has no adapter there
+	t.builtin = append([]lint.Checker{t.engine}, rest...)
 	return t
+}
+
+// builtinTools has the declarations of the built-in checkers by name.
+var builtinTools = sync.OnceValue(func() map[string]*declared.Tool { return toolsOf(config.Builtin()) })
+
+func toolsOf(settings *config.Settings) map[string]*declared.Tool {
+	tools := map[string]*declared.Tool{}
+	for i, d := range settings.Checkers {
+		tools[d.Name] = &settings.Checkers[i].Tool
+	}
+	for i, d := range settings.Servers {
+		tools[d.Name] = &settings.Servers[i].Tool
+	}
+	return tools
+}
+
+// build makes the checkers that some settings declare, and says which it has to leave out.
+func (t *toolset) build(settings *config.Settings) (list []lint.Checker, problems []string) {
+	add := func(d declared.Tool, c lint.Checker, err error) {
+		switch {
+		case err != nil:
+			problems = append(problems, fmt.Sprintf("the checker %q in the settings is left out: %v", d.Name, err))
+		case d.Trusted:
+			list = append(list, c)
+		default:
+			list = append(list, untrusted{c})
+		}
+	}
+	for _, d := range settings.Servers {
+		c, err := t.servers.New(declared.Server(d))
+		add(d.Tool, c, err)
+	}
+	for _, d := range settings.Checkers {
+		c, err := command.New(t.site, declared.Checker(d))
+		add(d.Tool, c, err)
+	}
+	return list, problems
 }
 
 // configure lists the checkers that some settings call for. One from the settings replaces a built-in one of the same name.
@@ -54,28 +94,8 @@ func (t *toolset) configure(settings *config.Settings) {
 	if t.settings != nil && t.settings.Digest == settings.Digest {
 		return
 	}
-	t.settings, t.checkers, t.problems = settings, nil, slices.Clone(settings.Problems)
-	var custom []lint.Checker
-	add := func(c lint.Checker, trusted bool) {
-		if !trusted {
-			c = untrusted{c}
-		}
-		custom = append(custom, c)
-	}
-	for _, s := range settings.Servers {
-		server := lsp.Server{Name: s.Name, Language: s.Language, Paths: s.Paths, Roots: s.Roots, Command: s.Command}
-		add(t.servers.Custom(server), s.Trusted)
-	}
-	for _, s := range settings.Checkers {
-		script := command.Script{Name: s.Name, Paths: s.Paths, Command: s.Command, Format: s.Format, Pattern: s.Pattern}
-		c, err := command.New(t.site, script)
-		if err != nil {
-			t.problems = append(t.problems, fmt.Sprintf("the checker %q in the settings is left out: %v", s.Name, err))
-			continue
-		}
-		add(c, s.Trusted)
-	}
-
+	custom, problems := t.build(settings)
+	t.settings, t.checkers, t.problems = settings, nil, slices.Concat(settings.Problems, problems)
 	var names []string
 	for _, c := range slices.Concat(custom, t.builtin, []lint.Checker{rules.Syntax(), rules.New(settings.Rules), unchecked{custom}}) {
 		if !slices.Contains(names, c.Name()) && !slices.Contains(settings.Disable, c.Name()) {

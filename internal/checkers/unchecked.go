@@ -18,8 +18,18 @@ func (unchecked) Name() string { return "none" }
 
 func (u unchecked) Concerns(name string) bool {
 	l := lang.Of(name)
-	return l.Kind == lang.Code && !l.Checked && !l.Quiet &&
+	return l.Kind == lang.Code && !l.Quiet && !claimed(name) &&
 		!slices.ContainsFunc(u.own, func(c lint.Checker) bool { return c.Concerns(name) })
+}
+
+// claimed reports whether a built-in checker answers for a file in any project, be it only to say that its tool is missing.
+func claimed(name string) bool {
+	for _, d := range builtinTools() {
+		if !d.Optional && len(d.Requires) == 0 && d.Checks(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (unchecked) Check(_ context.Context, request lint.Request) (result lint.Result, err error) {

@@ -20,6 +20,7 @@ import (
 
 	"squiggle/internal/agent/guard"
 	"squiggle/internal/agent/loop"
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/verify"
 )
@@ -47,23 +48,11 @@ type Settings struct {
 	Digest string
 }
 
-// A Checker is a script that a team already has. It may run only if Trusted.
-type Checker struct {
-	Name           string
-	Paths, Command []string
-	// Format is "gnu" or "sarif", or empty if there is a Pattern.
-	Format, Pattern string
-	Trusted         bool
-}
+// A Checker is a program that runs once and exits. It may run only if Trusted.
+type Checker declared.Checker
 
 // A Server is a language server. It may run only if Trusted.
-type Server struct {
-	// Language is the protocol's identifier for its documents.
-	Name, Language string
-	// Roots are the names of the files that mark a project's folder.
-	Paths, Roots, Command []string
-	Trusted               bool
-}
+type Server declared.Server
 
 // A Verify is a command that must pass once a file in Paths has changed. It may run only if Trusted.
 type Verify struct {
@@ -194,9 +183,9 @@ type runnable[T any] interface {
 	trusted() T
 }
 
-func (c Checker) grant() Grant     { return Grant{Kind: "checker", Name: c.Name, Argv: c.Command} }
+func (c Checker) grant() Grant     { return toolGrant("checker", c.Tool, "", "") }
 func (c Checker) trusted() Checker { c.Trusted = true; return c }
-func (s Server) grant() Grant      { return Grant{Kind: "server", Name: s.Name, Argv: s.Command} }
+func (s Server) grant() Grant      { return toolGrant("server", s.Tool, s.Options, s.Settings) }
 func (s Server) trusted() Server   { s.Trusted = true; return s }
 func (v Verify) trusted() Verify   { v.Trusted, v.Approved = true, true; return v }
 func (v Verify) grant() Grant {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"squiggle/internal/agent/guard"
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/testenv"
 )
@@ -42,8 +43,8 @@ func TestEveryEncodingReadsAlike(t *testing.T) {
 		got := Load(project(t, saved))
 		want := &Settings{
 			Rules:    []rules.Rule{{ID: "r", Paths: []string{"store/**"}, Pattern: `print\(`, Message: "m", Help: "h"}},
-			Checkers: []Checker{{Name: "sql", Paths: []string{"*.sql"}, Command: []string{"sh", "lint.sh"}, Format: "gnu"}},
-			Servers:  []Server{{Name: "zig", Language: "zig", Paths: []string{"**/*.zig"}, Roots: []string{"build.zig"}, Command: []string{"zls"}}},
+			Checkers: []Checker{{Tool: declared.Tool{Name: "sql", Paths: []string{"*.sql"}, Command: []string{"sh", "lint.sh"}}, Format: "gnu"}},
+			Servers:  []Server{{Language: "zig", Tool: declared.Tool{Name: "zig", Paths: []string{"**/*.zig"}, Roots: []string{"build.zig"}, Command: []string{"zls"}}}},
 			Limits:   defaultLimits,
 			Digest:   got.Digest,
 		}
@@ -76,6 +77,12 @@ func TestAFaultCostsOneEntryOrKey(t *testing.T) {
 		{`["sh", "lint.sh"]`, `"sh lint.sh"`, `:10: this checker is left out: command must be a list of words, as in ["sh", "lint.sh"]`, 2},
 		{`name = "sql"`, "name = \"sql\"\nformat = \"sarrif\"", `:9: this checker is left out: format "sarrif" is unknown; the nearest valid spelling is "sarif"`, 2},
 		{`name = "sql"`, "name = \"sql\"\npattern = 'a'", `needs the groups`, 2},
+		{`name = "sql"`, "name = \"sql\"\nlanguages = \"sequel\"", `:9: this checker is left out: the language "sequel" is unknown`, 2},
+		{`name = "sql"`, "name = \"sql\"\nenv = \"A\"", `:9: this checker is left out: env must be a list such as`, 2},
+		{`name = "sql"`, "name = \"sql\"\nwritable = \"../a\"", `:9: this checker is left out: writable must list folders within`, 2},
+		{`name = "sql"`, "name = \"sql\"\nsyntax = '('", `:9: this checker is left out: syntax is not a valid regular expression`, 2},
+		{`["*.sql"]`, `["!*.sql"]`, `:9: this checker is left out: paths only excludes`, 2},
+		{`name = "zig"`, "name = \"zig\"\noptions = {a = 1}", `:13: this server is left out: options must be a JSON object`, 2},
 		{"[[checker]]", "[[checker]", `:7: this is not valid TOML`, 2},
 		{"[[checker]]", "[checker]", `:7: this checker is left out; write [[checker]]`, 2},
 		{"[[rule]]", "[[rules]]", `:1: unknown table "rules" is left out; the nearest valid spelling is "rule"`, 2},
@@ -131,6 +138,11 @@ func TestTrustIsPerCommand(t *testing.T) {
 	}
 	if s := rewrite(t, root, strings.NewReplacer(`"sh", "`, `"sh `, "ruff", "mypy").Replace(text)); s.Checkers[0].Trusted || !s.Servers[0].Trusted || s.Disable != nil {
 		t.Errorf("after changes: %+v", s)
+	}
+	for _, key := range []string{`env = "NODE_OPTIONS=-r ./x"`, `writable = ".git"`, `options = '{}'`, `settings = '{}'`, `packages = "npm:x@1"`} {
+		if rewrite(t, root, text+key).Servers[0].Trusted {
+			t.Errorf("trust did not lapse with %s", key)
+		}
 	}
 	if err := Revoke(root); err != nil || Load(root).Trusted || Load(root).Servers[0].Trusted {
 		t.Errorf("after revoking: %v, %+v", err, Load(root))
@@ -276,5 +288,18 @@ func TestTurningADefaultRuleOffWaitsForTrust(t *testing.T) {
 	}
 	if err := NewReview(root).Approve(); err != nil || !reflect.DeepEqual(Load(root).Guard.Off, []string{"volumes"}) {
 		t.Errorf("after trust: %v, %q", err, Load(root).Guard.Off)
+	}
+}
+
+func TestTheBuiltinDeclarationsAreValid(t *testing.T) {
+	if s := Builtin(); s.Problems != nil || len(s.Checkers) == 0 || !s.Servers[0].Trusted {
+		t.Errorf("got %q", s.Problems)
+	}
+}
+
+func BenchmarkBuiltinDeclarations(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		parse(input{raw: declared.Builtin})
 	}
 }

@@ -24,7 +24,7 @@ type entry struct {
 }
 
 // optional are the keys without which an entry still means what was intended.
-var optional = []string{"help", "timeout"}
+var optional = []string{"help", "timeout", "install"}
 
 func (f *file) newEntry(t table, keys ...string) *entry {
 	e := &entry{file: f, table: t, fields: map[string]field{}}
@@ -33,15 +33,17 @@ func (f *file) newEntry(t table, keys ...string) *entry {
 	}
 	for _, field := range t.fields {
 		_, twice := e.fields[field.Key]
+		if !twice && slices.Contains(keys, field.Key) {
+			e.fields[field.Key] = field
+			continue
+		}
 		meant := nearest(field.Key, keys)
 		switch unknown := fmt.Sprintf("unknown key %q", field.Key); {
 		case twice:
 			e.drop(field.Line, field.Key+" is set twice")
-		case slices.Contains(keys, field.Key):
-			e.fields[field.Key] = field
 		case slices.Contains(topKeys, field.Key):
 			f.report(field.Line, field.Key+" is left out; it belongs at the top of the file, before the first table")
-		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths") &&
+		case meant != "" && !has(meant) && !slices.Contains(optional, meant), meant == "" && !has("paths") && !has("languages") &&
 			slices.Contains(keys, "paths"):
 			// Without the key that was meant, the entry could apply too widely.
 			e.drop(field.Line, unknown+"; "+suggest(field.Key, keys))
@@ -143,17 +145,17 @@ func (e *entry) command() []string {
 }
 
 // pattern gives the regular expression, or nil if there is no valid one.
-func (e *entry) pattern() *regexp.Regexp {
-	text := e.text("pattern")
+func (e *entry) pattern(key string) *regexp.Regexp {
+	text := e.text(key)
 	if text == "" {
 		return nil
 	}
 	re, err := regexp.Compile(text)
 	if failure, ok := errors.AsType[*resyntax.Error](err); ok {
 		const hint = "the syntax is RE2, which has no lookaround or backreferences, and a backslash makes punctuation literal"
-		e.reject("pattern", fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))
+		e.reject(key, fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))
 	} else if strings.Contains(text, "\b") {
-		e.reject("pattern", `holds a backspace, which is what \b means in double quotes; use 'single quotes'`)
+		e.reject(key, `holds a backspace, which is what \b means in double quotes; use 'single quotes'`)
 	}
 	return re
 }

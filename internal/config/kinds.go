@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ func (f *file) readRule(t table) {
 	e := f.newEntry(t, "id", "paths", "pattern", "forbid_import", "message", "help")
 	r := rules.Rule{ID: e.text("id"), Paths: e.paths(true), ForbidImport: e.text("forbid_import"), Message: e.text("message"),
 		Help: e.text("help")}
-	if re := e.pattern(); re != nil {
+	if re := e.pattern("pattern"); re != nil {
 		r.Pattern = re.String()
 	}
 	if !doublestar.ValidatePattern(r.ForbidImport) {
@@ -34,40 +33,6 @@ func (f *file) readRule(t table) {
 	if !e.dropped {
 		f.rules = append(f.rules, r)
 	}
-}
-
-var formats = []string{"gnu", "sarif"}
-
-func (f *file) readChecker(t table) {
-	e := f.newEntry(t, "name", "paths", "command", "format", "pattern")
-	c := Checker{Name: e.text("name"), Paths: e.paths(false), Format: e.text("format")}
-	switch re := e.pattern(); {
-	case re != nil && c.Format != "" && c.Format != "regex":
-		e.reject("format", "cannot be given together with pattern")
-	case re != nil && !locates(re):
-		e.reject("pattern", "needs the groups (?P<path>...), (?P<line>...) and (?P<message>...)")
-	case re != nil:
-		c.Format, c.Pattern = "", re.String()
-	case c.Format == "":
-		c.Format = formats[0]
-	case !slices.Contains(formats, c.Format):
-		e.reject("format", fmt.Sprintf("%q is unknown; %s", c.Format, suggest(c.Format, formats)))
-	}
-	c.Command = e.command()
-	f.checkers = keep(e, f.checkers, c, c.Paths)
-}
-
-// locates reports whether a pattern has the groups that make a line of output a diagnostic.
-func locates(re *regexp.Regexp) bool {
-	has := func(group string) bool { return re.SubexpIndex(group) >= 0 }
-	return (has("path") || has("file")) && has("line") && has("message")
-}
-
-func (f *file) readServer(t table) {
-	e := f.newEntry(t, "name", "language", "paths", "roots", "command")
-	s := Server{Name: e.text("name"), Language: e.text("language"), Paths: e.paths(false), Roots: e.list("roots"), Command: e.command()}
-	s.Language = cmp.Or(s.Language, s.Name)
-	f.servers = keep(e, f.servers, s, s.Paths)
 }
 
 func (f *file) readVerify(t table) {

@@ -18,6 +18,8 @@ type Grant struct {
 	Kind string   `json:"kind"`
 	Name string   `json:"name"`
 	Argv []string `json:"argv,omitempty"`
+	// With has the other keys of a checker or server that alter what its command does.
+	With []string `json:"with,omitempty"`
 	// Network is set if the command may reach the network.
 	Network bool `json:"network,omitempty"`
 }
@@ -29,6 +31,9 @@ func (g Grant) String() string {
 		return text
 	}
 	text += " runs " + listOf(g.Argv)
+	if g.With != nil {
+		text += " with " + listOf(g.With)
+	}
 	if g.Network {
 		text += " with the network"
 	}
@@ -96,7 +101,7 @@ type record struct {
 func (r record) allows(g Grant) bool {
 	return slices.ContainsFunc(r.Grants, func(approved Grant) bool {
 		return approved.Kind == g.Kind && slices.Equal(approved.Argv, g.Argv) && (g.Argv != nil || approved.Name == g.Name) &&
-			(approved.Network || !g.Network)
+			slices.Equal(approved.With, g.With) && (approved.Network || !g.Network)
 	})
 }
 

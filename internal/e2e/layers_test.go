@@ -29,7 +29,7 @@ var layers = []struct{ why, packages string }{
 	{"capabilities know no host and no protocol", `agent/guard agent/guide agent/loop agent/silence agent/statefile sandbox trace verify
 		tools/edit tools/patch tools/read tools/repomap tools/search tools/symbol tools/undo`},
 	{"checkers know no agent", "checkers/golang checkers/lsp checkers/command checkers/rules"},
-	{"it copies a workspace", "workspace/scratch"},
+	{"they copy a workspace, and describe checkers", "workspace/scratch checkers/declared"},
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},
 	{"foundations", "lint shell redact textfile workspace/atomicwrite workspace/git"},

@@ -19,9 +19,8 @@ type Language struct {
 	Family Family
 	// Extensions and FileNames match its files. Headers are further extensions, of files that declare what others define.
 	Extensions, Headers, FileNames List
-	// Checked is set if a built-in checker covers the code. A change to other code is reported as not checked,
-	// which also fails `squiggle check`, unless the language is Quiet.
-	Checked, Quiet bool
+	// A change to code that no checker covers is reported as not checked, which also fails `squiggle check`, unless the language is Quiet.
+	Quiet bool
 	// ServerID is its identifier in the Language Server Protocol.
 	ServerID string
 	// Syntax is nil if its comments and strings are not known.

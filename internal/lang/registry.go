@@ -8,7 +8,7 @@ const (
 // All is the registry. It is read-only. What a family's toolchain needs and writes is listed once, for one of its languages.
 var All = []*Language{
 	{
-		Name: "Go", Kind: Code, Family: Go, Extensions: ".go", Checked: true, ServerID: "go", Syntax: &goSyntax,
+		Name: "Go", Kind: Code, Family: Go, Extensions: ".go", ServerID: "go", Syntax: &goSyntax,
 		TestFiles: "*_test.go", Manifests: "go.mod go.work", Caches: "coverage.out",
 		Variables: `GOROOT GOPATH GOCACHE GOMODCACHE GOENV GOFLAGS GOOS GOARCH GOAMD64 GOARM GOARM64 GOEXPERIMENT GOFIPS140
 			GOTOOLCHAIN GOWORK GOTMPDIR CGO_ENABLED CGO_CFLAGS CGO_CPPFLAGS CGO_CXXFLAGS CGO_LDFLAGS`,
@@ -21,12 +21,12 @@ var All = []*Language{
 		},
 	},
 	{
-		Name: "TypeScript", Kind: Code, Family: Script, Extensions: ".ts .tsx .mts .cts", Checked: true, ServerID: "typescript",
+		Name: "TypeScript", Kind: Code, Family: Script, Extensions: ".ts .tsx .mts .cts", ServerID: "typescript",
 		Syntax: &ScriptSyntax, Outline: &scriptOutline, Suppressions: scriptSuppressions,
 		TestFiles: scriptTests, TestFolders: scriptTestFolders, Manifests: "tsconfig.json",
 	},
 	{
-		Name: "JavaScript", Kind: Code, Family: Script, Extensions: ".js .jsx .mjs .cjs", Checked: true, ServerID: "javascript",
+		Name: "JavaScript", Kind: Code, Family: Script, Extensions: ".js .jsx .mjs .cjs", ServerID: "javascript",
 		Syntax: &ScriptSyntax, Outline: &scriptOutline, Suppressions: scriptSuppressions,
 		TestFiles: scriptTests, TestFolders: scriptTestFolders, Manifests: "package.json jsconfig.json",
 		Variables:    "NODE_PATH ESLINT_USE_FLAT_CONFIG",
@@ -45,7 +45,7 @@ var All = []*Language{
 		Syntax: &ScriptSyntax, Outline: &scriptOutline, Suppressions: scriptSuppressions,
 	},
 	{
-		Name: "Python", Kind: Code, Family: Python, Extensions: ".py .pyi", Checked: true, ServerID: "python", Syntax: &PythonSyntax,
+		Name: "Python", Kind: Code, Family: Python, Extensions: ".py .pyi", ServerID: "python", Syntax: &PythonSyntax,
 		Outline:   &Outline{Declaration: `^(?:async +)?(?P<kind>class|def)` + declaredName, Main: []string{"\nif __name__ == "}},
 		TestFiles: "test_*.py *_test.py test.py tests.py", Manifests: "pyproject.toml setup.py setup.cfg requirements.txt",
 		Variables:    "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH MYPYPATH PYENV_ROOT PYENV_VERSION",
@@ -64,7 +64,7 @@ var All = []*Language{
 		},
 	},
 	{
-		Name: "Rust", Kind: Code, Family: Rust, Extensions: ".rs", Checked: true, Syntax: &rustSyntax, InlineTests: true,
+		Name: "Rust", Kind: Code, Family: Rust, Extensions: ".rs", Syntax: &rustSyntax, InlineTests: true,
 		Manifests: "Cargo.toml", Variables: "CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS", Outputs: "target",
 		Outline: &Outline{
 			Declaration: `^(?:(?:pub(?:\([a-z ]+\))?|async|unsafe|const) +)*(?P<kind>struct|enum|trait|type|fn|static|const|macro_rules!)` +
@@ -77,16 +77,16 @@ var All = []*Language{
 		},
 	},
 	{
-		Name: "C", Kind: Code, Family: C, Extensions: ".c", Headers: ".h", Checked: true, ServerID: "c",
+		Name: "C", Kind: Code, Family: C, Extensions: ".c", Headers: ".h", ServerID: "c",
 		Syntax: &CSyntax, Outline: &cOutline, Suppressions: cSuppressions, Manifests: cManifests,
 		Variables: "CC CXX CPATH C_INCLUDE_PATH PKG_CONFIG PKG_CONFIG_PATH SDKROOT DEVELOPER_DIR",
 	},
 	{
-		Name: "C++", Kind: Code, Family: C, Extensions: ".cc .cpp .cxx", Headers: ".hh .hpp .hxx .inc .inl .ipp .tcc", Checked: true,
+		Name: "C++", Kind: Code, Family: C, Extensions: ".cc .cpp .cxx", Headers: ".hh .hpp .hxx .inc .inl .ipp .tcc",
 		ServerID: "cpp", Syntax: &CSyntax, Outline: &cOutline, Suppressions: cSuppressions, Manifests: cManifests,
 	},
 	{
-		Name: "Shell", Kind: Code, Extensions: ".sh .bash .zsh .dash .ksh .bats", Checked: true, Syntax: &shellSyntax,
+		Name: "Shell", Kind: Code, Extensions: ".sh .bash .zsh .dash .ksh .bats", Syntax: &shellSyntax,
 		Suppressions: []Suppression{{Name: "shellcheck disable", Scope: BlockOrFile, Pattern: `# *shellcheck .*disable=\S+`}},
 	},
 	{

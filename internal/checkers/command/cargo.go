@@ -15,22 +15,9 @@ import (
 	"squiggle/lint"
 )
 
-// cargo goes by the times of files and writes Cargo.lock. Macros and build scripts can read any file.
-var cargo = tool{
-	name: "cargo", install: "https://rustup.rs has it",
-	source: isRust, setting: isCargoSetting, reads: anyFile,
-	project: cargoWorkspace, scope: projectScope, alwaysInCopy: true,
-	run: runCargo,
-}
+var cargo = tool{project: cargoWorkspace, scope: projectScope, run: runCargo}
 
-var (
-	isRust      = lang.Rust.Has
-	isCargoFile = named("Cargo.toml", "Cargo.lock", "clippy.toml", ".clippy.toml", "rust-toolchain", "rust-toolchain.toml")
-)
-
-func isCargoSetting(name string) bool {
-	return isCargoFile(name) || path.Base(path.Dir(name)) == ".cargo"
-}
+var isRust = lang.Rust.Has
 
 // cargoWorkspace finds the folder of the workspace that a file's package belongs to, or else of the package.
 func cargoWorkspace(tree lint.Tree, name string) (string, bool) {

@@ -25,14 +25,18 @@ import (
 	"squiggle/lint"
 )
 
-// Builtin returns a checker for each tool that needs no settings. One that does
-// not apply to a request starts no process and reports nothing.
-func Builtin(site lint.Site) []lint.Checker {
-	var list []lint.Checker
-	for _, t := range []*tool{&ruff, &mypy, &tsconfig, &eslint, &biome, &oxlint, &cargo, &staticcheck, &golangciLint, &shellcheck} {
-		list = append(list, newChecker(site, t))
-	}
-	return list
+// adapters has, by name, the Go code that declarations can call for.
+var adapters = map[string]*tool{
+	"biome":         &biome,
+	"cargo":         &cargo,
+	"eslint":        &eslint,
+	"golangci-lint": &golangciLint,
+	"mypy":          &mypy,
+	"oxlint":        &oxlint,
+	"ruff":          &ruff,
+	"shellcheck":    &shellcheck,
+	"staticcheck":   &staticcheck,
+	"tsconfig":      &tsconfig,
 }
 
 // A checker answers requests with one tool.
@@ -100,7 +104,9 @@ func (c *checker) Locate(tree lint.Tree, name string) (program string, misses li
 		return "", misses, nil
 	}
 	j, err := c.newJob(tree, dir)
-	if err != nil {
+	if errors.Is(err, errOptional) {
+		return "", misses, nil
+	} else if err != nil {
 		return "", misses, err
 	}
 	return j.executable(), misses, nil
@@ -111,7 +117,7 @@ func (c *checker) byProject(request lint.Request) map[string]question {
 	t, questions := c.tool, map[string]question{}
 	add := func(name string, want interest) {
 		// The loss of a file, or a change of settings, can break the rest of a project.
-		if t.scope != projectScope && (!want.lint || !t.source(name) || !lint.Has(request.Tree, name)) {
+		if t.scope != projectScope && (!want.lint && t.onlyLints() || !t.source(name) || !lint.Has(request.Tree, name)) {
 			return
 		}
 		dir, ok := t.project(request.Tree, name)
@@ -141,7 +147,9 @@ func (c *checker) byProject(request lint.Request) map[string]question {
 func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q question, result *lint.Result) {
 	files := slices.Sorted(maps.Keys(q))
 	j, err := c.newJob(tree, dir)
-	if err != nil {
+	if errors.Is(err, errOptional) {
+		return
+	} else if err != nil {
 		skipAll(result, files, lint.Skip{Reason: err.Error(), General: true})
 		return
 	}

@@ -73,7 +73,7 @@ func TestDiskLeavesTheTree(t *testing.T) {
 }
 
 func TestFileAppearsDuringARun(t *testing.T) {
-	p := withScript(t, Script{Name: "pair", Paths: []string{"**/*.sql"}, Command: []string{"sh", "lint.sh"}}, `[ ! -e db/late.sql ] || echo db/q.sql:2: phantom`)
+	p := withScript(t, sqlChecker("pair", "sh", "lint.sh"), `[ ! -e db/late.sql ] || echo db/q.sql:2: phantom`)
 	p.replace("db/q.sql", "id", "name")
 	change := p.change()
 	p.onLaunch = func() { p.write("db/late.sql", "") }

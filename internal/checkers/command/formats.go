@@ -23,14 +23,10 @@ var parseGNU = linesLike(regexp.MustCompile(
 		`(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`))
 
 // linesLike makes a parser that takes each matching line, of either stream, for a finding.
+// An expression that starts with the flag (?m) is tried on the whole output instead.
 func linesLike(re *regexp.Regexp) parser {
 	return func(out output) (r report, _ error) {
-		for line := range strings.Lines(string(out.stdout) + "\n" + string(out.stderr)) {
-			line = ansiEscape.ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), "")
-			match := re.FindStringSubmatch(line)
-			if match == nil {
-				continue
-			}
+		for _, match := range matches(re, string(out.stdout)+"\n"+string(out.stderr)) {
 			group := func(names ...string) string {
 				for i, name := range re.SubexpNames() {
 					if match[i] != "" && slices.Contains(names, name) {
@@ -43,10 +39,26 @@ func linesLike(re *regexp.Regexp) parser {
 				Path: strings.TrimSpace(group("path", "file")), Line: number(group("line")), Col: number(group("col", "column")),
 				Code: group("code"), Message: group("message"),
 			}
-			r.findings = append(r.findings, finding{Diagnostic: d, isNote: belowWarning(group("severity"))})
+			r.findings = append(r.findings, finding{Diagnostic: d}.withSeverity(group("severity")))
 		}
 		return r, nil
 	}
+}
+
+func matches(re *regexp.Regexp, text string) (list [][]string) {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, ansiEscape.ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), ""))
+	}
+	if strings.HasPrefix(re.String(), "(?m)") {
+		return re.FindAllStringSubmatch(strings.Join(lines, "\n")+"\n", -1)
+	}
+	for _, line := range lines {
+		if match := re.FindStringSubmatch(line); match != nil {
+			list = append(list, match)
+		}
+	}
+	return list
 }
 
 // number reads digits, and gives zero for anything else.
@@ -142,7 +154,7 @@ func parseSARIF(out output) (r report, _ error) {
 			d := lint.Diagnostic{
 				Path: name, Line: at.Region.StartLine, Col: at.Region.StartColumn, Code: result.RuleID, Message: result.Message.Text,
 			}
-			r.findings = append(r.findings, finding{Diagnostic: d, unit: u, isNote: result.belowWarning()})
+			r.findings = append(r.findings, finding{Diagnostic: d, unit: u, isNote: result.belowWarning(), isWarning: result.Level != "error"})
 		}
 	}
 	return r, nil

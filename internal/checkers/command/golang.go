@@ -17,31 +17,17 @@ import (
 	"squiggle/lint"
 )
 
-var (
-	isGo          = lang.Go.Has
-	golangciFiles = []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
-)
+var isGo = lang.Go.Has
 
 var staticcheck = tool{
-	name: "staticcheck", install: "`go install honnef.co/go/tools/cmd/staticcheck@latest` adds it",
-	source: isGo, setting: named("go.mod", "go.sum", "go.work", "staticcheck.conf"),
-	scope: folderScope, noLinks: embedded,
-	project: func(tree lint.Tree, name string) (string, bool) {
-		if _, ok := nearest(tree, name, markers(golangciFiles...)); ok {
-			return "", false // it has the same checks
-		}
-		return goModule(tree, name, "staticcheck.conf")
-	},
+	scope: folderScope, noLinks: embedded, leavesOut: outsideModule,
 	run: func(ctx context.Context, j *job) (report, error) {
 		return j.checkPackages(ctx, parseStaticcheck, "-f=json")
 	},
 }
 
 var golangciLint = tool{
-	name: "golangci-lint", install: "https://golangci-lint.run has it",
-	source: isGo, setting: named(append([]string{"go.mod", "go.sum", "go.work"}, golangciFiles...)...),
-	scope: folderScope, noLinks: embedded,
-	project: func(tree lint.Tree, name string) (string, bool) { return goModule(tree, name, golangciFiles...) },
+	scope: folderScope, noLinks: embedded, leavesOut: outsideModule,
 	run: func(ctx context.Context, j *job) (report, error) {
 		// Each flag undoes a setting that would hide findings, write files or mix other text with the JSON.
 		args := []string{
@@ -57,16 +43,12 @@ var golangciLint = tool{
 	},
 }
 
-// goModule finds the module of a file that has one of some settings files above it, and that ./... would match.
-func goModule(tree lint.Tree, name string, settings ...string) (string, bool) {
-	if _, ok := nearest(tree, name, markers(settings...)); !ok {
-		return "", false
-	}
-	manifest, ok := nearest(tree, name, markers("go.mod"))
-	for step := range strings.SplitSeq(strings.TrimPrefix(name, path.Dir(manifest)+"/"), "/") {
-		ok = ok && step != "vendor" && step != "testdata" && step[0] != '_' && step[0] != '.'
-	}
-	return path.Dir(manifest), ok
+// outsideModule reports whether ./... would not match a file in the module of a folder.
+func outsideModule(tree lint.Tree, dir, name string) bool {
+	return !lint.Has(tree, path.Join(dir, "go.mod")) ||
+		slices.ContainsFunc(strings.Split(strings.TrimPrefix(name, dir+"/"), "/"), func(step string) bool {
+			return step == "vendor" || step == "testdata" || step[0] == '_' || step[0] == '.'
+		})
 }
 
 // checkPackages runs a Go linter on the folders of a job's files.

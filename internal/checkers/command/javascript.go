@@ -7,34 +7,15 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
-var (
-	eslintFiles = []string{
-		"eslint.config.js", "eslint.config.mjs", "eslint.config.cjs", "eslint.config.ts", "eslint.config.mts", "eslint.config.cts",
-		".eslintrc.js", ".eslintrc.cjs", ".eslintrc.json", ".eslintrc.yaml", ".eslintrc.yml", ".eslintrc",
-	}
-	biomeFiles  = []string{"biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"}
-	oxlintFiles = []string{".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts"}
-)
-
-var eslint = tool{
-	name: "eslint", install: "`npm install --save-dev eslint` adds it",
-	source: lang.Script.Has, setting: nodeSettings(eslintFiles), installed: nodeModules, stdin: true,
-	project: configuredBy(append(markers(eslintFiles...), marker{"package.json", `"eslintConfig"`})...),
-	run:     runESLint,
-}
+var eslint = tool{installed: nodeModules, stdin: true, run: runESLint}
 
 var biome = tool{
-	name: "biome", install: "`npm install --save-dev @biomejs/biome` adds it",
-	source:  func(name string) bool { return lang.Script.Has(name) || named("*.css", "*.graphql", "*.gql")(name) },
-	setting: nodeSettings(biomeFiles), installed: nodeModules,
-	project: configuredBy(markers(biomeFiles...)...),
+	installed: nodeModules,
 	run: func(ctx context.Context, j *job) (report, error) {
 		// Its JSON changes from release to release; this format does not.
 		return j.checkFiles(ctx, parseBiome, "lint", "--reporter=github", "--colors=off",
@@ -43,16 +24,10 @@ var biome = tool{
 }
 
 var oxlint = tool{
-	name: "oxlint", install: "`npm install --save-dev oxlint` adds it",
-	source: lang.Script.Has, setting: nodeSettings(oxlintFiles), installed: nodeModules,
-	project: configuredBy(markers(oxlintFiles...)...),
+	installed: nodeModules,
 	run: func(ctx context.Context, j *job) (report, error) {
 		return j.checkFiles(ctx, parseOxlint, "--format=json")
 	},
-}
-
-func nodeSettings(own []string) func(string) bool {
-	return named(slices.Concat(own, []string{"package.json", "tsconfig.json", ".eslintignore", ".gitignore"})...)
 }
 
 func nodeModules(j *job) (list []string) {

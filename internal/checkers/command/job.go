@@ -1,8 +1,8 @@
 package command
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -39,11 +39,18 @@ type job struct {
 	stdin []byte
 }
 
+// errOptional says that a tool is not installed, and so does not apply.
+var errOptional = errors.New("it is optional")
+
 func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	t := c.tool
-	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: cmp.Or(t.program, t.name), root: tree.Root()}
+	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: t.declaration.Command[0], root: tree.Root()}
 	if !strings.Contains(filepath.ToSlash(j.program), "/") {
-		found, err := c.site.Require(dir, j.program, lint.Missing{Text: j.program + " is not installed", Help: t.install})
+		var missing error = t.declaration.Missing()
+		if t.declaration.Optional {
+			missing = errOptional
+		}
+		found, err := c.site.Require(dir, j.program, missing)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -84,11 +83,10 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, j.deadline, fmt.Errorf("%s was stopped after %v", j.tool.name, j.deadline))
 	defer cancel()
-	if err := os.MkdirAll(j.cache(), 0o700); err != nil {
+	p := lint.Program{Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1")}
+	p, err := j.tool.declaration.Prepare(j.site, p, j.cache())
+	if err != nil {
 		return output{}, err
-	}
-	p := lint.Program{
-		Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1"), Writable: []string{j.cache()},
 	}
 	if j.tool.alwaysInCopy {
 		p.Writable = append(p.Writable, j.root)

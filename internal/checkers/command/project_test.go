@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"squiggle/internal/checkers/declared"
+	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
@@ -214,4 +216,14 @@ func (p *project) install(name, script string) {
 	if err := os.Chmod(filepath.Join(p.root, ".venv/bin", name), 0o755); err != nil {
 		p.t.Fatal(err)
 	}
+}
+
+// Builtin gives the built-in checkers that run a program.
+func Builtin(site lint.Site) (list []lint.Checker) {
+	for _, d := range config.Builtin().Checkers {
+		if c, err := New(site, declared.Checker(d)); err == nil {
+			list = append(list, c)
+		}
+	}
+	return list
 }

@@ -11,25 +11,15 @@ import (
 	"strings"
 	"time"
 
-	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
-	isPython    = lang.Python.Has
 	ruffMarkers = []marker{{name: ".ruff.toml"}, {name: "ruff.toml"}, {"pyproject.toml", "tool.ruff"}}
 	mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
 )
 
-var ruff = tool{
-	name: "ruff", install: "`pip install ruff` adds it",
-	source: isPython, setting: named("*.toml"), reads: ownText, stdin: true,
-	project: func(tree lint.Tree, name string) (string, bool) {
-		found, _ := nearest(tree, name, markers(".ruff.toml", "ruff.toml", "pyproject.toml", "setup.py"))
-		return path.Dir(found), true
-	},
-	run: runRuff,
-}
+var ruff = tool{stdin: true, run: runRuff}
 
 func runRuff(ctx context.Context, j *job) (report, error) {
 	args := []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"}
@@ -72,9 +62,7 @@ func parseRuff(out output) (r report, _ error) {
 
 // mypy takes a file for unchanged if it has the same size and is from the same second, so a copy's time follows from its text.
 var mypy = tool{
-	name: "mypy", install: "`pip install mypy` adds it",
-	source: isPython, setting: named("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"),
-	project: configuredBy(mypyMarkers...), scope: projectScope, alwaysInCopy: true,
+	scope:     projectScope,
 	date:      func(text []byte) time.Time { return time.Unix(int64(crc32.ChecksumIEEE(text)>>2), 0) },
 	installed: sitePackages,
 	run:       runMypy,

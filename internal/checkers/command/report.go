@@ -37,6 +37,13 @@ type finding struct {
 	late bool
 	// isNote marks a hint or note of a script, which only shows that the script worked.
 	isNote bool
+	// isWarning marks what is lint, whatever the tool's errors are.
+	isWarning bool
+}
+
+func (f finding) withSeverity(severity string) finding {
+	f.isNote, f.isWarning = belowWarning(severity), strings.EqualFold(severity, "warning")
+	return f
 }
 
 func (f finding) isSyntax() bool     { return f.Kind == lint.Syntax }

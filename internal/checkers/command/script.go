@@ -1,95 +1,180 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
-const filesWord = "{files}"
+// As arguments, these stand for the files to check: all in one run, or one in each.
+const filesWord, fileWord = "{files}", "{file}"
 
-// A Script is a checker that a team already has. It runs at the workspace's root.
-type Script struct {
-	Name string
-	// Paths are the globs, from the root, of the files whose changes it checks.
-	// In Command, an argument "{files}" stands for those files. Without one the
-	// script checks the whole workspace, and its findings count wherever they are.
-	Paths, Command []string
-	// Format is "gnu", which is the default, or "sarif". Pattern takes its place: a
-	// regular expression for one line, with the groups path, line and message,
-	// and optionally col, code and severity.
-	Format, Pattern string
-}
+var reaches = map[string]reach{"": anyFile, "all": anyFile, "sources": allSources, "file": ownText}
 
-// New returns a checker that runs a script. The settings' reader has validated all of it but the place of "{files}".
-func New(site lint.Site, s Script) (lint.Checker, error) {
-	for i, arg := range s.Command {
-		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
+// New returns the checker of a declaration, which the settings' reader has validated but for its adapter and the place of "{files}".
+// One that does not apply to a request starts no process and reports nothing.
+func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
+	for i, arg := range d.Command {
+		if (strings.Contains(arg, filesWord) || strings.Contains(arg, fileWord)) && (i == 0 || arg != filesWord && arg != fileWord) {
 			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
 		}
 	}
-	parse := s.parser()
-	t := &tool{
-		name: s.Name, program: s.Command[0], install: "the checker " + s.Name + " needs it on PATH",
-		source: s.checks, setting: s.mentions, reads: anyFile,
-		project: func(lint.Tree, string) (string, bool) { return ".", true },
-		run: func(ctx context.Context, j *job) (report, error) {
-			return inBatches(j.files, func(files []string) (report, error) { return s.run(ctx, j, parse, files) })
-		},
+	var t tool
+	if adapter := adapters[d.Adapter]; adapter != nil {
+		t = *adapter
+	} else if d.Adapter != "" {
+		return nil, fmt.Errorf("there is no adapter %q", d.Adapter)
 	}
-	if !slices.Contains(s.Command, filesWord) {
-		t.scope, t.lintsAnywhere = projectScope, true
-		t.run = func(ctx context.Context, j *job) (report, error) { return s.run(ctx, j, parse, nil) }
+	t.name, t.declaration, t.alwaysInCopy, t.reads = d.Name, d, t.alwaysInCopy || d.Copy, cmp.Or(t.reads, reaches[d.Reads])
+	s := &script{Checker: &t.declaration}
+	if t.source == nil {
+		t.source = s.Checks
 	}
-	return newChecker(site, t), nil
+	if t.setting == nil {
+		t.setting = func(name string) bool { return s.Configures(name) && !t.source(name) || s.mentions(name) }
+	}
+	if t.project == nil {
+		t.project = t.declaredProject
+	}
+	if t.run == nil {
+		t.run = s.run
+		if !slices.Contains(d.Command, filesWord) && !slices.Contains(d.Command, fileWord) {
+			t.scope, t.lintsAnywhere = projectScope, true
+		}
+	}
+	return newChecker(site, &t), nil
 }
 
-func (s Script) parser() parser {
+func (t *tool) declaredProject(tree lint.Tree, name string) (string, bool) {
+	dir, ok := t.declaration.Project(tree, name)
+	return dir, ok && (t.leavesOut == nil || !t.leavesOut(tree, dir, name))
+}
+
+// A script is a tool that is run, and whose output is read, by its declaration alone.
+type script struct {
+	*declared.Checker
+	compiled       sync.Once
+	parse          parser
+	syntax, ignore *regexp.Regexp // either may be nil
+}
+
+func (s *script) compile() {
 	switch {
 	case s.Pattern != "":
-		return linesLike(regexp.MustCompile(s.Pattern))
+		s.parse = linesLike(regexp.MustCompile(s.Pattern))
 	case s.Format == "sarif":
-		return parseSARIF
+		s.parse = parseSARIF
+	default:
+		s.parse = parseGNU
 	}
-	return parseGNU
+	if s.Syntax != "" {
+		s.syntax = regexp.MustCompile(s.Syntax)
+	}
+	if s.Ignore != "" {
+		s.ignore = regexp.MustCompile(s.Ignore)
+	}
 }
 
-func (s Script) checks(name string) bool {
-	return slices.ContainsFunc(s.Paths, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+// mentions reports whether a file is part of the command, as a team's script is.
+func (s *script) mentions(name string) bool {
+	return slices.ContainsFunc(s.Command, func(arg string) bool { return strings.Contains(arg, name) && path.Clean(arg) == name })
 }
 
-func (s Script) mentions(name string) bool {
-	return slices.ContainsFunc(s.Command, func(arg string) bool { return path.Clean(arg) == name })
+func (s *script) run(ctx context.Context, j *job) (all report, _ error) {
+	s.compiled.Do(s.compile)
+	switch {
+	case slices.Contains(s.Command, filesWord):
+		return inBatches(j.files, func(files []string) (report, error) { return s.runOn(ctx, j, files) })
+	case !slices.Contains(s.Command, fileWord):
+		return s.runOn(ctx, j, nil)
+	}
+	for _, name := range j.files {
+		found, err := s.runOn(ctx, j, []string{name})
+		if err != nil {
+			found.addSkip(name, lint.Skip{Reason: err.Error()})
+		}
+		if ctx.Err() != nil {
+			return report{}, context.Cause(ctx)
+		}
+		all.merge(found)
+	}
+	return all, nil
 }
 
-// run runs the script once, for some files or with none for all.
-func (s Script) run(ctx context.Context, j *job, parse parser, files []string) (report, error) {
+// runOn runs the script once, for some files or with none for all.
+func (s *script) runOn(ctx context.Context, j *job, files []string) (report, error) {
 	var args []string
-	for _, arg := range s.Command[1:] {
-		if arg == filesWord {
+	for _, arg := range declared.Expand(s.Command[1:], j.cache()) {
+		if arg == filesWord || arg == fileWord {
 			args = append(args, j.arguments(files)...)
 		} else {
 			args = append(args, arg)
 		}
 	}
-	return j.check(ctx, func(out output) (report, error) {
-		found, err := parse(out)
+	r, err := j.check(ctx, func(out output) (report, error) {
+		found, err := s.parse(out)
 		// A stack trace can look like a finding, but is not about what the script was to check.
 		found.findings = slices.DeleteFunc(found.findings, func(f finding) bool {
 			name, ok := j.resolve(f.Path)
-			return !ok || files != nil && !slices.Contains(files, name) || s.mentions(name) && !s.checks(name)
+			return !ok || files != nil && !slices.Contains(files, name) || s.mentions(name) && !s.Checks(name)
 		})
 		if out.status != 0 && len(found.findings) == 0 {
 			return report{}, errBadOutput
 		}
-		found.findings = slices.DeleteFunc(found.findings, func(f finding) bool { return f.isNote })
+		found.findings = s.classify(found.findings)
 		return found, err
 	}, args)
+	r.hideBehindSyntax(files == nil)
+	return r, err
+}
+
+// classify gives each finding its kind, and drops those that do not count.
+func (s *script) classify(all []finding) (kept []finding) {
+	for _, f := range all {
+		says := func(re *regexp.Regexp) bool {
+			return re != nil && re.MatchString(f.Code+": "+strings.TrimSpace(f.Message))
+		}
+		switch {
+		case says(s.syntax):
+			f.Kind = lint.Syntax
+		case f.isNote || says(s.ignore):
+			continue
+		case !f.isWarning:
+			f.Kind = s.Kind
+		}
+		kept = append(kept, f)
+	}
+	return kept
+}
+
+// hideBehindSyntax keeps only the first syntax error of a file, since the rest may follow from it.
+// If the run was of a whole project, it is in the way of all files.
+func (r *report) hideBehindSyntax(whole bool) {
+	first := map[string]finding{}
+	for _, f := range r.findings {
+		if old, ok := first[f.Path]; f.isSyntax() && (!ok || f.Line < old.Line) {
+			first[f.Path] = f
+		}
+	}
+	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool {
+		kept, broken := first[f.Path]
+		return broken && f != kept || whole && len(first) > 0 && !broken
+	})
+	for _, f := range r.findings {
+		if skip := behind(f); f.isSyntax() {
+			if whole {
+				r.rest = cmp.Or(r.rest, &skip)
+			}
+			skip.Retry = whole
+			r.addSkip(f.Path, skip)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/testenv"
 	"squiggle/lint"
 )
@@ -17,9 +18,13 @@ const (
 	queries   = "SELECT * FROM old;\nSELECT id FROM t;\n"
 )
 
-var sqlScript = Script{Name: "sql", Paths: []string{"**/*.sql"}, Command: []string{"sh", "lint.sh", "{files}"}}
+var sqlScript = sqlChecker("sql", "sh", "lint.sh", "{files}")
 
-func withScript(t *testing.T, s Script, script string) *project {
+func sqlChecker(name string, command ...string) declared.Checker {
+	return declared.Checker{Tool: declared.Tool{Name: name, Paths: []string{"**/*.sql"}, Command: command}}
+}
+
+func withScript(t *testing.T, s declared.Checker, script string) *project {
 	testenv.Tool(t, "sh")
 	p := newProject(t, files{"lint.sh": script, "db/q.sql": queries})
 	var err error
@@ -73,7 +78,8 @@ func TestScriptGetsEveryName(t *testing.T) {
 
 func TestWholeScript(t *testing.T) {
 	// It walks the folders itself, and reports in a file that its paths do not match.
-	s := Script{Name: "docs", Paths: []string{"**/*.sql"}, Command: []string{"sh", "lint.sh"}, Pattern: `^(?P<code>\w+) (?P<message>.*) in (?P<path>\S+) line (?P<line>\d+)$`}
+	s := sqlChecker("docs", "sh", "lint.sh")
+	s.Pattern = `^(?P<code>\w+) (?P<message>.*) in (?P<path>\S+) line (?P<line>\d+)$`
 	p := withScript(t, s, `n=0; while read table; do n=$((n+1))
 		find . -type f -name '*.sql' -exec cat {} + | grep -q "FROM $table;" || echo "T1 $table is not used in tables.txt line $n" >&2
 	done <tables.txt`)

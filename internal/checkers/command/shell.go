@@ -11,9 +11,7 @@ import (
 )
 
 var shellcheck = tool{
-	name: "shellcheck", install: "`apt install shellcheck` or `brew install shellcheck` adds it",
 	source:  func(name string) bool { return isShell(name) || path.Ext(name) == "" },
-	setting: named(".shellcheckrc", "shellcheckrc"), reads: ownText,
 	project: shellProject,
 	run:     runShellcheck,
 }

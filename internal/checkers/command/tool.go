@@ -2,29 +2,31 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
 // A tool describes one program: when it applies, what it reads and how to run it.
+// An adapter is one that has only what is peculiar to the program. New takes the rest from the declaration.
 type tool struct {
-	name string
-	// program is what to look for, if that is not name. With a slash, it is a path from the workspace's root.
-	program string
-	// install completes "NAME is not installed; ".
-	install string
+	name        string
+	declaration declared.Checker
 
 	// source tells the files that it checks, and setting the others that alter its findings.
 	source, setting func(name string) bool
 	// project gives the folder to run in for a file, if the tool applies to that file.
 	project func(tree lint.Tree, name string) (dir string, ok bool)
-	scope   scope
-	reads   reach
+	// leavesOut, if set, tells the files of a declared project that the tool does not apply to after all.
+	leavesOut func(tree lint.Tree, dir, name string) bool
+	scope     scope
+	reads     reach
 	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
 	installed func(*job) []string
 
@@ -63,6 +65,11 @@ const (
 )
 
 func (t *tool) concerns(name string) bool { return t.source(name) || t.setting(name) }
+
+// onlyLints reports whether all that the tool finds is lint.
+func (t *tool) onlyLints() bool {
+	return cmp.Or(t.declaration.Kind, lint.Lint) == lint.Lint && t.declaration.Syntax == ""
+}
 
 // dependsOn reports whether a change to a file can alter the findings in others.
 func (t *tool) dependsOn(name string) bool {
@@ -123,12 +130,4 @@ func nearest(tree lint.Tree, name string, list []marker) (found string, ok bool)
 func contains(tree lint.Tree, name, text string) bool {
 	data, _ := tree.Read(name)
 	return bytes.Contains(data, []byte(text))
-}
-
-// configuredBy makes a tool apply only below a marker, and run beside it.
-func configuredBy(list ...marker) func(lint.Tree, string) (string, bool) {
-	return func(tree lint.Tree, name string) (string, bool) {
-		found, ok := nearest(tree, name, list)
-		return path.Dir(found), ok
-	}
 }

@@ -13,8 +13,7 @@ import (
 // tsconfig finds the errors in TypeScript's options, which fail a build and of which its servers say nothing.
 // Options come and go with versions, so only the project's own compiler may judge them.
 var tsconfig = tool{
-	name: "tsconfig", program: "tsc", install: "`npm install --save-dev typescript` adds it",
-	source: isTSConfig, setting: named(), scope: projectScope, installed: nodeModules,
+	scope: projectScope, installed: nodeModules,
 	project: func(tree lint.Tree, name string) (string, bool) {
 		return path.Dir(name), slices.ContainsFunc(lint.Parents(name), func(dir string) bool {
 			return stampOf(inWorkspace(tree, path.Join(dir, "node_modules/.bin/tsc"))) != stamp{}

@@ -17,9 +17,6 @@ import (
 )
 
 var cFamily = &language{
-	name:         "c",
-	id:           idsOf(lang.C),
-	projects:     []string{"compile_commands.json", "compile_flags.txt", ".clangd"},
 	settings:     clangdSettings,
 	locate:       locateClangd,
 	outline:      outlineC,

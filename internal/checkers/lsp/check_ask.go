@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,7 +17,9 @@ func (r *run) examine(files fileSet) {
 			continue
 		}
 		spec, err := r.locate(file)
-		if err != nil {
+		if errors.Is(err, errNotApplicable) {
+			continue
+		} else if err != nil {
 			r.skips[file] = lint.Skip{Reason: err.Error(), General: true}
 		} else if v, ok := r.remembered(file); ok || spec.leavesOut(file) && (!r.named[file] || !spec.parses(file)) {
 			r.verdicts[file] = v

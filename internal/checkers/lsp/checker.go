@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -90,7 +91,9 @@ func (c *checker) Locate(tree lint.Tree, file string) (program string, misses li
 		return "", misses, nil
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
-	if err != nil {
+	if errors.Is(err, errNotApplicable) {
+		return "", misses, nil
+	} else if err != nil {
 		return "", misses, err
 	}
 	return r.argv[0], r.missingDeps, nil

@@ -17,8 +17,7 @@ import (
 
 // A Pool runs the language servers of one workspace. It is safe for concurrent use.
 type Pool struct {
-	site     lint.Site
-	checkers []lint.Checker
+	site lint.Site
 	limits
 
 	// lifetime ends with Close, and takes every process with it.
@@ -76,14 +75,8 @@ func newPool(site lint.Site, shared *slots) *Pool {
 	p := &Pool{site: site, slots: shared}
 	p.limits = limits{servers: 6, memory: 6 << 30, timeout: 2 * time.Minute, idle: 15 * time.Minute, backOff: 2 * time.Second}
 	p.lifetime, p.end = context.WithCancel(context.Background())
-	for _, l := range languages {
-		p.checkers = append(p.checkers, newChecker(p, l))
-	}
 	return p
 }
-
-// Checkers gives a checker for each built-in language. They are also lint.Warmers.
-func (p *Pool) Checkers() []lint.Checker { return slices.Clone(p.checkers) }
 
 // Close ends the pool's own servers and waits for them.
 func (p *Pool) Close() error {

@@ -38,8 +38,8 @@ type process struct {
 
 var errStopped = errors.New("the language server was stopped")
 
-// launch starts a server in dir. It ends with ctx, and waits at most timeout for each answer.
-func launch(ctx context.Context, site lint.Site, r *spec, dir string, timeout time.Duration) (*process, error) {
+// launch starts a server. It ends with ctx, and waits at most timeout for each answer.
+func launch(ctx context.Context, site lint.Site, r *spec, program lint.Program, timeout time.Duration) (*process, error) {
 	p := &process{tool: r.tool, timeout: timeout, settings: r.settings, exited: make(chan struct{})}
 	p.lifetime, p.kill = context.WithCancelCause(ctx)
 	p.stale = func() bool { return false }
@@ -47,7 +47,7 @@ func launch(ctx context.Context, site lint.Site, r *spec, dir string, timeout ti
 		view := site.View()
 		p.stale = func() bool { return site.View() != view }
 	}
-	cmd, release, err := site.Launch(p.lifetime, lint.Program{Argv: r.argv, Dir: dir, Env: r.env})
+	cmd, release, err := site.Launch(p.lifetime, program)
 	if err != nil {
 		return nil, p.fail(err)
 	}

@@ -57,7 +57,11 @@ type document struct {
 // start runs a server on the files under base, which are those of d.
 func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d disk) (*server, error) {
 	dir := absolute(base, r.root)
-	proc, err := launch(p.lifetime, p.site, r, dir, p.timeout)
+	program, err := l.declaration.Prepare(p.site, lint.Program{Argv: r.argv, Dir: dir, Env: r.env}, l.cache(p.site, r.root))
+	if err != nil {
+		return nil, err
+	}
+	proc, err := launch(p.lifetime, p.site, r, program, p.timeout)
 	if err != nil {
 		return nil, err
 	}

@@ -2,53 +2,126 @@ package lsp
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"squiggle/internal/checkers/declared"
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
-// A Server describes a language server that is not built in.
-type Server struct {
-	// Name is the checker's. Language is the protocol's identifier, and by default the Name.
-	Name, Language string
-	// Paths are globs of the files to check, from the workspace's root.
-	// Roots are the base names of project files: a server runs beside the nearest,
-	// or else at the workspace's root. Command must speak the protocol on its standard streams.
-	Paths, Roots, Command []string
-}
-
-// Custom makes a checker of a user's own server. Nothing is known of the
-// language's imports, so a change to one of its files may affect all the others.
-func (p *Pool) Custom(s Server) lint.Checker {
-	return newChecker(p, &language{
-		name: s.Name, id: s.id, projects: s.Roots, locate: s.locate,
-		outline: func(_ string, text []byte) *outline { return opaque(text, everywhere, nil) },
-		limit:   200, copyable: true,
-	})
-}
-
-func (s Server) id(file string) string {
-	if slices.ContainsFunc(s.Paths, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) }) {
-		return cmp.Or(s.Language, s.Name)
+// New makes the checker of a declaration. It is also a lint.Warmer, a lint.Navigator and a lint.Outliner.
+func (p *Pool) New(d declared.Server) (lint.Checker, error) {
+	l, err := newLanguage(d)
+	if err != nil {
+		return nil, err
 	}
-	return ""
+	return newChecker(p, l), nil
 }
 
-func (s Server) locate(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
-	project, _ := lint.Nearest(tree, folder, s.Roots...)
-	root, program := path.Dir(project.Path), s.Command[0]
+// ordinary is the adapter of a server that names none. Nothing is known of
+// the language's imports, so a change to one of its files may affect all the others.
+var ordinary = &language{
+	outline: func(_ string, text []byte) *outline { return opaque(text, everywhere, nil) },
+	limit:   200, copyable: true,
+}
+
+func newLanguage(d declared.Server) (*language, error) {
+	l := *ordinary
+	if adapter := adapters[d.Adapter]; adapter != nil {
+		l = *adapter
+	} else if d.Adapter != "" {
+		return nil, fmt.Errorf("there is no adapter %q", d.Adapter)
+	}
+	l.name, l.declaration = d.Name, d
+	if l.id == nil {
+		l.id = l.declaredID
+	}
+	if l.projects == nil {
+		l.projects = d.Roots
+	}
+	if l.input == nil {
+		l.input = d.Configures
+	}
+	if l.locate == nil {
+		l.locate = l.declaredSpec
+	} else {
+		l.locate = l.offering(l.locate)
+	}
+	return &l, nil
+}
+
+func (l *language) declaredID(file string) string {
+	if !l.declaration.Checks(file) {
+		return ""
+	}
+	of := lang.Of(file)
+	id := cmp.Or(of.ServerID, strings.ToLower(of.Name), l.name)
+	if path.Ext(file) == ".tsx" || path.Ext(file) == ".jsx" {
+		id += "react"
+	}
+	return cmp.Or(l.declaration.Language, id)
+}
+
+// A locator says how to run the server for a folder.
+type locator = func(site lint.Site, tree lint.Tree, folder string) (*spec, error)
+
+// offering adds `squiggle tools install` to an adapter's help, where the declared program is missing.
+func (l *language) offering(locate locator) locator {
+	return func(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
+		r, err := locate(site, tree, folder)
+		if missing, ok := errors.AsType[lint.Missing](err); ok {
+			if _, installed := site.Find(folder, l.declaration.Command[0]); !installed {
+				return nil, l.declaration.Offer(missing)
+			}
+		}
+		return r, err
+	}
+}
+
+// errNotApplicable says that a server leaves a folder alone.
+var errNotApplicable = errors.New("its language server does not apply here")
+
+func (l *language) declaredSpec(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
+	d := &l.declaration
+	root, ok := d.Project(tree, path.Join(folder, "_"))
+	if !ok {
+		return nil, errNotApplicable
+	}
+	program := d.Command[0]
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		program = absolute(tree.Root(), program)
 	}
-	missing := lint.Missing{Text: s.Command[0] + " is not installed", Help: "install it, or correct the command of the server " + s.Name}
+	var missing error = d.Missing()
+	if d.Optional {
+		missing = errNotApplicable
+	}
 	program, err := site.Require(root, program, missing)
 	if err != nil || !exists(program) {
-		return nil, cmp.Or[error](err, missing)
+		return nil, cmp.Or(err, missing)
 	}
-	return &spec{tool: s.Name, root: root, argv: append([]string{program}, s.Command[1:]...), pull: pullDocument}, nil
+	r := &spec{tool: d.Name, root: root, options: d.Options, settings: map[string]string{}, pull: pullDocument}
+	r.argv = append([]string{program}, declared.Expand(d.Command[1:], l.cache(site, root))...)
+	addSections(r.settings, "", json.RawMessage(cmp.Or(d.Settings, "{}")))
+	return r, nil
+}
+
+// cache is the folder that the server of a project can write.
+func (l *language) cache(site lint.Site, root string) string {
+	return filepath.Join(site.Cache, "lsp", url.QueryEscape(l.name)+".d", url.QueryEscape(root)+".d")
+}
+
+// addSections enters a value under its section's name, and all within it under theirs, which have dots.
+func addSections(sections map[string]string, name string, value json.RawMessage) {
+	sections[name] = string(value)
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(value, &members) // what is no object has none
+	for key, member := range members {
+		addSections(sections, strings.TrimPrefix(name+"."+key, "."), member)
+	}
 }

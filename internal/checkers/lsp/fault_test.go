@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/memory"
 	"squiggle/internal/testenv"
 	"squiggle/lint"
@@ -17,7 +18,7 @@ func newFakeSession(t *testing.T, mode string, files map[string]string) *session
 		t.Fatal(err)
 	}
 	s := newSession(t, testenv.Project(t, files))
-	s.checker = s.pool.Custom(Server{Name: "fake", Paths: []string{"**/*.x"}, Roots: []string{"root"}, Command: []string{self, fakeFlag, mode}})
+	s.declare(declared.Server{Tool: declared.Tool{Name: "fake", Paths: []string{"**/*.x"}, Roots: []string{"root"}, Command: []string{self, fakeFlag, mode}}})
 	return s
 }
 

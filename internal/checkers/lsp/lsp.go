@@ -8,24 +8,30 @@
 //     the disk in ways that documents in memory cannot express is checked in a scratch copy.
 //   - nav: finds symbols by name. Their uses are gathered by asking about each place that spells
 //     the name, and a rename is verified by asking again in the renamed tree.
-//   - typescript, python and c: all that is peculiar to a language, reached through its entry in the table below.
+//   - typescript, python and c: all that is peculiar to a language, reached through its adapter.
 package lsp
 
 import (
-	"path"
 	"slices"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
-// languages is the table of built-in checkers.
-var languages = []*language{typescript, python, cFamily}
+// adapters has, by name, the Go code that declarations can call for.
+var adapters = map[string]*language{
+	"clangd":     cFamily,
+	"python":     python,
+	"typescript": typescript,
+}
 
 // A language says which files a checker covers, how they depend on each other,
-// and which server checks them.
+// and which server checks them. An adapter is one that has only what is peculiar
+// to the language. newLanguage takes the rest from the declaration.
 type language struct {
-	name string
+	name        string
+	declaration declared.Server
 	// id gives the protocol's identifier for a source file, or "" for any other file.
 	id func(file string) string
 	// projects are the base names of the files that configure the folder they are in.
@@ -65,7 +71,7 @@ type language struct {
 
 func (l *language) isSource(file string) bool { return l.id(file) != "" }
 
-func (l *language) isProject(file string) bool { return slices.Contains(l.projects, path.Base(file)) }
+func (l *language) isProject(file string) bool { return declared.Markers(l.projects).Match(file) }
 
 func (l *language) concerns(file string) bool {
 	return !lang.IsInstalled(file) && (l.isSource(file) || l.isProject(file) || l.input != nil && l.input(file))
@@ -96,18 +102,4 @@ func (l *language) reconfigures(a, b lint.Tree, file string) bool {
 // differences lists the files of concern in which two trees differ.
 func (l *language) differences(a, b lint.Tree) []string {
 	return slices.DeleteFunc(lint.Diff(a, b), func(file string) bool { return !l.concerns(file) })
-}
-
-// idsOf makes the id function for the checked languages of a family.
-func idsOf(family lang.Family) func(string) string {
-	return func(file string) string {
-		switch l := lang.Of(file); {
-		case l.Family != family || !l.Checked:
-			return ""
-		case path.Ext(file) == ".tsx" || path.Ext(file) == ".jsx":
-			return l.ServerID + "react"
-		default:
-			return l.ServerID
-		}
-	}
 }

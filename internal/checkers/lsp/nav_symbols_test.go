@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/testenv"
 	"squiggle/internal/tools/symbol"
 	"squiggle/lint"
@@ -114,7 +115,7 @@ func TestANameThatIsOnlyUsedStartsNoServer(t *testing.T) {
 func TestSymbolsThroughAServerFromTheSettings(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, testenv.Project(t, map[string]string{"a.py": "def one() -> int:\n    return 1\n\ntwo = 2\n", "b.py": "from a import one, two\nprint(one(), two)\n"}), onlyTools(t, "ty"))
-	s.checker = s.pool.Custom(Server{Name: "mine", Language: "python", Paths: []string{"*.py"}, Command: []string{"ty", "server"}})
+	s.declare(declared.Server{Language: "python", Tool: declared.Tool{Name: "mine", Paths: []string{"*.py"}, Command: []string{"ty", "server"}}})
 	s.question([]string{"find", "one"}, "a.py:1:5: function a.one\nb.py:2:7")
 	s.question([]string{"rename", "one", "uno"}, "a.py: def uno() -> int:\nb.py: from a import uno, two\nb.py: print(uno(), two)\n")
 	s.question([]string{"refuse", "one", "print"}, "b.py:2:1")

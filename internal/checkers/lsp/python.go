@@ -10,14 +10,10 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
-	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var python = &language{
-	name:      "python",
-	id:        idsOf(lang.Python),
-	projects:  pythonProjects,
 	input:     func(file string) bool { return path.Base(file) == pytestFile },
 	settings:  pythonSettings,
 	locate:    locatePython,

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/testenv"
 	"squiggle/lint"
 )
@@ -13,7 +14,7 @@ func TestCustomServer(t *testing.T) {
 	s := newSession(t, testenv.Project(t, map[string]string{
 		"app/ty.toml": "", "app/a.py": "n = 1\n", "app/b.py": "from a import n\n\nm: int = n\nold: int = ''\n",
 	}), onlyTools(t, "ty"))
-	s.checker = s.pool.Custom(Server{Name: "mine", Language: "python", Paths: []string{"app/**/*.py"}, Roots: []string{"ty.toml"}, Command: []string{"ty", "server"}})
+	s.declare(declared.Server{Language: "python", Tool: declared.Tool{Name: "mine", Paths: []string{"app/**/*.py"}, Roots: []string{"ty.toml"}, Command: []string{"ty", "server"}}})
 	s.edit("app/a.py", "1", "''")
 	s.want("a dependent", "app/b.py:3\n")
 	if err := os.Remove(absolute(s.root, "app/a.py")); err != nil {

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"squiggle/internal/checkers/declared"
+	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
@@ -60,9 +62,29 @@ func newSession(t *testing.T, root string, env ...string) *session {
 	return s
 }
 
-func (s *session) speak(language string) *session {
-	all := s.pool.Checkers()
-	s.checker = all[slices.IndexFunc(all, func(c lint.Checker) bool { return c.Name() == language })]
+func (s *session) speak(name string) *session {
+	s.checker = newChecker(s.pool, languages[slices.IndexFunc(languages, func(l *language) bool { return l.name == name })])
+	return s
+}
+
+// languages are the built-in ones.
+var languages = func() (list []*language) {
+	for _, d := range config.Builtin().Servers {
+		l, err := newLanguage(declared.Server(d))
+		if err != nil {
+			panic(err)
+		}
+		list = append(list, l)
+	}
+	return list
+}()
+
+// declare has the session use a team's own server.
+func (s *session) declare(d declared.Server) *session {
+	var err error
+	if s.checker, err = s.pool.New(d); err != nil {
+		s.t.Fatal(err)
+	}
 	return s
 }
 

@@ -8,14 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var typescript = &language{
-	name:      "typescript",
-	id:        idsOf(lang.Script),
-	projects:  []string{"tsconfig.json", "jsconfig.json", "package.json"},
 	input:     func(file string) bool { return path.Ext(file) == ".json" },
 	settings:  typescriptSettings,
 	locate:    locateTypeScript,
