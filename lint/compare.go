@@ -162,7 +162,7 @@ type past struct {
 // lookBack checks an earlier tree wherever one of the present diagnostics could have been.
 func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths []string, now []Diagnostic) (*past, error) {
 	diff, changed := newDiffer(earlier, present), setOf(paths)
-	request := Request{Tree: earlier}
+	request := Request{Tree: earlier, Earlier: true}
 	var mayHaveMoved, movedLint bool
 	for _, d := range now {
 		target := Target{Path: d.Path, Build: d.Build, Line: d.Line, Lint: d.Kind == Lint}

@@ -22,7 +22,7 @@ func (t fakeTree) List(string) (files []File) {
 	for _, path := range slices.Sorted(maps.Keys(t)) {
 		version := fnv.New64a()
 		version.Write([]byte(t[path]))
-		files = append(files, File{path, version.Sum64()})
+		files = append(files, File{Path: path, Version: version.Sum64()})
 	}
 	return files
 }

@@ -38,6 +38,8 @@ type Request struct {
 	Changed []string
 	Base    Tree
 	Targets []Target
+	// Earlier is set if the result only serves to tell new diagnostics from old, so that a doubtful one does no harm.
+	Earlier bool
 }
 
 // A Target is a file to check whether or not a change affects it.
@@ -89,14 +91,23 @@ type Diagnostic struct {
 	Build string `json:"build,omitempty"`
 	// Unused marks a declaration that only lacks a use.
 	Unused bool `json:"unused,omitempty"`
+	// Undefined marks lint about a name that does not exist, which is also a type checker's to report.
+	Undefined bool `json:"-"`
+	// Above counts the lines of its statement that come before Line, if that is known.
+	Above int `json:"-"`
+	// Cell is its place in a notebook. Line and Col are still those in the file.
+	Cell string `json:"cell,omitempty"`
 	// Cause is the changed declaration that led to it, if that is known.
 	Cause Cause `json:"cause,omitzero"`
 }
 
-// Echoes reports whether d adds nothing to another checker's diagnostic: that
-// is a syntax error in the same file, or both are type errors on one line.
+// Echoes reports whether d adds nothing to another checker's diagnostic: that is a syntax error in
+// the same file, or both are type errors in one statement, or both find the same thing unused.
 func (d Diagnostic) Echoes(other Diagnostic) bool {
-	return d.Path == other.Path && (other.Kind == Syntax || d.Kind == Type && other.Kind == Type && d.Line == other.Line)
+	typed := func(d Diagnostic) bool { return d.Kind == Type || d.Undefined }
+	together := d.Line-d.Above <= other.Line && other.Line-other.Above <= d.Line
+	samePlace := d.Line == other.Line && d.Col == other.Col
+	return d.Path == other.Path && (other.Kind == Syntax || typed(d) && typed(other) && together || d.Unused && other.Unused && samePlace)
 }
 
 // A Cause is a declaration that changed. Line is zero if it was removed.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"errors"
 	"hash/maphash"
 	"path"
 	"slices"
@@ -19,15 +20,23 @@ type Tree interface {
 	// answers for ignored files and folders, since a build reads those too.
 	List(folder string) []File
 	// Read returns a file's bytes. The error is fs.ErrNotExist if this version
-	// has no such file.
+	// has no such file, and ErrTooLarge past MaxSize.
 	Read(path string) ([]byte, error)
 }
+
+// MaxSize is the size in bytes past which no checker takes a file. To check one takes up to 130 times its size in memory.
+const MaxSize = 8 << 20
+
+// ErrTooLarge is fit to be a Skip's reason.
+var ErrTooLarge = errors.New("the file is larger than 8 MiB")
 
 // A File names one version of a file. Equal Files have equal bytes in every
 // Tree of a process, so a File is a sound cache key.
 type File struct {
 	Path    string
 	Version uint64
+	// TooLarge is set past MaxSize.
+	TooLarge bool
 }
 
 // Diff lists, in order, the files of the project's folders that differ between two trees.

@@ -57,12 +57,3 @@ func (s *Set) Withheld() []string {
 	}
 	return s.pool.clone.notes()
 }
-
-// Warm gives the checkers of a file, or with no path all of them, a head start.
-func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
-	for _, c := range s.checkers {
-		if w, ok := c.(lint.Warmer); ok && (path == "" || c.Concerns(path)) {
-			w.Warm(ctx, tree, path)
-		}
-	}
-}

@@ -39,12 +39,14 @@ func TestPythonBreakInAnUnopenedFile(t *testing.T) {
 	w.edit("shop/cart.py", "tax(3)", "tax(3, 1)").says("1 fixed")
 }
 
-func TestPyrightJudgesTypesWhenMypyIsTurnedOff(t *testing.T) {
-	testenv.Tool(t, "pyright")
-	testenv.Tool(t, "mypy")
-	w := newWorld(t, map[string]string{"mypy.ini": "[mypy]\n", ".squiggle.toml": "disable = [\"mypy\"]\n", "a.py": "count: int = 1\n"})
-	w.squiggle(0, "trust", "--yes")
-	w.edit("a.py", "= 1", `= "one"`).says("1 new error", "a.py:1")
+func TestPythonFaultsAreToldOnce(t *testing.T) {
+	for _, tool := range []string{"pyright-langserver", "mypy", "ruff"} {
+		testenv.Tool(t, tool)
+	}
+	w := newWorld(t, map[string]string{"mypy.ini": "[mypy]\n", "tax.py": "rate = 1\n", "a.py": "from tax import (\n    rate,\n)\n\nprint(rate)\n"})
+	w.edit("a.py", "print(rate)", "print(rte)").says("1 new error in 1 file", "a.py:5:7")
+	w.edit("a.py", "print(rte)", "print(rate)").says("1 fixed")
+	w.edit("tax.py", "rate", "rates").says("1 new error in 1 file", "(mypy attr-defined)")
 }
 
 func TestSymbolsAcrossLanguages(t *testing.T) {

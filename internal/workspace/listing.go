@@ -28,7 +28,7 @@ func (l *listing) revise(files []*File, project bool, asked *atomic.Int64) *list
 		if i < len(l.all()) && l.files[i] == f { // which spares a large folder a cache miss for each file
 			names[i] = l.names[i]
 		} else {
-			names[i] = lint.File{Path: f.Path, Version: f.Version}
+			names[i] = lint.File{Path: f.Path, Version: f.Version, TooLarge: f.Size > lint.MaxSize}
 		}
 	}
 	if l != nil && slices.Equal(l.names, names) {

@@ -140,6 +140,9 @@ func (s *Snapshot) Read(name string) ([]byte, error) {
 	if f == nil {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
+	if f.Size > lint.MaxSize {
+		return nil, lint.ErrTooLarge
+	}
 	return f.Text()
 }
 

@@ -216,7 +216,7 @@ func TestTextsPastTheLimits(t *testing.T) {
 	p.must(errors.Join(os.Truncate(p.abs("big"), 5<<20), os.Truncate(p.abs("huge"), 65<<20)))
 	p.open()
 	p.expect()
-	if _, err := p.snapshot.Read("huge"); !errors.Is(err, workspace.ErrTooLarge) {
+	if _, err := p.snapshot.File("huge").Text(); !errors.Is(err, workspace.ErrTooLarge) {
 		t.Errorf("reading a huge file: %v", err)
 	}
 	if text, err := p.snapshot.Read("big"); len(text) != 5<<20 || p.Held() != 0 {

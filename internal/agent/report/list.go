@@ -181,8 +181,8 @@ func (s Style) message(f lint.Finding) string {
 	if f.Help != "" {
 		text += "; help: " + clip(f.Help, s.Budget/6)
 	}
-	if f.Build != "" {
-		text += " [" + f.Build + "]"
+	if where := cmp.Or(f.Build, f.Cell); where != "" {
+		text += " [" + where + "]"
 	}
 	if f.Doubtful {
 		text += " (may be old)"

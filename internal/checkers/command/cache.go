@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"strings"
 
 	"squiggle/lint"
 )
@@ -32,8 +33,7 @@ func (m *runCache) lookup(j *job, files []string) (runs map[*run][]string, missi
 	runs, missing = map[*run][]string{}, slices.Clone(files)
 	for i, r := range *m {
 		covered := func(name string) bool { return r.covers(j, name) }
-		if r.dir != j.dir || r.setup != j.setup || !r.answers(j, missing) ||
-			slices.ContainsFunc(lint.Diff(r.tree, j.tree), j.tool.dependsOn) {
+		if r.dir != j.dir || r.setup != j.setup || !r.answers(j, missing) || j.affectedBy(lint.Diff(r.tree, j.tree)) {
 			continue
 		}
 		for _, name := range missing {
@@ -46,6 +46,13 @@ func (m *runCache) lookup(j *job, files []string) (runs map[*run][]string, missi
 		(*m)[0] = r
 	}
 	return runs, missing
+}
+
+// affectedBy reports whether a change to some files can alter a job's findings in others.
+func (j *job) affectedBy(changed []string) bool {
+	changed = slices.DeleteFunc(changed, func(name string) bool { return !j.tool.dependsOn(name) })
+	inside := func(name string) bool { return j.dir == "." || strings.HasPrefix(name, j.dir+"/") }
+	return len(changed) > 0 && (j.tool.selfContained == nil || slices.ContainsFunc(changed, inside) || !j.tool.selfContained(j))
 }
 
 // answers reports whether a run covers any of some files. A project's findings all come from one run.

@@ -46,9 +46,10 @@ type checker struct {
 	deadline time.Duration // for one process
 	warmed   sync.Map      // by project folder
 
-	mu   sync.Mutex // held through a run; guards the rest
-	runs runCache
-	disk diskState
+	mu        sync.Mutex // held through a run; guards the rest
+	runs      runCache
+	disk      diskState
+	residents residents
 }
 
 var _ lint.Warmer = (*checker)(nil)
@@ -145,6 +146,12 @@ func (c *checker) byProject(request lint.Request) map[string]question {
 
 // answer adds what the tool says of one project to result.
 func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q question, result *lint.Result) {
+	for name := range q {
+		if f, _ := lint.Lookup(tree, name); f.TooLarge {
+			skipAll(result, []string{name}, lint.Skip{Reason: lint.ErrTooLarge.Error()})
+			delete(q, name)
+		}
+	}
 	files := slices.Sorted(maps.Keys(q))
 	j, err := c.newJob(tree, dir)
 	if errors.Is(err, errOptional) {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"squiggle/internal/testenv"
-	"squiggle/lint"
 )
 
 func TestMypy(t *testing.T) {
@@ -35,13 +34,37 @@ func TestMypy(t *testing.T) {
 
 func TestMypyChecksWhatItsSettingsName(t *testing.T) {
 	p := withTool(t, "mypy", files{"py/setup.cfg": "[mypy]\nfiles = src\n", "py/src/a.py": "x: int = 1\n", "py/b.py": "x: int = 1\n"})
-	p.launching(1, func() {
-		for range 2 {
-			p.checker.(lint.Warmer).Warm(t.Context(), p.at, "py/src/a.py")
-		}
-	})
 	p.replace("py/b.py", "1", "''")
-	p.launching(1, func() { p.edit("py/src/a.py", "1", "''", "new type py/src/a.py:1:10 assignment") })
+	p.edit("py/src/a.py", "1", "''", "new type py/src/a.py:1:10 assignment")
+}
+
+func TestResidentMypy(t *testing.T) {
+	p := withTool(t, "mypy", files{
+		"py/mypy.ini": "[mypy]\nplugins = plugin.py\n", "py/Makefile": "lint:\n\tmypy --disallow-untyped-defs app\n", "other/a.py": "", "py/b.py": "",
+		"py/plugin.py":  "from mypy.plugin import Plugin\nprint('noise')\ndef plugin(version):\n    return Plugin\n",
+		"py/app/tax.py": "def tax(n: int) -> None: ...\n", "py/app/cart.py": "from tax import tax\ntax(1)\n",
+	})
+	c := p.checker.(*checker)
+	c.Warm(t.Context(), p.at, "py/app/tax.py")
+	r := c.residents[0]
+	t.Cleanup(func() { r.stop() })
+	r.answers <- <-r.answers // it has loaded the project
+	p.launching(0, func() {
+		p.write("py/b.py", "x: int = ''\n")
+		p.edit("py/app/tax.py", "n: int", "n: str", "new type py/app/cart.py:2:5 arg-type")
+		p.edit("py/app/tax.py", "n: str) -> None", "n)", "fixed py/app/cart.py arg-type", "new type py/app/tax.py:1:1 no-untyped-def")
+	})
+	// It leaves a syntax error to an ordinary run, and lives on.
+	p.launching(1, func() {
+		p.edit("py/app/cart.py", "(1)", "(1 2)", "new syntax py/app/cart.py:2:6 syntax", "hidden py/app/tax.py no-untyped-def", "skipped py/app/cart.py", "skipped py/app/tax.py")
+		p.edit("py/app/cart.py", "(1 2)", "(2)", "fixed py/app/cart.py syntax")
+	})
+	// It is replaced once the code that it runs has changed.
+	p.launching(2, func() { p.edit("py/plugin.py", "noise", "more noise") })
+	p.launching(0, func() {
+		p.write("other/a.py", "x = 1\n")
+		p.step()
+	})
 }
 
 func manifest(name string) string {

@@ -37,6 +37,8 @@ type job struct {
 	root string
 	// stdin, if not nil, is the text of the only file.
 	stdin []byte
+	// residents is set for a project that was warmed, which only a lasting process does.
+	residents *residents
 }
 
 // errOptional says that a tool is not installed, and so does not apply.
@@ -57,6 +59,9 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 		j.program = found
 	} else if !c.site.MayRun(j.executable()) {
 		return nil, lint.Untrusted(j.program)
+	}
+	if _, warmed := c.warmed.Load(dir); warmed {
+		j.residents = &c.residents
 	}
 	paths := []string{j.executable()}
 	if t.installed != nil {

@@ -106,11 +106,6 @@ func TestLinters(t *testing.T) {
 }
 
 func TestNamesThatOtherFilesUse(t *testing.T) {
-	t.Run("ruff", func(t *testing.T) {
-		p := withTool(t, "ruff", files{"p/__init__.py": "# END\n", "p/a.py": "# END\n"})
-		p.edit("p/__init__.py", "# END", "from .a import f")
-		p.edit("p/a.py", "# END", "import os", "premature lint p/a.py:1:8 F401")
-	})
 	t.Run("shellcheck", func(t *testing.T) {
 		p := withTool(t, "shellcheck", files{"lib.sh": "# END\n", "run.sh": "#!/bin/sh\n. ./lib.sh\n# END\n"})
 		p.edit("lib.sh", "# END", "name=a")
@@ -162,8 +157,33 @@ func (p *project) withoutImports(l linter) {
 }
 
 func TestRuffWithoutSettings(t *testing.T) {
-	p := withTool(t, "ruff", files{"a.py": "import sys\nprint(sys)\n"})
-	p.edit("a.py", "print(sys)", "import os\nprint(sys, os, f'')", "new lint a.py:3:16 F541")
+	p := withTool(t, "ruff", files{"a.py": "# END\n"})
+	p.edit("a.py", "# END", "from . import signals\nclass Meta:\n    ordering = ['label']\n# END")
+	p.edit("a.py", "# END", "print('%d %d' % (1,))", "new lint a.py:4:7 F507")
+}
+
+func TestNotebooks(t *testing.T) {
+	const book = `{"cells": [
+ {"cell_type": "markdown", "metadata": {}, "source": ["total"]},
+ {"cell_type": "code", "id": "c", "metadata": {}, "execution_count": null, "outputs": [], "source": [
+  "%matplotlib inline\n",
+  "total = old\n",
+  "print(\"\u00e9😀\", total)"
+ ]}
+], "metadata": {"language_info": {"name": "python"}}, "nbformat": 4, "nbformat_minor": 5}`
+	p := withTool(t, "ruff", files{"a.ipynb": book, "gen/ruff.toml": "exclude = ['*.ipynb']\n"})
+	if got := p.edit("a.ipynb", "total)", "totl)", "new lint a.ipynb:6:26 F821").New[0].Cell; got != "cell 2 (id c), line 3" {
+		t.Errorf("it is in %q", got)
+	}
+	p.edit("a.ipynb", "totl)", "total", "new syntax a.ipynb:6:30 invalid-syntax", "hidden a.ipynb F821", "skipped a.ipynb")
+	p.edit("a.ipynb", `total"`+"\n", `total)"`+"\n", "fixed a.ipynb F821", "fixed a.ipynb invalid-syntax")
+
+	p.write("b.ipynb", strings.Replace(book, "%matplotlib inline", "%run a.ipynb", 1))
+	p.write("cut.ipynb", book[:40])
+	p.write("gen/c.ipynb", book)
+	p.write("r.ipynb", strings.Replace(book, "python", "R", 1))
+	p.write("windows.ipynb", strings.ReplaceAll(book, "\n", "\r\n"))
+	p.step("new syntax cut.ipynb:1:1 invalid-syntax", "skipped cut.ipynb", "skipped gen/c.ipynb", "skipped r.ipynb", "new lint windows.ipynb:5:12 F821")
 }
 
 func TestSettingsAboveTheWorkspace(t *testing.T) {

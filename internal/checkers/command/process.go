@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/priority"
 	"squiggle/lint"
 )
 
@@ -83,15 +84,7 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, j.deadline, fmt.Errorf("%s was stopped after %v", j.tool.name, j.deadline))
 	defer cancel()
-	p := lint.Program{Argv: append([]string{j.executable()}, args...), Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1")}
-	p, err := j.tool.declaration.Prepare(j.site, p, j.cache())
-	if err != nil {
-		return output{}, err
-	}
-	if j.tool.alwaysInCopy {
-		p.Writable = append(p.Writable, j.root)
-	}
-	cmd, release, err := j.site.Launch(ctx, p)
+	cmd, release, err := j.launch(ctx, append([]string{j.executable()}, args...), env)
 	if err != nil {
 		return output{}, err
 	}
@@ -104,7 +97,10 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	if j.stdin != nil {
 		cmd.Stdin = bytes.NewReader(j.stdin)
 	}
-	err = cmd.Run()
+	if err = cmd.Start(); err == nil {
+		priority.Lower(ctx, cmd.Process.Pid)
+		err = cmd.Wait()
+	}
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:
@@ -113,6 +109,17 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 		return output{stdout.data, stderr.data, cmd.ProcessState.ExitCode()}, nil
 	}
 	return output{}, fmt.Errorf("%s failed: %s", j.tool.name, j.cleanText(err.Error()))
+}
+
+func (j *job) launch(ctx context.Context, argv, env []string) (cmd *exec.Cmd, release func(), err error) {
+	p, err := j.tool.declaration.Prepare(j.site, lint.Program{Argv: argv, Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1")}, j.cache())
+	if err != nil {
+		return nil, nil, err
+	}
+	if j.tool.alwaysInCopy {
+		p.Writable = append(p.Writable, j.root)
+	}
+	return j.site.Launch(ctx, p)
 }
 
 // A bounded writer keeps up to maxOutput bytes, and calls full if there are more.

@@ -27,6 +27,8 @@ type tool struct {
 	leavesOut func(tree lint.Tree, dir, name string) bool
 	scope     scope
 	reads     reach
+	// selfContained, if set, reports whether a job's project reads nothing of the rest of the workspace.
+	selfContained func(*job) bool
 	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
 	installed func(*job) []string
 

@@ -163,7 +163,7 @@ var positions atomic.Int64
 func (r *run) parse(s *source, mode parser.Mode) *syntax {
 	text, err := r.read(s)
 	if err != nil {
-		return &syntax{stop: &obstacle{reason: s.shown() + " cannot be read: " + err.Error()}}
+		return &syntax{stop: &obstacle{reason: s.shown() + " cannot be read: " + err.Error(), final: errors.Is(err, lint.ErrTooLarge)}}
 	}
 	base := s.base.get(func() int { return int(positions.Add(int64(len(text))+2)) - len(text) })
 	fset := token.NewFileSet()

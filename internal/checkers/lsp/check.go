@@ -11,8 +11,10 @@ import (
 // A run is the work on one request. Each file ends with a verdict or a skip.
 type run struct {
 	*task
-	disk disk
-	memo *memo
+	request lint.Request
+	disk    disk
+	memo    *memo
+	python  pythonFacts
 	// past is set if the tree is an earlier version, asked about only to tell new from old.
 	past bool
 
@@ -26,7 +28,7 @@ type run struct {
 
 // check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
 func (r *run) check(request lint.Request) lint.Result {
-	r.verdicts, r.skips = map[string]verdict{}, map[string]lint.Skip{}
+	r.request, r.verdicts, r.skips = request, map[string]verdict{}, map[string]lint.Skip{}
 	named, wanted := setOf(request.Changed), fileSet{}
 	if len(request.Changed) > 0 {
 		r.index.move(request.Base)
@@ -65,6 +67,9 @@ func (r *run) check(request lint.Request) lint.Result {
 		}
 	}
 	r.examine(wanted)
+	if r.lang.conclude != nil {
+		return r.lang.conclude(r)
+	}
 	return r.result()
 }
 
@@ -124,7 +129,7 @@ func (r *run) result() (result lint.Result) {
 			switch {
 			case spec.missingDeps.Text != "" && spec.needsDeps(r.index, d):
 				result.Notes = append(result.Notes, spec.missingDeps.Error())
-			case spec.suppresses == nil || !spec.suppresses(r.index, d):
+			case spec.suppresses == nil || !spec.suppresses(r, d):
 				result.Diagnostics = append(result.Diagnostics, d)
 			}
 		}

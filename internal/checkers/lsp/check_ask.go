@@ -21,7 +21,11 @@ func (r *run) examine(files fileSet) {
 			continue
 		} else if err != nil {
 			r.skips[file] = lint.Skip{Reason: err.Error(), General: true}
-		} else if v, ok := r.remembered(file); ok || spec.leavesOut(file) && (!r.named[file] || !spec.parses(file)) {
+		} else if f, _ := lint.Lookup(r.tree, file); f.TooLarge {
+			r.skips[file] = lint.Skip{Reason: lint.ErrTooLarge.Error()}
+		} else if spec.excludes != nil && spec.excludes(file) {
+			r.skips[file] = lint.Skip{Reason: "it is excluded from what " + spec.tool + " checks"}
+		} else if v, ok := r.remembered(file); ok || spec.covers != nil && !spec.covers(file) {
 			r.verdicts[file] = v
 		} else {
 			open = append(open, file)
@@ -32,7 +36,7 @@ func (r *run) examine(files fileSet) {
 
 func (r *run) question(file string) question {
 	spec, _ := r.locate(file)
-	return question{file, spec.key(), spec.stamp}
+	return question{file, spec.root, spec.key(), spec.stamp}
 }
 
 // ask gets verdicts from one server.

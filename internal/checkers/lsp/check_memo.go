@@ -12,13 +12,13 @@ type memo struct {
 	tree     lint.Tree
 	disk     disk
 	verdicts map[question]verdict
-	// inherited has verdicts on other trees, which differ in nothing that is known to affect
-	// the file. They answer only for a past tree, so that no error is kept open because of them.
+	// inherited has verdicts on other trees, which differ in the file's project, but in nothing that is known
+	// to affect the file. They answer only for a past tree, so that no error is kept open because of them.
 	inherited map[question]verdict
 }
 
 // A question is a file, and the server that is asked about it.
-type question struct{ file, key, stamp string }
+type question struct{ file, root, key, stamp string }
 
 const maxMemos = 4
 
@@ -33,28 +33,37 @@ func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
 		}
 	}
 	if m == nil || len(changed) > 0 {
-		m = &memo{tree, d, map[question]verdict{}, c.inherit(m, tree, changed)}
+		from := m
+		m = &memo{tree, d, map[question]verdict{}, map[question]verdict{}}
+		c.inherit(m, from, changed)
 	}
 	c.memos = slices.DeleteFunc(c.memos, func(other *memo) bool { return other == m })
 	c.memos = slices.Insert(c.memos[:min(len(c.memos), maxMemos-1)], 0, m)
 	return m
 }
 
-// inherit gives those of a memo's verdicts that hold in a tree where some files differ.
-func (c *checker) inherit(from *memo, tree lint.Tree, changed []string) map[question]verdict {
+// inherit gives a new memo those of another's verdicts that the files which differ do not affect.
+// They stand in full in a project where nothing differs, whose server therefore need not run.
+func (c *checker) inherit(m, from *memo, changed []string) {
 	if from == nil || c.lang.keys == nil {
-		return nil
+		return
 	}
-	c.index.move(tree)
-	affected, kept := c.index.affected(from.tree, changed), map[question]verdict{}
-	for _, verdicts := range []map[question]verdict{from.inherited, from.verdicts} {
-		for q, v := range verdicts {
-			if !affected[q.file] {
-				kept[q] = v
-			}
+	c.index.move(m.tree)
+	affected := c.index.affected(from.tree, changed)
+	for q, v := range from.inherited {
+		if !affected[q.file] {
+			m.inherited[q] = v
 		}
 	}
-	return kept
+	for q, v := range from.verdicts {
+		switch {
+		case affected[q.file]:
+		case slices.ContainsFunc(changed, func(file string) bool { return within(q.root, file) }):
+			m.inherited[q] = v
+		default:
+			m.verdicts[q] = v
+		}
+	}
 }
 
 // remembered gives a file's verdict, if no server need be asked.

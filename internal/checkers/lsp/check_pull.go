@@ -37,7 +37,6 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 	if err != nil {
 		return verdict{}, err
 	}
-	typed := !a.loose && !r.leavesOut(file)
 	v, m := verdict{loose: a.loose, note: a.note}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
@@ -46,7 +45,8 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 		message := strings.ReplaceAll(raw.Message, filepath.ToSlash(s.base)+"/", "")
 		d := lint.Diagnostic{Path: file, Kind: lint.Type, Checker: s.lang.name, Code: string(raw.Code), Message: oneLine(message)}
 		d.Line, d.Col = m.lineColAt(m.offset(raw.Range.Start))
-		if (r.classify == nil || r.classify(&d)) && (typed || d.Kind == lint.Syntax) {
+		d.Above = raw.above
+		if (r.classify == nil || r.classify(&d)) && (!a.loose || d.Kind == lint.Syntax) {
 			v.errors = append(v.errors, d)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"squiggle/internal/memory"
+	"squiggle/internal/priority"
 	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
@@ -120,6 +121,10 @@ func (c *checker) use(ctx context.Context, r *spec, v view, work func(*server) e
 			return fmt.Errorf("%w; it keeps failing, and will be started again later", s.failure)
 		}
 		s.server, err = p.start(ctx, c.lang, r, v.disk.tree.Root(), v.disk)
+	}
+	if err == nil && s.server.lowered && !priority.IsLow(ctx) {
+		s.server.lowered = false
+		priority.Restore(s.server.pid)
 	}
 	if err == nil {
 		if err = s.server.show(ctx, v); err == nil {

@@ -26,6 +26,8 @@ type process struct {
 	settings map[string]string
 	pushes   mailbox
 	stderr   tail
+	// lowered is set while it has a low priority.
+	lowered bool
 	// stale reports whether the sandbox that it was started in no longer fits the workspace.
 	stale func() bool
 

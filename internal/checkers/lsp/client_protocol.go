@@ -94,9 +94,11 @@ type diagnostic struct {
 	Severity int    `json:"severity"`
 	Code     code   `json:"code"`
 	Message  string `json:"message"`
+	// above is for lint.Diagnostic.Above.
+	above int
 }
 
-const severityError = 1
+const severityError, severityWarning = 1, 2
 
 // A code is a diagnostic's number or name.
 type code string

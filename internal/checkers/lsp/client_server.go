@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/priority"
 	"squiggle/lint"
 )
 
@@ -65,6 +66,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 	if err != nil {
 		return nil, err
 	}
+	proc.lowered = priority.Lower(ctx, proc.pid)
 	params := initializeParams{
 		RootURI: fileURI(dir), WorkspaceFolders: []workspaceFolder{{fileURI(dir), path.Base(r.root)}},
 		Capabilities: json.RawMessage(clientCapabilities), Options: json.RawMessage(r.options),

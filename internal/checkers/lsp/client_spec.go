@@ -27,7 +27,7 @@ type spec struct {
 	missingDeps lint.Missing
 	needsDeps   func(*index, lint.Diagnostic) bool
 	// suppresses, if set, reports whether the project has no reason to take a diagnostic for an error.
-	suppresses func(*index, lint.Diagnostic) bool
+	suppresses func(*run, lint.Diagnostic) bool
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
@@ -35,9 +35,10 @@ type spec struct {
 	pushOnly bool
 	// classify, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
 	classify func(d *lint.Diagnostic) bool
-	// covers, if set, reports whether the project's configuration has a file checked.
-	// Parses then reports whether the syntax of a file that is left out still matters.
-	covers, parses func(file string) bool
+	// covers, if set, reports whether a file can be checked by itself, and not only through those that include it.
+	covers func(file string) bool
+	// excludes, if set, reports whether the project's settings keep a file from being checked.
+	excludes func(file string) bool
 	// watches, if set, reports whether the server acts at once on notifications of a file on disk.
 	watches func(file string) bool
 	// refresh, if set, follows such a notification. Moved says that a file went, or that one came which others may depend on.
@@ -54,8 +55,6 @@ type spec struct {
 func (r *spec) key() string {
 	return strings.Join(append([]string{r.root, r.variant, r.options}, r.argv...), "\x00")
 }
-
-func (r *spec) leavesOut(file string) bool { return r.covers != nil && !r.covers(file) }
 
 // An answer is what a server says of one file.
 type answer struct {

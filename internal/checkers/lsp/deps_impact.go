@@ -175,6 +175,7 @@ func (s *impact) pass(file string, names map[string]bool) {
 			for _, b := range s.outlines[importer].imports {
 				switch {
 				case b.key != key || importer == file:
+				case s.lang.shadows != nil && s.lang.shadows(s.index, importer, file, key):
 				case b.local == "":
 					s.mark(importer, slices.Collect(maps.Keys(names)))
 				case b.remote == "" || names[b.remote] || names[everything]:

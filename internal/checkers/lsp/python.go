@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path"
@@ -10,17 +11,20 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
 var python = &language{
-	input:     func(file string) bool { return path.Base(file) == pytestFile },
+	input:     func(file string) bool { return path.Base(file) == pytestFile || isManifest(file) },
 	settings:  pythonSettings,
 	locate:    locatePython,
 	installed: installedPackages,
 	outline:   outlinePython,
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
 	indexed:   indexModule,
+	shadows:   shadowsPython,
+	conclude:  concludePython,
 	naming:    pythonNaming,
 	copyable:  true,
 }
@@ -35,20 +39,20 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 	hasPyright, hasTy := noPyright == nil, ty != ""
 	env := findEnvironment(site, tree.Root(), folder)
 	var r *spec
+	var settings *scope
 	switch {
 	case hasTy && (!hasPyright || project.ty != nil && project.pyright == nil):
-		r = tySpec(ty, project, env)
+		r, settings = tySpec(ty, project, env), project.ty
 	case hasPyright:
-		r = pyrightSpec(pyright, project, env)
+		r, settings = pyrightSpec(pyright, project, env), project.pyright
 	default:
 		return nil, noTy
 	}
-	r.root, r.variant, r.pull = project.root, strings.Join(append([]string{env}, project.paths...), "\x00"), pullDocument
+	r.root, r.variant = project.root, strings.Join(append([]string{env}, project.paths...), "\x00")
+	whole, exact := settings.orDefault(project.root), settings.checkedBy(r.tool, tree, project.root)
+	r.excludes, r.pull, r.suppresses = whole.excludes, pullPython(exact, whole.warningsFail), suppressPython(site, whole, exact)
 	r.relocate = func(r *spec, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
-	}
-	if project.pyright == nil && project.ty == nil {
-		r.suppresses = suppressPython(site)
 	}
 	if env == "" {
 		r.missingDeps = lint.Missing{Text: "no Python environment was found, so imports of other people's packages are not checked",
@@ -56,6 +60,31 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 		r.needsDeps = project.needsDeps
 	}
 	return r, nil
+}
+
+// pullPython takes all that a server says of the files that the project has it check, and sifts the rest.
+func pullPython(exact func(file string) bool, warningsFail bool) func(context.Context, *server, string) (answer, error) {
+	return func(ctx context.Context, s *server, file string) (answer, error) {
+		a, err := pullDocument(ctx, s, file)
+		isExact := exact(file)
+		a.items = filter(a.items, func(d diagnostic) bool {
+			return d.Severity <= severityError || d.Severity == severityWarning && warningsFail && isExact
+		})
+		if len(a.items) == 0 {
+			return a, err
+		}
+		f := newSifter(s, file)
+		for i, d := range a.items {
+			a.items[i].Severity, a.items[i].above = severityError, f.above(d)
+			if isExact && d.Code != "" {
+				a.items[i].Message = words.Line(oneLine(d.Message), maxMessage-50) + " (" + s.tool + " " + string(d.Code) + ")"
+			}
+		}
+		if !isExact {
+			a.items = f.sift(ctx, a.items)
+		}
+		return a, err
+	}
 }
 
 func pyrightSpec(program string, project pythonProject, env string) *spec {
@@ -68,19 +97,14 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 	if env != "" {
 		settings += `, "pythonPath": ` + quote(interpreter(env))
 	}
-	scope := project.pyright.orDefault(project.root)
 	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
-		classify: classifyPyright, covers: scope.covers, parses: scope.parses, watches: scope.covers,
+		classify: classifyPyright, watches: project.pyright.orDefault(project.root).covers,
 	}
 }
 
 func tySpec(program string, project pythonProject, env string) *spec {
-	scope := project.ty.orDefault(project.root)
-	r := &spec{
-		tool: "ty", argv: []string{program, "server"}, classify: classifyTy, covers: scope.covers,
-		parses: scope.parses, env: searchPath(project.paths),
-	}
+	r := &spec{tool: "ty", argv: []string{program, "server"}, classify: classifyTy, env: searchPath(project.paths)}
 	r.watches = func(file string) bool { return within(project.root, file) }
 	if env != "" {
 		r.env = append(r.env, "VIRTUAL_ENV="+env)

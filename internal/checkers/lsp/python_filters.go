@@ -38,7 +38,7 @@ func (p pythonProject) needsDeps(x *index, d lint.Diagnostic) bool {
 	if m := lackingModule.FindStringSubmatch(d.Message); m != nil {
 		return x.isShadowedDependency(d.Path, m[1])
 	}
-	if strings.HasSuffix(d.Message, "is unknown import symbol") {
+	if strings.Contains(d.Message, "is unknown import symbol") {
 		text, _ := x.tree.Read(d.Path)
 		clauses := fromClause.FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
 		return len(clauses) > 0 && x.isShadowedDependency(d.Path, string(clauses[len(clauses)-1][1]))
@@ -94,33 +94,30 @@ func (x *index) isShadowedDependency(file, name string) bool {
 			return false
 		}
 	}
-	requirement := regexp.MustCompile(`(?im)(?:^|^\s*["']|[\[,]\s*["'])` + regexp.QuoteMeta(name) + `\s*(?:[=<>~!\[;"']|$)`)
-	return len(x.modules[name]) > 0 && slices.ContainsFunc(lint.Parents(file), func(folder string) bool {
-		project, _ := x.tree.Read(path.Join(folder, "pyproject.toml"))
-		list, _ := x.tree.Read(path.Join(folder, "requirements.txt"))
-		return slices.ContainsFunc(append(dependencyLists.FindAll(project, -1), list), requirement.Match)
-	})
+	return len(x.modules[name]) > 0 && requiredModules(x.tree, manifestsOf(x.tree, file)...)[strings.ToLower(name)]
 }
 
-// dependencyLists matches the standard list and Poetry's table.
-var dependencyLists = regexp.MustCompile(`(?ms)^dependencies\s*=.*?\]\s*$|^\[tool\.poetry\.dependencies\].*?(?:^\[|\z)`)
-
-// suppressPython is for a project that configures neither pyright nor ty, and so has
-// no means of its own to quiet them. It holds for an import that works when the code
-// runs, and where mypy judges the types, for all but what is sure to fail.
-func suppressPython(site lint.Site) func(*index, lint.Diagnostic) bool {
-	return func(x *index, d lint.Diagnostic) bool {
-		module := unresolvedModule(d)
+// suppressPython is for the files that the project does not have the server check, and so has no means of its own to quiet.
+// It holds for what the sifter was unsure of and nothing confirms, and for an import that works when the code runs.
+func suppressPython(site lint.Site, whole scope, exact func(file string) bool) func(*run, lint.Diagnostic) bool {
+	return func(r *run, d lint.Diagnostic) bool {
+		x, module := r.index, unresolvedModule(d)
+		_, subject, unsure := strings.Cut(strings.TrimSuffix(d.Code, ")"), "(")
 		switch {
-		case module == "":
-			return d.Kind != lint.Syntax && !failsWhenRun(d) && usesMypy(site, x.tree, d.Path)
+		case unsure:
+			return !r.confirms(d, subject)
+		case module == "" || exact(d.Path):
+			return false
 		case x.hasModule(module) && extendsPath(x.tree, d.Path):
 			return true
 		case x.owns(d.Path, module):
 			return false
 		}
 		text, _ := x.tree.Read(d.Path)
-		return inlineScript.Match(text) || isOptional(text, offsetAt(text, d.Line, d.Col)) || usesMypy(site, x.tree, d.Path)
+		list, _ := tokenize(string(text), &lang.PythonSyntax)
+		// A script that is hidden, or not included, may well run in another environment.
+		return !whole.covers(d.Path) || inlineScript.Match(text) || usesMypy(site, x.tree, d.Path) ||
+			isExpected(logicalLines(list), offsetAt(text, d.Line, d.Col), "ImportError ModuleNotFoundError TYPE_CHECKING")
 	}
 }
 
@@ -128,17 +125,7 @@ var (
 	// inlineScript matches the header of a script that has an environment of its own (PEP 723).
 	inlineScript = regexp.MustCompile(`(?m)^# /// script\s*$`)
 	pathChange   = regexp.MustCompile(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
-	sureFailure  = regexp.MustCompile("^(?:Arguments? missing for|Expected \\d+ (?:more )?positional|No parameter named)|" +
-		"is unknown import symbol$|attribute of module \"|^Module `")
 )
-
-const failingCodes lang.List = `reportUndefinedVariable reportMissingImports
-	unresolved-reference unresolved-import missing-argument too-many-positional-arguments unknown-argument`
-
-// failsWhenRun holds for an unknown name or module, and for a call that does not fit its parameters.
-func failsWhenRun(d lint.Diagnostic) bool {
-	return sureFailure.MatchString(d.Message) || failingCodes.Has(d.Code)
-}
 
 // mypySettings has the text that each file must hold to configure mypy.
 var mypySettings = map[string]string{"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": "[tool.mypy", "setup.cfg": "[mypy"}
@@ -167,11 +154,18 @@ func extendsPath(tree lint.Tree, file string) bool {
 	})
 }
 
-// isOptional reports whether the statement at an offset is in a block that expects an import to fail, or in its handler.
-func isOptional(text []byte, offset int) bool {
-	list, _ := tokenize(string(text), &lang.PythonSyntax)
-	lines := logicalLines(list)
-	at := slices.IndexFunc(lines, func(line tokens) bool { return line[len(line)-1].offset >= offset })
+// lineAt gives the index of the logical line at an offset, or -1.
+func lineAt(lines []tokens, offset int) int {
+	return slices.IndexFunc(lines, func(line tokens) bool { return line[len(line)-1].offset >= offset })
+}
+
+// isExpected reports whether the statement at an offset is in a block that catches one of some exceptions,
+// or in one whose head has such a word, as a handler's does.
+func isExpected(lines []tokens, offset int, exceptions lang.List) bool {
+	names := func(line tokens) bool {
+		return slices.ContainsFunc(line, func(t token) bool { return t.in(exceptions) })
+	}
+	at := lineAt(lines, offset)
 	if at < 0 {
 		return false
 	}
@@ -181,27 +175,23 @@ func isOptional(text []byte, offset int) bool {
 			continue
 		}
 		indent = head.indent
-		if head.in("except with") && namesImportError(lines[i]) || head.text == "try" && catchesImportError(lines[i+1:], indent) {
+		if head.in("except with if") && names(lines[i]) || head.text == "try" && slices.ContainsFunc(handlers(lines[i+1:], indent), names) {
 			return true
 		}
 	}
 	return false
 }
 
-// catchesImportError is given the lines that follow a try, and its indentation.
-func catchesImportError(lines []tokens, indent int) bool {
+// handlers is given the lines that follow a try, and its indentation.
+func handlers(lines []tokens, indent int) (list []tokens) {
 	for _, line := range lines {
 		switch {
 		case line[0].indent > indent:
 		case line[0].indent < indent || line[0].text != "except":
-			return false
-		case namesImportError(line):
-			return true
+			return list
+		default:
+			list = append(list, line)
 		}
 	}
-	return false
-}
-
-func namesImportError(line tokens) bool {
-	return line.contains("ImportError") || line.contains("ModuleNotFoundError")
+	return list
 }

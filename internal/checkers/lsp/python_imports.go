@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/lint"
 )
 
 // pythonImports takes every import in a text, however deep, to bind a name of the module.
@@ -53,4 +54,14 @@ func pythonKeys(file string) []string {
 		module = path.Dir(module)
 	}
 	return pathKeys(module)
+}
+
+// shadowsPython holds if the importer's project has a module of that name, and the file is in another project.
+func shadowsPython(x *index, importer, file, key string) bool {
+	home := path.Dir(x.project(importer))
+	top, _, _ := strings.Cut(key, "/")
+	has := func(name string) bool {
+		return lint.Has(x.tree, path.Join(home, name)) || lint.Has(x.tree, path.Join(home, "src", name))
+	}
+	return top != "" && !within(home, file) && (has(key+".py") || has(top+"/__init__.py"))
 }

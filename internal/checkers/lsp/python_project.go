@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
+	"squiggle/internal/checkers/invocation"
 	"squiggle/lint"
 )
 
@@ -26,11 +28,17 @@ type pythonProject struct {
 
 // A scope is the files that a tool is set to check. Its patterns are relative to root.
 type scope struct {
-	root             string
-	Include, Exclude []string
+	root                     string
+	Include, Exclude, Ignore []string
+	warningsFail             bool
 }
 
-type tyConfig struct{ Src scope }
+type tyConfig struct {
+	Src      scope
+	Terminal struct {
+		ErrorOnWarning bool `toml:"error-on-warning"`
+	}
+}
 
 // findPythonProject prefers a folder that configures a checker to a nearer one
 // that is only a package, as the members of a workspace are.
@@ -72,7 +80,7 @@ func readPythonProject(tree lint.Tree, folder string) pythonProject {
 		_ = toml.Unmarshal(read("ty.toml"), ty)
 	}
 	if ty != nil {
-		p.ty = &ty.Src
+		p.ty, ty.Src.warningsFail = &ty.Src, ty.Terminal.ErrorOnWarning
 	}
 	return p
 }
@@ -98,12 +106,12 @@ const templateFolders = `**/*\{\{*`
 
 // orDefault completes a scope, which may be nil.
 func (s *scope) orDefault(root string) scope {
-	whole := scope{root, []string{"."}, []string{"venv", templateFolders}}
+	whole := scope{root: root, Include: []string{"."}, Exclude: []string{"venv", templateFolders}}
 	if s != nil && len(s.Include) > 0 {
 		whole.Include = s.Include
 	}
 	if s != nil {
-		whole.Exclude = append(whole.Exclude, s.Exclude...)
+		whole.Exclude, whole.Ignore, whole.warningsFail = append(whole.Exclude, s.Exclude...), s.Ignore, s.warningsFail
 	}
 	return whole
 }
@@ -113,9 +121,23 @@ func (s scope) covers(file string) bool {
 	return s.matches(file, s.Include...) && !s.matches(file, s.Exclude...) && !s.matches(file, "**/.*")
 }
 
-// parses holds for a file that is meant to be Python, though it may be hidden or not included.
-func (s scope) parses(file string) bool {
-	return !s.matches(file, s.Exclude...) && !sampleFolder.MatchString(file)
+// excludes holds for a file that may be broken on purpose. One that is only hidden or not included is meant to run.
+func (s scope) excludes(file string) bool {
+	return s.matches(file, s.Exclude...) || s.matches(file, s.Ignore...) || !s.covers(file) && sampleFolder.MatchString(file)
+}
+
+// checkedBy tells the files that a project has a tool check, by its settings or else by its scripts. With no settings there are none.
+func (s *scope) checkedBy(tool string, tree lint.Tree, root string) func(file string) bool {
+	if s == nil {
+		return func(string) bool { return false }
+	}
+	checked := sync.OnceValue(func() scope {
+		if len(s.Include) > 0 {
+			return s.orDefault(root)
+		}
+		return (&scope{Include: invocation.Find(tree, root, tool).Paths}).orDefault(root)
+	})
+	return func(file string) bool { return checked().covers(file) }
 }
 
 // matches reports whether a pattern fits a file of the project, or a folder above it.
@@ -145,6 +167,8 @@ func pythonSettings(file string, text []byte) (string, error) {
 		}
 		settings, err := json.Marshal(parts)
 		return string(settings) + strings.Join(pytestFolders(text), " "), err
+	case "setup.cfg":
+		return "=" + strings.Join(pytestFolders(text), " "), nil
 	case pytestFile:
 		return strings.Join(pytestFolders(text), " "), nil
 	case "pyrightconfig.json":
@@ -152,7 +176,7 @@ func pythonSettings(file string, text []byte) (string, error) {
 	case "ty.toml":
 		return "=" + string(text), toml.Unmarshal(text, &tyConfig{})
 	}
-	return "=" + strings.Join(pytestFolders(text), " "), nil
+	return "", nil
 }
 
 const pytestFile = "pytest.ini"

@@ -28,7 +28,7 @@ var rows = []row{
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc", "typescript-language-server"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution"}},
 	{name: "typescript6", language: "typescript", tools: []string{"node", "typescript-language-server"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
-	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime"}},
+	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
 }
 

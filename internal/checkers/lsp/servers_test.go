@@ -1,7 +1,11 @@
 package lsp
 
 import (
+	"context"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"squiggle/internal/checkers/declared"
@@ -97,5 +101,31 @@ func TestTreeBehindTheDisk(t *testing.T) {
 		if out, err := lint.Compare(t.Context(), s.checker, c.change); err != nil || summary(out) != c.want {
 			t.Errorf("for %s, got %+v, %v; want %q", c.change.Paths, out, err, c.want)
 		}
+	}
+}
+
+// Projects often have modules of one name, such as app.
+func TestOnlyAffectedProjectsAreChecked(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{}
+	for _, project := range []string{"a/", "b/"} {
+		files[project+"pyproject.toml"], files[project+"app/__init__.py"] = "", ""
+		files[project+"app/tax.py"], files[project+"app/cart.py"] = "def tax(): ...\n", "from app.tax import tax\ntax()\n"
+	}
+	s := newSession(t, testenv.Project(t, files), onlyTools(t, "ty")).speak("python")
+	s.pool.servers = 0
+	var started []string
+	launch := s.pool.site.Launch
+	s.pool.site.Launch = func(ctx context.Context, p lint.Program) (*exec.Cmd, func(), error) {
+		started = append(started, filepath.Base(p.Dir))
+		return launch(ctx, p)
+	}
+	s.edit("a/app/tax.py", "()", "(n)")
+	s.want("an error in one project", "a/app/cart.py:2\n")
+	started = nil
+	s.edit("b/app/tax.py", "()", "(n)")
+	s.want("and in the other", "b/app/cart.py:2\n")
+	if slices.Contains(started, "a") {
+		t.Errorf("servers were started in %q", started)
 	}
 }

@@ -10,13 +10,11 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/lint"
 )
 
 // This file has all that writes in a copy. Folders are made from the top down, and an entry is
 // never opened if it exists, so nothing is written through a link that a program left in a lasting copy.
-
-// maxText is the size past which a tree may not have a file's text.
-const maxText = 16 << 20
 
 // copyFile writes one of the tree's files.
 func (c *Copy) copyFile(name string) error {
@@ -42,6 +40,9 @@ func (c *Copy) copyFile(name string) error {
 		mode |= now.Mode // an earlier text may have been kept without its mode
 	}
 	text, err := c.Tree.Read(name)
+	if errors.Is(err, lint.ErrTooLarge) && c.ForTests && then != nil {
+		text, err = then.Text()
+	}
 	switch {
 	case err == nil:
 	case c.ForTests && unchanged, !c.ForTests && Opaque(c.from(name)): // too large, or a test has since rewritten it
@@ -58,7 +59,7 @@ func (c *Copy) copyFile(name string) error {
 // Opaque reports whether a file on disk is of a kind whose text a tree may never have had.
 func Opaque(file string) bool {
 	info, err := os.Lstat(file)
-	return err == nil && (!info.Mode().IsRegular() || info.Size() > maxText || info.Mode()&0o400 == 0)
+	return err == nil && (!info.Mode().IsRegular() || info.Size() > lint.MaxSize || info.Mode()&0o400 == 0)
 }
 
 // lasts reports whether a lasting copy already has an entry of some type.

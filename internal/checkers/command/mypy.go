@@ -1,71 +1,41 @@
 package command
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"hash/crc32"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"squiggle/internal/checkers/invocation"
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
-var (
-	ruffMarkers = []marker{{name: ".ruff.toml"}, {name: "ruff.toml"}, {"pyproject.toml", "tool.ruff"}}
-	mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
-)
-
-var ruff = tool{stdin: true, run: runRuff}
-
-func runRuff(ctx context.Context, j *job) (report, error) {
-	args := []string{"check", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude", "--output-format=json"}
-	if _, configured := nearest(j.tree, j.files[0], ruffMarkers); !configured {
-		// The order of imports is layout, which nobody asked for, and a package imports names in order to export them.
-		args = append(args, "--ignore=I001", "--extend-per-file-ignores=__init__.py:F401")
-	}
-	if j.stdin != nil {
-		args = append(args, "--stdin-filename")
-	}
-	return j.checkFiles(ctx, parseRuff, args...)
-}
-
-func parseRuff(out output) (r report, _ error) {
-	if out.status == 0 && len(out.stdout) == 0 { // the text on stdin is excluded
-		return r, nil
-	}
-	list, err := decode[[]struct {
-		Code, Filename, Message, Severity string
-		Location                          struct{ Row, Column int }
-	}](out.stdout, "[")
-	if err != nil || out.status > 1 {
-		return r, errBadOutput
-	}
-	for _, m := range list {
-		switch {
-		case m.Code == "" || m.Code == "invalid-syntax" || m.Code == "E999":
-			r.addSkip(m.Filename, lintHidden)
-		case m.Code == "E902":
-			r.addSkip(m.Filename, lint.Skip{Reason: "ruff cannot read it: " + oneLine(m.Message)})
-		case !belowWarning(m.Severity):
-			r.add(inRunes, lint.Diagnostic{
-				Path: m.Filename, Line: m.Location.Row, Col: m.Location.Column,
-				Code: m.Code, Message: m.Message, Unused: m.Code == "F401" || m.Code == "F841",
-			})
-		}
-	}
-	return r, nil
-}
+var mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
 
 // mypy takes a file for unchanged if it has the same size and is from the same second, so a copy's time follows from its text.
 var mypy = tool{
-	scope:     projectScope,
-	date:      func(text []byte) time.Time { return time.Unix(int64(crc32.ChecksumIEEE(text)>>2), 0) },
-	installed: sitePackages,
-	run:       runMypy,
+	scope: projectScope,
+	date:  func(text []byte) time.Time { return time.Unix(int64(crc32.ChecksumIEEE(text)>>2), 0) },
+	installed: func(j *job) []string {
+		list := sitePackages(j)
+		for _, script := range invocation.Scripts(j.tree, j.dir) {
+			if contains(j.tree, script, "mypy") {
+				list = append(list, inWorkspace(j.tree, script))
+			}
+		}
+		return list
+	},
+	selfContained: mypyStaysInside,
+	run:           runMypy,
 }
 
 // ownPython finds the interpreter of the project's virtual environment.
@@ -87,6 +57,30 @@ func sitePackages(j *job) []string {
 	return append(found, filepath.Join(prefix, "Lib", "site-packages"))
 }
 
+// mypyStaysInside reports whether nothing leads mypy to the rest of the workspace: its settings, a variable, or an editable install.
+func mypyStaysInside(j *job) bool {
+	config, _ := nearest(j.tree, path.Join(j.dir, "_"), mypyMarkers)
+	if contains(j.tree, config, "..") || j.site.Getenv("MYPYPATH")+j.site.Getenv("PYTHONPATH") != "" || lint.Has(j.tree, j.dir+"/__init__.py") {
+		return false
+	}
+	for _, packages := range sitePackages(j) {
+		lists, _ := filepath.Glob(filepath.Join(packages, "*.pth"))
+		for _, list := range lists {
+			text, _ := os.ReadFile(list)
+			for line := range bytes.Lines(text) {
+				if dir := string(bytes.TrimSpace(line)); fspath.Within(dir, j.tree.Root()) && !fspath.Within(dir, inWorkspace(j.tree, j.dir)) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// mypyStrictness matches the flags that only choose what is an error.
+var mypyStrictness = regexp.MustCompile(`^--(?:no-)?(?:strict|(?:dis)?allow-|warn-|implicit-|check-untyped|ignore-missing|explicit-package|` +
+	`namespace-packages|extra-checks|follow-imports=|(?:en|dis)able-error-code=)`)
+
 func runMypy(ctx context.Context, j *job) (report, error) {
 	config, _ := nearest(j.tree, path.Join(j.dir, "_"), mypyMarkers)
 	args := []string{
@@ -97,15 +91,23 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	if python, ok := ownPython(j); ok {
 		args = append(args, "--python-executable="+python)
 	}
+	usage := invocation.Find(j.tree, j.dir, "mypy")
+	args = append(args, slices.DeleteFunc(usage.Flags, func(flag string) bool { return !mypyStrictness.MatchString(flag) })...)
 	var clashing []string
-	if !namesSources(j.tree, config) {
+	switch {
+	case namesSources(j.tree, config):
+	case len(usage.Paths) > 0 && usage.Paths[0] != ".":
+		for _, name := range usage.Paths {
+			args = append(args, j.argument(path.Join(j.dir, name)))
+		}
+	default:
 		clashing = clashingConftests(j)
 		for _, name := range clashing {
 			args = append(args, "--exclude=^"+regexp.QuoteMeta(strings.TrimPrefix(name, j.dir+"/"))+"$")
 		}
 		args = append(append(args, mypyExcludes(j)...), ".")
 	}
-	r, err := j.check(ctx, parseMypy, args)
+	r, err := askMypy(ctx, j, config, args)
 	for _, name := range clashing {
 		r.addSkip(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
 	}
@@ -115,6 +117,18 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 		r.rest = &skip
 	}
 	return r, err
+}
+
+// askMypy prefers the project's resident to an ordinary run.
+func askMypy(ctx context.Context, j *job, config string, args []string) (report, error) {
+	if j.residents != nil {
+		version, _ := lint.Lookup(j.tree, config)
+		if out := j.residents.ask(ctx, j, args, fmt.Sprint(j.setup, version, args)); out != nil {
+			r, err := parseMypy(output{stdout: []byte(*out)})
+			return j.normalize(r), err
+		}
+	}
+	return j.check(ctx, parseMypy, args)
 }
 
 var (
@@ -169,6 +183,8 @@ func parseMypy(out output) (report, error) {
 		f.Kind = lint.Type
 		if f.Code == "syntax" && out.status == 2 {
 			f.Kind = lint.Syntax
+		} else if f.Code != "" {
+			f.Message += " (mypy " + f.Code + ")"
 		}
 	}
 	if out.status == 2 {

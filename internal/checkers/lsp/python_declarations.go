@@ -1,0 +1,137 @@
+package lsp
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+	"squiggle/lint"
+)
+
+// A pythonDeclaration is a function, a class, or a variable of a module, a class or an instance.
+type pythonDeclaration struct {
+	name token
+	head tokens
+	body []tokens
+	// wrapped is set if a decorator may change what it takes or has.
+	wrapped bool
+}
+
+const (
+	transparentDecorators lang.List = `staticmethod classmethod abstractmethod override final cache lru_cache
+		contextmanager asynccontextmanager dataclass total_ordering`
+	// plainBases give a class nothing that a checker cannot see.
+	plainBases lang.List = "object ABC abc Exception NamedTuple typing"
+)
+
+func pythonDeclarations(text []byte) (list []pythonDeclaration) {
+	all, _ := tokenize(string(text), &lang.PythonSyntax)
+	lines := logicalLines(all)
+	var scopes []tokens
+	var wrapped bool
+	for i, line := range lines {
+		scopes = slices.DeleteFunc(scopes, func(head tokens) bool { return head[0].indent >= line[0].indent })
+		inFunction := len(scopes) > 0 && scopes[len(scopes)-1][0].text != "class"
+		switch at := slices.IndexFunc(line, func(t token) bool { return t.in("def class") }); {
+		case line[0].text == "@":
+			name, _, _ := strings.Cut(line.String(), "(")
+			wrapped = wrapped || !transparentDecorators.Has(strings.TrimSpace(name[strings.LastIndexAny(name, "@.")+1:]))
+		case at >= 0:
+			end := i + 1
+			for end < len(lines) && lines[end][0].indent > line[0].indent {
+				end++
+			}
+			list = append(list, pythonDeclaration{line.at(at + 1), line, lines[i+1 : end], wrapped})
+			scopes, wrapped = append(scopes, line), false
+		case !inFunction && line.at(1).in(": ="):
+			list = append(list, pythonDeclaration{name: line[0], head: line[:1]})
+		case line[0].text == "self" && line.at(3).in(": ="):
+			list = append(list, pythonDeclaration{name: line[2], head: line[2:3]})
+		}
+	}
+	return list
+}
+
+func (d pythonDeclaration) isClass() bool { return d.head[0].text == "class" }
+
+// showsParameters reports whether a call is sure to get the parameters that are written in the declaration.
+func (d pythonDeclaration) showsParameters() bool {
+	initializes := slices.ContainsFunc(d.body, func(line tokens) bool { return line.at(1).text == "__init__" })
+	return !d.wrapped && (d.head.contains("def") || initializes && !d.head.contains("metaclass"))
+}
+
+// pythonFacts is what a run has worked out for confirms.
+type pythonFacts struct{ lost, plain map[string]bool }
+
+// confirms reports whether a diagnostic that rests on the declarations of some names is a failure: the change
+// took one of them away, or they are of a class that is wholly in sight.
+func (r *run) confirms(d lint.Diagnostic, subject string) bool {
+	if r.python.lost == nil {
+		r.python = pythonFacts{lostDeclarations(r.request, r.lang.isSource), map[string]bool{}}
+	}
+	owner, member, _ := strings.Cut(subject, ".")
+	isOpen := slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Code == d.Code && t.Path == d.Path })
+	// Django gives a model these again.
+	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && member != "objects" && member != "id" {
+		return true
+	}
+	return r.isPlain(owner) && !(lackingAttr.MatchString(d.Message) && r.mayDeclare(member))
+}
+
+// lostDeclarations gives the names of the variables that a change removed, and of the functions whose signatures are gone.
+func lostDeclarations(request lint.Request, isSource func(string) bool) map[string]bool {
+	type signature struct{ name, text string }
+	counts, lost := map[signature]int{}, map[string]bool{}
+	count := func(tree lint.Tree, file string, step int) {
+		text, _ := tree.Read(file)
+		for _, d := range pythonDeclarations(text) {
+			if !d.isClass() {
+				counts[signature{d.name.text, d.head.String()}] += step
+			}
+		}
+	}
+	for _, file := range filter(request.Changed, isSource) {
+		count(request.Base, file, 1)
+		count(request.Tree, file, -1)
+	}
+	for s, n := range counts {
+		lost[s.name] = lost[s.name] || n > 0
+	}
+	return lost
+}
+
+// isPlain reports whether a name is only that of classes of the project, which get nothing from a library or at run time.
+func (r *run) isPlain(class string) bool {
+	if plain, known := r.python.plain[class]; known {
+		return plain
+	}
+	r.python.plain[class] = false // for a class that is named as its base is
+	var found bool
+	for file, o := range r.index.outlines {
+		if !slices.ContainsFunc(o.decls, func(d decl) bool { return slices.Contains(d.names, class) }) {
+			continue
+		}
+		text, _ := r.tree.Read(file)
+		for _, d := range filter(pythonDeclarations(text), func(d pythonDeclaration) bool { return d.name.text == class }) {
+			foreign := func(t token) bool { return t.isWord() && !t.in(plainBases) && !r.isPlain(t.text) }
+			dynamic := func(line tokens) bool { return dynamicNames.MatchString(line.String()) }
+			if !d.isClass() || d.wrapped || slices.ContainsFunc(d.head[2:], foreign) || slices.ContainsFunc(d.body, dynamic) {
+				return false
+			}
+			found = true
+		}
+	}
+	r.python.plain[class] = found
+	return found
+}
+
+// mayDeclare reports whether anything in the project, such as a subclass or a patch, may give an object an attribute.
+func (r *run) mayDeclare(name string) bool {
+	declares := regexp.MustCompile(`(?m)(?:def|class) ` + name + `\b|\b` + name + `\s*(?:,[\w., ]*)?=[^=]|^\s*[\w.]*\b` + name + `\s*:|["']` + name + `["']`)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(r.index.outlines)), func(file string) bool {
+		text, _ := r.tree.Read(file)
+		return len(wordOffsets(text, name)) > 0 && declares.Match(text)
+	})
+}

@@ -1,0 +1,190 @@
+package lsp
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+)
+
+// Where a project does not run the server's checker, only what will fail when the code runs is an error.
+// A sifter decides that for one file. What it cannot be sure of gets a subject after its code, as in
+// reportAttributeAccessIssue(Tool.short), and is left to run.confirms.
+type sifter struct {
+	server *server
+	file   string
+	*mapper
+	tokens tokens
+	lines  []tokens
+}
+
+const (
+	// certainCodes need no second look. Pyright names no rule for what Python's compiler refuses.
+	certainCodes   lang.List = "reportMissingImports reportAbstractUsage invalid-syntax unresolved-import"
+	undefinedCodes lang.List = "reportUndefinedVariable reportUnboundVariable unresolved-reference"
+)
+
+// The messages of pyright, and then of ty. Quotes are matched by a dot.
+var (
+	quotedName     = regexp.MustCompile("[\"`](\\w+)[\"`]")
+	lackingMember  = regexp.MustCompile(`^.(\w+). is (?:unknown import symbol|not a known attribute of module)|^Module \S+ has no member .(\w+)`)
+	lackingAttr    = regexp.MustCompile(`^Cannot access attribute .(\w+)|^(?:Object of type|Class) .* has no attribute .(\w+)`)
+	receiverClass  = regexp.MustCompile("(?:for class \"|^Object of type `|^Class `)(?:type\\[)?(\\w+)[\\]\"`[]")
+	tooFewArgs     = regexp.MustCompile(`^(?:Arguments? missing for|Expected \d+ more positional|No arguments? provided for)`)
+	tooManyArgs    = regexp.MustCompile(`^(?:Expected \d+ positional|Parameter \S+ is already|Too many positional|Multiple values provided)`)
+	unknownKeyword = regexp.MustCompile(`^No parameter named .(\w+)|^Argument .(\w+). does not match any`)
+	starImport     = regexp.MustCompile(`(?m)\bimport \*`)
+	// dynamicNames matches code that makes names which no checker sees.
+	dynamicNames = regexp.MustCompile(`\b(?:globals|locals|vars)\s*\(\s*\)|\bsys\s*\.\s*modules\b|\b(?:setattr|exec)\s*\(|__dict__`)
+	assignment   = regexp.MustCompile(`^\w+\s*=[^=]`)
+)
+
+func newSifter(s *server, file string) sifter {
+	text, _ := s.tree.Read(file) // the server has been shown it
+	list, _ := tokenize(string(text), &lang.PythonSyntax)
+	return sifter{s, file, newMapper(text), list, logicalLines(list)}
+}
+
+// above counts the lines of a diagnostic's statement that come before it.
+func (f sifter) above(d diagnostic) int {
+	i := lineAt(f.lines, f.offset(d.Range.Start))
+	if i < 0 {
+		return 0
+	}
+	return max(d.Range.Start.Line-f.position(f.lines[i][0].offset).Line, 0)
+}
+
+// sift keeps the diagnostics that may be failures.
+func (f sifter) sift(ctx context.Context, items []diagnostic) (kept []diagnostic) {
+	for _, d := range items {
+		sure, subject, raises := f.weigh(ctx, d)
+		if !sure {
+			d.Code += code("(" + subject + ")")
+		}
+		if (sure || subject != "") && !isExpected(f.lines, f.offset(d.Range.Start), raises) {
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}
+
+// weigh says whether a diagnostic is sure to be a failure, or else which declarations would make it one, and what it raises.
+func (f sifter) weigh(ctx context.Context, d diagnostic) (sure bool, subject string, raises lang.List) {
+	start, keyword := f.offset(d.Range.Start), captured(unknownKeyword, d.Message)
+	switch {
+	case undefinedCodes.Has(string(d.Code)):
+		return !starImport.Match(f.text), captured(quotedName, d.Message), "NameError"
+	case lackingMember.MatchString(d.Message):
+		name := captured(lackingMember, d.Message)
+		return f.moduleLacks(ctx, start, name), name, "ImportError AttributeError"
+	case lackingAttr.MatchString(d.Message):
+		return false, captured(receiverClass, d.Message) + "." + captured(lackingAttr, d.Message), "AttributeError"
+	case tooFewArgs.MatchString(d.Message):
+		sure, subject = f.callee(ctx, f.offset(d.Range.End)-1)
+		return sure, subject, "TypeError"
+	case tooManyArgs.MatchString(d.Message) || keyword != "":
+		sure, subject = f.callee(ctx, start)
+		return sure, strings.TrimSuffix(subject+"."+keyword, "."), "TypeError"
+	}
+	return d.Code == "" || certainCodes.Has(string(d.Code)), "", ""
+}
+
+// captured gives the group that took part in a match, or "".
+func captured(re *regexp.Regexp, text string) string {
+	if m := re.FindStringSubmatch(text); m != nil {
+		return strings.Join(m[1:], "")
+	}
+	return ""
+}
+
+// callee names what is called by the innermost parentheses around an offset, and says whether it takes just the parameters that it shows.
+func (f sifter) callee(ctx context.Context, offset int) (sure bool, name string) {
+	var callee token
+	for i, t := range f.tokens {
+		if t.offset >= offset {
+			break
+		}
+		if t.isString() && offset < t.offset+len(t.text) { // a call in an f-string
+			return true, ""
+		}
+		if t.text == "(" && offset <= f.tokens[i+t.span].offset {
+			callee = f.tokens.at(i - 1)
+		}
+	}
+	if !callee.isWord() {
+		return false, ""
+	}
+	for _, at := range f.define(ctx, callee.offset) {
+		for _, d := range pythonDeclarations(at.text) {
+			// A method of an untyped library was reached by inference, as from a model's field to what is stored in it.
+			if d.name.offset == at.offset && d.showsParameters() && (at.own || d.head[0].indent == 0 || isTyped(at.file)) {
+				return true, callee.text
+			}
+		}
+	}
+	return false, callee.text
+}
+
+// moduleLacks reports whether a name that is taken from a module, at or after an offset, cannot be there when the code runs.
+func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
+	offsets := wordOffsets(f.text[offset:], name)
+	if len(offsets) == 0 || assignment.Match(f.text[offset+offsets[0]:]) {
+		return false
+	}
+	before := string(f.text[:offset+offsets[0]])
+	if !strings.HasSuffix(before, ".") {
+		before = strings.TrimSpace(before[:max(strings.LastIndex(before, " import"), 0)]) + "."
+	}
+	return !slices.ContainsFunc(f.define(ctx, len(before)-2), func(module definition) bool {
+		// Anyone's import of a submodule adds it to its package. A library may have the name on another platform or version.
+		submodules, _ := filepath.Glob(filepath.Join(filepath.Dir(module.file), name+".*"))
+		return dynamicNames.Match(module.text) || !module.own && (starImport.Match(module.text) || len(wordOffsets(module.text, name)) > 0) ||
+			stem(filepath.Base(module.file)) == "__init__" && (len(submodules) > 0 || isPackage(filepath.Dir(module.file), name))
+	})
+}
+
+func isPackage(dir, name string) bool {
+	sources, _ := filepath.Glob(filepath.Join(dir, name, "*.py*"))
+	return len(sources) > 0
+}
+
+// isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).
+func isTyped(file string) bool {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, "py.typed")) {
+			return true
+		}
+	}
+	return filepath.Ext(file) == ".pyi"
+}
+
+// A definition is a place in a file, which is absolute. It is the project's own, or else a library's.
+type definition struct {
+	file   string
+	text   []byte
+	offset int
+	own    bool
+}
+
+// define asks where the word at an offset is declared. If the server has died, its next answer says so.
+func (f sifter) define(ctx context.Context, offset int) (list []definition) {
+	var found locations
+	at := positionParams{TextDocument: textDocument{URI: f.server.uri(f.file)}, Position: f.position(offset)}
+	_ = f.server.call(ctx, "textDocument/definition", at, &found)
+	for _, l := range found {
+		name, inside := f.server.file(l.URI)
+		d := definition{file: uriPath(l.URI), own: inside && !lang.IsInstalled(name)}
+		if d.own {
+			d.text, _ = f.server.tree.Read(name)
+		} else {
+			d.text, _ = os.ReadFile(d.file)
+		}
+		d.offset = newMapper(d.text).offset(l.Range.Start)
+		list = append(list, d)
+	}
+	return list
+}

@@ -1,0 +1,75 @@
+package checkers
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/internal/checkers/rules"
+	"squiggle/internal/lang"
+	"squiggle/internal/priority"
+	"squiggle/lint"
+)
+
+// Warm gives the checkers of a file a head start. With no path it warms those of the main languages, one at a time and at low priority.
+func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
+	for _, c := range s.checkers {
+		if w, ok := c.(lint.Warmer); ok && (path == "" || c.Concerns(path)) && ctx.Err() == nil {
+			w.Warm(ctx, tree, path)
+		}
+	}
+	if path == "" {
+		for _, file := range mainFiles(tree) {
+			s.Warm(priority.Low(ctx), tree, file)
+		}
+	}
+}
+
+// A main language has at least one in mainShare of the files of code.
+const mainShare = 6
+
+// mainFiles has a file for each main language, the most used first.
+func mainFiles(tree lint.Tree) (files []string) {
+	byFamily, total := map[lang.Family][]string{}, 0
+	for _, folder := range tree.Folders() {
+		if lang.IsInstalled(folder) || rules.HoldsSamples(folder) {
+			continue
+		}
+		for _, f := range tree.List(folder) {
+			if l := lang.Of(f.Path); l.Kind == lang.Code && l.Family != "" {
+				byFamily[l.Family], total = append(byFamily[l.Family], f.Path), total+1
+			}
+		}
+	}
+	for _, list := range largestFirst(byFamily) {
+		if len(list)*mainShare >= total {
+			files = append(files, typical(tree, list))
+		}
+	}
+	return files
+}
+
+// typical picks, in the top folder that has most of some files, the one with the most imports. To check it loads much of its project.
+func typical(tree lint.Tree, files []string) (best string) {
+	const maxRead = 500
+	byFolder := map[string][]string{}
+	for _, file := range files {
+		top, _, _ := strings.Cut(path.Dir(file), "/")
+		byFolder[top] = append(byFolder[top], file)
+	}
+	files, most := largestFirst(byFolder)[0], -1
+	for i := 0; i < len(files); i += len(files)/maxRead + 1 {
+		text, _ := tree.Read(files[i])
+		if n := strings.Count(string(text), "\nimport ") + strings.Count(string(text), "\nfrom "); n > most {
+			best, most = files[i], n
+		}
+	}
+	return best
+}
+
+func largestFirst[K comparable](groups map[K][]string) [][]string {
+	return slices.SortedFunc(maps.Values(groups), func(a, b []string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a[0], b[0])) })
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package priority
+
+func setNice(int, int) {}
