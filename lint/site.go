@@ -89,7 +89,7 @@ func Untrusted(name string) error {
 func (s Site) Path(folder string) []string {
 	var dirs []string
 	for root := s.Present().Root(); ; folder = path.Dir(folder) {
-		for _, own := range []string{"node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
+		for _, own := range []string{"node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
 			dirs = append(dirs, filepath.Join(root, filepath.FromSlash(folder), filepath.FromSlash(own)))
 		}
 		if folder == path.Dir(folder) {

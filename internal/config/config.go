@@ -183,11 +183,13 @@ type runnable[T any] interface {
 	trusted() T
 }
 
-func (c Checker) grant() Grant     { return toolGrant("checker", c.Tool, "", "") }
+func (c Checker) grant() Grant     { return toolGrant("checker", c.Tool, "version_argument", c.Version) }
 func (c Checker) trusted() Checker { c.Trusted = true; return c }
-func (s Server) grant() Grant      { return toolGrant("server", s.Tool, s.Options, s.Settings) }
-func (s Server) trusted() Server   { s.Trusted = true; return s }
-func (v Verify) trusted() Verify   { v.Trusted, v.Approved = true, true; return v }
+func (s Server) grant() Grant {
+	return toolGrant("server", s.Tool, "options", s.Options, "settings", s.Settings)
+}
+func (s Server) trusted() Server { s.Trusted = true; return s }
+func (v Verify) trusted() Verify { v.Trusted, v.Approved = true, true; return v }
 func (v Verify) grant() Grant {
 	return Grant{Kind: "verify", Name: v.Name, Argv: v.Argv, Network: v.Network}
 }

@@ -30,10 +30,18 @@ var toolKeys = []string{
 }
 
 func (f *file) readChecker(t table) {
-	e := f.newEntry(t, slices.Concat(toolKeys, []string{"format", "pattern", "kind", "syntax", "ignore", "reads", "copy"})...)
+	own := []string{"format", "pattern", "kind", "syntax", "skip", "ignore", "stops", "reads", "copy", "minimum", "version_argument"}
+	e := f.newEntry(t, slices.Concat(toolKeys, own)...)
 	c := Checker{
 		Kind: lint.Kind(e.oneOf("kind", "lint", "type", "syntax")), Reads: e.oneOf("reads", "all", "sources", "file"), Copy: e.flag("copy"),
-		Syntax: e.expression("syntax"), Ignore: e.expression("ignore"),
+		Syntax: e.expression("syntax"), Skip: e.expression("skip"), Ignore: e.expression("ignore"), Stops: e.flag("stops"),
+		Minimum: e.list("minimum"), Version: e.text("version_argument"),
+	}
+	for _, source := range c.Minimum {
+		_, pattern, _ := strings.Cut(source, ":")
+		if re, err := regexp.Compile(pattern); err != nil || re.NumSubexp() != 1 {
+			e.reject("minimum", `must be a file's name, a colon, and a regular expression with one group`)
+		}
 	}
 	switch re := e.pattern("pattern"); {
 	case re == nil:
@@ -132,7 +140,8 @@ func (e *entry) object(key string) string {
 }
 
 // toolGrant has all of a tool that decides what runs, and what that can write.
-func toolGrant(kind string, t declared.Tool, options, settings string) Grant {
+// more are further keys, each before its value.
+func toolGrant(kind string, t declared.Tool, more ...string) Grant {
 	g := Grant{Kind: kind, Name: t.Name, Argv: t.Command}
 	add := func(key string, values ...string) {
 		for _, value := range values {
@@ -145,7 +154,8 @@ func toolGrant(kind string, t declared.Tool, options, settings string) Grant {
 	add("env", t.Env...)
 	add("writable", t.Writable...)
 	add("package", t.Packages...)
-	add("options", options)
-	add("settings", settings)
+	for pair := range slices.Chunk(more, 2) {
+		add(pair[0], pair[1])
+	}
 	return g
 }

@@ -27,17 +27,18 @@ var parseGNU = linesLike(regexp.MustCompile(
 func linesLike(re *regexp.Regexp) parser {
 	return func(out output) (r report, _ error) {
 		for _, match := range matches(re, string(out.stdout)+"\n"+string(out.stderr)) {
-			group := func(names ...string) string {
+			groups := func(names ...string) (texts []string) {
 				for i, name := range re.SubexpNames() {
 					if match[i] != "" && slices.Contains(names, name) {
-						return match[i]
+						texts = append(texts, match[i])
 					}
 				}
-				return ""
+				return texts
 			}
+			group := func(names ...string) string { return cmp.Or(groups(names...)...) }
 			d := lint.Diagnostic{
 				Path: strings.TrimSpace(group("path", "file")), Line: number(group("line")), Col: number(group("col", "column")),
-				Code: group("code"), Message: group("message"),
+				Code: group("code"), Message: strings.Join(groups("message"), ": "),
 			}
 			r.findings = append(r.findings, finding{Diagnostic: d}.withSeverity(group("severity")))
 		}

@@ -152,8 +152,13 @@ func (j *job) own(name string) string {
 	return filepath.Join(j.site.Cache, "command", url.QueryEscape(j.tool.name)+".d", name)
 }
 
-// cache is the folder that the program can write.
-func (j *job) cache() string { return j.own("cache") }
+// cache is the folder that the program can write. Only an adapter can know that projects may share one.
+func (j *job) cache() string {
+	if j.tool.declaration.Adapter == "" {
+		return filepath.Join(j.own("cache"), url.QueryEscape(j.dir)+".d")
+	}
+	return j.own("cache")
+}
 
 // abs gives the path at which the tool finds a file of the tree.
 func (j *job) abs(name string) string { return filepath.Join(j.root, filepath.FromSlash(name)) }

@@ -23,7 +23,7 @@ var reaches = map[string]reach{"": anyFile, "all": anyFile, "sources": allSource
 // One that does not apply to a request starts no process and reports nothing.
 func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
 	for i, arg := range d.Command {
-		if (strings.Contains(arg, filesWord) || strings.Contains(arg, fileWord)) && (i == 0 || arg != filesWord && arg != fileWord) {
+		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
 			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
 		}
 	}
@@ -61,9 +61,9 @@ func (t *tool) declaredProject(tree lint.Tree, name string) (string, bool) {
 // A script is a tool that is run, and whose output is read, by its declaration alone.
 type script struct {
 	*declared.Checker
-	compiled       sync.Once
-	parse          parser
-	syntax, ignore *regexp.Regexp // either may be nil
+	compiled             sync.Once
+	parse                parser
+	syntax, skip, ignore *regexp.Regexp // each may be nil
 }
 
 func (s *script) compile() {
@@ -75,12 +75,13 @@ func (s *script) compile() {
 	default:
 		s.parse = parseGNU
 	}
-	if s.Syntax != "" {
-		s.syntax = regexp.MustCompile(s.Syntax)
+	optional := func(expression string) *regexp.Regexp {
+		if expression == "" {
+			return nil
+		}
+		return regexp.MustCompile(expression)
 	}
-	if s.Ignore != "" {
-		s.ignore = regexp.MustCompile(s.Ignore)
-	}
+	s.syntax, s.skip, s.ignore = optional(s.Syntax), optional(s.Skip), optional(s.Ignore)
 }
 
 // mentions reports whether a file is part of the command, as a team's script is.
@@ -120,43 +121,63 @@ func (s *script) runOn(ctx context.Context, j *job, files []string) (report, err
 		}
 	}
 	r, err := j.check(ctx, func(out output) (report, error) {
-		found, err := s.parse(out)
+		all, err := s.parse(out)
 		// A stack trace can look like a finding, but is not about what the script was to check.
-		found.findings = slices.DeleteFunc(found.findings, func(f finding) bool {
-			name, ok := j.resolve(f.Path)
-			return !ok || files != nil && !slices.Contains(files, name) || s.mentions(name) && !s.Checks(name)
+		found, worked := s.classify(all.findings, func(printed string) bool {
+			name, ok := j.resolve(printed)
+			return ok && (files == nil || slices.Contains(files, name)) && (!s.mentions(name) || s.Checks(name))
 		})
-		if out.status != 0 && len(found.findings) == 0 {
+		if out.status != 0 && !worked {
 			return report{}, errBadOutput
 		}
-		found.findings = s.classify(found.findings)
 		return found, err
 	}, args)
-	r.hideBehindSyntax(files == nil)
+	r.hideBehindSyntax(s.Stops)
+	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool {
+		if !f.isSyntax() {
+			return false
+		}
+		err := j.tooOld(ctx, f.Path)
+		if err != nil {
+			r.addSkip(f.Path, lint.Skip{Reason: err.Error(), General: true})
+		}
+		return err != nil
+	})
 	return r, err
 }
 
-// classify gives each finding its kind, and drops those that do not count.
-func (s *script) classify(all []finding) (kept []finding) {
+// classify gives each finding its kind, and drops those that do not count. It reports whether any shows that the script worked.
+func (s *script) classify(all []finding, wanted func(path string) bool) (r report, worked bool) {
+	seen := map[finding]bool{}
 	for _, f := range all {
-		says := func(re *regexp.Regexp) bool {
-			return re != nil && re.MatchString(f.Code+": "+strings.TrimSpace(f.Message))
+		if seen[f] { // Whether a compiler repeats itself can depend on what it had to rebuild.
+			continue
 		}
+		seen[f] = true
+		text := f.Code + ": " + strings.TrimSpace(f.Message)
+		says := func(re *regexp.Regexp) bool { return re != nil && re.MatchString(text) }
 		switch {
+		case !wanted(f.Path):
+			worked = worked || says(s.ignore)
+			continue
 		case says(s.syntax):
 			f.Kind = lint.Syntax
-		case f.isNote || says(s.ignore):
-			continue
-		case !f.isWarning:
-			f.Kind = s.Kind
+			r.findings = append(r.findings, f)
+		case says(s.skip):
+			r.addSkip(f.Path, lint.Skip{Reason: s.Name + ": " + oneLine(f.Message)})
+		case !f.isNote && !says(s.ignore):
+			if !f.isWarning {
+				f.Kind = s.Kind
+			}
+			r.findings = append(r.findings, f)
 		}
-		kept = append(kept, f)
+		worked = true
 	}
-	return kept
+	return r, worked
 }
 
 // hideBehindSyntax keeps only the first syntax error of a file, since the rest may follow from it.
-// If the run was of a whole project, it is in the way of all files.
+// With whole, it is in the way of all other files too.
 func (r *report) hideBehindSyntax(whole bool) {
 	first := map[string]finding{}
 	for _, f := range r.findings {

@@ -59,8 +59,15 @@ type Checker struct {
 	Format, Pattern string
 	// Kind is that of its errors, by default lint. Warnings are always lint.
 	Kind lint.Kind
-	// Syntax and Ignore are regular expressions for "code: message". They tell the syntax errors, and the findings to drop.
-	Syntax, Ignore string
+	// Syntax, Skip and Ignore are regular expressions for "code: message", tried in this order. They tell
+	// the syntax errors, the findings which say that a file was not checked, and those to drop.
+	Syntax, Skip, Ignore string
+	// Stops is set if a syntax error keeps it from checking the other files.
+	Stops bool
+	// Minimum says where a project names the oldest version of the tool that it accepts: each is a file's name, a colon, and
+	// a regular expression with one group. Version is the argument that prints the tool's own, by default "--version".
+	Minimum []string
+	Version string
 	// Reads is what a file's findings depend on besides Inputs: "file", "sources", or by default "all".
 	Reads string
 	// Copy has it run in a lasting scratch copy, which it can write.

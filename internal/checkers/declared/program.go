@@ -15,7 +15,7 @@ import (
 
 // toolchainFolders are where version managers and package managers keep, within the home folder, what tools need.
 const toolchainFolders lang.List = `.asdf .tool-versions .local/share/mise .local/state/mise .config/mise .rbenv .pyenv .nvm .volta
-	.sdkman .rustup .cargo .pub-cache .m2 .nuget .gem .local/share/gem .mix .hex go`
+	.sdkman .rustup .cargo .pub-cache .m2 .nuget .gem .local/share/gem .mix .hex go .cache/buf/v3/modules .cache/buf/v3/commits`
 
 // Prepare adds to a program the variables and writable folders that the tool declares. cache is a folder of the tool's own.
 func (t *Tool) Prepare(site lint.Site, p lint.Program, cache string) (lint.Program, error) {
@@ -41,10 +41,10 @@ func (t *Tool) Prepare(site lint.Site, p lint.Program, cache string) (lint.Progr
 	return p, nil
 }
 
-// Expand puts a folder in the place of "{cache}".
+// Expand puts a folder in the place of "{cache}", unless that is a shell's variable.
 func Expand(words []string, cache string) (list []string) {
 	for _, word := range words {
-		list = append(list, strings.ReplaceAll(word, "{cache}", cache))
+		list = append(list, strings.NewReplacer("${cache}", "${cache}", "{cache}", cache).Replace(word))
 	}
 	return list
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"squiggle/lint"
 )
@@ -67,9 +68,17 @@ func (r *run) ask(spec *spec, files []string) {
 	}
 }
 
+// maxProbing bounds the time for dependents with a server that has to be probed, which can take seconds a file.
+const maxProbing = 10 * time.Second
+
 // collect checks files for as long as the server lives.
 func (r *run) collect(s *server, files []string) error {
+	began := time.Now()
 	for _, file := range files {
+		if s.probeLine > 0 && !s.versioned && !r.named[file] && time.Since(began) > maxProbing {
+			r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step gives %s %v for dependents", s.tool, maxProbing), General: true}
+			continue
+		}
 		v, err := r.diagnoseInProject(s, file)
 		switch {
 		case err != nil && !s.alive():

@@ -2,7 +2,7 @@ package lsp
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -64,6 +64,8 @@ func oneLine(text string) string {
 
 var lineBreaks = regexp.MustCompile(`\s*\n\s*`)
 
+var errNoReport = errors.New("its answer is no report of diagnostics")
+
 // pullFile asks for the diagnostics of a file that need not be open.
 func pullFile(ctx context.Context, s *server, file string) (answer, error) {
 	var report diagnosticReport
@@ -72,7 +74,7 @@ func pullFile(ctx context.Context, s *server, file string) (answer, error) {
 	}
 	// gopls leaves out the kind.
 	if report.Kind != "full" && (report.Kind != "" || report.Items == nil) {
-		return answer{}, s.fail(fmt.Errorf("%s gave an answer that is no report of diagnostics", s.tool))
+		return answer{}, errNoReport
 	}
 	return answer{items: report.Items}, nil
 }
@@ -84,7 +86,9 @@ func pullDocument(ctx context.Context, s *server, file string) (answer, error) {
 			return answer{}, err
 		}
 		a, err := pullFile(ctx, s, file)
-		s.pushOnly = isRefusal(err, jsonrpc2.CodeMethodNotFound)
+		// One that never said that it takes pulls may refuse them in any way.
+		_, refused := declined(err)
+		s.pushOnly = isRefusal(err, jsonrpc2.CodeMethodNotFound) || !s.pulls.Load() && (refused || errors.Is(err, errNoReport))
 		if !s.pushOnly {
 			return a, err
 		}

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"log"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -25,7 +27,10 @@ type process struct {
 	timeout  time.Duration
 	settings map[string]string
 	pushes   mailbox
-	stderr   tail
+	activity activity
+	// pulls is set once the server has said that it takes them, be it at its start or later.
+	pulls  atomic.Bool
+	stderr tail
 	// lowered is set while it has a low priority.
 	lowered bool
 	// stale reports whether the sandbox that it was started in no longer fits the workspace.
@@ -160,6 +165,12 @@ func (p *process) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 			return
 		}
 		p.pushes.deliver(push)
+	case "$/progress", "experimental/serverStatus":
+		p.activity.note(params)
+	case "client/registerCapability":
+		if bytes.Contains(params, []byte(`"textDocument/diagnostic"`)) {
+			p.pulls.Store(true)
+		}
 	case "workspace/configuration":
 		var asked configurationParams
 		_ = json.Unmarshal(params, &asked) // A malformed question has no items.

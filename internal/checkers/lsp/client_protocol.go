@@ -32,6 +32,16 @@ type initializeParams struct {
 	Options          json.RawMessage   `json:"initializationOptions,omitempty"`
 }
 
+type initializeResult struct {
+	Capabilities struct {
+		DiagnosticProvider *json.RawMessage `json:"diagnosticProvider"`
+	} `json:"capabilities"`
+}
+
+type settingsParams struct {
+	Settings json.RawMessage `json:"settings"`
+}
+
 type workspaceFolder struct {
 	URI  string `json:"uri"`
 	Name string `json:"name"`

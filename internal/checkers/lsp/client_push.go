@@ -1,9 +1,13 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -14,49 +18,123 @@ func awaitPush(ctx context.Context, s *server, file string) (a answer, err error
 	if err := s.close(ctx, file); err != nil {
 		return a, err
 	}
-	box := s.pushes.expect(absolute(s.base, file), s.clock+1)
-	if err := s.didOpen(ctx, file); err != nil {
+	text, err := s.text(file)
+	if err != nil {
 		return a, err
 	}
-	var push publishParams
-	err = s.exchange(ctx, func() error {
-		select {
-		case push = <-box:
-			return nil
-		case <-s.conn.DisconnectNotify():
-			return jsonrpc2.ErrClosed
-		}
-	})
-	if err == nil && push.Version == nil {
-		err = s.fail(fmt.Errorf("%s does not say which version of a file its diagnostics are for", s.tool))
+	s.pushes.expect(absolute(s.base, file))
+	if !s.versioned {
+		return probe(ctx, s, file, text)
 	}
+	if err := s.didOpen(ctx, file, text); err != nil {
+		return a, err
+	}
+	push, err := s.nextPush(ctx, 0, func(p publishParams) bool { return p.from(s.clock) })
 	return answer{items: push.Diagnostics}, err
 }
 
-// A mailbox passes on the one push that is awaited, and drops all others.
-type mailbox struct {
-	mu      sync.Mutex
-	name    string
-	version int
-	box     chan publishParams
+// probeText is a syntax error in any language.
+const probeText = ") ] } ) ] } @ = = ) ] }"
+
+// probe gets diagnostics that are sure to be fresh from a server that may give no versions, or say nothing of a clean file.
+//
+// The file is opened with a syntax error on a line beyond any that it has had. A push with an error there is of that text. The real
+// text follows, and the server has to withdraw the error. So the first push without it is of the real text.
+func probe(ctx context.Context, s *server, file, text string) (a answer, err error) {
+	stored, _ := s.known.tree.Read(file)
+	lines := len(newMapper([]byte(text)).starts)
+	s.probeLine = max(s.probeLine, lines, len(newMapper(stored).starts)) + 1
+	marked := func(p publishParams) bool {
+		return slices.ContainsFunc(p.Diagnostics, func(d diagnostic) bool {
+			return d.Range.Start.Line >= s.probeLine || d.Range.End.Line == s.probeLine
+		})
+	}
+	began, patience := time.Now(), s.timeout/4
+	if err := s.didOpen(ctx, file, text+strings.Repeat("\n", s.probeLine-lines+1)+probeText); err != nil {
+		return a, err
+	}
+	first, err := s.nextPush(ctx, patience, func(p publishParams) bool { return p.from(s.clock) || p.Version == nil && marked(p) })
+	// Some servers clear a file before they check it, or report in stages. They get as long as this took, and half again.
+	quiet := min(max(time.Since(began)*3/2, 50*time.Millisecond), 2*time.Second)
+	if err == nil && !marked(first) {
+		if _, err = s.nextPush(ctx, quiet, marked); errors.Is(err, errNoPush) {
+			s.versioned = true // It answers an opening whatever it finds.
+			return awaitPush(ctx, s, file)
+		}
+	}
+	if failed := s.didChange(ctx, file, text); err != nil || failed != nil {
+		return a, cmp.Or(err, failed)
+	}
+	// lua-language-server can put the new version on the probe's errors.
+	fresh := func(p publishParams) bool { return !marked(p) && (p.Version == nil || p.from(s.clock)) }
+	last, err := s.nextPush(ctx, patience, fresh)
+	for err == nil && time.Since(began) < s.timeout {
+		a.items = last.Diagnostics
+		if err := s.awaitIdle(ctx); err != nil {
+			return a, err
+		}
+		if last, err = s.nextPush(ctx, quiet, fresh); errors.Is(err, errNoPush) {
+			return a, nil
+		}
+	}
+	return a, cmp.Or(err, errNoPush)
 }
 
-// expect waits for a push about a file, from a version on.
-func (m *mailbox) expect(name string, version int) <-chan publishParams {
+var errNoPush = errors.New("it sent no diagnostics that are sure to be of this version")
+
+// nextPush waits for a push about the expected file that passes a test. Unless patience is zero, it gives up after that long.
+func (s *server) nextPush(ctx context.Context, patience time.Duration, wanted func(publishParams) bool) (push publishParams, err error) {
+	var expired <-chan time.Time
+	if patience > 0 {
+		expired = time.After(patience)
+	}
+	found := false
+	err = s.exchange(ctx, func() error {
+		for !found {
+			select {
+			case push = <-s.pushes.box:
+				found = wanted(push)
+			case <-expired:
+				return nil
+			case <-s.conn.DisconnectNotify():
+				return jsonrpc2.ErrClosed
+			}
+		}
+		return nil
+	})
+	if err == nil && !found {
+		err = errNoPush
+	}
+	return push, err
+}
+
+// from reports whether a push says that it is of some version or a later one.
+func (p publishParams) from(version int) bool { return p.Version != nil && *p.Version >= version }
+
+// A mailbox passes on the latest pushes about one file, and drops all others. Only the server's user calls expect, and reads box.
+type mailbox struct {
+	mu   sync.Mutex
+	name string
+	box  chan publishParams
+}
+
+func (m *mailbox) expect(name string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.name, m.version, m.box = name, version, make(chan publishParams, 1)
-	return m.box
+	m.name, m.box = name, make(chan publishParams, 16)
 }
 
-// deliver also passes on findings with no version, which show that waiting is
-// pointless. An empty push with none is how servers answer the closing of a file.
 func (m *mailbox) deliver(push publishParams) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	current := push.Version != nil && *push.Version >= m.version
-	if m.box != nil && uriPath(push.URI) == m.name && (current || push.Version == nil && len(push.Diagnostics) > 0) {
-		m.box <- push
-		m.box = nil
+	if m.box == nil || uriPath(push.URI) != m.name {
+		return
 	}
+	if len(m.box) == cap(m.box) {
+		select {
+		case <-m.box:
+		default:
+		}
+	}
+	m.box <- push
 }

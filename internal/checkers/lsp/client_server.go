@@ -45,6 +45,9 @@ type server struct {
 	// pushOnly is set if the server takes no pulls. Each opening is then waited
 	// for, since clangd can hang if a document is closed while it works on it.
 	pushOnly bool
+	// versioned is set if it is known to answer each opening with a push that has its version. probeLine is for the others.
+	versioned bool
+	probeLine int
 }
 
 // A document is a file whose text the server has from us.
@@ -67,21 +70,35 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 		return nil, err
 	}
 	proc.lowered = priority.Lower(ctx, proc.pid)
-	params := initializeParams{
-		RootURI: fileURI(dir), WorkspaceFolders: []workspaceFolder{{fileURI(dir), path.Base(r.root)}},
-		Capabilities: json.RawMessage(clientCapabilities), Options: json.RawMessage(r.options),
-	}
-	if err = proc.call(ctx, "initialize", params, nil); err == nil {
-		err = proc.notify(ctx, "initialized", struct{}{})
-	}
-	if err != nil {
+	if err := proc.initialize(ctx, r, dir); err != nil {
 		proc.stop()
 		return nil, err
 	}
 	return &server{
-		process: proc, lang: l, spec: r, pushOnly: r.pushOnly, base: base, known: d,
+		process: proc, lang: l, spec: r, pushOnly: r.pushOnly, versioned: r.pushOnly, base: base, known: d,
 		tree: d.tree, docs: map[string]*document{}, unwatched: map[string]bool{},
 	}, nil
+}
+
+func (p *process) initialize(ctx context.Context, r *spec, dir string) error {
+	params := initializeParams{
+		RootURI: fileURI(dir), WorkspaceFolders: []workspaceFolder{{fileURI(dir), path.Base(r.root)}},
+		Capabilities: json.RawMessage(clientCapabilities), Options: json.RawMessage(r.options),
+	}
+	if r.progress {
+		params.Capabilities = json.RawMessage(withProgress)
+	}
+	p.activity.set(statusToken, r.reportsStatus)
+	var result initializeResult
+	if err := p.call(ctx, "initialize", params, &result); err != nil {
+		return err
+	}
+	p.pulls.Store(result.Capabilities.DiagnosticProvider != nil)
+	err := p.notify(ctx, "initialized", struct{}{})
+	if all := r.settings[""]; err == nil && all != "" { // Not every server asks for them.
+		err = p.notify(ctx, "workspace/didChangeConfiguration", settingsParams{json.RawMessage(all)})
+	}
+	return err
 }
 
 func (s *server) uri(file string) string { return fileURI(absolute(s.base, file)) }
@@ -136,6 +153,9 @@ func (s *server) show(ctx context.Context, v view) error {
 		if err := s.send(ctx, file); err != nil {
 			return err
 		}
+	}
+	if s.spec.progress {
+		return s.awaitIdle(ctx)
 	}
 	return nil
 }
@@ -221,40 +241,40 @@ func (s *server) onDisk(file string) bool {
 func (s *server) send(ctx context.Context, file string) error {
 	version, _ := lint.Lookup(s.tree, file)
 	doc := s.docs[file]
-	switch {
-	case doc != nil && doc.file == version:
+	if doc != nil && doc.file == version {
 		return nil
-	case s.pushOnly:
+	} else if s.pushOnly {
 		_, err := awaitPush(ctx, s, file)
 		return err
-	case doc == nil:
+	}
+	text, err := s.text(file)
+	if err != nil {
+		return err
+	}
+	if doc == nil {
 		// Pyright looks again at a file's importers after a change, but not after an opening.
-		if err := s.didOpen(ctx, file); err != nil || s.onDisk(file) && !s.unwatched[file] {
+		if err := s.didOpen(ctx, file, text); err != nil || s.onDisk(file) && !s.unwatched[file] {
 			return err
 		}
 	}
-	text, err := s.text(file)
-	if err != nil {
-		return err
-	}
-	s.clock++
 	s.docs[file].file = version
-	return s.notify(ctx, "textDocument/didChange", documentParams{
-		textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}},
-	})
+	return s.didChange(ctx, file, text)
 }
 
 // didOpen opens a document, with the next tick of the clock as its version.
-func (s *server) didOpen(ctx context.Context, file string) error {
-	text, err := s.text(file)
-	if err != nil {
-		return err
-	}
+func (s *server) didOpen(ctx context.Context, file, text string) error {
 	s.clock++
 	version, _ := lint.Lookup(s.tree, file)
 	s.docs[file] = &document{file: version, used: s.clock}
 	item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: &text}
 	return s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item})
+}
+
+func (s *server) didChange(ctx context.Context, file, text string) error {
+	s.clock++
+	return s.notify(ctx, "textDocument/didChange", documentParams{
+		textDocument{URI: s.uri(file), Version: s.clock}, []contentChange{{text}},
+	})
 }
 
 // text gives the shown text of a file. An absent one is empty.

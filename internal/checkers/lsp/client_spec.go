@@ -31,8 +31,10 @@ type spec struct {
 
 	// pull gets a file's diagnostics in the tree that the server is showing.
 	pull func(ctx context.Context, s *server, file string) (answer, error)
-	// pushOnly says beforehand that the server takes no pulls.
+	// pushOnly says beforehand that the server takes no pulls, and answers each opening with a push that has its version.
 	pushOnly bool
+	// progress is set if its tasks are waited for. With reportsStatus it is taken for busy until it says otherwise.
+	progress, reportsStatus bool
 	// classify, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
 	classify func(d *lint.Diagnostic) bool
 	// covers, if set, reports whether a file can be checked by itself, and not only through those that include it.

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,8 +22,16 @@ func (p *Pool) New(d declared.Server) (lint.Checker, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.SymbolsOnly {
+		return symbolsOnly{newChecker(p, l)}, nil
+	}
 	return newChecker(p, l), nil
 }
+
+// symbolsOnly is a server that no change concerns, so that only a question about symbols starts it.
+type symbolsOnly struct{ *checker }
+
+func (symbolsOnly) Concerns(string) bool { return false }
 
 // ordinary is the adapter of a server that names none. Nothing is known of
 // the language's imports, so a change to one of its files may affect all the others.
@@ -105,10 +114,26 @@ func (l *language) declaredSpec(site lint.Site, tree lint.Tree, folder string) (
 	if err != nil || !exists(program) {
 		return nil, cmp.Or(err, missing)
 	}
-	r := &spec{tool: d.Name, root: root, options: d.Options, settings: map[string]string{}, pull: pullDocument}
+	r := &spec{tool: d.Name, root: root, options: d.Options, settings: map[string]string{}, pull: pullOrdinary, progress: true}
 	r.argv = append([]string{program}, declared.Expand(d.Command[1:], l.cache(site, root))...)
-	addSections(r.settings, "", json.RawMessage(cmp.Or(d.Settings, "{}")))
+	addSections(r.settings, "", json.RawMessage(d.Settings))
+	if l.adjust != nil {
+		l.adjust(r)
+	}
 	return r, nil
+}
+
+// pullOrdinary asks again if the server has begun its first task meanwhile, since it may have answered before it knew the project.
+func pullOrdinary(ctx context.Context, s *server, file string) (answer, error) {
+	early := s.activity.ended() == nil
+	a, err := pullDocument(ctx, s, file)
+	if err != nil || !early || s.activity.ended() == nil {
+		return a, err
+	}
+	if err := s.awaitIdle(ctx); err != nil {
+		return a, err
+	}
+	return pullDocument(ctx, s, file)
 }
 
 // cache is the folder that the server of a project can write.

@@ -45,15 +45,11 @@ func TestFaultIsASkip(t *testing.T) {
 	t.Parallel()
 	for firstError, reason := range map[string]string{
 		"crash": "out of cheese", "hang": "gave no answer", "garble": "broke the protocol", "shapeless": "broke the protocol",
-		"null": "no report", "refuse": "could not check", "unversioned": "which version",
+		"null": "no report", "refuse": "could not check",
 	} {
 		t.Run(firstError, func(t *testing.T) {
 			t.Parallel()
-			mode := "pull"
-			if firstError == "unversioned" {
-				mode = "push"
-			}
-			s := newFakeSession(t, mode, map[string]string{"a.x": "good\ngood\n"})
+			s := newFakeSession(t, "pull", map[string]string{"a.x": "good\ngood\n"})
 			s.write("a.x", "good\nbad\n")
 			s.want("before the fault", "a.x:2\n")
 			if firstError == "hang" {
@@ -69,13 +65,21 @@ func TestFaultIsASkip(t *testing.T) {
 
 func TestOnlyCurrentAnswersCount(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []string{"pull", "push"} {
+	for _, mode := range append([]string{"pull", "push"}, unversioned...) {
 		s := newFakeSession(t, mode, map[string]string{"a.x": "busy\nbad\n", "b.x": "bad\n"})
 		s.write("a.x", "busy\nbad\ngood\nbad\n")
 		s.want(mode, "a.x:4\n")
 		s.write("a.x", "busy\nbad\ngood\n")
 		s.want(mode, "fixed a.x\n")
 	}
+}
+
+func TestPushesThatCannotBeShownFreshAreASkip(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "deaf", map[string]string{"a.x": "good\n"})
+	s.pool.timeout = 4 * time.Second
+	s.write("a.x", "bad\n")
+	wantReason(t, s.want("a server that overlooks the probe", "skipped a.x\n"), "sure to be of this version")
 }
 
 func TestRestartsBackOff(t *testing.T) {

@@ -21,9 +21,10 @@ import (
 
 // adapters has, by name, the Go code that declarations can call for.
 var adapters = map[string]*language{
-	"clangd":     cFamily,
-	"python":     python,
-	"typescript": typescript,
+	"clangd":        cFamily,
+	"python":        python,
+	"rust-analyzer": rust,
+	"typescript":    typescript,
 }
 
 // A language says which files a checker covers, how they depend on each other,
@@ -43,6 +44,8 @@ type language struct {
 	settings func(file string, text []byte) (string, error)
 	// locate says how to run the server for a folder. An error is a General skip's reason.
 	locate func(site lint.Site, tree lint.Tree, folder string) (*spec, error)
+	// adjust, if set, completes a spec that was made from the declaration, for want of locate.
+	adjust func(*spec)
 	// installed, if set, lists the files and folders that change when
 	// dependencies are installed for the project in a folder, which is absolute.
 	installed func(site lint.Site, dir string) []string

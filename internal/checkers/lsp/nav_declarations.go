@@ -63,7 +63,7 @@ func (n *navigation) declarations(s *server, file string) ([]declaration, error)
 }
 
 var (
-	typeArguments = regexp.MustCompile(`<.*>|^\((get|set)\) |\(.*\)$`)
+	typeArguments = regexp.MustCompile(`^impl(<.*?>)? (.* for )?&?|<.*>|^\((get|set)\) |\(.*\)$`)
 	keyword       = regexp.MustCompile(`\b(type|typedef|struct|union|enum)\s+$`)
 )
 

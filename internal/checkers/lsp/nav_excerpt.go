@@ -55,7 +55,7 @@ func (n *navigation) reach(d declaration) int {
 	return d.at + newReader(string(text[d.at:]), syntax).statementEnd("")
 }
 
-var preambleLine = regexp.MustCompile(`^\s*(//|/\*|\*[\s/]|\*$|#\s|#:|#$|@|template\s*<)`)
+var preambleLine = regexp.MustCompile(`^\s*(//|/\*|\*[\s/]|\*$|#\s|#:|#\[|#$|@|template\s*<)`)
 
 // preamble gives the start of the comments and decorators that lead to a declaration.
 func (n *navigation) preamble(d declaration) int {

@@ -25,7 +25,8 @@ import (
 //	-- ? outline PATH --            the whole outline
 func TestSymbols(t *testing.T) {
 	t.Parallel()
-	for _, r := range rows {
+	rust := row{name: "rust-analyzer", language: "rust-analyzer", tools: []string{"rust-analyzer", "cargo", "rustc"}}
+	for _, r := range append(slices.Clip(rows), rust) {
 		if r.name == "typescript6" && os.Getenv("SQUIGGLE_LONG") == "" {
 			continue
 		}

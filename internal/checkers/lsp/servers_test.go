@@ -6,7 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/testenv"
@@ -25,6 +27,47 @@ func TestCustomServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.want("a deletion", "app/b.py:1\nfixed app/b.py\n")
+}
+
+// None of these takes pulls or puts a version on every push, and two cannot start unless they can write.
+func TestOrdinaryServers(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		server                           declared.Server
+		files                            map[string]string
+		file, sound, broken, brokenWants string
+	}{
+		{
+			declared.Server{Tool: declared.Tool{Name: "php", Languages: []string{"PHP"}, Command: []string{"intelephense", "--stdio"}, PrivateHome: true}},
+			map[string]string{"a.php": "<?php\nfunction fee($days) { return 1; }\n", "b.php": "<?php\necho fee(1);\necho old();\n"},
+			"a.php", "$days", "$days, $rate", "b.php:2\n",
+		},
+		{
+			declared.Server{Tool: declared.Tool{Name: "dart", Languages: []string{"Dart"}, Command: []string{"dart", "language-server"}, PrivateHome: true}},
+			map[string]string{"a.dart": "int fee(int days) => 1;\n", "b.dart": "import 'a.dart';\nint a = fee(1);\nint b = old();\n"},
+			"a.dart", "int days", "int days, int rate", "b.dart:2\n",
+		},
+		{
+			declared.Server{
+				Tool:     declared.Tool{Name: "lua", Languages: []string{"Lua"}, Command: []string{"lua-language-server", "--logpath={cache}/log", "--metapath={cache}/meta"}},
+				Settings: `{"Lua": {"diagnostics": {"severity": {"undefined-global": "Error!"}}}}`,
+			},
+			map[string]string{"a.lua": "local days = 1\nreturn days + 1\n"}, "a.lua", "return days", "return dys", "a.lua:2\n",
+		},
+	} {
+		t.Run(c.server.Name, func(t *testing.T) {
+			t.Parallel()
+			testenv.Tool(t, c.server.Command[0])
+			s := newSession(t, testenv.Project(t, c.files)).declare(c.server)
+			s.pool.timeout = 2 * time.Minute
+			s.edit(c.file, "1", "2")
+			s.want("a sound edit", "")
+			s.edit(c.file, c.sound, c.broken)
+			s.want("a broken one", c.brokenWants)
+			s.edit(c.file, c.broken, c.sound)
+			s.want("its fix", "fixed "+strings.Split(c.brokenWants, ":")[0]+"\n")
+		})
+	}
 }
 
 func TestColumnsAreBytes(t *testing.T) {

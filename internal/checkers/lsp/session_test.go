@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -54,7 +55,8 @@ func newSession(t *testing.T, root string, env ...string) *session {
 	if !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }) {
 		env = append(env, "PATH="+os.Getenv("PATH"))
 	}
-	env = append(env, "HOME="+t.TempDir())
+	home, _ := os.UserHomeDir()
+	env = append(env, "HOME="+t.TempDir(), "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
 	launcher := sandbox.Launcher{Env: env, Root: root, Cache: filepath.Join(t.TempDir(), ".cache")}
 	s.pool = NewPool(lint.Site{Present: func() lint.Tree { return s.present.Load() }, Launch: launcher.Launch, Cache: launcher.Cache, Env: env})
 	s.pool.timeout = 30 * time.Second
