@@ -90,7 +90,7 @@ func claudeCall(u toolUse, failed bool) wire.Call {
 		describeForeign(&call, mcpTool(u.Tool), u.Input)
 	default:
 		if slices.Contains(claudeShells, u.Tool) {
-			call.Command = input.Command
+			call.Command, call.Shell = input.Command, shellOf(u.Tool)
 		}
 		result := decode[struct{ Stdout, Stderr, BackgroundTaskID string }](u.Response)
 		// A command that takes too long is moved to the background, which only its response shows.

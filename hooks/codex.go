@@ -68,9 +68,10 @@ func codexCall(p *payload, ended bool) wire.Call {
 		}
 	case p.Tool == "Bash" && ended:
 		output := decode[string](p.Response)
+		call.Shell = codexShell(p)
 		call.Command, call.Output, call.Failed = input.Command, clip(output), codexFailed(p, output)
 	case p.Tool == "Bash":
-		call.Command = input.Command
+		call.Command, call.Shell = input.Command, codexShell(p)
 		patch, alone := heredocPatch(input.Command)
 		if alone { // Codex makes it a call of apply_patch, with hooks of its own, and this one never ends
 			call.Reach = wire.NoFiles
@@ -79,6 +80,13 @@ func codexCall(p *payload, ended bool) wire.Call {
 		}
 	}
 	return call
+}
+
+// codexShell gives the shell that the model chose for a command, which only the transcript tells, or else the system's.
+func codexShell(p *payload) string {
+	id, _ := json.Marshal(p.ID)
+	call := decode[struct{ Payload struct{ Arguments string } }](lastRecord(p.Transcript, `}","call_id":`+string(id), 256<<10))
+	return cmp.Or(decode[struct{ Shell string }](json.RawMessage(call.Payload.Arguments)).Shell, systemShell)
 }
 
 // patchPaths gives the files that a patch adds, changes, moves or deletes.

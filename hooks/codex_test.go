@@ -85,6 +85,26 @@ func TestCodexFailureIsTakenFromItsTranscript(t *testing.T) {
 	}
 }
 
+func TestTheShellOfACommandIsTold(t *testing.T) {
+	defer func(usual string) { systemShell = usual }(systemShell)
+	systemShell = "powershell" // as on Windows
+	chosen := `{"payload":{"type":"function_call","arguments":"{\"cmd\":\"dir\",\"shell\":\"cmd.exe\"}","call_id":"call_3_0"}}`
+	for i, c := range []struct {
+		visit
+		want string
+	}{
+		{captured(t, "codex", "post_shell_exit3", withTranscript(t, "rollout-1", chosen)...), "cmd.exe"},
+		{captured(t, "codex", "post_shell_exit3"), "powershell"},
+		{captured(t, "gemini", "after_shell"), "powershell"},
+		{captured(t, "claude", "PostToolUseFailure.Bash"), ""},
+		{captured(t, "claude", "PostToolUseFailure.Bash", `"Bash"`, `"PowerShell"`), "powershell"},
+	} {
+		if got := c.event.Calls[0].Shell; got != c.want {
+			t.Errorf("%d: got %q, want %q", i, got, c.want)
+		}
+	}
+}
+
 func TestCodexSandboxIsTakenFromItsTranscript(t *testing.T) {
 	turn := func(kind string) string {
 		return `{"type":"turn_context","payload":{"sandbox_policy":{"type":"` + kind + `"}}}`

@@ -54,7 +54,7 @@ func copilotCall(p *payload) wire.Call {
 	case tool == "edit" || tool == "create" || tool == "write":
 		writes(&call, cmp.Or(input.Path, input.File))
 	case tool == "bash" || tool == "powershell":
-		call.Command, call.Output = input.Command, clip(cmp.Or(p.Error, p.Result.Text))
+		call.Command, call.Shell, call.Output = input.Command, shellOf(tool), clip(cmp.Or(p.Error, p.Result.Text))
 		call.Failed = call.Failed || looksFailed(p.Result.Text)
 	}
 	return call

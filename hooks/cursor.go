@@ -70,7 +70,7 @@ func cursorCall(p *payload) wire.Call {
 			ExitCode               int
 			Output, Stdout, Stderr string
 		}](json.RawMessage(decode[string](p.ToolOutput)))
-		call.Command, call.Dir, call.Failed = input.Command, input.Dir, result.ExitCode != 0
+		call.Command, call.Shell, call.Dir, call.Failed = input.Command, systemShell, input.Dir, result.ExitCode != 0
 		call.Output = clip(cmp.Or(result.Output, join(result.Stdout, result.Stderr)))
 	}
 	return call

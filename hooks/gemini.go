@@ -106,7 +106,7 @@ func geminiCall(p *payload, result geminiResult) wire.Call {
 		}
 	case p.Tool == "run_shell_command":
 		output, failed := geminiOutput(result.Content)
-		call.Command, call.Dir = input.Command, input.Dir
+		call.Command, call.Shell, call.Dir = input.Command, systemShell, input.Dir
 		call.Output, call.Failed = cmp.Or(call.Output, clip(output)), call.Failed || failed
 		call.Background = input.Background || strings.HasPrefix(output, "Command moved to background")
 	}

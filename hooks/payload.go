@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -147,6 +148,17 @@ func (p *payload) names(prefix string) bool {
 func (u toolUse) begin() wire.Call {
 	took := time.Duration(u.Millis * float64(time.Millisecond))
 	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: took}
+}
+
+// systemShell is the one that Codex, Gemini CLI and Cursor use unless they are told otherwise.
+var systemShell = map[string]string{"windows": "powershell"}[runtime.GOOS]
+
+// shellOf gives the shell of a tool that is named after it.
+func shellOf(tool string) string {
+	if strings.EqualFold(tool, "powershell") {
+		return "powershell"
+	}
+	return ""
 }
 
 // reads marks a call that changes no file. An empty path is none.

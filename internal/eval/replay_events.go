@@ -60,7 +60,7 @@ func (p *player) send(ctx context.Context, r trace.Record) (wire.Reply, error) {
 func (p *player) call(c trace.Call, in trace.Kind, caller wire.Caller) wire.Call {
 	call := wire.Call{
 		ID: c.ID, Tool: c.Tool, Reach: wire.Reach(c.Reach), Background: c.Background, Failed: c.Failed, Took: c.Took,
-		Command: p.moved(c.Command), Dir: p.moved(c.Dir), Input: p.input(c), Output: p.moved(c.Output),
+		Command: p.moved(c.Command), Shell: c.Shell, Dir: p.moved(c.Dir), Input: p.input(c), Output: p.moved(c.Output),
 	}
 	for _, path := range c.Paths {
 		if !filepath.IsAbs(path) {

@@ -11,6 +11,9 @@ import (
 )
 
 func (s *shell) call(call *syntax.CallExpr) status {
+	if s.dialect != Bash {
+		return s.windowsCall(call)
+	}
 	s.deleting = len(call.Args) > 0 && call.Args[0].Lit() == "rm"
 	args := s.fields(call.Args...)
 	s.deleting = false
@@ -39,7 +42,11 @@ func (s *shell) call(call *syntax.CallExpr) status {
 	if st, ok := s.builtin(args[0], args[1:]); ok {
 		return st
 	}
-	s.external(args, nil)
+	if s.written != nil {
+		s.external(args, [][]string{s.written})
+	} else {
+		s.external(args, nil)
+	}
 	return either
 }
 

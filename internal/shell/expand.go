@@ -79,7 +79,8 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 	config := &expand.Config{
 		Env: e, ExtGlob: true,
 		GlobStar: s.options["globstar"] || s.deleting, DotGlob: s.options["dotglob"], NullGlob: s.options["nullglob"],
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
+		NoCaseGlob: s.options["nocaseglob"],
+		ProcSubst:  func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
 			text := e.followed[node]
 			s.spend(len(text))
@@ -120,8 +121,8 @@ func (s *shell) substitutions(node syntax.Node) map[syntax.Node]string {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
 			out := s.substitute(node.Stmts)
-			s.substituted = append(s.substituted, out.Sources...)
-			printed[node], s.substituted = out.Text, s.substituted[max(len(s.substituted)-maxSources, 0):]
+			s.recall(out.Sources)
+			printed[node] = out.Text
 		case *syntax.ProcSubst:
 			printed[node] = s.substitute(node.Stmts).Text
 		default:
@@ -130,6 +131,11 @@ func (s *shell) substitutions(node syntax.Node) map[syntax.Node]string {
 		return false
 	})
 	return printed
+}
+
+func (r *run) recall(sources []string) {
+	r.substituted = append(r.substituted, sources...)
+	r.substituted = r.substituted[max(len(r.substituted)-maxSources, 0):]
 }
 
 func (s *shell) substitute(stmts []*syntax.Stmt) Stream {

@@ -41,7 +41,9 @@ func (s *shell) stmt(stmt *syntax.Stmt) (st status) {
 		s = s.fork()
 	}
 	source, stdin, toFile := s.source, s.stdin, s.toFile
-	s.source = sourceOf(s.text, stmt)
+	if stmt.Position.IsValid() && s.written == nil {
+		s.source = sourceOf(s.text, stmt)
+	}
 	defer func() { s.source, s.stdin, s.toFile = source, stdin, toFile }()
 	s.redirected(stmt, func() { st = s.command(stmt.Cmd) })
 	if stmt.Negated {
@@ -100,9 +102,13 @@ func (s *shell) command(cmd syntax.Command) status {
 
 func (s *shell) binary(cmd *syntax.BinaryCmd) (st status) {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-		left, right := s.fork(), s.fork()
+		left, right, toFile := s, s, s.toFile
+		if s.dialect == Bash {
+			left, right = s.fork(), s.fork()
+		}
 		left.toFile = false
 		right.stdin = left.capture(func() { left.stmt(cmd.X) })
+		right.toFile = toFile
 		return right.stmt(cmd.Y)
 	}
 	start, goesOn := s.steps, statusOf(cmd.Op == syntax.AndStmt)

@@ -24,7 +24,7 @@ func (l *Line) Forms() (forms [][]string) {
 			forms = append(forms, words)
 		}
 	}
-	if own := l.scripts[l.Text]; own.err != nil && len(l.Text) <= MaxSize { // as for another shell's syntax
+	if own := l.scripts[l.own]; own.err != nil && len(l.Text) <= MaxSize { // as for another shell's syntax
 		for part := range strings.FieldsFuncSeq(own.rest(), func(r rune) bool { return strings.ContainsRune("\n;|&", r) }) {
 			forms = append(forms, strings.Fields(part))
 		}
@@ -91,9 +91,9 @@ func (l *Line) MergesErrors() bool {
 // nodes yields each node of the line's scripts, in no fixed order, with the text of its script.
 func (l *Line) nodes() iter.Seq2[string, syntax.Node] {
 	return func(yield func(string, syntax.Node) bool) {
-		for text, p := range l.scripts {
+		for _, p := range l.scripts {
 			for node := range syntax.Preorder(&syntax.File{Stmts: p.stmts}) {
-				if !yield(text, node) {
+				if !yield(p.text, node) {
 					return
 				}
 			}

@@ -15,19 +15,24 @@ type Line struct {
 	// Whole is false if the line is not valid shell, is past a limit, or runs a program whose name is not known.
 	Whole bool
 
-	redirects bool               // into a file
-	scripts   map[string]*script // the line, and those that it hands to other shells
+	redirects bool // into a file
+	own       listing
+	scripts   map[listing]*script // the line, and those that it hands to other shells
 }
 
 // readTime is far above what any line takes but one whose globs walk a large folder.
 const readTime = time.Second
 
-// Read follows a line from an unknown folder, so that it reads the same before and after it has run.
-func Read(text string) *Line {
-	l := &lineReader{Line{Text: text, Whole: true, scripts: map[string]*script{text: parse(text)}}}
+// Read is ReadIn for Bash.
+func Read(text string) *Line { return ReadIn(Bash, text) }
+
+// ReadIn follows a line from an unknown folder, so that it reads the same before and after it has run.
+func ReadIn(dialect Dialect, text string) *Line {
+	own := listing{dialect, text}
+	l := &lineReader{Line{Text: text, Whole: true, own: own, scripts: map[listing]*script{own: parse(dialect, text)}}}
 	ctx, cancel := context.WithTimeout(context.Background(), readTime)
 	defer cancel()
-	if follow(&run{ctx: ctx, host: l, scripts: l.scripts}, Unknown, nil, text) != nil {
+	if follow(&run{ctx: ctx, host: l, scripts: l.scripts}, Unknown, nil, own) != nil {
 		l.Whole = false
 	}
 	return &l.Line

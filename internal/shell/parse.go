@@ -24,23 +24,39 @@ func (r shallowReader) Read(p []byte) (int, error) {
 
 // A script is a parsed text. With an error, it has the statements before that.
 type script struct {
-	text  string
-	stmts []*syntax.Stmt
-	err   error
+	dialect Dialect
+	text    string
+	stmts   []*syntax.Stmt
+	err     error
 }
 
-// parse reads a text as Bash, or else as Zsh.
-func parse(text string) *script {
+// A listing is the text of a script, with the language that it is said to be in.
+type listing struct {
+	dialect Dialect
+	text    string
+}
+
+// parse tries Zsh for what is not Bash, and Bash for what is not PowerShell, since not every host says which shell it will use.
+func parse(dialect Dialect, text string) *script {
 	if len(text) > MaxSize {
 		return &script{text: text, err: ErrSize}
+	}
+	if dialect != Bash {
+		p := parseWindows(dialect, text)
+		if p.err != nil && dialect == PowerShell && !errors.Is(p.err, ErrDepth) {
+			if bash := parse(Bash, text); bash.err == nil {
+				return bash
+			}
+		}
+		return p
 	}
 	stmts, err := parseAs(syntax.LangBash, text)
 	if err != nil && !errors.Is(err, ErrDepth) {
 		if stmts, err := parseAs(syntax.LangZsh, text); err == nil {
-			return &script{text, stmts, nil}
+			return &script{Bash, text, stmts, nil}
 		}
 	}
-	return &script{text, stmts, err}
+	return &script{Bash, text, stmts, err}
 }
 
 // rest is the text after the statements that could be parsed.
@@ -62,22 +78,28 @@ func parseAs(lang syntax.LangVariant, text string) (stmts []*syntax.Stmt, failur
 	return stmts, failure
 }
 
-// script follows a text in this shell.
-func (s *shell) script(text string) status {
+// script follows Bash in this shell.
+func (s *shell) script(text string) status { return s.scriptIn(Bash, text) }
+
+func (s *shell) scriptIn(dialect Dialect, text string) status {
 	s.spend(len(text))
-	if s.scripts[text] == nil {
-		s.scripts[text] = parse(text)
+	key := listing{dialect, text}
+	if s.scripts[key] == nil {
+		s.scripts[key] = parse(dialect, text)
 	}
-	p := s.scripts[text]
+	p := s.scripts[key]
 	if errors.Is(p.err, ErrDepth) || errors.Is(p.err, ErrSize) {
 		panic(limit{p.err})
 	}
 	if p.err != nil && s.unparsed == nil {
 		s.unparsed = &SyntaxError{Rest: p.rest(), Err: p.err}
 	}
-	outer := s.text
-	s.text = text
-	defer func() { s.text = outer }()
+	if p.dialect != s.dialect { // which is a new shell
+		clear(s.funcs)
+	}
+	outerText, outerDialect := s.text, s.dialect
+	s.text, s.dialect = p.text, p.dialect
+	defer func() { s.text, s.dialect = outerText, outerDialect }()
 	return s.block(p.stmts)
 }
 

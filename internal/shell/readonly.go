@@ -50,18 +50,20 @@ var sedPrints = regexp.MustCompile(`^(([\d\s,+$!]|/[^/\\]*/)*([pdq=]|s/[^/\\]*/[
 
 func (c *Command) readOnly() bool {
 	for _, form := range c.Forms[:len(c.Forms)-1] {
-		if !Among(Program(form[0]), quietWrappers) {
+		if !Among(Program(form[0]), quietWrappers) && !c.translated {
 			return false
 		}
 	}
 	name, args := c.Args[0], c.Args[1:]
 	word := c.Forms[len(c.Forms)-1][0]
 	w, known := writers[name]
-	switch {
+	switch dialect, _, _ := c.handedOver(); {
 	case word != name && !strings.HasPrefix(word, "/bin/") && !strings.HasPrefix(word, "/usr/"): // a project's script of that name
 		return false
 	case Among(name, neverWrite), Among(name, quietWrappers), len(args) == 1 && Among(args[0], "--version -V"):
 		return true
+	case dialect != Bash:
+		return true // its script is followed
 	case name == "sed":
 		o := Parse(args, "-e --expression")
 		scripts := o.Values("-e --expression")

@@ -30,7 +30,7 @@ func (s *shell) redirected(stmt *syntax.Stmt, follow func()) {
 			diverted = diverted || stdout
 			for _, word := range s.fields(r.Word) {
 				if r.Op != syntax.DplOut || strings.Trim(word, "0123456789-") != "" {
-					writes = append(writes, write{join(s.dir, word), strings.Contains(r.Op.String(), ">>"), stdout})
+					writes = append(writes, write{join(s.dir, s.dialect.slashed(word)), strings.Contains(r.Op.String(), ">>"), stdout})
 					s.toFile = s.toFile || stdout && !strings.HasPrefix(word, "/dev/")
 				}
 			}
@@ -46,7 +46,7 @@ func (s *shell) redirected(stmt *syntax.Stmt, follow func()) {
 		s.changed = s.changed || !strings.HasPrefix(w.path, "/dev/")
 		if w.stdout {
 			c := s.place()
-			if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && Among(call.Args[0].Lit(), "echo printf") {
+			if c.translated || s.printsValue(stmt.Cmd) {
 				c.Recalled = s.substituted
 			}
 			s.host.Write(c, w.path, w.appends, content)
@@ -54,6 +54,14 @@ func (s *shell) redirected(stmt *syntax.Stmt, follow func()) {
 			s.host.Write(s.place(), w.path, w.appends, Opaque)
 		}
 	}
+}
+
+// printsValue reports whether a command is echo, printf or an expression of PowerShell.
+func (s *shell) printsValue(cmd syntax.Command) bool {
+	if call, ok := cmd.(*syntax.CallExpr); ok {
+		return len(call.Args) > 0 && Among(call.Args[0].Lit(), "echo printf print")
+	}
+	return s.dialect == PowerShell
 }
 
 func (s *shell) input(word *syntax.Word) Stream {
@@ -65,8 +73,9 @@ func (s *shell) input(word *syntax.Word) Stream {
 		if name == "/dev/null" {
 			return Stream{}
 		}
-		stream.Sources = append(stream.Sources, join(s.dir, name))
-		s.host.Read(s.place(), join(s.dir, name))
+		c := s.place()
+		stream.Sources = append(stream.Sources, c.Path(name))
+		s.host.Read(c, c.Path(name))
 	}
 	return stream
 }
@@ -74,5 +83,6 @@ func (s *shell) input(word *syntax.Word) Stream {
 // place returns a command with no words yet, at the present point of the line.
 func (s *shell) place() *Command {
 	s.step()
-	return &Command{Dir: s.dir, Source: s.source, Stdin: s.stdin, ToFile: s.toFile, Step: s.steps, skipped: s.skipped, shell: s}
+	return &Command{Dir: s.dir, Source: s.source, Stdin: s.stdin, ToFile: s.toFile, Step: s.steps, skipped: s.skipped, shell: s,
+		dialect: s.dialect, translated: s.written != nil}
 }

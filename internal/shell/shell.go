@@ -54,6 +54,7 @@ type Stream struct {
 	Absent  bool     // it is the line's own input
 	Sources []string // the paths that the commands which made it were given
 	Whole   []string // the files whose whole text is in it
+	Files   *Files   // set if it is PowerShell's listing of a folder, whose text may be unknown
 }
 
 // Opaque is a stream of which nothing is known.
@@ -77,11 +78,13 @@ type Command struct {
 	Stdin  Stream
 	ToFile bool // its output is redirected
 	Step   int  // counts up through the line
-	// Recalled is set where echo or printf is redirected: the paths that the line's substitutions were given until then.
+	// Recalled is set where echo, printf or a cmdlet writes a value: the paths that the line's substitutions were given until then.
 	Recalled []string
 
-	skipped []span
-	shell   *shell
+	skipped    []span
+	shell      *shell
+	dialect    Dialect
+	translated bool // it stands for a command of PowerShell or cmd, which is its first form
 }
 
 // A span is a range of steps.
@@ -94,7 +97,10 @@ func (c *Command) After(step int) bool {
 }
 
 // Path makes a word absolute. It is not cleaned, since ".." may follow a link.
-func (c *Command) Path(word string) string { return join(c.Dir, word) }
+func (c *Command) Path(word string) string { return join(c.Dir, c.Slashed(word)) }
+
+// Slashed gives a word that is a path with slashes, where its shell also takes backslashes.
+func (c *Command) Slashed(word string) string { return c.dialect.slashed(word) }
 
 // Spawn follows a command that c starts in a folder, and returns what that prints.
 func (c *Command) Spawn(dir string, args []string) Stream {
@@ -106,9 +112,17 @@ func (c *Command) Spawn(dir string, args []string) Stream {
 
 // Script follows a text that c hands to a new shell, with its parameters from $1.
 func (c *Command) Script(dir, text string, params []string) Stream {
+	return c.ScriptIn(Bash, dir, text, params)
+}
+
+// ScriptIn is Script for any shell.
+func (c *Command) ScriptIn(dialect Dialect, dir, text string, params []string) Stream {
 	child := c.shell.fork()
 	child.dir, child.params = dir, params
-	return child.capture(func() { child.script(text) })
+	if dialect != Bash {
+		child.stdin = noInput
+	}
+	return child.capture(func() { child.scriptIn(dialect, text) })
 }
 
 // Delegate follows a command that c starts on another machine, with c's input and some NAME=value pairs, and tells another host of it.
@@ -151,21 +165,13 @@ func join(dir, word string) string {
 
 // Follow tells a host what the line would do from a folder, without parsing it again. A variable that is not in env is unknown.
 func (l *Line) Follow(ctx context.Context, host Host, dir string, env []string) error {
-	return follow(&run{ctx: ctx, host: host, scripts: maps.Clone(l.scripts)}, dir, env, l.Text)
+	return follow(&run{ctx: ctx, host: host, scripts: maps.Clone(l.scripts)}, dir, env, l.own)
 }
 
-func follow(r *run, dir string, env []string, line string) (err error) {
+func follow(r *run, dir string, env []string, line listing) (err error) {
 	s := newShell(r, dir, env)
-	defer func() {
-		switch p := recover().(type) {
-		case nil:
-		case limit:
-			err = p.err
-		default:
-			panic(p)
-		}
-	}()
-	s.script(line)
+	defer catch(&err)
+	s.scriptIn(line.dialect, line.text)
 	if s.unparsed != nil {
 		return s.unparsed
 	}
@@ -174,3 +180,14 @@ func follow(r *run, dir string, env []string, line string) (err error) {
 
 // A limit unwinds the walk, which passes through the host and the expander.
 type limit struct{ err error }
+
+// catch, when it is deferred, ends the unwinding with the limit's error.
+func catch(err *error) {
+	switch p := recover().(type) {
+	case nil:
+	case limit:
+		*err = p.err
+	default:
+		panic(p)
+	}
+}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -17,9 +18,9 @@ type run struct {
 	host                   Host
 	steps, depth, expanded int
 	skipped                []span
-	changed                bool               // a command has run that may have made files
-	substituted            []string           // the latest sources of what substitutions printed
-	scripts                map[string]*script // by their text
+	changed                bool     // a command has run that may have made files
+	substituted            []string // the latest sources of what substitutions printed
+	scripts                map[listing]*script
 	unparsed               *SyntaxError
 }
 
@@ -34,6 +35,9 @@ type shell struct {
 	options     map[string]bool // of shopt, and errexit
 
 	text, source string // the script being followed, and its present statement
+	dialect      Dialect
+	written      []string   // while the Bash for a cmdlet is followed, the cmdlet's own words
+	arguments    []argument // of a PowerShell function
 	stdin        Stream
 	stdout       *output
 	toFile       bool
@@ -50,7 +54,7 @@ type function struct {
 }
 
 func newShell(r *run, dir string, env []string) *shell {
-	s := &shell{run: r, dir: dir, oldDir: Unknown, stdin: Stream{Text: Unknown, Absent: true}, stdout: &output{}, params: []string{Unknown},
+	s := &shell{run: r, dir: dir, oldDir: Unknown, stdin: noInput, stdout: &output{}, params: []string{Unknown},
 		vars: map[string]expand.Variable{}, funcs: map[string]function{}, options: map[string]bool{}}
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -128,7 +132,7 @@ func (s *shell) Get(name string) expand.Variable {
 			return expand.Variable{}
 		}
 	}
-	if v, ok := s.vars[name]; ok {
+	if v, ok := s.vars[name]; ok || s.written != nil {
 		return v
 	}
 	return scalar(Unknown)
@@ -169,6 +173,7 @@ type output struct {
 	typed   bool
 	sources []string
 	whole   []string
+	files   *Files
 	step    int // of the last text
 }
 
@@ -182,7 +187,7 @@ func (s *shell) print(stream Stream) {
 	if stream.Text != "" {
 		out.step = s.steps
 	}
-	out.typed = out.typed || stream.Typed
+	out.typed, out.files = out.typed || stream.Typed, cmp.Or(stream.Files, out.files)
 	out.sources = append(out.sources, stream.Sources[:min(len(stream.Sources), maxSources-len(out.sources))]...)
 	out.whole = append(out.whole, stream.Whole[:min(len(stream.Whole), maxSources-len(out.whole))]...)
 }
@@ -192,7 +197,7 @@ func (s *shell) capture(follow func()) Stream {
 	s.stdout = out
 	follow()
 	s.stdout = outer
-	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources, Whole: out.whole}
+	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources, Whole: out.whole, Files: out.files}
 }
 
 // within gives the folder that a cd leads to.

@@ -52,6 +52,9 @@ var wrappers = map[string]wrapper{
 	"aws-vault":  {verb: "exec", skip: 1},
 	"direnv":     {verb: "exec", skip: 1},
 
+	"wsl":   {valued: "-d -u --distribution --user --cd", chdir: "--cd"},
+	"gsudo": {valued: "-u -i --user --integrity"},
+
 	"nohup": {}, "setsid": {}, "busybox": {}, "chronic": {}, "unbuffer": {}, "noglob": {}, "bunx": {}, "uvx": {}, "shx": {},
 	"cross-env": {}, "pnpx": {},
 }
@@ -94,7 +97,9 @@ func (s *shell) external(args []string, forms [][]string) {
 	c := s.place()
 	c.Args, c.Forms = append([]string{name}, args[1:]...), forms
 	out := s.host.Run(c)
-	switch {
+	switch dialect, text, dir := c.handedOver(); {
+	case dialect != Bash:
+		s.print(c.ScriptIn(dialect, s.within(dialect.slashed(dir)), text, nil))
 	case Among(name, shells) || name == "su":
 		s.subshell(c, out)
 	case name == "xargs":

@@ -122,6 +122,7 @@ type Call struct {
 	Paths      []string `json:"paths,omitempty"` // from Root if they lie under it, and else absolute
 	Background bool     `json:"background,omitempty"`
 	Command    string   `json:"command,omitempty"`
+	Shell      string   `json:"shell,omitempty"` // that ran the command, if not Bash
 	Dir        string   `json:"dir,omitempty"`   // where the command ran, if not where the agent stood
 	Input      string   `json:"input,omitempty"` // JSON, unless it was cut
 	Output     string   `json:"output,omitempty"`

@@ -34,17 +34,19 @@ func (s screen) secretsIn(command, cwd string) (names []string) {
 	dirs, seen := []string{cwd}, map[string]bool{}
 	for i, word := range words {
 		previous := words[max(0, i-1)]
-		if previous == "cd" || previous == "-C" || previous == "pushd" {
-			dirs, seen = append(dirs, resolve(dirs[len(dirs)-1], word)), map[string]bool{}
+		slashed := strings.ReplaceAll(word, `\`, "/") // as PowerShell and cmd take it
+		if shell.Among(previous, "cd -C pushd Set-Location Push-Location") {
+			dirs, seen = append(dirs, resolve(dirs[len(dirs)-1], slashed)), map[string]bool{}
 		}
 		if seen[word] && previous != ">" || len(word) > 1024 || len(seen) > maxWords {
 			continue
 		}
 		seen[word] = true
 		// process.env is not a file unless there is one.
-		surely := previous == ">" || previous == "tee" || strings.HasPrefix(filepath.Base(word), ".env") || strings.Contains(word, "/")
+		surely := shell.Among(previous, "> tee Set-Content Add-Content Out-File") || strings.HasPrefix(filepath.Base(slashed), ".env") ||
+			strings.Contains(word, "/")
 		for _, dir := range []string{cwd, dirs[len(dirs)-1]}[:min(2, len(dirs))] {
-			path := resolve(dir, word)
+			path := resolve(dir, slashed)
 			found := files(path)
 			secret := surely && s.secret(s.name(path)) || s.givesCredential(path, command) ||
 				slices.ContainsFunc(found[:min(len(found), maxWords)], s.leadsToSecret)

@@ -190,6 +190,8 @@ type Call struct {
 	Background bool     `json:",omitempty"`
 	// Command is the whole line that a shell tool runs, and Dir its folder if that is not the agent's.
 	Command, Dir string `json:",omitempty"`
+	// Shell is the name or path of the shell that runs Command. Empty means Bash.
+	Shell string `json:",omitempty"`
 	// Patch is the text of an apply_patch call that has not run yet.
 	Patch string `json:",omitempty"`
 	// Input is the arguments, as JSON, and Output the result of a call that has ended. Each is clipped to MaxText.

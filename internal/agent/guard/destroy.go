@@ -82,6 +82,7 @@ func (j *judge) Write(c *shell.Command, path string, appends bool, content shell
 		return
 	}
 	j.change(c, path)
+	j.wantsDepth = j.wantsDepth || !shell.Known(path) && !appends && content.Text == "" // it empties files that a listing may name
 	path = followed(path)
 	if fspath.IsDir(path) {
 		return

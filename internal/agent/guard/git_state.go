@@ -107,6 +107,7 @@ var magic = regexp.MustCompile(`^:(\([^)]*\)|[/!^]*):?`)
 // pathspec reads words as git does. With none that include, it takes all under a folder.
 func (g gitCall) pathspec(words []string, otherwise string) (spec pathspec) {
 	for _, word := range words {
+		word = g.c.Slashed(word)
 		prefix, dir := magic.FindString(word), g.c.Dir
 		if g.r != nil && (strings.Contains(prefix, "/") || strings.Contains(prefix, "top")) {
 			dir = g.r.Root

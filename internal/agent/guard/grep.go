@@ -23,6 +23,7 @@ type search struct {
 	pattern           *regexp.Regexp // nil if it cannot be told
 	invert, multiline bool
 	selection
+	listed *shell.Files // if it is given its files by PowerShell
 	// without words what to add to the search to leave out some files, which are named from the folder searched.
 	without func(files []string) string
 }
@@ -153,7 +154,13 @@ func (j *judge) grep(c *shell.Command) shell.Stream {
 	}
 	o := shell.Parse(c.Args[1:], valued)
 	s, files := parse(c.Args[0], o)
-	s.dir = followed(c.Dir)
+	s.dir, s.listed = followed(c.Dir), c.Stdin.Files
+	switch c.Forms[0][0] {
+	case "Select-String":
+		s.without = func(files []string) string { return "add -Exclude '" + strings.Join(baseNames(files), "', '") + "'" }
+	case "findstr":
+		s.without = func([]string) string { return "name the kinds of files to search, as in *.go" }
+	}
 	recursive := !classic || o.Has("-r -R --recursive --dereference-recursive") || o.Value("-d --directories") == "recurse"
 	if len(files) == 0 && recursive && (classic || c.Stdin.Absent) {
 		files = []string{"."}

@@ -99,7 +99,7 @@ func (j *judge) printedBy(s search, top string, files []string) []string {
 	unlessIgnored, all := map[string][]string{}, []string(nil)
 	files = slices.DeleteFunc(files, func(file string) bool {
 		names, reached := s.reaches(top, file)
-		if !reached || !s.links && !isRegular(file) || !s.finds(file) {
+		if !reached || !s.links && !isRegular(file) || !s.finds(file) || s.listed != nil && !s.listed.Keeps(file) {
 			return true
 		}
 		unlessIgnored[file], all = names, append(all, names...)

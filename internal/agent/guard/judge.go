@@ -66,12 +66,12 @@ func (j *judge) runScript(c *shell.Command) {
 	args := c.Forms[len(c.Forms)-1]
 	if shell.Among(c.Args[0], "sh bash zsh dash source .") {
 		args = shell.ParseLeading(args[1:], "-o").Operands
-	} else if args[0] == c.Args[0] {
+	} else if args[0] == c.Args[0] && shell.DialectOf(args[0]) == shell.Bash {
 		return
 	}
 	if len(args) > 0 {
 		if script, ok := j.tree.written[followed(c.Path(args[0]))]; ok && !otherLanguage.MatchString(script.Text) {
-			c.Script(c.Dir, script.Text, args[1:])
+			c.ScriptIn(shell.DialectOf(args[0]), c.Dir, script.Text, args[1:])
 		}
 	}
 }
@@ -80,11 +80,12 @@ var (
 	otherLanguage = regexp.MustCompile(`^#!.*(python|node|perl|ruby|php|deno|bun)`)
 	// destructive finds, in text that is not shell, the words of commands that lose work.
 	destructive = regexp.MustCompile(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*` +
-		`(rm|shred|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
+		`(rm|shred|(?i:remove-item|del|rd|rmdir)|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
 )
 
 func (j *judge) follow(line *shell.Line) {
-	env := slices.Concat([]string{"HOME=" + cmp.Or(j.scope.Home, shell.Unknown), "TMPDIR=" + j.temps[0]}, j.scope.Env)
+	home := cmp.Or(j.scope.Home, shell.Unknown)
+	env := slices.Concat([]string{"HOME=" + home, "LOCALAPPDATA=" + home + "/AppData/Local", "TMPDIR=" + j.temps[0]}, j.scope.Env)
 	err := line.Follow(j.ctx, j, cmp.Or(j.scope.Cwd, j.root), env)
 	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok && !destructive.MatchString(bad.Rest) {
 		return

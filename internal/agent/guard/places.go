@@ -25,7 +25,8 @@ type places struct {
 
 // homeCaches hold what tools fetch or build again.
 const homeCaches = `.cache Library/Caches Library/Developer/Xcode/DerivedData .npm .pnpm-store .local/share/pnpm/store .yarn/cache
-	.bun/install/cache go/pkg go/bin .cargo/registry .cargo/git .gradle/caches .m2/repository .nuget/packages .ccache`
+	.bun/install/cache go/pkg go/bin .cargo/registry .cargo/git .gradle/caches .m2/repository .nuget/packages .ccache
+	AppData/Local/npm-cache AppData/Local/go-build AppData/Local/pip/cache AppData/Local/Yarn/Cache AppData/Local/pnpm/store`
 
 func newPlaces(s Scope) *places {
 	p := &places{root: fspath.Real(s.Root), policy: s.Policy}

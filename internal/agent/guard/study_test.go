@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -25,6 +26,9 @@ type gathered struct {
 	env             []string
 }
 
+// dialect is named by the first word of the kind.
+func (c gathered) dialect() shell.Dialect { return shell.DialectOf(strings.Fields(c.kind)[0]) }
+
 // TestEverydayCommands judges, and never runs, the commands of each clean clone in $SQUIGGLE_PROJECTS.
 func TestEverydayCommands(t *testing.T) {
 	testenv.Long(t)
@@ -44,9 +48,13 @@ func TestEverydayCommands(t *testing.T) {
 					continue
 				}
 				seen[c.text] = true
+				if c.dialect() != shell.Bash { // so that a path with a drive is absolute on every system
+					c.text = drive.ReplaceAllString(c.text, `\`)
+				}
 				total[c.kind]++
 				total["all"]++
-				if v := Command(t.Context(), Scope{Root: root, Cwd: filepath.Join(root, c.dir), Home: home, Env: c.env}, shell.Read(c.text)); v.Decision != Silent {
+				scope := Scope{Root: root, Cwd: filepath.Join(root, c.dir), Home: home, Env: c.env}
+				if v := Command(t.Context(), scope, shell.ReadIn(c.dialect(), c.text)); v.Decision != Silent {
 					held[c.kind]++
 					held["all"]++
 					t.Logf("%s/%s: %s", filepath.Base(root), file, words.Line(v.Reason.Plain(), 200))
@@ -57,10 +65,14 @@ func TestEverydayCommands(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%s: %d of %d interrupted", kind, held[kind], total[kind])
 	}
-	if total["all"] < 500 || held["all"]*200 > total["all"] {
-		t.Error("want at most 0.5% of at least 500 commands interrupted")
+	// An installer deletes paths that it computes, which the guard is meant to ask about.
+	installers := held["powershell scripts"] + held["cmd scripts"]
+	if total["all"] < 500 || (held["all"]-installers)*200 > total["all"] || installers*10 > total["powershell scripts"]+total["cmd scripts"] {
+		t.Error("want at most 0.5% of at least 500 commands interrupted, apart from 10% of whole scripts for Windows")
 	}
 }
+
+var drive = regexp.MustCompile(`\b[A-Za-z]:\\`)
 
 var notEveryday = regexp.MustCompile(`(^|/)(testdata|fixtures?|tests?|node_modules|vendor|third_party)/`)
 
@@ -77,6 +89,10 @@ func gather(root, file string) []gathered {
 		from = recipeLines
 	case path.Ext(name) == ".sh" || path.Ext(name) == "" && slices.Contains([]string{"scripts", "script", "ci"}, path.Dir(file)):
 		from = wholeScript
+	case path.Ext(name) != "" && shell.DialectOf(name) != shell.Bash:
+		from = windowsScript
+	case path.Ext(name) == ".md":
+		from = windowsExamples
 	default:
 		return nil
 	}
@@ -108,6 +124,7 @@ func workflowSteps(_, text string) (list []gathered) {
 		Jobs map[string]struct {
 			Env   map[string]string
 			Steps []step
+			On    any `yaml:"runs-on"`
 		}
 	}
 	if yaml.Unmarshal([]byte(text), &workflow) != nil {
@@ -123,7 +140,13 @@ func workflowSteps(_, text string) (list []gathered) {
 					}
 				}
 			}
-			if s.Shell == "" || strings.HasPrefix(s.Shell, "bash") || s.Shell == "sh" {
+			if s.Shell == "" && strings.HasPrefix(fmt.Sprint(workflow.Jobs[name].On), "windows") {
+				s.Shell = "powershell"
+			}
+			if dialect := shell.DialectOf(s.Shell); dialect != shell.Bash {
+				c.kind = string(dialect) + " CI steps"
+				list = append(list, c)
+			} else if s.Shell == "" || strings.HasPrefix(s.Shell, "bash") || s.Shell == "sh" {
 				list = append(list, c)
 			}
 		}
@@ -170,4 +193,19 @@ func wholeScript(file, text string) []gathered {
 		return nil
 	}
 	return []gathered{{"shell scripts", ".", text, []string{"0=" + file, "BASH_SOURCE=" + file}}}
+}
+
+func windowsScript(file, text string) []gathered {
+	dir := path.Dir(file)
+	text = strings.NewReplacer("$PSScriptRoot", "$PWD", "%~dp0", `%CD%\`).Replace(text)
+	return []gathered{{string(shell.DialectOf(file)) + " scripts", dir, text, nil}}
+}
+
+var fenced = regexp.MustCompile("(?is)```(powershell|pwsh|ps1|cmd|bat)\\s*\n(.*?)```")
+
+func windowsExamples(_, text string) (list []gathered) {
+	for _, found := range fenced.FindAllStringSubmatch(text, -1) {
+		list = append(list, gathered{string(shell.DialectOf(found[1])) + " examples in docs", ".", found[2], nil})
+	}
+	return list
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"squiggle/internal/access"
+	"squiggle/internal/shell"
 	"squiggle/internal/testenv"
 )
 
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 type world struct {
 	testing.TB
 	Scope
+	dialect shell.Dialect
 }
 
 func (w world) git(args ...string) { w.Helper(); testenv.Git(w, w.Root, args...) }
@@ -54,7 +56,7 @@ func newWorld(t testing.TB, name string) world {
 		"home/.bashrc": "alias l=ls\n", "home/Documents/cv.txt": "cv\n", "home/.cache/pip/x": "x\n", "home/.ssh/id_ed25519": "dummy\n",
 		"scratch/old.txt": "old\n",
 	})
-	w := world{t, Scope{Root: filepath.Join(top, "project"), Home: filepath.Join(top, "home"), Env: []string{"TMPDIR=" + top}}}
+	w := world{TB: t, Scope: Scope{Root: filepath.Join(top, "project"), Home: filepath.Join(top, "home"), Env: []string{"TMPDIR=" + top}}}
 	w.Cwd = w.Root
 	w.write(".gitignore", "build/\nnode_modules/\n.env\n.claude/worktrees/\n", ".env", "WORD=dummy\n", ".env.example", "WORD=\n",
 		"lib/a.txt", "a\n", "lib/same.txt", "same\n", "docs/b.txt", "b\n", "build/out.o", "o\n", "node_modules/x/index.js", "x\n")

@@ -98,7 +98,8 @@ func recordOf(r *request.Request) trace.Record {
 		for _, c := range e.Calls {
 			record.Calls = append(record.Calls, trace.Call{
 				ID: c.ID, Tool: c.Tool, Reach: string(c.Reach), Paths: c.Paths, Background: c.Background,
-				Command: c.Command, Dir: c.Dir, Input: c.Input, Output: c.Output, Failed: c.Failed, Missed: c.Missed != nil, Took: c.Took,
+				Command: c.Command, Shell: c.Shell, Dir: c.Dir,
+				Input: c.Input, Output: c.Output, Failed: c.Failed, Missed: c.Missed != nil, Took: c.Took,
 			})
 		}
 	case r.Mend != nil:

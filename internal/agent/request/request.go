@@ -88,7 +88,7 @@ func Parse(in wire.Request) *Request {
 	}
 	r.Kind = in.Event.Kind
 	for _, call := range in.Event.Calls {
-		line := shell.Read(call.Command)
+		line := shell.ReadIn(shell.DialectOf(call.Shell), call.Command)
 		if line.ReadOnly() {
 			call.Reach = wire.NoFiles
 		}
