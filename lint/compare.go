@@ -203,7 +203,7 @@ func (c coverage) has(d Diagnostic) bool {
 		if s.LintOnly {
 			return d.Kind == Lint
 		}
-		return d.Kind != Syntax || s.Behind == ""
+		return !s.Partial && (d.Kind != Syntax || s.Behind == "")
 	})
 }
 

@@ -130,6 +130,8 @@ type Skip struct {
 	General bool `json:"general,omitempty"`
 	// LintOnly is set when types were checked, and their errors hid some lint.
 	LintOnly bool `json:"lintOnly,omitempty"`
+	// Partial is set when the file was checked, but not all of it, or not in every way that it is built.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Sort orders diagnostics by position.

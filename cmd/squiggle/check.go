@@ -61,8 +61,8 @@ could not be checked.`,
 				return err
 			case len(result.Findings) > 0:
 				return exitStatus(1)
-			// Files that no build takes are named, but do not fail every check of a whole project.
-			case slices.ContainsFunc(result.Skipped, func(s lint.Skip) bool { return s.Retry || !query.All }):
+			// Files that no build takes are named, but do not fail every check of a whole project. Nor does what was checked in part.
+			case slices.ContainsFunc(result.Skipped, func(s lint.Skip) bool { return s.Retry || !query.All && !s.Partial }):
 				return exitStatus(2)
 			}
 			return nil

@@ -100,7 +100,7 @@ func (n navigator) unserved(tree lint.Tree, name, within string) (gaps []lint.Re
 	for _, folder := range tree.Folders() {
 		for _, f := range tree.List(folder) {
 			l := lang.Of(f.Path)
-			isSource := l.Family != lang.Go && (f.Path == within || l.Kind == lang.Code && !l.Quiet)
+			isSource := l.Family != lang.Go && (f.Path == within || l.Kind == lang.Code && l.Outline != nil)
 			inScope := within == "" || within == "." || strings.HasPrefix(f.Path+"/", within+"/")
 			if !isSource || !inScope || n.serverOf(f.Path) != nil {
 				continue

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"squiggle/internal/checkers/golang"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -81,6 +82,9 @@ func statusOf(c lint.Checker, tree lint.Tree, file string) (e Status, ok bool) {
 	case untrusted:
 		err = lint.Missing{Text: c.waiting.Name() + " waits for approval", Help: "`squiggle trust` shows its command"}
 	case unchecked:
+		if lang.Of(file).Kind != lang.Code || rules.Parses(file, nil) || c.isTaken(tree, file) {
+			break
+		}
 		e.Gap = lint.Missing{Text: "there is no checker", Help: "a [[checker]] or [[server]] in .squiggle.toml adds one"}
 	}
 	if err != nil && !errors.As(err, &e.Blocked) {

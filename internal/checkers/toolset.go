@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/checkers/golang"
 	"squiggle/internal/checkers/lsp"
+	"squiggle/internal/checkers/protobuf"
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/config"
 	"squiggle/internal/sandbox"
@@ -97,7 +98,8 @@ func (t *toolset) configure(settings *config.Settings) {
 	custom, problems := t.build(settings)
 	t.settings, t.checkers, t.problems = settings, nil, slices.Concat(settings.Problems, problems)
 	var names []string
-	for _, c := range slices.Concat(custom, t.builtin, []lint.Checker{rules.Syntax(), rules.New(settings.Rules), unchecked{custom}}) {
+	compilers := slices.Concat(custom, t.builtin, []lint.Checker{protobuf.Checker{}})
+	for _, c := range slices.Concat(compilers, []lint.Checker{rules.Syntax(), rules.New(settings.Rules), unchecked{compilers}}) {
 		if !slices.Contains(names, c.Name()) && !slices.Contains(settings.Disable, c.Name()) {
 			t.checkers = append(t.checkers, c)
 		}

@@ -19,8 +19,6 @@ type Language struct {
 	Family Family
 	// Extensions and FileNames match its files. Headers are further extensions, of files that declare what others define.
 	Extensions, Headers, FileNames List
-	// A change to code that no checker covers is reported as not checked, which also fails `squiggle check`, unless the language is Quiet.
-	Quiet bool
 	// ServerID is its identifier in the Language Server Protocol.
 	ServerID string
 	// Syntax is nil if its comments and strings are not known.
@@ -52,7 +50,8 @@ const (
 	Code
 	Config // settings, build files, schemas and styles
 	Prose
-	Data // often generated, and large
+	Data  // often generated, and large
+	Inert // known to be no code, and to have no syntax that could break
 )
 
 // A Family is a group of languages that can use each other's declarations. Code that is peculiar to a language is keyed by it.
@@ -60,16 +59,19 @@ type Family string
 
 // The families that other packages have code for.
 const (
-	Go        Family = "go"
-	Script    Family = "script"
-	Python    Family = "python"
-	Rust      Family = "rust"
-	C         Family = "c"
-	JSON      Family = "json"
-	JSONLines Family = "jsonl"
-	YAML      Family = "yaml"
-	TOML      Family = "toml"
-	Markdown  Family = "markdown"
+	Go         Family = "go"
+	Script     Family = "script"
+	Python     Family = "python"
+	Rust       Family = "rust"
+	C          Family = "c"
+	JSON       Family = "json"
+	JSONLines  Family = "jsonl"
+	YAML       Family = "yaml"
+	TOML       Family = "toml"
+	Markdown   Family = "markdown"
+	XML        Family = "xml"
+	HCL        Family = "hcl"
+	Dockerfile Family = "dockerfile"
 )
 
 // Has reports whether a file is in one of the family's languages.
@@ -159,6 +161,11 @@ func Of(file string) *Language {
 	}
 	if l := index.byExtension[strings.ToLower(path.Ext(file))]; l != nil && l.Kind != Code {
 		return l
+	}
+	// A variant, such as Dockerfile.dev or .env.local, is known by its start.
+	base := path.Base(file)
+	if dot := strings.IndexByte(base[1:], '.'); dot >= 0 {
+		return cmp.Or(index.byName[base[:dot+1]], &unknown)
 	}
 	return &unknown
 }

@@ -171,7 +171,7 @@ func sameBytes(old, later *content, text []byte) bool {
 // hasRoom reports whether the limits allow holding the text.
 func (w *Workspace) hasRoom(s fileStat) bool {
 	kind := lang.Of(s.path).Kind
-	source := kind != lang.Unknown && kind != lang.Data
+	source := kind == lang.Code || kind == lang.Config || kind == lang.Prose
 	size := s.stamp.Size
 	total := w.held.Load() + size
 	switch {

@@ -40,8 +40,16 @@ func cargoWorkspace(tree lint.Tree, name string) (string, bool) {
 	return path.Dir(top), true
 }
 
-// runCargo prefers clippy, which reports all that check does for little more time.
 func runCargo(ctx context.Context, j *job) (report, error) {
+	b, r, err := buildCargo(ctx, j)
+	if err == nil {
+		addFeatures(ctx, j, b, &r)
+	}
+	return r, err
+}
+
+// buildCargo prefers clippy, which reports all that check does for little more time.
+func buildCargo(ctx context.Context, j *job, flags ...string) (build, report, error) {
 	target := filepath.Join(j.cache(), "target")
 	env := []string{
 		"CARGO_TARGET_DIR=" + target, "CARGO_BUILD_BUILD_DIR=" + target,
@@ -49,6 +57,7 @@ func runCargo(ctx context.Context, j *job) (report, error) {
 		"RUSTUP_AUTO_INSTALL=0",
 	}
 	args := []string{"--workspace", "--all-targets", "--keep-going", "--offline", "--quiet", "--color=never", "--message-format=json"}
+	args = append(args, flags...)
 	// A denied lint would fail its crate, and so hide the errors of those that use it.
 	clippy := slices.Concat([]string{"clippy"}, args, []string{"--", "--cap-lints=warn"})
 	if !configuresClippy(j) {
@@ -61,15 +70,15 @@ func runCargo(ctx context.Context, j *job) (report, error) {
 		out, err = j.exec(ctx, append([]string{"check"}, args...), env...)
 	}
 	if err != nil {
-		return report{}, err
+		return nil, report{}, err
 	}
 	b := parseCargo(out.stdout)
 	r := j.normalize(report{findings: b.findings(j.resolve), notes: notes})
 	if out.status != 0 && !slices.ContainsFunc(b.errors(), func(m cargoMessage) bool { return len(m.Message.Spans) > 0 }) {
-		return report{}, cargoFailure(j, out)
+		return nil, report{}, cargoFailure(j, out)
 	}
 	b.cover(j, target, &r)
-	return r, nil
+	return b, r, nil
 }
 
 func cargoFailure(j *job, out output) error {

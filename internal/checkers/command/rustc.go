@@ -20,6 +20,7 @@ type cargoMessage struct {
 		SrcPath string `json:"src_path"`
 	}
 	Filenames []string
+	Features  []string
 	Message   rustcMessage
 }
 

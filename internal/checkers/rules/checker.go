@@ -1,8 +1,8 @@
 // Package rules holds the checkers that need only the text of one file: a team's
 // own conventions, the marks of an unfinished edit, and the syntax of shell
-// scripts and data files. They run in process, on any version of a workspace.
+// scripts, settings and data. They run in process, on any version of a workspace.
 //
-// Where a file could be right, they say nothing.
+// Where a file could be right, they report no error.
 package rules
 
 import (
@@ -19,46 +19,68 @@ import (
 	"squiggle/lint"
 )
 
-// maxSize is the size in bytes past which a file is taken to be generated, and passed over.
-const maxSize = 2 << 20
+// The sizes in bytes past which a file is not parsed, and is taken to be generated and so not held to rules.
+const maxParsed, maxLinted = 16 << 20, 2 << 20
 
 // A fileChecker examines each file on its own.
 type fileChecker struct {
 	name     string
 	kind     lint.Kind
 	concerns func(path string) bool
-	examine  func(*source) []lint.Diagnostic
+	examine  func(*source) (found []lint.Diagnostic, passedOver string)
+	// spares, if set, holds for the files that are examined only if they were sound before a change, or have a known finding.
+	spares func(path string) bool
 }
 
 func (c *fileChecker) Name() string { return c.name }
 
 func (c *fileChecker) Concerns(path string) bool { return c.concerns(path) }
 
-func (c *fileChecker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	var result lint.Result
+func (c *fileChecker) Check(ctx context.Context, request lint.Request) (result lint.Result, err error) {
 	for _, name := range c.paths(request) {
 		if err := ctx.Err(); err != nil {
 			return lint.Result{}, err
 		}
-		raw, err := request.Tree.Read(name)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			result.Skipped = append(result.Skipped, lint.Skip{Path: name, Reason: err.Error()})
-		}
-		if src, ok := newSource(name, raw); ok && err == nil {
-			for _, d := range c.examine(src) {
-				d.Kind = c.kind
-				result.Diagnostics = append(result.Diagnostics, d)
-			}
+		found, skip := c.checkFile(request.Tree, name)
+		result.Diagnostics = append(result.Diagnostics, found...)
+		if skip.Reason != "" && !isSample(name) {
+			result.Skipped = append(result.Skipped, skip)
 		}
 	}
 	lint.Sort(result.Diagnostics)
 	return result, nil
 }
 
+// checkFile gives a skip with no reason if there is none. Rules are for any file that can be read as text, and so skip none.
+func (c *fileChecker) checkFile(tree lint.Tree, name string) (found []lint.Diagnostic, skip lint.Skip) {
+	raw, err := tree.Read(name)
+	if err == nil && len(raw) > map[lint.Kind]int{lint.Syntax: maxParsed, lint.Lint: maxLinted}[c.kind] {
+		err = errors.New("it is larger than 16 MiB")
+	}
+	if err == nil {
+		raw, _, err = textfile.Decode(raw)
+	}
+	skip.Path = name
+	switch {
+	case err != nil && c.kind == lint.Syntax && !errors.Is(err, fs.ErrNotExist) && Parses(name, nil):
+		skip.Reason = err.Error()
+	case err == nil && len(bytes.TrimSpace(raw)) > 0:
+		found, skip.Reason = c.examine(&source{path: name, text: strings.ReplaceAll(string(raw), "\r\n", "\n")})
+		skip.General, skip.Partial = true, true
+	}
+	for i := range found {
+		found[i].Kind = c.kind
+	}
+	return found, skip
+}
+
 func (c *fileChecker) paths(request lint.Request) []string {
-	paths := slices.Clone(request.Changed)
+	spared := func(name string) bool { return c.spares != nil && c.spares(name) }
+	paths := slices.DeleteFunc(slices.Clone(request.Changed), func(name string) bool {
+		return spared(name) && !c.wasSound(request.Base, name)
+	})
 	for _, target := range request.Targets {
-		if target.Lint || c.kind != lint.Lint {
+		if (target.Lint || c.kind != lint.Lint) && (target.Code != "" || !spared(target.Path)) {
 			paths = append(paths, target.Path)
 		}
 	}
@@ -66,18 +88,18 @@ func (c *fileChecker) paths(request lint.Request) []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(name string) bool { return !c.concerns(name) })
 }
 
+func (c *fileChecker) wasSound(base lint.Tree, name string) bool {
+	if base == nil || !lint.Has(base, name) || !c.concerns(name) {
+		return false
+	}
+	found, skip := c.checkFile(base, name)
+	return len(found) == 0 && skip.Reason == ""
+}
+
 // A source is a file's text, as UTF-8 with LF line ends.
 type source struct {
 	path, text string
 	starts     []int // the offset of each line, once one was needed
-}
-
-func newSource(name string, raw []byte) (*source, bool) {
-	if len(raw) > maxSize {
-		return nil, false
-	}
-	text, _, err := textfile.Decode(raw)
-	return &source{path: name, text: strings.ReplaceAll(string(text), "\r\n", "\n")}, err == nil && len(bytes.TrimSpace(text)) > 0
 }
 
 func (s *source) ext() string { return strings.ToLower(path.Ext(s.path)) }
@@ -128,6 +150,11 @@ func (s *source) line(n int) (int, string) {
 // isSample reports whether a file is there to be tested against, and so may be wrong on purpose.
 func isSample(name string) bool {
 	return HoldsSamples(path.Dir(name)) || sampleExtensions.Has(path.Ext(name))
+}
+
+// isBroken reports whether a file's folder says that it is wrong on purpose.
+func isBroken(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), lang.List("corpus invalid malformed").Has)
 }
 
 // HoldsSamples reports whether a folder is, or lies in, one of test data such as testdata or fixtures.

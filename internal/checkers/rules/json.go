@@ -53,14 +53,12 @@ func parseJSON(src *source) *syntaxError {
 	}
 	f := jsonError(text)
 	switch {
-	case f != nil && tolerated(src, f):
-		return nil
 	case f != nil || lenient:
-		return f
+		return excuse(src, f)
 	case len(commas) > 0:
-		return &syntaxError{commas[0], "JSON allows no comma after the last item"}
+		return &syntaxError{offset: commas[0], message: "JSON allows no comma after the last item"}
 	case len(comments) > 0:
-		return &syntaxError{comments[0], "JSON allows no comments"}
+		return &syntaxError{offset: comments[0], message: "JSON allows no comments"}
 	}
 	return nil
 }
@@ -69,7 +67,7 @@ func parseJSONLines(src *source) *syntaxError {
 	for start, line := range src.lines {
 		if f := jsonError([]byte(line)); f != nil && strings.TrimSpace(line) != "" {
 			f.offset += start
-			if !tolerated(src, f) {
+			if f := excuse(src, f); f != nil {
 				return f
 			}
 		}
@@ -77,10 +75,15 @@ func parseJSONLines(src *source) *syntaxError {
 	return nil
 }
 
-// tolerated holds for templates, and for the numbers that Python writes and reads.
-func tolerated(src *source, f *syntaxError) bool {
-	rest := src.text[f.offset:]
-	return strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity") || atTemplateTag(src, f.offset)
+// excuse lets pass the numbers that Python writes and reads, and passes over a template. f may be nil.
+func excuse(src *source, f *syntaxError) *syntaxError {
+	switch {
+	case f == nil || strings.HasPrefix(src.text[f.offset:], "NaN") || strings.HasPrefix(src.text[f.offset:], "Infinity"):
+		return nil
+	case atTemplateTag(src, f.offset):
+		return template
+	}
+	return f
 }
 
 func jsonError(text []byte) *syntaxError {
@@ -88,7 +91,7 @@ func jsonError(text []byte) *syntaxError {
 	if !ok {
 		return nil
 	}
-	return &syntaxError{max(int(err.Offset)-1, 0), err.Error()}
+	return &syntaxError{offset: max(int(err.Offset)-1, 0), message: err.Error()}
 }
 
 // plainJSON blanks out comments and trailing commas, and says where they were. It also works on broken text.

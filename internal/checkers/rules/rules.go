@@ -149,7 +149,7 @@ func (set ruleSet) concerns(name string) bool {
 	return !isSample(name) || slices.ContainsFunc(set, func(c compiled) bool { return c.covers(name) })
 }
 
-func (set ruleSet) examine(src *source) (list []lint.Diagnostic) {
+func (set ruleSet) examine(src *source) (list []lint.Diagnostic, _ string) {
 	if !isSample(src.path) {
 		list = append(conflictRule.report(src, conflicts(src)), placeholderRule.report(src, placeholders(src))...)
 	}
@@ -159,5 +159,5 @@ func (set ruleSet) examine(src *source) (list []lint.Diagnostic) {
 			list = append(list, c.report(src, c.find(src, imports))...)
 		}
 	}
-	return list
+	return list, ""
 }

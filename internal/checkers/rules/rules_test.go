@@ -29,7 +29,7 @@ func (t tree) Read(path string) ([]byte, error) {
 func check(t testing.TB, checker lint.Checker, name, text string) []lint.Diagnostic {
 	t.Helper()
 	result, err := checker.Check(t.Context(), lint.Request{Tree: tree{name: text}, Changed: []string{name, "deleted.json"}})
-	if err != nil || len(result.Skipped) > 0 {
+	if err != nil || slices.ContainsFunc(result.Skipped, func(s lint.Skip) bool { return !s.Partial }) {
 		t.Fatal(err, result.Skipped)
 	}
 	return result.Diagnostics

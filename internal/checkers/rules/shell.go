@@ -12,7 +12,7 @@ import (
 
 // shellExtensions give the shell of a file that names none.
 var shellExtensions = map[string]string{
-	".sh": "sh", ".bash": "bash", ".bats": "bats", ".zsh": "zsh",
+	".sh": "sh", ".bash": "bash", ".bats": "bats", ".zsh": "zsh", ".dash": "dash",
 	".bashrc": "bash", ".bash_profile": "bash", ".profile": "sh", ".envrc": "bash", ".zshrc": "zsh",
 }
 
@@ -51,13 +51,16 @@ func parseShell(src *source) *syntaxError {
 		return nil
 	}
 	failure, ok := errors.AsType[syntax.ParseError](shellError(src.text, grammars[0]))
-	if !ok || !certain(src, failure, grammars[0]) || shellTemplate.MatchString(src.text) {
+	if !ok || slices.ContainsFunc(grammars[1:], func(other syntax.LangVariant) bool { return shellError(src.text, other) == nil }) {
 		return nil
 	}
-	if slices.ContainsFunc(grammars[1:], func(other syntax.LangVariant) bool { return shellError(src.text, other) == nil }) {
-		return nil
+	switch {
+	case shellTemplate.MatchString(src.text):
+		return template
+	case !certain(src, failure, grammars[0]):
+		return &syntaxError{message: "its syntax is beyond the parser; the shell's -n option checks it", passedOver: true}
 	}
-	return &syntaxError{int(failure.Pos.Offset()), failure.Text}
+	return &syntaxError{offset: int(failure.Pos.Offset()), message: failure.Text}
 }
 
 func shellError(text string, dialect syntax.LangVariant) error {

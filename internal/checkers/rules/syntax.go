@@ -12,50 +12,63 @@ import (
 	"squiggle/lint"
 )
 
-// Syntax gives the checker of shell scripts, JSON, JSON with comments, JSON Lines,
-// YAML and TOML. It reports the first error of a file, and passes over templates and test data.
+// Syntax gives the checker of shell scripts and of the formats that have a parser here. It reports the first error of a file.
+// Test data may be wrong on purpose, so there it reports only a file that was right before.
 func Syntax() lint.Checker {
-	return &fileChecker{name: "syntax", kind: lint.Syntax, examine: firstError, concerns: func(name string) bool {
-		return formatOf(name).parse != nil && !isSample(name)
+	return &fileChecker{name: "syntax", kind: lint.Syntax, examine: firstError, spares: isSample, concerns: func(name string) bool {
+		return formatOf(name).parse != nil && !isBroken(name)
 	}}
+}
+
+// Parses reports whether Syntax answers for a file with this text. With no text it goes by the name alone.
+func Parses(name string, text []byte) bool {
+	if format := formatOf(name); format.name != "shell" {
+		return format.parse != nil
+	}
+	return len(dialects[shellOf(&source{path: name, text: string(text)})]) > 0
 }
 
 // A syntaxError is at a byte offset of a source.
 type syntaxError struct {
 	offset  int
 	message string
+	// passedOver is set if the file may be right all the same. The message says why that cannot be told.
+	passedOver bool
 }
+
+var template = &syntaxError{message: "the syntax of a template cannot be checked", passedOver: true}
 
 type format struct {
 	name  string
 	parse func(*source) *syntaxError
 }
 
-func formatOf(name string) format {
-	switch family, ext := lang.Of(name).Family, strings.ToLower(path.Ext(name)); {
-	case family == lang.JSON:
-		return format{"json", parseJSON}
-	case family == lang.JSONLines:
-		return format{"json", parseJSONLines}
-	case family == lang.YAML:
-		return format{"yaml", parseYAML}
-	case family == lang.TOML && name != settingsFile: // whose reader says more
-		return format{"toml", parseTOML}
-	case ext == "" || shellExtensions[ext] != "":
-		return format{"shell", parseShell}
-	}
-	return format{}
+var formats = map[lang.Family]format{
+	lang.JSON: {"json", parseJSON}, lang.JSONLines: {"json", parseJSONLines}, lang.YAML: {"yaml", parseYAML},
+	lang.TOML: {"toml", parseTOML}, lang.XML: {"xml", parseXML}, lang.HCL: {"hcl", parseHCL},
+	lang.Dockerfile: {"dockerfile", parseDockerfile},
 }
 
-func firstError(src *source) []lint.Diagnostic {
-	format := formatOf(src.path)
-	f := format.parse(src)
-	if f == nil {
-		return nil
+func formatOf(name string) format {
+	l, ext := lang.Of(name), strings.ToLower(path.Ext(name))
+	if ext == "" && l.Kind == lang.Unknown || shellExtensions[ext] != "" {
+		return format{"shell", parseShell}
 	}
-	d := src.at(f.offset)
-	d.Checker, d.Code, d.Message = format.name, format.name, oneLine(f.message)
-	return []lint.Diagnostic{d}
+	return formats[l.Family]
+}
+
+func firstError(src *source) (found []lint.Diagnostic, passedOver string) {
+	format := formatOf(src.path)
+	switch f := format.parse(src); {
+	case f == nil || src.path == settingsFile: // whose reader says more
+		return nil, ""
+	case f.passedOver:
+		return nil, f.message
+	default:
+		d := src.at(f.offset)
+		d.Checker, d.Code, d.Message = format.name, format.name, oneLine(f.message)
+		return []lint.Diagnostic{d}, ""
+	}
 }
 
 // templateTag matches what Go templates, Jinja, Handlebars, ERB, envsubst and configure replace.
@@ -82,7 +95,7 @@ func parseTOML(src *source) *syntaxError {
 	line, col := err.Position()
 	start, _ := src.line(line)
 	if atTemplateTag(src, start+col-1) {
-		return nil
+		return template
 	}
-	return &syntaxError{start + col - 1, strings.TrimPrefix(err.Error(), "toml: ")}
+	return &syntaxError{offset: start + col - 1, message: strings.TrimPrefix(err.Error(), "toml: ")}
 }

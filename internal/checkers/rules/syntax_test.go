@@ -7,6 +7,7 @@ import (
 
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/testenv"
+	"squiggle/lint"
 )
 
 var bashSamples = []sample{
@@ -96,4 +97,44 @@ func TestTOML(t *testing.T) {
 		sample{"a.toml", "[a]\nb = 1\n»[a]\n"},
 		sample{"a.toml", "a = 1\n»b = \"c\nd = 2\n"},
 		sample{"a.toml", "a = {{ b }}\n"}, sample{"a.toml", "{% if a %}\nb = 1\n{% endif %}\n"})
+}
+
+func TestXML(t *testing.T) {
+	expect(t, rules.Syntax(),
+		sample{"a.xml", "<a>\n»  <b>c</d>\n</a>\n"},
+		sample{"a.csproj", "<a>\n»  <b c=\"1\" c=\"2\"/>\n</a>\n"},
+		sample{"a.xml", "<a>\n»  b & c\n</a>\n"}, sample{"a.xml", "<a/>\n»b\n"}, sample{"a.svg", "<a>\n»<b/>\n"},
+		sample{"a.xml", "<?xml version=\"1.0\" encoding=\"UTF-16\"?>\n<!-- a -->\n<a x:b=\"1\" b=\"${c}\"><![CDATA[<]]></a>\n"},
+		sample{"a.xml", "<!DOCTYPE a [<!ENTITY b \"c\">]>\n<a>&b;&nbsp;</a>\n"},
+		sample{"a.xml", "{% if a %}\n<a>\n{% else %}\n<b>\n{% endif %}\n"}, sample{"a.xml", "<?xml version=\"1.1\"?>\n<a/>\n"})
+}
+
+func TestHCL(t *testing.T) {
+	expect(t, rules.Syntax(),
+		sample{"main.tf", "variable \"a\" {\n»  default \"x\" =\n}\n"},
+		sample{"main.tf", "»resource \"a\" \"b\" {\n  c = 1\n"},
+		sample{"a.tfvars", "a = 1\n»a = 2\n"},
+		sample{"main.tf", "locals {\n  a = [for b in c : \"${b}\" if provider::d::e(b)]\n  f = <<-E\n  %{ if a }g%{ endif }\n  E\n}\n"},
+		sample{"policy.hcl", "path \"a\" {\n  \"b\" = 1\n}\n"})
+}
+
+func TestDockerfile(t *testing.T) {
+	expect(t, rules.Syntax(),
+		sample{"Dockerfile", "FROM scratch\n»CPY a b\n"},
+		sample{"Dockerfile.dev", "FROM scratch\nRUN a \\\n  b\n»COPY a\n"},
+		sample{"Containerfile", "FROM scratch\n»COPY --form=a b c\n"},
+		sample{"a.Dockerfile", "ARG A\nFROM ${A} AS b\nRUN --mount=type=cache,target=/c <<E\nnot an instruction\nE\nCMD [\"d\"]\n"},
+		sample{"Dockerfile", "# escape=`\nFROM a\nRUN b `\n  c\n"}, sample{"Dockerfile", "# nothing yet\n"},
+		sample{"Dockerfile", "# syntax=example/own\nINCLUDE a\n"}, sample{"Dockerfile.j2", "{% extends a %}\nb\n"})
+}
+
+func TestWhatIsPassedOverIsNamed(t *testing.T) {
+	for name, text := range map[string]string{
+		"a.yaml": "{{- if .A }}\na: [\n", "a.json": `{"a": {{ .A }}}`, "a.sh": "{% if a %}\nif b; then\n", "b.json": "\x00\x01\x02\x00\x00\x00",
+	} {
+		result, err := rules.Syntax().Check(t.Context(), lint.Request{Tree: tree{name: text}, Changed: []string{name}})
+		if err != nil || len(result.Diagnostics) > 0 || len(result.Skipped) != 1 {
+			t.Errorf("%s: got %+v, %v; want one skip", name, result, err)
+		}
+	}
 }
