@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
 
@@ -19,16 +20,7 @@ import (
 func (v *visit) answer(out io.Writer) {
 	home := v.locate()
 	v.resolvePaths(home)
-	roots := v.workspaces(home, v.caller.Project)
-
-	answers, errs := make([]wire.Answer, len(roots)), make([]error, len(roots))
-	var others sync.WaitGroup
-	for i := 1; i < len(roots); i++ {
-		others.Go(func() { answers[i], errs[i] = v.ask(roots[i], v.event) })
-	}
-	answers[0], errs[0] = v.ask(home, v.event)
-	others.Wait()
-
+	answers, errs := v.askAll(v.workspaces(home, v.caller.Project))
 	reply := merge(answers)
 	reply.Allow = reply.Allow && v.caller.Host == "claude" // only its rules are known
 	if v.compacted {
@@ -50,6 +42,28 @@ func (v *visit) answer(out io.Writer) {
 			a.Delivered()
 		}
 	}
+}
+
+// askAll asks some workspaces side by side, and then those that they name.
+func (v *visit) askAll(roots []string) (answers []wire.Answer, errs []error) {
+	for asked := 0; asked < len(roots); {
+		var others sync.WaitGroup
+		round := roots[asked:]
+		got, failures := make([]wire.Answer, len(round)), make([]error, len(round))
+		for i := 1; i < len(round); i++ {
+			others.Go(func() { got[i], failures[i] = v.ask(round[i], v.event) })
+		}
+		got[0], failures[0] = v.ask(round[0], v.event)
+		others.Wait()
+		answers, errs, asked = append(answers, got...), append(errs, failures...), len(roots)
+		for _, a := range got {
+			roots = append(roots, slices.DeleteFunc(a.Nested, func(root string) bool { return slices.Contains(roots, root) })...)
+		}
+		if asked < len(roots) {
+			fspath.Visit(v.caller.Session, v.caller.Project, roots)
+		}
+	}
+	return answers, errs
 }
 
 // locate resolves where the agent stands, and gives the agent's workspace.
@@ -96,7 +110,7 @@ func merge(answers []wire.Answer) (reply wire.Reply) {
 		if a.Duplicate {
 			continue
 		}
-		reply.Model, reply.User, reply.Hold = append(reply.Model, a.Model...), append(reply.User, a.User...), reply.Hold || a.Hold
+		reply.Model, reply.User, reply.Hold = union(reply.Model, a.Model), union(reply.User, a.User), reply.Hold || a.Hold
 		reply.Allow = reply.Allow || i == 0 && a.Allow
 		switch {
 		case a.Decision == "" || a.Reason.Render() == reply.Reason.Render() && a.Decision == reply.Decision:
@@ -108,6 +122,13 @@ func merge(answers []wire.Answer) (reply wire.Reply) {
 	}
 	reply.Allow = reply.Allow && reply.Decision == ""
 	return reply
+}
+
+// union leaves out what an earlier workspace has said in the same words.
+func union(earlier, more message.List) message.List {
+	return append(earlier, slices.DeleteFunc(more, func(m message.Message) bool {
+		return slices.ContainsFunc(earlier, func(said message.Message) bool { return said.Error() == m.Error() })
+	})...)
 }
 
 // resolvePaths makes the calls' paths absolute. MCP tools' are relative to the workspace, and the host's to the agent.

@@ -23,16 +23,17 @@ type Code string
 
 // The codes. Most messages need none.
 const (
-	NewErrors  Code = "new-errors"
-	Fixed      Code = "fixed"
-	NotChecked Code = "not-checked"
-	Pending    Code = "pending" // not checked yet: the result will follow
-	NotDone    Code = "not-done"
-	MissedEdit Code = "missed-edit"
-	OtherAgent Code = "other-agent"
-	Loop       Code = "loop"
-	Silenced   Code = "silenced"
-	Guide      Code = "guide"
+	NewErrors   Code = "new-errors"
+	Fixed       Code = "fixed"
+	NotChecked  Code = "not-checked"
+	Pending     Code = "pending" // not checked yet: the result will follow
+	NotDone     Code = "not-done"
+	MissedEdit  Code = "missed-edit"
+	OtherAgent  Code = "other-agent"
+	Loop        Code = "loop"
+	Silenced    Code = "silenced"
+	Guide       Code = "guide"
+	TurnSummary Code = "turn-summary"
 )
 
 // New formats a message as fmt.Errorf does, and wraps what that would.

@@ -68,6 +68,9 @@ func (s *Service) beforeCall(ctx context.Context, r *request.Request) (render fu
 		}
 	}
 	judge(ctx, r, now)
+	if !r.Denied() {
+		r.Reply.Nested = nestedRoots(r, now)
+	}
 	if r.Reply.Decision != "" {
 		return func() {}
 	}

@@ -30,7 +30,7 @@ func judge(ctx context.Context, r *request.Request, now *workspace.Snapshot) {
 	hold := func(v guard.Verdict) { r.Hold(wire.Decision(v.Decision), v.Reason...) }
 	for i, call := range r.Calls {
 		dir := cmp.Or(call.Dir, scope.Cwd)
-		if call.Command != "" {
+		if call.Command != "" && !r.Away {
 			at := scope
 			at.Cwd = dir
 			judgement := guard.Command(ctx, at, call.Line)

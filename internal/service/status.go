@@ -24,10 +24,8 @@ func (s *Service) greet(ctx context.Context, r *request.Request) {
 }
 
 func (s *Service) statusOf(ctx context.Context, r *request.Request, a ledger.Agent) (report.AgentStatus, scheduler.Pending) {
-	pending := s.scheduler.Settle(ctx, a, r.Checkers, scheduler.Wait{From: r.Began, Limit: r.Wait, Insist: true})
-	return report.AgentStatus{
-		Summary: a.Summary(), Open: a.Open(pending.Checkers()), Unchecked: len(pending) > 0, Failing: s.loops.Failing(a.Key),
-	}, pending
+	pending := s.scheduler.Confirm(ctx, a, r.Checkers, r.Began, r.Wait)
+	return report.AgentStatus{Summary: a.Summary(), Coverage: pending.Coverage(a), Failing: s.loops.Failing(a.Key)}, pending
 }
 
 // agents is `squiggle status` for this workspace.

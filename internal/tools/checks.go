@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"squiggle/internal/agent/report"
-	"squiggle/internal/agent/scheduler"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )
@@ -24,7 +23,9 @@ func (c call) checks(in wire.Checks) error {
 		query.Paths = append(query.Paths, real)
 	}
 	if in.Tests {
-		return c.tests(query)
+		err := c.tests(query)
+		c.Report(c.Style(report.HookBudget).Notices(c.Agent.Skipped(), nil)...)
+		return err
 	}
 	style, wait := c.Style(report.ToolBudget), max(c.Wait, askedWait)
 	style.More = "send paths to see those of some files or folders"
@@ -38,10 +39,9 @@ func (c call) checks(in wire.Checks) error {
 	}
 
 	c.Agent.Enter()
-	c.Scheduler.Invalidate(c.Agent, "")
-	pending := c.Scheduler.Settle(c.ctx, c.Agent, c.Checkers, scheduler.Wait{From: time.Now(), Limit: wait, Insist: true})
-	own := report.Result{Findings: c.Agent.Open(pending.Checkers())}
-	own.Skipped = append(pending.Skips("the result will follow"), c.Agent.Blocked()...)
+	pending := c.Scheduler.Confirm(c.ctx, c.Agent, c.Checkers, time.Now(), wait)
+	coverage := pending.Coverage(c.Agent)
+	own := report.Result{Findings: coverage.Open, Skipped: coverage.Unchecked()}
 	c.OnLost(c.Agent.TellOpen(pending.Checkers()))
 	if c.Caller.Hooked {
 		c.Report(style.Listing(own, "open ", " from your changes")...)

@@ -50,6 +50,7 @@ type (
 		Agents    []string       `json:"agents"`
 		Rows      []pageRow      `json:"rows"`
 		Squiggles []pageSquiggle `json:"squiggles"`
+		Unchecked []Gap          `json:"unchecked"`
 	}
 	pageFigure struct {
 		Value string `json:"value"`
@@ -98,7 +99,10 @@ func (s *timeline) page() pageData {
 	sum := s.Summary()
 	data := pageData{
 		Title:   cmp.Or(oneLine(sum.Prompt, 140), "Session "+shortID(s.Session)),
-		Figures: figuresOf(sum), Agents: []string{"main"}, Rows: []pageRow{}, Squiggles: []pageSquiggle{},
+		Figures: figuresOf(sum), Agents: []string{"main"}, Rows: []pageRow{}, Squiggles: []pageSquiggle{}, Unchecked: []Gap{},
+	}
+	for _, gap := range s.NotChecked() {
+		data.Unchecked = append(data.Unchecked, Gap{oneLine(gap.Path, 400), oneLine(gap.Reason, 400)})
 	}
 	for _, text := range slices.Concat([]string{s.Host}, s.Roots, []string{"session " + s.Session, s.Gaps()}) {
 		if text != "" {
@@ -147,6 +151,7 @@ func figuresOf(s Summary) []pageFigure {
 	return []pageFigure{
 		count(s.Steps, "steps in "+formatDuration(s.Ended.Sub(s.Began)), ""), count(s.Files, "files changed", ""),
 		count(s.Caught, "errors caught", ""), count(s.Fixed, "fixed", good), count(s.Open, "left open", bad),
+		count(s.NotChecked, "not checked", warn),
 		count(s.MissedEdits, "edits missed", warn), count(s.Denials, "calls denied", warn), count(s.Loops, "loops", warn),
 		{formatDuration(s.Spent), "time added", ""}, count(s.Chars, "characters added", ""),
 	}

@@ -53,6 +53,9 @@ const (
 	Fixed  Kind = "fixed"
 )
 
+// Covered has a Coverage, which replaces the workspace's last.
+const Covered Kind = "coverage"
+
 // The kinds of remark. Name is the file, command or guide that one concerns.
 const (
 	MissedEdit   Kind = "missed-edit"
@@ -101,6 +104,7 @@ type Record struct {
 	Base     *Base     `json:"base,omitempty"`
 	Change   *Change   `json:"change,omitempty"`
 	Squiggle *Squiggle `json:"squiggle,omitempty"`
+	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
 // A Verdict is squiggle's word on a call or a stop.

@@ -37,9 +37,11 @@ type Request struct {
 	Record  Record
 	Remarks []Record
 	// Open has all squiggles that the session has in the workspace.
-	Open   []Current
-	Now    *workspace.Snapshot
-	Policy *access.Policy
+	Open []Current
+	// Unchecked has all of its gaps there.
+	Unchecked []Gap
+	Now       *workspace.Snapshot
+	Policy    *access.Policy
 }
 
 // A Seen change has the call that made it, if that is known.

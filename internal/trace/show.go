@@ -60,6 +60,9 @@ func (p *Printer) Finish(t *Trace) error {
 			fmt.Fprintln(p.w, "still open:", oneLine(life.Place()+": "+life.Message, 400))
 		}
 	}
+	for _, gap := range t.NotChecked() {
+		fmt.Fprintln(p.w, "not checked:", oneLine(gap.Path+" ("+gap.Reason+")", 400))
+	}
 	s := t.Summary()
 	fmt.Fprintf(p.w, "%s in %s; %s caught, %d fixed; squiggle added %s and %s\n",
 		words.Count(s.Steps, "step"), formatDuration(s.Ended.Sub(s.Began)), words.Count(s.Caught, "error"), s.Fixed,

@@ -29,6 +29,8 @@ type Counts struct {
 	Fixed  int `json:"fixed"`
 	// Open counts the squiggles that were left at the end.
 	Open int `json:"open"`
+	// NotChecked counts the files that were left with no result.
+	NotChecked int `json:"not_checked"`
 
 	MissedEdits  int `json:"missed_edits"`
 	MendedEdits  int `json:"mended_edits"`
@@ -87,6 +89,11 @@ func (c *Counts) add(t *Trace) {
 		}
 	}
 	c.Steps, c.Files = c.Steps+len(t.Steps()), c.Files+len(files)
+	unchecked := map[string]bool{}
+	for _, gap := range t.NotChecked() {
+		unchecked[gap.Path] = true
+	}
+	c.NotChecked += len(unchecked)
 	for _, life := range t.Lifetimes() {
 		if life.Told >= 0 {
 			c.Caught++

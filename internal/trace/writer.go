@@ -28,6 +28,7 @@ type writer struct {
 // A traceState is what the writer knows of a trace.
 type traceState struct {
 	squiggles squiggles
+	gaps      []Gap
 	calls     map[string]bool // those whose input is written, and whether their output is
 	failed    bool            // the last write did
 }
@@ -57,6 +58,7 @@ func (s *writer) write(request Request, b backlog) {
 	var records []Record
 	if m.squiggles.open == nil {
 		m.squiggles = readOpenSquiggles(path, s.root)
+		m.gaps = skim(path, "coverage", func(*Trace) bool { return true }).coverage()[s.root]
 	}
 	if !based {
 		records = s.base(request, b.changes, screen)
@@ -65,7 +67,8 @@ func (s *writer) write(request Request, b backlog) {
 	if r := request.Record; r.Kind != "" {
 		r.Away = r.Kind != Tool && r.Kind != Mend && r.Cwd != s.root && fspath.Root(r.Cwd, request.Project) != s.root
 		records = append(records, m.shorten(screen.request(r)))
-		for _, later := range slices.Concat(screen.remarks(request.Remarks), m.squiggles.update(screen.squiggles(request.Open), r.Agent)) {
+		remarks, squiggles := screen.remarks(request.Remarks), m.squiggles.update(screen.squiggles(request.Open), r.Agent)
+		for _, later := range slices.Concat(remarks, squiggles, m.cover(request.Unchecked, screen)) {
 			later.Time = r.Time
 			records = append(records, later)
 		}

@@ -89,6 +89,8 @@ type Reply struct {
 	// Decision holds a tool call, for the Reason given.
 	Decision Decision     `json:",omitempty"`
 	Reason   message.List `json:",omitempty"`
+	// Nested are the workspaces under this one that must hear of the same BeforeCall.
+	Nested []string `json:",omitempty"`
 	// Daemon answers Request.Status.
 	Daemon *DaemonStatus `json:",omitempty"`
 	// Mended answers Request.Mend with an edit that will apply, if the one sent would miss only on whitespace.

@@ -120,6 +120,10 @@ func (w *Workspace) apply(s *scan, todo *scanQueue) {
 	if !s.whole {
 		return
 	}
+	delete(w.nested, f.path)
+	if s.nested {
+		w.nested[f.path] = true
+	}
 	f.dormant, f.rules, f.inode = s.outcome != missing && s.listing == nil, s.rules, s.inode
 	forgotten := f.listing == nil && !w.reached(f.path)
 	if forgotten {

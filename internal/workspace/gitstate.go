@@ -12,15 +12,19 @@ import (
 // gitState is what the workspace last read from git. Each part is read again
 // only when stat shows that its files have moved.
 type gitState struct {
-	repo     *repository // nil outside git
-	index    index
-	log      reflog
-	synced   reflog                   // the top of log as of the last Sync
-	staged   func() map[string]string // reads at its first call
-	settings ignoreSettings
-	rules    *rules // those under every .gitignore
+	repo   *repository // nil outside git
+	index  index
+	log    reflog
+	synced reflog // the top of log as of the last Sync
+	// head is what HEAD names. syncedHead and syncedIndex are as of the last Sync, which was at syncedAt.
+	head, syncedHead commit
+	syncedIndex      index
+	syncedAt         time.Time
+	staged           func() map[string]string // reads at its first call
+	settings         ignoreSettings
+	rules            *rules // those under every .gitignore
 
-	dotGit, indexFile, logFiles, configFiles, excludeFiles probe
+	dotGit, headFile, indexFile, logFiles, configFiles, excludeFiles probe
 }
 
 // A probe tells whether any of some files has changed.
@@ -66,7 +70,11 @@ func (g *gitState) update(root string, affected func(path string)) {
 		return
 	}
 	var reading sync.WaitGroup
-	if g.logFiles.moved() {
+	logMoved, indexMoved := g.logFiles.moved(), g.indexFile.moved()
+	if g.headFile.moved() || logMoved || indexMoved {
+		reading.Go(func() { g.head = g.repo.head() })
+	}
+	if logMoved {
 		g.staged = sync.OnceValue(g.repo.listStaged)
 		reading.Go(func() { g.log = g.repo.reflog() })
 	}
@@ -76,7 +84,7 @@ func (g *gitState) update(root string, affected func(path string)) {
 			g.excludeFiles = probeOf(g.settings.excludesFile, filepath.Join(g.repo.commonDir, "info", "exclude"))
 		})
 	}
-	if g.indexFile.moved() {
+	if indexMoved {
 		if next, err := g.repo.index(g.indexFile.stamps[0].Mtime); err == nil {
 			g.index.diff(next, affected)
 			g.staged = sync.OnceValue(g.repo.listStaged)
@@ -111,6 +119,7 @@ func (g *gitState) locate(root string) bool {
 	*g = gitState{repo: repo, synced: g.synced, dotGit: g.dotGit, rules: baseRules(usualBulk(), false)}
 	if repo != nil {
 		g.indexFile = probeOf(filepath.Join(repo.gitDir, "index"))
+		g.headFile = probeOf(filepath.Join(repo.gitDir, "HEAD"))
 		g.logFiles = probeOf(filepath.Join(repo.gitDir, "logs", "HEAD"), filepath.Join(repo.gitDir, "reftable", "tables.list"))
 		g.configFiles = probeOf(repo.configFiles()...)
 	}

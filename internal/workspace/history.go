@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"squiggle/internal/lang"
 )
@@ -71,21 +73,60 @@ func (l reflog) moves(start string) []move {
 	return slices.DeleteFunc(moves, func(m move) bool { return m.from == m.to })
 }
 
+// A commit is the zero value where there is none.
+type commit struct {
+	id      string
+	time    time.Time // to the second
+	parents int
+}
+
+func (r *repository) head() commit {
+	out, _ := r.run("log", "--no-show-signature", "--max-count=1", "--format=%H %ct %P", "HEAD", "--") // fails before the first commit
+	fields := strings.Fields(out)
+	if len(fields) < 2 {
+		return commit{}
+	}
+	return commit{fields[0], time.Unix(0, parseTime(fields[1])), len(fields) - 2}
+}
+
+// madeSince reports whether a commit records new work. One that was fetched meanwhile has a new object, but an earlier date.
+func (r *repository) madeSince(c commit, since time.Time) bool {
+	const clockTick = 10 * time.Millisecond // by which a file's time can lag
+	written := stampAt(filepath.Join(r.commonDir, "objects", c.id[:2], c.id[2:])).Mtime
+	return c.parents <= 1 && !c.time.Before(since.Truncate(time.Second)) && written >= since.Add(-clockTick).UnixNano()
+}
+
+// advance gives HEAD's moves since the last call. Where the reflog is off, or a tool bypasses it, that is one move from end to end.
+func (g *gitState) advance() []move {
+	mark, from, since := g.synced, g.syncedHead, g.syncedAt
+	g.syncedHead, g.syncedAt = g.head, time.Now()
+	if len(g.log) > 0 {
+		g.synced = g.log.mark()
+	}
+	if logged := g.log.since(mark); len(logged) > 0 {
+		start := g.repo.emptyTree
+		if len(mark) > 0 {
+			start, _, _ = strings.Cut(mark[0], " ")
+		}
+		return logged.moves(start)
+	}
+	if from.id == g.head.id || from.id == "" || g.head.id == "" {
+		return nil
+	}
+	return []move{{from.id, g.head.id, !g.repo.madeSince(g.head, since)}}
+}
+
 // attribute sets ByGit on the changes since the last call.
 func (g *gitState) attribute(changes []Change) {
-	mark := g.synced
-	if len(g.log) == 0 {
-		return
+	moves, earlier := g.advance(), g.syncedIndex
+	g.syncedIndex = g.index
+	for i, c := range changes { // a sparse checkout takes files away and brings them back
+		was, is := earlier.files[c.Path], g.index.files[c.Path]
+		changes[i].ByGit = c.After == nil && is.sparse && !was.sparse || c.Before == nil && was.sparse && g.index.holds(c.After, is.oid)
 	}
-	g.synced = g.log.mark()
 	if len(changes) == 0 {
 		return
 	}
-	start := g.repo.emptyTree
-	if len(mark) > 0 {
-		start, _, _ = strings.Cut(mark[0], " ")
-	}
-	moves := g.log.since(mark).moves(start)
 	if !slices.ContainsFunc(moves, func(m move) bool { return m.imports }) {
 		return
 	}
@@ -95,7 +136,7 @@ func (g *gitState) attribute(changes []Change) {
 		if target := cmp.Or(c.After, c.Before).content.target; target != "" && imported[name] == nil {
 			name = target
 		}
-		changes[i].ByGit = slices.ContainsFunc(imported[name], func(b placed) bool {
+		changes[i].ByGit = c.ByGit || slices.ContainsFunc(imported[name], func(b placed) bool {
 			if c.After == nil || b.oid == "" {
 				return c.After == nil && b.oid == ""
 			}

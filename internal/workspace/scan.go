@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"syscall"
+
+	"squiggle/internal/fspath"
 )
 
 // A scan reads one folder from disk. It changes nothing of the workspace but
@@ -23,6 +25,7 @@ type scan struct {
 	indirect map[string]bool // for the links looked at, whether to poll them
 	rules    *rules
 	inode    uint64
+	nested   bool // the walk ends here, at another worktree
 }
 
 type outcome int
@@ -69,7 +72,9 @@ func (s *scan) readNames() {
 // readWhole decides the folder's status and looks at all its entries.
 func (s *scan) readWhole() {
 	w, f := s.workspace, s.folder
-	walk := w.limited == "" && w.reached(s.dir) && !w.excluded(s.dir)
+	reached := w.limited == "" && w.reached(s.dir)
+	s.nested = reached && s.dir != "." && !w.git.index.folders[s.dir] && fspath.Exists(w.abs(path.Join(s.dir, ".git")))
+	walk := reached && !w.excluded(s.dir)
 	asked := f.asked.Load() != 0
 	if !walk && !asked && !s.gone {
 		s.outcome = skipped
@@ -83,9 +88,7 @@ func (s *scan) readWhole() {
 		}
 		return
 	}
-	if s.dir != "." && named(entries, ".git") != nil && !w.git.index.folders[s.dir] {
-		walk = false
-	}
+	walk = walk && !s.nested
 	if !walk && !asked {
 		return
 	}

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const defaultMaxFiles = 250_000
@@ -38,7 +39,7 @@ type Options struct {
 type Change struct {
 	Path          string
 	Before, After *File // nil where the file is absent
-	// ByGit says that HEAD moved by other means than a commit, and brought After with it.
+	// ByGit says that HEAD moved by other means than a commit and brought After with it, or that a sparse checkout did.
 	ByGit bool
 	// Mixed says that such a move brought another version, so that After has git's changes and someone's.
 	Mixed bool
@@ -74,6 +75,7 @@ type Workspace struct {
 	folders       map[string]*folder
 	polled        map[*folder]bool          // folders for which a watch is missing or not enough
 	indirect      map[string]bool           // files that can change with no event in their folder
+	nested        map[string]bool           // folders that are worktrees of their own
 	pinned        map[string]bool           // files given to Track
 	unsynced      map[string]revised        // listings that the next Sync publishes
 	firstListings map[string][]firstListing // for snapshots older than a folder's adoption
@@ -93,7 +95,7 @@ func Open(root string, opts Options) (*Workspace, error) {
 	w := &Workspace{
 		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root},
 		folders: map[string]*folder{}, polled: map[*folder]bool{},
-		indirect: map[string]bool{}, pinned: map[string]bool{},
+		indirect: map[string]bool{}, nested: map[string]bool{}, pinned: map[string]bool{},
 		unsynced: map[string]revised{}, firstListings: map[string][]firstListing{},
 	}
 	w.snapshot = &Snapshot{workspace: w, folders: new(folderSet)}
@@ -108,6 +110,7 @@ func Open(root string, opts Options) (*Workspace, error) {
 	loading.Wait()
 
 	w.resumed = saved != nil
+	w.git.syncedHead, w.git.syncedIndex, w.git.syncedAt = w.git.head, w.git.index, time.Now()
 	if w.resumed {
 		w.restore(saved)
 		w.publish()

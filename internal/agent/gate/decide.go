@@ -25,7 +25,7 @@ func decide(g ledger.Gate, f findings, most int) (next ledger.Holding, hold bool
 	if f.tested && len(f.failures) == 0 {
 		next.HeldFailures = nil
 	}
-	if !g.Changed || g.Holds >= most {
+	if !g.Changed && !g.Late || g.Holds >= most {
 		return next, false
 	}
 	var squiggles []string
@@ -33,7 +33,7 @@ func decide(g ledger.Gate, f findings, most int) (next ledger.Holding, hold bool
 		squiggles = append(squiggles, s.Path+"\x00"+s.Code+"\x00"+s.Message)
 	}
 	newSquiggles, newFailures := addSet(&next.Held, squiggles), addSet(&next.HeldFailures, f.failures)
-	if !newSquiggles && !newFailures && !f.questions && (!f.unchecked || g.HeldUnchecked) {
+	if !newSquiggles && !newFailures && !f.questions && (!f.unchecked || g.HeldUnchecked || !g.Changed) {
 		return next, false
 	}
 	next.Holds++

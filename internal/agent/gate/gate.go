@@ -4,6 +4,8 @@ package gate
 import (
 	"context"
 	"slices"
+	"strings"
+	"time"
 
 	"squiggle/internal/agent/ledger"
 	"squiggle/internal/agent/report"
@@ -27,8 +29,7 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 		return func() {}
 	}
 	busy := r.Agent.SubagentsBusy()
-	wait := scheduler.Wait{From: r.Began, Limit: min(max(r.Wait, r.StopWait), verify.MaxTime), Insist: true}
-	pending := g.Scheduler.Settle(ctx, r.Agent, r.Checkers, wait)
+	pending := g.Scheduler.Confirm(ctx, r.Agent, r.Checkers, r.Began, min(max(r.Wait, r.StopWait), verify.MaxTime))
 	open := r.Agent.Open(pending.Checkers())
 
 	// Tests of code that does not compile, or that a subagent is still writing, would say nothing new.
@@ -37,6 +38,12 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 	if tested {
 		results = g.testAtStop(ctx, r)
 	}
+	if len(open) > 0 && len(pending) == 0 { // the files may have changed during those waits
+		g.Tracker.Sync()
+		pending = g.Scheduler.Settle(ctx, r.Agent, r.Checkers, scheduler.Wait{From: time.Now(), Limit: r.Wait, Insist: true})
+	}
+	coverage := pending.Coverage(r.Agent)
+	open = coverage.Open
 	if ctx.Err() != nil {
 		const text = "not checked: the agent's work (the daemon was stopped or replaced meanwhile)"
 		r.TellUser(message.Message{Code: message.NotChecked, Text: text})
@@ -44,7 +51,7 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 	}
 
 	unchecked, retractSkipped := r.Agent.TellSkipped() // by checks that ended after the last step
-	unchecked = append(unchecked, pending.Skips("it is still running")...)
+	unchecked = append(unchecked, coverage.Pending...)
 	state, style := r.Agent.Gate(), r.Style(report.HookBudget)
 	holding, hold := decide(state, findings{
 		squiggles: open, failures: results.Failures(), tested: tested, questions: len(results.Questions) > 0, unchecked: len(unchecked) > 0,
@@ -59,16 +66,16 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 			markAsked(r.Agent, results.Questions, true)
 			r.OnLost(func() { markAsked(r.Agent, results.Questions, false) })
 			r.Report(style.Hold(open, results, unchecked)...)
-			r.TellUser(style.Notices(unchecked, nil)...)
+			r.TellUser(style.Notices(coverage.Pending, nil)...)
 		}
 	}
 	return func() {
 		if tested {
 			settle(r.Agent, open, results)
 		}
-		r.Agent.SetDue(busy || len(pending) > 0)
-		left := style.Release(open, newsOf(r.Agent, results, state.Changed))
-		r.Reply.User = slices.Concat(left, r.Reply.User, style.Notices(unchecked, nil))
+		blocked := len(open) == 0 && slices.ContainsFunc(coverage.Skipped, func(s lint.Skip) bool { return s.Retry })
+		r.Agent.SetDue(busy, len(pending) > 0 || blocked)
+		r.Reply.User = append(summarize(r, coverage, results, state), r.Reply.User...)
 	}
 }
 
@@ -87,13 +94,17 @@ func settle(a ledger.Agent, open []lint.Finding, results report.TestResults) {
 	a.UpdateGoal(func(goal *ledger.Goal) { goal.Done = len(open)+len(results.Failures())+len(goal.Unmet()) == 0 })
 }
 
-// newsOf leaves out what is no failure and has been said, and a goal that nobody has begun on.
-func newsOf(a ledger.Agent, results report.TestResults, changed bool) report.TestResults {
-	results.Tests = slices.DeleteFunc(results.Tests, func(v ledger.Verification) bool {
-		return len(v.Failures) == 0 && v.Text != "" && !a.FirstTime("unverified", v.Text)
-	})
-	if !changed {
+// summarize gives the user the turn's news: one line, and what a test run has to add, unless that has been said.
+func summarize(r *request.Request, coverage ledger.Coverage, results report.TestResults, state ledger.Gate) message.List {
+	if !state.Changed { // so nobody has begun on the goal, and a pass is old news
 		results.Criteria = nil
+		results.Tests = slices.DeleteFunc(results.Tests, func(v ledger.Verification) bool { return len(v.Failures) == 0 })
 	}
-	return results
+	list := r.Style(report.HookBudget).Turn(r.Agent.TakeTurn(), coverage, results)
+	for _, v := range slices.Concat(results.Tests, results.Criteria) {
+		if len(v.Failures) == 0 && v.Text != "" && r.Agent.FirstTime("unverified", v.Text) {
+			list = append(list, message.Message{Text: strings.TrimSpace(v.Text + "\n" + v.Details)})
+		}
+	}
+	return list
 }

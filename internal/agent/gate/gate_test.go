@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/agent/gate"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/config"
+	"squiggle/internal/testenv"
 	"squiggle/internal/verify"
 	"squiggle/internal/wire"
 )
@@ -80,6 +81,38 @@ func TestTheStopWaitsTwoMinutesAndThenTellsBoth(t *testing.T) {
 	})
 }
 
+func TestALateErrorHoldsTheNextStop(t *testing.T) {
+	inBubble(t, func(w *world) {
+		w.Checkers.Takes.Store(int64(5 * time.Minute))
+		w.Write("", "a.txt", "bad\n")
+		w.stops("not checked: a.txt", "not checked: a.txt")
+		w.stops("", "not checked: a.txt")
+		w.Checkers.Takes.Store(0)
+		time.Sleep(time.Hour)
+		w.Event("", wire.Prompt)
+		w.stops("a.txt:1:1", "")
+		w.stops("", "stopped with 1 error")
+		w.Event("", wire.Prompt)
+		w.stops("", "")
+	})
+}
+
+func TestAnErrorThatWentDuringTheWaitHoldsNothing(t *testing.T) {
+	inBubble(t, func(w *world) {
+		w.Checkers.Takes.Store(int64(time.Minute))
+		w.Write("", "a.txt", "bad\n")
+		time.AfterFunc(time.Second, func() {
+			w.Checkers.Takes.Store(0)
+			testenv.Write(t, w.Root, map[string]string{"a.txt": "the user's fix\n"})
+		})
+		r := w.Event("", wire.TurnStop)
+		w.Stop(w.Context(), r)()
+		if r.Reply.Hold {
+			t.Error(r.Reply.Model.Render())
+		}
+	})
+}
+
 func TestTestsRunOnceForATreeAndOnlyForTheirFiles(t *testing.T) {
 	inBubble(t, func(w *world) {
 		w.Write("", "notes.md", "prose\n")
@@ -92,7 +125,7 @@ func TestTestsRunOnceForATreeAndOnlyForTheirFiles(t *testing.T) {
 		w.hasRun("tests")
 		w.fails = false
 		w.Write("", "a.txt", "right\n")
-		w.stops("", "")
+		w.stops("", "no new test failures in tests")
 		w.hasRun("tests tests")
 	})
 }
@@ -104,7 +137,7 @@ func TestTestsWaitForASubagent(t *testing.T) {
 		w.stops("", "")
 		w.hasRun("")
 		sub.Retire()
-		w.stops("", "")
+		w.stops("", "no new test failures in tests")
 		w.hasRun("tests")
 	})
 }
@@ -118,7 +151,7 @@ func TestALostHoldIsMadeAgain(t *testing.T) {
 		}
 		w.stops("the docs say so", "").Lost()
 		w.stops("the docs say so", "")
-		w.stops("", "")
+		w.stops("", "no new test failures in tests")
 		if goal := r.Agent.Goal(); !goal.Done {
 			t.Errorf("%+v", goal)
 		}

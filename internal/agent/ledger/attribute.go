@@ -42,6 +42,17 @@ func (c *change) madeBy(session string) bool {
 		!slices.ContainsFunc(c.by, func(by claimant) bool { return by.agent.key.Session != session })
 }
 
+// doubtOf says how sure it is that the change is that of an agent with a claim on it.
+func (c *change) doubtOf(agent Key) doubt {
+	switch {
+	case c.shared || !c.madeBy(agent.Session):
+		return anybody
+	case c.certain() || agent.ID == "":
+		return doubt{}
+	}
+	return doubt{Uncertain: true, InSession: true}
+}
+
 // Attribute gives each change up to a snapshot to the agents that may have made it. A change that is nobody's just moves
 // the baseline. Those of modes alone are only looked up. Calls must come one at a time, in the order of the snapshots.
 func (l *Ledger) Attribute(now *workspace.Snapshot, texts, modes []workspace.Change, checkers Concerned) (edits, chmods []Attributed) {
@@ -87,6 +98,12 @@ func (l *Ledger) findClaimants(changes []*change) []*agent {
 	}
 	for _, c := range changes {
 		c.open = claimantsOf(agents, c.Path)
+		for _, open := range c.open {
+			if open.claim.ChecksOut && !open.claim.Background && !c.ByGit {
+				c.Mixed = open.claim.Writes || len(c.open) > 1
+				c.ByGit = !c.Mixed
+			}
+		}
 		if !c.ByGit {
 			c.by = c.open
 		}
@@ -165,9 +182,9 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 	if i := slices.IndexFunc(c.by, func(by claimant) bool { return by.agent == a }); i >= 0 {
 		claim = c.by[i].claim
 	}
-	mine, uncertain := claim != nil, !c.certain() || c.shared
+	mine, author := claim != nil, c.doubtOf(a.key)
 	if slices.Contains(a.Faulty[c.Path], c.After.KnownSum()) && (mine || len(c.by) == 0) {
-		mine, uncertain = true, false
+		mine, author = true, doubt{}
 	}
 	for _, checker := range c.checkers {
 		if a.Queues[checker] == nil && !mine {
@@ -175,11 +192,14 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		}
 		q := a.queue(checker)
 		q.Disturbed = max(q.Disturbed, c.disturbs(mine))
-		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.Uncertain != uncertain })
+		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.doubt != author })
 		if mine {
-			deferred = append(deferred, func() { q.enqueue(c.Change, uncertain, claim) })
-		} else {
-			delete(q.Origin, c.Path)
+			deferred = append(deferred, func() { q.enqueue(c.Change, author, claim) })
+			continue
+		}
+		delete(q.Origin, c.Path)
+		if c.ByGit || c.After == nil || c.After.InGit() { // so the agent's change to it is gone
+			q.Gaps = slices.DeleteFunc(q.Gaps, func(g *gap) bool { return g.Path == c.Path })
 		}
 	}
 	return deferred

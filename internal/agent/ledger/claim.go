@@ -23,6 +23,9 @@ type Claim struct {
 	// Stashes is set for a command that starts by putting changes in git's stash, and Pops for one that starts by bringing some back.
 	Stashes bool `json:"stashes,omitempty"`
 	Pops    bool `json:"pops,omitempty"`
+	// ChecksOut is set for a command that brings in existing work without git, and Writes if it may also write new work.
+	ChecksOut bool `json:"checksOut,omitempty"`
+	Writes    bool `json:"writes,omitempty"`
 	// Stash has what a command that pops could bring back.
 	Stash workspace.Stash `json:"stash,omitempty"`
 	// Made has the files that become the session's own once the call is known to have run.

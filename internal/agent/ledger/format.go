@@ -101,7 +101,9 @@ func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error)
 		for _, q := range a.Queues {
 			q.keepOpenAt(l.now)
 			for _, b := range q.Batches {
-				b.Uncertain = b.Uncertain || b.until != nil // its end is not kept
+				if b.until != nil { // its end is not kept
+					b.doubt = anybody
+				}
 			}
 		}
 	}
@@ -197,7 +199,8 @@ func (set storedSet) restore(sums map[string]string, kept func(path, sum string)
 // whole reports whether decoding left no nil where the ledger expects none.
 func (s stored) whole() bool {
 	broken := func(q *queue) bool {
-		return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil) || slices.Contains(q.Dormant, nil)
+		return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil) || slices.Contains(q.Dormant, nil) ||
+			slices.Contains(q.Gaps, nil)
 	}
 	for _, session := range s.Sessions {
 		if session == nil || session.Agents == nil {

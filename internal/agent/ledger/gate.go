@@ -12,6 +12,10 @@ type Gate struct {
 	Changed bool `json:"changed,omitempty"`
 	// Due is set if there is a change or a goal that no stop has looked at, which may be from before that prompt.
 	Due bool `json:"due,omitempty"`
+	// Late is set if the last stop let the agent go while some results were still to come.
+	Late bool `json:"late,omitempty"`
+	// Caught counts the squiggles that the model has fixed since the user was last told.
+	Caught int `json:"caught,omitempty"`
 	Holding
 }
 
@@ -37,8 +41,10 @@ func (a Agent) Gate() (gate Gate) {
 // SetHolding records the decision on a stop.
 func (a Agent) SetHolding(h Holding) { a.with(func(_ *session, a *agent) { a.Gate.Holding = h }) }
 
-// SetDue says whether the next stop has something to look at even if nothing changes.
-func (a Agent) SetDue(due bool) { a.with(func(_ *session, a *agent) { a.Gate.Due = due }) }
+// SetDue says whether the next stop has something to look at even if nothing changes, and whether it may be held for that.
+func (a Agent) SetDue(due, late bool) {
+	a.with(func(_ *session, a *agent) { a.Gate.Due, a.Gate.Late = due || late, late })
+}
 
 // A Goal is what a session has set out to do. It is immutable once the ledger has it.
 type Goal struct {

@@ -36,9 +36,9 @@ func (a Agent) Begin(checker string) (j *Job) {
 }
 
 func (q *queue) begin(now *workspace.Snapshot) *Job {
-	if len(q.blocked) == 0 {
+	if !q.blocked() {
 		// What was told once and is nobody's is forgotten, unless a repeated check would find it again.
-		q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Told && !s.blamed() })
+		q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Told && !s.blamed() && !s.InSession })
 	}
 	j := &Job{after: now, origin: maps.Clone(q.Origin), open: slices.Clone(q.Open)}
 	if len(q.Batches) > 0 {
@@ -71,7 +71,7 @@ func (a Agent) Predict(checker string, now *workspace.Snapshot, edits []workspac
 			twin.Batches[i].Earlier = maps.Clone(b.Earlier)
 		}
 		for _, change := range edits {
-			twin.enqueue(change, false, nil)
+			twin.enqueue(change, doubt{}, nil)
 		}
 		j = twin.begin(now)
 	})
@@ -136,22 +136,36 @@ func (j *Job) Fail(reason string) {
 
 // Finish records a job's outcome, unless its queue has gone to another agent meanwhile.
 func (j *Job) Finish(out lint.Outcome) {
+	out.Skipped = slices.DeleteFunc(slices.Clone(out.Skipped), j.needsNoCheck)
+	out.New = slices.DeleteFunc(slices.Clone(out.New), func(f lint.Finding) bool { return j.after.Nested(f.Path) })
 	j.agent.withQueue(j.checker, func(a *agent, q *queue) {
 		if q.running != j {
 			return
 		}
 		a.update(q, j, out)
-		q.retryBlocked(j, out.Skipped, j.agent.ledger.now)
-		if len(q.blocked) == 0 && len(out.Dormant) == len(j.dormant) && j.Last && j.Tick == j.agent.ledger.ticks[j.checker] {
+		q.cover(j, out.Skipped)
+		q.retryBlocked(j, j.agent.ledger.now)
+		if !q.blocked() && len(out.Dormant) == len(j.dormant) && j.Last && j.Tick == j.agent.ledger.ticks[j.checker] {
 			q.Disturbed = undisturbed
 		}
-		if len(q.blocked) == 0 && j.batch != nil && j.batch.Uncertain { // as for any change that is someone else's
+		if !q.blocked() && j.batch != nil && j.batch.Uncertain { // as for any change that is someone else's
 			for path := range j.batch.Earlier {
 				delete(q.Origin, path)
 			}
 		}
 		q.running = nil
 	})
+}
+
+// needsNoCheck holds for a skip that is no gap, as that of a file which is back as it was, or which another workspace
+// answers for. It may read files.
+func (j *Job) needsNoCheck(skip lint.Skip) bool {
+	if skip.LintOnly || skip.Retry {
+		return skip.LintOnly
+	}
+	now := j.after.Listed(skip.Path)
+	origin, touched := j.origin[skip.Path]
+	return touched && (origin == now || sameText(origin, now)) || j.after.Nested(skip.Path)
 }
 
 // update puts to rest the squiggles that a job found gone, and opens those that are new or back.
@@ -168,6 +182,7 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 		}
 		if s.Fixed && s.Told && s.blamed() && !s.Echo {
 			a.Fixed++
+			a.Gate.Caught++
 		}
 	}
 	q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Fixed })
@@ -181,7 +196,7 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 	}
 	q.addDormant(gone)
 	for _, f := range out.New {
-		q.Open = append(q.Open, &Squiggle{Finding: f, Uncertain: j.batch.Uncertain, Step: a.Steps})
+		q.Open = append(q.Open, &Squiggle{Finding: f, doubt: j.batch.doubt, Step: a.Steps})
 	}
 	q.openAt = j.after
 	if inherited || len(q.Open)+len(q.Dormant) == 0 {
@@ -190,12 +205,10 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 	a.Notes = append(a.Notes, out.Notes...)
 }
 
-// retryBlocked records what a job skipped. Until a check gets through to all that is worth a retry, the earlier versions stay the baseline.
-func (q *queue) retryBlocked(j *Job, skipped []lint.Skip, now *workspace.Snapshot) {
-	q.Skipped = append(slices.DeleteFunc(q.Skipped, func(s lint.Skip) bool { return s.Retry }), skipped...)
-	q.blocked = slices.DeleteFunc(slices.Clone(skipped), func(s lint.Skip) bool { return !s.Retry })
+// retryBlocked keeps a job's earlier versions as the baseline, until a check gets through to all that is worth a retry.
+func (q *queue) retryBlocked(j *Job, now *workspace.Snapshot) {
 	// Keeping an uncertain batch would make the agent's own next changes uncertain too.
-	if j.batch == nil || len(q.blocked) == 0 || j.batch.Uncertain && len(q.Batches) > 0 {
+	if j.batch == nil || !q.blocked() || j.batch.Uncertain && len(q.Batches) > 0 {
 		return
 	}
 	if j.batch.OpenBefore == nil {

@@ -201,7 +201,7 @@ func (a *agent) prompt() {
 	a.endCalls()
 	a.Gate.Changed, a.Gate.Holds, a.Gate.HeldUnchecked = false, 0, false
 	for _, q := range a.Queues {
-		if q.idle() { // or else a squiggle that is fixed and then comes back would pass for old
+		if q.idle() && len(q.Gaps) == 0 { // or else a squiggle that comes back, or is found by Recheck, would pass for old
 			q.Origin = nil
 		}
 	}
@@ -221,7 +221,7 @@ func (s *session) retire(sub *agent, now *workspace.Snapshot) {
 		q.abandon(q.running, now)
 		main.queue(checker).inherit(q)
 	}
-	main.Claims = append(main.Claims, sub.Claims...)
+	main.Claims, main.Gate.Caught = append(main.Claims, sub.Claims...), main.Gate.Caught+sub.Gate.Caught
 	if sub.Gate.Changed {
 		main.Gate.noteChange()
 	}
@@ -241,7 +241,7 @@ func (a Agent) EndSession() {
 		main.prompt()
 		main.trimTouched(touchedKept / 5)
 		main.Claims, main.Step = nil, Step{}
-		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() && len(q.Dormant) == 0 })
+		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() && len(q.Dormant)+len(q.Gaps) == 0 })
 		s.Ended, s.Own, s.Stashed = true, nil, nil
 		if len(s.Unverified) > touchedKept {
 			s.settle(true)

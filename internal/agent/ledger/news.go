@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,8 +11,7 @@ import (
 // A Squiggle is a diagnostic that an agent's change introduced.
 type Squiggle struct {
 	lint.Finding
-	// Uncertain is set if the change may have been someone else's.
-	Uncertain bool `json:"uncertain,omitempty"`
+	doubt
 	// Told is set once it has gone to the model.
 	Told bool `json:"told,omitempty"`
 	// Echo is set if it was passed over, for a syntax error in its file or another checker's word on the same fault.
@@ -34,6 +32,8 @@ type News struct {
 	Still   []lint.Finding
 	Skipped []lint.Skip
 	Notes   []string
+	// Incomplete is set if any of the agent's changes has no result, whether or not that is news.
+	Incomplete bool
 }
 
 // A retraction collects what takes back the record of one telling.
@@ -78,7 +78,7 @@ func (a Agent) Tell(step string, pending []string) (news News, retract func()) {
 		if len(a.current(nil)) == 0 {
 			a.Gate.Held = nil
 		}
-		news.Fixed, news.Skipped = a.takeFixed(undo), a.takeSkipped(undo)
+		news.Fixed, news.Skipped, news.Incomplete = a.takeFixed(undo), a.takeSkipped(undo), len(pending)+len(a.gaps()) > 0
 		for _, note := range a.Notes {
 			if a.firstTime(undo, note) {
 				news.Notes = append(news.Notes, note)
@@ -100,12 +100,6 @@ func (a Agent) TellOpen(pending []string) (retract func()) {
 		}
 		a.takeFixed(undo)
 	})
-}
-
-// TellSkipped takes what was not checked and has not been told.
-func (a Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
-	retract = a.tell(func(a *agent, undo *retraction) { skipped = a.takeSkipped(undo) })
-	return skipped, retract
 }
 
 // FirstTime reports whether something that is told only once has not been, and records that it has.
@@ -137,16 +131,6 @@ func (a Agent) Open(pending []string) (list []lint.Finding) {
 	return list
 }
 
-// Blocked gives what the last checks could not get to, and will try again.
-func (a Agent) Blocked() (list []lint.Skip) {
-	a.with(func(_ *session, a *agent) {
-		for _, checker := range a.checkers() {
-			list = append(list, a.Queues[checker].blocked...)
-		}
-	})
-	return list
-}
-
 // SessionSquiggles gives, by agent, those that the session answers for, hidden or not.
 func (a Agent) SessionSquiggles() map[string][]Squiggle {
 	byAgent := map[string][]Squiggle{}
@@ -173,27 +157,6 @@ func (a *agent) takeFixed(undo *retraction) (fixed int) {
 	fixed, a.Fixed = a.Fixed, 0
 	undo.add(func() { a.Fixed += fixed })
 	return fixed
-}
-
-func (a *agent) takeSkipped(undo *retraction) (skipped []lint.Skip) {
-	open := a.current(nil)
-	for _, checker := range a.checkers() {
-		q := a.Queues[checker]
-		for _, skip := range q.Skipped {
-			// What stands behind the agent's own syntax error needs no word: it is checked when that is fixed.
-			own := slices.ContainsFunc(open, func(s *Squiggle) bool { return s.Kind == lint.Syntax && s.Path == skip.Behind })
-			key := []string{skip.Path, cmp.Or(skip.Behind, skip.Reason)}
-			if skip.General {
-				key = key[1:]
-			}
-			if !skip.LintOnly && !own && a.firstTime(undo, key...) {
-				skipped = append(skipped, skip)
-				undo.add(func() { q.Skipped = append(q.Skipped, skip) })
-			}
-		}
-		q.Skipped = nil
-	}
-	return skipped
 }
 
 // saidKept bounds the memory of what has been said. Past it, things may be said again.

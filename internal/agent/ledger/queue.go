@@ -31,15 +31,15 @@ type queue struct {
 	// Slow is set once a wait for the checker has timed out, until one succeeds.
 	Slow bool `json:"slow,omitempty"`
 
-	// Skipped has not been told yet. blocked is what the last check could not get to, and will try again.
-	Skipped []lint.Skip `json:"skipped,omitempty"`
-	blocked []lint.Skip
+	Gaps gaps `json:"skipped,omitempty"`
 }
 
 // A batch is a set of an agent's changes that is checked as one: the workspace is compared with itself as it would be without them.
 type batch struct {
-	Earlier   Versions `json:"earlier"`
-	Uncertain bool     `json:"uncertain,omitempty"`
+	Earlier Versions `json:"earlier"`
+	doubt
+	// whole is set if it has all of the queue's Origin.
+	whole bool
 	// Shell is set if a command, and not an edit tool, made the last change.
 	Shell bool `json:"shell,omitempty"`
 	// Stash is set if one of the changes went to or came from git's stash, which writes nothing anew.
@@ -51,6 +51,19 @@ type batch struct {
 	// While it is nil, the batch runs up to the present and can grow.
 	until *workspace.Snapshot
 }
+
+// A doubt is what is not known of a change's author.
+type doubt struct {
+	// Uncertain is set if it may be someone else.
+	Uncertain bool `json:"uncertain,omitempty"`
+	// InSession is set if that can only be another of the session's agents, so that their parent answers for it.
+	InSession bool `json:"inSession,omitempty"`
+}
+
+var anybody = doubt{Uncertain: true}
+
+// forParent is the doubt that is left once a subagent has ended.
+func (d doubt) forParent() doubt { return doubt{Uncertain: d.Uncertain && !d.InSession} }
 
 func (a *agent) queue(checker string) *queue {
 	if a.Queues[checker] == nil {
@@ -104,7 +117,7 @@ func (a Agent) DropQueue(checker string) {
 	a.withQueue(checker, func(a *agent, _ *queue) { delete(a.Queues, checker) })
 }
 
-// Unchecked lists the changed files that wait for a checker, or that it is checking.
+// Unchecked lists the changed files that wait for a checker or that it is checking, or else those whose squiggles it is to confirm.
 func (a Agent) Unchecked(checker string) (paths []string) {
 	a.withQueue(checker, func(_ *agent, q *queue) {
 		if q.running != nil {
@@ -112,6 +125,12 @@ func (a Agent) Unchecked(checker string) (paths []string) {
 		}
 		for _, b := range q.Batches {
 			paths = slices.AppendSeq(paths, maps.Keys(b.Earlier))
+		}
+		if len(paths) > 0 {
+			return
+		}
+		for _, s := range q.Open {
+			paths = append(paths, s.Path)
 		}
 	})
 	slices.Sort(paths)
@@ -123,7 +142,7 @@ func (a Agent) Suspect(changes []workspace.Change, checkers Concerned) {
 	for _, c := range changes {
 		for _, checker := range checkers(c.Path) {
 			a.with(func(_ *session, b *agent) {
-				b.queue(checker).enqueue(c, true, nil)
+				b.queue(checker).enqueue(c, anybody, nil)
 				a.ledger.ticks[checker]++
 			})
 		}
@@ -134,10 +153,10 @@ func (a Agent) Suspect(changes []workspace.Change, checkers Concerned) {
 const batchesKept = 8
 
 // enqueue adds a change of the agent's. by is the call that made it, or nil.
-func (q *queue) enqueue(change workspace.Change, uncertain bool, by *Claim) {
-	i := slices.IndexFunc(q.Batches, func(b *batch) bool { return b.until == nil && b.Uncertain == uncertain })
+func (q *queue) enqueue(change workspace.Change, author doubt, by *Claim) {
+	i := slices.IndexFunc(q.Batches, func(b *batch) bool { return b.until == nil && b.doubt == author })
 	if i < 0 {
-		i, q.Batches = len(q.Batches), append(q.Batches, &batch{Uncertain: uncertain})
+		i, q.Batches = len(q.Batches), append(q.Batches, &batch{doubt: author})
 	}
 	b := q.Batches[i]
 	b.Earlier.Keep(change.Path, change.Before)
@@ -169,8 +188,9 @@ func (b *batch) absorb(earlier *batch, uncertain bool) {
 		b.Earlier = Versions{}
 	}
 	maps.Copy(b.Earlier, earlier.Earlier)
-	b.OpenBefore, b.Stash = earlier.OpenBefore, b.Stash || earlier.Stash
-	b.Uncertain = b.Uncertain || earlier.Uncertain || uncertain
+	b.OpenBefore, b.Stash, b.whole = earlier.OpenBefore, b.Stash || earlier.Stash, earlier.whole
+	uncertain = uncertain || b.forParent().Uncertain || earlier.forParent().Uncertain
+	b.doubt = doubt{uncertain || b.Uncertain || earlier.Uncertain, !uncertain && (b.InSession || earlier.InSession)}
 }
 
 // inherit takes over a subagent's queue.
@@ -181,7 +201,21 @@ func (q *queue) inherit(from *queue) {
 		q.openAt = nil
 	}
 	for _, s := range from.Open {
-		s.Told, s.Premature = false, false
+		s.Told, s.Premature, s.doubt = false, false, s.forParent()
+	}
+	for _, b := range from.Batches {
+		b.doubt, b.whole = b.forParent(), false
+	}
+	for _, g := range from.Gaps {
+		g.Told = false
+		if !slices.ContainsFunc(q.Gaps, func(own *gap) bool { return own.Skip == g.Skip && !own.Shown }) {
+			q.Gaps = append(q.Gaps, g)
+		}
+	}
+	for path, file := range from.Origin {
+		if len(from.Gaps) > 0 { // for Recheck
+			q.Origin.Keep(path, file)
+		}
 	}
 	q.Open, q.Batches = append(q.Open, from.Open...), append(from.Batches, q.Batches...)
 	q.Disturbed = max(q.Disturbed, from.Disturbed)

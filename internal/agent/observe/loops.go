@@ -64,6 +64,7 @@ func (l Loops) Observe(r *request.Request, now *workspace.Snapshot) {
 	}
 	for _, call := range r.Calls {
 		switch {
+		case r.Away && call.Command != "":
 		case r.Kind == wire.BeforeCall && call.Command != "":
 			l.beforeCommand(r, call)
 		case r.Kind != wire.AfterCall:

@@ -74,6 +74,9 @@ func (t *Trace) Finish(r *request.Request, _ *workspace.Snapshot) {
 			}})
 		}
 	}
+	for _, skip := range r.Agent.SessionSkipped() {
+		traced.Unchecked = append(traced.Unchecked, trace.Gap{Path: skip.Path, Reason: skip.Reason})
+	}
 	traced.Now = t.now
 	t.recorder.Answered(traced)
 }

@@ -99,21 +99,6 @@ func fit(texts []string, budget int) string {
 	return join(append(kept, fmt.Sprintf(more, cut))...)
 }
 
-// Release tells the user what an agent left behind, if anything.
-func (s Style) Release(open []lint.Finding, results TestResults) (list message.List) {
-	if len(open) > 0 {
-		list = append(list, message.New("the agent stopped with %s: %s", tally(open, ""), s.places(open)))
-	}
-	failed, others := results.problems()
-	if len(failed) > 0 {
-		list = append(list, message.New("the agent stopped with checks failing\n%s", fit(failed, s.Budget/2)))
-	}
-	for _, text := range others {
-		list = append(list, message.Message{Text: text})
-	}
-	return list
-}
-
 // A Silencing is an error that was hidden and not fixed.
 type Silencing struct {
 	Path string `json:"path"`

@@ -39,7 +39,7 @@ func (s Style) News(news ledger.News, pending []lint.Skip) message.List {
 	notices := s.notices(news.Skipped, pending, news.Notes)
 	var list message.List
 	if news.Fixed > 0 {
-		list = append(list, s.countdown(news.Fixed, news.Still, len(news.New)+len(news.Uncertain) > 0))
+		list = append(list, s.countdown(news.Fixed, news.Still, len(news.New)+len(news.Uncertain) > 0 || news.Incomplete))
 	}
 	left := func() int { return s.Budget - notices.Size() - list.Size() - len(message.Prefix) }
 	if len(news.Uncertain) > 0 {
@@ -83,52 +83,10 @@ func (s Style) Listing(r Result, kind, scope string) message.List {
 	text := "no " + kind + "errors" + scope
 	if len(r.Findings) > 0 {
 		text = s.list(tally(r.Findings, kind)+scope, r.Findings, s.Budget-notices.Size()-len(message.Prefix))
-	} else if len(notices) > 0 {
-		text = "no " + kind + "errors in what could be checked"
+	} else if len(r.Skipped) > 0 {
+		text = "the check is incomplete; it found nothing" + scope + " in what it covered"
 	}
 	return append(message.List{{Text: text}}, notices...)
-}
-
-// Notices words what was not checked, and notes. It takes at most about a third of the budget.
-func (s Style) Notices(skipped []lint.Skip, notes []string) message.List {
-	return s.notices(skipped, nil, notes)
-}
-
-func (s Style) notices(skipped, pending []lint.Skip, notes []string) message.List {
-	list := append(s.skips(message.NotChecked, skipped), s.skips(message.Pending, pending)...)
-	for _, note := range notes {
-		list = append(list, message.Message{Text: "note: " + clip(note, s.Budget/6)})
-	}
-	for i := 1; i < len(list); i++ {
-		if list[:i+1].Size() > s.Budget/3 {
-			return append(list[:i], message.New("%d more such notices; %s", len(list)-i, s.More))
-		}
-	}
-	return list
-}
-
-// skips gives a message for each reason.
-func (s Style) skips(code message.Code, skipped []lint.Skip) (list message.List) {
-	var reasons []string
-	paths := map[string][]string{}
-	for _, skip := range skipped {
-		if skip.LintOnly {
-			continue
-		}
-		reason := skip.Reason
-		if skip.Behind != "" {
-			reason = strings.Replace(reason, skip.Behind, s.Show(skip.Behind), 1)
-		}
-		if paths[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		paths[reason] = append(paths[reason], s.Show(skip.Path))
-	}
-	for _, reason := range reasons {
-		text := fmt.Sprintf("not checked: %s (%s)", some(slices.Compact(paths[reason]), s.Budget/12), clip(reason, s.Budget/8))
-		list = append(list, message.Message{Code: code, Text: text})
-	}
-	return list
 }
 
 // join puts the texts that are not empty on lines of their own.

@@ -9,16 +9,13 @@ import (
 	"squiggle/internal/agent/loop"
 	"squiggle/internal/message"
 	"squiggle/internal/words"
-	"squiggle/lint"
 )
 
 // An AgentStatus is where an agent stands, by the record.
 type AgentStatus struct {
 	ledger.Summary
-	Open []lint.Finding
-	// Unchecked is set if some checks are still running.
-	Unchecked bool
-	Failing   *loop.Failing
+	ledger.Coverage
+	Failing *loop.Failing
 }
 
 // Note tells an agent that has lost its context where it stood. It is empty if the record is.
@@ -39,8 +36,8 @@ func (s Style) Note(st AgentStatus) message.List {
 	if attempts := attempts(st); attempts != "" {
 		parts = append(parts, attempts)
 	}
-	if st.Unchecked {
-		parts = append(parts, "some checks are still running; their results will follow")
+	if unchecked := st.Unchecked(); len(unchecked) > 0 {
+		parts = append(parts, "not checked: "+s.gaps(unchecked, 300))
 	}
 	if len(parts)+len(st.Open) == 0 {
 		return nil
@@ -162,11 +159,11 @@ func (s Style) Status(st AgentStatus, now time.Time) string {
 	switch {
 	case len(st.Open) > 0:
 		row("squiggles", tally(st.Open, "open ")+": "+s.places(st.Open))
-	case !st.Unchecked:
+	case len(st.Unchecked()) == 0:
 		row("squiggles", "none open")
 	}
-	if st.Unchecked {
-		row("squiggles", "some checks are still running")
+	for _, group := range s.byReason(st.Unchecked()) {
+		row("unchecked", group.text(200, 200))
 	}
 	if st.Failing != nil {
 		row("failing", failing(st.Failing))

@@ -11,6 +11,7 @@ import (
 	"squiggle/internal/agent/ledger"
 	"squiggle/internal/agent/report"
 	"squiggle/internal/config"
+	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/shell"
 	"squiggle/internal/trace"
@@ -30,6 +31,8 @@ type Request struct {
 	// Kind and Calls are those of the event, if the request is one.
 	Kind  wire.EventKind
 	Calls []Call
+	// Away is set if the agent stands in another workspace, which judges its commands.
+	Away bool
 
 	// These are set once the workspace is open.
 	Checkers Checkers
@@ -86,7 +89,7 @@ func Parse(in wire.Request) *Request {
 	if in.Event == nil {
 		return r
 	}
-	r.Kind = in.Event.Kind
+	r.Kind, r.Away = in.Event.Kind, c.Cwd != "" && c.Cwd != in.Root && fspath.Root(c.Cwd, c.Project) != in.Root
 	for _, call := range in.Event.Calls {
 		line := shell.ReadIn(shell.DialectOf(call.Shell), call.Command)
 		if line.ReadOnly() {

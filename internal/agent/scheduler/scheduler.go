@@ -151,6 +151,24 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 	return pending
 }
 
+// Confirm is Settle for a reader who must know where the agent stands. Open squiggles are checked again, and so is what was skipped.
+func (s *Scheduler) Confirm(ctx context.Context, a ledger.Agent, checkers Checkers, from time.Time, limit time.Duration) Pending {
+	a.Recheck()
+	s.mu.Lock()
+	for _, queue := range a.Queues() {
+		if w := s.worker(a, queue.Checker); w.state == idle { // or else its result is yet to come
+			w.invalidate("")
+		}
+	}
+	s.mu.Unlock()
+	return s.Settle(ctx, a, checkers, Wait{from, limit, true})
+}
+
+// Coverage is that of an agent for which these checks are still running.
+func (p Pending) Coverage(a ledger.Agent) ledger.Coverage {
+	return ledger.Coverage{Open: a.Open(p.Checkers()), Skipped: a.Skipped(), Pending: p.Skips("it is still running")}
+}
+
 // Invalidate has an agent's squiggles checked again though no file has changed: what fixes one may be
 // no concern of its checker's, as a download is not. call is the one that has just ended, or "".
 func (s *Scheduler) Invalidate(a ledger.Agent, call string) {

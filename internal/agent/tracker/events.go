@@ -7,6 +7,7 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/agent/ledger"
 	"squiggle/internal/agent/request"
+	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
@@ -18,7 +19,9 @@ func (t *Tracker) Enter(r *request.Request) {
 	if interrupts {
 		r.Agent.Interrupt()
 	}
-	for _, call := range r.Calls {
+	for i, call := range r.Calls {
+		call.Files = append(call.Files, t.followed(r, call)...)
+		r.Calls[i] = call
 		t.prepare(r, call)
 	}
 	// Reads start and end no claim, and an agent at rest has no news, so a costly sync can wait.
@@ -45,6 +48,19 @@ func (t *Tracker) Enter(r *request.Request) {
 	if r.Reports || r.Kind == wire.TurnStop || r.Kind == wire.AgentStop {
 		r.Step = r.Agent.TakeStep(r.Event.Alone) // subagents that were interrupted will take none of their own
 	}
+}
+
+// followed gives the files of nested repositories that a call edits and that this workspace uses, so that their users are checked.
+func (t *Tracker) followed(r *request.Request, call request.Call) (names []string) {
+	if call.Reach != wire.NamedFiles || len(call.Files) == len(call.Paths) {
+		return nil
+	}
+	for _, path := range call.Paths {
+		if name, ok := r.Rel(fspath.Real(path)); ok && !slices.Contains(call.Files, name) && t.Ledger.Now().Listed(name) != nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // HaveBaseline says that calls which start from now on are seen whole.
@@ -94,6 +110,8 @@ func (t *Tracker) updateClaim(r *request.Request, call request.Call) {
 func claimOf(call request.Call, since time.Time) (ledger.Claim, bool) {
 	claim := ledger.Claim{Call: call.ID, Tool: call.Tool, Since: since, Background: call.Background}
 	claim.Stashes, claim.Pops = call.Line.Stash()
+	checksOut, only := call.Line.ChecksOut()
+	claim.ChecksOut, claim.Writes = checksOut, checksOut && !only
 	moved, copied := call.Line.Relocated()
 	// The copy of a secret may become the only one, and undo does not keep it.
 	claim.Moves = claim.Stashes || claim.Pops || len(moved) > 0 || slices.ContainsFunc(copied, access.MayBeSecret)

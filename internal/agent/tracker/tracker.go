@@ -166,7 +166,7 @@ func (t *Tracker) suspect(a ledger.Agent, paths []string, since time.Time) {
 		t.noteDeleted(now, changes)
 		a.Suspect(changes, t.Checkers.Concerned)
 	} else if slices.ContainsFunc(now.Files(), func(f *workspace.File) bool { return picked(f.Path, f) }) {
-		a.Note("a change was not checked, since squiggle was not running when it began; `squiggle check --all` checks everything")
+		a.Skip(lint.Skip{Path: ".", Reason: "squiggle was not running when a change began; `squiggle check --all` checks everything"})
 	}
 }
 

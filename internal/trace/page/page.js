@@ -4,8 +4,9 @@
 /** @typedef {{form: string, label: string, text: string}} Part */
 /** @typedef {{time: number, agent: number, step: number, sort: string, label: string, title: string, open: number, tags?: Tag[], parts?: Part[]}} Row */
 /** @typedef {{place: string, message: string, agent: number, opened: number, fixed: number, steps: number, told: boolean}} Squiggle */
+/** @typedef {{path: string, reason: string}} Gap */
 /** @typedef {{value: string, name: string, tone: string}} Figure */
-/** @typedef {{title: string, about: string[], figures: Figure[], agents: string[], rows: Row[], squiggles: Squiggle[]}} Data */
+/** @typedef {{title: string, about: string[], figures: Figure[], agents: string[], rows: Row[], squiggles: Squiggle[], unchecked: Gap[]}} Data */
 
 /**
  * @template {Element} T
@@ -243,8 +244,11 @@ function showSquiggles() {
     const isFound = `${s.place} ${s.message}`.toLowerCase().includes(search.value.toLowerCase());
     return isAgents && isFound && !(unfixed.checked && s.fixed >= 0);
   });
-  squiggles.show(shown, data.squiggles.length ? "None passes these filters." : "No change introduced an error.");
+  const none = data.unchecked.length ? "None was found, but some changes were not checked." : "No change introduced an error.";
+  squiggles.show(shown, data.squiggles.length ? "None passes these filters." : none);
 }
+
+find("unchecked", HTMLElement).append(...data.unchecked.map((gap) => make("li", "", "Not checked: ", make("code", "", gap.path), ` (${gap.reason})`)));
 
 function filter() {
   showRows();
