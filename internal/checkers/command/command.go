@@ -29,7 +29,6 @@ import (
 var adapters = map[string]*tool{
 	"biome":         &biome,
 	"cargo":         &cargo,
-	"eslint":        &eslint,
 	"golangci-lint": &golangciLint,
 	"mypy":          &mypy,
 	"oxlint":        &oxlint,

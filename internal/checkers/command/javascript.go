@@ -3,16 +3,12 @@ package command
 import (
 	"bytes"
 	"context"
-	"net/url"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"squiggle/lint"
 )
-
-var eslint = tool{installed: nodeModules, stdin: true, run: runESLint}
 
 var biome = tool{
 	installed: nodeModules,
@@ -39,56 +35,17 @@ func nodeModules(j *job) (list []string) {
 
 var unusedRule = regexp.MustCompile(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
 
-func runESLint(ctx context.Context, j *job) (report, error) {
-	// When it is not caching, ESLint deletes the cache, so it must not find the project's.
-	args := []string{"--format=json", "--cache-location=" + filepath.Join(j.cache(), "none")}
-	if j.stdin == nil {
-		return j.checkFiles(ctx, parseESLint, args...)
-	}
-	// For a single run, typescript-eslint reads the file from the disk whatever is on stdin.
-	return j.check(ctx, parseESLint, append(args, "--stdin", "--stdin-filename", j.argument(j.files[0])), "TSESTREE_SINGLE_RUN=false")
-}
-
-func parseESLint(out output) (r report, _ error) {
-	files, err := decode[[]struct {
-		FilePath string
-		Messages []struct {
-			RuleID, Message string
-			Fatal           bool
-			Line, Column    int
-		}
-	}](out.stdout, "[")
-	if err != nil || out.status > 1 {
-		return r, errBadOutput
-	}
-	for _, file := range files {
-		for _, m := range file.Messages {
-			switch {
-			case m.Fatal && m.Line == 0: // the parser's settings are at fault
-				r.addSkip(file.FilePath, lint.Skip{Reason: "eslint: " + oneLine(m.Message)})
-			case m.Fatal:
-				r.addSkip(file.FilePath, lintHidden)
-			case m.RuleID != "":
-				r.add(inUTF16, lint.Diagnostic{
-					Path: file.FilePath, Line: m.Line, Col: m.Column,
-					Code: m.RuleID, Message: m.Message, Unused: unusedRule.MatchString(m.RuleID),
-				})
-			}
-		}
-	}
-	return r, nil
-}
-
 var biomeLines = linesLike(regexp.MustCompile(
 	`^::(?P<severity>\w+) ` +
 		`title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`))
 
+// githubEscapes undoes those of a workflow command. Any other percent sign stands for itself.
+var githubEscapes = strings.NewReplacer("%25", "%", "%0D", "\r", "%0A", "\n", "%3A", ":", "%2C", ",")
+
 func parseBiome(out output) (r report, _ error) {
 	all, _ := biomeLines(out)
 	for _, f := range all.findings {
-		if message, err := url.PathUnescape(f.Message); err == nil {
-			f.Message = message
-		}
+		f.Path, f.Message = githubEscapes.Replace(f.Path), githubEscapes.Replace(f.Message)
 		switch category, _, _ := strings.Cut(f.Code, "/"); {
 		case category == "parse":
 			r.addSkip(f.Path, lintHidden)

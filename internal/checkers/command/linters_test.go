@@ -34,22 +34,12 @@ var linters = []linter{{
 	unused: "import os", premature: "5:8 F401",
 	excluded: "app/gen/b.py", excludedText: "import os\n",
 }, {
-	name: "eslint", file: "web/src/[id].js",
+	name: "biome", file: "web/src/[id],%41.ts",
 	content: files{
-		"web/eslint.config.mjs": `export default [{ignores: ["gen/"]}, {rules: {"no-debugger": "error", "no-unused-vars": "warn"}}];`,
-		"web/.eslintcache":      "{}",
-		"web/src/[id].js":       oldScript,
-	},
-	fault: badScript, found: "7:26", code: "no-debugger",
-	unused: `import x from "x";`, premature: "7:8 no-unused-vars",
-	excluded: "web/gen/b.js", excludedText: "debugger;\n",
-}, {
-	name: "biome", file: "web/src/[id].ts",
-	content: files{
-		"biome.json":      `{"vcs": {"enabled": true, "clientKind": "git", "useIgnoreFile": true}}`,
-		".gitignore":      "dist\n",
-		"web/biome.json":  `{"root": false, "files": {"includes": ["**", "!gen"]}}`,
-		"web/src/[id].ts": oldScript,
+		"biome.json":          `{"vcs": {"enabled": true, "clientKind": "git", "useIgnoreFile": true}}`,
+		".gitignore":          "dist\n",
+		"web/biome.json":      `{"root": false, "files": {"includes": ["**", "!gen"]}}`,
+		"web/src/[id],%41.ts": oldScript,
 	},
 	fault: badScript, found: "7:26", code: "suspicious/noDebugger",
 	unused: `import x from "fs";`, premature: "7:8 correctness/noUnusedImports",
@@ -114,7 +104,7 @@ func TestNamesThatOtherFilesUse(t *testing.T) {
 }
 
 func TestSeveralFilesChangeAtOnce(t *testing.T) {
-	for _, l := range linters[:2] { // the others use a scratch copy for one file too
+	for _, l := range linters[:1] { // the others use a scratch copy for one file too
 		t.Run(l.name, func(t *testing.T) {
 			p := withTool(t, l.name, l.content)
 			other := strings.Replace(l.file, "src/", "src/more/", 1)
@@ -130,7 +120,6 @@ func TestSeveralFilesChangeAtOnce(t *testing.T) {
 func TestBrokenSettings(t *testing.T) {
 	broken := map[string][3]string{
 		"ruff":          {"app/pyproject.toml", "[tool.ruff]\nnonsense = 1\n", "pyproject.toml"},
-		"eslint":        {"web/eslint.config.mjs", `process.emitWarning("noise"); await new Promise(r => setTimeout(r)); await import("absent");`, "absent"},
 		"biome":         {"web/biome.json", `{"root": false, "nonsense": 1}`, "nonsense"},
 		"oxlint":        {".oxlintrc.json", `{"rules": 1}`, "config"},
 		"staticcheck":   {"staticcheck.conf", "checks = ", "staticcheck"},
@@ -194,7 +183,7 @@ func TestSettingsAboveTheWorkspace(t *testing.T) {
 }
 
 func TestGoOutsideTheBuild(t *testing.T) {
-	for _, l := range linters[5:] {
+	for _, l := range linters[4:] {
 		t.Run(l.name, func(t *testing.T) {
 			p := withTool(t, l.name, l.content)
 			p.withoutImports(l)

@@ -74,7 +74,7 @@ func FuzzParsers(f *testing.F) {
 		r.findings = b.findings(j.resolve)
 		return r, nil
 	}
-	parsers := []parser{parseGNU, parseSARIF, parseRuff, parseMypy, parseESLint, parseBiome, parseOxlint, parseShellcheck, parseStaticcheck, parseGolangci, rust}
+	parsers := []parser{parseGNU, parseSARIF, parseRuff, parseMypy, parseBiome, parseOxlint, parseShellcheck, parseStaticcheck, parseGolangci, rust}
 
 	f.Fuzz(func(t *testing.T, text []byte, status int) {
 		out := output{stdout: text, status: status}

@@ -140,7 +140,7 @@ func (b *bounded) Write(p []byte) (int, error) {
 var (
 	ansiEscape = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 	// preamble matches the lines that tools print before they say what went wrong.
-	preamble = regexp.MustCompile(`^(Oops! Something went wrong|ESLint: [\d.]+$|ruff failed$|level=warning|warning:|\(node:\d+\) |` +
+	preamble = regexp.MustCompile(`^(ruff failed$|level=warning|warning:|\(node:\d+\) |` +
 		`\(Use .node --trace|.* ━+$)`)
 )
 

@@ -19,7 +19,9 @@ type run struct {
 	past bool
 
 	// named are the files that the request is about, as opposed to their dependents.
-	named    fileSet
+	named fileSet
+	// asked are those, and the other targets.
+	asked    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
 	// needsCopy, once it is worked out, has the files that a server cannot check while the disk differs.
@@ -30,12 +32,15 @@ type run struct {
 func (r *run) check(request lint.Request) lint.Result {
 	r.request, r.verdicts, r.skips = request, map[string]verdict{}, map[string]lint.Skip{}
 	named, wanted := setOf(request.Changed), fileSet{}
+	r.asked = setOf(request.Changed)
 	if len(request.Changed) > 0 {
 		r.index.move(request.Base)
 	}
 	r.index.move(r.tree)
+	r.index.include(r.disk.included)
 	if len(request.Changed) > 0 {
 		wanted = r.index.affected(request.Base, request.Changed)
+		maps.DeleteFunc(wanted, func(file string, _ bool) bool { _, generated := r.disk.included[file]; return generated })
 		if r.lang.untyped != nil {
 			untyped := r.lang.untyped(r.index)
 			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return untyped(file) })
@@ -44,7 +49,7 @@ func (r *run) check(request lint.Request) lint.Result {
 	}
 	for _, t := range request.Targets {
 		// A target of one line is of interest for another file's sake; its old errors hide nothing.
-		wanted[t.Path] = true
+		wanted[t.Path], r.asked[t.Path] = true, true
 		if t.Line == 0 {
 			named[t.Path] = true
 		}
@@ -135,6 +140,9 @@ func (r *run) result() (result lint.Result) {
 		}
 		if v.note != "" && r.named[file] {
 			result.Notes = append(result.Notes, v.note)
+		}
+		if v.skip != "" {
+			r.skips[file] = lint.Skip{Reason: v.skip, General: true}
 		}
 		if _, skipped := r.skips[file]; v.broken() && !skipped {
 			r.skips[file] = behind(v.errors[0], false)

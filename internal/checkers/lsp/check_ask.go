@@ -18,6 +18,9 @@ func (r *run) examine(files fileSet) {
 			continue
 		}
 		spec, err := r.locate(file)
+		if err == nil && spec.lacks != nil {
+			err = spec.lacks(file)
+		}
 		if errors.Is(err, errNotApplicable) {
 			continue
 		} else if err != nil {
@@ -46,10 +49,14 @@ func (r *run) ask(spec *spec, files []string) {
 	if r.needsCopy == nil {
 		r.needsCopy = r.index.needsCopy(r.disk.tree)
 	}
+	shown := view{tree: r.tree, disk: r.disk}
+	if r.lang.overlay != nil {
+		shown.overlay = r.lang.overlay(r.index, r.disk)
+	}
 	var err error
 	switch {
 	case r.lang.copyable && slices.ContainsFunc(files, r.needsCopy.has):
-		err = r.useCopy(r.ctx, spec, r.tree, work)
+		err = r.useCopy(r.ctx, spec, shown, work)
 	default:
 		for _, file := range files {
 			if r.needsCopy[file] {
@@ -58,7 +65,7 @@ func (r *run) ask(spec *spec, files []string) {
 		}
 		files = slices.DeleteFunc(files, r.needsCopy.has)
 		if len(files) > 0 {
-			err = r.use(r.ctx, spec, view{r.tree, r.disk, r.index.isolated}, work)
+			err = r.use(r.ctx, spec, shown, work)
 		}
 	}
 	for _, file := range files {
@@ -78,6 +85,11 @@ func (r *run) collect(s *server, files []string) error {
 		if s.probeLine > 0 && !s.versioned && !r.named[file] && time.Since(began) > maxProbing {
 			r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step gives %s %v for dependents", s.tool, maxProbing), General: true}
 			continue
+		}
+		if s.spec.independent != nil && !r.asked[file] {
+			if independent, _ := s.spec.independent(r.ctx, s, file); independent { // An error shows again when the file is checked.
+				continue
+			}
 		}
 		v, err := r.diagnoseInProject(s, file)
 		switch {

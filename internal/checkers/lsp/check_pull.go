@@ -22,7 +22,8 @@ type verdict struct {
 	// errors is in order. A syntax error is there alone.
 	errors []lint.Diagnostic
 	loose  bool
-	note   string
+	// note and skip are those of an answer.
+	note, skip string
 }
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
@@ -37,7 +38,7 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 	if err != nil {
 		return verdict{}, err
 	}
-	v, m := verdict{loose: a.loose, note: a.note}, newMapper(text)
+	v, m := verdict{loose: a.loose, note: a.note, skip: a.skip}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
 			continue

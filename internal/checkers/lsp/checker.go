@@ -39,6 +39,9 @@ func (c *checker) Concerns(file string) bool { return c.lang.concerns(file) }
 func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	request.Changed = slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool { return !c.Concerns(file) })
 	request.Targets = slices.DeleteFunc(slices.Clone(request.Targets), func(t lint.Target) bool { return !c.Concerns(t.Path) })
+	if c.lang.linter {
+		request = c.lang.forLinter(request)
+	}
 	if len(request.Changed)+len(request.Targets) == 0 {
 		return lint.Result{}, ctx.Err()
 	}
@@ -60,6 +63,16 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	}
 }
 
+// forLinter keeps the targets whose lint is wanted, and the changes if the linter is configured for any of them.
+func (l *language) forLinter(request lint.Request) lint.Request {
+	configured := func(file string) bool { _, ok := l.declaration.Project(request.Tree, file); return ok }
+	request.Targets = filter(request.Targets, func(t lint.Target) bool { return t.Lint && configured(t.Path) })
+	if !slices.ContainsFunc(request.Changed, configured) {
+		request.Changed = nil
+	}
+	return request
+}
+
 // Warm implements lint.Warmer. It has a file's server load the file's project.
 func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 	if !c.lang.isSource(file) || !c.Concerns(file) || !lint.Has(tree, file) {
@@ -69,7 +82,7 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 	if err != nil || c.pool.running(c.slotKey(r)) {
 		return
 	}
-	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file}}}) // A real check will say what is wrong.
+	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file, Lint: true}}}) // A real check will say what is wrong.
 }
 
 func (c *checker) slotKey(r *spec) string { return c.lang.name + "\x00" + r.key() }
@@ -91,12 +104,15 @@ func (c *checker) Locate(tree lint.Tree, file string) (program string, misses li
 		return "", misses, nil
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
+	if err == nil && r.lacks != nil {
+		err = r.lacks(file)
+	}
 	if errors.Is(err, errNotApplicable) {
 		return "", misses, nil
 	} else if err != nil {
 		return "", misses, err
 	}
-	return r.argv[0], r.missingDeps, nil
+	return cmp.Or(r.library, r.argv[0]), r.missingDeps, nil
 }
 
 // A task is the work of a checker on one tree.

@@ -26,10 +26,12 @@ const (
 // A disk is the state of all that a server reads by itself.
 type disk struct {
 	tree lint.Tree
-	// installed is a digest of the installed dependencies.
+	// installed is a digest of the installed dependencies and the generated configurations.
 	installed uint64
 	// generated has the source files in ignored folders, which no tree compares.
 	generated map[string]stamp
+	// included has the sources and configurations in the ignored folders that a configuration names.
+	included map[string]stamp
 }
 
 // A stamp changes when a file does.
@@ -79,7 +81,7 @@ type listing struct {
 func (c *checker) scan() disk {
 	c.scanning.Lock()
 	defer c.scanning.Unlock()
-	d := disk{tree: c.pool.site.Present(), generated: map[string]stamp{}}
+	d := disk{tree: c.pool.site.Present(), generated: map[string]stamp{}, included: map[string]stamp{}}
 	root, digest, budget := d.tree.Root(), fnv.New64a(), maxIgnored
 	listings := map[string]listing{}
 	for _, folder := range d.tree.Folders() {
@@ -91,12 +93,22 @@ func (c *checker) scan() disk {
 			for _, name := range c.lang.installed(c.pool.site, absolute(root, folder)) {
 				describe(digest, name)
 			}
+			if c.lang.included != nil {
+				c.lang.included(d.tree, folder, d.included)
+			}
 		}
 		listings[folder] = relist(c.listings[folder], root, folder)
 		for _, sub := range listings[folder].subfolders {
 			if !lint.HasFolder(d.tree, sub) {
 				budget -= d.addGenerated(c.lang, sub, min(budget, maxIgnoredEach))
 			}
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(d.included)) {
+		if c.lang.isSource(file) {
+			d.generated[file] = d.included[file]
+		} else {
+			digest.Write(readAny(d.tree, file)) // Generators write a configuration again with the same text.
 		}
 	}
 	c.listings, d.installed = listings, digest.Sum64()

@@ -101,8 +101,8 @@ func (p *Pool) Close() error {
 type view struct {
 	tree lint.Tree
 	disk disk
-	// isolated, if set, reports whether the tree has a file and nothing depends on it.
-	isolated func(file string) bool
+	// overlay has texts that stand in for ignored files.
+	overlay map[string][]byte
 }
 
 // use runs work with a spec's server, which is work's alone.
@@ -136,14 +136,16 @@ func (c *checker) use(ctx context.Context, r *spec, v view, work func(*server) e
 }
 
 // useCopy runs work with a server of its own, on a scratch copy of a tree.
-func (c *checker) useCopy(ctx context.Context, r *spec, tree lint.Tree, work func(*server) error) error {
+func (c *checker) useCopy(ctx context.Context, r *spec, v view, work func(*server) error) error {
 	c.pool.scratch.RLock()
 	defer c.pool.scratch.RUnlock()
-	site := c.pool.site
+	site, tree := c.pool.site, lint.Rewritten(v.tree, v.overlay)
 	copied, err := scratch.Make(ctx, site, scratch.Options{
 		Dir: filepath.Join(site.Cache, "lsp", url.QueryEscape(c.lang.name)+".copy"), Tree: tree,
 		Secrets: site.SecretNames(), Packages: true,
-		Files: append(lint.Matching(tree, tree.Folders(), c.Concerns), c.lang.differences(tree, site.Present())...),
+		Files: slices.Concat(
+			lint.Matching(tree, tree.Folders(), c.Concerns), c.lang.differences(tree, site.Present()), slices.Collect(maps.Keys(v.overlay)),
+		),
 	})
 	if err != nil {
 		return err

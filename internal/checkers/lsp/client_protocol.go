@@ -6,7 +6,7 @@ import (
 )
 
 // clientCapabilities is what we tell every server. Pyright offers pulls only by
-// dynamic registration, and tsserver hears of files only with relative patterns.
+// dynamic registration.
 const clientCapabilities = `{
 	"workspace": {
 		"configuration": true,

@@ -20,8 +20,6 @@ import (
 const (
 	// maxOpen is how many documents stay open for speed alone.
 	maxOpen = 32
-	// maxProjects is how many projects are kept loaded in a server that drops one with its last document.
-	maxProjects = 12
 	// maxUnwatched is how many changed files are held open for a server that ignores notifications of them.
 	maxUnwatched = 200
 )
@@ -38,6 +36,8 @@ type server struct {
 	tree  lint.Tree
 
 	docs map[string]*document
+	// overlay has the ignored files that are open with other texts.
+	overlay map[string][]byte
 	// unwatched are the changed files that the server would not read again by itself.
 	unwatched map[string]bool
 	// clock numbers document versions and uses, so that no version is ever used twice.
@@ -54,12 +54,15 @@ type server struct {
 type document struct {
 	file lint.File // zero if it is absent
 	used int
-	// project is set if the document is what keeps a project loaded.
-	project string
 }
 
 // start runs a server on the files under base, which are those of d.
 func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d disk) (*server, error) {
+	if r.prepare != nil {
+		if err := r.prepare(); err != nil {
+			return nil, err
+		}
+	}
 	dir := absolute(base, r.root)
 	program, err := l.declaration.Prepare(p.site, lint.Program{Argv: r.argv, Dir: dir, Env: r.env}, l.cache(p.site, r.root))
 	if err != nil {
@@ -117,6 +120,9 @@ func (s *server) outdated(r *spec, d disk) bool {
 		return true
 	}
 	for file, change := range d.since(s.lang, s.known) {
+		if r.restarts != nil && r.restarts(file) {
+			return true
+		}
 		_, generated := d.generated[file]
 		if s.ignores(file) && (change != fileChanged || generated) || s.lang.reconfigures(s.known.tree, d.tree, file) {
 			return true
@@ -131,7 +137,7 @@ func (s *server) ignores(file string) bool {
 
 // show makes the server see the source files of a tree.
 func (s *server) show(ctx context.Context, v view) error {
-	if err := s.syncDisk(ctx, v); err != nil {
+	if err := cmp.Or(s.syncDisk(ctx, v.disk), s.showOverlay(ctx, v.overlay)); err != nil {
 		return err
 	}
 	tree := v.tree
@@ -161,31 +167,37 @@ func (s *server) show(ctx context.Context, v view) error {
 }
 
 // syncDisk tells the server what has changed on disk.
-func (s *server) syncDisk(ctx context.Context, v view) error {
+func (s *server) syncDisk(ctx context.Context, d disk) error {
 	var events []fileEvent
-	var moved bool
-	for file, change := range v.disk.since(s.lang, s.known) {
+	for file, change := range d.since(s.lang, s.known) {
 		events = append(events, fileEvent{s.uri(file), change})
-		moved = moved || change == fileDeleted || change == fileCreated && !s.findsAlone(v, file)
 		if s.ignores(file) {
 			s.unwatched[file] = true
 		}
 	}
-	s.known = v.disk
+	s.known = d
 	if len(events) == 0 {
 		return nil
 	}
-	if err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events}); err != nil || s.spec.refresh == nil {
-		return err
-	}
-	return s.spec.refresh(ctx, s, moved)
+	return s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events})
 }
 
-// findsAlone reports whether a new file needs no refresh: nothing depends on it, and
-// it is beside a known one. TypeScript 5.5 overlooks a file in a new folder.
-func (s *server) findsAlone(v view, file string) bool {
-	known := slices.ContainsFunc(s.known.tree.List(path.Dir(file)), func(f lint.File) bool { return s.lang.isSource(f.Path) })
-	return s.spec.refresh != nil && known && v.isolated != nil && v.isolated(file)
+// showOverlay opens ignored files with some texts, in place of those that were.
+func (s *server) showOverlay(ctx context.Context, overlay map[string][]byte) (err error) {
+	for file, text := range s.overlay {
+		if !bytes.Equal(text, overlay[file]) {
+			err = cmp.Or(err, s.notify(ctx, "textDocument/didClose", s.about(file)))
+		}
+	}
+	for file, text := range overlay {
+		if !bytes.Equal(text, s.overlay[file]) {
+			s.clock++
+			item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: new(string(text))}
+			err = cmp.Or(err, s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item}))
+		}
+	}
+	s.overlay = overlay
+	return err
 }
 
 // open gives the server a file as a document, which most requests about it need.
@@ -195,24 +207,9 @@ func (s *server) open(ctx context.Context, file string) error {
 	}
 	s.clock++
 	s.docs[file].used = s.clock
-	return s.closeBeyond(ctx, maxOpen, func(d *document) bool { return d.project == "" })
-}
-
-// keepProject leaves an open file as the only document of its project, unless others must be open.
-func (s *server) keepProject(ctx context.Context, file, project string) error {
-	s.docs[file].project = project
-	return cmp.Or(
-		s.closeBeyond(ctx, 1, func(d *document) bool { return d.project == project }),
-		s.closeBeyond(ctx, maxProjects, func(d *document) bool { return d.project != "" }))
-}
-
-// closeBeyond closes the documents of some kind that need not be open, but for the latest few.
-func (s *server) closeBeyond(ctx context.Context, keep int, kind func(*document) bool) error {
-	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool {
-		return kind(s.docs[name]) && !s.unwatched[name] && s.onDisk(name)
-	})
+	spare := filter(slices.Collect(maps.Keys(s.docs)), func(name string) bool { return !s.unwatched[name] && s.onDisk(name) })
 	slices.SortFunc(spare, func(a, b string) int { return cmp.Compare(s.docs[b].used, s.docs[a].used) })
-	for _, name := range spare[min(len(spare), keep):] {
+	for _, name := range spare[min(len(spare), maxOpen):] {
 		if err := s.close(ctx, name); err != nil {
 			return err
 		}

@@ -15,6 +15,9 @@ type spec struct {
 	root string
 	argv []string
 	env  []string
+	// library, if set, is the folder of the tool that the server loads. prepare, if set, comes before each start.
+	library string
+	prepare func() error
 	// options are its initialization options, and settings its configuration by section, all as JSON.
 	options  string
 	settings map[string]string
@@ -43,8 +46,12 @@ type spec struct {
 	excludes func(file string) bool
 	// watches, if set, reports whether the server acts at once on notifications of a file on disk.
 	watches func(file string) bool
-	// refresh, if set, follows such a notification. Moved says that a file went, or that one came which others may depend on.
-	refresh func(ctx context.Context, s *server, moved bool) error
+	// restarts, if set, reports whether the server reads a file only as it starts.
+	restarts func(file string) bool
+	// lacks, if set, says why the server cannot check a kind of file, if it cannot.
+	lacks func(file string) error
+	// independent, if set, reports whether a file's diagnostics depend on no other file.
+	independent func(ctx context.Context, s *server, file string) (bool, error)
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
 	// staleIndex is set if what the server says of other files than the one asked about may be stale.
@@ -63,6 +70,6 @@ type answer struct {
 	items []diagnostic
 	// loose is set if the file is in no project, so that only its syntax can be checked.
 	loose bool
-	// note, if not empty, is worth saying once.
-	note string
+	// note, if not empty, is worth saying once, and skip says why the file was not checked.
+	note, skip string
 }

@@ -102,6 +102,9 @@ func (l *language) declaredSpec(site lint.Site, tree lint.Tree, folder string) (
 	if !ok {
 		return nil, errNotApplicable
 	}
+	if l.locateAt != nil {
+		return l.locateAt(site, tree, root, d.Missing())
+	}
 	program := d.Command[0]
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		program = absolute(tree.Root(), program)

@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"bytes"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +17,9 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 	for _, file := range changed {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
 		now = x.withoutKnownGlobals(file, old, now, changed)
+		if x.lang.reaches != nil && !x.lang.isSource(file) {
+			s.markAll(x.lang.reaches(x, base, file)...)
+		}
 		switch {
 		case x.lang.reconfigures(base, x.tree, file):
 			s.reconfigure(file)
@@ -64,11 +69,6 @@ func (x *index) reachedFrom(files ...string) fileSet {
 	return s.finish()
 }
 
-// isolated reports whether the indexed tree has a file on which no other can depend.
-func (x *index) isolated(file string) bool {
-	return lint.HasFolder(x.tree, path.Dir(file)) && lint.Has(x.tree, file) && len(x.reachedFrom(file)) == 1
-}
-
 // needsCopy gives the files that would get wrong results if the indexed tree were
 // shown as documents over what is on disk. Documents do not configure a
 // server, and do not change where an import leads.
@@ -95,10 +95,12 @@ type impact struct {
 	// names has the changed names of each file that was reached.
 	names map[string]map[string]bool
 	queue []string
+	// spread has the implicit names whose users were marked.
+	spread map[string]bool
 }
 
 func (x *index) newImpact() *impact {
-	return &impact{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}}
+	return &impact{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}, spread: map[string]bool{}}
 }
 
 func (s *impact) markAll(files ...string) {
@@ -143,8 +145,33 @@ func (s *impact) finish() fileSet {
 		if len(visible) > 0 {
 			s.pass(file, visible)
 		}
+		for name := range visible {
+			if word, ok := strings.CutPrefix(name, implicit); ok && grow(s.spread, []string{word}) {
+				s.markUsers(word)
+			}
+		}
 	}
 	return setOf(slices.Collect(maps.Keys(s.names)))
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+// markUsers reaches the files that spell a name, or the tag that markup has for it.
+func (s *impact) markUsers(name string) {
+	tag := "<" + strings.ToLower(wordStart.ReplaceAllString(name, "-$0"))
+	for file, o := range s.outlines {
+		if _, generated := s.included[file]; generated || autoImportFile.MatchString(file) {
+			continue
+		}
+		text, _ := s.tree.Read(file)
+		if len(wordOffsets(text, name)) == 0 && !bytes.Contains(text, []byte(tag)) {
+			continue
+		}
+		s.mark(file, []string{name})
+		if o.exports == nil {
+			s.mark(file, []string{everything})
+		}
+	}
 }
 
 // visible spreads a file's changed names within it, and gives those that others can see.

@@ -33,6 +33,11 @@ type index struct {
 	// configs has the settings of each file that has any. Those of a malformed one are empty.
 	configs map[string]string
 	keys    func(file string) []string
+	// included has the ignored files that are indexed too, and edited all that changed since the first tree.
+	included map[string]stamp
+	edited   fileSet
+	// settled is for TypeScript; see compareWithBuild.
+	settled fileSet
 	// modules is for Python; see indexModule.
 	modules map[string]map[string]bool
 }
@@ -40,7 +45,7 @@ type index struct {
 func newIndex(l *language) *index {
 	return &index{
 		lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{},
-		configs: map[string]string{}, modules: map[string]map[string]bool{},
+		configs: map[string]string{}, modules: map[string]map[string]bool{}, edited: fileSet{}, settled: fileSet{},
 	}
 }
 
@@ -49,6 +54,7 @@ func (x *index) move(tree lint.Tree) {
 	var files []string
 	if x.tree != nil {
 		files = x.lang.differences(x.tree, tree)
+		maps.Copy(x.edited, setOf(filter(files, x.lang.isSource)))
 	} else {
 		files = lint.Matching(tree, tree.Folders(), x.lang.concerns)
 	}
@@ -66,25 +72,55 @@ func (x *index) move(tree lint.Tree) {
 	}
 }
 
+// include has the index cover some ignored files, in place of those that it did.
+func (x *index) include(files map[string]stamp) {
+	for file := range x.included {
+		if _, kept := files[file]; !kept {
+			x.put(file, nil)
+			delete(x.configs, file)
+		}
+	}
+	for file, now := range files {
+		switch {
+		case x.included[file] == now:
+		case x.lang.isSource(file):
+			x.put(file, x.lang.outline(file, readAny(x.tree, file)))
+		default:
+			x.keys = nil
+			x.configs[file], _ = x.lang.settings(file, readAny(x.tree, file))
+		}
+	}
+	x.included = files
+}
+
 func (x *index) update(file string) {
+	if !lint.Has(x.tree, file) {
+		x.put(file, nil)
+		return
+	}
+	x.put(file, x.outlineIn(x.tree, file))
+	if x.lang.indexed != nil {
+		x.lang.indexed(x, file)
+	}
+}
+
+// put replaces a file's outline, or with nil removes it.
+func (x *index) put(file string, o *outline) {
 	if old := x.outlines[file]; old != nil {
 		for _, b := range old.imports {
 			delete(x.importers[b.key], file)
 		}
 		delete(x.outlines, file)
 	}
-	if !lint.Has(x.tree, file) {
+	if o == nil {
 		return
 	}
-	x.outlines[file] = x.outlineIn(x.tree, file)
-	for _, b := range x.outlines[file].imports {
+	x.outlines[file] = o
+	for _, b := range o.imports {
 		if x.importers[b.key] == nil {
 			x.importers[b.key] = fileSet{}
 		}
 		x.importers[b.key][file] = true
-	}
-	if x.lang.indexed != nil {
-		x.lang.indexed(x, file)
 	}
 }
 

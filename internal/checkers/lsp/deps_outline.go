@@ -24,6 +24,8 @@ const (
 	everything = "*"
 	// everywhere is what every file sees without an import.
 	everywhere = "**"
+	// implicit comes before a name that files can use without importing it.
+	implicit = "*:"
 )
 
 // A decl is a top-level statement, less the bodies that cannot change its meaning.

@@ -169,7 +169,7 @@ func TestMissingToolSaysHowToInstallIt(t *testing.T) {
 		project                map[string]string
 	}{
 		{"typescript", "a.ts", "npm install --save-dev typescript", nil},
-		{"typescript", "a.ts", "npm install --global typescript-language-server", map[string]string{"node_modules/typescript/package.json": `{"version": "5.9.3"}`, "node_modules/typescript/bin/tsc": ""}},
+		{"typescript", "a.ts", "Node.js", map[string]string{"node_modules/typescript/package.json": `{"version": "5.9.3"}`, "node_modules/typescript/bin/tsc": ""}},
 		{"python", "a.py", "pyright", nil},
 		{"c", "a.c", "CMAKE_EXPORT_COMPILE_COMMANDS", nil},
 		{"c", "a.c", "install", map[string]string{"compile_commands.json": "[]"}},

@@ -8,10 +8,13 @@
 //     the disk in ways that documents in memory cannot express is checked in a scratch copy.
 //   - nav: finds symbols by name. Their uses are gathered by asking about each place that spells
 //     the name, and a rename is verified by asking again in the renamed tree.
-//   - typescript, python and c: all that is peculiar to a language, reached through its adapter.
+//   - typescript, eslint, python and c: all that is peculiar to a language, reached through its adapter.
+//
+// The folder node has a server of our own, for the tools that are libraries of Node.js.
 package lsp
 
 import (
+	"path"
 	"slices"
 
 	"squiggle/internal/checkers/declared"
@@ -25,6 +28,7 @@ var adapters = map[string]*language{
 	"python":        python,
 	"rust-analyzer": rust,
 	"typescript":    typescript,
+	"eslint":        eslint,
 }
 
 // A language says which files a checker covers, how they depend on each other,
@@ -46,10 +50,18 @@ type language struct {
 	locate func(site lint.Site, tree lint.Tree, folder string) (*spec, error)
 	// adjust, if set, completes a spec that was made from the declaration, for want of locate.
 	adjust func(*spec)
+	// locateAt can take its place, and is given the root of the folder's project by the declaration.
+	locateAt func(site lint.Site, tree lint.Tree, root string, missing error) (*spec, error)
 	// installed, if set, lists the files and folders that change when
 	// dependencies are installed for the project in a folder, which is absolute.
 	installed func(site lint.Site, dir string) []string
 
+	// included, if set, stamps the ignored files that the configuration in a folder takes in. Changes are followed through them.
+	included func(tree lint.Tree, folder string, into map[string]stamp)
+	// overlay, if set, gives texts to show a server in place of ignored files.
+	overlay func(x *index, d disk) map[string][]byte
+	// reaches, if set, lists the sources that a change to an input can break without configuring them.
+	reaches func(x *index, base lint.Tree, input string) []string
 	// outline says what a source file declares and imports.
 	outline func(file string, text []byte) *outline
 	// keys, if set, makes a function that gives the keys by which a file can be imported.
@@ -72,11 +84,18 @@ type language struct {
 
 	// findsUnsaved is set if the server finds a file that exists only in memory.
 	findsUnsaved bool
+	// linter is set if the server finds only lint, and no symbols.
+	linter bool
 	// copyable is set if a project means the same in a copy of its folder.
 	copyable bool
 }
 
 func (l *language) isSource(file string) bool { return l.id(file) != "" }
+
+// navigates reports whether symbols are sought in a file.
+func (l *language) navigates(file string) bool {
+	return !l.linter && l.isSource(file) && !l.naming.foreign.Has(path.Ext(file))
+}
 
 func (l *language) isProject(file string) bool { return declared.Markers(l.projects).Match(file) }
 

@@ -114,7 +114,7 @@ func lineBefore(text []byte, at int) []byte {
 }
 
 // Outlines implements lint.Outliner.
-func (c *checker) Outlines(file string) bool { return c.lang.isSource(file) }
+func (c *checker) Outlines(file string) bool { return c.lang.navigates(file) }
 
 // Outline implements lint.Outliner.
 func (c *checker) Outline(ctx context.Context, tree lint.Tree, file string) (outline []lint.Declaration, err error) {

@@ -141,7 +141,7 @@ func (u *usage) refusal() error {
 // rewrite puts together the outcome of a rename that was verified.
 func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark) lint.Rewrite {
 	r := lint.Rewrite{Files: after.files, Notes: notes}
-	r.Examined = func(file string) bool { return u.lang.isSource(file) || u.lang.isProject(file) }
+	r.Examined = func(file string) bool { return u.lang.navigates(file) || u.lang.isProject(file) }
 	var coupled []spot
 	for _, at := range u.spots() {
 		r.Edits = append(r.Edits, u.place(at))

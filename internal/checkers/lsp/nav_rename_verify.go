@@ -24,7 +24,7 @@ func (u *usage) verify(after patched) (notes []lint.Remark, err error) {
 	}
 	inReach := u.dependentsOf(files)
 	mentions := after.mentions(u.newName, func(file string) bool {
-		return u.lang.isSource(file) && (inReach[file] || u.lang.naming.linked)
+		return u.lang.navigates(file) && (inReach[file] || u.lang.naming.linked)
 	})
 	mentions = filter(mentions, func(m mention) bool { return m.zone != inComment })
 	if len(mentions) > 2*maxMentions {

@@ -18,9 +18,9 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	n := c.navigate(ctx, tree)
 	inScope := func(file string) bool {
 		if where == "" {
-			return c.lang.isSource(file) && !vendored.MatchString(file)
+			return c.lang.navigates(file) && !vendored.MatchString(file)
 		}
-		return c.lang.isSource(file) && (file == where || within(where, file))
+		return c.lang.navigates(file) && (file == where || within(where, file))
 	}
 	parts := nameParts(name)
 	if len(parts) == 0 {

@@ -34,7 +34,7 @@ type usage struct {
 
 func (n *navigation) gather(group []declaration, newName string) *usage {
 	u := &usage{
-		navigation: n, symbol: group[0], newName: newName, mentions: n.mentions(group[0].name, n.lang.isSource),
+		navigation: n, symbol: group[0], newName: newName, mentions: n.mentions(group[0].name, n.lang.navigates),
 		found: map[spot]wrapping{}, confirmed: map[spot]bool{}, links: map[spot]bool{},
 		meanings: map[spot][]spot{}, joined: map[spot]bool{}, lists: map[spot]map[spot]wrapping{},
 	}

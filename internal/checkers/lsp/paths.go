@@ -47,3 +47,13 @@ func uriPath(uri string) string {
 	}
 	return name
 }
+
+// readAny gives a file's text, or nothing. One in an ignored folder comes from the disk, since a tree would start to follow that folder.
+func readAny(tree lint.Tree, file string) (text []byte) {
+	if lint.HasFolder(tree, path.Dir(file)) {
+		text, _ = tree.Read(file)
+	} else {
+		text, _ = os.ReadFile(absolute(tree.Root(), file))
+	}
+	return text
+}

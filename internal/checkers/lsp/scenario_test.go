@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"squiggle/internal/testenv"
+	"squiggle/lint"
 )
 
 // A row is one server, with what it takes to have it chosen.
@@ -19,14 +21,16 @@ type row struct {
 	tools []string
 	// compiler is installed as the project's own TypeScript.
 	compiler string
+	// packages are installed from the tools for the web.
+	packages []string
 	// only, if set, names the archives to run.
 	only []string
 }
 
 var rows = []row{
 	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
-	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc", "typescript-language-server"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution"}},
-	{name: "typescript6", language: "typescript", tools: []string{"node", "typescript-language-server"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution"}},
+	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
@@ -39,6 +43,7 @@ var rows = []row{
 //	-- remove PATH --  removes a file or folder
 //	-- link PATH --    makes a symbolic link to its text
 //	-- want --         all that the step must give, a line each
+//	-- says --         a text that the step's messages, helps or reasons must hold
 //
 // $ROOT in a file stands for the project's folder, $BOM for a byte order mark and $CR for a carriage return.
 func TestScenarios(t *testing.T) {
@@ -70,12 +75,17 @@ func runScenario(t *testing.T, r row, name string) {
 	first := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "step" })
 	s := r.open(t, archive.Files[:first])
 	var about string
+	var last lint.Outcome
 	for _, f := range archive.Files[first:] {
 		switch f.Name {
 		case "step":
 			about = strings.TrimSpace(string(f.Data))
 		case "want":
-			s.want(about, string(f.Data))
+			last = s.want(about, string(f.Data))
+		case "says":
+			if text := strings.TrimSpace(string(f.Data)); !strings.Contains(fmt.Sprint(last), text) {
+				t.Fatalf("%s: %q is not in %+v", about, text, last)
+			}
 		default:
 			s.apply(f)
 		}
@@ -86,12 +96,15 @@ func runScenario(t *testing.T, r row, name string) {
 func (r row) open(t *testing.T, files []txtar.File) *session {
 	// Hosts keep worktrees under hidden folders, which some servers treat apart.
 	s := &session{t: t, root: filepath.Join(testenv.Project(t, nil), ".host", "project")}
-	s.write(".gitignore", "node_modules\n.venv\nbuild\ngenerated\n")
+	s.write(".gitignore", "node_modules\n.venv\nbuild\ngenerated\ndist\n.nuxt\n.kit\n")
 	for _, f := range files {
 		s.apply(f)
 	}
 	if r.compiler != "" {
 		s.link("node_modules/typescript", testenv.Installed(t, r.compiler))
+	}
+	for _, name := range r.packages {
+		s.link("node_modules/"+name, testenv.Installed(t, "web/node_modules/"+name))
 	}
 	return newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
 }

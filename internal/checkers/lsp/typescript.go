@@ -1,21 +1,25 @@
 package lsp
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"squiggle/lint"
 )
 
 var typescript = &language{
-	input:     func(file string) bool { return path.Ext(file) == ".json" },
+	input:     func(file string) bool { return path.Ext(file) == ".json" || isSchema(file) },
 	settings:  typescriptSettings,
 	locate:    locateTypeScript,
 	installed: installedModules,
+	included:  includedScripts,
+	overlay:   overlayScripts,
+	reaches:   reachedByInput,
+	conclude:  concludeScripts,
 	outline:   outlineScript,
 	keys:      scriptKeys,
 	front:     scriptFront,
@@ -29,56 +33,15 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, err
 	if err != nil {
 		return nil, err
 	}
+	if err := ungenerated(tree, folder); err != nil {
+		return nil, err
+	}
 	if declared := uninstalled(tree, folder); len(declared) > 0 {
 		r.missingDeps = lint.Missing{Text: "there is no node_modules, so imports of the packages in package.json, " +
 			"and what needs their types, are not checked", Help: "install them"}
 		r.needsDeps = declared.needsDeps
 	}
 	return r, nil
-}
-
-// pickTypeScript picks a server by the version of the project's compiler.
-// Either kind serves the whole workspace, and finds each file's project itself.
-func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
-	compiler, err := findCompiler(site, tree.Root(), folder)
-	if err != nil {
-		return nil, err
-	}
-	if compiler.major >= 7 {
-		const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, ` +
-			`"tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
-		return &spec{
-			tool: "tsc", root: ".", argv: []string{compiler.tsc, "--lsp", "--stdio"},
-			options:  `{"disablePushDiagnostics": true, "userPreferences": ` + preferences + `}`,
-			settings: map[string]string{"js/ts": preferences, "typescript": preferences},
-			pull:     pullNative, classify: classifyTypeScript,
-		}, nil
-	}
-	missing := lint.Missing{Text: fmt.Sprintf("TypeScript %d needs typescript-language-server", compiler.major),
-		Help: "run `npm install --global typescript-language-server`"}
-	program, err := site.Require(folder, "typescript-language-server", missing)
-	if err != nil {
-		return nil, err
-	}
-	return tsserverSpec(program, compiler), nil
-}
-
-// pullNative asks TypeScript 7, which needs no file opened.
-func pullNative(ctx context.Context, s *server, file string) (answer, error) {
-	a, err := pullFile(ctx, s, file)
-	if err != nil || len(a.items) == 0 {
-		return a, err
-	}
-	var project struct {
-		ConfigFilePath string `json:"configFilePath"`
-	}
-	if err := s.call(ctx, "custom/projectInfo", s.about(file), &project); err != nil {
-		return a, err
-	}
-	if project.ConfigFilePath == "" {
-		return looseAnswer(s, file, a.items), nil
-	}
-	return a, nil
 }
 
 var (
@@ -94,6 +57,9 @@ func looseAnswer(s *server, file string, items []diagnostic) answer {
 	if otherDialect.MatchString(text) || sampleFolder.MatchString(file) ||
 		slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
 		return answer{loose: true}
+	}
+	if isComponent(file) {
+		return answer{loose: true, skip: "no tsconfig.json or jsconfig.json includes it"}
 	}
 	a := answer{items: items, loose: true}
 	if strings.HasPrefix(s.lang.id(file), "typescript") {
@@ -122,14 +88,13 @@ var (
 	unusedCodes = strings.Fields("6133 6138 6192 6196 6198 6199 6205")
 )
 
-// componentImport matches the errors about a file that only a framework's own compiler can read.
-var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +
-	`Module) '"?[^']*\.(?:vue|svelte|astro|mdx)"?'`)
-
 func classifyTypeScript(d *lint.Diagnostic) bool {
-	if slices.Contains(parserCodes, d.Code) {
+	if slices.Contains(parserCodes, d.Code) || d.Code == "syntax" {
 		d.Kind = lint.Syntax
 	}
-	d.Unused, d.Code = slices.Contains(unusedCodes, d.Code), "TS"+d.Code
-	return !componentImport.MatchString(d.Message)
+	d.Unused = slices.Contains(unusedCodes, d.Code)
+	if _, err := strconv.Atoi(d.Code); err == nil { // A framework's own errors have names.
+		d.Code = "TS" + d.Code
+	}
+	return true
 }

@@ -18,14 +18,14 @@ var leadingFolders = regexp.MustCompile(`^(\$\{configDir\}/|\.\.?/)+`)
 // answers to every alias that fits the end of its path. Through its package it answers
 // to imports that end in its own name, and if it may be an entry, to all others.
 func scriptKeys(tree lint.Tree, configs []string) func(string) []string {
-	aliases, packages, entries := map[alias]bool{}, map[string]string{}, entries{scriptFront: true}
+	aliases, packages, entries := map[alias]bool{}, map[string]string{}, entries{scriptFront: true, "main": true}
 	for _, file := range configs {
 		var config struct {
 			Name            string
 			CompilerOptions struct{ Paths map[string][]string }
 		}
-		text, err := tree.Read(file)
-		if err != nil || decodeLoosely(text, &config) != nil {
+		text := readAny(tree, file)
+		if decodeLoosely(text, &config) != nil {
 			continue
 		}
 		if path.Base(file) == "package.json" {

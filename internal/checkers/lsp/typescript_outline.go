@@ -19,20 +19,38 @@ var (
 	moduleSyntax = regexp.MustCompile(`(?m)^\s*(?:import|export)\b`)
 )
 
-// outlineScript outlines TypeScript. JavaScript has its types in comments and
-// assignments anywhere, so like TypeScript that cannot be read, it is opaque.
-func outlineScript(file string, text []byte) *outline {
+func outlineScript(file string, text []byte) (o *outline) {
 	text = bytes.TrimPrefix(text, byteOrderMark)
+	switch {
+	case isComponent(file):
+		o = outlineComponent(file, text)
+	case autoImportFile.MatchString(file):
+		o = outlineAutoImports(file, text)
+	default:
+		o = outlineModule(file, text)
+	}
+	o.imports = append(o.imports, routeImports(file)...)
+	return o
+}
+
+// importedKeys gives the keys of the specifiers that a pattern finds in a text.
+func importedKeys(file string, pattern *regexp.Regexp, text []byte) (keys []string) {
+	for _, m := range pattern.FindAllSubmatch(text, -1) {
+		keys = append(keys, specifierKeys(file, string(m[1]))...)
+	}
+	return keys
+}
+
+// outlineModule outlines TypeScript. JavaScript has its types in comments and
+// assignments anywhere, so like TypeScript that cannot be read, it is opaque.
+func outlineModule(file string, text []byte) *outline {
 	typed := strings.Contains(path.Ext(file), "ts")
 	if typed {
 		if list, ok := tokenize(string(text), &lang.ScriptSyntax); ok {
 			return outlineTypeScript(file, text, list)
 		}
 	}
-	var keys []string
-	for _, m := range anySpecifier.FindAllSubmatch(text, -1) {
-		keys = append(keys, specifierKeys(file, string(m[1]))...)
-	}
+	keys := importedKeys(file, anySpecifier, text)
 	if typed && (ambient.Match(text) || !moduleSyntax.Match(text)) {
 		return opaque(text, everywhere, keys)
 	}

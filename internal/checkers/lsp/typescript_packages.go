@@ -1,85 +1,16 @@
 package lsp
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
-
-// A compiler is an installed copy of TypeScript.
-type compiler struct {
-	dir, tsc     string
-	major, minor int
-}
-
-// findCompiler prefers the package that an import would find to the tsc on PATH.
-func findCompiler(site lint.Site, root, folder string) (compiler, error) {
-	var missing error = lint.Missing{Text: "TypeScript is not installed", Help: "run `npm install --save-dev typescript`"}
-	dir := absolute(root, folder)
-	for _, modules := range append([]string{filepath.Join(dir, "node_modules")}, modulesAbove(dir)...) {
-		if c, ok := readCompiler(filepath.Join(modules, "typescript")); ok {
-			c.tsc = filepath.Join(c.dir, "bin", "tsc")
-			if runtime.GOOS == "windows" {
-				c.tsc = filepath.Join(modules, ".bin", "tsc.cmd")
-			}
-			if site.MayRun(filepath.Join(modules, "typescript", "bin", "tsc")) && site.MayRun(c.tsc) {
-				return c, nil
-			}
-			missing = lint.Untrusted("TypeScript")
-		}
-	}
-	tsc, err := site.Require(folder, "tsc", missing)
-	if err != nil {
-		return compiler{}, err
-	}
-	// npm links to the package, and the scripts that stand in for links lie near it.
-	target, _ := filepath.EvalSymlinks(tsc)
-	near := []string{
-		filepath.Join(target, "..", ".."), filepath.Join(tsc, "..", "node_modules", "typescript"),
-		filepath.Join(tsc, "..", "..", "typescript"),
-	}
-	for _, dir := range near {
-		if c, ok := readCompiler(dir); ok && site.MayRun(filepath.Join(dir, "bin", "tsc")) {
-			c.tsc = tsc
-			return c, nil
-		}
-	}
-	return compiler{tsc: tsc, major: 7}, nil
-}
-
-func readCompiler(dir string) (c compiler, ok bool) {
-	var manifest struct{ Name, Version string }
-	text, err := os.ReadFile(filepath.Join(dir, "package.json"))
-	if err != nil || json.Unmarshal(text, &manifest) != nil || !exists(filepath.Join(dir, "bin", "tsc")) {
-		return c, false
-	}
-	if _, err := fmt.Sscanf(manifest.Version, "%d.%d", &c.major, &c.minor); err != nil {
-		return c, false
-	}
-	c.dir, err = filepath.EvalSymlinks(dir)
-	return c, err == nil
-}
-
-// modulesAbove lists the node_modules folders above an absolute folder, the nearest first.
-func modulesAbove(dir string) (list []string) {
-	for dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		if modules := filepath.Join(dir, "node_modules"); exists(modules) {
-			list = append(list, modules)
-		}
-	}
-	return list
-}
 
 // A dependencies holds versions by the names of packages.
 type dependencies map[string]string
@@ -90,8 +21,13 @@ func uninstalled(tree lint.Tree, folder string) dependencies {
 	if !ok || len(modulesAbove(absolute(tree.Root(), file.Path))) > 0 {
 		return nil
 	}
+	return declaredFor(tree, file.Path)
+}
+
+// declaredFor gives the dependencies of the packages around a file.
+func declaredFor(tree lint.Tree, file string) dependencies {
 	all := dependencies{}
-	for _, above := range lint.Parents(file.Path) {
+	for _, above := range lint.Parents(file) {
 		var manifest struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies dependencies }
 		text, _ := tree.Read(path.Join(above, "package.json"))
 		_ = decodeLoosely(text, &manifest) // A malformed file declares nothing.
@@ -153,13 +89,18 @@ func (all dependencies) provides(module string) bool {
 	return all[module] != "" || all["@types/"+module] != "" || nodeModule.MatchString(module)
 }
 
-// installedModules names node_modules, the records that npm, pnpm and Yarn keep in it, and Prisma's output.
-func installedModules(site lint.Site, dir string) (list []string) {
-	const records lang.List = ". .package-lock.json .modules.yaml .yarn-state.yml .yarn-integrity .prisma/client/index.d.ts"
+// installedModules names what changes when packages are installed for a folder, and Prisma's output.
+func installedModules(site lint.Site, dir string) []string {
 	folders := []string{filepath.Join(dir, "node_modules")}
 	if dir == site.Present().Root() {
 		folders = append(folders, modulesAbove(dir)...)
 	}
+	return slices.Concat(folders, installedIn(folders), mapped(folders, defaultClient))
+}
+
+// installedIn names the records that npm, pnpm and Yarn keep in some node_modules folders.
+func installedIn(folders []string) (list []string) {
+	const records lang.List = ".package-lock.json .modules.yaml .yarn-state.yml .yarn-integrity"
 	for _, modules := range folders {
 		for _, name := range records.Words() {
 			list = append(list, absolute(modules, name))

@@ -1,0 +1,83 @@
+// TypeScript's language service, for one configuration.
+"use strict";
+const files = require("./files.cjs");
+
+/**
+ * @param {import("./typescript.cjs").TypeScript} ts
+ * @param {import("typescript").DocumentRegistry} registry
+ * @param {() => import("typescript").ParsedCommandLine} parse It is called again when files come or go.
+ */
+function createService(ts, registry, parse) {
+  /** @type {import("typescript").LanguageService | undefined} */
+  let running;
+  /** @type {import("typescript").ParsedCommandLine | undefined} */
+  let parsed;
+  let version = 0;
+  let moved = false;
+  const config = () => (parsed ??= parse());
+
+  /** @type {import("typescript").LanguageServiceHost} */
+  const host = {
+    ...ts.sys,
+    ...{ useSourceOfProjectReferenceRedirect: () => true, hasInvalidatedResolutions: () => moved },
+    jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
+    useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
+    getDefaultLibFileName: ts.getDefaultLibFilePath,
+    getCompilationSettings: () => config().options,
+    getProjectReferences: () => config().projectReferences,
+    getScriptFileNames: () => config().fileNames,
+    getProjectVersion: () => String(version),
+    getScriptVersion: (file) => String(files.version(file)),
+    getScriptSnapshot(file) {
+      const text = ts.sys.readFile(file);
+      return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+    },
+  };
+
+  /** Gives the service, with its program up to date. */
+  function service() {
+    running ??= ts.createLanguageService(host, registry);
+    running.getProgram();
+    moved = false;
+    return running;
+  }
+
+  /** @param {string} file */
+  const has = (file) => service().getProgram()?.getSourceFile(file) !== undefined;
+
+  return {
+    service,
+    has,
+    loaded: () => running !== undefined,
+    unload() {
+      running?.dispose();
+      running = undefined;
+    },
+    /** @param {files.Changes} changes */
+    changed(changes) {
+      version++;
+      if (files.moved(changes)) [parsed, moved] = [undefined, true];
+    },
+    /** @param {string} file */
+    syntaxErrors: (file) => errors(ts, file, service().getSyntacticDiagnostics(file)),
+    /** @param {string} file */
+    async diagnose(file) {
+      if (has(file)) return errors(ts, file, [...service().getSyntacticDiagnostics(file), ...service().getSemanticDiagnostics(file)]);
+    },
+  };
+}
+
+/**
+ * Puts the errors among a file's diagnostics in the protocol's form.
+ * @param {import("./typescript.cjs").TypeScript} ts
+ * @param {string} file
+ * @param {readonly import("typescript").Diagnostic[]} diagnostics
+ */
+function errors(ts, file, diagnostics) {
+  const lines = files.lines(file);
+  return diagnostics
+    .filter((d) => d.category === ts.DiagnosticCategory.Error)
+    .map((d) => ({ range: lines.range(d), code: d.code, message: ts.flattenDiagnosticMessageText(d.messageText, "\n") }));
+}
+
+module.exports = Object.assign(createService, { errors });

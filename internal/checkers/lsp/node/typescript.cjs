@@ -1,0 +1,138 @@
+// Finds the project of each file as tsserver would, and has it checked by TypeScript or by its framework's own checker.
+"use strict";
+const path = require("node:path").posix;
+const files = require("./files.cjs");
+const navigation = require("./navigation.cjs");
+const createService = require("./service.cjs");
+
+/**
+ * @typedef {typeof import("typescript")} TypeScript
+ * @typedef {{file: string, parsed(): import("typescript").ParsedCommandLine}} Config
+ * @typedef {{
+ *   changed(changes: files.Changes): void | Promise<void>,
+ *   diagnose(file: string): Promise<import("./server.cjs").Diagnostic[] | undefined>,
+ * }} Checker It gives no diagnostics for a file that is not in its program.
+ */
+
+// A project with several frameworks has its scripts checked by the first.
+const frameworks = ["astro", "svelte", "vue"];
+const maxLoaded = 12;
+
+/** @param {Record<string, string>} packages @returns {import("./server.cjs").Backend} */
+module.exports = function start(packages) {
+  /** @type {TypeScript} */
+  const ts = require(packages.typescript);
+  const installed = frameworks.filter((name) => packages[name]);
+  const extensions = installed.map((extension) => ({ extension, isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }));
+  const registry = ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames, "", ts.JSDocParsingMode?.ParseForTypeErrors);
+  /** @param {string} file */
+  const frameworkOf = (file) => frameworks.find((name) => file.endsWith("." + name));
+
+  class Project {
+    /** @type {Map<string, Checker>} */
+    checkers = new Map();
+    /** @type {import("typescript").ParsedCommandLine | undefined} */
+    #parsed;
+
+    /** @param {string} file */
+    constructor(file) {
+      this.file = file;
+      const roots = () => this.parsed().fileNames.filter((name) => !frameworkOf(name));
+      this.plain = createService(ts, registry, () => ({ ...this.parsed(), fileNames: roots() }));
+    }
+
+    parsed() {
+      const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
+      this.#parsed ??= ts.getParsedCommandLineOfConfigFile(this.file, undefined, host, undefined, undefined, extensions);
+      return (this.#parsed ??= { options: {}, fileNames: [], errors: [] });
+    }
+
+    /** @param {files.Changes} changes */
+    async changed(changes) {
+      if (files.moved(changes)) this.#parsed = undefined;
+      for (const checker of [this.plain, ...this.checkers.values()]) await checker.changed(changes);
+    }
+
+    /** @param {string} file */
+    async diagnose(file) {
+      const used = (/** @type {string} */ name) => this.parsed().fileNames.some((other) => other.endsWith("." + name));
+      const framework = frameworkOf(file) ?? installed.find(used);
+      if (framework && !this.checkers.has(framework)) {
+        this.checkers.set(framework, await require(`./${framework}.cjs`)(ts, packages[framework], this));
+      }
+      const items = await (this.checkers.get(framework ?? "") ?? this.plain).diagnose(file);
+      return items && { kind: "full", items, framework };
+    }
+  }
+
+  /** The most recently used come last. @type {Map<string, Project>} */
+  const projects = new Map();
+  /** @param {string} file */
+  const projectAt = (file) => projects.get(file) ?? /** @type {Project} */ (projects.set(file, new Project(file)).get(file));
+
+  /** @param {Project} project */
+  function use(project) {
+    projects.delete(project.file);
+    projects.set(project.file, project);
+    [...projects.values()].filter((p) => p.plain.loaded()).slice(0, -maxLoaded).forEach((p) => p.plain.unload());
+    return project;
+  }
+
+  /** Yields the projects above a file, the nearest first, each with those that it refers to. @param {string} file */
+  function* projectsAbove(file) {
+    for (let dir = file; dir !== path.dirname(dir) && path.basename(dir) !== "node_modules"; ) {
+      dir = path.dirname(dir);
+      const configs = new Set(["tsconfig.json", "jsconfig.json"].map((name) => path.join(dir, name)).filter(ts.sys.fileExists));
+      for (const config of configs) {
+        yield projectAt(config);
+        projectAt(config).parsed().projectReferences?.forEach((r) => configs.add(ts.resolveProjectReferencePath(r)));
+      }
+    }
+  }
+
+  /** @param {string} file */
+  function includer(file) {
+    for (const project of projectsAbove(file)) if (project.parsed().fileNames.includes(file)) return use(project);
+  }
+
+  /** Lists the project that includes a file, or else those that may import it. @param {string} file */
+  function candidates(file) {
+    const own = includer(file);
+    return own ? [own] : [...new Set([...files.documents.keys()].flatMap((open) => includer(open) ?? []))];
+  }
+
+  // The open files that are in no project make one together.
+  /** @type {Set<string>} */
+  const looseFiles = new Set();
+  const options = { allowJs: true, jsx: ts.JsxEmit.Preserve, target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.CommonJS };
+  const loose = createService(ts, registry, () => ({ options, fileNames: [...looseFiles], errors: [] }));
+
+  /** @param {string} file */
+  function looseService(file) {
+    if (!looseFiles.has(file)) {
+      for (const other of looseFiles) if (!files.documents.has(other)) looseFiles.delete(other);
+      looseFiles.add(file);
+      loose.changed(new Map([[file, files.CREATED]]));
+    }
+    return loose;
+  }
+
+  /** @param {string} file */
+  const serviceOf = (file) => (candidates(file).find((p) => p.plain.has(file))?.plain ?? looseService(file)).service();
+
+  return {
+    async changed(changes) {
+      if (changes.size > 0) for (const project of [loose, ...projects.values()]) await project.changed(changes);
+    },
+    requests: {
+      ...navigation(serviceOf),
+      async "textDocument/diagnostic"(file) {
+        for (const project of candidates(file)) {
+          const report = await project.diagnose(file);
+          if (report) return report;
+        }
+        return { kind: "full", loose: true, items: frameworkOf(file) ? [] : looseService(file).syntaxErrors(file) };
+      },
+    },
+  };
+};

@@ -1,0 +1,194 @@
+package lsp
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+	"squiggle/lint"
+)
+
+// A generator writes types into a hidden folder of a project.
+type generator struct {
+	// dependency is the package that a project has if it uses the generator.
+	dependency, output, command string
+	// awaited matches the errors that may only need it run. If it has a group, that is a name which the sources must provide.
+	awaited *regexp.Regexp
+}
+
+var generators = []generator{
+	{"nuxt", ".nuxt", "npx nuxt prepare", regexp.MustCompile(`^(?:Cannot find name|Property|.* has no exported member) '([\w$]+)'`)},
+	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", regexp.MustCompile(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b`)},
+	{"astro", ".astro", "npx astro sync", regexp.MustCompile(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
+	{"next", ".next", "npx next typegen", regexp.MustCompile(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
+	{"@react-router/dev", ".react-router", "npx react-router typegen", regexp.MustCompile(`/\+types/`)},
+}
+
+// configuredPaths lists the paths from which a configuration takes types and settings, as far as they have no wildcard.
+// Of those in its options, only hidden ones are likely to be generated.
+func configuredPaths(tree lint.Tree, config string) (paths []string) {
+	var c tsconfig
+	text, _ := tree.Read(config)
+	_ = decodeLoosely(text, &c) // A malformed file names nothing.
+	for i, part := range []json.RawMessage{c.CompilerOptions, c.Extends, c.Files, c.Include, c.References} {
+		for _, m := range jsonString.FindAllSubmatch(part, -1) {
+			name, _, _ := strings.Cut(strings.TrimPrefix(string(m[1]), "${configDir}/"), "*")
+			if len(m[2]) == 0 && (i > 0 || hiddenPath.MatchString(name)) {
+				paths = append(paths, path.Join(path.Dir(config), name))
+			}
+		}
+	}
+	return paths
+}
+
+var hiddenPath = regexp.MustCompile(`(?:^|/)\.\w`)
+
+func isTSConfig(file string) bool {
+	base := path.Base(file)
+	return path.Ext(base) == ".json" && (strings.HasPrefix(base, "tsconfig") || base == "jsconfig.json")
+}
+
+// includedScripts stamps the sources and configurations in the ignored folders that a folder's configurations name.
+func includedScripts(tree lint.Tree, folder string, into map[string]stamp) {
+	tops := fileSet{path.Join(folder, ".astro"): true} // It may be named only by a reference in a source.
+	for _, config := range lint.Matching(tree, []string{folder}, isTSConfig) {
+		for _, name := range configuredPaths(tree, config) {
+			if path.Ext(name) == ".ts" || path.Ext(name) == ".json" {
+				name = path.Dir(name)
+			}
+			tops[name] = !lint.HasFolder(tree, name) && !lang.IsInstalled(name)
+		}
+	}
+	for _, top := range filter(tops.sorted(), tops.has) {
+		budget := maxIgnored
+		_ = fs.WalkDir(os.DirFS(tree.Root()), top, func(name string, e fs.DirEntry, err error) error {
+			budget--
+			switch {
+			case err != nil || budget < 0:
+				return fs.SkipAll
+			case e.IsDir() && path.Dir(name) == top && buildFolders.Has(e.Name()):
+				return fs.SkipDir
+			case lang.Script.Has(name) || isTSConfig(name):
+				if info, err := e.Info(); err == nil {
+					into[name] = stampOf(info)
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// buildFolders are those beside generated types that hold a build's output.
+const buildFolders lang.List = "dist output cache node_modules"
+
+// ungenerated fails if the configuration of a folder is based on one that has yet to be generated. Without it most errors would be false.
+func ungenerated(tree lint.Tree, folder string) error {
+	config, ok := lint.Nearest(tree, folder, "tsconfig.json", "jsconfig.json")
+	if !ok {
+		return nil
+	}
+	for _, name := range configuredPaths(tree, config.Path) {
+		i := slices.IndexFunc(generators, func(g generator) bool { return path.Base(path.Dir(name)) == g.output })
+		if i >= 0 && isTSConfig(name) && !exists(absolute(tree.Root(), name)) {
+			return lint.Missing{Text: name + " has not been generated", Help: fmt.Sprintf("run `%s`", generators[i].command)}
+		}
+	}
+	return nil
+}
+
+// awaitedGenerator gives the command of a generator that may be all that an error needs in a tree, or "".
+func awaitedGenerator(tree lint.Tree, d lint.Diagnostic) string {
+	for _, g := range generators {
+		m := g.awaited.FindStringSubmatch(d.Message)
+		if m != nil && declaredFor(tree, d.Path)[g.dependency] != "" && (len(m) == 1 || autoImportable(tree, m[1])) {
+			return g.command
+		}
+	}
+	return ""
+}
+
+var autoImportedFolder = regexp.MustCompile(`(?:^|/)(?:composables|utils|stores|shared)(?:/|$)`)
+
+// autoImportable reports whether a name is exported in one of the folders that Nuxt imports from.
+func autoImportable(tree lint.Tree, name string) bool {
+	export := regexp.MustCompile(`\bexport\s+(?:[a-z]+\s+)*(?:\{[^}]*\W|\{)?` + regexp.QuoteMeta(name) + `\b`)
+	files := lint.Matching(tree, filter(tree.Folders(), autoImportedFolder.MatchString), lang.Script.Has)
+	return slices.ContainsFunc(files, func(file string) bool {
+		text, _ := tree.Read(file)
+		return path.Base(stem(file)) == name || bytes.Contains(text, []byte(name)) && export.Match(text)
+	})
+}
+
+var (
+	autoImportFile = regexp.MustCompile(`(?:imports|components)\.d\.ts$`)
+	// autoImport matches a line that gives a name to an export of a module, or that exports a module's types globally.
+	autoImport = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export )?(?:const |readonly )?['"]?([\w$]+)['"]?: (?:\w+<)*typeof ` +
+		`import\(['"]([^'"]+)['"]\)(?:\[['"]([\w$]+)['"]\]|\.([\w$]+))|  export type \{([^}\n]*)\} from ['"]([^'"]+)['"]|import\(['"]).*$`)
+)
+
+// outlineAutoImports outlines the declarations that let files use names without importing them.
+// A change then reaches only the files that spell the name.
+func outlineAutoImports(file string, text []byte) *outline {
+	o := outlineModule(file, autoImport.ReplaceAll(text, nil))
+	for _, m := range autoImport.FindAllStringSubmatch(string(text), -1) {
+		if lang.IsInstalled(m[2] + m[6]) {
+			continue
+		}
+		for _, key := range specifierKeys(file, m[2]+m[6]) {
+			if m[1] != "" {
+				o.imports = append(o.imports, binding{key, m[3] + m[4], implicit + m[1]})
+			}
+			for _, name := range wordsIn(m[5]) {
+				o.imports = append(o.imports, binding{key, name, implicit + name})
+			}
+		}
+	}
+	return o
+}
+
+// withoutLostImports gives the generated declarations of auto-imports that name an export which is gone, less those lines.
+// TypeScript would take such a name for any until the generator has run, and so pass its users.
+func (x *index) withoutLostImports() map[string][]byte {
+	texts := map[string][]byte{}
+	for file := range x.included {
+		if !autoImportFile.MatchString(file) {
+			continue
+		}
+		lost := fileSet{}
+		for _, b := range x.outlines[file].imports {
+			if name, ok := strings.CutPrefix(b.local, implicit); ok && b.remote != "default" && x.lacksExport(b.key, b.remote) {
+				lost[name] = true
+			}
+		}
+		if len(lost) > 0 {
+			texts[file] = autoImport.ReplaceAllFunc(readAny(x.tree, file), func(line []byte) []byte {
+				if lost[string(autoImport.FindSubmatch(line)[1])] {
+					return nil
+				}
+				return line
+			})
+		}
+	}
+	return texts
+}
+
+// lacksExport reports whether a module that has been edited or deleted is sure not to export a name.
+func (x *index) lacksExport(key, name string) bool {
+	lacks := false
+	for file := range x.edited {
+		if module := "/" + stem(file); module == key || module == key+"/"+scriptFront {
+			if o := x.outlines[file]; o != nil && (o.exports == nil || o.exports[name]) {
+				return false
+			}
+			lacks = true
+		}
+	}
+	return lacks
+}

@@ -1,0 +1,176 @@
+package lsp
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"squiggle/lint"
+)
+
+// concludeScripts accounts for what is installed, generated or built, which is the same on disk for every version of the sources.
+func concludeScripts(r *run) lint.Result {
+	for file, v := range r.verdicts {
+		var kept []lint.Diagnostic
+		for _, d := range v.errors {
+			d.Help = remedy(r.tree, d)
+			// An earlier version that had what the disk now lacks was not at fault.
+			if !r.past || d.Help == "" || remedy(r.disk.tree, d) != "" {
+				kept = append(kept, d)
+			}
+			if name := packageNamed(d); !r.named[file] && !r.past && r.index.hasPackage(name) {
+				r.skips[file] = lint.Skip{Reason: "it imports " + name + ", which has to be built first", General: true}
+			}
+		}
+		v.errors = kept
+		r.verdicts[file] = v
+	}
+	r.reviewBuilds(r.request.Changed)
+	r.reviewSchemas(r.request.Changed)
+	for _, file := range r.request.Changed {
+		if names := r.stillInstalled(r.request.Base, file); len(names) > 0 {
+			reason := fmt.Sprintf("%s is imported and no longer listed, but still installed; install again to see what breaks", names[0])
+			r.skips[file] = lint.Skip{Reason: reason, Retry: true}
+		}
+	}
+	return r.result()
+}
+
+// remedy gives the command that may be all that an error needs, going by what a tree declares, or "".
+func remedy(tree lint.Tree, d lint.Diagnostic) string {
+	if command := awaitedGenerator(tree, d); command != "" {
+		return runFirst(command)
+	}
+	name := packageNamed(d)
+	if name != "" && declaredFor(tree, d.Path)[name] != "" && !isInstalled(tree, d.Path, name) {
+		return name + " is in package.json; install the project's dependencies"
+	}
+	return ""
+}
+
+func runFirst(command string) string {
+	return "run `" + command + "` first; the generated types may be out of date"
+}
+
+var typesPackage = regexp.MustCompile("npm i --save-dev (@types/[^` ]+)")
+
+// packageNamed gives the package that an error says is missing, or "".
+func packageNamed(d lint.Diagnostic) string {
+	for _, pattern := range []*regexp.Regexp{typesPackage, unresolvedPackage} {
+		if m := pattern.FindStringSubmatch(d.Message); m != nil {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+func isInstalled(tree lint.Tree, file, name string) bool {
+	return slices.ContainsFunc(modulesAbove(absolute(tree.Root(), file)), func(modules string) bool { return exists(absolute(modules, name)) })
+}
+
+// hasPackage reports whether one of the workspace's packages has a name.
+func (x *index) hasPackage(name string) bool {
+	return name != "" && slices.ContainsFunc(slices.Collect(maps.Values(x.configs)), func(settings string) bool {
+		return strings.HasPrefix(settings, `{"Name":`+quote(name))
+	})
+}
+
+// removedDependencies lists those that a file declared in an earlier tree, and that its folder no longer has.
+func removedDependencies(base, tree lint.Tree, file string) []string {
+	if path.Base(file) != "package.json" {
+		return nil
+	}
+	now := declaredFor(tree, file)
+	return filter(slices.Sorted(maps.Keys(declaredFor(base, file))), func(name string) bool { return now[name] == "" })
+}
+
+// usersOf lists the files in a folder that may need a package. One of types may declare globals.
+func (x *index) usersOf(folder, name string) []string {
+	users := x.importers[packageKey(name)].sorted()
+	if strings.HasPrefix(name, "@types/") {
+		users = slices.Collect(maps.Keys(x.outlines))
+	}
+	return filter(users, func(file string) bool { return within(folder, file) })
+}
+
+// stillInstalled lists the imported packages that a change took out of a manifest, if nothing has been installed since.
+func (r *run) stillInstalled(base lint.Tree, file string) []string {
+	return filter(removedDependencies(base, r.tree, file), func(name string) bool {
+		modules := modulesAbove(absolute(r.tree.Root(), file))
+		installed := slices.Max(append(mapped(installedIn(modules), modified), 0))
+		return !strings.HasPrefix(name, "@types/") && len(r.index.usersOf(path.Dir(file), name)) > 0 &&
+			isInstalled(r.tree, file, name) && installed < modified(absolute(r.tree.Root(), file))
+	})
+}
+
+func mapped[A, B any](list []A, f func(A) B) (results []B) {
+	for _, item := range list {
+		results = append(results, f(item))
+	}
+	return results
+}
+
+// reachedByInput lists the sources that a change to another kind of file can break, without configuring them.
+func reachedByInput(x *index, base lint.Tree, file string) (files []string) {
+	for _, name := range removedDependencies(base, x.tree, file) {
+		files = append(files, x.usersOf(path.Dir(file), name)...)
+	}
+	if isSchema(file) {
+		manifest, _ := lint.Nearest(x.tree, path.Dir(file), "package.json")
+		files = x.usersOf(path.Dir(manifest.Path), "@types/")
+	}
+	return files
+}
+
+func isSchema(file string) bool { return path.Ext(file) == ".prisma" }
+
+// reviewSchemas waits for Prisma's client to be generated from a changed schema.
+// Once it is, an earlier version cannot be checked with the client that it had.
+func (r *run) reviewSchemas(changed []string) {
+	if r.past && slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), isSchema) {
+		for file := range r.verdicts {
+			delete(r.verdicts, file)
+			r.skips[file] = lint.Skip{Reason: "Prisma's client is that of another schema"}
+		}
+	}
+	for _, schema := range filter(changed, isSchema) {
+		generated := slices.Max(append(mapped(prismaClient(r.tree, schema), modified), 0))
+		if generated == 0 || generated >= modified(absolute(r.tree.Root(), schema)) {
+			continue
+		}
+		r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
+		for _, v := range r.verdicts {
+			for i := 0; i < len(v.errors) && !v.broken(); i++ {
+				v.errors[i].Help = runFirst("npx prisma generate")
+			}
+		}
+	}
+}
+
+var prismaOutput = regexp.MustCompile(`(?m)^\s*output\s*=\s*"([^"]+)"`)
+
+// prismaClient lists the absolute paths that may be files of a schema's client.
+func prismaClient(tree lint.Tree, schema string) (names []string) {
+	for _, file := range lint.Matching(tree, lint.Parents(schema), isSchema) {
+		text, _ := tree.Read(file)
+		for _, m := range prismaOutput.FindAllSubmatch(text, -1) {
+			dir := absolute(tree.Root(), path.Join(path.Dir(file), string(m[1])))
+			entries, _ := os.ReadDir(dir)
+			names = append(names, mapped(entries, func(e os.DirEntry) string { return filepath.Join(dir, e.Name()) })...)
+		}
+	}
+	return append(names, mapped(modulesAbove(absolute(tree.Root(), schema)), defaultClient)...)
+}
+
+// defaultClient gives the declarations of Prisma's client in a node_modules. They are beside the real folder of @prisma/client.
+func defaultClient(modules string) string {
+	if real, err := filepath.EvalSymlinks(absolute(modules, "@prisma/client")); err == nil {
+		modules = filepath.Join(real, "../..")
+	}
+	return absolute(modules, ".prisma/client/index.d.ts")
+}

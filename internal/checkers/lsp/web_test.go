@@ -1,0 +1,67 @@
+package lsp
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"squiggle/internal/testenv"
+)
+
+// TestWebTools runs the archives in testdata/web, as TestScenarios does, with the frameworks' real checkers and ESLint.
+func TestWebTools(t *testing.T) {
+	t.Parallel()
+	for name, packages := range map[string]string{
+		"vue":    "vue vue-tsc",
+		"svelte": "svelte svelte-check",
+		"astro":  "@astrojs/check",
+		"eslint": "eslint typescript-eslint",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := row{language: "typescript", tools: []string{"node"}, packages: strings.Fields("typescript " + packages)}
+			if name == "eslint" {
+				r.language = name
+			}
+			runScenario(t, r, filepath.Join("testdata", "web", name+".txtar"))
+		})
+	}
+}
+
+func TestNativeCompilerBesideTheLibrary(t *testing.T) {
+	t.Parallel()
+	s := row{language: "typescript", tools: []string{"node"}, compiler: "typescript5/node_modules/typescript"}.open(t, nil)
+	native := testenv.Installed(t, "npm/node_modules/typescript")
+	for _, name := range []string{"@typescript/native", "vue-tsc"} {
+		target, want := native, filepath.Join(native, "bin", "tsc")
+		if name == "vue-tsc" { // which needs the library
+			target, want = testenv.Installed(t, "web/node_modules/vue-tsc"), testenv.Installed(t, "typescript5/node_modules/typescript")
+		}
+		s.link("node_modules/"+name, target)
+		if got, _, err := s.checker.(*checker).Locate(s.present.Load(), "a.ts"); got != want {
+			t.Errorf("with %s, got %q, %v; want %q", name, got, err, want)
+		}
+	}
+}
+
+// Only an edit of a component's props, events or slots can break its users.
+func TestWhatAComponentExposes(t *testing.T) {
+	t.Parallel()
+	const vue = "<script setup lang=\"ts\">\ntype Size = 1;\nconst own = 2;\ndefineProps<{ size: Size }>();\n</script>\n<template><p>3</p></template>"
+	const svelte = "<script lang=\"ts\">\n  export let size: 1;\n  let own = 2;\n</script>\n<p>3</p>"
+	const astro = "---\ninterface Props { size: 1 }\nconst own = 2;\n---\n<p>3</p>"
+	for file, text := range map[string]string{"a.vue": vue, "a.svelte": svelte, "a.astro": astro} {
+		for _, c := range []struct {
+			old, now string
+			exposed  bool
+		}{{"1", "9", true}, {"2", "9", false}, {"3", "9", false}, {"3", "<slot />", true}} {
+			before, after := outlineScript(file, []byte(text)), outlineScript(file, []byte(strings.Replace(text, c.old, c.now, 1)))
+			s := newIndex(typescript).newImpact()
+			s.edited[file] = after
+			s.mark(file, changedNames(before, after))
+			if got := s.visible(file)["default"]; got != c.exposed {
+				t.Errorf("%s, %s to %s: exposed is %t", file, c.old, c.now, got)
+			}
+		}
+	}
+}
