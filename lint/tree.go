@@ -24,7 +24,7 @@ type Tree interface {
 	Read(path string) ([]byte, error)
 }
 
-// MaxSize is the size in bytes past which no checker takes a file. To check one takes up to 130 times its size in memory.
+// MaxSize is the size in bytes past which no checker takes a file. To check one takes up to 100 times its size in memory.
 const MaxSize = 8 << 20
 
 // ErrTooLarge is fit to be a Skip's reason.

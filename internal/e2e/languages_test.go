@@ -49,6 +49,12 @@ func TestPythonFaultsAreToldOnce(t *testing.T) {
 	w.edit("tax.py", "rate", "rates").says("1 new error in 1 file", "(mypy attr-defined)")
 }
 
+func TestFilesPastTheSizeLimitAreNamed(t *testing.T) {
+	testenv.Tool(t, "ruff")
+	w := newWorld(t, shop)
+	w.shell("yes 'x = (' | head -c 9000000 | tee big.py > store/big.go").says("not checked", "big.py", "store/big.go", "larger than 8 MiB", "!new error")
+}
+
 func TestSymbolsAcrossLanguages(t *testing.T) {
 	testenv.Tool(t, "tsc")
 	w := newWorld(t, with(typeScriptShop, "go.mod", "module shop\n\ngo 1.22\n", "cost/cost.go", "package cost\n\nfunc price() {}\n", "lib.rs", "fn rusty() {}\n"))

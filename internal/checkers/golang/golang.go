@@ -99,6 +99,9 @@ func (e *Engine) Check(ctx context.Context, request lint.Request) (lint.Result, 
 	return e.check(ctx, request, true)
 }
 
+// maxVetted is the size in bytes past which a file is surely generated, and not worth the memory that vet takes.
+const maxVetted = 2 << 20
+
 func (e *Engine) check(ctx context.Context, request lint.Request, vet bool) (lint.Result, error) {
 	p := newPlan(e.newRun(ctx, request.Tree, request.Changed))
 	if len(request.Changed) > 0 {
@@ -107,8 +110,12 @@ func (e *Engine) check(ctx context.Context, request lint.Request, vet bool) (lin
 	for _, target := range request.Targets {
 		p.addTarget(target)
 	}
-	for _, w := range p.wants {
+	for s, w := range p.wants {
 		w.lint = w.lint && vet
+		if w.lint && len(p.syntax(s).text) > maxVetted {
+			w.lint = false
+			p.result.Skipped = append(p.result.Skipped, lint.Skip{Path: s.path, Reason: "it is too large for vet", LintOnly: true})
+		}
 	}
 	p.execute()
 	return tidy(p.result), ctx.Err()

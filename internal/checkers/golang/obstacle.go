@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"strings"
 
 	"squiggle/lint"
 )
@@ -26,7 +27,7 @@ func blockedBy(s *source, d lint.Diagnostic) *obstacle {
 
 // block records that a file was not checked, and the fault that is to blame.
 func (o *obstacle) block(result *lint.Result, path string) {
-	skip := lint.Skip{Path: path, Reason: o.reason, Retry: !o.final}
+	skip := lint.Skip{Path: path, Reason: strings.TrimPrefix(o.reason, path+" cannot be read: "), Retry: !o.final}
 	if o.fault != nil {
 		skip.Behind = o.fault.Path
 		result.Diagnostics = append(result.Diagnostics, *o.fault)
