@@ -19,8 +19,8 @@ import (
 	"squiggle/lint"
 )
 
-// The sizes in bytes past which a file is not parsed, and is taken to be generated and so not held to rules.
-const maxParsed, maxLinted = 16 << 20, 2 << 20
+// maxLinted is the size in bytes past which a file is taken to be generated, and so is not held to rules.
+const maxLinted = 2 << 20
 
 // A fileChecker examines each file on its own.
 type fileChecker struct {
@@ -54,8 +54,8 @@ func (c *fileChecker) Check(ctx context.Context, request lint.Request) (result l
 // checkFile gives a skip with no reason if there is none. Rules are for any file that can be read as text, and so skip none.
 func (c *fileChecker) checkFile(tree lint.Tree, name string) (found []lint.Diagnostic, skip lint.Skip) {
 	raw, err := tree.Read(name)
-	if err == nil && len(raw) > map[lint.Kind]int{lint.Syntax: maxParsed, lint.Lint: maxLinted}[c.kind] {
-		err = errors.New("it is larger than 16 MiB")
+	if c.kind == lint.Lint && len(raw) > maxLinted {
+		return nil, skip
 	}
 	if err == nil {
 		raw, _, err = textfile.Decode(raw)
