@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // A Change is a step from one version of a workspace to another.
@@ -31,6 +32,9 @@ type Change struct {
 	// Dormant are findings that are gone, and may come back. Unless Seek is set, no file is checked for their sake.
 	Dormant []Mark
 	Seek    bool
+
+	// Due is that of the request for the later version.
+	Due time.Time
 }
 
 // A Finding is a diagnostic that a change introduced.
@@ -59,7 +63,7 @@ type Outcome struct {
 // Compare finds what a change introduced. The earlier version is checked only
 // if the later one has diagnostics, and only around those.
 func Compare(ctx context.Context, checker Checker, change Change) (Outcome, error) {
-	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths}
+	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths, Due: change.Due}
 	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
 		withLint := k.Kind == Lint || touched()[k.Path]

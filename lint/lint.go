@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 )
 
 // A Checker finds diagnostics in any version of a workspace.
@@ -40,6 +41,8 @@ type Request struct {
 	Targets []Target
 	// Earlier is set if the result only serves to tell new diagnostics from old, so that a doubtful one does no harm.
 	Earlier bool
+	// Due, if set, is when an answer is wanted. After it, a checker that has found errors may defer the remaining dependents.
+	Due time.Time
 }
 
 // A Target is a file to check whether or not a change affects it.
@@ -126,6 +129,8 @@ type Skip struct {
 	Behind string `json:"behind,omitempty"`
 	// Retry is set when the file can be checked once something else is fixed.
 	Retry bool `json:"retry,omitempty"`
+	// Deferred is set, with Retry, when the request was due. The skip stands for all the dependents that were left.
+	Deferred bool `json:"-"`
 	// General is set when the reason holds for all such files, as a missing program does. It is said once.
 	General bool `json:"general,omitempty"`
 	// LintOnly is set when types were checked, and their errors hid some lint.

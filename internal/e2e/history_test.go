@@ -1,21 +1,24 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/linemap"
 	"squiggle/internal/testenv"
 )
 
 // TestHistories replays the last commits of real projects as one agent's work. SQUIGGLE_HISTORIES
-// lists clones, which the test changes. A TypeScript project must have its packages installed.
+// lists clones, which the test changes. README.md has the settings of a clone that is not a Go module.
 func TestHistories(t *testing.T) {
 	testenv.Long(t)
 	clones := filepath.SplitList(os.Getenv("SQUIGGLE_HISTORIES"))
@@ -24,7 +27,9 @@ func TestHistories(t *testing.T) {
 	}
 	for _, clone := range clones {
 		t.Run(filepath.Base(clone), func(t *testing.T) {
-			replayHistory(worldAt(t, testenv.Project(t, map[string]string{"home/.keep": ""}), clone), 200)
+			w := worldAt(t, testenv.Project(t, map[string]string{"home/.keep": ""}), clone)
+			commits, _ := strconv.Atoi(w.setting("commits"))
+			replayHistory(w, cmp.Or(commits, 200))
 		})
 	}
 }
@@ -43,42 +48,65 @@ func (w *world) moduleBuilds(open string) bool {
 	return w.Command("sh", "-c", otherBuild.FindString(open)+" go vet -framepointer ./...").Run() == nil
 }
 
-var scriptPlace = regexp.MustCompile(`(\S+\.[cm]?[jt]sx?):(\d+):\d+`)
-
-// projectsBuild gives a function that reports whether tsc has no error at one of the places that are
-// said to be open. Its exit status would prove nothing, since old commits meet today's packages.
-func (w *world) projectsBuild() func(open string) bool {
-	type project struct{ config, sources string }
-	outputs := map[project]string{}
-	return func(open string) bool {
-		for _, m := range scriptPlace.FindAllStringSubmatch(open, -1) {
-			p := project{config: w.scriptConfig(path.Dir(m[1]))}
-			p.sources = testenv.Git(w.t, filepath.Join(w.root, path.Dir(p.config)), "ls-files", "-s", "*.ts", "*.tsx", "*.mts", "*.js", "*.jsx", "*config*.json")
-			if _, ok := outputs[p]; !ok {
-				// A deprecated option would stop TypeScript 6 before it checks anything.
-				script := `tsc=node_modules/.bin/tsc; $tsc --noEmit --pretty false -p "$0" $($tsc -v | grep -q ' 6\.' && echo --ignoreDeprecations 6.0)`
-				out, _ := w.Command("sh", "-c", script, p.config).Output() // It fails when it finds errors.
-				outputs[p] = string(out)
-			}
-			if !strings.Contains(outputs[p], m[1]+"("+m[2]+",") {
-				return true
-			}
-		}
-		return false
-	}
+// setting gives one of those that a clone has for the studies.
+func (w *world) setting(name string) string {
+	out, _ := w.Command("git", "config", "study."+name).Output() // It fails if there is none.
+	return strings.TrimSpace(string(out))
 }
 
-// scriptConfig finds the configuration that is nearest to a folder.
-func (w *world) scriptConfig(folder string) string {
-	for _, name := range []string{"jsconfig.json", "tsconfig.json"} {
-		if _, err := os.Stat(filepath.Join(w.root, folder, name)); err == nil {
-			return path.Join(folder, name)
+var (
+	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// place matches a file and a line as squiggle, compilers and svelte-check print them.
+	place = regexp.MustCompile(`([^\s"]+\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|json|css))(?::|\(|" )(\d+)[:,](?:\d+ - (warning|hint))?`)
+)
+
+// places lists the lines that a report has errors on, as file:line.
+func (w *world) places(report string) (list []string) {
+	for _, m := range place.FindAllStringSubmatch(colour.ReplaceAllString(report, ""), -1) {
+		if m[3] == "" {
+			list = append(list, strings.TrimPrefix(m[1], w.root+"/")+":"+m[2])
 		}
 	}
-	if folder == "." {
-		return "tsconfig.json"
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}
+
+// run runs the command of a setting with some arguments, and gives what it printed. It fails when it finds errors.
+func (w *world) run(setting string, args ...string) string {
+	out, _ := w.Command(append([]string{"/bin/sh", "-c", w.setting(setting), setting}, args...)...).CombinedOutput()
+	return string(out)
+}
+
+// projectsBuild gives a function that reports whether the project's checks have no error at one of the places
+// that are said to be open. Their exit status would prove nothing, since old commits meet today's packages.
+// A line that has been confirmed is not asked about again while its text stays the same.
+func (w *world) projectsBuild() func(open string) bool {
+	confirmed := map[string]bool{}
+	text := func(at string) string {
+		file, number, _ := strings.Cut(at, ":")
+		content, _ := os.ReadFile(filepath.Join(w.root, file))
+		line, _ := strconv.Atoi(number)
+		return file + linemap.At(linemap.Split(content), line)
 	}
-	return w.scriptConfig(path.Dir(folder))
+	return func(open string) bool {
+		open, _, _ = strings.Cut(open, "not checked")
+		unconfirmed := w.places(open)
+		for _, check := range []string{"", "check", "lint"} {
+			var files []string
+			for _, at := range unconfirmed {
+				files = append(files, at[:strings.LastIndexByte(at, ':')])
+			}
+			if check != "" && len(files) > 0 {
+				for _, at := range w.places(w.run(check, slices.Compact(files)...)) {
+					confirmed[text(at)] = true
+				}
+			}
+			unconfirmed = slices.DeleteFunc(unconfirmed, func(at string) bool { return confirmed[text(at)] })
+		}
+		if len(unconfirmed) > 0 {
+			w.t.Logf("the project's checks have no error at %s", unconfirmed)
+		}
+		return len(unconfirmed) > 0
+	}
 }
 
 func replayHistory(w *world, last int) {
@@ -90,7 +118,7 @@ func replayHistory(w *world, last int) {
 		download, builds = w.downloadModules, w.moduleBuilds
 	}
 	download()
-	testenv.Write(w.t, w.top, map[string]string{"state/config.toml": `disable = ["eslint"]`}) // which is slow, and finds no type error
+	w.run("generate")
 	w.event("SessionStart")
 	s := w.serve()
 	var steps []time.Duration
@@ -115,6 +143,10 @@ func replayHistory(w *world, last int) {
 		}
 		testenv.Git(w.t, w.root, "commit", "-q", "--allow-empty", "--no-verify", "-m", commit)
 		open := w.hookedTool(s, "run_checks", args{}).text
+		if strings.Contains(open, "open error") && strings.Contains(open, "generated") { // as the agent is told to
+			w.heard(w.Do(fakehost.Bash("generate"), func() error { w.run("generate"); return nil }))
+			open = w.hookedTool(s, "run_checks", args{}).text
+		}
 		switch first, _, _ := strings.Cut(open, "\n"); {
 		case strings.Contains(first, "no open") || !strings.Contains(first, "open error"):
 			if strings.Contains(open, "not checked") {

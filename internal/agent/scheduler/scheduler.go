@@ -116,6 +116,10 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 		// With no daemon, work that timed out would start again and time out again at every event.
 		deferredToStop := queue.Slow && !s.resident && !wait.Insist
 		w.want(queue, checker)
+		w.due = time.Time{}
+		if s.resident && !wait.Insist && w.begun < w.wanted {
+			w.due = wait.From.Add(wait.Limit / 3) // To check the earlier version of the first errors takes as long again.
+		}
 		if w.behind() && w.state == idle && ctx.Err() == nil && !deferredToStop {
 			w.state = checking
 			s.background.Go(func(ctx context.Context) { s.work(ctx, w) })
@@ -138,6 +142,9 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 	}
 	for _, t := range targets {
 		t.timedOut = t.done < t.count
+		if t.timedOut && t.begun == t.count && !wait.Insist {
+			continue // The first errors are up to date, and a skip tells of the rest.
+		}
 		if t.awaited {
 			a.SetSlow(t.checker, t.timedOut)
 		}

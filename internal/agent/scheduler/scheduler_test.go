@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"squiggle/internal/agent/scheduler"
 	"squiggle/internal/testenv"
 	"squiggle/internal/wire"
+	"squiggle/lint"
 )
 
 const limit = 3 * time.Second
@@ -180,5 +182,40 @@ func TestABugInACheckerIsNamedAndEndsNothing(t *testing.T) {
 		}
 		w.Write("", "b.txt", "good")
 		w.settles(a, false, 0)
+	})
+}
+
+// wide finds one error in a second if the answer is due, and otherwise two in a minute.
+type wide struct {
+	*agenttest.Checkers
+	lint.Checker
+}
+
+func (w wide) Named(string) lint.Checker { return w }
+
+func (w wide) Check(_ context.Context, in lint.Request) (result lint.Result, _ error) {
+	if in.Earlier {
+		return result, nil
+	}
+	result.Diagnostics = []lint.Diagnostic{{Path: "b.txt", Line: 1, Message: "first"}, {Path: "c.txt", Line: 1, Message: "second"}}
+	if in.Due.IsZero() {
+		time.Sleep(time.Minute)
+		return result, nil
+	}
+	time.Sleep(time.Until(in.Due))
+	return lint.Result{Diagnostics: result.Diagnostics[:1], Skipped: []lint.Skip{{Path: "c.txt", Retry: true, Deferred: true}}}, nil
+}
+
+func TestTheFirstErrorsOfAWideChangeComeWithinTheWait(t *testing.T) {
+	inBubble(t, func(w world) {
+		a, checkers := w.Write("", "b.txt", "wide\n").Agent, wide{w.Checkers, w.Checkers.Named("fake")}
+		pending := w.Scheduler.Settle(w.Context(), a, checkers, scheduler.Wait{From: time.Now(), Limit: limit})
+		if news, _ := a.Tell("", pending.Checkers()); len(news.New) != 1 || len(news.Skipped) != 1 || !news.Incomplete {
+			t.Errorf("the first news is %+v", news)
+		}
+		pending = w.Scheduler.Confirm(w.Context(), a, checkers, time.Now(), time.Hour)
+		if news, _ := a.Tell("", pending.Checkers()); len(news.New) != 1 || len(news.Still) != 1 || news.Incomplete {
+			t.Errorf("the next is %+v", news)
+		}
 	})
 }

@@ -72,7 +72,7 @@ func (s *Scheduler) speculate(a ledger.Agent, checkers Checkers, call string, no
 		guess := &speculation{call: call, job: job, done: make(chan struct{})}
 		w.speculation, w.speculating = guess, true
 		s.background.Go(func(ctx context.Context) {
-			guess.result = s.compare(ctx, tool, job)
+			guess.result = s.compare(ctx, tool, job, time.Time{})
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			w.speculating = false

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"squiggle/internal/agent/ledger"
@@ -26,6 +27,11 @@ type worker struct {
 	tick     int
 	stale    bool
 	progress chan struct{} // closed, and replaced, after each job
+
+	// due, unless it is zero, is when the next job should leave the rest of a wide change to the one after it.
+	// begun is the count that such a job has answered with the first errors.
+	due   time.Time
+	begun int
 
 	// timedOut is set once a wait for wanted has.
 	timedOut bool
@@ -70,18 +76,25 @@ func (s *Scheduler) work(ctx context.Context, w *worker) {
 		if job == nil { // the agent has ended
 			break
 		}
-		tool, guess, wanted := w.tool, w.speculation, w.wanted
-		w.speculation, w.tick, w.stale = nil, job.Tick, false
+		tool, guess, wanted, due := w.tool, w.speculation, w.wanted, time.Time{}
+		if job.Last {
+			due = w.due
+		}
+		w.speculation, w.tick, w.stale, w.due = nil, job.Tick, false, time.Time{}
 		s.mu.Unlock()
-		took := s.run(ctx, tool, job, guess)
+		c := s.run(ctx, tool, job, guess, due)
 		s.mu.Lock()
 		if len(job.Paths()) > 0 {
-			w.took = took
-			if took < w.limit {
+			w.took = c.took
+			if c.took < w.limit {
 				w.timeouts = 0
 			}
 		}
-		if job.Last && ctx.Err() == nil {
+		switch {
+		case !job.Last || ctx.Err() != nil:
+		case slices.ContainsFunc(c.out.Skipped, func(skip lint.Skip) bool { return skip.Deferred }):
+			w.begun = wanted
+		default:
 			w.done = max(w.done, wanted)
 		}
 		w.signal()
@@ -95,14 +108,13 @@ func (w *worker) signal() {
 	w.progress = make(chan struct{})
 }
 
-// run ends a job, and says how long its comparison took.
-func (s *Scheduler) run(ctx context.Context, tool lint.Checker, job *ledger.Job, guess *speculation) time.Duration {
-	var c comparison
+// run ends a job, and gives its comparison.
+func (s *Scheduler) run(ctx context.Context, tool lint.Checker, job *ledger.Job, guess *speculation, due time.Time) (c comparison) {
 	if guess.fits(job) {
 		<-guess.done
 		c = guess.result
 	} else {
-		c = s.compare(ctx, tool, job)
+		c = s.compare(ctx, tool, job, due)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -112,7 +124,7 @@ func (s *Scheduler) run(ctx context.Context, tool lint.Checker, job *ledger.Job,
 	default:
 		job.Finish(c.out)
 	}
-	return c.took
+	return c
 }
 
 type comparison struct {
@@ -121,10 +133,11 @@ type comparison struct {
 	took time.Duration
 }
 
-func (s *Scheduler) compare(ctx context.Context, tool lint.Checker, job *ledger.Job) (c comparison) {
+func (s *Scheduler) compare(ctx context.Context, tool lint.Checker, job *ledger.Job, due time.Time) (c comparison) {
 	defer s.background.Recover(&c.err)
-	start := time.Now()
-	c.out, c.err = lint.Compare(ctx, tool, job.Change())
+	start, change := time.Now(), job.Change()
+	change.Due = due
+	c.out, c.err = lint.Compare(ctx, tool, change)
 	c.took = time.Since(start)
 	return c
 }

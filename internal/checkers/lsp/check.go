@@ -24,6 +24,9 @@ type run struct {
 	asked    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
+	// found is set once a dependent has errors, and deferred has those that are left to a later run.
+	found    bool
+	deferred []string
 	// needsCopy, once it is worked out, has the files that a server cannot check while the disk differs.
 	needsCopy fileSet
 }

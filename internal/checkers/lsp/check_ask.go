@@ -81,7 +81,10 @@ const maxProbing = 10 * time.Second
 // collect checks files for as long as the server lives.
 func (r *run) collect(s *server, files []string) error {
 	began := time.Now()
-	for _, file := range files {
+	for i, file := range files {
+		if r.defers(file, len(files)-i) {
+			continue
+		}
 		if s.probeLine > 0 && !s.versioned && !r.named[file] && time.Since(began) > maxProbing {
 			r.skips[file] = lint.Skip{Reason: fmt.Sprintf("one step gives %s %v for dependents", s.tool, maxProbing), General: true}
 			continue
@@ -99,13 +102,26 @@ func (r *run) collect(s *server, files []string) error {
 			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
 		default:
 			// Whether a file is loose can depend on which projects the server has loaded.
-			r.verdicts[file] = v
+			r.verdicts[file], r.found = v, r.found || len(v.errors) > 0 && !r.asked[file]
 			if !v.loose {
 				r.memo.verdicts[r.question(file)] = v
 			}
 		}
 	}
 	return nil
+}
+
+// defers reports whether a dependent is left to a later run, so that the errors found so far are told in time.
+func (r *run) defers(file string, remaining int) bool {
+	const worthAnotherRun = 10 // files
+	late := r.found && !r.request.Due.IsZero() && time.Now().After(r.request.Due) && remaining >= worthAnotherRun
+	if r.asked[file] || !late && len(r.deferred) == 0 {
+		return false
+	}
+	r.deferred = append(r.deferred, file)
+	r.skips[r.deferred[0]] = lint.Skip{Deferred: true, Retry: true,
+		Reason: fmt.Sprintf("it and %d more that depend on the change are still being checked; their errors will follow", len(r.deferred)-1)}
+	return true
 }
 
 // diagnoseInProject checks a file. One that no configuration includes may still

@@ -13,7 +13,7 @@ type memo struct {
 	disk     disk
 	verdicts map[question]verdict
 	// inherited has verdicts on other trees, which differ in the file's project, but in nothing that is known
-	// to affect the file. They answer only for a past tree, so that no error is kept open because of them.
+	// to affect the file. They answer only for a past tree or a step that is waited for, so that they hold no stop.
 	inherited map[question]verdict
 }
 
@@ -70,7 +70,7 @@ func (c *checker) inherit(m, from *memo, changed []string) {
 func (r *run) remembered(file string) (verdict, bool) {
 	q := r.question(file)
 	v, ok := r.memo.verdicts[q]
-	if !ok && r.past {
+	if !ok && (r.past || !r.request.Due.IsZero() && len(r.request.Changed) > 0) {
 		v, ok = r.memo.inherited[q]
 	}
 	return v, ok

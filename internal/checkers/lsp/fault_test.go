@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -177,5 +178,26 @@ func TestMissingToolSaysHowToInstallIt(t *testing.T) {
 		s := newSession(t, testenv.Project(t, c.project), onlyTools(t)).speak(c.language)
 		s.write(c.file, "\n")
 		wantReason(t, s.want(c.language, "skipped "+c.file+" generally\n"), c.remedy)
+	}
+}
+
+func TestDependentsAreDeferredOnceAnAnswerIsDue(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"a.x": "good\n"}
+	for i := range 20 {
+		files[fmt.Sprintf("user%d.x", i)] = "bad\n"
+	}
+	s := newFakeSession(t, "pull", files)
+	request := lint.Request{Base: s.present.Load(), Changed: []string{"a.x"}, Due: time.Now()}
+	s.write("a.x", "changed\n")
+	now, _ := s.ws.Sync()
+	s.present.Store(now)
+	request.Tree = now
+	for _, want := range [][2]int{{1, 1}, {20, 0}} {
+		got, err := s.checker.Check(t.Context(), request)
+		if err != nil || [2]int{len(got.Diagnostics), len(got.Skipped)} != want {
+			t.Errorf("got %+v, %v; want errors and skips to be %v", got, err, want)
+		}
+		request.Due = time.Time{}
 	}
 }
