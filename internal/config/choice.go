@@ -44,6 +44,12 @@ func ruleOffChoice(id string, line int) choice {
 		func(s *Settings) { s.Guard.Off = append(s.Guard.Off, id) }}
 }
 
+func testsChoice(enabled bool, line int) choice {
+	return choice{Grant{Kind: "tests", Name: fmt.Sprint("enabled = ", enabled)}, line, "tests still run at a stop, because turning them off",
+		func(s *Settings) bool { return !enabled && !s.NoTests },
+		func(s *Settings) { s.NoTests = s.NoTests || !enabled }}
+}
+
 func limitChoice(key string, n, line int) choice {
 	value := func(s *Settings) *int {
 		return map[string]*int{"nudge": &s.Limits.Nudge, "hand_over": &s.Limits.HandOver, "holds": &s.Limits.Holds}[key]

@@ -40,6 +40,8 @@ type Settings struct {
 	Disable []string
 	// NoTrace turns the recording of sessions off, and NoMend the repair of the host's own edits.
 	NoTrace, NoMend bool
+	// NoTests leaves a stop with no tests but those of Verify.
+	NoTests bool
 	// Trusted is set once the user has trusted the workspace, which lets tools run where there is no sandbox.
 	Trusted bool
 	// Problems are whole sentences that start with a file and line. Each is worth saying once.

@@ -37,7 +37,7 @@ var (
 	topKeys = []string{"version", "disable"}
 	// entryKinds are the tables that repeat, and sections those that do not.
 	entryKinds = []string{"rule", "checker", "server", "verify", "guard.command"}
-	sections   = []string{"guard", "limits", "trace", "edit"}
+	sections   = []string{"guard", "limits", "trace", "edit", "tests"}
 )
 
 func parse(in input) *file {

@@ -18,6 +18,7 @@ var sectionKeys = map[string][]string{
 	"limits": {"nudge", "hand_over", "holds"},
 	"trace":  {"enabled"},
 	"edit":   {"mend"},
+	"tests":  {"enabled"},
 }
 
 // readKey reads a key of a table that does not repeat. A fault costs only that key, or its item of a list.
@@ -45,6 +46,8 @@ func (f *file) readKey(section string, field field) {
 		f.readGuarded(field)
 	case section == "limits":
 		f.readLimit(field)
+	case section == "tests":
+		f.choose(testsChoice(f.boolean(field, true), field.Line))
 	case section == "trace":
 		f.noTrace = !f.boolean(field, true)
 	default:

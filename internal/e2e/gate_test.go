@@ -84,6 +84,7 @@ func TestSilencingASquiggleInNewCode(t *testing.T) {
 
 func TestTestsWaitForTrustAndForTheCompiler(t *testing.T) {
 	w := newWorld(t, tested)
+	w.noUnaskedTests()
 	w.edit("store/store.go", "ToUpper", "ToLower")
 	w.letGo().says("not checked: tests", "squiggle trust")
 	w.letGo().silent()
@@ -209,6 +210,7 @@ func TestAGoalsCommandIsHeldToTheGuardAndTheHostsRules(t *testing.T) {
 
 func TestSilencingIsSaidOnceAndListedForThePerson(t *testing.T) {
 	bothWays(t, with(shop, "store/store_test.go", lookupTest), func(t *testing.T, w *world) {
+		w.noUnaskedTests()
 		w.edit("store/store_test.go", "\tif got", "\tt.Skip(\"later\")\n\tif got").says("silences", "store/store_test.go:6")
 		w.edit("store/store_test.go", "func Test", "// It is short.\nfunc Test").silent()
 		w.letGo().says("silenced and not fixed", "store/store_test.go:7")

@@ -32,7 +32,7 @@ type baselineKey [sha256.Size]byte
 
 func (t *verification) baselineKey() baselineKey {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q %q %q %t\n", t.command.Argv, t.command.Dir, t.command.Report, t.command.Network)
+	fmt.Fprintf(h, "%q %q %q %q %t\n", t.command.Argv, t.command.Env, t.command.Dir, t.command.Report, t.command.Network)
 	for _, f := range t.before.Files() {
 		// An earlier text may be given a new version each time that it is asked for.
 		if now := t.present.File(f.Path); now == nil || now.Version != f.Version {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/words"
 )
@@ -32,14 +33,21 @@ func (v *verdict) markUnknown(why string, failures ...runners.Failure) {
 // classify runs the command, and then only what it takes to tell which failures are new.
 func (t *verification) classify(ctx context.Context) (Result, error) {
 	first, err := t.runHere(ctx, t.command.Argv)
-	if errors.Is(err, errTimeout) && t.endedSoonBefore(ctx) {
+	if took, soon := t.endedSoonBefore(ctx, err); soon {
 		t.progress("running it again")
+		if t.command.Unasked { // now that all is built, there is no need to wait as long
+			t.command.Timeout = min(t.command.Timeout, (15*time.Second + 4*took).Round(time.Second))
+		}
 		if first, err = t.runHere(ctx, t.command.Argv); errors.Is(err, errTimeout) {
 			return Result{New: []Failure{{Message: err.Error() + ", twice; before the changes it took under a quarter of that"}}}, nil
 		}
 	}
-	if err != nil || first.passed {
-		return Result{Passed: err == nil}, err
+	if err != nil {
+		return Result{}, err
+	}
+	t.first = first
+	if first.passed {
+		return t.result(verdict{passed: true}), nil
 	}
 	var v verdict
 	open := first.Failures
@@ -59,6 +67,9 @@ func (t *verification) classify(ctx context.Context) (Result, error) {
 	} else {
 		t.compare(ctx, &v, open, first)
 	}
+	if t.command.Unasked {
+		t.excuseStrangers(&v)
+	}
 	result := t.result(v)
 	for _, f := range slices.Concat(v.old, v.flaky) {
 		if f.Runner != nil && f.Runner.Halted != nil && f.Runner.Halted(f, first.Finished[f.Unit], t.command.Argv) {
@@ -69,14 +80,20 @@ func (t *verification) classify(ctx context.Context) (Result, error) {
 }
 
 // endedSoonBefore tells a hang that the changes brought from a command that is just slow.
-func (t *verification) endedSoonBefore(ctx context.Context) bool {
-	if t.before == nil {
-		return false
+func (t *verification) endedSoonBefore(ctx context.Context, now error) (took time.Duration, soon bool) {
+	if t.before == nil || !errors.Is(now, errTimeout) || t.stillBuilding {
+		return 0, false
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.command.Timeout/4)
 	defer cancel()
 	base, err := t.baseline(ctx, t.withoutNewFiles(t.command.Argv))
-	return err == nil && base.passed && base.took < t.command.Timeout/4
+	t.stillBuilding = false
+	if err != nil {
+		return 0, false
+	}
+	// The changes may have brought the first tests, or the slow ones.
+	newTests := slices.ContainsFunc(t.changed, func(name string) bool { return t.command.Unasked && lang.Of(name).IsTest(name) })
+	return base.took, base.passed && base.took < t.command.Timeout/4 && !newTests
 }
 
 // dropKnown sets aside what a remembered run of the earlier tree shows to be old.
@@ -162,7 +179,7 @@ func (t *verification) compare(ctx context.Context, v *verdict, failures []runne
 
 func (t *verification) callsRunner() bool {
 	runner, _ := runners.Detect(t.command.Argv)
-	return runner != nil
+	return runner != nil || t.command.Finder != ""
 }
 
 // control runs the present tree in the scratch copy too. Where it does not fail there as it
@@ -175,7 +192,8 @@ func (t *verification) control(ctx context.Context, v *verdict, failures []runne
 	var control *run
 	argv := t.narrow(failures)
 	failedBefore := func(f runners.Failure) bool { return priors[f.ID].failure != nil }
-	if took < quick || !slices.Equal(argv, t.command.Argv) || slices.ContainsFunc(failures, failedBefore) {
+	worthIt := took < quick || !slices.Equal(argv, t.command.Argv) || slices.ContainsFunc(failures, failedBefore)
+	if worthIt && !t.command.Unasked { // which has run in the copy all along
 		t.progress("confirming in a scratch copy")
 		control, _ = t.runCopy(ctx, t.present, argv) // without it, the comparison stands
 	}
@@ -211,7 +229,27 @@ func (t *verification) result(v verdict) Result {
 	if len(r.New) == 0 && len(r.Unknown) > 0 {
 		r.Unchecked = fmt.Sprintf("%s failed, but %s", words.Some(r.Unknown, 3), v.why)
 	}
+	r.first, r.Ran, r.Tested, r.Tests = t.first.Report, t.first.Ran, t.first.Tested(), t.follow(v.introduced, t.first.Ran)
+	if len(r.New) == 0 && r.Unchecked == "" {
+		t.discount(&r, v.old)
+	}
 	return r
+}
+
+// discount keeps a run that tested nothing from counting as a pass, and notes the suites that did not load.
+func (t *verification) discount(r *Result, old []runners.Failure) {
+	unloaded := slices.IndexFunc(old, func(f runners.Failure) bool { return f.Runner != nil && f.Test == "" })
+	cause := func(f runners.Failure) string { return words.Clip(f.Name()+": "+f.Message, maxMessage) }
+	switch {
+	case unloaded >= 0 && !r.Tested:
+		r.Unchecked = "no test ran, as before the changes: " + cause(old[unloaded])
+	case t.first.Empty():
+		r.Unchecked, r.Passed, r.Unaffected = "no test ran", false, r.Passed && t.command.Related && len(t.first.Finished) == 0
+	case t.command.Finder != "" && len(old) > 0 && !t.first.AnyPassed() && !r.Passed:
+		r.Unchecked = "no test passes, as before the changes: " + cause(old[0])
+	case unloaded >= 0 && r.Hindered == "":
+		r.Hindered = "some tests do not load, as before the changes: " + cause(old[unloaded])
+	}
 }
 
 // These match what systems say when the sandbox is in the way, and not a project's own "permission denied".

@@ -32,8 +32,8 @@ func reportFiles(dir, glob string) map[string]time.Time {
 	return files
 }
 
-// readReports takes the results from the JUnit files that a run wrote. If they
-// name no failure, as when the build broke, the output's account stands.
+// readReports takes the results from the JUnit files that a run wrote. If it failed
+// and they name no failure, as when the build broke, the output's account stands.
 func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite func(string) string) {
 	report := runners.Report{KeyLine: r.KeyLine}
 	files := reportFiles(dir, glob)
@@ -48,7 +48,7 @@ func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite 
 		}
 		report.Cut = report.Cut || err != nil
 	}
-	if len(report.Failures) > 0 {
+	if len(report.Failures) > 0 || r.passed && len(report.Finished) > 0 {
 		r.Report = &report
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -31,8 +32,11 @@ type run struct {
 // errTimeout is the error of a run that passed its command's deadline.
 var errTimeout = errors.New("it did not end")
 
-// runHere runs in the workspace.
+// runHere runs the present tree: in the workspace, unless nobody asked for it.
 func (t *verification) runHere(ctx context.Context, argv []string) (*run, error) {
+	if t.command.Unasked {
+		return t.runCopy(ctx, t.present, argv)
+	}
 	root := t.present.Root()
 	p, err := t.program(argv)
 	if err != nil {
@@ -50,23 +54,21 @@ func (t *verification) runCopy(ctx context.Context, tree *workspace.Snapshot, ar
 	if err != nil {
 		return nil, err
 	}
-	var secrets map[string]bool
-	if !p.Approved {
-		secrets = t.site.SecretNames()
-	}
-	site := t.site
-	site.Present = func() lint.Tree { return t.present } // and not what the tests have since made of it
-	c, err := scratch.Make(ctx, site, scratch.Options{
-		Dir: filepath.Join(t.home, "copy"), Tree: tree, Secrets: secrets, ForTests: true, Packages: true,
-	})
+	c, err := t.copyOf(ctx, tree)
 	if err != nil {
 		return nil, err
 	}
-	defer c.Close()
 	for i, arg := range p.Argv {
 		p.Argv[i] = c.Inward(arg)
 	}
 	p.Dir, p.Env, p.Writable = c.Inward(p.Dir), c.Env(t.site.Env, p.Env), c.Writable
+	if runner, _ := runners.Detect(argv); runner != nil && runner.CopyEnv != nil {
+		kept := filepath.Join(t.home, strings.Fields(runner.Name)[0], url.PathEscape(path.Join(t.command.Dir, "target")))
+		p.Writable = append(slices.Clip(p.Writable), kept)
+		for _, entry := range runner.CopyEnv {
+			p.Env = append(p.Env, strings.ReplaceAll(entry, runners.Kept, kept))
+		}
+	}
 	real, leaked := t.present.Root()+string(filepath.Separator), false
 	r, err := t.execute(ctx, p, func(line string) string {
 		if rest := strings.ReplaceAll(line, c.Root, ""); !leaked && strings.Contains(rest, real) {
@@ -75,17 +77,50 @@ func (t *verification) runCopy(ctx context.Context, tree *workspace.Snapshot, ar
 		return c.Outward(line)
 	})
 	if err != nil {
-		return nil, errors.New(c.Outward(err.Error()))
+		return nil, outward{c.Outward(err.Error()), err}
 	}
 	r.leaked = leaked
 	return r, nil
+}
+
+// An outward error has the workspace's paths in place of a copy's.
+type outward struct {
+	text  string
+	cause error
+}
+
+func (e outward) Error() string { return e.text }
+func (e outward) Unwrap() error { return e.cause }
+
+func (t *verification) copyOf(ctx context.Context, tree *workspace.Snapshot) (_ *scratch.Copy, err error) {
+	if t.copy != nil && t.copy.Tree == lint.Tree(tree) && tree == t.present {
+		return t.copy, nil
+	}
+	t.dropCopy()
+	var secrets map[string]bool
+	if !t.command.Approved {
+		secrets = t.site.SecretNames()
+	}
+	site := t.site
+	site.Present = func() lint.Tree { return t.present } // and not what the tests have since made of it
+	t.copy, err = scratch.Make(ctx, site, scratch.Options{
+		Dir: filepath.Join(t.home, "copy"), Tree: tree, Secrets: secrets, ForTests: true, Packages: true,
+	})
+	return t.copy, err
+}
+
+func (t *verification) dropCopy() {
+	if t.copy != nil {
+		t.copy.Close()
+		t.copy = nil
+	}
 }
 
 // program prepares a run in the workspace, with nothing writable.
 func (t *verification) program(argv []string) (lint.Program, error) {
 	c := t.command
 	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir))}
-	p.Network, p.Confined, p.Approved = c.Network, c.Confined, c.Approved
+	p.Network, p.Confined, p.Approved = c.Network, c.Confined || c.Unasked, c.Approved
 	name := argv[0]
 	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
 		name = filepath.Join(p.Dir, name)
@@ -95,12 +130,19 @@ func (t *verification) program(argv []string) (lint.Program, error) {
 		return p, err
 	}
 	p.Argv[0] = found
+	for nice := range lint.Programs(t.site.UserPath(), "nice") {
+		if c.Unasked {
+			p.Argv = append([]string{nice, "-n", "5"}, p.Argv...)
+		}
+		break
+	}
 	// A wrapper finds the project's own tools as Find does.
 	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { return !fspath.IsDir(dir) || !t.site.MayRun(dir) })
 	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
 	if !c.Network {
 		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "npm_config_update_notifier=false")
 	}
+	p.Env = append(p.Env, c.Env...)
 	return p, nil
 }
 
@@ -123,8 +165,10 @@ func (t *verification) execute(ctx context.Context, p lint.Program, rewrite func
 	var exit *exec.ExitError
 	switch {
 	case r.passed:
+		r.readReports(p.Dir, t.command.Report, stale, rewrite)
 		return r, nil
 	case ctx.Err() != nil:
+		t.stillBuilding = r.Building
 		return nil, context.Cause(ctx)
 	case !errors.As(err, &exit):
 		return nil, err

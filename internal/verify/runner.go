@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
+	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
 
@@ -42,13 +44,8 @@ func (r *Runner) Run(ctx context.Context, c Command, before *workspace.Snapshot,
 		return Result{Unchecked: "there is nothing to run"}
 	}
 	c.Argv, c.Timeout = keepGoing(c.Argv), cmp.Or(c.Timeout, DefaultTimeout)
-	t := &verification{
-		Runner: r, command: c, before: before, present: present, progress: progress, home: filepath.Join(r.site.Cache, "verify"),
-	}
-	t.places, t.texts = &places{tree: present, dir: c.Dir, folders: map[string]string{}}, map[*workspace.File][]byte{}
-	if before != nil {
-		t.changed = lint.Diff(before, present)
-	}
+	t := newVerification(c, before, present)
+	t.Runner, t.progress, t.home = r, progress, filepath.Join(r.site.Cache, "verify")
 	result, err := t.runExclusively(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return Result{Unchecked: "cancelled"}
@@ -69,6 +66,20 @@ type verification struct {
 	changed         []string
 	texts           map[*workspace.File][]byte
 	rewrite         *rewrite
+	// first is the first run that came to its end, and stillBuilding says how the last one that did not was cut off.
+	first         *run
+	stillBuilding bool
+	// copy is the last scratch copy, which runs of the same tree share.
+	copy *scratch.Copy
+}
+
+func newVerification(c Command, before, present *workspace.Snapshot) *verification {
+	t := &verification{command: c, before: before, present: present, texts: map[*workspace.File][]byte{}}
+	t.places = &places{tree: present, dir: c.Dir, folders: map[string]string{}}
+	if before != nil {
+		t.changed = lint.Diff(before, present)
+	}
+	return t
 }
 
 // runExclusively waits its turn, since runs share the workspace's files and the place of the scratch copy.
@@ -81,6 +92,10 @@ func (t *verification) runExclusively(ctx context.Context) (Result, error) {
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 		return Result{}, fmt.Errorf("other tests were still running: %w", err)
 	}
+	defer t.dropCopy()
+	if t.command.Unasked {
+		return t.unasked(func() (Result, error) { return t.classify(ctx) })
+	}
 	return t.classify(ctx)
 }
 
@@ -90,13 +105,14 @@ func Affected(ctx context.Context, site lint.Site, changed []string) (commands [
 	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
 	defer cancel()
 	project := runners.Project{Site: site, Tree: site.Present()}
-	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(changed, project.Readers(changed)))))
 	for _, runner := range runners.All {
 		if runner.Affected == nil {
 			continue
 		}
 		for _, s := range runner.Affected(ctx, project, changed) {
-			c := Command{Name: runner.Name, Argv: s.Argv}
+			called, _ := runners.Detect(s.Argv)
+			c := Command{Name: cmp.Or(called, runner).Name, Argv: s.Argv, Env: s.Env, Finder: runner.Name, Targets: s.Targets, Related: s.Related}
 			if s.Dir != "." {
 				c.Name, c.Dir = c.Name+" in "+s.Dir, s.Dir
 			}
@@ -115,4 +131,9 @@ func FailedTests(output string) (names []string) {
 		}
 	}
 	return names
+}
+
+// CoveredBy reports whether another command that ran all its tests has run all of those that Affected chose for this one.
+func (c Command) CoveredBy(in runners.Invocation) bool {
+	return in.Covers(c.Finder, runners.Selection{Dir: path.Clean(c.Dir), Argv: c.Argv, Targets: c.Targets})
 }

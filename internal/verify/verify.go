@@ -5,7 +5,11 @@
 // more than one that is missed. Nothing here knows of agents or hosts.
 package verify
 
-import "time"
+import (
+	"time"
+
+	"squiggle/internal/verify/runners"
+)
 
 // Limits on the time of one Run, with its rerun and its run of the earlier tree.
 const (
@@ -32,6 +36,15 @@ type Command struct {
 	Confined bool
 	// Approved says that the user wrote or approved the command, which may then read secrets.
 	Approved bool
+	// Env is added to the program's variables.
+	Env []string
+
+	// Finder names the runner with which Affected found the command. Targets and Related are those of its runners.Selection.
+	Finder  string
+	Targets []string
+	Related bool
+	// Unasked runs it only in a scratch copy, at low priority, and not at all if it has lately overrun or needed a service.
+	Unasked bool
 }
 
 // Shell gives the command for a line of shell that nobody has approved.
@@ -62,7 +75,7 @@ type Result struct {
 	// Unknown names the tests that fail now, of which it could not be told whether they are new.
 	// If New is empty, Unchecked then says why.
 	Unknown []string `json:"unknown,omitempty"`
-	// Hindered says how the sandbox may be what makes an old failure fail, if so.
+	// Hindered says how an old failure keeps tests from running, as when the sandbox may be its cause.
 	Hindered string `json:"hindered,omitempty"`
 	// Halted names an old or flaky failure at which the runner gave up, if there is one.
 	Halted string `json:"halted,omitempty"`
@@ -71,4 +84,13 @@ type Result struct {
 	Passed bool `json:"passed,omitempty"`
 	// Unchecked says why there is no verdict. New is then empty.
 	Unchecked string `json:"unchecked,omitempty"`
+	// Unaffected is set if the runner found that no test imports the changes.
+	Unaffected bool `json:"unaffected,omitempty"`
+
+	// Ran counts the tests that ran, if the output says. Tested is set if it shows that any did.
+	Ran    int  `json:"ran,omitempty"`
+	Tested bool `json:"tested,omitempty"`
+	// Tests are those of New that have a name, for Outcome to follow.
+	Tests []Test `json:"-"`
+	first *runners.Report
 }

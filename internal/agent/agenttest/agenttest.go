@@ -41,6 +41,7 @@ func New(t testing.TB, files map[string]string) *World {
 	if err != nil {
 		t.Fatal(err)
 	}
+	w.Checkers.present = func() lint.Tree { return ws.Last() }
 	w.Background = background.New(filepath.Join(w.StateDir, "crash.log"))
 	options := tracker.Options{Workspace: ws, Checkers: w.Checkers, StateDir: w.StateDir}
 	w.Tracker = tracker.Open(options, func(u tracker.Update) { w.Changed(u) })
@@ -82,10 +83,13 @@ type Checkers struct {
 	// Takes is how long each check does, as a time.Duration. Checks counts them.
 	Takes, Checks atomic.Int64
 	// Tests gives the result of each command.
-	Tests func(verify.Command) verify.Result
+	Tests   func(verify.Command) verify.Result
+	present func() lint.Tree
 }
 
 func (c *Checkers) Named(string) lint.Checker { return checker{c} }
+
+func (c *Checkers) Site() lint.Site { return lint.Site{Present: c.present} }
 
 func (c *Checkers) NoteDeleted(context.Context, lint.Tree, []string) {}
 

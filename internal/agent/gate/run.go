@@ -31,8 +31,9 @@ type run struct {
 	now, before *workspace.Snapshot
 	// shared has the session's changes to files that someone else has changed too. They are no part of the above.
 	shared ledger.Versions
-	tree   func() string
-	budget int
+	// tree and stamp identify the present, by its texts and as ledger.Stamp does.
+	tree, stamp func() string
+	budget      int
 	// again runs a command though its result is known.
 	again bool
 }
@@ -49,6 +50,7 @@ func (g Gate) newRun(r *request.Request) *run {
 	}
 	b.changed, b.before = slices.Sorted(maps.Keys(earlier)), b.now.With(earlier)
 	b.tree = sync.OnceValue(func() string { return treeSum(b.now) })
+	b.stamp = sync.OnceValue(func() string { return ledger.Stamp(b.now) })
 	return b
 }
 
@@ -87,7 +89,9 @@ func (g Gate) Tests(ctx context.Context, r *request.Request, counts func(path st
 	}
 	var results report.TestResults
 	for _, c := range verify.Affected(ctx, r.Checkers.Site(), b.changed) {
-		results.Tests = append(results.Tests, b.command(ctx, c, b.before))
+		if v := b.command(ctx, c, b.before); v.Name != "" {
+			results.Tests = append(results.Tests, v)
+		}
 	}
 	if len(results.Tests) == 0 {
 		results.Tests = b.configured(ctx, b.changed)
@@ -120,21 +124,22 @@ func (b *run) configured(ctx context.Context, paths []string) (list []ledger.Ver
 			list = append(list, b.skip(v.Command, "its command in "+config.FileName+" waits for the user to run `squiggle trust`"))
 			continue
 		}
-		var result ledger.Verification
-		if own {
-			result = b.command(ctx, v.Command, b.before)
-		}
-		if !own || shared && result.Passed() && result.Red {
-			result = b.withShared(ctx, v.Command)
-		}
-		list = append(list, result)
+		list = append(list, b.ownOrShared(ctx, v.Command, own, shared))
 	}
 	return list
 }
 
-// withShared counts the shared files as changes too. What newly fails then is held against nobody.
-func (b *run) withShared(ctx context.Context, c verify.Command) ledger.Verification {
-	c.Name += " (after changes that may not all be the agent's)"
+const afterShared = " (after changes that may not all be the agent's)"
+
+// ownOrShared runs a command for the session's own changes. If those explain no failure, it counts
+// the shared files as changes too. What newly fails then is held against nobody.
+func (b *run) ownOrShared(ctx context.Context, c verify.Command, own, shared bool) ledger.Verification {
+	if own {
+		if v := b.command(ctx, c, b.before); !shared || !v.Passed() || !v.Red {
+			return v
+		}
+	}
+	c.Name += afterShared
 	v := b.command(ctx, c, b.before.With(b.shared))
 	v.Unchecked, v.Failures = !v.Passed(), nil
 	return v
@@ -156,6 +161,7 @@ func selects(globs []string, path string) (selected bool) {
 func keyOf(c verify.Command) string { return ledger.Digest(fmt.Sprintf("%#v", c)) }
 
 // command gives a command's result on the present tree. With no tree from before, every failure counts.
+// The result is zero if the runner found that no test is affected.
 func (b *run) command(ctx context.Context, c verify.Command, before *workspace.Snapshot) ledger.Verification {
 	if b.Caller.ReadOnly {
 		return b.skip(c, "nothing is run while the host is in a read-only or plan mode")
@@ -171,6 +177,12 @@ func (b *run) command(ctx context.Context, c verify.Command, before *workspace.S
 	if ctx.Err() != nil {
 		tree = "" // interrupted, which says nothing of the tree
 	}
+	if result.Unaffected {
+		return ledger.Verification{}
+	}
+	if before != nil {
+		b.learn(c, result)
+	}
 	return b.record(c, result, tree)
 }
 
@@ -182,6 +194,7 @@ func (b *run) record(c verify.Command, result verify.Result, tree string) ledger
 	summary := result.Summary(c.Name, b.budget)
 	v := ledger.Verification{
 		Name: c.Name, Key: keyOf(c), Tree: tree, Unchecked: result.Unchecked != "", Red: !result.Passed,
+		Ran: result.Ran, Tested: result.Tested,
 		Text: redact.Text(summary), Details: redact.Text(result.Details(b.Show, b.Policy.Hidden, b.budget-len(summary)).Error()),
 	}
 	for _, f := range result.New {

@@ -2,18 +2,93 @@ package gate
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"time"
 
+	"squiggle/internal/agent/ledger"
 	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
+	"squiggle/internal/verify"
 )
 
-// testAtStop runs the tests and criteria that bear on a stop.
+// testAtStop runs the tests and criteria that bear on a stop, and reviews the failures that were seen earlier.
 func (g Gate) testAtStop(ctx context.Context, r *request.Request) (results report.TestResults) {
-	if !r.Agent.Goal().Open() && len(r.Settings.Verify) == 0 {
-		return results
+	b, known := g.newRun(r), r.Agent.Tests()
+	// What has failed is run again, even if the change that broke it was taken back.
+	paths := slices.AppendSeq(slices.Clone(b.changed), maps.Keys(known.HeldSums))
+	results.Tests = b.configured(ctx, paths)
+	if !r.Settings.NoTests && g.Tracker.Workspace.Limited() == "" {
+		paths = slices.AppendSeq(paths, maps.Keys(b.shared))
+		for _, f := range known.Failing {
+			if f.Held || f.Open() && len(b.changed) > 0 {
+				paths = append(paths, f.File)
+			}
+		}
+		results.Tests = append(results.Tests, b.unasked(ctx, b.unclaimed(paths, results.Tests))...)
 	}
-	b := g.newRun(r)
-	results.Tests = b.configured(ctx, b.changed)
+	if ctx.Err() == nil {
+		results.Tests = append(results.Tests, b.review(results.Tests)...)
+	}
 	results.Criteria, results.Questions = b.criteria(ctx)
 	return results
+}
+
+// unclaimed leaves out the files of each approved [[verify]], unless it has turned out to run no tests, as a linter does.
+func (b *run) unclaimed(paths []string, results []ledger.Verification) []string {
+	for _, v := range b.Settings.Verify {
+		noTests := func(result ledger.Verification) bool {
+			return result.Name == v.Name && result.Passed() && !result.Tested
+		}
+		if v.Trusted && !slices.ContainsFunc(results, noTests) {
+			paths = slices.DeleteFunc(paths, func(path string) bool { return selects(v.Paths, path) })
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// unasked runs the tests that some files can affect, within about a minute.
+func (b *run) unasked(ctx context.Context, paths []string) (list []ledger.Verification) {
+	if len(paths) == 0 {
+		return nil
+	}
+	began := time.Now()
+	for _, c := range verify.Affected(ctx, b.Checkers.Site(), paths) {
+		result, known := b.Agent.Recall(keyOf(c), b.tree()) // from run_checks
+		c.Unasked, c.Timeout = true, verify.UnaskedTimeout
+		switch {
+		case known && result.Passed():
+		case b.agentPassed(c):
+			result = b.record(c, verify.Result{Passed: true, Tested: true}, b.tree())
+		case time.Since(began) > verify.UnaskedTimeout:
+			result = b.skip(c, "other tests took the minute that a stop has; a [[verify]] entry in .squiggle.toml would have longer")
+		default:
+			result = b.ownOrShared(ctx, c, len(b.changed) > 0 || len(b.shared) == 0, len(b.shared) > 0)
+		}
+		if result.Name != "" {
+			list = append(list, result)
+		}
+	}
+	return list
+}
+
+// agentPassed reports whether the agent has itself seen all of a command's tests pass on this tree, and if so clears those that held a stop.
+// Its run may have left some of those out, unless it has since changed only the code under test.
+func (b *run) agentPassed(c verify.Command) bool {
+	known := b.Agent.Tests()
+	if !slices.ContainsFunc(known.Passes, c.CoveredBy) || known.PassedOn != b.stamp() ||
+		slices.ContainsFunc(known.Failing, ledger.FailingTest.Open) ||
+		len(known.HeldSums) > 0 && slices.ContainsFunc(b.changedSince(known.HeldSums), mayChooseTests) {
+		return false
+	}
+	tree := b.tree()
+	b.Agent.UpdateTests(func(t *ledger.Tests) {
+		t.Retain(func(f *ledger.FailingTest) bool {
+			if f.Command == c.Name {
+				f.Outcome, f.Tree = verify.Passes, tree
+			}
+			return true
+		})
+	})
+	return true
 }

@@ -153,7 +153,7 @@ func (a Agent) Verify(v Verification) {
 	const kept = 30
 	a.with(func(s *session, b *agent) {
 		v.At, v.Step = a.ledger.clock(), b.Steps
-		others := slices.DeleteFunc(s.Verified, func(old Verification) bool { return old.Key == v.Key })
+		others := slices.DeleteFunc(s.Verified, func(old Verification) bool { return old.Key == v.Key || old.Name == v.Name })
 		s.Verified = append(others[max(0, len(others)-kept):], v)
 	})
 }

@@ -38,9 +38,9 @@ func OpenSilenced(stateDir string) Silenced {
 // Observe implements Observer.
 func (s Silenced) Observe(r *request.Request, now *workspace.Snapshot) {
 	main := r.Agent.Main().Key
-	if len(r.Step.Earlier) > 0 && !usesStash(r) {
+	if earlier := unstashed(r, now); len(earlier) > 0 {
 		// To remove a test that the agent has just written is no silencing.
-		found := stillSilenced(r, now, silencings(r, r.Step.Earlier, now, r.Step.Marked))
+		found := stillSilenced(r, now, silencings(r, earlier, now, r.Step.Marked))
 		found = slices.DeleteFunc(found, func(s report.Silencing) bool {
 			return r.Reports && !r.Agent.FirstTime("silenced", s.Path, s.What, strconv.Itoa(s.Line))
 		})
@@ -62,6 +62,17 @@ func (s Silenced) Observe(r *request.Request, now *workspace.Snapshot) {
 
 // Close implements Observer.
 func (s Silenced) Close() error { return s.untold.Close() }
+
+// unstashed gives the files of a step as they were, but for those that may only have gone to git's stash.
+func unstashed(r *request.Request, now *workspace.Snapshot) ledger.Versions {
+	earlier := maps.Clone(r.Step.Earlier)
+	if usesStash(r) {
+		maps.DeleteFunc(earlier, func(path string, _ *workspace.File) bool {
+			return now.File(path) == nil || now.Committed(now.File(path))
+		})
+	}
+	return earlier
+}
 
 // silencings compares earlier versions with the present. marked has the lines of the earlier texts that had squiggles.
 func silencings(r *request.Request, earlier ledger.Versions, now *workspace.Snapshot, marked map[string][]int) (list []report.Silencing) {

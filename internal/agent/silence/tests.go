@@ -32,7 +32,7 @@ func testNotices(changes []Change) []Notice {
 			files = append(files, testFile{c, find(before), find(after), after.bare})
 		}
 	}
-	return append(skipNotices(files), deletionNotices(files, changes)...)
+	return slices.Concat(skipNotices(files), disarmNotices(files), deletionNotices(files, changes))
 }
 
 // skipNotices finds the skips that a test has more of than before, unless they came from elsewhere.

@@ -80,7 +80,7 @@ func Examine(ctx context.Context, root string) Report {
 	}
 	project.settings(root)
 	project.daemon(ctx, root)
-	languages.checkers(root)
+	languages.checkers(ctx, root, project)
 	work.Wait()
 
 	report := Report{Version: 1}

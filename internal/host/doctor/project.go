@@ -104,7 +104,8 @@ func (s *section) daemon(ctx context.Context, root string) {
 	}
 }
 
-func (s *section) checkers(root string) {
+// checkers also adds what holds a stop to the section of the project.
+func (s *section) checkers(ctx context.Context, root string, project *section) {
 	ws, err := workspace.Open(root, workspace.Options{Sweep: true})
 	if err != nil {
 		s.add(Problem, "files", err.Error(), "run this in a project that you can read")
@@ -126,6 +127,7 @@ func (s *section) checkers(root string) {
 	for _, note := range set.Withheld() {
 		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
 	}
+	project.gate(ctx, tree, set.Site())
 	rare := rarity(ownCode{tree}, list)
 	for _, e := range list {
 		files := e.Language + ", as in " + e.Example + ": "

@@ -11,12 +11,17 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 // Cargo is cargo test. A suite is a test program.
 var Cargo = &Runner{
-	Name: "cargo test", Affected: affectedCargo, KeepGoing: "--no-fail-fast", SplitName: splitPath,
+	Name: "cargo test", Affected: affectedCargo, KeepGoing: "--no-fail-fast", SplitName: splitPath, Whole: "--workspace",
+	CopyEnv:   []string{"CARGO_TARGET_DIR=" + Kept, "CARGO_BUILD_BUILD_DIR=" + Kept, "RUSTC_WRAPPER="}, // a wrapper cannot reach its server
+	passed:    regexp.MustCompile(`^test (.+?)(?: ?\(line \d+\).*| - should panic)? \.\.\. ok$`),
+	tally:     regexp.MustCompile(`^test result: `),
+	building:  regexp.MustCompile(`^ +Compiling `),
 	newReader: func() lineReader { return new(cargoReader) },
 	progress:  regexp.MustCompile(`^(?:test result: | +(?:Running|Compiling|Doc-tests) )`),
 	Narrow: func(args, _, names []string) []string {
@@ -37,6 +42,8 @@ type cargoMetadata struct {
 	}
 }
 
+var rustTest = regexp.MustCompile(`#\[.*test|//[/!] *` + "```|doc = ")
+
 // affectedCargo runs the tests of the crates that hold a change, and of those that depend on them.
 func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Selection) {
 	touched := map[string]bool{} // folders with a Cargo.toml
@@ -49,6 +56,9 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 			}
 		}
 	}
+	if len(touched) == 0 || len(p.containing(p.files(lang.Rust), rustTest)) == 0 {
+		return nil
+	}
 	covered := map[string]bool{}
 	for _, dir := range slices.Sorted(maps.Keys(touched)) {
 		if covered[dir] {
@@ -57,7 +67,7 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 		var meta cargoMetadata
 		answer, err := p.ask(ctx, dir, "cargo", "metadata", "--no-deps", "--offline", "--format-version=1")
 		if err != nil || answer.Decode(&meta) != nil {
-			runs = append(runs, Selection{dir, []string{"cargo", "test"}}) // which will say what is wrong
+			runs = append(runs, Selection{Dir: dir, Argv: []string{"cargo", "test"}}) // which will say what is wrong
 			continue
 		}
 		root, inside := fspath.Rel(p.Tree.Root(), meta.Root)
@@ -89,7 +99,11 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 			picked = []string{"--workspace"}
 		}
 		if len(picked) > 0 {
-			runs = append(runs, Selection{root, append([]string{"cargo", "test"}, picked...)})
+			s := Selection{Dir: root, Argv: append([]string{"cargo", "test"}, picked...)}
+			if len(crates) > 1 {
+				s.Targets = picked
+			}
+			runs = append(runs, s)
 		}
 	}
 	return runs

@@ -18,7 +18,8 @@ import (
 
 // Go is go test. A suite is a package.
 var Go = &Runner{
-	Name: "go test", Affected: affectedGo, Narrow: narrowGo, Subtests: "/", Folder: goFolder,
+	Name: "go test", Affected: affectedGo, Narrow: narrowGo, Subtests: "/", Folder: goFolder, Whole: "./...",
+	passed:    regexp.MustCompile(`^ *--- PASS: (\S+)`),
 	newReader: func() lineReader { return new(goReader) },
 	progress:  regexp.MustCompile(`^(?:ok  |FAIL)\t`),
 	SplitName: func(test string) (string, []string) {
@@ -49,13 +50,13 @@ func goFolder(tree lint.Tree, dir, pkg string) (found string) {
 
 // A goPackage is what go list says of a package.
 type goPackage struct {
-	Dir, ImportPath                                      string
+	Dir, ImportPath, Name                                string
 	Imports, TestImports, XTestImports                   []string
 	TestGoFiles, XTestGoFiles                            []string
 	EmbedPatterns, TestEmbedPatterns, XTestEmbedPatterns []string
 }
 
-const goFields = "-json=Dir,ImportPath,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles," +
+const goFields = "-json=Dir,ImportPath,Name,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles," +
 	"EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns"
 
 // A goModule is a folder with a go.mod.
@@ -71,6 +72,10 @@ type goModule struct {
 func affectedGo(ctx context.Context, p Project, changed []string) (runs []Selection) {
 	modules := p.goModules(changed)
 	code, tests := map[string]bool{}, map[string]bool{} // the import paths whose code, or only whose tests, are affected
+	testFiles := slices.DeleteFunc(p.files(lang.Go), func(name string) bool { return !strings.HasSuffix(name, "_test.go") })
+	if len(modules) == 0 || len(testFiles) == 0 {
+		return nil
+	}
 	for _, m := range modules {
 		p.listGo(ctx, m)
 		m.mark(code, tests)
@@ -78,9 +83,11 @@ func affectedGo(ctx context.Context, p Project, changed []string) (runs []Select
 	spread(modules, code)
 	for _, m := range modules {
 		var picked []string
+		// A test that starts programs may build one of the module's.
+		program := slices.ContainsFunc(m.packages, func(pkg goPackage) bool { return pkg.Name == "main" && code[pkg.ImportPath] })
+		affected := func(imported string) bool { return code[imported] || program && imported == "os/exec" }
 		for _, pkg := range m.packages {
-			hit := code[pkg.ImportPath] || tests[pkg.ImportPath] ||
-				slices.ContainsFunc(slices.Concat(pkg.TestImports, pkg.XTestImports), func(i string) bool { return code[i] })
+			hit := code[pkg.ImportPath] || tests[pkg.ImportPath] || slices.ContainsFunc(slices.Concat(pkg.TestImports, pkg.XTestImports), affected)
 			if hit && len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0 {
 				picked = append(picked, under(m.dir, pkg.Dir))
 			}
@@ -89,7 +96,8 @@ func affectedGo(ctx context.Context, p Project, changed []string) (runs []Select
 			picked = []string{"./..."}
 		}
 		if len(picked) > 0 {
-			runs = append(runs, Selection{m.dir, append([]string{"go", "test"}, picked...)})
+			// The cache of results knows nothing of such a program, and only -v tells a test that passed from one that was skipped.
+			runs = append(runs, Selection{Dir: m.dir, Argv: append([]string{"go", "test", "-count=1", "-v"}, picked...), Targets: picked})
 		}
 	}
 	return runs

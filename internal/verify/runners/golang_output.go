@@ -29,6 +29,7 @@ type goStream struct {
 	// running is set in the list of tests that follows a timeout.
 	running bool
 	ended   bool   // the test program gave its verdict
+	verbose bool   // it names each test that it starts
 	last    string // the last line that belongs to no test
 }
 
@@ -106,6 +107,7 @@ func (g *goReader) streamLine(r recorder, stream, line string) {
 	if m := goSummary.FindStringSubmatch(line); m == nil {
 		g.stream(stream).line(line)
 	} else {
+		r.Uncounted = r.Uncounted || m[1] == "ok" && !g.stream(stream).verbose && !strings.HasSuffix(line, "[no tests to run]")
 		g.end(r, g.stream(stream), m[2], m[1] == "FAIL", m[3])
 		delete(g.streams, stream)
 	}
@@ -134,7 +136,7 @@ func (s *goStream) line(line string) {
 	if m := match(line, "--- ", goVerdict); m != nil {
 		s.verdict(m[1] != "", m[2], m[3])
 	} else if m := match(line, "=== ", goHeading); m != nil {
-		s.current, s.crash, s.crashed = m[1], nil, nil
+		s.current, s.crash, s.crashed, s.verbose = m[1], nil, nil, true
 	} else if line == "FAIL" { // the test program lived to say so
 		s.crash, s.crashed, s.current, s.ended = nil, nil, "", true
 	} else if s.crash != nil {

@@ -1,91 +1,18 @@
 package runners
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"squiggle/internal/lang"
-	"squiggle/lint"
 )
 
 // This file has what the runners of JavaScript share.
 
-var scriptSettings = regexp.MustCompile(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
-	`(?:vitest|vite|jest|babel)\.(?:config|setup)\.\w+|setupTests\.\w+)$|\.snap$`)
-
-// affectedScript makes a runner's Affected from its arguments for all tests, and those for the tests related to some files.
-func affectedScript(runner string, all, related lang.List) func(context.Context, Project, []string) []Selection {
-	return func(_ context.Context, p Project, changed []string) (runs []Selection) {
-		byFolder := p.scriptChanges(runner, changed)
-		for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
-			files, args := byFolder[dir], related.Words()
-			for _, name := range files {
-				args = append(args, under(dir, name))
-			}
-			// What imported a deleted file can no longer be found.
-			affectsAll := func(name string) bool { return !lint.Has(p.Tree, name) || scriptSettings.MatchString(name) }
-			if len(files) > maxNamed || slices.ContainsFunc(files, affectsAll) {
-				args = all.Words()
-			}
-			runs = append(runs, Selection{dir, append([]string{runner}, args...)})
-		}
-		return runs
-	}
-}
-
-// scriptChanges groups changed files by the nearest package that has a runner, where that is this runner.
-func (p Project) scriptChanges(runner string, changed []string) map[string][]string {
-	const importable lang.List = ".json .css .scss .snap"
-	byFolder, runners := map[string][]string{}, map[string]string{}
-	for _, name := range changed {
-		if !lang.Script.Has(name) && !importable.Has(path.Ext(name)) {
-			continue
-		}
-		for _, dir := range lint.Parents(name) {
-			if _, known := runners[dir]; !known {
-				runners[dir] = p.scriptRunner(dir)
-			}
-			if runners[dir] == runner {
-				byFolder[dir] = append(byFolder[dir], name)
-			}
-			if runners[dir] != "" {
-				break
-			}
-		}
-	}
-	return byFolder
-}
-
-// scriptRunner names the runner that a folder's package.json calls or depends on, or gives "".
-func (p Project) scriptRunner(dir string) string {
-	var manifest struct{ Scripts, Dependencies, DevDependencies map[string]string }
-	text, _ := p.Tree.Read(path.Join(dir, "package.json"))
-	if json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &manifest) != nil {
-		return ""
-	}
-	runners := []string{"vitest", "jest"}
-	for _, runner := range runners {
-		if slices.Contains(strings.Fields(manifest.Scripts["test"]), runner) {
-			return runner
-		}
-	}
-	for _, runner := range runners {
-		if manifest.Dependencies[runner] != "" || manifest.DevDependencies[runner] != "" {
-			return runner
-		}
-	}
-	return ""
-}
-
 // scriptSwitches are flags of Vitest and Jest that are known to take no value.
-const scriptSwitches lang.List = "--run --ci --globals --coverage --no-coverage --silent --verbose --runInBand -i --forceExit"
+const scriptSwitches lang.List = "--run --ci --globals --coverage --no-coverage --silent --verbose --runInBand -i --forceExit --typecheck"
 
 // narrowScript makes a runner's Narrow from the argument that comes before files.
 // It names the files too, since a runner loads every file to look for a title.

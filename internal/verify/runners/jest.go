@@ -8,10 +8,11 @@ import (
 // Jest is Jest. A suite is a file.
 var Jest = &Runner{
 	Name: "jest", Halted: haltedUnlessFinished,
-	Affected:  affectedScript("jest", "--passWithNoTests", "--passWithNoTests --findRelatedTests"),
 	Narrow:    narrowScript("--runTestsByPath"),
 	SplitName: func(test string) (string, []string) { return afterLast(test, " › "), nil },
 	newReader: func() lineReader { return new(jestReader) },
+	passed:    regexp.MustCompile(`^ {2,}[✓√] (.+?)(?: \([\d.]+ m?s\))?$`),
+	tally:     regexp.MustCompile(`^(?:Tests: .*\d total$|No tests found)`),
 	progress:  regexp.MustCompile(`^(?:PASS|FAIL) \S`),
 }
 

@@ -19,6 +19,7 @@ type junitCase struct {
 	Line     string       `xml:"line,attr"`
 	Failures []junitFault `xml:"failure"`
 	Errors   []junitFault `xml:"error"`
+	Skipped  []junitFault `xml:"skipped"`
 }
 
 type junitFault struct {
@@ -57,7 +58,12 @@ func (r *Report) AddJUnit(file io.Reader, rewrite func(string) string) error {
 func (r *Report) addCase(c junitCase, class string, rewrite func(string) string) {
 	r.finish(class)
 	faults := append(c.Failures, c.Errors...)
+	if len(c.Skipped) > 0 {
+		return
+	}
+	r.Ran++
 	if len(faults) == 0 {
+		recorder{r, JUnit}.pass(c.Name)
 		return
 	}
 	var n note

@@ -12,6 +12,8 @@ import (
 var Node = &Runner{
 	Name:      "node --test",
 	newReader: func() lineReader { return new(nodeReader) },
+	passed:    regexp.MustCompile(`^ *(?:✔|ok \d+ -) (.+?)(?: \([\d.]+ms\))?$`),
+	tally:     regexp.MustCompile(`^[ℹ#] (?:pass|fail) \d+$`),
 	SplitName: func(test string) (string, []string) { return nodeSerial.ReplaceAllString(test, ""), nil },
 }
 

@@ -1,23 +1,18 @@
 package runners
 
 import (
-	"context"
-	"maps"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"squiggle/internal/fspath"
-	"squiggle/lint"
 )
 
 // Pytest is pytest. A suite is a file.
 var Pytest = &Runner{
-	Name: "pytest", Affected: affectedPytest, KeepGoing: "--continue-on-collection-errors",
+	Name: "pytest", Affected: affectedPython, KeepGoing: "--continue-on-collection-errors",
 	SplitName: splitPath, Halted: haltedUnlessFinished, LoadsAllFirst: true,
 	newReader: func() lineReader { return new(pytestReader) },
+	passed:    regexp.MustCompile(`^(?:PASSED \S+?\.py::(.+)$|\S+?\.py::(.+?) PASSED)`),
+	tally:     pytestEnd,
 	progress:  regexp.MustCompile(`\[ *\d+%\]$`),
 	Narrow: func(args, files, names []string) []string {
 		if files[0] == "" || !areIdentifiers(names) || slices.Contains(args, "--") || hasFlag(args, "-k") {
@@ -25,61 +20,6 @@ var Pytest = &Runner{
 		}
 		return slices.Concat(args, []string{"-k", strings.Join(names, " or ")})
 	},
-}
-
-var (
-	pythonTest     = regexp.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$`)
-	pythonProjects = []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"}
-)
-
-// affectedPytest runs all of a project's tests unless only tests changed, since fixtures and plugins reach code without importing it.
-func affectedPytest(_ context.Context, p Project, changed []string) (runs []Selection) {
-	byFolder := map[string][]string{}
-	for _, name := range changed {
-		if path.Ext(name) == ".py" || slices.Contains(pythonProjects, path.Base(name)) {
-			project, _ := lint.Nearest(p.Tree, path.Dir(name), pythonProjects...)
-			dir := path.Dir(project.Path)
-			if !p.hasPythonTests(dir) { // a member of a larger project
-				dir = "."
-			}
-			if lint.Has(p.Tree, name) || !pythonTest.MatchString(name) {
-				byFolder[dir] = append(byFolder[dir], name)
-			}
-		}
-	}
-	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
-		if !p.hasPythonTests(dir) {
-			continue
-		}
-		argv := p.pytest(dir)
-		files := byFolder[dir]
-		if len(files) <= maxNamed && !slices.ContainsFunc(files, func(name string) bool { return !pythonTest.MatchString(name) }) {
-			for _, name := range files {
-				argv = append(argv, under(dir, name))
-			}
-		}
-		runs = append(runs, Selection{dir, argv})
-	}
-	return runs
-}
-
-func (p Project) hasPythonTests(dir string) bool {
-	return slices.ContainsFunc(p.Tree.Folders(), func(folder string) bool {
-		return within(folder, dir) && slices.ContainsFunc(p.Tree.List(folder), func(f lint.File) bool {
-			return strings.HasSuffix(f.Path, ".py") && pythonTest.MatchString(f.Path)
-		})
-	})
-}
-
-// pytest prefers `python -m pytest`, which also finds a project that is not installed.
-func (p Project) pytest(dir string) []string {
-	if found, ok := p.Site.Find(dir, "pytest"); ok {
-		real, _ := filepath.EvalSymlinks(found)
-		if python := filepath.Join(filepath.Dir(real), "python"); filepath.IsAbs(python) && fspath.Exists(python) {
-			return []string{python, "-m", "pytest"}
-		}
-	}
-	return []string{"pytest"}
 }
 
 // A pytestReader takes names from pytest's summary, and messages from the sections before it.

@@ -21,9 +21,12 @@ type Reader struct {
 
 	report  Report
 	partial []byte
-	readers []lineReader // one for each of All
+	readers []lineReader // one for each of reading
 	keyLine keyLine
 }
+
+// reading are the runners that have an output of their own.
+var reading = slices.DeleteFunc(slices.Clone(All), func(r *Runner) bool { return r.newReader == nil })
 
 // A lineReader reads one runner's part of an output. flush is called at the end.
 type lineReader interface {
@@ -58,9 +61,12 @@ func (r *Reader) Write(p []byte) (int, error) {
 func (r *Reader) Close() *Report {
 	r.line()
 	for i, reader := range r.readers {
-		reader.flush(recorder{&r.report, All[i]})
+		reader.flush(recorder{&r.report, reading[i]})
 	}
 	r.report.KeyLine, r.report.ErrorLines = r.keyLine.failure(), r.keyLine.errorLines
+	if len(r.report.Tallied) == 0 {
+		r.report.Ran = r.report.passes + r.report.named()
+	}
 	return &r.report
 }
 
@@ -84,6 +90,7 @@ func (r *Reader) line() {
 	}
 	line = r.dispatch(line)
 	r.keyLine.line(line)
+	r.report.count(line)
 	isStep := func(runner *Runner) bool { return runner.progress != nil && runner.progress.MatchString(line) }
 	if r.Progress != nil && slices.ContainsFunc(All, isStep) {
 		r.Progress(words.Line(line, 200))
@@ -92,11 +99,11 @@ func (r *Reader) line() {
 
 // dispatch gives a line to the runners' readers, and returns the text that it carries.
 func (r *Reader) dispatch(line string) string {
-	for _, runner := range All[len(r.readers):] {
+	for _, runner := range reading[len(r.readers):] {
 		r.readers = append(r.readers, runner.newReader())
 	}
 	for i, reader := range r.readers {
-		to := recorder{&r.report, All[i]}
+		to := recorder{&r.report, reading[i]}
 		if events, ok := reader.(eventReader); ok {
 			if text, ok := events.event(to, line); ok {
 				return text
@@ -123,7 +130,7 @@ var (
 		`Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
 	trouble = regexp.MustCompile(`(?i)^✖ |error\b|exception\b|` +
 		`\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
-	benign = regexp.MustCompile(`(?i)^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|` +
+	benign = regexp.MustCompile(`(?i)^[✔✓] |^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|` +
 		`^(?:===|---) (?:RUN|PASS)`)
 )
 

@@ -61,6 +61,17 @@ type Report struct {
 	// Cut is set if there were more failures than are kept.
 	Cut bool
 
+	// Ran counts the tests that passed or failed. Uncounted is set if more did, and the output does not say how many.
+	Ran       int
+	Uncounted bool
+	// Tallied has the names of the runners that counted their tests.
+	Tallied map[string]bool
+	// Passed has the SourceName of each test that the output shows to pass.
+	Passed map[string]bool
+	// Building is set if the output ends within a build.
+	Building bool
+	passes   int
+
 	index map[ID]bool
 }
 
@@ -88,14 +99,7 @@ func (r recorder) add(f Failure) {
 	r.index[f.ID], r.Failures = true, append(r.Failures, f)
 }
 
-func (r *Report) finish(unit string) {
-	if r.Finished == nil {
-		r.Finished = map[string]bool{}
-	}
-	if len(r.Finished) < maxUnits {
-		r.Finished[unit] = true
-	}
-}
+func (r *Report) finish(unit string) { r.Finished = with(r.Finished, unit) }
 
 // round names the unit that is the nth run of the runner within one command.
 func (r recorder) round(n int) string { return r.runner.Name + " " + strconv.Itoa(n) }

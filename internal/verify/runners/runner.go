@@ -15,12 +15,16 @@ import (
 )
 
 // A Runner is all that is peculiar to one test runner. To add one, declare it in a file of its own and list it in All.
-// Name, newReader and SplitName are required.
+// Name is required, and with newReader, SplitName.
 type Runner struct {
 	// Name is the words that call it, such as "go test".
 	Name string
 	// Affected gives the runs of the tests that changes can affect. The files are sorted, and need not exist.
 	Affected func(ctx context.Context, p Project, changed []string) []Selection
+	// Whole is the operand that selects all tests, if that takes one.
+	Whole string
+	// CopyEnv is added for a run in a scratch copy. It may mention Kept.
+	CopyEnv []string
 	// KeepGoing is the flag that keeps it from giving up at an old failure. It must not change the exit status.
 	KeepGoing string
 	// Narrow turns the arguments that follow Name into ones that run some tests, and perhaps more. It gives nil if it cannot.
@@ -31,6 +35,9 @@ type Runner struct {
 	newReader func() lineReader
 	// progress matches the lines that show a step of a run.
 	progress *regexp.Regexp
+	// passed matches the line that names a test which passed, in its groups. tally matches those that count tests, or say that
+	// there are none, and building those of a build that a later run would go on with.
+	passed, tally, building *regexp.Regexp
 
 	// SplitName gives the part of a test's name that its source spells out, and the names of the cases within that.
 	SplitName func(test string) (source string, cases []string)
@@ -44,8 +51,11 @@ type Runner struct {
 	LoadsAllFirst bool
 }
 
+// Kept stands for a folder that outlasts a scratch copy.
+const Kept = "{kept}"
+
 // All lists the runners that are known by name, and whose output is read.
-var All = []*Runner{Go, Vitest, Jest, Node, Pytest, Cargo}
+var All = []*Runner{Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo}
 
 // launchers hand their later arguments to the program that they name.
 var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx)$`)

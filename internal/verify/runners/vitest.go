@@ -8,10 +8,11 @@ import (
 // Vitest is Vitest. A suite is a file.
 var Vitest = &Runner{
 	Name: "vitest", Halted: haltedUnlessFinished,
-	Affected:  affectedScript("vitest", "run --passWithNoTests", "related --run --passWithNoTests"),
 	Narrow:    narrowScript("run"),
 	SplitName: func(test string) (string, []string) { return afterLast(test, " > "), nil },
 	newReader: func() lineReader { return new(vitestReader) },
+	passed:    regexp.MustCompile(`^ ✓ .*? > (.+?)(?: \d+ms)?(?: \(retry x\d+\))?$`),
+	tally:     regexp.MustCompile(`^(?: *Tests  .*\(\d+\)$|No test files found)`),
 	progress:  regexp.MustCompile(`^ [✓❯] .*\(\d+ tests?`),
 }
 

@@ -1,0 +1,170 @@
+package verify
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"squiggle/internal/testenv"
+	"squiggle/internal/verify/runners"
+)
+
+// unasked runs the one command that Affected gives, as a stop does.
+func (p *project) unasked(changed ...string) Result {
+	p.t.Helper()
+	commands := Affected(p.t.Context(), p.site, changed)
+	if len(commands) != 1 {
+		p.t.Fatalf("got %v", commands)
+	}
+	commands[0].Unasked = true
+	return p.do(commands[0])
+}
+
+func TestAnUnaskedRunIsHarmless(t *testing.T) {
+	p := changedValue(t, files{})
+	script := `echo 3 >value && touch made && ! touch "$(cat ../home)/made" && test $(nice) -gt $0`
+	p.write(files{"../home": p.root})
+	expect(t, p.do(Command{Argv: []string{"sh", "-c", script, "0"}, Unasked: true}), "passed")
+	if text, _ := p.site.Present().Read("value"); string(text) != "2" || exists(p.root, "made") {
+		t.Error("it changed the project")
+	}
+}
+
+func TestWhatOverrunsOrNeedsAServiceIsNotTriedAgain(t *testing.T) {
+	p := changedValue(t, files{})
+	try := func(name, script string, timeout time.Duration, targets ...string) Result {
+		return p.do(Command{Name: name, Argv: []string{"sh", "-c", script}, Timeout: timeout, Targets: targets, Unasked: true})
+	}
+	const slow, service = "unchecked it takes too long to run unasked; a [[verify]]…", "unchecked it seems to need a service…"
+	expect(t, try("slow", "sleep 600", 100*time.Millisecond, "./a"), slow)
+	expect(t, try("slow", "true", 0, "./a", "./b"), slow)
+	expect(t, try("slow", "true", 0), slow)
+	expect(t, try("slow", "true", 0, "./b"), "passed")
+
+	expect(t, try("db", "echo error: connection refused; false", 0), "old db", service)
+	expect(t, try("db", "true", 0), service)
+}
+
+func TestABuildThatOverrunsGoesOnNextTime(t *testing.T) {
+	refusal := Refusal{Tries: [][]string{building, building}}
+	if refusal.covers(nil) || !runners.Read("   Compiling a v1\nwarning: unused\n").Building ||
+		runners.Read("   Compiling a v1\n     Running unittests src/lib.rs (a-12)\n").Building {
+		t.Error("it was given up")
+	}
+	if refusal.Tries = append(refusal.Tries, building); !refusal.covers(nil) {
+		t.Error("it is tried for ever")
+	}
+}
+
+const unittestFee = `import unittest, fee
+class Fee(unittest.TestCase):
+    def test_fee(self):
+        for days in (2, 3):
+            with self.subTest(days=days):
+                self.assertEqual(fee.of(days), days * 2)
+    def test_none(self):
+        """It is free."""
+        self.assertEqual(fee.of(0), 0)
+    @unittest.skip("later")
+    def test_later(self): pass
+`
+
+func TestUnittest(t *testing.T) {
+	testenv.Tool(t, "python3")
+	p := open(t, files{"fee.py": "of = lambda days: days * 2\n", "tests/test_fee.py": unittestFee,
+		"tests/test_broken.py": "import fee, nowhere\nclass FeeTest: pass\n"})
+	r := p.write(files{"fee.py": "of = lambda days: days * 3\n"}).unasked("fee.py")
+	expect(t, r, "new tests/test_fee.py:6 Fee.test_fee: AssertionError: 6 != 4", "old test_broken.py")
+	fixed := p.write(files{"fee.py": "of = lambda days: days + days\n"}).unasked("fee.py")
+	if r.Ran != 2 || fixed.Outcome(r.Tests[0]) != Passes || !strings.Contains(fixed.Hindered, "No module named 'nowhere'") {
+		t.Errorf("got %+v, and then %+v", r, fixed)
+	}
+}
+
+func TestARunOfNoTestIsNoPass(t *testing.T) {
+	p := open(t, files{"fee.py": "of = 1\n", "tests/test_fee.py": "import fee, nowhere\ndef test_fee(): pass\n"}, editable(t))
+	p.write(files{"fee.py": "of = 2\n"})
+	expect(t, p.run("python", "-m", "pytest"), "old tests/test_fee.py", "unchecked no test ran, as before the changes: tests/test_fee.py: Module…")
+	for _, output := range []string{
+		`?   \tshop\t[no test files]`, `ok  \tshop\t0.1s [no tests to run]`, `=== RUN   TestA\n--- SKIP: TestA (0.00s)\nok  \tshop\t0.1s`,
+		"3 skipped in 0.1s", `Ran 1 test in 0.1s\n\nOK (skipped=1)`, "test result: ok. 0 passed; 0 failed; 1 ignored", "      Tests  2 skipped (2)",
+		"No tests found, exiting with code 0",
+	} {
+		expect(t, p.run("printf", output), "unchecked no test ran")
+	}
+	expect(t, p.run("printf", `?   \ta\t[no test files]\nok  \tshop\t0.1s`), "passed")
+}
+
+func TestANewTestIsNotBlamedForWhatTheSandboxLacks(t *testing.T) {
+	testenv.Tool(t, "python3")
+	test := func(body string) string {
+		return "import os, unittest\nclass A(unittest.TestCase):\n    def test_a(self): " + body + "\n"
+	}
+	p := open(t, files{"setup.py": ""})
+	for body, want := range map[string]string{
+		`os.environ["DATABASE_URL"]`: "unchecked A.test_a failed, but it may need a variable…",
+		`import requests_of_ours`:    "unchecked A.test_a failed, but requests_of_ours is not installed where it ran",
+		`{}["key"]`:                  "new test_a.py:3 A.test_a: KeyError: 'key'",
+	} {
+		expect(t, p.write(files{"test_a.py": test(body)}).unasked("test_a.py"), want)
+	}
+}
+
+// Each runner's own account of the tests that passed is read, and its scratch copy works.
+func TestAFailureIsFollowedToItsPass(t *testing.T) {
+	follow := func(t *testing.T, p *project, file, fixed string, ran int) {
+		broken := p.unasked(file)
+		if len(broken.Tests) != 1 || broken.Ran != ran {
+			t.Fatalf("got %+v", broken)
+		}
+		if r := p.write(files{file: fixed}).unasked(file); r.Outcome(broken.Tests[0]) != Passes || len(r.New) > 0 || r.Unchecked != "" {
+			t.Errorf("got %+v for %+v", r, broken.Tests)
+		}
+	}
+	t.Run("pytest", func(t *testing.T) {
+		content := files{".gitignore": ".venv\n", "src/shop/__init__.py": "one = 1\n", "tests/test_slow.py": "def test(): assert False\n",
+			"tests/test_shop.py": "import pytest, shop\n@pytest.mark.parametrize('n', [1])\ndef test_one(n): assert shop.one == n\n"}
+		p := open(t, content, editable(t), func(root string) { shell(t, root, "cp .venv/bin/python .venv/bin/pytest") })
+		follow(t, p.write(files{"src/shop/__init__.py": "one = 2\n"}), "src/shop/__init__.py", "one = +1\n", 1)
+	})
+	t.Run("cargo", func(t *testing.T) {
+		testenv.Tool(t, "cargo")
+		lib := func(n string) string { return "mod tests { #[test] fn one() { assert_eq!(" + n + ", 1) } }\n" }
+		p := open(t, files{"Cargo.toml": crate("shop", ""), "src/lib.rs": lib("1")}).write(files{"src/lib.rs": lib("2")})
+		follow(t, p, "src/lib.rs", lib("2 - 1"), 1)
+		if exists(p.root, "target") || exists(p.root, "Cargo.lock") {
+			t.Error("cargo wrote in the project")
+		}
+	})
+	for runner, exports := range map[string]string{"vitest": "export const one", "jest": "exports.one"} {
+		t.Run(runner, func(t *testing.T) {
+			testenv.Long(t)
+			follow(t, scriptShop(t, runner, exports), "one/index.js", exports+" = () => +1;\n", 2)
+		})
+	}
+}
+
+func TestWhichCommandsCoverASelection(t *testing.T) {
+	goTest := Command{Argv: []string{"go", "test"}, Targets: []string{"./a", "./b/c"}}
+	pytest := Command{Argv: []string{"pytest"}, Targets: []string{"./tests/test_a.py"}}
+	vitest := Command{Argv: []string{"vitest", "related"}, Finder: runners.Script.Name}
+	cargo := Command{Argv: []string{"cargo", "test"}, Targets: []string{"--package=a"}}
+	for _, c := range []struct {
+		Command
+		covering, others string
+	}{
+		{goTest, "go test ./...; go test -race -count 1 ./a ./b/...", "go test; go test ./a ./b; go test -short ./...; go test -run A ./...; make test"},
+		{pytest, "python3 -m pytest -q; pytest tests/; pytest tests/test_a.py", "pytest -k a; pytest tests/test_a.py::test_b; pytest -m fast; pytest b"},
+		{vitest, "npm test; pnpm run test; vitest run", "npm test -- a; vitest run a; vitest -t a; jest; npm run test:unit"},
+		{cargo, "cargo test --workspace", "cargo test; cargo test --workspace a; cargo test --workspace --lib"},
+	} {
+		for lines, want := range map[string]bool{c.covering: true, c.others: false} {
+			for line := range strings.SplitSeq(lines, ";") {
+				in, _ := runners.Invoke(strings.Fields(line))
+				if in.Dir = "."; (!in.Partial && c.CoveredBy(in)) != want {
+					t.Errorf("%s covers %v: %t", line, c.Argv, !want)
+				}
+			}
+		}
+	}
+}
