@@ -21,11 +21,25 @@ func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
 			w.Warm(ctx, tree, path)
 		}
 	}
-	if path == "" {
-		for _, file := range mainFiles(tree) {
-			s.Warm(priority.Low(ctx), tree, file)
+	if path != "" {
+		return
+	}
+	files := mainFiles(tree)
+	for _, file := range files {
+		s.Warm(priority.Low(ctx), tree, file)
+	}
+	for _, file := range files {
+		for _, c := range s.checkers {
+			if surveyor, ok := c.(surveyor); ok && c.Concerns(file) {
+				surveyor.Survey(priority.Low(ctx), tree, file)
+			}
 		}
 	}
+}
+
+// A surveyor is a checker that gains from knowing a project's errors before anything changes.
+type surveyor interface {
+	Survey(ctx context.Context, tree lint.Tree, file string)
 }
 
 // A main language has at least one in mainShare of the files of code.

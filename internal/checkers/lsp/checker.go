@@ -8,7 +8,10 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
+	"squiggle/internal/priority"
 	"squiggle/lint"
 )
 
@@ -22,6 +25,8 @@ type checker struct {
 	index *index
 	// memos are in order of their last use, the latest first.
 	memos []*memo
+	// needed is set by the first check that someone waits for.
+	needed atomic.Bool
 
 	scanning sync.Mutex
 	listings map[string]listing
@@ -45,6 +50,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	if len(request.Changed)+len(request.Targets) == 0 {
 		return lint.Result{}, ctx.Err()
 	}
+	c.needed.CompareAndSwap(false, !priority.IsLow(ctx))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A server reads the disk as it goes, so its answers may be mixed if that moved meanwhile.
@@ -83,6 +89,28 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 		return
 	}
 	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file, Lint: true}}}) // A real check will say what is wrong.
+}
+
+// Survey checks the rest of a file's project until a check is needed, or for at most half a minute.
+// A change that breaks those files is then answered without a check of their earlier version.
+func (c *checker) Survey(ctx context.Context, tree lint.Tree, file string) {
+	if c.lang.surveyed == nil {
+		return
+	}
+	projectOf := func(file string) lint.File { f, _ := lint.Nearest(tree, path.Dir(file), c.lang.surveyed...); return f }
+	project, end := projectOf(file), time.Now().Add(30*time.Second)
+	var targets []lint.Target
+	for _, other := range lint.Matching(tree, tree.Folders(), c.lang.isSource) {
+		if project.Path != "" && projectOf(other) == project {
+			targets = append(targets, lint.Target{Path: other})
+		}
+	}
+	for few := range slices.Chunk(targets, 3) {
+		if c.needed.Load() || time.Now().After(end) || ctx.Err() != nil || len(c.lang.differences(tree, c.pool.site.Present())) > 0 {
+			return
+		}
+		_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: few}) // A real check will say what is wrong.
+	}
 }
 
 func (c *checker) slotKey(r *spec) string { return c.lang.name + "\x00" + r.key() }

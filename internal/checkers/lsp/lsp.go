@@ -76,6 +76,8 @@ type language struct {
 	shadows func(x *index, importer, file, key string) bool
 	// conclude, if set, gives the result of a run, for which it may examine more files.
 	conclude func(*run) lint.Result
+	// surveyed, if set, names the files that mark a project which is worth checking ahead of need.
+	surveyed []string
 	// limit, if not zero, is the most dependents that one check examines.
 	limit int
 

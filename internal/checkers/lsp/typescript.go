@@ -24,6 +24,7 @@ var typescript = &language{
 	keys:      scriptKeys,
 	front:     scriptFront,
 	untyped:   untypedScripts,
+	surveyed:  []string{"tsconfig.json", "jsconfig.json"},
 	naming:    scriptNaming,
 	copyable:  true,
 }

@@ -20,12 +20,16 @@ func concludeScripts(r *run) lint.Result {
 		for _, d := range v.errors {
 			d.Help = remedy(r.tree, d)
 			// An earlier version that had what the disk now lacks was not at fault.
-			if !r.past || d.Help == "" || remedy(r.disk.tree, d) != "" {
-				kept = append(kept, d)
+			if r.past && d.Help != "" && remedy(r.disk.tree, d) == "" {
+				continue
 			}
-			if name := packageNamed(d); !r.named[file] && !r.past && r.index.hasPackage(name) {
-				r.skips[file] = lint.Skip{Reason: "it imports " + name + ", which has to be built first", General: true}
+			if name := packageNamed(d); !r.past && d.Help == "" && r.index.hasPackage(name) && isInstalled(r.tree, file, name) {
+				d.Help = name + " may have to be built first"
+				if !r.named[file] {
+					r.skips[file] = lint.Skip{Reason: "it imports " + name + ", which has to be built first", General: true}
+				}
 			}
+			kept = append(kept, d)
 		}
 		v.errors = kept
 		r.verdicts[file] = v

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
+	"squiggle/internal/priority"
 	"squiggle/internal/testenv"
 )
 
@@ -64,4 +67,16 @@ func TestWhatAComponentExposes(t *testing.T) {
 			}
 		}
 	}
+}
+
+// After a survey, the callers of a deleted module need no second server for their earlier version.
+func TestSurvey(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"tsconfig.json": `{"compilerOptions": {"lib": ["es5"]}}`, "a.ts": "export const a = 1;\n", "b.ts": "export { a } from './a';\n",
+	}), onlyTools(t, "node", "tsc")).speak("typescript")
+	s.checker.(*checker).Survey(priority.Low(t.Context()), s.present.Load(), "a.ts")
+	s.pool.site.Cache = absolute(s.root, "b.ts") // where no scratch copy can be made
+	s.apply(txtar.File{Name: "remove a.ts"})
+	s.want("a deletion", "b.ts:1\n")
 }
