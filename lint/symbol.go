@@ -76,6 +76,8 @@ type Description struct {
 type Rewrite struct {
 	// Files holds the whole new text of each file that changes.
 	Files map[string][]byte
+	// Moves has the new paths of those that have to be renamed too.
+	Moves map[string]string
 	// Edits are the places that change, as they are before the rename.
 	Edits []Place
 	// Coupled are the other symbols that have to change with the one asked for.

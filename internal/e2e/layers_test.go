@@ -29,7 +29,7 @@ var layers = []struct{ why, packages string }{
 	{"capabilities know no host and no protocol", `agent/guard agent/guide agent/loop agent/silence agent/statefile sandbox trace verify
 		tools/edit tools/patch tools/read tools/repomap tools/search tools/symbol tools/undo`},
 	{"checkers know no agent", "checkers/golang checkers/lsp checkers/command checkers/rules"},
-	{"they copy a workspace, and describe checkers", "workspace/scratch checkers/declared checkers/invocation"},
+	{"they copy a workspace, and describe checkers and build tools", "workspace/scratch checkers/declared checkers/invocation buildtool"},
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},
 	{"foundations", "lint shell redact textfile workspace/atomicwrite workspace/git"},

@@ -440,8 +440,8 @@ func TestMissedEditsAreExplained(t *testing.T) {
 
 func TestALanguageWithNoCheckerIsNamedOnce(t *testing.T) {
 	w := newWorld(t, shop)
-	w.shell("echo x > A.java").says("not checked: A.java", "Java")
-	w.shell("echo x > B.java").silent()
+	w.shell("echo x > A.scala").says("not checked: A.scala", "Scala")
+	w.shell("echo x > B.scala").silent()
 }
 
 func TestAHomeFolderGetsChecksOfNamedFilesOnly(t *testing.T) {

@@ -90,8 +90,10 @@ var All = []*Language{
 		Suppressions: []Suppression{{Name: "shellcheck disable", Scope: BlockOrFile, Pattern: `# *shellcheck .*disable=\S+`}},
 	},
 	{
-		Name: "Java", Kind: Code, Family: "jvm", Extensions: ".java", Syntax: &javaSyntax, Manifests: "pom.xml", Caches: ".gradle",
-		Outline: &Outline{Declaration: classDeclaration, Main: []string{" static void main("}},
+		Name: "Java", Kind: Code, Family: "jvm", Extensions: ".java", Syntax: &javaSyntax, Caches: ".gradle",
+		Manifests: "pom.xml build.gradle build.gradle.kts", Variables: "JAVA_HOME GRADLE_USER_HOME",
+		Suppressions: []Suppression{{Name: "@SuppressWarnings", Scope: Block, Pattern: `@SuppressWarnings\(.*`, Attribute: true}},
+		Outline:      &Outline{Declaration: classDeclaration, Main: []string{" static void main("}},
 	},
 	{
 		Name: "Kotlin", Kind: Code, Family: "jvm", Extensions: ".kt", Syntax: &kotlinSyntax,
@@ -102,7 +104,11 @@ var All = []*Language{
 		Outline: &Outline{Declaration: classDeclaration, Main: []string{" def main(", "\n@main "}},
 	},
 	{
-		Name: "C#", Kind: Code, Family: "csharp", Extensions: ".cs", Syntax: &csharpSyntax,
+		Name: "C#", Kind: Code, Family: "csharp", Extensions: ".cs", Syntax: &csharpSyntax, Variables: "DOTNET_ROOT NUGET_PACKAGES",
+		Suppressions: []Suppression{
+			{Name: "#pragma warning disable", Scope: Region, Pattern: `#pragma +warning +disable\b.*`, Until: "warning restore", Attribute: true},
+			{Name: "#nullable disable", Scope: Region, Pattern: `#nullable +disable\b.*`, Until: "#nullable", Attribute: true},
+		},
 		Outline: &Outline{
 			Declaration: classDeclaration, Indent: 4, Main: []string{" static void Main(", " static int Main(", " Task Main("},
 		},

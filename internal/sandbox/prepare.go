@@ -58,7 +58,8 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 	}
 	r.env = slices.Concat(l.Env, []string{
 		"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp, "GOTMPDIR=" + temp,
-		"MYPY_CACHE_DIR=" + filepath.Join(temp, "mypy"), // its keys are module names, which projects share
+		`JAVA_TOOL_OPTIONS=-XX:-UsePerfData "-Djava.io.tmpdir=` + temp + `"`, // Java reads none of those
+		"MYPY_CACHE_DIR=" + filepath.Join(temp, "mypy"),                      // its keys are module names, which projects share
 		"XDG_CACHE_HOME=" + cache,
 		"GOLANGCI_LINT_CACHE=" + filepath.Join(cache, "golangci-lint"),
 		"GOPLSCACHE=" + filepath.Join(cache, "gopls"),

@@ -48,3 +48,13 @@ func Installed(t testing.TB, rel string) string {
 	}
 	return path
 }
+
+// MavenHome makes a home folder whose downloaded Java libraries are Debian's, with JUnit and Lombok among them.
+func MavenHome(t testing.TB) string {
+	t.Helper()
+	const repository = "/usr/share/maven-repo"
+	if _, err := os.Stat(repository + "/org/projectlombok"); err != nil {
+		Missing(t, `Debian's Java libraries are not installed; run: eval "$(.ci/tools)"`)
+	}
+	return Project(t, map[string]string{".m2/settings.xml": "<settings><localRepository>" + repository + "</localRepository></settings>"})
+}

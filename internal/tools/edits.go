@@ -57,6 +57,11 @@ func (c call) rename(in wire.Rename) (string, error) {
 			if w.Path, err = c.Policy.Write(c.Abs(path)); err == nil {
 				w.Before, err = scope.Tree.Read(path)
 			}
+			if to := renaming.Moves[path]; to != "" && err == nil {
+				moved := atomicwrite.Write{After: w.After, Create: true}
+				moved.Path, err = c.Policy.Write(c.Abs(to))
+				writes, w.After, w.Delete = append(writes, moved), nil, true
+			}
 			if err != nil {
 				return "", nil, err
 			}

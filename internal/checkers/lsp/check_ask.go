@@ -80,6 +80,9 @@ const maxProbing = 10 * time.Second
 
 // collect checks files for as long as the server lives.
 func (r *run) collect(s *server, files []string) error {
+	if err := s.expect(r.ctx, files); err != nil {
+		return err
+	}
 	began := time.Now()
 	for i, file := range files {
 		if r.defers(file, len(files)-i) {
@@ -95,9 +98,13 @@ func (r *run) collect(s *server, files []string) error {
 			}
 		}
 		v, err := r.diagnoseInProject(s, file)
-		switch {
+		switch why, explained := errors.AsType[unchecked](err); {
 		case err != nil && !s.alive():
 			return err
+		case explained && why.leftOut && !r.named[file]:
+			r.verdicts[file] = v
+		case explained:
+			r.skips[file] = why.skip
 		case err != nil:
 			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
 		default:

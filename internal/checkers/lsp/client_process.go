@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -196,6 +197,8 @@ func (t *tail) Write(b []byte) (int, error) {
 func (t *tail) String() string {
 	lines := strings.Split(strings.TrimSpace(string(t.text)), "\n")
 	slices.Reverse(lines)
-	i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+	i := slices.IndexFunc(lines, func(line string) bool { return failureWord.MatchString(line) })
 	return oneLine(lines[max(i, 0)])
 }
+
+var failureWord = regexp.MustCompile(`(?i)error|exception[ :.]`)

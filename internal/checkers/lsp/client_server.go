@@ -64,7 +64,13 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 		}
 	}
 	dir := absolute(base, r.root)
-	program, err := l.declaration.Prepare(p.site, lint.Program{Argv: r.argv, Dir: dir, Env: r.env}, l.cache(p.site, r.root))
+	for _, own := range r.programs {
+		if err := own.build(ctx); err != nil {
+			return nil, err
+		}
+	}
+	program := lint.Program{Argv: r.argv, Dir: dir, Env: r.env, Writable: r.writable}
+	program, err := l.declaration.Prepare(p.site, program, l.cache(p.site, r.root))
 	if err != nil {
 		return nil, err
 	}

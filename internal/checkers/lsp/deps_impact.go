@@ -48,7 +48,7 @@ func (x *index) withoutKnownGlobals(file string, old, now *outline, changed []st
 		}
 		return false
 	}
-	return &outline{filter(now.decls, func(d decl) bool { return !familiar(d) }), now.imports, now.exports}
+	return &outline{filter(now.decls, func(d decl) bool { return !familiar(d) }), now.imports, now.exports, now.words}
 }
 
 // dependents gives a file and all that can depend on it.
@@ -78,7 +78,7 @@ func (x *index) needsCopy(onDisk lint.Tree) fileSet {
 		switch {
 		case x.lang.reconfigures(onDisk, x.tree, file):
 			s.reconfigure(file)
-		case !x.lang.isSource(file), !lint.Has(x.tree, file), !lint.Has(onDisk, file) && !x.lang.findsUnsaved:
+		case !x.lang.isSource(file), !lint.Has(x.tree, file) && !x.lang.hidesEmpty, !lint.Has(onDisk, file) && !x.lang.findsUnsaved:
 			s.markAll(file)
 		}
 	}
@@ -95,7 +95,7 @@ type impact struct {
 	// names has the changed names of each file that was reached.
 	names map[string]map[string]bool
 	queue []string
-	// spread has the implicit names whose users were marked.
+	// spread has the names whose users were marked by their spelling.
 	spread map[string]bool
 }
 
@@ -142,7 +142,9 @@ func (s *impact) finish() fileSet {
 		if visible[everywhere] {
 			return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
 		}
-		if len(visible) > 0 {
+		if s.lang.byName {
+			s.passNames(visible)
+		} else if len(visible) > 0 {
 			s.pass(file, visible)
 		}
 		for name := range visible {

@@ -152,13 +152,13 @@ func (x *index) keysOf(file string) []string {
 }
 
 // governed lists the source files that a configuration applies to: those under
-// a project file, or else those of the configurations that extend or refer to it.
+// a project file, or else those of the configurations that extend or refer to it. A build tool's inputs may apply to any.
 func (x *index) governed(config string) (files []string) {
 	seen := fileSet{config: true}
 	for queue := []string{config}; len(queue) > 0; queue = queue[1:] {
 		before := len(files)
 		for file := range x.outlines {
-			if x.lang.isProject(queue[0]) && within(path.Dir(queue[0]), file) {
+			if x.lang.isProject(queue[0]) && within(path.Dir(queue[0]), file) || x.lang.byName && !x.lang.isProject(config) {
 				files = append(files, file)
 			}
 		}

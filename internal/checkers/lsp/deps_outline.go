@@ -16,6 +16,8 @@ type outline struct {
 	imports []binding
 	// exports has the names that can be imported. If it is nil, all can.
 	exports map[string]bool
+	// words has, in order, the sums of all that it spells, in a language that goes by name.
+	words []uint32
 }
 
 // These stand among the names that a change can reach.

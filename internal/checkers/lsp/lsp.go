@@ -1,6 +1,6 @@
 // Package lsp checks code through language servers, and keeps them warm.
 //
-// The files fall in five groups, by the start of their names:
+// The files fall in groups, by the start of their names:
 //
 //   - client: speaks the protocol, shows a server any version of the workspace, and keeps a pool of servers.
 //   - deps: works out from the text alone which files a change can affect.
@@ -8,9 +8,10 @@
 //     the disk in ways that documents in memory cannot express is checked in a scratch copy.
 //   - nav: finds symbols by name. Their uses are gathered by asking about each place that spells
 //     the name, and a rename is verified by asking again in the renamed tree.
-//   - typescript, eslint, python and c: all that is peculiar to a language, reached through its adapter.
+//   - typescript, eslint, python, c, java and csharp: all that is peculiar to a language, reached through its adapter.
 //
-// The folder node has a server of our own, for the tools that are libraries of Node.js.
+// The folder node has a server of our own, for the tools that are libraries of Node.js. The folder servers
+// has those for Java and C#, which compiler.go builds.
 package lsp
 
 import (
@@ -25,6 +26,8 @@ import (
 // adapters has, by name, the Go code that declarations can call for.
 var adapters = map[string]*language{
 	"clangd":        cFamily,
+	"csharp":        csharp,
+	"java":          java,
 	"python":        python,
 	"rust-analyzer": rust,
 	"typescript":    typescript,
@@ -88,6 +91,10 @@ type language struct {
 	findsUnsaved bool
 	// linter is set if the server finds only lint, and no symbols.
 	linter bool
+	// hidesEmpty is set if the server takes an empty document for no file.
+	hidesEmpty bool
+	// byName is set if a file depends on those that declare the names that it spells, whatever it imports.
+	byName bool
 	// copyable is set if a project means the same in a copy of its folder.
 	copyable bool
 }

@@ -69,6 +69,10 @@ type naming struct {
 	fixed func(d declaration, header, newName string) string
 	// overriding, if set, finds the overriding members that the server does not rename together.
 	overriding func(n *navigation, name string) ([]override, error)
+	// extending, if set, does the same for types and their bases.
+	extending func(n *navigation, name string) ([]override, error)
+	// renamedFile, if set, gives the path that a declaration's file must take with a new name, or "".
+	renamedFile func(d declaration, newName string) string
 }
 
 // own reports whether a file is part of the project, as opposed to a dependency or a build's output.
@@ -158,6 +162,9 @@ func (n *navigation) visit(files []string, work func(s *server, file string) err
 	}
 	n.byServer(open, func(r *spec, left []string) {
 		err := n.use(n.ctx, r, view{tree: n.tree, disk: n.scan()}, func(s *server) error {
+			if err := s.expect(n.ctx, left); err != nil {
+				return err
+			}
 			for ; len(left) > 0; left = left[1:] {
 				err := s.openAfresh(n.ctx, left[0])
 				if err == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -64,9 +65,13 @@ func (n *navigation) resolve(symbol lint.Symbol) ([]declaration, error) {
 func (n *navigation) relatives(group []declaration) (above, below []lint.Symbol) {
 	d := group[0]
 	var up, down []spot
-	switch overriding := n.lang.naming.overriding; {
+	overriding, related := n.lang.naming.overriding, d.member
+	if extending := n.lang.naming.extending; extending != nil && lang.List("class interface struct enum").Has(d.kind) {
+		overriding, related = extending, true
+	}
+	switch {
 	case !n.own(d.file):
-	case overriding != nil && d.member:
+	case overriding != nil && related:
 		overrides, _ := overriding(n, d.name) // The definition is of use without them.
 		for _, o := range overrides {
 			if declaredAt(group, o.member) {

@@ -21,6 +21,8 @@ type replacement struct {
 type patched struct {
 	*navigation
 	files map[string][]byte
+	// moves has the paths that some of the files are to take. The tree has them at their old ones.
+	moves map[string]string
 	patch patch
 	// starts has the patch's offsets in each file, in order.
 	starts map[string][]int

@@ -36,6 +36,9 @@ func (c *checker) Rename(ctx context.Context, tree lint.Tree, symbol lint.Symbol
 		edits[at] = replacement{len(u.symbol.name), w.before + newName + w.after, len(w.before)}
 	}
 	after := n.apply(edits)
+	if renamedFile := n.lang.naming.renamedFile; renamedFile != nil && renamedFile(group[0], newName) != "" {
+		after.moves = map[string]string{group[0].file: renamedFile(group[0], newName)}
+	}
 	notes, err := u.verify(after)
 	if err != nil {
 		return lint.Rewrite{}, err
@@ -140,7 +143,7 @@ func (u *usage) refusal() error {
 
 // rewrite puts together the outcome of a rename that was verified.
 func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark) lint.Rewrite {
-	r := lint.Rewrite{Files: after.files, Notes: notes}
+	r := lint.Rewrite{Files: after.files, Moves: after.moves, Notes: notes}
 	r.Examined = func(file string) bool { return u.lang.navigates(file) || u.lang.isProject(file) }
 	var coupled []spot
 	for _, at := range u.spots() {

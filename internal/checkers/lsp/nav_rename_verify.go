@@ -18,6 +18,11 @@ func (u *usage) verify(after patched) (notes []lint.Remark, err error) {
 	if err := refuseIf("that name is taken", otherName, u.clashes(files)); err != nil {
 		return nil, err
 	}
+	for _, to := range after.moves {
+		if lint.Has(u.tree, to) {
+			return nil, refuseIf("that name is taken", otherName, []lint.Remark{{At: lint.Place{Path: to}, Text: "this file exists"}})
+		}
+	}
 	renamed := map[spot]spot{} // from the new tree to the old
 	for at := range u.found {
 		renamed[after.forward(at)] = at
@@ -169,7 +174,7 @@ func (u *usage) newErrors(after patched) (notes []lint.Remark, err error) {
 	var introduced, hidden []lint.Remark
 	for _, d := range now.Diagnostics {
 		old[key(d)]--
-		if old[key(d)] < 0 {
+		if old[key(d)] < 0 && (after.moves[d.Path] == "" || d.Code != misnamedFile) {
 			introduced = append(introduced, lint.Remark{At: lint.Place{Path: d.Path, Line: d.Line, Col: d.Col}, Text: d.Message})
 		}
 	}

@@ -19,6 +19,8 @@ type row struct {
 	name, language string
 	// tools are all that is on PATH.
 	tools []string
+	// builds, if set, is a build tool of Java. It gets the whole PATH, and Debian's libraries.
+	builds string
 	// compiler is installed as the project's own TypeScript.
 	compiler string
 	// packages are installed from the tools for the web.
@@ -34,6 +36,10 @@ var rows = []row{
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
+	{name: "javac", language: "java", tools: []string{"javac"}, only: []string{"plain"}},
+	{name: "maven", language: "java", builds: "mvn", only: []string{"maven"}},
+	{name: "gradle", language: "java", builds: "gradle", only: []string{"gradle"}},
+	{name: "dotnet", language: "csharp", tools: []string{"dotnet"}},
 }
 
 // TestScenarios runs the archives in testdata with the real servers. An archive is a project, and then steps:
@@ -105,6 +111,10 @@ func (r row) open(t *testing.T, files []txtar.File) *session {
 	}
 	for _, name := range r.packages {
 		s.link("node_modules/"+name, testenv.Installed(t, "web/node_modules/"+name))
+	}
+	if r.builds != "" {
+		testenv.Tool(t, r.builds)
+		return newSession(t, s.root, "HOME="+testenv.MavenHome(t)).speak(r.language)
 	}
 	return newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
 }

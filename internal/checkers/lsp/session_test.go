@@ -25,8 +25,13 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == fakeFlag {
 		serveFake(os.Args[2])
 	}
-	os.Exit(m.Run())
+	builtPrograms, _ = os.MkdirTemp("", "programs")
+	defer os.RemoveAll(builtPrograms)
+	m.Run()
 }
+
+// builtPrograms is where all sessions have our own servers, so that each is built once.
+var builtPrograms string
 
 // A session edits a project and follows what a checker finds, as the service does.
 type session struct {
@@ -56,10 +61,11 @@ func newSession(t *testing.T, root string, env ...string) *session {
 		env = append(env, "PATH="+os.Getenv("PATH"))
 	}
 	home, _ := os.UserHomeDir()
-	env = append(env, "HOME="+t.TempDir(), "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+	env = append([]string{"HOME=" + t.TempDir(), "RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))}, env...)
 	launcher := sandbox.Launcher{Env: env, Root: root, Cache: filepath.Join(t.TempDir(), ".cache")}
+	(&session{t: t, root: launcher.Cache}).link("lsp/programs", builtPrograms)
 	s.pool = NewPool(lint.Site{Present: func() lint.Tree { return s.present.Load() }, Launch: launcher.Launch, Cache: launcher.Cache, Env: env})
-	s.pool.timeout = 30 * time.Second
+	s.pool.timeout = 2 * time.Minute
 	t.Cleanup(func() { s.pool.Close() })
 	return s
 }

@@ -17,6 +17,8 @@ import (
 type Renaming struct {
 	// Files maps workspace-relative paths to their whole new texts.
 	Files map[string][]byte
+	// Moves has the new paths of those that are renamed too.
+	Moves map[string]string
 	// Summary holds whether or not the texts are then written.
 	Summary string
 }
@@ -45,7 +47,7 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: askUser})
 		}
 	}
-	return &Renaming{Files: rewrite.Files, Summary: s.summary(ctx, sym, newName, rewrite, unchecked)}, nil
+	return &Renaming{Files: rewrite.Files, Moves: rewrite.Moves, Summary: s.summary(ctx, sym, newName, rewrite, unchecked)}, nil
 }
 
 // otherLanguages picks the remarks about files of another kind than a symbol's.
@@ -88,8 +90,12 @@ func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r l
 	}
 	head := fmt.Sprintf("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName,
 		words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
+	head += list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
+	for from, to := range r.Moves {
+		head += fmt.Sprintf("\n%s becomes %s", s.show(from), s.show(to))
+	}
 	lines := slices.Concat(
-		[]string{head + list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")},
+		[]string{head},
 		section("warning: where it is serialised the name changes too, and stored data and other programs do not follow:",
 			s.remarks(r.Serialized), sideBudget, "find_symbol lists the declarations"),
 		section("warning: the old name stays in files that its compiler does not see; change those that mean it:",
