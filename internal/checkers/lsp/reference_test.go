@@ -34,6 +34,8 @@ type reference struct {
 	watched   chan pyrightReport
 	// latest is the watcher's report on the last edit, if it gave one.
 	latest *pyrightReport
+	// compiled, if set, takes over the runs.
+	compiled *compiledReference
 }
 
 type pyrightReport struct {
@@ -46,6 +48,10 @@ type pyrightReport struct {
 
 func newReference(t *testing.T, language, root string) *reference {
 	r := &reference{t: t, language: language, root: root, runs: cmp.Or(os.Getenv("SQUIGGLE_STUDY_RUNS"), t.TempDir())}
+	if language == "java" || language == "csharp" {
+		r.compiled = newCompiledReference(r)
+		return r
+	}
 	if language == "typescript" {
 		r.buildInfo = filepath.Join(t.TempDir(), "build.tsbuildinfo")
 		r.tsc("--incremental", "--tsBuildInfoFile", r.buildInfo)
@@ -86,6 +92,9 @@ func (r *reference) tsc(args ...string) []byte {
 // incremental makes an edit and times the tool's warm run. Pyright's time is
 // its own figure, which leaves out the pause before it reacts. It is 0 if pyright does not react.
 func (r *reference) incremental(e fileEdit) time.Duration {
+	if r.compiled != nil {
+		return r.compiled.incremental(e)
+	}
 	for len(r.watched) > 0 {
 		<-r.watched
 	}
@@ -126,6 +135,9 @@ var tscError = regexp.MustCompile(`(?m)^(\S.*)\((\d+),(\d+)\): error (TS\d+): (.
 
 // cold gives the errors of a complete run.
 func (r *reference) cold() (list []lint.Diagnostic) {
+	if r.compiled != nil {
+		return r.compiled.cold()
+	}
 	saved := filepath.Join(r.runs, r.digest())
 	out, err := os.ReadFile(saved)
 	if start := time.Now(); err != nil {

@@ -21,6 +21,7 @@ import (
 type mutation struct{ name, pattern, with string }
 
 var mutations = map[string][]mutation{
+	"java": classMutations, "csharp": classMutations,
 	"typescript": {
 		{"body", `(?m)^(    +)(return [^\n]*;)$`, "${1}void 0;\n$1$2"},
 		{"body", `(?m)^(    +[^\n*/]*)\btrue\b`, "${1}false"},
@@ -52,7 +53,7 @@ var mutations = map[string][]mutation{
 // of the tool's own incremental run. internal/e2e/README.md says how to run it.
 func TestStudy(t *testing.T) {
 	testenv.Long(t)
-	for _, language := range []string{"typescript", "python"} {
+	for _, language := range []string{"typescript", "python", "java", "csharp"} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
 			project, edits := studied(t, language, 200)
@@ -157,7 +158,7 @@ func (s *study) run(edits int) {
 
 // choose gives an edit and its reverse. Edits are undone often enough that errors do not pile up.
 func (s *study) choose() (e, back fileEdit) {
-	if n := len(s.undo); n > 0 && len(s.open) > 0 && s.random.IntN(2) == 0 {
+	if n := len(s.undo); n > 0 && len(s.open) > 0 && (s.random.IntN(2) == 0 || s.reference.compiled != nil && s.random.IntN(2) == 0) {
 		e, s.undo = s.undo[n-1], s.undo[:n-1]
 		return e, e
 	}
