@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/words"
 	"squiggle/lint"
@@ -37,7 +38,7 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 	pyright, noPyright := site.Require(project.root, "pyright-langserver", missing)
 	ty, noTy := site.Require(project.root, "ty", noPyright)
 	hasPyright, hasTy := noPyright == nil, ty != ""
-	env := findEnvironment(site, tree.Root(), folder)
+	env := buildtool.PythonEnvironment(site, tree.Root(), folder)
 	var r *spec
 	var settings *scope
 	switch {
@@ -95,7 +96,7 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 	}
 	settings += "}"
 	if env != "" {
-		settings += `, "pythonPath": ` + quote(interpreter(env))
+		settings += `, "pythonPath": ` + quote(buildtool.Interpreter(env))
 	}
 	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
@@ -112,42 +113,6 @@ func tySpec(program string, project pythonProject, env string) *spec {
 	return r
 }
 
-// findEnvironment gives the project's own environment, or else the active one, or "".
-func findEnvironment(site lint.Site, root, folder string) string {
-	var places []string
-	for _, above := range upward(folder) {
-		places = append(places, ownEnvironments(absolute(root, above))...)
-	}
-	for _, env := range append(places, activeEnvironments(site)...) {
-		if exists(interpreter(env)) && site.MayRun(interpreter(env)) { // pyright runs it
-			return env
-		}
-	}
-	return ""
-}
-
-func ownEnvironments(dir string) []string {
-	return []string{filepath.Join(dir, ".venv"), filepath.Join(dir, "venv")}
-}
-
-// activeEnvironments leaves out conda's base, which is active whatever the project.
-func activeEnvironments(site lint.Site) (list []string) {
-	if env := site.Getenv("VIRTUAL_ENV"); env != "" {
-		list = append(list, env)
-	}
-	if env := site.Getenv("CONDA_PREFIX"); env != "" && !exists(filepath.Join(env, "condabin")) {
-		list = append(list, env)
-	}
-	return list
-}
-
-func interpreter(env string) string {
-	if windows := filepath.Join(env, "Scripts", "python.exe"); exists(windows) {
-		return windows
-	}
-	return filepath.Join(env, "bin", "python")
-}
-
 func sitePackages(env string) []string {
 	list := []string{filepath.Join(env, "Lib", "site-packages")}
 	versions, _ := os.ReadDir(filepath.Join(env, "lib"))
@@ -160,9 +125,9 @@ func sitePackages(env string) []string {
 }
 
 func installedPackages(site lint.Site, dir string) (list []string) {
-	envs := ownEnvironments(dir)
+	envs := buildtool.OwnEnvironments(dir)
 	if dir == site.Present().Root() {
-		envs = append(envs, activeEnvironments(site)...)
+		envs = append(envs, buildtool.ActiveEnvironments(site)...)
 	}
 	for _, env := range envs {
 		list = append(list, sitePackages(env)...)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/checkers/lsp"
+	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -116,7 +116,8 @@ func ignoring(dir string, tests, picked []string) (flags []string) {
 // interpreters gives a project's Python, and the words that start pytest or nil.
 // It prefers `python -m pytest`, which also finds a project that is not installed.
 func (p Project) interpreters(dir string) (python string, pytest []string) {
-	if python = lsp.PythonInterpreter(p.Site, dir); python != "" {
+	if env := buildtool.PythonEnvironment(p.Site, p.Tree.Root(), dir); env != "" {
+		python = buildtool.Interpreter(env)
 		if len(slices.Collect(lint.Programs([]string{filepath.Dir(python)}, "pytest"))) > 0 {
 			return python, []string{python, "-m", "pytest"}
 		}
