@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -79,16 +80,22 @@ func BenchmarkPython(b *testing.B) {
 	}
 }
 
-var pythonPlace = regexp.MustCompile(`(\S+\.py):(\d+)(?::\d+)?(: (?:warning|note))?`)
+var (
+	pythonPlace = regexp.MustCompile(`(\S+\.py):(\d+)(?::\d+)?(: (?:warning|note))?`)
+	openImport  = regexp.MustCompile(` import \([^)]*$`)
+)
 
-// errorLines lists the lines that a report has errors on.
-func errorLines(report string) (lines []string) {
+// errorLines lists the lines that a report has errors on. Tools differ in where they put one within an import, so its first line counts.
+func (s *pythonStudy) errorLines(report string) (places []string) {
 	for _, m := range pythonPlace.FindAllStringSubmatch(report, -1) {
-		if m[3] == "" {
-			lines = append(lines, m[1]+":"+m[2])
+		if m[3] != "" {
+			continue
 		}
+		line, _ := strconv.Atoi(m[2])
+		before := strings.Join(strings.SplitAfter(s.read(m[1]).text, "\n")[:line-1], "")
+		places = append(places, fmt.Sprintf("%s:%d", m[1], line-strings.Count(openImport.FindString(before), "\n")))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(lines)))
+	return slices.Compact(slices.Sorted(slices.Values(places)))
 }
 
 // TestPythonEdits compares the errors of seeded edits, which move no line, with those of the project's own check.
@@ -103,7 +110,7 @@ func TestPythonEdits(t *testing.T) {
 	}
 	theirs := func() []string {
 		_, report := s.timeOf(nil, "/bin/sh", "-c", s.check)
-		return errorLines(report)
+		return s.errorLines(report)
 	}
 	s.event("SessionStart")
 	old, server := theirs(), s.serve()
@@ -119,7 +126,7 @@ func TestPythonEdits(t *testing.T) {
 		at := matches[random.IntN(len(matches))]
 		s.write(file, text[:at[0]]+string(pattern.ExpandString(nil, m[1], text, at))+text[at[1]:])
 		report := s.hookedTool(server, "run_checks", args{}).text
-		got, all := errorLines(report), theirs()
+		got, all := s.errorLines(report), theirs()
 		for _, line := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(got, all)))) {
 			switch ours, real := slices.Contains(got, line), slices.Contains(all, line); {
 			case slices.Contains(old, line):

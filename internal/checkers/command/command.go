@@ -54,7 +54,7 @@ type checker struct {
 var _ lint.Warmer = (*checker)(nil)
 
 func newChecker(site lint.Site, t *tool) *checker {
-	c := &checker{site: site, tool: t, deadline: 2 * time.Minute, disk: diskState{}}
+	c := &checker{site: site, tool: t, deadline: 2 * time.Minute, disk: diskState{}, residents: residents{}}
 	if t.scope != fileScope {
 		c.deadline = 15 * time.Minute // a first run compiles all dependencies
 	}

@@ -46,7 +46,7 @@ func TestResidentMypy(t *testing.T) {
 	})
 	c := p.checker.(*checker)
 	c.Warm(t.Context(), p.at, "py/app/tax.py")
-	r := c.residents[0]
+	r := c.residents["py"]
 	t.Cleanup(func() { r.stop() })
 	r.answers <- <-r.answers // it has loaded the project
 	p.launching(0, func() {
@@ -61,6 +61,7 @@ func TestResidentMypy(t *testing.T) {
 	})
 	// It is replaced once the code that it runs has changed.
 	p.launching(2, func() { p.edit("py/plugin.py", "noise", "more noise") })
+	// The open error needs no second look after a change outside the project.
 	p.launching(0, func() {
 		p.write("other/a.py", "x = 1\n")
 		p.step()

@@ -38,7 +38,7 @@ type job struct {
 	// stdin, if not nil, is the text of the only file.
 	stdin []byte
 	// residents is set for a project that was warmed, which only a lasting process does.
-	residents *residents
+	residents residents
 }
 
 // errOptional says that a tool is not installed, and so does not apply.
@@ -61,7 +61,7 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 		return nil, lint.Untrusted(j.program)
 	}
 	if _, warmed := c.warmed.Load(dir); warmed {
-		j.residents = &c.residents
+		j.residents = c.residents
 	}
 	paths := []string{j.executable()}
 	if t.installed != nil {

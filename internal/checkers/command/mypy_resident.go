@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"io"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"squiggle/internal/priority"
@@ -27,44 +29,41 @@ const (
 
 // A resident is a process that keeps a project loaded in mypy. Until it is ready, and whenever it is in doubt, ordinary runs answer.
 type resident struct {
-	dir, setup string
-	failures   int
+	setup    string
+	failures int
 
 	group   int
 	input   io.Writer
 	answers chan *string // closed when it ends
 	ready   bool
+	running atomic.Bool
 	stop    context.CancelFunc
 	idle    *time.Timer
 }
 
-// residents are those of a checker, the latest used first. The checker's lock guards them.
-type residents []*resident
+// residents are those of a checker, by project folder. The checker's lock guards them.
+type residents map[string]*resident
 
-// ask gives what mypy would print for a job, if the project's resident can tell. If there is none that is up to date, it starts one.
-func (list *residents) ask(ctx context.Context, j *job, args []string, setup string) (out *string) {
-	r := &resident{dir: j.dir, setup: setup}
-	if i := slices.IndexFunc(*list, func(r *resident) bool { return r.dir == j.dir }); i >= 0 {
-		if (*list)[i].setup == setup {
-			r = (*list)[i]
-		} else {
-			(*list)[i].stop()
+// ask gives what mypy would print for a job, if the project's resident can tell. If none is up to date, it starts one where there is room.
+func (all residents) ask(ctx context.Context, j *job, args []string, setup string) *string {
+	r := all[j.dir]
+	if r != nil && r.setup != setup && r.running.Load() {
+		r.stop()
+	}
+	if r == nil || r.setup != setup {
+		r = &resident{setup: setup}
+		all[j.dir] = r
+	}
+	if r.running.Load() {
+		if out, alive := r.ask(ctx, j.deadline); alive {
+			return out
 		}
-		*list = slices.Delete(*list, i, i+1)
 	}
-	alive := r.stop != nil
-	if alive {
-		out, alive = r.ask(ctx, j.deadline)
+	running := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(r *resident) bool { return !r.running.Load() })
+	if r.failures < maxFailures && len(running) < maxResidents {
+		_ = r.start(j, args) // an ordinary run says what is wrong
 	}
-	if !alive && (r.failures >= maxFailures || r.start(j, args) != nil) && r.stop == nil {
-		return nil
-	}
-	*list = slices.Insert(*list, 0, r)
-	if len(*list) > maxResidents {
-		(*list)[maxResidents].stop()
-		*list = (*list)[:maxResidents]
-	}
-	return out
+	return nil
 }
 
 func (r *resident) ask(ctx context.Context, deadline time.Duration) (out *string, alive bool) {
@@ -116,7 +115,9 @@ func (r *resident) start(j *job, args []string) error {
 	}
 	priority.Lower(ctx, cmd.Process.Pid)
 	answers := make(chan *string, 1)
-	r.group, r.input, r.answers, r.ready, r.stop, r.idle = cmd.Process.Pid, input, answers, false, stop, time.AfterFunc(residentIdle, stop)
+	r.group, r.input, r.answers, r.ready = cmd.Process.Pid, input, answers, false
+	r.stop, r.idle = stop, time.AfterFunc(residentIdle, stop)
+	r.running.Store(true)
 	go func() {
 		for decoder := json.NewDecoder(output); ; {
 			var answer *string
@@ -125,9 +126,10 @@ func (r *resident) start(j *job, args []string) error {
 			}
 			answers <- answer
 		}
+		r.running.Store(false)
 		close(answers)
 		stop()
-		_ = cmd.Wait() // an ordinary run says what is wrong
+		_ = cmd.Wait()
 		release()
 	}()
 	return nil

@@ -59,7 +59,8 @@ func (d pythonDeclaration) isClass() bool { return d.head[0].text == "class" }
 // showsParameters reports whether a call is sure to get the parameters that are written in the declaration.
 func (d pythonDeclaration) showsParameters() bool {
 	initializes := slices.ContainsFunc(d.body, func(line tokens) bool { return line.at(1).text == "__init__" })
-	return !d.wrapped && (d.head.contains("def") || initializes && !d.head.contains("metaclass"))
+	abstract := d.head[0].indent > 0 && len(d.body) == 1 && d.body[0][0].text == "raise" // its overrides may differ
+	return !d.wrapped && !abstract && (d.head.contains("def") || initializes && !d.head.contains("metaclass"))
 }
 
 // pythonFacts is what a run has worked out for confirms.
@@ -129,7 +130,8 @@ func (r *run) isPlain(class string) bool {
 
 // mayDeclare reports whether anything in the project, such as a subclass or a patch, may give an object an attribute.
 func (r *run) mayDeclare(name string) bool {
-	declares := regexp.MustCompile(`(?m)(?:def|class) ` + name + `\b|\b` + name + `\s*(?:,[\w., ]*)?=[^=]|^\s*[\w.]*\b` + name + `\s*:|["']` + name + `["']`)
+	const forms = `(?m)(?:def|class) NAME\b|\bNAME\s*(?:,[\w., ]*)?=[^=]|^\s*[\w.]*\bNAME\s*:|["']NAME["']`
+	declares := regexp.MustCompile(strings.ReplaceAll(forms, "NAME", name))
 	return slices.ContainsFunc(slices.Collect(maps.Keys(r.index.outlines)), func(file string) bool {
 		text, _ := r.tree.Read(file)
 		return len(wordOffsets(text, name)) > 0 && declares.Match(text)

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,7 +41,6 @@ var (
 	starImport     = regexp.MustCompile(`(?m)\bimport \*`)
 	// dynamicNames matches code that makes names which no checker sees.
 	dynamicNames = regexp.MustCompile(`\b(?:globals|locals|vars)\s*\(\s*\)|\bsys\s*\.\s*modules\b|\b(?:setattr|exec)\s*\(|__dict__`)
-	assignment   = regexp.MustCompile(`^\w+\s*=[^=]`)
 )
 
 func newSifter(s *server, file string) sifter {
@@ -77,7 +77,8 @@ func (f sifter) weigh(ctx context.Context, d diagnostic) (sure bool, subject str
 	start, keyword := f.offset(d.Range.Start), captured(unknownKeyword, d.Message)
 	switch {
 	case undefinedCodes.Has(string(d.Code)):
-		return !starImport.Match(f.text), captured(quotedName, d.Message), "NameError"
+		name := captured(quotedName, d.Message)
+		return !starImport.Match(f.text) && name != "WindowsError", name, "NameError"
 	case lackingMember.MatchString(d.Message):
 		name := captured(lackingMember, d.Message)
 		return f.moduleLacks(ctx, start, name), name, "ImportError AttributeError"
@@ -132,24 +133,28 @@ func (f sifter) callee(ctx context.Context, offset int) (sure bool, name string)
 // moduleLacks reports whether a name that is taken from a module, at or after an offset, cannot be there when the code runs.
 func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
 	offsets := wordOffsets(f.text[offset:], name)
-	if len(offsets) == 0 || assignment.Match(f.text[offset+offsets[0]:]) {
+	if len(offsets) == 0 || regexp.MustCompile(`\.`+name+`\s*=[^=]`).Match(f.text) {
 		return false
 	}
 	before := string(f.text[:offset+offsets[0]])
 	if !strings.HasSuffix(before, ".") {
 		before = strings.TrimSpace(before[:max(strings.LastIndex(before, " import"), 0)]) + "."
 	}
-	return !slices.ContainsFunc(f.define(ctx, len(before)-2), func(module definition) bool {
-		// Anyone's import of a submodule adds it to its package. A library may have the name on another platform or version.
-		submodules, _ := filepath.Glob(filepath.Join(filepath.Dir(module.file), name+".*"))
-		return dynamicNames.Match(module.text) || !module.own && (starImport.Match(module.text) || len(wordOffsets(module.text, name)) > 0) ||
-			stem(filepath.Base(module.file)) == "__init__" && (len(submodules) > 0 || isPackage(filepath.Dir(module.file), name))
-	})
+	return !slices.ContainsFunc(f.define(ctx, len(before)-2), func(d definition) bool { return !d.atStart || d.mayHave(name) })
 }
 
-func isPackage(dir, name string) bool {
-	sources, _ := filepath.Glob(filepath.Join(dir, name, "*.py*"))
-	return len(sources) > 0
+// mayHave reports whether a module can have a name that a checker does not find in it.
+func (d definition) mayHave(name string) bool {
+	// Anyone's import of a submodule adds it to its package.
+	if stem(filepath.Base(d.file)) == "__init__" {
+		files, _ := fs.Glob(os.DirFS(filepath.Dir(d.file)), name+".*")
+		inner, _ := fs.Glob(os.DirFS(filepath.Dir(d.file)), name+"/*.py*")
+		if len(files)+len(inner) > 0 {
+			return true
+		}
+	}
+	// A library may have the name on another platform or version.
+	return dynamicNames.Match(d.text) || !d.own && (starImport.Match(d.text) || len(wordOffsets(d.text, name)) > 0)
 }
 
 // isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).
@@ -168,6 +173,8 @@ type definition struct {
 	text   []byte
 	offset int
 	own    bool
+	// atStart is set for a module, as opposed to a variable that may hold one.
+	atStart bool
 }
 
 // define asks where the word at an offset is declared. If the server has died, its next answer says so.
@@ -177,7 +184,7 @@ func (f sifter) define(ctx context.Context, offset int) (list []definition) {
 	_ = f.server.call(ctx, "textDocument/definition", at, &found)
 	for _, l := range found {
 		name, inside := f.server.file(l.URI)
-		d := definition{file: uriPath(l.URI), own: inside && !lang.IsInstalled(name)}
+		d := definition{file: uriPath(l.URI), own: inside && !lang.IsInstalled(name), atStart: l.Range.Start == position{}}
 		if d.own {
 			d.text, _ = f.server.tree.Read(name)
 		} else {
