@@ -21,11 +21,14 @@ type Activity struct {
 	// These are never stored, since they may hold secrets.
 	Commands        []*shell.Line `json:"-"`
 	Prompts, Errors []string      `json:"-"`
+	// Opened are those of Paths that one of the host's own file tools touched.
+	Opened []string `json:"opened,omitempty"`
 }
 
 // Add appends later activity.
 func (o *Activity) Add(more Activity) {
 	o.Paths = latest(o.Paths, more.Paths, maxPaths)
+	o.Opened = latest(o.Opened, more.Opened, maxPaths)
 	o.Commands = latest(o.Commands, more.Commands, maxTexts)
 	o.Prompts = latest(o.Prompts, more.Prompts, maxTexts)
 	o.Errors = latest(o.Errors, more.Errors, maxTexts)

@@ -40,8 +40,10 @@ type Guide struct {
 	patterns []pattern
 	excluded []string // globs
 	unknown  []value  // keys
-	// implied is the folder that a skill with no triggers fires for.
+	// implied is the folder that a skill or an instruction file with no triggers fires for.
 	implied string
+	// An instruction file has a kind, and a folder that it is about.
+	kind, folder string
 }
 
 // A Trigger is one entry of a guide's lists.
@@ -85,14 +87,23 @@ func Is(name string) bool {
 	if strings.HasPrefix(name, Folder+"/") {
 		return slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name)))
 	}
-	return path.Base(name) == skillName && !lang.IsForeign(name)
+	return path.Base(name) == skillName && !lang.IsForeign(name) || isInstructions(name)
 }
 
+// isSkill also holds for instruction files, which are as little ours.
 func isSkill(name string) bool { return !strings.HasPrefix(name, Folder+"/") }
+
+func isInstructions(name string) bool {
+	kind, _ := instructionKind(name)
+	return kind != "" && isSkill(name)
+}
 
 // Parse reads the file at a path of the workspace. With neither result, the file is no guide
 // and no fault: a README among the guides, or a skill that is left to the host.
 func Parse(name string, raw []byte) (*Guide, *Problem) {
+	if isInstructions(name) {
+		return parseInstructions(name, raw), nil
+	}
 	g, fault := parse(name, raw)
 	if fault != nil {
 		fault.Path = name
@@ -134,7 +145,7 @@ func parse(name string, raw []byte) (*Guide, *Problem) {
 		return nil, nil
 	}
 	g.Triggers = append(g.Triggers, Trigger{Paths, g.implied + "/**", 1})
-	g.patterns = []pattern{{Paths, escape(g.implied) + "/**"}}
+	g.patterns = []pattern{{Paths, Escape(g.implied) + "/**"}}
 	return g, nil
 }
 
@@ -206,16 +217,6 @@ func skillScope(name string) (folder, host string) {
 // skillFolders are where each host looks for skills, in the folder where it starts and in those above.
 var skillFolders = map[string][]string{
 	"claude": {".claude"}, "codex": {".agents", ".codex"}, "gemini": {".agents", ".gemini"},
-}
-
-// LoadedBy reports whether g is a skill with no triggers that a host has shown its model
-// already, having started in the given folder of the workspace.
-func (g *Guide) LoadedBy(host, start string) bool {
-	if g.implied == "" || !strings.HasPrefix(start+"/", g.implied+"/") {
-		return false
-	}
-	_, in := skillScope(g.Path)
-	return slices.Contains(skillFolders[host], in)
 }
 
 // Pointer is the line that a model gets. shown spells the guide's path.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -36,8 +37,10 @@ func Open(now *workspace.Snapshot) *Library {
 	for _, f := range now.Files() {
 		l.Update(f.Path, f)
 	}
-	for _, f := range now.List(Folder) { // which is followed from now on, even if git ignores it
-		l.Update(f.Path, now.File(f.Path))
+	for _, folder := range append([]string{Folder}, ruleFolders...) {
+		for _, f := range now.List(folder) { // which is followed from now on, even if git ignores it
+			l.Update(f.Path, now.File(f.Path))
+		}
 	}
 	return l
 }
@@ -47,7 +50,7 @@ func (l *Library) Update(name string, f *workspace.File) {
 	if !Is(name) {
 		return
 	}
-	if f != nil && f.Ignored && isSkill(name) {
+	if f != nil && f.Ignored && path.Base(name) == skillName {
 		f = nil
 	}
 	l.mu.Lock()
@@ -127,7 +130,7 @@ func (l *Library) put(name string, result loaded) {
 	case result.guide != nil:
 		l.guides[name] = result.guide
 		l.index.add(result.guide)
-	case result.problem != nil:
+	case result.problem != nil && !isInstructions(name):
 		l.broken[name] = result.problem
 	case result.withheld != nil && !newer:
 		l.withheld[name] = result.withheld

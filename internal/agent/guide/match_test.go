@@ -68,7 +68,7 @@ func TestTriggers(t *testing.T) {
 		l.Load(t.Context(), nothingHidden)
 		for texts, want := range map[string]int{c.fires: 1, c.quiet: 0} {
 			for text := range strings.SplitSeq(texts, "; ") {
-				if got := fired(l, Activity{[]string{text}, lines(text), []string{text}, []string{text}}); len(got) != want {
+				if got := fired(l, Activity{[]string{text}, lines(text), []string{text}, []string{text}, nil}); len(got) != want {
 					t.Errorf("%s with %q: %q fires %q", c.name, c.trigger, text, got)
 				}
 			}
@@ -109,7 +109,7 @@ func TestTheIndexMissesNothing(t *testing.T) {
 			}
 			l.Update(name, f)
 			l.Load(t.Context(), nothingHidden)
-			o, want := Activity{paths.Draw(rt, "paths"), lines(texts.Draw(rt, "commands")...), texts.Draw(rt, "prompts"), texts.Draw(rt, "errors")}, map[string]bool{}
+			o, want := Activity{paths.Draw(rt, "paths"), lines(texts.Draw(rt, "commands")...), texts.Draw(rt, "prompts"), texts.Draw(rt, "errors"), nil}, map[string]bool{}
 			for _, g := range l.guides {
 				for _, s := range o.subjects() {
 					if slices.ContainsFunc(g.patterns, func(p pattern) bool { return p.kind == s.kind && p.matches(s) }) {

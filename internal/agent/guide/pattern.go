@@ -81,7 +81,10 @@ func (g *Guide) globsOf(text string) (globs []string, negated, ok bool) {
 // anchor reads a skill's glob from the skill's folder, too. One in a host's folder is about that part of the project alone.
 func (g *Guide) anchor(glob string) []string {
 	folder, host := skillScope(g.Path)
-	prefix := escape(folder) + "/"
+	if g.kind != "" {
+		folder, host = g.folder, g.kind
+	}
+	prefix := Escape(folder) + "/"
 	switch {
 	case !isSkill(g.Path) || folder == "." || strings.HasPrefix(glob+"/", prefix):
 		return []string{glob}
@@ -93,7 +96,8 @@ func (g *Guide) anchor(glob string) []string {
 
 var escaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
 
-func escape(name string) string { return escaper.Replace(name) }
+// Escape gives the glob that matches just one name.
+func Escape(name string) string { return escaper.Replace(name) }
 
 // matchesGlob reports whether a glob matches a file. One that ends in a plain name also matches all under a folder of that name.
 func matchesGlob(glob, name string) bool {

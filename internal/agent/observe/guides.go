@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"squiggle/internal/access"
@@ -75,7 +76,7 @@ func (g *Guides) Changed(u tracker.Update) {
 }
 
 // Finish implements Observer.
-func (g *Guides) Finish(r *request.Request, _ *workspace.Snapshot) {
+func (g *Guides) Finish(r *request.Request, now *workspace.Snapshot) {
 	if r.Kind == "" {
 		return
 	}
@@ -111,7 +112,7 @@ func (g *Guides) Finish(r *request.Request, _ *workspace.Snapshot) {
 		due = guideRecord{Activity: record.Activity, Guided: maps.Clone(record.Guided)}
 	})
 	if speaks && ready {
-		g.point(r, due)
+		g.point(r, now, due)
 	}
 }
 
@@ -156,6 +157,9 @@ func activityOf(r *request.Request, call request.Call) guide.Activity {
 	})
 	o := guide.Activity{Paths: slices.Concat(call.Files, r.InWorkspace(shown...)), Commands: []*shell.Line{call.Line}}
 	o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return path == "." })
+	if call.Command == "" && call.Grep == nil && call.Shows == nil && !call.Own && !strings.HasPrefix(call.Tool, "mcp") {
+		o.Opened = call.Files
+	}
 	// A model often pipes errors into tail, which succeeds.
 	if call.Failed || call.Line.HidesStatus() && call.Line.MergesErrors() {
 		o.Errors = []string{call.Output}
@@ -163,24 +167,35 @@ func activityOf(r *request.Request, call request.Call) guide.Activity {
 	return o
 }
 
+func (g *Guides) markGuided(r *request.Request, key string) {
+	g.records.update(r.Agent.Key, func(record *guideRecord) {
+		if record.Guided == nil {
+			record.Guided = map[string]bool{}
+		}
+		record.Guided[key] = true
+	})
+}
+
 // point tells what a record's activity fires. If that does not all fit, the activity waits for the next reply.
-func (g *Guides) point(r *request.Request, due guideRecord) {
+func (g *Guides) point(r *request.Request, now *workspace.Snapshot, due guideRecord) {
 	tell := func(key string, m message.Message) (dealtWith bool) {
 		if size := (message.List{m}).Size(); size > r.Room() {
 			return size > report.HookBudget // what never fits is not waited for
 		}
 		r.Tell(m)
-		g.records.update(r.Agent.Key, func(record *guideRecord) {
-			if record.Guided == nil {
-				record.Guided = map[string]bool{}
-			}
-			record.Guided[key] = true
-		})
+		g.markGuided(r, key)
 		return true
 	}
 	start, _ := r.Rel(r.Caller.Project)
+	session := guide.Session{Host: r.Caller.Host, Start: start, Has: func(name string) bool { return now.Listed(name) != nil }}
+	loaded := g.library.Loaded(session, due.Opened)
+	for _, shown := range loaded {
+		if !due.Guided[shown.Path] {
+			g.markGuided(r, shown.Path)
+		}
+	}
 	for _, fired := range g.library.Match(due.Activity, guidesAtOnce, func(g *guide.Guide) bool {
-		return !due.Guided[g.Path] && !slices.Contains(due.Paths, g.Path) && !g.LoadedBy(r.Caller.Host, start) && r.MayRead(g.Path)
+		return !due.Guided[g.Path] && !slices.Contains(due.Paths, g.Path) && !slices.Contains(loaded, g) && session.Needs(g) && r.MayRead(g.Path)
 	}) {
 		if !tell(fired.Path, fired.Pointer(r.Show(fired.Path))) {
 			return

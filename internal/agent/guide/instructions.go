@@ -1,0 +1,127 @@
+package guide
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"squiggle/internal/lang"
+	"squiggle/internal/textfile"
+	"squiggle/internal/words"
+)
+
+// An instruction file is a host's own kind of guide. The host loads it when one of its file tools touches a path that it
+// is for, but not when a shell command does, and other hosts do not load it at all.
+
+// folderFiles are about their folders. Of several in one, the host's own counts, or else the first.
+var folderFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
+
+// ruleFolders hold files whose front matter says which paths they are about.
+var ruleFolders = []string{".claude/rules", ".cursor/rules"}
+
+// A reader is what a host loads: at its start for the folder where it starts and those above, and for others as it touches their files.
+type reader struct {
+	kinds  lang.List
+	onOpen bool
+	// fallback is a kind that it loads in a project with none of its own.
+	fallback string
+}
+
+var hostReaders = map[string]reader{
+	"claude":   {kinds: "CLAUDE.md .claude/rules", onOpen: true, fallback: "AGENTS.md"},
+	"codex":    {kinds: "AGENTS.md"},
+	"gemini":   {kinds: "GEMINI.md", onOpen: true},
+	"cursor":   {kinds: "AGENTS.md .cursor/rules", onOpen: true},
+	"copilot":  {kinds: "AGENTS.md"},
+	"opencode": {kinds: "AGENTS.md", onOpen: true},
+}
+
+// instructionKind gives a file's entry in folderFiles or ruleFolders, and the folder that it is about. The root's own files have none.
+func instructionKind(name string) (kind, folder string) {
+	if ext := path.Ext(name); ext != ".md" && ext != ".mdc" || lang.IsForeign(name) {
+		return "", ""
+	}
+	for _, rules := range ruleFolders {
+		if above, _, ok := strings.Cut("/"+name, "/"+rules+"/"); ok {
+			return rules, path.Clean("." + above)
+		}
+	}
+	folder = path.Clean(strings.TrimSuffix(path.Dir(name), ".claude"))
+	if folder == "." || !slices.Contains(folderFiles, path.Base(name)) {
+		return "", ""
+	}
+	return path.Base(name), folder
+}
+
+// parseInstructions gives nil for a file that no path calls for. One that is broken is the host's business.
+func parseInstructions(name string, raw []byte) *Guide {
+	g := &Guide{Path: name}
+	g.kind, g.folder = instructionKind(name)
+	text, _, _ := textfile.Decode(raw)
+	body, always := string(text), g.kind != ".cursor/rules"
+	if fields, fault := frontMatter(body); fault == nil {
+		body = strings.SplitN(body, "---", 3)[min(2, strings.Count(body, "---"))]
+		for _, f := range fields {
+			switch f.key {
+			case "alwaysapply":
+				always = strings.HasPrefix(f.value().raw, "true")
+			case "globs", "paths":
+				f.key = Paths.String()
+				fallthrough
+			case "description":
+				_ = g.take(f) // what was read before a fault stands
+			}
+		}
+	}
+	if body = strings.Join(strings.Fields(body), " "); body == "" || len(g.patterns) == 0 && !always {
+		return nil
+	}
+	if len(body) <= maxDescription {
+		g.Description = words.Line(body, maxDescription)
+	} else {
+		g.Description = cmp.Or(g.Description, "it has instructions for these files") + "; read it before you go on"
+	}
+	if len(g.patterns) == 0 || always && g.kind == ".cursor/rules" {
+		glob := strings.TrimPrefix(Escape(g.folder)+"/**", "./")
+		g.implied, g.Triggers, g.patterns = g.folder, []Trigger{{Paths, glob, 1}}, []pattern{{Paths, glob}}
+	}
+	return g
+}
+
+// A Session is what decides which instruction files a host loads by itself.
+type Session struct {
+	// Start is the folder of the workspace in which the host started.
+	Host, Start string
+	// Has reports whether the workspace has a file.
+	Has func(name string) bool
+}
+
+func (s Session) reads(kind string) bool {
+	r := hostReaders[s.Host]
+	return r.kinds.Has(kind) || kind == r.fallback && !s.Has("CLAUDE.md") && !s.Has(".claude/CLAUDE.md")
+}
+
+// Loaded gives the instruction files that a host has shown by itself, as its own tools read or edited some files.
+func (l *Library) Loaded(s Session, opened []string) []*Guide {
+	if !hostReaders[s.Host].onOpen || len(opened) == 0 {
+		return nil
+	}
+	return l.Match(Activity{Paths: opened}, math.MaxInt, func(g *Guide) bool { return g.kind != "" && s.reads(g.kind) })
+}
+
+// Needs reports whether a guide can be news to the host's model.
+func (s Session) Needs(g *Guide) bool {
+	atStart := g.implied == "." && g.kind != "" || g.implied != "" && strings.HasPrefix(s.Start+"/", g.implied+"/")
+	if g.kind == "" {
+		_, in := skillScope(g.Path)
+		return !atStart || !slices.Contains(skillFolders[s.Host], in)
+	}
+	if !slices.Contains(folderFiles, g.kind) {
+		return !atStart || !s.reads(g.kind)
+	}
+	present := slices.DeleteFunc(slices.Clone(folderFiles), func(kind string) bool { return kind != g.kind && !s.Has(path.Join(g.folder, kind)) })
+	own := slices.IndexFunc(present, func(kind string) bool { return hostReaders[s.Host].kinds.Has(kind) })
+	return present[max(own, 0)] == g.kind && (!atStart || !s.reads(g.kind))
+}
