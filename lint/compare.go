@@ -44,12 +44,27 @@ type Finding struct {
 	Doubtful bool `json:"doubtful,omitempty"`
 	// Premature marks an unused declaration that the change itself added.
 	Premature bool `json:"premature,omitempty"`
+	// Missing is the name that it says has no declaration, if it says that. Advice is a remedy that goes beyond the checker's Help.
+	Missing string `json:"missing,omitempty"`
+	Advice  string `json:"advice,omitempty"`
 	// Hidden is set on a known finding whose file could not be checked. It may be fixed or not.
 	Hidden bool `json:"hidden,omitempty"`
 	// Fixed is set on a known finding that is gone, and so is Mark.
 	Fixed bool `json:"-"`
 	Mark  Mark `json:"-"`
+	// Fate says what became of a fixed one's line.
+	Fate Fate `json:"-"`
 }
+
+// A Fate is what a change did to a line.
+type Fate int
+
+// The fates.
+const (
+	Edited Fate = iota
+	Kept
+	Cut // with the lines around it, and nothing in their place
+)
 
 // An Outcome is the effect of a change.
 type Outcome struct {
@@ -106,6 +121,9 @@ func (f finder) follow(after Result) ([]Finding, []bool) {
 		if p.next[i] >= 0 {
 			was := k.Diagnostic
 			k.Diagnostic = after.Diagnostics[p.next[i]]
+			if k.Message != was.Message {
+				k.Missing, k.Advice = "", ""
+			}
 			// A change that leaves a finding as it was is not its cause, but may have moved that.
 			if k.Cause == (Cause{}) || k.Message == was.Message && k.Cause.Name != was.Cause.Name {
 				k.Cause = p.diff.carry(was.Cause)
@@ -113,7 +131,7 @@ func (f finder) follow(after Result) ([]Finding, []bool) {
 		} else if k.Hidden {
 			k.Line, k.Cause = p.diff.file(k.Path).Likeliest(k.Line), p.diff.carry(k.Cause)
 		} else {
-			k.Mark = f.moved(f.mark(k.Diagnostic))
+			k.Mark, k.Fate = f.moved(f.mark(k.Diagnostic)), p.diff.fate(k.Diagnostic)
 		}
 	}
 	return list, p.taken

@@ -43,6 +43,19 @@ func (d *differ) wrote(at Diagnostic) bool {
 	return written
 }
 
+func (d *differ) fate(at Diagnostic) Fate {
+	for _, b := range d.file(at.Path).Blocks {
+		switch {
+		case !b.Old.Has(at.Line):
+		case b.Same:
+			return Kept
+		case b.New.Len() == 0 && b.Old.Len() >= 3 && Has(d.now, at.Path):
+			return Cut
+		}
+	}
+	return Edited
+}
+
 // carry moves a cause to its present line.
 func (d *differ) carry(c Cause) Cause {
 	if c.Line > 0 {

@@ -90,6 +90,8 @@ type Diagnostic struct {
 	Message string `json:"message"`
 	// Help says how to fix it, if the checker knows.
 	Help string `json:"help,omitempty"`
+	// Fix is the edit that Help or the message describes, if it is sure.
+	Fix Edit `json:"fix,omitzero"`
 	// Build names the configuration it was found in, if that is not the default.
 	Build string `json:"build,omitempty"`
 	// Unused marks a declaration that only lacks a use.

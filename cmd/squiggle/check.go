@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/agent/report"
+	"squiggle/internal/config"
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/doctor"
 	"squiggle/internal/tools"
@@ -20,7 +21,7 @@ import (
 
 func checkCommand() *cobra.Command {
 	var query tools.Query
-	var format string
+	var format, rule string
 	formats := []string{"text", "json", "sarif"}
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
@@ -40,6 +41,13 @@ could not be checked.`,
 					path = filepath.Dir(path)
 				}
 				query.Paths = append(query.Paths, fspath.Real(path))
+			}
+			if rule != "" {
+				rules, err := config.RulesIn(currentRoot(), rule, cmd.InOrStdin())
+				if err != nil {
+					return err
+				}
+				query.Rules, query.All = rules, true
 			}
 			result, err := tools.Check(cmd.Context(), currentRoot(), query)
 			if errors.Is(err, workspace.ErrNoGit) {
@@ -71,7 +79,9 @@ could not be checked.`,
 	cmd.Flags().StringVar(&query.Since, "since", "HEAD", "compare with this `commit`")
 	cmd.Flags().BoolVar(&query.All, "all", false, "list old errors too")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json or sarif")
+	cmd.Flags().StringVar(&rule, "rule", "", "list all that the rule with this `id` finds; with -, the [[rule]] on standard input")
 	eitherFlag(cmd, "since", "all")
+	eitherFlag(cmd, "since", "rule")
 	completeChoices(cmd, "format", formats)
 	return cmd
 }

@@ -10,6 +10,8 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/message"
+	"squiggle/internal/tools"
+	"squiggle/internal/wire"
 )
 
 func initCommand() *cobra.Command {
@@ -17,12 +19,18 @@ func initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a starting " + config.FileName,
 		Long: `Write a starting ` + config.FileName + ` at the root of the workspace. It holds examples,
-as comments. A file that is already there is left alone.`,
+and suggestions for the project's generated files and migrations, as comments.
+A file that is already there is left alone.`,
 		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root := currentRoot()
 			name := filepath.Join(root, config.FileName)
-			err := config.Init(root)
+			survey, err := tools.OpenSurvey(wire.NewRequest(root))
+			if err != nil {
+				return err
+			}
+			defer survey.Close()
+			err = config.Init(root, survey.Suggestions()...)
 			if errors.Is(err, fs.ErrExist) {
 				return refuse(cmd, message.New("%s already exists; nothing was changed", name).
 					WithHelp("edit it, or remove it to start again"))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"squiggle/internal/advice"
 	"squiggle/lint"
 )
 
@@ -16,7 +17,7 @@ func (s *Set) Compare(ctx context.Context, wait time.Duration, change lint.Chang
 	return s.each(ctx, wait, change.Paths, func(ctx context.Context, c lint.Checker, paths []string) (lint.Outcome, error) {
 		own := change
 		own.Paths = paths
-		return lint.Compare(ctx, c, own)
+		return advice.Compare(ctx, c, own)
 	})
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -34,17 +35,38 @@ version = %d
 
 # Paths that an agent never writes, and never reads.
 # [guard]
-# protect = ["migrations/**"]
+# protect = [%s]
 # secret = ["config/prod.yml"]
 `
 
+// A Suggestion is some globs that a project may want to protect, and why.
+type Suggestion struct {
+	Why   string
+	Globs []string
+}
+
+func protectList(suggestions []Suggestion) string {
+	if len(suggestions) == 0 {
+		return `"migrations/**"`
+	}
+	list := "\n"
+	for _, s := range suggestions {
+		list += "#   # " + s.Why + "\n"
+		for _, glob := range s.Globs {
+			quoted, _ := json.Marshal(glob) // which is a TOML string too
+			list += "#   " + string(quoted) + ",\n"
+		}
+	}
+	return list + "# "
+}
+
 // Init writes a project's first file, which changes nothing until its examples are uncommented.
 // If there is a file, the error is fs.ErrExist.
-func Init(root string) error {
+func Init(root string, protect ...Suggestion) error {
 	f, err := os.OpenFile(filepath.Join(root, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(f, starter, formatVersion)
+	_, err = fmt.Fprintf(f, starter, formatVersion, protectList(protect))
 	return errors.Join(err, f.Close())
 }

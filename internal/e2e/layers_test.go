@@ -28,7 +28,10 @@ var layers = []struct{ why, packages string }{
 	{"it knows agents, and runs nothing", "agent/ledger"},
 	{"capabilities know no host and no protocol", `agent/guard agent/guide agent/loop agent/silence agent/statefile sandbox trace verify
 		tools/edit tools/patch tools/read tools/repomap tools/search tools/symbol tools/undo`},
+	{"it shares the rules' notion of test data", "checkers/protobuf"},
 	{"checkers know no agent", "checkers/golang checkers/lsp checkers/command checkers/rules"},
+	{"it adds fixes to any checker's findings", "advice"},
+	{"it reads any tree", "generated"},
 	{"they copy a workspace, and describe checkers and build tools", "workspace/scratch checkers/declared checkers/invocation buildtool"},
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},

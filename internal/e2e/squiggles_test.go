@@ -233,7 +233,7 @@ func TestAnEmbeddedFileThatGoesBreaksItsPackage(t *testing.T) {
 	w := newWorld(t, with(shop, "site/static/css/a.css", "a", "site/static/_draft", "b", "site/a.tmpl", "a", "site/b.tmpl", "b", "site/VERSION", "1",
 		"site/site.go", "package site\n\nimport \"embed\"\n\n//go:embed static *.tmpl\nvar Files embed.FS\n\n//go:embed VERSION\nvar Version string\n"))
 	w.edit("site/site.go", "package site", "// Package site.\npackage site").silent()
-	w.shell("rm site/a.tmpl; echo 2 > site/VERSION").silent()
+	w.shell("rm site/a.tmpl; echo 2 > site/VERSION").says("!error")
 	w.person("go build ./site")
 	w.shell("mv site/VERSION .").says("1 new error", "site/site.go:9", "pattern VERSION: no matching files")
 	w.shell("rm -r site/b.tmpl site/static/css").says("2 new errors", "pattern *.tmpl", "pattern static: the folder has no file")

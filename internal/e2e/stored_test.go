@@ -47,7 +47,7 @@ func TestStoredStateOpensWhole(t *testing.T) {
 			builder.edit("api/api.go", `"name"`, `"name", 1`)
 			builder.event("Stop").says("the notes name the limit")
 			builder.edit("notes.txt", "three", "limit")
-			builder.letGo().silent()
+			builder.letGo().says("1 error caught and fixed", "!not met")
 		},
 		"loops": func(w *world) {
 			model, _ := w.as("builder", "").fail("make docs", "no rule")

@@ -182,7 +182,7 @@ func (s *Service) open() error {
 	traces := observe.OpenTrace(dir, ws)
 	s.loops = observe.OpenLoops(dir, s.undo.Screen)
 	// The order matters: undo keeps nothing for a call that a loop has stopped, and the trace must see the whole reply.
-	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), s.loops, s.undo,
+	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), observe.HandEdits{}, s.loops, s.undo,
 		observe.Rivals{}, observe.Tests{}, observe.OpenGuides(dir, ws.Last(), s.background, resident), traces}
 	s.tracker = tracker.Open(tracker.Options{Workspace: ws, Checkers: s.checkers, StateDir: dir, Resident: resident}, s.observers.Changed)
 	s.scheduler = scheduler.New(s.background, resident)

@@ -140,5 +140,6 @@ func (c call) preview(writes []atomicwrite.Write) {
 	style.More = "make the edit to see them"
 	change := lint.Change{Before: now, After: now.With(files), Paths: slices.Sorted(maps.Keys(files))}
 	out := c.Checkers.Compare(context.WithoutCancel(c.ctx), c.Wait, change) // a cold checker goes on warming up for the edit itself
-	c.Report(style.Listing(report.Result{Findings: out.New, Skipped: out.Skipped, Notes: out.Notes}, "new ", " would follow")...)
+	result := report.Result{Findings: out.New, Skipped: out.Skipped, Notes: out.Notes, Tree: change.After}
+	c.Report(style.Listing(result, "new ", " would follow")...)
 }

@@ -13,6 +13,7 @@ import (
 	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/checkers"
+	"squiggle/internal/checkers/rules"
 	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/workspace"
@@ -26,6 +27,8 @@ type Query struct {
 	Since string
 	// Paths, which are real, limit it to what is in those files or folders, or follows from changes there.
 	Paths []string
+	// Rules, if any, are all that is checked.
+	Rules []rules.Rule
 }
 
 // Check answers a query in this process, and keeps nothing.
@@ -36,6 +39,9 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 	}
 	defer ws.Close()
 	now, _ := ws.Sync()
+	if len(query.Rules) > 0 {
+		return query.tryRules(ctx, now)
+	}
 	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return now })
 	defer pool.Close()
 	set := pool.For(nil, "", false)
@@ -65,6 +71,26 @@ func (q Query) run(
 		behind := func(f lint.Finding) bool { return f.Kind == lint.Syntax && f.Path == s.Behind }
 		return s.LintOnly || slices.ContainsFunc(result.Findings, behind)
 	})
+	return result, err
+}
+
+func (q Query) tryRules(ctx context.Context, now *workspace.Snapshot) (report.Result, error) {
+	names, err := q.names(now.Root())
+	if err != nil {
+		return report.Result{}, err
+	}
+	result := checkAll(now, names, func(request lint.Request) (found lint.Result) {
+		found, err = rules.New(q.Rules).Check(ctx, request)
+		return found
+	})
+	result.Tree, result.Findings = now, slices.DeleteFunc(result.Findings, func(f lint.Finding) bool {
+		return !slices.ContainsFunc(q.Rules, func(r rules.Rule) bool { return r.ID == f.Code })
+	})
+	for _, r := range q.Rules {
+		if !slices.ContainsFunc(now.Files(), func(f *workspace.File) bool { return r.Covers(f.Path) }) {
+			result.Notes = append(result.Notes, "the paths of the rule "+r.ID+" match no file; globs start at the workspace's root")
+		}
+	}
 	return result, err
 }
 

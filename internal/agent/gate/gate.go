@@ -96,11 +96,14 @@ func settle(a ledger.Agent, open []lint.Finding, results report.TestResults) {
 
 // summarize gives the user the turn's news: one line, and what a test run has to add, unless that has been said.
 func summarize(r *request.Request, coverage ledger.Coverage, results report.TestResults, state ledger.Gate) message.List {
-	if !state.Changed { // so nobody has begun on the goal, and a pass is old news
+	if !state.Changed { // so nobody has begun on the goal
 		results.Criteria = nil
-		results.Tests = slices.DeleteFunc(results.Tests, func(v ledger.Verification) bool { return len(v.Failures) == 0 })
 	}
-	list := r.Style(report.HookBudget).Turn(r.Agent.TakeTurn(), coverage, results)
+	shown := results
+	if !state.Changed || !state.Due { // so only a failure is news
+		shown.Tests = slices.DeleteFunc(slices.Clone(results.Tests), func(v ledger.Verification) bool { return len(v.Failures) == 0 })
+	}
+	list := r.Style(report.HookBudget).Turn(r.Agent.TakeTurn(), coverage, shown)
 	for _, v := range slices.Concat(results.Tests, results.Criteria) {
 		if len(v.Failures) == 0 && v.Text != "" && r.Agent.FirstTime("unverified", v.Text) {
 			list = append(list, message.Message{Text: strings.TrimSpace(v.Text + "\n" + v.Details)})

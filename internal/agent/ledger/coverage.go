@@ -170,6 +170,9 @@ type Turn struct {
 func (a Agent) TakeTurn() (turn Turn) {
 	a.with(func(_ *session, a *agent) {
 		turn.Caught, a.Gate.Caught = a.Gate.Caught, 0
+		for _, q := range a.Queues {
+			turn.Caught, q.Displaced = turn.Caught+len(q.Displaced), nil
+		}
 		earlier := map[string]bool{}
 		for _, g := range a.gaps() {
 			if g.Shown {

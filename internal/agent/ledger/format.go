@@ -48,7 +48,7 @@ func (v *Versions) UnmarshalJSON(data []byte) error {
 // MarshalJSON leaves out any secret that a checker has quoted. The squiggle is still known by its code and place.
 func (s Squiggle) MarshalJSON() ([]byte, error) {
 	type plain Squiggle
-	s.Message, s.Help = redact.Text(s.Message), redact.Text(s.Help)
+	s.Message, s.Help, s.Advice, s.Fix = redact.Text(s.Message), redact.Text(s.Help), redact.Text(s.Advice), lint.Edit{}
 	return json.Marshal(plain(s))
 }
 

@@ -175,14 +175,19 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 		wokenBy = byOthers
 	}
 	var gone []*dormant
+	earlier := len(q.Displaced)
+	moving := slices.ContainsFunc(out.New, func(f lint.Finding) bool { return f.Missing != "" })
 	for i, s := range j.open {
 		s.Finding = out.Known[i]
 		if s.Fixed && s.blamed() {
 			gone = append(gone, &dormant{s.Mark, wokenBy})
 		}
-		if s.Fixed && s.Told && s.blamed() && !s.Echo {
-			a.Fixed++
-			a.Gate.Caught++
+		switch {
+		case !s.Fixed || !s.Told || !s.blamed() || s.Echo:
+		case !j.change.Seek && j.batch != nil && (s.Fate == lint.Cut || s.Fate == lint.Kept && moving && s.Missing == ""):
+			q.Displaced = append(q.Displaced, Digest(s.Code, s.Message))
+		default:
+			a.countFixed(1)
 		}
 	}
 	q.Open = slices.DeleteFunc(q.Open, func(s *Squiggle) bool { return s.Fixed })
@@ -196,7 +201,15 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 	}
 	q.addDormant(gone)
 	for _, f := range out.New {
-		q.Open = append(q.Open, &Squiggle{Finding: f, doubt: j.batch.doubt, Step: a.Steps})
+		i := slices.Index(q.Displaced[:earlier], Digest(f.Code, f.Message))
+		if i >= 0 {
+			q.Displaced, earlier = slices.Delete(q.Displaced, i, i+1), earlier-1
+		}
+		q.Open = append(q.Open, &Squiggle{Finding: f, doubt: j.batch.doubt, Step: a.Steps, Told: i >= 0})
+	}
+	if j.batch != nil && !slices.ContainsFunc(q.Open, func(s *Squiggle) bool { return s.Missing != "" || s.Hidden }) {
+		a.countFixed(earlier)
+		q.Displaced = q.Displaced[earlier:]
 	}
 	q.openAt = j.after
 	if inherited || len(q.Open)+len(q.Dormant) == 0 {
@@ -204,6 +217,8 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 	}
 	a.Notes = append(a.Notes, out.Notes...)
 }
+
+func (a *agent) countFixed(n int) { a.Fixed, a.Gate.Caught = a.Fixed+n, a.Gate.Caught+n }
 
 // retryBlocked keeps a job's earlier versions as the baseline, until a check gets through to all that is worth a retry.
 func (q *queue) retryBlocked(j *Job, now *workspace.Snapshot) {

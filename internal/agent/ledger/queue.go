@@ -25,6 +25,8 @@ type queue struct {
 	PositionsStale bool     `json:"adrift,omitempty"`
 
 	Dormant []*dormant `json:"dormant,omitempty"`
+	// Displaced has a digest of each told squiggle that is gone, but may be back once a move of code is complete.
+	Displaced []string `json:"displaced,omitempty"`
 	// Disturbed is the strongest kind of change since a check last covered the present.
 	Disturbed disturbance `json:"disturbed,omitempty"`
 

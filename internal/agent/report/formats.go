@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -57,6 +58,7 @@ func (r Result) WriteJSON(w io.Writer) error {
 		Notes      []string  `json:"notes,omitempty"`
 	}{1, []finding{}, []skip{}, r.Notes}
 	for _, f := range sorted(r.Findings) {
+		f.Help = cmp.Or(f.Advice, f.Help)
 		out.Findings = append(out.Findings, finding{f.Diagnostic, Severity(f.Kind), f.Doubtful})
 	}
 	for _, s := range r.Skipped {

@@ -15,13 +15,15 @@ type group struct {
 	cause lint.Cause
 	size  int
 	rows  []*row
+	form  string // the line with the declaration as it is now, if that fits
 }
 
 // A row is one message, and the places that have it.
 type row struct {
 	findings []lint.Finding
-	alike    bool // the messages differ, but not their class
-	shown    int  // how many of the places fit
+	alike    bool     // the messages differ, but not their class
+	shown    int      // how many of the places fit
+	quotes   []string // for the first of those
 }
 
 // list words findings under a first line. If they do not all fit, places are
@@ -35,16 +37,28 @@ func (s Style) list(head string, list []lint.Finding, budget int) string {
 			s.fit(groups, budget-len(s.cutLine(len(list), len(list))))
 		}
 	}
+	text := s.render(groups)
+	if s.Read != nil && !slices.ContainsFunc(groups, (*group).isCut) {
+		s.addQuotes(groups, budget-len(text))
+		text = s.render(groups)
+	}
+	return head + text
+}
+
+func (g *group) isCut() bool {
+	return slices.ContainsFunc(g.rows, func(r *row) bool { return r.shown < len(r.findings) })
+}
+
+func (s Style) render(groups []*group) string {
 	var b strings.Builder
-	b.WriteString(head)
 	cut, cutFiles := 0, map[string]bool{}
 	for _, g := range groups {
 		if g.rows[0].shown > 0 {
-			b.WriteString(s.causeLine(g))
+			b.WriteString(s.causeLine(g) + g.form)
 		}
 		for _, r := range g.rows {
 			for i := range r.shown {
-				b.WriteString(s.piece(g, r, i))
+				b.WriteString(s.piece(g, r, i) + r.quote(i))
 			}
 			for _, f := range r.findings[r.shown:] {
 				cut, cutFiles[f.Path] = cut+1, true
@@ -152,6 +166,13 @@ func (s Style) causeLine(g *group) string {
 	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", at, g.cause.Name, what, words.Count(g.size, "use"), verb)
 }
 
+func (r *row) quote(i int) string {
+	if i >= len(r.quotes) {
+		return ""
+	}
+	return r.quotes[i]
+}
+
 // piece gives the text that adds a row's i'th place.
 func (s Style) piece(g *group, r *row, i int) string {
 	f, indent := r.findings[i], ""
@@ -162,10 +183,10 @@ func (s Style) piece(g *group, r *row, i int) string {
 	switch {
 	case i == 0:
 		return "\n" + indent + at + ": " + s.message(f)
-	case i > 1:
+	case i > 1 && r.quote(i-1)+r.quote(i) == "":
 		return ", " + at
 	case r.alike:
-		return "\n  similar errors at " + at
+		return similarLabel + at
 	}
 	return "\n  the same at " + at
 }
@@ -178,8 +199,8 @@ func (s Style) message(f lint.Finding) string {
 	if f.Kind == lint.Lint {
 		text += " (" + strings.TrimSpace(f.Checker+" "+strings.TrimPrefix(f.Code, f.Checker)) + ")"
 	}
-	if f.Help != "" {
-		text += "; help: " + clip(f.Help, s.Budget/6)
+	if help := cmp.Or(f.Advice, f.Help); help != "" && (f.Advice == "" || !s.Hidden(f.Path)) {
+		text += "; help: " + clip(help, s.Budget/6)
 	}
 	if where := cmp.Or(f.Build, f.Cell); where != "" {
 		text += " [" + where + "]"

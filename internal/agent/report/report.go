@@ -5,7 +5,9 @@
 package report
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -29,6 +31,8 @@ type Style struct {
 	Show func(string) string
 	// Hidden reports whether nothing of a file may be quoted.
 	Hidden func(string) bool
+	// Read, if set, gives the present text of a file that may be quoted.
+	Read   func(string) ([]byte, error)
 	Budget int
 	// More says how to get what was cut.
 	More string
@@ -41,6 +45,9 @@ func (s Style) News(news ledger.News, pending []lint.Skip) message.List {
 	if news.Fixed > 0 {
 		list = append(list, s.countdown(news.Fixed, news.Still, len(news.New)+len(news.Uncertain) > 0 || news.Incomplete))
 	}
+	var again message.List
+	news.New, again = s.foldKnown(news.New, news.Still)
+	list = append(list, again...)
 	left := func() int { return s.Budget - notices.Size() - list.Size() - len(message.Prefix) }
 	if len(news.Uncertain) > 0 {
 		share := left()
@@ -54,6 +61,32 @@ func (s Style) News(news ledger.News, pending []lint.Skip) message.List {
 		list = slices.Insert(list, 0, message.Message{Code: message.NewErrors, Text: s.list(tally(news.New, "new "), news.New, left())})
 	}
 	return append(list, notices...)
+}
+
+// foldKnown takes out the new uses of names that the model knows to be missing, and counts them.
+func (s Style) foldKnown(found, known []lint.Finding) (rest []lint.Finding, counts message.List) {
+	const mostNames = 3
+	var names []string
+	uses := map[string][]lint.Finding{}
+	for _, f := range found {
+		// Each file needs an import of its own.
+		same := func(k lint.Finding) bool {
+			return k.Missing == f.Missing && (k.Path == f.Path || f.Advice+f.Help == "")
+		}
+		if f.Missing == "" || !slices.ContainsFunc(known, same) || uses[f.Missing] == nil && len(names) == mostNames || s.Hidden(f.Path) {
+			rest = append(rest, f)
+			continue
+		}
+		if uses[f.Missing] == nil {
+			names = append(names, f.Missing)
+		}
+		uses[f.Missing] = append(uses[f.Missing], f)
+	}
+	for _, name := range names {
+		text := fmt.Sprintf("%s of %s, which is still missing: %s", words.Count(len(uses[name]), "more use"), clip(name, 60), s.places(uses[name]))
+		counts = append(counts, message.Message{Code: message.NewErrors, Text: text})
+	}
+	return rest, counts
 }
 
 func (s Style) countdown(fixed int, still []lint.Finding, more bool) message.Message {
@@ -80,6 +113,15 @@ func (s Style) places(list []lint.Finding) string {
 // scope ends the first line, and says what was looked at.
 func (s Style) Listing(r Result, kind, scope string) message.List {
 	notices := s.Notices(r.Skipped, r.Notes)
+	if s.Read != nil && r.Tree != nil {
+		mayRead := s.Read
+		s.Read = func(path string) ([]byte, error) {
+			if _, err := mayRead(path); errors.Is(err, fs.ErrPermission) {
+				return nil, err
+			}
+			return r.Tree.Read(path)
+		}
+	}
 	text := "no " + kind + "errors" + scope
 	if len(r.Findings) > 0 {
 		text = s.list(tally(r.Findings, kind)+scope, r.Findings, s.Budget-notices.Size()-len(message.Prefix))

@@ -31,6 +31,8 @@ func (s Style) Turn(turn ledger.Turn, coverage ledger.Coverage, results TestResu
 			notRun = append(notRun, v.Name)
 		case v.Passed() && isTest:
 			passed = append(passed, v.Name)
+		case isTest && len(v.Failures) == 1 && strings.HasSuffix(v.Failures[0], ": "): // a command that names no tests
+			failed = append(failed, v.Failures[0]+strings.TrimSpace(v.Details))
 		case isTest:
 			failed = append(failed, v.Failures...)
 		case !v.Passed():

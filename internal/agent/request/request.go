@@ -3,6 +3,7 @@ package request
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -156,7 +157,13 @@ func (r *Request) Room() int { return report.HookBudget - r.Reply.Model.Size() }
 
 // Style words findings for the caller.
 func (r *Request) Style(budget int) report.Style {
-	return report.Style{Show: r.Show, Hidden: r.Policy.Hidden, Budget: budget, More: "run_checks or `squiggle check` lists them"}
+	read := func(path string) ([]byte, error) {
+		if !r.MayRead(path) {
+			return nil, fs.ErrPermission
+		}
+		return r.Agent.Ledger().Now().Read(path)
+	}
+	return report.Style{Show: r.Show, Hidden: r.Policy.Hidden, Read: read, Budget: budget, More: "run_checks or `squiggle check` lists them"}
 }
 
 // Remark adds to the trace. name is that of a file, command or guide.

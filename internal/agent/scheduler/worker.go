@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"squiggle/internal/advice"
 	"squiggle/internal/agent/ledger"
 	"squiggle/lint"
 )
@@ -137,7 +138,7 @@ func (s *Scheduler) compare(ctx context.Context, tool lint.Checker, job *ledger.
 	defer s.background.Recover(&c.err)
 	start, change := time.Now(), job.Change()
 	change.Due = due
-	c.out, c.err = lint.Compare(ctx, tool, change)
+	c.out, c.err = advice.Compare(ctx, tool, change)
 	c.took = time.Since(start)
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
@@ -38,6 +39,12 @@ type rustcSpan struct {
 	Primary   bool   `json:"is_primary"`
 	Label     string
 	Suggested *string `json:"suggested_replacement"`
+	Certainty string  `json:"suggestion_applicability"`
+	Text      []struct {
+		Text string
+		From int `json:"highlight_start"`
+		To   int `json:"highlight_end"`
+	}
 	Expansion *struct{ Span rustcSpan }
 }
 
@@ -88,9 +95,10 @@ func (m rustcMessage) finding(resolve resolver) (finding, bool) {
 	}
 	at, ok := m.Spans[i].callSite(resolve)
 	f := finding{unit: inRunes, Diagnostic: lint.Diagnostic{
-		Path: at.File, Line: at.Line, Col: at.Col, Kind: m.kind(), Code: m.Code.Code, Message: m.Message, Help: m.help(),
+		Path: at.File, Line: at.Line, Col: at.Col, Kind: m.kind(), Code: m.Code.Code, Message: m.Message,
 		Unused: slices.Contains(rustUnused, m.Code.Code),
 	}}
+	f.Help, f.Fix = m.help(at.File)
 	if label := m.Spans[i].Label; label != "" && f.Kind == lint.Type {
 		f.Message += ": " + label
 	}
@@ -119,18 +127,42 @@ func (m rustcMessage) kind() lint.Kind {
 	return lint.Type
 }
 
-// help gives the first advice that is whole without a picture of the source.
-func (m rustcMessage) help() string {
+// rustSure matches the suggestions that rustc does not vouch for, but that are right when it has only one.
+var rustSure = regexp.MustCompile(`^consider importing this|is implemented but not in scope; perhaps you want to import it`)
+
+// help gives the first advice that is whole without a picture of the source, and its edit if that is sure and in the same file.
+func (m rustcMessage) help(file string) (string, lint.Edit) {
 	for _, child := range m.Children {
 		if child.Level != "help" || strings.Contains(child.Message, "https://") || strings.Contains(child.Message, "#[allow(") {
 			continue
 		}
 		if len(child.Spans) == 0 {
-			return child.Message
+			return child.Message, lint.Edit{}
 		}
-		if text := child.Spans[0].Suggested; len(child.Spans) == 1 && text != nil && strings.TrimSpace(*text) != "" {
-			return child.Message + ": `" + strings.TrimSpace(*text) + "`"
+		span := child.Spans[0]
+		if len(child.Spans) > 1 || span.Suggested == nil || strings.TrimSpace(*span.Suggested) == "" {
+			continue
 		}
+		edit, whole := span.edit()
+		slip := strings.Contains(child.Message, "similar name") && words.Distance(edit.Old, edit.New) == 1 && len(edit.Old) >= 4
+		if span.Certainty != "MachineApplicable" && !slip && !rustSure.MatchString(child.Message) {
+			continue
+		}
+		if !whole || span.File != file {
+			edit = lint.Edit{}
+		}
+		return child.Message + ": `" + strings.TrimSpace(*span.Suggested) + "`", edit
 	}
-	return ""
+	return "", lint.Edit{}
+}
+
+// edit reports false for a suggestion that replaces several lines.
+func (s rustcSpan) edit() (lint.Edit, bool) {
+	if len(s.Text) != 1 { // a place at the start of a file has no text
+		return lint.Edit{Line: 1, Col: 1, New: *s.Suggested}, len(s.Text) == 0 && s.Line == 1 && s.Col == 1
+	}
+	line := []rune(s.Text[0].Text)
+	to := min(max(s.Text[0].To-1, 0), len(line))
+	from := min(max(s.Text[0].From-1, 0), to)
+	return lint.Edit{Line: s.Line, Col: len(string(line[:from])) + 1, Old: string(line[from:to]), New: *s.Suggested}, true
 }

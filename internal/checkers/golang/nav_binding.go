@@ -103,18 +103,19 @@ func directMembers(t types.Type) (list []types.Object) {
 	return list
 }
 
-// membersNamed gives the fields and methods with a name at every depth of embedding, hidden ones included.
-func membersNamed(t types.Type, name string) (list []types.Object) {
+func membersNamed(t types.Type, name string) []types.Object {
+	return filter(allMembers(t), func(obj types.Object) bool { return obj.Name() == name })
+}
+
+// allMembers gives the fields and methods at every depth of embedding, hidden ones included.
+func allMembers(t types.Type) (list []types.Object) {
 	seen := map[types.Object]bool{}
 	for queue := []types.Type{t}; len(queue) > 0; queue = queue[1:] {
 		for _, obj := range directMembers(pointee(queue[0])) {
 			if seen[declaredForm(obj)] {
 				continue
 			}
-			seen[declaredForm(obj)] = true
-			if obj.Name() == name {
-				list = append(list, obj)
-			}
+			seen[declaredForm(obj)], list = true, append(list, obj)
 			if f, ok := obj.(*types.Var); ok && f.Embedded() {
 				queue = append(queue, f.Type())
 			}

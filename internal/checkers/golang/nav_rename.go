@@ -40,7 +40,7 @@ func (e *Engine) Rename(ctx context.Context, tree lint.Tree, sym lint.Symbol, ne
 	for _, step := range []func() *lint.Refusal{
 		r.checkTarget, r.checkName, r.checkClashes, r.findUses,
 		r.findHolders, r.checkOutsideInterfaces, r.couple, r.checkClashes, r.checkOutsideInterfaces, r.checkPromotion,
-		r.chooseSites, r.checkExport, r.checkGenerated, r.checkLinkage,
+		r.chooseSites, r.checkExport, r.checkLinkage,
 		r.rewrite, r.verifyMeanings, r.verifyTypes,
 	} {
 		refusal := step()

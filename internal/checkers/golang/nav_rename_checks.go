@@ -90,17 +90,6 @@ func (r *renamer) checkExport() *lint.Refusal {
 	return refuseIf("it would no longer be exported", help, outside)
 }
 
-func (r *renamer) checkGenerated() *lint.Refusal {
-	var generated []lint.Remark
-	for i, o := range r.sites {
-		if (i == 0 || o.file != r.sites[i-1].file) && r.isGenerated(o.file) {
-			generated = append(generated, lint.Remark{At: o.at, Text: "this file is generated"})
-		}
-	}
-	return refuseIf("generated code would have to change",
-		"rename it by hand in the generator's input and in the other files, then generate again", generated)
-}
-
 func (n *navigation) isGenerated(s *source) bool {
 	parsed := n.syntax(s)
 	return parsed.stop == nil && ast.IsGenerated(parsed.file)

@@ -110,28 +110,22 @@ func (u *usage) complete() error {
 	return err
 }
 
-var generatedMark = regexp.MustCompile(`(?im)^\s*(//|/?\*|#).*(@generated|\bdo not edit\b|^\W*(auto-?|code )generated)`)
-
 // refusal refuses a rename whose uses cannot all be known and changed.
 func (u *usage) refusal() error {
-	var outside, generated []lint.Remark
+	var outside []lint.Remark
 	seen := fileSet{}
 	for _, at := range slices.Concat(u.spots(), slices.SortedFunc(maps.Keys(u.confirmed), compareSpots)) {
 		if seen[at.file] || !u.has(at) && !u.confirmed[at] {
 			continue
 		}
 		seen[at.file] = true
-		text := u.text(at.file).text
 		if !u.own(at.file) {
 			outside = append(outside, u.remark(at, "this would have to change too"))
-		} else if generatedMark.Match(text[:min(len(text), 500)]) {
-			generated = append(generated, u.remark(at, "this file is generated"))
 		}
 	}
 	unknown := u.unknownBases()
 	return cmp.Or(
 		refuseIf("the name is shared with a dependency, or with a file outside the project", "keep the name", outside),
-		refuseIf("a generated file has the name", "change what it is generated from", generated),
 		refuseIf("not all that has the name could be examined", "search_code finds the name as text, and edit_file can change it", u.gaps),
 		refuseIf("it may override a member of a class that cannot be found",
 			"install the project's dependencies and their types; otherwise "+byHand, unknown),

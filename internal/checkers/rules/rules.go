@@ -83,9 +83,10 @@ func compile(r Rule) (c compiled, err error) {
 // settingsFile spells out what the rules forbid, so they do not apply to it.
 const settingsFile = ".squiggle.toml"
 
-func (c compiled) covers(name string) bool {
+// Covers reports whether the rule is for a file.
+func (r Rule) Covers(name string) bool {
 	var limited, included bool
-	for _, glob := range c.Paths {
+	for _, glob := range r.Paths {
 		if rest, excludes := strings.CutPrefix(glob, "!"); !excludes {
 			limited, included = true, included || doublestar.MatchUnvalidated(glob, name)
 		} else if doublestar.MatchUnvalidated(rest, name) {
@@ -146,7 +147,7 @@ func (r Rule) report(src *source, offsets []int) (list []lint.Diagnostic) {
 type ruleSet []compiled
 
 func (set ruleSet) concerns(name string) bool {
-	return !isSample(name) || slices.ContainsFunc(set, func(c compiled) bool { return c.covers(name) })
+	return !isSample(name) || slices.ContainsFunc(set, func(c compiled) bool { return c.Covers(name) })
 }
 
 func (set ruleSet) examine(src *source) (list []lint.Diagnostic, _ string) {
@@ -155,7 +156,7 @@ func (set ruleSet) examine(src *source) (list []lint.Diagnostic, _ string) {
 	}
 	imports := sync.OnceValue(func() []lang.Import { return lang.Of(src.path).Imports(src.text) })
 	for _, c := range set {
-		if c.covers(src.path) {
+		if c.Covers(src.path) {
 			list = append(list, c.report(src, c.find(src, imports))...)
 		}
 	}

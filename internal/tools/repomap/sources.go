@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/generated"
 	"squiggle/internal/lang"
 	"squiggle/internal/parallel"
 	"squiggle/internal/workspace"
@@ -146,7 +147,7 @@ func (r reader) readAll(ctx context.Context, files []*workspace.File) []facts {
 	parallel.Each(ctx, len(files), func(i int) {
 		name := files[i].Path
 		switch text := r.text(name); {
-		case isGenerated(text):
+		case generated.Marked([]byte(text[:min(len(text), 2<<10)])):
 		case path.Ext(name) == ".go":
 			all[i] = r.readGo(name, text)
 		default:
@@ -154,11 +155,6 @@ func (r reader) readAll(ctx context.Context, files []*workspace.File) []facts {
 		}
 	})
 	return all
-}
-
-func isGenerated(text string) bool {
-	head := text[:min(len(text), 1000)]
-	return strings.Contains(head, "DO NOT EDIT") || strings.Contains(head, "@generated")
 }
 
 // tally gives each symbol its uses. Outside Go, a name that several files declare could be any of them, and counts for none.

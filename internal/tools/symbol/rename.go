@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"squiggle/internal/generated"
 	"squiggle/internal/message"
 	"squiggle/internal/words"
 	"squiggle/lint"
@@ -47,7 +49,31 @@ func Rename(ctx context.Context, s Scope, name, file, newName string) (*Renaming
 			return nil, s.refused(sym, newName, &lint.Refusal{Reason: "it is used in " + hiddenFile, Help: askUser})
 		}
 	}
-	return &Renaming{Files: rewrite.Files, Moves: rewrite.Moves, Summary: s.summary(ctx, sym, newName, rewrite, unchecked)}, nil
+	stale := s.leaveGenerated(&rewrite, sym)
+	if len(rewrite.Files) == 0 {
+		return nil, s.refused(sym, newName, &lint.Refusal{Reason: "only generated code has it", Help: strings.Join(stale, "; ")})
+	}
+	return &Renaming{Files: rewrite.Files, Moves: rewrite.Moves, Summary: s.summary(ctx, sym, newName, rewrite, stale, unchecked)}, nil
+}
+
+// leaveGenerated takes the generated files out of a rewrite, and says what to do about each.
+func (s Scope) leaveGenerated(r *lint.Rewrite, sym lint.Symbol) (stale []string) {
+	for _, path := range slices.Sorted(maps.Keys(r.Files)) {
+		f, ok := generated.Of(s.Tree, path)
+		if !ok {
+			continue
+		}
+		remedy := f.Regenerate(s.Tree)
+		if path == sym.At.Path {
+			remedy = "rename it in the generator's input, and " + remedy
+		}
+		stale = append(stale, f.Describe(s.show(path))+": "+remedy)
+		delete(r.Files, path)
+		delete(r.Moves, path)
+		inFile := func(p lint.Place) bool { return p.Path == path }
+		r.Edits, r.Left = slices.DeleteFunc(r.Edits, inFile), slices.DeleteFunc(r.Left, inFile)
+	}
+	return stale
 }
 
 // otherLanguages picks the remarks about files of another kind than a symbol's.
@@ -81,7 +107,7 @@ func (s Scope) refused(sym lint.Symbol, newName string, r *lint.Refusal) error {
 	return m
 }
 
-func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r lint.Rewrite, unchecked []lint.Remark) string {
+func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r lint.Rewrite, stale []string, unchecked []lint.Remark) string {
 	var left []string
 	for _, p := range r.Left {
 		if !s.hidden(p.Path) {
@@ -96,6 +122,7 @@ func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r l
 	}
 	lines := slices.Concat(
 		[]string{head},
+		section("warning: generated files keep the old name:", stale, 2*sideBudget, "they are named when they fail to compile"),
 		section("warning: where it is serialised the name changes too, and stored data and other programs do not follow:",
 			s.remarks(r.Serialized), sideBudget, "find_symbol lists the declarations"),
 		section("warning: the old name stays in files that its compiler does not see; change those that mean it:",

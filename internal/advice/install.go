@@ -1,0 +1,82 @@
+package advice
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"squiggle/internal/lang"
+	"squiggle/internal/words"
+	"squiggle/lint"
+)
+
+// A manager installs the packages of the projects that have its file. The last of a family's needs none.
+type manager struct{ file, add, sync string }
+
+var managers = map[lang.Family][]manager{
+	lang.Script: {
+		{"pnpm-lock.yaml", "pnpm add", "pnpm install"}, {"yarn.lock", "yarn add", "yarn install"},
+		{"bun.lock", "bun add", "bun install"}, {"bun.lockb", "bun add", "bun install"}, {"", "npm install", "npm install"},
+	},
+	lang.Python: {
+		{"uv.lock", "uv add", "uv sync"}, {"poetry.lock", "poetry add", "poetry install"}, {"pdm.lock", "pdm add", "pdm install"},
+		{"Pipfile", "pipenv install", "pipenv install"}, {"", "pip install", ""},
+	},
+}
+
+// distributions are the Python packages that are not installed under the name of their module.
+var distributions = map[string]string{
+	"yaml": "PyYAML", "PIL": "Pillow", "cv2": "opencv-python", "sklearn": "scikit-learn", "skimage": "scikit-image",
+	"bs4": "beautifulsoup4", "dateutil": "python-dateutil", "dotenv": "python-dotenv", "jwt": "PyJWT", "jose": "python-jose",
+	"attr": "attrs", "git": "GitPython", "serial": "pyserial", "Crypto": "pycryptodome", "OpenSSL": "pyOpenSSL", "docx": "python-docx",
+	"rest_framework": "djangorestframework", "corsheaders": "django-cors-headers", "multipart": "python-multipart", "zmq": "pyzmq",
+}
+
+var missingModule = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^Cannot find module '((?:@[\w-]+/)?\w[\w.-]*)[/']|^Import "(\w+)[\w.]*" could not be resolved$|` +
+		"^Cannot (?:resolve imported module `|find implementation or library stub for module named \")(\\w+)")
+})
+
+// installCommand says how to get the package that an error misses, with the project's own package manager.
+func installCommand(tree lint.Tree, d lint.Diagnostic) string {
+	l, module := lang.Of(d.Path), firstGroup(missingModule(), d.Message)
+	if module == "" || managers[l.Family] == nil || isOwn(tree, module) {
+		return ""
+	}
+	var m manager
+	for _, m = range managers[l.Family] {
+		if _, ok := lint.Nearest(tree, path.Dir(d.Path), m.file); ok {
+			break
+		}
+	}
+	name, manifests := module, []string{"package.json"}
+	if l.Family == lang.Python {
+		name, manifests = cmp.Or(distributions[module], strings.ReplaceAll(module, "_", "-")), []string{"pyproject.toml", "Pipfile"}
+	}
+	manifest, _ := lint.Nearest(tree, path.Dir(d.Path), manifests...)
+	text, _ := tree.Read(manifest.Path) // with none, nothing is declared
+	if m.sync != "" && len(words.Offsets(strings.ToLower(string(text)), `"`+strings.ToLower(name))) > 0 {
+		return manifest.Path + " has " + name + "; if it is not installed, run `" + m.sync + "`"
+	}
+	return "if " + name + " is a package that the project should use, run `" + m.add + " " + name + "`"
+}
+
+// isOwn reports whether the project has a folder or module of a name, or an alias for it. To install one would fetch a stranger's code.
+func isOwn(tree lint.Tree, module string) bool {
+	for _, folder := range tree.Folders() {
+		for _, f := range tree.List(folder) {
+			var text []byte
+			if base := path.Base(f.Path); strings.HasPrefix(base, "tsconfig") || base == "package.json" {
+				text, _ = tree.Read(f.Path)
+			}
+			scope, _, _ := strings.Cut(module, "/")
+			aliased := strings.Contains(string(text), `"`+scope+`/*"`) || strings.Contains(string(text), `"name": "`+module+`"`)
+			if aliased || path.Base(folder) == module || path.Base(f.Path) == module+".py" {
+				return true
+			}
+		}
+	}
+	return false
+}
