@@ -3,82 +3,14 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
-	"squiggle/internal/host/fakehost"
 	"squiggle/internal/testenv"
 )
-
-// A pythonStudy edits a clone of a real project. README.md has its variables.
-type pythonStudy struct {
-	*world
-	// check is the project's own, as a shell command that prints paths from the clone's root.
-	check string
-	edits int
-}
-
-func newPythonStudy(t testing.TB) *pythonStudy {
-	clone := os.Getenv("SQUIGGLE_PYTHON")
-	if clone == "" {
-		t.Skip("SQUIGGLE_PYTHON names no clone")
-	}
-	t.Cleanup(func() { testenv.Git(t, clone, "checkout", "-q", ".") })
-	s := &pythonStudy{world: worldAt(t, testenv.Project(t, map[string]string{"home/.keep": ""}), clone), check: os.Getenv("SQUIGGLE_PYTHON_CHECK")}
-	s.setenv("SQUIGGLE_WAIT=20m")
-	return s
-}
-
-// write is an edit by the agent, with all of its hooks.
-func (s *pythonStudy) write(file, text string) (time.Duration, string) {
-	path, start := filepath.Join(s.root, file), time.Now()
-	told := s.heard(s.Do(fakehost.NewCall("Edit", args{"file_path": path}), func() error { return os.WriteFile(path, []byte(text), 0o644) })).text
-	return time.Since(start), told
-}
-
-// change replaces a match of a pattern, in which # stands for a new number. It times both sides, and takes the edit back.
-func (s *pythonStudy) change(file, pattern, with, want string) (t timing) {
-	s.edits++
-	old := s.read(file).text
-	var told string
-	t.ours, told = s.write(file, regexp.MustCompile(pattern).ReplaceAllString(old, strings.ReplaceAll(with, "#", fmt.Sprint(s.edits))))
-	if got := (heard{s.t, told}); want == "" {
-		got.silent()
-	} else {
-		s.t.Log(strings.SplitN(got.says(want).text, "\n", 2)[0])
-	}
-	t.theirs, _ = s.timeOf(nil, "/bin/sh", "-c", s.check)
-	s.write(file, old)
-	return t
-}
-
-// BenchmarkPython prints the rows for Python in docs/measurements.md. It takes -benchtime 1x.
-func BenchmarkPython(b *testing.B) {
-	s := newPythonStudy(b)
-	file, name, _ := strings.Cut(os.Getenv("SQUIGGLE_PYTHON_FUNCTION"), ":")
-	widen := func() timing {
-		return s.change(file, `(def `+name+`\(\s*(?:self, )?)`, "${1}extra#: int, ", "new error")
-	}
-	s.timeOf(nil, "/bin/sh", "-c", s.check) // fills its cache
-	s.event("SessionStart")
-	time.Sleep(20 * time.Second)
-	row("First edit, 20 s into a session", "the wait", 1, func() timing { return timing{widen().ours, 3 * time.Second} })
-	row("Body edit", s.check, 5, func() timing {
-		return s.change(file, `(def `+name+`\((?s:.*?)\).*:\n)( +)`, "${1}${2}assert #\n$2", "")
-	})
-	row("Signature change, a few callers", s.check, 5, widen)
-	if file, name, wide := strings.Cut(os.Getenv("SQUIGGLE_PYTHON_WIDE"), ":"); wide {
-		row("Change that breaks over 100 places", s.check, 1, func() timing {
-			return s.change(file, `((?:def|class) `+name+`)\b`, "${1}#", "new error")
-		})
-	}
-}
 
 var (
 	pythonPlace = regexp.MustCompile(`(\S+\.py):(\d+)(?::\d+)?(: (?:warning|note))?`)
@@ -86,7 +18,7 @@ var (
 )
 
 // errorLines lists the lines that a report has errors on. Tools differ in where they put one within an import, so its first line counts.
-func (s *pythonStudy) errorLines(report string) (places []string) {
+func (s *webStudy) errorLines(report string) (places []string) {
 	for _, m := range pythonPlace.FindAllStringSubmatch(report, -1) {
 		if m[3] != "" {
 			continue
@@ -101,17 +33,14 @@ func (s *pythonStudy) errorLines(report string) (places []string) {
 // TestPythonEdits compares the errors of seeded edits, which move no line, with those of the project's own check.
 func TestPythonEdits(t *testing.T) {
 	testenv.Long(t)
-	s, random := newPythonStudy(t), rand.New(rand.NewPCG(1, 2))
-	checked := os.Getenv("SQUIGGLE_PYTHON_FOLDER")
+	s, random := newWebStudy(t), rand.New(rand.NewPCG(1, 2))
+	checked := s.setting("checked")
 	files := strings.Fields(testenv.Git(t, s.root, "ls-files", checked+"/*.py"))
 	mutations := [][2]string{
 		{`(?m)^((?:async )?def \w+\()(\w)`, "${1}extra: bytes, $2"}, {`(: |-> )(?:str|bool)\b`, "${1}int"}, {`(?m)^((?:def|class) \w+)`, "${1}2"},
 		{`(?m)^(    +return [a-z]\w+)$`, "${1}_gone"}, {`(?m)^(    \w+)(: \w)`, "${1}2$2"}, {`(?m)^from [\w.]+ import [\w, ]+$`, ""},
 	}
-	theirs := func() []string {
-		_, report := s.timeOf(nil, "/bin/sh", "-c", s.check)
-		return s.errorLines(report)
-	}
+	theirs := func() []string { return s.errorLines(s.run("check")) }
 	s.event("SessionStart")
 	old, server := theirs(), s.serve()
 	var caused, missed, invented, beyond int

@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"bytes"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,16 +83,17 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	return r.isPlain(owner) && !(lackingAttr.MatchString(d.Message) && r.mayDeclare(member))
 }
 
-// lostDeclarations gives the names of the variables that a change removed, and of the functions whose signatures are gone.
+// lostDeclarations gives the names of the classes and variables that a change removed, and of the functions whose signatures are gone.
 func lostDeclarations(request lint.Request, isSource func(string) bool) map[string]bool {
 	type signature struct{ name, text string }
 	counts, lost := map[signature]int{}, map[string]bool{}
 	count := func(tree lint.Tree, file string, step int) {
 		text, _ := tree.Read(file)
 		for _, d := range pythonDeclarations(text) {
-			if !d.isClass() {
-				counts[signature{d.name.text, d.head.String()}] += step
+			if d.isClass() {
+				d.head = nil
 			}
+			counts[signature{d.name.text, d.head.String()}] += step
 		}
 	}
 	for _, file := range filter(request.Changed, isSource) {
@@ -98,7 +101,9 @@ func lostDeclarations(request lint.Request, isSource func(string) bool) map[stri
 		count(request.Tree, file, -1)
 	}
 	for s, n := range counts {
-		lost[s.name] = lost[s.name] || n > 0
+		if n > 0 {
+			lost[s.name] = true
+		}
 	}
 	return lost
 }
@@ -136,4 +141,22 @@ func (r *run) mayDeclare(name string) bool {
 		text, _ := r.tree.Read(file)
 		return len(wordOffsets(text, name)) > 0 && declares.Match(text)
 	})
+}
+
+// reachedNotebooks names the notebooks that import a changed module and use what it has lost, since no server is shown their cells.
+func reachedNotebooks(r *run) (skips []lint.Skip) {
+	lost := slices.Collect(maps.Keys(lostDeclarations(r.request, r.lang.isSource)))
+	if len(lost) == 0 {
+		return nil
+	}
+	for _, name := range lint.Matching(r.tree, r.tree.Folders(), func(name string) bool { return path.Ext(name) == ".ipynb" }) {
+		text, _ := r.tree.Read(name)
+		text = bytes.ReplaceAll(text, []byte(`\n`), []byte("\n"))
+		has := func(word string) bool { return len(wordOffsets(text, word)) > 0 }
+		imports := func(file string) bool { return has(path.Base(stem(file))) || has(path.Base(path.Dir(file))) }
+		if slices.ContainsFunc(lost, has) && slices.ContainsFunc(r.request.Changed, imports) {
+			skips = append(skips, lint.Skip{Path: name, Reason: "it may use what has changed, and a notebook's calls are not checked"})
+		}
+	}
+	return skips
 }

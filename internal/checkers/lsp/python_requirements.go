@@ -91,6 +91,7 @@ func concludePython(r *run) lint.Result {
 		r.examine(setOf(slices.Collect(maps.Keys(orphans))))
 	}
 	result := r.result()
+	result.Skipped = append(result.Skipped, reachedNotebooks(r)...)
 	for file, module := range orphans {
 		fails := func(d lint.Diagnostic) bool {
 			return d.Path == file && strings.HasPrefix(unresolvedModule(d)+".", module+".")

@@ -32,7 +32,7 @@ const (
 // The messages of pyright, and then of ty. Quotes are matched by a dot.
 var (
 	quotedName     = regexp.MustCompile("[\"`](\\w+)[\"`]")
-	lackingMember  = regexp.MustCompile(`^.(\w+). is (?:unknown import symbol|not a known attribute of module)|^Module \S+ has no member .(\w+)`)
+	lackingMember  = regexp.MustCompile(`^.(\w+). is (?:unknown import|not a known attribute of module)|^Module \S+ has no member .(\w+)`)
 	lackingAttr    = regexp.MustCompile(`^Cannot access attribute .(\w+)|^(?:Object of type|Class) .* has no attribute .(\w+)`)
 	receiverClass  = regexp.MustCompile("(?:for class \"|^Object of type `|^Class `)(?:type\\[)?(\\w+)[\\]\"`[]")
 	tooFewArgs     = regexp.MustCompile(`^(?:Arguments? missing for|Expected \d+ more positional|No arguments? provided for)`)
