@@ -13,7 +13,8 @@ module.exports = function start(packages) {
   const library = require(packages.eslint);
   /** @type {import("eslint").ESLint | undefined} */
   let instance;
-  const eslint = async () => (instance ??= /** @type {import("eslint").ESLint} */ (new ((await library.loadESLint?.()) ?? library.ESLint)()));
+  const create = async () => /** @type {import("eslint").ESLint} */ (new ((await library.loadESLint?.()) ?? library.ESLint)());
+  const eslint = async () => (instance ??= await create());
   /** The files that changed since the types were loaded. It is undefined while they are not. @type {Set<string> | undefined} */
   let stale;
 

@@ -44,10 +44,25 @@ module.exports = function start(ts, folder, config) {
     async diagnose(file) {
       const now = update();
       const source = now.getSourceFile(file);
-      return source && errors(ts, file, [...now.getSyntacticDiagnostics(source), ...now.getSemanticDiagnostics(source)]);
+      if (!source) return;
+      const typeErrors = errors(ts, file, [...now.getSyntacticDiagnostics(source), ...now.getSemanticDiagnostics(source)]);
+      return file.endsWith(".vue") ? [...markupErrors(file, folder), ...typeErrors] : typeErrors;
     },
   };
 };
+
+/** Lists the errors that would stop Vue 3's compiler, most of which vue-tsc passes over. @param {string} file @param {string} folder */
+function markupErrors(file, folder) {
+  /** @type {{version?: string, parse(text: string, options: object): {errors: {message: string, loc?: {start: {offset?: number}}}[]}}} */
+  let compiler;
+  try {
+    compiler = require(require.resolve("vue/compiler-sfc", { paths: [path.dirname(file), folder] }));
+  } catch {
+    return []; // Before Vue 2.7 there is no such module.
+  }
+  const found = compiler.version ? compiler.parse(files.read(file) ?? "", { filename: file, sourceMap: false }).errors : [];
+  return found.map((e) => ({ range: files.lines(file).range({ start: e.loc?.start.offset }), code: "syntax", message: e.message }));
+}
 
 /**
  * Gets the function with which vue-tsc sets up its compiler, which differs in every release.
