@@ -160,6 +160,9 @@ func replayHistory(w *world, last int) {
 			phantoms++
 			w.t.Errorf("%.8s builds, and yet:\n%s", commit, open)
 		}
+		if (i+1)%10 == 0 {
+			w.t.Logf("%d commits are done", i+1)
+		}
 	}
 	w.t.Logf("%d commits in %d steps, of which %d had new errors. At a commit's end, errors were open %d times where it does not build, and %d times where it does; %d had something not checked",
 		last, len(steps), reports, broken, phantoms, unchecked)

@@ -81,13 +81,13 @@ func BenchmarkWeb(b *testing.B) {
 var webMutations = [][2]string{
 	{`(?m)^(export (?:default )?(?:async )?function \w+\()(\w|\))`, "${1}extra: symbol, $2"},
 	{`(?m)^(export (?:async )?(?:function|const|interface|type) \w+)`, "${1}2"},
-	{`(?m)^(\s+\w+\??: )(?:string|number|boolean)\b`, "${1}symbol"},
-	{`(?m)^(\s+\w+)(\??: (?:string|number|boolean)\b)`, "${1}2$2"},
+	{`(?m)^([ \t]+\w+\??: )(?:string|number|boolean)\b`, "${1}symbol"},
+	{`(?m)^([ \t]+\w+)(\??: (?:string|number|boolean)\b)`, "${1}2$2"},
 	{`(\{\{? ?\w+\.\w+)( ?\})`, "${1}Gone$2"},
-	{`(?m)^\s*import \{[\w, ]+\} from .*$`, ""},
+	{`(?m)^[ \t]*import \{[\w, ]+\} from .*$`, ""},
 }
 
-// TestWebEdits compares the errors of seeded edits with those of the project's own type check.
+// TestWebEdits makes seeded edits, one on top of another, and compares what is then open with the project's own type check.
 func TestWebEdits(t *testing.T) {
 	testenv.Long(t)
 	s, random := newWebStudy(t), rand.New(rand.NewPCG(1, 2))
@@ -95,33 +95,39 @@ func TestWebEdits(t *testing.T) {
 	files := strings.Split(testenv.Git(t, s.root, "ls-files", "*.ts", "*.tsx", "*.vue", "*.svelte", "*.astro"), "\n")
 	files = slices.DeleteFunc(files, func(file string) bool { return !regexp.MustCompile(s.setting("checked")).MatchString(file) })
 	s.event("SessionStart")
-	old, server := s.places(s.run("check")), s.serve()
-	isOld := func(at string) bool { return slices.Contains(old, at) }
-	var caused, missed, invented int
-	for s.edits < 12 {
+	old := s.places(s.run("check"))
+	for s.edits < 18 {
 		m, file := webMutations[s.edits%len(webMutations)], files[random.IntN(len(files))]
 		text, pattern := s.read(file).text, regexp.MustCompile(m[0])
 		matches := pattern.FindAllStringSubmatchIndex(text, -1)
-		if len(matches) == 0 {
+		if len(matches) == 0 && random.IntN(200) > 0 { // A project may have no place for a kind of edit.
 			continue
 		}
-		s.edits++
-		at := matches[random.IntN(len(matches))]
-		kept := strings.Repeat("\n", strings.Count(text[at[0]:at[1]], "\n")-strings.Count(string(pattern.ExpandString(nil, m[1], text, at)), "\n"))
-		s.write(file, text[:at[0]]+kept+string(pattern.ExpandString(nil, m[1], text, at))+text[at[1]:])
-		report := s.hookedTool(server, "run_checks", args{}).text
-		ours, theirs := slices.DeleteFunc(s.places(report), isOld), slices.DeleteFunc(s.places(s.run("check")), isOld)
-		caused += len(theirs)
-		for _, at := range slices.Concat(ours, theirs) {
-			if !slices.Contains(ours, at) {
-				missed++
-				t.Errorf("%s in %s: missed %s in:\n%s", m[1], file, at, report)
-			} else if !slices.Contains(theirs, at) {
-				invented++
-				t.Errorf("%s in %s: invented %s in:\n%s", m[1], file, at, report)
-			}
+		if s.edits++; len(matches) > 0 {
+			at := matches[random.IntN(len(matches))]
+			s.write(file, text[:at[0]]+string(pattern.ExpandString(nil, m[1], text, at))+text[at[1]:])
 		}
-		s.write(file, text)
 	}
-	t.Logf("%d edits caused errors on %d lines: %d missed, %d false", s.edits, caused, missed, invented)
+	isOld := func(at string) bool { return slices.Contains(old, at) }
+	out := s.hookedTool(s.serve(), "run_checks", args{}).text
+	ours, theirs := slices.DeleteFunc(s.openPlaces(), isOld), slices.DeleteFunc(s.places(s.run("check")), isOld)
+	missed := slices.DeleteFunc(slices.Clone(theirs), func(at string) bool { return slices.Contains(ours, at) })
+	invented := slices.DeleteFunc(ours, func(at string) bool { return slices.Contains(theirs, at) })
+	t.Logf("the edits changed %s and caused errors on %d lines", testenv.Git(t, s.root, "diff", "--shortstat"), len(theirs))
+	if len(missed)+len(invented) > 0 || len(theirs) == 0 {
+		t.Errorf("missed %q and invented %q in:\n%s", missed, invented, out)
+	}
+}
+
+var storedPlace = regexp.MustCompile(`"path":"([^"]+)","line":(\d+),"col":\d+,"kind"`)
+
+// openPlaces reads the ledger, since a report of many errors is cut short.
+func (s *webStudy) openPlaces() (list []string) {
+	s.squiggle(0, "daemon", "stop")
+	ledgers, _ := filepath.Glob(filepath.Join(s.top, "state/workspaces/*/ledger.json"))
+	text, err := os.ReadFile(ledgers[0])
+	for _, m := range storedPlace.FindAllStringSubmatch(s.heard(string(text), err).text, -1) {
+		list = append(list, m[1]+":"+m[2])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(list)))
 }
