@@ -24,6 +24,8 @@ type Site struct {
 	Cache string
 	// Env has the toolchain variables of the user's environment.
 	Env []string
+	// Installed, if set, is a folder of programs that is searched after PATH.
+	Installed string
 	// Disabled, if set, reports whether the settings turn off a checker, so that no other leaves its work to it.
 	Disabled func(checker string) bool
 	// Withheld, if set, reports whether a program, or a folder of them, came with the repository and waits for trust.
@@ -99,12 +101,16 @@ func (s Site) Path(folder string) []string {
 	return append(dirs, s.UserPath()...)
 }
 
-// UserPath is the part of Path that comes from Env.
+// UserPath is the part of Path that is the same for every folder.
 func (s Site) UserPath() (dirs []string) {
 	if active := s.Getenv("VIRTUAL_ENV"); active != "" {
 		dirs = append(dirs, filepath.Join(active, "bin"))
 	}
-	return append(dirs, filepath.SplitList(s.Getenv("PATH"))...)
+	dirs = append(dirs, filepath.SplitList(s.Getenv("PATH"))...)
+	if s.Installed != "" {
+		dirs = append(dirs, s.Installed)
+	}
+	return dirs
 }
 
 // Find gives the absolute path of the first program of a name in a folder's Path that may run.

@@ -34,7 +34,8 @@ func main() {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetFlagErrorFunc(seeHelp)
-	addGroup(root, "Setting up", demoCommand(), installCommand(), doctorCommand(), initCommand(), trustCommand(), uninstallCommand())
+	addGroup(root, "Setting up", demoCommand(), installCommand(), doctorCommand(), toolsCommand(), initCommand(), trustCommand(),
+		uninstallCommand())
 	addGroup(root, "In a project", checkCommand(), statusCommand(), undoCommand(), guardCommand(), mapCommand(), guidesCommand())
 	addGroup(root, "Learning from sessions", traceCommand(), evalCommand())
 	addGroup(root, "What hosts start", hookCommand(), serveCommand(), daemonCommand())

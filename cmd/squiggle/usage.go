@@ -22,9 +22,10 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 // explainMisuse makes a command, and all below it, refuse a wrong word in the form of our other errors.
 func explainMisuse(cmd *cobra.Command) {
 	if cmd.HasSubCommands() {
-		// cobra checks no arguments of a command that cannot run.
-		cmd.Args, cmd.RunE = noSuchCommand, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		cmd.SuggestionsMinimumDistance = 2
+		cmd.Args, cmd.SuggestionsMinimumDistance = noSuchCommand, 2
+	}
+	if !cmd.Runnable() { // cobra checks no arguments of a command that cannot run
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	for _, sub := range cmd.Commands() {
 		explainMisuse(sub)

@@ -2,6 +2,7 @@ package checkers
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"squiggle/internal/checkers/protobuf"
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/config"
+	"squiggle/internal/fspath"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/verify"
 	"squiggle/lint"
@@ -39,6 +41,7 @@ type toolset struct {
 
 func (p *Pool) newToolset(env []string, trusted bool) *toolset {
 	site := lint.Site{Present: p.present, Cache: p.cache, Env: env, Secrets: p.secretFiles}
+	site.Installed = filepath.Join(fspath.Installed(), "bin")
 	site.Disabled = func(name string) bool { return slices.Contains(p.Settings().Disable, name) }
 	if !trusted {
 		site.Withheld, env = p.clone.withhold, p.clone.withoutPrograms(env)

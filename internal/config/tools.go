@@ -93,8 +93,13 @@ func (e *entry) tool() declared.Tool {
 	if slices.ContainsFunc(t.Writable, func(dir string) bool { return !filepath.IsLocal(dir) || path.Clean(dir) == "." }) {
 		e.reject("writable", "must list folders within the project")
 	}
+	if slices.ContainsFunc(t.Packages, func(name string) bool { return !pinned.MatchString(name) }) {
+		e.reject("packages", `must be a list such as ["npm:name@1.2.3"], of packages from npm, go, pypi or conda`)
+	}
 	return t
 }
+
+var pinned = regexp.MustCompile(`^(npm|go|pypi|conda):[\w@][\w@./-]*(@v?|==?)\d[\w.+-]*$`)
 
 // languages gives names of the registry, whatever their case.
 func (e *entry) languages(key string) (names []string) {

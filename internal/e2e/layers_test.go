@@ -16,7 +16,7 @@ import (
 var layers = []struct{ why, packages string }{
 	{"programs only wire things together", "cmd/squiggle cmd/squiggle-hook"},
 	{"they drive the built programs", "host/demo host/doctor host/release eval"},
-	{"it wires the fronts into hosts", "host/install"},
+	{"they wire the fronts into hosts, and fetch checkers' programs", "host/install host/toolinstall"},
 	{"it describes the fronts to hosts", "host/manifest"},
 	{"fronts translate", "hooks mcpserver daemon host/fakehost"},
 	{"the service composes", "service"},

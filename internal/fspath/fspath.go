@@ -32,6 +32,9 @@ func State() string {
 	return filepath.Join(home, ".local", "state", "squiggle")
 }
 
+// Installed is the folder of the programs that `squiggle tools install` has fetched. Checkers look in its "bin".
+func Installed() string { return filepath.Join(State(), "installed.1") }
+
 // StateOf is the folder for one workspace's state.
 func StateOf(root string) string { return filepath.Join(State(), "workspaces", hash(root)) }
 

@@ -98,6 +98,10 @@ var All = []*Language{
 	{
 		Name: "Kotlin", Kind: Code, Family: "jvm", Extensions: ".kt", Syntax: &kotlinSyntax,
 		Outline: &Outline{Declaration: classDeclaration, Main: []string{"\nfun main("}},
+		Suppressions: []Suppression{
+			{Name: "@Suppress", Scope: Block, Pattern: `@Suppress\(.*`, Attribute: true},
+			{Name: "@file:Suppress", Scope: File, Pattern: `@file:Suppress\(.*`, Attribute: true},
+		},
 	},
 	{
 		Name: "Scala", Kind: Code, Family: "jvm", Extensions: ".scala", Syntax: &kotlinSyntax,
@@ -119,25 +123,45 @@ var All = []*Language{
 	},
 	{
 		Name: "Dart", Kind: Code, Family: "dart", Extensions: ".dart", Syntax: &javaSyntax,
-		Outline: &Outline{Declaration: classDeclaration, Main: []string{"\nvoid main("}},
+		Outline:   &Outline{Declaration: classDeclaration, Main: []string{"\nvoid main("}},
+		Manifests: "pubspec.yaml", Variables: "PUB_CACHE FLUTTER_ROOT", Caches: ".dart_tool",
+		Suppressions: []Suppression{
+			{Name: "// ignore", Scope: Block, Pattern: `// *ignore: *\S+`},
+			{Name: "// ignore_for_file", Scope: File, Pattern: `// *ignore_for_file: *\S+`},
+		},
 	},
-	{Name: "PHP", Kind: Code, Family: "php", Extensions: ".php", Syntax: &javaSyntax, Outline: &Outline{Declaration: classDeclaration}},
 	{
-		Name: "Ruby", Kind: Code, Family: "ruby", Extensions: ".rb", Syntax: &hashSyntax,
-		Outline: &Outline{Declaration: `^(?P<kind>class|module) (?:\w+::)*(?P<name>[A-Z]\w*)`, Indent: 6},
+		Name: "PHP", Kind: Code, Family: "php", Extensions: ".php", Syntax: &javaSyntax, Outline: &Outline{Declaration: classDeclaration},
+		Manifests: "composer.json", Variables: "PHPRC PHP_INI_SCAN_DIR",
+		Suppressions: []Suppression{
+			{Name: "@phpstan-ignore", Scope: Block, Pattern: `@phpstan-ignore\S*`},
+			{Name: "phpcs:ignore", Scope: Block, Pattern: `phpcs:ignore\b`},
+			{Name: "phpcs:disable", Scope: Region, Pattern: `phpcs:(?:disable|ignoreFile)\b`, Until: "phpcs:enable"},
+		},
+	},
+	{
+		Name: "Ruby", Kind: Code, Family: "ruby", Extensions: ".rb .rake .gemspec .ru", Syntax: &hashSyntax,
+		FileNames: "Gemfile Rakefile", Manifests: "Gemfile", Variables: "GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION",
+		Suppressions: []Suppression{{Name: "rubocop:disable", Scope: BlockOrFile, Pattern: `# *rubocop:(?:disable|todo) +\S+`}},
+		Outline:      &Outline{Declaration: `^(?P<kind>class|module) (?:\w+::)*(?P<name>[A-Z]\w*)`, Indent: 6},
 	},
 	{
 		Name: "Elixir", Kind: Code, Family: "elixir", Extensions: ".ex .exs", Syntax: &PythonSyntax,
+		Manifests: "mix.exs", Variables: "MIX_HOME MIX_ARCHIVES", Outputs: "_build",
 		Outline: &Outline{Declaration: `^def(?P<kind>module|protocol) (?:\w+\.)*(?P<name>[A-Z]\w*)`},
 	},
 	{
 		Name: "Zig", Kind: Code, Family: "zig", Extensions: ".zig", Syntax: &Syntax{LineComments: []string{"//"}, Quotes: plainQuotes},
-		Outline: &Outline{Declaration: `^pub (?P<kind>fn|const) (?P<name>\w+)`, Main: []string{"\npub fn main("}},
+		Outline:   &Outline{Declaration: `^pub (?P<kind>fn|const) (?P<name>\w+)`, Main: []string{"\npub fn main("}},
+		Manifests: "build.zig", Caches: ".zig-cache",
 	},
 	{Name: "Objective-C", Kind: Code, Family: C, Extensions: ".m .mm", Syntax: &CSyntax},
 	{Name: "CUDA", Kind: Code, Family: C, Extensions: ".cu", Syntax: &CSyntax},
 	{Name: "Groovy", Kind: Code, Extensions: ".groovy", Syntax: &javaSyntax},
-	{Name: "Lua", Kind: Code, Extensions: ".lua", Syntax: &dashSyntax},
+	{
+		Name: "Lua", Kind: Code, Extensions: ".lua", Syntax: &dashSyntax,
+		Suppressions: []Suppression{{Name: "luacheck: ignore", Scope: BlockOrFile, Pattern: `-- *luacheck: *ignore\b`}},
+	},
 	{Name: "Haskell", Kind: Code, Extensions: ".hs", Syntax: &dashSyntax},
 	{Name: "SQL", Kind: Code, Extensions: ".sql", Syntax: &dashSyntax},
 	{Name: "R", Kind: Code, Extensions: ".R .r", Syntax: &hashSyntax},

@@ -41,7 +41,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 		self, _ := os.Executable()
 		goProgram = readThrough(self, temp, u.goCache())
 		r.stores, r.secrets = l.hidden(user{lint.Site{Env: l.Env}.Getenv}) // a program's private home holds no credentials
-		for _, path := range append(filepath.SplitList(u.getenv("PATH")), self, l.Root, l.Cache) {
+		for _, path := range append(filepath.SplitList(u.getenv("PATH")), self, l.Root, l.Cache, fspath.Installed()) {
 			if exists(path) {
 				r.readable = append(r.readable, fspath.Real(path))
 			}

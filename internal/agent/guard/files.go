@@ -142,6 +142,8 @@ func (j *judge) squiggle(c *shell.Command) {
 	case o.Has("-h --help --revoke --dry-run"):
 	case o.Operand(0) == "trust":
 		j.ask(c, "approve the project's commands and looser settings in the user's name", "ask the user to run `squiggle trust`")
+	case o.Operand(0) == "tools" && o.Operand(1) == "install":
+		j.ask(c, "download and install programs in the user's name", "ask the user to run `squiggle tools install`")
 	case o.Operand(0) == "uninstall":
 		j.hold(changesSettings(quote(c), "the host's hook settings"))
 	}

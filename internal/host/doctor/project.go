@@ -7,21 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"squiggle/internal/checkers"
-	"squiggle/internal/checkers/rules"
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
-	"squiggle/internal/workspace"
-	"squiggle/lint"
 )
 
 func (s *section) programs(ctx context.Context) {
@@ -102,74 +95,4 @@ func (s *section) daemon(ctx context.Context, root string) {
 	default:
 		s.add(OK, "daemon", fact, "")
 	}
-}
-
-// checkers also adds what holds a stop to the section of the project.
-func (s *section) checkers(ctx context.Context, root string, project *section) {
-	ws, err := workspace.Open(root, workspace.Options{Sweep: true})
-	if err != nil {
-		s.add(Problem, "files", err.Error(), "run this in a project that you can read")
-		return
-	}
-	defer ws.Close()
-	if why := ws.Limited(); why != "" {
-		s.add(Note, "files", "only named files are checked here: "+why, "run this in a project to see its checkers")
-		return
-	}
-	tree, _ := ws.Sync()
-	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
-	defer pool.Close()
-	set := pool.For(nil, "", false)
-	for _, problem := range set.Problems() {
-		s.add(Problem, "settings", problem, "fix that setting")
-	}
-	list := set.Statuses(ownCode{tree})
-	for _, note := range set.Withheld() {
-		s.add(Problem, "trust", note, "run `squiggle trust`, or install your own copy in its place")
-	}
-	project.gate(ctx, tree, set.Site())
-	rare := rarity(ownCode{tree}, list)
-	for _, e := range list {
-		files := e.Language + ", as in " + e.Example + ": "
-		if e.Blocked.Text != "" {
-			status := Problem
-			if rare(e) {
-				status = Note
-			}
-			help := fmt.Sprintf("%s; or disable %q in %s", cmp.Or(e.Blocked.Help, "fix that"), e.Checker, config.FileName)
-			s.add(status, e.Checker, files+e.Blocked.Text, help)
-		} else if e.Program != "" {
-			s.add(OK, e.Checker, e.Language+": "+install.Show(e.Program), "")
-		}
-		if e.Gap.Text != "" {
-			s.add(Note, e.Checker, files+e.Gap.Text, e.Gap.Help)
-		}
-	}
-	if len(list) == 0 {
-		s.add(Note, "files", "no file here is in a language that needs a checker", "")
-	}
-}
-
-// ownCode leaves out test data and Claude Code's folder, where install puts TypeScript. Their languages are not the project's.
-type ownCode struct{ lint.Tree }
-
-func (t ownCode) Folders() []string {
-	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), func(dir string) bool {
-		return rules.HoldsSamples(dir) || strings.HasPrefix(dir, ".claude/")
-	})
-}
-
-// rarity gives a test for a language in which a project has only a stray script or sample. Its missing checker is no problem.
-func rarity(tree lint.Tree, list []checkers.Status) func(checkers.Status) bool {
-	const share = 20 // it has less than a twentieth of the files of the commonest
-	files, most := map[string]int{}, 0
-	for _, folder := range tree.Folders() {
-		for _, f := range tree.List(folder) {
-			files[path.Ext(f.Path)]++
-		}
-	}
-	for _, e := range list {
-		most = max(most, files[path.Ext(e.Example)])
-	}
-	return func(e checkers.Status) bool { return files[path.Ext(e.Example)]*share < most }
 }
