@@ -48,6 +48,10 @@ func (r *run) check(request lint.Request) lint.Result {
 			untyped := r.lang.untyped(r.index)
 			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return untyped(file) })
 		}
+		if r.lang.spared != nil {
+			spared := r.lang.spared(r)
+			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return spared(file) })
+		}
 		wanted = r.bound(wanted, request)
 	}
 	for _, t := range request.Targets {

@@ -45,6 +45,8 @@ type spec struct {
 	classify func(d *lint.Diagnostic) bool
 	// covers, if set, reports whether a file can be checked by itself, and not only through those that include it.
 	covers func(file string) bool
+	// exact, if set, reports whether all that the server says of a file counts, and not only what is sure to fail.
+	exact func(file string) bool
 	// excludes, if set, reports whether the project's settings keep a file from being checked.
 	excludes func(file string) bool
 	// watches, if set, reports whether the server acts at once on notifications of a file on disk.

@@ -24,6 +24,7 @@ var python = &language{
 	outline:   outlinePython,
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
 	indexed:   indexModule,
+	spared:    sparedPython,
 	shadows:   shadowsPython,
 	conclude:  concludePython,
 	naming:    pythonNaming,
@@ -51,6 +52,7 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 	}
 	r.root, r.variant = project.root, strings.Join(append([]string{env}, project.paths...), "\x00")
 	whole, exact := settings.orDefault(project.root), settings.checkedBy(r.tool, tree, project.root)
+	r.exact = exact
 	r.excludes, r.pull, r.suppresses = whole.excludes, pullPython(exact, whole.warningsFail), suppressPython(site, whole, exact)
 	r.relocate = func(r *spec, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)

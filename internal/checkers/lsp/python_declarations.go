@@ -80,7 +80,7 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && member != "objects" && member != "id" {
 		return true
 	}
-	return r.isPlain(owner) && !(lackingAttr.MatchString(d.Message) && r.mayDeclare(member))
+	return r.isPlain(owner) && (!lackingAttr.MatchString(d.Message) || !r.mayDeclare(member))
 }
 
 // lostDeclarations gives the names of the classes and variables that a change removed, and of the functions whose signatures are gone.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/lint"
 )
 
 func outlinePython(file string, raw []byte) *outline {
@@ -145,4 +146,44 @@ func lastAssignment(line tokens) (at int) {
 		}
 	}
 	return at
+}
+
+// sparedPython holds, when only the bodies of functions have changed, for the files that get only sure failures.
+// Without annotations, a body could otherwise alter the types in every importer.
+func sparedPython(r *run) func(file string) bool {
+	bodiesOnly := !slices.ContainsFunc(r.request.Changed, func(file string) bool {
+		old, ok := pythonSurface(r.request.Base, file)
+		now, okNow := pythonSurface(r.tree, file)
+		return !r.lang.isSource(file) || !ok || !okNow || old != now
+	})
+	return func(file string) bool {
+		if !bodiesOnly {
+			return false
+		}
+		spec, err := r.locate(file)
+		return err == nil && !spec.exact(file)
+	}
+}
+
+// pythonSurface gives a file's code outside its functions, and the names that those declare.
+func pythonSurface(tree lint.Tree, file string) (string, bool) {
+	text, err := tree.Read(file)
+	list, ok := tokenize(string(text), &lang.PythonSyntax)
+	var code strings.Builder
+	var function tokens
+	for _, line := range logicalLines(list) {
+		switch {
+		case function == nil || line[0].indent <= function[0].indent:
+			code.WriteString(strconv.Itoa(line[0].indent) + line.String())
+			function = nil
+			if line.contains("def") {
+				function = line
+			}
+		case line[0].text == "global":
+			code.WriteString(line.String())
+		case setsAttribute(line, "self"):
+			code.WriteString(line[:lastAssignment(line)].String())
+		}
+	}
+	return code.String(), ok && err == nil
 }

@@ -172,3 +172,15 @@ func TestOnlyAffectedProjectsAreChecked(t *testing.T) {
 		t.Errorf("servers were started in %q", started)
 	}
 }
+
+// An excluded file is named whenever it would have been checked.
+func TestBodyEditsSpareUnconfiguredImporters(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"a.py": "class A:\n    def f(self):\n        self.size = 1\n        return 1\n", "{{name}}/b.py": "from a import A\n",
+	}), onlyTools(t, "ty")).speak("python")
+	s.edit("a.py", "return 1", "return ''")
+	s.want("a body", "")
+	s.edit("a.py", "size", "count")
+	s.want("an attribute", "skipped {{name}}/b.py\n")
+}
