@@ -55,10 +55,13 @@ type Runner struct {
 const Kept = "{kept}"
 
 // All lists the runners that are known by name, and whose output is read.
-var All = []*Runner{Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo}
+var All = []*Runner{
+	Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo,
+	RSpec, Minitest, PHPUnit, ExUnit, Busted, Zig,
+}
 
 // launchers hand their later arguments to the program that they name.
-var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx)$`)
+var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx|bundle)$`)
 
 // Detect gives the runner that a command calls directly, or nil, and where its arguments start.
 func Detect(argv []string) (*Runner, int) {
