@@ -36,6 +36,9 @@ type Site struct {
 	View func() string
 }
 
+// ToolCache is the subfolder of a Site's Cache that every Program can write.
+const ToolCache = "tools"
+
 // A Program is a run of someone else's code. It can read anything but secrets,
 // and write only Writable, its own temporary folder and the workspace's caches.
 // It has no network unless that is asked for.

@@ -23,8 +23,8 @@ const Maven, Gradle, Dotnet = "mvn", "gradle", "dotnet"
 // A Tool is a build tool that is ready to run. The caller sets Dir, and adds to Argv.
 type Tool struct {
 	lint.Program
-	// Store is the folder of the downloaded dependencies.
-	Store string
+	// Store is the folder of the downloaded dependencies, and Home the one that stands in for the user's.
+	Store, Home string
 }
 
 var (
@@ -59,8 +59,8 @@ func JavaBuild(tree lint.Tree, folder string) (tool, root string) {
 
 // Find prepares a tool for the build in a folder. If it is not installed, the error is a lint.Missing.
 func Find(site lint.Site, tree lint.Tree, name, root string) (t Tool, err error) {
-	home, private := cmp.Or(site.Getenv("HOME"), site.Getenv("USERPROFILE")), filepath.Join(site.Cache, "buildtool", name)
-	t.Writable = []string{private}
+	home, private := cmp.Or(site.Getenv("HOME"), site.Getenv("USERPROFILE")), filepath.Join(site.Cache, lint.ToolCache, name)
+	t.Home = private
 	program := name
 	switch name {
 	case Maven:
@@ -93,21 +93,21 @@ func Find(site lint.Site, tree lint.Tree, name, root string) (t Tool, err error)
 	program, err = site.Require(root, program, lint.Missing{Text: name + " is not installed", Help: "install it, or put it on PATH"})
 	t.Argv = slices.Insert(t.Argv, 0, program)
 	if err == nil && name == Dotnet {
-		err = skipMigration(private)
+		err = skipMigration(site.Cache)
 	}
 	return t, err
 }
 
 // skipMigration marks a new home as migrated, since NuGet would otherwise take a lock in /tmp, which the sandbox refuses.
-func skipMigration(home string) error {
-	const mark = "NuGet/Migrations/1"
-	if fspath.Exists(filepath.Join(home, mark)) {
+func skipMigration(cache string) error {
+	const mark = lint.ToolCache + "/" + Dotnet + "/NuGet/Migrations/1"
+	if fspath.Exists(filepath.Join(cache, mark)) {
 		return nil
 	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
+	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(home) // Builds write here, and may leave links.
+	root, err := os.OpenRoot(cache) // Builds write in it, and may leave links.
 	if err != nil {
 		return err
 	}

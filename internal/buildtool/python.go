@@ -1,6 +1,7 @@
 package buildtool
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 
@@ -15,7 +16,7 @@ func PythonEnvironment(site lint.Site, root, folder string) string {
 		places = append(places, OwnEnvironments(filepath.Join(root, above))...)
 	}
 	for _, env := range append(places, ActiveEnvironments(site)...) {
-		if fspath.Exists(Interpreter(env)) && site.MayRun(Interpreter(env)) { // pyright runs it
+		if _, err := os.Stat(Interpreter(env)); err == nil && site.MayRun(Interpreter(env)) { // pyright runs it
 			return env
 		}
 	}

@@ -90,13 +90,13 @@ var All = []*Language{
 		Suppressions: []Suppression{{Name: "shellcheck disable", Scope: BlockOrFile, Pattern: `# *shellcheck .*disable=\S+`}},
 	},
 	{
-		Name: "Java", Kind: Code, Family: "jvm", Extensions: ".java", Syntax: &javaSyntax, Caches: ".gradle",
+		Name: "Java", Kind: Code, Family: JVM, Extensions: ".java", Syntax: &javaSyntax, Caches: ".gradle",
 		Manifests: "pom.xml build.gradle build.gradle.kts", Variables: "JAVA_HOME GRADLE_USER_HOME",
 		Suppressions: []Suppression{{Name: "@SuppressWarnings", Scope: Block, Pattern: `@SuppressWarnings\(.*`, Attribute: true}},
 		Outline:      &Outline{Declaration: classDeclaration, Main: []string{" static void main("}},
 	},
 	{
-		Name: "Kotlin", Kind: Code, Family: "jvm", Extensions: ".kt", Syntax: &kotlinSyntax,
+		Name: "Kotlin", Kind: Code, Family: JVM, Extensions: ".kt", Syntax: &kotlinSyntax,
 		Outline: &Outline{Declaration: classDeclaration, Main: []string{"\nfun main("}},
 		Suppressions: []Suppression{
 			{Name: "@Suppress", Scope: Block, Pattern: `@Suppress\(.*`, Attribute: true},
@@ -104,7 +104,7 @@ var All = []*Language{
 		},
 	},
 	{
-		Name: "Scala", Kind: Code, Family: "jvm", Extensions: ".scala", Syntax: &kotlinSyntax,
+		Name: "Scala", Kind: Code, Family: JVM, Extensions: ".scala", Syntax: &kotlinSyntax,
 		Outline: &Outline{Declaration: classDeclaration, Main: []string{" def main(", "\n@main "}},
 	},
 	{

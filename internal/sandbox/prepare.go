@@ -30,7 +30,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 	// Tools get a cache of their own, because the user's holds programs that the user runs.
 	cache := filepath.Join(fspath.State(), "tools.1")
 	if restricted {
-		cache = filepath.Join(l.Cache, "tools")
+		cache = filepath.Join(l.Cache, lint.ToolCache)
 	}
 	if !filepath.IsAbs(cache) || ensure(cache) != nil {
 		cache = temp

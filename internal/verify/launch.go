@@ -166,6 +166,8 @@ func (t *verification) execute(ctx context.Context, p lint.Program, rewrite func
 	switch {
 	case r.passed:
 		r.readReports(p.Dir, t.command.Report, stale, rewrite)
+		// A command that was found may have been told to go on past failures, and so exit with 0.
+		r.passed = t.command.Finder == "" || t.command.Report == "" || len(r.Failures) == 0
 		return r, nil
 	case ctx.Err() != nil:
 		t.stillBuilding = r.Building

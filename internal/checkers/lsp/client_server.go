@@ -69,8 +69,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 			return nil, err
 		}
 	}
-	program := lint.Program{Argv: r.argv, Dir: dir, Env: r.env, Writable: r.writable}
-	program, err := l.declaration.Prepare(p.site, program, l.cache(p.site, r.root))
+	program, err := l.declaration.Prepare(p.site, lint.Program{Argv: r.argv, Dir: dir, Env: r.env}, l.cache(p.site, r.root))
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,8 @@ type spec struct {
 	// library, if set, is the folder of the tool that the server loads. prepare, if set, comes before each start.
 	library string
 	prepare func() error
-	// programs, for a server of our own, are built before it starts. writable are further folders that it can write.
+	// programs, for a server of our own, are built before it starts.
 	programs []program
-	writable []string
 	// options are its initialization options, and settings its configuration by section, all as JSON.
 	options  string
 	settings map[string]string

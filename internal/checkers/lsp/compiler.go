@@ -178,7 +178,7 @@ func (p program) build(ctx context.Context) error {
 
 // output runs a program with further arguments in a folder, which it can write.
 func output(ctx context.Context, site lint.Site, p lint.Program, dir string, arguments ...string) ([]byte, error) {
-	p.Argv, p.Dir, p.Writable = slices.Concat(p.Argv, arguments), dir, append(slices.Clip(p.Writable), dir)
+	p.Argv, p.Dir, p.Writable = slices.Concat(p.Argv, arguments), dir, []string{dir}
 	cmd, release, err := site.Launch(ctx, p)
 	if err != nil {
 		return nil, err

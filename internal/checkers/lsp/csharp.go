@@ -59,6 +59,6 @@ func locateCSharp(site lint.Site, tree lint.Tree, _ string) (*spec, error) {
 	}
 	return compilerSpec(&spec{
 		tool: "dotnet", root: ".", argv: []string{dotnet, filepath.Join(server.dir, "out", "Server.dll"), dotnet},
-		env: tool.Env, writable: tool.Writable, programs: []program{server},
+		env: tool.Env, programs: []program{server},
 	}), nil
 }

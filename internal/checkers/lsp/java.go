@@ -83,7 +83,7 @@ func locateJava(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 		return r, nil // Code that needs only the JDK can still be checked.
 	}
 	describer, arguments := describeJava(site, javac, name, tool)
-	r.programs, r.env, r.writable = append(r.programs, describer), tool.Env, tool.Writable
+	r.programs, r.env = append(r.programs, describer), tool.Env
 	r.argv = slices.Concat(r.argv, []string{tool.Store}, tool.Argv, arguments)
 	return r, nil
 }
@@ -94,7 +94,7 @@ var mavenHome = regexp.MustCompile(`(?m)^Maven home: ([^\r\n]*)`)
 func describeJava(site lint.Site, javac, name string, tool buildtool.Tool) (program, []string) {
 	if name == buildtool.Gradle {
 		script := newProgram(site, "gradle")
-		return script, []string{"--quiet", "--project-cache-dir", filepath.Join(tool.Writable[0], "project"),
+		return script, []string{"--quiet", "--project-cache-dir", filepath.Join(tool.Home, "project"),
 			"--init-script", filepath.Join(script.dir, "describe.gradle"), "squiggleDescribe"}
 	}
 	extension := newProgram(site, "maven", javac, tool.Argv[0])

@@ -31,6 +31,8 @@ type Selection struct {
 	Argv, Env []string
 	// Targets are the operands that would select these tests, or nil for all of them.
 	Targets []string
+	// Report is a glob, from Dir, of the JUnit files that have its results, if any do.
+	Report string
 	// Related is set if the runner itself picks the tests, and so may rightly find none.
 	Related bool
 }

@@ -20,7 +20,7 @@ type Runner struct {
 	// Name is the words that call it, such as "go test".
 	Name string
 	// Affected gives the runs of the tests that changes can affect. The files are sorted, and need not exist.
-	Affected func(ctx context.Context, p Project, changed []string) []Selection
+	Affected affectedFunc
 	// Whole is the operand that selects all tests, if that takes one.
 	Whole string
 	// CopyEnv is added for a run in a scratch copy. It may mention Kept.
@@ -51,12 +51,14 @@ type Runner struct {
 	LoadsAllFirst bool
 }
 
+type affectedFunc = func(ctx context.Context, p Project, changed []string) []Selection
+
 // Kept stands for a folder that outlasts a scratch copy.
 const Kept = "{kept}"
 
 // All lists the runners that are known by name, and whose output is read.
 var All = []*Runner{
-	Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo,
+	Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo, Maven, Gradle, Dotnet,
 	RSpec, Minitest, PHPUnit, ExUnit, Busted, Zig,
 }
 

@@ -53,6 +53,7 @@ func (c *Copy) addIgnored(name string, entry fs.DirEntry) error {
 		return c.link(name)
 	case base == "__pycache__" || has("CACHEDIR.TAG"),
 		base == "target" && has("../pom.xml"),
+		base == "obj" && has("project.assets.json"), base == "bin" && has("../obj/project.assets.json"),
 		(base == "build" || base == ".gradle") && (has("../build.gradle") || has("../build.gradle.kts")):
 		return nil // made from the present sources, and made again when missing
 	}
