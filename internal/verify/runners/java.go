@@ -20,7 +20,7 @@ var (
 	Gradle = &Runner{Name: "gradle test", Affected: affectedJava(buildtool.Gradle, selectGradle), KeepGoing: "--continue"}
 )
 
-var javaTest = regexp.MustCompile(`@\w*Test\b|extends (?:TestCase|Specification)\b`)
+var javaTest = regexp.MustCompile(`@[\w.]*Test\b|extends (?:TestCase|Specification)\b`)
 
 // affectedJava makes a Runner's Affected. choose completes the run for one build, given its changed files and all its tests.
 func affectedJava(name string, choose func(p Project, s *Selection, changed, tests []string) bool) affectedFunc {

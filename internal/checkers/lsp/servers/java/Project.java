@@ -140,7 +140,7 @@ final class Project {
     for (File entry : entries) {
       String name = entry.getName();
       if (name.endsWith(".java")) found.add(entry.toPath());
-      else if (name.matches(".*\\.(kt|scala|groovy)")) unit.foreign = entry.toPath();
+      else if (name.endsWith(".kt") || name.endsWith(".scala") || name.endsWith(".groovy")) unit.foreign = entry.toPath();
       else if (!name.startsWith(".") && !name.equals("node_modules") && !Files.isSymbolicLink(entry.toPath())) walk(unit, entry, found);
     }
   }

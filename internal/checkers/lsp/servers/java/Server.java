@@ -127,7 +127,7 @@ final class Server {
     latest = null; // Two at once would double the memory.
     latest = new Compilation(unit, visible, batch, false);
     // A processor may generate what is missing from any file at all.
-    if (!unit.processorPath.isEmpty() && latest.failed()) latest = new Compilation(unit, visible, batch, true);
+    if (unit.hasProcessors() && latest.failed()) latest = new Compilation(unit, visible, batch, true);
     return latest;
   }
 

@@ -69,6 +69,11 @@ final class Unit {
     return null;
   }
 
+  /** Answers once a compilation has been prepared. */
+  boolean hasProcessors() {
+    return processorLoader.getResource("META-INF/services/" + Processor.class.getName()) != null;
+  }
+
   boolean failsOnWarnings() {
     return arguments.contains("-Werror");
   }
