@@ -64,6 +64,7 @@ const (
 	Python     Family = "python"
 	Rust       Family = "rust"
 	C          Family = "c"
+	CSharp     Family = "csharp"
 	JVM        Family = "jvm"
 	JSON       Family = "json"
 	JSONLines  Family = "jsonl"

@@ -108,10 +108,10 @@ var All = []*Language{
 		Outline: &Outline{Declaration: classDeclaration, Main: []string{" def main(", "\n@main "}},
 	},
 	{
-		Name: "C#", Kind: Code, Family: "csharp", Extensions: ".cs", Syntax: &csharpSyntax, Variables: "DOTNET_ROOT NUGET_PACKAGES",
+		Name: "C#", Kind: Code, Family: CSharp, Extensions: ".cs", Syntax: &csharpSyntax, Variables: "DOTNET_ROOT NUGET_PACKAGES",
 		Suppressions: []Suppression{
 			{Name: "#pragma warning disable", Scope: Region, Pattern: `#pragma +warning +disable\b.*`, Until: "warning restore", Attribute: true},
-			{Name: "#nullable disable", Scope: Region, Pattern: `#nullable +disable\b.*`, Until: "#nullable", Attribute: true},
+			{Name: "#nullable disable", Scope: Region, Pattern: `#nullable +disable\b.*`, Until: "#nullable enable", Attribute: true},
 		},
 		Outline: &Outline{
 			Declaration: classDeclaration, Indent: 4, Main: []string{" static void Main(", " static int Main(", " Task Main("},

@@ -55,6 +55,7 @@ func TestMaven(t *testing.T) {
 	if len(commands) != 1 || !slices.Equal(commands[0].Targets, []string{"./app", "./core"}) {
 		t.Fatalf("got %v", commands)
 	}
+	testenv.Long(t)
 	expect(t, p.do(commands[0]), "new app/src/test/java/PayTest.java:3 pays: expected:<4> but was:<6>", "old red")
 }
 
@@ -94,7 +95,6 @@ using Microsoft.VisualStudio.TestPlatform.ObjectModel.Adapter;
 }`
 
 func TestDotnet(t *testing.T) {
-	testenv.Long(t)
 	testenv.Tool(t, "dotnet")
 	const start = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>`
 	const fee = "public class Fee { public static int Of(int days) => days * 2; }"
@@ -108,5 +108,10 @@ func TestDotnet(t *testing.T) {
 			"public static void Red() => throw new(\"red\");\npublic static void Green() { }\n}",
 	}).atHome(t.TempDir())
 	p.write(files{"core/Fee.cs": strings.Replace(fee, "2", "3", 1)})
-	expect(t, p.do(Affected(t.Context(), p.site, []string{"core/Fee.cs"})[0]), "new tests/Tests.cs:2 Tests.Pays: not 4", "old Tests.Red")
+	commands := Affected(t.Context(), p.site, []string{"core/Fee.cs"})
+	if len(commands) != 1 || commands[0].Dir != "tests" || Affected(t.Context(), p.site, []string{"core/README.md"}) != nil {
+		t.Fatalf("got %v", commands)
+	}
+	testenv.Long(t)
+	expect(t, p.do(commands[0]), "new tests/Tests.cs:2 Tests.Pays: not 4", "old Tests.Red")
 }

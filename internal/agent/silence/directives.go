@@ -91,6 +91,13 @@ func (s *source) extent(d lang.Suppression, n int) (from, to int) {
 	code := strings.TrimSpace(s.line(s.code, n))
 	alone := code == "" || strings.HasPrefix(code, "#[") && strings.HasSuffix(code, "]")
 	next := s.nextCode(n)
+	if strings.HasPrefix(code, "@") && d.Attribute { // Java's covers a declaration, wherever that starts
+		next = n
+		for next < len(s.starts) && annotations.FindString(s.line(s.code, next)) == s.line(s.code, next) {
+			next++
+		}
+		return n, s.blockEnd(next)
+	}
 	top := strings.TrimSpace(s.code[:s.starts[n-1]]) == ""
 	switch {
 	case d.Scope == lang.File, d.Scope == lang.BlockOrFile && alone && top:

@@ -17,6 +17,7 @@ type suite struct {
 // testFinders find the tests and skips in a file.
 var testFinders = map[lang.Family]func(*source) suite{
 	lang.Go: goTests, lang.Script: scriptTests, lang.Python: pythonTests, lang.Rust: rustTests,
+	lang.JVM: annotatedTests, lang.CSharp: annotatedTests,
 }
 
 // A test is one test, or a group of them such as a class.

@@ -43,6 +43,12 @@ func settingsReader(name string) func([]byte) (levels, error) {
 		return with(readTOML, levels.pyproject)
 	case name == "Cargo.toml":
 		return with(readTOML, levels.cargo)
+	case name == "pom.xml":
+		return buildReader("Maven", ".xml")
+	case name == "build.gradle" || name == "build.gradle.kts":
+		return buildReader("Gradle", ".gradle")
+	case path.Ext(name) == ".csproj" || name == "Directory.Build.props":
+		return buildReader("MSBuild", ".xml")
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func locateJava(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	}
 	server := newProgram(site, "java", javac)
 	server.compile = func(ctx context.Context, dir string) error { return compileJava(ctx, site, javac, dir, exports...) }
-	r := compilerSpec(&spec{tool: "javac", programs: []program{server}})
+	r := compilerSpec(&spec{tool: "javac", library: javac, programs: []program{server}})
 	r.argv = slices.Concat([]string{launcher, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xss16m", "-Xms64m"}, exports,
 		[]string{"-cp", server.dir, "Server"})
 

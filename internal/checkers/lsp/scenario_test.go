@@ -112,6 +112,9 @@ func (r row) open(t *testing.T, files []txtar.File) *session {
 	for _, name := range r.packages {
 		s.link("node_modules/"+name, testenv.Installed(t, "web/node_modules/"+name))
 	}
+	if r.builds == "gradle" {
+		testenv.Long(t) // Its first run takes most of a minute.
+	}
 	if r.builds != "" {
 		testenv.Tool(t, r.builds)
 		return newSession(t, s.root, "HOME="+testenv.MavenHome(t)).speak(r.language)

@@ -66,17 +66,19 @@ final class Compilation {
       words.addAll(List.of(source.text.split("[^\\p{javaJavaIdentifierPart}]+")));
       declared.addAll(source.types);
     }
-    Set<Source> reached = new LinkedHashSet<>();
+    Set<Path> taken = batch.stream().map(source -> source.path).collect(Collectors.toSet());
+    List<Source> reached = new ArrayList<>();
     while (!words.isEmpty()) {
       String word = words.pop();
       for (Source source : seen.add(word) ? byWord.getOrDefault(word, List.of()) : List.<Source>of()) {
         // With no build to say what belongs together, the nearest type of a name wins.
-        if (batch.contains(source) || unit.guessed && !Collections.disjoint(declared, source.types) || !reached.add(source)) continue;
+        if (unit.guessed && !Collections.disjoint(declared, source.types) || !taken.add(source.path)) continue;
+        reached.add(source);
         declared.addAll(source.types);
         words.addAll(List.of(source.stubWords));
       }
     }
-    return new ArrayList<>(reached);
+    return reached;
   }
 
   /** Gives the sources by their types' simple names. A package exists only by a class, so its last name has a made-up one. */
@@ -88,7 +90,7 @@ final class Compilation {
     for (Source source : all) {
       for (String type : source.types) byWord.computeIfAbsent(lastName(type), word -> new ArrayList<>()).add(source);
       if (source.types.isEmpty() || !packages.add(source.packageName)) continue;
-      Source marker = new Source(unit, source.path.resolveSibling("$.java"), "package " + source.packageName + "; class $ {}");
+      Source marker = new Source(unit, Unit.OUTPUT.resolve(source.packageName + ".java"), "package " + source.packageName + "; class $ {}");
       marker.stubWords = new String[0];
       byWord.computeIfAbsent(lastName(source.packageName), word -> new ArrayList<>()).add(marker);
     }
