@@ -35,6 +35,8 @@ type compiledReference struct {
 	build    []string
 	requests io.Writer
 	answers  *bufio.Scanner
+	// known has the errors of each version of the project that was compiled.
+	known map[string][]lint.Diagnostic
 	// clean is set if the last cold run found no error, and untimed counts the edits since a build was timed.
 	clean   bool
 	untimed int
@@ -64,7 +66,7 @@ func newCompiledReference(base *reference) *compiledReference {
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(func() { _ = oracle.Wait() })
-	r.requests, r.answers = in, bufio.NewScanner(out)
+	r.requests, r.answers, r.known = in, bufio.NewScanner(out), map[string][]lint.Diagnostic{}
 	return r
 }
 
@@ -90,12 +92,20 @@ func (r *compiledReference) incremental(e fileEdit) time.Duration {
 	return time.Since(start)
 }
 
-func (r *compiledReference) cold() (list []lint.Diagnostic) {
+func (r *compiledReference) cold() []lint.Diagnostic {
+	version := r.digest()
+	if _, ok := r.known[version]; !ok {
+		r.known[version] = r.compile()
+	}
+	r.clean = len(r.known[version]) == 0
+	return r.known[version]
+}
+
+func (r *compiledReference) compile() (list []lint.Diagnostic) {
 	_, _ = io.WriteString(r.requests, "\n") // A failure shows in the answer.
 	for r.answers.Scan() {
 		fields := strings.SplitN(r.answers.Text(), "\t", 5)
 		if len(fields) < 5 {
-			r.clean = len(list) == 0
 			return list
 		}
 		line, _ := strconv.Atoi(fields[1])

@@ -10,8 +10,9 @@ import javax.tools.*;
 public class Cold {
   public static void main(String[] arguments) throws Exception {
     JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+    var files = javac.getStandardFileManager(null, null, null);
     while (System.in.read() >= 0) {
-      try (var files = javac.getStandardFileManager(null, null, null); var all = Files.walk(Path.of("src"))) {
+      try (var all = Files.walk(Path.of("src"))) {
         var sources = files.getJavaFileObjectsFromPaths(all.filter(p -> p.toString().endsWith(".java")).collect(Collectors.toList()));
         var found = new DiagnosticCollector<JavaFileObject>();
         var options = List.of("-cp", arguments[0], "-proc:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
