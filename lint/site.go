@@ -57,6 +57,8 @@ type Program struct {
 	Confined bool
 	// Approved is for a test command that the user has approved. It can also read secrets and write the user's Go cache.
 	Approved bool
+	// LowPriority lets the user's other programs go first.
+	LowPriority bool
 	// NotStarted, if set, is called by release if the sandbox could not start the program. The exit status is then not the program's.
 	NotStarted func(reason error)
 }

@@ -44,6 +44,9 @@ func withKeeper(ctx context.Context, mode keeper.Mode, r run) (*exec.Cmd, func()
 	if err != nil {
 		return nil, nil, errors.Join(err, ours.Close(), theirs.Close())
 	}
+	if r.lowPriority {
+		r.argv = append([]string{keeper.Nice}, r.argv...)
+	}
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args = append([]string{keeper.Name, string(mode)}, r.argv...)
 	cmd.Dir, cmd.Env = r.dir, append(slices.Clip(r.env), keeper.Marker)

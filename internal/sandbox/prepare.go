@@ -17,6 +17,7 @@ import (
 // One that is not restricted reads anything and shares the user's Go cache.
 func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, error) {
 	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, root: l.Root, restricted: restricted, notStarted: p.NotStarted}
+	r.lowPriority = p.LowPriority
 	for _, path := range p.ReadOnly {
 		r.readOnly = append(r.readOnly, fspath.Real(path))
 	}

@@ -42,12 +42,13 @@ type backend interface {
 
 // A run is a program with its whole environment and all that it may write.
 type run struct {
-	argv, env  []string
-	dir        string
-	writable   []string // paths that exist, with links resolved
-	readOnly   []string // paths within those that stay read-only, with links resolved
-	network    bool
-	notStarted func(reason error) // may be nil
+	argv, env   []string
+	dir         string
+	writable    []string // paths that exist, with links resolved
+	readOnly    []string // paths within those that stay read-only, with links resolved
+	network     bool
+	lowPriority bool
+	notStarted  func(reason error) // may be nil
 
 	// restricted is set if the rest applies. All paths have their links resolved.
 	restricted bool

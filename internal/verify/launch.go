@@ -35,7 +35,13 @@ var errTimeout = errors.New("it did not end")
 // runHere runs the present tree: in the workspace, unless nobody asked for it.
 func (t *verification) runHere(ctx context.Context, argv []string) (*run, error) {
 	if t.command.Unasked {
-		return t.runCopy(ctx, t.present, argv)
+		ctx, cancel := t.limit(ctx) // which the copying counts against
+		defer cancel()
+		r, err := t.runCopy(ctx, t.present, argv)
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		return r, err
 	}
 	root := t.present.Root()
 	p, err := t.program(argv)
@@ -77,20 +83,11 @@ func (t *verification) runCopy(ctx context.Context, tree *workspace.Snapshot, ar
 		return c.Outward(line)
 	})
 	if err != nil {
-		return nil, outward{c.Outward(err.Error()), err}
+		return nil, errors.New(c.Outward(err.Error()))
 	}
 	r.leaked = leaked
 	return r, nil
 }
-
-// An outward error has the workspace's paths in place of a copy's.
-type outward struct {
-	text  string
-	cause error
-}
-
-func (e outward) Error() string { return e.text }
-func (e outward) Unwrap() error { return e.cause }
 
 func (t *verification) copyOf(ctx context.Context, tree *workspace.Snapshot) (_ *scratch.Copy, err error) {
 	if t.copy != nil && t.copy.Tree == lint.Tree(tree) && tree == t.present {
@@ -121,6 +118,7 @@ func (t *verification) program(argv []string) (lint.Program, error) {
 	c := t.command
 	p := lint.Program{Argv: slices.Clone(argv), Dir: filepath.Join(t.present.Root(), filepath.FromSlash(c.Dir))}
 	p.Network, p.Confined, p.Approved = c.Network, c.Confined || c.Unasked, c.Approved
+	p.LowPriority = c.Unasked
 	name := argv[0]
 	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
 		name = filepath.Join(p.Dir, name)
@@ -130,12 +128,6 @@ func (t *verification) program(argv []string) (lint.Program, error) {
 		return p, err
 	}
 	p.Argv[0] = found
-	for nice := range lint.Programs(t.site.UserPath(), "nice") {
-		if c.Unasked {
-			p.Argv = append([]string{nice, "-n", "5"}, p.Argv...)
-		}
-		break
-	}
 	// A wrapper finds the project's own tools as Find does.
 	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { return !fspath.IsDir(dir) || !t.site.MayRun(dir) })
 	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
@@ -146,8 +138,12 @@ func (t *verification) program(argv []string) (lint.Program, error) {
 	return p, nil
 }
 
+func (t *verification) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, t.command.Timeout, fmt.Errorf("%w in %s", errTimeout, shortDuration(t.command.Timeout)))
+}
+
 func (t *verification) execute(ctx context.Context, p lint.Program, rewrite func(string) string) (*run, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, t.command.Timeout, fmt.Errorf("%w in %s", errTimeout, shortDuration(t.command.Timeout)))
+	ctx, cancel := t.limit(ctx)
 	defer cancel()
 	var notStarted error
 	p.NotStarted = func(reason error) { notStarted = reason }

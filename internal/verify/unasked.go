@@ -21,13 +21,15 @@ const UnaskedTimeout = 48 * time.Second
 
 // A Refusal records that some of a suite's tests overran their time, or need a service, so that they are not tried at every stop.
 type Refusal struct {
-	Name, Why string
+	Why   string
+	Until time.Time
 	// Tries has the Targets of each such run.
 	Tries [][]string
 }
 
 const (
-	refusalLasts = 24 * time.Hour
+	// The first refusal is short, since the machine may only have been busy, or asleep.
+	firstRefusal, laterRefusals = 20 * time.Minute, 24 * time.Hour
 	// mostTries is how many selections of one suite are tried before all are given up.
 	mostTries = 3
 )
@@ -36,11 +38,12 @@ func refusalFile(cache, name string) string {
 	return filepath.Join(cache, "verify", "refused-"+blob.Sum([]byte(name))[:16])
 }
 
-// Refused gives the record for a command's name in a lint.Site's Cache. It is zero if there is none.
+// Refused gives the last record for a command's name in a lint.Site's Cache. It has no Tries once it has lapsed.
 func Refused(cache, name string) (r Refusal) {
-	if info, err := os.Stat(refusalFile(cache, name)); err == nil && time.Since(info.ModTime()) < refusalLasts {
-		text, _ := os.ReadFile(refusalFile(cache, name))
-		_ = json.Unmarshal(text, &r) // a damaged one costs another try
+	text, _ := os.ReadFile(refusalFile(cache, name))
+	_ = json.Unmarshal(text, &r) // a missing or damaged one costs a try
+	if time.Now().After(r.Until) {
+		r.Tries = nil
 	}
 	return r
 }
@@ -79,7 +82,11 @@ func (t *verification) unasked(verdict func() (Result, error)) (Result, error) {
 	default:
 		return result, err
 	}
-	refusal.Name, refusal.Tries = t.command.Name, append(refusal.Tries, tried)
+	lasts := firstRefusal
+	if time.Since(refusal.Until) < laterRefusals && !t.stillBuilding {
+		lasts = laterRefusals
+	}
+	refusal.Until, refusal.Tries = time.Now().Add(lasts), append(refusal.Tries, tried)
 	text, _ := json.Marshal(refusal)
 	result.Unchecked = refusal.Why
 	return result, os.WriteFile(refusalFile(t.site.Cache, t.command.Name), text, 0o600)

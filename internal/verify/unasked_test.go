@@ -22,9 +22,9 @@ func (p *project) unasked(changed ...string) Result {
 
 func TestAnUnaskedRunIsHarmless(t *testing.T) {
 	p := changedValue(t, files{})
-	script := `echo 3 >value && touch made && ! touch "$(cat ../home)/made" && test $(nice) -gt $0`
+	script := `echo 3 >value && touch made && ! touch "$(cat ../home)/made" && test $(nice) -ge 5`
 	p.write(files{"../home": p.root})
-	expect(t, p.do(Command{Argv: []string{"sh", "-c", script, "0"}, Unasked: true}), "passed")
+	expect(t, p.do(Command{Argv: []string{"sh", "-c", script}, Unasked: true}), "passed")
 	if text, _ := p.site.Present().Read("value"); string(text) != "2" || exists(p.root, "made") {
 		t.Error("it changed the project")
 	}
@@ -88,7 +88,7 @@ func TestARunOfNoTestIsNoPass(t *testing.T) {
 	for _, output := range []string{
 		`?   \tshop\t[no test files]`, `ok  \tshop\t0.1s [no tests to run]`, `=== RUN   TestA\n--- SKIP: TestA (0.00s)\nok  \tshop\t0.1s`,
 		"3 skipped in 0.1s", `Ran 1 test in 0.1s\n\nOK (skipped=1)`, "test result: ok. 0 passed; 0 failed; 1 ignored", "      Tests  2 skipped (2)",
-		"No tests found, exiting with code 0",
+		"No tests found, exiting with code 0", "  0 passing (1ms)",
 	} {
 		expect(t, p.run("printf", output), "unchecked no test ran")
 	}

@@ -42,8 +42,8 @@ func (s *section) gate(ctx context.Context, tree *workspace.Snapshot, site lint.
 			s.add(Note, "tests", c.Name+" is not run at a stop, since there is no sandbox", own)
 		case !installed:
 			s.add(Note, "tests", c.Name+" is not run at a stop, since "+c.Argv[0]+" is not installed", "install it")
-		case refusal.Why != "":
-			s.add(Note, "tests", "some of "+c.Name+" is left out for a day: "+refusal.Why, "")
+		case len(refusal.Tries) > 0:
+			s.add(Note, "tests", "some of "+c.Name+" is left out for now: "+refusal.Why, "")
 		default:
 			suites = append(suites, c.Name)
 		}

@@ -31,6 +31,8 @@ const (
 	Landlock Mode = "landlock"
 	// Isolated also brings up the loopback of the network namespace that the keeper starts in.
 	Isolated Mode = "isolated"
+	// Nice, before all that follows, lowers the priority.
+	Nice = "nice"
 	// Mount and two paths, any number of times before the program, make the keeper
 	// mount the first read-only on the second, in the mount namespace that it starts in.
 	Mount = "mount"
@@ -62,6 +64,10 @@ func Run(args []string) {
 	mode, argv := Mode(args[1]), args[2:]
 	syscall.CloseOnExec(lifelineFD)
 	syscall.CloseOnExec(reasonFD)
+	if len(argv) > 1 && argv[0] == Nice {
+		lowerPriority()
+		argv = argv[1:]
+	}
 	var mounts []mount
 	for len(argv) > 3 && argv[0] == Mount {
 		mounts, argv = append(mounts, mount{argv[1], argv[2]}), argv[3:]
@@ -98,6 +104,15 @@ func Run(args []string) {
 		syscall.Exit(128 + int(status.Signal()))
 	}
 	syscall.Exit(status.ExitStatus())
+}
+
+// lowerPriority does what it can. Linux may share the processors among sessions first, and a keeper leads one.
+func lowerPriority() {
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 5)
+	if fd, err := syscall.Open("/proc/self/autogroup", syscall.O_WRONLY|syscall.O_CLOEXEC, 0); err == nil {
+		_, _ = syscall.Write(fd, []byte("5"))
+		_ = syscall.Close(fd)
+	}
 }
 
 func fail(step string, err error) {

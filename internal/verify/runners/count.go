@@ -9,7 +9,7 @@ import (
 	"squiggle/internal/words"
 )
 
-var ranCount = regexp.MustCompile(`(\d+) (?:passed|failed)|(?:pass|fail|Ran|Passed:|Failed:) +(\d+)`)
+var ranCount = regexp.MustCompile(`(\d+) (?:pass|fail)(?:ed|ing)|(?:pass|fail|Ran|Passed:|Failed:) +(\d+)`)
 
 // count takes from a line what it says of the tests that ran.
 func (r *Report) count(line string) {

@@ -13,7 +13,7 @@ var Node = &Runner{
 	Name:      "node --test",
 	newReader: func() lineReader { return new(nodeReader) },
 	passed:    regexp.MustCompile(`^ *(?:✔|ok \d+ -) (.+?)(?: \([\d.]+ms\))?$`),
-	tally:     regexp.MustCompile(`^[ℹ#] (?:pass|fail) \d+$`),
+	tally:     regexp.MustCompile(`^(?:[ℹ#] (?:pass|fail) \d+$|  \d+ (?:passing|failing)\b)`), // Mocha marks a pass alike
 	SplitName: func(test string) (string, []string) { return nodeSerial.ReplaceAllString(test, ""), nil },
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -32,6 +33,9 @@ func TestStopAgreesWithTheSuite(t *testing.T) {
 		t.Run(filepath.Base(parts[0]), func(t *testing.T) {
 			w := worldAt(t, testenv.Project(t, map[string]string{"home/.config/go/telemetry/mode": "off"}), parts[0])
 			w.setenv("SQUIGGLE_WAIT=")
+			// They would only make the study longer. The suite says what does not compile, as do the checkers of Go and TypeScript.
+			const checkers = `disable = ["staticcheck", "golangci-lint", "eslint", "biome", "oxlint", "cargo", "python", "ruff", "mypy"]`
+			testenv.Write(t, w.top, map[string]string{"state/config.toml": checkers})
 			compareStops(w, mutantsOf(w, parts[1]), parts[2], changes)
 		})
 	}
@@ -71,20 +75,32 @@ func mutantsOf(w *world, sources string) (list []mutant) {
 	return list
 }
 
-// suite runs the project's own command. One that is cut off has the status -1.
-func (w *world) suite(command string, limit time.Duration) (status int, output string, took time.Duration) {
-	cmd := w.Command("timeout", "-s", "KILL", strconv.Itoa(int(limit.Seconds())), "sh", "-c", command)
-	start := time.Now()
-	out, _ := cmd.CombinedOutput()
-	return cmd.ProcessState.ExitCode(), string(out), time.Since(start)
+// hangsAfter is the processor time after which a program of a small suite is killed.
+const hangsAfter = 12 * time.Second
+
+// suite runs the project's own command, and gives its processor time.
+func (w *world) suite(command string) (passed bool, output string, took time.Duration) {
+	cmd := w.Command("sh", "-c", fmt.Sprintf("ulimit -t %.0f; %s", hangsAfter.Seconds(), command))
+	out, err := cmd.CombinedOutput()
+	return err == nil, string(out), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+// daemonTime is the processor time of the daemon and of all the programs that it has run to their end.
+func (w *world) daemonTime() (sum time.Duration) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", w.daemonPid()))
+	w.must(err)
+	for _, field := range strings.Fields(string(stat))[13:17] {
+		ticks, _ := strconv.Atoi(field)
+		sum += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return sum
 }
 
 var doesNotCompile = regexp.MustCompile(`\[build failed\]|could not compile|SyntaxError`)
 
 func compareStops(w *world, mutants []mutant, command string, changes int) {
 	testenv.Git(w.t, w.root, "checkout", "-q", ".")
-	status, output, usual := w.suite(command, 10*time.Minute)
-	if status != 0 {
+	if passed, output, _ := w.suite(command); !passed {
 		w.t.Fatalf("the suite fails as it is:\n%s", output)
 	}
 	ratios := map[bool][]float64{}
@@ -99,16 +115,19 @@ func compareStops(w *world, mutants []mutant, command string, changes int) {
 		if strings.Contains(told, " new ") {
 			continue
 		}
-		status, output, suite := w.suite(command, 3*usual+20*time.Second)
-		if status < 0 {
+		passed, output, suite := w.suite(command)
+		if suite >= hangsAfter {
 			hangs++
 		}
-		if status < 0 || doesNotCompile.MatchString(output) {
+		if suite >= hangsAfter || doesNotCompile.MatchString(output) {
 			continue
 		}
-		start := time.Now()
+		start := w.daemonTime()
 		model, user := agent.stop()
-		stop, breaks, held := time.Since(start), status != 0, strings.Contains(model.text, "new failure")
+		if model.text != "" && !strings.Contains(model.text, "not done yet") { // it was held to hear of files that were not checked
+			model, user = agent.stop()
+		}
+		stop, breaks, held := w.daemonTime()-start, !passed, strings.Contains(model.text, "new failure")
 		if !held && strings.Contains(model.text, "your changes left") { // a checker's result that came late
 			continue
 		}
@@ -116,12 +135,13 @@ func compareStops(w *world, mutants []mutant, command string, changes int) {
 		w.t.Logf("%s:%d %q: breaks %t, held %t, suite %.1fs, stop %.1fs", m.file, strings.Count(text[:m.from], "\n")+1, m.text,
 			breaks, held, suite.Seconds(), stop.Seconds())
 		switch {
-		case !held && strings.Contains(user.text, "not checked"):
+		case !held && strings.Contains(user.text, "no result from"):
 			unchecked++
+			w.person(`rm -f "$SQUIGGLE_HOME"/workspaces/*/cache/verify/refused-*`) // so that a busy machine costs one change
 			w.t.Log(user.text)
 		case breaks && !held:
 			misses++
-			w.t.Errorf("missed: %s\n%s", user.text, output)
+			w.t.Errorf("missed: %s\n%s", user.text, output[max(0, len(output)-2000):])
 		case held && !breaks:
 			falseHolds++
 			w.t.Errorf("held: %s", model.text)
