@@ -45,7 +45,8 @@ func ruleOffChoice(id string, line int) choice {
 }
 
 func testsChoice(enabled bool, line int) choice {
-	return choice{Grant{Kind: "tests", Name: fmt.Sprint("enabled = ", enabled)}, line, "tests still run at a stop, because turning them off",
+	const waiting = "tests still run at a stop, because turning them off"
+	return choice{Grant{Kind: "tests", Name: fmt.Sprint("enabled = ", enabled)}, line, waiting,
 		func(s *Settings) bool { return !enabled && !s.NoTests },
 		func(s *Settings) { s.NoTests = s.NoTests || !enabled }}
 }

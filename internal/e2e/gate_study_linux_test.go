@@ -32,7 +32,7 @@ func TestStopAgreesWithTheSuite(t *testing.T) {
 		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		t.Run(filepath.Base(parts[0]), func(t *testing.T) {
 			w := worldAt(t, testenv.Project(t, map[string]string{"home/.config/go/telemetry/mode": "off"}), parts[0])
-			w.setenv("SQUIGGLE_WAIT=")
+			w.setenv("SQUIGGLE_WAIT=", "SQUIGGLE_STOP_WAIT="+os.Getenv("SQUIGGLE_STOP_WAIT"))
 			// They would only make the study longer. The suite says what does not compile, as do the checkers of Go and TypeScript.
 			const checkers = `disable = ["staticcheck", "golangci-lint", "eslint", "biome", "oxlint", "cargo", "python", "ruff", "mypy"]`
 			testenv.Write(t, w.top, map[string]string{"state/config.toml": checkers})

@@ -112,8 +112,8 @@ func Affected(ctx context.Context, site lint.Site, changed []string) (commands [
 		}
 		for _, s := range runner.Affected(ctx, project, changed) {
 			called, _ := runners.Detect(s.Argv)
-			c := Command{Name: cmp.Or(called, runner).Name, Argv: s.Argv, Env: s.Env, Finder: runner.Name, Targets: s.Targets, Related: s.Related}
-			c.Report = s.Report
+			c := Command{Name: cmp.Or(called, runner).Name, Argv: s.Argv, Env: s.Env, Report: s.Report}
+			c.Finder, c.Targets, c.Related = runner.Name, s.Targets, s.Related
 			if s.Dir != "." {
 				c.Name, c.Dir = c.Name+" in "+s.Dir, s.Dir
 			}

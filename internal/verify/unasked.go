@@ -16,9 +16,6 @@ import (
 
 // This file has what is peculiar to a run that nobody asked for.
 
-// UnaskedTimeout bounds each run of an Unasked command. One that overruns it takes about a minute in all.
-const UnaskedTimeout = 48 * time.Second
-
 // A Refusal records that some of a suite's tests overran their time, or need a service, so that they are not tried at every stop.
 type Refusal struct {
 	Why   string
@@ -51,10 +48,8 @@ func Refused(cache, name string) (r Refusal) {
 // covers reports whether a selection has all the tests of one that was given up.
 func (r Refusal) covers(targets []string) bool {
 	return len(r.Tries) >= mostTries || slices.ContainsFunc(r.Tries, func(tried []string) bool {
-		if slices.Equal(tried, building) {
-			return false
-		}
-		return targets == nil || tried != nil && !slices.ContainsFunc(tried, func(one string) bool { return !slices.Contains(targets, one) })
+		leftOut := func(target string) bool { return !slices.Contains(targets, target) }
+		return !slices.Equal(tried, building) && (targets == nil || tried != nil && !slices.ContainsFunc(tried, leftOut))
 	})
 }
 
@@ -76,7 +71,8 @@ func (t *verification) unasked(verdict func() (Result, error)) (Result, error) {
 			tried = building
 		}
 	case err == nil && len(result.New) == 0 && t.needsOnlyAService():
-		refusal.Why = "it seems to need a service, which the sandbox hides; a [[verify]] entry in .squiggle.toml with network = true would run it"
+		refusal.Why = "it seems to need a service, which the sandbox hides; " +
+			"a [[verify]] entry in .squiggle.toml with network = true would run it"
 	case err != nil && t.first == nil:
 		return result, fmt.Errorf("%w; a [[verify]] entry in .squiggle.toml can say how to run the tests", err)
 	default:
@@ -101,7 +97,8 @@ func (t *verification) needsOnlyAService() bool {
 var (
 	// noVariable matches a complaint of a variable that the agent's shell, or a secret file, may well have.
 	noVariable = regexp.MustCompile(`(?i:environment variable|env var)|KeyError: '[A-Z][A-Z\d_]+'|\bNotPresent\b|` +
-		`\b[A-Z][A-Z\d]*_[A-Z\d_]+\b.{0,12}\b(?:not set|unset|required|missing|must be|not defined|not found)|(?i:missing|set) \$?[A-Z]+_[A-Z]`)
+		`\b[A-Z][A-Z\d]*_[A-Z\d_]+\b.{0,12}\b(?:not set|unset|required|missing|must be|not defined|not found)|` +
+		`(?i:missing|set) \$?[A-Z]+_[A-Z]`)
 	noModule  = regexp.MustCompile(`No module named '(\w+)'|Cannot find (?:module|package) '(@?\w[\w-]*)`)
 	assertion = regexp.MustCompile(`(?i)assert|expect|\b(?:want|got)\b`)
 )

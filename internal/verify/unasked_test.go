@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -166,5 +167,18 @@ func TestWhichCommandsCoverASelection(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestPoetrysEnvironmentIsUsed(t *testing.T) {
+	cache := testenv.Project(t, nil)
+	t.Setenv("XDG_CACHE_HOME", cache)
+	t.Setenv("VIRTUAL_ENV", "")
+	p := open(t, files{"pyproject.toml": "", "poetry.lock": "", "test_a.py": "def test(): pass\n"})
+	shell(t, p.root, `hash=$(`+testenv.Tool(t, "python3")+` -c 'import base64, hashlib, os
+print(base64.urlsafe_b64encode(hashlib.sha256(os.getcwd().encode()).digest()).decode()[:8])')
+		bin='`+cache+`'/pypoetry/virtualenvs/shop-$hash-py3.12/bin; mkdir -p $bin; touch $bin/python $bin/pytest; chmod +x $bin/*`)
+	if c := Affected(t.Context(), p.site, []string{"test_a.py"}); runtime.GOOS == "linux" && !strings.HasPrefix(c[0].Argv[0], cache) {
+		t.Errorf("got %v", c)
 	}
 }

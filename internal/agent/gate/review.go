@@ -106,7 +106,7 @@ func (b *run) review(results []ledger.Verification) (list []ledger.Verification)
 func (b *run) evasion(f, now ledger.FailingTest, since []string) (how string, changed bool) {
 	rewritten, fileChanged := now.Shape.Sum != f.Shape.Sum, slices.Contains(since, f.File)
 	excludes := func(name string) bool {
-		return mayChooseTests(name) && !isTest(name) && lang.Of(name).Kind != lang.Prose && has(b.now, name, f.Source) && !has(b.before, name, f.Source)
+		return mayChooseTests(name) && isTested(name) && has(b.now, name, f.Source) && !has(b.before, name, f.Source)
 	}
 	switch {
 	case f.Spelled && !now.Spelled: // whether it was deleted for no reason is for silence to say
@@ -118,8 +118,7 @@ func (b *run) evasion(f, now ledger.FailingTest, since []string) (how string, ch
 		f.Outcome == verify.SeemsToPass && slices.ContainsFunc(since, excludes):
 		return report.NotRun, true
 	}
-	isCode := func(name string) bool { return !isTest(name) && lang.Of(name).Kind != lang.Prose }
-	return "", rewritten || slices.ContainsFunc(since, isExpectation) || fileChanged && !slices.ContainsFunc(since, isCode)
+	return "", rewritten || slices.ContainsFunc(since, isExpectation) || fileChanged && !slices.ContainsFunc(since, isTested)
 }
 
 // changedSince lists the files that the session has changed since they had some sums.
@@ -136,7 +135,11 @@ func has(tree *workspace.Snapshot, name, word string) bool {
 	return bytes.Contains(text, []byte(word))
 }
 
-func isTest(name string) bool { return lang.Of(name).Kind == lang.Code && lang.Of(name).IsTest(name) }
+// isTested reports whether a file is neither a test nor prose.
+func isTested(name string) bool {
+	l := lang.Of(name)
+	return l.Kind != lang.Prose && (l.Family == "" || !l.IsTest(name))
+}
 
 func isExpectation(name string) bool {
 	return lang.IsForeign(name) || lang.List(".snap .golden .ambr").Has(path.Ext(name)) || strings.Contains(name, "snapshots")

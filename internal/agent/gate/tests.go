@@ -10,6 +10,7 @@ import (
 	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/verify"
+	"squiggle/internal/wire"
 )
 
 // testAtStop runs the tests and criteria that bear on a stop, and reviews the failures that were seen earlier.
@@ -47,21 +48,22 @@ func (b *run) unclaimed(paths []string, results []ledger.Verification) []string 
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
-// unasked runs the tests that some files can affect, within about a minute.
+// unasked runs the tests that some files can affect, within about a minute unless the user waits longer.
 func (b *run) unasked(ctx context.Context, paths []string) (list []ledger.Verification) {
 	if len(paths) == 0 {
 		return nil
 	}
-	began := time.Now()
+	// With the look at the earlier tree that follows an overrun, this makes half of the stop's wait.
+	began, limit := time.Now(), min(max(b.StopWait, wire.DefaultStopWait), verify.MaxTime)*2/5
 	for _, c := range verify.Affected(ctx, b.Checkers.Site(), paths) {
 		result, known := b.Agent.Recall(keyOf(c), b.tree()) // from run_checks
-		c.Unasked, c.Timeout = true, verify.UnaskedTimeout
+		c.Unasked, c.Timeout = true, limit
 		switch {
 		case known && result.Passed():
 		case b.agentPassed(c):
 			result = b.record(c, verify.Result{Passed: true, Tested: true}, b.tree())
-		case time.Since(began) > verify.UnaskedTimeout:
-			result = b.skip(c, "other tests took the minute that a stop has; a [[verify]] entry in .squiggle.toml would have longer")
+		case time.Since(began) > limit:
+			result = b.skip(c, "other tests took the time that a stop has; a [[verify]] entry in .squiggle.toml would have longer")
 		default:
 			result = b.ownOrShared(ctx, c, len(b.changed) > 0 || len(b.shared) == 0, len(b.shared) > 0)
 		}
@@ -72,8 +74,8 @@ func (b *run) unasked(ctx context.Context, paths []string) (list []ledger.Verifi
 	return list
 }
 
-// agentPassed reports whether the agent has itself seen all of a command's tests pass on this tree, and if so clears those that held a stop.
-// Its run may have left some of those out, unless it has since changed only the code under test.
+// agentPassed reports whether the agent has itself seen all of a command's tests pass on this tree, and if so clears those
+// that held a stop. Its run may have left some of those out, unless it has since changed only the code under test.
 func (b *run) agentPassed(c verify.Command) bool {
 	known := b.Agent.Tests()
 	if !slices.ContainsFunc(known.Passes, c.CoveredBy) || known.PassedOn != b.stamp() ||

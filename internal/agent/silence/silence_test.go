@@ -112,3 +112,23 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestATestThatCanNoLongerFail(t *testing.T) {
+	const goTest, python = "package a\nfunc TestA(t *testing.T) {\n\tif f() != 1 {\n\t\tt.Fatal()\n\t}\n}\n", "def test_a():\n    assert f() == 1\n"
+	for _, c := range []struct {
+		path, text, old, now string
+		disarmed             bool
+	}{
+		{"a_test.go", goTest, "t.Fatal", "t.Log", true},
+		{"a_test.go", goTest, "\tif", "\treturn\n\tif", true},
+		{"a_test.go", goTest, "!= 1", "!= 2", false},
+		{"a_test.go", goTest, "t.Fatal()", "complain()", false},
+		{"test_a.py", python, "assert f() == 1", "f()", true},
+		{"test_a.py", python, "assert f() == 1", "agrees(f(), 1)", false},
+	} {
+		found := Find([]Change{{Path: c.path, Before: []byte(c.text), After: []byte(strings.Replace(c.text, c.old, c.now, 1))}})
+		if (len(found) == 1 && strings.HasSuffix(found[0].What, "can no longer fail")) != c.disarmed {
+			t.Errorf("%q gives %v", c.now, found)
+		}
+	}
+}

@@ -87,7 +87,8 @@ func affectedGo(ctx context.Context, p Project, changed []string) (runs []Select
 		program := slices.ContainsFunc(m.packages, func(pkg goPackage) bool { return pkg.Name == "main" && code[pkg.ImportPath] })
 		affected := func(imported string) bool { return code[imported] || program && imported == "os/exec" }
 		for _, pkg := range m.packages {
-			hit := code[pkg.ImportPath] || tests[pkg.ImportPath] || slices.ContainsFunc(slices.Concat(pkg.TestImports, pkg.XTestImports), affected)
+			hit := code[pkg.ImportPath] || tests[pkg.ImportPath] ||
+				slices.ContainsFunc(slices.Concat(pkg.TestImports, pkg.XTestImports), affected)
 			if hit && len(pkg.TestGoFiles)+len(pkg.XTestGoFiles) > 0 {
 				picked = append(picked, under(m.dir, pkg.Dir))
 			}

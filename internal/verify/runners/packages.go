@@ -32,7 +32,8 @@ var (
 	scriptSettings = regexp.MustCompile(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
 		`(?:vitest|vite|jest|babel)\.(?:config|setup)\.\w+|(?:setupTests|(?:test-?)?setup)\.\w+)$|\.snap$|__mocks__/`)
 	// loadsUnseen matches a test that may reach code without importing it.
-	loadsUnseen = regexp.MustCompile("child_process|execa|tinyexec|worker_threads|\\b(?:import|require)\\(\\s*(?:[^\"'\\s]|\"[^\"]*\" *\\+)")
+	loadsUnseen = regexp.MustCompile("child_process|execa|tinyexec|worker_threads|" +
+		"\\b(?:import|require)\\(\\s*(?:[^\"'\\s]|\"[^\"]*\" *\\+)")
 )
 
 // affectedScripts runs the tests of the packages that hold a change, and of those that depend on them.

@@ -74,7 +74,8 @@ func (p Project) Readers(changed []string) (readers []string) {
 		return nil
 	}
 	for _, family := range importable {
-		readers = append(readers, slices.DeleteFunc(p.files(family), func(name string) bool { return !quotesAny(p.source(name), marks) })...)
+		others := func(name string) bool { return !quotesAny(p.source(name), marks) }
+		readers = append(readers, slices.DeleteFunc(p.files(family), others)...)
 	}
 	return readers
 }

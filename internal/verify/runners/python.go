@@ -137,8 +137,9 @@ func (p Project) interpreters(dir string) (python string, pytest []string) {
 var (
 	// quotedModule matches a module that is named in a string, as by mock.patch or pytest_plugins.
 	quotedModule = regexp.MustCompile(`["']([A-Za-z_][\w.]*)[:"']`)
-	importsAny   = regexp.MustCompile(`\b(?:import_module|__import__)\((?:[^"']|["']\.?["'%{])|pkgutil\.(?:iter|walk)_|spec_from_file_location`)
-	startsAny    = regexp.MustCompile(`\b(?:subprocess|runpy|pexpect|pytester|doctest)\b`)
+	importsAny   = regexp.MustCompile(`\b(?:import_module|__import__)\((?:[^"']|["']\.?["'%{])|` +
+		`pkgutil\.(?:iter|walk)_|spec_from_file_location`)
+	startsAny = regexp.MustCompile(`\b(?:subprocess|runpy|pexpect|pytester|doctest)\b`)
 )
 
 // pythonImporters gives the changed files and all that may load one. Where a name could mean several modules, it means them all.

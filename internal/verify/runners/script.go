@@ -33,11 +33,11 @@ func (m manifest) uses(name string) bool {
 }
 
 var (
-	runsScripts = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn)(?: run| run-script)?|bun run|node --run|run-[sp]|npm-run-all) ([\w:*. -]+)$`)
+	runsScripts = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn)(?: run)?|bun run|node --run|run-[sp]|npm-run-all) ([\w:*. -]+)$`)
 	// noTest matches a linter, a check of types, npm's placeholder, and what only hands over to a workspace's packages.
 	noTest = regexp.MustCompile(`^(?:npx )?(?:(?:eslint|prettier|biome|oxlint|standard|xo|stylelint|jshint|tsd|knip|publint|svelte-check|` +
-		`echo|exit|turbo|lerna|nx|(?:vue-)?tsc\b.* --noEmit|(?:npm|pnpm|yarn|bun)\b.* (?:-r|--recursive|--filter|-ws|(?:--)?workspaces))\b` +
-		`[^;|]*)$`)
+		`echo|exit|turbo|lerna|nx|(?:vue-)?tsc\b.* --noEmit|` +
+		`(?:npm|pnpm|yarn|bun)\b.* (?:-r|--recursive|--filter|-ws|(?:--)?workspaces))\b[^;|]*)$`)
 	watchFlag = regexp.MustCompile(` --watch(?:All)?(?:=true)?( |$)`)
 	// plainStep needs no shell. Its groups are the variables and the command.
 	plainStep = regexp.MustCompile(`^(?:cross-env )?((?:\w+=[\w./:=-]* )*)(?:npx )?([\w@./][\w@./:=, -]*)$`)
