@@ -155,7 +155,8 @@ func TestAFileThatTheToolPassesOverIsNamed(t *testing.T) {
 	p := withTool(t, "sqlfluff", files{".sqlfluff": "[sqlfluff]\ndialect = ansi\n", ".sqlfluffignore": "old.sql\n"})
 	p.write("old.sql", "SELECT 1\n")
 	p.write("big.sql", strings.Repeat("SELECT 1;\n", 3000))
-	p.step("skipped big.sql", "skipped old.sql")
+	p.write("rare.sql", "CREATE ACCESS METHOD bloom TYPE INDEX HANDLER h;\n")
+	p.step("skipped big.sql", "skipped old.sql", "skipped rare.sql")
 }
 
 func TestTerraformBeforeInit(t *testing.T) {
