@@ -53,7 +53,7 @@ func (s *Set) Statuses(tree lint.Tree) (list []Status) {
 			for _, c := range s.checkers {
 				e, ok := statusOf(c, tree, f.Path)
 				if d := tools[c.Name()]; d != nil {
-					e, ok = s.withDeclaration(e, ok, c, d, tree, f.Path)
+					e, ok = s.withDeclaration(e, ok, d, tree, f.Path)
 				}
 				if !ok {
 					continue
@@ -80,9 +80,8 @@ func (s *Set) Statuses(tree lint.Tree) (list []Status) {
 
 // withDeclaration adds how to install a missing program, and gives a status to the tools that keep quiet about it:
 // optional ones, and servers that only find symbols.
-func (s *Set) withDeclaration(e Status, ok bool, c lint.Checker, d *declared.Tool, tree lint.Tree, file string) (Status, bool) {
-	_, isServer := c.(server)
-	quiet := !ok && (d.Optional || isServer && !c.Concerns(file)) && d.Checks(file) && !lang.IsInstalled(file)
+func (s *Set) withDeclaration(e Status, ok bool, d *declared.Tool, tree lint.Tree, file string) (Status, bool) {
+	quiet := !ok && (d.Optional || d.SymbolsOnly) && d.Checks(file) && !lang.IsInstalled(file)
 	if !quiet && e.Blocked.Text == "" {
 		return e, ok
 	}

@@ -31,7 +31,7 @@ func (unchecked) Concerns(name string) bool {
 // claimed reports whether a built-in checker answers for a file in any project, be it only to say that its tool is missing.
 func claimed(name string) bool {
 	for _, d := range builtinTools() {
-		if !d.Optional && len(d.Requires)+len(d.Unless) == 0 && d.Checks(name) {
+		if !d.Optional && !d.SymbolsOnly && len(d.Requires)+len(d.Unless) == 0 && d.Checks(name) {
 			return true
 		}
 	}

@@ -65,10 +65,8 @@ func locates(re *regexp.Regexp) bool {
 
 func (f *file) readServer(t table) {
 	e := f.newEntry(t, slices.Concat(toolKeys, []string{"language", "options", "settings", "symbols_only"})...)
-	s := Server{
-		Tool: e.tool(), Language: e.text("language"), Options: e.object("options"), Settings: e.object("settings"),
-		SymbolsOnly: e.flag("symbols_only"),
-	}
+	s := Server{Tool: e.tool(), Language: e.text("language"), Options: e.object("options"), Settings: e.object("settings")}
+	s.SymbolsOnly = e.flag("symbols_only")
 	if len(s.Languages) == 0 {
 		s.Language = cmp.Or(s.Language, s.Name)
 	}

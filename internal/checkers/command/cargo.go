@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -21,11 +21,11 @@ var isRust = lang.Rust.Has
 
 // cargoWorkspace finds the folder of the workspace that a file's package belongs to, or else of the package.
 func cargoWorkspace(tree lint.Tree, name string) (string, bool) {
-	own, ok := nearest(tree, name, markers("Cargo.toml"))
+	_, own, ok := declared.Markers{"Cargo.toml"}.Nearest(tree, name)
 	if !ok {
 		return "", false
 	}
-	top, ok := nearest(tree, own, []marker{{"Cargo.toml", "[workspace"}})
+	_, top, ok := declared.Markers{"Cargo.toml:[workspace"}.Nearest(tree, own)
 	if !ok {
 		return path.Dir(own), true
 	}
@@ -90,8 +90,7 @@ func cargoFailure(j *job, out output) error {
 
 func configuresClippy(j *job) bool {
 	manifest := path.Join(j.dir, "Cargo.toml")
-	_, ok := nearest(j.tree, manifest, []marker{{name: "clippy.toml"}, {name: ".clippy.toml"}, {"Cargo.toml", "lints.clippy"}})
-	return ok
+	return declared.Markers{"clippy.toml", ".clippy.toml", "Cargo.toml:lints.clippy"}.Above(j.tree, manifest)
 }
 
 func lacksClippy(out output) bool {

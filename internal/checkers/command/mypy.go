@@ -19,8 +19,6 @@ import (
 	"squiggle/lint"
 )
 
-var mypyMarkers = []marker{{name: "mypy.ini"}, {name: ".mypy.ini"}, {"pyproject.toml", "[tool.mypy"}, {"setup.cfg", "[mypy"}}
-
 // mypy takes a file for unchanged if it has the same size and is from the same second, so a copy's time follows from its text.
 var mypy = tool{
 	scope: projectScope,
@@ -59,7 +57,7 @@ func sitePackages(j *job) []string {
 
 // mypyStaysInside reports whether nothing leads mypy to the rest of the workspace: its settings, a variable, or an editable install.
 func mypyStaysInside(j *job) bool {
-	config, _ := nearest(j.tree, path.Join(j.dir, "_"), mypyMarkers)
+	_, config, _ := j.tool.declaration.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
 	if contains(j.tree, config, "..") || j.site.Getenv("MYPYPATH")+j.site.Getenv("PYTHONPATH") != "" || lint.Has(j.tree, j.dir+"/__init__.py") {
 		return false
 	}
@@ -82,7 +80,7 @@ var mypyStrictness = regexp.MustCompile(`^--(?:no-)?(?:strict|(?:dis)?allow-|war
 	`namespace-packages|extra-checks|follow-imports=|(?:en|dis)able-error-code=)`)
 
 func runMypy(ctx context.Context, j *job) (report, error) {
-	config, _ := nearest(j.tree, path.Join(j.dir, "_"), mypyMarkers)
+	_, config, _ := j.tool.declaration.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
 	args := []string{
 		"--config-file=" + path.Base(config), "--cache-dir=" + filepath.Join(j.cache(), url.QueryEscape(j.dir)+".d"),
 		"--show-column-numbers", "--show-error-codes", "--hide-error-context", "--no-pretty", "--no-color-output",

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
-var ruffMarkers = []marker{{name: ".ruff.toml"}, {name: "ruff.toml"}, {"pyproject.toml", "tool.ruff"}}
+var ruffMarkers = declared.Markers{".ruff.toml", "ruff.toml", "pyproject.toml:tool.ruff"}
 
 var ruff = tool{stdin: true, run: runRuff}
 
@@ -46,12 +47,13 @@ func runRuff(ctx context.Context, j *job) (report, error) {
 
 // configuresRuff also looks above the workspace, as ruff does.
 func configuresRuff(j *job) bool {
-	_, found := nearest(j.tree, j.files[0], ruffMarkers)
+	found := ruffMarkers.Above(j.tree, j.files[0])
 	for dir := j.tree.Root(); !found && dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
-		found = slices.ContainsFunc(ruffMarkers, func(m marker) bool {
-			text, err := os.ReadFile(filepath.Join(dir, m.name))
-			return err == nil && strings.Contains(string(text), m.contains)
+		found = slices.ContainsFunc(ruffMarkers, func(marker string) bool {
+			name, needed, _ := strings.Cut(marker, ":")
+			text, err := os.ReadFile(filepath.Join(dir, name))
+			return err == nil && strings.Contains(string(text), needed)
 		})
 	}
 	return found

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,6 +50,23 @@ func TestScript(t *testing.T) {
 	p.addStar("new lint db/q.sql:3:1")
 	p.write("lint.sh", "exit 0\n")
 	p.step("fixed db/q.sql")
+}
+
+func TestWhatAScriptMayWrite(t *testing.T) {
+	s := sqlScript
+	s.Env, s.PrivateHome, s.Writable = []string{"KEPT={cache}/kept"}, true, []string{".state"}
+	p := withScript(t, s, `set -e; mkdir -p "$HOME/.config/a" "$KEPT" .state/b; ! touch litter 2>/dev/null || exit 3`+"\n"+findStars)
+	p.write(".gitignore", ".state\n")
+	p.write("new.sql", queries)
+	if out := p.compare(p.change()); len(out.New) != 1 || len(out.Skipped) > 0 {
+		t.Fatalf("got %+v", out)
+	}
+
+	state := filepath.Join(p.root, ".state")
+	if err := errors.Join(os.RemoveAll(state), os.Symlink(t.TempDir(), state)); err != nil {
+		t.Fatal(err)
+	}
+	wantReason(t, p.edit("new.sql", "old", "older", "hidden new.sql", "skipped new.sql"), "leads out of the project")
 }
 
 func TestScriptByPath(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
@@ -17,7 +18,7 @@ var shellcheck = tool{
 }
 
 var (
-	isShell      = named("*.sh", "*.bash", "*.dash", "*.ksh", "*.bats")
+	isShell      = declared.Markers{"*.sh", "*.bash", "*.dash", "*.ksh", "*.bats"}.Match
 	shellShebang = regexp.MustCompile(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
 	sourcing     = regexp.MustCompile(`(?m)(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+\S`)
 )

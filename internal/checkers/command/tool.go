@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"squiggle/internal/checkers/declared"
@@ -93,40 +91,6 @@ func (t *tool) inputs(j *job) []string {
 		return append(list, lint.Matching(j.tree, lint.Parents(list...), t.setting)...)
 	}
 	return append(list, lint.Matching(j.tree, j.tree.Folders(), t.concerns)...)
-}
-
-// named matches files by base name. A pattern is a whole name, or "*" and an ending.
-func named(patterns ...string) func(string) bool {
-	return func(name string) bool {
-		base := path.Base(name)
-		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			ending, open := strings.CutPrefix(pattern, "*")
-			return base == pattern || open && strings.HasSuffix(base, ending)
-		})
-	}
-}
-
-// A marker is a file that configures a tool, provided that it contains some text.
-type marker struct{ name, contains string }
-
-func markers(names ...string) (list []marker) {
-	for _, name := range names {
-		list = append(list, marker{name: name})
-	}
-	return list
-}
-
-// nearest finds the closest marker beside a file or above it.
-func nearest(tree lint.Tree, name string, list []marker) (found string, ok bool) {
-	for _, dir := range lint.Parents(name) {
-		for _, m := range list {
-			found = path.Join(dir, m.name)
-			if lint.Has(tree, found) && (m.contains == "" || contains(tree, found, m.contains)) {
-				return found, true
-			}
-		}
-	}
-	return "", false
 }
 
 func contains(tree lint.Tree, name, text string) bool {

@@ -40,6 +40,8 @@ type Tool struct {
 
 	// Optional is set if it applies only where it is installed.
 	Optional bool
+	// SymbolsOnly is set on a server that only finds and renames symbols, while another tool checks its files.
+	SymbolsOnly bool
 	// Install completes "NAME is not installed; ". Packages are the alternatives for `squiggle tools install`, as "npm:name@version".
 	Install  string
 	Packages []string
@@ -81,8 +83,6 @@ type Server struct {
 	Language string
 	// Options are its initialization options, and Settings its configuration. Each is a JSON object, or empty.
 	Options, Settings string
-	// SymbolsOnly is set if it only finds and renames symbols, and another tool checks its files.
-	SymbolsOnly bool
 }
 
 // Checks reports, by name alone, whether a file is one of the tool's sources.

@@ -2,9 +2,7 @@ package declared
 
 import (
 	"bytes"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +10,7 @@ import (
 )
 
 // Markers name files that may be in any folder. Each is a base name, in which "*" stands for any text, or a path
-// from that folder. After a colon comes a text that the file has to contain. A final slash names a folder, ignored or not.
+// from that folder. After a colon comes a text that the file has to contain.
 type Markers []string
 
 // Match reports whether a file has the name of a marker.
@@ -54,11 +52,6 @@ func (m Markers) Above(tree lint.Tree, file string) bool {
 
 func find(tree lint.Tree, dir, marker string) (string, bool) {
 	name, text, _ := strings.Cut(marker, ":")
-	whole := path.Join(dir, name)
-	if strings.HasSuffix(name, "/") {
-		info, err := os.Stat(filepath.Join(tree.Root(), whole))
-		return whole, err == nil && info.IsDir()
-	}
 	for _, f := range tree.List(path.Join(dir, path.Dir(name))) {
 		if !matchBase(path.Base(name), path.Base(f.Path)) {
 			continue
