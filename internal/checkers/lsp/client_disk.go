@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -88,7 +89,12 @@ func (c *checker) scan() disk {
 		if lang.IsInstalled(folder) {
 			continue
 		}
-		inFolder := func(name string) bool { return lint.Has(d.tree, path.Join(folder, name)) }
+		inFolder := func(name string) bool {
+			if strings.Contains(name, "*") {
+				return len(lint.Matching(d.tree, []string{folder}, declared.Markers{name}.Match)) > 0
+			}
+			return lint.Has(d.tree, path.Join(folder, name))
+		}
 		if c.lang.installed != nil && (folder == "." || slices.ContainsFunc(c.lang.projects, inFolder)) {
 			for _, name := range c.lang.installed(c.pool.site, absolute(root, folder)) {
 				describe(digest, name)

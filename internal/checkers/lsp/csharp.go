@@ -31,12 +31,14 @@ var csharp = classLanguage(lang.Of(".cs").Syntax, language{
 			}
 			return file
 		},
-		reserved: `abstract as base bool break byte case catch char checked class const continue decimal default delegate do double else enum
-			event explicit extern false finally fixed float for foreach goto if implicit in int interface internal is lock long namespace new null
-			object operator out override params private protected public readonly ref return sbyte sealed short sizeof stackalloc static string
-			struct switch this throw true try typeof uint ulong unchecked unsafe ushort using virtual void volatile while`,
-		soft: "record var get set init add remove from where select partial async await required file", foreign: generatorInputs + " .vb .fs",
-		lookup: regexp.MustCompile(`\b(Get(Method|Property|Field|Member)|MemberData|TestCaseSource)\([^()]*$`),
+		reserved: `abstract as base bool break byte case catch char checked class const continue decimal default delegate do double else
+			enum event explicit extern false finally fixed float for foreach goto if implicit in int interface internal is lock
+			long namespace new null object operator out override params private protected public readonly ref return sbyte sealed
+			short sizeof stackalloc static string struct switch this throw true try typeof uint ulong unchecked unsafe ushort
+			using virtual void volatile while`,
+		soft:    "record var get set init add remove from where select partial async await required file",
+		foreign: generatorInputs + " .vb .fs",
+		lookup:  regexp.MustCompile(`\b(Get(Method|Property|Field|Member)|MemberData|TestCaseSource)\([^()]*$`),
 	},
 })
 

@@ -145,7 +145,8 @@ func typeName(head tokens) string {
 }
 
 // implicitMembers are words in the members that code uses without their names.
-const implicitMembers lang.List = "abstract operator this iterator GetEnumerator GetAsyncEnumerator Current GetAwaiter GetResult Deconstruct Add"
+const implicitMembers lang.List = `abstract operator this iterator
+	GetEnumerator GetAsyncEnumerator Current GetAwaiter GetResult Deconstruct Add`
 
 func (c *classes) addMember(head, body, owner tokens) {
 	for i := 0; i < len(head); i = head.after(i) {

@@ -21,9 +21,10 @@ import (
 var java = classLanguage(lang.Of(".java").Syntax, language{
 	locate: locateJava,
 	naming: naming{
-		reserved: `abstract assert boolean break byte case catch char class const continue default do double else enum extends false final
-			finally float for goto if implements import instanceof int interface long native new null package private protected public return
-			short static strictfp super switch synchronized this throw throws transient true try void volatile while _`,
+		reserved: `abstract assert boolean break byte case catch char class const continue default do double else enum extends false
+			final finally float for goto if implements import instanceof int interface long native new null package private
+			protected public return short static strictfp super switch synchronized this throw throws transient true try void
+			volatile while _`,
 		soft: "record var yield sealed permits when", foreign: ".kt .scala .groovy .jsp",
 		lookup: regexp.MustCompile(`\b(get(Declared)?(Method|Field)|MethodSource|mappedBy)\s*[(=][^()]*$`),
 		fixed: func(d declaration, _, _ string) string {
@@ -111,7 +112,8 @@ func describeJava(site lint.Site, javac, name string, tool buildtool.Tool) (prog
 
 func compileJava(ctx context.Context, site lint.Site, javac, dir string, options ...string) error {
 	sources, _ := fs.Glob(os.DirFS(dir), "*.java")
-	_, err := output(ctx, site, lint.Program{Argv: []string{javac, "-J-XX:TieredStopAtLevel=1", "-d", "."}}, dir, append(options, sources...)...)
+	compiler := lint.Program{Argv: append([]string{javac, "-J-XX:TieredStopAtLevel=1", "-d", "."}, options...)}
+	_, err := output(ctx, site, compiler, dir, sources...)
 	if err != nil && strings.Contains(err.Error(), "--add-exports") {
 		return errors.New("it needs a JDK of version 11 or later")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/tools/txtar"
 
@@ -117,7 +118,9 @@ func (r row) open(t *testing.T, files []txtar.File) *session {
 	}
 	if r.builds != "" {
 		testenv.Tool(t, r.builds)
-		return newSession(t, s.root, "HOME="+testenv.MavenHome(t)).speak(r.language)
+		s = newSession(t, s.root, "HOME="+testenv.MavenHome(t))
+		s.pool.timeout = 10 * time.Minute
+		return s.speak(r.language)
 	}
 	return newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
 }

@@ -26,7 +26,8 @@ var Dotnet = &Runner{
 }
 
 var (
-	testProject      = regexp.MustCompile(`(?i)(?:Include|Sdk)="(?:Microsoft\.NET\.Test\.Sdk|MSTest|xunit|NUnit|TUnit)[\w.]*["/]|<IsTestProject>true`)
+	testProject = regexp.MustCompile(`(?i)(?:Include|Sdk)="(?:Microsoft\.NET\.Test\.Sdk|MSTest|xunit|NUnit|TUnit)[\w.]*["/]|` +
+		`<IsTestProject>true`)
 	projectReference = regexp.MustCompile(`<ProjectReference\s[^>]*?Include="([^"]*)"`)
 )
 
@@ -49,7 +50,8 @@ func affectedDotnet(_ context.Context, p Project, changed []string) (runs []Sele
 	for _, project := range slices.Sorted(maps.Keys(hit)) {
 		// A folder of test projects often names their packages once for all.
 		shared, _ := lint.Nearest(p.Tree, path.Dir(project), "Directory.Build.props")
-		if testProject.Match(p.source(project)) || strings.Contains(path.Base(project), "Test") && testProject.Match(p.source(shared.Path)) {
+		inherits := strings.Contains(path.Base(project), "Test") && testProject.Match(p.source(shared.Path))
+		if inherits || testProject.Match(p.source(project)) {
 			s := p.withTool(buildtool.Dotnet, path.Dir(project))
 			s.Env = append(s.Env, "VSTestVerbosity=normal") // which names the tests that pass
 			runs = append(runs, s)

@@ -51,7 +51,8 @@ func affectedJava(name string, choose func(p Project, s *Selection, changed, tes
 	}
 }
 
-var javaInput = regexp.MustCompile(`(?:^|/)(?:src/[^/]+/(?:resources|groovy|proto)/|(?:pom\.xml|gradle\.properties|[^/]*\.versions\.toml)$)`)
+var javaInput = regexp.MustCompile(`(?:^|/)(?:src/[^/]+/(?:resources|groovy|proto)/|` +
+	`(?:pom\.xml|gradle\.properties|[^/]*\.versions\.toml)$)`)
 
 // withTool gives the run of a build tool's tests. If the tool is missing, that run will say so.
 func (p Project) withTool(name, dir string) Selection {

@@ -39,7 +39,8 @@ sealed class Build(string dotnet) {
     }
     var text = Text(file);
     foreach (var id in Solution.GetDocumentIdsWithFilePath(file)) {
-      if ((await Solution.GetDocument(id)!.GetTextAsync()).ToString() != text) Solution = Solution.WithDocumentText(id, SourceText.From(text));
+      var known = await Solution.GetDocument(id)!.GetTextAsync();
+      if (known.ToString() != text) Solution = Solution.WithDocumentText(id, SourceText.From(text));
     }
     if (text == "" || leftOut.Contains(file) || Solution.GetDocumentIdsWithFilePath(file).Any()) return;
     foreach (var project in Folders(file).Where(takers.ContainsKey).Take(1).SelectMany(folder => takers[folder])) {
@@ -48,13 +49,11 @@ sealed class Build(string dotnet) {
   }
 
   static IEnumerable<string> Folders(string file) {
-    for (var folder = Path.GetDirectoryName(file); folder?.StartsWith(Environment.CurrentDirectory) == true; folder = Path.GetDirectoryName(folder)) {
-      yield return folder;
-    }
+    while (Path.GetDirectoryName(file) is { } folder && folder.StartsWith(Environment.CurrentDirectory)) yield return file = folder;
   }
 
-  static string[] ProjectsOf(string file) =>
-    Folders(file).Where(Directory.Exists).Select(folder => Directory.GetFiles(folder, "*.csproj")).FirstOrDefault(list => list.Length > 0) ?? [];
+  static string[] ProjectsOf(string file) => Folders(file).Where(Directory.Exists)
+    .Select(folder => Directory.GetFiles(folder, "*.csproj")).FirstOrDefault(list => list.Length > 0) ?? [];
 
   public async Task<Document[]> Find(string file) {
     if (!ProjectsOf(file).All(tried.ContainsKey)) {
@@ -91,8 +90,9 @@ sealed class Build(string dotnet) {
     var errors = Regex.Matches(log, @"(?m)^.*: error (.*?)( \[.*\])?\r?$");
     foreach (var project in projects) {
       var error = errors.FirstOrDefault(m => m.Value.Contains(project));
+      var cause = (error ?? errors.FirstOrDefault())?.Groups[1].Value ?? log;
       tried[project] = error == null && units.Any(unit => unit.Project == project) ? null
-        : $"{Path.GetFileName(project)} does not load offline, so run `dotnet build`: {(error ?? errors.FirstOrDefault())?.Groups[1].Value ?? log}";
+        : $"{Path.GetFileName(project)} does not load offline, so run `dotnet build`: {cause}";
     }
     foreach (var unit in units) Add(unit, units);
   }
@@ -107,12 +107,14 @@ sealed class Build(string dotnet) {
     ProjectInfo info;
     try {
       var arguments = unit.Arguments.Where(argument => !outputs.ContainsKey(Referenced(argument)));
-      info = CommandLineProject.CreateProjectInfo(Path.GetFileNameWithoutExtension(unit.Project), LanguageNames.CSharp, arguments, folder, workspace);
+      var project = Path.GetFileNameWithoutExtension(unit.Project);
+      info = CommandLineProject.CreateProjectInfo(project, LanguageNames.CSharp, arguments, folder, workspace);
     } catch (ArgumentException e) {
       tried[unit.Project] = $"{Path.GetFileName(unit.Project)} needs what is not built, so run `dotnet build`: {e.Message}";
       return;
     }
-    Solution = Solution.AddProject(info.WithProjectReferences(references.Where(outputs.ContainsKey).Select(path => new ProjectReference(outputs[path]))));
+    var upstream = references.Where(outputs.ContainsKey).Select(path => new ProjectReference(outputs[path]));
+    Solution = Solution.AddProject(info.WithProjectReferences(upstream));
     tried.TryAdd(unit.Project, null);
     foreach (var path in unit.Outputs) outputs[path] = info.Id;
 

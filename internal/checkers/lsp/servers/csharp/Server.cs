@@ -53,7 +53,8 @@ async Task<JsonNode?> Answer(string method, JsonNode parameters) {
     case "textDocument/diagnostic":
       return new JsonObject { ["items"] = await Diagnose(file) };
     case "textDocument/documentSymbol":
-      return Symbols.Outline(CSharpSyntaxTree.ParseText(build.Text(file), (await build.Find(file)).FirstOrDefault()?.Project.ParseOptions as CSharpParseOptions).GetRoot());
+      var options = (await build.Find(file)).FirstOrDefault()?.Project.ParseOptions as CSharpParseOptions;
+      return Symbols.Outline(CSharpSyntaxTree.ParseText(build.Text(file), options).GetRoot());
     case "textDocument/definition":
       var position = new LinePosition((int)parameters["position"]!["line"]!, (int)parameters["position"]!["character"]!);
       return await Symbols.Definition(await build.Require(file), position);
@@ -79,9 +80,12 @@ static async Task<IEnumerable<Diagnostic>> Errors(Document document) {
   var found = model.GetDiagnostics();
   // A library can withdraw the warnings that the project takes for errors, but only in a whole compilation.
   if (found.Any(d => d.IsWarningAsError)) {
-    var suppressors = document.Project.AnalyzerReferences.SelectMany(r => r.GetAnalyzers(LanguageNames.CSharp)).OfType<DiagnosticSuppressor>()
-      .Where(s => s.SupportedSuppressions.Any(rule => found.Any(d => d.Id == rule.SuppressedDiagnosticId))).ToArray<DiagnosticAnalyzer>();
-    if (suppressors.Length > 0) found = await model.Compilation.WithAnalyzers([.. suppressors], document.Project.AnalyzerOptions).GetAllDiagnosticsAsync();
+    var suppressors = document.Project.AnalyzerReferences.SelectMany(r => r.GetAnalyzers(LanguageNames.CSharp))
+      .Where(a => a is DiagnosticSuppressor s && s.SupportedSuppressions.Any(rule => found.Any(d => d.Id == rule.SuppressedDiagnosticId)))
+      .ToArray();
+    if (suppressors.Length > 0) {
+      found = await model.Compilation.WithAnalyzers([.. suppressors], document.Project.AnalyzerOptions).GetAllDiagnosticsAsync();
+    }
   }
   return found.Where(d => d.Severity == DiagnosticSeverity.Error && !d.IsSuppressed && d.Location.SourceTree == model.SyntaxTree);
 }

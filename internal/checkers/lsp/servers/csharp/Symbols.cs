@@ -51,31 +51,36 @@ static class Symbols {
 
   /// <summary>Encodes where a symbol is declared. A constructor stands for its class.</summary>
   static IEnumerable<JsonNode> Locate(ISymbol symbol) => symbol switch {
-    IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } => Locate(symbol.ContainingType),
+    IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } =>
+      Locate(symbol.ContainingType),
     _ => symbol.OriginalDefinition.Locations.Select(place => place.IsInSource && Path.IsPathRooted(place.SourceTree.FilePath)
       ? new JsonObject { ["uri"] = UriOf(place.SourceTree.FilePath), ["range"] = Range(place) }
       : new JsonObject { ["uri"] = $"class:{symbol.ContainingSymbol}.{symbol.Name}" }),
   };
 
-  static string UriOf(string path) => "file:///" + string.Join('/', path.TrimStart('/').Split('/', Path.DirectorySeparatorChar).Select(Uri.EscapeDataString));
+  static string UriOf(string path) =>
+    "file:///" + string.Join('/', path.TrimStart('/').Split('/', Path.DirectorySeparatorChar).Select(Uri.EscapeDataString));
 
-  /// <summary>Pairs the members of a name with those that they override or implement, and types with their direct bases if either has it.</summary>
+  /// <summary>Pairs the members of a name with what they override or implement, and types with their bases if either has it.</summary>
   public static async Task<JsonArray> Inheritance(Document[] documents, string name) {
     var pairs = new List<(ISymbol? Member, ISymbol? Base)>();
     foreach (var document in documents) {
       var model = (await document.GetSemanticModelAsync())!;
-      foreach (var type in model.SyntaxTree.GetRoot().DescendantNodes().OfType<TypeDeclarationSyntax>().Select(d => model.GetDeclaredSymbol(d)!)) {
+      foreach (var declaration in model.SyntaxTree.GetRoot().DescendantNodes().OfType<TypeDeclarationSyntax>()) {
+        var type = model.GetDeclaredSymbol(declaration)!;
         var bases = type.Interfaces.Prepend(type.BaseType).Where(b => b?.Name == name || type.Name == name);
         pairs.AddRange(bases.Select(b => ((ISymbol?)type, (ISymbol?)b)));
         pairs.AddRange(type.GetMembers(name).Select(member => ((ISymbol?)member, Overridden(member))));
-        pairs.AddRange(type.AllInterfaces.SelectMany(i => i.GetMembers(name)).Select(b => (type.FindImplementationForInterfaceMember(b), (ISymbol?)b)));
+        pairs.AddRange(type.AllInterfaces.SelectMany(i => i.GetMembers(name))
+          .Select(b => (type.FindImplementationForInterfaceMember(b), (ISymbol?)b)));
       }
     }
     return [.. pairs.Where(pair => pair.Member != null && pair.Base != null).Select(pair => new JsonObject {
-      ["member"] = Locate(pair.Member!).FirstOrDefault(), ["base"] = Locate(pair.Base!).FirstOrDefault(), ["types"] = pair.Member is ITypeSymbol,
+      ["member"] = Locate(pair.Member!).FirstOrDefault(), ["base"] = Locate(pair.Base!).FirstOrDefault(),
+      ["types"] = pair.Member is ITypeSymbol,
     })];
   }
 
-  static ISymbol? Overridden(ISymbol member) =>
-    (ISymbol?)(member as IMethodSymbol)?.OverriddenMethod ?? (ISymbol?)(member as IPropertySymbol)?.OverriddenProperty ?? (member as IEventSymbol)?.OverriddenEvent;
+  static ISymbol? Overridden(ISymbol member) => (ISymbol?)(member as IMethodSymbol)?.OverriddenMethod
+    ?? (ISymbol?)(member as IPropertySymbol)?.OverriddenProperty ?? (member as IEventSymbol)?.OverriddenEvent;
 }

@@ -53,7 +53,9 @@ final class Project {
     if (units.isEmpty()) guess(output);
     for (Unit unit : units) {
       for (Matcher m = COORDINATES.matcher("" + unit.doubt); m.find(); ) { // Maven and Gradle lay out a group differently.
-        for (String group : List.of(m.group(1), m.group(1).replace('.', '/'))) watch(Path.of(arguments.get(0), group, m.group(2), m.group(3)));
+        for (String group : List.of(m.group(1), m.group(1).replace('.', '/'))) {
+          watch(Path.of(arguments.get(0), group, m.group(2), m.group(3)));
+        }
       }
     }
   }

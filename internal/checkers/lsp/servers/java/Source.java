@@ -120,7 +120,9 @@ final class Source {
 
     void run() {
       if (file.getPackageName() != null) packageName = file.getPackageName().toString();
-      for (Tree type : file.getTypeDecls()) if (type instanceof ClassTree) types.add(packageName + "." + ((ClassTree) type).getSimpleName());
+      for (Tree type : file.getTypeDecls()) {
+        if (type instanceof ClassTree) types.add(packageName + "." + ((ClassTree) type).getSimpleName());
+      }
       scan(file.getTypeDecls(), null);
       for (ImportTree line : file.getImports()) {
         String last = line.getQualifiedIdentifier().toString().replaceAll(".*\\.", "");

@@ -17,6 +17,9 @@ import javax.lang.model.util.ElementFilter;
 
 /** Answers questions about the names in one compiled source. */
 final class Symbols {
+  /** The protocol's numbers for the kinds of tree that are not classes. */
+  private static final Map<String, Integer> KINDS = Map.of("METHOD", 6, "VARIABLE", 8, "ENUM", 10, "INTERFACE", 11, "ANNOTATION_TYPE", 11);
+
   private final Compilation compilation;
   private final Source source;
   private final Trees trees;
@@ -40,7 +43,7 @@ final class Symbols {
       int at = nameOffset(source, file, positions, tree);
       if (at < 0) continue;
       String name = name(tree).equals("<init>") ? owner : name(tree);
-      int kind = Map.of("METHOD", 6, "VARIABLE", 8, "ENUM", 10, "INTERFACE", 11, "ANNOTATION_TYPE", 11).getOrDefault(tree.getKind().name(), 5);
+      int kind = KINDS.getOrDefault(tree.getKind().name(), 5);
       symbols.add(Json.object("name", Json.quote(name), "kind", "" + kind, "selectionRange", source.range(at, at + name.length()),
           "range", source.range(positions.getStartPosition(file, tree), Math.max(positions.getEndPosition(file, tree), at + name.length())),
           "children", tree instanceof ClassTree ? outline(source, file, positions, ((ClassTree) tree).getMembers(), name) : "[]"));
@@ -63,7 +66,9 @@ final class Symbols {
     String name = name(tree);
     int at = ((JCTree) tree).pos;
     if (name.isEmpty() || at < 0) return -1;
-    if (tree instanceof MemberSelectTree || tree instanceof MemberReferenceTree) at = (int) positions.getEndPosition(file, tree) - name.length();
+    if (tree instanceof MemberSelectTree || tree instanceof MemberReferenceTree) {
+      at = (int) positions.getEndPosition(file, tree) - name.length();
+    }
     if (tree instanceof ClassTree) {
       Matcher head = Pattern.compile("(class|interface|enum|record)\\s+(" + Pattern.quote(name) + ")").matcher(source.text);
       at = head.find(Math.max(at, (int) positions.getEndPosition(file, ((ClassTree) tree).getModifiers()))) ? head.start(2) : -1;
@@ -88,7 +93,9 @@ final class Symbols {
     Set<String> found = new LinkedHashSet<>();
     walk(path -> {
       if (nameOffset(source, path.getCompilationUnit(), trees.getSourcePositions(), path.getLeaf()) != offset) return;
-      for (Element meaning : meanings(path)) if (meaning != null && meaning.asType().getKind() != TypeKind.ERROR) found.add(locate(meaning));
+      for (Element meaning : meanings(path)) {
+        if (meaning != null && meaning.asType().getKind() != TypeKind.ERROR) found.add(locate(meaning));
+      }
     });
     return Json.array(new ArrayList<>(found));
   }

@@ -86,7 +86,8 @@ final class Unit {
       if (option.matches("--release|-source|--add-exports|--add-modules") && i + 1 < arguments.size()) option += "=" + arguments.get(++i);
       if (option.matches("--release=.*|-source=.*|--add-modules=jdk\\..*")) kept.addAll(List.of(option.split("=", 2)));
       if (option.matches("--add-exports=(java|jdk)\\..*")) kept.add(option.replaceAll("[^=]*$", "").concat("ALL-UNNAMED"));
-      if (option.matches("--enable-preview|-parameters|-A.+|-proc:none") || failsOnWarnings() && option.startsWith("-Xlint")) kept.add(option);
+      if (option.matches("--enable-preview|-parameters|-A.+|-proc:none")) kept.add(option);
+      if (failsOnWarnings() && option.startsWith("-Xlint")) kept.add(option);
     }
     return kept;
   }

@@ -49,9 +49,8 @@ public final class Describer extends AbstractMavenLifecycleParticipant {
     for (Plugin plugin : module.getBuildPlugins()) {
       for (PluginExecution execution : plugin.getExecutions()) {
         Xpp3Dom settings = execution.getConfiguration() == null ? new Xpp3Dom("") : (Xpp3Dom) execution.getConfiguration();
-        if (plugin.getArtifactId().equals("maven-compiler-plugin") && execution.getId().equals(tests ? "default-testCompile" : "default-compile")) {
-          compiler = settings;
-        }
+        boolean compiles = execution.getId().equals(tests ? "default-testCompile" : "default-compile");
+        if (compiles && plugin.getArtifactId().equals("maven-compiler-plugin")) compiler = settings;
         if (!execution.getGoals().contains(tests ? "add-test-source" : "add-source")) continue;
         for (Xpp3Dom root : children(settings, "sources")) say("source", module.getBasedir().toPath().resolve(root.getValue()));
       }
