@@ -64,7 +64,7 @@ func Find(site lint.Site, tree lint.Tree, name, root string) (t Tool, err error)
 	program := name
 	switch name {
 	case Maven:
-		t.Store = mavenRepository(home)
+		t.Store = orElse(mavenRepository(home), private)
 		t.Argv, t.Env = []string{"--offline", "--batch-mode", "--quiet"}, []string{javaOptions(private, t.Store)}
 		// Maven takes a download for absent unless its mirror is configured. Each version has its own name for the record of that.
 		t.Argv = append(t.Argv, "-Daether.enhancedLocalRepository.trackingFilename=none", "-Daether.lrm.enhanced.trackingFilename=none",
@@ -83,10 +83,7 @@ func Find(site lint.Site, tree lint.Tree, name, root string) (t Tool, err error)
 		}
 		program = wrapped(tree, path.Join(root, "gradle/wrapper/gradle-wrapper.properties"), users, name)
 	case Dotnet:
-		t.Store = cmp.Or(site.Getenv("NUGET_PACKAGES"), filepath.Join(home, ".nuget", "packages"))
-		if !fspath.Exists(t.Store) {
-			t.Store = private
-		}
+		t.Store = orElse(cmp.Or(site.Getenv("NUGET_PACKAGES"), filepath.Join(home, ".nuget", "packages")), private)
 		t.Env = append(strings.Fields(quietDotnet), "NUGET_PACKAGES="+t.Store, "RestoreSources="+t.Store,
 			"DOTNET_CLI_HOME="+private, "XDG_DATA_HOME="+private, "XDG_RUNTIME_DIR="+private)
 	}
@@ -96,6 +93,14 @@ func Find(site lint.Site, tree lint.Tree, name, root string) (t Tool, err error)
 		err = skipMigration(site.Cache)
 	}
 	return t, err
+}
+
+// orElse gives a store if it exists. A tool would try to make it otherwise, so it gets a folder that it can write.
+func orElse(store, writable string) string {
+	if fspath.Exists(store) {
+		return store
+	}
+	return writable
 }
 
 // skipMigration marks a new home as migrated, since NuGet would otherwise take a lock in /tmp, which the sandbox refuses.

@@ -43,7 +43,7 @@ func TestFindTakesWhatAWrapperHasDownloaded(t *testing.T) {
 		Gradle: ".gradle/wrapper/dists/gradle-8.5-all/x1/gradle-8.5/bin/gradle", Maven: ".m2/wrapper/dists/apache-maven-3.9.6/x2/bin/mvn",
 	}
 	home := testenv.Project(t, map[string]string{
-		programs[Gradle] + ".txt": "", programs[Maven] + ".txt": "",
+		programs[Gradle] + ".txt": "", programs[Maven] + ".txt": "", "jars/a": "",
 		".m2/settings.xml": "<!-- <localRepository>/no</localRepository> --><localRepository>${user.home}/jars</localRepository>",
 	})
 	site := lint.Site{Present: func() lint.Tree { return tree }, Env: []string{"HOME=" + home}}

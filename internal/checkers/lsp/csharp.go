@@ -61,6 +61,6 @@ func locateCSharp(site lint.Site, tree lint.Tree, _ string) (*spec, error) {
 	}
 	return compilerSpec(&spec{
 		tool: "dotnet", root: ".", argv: []string{dotnet, filepath.Join(server.dir, "out", "Server.dll"), dotnet},
-		env: tool.Env, programs: []program{server},
+		stamp: tool.Store, env: tool.Env, programs: []program{server},
 	}), nil
 }

@@ -74,7 +74,7 @@ func (n *navigation) relatives(group []declaration) (above, below []lint.Symbol)
 	case overriding != nil && related:
 		overrides, _ := overriding(n, d.name) // The definition is of use without them.
 		for _, o := range overrides {
-			if declaredAt(group, o.member) {
+			if declaredAt(group, o.member) && o.base.at >= 0 { // A compiled base has no place to show.
 				up = append(up, o.base)
 			} else if declaredAt(group, o.base) {
 				down = append(down, o.member)

@@ -99,9 +99,10 @@ final class Project {
     unit.roots.add(ROOT);
     units.add(unit);
     if (arguments.isEmpty()) return;
-    Matcher cause = Pattern.compile("(?:\\[FATAL]|went wrong:)\\s*(.+(?:\n *>.+)*)|\\[ERROR] (.+)$", Pattern.MULTILINE)
-        .matcher(String.join("\n", failure).replaceAll("(?m)^\\[ERROR] \\[ERROR].*", ""));
-    unit.doubt = "the build failed offline: " + (cause.find() ? cause.group(cause.group(1) == null ? 2 : 1) : String.join(" ", failure));
+    // Maven heads its causes with a line of no use, and Gradle indents its deeper ones.
+    String log = String.join("\n", failure).replaceAll(".*(Picked up|Some problems were).*", "");
+    Matcher cause = Pattern.compile("(?:\\[FATAL]|\\[ERROR]|went wrong:)\\s*(.+(?:\n *>.+)*)").matcher(log);
+    unit.doubt = "the build fails offline, so run it once: " + (cause.find() ? cause.group(1) : log);
   }
 
   /** Gives the unit that compiles a file, or null. */

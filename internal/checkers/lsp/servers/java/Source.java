@@ -81,7 +81,7 @@ final class Source {
 
   String encode(Diagnostic<?> d, boolean syntax) {
     String code = (syntax ? "syntax:" : "") + d.getCode().replaceFirst("^compiler\\.\\w+\\.", "");
-    String message = d.getMessage(Locale.ROOT).replaceAll(": +", ": ");
+    String message = d.getMessage(Locale.ROOT).replaceAll(": +", ": ").replace(";\n", "\n");
     return Json.object("range", range(d.getPosition(), d.getPosition()), "code", Json.quote(code), "message", Json.quote(message));
   }
 

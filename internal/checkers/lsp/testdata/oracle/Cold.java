@@ -20,7 +20,7 @@ public class Cold {
         for (var d : found.getDiagnostics()) {
           if (d.getKind() != Diagnostic.Kind.ERROR) continue;
           System.out.printf("%s\t%d\t%d\t%s\t%s%n", d.getSource().getName(), d.getLineNumber() - 1, d.getColumnNumber() - 1,
-              d.getCode().replace("compiler.err.", ""), d.getMessage(Locale.ROOT).replaceAll(": +", ": ").replaceAll("\\s*\n\\s*", "; "));
+              d.getCode().replace("compiler.err.", ""), d.getMessage(Locale.ROOT).replaceAll(": +", ": ").replaceAll(";?\\s*\n\\s*", "; "));
         }
       }
       System.out.println();
