@@ -61,6 +61,22 @@ func (x *index) spelling(word string) (files []string) {
 
 func wordSum(word string) uint32 { return uint32(maphash.String(seed, word)) }
 
+// These are what the usual annotation processors put around a type's name, to name the types that they generate from it.
+var (
+	generatedPrefixes = strings.Fields("AutoValue_ AutoOneOf_ AutoBuilder_ Hilt_ Dagger Immutable Modifiable Q")
+	generatedSuffixes = strings.Fields("Builder Impl _Factory Factory _")
+)
+
+func generatedFrom(word string) string {
+	for _, prefix := range generatedPrefixes {
+		word = strings.TrimPrefix(word, prefix)
+	}
+	for _, suffix := range generatedSuffixes {
+		word = strings.TrimSuffix(word, suffix)
+	}
+	return word
+}
+
 // classes is a file whose outline is being made.
 type classes struct {
 	outline
@@ -72,6 +88,9 @@ func outlineClasses(text string, syntax *lang.Syntax) *outline {
 	var c classes
 	for _, word := range wordsIn(strings.TrimPrefix(text, string(byteOrderMark))) {
 		c.words = append(c.words, wordSum(word))
+		if source := generatedFrom(word); source != word {
+			c.words = append(c.words, wordSum(source))
+		}
 	}
 	if list, ok := tokenize(text, syntax); ok {
 		c.addBlock(list, nil)
