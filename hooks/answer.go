@@ -22,7 +22,7 @@ func (v *visit) answer(out io.Writer) {
 	v.resolvePaths(home)
 	answers, errs := v.askAll(v.workspaces(home, v.caller.Project))
 	reply := merge(answers)
-	reply.Allow = reply.Allow && v.caller.Host == "claude" // only its rules are known
+	reply.Allow = reply.Allow && adapters[v.caller.Host].approves
 	if v.compacted {
 		note, _ := v.ask(home, wire.Event{Kind: wire.SessionStart, Start: wire.Compacted}) // a failure has shown above
 		reply.Model, answers = append(note.Model, reply.Model...), append(answers, note)
@@ -34,6 +34,7 @@ func (v *visit) answer(out io.Writer) {
 		failure := v.failure(err)
 		reply.Model, reply.User = append(reply.Model, failure.Model...), append(reply.User, failure.User...)
 	}
+	reply.MakeRunnable()
 	if reply.Hold {
 		fspath.FirstTime(holdKey(v.caller.Session, reply.Model.Render()))
 	}

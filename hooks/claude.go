@@ -3,11 +3,22 @@ package hooks
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"squiggle/internal/wire"
 )
+
+var claude = adapter{
+	read: fromClaude, call: func(p *payload) wire.Call { return claudeCall(p.toolUse, false) },
+	can: wire.Abilities{
+		Loads: wire.Loads{Skills: ".claude", Instructions: "CLAUDE.md .claude/rules", Fallback: "AGENTS.md", OnOpen: true},
+	},
+	approves: true,
+}
 
 type claudeFields struct {
 	AgentType  string            `json:"agent_type"`
@@ -33,6 +44,8 @@ func fromClaude(p *payload, v *visit) {
 		v.mend = new(wire.Replacement(decode[claudeEdit](p.Input)))
 	}
 	switch v.event.Kind = claudeEvents[p.Event]; v.event.Kind {
+	case wire.SessionStart:
+		addToPath(os.Getenv("CLAUDE_ENV_FILE"))
 	case wire.BeforeCall, wire.AfterCall:
 		v.event.Calls = []wire.Call{claudeCall(p.toolUse, p.Event == "PostToolUseFailure")}
 		if v.event.Kind == wire.BeforeCall && ownTool(p.Tool) != "" {
@@ -57,6 +70,21 @@ func fromClaude(p *payload, v *visit) {
 			v.event.Kind = ""
 		}
 	}
+}
+
+// addToPath lets the model's shell find squiggle, by way of the script that the host runs before each command.
+func addToPath(script string) {
+	if script == "" || wire.Command() == "squiggle" {
+		return
+	}
+	f, err := os.OpenFile(script, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return // messages still give the program's path
+	}
+	defer f.Close()
+	// The function wins over another program of that name. The folder goes last, where it hides nothing, and in Git Bash's form.
+	fmt.Fprintf(f, "squiggle() { %s \"$@\"; }\nexport PATH=\"$PATH:$(cd %s && pwd)\" %s=1\n",
+		wire.QuoteSh(wire.Program()), wire.QuoteSh(filepath.Dir(wire.Program())), wire.AddedToPath)
 }
 
 var (

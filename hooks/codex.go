@@ -10,6 +10,14 @@ import (
 	"squiggle/internal/wire"
 )
 
+var codex = adapter{
+	read: fromCodex, call: func(p *payload) wire.Call { return codexCall(p, false) },
+	can: wire.Abilities{
+		NoQuestions: true,
+		Loads:       wire.Loads{Skills: ".agents .codex", Instructions: "AGENTS.md"},
+	},
+}
+
 type codexFields struct {
 	Turn json.RawMessage `json:"turn_id"`
 	// Remote is set for a call that runs on another machine.

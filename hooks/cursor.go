@@ -10,6 +10,13 @@ import (
 )
 
 // This adapter follows Cursor's documentation of hooks. It has not met the host.
+var cursor = adapter{
+	read: fromCursor, call: cursorCall,
+	can: wire.Abilities{
+		NoQuestions: true, NoContextBeforeCall: true,
+		Loads: wire.Loads{Instructions: "AGENTS.md .cursor/rules", OnOpen: true},
+	},
+}
 
 type cursorFields struct {
 	CursorVersion string          `json:"cursor_version"`

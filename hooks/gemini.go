@@ -10,6 +10,14 @@ import (
 	"squiggle/internal/wire"
 )
 
+var gemini = adapter{
+	read: fromGemini, call: func(p *payload) wire.Call { return geminiCall(p, geminiResult{}) },
+	can: wire.Abilities{
+		NoQuestions: true, NoContextBeforeCall: true,
+		Loads: wire.Loads{Skills: ".agents .gemini", Instructions: "GEMINI.md", OnOpen: true},
+	},
+}
+
 type geminiFields struct {
 	MCP struct {
 		Server string `json:"server_name"`
@@ -44,8 +52,8 @@ func fromGemini(p *payload, v *visit) {
 		call := geminiCall(p, result)
 		call.ID = pairedID(p, v.event.Kind)
 		v.event.Calls = []wire.Call{call}
-		if v.event.Kind == wire.BeforeCall && geminiOwn(p) {
-			v.announce = wire.CallKey(p.Cwd, p.MCP.Tool, p.Input)
+		if geminiOwn(p) {
+			v.announceByArguments(p, p.MCP.Tool)
 		}
 	case wire.Prompt:
 		v.event.Prompt = clip(withoutHookContext(p.Prompt))

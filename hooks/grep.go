@@ -46,14 +46,19 @@ func geminiGrep(call *wire.Call, arguments json.RawMessage) {
 		Literal       bool   `json:"fixed_strings"`
 		NoIgnore      bool   `json:"no_ignore"`
 	}](arguments)
-	reads(call, in.Dir)
-	call.Dir, call.Grep = in.Dir, &wire.Grep{
-		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: !in.CaseSensitive, NamesOnly: in.NamesOnly, Ignored: in.NoIgnore,
-		Without: "search again with an include_pattern or a dir_path that leaves out {}",
+	search(call, in.Dir, "include_pattern", in.Include,
+		wire.Grep{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: !in.CaseSensitive, NamesOnly: in.NamesOnly, Ignored: in.NoIgnore})
+	call.Grep.Without = "search again with an include_pattern or a dir_path that leaves out {}"
+}
+
+// search describes a search from dir, of the files that match a glob if there is one. globName is the host's for that argument.
+func search(call *wire.Call, dir, globName, glob string, grep wire.Grep) {
+	reads(call, dir)
+	grep.Without = "search again, with " + globName + " set to a glob that leaves out {}"
+	if glob != "" {
+		grep.Globs = []string{glob}
 	}
-	if in.Include != "" {
-		call.Grep.Globs = []string{in.Include}
-	}
+	call.Dir, call.Grep = dir, &grep
 }
 
 // geminiReadMany describes read_many_files as a search that every line matches.

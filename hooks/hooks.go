@@ -54,17 +54,18 @@ func Run(args []string, in io.Reader, out io.Writer) {
 // Describe gives a call that is about to run as the caller's hook would, for a replay. own says that the tool is one of squiggle's.
 func Describe(caller wire.Caller, tool, input string, own bool) (call wire.Call) {
 	p := payload{Cwd: caller.Cwd, toolUse: toolUse{Tool: tool, Input: []byte(input)}}
-	switch {
-	case own:
+	if own {
 		describeOwn(&call, tool, p.Input)
 		return call
-	case caller.Host == "codex":
-		return codexCall(&p, false)
-	case caller.Host == "gemini":
-		return geminiCall(&p, geminiResult{})
 	}
-	return claudeCall(p.toolUse, false)
+	if a, known := adapters[caller.Host]; known {
+		return a.call(&p)
+	}
+	return claude.call(&p)
 }
+
+// Abilities are those of the host with a name.
+func Abilities(host string) wire.Abilities { return adapters[host].can }
 
 const usage = `Usage: squiggle-hook [--host NAME]
 

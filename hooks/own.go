@@ -21,6 +21,21 @@ func ownTool(name string) string {
 	return name[i+2:]
 }
 
+// ownAfter is ownTool for a host that only puts a prefix before the tool's name.
+func ownAfter(prefix, name string) string {
+	if tool, ok := strings.CutPrefix(name, prefix); ok && slices.Contains(ownTools, tool) {
+		return tool
+	}
+	return ""
+}
+
+// announceByArguments announces a call of one of our tools, for a host that tells the server no id. An empty tool is not ours.
+func (v *visit) announceByArguments(p *payload, tool string) {
+	if tool != "" && v.event.Kind == wire.BeforeCall {
+		v.announce = wire.CallKey(p.Cwd, tool, p.Input)
+	}
+}
+
 // describeOwn fills in what one of our tools reads or writes. It sets Own only if all
 // of that is known, which it is not for a call that runs commands.
 func describeOwn(call *wire.Call, tool string, arguments json.RawMessage) {

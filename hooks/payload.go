@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,11 +47,19 @@ type toolUse struct {
 	Millis   float64         `json:"duration_ms"`
 }
 
-// An adapter fills in what is special to its host. It leaves no kind of event for one that is of no interest.
-type adapter func(p *payload, v *visit)
+// An adapter is all that is special to one host.
+type adapter struct {
+	// read fills in a visit. It leaves no kind of event for one that is of no interest.
+	read func(p *payload, v *visit)
+	// call describes the payload's call.
+	call func(p *payload) wire.Call
+	can  wire.Abilities
+	// approves is set if we know the host's permission rules, and so can spare a call its prompt.
+	approves bool
+}
 
 var adapters = map[string]adapter{
-	"claude": fromClaude, "codex": fromCodex, "gemini": fromGemini, "copilot": fromCopilot, "cursor": fromCursor,
+	"claude": claude, "codex": codex, "gemini": gemini, "copilot": copilot, "opencode": opencode, "cursor": cursor, "vscode": vscode,
 }
 
 // maxPayload is far above the largest file that a host's tools will write.
@@ -94,13 +104,15 @@ func parse(args []string, data []byte) (v visit, err error) {
 		return v, errNoPayload
 	}
 	host := p.host(hostFlag(args))
-	if adapters[host] == nil {
-		return v, fmt.Errorf("the host %q is not supported; those that are: claude, codex, gemini, copilot, cursor", host)
+	a, known := adapters[host]
+	if !known {
+		names := strings.Join(slices.Sorted(maps.Keys(adapters)), ", ")
+		return v, fmt.Errorf("the host %q is not supported; those that are: %s", host, names)
 	}
-	v.caller = wire.Caller{Host: host, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd,
+	v.caller = wire.Caller{Host: host, Abilities: a.can, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd,
 		Mode: p.Mode, ReadOnly: p.Mode == "plan", Project: wire.Project()}
 	v.event = wire.Event{Prompt: clip(p.Prompt), Start: starts[p.Source]}
-	adapters[host](&p, &v)
+	a.read(&p, &v)
 	if v.event.Kind != wire.Prompt {
 		v.event.Prompt = ""
 	}
@@ -120,9 +132,11 @@ func hostFlag(args []string) (host string) {
 	return host
 }
 
-// host tells who sent the payload. Cursor and Copilot CLI run the hooks that were wired for Claude Code, flag and all.
+// host tells who sent the payload. Cursor, Copilot CLI and VS Code run the hooks that were wired for others, flag and all.
 func (p *payload) host(named string) string {
 	switch {
+	case (named == "" || named == "claude" || named == "copilot") && p.fromVSCode():
+		return "vscode"
 	case named != "" && named != "claude":
 		return named
 	case p.CursorVersion != "":
@@ -150,7 +164,7 @@ func (u toolUse) begin() wire.Call {
 	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: took}
 }
 
-// systemShell is the one that Codex, Gemini CLI and Cursor use unless they are told otherwise.
+// systemShell is the one that all hosts but Claude Code use unless they are told otherwise.
 var systemShell = map[string]string{"windows": "powershell"}[runtime.GOOS]
 
 // shellOf gives the shell of a tool that is named after it.
@@ -169,10 +183,12 @@ func reads(call *wire.Call, path string) {
 	}
 }
 
-// writes marks a call that changes one file, if it names one.
-func writes(call *wire.Call, path string) {
-	if path != "" {
-		call.Reach, call.Paths = wire.NamedFiles, []string{path}
+// writes marks a call that changes just the files that it names, if it names any. An empty path is none.
+func writes(call *wire.Call, paths ...string) {
+	for _, path := range paths {
+		if path != "" {
+			call.Reach, call.Paths = wire.NamedFiles, append(call.Paths, path)
+		}
 	}
 }
 

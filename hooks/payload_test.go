@@ -92,18 +92,18 @@ var (
 // TestDocumentedHosts has payloads in the form that the hosts' makers describe, under the flag of Claude Code's settings.
 func TestDocumentedHosts(t *testing.T) {
 	const (
-		copilot = `{"session_id": "s", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/p", "hook_event_name": `
-		cursor  = `{"conversation_id": "s", "cursor_version": "3", "workspace_roots": ["/p"], "hook_event_name": `
+		vscode = `{"session_id": "s", "transcript_path": "/GitHub.copilot-chat/transcripts/s.jsonl", "timestamp": "2026-01-01T00:00:00Z", "cwd": "/p", "hook_event_name": `
+		cursor = `{"conversation_id": "s", "cursor_version": "3", "workspace_roots": ["/p"], "hook_event_name": `
 	)
 	for _, c := range []struct {
 		payload, read string
 		reply         wire.Reply
 		wrote         string
 	}{
-		{copilot + `"PreToolUse", "tool_name": "bash", "tool_input": "{\"command\": \"ls\"}"}`, "before-call bash any $", question, `{"permissionDecision":"ask","permissionDecisionReason":"squiggle: why"}`},
-		{copilot + `"PostToolUse", "tool_name": "edit", "tool_input": {"path": "a.go"}}`, "after-call edit named a.go", news, `{"additionalContext":"squiggle: news"}`},
-		{copilot + `"Stop"}`, "turn-stop", hold, `{"decision":"block","reason":"squiggle: news"}`},
-		{copilot + `"UserPromptSubmit", "prompt": "squiggle: why is it slow?"}`, "prompt", wire.Reply{}, ""},
+		{vscode + `"PreToolUse", "tool_name": "run_in_terminal", "tool_input": {"command": "ls"}}`, "before-call run_in_terminal any $", question, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"squiggle: why"}}`},
+		{vscode + `"PostToolUse", "tool_name": "replace_string_in_file", "tool_input": {"filePath": "a.go"}}`, "after-call replace_string_in_file named a.go", news, `{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"squiggle: news"}}`},
+		{vscode + `"Stop"}`, "turn-stop", hold, `{"hookSpecificOutput":{"hookEventName":"Stop","decision":"block","reason":"squiggle: news"}}`},
+		{vscode + `"UserPromptSubmit", "prompt": "squiggle: why is it slow?"}`, "prompt", wire.Reply{}, ""},
 		{cursor + `"preToolUse", "tool_name": "Write", "tool_input": {"file_path": "a.go"}}`, "before-call Write named a.go", denial, `{"permission":"deny","agent_message":"squiggle: why","user_message":"squiggle: why"}`},
 		{cursor + `"postToolUse", "tool_name": "Shell", "tool_input": {"command": "x"}, "tool_output": "{\"exitCode\":1,\"stdout\":\"no\"}"}`, `after-call Shell any $ failed "no"`, news, `{"additional_context":"squiggle: news"}`},
 		{cursor + `"stop", "status": "completed"}`, "turn-stop", hold, `{"followup_message":"squiggle: news"}`},

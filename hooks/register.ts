@@ -8,6 +8,8 @@ type Edit = { file_path: string; old_string: string; new_string: string; replace
 
 type Mended = { old_string: string; new_string: string; told: string }
 
+const program = (root: string) => ['sh', `${root}/hooks/launch`, 'hook']
+
 const notFound = /^(<tool_use_error>)?String to replace not found/
 
 export const register: Register = on => {
@@ -32,8 +34,7 @@ async function mend($: EngineInterface, edit: Edit): Promise<Mended | undefined>
     tool_input: { file_path, old_string, new_string, replace_all },
   })
   const env = await $.process.hookEnv()
-  const run = (...program: string[]) => $.process.run([...program, '--host', 'claude'], { stdin, env, timeoutMs: 5000 })
-  const { stdout } = await run(`${$.plugin.root}/hooks/launch`, 'hook').catch(() => run('squiggle-hook'))
+  const { stdout } = await $.process.run([...program($.plugin.root), '--host', 'claude'], { stdin, env, timeoutMs: 5000 })
   const reply: Partial<Mended> = JSON.parse(stdout || '{}')
   if (typeof reply.old_string !== 'string' || typeof reply.new_string !== 'string' || typeof reply.told !== 'string') return undefined
   return { old_string: reply.old_string, new_string: reply.new_string, told: reply.told }

@@ -21,6 +21,9 @@ type specific struct {
 	Context  string `json:"additionalContext,omitempty"`
 	Decision string `json:"permissionDecision,omitempty"`
 	Reason   string `json:"permissionDecisionReason,omitempty"`
+	// Stop and Why are for VS Code alone.
+	Stop string `json:"decision,omitempty"`
+	Why  string `json:"reason,omitempty"`
 }
 
 // of names the event, unless there is nothing to say.

@@ -26,7 +26,11 @@ var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, run
 // Serve speaks MCP on a pair of streams until in ends or ctx does.
 // Calls that name no other workspace work in that of the current folder.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(instructions),
+	told := instructions
+	if command := wire.Command(); command != "squiggle" {
+		told += " In a shell, run `squiggle` as " + command
+	}
+	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(told),
 		server.WithExperimental(map[string]any{sandboxCapability: struct{}{}}))
 	c := newClient(s)
 	for _, t := range tools {

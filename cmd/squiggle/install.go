@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
 	"squiggle/internal/message"
+	"squiggle/internal/wire"
 )
 
 func installCommand() *cobra.Command {
 	return wiringCommand(false, &cobra.Command{
 		Use:   "install [--host NAME]",
-		Short: "Wire squiggle into Claude Code, Codex CLI and Gemini CLI",
+		Short: "Wire squiggle into the hosts of your coding agents",
 		Long: `Find the hosts, show what will change in their settings, and add squiggle's hooks,
 MCP server and skills. All else in a settings file stays as it is, and the file is
 backed up first. Run it again after moving the programs.`,
@@ -41,7 +43,6 @@ type wiring struct {
 }
 
 var (
-	hostNames  = []string{"claude", "codex", "gemini"}
 	scopes     = []string{"user", "project"}
 	onlyValues = []string{install.Hooks, install.Server}
 )
@@ -66,12 +67,12 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 		}
 		return w.apply(cmd, plan)
 	}
-	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: claude, codex or gemini; can be repeated")
+	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: "+strings.Join(install.Names(), ", ")+"; can be repeated")
 	cmd.Flags().StringVar(&w.scope, "scope", "user", "whose settings change: user or project")
 	cmd.Flags().StringVar(&w.only, "only", "", "only this `part`: hooks or mcp")
 	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the changes in full, and make none")
 	cmd.Flags().BoolVarP(&w.yes, "yes", "y", false, "do not ask")
-	completeChoices(cmd, "host", hostNames)
+	completeChoices(cmd, "host", install.Names())
 	completeChoices(cmd, "scope", scopes)
 	completeChoices(cmd, "only", onlyValues)
 	return cmd
@@ -106,7 +107,7 @@ func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
 	case plan.Empty() && plan.Remove:
 		fmt.Fprintf(out, "the %s's settings have nothing to remove\n", w.scope)
 	case plan.Empty():
-		fmt.Fprintln(out, "there is nothing to change; `squiggle doctor` tests the wiring")
+		fmt.Fprintln(out, wire.Runnable("there is nothing to change; `squiggle doctor` tests the wiring"))
 	case w.dryRun:
 		fmt.Fprintln(out, "this was a dry run; nothing was changed")
 	case !w.yes && !isTerminal(os.Stdin):

@@ -49,7 +49,7 @@ func main() {
 	err = cmp.Or(err, stdout.Flush())
 	status, said := errors.AsType[exitStatus](err)
 	if err != nil && !said {
-		fmt.Fprintln(stderr, "error:", err)
+		fmt.Fprintln(stderr, "error:", wire.Runnable(err.Error()))
 		status = 2
 	}
 	_ = stderr.Flush() // there is nowhere else to report it
@@ -71,7 +71,7 @@ func failIf(failed bool) error {
 
 // refuse prints why a valid request was not carried out, and ends the command with status 1.
 func refuse(cmd *cobra.Command, reason error) error {
-	fmt.Fprintln(cmd.ErrOrStderr(), "error:", reason)
+	fmt.Fprintln(cmd.ErrOrStderr(), "error:", wire.Runnable(reason.Error()))
 	return exitStatus(1)
 }
 

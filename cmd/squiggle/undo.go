@@ -35,6 +35,9 @@ The exit status is 1 if a file could not be taken back.`,
 			if err != nil {
 				return err
 			}
+			if !undo.DryRun { // which quotes files
+				answer.Text = wire.Runnable(answer.Text)
+			}
 			return show(cmd, answer)
 		},
 	}

@@ -93,7 +93,9 @@ func (p *Policy) checkMarks(t target, write bool) error {
 // hookSettings is the part of hostSettings that can turn a hook off, and squiggle's own file.
 var hookSettings = matcherOf(strings.Fields(settingsFile + `
 	**/.claude/settings*.json **/.claude/hooks **/.claude/plugins **/.codex/config.toml **/.codex/hooks.json
-	**/.gemini/settings.json **/.gemini/extensions **/.cursor/hooks.json **/.github/hooks`))
+	**/.gemini/settings.json **/.gemini/extensions **/.cursor/hooks.json **/.github/hooks
+	**/.copilot/hooks **/.copilot/settings.json **/.github/copilot/settings*.json
+	**/.opencode/plugins/squiggle* **/opencode/plugins/squiggle*`))
 
 func (p *Policy) isHookSettings(folded string) bool {
 	if slices.Contains(p.settingsFiles, folded) {

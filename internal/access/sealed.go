@@ -14,7 +14,8 @@ var (
 	gitInternals = matcherOf([]string{".git", "git~[0-9]"})
 	hostSettings = matcherOf(strings.Fields(`
 		**/.claude/settings*.json **/.claude/hooks .claude.json .mcp.json
-		.codex .gemini **/.cursor/*.json **/.github/hooks **/.vscode/mcp.json`))
+		.codex .gemini **/.cursor/*.json **/.github/hooks **/.vscode/mcp.json
+		.copilot **/.github/mcp.json **/.github/copilot .opencode opencode.json opencode.jsonc`))
 )
 
 // sealedPlaces lists git's and the hosts' files by where they really are, which need not have a telling name.

@@ -61,6 +61,8 @@ func TestReleaseArchive(t *testing.T) {
 	w := newWorld(t, shop)
 	dir := w.made(archive)
 	w.must(script(filepath.Dir(dir), `"$1" --check SHA256SUMS`, testenv.Tool(t, "sha256sum")))
+	notices, err := os.ReadFile(filepath.Join(dir, "plugin/THIRD_PARTY_NOTICES.txt"))
+	w.heard(string(notices), err).says("==== Go: LICENSE", "==== github.com/spf13/cobra v", "Apache License")
 	if runtime.GOOS == "linux" {
 		program, err := elf.Open(filepath.Join(dir, "squiggle"))
 		w.must(err)
@@ -76,7 +78,7 @@ func TestReleaseIsReproducible(t *testing.T) {
 	testenv.Long(t)
 	w := newPlainWorld(t, nil)
 	w.must(script("../..", `go run ./internal/host/release -o "$1/a"; cd "$2"; GOFLAGS=-race GOAMD64=v3 TZ=Asia/Tokyo go run ./internal/host/release -o "$1/b"
-		cd "$1/a"; sha256sum --check ../b/SHA256SUMS; test "$(wc -l <SHA256SUMS)" = 6`, w.top, w.made(repository)))
+		cd "$1/a"; sha256sum --check ../b/SHA256SUMS; test "$(wc -l <SHA256SUMS)" = 15`, w.top, w.made(repository)))
 }
 
 func TestGoInstallFromAClone(t *testing.T) {
@@ -95,7 +97,7 @@ const (
 	gitAddress = "127.0.0.1:8098"
 )
 
-// With gitVariable set, the test binary serves the repositories in that folder while it runs its arguments.
+// With gitVariable set, the test binary serves the repositories in that folder, and their releases, while it runs its arguments.
 func init() {
 	root := os.Getenv(gitVariable)
 	if root == "" {
@@ -105,7 +107,10 @@ func init() {
 	listener, err := net.Listen("tcp", gitAddress)
 	if err == nil {
 		backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}
-		go func() { _ = http.Serve(listener, backend) }()
+		http.Handle("/", backend)
+		http.Handle("/squiggle/releases/", http.FileServer(http.Dir(root)))
+		go func() { _ = http.Serve(listener, nil) }()
+		os.Unsetenv(gitVariable)
 		cmd := exec.Command(os.Args[1], os.Args[2:]...)
 		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 		err = cmd.Run()

@@ -15,7 +15,7 @@ func newDesk(t *testing.T, files map[string]string) *world {
 	w := newWorld(t, files)
 	path := filepath.Join(w.top, "path")
 	w.must(os.Mkdir(path, 0o700))
-	for _, name := range []string{"go", "git", "sh", "find"} {
+	for _, name := range []string{"go", "git", "sh", "bash", "find"} {
 		w.must(os.Symlink(testenv.Tool(t, name), filepath.Join(path, name)))
 	}
 	w.setenv("PATH=" + path + ":" + bin)
@@ -60,7 +60,7 @@ func (w *world) hasProblems(want map[string]string) {
 func TestInstallAsksFirst(t *testing.T) {
 	w := newDesk(t, nil)
 	w.squiggle(2, "install").says("found none", "--host")
-	w.squiggle(2, "install", "--host", "vim").says("claude, codex or gemini")
+	w.squiggle(2, "install", "--host", "vim").says("claude, codex, gemini, copilot, opencode")
 	w.squiggle(2, "install", "--scope", "all").says("user or project")
 	w.squiggle(2, "uninstall", "--only", "skills").says("hooks or mcp")
 	w.squiggle(2, "install", "--host", "gemini").says("~/.gemini/settings.json", "no terminal", "--yes")
@@ -72,7 +72,7 @@ func TestInstallAsksFirst(t *testing.T) {
 func TestDoctorOnAHealthyInstall(t *testing.T) {
 	w := newDesk(t, shop)
 	w.hasProblems(map[string]string{"squiggle/wired": "squiggle install"})
-	w.squiggle(0, "install", "--host", "claude,codex,gemini", "--yes")
+	w.squiggle(0, "install", "--host", "claude,codex,gemini,copilot,opencode", "--yes")
 	const stored = "cd ..; find state home -type f ! -path '*/.config/go/*'"
 	before := w.person(stored)
 	if w.hasProblems(nil); w.person(stored) != before {

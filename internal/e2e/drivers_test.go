@@ -12,9 +12,11 @@ import (
 )
 
 var hostPrograms = map[string]string{
-	"claude": "claude/node_modules/@anthropic-ai/claude-code-linux-x64/claude",
-	"codex":  "codex/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
-	"gemini": "gemini/node_modules/@google/gemini-cli/bundle/gemini.js",
+	"claude":   "claude/node_modules/@anthropic-ai/claude-code-linux-x64/claude",
+	"codex":    "codex/node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex",
+	"gemini":   "gemini/node_modules/@google/gemini-cli/bundle/gemini.js",
+	"copilot":  "copilot/node_modules/@github/copilot-linux-x64/copilot",
+	"opencode": "opencode/node_modules/opencode-linux-x64/bin/opencode",
 }
 
 func (w *world) home(parts ...string) string {
@@ -45,6 +47,14 @@ func (w *world) job(host string, argv ...string) hostJob {
 			"ANTHROPIC_API_KEY=dummy", "ANTHROPIC_BASE_URL=http://"+modelAddress)
 	case "codex":
 		env = append(env, "SCRIPTED_API_KEY=dummy")
+	case "copilot":
+		env = append(env, "COPILOT_OFFLINE=true", "COPILOT_ALLOW_ALL=true", "COPILOT_MODEL=scripted",
+			"COPILOT_PROVIDER_BASE_URL=http://"+modelAddress+"/v1")
+	case "opencode":
+		env = append(env, "npm_config_offline=true", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
+			"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+			`OPENCODE_CONFIG_CONTENT={"model": "s/m", "provider": {"s": {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}},`+
+				`"options": {"baseURL": "http://`+modelAddress+`/v1"}}}}`)
 	case "gemini":
 		link("node", testenv.Tool(w.t, "node"))
 		trusted, _ := json.Marshal(map[string]string{w.root: "TRUST_FOLDER"})

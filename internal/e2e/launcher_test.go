@@ -27,7 +27,7 @@ func newPlugin(t *testing.T) plugin {
 	w := newWorld(t, map[string]string{"a.json": "[1]\n"})
 	p := plugin{w, filepath.Join(w.top, "path"), filepath.Join(w.top, `da"ta`, "launch.1")}
 	w.must(os.Mkdir(p.path, 0o700))
-	for name := range strings.FieldsSeq("cat cp find git head mkdir mv rm sed setsid sleep sort tr") {
+	for name := range strings.FieldsSeq("cat cp find git head mkdir mv rm sed setsid sh sleep sort tr") {
 		w.must(os.Symlink(testenv.Tool(t, name), filepath.Join(p.path, name)))
 	}
 	w.setenv("PATH="+p.path, "CLAUDE_PLUGIN_DATA="+filepath.Dir(p.data))
@@ -38,7 +38,7 @@ func newPlugin(t *testing.T) plugin {
 // fetch puts a version of the plugin in a folder of its own, as a host does.
 func (p plugin) fetch(version string) {
 	launcher := filepath.Join(p.top, "plug in", version, "hooks", "launch")
-	p.must(script("../..", `mkdir -p "${1%/*}"; sed "s/^version=.*/version=$2/" hooks/launch >"$1"; chmod +x "$1"`, launcher, version))
+	p.must(script("../..", `mkdir -p "${1%/*}"; sed "s/^version=.*/version=$2/; s/^releases=h.*/releases=/" hooks/launch >"$1"; chmod +x "$1"`, launcher, version))
 	p.Hook, p.Program = []string{launcher, "hook", "--host", "claude"}, launcher
 }
 
@@ -115,7 +115,7 @@ func TestLauncherSaysWhatToDo(t *testing.T) {
 	p.withGo().as("doctor", "").touch().says("not built yet") // and no tool call starts a build
 	p.start("a").says("being built")
 	p.finish("fail")
-	heard{t, p.send(fakehost.Event{Name: "UserPromptSubmit"}).User}.says("could not build", p.data+"/failed")
+	heard{t, p.send(fakehost.Event{Name: "UserPromptSubmit"}).User}.says("could not download or build", p.data+"/failed")
 	p.read(`../da"ta/launch.1/failed`).says("no space left")
 
 	// The next session tries again, though a build that was killed has left its mark.
@@ -169,9 +169,12 @@ func TestLauncherTakesAnInstallOfItsOwnVersionOnly(t *testing.T) {
 
 func TestLauncherHidesADamagedProgramsStatus(t *testing.T) {
 	p := newPlugin(t)
-	p.program(filepath.Join(p.Program, "../../libexec/squiggle-hook"), ": >~/ran; exit 2")
-	p.must(p.Command(p.Hook...).Run())
-	p.person("rm ~/ran")
+	p.program(filepath.Join(p.data, "bin/squiggle-hook"), ": >~/ran; exit 2")
+	testenv.Write(t, p.data, map[string]string{"bin/version": wire.Version + "\n"})
+	for _, arguments := range [][]string{p.Hook[1:], nil, {"--host", "copilot"}} {
+		p.must(p.Command(append([]string{p.Program}, arguments...)...).Run())
+		p.person("rm ~/ran")
+	}
 }
 
 func TestLauncherStandsInForTheServer(t *testing.T) {

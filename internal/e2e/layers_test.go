@@ -44,6 +44,8 @@ func imports(t *testing.T, field string, patterns ...string) map[string][]string
 	if err != nil {
 		t.Fatal(err)
 	}
+	module, _ := testenv.Go("../..", "list", "-m")
+	out = strings.ReplaceAll(out, module+"/", "squiggle/") // whatever path the owner gives it
 	graph := map[string][]string{}
 	for line := range strings.Lines(out) {
 		graph[strings.Fields(line)[0]] = strings.Fields(line)[1:]
@@ -97,7 +99,7 @@ func TestTheRegistryOfLanguagesCostsNothingAtStart(t *testing.T) {
 	hook := exec.Command(filepath.Join(bin, "squiggle-hook"))
 	hook.Env = []string{"GODEBUG=inittrace=1", "SQUIGGLE_HOME=" + t.TempDir()}
 	out, _ := hook.CombinedOutput()
-	if !strings.Contains(string(out), "init os @") || strings.Contains(string(out), "init squiggle/internal/lang @") {
+	if !strings.Contains(string(out), "init os @") || strings.Contains(string(out), "/internal/lang @") {
 		t.Errorf("the packages that work at the start are:\n%s", out)
 	}
 }

@@ -47,6 +47,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = m.messages(w, json.NewDecoder(r.Body))
 	case path == "/v1/responses":
 		err = m.responses(w, json.NewDecoder(r.Body))
+	case path == "/v1/chat/completions":
+		err = m.chat(w, json.NewDecoder(r.Body))
 	case strings.HasPrefix(path, "/v1beta/models/"):
 		err = m.generate(w, path, json.NewDecoder(r.Body))
 	default:
@@ -243,5 +245,38 @@ func (m *model) generate(w http.ResponseWriter, path string, body *json.Decoder)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	_, err := fmt.Fprintf(w, "data: %s\n\n", answer(parts...))
+	return err
+}
+
+// chat answers Copilot CLI and OpenCode.
+func (m *model) chat(w http.ResponseWriter, body *json.Decoder) error {
+	var request struct {
+		Tools    []json.RawMessage
+		Messages []struct {
+			Role    string
+			Content any
+		}
+	}
+	if err := body.Decode(&request); err != nil {
+		return err
+	}
+	var conversation []utterance
+	for _, message := range request.Messages {
+		conversation = append(conversation, utterance{message.Role == "assistant", textOf(message.Content)})
+	}
+	choice := args{"index": 0, "delta": args{"role": "assistant", "content": "done"}, "finish_reason": "stop"}
+	var calls []args
+	if len(request.Tools) > 0 {
+		for i, call := range m.next(conversation, request.Tools) {
+			input, _ := json.Marshal(call.Input)
+			calls = append(calls, args{"index": i, "id": fmt.Sprintf("call_%d_%d", m.ids, i), "type": "function",
+				"function": args{"name": call.Name, "arguments": string(input)}})
+			choice["delta"], choice["finish_reason"] = args{"role": "assistant", "tool_calls": calls}, "tool_calls"
+		}
+	}
+	chunk, _ := json.Marshal(args{"id": fmt.Sprint("chat_", m.ids), "object": "chat.completion.chunk", "created": 1, "model": "scripted",
+		"choices": []args{choice}, "usage": args{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}})
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, err := fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", chunk)
 	return err
 }

@@ -99,7 +99,7 @@ func TestSkillsNameOnlyWhatExists(t *testing.T) {
 				switch words := strings.Fields(groups[1]); {
 				case words[0] == "squiggle":
 					help := w.squiggle(0, words[1], "--help").says("Usage:\n  squiggle " + words[1])
-					for _, flag := range slices.DeleteFunc(words, func(word string) bool { return word[0] != '-' }) {
+					for _, flag := range slices.DeleteFunc(words, func(word string) bool { return word[0] != '-' || word == "-" }) {
 						help.says("  " + flag + " ")
 					}
 					named++

@@ -22,25 +22,37 @@ type realHost struct {
 	tool  string
 	shell func(command string) turn
 	argv  func(w *world) []string
+	// noGo takes Go off PATH, and serving is a folder of repositories to serve meanwhile.
+	noGo    bool
+	serving string
 }
 
 var realHosts = []realHost{
-	{"claude", "Claude Code", ".claude/settings.json", "mcp__squiggle__read_file",
-		func(command string) turn { return use("Bash", args{"command": command, "timeout": 600_000}) },
-		func(*world) []string {
+	{name: "claude", title: "Claude Code", hooksFile: ".claude/settings.json", tool: "mcp__squiggle__read_file",
+		shell: func(command string) turn { return use("Bash", args{"command": command, "timeout": 600_000}) },
+		argv: func(*world) []string {
 			return []string{"claude", "-p", "go on", "--permission-mode", "acceptEdits", "--allowedTools", "Bash"}
 		}},
-	{"codex", "Codex CLI", ".codex/hooks.json", "mcp__squiggle__read_file",
-		func(command string) turn { return use("exec_command", args{"cmd": command}) },
-		func(w *world) []string {
+	{name: "codex", title: "Codex CLI", hooksFile: ".codex/hooks.json", tool: "mcp__squiggle__read_file",
+		shell: func(command string) turn { return use("exec_command", args{"cmd": command}) },
+		argv: func(w *world) []string {
 			return w.codexLine("-c", "hooks.state="+w.codexApprovals(), "exec", "--sandbox", "danger-full-access", "go on")
 		}},
-	{"gemini", "Gemini CLI", ".gemini/settings.json", "mcp_squiggle_read_file",
-		func(command string) turn { return use("run_shell_command", args{"command": command}) },
-		func(*world) []string {
+	{name: "gemini", title: "Gemini CLI", hooksFile: ".gemini/settings.json", tool: "mcp_squiggle_read_file",
+		shell: func(command string) turn { return use("run_shell_command", args{"command": command}) },
+		argv: func(*world) []string {
 			return []string{"gemini", "-m", "gemini-2.5-pro", "-p", "go on", "--approval-mode", "yolo"}
 		}},
+	{name: "copilot", title: "Copilot CLI", hooksFile: ".copilot/hooks/squiggle.json", tool: "squiggle-read_file",
+		shell: func(command string) turn { return use("bash", args{"command": command, "description": "a step"}) },
+		argv:  func(*world) []string { return []string{"copilot", "-p", "go on", "--allow-all-tools"} }},
+	{name: "opencode", title: "OpenCode", tool: "squiggle_read_file",
+		shell: func(command string) turn { return use("bash", args{"command": command}) },
+		argv:  func(*world) []string { return []string{"opencode", "run", "go on"} }},
 }
+
+// pluginHosts take a plugin, and the manual has snippets for them.
+var pluginHosts = realHosts[:3]
 
 func eachHost(t *testing.T, hosts []realHost, test func(t *testing.T, h realHost)) {
 	t.Parallel()
@@ -53,6 +65,13 @@ func eachHost(t *testing.T, hosts []realHost, test func(t *testing.T, h realHost
 func (h realHost) job(w *world, folder string, argv ...string) hostJob {
 	job := w.job(h.name, argv...)
 	job.Env[0] = strings.Replace(job.Env[0], bin, folder, 1)
+	if h.noGo {
+		job.Env[0] = strings.Replace(job.Env[0], ":"+filepath.Dir(testenv.Tool(w.t, "go"))+":", ":", 1)
+	}
+	if h.serving != "" {
+		self, _ := os.Executable()
+		job.Argv, job.Env = append([]string{self}, argv...), append(job.Env, gitVariable+"="+h.serving)
+	}
 	return job
 }
 
@@ -118,8 +137,11 @@ func TestInstallInRealHosts(t *testing.T) {
 			return heard{t, w.tryJob(h.job(w, nowhere, append([]string{filepath.Join(w.made(archive), "squiggle")}, arguments...)...)).Output}
 		}
 		theirs := map[string]string{h.hooksFile: "{\n\t\"hooks\": {\n\t\t\"SessionStart\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"touch ~/theirs\"}]}]\n\t}\n}"}
-		if h.name == "codex" {
+		switch h.name {
+		case "codex":
 			theirs[".codex/config.toml"] = "# mine\r\nmodel = 'x'\r\n"
+		case "opencode":
+			theirs = map[string]string{"theirs": "", ".config/opencode/plugins/mine.ts": "export const Mine = async () => ({})\n"}
 		}
 		testenv.Write(t, w.home(), theirs)
 		squiggle("install", "--yes").says(h.title, "installed")
@@ -130,8 +152,9 @@ func TestInstallInRealHosts(t *testing.T) {
 
 		h.session(w, nowhere, h.mainJob(w)...).says("squiggles", "squiggle-review")
 		w.person("rm ~/theirs")
+		delete(theirs, "theirs")
 		switch h.name {
-		case "claude":
+		case "claude", "copilot", "opencode":
 			squiggle("doctor").says("last ran a hook", "no problems")
 		case "codex":
 			// What /hooks records. It is the person's change, which uninstall must keep.
@@ -171,7 +194,7 @@ func TestProjectScopeInRealHosts(t *testing.T) {
 func TestManualsHooksAreThoseOfInstall(t *testing.T) {
 	w := newPlainWorld(t, nil)
 	w.squiggle(0, "install", "--scope", "project", "--only", "hooks", "--host", "claude,codex,gemini", "--yes")
-	for _, h := range realHosts {
+	for _, h := range pluginHosts {
 		var got, want any
 		_, hooks, _ := h.snippets(w)
 		w.must(json.Unmarshal([]byte(hooks), &got))
@@ -183,7 +206,7 @@ func TestManualsHooksAreThoseOfInstall(t *testing.T) {
 }
 
 func TestManualsServerInRealHosts(t *testing.T) {
-	eachHost(t, realHosts, func(t *testing.T, h realHost) {
+	eachHost(t, pluginHosts, func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		server, _, _ := h.snippets(w)
 		w.runJob(h.job(w, bin, "sh", "-ec", server))
@@ -196,10 +219,9 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 		w := newWorld(t, shop)
 		w.made(archive) // so that the build below has only to link
 		_, _, plugin := h.snippets(w)
-		self, _ := os.Executable()
-		job := h.job(w, nowhere, self, "sh", "-ec", plugin)
-		job.Env = append(job.Env, gitVariable+"="+filepath.Dir(w.made(repository)), "SOURCE=http://"+gitAddress+"/squiggle/.git")
-		w.runJob(job)
+		online := h
+		online.serving = filepath.Dir(w.made(repository))
+		w.runJob(online.job(w, nowhere, "sh", "-ec", "SOURCE=http://"+gitAddress+"/squiggle/.git\n"+plugin))
 
 		// The build is held up until the agent has done some work.
 		slow := filepath.Join(w.top, "slow")
@@ -211,7 +233,7 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 			{h.shell("touch ~/gate"), []string{"!squiggle"}},
 		}
 		if h.name == "claude" { // which starts to use the hooks and the tools within the session
-			h.session(w, slow, slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving), nil}}, h.asPlugin().mainJob(w))...)
+			h.session(w, slow, slices.Concat(steps, []hostStep{{h.shell(built + "; " + serving + "; squiggle version"), []string{"squiggle 0."}}}, h.asPlugin().mainJob(w))...)
 		} else {
 			h.session(w, slow, steps...)
 			w.person(built)
@@ -224,7 +246,7 @@ func TestPluginFromGitInRealHosts(t *testing.T) {
 }
 
 func TestPluginFromAReleaseInRealHosts(t *testing.T) {
-	eachHost(t, realHosts, func(t *testing.T, h realHost) {
+	eachHost(t, pluginHosts, func(t *testing.T, h realHost) {
 		w := newWorld(t, shop)
 		_, _, plugin := h.snippets(w)
 		folder := "plugin"

@@ -23,7 +23,7 @@ func (p *player) request(r trace.Record) wire.Request {
 	request.Wait = 2 * time.Minute
 	c := &request.Caller
 	c.Host, c.Session, c.Agent, c.Project, c.Hooked = p.result.trace.Host, "replay", r.Agent, p.Tree, true
-	c.Mode, c.ReadOnly = r.Mode, r.Mode == "plan"
+	c.Mode, c.ReadOnly, c.Abilities = r.Mode, r.Mode == "plan", hooks.Abilities(c.Host)
 	if rel, ok := fspath.Rel(p.root, r.Cwd); ok && !r.Away && fspath.IsDir(filepath.Join(p.Tree, rel)) {
 		c.Cwd = filepath.Join(p.Tree, rel)
 	}

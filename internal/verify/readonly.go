@@ -16,9 +16,9 @@ import (
 
 var (
 	// hostFolders hold the settings of hosts, in which a hook would run outside the sandbox.
-	hostFolders = []string{".claude", ".codex", ".gemini"}
+	hostFolders = []string{".claude", ".codex", ".gemini", ".opencode"}
 	// settingsFiles cannot be reserved: git would list an empty one, and a host would stumble on it.
-	settingsFiles = []string{".squiggle.toml", ".mcp.json"}
+	settingsFiles = []string{".squiggle.toml", ".mcp.json", "opencode.json", "opencode.jsonc"}
 )
 
 // setAside ends the name of a settings file that appeared during a run.
@@ -26,7 +26,8 @@ const setAside = ".set-aside"
 
 // readOnlyPaths are what tests may not write.
 func readOnlyPaths(tree lint.Tree) (paths []string) {
-	names := slices.Concat(strings.Fields(".git .claude.json .cursor .github/hooks .vscode/mcp.json"), hostFolders, settingsFiles)
+	names := slices.Concat(strings.Fields(".git .claude.json .cursor .github/hooks .github/mcp.json .github/copilot .vscode/mcp.json"),
+		hostFolders, settingsFiles)
 	for _, dir := range tree.Folders() {
 		if strings.Contains(dir, "/") && slices.Contains(hostFolders, path.Base(dir)) && !strings.Contains(dir, "testdata/") {
 			names = append(names, dir)

@@ -10,6 +10,7 @@ package wire
 import (
 	"time"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/message"
 )
 
@@ -51,7 +52,7 @@ type Request struct {
 
 // A Caller is who asks, from where, and under which host's path rules.
 type Caller struct {
-	Host    string // "claude", "codex", "gemini", "copilot" or "cursor"; empty if unknown
+	Host    string // the name of its adapter; empty if unknown
 	Session string
 	Agent   string // empty for the session's main agent
 	Call    string // the host's id of the tool call
@@ -67,15 +68,28 @@ type Caller struct {
 
 	Project, Home, ConfigDir string   // where the host's settings are
 	Added                    []string // more folders that the host has opened to the agent
+
+	Abilities
 }
 
-// HearsBeforeCall reports whether text in the reply to a BeforeCall reaches the model.
-func (c Caller) HearsBeforeCall() bool {
-	return c.Host == "" || c.Host == "claude" || c.Host == "codex"
+// Abilities are those of a host, as its adapter declares them.
+type Abilities struct {
+	// NoQuestions is set if a hook cannot put a question to the user, so that one becomes a denial.
+	NoQuestions bool `json:",omitempty"`
+	// NoContextBeforeCall is set if text in the reply to a BeforeCall does not reach the model.
+	NoContextBeforeCall bool `json:",omitempty"`
+	Loads               Loads
 }
 
-// CanAsk reports whether the host puts a question to the user. In any other, it is a denial.
-func (c Caller) CanAsk() bool { return c.Host == "" || c.Host == "claude" || c.Host == "copilot" }
+// Loads is what a host shows its model by itself, from the folder where it starts and from those above.
+type Loads struct {
+	// Skills are the folders in which it looks for them, and Instructions the names of its files and folders of instructions.
+	Skills, Instructions lang.List
+	// Fallback is the file that it loads in a project with none of its own.
+	Fallback string `json:",omitempty"`
+	// OnOpen is set if it loads other folders' instructions as its tools touch their files.
+	OnOpen bool `json:",omitempty"`
+}
 
 // A Reply answers any request.
 type Reply struct {

@@ -51,7 +51,7 @@ func init() {
 	register("eslint biome ruff rubocop sqlfluff", acts((*judge).reformat))
 	register("black isort rustfmt dos2unix unix2dos ed ex vi vim nvim nano", acts((*judge).edit))
 	register("squiggle", acts((*judge).squiggle))
-	register("claude codex gemini", acts((*judge).host))
+	register("claude codex gemini copilot", acts((*judge).host))
 
 	// These programs put files in other places, where they may replace others.
 	register("cp mv install ln", acts((*judge).cp))

@@ -214,11 +214,6 @@ func skillScope(name string) (folder, host string) {
 	return above, ""
 }
 
-// skillFolders are where each host looks for skills, in the folder where it starts and in those above.
-var skillFolders = map[string][]string{
-	"claude": {".claude"}, "codex": {".agents", ".codex"}, "gemini": {".agents", ".gemini"},
-}
-
 // Pointer is the line that a model gets. shown spells the guide's path.
 func (g *Guide) Pointer(shown string) message.Message {
 	return message.Message{Code: message.Guide, Text: "guide " + words.Path(shown) + ": " + g.Description}

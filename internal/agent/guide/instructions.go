@@ -9,6 +9,7 @@ import (
 
 	"squiggle/internal/lang"
 	"squiggle/internal/textfile"
+	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
 
@@ -20,23 +21,6 @@ var folderFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
 
 // ruleFolders hold files whose front matter says which paths they are about.
 var ruleFolders = []string{".claude/rules", ".cursor/rules"}
-
-// A reader is what a host loads: at its start for the folder where it starts and those above, and for others as it touches their files.
-type reader struct {
-	kinds  lang.List
-	onOpen bool
-	// fallback is a kind that it loads in a project with none of its own.
-	fallback string
-}
-
-var hostReaders = map[string]reader{
-	"claude":   {kinds: "CLAUDE.md .claude/rules", onOpen: true, fallback: "AGENTS.md"},
-	"codex":    {kinds: "AGENTS.md"},
-	"gemini":   {kinds: "GEMINI.md", onOpen: true},
-	"cursor":   {kinds: "AGENTS.md .cursor/rules", onOpen: true},
-	"copilot":  {kinds: "AGENTS.md"},
-	"opencode": {kinds: "AGENTS.md", onOpen: true},
-}
 
 // instructionKind gives a file's entry in folderFiles or ruleFolders, and the folder that it is about. The root's own files have none.
 func instructionKind(name string) (kind, folder string) {
@@ -92,20 +76,20 @@ func parseInstructions(name string, raw []byte) *Guide {
 
 // A Session is what decides which instruction files a host loads by itself.
 type Session struct {
+	wire.Loads
 	// Start is the folder of the workspace in which the host started.
-	Host, Start string
+	Start string
 	// Has reports whether the workspace has a file.
 	Has func(name string) bool
 }
 
 func (s Session) reads(kind string) bool {
-	r := hostReaders[s.Host]
-	return r.kinds.Has(kind) || kind == r.fallback && !s.Has("CLAUDE.md") && !s.Has(".claude/CLAUDE.md")
+	return s.Instructions.Has(kind) || kind == s.Fallback && !s.Has("CLAUDE.md") && !s.Has(".claude/CLAUDE.md")
 }
 
 // Loaded gives the instruction files that a host has shown by itself, as its own tools read or edited some files.
 func (l *Library) Loaded(s Session, opened []string) []*Guide {
-	if !hostReaders[s.Host].onOpen || len(opened) == 0 {
+	if !s.OnOpen || len(opened) == 0 {
 		return nil
 	}
 	return l.Match(Activity{Paths: opened}, math.MaxInt, func(g *Guide) bool { return g.kind != "" && s.reads(g.kind) })
@@ -116,12 +100,12 @@ func (s Session) Needs(g *Guide) bool {
 	atStart := g.implied == "." && g.kind != "" || g.implied != "" && strings.HasPrefix(s.Start+"/", g.implied+"/")
 	if g.kind == "" {
 		_, in := skillScope(g.Path)
-		return !atStart || !slices.Contains(skillFolders[s.Host], in)
+		return !atStart || !s.Skills.Has(in)
 	}
 	if !slices.Contains(folderFiles, g.kind) {
 		return !atStart || !s.reads(g.kind)
 	}
 	present := slices.DeleteFunc(slices.Clone(folderFiles), func(kind string) bool { return kind != g.kind && !s.Has(path.Join(g.folder, kind)) })
-	own := slices.IndexFunc(present, func(kind string) bool { return hostReaders[s.Host].kinds.Has(kind) })
+	own := slices.IndexFunc(present, func(kind string) bool { return s.Instructions.Has(kind) })
 	return present[max(own, 0)] == g.kind && (!atStart || !s.reads(g.kind))
 }

@@ -32,7 +32,7 @@ func tellRival(r *request.Request, path string) bool {
 			continue
 		}
 		notice := report.Rival(r.Show(path), other.Summary(), ago[other.Key])
-		if r.Caller.HearsBeforeCall() {
+		if !r.Caller.NoContextBeforeCall {
 			r.Tell(notice)
 		} else {
 			r.Agent.Note(notice.Text)

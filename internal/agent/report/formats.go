@@ -69,9 +69,12 @@ func (r Result) WriteJSON(w io.Writer) error {
 	return encoder.Encode(out)
 }
 
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
 // The parts of SARIF 2.1.0 that we write.
 type (
 	sarifLog struct {
+		Schema  string     `json:"$schema"`
 		Version string     `json:"version"`
 		Runs    []sarifRun `json:"runs"`
 	}
@@ -109,7 +112,7 @@ type (
 			} `json:"artifactLocation"`
 			Region struct {
 				Line   int `json:"startLine"`
-				Column int `json:"startColumn"`
+				Column int `json:"startColumn,omitempty"`
 			} `json:"region,omitzero"`
 		} `json:"physicalLocation"`
 	}
@@ -124,8 +127,10 @@ func (r Result) WriteSARIF(w io.Writer, version string) error {
 	for _, f := range sorted(r.Findings) {
 		result := newSarifResult(Severity(f.Kind), strings.TrimSpace(f.Message+" "+f.Build), f.Path)
 		result.RuleID = f.Checker + "/" + f.Code
-		region := &result.Locations[0].Physical.Region
-		region.Line, region.Column = f.Line, r.utf16Column(f.Diagnostic)
+		if f.Line > 0 {
+			region := &result.Locations[0].Physical.Region
+			region.Line, region.Column = f.Line, r.utf16Column(f.Diagnostic)
+		}
 		run.Results = append(run.Results, result)
 		if !slices.Contains(driver.Rules, sarifRule{result.RuleID}) {
 			driver.Rules = append(driver.Rules, sarifRule{result.RuleID})
@@ -137,7 +142,7 @@ func (r Result) WriteSARIF(w io.Writer, version string) error {
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(sarifLog{"2.1.0", []sarifRun{run}})
+	return encoder.Encode(sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
 
 func newSarifResult(level, text, path string) sarifResult {

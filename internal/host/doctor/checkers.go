@@ -92,12 +92,12 @@ func (s *section) statuses(set *checkers.Set, tree lint.Tree) {
 	}
 }
 
-// ownCode leaves out test data and Claude Code's folder, where install puts TypeScript. Their languages are not the project's.
+// ownCode leaves out test data and the hosts' folders where install puts TypeScript. Their languages are not the project's.
 type ownCode struct{ lint.Tree }
 
 func (t ownCode) Folders() []string {
 	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), func(dir string) bool {
-		return rules.HoldsSamples(dir) || strings.HasPrefix(dir, ".claude/")
+		return rules.HoldsSamples(dir) || strings.HasPrefix(dir, ".claude/") || strings.HasPrefix(dir, ".opencode/")
 	})
 }
 

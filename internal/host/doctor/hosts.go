@@ -43,7 +43,7 @@ func (h host) examine(ctx context.Context, s install.Survey) {
 		h.hooks(ctx, w)
 	}
 	if len(s.Hooks) > 0 {
-		if h.Name == "codex" {
+		if h.Approval != "" {
 			h.approval(ctx)
 		}
 		h.fired()

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
@@ -23,21 +22,6 @@ import (
 
 // timeout is the longest wait for any program.
 const timeout = 30 * time.Second
-
-// commandEvents gives the host's events before and after a shell command.
-func (h host) commandEvents() (before, after fakehost.Event) {
-	before, last := fakehost.Event{Name: "PreToolUse", Call: fakehost.Bash("make")}, "PostToolUse"
-	switch h.Name {
-	case "codex":
-		before.Turn = "doctor"
-	case "gemini":
-		before.Name, last = "BeforeTool", "AfterTool"
-		before.Tool, before.ID, before.Timestamp = "run_shell_command", "", time.Now().Format(time.RFC3339)
-	}
-	after = before
-	after.Name = last
-	return before, after
-}
 
 // probe plays a command that breaks a file, through a wiring, and expects the error to be reported.
 // The file is JSON, whose checker needs no toolchain.
@@ -64,13 +48,16 @@ func (h host) probe(ctx context.Context, w install.Source) error {
 	defer run(context.WithoutCancel(ctx), root, env, nil, wire.Program(), "daemon", "stop")
 
 	send := func(e fakehost.Event) (fakehost.Reply, error) {
-		output, err := run(ctx, root, env, fakehost.Host{Session: filepath.Base(top), Cwd: root}.Payload(e), argv(w.Command)...)
+		output, err := run(ctx, root, env, fakehost.Host{Session: filepath.Base(top), Cwd: root}.Payload(e), h.Argv(w.Command)...)
 		if err != nil {
 			return fakehost.Reply{}, err
 		}
 		return fakehost.ParseReply(output)
 	}
-	before, after := h.commandEvents()
+	before := h.Before
+	before.Input = fakehost.Bash("make").Input
+	after := before
+	after.Name = h.After
 	first, err := send(before)
 	if err != nil {
 		return err
@@ -86,19 +73,6 @@ func (h host) probe(ctx context.Context, w install.Source) error {
 		return message.New("the reply was: %s", said).WithHelp("fix the cause that the reply names")
 	}
 	return errors.New("there was no reply")
-}
-
-// argv runs a command as a host does.
-func argv(c install.Command) []string {
-	switch {
-	case c.Args != nil:
-		return append([]string{c.Command}, c.Args...)
-	case runtime.GOOS != "windows":
-		return []string{"sh", "-c", c.Command}
-	case strings.HasPrefix(c.Command, "& "):
-		return []string{"powershell", "-NoProfile", "-Command", c.Command}
-	}
-	return []string{"cmd", "/c", c.Command}
 }
 
 func run(ctx context.Context, dir string, env []string, input []byte, argv ...string) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"squiggle/internal/config"
@@ -23,11 +22,14 @@ func (s *section) programs(ctx context.Context) {
 	} else {
 		s.add(OK, "programs", fmt.Sprintf("version %s, in %s", wire.Version, install.Show(filepath.Dir(wire.Program()))), "")
 	}
-	if other, err := exec.LookPath("squiggle"); err == nil && fspath.Real(other) != fspath.Real(wire.Program()) {
+	if other := wire.OnPath(); other != "" && fspath.Real(other) != fspath.Real(wire.Program()) {
 		if version := versionOf(ctx, other); version != "" && version != wire.Version {
 			s.add(Problem, "version", fmt.Sprintf("%s, the first on PATH, is version %s", install.Show(other), version),
 				"remove the older of the two")
 		}
+	}
+	if wire.Command() != "squiggle" {
+		s.add(Note, "path", "your terminal does not find squiggle by its name", "add "+filepath.Dir(wire.Program())+" to the start of PATH")
 	}
 	if os.Getenv("SQUIGGLE_OFF") == "1" {
 		s.add(Problem, "off", "SQUIGGLE_OFF is 1, so hooks do nothing in a host started from here", "unset it")

@@ -63,7 +63,7 @@ func (h host) approval(ctx context.Context) {
 		`{"id":2,"method":"hooks/list","params":{"cwds":[`+string(manifest.JSON(h.root))+`]}}`)
 	if err != nil || len(result.Data) == 0 {
 		h.add(Note, "approval", "Codex could not be asked whether the hooks are approved; it skips those that are not",
-			install.CodexApproval)
+			h.Approval)
 		return
 	}
 	var ours, skipped int
@@ -81,7 +81,7 @@ func (h host) approval(ctx context.Context) {
 	case ours == 0:
 		h.add(Problem, "approval", "Codex does not load the hooks", "start `codex` here and trust the folder")
 	case skipped > 0:
-		h.add(Problem, "approval", "Codex skips "+words.Count(skipped, "hook")+" that you have not approved", install.CodexApproval)
+		h.add(Problem, "approval", "Codex skips "+words.Count(skipped, "hook")+" that you have not approved", h.Approval)
 	default:
 		h.add(OK, "approval", "you have approved the hooks", "")
 	}

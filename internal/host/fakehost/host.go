@@ -62,7 +62,7 @@ type Event struct {
 	// Source says how a session starts, and Error how a call failed.
 	Source string `json:"source,omitempty"`
 	Error  string `json:"error,omitempty"`
-	// Turn is sent only by Codex, and Timestamp only by Gemini CLI.
+	// Turn is sent only by Codex, and Timestamp by Gemini CLI and Copilot CLI.
 	Turn      string `json:"turn_id,omitempty"`
 	Timestamp string `json:"timestamp,omitempty"`
 }
@@ -105,14 +105,17 @@ func (h Host) Payload(e Event) []byte {
 // ParseReply reads the hook's output, which may be empty.
 func ParseReply(output []byte) (Reply, error) {
 	var reply struct {
-		SystemMessage      string
-		HookSpecificOutput struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
+		SystemMessage, AdditionalContext string
+		HookSpecificOutput               struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
 	}
 	if len(output) > 0 && json.Unmarshal(output, &reply) != nil {
 		return Reply{}, fmt.Errorf("the reply is not JSON: %s", words.Line(string(output), 200))
 	}
 	specific := reply.HookSpecificOutput
-	said := Reply{Model: specific.AdditionalContext, User: reply.SystemMessage, Allow: specific.PermissionDecision == "allow"}
+	said := Reply{
+		Model: reply.AdditionalContext + specific.AdditionalContext, User: reply.SystemMessage,
+		Allow: specific.PermissionDecision == "allow",
+	}
 	if !said.Allow {
 		said.Decision, said.Reason = specific.PermissionDecision, specific.PermissionDecisionReason
 	}

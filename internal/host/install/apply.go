@@ -63,8 +63,8 @@ func (p *Plan) writes() (list []atomicwrite.Write, backups string, err error) {
 		}
 		write := c.write(raw, 0)
 		write.Delete = c.delete
-		if c.path == claude.serversPath("") {
-			write.Mode = 0o600 // Claude Code will keep the account in it
+		if c.host.ownsServers && c.path == c.host.serversPath("") {
+			write.Mode = 0o600 // the host will keep the account in it
 		}
 		list = append(list, write)
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"squiggle/internal/fspath"
 )
 
 // Describe writes a line for each settings file, and for each set of our own files. full adds the changed lines and commands.
@@ -28,7 +30,7 @@ func (p *Plan) Describe(w io.Writer, full bool) {
 			name += " (a link to " + Show(c.real) + ")"
 		}
 		switch {
-		case c.whole:
+		case c.whole && fspath.Within(c.path, c.host.skillsPath(p.Project)):
 			name = Show(c.host.skillsPath(p.Project))
 		case c.commands != nil:
 			name += ", with `" + c.host.Name + " mcp`"

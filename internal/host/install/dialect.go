@@ -15,7 +15,7 @@ func (h Host) rejects(f file) error {
 	refusal := func(offset int, what string) error {
 		return f.locate(&syntaxError{d.lineAt(offset), h.Title + " does not load a file with " + what})
 	}
-	if h.Name != claude.Name && string(f.raw) != f.text {
+	if !h.takesBOM && string(f.raw) != f.text {
 		return refusal(0, "a byte order mark, or in any encoding but UTF-8")
 	}
 	for n := range d.root.All() {
@@ -23,7 +23,7 @@ func (h Host) rejects(f file) error {
 			return refusal(list[len(list)-1].value.EndOffset, "a trailing comma")
 		}
 	}
-	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text), new(json.RawMessage))); ok && h.Name != gemini.Name {
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text), new(json.RawMessage))); ok && !h.takesComments {
 		return refusal(int(e.Offset)-1, "a comment")
 	}
 	return nil

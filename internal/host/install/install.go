@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/message"
+	"squiggle/internal/wire"
 )
 
 // The values of Options.Only.
@@ -95,10 +97,10 @@ func NewPlan(o Options) (p *Plan, err error) {
 			}
 		}
 		if !o.Remove && len(p.changes) > before {
-			p.Steps = append(p.Steps, h.steps(o)...)
+			p.Steps = append(p.Steps, h.stepsFor(o)...)
 		}
 	}
-	if !o.Remove && o.Project != "" && (!onPath(hookName) || !onPath(serverName)) {
+	if !o.Remove && o.Project != "" && (!onPath(hookName) || wire.OnPath() == "") {
 		const step = "a project's settings name the programs without their folder, and they are not on PATH: add "
 		p.Steps = append(p.Steps, step+filepath.Dir(o.Programs.Server))
 	}
@@ -124,7 +126,8 @@ func (p *Plan) hosts() (list []Host, err error) {
 		list = append(list, h)
 	}
 	if len(list)+len(p.Notes) == 0 {
-		return nil, message.New("found none of Claude Code, Codex CLI and Gemini CLI").WithHelp("install one, or name it with --host")
+		return nil, message.New("found none of these hosts: %s", strings.Join(Names(), ", ")).
+			WithHelp("install one, or name it with --host")
 	}
 	return list, nil
 }

@@ -24,7 +24,7 @@ var programs = Programs{"/opt/it's here/squiggle-hook", "/opt/it's here/squiggle
 func newDesk(t *testing.T, files map[string]string) desk {
 	d := desk{t, testenv.Project(t, files)}
 	for name, value := range map[string]string{"HOME": d.home, "USERPROFILE": d.home, "SQUIGGLE_HOME": t.TempDir(), "PATH": "",
-		claude.variable: "", codex.variable: "", gemini.variable: ""} {
+		claude.variable: "", codex.variable: "", gemini.variable: "", copilot.variable: "", opencode.variable: ""} {
 		t.Setenv(name, value)
 	}
 	return d
@@ -97,7 +97,8 @@ const (
 )
 
 func everywhere(json, toml string) map[string]string {
-	return map[string]string{".claude/settings.json": json, ".claude.json": json, ".codex/hooks.json": json, ".gemini/settings.json": json, ".codex/config.toml": toml}
+	return map[string]string{".claude/settings.json": json, ".claude.json": json, ".codex/hooks.json": json, ".gemini/settings.json": json,
+		".copilot/mcp-config.json": json, ".codex/config.toml": toml}
 }
 
 func TestUninstallRestoresEveryByte(t *testing.T) {
@@ -222,7 +223,7 @@ func TestAFileThatItsHostWouldNotLoadIsNamed(t *testing.T) {
 		"\ufeff{}":                {"", "byte order mark", "byte order mark"},
 	} {
 		d := newDesk(t, everywhere(text, ""))
-		for i, h := range Hosts {
+		for i, h := range Hosts[:3] {
 			steps := strings.Join(d.do(Options{Hosts: []Host{h}}).Steps, "\n")
 			if broken := h.Survey(d.home).Broken; !strings.Contains(steps, want[i]) || strings.Contains(steps, "fix ") != (want[i] != "") || (broken == nil) != (want[i] == "") {
 				t.Errorf("%s, %q: %q, %v", h.Name, text, steps, broken)

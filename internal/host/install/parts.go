@@ -1,6 +1,7 @@
 package install
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -88,15 +89,32 @@ func (p hooksPart) add(text string) (string, error) {
 			}
 		}
 		for i := range hooksIn(d) {
-			w := hooksIn(d)[i]
-			if program, ok := w.Plain(); ok && !serves(program, p.program) && w.Args != nil {
-				d.replace(at(w.hook, "command"), p.program)
-			} else if ok && !serves(program, p.program) {
-				d.replace(at(w.hook, "command"), p.host.hookLine(p.program))
-			}
+			p.update(d, i)
 		}
 		return nil
 	})
+}
+
+// update rewrites the hook at an index of hooksIn, if install wrote it and it names another program or cannot run everywhere.
+func (p hooksPart) update(d *document, i int) {
+	w := hooksIn(d)[i]
+	program, plain := w.Plain()
+	switch shared := program == hookName || runtime.GOOS == "windows"; {
+	case !plain:
+		return
+	case !serves(program, p.program):
+		program = p.program
+	case !shared || !strings.HasSuffix(w.Command.Command, unixLenient):
+		return
+	}
+	command := p.host.hookCommand(program)
+	if w.Args != nil {
+		command.Command = program
+	}
+	d.replace(at(w.hook, "command"), command.Command)
+	if w.Args == nil && command.Args != nil {
+		d.add(hooksIn(d)[i].hook, "args", manifest.JSON(command.Args))
+	}
 }
 
 func (hooksPart) remove(text, original string) (string, error) {

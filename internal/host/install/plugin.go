@@ -22,45 +22,56 @@ type Plugin struct {
 
 // plugin finds one that is enabled, for the user or for a project. Files that cannot be read count as empty.
 func (h Host) plugin(project string) (p Plugin, ok bool) {
-	read := func(path string) *document { return parsed(new(Survey), path, parseJSON) }
-	plugins := filepath.Join(h.folder(""), "plugins")
-	switch h.Name {
-	case claude.Name:
-		for _, listed := range children(at(read(filepath.Join(plugins, "installed_plugins.json")).root, "plugins")) {
-			market, ours := strings.CutPrefix(listed.name, manifest.Name+"@")
-			enabled := false
-			for _, settings := range []string{h.hooksPath(""), h.hooksPath(project), h.localSettings(project)} {
-				if n := at(read(settings).root, "enabledPlugins", listed.name); n != nil {
-					enabled = decode[bool](n)
-				}
-			}
-			if installs := children(listed.value); ours && enabled && len(installs) > 0 {
-				p = Plugin{Root: decode[string](at(installs[0].value, "installPath")),
-					Data:   filepath.Join(plugins, "data", manifest.Name+"-"+market),
-					Update: "claude plugin update " + listed.name, removal: "claude plugin uninstall " + listed.name,
-					hooksFile: manifest.HooksFile, variable: "${CLAUDE_PLUGIN_ROOT}"}
-			}
-		}
-	case codex.Name:
-		for id, state := range parsed(new(Survey), h.serversPath(""), parseTOML).Plugins {
-			if market, ours := strings.CutPrefix(id, manifest.Name+"@"); ours && !isFalse(state.Enabled) {
-				hash := fmt.Sprintf("%x", sha256.Sum256([]byte(market+"\x00"+manifest.Name)))
-				p = Plugin{Root: latest(filepath.Join(plugins, "cache", market, manifest.Name)),
-					Data:   filepath.Join(plugins, "data", "agent-plugins", hash),
-					Update: "codex plugin marketplace upgrade " + market, removal: "codex plugin remove " + id,
-					hooksFile: manifest.CodexHooksFile, variable: "${PLUGIN_ROOT}"}
-			}
-		}
-	case gemini.Name:
-		p = Plugin{Root: filepath.Join(h.folder(""), "extensions", manifest.Name), Update: "gemini extensions update " + manifest.Name,
-			removal: "gemini extensions uninstall " + manifest.Name, hooksFile: manifest.HooksFile, variable: "${extensionPath}"}
+	if h.findPlugin != nil {
+		p = h.findPlugin(h, project)
 	}
 	for _, name := range []string{"plugin.json", "gemini-extension.json"} {
 		if p.Root != "" && p.Version == "" {
-			p.Version = decode[string](at(read(filepath.Join(p.Root, name)).root, "version"))
+			p.Version = decode[string](at(readOrEmpty(filepath.Join(p.Root, name)), "version"))
 		}
 	}
 	return p, p.Version != ""
+}
+
+func readOrEmpty(path string) *node { return parsed(new(Survey), path, parseJSON).root }
+
+func claudePlugin(h Host, project string) (p Plugin) {
+	plugins := filepath.Join(h.folder(""), "plugins")
+	for _, listed := range children(at(readOrEmpty(filepath.Join(plugins, "installed_plugins.json")), "plugins")) {
+		market, ours := strings.CutPrefix(listed.name, manifest.Name+"@")
+		enabled := false
+		for _, settings := range []string{h.hooksPath(""), h.hooksPath(project), h.localHooksPath(project)} {
+			if n := at(readOrEmpty(settings), "enabledPlugins", listed.name); n != nil {
+				enabled = decode[bool](n)
+			}
+		}
+		if installs := children(listed.value); ours && enabled && len(installs) > 0 {
+			p = Plugin{Root: decode[string](at(installs[0].value, "installPath")),
+				Data:   filepath.Join(plugins, "data", manifest.Name+"-"+market),
+				Update: "claude plugin update " + listed.name, removal: "claude plugin uninstall " + listed.name,
+				hooksFile: manifest.HooksFile, variable: "${CLAUDE_PLUGIN_ROOT}"}
+		}
+	}
+	return p
+}
+
+func codexPlugin(h Host, _ string) (p Plugin) {
+	plugins := filepath.Join(h.folder(""), "plugins")
+	for id, state := range parsed(new(Survey), h.serversPath(""), parseTOML).Plugins {
+		if market, ours := strings.CutPrefix(id, manifest.Name+"@"); ours && !isFalse(state.Enabled) {
+			hash := fmt.Sprintf("%x", sha256.Sum256([]byte(market+"\x00"+manifest.Name)))
+			p = Plugin{Root: latest(filepath.Join(plugins, "cache", market, manifest.Name)),
+				Data:   filepath.Join(plugins, "data", "agent-plugins", hash),
+				Update: "codex plugin marketplace upgrade " + market, removal: "codex plugin remove " + id,
+				hooksFile: manifest.CodexHooksFile, variable: "${PLUGIN_ROOT}"}
+		}
+	}
+	return p
+}
+
+func geminiPlugin(h Host, _ string) Plugin {
+	return Plugin{Root: filepath.Join(h.folder(""), "extensions", manifest.Name), Update: "gemini extensions update " + manifest.Name,
+		removal: "gemini extensions uninstall " + manifest.Name, hooksFile: manifest.HooksFile, variable: "${extensionPath}"}
 }
 
 // latest gives the folder within another that was written last, or "".

@@ -8,9 +8,6 @@ import (
 	"runtime"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-	"mvdan.cc/sh/v3/syntax"
-
 	"squiggle/internal/host/manifest"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
@@ -31,7 +28,7 @@ func FindPrograms() (Programs, error) {
 	p.Hook = filepath.Join(filepath.Dir(p.Server), manifest.Executable(hookName, runtime.GOOS))
 	if _, err := exec.LookPath(p.Hook); err != nil || !named(p.Server, serverName) {
 		return p, message.New("%s is not one of a pair of programs named squiggle and squiggle-hook", p.Server).
-			WithHelp("keep both in one folder, as `go install ./cmd/...` does, and run that squiggle")
+			WithHelp("keep both in one folder, as every way of installing does, and run that squiggle")
 	}
 	for name, program := range map[string]*string{hookName: &p.Hook, serverName: &p.Server} {
 		link, _ := exec.LookPath(name)
@@ -41,6 +38,10 @@ func FindPrograms() (Programs, error) {
 			*program = link
 		}
 		*program = filepath.ToSlash(*program)
+		if strings.Contains(*program, "/_npx/") || strings.Contains(*program, "/.pnpm/") {
+			return p, message.New("%s will be gone after an upgrade, and the hooks with it", *program).
+				WithHelp("install the package with `npm install -g`, and run that squiggle")
+		}
 		if strings.ContainsAny(*program, "$\n") {
 			return p, message.New("hosts would misread the path %q", *program).
 				WithHelp("move both programs to a folder with no $ or line break in its path")
@@ -66,35 +67,11 @@ type Command struct {
 
 func (c Command) String() string { return strings.Join(append([]string{c.Command}, c.Args...), " ") }
 
-// hookCommand runs the hook. A bare name goes through the shell, so that a teammate without squiggle is not held up.
-func (h Host) hookCommand(program string) Command {
-	if h.Name == claude.Name && program != hookName {
-		return Command{program, []string{"--host", h.Name}}
-	}
-	return Command{Command: h.hookLine(program)}
-}
-
-func (h Host) hookLine(program string) string {
-	word, _ := syntax.Quote(program, syntax.LangBash) // only a NUL has no quoted form
-	switch {
-	case runtime.GOOS != "windows" || program == hookName:
-		return word + " --host " + h.Name + manifest.Lenient
-	case word != program: // for PowerShell
-		word = "& '" + strings.ReplaceAll(program, "'", "''") + "'"
-	}
-	return word + " --host " + h.Name
-}
-
 // Plain gives the program of a hook that is in a form that install writes, with nothing of the user's own.
 func (c Command) Plain() (program string, ok bool) {
 	words := append([]string{c.Command}, c.Args...)
 	if c.Args == nil {
-		line := strings.TrimPrefix(strings.TrimSuffix(c.Command, manifest.Lenient), "& ")
-		var err error
-		words, err = shell.Fields(line, func(string) string { return "" })
-		if err != nil || strings.Contains(line, "$") || strings.HasPrefix(line, "~") {
-			return "", false
-		}
+		words = lineWords(c.Command)
 	}
 	if len(words) != 3 || !named(words[0], hookName) || words[1] != "--host" {
 		return "", false
@@ -105,7 +82,7 @@ func (c Command) Plain() (program string, ok bool) {
 
 // callsHook reports whether a hook runs ours, in whatever form.
 func (c Command) callsHook() bool {
-	line := strings.NewReplacer(`"`, "", "'", "", ".exe", "").Replace(c.String())
+	line := strings.NewReplacer(`"`, "", "'", "", ".exe", "", ";", " ").Replace(c.String())
 	return strings.Contains(line+" ", hookName+" ") || strings.Contains(line+" ", serverName+" hook ")
 }
 

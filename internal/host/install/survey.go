@@ -33,12 +33,15 @@ type Source struct {
 
 // Survey reads the user's settings, the project's, and the plugin.
 func (h Host) Survey(project string) (s Survey) {
+	if isScript(h.hooksFile) {
+		return h.surveyScripts(project)
+	}
 	sources := []Source{{Path: h.hooksPath("")}}
 	scopes := []string{""}
 	if project != fspath.Real(home()) {
 		scopes, sources = append(scopes, project), append(sources, Source{Path: h.hooksPath(project), InProject: true})
-		if h.Name == claude.Name {
-			sources = append(sources, Source{Path: h.localSettings(project), InProject: true})
+		if h.localHooksFile != "" {
+			sources = append(sources, Source{Path: h.localHooksPath(project), InProject: true})
 		}
 	}
 	if plugin, ok := h.plugin(project); ok {
@@ -54,7 +57,7 @@ func (h Host) Survey(project string) (s Survey) {
 	}
 	for _, scope := range scopes {
 		source := Source{Path: h.serversPath(scope), InProject: scope != ""}
-		if h.Name == codex.Name {
+		if isTOML(source.Path) {
 			s.readCodex(source)
 		} else {
 			s.readServers(source, project)
@@ -63,9 +66,24 @@ func (h Host) Survey(project string) (s Survey) {
 	return s
 }
 
-func (h Host) localSettings(project string) string {
-	return filepath.Join(h.folder(project), "settings.local.json")
+func (h Host) surveyScripts(project string) (s Survey) {
+	for _, scope := range []string{"", project} {
+		read := func(path string, args ...string) []Source {
+			program := parsed(&s, path, func(text string) (string, error) { return manifest.ProgramOf(text), nil })
+			if program == "" {
+				return nil
+			}
+			return []Source{{Path: path, InProject: scope != "", Command: Command{program, args}}}
+		}
+		s.Hooks = append(s.Hooks, read(h.hooksPath(scope), "--host", h.Name)...)
+		s.Servers = append(s.Servers, read(h.serversPath(scope), "serve")...)
+	}
+	return s
 }
+
+func isScript(path string) bool { return filepath.Ext(path) == ".ts" }
+
+func isTOML(path string) bool { return filepath.Ext(path) == ".toml" }
 
 // parsed gives a file's document, or an empty one after noting why not.
 func parsed[T any](s *Survey, path string, parse func(string) (T, error)) T {

@@ -35,17 +35,24 @@ func (p *Plan) targets(h Host) (list []target) {
 			t.asked = append(t.asked, part)
 		}
 	}
-	add(h.hooksPath(p.Project), p.Only != Server, hooksPart{h, p.Programs.Hook})
-	server := h.Server(p.Programs.Server)
-	if h.Name == codex.Name {
-		add(h.serversPath(p.Project), p.Only != Hooks, tomlServerPart{server})
-	} else {
-		add(h.serversPath(p.Project), p.Only != Hooks, serverPart{server})
+	addFile := func(path, what, text string, asked bool) {
+		add(path, asked, filePart{what, text, p.record.Files[fspath.Real(path)].Written})
 	}
-
+	if path := h.hooksPath(p.Project); isScript(path) {
+		addFile(path, "the hooks", manifest.HooksScript(p.Programs.Hook), p.Only != Server)
+	} else {
+		add(path, p.Only != Server, hooksPart{h, p.Programs.Hook})
+	}
+	switch path := h.serversPath(p.Project); {
+	case isScript(path):
+		addFile(path, "the server", manifest.ServerScript(p.Programs.Server), p.Only != Hooks)
+	case isTOML(path):
+		add(path, p.Only != Hooks, tomlServerPart{h.Server(p.Programs.Server)})
+	default:
+		add(path, p.Only != Hooks, serverPart{h.Server(p.Programs.Server)})
+	}
 	whole := func(name, what, text string, asked bool) {
-		full := filepath.Join(h.skillsPath(p.Project), filepath.FromSlash(name))
-		add(full, asked, filePart{what, text, p.record.Files[fspath.Real(full)].Written})
+		addFile(filepath.Join(h.skillsPath(p.Project), filepath.FromSlash(name)), what, text, asked)
 	}
 	withSkills := p.Only == "" && !p.skillsAreShared(h)
 	names, _ := fs.Glob(skills.FS, "*/SKILL.md")
@@ -58,7 +65,7 @@ func (p *Plan) targets(h Host) (list []target) {
 		}
 		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), withSkills)
 	}
-	if h.Name == claude.Name {
+	if h.takesModules {
 		files := manifest.EditFixer(p.Programs.Hook)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			whole(path.Join(manifest.EditFixerName, name), "the plugin that fixes Edit calls", string(files[name]), p.Only != Server)
@@ -68,7 +75,7 @@ func (p *Plan) targets(h Host) (list []target) {
 	folder := fspath.Real(h.skillsPath(p.Project))
 	for name, e := range p.record.Files {
 		listed := slices.ContainsFunc(list, func(t target) bool { return fspath.Real(t.path) == name })
-		claudes := h.Name != claude.Name && fspath.Within(name, filepath.Join(folder, manifest.EditFixerName))
+		claudes := !h.takesModules && fspath.Within(name, filepath.Join(folder, manifest.EditFixerName))
 		if !listed && !claudes && withSkills && fspath.Within(name, folder) {
 			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
 		}
@@ -127,8 +134,8 @@ func (p *Plan) plan(h Host, t target) error {
 	if c.after == f.text {
 		return nil
 	}
-	if h.Name == claude.Name && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
-		c.commands = claudeCommands(f.text, c.after)
+	if h.ownsServers && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
+		c.commands = h.serverCommands(f.text, c.after)
 	} else if readOnly := f.exists && f.mode&0o200 == 0; readOnly && !p.DryRun {
 		return fmt.Errorf("%s %w", Show(f.path), errReadOnly)
 	} else {
@@ -168,13 +175,13 @@ func (p *Plan) remember(c *change, t target) {
 	delete(p.record.Files, c.real)
 }
 
-// claudeCommands make a change to the user's server. Claude Code rewrites that file all the time, under a lock of its own.
-func claudeCommands(before, after string) (list [][]string) {
+// serverCommands make a change to the user's server, for a host that rewrites that file all the time, under a lock of its own.
+func (h Host) serverCommands(before, after string) (list [][]string) {
 	if serverIn(parseOrEmpty(before)) != nil {
-		list = append(list, []string{claude.Name, "mcp", "remove", "--scope", "user", serverName})
+		list = append(list, []string{h.Name, "mcp", "remove", "--scope", "user", serverName})
 	}
 	if entry := serverIn(parseOrEmpty(after)); entry != nil {
-		list = append(list, []string{claude.Name, "mcp", "add-json", "--scope", "user", serverName, string(standard(entry))})
+		list = append(list, []string{h.Name, "mcp", "add-json", "--scope", "user", serverName, string(standard(entry))})
 	}
 	return list
 }

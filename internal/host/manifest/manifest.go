@@ -3,8 +3,6 @@
 // in a host's settings, are made from it.
 package manifest
 
-//go:generate go test -run TestFilesAreUpToDate -update
-
 import (
 	"bytes"
 	"encoding/json"
@@ -21,6 +19,10 @@ type Host struct {
 	Events      []Event
 	// unit is that of a hook's timeout.
 	unit time.Duration
+	// hookName is what its interface shows in place of a hook's command, if it takes one.
+	hookName string
+	// stripsEnv is set if it gives a server only the variables that its settings name.
+	stripsEnv bool
 }
 
 // An Event is one that the hook understands, by the host's name for it.
@@ -42,14 +44,20 @@ var (
 		{"SessionStart", step}, {"UserPromptSubmit", step}, {"PreToolUse", step}, {"PostToolUse", step}, {"PostToolUseFailure", step},
 		{"PostToolBatch", step}, {"SubagentStop", step}, {"Stop", stop}, {"SessionEnd", exit},
 	}}
-	Codex = Host{Name: "codex", Title: "Codex CLI", unit: time.Second, Events: []Event{
+	Codex = Host{Name: "codex", Title: "Codex CLI", unit: time.Second, stripsEnv: true, Events: []Event{
 		{"SessionStart", step}, {"UserPromptSubmit", step}, {"PreToolUse", step}, {"PostToolUse", step},
 		{"SubagentStop", step}, {"Stop", stop}, {"SessionEnd", exit},
 	}}
-	Gemini = Host{Name: "gemini", Title: "Gemini CLI", unit: time.Millisecond, Events: []Event{
+	Gemini = Host{Name: "gemini", Title: "Gemini CLI", unit: time.Millisecond, hookName: Name, Events: []Event{
 		{"SessionStart", step}, {"BeforeAgent", step}, {"BeforeTool", step}, {"AfterTool", step}, {"AfterAgent", stop},
 		{"SessionEnd", exit},
 	}}
+	Copilot = Host{Name: "copilot", Title: "Copilot CLI", unit: time.Second, Events: []Event{
+		{"SessionStart", step}, {"UserPromptSubmit", step}, {"PreToolUse", step}, {"PostToolUse", step}, {"PostToolUseFailure", step},
+		{"Stop", stop}, {"SessionEnd", exit},
+	}}
+	// OpenCode has no events to wire: HooksScript sends them all.
+	OpenCode = Host{Name: "opencode", Title: "OpenCode"}
 )
 
 // A Hook is one handler of an event. With Args, which only Claude Code takes, no shell reads Command.
@@ -68,15 +76,12 @@ type Group struct {
 
 // Group gives the entry that runs a command on an event.
 func (h Host) Group(e Event, command string, args ...string) Group {
-	hook := Hook{Type: "command", Command: command, Args: args, Timeout: int64(e.timeout / h.unit)}
-	if h.Name == Gemini.Name {
-		hook.Name = Name // what its interface shows in place of the command
-	}
-	return Group{[]Hook{hook}}
+	return Group{[]Hook{{Name: h.hookName, Type: "command", Command: command, Args: args, Timeout: int64(e.timeout / h.unit)}}}
 }
 
-// Lenient ends a hook's command line. Without it, Gemini CLI denies every tool call once the program is missing.
-const Lenient = " || exit 0"
+// Lenient ends a hook's command line, for a POSIX shell and for any PowerShell. Without it, Gemini CLI and Copilot CLI
+// deny every tool call once the program is missing.
+const Lenient = "; exit 0"
 
 // A Server says how to start the MCP server.
 type Server struct {
@@ -92,7 +97,7 @@ type Server struct {
 // Server gives the host's entry for a program that takes the argument "serve".
 func (h Host) Server(program string) Server {
 	s := Server{Command: program, Args: []string{"serve"}}
-	if h.Name == Codex.Name {
+	if h.stripsEnv {
 		s.Passed = strings.Fields(`SQUIGGLE_HOME SQUIGGLE_WAIT SQUIGGLE_DAEMON CODEX_HOME
 			GOPATH GOCACHE GOMODCACHE GOFLAGS GOTOOLCHAIN VIRTUAL_ENV CONDA_PREFIX CARGO_HOME RUSTUP_HOME`)
 		s.Timeout = int64(stop / time.Second)

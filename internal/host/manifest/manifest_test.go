@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,36 +9,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"squiggle/internal/wire"
 )
-
-var update = flag.Bool("update", false, "write the plugin's files")
-
-func TestFilesAreUpToDate(t *testing.T) {
-	files := Plugin(Launcher)
-	script, err := os.ReadFile(filepath.Join("../../..", Launcher.Hook))
-	if err != nil {
-		t.Fatal(err)
-	}
-	version := regexp.MustCompile(`(?m)^version=\S+`)
-	if !version.Match(script) {
-		t.Error("the launcher names no version")
-	}
-	files[Launcher.Hook] = version.ReplaceAll(script, []byte("version="+wire.Version))
-	for name, want := range files {
-		path := filepath.Join("../../..", name)
-		if *update {
-			if err := os.WriteFile(path, want, 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		got, _ := os.ReadFile(path)
-		if diff := cmp.Diff(string(want), string(got)); diff != "" {
-			t.Errorf("%s is not what the table gives; run `go generate ./internal/host/manifest`\n%s", name, diff)
-		}
-	}
-}
 
 func TestTheTableHasTheEventsThatTheHookKnows(t *testing.T) {
 	for _, c := range []struct {
@@ -49,6 +19,7 @@ func TestTheTableHasTheEventsThatTheHookKnows(t *testing.T) {
 	}{
 		{Claude, "claude.go", nil},
 		{Codex, "claude.go", []string{"PostToolUseFailure", "PostToolBatch"}},
+		{Copilot, "claude.go", []string{"SubagentStop", "PostToolBatch"}},
 		{Gemini, "gemini.go", nil},
 	} {
 		source, err := os.ReadFile(filepath.Join("../../../hooks", c.source))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -17,39 +18,44 @@ type entry struct {
 	linkTo string
 }
 
-// contents lays out an archive. A host copies a plugin's folder, so each has its own programs.
-func contents(repository, built fs.FS, system string) (list []entry, err error) {
-	// take adds the files that match a pattern, to each of some folders.
-	take := func(from fs.FS, pattern string, mode fs.FileMode, folders ...string) {
-		names, _ := fs.Glob(from, pattern)
-		if len(names) == 0 && err == nil {
-			err = &fs.PathError{Op: "find", Path: pattern, Err: fs.ErrNotExist}
+// take gives the files that match a pattern, in each of some folders. It is an error if none does.
+func take(from fs.FS, pattern string, mode fs.FileMode, folders ...string) (list []entry, err error) {
+	names, _ := fs.Glob(from, pattern)
+	if len(names) == 0 {
+		return nil, &fs.PathError{Op: "find", Path: pattern, Err: fs.ErrNotExist}
+	}
+	for _, name := range names {
+		data, err := fs.ReadFile(from, name)
+		if err != nil {
+			return nil, err
 		}
-		for _, name := range names {
-			data, readErr := fs.ReadFile(from, name)
-			if readErr != nil {
-				err = readErr
-			}
-			list = append(list, entry{name: folders[0] + name, data: data, mode: mode})
-			for _, folder := range folders[1:] {
-				list = append(list, entry{folder + name, data, mode, folders[0] + name})
-			}
+		list = append(list, entry{name: folders[0] + name, data: data, mode: mode})
+		for _, folder := range folders[1:] {
+			list = append(list, entry{folder + name, data, mode, folders[0] + name})
 		}
 	}
-	const plugin, extension = "plugin/", "gemini-extension/"
-	take(built, "squiggle*", 0o755, "", plugin+"libexec/", extension+"libexec/")
-	for _, pattern := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.*"} {
-		take(repository, pattern, 0o644, "")
-	}
-	take(repository, "skills/*/SKILL.md", 0o644, plugin, extension)
-	take(repository, manifest.Launcher.Hook, 0o755, plugin)
-	take(repository, manifest.ModuleFile, 0o644, plugin)
+	return list, nil
+}
 
+// contents lays out an archive. A host copies a plugin's folder, so each has its own programs and licences.
+func contents(repository, built fs.FS, system string, o owner) (list []entry, err error) {
+	add := func(more []entry, failure error) { list, err = append(list, more...), errors.Join(err, failure) }
+	const plugin, extension = "plugin/", "gemini-extension/"
+	add(take(built, "squiggle*", 0o755, "", plugin+"libexec/", extension+"libexec/"))
+	add(take(built, noticesFile, 0o644, "", plugin, extension))
+	if o.License != "" {
+		add(take(repository, licenseFiles, 0o644, "", plugin, extension))
+	}
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/*.*"} {
+		add(take(repository, pattern, 0o644, ""))
+	}
+	add(take(repository, "skills/*/SKILL.md", 0o644, plugin, extension))
 	// With the programs at hand, the hosts need no launcher between.
 	programs := manifest.Programs{
 		Hook: manifest.Executable("libexec/squiggle-hook", system), Server: manifest.Executable("libexec/squiggle", system),
 	}
-	for folder, files := range map[string]map[string][]byte{plugin: manifest.Plugin(programs), extension: manifest.Extension(programs)} {
+	manifests := map[string]map[string][]byte{plugin: manifest.Plugin(programs, o.Owner), extension: manifest.Extension(programs)}
+	for folder, files := range manifests {
 		for name, data := range files {
 			list = append(list, entry{name: folder + name, data: data, mode: 0o644})
 		}

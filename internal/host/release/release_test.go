@@ -13,7 +13,7 @@ import (
 // The archive for this system is unpacked and used in internal/e2e.
 func TestTheWindowsArchiveHoldsWhatItsManifestsName(t *testing.T) {
 	pack := func() []byte {
-		files, err := contents(os.DirFS("../../.."), fstest.MapFS{"squiggle.exe": {}, "squiggle-hook.exe": {}}, "windows")
+		files, err := contents(os.DirFS("../../.."), fstest.MapFS{"squiggle.exe": {}, "squiggle-hook.exe": {}, noticesFile: {}}, "windows", owner{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -42,7 +42,7 @@ func TestTheWindowsArchiveHoldsWhatItsManifestsName(t *testing.T) {
 		}
 	}
 	for folder, manifests := range map[string][]string{
-		"top/plugin/":           {"plugin.json", "mcp.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "hooks/hooks.json", "hooks/codex.json"},
+		"top/plugin/":           {"plugin.json", "mcp.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "hooks/hooks.json", "hooks/codex.json", "hooks/register.ts"},
 		"top/gemini-extension/": {"gemini-extension.json", "hooks/hooks.json"},
 	} {
 		for _, name := range manifests {

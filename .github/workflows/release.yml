@@ -1,0 +1,22 @@
+# Generated from publish.toml by `go run ./internal/host/release -apply`.
+name: release
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: write
+jobs:
+  release:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Check that the tag is this version
+        run: test "$GITHUB_REF_NAME" = v0.2.0
+      - run: go test ./internal/host/...
+      - run: go run ./internal/host/release
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md dist/*.* dist/SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
