@@ -70,7 +70,9 @@ subprojects {
 }
 project(':app') { dependencies { implementation project(':core') } }`})).atHome(testenv.MavenHome(t))
 	p.write(files{javaFee: strings.Replace(javaFeeText, "2", "3", 1)})
-	expect(t, p.unasked(javaFee), "new app/src/test/java/PayTest.java:3 pays: java.lang.AssertionError: expected:<4> but was:<6>", "old red")
+	command := Affected(t.Context(), p.site, []string{javaFee})[0]
+	command.Timeout = MaxTime
+	expect(t, p.do(command), "new app/src/test/java/PayTest.java:3 pays: java.lang.AssertionError: expected:<4> but was:<6>", "old red")
 }
 
 // testAdapter stands in for a package such as xUnit. It has the SDK's own VSTest run each method of the class Tests.

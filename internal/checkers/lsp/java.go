@@ -81,7 +81,7 @@ func locateJava(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	}
 	tool, err := buildtool.Find(site, tree, name, r.root)
 	if err != nil {
-		return r, nil // Code that needs only the JDK can still be checked.
+		return r, nil //nolint:nilerr // code that needs only the JDK can still be checked
 	}
 	describer, arguments := describeJava(site, javac, name, tool)
 	r.programs, r.env = append(r.programs, describer), tool.Env
