@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	pythonPlace = regexp.MustCompile(`(\S+\.py):(\d+)(?::\d+)?(: (?:warning|note))?`)
+	pythonPlace = regexp.MustCompile(`(\S+\.py):(\d+)(?::\d+)?(: (?:warning|note|\S+ changed,|\S+ is gone,))?`)
 	openImport  = regexp.MustCompile(` import \([^)]*$`)
 )
 
