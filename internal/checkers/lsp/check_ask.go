@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -80,7 +81,7 @@ const maxProbing = 10 * time.Second
 
 // collect checks files for as long as the server lives.
 func (r *run) collect(s *server, files []string) error {
-	if err := s.expect(r.ctx, files); err != nil {
+	if err := cmp.Or(s.expect(r.ctx, files), s.resendFailing(r.ctx, files)); err != nil {
 		return err
 	}
 	began := time.Now()

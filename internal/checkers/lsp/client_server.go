@@ -54,6 +54,8 @@ type server struct {
 type document struct {
 	file lint.File // zero if it is absent
 	used int
+	// failing is set by a server that can repeat an error after its fix, if the file had one.
+	failing bool
 }
 
 // start runs a server on the files under base, which are those of d.
@@ -270,6 +272,22 @@ func (s *server) didOpen(ctx context.Context, file, text string) error {
 	s.docs[file] = &document{file: version, used: s.clock}
 	item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: &text}
 	return s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item})
+}
+
+// resendFailing has those of some files that are failing parsed anew.
+func (s *server) resendFailing(ctx context.Context, files []string) error {
+	for _, file := range files {
+		if doc := s.docs[file]; doc != nil && doc.failing {
+			text, err := s.text(file)
+			if err == nil {
+				err = s.didChange(ctx, file, text)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *server) didChange(ctx context.Context, file, text string) error {
