@@ -14,7 +14,8 @@ var rust = &language{
 	naming: naming{
 		syntax:   lang.Of("_.rs").Syntax,
 		declares: func(before, _ string) bool { return !rustUse.MatchString(before) },
-		topLevel: regexp.MustCompile(`(?m)^(?:pub(?:\(\w+\))? |async |unsafe )*(?:(struct|enum|trait|type|static|const)|(?:const )?fn) (\w+)`),
+		topLevel: regexp.MustCompile(`(?m)^(?:pub(?:\(\w+\))? |async |unsafe )*` +
+			`(?:(struct|enum|trait|type|static|const)|(?:const )?fn) (\w+)`),
 		// An impl block owns its members, but does not declare its type. Comments and attributes come before a declaration's start.
 		amend: func(n *navigation, file string, listed []declaration) []declaration {
 			for i, d := range listed {

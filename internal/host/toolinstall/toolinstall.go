@@ -102,6 +102,7 @@ func (s Step) publish(program string) error {
 		return os.Symlink(program, entry)
 	}
 	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-	script := fmt.Sprintf("#!/bin/sh\nCONDA_PREFIX=%s PATH=%s:$PATH exec %s \"$@\"\n", quote(s.dir), quote(filepath.Dir(program)), quote(program))
+	script := fmt.Sprintf("#!/bin/sh\nCONDA_PREFIX=%s PATH=%s:$PATH exec %s \"$@\"\n",
+		quote(s.dir), quote(filepath.Dir(program)), quote(program))
 	return os.WriteFile(entry, []byte(script), 0o700)
 }

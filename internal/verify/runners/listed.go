@@ -22,7 +22,8 @@ func (l listing) reader() func() lineReader {
 	start := sync.OnceValue(func() listReader {
 		return listReader{
 			listing: l, inList: l.heading == "",
-			isTitle: regexp.MustCompile(l.title), isTally: regexp.MustCompile(l.tally), isHeading: regexp.MustCompile(cmp.Or(l.heading, `^\b$`)),
+			isTitle: regexp.MustCompile(l.title), isTally: regexp.MustCompile(l.tally),
+			isHeading: regexp.MustCompile(cmp.Or(l.heading, `^\b$`)),
 		}
 	})
 	return func() lineReader { return new(start()) }

@@ -55,7 +55,8 @@ var (
 	}
 	Busted = &Runner{
 		Name: "busted", SplitName: wholeName,
-		Affected: wholeSuite("Lua", declared.Markers{".busted", "*.rockspec"}, "spec", "_spec.lua", way{"", "busted --output=plainTerminal"}),
+		Affected: wholeSuite("Lua", declared.Markers{".busted", "*.rockspec"}, "spec", "_spec.lua",
+			way{"", "busted --output=plainTerminal"}),
 		newReader: listing{
 			title: `^(?:Failure|Error) (?:->|→) (?P<suite>.+) @ \d+$`, tallyFirst: true,
 			tally: `^(?P<total>\d+) success(?:es)? / (?P<total>\d+) failures? / (?P<total>\d+) errors? /`,
@@ -63,7 +64,8 @@ var (
 	}
 	Zig = &Runner{
 		Name: "zig build test", SplitName: func(test string) (string, []string) { return afterLast(test, ".test."), nil },
-		Affected: wholeSuite("Zig", declared.Markers{"build.zig"}, ".", ".zig", way{`build.zig:step("test"`, "zig build test --summary all"}),
+		Affected: wholeSuite("Zig", declared.Markers{"build.zig"}, ".", ".zig",
+			way{`build.zig:step("test"`, "zig build test --summary all"}),
 		newReader: listing{
 			title: `^error: '(?P<test>.+?)' (?:failed|leaked):(?P<message>.*)`,
 			tally: `^Build Summary: .* \d+/(?P<total>\d+) tests passed(?:.*?(?P<skipped>\d+) skipped)?`,
