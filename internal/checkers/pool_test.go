@@ -66,8 +66,8 @@ func TestCallersShareTheCheckersThatReadTheSame(t *testing.T) {
 		"PATH=~/bin:~/other":                       "",
 		"PATH=~/link":                              "",
 		"PATH=~/venv/bin:~/bin VIRTUAL_ENV=~/venv": "ast-grep mypy python ruff sqlfluff",
-		"PATH=~/venv/bin:~/bin":                    "ast-grep mypy python ruff sqlfluff",
-		"PATH=~/other:~/bin":                       "ast-grep go golangci-lint staticcheck",
+		"PATH=~/venv/bin:~/bin":                    "mypy python ruff",
+		"PATH=~/other:~/bin":                       "go golangci-lint staticcheck",
 		"PATH=~/bin GOFLAGS=-tags=x":               "ast-grep go golangci-lint staticcheck",
 		"PATH=~/bin CC=clang":                      "ast-grep c cargo go golangci-lint staticcheck",
 	} {
