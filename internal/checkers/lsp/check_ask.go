@@ -107,7 +107,8 @@ func (r *run) collect(s *server, files []string) error {
 		case explained:
 			r.skips[file] = why.skip
 		case err != nil:
-			r.skips[file] = lint.Skip{Reason: oneLine(fmt.Sprintf("%s could not check it: %v", s.tool, err))}
+			reason, _ := declined(err)
+			r.skips[file] = lint.Skip{Reason: oneLine(s.tool + " could not check it: " + cmp.Or(reason, err.Error()))}
 		default:
 			// Whether a file is loose can depend on which projects the server has loaded.
 			r.verdicts[file], r.found = v, r.found || len(v.errors) > 0 && !r.asked[file]

@@ -161,9 +161,10 @@ func (x *index) withoutLostImports() map[string][]byte {
 		if !autoImportFile.MatchString(file) {
 			continue
 		}
-		lost := fileSet{}
+		lost, seen := fileSet{}, fileSet{}
 		for _, b := range x.outlines[file].imports {
-			if name, ok := strings.CutPrefix(b.local, implicit); ok && b.remote != "default" && x.lacksExport(b.key, b.remote) {
+			// A name's first key is its module as it is written.
+			if name, ok := strings.CutPrefix(b.local, implicit); ok && grow(seen, []string{name}) && x.lacksExport(b.key, b.remote) {
 				lost[name] = true
 			}
 		}
@@ -179,16 +180,20 @@ func (x *index) withoutLostImports() map[string][]byte {
 	return texts
 }
 
-// lacksExport reports whether a module that has been edited or deleted is sure not to export a name.
+// lacksExport reports whether the module of a key is one of the project's, and sure not to export a name.
 func (x *index) lacksExport(key, name string) bool {
-	lacks := false
-	for file := range x.edited {
-		if module := "/" + stem(file); module == key || module == key+"/"+scriptFront {
-			if o := x.outlines[file]; o != nil && (o.exports == nil || o.exports[name]) {
-				return false
-			}
-			lacks = true
-		}
+	module, relative := strings.CutPrefix(key, "/")
+	if !relative || name == "default" || !lint.HasFolder(x.tree, path.Dir(module)) || lint.Has(x.tree, module) {
+		return false
 	}
-	return lacks
+	const endings lang.List = ".ts .tsx .mts .cts .d.ts .js .jsx .mjs .cjs /index.ts /index.tsx /index.js /index.mjs"
+	found := !exists(absolute(x.tree.Root(), module)) // An ignored folder may hold it.
+	for _, ending := range endings.Words() {
+		o := x.outlines[builtFile.ReplaceAllString(module, "")+ending]
+		if o != nil && (o.exports == nil || o.exports[name]) {
+			return false
+		}
+		found = found || o != nil
+	}
+	return found
 }
