@@ -8,6 +8,7 @@ const { errors } = require("./service.cjs");
 
 /**
  * @typedef {import("./server.cjs").Position} Position
+ * @typedef {{configPromise: Promise<{preprocess?: {style?: object} | {style?: object}[]} | undefined>}} Document
  * @typedef {{kitFile?: boolean, positionAt(offset: number): Position, getOriginalPosition(at: Position): Position}} Snapshot
  * @typedef {{
  *   getService(): import("typescript").LanguageService, updateSnapshot(document: object): void,
@@ -17,7 +18,7 @@ const { errors } = require("./service.cjs");
  *   getLSContainer(config: string): Promise<Container>,
  *   getDiagnosticsForFile(uri: string): Promise<{diagnostics: (import("./server.cjs").Diagnostic & {severity: number, source: string})[]}>,
  *   removeDocument(uri: string): Promise<void>,
- *   docManager: {get(uri: string): object | undefined, openClientDocument(item: {uri: string, text: string}): object},
+ *   docManager: {get(uri: string): Document | undefined, openClientDocument(item: {uri: string, text: string}): object},
  *   pluginHost: {plugins: {onWatchFileChanges?(changes: {fileName: string, changeType: number}[]): Promise<void>}[]},
  * }} SvelteCheck
  */
@@ -44,10 +45,13 @@ module.exports = async function start(ts, folder, config) {
 
   /** @param {string} file */
   async function diagnoseComponent(file) {
+    // Styles have no bearing on types, and their preprocessors load Vite's configuration, which writes a file.
+    const preprocess = (await check.docManager.get(uriOf(file))?.configPromise)?.preprocess;
+    for (const step of [preprocess ?? []].flat()) step.style &&= () => ({ code: "" });
     const { diagnostics } = await check.getDiagnosticsForFile(uriOf(file));
-    // A configuration that cannot be loaded in the sandbox is no error of the component's.
+    // An error with no code is a failure of the configuration or of a preprocessor, which the sandbox may have caused.
     return diagnostics
-      .filter((d) => d.severity === 1 && !/^Error in \S*(svelte|vite)\.config/.test(d.message))
+      .filter((d) => d.severity === 1 && (d.code !== undefined || !d.source.startsWith("svelte")))
       .map((d) => (d.source !== "svelte" && !(Number(d.code) > 0) ? { ...d, code: "syntax" } : d));
   }
 

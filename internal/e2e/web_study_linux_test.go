@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,7 +22,7 @@ import (
 // A webStudy edits a clone of a real project. README.md has its settings.
 type webStudy struct {
 	*world
-	edits int
+	edits, daemon int
 }
 
 func newWebStudy(t testing.TB) *webStudy {
@@ -27,52 +31,97 @@ func newWebStudy(t testing.TB) *webStudy {
 		t.Skip("SQUIGGLE_WEB names no clone")
 	}
 	t.Cleanup(func() { testenv.Git(t, clone, "checkout", "-q", ".") })
-	return &webStudy{world: worldAt(t, testenv.Project(t, map[string]string{"home/.keep": ""}), clone)}
+	s := &webStudy{world: worldAt(t, testenv.Project(t, map[string]string{"home/.keep": ""}), clone)}
+	s.setenv("SQUIGGLE_WAIT=20m")
+	return s
 }
 
 // write is an edit by the agent, with all of its hooks.
-func (s *webStudy) write(file, text string) (time.Duration, heard) {
-	path, start := filepath.Join(s.root, file), time.Now()
-	told := s.heard(s.Do(fakehost.NewCall("Edit", args{"file_path": path}), func() error { return os.WriteFile(path, []byte(text), 0o644) }))
-	return time.Since(start), told
+func (s *webStudy) write(file, text string) heard {
+	path := filepath.Join(s.root, file)
+	return s.heard(s.Do(fakehost.NewCall("Edit", args{"file_path": path}), func() error { return os.WriteFile(path, []byte(text), 0o644) }))
 }
 
-// change makes the edit of a setting, which is file|old|new with # for a fresh number. It times both sides, and takes the edit back.
-func (s *webStudy) change(edit, peer string) (t timing) {
+// A cost is the time that has passed, and the processor time that was used. The second holds on a busy machine too.
+type cost struct{ wall, processor time.Duration }
+
+func (c cost) String() string {
+	return fmt.Sprintf("%v (%v)", c.processor.Round(time.Millisecond), c.wall.Round(time.Millisecond))
+}
+
+// measure counts the daemon with its servers, and the programs that the test itself runs.
+func (s *webStudy) measure(work func()) cost {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		s.must(syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
+		return time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) + familyTime(strconv.Itoa(s.daemon))
+	}
+	before, start := used(), time.Now()
+	work()
+	return cost{time.Since(start), used() - before}
+}
+
+// familyTime gives the processor time of a process and its descendants.
+func familyTime(pid string) (total time.Duration) {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 15 {
+		for _, field := range fields[11:15] {
+			ticks, _ := strconv.Atoi(field)
+			total += time.Duration(ticks) * 10 * time.Millisecond
+		}
+	}
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += familyTime(child)
+		}
+	}
+	return total
+}
+
+// change makes the edit of a setting, which is file|old|new with # for a fresh number, and gives what takes it back.
+func (s *webStudy) change(edit string) (file string, took cost, undo func()) {
 	s.edits++
 	parts := strings.Split(strings.ReplaceAll(s.setting(edit), "#", fmt.Sprint(s.edits)), "|")
-	file, old := parts[0], s.read(parts[0]).says(parts[1]).text
+	old := s.read(parts[0]).says(parts[1]).text
 	var told heard
-	t.ours, told = s.write(file, strings.Replace(old, parts[1], parts[2], 1))
+	took = s.measure(func() { told = s.write(parts[0], strings.Replace(old, parts[1], parts[2], 1)) })
 	if edit == "body" {
 		told.silent()
 	} else {
-		s.t.Log(strings.SplitN(told.says("new error").text, "\n", 2)[0])
+		fmt.Println(strings.SplitN(told.says(" new ").text, "\n", 2)[0])
 	}
-	start := time.Now()
-	s.run(peer, file)
-	t.theirs = time.Since(start)
-	s.write(file, old)
-	return t
+	return parts[0], took, func() { s.write(parts[0], old) }
 }
 
 // BenchmarkWeb prints a project's rows for docs/measurements.md. It takes -benchtime 1x.
 func BenchmarkWeb(b *testing.B) {
 	s := newWebStudy(b)
 	testenv.Write(b, s.top, map[string]string{"state/config.toml": "disable = [" + s.setting("disable") + "]"})
-	s.run("fast") // fills its cache
 	s.event("SessionStart")
+	s.daemon = s.daemonPid()
+	filled := make(chan string)
+	go func() { filled <- s.run("fill") }()
 	time.Sleep(20 * time.Second)
-	row("First edit, 20 s into a session", "the wait", 1, func() timing { return timing{s.change("body", "none").ours, 3 * time.Second} })
+	_, first, _ := s.change("body")
+	fmt.Printf("| First edit, 20 s into a session | %v | %v of processor time since its start |\n", first.wall, familyTime(strconv.Itoa(s.daemon)))
+	<-filled
 	for _, r := range []struct {
-		work, edit, peer string
-		runs             int
-	}{
-		{"Body edit", "body", "fast", 5}, {"Signature change, a few callers", "signature", "fast", 3},
-		{"Change that breaks over 100 places", "wide", "check", 1},
-	} {
-		if s.setting(r.edit) != "" {
-			row(r.work, s.setting(r.peer), r.runs, func() timing { return s.change(r.edit, r.peer) })
+		edit, peer string
+		runs       int
+	}{{"body", "fast", 5}, {"signature", "fast", 3}, {"wide", "check", 1}} {
+		var ours []cost
+		for run := 0; run < r.runs && s.setting(r.edit) != ""; run++ {
+			file, took, undo := s.change(r.edit)
+			if ours = append(ours, took); len(ours) == r.runs {
+				theirs := s.measure(func() { s.run(r.peer, file) })
+				slices.SortFunc(ours, func(a, b cost) int { return cmp.Compare(a.processor, b.processor) })
+				fmt.Printf("| %s | %v | %s | %v |\n", r.edit, ours[r.runs/2], s.setting(r.peer), theirs)
+			}
+			if r.edit != "body" {
+				undo()
+			}
 		}
 	}
 }
