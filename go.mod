@@ -2,11 +2,18 @@ module squiggle
 
 go 1.26.3
 
+// On Windows, a junction counts as a link, so that no path rule can be passed through one.
+godebug (
+	winreadlinkvolume=0
+	winsymlink=0
+)
+
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/bufbuild/protocompile v0.14.1
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
+	github.com/ebitengine/purego v0.11.3
 	github.com/git-pkgs/gitignore v1.4.0
 	github.com/goccy/go-yaml v1.19.2
 	github.com/gofrs/flock v0.13.2

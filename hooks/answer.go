@@ -140,17 +140,23 @@ func (v *visit) resolvePaths(home string) {
 			base = home
 		}
 		for j, path := range call.Paths {
-			if !filepath.IsAbs(path) {
-				call.Paths[j] = filepath.Join(base, path)
-			}
+			call.Paths[j] = absolute(base, path)
 		}
-		if call.Dir != "" && !filepath.IsAbs(call.Dir) {
-			call.Dir = filepath.Join(base, call.Dir)
+		if call.Dir != "" {
+			call.Dir = absolute(base, call.Dir)
 		}
 		if call.Missed != nil && len(call.Paths) > 0 {
 			call.Missed.Path = call.Paths[0]
 		}
 	}
+}
+
+func absolute(base, path string) string {
+	path = fspath.Native(path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(base, path)
 }
 
 // workspaces gives those that the event concerns, the agent's own first. An event

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"os"
@@ -55,6 +56,8 @@ type Program struct {
 	Network bool
 	// Confined refuses the launch where there is no sandbox, whatever the user trusts.
 	Confined bool
+	// Passive says that it runs none of the project's code, and so needs no trust where there is no sandbox.
+	Passive bool
 	// Approved is for a test command that the user has approved. It can also read secrets and write the user's Go cache.
 	Approved bool
 	// LowPriority lets the user's other programs go first.
@@ -91,12 +94,15 @@ func Untrusted(name string) error {
 	return Missing{name + " waits for trust", "approve the repository's copy, or install another"}
 }
 
+// venvPrograms is the folder of a Python environment's programs.
+var venvPrograms = cmp.Or(map[string]string{"windows": "Scripts"}[runtime.GOOS], "bin")
+
 // Path lists the folders in which programs are sought for the project in a folder of
 // the workspace: the project's own, there or further up, and then those of PATH.
 func (s Site) Path(folder string) []string {
 	var dirs []string
 	for root := s.Present().Root(); ; folder = path.Dir(folder) {
-		for _, own := range []string{"node_modules/.bin", "vendor/bin", ".venv/bin", "venv/bin", ".venv/Scripts"} {
+		for _, own := range []string{"node_modules/.bin", "vendor/bin", ".venv/" + venvPrograms, "venv/" + venvPrograms} {
 			dirs = append(dirs, filepath.Join(root, filepath.FromSlash(folder), filepath.FromSlash(own)))
 		}
 		if folder == path.Dir(folder) {
@@ -109,7 +115,7 @@ func (s Site) Path(folder string) []string {
 // UserPath is the part of Path that is the same for every folder.
 func (s Site) UserPath() (dirs []string) {
 	if active := s.Getenv("VIRTUAL_ENV"); active != "" {
-		dirs = append(dirs, filepath.Join(active, "bin"))
+		dirs = append(dirs, filepath.Join(active, venvPrograms))
 	}
 	dirs = append(dirs, filepath.SplitList(s.Getenv("PATH"))...)
 	if s.Installed != "" {
@@ -146,15 +152,15 @@ func (s Site) Require(folder, name string, missing error) (string, error) {
 // It stands in for exec.LookPath, which knows only this process's PATH.
 func Programs(dirs []string, name string) iter.Seq[string] {
 	names := []string{name}
-	if runtime.GOOS == "windows" {
-		names = []string{name + ".exe", name + ".cmd"}
+	if endings := []string{".exe", ".cmd", ".bat"}; runtime.GOOS == "windows" && !slices.Contains(endings, strings.ToLower(path.Ext(name))) {
+		names = []string{name + endings[0], name + endings[1], name + endings[2]}
 	}
 	return func(yield func(string) bool) {
 		for _, dir := range dirs {
 			for _, base := range names {
 				file := filepath.Join(dir, base)
 				info, err := os.Stat(file)
-				runs := err == nil && info.Mode().IsRegular() && (base != name || info.Mode()&0o111 != 0)
+				runs := err == nil && info.Mode().IsRegular() && (runtime.GOOS == "windows" || info.Mode()&0o111 != 0)
 				if runs && filepath.IsAbs(file) && !yield(file) {
 					return
 				}
@@ -166,7 +172,7 @@ func Programs(dirs []string, name string) iter.Seq[string] {
 // Getenv gives a variable of Env.
 func (s Site) Getenv(name string) string {
 	for _, entry := range slices.Backward(s.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
 	"squiggle/internal/message"
+	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 )
 
@@ -127,6 +128,9 @@ func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
 		}
 		if plan.Remove && plan.Last() {
 			done = done.WithNote("traces and squiggle's other stored data stay in %s, which you can delete", install.Show(fspath.State()))
+		}
+		if _, err := sandbox.Available(); err != nil && !plan.Remove {
+			done = done.WithNote("%s", sandbox.TrustAdvice)
 		}
 		fmt.Fprintln(out, done)
 	}

@@ -17,9 +17,11 @@ import (
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace"
 )
 
 func main() {
+	workspace.Main()
 	sandbox.Main()
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{

@@ -65,7 +65,7 @@ func readUndoArguments(undo *wire.Undo, args []string, dash int) error {
 			if err != nil {
 				return err
 			}
-			undo.Paths = append(undo.Paths, []byte(filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path))))
+			undo.Paths = append(undo.Paths, []byte(fspath.Stored(filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path)))))
 		}
 	}
 	if undo.Prompt && (undo.Redo || undo.Step != 0) {

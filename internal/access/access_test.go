@@ -56,9 +56,7 @@ func (w *world) write(f files) {
 }
 
 func (w *world) link(target, name string) {
-	if err := os.Symlink(target, w.abs(name)); err != nil {
-		w.Skip(err)
-	}
+	testenv.Symlink(w, target, w.abs(name))
 }
 
 func (w *world) trust() {

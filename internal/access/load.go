@@ -76,7 +76,7 @@ func newPolicy(s Scope, sources []source) *Policy {
 
 func (p *Policy) addFolder(dir string, needsTrust bool) {
 	if filepath.IsAbs(dir) {
-		p.folders = append(p.folders, grant{filepath.Clean(dir), resolved(dir), needsTrust})
+		p.folders = append(p.folders, grant{fspath.Stored(filepath.Clean(dir)), resolved(dir), needsTrust})
 	}
 }
 

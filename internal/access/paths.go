@@ -9,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/text/unicode/norm"
+
+	"squiggle/internal/fspath"
 )
 
 // maxLinks is Linux's own limit on the links in one path.
@@ -17,13 +21,14 @@ const maxLinks = 40
 var errLoop = errors.New("its links form a loop")
 
 // unlink resolves a clean absolute path one link at a time, and returns each
-// form that it takes: the given one first and the real one last. What does not
+// form that it takes: the given one first and the real one last, each in its stored spelling. What does not
 // exist stays as it is, so a dangling link leads to where a write would land.
 func unlink(path string) ([]string, error) {
 	forms := []string{path}
 	for len(forms) <= maxLinks {
 		link, err := firstLink(path)
 		if link == "" {
+			forms[len(forms)-1] = fspath.Stored(path)
 			return forms, err
 		}
 		target, err := os.Readlink(link)
@@ -33,6 +38,7 @@ func unlink(path string) ([]string, error) {
 		if !filepath.IsAbs(target) {
 			target = filepath.Dir(link) + string(filepath.Separator) + target
 		}
+		forms[len(forms)-1] = fspath.Stored(link) + path[len(link):]
 		path = filepath.Join(climb(target), path[len(link):])
 		forms = append(forms, path)
 	}
@@ -81,10 +87,12 @@ func resolved(path string) string {
 }
 
 // fold gives a path the form in which rules see it: slashes, none at the end,
-// and lower case, since the host ignores case on every system.
+// and one case and Unicode form, since the host ignores case on every system.
 func fold(path string) string {
-	return strings.ToLower(strings.TrimSuffix(filepath.ToSlash(path), "/"))
+	return foldText(strings.TrimSuffix(filepath.ToSlash(path), "/"))
 }
+
+func foldText(text string) string { return norm.NFC.String(strings.ToLower(text)) }
 
 // bothForms returns the paths as given and as resolved, each once.
 func bothForms(paths ...string) []string {
@@ -98,11 +106,12 @@ func bothForms(paths ...string) []string {
 
 // topOf splits an absolute pattern at the top of its file system. On Windows the host writes C:\x as /c/x.
 func topOf(pattern string) (top, rest string) {
-	if runtime.GOOS == "windows" && len(pattern) > 2 && pattern[2] == '/' {
-		return pattern[1:2] + `:\`, pattern[2:]
+	first, below, _ := strings.Cut(pattern[1:], "/")
+	if drive := strings.TrimSuffix(first, ":"); runtime.GOOS == "windows" && len(drive) == 1 && drive != "*" {
+		return drive + `:\`, "/" + below
 	}
 	return string(filepath.Separator), pattern
 }
 
-// holds reports whether a folded path is dir or lies under it.
-func holds(dir, folded string) bool { return strings.HasPrefix(folded+"/", dir+"/") }
+// holds reports whether a folded path is dir or lies under it. "" holds every drive.
+func holds(dir, folded string) bool { return dir == "" || strings.HasPrefix(folded+"/", dir+"/") }

@@ -146,7 +146,7 @@ func relativePattern(pattern string, reach reach) string {
 }
 
 func (r *rule) setPattern(pattern string, exceptions []string) {
-	pattern = strings.ToLower(pattern)
+	pattern = foldText(pattern)
 	r.needle = needleOf(pattern)
 	if r.glob {
 		tree := strings.TrimPrefix(pattern, "/") + "/**"
@@ -171,7 +171,7 @@ func needleOf(pattern string) (needle string) {
 
 func matcherOf(lines []string) *gitignore.Matcher {
 	m := gitignore.New("")
-	m.AddPatterns([]byte(strings.ToLower(strings.Join(lines, "\n"))), "")
+	m.AddPatterns([]byte(foldText(strings.Join(lines, "\n"))), "")
 	return m
 }
 

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/sandbox"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace/git"
 )
@@ -65,6 +67,9 @@ func (c *clone) brought(path string) bool {
 		return false
 	}
 	steps := route(path)
+	if shim, ok := sandbox.ReadShim(path); ok {
+		steps = append(route(shim.Target), steps...)
+	}
 	if slices.ContainsFunc(steps, c.tracked) {
 		return true
 	}
@@ -75,7 +80,7 @@ func (c *clone) brought(path string) bool {
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		file := filepath.Join(steps[len(steps)-1], entry.Name())
 		info, err := os.Stat(file)
-		return err == nil && !info.IsDir() && info.Mode()&0o111 != 0 && c.tracked(file)
+		return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows") && c.tracked(file)
 	})
 }
 
@@ -113,11 +118,16 @@ func (c *clone) repository(file string) string {
 	return ""
 }
 
-// tracked takes a file for tracked if git cannot say.
+func hasSandbox() bool {
+	_, err := sandbox.Available()
+	return err == nil
+}
+
+// tracked takes a file for tracked if git cannot say, and also outside git if it would run with no sandbox.
 func (c *clone) tracked(file string) bool {
 	top := c.repository(file)
 	if top == "" {
-		return false
+		return fspath.Within(file, c.root) && !hasSandbox()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

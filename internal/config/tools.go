@@ -26,7 +26,7 @@ var Builtin = sync.OnceValue(func() *Settings {
 
 var toolKeys = []string{
 	"name", "paths", "languages", "roots", "requires", "unless", "inputs", "command", "env", "private_home", "writable",
-	"adapter", "optional", "install", "packages", "programs", "toolchains",
+	"adapter", "passive", "optional", "install", "packages", "programs", "toolchains",
 }
 
 func (f *file) readChecker(t table) {
@@ -79,7 +79,7 @@ func (e *entry) tool() declared.Tool {
 		Roots: e.list("roots"), Requires: e.list("requires"), Unless: e.list("unless"), Inputs: e.list("inputs"),
 		Env: e.list("env"), PrivateHome: e.flag("private_home"), Writable: e.list("writable"), Adapter: e.text("adapter"),
 		Optional: e.flag("optional"), Install: e.text("install"), Packages: e.list("packages"),
-		Programs: e.list("programs"), Toolchains: e.languages("toolchains"), Command: e.command(),
+		Programs: e.list("programs"), Toolchains: e.languages("toolchains"), Command: e.command(), Passive: e.flag("passive"),
 	}
 	includes := func(glob string) bool { return !strings.HasPrefix(glob, "!") }
 	if len(t.Languages) == 0 && len(t.Paths) > 0 && !slices.ContainsFunc(t.Paths, includes) {

@@ -9,11 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,6 +29,14 @@ const (
 	// maxRequest is above the largest edit, after JSON's escapes.
 	maxRequest = 256 << 20
 )
+
+// A conn is a Unix socket, or on Windows a named pipe.
+type conn interface {
+	io.ReadWriteCloser
+	syscall.Conn
+	SetDeadline(time.Time) error
+	SetWriteDeadline(time.Time) error
+}
 
 type daemon struct {
 	root, socket string
@@ -59,8 +67,7 @@ func run(ctx context.Context, root string, l limits) error {
 		return err
 	}
 	defer lock.Close()
-	_ = os.Remove(socket) // the lock shows that it is stale
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
+	listener, err := listen(socket)
 	if err != nil {
 		return err
 	}
@@ -76,7 +83,7 @@ func run(ctx context.Context, root string, l limits) error {
 	go fspath.Tidy()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	for {
-		c, err := listener.AcceptUnix()
+		c, err := listener.accept()
 		if ctx.Err() != nil && err != nil {
 			break
 		} else if err != nil { // out of descriptors, most likely
@@ -126,7 +133,7 @@ func logCrashes(root string) {
 }
 
 // serve answers one connection. It must end d.serving.
-func (d *daemon) serve(c *net.UnixConn) {
+func (d *daemon) serve(c conn) {
 	d.active.Add(1)
 	defer func() {
 		d.lastUsed.Store(time.Now().UnixNano())
@@ -150,7 +157,12 @@ func (d *daemon) serve(c *net.UnixConn) {
 	defer d.serving.Done()
 	defer c.Close()
 	if request.Caller.Session != "" {
-		d.hosts.called(request.Caller.Session, func() int { return peerOf(c) })
+		d.hosts.called(request.Caller.Session, func() (pid int) {
+			if raw, err := c.SyscallConn(); err == nil {
+				_ = raw.Control(func(fd uintptr) { pid = peerOf(fd) })
+			}
+			return pid
+		})
 	}
 	switch {
 	case err != nil:
@@ -164,7 +176,7 @@ func (d *daemon) serve(c *net.UnixConn) {
 
 // leave stops the daemon, and replies when it is out of a successor's way.
 // The connection stays open, so that its end tells the client that the process is gone.
-func (d *daemon) leave(c net.Conn, reply wire.Reply) {
+func (d *daemon) leave(c conn, reply wire.Reply) {
 	d.leaving.Add(1)
 	defer d.leaving.Done()
 	d.serving.Done()
@@ -177,7 +189,7 @@ func (d *daemon) leave(c net.Conn, reply wire.Reply) {
 // heldOpen keeps connections from being finalized before the process exits.
 var heldOpen sync.Map
 
-func (d *daemon) answer(c net.Conn, in *bufio.Reader, request wire.Request) {
+func (d *daemon) answer(c conn, in *bufio.Reader, request wire.Request) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	acknowledged := make(chan bool, 1)

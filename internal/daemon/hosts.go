@@ -9,7 +9,7 @@ import (
 // A process is told from a later one with its number by when it started.
 type process struct {
 	pid     int
-	started string
+	started int64
 }
 
 func (p process) alive() bool {
@@ -35,7 +35,8 @@ type suspects struct {
 func ancestry(pid int) (list []process) {
 	for pid > 0 {
 		p, parent := processOf(pid)
-		if p.pid == 0 {
+		// On Windows a process keeps the number of a parent that has ended, which a later process may have.
+		if p.pid == 0 || len(list) > 0 && p.started > list[len(list)-1].started || slices.Contains(list, p) {
 			break
 		}
 		list, pid = append(list, p), parent

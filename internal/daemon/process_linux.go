@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"bytes"
-	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -10,15 +9,12 @@ import (
 )
 
 // peerOf gives the process at the other end of a connection, or 0.
-func peerOf(c *net.UnixConn) (pid int) {
-	if raw, err := c.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			if peer, err := syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED); err == nil {
-				pid = int(peer.Pid)
-			}
-		})
+func peerOf(socket uintptr) int {
+	peer, err := syscall.GetsockoptUcred(int(socket), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+	if err != nil {
+		return 0
 	}
-	return pid
+	return int(peer.Pid)
 }
 
 // processOf gives nothing for a process that has ended.
@@ -30,5 +26,6 @@ func processOf(pid int) (p process, parent int) {
 		return p, 0
 	}
 	parent, _ = strconv.Atoi(fields[ppid])
-	return process{pid, fields[started]}, parent
+	ticks, _ := strconv.ParseInt(fields[started], 10, 64)
+	return process{pid, ticks}, parent
 }

@@ -35,6 +35,22 @@ func State() string {
 // Installed is the folder of the programs that `squiggle tools install` has fetched. Checkers look in its "bin".
 func Installed() string { return filepath.Join(State(), "installed.1") }
 
+// Caches is the folder for what can be made again. On macOS, State has a space in its path, which breaks some build scripts.
+func Caches() string {
+	if home, err := os.UserHomeDir(); err == nil && runtime.GOOS == "darwin" && os.Getenv("SQUIGGLE_HOME") == "" {
+		return filepath.Join(home, "Library", "Caches", "squiggle")
+	}
+	return State()
+}
+
+// Cached gives the place in Caches that stands for a path in State.
+func Cached(path string) string {
+	if rel, ok := Rel(State(), path); ok {
+		return filepath.Join(Caches(), rel)
+	}
+	return path
+}
+
 // StateOf is the folder for one workspace's state.
 func StateOf(root string) string { return filepath.Join(State(), "workspaces", hash(root)) }
 

@@ -50,18 +50,6 @@ func isWorktree(dir string) bool {
 	return err == nil && (!info.IsDir() || Exists(filepath.Join(dir, ".git", "HEAD")))
 }
 
-// Real makes a path absolute and resolves its links, as far as it exists.
-func Real(path string) string {
-	path, _ = filepath.Abs(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
-	}
-	return path
-}
-
 // Within reports whether a clean, absolute path is dir or lies in it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))

@@ -23,10 +23,13 @@ func findBackend() (backend, error) {
 
 func (seatbeltBackend) String() string { return "sandbox-exec" }
 
-// baseProfile refuses loopback too: without a namespace, that is the loopback of the user's own services.
+// baseProfile allows loopback, on which tests listen. With no namespaces, the user's own services are there too.
 const baseProfile = `(version 1)
 (allow default)
 (deny network*)
+(allow network-bind (local ip "localhost:*"))
+(allow network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))
 (deny file-write*)
 (deny appleevent-send)
 (deny lsopen)

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -17,7 +18,10 @@ func (noBackend) command(ctx context.Context, r run) (*exec.Cmd, func(), error) 
 	if err := joinJob(); err != nil {
 		return nil, nil, err
 	}
-	cmd := exec.CommandContext(ctx, r.argv[0], r.argv[1:]...)
+	cmd, err := commandFor(ctx, &r)
+	if err != nil {
+		return nil, nil, err
+	}
 	cmd.Dir, cmd.Env, cmd.WaitDelay = r.dir, r.env, waitDelay
 	cmd.Cancel = func() error {
 		if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
@@ -26,6 +30,31 @@ func (noBackend) command(ctx context.Context, r run) (*exec.Cmd, func(), error) 
 		return cmd.Process.Kill()
 	}
 	return cmd, func() {}, nil
+}
+
+// commandFor never leaves it to Windows to start a batch file.
+func commandFor(ctx context.Context, r *run) (*exec.Cmd, error) {
+	program, err := exec.LookPath(r.argv[0]) // which may add an extension
+	if err != nil {
+		return nil, err
+	}
+	if shim, ok := ReadShim(program); ok {
+		if *r, err = shim.bypass(*r); err != nil {
+			return nil, err
+		}
+		program = r.argv[0]
+	}
+	if !isBatch(program) {
+		return exec.CommandContext(ctx, program, r.argv[1:]...), nil
+	}
+	line, err := batchLine(append([]string{program}, r.argv[1:]...))
+	if err != nil {
+		return nil, err
+	}
+	system, err := windows.GetSystemDirectory()
+	cmd := exec.CommandContext(ctx, filepath.Join(system, "cmd.exe"))
+	cmd.SysProcAttr = &windows.SysProcAttr{CmdLine: line}
+	return cmd, err
 }
 
 // joinJob puts this process, and so all that it starts, in a job that ends when it does.

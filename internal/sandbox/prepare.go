@@ -29,7 +29,7 @@ func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, er
 	}
 	r.sockets = slices.DeleteFunc(slices.Clone(r.writable), func(path string) bool { return path == l.Root })
 	// Tools get a cache of their own, because the user's holds programs that the user runs.
-	cache := filepath.Join(fspath.State(), "tools.1")
+	cache := filepath.Join(fspath.Caches(), "tools.1")
 	if restricted {
 		cache = filepath.Join(l.Cache, lint.ToolCache)
 	}

@@ -31,6 +31,10 @@ func Available() (how string, err error) {
 	return b.String(), nil
 }
 
+// TrustAdvice tells a user whose system has no sandbox what that holds back.
+const TrustAdvice = "there is no sandbox on this system, so tools that run a project's own code are off: tests, cargo, ESLint, mypy " +
+	"and the like. Go, TypeScript, Pyright, Ruff and syntax checks work. `squiggle trust` in a project turns on the rest, with your rights"
+
 var systemBackend = sync.OnceValues(findBackend)
 
 // A backend is one way to run a program.
@@ -121,10 +125,13 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 		if p.Confined {
 			return nil, nil, fmt.Errorf("there is no sandbox here (%w), and this command runs only in one", err)
 		}
-		if !l.Unconfined {
+		if !l.Unconfined && !p.Passive {
 			return nil, nil, fmt.Errorf("there is no sandbox here (%w); to run tools without one, the user can run `squiggle trust`", err)
 		}
 		b = noBackend{}
+		if !l.Unconfined { // Windows would let it find the programs that it starts in the project
+			p.Env = append(slices.Clip(p.Env), "NoDefaultCurrentDirectoryInExePath=1")
+		}
 	}
 	if len(p.Argv) == 0 || !filepath.IsAbs(p.Argv[0]) {
 		return nil, nil, fmt.Errorf("cannot run %q: it does not start with an absolute path", p.Argv)
@@ -144,7 +151,10 @@ func (l Launcher) Launch(ctx context.Context, p lint.Program) (*exec.Cmd, func()
 	cmd, release, err := b.command(ctx, r)
 	if err != nil {
 		fspath.RemoveAll(temp)
-		return nil, nil, fmt.Errorf("cannot set up the sandbox: %w", err)
+		if _, none := b.(noBackend); !none {
+			err = fmt.Errorf("cannot set up the sandbox: %w", err)
+		}
+		return nil, nil, err
 	}
 	return cmd, sync.OnceFunc(func() { release(); fspath.RemoveAll(temp) }), nil
 }

@@ -68,7 +68,7 @@ func (u user) stores() (paths []string) {
 			}
 		}
 	}
-	return append(paths, fspath.Real(fspath.State()))
+	return slices.Compact(append(paths, fspath.Real(fspath.State()), fspath.Real(fspath.Caches())))
 }
 
 // resolve is fspath.Real for a name in a folder that is resolved already. Most stores are missing, which one call shows.

@@ -19,6 +19,7 @@ import (
 	"squiggle/internal/agent/tracker"
 	"squiggle/internal/background"
 	"squiggle/internal/checkers"
+	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/tools"
 	"squiggle/internal/tools/search"
@@ -96,6 +97,7 @@ func (s *Service) handle(ctx context.Context, in wire.Request) (r *request.Reque
 	if r.Kind == wire.SessionStart && s.options.Resident {
 		s.background.Go(func(ctx context.Context) { s.warmUp(ctx, in) })
 	}
+	defer adviseTrust(r)
 	if s.answerEarly(ctx, r) {
 		return r, nil
 	}
@@ -175,7 +177,7 @@ func (s *Service) open() error {
 	if why := ws.Limited(); why != "" {
 		s.problems = append(s.problems, "only the files that edit tools name are checked here, and not their users: "+why)
 	}
-	s.checkers = checkers.Open(s.root, filepath.Join(dir, "cache"), func() lint.Tree {
+	s.checkers = checkers.Open(s.root, fspath.Cached(filepath.Join(dir, "cache")), func() lint.Tree {
 		now, _ := ws.Peek() // which gives out no change, since a call may be half done
 		return now
 	})

@@ -13,7 +13,10 @@ import (
 	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/agent/tracker"
+	"squiggle/internal/config"
+	"squiggle/internal/fspath"
 	"squiggle/internal/message"
+	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace"
 )
@@ -115,5 +118,15 @@ func (s *Service) catchUp(traces observe.Observer) {
 			s.tracker.EnterLate(r)
 		}
 		traces.Finish(r, s.tracker.Ledger.Now())
+	}
+}
+
+// adviseTrust tells the user, at the first session in a project, what stays off for want of a sandbox.
+func adviseTrust(r *request.Request) {
+	if r.Kind != wire.SessionStart {
+		return
+	}
+	if _, err := sandbox.Available(); err != nil && !config.NewReview(r.Root).Trusted && fspath.FirstTime(r.Root+sandbox.TrustAdvice) {
+		r.TellUser(message.Message{Text: sandbox.TrustAdvice})
 	}
 }

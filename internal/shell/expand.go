@@ -4,11 +4,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"squiggle/internal/fspath"
 )
 
 // maxReplaced bounds the values in a word with ${a/b/c}, whose result is as long as their product.
@@ -165,10 +168,21 @@ func (s *shell) fields(words ...*syntax.Word) (fields []string) {
 				field = Unknown
 			}
 			s.spend(len(field) + 64)
-			fields = append(fields, field)
+			fields = append(fields, globNative(config, field)...)
 		}
 	}
 	return fields
+}
+
+// globNative expands a pattern that names a drive as Git Bash does, in which the expander has found nothing.
+func globNative(config *expand.Config, field string) []string {
+	if native := fspath.Native(field); native != field && field[0] == '/' && strings.ContainsAny(field, "*?") {
+		word := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: filepath.ToSlash(native)}}}
+		if matches, err := expand.Fields(config, word); err == nil {
+			return matches
+		}
+	}
+	return []string{field}
 }
 
 // literal expands a word as the value of an assignment.

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"squiggle/internal/fspath"
 )
 
 // Unknown stands for any text that is only known once the line runs.
@@ -157,8 +159,12 @@ func (c *Command) Variables() (pairs []string) {
 func (c *Command) Substituted() []string { return c.shell.substituted }
 
 func join(dir, word string) string {
-	if filepath.IsAbs(word) || strings.HasPrefix(word, "/") || strings.HasPrefix(word, Unknown) {
+	word = fspath.Native(word)
+	switch {
+	case filepath.IsAbs(word) || strings.HasPrefix(word, Unknown) || strings.HasPrefix(word, "/dev/"):
 		return word
+	case strings.HasPrefix(word, "/"): // on Windows, the top of the present drive
+		return filepath.VolumeName(dir) + word
 	}
 	return strings.TrimSuffix(dir, "/") + "/" + word
 }

@@ -42,7 +42,7 @@ func Check(ctx context.Context, root string, query Query) (report.Result, error)
 	if len(query.Rules) > 0 {
 		return query.tryRules(ctx, now)
 	}
-	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return now })
+	pool := checkers.Open(root, fspath.Cached(filepath.Join(fspath.StateOf(root), "check-cache")), func() lint.Tree { return now })
 	defer pool.Close()
 	set := pool.For(nil, "", false)
 	const forever = 24 * time.Hour // each checker has a deadline of its own

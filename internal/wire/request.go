@@ -78,12 +78,12 @@ func NewRequest(root string) Request {
 }
 
 // Project is the folder in which the host started, if it says.
-func Project() string { return os.Getenv("CLAUDE_PROJECT_DIR") }
+func Project() string { return fspath.Native(os.Getenv("CLAUDE_PROJECT_DIR")) }
 
 // systemVariables reach the daemon, with the Variables of each language. They are listed
 // one by one so that no key or token can: GOPROXY, which may hold one, is not needed offline.
 const systemVariables lang.List = `PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM
-	LANG LC_ALL LD_LIBRARY_PATH SystemRoot USERPROFILE LOCALAPPDATA APPDATA TEMP TMP PATHEXT`
+	LANG LC_ALL LD_LIBRARY_PATH TEMP TMP` + platformVariables
 
 // ToolchainEnv gives the part of this process's environment that checkers need.
 func ToolchainEnv() (env []string) {

@@ -8,6 +8,8 @@ import (
 	"syscall"
 )
 
+const platformVariables = ""
+
 // dial does without package net, which would have the hook load the C library at every start.
 func dial(socket string) (conn, error) {
 	syscall.ForkLock.RLock()

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
 	"squiggle/internal/workspace/blob"
 )
@@ -55,7 +56,7 @@ func (w *Workspace) resolve(name string) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	rel, err := filepath.Rel(w.root, resolved)
+	rel, err := filepath.Rel(w.root, fspath.Stored(resolved))
 	rel = filepath.ToSlash(rel)
 	return rel, err == nil && followable(rel)
 }

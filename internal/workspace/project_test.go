@@ -16,6 +16,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	workspace.Main()
+	workspace.WatchSmallTrees()
 	for _, setting := range append(testenv.GitEnv, "XDG_CONFIG_HOME="+os.DevNull) {
 		name, value, _ := strings.Cut(setting, "=")
 		os.Setenv(name, value)
@@ -72,11 +74,7 @@ func (p *project) write(f files)          { testenv.Write(p, p.root, f) }
 func (p *project) remove(name string)     { p.must(os.RemoveAll(p.abs(name))) }
 func (p *project) rename(from, to string) { p.must(os.Rename(p.abs(from), p.abs(to))) }
 
-func (p *project) link(target, name string) {
-	if err := os.Symlink(target, p.abs(name)); err != nil {
-		p.Skip(err)
-	}
-}
+func (p *project) link(target, name string) { testenv.Symlink(p, target, p.abs(name)) }
 
 func (p *project) git(args ...string) string {
 	p.Helper()

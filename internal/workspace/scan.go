@@ -7,7 +7,10 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
+
+	"golang.org/x/text/unicode/norm"
 
 	"squiggle/internal/fspath"
 )
@@ -51,11 +54,12 @@ func (s *scan) readNames() {
 	f := s.folder
 	s.rules = f.rules
 	found := map[string]*File{}
+	s.addListedSpellings()
 	for base := range s.names {
 		name := path.Join(s.dir, base)
 		s.indirect[name] = false
 		var file *File
-		if info, err := os.Lstat(s.workspace.abs(name)); err == nil {
+		if info, err := os.Lstat(s.workspace.abs(name)); err == nil && fspath.StoredName(s.workspace.abs(s.dir), base) == base {
 			file = s.visit(name, info, f.walked())
 		}
 		if file != f.listing.find(name) {
@@ -68,6 +72,33 @@ func (s *scan) readNames() {
 		s.listing = f.listing.revise(files, f.walked(), &f.asked)
 	}
 }
+
+// addListedSpellings adds the entries that an unknown name may stand for. An event has the spelling that its writer used.
+func (s *scan) addListedSpellings() {
+	f, unknown := s.folder, map[string]bool{}
+	for base := range s.names {
+		if !f.subs[base] && f.listing.find(path.Join(s.dir, base)) == nil {
+			unknown[foldName(base)] = true
+		}
+	}
+	if len(unknown) == 0 {
+		return
+	}
+	consider := func(base string) {
+		if unknown[foldName(base)] {
+			s.names[base] = true
+		}
+	}
+	for _, file := range f.listing.all() {
+		consider(path.Base(file.Path))
+	}
+	for base := range f.subs {
+		consider(base)
+	}
+}
+
+// foldName is the same for names that a file system may take for one.
+func foldName(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
 // readWhole decides the folder's status and looks at all its entries.
 func (s *scan) readWhole() {
@@ -111,12 +142,14 @@ func (s *scan) entries(walk bool) ([]fs.FileInfo, error) {
 	if s.gone {
 		return nil, fs.ErrNotExist
 	}
+	abs := w.abs(s.dir)
 	if !walk {
-		if _, inside := w.resolve(s.dir); !inside {
+		target, inside := w.resolve(s.dir)
+		if !inside {
 			return nil, fs.ErrNotExist
 		}
+		abs = w.abs(target)
 	}
-	abs := w.abs(s.dir)
 	info, err := os.Stat(abs)
 	if err != nil {
 		return nil, err
@@ -169,7 +202,7 @@ func (s *scan) ignoreFile(entries []fs.FileInfo) []byte {
 // visit takes note of one entry, and returns its version if it is a file.
 func (s *scan) visit(name string, info fs.FileInfo, walk bool) *File {
 	w := s.workspace
-	if info.Name() == ".git" {
+	if info.Name() == ".git" || strings.HasPrefix(info.Name(), markerPrefix) {
 		return nil
 	}
 	if info.IsDir() {
@@ -179,7 +212,7 @@ func (s *scan) visit(name string, info fs.FileInfo, walk bool) *File {
 		return nil
 	}
 	ignored := !walk || !w.git.index.tracks(name) && s.rules.ignores(name, false)
-	if w.watcher != nil && (info.Mode()&fs.ModeSymlink != 0 || inodeOf(info).shared && !ignored) {
+	if s.folder.watch != 0 && (info.Mode()&fs.ModeSymlink != 0 || inodeOf(info).shared && !ignored) {
 		s.indirect[name] = true
 	}
 	return w.observe(name, info, ignored, s.folder.listing.find(name))

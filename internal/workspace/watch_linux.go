@@ -18,19 +18,14 @@ const (
 		unix.IN_ATTRIB | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
 	endsWrite    = unix.IN_CLOSE_WRITE | unix.IN_MOVE | unix.IN_DELETE
 	maxEventSize = unix.SizeofInotifyEvent + unix.NAME_MAX + 1
-	// maxPending bounds the memory for events between two Syncs. More count as an overflow.
-	maxPending = 100_000
 	// readPause lets the kernel merge the events of a busy writer. It is far too short to fill the queue.
 	readPause = 5 * time.Millisecond
 	// eagerReads is how many reads go without that pause, for each file that is awaited.
 	eagerReads = 16
 )
 
-// A watchID is an inotify watch descriptor; 0 is none.
-type watchID int32
-
-// A watcher collects the paths that inotify names. A nil watcher watches nothing.
-type watcher struct {
+// An inotify is the watcher of Linux. Its watchIDs are watch descriptors.
+type inotify struct {
 	fd   int
 	file *os.File // owns fd, and lets the reader wait for it
 	done chan struct{}
@@ -50,13 +45,13 @@ type watcher struct {
 // An event names an entry of a folder, or with "" the folder itself.
 type event struct{ dir, name string }
 
-// newWatcher returns nil if the system has no inotify instance to spare.
-func newWatcher() *watcher {
+// newWatcher watches nothing if the system has no inotify instance to spare.
+func newWatcher(*Workspace) watcher {
 	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err != nil {
-		return nil
+		return noWatcher{}
 	}
-	w := &watcher{
+	w := &inotify{
 		fd: fd, file: os.NewFile(uintptr(fd), "inotify"), done: make(chan struct{}),
 		folders: map[watchID][]string{}, pending: map[event]bool{},
 	}
@@ -65,7 +60,7 @@ func newWatcher() *watcher {
 }
 
 // readUntilClosed keeps the kernel's short queue empty between Syncs.
-func (w *watcher) readUntilClosed() {
+func (w *inotify) readUntilClosed() {
 	defer close(w.done)
 	conn, err := w.file.SyscallConn()
 	for err == nil {
@@ -85,11 +80,7 @@ func (w *watcher) readUntilClosed() {
 	}
 }
 
-// await implements Workspace.Written.
-func (w *watcher) await(names []string) <-chan struct{} {
-	if w == nil {
-		return nil
-	}
+func (w *inotify) await(names []string) <-chan struct{} {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.read() // earlier writes do not count
@@ -101,7 +92,7 @@ func (w *watcher) await(names []string) <-chan struct{} {
 	return w.written
 }
 
-func (w *watcher) endWait() {
+func (w *inotify) endWait() {
 	if w.written != nil {
 		close(w.written)
 	}
@@ -109,7 +100,7 @@ func (w *watcher) endWait() {
 }
 
 // read empties the kernel's queue and reports whether it held anything. The caller holds mu.
-func (w *watcher) read() (found bool) {
+func (w *inotify) read() (found bool) {
 	for {
 		n, err := unix.Read(w.fd, w.buffer[:])
 		if errors.Is(err, unix.EINTR) {
@@ -128,7 +119,7 @@ func (w *watcher) read() (found bool) {
 }
 
 // record decodes a run of struct inotify_event.
-func (w *watcher) record(data []byte) {
+func (w *inotify) record(data []byte) {
 	for len(data) >= unix.SizeofInotifyEvent {
 		id := watchID(binary.NativeEndian.Uint32(data))
 		mask := binary.NativeEndian.Uint32(data[4:])
@@ -152,11 +143,7 @@ func (w *watcher) record(data []byte) {
 	}
 }
 
-// drain puts in the queue all that has happened up to now.
-func (w *watcher) drain(todo *scanQueue) {
-	if w == nil {
-		return
-	}
+func (w *inotify) drain(todo *scanQueue) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.read()
@@ -180,11 +167,8 @@ func (w *watcher) drain(todo *scanQueue) {
 	}
 }
 
-// add watches the folder at abs under the name dir. It returns 0 if it cannot, as when out of watches.
-func (w *watcher) add(abs, dir string) watchID {
-	if w == nil {
-		return 0
-	}
+// add fails when the user is out of watches.
+func (w *inotify) add(abs, dir string) watchID {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	wd, err := unix.InotifyAddWatch(w.fd, abs, watchedEvents)
@@ -198,7 +182,7 @@ func (w *watcher) add(abs, dir string) watchID {
 	return id
 }
 
-func (w *watcher) remove(id watchID, dir string) {
+func (w *inotify) remove(id watchID, dir string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.folders[id] = slices.DeleteFunc(w.folders[id], func(other string) bool { return other == dir })
@@ -208,9 +192,7 @@ func (w *watcher) remove(id watchID, dir string) {
 	}
 }
 
-func (w *watcher) close() {
-	if w != nil {
-		w.file.Close()
-		<-w.done
-	}
+func (w *inotify) close() {
+	w.file.Close()
+	<-w.done
 }

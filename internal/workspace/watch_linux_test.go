@@ -20,7 +20,7 @@ func openWatched(t *testing.T, files map[string]string) *Workspace {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { w.Close() })
-	if w.watcher == nil {
+	if w.watcher == (noWatcher{}) {
 		t.Skip("no inotify instance is left")
 	}
 	return w
@@ -46,14 +46,14 @@ func TestOverflow(t *testing.T) {
 		t.Skip("the inotify queue is too long to fill")
 	}
 	w := openWatched(t, map[string]string{"0": "", "1": "", "d/a.go": "a"})
-	w.watcher.mu.Lock() // stalls the reader
+	w.watcher.(*inotify).mu.Lock() // stalls the reader
 	for i := range queue + 1 {
 		_ = os.Chmod(w.abs(strconv.Itoa(i%2)), 0o644) // checked below, by its effect
 	}
 	testenv.Write(t, w.root, map[string]string{"d/a.go": "b", "new/b.go": ""})
-	w.watcher.read()
-	overflow := w.watcher.overflow
-	w.watcher.mu.Unlock()
+	w.watcher.(*inotify).read()
+	overflow := w.watcher.(*inotify).overflow
+	w.watcher.(*inotify).mu.Unlock()
 	if !overflow {
 		t.Fatal("the queue did not overflow")
 	}
@@ -66,11 +66,11 @@ func TestFoldersWithoutAWatchAreSwept(t *testing.T) {
 	t.Parallel()
 	w := openWatched(t, nil)
 	w.mu.Lock()
-	w.watcher.mu.Lock()
+	w.watcher.(*inotify).mu.Lock()
 	testenv.Write(t, w.root, map[string]string{"d/a.go": "a"})
-	w.watcher.read()
-	w.watcher.fd = -1 // every new watch fails, as it does at the user's limit
-	w.watcher.mu.Unlock()
+	w.watcher.(*inotify).read()
+	w.watcher.(*inotify).fd = -1 // every new watch fails, as it does at the user's limit
+	w.watcher.(*inotify).mu.Unlock()
 	w.mu.Unlock()
 	expectChanged(t, w, "d/a.go")
 	if d := w.folders["d"]; d.watch != 0 || !w.polled[d] {

@@ -18,9 +18,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"squiggle/internal/fspath"
 )
 
-const defaultMaxFiles = 250_000
+const (
+	defaultMaxFiles = 250_000
+	// maxEdited is how many of the files that tools have edited a Sync looks at, in case an event is late or lost.
+	maxEdited = 4
+)
 
 // Options adjust a Workspace. The zero value watches, and keeps nothing on disk.
 type Options struct {
@@ -63,12 +69,13 @@ type Workspace struct {
 	mu       sync.Mutex
 	closed   bool
 	limited  string
-	watcher  *watcher // nil when sweeping
+	watcher  watcher
 	git      gitState
 	snapshot *Snapshot // the last Sync's
 	upcoming *Snapshot // the next Sync's, if it has been made and nothing has moved since
 	chmods   []Change  // that the last Sync found
 	made     int       // the last generation of snapshot
+	edited   []string  // the files last given to Track
 	count    int       // files in walked folders
 	swept    int       // files that the last look had to stat, for want of a watch
 
@@ -93,14 +100,14 @@ func Open(root string, opts Options) (*Workspace, error) {
 		opts.MaxFiles = defaultMaxFiles
 	}
 	w := &Workspace{
-		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root},
+		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root}, watcher: noWatcher{},
 		folders: map[string]*folder{}, polled: map[*folder]bool{},
 		indirect: map[string]bool{}, nested: map[string]bool{}, pinned: map[string]bool{},
 		unsynced: map[string]revised{}, firstListings: map[string][]firstListing{},
 	}
 	w.snapshot = &Snapshot{workspace: w, folders: new(folderSet)}
 	if !opts.Sweep {
-		w.watcher = newWatcher()
+		w.watcher = newWatcher(w)
 	}
 	var todo scanQueue
 	var loading sync.WaitGroup
@@ -131,10 +138,8 @@ func tooBroad(root string) string {
 	if filepath.Dir(root) == root {
 		return root + " is the top of the file system"
 	}
-	if home, err := os.UserHomeDir(); err == nil {
-		if home, err = filepath.EvalSymlinks(home); err == nil && home == root {
-			return root + " is a home folder"
-		}
+	if home, err := os.UserHomeDir(); err == nil && fspath.Real(home) == root {
+		return root + " is a home folder"
 	}
 	return ""
 }
@@ -148,7 +153,7 @@ func (w *Workspace) Sync() (*Snapshot, []Change) {
 	if w.closed {
 		return w.snapshot, nil
 	}
-	w.look()
+	w.look(w.edited...)
 	changes := w.publish()
 	w.git.attribute(changes)
 	changes, w.chmods = splitChmods(changes)
@@ -199,13 +204,16 @@ func (w *Workspace) Peek() (*Snapshot, []Change) {
 // It is nil if nothing is watched.
 func (w *Workspace) Written(names []string) <-chan struct{} { return w.watcher.await(names) }
 
-// look scans what may have moved.
-func (w *Workspace) look() {
+// look scans what may have moved, and some files in any case.
+func (w *Workspace) look(names ...string) {
 	// Git comes first: it moves HEAD last, so the files of a move seen here are all in place.
 	var todo scanQueue
 	w.git.update(w.root, todo.entry)
 	w.watcher.drain(&todo)
 	w.poll(&todo)
+	for _, name := range names {
+		todo.task(path.Dir(name)).names[path.Base(name)] = true
+	}
 	w.refresh(&todo)
 }
 
@@ -260,6 +268,9 @@ func (w *Workspace) Track(name string) {
 		return
 	}
 	w.pinned[name] = true
+	if !slices.Contains(w.edited, name) {
+		w.edited = append(w.edited[max(0, len(w.edited)-maxEdited+1):], name)
+	}
 	dir := path.Dir(name)
 	w.adopt(dir)
 	if f := w.folders[dir]; f != nil {

@@ -113,8 +113,10 @@ func (g gitCall) pathspec(words []string, otherwise string) (spec pathspec) {
 			dir = g.r.Root
 		}
 		p := pathPattern{path: filepath.Join(dir, word[len(prefix):])}
-		if filepath.IsAbs(word) {
-			p.path = entry(word)
+		if native := fspath.Native(word); filepath.IsAbs(native) {
+			p.path = entry(native)
+		} else if shell.Known(p.path) {
+			p.path = fspath.Stored(p.path)
 		}
 		if i := strings.IndexAny(p.path, "*?["+shell.Unknown); i >= 0 && !fspath.Exists(p.path) {
 			g.wantsDepth = g.wantsDepth || !shell.Known(word)

@@ -105,7 +105,7 @@ func followed(path string) string {
 		return path
 	}
 	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+		return fspath.Stored(real)
 	}
 	return fspath.Real(path)
 }
@@ -116,7 +116,8 @@ func entry(path string) string {
 	if name == "" || name == "." || name == ".." {
 		return followed(path)
 	}
-	return filepath.Join(followed(dir), name)
+	dir = followed(dir)
+	return filepath.Join(dir, fspath.StoredName(dir, name))
 }
 
 // maxPath is the longest path that any system takes.

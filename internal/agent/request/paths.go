@@ -10,6 +10,7 @@ import (
 
 // Abs resolves a path as a tool's caller sends it.
 func (r *Request) Abs(path string) string {
+	path = fspath.Native(path)
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -38,6 +38,8 @@ type Tool struct {
 	// Adapter names the Go code for what is peculiar to the tool. What that sets takes the place of the declaration.
 	Adapter string
 
+	// Passive is set if it runs none of a project's code, not even as configuration or plugins.
+	Passive bool
 	// Optional is set if it applies only where it is installed.
 	Optional bool
 	// SymbolsOnly is set on a server that only finds and renames symbols, while another tool checks its files.

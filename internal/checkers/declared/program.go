@@ -23,6 +23,7 @@ func (t *Tool) Prepare(site lint.Site, p lint.Program, cache string) (lint.Progr
 		return p, err
 	}
 	p.Env, p.Writable = slices.Clone(p.Env), append(slices.Clip(p.Writable), cache)
+	p.Passive = t.Passive
 	if t.PrivateHome {
 		if err := makeHome(cache, site.Getenv("HOME")); err != nil {
 			return p, fmt.Errorf("cannot make a home folder for %s: %w", t.Name, err)

@@ -75,6 +75,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 	if err != nil {
 		return nil, err
 	}
+	program.Passive = program.Passive && !r.loadsProject
 	proc, err := launch(p.lifetime, p.site, r, program, p.timeout)
 	if err != nil {
 		return nil, err

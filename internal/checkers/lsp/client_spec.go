@@ -20,6 +20,8 @@ type spec struct {
 	prepare func() error
 	// programs, for a server of our own, are built before it starts.
 	programs []program
+	// loadsProject is set if it runs code of the project, though its declaration is passive.
+	loadsProject bool
 	// options are its initialization options, and settings its configuration by section, all as JSON.
 	options  string
 	settings map[string]string

@@ -39,7 +39,7 @@ func withCheckers(root string, use func(*checkers.Set, *workspace.Snapshot)) (li
 		return why, nil
 	}
 	tree, _ := ws.Sync()
-	pool := checkers.Open(root, filepath.Join(fspath.StateOf(root), "check-cache"), func() lint.Tree { return tree })
+	pool := checkers.Open(root, fspath.Cached(filepath.Join(fspath.StateOf(root), "check-cache")), func() lint.Tree { return tree })
 	defer pool.Close()
 	use(pool.For(nil, "", false), tree)
 	return "", nil

@@ -61,7 +61,7 @@ func (s *section) settings(root string) {
 	case review.Trusted:
 		s.add(Note, "sandbox", fmt.Sprintf("there is no sandbox (%v), and this trusted project's tools run without one", err), "")
 	default:
-		s.add(Problem, "sandbox", fmt.Sprintf("there is no sandbox (%v), so linters, language servers and tests do not run", err),
+		s.add(Problem, "sandbox", fmt.Sprintf("there is no sandbox (%v), so tests and the tools that run a project's code are off", err),
 			"`squiggle trust` lets them run without one")
 	}
 	switch {

@@ -31,7 +31,7 @@ func (c *Copy) copyFile(name string) error {
 	if then != nil {
 		mode = then.Mode
 	}
-	if c.ForTests && (mode&fs.ModeSymlink != 0 || unchanged && now.Mode&fs.ModeSymlink != 0) {
+	if c.ForTests && hasSymlinks && (mode&fs.ModeSymlink != 0 || unchanged && now.Mode&fs.ModeSymlink != 0) {
 		if target, err := c.target(name); err == nil {
 			return c.symlink(target, c.to(name))
 		}
@@ -46,6 +46,8 @@ func (c *Copy) copyFile(name string) error {
 	switch {
 	case err == nil:
 	case c.ForTests && unchanged, !c.ForTests && Opaque(c.from(name)): // too large, or a test has since rewritten it
+		return c.link(name)
+	case !hasSymlinks && !c.copied[name]: // it only stood in for a link
 		return c.link(name)
 	default:
 		return fmt.Errorf("%w: %w", ErrChanged, err)
@@ -96,17 +98,6 @@ func (c *Copy) target(name string) (string, error) {
 		return full, nil
 	}
 	return target, nil
-}
-
-func (c *Copy) symlink(target, file string) error {
-	c.made[file] = false
-	if c.Current != nil {
-		if old, _ := os.Readlink(file); old == target {
-			return nil
-		}
-		fspath.RemoveAll(file)
-	}
-	return os.Symlink(target, file)
 }
 
 func (c *Copy) mkdir(dir string) error {

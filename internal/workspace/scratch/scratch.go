@@ -5,6 +5,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func Make(ctx context.Context, site lint.Site, o Options) (*Copy, error) {
 	}
 	c.Root = filepath.Join(c.Dir, c.real[len(filepath.VolumeName(c.real)):])
 	c.Writable = []string{c.Root}
-	if err := c.build(ctx, site.Getenv("HOME")); err != nil {
+	if err := c.build(ctx, cmp.Or(site.Getenv("USERPROFILE"), site.Getenv("HOME"))); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("no scratch copy could be made: %w", err)
 	}
@@ -174,10 +175,11 @@ func (c *Copy) parents(at, real, home string) error {
 	hasCargo := realAbove == home || fspath.Within(c.Dir, realAbove)
 	for _, entry := range siblings {
 		name := entry.Name()
-		if name == filepath.Base(at) || name == ".git" || name == ".cargo" && hasCargo {
+		if name == filepath.Base(at) || name == ".git" || name == ".cargo" && hasCargo || !hasSymlinks && !worthImitating(realAbove, entry, home) {
 			continue
 		}
-		if err := c.symlink(filepath.Join(realAbove, name), filepath.Join(above, name)); err != nil {
+		// A neighbour that cannot be copied, as when it is locked, is seldom missed.
+		if err := c.symlink(filepath.Join(realAbove, name), filepath.Join(above, name)); err != nil && hasSymlinks {
 			return err
 		}
 	}

@@ -21,9 +21,7 @@ func changed(t *testing.T) (lint.Site, *workspace.Snapshot) {
 		".gitignore": "node_modules\nout\n", "lib/a.ts": "old", "lib/gone.ts": "gone", "lib/key": "secret", "docs/x.md": "x",
 		"out/built": "built", "node_modules/dep/index.js": "dep",
 	})
-	if err := os.Symlink("../lib", filepath.Join(root, "node_modules/lib")); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Symlink(t, "../lib", filepath.Join(root, "node_modules/lib"))
 	ws, err := workspace.Open(root, workspace.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -123,5 +121,26 @@ func TestALastingCopyIsBroughtUpToDate(t *testing.T) {
 	})
 	if got := read(c, "lib/key"); got != "secret" {
 		t.Errorf("a file of the workspace was overwritten with %q", got)
+	}
+}
+
+func TestACopyWithoutSymbolicLinks(t *testing.T) {
+	defer func(saved bool) { hasSymlinks = saved }(hasSymlinks)
+	hasSymlinks = false
+	site, before := changed(t)
+	o := Options{
+		Dir: filepath.Join(t.TempDir(), "copy"), Tree: before, Files: []string{"lib/a.ts", "lib/gone.ts"}, Packages: true,
+		Secrets: map[string]bool{"lib/key": true}, Current: func(string, string) bool { return false },
+	}
+	for range 2 { // the second time, it has lasted
+		c := build(t, site, o)
+		expect(t, c, map[string]string{ // only folders are links
+			".gitignore": "node_modules\nout\n", "lib/a.ts": "old", "lib/gone.ts": "gone",
+			"docs": "link", "out": "link", "node_modules/dep": "link", "node_modules/lib": "link",
+		})
+		if got := read(c, "node_modules/lib/a.ts") + read(c, "docs/x.md") + read(c, "../beside"); got != "oldxb" {
+			t.Errorf("read %q through the links", got)
+		}
+		c.Close()
 	}
 }

@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/git"
 )
 
@@ -98,4 +100,11 @@ func (r *Repo) noFilters() (env []string) {
 	return append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(env)/2))
 }
 
-func (r *Repo) abs(rel string) string { return filepath.Join(r.Root, filepath.FromSlash(rel)) }
+// abs gives the path of a name from git, which on macOS may be in another Unicode form than the disk has.
+func (r *Repo) abs(rel string) string {
+	path := filepath.Join(r.Root, filepath.FromSlash(rel))
+	if utf8.RuneCountInString(rel) < len(rel) {
+		return fspath.Stored(path)
+	}
+	return path
+}

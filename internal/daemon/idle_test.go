@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -15,15 +15,36 @@ import (
 	"squiggle/internal/wire"
 )
 
-// TestMain lets this program play a hook.
+// TestMain lets this program play a host, a shell or a hook, as its first argument says.
 func TestMain(m *testing.M) {
-	if root := os.Getenv("HOOK_FOR"); root != "" {
-		if err := prompt(root, os.Getenv("HOOK_SESSION")); err != nil {
+	through := func(role string) { // runs a child, which shares the streams
+		cmd := exec.Command(os.Args[0], append([]string{role}, os.Args[2:]...)...)
+		cmd.Stdout = os.Stdout
+		_ = cmd.Run()
+	}
+	switch append(os.Args, "")[1] {
+	case "host":
+		through("shell")
+		through("shell")
+		fmt.Println("sent")
+		time.Sleep(time.Hour)
+	case "shell":
+		through("hook")
+		time.Sleep(100 * time.Millisecond)
+	case "hook":
+		if err := prompt(os.Args[2], os.Args[3]); err != nil {
 			fmt.Println(err)
 		}
-		return
+	case "slow-host":
+		through("slow-hook")
+		fmt.Println("ended")
+		time.Sleep(time.Hour)
+	case "slow-hook":
+		fmt.Println(os.Getpid())
+		time.Sleep(time.Hour)
+	default:
+		m.Run()
 	}
-	os.Exit(m.Run())
 }
 
 func prompt(root, session string) error {
@@ -43,7 +64,10 @@ func start(t *testing.T, memory int64) (root string, left chan struct{}) {
 			t.Error(err)
 		}
 	}()
-	t.Cleanup(func() { <-left })
+	t.Cleanup(func() {
+		<-left
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{}) // Windows removes no open file
+	})
 	for !wire.Running(root) && !leaves(left) {
 	}
 	return root, left
@@ -61,8 +85,7 @@ func leaves(left chan struct{}) bool {
 
 // host has sent two events, each through a shell of its own that lasts a few patrols longer, and lives on.
 func host(t *testing.T, root, session string) *exec.Cmd {
-	cmd := exec.Command("sh", "-c", `for i in 1 2; do sh -c '"$0"; sleep 0.1; :' "$0"; done; echo sent; exec sleep 1000`, os.Args[0])
-	cmd.Env = append(os.Environ(), "HOOK_FOR="+root, "HOOK_SESSION="+session)
+	cmd := exec.Command(os.Args[0], "host", root, session)
 	output, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -100,7 +123,7 @@ func TestTheDaemonLeavesAfterItsLastHost(t *testing.T) {
 }
 
 func TestTheHostOfOneRequestIsWhatOutlastsIt(t *testing.T) {
-	host := exec.Command("sh", "-c", `sleep 1000 & echo $!; wait; echo ended; exec sleep 1000`)
+	host := exec.Command(os.Args[0], "slow-host")
 	output, _ := host.StdoutPipe()
 	if err := host.Start(); err != nil {
 		t.Fatal(err)
@@ -114,7 +137,9 @@ func TestTheHostOfOneRequestIsWhatOutlastsIt(t *testing.T) {
 	var h hosts
 	h.called("a", func() int { return hook })
 	goneAtOnce := h.gone(time.Hour)
-	_ = syscall.Kill(hook, syscall.SIGKILL)
+	if p, err := os.FindProcess(hook); err == nil {
+		_ = p.Kill()
+	}
 	_, _ = fmt.Fscanln(output, new(string))
 	if goneAtOnce || h.gone(0) {
 		t.Fatal("the hook was taken for its host")

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package fspath
+
+func knownToBeStored(string) bool { return false }
