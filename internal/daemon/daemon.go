@@ -67,10 +67,6 @@ func run(ctx context.Context, root string, l limits) error {
 		return err
 	}
 	defer lock.Close()
-	listener, err := listen(socket)
-	if err != nil {
-		return err
-	}
 	logCrashes(root)
 	debug.SetGCPercent(200) // a collection during a check shows in its time; monitorIdle gives the memory back
 
@@ -78,6 +74,10 @@ func run(ctx context.Context, root string, l limits) error {
 	defer quit()
 	d := &daemon{root: root, socket: socket, build: wire.ThisBuild(), started: time.Now(), quit: quit, gone: make(chan struct{})}
 	d.service = service.Open(root, service.Options{StateDir: fspath.StateOf(root), Resident: true})
+	listener, err := listen(socket) // only now, since a client expects an answer soon after it has connected
+	if err != nil {
+		return errors.Join(err, d.service.Close())
+	}
 	d.lastUsed.Store(time.Now().UnixNano())
 	go d.monitorIdle(ctx, l)
 	go fspath.Tidy()
