@@ -21,12 +21,12 @@ func isBatch(program string) bool {
 
 var (
 	// shimCall is how the shims of npm, pnpm, Yarn and Corepack end: Node's options, the target and the arguments.
-	shimCall = regexp.MustCompile(`((?: +-[^\s"]+)*) *"%~?dp0%?\\([^"%]+)" +%\*`)
+	shimCall = regexp.MustCompile(`((?: +-[^\s"]+)*) *"%~?dp0%?\\?([^"%]+)" +%\*`)
 	// shimPath is how pnpm lets a tool find its plugins.
 	shimPath = regexp.MustCompile(`SET "(NODE_PATH=[^"%]*)"`)
 )
 
-// A Shim is a batch file that only starts a program of a Node.js package.
+// A Shim is a batch file that only starts another program, such as one of a Node.js package.
 type Shim struct {
 	Target  string
 	script  bool // Node runs it
@@ -55,7 +55,9 @@ func ReadShim(program string) (s Shim, ok bool) {
 	if path := shimPath.FindStringSubmatch(text); path != nil {
 		s.env = path[1:]
 	}
-	return s, s.script || strings.EqualFold(filepath.Ext(s.Target), ".exe")
+	// Any other batch file may prepare something before its last line.
+	forwards := !strings.Contains(strings.TrimSpace(text), "\n") || strings.Contains(text, ":find_dp0") || s.env != nil
+	return s, s.script || forwards && (isBatch(s.Target) || strings.EqualFold(filepath.Ext(s.Target), ".exe"))
 }
 
 // bypass gives the run that a shim would start.

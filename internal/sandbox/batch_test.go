@@ -11,10 +11,11 @@ import (
 // shims have the lines that matter in what npm, pnpm and Yarn write.
 var shims = map[string]string{
 	"npm.cmd": `"%NODE_EXE%" "%NPM_CLI_JS%" %*`, "node_modules/npm/bin/npm-cli.js": "",
-	".bin/by-npm.cmd":  `SET "_prog=%dp0%\node.exe"` + "\r\n" + `endLocal & "%_prog%" --no-warnings "%dp0%\..\tool\cli.js" %*`,
-	".bin/by-pnpm.CMD": `@SET "NODE_PATH=C:\store"` + "\r\n" + `"%~dp0\node.exe"  "%~dp0\..\tool\cli.js" %*`,
-	".bin/native.cmd":  `@"%~dp0\..\tool\tool.exe"   %*`,
-	".bin/ruby.bat":    `@"%~dp0ruby.exe" -x "%~dp0\rubocop" %*`,
+	".bin/by-npm.cmd":    `SET "_prog=%dp0%\node.exe"` + "\r\n" + `endLocal & "%_prog%" --no-warnings "%dp0%\..\tool\cli.js" %*`,
+	".bin/by-pnpm.CMD":   `@SET "NODE_PATH=C:\store"` + "\r\n" + `"%~dp0\node.exe"  "%~dp0\..\tool\cli.js" %*`,
+	".bin/native.cmd":    `@"%~dp0\..\tool\tool.exe"   %*`,
+	".bin/installed.cmd": `@"%~dp0..\.bin\by-npm.cmd" %*`,
+	".bin/ruby.bat":      `@"%~dp0ruby.exe" -x "%~dp0\rubocop" %*`,
 }
 
 func TestShimsAreRead(t *testing.T) {

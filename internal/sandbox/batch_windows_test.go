@@ -36,6 +36,7 @@ func TestArgumentsReachAToolAsTheyAre(t *testing.T) {
 	}
 	for want, argv := range map[string][]string{
 		`cli.js" "a&echo X" "%PATH%" "\"q"]`: {".bin/by-npm", "a&echo X", "%PATH%", `"q`},
+		`cli.js" "a|b"]`:                     {".bin/installed", "a|b"},
 		`["a b" "(c)" "d=e"]`:                {"other.bat", "a b", "(c)", "d=e"},
 		`cannot safely be given the '&'`:     {"other.bat", "a&echo X"},
 	} {

@@ -38,7 +38,11 @@ func commandFor(ctx context.Context, r *run) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	if shim, ok := ReadShim(program); ok {
+	for range 2 { // `squiggle tools install` puts a shim of its own in front of npm's
+		shim, ok := ReadShim(program)
+		if !ok {
+			break
+		}
 		if *r, err = shim.bypass(*r); err != nil {
 			return nil, err
 		}
