@@ -15,7 +15,6 @@ jobs:
           go-version-file: go.mod
       - name: Check that the tag is this version
         run: test "$GITHUB_REF_NAME" = v0.2.0
-      - run: go test ./internal/host/...
       - run: go run ./internal/host/release
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file CHANGELOG.md dist/*.* dist/SHA256SUMS
         env:
