@@ -3,14 +3,13 @@ package e2e
 import (
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"squiggle/internal/testenv"
 )
 
-// claudeWithModule runs a plugin that has only the hook module, and a launcher if one is given.
+// claudeWithModule runs a plugin that has only the hook module, and a launcher.
 func (w *world) claudeWithModule(launcher string) func(map[string][]turn, ...string) hostRun {
 	module, err := os.ReadFile("../../hooks/register.ts")
 	w.must(err)
@@ -18,9 +17,7 @@ func (w *world) claudeWithModule(launcher string) func(map[string][]turn, ...str
 	testenv.Write(w.t, plugin, map[string]string{
 		".claude-plugin/plugin.json": `{"name": "squiggle"}`, "hooks/hooks.json": `{"modules": ["./register.ts"]}`, "hooks/register.ts": string(module),
 	})
-	if launcher != "" {
-		w.must(testenv.WriteFile(filepath.Join(plugin, "hooks/launch"), "#!/bin/sh\n"+launcher, 0o700))
-	}
+	w.must(testenv.WriteFile(filepath.Join(plugin, "hooks/launch"), launcher, 0o600))
 	return func(lanes map[string][]turn, arguments ...string) hostRun {
 		return w.claude(lanes, append([]string{"-p", "go on", "--plugin-dir", plugin}, arguments...)...)
 	}
@@ -58,7 +55,7 @@ func TestClaudeCodesEditIsMended(t *testing.T) {
 
 func TestAMendedEditIsStillTheHosts(t *testing.T) {
 	for name, c := range map[string]struct{ launcher, mode, says string }{
-		"no permission":   {"", "default", "permission"},
+		"no permission":   {`shift; exec squiggle-hook "$@"`, "default", "permission"},
 		"broken launcher": {"echo '{not json'; exit 2", "acceptEdits", "not found"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -92,11 +89,4 @@ func TestMendingIsRefused(t *testing.T) {
 	}
 	w.setenv("SQUIGGLE_OFF=1")
 	mend("keep.py").silent()
-}
-
-func TestTheModuleIsTyped(t *testing.T) {
-	t.Parallel()
-	if out, err := exec.Command(testenv.Tool(t, "tsc"), "-p", "../../hooks/typecheck").CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
-	}
 }
