@@ -64,9 +64,13 @@ func atMost(n int) cobra.PositionalArgs { return between(0, n) }
 
 // eitherFlag refuses two flags together.
 func eitherFlag(cmd *cobra.Command, a, b string) {
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed(a) && cmd.Flags().Changed(b) {
 			return seeHelp(cmd, fmt.Errorf("--%s and --%s do not go together", a, b))
+		}
+		if earlier != nil {
+			return earlier(cmd, args)
 		}
 		return nil
 	}
