@@ -51,7 +51,9 @@ func (w *world) abs(name string) string { return filepath.Join(w.top, "project",
 
 func (w *world) write(f files) {
 	for name, text := range f {
-		testenv.Write(w, w.abs("."), files{name: strings.ReplaceAll(text, "$TOP", filepath.ToSlash(w.top))})
+		top := filepath.ToSlash(w.top) // an absolute rule starts with two slashes, also before a drive
+		text = strings.NewReplacer("/$TOP", "//"+strings.TrimPrefix(top, "/"), "$TOP", top).Replace(text)
+		testenv.Write(w, w.abs("."), files{name: text})
 	}
 }
 

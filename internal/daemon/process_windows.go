@@ -23,7 +23,8 @@ func processOf(pid int) (p process, parent int) {
 	var info windows.PROCESS_BASIC_INFORMATION
 	var started, unused windows.Filetime
 	err = windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&info), uint32(unsafe.Sizeof(info)), nil)
-	if err != nil || info.ExitStatus != windows.STATUS_PENDING || windows.GetProcessTimes(handle, &started, &unused, &unused, &unused) != nil {
+	if err != nil || info.ExitStatus != windows.STATUS_PENDING ||
+		windows.GetProcessTimes(handle, &started, &unused, &unused, &unused) != nil {
 		return p, 0
 	}
 	return process{pid, started.Nanoseconds()}, int(info.InheritedFromUniqueProcessId)

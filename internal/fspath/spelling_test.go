@@ -10,9 +10,12 @@ import (
 )
 
 func TestEverySpellingGivesTheStoredOne(t *testing.T) {
-	root := testenv.FoldingProject(t, map[string]string{"Code/README.md": "", "Code/cafe\u0301.go": "", "Code/Ärger": "", "\u1112\u1161/a": ""})
+	root := testenv.FoldingProject(t, map[string]string{
+		"Code/README.md": "", "Code/cafe\u0301.go": "", "Code/Ärger": "", "\u1112\u1161/a": "",
+	})
 	spellings := map[string]string{
-		"Code/README.md": "Code/README.md", "code/readme.MD": "Code/README.md", "CODE/new/File": "Code/new/File", "code/ärger": "Code/Ärger",
+		"Code/README.md": "Code/README.md", "code/readme.MD": "Code/README.md", "CODE/new/File": "Code/new/File",
+		"code/ärger": "Code/Ärger",
 	}
 	if runtime.GOOS != "windows" {
 		spellings["code/CAF\u00c9.go"], spellings["\ud558/A"] = "Code/cafe\u0301.go", "\u1112\u1161/a"

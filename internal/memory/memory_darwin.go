@@ -14,7 +14,8 @@ func residentAlone(pid int) int64 {
 		_, resident int64
 		_           [80]byte
 	}
-	_, _, _ = syscall.Syscall6(syscall.SYS_PROC_INFO, callPidInfo, uintptr(pid), taskInfo, 0, uintptr(unsafe.Pointer(&task)), unsafe.Sizeof(task))
+	_, _, _ = syscall.Syscall6(syscall.SYS_PROC_INFO, callPidInfo, uintptr(pid), taskInfo, 0,
+		uintptr(unsafe.Pointer(&task)), unsafe.Sizeof(task))
 	return task.resident
 }
 

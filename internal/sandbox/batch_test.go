@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"squiggle/internal/testenv"
+	"squiggle/lint"
 )
 
 // shims have the lines that matter in what npm, pnpm and Yarn write.
@@ -34,6 +36,13 @@ func TestShimsAreRead(t *testing.T) {
 	}
 	if got, ok := ReadShim(filepath.Join(root, ".bin/ruby.bat")); ok {
 		t.Errorf("a script of Ruby is read as %+v", got)
+	}
+}
+
+func TestAScriptIsNotRunWithoutNode(t *testing.T) {
+	_, err := Shim{Target: "cli.js", script: true}.bypass(run{argv: []string{"tool.cmd"}, env: []string{"PATH=" + t.TempDir()}})
+	if missing, _ := errors.AsType[lint.Missing](err); missing.Text != "Node.js is not installed" {
+		t.Errorf("got %v", err)
 	}
 }
 

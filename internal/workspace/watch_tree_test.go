@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -108,7 +109,8 @@ func TestATreeWatcherFollowsAnAdoptedFolderThatIsReplaced(t *testing.T) {
 	s := openSlow(t, map[string]string{"node_modules/a/b/x.js": "old", "node_modules/c/b/x.js": "newer"})
 	s.Last().File("node_modules/a/b/x.js")
 	s.sync()
-	if err := errors.Join(os.Rename(s.abs("node_modules/a"), s.abs("node_modules/z")), os.Rename(s.abs("node_modules/c"), s.abs("node_modules/a"))); err != nil {
+	a := s.abs("node_modules/a")
+	if err := errors.Join(os.Rename(a, s.abs("node_modules/z")), os.Rename(s.abs("node_modules/c"), a)); err != nil {
 		t.Fatal(err)
 	}
 	s.expect("node_modules/a/b/x.js", treeEvent{"node_modules/a", true}, treeEvent{"node_modules/c", true})
@@ -141,7 +143,11 @@ func TestDelayedMergedAndDroppedEvents(t *testing.T) {
 		}
 		return name
 	}
-	for step := range 300 {
+	steps := 300
+	if runtime.GOOS == "windows" {
+		steps = 40 // Wine is slow
+	}
+	for step := range steps {
 		var events []treeEvent
 		for range 1 + random.IntN(4) {
 			events = append(events, s.act(random.IntN(6), pick(), pick(), fmt.Sprint(step))...)

@@ -45,7 +45,8 @@ type world struct {
 
 func newWorld(t *testing.T, files map[string]string) *world {
 	t.Parallel()
-	root, home := filepath.Join(testenv.FoldingProject(t, nil), "My Code"), testenv.Project(t, map[string]string{".config/go/telemetry/mode": "off"})
+	root := filepath.Join(testenv.FoldingProject(t, nil), "My Code")
+	home := testenv.Project(t, map[string]string{".config/go/telemetry/mode": "off"})
 	testenv.Write(t, root, files)
 	if _, err := exec.LookPath("git"); err == nil {
 		testenv.Commit(t, root)
@@ -154,7 +155,7 @@ func TestWithNoSandboxTheUserIsToldAndPassiveToolsRun(t *testing.T) {
 	self, _ := os.ReadFile(os.Args[0])
 	w := newWorld(t, map[string]string{"a.zig": "good"})
 	w.Env = append(w.Env, "PATH="+testenv.Project(t, map[string]string{"zig.exe": string(self)})+";"+os.Getenv("PATH"))
-	for _, want := range []string{"`squiggle trust`", ""} {
+	for _, want := range []string{"there is no sandbox on this system", ""} {
 		reply, err := w.Send(fakehost.Event{Name: "SessionStart", Source: "startup"})
 		w.says(want)(reply.User, err)
 	}

@@ -40,5 +40,6 @@ func setReparsePoint(dir string, data []byte) error {
 		return err
 	}
 	defer f.Close()
-	return windows.DeviceIoControl(windows.Handle(f.Fd()), windows.FSCTL_SET_REPARSE_POINT, &data[0], uint32(len(data)), nil, 0, new(uint32), nil)
+	return windows.DeviceIoControl(windows.Handle(f.Fd()), windows.FSCTL_SET_REPARSE_POINT, &data[0], uint32(len(data)),
+		nil, 0, new(uint32), nil)
 }

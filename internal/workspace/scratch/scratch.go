@@ -175,7 +175,8 @@ func (c *Copy) parents(at, real, home string) error {
 	hasCargo := realAbove == home || fspath.Within(c.Dir, realAbove)
 	for _, entry := range siblings {
 		name := entry.Name()
-		if name == filepath.Base(at) || name == ".git" || name == ".cargo" && hasCargo || !hasSymlinks && !worthImitating(realAbove, entry, home) {
+		if name == filepath.Base(at) || name == ".git" || name == ".cargo" && hasCargo ||
+			!hasSymlinks && !worthImitating(realAbove, entry, home) {
 			continue
 		}
 		// A neighbour that cannot be copied, as when it is locked, is seldom missed.
