@@ -49,7 +49,7 @@ command = ["sh", "-c", "echo 'error: connection refused'; false"]
 	w.letGo().says("failed before the changes too", "network = true")
 	w.event("UserPromptSubmit")
 	w.edit("store/store.go", "ToLower", "ToTitle").silent()
-	w.letGo().silent()
+	w.letGo().says("!network = true")
 }
 
 func TestAVisitToAnotherBranchClearsNoSquiggle(t *testing.T) {

@@ -10,7 +10,7 @@ func TestAStashKeepsAPersonsErrorTheirsInAFileThatTheAgentChanged(t *testing.T) 
 		w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name").silent()
 		w.shell("git stash -q").silent()
 		w.shell("git stash pop -q").silent()
-		w.letGo().silent()
+		w.letGo().allWell()
 
 		w.edit("api/api.go", "Lookup(id)", "Lookup(1)").says("api/api.go:7")
 		w.shell("git stash -q").says("1 fixed")
@@ -29,7 +29,7 @@ func TestAnErrorFromAnEarlierStashHoldsOnlyItsAuthor(t *testing.T) {
 	w.shell("git stash pop -q 'stash@{1}'").says("mine", "may not be yours")
 	w.shell("git stash -q").silent()
 	w.shell("git stash pop -q").silent()
-	w.letGo().silent()
+	w.letGo().allWell()
 	w.shell("git stash pop -q").says("2 new errors", "!may not")
 	w.event("Stop").says("web/web.go:5", "!mine")
 }
@@ -39,14 +39,14 @@ func TestAFailureFromAnEarlierStashHoldsOnlyItsAuthor(t *testing.T) {
 		w.squiggle(0, "trust", "--yes")
 		stashForATurn := func() {
 			w.shell("git stash -q")
-			w.letGo().silent()
+			w.letGo().allWell()
 			w.event("UserPromptSubmit")
 			w.shell("git stash pop -q")
 		}
 		w.person("echo bad > a.txt")
 		w.edit("a.txt", "bad", "worse")
 		stashForATurn()
-		w.letGo().silent()
+		w.letGo().allWell()
 
 		w.person("git checkout -q a.txt")
 		w.edit("a.txt", "good", "bad")
@@ -96,7 +96,7 @@ func TestTheAgentsFailureIsStillItsOwnAfterASecondStash(t *testing.T) {
 		w.shell("git stash -q")
 		w.shell("git stash pop -q")
 		w.shell("git stash -q")
-		w.letGo().silent()
+		w.letGo().allWell()
 		w.event("UserPromptSubmit")
 		w.shell("git stash pop -q")
 		w.event("Stop").says("a is wrong")
@@ -122,7 +122,7 @@ func TestAPopThatMergesAPersonsWork(t *testing.T) {
 			w.shell("git stash -q")
 			w.shell("git merge -q other")
 			if w.shell("git stash pop -q || true"); c.held == "" {
-				w.letGo().silent()
+				w.letGo().allWell()
 			} else {
 				w.event("Stop").says(c.held)
 			}

@@ -51,6 +51,12 @@ func (w *world) letGo() (person heard) {
 	return person
 }
 
+// allWell wants the user to hear of nothing but passes and of errors that were fixed.
+func (h heard) allWell() {
+	h.t.Helper()
+	h.says("!stopped with", "!not met", "!not checked", "!no result", "!silenced", "!may not")
+}
+
 func TestOnlyANewFailureHoldsTheStop(t *testing.T) {
 	bothWays(t, tested, func(t *testing.T, w *world) {
 		w.squiggle(0, "trust", "--yes")
@@ -65,7 +71,7 @@ func TestOnlyANewFailureHoldsTheStop(t *testing.T) {
 
 		w.event("UserPromptSubmit")
 		w.edit("store/store.go", "strings.ToLower(id)", "strings.ToUpper(id + \"\")")
-		w.letGo().silent()
+		w.letGo().allWell()
 		runs = w.runs()
 		w.touch()
 		w.letGo().silent()
@@ -108,7 +114,7 @@ func TestAPersonsFailureIsNotTheAgents(t *testing.T) {
 	w.squiggle(0, "trust", "--yes")
 	w.edit("api/api.go", "func Name", "// Name is one.\nfunc Name")
 	w.person("sed -i.bak s/ToUpper/ToLower/ store/store.go; rm store/store.go.bak")
-	w.letGo().silent()
+	w.letGo().allWell()
 	if w.runs() == 0 {
 		t.Error("the tests did not run")
 	}
@@ -159,7 +165,7 @@ func TestWhatFollowsAnInterruptedCommandIsThePersons(t *testing.T) {
 	w.event("UserPromptSubmit")
 	w.verdict("rm notes.md").says("ask: ")
 	w.edit("b.txt", "one", "two")
-	w.letGo().silent()
+	w.letGo().allWell()
 }
 
 func TestRunChecksRunsTheAffectedTests(t *testing.T) {

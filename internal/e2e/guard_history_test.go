@@ -21,7 +21,7 @@ func TestARedTestThatIsRenamedHoldsNoStop(t *testing.T) {
 	w.squiggle(0, "trust", "--yes")
 	w.shell("git mv store/red_test.go store/known_test.go")
 	w.edit("store/known_test.go", "TestAlwaysRed", "TestKnownBug")
-	w.letGo().silent()
+	w.letGo().allWell()
 	w.event("UserPromptSubmit")
 	w.edit("store/store.go", "ToUpper", "ToLower")
 	w.event("Stop").says("TestLookup", "!TestKnownBug")

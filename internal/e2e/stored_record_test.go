@@ -80,13 +80,13 @@ func TestRecordStoredState(t *testing.T) {
 
 	tester := w.as("tester", "")
 	tester.edit("word.txt", "good", "good enough")
-	tester.letGo().silent()
+	tester.letGo().allWell()
 
 	stasher := w.as("stasher", "")
 	w.person("git checkout -q word.txt")
 	stasher.edit("word.txt", "good", "bad")
 	stasher.shell(storedStash)
-	stasher.letGo().silent()
+	stasher.letGo().allWell()
 
 	holder := w.as("holder", "")
 	holder.shell("echo '{' > held.json").says("held.json")

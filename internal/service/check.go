@@ -11,6 +11,7 @@ import (
 	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
+	"squiggle/lint"
 )
 
 // check does a request's own work. render words what it found, once the observers have had their say.
@@ -101,6 +102,9 @@ func (s *Service) news(ctx context.Context, r *request.Request) (render func()) 
 	pending := s.scheduler.Settle(ctx, r.Agent, r.Checkers, scheduler.Wait{From: from, Limit: r.Wait})
 	if step != "" {
 		r.Agent.Note(slices.Concat(s.problems, s.tracker.Problems(), r.Checkers.Problems())...)
+	}
+	if why := s.tracker.Workspace.Limited(); why != "" && step != "" {
+		r.Agent.Skip(lint.Skip{Path: ".", Reason: "only the files that edit tools name are checked here, and not their users: " + why})
 	}
 	for _, note := range r.Checkers.Withheld() {
 		if len(r.Calls) > 0 && fspath.FirstTime(r.Root+note) {

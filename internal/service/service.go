@@ -174,9 +174,6 @@ func (s *Service) open() error {
 		return err
 	}
 	s.problems = problems
-	if why := ws.Limited(); why != "" {
-		s.problems = append(s.problems, "only the files that edit tools name are checked here, and not their users: "+why)
-	}
 	s.checkers = checkers.Open(s.root, fspath.Cached(filepath.Join(dir, "cache")), func() lint.Tree {
 		now, _ := ws.Peek() // which gives out no change, since a call may be half done
 		return now

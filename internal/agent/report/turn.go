@@ -29,6 +29,8 @@ func (s Style) Turn(turn ledger.Turn, coverage ledger.Coverage, results TestResu
 		switch isTest := i < len(results.Tests); {
 		case v.Unchecked:
 			notRun = append(notRun, v.Name)
+		case v.Passed() && isTest && v.Ran > 0:
+			passed = append(passed, fmt.Sprintf("%s (%d ran)", v.Name, v.Ran))
 		case v.Passed() && isTest:
 			passed = append(passed, v.Name)
 		case isTest && len(v.Failures) == 1 && strings.HasSuffix(v.Failures[0], ": "): // a command that names no tests

@@ -32,7 +32,12 @@ func TestToolsThatDoNotApply(t *testing.T) {
 }
 
 func TestMissingTool(t *testing.T) {
-	p := newProject(t, files{"a.py": "x = 1\n"})
+	unconfigured := newProject(t, files{"a.py": "x = 1\n"})
+	unconfigured.site.Env = nil
+	unconfigured.use("ruff")
+	unconfigured.edit("a.py", "1", "2")
+
+	p := newProject(t, files{"a.py": "x = 1\n", "ruff.toml": ""})
 	p.site.Env = nil
 	p.use("ruff")
 	out := p.edit("a.py", "1", "2", "skipped a.py")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: t.declaration.Command[0], root: tree.Root()}
 	if !strings.Contains(filepath.ToSlash(j.program), "/") {
 		var missing error = t.declaration.Missing()
-		if t.declaration.Optional {
+		if t.declaration.Optional && !t.expected.Above(tree, path.Join(dir, "_")) {
 			missing = errOptional
 		}
 		found, err := c.site.Require(dir, j.program, missing)

@@ -30,6 +30,8 @@ type tool struct {
 	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
 	installed func(*job) []string
 
+	// expected marks the projects that count on an optional tool.
+	expected declared.Markers
 	// stdin is set if run uses a job's stdin.
 	stdin bool
 	// alwaysInCopy is set if the tool always runs in a lasting scratch copy. That suits one

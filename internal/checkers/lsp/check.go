@@ -140,13 +140,13 @@ func (r *run) result() (result lint.Result) {
 		for _, d := range v.errors {
 			switch {
 			case spec.missingDeps.Text != "" && spec.needsDeps(r.index, d):
-				result.Notes = append(result.Notes, spec.missingDeps.Error())
+				v.partial = spec.missingDeps.Error()
 			case spec.suppresses == nil || !spec.suppresses(r, d):
 				result.Diagnostics = append(result.Diagnostics, d)
 			}
 		}
-		if v.note != "" && r.named[file] {
-			result.Notes = append(result.Notes, v.note)
+		if v.partial != "" && r.named[file] {
+			result.Skipped = append(result.Skipped, lint.Skip{Path: file, Reason: v.partial, General: true, Partial: true})
 		}
 		if v.skip != "" {
 			r.skips[file] = lint.Skip{Reason: v.skip, General: true}

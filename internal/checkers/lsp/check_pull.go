@@ -22,8 +22,8 @@ type verdict struct {
 	// errors is in order. A syntax error is there alone.
 	errors []lint.Diagnostic
 	loose  bool
-	// note and skip are those of an answer.
-	note, skip string
+	// partial and skip are those of an answer.
+	partial, skip string
 }
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
@@ -38,7 +38,7 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 	if err != nil {
 		return verdict{}, err
 	}
-	v, m := verdict{loose: a.loose, note: a.note, skip: a.skip}, newMapper(text)
+	v, m := verdict{loose: a.loose, partial: a.partial, skip: a.skip}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
 			continue

@@ -120,8 +120,6 @@ func normalize(result lint.Result) lint.Result {
 	lint.Sort(result.Diagnostics)
 	result.Diagnostics = withoutRepeats(slices.Compact(result.Diagnostics))
 	slices.SortStableFunc(result.Skipped, func(a, b lint.Skip) int { return cmp.Compare(a.Path, b.Path) })
-	slices.Sort(result.Notes)
-	result.Notes = slices.Compact(result.Notes)
 	return result
 }
 

@@ -76,6 +76,6 @@ type answer struct {
 	items []diagnostic
 	// loose is set if the file is in no project, so that only its syntax can be checked.
 	loose bool
-	// note, if not empty, is worth saying once, and skip says why the file was not checked.
-	note, skip string
+	// partial, if not empty, says why the file was checked only in part, and skip why not at all.
+	partial, skip string
 }

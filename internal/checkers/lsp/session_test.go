@@ -153,10 +153,11 @@ func summary(out lint.Outcome) string {
 	for _, f := range out.Known {
 		b.WriteString(mark(f.Fixed, "fixed "+f.Path+"\n") + mark(f.Hidden, "hidden "+f.Path+"\n"))
 	}
-	for _, s := range out.Skipped {
+	whole := slices.DeleteFunc(slices.Clone(out.Skipped), func(s lint.Skip) bool { return s.Partial && s.General })
+	for _, s := range whole {
 		fmt.Fprintf(&b, "skipped %s%s%s\n", s.Path, mark(s.Behind != "", " behind "+s.Behind), mark(s.General, " generally"))
 	}
-	return b.String() + mark(len(out.Notes) > 0, "note\n")
+	return b.String() + mark(len(whole) < len(out.Skipped), "partly checked\n")
 }
 
 // onlyTools gives a PATH with nothing on it but some programs.

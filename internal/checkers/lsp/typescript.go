@@ -64,7 +64,7 @@ func looseAnswer(s *server, file string, items []diagnostic) answer {
 	}
 	a := answer{items: items, loose: true}
 	if strings.HasPrefix(s.lang.id(file), "typescript") {
-		a.note = looseNote(s.tree, file)
+		a.partial = looseNote(s.tree, file)
 	}
 	return a
 }
