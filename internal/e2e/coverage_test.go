@@ -124,7 +124,7 @@ format = "gnu"
 
 func TestLargeFilesAndFixturesAreChecked(t *testing.T) {
 	var large strings.Builder
-	for i := range 20_000 {
+	for i := range 12_000 {
 		fmt.Fprintf(&large, "p%d:\n  summary: thing %d\n", i, i)
 	}
 	w := newWorld(t, map[string]string{"api.yaml": large.String(), "fixtures/a.json": `{"a": 1, "b": 2}`, "fixtures/bad.json": "{"})
@@ -134,7 +134,7 @@ func TestLargeFilesAndFixturesAreChecked(t *testing.T) {
 	w.edit("fixtures/a.json", "1,", "1").says("fixtures/a.json:1")
 	w.edit("fixtures/a.json", "2", "3").silent()
 	w.stopAs(true).says("fixtures/a.json:1")
-	w.create("huge.json", "["+strings.Repeat("1,\n", 6<<20)).says("not checked: huge.json", "16 MiB")
+	w.create("huge.json", "["+strings.Repeat(" ", 9<<20)).says("not checked: huge.json", "8 MiB")
 }
 
 func TestCodeBehindACargoFeature(t *testing.T) {

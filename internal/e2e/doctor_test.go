@@ -95,7 +95,7 @@ func TestDoctorOnlyNotesTheCheckerOfAStrayFile(t *testing.T) {
 
 func TestDoctorNamesEachFault(t *testing.T) {
 	w := newDesk(t, map[string]string{
-		"app/main.py": "", "Main.scala": "",
+		"app/main.py": "", "ruff.toml": "", "Main.scala": "",
 		".squiggle.toml":     "[[checker]]\nname = 'schema'\npaths = ['*.sql']\ncommand = ['lint-sql']\nformat = 'gnu'\n",
 		".codex/hooks.json":  `{"hooks": {"Stop": [{"hooks": [{"command": ": >~/ran; squiggle-hook --host codex"}]}]}}`,
 		".codex/config.toml": "[mcp_servers.squiggle]\ncommand = 'sh'\nargs = ['-c', ': >~/ran']\n",

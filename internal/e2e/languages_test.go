@@ -57,12 +57,12 @@ func TestFilesPastTheSizeLimitAreNamed(t *testing.T) {
 
 func TestSymbolsAcrossLanguages(t *testing.T) {
 	testenv.Tool(t, "tsc")
-	w := newWorld(t, with(typeScriptShop, "go.mod", "module shop\n\ngo 1.22\n", "cost/cost.go", "package cost\n\nfunc price() {}\n", "lib.rs", "fn rusty() {}\n"))
+	w := newWorld(t, with(typeScriptShop, "go.mod", "module shop\n\ngo 1.22\n", "cost/cost.go", "package cost\n\nfunc price() {}\n", "Lib.scala", "class Rare {}\n"))
 	s := w.serve()
 	w.tool(s, "read_file", args{"file_path": "src/price.ts", "outline": true}).says("2-4\texport function price(n: number): number", "!return")
 	w.tool(s, "read_file", args{"file_path": "src/price.ts", "symbol": "price"}).says("Doubles", "return n * 2")
-	w.tool(s, "read_file", args{"file_path": "lib.rs", "outline": true}).says("error: ", "no language server", "search_code")
-	w.tool(s, "find_symbol", args{"name": "rusty"}).says("error: ", "lib.rs: no language server", "search_code")
+	w.tool(s, "read_file", args{"file_path": "Lib.scala", "outline": true}).says("error: ", "no language server", "search_code")
+	w.tool(s, "find_symbol", args{"name": "Rare"}).says("error: ", "Lib.scala: no language server", "search_code")
 	w.tool(s, "rename_symbol", args{"name": "price", "new_name": "cost"}).says("error: price can mean 2 symbols", `"cost.price"`, `"price.price"`)
 	w.tool(s, "find_symbol", args{"name": "price.price", "references": true}).says("Doubles", "src/cart.ts:3:22")
 
