@@ -101,13 +101,6 @@ func TestStoredStateOpensWhole(t *testing.T) {
 	}
 }
 
-func (w *world) hasText(path, want string) {
-	w.t.Helper()
-	if got := w.read(path).text; got != want {
-		w.t.Fatalf("%s has %q, want %q", path, got, want)
-	}
-}
-
 var storedTime = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z`)
 
 // restoreStored unpacks an archive as if it had been recorded just now, in a new folder.

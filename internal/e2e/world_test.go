@@ -276,6 +276,13 @@ func (w *world) read(path string) heard {
 	return w.heard(string(text), err)
 }
 
+func (w *world) hasText(path, want string) {
+	w.t.Helper()
+	if got := w.read(path).text; got != want {
+		w.t.Fatalf("%s has %q, want %q", path, got, want)
+	}
+}
+
 func (w *world) serve() *fakehost.Server {
 	w.t.Helper()
 	s, err := w.Serve()
