@@ -20,7 +20,7 @@ func TestAClonesProgramWaitsForTrust(t *testing.T) {
 	for _, name := range []string{"first", "second"} {
 		call := fakehost.Bash("generate")
 		w.send(fakehost.Event{Name: "PreToolUse", Call: call})
-		testenv.Write(t, w.root, map[string]string{name + ".py": "import os\n"})
+		testenv.Write(t, w.root, map[string]string{name + ".py": "print(missing)\n"})
 		after := w.send(fakehost.Event{Name: "PostToolUse", Call: call})
 		batch := w.send(fakehost.Event{Name: "PostToolBatch", Calls: []fakehost.Call{call}})
 		heard{t, after.Model + batch.Model}.says("!from the clone")
@@ -29,7 +29,7 @@ func TestAClonesProgramWaitsForTrust(t *testing.T) {
 	if strings.Count(told, ".venv/bin/ruff came with the repository, and is not run until `squiggle trust`") != 1 {
 		t.Errorf("the user was told %q", told)
 	}
-	w.squiggle(1, "check").says("F401", "!from the clone")
+	w.squiggle(1, "check").says("missing", "!from the clone")
 	w.squiggle(0, "trust", "--yes")
 	w.edit("a.py", "1", "2").says("from the clone")
 }

@@ -64,5 +64,5 @@ func (r *Report) Empty() bool { return !r.Tested() && len(r.Finished)+len(r.Tall
 
 // NamesAll reports whether the output names every test that ran.
 func (r *Report) NamesAll() bool {
-	return r.Empty() || r.Ran > 0 && !r.Uncounted && r.passes+r.named() >= r.Ran
+	return r.Empty() || r.Ran > 0 && !r.Uncounted && !r.hidesPasses && r.passes+r.named() >= r.Ran
 }

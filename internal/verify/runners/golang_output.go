@@ -107,6 +107,7 @@ func (g *goReader) streamLine(r recorder, stream, line string) {
 	if m := goSummary.FindStringSubmatch(line); m == nil {
 		g.stream(stream).line(line)
 	} else {
+		r.hidesPasses = r.hidesPasses || m[1] == "FAIL" && !g.stream(stream).verbose
 		r.Uncounted = r.Uncounted || m[1] == "ok" && !g.stream(stream).verbose && !strings.HasSuffix(line, "[no tests to run]")
 		g.end(r, g.stream(stream), m[2], m[1] == "FAIL", m[3])
 		delete(g.streams, stream)

@@ -64,6 +64,8 @@ type Report struct {
 	// Ran counts the tests that passed or failed. Uncounted is set if more did, and the output does not say how many.
 	Ran       int
 	Uncounted bool
+	// hidesPasses is set if tests may have passed beside those that failed, with no word of them.
+	hidesPasses bool
 	// Tallied has the names of the runners that counted their tests.
 	Tallied map[string]bool
 	// Passed has the SourceName of each test that the output shows to pass.
