@@ -31,12 +31,14 @@ func TestToolsThatDoNotApply(t *testing.T) {
 	}
 }
 
-func TestMissingTool(t *testing.T) {
-	unconfigured := newProject(t, files{"a.py": "x = 1\n"})
-	unconfigured.site.Env = nil
-	unconfigured.use("ruff")
-	unconfigured.edit("a.py", "1", "2")
+func TestMissingToolThatNobodyConfigured(t *testing.T) {
+	p := newProject(t, files{"a.py": "x = 1\n"})
+	p.site.Env = nil
+	p.use("ruff")
+	p.edit("a.py", "1", "2")
+}
 
+func TestMissingTool(t *testing.T) {
 	p := newProject(t, files{"a.py": "x = 1\n", "ruff.toml": ""})
 	p.site.Env = nil
 	p.use("ruff")

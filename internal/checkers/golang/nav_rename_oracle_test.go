@@ -130,6 +130,9 @@ func (s *session) renameAndBack(sym lint.Symbol, cold *coldCheck) bool {
 		s.t.Log(strings.SplitN(err.Error(), "\n", 2)[0])
 		return false
 	}
+	if strings.Contains(there.Summary, "generated files keep the old name") { // it compiles only once they are regenerated
+		return false
+	}
 	originals := map[string]string{}
 	for path, text := range there.Files {
 		old, _ := s.at.Read(path)
