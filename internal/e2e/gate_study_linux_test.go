@@ -48,7 +48,7 @@ type mutant struct {
 }
 
 var (
-	mutable = regexp.MustCompile(` (?:==|!=|===|!==|<=|>=|<|>|\+|-|&&|\|\||and|or) |\b(?:[Tt]rue|[Ff]alse|\d)\b|\breturn `)
+	mutable = regexp.MustCompile(` (?:==|!=|===|!==|<=|>=|<|>|\+|-|&&|\|\||and|or) |\b(?:true|True|false|False|\d)\b|\breturn `)
 	// mutations has what replaces each. The last is harmless, and any of the others may be.
 	mutations = map[string]string{
 		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<=": "<", ">=": ">", "<": "<=", ">": ">=", "+": "-", "-": "+",

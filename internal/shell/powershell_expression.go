@@ -138,6 +138,10 @@ func (p *powerShellParser) members(value *syntax.Stmt, typeName string) *syntax.
 			value = applied(value, "property", textWord(name))
 			continue
 		}
+		if Among(name, ".add .addrange .insert .insertrange .push .enqueue") { // these change the list itself
+			value = assignment(value, name, printing(args...))
+			continue
+		}
 		value = joined(syntax.Pipe, value, &syntax.Stmt{Cmd: &syntax.CallExpr{Args: append([]*syntax.Word{textWord(name + "()")}, args...)}})
 	}
 }

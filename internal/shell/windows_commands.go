@@ -114,6 +114,12 @@ func init() {
 					s.print(s.stdin)
 				}
 			}},
+		{names: "Set-Variable set sv New-Variable nv Clear-Variable clv Remove-Variable rv", positional: "name value",
+			act: func(s *shell, b binding) {
+				for _, name := range b["name"] {
+					s.set("$"+strings.ToLower(name), Unknown)
+				}
+			}},
 		{names: "Invoke-Expression iex", positional: "command", act: func(s *shell, b binding) {
 			s.scriptIn(PowerShell, b.or("command", s.stdin.Text))
 		}},
