@@ -72,14 +72,21 @@ func TestGoFixes(t *testing.T) {
 }
 
 func TestTypeScriptFixes(t *testing.T) {
-	testenv.Tool(t, "tsc")
-	w := newWorld(t, map[string]string{
-		"tsconfig.json": `{"compilerOptions": {"strict": true, "noEmit": true}}`,
-		"src/text.ts":   "export function shout(s: string): string {\n  return s.toUpperCase();\n}\n",
-		"src/page.ts":   "export const title = \"hi\";\n",
-	})
-	w.fixes("src/page.ts", `"hi"`, `shout("hi")`, `import { shout } from "./text";`)
-	w.edit("src/text.ts", "s: string", "s: string, n: number").says("shout changed, and 1 use", "now: export function shout(s: string, n: number)")
+	for _, compiler := range []string{"npm", "typescript5"} {
+		t.Run(compiler, func(t *testing.T) {
+			installed := testenv.Installed(t, compiler+"/node_modules")
+			w := newWorld(t, map[string]string{
+				".gitignore":    "node_modules\n",
+				"tsconfig.json": `{"compilerOptions": {"strict": true, "noEmit": true, "types": []}}`,
+				"src/text.ts":   "export function shout(s: string): string {\n  return s.toUpperCase();\n}\n",
+				"src/page.ts":   "export const title = \"hi\";\n",
+			})
+			w.must(os.Symlink(installed, filepath.Join(w.root, "node_modules")))
+			w.fixes("src/page.ts", `"hi"`, `shout("hi")`, `import { shout } from "./text";`)
+			w.fixes("src/page.ts", `"hi")`, `"hi").trmi()`, "did you mean trim?")
+			w.edit("src/text.ts", "s: string", "s: string, n: number").says("shout changed, and 1 use", "now: export function shout(s: string, n: number)")
+		})
+	}
 }
 
 func TestPythonFixes(t *testing.T) {

@@ -2,6 +2,7 @@
 "use strict";
 const path = require("node:path").posix;
 const files = require("./files.cjs");
+const fixes = require("./fixes.cjs");
 const navigation = require("./navigation.cjs");
 const createService = require("./service.cjs");
 
@@ -126,6 +127,7 @@ module.exports = function start(packages) {
     },
     requests: {
       ...navigation(serviceOf),
+      ...fixes(ts, serviceOf),
       async "textDocument/diagnostic"(file) {
         for (const project of candidates(file)) {
           const report = await project.diagnose(file);
