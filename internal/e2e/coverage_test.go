@@ -55,9 +55,7 @@ func TestGarbageInEveryKindOfFileIsNamed(t *testing.T) {
 		}
 	}
 	w := newWorld(t, map[string]string{"README.md": "x\n"})
-	only := t.TempDir()
-	w.must(os.Symlink(testenv.Tool(t, "git"), filepath.Join(only, "git")))
-	w.setenv("PATH=" + only)
+	w.setenv("PATH=" + testenv.PathOf(t, "git"))
 	testenv.Write(t, w.root, files)
 	out, _ := w.Command(w.Program, "check", "--format", "json").Output()
 	for name := range files {
@@ -116,8 +114,7 @@ format = "gnu"
 	w.setenv("PATH=" + tools + string(os.PathListSeparator) + os.Getenv("PATH"))
 	w.squiggle(0, "trust", "--yes")
 	w.edit("q.sql", "1", "*").says("not checked: q.sql")
-	testenv.Write(t, tools, map[string]string{"sqlcheck": "#!/bin/sh\ngrep -Hn '\\*' \"$@\"\n"})
-	w.must(os.Chmod(filepath.Join(tools, "sqlcheck"), 0o755))
+	testenv.Script(t, filepath.Join(tools, "sqlcheck"), `grep -Hn '\*' "$@"`)
 	w.create("q.sql", "SELECT *;\nSELECT 2;\n")
 	w.stopAs(true).says("q.sql:1", "!not checked")
 }

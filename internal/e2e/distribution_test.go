@@ -42,6 +42,7 @@ func script(dir, text string, arguments ...string) error {
 
 func (w *world) made(once func() (string, error)) string {
 	w.t.Helper()
+	testenv.Unix(w.t, "the Unix form of a release")
 	testenv.Tool(w.t, "tar")
 	path, err := once()
 	w.must(err)

@@ -12,6 +12,7 @@ import (
 
 // newDesk has no host on PATH, and of checkers only Go.
 func newDesk(t *testing.T, files map[string]string) *world {
+	testenv.Unix(t, "a folder of links to programs")
 	w := newWorld(t, files)
 	path := filepath.Join(w.top, "path")
 	w.must(os.Mkdir(path, 0o700))

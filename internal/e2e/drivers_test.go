@@ -27,6 +27,7 @@ func (w *world) home(parts ...string) string {
 // host on PATH. What the scripted model needs is kept out of the home's settings, which are the test's to write.
 func (w *world) job(host string, argv ...string) hostJob {
 	w.t.Helper()
+	testenv.Linux(w.t, "a network namespace")
 	links := filepath.Join(w.top, "path-"+host)
 	link := func(name, target string) {
 		w.must(os.MkdirAll(links, 0o700))

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/testenv"
 )
 
 // rawHook runs a hook on any input. It must exit 0, and write one JSON object or nothing.
@@ -158,15 +160,14 @@ func TestOnlyANewerBuildReplacesTheDaemon(t *testing.T) {
 }
 
 func TestNewsThatWasNotDeliveredIsRepeated(t *testing.T) {
+	testenv.Linux(t, "/dev/full")
 	w := newWorld(t, shop)
 	w.touch()
 	call := fakehost.Bash(rename)
 	w.send(fakehost.Event{Name: "PreToolUse", Call: call})
 	w.person(rename)
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
-	if err != nil {
-		t.Skip(err)
-	}
+	w.must(err)
 	defer full.Close()
 	cmd := w.Command(w.Hook...)
 	cmd.Stdin, cmd.Stdout = strings.NewReader(`{"hook_event_name": "PostToolBatch", "session_id": "a"}`), full
@@ -176,12 +177,11 @@ func TestNewsThatWasNotDeliveredIsRepeated(t *testing.T) {
 }
 
 func TestKeysDoNotReachTheDaemon(t *testing.T) {
+	testenv.Linux(t, "/proc")
 	w := newWorld(t, shop)
 	w.setenv("GOOGLE_API_KEY=dummy-value", "GOFLAGS=-tags=kept")
 	w.touch()
-	text, err := os.ReadFile(filepath.Join("/proc", strings.TrimSpace(w.person("'"+w.Program+"' daemon status | awk '/^pid/ {print $2}'")), "environ"))
-	if err != nil {
-		t.Skip(err)
-	}
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", w.daemonPid()))
+	w.must(err)
 	heard{t, string(text)}.says("-tags=kept", "!dummy-value")
 }

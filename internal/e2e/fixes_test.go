@@ -81,7 +81,7 @@ func TestTypeScriptFixes(t *testing.T) {
 				"src/text.ts":   "export function shout(s: string): string {\n  return s.toUpperCase();\n}\n",
 				"src/page.ts":   "export const title = \"hi\";\n",
 			})
-			w.must(os.Symlink(installed, filepath.Join(w.root, "node_modules")))
+			testenv.Symlink(t, installed, filepath.Join(w.root, "node_modules"))
 			w.fixes("src/page.ts", `"hi"`, `shout("hi")`, `import { shout } from "./text";`)
 			w.fixes("src/page.ts", `"hi")`, `"hi").trmi()`, "did you mean trim?")
 			w.edit("src/text.ts", "s: string", "s: string, n: number").says("shout changed, and 1 use", "now: export function shout(s: string, n: number)")

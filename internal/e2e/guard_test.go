@@ -127,6 +127,7 @@ func TestNoStoreHoldsASecret(t *testing.T) {
 }
 
 func TestTheGuardOutlivesABrokenDaemon(t *testing.T) {
+	testenv.Unix(t, "signals")
 	w := newWorld(t, guarded)
 	w.event("UserPromptSubmit")
 	pid := strconv.Itoa(w.daemonPid())

@@ -116,7 +116,7 @@ func TestGuidesFollowTheirFiles(t *testing.T) {
 		"api/SKILL.md", guideText("the api", ""), ".claude/skills/top/SKILL.md", guideText("top", "")))
 	w.look("api/routes.txt").says("guide api/SKILL.md: about the api", "!about top")
 	w.edit(".squiggle/guides/money.md", "paths: store/**", "paths: [store/**").says("money.md:3", "skipped", "not closed")
-	w.must(os.Symlink("secret.md", filepath.Join(w.root, ".squiggle/guides/link.md")))
+	testenv.Symlink(t, "secret.md", filepath.Join(w.root, ".squiggle/guides/link.md"))
 	w.look("store/prices.txt").silent()
 	w.squiggle(0, "guides").says("api/SKILL.md", "money.md:3: broken", "!secret")
 	w.squiggle(1, "guides", "--check").says("money.md:3: error", "2 guides, 1 broken")

@@ -72,7 +72,7 @@ func (w *world) places(report string) (list []string) {
 
 // run runs the command of a setting with some arguments, and gives what it printed. It fails when it finds errors.
 func (w *world) run(setting string, args ...string) string {
-	out, _ := w.Command(append([]string{"/bin/sh", "-c", w.setting(setting), setting}, args...)...).CombinedOutput()
+	out, _ := w.Command(append([]string{"sh", "-c", w.setting(setting), setting}, args...)...).CombinedOutput()
 	return string(out)
 }
 

@@ -24,11 +24,15 @@ type plugin struct {
 }
 
 func newPlugin(t *testing.T) plugin {
+	testenv.Unix(t, "a script to run as a program")
 	w := newWorld(t, map[string]string{"a.json": "[1]\n"})
 	p := plugin{w, filepath.Join(w.top, "path"), filepath.Join(w.top, `da"ta`, "launch.1")}
 	w.must(os.Mkdir(p.path, 0o700))
-	for name := range strings.FieldsSeq("cat cp find git head mkdir mv rm sed setsid sh sleep sort tr") {
-		w.must(os.Symlink(testenv.Tool(t, name), filepath.Join(p.path, name)))
+	for name := range strings.FieldsSeq("cat cp find git head mkdir mv rm sed sh sleep sort tr") {
+		testenv.Symlink(t, testenv.Tool(t, name), filepath.Join(p.path, name))
+	}
+	if setsid, err := exec.LookPath("setsid"); err == nil { // macOS has none
+		testenv.Symlink(t, setsid, filepath.Join(p.path, "setsid"))
 	}
 	w.setenv("PATH="+p.path, "CLAUDE_PLUGIN_DATA="+filepath.Dir(p.data))
 	p.fetch(wire.Version)

@@ -32,7 +32,7 @@ func TestNpmPackagesWithoutGo(t *testing.T) {
 	testenv.Write(t, w.home(), map[string]string{".claude/settings.json": settings})
 	path := filepath.Join(w.top, "npm prefix/bin")
 	w.must(os.MkdirAll(path, 0o700))
-	w.must(os.Symlink(testenv.Tool(t, "node"), filepath.Join(path, "node")))
+	testenv.Symlink(t, testenv.Tool(t, "node"), filepath.Join(path, "node"))
 	run := func(line string) heard {
 		t.Helper()
 		job := noGo.job(w, path, "sh", "-ec", line, testenv.Tool(t, "npm"), filepath.Join(w.made(archive), "../npm"))

@@ -35,6 +35,7 @@ func TestAClonesProgramWaitsForTrust(t *testing.T) {
 }
 
 func TestAServerRestartsForANewSecret(t *testing.T) {
+	testenv.Linux(t, "the sandbox's stand-ins for secrets")
 	ty := testenv.Tool(t, "ty")
 	w := newWorld(t, map[string]string{"a.py": "x: int = 1\n", "ty.toml": "", ".gitignore": ".env\n.venv\n"})
 	w.program(filepath.Join(w.root, ".venv/bin/ty"), fmt.Sprintf(`echo "<$(cat .env)>" >>"$XDG_CACHE_HOME/starts"; exec '%s' "$@"`, ty))
@@ -55,6 +56,7 @@ func TestAServerRestartsForANewSecret(t *testing.T) {
 }
 
 func TestAConfigurationThatLoadsDotenv(t *testing.T) {
+	testenv.Linux(t, "the sandbox's stand-ins for secrets")
 	testenv.Tool(t, "eslint")
 	w := newWorld(t, map[string]string{"a.js": "export const a = 1;\n", ".gitignore": ".env\n", ".env": "KEY=dummy",
 		"eslint.config.mjs": `import fs from "node:fs";

@@ -446,7 +446,7 @@ func TestALanguageWithNoCheckerIsNamedOnce(t *testing.T) {
 
 func TestAHomeFolderGetsChecksOfNamedFilesOnly(t *testing.T) {
 	w := newPlainWorld(t, shop)
-	w.setenv("HOME=" + w.root)
+	w.setenv(testenv.Home(w.root)...)
 	w.edit("api/api.go", "return store", "return 1 + store").says("api/api.go:6", "only the files that edit tools name")
 	w.edit("api/api.go", "1 + ", "").says("1 fixed", "!only")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/testenv"
 	"squiggle/internal/trace"
 	"squiggle/internal/workspace/blob"
 )
@@ -39,6 +40,7 @@ func storedWith(t *testing.T, dir, text string) (names []string) {
 
 // All that is private here has "hush" in it, and only some of it looks like a secret.
 func TestATraceQuotesNoSecretFile(t *testing.T) {
+	testenv.Linux(t, "links and GNU sed")
 	files := map[string]string{
 		".gitignore": ".env\n", ".env": "REGION=hush-north\nDB_PASSWORD=hush4hush7\n", ".envrc": "export ZONE=hush-east\nexport API_TOKEN=hush5hush8\n",
 		".squiggle.toml": "[guard]\nsecret = [\"config/prod.yml\"]\n", "config/prod.yml": "host: hush-db\nport: 1\n",
@@ -69,6 +71,7 @@ func TestATraceQuotesNoSecretFile(t *testing.T) {
 }
 
 func TestAFileIsSecretInStoresOnlyWithACredential(t *testing.T) {
+	testenv.Linux(t, "GNU sed")
 	const held = "db:5432:shop:ann:hush\n"
 	bothWays(t, map[string]string{".envrc": "use flake\n", "a/.pgpass": "db:5432:shop:bob:hushed\n"}, func(t *testing.T, w *world) {
 		w.event("UserPromptSubmit")

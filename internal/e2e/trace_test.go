@@ -90,6 +90,7 @@ func TestATraceFollowsEachSquiggle(t *testing.T) {
 }
 
 func TestATraceAndTheRepositoryGiveTheFilesBack(t *testing.T) {
+	testenv.Unix(t, "permissions")
 	bothWays(t, map[string]string{"a.txt": "one\r\ntwo", "b.txt": "b\n", "gone/c.txt": "c\n", "d.txt": "d\n"}, func(t *testing.T, w *world) {
 		w.person("echo dirty >> b.txt; echo untracked > new.txt; rm d.txt")
 		w.edit("a.txt", "two", "three")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/testenv"
 )
 
 var homestead = map[string]string{"notes.md": "old\n", ".gitignore": "uploads/\nprivate/\ndist/\nnode_modules/\n.env\n*.mp4\n"}
@@ -67,6 +68,7 @@ func TestBuildOutputAndSecretsAreNotKept(t *testing.T) {
 }
 
 func TestWhatIsTooLargeToKeepIsAskedAbout(t *testing.T) {
+	testenv.Tool(t, "truncate")
 	w := newWorld(t, homestead)
 	w.person("mkdir uploads dist; truncate -s 3G uploads/raw.bin dist/image.bin; truncate -s 300M film.mp4")
 	w.verdict("rm -rf uploads").says("ask: ", "uploads (1 file, 3072 MB)", "too large to keep")

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -272,5 +271,5 @@ func until(condition string) string {
 // program writes a shell script.
 func (w *world) program(path, text string) {
 	w.t.Helper()
-	w.must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.RemoveAll(path), testenv.WriteFile(path, "#!/bin/sh\n"+text+"\n", 0o755)))
+	testenv.Script(w.t, path, text)
 }

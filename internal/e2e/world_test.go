@@ -119,7 +119,8 @@ func worldAt(t testing.TB, top, root string) *world {
 	w.setenv(goCache...)
 	w.setenv(testenv.GitEnv...)
 	w.setenv("PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")) // messages name a program that is not there by its path
-	w.setenv("HOME="+filepath.Join(top, "home"), "RUSTUP_HOME="+filepath.Join(home, ".rustup"),
+	w.setenv(testenv.Home(filepath.Join(top, "home"))...)
+	w.setenv("RUSTUP_HOME="+filepath.Join(home, ".rustup"),
 		"CLAUDE_PROJECT_DIR="+root, "SQUIGGLE_HOME="+filepath.Join(top, "state"), "SQUIGGLE_WAIT=2m")
 	w.stopAtEnd()
 	return w

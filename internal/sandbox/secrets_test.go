@@ -52,7 +52,7 @@ func testReads(t *testing.T, l Launcher) {
 func TestWorkspacesShareNoCache(t *testing.T) {
 	a, b := confined(t), confined(t)
 	a.Cache, b.Cache = fspath.StateOf("/a"), fspath.StateOf("/b")
-	count := shell(`echo >>"$XDG_CACHE_HOME/runs"; wc -l <"$XDG_CACHE_HOME/runs"`)
+	count := shell(`echo >>"$XDG_CACHE_HOME/runs"; grep -c "" "$XDG_CACHE_HOME/runs"`)
 	for i, want := range []string{"1", "2", "1"} {
 		if out, err := output(t, []Launcher{a, a, b}[i], count); out != want || err != nil {
 			t.Errorf("run %d: got %q, %v", i, out, err)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -70,20 +69,6 @@ func WriteFile(path, text string, mode os.FileMode) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return os.WriteFile(path, []byte(text), mode)
-}
-
-// Symlink makes a symbolic link. On Windows, a user may not be allowed to and Wine only pretends to, which skips the test.
-func Symlink(t testing.TB, target, link string) {
-	t.Helper()
-	err := os.Symlink(target, link)
-	if err == nil {
-		_, err = os.Lstat(link)
-	}
-	if err != nil && runtime.GOOS == "windows" {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // GitEnv gives git an identity, keeps the user's configuration from it, and lets it leave no maintenance running.

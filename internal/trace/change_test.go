@@ -86,9 +86,7 @@ func TestAChangeToOtherTextIsRefused(t *testing.T) {
 
 func TestAChangeStaysInItsCopy(t *testing.T) {
 	top := testenv.Project(t, map[string]string{"copy/.git/config": ""})
-	if err := os.Symlink(".git", filepath.Join(top, "copy", "link")); err != nil {
-		t.Skip(err)
-	}
+	testenv.Symlink(t, ".git", filepath.Join(top, "copy", "link"))
 	for _, path := range []string{"../f", filepath.Join(top, "f"), ".git/f", ".GIT/f", "a/../.git/f", "link/f", ""} {
 		if err := (&Change{Path: path, Created: true, Diff: "@@ -0,0 +1,1 @@\n+x\n"}).Apply(filepath.Join(top, "copy")); err == nil {
 			t.Errorf("%q was written", path)

@@ -121,7 +121,7 @@ func expect(t *testing.T, r Result, want ...string) {
 
 func shell(t *testing.T, dir, script string) {
 	t.Helper()
-	cmd := exec.Command("sh", "-ec", script)
+	cmd := exec.Command(testenv.Tool(t, "sh"), "-ec", script)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

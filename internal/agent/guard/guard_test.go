@@ -137,9 +137,7 @@ func TestFile(t *testing.T) {
 func spy(t *testing.T, name string) (program, mark string) {
 	dir := t.TempDir()
 	program, mark = filepath.Join(dir, name), filepath.Join(dir, "called")
-	if err := os.WriteFile(program, []byte("#!"+testenv.Tool(t, "sh")+"\n: > '"+mark+"'\nexit 2\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Script(t, program, ": > '"+mark+"'; exit 2")
 	return program, mark
 }
 
@@ -171,11 +169,8 @@ func TestIdleDetachedHeadsAreNotLookedUp(t *testing.T) {
 	w.git("checkout", "-q", "--detach")
 	w.git("-C", "ext/tidy", "checkout", "-q", "--detach")
 	trace := filepath.Join(t.TempDir(), "trace")
-	git, _ := spy(t, "git")
-	script := "#!" + testenv.Tool(t, "sh") + "\necho \"$*\" >> '" + trace + "'\nexec '" + testenv.Tool(t, "git") + "' \"$@\"\n"
-	if err := os.WriteFile(git, []byte(script), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	git := filepath.Join(t.TempDir(), "git")
+	testenv.Script(t, git, `echo "$*" >> '`+trace+`'; exec '`+testenv.Tool(t, "git")+`' "$@"`)
 	t.Setenv("PATH", filepath.Dir(git))
 	w.expect(example{Silent, "git -C ext/tidy checkout main; git submodule update --init", ""})
 	if calls, _ := os.ReadFile(trace); strings.Count(string(calls), "\n") != 1 {

@@ -45,9 +45,7 @@ func (w world) commit(message string, pairs ...string) {
 }
 
 func (w world) link(target, name string) {
-	if err := os.Symlink(target, filepath.Join(w.Root, name)); err != nil {
-		w.Skip(err)
-	}
+	testenv.Symlink(w, target, filepath.Join(w.Root, name))
 }
 
 // newWorld builds one of worlds.

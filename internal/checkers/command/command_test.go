@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"squiggle/internal/testenv"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
 )
@@ -124,9 +125,7 @@ func TestScratchCopyIsRepaired(t *testing.T) {
 	if err := os.RemoveAll(src); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Symlink(filepath.Join(p.root, "src"), src); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Symlink(t, filepath.Join(p.root, "src"), src)
 	p.use("cargo")
 	p.edit("src/price.rs", "* 3", "* 4")
 }

@@ -48,9 +48,6 @@ type project struct {
 
 // newProject has no checker yet. Its programs run in the sandbox, with a home folder that they cannot write.
 func newProject(t *testing.T, content files) *project {
-	if _, err := sandbox.Available(); err != nil {
-		testenv.Missing(t, err.Error())
-	}
 	t.Parallel()
 	p := &project{t: t, root: filepath.Join(testenv.Project(t, nil), "my project"), pending: map[string]*workspace.File{}}
 	testenv.Write(t, p.root, content)
@@ -64,11 +61,11 @@ func newProject(t *testing.T, content files) *project {
 
 	home, _ := os.UserHomeDir()
 	goCache, _ := testenv.Go(".", "env", "GOCACHE")
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GOCACHE=" + goCache, "RUSTUP_HOME=" + filepath.Join(home, ".rustup")}
+	env := append(testenv.Home(t.TempDir()), "PATH="+os.Getenv("PATH"), "GOCACHE="+goCache, "RUSTUP_HOME="+filepath.Join(home, ".rustup"))
 	if rustup := os.Getenv("RUSTUP_HOME"); rustup != "" {
 		env = append(env, "RUSTUP_HOME="+rustup)
 	}
-	launcher := sandbox.Launcher{Env: env, Root: p.root, Cache: t.TempDir()}
+	launcher := sandbox.Launcher{Env: env, Root: p.root, Cache: t.TempDir(), Unconfined: true}
 	p.site = lint.Site{
 		Present: func() lint.Tree { return p.at }, Cache: launcher.Cache, Env: env,
 		Launch: func(ctx context.Context, program lint.Program) (*exec.Cmd, func(), error) {
@@ -212,6 +209,7 @@ func wantReason(t *testing.T, out lint.Outcome, text string) {
 
 // install gives the project its own copy of a program.
 func (p *project) install(name, script string) {
+	testenv.Unix(p.t, "a script to run as a program")
 	p.write(".venv/bin/"+name, "#!/bin/sh\n"+script+"\n")
 	if err := os.Chmod(filepath.Join(p.root, ".venv/bin", name), 0o755); err != nil {
 		p.t.Fatal(err)

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,13 +62,15 @@ func TestWhatAScriptMayWrite(t *testing.T) {
 	}
 
 	state := filepath.Join(p.root, ".state")
-	if err := errors.Join(os.RemoveAll(state), os.Symlink(t.TempDir(), state)); err != nil {
+	if err := os.RemoveAll(state); err != nil {
 		t.Fatal(err)
 	}
+	testenv.Symlink(t, t.TempDir(), state)
 	wantReason(t, p.edit("new.sql", "old", "older", "hidden new.sql", "skipped new.sql"), "leads out of the project")
 }
 
 func TestScriptByPath(t *testing.T) {
+	testenv.Unix(t, "a script to run as a program")
 	s := sqlScript
 	s.Command = []string{"./lint.sh", "{files}"}
 	p := withScript(t, s, "#!/bin/sh\n"+findStars)

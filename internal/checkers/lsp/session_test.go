@@ -61,8 +61,8 @@ func newSession(t *testing.T, root string, env ...string) *session {
 		env = append(env, "PATH="+os.Getenv("PATH"))
 	}
 	home, _ := os.UserHomeDir()
-	env = append([]string{"HOME=" + t.TempDir(), "RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))}, env...)
-	launcher := sandbox.Launcher{Env: env, Root: root, Cache: filepath.Join(t.TempDir(), ".cache")}
+	env = slices.Concat(testenv.Home(t.TempDir()), []string{"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))}, env)
+	launcher := sandbox.Launcher{Env: env, Root: root, Cache: filepath.Join(t.TempDir(), ".cache"), Unconfined: true}
 	(&session{t: t, root: launcher.Cache}).link("lsp/programs", builtPrograms)
 	s.pool = NewPool(lint.Site{Present: func() lint.Tree { return s.present.Load() }, Launch: launcher.Launch, Cache: launcher.Cache, Env: env})
 	s.pool.timeout = 2 * time.Minute
@@ -103,9 +103,7 @@ func (s *session) link(file, target string) {
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		s.t.Fatal(err)
 	}
-	if err := os.Symlink(target, name); err != nil {
-		s.t.Fatal(err)
-	}
+	testenv.Symlink(s.t, target, name)
 }
 
 // step reports on all that was written since the last one.
@@ -162,11 +160,5 @@ func summary(out lint.Outcome) string {
 
 // onlyTools gives a PATH with nothing on it but some programs.
 func onlyTools(t *testing.T, names ...string) string {
-	dir := t.TempDir()
-	for _, name := range names {
-		if err := os.Symlink(testenv.Tool(t, name), filepath.Join(dir, name)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return "PATH=" + dir
+	return "PATH=" + testenv.PathOf(t, names...)
 }

@@ -233,11 +233,10 @@ func TestAFileThatItsHostWouldNotLoadIsNamed(t *testing.T) {
 }
 
 func TestLinksModesAndBackups(t *testing.T) {
+	testenv.Unix(t, "permissions")
 	d := newDesk(t, map[string]string{"dotfiles/gemini.json": theirHooks, ".gemini/.keep": ""})
 	link, target := d.path(".gemini/settings.json"), d.path("dotfiles/gemini.json")
-	if err := os.Symlink(target, link); err != nil {
-		t.Skip(err)
-	}
+	testenv.Symlink(t, target, link)
 	d.must(os.Chmod(target, 0o440))
 	if _, err := d.try(Options{}); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Errorf("a read-only file: %v", err)

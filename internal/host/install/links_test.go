@@ -4,12 +4,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"squiggle/internal/testenv"
 )
 
 func (d desk) link(target, name string) {
-	if err := os.Symlink(d.path(target), d.path(name)); err != nil {
-		d.Skip(err)
-	}
+	testenv.Symlink(d, d.path(target), d.path(name))
 }
 
 func TestHostsShareAFolderOfSkills(t *testing.T) {

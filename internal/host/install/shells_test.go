@@ -3,7 +3,6 @@ package install
 import (
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -13,9 +12,7 @@ import (
 
 // PowerShell 7 on Unix stands in for Windows. 5.1 lacks only && and ||, of what a line could have.
 func TestHookLinesRunInTheirShells(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the stand-in for the hook is a shell script")
-	}
+	testenv.Unix(t, "a script to run as a program")
 	dir := filepath.Join(testenv.Project(t, map[string]string{"it's ‘here’ & (now)/.keep": ""}), "it's ‘here’ & (now)")
 	program := filepath.Join(dir, hookName)
 	for _, name := range []string{program, program + ".exe"} {

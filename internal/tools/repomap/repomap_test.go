@@ -120,9 +120,7 @@ func TestALargeTreeIsSampled(t *testing.T) {
 
 func TestALinkToAHiddenFileIsNotRead(t *testing.T) {
 	root := testenv.Project(t, map[string]string{"secret.md": "The password is swordfish."})
-	if err := os.Symlink("secret.md", filepath.Join(root, "README.md")); err != nil {
-		t.Skip(err)
-	}
+	testenv.Symlink(t, "secret.md", filepath.Join(root, "README.md"))
 	if got := draw(t, scopeAt(t, root), ".", DefaultBudget); got != "./ holds 1 file\nfiles: README.md" {
 		t.Errorf("got:\n%s", got)
 	}

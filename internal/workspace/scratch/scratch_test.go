@@ -1,7 +1,6 @@
 package scratch
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -110,9 +109,10 @@ func TestALastingCopyIsBroughtUpToDate(t *testing.T) {
 	c.Close()
 	// A build script leaves a file, and puts a link to the workspace in place of a copy.
 	testenv.Write(t, c.Root, map[string]string{"lib/litter": ""})
-	if err := errors.Join(os.Remove(c.to("lib/a.ts")), os.Symlink(c.from("lib/key"), c.to("lib/a.ts"))); err != nil {
+	if err := os.Remove(c.to("lib/a.ts")); err != nil {
 		t.Fatal(err)
 	}
+	testenv.Symlink(t, c.from("lib/key"), c.to("lib/a.ts"))
 	o.Tree, o.Files = site.Present(), []string{"lib/a.ts"}
 	c = build(t, site, o)
 	defer c.Close()
