@@ -36,7 +36,7 @@ var layers = []struct{ why, packages string }{
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},
 	{"foundations", "lint shell redact textfile workspace/atomicwrite workspace/git"},
-	{"they import none of ours", "skills tomlfile lang linemap message memory priority parallel words fspath testenv e2e"},
+	{"they import none of ours", "skills tomlfile lang lazy linemap message memory priority parallel words fspath testenv e2e"},
 }
 
 func imports(t *testing.T, field string, patterns ...string) map[string][]string {
