@@ -22,7 +22,7 @@ func (v *visit) answer(out io.Writer) {
 	v.resolvePaths(home)
 	answers, errs := v.askAll(v.workspaces(home, v.caller.Project))
 	reply := merge(answers)
-	reply.Allow = reply.Allow && adapters[v.caller.Host].approves
+	reply.Allow = reply.Allow && v.caller.Abilities().Approves
 	if v.compacted {
 		note, _ := v.ask(home, wire.Event{Kind: wire.SessionStart, Start: wire.Compacted}) // a failure has shown above
 		reply.Model, answers = append(note.Model, reply.Model...), append(answers, note)
@@ -75,9 +75,7 @@ func (v *visit) locate() string {
 
 func (v *visit) request(root string) wire.Request {
 	request := wire.NewRequest(root)
-	own := request.Caller
-	request.Caller = v.caller
-	request.Caller.Hooked, request.Caller.Home, request.Caller.ConfigDir = true, own.Home, own.ConfigDir
+	request.From(v.caller)
 	return request
 }
 
@@ -195,7 +193,7 @@ func (v *visit) workspaces(home, project string) []string {
 // announceCall tells the MCP server whose call is coming, and from where. It reports whether that worked.
 func (v *visit) announceCall(approved bool) bool {
 	caller := v.caller
-	caller.Call, caller.Hooked, caller.Approved = v.event.Calls[0].ID, true, approved
+	caller.Call, caller.Approved = v.event.Calls[0].ID, approved
 	record, err := json.Marshal(caller)
 	return err == nil && fspath.PutCall(v.announce, record) == nil
 }

@@ -2,72 +2,62 @@ package hooks
 
 import (
 	"cmp"
+	_ "embed" // for ClaudeModule
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 	"squiggle/internal/wire"
 )
 
+// ClaudeModule is the source of the hook module that mends Claude Code's own Edit.
+//
+//go:embed register.ts
+var ClaudeModule string
+
 var claude = adapter{
-	read: fromClaude, call: func(p *payload) wire.Call { return claudeCall(p.toolUse, false) },
-	can: wire.Abilities{
-		Loads: wire.Loads{Skills: ".claude", Instructions: "CLAUDE.md .claude/rules", Fallback: "AGENTS.md", OnOpen: true},
-	},
-	approves: true,
+	Host: &host.Claude, read: fromClaude, mcp: splitMCPName, call: claudeCall, reply: toNested,
+	readers: `Read Glob LS LSP WebFetch WebSearch Agent Task Skill ToolSearch AskUserQuestion TodoWrite
+		TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell SendMessage
+		EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree ListMcpResourcesTool ReadMcpResourceTool`,
+	writers: "Edit MultiEdit Write NotebookEdit",
 }
 
 type claudeFields struct {
 	AgentType  string            `json:"agent_type"`
-	Calls      []toolUse         `json:"tool_calls"`
 	Background []json.RawMessage `json:"background_tasks"`
 }
 
-var claudeEvents = map[string]wire.EventKind{
-	"SessionStart":       wire.SessionStart,
-	"UserPromptSubmit":   wire.Prompt,
-	"PreToolUse":         wire.BeforeCall,
-	"PostToolUse":        wire.AfterCall,
-	"PostToolUseFailure": wire.AfterCall,
-	"PostToolBatch":      wire.AfterBatch,
-	"SubagentStop":       wire.AgentStop,
-	"Stop":               wire.TurnStop,
-	"SessionEnd":         wire.SessionEnd,
-}
+const claudeShells lang.List = "Bash Monitor PowerShell"
 
 func fromClaude(p *payload, v *visit) {
-	v.encode = func(reply wire.Reply) []byte { return toClaude(p.Event, reply) }
-	if p.Event == mendEvent {
-		v.mend = new(wire.Replacement(decode[claudeEdit](p.Input)))
+	if p.Event == "SquiggleMend" { // which register.ts sends for an Edit whose text the host did not find
+		v.mend = decode[toolInput](p.Input).replacement("")
 	}
-	switch v.event.Kind = claudeEvents[p.Event]; v.event.Kind {
+	switch p.kind {
 	case wire.SessionStart:
 		addToPath(os.Getenv("CLAUDE_ENV_FILE"))
-	case wire.BeforeCall, wire.AfterCall:
-		v.event.Calls = []wire.Call{claudeCall(p.toolUse, p.Event == "PostToolUseFailure")}
-		if v.event.Kind == wire.BeforeCall && ownTool(p.Tool) != "" {
-			v.announce = p.ID
-		}
 	case wire.AfterBatch:
-		for _, u := range p.Calls {
-			result := decode[string](u.Response) // a batch has no error flag
-			exited := slices.Contains(claudeShells, u.Tool) && strings.HasPrefix(result, "Exit code ")
-			call := claudeCall(u, exited || strings.HasPrefix(result, "<tool_use_error>"))
-			call.Missed = claudeMiss(u, result)
-			v.event.Calls = append(v.event.Calls, call)
+		for i := range p.Calls {
+			claudeResult(&p.Calls[i])
 		}
 	case wire.Prompt:
 		if strings.HasPrefix(p.Prompt, "<task-notification>") {
-			v.event = wire.Event{Kind: wire.TaskDone, Calls: finishedTasks(p.Prompt)}
+			p.kind = wire.TaskDone
+			for _, part := range strings.Split(p.Prompt, "<tool-use-id>")[1:] {
+				id, _, _ := strings.Cut(part, "</tool-use-id>")
+				v.event.Calls = append(v.event.Calls, wire.Call{ID: id})
+			}
 		}
 	case wire.TurnStop:
 		v.event.Alone = p.Background != nil && len(p.Background) == 0
 	case wire.AgentStop:
 		if p.AgentType == "" { // a compaction
-			v.event.Kind = ""
+			p.kind = ""
 		}
 	}
 }
@@ -87,87 +77,56 @@ func addToPath(script string) {
 		wire.QuoteSh(wire.Program()), wire.QuoteSh(filepath.Dir(wire.Program())), wire.AddedToPath)
 }
 
-var (
-	// claudeReaders write no file of the project. A subagent claims its own changes.
-	claudeReaders = strings.Fields(`Read Glob LS LSP WebFetch WebSearch Agent Task Skill ToolSearch AskUserQuestion TodoWrite
-		TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell SendMessage
-		EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree ListMcpResourcesTool ReadMcpResourceTool`)
-	claudeWriters = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
-	claudeShells  = []string{"Bash", "Monitor", "PowerShell"}
-)
+// claudeResult reads the result of a call in a batch, which has no error flag. An edit has missed only if the host
+// found its text nowhere, or more than once. No other refusal is explained: the host may have denied access to the file.
+func claudeResult(u *toolUse) {
+	result := decode[string](u.Response)
+	reason, refused := strings.CutPrefix(result, "<tool_use_error>")
+	if refused || claudeShells.Has(u.Tool) && strings.HasPrefix(result, "Exit code ") {
+		u.Error = result
+	}
+	first, _, _ := strings.Cut(reason, "\n")
+	u.missed = u.Tool == "Edit" && (strings.HasPrefix(first, "String to replace not found") ||
+		strings.HasPrefix(first, "Found ") && strings.Contains(first, "matches of the string to replace"))
+}
 
-func claudeCall(u toolUse, failed bool) wire.Call {
-	call := u.begin()
-	input := decode[struct {
-		File          string `json:"file_path"`
-		Notebook      string `json:"notebook_path"`
-		Background    bool   `json:"run_in_background"`
-		Path, Command string
-	}](u.Input)
-	switch name := ownTool(u.Tool); {
-	case name != "":
-		describeOwn(&call, name, u.Input)
-		call.Own = call.Own && (u.Tool == "mcp__squiggle__"+name || u.Tool == "mcp__plugin_squiggle_squiggle__"+name)
-	case u.Tool == "Grep":
-		claudeGrep(&call, u.Input, "files_with_matches")
-	case slices.Contains(claudeReaders, u.Tool):
-		reads(&call, cmp.Or(input.File, input.Path))
-	case slices.Contains(claudeWriters, u.Tool):
-		writes(&call, cmp.Or(input.File, input.Notebook))
-	case mcpTool(u.Tool) != "":
-		describeForeign(&call, mcpTool(u.Tool), u.Input)
-	default:
-		if slices.Contains(claudeShells, u.Tool) {
-			call.Command, call.Shell = input.Command, shellOf(u.Tool)
+func claudeCall(p *payload, in toolInput, call *wire.Call) {
+	if p.Tool == "Grep" {
+		claudeGrep(call, p.Input, "files_with_matches")
+		return
+	}
+	result := decode[struct{ Stdout, Stderr, BackgroundTaskID string }](p.Response)
+	// A command that takes too long is moved to the background, which only its response shows.
+	call.Background = result.BackgroundTaskID != "" || decode[struct {
+		Background bool `json:"run_in_background"`
+	}](p.Input).Background
+	if claudeShells.Has(p.Tool) {
+		runs(call, in.Command, "", result.Stdout, result.Stderr, decode[string](p.Response))
+		call.Shell = map[string]string{"PowerShell": "powershell"}[p.Tool] // Bash is Bash on every system
+	}
+}
+
+// claudeGrep describes Claude Code's Grep, and the tools that other hosts modelled on it. mode is the host's default for output_mode.
+func claudeGrep(call *wire.Call, arguments json.RawMessage, mode string) {
+	in := decode[struct {
+		Pattern, Path, Glob, Type string
+		Mode                      string `json:"output_mode"`
+		IgnoreCase                bool   `json:"-i"`
+		Multiline                 bool
+	}](arguments)
+	if home, err := os.UserHomeDir(); err == nil && (in.Path == "~" || strings.HasPrefix(in.Path, "~/")) {
+		in.Path = home + in.Path[1:]
+	}
+	reads(call, in.Path)
+	call.Dir, call.Grep = in.Path, &wire.Grep{
+		Pattern: in.Pattern, IgnoreCase: in.IgnoreCase, Multiline: in.Multiline, Type: in.Type, Ripgrep: true,
+		NamesOnly: cmp.Or(in.Mode, mode) != "content", Without: `search again with glob: "` + strings.TrimSpace(in.Glob+" !{}") + `"`,
+	}
+	for word := range strings.FieldsSeq(in.Glob) {
+		if strings.Contains(word, "{") {
+			call.Grep.Globs = append(call.Grep.Globs, word)
+		} else {
+			call.Grep.Globs = append(call.Grep.Globs, strings.FieldsFunc(word, func(r rune) bool { return r == ',' })...)
 		}
-		result := decode[struct{ Stdout, Stderr, BackgroundTaskID string }](u.Response)
-		// A command that takes too long is moved to the background, which only its response shows.
-		call.Background = input.Background || result.BackgroundTaskID != ""
-		if call.Command != "" {
-			call.Output = clip(cmp.Or(join(result.Stdout, result.Stderr), decode[string](u.Response)))
-		}
 	}
-	call.Failed = failed
-	if failed {
-		call.Output = clip(cmp.Or(u.Error, decode[string](u.Response)))
-	}
-	return call
-}
-
-// A claudeEdit is the input of the host's Edit.
-type claudeEdit struct {
-	Path    string `json:"file_path"`
-	Old     string `json:"old_string"`
-	New     string `json:"new_string"`
-	All     bool   `json:"replace_all"`
-	AllName string `json:"-"`
-}
-
-// claudeMiss gives the edit if the host found its text nowhere, or more than once.
-// No other refusal is explained: the host may have denied access to the file.
-func claudeMiss(u toolUse, result string) *wire.Replacement {
-	first, _, _ := strings.Cut(strings.TrimPrefix(result, "<tool_use_error>"), "\n")
-	missed := strings.HasPrefix(first, "String to replace not found") ||
-		strings.HasPrefix(first, "Found ") && strings.Contains(first, "matches of the string to replace")
-	if u.Tool != "Edit" || !missed {
-		return nil
-	}
-	return new(wire.Replacement(decode[claudeEdit](u.Input)))
-}
-
-func finishedTasks(notification string) (calls []wire.Call) {
-	for _, part := range strings.Split(notification, "<tool-use-id>")[1:] {
-		id, _, _ := strings.Cut(part, "</tool-use-id>")
-		calls = append(calls, wire.Call{ID: id})
-	}
-	return calls
-}
-
-// toClaude sends text as added context, which also holds a stop; a block would replace a tool's result or be shown twice.
-func toClaude(event string, reply wire.Reply) []byte {
-	s := specific{Context: reply.Model.Render(), Decision: string(reply.Decision), Reason: reply.Reason.Render()}
-	if reply.Allow {
-		s.Decision = "allow"
-	}
-	return marshal(nestedReply{User: reply.User.Render(), Specific: s.of(event)})
 }

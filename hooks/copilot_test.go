@@ -40,7 +40,7 @@ func TestToolsAreKnownByTheirArguments(t *testing.T) {
 		{"vscode", "read_file", `{"filePath": "/p/.env"}`, "read_file .env"},
 		{"vscode", "multi_replace_string_in_file", `{"replacements": [{"filePath": "a"}, {"filePath": "b"}]}`, "multi_replace_string_in_file named a b"},
 	} {
-		call := adapters[c.host].call(&payload{toolUse: toolUse{Tool: c.tool, Input: json.RawMessage(c.input)}})
+		call := adapterOf(c.host).describe(&payload{toolUse: toolUse{Tool: c.tool, Input: json.RawMessage(c.input)}})
 		if got := summary(visit{event: wire.Event{Calls: []wire.Call{call}}}); got != c.want {
 			t.Errorf("%s: got %q; want %q", c.host, got, c.want)
 		}

@@ -1,21 +1,23 @@
 package hooks
 
 import (
-	"cmp"
+	"encoding/json"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/wire"
 )
 
 var gemini = adapter{
-	read: fromGemini, call: func(p *payload) wire.Call { return geminiCall(p, geminiResult{}) },
-	can: wire.Abilities{
-		NoQuestions: true, NoContextBeforeCall: true,
-		Loads: wire.Loads{Skills: ".agents .gemini", Instructions: "GEMINI.md", OnOpen: true},
-	},
+	Host: &host.Gemini, sent: sentByGemini, read: fromGemini, call: geminiCall, reply: toGemini,
+	mcp: func(p *payload) (server, tool string) { return p.MCP.Server, p.MCP.Tool },
+	readers: `read_file list_directory glob google_web_search web_fetch
+		write_todos get_internal_docs activate_skill ask_user enter_plan_mode exit_plan_mode update_topic complete_task invoke_agent
+		read_mcp_resource list_mcp_resources list_background_processes read_background_output`,
+	writers: "replace write_file", allName: "allow_multiple",
 }
 
 type geminiFields struct {
@@ -25,50 +27,22 @@ type geminiFields struct {
 	} `json:"mcp_context"`
 }
 
-var geminiEvents = map[string]wire.EventKind{
-	"SessionStart": wire.SessionStart,
-	"BeforeAgent":  wire.Prompt,
-	"BeforeTool":   wire.BeforeCall,
-	"AfterTool":    wire.AfterCall,
-	"AfterAgent":   wire.TurnStop,
-	"SessionEnd":   wire.SessionEnd,
-}
-
-func (p *payload) fromGemini() bool {
-	return p.Timestamp != nil && (claudeEvents[p.Event] == "" || p.names("session-") || os.Getenv("GEMINI_SESSION_ID") == p.Session)
-}
-
-type geminiResult struct {
-	Content string `json:"llmContent"`
-	Error   struct{ Message, Type string }
+func sentByGemini(p *payload) bool {
+	ownEvent := kindOf(host.Claude.Events, p.Event) == ""
+	return p.Timestamp != nil && (ownEvent || p.names("session-") || os.Getenv("GEMINI_SESSION_ID") == p.Session)
 }
 
 func fromGemini(p *payload, v *visit) {
-	result := decode[geminiResult](p.Response)
-	v.encode = func(reply wire.Reply) []byte { return toGemini(p.Event, result.Error.Message, reply) }
 	v.caller.Project = p.Cwd // which never follows the agent
-	switch v.event.Kind = geminiEvents[p.Event]; v.event.Kind {
-	case wire.BeforeCall, wire.AfterCall:
-		call := geminiCall(p, result)
-		call.ID = pairedID(p, v.event.Kind)
-		v.event.Calls = []wire.Call{call}
-		if geminiOwn(p) {
-			v.announceByArguments(p, p.MCP.Tool)
-		}
-	case wire.Prompt:
-		v.event.Prompt = clip(withoutHookContext(p.Prompt))
-		if repeatsHold(v.caller.Session, v.event.Prompt) {
-			v.event.Kind = ""
-		}
+	failure := decode[struct {
+		Error struct{ Message, Type string }
+	}](p.Response).Error
+	p.Error, p.missed = failure.Message, failure.Type == "edit_no_occurrence_found" || failure.Type == "edit_expected_occurrence_mismatch"
+	if _, rest, ok := strings.Cut(p.Prompt, "</hook_context>\n\n"); ok && strings.HasPrefix(p.Prompt, "<hook_context>") {
+		p.Prompt = rest
 	}
-	v.compacted = (v.event.Kind == wire.Prompt || v.event.Kind == wire.AfterCall) && geminiCompacted(p.Transcript)
-}
-
-func withoutHookContext(prompt string) string {
-	if _, rest, ok := strings.Cut(prompt, "</hook_context>\n\n"); ok && strings.HasPrefix(prompt, "<hook_context>") {
-		return rest
-	}
-	return prompt
+	asks := p.kind == wire.Prompt && !repeatsHold(p.Session, clip(p.Prompt))
+	v.compacted = (asks || p.kind == wire.AfterCall) && geminiCompacted(p.Transcript)
 }
 
 // geminiCompacted reports, once for each, that the history has been replaced by a summary. No event says so:
@@ -78,47 +52,22 @@ func geminiCompacted(transcript string) bool {
 	return record != nil && fspath.FirstTime("compacted "+digest(record))
 }
 
-var geminiReaders = strings.Fields(`read_file list_directory glob google_web_search web_fetch
-	write_todos get_internal_docs activate_skill ask_user enter_plan_mode exit_plan_mode update_topic complete_task invoke_agent
-	read_mcp_resource list_mcp_resources list_background_processes read_background_output`)
-
-func geminiOwn(p *payload) bool { return ownTool("mcp__"+p.MCP.Server+"__"+p.MCP.Tool) != "" }
-
-func geminiCall(p *payload, result geminiResult) wire.Call {
-	call := p.begin()
-	call.Failed, call.Output = result.Error.Message != "", clip(result.Error.Message)
-	input := decode[struct {
-		File       string `json:"file_path"`
-		Dir        string `json:"dir_path"`
-		Old        string `json:"old_string"`
-		New        string `json:"new_string"`
-		All        bool   `json:"allow_multiple"`
-		Background bool   `json:"is_background"`
-		Command    string
-	}](p.Input)
+func geminiCall(p *payload, in toolInput, call *wire.Call) {
 	switch {
-	case geminiOwn(p):
-		describeOwn(&call, p.MCP.Tool, p.Input)
-	case p.MCP.Tool != "":
-		describeForeign(&call, p.MCP.Tool, p.Input)
 	case p.Tool == "read_many_files":
-		geminiReadMany(&call, p)
+		geminiReadMany(call, p)
 	case p.Tool == "grep_search" || p.Tool == "search_file_content":
-		geminiGrep(&call, p.Input)
-	case slices.Contains(geminiReaders, p.Tool) || strings.HasPrefix(p.Tool, "tracker_"):
-		reads(&call, cmp.Or(input.File, input.Dir))
-	case p.Tool == "replace" || p.Tool == "write_file":
-		writes(&call, input.File)
-		if result.Error.Type == "edit_no_occurrence_found" || result.Error.Type == "edit_expected_occurrence_mismatch" {
-			call.Missed = &wire.Replacement{Path: input.File, Old: input.Old, New: input.New, All: input.All, AllName: "allow_multiple"}
-		}
+		geminiGrep(call, p.Input)
+	case strings.HasPrefix(p.Tool, "tracker_"):
+		reads(call)
 	case p.Tool == "run_shell_command":
-		output, failed := geminiOutput(result.Content)
-		call.Command, call.Shell, call.Dir = input.Command, systemShell, input.Dir
-		call.Output, call.Failed = cmp.Or(call.Output, clip(output)), call.Failed || failed
-		call.Background = input.Background || strings.HasPrefix(output, "Command moved to background")
+		output, failed := geminiOutput(decode[struct{ LLMContent string }](p.Response).LLMContent)
+		runs(call, in.Command, in.Dir, output)
+		call.Failed = call.Failed || failed
+		call.Background = strings.HasPrefix(output, "Command moved to background") || decode[struct {
+			Background bool `json:"is_background"`
+		}](p.Input).Background
 	}
-	return call
 }
 
 // geminiOutput takes what a command printed out of the report around it, whose process numbers differ in every run.
@@ -132,19 +81,66 @@ func geminiOutput(report string) (output string, failed bool) {
 	return strings.TrimPrefix(output, "Output: "), failed
 }
 
-// toGemini never asks: there a hook's question overrides the user's own rule that denies the call.
-// Added context is dropped from a call that failed, so the text then goes as a denial that repeats the host's error.
-func toGemini(event, failure string, reply wire.Reply) []byte {
+// geminiGrep describes grep_search, which is ripgrep where that is installed, and else git grep. It counts what either would print.
+func geminiGrep(call *wire.Call, arguments json.RawMessage) {
+	in := decode[struct {
+		Pattern       string
+		Dir           string `json:"dir_path"`
+		Include       string `json:"include_pattern"`
+		NamesOnly     bool   `json:"names_only"`
+		CaseSensitive bool   `json:"case_sensitive"`
+		Literal       bool   `json:"fixed_strings"`
+		NoIgnore      bool   `json:"no_ignore"`
+	}](arguments)
+	search(call, in.Dir, "include_pattern", in.Include,
+		wire.Grep{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: !in.CaseSensitive, NamesOnly: in.NamesOnly, Ignored: in.NoIgnore})
+	call.Grep.Without = "search again with an include_pattern or a dir_path that leaves out {}"
+}
+
+// geminiReadMany describes read_many_files as a search that every line matches.
+func geminiReadMany(call *wire.Call, p *payload) {
+	in := decode[struct {
+		Include, Exclude   []string
+		UseDefaultExcludes *bool
+		Filtering          struct {
+			GitIgnore *bool `json:"respect_git_ignore"`
+		} `json:"file_filtering_options"`
+	}](p.Input)
+	isOff := func(option *bool) bool { return option != nil && !*option }
+	anchored := func(glob string) string {
+		return "/" + strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(glob, p.Cwd+string(filepath.Separator))), "./")
+	}
+	grep := &wire.Grep{AnyCase: true, Ignored: isOff(in.Filtering.GitIgnore), Without: `add "**/{}" to exclude`}
+	for _, glob := range in.Include {
+		grep.Globs = append(grep.Globs, anchored(glob))
+		if !strings.ContainsAny(glob, "*?[{") {
+			call.Paths = append(call.Paths, glob)
+		}
+	}
+	for _, glob := range in.Exclude {
+		grep.Globs = append(grep.Globs, "!"+anchored(glob))
+	}
+	if !isOff(in.UseDefaultExcludes) {
+		grep.Globs = append(grep.Globs, "!.env", "!dist/", "!build/")
+	}
+	call.Reach = wire.NoFiles
+	if len(in.Include) > len(call.Paths) { // files that are all named are judged one by one
+		call.Grep = grep
+	}
+}
+
+// toGemini sends the text for a call that failed as a denial that repeats the host's error, since added context is dropped there.
+func toGemini(p *payload, reply wire.Reply) []byte {
 	out := nestedReply{User: reply.User.Render()}
-	switch kind := geminiEvents[event]; {
+	switch {
 	case reply.Hold:
 		out.Decision, out.Reason = "block", reply.Model.Render()
 	case reply.Decision != "":
 		out.Decision, out.Reason = "deny", refusal(reply)
-	case failure != "" && len(reply.Model) > 0:
-		out.Decision, out.Reason = "deny", failure+"\n"+reply.Model.Render()
-	case kind == wire.SessionStart || kind == wire.Prompt || kind == wire.AfterCall:
-		out.Specific = specific{Context: reply.Model.Render()}.of(event)
+	case p.Error != "" && len(reply.Model) > 0:
+		out.Decision, out.Reason = "deny", p.Error+"\n"+reply.Model.Render()
+	case p.kind == wire.SessionStart || p.kind == wire.Prompt || p.kind == wire.AfterCall:
+		out.Specific = specific{Context: reply.Model.Render()}.of(p.Event)
 	}
 	return marshal(out)
 }

@@ -5,14 +5,18 @@
 package hooks
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
@@ -51,22 +55,6 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	}
 }
 
-// Describe gives a call that is about to run as the caller's hook would, for a replay. own says that the tool is one of squiggle's.
-func Describe(caller wire.Caller, tool, input string, own bool) (call wire.Call) {
-	p := payload{Cwd: caller.Cwd, toolUse: toolUse{Tool: tool, Input: []byte(input)}}
-	if own {
-		describeOwn(&call, tool, p.Input)
-		return call
-	}
-	if a, known := adapters[caller.Host]; known {
-		return a.call(&p)
-	}
-	return claude.call(&p)
-}
-
-// Abilities are those of the host with a name.
-func Abilities(host string) wire.Abilities { return adapters[host].can }
-
 const usage = `Usage: squiggle-hook [--host NAME]
 
 Read one hook payload on standard input, and write one reply or nothing. The exit
@@ -78,7 +66,10 @@ var answers = map[string]string{"--help": usage, "-h": usage, "--version": "squi
 
 // wiring tells apart the settings and plugins that may each run the hook for one event.
 func wiring() string {
-	parts := append([]string{os.Getenv("CLAUDE_PLUGIN_ROOT"), os.Getenv("PLUGIN_ROOT")}, os.Args...)
+	parts := slices.Clone(os.Args)
+	for _, h := range host.All {
+		parts = append(parts, os.Getenv(h.Plugin.Root))
+	}
 	return digest([]byte(strings.Join(parts, "\x00")))
 }
 
@@ -115,7 +106,28 @@ func (v *visit) failure(err error) (reply wire.Reply) {
 
 func (v *visit) fail(out io.Writer, err error) {
 	if v.encode == nil {
-		v.encode = func(reply wire.Reply) []byte { return toClaude("", reply) }
+		v.encode = func(reply wire.Reply) []byte { return toNested(new(payload), reply) }
 	}
 	_, _ = out.Write(v.encode(v.failure(err))) // there is nobody else to tell
+}
+
+// answerMend writes the texts with which the edit will apply, or nothing, which is also what any failure comes to.
+func (v *visit) answerMend(out io.Writer) {
+	root := v.locate()
+	v.mend.Path = absolute(v.caller.Cwd, v.mend.Path)
+	if holder, ok := fspath.Holding(filepath.Dir(fspath.Real(v.mend.Path)), v.caller.Project); ok {
+		root = holder
+	}
+	request := v.request(root)
+	request.Mend = v.mend
+	answer, err := wire.Ask(context.Background(), request)
+	defer answer.Delivered()
+	if err != nil || answer.Mended == nil {
+		return
+	}
+	_, _ = out.Write(marshal(struct { // unheard, the edit stays a miss
+		Old  string `json:"old_string"`
+		New  string `json:"new_string"`
+		Told string `json:"told"`
+	}{answer.Mended.Old, answer.Mended.New, answer.Output()}))
 }

@@ -2,40 +2,36 @@ package hooks
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
-	"maps"
+	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"squiggle/internal/fspath"
 	"squiggle/internal/wire"
 )
 
-// A payload is what we read of an event. The other hosts took its form from Claude Code, and each added to it.
+// A payload is what we read of an event. The hosts took its form from one another, and each added to it.
 type payload struct {
-	Event      string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Agent      string `json:"agent_id"`
-	Cwd        string `json:"cwd"`
-	Mode       string `json:"permission_mode"`
-	Prompt     string `json:"prompt"`
-	Source     string `json:"source"`
-	Transcript string `json:"transcript_path"`
-	// Timestamp is sent by Gemini CLI and Copilot CLI.
-	Timestamp json.RawMessage `json:"timestamp"`
+	Event      string          `json:"hook_event_name"`
+	Session    string          `json:"session_id"`
+	Agent      string          `json:"agent_id"`
+	Cwd        string          `json:"cwd"`
+	Mode       string          `json:"permission_mode"`
+	Prompt     string          `json:"prompt"`
+	Source     string          `json:"source"`
+	Transcript string          `json:"transcript_path"`
+	Timestamp  json.RawMessage `json:"timestamp"`
+	Calls      []toolUse       `json:"tool_calls"`
 	toolUse
-	claudeFields
-	codexFields
-	geminiFields
-	copilotFields
-	cursorFields
+	hostFields
+	kind wire.EventKind
 }
 
 type toolUse struct {
@@ -45,21 +41,10 @@ type toolUse struct {
 	Response json.RawMessage `json:"tool_response"`
 	Error    string          `json:"error"`
 	Millis   float64         `json:"duration_ms"`
-}
-
-// An adapter is all that is special to one host.
-type adapter struct {
-	// read fills in a visit. It leaves no kind of event for one that is of no interest.
-	read func(p *payload, v *visit)
-	// call describes the payload's call.
-	call func(p *payload) wire.Call
-	can  wire.Abilities
-	// approves is set if we know the host's permission rules, and so can spare a call its prompt.
-	approves bool
-}
-
-var adapters = map[string]adapter{
-	"claude": claude, "codex": codex, "gemini": gemini, "copilot": copilot, "opencode": opencode, "cursor": cursor, "vscode": vscode,
+	// Remote is set for a call that runs on another machine.
+	Remote bool `json:"tool_target_is_remote"`
+	// failed is set for a failure that may come with no Error, and missed for an edit whose text the host did not find just once.
+	failed, missed bool
 }
 
 // maxPayload is far above the largest file that a host's tools will write.
@@ -98,59 +83,10 @@ func drain(in io.Reader) {
 	}
 }
 
-func parse(args []string, data []byte) (v visit, err error) {
-	var p payload
-	if err := json.Unmarshal(data, &p); err != nil || p.Event == "" {
-		return v, errNoPayload
-	}
-	host := p.host(hostFlag(args))
-	a, known := adapters[host]
-	if !known {
-		names := strings.Join(slices.Sorted(maps.Keys(adapters)), ", ")
-		return v, fmt.Errorf("the host %q is not supported; those that are: %s", host, names)
-	}
-	v.caller = wire.Caller{Host: host, Abilities: a.can, Session: p.Session, Agent: p.Agent, Cwd: p.Cwd,
-		Mode: p.Mode, ReadOnly: p.Mode == "plan", Project: wire.Project()}
-	v.event = wire.Event{Prompt: clip(p.Prompt), Start: starts[p.Source]}
-	a.read(&p, &v)
-	if v.event.Kind != wire.Prompt {
-		v.event.Prompt = ""
-	}
-	return v, nil
-}
-
-var starts = map[string]wire.Start{"resume": wire.Resumed, "compact": wire.Compacted}
-
-func hostFlag(args []string) (host string) {
-	for i, arg := range args {
-		if value, ok := strings.CutPrefix(arg, "--host="); ok {
-			host = value
-		} else if arg == "--host" && i+1 < len(args) {
-			host = args[i+1]
-		}
-	}
-	return host
-}
-
-// host tells who sent the payload. Cursor, Copilot CLI and VS Code run the hooks that were wired for others, flag and all.
-func (p *payload) host(named string) string {
-	switch {
-	case (named == "" || named == "claude" || named == "copilot") && p.fromVSCode():
-		return "vscode"
-	case named != "" && named != "claude":
-		return named
-	case p.CursorVersion != "":
-		return "cursor"
-	case p.Timestamp != nil && !p.names(p.Session+".jsonl") && (named != "" || !p.fromGemini()):
-		return "copilot"
-	case named != "":
-		return named
-	case p.fromGemini():
-		return "gemini"
-	case p.Turn != nil || p.names("rollout-"):
-		return "codex"
-	}
-	return "claude"
+// decode fills in as much of a value as the JSON has. What cannot be read of a call only leaves its reach wider.
+func decode[T any](data json.RawMessage) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
 }
 
 // names reports whether the name of the transcript starts with a text.
@@ -158,56 +94,48 @@ func (p *payload) names(prefix string) bool {
 	return strings.HasPrefix(filepath.Base(p.Transcript), prefix)
 }
 
-// begin describes a call that may change anything.
-func (u toolUse) begin() wire.Call {
-	took := time.Duration(u.Millis * float64(time.Millisecond))
-	return wire.Call{ID: u.ID, Tool: u.Tool, Reach: wire.AnyFiles, Input: clip(string(u.Input)), Took: took}
-}
-
-// systemShell is the one that all hosts but Claude Code use unless they are told otherwise.
-var systemShell = map[string]string{"windows": "powershell"}[runtime.GOOS]
-
-// shellOf gives the shell of a tool that is named after it.
-func shellOf(tool string) string {
-	if strings.EqualFold(tool, "powershell") {
-		return "powershell"
+// lastRecord gives the last line of a host's transcript that has a text, or nil. It looks no further back than
+// reach bytes. With a quotation mark in the text, nothing that a tool printed can pass for it, since JSON escapes those.
+func lastRecord(transcript, text string, reach int64) []byte {
+	info, err := os.Stat(transcript)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
 	}
-	return ""
-}
-
-// reads marks a call that changes no file. An empty path is none.
-func reads(call *wire.Call, path string) {
-	call.Reach = wire.NoFiles
-	if path != "" {
-		call.Paths = []string{path}
+	f, err := os.Open(transcript)
+	if err != nil {
+		return nil
 	}
-}
-
-// writes marks a call that changes just the files that it names, if it names any. An empty path is none.
-func writes(call *wire.Call, paths ...string) {
-	for _, path := range paths {
-		if path != "" {
-			call.Reach, call.Paths = wire.NamedFiles, append(call.Paths, path)
+	defer f.Close()
+	for size := int64(32 << 10); ; size *= 8 {
+		from := max(0, info.Size()-min(size, reach))
+		tail := make([]byte, info.Size()-from)
+		if _, err := f.ReadAt(tail, from); err != nil && err != io.EOF {
+			return nil
+		}
+		if at := bytes.LastIndex(tail, []byte(text)); at >= 0 {
+			if start := bytes.LastIndexByte(tail[:at], '\n') + 1; start > 0 || from == 0 {
+				line, _, _ := bytes.Cut(tail[start:], []byte{'\n'})
+				return line
+			}
+		}
+		if from == 0 || size >= reach {
+			return nil
 		}
 	}
 }
 
-// decode fills in as much of a value as the JSON has. What cannot be read of a call only leaves its reach wider.
-func decode[T any](data json.RawMessage) (value T) {
-	_ = json.Unmarshal(data, &value)
-	return value
+// clip keeps both ends of a text that is over wire.MaxText: a command's first error and its summary both matter.
+func clip(text string) string {
+	if len(text) <= wire.MaxText {
+		return text
+	}
+	const end = wire.MaxText/2 - 32 // leaves room for the count
+	head, tail := strings.ToValidUTF8(text[:end], ""), strings.ToValidUTF8(text[len(text)-end:], "")
+	return head + "\n[" + strconv.Itoa(len(text)-len(head)-len(tail)) + " bytes left out]\n" + tail
 }
 
-// pairedID makes up an id, for a host that sends none, that the events before and after a call share.
-// Without a record of the first, calls with the same arguments have the same id.
-func pairedID(p *payload, kind wire.EventKind) string {
-	likeness := digest([]byte(wire.CallKey(p.Cwd, p.Tool, p.Input)))
-	key := strings.Join([]string{"id", p.Session, wiring(), likeness}, " ")
-	if kind == wire.AfterCall {
-		return cmp.Or(string(fspath.TakeCall(key)), likeness)
-	}
-	if id := likeness + "-" + digest(p.Timestamp); fspath.PutCall(key, []byte(id)) == nil {
-		return id
-	}
-	return likeness
+func digest(data []byte) string {
+	h := fnv.New64a()
+	h.Write(data)
+	return strconv.FormatUint(h.Sum64(), 36)
 }

@@ -163,7 +163,8 @@ func FuzzPayload(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for host := range adapters {
+		for _, a := range adapters {
+			host := a.Name
 			v, err := parse([]string{"--host=" + host}, data)
 			if err != nil {
 				return

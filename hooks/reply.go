@@ -34,6 +34,15 @@ func (s specific) of(event string) specific {
 	return s
 }
 
+// toNested sends text as added context, which also holds a stop; a block would replace a tool's result or be shown twice.
+func toNested(p *payload, reply wire.Reply) []byte {
+	s := specific{Context: reply.Model.Render(), Decision: string(reply.Decision), Reason: reply.Reason.Render()}
+	if reply.Allow {
+		s.Decision = "allow"
+	}
+	return marshal(nestedReply{User: reply.User.Render(), Specific: s.of(p.Event)})
+}
+
 // marshal gives nothing for a reply that says nothing.
 func marshal[T comparable](reply T) []byte {
 	if reply == *new(T) {

@@ -12,46 +12,52 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/wire"
 )
 
-// sandboxCapability, when a server declares it, makes Codex describe its sandbox with each call.
-const sandboxCapability = "codex/sandbox-state-meta"
-
-// callMeta is what hosts say about a call.
-type callMeta struct {
-	ClaudeCall string        `json:"claudecode/toolUseId"`
-	CodexCall  string        `json:"callId"`
-	Session    string        `json:"sessionId"`
-	Thread     string        `json:"threadId"`
-	Sandbox    *codexSandbox `json:"codex/sandbox-state-meta"`
+// callerIn gives what a host says of a call's caller, and the key under which a hook would have announced the call.
+// All are empty for a host that says nothing.
+func callerIn(meta *mcp.Meta) (caller wire.Caller, key string, sandbox *hostSandbox) {
+	var fields map[string]json.RawMessage
+	data, _ := json.Marshal(meta) // it has been parsed
+	_ = json.Unmarshal(data, &fields)
+	text := func(name string) (value string) {
+		_ = json.Unmarshal(fields[name], &value)
+		return value
+	}
+	for _, h := range host.All {
+		if h.MCP.Sandbox != "" {
+			_ = json.Unmarshal(fields[h.MCP.Sandbox], &sandbox)
+		}
+		if caller.Call != "" || h.MCP.Call == "" || text(h.MCP.Call) == "" {
+			continue
+		}
+		caller = wire.Caller{Host: h.Name, Call: text(h.MCP.Call)}
+		if key = caller.Call; h.MCP.Session != "" {
+			caller.Session, key = text(h.MCP.Session), text(h.MCP.Session)+" "+key
+			if thread := text(h.MCP.Thread); thread != caller.Session {
+				caller.Agent = thread
+			}
+		}
+	}
+	return caller, key, sandbox
 }
 
 // newRequest is for the agent and workspace that a hook announced, or else for those that the host names,
 // or else for the server's own. roots are the folders that the host has opened.
 func (c *client) newRequest(call mcp.CallToolRequest, roots []string) wire.Request {
-	var meta callMeta
-	if data, err := json.Marshal(call.Params.Meta); err == nil {
-		_ = json.Unmarshal(data, &meta) // a host need say nothing
-	}
-	caller, project := wire.Caller{Session: c.session, Call: meta.ClaudeCall}, cmp.Or(wire.Project(), c.root)
-	var keys []string
-	switch {
-	case meta.ClaudeCall != "":
-		caller.Host, keys = "claude", []string{meta.ClaudeCall}
-	case meta.CodexCall != "":
-		caller = wire.Caller{Host: "codex", Session: cmp.Or(meta.Session, c.session), Call: meta.CodexCall}
-		keys = []string{meta.Session + " " + meta.CodexCall}
-		if meta.Thread != meta.Session {
-			caller.Agent = meta.Thread
-		}
-	default:
+	caller, key, sandbox := callerIn(call.Params.Meta)
+	caller.Session = cmp.Or(caller.Session, c.session)
+	keys := []string{key}
+	if key == "" {
+		keys = nil
 		for _, dir := range append([]string{"."}, roots...) {
 			keys = append(keys, wire.CallKey(dir, call.Params.Name, call.Params.RawArguments))
 		}
 	}
-	root := c.root
-	if dir := meta.Sandbox.folder(); dir != "" {
+	root, project := c.root, cmp.Or(wire.Project(), c.root)
+	if dir := sandbox.folder(); dir != "" {
 		project, caller.Cwd, root = dir, dir, fspath.Root(dir, dir)
 	}
 	for _, key := range keys {
@@ -63,14 +69,13 @@ func (c *client) newRequest(call mcp.CallToolRequest, roots []string) wire.Reque
 	}
 	request := wire.NewRequest(root)
 	caller.Cwd, caller.Project, caller.Added = cmp.Or(caller.Cwd, root), project, roots
-	caller.Home, caller.ConfigDir = request.Caller.Home, request.Caller.ConfigDir
-	meta.Sandbox.confine(&caller)
-	request.Caller = caller
+	sandbox.confine(&caller)
+	request.From(caller)
 	return request
 }
 
-// A codexSandbox says what Codex lets its own tools do. It does not confine a server.
-type codexSandbox struct {
+// A hostSandbox says what a host lets its own tools do. It does not confine a server.
+type hostSandbox struct {
 	Cwd     string `json:"sandboxCwd"`
 	Profile struct {
 		Files struct {
@@ -86,7 +91,7 @@ type codexSandbox struct {
 	} `json:"permissionProfile"`
 }
 
-func (s *codexSandbox) folder() string {
+func (s *hostSandbox) folder() string {
 	if s == nil || localPath(s.Cwd) == "" {
 		return ""
 	}
@@ -94,7 +99,7 @@ func (s *codexSandbox) folder() string {
 }
 
 // confine opens to the caller the folders that the sandbox lets be written, and makes it read-only if its own is not among them.
-func (s *codexSandbox) confine(caller *wire.Caller) {
+func (s *hostSandbox) confine(caller *wire.Caller) {
 	if s == nil || s.Profile.Files.Type != "restricted" {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
 
@@ -31,11 +32,6 @@ type schema struct {
 	Required    []string          `json:"required,omitempty"`
 }
 
-func (ps params) schema() json.RawMessage {
-	data, _ := json.Marshal(ps.object()) // strings cannot fail
-	return data
-}
-
 func (ps params) object() *schema {
 	s := &schema{Type: "object", Properties: map[string]schema{}}
 	for _, p := range ps {
@@ -56,9 +52,9 @@ func (ps params) object() *schema {
 // arguments have been checked against params, so each has its param's type. A null is left out.
 type arguments map[string]json.RawMessage
 
-func get[T any](args arguments, name string) (value T) {
-	_ = json.Unmarshal(args[name], &value) // an absent one is the zero value
-	return value
+func decode[T any](args arguments, into *T) error {
+	data, _ := json.Marshal(args) // each has been parsed
+	return json.Unmarshal(data, into)
 }
 
 // check decodes the arguments of a call, or of an object in one. Hosts do not validate them.
@@ -67,8 +63,9 @@ func (ps params) check(where string, raw json.RawMessage) (arguments, error) {
 	if len(raw) > 0 && json.Unmarshal(raw, &args) != nil {
 		return nil, fmt.Errorf("%s must be given an object, with %s", where, ps.names())
 	}
+	added := host.Gather(func(h *host.Host) string { return h.MCP.Argument })
 	maps.DeleteFunc(args, func(name string, value json.RawMessage) bool {
-		return string(value) == "null" || name == "wait_for_previous" // Gemini CLI adds that to every call
+		return string(value) == "null" || slices.Contains(added, name)
 	})
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		i := slices.IndexFunc(ps, func(p param) bool { return p.name == name })
@@ -159,5 +156,3 @@ func (p param) checkObjects(value json.RawMessage) (json.RawMessage, error) {
 	}
 	return json.Marshal(checked)
 }
-
-const pathAliases = "path file filename filepath targetfile"

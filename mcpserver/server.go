@@ -7,6 +7,7 @@ package mcpserver
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log"
@@ -14,14 +15,12 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"squiggle/internal/host"
 	"squiggle/internal/wire"
 )
 
 const instructions = "Edit, search and navigate this project. Errors say what to send next. " +
 	"Each edit is checked, and the type and lint errors that it introduced are reported; no report means none."
-
-// tools never change while a server runs, which keeps the host's prompt cache valid.
-var tools = []tool{searchCode, editFile, readFile, findSymbol, renameSymbol, runChecks, setGoal}
 
 // Serve speaks MCP on a pair of streams until in ends or ctx does.
 // Calls that name no other workspace work in that of the current folder.
@@ -31,7 +30,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		told += " In a shell, run `squiggle` as " + command
 	}
 	s := server.NewMCPServer("squiggle", wire.Version, server.WithToolCapabilities(false), server.WithInstructions(told),
-		server.WithExperimental(map[string]any{sandboxCapability: struct{}{}}))
+		server.WithExperimental(keysOf(func(h *host.Host) string { return h.MCP.Sandbox }, struct{}{})))
 	c := newClient(s)
 	for _, t := range tools {
 		s.AddTool(t.definition(), func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -60,13 +59,23 @@ type tool struct {
 }
 
 func (t tool) definition() mcp.Tool {
-	d := mcp.NewToolWithRawSchema(t.name, t.description, t.params.schema())
+	schema, _ := json.Marshal(t.params.object()) // strings cannot fail
+	d := mcp.NewToolWithRawSchema(t.name, t.description, schema)
 	d.Annotations = mcp.ToolAnnotation{ReadOnlyHint: new(!t.writes && !t.runs), OpenWorldHint: new(false)}
 	if t.writes || t.runs {
 		d.Annotations.DestructiveHint = new(t.writes || t.name == setGoal.name) // whose commands are the model's own
 	}
 	if t.always {
-		d.Meta = &mcp.Meta{AdditionalFields: map[string]any{"anthropic/alwaysLoad": true}}
+		d.Meta = &mcp.Meta{AdditionalFields: keysOf(func(h *host.Host) string { return h.MCP.AlwaysLoad }, true)}
 	}
 	return d
+}
+
+// keysOf gives one value to each of the hosts' keys for something.
+func keysOf[T any](key func(*host.Host) string, value T) map[string]any {
+	fields := map[string]any{}
+	for _, name := range host.Gather(key) {
+		fields[name] = value
+	}
+	return fields
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 	"squiggle/internal/message"
 )
 
@@ -91,11 +93,7 @@ func (p *Policy) checkMarks(t target, write bool) error {
 }
 
 // hookSettings is the part of hostSettings that can turn a hook off, and squiggle's own file.
-var hookSettings = matcherOf(strings.Fields(settingsFile + `
-	**/.claude/settings*.json **/.claude/hooks **/.claude/plugins **/.codex/config.toml **/.codex/hooks.json
-	**/.gemini/settings.json **/.gemini/extensions **/.cursor/hooks.json **/.github/hooks
-	**/.copilot/hooks **/.copilot/settings.json **/.github/copilot/settings*.json
-	**/.opencode/plugins/squiggle* **/opencode/plugins/squiggle*`))
+var hookSettings = matcherOf(append(host.Gather(func(h *host.Host) lang.List { return h.Protected.Switches }), settingsFile))
 
 func (p *Policy) isHookSettings(folded string) bool {
 	if slices.Contains(p.settingsFiles, folded) {

@@ -6,16 +6,15 @@ import (
 	"strings"
 	"unicode"
 
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 	"squiggle/internal/message"
 )
 
 // What is written to these runs later, outside every sandbox, so no setting opens them.
 var (
 	gitInternals = matcherOf([]string{".git", "git~[0-9]"})
-	hostSettings = matcherOf(strings.Fields(`
-		**/.claude/settings*.json **/.claude/hooks .claude.json .mcp.json
-		.codex .gemini **/.cursor/*.json **/.github/hooks **/.vscode/mcp.json
-		.copilot **/.github/mcp.json **/.github/copilot .opencode opencode.json opencode.jsonc`))
+	hostSettings = matcherOf(host.Gather(func(h *host.Host) lang.List { return h.Protected.Sealed }))
 )
 
 // sealedPlaces lists git's and the hosts' files by where they really are, which need not have a telling name.
@@ -24,7 +23,8 @@ func sealedPlaces(s Scope, sources []source) []string {
 	for _, source := range sources {
 		places = append(places, source.path)
 	}
-	for _, name := range []string{".git", ".mcp.json", ".codex", ".gemini"} {
+	names := host.Gather(func(h *host.Host) lang.List { return h.Protected.Folders + " " + h.Protected.Files })
+	for _, name := range append(slices.DeleteFunc(names, func(name string) bool { return !hostSettings.MatchPath(name, true) }), ".git") {
 		places = append(places, filepath.Join(s.Root, name), filepath.Join(s.Project, name))
 	}
 	for i, place := range places {

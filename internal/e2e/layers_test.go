@@ -35,7 +35,7 @@ var layers = []struct{ why, packages string }{
 	{"they copy a workspace, and describe checkers and build tools", "workspace/scratch checkers/declared checkers/invocation buildtool"},
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},
-	{"foundations", "lint shell redact textfile workspace/atomicwrite workspace/git"},
+	{"foundations", "lint host shell redact textfile workspace/atomicwrite workspace/git"},
 	{"they import none of ours", "skills tomlfile lang lazy linemap message memory priority parallel words fspath testenv e2e"},
 }
 
@@ -86,7 +86,7 @@ func TestImportsRunDownward(t *testing.T) {
 
 // A host starts the hook around every tool call, so all that it links is paid for each time.
 func TestTheHookLinksLittle(t *testing.T) {
-	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/message", "squiggle/internal/fspath", "squiggle/internal/lang"}
+	own := []string{"squiggle/hooks", "squiggle/internal/wire", "squiggle/internal/message", "squiggle/internal/fspath", "squiggle/internal/lang", "squiggle/internal/host"}
 	for _, path := range imports(t, "Deps", "./cmd/squiggle-hook")["squiggle/cmd/squiggle-hook"] {
 		first, _, _ := strings.Cut(path, "/")
 		if strings.Contains(first, ".") || first == "squiggle" && !slices.Contains(own, path) || first == "crypto" || path == "regexp" {
@@ -95,11 +95,11 @@ func TestTheHookLinksLittle(t *testing.T) {
 	}
 }
 
-func TestTheRegistryOfLanguagesCostsNothingAtStart(t *testing.T) {
+func TestTheRegistriesCostNothingAtStart(t *testing.T) {
 	hook := exec.Command(filepath.Join(bin, "squiggle-hook"))
 	hook.Env = []string{"GODEBUG=inittrace=1", "SQUIGGLE_HOME=" + t.TempDir()}
 	out, _ := hook.CombinedOutput()
-	if !strings.Contains(string(out), "init os @") || strings.Contains(string(out), "/internal/lang @") {
+	if !strings.Contains(string(out), "init os @") || strings.Contains(string(out), "/internal/lang @") || strings.Contains(string(out), "/internal/host @") {
 		t.Errorf("the packages that work at the start are:\n%s", out)
 	}
 }

@@ -23,7 +23,7 @@ func (p *player) request(r trace.Record) wire.Request {
 	request.Wait = 2 * time.Minute
 	c := &request.Caller
 	c.Host, c.Session, c.Agent, c.Project, c.Hooked = p.result.trace.Host, "replay", r.Agent, p.Tree, true
-	c.Mode, c.ReadOnly, c.Abilities = r.Mode, r.Mode == "plan", hooks.Abilities(c.Host)
+	c.Mode, c.ReadOnly = r.Mode, r.Mode == "plan"
 	if rel, ok := fspath.Rel(p.root, r.Cwd); ok && !r.Away && fspath.IsDir(filepath.Join(p.Tree, rel)) {
 		c.Cwd = filepath.Join(p.Tree, rel)
 	}
@@ -68,21 +68,16 @@ func (p *player) call(c trace.Call, in trace.Kind, caller wire.Caller) wire.Call
 		}
 		call.Paths = append(call.Paths, path)
 	}
-	if isObject(call.Input) { // a trace leaves out what follows from the input
-		described := hooks.Describe(caller, c.Tool, call.Input, p.own[c.ID])
+	// A trace leaves out what follows from the input.
+	described := hooks.Describe(caller, c.Tool, call.Input, p.own[c.ID], c.Missed)
+	if isObject(call.Input) {
 		call.Own, call.Grep, call.Shows = described.Own, described.Grep, described.Shows
-		if in == trace.BeforeCall {
-			call.Patch = described.Patch
-		}
 	}
-	if c.Missed && len(call.Paths) > 0 {
-		var edit struct {
-			Old string `json:"old_string"`
-			New string `json:"new_string"`
-			All bool   `json:"replace_all"`
-		}
-		_ = json.Unmarshal([]byte(call.Input), &edit) // without its input, the answer is not compared
-		call.Missed = &wire.Replacement{Path: call.Paths[0], Old: edit.Old, New: edit.New, All: edit.All}
+	if in == trace.BeforeCall {
+		call.Patch = described.Patch
+	}
+	if described.Missed != nil && len(call.Paths) > 0 {
+		call.Missed, described.Missed.Path = described.Missed, call.Paths[0]
 	}
 	return call
 }

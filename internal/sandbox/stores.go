@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 )
 
 // The places where users keep credentials. They need not exist.
@@ -20,8 +22,7 @@ var (
 		".npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc .gem/credentials .bundle/config .composer/auth.json .nuget/NuGet",
 		".m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .cargo/credentials .cargo/credentials.toml",
 		".huggingface .cache/huggingface/token .cache/huggingface/stored_tokens .local/share/uv/credentials",
-		// Agent hosts, with their transcripts.
-		".claude .claude.json .claude.json.backup .codex .gemini .cursor .copilot .local/share/opencode",
+		strings.Join(host.Gather(func(h *host.Host) lang.List { return h.Protected.InHome }), " "),
 		// Shells, in which keys are exported and typed.
 		".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .bash_history .zsh_history .local/share/fish",
 		".python_history .node_repl_history .psql_history .mysql_history",
@@ -31,13 +32,14 @@ var (
 	}
 	inConfig = []string{
 		"gh hub glab-cli git/credentials gcloud doctl hcloud helm rclone sops op 1Password Bitwarden containers/auth.json configstore",
-		"pypoetry/auth.toml composer/auth.json pnpm/rc netlify stripe .wrangler github-copilot claude Claude anthropic opencode fish",
+		"pypoetry/auth.toml composer/auth.json pnpm/rc netlify stripe .wrangler fish Slack Signal discord",
 		"google-chrome google-chrome-beta chromium BraveSoftware microsoft-edge vivaldi opera mozilla Google/Chrome Chromium Firefox Arc",
-		"Code/User Cursor/User Slack Signal discord",
+		strings.Join(host.Gather(func(h *host.Host) lang.List { return h.Protected.InConfig }), " "),
 	}
 	// storeVariables move some of those.
-	storeVariables = strings.Fields(`CLAUDE_CONFIG_DIR CODEX_HOME GNUPGHOME GH_CONFIG_DIR CLOUDSDK_CONFIG DOCKER_CONFIG KUBECONFIG
-		AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AZURE_CONFIG_DIR GOOGLE_APPLICATION_CREDENTIALS NETRC PGPASSFILE`)
+	storeVariables = append(strings.Fields(`GNUPGHOME GH_CONFIG_DIR CLOUDSDK_CONFIG DOCKER_CONFIG KUBECONFIG
+		AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AZURE_CONFIG_DIR GOOGLE_APPLICATION_CREDENTIALS NETRC PGPASSFILE`),
+		host.Gather(func(h *host.Host) lang.List { return h.Protected.Variables })...)
 )
 
 // stores lists, with links resolved, the user's credential stores, and squiggle's state, which has texts of other projects.

@@ -11,14 +11,16 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
 	// hostFolders hold the settings of hosts, in which a hook would run outside the sandbox.
-	hostFolders = []string{".claude", ".codex", ".gemini", ".opencode"}
+	hostFolders = host.Gather(func(h *host.Host) lang.List { return h.Protected.Folders })
 	// settingsFiles cannot be reserved: git would list an empty one, and a host would stumble on it.
-	settingsFiles = []string{".squiggle.toml", ".mcp.json", "opencode.json", "opencode.jsonc"}
+	settingsFiles = append(host.Gather(func(h *host.Host) lang.List { return h.Protected.Files }), ".squiggle.toml")
 )
 
 // setAside ends the name of a settings file that appeared during a run.
@@ -26,8 +28,8 @@ const setAside = ".set-aside"
 
 // readOnlyPaths are what tests may not write.
 func readOnlyPaths(tree lint.Tree) (paths []string) {
-	names := slices.Concat(strings.Fields(".git .claude.json .cursor .github/hooks .github/mcp.json .github/copilot .vscode/mcp.json"),
-		hostFolders, settingsFiles)
+	others := host.Gather(func(h *host.Host) lang.List { return h.Protected.Others })
+	names := slices.Concat([]string{".git"}, others, hostFolders, settingsFiles)
 	for _, dir := range tree.Folders() {
 		if strings.Contains(dir, "/") && slices.Contains(hostFolders, path.Base(dir)) && !strings.Contains(dir, "testdata/") {
 			names = append(names, dir)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/lang"
 )
 
@@ -73,12 +75,18 @@ func NewRequest(root string) Request {
 	return Request{
 		Protocol: Protocol, Build: ThisBuild(), Root: root, Env: ToolchainEnv(),
 		Wait: durationOf("SQUIGGLE_WAIT", DefaultWait), StopWait: durationOf("SQUIGGLE_STOP_WAIT", DefaultStopWait),
-		Caller: Caller{Cwd: root, Project: Project(), Home: home, ConfigDir: os.Getenv("CLAUDE_CONFIG_DIR")},
+		Caller: Caller{Cwd: root, Project: Project(), Home: home, ConfigDir: os.Getenv(host.Default.Wiring.Variable)},
 	}
 }
 
+// From sets a request's caller, whose home and settings are where this process's are.
+func (r *Request) From(c Caller) {
+	c.Home, c.ConfigDir = r.Caller.Home, r.Caller.ConfigDir
+	r.Caller = c
+}
+
 // Project is the folder in which the host started, if it says.
-func Project() string { return fspath.Native(os.Getenv("CLAUDE_PROJECT_DIR")) }
+func Project() string { return fspath.Native(os.Getenv(host.ProjectVariable)) }
 
 // systemVariables reach the daemon, with the Variables of each language. They are listed
 // one by one so that no key or token can: GOPROXY, which may hold one, is not needed offline.
@@ -111,4 +119,17 @@ func (r Request) patience() time.Duration {
 		return r.Wait + opening
 	}
 	return r.Wait + working
+}
+
+// CallKey stands for the id of a tool call in a host that gives none. A hook and
+// the MCP server get the same from the host's folder, the tool's name and its arguments.
+func CallKey(dir, tool string, arguments []byte) string {
+	var named map[string]json.RawMessage
+	if json.Unmarshal(arguments, &named) == nil {
+		for _, h := range host.All {
+			delete(named, h.MCP.Argument) // the host shows it to some and not to others
+		}
+		arguments, _ = json.Marshal(named)
+	}
+	return fspath.Real(dir) + "\x00" + tool + "\x00" + string(arguments)
 }

@@ -10,7 +10,7 @@ package wire
 import (
 	"time"
 
-	"squiggle/internal/lang"
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
 
@@ -69,27 +69,10 @@ type Caller struct {
 	Project, Home, ConfigDir string   // where the host's settings are
 	Added                    []string // more folders that the host has opened to the agent
 
-	Abilities
 }
 
-// Abilities are those of a host, as its adapter declares them.
-type Abilities struct {
-	// NoQuestions is set if a hook cannot put a question to the user, so that one becomes a denial.
-	NoQuestions bool `json:",omitempty"`
-	// NoContextBeforeCall is set if text in the reply to a BeforeCall does not reach the model.
-	NoContextBeforeCall bool `json:",omitempty"`
-	Loads               Loads
-}
-
-// Loads is what a host shows its model by itself, from the folder where it starts and from those above.
-type Loads struct {
-	// Skills are the folders in which it looks for them, and Instructions the names of its files and folders of instructions.
-	Skills, Instructions lang.List
-	// Fallback is the file that it loads in a project with none of its own.
-	Fallback string `json:",omitempty"`
-	// OnOpen is set if it loads other folders' instructions as its tools touch their files.
-	OnOpen bool `json:",omitempty"`
-}
+// Abilities are those that the caller's host declares.
+func (c Caller) Abilities() host.Abilities { return host.Named(c.Host).Abilities }
 
 // A Reply answers any request.
 type Reply struct {
@@ -241,33 +224,36 @@ type Grep struct {
 	Without string
 }
 
-// A Replacement is one edit of one file.
+// A Replacement is one edit of one file. Like the types below, it decodes from the arguments of an MCP tool.
 type Replacement struct {
-	Path, Old, New string
-	All            bool
-	AllName        string `json:",omitempty"` // what the host's tool calls All, if not replace_all
+	Path    string `json:"file_path"`
+	Old     string `json:"old_string"`
+	New     string `json:"new_string"`
+	All     bool   `json:"replace_all"`
+	AllName string `json:",omitempty"` // what the host's tool calls All, if not replace_all
 }
 
 // Edit is edit_file.
 type Edit struct {
 	Edits  []Replacement
-	DryRun bool
+	DryRun bool `json:"dry_run"`
 }
 
 // Search is search_code.
 type Search struct {
-	Pattern           string
-	Regex, IgnoreCase bool
-	Path, Glob        string
-	Context           int
-	Output            string
-	Limit, Offset     int
-	IncludeIgnored    bool
+	Pattern        string
+	Regex          bool
+	IgnoreCase     bool `json:"ignore_case"`
+	Path, Glob     string
+	Context        int
+	Output         string
+	Limit, Offset  int
+	IncludeIgnored bool `json:"include_ignored"`
 }
 
 // Read is read_file.
 type Read struct {
-	Path          string
+	Path          string `json:"file_path"`
 	Offset, Limit int
 	Symbol        string
 	Outline       bool
@@ -275,21 +261,23 @@ type Read struct {
 
 // Find is find_symbol.
 type Find struct {
-	Name, Path string
+	Name       string
+	Path       string `json:"file_path"`
 	References bool
 }
 
 // Rename is rename_symbol.
 type Rename struct {
-	Name, NewName, Path string
-	DryRun              bool
+	Name    string
+	NewName string `json:"new_name"`
+	Path    string `json:"file_path"`
+	DryRun  bool   `json:"dry_run"`
 }
 
 // Checks is run_checks.
 type Checks struct {
-	Paths []string
-	All   bool
-	Tests bool
+	Paths      []string
+	All, Tests bool
 }
 
 // Goal is set_goal.

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"squiggle/internal/host"
 	"squiggle/internal/shell"
 )
 
@@ -51,7 +52,9 @@ func init() {
 	register("eslint biome ruff rubocop sqlfluff", acts((*judge).reformat))
 	register("black isort rustfmt dos2unix unix2dos ed ex vi vim nvim nano", acts((*judge).edit))
 	register("squiggle", acts((*judge).squiggle))
-	register("claude codex gemini copilot", acts((*judge).host))
+	for _, h := range host.All {
+		register(h.Name, acts((*judge).host))
+	}
 
 	// These programs put files in other places, where they may replace others.
 	register("cp mv install ln", acts((*judge).cp))

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/host"
 	"squiggle/internal/lang"
 	"squiggle/internal/textfile"
-	"squiggle/internal/wire"
 	"squiggle/internal/words"
 )
 
@@ -17,10 +17,13 @@ import (
 // is for, but not when a shell command does, and other hosts do not load it at all.
 
 // folderFiles are about their folders. Of several in one, the host's own counts, or else the first.
-var folderFiles = []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}
+var folderFiles = host.InstructionFiles()
 
 // ruleFolders hold files whose front matter says which paths they are about.
-var ruleFolders = []string{".claude/rules", ".cursor/rules"}
+var ruleFolders = host.Gather(func(h *host.Host) string { return h.Loads.Rules })
+
+// innerFolders can hold the file of the folder above them.
+var innerFolders = host.Gather(func(h *host.Host) string { return h.Loads.Inner })
 
 // instructionKind gives a file's entry in folderFiles or ruleFolders, and the folder that it is about. The root's own files have none.
 func instructionKind(name string) (kind, folder string) {
@@ -32,7 +35,9 @@ func instructionKind(name string) (kind, folder string) {
 			return rules, path.Clean("." + above)
 		}
 	}
-	folder = path.Clean(strings.TrimSuffix(path.Dir(name), ".claude"))
+	if folder = path.Dir(name); slices.Contains(innerFolders, path.Base(folder)) {
+		folder = path.Dir(folder)
+	}
 	if folder == "." || !slices.Contains(folderFiles, path.Base(name)) {
 		return "", ""
 	}
@@ -44,7 +49,8 @@ func parseInstructions(name string, raw []byte) *Guide {
 	g := &Guide{Path: name}
 	g.kind, g.folder = instructionKind(name)
 	text, _, _ := textfile.Decode(raw)
-	body, always := string(text), g.kind != ".cursor/rules"
+	optIn := slices.ContainsFunc(host.All, func(h *host.Host) bool { return h.Loads.OptIn && h.Loads.Rules == g.kind })
+	body, always := string(text), !optIn
 	if fields, fault := frontMatter(body); fault == nil {
 		body = strings.SplitN(body, "---", 3)[min(2, strings.Count(body, "---"))]
 		for _, f := range fields {
@@ -67,7 +73,7 @@ func parseInstructions(name string, raw []byte) *Guide {
 	} else {
 		g.Description = cmp.Or(g.Description, "it has instructions for these files") + "; read it before you go on"
 	}
-	if len(g.patterns) == 0 || always && g.kind == ".cursor/rules" {
+	if len(g.patterns) == 0 || always && optIn {
 		glob := strings.TrimPrefix(Escape(g.folder)+"/**", "./")
 		g.implied, g.Triggers, g.patterns = g.folder, []Trigger{{Paths, glob, 1}}, []pattern{{Paths, glob}}
 	}
@@ -76,7 +82,7 @@ func parseInstructions(name string, raw []byte) *Guide {
 
 // A Session is what decides which instruction files a host loads by itself.
 type Session struct {
-	wire.Loads
+	host.Loads
 	// Start is the folder of the workspace in which the host started.
 	Start string
 	// Has reports whether the workspace has a file.
@@ -84,7 +90,7 @@ type Session struct {
 }
 
 func (s Session) reads(kind string) bool {
-	return s.Instructions.Has(kind) || kind == s.Fallback && !s.Has("CLAUDE.md") && !s.Has(".claude/CLAUDE.md")
+	return kind == s.File || kind == s.Rules || kind == s.Fallback && !s.Has(s.File) && !s.Has(path.Join(s.Inner, s.File))
 }
 
 // Loaded gives the instruction files that a host has shown by itself, as its own tools read or edited some files.
@@ -106,6 +112,5 @@ func (s Session) Needs(g *Guide) bool {
 		return !atStart || !s.reads(g.kind)
 	}
 	present := slices.DeleteFunc(slices.Clone(folderFiles), func(kind string) bool { return kind != g.kind && !s.Has(path.Join(g.folder, kind)) })
-	own := slices.IndexFunc(present, func(kind string) bool { return s.Instructions.Has(kind) })
-	return present[max(own, 0)] == g.kind && (!atStart || !s.reads(g.kind))
+	return present[max(slices.Index(present, s.File), 0)] == g.kind && (!atStart || !s.reads(g.kind))
 }

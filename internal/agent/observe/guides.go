@@ -187,7 +187,7 @@ func (g *Guides) point(r *request.Request, now *workspace.Snapshot, due guideRec
 		return true
 	}
 	start, _ := r.Rel(r.Caller.Project)
-	session := guide.Session{Loads: r.Caller.Loads, Start: start, Has: func(name string) bool { return now.Listed(name) != nil }}
+	session := guide.Session{Loads: r.Caller.Abilities().Loads, Start: start, Has: func(name string) bool { return now.Listed(name) != nil }}
 	loaded := g.library.Loaded(session, due.Opened)
 	for _, shown := range loaded {
 		if !due.Guided[shown.Path] {

@@ -32,7 +32,7 @@ func tellRival(r *request.Request, path string) bool {
 			continue
 		}
 		notice := report.Rival(r.Show(path), other.Summary(), ago[other.Key])
-		if !r.Caller.NoContextBeforeCall {
+		if !r.Caller.Abilities().NoContextBeforeCall {
 			r.Tell(notice)
 		} else {
 			r.Agent.Note(notice.Text)

@@ -116,7 +116,7 @@ func (r *Request) StepName() string {
 
 // Denied reports whether the event's calls will not run.
 func (r *Request) Denied() bool {
-	return r.Reply.Decision == wire.Deny || r.Reply.Decision == wire.AskUser && r.Caller.NoQuestions
+	return r.Reply.Decision == wire.Deny || r.Reply.Decision == wire.AskUser && r.Caller.Abilities().NoQuestions
 }
 
 // Hold decides on the event's calls. The first denial wins, and else the first question.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/host"
 	"squiggle/internal/lang"
 )
 
@@ -28,7 +29,10 @@ var (
 
 func takesComments(name string) bool {
 	base, folders := path.Base(name), strings.Split(path.Dir(name), "/")
-	if strictJSON.Has(base) || path.Base(path.Dir(name)) == ".claude" {
+	strictHost := func(h *host.Host) bool {
+		return h.Protected.Folders.Has(folders[len(folders)-1]) && !h.Wiring.TakesComments
+	}
+	if strictJSON.Has(base) || !commentedName.MatchString(base) && slices.ContainsFunc(host.All, strictHost) {
 		return false
 	}
 	return commentedJSON.Has(base) || commentedName.MatchString(base) || slices.Contains(folders, "tsconfig") ||

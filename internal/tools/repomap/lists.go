@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/host"
 	"squiggle/internal/lang"
 	"squiggle/internal/words"
 	"squiggle/internal/workspace"
@@ -17,7 +18,7 @@ import (
 func byUse(files []*workspace.File, found *sources) []*workspace.File {
 	class := func(name string) int {
 		switch base := path.Base(name); {
-		case isReadme(base) || lang.IsManifest(base) || landmarks.Has(base):
+		case isReadme(base) || lang.IsManifest(base) || slices.Contains(landmarks, base):
 			return 0
 		case isSource(base):
 			return 1
@@ -31,7 +32,7 @@ func byUse(files []*workspace.File, found *sources) []*workspace.File {
 	})
 }
 
-const landmarks lang.List = "AGENTS.md CLAUDE.md GEMINI.md CONTRIBUTING.md ARCHITECTURE.md Makefile justfile"
+var landmarks = append(host.InstructionFiles(), "CONTRIBUTING.md", "ARCHITECTURE.md", "Makefile", "justfile")
 
 // fileList names the folder's own files, with what each declares if there is room, and reports whether it leaves some out.
 func fileList(top *folder, found *sources, room int) (text string, cut bool) {
