@@ -81,8 +81,8 @@ func sniffUTF16(raw []byte) (Encoding, bool) {
 		}
 	}
 	head := raw[:min(len(raw), 1<<10)&^1]
-	// Three NULs in a row hold a whole one in either order. Most binary files have them, and are spared the decoders.
-	if bytes.IndexByte(head, 0) < 0 || bytes.Contains(head, []byte{0, 0, 0}) {
+	// Each ASCII character has a NUL, and three in a row hold a whole one in either order. That spares most files the decoders.
+	if 3*bytes.Count(head, []byte{0}) <= len(head) || bytes.Contains(head, []byte{0, 0, 0}) {
 		return Encoding{}, false
 	}
 	for _, enc := range []Encoding{{charset: utf16LE}, {charset: utf16BE}} {

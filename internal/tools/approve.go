@@ -35,7 +35,7 @@ func (c call) showsAsked(real string, in wire.Search) bool {
 		return true
 	}
 	query.Path = rel
-	scope := search.Scope{Snapshot: c.Tracker.Sync(), Hidden: c.Policy.Hidden}
+	scope := search.Scope{Snapshot: c.Tracker.Sync(), Hidden: c.Policy.Hidden, Show: c.Show}
 	return c.Index.FindsAmong(c.ctx, scope, query, func(rel string) bool { return c.Policy.Asks(c.Abs(rel)) })
 }
 

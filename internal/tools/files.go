@@ -19,8 +19,11 @@ import (
 )
 
 func (c call) searchScope() search.Scope {
-	hidden := func(rel string) bool { return c.Policy.Hidden(rel) || c.unasked(c.Abs(rel)) }
-	return search.Scope{Snapshot: c.Tracker.Sync(), Hidden: hidden, Show: c.Show}
+	scope := search.Scope{Snapshot: c.Tracker.Sync(), Hidden: c.Policy.Hidden, Show: c.Show}
+	if c.Caller.Approved && c.Policy.MayAsk(c.Root) { // which spares most searches a second look at each file
+		scope.Hidden = func(rel string) bool { return c.Policy.Hidden(rel) || c.unasked(c.Abs(rel)) }
+	}
+	return scope
 }
 
 // editFiles is what package edit may see, under the caller's rules.

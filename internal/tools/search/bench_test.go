@@ -102,7 +102,7 @@ func BenchmarkFromDisk(b *testing.B) {
 		})
 		b.Run("folder, "+c.name, func(b *testing.B) {
 			inTurn(b, p.root, c.Query, func() {
-				if _, err := Folder(b.Context(), p.root, nil, nil, c.Query); err != nil {
+				if _, err := Folder(b.Context(), p.root, hidesNothing, asIs, c.Query); err != nil {
 					b.Fatal(err)
 				}
 			})

@@ -2,7 +2,6 @@ package search
 
 import (
 	"bytes"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +14,7 @@ type file struct {
 	known  atomic.Pointer[summary]
 	path   string
 	link   bool
+	size   int64       // in the snapshot or, if none lists it, when it was read
 	wanted atomic.Bool // a search has read it, and the next fill is to remember it
 
 	// These are nil for a file that no snapshot lists. Nothing is remembered of it.
@@ -25,25 +25,13 @@ type file struct {
 // A summary is what was learnt by reading one version of a file. It never changes once stored.
 type summary struct {
 	filter match.Filter // nil for a binary file whose bytes were not searched
-	text   []byte       // nil if it was not kept
+	text   []byte       // as UTF-8, or a binary file's bytes; nil if it was not kept
 	binary bool
 }
 
 func (f *file) mayMatch(p *match.Pattern) bool {
 	known := f.known.Load()
 	return known == nil || p.MayMatch(known.filter)
-}
-
-// size is 0 for a file that is gone.
-func (f *file) size(root string) int64 {
-	if f.source != nil {
-		return f.source.Size
-	}
-	info, err := os.Lstat(onDisk(root, f.path))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }
 
 func (f *file) isKnownBinary() bool {
@@ -62,37 +50,25 @@ type stamp struct {
 	modified time.Time
 }
 
-// lacks reports whether rememberText would add to what is known.
+// lacks reports whether remember would add to what is known.
 func (f *file) lacks(text []byte) bool {
-	return f.source != nil && (f.known.Load() == nil || f.table.room.Load() >= int64(len(text)))
+	known := f.known.Load()
+	return f.source != nil && (known == nil || known.filter == nil || known.text == nil && f.table.room.Load() >= int64(len(text)))
 }
 
-// rememberText keeps the filter of text, and a copy of it if there is room.
-func (f *file) rememberText(from reading, text []byte) {
+// remember keeps the filter of text, and a copy of it if there is room.
+func (f *file) remember(from reading, text []byte, binary bool) {
 	old, size := f.known.Load(), int64(len(text))
 	if !f.lacks(text) || !f.isVersion(from) {
 		return
 	}
-	known := &summary{filter: match.NewFilter(text)}
+	known := &summary{filter: match.NewFilter(text), binary: binary}
 	if f.table.room.Add(-size) >= 0 {
 		known.text = append([]byte{}, text...)
 	}
 	if stored := f.known.CompareAndSwap(old, known); !stored || known.text == nil {
 		f.table.room.Add(size)
 	}
-}
-
-// rememberBinary keeps the fact, and a filter if all of the file was read.
-func (f *file) rememberBinary(from reading) {
-	old := f.known.Load()
-	if f.source == nil || old != nil && old.filter != nil || !f.isVersion(from) {
-		return
-	}
-	known := &summary{binary: true}
-	if from.raw != nil {
-		known.filter = match.NewFilter(from.raw)
-	}
-	f.known.CompareAndSwap(old, known)
 }
 
 // isVersion reports whether the disk still held the snapshot's version. If it did not, and the file

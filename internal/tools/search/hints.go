@@ -21,7 +21,7 @@ const (
 
 var (
 	hintTime = 500 * time.Millisecond // for all hints together
-	hintScan = scanMode{(*loader).text, hintFileSize, hintBytes}
+	hintScan = scanMode{maxFile: hintFileSize, maxTotal: hintBytes}
 )
 
 // explainMiss words a result without hits, and says what would have matched. files are those that
@@ -121,7 +121,7 @@ func (s searcher) hintVariant(ctx context.Context, r request, files []*file) mes
 
 func (s searcher) hintElsewhere(ctx context.Context, r request) message.Message {
 	look := func(how string, other request, help string) message.Message {
-		return s.hint(how, other, s.scan(ctx, other, s.choose(other, s.tree.files(other.Path)), hintScan), help)
+		return s.hint(how, other, s.scan(ctx, other, s.choose(other, under(s.listed, other.Path)), hintScan), help)
 	}
 	if r.Glob != "" && r.pattern != nil {
 		r.globs = globs{}
@@ -141,7 +141,7 @@ func (s searcher) hintIgnored(ctx context.Context, r request, reported []string)
 	if r.IncludeIgnored {
 		return message.Message{}
 	}
-	w, tops := walker{root: s.root, hidden: s.hidden}, s.tree.ignored(r.Path)
+	w, tops := walker{root: s.root, hidden: s.hidden}, s.ignored(r.Path)
 	for i, top := range tops {
 		// Each gets a share, so that node_modules cannot use up the turn of a small folder beside it.
 		w.left = (hintEntries - len(w.files)) / (len(tops) - i)

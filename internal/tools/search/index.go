@@ -1,6 +1,8 @@
 package search
 
 import (
+	"cmp"
+	"context"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -29,10 +31,7 @@ type Index struct {
 // New returns an Index that keeps at most memoryCap bytes of text, or a default if that is 0.
 // Of the files beyond the cap it keeps only filters, and reads those that pass from disk.
 func New(memoryCap int64) *Index {
-	if memoryCap == 0 {
-		memoryCap = defaultMemoryCap
-	}
-	return &Index{memoryCap: memoryCap, stopFill: func() {}}
+	return &Index{memoryCap: cmp.Or(memoryCap, defaultMemoryCap), stopFill: func() {}}
 }
 
 func (x *Index) tableOf(s *workspace.Snapshot) *table {
@@ -61,7 +60,7 @@ func newTable(s *workspace.Snapshot, memoryCap int64) *table {
 	t.room.Store(memoryCap)
 	files := make([]file, len(from)) // in one block, because every search goes through them in order
 	for i, f := range from {
-		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, source: f, table: t}
+		files[i] = file{path: f.Path, link: f.Mode&fs.ModeSymlink != 0, size: f.Size, source: f, table: t}
 		t.listed[i] = &files[i]
 	}
 	return t
@@ -87,8 +86,6 @@ func (t *table) inherit(old *table) {
 	}
 }
 
-func (t *table) files(path string) []*file { return under(t.listed, path) }
-
 func (t *table) ignored(dir string) (entries []dirEntry) {
 	files, folders := t.snapshot.LeftOut(dir)
 	for _, f := range files {
@@ -108,7 +105,7 @@ func (t *table) gaps(dir string) (o omissions) {
 	text, _ := t.snapshot.Read(".gitmodules")
 	for _, m := range submodulePath.FindAllSubmatch(text, -1) {
 		sub := string(m[1])
-		if !fs.ValidPath(sub) || dir != "" && !strings.HasPrefix(sub, dir+"/") || len(t.files(sub)) > 0 {
+		if !fs.ValidPath(sub) || dir != "" && !strings.HasPrefix(sub, dir+"/") || len(under(t.listed, sub)) > 0 {
 			continue
 		}
 		if _, err := lstat(t.snapshot.Root(), sub+"/.git"); err == nil {
@@ -132,4 +129,35 @@ func under(files []*file, path string) []*file {
 	first, _ := find(path + "/")
 	end, _ := find(path + string('/'+1))
 	return files[first:end]
+}
+
+// startFill follows a search. Remembering a file takes several times as long as searching it, so no
+// answer waits for that. It takes over from an earlier fill, whose table may be out of date.
+func (x *Index) startFill() {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.stopFill()
+	ctx, cancel := context.WithCancel(context.Background())
+	t := x.latest
+	x.stopFill = cancel
+	x.fills.Go(func() { t.fill(ctx) })
+}
+
+// fill remembers the files that searches have had to read. It leaves the other processors to the agent.
+func (t *table) fill(ctx context.Context) {
+	l := &loader{root: t.snapshot.Root(), limit: maxFileSize}
+	defer l.close()
+	for _, f := range t.listed {
+		if !f.wanted.Load() {
+			continue
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		f.wanted.Store(false)
+		l.binary = f.isKnownBinary()
+		if r, text, err := l.decode(f); err == nil {
+			f.remember(r, text, l.binary)
+		}
+	}
 }

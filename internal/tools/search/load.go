@@ -21,18 +21,19 @@ var (
 // A loader gets the content of files, for one goroutine. What it returns is valid until the next call.
 // It must be closed.
 type loader struct {
-	root  string
-	limit int64 // the size of the largest file to read
-	buf   []byte
+	root   string
+	limit  int64 // the size of the largest file to read
+	binary bool  // give the bytes of files that are not text
+	buf    []byte
 	opener
 }
 
 // text returns f as UTF-8, from memory if it is there, or else textfile.ErrBinary or another error.
 func (l *loader) text(f *file) ([]byte, error) {
-	if f.isKnownBinary() {
+	switch known := f.known.Load(); {
+	case known != nil && known.binary && !l.binary:
 		return nil, textfile.ErrBinary
-	}
-	if known := f.known.Load(); known != nil && known.text != nil {
+	case known != nil && known.text != nil:
 		return known.text, nil
 	}
 	_, text, err := l.decode(f)
@@ -44,22 +45,19 @@ func (l *loader) text(f *file) ([]byte, error) {
 
 // decode is text from disk.
 func (l *loader) decode(f *file) (r reading, text []byte, err error) {
+	if l.binary {
+		r, err = l.read(f.path, nil)
+		return r, r.raw, err
+	}
 	if r, err = l.read(f.path, textfile.StartsBinary); err == nil {
 		text, _, err = textfile.Decode(r.raw)
 	}
-	if errors.Is(err, textfile.ErrBinary) {
-		f.rememberBinary(r)
+	if f.source == nil {
+		f.size = r.size
+	} else if errors.Is(err, textfile.ErrBinary) && f.isVersion(r) {
+		f.known.CompareAndSwap(nil, &summary{binary: true})
 	}
 	return r, text, err
-}
-
-// binary returns the bytes of a file that is not text.
-func (l *loader) binary(f *file) ([]byte, error) {
-	r, err := l.read(f.path, nil)
-	if known := f.known.Load(); err == nil && known != nil && known.filter == nil {
-		f.wanted.Store(true)
-	}
-	return r.raw, err
 }
 
 // read returns a regular file. It gives up with textfile.ErrBinary if isBinary is set and says so

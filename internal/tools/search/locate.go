@@ -47,7 +47,7 @@ func (s searcher) suggest(missing string) string {
 		return "path names one file or folder; send a pattern of names as glob"
 	}
 	visible := map[string]bool{} // files, and the folders above them
-	for _, f := range s.choose(request{}, s.tree.files("")) {
+	for _, f := range s.choose(request{}, s.listed) {
 		for p := f.path; p != "" && !visible[p]; p = parent(p) {
 			visible[p] = true
 		}

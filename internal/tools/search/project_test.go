@@ -49,8 +49,12 @@ func follow(tb testing.TB, root string, memoryCap int64) *project {
 
 func (p *project) scope() Scope {
 	snapshot, _ := p.workspace.Sync()
-	return Scope{Snapshot: snapshot}
+	return Scope{Snapshot: snapshot, Hidden: func(string) bool { return false }, Show: asIs}
 }
+
+func asIs(rel string) string { return rel }
+
+func hidesNothing(string, os.FileMode) bool { return false }
 
 func (p *project) search(q Query) string {
 	p.tb.Helper()

@@ -71,7 +71,7 @@ func TestSearchAgreesWithRipgrep(t *testing.T) {
 		}
 		path := func(row string) string { return row[:strings.Index(row, ":")] }
 		slices.SortStableFunc(want, func(a, b string) int { return strings.Compare(path(a), path(b)) })
-		plain := pages(t, q, func(q Query) (string, error) { return Folder(t.Context(), root, nil, nil, q) })
+		plain := pages(t, q, func(q Query) (string, error) { return Folder(t.Context(), root, hidesNothing, asIs, q) })
 		for way, got := range map[string][]string{"resident": resident.allRows(q), "over the cap": overCap.allRows(q), "plain folder": plain} {
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Fatalf("%s, %+v (-rg +squiggle):\n%s", way, q, diff)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"slices"
@@ -12,15 +13,16 @@ import (
 	"squiggle/internal/parallel"
 	"squiggle/internal/textfile"
 	"squiggle/internal/tools/search/match"
+	"squiggle/internal/words"
 )
 
 // A scanMode says how to load files, and how much.
 type scanMode struct {
-	load              func(*loader, *file) ([]byte, error)
+	binary            bool
 	maxFile, maxTotal int64 // in bytes
 }
 
-var fullScan = scanMode{(*loader).text, maxFileSize, 4 << 30}
+var fullScan = scanMode{maxFile: maxFileSize, maxTotal: 4 << 30}
 
 // A hit is a file that matches.
 type hit struct {
@@ -54,10 +56,10 @@ func (s searcher) scan(ctx context.Context, r request, files []*file, mode scanM
 	outcomes := make([]outcome, len(files))
 	var scanned, done atomic.Int64
 	parallel.Share(ctx, len(files), len(files), func(turns iter.Seq[int]) {
-		l, m := &loader{root: s.root, limit: mode.maxFile}, r.pattern.Matcher()
+		l, m := &loader{root: s.root, limit: mode.maxFile, binary: mode.binary}, r.pattern.Matcher()
 		defer l.close()
 		for i := range turns {
-			text, err := mode.load(l, files[i])
+			text, err := l.text(files[i])
 			outcomes[i] = outcome{m.Count(ctx, text), err}
 			done.Add(1)
 			if scanned.Add(int64(len(text))) > mode.maxTotal {
@@ -81,24 +83,21 @@ const (
 
 // scanBinaries looks for r in the bytes of binary files, the smallest first, and names those that it has no room for.
 func (s searcher) scanBinaries(ctx context.Context, r request, binaries []*file) (o omissions) {
-	sizes := map[*file]int64{}
-	for _, f := range binaries {
-		sizes[f] = f.size(s.root)
-	}
 	var chosen []*file
 	room := int64(binaryBytes)
 	if r.pattern != nil && r.pattern.MayMatch(match.NewFilter(nil)) {
 		room = binaryBytesNoLiteral
 	}
-	for _, f := range slices.SortedStableFunc(slices.Values(binaries), func(a, b *file) int { return cmp.Compare(sizes[a], sizes[b]) }) {
-		room -= sizes[f]
+	slices.SortStableFunc(binaries, func(a, b *file) int { return cmp.Compare(a.size, b.size) })
+	for _, f := range binaries {
+		room -= f.size
 		if room >= 0 {
 			chosen = append(chosen, f)
 		} else {
 			o.binaryUnread = append(o.binaryUnread, f.path)
 		}
 	}
-	res := s.scan(ctx, r, sortFiles(chosen), scanMode{(*loader).binary, binaryBytes, binaryBytes})
+	res := s.scan(ctx, r, sortFiles(chosen), scanMode{binary: true, maxFile: binaryBytes, maxTotal: binaryBytes})
 	for _, h := range res.hits {
 		o.binaryHits = append(o.binaryHits, h.file.path)
 	}
@@ -118,4 +117,44 @@ func (res *result) record(f *file, o outcome) {
 	default:
 		res.unreadable = append(res.unreadable, f.path)
 	}
+}
+
+// omissions are what a search should have covered and did not.
+type omissions struct {
+	tooLarge, unreadable []string
+	binaryHits           []string // binary files whose bytes match
+	binaryUnread         []string // binary files past the budget for those
+	nested               []string // other repositories and worktrees
+	partial              bool     // a bound or the context ended the work early
+}
+
+func (o *omissions) add(more omissions) {
+	o.tooLarge = append(o.tooLarge, more.tooLarge...)
+	o.unreadable = append(o.unreadable, more.unreadable...)
+	o.binaryHits = append(o.binaryHits, more.binaryHits...)
+	o.binaryUnread = append(o.binaryUnread, more.binaryUnread...)
+	o.nested = append(o.nested, more.nested...)
+	o.partial = o.partial || more.partial
+}
+
+// announce returns a note for each kind of omission.
+func (s searcher) announce(o omissions) (notes []string) {
+	note := func(format string, paths []string) {
+		var names []string
+		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+			names = append(names, s.place(path))
+		}
+		if names != nil {
+			notes = append(notes, fmt.Sprintf(format, words.Some(names, 3)))
+		}
+	}
+	note("binary files are left out, but it occurs in %s; `grep -a` shows it", o.binaryHits)
+	note("not searched, being binary and large: %s", o.binaryUnread)
+	note(fmt.Sprintf("not searched, being over %d MiB: %%s", maxFileSize>>20), o.tooLarge)
+	note("not searched, being unreadable: %s", o.unreadable)
+	note("not searched, being another repository: %s; send one as path to search it", o.nested)
+	if o.partial {
+		notes = append(notes, "there is too much here to search it all, so matches may be missing; a narrower path helps")
+	}
+	return notes
 }

@@ -1,7 +1,7 @@
 // Package search finds text and file names in a workspace, and words the answer for a model.
 //
-// A tree lists files, scan counts the matching lines of each in parallel, and only the files on the
-// page that was asked for are gone through again to be printed. So memory does not grow with the
+// A snapshot or a walk lists files, scan counts the matching lines of each in parallel, and only the files
+// on the page that was asked for are gone through again to be printed. So memory does not grow with the
 // number of matches. An Index spares scan most files and nearly all reading.
 //
 // No match is an answer and not an error. The text of an error is a whole message for the model.
@@ -15,14 +15,15 @@ import (
 	"strings"
 
 	"squiggle/internal/message"
+	"squiggle/internal/parallel"
 	"squiggle/internal/workspace"
 )
 
-// A Scope is what one caller may search. Its functions are called from the caller's goroutine only.
+// A Scope is what one caller may search. Hidden is called from several goroutines.
 type Scope struct {
 	Snapshot *workspace.Snapshot
-	Hidden   func(rel string) bool   // never searched, listed, counted or hinted at; nil hides nothing
-	Show     func(rel string) string // the spelling for the model; nil keeps rel
+	Hidden   func(rel string) bool   // never searched, listed, counted or hinted at
+	Show     func(rel string) string // the spelling for the model
 }
 
 // Search answers q for the files of s.
@@ -44,7 +45,7 @@ func (x *Index) Containing(ctx context.Context, s Scope, literal string, most in
 	}
 	defer x.startFill()
 	from := x.searcher(s)
-	for _, h := range from.scan(ctx, r, from.choose(r, from.tree.files("")), fullScan).hits {
+	for _, h := range from.scan(ctx, r, from.choose(r, from.listed), fullScan).hits {
 		if len(paths) < most {
 			paths = append(paths, h.file.path)
 		}
@@ -69,8 +70,8 @@ func (x *Index) FindsAmong(ctx context.Context, s Scope, q Query, among func(rel
 }
 
 func (x *Index) searcher(s Scope) searcher {
-	hidden := func(rel string, _ fs.FileMode) bool { return s.Hidden != nil && s.Hidden(rel) }
-	return newSearcher(s.Snapshot.Root(), x.tableOf(s.Snapshot), hidden, s.Show)
+	t, hidden := x.tableOf(s.Snapshot), func(rel string, _ fs.FileMode) bool { return s.Hidden(rel) }
+	return searcher{root: s.Snapshot.Root(), listed: t.listed, ignored: t.ignored, gaps: t.gaps, hidden: hidden, show: s.Show}
 }
 
 // A Screen says whether to hide a path, given its type bits.
@@ -86,38 +87,24 @@ func Folder(ctx context.Context, dir string, hidden Screen, show func(rel string
 	if real, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = real
 	}
-	s := newSearcher(dir, nil, hidden, show)
-	s.tree = walkFolder(ctx, dir, r.Path, s.hidden)
+	w := walkFolder(ctx, dir, r.Path, hidden)
+	s := searcher{root: dir, listed: sortFiles(w.files), hidden: hidden, show: show}
+	s.ignored = func(string) []dirEntry { return w.ignored }
+	s.gaps = func(string) omissions { return w.omissions }
 	return s.answer(ctx, r)
 }
 
-// A tree is a folder whose files are either listed or ignored. Paths are relative to it, with
-// slashes, and "" is the folder itself.
-type tree interface {
-	// files returns the listed files at or under path, in path order.
-	files(path string) []*file
-	// ignored returns the topmost files and folders under dir that are not listed.
-	ignored(dir string) []dirEntry
-	// gaps says what the listing of dir lacks.
-	gaps(dir string) omissions
-}
-
-// A searcher answers one call.
+// A searcher answers one call, for a folder whose files are either listed or ignored.
+// Paths are relative to root, with slashes, and "" is root itself.
 type searcher struct {
 	root   string
-	tree   tree
+	listed []*file // in path order
+	// ignored returns the topmost files and folders under dir that are not listed.
+	ignored func(dir string) []dirEntry
+	// gaps says what the listing of dir lacks.
+	gaps   func(dir string) omissions
 	hidden Screen
 	show   func(rel string) string
-}
-
-func newSearcher(root string, t tree, hidden Screen, show func(string) string) searcher {
-	if hidden == nil {
-		hidden = func(string, fs.FileMode) bool { return false }
-	}
-	if show == nil {
-		show = func(rel string) string { return rel }
-	}
-	return searcher{root, t, hidden, show}
 }
 
 func (s searcher) answer(ctx context.Context, r request) (string, error) {
@@ -141,12 +128,12 @@ func (s searcher) answer(ctx context.Context, r request) (string, error) {
 
 // takesIgnored also holds for a path that has only ignored files, since to name it is to ask for them.
 func (s searcher) takesIgnored(r request) bool {
-	return r.IncludeIgnored || r.Path != "" && len(s.tree.files(r.Path)) == 0
+	return r.IncludeIgnored || r.Path != "" && len(under(s.listed, r.Path)) == 0
 }
 
 // gather returns the files at or under start, in path order.
 func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) ([]*file, omissions) {
-	files, gaps := s.tree.files(start.path), s.tree.gaps(start.path)
+	files, gaps := under(s.listed, start.path), s.gaps(start.path)
 	gaps.nested = slices.DeleteFunc(gaps.nested, func(dir string) bool { return s.hidden(strings.TrimSuffix(dir, "/"), fs.ModeDir) })
 	if !withIgnored {
 		return files, gaps
@@ -156,24 +143,27 @@ func (s searcher) gather(ctx context.Context, start dirEntry, withIgnored bool) 
 		gaps = omissions{} // this walk meets them again
 		w.walk(ctx, start)
 	} else {
-		w.walk(ctx, s.tree.ignored(start.path)...)
+		w.walk(ctx, s.ignored(start.path)...)
 	}
 	gaps.add(w.omissions)
 	return sortFiles(slices.Concat(files, w.files)), gaps
 }
 
-// choose returns those of files that r has to look into.
-func (s searcher) choose(r request, files []*file) (chosen []*file) {
-	for _, f := range files {
-		// The filter goes first: it is the cheapest test, and rules out the most.
-		if r.pattern != nil && (f.link || !f.mayMatch(r.pattern)) {
-			continue
+// choose returns those of files that r has to look into. That is most of the work of a selective search.
+func (s searcher) choose(r request, files []*file) []*file {
+	const partSize = 512
+	parts := slices.Collect(slices.Chunk(files, partSize))
+	parallel.Each(context.Background(), len(parts), func(i int) {
+		var chosen []*file
+		for _, f := range parts[i] {
+			// The filter goes first: it is the cheapest test, and rules out the most.
+			if (r.pattern == nil || !f.link && f.mayMatch(r.pattern)) && r.globs.allow(f.path) && !s.hides(f) {
+				chosen = append(chosen, f)
+			}
 		}
-		if r.globs.allow(f.path) && !s.hides(f) {
-			chosen = append(chosen, f)
-		}
-	}
-	return chosen
+		parts[i] = chosen
+	})
+	return slices.Concat(parts...)
 }
 
 // hides asks only of a listed file, since a walk has left out what is hidden.

@@ -56,7 +56,7 @@ func ask(t *testing.T, root string, indexes []*project, q Query) string {
 	}
 	// A plain folder is not walked outside the path, so it lacks that hint.
 	if !strings.Contains(answers[0], "outside that path") {
-		answers = append(answers, text(Folder(t.Context(), root, func(rel string, _ os.FileMode) bool { return isPrivate(rel) }, nil, q)))
+		answers = append(answers, text(Folder(t.Context(), root, func(rel string, _ os.FileMode) bool { return isPrivate(rel) }, asIs, q)))
 	}
 	if len(slices.Compact(slices.Clone(answers))) > 1 {
 		t.Fatalf("%+v: the answers differ:\n%s", q, strings.Join(answers, "\n-----\n"))
@@ -314,7 +314,7 @@ func TestContaining(t *testing.T) {
 
 func TestPathsAreSpeltByShow(t *testing.T) {
 	show := func(rel string) string { return "/shop/" + rel }
-	out, _ := Folder(t.Context(), testenv.Project(t, shop), nil, show, Query{Pattern: "ToUpper", Context: 1})
+	out, _ := Folder(t.Context(), testenv.Project(t, shop), hidesNothing, show, Query{Pattern: "ToUpper", Context: 1})
 	says(t, out, "\n/shop/store/store.go-3-", "\n/shop/store/store.go:4:")
 }
 
@@ -323,7 +323,7 @@ func TestACancelledSearchIsNotAMiss(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, indexErr := p.index.Search(ctx, p.scope(), Query{Pattern: "Lookup"})
-	_, folderErr := Folder(ctx, p.root, nil, nil, Query{Pattern: "Lookup"})
+	_, folderErr := Folder(ctx, p.root, hidesNothing, asIs, Query{Pattern: "Lookup"})
 	if !errors.Is(indexErr, context.Canceled) || !errors.Is(folderErr, context.Canceled) {
 		t.Errorf("got %v and %v", indexErr, folderErr)
 	}

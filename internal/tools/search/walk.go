@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-pkgs/gitignore"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/parallel"
 )
 
@@ -122,4 +123,23 @@ func readDir(root, dir string, most int) (entries []dirEntry, err error) {
 		return entries, nil
 	}
 	return entries, err
+}
+
+// walkFolder walks the named path of a folder that no snapshot lists, under its ignore rules.
+func walkFolder(ctx context.Context, root, named string, hidden Screen) *walker {
+	w := &walker{root: root, hidden: hidden, named: named, rules: gitignore.New(""), left: maxWalkEntries}
+	// Repositories inside a plain folder are what it holds. Inside a repository they are someone else's.
+	w.enter = !fspath.Exists(onDisk(root, ".git"))
+	w.loadRules(".git/info/exclude", "")
+	start, err := lstat(root, named)
+	if err != nil { // then walk only for a path to suggest
+		start, w.named, w.left = dirEntry{kind: os.ModeDir}, "", hintEntries
+	}
+	for i, c := range start.path {
+		if i == 0 || c == '/' {
+			w.loadRules(path.Join(named[:i], ".gitignore"), named[:i])
+		}
+	}
+	w.walk(ctx, start)
+	return w
 }

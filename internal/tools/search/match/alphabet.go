@@ -10,7 +10,7 @@ import (
 type class = int
 
 const (
-	// undecided is the class of a byte that means nothing alone: "\r", or part of a longer rune.
+	// undecided is the class of a byte that means nothing alone: "\r", or what may start a longer rune.
 	// Its column is never filled, which sends the DFA to its slow path.
 	undecided class = iota
 	lineEnd
@@ -64,8 +64,11 @@ func newAlphabet(prog *syntax.Prog, words, keepCR bool) *alphabet {
 		a.ofShort[r] = uint16(a.ofRange[i])
 	}
 	clear(a.ofShort[0xD800:0xE000]) // surrogates, which are not UTF-8
-	for r := range rune(utf8.RuneSelf) {
-		a.ofByte[r] = a.ofRune(r)
+	for b := range a.ofByte {
+		if alone := []byte{byte(b)}; utf8.FullRune(alone) { // ASCII, or not UTF-8, as in much of a binary file
+			r, _ := utf8.DecodeRune(alone)
+			a.ofByte[b] = a.ofRune(r)
+		}
 	}
 	a.ofByte['\r'], a.ofByte['\n'] = undecided, lineEnd
 	return a
@@ -104,7 +107,7 @@ func (a *alphabet) last(text []byte) (class, int) {
 		return textEnd, 0
 	case text[n-1] == '\n' && n > 1 && text[n-2] == '\r' && !a.keepCR:
 		return lineEnd, 2
-	case a.ofByte[text[n-1]] != undecided:
+	case text[n-1] < utf8.RuneSelf && a.ofByte[text[n-1]] != undecided:
 		return a.ofByte[text[n-1]], 1
 	}
 	r, size := utf8.DecodeLastRune(text)

@@ -87,7 +87,7 @@ func hashes(window uint32) (three, four uint32) {
 func foldSome(buf, text []byte) (folded, rest []byte) {
 	for len(text) > 0 && len(buf)+utf8.UTFMax <= cap(buf) {
 		n, most := 0, min(len(text), cap(buf)-len(buf))
-		for n+8 <= most && word(text, n)&(0x80*ones) == 0 {
+		for n+8 <= most && word(text, n)&tops == 0 {
 			n += 8
 		}
 		if n > 0 {
