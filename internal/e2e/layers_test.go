@@ -32,7 +32,7 @@ var layers = []struct{ why, packages string }{
 	{"checkers know no agent", "checkers/golang checkers/lsp checkers/command checkers/rules"},
 	{"it adds fixes to any checker's findings", "advice"},
 	{"it reads any tree", "generated"},
-	{"they copy a workspace, and describe checkers and build tools", "workspace/scratch checkers/declared checkers/invocation buildtool"},
+	{"they copy a workspace, and describe checkers and build tools", "workspace/scratch checkers/declared checkers/inactive checkers/invocation buildtool"},
 	{"files, and requests about them", "workspace access wire"},
 	{"they store, and log faults", "workspace/blob background"},
 	{"foundations", "lint host shell redact textfile workspace/atomicwrite workspace/git"},

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -44,13 +45,16 @@ func runCargo(ctx context.Context, j *job) (report, error) {
 	b, r, err := buildCargo(ctx, j)
 	if err == nil {
 		addFeatures(ctx, j, b, &r)
+		b.findInactive(ctx, j, &r)
 	}
 	return r, err
 }
 
+func cargoTarget(j *job) string { return filepath.Join(j.cache(), "target") }
+
 // buildCargo prefers clippy, which reports all that check does for little more time.
 func buildCargo(ctx context.Context, j *job, flags ...string) (build, report, error) {
-	target := filepath.Join(j.cache(), "target")
+	target := cargoTarget(j)
 	env := []string{
 		"CARGO_TARGET_DIR=" + target, "CARGO_BUILD_BUILD_DIR=" + target,
 		"RUSTC_WRAPPER=", // a compiler cache could not reach its server

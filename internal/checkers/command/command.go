@@ -21,6 +21,7 @@ import (
 	"sync"
 	"time"
 
+	"squiggle/internal/checkers/inactive"
 	"squiggle/internal/workspace/scratch"
 	"squiggle/lint"
 )
@@ -75,7 +76,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	var result lint.Result
 	questions := c.byProject(request)
 	for _, dir := range slices.Sorted(maps.Keys(questions)) {
-		c.answer(ctx, request.Tree, dir, questions[dir], &result)
+		c.answer(ctx, request, dir, questions[dir], &result)
 	}
 	lint.Sort(result.Diagnostics)
 	return result, ctx.Err()
@@ -88,7 +89,7 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, name string) {
 	}
 	for dir, q := range c.byProject(lint.Request{Tree: tree, Changed: []string{name}}) {
 		if _, done := c.warmed.LoadOrStore(dir, true); !done {
-			c.answer(ctx, tree, dir, q, new(lint.Result))
+			c.answer(ctx, lint.Request{Tree: tree}, dir, q, new(lint.Result))
 		}
 	}
 }
@@ -144,7 +145,8 @@ func (c *checker) byProject(request lint.Request) map[string]question {
 }
 
 // answer adds what the tool says of one project to result.
-func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q question, result *lint.Result) {
+func (c *checker) answer(ctx context.Context, request lint.Request, dir string, q question, result *lint.Result) {
+	tree := request.Tree
 	for name := range q {
 		if f, _ := lint.Lookup(tree, name); f.TooLarge {
 			skipAll(result, []string{name}, lint.Skip{Reason: lint.ErrTooLarge.Error()})
@@ -173,6 +175,7 @@ func (c *checker) answer(ctx context.Context, tree lint.Tree, dir string, q ques
 	}
 	for r, names := range runs {
 		c.addFindings(r, names, q, result)
+		inactive.Report(request, r.inactive, nil, result)
 	}
 }
 

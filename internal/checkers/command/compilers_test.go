@@ -167,3 +167,16 @@ func TestMypyWithSeveralConftests(t *testing.T) {
 	p.step("skipped app/tests/unit/conftest.py")
 	p.edit("app/a.py", "1", "''", "new type app/a.py:1:10 assignment")
 }
+
+func TestCargoNamesCodeForOtherPlatforms(t *testing.T) {
+	p := withTool(t, "cargo", files{
+		"Cargo.toml": manifest("shop"), "src/price.rs": "pub fn price(n: u32) -> u32 {\n    n * 2\n}\n",
+		"src/far.rs": "pub fn far() -> u32 {\n    crate::price::price(1)\n}\n",
+		"src/lib.rs": "pub mod price;\n#[cfg(target_os = \"haiku\")]\nmod far;\n" +
+			"#[cfg(target_os = \"haiku\")]\npub fn home() -> u8 {\n    1\n}\n#[cfg(any(unix, windows))]\npub fn home() -> u8 {\n    2\n}\n",
+	})
+	p.edit("src/lib.rs", "    2\n", "    3\n")
+	wantReason(t, p.edit("src/lib.rs", "    1\n", "    true\n", "skipped src/lib.rs"), "another platform")
+	p.edit("src/price.rs", "n * 2", "n * 3")
+	wantReason(t, p.edit("src/price.rs", "n: u32", "n: u32, _tax: u32", "skipped src/far.rs"), "price has changed")
+}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -26,7 +27,9 @@ type report struct {
 	rest  *lint.Skip
 	// unused holds the sources that a compiler had no reason to read.
 	unused map[string]bool
-	notes  []string
+	// inactive has the lines of each source that conditional compilation leaves out.
+	inactive map[string][]linemap.Span
+	notes    []string
 }
 
 // A finding is a diagnostic as a tool gives it. An empty Kind is Lint.

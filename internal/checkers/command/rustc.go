@@ -22,6 +22,7 @@ type cargoMessage struct {
 	}
 	Filenames []string
 	Features  []string
+	Cfgs      []string // from a build script
 	Message   rustcMessage
 }
 

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
 
@@ -86,7 +88,12 @@ var compilerHeader = regexp.MustCompile(`'(stddef|stdarg|stdbool)\.h' file not f
 // pullClangd keeps a missing header alone, since all that it declares is then reported too.
 // It refuses a list that was cut short, in which old errors would come and go.
 func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
-	a, err := pullDocument(ctx, s, file)
+	a, err := awaitPush(ctx, s, file)
+	if err != nil {
+		return a, err
+	}
+	a.inactive, err = inactiveC(ctx, s, file)
+	err = cmp.Or(err, s.release(ctx, file))
 	if i := slices.IndexFunc(a.items, func(d diagnostic) bool { return d.Code == missingHeader }); i >= 0 {
 		a.items = a.items[i : i+1]
 		if compilerHeader.MatchString(a.items[0].Message) {
@@ -97,6 +104,23 @@ func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
 		err = errors.New("it has too many errors to list; add -ferror-limit=0 to the flags in .clangd")
 	}
 	return a, err
+}
+
+// inactiveC gives the lines that the preprocessor skips. clangd marks each with a semantic token of the type comment.
+func inactiveC(ctx context.Context, s *server, file string) (spans []linemap.Span, err error) {
+	var tokens struct{ Data []int }
+	if text, _ := s.text(file); strings.Contains(text, "endif") {
+		err = s.call(ctx, "textDocument/semanticTokens/full", s.about(file), &tokens)
+	}
+	const fields, lineStep, tokenType = 5, 0, 3
+	var at position
+	for token := range slices.Chunk(tokens.Data, fields) {
+		at.Line += token[lineStep]
+		if len(token) == fields && token[tokenType] == slices.Index(s.tokenTypes, "comment") {
+			spans = append(spans, withConditions(textRange{at, at}))
+		}
+	}
+	return spans, err
 }
 
 // defineClangd goes by the file's own syntax tree, since clangd's index lags behind the files that are not open.

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"path"
 
+	"squiggle/internal/checkers/inactive"
+	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
 
@@ -135,7 +137,11 @@ func (r *run) hide(wanted fileSet, skip lint.Skip) {
 }
 
 func (r *run) result() (result lint.Result) {
+	left := map[string][]linemap.Span{}
 	for file, v := range r.verdicts {
+		if len(v.inactive) > 0 {
+			left[file] = v.inactive
+		}
 		spec, _ := r.locate(file)
 		for _, d := range v.errors {
 			switch {
@@ -159,5 +165,10 @@ func (r *run) result() (result lint.Result) {
 		skip.Path = file
 		result.Skipped = append(result.Skipped, skip)
 	}
+	var lost map[string]bool
+	if len(left) > 0 && r.lang.lost != nil {
+		lost = r.lang.lost(r.request)
+	}
+	inactive.Report(r.request, left, lost, &result)
 	return result
 }

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -22,8 +24,9 @@ type verdict struct {
 	// errors is in order. A syntax error is there alone.
 	errors []lint.Diagnostic
 	loose  bool
-	// partial and skip are those of an answer.
+	// These are those of an answer.
 	partial, skip string
+	inactive      []linemap.Span
 }
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }
@@ -38,7 +41,7 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 	if err != nil {
 		return verdict{}, err
 	}
-	v, m := verdict{loose: a.loose, partial: a.partial, skip: a.skip}, newMapper(text)
+	v, m := verdict{loose: a.loose, partial: a.partial, skip: a.skip, inactive: a.inactive}, newMapper(text)
 	for _, raw := range a.items {
 		if raw.Severity > severityError {
 			continue
@@ -77,7 +80,7 @@ func pullFile(ctx context.Context, s *server, file string) (answer, error) {
 	if report.Kind != "full" && (report.Kind != "" || report.Items == nil) {
 		return answer{}, errNoReport
 	}
-	return answer{items: report.Items}, nil
+	return answer{items: report.Items, inactive: mapped(report.Inactive, withConditions)}, nil
 }
 
 // pullDocument opens a file and asks for its diagnostics, or waits for them if the server only pushes.
@@ -95,9 +98,18 @@ func pullDocument(ctx context.Context, s *server, file string) (answer, error) {
 		}
 	}
 	a, err := awaitPush(ctx, s, file)
-	// Such a server keeps much for each open document, and none of it can be used again.
-	if err == nil && s.onDisk(file) {
-		err = s.close(ctx, file)
+	return a, cmp.Or(err, s.release(ctx, file))
+}
+
+// release closes a document that is as on disk. A server that only pushes keeps much for each, and none of it can be used again.
+func (s *server) release(ctx context.Context, file string) error {
+	if !s.onDisk(file) {
+		return nil
 	}
-	return a, err
+	return s.close(ctx, file)
+}
+
+// withConditions gives the lines of an inactive range, with the line on either side, so that a deletion at its edge is within them.
+func withConditions(r textRange) linemap.Span {
+	return linemap.Span{From: max(r.Start.Line, 1), To: r.End.Line + 3}
 }

@@ -30,8 +30,10 @@ type process struct {
 	pushes   mailbox
 	activity activity
 	// pulls is set once the server has said that it takes them, be it at its start or later.
-	pulls  atomic.Bool
-	stderr tail
+	pulls atomic.Bool
+	// tokenTypes names the types of its semantic tokens.
+	tokenTypes []string
+	stderr     tail
 	// lowered is set while it has a low priority.
 	lowered bool
 	// stale reports whether the sandbox that it was started in no longer fits the workspace.

@@ -19,7 +19,7 @@ const clientCapabilities = `{
 			"symbolKind": {"valueSet": [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26]}
 		},
 		"diagnostic": {"dynamicRegistration": true},
-		"publishDiagnostics": {"versionSupport": true}
+		"publishDiagnostics": {"versionSupport": true, "tagSupport": {"valueSet": [1]}}
 	}
 }`
 
@@ -34,7 +34,8 @@ type initializeParams struct {
 
 type initializeResult struct {
 	Capabilities struct {
-		DiagnosticProvider *json.RawMessage `json:"diagnosticProvider"`
+		DiagnosticProvider *json.RawMessage                               `json:"diagnosticProvider"`
+		SemanticTokens     struct{ Legend struct{ TokenTypes []string } } `json:"semanticTokensProvider"`
 	} `json:"capabilities"`
 }
 
@@ -123,6 +124,8 @@ func (c *code) UnmarshalJSON(text []byte) error {
 type diagnosticReport struct {
 	Kind  string       `json:"kind"`
 	Items []diagnostic `json:"items"`
+	// Inactive comes only from our own servers.
+	Inactive []textRange `json:"inactive"`
 }
 
 type publishParams struct {

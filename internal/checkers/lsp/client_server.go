@@ -105,6 +105,7 @@ func (p *process) initialize(ctx context.Context, r *spec, dir string) error {
 		return err
 	}
 	p.pulls.Store(result.Capabilities.DiagnosticProvider != nil)
+	p.tokenTypes = result.Capabilities.SemanticTokens.Legend.TokenTypes
 	err := p.notify(ctx, "initialized", struct{}{})
 	if all := r.settings[""]; err == nil && all != "" { // Not every server asks for them.
 		err = p.notify(ctx, "workspace/didChangeConfiguration", settingsParams{json.RawMessage(all)})

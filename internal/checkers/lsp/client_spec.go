@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
 
@@ -78,4 +79,6 @@ type answer struct {
 	loose bool
 	// partial, if not empty, says why the file was checked only in part, and skip why not at all.
 	partial, skip string
+	// inactive has the lines that conditional compilation leaves out.
+	inactive []linemap.Span
 }

@@ -24,6 +24,7 @@ import (
 //
 //   - The notification squiggle/expect names the files that the next requests are about, so that those are compiled together.
 //   - The request squiggle/inheritance pairs the members and types of a name in a file with what they override or extend.
+//   - A report of diagnostics can list the ranges that conditional compilation leaves out, as "inactive".
 //   - An empty document stands for no file.
 //   - The code of a syntax error starts with "syntax:", and the refusals below say why a file has no diagnostics.
 //

@@ -81,7 +81,7 @@ func generatedFrom(word string) string {
 type classes struct {
 	outline
 	types   []string
-	imports []tokens
+	imports []lang.Tree
 }
 
 func outlineClasses(text string, syntax *lang.Syntax) *outline {
@@ -92,7 +92,7 @@ func outlineClasses(text string, syntax *lang.Syntax) *outline {
 			c.words = append(c.words, wordSum(source))
 		}
 	}
-	if list, ok := tokenize(text, syntax); ok {
+	if list, ok := syntax.Tree(text); ok {
 		c.addBlock(list, nil)
 	} else {
 		for _, m := range typeDeclaration.FindAllStringSubmatch(text, -1) {
@@ -103,7 +103,7 @@ func outlineClasses(text string, syntax *lang.Syntax) *outline {
 	// An import that only bodies need is not seen from outside.
 	for _, st := range c.imports {
 		last := st[len(st)-1]
-		if !last.isWord() || slices.ContainsFunc(c.decls, func(d decl) bool { return slices.Contains(d.uses, last.text) }) {
+		if !last.IsWord() || slices.ContainsFunc(c.decls, func(d decl) bool { return slices.Contains(d.uses, last.Text) }) {
 			c.decls = append(c.decls, marker(st.String(), ""))
 		}
 	}
@@ -115,33 +115,33 @@ func outlineClasses(text string, syntax *lang.Syntax) *outline {
 }
 
 // addBlock takes in the statements of a file, a namespace or, if its head is given, a type.
-func (c *classes) addBlock(list, owner tokens) {
-	for start, i := 0, 0; start < len(list); i = list.after(i) {
-		if i < len(list) && !list[i].in("; {") {
+func (c *classes) addBlock(list, owner lang.Tree) {
+	for start, i := 0, 0; start < len(list); i = list.After(i) {
+		if i < len(list) && !list[i].In("; {") {
 			continue
 		}
-		var body tokens
-		if list.at(i).text == "{" {
-			body = list[i+1 : i+list[i].span]
+		var body lang.Tree
+		if list.At(i).Text == "{" {
+			body = list[i+1 : i+list[i].Span]
 		}
 		if i > start {
 			c.add(list[start:i], body, owner)
 		}
-		start = list.after(i)
+		start = list.After(i)
 	}
 }
 
-func (c *classes) add(head, body, owner tokens) {
-	if head[0].text == "global" || head[0].text == "[" && head.at(1).text == "assembly" {
+func (c *classes) add(head, body, owner lang.Tree) {
+	if head[0].Text == "global" || head[0].Text == "[" && head.At(1).Text == "assembly" {
 		c.decls = append(c.decls, marker(head.String(), everywhere))
 	}
 	switch name := typeName(head); {
-	case head[0].text == "import":
+	case head[0].Text == "import":
 		c.imports = append(c.imports, head)
-	case head[0].in("using global"):
+	case head[0].In("using global"):
 		c.decls = append(c.decls, newDecl(head.String(), wordsIn(head[max(lastAssignment(head)-1, 0):lastAssignment(head)].String())...))
-	case owner == nil && (head.contains("package") || head.contains("namespace")):
-		name = packageMark + head[len(head)-1].text
+	case owner == nil && (head.Has("package") || head.Has("namespace")):
+		name = packageMark + head[len(head)-1].Text
 		c.decls, c.words = append(c.decls, marker(head.String(), name)), append(c.words, wordSum(name))
 		c.addBlock(body, nil)
 	case name != "":
@@ -153,11 +153,11 @@ func (c *classes) add(head, body, owner tokens) {
 }
 
 // typeName gives the name of the type that a statement declares, or "".
-func typeName(head tokens) string {
-	for i := 0; i < len(head); i = head.after(i) {
-		next := head.at(i + 1)
-		if head[i].in("class interface enum struct record") && !head.at(i-1).in(". : ,") && next.isWord() && !next.in("class struct") {
-			return next.text
+func typeName(head lang.Tree) string {
+	for i := 0; i < len(head); i = head.After(i) {
+		next := head.At(i + 1)
+		if head[i].In("class interface enum struct record") && !head.At(i-1).In(". : ,") && next.IsWord() && !next.In("class struct") {
+			return next.Text
 		}
 	}
 	return ""
@@ -167,20 +167,20 @@ func typeName(head tokens) string {
 const implicitMembers lang.List = `abstract operator this iterator
 	GetEnumerator GetAsyncEnumerator Current GetAwaiter GetResult Deconstruct Add`
 
-func (c *classes) addMember(head, body, owner tokens) {
-	for i := 0; i < len(head); i = head.after(i) {
-		if head[i].text == "=" && head.at(i+1).text == ">" {
+func (c *classes) addMember(head, body, owner lang.Tree) {
+	for i := 0; i < len(head); i = head.After(i) {
+		if head[i].Text == "=" && head.At(i+1).Text == ">" {
 			head = head[:i]
 		}
 	}
 	names, method := memberNames(head)
-	if method && head.at(0).text == "private" && !owner.contains("partial") && !slices.Contains(names, typeName(owner)) {
+	if method && head.At(0).Text == "private" && !owner.Has("partial") && !slices.Contains(names, typeName(owner)) {
 		return
 	}
 	text := head.String()
-	for i := 0; i < len(body); i = body.after(i) {
-		if body[i].in("get set init") && body.at(i+1).in("; { =") && !body.at(i-1).in(". =") {
-			text += body.at(i-1).text + body[i].text
+	for i := 0; i < len(body); i = body.After(i) {
+		if body[i].In("get set init") && body.At(i+1).In("; { =") && !body.At(i-1).In(". =") {
+			text += body.At(i-1).Text + body[i].Text
 		}
 	}
 	d := newDecl(text)
@@ -191,32 +191,32 @@ func (c *classes) addMember(head, body, owner tokens) {
 			d.names = append(d.names, memberMark+title, memberMark+"get"+title, memberMark+"set"+title)
 		}
 	}
-	if head.contains("delegate") {
+	if head.Has("delegate") {
 		d.names = names
-	} else if owner.contains("interface") || slices.ContainsFunc(head, func(t token) bool { return t.in(implicitMembers) }) {
+	} else if owner.Has("interface") || head.Has(implicitMembers) {
 		d.names = append(d.names, typeName(owner))
 	}
 	c.decls = append(c.decls, d)
 }
 
 // memberNames lists the names that a statement declares, and reports whether it has parameters.
-func memberNames(head tokens) (names []string, method bool) {
+func memberNames(head lang.Tree) (names []string, method bool) {
 	last, angles, inValue := "", 0, false
-	for i := 0; i <= len(head); i = head.after(i) {
-		switch t, next := head.at(i), head.at(head.after(i)); {
+	for i := 0; i <= len(head); i = head.After(i) {
+		switch t, next := head.At(i), head.At(head.After(i)); {
 		case inValue:
-			inValue = t.text != ","
-		case t.text == "<":
+			inValue = t.Text != ","
+		case t.Text == "<":
 			angles++
-		case t.text == ">":
+		case t.Text == ">":
 			angles--
 		case angles > 0:
-		case t.isWord() && head.at(i-1).text != "@" && !t.in("public private protected internal static"):
-			last = t.text
-		case last != "" && t.text == "(" && (!next.isWord() || next.in("throws where default")):
+		case t.IsWord() && head.At(i-1).Text != "@" && !t.In("public private protected internal static"):
+			last = t.Text
+		case last != "" && t.Text == "(" && (!next.IsWord() || next.In("throws where default")):
 			return append(names, last), true
-		case last != "" && (t.in("= ,") || i == len(head)):
-			names, last, inValue = append(names, last), "", t.text == "="
+		case last != "" && (t.In("= ,") || i == len(head)):
+			names, last, inValue = append(names, last), "", t.Text == "="
 		}
 	}
 	return names, false

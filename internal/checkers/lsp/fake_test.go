@@ -79,7 +79,7 @@ func (f *fake) pull(text string) (any, error) {
 			return nil, &jsonrpc2.Error{Code: codeContentModified}
 		}
 	}
-	return diagnosticReport{"full", badLines(text)}, nil
+	return diagnosticReport{Kind: "full", Items: badLines(text)}, nil
 }
 
 // push sends what is late and stale before the truth.

@@ -77,6 +77,8 @@ type language struct {
 	untyped func(*index) func(file string) bool
 	// spared, if set, makes a function that tells the dependents in which a run's change can cause nothing that is reported.
 	spared func(*run) func(file string) bool
+	// lost, if set, gives the names whose declarations a change altered or removed.
+	lost func(lint.Request) map[string]bool
 	// shadows, if set, reports whether an importer is sure to mean another module than a file by one of the file's keys.
 	shadows func(x *index, importer, file, key string) bool
 	// conclude, if set, gives the result of a run, for which it may examine more files.

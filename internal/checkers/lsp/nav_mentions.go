@@ -123,7 +123,7 @@ func (r *reader) advance(at int) (z zone, bracket byte) {
 	switch {
 	case t.Kind == lang.Word || t.Kind == lang.Mark || at <= t.Offset:
 		return inCode, bracket
-	case t.Kind == lang.Comment && !isTypeComment(t):
+	case t.Kind == lang.Comment && !strings.HasPrefix(t.Text, "# type:"):
 		return inComment, bracket
 	}
 	lead, prefix := r.text[t.Offset:at], r.text[max(t.Offset-2, 0):t.Offset]

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
@@ -192,7 +193,7 @@ func (n *navigation) topLevel(name string, inScope func(string) bool) (list []li
 	}
 	for _, file := range n.files(inScope) {
 		text, _ := n.tree.Read(file) // An unreadable file suggests nothing.
-		if len(text) > maxTokenized {
+		if len(text) > lang.MaxTree {
 			continue
 		}
 		line, from, seen := 1, 0, map[string]bool{}

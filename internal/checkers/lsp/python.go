@@ -12,6 +12,7 @@ import (
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
+	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -25,6 +26,7 @@ var python = &language{
 	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
 	indexed:   indexModule,
 	spared:    sparedPython,
+	lost:      lostDeclarations,
 	shadows:   shadowsPython,
 	conclude:  concludePython,
 	naming:    pythonNaming,
@@ -76,6 +78,11 @@ func pullPython(exact func(file string) bool, warningsFail bool) func(context.Co
 				doc.failing = slices.ContainsFunc(a.items, func(d diagnostic) bool { return !strings.HasSuffix(string(d.Code), ")") })
 			}
 		}()
+		for _, d := range a.items {
+			if strings.HasPrefix(d.Message, "Code is not analyzed") { // pyright's hint for the branch of another platform or version
+				a.inactive = append(a.inactive, linemap.Span{From: d.Range.Start.Line + 1, To: d.Range.End.Line + 2})
+			}
+		}
 		a.items = filter(a.items, func(d diagnostic) bool {
 			return d.Severity <= severityError || d.Severity == severityWarning && warningsFail && isExact
 		})

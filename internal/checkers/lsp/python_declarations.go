@@ -14,9 +14,9 @@ import (
 
 // A pythonDeclaration is a function, a class, or a variable of a module, a class or an instance.
 type pythonDeclaration struct {
-	name token
-	head tokens
-	body []tokens
+	name lang.Node
+	head lang.Tree
+	body []lang.Tree
 	// wrapped is set if a decorator may change what it takes or has.
 	wrapped bool
 }
@@ -29,40 +29,40 @@ const (
 )
 
 func pythonDeclarations(text []byte) (list []pythonDeclaration) {
-	all, _ := tokenize(string(text), &lang.PythonSyntax)
+	all, _ := lang.PythonSyntax.Tree(string(text))
 	lines := logicalLines(all)
-	var scopes []tokens
+	var scopes []lang.Tree
 	var wrapped bool
 	for i, line := range lines {
-		scopes = slices.DeleteFunc(scopes, func(head tokens) bool { return head[0].indent >= line[0].indent })
-		inFunction := len(scopes) > 0 && scopes[len(scopes)-1][0].text != "class"
-		switch at := slices.IndexFunc(line, func(t token) bool { return t.in("def class") }); {
-		case line[0].text == "@":
+		scopes = slices.DeleteFunc(scopes, func(head lang.Tree) bool { return head[0].Indent >= line[0].Indent })
+		inFunction := len(scopes) > 0 && scopes[len(scopes)-1][0].Text != "class"
+		switch at := line.Index("def class"); {
+		case line[0].Text == "@":
 			name, _, _ := strings.Cut(line.String(), "(")
 			wrapped = wrapped || !transparentDecorators.Has(strings.TrimSpace(name[strings.LastIndexAny(name, "@.")+1:]))
 		case at >= 0:
 			end := i + 1
-			for end < len(lines) && lines[end][0].indent > line[0].indent {
+			for end < len(lines) && lines[end][0].Indent > line[0].Indent {
 				end++
 			}
-			list = append(list, pythonDeclaration{line.at(at + 1), line, lines[i+1 : end], wrapped})
+			list = append(list, pythonDeclaration{line.At(at + 1), line, lines[i+1 : end], wrapped})
 			scopes, wrapped = append(scopes, line), false
-		case !inFunction && line.at(1).in(": ="):
+		case !inFunction && line.At(1).In(": ="):
 			list = append(list, pythonDeclaration{name: line[0], head: line[:1]})
-		case line[0].text == "self" && line.at(3).in(": ="):
+		case line[0].Text == "self" && line.At(3).In(": ="):
 			list = append(list, pythonDeclaration{name: line[2], head: line[2:3]})
 		}
 	}
 	return list
 }
 
-func (d pythonDeclaration) isClass() bool { return d.head[0].text == "class" }
+func (d pythonDeclaration) isClass() bool { return d.head[0].Text == "class" }
 
 // showsParameters reports whether a call is sure to get the parameters that are written in the declaration.
 func (d pythonDeclaration) showsParameters() bool {
-	initializes := slices.ContainsFunc(d.body, func(line tokens) bool { return line.at(1).text == "__init__" })
-	abstract := d.head[0].indent > 0 && len(d.body) == 1 && d.body[0][0].text == "raise" // its overrides may differ
-	return !d.wrapped && !abstract && (d.head.contains("def") || initializes && !d.head.contains("metaclass"))
+	initializes := slices.ContainsFunc(d.body, func(line lang.Tree) bool { return line.At(1).Text == "__init__" })
+	abstract := d.head[0].Indent > 0 && len(d.body) == 1 && d.body[0][0].Text == "raise" // its overrides may differ
+	return !d.wrapped && !abstract && (d.head.Has("def") || initializes && !d.head.Has("metaclass"))
 }
 
 // pythonFacts is what a run has worked out for confirms.
@@ -72,7 +72,7 @@ type pythonFacts struct{ lost, plain map[string]bool }
 // took one of them away, or they are of a class that is wholly in sight.
 func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	if r.python.lost == nil {
-		r.python = pythonFacts{lostDeclarations(r.request, r.lang.isSource), map[string]bool{}}
+		r.python = pythonFacts{lostDeclarations(r.request), map[string]bool{}}
 	}
 	owner, member, _ := strings.Cut(subject, ".")
 	isOpen := slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Code == d.Code && t.Path == d.Path })
@@ -84,7 +84,7 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 }
 
 // lostDeclarations gives the names of the classes and variables that a change removed, and of the functions whose signatures are gone.
-func lostDeclarations(request lint.Request, isSource func(string) bool) map[string]bool {
+func lostDeclarations(request lint.Request) map[string]bool {
 	type signature struct{ name, text string }
 	counts, lost := map[signature]int{}, map[string]bool{}
 	count := func(tree lint.Tree, file string, step int) {
@@ -93,10 +93,10 @@ func lostDeclarations(request lint.Request, isSource func(string) bool) map[stri
 			if d.isClass() {
 				d.head = nil
 			}
-			counts[signature{d.name.text, d.head.String()}] += step
+			counts[signature{d.name.Text, d.head.String()}] += step
 		}
 	}
-	for _, file := range filter(request.Changed, isSource) {
+	for _, file := range filter(request.Changed, lang.Python.Has) {
 		count(request.Base, file, 1)
 		count(request.Tree, file, -1)
 	}
@@ -120,9 +120,9 @@ func (r *run) isPlain(class string) bool {
 			continue
 		}
 		text, _ := r.tree.Read(file)
-		for _, d := range filter(pythonDeclarations(text), func(d pythonDeclaration) bool { return d.name.text == class }) {
-			foreign := func(t token) bool { return t.isWord() && !t.in(plainBases) && !r.isPlain(t.text) }
-			dynamic := func(line tokens) bool { return dynamicNames.MatchString(line.String()) }
+		for _, d := range filter(pythonDeclarations(text), func(d pythonDeclaration) bool { return d.name.Text == class }) {
+			foreign := func(t lang.Node) bool { return t.IsWord() && !t.In(plainBases) && !r.isPlain(t.Text) }
+			dynamic := func(line lang.Tree) bool { return dynamicNames.MatchString(line.String()) }
 			if !d.isClass() || d.wrapped || slices.ContainsFunc(d.head[2:], foreign) || slices.ContainsFunc(d.body, dynamic) {
 				return false
 			}
@@ -145,7 +145,7 @@ func (r *run) mayDeclare(name string) bool {
 
 // reachedNotebooks names the notebooks that import a changed module and use what it has lost, since no server is shown their cells.
 func reachedNotebooks(r *run) (skips []lint.Skip) {
-	lost := slices.Collect(maps.Keys(lostDeclarations(r.request, r.lang.isSource)))
+	lost := slices.Collect(maps.Keys(lostDeclarations(r.request)))
 	if len(lost) == 0 {
 		return nil
 	}

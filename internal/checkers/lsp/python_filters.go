@@ -114,7 +114,7 @@ func suppressPython(site lint.Site, whole scope, exact func(file string) bool) f
 			return false
 		}
 		text, _ := x.tree.Read(d.Path)
-		list, _ := tokenize(string(text), &lang.PythonSyntax)
+		list, _ := lang.PythonSyntax.Tree(string(text))
 		// A script that is hidden, or not included, may well run in another environment.
 		return !whole.covers(d.Path) || inlineScript.Match(text) || usesMypy(site, x.tree, d.Path) ||
 			isExpected(logicalLines(list), offsetAt(text, d.Line, d.Col), "ImportError ModuleNotFoundError TYPE_CHECKING")
@@ -155,27 +155,27 @@ func extendsPath(tree lint.Tree, file string) bool {
 }
 
 // lineAt gives the index of the logical line at an offset, or -1.
-func lineAt(lines []tokens, offset int) int {
-	return slices.IndexFunc(lines, func(line tokens) bool { return line[len(line)-1].offset >= offset })
+func lineAt(lines []lang.Tree, offset int) int {
+	return slices.IndexFunc(lines, func(line lang.Tree) bool { return line[len(line)-1].Offset >= offset })
 }
 
 // isExpected reports whether the statement at an offset is in a block that catches one of some exceptions,
 // or in one whose head has such a word, as a handler's does.
-func isExpected(lines []tokens, offset int, exceptions lang.List) bool {
-	names := func(line tokens) bool {
-		return slices.ContainsFunc(line, func(t token) bool { return t.in(exceptions) })
+func isExpected(lines []lang.Tree, offset int, exceptions lang.List) bool {
+	names := func(line lang.Tree) bool {
+		return line.Has(exceptions)
 	}
 	at := lineAt(lines, offset)
 	if at < 0 {
 		return false
 	}
-	for i, indent := at, lines[at][0].indent+1; i >= 0; i-- {
+	for i, indent := at, lines[at][0].Indent+1; i >= 0; i-- {
 		head := lines[i][0]
-		if head.indent >= indent {
+		if head.Indent >= indent {
 			continue
 		}
-		indent = head.indent
-		if head.in("except with if") && names(lines[i]) || head.text == "try" && slices.ContainsFunc(handlers(lines[i+1:], indent), names) {
+		indent = head.Indent
+		if head.In("except with if") && names(lines[i]) || head.Text == "try" && slices.ContainsFunc(handlers(lines[i+1:], indent), names) {
 			return true
 		}
 	}
@@ -183,11 +183,11 @@ func isExpected(lines []tokens, offset int, exceptions lang.List) bool {
 }
 
 // handlers is given the lines that follow a try, and its indentation.
-func handlers(lines []tokens, indent int) (list []tokens) {
+func handlers(lines []lang.Tree, indent int) (list []lang.Tree) {
 	for _, line := range lines {
 		switch {
-		case line[0].indent > indent:
-		case line[0].indent < indent || line[0].text != "except":
+		case line[0].Indent > indent:
+		case line[0].Indent < indent || line[0].Text != "except":
 			return list
 		default:
 			list = append(list, line)

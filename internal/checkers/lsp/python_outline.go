@@ -11,7 +11,7 @@ import (
 
 func outlinePython(file string, raw []byte) *outline {
 	text := string(raw)
-	list, ok := tokenize(text, &lang.PythonSyntax)
+	list, ok := lang.PythonSyntax.Tree(text)
 	if !ok {
 		var keys []string
 		for _, b := range pythonImports(file, text) {
@@ -22,14 +22,14 @@ func outlinePython(file string, raw []byte) *outline {
 	lines := logicalLines(list)
 	o := &outline{}
 	for _, line := range lines {
-		if line.contains("import") {
+		if line.Has("import") {
 			last := line[len(line)-1]
-			o.imports = append(o.imports, pythonImports(file, text[line[0].offset:last.offset+len(last.text)])...)
+			o.imports = append(o.imports, pythonImports(file, text[line[0].Offset:last.Offset+len(last.Text)])...)
 		}
 	}
 	for len(lines) > 0 {
 		n := 1
-		for n < len(lines) && (lines[n][0].indent > 0 || lines[n-1][0].text == "@" || lines[n][0].in("else elif except finally")) {
+		for n < len(lines) && (lines[n][0].Indent > 0 || lines[n-1][0].Text == "@" || lines[n][0].In("else elif except finally")) {
 			n++
 		}
 		if !isImport(lines[0]) {
@@ -40,16 +40,16 @@ func outlinePython(file string, raw []byte) *outline {
 	return o
 }
 
-func isImport(line tokens) bool { return line[0].in("import from") && !line.contains(";") }
+func isImport(line lang.Tree) bool { return line[0].In("import from") && !line.Has(";") }
 
 // logicalLines joins the lines within brackets, and drops docstrings.
-func logicalLines(list tokens) (lines []tokens) {
+func logicalLines(list lang.Tree) (lines []lang.Tree) {
 	for start := 0; start < len(list); {
-		end := list.after(start)
-		for end < len(list) && list[end].indent < 0 {
-			end = list.after(end)
+		end := list.After(start)
+		for end < len(list) && list[end].Indent < 0 {
+			end = list.After(end)
 		}
-		if end > start+1 || !list[start].isString() {
+		if end > start+1 || !list[start].IsString() {
 			lines = append(lines, list[start:end])
 		}
 		start = end
@@ -58,16 +58,16 @@ func logicalLines(list tokens) (lines []tokens) {
 }
 
 // pythonDecl outlines a top-level statement with its block.
-func pythonDecl(lines []tokens) decl {
+func pythonDecl(lines []lang.Tree) decl {
 	var text, imports strings.Builder
 	for i := 0; i < len(lines); i++ {
 		if isImport(lines[i]) {
 			imports.WriteString(lines[i].String())
 			continue
 		}
-		text.WriteString(strconv.Itoa(lines[i][0].indent) + " " + lines[i].String())
+		text.WriteString(strconv.Itoa(lines[i][0].Indent) + " " + lines[i].String())
 		end := i + 1
-		for end < len(lines) && lines[end][0].indent > lines[i][0].indent {
+		for end < len(lines) && lines[end][0].Indent > lines[i][0].Indent {
 			end++
 		}
 		if hidesBody(lines[i], lines[i+1:end]) {
@@ -82,16 +82,16 @@ func pythonDecl(lines []tokens) decl {
 }
 
 // pythonNames gives a decl's names, and the further ones that an edit of it changes.
-func pythonNames(lines []tokens, uses []string) (names, edited []string) {
-	head := lines[max(slices.IndexFunc(lines, func(line tokens) bool { return line[0].text != "@" }), 0)]
-	if head[0].text == "async" && len(head) > 1 {
+func pythonNames(lines []lang.Tree, uses []string) (names, edited []string) {
+	head := lines[max(slices.IndexFunc(lines, func(line lang.Tree) bool { return line[0].Text != "@" }), 0)]
+	if head[0].Text == "async" && len(head) > 1 {
 		head = head[1:]
 	}
 	switch {
-	case head[0].in("def class") && !slices.Contains(uses, "global"):
-		names = []string{head.at(1).text}
-	case len(lines) == 1 && head.at(1).text == ":":
-		names = []string{head[0].text}
+	case head[0].In("def class") && !slices.Contains(uses, "global"):
+		names = []string{head.At(1).Text}
+	case len(lines) == 1 && head.At(1).Text == ":":
+		names = []string{head[0].Text}
 	case len(lines) == 1 && lastAssignment(head) > 0:
 		names = wordsIn(head[:lastAssignment(head)].String())
 	case strings.Contains(head.String(), "__name__ =="):
@@ -112,26 +112,26 @@ func pythonNames(lines []tokens, uses []string) (names, edited []string) {
 // hidesBody reports whether a block is the body of a function that its callers
 // cannot see into: it states its result, and is neither a stub nor a generator,
 // and declares no attribute or global.
-func hidesBody(head tokens, body []tokens) bool {
-	if !head[0].in("def async") || !head.contains("->") || len(body) == 0 || len(body) == 1 && body[0][0].in(". pass raise") {
+func hidesBody(head lang.Tree, body []lang.Tree) bool {
+	if !head[0].In("def async") || !head.Has("->") || len(body) == 0 || len(body) == 1 && body[0][0].In(". pass raise") {
 		return false
 	}
-	open := slices.IndexFunc(head, func(t token) bool { return t.text == "(" })
-	receiver := head.at(open + 1).text
-	isMethod := head[0].indent > 0
-	return !slices.ContainsFunc(body, func(line tokens) bool {
-		return line.contains("yield") || line.contains("global") || isMethod && setsAttribute(line, receiver)
+	open := head.Index("(")
+	receiver := head.At(open + 1).Text
+	isMethod := head[0].Indent > 0
+	return !slices.ContainsFunc(body, func(line lang.Tree) bool {
+		return line.Has("yield") || line.Has("global") || isMethod && setsAttribute(line, receiver)
 	})
 }
 
 // setsAttribute reports whether a line may declare an attribute of a method's receiver.
-func setsAttribute(line tokens, receiver string) bool {
+func setsAttribute(line lang.Tree, receiver string) bool {
 	end := lastAssignment(line)
 	for i, t := range line {
-		if t.text != receiver || line.at(i+1).text != "." || line.at(i+3).in(". [ (") {
+		if t.Text != receiver || line.At(i+1).Text != "." || line.At(i+3).In(". [ (") {
 			continue
 		}
-		if i < end || i == 0 && line.at(3).text == ":" || line.at(i-1).in("as for") {
+		if i < end || i == 0 && line.At(3).Text == ":" || line.At(i-1).In("as for") {
 			return true
 		}
 	}
@@ -139,9 +139,9 @@ func setsAttribute(line tokens, receiver string) bool {
 }
 
 // lastAssignment gives the index of a line's last = outside brackets, or 0.
-func lastAssignment(line tokens) (at int) {
-	for i := 0; i < len(line); i = line.after(i) {
-		if line[i].text == "=" {
+func lastAssignment(line lang.Tree) (at int) {
+	for i := 0; i < len(line); i = line.After(i) {
+		if line[i].Text == "=" {
 			at = i
 		}
 	}
@@ -168,18 +168,18 @@ func sparedPython(r *run) func(file string) bool {
 // pythonSurface gives a file's code outside its functions, and the names that those declare.
 func pythonSurface(tree lint.Tree, file string) (string, bool) {
 	text, err := tree.Read(file)
-	list, ok := tokenize(string(text), &lang.PythonSyntax)
+	list, ok := lang.PythonSyntax.Tree(string(text))
 	var code strings.Builder
-	var function tokens
+	var function lang.Tree
 	for _, line := range logicalLines(list) {
 		switch {
-		case function == nil || line[0].indent <= function[0].indent:
-			code.WriteString(strconv.Itoa(line[0].indent) + line.String())
+		case function == nil || line[0].Indent <= function[0].Indent:
+			code.WriteString(strconv.Itoa(line[0].Indent) + line.String())
 			function = nil
-			if line.contains("def") {
+			if line.Has("def") {
 				function = line
 			}
-		case line[0].text == "global":
+		case line[0].Text == "global":
 			code.WriteString(line.String())
 		case setsAttribute(line, "self"):
 			code.WriteString(line[:lastAssignment(line)].String())

@@ -19,8 +19,8 @@ type sifter struct {
 	server *server
 	file   string
 	*mapper
-	tokens tokens
-	lines  []tokens
+	tokens lang.Tree
+	lines  []lang.Tree
 }
 
 const (
@@ -45,7 +45,7 @@ var (
 
 func newSifter(s *server, file string) sifter {
 	text, _ := s.tree.Read(file) // the server has been shown it
-	list, _ := tokenize(string(text), &lang.PythonSyntax)
+	list, _ := lang.PythonSyntax.Tree(string(text))
 	return sifter{s, file, newMapper(text), list, logicalLines(list)}
 }
 
@@ -55,7 +55,7 @@ func (f sifter) above(d diagnostic) int {
 	if i < 0 {
 		return 0
 	}
-	return max(d.Range.Start.Line-f.position(f.lines[i][0].offset).Line, 0)
+	return max(d.Range.Start.Line-f.position(f.lines[i][0].Offset).Line, 0)
 }
 
 // sift keeps the diagnostics that may be failures.
@@ -104,30 +104,30 @@ func captured(re *regexp.Regexp, text string) string {
 
 // callee names what is called by the innermost parentheses around an offset, and says whether it takes just the parameters that it shows.
 func (f sifter) callee(ctx context.Context, offset int) (sure bool, name string) {
-	var callee token
+	var callee lang.Node
 	for i, t := range f.tokens {
-		if t.offset >= offset {
+		if t.Offset >= offset {
 			break
 		}
-		if t.isString() && offset < t.offset+len(t.text) { // a call in an f-string
+		if t.IsString() && offset < t.Offset+len(t.Text) { // a call in an f-string
 			return true, ""
 		}
-		if t.text == "(" && offset <= f.tokens[i+t.span].offset {
-			callee = f.tokens.at(i - 1)
+		if t.Text == "(" && offset <= f.tokens[i+t.Span].Offset {
+			callee = f.tokens.At(i - 1)
 		}
 	}
-	if !callee.isWord() {
+	if !callee.IsWord() {
 		return false, ""
 	}
-	for _, at := range f.define(ctx, callee.offset) {
+	for _, at := range f.define(ctx, callee.Offset) {
 		for _, d := range pythonDeclarations(at.text) {
 			// A method of an untyped library was reached by inference, as from a model's field to what is stored in it.
-			if d.name.offset == at.offset && d.showsParameters() && (at.own || d.head[0].indent == 0 || isTyped(at.file)) {
-				return true, callee.text
+			if d.name.Offset == at.offset && d.showsParameters() && (at.own || d.head[0].Indent == 0 || isTyped(at.file)) {
+				return true, callee.Text
 			}
 		}
 	}
-	return false, callee.text
+	return false, callee.Text
 }
 
 // moduleLacks reports whether a name that is taken from a module, at or after an offset, cannot be there when the code runs.

@@ -110,22 +110,22 @@ type class struct {
 
 // classesWith lists the classes that have bases and declare a name.
 func classesWith(text []byte, name string) (classes []class) {
-	list, _ := tokenize(string(text), &lang.PythonSyntax) // A broken file is refused for its syntax.
+	list, _ := lang.PythonSyntax.Tree(string(text)) // A broken file is refused for its syntax.
 	lines := logicalLines(list)
 	for i, head := range lines {
-		if head[0].text != "class" || !head.contains("(") {
+		if head[0].Text != "class" || !head.Has("(") {
 			continue
 		}
 		c := class{bases: basesOf(head)}
 		for _, line := range lines[i+1:] {
-			if line[0].indent <= head[0].indent {
+			if line[0].Indent <= head[0].Indent {
 				break
 			}
 			first := lines[i+1][0]
 			for j, t := range line {
-				direct := line[0].indent == first.indent && (line.at(j-1).in("def class") || j == 0 && line.at(1).in(": ="))
-				if t.text == name && (direct || j == 2 && line[0].text == "self" && line.at(3).in(": =")) {
-					c.body, c.members = first.offset, append(c.members, t.offset)
+				direct := line[0].Indent == first.Indent && (line.At(j-1).In("def class") || j == 0 && line.At(1).In(": ="))
+				if t.Text == name && (direct || j == 2 && line[0].Text == "self" && line.At(3).In(": =")) {
+					c.body, c.members = first.Offset, append(c.members, t.Offset)
 				}
 			}
 		}
@@ -137,14 +137,14 @@ func classesWith(text []byte, name string) (classes []class) {
 }
 
 // basesOf gives each base of a class as an instance, which has all kinds of attributes, and as a class, which may be abstract.
-func basesOf(head tokens) (bases []string) {
-	open := slices.IndexFunc(head, func(t token) bool { return t.text == "(" })
-	for i := open + 1; i < open+head[open].span; i = head.after(i) {
+func basesOf(head lang.Tree) (bases []string) {
+	open := head.Index("(")
+	for i := open + 1; i < open+head[open].Span; i = head.After(i) {
 		end := i
-		for head[end].isWord() || head[end].text == "." {
+		for head[end].IsWord() || head[end].Text == "." {
 			end++
 		}
-		if head[i-1].in("( ,") && end > i && head[end].in(", ) [") {
+		if head[i-1].In("( ,") && end > i && head[end].In(", ) [") {
 			bases = append(bases, dotted(head[i:end]), dotted(head[i:end])+"()")
 		}
 	}
@@ -158,4 +158,4 @@ func (n *navigation) isExport(m mention) bool {
 	return m.quoted() && exportList.Match(n.text(m.file).text[:m.at])
 }
 
-func dotted(list tokens) string { return strings.ReplaceAll(list.String(), " ", "") }
+func dotted(list lang.Tree) string { return strings.ReplaceAll(list.String(), " ", "") }

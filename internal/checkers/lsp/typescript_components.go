@@ -38,7 +38,7 @@ func outlineComponent(file string, text []byte) *outline {
 	for _, m := range blocks.FindAllSubmatch(text, -1) {
 		attributes, code = attributes+string(m[1]), code+string(m[2])+"\n;\n"
 	}
-	list, ok := tokenize(code, &lang.ScriptSyntax)
+	list, ok := lang.ScriptSyntax.Tree(code)
 	if !ok || scriptSource.MatchString(attributes) {
 		return opaque(text, everything, slices.Concat(importedKeys(file, anySpecifier, text), importedKeys(file, scriptSource, text)))
 	}
@@ -46,7 +46,7 @@ func outlineComponent(file string, text []byte) *outline {
 	for _, statement := range statements(list) {
 		first := len(s.decls)
 		s.add(statement)
-		if slices.ContainsFunc(statement, func(t token) bool { return t.in(exposingWords) }) {
+		if statement.Has(exposingWords) {
 			for i := first; i < len(s.decls); i++ {
 				s.decls[i].names = append(s.decls[i].names, "default")
 			}

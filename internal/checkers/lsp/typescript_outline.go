@@ -46,7 +46,7 @@ func importedKeys(file string, pattern *regexp.Regexp, text []byte) (keys []stri
 func outlineModule(file string, text []byte) *outline {
 	typed := strings.Contains(path.Ext(file), "ts")
 	if typed {
-		if list, ok := tokenize(string(text), &lang.ScriptSyntax); ok {
+		if list, ok := lang.ScriptSyntax.Tree(string(text)); ok {
 			return outlineTypeScript(file, text, list)
 		}
 	}
@@ -66,7 +66,7 @@ type script struct {
 	relays bool
 }
 
-func outlineTypeScript(file string, text []byte, list tokens) *outline {
+func outlineTypeScript(file string, text []byte, list lang.Tree) *outline {
 	s := &script{outline: outline{exports: map[string]bool{}}, file: file}
 	for _, statement := range statements(list) {
 		s.add(statement)
@@ -106,8 +106,8 @@ func (s *script) alsoDeclare(name string) {
 	}
 }
 
-func (s *script) add(st tokens) {
-	first, second := st[0].text, st.at(1).text
+func (s *script) add(st lang.Tree) {
+	first, second := st[0].Text, st.At(1).Text
 	linking := first == "export" || first == "import" && second != "(" && second != "."
 	s.isModule = s.isModule || linking
 	if linking && s.addClause(st) {
@@ -116,14 +116,14 @@ func (s *script) add(st tokens) {
 	s.addMentions(st)
 	d := newDecl(withoutBodies(st).String(), declaredNames(st)...)
 	switch {
-	case first == "declare" && (second == "global" || st.at(2).isString()), first == "export" && second == "as":
+	case first == "declare" && (second == "global" || st.At(2).IsString()), first == "export" && second == "as":
 		d.names = append(d.names, everywhere)
 	case first == "export" && second == "=":
 		d.names = append(d.names, everything)
-	case first == "export" && second == "default", first == "@" && st.contains("default"):
+	case first == "export" && second == "default", first == "@" && st.Has("default"):
 		d.names = append(d.names, "default")
 	}
-	if first == "export" || first == "@" && st.contains("export") {
+	if first == "export" || first == "@" && st.Has("export") {
 		grow(s.exports, d.names)
 	}
 	s.decls = append(s.decls, d)
@@ -131,38 +131,38 @@ func (s *script) add(st tokens) {
 
 // addMentions binds the modules that a statement names within itself, as in
 // import("m"). Each goes by the keyword before it, which the statement then uses.
-func (s *script) addMentions(st tokens) {
+func (s *script) addMentions(st lang.Tree) {
 	for i, t := range st {
-		if !t.isString() {
+		if !t.IsString() {
 			continue
 		}
-		if st.at(i-1).text == "module" {
+		if st.At(i-1).Text == "module" {
 			s.bind(t, "", "module")
-		} else if st.at(i-1).text == "(" && st.at(i-2).in("import require") {
-			s.bind(t, "", st[i-2].text)
+		} else if st.At(i-1).Text == "(" && st.At(i-2).In("import require") {
+			s.bind(t, "", st[i-2].Text)
 		}
 	}
 }
 
 // addClause takes in an import, or an export that declares nothing, and reports whether it was one.
-func (s *script) addClause(st tokens) bool {
-	exported, i := st[0].text == "export", 1
-	if st.at(1).text == "type" && !st.at(2).in("from , =") {
+func (s *script) addClause(st lang.Tree) bool {
+	exported, i := st[0].Text == "export", 1
+	if st.At(1).Text == "type" && !st.At(2).In("from , =") {
 		i++
 	}
-	if exported && !st.at(i).in("{ *") || st.at(i+1).text == "=" {
+	if exported && !st.At(i).In("{ *") || st.At(i+1).Text == "=" {
 		return false
 	}
 	end := i
-	for end < len(st) && !st[end].isString() {
-		end = st.after(end)
+	for end < len(st) && !st[end].IsString() {
+		end = st.After(end)
 	}
-	from := st.at(end)
+	from := st.At(end)
 	// Even an import of nothing has to resolve.
 	s.bind(from, "import", "import")
-	if end == i && !strings.HasSuffix(strings.Trim(from.text, `"'`), "css") {
+	if end == i && !strings.HasSuffix(strings.Trim(from.Text, `"'`), "css") {
 		// A module that is imported for its effects may declare globals.
-		s.decls = append(s.decls, s.programChange(from.text, strings.HasPrefix(strings.Trim(from.text, `"'`), ".")))
+		s.decls = append(s.decls, s.programChange(from.Text, strings.HasPrefix(strings.Trim(from.Text, `"'`), ".")))
 	}
 	for _, item := range clauseItems(st[i:min(end, len(st))]) {
 		if exported {
@@ -171,7 +171,7 @@ func (s *script) addClause(st tokens) bool {
 		s.bind(from, item.remote, item.local)
 		// The declaration records whether the name is exported, and whether as a type only.
 		d := marker(st[:i].String()+item.text, cmp.Or(item.local, everything))
-		if from.text == "" {
+		if from.Text == "" {
 			d.uses = []string{item.remote}
 		}
 		s.decls = append(s.decls, d)
@@ -179,9 +179,9 @@ func (s *script) addClause(st tokens) bool {
 	return true
 }
 
-func (s *script) bind(specifier token, remote, local string) {
-	if specifier.isString() {
-		for _, key := range specifierKeys(s.file, specifier.text[1:len(specifier.text)-1]) {
+func (s *script) bind(specifier lang.Node, remote, local string) {
+	if specifier.IsString() {
+		for _, key := range specifierKeys(s.file, specifier.Text[1:len(specifier.Text)-1]) {
 			s.imports = append(s.imports, binding{key, remote, local})
 		}
 	}
@@ -191,29 +191,29 @@ func (s *script) bind(specifier token, remote, local string) {
 type clauseItem struct{ text, remote, local string }
 
 // clauseItems reads a clause such as `a, * as b` or `{ type c as d } from`.
-func clauseItems(clause tokens) (items []clauseItem) {
-	if n := len(clause) - 1; clause.at(n).text == "from" {
+func clauseItems(clause lang.Tree) (items []clauseItem) {
+	if n := len(clause) - 1; clause.At(n).Text == "from" {
 		clause = clause[:n]
 	}
 	braced, start := false, 0
 	for i := 0; i <= len(clause); i++ {
-		if i < len(clause) && !clause[i].in("{ } , ;") {
+		if i < len(clause) && !clause[i].In("{ } , ;") {
 			continue
 		}
 		if part := clause[start:i]; len(part) > 0 {
-			local := strings.Trim(part[len(part)-1].text, `"'*`)
+			local := strings.Trim(part[len(part)-1].Text, `"'*`)
 			item := clauseItem{part.String(), local, local}
 			switch {
-			case part[0].text == "*":
+			case part[0].Text == "*":
 				item.remote = ""
 			case !braced:
 				item.remote = "default"
 			case len(part) > 2:
-				item.remote = strings.Trim(part[len(part)-3].text, `"'`)
+				item.remote = strings.Trim(part[len(part)-3].Text, `"'`)
 			}
 			items = append(items, item)
 		}
-		braced, start = braced || clause.at(i).text == "{", i+1
+		braced, start = braced || clause.At(i).Text == "{", i+1
 	}
 	return items
 }

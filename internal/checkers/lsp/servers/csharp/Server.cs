@@ -51,7 +51,7 @@ async Task<JsonNode?> Answer(string method, JsonNode parameters) {
       build.Expected = [.. parameters["files"]!.AsArray().Select(PathOf)];
       break;
     case "textDocument/diagnostic":
-      return new JsonObject { ["items"] = await Diagnose(file) };
+      return new JsonObject { ["items"] = await Diagnose(file), ["inactive"] = await Inactive(file) };
     case "textDocument/documentSymbol":
       var options = (await build.Find(file)).FirstOrDefault()?.Project.ParseOptions as CSharpParseOptions;
       return Symbols.Outline(CSharpSyntaxTree.ParseText(build.Text(file), options).GetRoot());
@@ -73,6 +73,17 @@ async Task<JsonArray> Diagnose(string file) {
     errors.AddRange(await Errors(document));
   }
   return [.. errors.DistinctBy(d => (d.Id, d.Location.SourceSpan.Start)).Select(d => Encode(d, ""))];
+}
+
+// Gives the ranges that #if leaves out for every framework and project.
+async Task<JsonArray> Inactive(string file) {
+  List<Location>? inactive = null;
+  foreach (var document in await build.Require(file)) {
+    var root = (await document.GetSyntaxRootAsync())!;
+    var disabled = root.DescendantTrivia(node => node.ContainsDirectives).Where(t => t.IsKind(SyntaxKind.DisabledTextTrivia)).ToList();
+    inactive = inactive?.FindAll(l => disabled.Any(t => t.Span.OverlapsWith(l.SourceSpan))) ?? disabled.ConvertAll(t => t.GetLocation());
+  }
+  return [.. (inactive ?? []).Select(l => (JsonNode)Symbols.Range(l))];
 }
 
 static async Task<IEnumerable<Diagnostic>> Errors(Document document) {
