@@ -59,7 +59,7 @@ func header(text []byte) string {
 
 func noticeIn(header string) string {
 	for line := range strings.Lines(header) {
-		if notice.MatchString(line) {
+		if strings.Contains(strings.ToLower(line), "generated") && notice.MatchString(line) { // the word spares each edit the pattern
 			return strings.TrimSpace(line)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"squiggle/internal/access"
@@ -81,6 +82,9 @@ type Call struct {
 	AtRisk []guard.AtRisk
 }
 
+// noCommand is the line of every call that has none, which spares an edit the start of a parser.
+var noCommand = sync.OnceValue(func() *shell.Line { return shell.Read("") })
+
 // Parse reads a request, with the settings and path rules as they are now.
 func Parse(in wire.Request) *Request {
 	r := &Request{Request: in, Began: time.Now(), Settings: config.Load(in.Root)}
@@ -92,7 +96,10 @@ func Parse(in wire.Request) *Request {
 	}
 	r.Kind, r.Away = in.Event.Kind, c.Cwd != "" && c.Cwd != in.Root && fspath.Root(c.Cwd, c.Project) != in.Root
 	for _, call := range in.Event.Calls {
-		line := shell.ReadIn(shell.DialectOf(call.Shell), call.Command)
+		line := noCommand()
+		if call.Command != "" {
+			line = shell.ReadIn(shell.DialectOf(call.Shell), call.Command)
+		}
 		if line.ReadOnly() {
 			call.Reach = wire.NoFiles
 		}

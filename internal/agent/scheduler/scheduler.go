@@ -17,7 +17,6 @@ import (
 // Checkers are those for an agent's toolchains.
 type Checkers interface {
 	Named(name string) lint.Checker
-	Concerned(path string) []string
 }
 
 // A Scheduler is safe for concurrent use.

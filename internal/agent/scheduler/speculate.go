@@ -59,9 +59,7 @@ func (s *Scheduler) speculate(a ledger.Agent, checkers Checkers, call string, no
 		if !s.resident || tool == nil || w.state != idle || w.speculating || w.took == 0 || w.took > quick {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(edits), func(c workspace.Change) bool {
-			return !slices.Contains(checkers.Concerned(c.Path), queue.Checker)
-		})
+		own := slices.DeleteFunc(slices.Clone(edits), func(c workspace.Change) bool { return !tool.Concerns(c.Path) })
 		if queue.Idle && len(own) == 0 {
 			continue
 		}
