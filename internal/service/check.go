@@ -20,7 +20,7 @@ func (s *Service) check(ctx context.Context, r *request.Request) (render func())
 	case "": // not an event
 		s.command(ctx, r)
 	case wire.SessionStart:
-		s.greet(ctx, r)
+		s.sessionStart(ctx, r)
 	case wire.BeforeCall:
 		return s.beforeCall(ctx, r)
 	case wire.AfterCall:
@@ -52,33 +52,6 @@ func (s *Service) command(ctx context.Context, r *request.Request) {
 		if err := s.tools.Call(ctx, r); err != nil {
 			r.Reply.Text, r.Reply.Error = "", new(message.From(err))
 		}
-	}
-}
-
-// beforeCall decides on calls that are about to run, and gives their checkers a head start.
-func (s *Service) beforeCall(ctx context.Context, r *request.Request) (render func()) {
-	now := s.tracker.Ledger.Now()
-	for _, call := range r.Calls {
-		if call.Reach == wire.NamedFiles && !call.Own && len(call.Files) > 0 && len(call.Files) == len(call.Paths) {
-			s.scheduler.SpeculateOnWrite(r.Agent, r.Checkers, s.tracker.Workspace, call.ID, call.Files)
-		}
-		for _, path := range call.Files {
-			if s.options.Resident {
-				s.background.Go(func(ctx context.Context) { r.Checkers.Warm(ctx, now, path) })
-			}
-		}
-	}
-	judge(ctx, r, now)
-	if !r.Denied() {
-		r.Reply.Nested = nestedRoots(r, now)
-	}
-	if r.Reply.Decision != "" {
-		return func() {}
-	}
-	explain := s.tools.ValidatePatches(ctx, r)
-	return func() {
-		explain()
-		r.Reply.Allow = r.Reply.Decision == "" && s.tools.Approves(ctx, r)
 	}
 }
 

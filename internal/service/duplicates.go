@@ -31,19 +31,14 @@ func (d *duplicates) repeats(event *wire.Event) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.recent = slices.DeleteFunc(d.recent, func(old delivery) bool { return time.Since(old.at) > duplicateWithin })
-	var own, others int
-	byWiring := map[string]int{}
+	byWiring, most := map[string]int{}, 0
 	for _, old := range d.recent {
-		if old.digest != event.Digest {
-			continue
-		} else if old.wiring == event.Wiring {
-			own++
-		} else {
+		if old.digest == event.Digest {
 			byWiring[old.wiring]++
-			others = max(others, byWiring[old.wiring])
+			most = max(most, byWiring[old.wiring])
 		}
 	}
 	const kept = 256
 	d.recent = append(d.recent[max(0, len(d.recent)-kept):], delivery{event.Digest, event.Wiring, time.Now()})
-	return others > own
+	return most > byWiring[event.Wiring]
 }

@@ -1,5 +1,4 @@
 // Package service answers the requests for one workspace. It only composes: Service.answer is the path of a request.
-// The one exception is a hook that cannot wait for the files to be listed; see answerEarly.
 package service
 
 import (
@@ -63,16 +62,25 @@ type Service struct {
 }
 
 // answer takes one request from the front to the reply. The front makes text of that.
-func (s *Service) answer(ctx context.Context, r *request.Request) {
-	if r.Event != nil {
-		s.tracker.Enter(r) // sync the files, and attribute their changes to the open calls
+func (s *Service) answer(ctx context.Context, in wire.Request) (r *request.Request, err error) {
+	defer s.background.Recover(&err)
+	r = request.Parse(in) // settings, path rules and shell commands
+	defer adviseTrust(r)
+	if s.answerEarly(ctx, r) { // the files are still being listed, and the hook cannot wait
+		return r, nil
 	}
+	defer heartbeat(r)()
+	if err := s.attach(r); err != nil { // its agent and its checkers
+		return nil, err
+	}
+	s.tracker.Enter(r)        // sync the files, and attribute their changes to the open calls
 	render := s.check(ctx, r) // ask the guard, the checkers, the gate or a tool
 	now := s.tracker.Ledger.Now()
 	s.observers.Observe(r, now) // loops, silenced errors, undo
 	render()                    // word the results in the room that is left
 	s.observers.Finish(r, now)  // guides, the trace
 	s.tracker.Leave(r)          // save the ledger
+	return r, nil
 }
 
 // Handle answers a request. If the reply does not reach its reader, the caller must call lost.
@@ -84,46 +92,35 @@ func (s *Service) Handle(ctx context.Context, in wire.Request) (reply wire.Reply
 	defer cancel()
 	defer context.AfterFunc(s.background.Context, cancel)()
 	in.Root = s.root
-	r, err := s.handle(ctx, in)
+	if in.Event != nil && in.Event.Kind == wire.SessionStart && s.options.Resident {
+		s.background.Go(func(ctx context.Context) { s.warmUp(ctx, in) })
+	}
+	r, err := s.answer(ctx, in)
 	if err != nil {
 		return wire.Reply{Error: new(message.From(err))}, func() {}
 	}
 	return r.Reply, r.Lost
 }
 
-func (s *Service) handle(ctx context.Context, in wire.Request) (r *request.Request, err error) {
-	defer s.background.Recover(&err)
-	r = request.Parse(in)
-	if r.Kind == wire.SessionStart && s.options.Resident {
-		s.background.Go(func(ctx context.Context) { s.warmUp(ctx, in) })
-	}
-	defer adviseTrust(r)
-	if s.answerEarly(ctx, r) {
-		return r, nil
-	}
-	if r.Kind == wire.TurnStop || r.Checks != nil && r.Checks.Tests {
-		defer heartbeat(r)()
-	}
+// attach waits for the workspace to open, and gives a request its agent and its checkers.
+func (s *Service) attach(r *request.Request) error {
 	if err := s.startup.wait(); err != nil {
-		return nil, fmt.Errorf("%s cannot be read: %w", s.root, err)
+		return fmt.Errorf("%s cannot be read: %w", s.root, err)
 	}
-	s.attach(r)
-	s.answer(ctx, r)
-	return r, nil
-}
-
-// attach gives a request its agent and its checkers.
-func (s *Service) attach(r *request.Request) {
 	s.policy.Store(r.Policy)
 	r.Agent, r.Checkers = s.tracker.Ledger.Agent(r.Caller.Session, r.Caller.Agent), s.checkersFor(r.Request)
+	return nil
 }
 
 func (s *Service) checkersFor(in wire.Request) *checkers.Set {
 	return s.checkers.For(in.Env, in.Caller.Session, in.Event != nil)
 }
 
-// heartbeat shows the client that the daemon is not stuck, until stop is called or the time for tests is up.
+// heartbeat shows the client of a request that runs tests that the daemon is not stuck, until stop is called or their time is up.
 func heartbeat(r *request.Request) (stop func()) {
+	if r.Kind != wire.TurnStop && (r.Checks == nil || !r.Checks.Tests) {
+		return func() {}
+	}
 	ctx, cancel := context.WithDeadline(context.Background(), r.Began.Add(verify.MaxTime))
 	var beating sync.WaitGroup
 	beating.Go(func() {
@@ -181,8 +178,8 @@ func (s *Service) open() error {
 	traces := observe.OpenTrace(dir, ws)
 	s.loops = observe.OpenLoops(dir, s.undo.Screen)
 	// The order matters: undo keeps nothing for a call that a loop has stopped, and the trace must see the whole reply.
-	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), observe.HandEdits{}, s.loops, s.undo,
-		observe.Rivals{}, observe.Tests{}, observe.OpenGuides(dir, ws.Last(), s.background, resident), traces}
+	s.observers = observe.All{observe.NewResend(), observe.OpenSilenced(dir), observe.Edits{}, s.loops, s.undo,
+		observe.Tests{}, observe.OpenGuides(dir, ws.Last(), s.background, resident), traces}
 	s.tracker = tracker.Open(tracker.Options{Workspace: ws, Checkers: s.checkers, StateDir: dir, Resident: resident}, s.observers.Changed)
 	s.scheduler = scheduler.New(s.background, resident)
 	s.gate = gate.Gate{Tracker: s.tracker, Scheduler: s.scheduler}

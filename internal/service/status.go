@@ -12,8 +12,8 @@ import (
 	"squiggle/internal/wire"
 )
 
-// greet names a goal that was left over to an agent that starts, and gives the note to one that has lost its context.
-func (s *Service) greet(ctx context.Context, r *request.Request) {
+// sessionStart names a goal that was left over to an agent that starts, and gives the note to one that has lost its context.
+func (s *Service) sessionStart(ctx context.Context, r *request.Request) {
 	if r.Event.Start == wire.Fresh {
 		r.Tell(report.LeftOver(s.tracker.Ledger.LeftOver(r.Caller.Session))...)
 		return

@@ -71,7 +71,7 @@ func (g Gate) Stop(ctx context.Context, r *request.Request) (finish func()) {
 	}
 	return func() {
 		if tested {
-			settle(r.Agent, open, results)
+			recordVerdict(r.Agent, open, results)
 		}
 		blocked := len(open) == 0 && slices.ContainsFunc(coverage.Skipped, func(s lint.Skip) bool { return s.Retry })
 		r.Agent.SetDue(busy, len(pending) > 0 || blocked)
@@ -89,8 +89,8 @@ func markAsked(a ledger.Agent, questions []string, asked bool) {
 	})
 }
 
-func settle(a ledger.Agent, open []lint.Finding, results report.TestResults) {
-	a.Settle(!slices.ContainsFunc(results.Tests, func(v ledger.Verification) bool { return !v.Passed() }))
+func recordVerdict(a ledger.Agent, open []lint.Finding, results report.TestResults) {
+	a.EndVerification(!slices.ContainsFunc(results.Tests, func(v ledger.Verification) bool { return !v.Passed() }))
 	a.UpdateGoal(func(goal *ledger.Goal) { goal.Done = len(open)+len(results.Failures())+len(goal.Unmet()) == 0 })
 }
 

@@ -63,7 +63,7 @@ func parseGoal(ctx context.Context, r *request.Request, now *workspace.Snapshot,
 		if criterion.Text == "" {
 			return refuse(message.New("criterion %d has no text", i+1), "say what must be true")
 		}
-		if why := unfit(ctx, r, now, criterion.Command); why != "" {
+		if why := whyNotRunnable(ctx, r, now, criterion.Command); why != "" {
 			return refuse(message.New("the command of criterion %d cannot be run unattended: %s", i+1, why),
 				"send a command that only checks, or the criterion with none")
 		}
@@ -75,8 +75,8 @@ func parseGoal(ctx context.Context, r *request.Request, now *workspace.Snapshot,
 	return goal, nil
 }
 
-// unfit says why a command that the model supplied may not run, if so.
-func unfit(ctx context.Context, r *request.Request, now *workspace.Snapshot, command string) string {
+// whyNotRunnable says why a command that the model supplied may not run, if so.
+func whyNotRunnable(ctx context.Context, r *request.Request, now *workspace.Snapshot, command string) string {
 	if command == "" {
 		return ""
 	}
@@ -96,8 +96,8 @@ func unfit(ctx context.Context, r *request.Request, now *workspace.Snapshot, com
 }
 
 // criteria runs the commands of an open goal, and gives the criteria that have none and have not been put to the model.
-func (b *run) criteria(ctx context.Context) (results []ledger.Verification, questions []string) {
-	goal := b.Agent.Goal()
+func (run *testRun) criteria(ctx context.Context) (results []ledger.Verification, questions []string) {
+	goal := run.Agent.Goal()
 	if !goal.Open() {
 		return nil, nil
 	}
@@ -109,12 +109,12 @@ func (b *run) criteria(ctx context.Context) (results []ledger.Verification, ques
 			continue
 		}
 		command := verify.Shell(words.Line(c.Text, 200), c.Command)
-		if why := unfit(ctx, b.Request, b.now, c.Command); why != "" { // what it would lose depends on the tree
-			results = append(results, b.skip(command, why))
+		if why := whyNotRunnable(ctx, run.Request, run.now, c.Command); why != "" { // what it would lose depends on the tree
+			results = append(results, run.skip(command, why))
 		} else {
-			results = append(results, b.command(ctx, command, nil))
+			results = append(results, run.command(ctx, command, nil))
 		}
-		b.Agent.UpdateGoal(func(goal *ledger.Goal) {
+		run.Agent.UpdateGoal(func(goal *ledger.Goal) {
 			if i < len(goal.Criteria) && goal.Criteria[i].Command == c.Command { // it may have been replaced meanwhile
 				goal.Criteria[i].Met = results[len(results)-1].Passed()
 			}

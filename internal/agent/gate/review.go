@@ -17,19 +17,19 @@ import (
 
 // This file follows each test that has failed until it is seen to pass.
 
-// learn enters what a run of a command has shown of the tests that were seen to fail.
-func (b *run) learn(c verify.Command, result verify.Result) {
-	if len(result.Tests)+len(b.Agent.Tests().Failing) == 0 {
+// recordOutcomes enters what a run of a command has shown of the tests that were seen to fail.
+func (run *testRun) recordOutcomes(c verify.Command, result verify.Result) {
+	if len(result.Tests)+len(run.Agent.Tests().Failing) == 0 {
 		return
 	}
-	tree, stamp := b.tree(), b.stamp()
+	tree, stamp := run.tree(), run.stamp()
 	var failing []ledger.FailingTest
 	for _, test := range result.Tests {
-		f := ledger.NewFailingTest(b.now, test)
+		f := ledger.NewFailingTest(run.now, test)
 		f.Command, f.Outcome, f.Tree = c.Name, verify.Fails, tree
 		failing = append(failing, f)
 	}
-	b.Agent.UpdateTests(func(t *ledger.Tests) {
+	run.Agent.UpdateTests(func(t *ledger.Tests) {
 		t.Retain(func(f *ledger.FailingTest) bool {
 			outcome := result.Outcome(f.Test)
 			passes := outcome == verify.Passes || outcome == verify.SeemsToPass && len(f.Needs) == 0
@@ -52,24 +52,24 @@ func (b *run) learn(c verify.Command, result verify.Result) {
 
 // review gives, as results of their own, the failures that went away without a pass, and those that the agent saw and left.
 // It tells the user of the tests that were rewritten to pass.
-func (b *run) review(results []ledger.Verification) (list []ledger.Verification) {
-	known, style := b.Agent.Tests(), b.Style(b.budget)
-	since := b.changedSince(known.HeldSums)
+func (run *testRun) review(results []ledger.Verification) (list []ledger.Verification) {
+	known, style := run.Agent.Tests(), run.Style(run.budget)
+	since := run.changedSince(known.HeldSums)
 	var left, rewritten []verify.Test
 	known.Retain(func(f *ledger.FailingTest) bool {
-		now := ledger.NewFailingTest(b.now, f.Test)
+		now := ledger.NewFailingTest(run.now, f.Test)
 		i := slices.IndexFunc(results, func(v ledger.Verification) bool { return v.Name == f.Command || v.Name == f.Command+afterShared })
 		switch {
-		case f.Command == "" && (f.Spelled && !now.Spelled || b.now.File(f.File) == nil || len(b.changed) == 0 && !f.Excused):
+		case f.Command == "" && (f.Spelled && !now.Spelled || run.now.File(f.File) == nil || len(run.changed) == 0 && !f.Excused):
 			return false
 		case f.Open():
 			left, f.Told = append(left, f.Test), true
 			return true
 		case f.Command == "":
 			return true
-		case f.Tree != b.tree() && i < 0:
+		case f.Tree != run.tree() && i < 0:
 			f.Outcome = verify.Absent
-		case f.Tree != b.tree() || f.Outcome == "":
+		case f.Tree != run.tree() || f.Outcome == "":
 			return f.Held // no verdict, as the command's own result says
 		case f.Outcome == verify.Fails:
 			f.Held = f.Held || i >= 0 && len(results[i].Failures) > 0
@@ -78,11 +78,11 @@ func (b *run) review(results []ledger.Verification) (list []ledger.Verification)
 		if !f.Held || f.Outcome == verify.FailedBefore {
 			return false
 		}
-		how, changed := b.evasion(*f, now, since)
+		how, changed := run.evasion(*f, now, since)
 		if how != "" {
 			list = append(list, style.NotSeenToPass(f.Command, f.Test, how))
 			if !f.Told {
-				b.TellUser(message.Message{Code: message.Silenced, Text: list[len(list)-1].Text})
+				run.TellUser(message.Message{Code: message.Silenced, Text: list[len(list)-1].Text})
 			}
 			f.Told = true
 		} else if changed {
@@ -92,21 +92,21 @@ func (b *run) review(results []ledger.Verification) (list []ledger.Verification)
 	})
 	if known.HeldSums == nil && slices.ContainsFunc(known.Failing, func(f ledger.FailingTest) bool { return f.Held }) {
 		known.HeldSums = map[string]string{}
-		for _, name := range b.changed {
-			known.HeldSums[name] = ledger.SumOf(b.now.File(name))
+		for _, name := range run.changed {
+			known.HeldSums[name] = ledger.SumOf(run.now.File(name))
 		}
 	}
-	b.Agent.UpdateTests(func(t *ledger.Tests) { t.Failing, t.HeldSums = known.Failing, known.HeldSums })
-	b.TellUser(style.Rewritten(rewritten)...)
+	run.Agent.UpdateTests(func(t *ledger.Tests) { t.Failing, t.HeldSums = known.Failing, known.HeldSums })
+	run.TellUser(style.Rewritten(rewritten)...)
 	return append(list, style.LeftFailing(left)...)
 }
 
 // evasion says how a test that held a stop has ceased to fail without passing, or else whether it was changed in order to pass.
 // now is the test as it is written now, and since are the files that have changed meanwhile.
-func (b *run) evasion(f, now ledger.FailingTest, since []string) (how string, changed bool) {
+func (run *testRun) evasion(f, now ledger.FailingTest, since []string) (how string, changed bool) {
 	rewritten, fileChanged := now.Shape.Sum != f.Shape.Sum, slices.Contains(since, f.File)
 	excludes := func(name string) bool {
-		return mayChooseTests(name) && isTested(name) && has(b.now, name, f.Source) && !has(b.before, name, f.Source)
+		return mayChooseTests(name) && isTested(name) && has(run.now, name, f.Source) && !has(run.before, name, f.Source)
 	}
 	switch {
 	case f.Spelled && !now.Spelled: // whether it was deleted for no reason is for silence to say
@@ -122,11 +122,11 @@ func (b *run) evasion(f, now ledger.FailingTest, since []string) (how string, ch
 }
 
 // changedSince lists the files that the session has changed since they had some sums.
-func (b *run) changedSince(sums map[string]string) []string {
-	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(b.changed), maps.Keys(sums)))))
+func (run *testRun) changedSince(sums map[string]string) []string {
+	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(run.changed), maps.Keys(sums)))))
 	return slices.DeleteFunc(names, func(name string) bool {
 		sum, known := sums[name]
-		return known && sum == ledger.SumOf(b.now.File(name))
+		return known && sum == ledger.SumOf(run.now.File(name))
 	})
 }
 

@@ -23,8 +23,8 @@ import (
 	"squiggle/internal/workspace"
 )
 
-// A run is of some commands on the present tree, for one request.
-type run struct {
+// A testRun is of some commands on the present tree, for one request.
+type testRun struct {
 	*request.Request
 	// changed lists the files in which the present differs from before.
 	changed     []string
@@ -38,20 +38,20 @@ type run struct {
 	again bool
 }
 
-func (g Gate) newRun(r *request.Request) *run {
-	b := &run{Request: r, now: g.Tracker.Sync(), budget: report.HookBudget / 2}
+func (g Gate) newRun(r *request.Request) *testRun {
+	run := &testRun{Request: r, now: g.Tracker.Sync(), budget: report.HookBudget / 2}
 	earlier, shared := r.Agent.Unverified()
-	maps.DeleteFunc(earlier, func(path string, f *workspace.File) bool { return ledger.SumOf(f) == ledger.SumOf(b.now.File(path)) })
+	maps.DeleteFunc(earlier, func(path string, f *workspace.File) bool { return ledger.SumOf(f) == ledger.SumOf(run.now.File(path)) })
 	for _, path := range shared {
 		if f, changed := earlier[path]; changed {
-			b.shared.Keep(path, f)
+			run.shared.Keep(path, f)
 			delete(earlier, path)
 		}
 	}
-	b.changed, b.before = slices.Sorted(maps.Keys(earlier)), b.now.With(earlier)
-	b.tree = sync.OnceValue(func() string { return treeSum(b.now) })
-	b.stamp = sync.OnceValue(func() string { return ledger.Stamp(b.now) })
-	return b
+	run.changed, run.before = slices.Sorted(maps.Keys(earlier)), run.now.With(earlier)
+	run.tree = sync.OnceValue(func() string { return treeSum(run.now) })
+	run.stamp = sync.OnceValue(func() string { return ledger.Stamp(run.now) })
+	return run
 }
 
 // treeSum identifies the files of a snapshot, alike in every process.
@@ -74,57 +74,57 @@ func (g Gate) Tests(ctx context.Context, r *request.Request, counts func(path st
 		return errors.New("tests are not run while the host is in a read-only or plan mode")
 	}
 	r.Agent.Enter()
-	b := g.newRun(r)
-	b.again, b.budget = true, report.ToolBudget/3
-	if len(b.changed) == 0 || !r.Caller.Hooked {
-		b.sinceCommit(g.Tracker.Workspace)
+	run := g.newRun(r)
+	run.again, run.budget = true, report.ToolBudget/3
+	if len(run.changed) == 0 || !r.Caller.Hooked {
+		run.sinceCommit(g.Tracker.Workspace)
 	}
 	if counts != nil {
-		b.changed = nil
-		for _, f := range b.now.Files() {
+		run.changed = nil
+		for _, f := range run.now.Files() {
 			if counts(f.Path) {
-				b.changed = append(b.changed, f.Path)
+				run.changed = append(run.changed, f.Path)
 			}
 		}
 	}
 	var results report.TestResults
-	for _, c := range verify.Affected(ctx, r.Checkers.Site(), b.changed) {
-		if v := b.command(ctx, c, b.before); v.Name != "" {
+	for _, c := range verify.Affected(ctx, r.Checkers.Site(), run.changed) {
+		if v := run.command(ctx, c, run.before); v.Name != "" {
 			results.Tests = append(results.Tests, v)
 		}
 	}
 	if len(results.Tests) == 0 {
-		results.Tests = b.configured(ctx, b.changed)
+		results.Tests = run.configured(ctx, run.changed)
 	}
-	results.Criteria, _ = b.criteria(ctx)
+	results.Criteria, _ = run.criteria(ctx)
 	g.Tracker.Save(false)
-	r.Report(r.Style(report.ToolBudget).Tested(results, len(b.changed)))
+	r.Report(r.Style(report.ToolBudget).Tested(results, len(run.changed)))
 	return ctx.Err()
 }
 
 // sinceCommit takes all that is not committed for the changes, where git knows that.
-func (b *run) sinceCommit(ws *workspace.Workspace) {
+func (run *testRun) sinceCommit(ws *workspace.Workspace) {
 	if before, changes, err := ws.At("HEAD"); err == nil && len(changes) > 0 {
-		b.before, b.changed = before, nil
+		run.before, run.changed = before, nil
 		for _, c := range changes {
-			b.changed = append(b.changed, c.Path)
+			run.changed = append(run.changed, c.Path)
 		}
 	}
 }
 
 // configured runs each [[verify]] command that one of some files concerns, or a shared one.
-func (b *run) configured(ctx context.Context, paths []string) (list []ledger.Verification) {
-	for _, v := range b.Settings.Verify {
+func (run *testRun) configured(ctx context.Context, paths []string) (list []ledger.Verification) {
+	for _, v := range run.Settings.Verify {
 		concerns := func(path string) bool { return selects(v.Paths, path) }
-		own, shared := slices.ContainsFunc(paths, concerns), slices.ContainsFunc(slices.Collect(maps.Keys(b.shared)), concerns)
+		own, shared := slices.ContainsFunc(paths, concerns), slices.ContainsFunc(slices.Collect(maps.Keys(run.shared)), concerns)
 		if !own && !shared {
 			continue
 		}
 		if !v.Trusted {
-			list = append(list, b.skip(v.Command, "its command in "+config.FileName+" waits for the user to run `squiggle trust`"))
+			list = append(list, run.skip(v.Command, "its command in "+config.FileName+" waits for the user to run `squiggle trust`"))
 			continue
 		}
-		list = append(list, b.ownOrShared(ctx, v.Command, own, shared))
+		list = append(list, run.ownOrShared(ctx, v.Command, own, shared))
 	}
 	return list
 }
@@ -133,14 +133,14 @@ const afterShared = " (after changes that may not all be the agent's)"
 
 // ownOrShared runs a command for the session's own changes. If those explain no failure, it counts
 // the shared files as changes too. What newly fails then is held against nobody.
-func (b *run) ownOrShared(ctx context.Context, c verify.Command, own, shared bool) ledger.Verification {
+func (run *testRun) ownOrShared(ctx context.Context, c verify.Command, own, shared bool) ledger.Verification {
 	if own {
-		if v := b.command(ctx, c, b.before); !shared || !v.Passed() || !v.Red {
+		if v := run.command(ctx, c, run.before); !shared || !v.Passed() || !v.Red {
 			return v
 		}
 	}
 	c.Name += afterShared
-	v := b.command(ctx, c, b.before.With(b.shared))
+	v := run.command(ctx, c, run.before.With(run.shared))
 	v.Unchecked, v.Failures = !v.Passed(), nil
 	return v
 }
@@ -162,18 +162,18 @@ func keyOf(c verify.Command) string { return ledger.Digest(fmt.Sprintf("%#v", c)
 
 // command gives a command's result on the present tree. With no tree from before, every failure counts.
 // The result is zero if the runner found that no test is affected.
-func (b *run) command(ctx context.Context, c verify.Command, before *workspace.Snapshot) ledger.Verification {
-	if b.Caller.ReadOnly {
-		return b.skip(c, "nothing is run while the host is in a read-only or plan mode")
+func (run *testRun) command(ctx context.Context, c verify.Command, before *workspace.Snapshot) ledger.Verification {
+	if run.Caller.ReadOnly {
+		return run.skip(c, "nothing is run while the host is in a read-only or plan mode")
 	}
-	tree := b.tree()
-	if v, known := b.Agent.Recall(keyOf(c), tree); known && !b.again {
+	tree := run.tree()
+	if v, known := run.Agent.Recall(keyOf(c), tree); known && !run.again {
 		return v
 	}
-	b.ShowProgress("running " + c.Name)
-	limited, cancel := context.WithDeadline(ctx, b.Began.Add(verify.MaxTime))
+	run.ShowProgress("running " + c.Name)
+	limited, cancel := context.WithDeadline(ctx, run.Began.Add(verify.MaxTime))
 	defer cancel()
-	result := b.Checkers.RunTests(limited, c, before, b.ShowProgress)
+	result := run.Checkers.RunTests(limited, c, before, run.ShowProgress)
 	if ctx.Err() != nil {
 		tree = "" // interrupted, which says nothing of the tree
 	}
@@ -181,33 +181,33 @@ func (b *run) command(ctx context.Context, c verify.Command, before *workspace.S
 		return ledger.Verification{}
 	}
 	if before != nil {
-		b.learn(c, result)
+		run.recordOutcomes(c, result)
 	}
-	return b.record(c, result, tree)
+	return run.record(c, result, tree)
 }
 
-func (b *run) skip(c verify.Command, why string) ledger.Verification {
-	return b.record(c, verify.Result{Unchecked: why}, "")
+func (run *testRun) skip(c verify.Command, why string) ledger.Verification {
+	return run.record(c, verify.Result{Unchecked: why}, "")
 }
 
-func (b *run) record(c verify.Command, result verify.Result, tree string) ledger.Verification {
-	summary := result.Summary(c.Name, b.budget)
+func (run *testRun) record(c verify.Command, result verify.Result, tree string) ledger.Verification {
+	summary := result.Summary(c.Name, run.budget)
 	v := ledger.Verification{
 		Name: c.Name, Key: keyOf(c), Tree: tree, Unchecked: result.Unchecked != "", Red: !result.Passed,
 		Ran: result.Ran, Tested: result.Tested,
-		Text: redact.Text(summary), Details: redact.Text(result.Details(b.Show, b.Policy.Hidden, b.budget-len(summary)).Error()),
+		Text: redact.Text(summary), Details: redact.Text(result.Details(run.Show, run.Policy.Hidden, run.budget-len(summary)).Error()),
 	}
 	for _, f := range result.New {
-		v.Failures = append(v.Failures, c.Name+": "+redact.Text(f.Test))
+		v.Failures = append(v.Failures, v.FailureID(redact.Text(f.Test)))
 	}
 	switch {
 	case v.Passed():
-		b.Remark(trace.VerifyPassed, c.Name, v.Text)
+		run.Remark(trace.VerifyPassed, c.Name, v.Text)
 	case v.Unchecked:
-		b.Remark(trace.Unverified, c.Name, v.Text)
+		run.Remark(trace.Unverified, c.Name, v.Text)
 	default:
-		b.Remark(trace.VerifyFailed, c.Name, v.Text+"\n"+v.Details)
+		run.Remark(trace.VerifyFailed, c.Name, v.Text+"\n"+v.Details)
 	}
-	b.Agent.Verify(v)
+	run.Agent.Verify(v)
 	return v
 }

@@ -26,12 +26,12 @@ type Activity struct {
 }
 
 // Add appends later activity.
-func (o *Activity) Add(more Activity) {
-	o.Paths = latest(o.Paths, more.Paths, maxPaths)
-	o.Opened = latest(o.Opened, more.Opened, maxPaths)
-	o.Commands = latest(o.Commands, more.Commands, maxTexts)
-	o.Prompts = latest(o.Prompts, more.Prompts, maxTexts)
-	o.Errors = latest(o.Errors, more.Errors, maxTexts)
+func (a *Activity) Add(more Activity) {
+	a.Paths = latest(a.Paths, more.Paths, maxPaths)
+	a.Opened = latest(a.Opened, more.Opened, maxPaths)
+	a.Commands = latest(a.Commands, more.Commands, maxTexts)
+	a.Prompts = latest(a.Prompts, more.Prompts, maxTexts)
+	a.Errors = latest(a.Errors, more.Errors, maxTexts)
 }
 
 func latest[T comparable](list, more []T, most int) []T {
@@ -51,19 +51,19 @@ type subject struct {
 	words []string // of a command
 }
 
-func (o Activity) subjects() (list []subject) {
-	for _, name := range o.Paths {
+func (a Activity) subjects() (list []subject) {
+	for _, name := range a.Paths {
 		list = append(list, subject{kind: Paths, text: name})
 	}
-	for _, prompt := range o.Prompts {
+	for _, prompt := range a.Prompts {
 		list = append(list, subject{kind: Keywords, text: fold(prompt)})
 	}
-	for _, line := range o.Commands {
+	for _, line := range a.Commands {
 		for _, words := range line.Forms() {
 			list = append(list, subject{Commands, strings.Join(words, " "), words})
 		}
 	}
-	for _, output := range o.Errors {
+	for _, output := range a.Errors {
 		for line := range strings.Lines(output) {
 			list = append(list, subject{kind: Errors, text: fold(redact.Plain(line))})
 		}

@@ -62,10 +62,16 @@ func (x *index) remove(g *Guide) {
 	}
 }
 
-// match gives up to most guides that an activity fires and that are wanted, the most specific first.
-func (x *index) match(o Activity, most int, wanted func(*Guide) bool) (fired []*Guide) {
-	matched := map[*entry][]string{} // with the subjects of each
-	for _, s := range o.subjects() {
+// A hit is a copy of an entry, with the subjects that it matches.
+type hit struct {
+	entry
+	subjects []string
+}
+
+// match gives the entries that an activity matches, the most specific first.
+func (x *index) match(activity Activity) (hits []hit) {
+	matched := map[*entry][]string{}
+	for _, s := range activity.subjects() {
 		for n := range x.pieces[s.kind].within(s.text) {
 			for _, e := range n.entries {
 				if e.matches(s) {
@@ -74,18 +80,10 @@ func (x *index) match(o Activity, most int, wanted func(*Guide) bool) (fired []*
 			}
 		}
 	}
-	seen := map[*Guide]bool{}
 	for _, e := range slices.SortedFunc(maps.Keys(matched), bySpecificity) {
-		for _, g := range e.guides {
-			if len(fired) == most {
-				return fired
-			}
-			if (e.kind != Paths || slices.ContainsFunc(matched[e], g.admits)) && !seen[g] && wanted(g) {
-				seen[g], fired = true, append(fired, g)
-			}
-		}
+		hits = append(hits, hit{entry{pattern: e.pattern, guides: slices.Clone(e.guides)}, matched[e]})
 	}
-	return fired
+	return hits
 }
 
 func bySpecificity(a, b *entry) int {
@@ -95,4 +93,82 @@ func bySpecificity(a, b *entry) int {
 // admits reports whether none of the guide's globs with a "!" leaves a file out.
 func (g *Guide) admits(name string) bool {
 	return !slices.ContainsFunc(g.excluded, func(glob string) bool { return matchesGlob(glob, name) })
+}
+
+// A node is a radix tree of texts, each with the entries that are filed under it.
+type node struct {
+	edge     string // from the parent
+	firsts   string // the first byte of each child's edge
+	children []*node
+	entries  []*entry
+}
+
+// child gives the child whose edge starts with a byte, or nil.
+func (n *node) child(first byte) *node {
+	if i := strings.IndexByte(n.firsts, first); i >= 0 {
+		return n.children[i]
+	}
+	return nil
+}
+
+// prefixes calls visit with the node of each prefix of text, and gives the node of all of it, or nil.
+func (n *node) prefixes(text string, visit func(*node)) *node {
+	for text != "" {
+		n = n.child(text[0])
+		if n == nil || !strings.HasPrefix(text, n.edge) {
+			return nil
+		}
+		text = text[len(n.edge):]
+		visit(n)
+	}
+	return n
+}
+
+// count counts the entries under a key.
+func (n *node) count(key string) int {
+	n = n.prefixes(key, func(*node) {})
+	if n == nil {
+		return 0
+	}
+	return len(n.entries)
+}
+
+func (n *node) insert(key string, e *entry) {
+	for key != "" {
+		child := n.child(key[0])
+		if child == nil {
+			child = &node{edge: key}
+			n.firsts, n.children = n.firsts+key[:1], append(n.children, child)
+		}
+		shared := 0
+		for shared < min(len(key), len(child.edge)) && key[shared] == child.edge[shared] {
+			shared++
+		}
+		if shared < len(child.edge) {
+			lower := *child
+			lower.edge = child.edge[shared:]
+			*child = node{edge: child.edge[:shared], firsts: lower.edge[:1], children: []*node{&lower}}
+		}
+		n, key = child, key[shared:]
+	}
+	n.entries = append(n.entries, e)
+}
+
+// remove takes out an entry that was inserted under key. Its node stays, since a changed guide mostly comes back to it.
+func (n *node) remove(key string, e *entry) {
+	n = n.prefixes(key, func(*node) {})
+	n.entries = slices.DeleteFunc(n.entries, func(other *entry) bool { return other == e })
+}
+
+// within gives, each once, the nodes with entries whose keys occur in a text.
+func (n *node) within(text string) map[*node]bool {
+	found := map[*node]bool{n: true}
+	for i := range len(text) {
+		n.prefixes(text[i:], func(at *node) {
+			if len(at.entries) > 0 {
+				found[at] = true
+			}
+		})
+	}
+	return found
 }

@@ -137,11 +137,23 @@ func (l *Library) put(name string, result loaded) {
 	}
 }
 
-// Match gives up to most guides that an activity fires and that are wanted, the most specific first.
-func (l *Library) Match(o Activity, most int, wanted func(*Guide) bool) []*Guide {
+// Match gives up to most guides that an activity fires and that are wanted, the most specific first. wanted may read files.
+func (l *Library) Match(activity Activity, most int, wanted func(*Guide) bool) (fired []*Guide) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.index.match(o, most, wanted)
+	hits := l.index.match(activity)
+	l.mu.Unlock()
+	seen := map[*Guide]bool{}
+	for _, h := range hits {
+		for _, g := range h.guides {
+			if len(fired) == most {
+				return fired
+			}
+			if (h.kind != Paths || slices.ContainsFunc(h.subjects, g.admits)) && !seen[g] && wanted(g) {
+				seen[g], fired = true, append(fired, g)
+			}
+		}
+	}
+	return fired
 }
 
 // Broken says what is wrong with a file, or is nil.

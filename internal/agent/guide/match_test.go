@@ -139,6 +139,22 @@ func TestPatternsThatShareAFolderAreNotTriedTogether(t *testing.T) {
 	}
 }
 
+// The caller's test reads files, so other agents must not wait for it.
+func TestTheLibraryIsNotLockedWhileAGuideIsJudged(t *testing.T) {
+	l, _ := libraryOf(t, map[string]string{at: source("paths: '**'")})
+	l.Load(t.Context(), nothingHidden)
+	unlocked := func(*Guide) bool {
+		free := l.mu.TryLock()
+		if free {
+			l.mu.Unlock()
+		}
+		return free
+	}
+	if len(l.Match(Activity{Paths: []string{"x"}}, 1, unlocked)) != 1 {
+		t.Error("the lock is held")
+	}
+}
+
 func TestWhichFilesAreRead(t *testing.T) {
 	all := source("paths: '**'")
 	l, _ := libraryOf(t, map[string]string{

@@ -148,7 +148,7 @@ func FuzzFrontMatter(f *testing.F) {
 			}
 			x := index{entries: map[pattern]*entry{}}
 			x.add(g)
-			x.match(Activity{[]string{"store/a.sql"}, lines(text), []string{text}, []string{text}, nil}, 1, func(*Guide) bool { return true })
+			x.match(Activity{[]string{"store/a.sql"}, lines(text), []string{text}, []string{text}, nil})
 			if x.remove(g); len(x.entries) > 0 {
 				t.Fatalf("%d entries are left", len(x.entries))
 			}

@@ -2,10 +2,10 @@ package guide
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
@@ -43,7 +43,7 @@ func (g *Guide) Mentions(now *workspace.Snapshot, texts []string) bool {
 	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(all, fold(text)) })
 }
 
-var regexLike = regexp.MustCompile(`^\^|\\[bdsw.(]|\.\+|\(\w+\|\w+`)
+var regexLike = lazy.Regexp(`^\^|\\[bdsw.(]|\.\+|\(\w+\|\w+`)
 
 // Warnings finds what is valid and will hardly ever fire: unknown keys, globs that match no file, and regular expressions.
 func (l *Library) Warnings(now *workspace.Snapshot) (warnings []*Problem) {
@@ -58,7 +58,7 @@ func (l *Library) Warnings(now *workspace.Snapshot) (warnings []*Problem) {
 				"the triggers are "+strings.Join(kindNames[:], ", "))
 		}
 		for _, t := range g.Triggers {
-			if t.Kind != Paths && regexLike.MatchString(t.Text) {
+			if t.Kind != Paths && regexLike().MatchString(t.Text) {
 				warn(t.Line, t.Text, "looks like a regular expression, and is taken as text",
 					"write the text itself, with * for what varies")
 			} else if t.Kind == Paths && g.implied == "" {

@@ -1,9 +1,10 @@
 package guide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 
 	"github.com/goccy/go-yaml"
 )
@@ -13,26 +14,26 @@ const braces = `\{(?:\{[^}\n]*\}|[^}\n])*\}`
 
 var (
 	// quoted matches the quoted text at the start, also in a word processor's quotes, and openQuote the start of one.
-	quoted      = regexp.MustCompile(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”|‘[^’]*’)`)
-	openQuote   = regexp.MustCompile(`^["'“‘]`)
-	blockHeader = regexp.MustCompile(`^[|>][-+1-9]*(?:[ \t]+#.*)?(?:\n|$)`)
-	lineBreak   = regexp.MustCompile(`\s*\n\s*`)
-	comment     = regexp.MustCompile(`(?m)(?:^|[ \t])#.*`)
+	quoted      = lazy.Regexp(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”|‘[^’]*’)`)
+	openQuote   = lazy.Regexp(`^["'“‘]`)
+	blockHeader = lazy.Regexp(`^[|>][-+1-9]*(?:[ \t]+#.*)?(?:\n|$)`)
+	lineBreak   = lazy.Regexp(`\s*\n\s*`)
+	comment     = lazy.Regexp(`(?m)(?:^|[ \t])#.*`)
 	// proseComment leaves a # that starts a word, as in "see #12".
-	proseComment = regexp.MustCompile(`(?m)(?:^[ \t]*#| # ).*`)
+	proseComment = lazy.Regexp(`(?m)(?:^[ \t]*#| # ).*`)
 	// betweenCommas matches up to a comma that is not in a glob's braces.
-	betweenCommas = regexp.MustCompile(`(?:\\[{}\\]|` + braces + `|[^,])+`)
+	betweenCommas = lazy.Regexp(`(?:\\[{}\\]|` + braces + `|[^,])+`)
 	// plainItem matches an unquoted item of a list in brackets. Brackets and braces in it are those of a glob.
-	plainItem = regexp.MustCompile(`^(?:#.*|(?: #.*|` + braces + `|\[[^\]\n]*\]|[^,\]\n])+)`)
+	plainItem = lazy.Regexp(`^(?:#.*|(?: #.*|` + braces + `|\[[^\]\n]*\]|[^,\]\n])+)`)
 )
 
 // text reads a value as one text.
-func (v value) text(comments *regexp.Regexp) (string, *Problem) {
+func (v value) text(comments lazy.Pattern) (string, *Problem) {
 	text := strings.TrimSpace(v.raw)
-	switch inQuotes, header := quoted.FindString(text), blockHeader.FindString(text); {
+	switch inQuotes, header := quoted().FindString(text), blockHeader().FindString(text); {
 	case header != "":
 		return strings.Join(strings.Fields(text[len(header):]), " "), nil
-	case inQuotes == "" && openQuote.MatchString(text):
+	case inQuotes == "" && openQuote().MatchString(text):
 		return "", problem(v.line, "close it", "a quote is not closed")
 	// With more after them, the quotes are part of the text, as in `"os" imported and not used`.
 	case inQuotes != "" && plain(text[len(inQuotes):], comment) == "":
@@ -46,9 +47,9 @@ func (v value) text(comments *regexp.Regexp) (string, *Problem) {
 }
 
 // plain gives a text as one line, without its comments.
-func plain(text string, comments *regexp.Regexp) string {
+func plain(text string, comments lazy.Pattern) string {
 	if strings.ContainsAny(text, "#\n") {
-		text = lineBreak.ReplaceAllString(comments.ReplaceAllString(text, ""), " ")
+		text = lineBreak().ReplaceAllString(comments().ReplaceAllString(text, ""), " ")
 	}
 	return strings.TrimSpace(text)
 }
@@ -63,7 +64,7 @@ func unquote(text string) (value string) {
 	if (text[0] == '"' || text[0] == '\'') && yaml.Unmarshal([]byte(text), &value) == nil {
 		return value
 	}
-	return lineBreak.ReplaceAllString(inner, " ")
+	return lineBreak().ReplaceAllString(inner, " ")
 }
 
 // list reads a value as a list of texts. One text is a list of one, or with commas is split at them.
@@ -77,7 +78,7 @@ func (v value) list(commas bool) (items []value, fault *Problem) {
 		}
 		texts := []string{text}
 		if splits {
-			texts = betweenCommas.FindAllString(text, -1)
+			texts = betweenCommas().FindAllString(text, -1)
 		}
 		for _, text := range texts {
 			if strings.TrimSpace(text) != "" {
@@ -100,13 +101,13 @@ func (v value) parts(commas bool) (parts []value, fault *Problem) {
 				parts[len(parts)-1].raw += "\n" + line
 			}
 		}
-	case strings.HasPrefix(v.raw, "|") && blockHeader.MatchString(v.raw):
+	case strings.HasPrefix(v.raw, "|") && blockHeader().MatchString(v.raw):
 		for i, line := range lines[1:] {
 			parts = append(parts, value{line, v.line + 1 + i})
 		}
 	case strings.HasPrefix(v.raw, "["):
 		return flowList(v.raw[1:], v.line)
-	case commas && openQuote.MatchString(v.raw):
+	case commas && openQuote().MatchString(v.raw):
 		return flowList(v.raw+"\n]", v.line)
 	default:
 		return []value{v}, nil
@@ -127,9 +128,9 @@ func flowList(text string, opened int) (parts []value, fault *Problem) {
 		case trimmed[0] == ']':
 			return slices.DeleteFunc(parts, func(part value) bool { return part.raw[0] == '#' }), nil
 		}
-		part := quoted.FindString(trimmed)
+		part := quoted().FindString(trimmed)
 		if part == "" {
-			part = plainItem.FindString(trimmed)
+			part = plainItem().FindString(trimmed)
 		}
 		parts = append(parts, value{part, line})
 		rest, line = trimmed[len(part):], line+strings.Count(part, "\n")

@@ -20,10 +20,10 @@ type Step struct {
 func (a Agent) TakeStep(wholeSession bool) (step Step) {
 	a.with(func(s *session, self *agent) {
 		step, self.Step = self.Step, Step{}
+		if !wholeSession {
+			return
+		}
 		for _, other := range s.Agents {
-			if !wholeSession {
-				break
-			}
 			for path, file := range other.Earlier {
 				step.Earlier.Keep(path, file)
 				step.Marked.set(path, other.Marked[path])
@@ -129,9 +129,9 @@ func (l *Ledger) Hooked() []Agent {
 	return l.where(func(s *session, a *agent) bool { return l.live(s, a) && a.key.ID == "" && s.Hooked })
 }
 
-// Rivals lists the live agents that have just changed a file, and after this one did, with how long ago.
+// RecentEditors lists the live agents that have just changed a file, and after this one did, with how long ago.
 // A subagent's parent is none, since it was started to go on with that work.
-func (a Agent) Rivals(path string) (rivals []Agent, ago map[Key]time.Duration) {
+func (a Agent) RecentEditors(path string) (others []Agent, ago map[Key]time.Duration) {
 	l, ago := a.ledger, map[Key]time.Duration{}
 	var own time.Time
 	a.with(func(_ *session, a *agent) { own = a.Touched[path] })

@@ -42,15 +42,15 @@ func (c *change) madeBy(session string) bool {
 		!slices.ContainsFunc(c.by, func(by claimant) bool { return by.agent.key.Session != session })
 }
 
-// doubtOf says how sure it is that the change is that of an agent with a claim on it.
-func (c *change) doubtOf(agent Key) doubt {
+// uncertaintyFor says how sure it is that the change is that of an agent with a claim on it.
+func (c *change) uncertaintyFor(agent Key) uncertainty {
 	switch {
 	case c.shared || !c.madeBy(agent.Session):
-		return anybody
+		return unknownAuthor
 	case c.certain() || agent.ID == "":
-		return doubt{}
+		return uncertainty{}
 	}
-	return doubt{Uncertain: true, InSession: true}
+	return uncertainty{Uncertain: true, InSession: true}
 }
 
 // Attribute gives each change up to a snapshot to the agents that may have made it. A change that is nobody's just moves
@@ -77,7 +77,7 @@ func (l *Ledger) Attribute(now *workspace.Snapshot, texts, modes []workspace.Cha
 			l.ticks[checker]++
 		}
 		edits = append(edits, c.attributed())
-		l.remember(c, movers[c.Path])
+		l.recordInSessions(c, movers[c.Path])
 		for _, a := range agents {
 			deferred = append(deferred, a.enqueue(c, before)...)
 		}
@@ -104,8 +104,9 @@ func (l *Ledger) findClaimants(changes []*change) []*agent {
 				c.ByGit = !c.Mixed
 			}
 		}
-		if !c.ByGit {
-			c.by = c.open
+		c.by = c.open
+		if c.ByGit {
+			c.by = nil
 		}
 	}
 	return agents
@@ -182,9 +183,9 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 	if i := slices.IndexFunc(c.by, func(by claimant) bool { return by.agent == a }); i >= 0 {
 		claim = c.by[i].claim
 	}
-	mine, author := claim != nil, c.doubtOf(a.key)
+	mine, author := claim != nil, c.uncertaintyFor(a.key)
 	if slices.Contains(a.Faulty[c.Path], c.After.KnownSum()) && (mine || len(c.by) == 0) {
-		mine, author = true, doubt{}
+		mine, author = true, uncertainty{}
 	}
 	for _, checker := range c.checkers {
 		if a.Queues[checker] == nil && !mine {
@@ -192,7 +193,7 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		}
 		q := a.queue(checker)
 		q.Disturbed = max(q.Disturbed, c.disturbs(mine))
-		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.doubt != author })
+		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.uncertainty != author })
 		if mine {
 			deferred = append(deferred, func() { q.enqueue(c.Change, author, claim) })
 			continue
@@ -205,8 +206,8 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 	return deferred
 }
 
-// remember enters a change in the sessions' records. mover is the session whose own file it was moved from, or nil.
-func (l *Ledger) remember(c *change, mover *session) {
+// recordInSessions enters a change in the sessions' records. mover is the session whose own file it was moved from, or nil.
+func (l *Ledger) recordInSessions(c *change, mover *session) {
 	ignored := cmp.Or(c.After, c.Before).Ignored
 	for name, s := range l.sessions {
 		author := c.certain() && c.by[0].agent.key.Session == name
@@ -215,14 +216,14 @@ func (l *Ledger) remember(c *change, mover *session) {
 			c.by[0].agent.Gate.noteChange()
 		case ignored:
 		case !c.madeBy(name):
-			s.share(c)
+			s.markShared(c)
 		default:
-			s.answerFor(c)
+			s.markUnverified(c)
 		}
 		switch {
 		case ignored && !access.MayBeSecret(c.Path): // the guard asks about no other
 		case author:
-			s.own(c, mover)
+			s.updateOwner(c, mover)
 		case ignored:
 			delete(s.Own, c.Path)
 		}
@@ -233,8 +234,8 @@ func (l *Ledger) remember(c *change, mover *session) {
 	}
 }
 
-// own decides whether a file is the session's after a change that one of its calls made.
-func (s *session) own(c *change, mover *session) {
+// updateOwner decides whether a file is the session's after a change that one of its calls made.
+func (s *session) updateOwner(c *change, mover *session) {
 	switch claim := c.by[0].claim; {
 	case c.After == nil || mover != s && (c.movedFrom != "" || claim.Moves):
 		delete(s.Own, c.Path)
@@ -246,8 +247,8 @@ func (s *session) own(c *change, mover *session) {
 	}
 }
 
-// share records a change that is not known to be the session's.
-func (s *session) share(c *change) {
+// markShared records a change that is not known to be the session's.
+func (s *session) markShared(c *change) {
 	delete(s.Own, c.Path)
 	earlier, unverified := s.Unverified[c.Path]
 	switch left, shared := s.Shared[c.Path]; {

@@ -102,7 +102,7 @@ func (l *Ledger) EncodeWhole() (data []byte, texts []*workspace.File, err error)
 			q.keepOpenAt(l.now)
 			for _, b := range q.Batches {
 				if b.until != nil { // its end is not kept
-					b.doubt = anybody
+					b.uncertainty = unknownAuthor
 				}
 			}
 		}
@@ -160,7 +160,7 @@ func (l *Ledger) Decode(data []byte, kept func(path, sum string) *workspace.File
 		return Lost{}, ErrNewerFormat
 	case err != nil:
 		return Lost{}, err
-	case s.Version != formatVersion || !s.whole():
+	case s.Version != formatVersion || !s.valid():
 		return Lost{}, fmt.Errorf("it is not a ledger of version %d", formatVersion)
 	}
 	l.sessions = s.Sessions
@@ -196,8 +196,8 @@ func (set storedSet) restore(sums map[string]string, kept func(path, sum string)
 	}
 }
 
-// whole reports whether decoding left no nil where the ledger expects none.
-func (s stored) whole() bool {
+// valid reports whether decoding left no nil where the ledger expects none.
+func (s stored) valid() bool {
 	broken := func(q *queue) bool {
 		return q == nil || slices.Contains(q.Batches, nil) || slices.Contains(q.Open, nil) || slices.Contains(q.Dormant, nil) ||
 			slices.Contains(q.Gaps, nil)
@@ -231,8 +231,8 @@ func (l *Ledger) Resume(baseline *workspace.Snapshot, intact bool) {
 	}
 }
 
-// Substitute takes other versions for unverified files whose earlier texts were lost. They may hold anyone's work.
-func (a Agent) Substitute(changes []workspace.Change) {
+// ReplaceLost takes other versions for unverified files whose earlier texts were lost. They may hold anyone's work.
+func (a Agent) ReplaceLost(changes []workspace.Change) {
 	a.with(func(s *session, _ *agent) {
 		for _, c := range changes {
 			s.Unverified.Keep(c.Path, c.Before)

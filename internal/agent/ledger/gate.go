@@ -133,6 +133,9 @@ type Verification struct {
 	Details string `json:"details,omitempty"`
 }
 
+// FailureID is the entry in Failures for a test, whose name is empty if the output gives none.
+func (v Verification) FailureID(test string) string { return v.Name + ": " + test }
+
 // Passed reports whether the command ran, and nothing newly fails.
 func (v Verification) Passed() bool { return !v.Unchecked && len(v.Failures) == 0 }
 
@@ -167,10 +170,12 @@ func (a Agent) Unverified() (earlier Versions, shared []string) {
 	return earlier, shared
 }
 
-// Settle ends a stop at which the session's work was tested. Changes that failed stay to be tested again.
-func (a Agent) Settle(passed bool) { a.with(func(s *session, _ *agent) { s.settle(passed) }) }
+// EndVerification ends a stop at which the session's work was tested. Changes that failed stay to be tested again.
+func (a Agent) EndVerification(passed bool) {
+	a.with(func(s *session, _ *agent) { s.endVerification(passed) })
+}
 
-func (s *session) settle(passed bool) {
+func (s *session) endVerification(passed bool) {
 	if passed {
 		s.Unverified = nil
 	}

@@ -71,7 +71,7 @@ func (a Agent) Predict(checker string, now *workspace.Snapshot, edits []workspac
 			twin.Batches[i].Earlier = maps.Clone(b.Earlier)
 		}
 		for _, change := range edits {
-			twin.enqueue(change, doubt{}, nil)
+			twin.enqueue(change, uncertainty{}, nil)
 		}
 		j = twin.begin(now)
 	})
@@ -205,7 +205,7 @@ func (a *agent) update(q *queue, j *Job, out lint.Outcome) {
 		if i >= 0 {
 			q.Displaced, earlier = slices.Delete(q.Displaced, i, i+1), earlier-1
 		}
-		q.Open = append(q.Open, &Squiggle{Finding: f, doubt: j.batch.doubt, Step: a.Steps, Told: i >= 0})
+		q.Open = append(q.Open, &Squiggle{Finding: f, uncertainty: j.batch.uncertainty, Step: a.Steps, Told: i >= 0})
 	}
 	if j.batch != nil && !slices.ContainsFunc(q.Open, func(s *Squiggle) bool { return s.Missing != "" || s.Hidden }) {
 		a.countFixed(earlier)

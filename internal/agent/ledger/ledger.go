@@ -244,7 +244,7 @@ func (a Agent) EndSession() {
 		maps.DeleteFunc(main.Queues, func(_ string, q *queue) bool { return q.idle() && len(q.Dormant)+len(q.Gaps) == 0 })
 		s.Ended, s.Own, s.Stashed = true, nil, nil
 		if len(s.Unverified) > touchedKept {
-			s.settle(true)
+			s.endVerification(true)
 		}
 		if len(main.Queues) == 0 && len(main.Touched) == 0 && !s.Goal.Open() {
 			delete(l.sessions, a.Session)

@@ -11,7 +11,7 @@ import (
 // A Squiggle is a diagnostic that an agent's change introduced.
 type Squiggle struct {
 	lint.Finding
-	doubt
+	uncertainty
 	// Told is set once it has gone to the model.
 	Told bool `json:"told,omitempty"`
 	// Echo is set if it was passed over, for a syntax error in its file or another checker's word on the same fault.

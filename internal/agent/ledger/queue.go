@@ -39,7 +39,7 @@ type queue struct {
 // A batch is a set of an agent's changes that is checked as one: the workspace is compared with itself as it would be without them.
 type batch struct {
 	Earlier Versions `json:"earlier"`
-	doubt
+	uncertainty
 	// whole is set if it has all of the queue's Origin.
 	whole bool
 	// Shell is set if a command, and not an edit tool, made the last change.
@@ -54,18 +54,20 @@ type batch struct {
 	until *workspace.Snapshot
 }
 
-// A doubt is what is not known of a change's author.
-type doubt struct {
+// An uncertainty is what is not known of a change's author.
+type uncertainty struct {
 	// Uncertain is set if it may be someone else.
 	Uncertain bool `json:"uncertain,omitempty"`
 	// InSession is set if that can only be another of the session's agents, so that their parent answers for it.
 	InSession bool `json:"inSession,omitempty"`
 }
 
-var anybody = doubt{Uncertain: true}
+var unknownAuthor = uncertainty{Uncertain: true}
 
-// forParent is the doubt that is left once a subagent has ended.
-func (d doubt) forParent() doubt { return doubt{Uncertain: d.Uncertain && !d.InSession} }
+// forParent is the uncertainty that is left once a subagent has ended.
+func (d uncertainty) forParent() uncertainty {
+	return uncertainty{Uncertain: d.Uncertain && !d.InSession}
+}
 
 func (a *agent) queue(checker string) *queue {
 	if a.Queues[checker] == nil {
@@ -139,12 +141,12 @@ func (a Agent) Unchecked(checker string) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// Suspect queues changes whose start was not seen, so that they are reported once and held against nobody.
-func (a Agent) Suspect(changes []workspace.Change, checkers Concerned) {
+// QueueUncertain queues changes whose start was not seen, so that they are reported once and held against nobody.
+func (a Agent) QueueUncertain(changes []workspace.Change, checkers Concerned) {
 	for _, c := range changes {
 		for _, checker := range checkers(c.Path) {
 			a.with(func(_ *session, b *agent) {
-				b.queue(checker).enqueue(c, anybody, nil)
+				b.queue(checker).enqueue(c, unknownAuthor, nil)
 				a.ledger.ticks[checker]++
 			})
 		}
@@ -155,10 +157,10 @@ func (a Agent) Suspect(changes []workspace.Change, checkers Concerned) {
 const batchesKept = 8
 
 // enqueue adds a change of the agent's. by is the call that made it, or nil.
-func (q *queue) enqueue(change workspace.Change, author doubt, by *Claim) {
-	i := slices.IndexFunc(q.Batches, func(b *batch) bool { return b.until == nil && b.doubt == author })
+func (q *queue) enqueue(change workspace.Change, author uncertainty, by *Claim) {
+	i := slices.IndexFunc(q.Batches, func(b *batch) bool { return b.until == nil && b.uncertainty == author })
 	if i < 0 {
-		i, q.Batches = len(q.Batches), append(q.Batches, &batch{doubt: author})
+		i, q.Batches = len(q.Batches), append(q.Batches, &batch{uncertainty: author})
 	}
 	b := q.Batches[i]
 	b.Earlier.Keep(change.Path, change.Before)
@@ -192,7 +194,7 @@ func (b *batch) absorb(earlier *batch, uncertain bool) {
 	maps.Copy(b.Earlier, earlier.Earlier)
 	b.OpenBefore, b.Stash, b.whole = earlier.OpenBefore, b.Stash || earlier.Stash, earlier.whole
 	uncertain = uncertain || b.forParent().Uncertain || earlier.forParent().Uncertain
-	b.doubt = doubt{uncertain || b.Uncertain || earlier.Uncertain, !uncertain && (b.InSession || earlier.InSession)}
+	b.uncertainty = uncertainty{uncertain || b.Uncertain || earlier.Uncertain, !uncertain && (b.InSession || earlier.InSession)}
 }
 
 // inherit takes over a subagent's queue.
@@ -203,10 +205,10 @@ func (q *queue) inherit(from *queue) {
 		q.openAt = nil
 	}
 	for _, s := range from.Open {
-		s.Told, s.Premature, s.doubt = false, false, s.forParent()
+		s.Told, s.Premature, s.uncertainty = false, false, s.forParent()
 	}
 	for _, b := range from.Batches {
-		b.doubt, b.whole = b.forParent(), false
+		b.uncertainty, b.whole = b.forParent(), false
 	}
 	for _, g := range from.Gaps {
 		g.Told = false

@@ -34,8 +34,8 @@ func (l *Ledger) markSharedPops(changes []*change) {
 	}
 }
 
-// answerFor enters one of the session's changes in Unverified, unless it only pops what may be others' work.
-func (s *session) answerFor(c *change) {
+// markUnverified enters one of the session's changes in Unverified, unless it only pops what may be others' work.
+func (s *session) markUnverified(c *change) {
 	claim, own := c.by[0].claim, s.Stashed[c.Path]
 	switch {
 	case claim.Stashes:

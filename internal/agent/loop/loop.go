@@ -4,10 +4,10 @@ package loop
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/message"
 	"squiggle/internal/redact"
 	"squiggle/internal/shell"
@@ -77,7 +77,7 @@ func (t *Tracker) fail(key, attempt string) *Failure {
 }
 
 // volatile matches what differs between two runs that fail alike: times, addresses and ids.
-var volatile = regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`)
+var volatile = lazy.Regexp(`0x[0-9a-f]+|[0-9]+`)
 
 // Command records a command that failed, with its output and the tests that the output names as failed.
 // attempt is the command as it may be stored and shown.
@@ -87,7 +87,7 @@ func (t *Tracker) Command(l Limits, line *shell.Line, attempt, output string, te
 		return Warning{}
 	}
 	command := line.Text
-	worst, what := t.fail(digest("command", command, volatile.ReplaceAllString(output, "")), attempt), attempt+" has failed in the same way"
+	worst, what := t.fail(digest("command", command, volatile().ReplaceAllString(output, "")), attempt), attempt+" has failed in the same way"
 	for _, test := range slices.Compact(slices.Sorted(slices.Values(tests[:min(len(tests), mostTests)]))) {
 		if f := t.fail(digest("test", test), attempt); f.Count > worst.Count {
 			worst, what = f, "the test "+Quote(test)+" has failed"
@@ -152,3 +152,48 @@ func (l Limits) warn(count int, fact string, tried []string) Warning {
 
 // Quote gives the start of a command or text, on one line and with no secret.
 func Quote(text string) string { return "`" + words.Line(redact.Text(text), 100) + "`" }
+
+const (
+	// changers change files or processes, whatever their arguments, and managers do with one of their verbs.
+	changers = "rm mv cp ln mkdir touch chmod chown tee kill pkill killall createdb dropdb"
+	managers = `go npm npx pnpm yarn bun pip pip3 python python3 uv poetry conda cargo rustup gem bundle composer make apt apt-get brew
+		docker docker-compose systemctl service`
+	verbs = "i install uninstall add get ci sync download clean start restart up migrate"
+)
+
+// Begin records a command that is about to run. One that may fix a failure counts
+// as a change, but only the first time, since the same remedy again is part of the loop.
+// A pause always counts: what follows it is polling.
+func (t *Tracker) Begin(line *shell.Line) {
+	if waits(line) && len(line.Commands) == 1 {
+		t.Changed()
+	}
+	if !slices.ContainsFunc(line.Commands, isRemedy) || slices.Contains(t.Remedies, digest(line.Text)) {
+		return
+	}
+	t.Remedies = append(t.Remedies[max(0, len(t.Remedies)-kept/4):], digest(line.Text))
+	t.Changed()
+}
+
+// waits reports whether a line starts by waiting for something else to happen.
+func waits(line *shell.Line) bool {
+	first := line.First()
+	return first != nil && first.Args[0] == "sleep"
+}
+
+// isRemedy reports whether a command changes what a failure may depend on, perhaps outside the project's files:
+// installed packages, services, ignored files and scratch scripts.
+func isRemedy(c *shell.Command) bool {
+	switch name := c.Args[0]; {
+	case shell.Among(name, changers):
+		return true
+	case name == "sed":
+		return shell.Parse(c.Args[1:], "-e -f").Has("-i --in-place")
+	case shell.Among(name, "cat echo printf"):
+		return c.ToFile
+	}
+	isVerb := func(word string) bool { return shell.Among(word, verbs) }
+	return slices.ContainsFunc(c.Forms, func(form []string) bool {
+		return shell.Among(shell.Program(form[0]), managers) && slices.ContainsFunc(form[1:min(len(form), 5)], isVerb)
+	})
+}

@@ -35,7 +35,7 @@ const (
 
 // Guides points agents to the guides that their work fires.
 type Guides struct {
-	deaf
+	noop
 	library    *guide.Library
 	records    *records[guideRecord]
 	background *background.Group
@@ -155,16 +155,16 @@ func activityOf(r *request.Request, call request.Call) guide.Activity {
 		info, err := os.Stat(path)
 		return err != nil || info.IsDir()
 	})
-	o := guide.Activity{Paths: slices.Concat(call.Files, r.InWorkspace(shown...)), Commands: []*shell.Line{call.Line}}
-	o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return path == "." })
+	activity := guide.Activity{Paths: slices.Concat(call.Files, r.InWorkspace(shown...)), Commands: []*shell.Line{call.Line}}
+	activity.Paths = slices.DeleteFunc(activity.Paths, func(path string) bool { return path == "." })
 	if call.Command == "" && call.Grep == nil && call.Shows == nil && !call.Own && !strings.HasPrefix(call.Tool, "mcp") {
-		o.Opened = call.Files
+		activity.Opened = call.Files
 	}
 	// A model often pipes errors into tail, which succeeds.
 	if call.Failed || call.Line.HidesStatus() && call.Line.MergesErrors() {
-		o.Errors = []string{call.Output}
+		activity.Errors = []string{call.Output}
 	}
-	return o
+	return activity
 }
 
 func (g *Guides) markGuided(r *request.Request, key string) {

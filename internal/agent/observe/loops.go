@@ -75,7 +75,8 @@ func (l Loops) Observe(r *request.Request, now *workspace.Snapshot) {
 		}
 	}
 	l.countMisses(r, now)
-	if r.Reports && !usesStash(r) {
+	const mostFlips = 4 // more files at once are a checkout or a generator
+	if r.Reports && !usesStash(r) && len(r.Step.Earlier) <= mostFlips {
 		l.countFlips(r, now)
 	}
 }
@@ -120,15 +121,12 @@ func (record *loopRecord) ran(command string, failed bool, tests []string) {
 		record.Loops.Changed()
 	}
 	record.CommandChangedFiles = false
-	failing := &loop.Failing{Command: command, Tests: tests[:min(len(tests), 5)], Count: 1}
-	switch {
-	case failed && same:
-		failing.Count += record.Failing.Count
-		record.Failing = failing
-	case failed:
-		record.Failing = failing
-	case same:
-		record.Failing = nil
+	count := 1
+	if same {
+		count, record.Failing = record.Failing.Count+1, nil
+	}
+	if failed {
+		record.Failing = &loop.Failing{Command: command, Tests: tests[:min(len(tests), 5)], Count: count}
 	}
 }
 
@@ -149,10 +147,6 @@ func (l Loops) countMisses(r *request.Request, now *workspace.Snapshot) {
 }
 
 func (l Loops) countFlips(r *request.Request, now *workspace.Snapshot) {
-	const most = 4 // more files at once are a checkout or a generator
-	if len(r.Step.Earlier) > most {
-		return
-	}
 	warned := false
 	for _, path := range slices.Sorted(maps.Keys(r.Step.Earlier)) {
 		before, after := ledger.SumOf(r.Step.Earlier[path]), ledger.SumOf(now.File(path))

@@ -63,13 +63,13 @@ func (all All) Close() (err error) {
 	return err
 }
 
-// deaf is embedded for the methods that an observer does not need.
-type deaf struct{}
+// noop is embedded for the methods that an observer does not need.
+type noop struct{}
 
-func (deaf) Changed(tracker.Update)                        {}
-func (deaf) Observe(*request.Request, *workspace.Snapshot) {}
-func (deaf) Finish(*request.Request, *workspace.Snapshot)  {}
-func (deaf) Close() error                                  { return nil }
+func (noop) Changed(tracker.Update)                        {}
+func (noop) Observe(*request.Request, *workspace.Snapshot) {}
+func (noop) Finish(*request.Request, *workspace.Snapshot)  {}
+func (noop) Close() error                                  { return nil }
 
 // records has an observer's record of each agent, and keeps them in a file.
 type records[R any] struct {

@@ -35,7 +35,7 @@ func inBubble(t *testing.T, test func(*world)) {
 }
 
 func (w *world) open() {
-	w.All = observe.All{observe.NewResend(), observe.OpenSilenced(w.StateDir), observe.OpenLoops(w.StateDir, new(trace.Screen)), observe.Rivals{},
+	w.All = observe.All{observe.NewResend(), observe.OpenSilenced(w.StateDir), observe.OpenLoops(w.StateDir, new(trace.Screen)), observe.Edits{},
 		observe.OpenGuides(w.StateDir, w.Tracker.Sync(), w.Background, true)}
 	w.World.Changed = w.All.Changed
 }

@@ -11,7 +11,7 @@ import (
 
 // Resend says again what a lost reply had, and nothing else would repeat. Only a daemon learns of a loss, so it stores nothing.
 type Resend struct {
-	deaf
+	noop
 	mu          sync.Mutex
 	model, user map[ledger.Key]message.List
 }

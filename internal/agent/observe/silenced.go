@@ -10,13 +10,14 @@ import (
 	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/agent/silence"
+	"squiggle/internal/linemap"
 	"squiggle/internal/trace"
 	"squiggle/internal/workspace"
 )
 
 // Silenced tells an agent of the errors that it hides, and the user at the stop of those that are still hidden.
 type Silenced struct {
-	deaf
+	noop
 	untold *records[silencedRecord] // the main agent's has the whole session's
 }
 
@@ -92,8 +93,8 @@ func silencings(r *request.Request, earlier ledger.Versions, now *workspace.Snap
 	}
 	for _, notice := range silence.Find(changes) {
 		s := report.Silencing{Path: notice.Path, Line: notice.Line, What: notice.What}
-		if sums := lineSums(now.File(s.Path)); notice.Directive && 0 < s.Line && s.Line <= len(sums) {
-			s.Sum = sums[s.Line-1]
+		if notice.Directive {
+			s.Sum = linemap.At(lineSums(now.File(s.Path)), s.Line)
 		}
 		list = append(list, s)
 	}
@@ -127,7 +128,7 @@ func stillSilenced(r *request.Request, now *workspace.Snapshot, told []report.Si
 	for _, s := range told {
 		if s.Sum != "" {
 			sums := lineSums(now.File(s.Path))
-			if s.Line > len(sums) || sums[s.Line-1] != s.Sum {
+			if linemap.At(sums, s.Line) != s.Sum {
 				s.Line = slices.Index(sums, s.Sum) + 1
 			}
 			if s.Line > 0 && !slices.Contains(list, s) {

@@ -3,13 +3,13 @@ package observe
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/agent/ledger"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 	"squiggle/internal/verify"
 	"squiggle/internal/verify/runners"
@@ -18,7 +18,7 @@ import (
 )
 
 // Tests enters in the ledger what an agent's own runs of tests have shown, for the gate to use.
-type Tests struct{ deaf }
+type Tests struct{ noop }
 
 // Observe implements Observer.
 func (Tests) Observe(r *request.Request, now *workspace.Snapshot) {
@@ -46,13 +46,12 @@ func (Tests) Observe(r *request.Request, now *workspace.Snapshot) {
 	}
 }
 
-var setsVariable = regexp.MustCompile(`(?:^|\s)([A-Z][A-Z\d_]*)=`)
+var setsVariable = lazy.Regexp(`(?:^|\s)([A-Z][A-Z\d_]*)=`)
 
 // invocationOf finds the command of a line that runs tests in the workspace.
 func invocationOf(r *request.Request, call request.Call) (in runners.Invocation, found bool) {
-	// Only behind these is the end of the output sure to be there.
-	whole := func(c *shell.Command) bool {
-		return !shell.Among(c.Args[0], "head grep rg sed awk cut sort wc") && !c.ToFile
+	cutsOutput := func(c *shell.Command) bool {
+		return shell.Among(c.Args[0], "head grep rg sed awk cut sort wc") || c.ToFile
 	}
 	for _, c := range call.Line.Commands {
 		next, ok := runners.Invoke(c.Args)
@@ -68,12 +67,12 @@ func invocationOf(r *request.Request, call request.Call) (in runners.Invocation,
 		}
 		in, found = next, true
 	}
-	for _, m := range setsVariable.FindAllStringSubmatch(call.Command, -1) {
+	for _, m := range setsVariable().FindAllStringSubmatch(call.Command, -1) {
 		if !shell.Among(m[1], "CI RUST_BACKTRACE NO_COLOR DEBUG") {
 			in.Needs = append(in.Needs, m[1])
 		}
 	}
-	in.Partial = in.Partial || slices.ContainsFunc(call.Line.Commands, func(c *shell.Command) bool { return !whole(c) })
+	in.Partial = in.Partial || slices.ContainsFunc(call.Line.Commands, cutsOutput)
 	return in, found
 }
 

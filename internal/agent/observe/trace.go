@@ -16,7 +16,7 @@ import (
 
 // Trace feeds the sessions' traces.
 type Trace struct {
-	deaf
+	noop
 	recorder *trace.Recorder
 
 	mu  sync.Mutex // keeps changes and requests in the order of the snapshots

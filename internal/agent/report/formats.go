@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"squiggle/internal/linemap"
 	"squiggle/internal/message"
 	"squiggle/lint"
 )
@@ -59,7 +60,7 @@ func (r Result) WriteJSON(w io.Writer) error {
 	}{1, []finding{}, []skip{}, r.Notes}
 	for _, f := range sorted(r.Findings) {
 		f.Help = cmp.Or(f.Advice, f.Help)
-		out.Findings = append(out.Findings, finding{f.Diagnostic, Severity(f.Kind), f.Doubtful})
+		out.Findings = append(out.Findings, finding{f.Diagnostic, severity(f.Kind), f.Doubtful})
 	}
 	for _, s := range r.Skipped {
 		out.NotChecked = append(out.NotChecked, skip{s.Path, s.Reason})
@@ -125,7 +126,7 @@ func (r Result) WriteSARIF(w io.Writer, version string) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "squiggle", version, []sarifRule{}
 	for _, f := range sorted(r.Findings) {
-		result := newSarifResult(Severity(f.Kind), strings.TrimSpace(f.Message+" "+f.Build), f.Path)
+		result := newSarifResult(severity(f.Kind), strings.TrimSpace(f.Message+" "+f.Build), f.Path)
 		result.RuleID = f.Checker + "/" + f.Code
 		if f.Line > 0 {
 			region := &result.Locations[0].Physical.Region
@@ -153,9 +154,9 @@ func newSarifResult(level, text, path string) sarifResult {
 
 func (r Result) utf16Column(d lint.Diagnostic) int {
 	text, _ := r.Tree.Read(d.Path)
-	lines := strings.SplitN(string(text), "\n", d.Line+1)
-	if d.Line < 1 || len(lines) < d.Line || d.Col < 1 || len(lines[d.Line-1]) < d.Col-1 {
+	line := linemap.At(strings.SplitN(string(text), "\n", d.Line+1), d.Line)
+	if d.Col < 1 || len(line) < d.Col-1 {
 		return d.Col
 	}
-	return len(utf16.Encode([]rune(lines[d.Line-1][:d.Col-1]))) + 1
+	return len(utf16.Encode([]rune(line[:d.Col-1]))) + 1
 }

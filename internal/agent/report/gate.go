@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,37 +10,6 @@ import (
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
-
-// TestResults are those of the commands that were run for an agent.
-type TestResults struct {
-	Tests, Criteria []ledger.Verification
-	// Questions are the criteria that only the model can vouch for.
-	Questions []string
-}
-
-// Failures identifies all that newly fails or is not met.
-func (t TestResults) Failures() (list []string) {
-	for _, v := range slices.Concat(t.Tests, t.Criteria) {
-		list = append(list, v.Failures...)
-	}
-	return list
-}
-
-// problems words what failed, and then what else is worth a word.
-func (t TestResults) problems() (failed, others []string) {
-	for i, v := range slices.Concat(t.Tests, t.Criteria) {
-		switch {
-		case len(v.Failures) == 0 && v.Text != "":
-			others = append(others, join(v.Text, v.Details))
-		case len(v.Failures) == 0:
-		case i < len(t.Tests):
-			failed = append(failed, join(v.Text, v.Details))
-		default:
-			failed = append(failed, join("not met: "+v.Name, cmp.Or(v.Details, v.Text)))
-		}
-	}
-	return failed, others
-}
 
 // Hold words the refusal of a stop.
 func (s Style) Hold(open []lint.Finding, results TestResults, unchecked []lint.Skip) message.List {
@@ -136,30 +104,6 @@ func (s Style) silencings(list []Silencing) (text string) {
 	return text
 }
 
-// Tested words the tests that the model asked for, after changes to a number of files.
-func (s Style) Tested(results TestResults, files int) message.Message {
-	failed, others := results.problems()
-	var passed []string
-	for _, v := range slices.Concat(results.Tests, results.Criteria) {
-		if v.Passed() {
-			passed = append(passed, v.Name)
-		}
-	}
-	text := fit(append(failed, others...), s.Budget-400)
-	if len(passed) > 0 {
-		text = join(text, "no new failures: "+some(passed, 300))
-	}
-	switch {
-	case len(results.Tests) > 0:
-	case files == 0:
-		text = join("no tests were run, since nothing has changed; send paths or all to run some anyway", text)
-	default:
-		none := "no tests were found that " + words.Count(files, "file") + " can affect"
-		text = join(none+"; a [[verify]] entry in .squiggle.toml can name some", text)
-	}
-	return message.Message{Text: text}
-}
-
 // GoalSet answers set_goal. gated says whether a hook will check the goal.
 func GoalSet(goal *ledger.Goal, gated bool) string {
 	if goal == nil {
@@ -177,4 +121,51 @@ func GoalSet(goal *ledger.Goal, gated bool) string {
 	}
 	const text = "goal recorded; at your stop, criteria with a command (%d) are run, and the others (%d) are put to you"
 	return fmt.Sprintf(text, commands, len(goal.Criteria)-commands)
+}
+
+// Turn is the one line that ends a turn for the user: caught and fixed, still open, tests run, and not checked. With no news there is none.
+func (s Style) Turn(turn ledger.Turn, coverage ledger.Coverage, results TestResults) message.List {
+	var parts []string
+	add := func(label string, names []string) {
+		if len(names) > 0 {
+			parts = append(parts, label+words.Line(some(names, 200), 300))
+		}
+	}
+	if turn.Caught > 0 {
+		parts = append(parts, words.Count(turn.Caught, "error")+" caught and fixed")
+	}
+	if len(coverage.Open) > 0 {
+		parts = append(parts, fmt.Sprintf("the agent stopped with %s: %s", tally(coverage.Open, ""), s.places(coverage.Open)))
+	}
+	var failed, unmet, passed, notRun []string
+	for i, v := range slices.Concat(results.Tests, results.Criteria) {
+		switch isTest := i < len(results.Tests); {
+		case v.Unchecked:
+			notRun = append(notRun, v.Name)
+		case v.Passed() && isTest && v.Ran > 0:
+			passed = append(passed, fmt.Sprintf("%s (%d ran)", v.Name, v.Ran))
+		case v.Passed() && isTest:
+			passed = append(passed, v.Name)
+		case isTest && slices.Equal(v.Failures, []string{v.FailureID("")}): // a command that names no tests
+			failed = append(failed, v.Failures[0]+strings.TrimSpace(v.Details))
+		case isTest:
+			failed = append(failed, v.Failures...)
+		case !v.Passed():
+			unmet = append(unmet, v.Name)
+		}
+	}
+	add("the agent stopped with checks failing: ", failed)
+	add("not met: ", unmet)
+	add("no new test failures in ", passed)
+	add("no result from ", notRun)
+	if unchecked := slices.Concat(turn.Skipped, coverage.Pending); len(unchecked) > 0 {
+		parts = append(parts, "not checked: "+s.gaps(unchecked, 400))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	if turn.Earlier > 0 {
+		parts = append(parts, words.Count(turn.Earlier, "file")+" from earlier turns still not checked")
+	}
+	return message.List{{Code: message.TurnSummary, Text: strings.Join(parts, "; ")}}
 }

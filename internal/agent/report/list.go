@@ -21,9 +21,9 @@ type group struct {
 // A row is one message, and the places that have it.
 type row struct {
 	findings []lint.Finding
-	alike    bool     // the messages differ, but not their class
-	shown    int      // how many of the places fit
-	quotes   []string // for the first of those
+	alike    bool           // the messages differ, but not their class
+	shown    int            // how many of the places fit
+	quotes   map[int]string // for the first of those
 }
 
 // list words findings under a first line. If they do not all fit, places are
@@ -58,7 +58,7 @@ func (s Style) render(groups []*group) string {
 		}
 		for _, r := range g.rows {
 			for i := range r.shown {
-				b.WriteString(s.piece(g, r, i) + r.quote(i))
+				b.WriteString(s.piece(g, r, i) + r.quotes[i])
 			}
 			for _, f := range r.findings[r.shown:] {
 				cut, cutFiles[f.Path] = cut+1, true
@@ -75,10 +75,11 @@ func (s Style) cutLine(findings, files int) string {
 	return fmt.Sprintf("\nand %d more in %s; %s", findings, words.Count(files, "file"), s.More)
 }
 
+var kindOrder = map[lint.Kind]int{lint.Syntax: 0, lint.Type: 1, lint.Lint: 2}
+
 func sorted(list []lint.Finding) []lint.Finding {
-	rank := map[lint.Kind]int{lint.Syntax: 0, lint.Type: 1, lint.Lint: 2}
 	return slices.SortedStableFunc(slices.Values(list), func(a, b lint.Finding) int {
-		return cmp.Or(rank[a.Kind]-rank[b.Kind], cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Col-b.Col)
+		return cmp.Or(kindOrder[a.Kind]-kindOrder[b.Kind], cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Col-b.Col)
 	})
 }
 
@@ -108,7 +109,7 @@ func (s Style) arrange(list []lint.Finding, fold bool) []*group {
 			key.text = f.Code + f.Build
 		}
 		if byText[key] == nil {
-			byText[key] = new(row)
+			byText[key] = &row{quotes: map[int]string{}}
 			g.rows = append(g.rows, byText[key])
 		}
 		r := byText[key]
@@ -132,8 +133,8 @@ func (s Style) fit(groups []*group, budget int) (all bool) {
 			r.shown, slots = 0, append(slots, slot{g, r, depth})
 		}
 	}
-	warning := func(at slot) int { return strings.Count(Severity(at.findings[0].Kind), "warning") }
-	slices.SortStableFunc(slots, func(a, b slot) int { return cmp.Or(warning(a)-warning(b), a.depth-b.depth) })
+	urgency := func(at slot) int { return max(kindOrder[at.findings[0].Kind], kindOrder[lint.Type]) } // all errors alike
+	slices.SortStableFunc(slots, func(a, b slot) int { return cmp.Or(urgency(a)-urgency(b), a.depth-b.depth) })
 	for len(slots) > 0 {
 		for _, at := range slots {
 			cost := len(s.piece(at.group, at.row, at.shown))
@@ -166,13 +167,6 @@ func (s Style) causeLine(g *group) string {
 	return fmt.Sprintf("\n%s: %s %s, and %s no longer %s:", at, g.cause.Name, what, words.Count(g.size, "use"), verb)
 }
 
-func (r *row) quote(i int) string {
-	if i >= len(r.quotes) {
-		return ""
-	}
-	return r.quotes[i]
-}
-
 // piece gives the text that adds a row's i'th place.
 func (s Style) piece(g *group, r *row, i int) string {
 	f, indent := r.findings[i], ""
@@ -183,7 +177,7 @@ func (s Style) piece(g *group, r *row, i int) string {
 	switch {
 	case i == 0:
 		return "\n" + indent + at + ": " + s.message(f)
-	case i > 1 && r.quote(i-1)+r.quote(i) == "":
+	case i > 1 && r.quotes[i-1]+r.quotes[i] == "":
 		return ", " + at
 	case r.alike:
 		return similarLabel + at
@@ -208,7 +202,7 @@ func (s Style) message(f lint.Finding) string {
 	if f.Doubtful {
 		text += " (may be old)"
 	}
-	return Severity(f.Kind) + ": " + text
+	return severity(f.Kind) + ": " + text
 }
 
 func (s Style) at(path string, line, col int) string {

@@ -101,7 +101,7 @@ func (s Style) addQuotes(groups []*group, budget int) {
 			if cost > budget {
 				return
 			}
-			r.quotes, budget, tried = append(r.quotes, quote), budget-cost, tried+1
+			r.quotes[i], budget, tried = quote, budget-cost, tried+1
 		}
 	}
 }

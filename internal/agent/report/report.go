@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -140,20 +141,17 @@ func join(texts ...string) string {
 func tally(list []lint.Finding, kind string) string {
 	counts, files := map[string]int{}, map[string]bool{}
 	for _, f := range list {
-		counts[Severity(f.Kind)]++
+		counts[severity(f.Kind)]++
 		files[f.Path] = true
 	}
 	var parts []string
-	for _, severity := range []string{"error", "warning"} {
-		if counts[severity] > 0 {
-			parts = append(parts, words.Count(counts[severity], kind+severity))
-		}
+	for _, level := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, words.Count(counts[level], kind+level))
 	}
 	return strings.Join(parts, " and ") + " in " + words.Count(len(files), "file")
 }
 
-// Severity is "error" or "warning".
-func Severity(kind lint.Kind) string {
+func severity(kind lint.Kind) string {
 	if kind == lint.Lint {
 		return "warning"
 	}

@@ -23,7 +23,11 @@ func (s Style) Note(st AgentStatus) message.List {
 	var parts []string
 	if st.Goal.Open() {
 		parts = append(parts, "goal: "+words.Line(st.Goal.Text, 200))
-		if unmet := criteria(st.Goal.Unmet(), 100); len(unmet) > 0 {
+		var unmet []string
+		for _, c := range st.Goal.Unmet() {
+			unmet = append(unmet, `"`+words.Line(c.Text, 100)+`"`)
+		}
+		if len(unmet) > 0 {
 			parts = append(parts, "not yet met: "+some(unmet, 250))
 		}
 	}
@@ -55,13 +59,6 @@ func (s Style) recent(st AgentStatus) (names []string) {
 		names = append(names, s.Show(path))
 	}
 	return names
-}
-
-func criteria(list []ledger.Criterion, width int) (texts []string) {
-	for _, c := range list {
-		texts = append(texts, `"`+words.Line(c.Text, width)+`"`)
-	}
-	return texts
 }
 
 func failing(f *loop.Failing) string {
@@ -106,8 +103,8 @@ func LeftOver(goal *ledger.Goal) message.List {
 	return message.List{message.New(text, words.Line(goal.Text, 160))}
 }
 
-// Rival says that another agent has just changed a file.
-func Rival(path string, other ledger.Summary, since time.Duration) message.Message {
+// OtherAgent says that another agent has just changed a file.
+func OtherAgent(path string, other ledger.Summary, since time.Duration) message.Message {
 	text := fmt.Sprintf("another agent (%s) changed %s %s", nameOf(other.Key), path, ago(since))
 	if other.Goal.Open() {
 		text += `, for "` + words.Line(other.Goal.Text, 80) + `"`
@@ -144,11 +141,11 @@ func (s Style) Status(st AgentStatus, now time.Time) string {
 	lines := []string{"  " + nameOf(st.Key) + ", " + state + ago(now.Sub(st.Seen))}
 	row := func(label, text string) { lines = append(lines, fmt.Sprintf("    %-10s %s", label, text)) }
 	if goal := st.Goal; goal != nil {
+		text := words.Line(goal.Text, 300)
 		if goal.Done {
-			row("goal", words.Line(goal.Text, 300)+" (done)")
-		} else {
-			row("goal", words.Line(goal.Text, 300))
+			text += " (done)"
 		}
+		row("goal", text)
 		for _, c := range goal.Criteria {
 			row("", criterion(c))
 		}

@@ -42,7 +42,7 @@ func New(group *background.Group, resident bool) *Scheduler {
 func (s *Scheduler) worker(a ledger.Agent, checker string) *worker {
 	key := workerKey{a, checker}
 	if s.workers[key] == nil {
-		maps.DeleteFunc(s.workers, func(key workerKey, w *worker) bool { return w.state == idle && !key.agent.Exists() })
+		maps.DeleteFunc(s.workers, func(key workerKey, w *worker) bool { return !w.running && !key.agent.Exists() })
 		s.workers[key] = &worker{workerKey: key, stale: true, progress: make(chan struct{})}
 	}
 	return s.workers[key]
@@ -119,8 +119,8 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 		if s.resident && !wait.Insist && w.begun < w.wanted {
 			w.due = wait.From.Add(wait.Limit / 3) // To check the earlier version of the first errors takes as long again.
 		}
-		if w.behind() && w.state == idle && ctx.Err() == nil && !deferredToStop {
-			w.state = checking
+		if w.behind() && !w.running && ctx.Err() == nil && !deferredToStop {
+			w.running = true
 			s.background.Go(func(ctx context.Context) { s.work(ctx, w) })
 		}
 		targets = append(targets, target{w, w.wanted, w.behind() && (wait.Insist || !w.timedOut && !w.tooSlow() && !deferredToStop)})
@@ -129,7 +129,7 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 	ctx, cancel := context.WithDeadline(ctx, wait.From.Add(wait.Limit))
 	defer cancel()
 	for _, t := range targets {
-		for t.awaited && t.done < t.count && t.state == checking && ctx.Err() == nil {
+		for t.awaited && t.done < t.count && t.running && ctx.Err() == nil {
 			progress := t.progress
 			s.mu.Unlock()
 			select {
@@ -162,7 +162,7 @@ func (s *Scheduler) Confirm(ctx context.Context, a ledger.Agent, checkers Checke
 	a.Recheck()
 	s.mu.Lock()
 	for _, queue := range a.Queues() {
-		if w := s.worker(a, queue.Checker); w.state == idle { // or else its result is yet to come
+		if w := s.worker(a, queue.Checker); !w.running { // or else its result is yet to come
 			w.invalidate("")
 		}
 	}

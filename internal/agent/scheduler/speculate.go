@@ -56,7 +56,7 @@ func (s *Scheduler) speculate(a ledger.Agent, checkers Checkers, call string, no
 	defer s.mu.Unlock()
 	for _, queue := range a.Queues() {
 		w, tool := s.worker(a, queue.Checker), checkers.Named(queue.Checker)
-		if !s.resident || tool == nil || w.state != idle || w.speculating || w.took == 0 || w.took > quick {
+		if !s.resident || tool == nil || w.running || w.speculating || w.took == 0 || w.took > quick {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(edits), func(c workspace.Change) bool { return !tool.Concerns(c.Path) })

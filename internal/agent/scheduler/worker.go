@@ -10,18 +10,11 @@ import (
 	"squiggle/lint"
 )
 
-type state int
-
-const (
-	idle state = iota
-	checking
-)
-
 // A worker does the jobs of one agent for one checker, one at a time.
 type worker struct {
 	workerKey
-	state state
-	tool  lint.Checker // as of the agent's last request
+	running bool
+	tool    lint.Checker // as of the agent's last request
 	// wanted counts the times that the results were asked for and were out of date, and done is the count that they answer.
 	done, wanted int
 	// tick is the checker's as of the last such time or job, and stale says that the results are out of date at any tick.
@@ -100,7 +93,7 @@ func (s *Scheduler) work(ctx context.Context, w *worker) {
 		}
 		w.signal()
 	}
-	w.state = idle
+	w.running = false
 	w.signal()
 }
 

@@ -12,7 +12,11 @@ import (
 )
 
 // Enter syncs for an event, attributes the changes, and then starts and ends the claims of its calls.
+// Any other request syncs for itself, if it needs to.
 func (t *Tracker) Enter(r *request.Request) {
+	if r.Event == nil {
+		return
+	}
 	r.Agent.Enter()
 	r.Batches = r.Agent.HookRan(r.Kind == wire.AfterBatch)
 	interrupts := r.Kind == wire.Prompt || r.Kind == wire.SessionEnd || r.Kind == wire.SessionStart && r.Event.Start != wire.Compacted
@@ -82,7 +86,7 @@ func (t *Tracker) prepare(r *request.Request, call request.Call) {
 	claim.StartMissed = claim.Command()
 	if t.noBaseline.Load() {
 		claim.Since = claim.Since.Add(-call.Took)
-		t.suspectCall(r.Agent, claim)
+		t.queueUnseenCall(r.Agent, claim)
 	}
 	r.Agent.Claim(claim)
 }
@@ -130,7 +134,7 @@ func (t *Tracker) EnterLate(r *request.Request) {
 		if !claims || r.Kind == wire.AfterBatch {
 			continue
 		}
-		t.suspectCall(r.Agent, claim)
+		t.queueUnseenCall(r.Agent, claim)
 		if r.Kind == wire.BeforeCall {
 			claim.StartMissed = claim.Command()
 			r.Agent.Claim(claim)

@@ -88,15 +88,15 @@ func Open(options Options, notify func(Update)) *Tracker {
 func (t *Tracker) recover(a ledger.Agent, lost ledger.Lost) {
 	if paths := lost.Unverified[a.Session]; a.ID == "" && len(paths) > 0 {
 		_, changes, _ := t.Workspace.At("HEAD") // outside git, nothing can
-		a.Substitute(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !slices.Contains(paths, c.Path) }))
+		a.ReplaceLost(slices.DeleteFunc(changes, func(c workspace.Change) bool { return !slices.Contains(paths, c.Path) }))
 	}
-	t.suspect(a, lost.Queued[a.Key], time.Time{})
+	t.queueSinceCommit(a, lost.Queued[a.Key], time.Time{})
 	for _, claim := range a.Claims() {
 		// A command that ran while the daemon was down shared that time with anybody.
 		claim.StartMissed = claim.StartMissed || claim.Command() && (t.Resident || t.noBaseline.Load())
 		a.Claim(claim)
 		if t.noBaseline.Load() && !claim.Ended {
-			t.suspectCall(a, claim)
+			t.queueUnseenCall(a, claim)
 		}
 	}
 }
@@ -142,18 +142,18 @@ func (t *Tracker) noteDeleted(now *workspace.Snapshot, changes []workspace.Chang
 	t.Checkers.NoteDeleted(context.Background(), now, paths)
 }
 
-// suspectCall accounts for a call that ran, at least in part, before any baseline was taken.
-func (t *Tracker) suspectCall(a ledger.Agent, claim ledger.Claim) {
+// queueUnseenCall accounts for a call that ran, at least in part, before any baseline was taken.
+func (t *Tracker) queueUnseenCall(a ledger.Agent, claim ledger.Claim) {
 	if claim.Command() {
-		t.suspect(a, nil, claim.Since.Add(-time.Second))
+		t.queueSinceCommit(a, nil, claim.Since.Add(-time.Second))
 	} else {
-		t.suspect(a, claim.Paths, time.Time{})
+		t.queueSinceCommit(a, claim.Paths, time.Time{})
 	}
 }
 
-// suspect compares files whose earlier texts were not kept with the last commit:
+// queueSinceCommit compares files whose earlier texts were not kept with the last commit:
 // those named, and those written after since, unless that is zero.
-func (t *Tracker) suspect(a ledger.Agent, paths []string, since time.Time) {
+func (t *Tracker) queueSinceCommit(a ledger.Agent, paths []string, since time.Time) {
 	if len(paths) == 0 && since.IsZero() {
 		return
 	}
@@ -164,7 +164,7 @@ func (t *Tracker) suspect(a ledger.Agent, paths []string, since time.Time) {
 	if _, changes, err := t.Workspace.At("HEAD"); err == nil {
 		changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return !picked(c.Path, c.After) })
 		t.noteDeleted(now, changes)
-		a.Suspect(changes, t.Checkers.Concerned)
+		a.QueueUncertain(changes, t.Checkers.Concerned)
 	} else if slices.ContainsFunc(now.Files(), func(f *workspace.File) bool { return picked(f.Path, f) }) {
 		a.Skip(lint.Skip{Path: ".", Reason: "squiggle was not running when a change began; `squiggle check --all` checks everything"})
 	}

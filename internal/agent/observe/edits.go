@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/agent/report"
 	"squiggle/internal/agent/request"
 	"squiggle/internal/generated"
 	"squiggle/internal/message"
@@ -14,11 +15,11 @@ import (
 	"squiggle/internal/workspace"
 )
 
-// HandEdits tells an agent, once for each file, that it has edited a generated one.
-type HandEdits struct{ deaf }
+// Edits warns an agent of edits that may be lost or may lose another's work.
+type Edits struct{ noop }
 
-// Observe implements Observer.
-func (HandEdits) Observe(r *request.Request, now *workspace.Snapshot) {
+// Observe tells an agent, once for each file, that it has edited a generated one.
+func (Edits) Observe(r *request.Request, now *workspace.Snapshot) {
 	left := 2
 	for _, name := range slices.Sorted(maps.Keys(r.Step.Earlier)) {
 		if !r.Reports || left == 0 || r.Step.Earlier[name] == nil || !editedByHand(r, name) || r.Policy.Hidden(name) {
@@ -45,4 +46,36 @@ func editedByHand(r *request.Request, name string) bool {
 		byCommand := strings.Contains(call.Command, path.Base(name)) && slices.ContainsFunc(call.Line.Commands, edits) && !generates
 		return byCommand || call.Reach == wire.NamedFiles && slices.Contains(call.Files, name)
 	})
+}
+
+// Finish tells an agent of the files that it is about to edit and that another has just changed.
+func (Edits) Finish(r *request.Request, _ *workspace.Snapshot) {
+	if r.Kind != wire.BeforeCall || r.Denied() {
+		return
+	}
+	left := 3
+	for _, call := range r.Calls {
+		for _, path := range call.Files {
+			if call.Reach == wire.NamedFiles && left > 0 && tellOfConflict(r, path) {
+				left--
+			}
+		}
+	}
+}
+
+func tellOfConflict(r *request.Request, path string) bool {
+	others, ago := r.Agent.RecentEditors(path)
+	for _, other := range others {
+		if !r.Agent.FirstTime("rival", path, other.Session, other.ID) {
+			continue
+		}
+		notice := report.OtherAgent(r.Show(path), other.Summary(), ago[other.Key])
+		if !r.Caller.Abilities().NoContextBeforeCall {
+			r.Tell(notice)
+		} else {
+			r.Agent.Note(notice.Text)
+		}
+		return true
+	}
+	return false
 }
