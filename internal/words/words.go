@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -61,4 +62,12 @@ func Window(line []byte, start, width int) string {
 		kept = fmt.Sprintf("%s[… %s]", kept, Count(utf8.RuneCount(line[end:]), "more character"))
 	}
 	return kept
+}
+
+// Path quotes a file's name if it could pass for another line of a message, or act on a terminal.
+func Path(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || 0x7f <= r && r < 0xa0 }) {
+		return strconv.Quote(name)
+	}
+	return name
 }

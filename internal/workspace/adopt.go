@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -37,7 +39,7 @@ func (w *Workspace) adopt(dir string) {
 	if f := w.folders[dir]; w.closed || f != nil && f.listing != nil || !w.beyondWalk(dir) {
 		return
 	}
-	w.folder(dir).ask()
+	markAsked(&w.folder(dir).asked)
 	var todo scanQueue
 	todo.whole(dir).quiet = true
 	w.refresh(&todo)
@@ -80,4 +82,50 @@ func followable(name string) bool {
 		}
 	}
 	return true
+}
+
+// LeftOut gives the topmost of what lies under dir and is no part of the project: ignored files, and the folders
+// that are ignored or are other repositories. It adopts none of them. With "", dir is the root.
+func (s *Snapshot) LeftOut(dir string) (files []*File, folders []string) {
+	w, prefix := s.workspace, dir+"/"
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, parent := range s.Folders() {
+		if dir != "" && parent != dir && !strings.HasPrefix(parent, prefix) || w.folders[parent] == nil {
+			continue
+		}
+		for _, f := range s.stored(parent).files {
+			if f.Ignored {
+				files = append(files, f)
+			}
+		}
+		for name := range w.folders[parent].subs {
+			if sub := path.Join(parent, name); !s.stored(sub).inProject() {
+				folders = append(folders, sub)
+			}
+		}
+	}
+	slices.Sort(folders)
+	return files, folders
+}
+
+// Repositories lists, in order, the topmost folders that are worktrees of their own: submodules, clones and linked worktrees.
+func (s *Snapshot) Repositories() []string {
+	w := s.workspace
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Sorted(maps.Keys(w.nested))
+}
+
+// Nested reports whether a file lies in one of Repositories.
+func (s *Snapshot) Nested(name string) bool {
+	w := s.workspace
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for dir := path.Dir(name); len(w.nested) > 0 && dir != path.Dir(dir); dir = path.Dir(dir) {
+		if w.nested[dir] {
+			return true
+		}
+	}
+	return false
 }

@@ -97,11 +97,10 @@ func (s *saver) file(f *File) savedFile {
 		return saved
 	}
 	saved.Sum = t.sum
-	text, held := c.inMemory()
-	if t.oid != "" || f.Ignored || !held && c.store.Dir == "" {
+	if t.oid != "" || f.Ignored || !t.held && c.store.Dir == "" {
 		return saved
 	}
-	if staged := w.git.index.files[f.Path].oid; held && c.target == "" && isBlob(text, staged) {
+	if staged := w.git.index.files[f.Path].oid; t.held && c.target == "" && isBlob(t.text, staged) {
 		saved.OID = staged
 	} else if sum := s.put(f); sum != "" {
 		saved.Sum, saved.Stored = sum, true
@@ -111,8 +110,8 @@ func (s *saver) file(f *File) savedFile {
 
 // put makes sure that the store has a text, and returns its sum, or "" on failure.
 func (s *saver) put(f *File) string {
-	sum := f.content.known().sum
-	if _, held := f.content.inMemory(); held || f.content.store.Dir == "" {
+	sum := f.KnownSum()
+	if f.content.known().held || f.content.store.Dir == "" {
 		text, err := f.Text()
 		if err != nil {
 			return ""

@@ -113,7 +113,7 @@ func (w *Workspace) capture(s fileStat, old *File) (*File, error) {
 	}
 	file := newVersion(s.path, s.mode, time.Unix(0, s.stamp.Mtime), c)
 	if old != nil && sameBytes(old.content, c, text) {
-		old.content.renew(c.identity)
+		old.content.renew(c.whereabouts)
 		file = old
 	}
 	if text != nil && (w.pinned[s.path] || c.oid == "" && w.hasRoom(s)) {
@@ -129,7 +129,7 @@ func (w *Workspace) mustRead(s fileStat, c *content, old *File) bool {
 		return false
 	case w.pinned[s.path]:
 		return true
-	case old != nil && old.content.provable():
+	case old != nil && old.content.known().provable():
 		return c.size <= maxHeldFile || old.content.known().stamp != s.stamp
 	case c.oid != "":
 		return false

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -13,7 +14,7 @@ import (
 )
 
 // A content is the bytes of one version, as all the places where they can be
-// had. The bytes never change; what is known of their whereabouts does.
+// had. The bytes never change; their whereabouts do.
 type content struct {
 	size    int64
 	disk    string     // absolute, with links resolved; "" if never on disk
@@ -22,31 +23,27 @@ type content struct {
 	objects *objects   // has the blob that oid names
 	store   blob.Store // has the text that sum names, if Dir is set
 
-	mu   sync.Mutex
-	text []byte
-	held bool // text is set
-	identity
+	mu sync.Mutex
+	whereabouts
 }
 
-// An identity tells a version without its bytes.
-type identity struct {
+// whereabouts are where a version's bytes are known to be, and how they can be told from others.
+type whereabouts struct {
+	text    []byte
+	held    bool // text is set
 	stamp   stamp
 	settled bool   // the stamp alone proves that the disk has these bytes
 	oid     string // a blob with these bytes, but perhaps with LF for CRLF
 	sum     string
 }
 
-func (c *content) known() identity {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.identity
-}
+// provable reports whether matches can tell by the bytes.
+func (t whereabouts) provable() bool { return t.held || t.sum != "" || t.oid != "" }
 
-// inMemory returns the text if it is held.
-func (c *content) inMemory() (text []byte, ok bool) {
+func (c *content) known() whereabouts {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.text, c.held
+	return c.whereabouts
 }
 
 // hold keeps the text in memory and returns how many bytes that added.
@@ -62,16 +59,15 @@ func (c *content) hold(text []byte) int64 {
 
 // read tries the places in order of cost.
 func (c *content) read() ([]byte, error) {
-	if text, ok := c.inMemory(); ok {
-		return text, nil
-	}
-	if c.outside {
+	t := c.known()
+	switch {
+	case t.held:
+		return t.text, nil
+	case c.outside:
 		return nil, errOutside
-	}
-	if c.size > maxText {
+	case c.size > maxText:
 		return nil, ErrTooLarge
 	}
-	t := c.known()
 	text, diskErr := c.fromDisk(t)
 	if diskErr == nil {
 		return text, nil
@@ -86,8 +82,8 @@ func (c *content) read() ([]byte, error) {
 			return text, nil
 		}
 	}
-	if text, ok := c.inMemory(); ok { // a Sync may have taken it in meanwhile
-		return text, nil
+	if t := c.known(); t.held { // a Sync may have taken it in meanwhile
+		return t.text, nil
 	}
 	if errors.Is(diskErr, fs.ErrPermission) {
 		return nil, fs.ErrPermission
@@ -96,7 +92,7 @@ func (c *content) read() ([]byte, error) {
 }
 
 // fromDisk reads the file if it still is this version.
-func (c *content) fromDisk(t identity) ([]byte, error) {
+func (c *content) fromDisk(t whereabouts) ([]byte, error) {
 	if c.disk == "" {
 		return nil, ErrLost
 	}
@@ -105,7 +101,7 @@ func (c *content) fromDisk(t identity) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.settled && after == t.stamp && int64(len(text)) == c.size {
+	if t.settled && after == t.stamp {
 		return text, nil
 	}
 	if !c.matches(text, after) {
@@ -119,22 +115,13 @@ func (c *content) fromDisk(t identity) ([]byte, error) {
 	return text, nil
 }
 
-// provable reports whether matches can tell by the bytes.
-func (c *content) provable() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.held || c.sum != "" || c.oid != ""
-}
-
 // matches reports whether text, read from a file with this stamp, is this version.
 func (c *content) matches(text []byte, at stamp) bool {
-	if int64(len(text)) != c.size {
-		return false
-	}
-	if own, ok := c.inMemory(); ok {
-		return bytes.Equal(own, text)
-	}
 	switch t := c.known(); {
+	case int64(len(text)) != c.size:
+		return false
+	case t.held:
+		return bytes.Equal(t.text, text)
 	case t.sum != "":
 		return blob.Sum(text) == t.sum
 	case t.settled && t.stamp == at:
@@ -147,16 +134,11 @@ func (c *content) matches(text []byte, at stamp) bool {
 }
 
 // renew records a later stat of the same bytes.
-func (c *content) renew(t identity) {
+func (c *content) renew(t whereabouts) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stamp, c.settled = t.stamp, t.settled
-	if t.oid != "" {
-		c.oid = t.oid
-	}
-	if t.sum != "" {
-		c.sum = t.sum
-	}
+	c.oid, c.sum = cmp.Or(t.oid, c.oid), cmp.Or(t.sum, c.sum)
 }
 
 // readRegular reads a file of about the given size, and returns its stamp from

@@ -46,7 +46,7 @@ func newVersion(path string, mode fs.FileMode, modTime time.Time, c *content) *F
 
 // NewFile makes a version that is not on disk. The caller gives up text.
 func NewFile(path string, text []byte) *File {
-	return newVersion(path, 0o644, time.Now(), &content{size: int64(len(text)), text: text, held: true})
+	return newVersion(path, 0o644, time.Now(), &content{size: int64(len(text)), whereabouts: whereabouts{text: text, held: true}})
 }
 
 // Text returns the bytes of this version, even after the disk has moved on,
@@ -65,7 +65,7 @@ func (f *File) InGit() bool { return f.content.known().oid != "" }
 // Sum returns the blob.Sum of the text.
 func (f *File) Sum() (string, error) {
 	c := f.content
-	if sum := c.known().sum; sum != "" {
+	if sum := f.KnownSum(); sum != "" {
 		return sum, nil
 	}
 	text, err := f.Text()

@@ -34,8 +34,6 @@ type folder struct {
 
 func (f *folder) walked() bool { return f != nil && f.listing.inProject() }
 
-func (f *folder) ask() { markAsked(&f.asked) }
-
 func markAsked(asked *atomic.Int64) {
 	if now := time.Now().Unix(); asked.Load() != now {
 		asked.Store(now)
@@ -181,8 +179,7 @@ func (w *Workspace) setListing(f *folder, next *listing, quiet bool) {
 	}
 	for before, after := range differences(f.listing, next) {
 		if before != nil && (after == nil || after.Version != before.Version) {
-			text, _ := before.content.inMemory()
-			w.held.Add(-int64(len(text)))
+			w.held.Add(-int64(len(before.content.known().text)))
 		}
 	}
 	if f.walked() {

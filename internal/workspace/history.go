@@ -124,10 +124,7 @@ func (g *gitState) attribute(changes []Change) {
 		was, is := earlier.files[c.Path], g.index.files[c.Path]
 		changes[i].ByGit = c.After == nil && is.sparse && !was.sparse || c.Before == nil && was.sparse && g.index.holds(c.After, is.oid)
 	}
-	if len(changes) == 0 {
-		return
-	}
-	if !slices.ContainsFunc(moves, func(m move) bool { return m.imports }) {
+	if len(changes) == 0 || !slices.ContainsFunc(moves, func(m move) bool { return m.imports }) {
 		return
 	}
 	imported := g.repo.imported(moves)

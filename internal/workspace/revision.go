@@ -52,7 +52,7 @@ func (w *Workspace) earlierFiles(present *Snapshot, index index, tree map[string
 		}
 		f := present.File(name)
 		if f == nil && !index.files[name].sparse || f != nil && !f.Ignored && !index.holds(f, e.oid) {
-			c := &content{size: e.size, objects: w.objects, identity: identity{oid: e.oid}}
+			c := &content{size: e.size, objects: w.objects, whereabouts: whereabouts{oid: e.oid}}
 			earlier[name] = newVersion(name, e.permissions(), time.Time{}, c)
 		}
 	}

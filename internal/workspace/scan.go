@@ -180,22 +180,13 @@ func failure(err error) outcome {
 	return unreadable
 }
 
-func named(entries []fs.FileInfo, name string) fs.FileInfo {
-	for _, info := range entries {
-		if info.Name() == name {
-			return info
-		}
-	}
-	return nil
-}
-
 // ignoreFile returns the text of the folder's .gitignore. Like git, it does not follow a link.
 func (s *scan) ignoreFile(entries []fs.FileInfo) []byte {
-	info := named(entries, ".gitignore")
-	if info == nil || !info.Mode().IsRegular() || info.Size() > maxText {
+	i := slices.IndexFunc(entries, func(info fs.FileInfo) bool { return info.Name() == ".gitignore" })
+	if i < 0 || !entries[i].Mode().IsRegular() || entries[i].Size() > maxText {
 		return nil
 	}
-	text, _, _ := readRegular(s.workspace.abs(path.Join(s.dir, info.Name())), info.Size())
+	text, _, _ := readRegular(s.workspace.abs(path.Join(s.dir, ".gitignore")), entries[i].Size())
 	return text
 }
 

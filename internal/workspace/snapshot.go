@@ -1,14 +1,10 @@
 package workspace
 
 import (
-	"cmp"
 	"hash/maphash"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
-	"strings"
-	"sync"
 	"sync/atomic"
 
 	"squiggle/lint"
@@ -20,10 +16,7 @@ const (
 	maxStale = 4096
 )
 
-var (
-	shardSeed  = maphash.MakeSeed()
-	shardMarks atomic.Uint64
-)
+var shardSeed = maphash.MakeSeed()
 
 func shardOf(dir string) uint64 { return maphash.String(shardSeed, dir) % shardCount }
 
@@ -36,19 +29,21 @@ type Snapshot struct {
 	workspace  *Workspace
 	generation int // how many snapshots the workspace had made, this one included
 	// shards holds the listings by folder. A snapshot shares with its parent each shard that it does not alter.
-	shards [shardCount]map[string]*listing
-	// marks has a number for each shard, which only the snapshots that share it have.
-	marks   [shardCount]uint64
-	folders *folderSet
+	shards  [shardCount]*shard
+	folders func() []string // shared by all the snapshots that have the same
 	files   atomic.Pointer[fileSet]
 }
 
 var _ lint.Tree = (*Snapshot)(nil)
 
-// A folderSet is computed once for all the snapshots that have the same folders.
-type folderSet struct {
-	once  sync.Once
-	paths []string
+type shard struct{ listings map[string]*listing }
+
+func emptySnapshot(w *Workspace) *Snapshot {
+	s := &Snapshot{workspace: w, folders: func() []string { return nil }}
+	for i := range s.shards {
+		s.shards[i] = new(shard)
+	}
+	return s
 }
 
 // A fileSet is the answer of Files but for the stale paths.
@@ -61,19 +56,18 @@ type fileSet struct {
 func (s *Snapshot) Root() string { return s.workspace.root }
 
 // Folders lists, in order, the folders that are part of the project.
-func (s *Snapshot) Folders() []string {
-	set := s.folders
-	set.once.Do(func() {
-		for _, shard := range &s.shards {
-			for dir, l := range shard {
-				if l.project {
-					set.paths = append(set.paths, dir)
-				}
+func (s *Snapshot) Folders() []string { return s.folders() }
+
+func (s *Snapshot) gatherFolders() (paths []string) {
+	for _, shard := range &s.shards {
+		for dir, l := range shard.listings {
+			if l.project {
+				paths = append(paths, dir)
 			}
 		}
-		slices.Sort(set.paths)
-	})
-	return set.paths
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // List gives the files directly in a folder, ignored ones included. Snapshots
@@ -95,17 +89,18 @@ func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	for i, mark := range &s.marks {
-		if mark == other.marks[i] {
+	for i, ours := range &s.shards {
+		theirs := other.shards[i]
+		if ours == theirs {
 			continue
 		}
-		for dir, l := range s.shards[i] {
-			if l.project && l != other.shards[i][dir] {
+		for dir, l := range ours.listings {
+			if l.project && l != theirs.listings[dir] {
 				folders = append(folders, dir)
 			}
 		}
-		for dir, l := range other.shards[i] {
-			if l.project && !s.shards[i][dir].inProject() {
+		for dir, l := range theirs.listings {
+			if l.project && !ours.listings[dir].inProject() {
 				folders = append(folders, dir)
 			}
 		}
@@ -146,7 +141,7 @@ func (s *Snapshot) Read(name string) ([]byte, error) {
 	return f.Text()
 }
 
-func (s *Snapshot) stored(dir string) *listing { return s.shards[shardOf(dir)][dir] }
+func (s *Snapshot) stored(dir string) *listing { return s.shards[shardOf(dir)].listings[dir] }
 
 func (s *Snapshot) listing(dir string) *listing {
 	l := s.stored(dir)
@@ -170,7 +165,7 @@ func (s *Snapshot) Files() []*File {
 		files = s.gatherFiles()
 	} else {
 		files = patch(set.files, slices.Compact(slices.Sorted(slices.Values(set.stale))), func(name string) *File {
-			if f := s.stored(path.Dir(name)).find(name); f != nil && !f.Ignored {
+			if f := s.Listed(name); f != nil && !f.Ignored {
 				return f
 			}
 			return nil
@@ -191,102 +186,4 @@ func (s *Snapshot) gatherFiles() []*File {
 	}
 	sortFiles(files)
 	return files
-}
-
-// LeftOut gives the topmost of what lies under dir and is no part of the project: ignored files, and the folders
-// that are ignored or are other repositories. It adopts none of them. With "", dir is the root.
-func (s *Snapshot) LeftOut(dir string) (files []*File, folders []string) {
-	w, prefix := s.workspace, dir+"/"
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, parent := range s.Folders() {
-		if dir != "" && parent != dir && !strings.HasPrefix(parent, prefix) || w.folders[parent] == nil {
-			continue
-		}
-		for _, f := range s.stored(parent).files {
-			if f.Ignored {
-				files = append(files, f)
-			}
-		}
-		for name := range w.folders[parent].subs {
-			if sub := path.Join(parent, name); !s.stored(sub).inProject() {
-				folders = append(folders, sub)
-			}
-		}
-	}
-	slices.Sort(folders)
-	return files, folders
-}
-
-// With returns a copy that has these versions; nil deletes a file. Folders
-// appear as needed. What replaces an ignored file, or joins an ignored folder, is Ignored too.
-func (s *Snapshot) With(files map[string]*File) *Snapshot {
-	byFolder := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
-	}
-	listings := map[string]*listing{}
-	for dir, names := range byFolder {
-		old := s.listing(dir)
-		project := old == nil || old.project
-		patched := patch(old.all(), names, func(name string) *File {
-			f, replaced := files[name], old.find(name)
-			if f == nil {
-				return nil
-			}
-			return f.as(name, f.Mode, !project || cmp.Or(replaced, f).Ignored)
-		})
-		if old != nil || len(patched) > 0 {
-			listings[dir] = old.revise(patched, project, nil)
-		}
-	}
-	for _, dir := range slices.Collect(maps.Keys(listings)) {
-		for listings[dir].project && s.stored(path.Dir(dir)) == nil && listings[path.Dir(dir)] == nil {
-			dir = path.Dir(dir)
-			listings[dir] = &listing{project: true}
-		}
-	}
-	return s.derive(listings)
-}
-
-// derive returns a copy that has these listings; nil removes a folder.
-func (s *Snapshot) derive(listings map[string]*listing) *Snapshot {
-	next := &Snapshot{workspace: s.workspace, generation: s.generation, shards: s.shards, marks: s.marks, folders: s.folders}
-	var copied [shardCount]bool
-	for dir, l := range listings {
-		i := shardOf(dir)
-		if !copied[i] {
-			copied[i], next.marks[i] = true, shardMarks.Add(1)
-			next.shards[i] = make(map[string]*listing, len(s.shards[i])+1)
-			maps.Copy(next.shards[i], s.shards[i])
-		}
-		if l == nil {
-			delete(next.shards[i], dir)
-		} else {
-			next.shards[i][dir] = l
-		}
-		if l.inProject() != s.stored(dir).inProject() && next.folders == s.folders {
-			next.folders = new(folderSet)
-		}
-	}
-	next.files.Store(s.filesAfter(listings))
-	return next
-}
-
-// filesAfter returns what a derived snapshot can reuse of Files, or nil.
-func (s *Snapshot) filesAfter(listings map[string]*listing) *fileSet {
-	set := s.files.Load()
-	if set == nil {
-		return nil
-	}
-	stale := slices.Clip(set.stale)
-	for dir, l := range listings {
-		for before, after := range differences(s.stored(dir), l) {
-			stale = append(stale, cmp.Or(before, after).Path)
-		}
-		if len(stale) > maxStale {
-			return nil
-		}
-	}
-	return &fileSet{files: set.files, stale: stale}
 }

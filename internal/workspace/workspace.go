@@ -91,21 +91,17 @@ type Workspace struct {
 // Open starts to follow root, which is absolute and has its links resolved.
 // It counts as a repository only if it is the top of a git worktree.
 func Open(root string, opts Options) (*Workspace, error) {
-	if info, err := os.Stat(root); err != nil {
-		return nil, err
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder", root)
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a folder", root))
 	}
-	if opts.MaxFiles == 0 {
-		opts.MaxFiles = defaultMaxFiles
-	}
+	opts.MaxFiles = cmp.Or(opts.MaxFiles, defaultMaxFiles)
 	w := &Workspace{
 		root: root, opts: opts, limited: tooBroad(root), objects: &objects{root: root}, watcher: noWatcher{},
 		folders: map[string]*folder{}, polled: map[*folder]bool{},
 		indirect: map[string]bool{}, nested: map[string]bool{}, pinned: map[string]bool{},
 		unsynced: map[string]revised{}, firstListings: map[string][]firstListing{},
 	}
-	w.snapshot = &Snapshot{workspace: w, folders: new(folderSet)}
+	w.snapshot = emptySnapshot(w)
 	if !opts.Sweep {
 		w.watcher = newWatcher(w)
 	}
@@ -274,7 +270,7 @@ func (w *Workspace) Track(name string) {
 	dir := path.Dir(name)
 	w.adopt(dir)
 	if f := w.folders[dir]; f != nil {
-		f.ask()
+		markAsked(&f.asked)
 		if file := f.listing.find(name); file != nil {
 			if text, err := file.Text(); err == nil {
 				w.held.Add(file.content.hold(text))

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -78,7 +79,7 @@ func (w *Writer) Apply(writes []Write) error {
 		}
 	}
 
-	t := &transaction{w: w, stateErr: stateErr}
+	t := &transaction{w: w, roots: map[string]*os.Root{}, stateErr: stateErr}
 	defer t.close()
 	for _, write := range writes {
 		if err := t.add(write); err != nil {
@@ -100,4 +101,32 @@ func (w *Writer) lock() (*flock.Flock, error) {
 		return nil, errBusy
 	}
 	return lock, err
+}
+
+// Replace writes one of squiggle's own files, which only the user may read, so that no reader sees half of it.
+// It makes the folder if need be. The file is not flushed.
+func Replace(name string, data []byte) error {
+	return ReplaceWith(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// ReplaceWith is Replace for what is streamed. If write fails, the file stays as it was. The writer is an *os.File.
+func ReplaceWith(name string, write func(io.Writer) error) error {
+	dir := filepath.Dir(name)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(dir, tempPrefix+"*"+tempSuffix)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(temp), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), name)
+	}
+	if err != nil {
+		os.Remove(temp.Name())
+	}
+	return err
 }

@@ -50,7 +50,7 @@ func (w *Writer) recover() (notes []string, err error) {
 		return nil, err
 	}
 
-	t := &transaction{w: w}
+	t := &transaction{w: w, roots: map[string]*os.Root{}}
 	defer t.close()
 	for _, f := range files {
 		if err := t.attach(f); err == nil {

@@ -30,17 +30,14 @@ func (t *transaction) attach(f *file) (err error) {
 	if f.name, err = filepath.Rel(f.Base, f.Path); err != nil || !filepath.IsLocal(f.name) {
 		return fmt.Errorf("it is outside %s", f.Base)
 	}
+	if t.roots[f.Base] == nil {
+		root, err := os.OpenRoot(f.Base)
+		if err != nil {
+			return err
+		}
+		t.roots[f.Base] = root
+	}
 	f.root = t.roots[f.Base]
-	if f.root != nil {
-		return nil
-	}
-	if f.root, err = os.OpenRoot(f.Base); err != nil {
-		return err
-	}
-	if t.roots == nil {
-		t.roots = map[string]*os.Root{}
-	}
-	t.roots[f.Base] = f.root
 	return nil
 }
 
@@ -69,17 +66,14 @@ func (t *transaction) run() error {
 	if len(t.files) == 0 {
 		return nil
 	}
-	swapped := 0
-	err := t.stage()
-	for err == nil && swapped < len(t.files) {
-		f := t.files[swapped]
-		if err = f.wrap(f.swap(t.w.step)); err == nil {
-			swapped++
-			t.w.step()
-		}
-	}
-	if err != nil {
+	if err := t.stage(); err != nil {
 		return t.abort(err)
+	}
+	for _, f := range t.files {
+		if err := f.swap(t.w.step); err != nil {
+			return t.abort(f.wrap(err))
+		}
+		t.w.step()
 	}
 	if t.needsJournal() {
 		t.flushFolders()
@@ -120,13 +114,7 @@ func (t *transaction) needsJournal() bool {
 // abort takes back what was written before cause arose.
 func (t *transaction) abort(cause error) error {
 	t.discardTemps()
-	var touched []*file
-	for _, f := range t.files {
-		if f.touched {
-			touched = append(touched, f)
-		}
-	}
-	notes, err := t.rollBack(touched)
+	notes, err := t.rollBack(slices.DeleteFunc(slices.Clone(t.files), func(f *file) bool { return !f.touched }))
 	if err == nil {
 		t.dropJournal()
 	}
@@ -165,8 +153,6 @@ func (f *file) wrap(err error) error {
 	var pathErr *fs.PathError
 	var linkErr *os.LinkError
 	switch {
-	case err == nil:
-		return nil
 	case errors.Is(err, ErrChanged):
 		return fmt.Errorf("%s has %w", f.Path, ErrChanged)
 	case errors.As(err, &pathErr):
