@@ -30,14 +30,10 @@ func (c call) edit(in wire.Edit) (string, error) {
 		if err != nil {
 			return "", nil, err
 		}
-		var writes []atomicwrite.Write
-		for _, f := range plan.Changes {
-			writes = append(writes, atomicwrite.Write{Path: f.Path, Before: f.Before, After: f.After, Create: f.Created})
-		}
 		if in.DryRun {
-			return plan.Diff(), writes, nil
+			return plan.Diff(), plan.Writes, nil
 		}
-		return plan.Summary(), writes, nil
+		return plan.Summary(), plan.Writes, nil
 	})
 }
 

@@ -52,19 +52,27 @@ func SimilarPaths(missing string, paths iter.Seq[string]) []string {
 
 // Offsets finds a phrase in a text wherever it neither starts nor ends inside a name or number.
 func Offsets(text, phrase string) (offsets []int) {
-	inName := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	splits := func(at int) bool {
-		return inName(utf8.DecodeLastRuneInString(text[:at])) && inName(utf8.DecodeRuneInString(text[at:]))
-	}
 	for at := 0; phrase != ""; at += len(phrase) {
 		i := strings.Index(text[at:], phrase)
 		if i < 0 {
 			break
 		}
 		at += i
-		if !splits(at) && !splits(at+len(phrase)) {
+		if !Splits(text, at) && !Splits(text, at+len(phrase)) {
 			offsets = append(offsets, at)
 		}
 	}
 	return offsets
+}
+
+// Splits reports whether offset lies between two characters of one name or number.
+func Splits(s string, offset int) bool {
+	before, _ := utf8.DecodeLastRuneInString(s[:offset])
+	after, _ := utf8.DecodeRuneInString(s[offset:])
+	return InName(before) && InName(after)
+}
+
+// InName reports whether a character can be part of a name or number.
+func InName(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }

@@ -78,7 +78,7 @@ func TestApplied(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			path := cmp.Or(c.path, "f.txt")
 			plan := prepared(t, memory{path: c.before}, Edit{Path: path, Old: c.old, New: c.new, All: c.all})
-			if got := string(plan.Changes[0].After); got != c.after {
+			if got := string(plan.Writes[0].After); got != c.after {
 				t.Errorf("got  %q\nwant %q", got, c.after)
 			}
 		})

@@ -1,8 +1,11 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 // The scores of an alignment. A line that matches in full earns its weight, which grows with its length.
@@ -95,7 +98,7 @@ func (d *document) foldedMatch(old string) (m span, ok bool) {
 			break
 		}
 	}
-	return m, !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
+	return m, !words.Splits(d.flat, m.start) && !words.Splits(d.flat, m.end)
 }
 
 // rowsOf keeps at most limit rows from each end of old, which are enough to find its extent.
@@ -186,11 +189,7 @@ func rank(best []alignment, a alignment) []alignment {
 	if slices.ContainsFunc(best, func(b alignment) bool { return overlaps(b) && b.score >= a.score }) {
 		return best
 	}
-	best = slices.DeleteFunc(best, overlaps)
-	at := 0
-	for at < len(best) && best[at].score >= a.score {
-		at++
-	}
-	best = slices.Insert(best, at, a)
+	best = append(slices.DeleteFunc(best, overlaps), a)
+	slices.SortStableFunc(best, func(a, b alignment) int { return cmp.Compare(b.score, a.score) })
 	return best[:min(len(best), few)]
 }

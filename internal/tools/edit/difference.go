@@ -59,14 +59,14 @@ func compareLines(have, sent []string) (found []difference) {
 		return []difference{{words: fmt.Sprintf("has on %s what you sent on %d", words.Count(len(have), "line"), len(sent))}}
 	}
 	// Blank lines at the start are no version of the other side's code.
-	if n := slices.IndexFunc(have, func(line string) bool { return !isBlank(line) }); n > 0 && len(sent) > 0 && !isBlank(sent[0]) {
+	if n := firstNonBlank(have); n > 0 && len(sent) > 0 && !isBlank(sent[0]) {
 		found = compareLines(have[n:], sent)
 		for i := range found {
 			found[i].line += n
 		}
 		return append(found, compareLines(have[:n], nil)...)
 	}
-	if n := slices.IndexFunc(sent, func(line string) bool { return !isBlank(line) }); n > 0 && len(have) > 0 && !isBlank(have[0]) {
+	if n := firstNonBlank(sent); n > 0 && len(have) > 0 && !isBlank(have[0]) {
 		return append(compareLines(have, sent[n:]), compareLines(nil, sent[:n])...)
 	}
 	shared := min(len(have), len(sent))
@@ -84,8 +84,12 @@ func compareLines(have, sent []string) (found []difference) {
 	return found
 }
 
+func firstNonBlank(lines []string) int {
+	return slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) })
+}
+
 func lineWords(lines []string) string {
-	i := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) })
+	i := firstNonBlank(lines)
 	switch {
 	case i < 0:
 		return words.Count(len(lines), "blank line")

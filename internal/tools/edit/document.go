@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -81,6 +80,11 @@ func (d *document) lineSpan(line int) span {
 	return span{int(d.starts[line]), len(d.flat)}
 }
 
+// lineRun is lineSpan for the lines from first to last, as far as the file has them.
+func (d *document) lineRun(first, last int) span {
+	return span{d.lineSpan(max(first, 0)).start, d.lineSpan(min(last, d.lineCount()-1)).end}
+}
+
 func (d *document) line(line int) string { return d.slice(d.lineSpan(line)) }
 
 func (d *document) slice(s span) string { return d.flat[s.start:s.end] }
@@ -108,17 +112,6 @@ func findAll(s, sub string, limit, step int) (found []span) {
 		from += i + step
 	}
 	return found
-}
-
-// splitsWord reports whether offset lies between two characters of one name or number.
-func splitsWord(s string, offset int) bool {
-	before, _ := utf8.DecodeLastRuneInString(s[:offset])
-	after, _ := utf8.DecodeRuneInString(s[offset:])
-	return inWord(before) && inWord(after)
-}
-
-func inWord(r rune) bool {
-	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
 const blanks = " \t"

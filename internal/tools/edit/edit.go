@@ -215,3 +215,12 @@ func (d *draft) replace(splices []splice, how adjustments) *refusal {
 	d.document = newDocument(d.name, text.String())
 	return nil
 }
+
+func readable(files Files, path string) (*document, bool) {
+	real, raw, err := files.Open(path)
+	if err != nil {
+		return nil, false
+	}
+	d, _, r := decode(files.Show(real), raw)
+	return d, r == nil
+}

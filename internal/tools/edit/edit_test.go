@@ -15,6 +15,7 @@ import (
 
 	"squiggle/internal/message"
 	"squiggle/internal/testenv"
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 // memory is a project whose real paths are its keys.
@@ -84,12 +85,12 @@ func TestEditsApplyInOrder(t *testing.T) {
 		Edit{Path: "c", Old: "other", New: "same"},
 		Edit{Path: "d/new", New: "hi\n"},
 		Edit{Path: "d/new", Old: "hi", New: "ho"})
-	want := []Change{
+	want := []atomicwrite.Write{
 		{Path: "a", Before: []byte("1\n2\n3\n"), After: []byte("0\n1\n2\nthree\n")},
 		{Path: "b", Before: []byte("\tx\n"), After: []byte("\ty\n")},
-		{Path: "d/new", After: []byte("ho\n"), Created: true},
+		{Path: "d/new", After: []byte("ho\n"), Create: true},
 	}
-	if diff := cmp.Diff(want, plan.Changes); diff != "" {
+	if diff := cmp.Diff(want, plan.Writes); diff != "" {
 		t.Error(diff)
 	}
 	summary := "edited a:1, a:4 (2 replacements)\nedited b:1; indentation adjusted to the file's\ncreated d/new"
@@ -129,7 +130,7 @@ func TestHardLinksAreOneFile(t *testing.T) {
 		t.Skip(err)
 	}
 	plan := prepared(t, disk{}, Edit{Path: a, Old: "1", New: "x"}, Edit{Path: link, Old: "2", New: "y"}, Edit{Path: other, Old: "1", New: "z"})
-	if len(plan.Changes) != 2 || string(plan.Changes[0].After) != "x y\n" {
+	if len(plan.Writes) != 2 || string(plan.Writes[0].After) != "x y\n" {
 		t.Error(plan.Diff())
 	}
 }

@@ -40,12 +40,12 @@ func TestNoMultiByteCharacterIsSplit(t *testing.T) {
 			files := memory{"f": encoded(t, c.enc, text)}
 			for r := '!'; r <= '~'; r++ {
 				plan, err := Prepare(files, []Edit{{Path: "f", Old: string(r), New: "<>", All: true}})
-				if err == nil && string(plan.Changes[0].After) != encoded(t, c.enc, strings.ReplaceAll(text, string(r), "<>")) {
-					t.Errorf("%v %q: replacing %c gives %q", c.enc, text, r, plan.Changes[0].After)
+				if err == nil && string(plan.Writes[0].After) != encoded(t, c.enc, strings.ReplaceAll(text, string(r), "<>")) {
+					t.Errorf("%v %q: replacing %c gives %q", c.enc, text, r, plan.Writes[0].After)
 				}
 			}
 			plan := prepared(t, files, Edit{Path: "f", Old: "limit = 10", New: "limit = 20"})
-			if got := string(plan.Changes[0].After); got != encoded(t, c.enc, strings.Replace(text, "10", "20", 1)) {
+			if got := string(plan.Writes[0].After); got != encoded(t, c.enc, strings.Replace(text, "10", "20", 1)) {
 				t.Errorf("%v %q: got %q", c.enc, text, got)
 			}
 		}
@@ -70,7 +70,7 @@ func TestLatin1StaysEditable(t *testing.T) {
 		{"£100\n", "100", "200"},
 	} {
 		plan := prepared(t, memory{"f": encoded(t, charmap.ISO8859_1, c.text)}, Edit{Path: "f", Old: c.old, New: c.new})
-		if got := string(plan.Changes[0].After); got != encoded(t, charmap.ISO8859_1, strings.Replace(c.text, c.old, c.new, 1)) {
+		if got := string(plan.Writes[0].After); got != encoded(t, charmap.ISO8859_1, strings.Replace(c.text, c.old, c.new, 1)) {
 			t.Errorf("%q: got %q", c.text, got)
 		}
 	}

@@ -5,37 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
-
-// Explain says in at most budget bytes why a host's own edit tool, which matches exactly but for line
-// ends and curly quotes, did not find old_string just once. A difference in blanks is explained here,
-// where Prepare would adjust to it. It reports false if the text matches now or the file cannot be read.
-func Explain(files Files, e Edit, budget int) (message.Message, bool) {
-	d, ok := readable(files, e.Path)
-	if !ok || e.Old == "" {
-		return message.Message{}, false
-	}
-	old := flatten(e.Old)
-	found := occurrences(d.flat, old, maxPlaces)
-	matches := len(found)
-	if matches == 0 {
-		matches = len(occurrences(straighten.Replace(d.flat), straighten.Replace(old), 2))
-	}
-	switch {
-	case matches == 1 || matches > 1 && e.All:
-		return message.Message{}, false
-	case len(found) > 1:
-		return d.ambiguous(found, e).fit(budget), true
-	}
-	if found := d.loose(old); len(found) > 1 {
-		return d.looselyAmbiguous(found).fit(budget), true
-	}
-	return explainMiss(files, d, e).fit(budget), true
-}
-
-var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
 
 // explainMiss says what the file has in place of an old_string that could not be applied.
 func explainMiss(files Files, d *document, e Edit) *refusal {
@@ -116,7 +87,7 @@ func (d *document) alreadyApplied(old, text string, near span, isNear bool) (spa
 		first, last := d.lines(m)
 		nearFirst, nearLast := d.lines(near)
 		covers := isNear && first <= nearFirst && nearLast <= last && 2*len(text) >= len(trim(d.slice(near)))
-		whole := !splitsWord(d.flat, m.start) && !splitsWord(d.flat, m.end)
+		whole := !words.Splits(d.flat, m.start) && !words.Splits(d.flat, m.end)
 		if whole && (covers || len(found) == 1 && (!isNear || len(trim(text)) >= distinctive && !overlap(m, near))) {
 			return m, true
 		}

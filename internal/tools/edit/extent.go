@@ -4,6 +4,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"squiggle/internal/words"
 )
 
 // The closest text has the shape of old_string as far as it can, so that only true differences show and new_string fits in its place.
@@ -17,7 +19,7 @@ func (d *document) extent(first, last int, old string) span {
 	if end := d.lineSpan(last).start + to; end > start {
 		return span{start, end}
 	}
-	return span{d.lineSpan(first).start, d.lineSpan(last).end}
+	return d.lineRun(first, last)
 }
 
 // withMargins adds to m the blanks and line ends that old has around its words, where the file has some.
@@ -25,11 +27,11 @@ func (d *document) extent(first, last int, old string) span {
 func (d *document) withMargins(m span, old string) span {
 	const space = blanks + "\n"
 	unseen := func(r rune) bool { return foldRune(r) < 0 }
-	words := strings.Trim(old, space)
+	core := strings.Trim(old, space)
 	before, after := old[:len(old)-len(strings.TrimLeft(old, space))], old[len(strings.TrimRight(old, space)):]
 	first, last := d.lines(m)
-	lastSent := words[strings.LastIndex(words, "\n")+1:]
-	otherDepth := first != last && lastSent != words && indentOf(lastSent) != indentOf(d.line(last))
+	lastSent := core[strings.LastIndex(core, "\n")+1:]
+	otherDepth := first != last && lastSent != core && indentOf(lastSent) != indentOf(d.line(last))
 	if lead := d.flat[d.lineSpan(first).start:m.start]; before != "" || otherDepth && fold(lead) == "" {
 		m.start -= len(lead) - len(strings.TrimRightFunc(lead, unseen))
 	}
@@ -84,7 +86,7 @@ func wholeWords(s string, start, end int) (int, int) {
 	const longestWord = 100 // bytes
 	low, high := start-longestWord, end+longestWord
 	splits := func(i int) bool {
-		return i > 0 && i < len(s) && (!utf8.RuneStart(s[i]) || i > low && i < high && splitsWord(s, i))
+		return i > 0 && i < len(s) && (!utf8.RuneStart(s[i]) || i > low && i < high && words.Splits(s, i))
 	}
 	for splits(start) {
 		start--

@@ -29,7 +29,7 @@ func checkLaws(t *testing.T, before, old, text string, all bool) {
 	if fixed, _, ok := Fix(files, e); ok {
 		flat := flatten(before)
 		if err != nil || strings.Contains(flat, old) || len(occurrences(flat, fixed.Old, 2)) != 1 ||
-			strings.Replace(flat, fixed.Old, fixed.New, 1) != flatten(string(plan.Changes[0].After)) {
+			strings.Replace(flat, fixed.Old, fixed.New, 1) != flatten(string(plan.Writes[0].After)) {
 			fail("only a miss is fixed, into a text that is there once and makes the same change", fixed.Old+" -> "+fixed.New)
 		}
 	}
@@ -43,8 +43,8 @@ func checkLaws(t *testing.T, before, old, text string, all bool) {
 		return
 	}
 	after := before
-	if len(plan.Changes) > 0 {
-		after = string(plan.Changes[0].After)
+	if len(plan.Writes) > 0 {
+		after = string(plan.Writes[0].After)
 	}
 	_, _ = plan.Summary(), plan.Diff()
 	switch {

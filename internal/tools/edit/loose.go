@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // maxComparisons bounds a loose search in a file of very many equal lines.
@@ -68,7 +70,7 @@ func dropSharedIndent(old, text string) (string, string) {
 func (d *document) within(m span, text string) bool {
 	first, last := d.lines(m)
 	reach := strings.Count(text, "\n")
-	around := span{d.lineSpan(max(0, first-reach)).start, d.lineSpan(min(d.lineCount()-1, last+reach)).end}
+	around := d.lineRun(first-reach, last+reach)
 	key, matched := fold(text), fold(d.slice(m))
 	return key != matched && strings.Contains(key, matched) && strings.Contains(fold(d.slice(around)), key)
 }
@@ -169,7 +171,7 @@ func looseStart(line, sent string) (int, bool) {
 		return 0, true
 	}
 	start := len(body) - len(core)
-	return start, indentOf(sent) == "" && strings.HasSuffix(body, core) && !splitsWord(line, start)
+	return start, indentOf(sent) == "" && strings.HasSuffix(body, core) && !words.Splits(line, start)
 }
 
 // looseEnd returns where in line a match ends whose last line is sent.
@@ -183,7 +185,7 @@ func looseEnd(line, sent string) (int, bool) {
 	case !strings.HasPrefix(line[len(indentOf(line)):], core):
 		return 0, false
 	case trailingOf(sent) == "":
-		return end, !splitsWord(line, end)
+		return end, !words.Splits(line, end)
 	case trim(line[end:]) == "":
 		return len(line), true
 	}

@@ -3,6 +3,8 @@ package edit
 import (
 	"slices"
 	"strings"
+
+	"squiggle/internal/words"
 )
 
 // A model sends an offered text back with the same new_string, so a line that the offer has and
@@ -37,7 +39,7 @@ func (d *document) canOffer(near candidate, old string) bool {
 func isSlip(a, b string) bool {
 	head, tail := commonEnds(a, b)
 	oddA, oddB := a[head:len(a)-tail], b[head:len(b)-tail]
-	inOneWord := !strings.ContainsFunc(oddA+oddB, func(r rune) bool { return !inWord(r) })
+	inOneWord := !strings.ContainsFunc(oddA+oddB, func(r rune) bool { return !words.InName(r) })
 	return inOneWord && 4*max(len(oddA), len(oddB)) <= max(len(a), len(b))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"squiggle/internal/message"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/atomicwrite"
 )
 
 const (
@@ -19,17 +20,10 @@ const (
 	diffLineWidth = 400  // bytes
 )
 
-// A Change is what the edits do to one file. Before and After are its bytes on disk.
-type Change struct {
-	Path          string // real
-	Before, After []byte
-	Created       bool
-}
-
-// A Plan is a set of edits that all fit. A file that they leave as it was has no Change.
+// A Plan is a set of edits that all fit. A file that they leave as it was has no Write.
 type Plan struct {
-	Changes []Change
-	drafts  []*draft // one for each Change
+	Writes []atomicwrite.Write // with no Base
+	drafts []*draft            // one for each Write
 }
 
 func (p *planner) plan() (*Plan, error) {
@@ -40,7 +34,7 @@ func (p *planner) plan() (*Plan, error) {
 			return nil, fmt.Errorf("%s: %w; nothing was changed", d.name, err)
 		}
 		if !d.onDisk || !bytes.Equal(after, d.raw) {
-			plan.Changes = append(plan.Changes, Change{Path: d.real, Before: d.raw, After: after, Created: !d.onDisk})
+			plan.Writes = append(plan.Writes, atomicwrite.Write{Path: d.real, Before: d.raw, After: after, Create: !d.onDisk})
 			plan.drafts = append(plan.drafts, d)
 		}
 	}

@@ -186,7 +186,7 @@ func (s *sample) try(t *testing.T) outcome {
 		}
 		return o
 	}
-	after := string(plan.Changes[0].After)
+	after := string(plan.Writes[0].After)
 	lines := strings.Split(s.file, "\n")
 	at := s.first + s.mark
 	want := strings.Join(slices.Insert(lines, at+1, indentOf(lines[at])+marker), s.fileEnd)
@@ -233,7 +233,7 @@ func (s *sample) resend(files memory, old string) outcome {
 	if s.foreign && squeeze(old) == squeeze(strings.Join(s.old, "")) {
 		return rightOffer
 	}
-	first := lineOf(string(plan.Changes[0].After), marker)
+	first := lineOf(string(plan.Writes[0].After), marker)
 	for i, line := range strings.Split(old, "\n") {
 		if !isBlank(line) && !s.meant[first+i] {
 			return wrongOffer

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"squiggle/internal/generated"
 	"squiggle/internal/message"
+	"squiggle/internal/textfile"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -117,8 +120,8 @@ func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r l
 	head := fmt.Sprintf("%s %s -> %s: %s in %s", sym.Kind, sym.Name, newName,
 		words.Count(len(r.Edits), "place"), words.Count(len(r.Files), "file"))
 	head += list(tally(r.Edits, s.show), 2*sideBudget, "find_symbol lists the references")
-	for from, to := range r.Moves {
-		head += fmt.Sprintf("\n%s becomes %s", s.show(from), s.show(to))
+	for _, from := range slices.Sorted(maps.Keys(r.Moves)) {
+		head += fmt.Sprintf("\n%s becomes %s", s.show(from), s.show(r.Moves[from]))
 	}
 	lines := slices.Concat(
 		[]string{head},
@@ -135,4 +138,45 @@ func (s Scope) summary(ctx context.Context, sym lint.Symbol, newName string, r l
 		s.notChecked(slices.Concat(r.Notes, unchecked)),
 	)
 	return message.Message{Text: strings.Join(lines, "\n"), Notes: notes}.Error()
+}
+
+// mentions lists, a line for each file, where a symbol's name is a whole word in the files that were not examined:
+// templates, Makefiles, markup, data and other languages. Prose comes last, since nothing breaks there.
+func (s Scope) mentions(ctx context.Context, sym lint.Symbol, examined func(path string) bool) []string {
+	const linesListed = 20
+	if s.Containing == nil {
+		return nil
+	}
+	name := sym.Name[strings.LastIndexByte(sym.Name, '.')+1:]
+	var code, prose []string
+	for _, file := range s.Containing(ctx, name) {
+		if examined(file) || s.hidden(file) {
+			continue
+		}
+		lines := s.linesWith(file, name)
+		if len(lines) == 0 {
+			continue
+		}
+		entry := s.show(file) + ":" + words.Some(lines, linesListed)
+		if slices.Contains([]string{".md", ".rst", ".adoc"}, strings.ToLower(path.Ext(file))) {
+			prose = append(prose, entry)
+		} else {
+			code = append(code, entry)
+		}
+	}
+	return append(code, prose...)
+}
+
+// linesWith gives the numbers of the lines that have a word. A file that is gone or binary by now has none.
+func (s Scope) linesWith(file, word string) (numbers []string) {
+	raw, _ := s.Tree.Read(file)
+	text, _, _ := textfile.Decode(raw)
+	n := 0
+	for line := range strings.Lines(string(text)) {
+		n++
+		if len(words.Offsets(line, word)) > 0 {
+			numbers = append(numbers, strconv.Itoa(n))
+		}
+	}
+	return numbers
 }
