@@ -5,12 +5,11 @@ import (
 	"go/types"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
@@ -20,11 +19,9 @@ var _ lint.Adviser = (*Engine)(nil)
 
 // The messages of go/types that name the types and packages at fault.
 var (
-	lacksMember = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\(type (\S+) has no field or method|in struct literal of type ([^\s,]+)`)
-	})
-	lacksMethod = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\S+) does not (?:implement|satisfy) (\S+) \(`) })
-	lacksName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^undefined: (\w+)\.|not exported by package (\w+)`) })
+	lacksMember = lazy.Regexp(`\(type (\S+) has no field or method|in struct literal of type ([^\s,]+)`)
+	lacksMethod = lazy.Regexp(`(\S+) does not (?:implement|satisfy) (\S+) \(`)
+	lacksName   = lazy.Regexp(`^undefined: (\w+)\.|not exported by package (\w+)`)
 )
 
 // Advise implements lint.Adviser.
@@ -44,7 +41,7 @@ func (e *Engine) Advise(ctx context.Context, tree lint.Tree, d lint.Diagnostic, 
 	for _, decl := range n.outline(s).declsOn(d.Line) {
 		w.add(decl)
 	}
-	n.eachWorld(map[*source]*want{s: w}, nil, newInfo, func(_ *unit, w *world) {
+	n.eachWorld(wantSet{s: w}, nil, newInfo, func(_ *unit, w *world) {
 		member, qualified := lacksMember().FindStringSubmatch(d.Message), lacksName().FindStringSubmatch(d.Message)
 		switch {
 		case unmet != nil:

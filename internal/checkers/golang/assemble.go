@@ -29,6 +29,16 @@ func (w *want) add(d *declaration) {
 	w.decls[d.index] = true
 }
 
+// A wantSet has what is wanted of each file.
+type wantSet map[*source]*want
+
+func (set wantSet) of(s *source) *want {
+	if set[s] == nil {
+		set[s] = new(want)
+	}
+	return set[s]
+}
+
 // A part is one file of an assembly.
 type part struct {
 	*source
@@ -119,7 +129,7 @@ func (a *assembly) load(under *pkg) {
 		}
 	}
 	paths := slices.Sorted(maps.Keys(a.imports))
-	loaded := make([]variantSurface, len(paths))
+	loaded := make([]*surface, len(paths))
 	parallel(paths, func(i int, path string) {
 		if to := a.imports[path].to; to != nil {
 			loaded[i] = a.view.surface(to, under)
@@ -127,11 +137,10 @@ func (a *assembly) load(under *pkg) {
 	})
 	for i, path := range paths {
 		in := a.imports[path]
-		in.surface = loaded[i].surface
-		if in.surface != nil {
-			in.stop = in.surface.stop
+		if s := loaded[i]; s != nil {
+			in.surface, in.stop, a.variant = s, s.stop, a.variant || s.variant
 		}
-		a.imports[path], a.variant, a.stop = in, a.variant || loaded[i].variant, cmp.Or(a.stop, in.stop)
+		a.imports[path], a.stop = in, cmp.Or(a.stop, in.stop)
 	}
 }
 

@@ -11,29 +11,29 @@ import (
 	jobs "squiggle/internal/parallel"
 )
 
-// A lazy value is computed by its first user, while the others wait.
-type lazy[T any] struct {
+// A once is a value that is computed by its first user, while the others wait.
+type once[T any] struct {
 	mu    sync.Mutex
 	done  atomic.Bool
 	value T
 }
 
-func (l *lazy[T]) get(compute func() T) T {
-	if !l.done.Load() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if !l.done.Load() {
-			l.value = compute()
-			l.done.Store(true)
+func (o *once[T]) get(compute func() T) T {
+	if !o.done.Load() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if !o.done.Load() {
+			o.value = compute()
+			o.done.Store(true)
 		}
 	}
-	return l.value
+	return o.value
 }
 
 // A memo computes a value once for each key and keeps it.
 type memo[K comparable, V any] struct {
 	mu     sync.Mutex
-	values map[K]*lazy[V]
+	values map[K]*once[V]
 }
 
 func (m *memo[K, V]) get(key K, compute func() V) V {
@@ -41,9 +41,9 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 	entry := m.values[key]
 	if entry == nil {
 		if m.values == nil {
-			m.values = map[K]*lazy[V]{}
+			m.values = map[K]*once[V]{}
 		}
-		entry = new(lazy[V])
+		entry = new(once[V])
 		m.values[key] = entry
 	}
 	m.mu.Unlock()
@@ -63,7 +63,7 @@ type versionCache[K comparable, V any] struct {
 
 type cachedVersion[V any] struct {
 	digest uint64
-	lazy[V]
+	once[V]
 }
 
 func (s *versionCache[K, V]) get(slot K, digest uint64, compute func() V) V {

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // cgoImports are the packages that cgo's output may import.
@@ -40,7 +41,7 @@ func (a *assembly) useCgo() {
 	}
 }
 
-var lineDirective = regexp.MustCompile(`(?m)^//line (.+):1:1$`)
+var lineDirective = lazy.Regexp(`(?m)^//line (.+):1:1$`)
 
 func (v *view) runCgo(p *pkg, f *folder) cgoOutput {
 	listed, err := v.goList(v.platform.native(), []*folder{f}, "CompiledGoFiles", "-compiled", "-find", "--", p.path)
@@ -57,7 +58,7 @@ func (v *view) runCgo(p *pkg, f *folder) cgoOutput {
 			return cgoOutput{stop: &obstacle{reason: "cgo's output cannot be read: " + err.Error()}}
 		}
 		s := &source{name: name, serial: newSerial(), generated: text}
-		if m := lineDirective.FindSubmatch(text); m != nil {
+		if m := lineDirective().FindSubmatch(text); m != nil {
 			s.replaces = v.sourceNamed(p.dir, string(m[1]))
 		}
 		out.files = append(out.files, s)

@@ -2,10 +2,12 @@ package golang
 
 import (
 	"cmp"
+	"fmt"
 	"go/token"
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"squiggle/lint"
 )
@@ -53,12 +55,13 @@ func (p *plan) addChanges(base *run, paths []string) {
 func (s *spread) seedFile(base *run, name string) (reshaped bool) {
 	old, now := base.source(name), s.source(name)
 	if now != nil {
-		w := s.want(now)
+		w := s.wants.of(now)
 		w.whole, w.lint = true, true
 		s.focus[now] = true
 	}
-	if v := s.defaultView(filepath.Dir(name)); v != nil && v.platform.release > s.engine.newest {
-		s.wantImporters(filepath.Dir(name)) // our parser may not know its syntax
+	dir := filepath.Dir(name)
+	if v := s.defaultView(dir); v != nil && v.platform.release > s.engine.newest {
+		s.wantImporters(dir) // our parser may not know its syntax
 		return false
 	}
 	if now != nil && s.outline(now).stop != nil {
@@ -73,24 +76,23 @@ func (s *spread) seedFile(base *run, name string) (reshaped bool) {
 	}
 	reshaped = old == nil || now == nil || !sameClause(base.header(old), s.header(now))
 
-	dir := filepath.Dir(name)
 	cause := func(sym symbol) lint.Cause {
 		at := s.outline(now).place(after[sym].pos)
-		return lint.Cause{Name: sym.String(), Path: now.path, Line: at.Line, Col: at.Column}
+		return lint.Cause{Name: string(sym), Path: now.path, Line: at.Line, Col: at.Column}
 	}
-	for _, sym := range slices.SortedFunc(maps.Keys(before), compareSymbols) {
+	for _, sym := range slices.Sorted(maps.Keys(before)) {
 		in := scope{dir, base.header(old).pkg}
 		if m, kept := after[sym]; !kept {
 			s.removed = append(s.removed, removal{member{in, sym}, old.path})
 		} else if m.digest != before[sym].digest || reshaped {
-			s.taint(in, sym.name, cause(sym))
+			s.taint(in, sym.name(), cause(sym))
 		}
 	}
 	for sym := range after {
 		if _, had := before[sym]; !had || reshaped {
 			in := scope{dir, s.header(now).pkg}
 			s.added[member{in, sym}] = cause(sym)
-			s.taint(in, sym.name)
+			s.taint(in, sym.name())
 		}
 	}
 	if now != nil {
@@ -117,8 +119,8 @@ type removal struct {
 // seedRemovals taints the names that left a file. One that joined another is not gone, but changed.
 func (s *spread) seedRemovals(base *run) {
 	for _, r := range s.removed {
-		s.taint(r.in, r.sym.name, cmp.Or(s.added[r.member], lint.Cause{Name: r.sym.String(), Path: r.from}))
-		if r.sym == (symbol{name: "main"}) {
+		s.taint(r.in, r.sym.name(), cmp.Or(s.added[r.member], lint.Cause{Name: string(r.sym), Path: r.from}))
+		if r.sym == "main" {
 			s.seedMain(base, r.in.dir)
 		}
 	}
@@ -150,21 +152,16 @@ func (s *spread) seedCycle(base *run, dir string, lost []importSpec) {
 }
 
 func sameClause(a, b *header) bool {
-	return a.pkg == b.pkg && a.constraintText() == b.constraintText() && a.cgo == b.cgo && a.preamble == b.preamble
+	return a.pkg == b.pkg && fmt.Sprint(a.constraint) == fmt.Sprint(b.constraint) && a.cgo == b.cgo && a.preamble == b.preamble
 }
 
-// A symbol is a package-level name, or a method of one.
-type symbol struct{ name, method string }
+// A symbol is a package-level name, or that and a method's with a dot between.
+type symbol string
 
-func (s symbol) String() string {
-	if s.method != "" {
-		return s.name + "." + s.method
-	}
-	return s.name
-}
-
-func compareSymbols(a, b symbol) int {
-	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.method, b.method))
+// name leaves out the method.
+func (s symbol) name() string {
+	name, _, _ := strings.Cut(string(s), ".")
+	return name
 }
 
 // A meaning is a declaration's text, with what its package names stand for.
@@ -198,7 +195,7 @@ func meanings(h *header, o *outline) map[symbol]meaning {
 			}
 			for _, name := range it.names {
 				if name != "_" {
-					sym := symbol{name, it.method}
+					sym := symbol(strings.TrimSuffix(name+"."+it.method, "."))
 					all[sym] = meaning{all[sym].digest + sum, it.pos}
 				}
 			}
@@ -220,7 +217,7 @@ func (s *spread) seedImports(base *run, old, now *source) {
 			o := s.outline(file)
 			for i, d := range o.decls {
 				if imp.name == "." || slices.ContainsFunc(d.items, clashes) {
-					s.want(file).add(&o.decls[i])
+					s.wants.of(file).add(&o.decls[i])
 				}
 			}
 		}

@@ -10,18 +10,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"squiggle/lint"
 )
 
 // buildErrors finds what the go command or the compiler would reject, and go/types accepts.
 // They depend on more than the assembly's digest, so they are never cached.
 func (a *assembly) buildErrors() (list []finding) {
-	add := func(pos token.Pos, code, message string) {
-		if f, ok := a.finding(pos, lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: code, Message: message}); ok {
-			list = append(list, f)
-		}
-	}
+	add := func(pos token.Pos, code, message string) { list = a.report(list, pos, typeError(code, message)) }
 	for _, part := range a.parts {
 		if part.want == nil || part.generated != nil {
 			continue

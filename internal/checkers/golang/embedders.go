@@ -4,23 +4,23 @@ import (
 	"context"
 	"go/ast"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
-var embedPattern = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\S+")
+var embedPattern = lazy.Regexp("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|\\S+")
 
 func importsEmbed(file *ast.File) bool {
 	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return importOf(spec).path == "embed" })
 }
 
 func patternsIn(arguments string) []string {
-	patterns := embedPattern.FindAllString(arguments, -1)
+	patterns := embedPattern().FindAllString(arguments, -1)
 	for i, pattern := range patterns {
 		if plain, err := strconv.Unquote(pattern); err == nil {
 			patterns[i] = plain
@@ -97,7 +97,7 @@ func (p *plan) wantEmbedders(name string) {
 	}
 	for _, file := range p.engine.embedders.of(name) {
 		if s := p.source(p.abs(file)); s != nil {
-			p.want(s).whole = true
+			p.wantWhole(s)
 		}
 	}
 }

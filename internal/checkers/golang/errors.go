@@ -5,11 +5,11 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -35,18 +35,23 @@ func (a *assembly) locate(pos token.Pos) (*part, token.Position) {
 	return nil, token.Position{}
 }
 
-// finding makes a finding, unless the position is in a part that was cut down or generated.
-func (a *assembly) finding(pos token.Pos, d lint.Diagnostic) (finding, bool) {
+// report adds a finding to a list, unless the position is in a part that was cut down or generated.
+func (a *assembly) report(list []finding, pos token.Pos, d lint.Diagnostic) []finding {
 	part, at := a.locate(pos)
 	if part == nil || part.original().path == "" || !a.judged(part, pos) {
-		return finding{}, false
+		return list
 	}
 	d.Path, d.Line, d.Col = part.original().path, at.Line, max(at.Column, 1)
 	d.Message = strings.ReplaceAll(oneLine(d.Message), a.view.abs(".")+"/", "")
 	if a.pkg.cgo {
-		d.Message = cgoName.ReplaceAllString(d.Message, "C.$1$2")
+		d.Message = cgoName().ReplaceAllString(d.Message, "C.$1$2")
 	}
-	return finding{d, part.original()}, true
+	return append(list, finding{d, part.original()})
+}
+
+func typeError(code, message string) lint.Diagnostic {
+	unused := code == "UnusedImport" || code == "UnusedVar"
+	return lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: code, Message: message, Unused: unused}
 }
 
 // judged reports whether all that bears on a position was checked. For an import, that is every use of it.
@@ -71,36 +76,21 @@ func (a *assembly) judged(p *part, pos token.Pos) bool {
 	return decl != nil && p.want.has(decl)
 }
 
-var cgoName = regexp.MustCompile(`\(\*?_C(?:func|var|[ifs]const)_(\w+)\)|\b_C(?:2?func|type|var|macro|[ifs]const)_(\w+)`)
+var cgoName = lazy.Regexp(`\(\*?_C(?:func|var|[ifs]const)_(\w+)\)|\b_C(?:2?func|type|var|macro|[ifs]const)_(\w+)`)
 
 // typeErrors converts the errors of go/types in the wanted declarations.
-func (a *assembly) typeErrors(c *checked) []finding {
-	var list []finding
+func (a *assembly) typeErrors(c *checked) (list []finding) {
 	for i, e := range c.errors {
-		if strings.HasPrefix(e.Msg, "\t") || isCascade(e.Msg) {
-			continue
-		}
-		code := codeOf(e)
-		d := lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: code, Message: e.Msg + a.details(c.errors[i+1:])}
-		d.Unused = code == "UnusedImport" || code == "UnusedVar"
-		if f, ok := a.finding(e.Pos, d); ok {
-			list = append(list, f)
+		if !strings.HasPrefix(e.Msg, "\t") && !isCascade(e.Msg) {
+			list = a.report(list, e.Pos, typeError(codeOf(e), e.Msg+a.details(c.errors[i+1:])))
 		}
 	}
-	return append(list, a.repeatedImports(c)...)
-}
-
-// repeatedImports gives the broken imports that go/types leaves out, having said the same of an earlier file.
-func (a *assembly) repeatedImports(c *checked) (list []finding) {
+	// go/types leaves out a broken import, once it has said the same of an earlier file.
 	for _, part := range a.parts {
 		for _, imp := range part.imports {
 			at, problem := imp.spec.Path.Pos(), a.imports[imp.path].problem
-			if problem == "" || slices.ContainsFunc(c.errors, func(e types.Error) bool { return e.Pos == at }) {
-				continue
-			}
-			message := fmt.Sprintf("could not import %s (%s)", imp.path, problem)
-			if f, ok := a.finding(at, lint.Diagnostic{Kind: lint.Type, Checker: typesChecker, Code: "BrokenImport", Message: message}); ok {
-				list = append(list, f)
+			if problem != "" && !slices.ContainsFunc(c.errors, func(e types.Error) bool { return e.Pos == at }) {
+				list = a.report(list, at, typeError("BrokenImport", fmt.Sprintf("could not import %s (%s)", imp.path, problem)))
 			}
 		}
 	}
@@ -171,4 +161,38 @@ var codeNames = map[int64]string{
 	76: "MissingFieldOrMethod", 95: "ImpossibleAssert", 96: "InvalidConversion", 100: "UnusedExpr", 101: "UnusedVar",
 	102: "MissingReturn", 103: "WrongResultCount", 109: "InvalidRangeExpr", 113: "DuplicateCase", 126: "WrongArgCount", 127: "InvalidCall",
 	135: "UnsupportedFeature", 138: "CannotInferTypeArgs", 139: "InvalidTypeArg", 151: "TooNew",
+}
+
+// An obstacle is why something cannot be checked.
+type obstacle struct {
+	reason string
+	// fault is the error behind it, if that is in a file of the workspace.
+	fault *lint.Diagnostic
+	// unreadable is the file that cannot be read, if that is the cause, and err says why.
+	unreadable string
+	err        error
+	// final is set if no later change can be expected to remove it.
+	final bool
+}
+
+// blockedBy makes the obstacle that an error in a file is to all that depends on the file.
+func blockedBy(s *source, d lint.Diagnostic) *obstacle {
+	d.Path, d.Kind, d.Checker = s.path, lint.Syntax, typesChecker
+	if s.path == "" {
+		return &obstacle{reason: fmt.Sprintf("%s:%d:%d: %s", s.name, d.Line, d.Col, d.Message)}
+	}
+	return &obstacle{reason: fmt.Sprintf("an error at %s:%d:%d is in the way", s.path, d.Line, d.Col), fault: &d}
+}
+
+// block records that a file was not checked, and the fault that is to blame.
+func (o *obstacle) block(result *lint.Result, path string) {
+	skip := lint.Skip{Path: path, Reason: o.reason, Retry: !o.final}
+	if o.err != nil && o.unreadable == path {
+		skip.Reason = o.err.Error()
+	}
+	if o.fault != nil {
+		skip.Behind = o.fault.Path
+		result.Diagnostics = append(result.Diagnostics, *o.fault)
+	}
+	result.Skipped = append(result.Skipped, skip)
 }

@@ -3,7 +3,6 @@ package golang
 import (
 	"go/types"
 	"maps"
-	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -98,11 +97,4 @@ func (v *view) findFacts(analyzer *analysis.Analyzer, p *pkg) facts {
 		}
 	}
 	return found
-}
-
-func copyFact(into, fact analysis.Fact) bool {
-	if fact != nil {
-		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
-	}
-	return fact != nil
 }

@@ -2,11 +2,16 @@ package golang
 
 import (
 	"maps"
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	gomodule "golang.org/x/mod/module"
+
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -116,8 +121,8 @@ func needsNetwork(message string) bool {
 const notDownloaded = "a module is not downloaded; run `go mod download`"
 
 var (
-	blamesManifest = regexp.MustCompile(`go\.(mod|sum|work)|vendor|in workspace`)
-	manifestLine   = regexp.MustCompile(`go\.(?:mod|work):(\d+)`)
+	blamesManifest = lazy.Regexp(`go\.(mod|sum|work)|vendor|in workspace`)
+	manifestLine   = lazy.Regexp(`go\.(?:mod|work):(\d+)`)
 )
 
 // listError explains a go command that could not list anything. That is a fault of the manifest, unless it is ours.
@@ -125,12 +130,54 @@ func (v *view) listError(message string) *obstacle {
 	switch {
 	case needsNetwork(message):
 		return &obstacle{reason: notDownloaded}
-	case v.ctx.Err() != nil || !blamesManifest.MatchString(message):
+	case v.ctx.Err() != nil || !blamesManifest().MatchString(message):
 		return &obstacle{reason: "go list failed: " + oneLine(message)}
 	}
 	d := lint.Diagnostic{Line: 1, Col: 1, Code: "module", Message: oneLine(strings.TrimPrefix(message, "go: "))}
-	if m := manifestLine.FindStringSubmatch(message); m != nil {
+	if m := manifestLine().FindStringSubmatch(message); m != nil {
 		d.Line, _ = strconv.Atoi(m[1])
 	}
 	return blockedBy(v.root.manifest, d)
+}
+
+// A missingDownload is the go command's answer that a package needs a download. It spares each check
+// the same question until the module cache changes where the root's requirements are kept.
+type missingDownload struct {
+	downloads digest
+	asked     time.Time
+}
+
+// absentFor bounds the delay in seeing the download of a module that no go.mod names.
+const absentFor = time.Minute
+
+func (v *view) downloads() digest {
+	return v.downloaded.get(func() (d digest) {
+		paths := slices.Clone(v.root.required)
+		for _, rep := range v.root.replaced {
+			paths = append(paths, rep.New.Path)
+		}
+		for _, path := range paths {
+			escaped, _ := gomodule.EscapePath(path) // empty for a directory
+			if info, err := os.Stat(filepath.Join(v.root.toolchain.GOMODCACHE, "cache", "download", escaped, "@v")); err == nil {
+				d.number(uint64(info.ModTime().UnixNano()))
+			}
+		}
+		return d
+	})
+}
+
+func (v *view) noteAbsent(paths ...string) {
+	answer := missingDownload{v.downloads(), time.Now()}
+	v.root.mu.Lock()
+	defer v.root.mu.Unlock()
+	for _, path := range paths {
+		v.root.absent[pkgKey{v.platform, path}] = answer
+	}
+}
+
+func (v *view) absent(path string) bool {
+	v.root.mu.Lock()
+	known := v.root.absent[pkgKey{v.platform, path}]
+	v.root.mu.Unlock()
+	return time.Since(known.asked) < absentFor && known.downloads == v.downloads()
 }

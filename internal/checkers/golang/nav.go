@@ -4,10 +4,10 @@ import (
 	"context"
 	"go/types"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -19,7 +19,7 @@ type navigation struct {
 	*run
 	gaps     []lint.Remark // what could not be examined
 	entities memo[types.Object, *entity]
-	shapes   lazy[*shapes]
+	shapes   once[*shapes]
 }
 
 func (e *Engine) navigate(ctx context.Context, tree lint.Tree) *navigation {
@@ -41,7 +41,7 @@ func (e *Engine) Symbols(ctx context.Context, tree lint.Tree, name, within strin
 	if name == "" {
 		found = q.declaredIn(q.files, "")
 	} else {
-		found = q.find(notation.ReplaceAllString(name, ""))
+		found = q.find(notation().ReplaceAllString(name, ""))
 		// Of twins, the one that the default build takes stands for all.
 		otherBuilds := func(e *entity) int { return len(q.buildsOf([]*source{e.file})) }
 		slices.SortStableFunc(found, func(a, b *entity) int { return otherBuilds(a) - otherBuilds(b) })
@@ -54,7 +54,7 @@ func (e *Engine) Symbols(ctx context.Context, tree lint.Tree, name, within strin
 }
 
 // notation is what a name may hold besides its parts, as in (*List[T]).Push().
-var notation = regexp.MustCompile(`\[.*\]|[()*]`)
+var notation = lazy.Regexp(`\[.*\]|[()*]`)
 
 // A nameQuery finds what a name means in some files.
 type nameQuery struct {

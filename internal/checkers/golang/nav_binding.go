@@ -159,7 +159,7 @@ type bound struct {
 
 // bind finds the objects of entities, each in a build that has its file. Those that cannot be checked become gaps.
 func (n *navigation) bind(entities []*entity) (list []bound) {
-	wants, worlds := map[*source]*want{}, map[*source]*world{}
+	wants, worlds := wantSet{}, map[*source]*world{}
 	for _, e := range entities {
 		if !n.foreign(e.home.dir) {
 			wants[e.file] = new(want)

@@ -73,7 +73,10 @@ func (n *navigation) formOf(e *entity) form {
 		case *ast.TypeSpec:
 			f = form{node: node, signature: parsed.excerpt(node.Pos(), node.End()), doc: node.Doc, comment: node.Comment}
 		case *ast.ValueSpec:
-			f = form{node: node, signature: firstLineOf(parsed.excerpt(node.Pos(), node.End())), doc: node.Doc, comment: node.Comment}
+			f = form{node: node, signature: parsed.excerpt(node.Pos(), node.End()), doc: node.Doc, comment: node.Comment}
+			if first, _, more := strings.Cut(f.signature, "\n"); more {
+				f.signature = first + " ..."
+			}
 		default:
 			continue
 		}
@@ -93,13 +96,6 @@ func (s *syntax) excerpt(from, to token.Pos) string {
 	line := s.text[bytes.LastIndexByte(s.text[:start], '\n')+1 : start]
 	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
 	return strings.NewReplacer("\r", "", "\n"+string(indent), "\n").Replace(string(s.text[start:s.tokens.Offset(to)]))
-}
-
-func firstLineOf(text string) string {
-	if line, _, more := strings.Cut(text, "\n"); more {
-		return line + " ..."
-	}
-	return text
 }
 
 // inferred gives what the text of a constant or variable may leave unsaid.

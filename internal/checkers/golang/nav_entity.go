@@ -66,13 +66,7 @@ func (n *navigation) declaredAs(path string, files []*source, name string) (list
 	if name != "" {
 		files = n.filesWith(files, name)
 	}
-	n.readOutlines(files)
-	for _, s := range files {
-		o := n.outline(s)
-		if o.stop != nil {
-			n.gaps = append(n.gaps, o.stop.remark(lint.Place{Path: s.shown()}))
-			continue
-		}
+	for s, o := range n.outlinesOf(files) {
 		c := entityCollector{want: name, base: entity{identity: identity{home: n.homeOf(s)}, path: path, file: s}}
 		if dir := c.base.home.dir; path == "" && n.moduleOf(dir) != nil {
 			c.base.path = n.moduleOf(dir).importPath(dir)

@@ -3,6 +3,7 @@ package golang
 import (
 	"go/scanner"
 	"go/token"
+	"iter"
 	"path/filepath"
 	"slices"
 
@@ -61,6 +62,20 @@ func (n *navigation) filesWith(files []*source, word string) (kept []*source) {
 		}
 	}
 	return kept
+}
+
+// outlinesOf yields the files that parse. The others become gaps.
+func (n *navigation) outlinesOf(files []*source) iter.Seq2[*source, *outline] {
+	n.readOutlines(files)
+	return func(yield func(*source, *outline) bool) {
+		for _, s := range files {
+			if o := n.outline(s); o.stop != nil {
+				n.gaps = append(n.gaps, o.stop.remark(lint.Place{Path: s.shown()}))
+			} else if !yield(s, o) {
+				return
+			}
+		}
+	}
 }
 
 // identOffsets finds the identifiers of a file that have one of the names. Those of C are not Go's.

@@ -95,52 +95,52 @@ func (set methodSet) cover(wanted methodSet) bool { return unifier{}.methods(set
 // the first type that it meets, or in a nil unifier for all types.
 type unifier map[*types.TypeParam]types.Type
 
-func (l unifier) methods(set, wanted methodSet) bool {
+func (u unifier) methods(set, wanted methodSet) bool {
 	return !slices.ContainsFunc(wanted, func(w *types.Func) bool {
 		m := set.find(w.Id())
-		return m == nil || !l.alike(m.Type(), w.Type())
+		return m == nil || !u.alike(m.Type(), w.Type())
 	})
 }
 
-func (l unifier) alike(a, b types.Type) bool {
+func (u unifier) alike(a, b types.Type) bool {
 	a, b = types.Unalias(a), types.Unalias(b)
 	if _, ok := b.(*types.TypeParam); ok {
 		a, b = b, a
 	}
 	switch a := a.(type) {
 	case *types.TypeParam:
-		if earlier := l[a]; earlier != nil {
+		if earlier := u[a]; earlier != nil {
 			return unifier(nil).alike(earlier, b)
-		} else if l != nil {
-			l[a] = b
+		} else if u != nil {
+			u[a] = b
 		}
 		return true
 	case *types.Named:
 		b, ok := b.(*types.Named)
 		return ok && fullName(a.Obj()) == fullName(b.Obj()) && (a.TypeArgs().Len() != b.TypeArgs().Len() ||
-			slices.EqualFunc(slices.Collect(a.TypeArgs().Types()), slices.Collect(b.TypeArgs().Types()), l.alike))
+			slices.EqualFunc(slices.Collect(a.TypeArgs().Types()), slices.Collect(b.TypeArgs().Types()), u.alike))
 	case *types.Pointer:
 		b, ok := b.(*types.Pointer)
-		return ok && l.alike(a.Elem(), b.Elem())
+		return ok && u.alike(a.Elem(), b.Elem())
 	case *types.Slice:
 		b, ok := b.(*types.Slice)
-		return ok && l.alike(a.Elem(), b.Elem())
+		return ok && u.alike(a.Elem(), b.Elem())
 	case *types.Array:
 		b, ok := b.(*types.Array)
-		return ok && a.Len() == b.Len() && l.alike(a.Elem(), b.Elem())
+		return ok && a.Len() == b.Len() && u.alike(a.Elem(), b.Elem())
 	case *types.Chan:
 		b, ok := b.(*types.Chan)
-		return ok && a.Dir() == b.Dir() && l.alike(a.Elem(), b.Elem())
+		return ok && a.Dir() == b.Dir() && u.alike(a.Elem(), b.Elem())
 	case *types.Map:
 		b, ok := b.(*types.Map)
-		return ok && l.alike(a.Key(), b.Key()) && l.alike(a.Elem(), b.Elem())
+		return ok && u.alike(a.Key(), b.Key()) && u.alike(a.Elem(), b.Elem())
 	case *types.Signature:
 		b, ok := b.(*types.Signature)
-		return ok && a.Variadic() == b.Variadic() && l.tuples(a.Params(), b.Params()) && l.tuples(a.Results(), b.Results())
+		return ok && a.Variadic() == b.Variadic() && u.tuples(a.Params(), b.Params()) && u.tuples(a.Results(), b.Results())
 	case *types.Struct:
 		b, ok := b.(*types.Struct)
 		return ok && slices.EqualFunc(slices.Collect(a.Fields()), slices.Collect(b.Fields()),
-			func(x, y *types.Var) bool { return x.Id() == y.Id() && l.alike(x.Type(), y.Type()) })
+			func(x, y *types.Var) bool { return x.Id() == y.Id() && u.alike(x.Type(), y.Type()) })
 	case *types.Interface: // by names alone, since a literal can reach itself through what it embeds
 		b, ok := b.(*types.Interface)
 		return ok && slices.EqualFunc(methodsOf(a), methodsOf(b), func(x, y *types.Func) bool { return x.Id() == y.Id() })
@@ -148,9 +148,9 @@ func (l unifier) alike(a, b types.Type) bool {
 	return types.Identical(a, b)
 }
 
-func (l unifier) tuples(a, b *types.Tuple) bool {
+func (u unifier) tuples(a, b *types.Tuple) bool {
 	return slices.EqualFunc(slices.Collect(a.Variables()), slices.Collect(b.Variables()),
-		func(x, y *types.Var) bool { return l.alike(x.Type(), y.Type()) })
+		func(x, y *types.Var) bool { return u.alike(x.Type(), y.Type()) })
 }
 
 func fullName(obj types.Object) string {

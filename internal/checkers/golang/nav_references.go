@@ -55,32 +55,21 @@ func unresolved(all []*occurrence, name string) (list []lint.Remark) {
 }
 
 // occurrences finds the identifiers with a name, and wants the declarations that hold them.
-func (n *navigation) occurrences(files []*source, name string) (all []*occurrence, wants map[*source]*want) {
-	files, wants = n.filesWith(files, name), map[*source]*want{}
-	n.readOutlines(files)
-	for _, s := range files {
-		o := n.outline(s)
-		if o.stop != nil {
-			n.gaps = append(n.gaps, o.stop.remark(lint.Place{Path: s.shown()}))
-			continue
-		}
+func (n *navigation) occurrences(files []*source, name string) (all []*occurrence, wants wantSet) {
+	wants = wantSet{}
+	for s, o := range n.outlinesOf(n.filesWith(files, name)) {
 		for _, offset := range n.identOffsets(s, name) {
-			d := o.declAt(o.tokens.Pos(offset))
-			if d == nil { // the package clause or an import
-				continue
+			if d := o.declAt(o.tokens.Pos(offset)); d != nil { // and so not the package clause or an import
+				wants.of(s).add(d)
+				all = append(all, &occurrence{file: s, offset: offset, at: n.placeAt(s, offset)})
 			}
-			if wants[s] == nil {
-				wants[s] = new(want)
-			}
-			wants[s].add(d)
-			all = append(all, &occurrence{file: s, offset: offset, at: n.placeAt(s, offset)})
 		}
 	}
 	return all, wants
 }
 
 // unitsFor puts files in the units that build them. It also says why it left any out.
-func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) ([]*unit, map[*source]*obstacle) {
+func (n *navigation) unitsFor(wants wantSet, also buildSet) ([]*unit, map[*source]*obstacle) {
 	p, stops := newPlan(n.run), map[*source]*obstacle{}
 	p.wants = wants
 	for _, s := range sortedSources(wants) {
@@ -103,7 +92,7 @@ func (n *navigation) unitsFor(wants map[*source]*want, also buildSet) ([]*unit, 
 
 // eachWorld checks the units that build some files, and visits them one at a time. It says why it left any file out.
 // If newInfo is nil, no body is checked.
-func (n *navigation) eachWorld(wants map[*source]*want, also buildSet, newInfo func() *types.Info,
+func (n *navigation) eachWorld(wants wantSet, also buildSet, newInfo func() *types.Info,
 	visit func(*unit, *world),
 ) map[*source]*obstacle {
 	var mu sync.Mutex

@@ -8,9 +8,9 @@ import (
 	"squiggle/lint"
 )
 
-// A fit is a type that has all the methods of an interface which declares the old name.
+// An implementation is a type that has all the methods of an interface which declares the old name.
 // It may be so by design or by chance.
-type fit struct {
+type implementation struct {
 	contract *occurrence // the method in the interface
 	holder   bound
 	ends     tie
@@ -25,27 +25,27 @@ func (r *renamer) couple() *lint.Refusal {
 	if !r.renamesMethod() {
 		return nil
 	}
-	fits := r.fitsAround()
+	impls := r.implementationsAround()
 	contracts := filter(r.seen, func(o *occurrence) bool {
-		inFit := func(f fit) bool { return f.contract == o }
-		return declaresInterfaceMethod(o) && (r.follows(o.bindings[0], r.from) || slices.ContainsFunc(fits, inFit))
+		hasContract := func(impl implementation) bool { return impl.contract == o }
+		return declaresInterfaceMethod(o) && (r.follows(o.bindings[0], r.from) || slices.ContainsFunc(impls, hasContract))
 	})
 	usage := r.interfaceUsage(contracts)
 	tied := connected(r.target.identity, usage.ties)
-	if refusal := r.join(tied, fits); refusal != nil {
+	if refusal := r.join(tied, impls); refusal != nil {
 		return refusal
 	}
 	for _, o := range contracts {
-		if id := r.identityOf(o.bindings[0]); tied[id] && usage.asserted[id] && r.fitsDependencies(o.bindings[0]) {
+		if id := r.identityOf(o.bindings[0]); tied[id] && usage.asserted[id] && r.openToDependencies(o.bindings[0]) {
 			return refuse("code tests for its interface at run time, where a dependency's type may have the method",
 				"if none can, rename it by hand with edit_file", lint.Remark{At: o.at, Text: "the method is declared here"})
 		}
 	}
-	return r.checkBrokenFits(filter(fits, func(f fit) bool { return tied[f.ends[0]] != tied[f.ends[1]] }), usage)
+	return r.checkBroken(filter(impls, func(impl implementation) bool { return tied[impl.ends[0]] != tied[impl.ends[1]] }), usage)
 }
 
-// fitsDependencies reports whether a type could implement a method's interface without knowing the workspace.
-func (r *renamer) fitsDependencies(b binding) bool {
+// openToDependencies reports whether a type could implement a method's interface without knowing the workspace.
+func (r *renamer) openToDependencies(b binding) bool {
 	possible := true
 	for _, m := range methodsOf(receiverOf(b.obj)) {
 		possible = possible && m.Exported()
@@ -58,17 +58,17 @@ func (r *renamer) fitsDependencies(b binding) bool {
 	return possible
 }
 
-// checkBrokenFits judges the fits that the rename would end.
-func (r *renamer) checkBrokenFits(fits []fit, usage usage) *lint.Refusal {
+// checkBroken judges the implementations that the rename would end.
+func (r *renamer) checkBroken(impls []implementation, usage usage) *lint.Refusal {
 	var risks []lint.Remark
-	for _, f := range fits {
+	for _, impl := range impls {
 		switch {
-		case usage.asserted[f.ends[0]]:
-			risks = append(risks, r.fitRemark(f, ", as code may test at run time"))
-		case usage.partial || r.isPublic(f):
-			risks = append(risks, r.fitRemark(f, ""))
+		case usage.asserted[impl.ends[0]]:
+			risks = append(risks, r.describe(impl, ", as code may test at run time"))
+		case usage.partial || r.isPublic(impl):
+			risks = append(risks, r.describe(impl, ""))
 		default:
-			r.result.Notes = append(r.result.Notes, r.fitRemark(f, " only until now, which no code in the workspace relies on"))
+			r.result.Notes = append(r.result.Notes, r.describe(impl, " only until now, which no code in the workspace relies on"))
 		}
 	}
 	return refuseIf("that would break an interface", "to rename both, state the link with `var _ I = (*T)(nil)` "+
@@ -76,16 +76,16 @@ func (r *renamer) checkBrokenFits(fits []fit, usage usage) *lint.Refusal {
 }
 
 // join makes the tied methods part of the group.
-func (r *renamer) join(tied map[identity]bool, fits []fit) *lint.Refusal {
+func (r *renamer) join(tied map[identity]bool, impls []implementation) *lint.Refusal {
 	if len(tied) == 1 {
 		return nil
 	}
 	var links []lint.Remark
 	help := "keep the name, or rename by hand with edit_file"
-	for _, f := range filter(fits, func(f fit) bool { return tied[f.ends[0]] && tied[f.ends[1]] }) {
-		links = append(links, r.fitRemark(f, ""))
-		if f.ends[1] == r.target.identity && f.ends[0].owner() != "" {
-			help = "send " + f.ends[0].home.pkg + "." + f.ends[0].dotted +
+	for _, impl := range filter(impls, func(impl implementation) bool { return tied[impl.ends[0]] && tied[impl.ends[1]] }) {
+		links = append(links, r.describe(impl, ""))
+		if impl.ends[1] == r.target.identity && impl.ends[0].owner() != "" {
+			help = "send " + impl.ends[0].home.pkg + "." + impl.ends[0].dotted +
 				" as name to rename the interface's method and its implementations together"
 		}
 	}
@@ -103,9 +103,9 @@ func (r *renamer) join(tied map[identity]bool, fits []fit) *lint.Refusal {
 	return nil
 }
 
-// fitsAround gives the fits that lead to the target, directly or through one another.
-func (r *renamer) fitsAround() []fit {
-	var fits []fit
+// implementationsAround gives the implementations that lead to the target, directly or through one another.
+func (r *renamer) implementationsAround() []implementation {
+	var impls []implementation
 	var ties []tie
 	sets := make([]methodSet, len(r.holders))
 	for i, h := range r.holders {
@@ -117,13 +117,13 @@ func (r *renamer) fitsAround() []fit {
 		for i, h := range r.holders {
 			if m := sets[i].find(method.Id()); m != nil && sets[i].cover(wanted) {
 				if ends := (tie{r.identityOf(o.bindings[0]), r.identityOf(h.in.binding(m))}); ends[0] != ends[1] {
-					fits, ties = append(fits, fit{o, h, ends}), append(ties, ends)
+					impls, ties = append(impls, implementation{o, h, ends}), append(ties, ends)
 				}
 			}
 		}
 	}
 	near := connected(r.target.identity, ties)
-	return filter(fits, func(f fit) bool { return near[f.ends[0]] })
+	return filter(impls, func(impl implementation) bool { return near[impl.ends[0]] })
 }
 
 func declaresInterfaceMethod(o *occurrence) bool {
@@ -155,10 +155,10 @@ func connected(start identity, ties []tie) map[identity]bool {
 	return set
 }
 
-// isPublic reports whether code outside the workspace may well rely on a fit:
+// isPublic reports whether code outside the workspace may well rely on an implementation:
 // both types are exported, and their packages know of each other.
-func (r *renamer) isPublic(f fit) bool {
-	contract, holder := r.entityOf(f.contract.bindings[0]), f.holder.entity
+func (r *renamer) isPublic(impl implementation) bool {
+	contract, holder := r.entityOf(impl.contract.bindings[0]), impl.holder.entity
 	if contract == nil || slices.ContainsFunc([]*entity{contract, holder}, func(e *entity) bool {
 		return !token.IsExported(e.dotted) || e.file.isTest() || e.home.pkg == "main"
 	}) {
@@ -168,10 +168,10 @@ func (r *renamer) isPublic(f fit) bool {
 		r.importsOf(r.folder(holder.home.dir))[contract.path] || r.importsOf(r.folder(contract.home.dir))[holder.path]
 }
 
-func (r *renamer) fitRemark(f fit, aside string) lint.Remark {
-	iface, holder := "an interface", r.symbol(f.holder.entity)
-	if id := f.ends[0]; id.owner() != "" {
+func (r *renamer) describe(impl implementation, aside string) lint.Remark {
+	iface, holder := "an interface", r.symbol(impl.holder.entity)
+	if id := impl.ends[0]; id.owner() != "" {
 		iface = id.home.pkg + "." + id.owner()
 	}
-	return lint.Remark{At: holder.At, Text: holder.Name + " implements " + iface + aside + "; see " + r.from, See: f.contract.at}
+	return lint.Remark{At: holder.At, Text: holder.Name + " implements " + iface + aside + "; see " + r.from, See: impl.contract.at}
 }

@@ -85,7 +85,7 @@ func (r *renamer) checkOutsideInterfaces() *lint.Refusal {
 		return nil
 	}
 	var broken []lint.Remark
-	var outside lazy[[]*types.TypeName]
+	var outside once[[]*types.TypeName]
 	for _, h := range r.affected() {
 		set := methodsOf(h.obj.Type())
 		name := wellKnownInterface(set, r.from, r.from)

@@ -20,7 +20,7 @@ func (r *renamer) interfaceUsage(contracts []*occurrence) usage {
 	s := newSpread(newPlan(r.run))
 	for _, o := range contracts {
 		d := r.outline(o.file).declAt(r.outline(o.file).tokens.Pos(o.offset))
-		s.want(o.file).add(d)
+		s.wants.of(o.file).add(d)
 		for _, it := range d.items {
 			s.taintItem(o.file, it, nil)
 		}

@@ -35,8 +35,14 @@ func (v *view) delegate(units []*unit, result *lint.Result) {
 // compileAndVet adds diagnostics to result, and says what was skipped in each package that was not fully checked.
 func (v *view) compileAndVet(units []*unit, result *lint.Result) (map[string]lint.Skip, error) {
 	var paths []string
+	lintedPackages, lintedFiles := map[string]bool{}, map[string]bool{}
 	for _, u := range units {
 		paths = append(paths, u.pkg.path)
+		for s, w := range u.wants {
+			if w.lint {
+				lintedPackages[u.pkg.path], lintedFiles[s.path] = true, true
+			}
+		}
 	}
 	paths = slices.Compact(paths)
 	args := append([]string{"-export", "-test", "-gcflags=-e", "--"}, paths...)
@@ -50,7 +56,7 @@ func (v *view) compileAndVet(units []*unit, result *lint.Result) (map[string]lin
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		_, bad := failed[path]
-		return bad || !slices.ContainsFunc(units, func(u *unit) bool { return u.pkg.path == path && u.lints() })
+		return bad || !lintedPackages[path]
 	})
 	if len(paths) == 0 {
 		return failed, nil
@@ -60,22 +66,9 @@ func (v *view) compileAndVet(units []*unit, result *lint.Result) (map[string]lin
 	if err == nil {
 		return failed, nil
 	}
-	for _, d := range v.parseToolErrors(err.Error(), lint.Lint) {
-		s := v.source(v.abs(d.Path))
-		if slices.ContainsFunc(units, func(u *unit) bool { return u.wants[s] != nil && u.wants[s].lint }) {
-			result.Diagnostics = append(result.Diagnostics, d)
-		}
-	}
+	warnings := v.parseToolErrors(err.Error(), lint.Lint)
+	result.Diagnostics = append(result.Diagnostics, filter(warnings, func(d lint.Diagnostic) bool { return lintedFiles[d.Path] })...)
 	return failed, nil
-}
-
-func (u *unit) lints() bool {
-	for _, w := range u.wants {
-		if w.lint {
-			return true
-		}
-	}
-	return false
 }
 
 func (v *view) noteCompiled(c goPackage, failed map[string]lint.Skip, result *lint.Result) {

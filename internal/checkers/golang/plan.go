@@ -12,7 +12,7 @@ import (
 // A plan gathers what one request has to check, and then checks it.
 type plan struct {
 	*run
-	wants  map[*source]*want
+	wants  wantSet
 	builds map[*source][]string // platforms on which a file is wanted, besides its own
 	focus  map[*source]bool     // changed or asked about, and not merely affected
 	gained map[*source][]string // the imports that a library file did not have before
@@ -26,22 +26,15 @@ type plan struct {
 
 func newPlan(r *run) *plan {
 	return &plan{
-		run: r, wants: map[*source]*want{}, builds: map[*source][]string{}, focus: map[*source]bool{},
+		run: r, wants: wantSet{}, builds: map[*source][]string{}, focus: map[*source]bool{},
 		gained: map[*source][]string{}, causes: map[*declaration][]lint.Cause{}, units: map[unitKey]*unit{},
 		entries: map[string]*source{},
 	}
 }
 
-func (p *plan) want(s *source) *want {
-	if p.wants[s] == nil {
-		p.wants[s] = new(want)
-	}
-	return p.wants[s]
-}
-
 func (p *plan) wantWhole(files ...*source) {
 	for _, s := range files {
-		p.want(s).whole = true
+		p.wants.of(s).whole = true
 	}
 }
 
@@ -57,7 +50,7 @@ func (p *plan) addTarget(target lint.Target) {
 		return
 	}
 	s := p.source(name)
-	w := p.want(s)
+	w := p.wants.of(s)
 	w.lint, p.focus[s] = w.lint || target.Lint, true
 	if target.Build != "" && !slices.Contains(p.builds[s], target.Build) {
 		p.builds[s] = append(p.builds[s], target.Build)
@@ -195,7 +188,7 @@ func (p *plan) addUnit(rt *root, on platform, s *source) *unit {
 		key.role = testRole
 	}
 	if p.units[key] == nil {
-		p.units[key] = &unit{unitKey: key, pkg: pkg, build: on.label(usual), wants: map[*source]*want{}}
+		p.units[key] = &unit{unitKey: key, pkg: pkg, build: on.label(usual), wants: wantSet{}}
 	}
 	w := *p.wants[s]
 	w.decls = maps.Clone(w.decls)
@@ -245,7 +238,7 @@ func (p *plan) wantTestCycles() {
 				if slices.ContainsFunc(p.header(test).imports, func(imp importSpec) bool {
 					return u.view.testEdges[dep][imp.path].to != nil && u.view.follow(dep, test, imp.path).to == nil
 				}) {
-					p.want(test).whole = true
+					p.wantWhole(test)
 					p.addUnit(u.view.root, u.view.platform, test)
 				}
 			}

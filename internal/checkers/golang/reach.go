@@ -17,11 +17,11 @@ func (a *assembly) declIndex() declIndex {
 	for _, part := range a.parts {
 		size += len(part.outline.decls)
 	}
-	dir := make(declIndex, size)
+	index := make(declIndex, size)
 	for _, part := range a.parts {
 		for i := range part.outline.decls {
 			d := placed{&part.outline.decls[i], part}
-			add := func(r ref) { dir[r] = append(dir[r], d) }
+			add := func(r ref) { index[r] = append(index[r], d) }
 			for _, it := range d.items {
 				if it.method != "" {
 					add(selectorRef("", it.method))
@@ -37,7 +37,7 @@ func (a *assembly) declIndex() declIndex {
 			}
 		}
 	}
-	return dir
+	return index
 }
 
 // wanted gives the declarations that are wanted of some parts.
@@ -54,7 +54,7 @@ func wanted(parts []*part) (list []placed) {
 
 // prune leaves out the declarations that the wanted ones cannot reach, so that a check does not cost what its package does.
 // A type brings all its methods, since any of them may make it fit an interface.
-func (a *assembly) prune(dir declIndex) {
+func (a *assembly) prune(index declIndex) {
 	for _, part := range a.parts {
 		part.kept = map[int]bool{}
 	}
@@ -65,7 +65,7 @@ func (a *assembly) prune(dir declIndex) {
 			return
 		}
 		seen[r] = true
-		for _, d := range dir[r] {
+		for _, d := range index[r] {
 			if !d.part.kept[d.index] && (d.items[0].method == "" || r != selectorRef("", d.items[0].method)) {
 				d.part.kept[d.index], queue = true, append(queue, d)
 			}
@@ -94,11 +94,11 @@ func (a *assembly) prune(dir declIndex) {
 
 // initCycleSuspects gives the declarations that may be on an initialization
 // cycle through the files in focus. Such a cycle shows only if all its bodies are checked.
-func (a *assembly) initCycleSuspects(dir declIndex, focus map[*source]bool) (suspects []placed) {
+func (a *assembly) initCycleSuspects(index declIndex, focus map[*source]bool) (suspects []placed) {
 	seeds := wanted(filter(a.parts, func(p *part) bool { return focus[p.original()] }))
 	components(seeds, func(d placed) (next []placed) {
 		for _, r := range d.mentions {
-			next = append(next, dir[r]...)
+			next = append(next, index[r]...)
 		}
 		return next
 	}, func(members []placed) {

@@ -30,10 +30,10 @@ type source struct {
 	generated []byte
 	replaces  *source
 
-	header  lazy[*header]
-	outline lazy[*outline]
-	sum     lazy[uint64]
-	base    lazy[int]
+	header  once[*header]
+	outline once[*outline]
+	sum     once[uint64]
+	base    once[int]
 
 	mu     sync.Mutex
 	parsed weak.Pointer[syntax]
@@ -75,13 +75,6 @@ type header struct {
 
 type importSpec struct {
 	name, path string // name is empty unless the file gives one
-}
-
-func (h *header) constraintText() string {
-	if h.constraint == nil {
-		return ""
-	}
-	return h.constraint.String()
 }
 
 func (r *run) header(s *source) *header {
@@ -163,7 +156,8 @@ var positions atomic.Int64
 func (r *run) parse(s *source, mode parser.Mode) *syntax {
 	text, err := r.read(s)
 	if err != nil {
-		return &syntax{stop: &obstacle{reason: s.shown() + " cannot be read: " + err.Error(), final: errors.Is(err, lint.ErrTooLarge)}}
+		reason := s.shown() + " cannot be read: " + err.Error()
+		return &syntax{stop: &obstacle{reason: reason, unreadable: s.shown(), err: err, final: errors.Is(err, lint.ErrTooLarge)}}
 	}
 	base := s.base.get(func() int { return int(positions.Add(int64(len(text))+2)) - len(text) })
 	fset := token.NewFileSet()

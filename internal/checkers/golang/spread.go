@@ -67,7 +67,7 @@ func (s *spread) taintItem(file *source, it item, causes []lint.Cause) {
 
 // taintFile is for a file in which any name may have changed its meaning.
 func (s *spread) taintFile(file *source) {
-	s.want(file).whole = true
+	s.wantWhole(file)
 	for _, d := range s.outline(file).decls {
 		for _, it := range d.items {
 			s.taintItem(file, it, nil)
@@ -115,7 +115,7 @@ func (s *spread) followWithin(in scope, names map[string]bool) {
 		s.mark(file, marks)
 		for _, imp := range s.header(file).imports {
 			if names[imp.localName(nil)] || imp.name == "." { // the two may clash
-				s.want(file).whole = true
+				s.wantWhole(file)
 			}
 		}
 		for _, d := range s.outline(file).decls {
@@ -169,7 +169,7 @@ func (s *spread) marksFor(in scope, names []string, qualifier string) map[ref][]
 func (s *spread) mark(file *source, marks map[ref][]lint.Cause) {
 	o := s.outline(file)
 	if o.stop != nil {
-		s.want(file).whole = true // so that it is named as not checked
+		s.wantWhole(file) // so that it is named as not checked
 	}
 	for i := range o.decls {
 		d := &o.decls[i]
@@ -177,7 +177,7 @@ func (s *spread) mark(file *source, marks map[ref][]lint.Cause) {
 		if !hit {
 			continue
 		}
-		s.want(file).add(d)
+		s.wants.of(file).add(d)
 		s.causes[d] = addCauses(s.causes[d], causes)
 		for _, it := range d.items {
 			if causes, hit := it.head.among(marks); hit {

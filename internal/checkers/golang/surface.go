@@ -13,15 +13,11 @@ type surface struct {
 	serial  uint64
 	stop    *obstacle
 	endless bool // as in checked
+	variant bool // it differs from the plain one, by some package's test files
 }
 
 // A variant is a package as the external tests of another, or of itself, see it.
 type variant struct{ pkg, under *pkg }
-
-type variantSurface struct {
-	*surface
-	variant bool // it differs from the plain one
-}
 
 // A slot names a package, or its tests, across versions.
 type slot struct {
@@ -34,43 +30,42 @@ func (v *view) slot(p *pkg, role string) slot { return slot{v.root.dir, p.dir, r
 var unsafeSurface = &surface{types: types.Unsafe}
 
 // surface gives p's surface. If under is set, its test files count as part of it.
-func (v *view) surface(p, under *pkg) variantSurface {
+func (v *view) surface(p, under *pkg) *surface {
 	switch {
 	case p.path == "unsafe":
-		return variantSurface{surface: unsafeSurface}
-	case p.plainUnder(under):
-		return variantSurface{surface: p.surface.get(func() *surface {
+		return unsafeSurface
+	case under == nil || !p.mayReach(under):
+		return p.surface.get(func() *surface {
 			a := v.outlines(p, p.lib, false)
 			a.load(nil)
 			if p.fixed || a.stop != nil {
 				return a.surface()
 			}
 			return v.engine.surfaces.get(v.slot(p, ""), a.digest(), a.surface)
-		})}
+		})
 	}
-	return v.variants.get(variant{p, under}, func() variantSurface {
+	return v.variants.get(variant{p, under}, func() *surface {
 		files := p.lib
 		if p == under {
 			files = slices.Concat(p.lib, p.tests)
 		}
 		a := v.outlines(p, files, false)
-		switch a.load(under); {
+		a.variant = p == under
+		a.load(under)
+		switch {
 		case a.stop != nil:
-			return variantSurface{surface: a.surface()}
-		case p != under && !a.variant:
+			return a.surface()
+		case !a.variant:
 			return v.surface(p, nil)
 		}
-		return variantSurface{v.engine.surfaces.get(v.slot(p, under.path), a.digest(), a.surface), true}
+		return v.engine.surfaces.get(v.slot(p, under.path), a.digest(), a.surface)
 	})
 }
-
-// plainUnder reports whether it is plain that under's test files make no difference to p.
-func (p *pkg) plainUnder(under *pkg) bool { return under == nil || !p.mayReach(under) }
 
 func (a *assembly) surface() *surface {
 	if a.stop != nil {
 		return &surface{stop: a.stop}
 	}
 	c := a.check(nil)
-	return &surface{types: c.types, serial: newSerial(), endless: c.endless}
+	return &surface{types: c.types, serial: newSerial(), endless: c.endless, variant: a.variant}
 }

@@ -30,7 +30,7 @@ type unit struct {
 	unitKey
 	pkg    *pkg
 	build  string // the label of its platform
-	wants  map[*source]*want
+	wants  wantSet
 	result lint.Result
 }
 
@@ -119,8 +119,8 @@ func (a *assembly) verdict(as role) verdict {
 // selectDecls hands the wants to the assembly, with the bodies and declarations that they cannot be judged without.
 func (u *unit) selectDecls(p *plan, a *assembly) {
 	a.setWants(u.wants)
-	dir := a.declIndex()
-	for _, d := range a.initCycleSuspects(dir, p.focus) {
+	index := a.declIndex()
+	for _, d := range a.initCycleSuspects(index, p.focus) {
 		if s := d.part.original(); u.wants[s] == nil && slices.Contains(u.own(), s) {
 			u.wants[s] = new(want)
 		}
@@ -130,11 +130,11 @@ func (u *unit) selectDecls(p *plan, a *assembly) {
 		a.needTraits(a.factTraits())
 	}
 	if !a.lints() || u.role == libRole { // vet looks up what the names of examples stand for
-		a.prune(dir)
+		a.prune(index)
 	}
 }
 
-func (a *assembly) setWants(wants map[*source]*want) {
+func (a *assembly) setWants(wants wantSet) {
 	for _, part := range a.parts {
 		part.want = wants[part.original()]
 		if part.replaces != nil && part.want != nil {

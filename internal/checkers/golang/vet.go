@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -89,11 +90,8 @@ func (a *assembly) vet(c *checked, result *lint.Result) []finding {
 	var list []finding
 	for _, d := range drivers {
 		for _, r := range d.reports {
-			diagnostic := lint.Diagnostic{Kind: lint.Lint, Checker: vetChecker, Code: r.analyzer, Message: r.Message}
 			if part, _ := a.locate(r.Pos); part != nil && part.linted() {
-				if f, ok := a.finding(r.Pos, diagnostic); ok {
-					list = append(list, f)
-				}
+				list = a.report(list, r.Pos, lint.Diagnostic{Kind: lint.Lint, Checker: vetChecker, Code: r.Category, Message: r.Message})
 			}
 		}
 		if d.failure != "" && len(hidden) == 0 {
@@ -166,13 +164,8 @@ type driver struct {
 
 	results map[*analysis.Analyzer]any
 	facts   map[types.Object]analysis.Fact
-	reports []report
+	reports []analysis.Diagnostic // each with its analyzer as the category
 	failure string
-}
-
-type report struct {
-	analysis.Diagnostic
-	analyzer string
 }
 
 func (a *assembly) newDriver(c *checked, files []*ast.File) *driver {
@@ -192,20 +185,25 @@ func (d *driver) run(analyzer *analysis.Analyzer) {
 			d.failure = fmt.Sprintf("the %s analyzer failed: %v", analyzer.Name, r)
 		}
 	}()
-	own := map[types.Object]analysis.Fact{}
-	d.facts = own
+	d.facts = map[types.Object]analysis.Fact{}
 	result, err := analyzer.Run(&analysis.Pass{
 		Analyzer: analyzer, Fset: d.checked.fset, Files: d.files, Pkg: d.checked.types, TypesInfo: d.checked.info,
 		TypesSizes: d.checked.sizes, ResultOf: d.results, ReadFile: d.readFile,
-		Module:           &analysis.Module{GoVersion: d.pkg.goVersion},
-		Report:           func(r analysis.Diagnostic) { d.reports = append(d.reports, report{r, analyzer.Name}) },
-		ExportObjectFact: func(obj types.Object, fact analysis.Fact) { own[obj] = fact },
+		Module: &analysis.Module{GoVersion: d.pkg.goVersion},
+		Report: func(r analysis.Diagnostic) {
+			r.Category = analyzer.Name
+			d.reports = append(d.reports, r)
+		},
+		ExportObjectFact: func(obj types.Object, fact analysis.Fact) { d.facts[obj] = fact },
 		ImportObjectFact: func(obj types.Object, into analysis.Fact) bool {
-			fact := own[obj]
+			fact := d.facts[obj]
 			if obj.Pkg() != d.checked.types && !d.alone {
 				fact = d.view.importFact(analyzer, obj)
 			}
-			return copyFact(into, fact)
+			if fact != nil {
+				reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
+			}
+			return fact != nil
 		},
 	})
 	d.results[analyzer] = result

@@ -20,8 +20,8 @@ type view struct {
 	pkgs           map[string]*pkg          // those that are not fixed, by import path; nil where none could be taken over
 	resolved       map[string]edge          // by package path
 	testEdges      map[*pkg]map[string]edge // once a package's tests are linked
-	variants       memo[variant, variantSurface]
-	downloaded     lazy[digest]
+	variants       memo[variant, *surface]
+	downloaded     once[digest]
 	routes         memo[[2]*pkg, []string]
 }
 
@@ -41,8 +41,8 @@ type pkg struct {
 	component *pkg            // packages on one import cycle share this
 	height    int             // above that of each dependency in another component
 
-	surface lazy[*surface]
-	factKey lazy[uint64]
+	surface once[*surface]
+	factKey once[uint64]
 }
 
 // An edge is an import. Unless it leads to a package, it has a problem or a stop.
