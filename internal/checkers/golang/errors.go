@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -42,7 +43,7 @@ func (a *assembly) report(list []finding, pos token.Pos, d lint.Diagnostic) []fi
 		return list
 	}
 	d.Path, d.Line, d.Col = part.original().path, at.Line, max(at.Column, 1)
-	d.Message = strings.ReplaceAll(oneLine(d.Message), a.view.abs(".")+"/", "")
+	d.Message = strings.ReplaceAll(oneLine(d.Message), a.view.abs(".")+string(filepath.Separator), "")
 	if a.pkg.cgo {
 		d.Message = cgoName().ReplaceAllString(d.Message, "C.$1$2")
 	}

@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -95,7 +96,7 @@ func (v *view) parseToolErrors(output string, kind lint.Kind) (list []lint.Diagn
 	for _, d := range toolErrors(output) {
 		name := absolute(v.root.dir, d.Path)
 		if _, original, moved := strings.Cut(name, overlayMark); moved {
-			name = original
+			name = filepath.VolumeName(v.root.dir) + original
 		}
 		path, inside := v.rel(name)
 		if !inside {
