@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"squiggle/internal/checkers/inactive"
 	"squiggle/internal/linemap"
@@ -26,6 +27,8 @@ type run struct {
 	asked    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
+	// signs is set if the signatures of the named files may be of use, now or after their next change.
+	signs bool
 	// found is set once a dependent has errors, and deferred has those that are left to a later run.
 	found    bool
 	deferred []string
@@ -36,37 +39,22 @@ type run struct {
 // check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
 func (r *run) check(request lint.Request) lint.Result {
 	r.request, r.verdicts, r.skips = request, map[string]verdict{}, map[string]lint.Skip{}
-	named, wanted := setOf(request.Changed), fileSet{}
-	r.asked = setOf(request.Changed)
+	r.named, r.asked = setOf(request.Changed), setOf(request.Changed)
+	for _, t := range request.Targets {
+		// A target of one line is of interest for another file's sake; its old errors hide nothing.
+		r.asked[t.Path] = true
+		if t.Line == 0 {
+			r.named[t.Path] = true
+		}
+	}
 	if len(request.Changed) > 0 {
 		r.index.move(request.Base)
 	}
 	r.index.move(r.tree)
 	r.index.include(r.disk.included)
-	if len(request.Changed) > 0 {
-		wanted = r.index.affected(request.Base, request.Changed)
-		maps.DeleteFunc(wanted, func(file string, _ bool) bool { _, generated := r.disk.included[file]; return generated })
-		if r.lang.untyped != nil {
-			untyped := r.lang.untyped(r.index)
-			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return untyped(file) })
-		}
-		if r.lang.spared != nil {
-			spared := r.lang.spared(r)
-			maps.DeleteFunc(wanted, func(file string, _ bool) bool { return spared(file) })
-		}
-		wanted = r.bound(wanted, request)
-	}
-	for _, t := range request.Targets {
-		// A target of one line is of interest for another file's sake; its old errors hide nothing.
-		wanted[t.Path], r.asked[t.Path] = true, true
-		if t.Line == 0 {
-			named[t.Path] = true
-		}
-	}
-	maps.Copy(wanted, named)
-	r.named = named
-
-	for _, file := range named.sorted() {
+	wanted := r.wanted(request.Changed)
+	r.signs = len(wanted) > len(r.asked) || len(request.Changed) == 0 && !r.past
+	for _, file := range r.named.sorted() {
 		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
 			r.hide(wanted, lint.Skip{Reason: fmt.Sprintf("an error in %s is in the way", file), Behind: file, Retry: true})
 		}
@@ -74,8 +62,11 @@ func (r *run) check(request lint.Request) lint.Result {
 	if len(request.Changed) == 0 {
 		r.examine(wanted) // One pass needs at most one scratch copy.
 	}
-	r.examine(named)
-	for _, file := range named.sorted() {
+	r.examine(r.named)
+	if visible := slices.DeleteFunc(slices.Clone(request.Changed), r.sameSignature); len(visible) < len(request.Changed) {
+		wanted = r.wanted(visible)
+	}
+	for _, file := range r.named.sorted() {
 		if v := r.verdicts[file]; v.broken() {
 			r.hide(wanted, behind(v.errors[0], true))
 		}
@@ -87,34 +78,40 @@ func (r *run) check(request lint.Request) lint.Result {
 	return r.result()
 }
 
+// wanted gives the files that were asked about, and those that the change to some can affect.
+func (r *run) wanted(changed []string) fileSet {
+	wanted := fileSet{}
+	if len(changed) > 0 {
+		wanted = r.index.affected(r.request.Base, changed)
+		spared := func(string) bool { return false }
+		if r.lang.spared != nil {
+			spared = r.lang.spared(r)
+		}
+		maps.DeleteFunc(wanted, func(file string, _ bool) bool {
+			_, generated := r.disk.included[file]
+			return generated || r.asked[file] || spared(file)
+		})
+		r.bound(wanted)
+	}
+	maps.Copy(wanted, r.asked)
+	return wanted
+}
+
 // bound skips the dependents beyond the language's limit, keeping those beside a changed file.
-func (r *run) bound(affected fileSet, request lint.Request) fileSet {
+func (r *run) bound(dependents fileSet) {
 	if r.lang.limit == 0 {
-		return affected
+		return
 	}
-	near, asked := fileSet{}, setOf(request.Changed)
-	for _, file := range request.Changed {
-		near[path.Dir(file)] = true
-	}
-	for _, t := range request.Targets {
-		asked[t.Path] = true
-	}
-	var first, rest []string
-	for _, file := range affected.sorted() {
-		if near[path.Dir(file)] && !asked[file] {
-			first = append(first, file)
-		} else if !asked[file] {
-			rest = append(rest, file)
-		}
-	}
-	all := append(first, rest...)
+	near := setOf(mapped(r.request.Changed, path.Dir))
+	all := dependents.sorted()
+	all = slices.Concat(
+		filter(all, func(file string) bool { return near[path.Dir(file)] }), filter(all, func(file string) bool { return !near[path.Dir(file)] }),
+	)
+	reason := fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name)
 	for _, file := range all[min(len(all), r.lang.limit):] {
-		r.skips[file] = lint.Skip{
-			Reason: fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name), General: true,
-		}
-		delete(affected, file)
+		r.skips[file] = lint.Skip{Reason: reason, General: true}
+		delete(dependents, file)
 	}
-	return affected
 }
 
 func behind(d lint.Diagnostic, retry bool) lint.Skip {

@@ -60,11 +60,6 @@ type document struct {
 
 // start runs a server on the files under base, which are those of d.
 func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d disk) (*server, error) {
-	if r.prepare != nil {
-		if err := r.prepare(); err != nil {
-			return nil, err
-		}
-	}
 	dir := absolute(base, r.root)
 	for _, own := range r.programs {
 		if err := own.build(ctx); err != nil {

@@ -16,9 +16,8 @@ type spec struct {
 	root string
 	argv []string
 	env  []string
-	// library, if set, is the folder of the tool that the server loads. prepare, if set, comes before each start.
+	// library, if set, is the folder of the tool that the server loads.
 	library string
-	prepare func() error
 	// programs, for a server of our own, are built before it starts.
 	programs []program
 	// loadsProject is set if it runs code of the project, though its declaration is passive.
@@ -59,6 +58,8 @@ type spec struct {
 	lacks func(file string) error
 	// independent, if set, reports whether a file's diagnostics depend on no other file.
 	independent func(ctx context.Context, s *server, file string) (bool, error)
+	// signature, if set, gives a digest of all that other files can see of one, or "".
+	signature func(ctx context.Context, s *server, file string) string
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
 	// staleIndex is set if what the server says of other files than the one asked about may be stale.

@@ -18,7 +18,7 @@ var eslint = &language{
 		return path.Ext(file) == ".json" || declared.Markers{".eslintrc*", ".eslintignore", ".gitignore"}.Match(file)
 	},
 	settings: typescriptSettings, locateAt: locateESLint, installed: installedModules, included: includedScripts,
-	outline: outlineScript, keys: scriptKeys, front: scriptFront, untyped: untypedScripts, conclude: concludeLint,
+	outline: outlineScript, keys: scriptKeys, front: scriptFront, spared: untypedScripts, conclude: concludeLint,
 	linter: true, copyable: true,
 }
 

@@ -10,8 +10,7 @@
 //     the name, and a rename is verified by asking again in the renamed tree.
 //   - typescript, eslint, python, c, java and csharp: all that is peculiar to a language, reached through its adapter.
 //
-// The folder node has a server of our own, for the tools that are libraries of Node.js. The folder servers
-// has those for Java and C#, which compiler.go builds.
+// The folder servers has those of our own: for Java, for C#, and for the tools that are libraries of Node.js. program.go builds them.
 package lsp
 
 import (
@@ -73,8 +72,6 @@ type language struct {
 	indexed func(x *index, file string)
 	// front, if set, names the module by whose keys a project is imported as a whole.
 	front string
-	// untyped, if set, makes a function that tells the files whose diagnostics depend on no other.
-	untyped func(*index) func(file string) bool
 	// spared, if set, makes a function that tells the dependents in which a run's change can cause nothing that is reported.
 	spared func(*run) func(file string) bool
 	// lost, if set, gives the names whose declarations a change altered or removed.

@@ -1,71 +1,30 @@
 package lsp
 
 import (
-	"crypto/sha256"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"squiggle/lint"
 )
 
-// nodeServer is our language server for the tools that are libraries of Node.js.
-//
-//go:embed node/*.cjs
-var nodeServer embed.FS
-
-// nodeFolder names the folder that the server is unpacked into, after its content.
-var nodeFolder = sync.OnceValue(func() string {
-	sum := sha256.New()
-	names, _ := fs.Glob(nodeServer, "node/*")
-	for _, name := range names {
-		text, _ := nodeServer.ReadFile(name)
-		sum.Write(text)
-	}
-	return fmt.Sprintf("node-%x", sum.Sum(nil)[:8])
-})
-
-// nodeSpec runs one of the server's backends. packages has the folders of those that it loads.
+// nodeSpec runs one of the backends of our server for the tools that are libraries of Node.js.
+// packages has the folders of those that it loads.
 func nodeSpec(site lint.Site, folder, backend string, packages map[string]string) (*spec, error) {
 	node, err := site.Require(folder, "node", lint.Missing{Text: "Node.js is not installed", Help: "https://nodejs.org has it"})
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(site.Cache, "lsp", nodeFolder())
+	server := newProgram(site, "node")
 	argument, _ := json.Marshal(packages)
 	// A larger young generation saves a fifth of the time that TypeScript takes to load a project.
-	argv := []string{node, "--max-old-space-size=4096", "--max-semi-space-size=32", filepath.Join(dir, "node", "server.cjs")}
+	argv := []string{node, "--max-old-space-size=4096", "--max-semi-space-size=32", filepath.Join(server.dir, "server.cjs")}
 	return &spec{
 		tool: backend, root: ".", argv: append(argv, backend, string(argument)), library: packages[backend],
-		prepare: func() error { return unpackServer(dir) },
+		programs: []program{server},
 	}, nil
-}
-
-// unpackServer writes the server into a folder, unless it is there. Other processes may do so at the same time.
-func unpackServer(dir string) error {
-	if exists(dir) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.MkdirTemp(filepath.Dir(dir), "unpacking")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(temp)
-	if err = os.CopyFS(temp, nodeServer); err == nil {
-		err = os.Rename(temp, dir)
-	}
-	if exists(dir) {
-		return nil
-	}
-	return err
 }
 
 // A nodePackage is an installed package.

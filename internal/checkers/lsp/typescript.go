@@ -23,7 +23,7 @@ var typescript = &language{
 	outline:   outlineScript,
 	keys:      scriptKeys,
 	front:     scriptFront,
-	untyped:   untypedScripts,
+	spared:    untypedScripts,
 	surveyed:  []string{"tsconfig.json", "jsconfig.json"},
 	naming:    scriptNaming,
 	copyable:  true,

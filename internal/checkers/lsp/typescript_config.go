@@ -52,7 +52,8 @@ func typescriptSettings(file string, text []byte) (string, error) {
 
 // untypedScripts tells the files that no configuration can have type-checked.
 // One that extends another may get checkJs from a package, and a malformed one may say anything.
-func untypedScripts(x *index) func(string) bool {
+func untypedScripts(r *run) func(string) bool {
+	x := r.index
 	var configured, checksJS bool
 	for file, settings := range x.configs {
 		if path.Base(file) != "package.json" {

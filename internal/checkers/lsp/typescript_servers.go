@@ -42,7 +42,8 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 		if r, err = nodeSpec(site, folder, "typescript", packages); err != nil {
 			return nil, err
 		}
-		r.pull, r.loadsProject = pullLibrary, len(packages) > 1 // a framework has plugins and configuration in JavaScript
+		r.pull, r.signature = pullLibrary, askSignature
+		r.loadsProject = len(packages) > 1 // a framework has plugins and configuration in JavaScript
 	}
 	// svelte-check can hold only one project, and reads its configuration once.
 	if config, ok := lint.Nearest(tree, folder, "svelte.config.js", "svelte.config.ts", "svelte.config.mjs"); ok && packages["svelte"] != "" {

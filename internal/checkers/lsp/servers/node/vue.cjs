@@ -37,6 +37,7 @@ module.exports = function start(ts, folder, config) {
   }
 
   return {
+    program: update,
     changed(changes) {
       stale = true;
       if (files.moved(changes)) program = undefined;

@@ -5,6 +5,7 @@ const files = require("./files.cjs");
 const fixes = require("./fixes.cjs");
 const navigation = require("./navigation.cjs");
 const createService = require("./service.cjs");
+const signature = require("./signature.cjs");
 
 /**
  * @typedef {typeof import("typescript")} TypeScript
@@ -12,6 +13,7 @@ const createService = require("./service.cjs");
  * @typedef {{
  *   changed(changes: files.Changes): void | Promise<void>,
  *   diagnose(file: string): Promise<import("./server.cjs").Diagnostic[] | undefined>,
+ *   program?(): import("typescript").Program | undefined,
  * }} Checker It gives no diagnostics for a file that is not in its program.
  */
 
@@ -55,14 +57,13 @@ module.exports = function start(packages) {
     }
 
     /** @param {string} file */
-    async diagnose(file) {
+    async checker(file) {
       const used = (/** @type {string} */ name) => this.parsed().fileNames.some((other) => other.endsWith("." + name));
       const framework = frameworkOf(file) ?? installed.find(used);
       if (framework && !this.checkers.has(framework)) {
         this.checkers.set(framework, await require(`./${framework}.cjs`)(ts, packages[framework], this));
       }
-      const items = await (this.checkers.get(framework ?? "") ?? this.plain).diagnose(file);
-      return items && { kind: "full", items, framework };
+      return { framework, checker: this.checkers.get(framework ?? "") ?? this.plain };
     }
   }
 
@@ -128,10 +129,12 @@ module.exports = function start(packages) {
     requests: {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
+      "squiggle/signature": async (file) => signature(ts, (await includer(file)?.checker(file))?.checker.program?.(), file),
       async "textDocument/diagnostic"(file) {
         for (const project of candidates(file)) {
-          const report = await project.diagnose(file);
-          if (report) return report;
+          const { framework, checker } = await project.checker(file);
+          const items = await checker.diagnose(file);
+          if (items) return { kind: "full", items, framework };
         }
         return { kind: "full", loose: true, items: frameworkOf(file) ? [] : looseService(file).syntaxErrors(file) };
       },

@@ -15,6 +15,10 @@ function createService(ts, registry, parse) {
   let version = 0;
   let moved = false;
   const config = () => (parsed ??= parse());
+  /** @type {Map<string, string | undefined>} */
+  const texts = new Map();
+  /** @param {string} file */
+  const text = (file) => texts.get(file) ?? texts.set(file, ts.sys.readFile(file)).get(file);
 
   /** @type {import("typescript").LanguageServiceHost} */
   const host = {
@@ -28,9 +32,11 @@ function createService(ts, registry, parse) {
     getScriptFileNames: () => config().fileNames,
     getProjectVersion: () => String(version),
     getScriptVersion: (file) => String(files.version(file)),
+    // The service asks for each file and each package.json after every change.
+    readFile: (file) => (file.endsWith("/package.json") ? text(file) : ts.sys.readFile(file)),
     getScriptSnapshot(file) {
-      const text = ts.sys.readFile(file);
-      return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+      const found = text(file);
+      return found === undefined ? undefined : ts.ScriptSnapshot.fromString(found);
     },
   };
 
@@ -48,14 +54,17 @@ function createService(ts, registry, parse) {
   return {
     service,
     has,
+    program: () => service().getProgram(),
     loaded: () => running !== undefined,
     unload() {
       running?.dispose();
       running = undefined;
+      texts.clear();
     },
     /** @param {files.Changes} changes */
     changed(changes) {
       version++;
+      for (const file of changes.keys()) texts.delete(file);
       if (files.moved(changes)) [parsed, moved] = [undefined, true];
     },
     /** @param {string} file */

@@ -70,6 +70,7 @@ module.exports = async function start(ts, folder, config) {
   }
 
   return {
+    program: () => container.getService().getProgram(),
     async changed(changes) {
       const events = [];
       for (const [file, kind] of changes) {
