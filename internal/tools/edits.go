@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"squiggle/internal/agent/report"
@@ -16,94 +17,99 @@ import (
 	"squiggle/lint"
 )
 
-func (c call) edit(in wire.Edit) (string, error) {
+// A plan is some writes, and the text that answers the call.
+type plan struct {
+	writes []atomicwrite.Write
+	text   string
+}
+
+func (c call) planEdit(in wire.Edit) (plan, error) {
 	edits := make([]edit.Edit, len(in.Edits))
 	for i, e := range in.Edits {
 		edits[i] = edit.Edit(e)
 	}
-	return c.change("edit_file", in.DryRun, func() (string, []atomicwrite.Write, error) {
-		plan, err := edit.Prepare(c.files(true), edits)
-		if refusal, ok := errors.AsType[*edit.Error](err); ok {
-			c.Missed = append(c.Missed, wire.Replacement(edits[refusal.Index]))
-			err = refusal.Message
-		}
-		if err != nil {
-			return "", nil, err
-		}
-		if in.DryRun {
-			return plan.Diff(), plan.Writes, nil
-		}
-		return plan.Summary(), plan.Writes, nil
-	})
+	prepared, err := edit.Prepare(c.files(true), edits)
+	if refusal, ok := errors.AsType[*edit.Error](err); ok {
+		c.Missed = append(c.Missed, in.Edits[refusal.Index])
+		err = refusal.Message
+	}
+	switch {
+	case err != nil:
+		return plan{}, err
+	case in.DryRun:
+		return plan{prepared.Writes, prepared.Diff()}, nil
+	}
+	return plan{prepared.Writes, prepared.Summary()}, nil
 }
 
-func (c call) rename(in wire.Rename) (string, error) {
-	return c.change("rename_symbol", in.DryRun, func() (string, []atomicwrite.Write, error) {
-		scope, file, err := c.symbolScope(in.Path)
+func (c call) planRename(in wire.Rename) (p plan, err error) {
+	scope, file, err := c.symbolScope(in.Path)
+	if err != nil {
+		return p, err
+	}
+	renaming, err := symbol.Rename(c.ctx, scope, in.Name, file, in.NewName)
+	if err != nil {
+		return p, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(renaming.Files)) {
+		w := atomicwrite.Write{After: renaming.Files[path]}
+		if w.Path, err = c.Policy.Write(c.Abs(path)); err == nil {
+			w.Before, err = scope.Tree.Read(path)
+		}
+		if to := renaming.Moves[path]; to != "" && err == nil {
+			moved := atomicwrite.Write{After: w.After, Create: true}
+			if info, err := os.Stat(w.Path); err == nil { // if it is gone, the write fails
+				moved.Mode = info.Mode().Perm()
+			}
+			moved.Path, err = c.Policy.Write(c.Abs(to))
+			p.writes, w.After, w.Delete = append(p.writes, moved), nil, true
+		}
 		if err != nil {
-			return "", nil, err
+			return p, err
 		}
-		renaming, err := symbol.Rename(c.ctx, scope, in.Name, file, in.NewName)
-		if err != nil {
-			return "", nil, err
-		}
-		var writes []atomicwrite.Write
-		for _, path := range slices.Sorted(maps.Keys(renaming.Files)) {
-			w := atomicwrite.Write{After: renaming.Files[path]}
-			if w.Path, err = c.Policy.Write(c.Abs(path)); err == nil {
-				w.Before, err = scope.Tree.Read(path)
-			}
-			if to := renaming.Moves[path]; to != "" && err == nil {
-				moved := atomicwrite.Write{After: w.After, Create: true}
-				moved.Path, err = c.Policy.Write(c.Abs(to))
-				writes, w.After, w.Delete = append(writes, moved), nil, true
-			}
-			if err != nil {
-				return "", nil, err
-			}
-			writes = append(writes, w)
-		}
-		if in.DryRun {
-			return renaming.Summary, writes, nil
-		}
-		return "renamed " + renaming.Summary, writes, nil
-	})
+		p.writes = append(p.writes, w)
+	}
+	p.text = renaming.Summary
+	if !in.DryRun {
+		p.text = "renamed " + p.text
+	}
+	return p, nil
 }
 
 // change plans some writes, and makes or previews them. Unless a hook will, the reply then reports their squiggles.
-func (c call) change(tool string, dryRun bool, plan func() (string, []atomicwrite.Write, error)) (string, error) {
+func (c call) change(tool string, dryRun bool, prepare func() (plan, error)) (string, error) {
 	if c.Caller.ReadOnly && !dryRun {
 		return "", message.New("the host is in a read-only or plan mode; nothing was changed").
 			WithHelp("dry_run shows what the change would do")
 	}
-	text, writes, err := func() (string, []atomicwrite.Write, error) {
+	p, err := func() (plan, error) {
 		c.writing.Lock()
 		defer c.writing.Unlock()
-		text, writes, err := plan()
-		if err == nil && !dryRun && len(writes) > 0 {
-			err = c.write(tool, writes)
+		p, err := prepare()
+		if err == nil && !dryRun && len(p.writes) > 0 {
+			err = c.write(tool, p.writes)
 		}
-		return text, writes, err
+		return p, err
 	}()
 	switch {
 	case err != nil:
 		return "", err
 	case dryRun:
-		c.preview(writes)
-		text = "dry run: nothing was changed\n" + text
-	case len(writes) == 0 || c.Caller.Hooked:
-		return text, nil
+		c.preview(p.writes)
+		p.text = "dry run: nothing was changed\n" + p.text
+	case len(p.writes) == 0 || c.Caller.Hooked:
+		return p.text, nil
 	default:
 		c.Reports, c.Step = true, c.Agent.TakeStep(false)
 	}
 	var elsewhere []lint.Skip
-	for _, w := range writes {
+	for _, w := range p.writes {
 		if len(c.InWorkspace(w.Path)) == 0 {
 			elsewhere = append(elsewhere, lint.Skip{Path: w.Path, Reason: "it is outside the workspace"})
 		}
 	}
 	c.Tell(c.Style(report.HookBudget).Notices(elsewhere, nil)...)
-	return text, nil
+	return p.text, nil
 }
 
 func (c call) write(tool string, writes []atomicwrite.Write) error {

@@ -92,7 +92,8 @@ func (f editFiles) Containing(text string) []string {
 	ctx, cancel := context.WithTimeout(f.ctx, time.Second) // it only improves a message
 	defer cancel()
 	const most = 5
-	paths := f.Index.Containing(ctx, f.searchScope(), text, most)
+	paths := f.Index.Containing(ctx, f.searchScope(), text)
+	paths = paths[:min(len(paths), most)]
 	for i, path := range paths {
 		paths[i] = f.Abs(path)
 	}
@@ -126,7 +127,8 @@ func (c call) showsAsked(real string, in wire.Search) bool {
 	}
 	query.Path = rel
 	scope := search.Scope{Snapshot: c.Tracker.Sync(), Hidden: c.Policy.Hidden, Show: c.Show}
-	return c.Index.FindsAmong(c.ctx, scope, query, func(rel string) bool { return c.Policy.Asks(c.Abs(rel)) })
+	asked := func(rel string) bool { return c.Policy.Asks(c.Abs(rel)) }
+	return len(c.Index.Matching(c.ctx, scope, query, asked)) > 0 || c.ctx.Err() != nil // a search that was cut short may
 }
 
 // unasked reports whether the call has to leave a file out because our approval kept the host from asking about it.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"path/filepath"
 
 	"squiggle/internal/fspath"
@@ -94,7 +93,7 @@ func (c call) symbolScope(path string) (scope symbol.Scope, rel string, err erro
 	}
 	scope = symbol.Scope{Tree: c.Tracker.Sync(), Source: c.Checkers.Navigator(), Hidden: c.Policy.Hidden, Show: c.Show}
 	scope.Containing = func(ctx context.Context, literal string) []string {
-		return c.Index.Containing(ctx, c.searchScope(), literal, math.MaxInt)
+		return c.Index.Containing(ctx, c.searchScope(), literal)
 	}
 	return scope, rel, nil
 }

@@ -43,7 +43,7 @@ func (t *Tools) Call(ctx context.Context, r *request.Request) (err error) {
 	c := call{t, r, ctx}
 	switch {
 	case r.Edit != nil:
-		r.Reply.Text, err = c.edit(*r.Edit)
+		r.Reply.Text, err = c.change("edit_file", r.Edit.DryRun, func() (plan, error) { return c.planEdit(*r.Edit) })
 	case r.Search != nil:
 		r.Reply.Text, err = c.search(*r.Search)
 	case r.Read != nil:
@@ -51,7 +51,7 @@ func (t *Tools) Call(ctx context.Context, r *request.Request) (err error) {
 	case r.Find != nil:
 		r.Reply.Text, err = c.find(*r.Find)
 	case r.Rename != nil:
-		r.Reply.Text, err = c.rename(*r.Rename)
+		r.Reply.Text, err = c.change("rename_symbol", r.Rename.DryRun, func() (plan, error) { return c.planRename(*r.Rename) })
 	case r.Checks != nil:
 		err = c.checks(*r.Checks)
 	case r.Goal != nil:

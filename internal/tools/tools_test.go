@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"squiggle/internal/tools/search"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace/atomicwrite"
+	"squiggle/lint"
 )
 
 type world struct {
@@ -101,6 +103,42 @@ func TestRunChecksOutwaitsAStepAndALostResultIsNewsAgain(t *testing.T) {
 		r.Lost()
 		if news, _ := agent.Tell("", nil); len(news.New) != 1 {
 			t.Error("never told")
+		}
+	})
+}
+
+// movesItsFile knows one symbol, whose rename takes its file along, as that of a Java class does.
+type movesItsFile struct{ request.Checkers }
+
+func (m movesItsFile) Navigator() lint.Navigator { return m }
+
+func (movesItsFile) Symbols(context.Context, lint.Tree, string, string) ([]lint.Symbol, []lint.Remark, error) {
+	return []lint.Symbol{{Name: "good", At: lint.Place{Path: "a.txt", Line: 1, Col: 1}}}, nil, nil
+}
+
+func (movesItsFile) Describe(context.Context, lint.Tree, lint.Symbol, bool) (lint.Description, error) {
+	return lint.Description{}, nil
+}
+
+func (movesItsFile) Rename(context.Context, lint.Tree, lint.Symbol, string) (lint.Rewrite, error) {
+	return lint.Rewrite{
+		Files: map[string][]byte{"a.txt": []byte("best\n")}, Moves: map[string]string{"a.txt": "best.txt"},
+		Examined: func(string) bool { return true },
+	}, nil
+}
+
+func TestAFileThatARenameMovesKeepsItsMode(t *testing.T) {
+	inBubble(t, func(w world) {
+		from := filepath.Join(w.Root, "a.txt")
+		if err := os.Chmod(from, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		before, _ := os.Stat(from)
+		r := w.Request("", wire.Request{Rename: &wire.Rename{Name: "good", NewName: "best"}})
+		r.Checkers = movesItsFile{r.Checkers}
+		w.answers(r, "a.txt becomes best.txt")
+		if after, err := os.Stat(filepath.Join(w.Root, "best.txt")); err != nil || after.Mode() != before.Mode() {
+			t.Errorf("the mode was %v, and the file is now %+v, %v", before.Mode(), after, err)
 		}
 	})
 }

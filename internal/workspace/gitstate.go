@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -37,27 +38,17 @@ func probeOf(paths ...string) probe { return probe{paths: paths} }
 
 // moved reports whether the files differ from the last look. The first time, they do.
 func (p *probe) moved() bool {
-	moved := p.stamps == nil
-	if moved {
-		p.stamps = make([]stamp, len(p.paths))
-	}
+	last := p.stamps
+	p.stamps = make([]stamp, len(p.paths))
 	for i, path := range p.paths {
-		if s := stampAt(path); s != p.stamps[i] {
-			p.stamps[i], moved = s, true
-		}
+		p.stamps[i] = stampAt(path)
 	}
-	return moved
+	return last == nil || !slices.Equal(last, p.stamps)
 }
 
 // young reports whether a file could still be rewritten in place unnoticed.
 func (p *probe) young() bool {
-	now := time.Now()
-	for _, s := range p.stamps {
-		if s.Size > 0 && !s.settledAt(now) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.stamps, func(s stamp) bool { return s.Size > 0 && !s.settledAt(time.Now()) })
 }
 
 // update catches up with git, and calls affected with each path that may have

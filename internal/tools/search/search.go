@@ -36,37 +36,27 @@ func (x *Index) Search(ctx context.Context, s Scope, q Query) (string, error) {
 	return x.searcher(s).answer(ctx, r)
 }
 
-// Containing returns up to most files that hold literal, in path order, whatever their line ends.
+// Containing returns the files that hold literal, in path order, whatever their line ends.
 // If ctx ends first, it returns those found so far.
-func (x *Index) Containing(ctx context.Context, s Scope, literal string, most int) (paths []string) {
-	r, err := compile(Query{Pattern: literal, Output: outputFiles}, "")
-	if err != nil {
+func (x *Index) Containing(ctx context.Context, s Scope, literal string) []string {
+	return x.Matching(ctx, s, Query{Pattern: literal}, func(string) bool { return true })
+}
+
+// Matching is Containing for any query, among some of the files. One that is not valid finds none.
+func (x *Index) Matching(ctx context.Context, s Scope, q Query, among func(rel string) bool) (paths []string) {
+	from := x.searcher(s)
+	r, invalid := compile(q, from.root)
+	start, missing := from.locate(r.Path)
+	if invalid != nil || missing != nil {
 		return nil
 	}
 	defer x.startFill()
-	from := x.searcher(s)
-	for _, h := range from.scan(ctx, r, from.choose(r, from.listed), fullScan).hits {
-		if len(paths) < most {
-			paths = append(paths, h.file.path)
-		}
-	}
-	return paths
-}
-
-// FindsAmong reports whether q finds any of some files. If ctx ends first, it may.
-func (x *Index) FindsAmong(ctx context.Context, s Scope, q Query, among func(rel string) bool) bool {
-	from := x.searcher(s)
-	r, err := compile(q, s.Snapshot.Root())
-	if err != nil {
-		return false
-	}
-	start, err := from.locate(r.Path)
-	if err != nil {
-		return false
-	}
 	files, _ := from.gather(ctx, start, from.takesIgnored(r))
 	files = slices.DeleteFunc(from.choose(r, files), func(f *file) bool { return !among(f.path) })
-	return len(from.scan(ctx, r, files, fullScan).hits) > 0 || ctx.Err() != nil
+	for _, h := range from.scan(ctx, r, files, fullScan).hits {
+		paths = append(paths, h.file.path)
+	}
+	return paths
 }
 
 func (x *Index) searcher(s Scope) searcher {

@@ -188,7 +188,7 @@ func TestAChangeThatIsTakenBackLeavesNoTrace(t *testing.T) {
 	p := follow(t, root, 0)
 	before := p.scope()
 	testenv.Write(t, root, map[string]string{"a.txt": "omega\n"})
-	p.index.Containing(t.Context(), before, "omega", 1)
+	p.index.Containing(t.Context(), before, "omega")
 	p.index.fills.Wait()
 	testenv.Write(t, root, map[string]string{"a.txt": "alpha\n"})
 	says(t, p.search(Query{Pattern: "alpha"}), "a.txt:1")
@@ -301,12 +301,12 @@ func TestContaining(t *testing.T) {
 	scope := p.scope()
 	scope.Hidden = isPrivate
 	for literal, want := range map[string][]string{
-		"Lookup(":            {"api/api.go", "api/api_test.go"},
+		"Lookup(":            {"api/api.go", "api/api_test.go", "store/store.go"},
 		"select 1;\nselect ": {"store/sql/a.sql"},
 		"hunter2":            nil,
 		"":                   nil,
 	} {
-		if got := p.index.Containing(t.Context(), scope, literal, 2); !slices.Equal(got, want) {
+		if got := p.index.Containing(t.Context(), scope, literal); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", literal, got, want)
 		}
 	}
