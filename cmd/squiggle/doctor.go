@@ -21,14 +21,13 @@ The exit status is 1 if there is a problem.`,
 		Args: atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			report := doctor.Examine(cmd.Context(), currentRoot())
-			write := report.WriteText
-			if asJSON {
-				write = report.WriteJSON
-			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			return cmp.Or(write(cmd.OutOrStdout()), failIf(report.Problems > 0))
+			if asJSON {
+				return cmp.Or(writeJSON(cmd, report), failIf(report.Problems > 0))
+			}
+			return cmp.Or(report.WriteText(cmd.OutOrStdout()), failIf(report.Problems > 0))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write the checks as JSON")

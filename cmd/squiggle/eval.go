@@ -11,6 +11,7 @@ import (
 
 	"squiggle/internal/eval"
 	"squiggle/internal/eval/suite"
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
 
@@ -26,7 +27,7 @@ func evalCommand() *cobra.Command {
 func evalInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FILE]",
-		Short: "Write a starting suite: the shipped tasks, in Claude Code with and without squiggle",
+		Short: "Write a starting suite: the shipped tasks, in " + host.Default.Title + " with and without squiggle",
 		Args:  atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name := append(args, "suite.toml")[0]
@@ -71,7 +72,7 @@ func evalRunCommand() *cobra.Command {
 		Use:   "run SUITE",
 		Short: "Run a suite's tasks through real hosts, each in a scratch copy",
 		Long: `Run a suite's tasks through real hosts, each in a scratch copy. SUITE is a file,
-or "builtin" for the shipped tasks in Claude Code with and without squiggle.
+or "builtin" for the shipped tasks in ` + host.Default.Title + ` with and without squiggle.
 
 The hosts use your own account, and their agents run commands with your rights.
 Trials that have a result are not run again, so the same command resumes a run.

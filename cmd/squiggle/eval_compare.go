@@ -35,7 +35,7 @@ The exit status is 1 if there is a clear regression, and 0 if there is none.`,
 				return err
 			}
 			if asJSON {
-				err = eval.WriteJSON(cmd.OutOrStdout(), list)
+				err = writeJSON(cmd, eval.Report{Version: 1, Comparisons: list})
 			} else {
 				var texts []string
 				for _, c := range list {

@@ -22,7 +22,7 @@ func installCommand() *cobra.Command {
 		Long: `Find the hosts, show what will change in their settings, and add squiggle's hooks,
 MCP server and skills. All else in a settings file stays as it is, and the file is
 backed up first. Run it again after moving the programs.`,
-		Example: "  squiggle install\n  squiggle install --host codex --only hooks --dry-run\n  squiggle install --scope project --yes",
+		Example: "  squiggle install\n  squiggle install --only hooks --dry-run\n  squiggle install --scope project --yes",
 	})
 }
 
@@ -32,7 +32,7 @@ func uninstallCommand() *cobra.Command {
 		Short: "Remove what install added to the hosts' settings",
 		Long: `Take squiggle's hooks, MCP server and skills out of the hosts' settings. A file that
 nothing else has changed is restored byte for byte, and what install created is deleted.`,
-		Example: "  squiggle uninstall\n  squiggle uninstall --scope project --host gemini",
+		Example: "  squiggle uninstall\n  squiggle uninstall --scope project",
 	})
 }
 
@@ -80,16 +80,9 @@ func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
 }
 
 func (w wiring) options(remove bool) (o install.Options, err error) {
-	o = install.Options{Remove: remove, Only: w.only, DryRun: w.dryRun}
+	o = install.Options{Remove: remove, Hosts: w.hosts, Only: w.only, DryRun: w.dryRun}
 	if err := cmp.Or(checkChoice("scope", w.scope, scopes), checkChoice("part", cmp.Or(w.only, install.Hooks), onlyValues)); err != nil {
 		return o, err
-	}
-	for _, name := range w.hosts {
-		host, err := install.Named(name)
-		if err != nil {
-			return o, err
-		}
-		o.Hosts = append(o.Hosts, host)
 	}
 	if w.scope == "project" {
 		o.Project = currentRoot()

@@ -4,6 +4,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -96,4 +97,12 @@ func show(cmd *cobra.Command, answer wire.Answer) error {
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Output())
 	return err
+}
+
+// writeJSON prints a value for scripts.
+func writeJSON[T any](cmd *cobra.Command, value T) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

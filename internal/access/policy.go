@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
 
@@ -161,7 +162,7 @@ func (p *Policy) outside(t target) error {
 	}
 	if slices.ContainsFunc(p.folders, func(g grant) bool { return fspath.Within(t.real, g.real) }) {
 		return m.WithNote("the project's settings add its folder, but the project is not trusted").
-			WithHelp("ask the user to trust the project in Claude Code")
+			WithHelp("ask the user to trust the project in %s", host.Default.Title)
 	}
 	return m.WithHelp("use a path in the workspace, or ask the user to add the folder to permissions.additionalDirectories")
 }

@@ -146,7 +146,7 @@ func TestInstallInRealHosts(t *testing.T) {
 		squiggle("install", "--yes").says(h.title, "installed")
 		doctor := squiggle("doctor").says("has never run a hook", "and reported it", "answers, with")
 		if h.name == "codex" {
-			doctor.says("Codex skips 7 hooks", "/hooks")
+			doctor.says("Codex CLI skips 7 hooks", "/hooks")
 		}
 
 		h.session(w, nowhere, h.mainJob(w)...).says("squiggles", "squiggle-review")

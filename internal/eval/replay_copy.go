@@ -13,6 +13,7 @@ import (
 
 	"squiggle/internal/config"
 	"squiggle/internal/eval/scratch"
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 	"squiggle/internal/shell"
 	"squiggle/internal/trace"
@@ -64,7 +65,12 @@ func newReplayCopy(ctx context.Context, root string, base trace.Base, sources []
 }
 
 // settings are the files of a project that the copy has as they are today, whatever the trace says.
-var settings = []string{config.FileName, ".squiggle", ".claude/settings.json", ".claude/settings.local.json"}
+var settings = []string{
+	config.FileName, ".squiggle", path.Join(ruled.ProjectFolder, ruled.HooksFile), path.Join(ruled.ProjectFolder, ruled.LocalHooksFile),
+}
+
+// ruled says where the permission rules are.
+var ruled = host.Default.Wiring
 
 func isSetting(name string) bool {
 	return slices.ContainsFunc(settings, func(setting string) bool {

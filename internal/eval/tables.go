@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -11,14 +10,10 @@ import (
 	"squiggle/internal/words"
 )
 
-// WriteJSON writes version 1 of the comparisons' format.
-func WriteJSON(w io.Writer, list []Comparison) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
-		Version     int          `json:"version"`
-		Comparisons []Comparison `json:"comparisons"`
-	}{1, list})
+// A Report is the form of comparisons for scripts.
+type Report struct {
+	Version     int          `json:"version"`
+	Comparisons []Comparison `json:"comparisons"`
 }
 
 // Text gives a comparison as tables, with the conclusion last. With byTask, each task gets a table with intervals.

@@ -8,12 +8,10 @@ import (
 	"strconv"
 	"time"
 
+	"squiggle/internal/host"
 	"squiggle/internal/wire"
 	"squiggle/internal/workspace/blob"
 )
-
-// providers are whose models the hosts run, unless they are set up otherwise.
-var providers = map[string]string{"claude": "anthropic", "codex": "openai", "gemini": "gcp.gemini"}
 
 // An exporter turns a timeline into spans: one for the session, one for each subagent, and one for each step.
 type exporter struct {
@@ -62,7 +60,7 @@ func (e *exporter) add(operation, subject, key string, parent *span, start, end 
 	s.Attributes.text("gen_ai.operation.name", operation)
 	s.Attributes.text("gen_ai.conversation.id", e.Session)
 	if operation == "invoke_agent" {
-		s.Attributes.text("gen_ai.provider.name", providers[e.Host])
+		s.Attributes.text("gen_ai.provider.name", host.Named(e.Host).Provider)
 	}
 	e.spans = append(e.spans, s)
 	return s

@@ -93,13 +93,17 @@ func Project() string { return fspath.Native(os.Getenv(host.ProjectVariable)) }
 const systemVariables lang.List = `PATH HOME TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM
 	LANG LC_ALL LD_LIBRARY_PATH TEMP TMP` + platformVariables
 
-// ToolchainEnv gives the part of this process's environment that checkers need.
-func ToolchainEnv() (env []string) {
-	names := systemVariables.Words()
+// LanguageVariables are those that the languages' tools read.
+func LanguageVariables() (names []string) {
 	for _, l := range lang.All {
 		names = append(names, l.Variables.Words()...)
 	}
-	for _, name := range names {
+	return names
+}
+
+// ToolchainEnv gives the part of this process's environment that checkers need.
+func ToolchainEnv() (env []string) {
+	for _, name := range append(systemVariables.Words(), LanguageVariables()...) {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}

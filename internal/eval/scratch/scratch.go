@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
+	"squiggle/internal/lang"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 )
@@ -27,8 +29,8 @@ type Copy struct {
 }
 
 // foreign are the variables that would lead a program out of its copy, or switch squiggle off unasked.
-var foreign = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_PREFIX
-	CLAUDE_PROJECT_DIR CLAUDECODE OLDPWD GOWORK SQUIGGLE_OFF`)
+var foreign = append(host.Gather(func(h *host.Host) lang.List { return h.Sets }),
+	strings.Fields("GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_PREFIX OLDPWD GOWORK SQUIGGLE_OFF")...)
 
 func environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {

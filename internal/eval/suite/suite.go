@@ -17,6 +17,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
 
@@ -69,7 +70,7 @@ type armTable struct {
 
 var suiteExamples = examples{
 	"version": "version = 1", "tasks": `tasks = ["builtin:*", "tasks/*"]`, "repeats": "repeats = 3", "timeout": `timeout = "10m"`,
-	"arm": "[[arm]]", "arm.name": `name = "plain"`, "arm.command": `command = ["claude", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
+	"arm": "[[arm]]", "arm.name": `name = "plain"`, "arm.command": `command = ["` + host.Default.Name + `", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
 	"arm.env": `env = { NAME = "1" }`, "arm.files": `files = "arms/strict"`, "arm.settings": `settings = "strict.toml"`,
 }
 

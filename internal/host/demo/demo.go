@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"squiggle/internal/host"
 	"squiggle/internal/host/fakehost"
 	"squiggle/internal/wire"
 )
@@ -42,22 +43,22 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	host := fakehost.Host{
+	agent := fakehost.Host{
 		Hook: []string{wire.Program(), "hook"}, Program: wire.Program(), Session: "demo", Cwd: root, Mode: "acceptEdits", Batches: true,
-		Env: append(wire.ToolchainEnv(), "SQUIGGLE_HOME="+filepath.Join(scratch, "state"), "SQUIGGLE_WAIT=1m", "CLAUDE_PROJECT_DIR="+root),
+		Env: append(wire.ToolchainEnv(), "SQUIGGLE_HOME="+filepath.Join(scratch, "state"), "SQUIGGLE_WAIT=1m", host.ProjectVariable+"="+root),
 	}
-	defer func() { err = errors.Join(err, host.Command(host.Program, "daemon", "stop").Run()) }()
-	server, err := host.Serve()
+	defer func() { err = errors.Join(err, agent.Command(agent.Program, "daemon", "stop").Run()) }()
+	server, err := agent.Serve()
 	if err != nil {
 		return err
 	}
 	defer server.Close()
-	if _, err := host.Send(fakehost.Event{Name: "SessionStart"}); err != nil {
+	if _, err := agent.Send(fakehost.Event{Name: "SessionStart"}); err != nil {
 		return err
 	}
 
 	fmt.Fprintln(out, "A script plays an agent in a small Go project. legacy/legacy.go was broken before it came.")
-	for i, step := range script(host, server) {
+	for i, step := range script(agent, server) {
 		start := time.Now()
 		told, err := step.do()
 		if err = errors.Join(err, ctx.Err()); err != nil {
@@ -74,12 +75,12 @@ type step struct {
 	do    func() (string, error)
 }
 
-func script(host fakehost.Host, server *fakehost.Server) []step {
+func script(agent fakehost.Host, server *fakehost.Server) []step {
 	edit := func(path, old, now string) func() (string, error) {
-		return func() (string, error) { return host.Edit(path, old, now) }
+		return func() (string, error) { return agent.Edit(path, old, now) }
 	}
 	stop := func() (string, error) {
-		reply, err := host.Send(fakehost.Event{Name: "Stop"})
+		reply, err := agent.Send(fakehost.Event{Name: "Stop"})
 		return reply.Model, err
 	}
 	return []step{
@@ -89,12 +90,12 @@ func script(host fakehost.Host, server *fakehost.Server) []step {
 		{"It adds a parameter to store.Lookup", edit("store/store.go", "Lookup(id string)", "Lookup(id string, limit int)")},
 		{"It says that it is done", stop},
 		{"It fixes one caller through the shell", func() (string, error) {
-			return host.Do(fakehost.Bash(`sed -i 's/"all"/"all", 10/' cmd/sync/main.go`), func() error {
-				return replaceIn(filepath.Join(host.Cwd, "cmd", "sync", "main.go"), `"all"`, `"all", 10`) // not every system has sed
+			return agent.Do(fakehost.Bash(`sed -i 's/"all"/"all", 10/' cmd/sync/main.go`), func() error {
+				return replaceIn(filepath.Join(agent.Cwd, "cmd", "sync", "main.go"), `"all"`, `"all", 10`) // not every system has sed
 			})
 		}},
 		{"It fixes the other two with squiggle's edit_file", func() (string, error) {
-			result, err := host.Tool(server, fakehost.NewCall("edit_file", map[string][]fakehost.Replacement{"edits": {
+			result, err := agent.Tool(server, fakehost.NewCall("edit_file", map[string][]fakehost.Replacement{"edits": {
 				{Path: "api/api.go", Old: "Lookup(id)", New: "Lookup(id, 1)"},
 				{Path: "api/api_test.go", Old: `Lookup("a")`, New: `Lookup("a", 1)`},
 			}}))

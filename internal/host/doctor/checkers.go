@@ -13,6 +13,7 @@ import (
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/host/install"
 	"squiggle/internal/message"
 	"squiggle/internal/workspace"
@@ -97,7 +98,8 @@ type ownCode struct{ lint.Tree }
 
 func (t ownCode) Folders() []string {
 	return slices.DeleteFunc(slices.Clone(t.Tree.Folders()), func(dir string) bool {
-		return rules.HoldsSamples(dir) || strings.HasPrefix(dir, ".claude/") || strings.HasPrefix(dir, ".opencode/")
+		top, _, below := strings.Cut(dir, "/")
+		return rules.HoldsSamples(dir) || below && slices.ContainsFunc(host.All, func(h *host.Host) bool { return h.Protected.Folders.Has(top) })
 	})
 }
 

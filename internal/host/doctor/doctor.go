@@ -10,8 +10,8 @@ import (
 	"io"
 	"sync"
 
+	"squiggle/internal/host"
 	"squiggle/internal/host/install"
-	"squiggle/internal/host/manifest"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -66,10 +66,10 @@ func Examine(ctx context.Context, root string) Report {
 	own, project, languages := &section{topic: "squiggle"}, &section{topic: "project"}, &section{topic: "checkers"}
 	sections, wired := []*section{own}, false
 	var work sync.WaitGroup
-	for _, h := range install.Hosts {
+	for _, h := range install.Hosts() {
 		s, survey := &section{topic: h.Name}, h.Survey(root)
 		sections, wired = append(sections, s), wired || len(survey.Hooks)+len(survey.Servers) > 0
-		work.Go(func() { host{h, s, root}.examine(ctx, survey) })
+		work.Go(func() { exam{h, s, root}.examine(ctx, survey) })
 	}
 	own.programs(ctx)
 	own.state()
@@ -96,18 +96,11 @@ func Examine(ctx context.Context, root string) Report {
 	return report
 }
 
-// WriteJSON is for scripts.
-func (r Report) WriteJSON(w io.Writer) error {
-	_, err := w.Write(manifest.JSON(r))
-	return err
-}
-
 // WriteText is for people.
 func (r Report) WriteText(w io.Writer) error {
 	for i, c := range r.Checks {
 		if i == 0 || r.Checks[i-1].Topic != c.Topic {
-			host, _ := install.Named(c.Topic) // other topics are their own titles
-			fmt.Fprintln(w, cmp.Or(host.Title, c.Topic))
+			fmt.Fprintln(w, cmp.Or(host.Named(c.Topic).Title, c.Topic)) // other topics are their own titles
 		}
 		fmt.Fprintf(w, "  %-8s %s\n", c.Status, c.Fact)
 		if c.Help != "" {

@@ -16,14 +16,14 @@ import (
 	"squiggle/internal/words"
 )
 
-// A host is one that is being examined, for a workspace.
-type host struct {
+// An exam is of one host, for a workspace.
+type exam struct {
 	install.Host
 	*section
 	root string
 }
 
-func (h host) examine(ctx context.Context, s install.Survey) {
+func (h exam) examine(ctx context.Context, s install.Survey) {
 	for _, err := range s.Broken {
 		h.add(Problem, "settings", err.Error(), "fix the file")
 	}
@@ -43,7 +43,7 @@ func (h host) examine(ctx context.Context, s install.Survey) {
 		h.hooks(ctx, w)
 	}
 	if len(s.Hooks) > 0 {
-		if h.Approval != "" {
+		if h.Wiring.Approval != "" {
 			h.approval(ctx)
 		}
 		h.fired()
@@ -57,7 +57,7 @@ func (h host) examine(ctx context.Context, s install.Survey) {
 }
 
 // remedy gives the command that repairs a source.
-func (h host) remedy(source install.Source) string {
+func (h exam) remedy(source install.Source) string {
 	switch {
 	case source.Plugin != nil:
 		return "run `" + source.Plugin.Update + "`"
@@ -75,18 +75,15 @@ func where(source install.Source) string {
 }
 
 // events checks that the sources together leave none out.
-func (h host) events(wirings []install.Source) {
+func (h exam) events(wirings []install.Source) {
 	if len(wirings) == 0 {
 		h.add(Note, "hooks", "no hooks are wired, so only edits by squiggle's own tools are checked", h.remedy(install.Source{}))
 		return
 	}
-	var missing []string
-	for _, e := range h.Events {
-		if !slices.ContainsFunc(wirings, func(w install.Source) bool { return slices.Contains(w.Events, e.Name) }) {
-			missing = append(missing, e.Name)
-		}
-	}
-	if missing != nil {
+	missing := slices.DeleteFunc(h.Events.Names(), func(event string) bool {
+		return slices.ContainsFunc(wirings, func(w install.Source) bool { return slices.Contains(w.Events, event) })
+	})
+	if len(missing) > 0 {
 		h.add(Problem, "events", "no hook is wired for "+words.Some(missing, len(missing)), h.remedy(wirings[0]))
 	}
 	if len(wirings) > 1 {
@@ -95,7 +92,7 @@ func (h host) events(wirings []install.Source) {
 	}
 }
 
-func (h host) hooks(ctx context.Context, w install.Source) {
+func (h exam) hooks(ctx context.Context, w install.Source) {
 	program, plain := w.Command.Plain()
 	if w.InProject && (!plain || filepath.Base(program) != program) {
 		h.add(Note, "hooks", fmt.Sprintf("the hooks in %s were not tried: they run a command that came with the repository",
@@ -131,7 +128,7 @@ func (h host) hooks(ctx context.Context, w install.Source) {
 }
 
 // version reports a version other than this one, once for each source.
-func (h host) version(source install.Source, version string) {
+func (h exam) version(source install.Source, version string) {
 	fact := fmt.Sprintf("%s runs version %s, and this is %s", where(source), version, wire.Version)
 	switch {
 	case version == "" || version == wire.Version || slices.ContainsFunc(h.checks, func(c Check) bool { return c.Fact == fact }):
@@ -142,7 +139,7 @@ func (h host) version(source install.Source, version string) {
 	}
 }
 
-func (h host) fired() {
+func (h exam) fired() {
 	if when, ok := fspath.LastFired(h.Name); ok {
 		h.add(OK, "fired", h.Title+" last ran a hook at "+when.Format(time.DateTime), "")
 	} else {
@@ -150,7 +147,7 @@ func (h host) fired() {
 	}
 }
 
-func (h host) server(ctx context.Context, w install.Source) {
+func (h exam) server(ctx context.Context, w install.Source) {
 	switch {
 	case w.Plugin != nil: // starting it could start a build
 		h.add(OK, "server", "the plugin has the server", "")

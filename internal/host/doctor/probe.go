@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/host/fakehost"
 	"squiggle/internal/host/install"
+	"squiggle/internal/host/manifest"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -25,7 +27,7 @@ const timeout = 30 * time.Second
 
 // probe plays a command that breaks a file, through a wiring, and expects the error to be reported.
 // The file is JSON, whose checker needs no toolchain.
-func (h host) probe(ctx context.Context, w install.Source) error {
+func (h exam) probe(ctx context.Context, w install.Source) error {
 	top, err := os.MkdirTemp("", "squiggle-doctor-")
 	if err != nil {
 		return message.From(err).WithHelp("set TMPDIR to a folder that can be written")
@@ -39,33 +41,30 @@ func (h host) probe(ctx context.Context, w install.Source) error {
 	init := exec.CommandContext(ctx, "git", "init", "-q")
 	init.Dir, init.Env = root, wire.ToolchainEnv()
 	_ = init.Run() // where there is no git, the project folder decides
-	env := append(os.Environ(), "SQUIGGLE_HOME="+filepath.Join(top, "state"), "CLAUDE_PROJECT_DIR="+root, "SQUIGGLE_WAIT=15s",
-		"SQUIGGLE_OFF=")
-	if p := w.Plugin; p != nil {
-		env = append(env, "CLAUDE_PLUGIN_ROOT="+p.Root, "CLAUDE_PLUGIN_DATA="+p.Data)
+	env := append(os.Environ(), "SQUIGGLE_HOME="+filepath.Join(top, "state"), host.ProjectVariable+"="+root, "SQUIGGLE_WAIT=15s", "SQUIGGLE_OFF=")
+	if w.Plugin != nil && w.Plugin.Data != "" {
+		env = append(env, h.Plugin.Data+"="+w.Plugin.Data)
 	}
 	//nolint:errcheck // the daemon also exits once its workspace is gone
 	defer run(context.WithoutCancel(ctx), root, env, nil, wire.Program(), "daemon", "stop")
 
-	send := func(e fakehost.Event) (fakehost.Reply, error) {
-		output, err := run(ctx, root, env, fakehost.Host{Session: filepath.Base(top), Cwd: root}.Payload(e), h.Argv(w.Command)...)
+	send := func(event string) (fakehost.Reply, error) {
+		payload := fmt.Appendf(nil, `{"hook_event_name":%q,"session_id":%q,"cwd":%s,%s,"tool_input":{"command":"make"}}`,
+			event, filepath.Base(top), manifest.Literal(root), h.Wiring.ShellCall)
+		output, err := run(ctx, root, env, payload, h.Argv(w.Command)...)
 		if err != nil {
 			return fakehost.Reply{}, err
 		}
 		return fakehost.ParseReply(output)
 	}
-	before := h.Before
-	before.Input = fakehost.Bash("make").Input
-	after := before
-	after.Name = h.After
-	first, err := send(before)
+	first, err := send(h.Events.BeforeCall)
 	if err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(root, "probe.json"), []byte("[1\n"), 0o600); err != nil {
 		return err
 	}
-	second, err := send(after)
+	second, err := send(h.Events.AfterCall)
 	if err != nil || strings.Contains(second.Model, "probe.json:") {
 		return err
 	}

@@ -6,14 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"squiggle/internal/config"
 	"squiggle/internal/fspath"
 	"squiggle/internal/host/install"
+	"squiggle/internal/message"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
+	"squiggle/internal/workspace/git"
 )
 
 func (s *section) programs(ctx context.Context) {
@@ -97,4 +101,20 @@ func (s *section) daemon(ctx context.Context, root string) {
 	default:
 		s.add(OK, "daemon", fact, "")
 	}
+}
+
+// GitProblem says why a workspace that is a repository has to be treated as a plain folder, if it does.
+func GitProblem(ctx context.Context, root string) error {
+	if !fspath.Exists(filepath.Join(root, ".git")) {
+		return nil
+	}
+	_, err := git.Command(ctx, root, "rev-parse", "--git-dir").Output()
+	if failed, ran := errors.AsType[*exec.ExitError](err); ran {
+		said, _, _ := strings.Cut(string(failed.Stderr), "\n")
+		return message.New("git cannot read this repository (%s)", words.Line(said, 200)).
+			WithHelp("run `git status` here, and do as it says")
+	} else if err != nil {
+		return message.New("this is a git repository, and git cannot be run").WithHelp("put git on PATH")
+	}
+	return nil
 }

@@ -49,8 +49,8 @@ func handshake(ctx context.Context, c install.Command) (version string, tools in
 	return result.ServerInfo.Version, len(result.Tools), err
 }
 
-// approval asks Codex which of our hooks it will run, since only it can tell whether an approval still holds.
-func (h host) approval(ctx context.Context) {
+// approval asks the host which of our hooks it will run, since only it can tell whether an approval still holds.
+func (h exam) approval(ctx context.Context) {
 	result, err := query[struct {
 		Data []struct {
 			Hooks []struct {
@@ -59,11 +59,11 @@ func (h host) approval(ctx context.Context) {
 			}
 			Warnings []string
 		}
-	}](ctx, []string{"codex", "app-server"}, `{"id":1,"method":"initialize","params":{`+clientInfo+`}}`, `{"method":"initialized"}`,
-		`{"id":2,"method":"hooks/list","params":{"cwds":[`+string(manifest.JSON(h.root))+`]}}`)
+	}](ctx, h.Wiring.AppServer.Words(), `{"id":1,"method":"initialize","params":{`+clientInfo+`}}`, `{"method":"initialized"}`,
+		`{"id":2,"method":"hooks/list","params":{"cwds":[`+manifest.Literal(h.root)+`]}}`)
 	if err != nil || len(result.Data) == 0 {
-		h.add(Note, "approval", "Codex could not be asked whether the hooks are approved; it skips those that are not",
-			h.Approval)
+		h.add(Note, "approval", h.Title+" could not be asked whether the hooks are approved; it skips those that are not",
+			h.Wiring.Approval)
 		return
 	}
 	var ours, skipped int
@@ -77,11 +77,11 @@ func (h host) approval(ctx context.Context) {
 	}
 	switch warnings := result.Data[0].Warnings; {
 	case ours == 0 && len(warnings) > 0:
-		h.add(Problem, "approval", "Codex does not load the hooks: "+strings.Join(warnings, "; "), "fix that file")
+		h.add(Problem, "approval", h.Title+" does not load the hooks: "+strings.Join(warnings, "; "), "fix that file")
 	case ours == 0:
-		h.add(Problem, "approval", "Codex does not load the hooks", "start `codex` here and trust the folder")
+		h.add(Problem, "approval", h.Title+" does not load the hooks", "start `"+h.Name+"` here and trust the folder")
 	case skipped > 0:
-		h.add(Problem, "approval", "Codex skips "+words.Count(skipped, "hook")+" that you have not approved", h.Approval)
+		h.add(Problem, "approval", h.Title+" skips "+words.Count(skipped, "hook")+" that you have not approved", h.Wiring.Approval)
 	default:
 		h.add(OK, "approval", "you have approved the hooks", "")
 	}

@@ -62,9 +62,6 @@ type Event struct {
 	// Source says how a session starts, and Error how a call failed.
 	Source string `json:"source,omitempty"`
 	Error  string `json:"error,omitempty"`
-	// Turn is sent only by Codex, and Timestamp by Gemini CLI and Copilot CLI.
-	Turn      string `json:"turn_id,omitempty"`
-	Timestamp string `json:"timestamp,omitempty"`
 }
 
 // A Reply is what a hook said.

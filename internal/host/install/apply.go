@@ -63,7 +63,7 @@ func (p *Plan) writes() (list []atomicwrite.Write, backups string, err error) {
 		}
 		write := c.write(raw, 0)
 		write.Delete = c.delete
-		if c.host.ownsServers && c.path == c.host.serversPath("") {
+		if c.host.Wiring.OwnsServers && c.path == c.host.serversPath("") {
 			write.Mode = 0o600 // the host will keep the account in it
 		}
 		list = append(list, write)

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/workspace/atomicwrite"
+	"squiggle/internal/workspace/blob"
 )
 
 // maxSettings is far above the largest .claude.json, which holds a history.
@@ -99,7 +99,7 @@ func Show(path string) string {
 	return path
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+func digest(text string) string { return blob.Sum([]byte(text)) }
 
 // A record is what uninstall needs in order to restore each file exactly. Without it, uninstall still removes what is squiggle's.
 type record struct {

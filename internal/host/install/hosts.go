@@ -7,100 +7,29 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"squiggle/internal/fspath"
-	"squiggle/internal/host/fakehost"
+	"squiggle/internal/host"
 	"squiggle/internal/host/manifest"
-	"squiggle/internal/message"
 )
 
-// A Host adds to a manifest.Host where its settings are, and what it does with them.
-type Host struct {
-	manifest.Host
-	// userFolder is relative to the home folder, or else movedFolder is to the value of variable.
-	userFolder, variable, movedFolder, projectFolder string
-	// These are relative to the folder. A .ts file is a plugin that install writes whole.
-	hooksFile, localHooksFile, serversFile, projectServersFile string
-	// shell runs a hook's line on Unix. A host for which it is not "sh" uses PowerShell on Windows.
-	shell string
-	// takesArgs is set if it can run a hook with no shell, and takesModules if it loads the plugin that fixes Edit calls.
-	takesArgs, takesModules bool
-	// takesBOM and takesComments say what its settings may have beyond JSON.
-	takesBOM, takesComments bool
-	// ownsServers is set if it keeps rewriting the user's file of servers, which lies beside its folder unless that is moved.
-	ownsServers bool
-	findPlugin  func(h Host, project string) Plugin
-	steps       []step
+// A Host is one that can be wired.
+type Host struct{ *host.Host }
 
-	// Approval is what the user has to do before it runs hooks.
-	Approval string
-	// Before is its event before a shell command, and After the name of the one that follows.
-	Before fakehost.Event
-	After  string
+// Names gives those of the hosts that can be wired.
+func Names() []string {
+	return slices.DeleteFunc(host.Gather(func(h *host.Host) string { return h.Name }), func(name string) bool {
+		return host.Named(name).Wiring.HooksFile == ""
+	})
 }
 
-// A step is something for the user to do once a part is wired. With no part, it goes with any.
-type step struct {
-	part        string
-	projectOnly bool
-	text        string
-}
-
-const codexApproval = "start `codex`, enter /hooks and approve squiggle's hooks"
-
-var (
-	claude = Host{
-		Host: manifest.Claude, userFolder: ".claude", variable: "CLAUDE_CONFIG_DIR", projectFolder: ".claude",
-		hooksFile: "settings.json", localHooksFile: "settings.local.json", serversFile: ".claude.json", projectServersFile: "../.mcp.json",
-		shell: "sh", takesArgs: true, takesModules: true, takesBOM: true, ownsServers: true, findPlugin: claudePlugin,
-		steps:  []step{{Server, true, "Claude Code will ask whether to use the project's server"}},
-		Before: fakehost.Event{Name: "PreToolUse", Call: fakehost.Call{Tool: "Bash", ID: "doctor"}}, After: "PostToolUse",
+// Hosts gives them all.
+func Hosts() (list []Host) {
+	for _, name := range Names() {
+		list = append(list, Host{host.Named(name)})
 	}
-	codex = Host{
-		Host: manifest.Codex, userFolder: ".codex", variable: "CODEX_HOME", projectFolder: ".codex",
-		hooksFile: "hooks.json", serversFile: "config.toml", shell: "$SHELL", findPlugin: codexPlugin, Approval: codexApproval,
-		steps: []step{
-			{"", true, "Codex reads a project's settings only once you trust its folder"},
-			{Hooks, false, "Codex skips hooks until you approve them: " + codexApproval},
-		},
-		Before: fakehost.Event{Name: "PreToolUse", Call: fakehost.Call{Tool: "Bash", ID: "doctor"}, Turn: "doctor"}, After: "PostToolUse",
-	}
-	gemini = Host{
-		Host: manifest.Gemini, userFolder: ".gemini", variable: "GEMINI_CLI_HOME", movedFolder: ".gemini", projectFolder: ".gemini",
-		hooksFile: "settings.json", serversFile: "settings.json", shell: "bash", takesComments: true, findPlugin: geminiPlugin,
-		steps:  []step{{"", false, "Gemini CLI uses squiggle only in folders that you trust"}},
-		Before: fakehost.Event{Name: "BeforeTool", Call: fakehost.Call{Tool: "run_shell_command"}, Timestamp: "0"}, After: "AfterTool",
-	}
-	copilot = Host{
-		Host: manifest.Copilot, userFolder: ".copilot", variable: "COPILOT_HOME", projectFolder: ".github",
-		hooksFile: "hooks/squiggle.json", serversFile: "mcp-config.json", projectServersFile: "mcp.json", shell: "bash",
-		steps:  []step{{"", true, "Copilot CLI reads a project's settings only once you trust its folder"}},
-		Before: fakehost.Event{Name: "PreToolUse", Call: fakehost.Call{Tool: "Bash"}, Timestamp: "0"}, After: "PostToolUse",
-	}
-	opencode = Host{
-		Host: manifest.OpenCode, userFolder: ".config/opencode", variable: "XDG_CONFIG_HOME", movedFolder: "opencode",
-		projectFolder: ".opencode", hooksFile: "plugins/squiggle.ts", serversFile: "plugins/squiggle-server.ts",
-		Before: fakehost.Event{Name: "PreToolUse", Call: fakehost.Call{Tool: "bash", ID: "doctor"}}, After: "PostToolUse",
-	}
-)
-
-// Hosts are all that can be wired.
-var Hosts = []Host{claude, codex, gemini, copilot, opencode}
-
-// Names gives those of Hosts.
-func Names() (names []string) {
-	for _, h := range Hosts {
-		names = append(names, h.Name)
-	}
-	return names
-}
-
-// Named finds a host.
-func Named(name string) (Host, error) {
-	if i := slices.Index(Names(), name); i >= 0 {
-		return Hosts[i], nil
-	}
-	return Host{}, message.New("there is no host %q", name).WithHelp("use one of %s", strings.Join(Names(), ", "))
+	return list
 }
 
 // Found reports whether the host is on PATH or has been used. An editor's extension brings a host that is not on PATH.
@@ -118,20 +47,22 @@ func home() string {
 
 // folder holds the host's settings for a project, or for the user if project is empty. The methods below take project likewise.
 func (h Host) folder(project string) string {
-	dir := filepath.Join(home(), h.userFolder)
+	dir := filepath.Join(home(), h.Wiring.UserFolder)
 	if project != "" {
-		dir = filepath.Join(project, h.projectFolder)
-	} else if moved := os.Getenv(h.variable); moved != "" {
-		dir = filepath.Join(moved, h.movedFolder)
+		dir = filepath.Join(project, h.Wiring.ProjectFolder)
+	} else if moved := os.Getenv(h.Wiring.Variable); moved != "" {
+		dir = filepath.Join(moved, h.Wiring.MovedFolder)
 	}
 	dir, _ = filepath.Abs(dir)
 	return dir
 }
 
-func (h Host) hooksPath(project string) string { return filepath.Join(h.folder(project), h.hooksFile) }
+func (h Host) hooksPath(project string) string {
+	return filepath.Join(h.folder(project), h.Wiring.HooksFile)
+}
 
 func (h Host) localHooksPath(project string) string {
-	return filepath.Join(h.folder(project), h.localHooksFile)
+	return filepath.Join(h.folder(project), h.Wiring.LocalHooksFile)
 }
 
 func (h Host) skillsPath(project string) string { return filepath.Join(h.folder(project), "skills") }
@@ -139,19 +70,92 @@ func (h Host) skillsPath(project string) string { return filepath.Join(h.folder(
 func (h Host) serversPath(project string) string {
 	switch {
 	case project != "":
-		return filepath.Join(h.folder(project), cmp.Or(h.projectServersFile, h.serversFile))
-	case h.ownsServers && os.Getenv(h.variable) == "":
-		return filepath.Join(home(), h.serversFile)
+		return filepath.Join(h.folder(project), cmp.Or(h.Wiring.ProjectServersFile, h.Wiring.ServersFile))
+	case h.Wiring.OwnsServers && os.Getenv(h.Wiring.Variable) == "":
+		return filepath.Join(home(), h.Wiring.ServersFile)
 	}
-	return filepath.Join(h.folder(""), h.serversFile)
+	return filepath.Join(h.folder(""), h.Wiring.ServersFile)
 }
 
 // stepsFor says what the user has to do before the host uses what was wired.
-func (h Host) stepsFor(o Options) (list []string) {
-	for _, s := range h.steps {
-		if (o.Project != "" || !s.projectOnly) && (o.Only == "" || s.part == "" || s.part == o.Only) {
-			list = append(list, s.text)
+func (h Host) stepsFor(o Options) []string {
+	steps := []string{h.Wiring.Step}
+	if o.Project != "" {
+		steps = append(steps, h.Wiring.ProjectStep)
+	}
+	if o.Project != "" && o.Only != Hooks {
+		steps = append(steps, h.Wiring.ProjectServerStep)
+	}
+	if h.Wiring.Approval != "" && o.Only != Server {
+		steps = append(steps, h.Title+" skips hooks until you approve them: "+h.Wiring.Approval)
+	}
+	return slices.DeleteFunc(steps, func(step string) bool { return step == "" })
+}
+
+// A Plugin is squiggle as the host itself has installed it.
+type Plugin struct {
+	Root, Data, Version string
+	// Update is the command that brings in a newer version.
+	Update, removal string
+}
+
+// plugin finds one that is enabled, for the user or for a project. Files that cannot be read count as empty.
+func (h Host) plugin(project string) (p Plugin, ok bool) {
+	var market string
+	switch h.Plugin.Listing {
+	case host.InSettings:
+		p, market = h.pluginInSettings(project)
+	case host.InServersFile:
+		p, market = h.pluginInServersFile()
+	case host.ByFolder:
+		p.Root = filepath.Join(h.folder(""), "extensions", manifest.Name)
+	}
+	if p.Root != "" {
+		p.Version = decode[string](at(readOrEmpty(filepath.Join(p.Root, h.Plugin.Manifest)), "version"))
+	}
+	p.Update, p.removal = strings.ReplaceAll(h.Plugin.Update, "{market}", market), strings.ReplaceAll(h.Plugin.Remove, "{market}", market)
+	return p, p.Version != ""
+}
+
+func readOrEmpty(path string) *node { return parsed(new(Survey), path, parseJSON).root }
+
+func (h Host) pluginInSettings(project string) (p Plugin, market string) {
+	plugins := filepath.Join(h.folder(""), "plugins")
+	for _, listed := range children(at(readOrEmpty(filepath.Join(plugins, "installed_plugins.json")), "plugins")) {
+		from, ours := strings.CutPrefix(listed.name, manifest.Name+"@")
+		enabled := false
+		for _, settings := range []string{h.hooksPath(""), h.hooksPath(project), h.localHooksPath(project)} {
+			if n := at(readOrEmpty(settings), "enabledPlugins", listed.name); n != nil {
+				enabled = decode[bool](n)
+			}
+		}
+		if installs := children(listed.value); ours && enabled && len(installs) > 0 {
+			p.Root, p.Data = decode[string](at(installs[0].value, "installPath")), filepath.Join(plugins, "data", manifest.Name+"-"+from)
+			market = from
 		}
 	}
-	return list
+	return p, market
+}
+
+func (h Host) pluginInServersFile() (p Plugin, market string) {
+	plugins := filepath.Join(h.folder(""), "plugins")
+	for id, state := range parsed(new(Survey), h.serversPath(""), parseTOML).Plugins {
+		if from, ours := strings.CutPrefix(id, manifest.Name+"@"); ours && !isFalse(state.Enabled) {
+			p.Root = latest(filepath.Join(plugins, "cache", from, manifest.Name))
+			p.Data, market = filepath.Join(plugins, "data", "agent-plugins", digest(from+"\x00"+manifest.Name)), from
+		}
+	}
+	return p, market
+}
+
+// latest gives the folder within another that was written last, or "".
+func latest(dir string) (path string) {
+	entries, _ := os.ReadDir(dir)
+	var newest time.Time
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && e.IsDir() && info.ModTime().After(newest) {
+			path, newest = filepath.Join(dir, e.Name()), info.ModTime()
+		}
+	}
+	return path
 }

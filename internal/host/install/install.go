@@ -28,8 +28,8 @@ type Options struct {
 	Remove bool
 	// DryRun is set if the plan is only to be shown, so that a file which is read-only is in nobody's way.
 	DryRun bool
-	// Hosts are those that were asked for. With none, all that are found are meant.
-	Hosts []Host
+	// Hosts name those that were asked for. With none, all that are found are meant.
+	Hosts []string
 	// Project is the root of the project whose settings change, or empty for the user's.
 	Project string
 	Only    string
@@ -107,13 +107,14 @@ func NewPlan(o Options) (p *Plan, err error) {
 	return p, nil
 }
 
-func (o Options) names(h Host) bool {
-	return slices.ContainsFunc(o.Hosts, func(other Host) bool { return other.Name == h.Name })
-}
-
 func (p *Plan) hosts() (list []Host, err error) {
-	for _, h := range Hosts {
-		asked := p.names(h)
+	for _, name := range p.Hosts {
+		if !slices.Contains(Names(), name) {
+			return nil, message.New("there is no host %q", name).WithHelp("use one of %s", strings.Join(Names(), ", "))
+		}
+	}
+	for _, h := range Hosts() {
+		asked := slices.Contains(p.Hosts, h.Name)
 		if !asked && (len(p.Hosts) > 0 || !p.Remove && !h.Found()) {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/host"
 	"squiggle/internal/testenv"
 )
 
@@ -19,12 +20,14 @@ type desk struct {
 	home string
 }
 
+var claude, codex, gemini, copilot, opencode = Host{&host.Claude}, Host{&host.Codex}, Host{&host.Gemini}, Host{&host.Copilot}, Host{&host.OpenCode}
+
 var programs = Programs{"/opt/it's here/squiggle-hook", "/opt/it's here/squiggle"}
 
 func newDesk(t *testing.T, files map[string]string) desk {
 	d := desk{t, testenv.Project(t, files)}
 	for name, value := range map[string]string{"HOME": d.home, "USERPROFILE": d.home, "SQUIGGLE_HOME": t.TempDir(), "PATH": "",
-		claude.variable: "", codex.variable: "", gemini.variable: "", copilot.variable: "", opencode.variable: ""} {
+		claude.Wiring.Variable: "", codex.Wiring.Variable: "", gemini.Wiring.Variable: "", copilot.Wiring.Variable: "", opencode.Wiring.Variable: ""} {
 		t.Setenv(name, value)
 	}
 	return d
@@ -58,7 +61,7 @@ func (d desk) try(o Options) (*Plan, error) {
 		o.Programs = programs
 	}
 	if o.Hosts == nil {
-		o.Hosts = Hosts
+		o.Hosts = Names()
 	}
 	p, err := NewPlan(o)
 	if err == nil && !p.Empty() {
@@ -83,9 +86,9 @@ func (d desk) is(want map[string]string) {
 
 func (d desk) wired(project string) {
 	d.Helper()
-	for _, h := range Hosts {
+	for _, h := range Hosts() {
 		s := h.Survey(project)
-		if len(s.Hooks) != 1 || len(s.Hooks[0].Events) != len(h.Events) || len(s.Servers) != 1 {
+		if len(s.Hooks) != 1 || len(s.Hooks[0].Events) != len(h.Events.Names()) || len(s.Servers) != 1 {
 			d.Fatalf("%s: %+v", h.Name, s)
 		}
 	}
@@ -158,7 +161,7 @@ func TestUninstallKeepsLaterChanges(t *testing.T) {
 
 func TestACreatedFileStaysOnceItHoldsMore(t *testing.T) {
 	d := newDesk(t, nil)
-	d.do(Options{Hosts: []Host{gemini}})
+	d.do(Options{Hosts: []string{gemini.Name}})
 	const name = ".gemini/settings.json"
 	testenv.Write(t, d.home, map[string]string{name: strings.Replace(d.files()[name], "{\n", "{\n  \"mine\": 1,\n", 1)})
 	d.do(Options{Remove: true})
@@ -186,8 +189,8 @@ func TestTheUsersOwnFormsStay(t *testing.T) {
 		".gemini/skills/squiggles/SKILL.md": "mine",
 	})
 	before := d.files()
-	p := d.do(Options{Hosts: []Host{gemini}})
-	if text := d.files()[".gemini/settings.json"]; len(p.Notes) != 3 || strings.Count(text, "squiggle-hook") != len(gemini.Events) {
+	p := d.do(Options{Hosts: []string{gemini.Name}})
+	if text := d.files()[".gemini/settings.json"]; len(p.Notes) != 3 || strings.Count(text, "squiggle-hook") != len(gemini.Events.Names()) {
 		t.Errorf("%q\n%s", p.Notes, text)
 	}
 	d.do(Options{Remove: true})
@@ -223,8 +226,8 @@ func TestAFileThatItsHostWouldNotLoadIsNamed(t *testing.T) {
 		"\ufeff{}":                {"", "byte order mark", "byte order mark"},
 	} {
 		d := newDesk(t, everywhere(text, ""))
-		for i, h := range Hosts[:3] {
-			steps := strings.Join(d.do(Options{Hosts: []Host{h}}).Steps, "\n")
+		for i, h := range Hosts()[:3] {
+			steps := strings.Join(d.do(Options{Hosts: []string{h.Name}}).Steps, "\n")
 			if broken := h.Survey(d.home).Broken; !strings.Contains(steps, want[i]) || strings.Contains(steps, "fix ") != (want[i] != "") || (broken == nil) != (want[i] == "") {
 				t.Errorf("%s, %q: %q, %v", h.Name, text, steps, broken)
 			}
@@ -290,7 +293,7 @@ func TestHostsAreFoundWhereTheirVariablesSay(t *testing.T) {
 		t.Errorf("with no host: %v", err)
 	}
 	t.Setenv("CODEX_HOME", d.path("elsewhere"))
-	p := d.do(Options{Hosts: []Host{}})
+	p := d.do(Options{Hosts: []string{}})
 	if files := d.files(); files["elsewhere/hooks.json"] == "" || files[".claude.json"] != "" || strings.Contains(files["elsewhere/config.toml"], "trust") {
 		t.Error(files)
 	}

@@ -17,17 +17,17 @@ func TestHostsShareAFolderOfSkills(t *testing.T) {
 	d.link("skills", ".claude/skills")
 	d.link("skills", ".codex/skills")
 	before := d.files()
-	d.do(Options{Hosts: []Host{claude}})
+	d.do(Options{Hosts: []string{claude.Name}})
 	claudeAlone := d.files()
-	d.do(Options{Hosts: []Host{codex}})
-	if !d.do(Options{Hosts: []Host{claude, codex}}).Empty() {
+	d.do(Options{Hosts: []string{codex.Name}})
+	if !d.do(Options{Hosts: []string{claude.Name, codex.Name}}).Empty() {
 		t.Error("wiring Codex took something of Claude Code's")
 	}
-	if d.do(Options{Hosts: []Host{codex}, Remove: true}).Last() {
+	if d.do(Options{Hosts: []string{codex.Name}, Remove: true}).Last() {
 		t.Error("Claude Code is still wired")
 	}
 	d.is(claudeAlone)
-	if !d.do(Options{Hosts: []Host{claude}, Remove: true}).Last() {
+	if !d.do(Options{Hosts: []string{claude.Name}, Remove: true}).Last() {
 		t.Error("nothing is wired")
 	}
 	d.is(before)
@@ -41,7 +41,7 @@ func TestADeadLinkIsNamedAndDoesNotStopUninstall(t *testing.T) {
 		if _, err := NewPlan(Options{Programs: programs}); err == nil || !strings.Contains(err.Error(), name+" is a link to nothing") {
 			t.Errorf("%s: %v", name, err)
 		}
-		d.do(Options{Hosts: []Host{codex}})
+		d.do(Options{Hosts: []string{codex.Name}})
 		d.do(Options{Remove: true})
 		d.is(before)
 	}

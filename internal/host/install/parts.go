@@ -78,14 +78,14 @@ func (hooksPart) name() string { return "the hooks" }
 func (p hooksPart) add(text string) (string, error) {
 	return editJSON(text, func(d *document) error {
 		command := p.host.hookCommand(p.program)
-		for _, e := range p.host.Events {
-			groups, err := d.ensure('[', "hooks", e.Name)
+		for _, e := range p.host.Events.Names() {
+			groups, err := d.ensure('[', "hooks", e)
 			if err != nil {
 				return err
 			}
 			// Last, because Codex knows an approved hook by its position.
-			if !slices.ContainsFunc(hooksIn(d), func(w wired) bool { return w.event == e.Name && w.callsHook() }) {
-				d.add(groups, "", manifest.JSON(p.host.Group(e, command.Command, command.Args...)))
+			if !slices.ContainsFunc(hooksIn(d), func(w wired) bool { return w.event == e && w.callsHook() }) {
+				d.add(groups, "", manifest.JSON(manifest.GroupOf(p.host.Host, e, command.Command, command.Args...)))
 			}
 		}
 		for i := range hooksIn(d) {

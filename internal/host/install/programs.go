@@ -1,13 +1,19 @@
 package install
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
+
+	"squiggle/internal/fspath"
 	"squiggle/internal/host/manifest"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
@@ -76,8 +82,7 @@ func (c Command) Plain() (program string, ok bool) {
 	if len(words) != 3 || !named(words[0], hookName) || words[1] != "--host" {
 		return "", false
 	}
-	_, err := Named(words[2])
-	return words[0], err == nil && !strings.Contains(words[0], "$")
+	return words[0], slices.Contains(Names(), words[2]) && !strings.Contains(words[0], "$")
 }
 
 // callsHook reports whether a hook runs ours, in whatever form.
@@ -89,4 +94,62 @@ func (c Command) callsHook() bool {
 // servesUs reports whether a server's entry starts ours directly.
 func (c Command) servesUs() bool {
 	return named(c.Command, serverName) && len(c.Args) == 1 && c.Args[0] == "serve" && !strings.Contains(c.Command, "$")
+}
+
+// hookCommand runs the hook. A bare name goes through the shell, so that a teammate without squiggle is not held up.
+func (h Host) hookCommand(program string) Command {
+	if h.Wiring.TakesArgs && program != hookName {
+		return Command{program, []string{"--host", h.Name}}
+	}
+	return Command{Command: h.hookLine(program, runtime.GOOS)}
+}
+
+// hookLine is for PowerShell on Windows. With a bare name it suits every shell, since a team shares it.
+func (h Host) hookLine(program, system string) string {
+	word, _ := syntax.Quote(program, syntax.LangBash) // only a NUL has no quoted form
+	if system == "windows" && program != hookName {
+		word = wire.QuotePowerShell(program)
+	}
+	return word + " --host " + h.Name + manifest.Lenient
+}
+
+// unixLenient is how version 0.1.0 ended a line. PowerShell 5.1 cannot parse it.
+const unixLenient = " || exit 0"
+
+// lineWords splits a line that hookLine wrote. It gives nil for one that a shell would expand.
+func lineWords(line string) []string {
+	line = strings.TrimSuffix(strings.TrimSuffix(line, manifest.Lenient), unixLenient)
+	if quoted, ok := strings.CutPrefix(line, "& '"); ok {
+		end := max(0, strings.LastIndex(quoted, "' "))
+		program := strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’").Replace(quoted[:end])
+		return append([]string{program}, strings.Fields(strings.TrimPrefix(quoted[end:], "'"))...)
+	}
+	words, err := shell.Fields(line, func(string) string { return "" })
+	if err != nil || strings.Contains(line, "$") || strings.HasPrefix(line, "~") {
+		return nil
+	}
+	return words
+}
+
+// Argv runs a hook's command as the host does.
+func (h Host) Argv(c Command) []string {
+	switch {
+	case c.Args != nil:
+		return append([]string{c.Command}, c.Args...)
+	case runtime.GOOS != "windows":
+		return []string{cmp.Or(os.ExpandEnv(h.Wiring.Shell), "sh"), "-c", c.Command}
+	case h.Wiring.GitBash != "" && fspath.Exists(h.gitBash()):
+		return []string{h.gitBash(), "-c", c.Command}
+	case onPath("pwsh"):
+		return []string{"pwsh", "-NoProfile", "-NonInteractive", "-Command", c.Command}
+	}
+	return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", c.Command}
+}
+
+// gitBash is where the host looks for its shell on Windows. The bash on PATH would be WSL's.
+func (h Host) gitBash() (path string) {
+	if git, err := exec.LookPath("git"); err == nil {
+		path = filepath.Join(git, "../../bin/bash.exe")
+	}
+	return cmp.Or(os.Getenv(h.Wiring.GitBash), path)
 }

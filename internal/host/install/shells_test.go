@@ -21,7 +21,7 @@ func TestHookLinesRunInTheirShells(t *testing.T) {
 		}
 	}
 	sh, pwsh := []string{testenv.Tool(t, "sh"), "-c"}, []string{testenv.Tool(t, "pwsh"), "-NoProfile", "-NonInteractive", "-Command"}
-	release := manifest.Plugin(manifest.Programs{Hook: hookName + ".exe"}, manifest.Owner{})[manifest.CodexHooksFile]
+	release := manifest.Plugin(manifest.Programs{Hook: hookName + ".exe"}, manifest.Owner{})[codex.Plugin.HooksFile]
 	inPlugin := strings.ReplaceAll(hooksIn(parseOrEmpty(string(release)))[0].Command.Command, "${PLUGIN_ROOT}", dir)
 	const ran = "payload --host codex\n"
 	for _, c := range []struct {
@@ -52,8 +52,8 @@ func TestHookLinesRunInTheirShells(t *testing.T) {
 func TestATeamsLineOfAnEarlierVersionIsMadePortable(t *testing.T) {
 	const name = "project/.codex/hooks.json"
 	d := newDesk(t, map[string]string{name: `{"hooks": {"Stop": [{"hooks": [{"command": "squiggle-hook --host codex || exit 0"}]}]}}`})
-	d.do(Options{Project: d.path("project"), Hosts: []Host{codex}})
-	if text := d.files()[name]; strings.Contains(text, "||") || strings.Count(text, "codex; exit 0") != len(codex.Events) {
+	d.do(Options{Project: d.path("project"), Hosts: []string{codex.Name}})
+	if text := d.files()[name]; strings.Contains(text, "||") || strings.Count(text, "codex; exit 0") != len(codex.Events.Names()) {
 		t.Error(text)
 	}
 }

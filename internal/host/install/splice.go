@@ -33,7 +33,7 @@ func (d *document) apply(splices ...splice) {
 }
 
 func (d *document) replace(n *node, value string) {
-	d.apply(splice{n.StartOffset, n.EndOffset, strings.TrimSpace(string(manifest.JSON(value)))})
+	d.apply(splice{n.StartOffset, n.EndOffset, manifest.Literal(value)})
 }
 
 // ensure gives the object or array at some keys, and adds what is missing of the way there.

@@ -105,7 +105,7 @@ func TestAddingAndRemovingKeepsAllElse(t *testing.T) {
 		if again := through(t, with, part.add); again != with {
 			t.Fatalf("a second add changed it:\n%s", cmp.Diff(with, again))
 		}
-		if n := strings.Count(with, "/my tools/squiggle-hook"); n != len(claude.Events) {
+		if n := strings.Count(with, "/my tools/squiggle-hook"); n != len(claude.Events.Names()) {
 			t.Fatalf("%d hooks in:\n%s", n, with)
 		}
 		after := through(t, with, func(p part, text string) (string, error) { return p.remove(text, before) })

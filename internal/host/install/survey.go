@@ -1,6 +1,8 @@
 package install
 
 import (
+	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,23 +35,23 @@ type Source struct {
 
 // Survey reads the user's settings, the project's, and the plugin.
 func (h Host) Survey(project string) (s Survey) {
-	if isScript(h.hooksFile) {
+	if isScript(h.Wiring.HooksFile) {
 		return h.surveyScripts(project)
 	}
 	sources := []Source{{Path: h.hooksPath("")}}
 	scopes := []string{""}
 	if project != fspath.Real(home()) {
 		scopes, sources = append(scopes, project), append(sources, Source{Path: h.hooksPath(project), InProject: true})
-		if h.localHooksFile != "" {
+		if h.Wiring.LocalHooksFile != "" {
 			sources = append(sources, Source{Path: h.localHooksPath(project), InProject: true})
 		}
 	}
 	if plugin, ok := h.plugin(project); ok {
-		source := Source{Path: filepath.Join(plugin.Root, filepath.FromSlash(plugin.hooksFile)), Plugin: &plugin}
+		source := Source{Path: filepath.Join(plugin.Root, filepath.FromSlash(h.Plugin.HooksFile)), Plugin: &plugin}
 		sources, s.Servers = append(sources, source), append(s.Servers, source)
 	}
 	for _, source := range sources {
-		s.readHooks(source)
+		s.readHooks(h, source)
 		f, _ := readFile(source.Path) // readHooks has noted a failure
 		if err := h.rejects(f); err != nil {
 			s.Broken = append(s.Broken, err)
@@ -58,7 +60,7 @@ func (h Host) Survey(project string) (s Survey) {
 	for _, scope := range scopes {
 		source := Source{Path: h.serversPath(scope), InProject: scope != ""}
 		if isTOML(source.Path) {
-			s.readCodex(source)
+			s.readTOML(source)
 		} else {
 			s.readServers(source, project)
 		}
@@ -73,7 +75,7 @@ func (h Host) surveyScripts(project string) (s Survey) {
 			if program == "" {
 				return nil
 			}
-			return []Source{{Path: path, InProject: scope != "", Command: Command{program, args}}}
+			return []Source{{Path: path, InProject: scope != "", Command: Command{program, args}, Events: h.Events.Names()}}
 		}
 		s.Hooks = append(s.Hooks, read(h.hooksPath(scope), "--host", h.Name)...)
 		s.Servers = append(s.Servers, read(h.serversPath(scope), "serve")...)
@@ -108,7 +110,7 @@ func (s *Survey) turnedOff(off bool, setting string, source Source) {
 	}
 }
 
-func (s *Survey) readHooks(source Source) {
+func (s *Survey) readHooks(h Host, source Source) {
 	d := parsed(s, source.Path, parseJSON)
 	s.turnedOff(decode[bool](at(d.root, "disableAllHooks")), "disableAllHooks", source)
 	s.turnedOff(string(standard(at(d.root, "hooksConfig", "enabled"))) == "false", "hooksConfig.enabled", source)
@@ -123,7 +125,7 @@ func (s *Survey) readHooks(source Source) {
 		source.Events = append(source.Events, w.event)
 	}
 	if p := source.Plugin; p != nil {
-		source.Command.Command = strings.ReplaceAll(source.Command.Command, p.variable, p.Root)
+		source.Command.Command = strings.ReplaceAll(source.Command.Command, manifest.RootOf(h.Host), p.Root)
 	}
 	if source.Events != nil {
 		s.Hooks = append(s.Hooks, source)
@@ -141,7 +143,7 @@ func (s *Survey) readServers(source Source, project string) {
 	}
 }
 
-func (s *Survey) readCodex(source Source) {
+func (s *Survey) readTOML(source Source) {
 	c := parsed(s, source.Path, parseTOML)
 	s.turnedOff(isFalse(c.Features.Hooks), "features.hooks", source)
 	if ours := c.Servers.Ours; ours != nil {
@@ -152,3 +154,26 @@ func (s *Survey) readCodex(source Source) {
 }
 
 func isFalse(b *bool) bool { return b != nil && !*b }
+
+// rejects says why the host would not load a settings file that we can read, or gives nil.
+func (h Host) rejects(f file) error {
+	d := parseOrEmpty(f.text)
+	if strings.TrimSpace(f.text) == "" || d.text != f.text {
+		return nil
+	}
+	refusal := func(offset int, what string) error {
+		return f.locate(&syntaxError{d.lineAt(offset), h.Title + " does not load a file with " + what})
+	}
+	if !h.Wiring.TakesBOM && string(f.raw) != f.text {
+		return refusal(0, "a byte order mark, or in any encoding but UTF-8")
+	}
+	for n := range d.root.All() {
+		if list := children(n); len(list) > 0 && d.commaAfter(list[len(list)-1].value) >= 0 {
+			return refusal(list[len(list)-1].value.EndOffset, "a trailing comma")
+		}
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(f.text), new(json.RawMessage))); ok && !h.Wiring.TakesComments {
+		return refusal(int(e.Offset)-1, "a comment")
+	}
+	return nil
+}

@@ -47,9 +47,9 @@ func (p *Plan) targets(h Host) (list []target) {
 	case isScript(path):
 		addFile(path, "the server", manifest.ServerScript(p.Programs.Server), p.Only != Hooks)
 	case isTOML(path):
-		add(path, p.Only != Hooks, tomlServerPart{h.Server(p.Programs.Server)})
+		add(path, p.Only != Hooks, tomlServerPart{manifest.ServerOf(h.Host, p.Programs.Server)})
 	default:
-		add(path, p.Only != Hooks, serverPart{h.Server(p.Programs.Server)})
+		add(path, p.Only != Hooks, serverPart{manifest.ServerOf(h.Host, p.Programs.Server)})
 	}
 	whole := func(name, what, text string, asked bool) {
 		addFile(filepath.Join(h.skillsPath(p.Project), filepath.FromSlash(name)), what, text, asked)
@@ -65,7 +65,7 @@ func (p *Plan) targets(h Host) (list []target) {
 		}
 		whole(own+"/SKILL.md", "the skills", strings.Replace(string(text), "name: "+bare, "name: "+own, 1), withSkills)
 	}
-	if h.takesModules {
+	if h.Wiring.TakesModules {
 		files := manifest.EditFixer(p.Programs.Hook)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			whole(path.Join(manifest.EditFixerName, name), "the plugin that fixes Edit calls", string(files[name]), p.Only != Server)
@@ -75,8 +75,8 @@ func (p *Plan) targets(h Host) (list []target) {
 	folder := fspath.Real(h.skillsPath(p.Project))
 	for name, e := range p.record.Files {
 		listed := slices.ContainsFunc(list, func(t target) bool { return fspath.Real(t.path) == name })
-		claudes := !h.takesModules && fspath.Within(name, filepath.Join(folder, manifest.EditFixerName))
-		if !listed && !claudes && withSkills && fspath.Within(name, folder) {
+		fixers := !h.Wiring.TakesModules && fspath.Within(name, filepath.Join(folder, manifest.EditFixerName))
+		if !listed && !fixers && withSkills && fspath.Within(name, folder) {
 			add(name, true, filePart{what: "an earlier version's files", written: e.Written})
 		}
 	}
@@ -85,9 +85,9 @@ func (p *Plan) targets(h Host) (list []target) {
 
 // skillsAreShared reports whether a host that is being unwired has, by a link, the folder of skills of one that stays wired.
 func (p *Plan) skillsAreShared(h Host) bool {
-	return p.Remove && len(p.Hosts) > 0 && slices.ContainsFunc(Hosts, func(other Host) bool {
+	return p.Remove && len(p.Hosts) > 0 && slices.ContainsFunc(Hosts(), func(other Host) bool {
 		_, wired := p.record.Files[fspath.Real(other.hooksPath(p.Project))]
-		return wired && !p.names(other) && fspath.Real(other.skillsPath(p.Project)) == fspath.Real(h.skillsPath(p.Project))
+		return wired && !slices.Contains(p.Hosts, other.Name) && fspath.Real(other.skillsPath(p.Project)) == fspath.Real(h.skillsPath(p.Project))
 	})
 }
 
@@ -134,7 +134,7 @@ func (p *Plan) plan(h Host, t target) error {
 	if c.after == f.text {
 		return nil
 	}
-	if h.ownsServers && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
+	if h.Wiring.OwnsServers && t.path == h.serversPath("") && onPath(h.Name) && !recorded {
 		c.commands = h.serverCommands(f.text, c.after)
 	} else if readOnly := f.exists && f.mode&0o200 == 0; readOnly && !p.DryRun {
 		return fmt.Errorf("%s %w", Show(f.path), errReadOnly)

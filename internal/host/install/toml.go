@@ -13,8 +13,8 @@ import (
 	"squiggle/internal/tomlfile"
 )
 
-// codexConfig is what we read of Codex's config.toml.
-type codexConfig struct {
+// tomlSettings is what we read of Codex's config.toml.
+type tomlSettings struct {
 	Servers struct {
 		Ours *struct {
 			Command
@@ -25,7 +25,7 @@ type codexConfig struct {
 	Features struct{ Hooks *bool }
 }
 
-func parseTOML(text string) (c codexConfig, err error) {
+func parseTOML(text string) (c tomlSettings, err error) {
 	if err = toml.Unmarshal([]byte(text), &c); err == nil {
 		return c, nil
 	}
@@ -105,11 +105,11 @@ func (p tomlServerPart) add(text string) (string, error) {
 	return text + strings.ReplaceAll(table, "\n", newline(text)), nil
 }
 
-// quoted lists strings. JSON's escapes are TOML's too.
+// quoted lists strings.
 func quoted(texts ...string) string {
 	list := make([]string, len(texts))
 	for i, text := range texts {
-		list[i] = strings.TrimSpace(string(manifest.JSON(text)))
+		list[i] = manifest.Literal(text)
 	}
 	return strings.Join(list, ", ")
 }

@@ -1,11 +1,11 @@
 package manifest
 
 import (
-	"maps"
 	"path"
 	"strings"
 
 	"squiggle/hooks"
+	"squiggle/internal/host"
 	"squiggle/internal/wire"
 )
 
@@ -18,21 +18,15 @@ type Programs struct{ Hook, Server string }
 // Launcher is for the repository, which holds nothing built. It is given to sh, since a host's copy may lack the execute bit.
 var Launcher = Programs{Hook: "hooks/launch", Server: "hooks/launch"}
 
-// The hooks files of a plugin. Gemini CLI takes the same path as Claude Code, so its extension needs a folder of its own.
-const (
-	HooksFile      = "hooks/hooks.json"
-	CodexHooksFile = "hooks/codex.json"
-)
+// moduleFile fixes whitespace in calls of Claude Code's own Edit. Codex rejects a hooks file that lists it.
+const moduleFile = "hooks/register.ts"
 
-// ModuleFile fixes whitespace in calls of Claude Code's own Edit. Codex rejects a hooks file that lists it.
-const ModuleFile = "hooks/register.ts"
-
-var modules = []string{"./" + path.Base(ModuleFile)}
+var modules = []string{"./" + path.Base(moduleFile)}
 
 type about struct {
-	Name        string   `json:"name"`
-	Version     string   `json:"version"`
-	Description string   `json:"description"`
+	Name        string   `json:"name,omitempty"`
+	Version     string   `json:"version,omitempty"`
+	Description string   `json:"description,omitempty"`
 	Author      *author  `json:"author,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
 	Homepage    string   `json:"homepage,omitempty"`
@@ -45,10 +39,16 @@ type author struct {
 
 var authors = &author{"The squiggle authors"}
 
-type hostManifest struct {
+// A pluginFile is a manifest, a marketplace, or an entry of one. Each has only some of the fields.
+type pluginFile struct {
+	Schema string `json:"$schema,omitempty"`
 	about
-	Hooks   string            `json:"hooks,omitempty"`
-	Servers map[string]Server `json:"mcpServers,omitempty"`
+	Extensions map[string]pluginFile `json:"extensions,omitempty"`
+	Hooks      string                `json:"hooks,omitempty"`
+	Servers    map[string]Server     `json:"mcpServers,omitempty"`
+	Owner      *author               `json:"owner,omitempty"`
+	Plugins    []pluginFile          `json:"plugins,omitempty"`
+	Source     string                `json:"source,omitempty"`
 }
 
 type hooksFile struct {
@@ -57,17 +57,20 @@ type hooksFile struct {
 	Hooks       map[string][]Group `json:"hooks,omitempty"`
 }
 
-func (h Host) hooksFile(command string, args ...string) hooksFile {
+func hooksOf(h *host.Host, command string, args ...string) hooksFile {
 	file := hooksFile{Description: "Tells the agent which errors each of its changes introduced", Hooks: map[string][]Group{}}
-	for _, e := range h.Events {
-		file.Hooks[e.Name] = []Group{h.Group(e, command, args...)}
+	for _, e := range h.Events.Names() {
+		file.Hooks[e] = []Group{GroupOf(h, e, command, args...)}
 	}
 	return file
 }
 
+// RootOf is how the files of a host's plugin spell its folder.
+func RootOf(h *host.Host) string { return "${" + h.Plugin.Root + "}" }
+
 // line runs the hook through a shell, which for a Windows program is PowerShell.
-func (p Programs) line(root string, h Host) string {
-	line := `"` + root + "/" + p.Hook + `"`
+func (p Programs) line(h *host.Host) string {
+	line := `"` + RootOf(h) + "/" + p.Hook + `"`
 	if p == Launcher {
 		line = "sh " + line + " hook"
 	} else if strings.HasSuffix(p.Hook, ".exe") {
@@ -77,8 +80,8 @@ func (p Programs) line(root string, h Host) string {
 }
 
 // server starts the server in a plugin whose root is spelled so.
-func (p Programs) server(root string, h Host) Server {
-	s := h.Server(root + "/" + p.Server)
+func (p Programs) server(root string, h *host.Host) Server {
+	s := ServerOf(h, root+"/"+p.Server)
 	if p == Launcher {
 		s.Command, s.Args = "sh", append([]string{s.Command}, s.Args...)
 	}
@@ -88,55 +91,35 @@ func (p Programs) server(root string, h Host) Server {
 // Plugin gives the generated files of a plugin for Claude Code, Codex and other clients of Agent Plugins, by their paths.
 func Plugin(p Programs, owner Owner) map[string][]byte {
 	this := about{Name, wire.Version, Description, authors, []string{"diagnostics", "hooks", "lint", "mcp"}, owner.Address, owner.License}
-	const schemas, claudeRoot = "https://agent-plugins.org/schemas/1.0.0/", "${CLAUDE_PLUGIN_ROOT}"
-	type extension struct {
-		Hooks string `json:"hooks"`
-	}
-	type portable struct {
-		Schema string `json:"$schema"`
-		about
-		Extensions map[string]extension `json:"extensions"`
-	}
-	type servers struct {
-		Schema  string            `json:"$schema"`
-		Servers map[string]Server `json:"mcpServers"`
-	}
-	type listing struct {
-		Name        string `json:"name"`
-		Source      string `json:"source"`
-		Description string `json:"description"`
-	}
-	type marketplace struct {
-		Name        string    `json:"name"`
-		Description string    `json:"description"`
-		Owner       *author   `json:"owner"`
-		Plugins     []listing `json:"plugins"`
-	}
-
+	claude, codex := &host.Claude, &host.Codex
 	// Codex starts the server of mcp.json, with the variables that its own manifest names.
-	codex, stdio := p.server(".", Codex), p.server(".", Host{})
-	claude := Claude.hooksFile(claudeRoot+"/"+p.Hook, "--host", Claude.Name)
+	codexServer, stdio := p.server(".", codex), p.server(".", new(host.Host))
+	claudeHooks := hooksOf(claude, RootOf(claude)+"/"+p.Hook, "--host", claude.Name)
 	files := commandFiles()
 	if p == Launcher {
-		codex.Passed = append(codex.Passed, "GOPROXY", "GOSUMDB", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SQUIGGLE_RELEASE_URL")
-		stdio = p.server("${PLUGIN_ROOT}", Host{})
-		// Not with args, which some hosts drop: sh would then run the payload.
-		claude = Claude.hooksFile(p.line(claudeRoot, Claude))
+		codexServer.Passed = append(codexServer.Passed, "GOPROXY", "GOSUMDB", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SQUIGGLE_RELEASE_URL")
+		stdio = p.server(RootOf(codex), new(host.Host))
+		claudeHooks = hooksOf(claude, p.line(claude)) // not with args, which some hosts drop: sh would then run the payload
 	} else {
-		files[ModuleFile] = withProgram(hooks.ClaudeModule, "(root: string) => [root + "+literal("/"+p.Hook)+"]")
+		files[moduleFile] = withProgram(hooks.ClaudeModule, "(root: string) => [root + "+Literal("/"+p.Hook)+"]")
 	}
-	codex.Cwd, stdio.Type, claude.Modules = ".", "stdio", modules
-	market := marketplace{Name, "The squiggle plugin", authors, []listing{{Name, "./", Description}}}
-	extensions := map[string]extension{"com.openai": {"./" + CodexHooksFile}}
-	maps.Copy(files, map[string][]byte{
-		"plugin.json":                     JSON(portable{schemas + "plugin.schema.json", this, extensions}),
-		"mcp.json":                        JSON(servers{schemas + "mcp.schema.json", map[string]Server{Name: stdio}}),
-		".claude-plugin/plugin.json":      JSON(hostManifest{this, "", map[string]Server{Name: p.server(claudeRoot, Claude)}}),
-		".claude-plugin/marketplace.json": JSON(market),
-		".codex-plugin/plugin.json":       JSON(hostManifest{this, "./" + CodexHooksFile, map[string]Server{Name: codex}}),
-		HooksFile:                         JSON(claude),
-		CodexHooksFile:                    JSON(Codex.hooksFile(p.line("${PLUGIN_ROOT}", Codex))),
-	})
+	codexServer.Cwd, stdio.Type, claudeHooks.Modules = ".", "stdio", modules
+
+	const schemas = "https://agent-plugins.org/schemas/1.0.0/"
+	codexHooks := pluginFile{Hooks: "./" + codex.Plugin.HooksFile}
+	for name, file := range map[string]pluginFile{
+		"plugin.json":          {Schema: schemas + "plugin.schema.json", about: this, Extensions: map[string]pluginFile{"com.openai": codexHooks}},
+		"mcp.json":             {Schema: schemas + "mcp.schema.json", Servers: map[string]Server{Name: stdio}},
+		claude.Plugin.Manifest: {about: this, Servers: map[string]Server{Name: p.server(RootOf(claude), claude)}},
+		codex.Plugin.Manifest:  {about: this, Hooks: codexHooks.Hooks, Servers: map[string]Server{Name: codexServer}},
+		".claude-plugin/marketplace.json": {
+			about: about{Name: Name, Description: "The squiggle plugin"}, Owner: authors,
+			Plugins: []pluginFile{{about: about{Name: Name, Description: Description}, Source: "./"}},
+		},
+	} {
+		files[name] = JSON(file)
+	}
+	files[claude.Plugin.HooksFile], files[codex.Plugin.HooksFile] = JSON(claudeHooks), JSON(hooksOf(codex, p.line(codex)))
 	return files
 }
 
@@ -148,20 +131,20 @@ const EditFixerName = Name + "-edits"
 func EditFixer(program string) map[string][]byte {
 	const purpose = "Fixes an Edit whose text differs from the file only in whitespace"
 	return map[string][]byte{
-		".claude-plugin/plugin.json": JSON(about{Name: EditFixerName, Version: wire.Version, Description: purpose, Author: authors}),
-		HooksFile:                    JSON(hooksFile{Description: purpose, Modules: modules}),
-		ModuleFile:                   withProgram(hooks.ClaudeModule, "() => ["+literal(program)+"]"),
+		host.Claude.Plugin.Manifest:  JSON(about{Name: EditFixerName, Version: wire.Version, Description: purpose, Author: authors}),
+		host.Claude.Plugin.HooksFile: JSON(hooksFile{Description: purpose, Modules: modules}),
+		moduleFile:                   withProgram(hooks.ClaudeModule, "() => ["+Literal(program)+"]"),
 	}
 }
 
-// Extension gives the manifests of an extension for Gemini CLI, by their paths.
-func Extension(p Programs) map[string][]byte {
-	const root = "${extensionPath}"
-	return map[string][]byte{
-		"gemini-extension.json": JSON(hostManifest{about: about{Name: Name, Version: wire.Version, Description: Description},
-			Servers: map[string]Server{Name: p.server(root, Gemini)}}),
-		HooksFile: JSON(Gemini.hooksFile(p.line(root, Gemini))),
-	}
+// Packaged gives the generated files of a release's plugins, by their folders and their paths in those.
+// Gemini CLI takes its hooks from the same path as Claude Code, so its extension needs a folder of its own.
+func Packaged(p Programs, owner Owner) map[string]map[string][]byte {
+	gemini, this := &host.Gemini, about{Name: Name, Version: wire.Version, Description: Description}
+	return map[string]map[string][]byte{"plugin/": Plugin(p, owner), "gemini-extension/": {
+		gemini.Plugin.Manifest:  JSON(pluginFile{about: this, Servers: map[string]Server{Name: p.server(RootOf(gemini), gemini)}}),
+		gemini.Plugin.HooksFile: JSON(hooksOf(gemini, p.line(gemini))),
+	}}
 }
 
 // Owner has the choices that are the owner's to make. Any may be unset.

@@ -4,8 +4,8 @@ import (
 	_ "embed" // for openCodePlugin
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // This is not in hooks/, where Claude Code takes each TypeScript file for its own.
@@ -14,17 +14,15 @@ import (
 var openCodePlugin string
 
 // programLine is where each script that a host loads names the program that it runs.
-var programLine = regexp.MustCompile(`(?m)^const program = (.*?)\r?$`)
+var programLine = lazy.Regexp(`(?m)^const program = (.*?)\r?$`)
 
 func withProgram(script, expression string) []byte {
-	return []byte(programLine.ReplaceAllLiteralString(script, "const program = "+expression))
+	return []byte(programLine().ReplaceAllLiteralString(script, "const program = "+expression))
 }
-
-func literal(text string) string { return strings.TrimSpace(string(JSON(text))) }
 
 // ProgramOf gives the program that a script from HooksScript or ServerScript runs, or "".
 func ProgramOf(script string) (program string) {
-	if match := programLine.FindStringSubmatch(script); match != nil {
+	if match := programLine().FindStringSubmatch(script); match != nil {
 		_ = json.Unmarshal([]byte(match[1]), &program)
 	}
 	return program
@@ -32,7 +30,7 @@ func ProgramOf(script string) (program string) {
 
 // HooksScript is the plugin that has OpenCode run the hook.
 func HooksScript(program string) string {
-	return string(withProgram(openCodePlugin, literal(program)))
+	return string(withProgram(openCodePlugin, Literal(program)))
 }
 
 // ServerScript is the plugin that has OpenCode start the server, unless its settings have one of that name.
@@ -45,7 +43,7 @@ export const SquiggleServer = async () => ({
     settings.mcp = { squiggle: { type: 'local', command: [program, 'serve'], timeout: %d }, ...settings.mcp }
   },
 })
-`, literal(program), stop.Milliseconds())
+`, Literal(program), stop.Milliseconds())
 }
 
 // commands are what the user of Claude Code's plugin can enter, as in /squiggle:undo.

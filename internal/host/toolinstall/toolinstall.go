@@ -14,6 +14,7 @@ import (
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/fspath"
+	"squiggle/internal/wire"
 	"squiggle/internal/workspace/atomicwrite"
 	"squiggle/lint"
 )
@@ -101,8 +102,7 @@ func (s Step) publish(program string) error {
 	case s.kind != "conda":
 		return os.Symlink(program, entry)
 	}
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	script := fmt.Sprintf("#!/bin/sh\nCONDA_PREFIX=%s PATH=%s:$PATH exec %s \"$@\"\n",
-		quote(s.dir), quote(filepath.Dir(program)), quote(program))
+		wire.QuoteSh(s.dir), wire.QuoteSh(filepath.Dir(program)), wire.QuoteSh(program))
 	return os.WriteFile(entry, []byte(script), 0o700)
 }
