@@ -24,7 +24,9 @@ const maxMemos = 4
 
 // memoFor finds or makes the memo of a tree, and puts it first.
 func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
-	c.memos = slices.DeleteFunc(c.memos, func(m *memo) bool { return !m.disk.sameOutside(d) })
+	if len(c.memos) > 0 && !c.memos[0].disk.sameOutside(d) {
+		c.former, c.memos = c.memos, nil
+	}
 	var m *memo
 	var changed []string
 	for _, other := range c.memos {
@@ -66,12 +68,20 @@ func (c *checker) inherit(m, from *memo, changed []string) {
 	}
 }
 
+// known gives a verdict that stands in full or is inherited.
+func (m *memo) known(q question) (verdict, bool) {
+	if v, ok := m.verdicts[q]; ok {
+		return v, true
+	}
+	v, ok := m.inherited[q]
+	return v, ok
+}
+
 // remembered gives a file's verdict, if no server need be asked.
 func (r *run) remembered(file string) (verdict, bool) {
-	q := r.question(file)
-	v, ok := r.memo.verdicts[q]
-	if !ok && (r.past || !r.request.Due.IsZero() && len(r.request.Changed) > 0) {
-		v, ok = r.memo.inherited[q]
+	if r.past || !r.request.Due.IsZero() && len(r.request.Changed) > 0 {
+		return r.memo.known(r.question(file))
 	}
+	v, ok := r.memo.verdicts[r.question(file)]
 	return v, ok
 }

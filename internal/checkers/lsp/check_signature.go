@@ -21,9 +21,6 @@ func (r *run) sameSignature(file string) bool {
 	if i < 0 {
 		return false
 	}
-	old, ok := r.memos[i].verdicts[r.question(file)]
-	if !ok {
-		old = r.memos[i].inherited[r.question(file)]
-	}
+	old, _ := r.memos[i].known(r.question(file))
 	return old.signature == now
 }

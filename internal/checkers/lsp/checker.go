@@ -25,6 +25,8 @@ type checker struct {
 	index *index
 	// memos are in order of their last use, the latest first.
 	memos []*memo
+	// former are the memos from before the last change to what is installed or generated.
+	former []*memo
 	// needed is set by the first check that someone waits for.
 	needed atomic.Bool
 

@@ -3,9 +3,7 @@ package lsp
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +13,9 @@ import (
 
 // concludeScripts accounts for what is installed, generated or built, which is the same on disk for every version of the sources.
 func concludeScripts(r *run) lint.Result {
+	if r.past {
+		r.useFormerClient()
+	}
 	for file, v := range r.verdicts {
 		var kept []lint.Diagnostic
 		for _, d := range v.errors {
@@ -129,52 +130,4 @@ func reachedByInput(x *index, base lint.Tree, file string) (files []string) {
 		files = x.usersOf(path.Dir(manifest.Path), "@types/")
 	}
 	return files
-}
-
-func isSchema(file string) bool { return path.Ext(file) == ".prisma" }
-
-// reviewSchemas waits for Prisma's client to be generated from a changed schema.
-// Once it is, an earlier version cannot be checked with the client that it had.
-func (r *run) reviewSchemas(changed []string) {
-	if r.past && slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), isSchema) {
-		for file := range r.verdicts {
-			delete(r.verdicts, file)
-			r.skips[file] = lint.Skip{Reason: "Prisma's client is that of another schema"}
-		}
-	}
-	for _, schema := range filter(changed, isSchema) {
-		generated := slices.Max(append(mapped(prismaClient(r.tree, schema), modified), 0))
-		if generated == 0 || generated >= modified(absolute(r.tree.Root(), schema)) {
-			continue
-		}
-		r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
-		for _, v := range r.verdicts {
-			for i := 0; i < len(v.errors) && !v.broken(); i++ {
-				v.errors[i].Help = runFirst("npx prisma generate")
-			}
-		}
-	}
-}
-
-var prismaOutput = regexp.MustCompile(`(?m)^\s*output\s*=\s*"([^"]+)"`)
-
-// prismaClient lists the absolute paths that may be files of a schema's client.
-func prismaClient(tree lint.Tree, schema string) (names []string) {
-	for _, file := range lint.Matching(tree, lint.Parents(schema), isSchema) {
-		text, _ := tree.Read(file)
-		for _, m := range prismaOutput.FindAllSubmatch(text, -1) {
-			dir := absolute(tree.Root(), path.Join(path.Dir(file), string(m[1])))
-			entries, _ := os.ReadDir(dir)
-			names = append(names, mapped(entries, func(e os.DirEntry) string { return filepath.Join(dir, e.Name()) })...)
-		}
-	}
-	return append(names, mapped(modulesAbove(absolute(tree.Root(), schema)), defaultClient)...)
-}
-
-// defaultClient gives the declarations of Prisma's client in a node_modules. They are beside the real folder of @prisma/client.
-func defaultClient(modules string) string {
-	if real, err := filepath.EvalSymlinks(absolute(modules, "@prisma/client")); err == nil {
-		modules = filepath.Join(real, "../..")
-	}
-	return absolute(modules, ".prisma/client/index.d.ts")
 }

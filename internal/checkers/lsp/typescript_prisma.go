@@ -1,0 +1,83 @@
+package lsp
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"squiggle/lint"
+)
+
+func isSchema(file string) bool { return path.Ext(file) == ".prisma" }
+
+// reviewSchemas waits for Prisma's client to be generated from a changed schema.
+func (r *run) reviewSchemas(changed []string) {
+	for _, schema := range filter(changed, isSchema) {
+		if clientTime(r.tree, schema) == 0 || r.isGenerated(schema) {
+			continue
+		}
+		r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
+		for _, v := range r.verdicts {
+			for i := 0; i < len(v.errors) && !v.broken(); i++ {
+				v.errors[i].Help = runFirst("npx prisma generate")
+			}
+		}
+	}
+}
+
+// isGenerated reports whether the client on disk is that of the schema on disk.
+func (r *run) isGenerated(schema string) bool {
+	return clientTime(r.disk.tree, schema) >= modified(absolute(r.tree.Root(), schema))
+}
+
+// clientTime gives when a schema's client was generated, or 0.
+func clientTime(tree lint.Tree, schema string) int64 {
+	return slices.Max(append(mapped(prismaClient(tree, schema), modified), 0))
+}
+
+// useFormerClient is for an earlier version, whose client may have been generated over. Its files were checked with
+// that client when the schema changed, if not before, and those verdicts take the place of the new ones.
+func (r *run) useFormerClient() {
+	if !slices.ContainsFunc(filter(r.lang.differences(r.tree, r.disk.tree), isSchema), r.isGenerated) {
+		return
+	}
+	asked := r.verdicts
+	r.verdicts = map[string]verdict{}
+	for _, m := range r.former {
+		affected := r.index.affected(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), isSchema))
+		for file := range asked {
+			if v, ok := m.known(r.question(file)); ok && !affected[file] {
+				r.verdicts[file] = v
+				delete(asked, file)
+			}
+		}
+	}
+	for file := range asked {
+		r.skips[file] = lint.Skip{Reason: "Prisma's client is that of another schema"}
+	}
+}
+
+var prismaOutput = regexp.MustCompile(`(?m)^\s*output\s*=\s*"([^"]+)"`)
+
+// prismaClient lists the absolute paths that may be files of a schema's client.
+func prismaClient(tree lint.Tree, schema string) (names []string) {
+	for _, file := range lint.Matching(tree, lint.Parents(schema), isSchema) {
+		text, _ := tree.Read(file)
+		for _, m := range prismaOutput.FindAllSubmatch(text, -1) {
+			dir := absolute(tree.Root(), path.Join(path.Dir(file), string(m[1])))
+			entries, _ := os.ReadDir(dir)
+			names = append(names, mapped(entries, func(e os.DirEntry) string { return filepath.Join(dir, e.Name()) })...)
+		}
+	}
+	return append(names, mapped(modulesAbove(absolute(tree.Root(), schema)), defaultClient)...)
+}
+
+// defaultClient gives the declarations of Prisma's client in a node_modules. They are beside the real folder of @prisma/client.
+func defaultClient(modules string) string {
+	if real, err := filepath.EvalSymlinks(absolute(modules, "@prisma/client")); err == nil {
+		modules = filepath.Join(real, "../..")
+	}
+	return absolute(modules, ".prisma/client/index.d.ts")
+}
