@@ -46,7 +46,7 @@ func (s *webStudy) write(file, text string) heard {
 type cost struct{ wall, processor time.Duration }
 
 func (c cost) String() string {
-	return fmt.Sprintf("%v (%v)", c.processor.Round(time.Millisecond), c.wall.Round(time.Millisecond))
+	return fmt.Sprintf("%v (%v of processor time)", c.wall.Round(time.Millisecond), c.processor.Round(time.Millisecond))
 }
 
 // measure counts the daemon with its servers, and the programs that the test itself runs.
@@ -98,32 +98,40 @@ func (s *webStudy) change(edit string) (file string, took cost, undo func()) {
 // BenchmarkWeb prints a project's rows for docs/measurements.md. It takes -benchtime 1x.
 func BenchmarkWeb(b *testing.B) {
 	s := newWebStudy(b)
-	testenv.Write(b, s.top, map[string]string{"state/config.toml": "disable = [" + s.setting("disable") + "]"})
-	s.event("SessionStart")
-	s.daemon = s.daemonPid()
-	filled := make(chan string)
-	go func() { filled <- s.run("fill") }()
-	time.Sleep(20 * time.Second)
+	start := func() {
+		s.event("SessionStart")
+		s.daemon = s.daemonPid()
+		time.Sleep(20 * time.Second)
+	}
+	start()
 	_, first, _ := s.change("body")
-	fmt.Printf("| First edit, 20 s into a session | %v | %v of processor time since its start |\n", first.wall, familyTime(strconv.Itoa(s.daemon)))
-	<-filled
+	fmt.Printf("| First edit, 20 s into a session | %v |\n", first)
+	s.squiggle(0, "daemon", "stop")
+
+	testenv.Write(b, s.top, map[string]string{"state/config.toml": "disable = [" + s.setting("disable") + "]"})
+	s.run("fast", strings.Split(s.setting("body"), "|")[0]) // fills its cache
+	start()
 	for _, r := range []struct {
 		edit, peer string
 		runs       int
 	}{{"body", "fast", 5}, {"signature", "fast", 3}, {"wide", "check", 1}} {
-		var ours []cost
+		var ours, theirs []cost
 		for run := 0; run < r.runs && s.setting(r.edit) != ""; run++ {
 			file, took, undo := s.change(r.edit)
-			if ours = append(ours, took); len(ours) == r.runs {
-				theirs := s.measure(func() { s.run(r.peer, file) })
-				slices.SortFunc(ours, func(a, b cost) int { return cmp.Compare(a.processor, b.processor) })
-				fmt.Printf("| %s | %v | %s | %v |\n", r.edit, ours[r.runs/2], s.setting(r.peer), theirs)
-			}
+			ours, theirs = append(ours, took), append(theirs, s.measure(func() { s.run(r.peer, file) }))
 			if r.edit != "body" {
 				undo()
+				s.run(r.peer, file)
 			}
 		}
+		if len(ours) > 0 {
+			fmt.Printf("| %s | %v | %v | %.1f times |\n", r.edit, middle(ours), middle(theirs), float64(middle(theirs).wall)/float64(middle(ours).wall))
+		}
 	}
+}
+
+func middle(costs []cost) cost {
+	return slices.SortedFunc(slices.Values(costs), func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })[len(costs)/2]
 }
 
 // webMutations move no line.
