@@ -2,7 +2,6 @@ package command
 
 import (
 	"slices"
-	"strings"
 
 	"squiggle/lint"
 )
@@ -30,18 +29,15 @@ func (m *runCache) add(j *job, found report) *run {
 
 // lookup divides files, in order, among the runs that still hold for them in a job's tree, and returns the rest.
 func (m *runCache) lookup(j *job, files []string) (runs map[*run][]string, missing []string) {
-	runs, missing = map[*run][]string{}, slices.Clone(files)
+	runs, missing = map[*run][]string{}, files
 	for i, r := range *m {
-		covered := func(name string) bool { return r.covers(j, name) }
-		if r.dir != j.dir || r.setup != j.setup || !r.answers(j, missing) || j.affectedBy(lint.Diff(r.tree, j.tree)) {
+		covered := slices.DeleteFunc(slices.Clone(missing), func(name string) bool { return !r.covers(j, name) })
+		// A project's findings all come from one run.
+		answers := len(covered) > 0 && (len(covered) == len(missing) || j.tool.scope != projectScope)
+		if r.dir != j.dir || r.setup != j.setup || !answers || j.affectedBy(lint.Diff(r.tree, j.tree)) {
 			continue
 		}
-		for _, name := range missing {
-			if covered(name) {
-				runs[r] = append(runs[r], name)
-			}
-		}
-		missing = slices.DeleteFunc(missing, covered)
+		runs[r], missing = covered, without(missing, covered)
 		copy((*m)[1:], (*m)[:i])
 		(*m)[0] = r
 	}
@@ -51,19 +47,7 @@ func (m *runCache) lookup(j *job, files []string) (runs map[*run][]string, missi
 // affectedBy reports whether a change to some files can alter a job's findings in others.
 func (j *job) affectedBy(changed []string) bool {
 	changed = slices.DeleteFunc(changed, func(name string) bool { return !j.tool.dependsOn(name) })
-	inside := func(name string) bool { return j.dir == "." || strings.HasPrefix(name, j.dir+"/") }
-	return len(changed) > 0 && (j.tool.selfContained == nil || slices.ContainsFunc(changed, inside) || !j.tool.selfContained(j))
-}
-
-// answers reports whether a run covers any of some files. A project's findings all come from one run.
-func (r *run) answers(j *job, files []string) bool {
-	covered := 0
-	for _, name := range files {
-		if r.covers(j, name) {
-			covered++
-		}
-	}
-	return covered > 0 && (covered == len(files) || j.tool.scope != projectScope)
+	return len(changed) > 0 && (j.tool.selfContained == nil || slices.ContainsFunc(changed, j.holds) || !j.tool.selfContained(j))
 }
 
 // covers reports whether a run checked the version of a file that a job is about.

@@ -26,19 +26,6 @@ import (
 	"squiggle/lint"
 )
 
-// adapters has, by name, the Go code that declarations can call for.
-var adapters = map[string]*tool{
-	"biome":         &biome,
-	"cargo":         &cargo,
-	"golangci-lint": &golangciLint,
-	"mypy":          &mypy,
-	"oxlint":        &oxlint,
-	"ruff":          &ruff,
-	"shellcheck":    &shellcheck,
-	"staticcheck":   &staticcheck,
-	"tsconfig":      &tsconfig,
-}
-
 // A checker answers requests with one tool.
 type checker struct {
 	site     lint.Site
@@ -54,15 +41,7 @@ type checker struct {
 
 var _ lint.Warmer = (*checker)(nil)
 
-func newChecker(site lint.Site, t *tool) *checker {
-	c := &checker{site: site, tool: t, deadline: 2 * time.Minute, disk: diskState{}, residents: residents{}}
-	if t.scope != fileScope {
-		c.deadline = 15 * time.Minute // a first run compiles all dependencies
-	}
-	return c
-}
-
-func (c *checker) Name() string { return c.tool.name }
+func (c *checker) Name() string { return c.tool.Name }
 
 func (c *checker) Concerns(name string) bool { return c.tool.concerns(name) }
 
@@ -105,9 +84,7 @@ func (c *checker) Locate(tree lint.Tree, name string) (program string, misses li
 		return "", misses, nil
 	}
 	j, err := c.newJob(tree, dir)
-	if errors.Is(err, errOptional) {
-		return "", misses, nil
-	} else if err != nil {
+	if j == nil {
 		return "", misses, err
 	}
 	return j.executable(), misses, nil
@@ -155,18 +132,21 @@ func (c *checker) answer(ctx context.Context, request lint.Request, dir string, 
 	}
 	files := slices.Sorted(maps.Keys(q))
 	j, err := c.newJob(tree, dir)
-	if errors.Is(err, errOptional) {
-		return
-	} else if err != nil {
+	if err != nil {
 		skipAll(result, files, lint.Skip{Reason: err.Error(), General: true})
+	}
+	if j == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	runs, missing := c.runs.lookup(j, files)
 	if len(missing) > 0 {
-		j.files = c.tool.widen(tree, missing)
-		found, err := c.runJob(ctx, j)
+		j.files = missing
+		if c.tool.scope == folderScope {
+			j.files = slices.Sorted(slices.Values(lint.Matching(tree, folders(missing), c.tool.source)))
+		}
+		found, err := j.run(ctx)
 		if err != nil {
 			skipAll(result, missing, lint.Skip{Reason: err.Error(), Retry: errors.Is(err, scratch.ErrChanged)})
 		} else {

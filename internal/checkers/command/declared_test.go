@@ -56,8 +56,9 @@ var examples = map[string]example{
 		},
 		file: "lib/fee.dart", text: "int fee(@) => 2;\n", sound: "int days", broken: "int days, int rate", want: "type bin/pay.dart:3", says: "2 positional",
 	},
-	"zig": {file: "fee.zig", text: "pub fn fee() u8 {\n    return @;\n}\n", sound: "2", broken: "rate", want: "type fee.zig:2", says: "undeclared"},
-	"lua": {file: "fee.lua", text: "local unused <const> = 7 // 2\nreturn @\n", sound: "1ULL", broken: "* 2", want: "syntax fee.lua:2", says: "expected"},
+	"zig":         {file: "fee.zig", text: "pub fn fee() u8 {\n    return @;\n}\n", sound: "2", broken: "rate", want: "type fee.zig:2", says: "undeclared"},
+	"lua":         {file: "fee.lua", text: "local unused <const> = 7 // 2\nreturn @\n", sound: "1ULL", broken: "* 2", want: "syntax fee.lua:2", says: "expected"},
+	"lua-defects": {file: "fee.lua", text: "return {rate = host, @ = 2}\n", sound: "days", broken: "rate", want: "lint fee.lua:1", says: "overwritten"},
 	"luacheck": {
 		others: files{".luacheckrc": "globals = {'rate'}\n"},
 		file:   "fee.lua", text: "return @\n", sound: "rate", broken: "rat", want: "lint fee.lua:1", says: "undefined variable",
@@ -115,6 +116,27 @@ func TestDeclaredCheckers(t *testing.T) {
 			}
 			testenv.Tool(t, d.Command[0])
 			e.run(t, d.Name)
+		})
+	}
+}
+
+// Where nothing is configured, a language's own tool still finds some defects that are no errors of grammar.
+func TestDefectsBeyondSyntax(t *testing.T) {
+	t.Parallel()
+	for name, e := range map[string]example{
+		"ruby": {file: "fee.rb", text: "unused = 1\nFEES = {day: 1, @: 2}\n", sound: "week", broken: "day", want: "lint fee.rb:2", says: "duplicated"},
+		"php": {
+			file: "fee.php", text: "<?php\nwhile (1) switch (1) { case 1: @; }\n", sound: "break", broken: "continue",
+			want: "lint fee.php:2", says: "targeting switch",
+		},
+		"kotlin": {file: "Fee.kt", text: "import a.Days\ndata class Fee(@ days: Days)\n", sound: "val", broken: "", want: "syntax Fee.kt:2", says: "data class"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if name == "kotlin" {
+				testenv.Long(t) // each run takes seconds
+			}
+			testenv.Tool(t, strings.Replace(name, "kotlin", "kotlinc", 1))
+			e.run(t, name)
 		})
 	}
 }

@@ -66,10 +66,10 @@ func (w diskState) holds(file string, tree lint.Tree, name string) (stamp, bool)
 type stamps map[string]stamp
 
 // observe looks at some of a job's inputs in the workspace, and lists those in which it has left the job's tree.
-func (w diskState) observe(j *job, names []string) (seen stamps, differing []string) {
+func (j *job) observe(names []string) (seen stamps, differing []string) {
 	seen = stamps{}
 	for _, name := range names {
-		if at, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); ok {
+		if at, ok := j.disk.holds(inWorkspace(j.tree, name), j.tree, name); ok {
 			seen[name] = at
 		} else {
 			differing = append(differing, name)
@@ -79,9 +79,9 @@ func (w diskState) observe(j *job, names []string) (seen stamps, differing []str
 }
 
 // moved lists what has changed in the workspace since it was observed, even if it changed back.
-func (w diskState) moved(j *job, seen stamps) (names []string) {
+func (j *job) moved(seen stamps) (names []string) {
 	for name, before := range seen {
-		if after, ok := w.holds(inWorkspace(j.tree, name), j.tree, name); !ok || after != before {
+		if after, ok := j.disk.holds(inWorkspace(j.tree, name), j.tree, name); !ok || after != before {
 			names = append(names, name)
 		}
 	}

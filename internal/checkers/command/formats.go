@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -18,29 +19,27 @@ import (
 const maxLine = 8 << 10
 
 // parseGNU reads path:line[:col]: [severity: ]message. A column may follow a dot, and a range is read as its start.
-var parseGNU = linesLike(regexp.MustCompile(
-	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?:[:.](?P<col>\d+))?(?:-[\d.]+)?:\s*` +
-		`(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`))
+var parseGNU = linesLike(`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?:[:.](?P<col>\d+))?(?:-[\d.]+)?:\s*` +
+	`(?:(?P<severity>(?i:error|warning|note|info|hint|style)):)?(?P<message>.*)$`)
 
 // linesLike makes a parser that takes each matching line, of either stream, for a finding.
 // An expression that starts with the flag (?m) is tried on the whole output instead.
-func linesLike(re *regexp.Regexp) parser {
+func linesLike(expression string) parser {
+	re := lazy.Regexp(expression)
 	return func(out output) (r report, _ error) {
-		for _, match := range matches(re, string(out.stdout)+"\n"+string(out.stderr)) {
-			groups := func(names ...string) (texts []string) {
-				for i, name := range re.SubexpNames() {
-					if match[i] != "" && slices.Contains(names, name) {
-						texts = append(texts, match[i])
-					}
+		for _, match := range matches(re(), string(out.stdout)+"\n"+string(out.stderr)) {
+			groups := map[string][]string{}
+			for i, name := range re().SubexpNames() {
+				if match[i] != "" {
+					groups[name] = append(groups[name], match[i])
 				}
-				return texts
 			}
-			group := func(names ...string) string { return cmp.Or(groups(names...)...) }
-			d := lint.Diagnostic{
-				Path: strings.TrimSpace(group("path", "file")), Line: number(group("line")), Col: number(group("col", "column")),
-				Code: group("code"), Message: strings.Join(groups("message"), ": "),
-			}
-			r.findings = append(r.findings, finding{Diagnostic: d}.withSeverity(group("severity")))
+			group := func(name string) string { return cmp.Or(groups[name]...) }
+			f := finding{isNote: belowWarning(group("severity")), isWarning: strings.EqualFold(group("severity"), "warning")}
+			f.Path, f.Code = strings.TrimSpace(cmp.Or(group("path"), group("file"))), group("code")
+			f.Line, f.Col = number(group("line")), number(cmp.Or(group("col"), group("column")))
+			f.Message = strings.Join(groups["message"], ": ")
+			r.findings = append(r.findings, f)
 		}
 		return r, nil
 	}

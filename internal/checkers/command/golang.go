@@ -2,11 +2,9 @@ package command
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,32 +15,6 @@ import (
 	"squiggle/lint"
 )
 
-var isGo = lang.Go.Has
-
-var staticcheck = tool{
-	scope: folderScope, noLinks: embedded, leavesOut: outsideModule,
-	run: func(ctx context.Context, j *job) (report, error) {
-		return j.checkPackages(ctx, parseStaticcheck, "-f=json")
-	},
-}
-
-var golangciLint = tool{
-	scope: folderScope, noLinks: embedded, leavesOut: outsideModule,
-	run: func(ctx context.Context, j *job) (report, error) {
-		// Each flag undoes a setting that would hide findings, write files or mix other text with the JSON.
-		args := []string{
-			"run", "--fix=false", "--allow-parallel-runners", "--timeout=0", "--issues-exit-code=0",
-			"--max-issues-per-linter=0", "--max-same-issues=0", "--uniq-by-line=false",
-			"--new=false", "--new-from-rev=", "--new-from-patch=", "--new-from-merge-base=",
-			"--output.json.path=stdout", "--path-mode=abs", "--path-prefix=", "--show-stats=false",
-		}
-		for _, format := range []string{"text", "tab", "html", "checkstyle", "code-climate", "junit-xml", "teamcity", "sarif"} {
-			args = append(args, "--output."+format+".path=")
-		}
-		return j.checkPackages(ctx, parseGolangci, args...)
-	},
-}
-
 // outsideModule reports whether ./... would not match a file in the module of a folder.
 func outsideModule(tree lint.Tree, dir, name string) bool {
 	return !lint.Has(tree, path.Join(dir, "go.mod")) ||
@@ -51,27 +23,11 @@ func outsideModule(tree lint.Tree, dir, name string) bool {
 		})
 }
 
-// checkPackages runs a Go linter on the folders of a job's files.
-func (j *job) checkPackages(ctx context.Context, parse parser, args ...string) (report, error) {
-	env := []string{"STATICCHECK_CACHE=" + j.cache(), "GOLANGCI_LINT_CACHE=" + j.cache(), "GOPROXY=off"}
-	return inBatches(folders(j.files), func(dirs []string) (report, error) {
-		args := slices.Clone(args)
-		for _, dir := range dirs {
-			args = append(args, "./"+filepath.ToSlash(j.argument(dir)))
-		}
-		r, err := j.check(ctx, parse, args, env...)
-		if r.rest != nil {
-			r.findings = nil
-		}
-		return r, err
-	})
-}
-
 var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed (.*)`)
 
 // embedded lists the files that the packages in some folders embed, since go:embed refuses links.
 func embedded(tree lint.Tree, folders []string) (names []string) {
-	for _, source := range lint.Matching(tree, folders, isGo) {
+	for _, source := range lint.Matching(tree, folders, lang.Go.Has) {
 		text, _ := tree.Read(source)
 		dir := path.Dir(source)
 		for _, line := range embedLine.FindAllSubmatch(text, -1) {
@@ -114,10 +70,9 @@ func parseStaticcheck(out output) (r report, _ error) {
 		case err != nil:
 			return report{}, errBadOutput
 		case m.Code == "config" || m.Code == "compile" && strings.Contains(m.Message, "requires newer Go version"):
-			r.rest = &lint.Skip{Reason: "staticcheck: " + oneLine(m.Message)}
-			return r, nil
+			return report{rest: &lint.Skip{Reason: "staticcheck: " + oneLine(m.Message)}}, nil
 		case m.Code == "compile":
-			r.rest = &lintHidden
+			return report{rest: &lintHidden}, nil
 		case !belowWarning(m.Severity) && !slices.Contains(vetDuplicates, m.Code):
 			r.add(inBytes, lint.Diagnostic{
 				Path: m.Location.File, Line: m.Location.Line, Col: m.Location.Column,
@@ -148,7 +103,7 @@ func parseGolangci(out output) (r report, _ error) {
 		check, _, _ := strings.Cut(m.Text, ":")
 		switch {
 		case m.FromLinter == "typecheck":
-			r.rest = &lintHidden
+			return report{rest: &lintHidden}, nil
 		case m.FromLinter == "govet" && slices.Contains(vetAnalyzers, check):
 		case m.FromLinter == "staticcheck" && slices.Contains(vetDuplicates, check):
 		case !belowWarning(m.Severity) && !slices.Contains(goFormatters, m.FromLinter):

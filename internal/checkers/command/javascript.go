@@ -2,29 +2,12 @@ package command
 
 import (
 	"bytes"
-	"context"
 	"path"
 	"regexp"
 	"strings"
 
 	"squiggle/lint"
 )
-
-var biome = tool{
-	installed: nodeModules,
-	run: func(ctx context.Context, j *job) (report, error) {
-		// Its JSON changes from release to release; this format does not.
-		return j.checkFiles(ctx, parseBiome, "lint", "--reporter=github", "--colors=off",
-			"--max-diagnostics=65535", "--no-errors-on-unmatched")
-	},
-}
-
-var oxlint = tool{
-	installed: nodeModules,
-	run: func(ctx context.Context, j *job) (report, error) {
-		return j.checkFiles(ctx, parseOxlint, "--format=json")
-	},
-}
 
 func nodeModules(j *job) (list []string) {
 	for _, dir := range lint.Parents(path.Join(j.dir, "_")) {
@@ -35,9 +18,8 @@ func nodeModules(j *job) (list []string) {
 
 var unusedRule = regexp.MustCompile(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
 
-var biomeLines = linesLike(regexp.MustCompile(
-	`^::(?P<severity>\w+) ` +
-		`title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`))
+var biomeLines = linesLike(`^::(?P<severity>\w+) ` +
+	`title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`)
 
 // githubEscapes undoes those of a workflow command. Any other percent sign stands for itself.
 var githubEscapes = strings.NewReplacer("%25", "%", "%0D", "\r", "%0A", "\n", "%3A", ":", "%2C", ",")

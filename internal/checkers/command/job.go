@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/workspace/scratch"
@@ -22,9 +20,7 @@ const maxTries = 3
 
 // A job is one check of one project in one tree.
 type job struct {
-	site     lint.Site
-	tool     *tool
-	deadline time.Duration
+	*checker
 
 	tree  lint.Tree
 	dir   string   // the project's folder
@@ -38,31 +34,24 @@ type job struct {
 	root string
 	// stdin, if not nil, is the text of the only file.
 	stdin []byte
-	// residents is set for a project that was warmed, which only a lasting process does.
-	residents residents
 }
 
-// errOptional says that a tool is not installed, and so does not apply.
-var errOptional = errors.New("it is optional")
-
+// newJob gives neither a job nor an error for an optional tool that is not installed.
 func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	t := c.tool
-	j := &job{site: c.site, tool: t, deadline: c.deadline, tree: tree, dir: dir, program: t.declaration.Command[0], root: tree.Root()}
+	j := &job{checker: c, tree: tree, dir: dir, program: t.Command[0], root: tree.Root()}
 	if !strings.Contains(filepath.ToSlash(j.program), "/") {
-		var missing error = t.declaration.Missing()
-		if t.declaration.Optional && !t.expected.Above(tree, path.Join(dir, "_")) {
-			missing = errOptional
+		var missing error
+		if !t.Optional || t.expected.Above(tree, path.Join(dir, "_")) {
+			missing = t.Missing()
 		}
 		found, err := c.site.Require(dir, j.program, missing)
-		if err != nil {
+		if found == "" {
 			return nil, err
 		}
 		j.program = found
 	} else if !c.site.MayRun(j.executable()) {
 		return nil, lint.Untrusted(j.program)
-	}
-	if _, warmed := c.warmed.Load(dir); warmed {
-		j.residents = c.residents
 	}
 	paths := []string{j.executable()}
 	if t.installed != nil {
@@ -74,20 +63,20 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	return j, nil
 }
 
-// runJob runs a job where the tool will see the job's tree, and makes sure that it did.
-func (c *checker) runJob(ctx context.Context, j *job) (report, error) {
-	inputs := c.tool.inputs(j)
-	absent := slices.DeleteFunc(lint.Diff(j.tree, c.site.Present()), func(name string) bool {
-		return !c.tool.dependsOn(name) && !slices.Contains(j.files, name)
+// run runs a job where the tool will see the job's tree, and makes sure that it did.
+func (j *job) run(ctx context.Context) (report, error) {
+	inputs := j.tool.inputs(j)
+	absent := slices.DeleteFunc(lint.Diff(j.tree, j.site.Present()), func(name string) bool {
+		return !j.tool.dependsOn(name) && !slices.Contains(j.files, name)
 	})
-	if c.tool.alwaysInCopy {
-		return c.inCopy(ctx, j, slices.Concat(inputs, absent))
+	if j.tool.Copy {
+		return j.inCopy(ctx, slices.Concat(inputs, absent))
 	}
 	for range maxTries {
-		stamps, differing := c.disk.observe(j, without(inputs, absent))
+		stamps, differing := j.observe(without(inputs, absent))
 		absent = append(absent, differing...)
-		found, err := c.runWithout(ctx, j, inputs, absent)
-		moved := c.disk.moved(j, stamps)
+		found, err := j.runWithout(ctx, inputs, absent)
+		moved := j.moved(stamps)
 		if len(moved) == 0 || ctx.Err() != nil {
 			return found, err
 		}
@@ -97,47 +86,47 @@ func (c *checker) runJob(ctx context.Context, j *job) (report, error) {
 }
 
 // runWithout runs a job, given the files whose right versions are absent from the disk.
-func (c *checker) runWithout(ctx context.Context, j *job, inputs, absent []string) (report, error) {
+func (j *job) runWithout(ctx context.Context, inputs, absent []string) (report, error) {
 	j.root, j.stdin = j.tree.Root(), nil
 	switch {
 	case len(absent) == 0:
-		return c.tool.run(ctx, j)
-	case c.tool.stdin && len(absent) == 1 && slices.Equal(absent, j.files):
+		return j.tool.run(ctx, j)
+	case j.tool.stdin && len(absent) == 1 && slices.Equal(absent, j.files):
 		text, err := j.tree.Read(absent[0])
 		if err != nil {
 			return report{}, fmt.Errorf("%w: %w", scratch.ErrChanged, err)
 		}
 		j.stdin = append([]byte{}, text...)
-		return c.tool.run(ctx, j)
+		return j.tool.run(ctx, j)
 	}
 	// A program that walks folders may pass over links, and one that loads its
 	// settings through a link takes the workspace for the project.
 	copies := slices.Concat(absent, j.files)
-	if c.tool.scope == projectScope {
+	if j.tool.scope == projectScope {
 		copies = append(copies, inputs...)
 	}
-	return c.inCopy(ctx, j, append(copies, lint.Matching(j.tree, lint.Parents(copies...), c.tool.setting)...))
+	return j.inCopy(ctx, append(copies, lint.Matching(j.tree, lint.Parents(copies...), j.tool.setting)...))
 }
 
 // inCopy runs a job in a scratch copy, in which some files are real and the rest are links.
-func (c *checker) inCopy(ctx context.Context, j *job, files []string) (report, error) {
-	o := scratch.Options{Dir: j.own("mirror"), Tree: j.tree, Secrets: c.site.SecretNames(), Files: files, Date: c.tool.date}
-	if c.tool.noLinks != nil {
-		o.Files = append(files, c.tool.noLinks(j.tree, lint.Parents(files...))...)
+func (j *job) inCopy(ctx context.Context, files []string) (report, error) {
+	o := scratch.Options{Dir: j.own("mirror"), Tree: j.tree, Secrets: j.site.SecretNames(), Files: files, Date: j.tool.date}
+	if j.tool.noLinks != nil {
+		o.Files = append(files, j.tool.noLinks(j.tree, lint.Parents(files...))...)
 	}
-	if c.tool.alwaysInCopy {
+	if j.tool.Copy {
 		o.Current = func(file, name string) bool {
-			_, ok := c.disk.holds(file, j.tree, name)
+			_, ok := j.disk.holds(file, j.tree, name)
 			return ok
 		}
 	}
-	copied, err := scratch.Make(ctx, c.site, o)
+	copied, err := scratch.Make(ctx, j.site, o)
 	if err != nil {
 		return report{}, err
 	}
 	defer copied.Close()
 	j.root = copied.Root
-	return c.tool.run(ctx, j)
+	return j.tool.run(ctx, j)
 }
 
 func without(list, unwanted []string) []string {
@@ -150,16 +139,19 @@ func without(list, unwanted []string) []string {
 
 // own gives a path in the tool's part of the site's cache.
 func (j *job) own(name string) string {
-	return filepath.Join(j.site.Cache, "command", url.QueryEscape(j.tool.name)+".d", name)
+	return filepath.Join(j.site.Cache, "command", url.QueryEscape(j.tool.Name)+".d", name)
 }
 
 // cache is the folder that the program can write. Only an adapter can know that projects may share one.
 func (j *job) cache() string {
-	if j.tool.declaration.Adapter == "" {
+	if j.tool.Adapter == "" {
 		return filepath.Join(j.own("cache"), url.QueryEscape(j.dir)+".d")
 	}
 	return j.own("cache")
 }
+
+// holds reports whether a file is below the project's folder.
+func (j *job) holds(name string) bool { return j.dir == "." || strings.HasPrefix(name, j.dir+"/") }
 
 // abs gives the path at which the tool finds a file of the tree.
 func (j *job) abs(name string) string { return filepath.Join(j.root, filepath.FromSlash(name)) }

@@ -36,6 +36,11 @@ var mypy = tool{
 	run:           runMypy,
 }
 
+func mypyConfig(j *job) string {
+	_, config, _ := j.tool.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
+	return config
+}
+
 // ownPython finds the interpreter of the project's virtual environment.
 func ownPython(j *job) (string, bool) {
 	python, ok := j.site.Find(j.dir, "python")
@@ -57,8 +62,8 @@ func sitePackages(j *job) []string {
 
 // mypyStaysInside reports whether nothing leads mypy to the rest of the workspace: its settings, a variable, or an editable install.
 func mypyStaysInside(j *job) bool {
-	_, config, _ := j.tool.declaration.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
-	if contains(j.tree, config, "..") || j.site.Getenv("MYPYPATH")+j.site.Getenv("PYTHONPATH") != "" || lint.Has(j.tree, j.dir+"/__init__.py") {
+	hasSearchPath := j.site.Getenv("MYPYPATH")+j.site.Getenv("PYTHONPATH") != ""
+	if hasSearchPath || contains(j.tree, mypyConfig(j), "..") || lint.Has(j.tree, j.dir+"/__init__.py") {
 		return false
 	}
 	for _, packages := range sitePackages(j) {
@@ -80,7 +85,7 @@ var mypyStrictness = regexp.MustCompile(`^--(?:no-)?(?:strict|(?:dis)?allow-|war
 	`namespace-packages|extra-checks|follow-imports=|(?:en|dis)able-error-code=)`)
 
 func runMypy(ctx context.Context, j *job) (report, error) {
-	_, config, _ := j.tool.declaration.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
+	config := mypyConfig(j)
 	args := []string{
 		"--config-file=" + path.Base(config), "--cache-dir=" + filepath.Join(j.cache(), url.QueryEscape(j.dir)+".d"),
 		"--show-column-numbers", "--show-error-codes", "--hide-error-context", "--no-pretty", "--no-color-output",
@@ -119,7 +124,7 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 
 // askMypy prefers the project's resident to an ordinary run.
 func askMypy(ctx context.Context, j *job, config string, args []string) (report, error) {
-	if j.residents != nil {
+	if _, warmed := j.warmed.Load(j.dir); warmed { // which only a lasting process does
 		version, _ := lint.Lookup(j.tree, config)
 		if out := j.residents.ask(ctx, j, args, fmt.Sprint(j.setup, version, args)); out != nil {
 			r, err := parseMypy(output{stdout: []byte(*out)})
@@ -153,22 +158,17 @@ func mypyExcludes(j *job) (args []string) {
 
 // clashingConftests lists a project's conftest.py files that are in no package, if there are several, which would stop mypy.
 func clashingConftests(j *job) []string {
-	var list []string
-	for _, folder := range j.tree.Folders() {
-		name := path.Join(folder, "conftest.py")
-		if (j.dir == "." || strings.HasPrefix(name, j.dir+"/")) && lint.Has(j.tree, name) &&
-			!lint.Has(j.tree, path.Join(folder, "__init__.py")) {
-			list = append(list, name)
-		}
-	}
+	list := lint.Matching(j.tree, j.tree.Folders(), func(name string) bool {
+		return path.Base(name) == "conftest.py" && j.holds(name) && !lint.Has(j.tree, path.Join(name, "../__init__.py"))
+	})
 	if len(list) < 2 {
 		return nil
 	}
 	return list
 }
 
-var mypyErrors = linesLike(regexp.MustCompile(
-	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?::(?P<col>\d+))?(?::\d+:\d+)?: error: (?P<message>.*?)(?:  \[(?P<code>[a-z0-9-]+)\])?$`))
+var mypyErrors = linesLike(
+	`^(?P<path>(?:[A-Za-z]:)?[^:]+):(?P<line>\d+)(?::(?P<col>\d+))?(?::\d+:\d+)?: error: (?P<message>.*?)(?:  \[(?P<code>[a-z0-9-]+)\])?$`)
 
 func parseMypy(out output) (report, error) {
 	r, _ := mypyErrors(out)

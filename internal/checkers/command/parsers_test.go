@@ -67,7 +67,7 @@ func FuzzParsers(f *testing.F) {
 	}
 	defer ws.Close()
 	tree, _ := ws.Sync()
-	j := &job{tool: &cargo, tree: tree, dir: ".", root: tree.Root()}
+	j := &job{checker: &checker{tool: &cargo}, tree: tree, dir: ".", root: tree.Root()}
 	rust := func(out output) (r report, _ error) {
 		b := parseCargo(out.stdout)
 		b.cover(j, j.root, &r)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -35,8 +34,8 @@ type parser func(output) (report, error)
 var errBadOutput = errors.New("unexpected output")
 
 // check runs the program and gives its normalized report.
-func (j *job) check(ctx context.Context, parse parser, args []string, env ...string) (report, error) {
-	out, err := j.exec(ctx, args, env...)
+func (j *job) check(ctx context.Context, parse parser, args []string) (report, error) {
+	out, err := j.exec(ctx, args)
 	if err != nil {
 		return report{}, err
 	}
@@ -45,13 +44,6 @@ func (j *job) check(ctx context.Context, parse parser, args []string, env ...str
 		return report{}, j.failure(out)
 	}
 	return j.normalize(found), nil
-}
-
-// checkFiles runs the program with the job's files after args.
-func (j *job) checkFiles(ctx context.Context, parse parser, args ...string) (report, error) {
-	return inBatches(j.files, func(files []string) (report, error) {
-		return j.check(ctx, parse, slices.Concat(args, j.arguments(files)))
-	})
 }
 
 func (j *job) arguments(files []string) (args []string) {
@@ -82,7 +74,7 @@ func inBatches(files []string, check func([]string) (report, error)) (all report
 func (j *job) exec(ctx context.Context, args []string, env ...string) (output, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, j.deadline, fmt.Errorf("%s was stopped after %v", j.tool.name, j.deadline))
+	ctx, cancel := context.WithTimeoutCause(ctx, j.deadline, fmt.Errorf("%s was stopped after %v", j.tool.Name, j.deadline))
 	defer cancel()
 	cmd, release, err := j.launch(ctx, append([]string{j.executable()}, args...), env)
 	if err != nil {
@@ -90,7 +82,7 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	}
 	defer release()
 
-	flood := func() { stop(fmt.Errorf("%s was stopped after printing %d MB", j.tool.name, maxOutput>>20)) }
+	flood := func() { stop(fmt.Errorf("%s was stopped after printing %d MB", j.tool.Name, maxOutput>>20)) }
 	stdout, stderr := &bounded{full: flood}, &bounded{full: flood}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.WaitDelay = cmp.Or(cmd.WaitDelay, time.Second) // a child left behind may hold the pipes
@@ -108,15 +100,15 @@ func (j *job) exec(ctx context.Context, args []string, env ...string) (output, e
 	case err == nil, errors.Is(err, exec.ErrWaitDelay), errors.As(err, &exit) && exit.Exited():
 		return output{stdout.data, stderr.data, cmd.ProcessState.ExitCode()}, nil
 	}
-	return output{}, fmt.Errorf("%s failed: %s", j.tool.name, j.cleanText(err.Error()))
+	return output{}, fmt.Errorf("%s failed: %s", j.tool.Name, j.cleanText(err.Error()))
 }
 
 func (j *job) launch(ctx context.Context, argv, env []string) (cmd *exec.Cmd, release func(), err error) {
-	p, err := j.tool.declaration.Prepare(j.site, lint.Program{Argv: argv, Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1")}, j.cache())
+	p, err := j.tool.Prepare(j.site, lint.Program{Argv: argv, Dir: j.abs(j.dir), Env: append(env, "NO_COLOR=1")}, j.cache())
 	if err != nil {
 		return nil, nil, err
 	}
-	if j.tool.alwaysInCopy {
+	if j.tool.Copy {
 		p.Writable = append(p.Writable, j.root)
 	}
 	return j.site.Launch(ctx, p)
@@ -146,9 +138,9 @@ var (
 
 // failure describes a run that gave no result, with the first line that it printed.
 func (j *job) failure(out output) error {
-	what := fmt.Sprintf("%s exited with status %d", j.tool.name, out.status)
+	what := fmt.Sprintf("%s exited with status %d", j.tool.Name, out.status)
 	if out.status == 0 {
-		what = j.tool.name + " printed something unexpected"
+		what = j.tool.Name + " printed something unexpected"
 	}
 	var quote string
 	for line := range strings.Lines(string(out.stderr) + "\n" + string(out.stdout)) {

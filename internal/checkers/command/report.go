@@ -44,8 +44,8 @@ type finding struct {
 	isWarning bool
 }
 
-func (f finding) withSeverity(severity string) finding {
-	f.isNote, f.isWarning = belowWarning(severity), strings.EqualFold(severity, "warning")
+func (f finding) as(kind lint.Kind) finding {
+	f.Kind = kind
 	return f
 }
 
@@ -121,7 +121,7 @@ func (j *job) normalize(raw report) report {
 		}
 		counts[name]++
 		if counts[name] > maxFindingsPerFile {
-			r.addSkip(name, lint.Skip{Reason: fmt.Sprintf("%s's findings were cut at %d", j.tool.name, maxFindingsPerFile)})
+			r.addSkip(name, lint.Skip{Reason: fmt.Sprintf("%s's findings were cut at %d", j.tool.Name, maxFindingsPerFile)})
 			continue
 		}
 		f.Path, f.Line, f.Col = name, max(f.Line, 1), max(f.Col, 1)
@@ -134,7 +134,7 @@ func (j *job) normalize(raw report) report {
 				f.Col = byteColumn(lines[f.Line-1], f.Col, f.unit)
 			}
 		}
-		f.Kind, f.Checker = cmp.Or(f.Kind, lint.Lint), j.tool.name
+		f.Kind, f.Checker = cmp.Or(f.Kind, lint.Lint), j.tool.Name
 		f.Code, f.Message, f.Help = oneLine(f.Code), j.cleanText(f.Message), j.cleanText(f.Help)
 		r.findings = append(r.findings, f)
 	}

@@ -14,8 +14,6 @@ import (
 
 var ruffMarkers = declared.Markers{".ruff.toml", "ruff.toml", "pyproject.toml:tool.ruff"}
 
-var ruff = tool{stdin: true, expected: ruffMarkers, run: runRuff}
-
 // ruffDefects are the rules for a project that has chosen none: those that sound code does not break. So an
 // import may be there for its side effects, for others to import, or as a fixture, and a variable may be unused.
 var ruffDefects = []string{

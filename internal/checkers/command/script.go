@@ -5,100 +5,28 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
-// As arguments, these stand for the files to check: all in one run, or one in each.
-const filesWord, fileWord = "{files}", "{file}"
-
-var reaches = map[string]reach{"": anyFile, "all": anyFile, "sources": allSources, "file": ownText}
-
-// New returns the checker of a declaration, which the settings' reader has validated but for its adapter and the place of "{files}".
-// One that does not apply to a request starts no process and reports nothing.
-func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
-	for i, arg := range d.Command {
-		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
-			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
-		}
-	}
-	var t tool
-	if adapter := adapters[d.Adapter]; adapter != nil {
-		t = *adapter
-	} else if d.Adapter != "" {
-		return nil, fmt.Errorf("there is no adapter %q", d.Adapter)
-	}
-	t.name, t.declaration, t.alwaysInCopy, t.reads = d.Name, d, t.alwaysInCopy || d.Copy, cmp.Or(t.reads, reaches[d.Reads])
-	s := &script{Checker: &t.declaration}
-	if t.source == nil {
-		t.source = s.Checks
-	}
-	if t.setting == nil {
-		t.setting = func(name string) bool { return s.Configures(name) && !t.source(name) || s.mentions(name) }
-	}
-	if t.project == nil {
-		t.project = t.declaredProject
-	}
-	if t.run == nil {
-		t.run = s.run
-		if !slices.Contains(d.Command, filesWord) && !slices.Contains(d.Command, fileWord) {
-			t.scope, t.lintsAnywhere = projectScope, true
-		}
-	}
-	return newChecker(site, &t), nil
-}
-
-func (t *tool) declaredProject(tree lint.Tree, name string) (string, bool) {
-	dir, ok := t.declaration.Project(tree, name)
-	return dir, ok && (t.leavesOut == nil || !t.leavesOut(tree, dir, name))
-}
-
-// A script is a tool that is run, and whose output is read, by its declaration alone.
-type script struct {
-	*declared.Checker
-	compiled             sync.Once
-	parse                parser
-	syntax, skip, ignore *regexp.Regexp // each may be nil
-}
-
-func (s *script) compile() {
+// runScript runs the declared command.
+func runScript(ctx context.Context, j *job) (all report, _ error) {
+	batch := func(names []string) (report, error) { return j.runOn(ctx, names) }
 	switch {
-	case s.Pattern != "":
-		s.parse = linesLike(regexp.MustCompile(s.Pattern))
-	case s.Format == "sarif":
-		s.parse = parseSARIF
-	default:
-		s.parse = parseGNU
-	}
-	optional := func(expression string) *regexp.Regexp {
-		if expression == "" {
-			return nil
-		}
-		return regexp.MustCompile(expression)
-	}
-	s.syntax, s.skip, s.ignore = optional(s.Syntax), optional(s.Skip), optional(s.Ignore)
-}
-
-// mentions reports whether a file is part of the command, as a team's script is.
-func (s *script) mentions(name string) bool {
-	return slices.ContainsFunc(s.Command, func(arg string) bool { return strings.Contains(arg, name) && path.Clean(arg) == name })
-}
-
-func (s *script) run(ctx context.Context, j *job) (all report, _ error) {
-	s.compiled.Do(s.compile)
-	switch {
-	case slices.Contains(s.Command, filesWord):
-		return inBatches(j.files, func(files []string) (report, error) { return s.runOn(ctx, j, files) })
-	case !slices.Contains(s.Command, fileWord):
-		return s.runOn(ctx, j, nil)
+	case j.tool.scope == projectScope:
+		return batch(nil)
+	case j.tool.scope == folderScope:
+		return inBatches(folders(j.files), batch)
+	case j.tool.takes(filesWord):
+		return inBatches(j.files, batch)
 	}
 	for _, name := range j.files {
-		found, err := s.runOn(ctx, j, []string{name})
+		found, err := batch([]string{name})
 		if err != nil {
 			found.addSkip(name, lint.Skip{Reason: err.Error()})
 		}
@@ -110,29 +38,26 @@ func (s *script) run(ctx context.Context, j *job) (all report, _ error) {
 	return all, nil
 }
 
-// runOn runs the script once, for some files or with none for all.
-func (s *script) runOn(ctx context.Context, j *job, files []string) (report, error) {
+// runOn runs the declared command once, for some files or folders, or with none for all.
+func (j *job) runOn(ctx context.Context, names []string) (report, error) {
 	var args []string
-	for _, arg := range declared.Expand(s.Command[1:], j.cache()) {
-		if arg == filesWord || arg == fileWord {
-			args = append(args, j.arguments(files)...)
-		} else {
+	for _, arg := range declared.Expand(j.tool.Command[1:], j.cache()) {
+		switch arg {
+		case filesWord, fileWord:
+			args = append(args, j.arguments(names)...)
+		case foldersWord:
+			for _, dir := range j.arguments(names) {
+				args = append(args, "./"+filepath.ToSlash(dir))
+			}
+		default:
 			args = append(args, arg)
 		}
 	}
-	r, err := j.check(ctx, func(out output) (report, error) {
-		all, err := s.parse(out)
-		// A stack trace can look like a finding, but is not about what the script was to check.
-		found, worked := s.classify(all.findings, func(printed string) bool {
-			name, ok := j.resolve(printed)
-			return ok && (files == nil || slices.Contains(files, name)) && (!s.mentions(name) || s.Checks(name))
-		})
-		if out.status != 0 && !worked {
-			return report{}, errBadOutput
-		}
-		return found, err
-	}, args)
-	r.hideBehindSyntax(s.Stops)
+	if j.tool.parse != nil {
+		return j.check(ctx, j.tool.parse, args)
+	}
+	r, err := j.check(ctx, func(out output) (report, error) { return j.parseDeclared(out, names) }, args)
+	r.hideBehindSyntax(j.tool.Stops)
 	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool {
 		if !f.isSyntax() {
 			return false
@@ -146,34 +71,50 @@ func (s *script) runOn(ctx context.Context, j *job, files []string) (report, err
 	return r, err
 }
 
-// classify gives each finding its kind, and drops those that do not count. It reports whether any shows that the script worked.
-func (s *script) classify(all []finding, wanted func(path string) bool) (r report, worked bool) {
-	seen := map[finding]bool{}
-	for _, f := range all {
-		if seen[f] { // Whether a compiler repeats itself can depend on what it had to rebuild.
-			continue
-		}
-		seen[f] = true
-		text := f.Code + ": " + strings.TrimSpace(f.Message)
-		says := func(re *regexp.Regexp) bool { return re != nil && re.MatchString(text) }
-		switch {
-		case !wanted(f.Path):
-			worked = worked || says(s.ignore)
-			continue
-		case says(s.syntax):
-			f.Kind = lint.Syntax
-			r.findings = append(r.findings, f)
-		case says(s.skip):
-			r.addSkip(f.Path, lint.Skip{Reason: s.Name + ": " + oneLine(f.Message)})
-		case !f.isNote && !says(s.ignore):
-			if !f.isWarning {
-				f.Kind = s.Kind
-			}
-			r.findings = append(r.findings, f)
-		}
-		worked = true
+// parseDeclared reads an output by the declaration alone. It gives each finding its kind, and drops those that do not count.
+func (j *job) parseDeclared(out output, names []string) (r report, _ error) {
+	t, parse := j.tool, parseGNU
+	if t.Pattern != "" {
+		parse = linesLike(t.Pattern)
+	} else if t.Format == "sarif" {
+		parse = parseSARIF
 	}
-	return r, worked
+	all, err := parse(out)
+	isSyntax, isSkip, isIgnored := saying(t.Syntax), saying(t.Skip), saying(t.Ignore)
+	seen, worked := map[finding]bool{}, out.status == 0
+	for _, f := range all.findings {
+		// A stack trace can look like a finding, but is not about what the script was to check.
+		name, ok := j.resolve(f.Path)
+		given := names == nil || slices.Contains(names, name) || slices.Contains(names, path.Dir(name))
+		switch {
+		case !ok || !given || t.mentions(name) && !t.Checks(name):
+			worked = worked || isIgnored(f)
+			continue
+		case seen[f]: // Whether a compiler repeats itself can depend on what it had to rebuild.
+		case isSyntax(f):
+			r.findings = append(r.findings, f.as(lint.Syntax))
+		case isSkip(f):
+			r.addSkip(f.Path, lint.Skip{Reason: t.Name + ": " + oneLine(f.Message)})
+		case f.isNote || isIgnored(f):
+		case f.isWarning:
+			r.findings = append(r.findings, f)
+		default:
+			r.findings = append(r.findings, f.as(t.Kind))
+		}
+		seen[f], worked = true, true
+	}
+	if !worked {
+		return report{}, errBadOutput
+	}
+	return r, err
+}
+
+// saying gives the test of whether a finding's "code: message" matches an expression. An empty one matches none.
+func saying(expression string) func(finding) bool {
+	re := regexp.MustCompile(expression)
+	return func(f finding) bool {
+		return expression != "" && re.MatchString(f.Code+": "+strings.TrimSpace(f.Message))
+	}
 }
 
 // hideBehindSyntax keeps only the first syntax error of a file, since the rest may follow from it.
@@ -198,4 +139,33 @@ func (r *report) hideBehindSyntax(whole bool) {
 			r.addSkip(f.Path, skip)
 		}
 	}
+}
+
+var versionNumber = regexp.MustCompile(`(?:^|[\sv])(\d+\.\d+)`)
+
+// tooOld gives an error if a file's project asks for a later version of the tool, whose syntax this one would reject.
+func (j *job) tooOld(ctx context.Context, name string) error {
+	for _, source := range j.tool.Minimum {
+		marker, pattern, _ := strings.Cut(source, ":")
+		_, file, _ := declared.Markers{marker}.Nearest(j.tree, name)
+		text, _ := j.tree.Read(file)
+		wanted := regexp.MustCompile(pattern).FindStringSubmatch(strings.TrimPrefix(string(text), "\ufeff"))
+		if wanted == nil {
+			continue
+		}
+		out, _ := j.exec(ctx, []string{cmp.Or(j.tool.Version, "--version")}) // one that does not say is taken for new enough
+		have := versionNumber.FindStringSubmatch(string(out.stdout) + "\n" + string(out.stderr))
+		if have != nil && slices.Compare(versionParts(have[1]), versionParts(wanted[1])) < 0 {
+			return fmt.Errorf("%s asks for %s %s, and %s is installed", file, j.tool.Command[0], wanted[1], have[1])
+		}
+		break
+	}
+	return nil
+}
+
+func versionParts(version string) (parts []int) {
+	for part := range strings.SplitSeq(version, ".") {
+		parts = append(parts, number(part))
+	}
+	return parts
 }

@@ -162,3 +162,8 @@ func TestMisplacedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptOfFolders(t *testing.T) {
+	p := withScript(t, sqlChecker("sql", "sh", "lint.sh", "{folders}"), `set -- "$1"/*.sql; `+findStars)
+	p.addStar("new lint db/q.sql:2:1")
+}

@@ -11,17 +11,13 @@ import (
 	"squiggle/lint"
 )
 
-var shellcheck = tool{
-	source:  func(name string) bool { return isShell(name) || path.Ext(name) == "" },
-	project: shellProject,
-	run:     runShellcheck,
-}
-
 var (
 	isShell      = declared.Markers{"*.sh", "*.bash", "*.dash", "*.ksh", "*.bats"}.Match
 	shellShebang = regexp.MustCompile(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
 	sourcing     = regexp.MustCompile(`(?m)(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+\S`)
 )
+
+func mayBeScript(name string) bool { return isShell(name) || path.Ext(name) == "" }
 
 // shellProject accepts a script by its first line, or by its name if that line names no interpreter.
 func shellProject(tree lint.Tree, name string) (string, bool) {

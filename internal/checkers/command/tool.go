@@ -4,48 +4,59 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
 
-// A tool describes one program: when it applies, what it reads and how to run it.
-// An adapter is one that has only what is peculiar to the program. New takes the rest from the declaration.
+// A tool is a declaration, with what its adapter adds: only what is peculiar to the program, and so any field may be nil.
 type tool struct {
-	name        string
-	declaration declared.Checker
+	declared.Checker
 
-	// source tells the files that it checks, and setting the others that alter its findings.
-	source, setting func(name string) bool
-	// project gives the folder to run in for a file, if the tool applies to that file.
+	// source tells the files that it checks, and project gives the folder to run in for one, if the tool applies to it.
+	source  func(name string) bool
 	project func(tree lint.Tree, name string) (dir string, ok bool)
-	// leavesOut, if set, tells the files of a declared project that the tool does not apply to after all.
+	// leavesOut tells the files of a declared project that the tool does not apply to after all.
 	leavesOut func(tree lint.Tree, dir, name string) bool
 	scope     scope
-	reads     reach
-	// selfContained, if set, reports whether a job's project reads nothing of the rest of the workspace.
+	// selfContained reports whether a job's project reads nothing of the rest of the workspace.
 	selfContained func(*job) bool
-	// installed gives absolute paths outside the tree that change when packages are installed. It may be nil.
+	// installed gives absolute paths outside the tree that change when packages are installed.
 	installed func(*job) []string
-
 	// expected marks the projects that count on an optional tool.
 	expected declared.Markers
 	// stdin is set if run uses a job's stdin.
 	stdin bool
-	// alwaysInCopy is set if the tool always runs in a lasting scratch copy. That suits one
-	// whose cache goes by paths and times, or that writes beside its inputs.
-	alwaysInCopy bool
-	// date, if set, gives the time of a file in the copy.
+	// date gives the time of a file in a scratch copy.
 	date func(text []byte) time.Time
-	// noLinks names more files that must not be links, given the folders that a scratch copy makes. It may be nil.
+	// noLinks names more files that must not be links, given the folders that a scratch copy makes.
 	noLinks func(tree lint.Tree, folders []string) []string
 	// lintsAnywhere is set if its lint is reported in files that did not change.
 	lintsAnywhere bool
 
+	// parse reads the output of the declared command.
+	parse parser
 	// run starts the program and reads its output. An error is a Skip's reason.
 	run func(context.Context, *job) (report, error)
+}
+
+// adapters has, by name, the Go code that declarations can call for.
+var adapters = map[string]tool{
+	"":              {},
+	"biome":         {installed: nodeModules, parse: parseBiome},
+	"cargo":         cargo,
+	"golangci-lint": {noLinks: embedded, leavesOut: outsideModule, parse: parseGolangci},
+	"mypy":          mypy,
+	"oxlint":        {installed: nodeModules, parse: parseOxlint},
+	"ruff":          {stdin: true, expected: ruffMarkers, run: runRuff},
+	"shellcheck":    {source: mayBeScript, project: shellProject, run: runShellcheck},
+	"staticcheck":   {noLinks: embedded, leavesOut: outsideModule, parse: parseStaticcheck},
+	"tsconfig":      {scope: projectScope, installed: nodeModules, project: tsconfigProject, run: runTSConfig},
 }
 
 // A scope is how much one run checks.
@@ -57,39 +68,74 @@ const (
 	projectScope              // everything
 )
 
-// A reach is what the findings in a file can depend on, besides the tool's settings.
-type reach int
+// As arguments, these stand for what to check: all files in one run, one file in each, or the files' folders.
+const filesWord, fileWord, foldersWord = "{files}", "{file}", "{folders}"
 
-const (
-	allSources reach = iota
-	ownText
-	anyFile
-)
+// New returns the checker of a declaration, which the settings' reader has validated but for its adapter and the place of "{files}".
+// One that does not apply to a request starts no process and reports nothing.
+func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
+	for i, arg := range d.Command {
+		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
+			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
+		}
+	}
+	t, known := adapters[d.Adapter]
+	if !known {
+		return nil, fmt.Errorf("there is no adapter %q", d.Adapter)
+	}
+	t.Checker = d
+	if t.source == nil {
+		t.source = t.Checks
+	}
+	if t.project == nil {
+		t.project = t.declaredProject
+	}
+	if t.run == nil {
+		t.run = runScript
+		if t.takes(foldersWord) {
+			t.scope = folderScope
+		} else if !t.takes(filesWord) && !t.takes(fileWord) {
+			t.scope, t.lintsAnywhere = projectScope, true
+		}
+	}
+	c := &checker{site: site, tool: &t, deadline: 2 * time.Minute, disk: diskState{}, residents: residents{}}
+	if t.scope != fileScope {
+		c.deadline = 15 * time.Minute // a first run compiles all dependencies
+	}
+	return c, nil
+}
+
+func (t *tool) takes(word string) bool { return slices.Contains(t.Command, word) }
+
+func (t *tool) declaredProject(tree lint.Tree, name string) (string, bool) {
+	dir, ok := t.Project(tree, name)
+	return dir, ok && (t.leavesOut == nil || !t.leavesOut(tree, dir, name))
+}
+
+// mentions reports whether a file is part of the command, as a team's script is.
+func (t *tool) mentions(name string) bool {
+	return slices.ContainsFunc(t.Command, func(arg string) bool { return strings.Contains(arg, name) && path.Clean(arg) == name })
+}
+
+// setting reports whether a file alters the tool's findings in others, though not as a source does.
+func (t *tool) setting(name string) bool {
+	return t.Configures(name) && !t.source(name) || t.mentions(name)
+}
 
 func (t *tool) concerns(name string) bool { return t.source(name) || t.setting(name) }
 
 // onlyLints reports whether all that the tool finds is lint.
-func (t *tool) onlyLints() bool {
-	return cmp.Or(t.declaration.Kind, lint.Lint) == lint.Lint && t.declaration.Syntax == ""
-}
+func (t *tool) onlyLints() bool { return cmp.Or(t.Kind, lint.Lint) == lint.Lint && t.Syntax == "" }
 
 // dependsOn reports whether a change to a file can alter the findings in others.
 func (t *tool) dependsOn(name string) bool {
-	return t.reads == anyFile || t.setting(name) || t.reads == allSources && t.source(name)
-}
-
-// widen lists, in order, the files that a run for some files covers by name.
-func (t *tool) widen(tree lint.Tree, files []string) []string {
-	if t.scope != folderScope {
-		return files
-	}
-	return slices.Sorted(slices.Values(lint.Matching(tree, folders(files), t.source)))
+	return cmp.Or(t.Reads, "all") == "all" || t.setting(name) || t.Reads == "sources" && t.source(name)
 }
 
 // inputs lists the files of a job's tree that the tool is known to read.
 func (t *tool) inputs(j *job) []string {
 	list := slices.DeleteFunc(slices.Clone(j.files), func(name string) bool { return !lint.Has(j.tree, name) })
-	if t.reads == ownText {
+	if t.Reads == "file" {
 		return append(list, lint.Matching(j.tree, lint.Parents(list...), t.setting)...)
 	}
 	return append(list, lint.Matching(j.tree, j.tree.Folders(), t.concerns)...)

@@ -3,31 +3,23 @@ package command
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/lint"
 )
 
-// tsconfig finds the errors in TypeScript's options, which fail a build and of which its servers say nothing.
-// Options come and go with versions, so only the project's own compiler may judge them.
-var tsconfig = tool{
-	scope: projectScope, installed: nodeModules,
-	project: func(tree lint.Tree, name string) (string, bool) {
-		return path.Dir(name), slices.ContainsFunc(lint.Parents(name), func(dir string) bool {
-			return stampOf(inWorkspace(tree, path.Join(dir, "node_modules/.bin/tsc"))) != stamp{}
-		})
-	},
-	run: runTSConfig,
+// tsconfigProject needs the project's own compiler, since options come and go with versions.
+func tsconfigProject(tree lint.Tree, name string) (string, bool) {
+	return path.Dir(name), slices.ContainsFunc(lint.Parents(name), func(dir string) bool {
+		return fspath.Exists(inWorkspace(tree, path.Join(dir, "node_modules/.bin/tsc")))
+	})
 }
 
-func isTSConfig(name string) bool {
-	return strings.HasPrefix(path.Base(name), "tsconfig") && path.Ext(name) == ".json"
-}
-
+// runTSConfig finds the errors in TypeScript's options, which fail a build and of which its servers say nothing.
 func runTSConfig(ctx context.Context, j *job) (all report, _ error) {
-	for _, name := range lint.Matching(j.tree, []string{j.dir}, isTSConfig) {
+	for _, name := range lint.Matching(j.tree, []string{j.dir}, j.tool.source) {
 		// Whether options fit together shows only in a program. A base for others is not yet whole.
 		mode := "--showConfig"
 		if contains(j.tree, name, `"include"`) || path.Base(name) == "tsconfig.json" && !contains(j.tree, name, `"references"`) {
@@ -50,12 +42,8 @@ func runTSConfig(ctx context.Context, j *job) (all report, _ error) {
 	return all, nil
 }
 
-var (
-	tscErrors = linesLike(regexp.MustCompile(`^(?P<path>.+?)\((?P<line>\d+),(?P<col>\d+)\): error (?P<code>TS\d+): (?P<message>.*)$`))
-	// optionCode leaves out the errors about other files, which a change of those could fix.
-	optionCode = regexp.MustCompile(`^TS(?:5\d{3}|6046)$`)
-	syntaxCode = regexp.MustCompile(`^TS1\d{3}$`)
-)
+// tscErrors takes those of syntax and of options. The rest are about other files, and a change of those could fix them.
+var tscErrors = linesLike(`^(?P<path>.+?)\((?P<line>\d+),(?P<col>\d+)\): error (?P<code>TS(?:[15]\d{3}|6046)): (?P<message>.*)$`)
 
 func parseTSConfig(out output) (r report, _ error) {
 	if out.status != 0 && !strings.Contains(string(out.stdout), "error TS") {
@@ -64,12 +52,10 @@ func parseTSConfig(out output) (r report, _ error) {
 	found, _ := tscErrors(out)
 	for _, f := range found.findings {
 		f.Kind = lint.Type
-		if syntaxCode.MatchString(f.Code) {
+		if strings.HasPrefix(f.Code, "TS1") {
 			f.Kind = lint.Syntax
 		}
-		if f.isSyntax() || optionCode.MatchString(f.Code) {
-			r.add(inUTF16, f.Diagnostic)
-		}
+		r.add(inUTF16, f.Diagnostic)
 	}
 	return r, nil
 }
