@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
 	"squiggle/lint"
@@ -101,10 +101,10 @@ func (t *verification) counterpart(base *run, f runners.Failure, now *run) (runn
 }
 
 // volatile matches what differs from one run to the next.
-var volatile = regexp.MustCompile(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nµm]?s\b|\b\d{5,}\b|\d\d:\d\d:\d\d\S*`)
+var volatile = lazy.Regexp(`0x[0-9a-f]+|\S*squiggle-run-\S*|\b[\d.]+ ?[nµm]?s\b|\b\d{5,}\b|\d\d:\d\d:\d\d\S*`)
 
 func sameMessage(a, b runners.Failure) bool {
-	return a.Message == b.Message || volatile.ReplaceAllString(a.Message, "") == volatile.ReplaceAllString(b.Message, "")
+	return a.Message == b.Message || volatile().ReplaceAllString(a.Message, "") == volatile().ReplaceAllString(b.Message, "")
 }
 
 // sources gives the files of a tree in which a test may be written.

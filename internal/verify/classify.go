@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/words"
 )
@@ -72,7 +72,7 @@ func (t *verification) classify(ctx context.Context) (Result, error) {
 	}
 	result := t.result(v)
 	for _, f := range slices.Concat(v.old, v.flaky) {
-		if f.Runner != nil && f.Runner.Halted != nil && f.Runner.Halted(f, first.Finished[f.Unit], t.command.Argv) {
+		if f.Runner != nil && (first.Abandoned || f.Runner.Halted != nil && f.Runner.Halted(f, first.Finished[f.Unit], t.command.Argv)) {
 			result.Halted = f.Name()
 		}
 	}
@@ -131,7 +131,7 @@ func (t *verification) retry(ctx context.Context, v *verdict, failures []runners
 
 // markNew calls a failure new that no earlier tree can explain, unless the place where it ran may be the cause.
 func (t *verification) markNew(v *verdict, f runners.Failure) {
-	switch missing := noProgram.FindStringSubmatch(f.Message); {
+	switch missing := noProgram().FindStringSubmatch(f.Message); {
 	case t.refused(f) || t.needsService(f):
 		v.markUnknown(t.refusal(f), f)
 	case missing != nil && f.Test == "":
@@ -254,28 +254,28 @@ func (t *verification) discount(r *Result, old []runners.Failure) {
 
 // These match what systems say when the sandbox is in the way, and not a project's own "permission denied".
 var (
-	noWrite = regexp.MustCompile(`(?i)read-only file system|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|` +
+	noWrite = lazy.Regexp(`(?i)read-only file system|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|` +
 		`(?:os error|Os \{ code:) (?:1|13|30)\b|(?:/\S*|bind|connect|socket): (?:permission denied|operation not permitted)`)
-	noNetwork = regexp.MustCompile(`(?i)network is unreachable|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|in name resolution|` +
+	noNetwork = lazy.Regexp(`(?i)network is unreachable|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|in name resolution|` +
 		`nodename nor servname|could not resolve host|dial (?:tcp|udp):? lookup|attempting to make an HTTP request|--offline`)
-	noService = regexp.MustCompile(`(?i)connection refused|ECONNREFUSED|fetch failed|Max retries exceeded`)
+	noService = lazy.Regexp(`(?i)connection refused|ECONNREFUSED|fetch failed|Max retries exceeded`)
 )
 
 // noProgram matches a shell that cannot find a program by its bare name.
-var noProgram = regexp.MustCompile(`sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
+var noProgram = lazy.Regexp(`sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`)
 
 // refused reports whether a failure reads as the sandbox's doing.
 func (t *verification) refused(f runners.Failure) bool {
-	return noWrite.MatchString(f.Message) || !t.command.Network && noNetwork.MatchString(f.Message)
+	return noWrite().MatchString(f.Message) || !t.command.Network && noNetwork().MatchString(f.Message)
 }
 
 // needsService reports whether a test may have wanted a service outside the sandbox, such as a database.
 func (t *verification) needsService(f runners.Failure) bool {
-	return !t.command.Network && noService.MatchString(f.Message)
+	return !t.command.Network && noService().MatchString(f.Message)
 }
 
 func (t *verification) refusal(f runners.Failure) string {
-	if noWrite.MatchString(f.Message) {
+	if noWrite().MatchString(f.Message) {
 		return "the sandbox may be the cause: it refused a write or a socket"
 	}
 	return "the sandbox may be the cause: it has no network unless a [[verify]] sets network = true"

@@ -1,10 +1,10 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/redact"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/words"
@@ -95,7 +95,7 @@ func (r Result) Outcome(test Test) Outcome {
 // failsAs tells an old failure from one that only the sandbox causes, behind which the test may fail in another way.
 func (t Test) failsAs(f runners.Failure) bool {
 	start := func(message string) string {
-		message = volatile.ReplaceAllString(anyPath.ReplaceAllString(redact.Text(message), ""), "")
+		message = volatile().ReplaceAllString(anyPath().ReplaceAllString(redact.Text(message), ""), "")
 		return strings.TrimSuffix(words.Clip(message, 40), "…")
 	}
 	was, is := start(t.Message), start(f.Message)
@@ -109,21 +109,25 @@ type Sighting struct {
 	Failed []Test
 	// Clean is set if tests ran, and nothing shows a failure.
 	Clean  bool
+	built  bool
 	report *runners.Report
 }
 
 var (
 	// failureMark matches what the end of a failed run has, even if it was cut from the names.
-	failureMark = regexp.MustCompile(`(?m)^ ?FAIL|^error|\b[1-9]\d* (?:failed|errors?)\b|^[ℹ#] (?:fail|cancelled) [1-9]`)
-	anyPath     = regexp.MustCompile(`\S*/\S*`)
+	failureMark = lazy.Regexp(`(?m)^ ?FAIL|^error|\b[1-9]\d* (?:fail(?:ed|ing|ures?)|errors?)\b|^[ℹ#] (?:fail|cancelled) [1-9]|` +
+		`\b(?:Failed|Failures|Errors): +[1-9]|\bBUILD FAIL|^Test Run Failed`)
+	// successMark stands in for the exit status of Maven and Gradle, which a pipe hides.
+	successMark = lazy.Regexp(`(?m)^(?:\[INFO\] )?BUILD SUCCESS`)
+	anyPath     = lazy.Regexp(`\S*/\S*`)
 )
 
 // Sight reads the output of a command that ran on a tree.
 func Sight(tree *workspace.Snapshot, in runners.Invocation, output string) Sighting {
-	s := Sighting{Invocation: in, report: runners.Read(output)}
+	s := Sighting{Invocation: in, report: runners.Read(output), built: successMark().MatchString(output)}
 	t := newVerification(Command{Dir: in.Dir}, nil, tree)
 	s.Failed = slices.DeleteFunc(t.follow(s.report.Failures, s.report.Ran), func(test Test) bool { return test.File == "" })
-	s.Clean = s.report.Tested() && len(s.report.Failures) == 0 && !failureMark.MatchString(output)
+	s.Clean = s.report.Tested() && len(s.report.Failures) == 0 && !failureMark().MatchString(output)
 	return s
 }
 
@@ -151,5 +155,5 @@ func (s Sighting) Clears(test Test, needs []string, succeeded bool) bool {
 	case test.Runner != runners.Cargo.Name && len(s.Operands) > 0 && !slices.ContainsFunc(s.Operands, names):
 		return false
 	}
-	return s.report.Tallied[test.Runner] && (len(s.report.Failures) > 0 || s.Clean) || succeeded && len(s.report.Tallied) == 0
+	return s.report.Tallied[test.Runner] && (len(s.report.Failures) > 0 || s.Clean) || (succeeded || s.built) && len(s.report.Tallied) == 0
 }

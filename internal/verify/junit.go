@@ -35,7 +35,7 @@ func reportFiles(dir, glob string) map[string]time.Time {
 // readReports takes the results from the JUnit files that a run wrote. If it failed
 // and they name no failure, as when the build broke, the output's account stands.
 func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite func(string) string) {
-	report := runners.Report{KeyLine: r.KeyLine}
+	report := runners.Report{KeyLine: r.KeyLine, Abandoned: r.Abandoned}
 	files := reportFiles(dir, glob)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if files[name].Equal(stale[name]) {

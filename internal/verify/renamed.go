@@ -1,10 +1,10 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace"
 )
@@ -24,21 +24,21 @@ func (t *verification) became(old, f runners.Failure) bool {
 func (t *verification) renamed(f runners.Failure) bool { return len(t.formerNames(f.SourceName())) > 0 }
 
 // serial matches the number that go test and pytest give a case with no name of its own.
-var serial = regexp.MustCompile(`#\d+|([A-Za-z_])\d+(-|$)`)
+var serial = lazy.Regexp(`#\d+|([A-Za-z_])\d+(-|$)`)
 
-func unnumbered(name string) string { return serial.ReplaceAllString(name, "$1$2") }
+func unnumbered(name string) string { return serial().ReplaceAllString(name, "$1$2") }
 
 // word splits names too, whether in camel case or with underscores.
-var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]|\d+`)
+var word = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]|\d+`)
 
 // position matches the line and column after a file's name.
-var position = regexp.MustCompile(`(\.[a-z]+)(?::\d+)+`)
+var position = lazy.Regexp(`(\.[a-z]+)(?::\d+)+`)
 
 // alike compares two failures' messages apart from positions and the words in which their tests' names differ.
 func alike(a, b runners.Failure) bool {
 	unnamed := wordsApartFromNames(a, b)
 	rest := func(f runners.Failure) []string {
-		return unnamed(volatile.ReplaceAllString(position.ReplaceAllString(f.Message, "$1"), ""))
+		return unnamed(volatile().ReplaceAllString(position().ReplaceAllString(f.Message, "$1"), ""))
 	}
 	return slices.Equal(rest(a), rest(b))
 }
@@ -46,7 +46,7 @@ func alike(a, b runners.Failure) bool {
 // wordsApartFromNames splits a text into words, and leaves out those in which two tests' names differ.
 func wordsApartFromNames(a, b runners.Failure) func(text string) []string {
 	wordsOf := func(text string) []string {
-		list := word.FindAllString(text, -1)
+		list := word().FindAllString(text, -1)
 		for i := range list {
 			list[i] = strings.ToLower(list[i])
 		}
@@ -163,7 +163,7 @@ func lastName(f runners.Failure) string {
 	return f.SourceName()
 }
 
-var comment = regexp.MustCompile(`^(?://|#)`)
+var comment = lazy.Regexp(`^(?://|#)`)
 
 // blocks gives each of some sorted, spaceless lines that has a name, with the lines indented under it in a tree.
 func (t *verification) blocks(tree *workspace.Snapshot, among []string, name string) (blocks []string) {
@@ -172,7 +172,7 @@ func (t *verification) blocks(tree *workspace.Snapshot, among []string, name str
 	for _, lines := range t.changedLines(tree) {
 		for i, head := range lines {
 			spelled := spaceless(head)
-			if _, found := slices.BinarySearch(among, spelled); !found || !strings.Contains(spelled, name) || comment.MatchString(spelled) {
+			if _, found := slices.BinarySearch(among, spelled); !found || !strings.Contains(spelled, name) || comment().MatchString(spelled) {
 				continue
 			}
 			end := i + 1

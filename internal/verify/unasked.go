@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/verify/runners"
 	"squiggle/internal/workspace/blob"
 )
@@ -90,29 +90,29 @@ func (t *verification) unasked(verdict func() (Result, error)) (Result, error) {
 
 func (t *verification) needsOnlyAService() bool {
 	return t.first != nil && !t.first.passed && !t.first.AnyPassed() && slices.ContainsFunc(t.first.Failures, func(f runners.Failure) bool {
-		return t.needsService(f) || noNetwork.MatchString(f.Message) && f.Test != ""
+		return t.needsService(f) || noNetwork().MatchString(f.Message) && f.Test != ""
 	})
 }
 
 var (
 	// noVariable matches a complaint of a variable that the agent's shell, or a secret file, may well have.
-	noVariable = regexp.MustCompile(`(?i:environment variable|env var)|KeyError: '[A-Z][A-Z\d_]+'|\bNotPresent\b|` +
+	noVariable = lazy.Regexp(`(?i:environment variable|env var)|KeyError: '[A-Z][A-Z\d_]+'|\bNotPresent\b|` +
 		`\b[A-Z][A-Z\d]*_[A-Z\d_]+\b.{0,12}\b(?:not set|unset|required|missing|must be|not defined|not found)|` +
 		`(?i:missing|set) \$?[A-Z]+_[A-Z]`)
-	noModule  = regexp.MustCompile(`No module named '(\w+)'|Cannot find (?:module|package) '(@?\w[\w-]*)`)
-	assertion = regexp.MustCompile(`(?i)assert|expect|\b(?:want|got)\b`)
+	noModule  = lazy.Regexp(`No module named '(\w+)'|Cannot find (?:module|package) '(@?\w[\w-]*)`)
+	assertion = lazy.Regexp(`(?i)assert|expect|\b(?:want|got)\b`)
 )
 
 // excuseStrangers takes from the new failures those that may only show what an unasked run lacks:
 // the user's variables and secrets, and for a test that has never passed in one, packages and services.
 func (t *verification) excuseStrangers(v *verdict) {
 	v.introduced = slices.DeleteFunc(v.introduced, func(f runners.Failure) bool {
-		untried, module := t.inNewSuite(f) || t.arrived(f), noModule.FindStringSubmatch(f.Message)
+		untried, module := t.inNewSuite(f) || t.arrived(f), noModule().FindStringSubmatch(f.Message)
 		likeOld := func(old runners.Failure) bool { return f.Message != "" && sameMessage(old, f) }
 		switch {
-		case assertion.MatchString(f.Message):
+		case assertion().MatchString(f.Message):
 			return false
-		case noVariable.MatchString(f.Message):
+		case noVariable().MatchString(f.Message):
 			v.markUnknown("it may need a variable or a secret file, which tests that nobody asked for do not get", f)
 		case untried && module != nil:
 			v.markUnknown(module[1]+module[2]+" is not installed where it ran", f)

@@ -1,7 +1,9 @@
 package verify
 
 import (
+	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -157,6 +159,14 @@ func TestWhichCommandsCoverASelection(t *testing.T) {
 		{goTest, "go test ./...; go test -race -count 1 ./a ./b/...", "go test; go test ./a ./b; go test -short ./...; go test -run A ./...; make test"},
 		{pytest, "python3 -m pytest -q; pytest tests/; pytest tests/test_a.py", "pytest -k a; pytest tests/test_a.py::test_b; pytest -m fast; pytest b"},
 		{vitest, "npm test; pnpm run test; vitest run", "npm test -- a; vitest run a; vitest -t a; jest; npm run test:unit"},
+		{
+			Command{Argv: []string{"mvn", "test"}}, "mvn test; ./mvnw -q clean verify",
+			"mvn compile; mvn test -pl app; mvn test -Dtest=PayTest; mvn install -DskipTests; gradle test",
+		},
+		{
+			Command{Argv: []string{"gradle", "test"}}, "gradle test; ./gradlew clean check --console=plain",
+			"gradle :app:test; gradle test --tests PayTest; gradle build -x test; gradle jar",
+		},
 		{cargo, "cargo test --workspace", "cargo test; cargo test --workspace a; cargo test --workspace --lib"},
 	} {
 		for lines, want := range map[string]bool{c.covering: true, c.others: false} {
@@ -180,5 +190,47 @@ print(base64.urlsafe_b64encode(hashlib.sha256(os.getcwd().encode()).digest()).de
 		bin='`+cache+`'/pypoetry/virtualenvs/shop-$hash-py3.12/bin; mkdir -p $bin; touch $bin/python $bin/pytest; chmod +x $bin/*`)
 	if c := Affected(t.Context(), p.site, []string{"test_a.py"}); runtime.GOOS == "linux" && !strings.HasPrefix(c[0].Argv[0], cache) {
 		t.Errorf("got %v", c)
+	}
+}
+
+// With `| tail`, an output can lose the names of its failures, and the command its exit status.
+func TestTheEndOfAFailedRunIsNotClean(t *testing.T) {
+	tree := open(t, files{"a": ""}).before
+	for failed, passed := range map[string]string{
+		"3 examples, 1 failure":                                    "3 examples, 0 failures",
+		"3 runs, 3 assertions, 1 failures, 0 errors, 0 skips":      "3 runs, 3 assertions, 0 failures, 0 errors, 0 skips",
+		"3 tests, 2 failures":                                      "3 tests, 0 failures",
+		"Tests: 3, Assertions: 2, Errors: 1.":                      "OK (3 tests, 3 assertions)",
+		"  2 passing\n  1 failing":                                 "  3 passing",
+		"Failed!  - Failed:     1, Passed:     2":                  "Passed!  - Failed:     0, Passed:     3",
+		"[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0": "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0",
+		"> Task :test\nBUILD FAILED in 2s":                         "> Task :test\nBUILD SUCCESSFUL in 2s",
+	} {
+		if Sight(tree, runners.Invocation{}, failed).Clean || !Sight(tree, runners.Invocation{}, passed).Clean {
+			t.Errorf("%q is not told from %q", failed, passed)
+		}
+	}
+}
+
+func TestTheAgentsOwnJavaRuns(t *testing.T) {
+	tree := open(t, files{"core/src/test/java/bank/FeeTest.java": "class FeeTest { void doubles() {} }"}).before
+	for name, c := range map[string]struct{ command, other, passed string }{
+		"maven":  {"./mvnw clean test", "mvn test -Dtest=PayTest", "[INFO] Tests run: 1, Failures: 0, Errors: 0, Skipped: 0"},
+		"gradle": {"./gradlew :core:test", "gradle test --tests PayTest", "BUILD SUCCESSFUL in 2s"},
+	} {
+		sight := func(command, output string) Sighting {
+			in, _ := runners.Invoke(strings.Fields(command))
+			return Sight(tree, in, output)
+		}
+		output, _ := os.ReadFile("runners/testdata/" + name + ".txt")
+		failed := sight(c.command, string(output))
+		i := slices.IndexFunc(failed.Failed, func(test Test) bool { return test.Test == "doubles" && test.Line == 4 })
+		if i < 0 || failed.Clean {
+			t.Fatalf("%s: got %+v", name, failed)
+		}
+		clears := func(s Sighting) bool { return s.Clears(failed.Failed[i], nil, false) }
+		if clears(failed) || clears(sight(c.other, c.passed)) || !clears(sight(c.command, c.passed)) {
+			t.Errorf("%s: the wrong runs clear the failure", name)
+		}
 	}
 }

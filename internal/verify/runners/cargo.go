@@ -6,12 +6,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -19,11 +19,11 @@ import (
 var Cargo = &Runner{
 	Name: "cargo test", Affected: affectedCargo, KeepGoing: "--no-fail-fast", SplitName: splitPath, Whole: "--workspace",
 	CopyEnv:   []string{"CARGO_TARGET_DIR=" + Kept, "CARGO_BUILD_BUILD_DIR=" + Kept, "RUSTC_WRAPPER="}, // a wrapper cannot reach its server
-	passed:    regexp.MustCompile(`^test (.+?)(?: ?\(line \d+\).*| - should panic)? \.\.\. ok$`),
-	tally:     regexp.MustCompile(`^test result: `),
-	building:  regexp.MustCompile(`^ +Compiling `),
-	newReader: func() lineReader { return new(cargoReader) },
-	progress:  regexp.MustCompile(`^(?:test result: | +(?:Running|Compiling|Doc-tests) )`),
+	passed:    lazy.Regexp(`^test (.+?)(?: ?\(line \d+\).*| - should panic)? \.\.\. ok$`),
+	tally:     lazy.Regexp(`^test result: `),
+	building:  lazy.Regexp(`^ +Compiling `),
+	newReader: func(r *recorder) lineReader { return &cargoReader{recorder: r} },
+	progress:  lazy.Regexp(`^(?:test result: | +(?:Running|Compiling|Doc-tests) )`),
 	Narrow: func(args, _, names []string) []string {
 		if !areIdentifiers(names) || slices.Contains(args, "--") {
 			return nil
@@ -42,7 +42,7 @@ type cargoMetadata struct {
 	}
 }
 
-var rustTest = regexp.MustCompile(`#\[.*test|//[/!] *` + "```|doc = ")
+var rustTest = lazy.Regexp(`#\[.*test|//[/!] *` + "```|doc = ")
 
 // affectedCargo runs the tests of the crates that hold a change, and of those that depend on them.
 func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Selection) {
@@ -56,7 +56,7 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 			}
 		}
 	}
-	if len(touched) == 0 || len(p.containing(p.files(lang.Rust), rustTest)) == 0 {
+	if len(touched) == 0 || len(p.containing(p.files(lang.Rust), rustTest())) == 0 {
 		return nil
 	}
 	covered := map[string]bool{}
@@ -111,38 +111,37 @@ func affectedCargo(ctx context.Context, p Project, changed []string) (runs []Sel
 
 // A cargoReader reads cargo test, one test program after another.
 type cargoReader struct {
-	rounds       int
-	suite        string
-	failed       []string
-	listed       []string // under "failures:", which other programs print too
-	details      notes
-	detail       *note
-	messageEnded bool
-	headed       bool  // the program gives each failure a heading
-	listing      bool  // in the list of names that ends a program's output
-	ended        bool  // the last program printed its result
-	build        *note // the compiler's first error since the last crate that failed
+	*recorder
+	suite   string
+	failed  []string
+	listed  []string // under "failures:", which other programs print too
+	details notes
+	detail  *note
+	headed  bool  // the program gives each failure a heading
+	listing bool  // in the list of names that ends a program's output
+	ended   bool  // the last program printed its result
+	build   *note // the compiler's first error since the last crate that failed
 }
 
 var (
-	cargoSuite   = regexp.MustCompile(`^ +(?:Running (?:unittests )?(\S+\.rs) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
-	cargoTest    = regexp.MustCompile(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
-	cargoDetail  = regexp.MustCompile(`^---- (.+) stdout ----$`)
-	cargoPanic   = regexp.MustCompile(`^thread '(.*)'(?: \(\d+\))? panicked at (\S+):(\d+):\d+:$`)
-	cargoError   = regexp.MustCompile(`^error(?:\[E\d+\])?: (.*)`)
-	cargoCrate   = regexp.MustCompile("^(?:could not compile|failed to run custom build command for) `([^` ]+)")
-	cargoArrow   = regexp.MustCompile(`^ *--> (\S+):(\d+):\d+$`)
-	cargoDocTest = regexp.MustCompile(`^(\S+\.\w+) - .*?( ?\(line (\d+)\))`)
+	cargoSuite   = lazy.Regexp(`^ +(?:Running (?:unittests )?(\S+\.rs) \(.*?([\w-]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$`)
+	cargoTest    = lazy.Regexp(`^test (.+?)(?: - should panic)? \.\.\. FAILED$`)
+	cargoDetail  = lazy.Regexp(`^---- (.+) stdout ----$`)
+	cargoPanic   = lazy.Regexp(`^thread '(.*)'(?: \(\d+\))? panicked at (\S+):(\d+):\d+:$`)
+	cargoError   = lazy.Regexp(`^error(?:\[E\d+\])?: (.*)`)
+	cargoCrate   = lazy.Regexp("^(?:could not compile|failed to run custom build command for) `([^` ]+)")
+	cargoArrow   = lazy.Regexp(`^ *--> (\S+):(\d+):\d+$`)
+	cargoDocTest = lazy.Regexp(`^(\S+\.\w+) - .*?( ?\(line (\d+)\))`)
 )
 
-func (c *cargoReader) line(r recorder, line string) {
+func (c *cargoReader) line(line string) {
 	c.listing = c.listing && strings.HasPrefix(line, "    ")
 	if c.listing {
 		c.listed = withName(c.listed, line[4:])
 		return
 	}
-	if m := cargoSuite.FindStringSubmatch(line); m != nil {
-		c.flush(r)
+	if m := cargoSuite().FindStringSubmatch(line); m != nil {
+		c.flush()
 		c.suite, c.ended, c.build = strings.TrimSpace(m[2]+m[3]+" "+cmp.Or(m[1], "doc-tests")), false, nil
 	} else if m := match(line, "FAILED", cargoTest); m != nil {
 		c.failed = withName(c.failed, m[1])
@@ -161,10 +160,10 @@ func (c *cargoReader) line(r recorder, line string) {
 		c.listing, c.detail = true, nil
 	} else if strings.HasPrefix(line, "test result: ") {
 		c.failed = append(c.failed, c.listed...)
-		r.finish(c.unit(r))
-		r.finish(r.round(c.rounds))
-		c.flush(r)
-		c.rounds, c.suite, c.ended = c.rounds+1, "", true
+		c.finish(c.unit())
+		c.flush()
+		c.endRound(true)
+		c.suite, c.ended = "", true
 	} else if c.detail != nil {
 		c.messageEnded = c.messageEnded || line == "stack backtrace:" || strings.HasPrefix(line, "note: run with") ||
 			line == "" && c.detail.text != ""
@@ -172,45 +171,45 @@ func (c *cargoReader) line(r recorder, line string) {
 			c.detail.addText(line)
 		}
 	} else {
-		c.compiler(r, line)
+		c.compiler(line)
 	}
 }
 
-func (c *cargoReader) compiler(r recorder, line string) {
+func (c *cargoReader) compiler(line string) {
 	if m := match(line, "--> ", cargoArrow); m != nil {
 		c.build.at(m[1], m[2])
 	} else if m := match(line, "error", cargoError); m == nil {
 		return
-	} else if crate := cargoCrate.FindStringSubmatch(m[1]); crate != nil {
-		r.add(cmp.Or(c.build, &note{text: m[1]}).failure(ID{Suite: crate[1]}, r.round(0)))
+	} else if crate := cargoCrate().FindStringSubmatch(m[1]); crate != nil {
+		c.add(cmp.Or(c.build, &note{text: m[1]}).failure(ID{Suite: crate[1]}, c.round(0)))
 		c.build = nil
 	} else if strings.HasPrefix(m[1], "test failed") {
 		if !c.ended && len(c.failed) == 0 {
-			r.add((&note{text: "the test program died"}).failure(ID{Suite: c.suite}, c.unit(r)))
+			c.add((&note{text: "the test program died"}).failure(ID{Suite: c.suite}, c.unit()))
 		}
 	} else if c.build == nil {
 		c.build = &note{text: m[1]}
 	}
 }
 
-func (c *cargoReader) unit(r recorder) string { return cmp.Or(c.suite, r.round(c.rounds)) }
+func (c *cargoReader) unit() string { return cmp.Or(c.suite, c.round(c.rounds)) }
 
 func withName(names []string, name string) []string {
-	if len(names) <= maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest.MatchString(name)) {
+	if len(names) <= maxFailures && len(name) < maxName && (!strings.ContainsAny(name, " \t") || cargoDocTest().MatchString(name)) {
 		return append(names, strings.Clone(name))
 	}
 	return names
 }
 
-func (c *cargoReader) flush(r recorder) {
+func (c *cargoReader) flush() {
 	for _, name := range c.failed {
 		n := cmp.Or(c.details[name], new(note))
-		if m := cargoDocTest.FindStringSubmatch(name); m != nil {
+		if m := cargoDocTest().FindStringSubmatch(name); m != nil {
 			// The line is no part of the name, since an edit above moves it.
 			name, n.places = strings.Replace(name, m[2], "", 1), nil
 			n.at(m[1], m[3])
 		}
-		r.add(n.failure(ID{c.suite, name}, c.unit(r)))
+		c.add(n.failure(ID{c.suite, name}, c.unit()))
 	}
 	c.failed, c.listed, c.details, c.detail, c.headed = nil, nil, nil, nil, false
 }

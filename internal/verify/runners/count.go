@@ -1,38 +1,39 @@
 package runners
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
-var ranCount = regexp.MustCompile(`(\d+) (?:pass|fail)(?:ed|ing)|(?:pass|fail|Ran|Passed:|Failed:) +(\d+)`)
+var ranCount = lazy.Regexp(`(\d+) (?:pass|fail)(?:ed|ing)|(?:pass|fail|Ran|Passed:|Failed:) +(\d+)`)
 
-// count takes from a line what it says of the tests that ran.
-func (r *Report) count(line string) {
-	for _, runner := range reading {
-		if runner.building != nil && line != "" {
-			r.Building = runner.building.MatchString(line) || r.Building && !runner.progress.MatchString(line)
-		}
-		if runner.tally != nil && runner.tally.MatchString(line) {
-			r.Tallied = with(r.Tallied, runner.Name)
-			for _, m := range ranCount.FindAllStringSubmatch(line, -1) {
-				n, _ := strconv.Atoi(m[1] + m[2])
-				r.Ran += n
-			}
-			return
-		}
-		if runner.passed != nil && runner.passed.MatchString(line) {
-			recorder{r, runner}.pass(strings.Join(runner.passed.FindStringSubmatch(line)[1:], ""))
-			return
-		}
+// count takes from a line what it says of the tests that ran, and reports whether it says anything.
+func (r *recorder) count(line string) bool {
+	runner := r.runner
+	if runner.building != nil && line != "" {
+		r.Building = runner.building().MatchString(line) || r.Building && !runner.progress().MatchString(line)
 	}
+	switch {
+	case runner.tally != nil && runner.tally().MatchString(line):
+		ran := 0
+		for _, m := range ranCount().FindAllStringSubmatch(line, -1) {
+			ran += number(m[1] + m[2])
+		}
+		r.tally(ran)
+	case runner.passed != nil && runner.passed().MatchString(line):
+		r.pass(strings.Join(runner.passed().FindStringSubmatch(line)[1:], ""))
+	default:
+		return false
+	}
+	return true
 }
 
-func (r recorder) pass(test string) {
+func (r *recorder) tally(ran int) { r.Ran, r.Tallied = r.Ran+ran, with(r.Tallied, r.runner.Name) }
+
+func (r *recorder) pass(test string) {
 	name, _ := r.runner.SplitName(words.Line(test, maxName))
 	r.Passed = with(r.Passed, name)
 	r.passes++
@@ -40,9 +41,9 @@ func (r recorder) pass(test string) {
 }
 
 // with adds to a set of bounded size.
-func with(set map[string]bool, name string) map[string]bool {
+func with[K comparable](set map[K]bool, name K) map[K]bool {
 	if set == nil {
-		set = map[string]bool{}
+		set = map[K]bool{}
 	}
 	if len(set) < maxUnits {
 		set[name] = true

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,26 +12,27 @@ import (
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 // Go is go test. A suite is a package.
 var Go = &Runner{
 	Name: "go test", Affected: affectedGo, Narrow: narrowGo, Subtests: "/", Folder: goFolder, Whole: "./...",
-	passed:    regexp.MustCompile(`^ *--- PASS: (\S+)`),
-	newReader: func() lineReader { return new(goReader) },
-	progress:  regexp.MustCompile(`^(?:ok  |FAIL)\t`),
+	passed:    lazy.Regexp(`^ *--- PASS: (\S+)`),
+	newReader: func(r *recorder) lineReader { return &goReader{recorder: r, streams: map[string]*goStream{}} },
+	progress:  lazy.Regexp(`^(?:ok  |FAIL)\t`),
 	SplitName: func(test string) (string, []string) {
 		parts := strings.Split(test, "/")
 		return parts[0], parts[1:]
 	},
 	// The output shows a panic, but not -failfast.
 	Halted: func(f Failure, finished bool, argv []string) bool {
-		return f.Test != "" && (!finished || failFast.MatchString(strings.Join(argv, " ")))
+		return f.Test != "" && (!finished || failFast().MatchString(strings.Join(argv, " ")))
 	},
 }
 
-var failFast = regexp.MustCompile(`[-.]failfast(?:=true|=1)?(?:[^=]|$)`)
+var failFast = lazy.Regexp(`[-.]failfast(?:=true|=1)?(?:[^=]|$)`)
 
 // goFolder finds a package in the module with the longest path. Of two such, that in dir wins.
 func goFolder(tree lint.Tree, dir, pkg string) (found string) {
@@ -76,11 +76,17 @@ func affectedGo(ctx context.Context, p Project, changed []string) (runs []Select
 	if len(modules) == 0 || len(testFiles) == 0 {
 		return nil
 	}
+	importers := map[string][]string{}
 	for _, m := range modules {
 		p.listGo(ctx, m)
 		m.mark(code, tests)
+		for _, pkg := range m.packages {
+			for _, imported := range pkg.Imports {
+				importers[imported] = append(importers[imported], pkg.ImportPath)
+			}
+		}
 	}
-	spread(modules, code)
+	closeOver(code, importers)
 	for _, m := range modules {
 		var picked []string
 		// A test that starts programs may build one of the module's.
@@ -209,19 +215,6 @@ func embeds(patterns []string, name string) bool {
 	return false
 }
 
-// spread adds to a set of import paths all that import them.
-func spread(modules []*goModule, code map[string]bool) {
-	importers := map[string][]string{}
-	for _, m := range modules {
-		for _, pkg := range m.packages {
-			for _, imported := range pkg.Imports {
-				importers[imported] = append(importers[imported], pkg.ImportPath)
-			}
-		}
-	}
-	closeOver(code, importers)
-}
-
 // goSwitches are the flags of go test that take no value.
 const goSwitches lang.List = "a artifacts asan benchmem buildvcs cover failfast fullpath json modcacherw msan n race short " +
 	"trimpath v work x"
@@ -253,7 +246,7 @@ func narrowGo(args, packages, names []string) (narrowed []string) {
 	if names != nil {
 		narrowed = append(narrowed, "-run=^("+strings.Join(names, "|")+")$")
 	}
-	// Packages go before any flag that go does not know.
+	// Packages go before any flag that go does not know, but -C has to come first.
 	at := 0
 	if len(narrowed) > 1 && narrowed[0] == "-C" {
 		at = 2

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // A goReader reads go test, plain, with -v, or with -json.
 type goReader struct {
+	*recorder
 	// streams are by package for -json, which interleaves them. Text has one, named "".
 	streams map[string]*goStream
 	// builds has the first compiler error of each package.
@@ -41,19 +43,19 @@ type goLog struct {
 }
 
 var (
-	goVerdict    = regexp.MustCompile(`^( *)--- (FAIL|PASS|SKIP): (\S+)(?: \(.*\))?$`)
-	goHeading    = regexp.MustCompile(`^=== (?:RUN|CONT|NAME) +(\S*)$`)
-	goEntry      = regexp.MustCompile(`^ {4,}(\S+\.go):(\d+):(?: (.*))?$`)
-	goSummary    = regexp.MustCompile(`^(ok|FAIL|\?)[ \t]+(\S+)[ \t]+(\[.*\]|\(cached\)|[\d.]+s)`)
-	goCompiler   = regexp.MustCompile(`^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?: (.*)`)
-	goBuild      = regexp.MustCompile(`^# \[?([^\s\]]+)\]?(?: \[.*\])?$`)
-	goFrame      = regexp.MustCompile(`^\s+(\S+\.go):(\d+)(?: \+0x.*)?$`)
-	goTestCall   = regexp.MustCompile(`^(?:created by )?\S+?\.((?:Test|Fuzz|Example)[\pL\d_]*)(?:[.( ]|$)`)
-	goRunning    = regexp.MustCompile(`^\t\t(\S+) \(.*\)$`)
-	failureWords = regexp.MustCompile(`(?i)\b(?:want(?:ed)?|got|(?:un)?expected|error|fail(?:ed)?|mismatch|should)\b`)
+	goVerdict    = lazy.Regexp(`^( *)--- (FAIL|PASS|SKIP): (\S+)(?: \(.*\))?$`)
+	goHeading    = lazy.Regexp(`^=== (?:RUN|CONT|NAME) +(\S*)$`)
+	goEntry      = lazy.Regexp(`^ {4,}(\S+\.go):(\d+):(?: (.*))?$`)
+	goSummary    = lazy.Regexp(`^(ok|FAIL|\?)[ \t]+(\S+)[ \t]+(\[.*\]|\(cached\)|[\d.]+s)`)
+	goCompiler   = lazy.Regexp(`^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?: (.*)`)
+	goBuild      = lazy.Regexp(`^# \[?([^\s\]]+)\]?(?: \[.*\])?$`)
+	goFrame      = lazy.Regexp(`^\s+(\S+\.go):(\d+)(?: \+0x.*)?$`)
+	goTestCall   = lazy.Regexp(`^(?:created by )?\S+?\.((?:Test|Fuzz|Example)[\pL\d_]*)(?:[.( ]|$)`)
+	goRunning    = lazy.Regexp(`^\t\t(\S+) \(.*\)$`)
+	failureWords = lazy.Regexp(`(?i)\b(?:want(?:ed)?|got|(?:un)?expected|error|fail(?:ed)?|mismatch|should)\b`)
 )
 
-func (g *goReader) event(r recorder, line string) (string, bool) {
+func (g *goReader) event(line string) (string, bool) {
 	var e struct{ Action, Package, Test, Output string }
 	if !strings.HasPrefix(line, `{"`) || !strings.Contains(line, `"Action":"`) || json.Unmarshal([]byte(line), &e) != nil {
 		return "", false
@@ -63,17 +65,14 @@ func (g *goReader) event(r recorder, line string) (string, bool) {
 		if e.Test != "" {
 			g.stream(e.Package).current = e.Test
 		}
-		g.streamLine(r, e.Package, line)
+		g.streamLine(e.Package, line)
 	}
 	return line, true
 }
 
-func (g *goReader) line(r recorder, line string) { g.streamLine(r, "", line) }
+func (g *goReader) line(line string) { g.streamLine("", line) }
 
 func (g *goReader) stream(name string) *goStream {
-	if g.streams == nil {
-		g.streams = map[string]*goStream{}
-	}
 	if len(g.streams) > maxFailures {
 		name = ""
 	}
@@ -83,14 +82,14 @@ func (g *goReader) stream(name string) *goStream {
 	return g.streams[name]
 }
 
-func (g *goReader) streamLine(r recorder, stream, line string) {
+func (g *goReader) streamLine(stream, line string) {
 	if m := match(line, "# ", goBuild); m != nil {
 		g.building = g.builds.of(strings.TrimSuffix(m[1], "_test"))
 		return
 	}
 	if n := g.building; n != nil {
 		if n.text == "" {
-			if m := goCompiler.FindStringSubmatch(line); m != nil {
+			if m := goCompiler().FindStringSubmatch(line); m != nil {
 				n.at(m[1], m[2])
 				line = m[3]
 			}
@@ -104,32 +103,32 @@ func (g *goReader) streamLine(r recorder, stream, line string) {
 		}
 		g.building = nil
 	}
-	if m := goSummary.FindStringSubmatch(line); m == nil {
+	if m := goSummary().FindStringSubmatch(line); m == nil {
 		g.stream(stream).line(line)
 	} else {
-		r.hidesPasses = r.hidesPasses || m[1] == "FAIL" && !g.stream(stream).verbose
-		r.Uncounted = r.Uncounted || m[1] == "ok" && !g.stream(stream).verbose && !strings.HasSuffix(line, "[no tests to run]")
-		g.end(r, g.stream(stream), m[2], m[1] == "FAIL", m[3])
+		g.hidesPasses = g.hidesPasses || m[1] == "FAIL" && !g.stream(stream).verbose
+		g.Uncounted = g.Uncounted || m[1] == "ok" && !g.stream(stream).verbose && !strings.HasSuffix(line, "[no tests to run]")
+		g.end(g.stream(stream), m[2], m[1] == "FAIL", m[3])
 		delete(g.streams, stream)
 	}
 }
 
-func (g *goReader) end(r recorder, s *goStream, pkg string, failed bool, how string) {
+func (g *goReader) end(s *goStream, pkg string, failed bool, how string) {
 	switch {
 	case !failed:
-		r.finish(pkg)
+		g.finish(pkg)
 	case strings.HasPrefix(how, "["): // a package without errors of its own fails by those of an import
-		r.add(cmp.Or(g.builds[pkg], g.lastBuild, &note{text: strings.Trim(how, "[]")}).failure(ID{Suite: pkg}, pkg))
-	case !s.report(r, pkg):
-		r.add(cmp.Or(s.crash, &note{text: cmp.Or(s.last, "the test program failed")}).failure(ID{Suite: pkg}, pkg))
+		g.add(cmp.Or(g.builds[pkg], g.lastBuild, &note{text: strings.Trim(how, "[]")}).failure(ID{Suite: pkg}, pkg))
+	case !s.report(g.recorder, pkg):
+		g.add(cmp.Or(s.crash, &note{text: cmp.Or(s.last, "the test program failed")}).failure(ID{Suite: pkg}, pkg))
 	case s.crash == nil && s.ended:
-		r.finish(pkg)
+		g.finish(pkg)
 	}
 }
 
-func (g *goReader) flush(r recorder) {
+func (g *goReader) flush() {
 	for _, pkg := range slices.Sorted(maps.Keys(g.streams)) {
-		g.streams[pkg].report(r, pkg)
+		g.streams[pkg].report(g.recorder, pkg)
 	}
 }
 
@@ -193,7 +192,7 @@ func (s *goStream) log(line string) {
 		return
 	}
 	if m := match(line, ".go:", goEntry); m != nil {
-		l.closed = failureWords.MatchString(l.text)
+		l.closed = failureWords().MatchString(l.text)
 		if !l.closed {
 			l.note = note{}
 			l.at(m[1], m[2])
@@ -202,13 +201,13 @@ func (s *goStream) log(line string) {
 		return
 	}
 	text := strings.TrimSpace(line)
-	if !strings.HasPrefix(text, "Error Trace:") && !strings.HasPrefix(text, "Test: ") && !goFrame.MatchString(line) {
+	if !strings.HasPrefix(text, "Error Trace:") && !strings.HasPrefix(text, "Test: ") && !goFrame().MatchString(line) {
 		l.addText(text)
 	}
 }
 
 func (s *goStream) trace(line string) {
-	if m := goRunning.FindStringSubmatch(line); m != nil && s.running && len(s.crashed) < maxFailures {
+	if m := goRunning().FindStringSubmatch(line); m != nil && s.running && len(s.crashed) < maxFailures {
 		s.crashed = append(s.crashed, m[1])
 		return
 	}
@@ -216,14 +215,14 @@ func (s *goStream) trace(line string) {
 	if m := match(line, ".go:", goFrame); m != nil {
 		s.crash.at(m[1], m[2])
 	} else if len(s.crashed) == 0 {
-		if m := goTestCall.FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
+		if m := goTestCall().FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
 			s.crashed = []string{m[1]}
 		}
 	}
 }
 
 // report adds the tests that failed, but not those that only hold one. It reports whether there are any.
-func (s *goStream) report(r recorder, pkg string) bool {
+func (s *goStream) report(to *recorder, pkg string) bool {
 	names := slices.Concat(s.failed, s.crashed)
 	parents := map[string]bool{}
 	for _, name := range names {
@@ -236,9 +235,9 @@ func (s *goStream) report(r recorder, pkg string) bool {
 	for _, name := range names {
 		l := cmp.Or(s.logs[name], new(goLog))
 		if slices.Contains(s.crashed, name) && !parents[name] {
-			r.add(s.crash.failure(ID{pkg, name}, pkg))
+			to.add(s.crash.failure(ID{pkg, name}, pkg))
 		} else if !parents[name] {
-			r.add(l.failure(ID{pkg, name}, pkg))
+			to.add(l.failure(ID{pkg, name}, pkg))
 		}
 	}
 	return len(names) > 0

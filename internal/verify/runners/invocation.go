@@ -1,11 +1,11 @@
 package runners
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // An Invocation is what someone else's command asks of a runner.
@@ -24,19 +24,20 @@ type Invocation struct {
 }
 
 const (
-	filterFlags   lang.List = "-run -k -t --testNamePattern --test-name-pattern"
+	filterFlags   lang.List = "-run -k -t --testNamePattern --test-name-pattern -Dtest --tests"
 	enablingFlags lang.List = "-tags --features --all-features --ignored --include-ignored"
 	valuedFlags   lang.List = "-count -timeout -n --tb --reporter -p --package -tags --features -m"
 	// harmlessFlags leave no test out.
 	harmlessFlags lang.List = `-v -vv -q -s -x -count -timeout -race -cover -json -failfast -n --tb --no-header --quiet --verbose --silent
-		--run --reporter --coverage --ci --runInBand --offline --locked --no-fail-fast --noinput --keepdb`
+		--run --reporter --coverage --ci --runInBand --offline --locked --no-fail-fast --noinput --keepdb
+		-o -B --batch-mode --no-daemon --continue --console`
 	// viewers may show the output of tests, and run none.
 	viewers lang.List = "cat head tail grep rg sed awk less tee git gh curl echo cd ls find test"
 )
 
 var (
-	runsTestScript = regexp.MustCompile(`^(?:npm|pnpm|yarn|bun run)(?: run)? t(?:est)?$`)
-	mayTest        = regexp.MustCompile(`test|spec|check|^(?:make|just|tox|nox)\b`)
+	runsTestScript = lazy.Regexp(`^(?:npm|pnpm|yarn|bun run)(?: run)? t(?:est)?$`)
+	mayTest        = lazy.Regexp(`test|spec|check|^(?:make|just|tox|nox)\b`)
 )
 
 // Invoke reads a command, and reports whether it may run tests.
@@ -44,10 +45,10 @@ func Invoke(argv []string) (in Invocation, ok bool) {
 	line := strings.Join(argv, " ")
 	runner, start := Detect(argv)
 	switch {
-	case runsTestScript.MatchString(line):
+	case runsTestScript().MatchString(line):
 		return Invocation{Runner: Script.Name}, true
 	case runner == nil:
-		return Invocation{Partial: true}, !viewers.Has(argv[0]) && mayTest.MatchString(line)
+		return Invocation{Partial: true}, !viewers.Has(argv[0]) && mayTest().MatchString(line)
 	}
 	in.Runner = runner.Name
 	for args := argv[start:]; len(args) > 0; args = args[1:] {
@@ -61,10 +62,12 @@ func Invoke(argv []string) (in Invocation, ok bool) {
 		case enablingFlags.Has(flag):
 			in.Needs = append(in.Needs, flag)
 		case flag == "run" || flag == "discover":
+		case runner.Goals != "" && !strings.HasPrefix(flag, "-"):
+			in.Partial = in.Partial || !runner.Goals.Has(flag) && flag != "clean"
 		case flag == runner.Whole:
 			in.Operands = append(in.Operands, flag)
 		case strings.HasPrefix(flag, "-"):
-			in.Partial = in.Partial || !harmlessFlags.Has(flag)
+			in.Partial = in.Partial || !harmlessFlags.Has(flag) || runner == Gradle && flag == "-x"
 		case runner == Cargo || strings.Contains(flag, "::"):
 			in.Filter, _ = splitPath(flag)
 		default:
@@ -100,6 +103,6 @@ func (in Invocation) Covers(finder string, s Selection) bool {
 
 // MaySelect reports whether an invocation's filter lets a test through. It is lenient, since each runner has a syntax of its own.
 func (in Invocation) MaySelect(test string) bool {
-	parts := plain.FindAllString(strings.ReplaceAll(strings.ToLower(in.Filter), " or ", "|"), -1)
+	parts := plain().FindAllString(strings.ReplaceAll(strings.ToLower(in.Filter), " or ", "|"), -1)
 	return len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ToLower(test), part) })
 }

@@ -5,22 +5,28 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
-// Maven and Gradle write JUnit files, which say more than their output.
+// Maven and Gradle also write JUnit files, which say more than their output. A suite is a class.
 var (
-	Maven  = &Runner{Name: "mvn test", Affected: affectedJava(buildtool.Maven, selectMaven)}
-	Gradle = &Runner{Name: "gradle test", Affected: affectedJava(buildtool.Gradle, selectGradle), KeepGoing: "--continue"}
+	Maven = &Runner{
+		Name: "mvn test", Goals: "test verify package install", Affected: affectedJava(buildtool.Maven, selectMaven), SplitName: splitMethod,
+		newReader: func(r *recorder) lineReader { return &mavenReader{recorder: r} },
+	}
+	Gradle = &Runner{
+		Name: "gradle test", Goals: "test check build", Affected: affectedJava(buildtool.Gradle, selectGradle), SplitName: splitMethod,
+		newReader: func(r *recorder) lineReader { return &gradleReader{recorder: r} }, KeepGoing: "--continue",
+	}
 )
 
-var javaTest = regexp.MustCompile(`@[\w.]*Test\b|extends (?:TestCase|Specification)\b`)
+var javaTest = lazy.Regexp(`@[\w.]*Test\b|extends (?:TestCase|Specification)\b`)
 
 // affectedJava makes a Runner's Affected. choose completes the run for one build, given its changed files and all its tests.
 func affectedJava(name string, choose func(p Project, s *Selection, changed, tests []string) bool) affectedFunc {
@@ -36,12 +42,12 @@ func affectedJava(name string, choose func(p Project, s *Selection, changed, tes
 		}
 		builds := byBuild(slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
 			l := lang.Of(file)
-			return l.Family != lang.JVM && l.Name != "Gradle" && !javaInput.MatchString(file)
+			return l.Family != lang.JVM && l.Name != "Gradle" && !javaInput().MatchString(file)
 		}))
 		if len(builds) == 0 {
 			return nil
 		}
-		tests := byBuild(p.containing(p.files(lang.JVM), javaTest))
+		tests := byBuild(p.containing(p.files(lang.JVM), javaTest()))
 		for _, root := range slices.Sorted(maps.Keys(builds)) {
 			if s := p.withTool(name, root); len(tests[root]) > 0 && choose(p, &s, builds[root], tests[root]) {
 				runs = append(runs, s)
@@ -51,7 +57,7 @@ func affectedJava(name string, choose func(p Project, s *Selection, changed, tes
 	}
 }
 
-var javaInput = regexp.MustCompile(`(?:^|/)(?:src/[^/]+/(?:resources|groovy|proto)/|` +
+var javaInput = lazy.Regexp(`(?:^|/)(?:src/[^/]+/(?:resources|groovy|proto)/|` +
 	`(?:pom\.xml|gradle\.properties|[^/]*\.versions\.toml)$)`)
 
 // withTool gives the run of a build tool's tests. If the tool is missing, that run will say so.
@@ -70,8 +76,8 @@ func selectGradle(_ Project, s *Selection, _, _ []string) bool {
 }
 
 var (
-	mavenParent   = regexp.MustCompile(`(?s)<parent>.*?</parent>`)
-	mavenArtifact = regexp.MustCompile(`<artifactId>[^<]*</artifactId>`)
+	mavenParent   = lazy.Regexp(`(?s)<parent>.*?</parent>`)
+	mavenArtifact = lazy.Regexp(`<artifactId>[^<]*</artifactId>`)
 )
 
 // selectMaven picks the modules that hold a change, and those that name one of them as a dependency or a parent.
@@ -88,7 +94,7 @@ func selectMaven(p Project, s *Selection, changed, tests []string) bool {
 	}
 	hit, users := map[string]bool{}, map[string][]string{}
 	for dir, text := range poms {
-		name := mavenArtifact.Find(mavenParent.ReplaceAll(text, nil))
+		name := mavenArtifact().Find(mavenParent().ReplaceAll(text, nil))
 		for other := range poms {
 			if bytes.Contains(poms[other], name) {
 				users[dir] = append(users[dir], other)

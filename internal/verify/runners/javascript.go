@@ -1,12 +1,11 @@
 package runners
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // This file has what the runners of JavaScript share.
@@ -45,12 +44,12 @@ func narrowScript(beforeFiles string) func(args, files, titles []string) []strin
 	}
 }
 
-var plain = regexp.MustCompile(`[\w-]+(?: [\w-]+)*`)
+var plain = lazy.Regexp(`[\w-]+(?: [\w-]+)*`)
 
 // plainRun gives the longest part of a title that no reporter can have altered.
 // A pattern that matched nothing would pass, and a broken test would be called flaky.
 func plainRun(title string) (longest string) {
-	for _, part := range plain.FindAllString(title, -1) {
+	for _, part := range plain().FindAllString(title, -1) {
 		if len(part) > len(longest) {
 			longest = part
 		}
@@ -58,32 +57,15 @@ func plainRun(title string) (longest string) {
 	return longest
 }
 
-// A block is the account of an error, which one or more tests share.
-type block struct {
-	ids []ID
-	note
-	messageEnded bool // the message has ended
-}
-
-func (b *block) report(r recorder, rounds int) {
-	for _, id := range b.ids {
-		f := b.failure(id, r.round(rounds))
-		f.Places = append(f.Places, Place{File: id.Suite})
-		r.add(f)
-	}
-	*b = block{}
-}
-
 const scriptFile = `\S+\.(?:[cm]?[jt]sx?|vue|svelte)`
 
-var scriptCount = regexp.MustCompile(`(\d+) (?:failed|passed|skipped|todo|expected)`)
+var scriptCount = lazy.Regexp(`(\d+) (?:failed|passed|skipped|todo|expected)`)
 
 // stoppedEarly reports whether the counts of a summary fall short of its total, as after --bail.
 func stoppedEarly(counts, total string) bool {
-	left, _ := strconv.Atoi(total)
-	for _, m := range scriptCount.FindAllStringSubmatch(counts, -1) {
-		n, _ := strconv.Atoi(m[1])
-		left -= n
+	left := number(total)
+	for _, m := range scriptCount().FindAllStringSubmatch(counts, -1) {
+		left -= number(m[1])
 	}
 	return left > 0
 }

@@ -1,8 +1,9 @@
 package runners
 
 import (
-	"regexp"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Jest is Jest. A suite is a file.
@@ -10,61 +11,51 @@ var Jest = &Runner{
 	Name: "jest", Halted: haltedUnlessFinished,
 	Narrow:    narrowScript("--runTestsByPath"),
 	SplitName: func(test string) (string, []string) { return afterLast(test, " › "), nil },
-	newReader: func() lineReader { return new(jestReader) },
-	passed:    regexp.MustCompile(`^ {2,}[✓√] (.+?)(?: \([\d.]+ m?s\))?$`),
-	tally:     regexp.MustCompile(`^(?:Tests: .*\d total$|No tests found)`),
-	progress:  regexp.MustCompile(`^(?:PASS|FAIL) \S`),
+	newReader: func(r *recorder) lineReader { return &jestReader{recorder: r} },
+	passed:    lazy.Regexp(`^ {2,}[✓√] (.+?)(?: \([\d.]+ m?s\))?$`),
+	tally:     lazy.Regexp(`^(?:Tests: .*\d total$|No tests found)`),
+	progress:  lazy.Regexp(`^(?:PASS|FAIL) \S`),
 }
 
 var (
-	jestFile  = regexp.MustCompile(`^ ?(PASS|FAIL) +(?:\S+ +)??(` + scriptFile + `)(?: \(.*\))?$`)
-	jestFrame = regexp.MustCompile(`^ +at (?:.*\()?([^()]+):(\d+):\d+\)?$`)
-	jestCode  = regexp.MustCompile(`^ +(?:> )?\d* *\|`)
-	jestEnd   = regexp.MustCompile(`^Test Suites: (.*?)(\d+) total$`)
+	jestFile  = lazy.Regexp(`^ ?FAIL +(?:\S+ +)??(` + scriptFile + `)(?: \(.*\))?$`)
+	jestFrame = lazy.Regexp(`^ +at (?:.*\()?([^()]+):(\d+):\d+\)?$`)
+	jestCode  = lazy.Regexp(`^ +(?:> )?\d* *\|`)
+	jestEnd   = lazy.Regexp(`^Test Suites: (.*?)(\d+) total$`)
 )
 
 // A jestReader reads the failures that Jest prints after each file.
 type jestReader struct {
-	rounds int
-	file   string
-	block
+	*recorder
+	file string // "" unless it has failures
 }
 
-func (j *jestReader) line(r recorder, line string) {
-	if strings.Contains(line, "FAIL ") || strings.Contains(line, "PASS ") {
-		if m := jestFile.FindStringSubmatch(line); m != nil {
-			j.flush(r)
-			j.file = m[2]
-			if m[1] == "PASS" {
-				j.file = ""
-			}
-			return
-		}
-	}
-	if m := match(line, "Test Suites: ", jestEnd); m != nil {
-		j.flush(r)
-		if !stoppedEarly(m[1], m[2]) {
-			r.finish(r.round(j.rounds))
-		}
-		j.rounds, j.file = j.rounds+1, ""
+func (j *jestReader) line(line string) {
+	if m := match(line, "FAIL ", jestFile); m != nil {
+		j.flush()
+		j.file = m[1]
+	} else if strings.HasPrefix(strings.TrimPrefix(line, " "), "PASS ") {
+		j.flush()
+		j.file = ""
+	} else if m := match(line, "Test Suites: ", jestEnd); m != nil {
+		j.endRound(!stoppedEarly(m[1], m[2]))
+		j.file = ""
 	} else if title, ok := strings.CutPrefix(line, "  ● "); ok {
-		j.flush(r)
+		j.flush()
 		if title == "Test suite failed to run" && j.file != "" {
-			j.ids = []ID{{Suite: j.file}}
+			j.start(ID{Suite: j.file})
 		} else if title != "Console" && (j.file != "" || strings.Contains(title, " › ")) {
-			j.ids = []ID{{j.file, title}}
+			j.start(ID{j.file, title})
 		}
 	} else if len(j.ids) == 0 {
 		return
 	} else if m := match(line, " at ", jestFrame); m != nil {
 		j.messageEnded = true
 		j.at(m[1], m[2])
-	} else if jestCode.MatchString(line) || line != "" && line[0] != ' ' {
+	} else if jestCode().MatchString(line) || line != "" && line[0] != ' ' {
 		j.messageEnded = true
 	} else if !j.messageEnded {
 		text, _, _ := strings.Cut(line, " // ") // the matcher's explanation of itself
 		j.addText(text)
 	}
 }
-
-func (j *jestReader) flush(r recorder) { j.report(r, j.rounds) }

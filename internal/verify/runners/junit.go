@@ -7,10 +7,20 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // JUnit stands for any runner that writes JUnit XML files.
-var JUnit = &Runner{Name: "junit", SplitName: splitPath}
+var JUnit = &Runner{Name: "junit", SplitName: splitMethod}
+
+var parameters = lazy.Regexp(`^(\w+)\(.*\)$`)
+
+// splitMethod is splitPath for a name that may have the types of a method's parameters.
+func splitMethod(test string) (string, []string) {
+	name, cases := splitPath(test)
+	return parameters().ReplaceAllString(name, "$1"), cases
+}
 
 type junitCase struct {
 	Name     string       `xml:"name,attr"`
@@ -50,12 +60,12 @@ func (r *Report) AddJUnit(file io.Reader, rewrite func(string) string) error {
 			if err := decoder.DecodeElement(&c, &start); err != nil {
 				return err
 			}
-			r.addCase(c, cmp.Or(c.Class, suite), rewrite)
+			(&recorder{Report: r, runner: JUnit}).addCase(c, cmp.Or(c.Class, suite), rewrite)
 		}
 	}
 }
 
-func (r *Report) addCase(c junitCase, class string, rewrite func(string) string) {
+func (r *recorder) addCase(c junitCase, class string, rewrite func(string) string) {
 	r.finish(class)
 	faults := append(c.Failures, c.Errors...)
 	if len(c.Skipped) > 0 {
@@ -63,21 +73,17 @@ func (r *Report) addCase(c junitCase, class string, rewrite func(string) string)
 	}
 	r.Ran++
 	if len(faults) == 0 {
-		recorder{r, JUnit}.pass(c.Name)
+		r.pass(c.Name)
 		return
 	}
 	var n note
 	text := rewrite(strings.TrimSpace(faults[0].Text[:min(len(faults[0].Text), maxLine)]))
 	first, _, _ := strings.Cut(text, "\n")
 	n.addText(cmp.Or(rewrite(faults[0].Message), first))
-	for _, m := range anyPlace.FindAllStringSubmatch(text, -1) {
+	for _, m := range anyPlace().FindAllStringSubmatch(text, -1) {
 		n.at(m[1], m[2])
 	}
-	f := n.failure(ID{class, c.Name}, class)
-	if c.File != "" {
-		n.places = nil
-		n.at(rewrite(c.File), c.Line)
-		f.Places = append(f.Places, n.places...)
-	}
-	recorder{r, JUnit}.add(f)
+	n.places = n.places[:min(len(n.places), maxPlaces-1)]
+	n.at(rewrite(c.File), c.Line)
+	r.add(n.failure(ID{class, c.Name}, class))
 }

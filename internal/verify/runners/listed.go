@@ -3,9 +3,9 @@ package runners
 import (
 	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
-	"sync"
+
+	"squiggle/internal/lazy"
 )
 
 // A listing describes a runner that lists its failures, each under a title, and counts its tests in one line.
@@ -18,97 +18,78 @@ type listing struct {
 	tallyFirst bool
 }
 
-func (l listing) reader() func() lineReader {
-	start := sync.OnceValue(func() listReader {
-		return listReader{
-			listing: l, inList: l.heading == "",
-			isTitle: regexp.MustCompile(l.title), isTally: regexp.MustCompile(l.tally),
-			isHeading: regexp.MustCompile(cmp.Or(l.heading, `^\b$`)),
-		}
-	})
-	return func() lineReader { return new(start()) }
+func (l listing) reader() func(*recorder) lineReader {
+	title, tally, heading := lazy.Regexp(l.title), lazy.Regexp(l.tally), lazy.Regexp(cmp.Or(l.heading, `^\b$`))
+	return func(r *recorder) lineReader {
+		return &listReader{recorder: r, title: title(), counts: tally(), heading: heading(), tallyFirst: l.tallyFirst, inList: l.heading == ""}
+	}
 }
 
 // A listReader keeps its failures back until it has seen a tally, since many runners' titles are alike.
 type listReader struct {
-	listing
-	isTitle, isTally, isHeading *regexp.Regexp
-
-	rounds               int
-	inList, messageEnded bool
-	id                   ID
-	note                 *note // nil between failures
-	found                []Failure
+	*recorder
+	title, counts, heading *regexp.Regexp
+	tallyFirst, inList     bool
+	found                  []Failure
 }
 
-func (l *listReader) line(r recorder, line string) {
-	if m := l.isTally.FindStringSubmatch(line); m != nil {
-		l.end(r)
-		for i, name := range l.isTally.SubexpNames() {
-			n, _ := strconv.Atoi(m[i])
-			r.Ran += n * map[string]int{"total": 1, "skipped": -1}[name]
+func (l *listReader) line(line string) {
+	if m := l.counts.FindStringSubmatch(line); m != nil {
+		l.end()
+		for i, name := range l.counts.SubexpNames() {
+			l.tally(number(m[i]) * map[string]int{"total": 1, "skipped": -1}[name])
 		}
-		r.Tallied = with(r.Tallied, r.runner.Name)
-		r.finish(r.round(l.rounds))
-		l.rounds++
-	} else if m := l.isHeading.FindStringSubmatch(line); m != nil {
-		l.end(r)
+		l.endRound(true)
+	} else if m := l.heading.FindStringSubmatch(line); m != nil {
+		l.end()
 		l.inList = m[1] != ""
-	} else if m := l.isTitle.FindStringSubmatch(line); l.inList && m != nil {
-		l.end(r)
-		group := func(name string) string {
-			if i := l.isTitle.SubexpIndex(name); i >= 0 {
-				return m[i]
-			}
-			return ""
+	} else if m := l.title.FindStringSubmatch(line); l.inList && m != nil {
+		l.end()
+		groups := map[string]string{}
+		for i, name := range l.title.SubexpNames() {
+			groups[name] = m[i]
 		}
-		l.id, l.note, l.messageEnded = ID{group("suite"), group("test")}, new(note), false
-		l.note.addText(group("message"))
-		l.places(line)
-	} else if l.note != nil && l.tallyFirst && l.id.Test == "" {
-		l.id.Test = line
-	} else if l.note != nil {
+		l.start(ID{groups["suite"], groups["test"]})
+		l.addText(groups["message"])
+		l.placeIn(line)
+	} else if len(l.ids) > 0 && l.tallyFirst && l.ids[0].Test == "" {
+		l.ids[0].Test = line
+	} else if len(l.ids) > 0 {
 		l.detail(line)
 	}
 }
 
-var listEnd = regexp.MustCompile(`^(?:Finished in |FAILURES!|ERRORS!|--$|stack ?trace|\.+$)`)
+var listEnd = lazy.Regexp(`^(?:Finished in |FAILURES!|ERRORS!|--$|stack ?trace|\.+$)`)
 
 // detail takes a line for part of the message, unless it only gives a place or follows one that does.
 func (l *listReader) detail(line string) {
 	text := strings.TrimLeft(line, " #")
-	at := anyPlace.FindStringIndex(text)
+	at := anyPlace().FindStringIndex(text)
 	isFrame := at != nil && at[0] == 0 && !strings.Contains(text, ": ") || strings.Contains(text, ": 0x")
-	l.places(line)
-	if isFrame || listEnd.MatchString(text) {
-		l.messageEnded = l.note.text != ""
+	l.placeIn(line)
+	if isFrame || listEnd().MatchString(text) {
+		l.messageEnded = l.text != ""
 	} else if !l.messageEnded {
-		l.note.addText(text)
+		l.addText(text)
 	}
 }
 
-func (l *listReader) places(line string) {
-	if m := anyPlace.FindStringSubmatch(line); m != nil {
-		l.note.at(m[1], m[2])
-	}
-}
-
-func (l *listReader) end(r recorder) {
+func (l *listReader) end() {
 	round := l.rounds
 	if l.tallyFirst {
 		round--
 	}
-	if l.note != nil && len(l.found) <= maxFailures {
-		l.found = append(l.found, l.note.failure(l.id, r.round(round)))
+	if len(l.ids) > 0 && len(l.found) <= maxFailures {
+		l.found = append(l.found, l.failure(l.ids[0], l.round(round)))
 	}
-	l.note = nil
+	l.block = block{}
 }
 
-func (l *listReader) flush(r recorder) {
-	l.end(r)
+func (l *listReader) flush() {
+	l.end()
 	for _, f := range l.found {
 		if l.rounds > 0 {
-			r.add(f)
+			l.add(f)
 		}
 	}
 }

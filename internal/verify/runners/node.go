@@ -3,33 +3,34 @@ package runners
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Node is Node.js's own runner. A suite is a file. Its list of failures leaves out the groups
 // around a test, so those with the same title in one file are numbered.
 var Node = &Runner{
 	Name:      "node --test",
-	newReader: func() lineReader { return new(nodeReader) },
-	passed:    regexp.MustCompile(`^ *(?:✔|ok \d+ -) (.+?)(?: \([\d.]+ms\))?$`),
-	tally:     regexp.MustCompile(`^(?:[ℹ#] (?:pass|fail) \d+$|  \d+ (?:passing|failing)\b)`), // Mocha marks a pass alike
-	SplitName: func(test string) (string, []string) { return nodeSerial.ReplaceAllString(test, ""), nil },
+	newReader: func(r *recorder) lineReader { return &nodeReader{recorder: r} },
+	passed:    lazy.Regexp(`^ *(?:✔|ok \d+ -) (.+?)(?: \([\d.]+ms\))?$`),
+	tally:     lazy.Regexp(`^(?:[ℹ#] (?:pass|fail) \d+$|  \d+ (?:passing|failing)\b)`), // Mocha marks a pass alike
+	SplitName: func(test string) (string, []string) { return nodeSerial().ReplaceAllString(test, ""), nil },
 }
 
 var (
-	nodeSerial  = regexp.MustCompile(` \(#\d+\)$`)
-	nodeEnd     = regexp.MustCompile(`^[ℹ#] duration_ms [\d.]+$`)
-	nodePlace   = regexp.MustCompile(`^(test at | +location: ')(.+):(\d+):\d+'?$`)
-	nodeTitle   = regexp.MustCompile(`^(?:(✖) | *not ok \d+ - )(.+?)(?: \([\d.]+ms\))?( # TODO.*)?$`)
-	nodeThrown  = regexp.MustCompile(`^(?:# )?(\w*Error\b.*)`)
-	nodeDetails = regexp.MustCompile(`^ *(?:at |code: |stack: |\.\.\.$|[⚠✖])`) // what follows a message
+	nodeSerial  = lazy.Regexp(` \(#\d+\)$`)
+	nodeEnd     = lazy.Regexp(`^[ℹ#] duration_ms [\d.]+$`)
+	nodePlace   = lazy.Regexp(`^(test at | +location: ')(.+):(\d+):\d+'?$`)
+	nodeTitle   = lazy.Regexp(`^(?:(✖) | *not ok \d+ - )(.+?)(?: \([\d.]+ms\))?( # TODO.*)?$`)
+	nodeThrown  = lazy.Regexp(`^(?:# )?(\w*Error\b.*)`)
+	nodeDetails = lazy.Regexp(`^ *(?:at |code: |stack: |\.\.\.$|[⚠✖])`) // what follows a message
 )
 
 // A nodeReader reads the list of failures after the spec reporter's summary, and TAP, which is the default before Node.js 23.
 type nodeReader struct {
-	rounds int
-	nodeFailure
+	*recorder
+	current  nodeFailure
 	uncaught string // the last error that was printed outside any test
 	thrown   notes  // by title, the error before it, which is the cause if the title is a file that failed as a whole
 }
@@ -41,33 +42,32 @@ type nodeFailure struct {
 	inMessage bool
 }
 
-func (n *nodeReader) line(r recorder, line string) {
-	if m := nodePlace.FindStringSubmatch(line); m != nil {
+func (n *nodeReader) line(line string) {
+	if m := nodePlace().FindStringSubmatch(line); m != nil {
 		if m[1] == "test at " {
-			n.flush(r)
-			n.unit, n.inMessage = r.round(n.rounds-1), true
+			n.flush()
+			n.current.unit, n.current.inMessage = n.round(n.rounds-1), true
 		}
-		n.Suite = m[2]
-		n.at(m[2], m[3])
-	} else if m := nodeTitle.FindStringSubmatch(line); m != nil {
-		if m[1] == "" || n.Test != "" || !n.inMessage {
-			n.flush(r)
-			n.unit = r.round(n.rounds)
+		n.current.Suite = m[2]
+		n.current.at(m[2], m[3])
+	} else if m := nodeTitle().FindStringSubmatch(line); m != nil {
+		if m[1] == "" || n.current.Test != "" || !n.current.inMessage {
+			n.flush()
+			n.current.unit = n.round(n.rounds)
 		}
 		if m[3] == "" {
-			n.Test = m[2]
+			n.current.Test = m[2]
 		}
 		if n.uncaught != "" {
 			n.thrown.of(m[2]).addText(n.uncaught)
 			n.uncaught = ""
 		}
 	} else if match(line, " duration_ms ", nodeEnd) != nil {
-		n.flush(r)
-		r.finish(r.round(n.rounds))
-		n.rounds++
+		n.flush()
+		n.endRound(true)
 	} else if m := match(line, "Error", nodeThrown); m != nil {
 		n.uncaught = m[1]
-	} else if n.Suite != "" {
+	} else if n.current.Suite != "" {
 		n.detail(line)
 	}
 }
@@ -76,18 +76,18 @@ func (n *nodeReader) detail(line string) {
 	text, starts := strings.CutPrefix(strings.TrimSpace(line), "error: ")
 	switch {
 	case text == "failureType: 'subtestsFailed'":
-		n.nodeFailure = nodeFailure{}
-	case nodeDetails.MatchString(line) || line != "" && line[0] != ' ':
-		n.inMessage = false
-	case n.inMessage || starts && n.text == "":
-		n.inMessage = true
-		n.addText(strings.Trim(strings.TrimPrefix(text, "|-"), "'"))
+		n.current = nodeFailure{}
+	case nodeDetails().MatchString(line) || line != "" && line[0] != ' ':
+		n.current.inMessage = false
+	case n.current.inMessage || starts && n.current.text == "":
+		n.current.inMessage = true
+		n.current.addText(strings.Trim(strings.TrimPrefix(text, "|-"), "'"))
 	}
 }
 
-func (n *nodeReader) flush(r recorder) {
-	f := n.nodeFailure
-	n.nodeFailure = nodeFailure{}
+func (n *nodeReader) flush() {
+	f := n.current
+	n.current = nodeFailure{}
 	if f.Suite == "" || f.Test == "" {
 		return
 	}
@@ -95,8 +95,8 @@ func (n *nodeReader) flush(r recorder) {
 		f.text, f.Test = cmp.Or(n.thrown[f.Test], &f.note).text, ""
 	}
 	id := f.ID
-	for serial := 2; id.Test != "" && r.index[id] && !r.Cut; serial++ {
+	for serial := 2; id.Test != "" && n.index[id] && !n.Cut; serial++ {
 		id.Test = fmt.Sprintf("%s (#%d)", f.Test, serial)
 	}
-	r.add(f.failure(id, f.unit))
+	n.add(f.failure(id, f.unit))
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -29,10 +29,10 @@ type scriptPackage struct {
 type scriptPackages map[string]*scriptPackage
 
 var (
-	scriptSettings = regexp.MustCompile(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
+	scriptSettings = lazy.Regexp(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
 		`(?:vitest|vite|jest|babel)\.(?:config|setup)\.\w+|(?:setupTests|(?:test-?)?setup)\.\w+)$|\.snap$|__mocks__/`)
 	// loadsUnseen matches a test that may reach code without importing it.
-	loadsUnseen = regexp.MustCompile("child_process|execa|tinyexec|worker_threads|" +
+	loadsUnseen = lazy.Regexp("child_process|execa|tinyexec|worker_threads|" +
 		"\\b(?:import|require)\\(\\s*(?:[^\"'\\s]|\"[^\"]*\" *\\+)")
 )
 
@@ -51,7 +51,7 @@ func affectedScripts(_ context.Context, p Project, changed []string) (runs []Sel
 			hit[dir] = hit[dir] || i == 0
 			if len(pkg.steps) > 0 && (len(pkg.tests) > 0 || all.runnerOf(name) == dir) {
 				// What imported a deleted file can no longer be found.
-				pkg.changed, pkg.whole = append(pkg.changed, name), pkg.whole || !lint.Has(p.Tree, name) || scriptSettings.MatchString(name)
+				pkg.changed, pkg.whole = append(pkg.changed, name), pkg.whole || !lint.Has(p.Tree, name) || scriptSettings().MatchString(name)
 			}
 		}
 	}
@@ -86,14 +86,14 @@ func (p Project) scriptPackages() scriptPackages {
 			pkg.steps = []string{"vitest"}
 		case pkg.uses("jest"):
 			pkg.steps = []string{"jest"}
-		case len(p.containing(pkg.tests, nodeTestImport)) > 0:
+		case len(p.containing(pkg.tests, nodeTestImport())) > 0:
 			pkg.steps = []string{"node --test"}
 		}
 	}
 	return all
 }
 
-var nodeTestImport = regexp.MustCompile(`["']node:test["']`)
+var nodeTestImport = lazy.Regexp(`["']node:test["']`)
 
 // above lists the packages that hold a file, nearest first.
 func (all scriptPackages) above(name string) []string {
@@ -143,17 +143,17 @@ func (all scriptPackages) spread(tree lint.Tree, hit map[string]bool) (builds ma
 	return builds
 }
 
-var entryPoint = regexp.MustCompile(`([\w.-]+)/[\w*./-]+\.[cm]?js\b`)
+var entryPoint = lazy.Regexp(`([\w.-]+)/[\w*./-]+\.[cm]?js\b`)
 
 // isBuilt reports whether a package is imported from a folder that its build script writes.
 func (pkg *scriptPackage) isBuilt(tree lint.Tree, dir string) bool {
-	entry := entryPoint.FindStringSubmatch(strings.ReplaceAll(string(pkg.Exports)+" "+pkg.Main, "./", ""))
+	entry := entryPoint().FindStringSubmatch(strings.ReplaceAll(string(pkg.Exports)+" "+pkg.Main, "./", ""))
 	return pkg.Scripts["build"] != "" && entry != nil && !lint.HasFolder(tree, path.Join(dir, entry[1]))
 }
 
 // relatedFiles gives the files whose importers are to be tested, or nil for all tests.
 func (p Project) relatedFiles(dir string, pkg *scriptPackage) (files []string) {
-	for _, name := range slices.Concat(pkg.changed, p.containing(pkg.tests, loadsUnseen)) {
+	for _, name := range slices.Concat(pkg.changed, p.containing(pkg.tests, loadsUnseen())) {
 		files = append(files, under(dir, name))
 	}
 	if pkg.whole || len(files) > maxNamed {

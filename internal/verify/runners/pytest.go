@@ -1,19 +1,20 @@
 package runners
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Pytest is pytest. A suite is a file.
 var Pytest = &Runner{
 	Name: "pytest", Affected: affectedPython, KeepGoing: "--continue-on-collection-errors",
 	SplitName: splitPath, Halted: haltedUnlessFinished, LoadsAllFirst: true,
-	newReader: func() lineReader { return new(pytestReader) },
-	passed:    regexp.MustCompile(`^(?:PASSED \S+?\.py::(.+)$|\S+?\.py::(.+?) PASSED)`),
+	newReader: func(r *recorder) lineReader { return &pytestReader{recorder: r} },
+	passed:    lazy.Regexp(`^(?:PASSED \S+?\.py::(.+)$|\S+?\.py::(.+?) PASSED)`),
 	tally:     pytestEnd,
-	progress:  regexp.MustCompile(`\[ *\d+%\]$`),
+	progress:  lazy.Regexp(`\[ *\d+%\]$`),
 	Narrow: func(args, files, names []string) []string {
 		if files[0] == "" || !areIdentifiers(names) || slices.Contains(args, "--") || hasFlag(args, "-k") {
 			return nil
@@ -24,48 +25,46 @@ var Pytest = &Runner{
 
 // A pytestReader takes names from pytest's summary, and messages from the sections before it.
 type pytestReader struct {
-	rounds       int
-	sections     notes    // by title, which has no file
-	titles       []string // in order
-	section      *note
-	messageEnded bool // the section's first error has ended
-	inside       bool // among the sections
-	listed       []pytestEntry
-	stopped      bool
+	*recorder
+	sections notes    // by title, which has no file
+	titles   []string // in order
+	section  *note
+	inside   bool // among the sections
+	listed   []pytestEntry
+	stopped  bool
 }
 
 type pytestEntry struct{ node, message string }
 
 var (
-	pytestPart    = regexp.MustCompile(`^=+ (.+?) =+$`)
-	pytestSection = regexp.MustCompile(`^_+ (?:ERROR (?:at \w+ of|collecting) )?(.*[^_ ].*) _+$`)
-	pytestListed  = regexp.MustCompile(`^(?:FAILED|ERROR|SUBFAILED\S.*?) (\S+?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - (.*))?$`)
-	pytestVerbose = regexp.MustCompile(`^(\S+\.py::.+?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$`)
-	pytestPlace   = regexp.MustCompile(`^(\S+\.py):(\d+):(?: |$)`)
-	pytestEnd     = regexp.MustCompile(`^(?:=+ )?(?:\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?)|` +
+	pytestPart    = lazy.Regexp(`^=+ (.+?) =+$`)
+	pytestSection = lazy.Regexp(`^_+ (?:ERROR (?:at \w+ of|collecting) )?(.*[^_ ].*) _+$`)
+	pytestListed  = lazy.Regexp(`^(?:FAILED|ERROR|SUBFAILED\S.*?) (\S+?\.\w+(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - (.*))?$`)
+	pytestVerbose = lazy.Regexp(`^(\S+\.py::.+?) (?:FAILED|ERROR)(?: +\[ *\d+%\])?$`)
+	pytestPlace   = lazy.Regexp(`^(\S+\.py):(\d+):(?: |$)`)
+	pytestEnd     = lazy.Regexp(`^(?:=+ )?(?:\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?)|` +
 		`no tests ran).* in [\d.]+s`)
 )
 
-func (p *pytestReader) line(r recorder, line string) {
+func (p *pytestReader) line(line string) {
 	switch {
 	case match(line, " in ", pytestEnd) != nil:
-		if !p.stopped {
-			r.finish(r.round(p.rounds))
-		}
-		p.flush(r)
+		finished := !p.stopped
+		p.flush()
+		p.endRound(finished)
 	case strings.HasPrefix(line, "!!!"):
 		p.stopped = true
 	case strings.HasPrefix(line, "="):
-		if m := pytestPart.FindStringSubmatch(line); m != nil {
+		if m := pytestPart().FindStringSubmatch(line); m != nil {
 			p.inside, p.section = m[1] == "FAILURES" || m[1] == "ERRORS", nil
 		}
 	case p.inside:
 		p.detail(line)
 	case len(p.listed) <= 2*maxFailures && (strings.Contains(line, "FAILED") || strings.Contains(line, "ERROR")):
 		line = line[:min(len(line), maxName+maxNote)]
-		if m := pytestListed.FindStringSubmatch(line); m != nil && (strings.Contains(m[1], "::") || strings.HasSuffix(m[1], ".py")) {
+		if m := pytestListed().FindStringSubmatch(line); m != nil && (strings.Contains(m[1], "::") || strings.HasSuffix(m[1], ".py")) {
 			p.listed = append(p.listed, pytestEntry{m[1], m[2]})
-		} else if m := pytestVerbose.FindStringSubmatch(line); m != nil {
+		} else if m := pytestVerbose().FindStringSubmatch(line); m != nil {
 			p.listed = append(p.listed, pytestEntry{node: m[1]})
 		}
 	}
@@ -96,8 +95,8 @@ func (p *pytestReader) detail(line string) {
 	}
 }
 
-func (p *pytestReader) flush(r recorder) {
-	unit, seen := r.round(p.rounds), map[string]bool{}
+func (p *pytestReader) flush() {
+	unit, seen := p.round(p.rounds), map[string]bool{}
 	for _, entry := range p.listed {
 		if seen[entry.node] {
 			continue
@@ -109,14 +108,14 @@ func (p *pytestReader) flush(r recorder) {
 			n.addText(entry.message)
 		}
 		n.at(file, "0")
-		r.add(n.failure(ID{file, test}, unit))
+		p.add(n.failure(ID{file, test}, unit))
 	}
 	if len(p.listed) == 0 { // the summary was turned off, or clipped away
 		for _, title := range p.titles {
-			r.add(p.sections[title].failure(ID{Test: title}, unit))
+			p.add(p.sections[title].failure(ID{Test: title}, unit))
 		}
 	}
-	*p = pytestReader{rounds: p.rounds + 1}
+	*p = pytestReader{recorder: p.recorder}
 }
 
 // take gives the next section of a test, or an empty note.

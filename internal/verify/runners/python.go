@@ -5,26 +5,26 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 // This file chooses the runner and the tests of a Python project.
 
 var (
-	pythonTest     = regexp.MustCompile(`(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$`)
+	pythonTest     = lazy.Regexp(`(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$`)
 	pythonProjects = []string{"manage.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"}
-	needsPytest    = regexp.MustCompile(`(?m)\bpytest\b|^(?:async )?def test|^class Test\w*(?:\(\))?:`)
+	needsPytest    = lazy.Regexp(`(?m)\bpytest\b|^(?:async )?def test|^class Test\w*(?:\(\))?:`)
 	// collectsMore matches the settings under which other files than the usual ones have tests.
-	collectsMore     = regexp.MustCompile(`--doctest-|python_files`)
-	measuresCoverage = regexp.MustCompile(`addopts *=(?:.|\n[ \t])*--cov`)
-	definesTests     = regexp.MustCompile(`def test|class \w*Test`)
+	collectsMore     = lazy.Regexp(`--doctest-|python_files`)
+	measuresCoverage = lazy.Regexp(`addopts *=(?:.|\n[ \t])*--cov`)
+	definesTests     = lazy.Regexp(`def test|class \w*Test`)
 )
 
 func affectedPython(_ context.Context, p Project, changed []string) (runs []Selection) {
@@ -36,7 +36,7 @@ func affectedPython(_ context.Context, p Project, changed []string) (runs []Sele
 	}
 	files, tests := p.files(lang.Python), map[string][]string{}
 	for _, name := range files {
-		if pythonTest.MatchString(name) && definesTests.Match(p.source(name)) {
+		if pythonTest().MatchString(name) && definesTests().Match(p.source(name)) {
 			tests[p.pythonProject(name)] = append(tests[p.pythonProject(name)], name)
 		}
 	}
@@ -71,7 +71,7 @@ func (p Project) pythonCommand(dir string, tests, picked []string, touched bool)
 		settings += string(text)
 	}
 	python, pytest := p.interpreters(dir)
-	wantsPytest := len(p.containing(tests, needsPytest)) > 0 || pytest != nil && strings.Contains(settings, "pytest")
+	wantsPytest := len(p.containing(tests, needsPytest())) > 0 || pytest != nil && strings.Contains(settings, "pytest")
 	for _, name := range picked {
 		s.Targets = append(s.Targets, under(dir, name))
 	}
@@ -88,10 +88,10 @@ func (p Project) pythonCommand(dir string, tests, picked []string, touched bool)
 		pytest = []string{"pytest"} // which will be said to be missing
 	}
 	s.Argv = append(pytest, "-rfEp", "--maxfail=0")
-	if measuresCoverage.MatchString(settings) { // some tests cannot reach a threshold
+	if measuresCoverage().MatchString(settings) { // some tests cannot reach a threshold
 		s.Argv = append(s.Argv, "--no-cov")
 	}
-	if touched && (lint.Has(p.Tree, path.Join(dir, "manage.py")) || collectsMore.MatchString(settings)) {
+	if touched && (lint.Has(p.Tree, path.Join(dir, "manage.py")) || collectsMore().MatchString(settings)) {
 		return Selection{Argv: s.Argv}, true
 	}
 	s.Argv = append(s.Argv, ignoring(dir, tests, picked)...)
@@ -136,10 +136,10 @@ func (p Project) interpreters(dir string) (python string, pytest []string) {
 
 var (
 	// quotedModule matches a module that is named in a string, as by mock.patch or pytest_plugins.
-	quotedModule = regexp.MustCompile(`["']([A-Za-z_][\w.]*)[:"']`)
-	importsAny   = regexp.MustCompile(`\b(?:import_module|__import__)\((?:[^"']|["']\.?["'%{])|` +
+	quotedModule = lazy.Regexp(`["']([A-Za-z_][\w.]*)[:"']`)
+	importsAny   = lazy.Regexp(`\b(?:import_module|__import__)\((?:[^"']|["']\.?["'%{])|` +
 		`pkgutil\.(?:iter|walk)_|spec_from_file_location`)
-	startsAny = regexp.MustCompile(`\b(?:subprocess|runpy|pexpect|pytester|doctest)\b`)
+	startsAny = lazy.Regexp(`\b(?:subprocess|runpy|pexpect|pytester|doctest)\b`)
 )
 
 // pythonImporters gives the changed files and all that may load one. Where a name could mean several modules, it means them all.
@@ -148,7 +148,7 @@ func (p Project) pythonImporters(files, changed []string) map[string]bool {
 	hit, users := map[string]bool{}, map[string][]string{} // by file and by dotted name
 	for _, name := range changed {
 		hit[name] = path.Ext(name) == ".py"
-		hit[anyModule(name)] = hit[anyModule(name)] || hit[name] && !pythonTest.MatchString(name)
+		hit[anyModule(name)] = hit[anyModule(name)] || hit[name] && !pythonTest().MatchString(name)
 	}
 	for _, name := range slices.Concat(files, changed) {
 		parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(name, ".py"), "/__init__"), "/")
@@ -166,14 +166,14 @@ func (p Project) pythonImporters(files, changed []string) map[string]bool {
 				}
 			}
 		}
-		isTest := pythonTest.MatchString(name)
+		isTest := pythonTest().MatchString(name)
 		for _, dir := range lint.Parents(name) {
 			uses(path.Join(dir, "__init__.py"))
 			if isTest {
 				uses(path.Join(dir, "conftest.py"))
 			}
 		}
-		if importsAny.MatchString(text) || strings.Contains(name, "test") && startsAny.MatchString(text) {
+		if importsAny().MatchString(text) || strings.Contains(name, "test") && startsAny().MatchString(text) {
 			uses(anyModule(name))
 		}
 	}
@@ -190,7 +190,7 @@ func pythonModules(file, text string) (modules []string) {
 		}
 		modules = append(modules, strings.ReplaceAll(path.Join(module, imported.Name), "/", "."))
 	}
-	for _, m := range quotedModule.FindAllStringSubmatch(text, -1) {
+	for _, m := range quotedModule().FindAllStringSubmatch(text, -1) {
 		if strings.Contains(m[1], ".") || path.Base(file) == "conftest.py" {
 			modules = append(modules, m[1])
 		}

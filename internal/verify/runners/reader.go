@@ -2,10 +2,10 @@ package runners
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
@@ -21,22 +21,20 @@ type Reader struct {
 
 	report  Report
 	partial []byte
-	readers []lineReader // one for each of reading
+	readers []lineReader
 	keyLine keyLine
 }
 
-// reading are the runners that have an output of their own.
-var reading = slices.DeleteFunc(slices.Clone(All), func(r *Runner) bool { return r.newReader == nil })
-
-// A lineReader reads one runner's part of an output. flush is called at the end.
+// A lineReader reads one runner's part of an output. Its recorder has count, and the usual flush, which is called at the end.
 type lineReader interface {
-	line(r recorder, line string)
-	flush(r recorder)
+	line(line string)
+	count(line string) bool
+	flush()
 }
 
 // An eventReader is a lineReader whose runner can also print JSON. If a line is that, event reads it and gives the text that it carries.
 type eventReader interface {
-	event(r recorder, line string) (text string, ok bool)
+	event(line string) (text string, ok bool)
 }
 
 // Read gives the report of a whole or clipped output.
@@ -60,8 +58,8 @@ func (r *Reader) Write(p []byte) (int, error) {
 // Close ends the output.
 func (r *Reader) Close() *Report {
 	r.line()
-	for i, reader := range r.readers {
-		reader.flush(recorder{&r.report, reading[i]})
+	for _, reader := range r.readers {
+		reader.flush()
 	}
 	r.report.KeyLine, r.report.ErrorLines = r.keyLine.failure(), r.keyLine.errorLines
 	if len(r.report.Tallied) == 0 {
@@ -71,16 +69,16 @@ func (r *Reader) Close() *Report {
 }
 
 var (
-	ansiEscape = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+	ansiEscape = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// taskPrefix is what turbo and pnpm put before the lines of each package.
-	taskPrefix = regexp.MustCompile(`^[@\w./-]+[: ]test(?::[\w-]+)?:(?: |$)`)
+	taskPrefix = lazy.Regexp(`^[@\w./-]+[: ]test(?::[\w-]+)?:(?: |$)`)
 )
 
 func (r *Reader) line() {
 	line := strings.TrimRight(string(r.partial), " \r")
 	r.partial = r.partial[:0]
 	if strings.Contains(line, "\x1b") {
-		line = strings.TrimRight(ansiEscape.ReplaceAllString(line, ""), " ")
+		line = strings.TrimRight(ansiEscape().ReplaceAllString(line, ""), " ")
 	}
 	if m := match(line, "test:", taskPrefix); m != nil {
 		line = line[len(m[0]):]
@@ -90,8 +88,12 @@ func (r *Reader) line() {
 	}
 	line = r.dispatch(line)
 	r.keyLine.line(line)
-	r.report.count(line)
-	isStep := func(runner *Runner) bool { return runner.progress != nil && runner.progress.MatchString(line) }
+	for _, reader := range r.readers {
+		if reader.count(line) {
+			break
+		}
+	}
+	isStep := func(runner *Runner) bool { return runner.progress != nil && runner.progress().MatchString(line) }
 	if r.Progress != nil && slices.ContainsFunc(All, isStep) {
 		r.Progress(words.Line(line, 200))
 	}
@@ -99,17 +101,20 @@ func (r *Reader) line() {
 
 // dispatch gives a line to the runners' readers, and returns the text that it carries.
 func (r *Reader) dispatch(line string) string {
-	for _, runner := range reading[len(r.readers):] {
-		r.readers = append(r.readers, runner.newReader())
+	if r.readers == nil {
+		for _, runner := range All {
+			if runner.newReader != nil {
+				r.readers = append(r.readers, runner.newReader(&recorder{Report: &r.report, runner: runner}))
+			}
+		}
 	}
-	for i, reader := range r.readers {
-		to := recorder{&r.report, reading[i]}
+	for _, reader := range r.readers {
 		if events, ok := reader.(eventReader); ok {
-			if text, ok := events.event(to, line); ok {
+			if text, ok := events.event(line); ok {
 				return text
 			}
 		}
-		reader.line(to, line)
+		reader.line(line)
 	}
 	return line
 }
@@ -123,14 +128,14 @@ type keyLine struct {
 
 var (
 	// anyPlace is path:line, or TypeScript's path(line,col).
-	anyPlace = regexp.MustCompile(`([\w@./\\-]+\.[A-Za-z]\w*)[:(](\d+)`)
+	anyPlace = lazy.Regexp(`([\w@./\\-]+\.[A-Za-z]\w*)[:(](\d+)`)
 	// wrapper matches the lines in which a program only says that another failed.
-	wrapper = regexp.MustCompile(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|` +
+	wrapper = lazy.Regexp(`^(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|` +
 		`npm (?:error|ERR!) (?:code|path|command|workspace|location|Lifecycle|A complete)|npm (?:warn|notice)|> |exit status \d|FAIL$|` +
 		`Node\.js v|error Command failed|.{0,4}ELIFECYCLE)`)
-	trouble = regexp.MustCompile(`(?i)^✖ |error\b|exception\b|` +
+	trouble = lazy.Regexp(`(?i)^✖ |error\b|exception\b|` +
 		`\b(?:fail(?:s|ed|ure)?|fatal|panic(?:ked)?|cannot|not found|no such|denied|expected|missing|not ok)\b`)
-	benign = regexp.MustCompile(`(?i)^[✔✓] |^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|` +
+	benign = lazy.Regexp(`(?i)^[✔✓] |^\W*(?:ok|pass(?:ed)?|warning|raise|throw)\b|\b(?:0|no) (?:errors?|fail)|warning:|` +
 		`^(?:===|---) (?:RUN|PASS)`)
 )
 
@@ -142,12 +147,12 @@ func (t *keyLine) line(line string) {
 	}
 	line = line[:min(len(line), maxNote)]
 	rank := 1
-	if wrapper.MatchString(line) {
+	if wrapper().MatchString(line) {
 		rank = 0
-	} else if !benign.MatchString(line) {
-		if at := anyPlace.FindStringIndex(line); at != nil && at[0] == 0 && strings.Contains(line[at[1]:], ": ") {
+	} else if !benign().MatchString(line) {
+		if at := anyPlace().FindStringIndex(line); at != nil && at[0] == 0 && strings.Contains(line[at[1]:], ": ") {
 			rank = best
-		} else if trouble.MatchString(line) {
+		} else if trouble().MatchString(line) {
 			rank = 2
 		}
 	}
@@ -162,8 +167,6 @@ func (t *keyLine) line(line string) {
 func (t *keyLine) failure() Failure {
 	var n note
 	n.addText(t.text)
-	if m := anyPlace.FindStringSubmatch(t.text); m != nil {
-		n.at(m[1], m[2])
-	}
+	n.placeIn(t.text)
 	return n.failure(ID{}, "")
 }

@@ -2,11 +2,11 @@ package runners
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
@@ -61,6 +61,8 @@ type Report struct {
 	// Cut is set if there were more failures than are kept.
 	Cut bool
 
+	// Abandoned is set if a build tool left out the tests of some modules after a failure.
+	Abandoned bool
 	// Ran counts the tests that passed or failed. Uncounted is set if more did, and the output does not say how many.
 	Ran       int
 	Uncounted bool
@@ -77,14 +79,54 @@ type Report struct {
 	index map[ID]bool
 }
 
-// A recorder adds one runner's results to a report.
+// A recorder adds one runner's results to a report. Each reader embeds one.
 type recorder struct {
 	*Report
 	runner *Runner
+	// rounds counts the runs of the runner that have ended within the command.
+	rounds int
+	block
 }
 
+// A block is the account of an error that is being read, which one or more tests share.
+type block struct {
+	ids []ID
+	note
+	messageEnded bool
+}
+
+// flush adds the failures of the block.
+func (r *recorder) flush() {
+	for _, id := range r.ids {
+		f := r.failure(id, r.round(r.rounds))
+		if id.Suite != "" {
+			f.Places = append(f.Places, Place{File: id.Suite})
+		}
+		r.add(f)
+	}
+	r.block = block{}
+}
+
+// start ends a block, and starts that of a test.
+func (r *recorder) start(id ID) {
+	r.flush()
+	r.ids = []ID{id}
+}
+
+// endRound ends a run of the runner, which may have got through all its tests.
+func (r *recorder) endRound(finished bool) {
+	r.flush()
+	if finished {
+		r.finish(r.round(r.rounds))
+	}
+	r.rounds++
+}
+
+// round names the unit that is the nth run of the runner within one command.
+func (r *recorder) round(n int) string { return r.runner.Name + " " + strconv.Itoa(n) }
+
 // add keeps the first failure of each ID.
-func (r recorder) add(f Failure) {
+func (r *recorder) add(f Failure) {
 	f.Runner = r.runner
 	f.Suite, f.Test = words.Line(f.Suite, maxName), words.Line(f.Test, maxName)
 	if f.Name() == "" || r.index[f.ID] {
@@ -94,17 +136,11 @@ func (r recorder) add(f Failure) {
 		r.Cut = true
 		return
 	}
-	if r.index == nil {
-		r.index = map[ID]bool{}
-	}
 	f.Message = words.Line(f.Message, maxNote)
-	r.index[f.ID], r.Failures = true, append(r.Failures, f)
+	r.index, r.Failures = with(r.index, f.ID), append(r.Failures, f)
 }
 
 func (r *Report) finish(unit string) { r.Finished = with(r.Finished, unit) }
-
-// round names the unit that is the nth run of the runner within one command.
-func (r recorder) round(n int) string { return r.runner.Name + " " + strconv.Itoa(n) }
 
 // A note gathers the message and places of a failure. A nil note drops them.
 type note struct {
@@ -124,13 +160,19 @@ func (n *note) addText(text string) {
 }
 
 func (n *note) at(file, line string) {
-	number, _ := strconv.Atoi(line)
-	if n != nil && len(n.places) < maxPlaces && len(file) < maxName && !foreign.MatchString(file) {
-		n.places = append(n.places, Place{strings.Clone(strings.TrimPrefix(file, "file://")), number})
+	if n != nil && len(n.places) < maxPlaces && file != "" && len(file) < maxName && !foreign().MatchString(file) {
+		n.places = append(n.places, Place{strings.Clone(strings.TrimPrefix(file, "file://")), number(line)})
 	}
 }
 
-var foreign = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|` +
+// placeIn adds the first place that a text mentions.
+func (n *note) placeIn(text string) {
+	if m := anyPlace().FindStringSubmatch(text); m != nil {
+		n.at(m[1], m[2])
+	}
+}
+
+var foreign = lazy.Regexp(`(?:^|/)(?:node_modules|site-packages|rustc|lib/python[\d.]+)/|^node:|^_testmain|` +
 	`(?:^|/src/)(?:testing|runtime|time|sync|reflect)/\w+\.go$`)
 
 func (n *note) failure(id ID, unit string) Failure {
@@ -155,9 +197,15 @@ func (m *notes) of(name string) *note {
 }
 
 // match is FindStringSubmatch behind a test that spares most lines the cost.
-func match(line, needed string, pattern *regexp.Regexp) []string {
+func match(line, needed string, pattern lazy.Pattern) []string {
 	if !strings.Contains(line, needed) {
 		return nil
 	}
-	return pattern.FindStringSubmatch(line)
+	return pattern().FindStringSubmatch(line)
+}
+
+// number reads digits, and gives zero for anything else.
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
 }

@@ -66,6 +66,23 @@ src/a.test.js|math › same 2|a.test.js:2|expect(received).toEqual(expected) - E
 src/a.test.js|math › throws|a.test.js:2|TypeError: boom
 src/b.test.js||b.test.js:0|Must use import to load ES Module: /proj
 finished: jest 0`,
+	"maven": `
+CasesTest|each|CasesTest.java:5|expected:<2> but was:<3>
+FeeTest|doubles|FeeTest.java:4|expected:<4> but was:<6>
+FeeTest|helped|FeeTest.java:6|
+FeeTest|inherited|Base.java:1|base
+FeeTest|raises|FeeTest.java:5|IllegalState two
+SetupTest|open|SetupTest.java:1|NumberFormat For input string: "x"
+finished: core`,
+	"gradle": `
+CasesTest|each[1]|CasesTest.java:5|java.lang.AssertionError
+CasesTest|each[2]|CasesTest.java:5|java.lang.AssertionError
+FeeTest|doubles|FeeTest.java:4|java.lang.AssertionError
+FeeTest|helped|FeeTest.java:7|java.lang.AssertionError
+FeeTest|inherited|Assert.java:89|java.lang.AssertionError
+FeeTest|raises|FeeTest.java:5|java.lang.IllegalStateException
+SetupTest|classMethod|SetupTest.java:1|java.lang.NumberFormatException
+finished: :app:test, :core:test`,
 	"cargo": `
 it tests/it.rs|it|it.rs:1|x
 rs doc-tests|src/lib.rs - one|lib.rs:1|assertion ` + "`left == right`" + ` failed left: 1
@@ -97,6 +114,15 @@ func TestRunsOfOneRunnerAreSeparateUnits(t *testing.T) {
 	r := Read("1 passed in 0.1s\nFAILED b.py::test_b - no\n!!!!! stopping after 1 failures !!!!!\n1 failed in 0.1s\n")
 	if len(r.Failures) != 1 || len(r.Finished) != 1 || r.Finished[r.Failures[0].Unit] {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestABuildThatLeavesModulesOut(t *testing.T) {
+	gradle := recorded(t, "gradle")
+	for output, want := range map[string]bool{recorded(t, "maven"): true, gradle: false, gradle + "> Task :web:compileJava FAILED\n": true} {
+		if r := Read(output); r.Abandoned != want || r.Ran != 9 {
+			t.Errorf("%d ran, and Abandoned is %t after %q", r.Ran, r.Abandoned, output[len(output)-40:])
+		}
 	}
 }
 

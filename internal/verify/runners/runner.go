@@ -7,10 +7,11 @@ package runners
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -23,6 +24,8 @@ type Runner struct {
 	Affected affectedFunc
 	// Whole is the operand that selects all tests, if that takes one.
 	Whole string
+	// Goals are, for a build tool, the operands that run tests. Any of them calls it, wherever it stands.
+	Goals lang.List
 	// CopyEnv is added for a run in a scratch copy. It may mention Kept.
 	CopyEnv []string
 	// KeepGoing is the flag that keeps it from giving up at an old failure. It must not change the exit status.
@@ -32,12 +35,12 @@ type Runner struct {
 	Narrow func(args, suites, names []string) []string
 
 	// newReader starts on an output, which may be that of any program.
-	newReader func() lineReader
+	newReader func(*recorder) lineReader
 	// progress matches the lines that show a step of a run.
-	progress *regexp.Regexp
+	progress lazy.Pattern
 	// passed matches the line that names a test which passed, in its groups. tally matches those that count tests, or say that
 	// there are none, and building those of a build that a later run would go on with.
-	passed, tally, building *regexp.Regexp
+	passed, tally, building lazy.Pattern
 
 	// SplitName gives the part of a test's name that its source spells out, and the names of the cases within that.
 	SplitName func(test string) (source string, cases []string)
@@ -63,12 +66,14 @@ var All = []*Runner{
 }
 
 // launchers hand their later arguments to the program that they name.
-var launchers = regexp.MustCompile(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx|bundle)$`)
+var launchers = lazy.Regexp(`^(?:python[\d.]*|uv|poetry|pdm|npx|pnpm|yarn|bunx|bundle)$`)
+
+var programEnding = lazy.Regexp(`\.(?:exe|cmd|bat)$`)
 
 // Detect gives the runner that a command calls directly, or nil, and where its arguments start.
 func Detect(argv []string) (*Runner, int) {
 	program := func(i int) string {
-		return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(argv[i]), ".exe"), ".cmd")
+		return programEnding().ReplaceAllString(filepath.Base(argv[i]), "")
 	}
 	for i := range argv {
 		for _, r := range All {
@@ -77,8 +82,12 @@ func Detect(argv []string) (*Runner, int) {
 			if program(i) == name[0] && slices.Equal(argv[i+1:end], name[1:]) {
 				return r, end
 			}
+			isGoal := func(arg string) bool { return r.Goals.Has(afterLast(arg, ":")) }
+			if r.Goals != "" && strings.TrimSuffix(program(i), "w") == name[0] && slices.ContainsFunc(argv[i+1:], isGoal) { // or its wrapper
+				return r, i + 1
+			}
 		}
-		if !launchers.MatchString(program(0)) || i > 0 && !slices.Contains([]string{"-m", "run", "exec"}, argv[i]) {
+		if !launchers().MatchString(program(0)) || i > 0 && !slices.Contains([]string{"-m", "run", "exec"}, argv[i]) {
 			break
 		}
 	}
@@ -121,11 +130,11 @@ func afterLast(text, separator string) string {
 
 func haltedUnlessFinished(_ Failure, finished bool, _ []string) bool { return !finished }
 
-var identifier = regexp.MustCompile(`^\w+$`)
+var identifier = lazy.Regexp(`^\w+$`)
 
 // areIdentifiers reports whether there are names, and all are safe in a runner's filter.
 func areIdentifiers(names []string) bool {
-	return names != nil && !slices.ContainsFunc(names, func(name string) bool { return !identifier.MatchString(name) })
+	return names != nil && !slices.ContainsFunc(names, func(name string) bool { return !identifier().MatchString(name) })
 }
 
 func hasFlag(args []string, flags ...string) bool {

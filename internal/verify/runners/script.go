@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // A manifest is a package.json.
@@ -33,16 +33,16 @@ func (m manifest) uses(name string) bool {
 }
 
 var (
-	runsScripts = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn)(?: run)?|bun run|node --run|run-[sp]|npm-run-all) ([\w:*. -]+)$`)
+	runsScripts = lazy.Regexp(`^(?:(?:npm|pnpm|yarn)(?: run)?|bun run|node --run|run-[sp]|npm-run-all) ([\w:*. -]+)$`)
 	// noTest matches a linter, a check of types, npm's placeholder, and what only hands over to a workspace's packages.
-	noTest = regexp.MustCompile(`^(?:npx )?(?:(?:eslint|prettier|biome|oxlint|standard|xo|stylelint|jshint|tsd|knip|publint|svelte-check|` +
+	noTest = lazy.Regexp(`^(?:npx )?(?:(?:eslint|prettier|biome|oxlint|standard|xo|stylelint|jshint|tsd|knip|publint|svelte-check|` +
 		`echo|exit|turbo|lerna|nx|(?:vue-)?tsc\b.* --noEmit|` +
 		`(?:npm|pnpm|yarn|bun)\b.* (?:-r|--recursive|--filter|-ws|(?:--)?workspaces))\b[^;|]*)$`)
-	watchFlag = regexp.MustCompile(` --watch(?:All)?(?:=true)?( |$)`)
+	watchFlag = lazy.Regexp(` --watch(?:All)?(?:=true)?( |$)`)
 	// plainStep needs no shell. Its groups are the variables and the command.
-	plainStep = regexp.MustCompile(`^(?:cross-env )?((?:\w+=[\w./:=-]* )*)(?:npx )?([\w@./][\w@./:=, -]*)$`)
+	plainStep = lazy.Regexp(`^(?:cross-env )?((?:\w+=[\w./:=-]* )*)(?:npx )?([\w@./][\w@./:=, -]*)$`)
 	// valuedFlag is joined to its value, so that what is left with no dash is known to choose files.
-	valuedFlag = regexp.MustCompile(`( --(?:config|environment|env|project|reporter|maxWorkers|testTimeout)) `)
+	valuedFlag = lazy.Regexp(`( --(?:config|environment|env|project|reporter|maxWorkers|testTimeout)) `)
 )
 
 // steps gives the commands of a script that bear on tests. The scripts that it calls are written out.
@@ -50,13 +50,13 @@ func (m manifest) steps(name string, depth int) (steps []string) {
 	for step := range strings.SplitSeq(m.Scripts["pre"+name]+"&&"+m.Scripts[name], "&&") {
 		step = strings.TrimSpace(step)
 		switch called := m.called(step); {
-		case step == "" || noTest.MatchString(step):
+		case step == "" || noTest().MatchString(step):
 		case called != nil && depth < 5:
 			for _, name := range called {
 				steps = append(steps, m.steps(name, depth+1)...)
 			}
 		default:
-			steps = append(steps, strings.TrimSpace(watchFlag.ReplaceAllString(step, "$1")))
+			steps = append(steps, strings.TrimSpace(watchFlag().ReplaceAllString(step, "$1")))
 		}
 	}
 	return steps
@@ -64,7 +64,7 @@ func (m manifest) steps(name string, depth int) (steps []string) {
 
 // called gives the scripts that a step runs, or nil if it does anything else.
 func (m manifest) called(step string) (names []string) {
-	call := runsScripts.FindStringSubmatch(step)
+	call := runsScripts().FindStringSubmatch(step)
 	if call == nil {
 		return nil
 	}
@@ -86,7 +86,7 @@ func scriptCommand(steps, files []string) Selection {
 	line := strings.Join(steps, " && ")
 	// react-scripts watches unless it is told that nobody is there.
 	unattended := []string{"CI=true"}
-	plain := plainStep.FindStringSubmatch(valuedFlag.ReplaceAllString(line, "$1="))
+	plain := plainStep().FindStringSubmatch(valuedFlag().ReplaceAllString(line, "$1="))
 	switch {
 	case plain == nil && (runtime.GOOS == "windows" || strings.Contains(line, "npm_")):
 		return Selection{Argv: []string{"npm", "test"}}

@@ -1,17 +1,17 @@
 package runners
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Unittest is Python's own runner. A suite is a file.
 var Unittest = &Runner{
 	Name:      "unittest",
 	SplitName: func(test string) (string, []string) { return afterLast(test, "."), nil },
-	newReader: func() lineReader { return new(unittestReader) },
-	passed:    regexp.MustCompile(`^(\w+) \([\w.]+\) \.\.\. ok$`),
+	newReader: func(r *recorder) lineReader { return &unittestReader{recorder: r} },
+	passed:    lazy.Regexp(`^(\w+) \([\w.]+\) \.\.\. ok$`),
 	tally:     unittestEnd,
 }
 
@@ -19,32 +19,25 @@ var Unittest = &Runner{
 var Django = &Runner{Name: "manage.py test"}
 
 var (
-	unittestTitle = regexp.MustCompile(`^(?:FAIL|ERROR): ([\w.]+) \(([\w.<>]+)\)`)
-	unittestFrame = regexp.MustCompile(`^  File "(.+)", line (\d+)`)
-	unittestEnd   = regexp.MustCompile(`^Ran \d+ tests? in [\d.]+s$`)
-	unittestSkips = regexp.MustCompile(`^(?:OK|FAILED) \(.*skipped=(\d+)`)
+	unittestTitle = lazy.Regexp(`^(?:FAIL|ERROR): ([\w.]+) \(([\w.<>]+)\)`)
+	unittestFrame = lazy.Regexp(`^  File "(.+)", line (\d+)`)
+	unittestEnd   = lazy.Regexp(`^Ran \d+ tests? in [\d.]+s$`)
+	unittestSkips = lazy.Regexp(`^(?:OK|FAILED) \(.*skipped=(\d+)`)
 )
 
 // A unittestReader reads the tracebacks that unittest prints at its end.
-type unittestReader struct {
-	rounds int
-	block
-}
+type unittestReader struct{ *recorder }
 
-func (u *unittestReader) line(r recorder, line string) {
+func (u *unittestReader) line(line string) {
 	if m := match(line, ": ", unittestTitle); m != nil {
-		u.flush(r)
-		u.ids = []ID{unittestID(m[1], m[2])}
+		u.start(unittestID(m[1], m[2]))
 		if strings.Contains(m[2], "._FailedTest") { // which it counts as a test
-			r.Ran--
+			u.Ran--
 		}
 	} else if match(line, "Ran ", unittestEnd) != nil {
-		u.flush(r)
-		r.finish(r.round(u.rounds))
-		u.rounds++
+		u.endRound(true)
 	} else if m := match(line, "skipped=", unittestSkips); m != nil {
-		skipped, _ := strconv.Atoi(m[1])
-		r.Ran -= skipped
+		u.Ran -= number(m[1])
 	} else if len(u.ids) == 0 {
 		return
 	} else if m := match(line, "File ", unittestFrame); m != nil {
@@ -54,8 +47,6 @@ func (u *unittestReader) line(r recorder, line string) {
 		u.text, u.messageEnded = line[:min(len(line), maxNote)], false
 	}
 }
-
-func (u *unittestReader) flush(r recorder) { u.report(r, u.rounds) }
 
 // unittestID reads a title such as "test_a (pkg.mod.Class.test_a)". Before Python 3.11 the name is not repeated.
 func unittestID(name, where string) ID {

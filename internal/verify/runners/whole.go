@@ -81,8 +81,7 @@ func wholeName(test string) (string, []string) { return test, nil }
 type way struct{ marker, command string }
 
 // wholeSuite runs the first way that fits, in each project with a changed file of a language, and with tests in one of its folders.
-func wholeSuite(language string, roots declared.Markers, folder, ending string, ways ...way,
-) func(context.Context, Project, []string) []Selection {
+func wholeSuite(language string, roots declared.Markers, folder, ending string, ways ...way) affectedFunc {
 	return func(_ context.Context, p Project, changed []string) (runs []Selection) {
 		seen := map[string]bool{}
 		for _, name := range changed {
