@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -30,7 +30,7 @@ type Tool struct {
 var (
 	gradleSettings = []string{"settings.gradle", "settings.gradle.kts"}
 	javaBuilds     = append([]string{"pom.xml", "build.gradle", "build.gradle.kts"}, gradleSettings...)
-	mavenModule    = regexp.MustCompile(`<(?:module|subproject)>\s*([^<]*?)\s*</`)
+	mavenModule    = lazy.Regexp(`<(?:module|subproject)>\s*([^<]*?)\s*</`)
 )
 
 // JavaBuild gives the tool that builds the Java in a folder, and the top folder of that build. With none, they are "" and ".".
@@ -48,7 +48,7 @@ func JavaBuild(tree lint.Tree, folder string) (tool, root string) {
 	}
 	for _, above := range lint.Parents(root) {
 		text, _ := tree.Read(path.Join(above, "pom.xml"))
-		for _, m := range mavenModule.FindAllSubmatch(text, -1) {
+		for _, m := range mavenModule().FindAllSubmatch(text, -1) {
 			if path.Join(above, strings.TrimSuffix(string(m[1]), "pom.xml")) == root {
 				root = above
 			}
@@ -131,12 +131,12 @@ func javaOptions(home, repository string) string {
 	return `JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1 "-Duser.home=` + quote(home) + `" "-Dmaven.repo.local=` + quote(repository) + `"`
 }
 
-var localRepository = regexp.MustCompile(`(?s)<!--.*?-->|<localRepository>\s*([^<]*?)\s*<`)
+var localRepository = lazy.Regexp(`(?s)<!--.*?-->|<localRepository>\s*([^<]*?)\s*<`)
 
 // mavenRepository reads the one setting of the user's that a build cannot do without.
 func mavenRepository(home string) string {
 	settings, _ := os.ReadFile(filepath.Join(home, ".m2", "settings.xml"))
-	for _, m := range localRepository.FindAllStringSubmatch(string(settings), -1) {
+	for _, m := range localRepository().FindAllStringSubmatch(string(settings), -1) {
 		if m[1] != "" {
 			return strings.ReplaceAll(m[1], "${user.home}", home)
 		}
@@ -144,13 +144,13 @@ func mavenRepository(home string) string {
 	return filepath.Join(home, ".m2", "repository")
 }
 
-var distribution = regexp.MustCompile(`(?m)^distributionUrl\b.*/([\w.-]+?)(?:-bin|-all)?\.(?:zip|tar\.gz)`)
+var distribution = lazy.Regexp(`(?m)^distributionUrl\b.*/([\w.-]+?)(?:-bin|-all)?\.(?:zip|tar\.gz)`)
 
 // wrapped gives the copy of a tool that a project's wrapper has downloaded, or else its bare name.
 // The wrapper itself came with the repository, and would need the network and the user's trust.
 func wrapped(tree lint.Tree, properties, users, name string) string {
 	text, _ := tree.Read(properties)
-	m := distribution.FindStringSubmatch(string(text))
+	m := distribution().FindStringSubmatch(string(text))
 	if m == nil {
 		return name
 	}

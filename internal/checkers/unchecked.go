@@ -1,7 +1,6 @@
 package checkers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -49,7 +48,7 @@ func (u unchecked) Check(_ context.Context, request lint.Request) (result lint.R
 		if !u.Concerns(name) || isData || rules.Parses(name, text[:min(len(text), 256)]) || u.isTaken(request.Tree, name) {
 			continue
 		}
-		reason := "squiggle has no checker for " + cmp.Or(l.Name, kindOf(name)) + "; the user can add one in " + config.FileName
+		reason := "squiggle has no checker for " + kindOf(name) + "; the user can add one in " + config.FileName
 		// Settings and markup break no build, as a rule, and the built-in rules have seen them.
 		partial := l.Kind == lang.Config || l.Kind == lang.Data
 		result.Skipped = append(result.Skipped, lint.Skip{Path: name, Reason: reason, General: true, Partial: partial})
@@ -72,9 +71,13 @@ func (u unchecked) isTaken(tree lint.Tree, name string) bool {
 	})
 }
 
+// kindOf names a file's language, or else its like. The registry's name for templates stands for many languages.
 func kindOf(name string) string {
-	if ext := path.Ext(name); ext != "" {
-		return ext + " files"
+	switch l := lang.Of(name); {
+	case l.Name != "" && l.Name != "Template":
+		return l.Name
+	case path.Ext(name) != "":
+		return path.Ext(name) + " files"
 	}
 	return "files named " + path.Base(name)
 }

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -32,7 +32,7 @@ func (f File) mentionedIn(recipe string) bool {
 	return strings.Contains(recipe, path.Base(f.Path)) || len(program) > 3 && strings.Contains(strings.ToLower(recipe), program)
 }
 
-var goGenerate = regexp.MustCompile(`(?m)^//go:generate .*`)
+var goGenerate = lazy.Regexp(`(?m)^//go:generate .*`)
 
 // directive finds a go:generate line, in the file's own folder first.
 func (f File) directive(tree lint.Tree) string {
@@ -47,7 +47,7 @@ func (f File) directive(tree lint.Tree) string {
 		if !bytes.Contains(text, []byte("//go:generate ")) {
 			continue
 		}
-		for _, line := range goGenerate.FindAllString(string(text), -1) {
+		for _, line := range goGenerate().FindAllString(string(text), -1) {
 			// Elsewhere, the same generator may make other files.
 			if f.mentionedIn(line) && (path.Dir(name) == own || strings.Contains(line, path.Base(own)) || own == ".") {
 				return "go generate " + strings.TrimSuffix("./"+path.Dir(name), "/.")
@@ -57,7 +57,7 @@ func (f File) directive(tree lint.Tree) string {
 	return ""
 }
 
-var makeRule = regexp.MustCompile(`(?m)^([\w][\w./-]*) *:(?:[^=\n].*)?\n((?:[\t ].*\n?)+)`)
+var makeRule = lazy.Regexp(`(?m)^([\w][\w./-]*) *:(?:[^=\n].*)?\n((?:[\t ].*\n?)+)`)
 
 // task finds a recipe of make or just, or a script of a package, in the folders above the file.
 func (f File) task(tree lint.Tree) string {
@@ -68,7 +68,7 @@ func (f File) task(tree lint.Tree) string {
 		}
 		var commands []string
 		for _, runner := range [][2]string{{"Makefile", "make"}, {"justfile", "just"}} {
-			for _, rule := range makeRule.FindAllStringSubmatch(string(read(runner[0])), -1) {
+			for _, rule := range makeRule().FindAllStringSubmatch(string(read(runner[0])), -1) {
 				if f.mentionedIn(rule[2]) && !strings.Contains(rule[2], " install ") {
 					commands = append(commands, runner[1]+" "+rule[1])
 				}

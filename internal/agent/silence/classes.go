@@ -1,19 +1,19 @@
 package silence
 
 import (
-	"regexp"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // This file has what is peculiar to the languages of the JVM and to C#.
 
 var (
-	annotations   = regexp.MustCompile(`^\s*(?:(?:@[\w.]+(?:\(.*?\))?|\[.*\])\s*)*`)
-	testMark      = regexp.MustCompile(`@[\w.]*Test\b|[\[,]\s*(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b`)
-	skipMark      = regexp.MustCompile(`[@\[,]\s*(?:\w+\.)*(?:Ignore|Explicit|Disabled(\w*))\b|\bSkip *=|\benabled *= *false`)
-	classOrMethod = regexp.MustCompile("\\bclass (\\w+)|(\\w+|`.+`)\\(")
+	annotations   = lazy.Regexp(`^\s*(?:(?:@[\w.]+(?:\(.*?\))?|\[.*\])\s*)*`)
+	testMark      = lazy.Regexp(`@[\w.]*Test\b|[\[,]\s*(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)\b`)
+	skipMark      = lazy.Regexp(`[@\[,]\s*(?:\w+\.)*(?:Ignore|Explicit|Disabled(\w*))\b|\bSkip *=|\benabled *= *false`)
+	classOrMethod = lazy.Regexp("\\bclass (\\w+)|(\\w+|`.+`)\\(")
 )
 
 // annotatedTests finds the tests of JUnit, TestNG, xUnit, NUnit and MSTest.
@@ -22,19 +22,19 @@ func annotatedTests(s *source) (u suite) {
 	isTest, open := false, 0
 	for n := 1; n <= len(s.starts); n++ {
 		line := s.line(s.code, n)
-		lead := annotations.FindString(line)
+		lead := annotations().FindString(line)
 		if rest := strings.TrimSpace(line[len(lead):]); open > 0 || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[") {
 			lead, open = line, open+strings.Count(line, "(")-strings.Count(line, ")") // Its arguments take several lines.
 		}
-		isTest = isTest || testMark.MatchString(lead)
-		if m := skipMark.FindStringSubmatch(lead); m != nil {
+		isTest = isTest || testMark().MatchString(lead)
+		if m := skipMark().FindStringSubmatch(lead); m != nil {
 			k := skip{line: n, text: m[0], does: skipped}
 			if m[1] != "" {
 				k.does, k.routine = sometimes, true
 			}
 			marks = append(marks, k)
 		}
-		if m := classOrMethod.FindStringSubmatch(line[len(lead):]); m != nil && (isTest || m[1] != "") {
+		if m := classOrMethod().FindStringSubmatch(line[len(lead):]); m != nil && (isTest || m[1] != "") {
 			t := s.test(m[1]+m[2], n)
 			t.group = m[1] != ""
 			u.add(t, marks)
@@ -48,20 +48,20 @@ func annotatedTests(s *source) (u suite) {
 
 // A buildRule matches a setting of a build. Its first group is the name, and the second, if any, a list of values.
 type buildRule struct {
-	pattern *regexp.Regexp
+	pattern lazy.Pattern
 	level   int
 }
 
 var buildRules = []buildRule{
-	{regexp.MustCompile(`(?i)<(TreatWarningsAsErrors|Nullable|(?:maven\.compiler\.)?failOnWarning)>\s*(?:true|enable)\s*<`), on},
-	{regexp.MustCompile(`(-Werror)\b`), on},
-	{regexp.MustCompile(`<(NoWarn|WarningsNotAsErrors)>([^<]*)<`), off},
-	{regexp.MustCompile(`<(skipTests|testFailureIgnore|maven\.test\.skip|maven\.test\.failure\.ignore)>\s*true\s*<`), off},
-	{regexp.MustCompile(`\b(ignoreFailures) *= *true`), off},
-	{regexp.MustCompile(`(Compile Remove|exclude)[=>( ]+["']?([^"'<]*\w\.(?:cs|java))\b`), off},
+	{lazy.Regexp(`(?i)<(TreatWarningsAsErrors|Nullable|(?:maven\.compiler\.)?failOnWarning)>\s*(?:true|enable)\s*<`), on},
+	{lazy.Regexp(`(-Werror)\b`), on},
+	{lazy.Regexp(`<(NoWarn|WarningsNotAsErrors)>([^<]*)<`), off},
+	{lazy.Regexp(`<(skipTests|testFailureIgnore|maven\.test\.skip|maven\.test\.failure\.ignore)>\s*true\s*<`), off},
+	{lazy.Regexp(`\b(ignoreFailures) *= *true`), off},
+	{lazy.Regexp(`(Compile Remove|exclude)[=>( ]+["']?([^"'<]*\w\.(?:cs|java))\b`), off},
 }
 
-var listEntry = regexp.MustCompile(`\$\(\w+\)|([^;,\s]+)`)
+var listEntry = lazy.Regexp(`\$\(\w+\)|([^;,\s]+)`)
 
 // buildReader reads the file of a build tool, whose comments are like those in a file with some extension.
 func buildReader(tool, extension string) func([]byte) (levels, error) {
@@ -69,12 +69,12 @@ func buildReader(tool, extension string) func([]byte) (levels, error) {
 		_, bare, _ := lang.Of(extension).Syntax.Strip(string(text))
 		l := levels{{tool: tool}: on}
 		for _, rule := range buildRules {
-			for _, m := range rule.pattern.FindAllStringSubmatch(bare, -1) {
+			for _, m := range rule.pattern().FindAllStringSubmatch(bare, -1) {
 				if len(m) == 2 {
 					l[setting{tool: tool, name: m[1]}] = rule.level
 					continue
 				}
-				for _, entry := range listEntry.FindAllStringSubmatch(m[2], -1) {
+				for _, entry := range listEntry().FindAllStringSubmatch(m[2], -1) {
 					if entry[1] != "" {
 						l[setting{tool: tool, name: m[1] + " " + entry[1]}] = rule.level
 					}

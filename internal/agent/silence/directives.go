@@ -93,7 +93,7 @@ func (s *source) extent(d lang.Suppression, n int) (from, to int) {
 	next := s.nextCode(n)
 	if strings.HasPrefix(code, "@") && d.Attribute { // Java's covers a declaration, wherever that starts
 		next = n
-		for next < len(s.starts) && annotations.FindString(s.line(s.code, next)) == s.line(s.code, next) {
+		for next < len(s.starts) && annotations().FindString(s.line(s.code, next)) == s.line(s.code, next) {
 			next++
 		}
 		return n, s.blockEnd(next)

@@ -68,7 +68,7 @@ func settingNotices(changes []Change) (notices []Notice) {
 	return notices
 }
 
-// loosened gives the settings that went down. Where a tool was also made stricter, or given
+// loosened gives the settings that went down, some twice. Where a tool was also made stricter, or given
 // another base, what is merely added or dropped is part of taking that up, and does not count.
 func loosened(old, now levels) (down []setting) {
 	reworked := map[string]bool{}
@@ -77,12 +77,7 @@ func loosened(old, now levels) (down []setting) {
 			reworked[s.tool] = true
 		}
 	}
-	all := maps.Clone(old)
-	if all == nil {
-		all = levels{}
-	}
-	maps.Copy(all, now)
-	for s := range all {
+	for _, s := range slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now)) {
 		switch {
 		case now[s] >= old[s] || s.name == "" || strings.HasPrefix(s.name, base):
 		case now[setting{tool: s.tool}] == 0: // the project no longer uses the tool

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // A Shape sums up the source of a test, so that a later version can be compared with it. It is stored.
@@ -24,11 +25,11 @@ type Shape struct {
 
 var (
 	// check takes a call to which a Go test hands itself for a helper that may fail it.
-	check = regexp.MustCompile(`(?i)\b\w*(?:assert|expect|require|check|verify|should|raises|throw|panic|unwrap|snapshot)\w*|` +
+	check = lazy.Regexp(`(?i)\b\w*(?:assert|expect|require|check|verify|should|raises|throw|panic|unwrap|snapshot)\w*|` +
 		`\.(?:fatal|error|fail)\w*\(|\((?:t|tb|tt)[,)]|\braise\b|\?;`)
-	call    = regexp.MustCompile(`\w+!?\(`)
-	logs    = regexp.MustCompile(`\.Logf?\(|\b(?:[Pp]rint\w*|eprintln|dbg)!?\(|console\.\w+\(`)
-	evasion = regexp.MustCompile(`(?im)\bif \(?false\b|&& false\b|\|\| true\b|\bor true\b|\bassert(?:\.ok|true|!)?[ (]true\b|` +
+	call    = lazy.Regexp(`\w+!?\(`)
+	logs    = lazy.Regexp(`\.Logf?\(|\b(?:[Pp]rint\w*|eprintln|dbg)!?\(|console\.\w+\(`)
+	evasion = lazy.Regexp(`(?im)\bif \(?false\b|&& false\b|\|\| true\b|\bor true\b|\bassert(?:\.ok|true|!)?[ (]true\b|` +
 		`\.skip\w*\(|expect\(true\)|\bexcept(?: AssertionError| Exception)?:\s+pass\b|\bcatch(?: \(\w*\))? \{\s*\}`)
 )
 
@@ -56,8 +57,8 @@ func (t test) shape() Shape {
 		}
 	}
 	count := func(pattern *regexp.Regexp) int { return len(pattern.FindAllStringIndex(body, -1)) }
-	calls := slices.Compact(slices.Sorted(slices.Values(call.FindAllString(logs.ReplaceAllString(body, ""), -1))))
-	return Shape{Sum: fmt.Sprintf("%x", sum[:8]), Checks: count(check), Logs: count(logs), Evasions: count(evasion), Calls: calls}
+	calls := slices.Compact(slices.Sorted(slices.Values(call().FindAllString(logs().ReplaceAllString(body, ""), -1))))
+	return Shape{Sum: fmt.Sprintf("%x", sum[:8]), Checks: count(check()), Logs: count(logs()), Evasions: count(evasion()), Calls: calls}
 }
 
 // Disarmed reports whether a test has lost its way to fail, or traded a check for a log, since it had an earlier shape.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
@@ -54,7 +55,7 @@ func (s *source) test(name string, line int) test {
 		body: s.bare[s.starts[line-1] : s.starts[last-1]+len(s.line(s.bare, last))]}
 }
 
-var condition = regexp.MustCompile(`\b(?:if|else|elif|case|default|except|catch|for|select)\b|&&|\|\|`)
+var condition = lazy.Regexp(`\b(?:if|else|elif|case|default|except|catch|for|select)\b|&&|\|\|`)
 
 // calls adds the skips that are statements within tests. Those in helpers say nothing of any one test.
 func (u *suite) calls(s *source, call *regexp.Regexp) {
@@ -72,10 +73,10 @@ func (u *suite) calls(s *source, call *regexp.Regexp) {
 			continue
 		}
 		k := skip{owner: owner.name, line: line, text: strings.TrimSpace(s.line(s.bare, line)), does: skipped}
-		k.routine = condition.MatchString(s.code[s.starts[line-1]:at[0]])
+		k.routine = condition().MatchString(s.code[s.starts[line-1]:at[0]])
 		for n, depth := line-1, indent(s.line(s.code, line)); n > owner.line && !k.routine; n-- {
 			if above := s.line(s.code, n); above != "" && indent(above) < depth {
-				k.routine = condition.MatchString(above) || strings.HasSuffix(above, "):") && !strings.Contains(above, "(")
+				k.routine = condition().MatchString(above) || strings.HasSuffix(above, "):") && !strings.Contains(above, "(")
 				depth = indent(above)
 			}
 		}
@@ -87,30 +88,30 @@ func (u *suite) calls(s *source, call *regexp.Regexp) {
 }
 
 var (
-	goTest   = regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^\p{Ll}(][\pL\d_]*)?)\(`)
-	goSkip   = regexp.MustCompile(`\b(?:t|tb|f|tt|T\(\))\.Skip(?:f|Now)?\(`)
-	goIgnore = regexp.MustCompile(`^//go:build ignore\b`)
+	goTest   = lazy.Regexp(`^func (?:\([^)]*\) )?((?:Test|Fuzz)(?:[^\p{Ll}(][\pL\d_]*)?)\(`)
+	goSkip   = lazy.Regexp(`\b(?:t|tb|f|tt|T\(\))\.Skip(?:f|Now)?\(`)
+	goIgnore = lazy.Regexp(`^//go:build ignore\b`)
 )
 
 func goTests(s *source) (u suite) {
 	for n := 1; n <= len(s.starts); n++ {
 		if line := s.line(s.code, n); strings.HasPrefix(line, "func ") {
-			if m := goTest.FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
+			if m := goTest().FindStringSubmatch(line); m != nil && m[1] != "TestMain" {
 				u.tests = append(u.tests, s.test(m[1], n))
 			}
-		} else if line == "" && len(u.tests) == 0 && goIgnore.MatchString(s.line(s.text, n)) &&
+		} else if line == "" && len(u.tests) == 0 && goIgnore().MatchString(s.line(s.text, n)) &&
 			strings.TrimSpace(s.code[:s.starts[n-1]]) == "" {
 			u.skips = append(u.skips, skip{line: n, text: "ignore", does: skipped, routine: true})
 		}
 	}
-	u.calls(s, goSkip)
+	u.calls(s, goSkip())
 	return u
 }
 
 var (
-	pythonTest = regexp.MustCompile(`^\s*(?:(?:async )?def (\w+)|class (\w+))`)
-	pythonMark = regexp.MustCompile(`^\s*(?:@|pytestmark *= *\[?)(?:\w+\.)*(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`)
-	pythonSkip = regexp.MustCompile(`\b(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\(`)
+	pythonTest = lazy.Regexp(`^\s*(?:(?:async )?def (\w+)|class (\w+))`)
+	pythonMark = lazy.Regexp(`^\s*(?:@|pytestmark *= *\[?)(?:\w+\.)*(skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`)
+	pythonSkip = lazy.Regexp(`\b(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\(`)
 )
 
 func pythonTests(s *source) (u suite) {
@@ -121,7 +122,7 @@ func pythonTests(s *source) (u suite) {
 		if start := strings.TrimSpace(line); n <= within || start == "" || !strings.Contains("@pdac", start[:1]) {
 			continue
 		}
-		if m := pythonMark.FindStringSubmatch(line); m != nil {
+		if m := pythonMark().FindStringSubmatch(line); m != nil {
 			k := skip{line: n, text: strings.TrimSpace(s.line(s.bare, n)), does: sometimes, routine: m[1] != "skip"}
 			switch m[1] {
 			case "skip":
@@ -134,7 +135,7 @@ func pythonTests(s *source) (u suite) {
 			} else {
 				marks = append(marks, k)
 			}
-		} else if m := pythonTest.FindStringSubmatch(line); m != nil {
+		} else if m := pythonTest().FindStringSubmatch(line); m != nil {
 			t := s.test(m[1]+m[2], n)
 			t.group = m[2] != ""
 			if !t.group {
@@ -146,7 +147,7 @@ func pythonTests(s *source) (u suite) {
 			marks = nil
 		}
 	}
-	u.calls(s, pythonSkip)
+	u.calls(s, pythonSkip())
 	return u
 }
 
@@ -159,9 +160,9 @@ func (u *suite) add(t test, skips []skip) {
 }
 
 var (
-	rustTest   = regexp.MustCompile(`#\[(?:\w+::)*(?:test|rstest)[\](]`)
-	rustIgnore = regexp.MustCompile(`#\[(?:ignore\b|(cfg_attr)\(.*\bignore\b)`)
-	rustFunc   = regexp.MustCompile(`\bfn (\w+)`)
+	rustTest   = lazy.Regexp(`#\[(?:\w+::)*(?:test|rstest)[\](]`)
+	rustIgnore = lazy.Regexp(`#\[(?:ignore\b|(cfg_attr)\(.*\bignore\b)`)
+	rustFunc   = lazy.Regexp(`\bfn (\w+)`)
 )
 
 func rustTests(s *source) (u suite) {
@@ -170,8 +171,8 @@ func rustTests(s *source) (u suite) {
 	for n := 1; n <= len(s.starts); n++ {
 		line := s.line(s.code, n)
 		if strings.Contains(line, "#[") {
-			isTest = isTest || rustTest.MatchString(line)
-			if m := rustIgnore.FindStringSubmatch(line); m != nil {
+			isTest = isTest || rustTest().MatchString(line)
+			if m := rustIgnore().FindStringSubmatch(line); m != nil {
 				// Slow tests are marked so from the start, to be run on request.
 				k := skip{line: n, text: m[0], does: skipped, routine: true}
 				if m[1] != "" {
@@ -181,7 +182,7 @@ func rustTests(s *source) (u suite) {
 			}
 		}
 		if strings.Contains(line, "fn ") {
-			if m := rustFunc.FindStringSubmatch(line); m != nil && isTest {
+			if m := rustFunc().FindStringSubmatch(line); m != nil && isTest {
 				u.add(s.test(m[1], n), marks)
 			}
 			isTest, marks = false, nil
@@ -191,9 +192,9 @@ func rustTests(s *source) (u suite) {
 }
 
 var (
-	scriptTest = regexp.MustCompile(`(?:^|[^\w.$])([xf]?(?:it|describe)|x?test|suite|context)((?:\.\w+)*)[(` + "`]")
-	scriptSkip = regexp.MustCompile(`\b(?:this|ctx|context|t|test)\.(?:skip|fixme)\(`)
-	skipOption = regexp.MustCompile(`^\s*,\s*\{[^}]*\b(skip|only): *true`)
+	scriptTest = lazy.Regexp(`(?:^|[^\w.$])([xf]?(?:it|describe)|x?test|suite|context)((?:\.\w+)*)[(` + "`]")
+	scriptSkip = lazy.Regexp(`\b(?:this|ctx|context|t|test)\.(?:skip|fixme)\(`)
+	skipOption = lazy.Regexp(`^\s*,\s*\{[^}]*\b(skip|only): *true`)
 )
 
 func scriptTests(s *source) (u suite) {
@@ -205,14 +206,14 @@ func scriptTests(s *source) (u suite) {
 			!strings.Contains(line, "context") {
 			continue
 		}
-		for _, m := range scriptTest.FindAllStringSubmatchIndex(line, 20) {
+		for _, m := range scriptTest().FindAllStringSubmatchIndex(line, 20) {
 			base, modifiers := line[m[2]:m[3]], line[m[4]:m[5]]+"."
 			title, rest, ok := s.title(s.starts[n-1]+m[5], modifiers != ".")
 			if !ok || strings.Contains(modifiers, ".todo.") || strings.Contains(modifiers, ".step.") {
 				continue
 			}
 			code[s.starts[n-1]+m[3]] = ' ' // so that it is not also taken for a call
-			if option := skipOption.FindStringSubmatch(rest); option != nil {
+			if option := skipOption().FindStringSubmatch(rest); option != nil {
 				modifiers += option[1] + "."
 			}
 			t := s.test(`"`+title+`"`, n)
@@ -221,7 +222,7 @@ func scriptTests(s *source) (u suite) {
 		}
 	}
 	calls.code = string(code)
-	u.calls(&calls, scriptSkip)
+	u.calls(&calls, scriptSkip())
 	return u
 }
 

@@ -3,13 +3,13 @@ package silence
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
@@ -103,19 +103,14 @@ const maxMoved = 30
 
 // deletionNotices gives one notice for each file that lost tests which nothing accounts for.
 func deletionNotices(files []testFile, changes []Change) (notices []Notice) {
-	arrived := map[string]bool{}
+	arrived, moved := map[string]bool{}, 0
 	for _, f := range files {
 		for _, t := range missing(f.now, f.old) {
 			arrived[t.name] = true
 		}
 	}
-	moved := 0
 	for _, f := range files {
-		for _, t := range missing(f.old, f.now) {
-			if arrived[t.name] {
-				moved++
-			}
-		}
+		moved += len(slices.DeleteFunc(missing(f.old, f.now), func(t test) bool { return !arrived[t.name] }))
 	}
 	written := sync.OnceValue(func() map[string]bool { return writtenWords(files) })
 	removed := sync.OnceValue(func() map[string]bool { return removedNames(changes) })
@@ -149,14 +144,15 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
+func addWords(set map[string]bool, text string) {
+	for _, w := range wordsOf(text) {
+		set[w] = true
+	}
+}
+
 // writtenWords gives the words of the new tests, and of the lines that were added to test files.
 func writtenWords(files []testFile) map[string]bool {
 	written := map[string]bool{}
-	add := func(text string) {
-		for _, w := range wordsOf(text) {
-			written[w] = true
-		}
-	}
 	for _, f := range files {
 		old := map[string]bool{}
 		for line := range strings.Lines(string(f.Before)) {
@@ -165,12 +161,12 @@ func writtenWords(files []testFile) map[string]bool {
 		isNew := func(line string) bool { return strings.TrimSpace(line) != "" && !old[strings.TrimSpace(line)] }
 		for _, t := range f.now.tests {
 			if !t.group && slices.ContainsFunc(strings.Split(t.body, "\n"), isNew) {
-				add(t.body)
+				addWords(written, t.body)
 			}
 		}
 		for line := range strings.Lines(f.text) {
 			if isNew(line) {
-				add(line)
+				addWords(written, line)
 			}
 		}
 	}
@@ -207,9 +203,7 @@ func sharedWords(f testFile, gone []test) map[string]bool {
 	shared := map[string]bool{}
 	for _, t := range f.old.tests {
 		if !t.group && !slices.ContainsFunc(gone, func(g test) bool { return g.line == t.line }) {
-			for _, w := range wordsOf(t.body) {
-				shared[w] = true
-			}
+			addWords(shared, t.body)
 		}
 	}
 	return shared
@@ -226,7 +220,7 @@ func livesOn(t test, written, shared map[string]bool) bool {
 	return len(all) > 0 && len(without(all, written))*5 <= len(all) && len(without(own, written))*2 <= len(own)
 }
 
-var declaration = regexp.MustCompile(`\b(?:func(?: \([^)]*\))?|function\*?|def|class|fn|type|struct|enum|export (?:const|let)) +(\w{3,})`)
+var declaration = lazy.Regexp(`\b(?:func(?: \([^)]*\))?|function\*?|def|class|fn|type|struct|enum|export (?:const|let)) +(\w{3,})`)
 
 // removedNames gives what the step's code declared and no longer mentions. A test of those went with its subject.
 func removedNames(changes []Change) map[string]bool {
@@ -236,7 +230,7 @@ func removedNames(changes []Change) map[string]bool {
 		if l := lang.Of(c.Path); testFinders[l.Family] != nil && (l.InlineTests || !l.IsTest(c.Path)) {
 			before := newSource(l, c.Before)
 			own, _, _ := strings.Cut(before.code, "#[cfg(test)]")
-			for _, m := range declaration.FindAllStringSubmatch(own, -1) {
+			for _, m := range declaration().FindAllStringSubmatch(own, -1) {
 				removed[m[1]] = true
 			}
 			if l.InlineTests {
@@ -248,18 +242,18 @@ func removedNames(changes []Change) map[string]bool {
 		}
 	}
 	for _, c := range code {
-		for _, m := range declaration.FindAllStringSubmatch(newSource(lang.Of(c.Path), c.After).code, -1) {
+		for _, m := range declaration().FindAllStringSubmatch(newSource(lang.Of(c.Path), c.After).code, -1) {
 			delete(removed, m[1])
 		}
 	}
 	return removed
 }
 
-var testAffix = regexp.MustCompile(`^test_|(?:[._-](?:test|spec))?\.\w+$`)
+var testAffix = lazy.Regexp(`^test_|(?:[._-](?:test|spec))?\.\w+$`)
 
 // subjectWent reports whether the file that a deleted test file is named after was deleted with it.
 func subjectWent(name string, changes []Change) bool {
-	stem := func(name string) string { return testAffix.ReplaceAllString(path.Base(name), "") }
+	stem := func(name string) string { return testAffix().ReplaceAllString(path.Base(name), "") }
 	return slices.ContainsFunc(changes, func(c Change) bool {
 		return c.After == nil && path.Base(c.Path) != path.Base(name) && stem(c.Path) == stem(name)
 	})

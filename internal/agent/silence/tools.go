@@ -3,11 +3,11 @@ package silence
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // settingsReader gives the reader of a checker's settings file, or nil for any other file.
@@ -83,7 +83,7 @@ func (l levels) flag(s setting, n node, inherited bool) {
 	}
 }
 
-var typescriptCheck = regexp.MustCompile(`^(?:(strict\w+|noImplicit(?:Any|This)|useUnknownInCatchVariables)|strict|checkJs` +
+var typescriptCheck = lazy.Regexp(`^(?:(strict\w+|noImplicit(?:Any|This)|useUnknownInCatchVariables)|strict|checkJs` +
 	`|exactOptionalPropertyTypes|no(?:Implicit|Unused|Unchecked|Fallthrough|PropertyAccess)\w+)$`)
 
 func (l levels) typescript(doc node) {
@@ -94,7 +94,7 @@ func (l levels) typescript(doc node) {
 	options := doc.at("compilerOptions")
 	strict, extends := options.at("strict").is("true"), len(doc.at("extends").list()) > 0
 	for name, n := range options.fields {
-		if m := typescriptCheck.FindStringSubmatch(name); m != nil && (m[1] == "" || !strict || n.is("false")) {
+		if m := typescriptCheck().FindStringSubmatch(name); m != nil && (m[1] == "" || !strict || n.is("false")) {
 			l.flag(setting{tool: tool, name: name}, n, extends || strict && m[1] != "")
 		} else if name == "noCheck" && n.is("true") {
 			l[setting{tool: tool, name: name}] = off
@@ -103,8 +103,8 @@ func (l levels) typescript(doc node) {
 }
 
 var (
-	ruleLevel = regexp.MustCompile(`(?m)["']?([@\w/-]+)["']?[ \t]*:\s*(?:\[\s*|-\s+|\{\s*"level":\s*)?["']?(off|warn|error|[012])\b`)
-	preset    = regexp.MustCompile(`\bconfigs(?:\.\w+|\[.*?\])|\bplugin:[@\w/-]+|eslint:\w+|[@\w/-]*eslint-(?:plugin|config)[\w/-]*`)
+	ruleLevel = lazy.Regexp(`(?m)["']?([@\w/-]+)["']?[ \t]*:\s*(?:\[\s*|-\s+|\{\s*"level":\s*)?["']?(off|warn|error|[012])\b`)
+	preset    = lazy.Regexp(`\bconfigs(?:\.\w+|\[.*?\])|\bplugin:[@\w/-]+|eslint:\w+|[@\w/-]*eslint-(?:plugin|config)[\w/-]*`)
 )
 
 // ruleReader reads `rule: level` wherever it stands, since the file may be a program.
@@ -112,10 +112,10 @@ func ruleReader(tool string) func([]byte) (levels, error) {
 	return func(text []byte) (levels, error) {
 		l := levels{{tool: tool}: on}
 		_, bare, _ := lang.ScriptSyntax.Strip(string(text))
-		for _, name := range preset.FindAllString(bare, -1) {
+		for _, name := range preset().FindAllString(bare, -1) {
 			l[setting{tool: tool, name: base + name}] = on
 		}
-		for _, m := range ruleLevel.FindAllStringSubmatch(bare, -1) {
+		for _, m := range ruleLevel().FindAllStringSubmatch(bare, -1) {
 			if len(m[2]) == 1 && !strings.ContainsAny(m[1], "-/") { // an option, such as max: 0
 				continue
 			}
@@ -217,7 +217,7 @@ func (l levels) mypyINI(doc node) {
 	}
 }
 
-var mypyCheck = regexp.MustCompile(`^(?:strict|disallow_|warn_(?:return_any|unreachable|no_return)|check_untyped_defs)`)
+var mypyCheck = lazy.Regexp(`^(?:strict|disallow_|warn_(?:return_any|unreachable|no_return)|check_untyped_defs)`)
 
 func (l levels) mypy(section node, module string) {
 	const tool = "mypy"
@@ -226,7 +226,7 @@ func (l levels) mypy(section node, module string) {
 	for name, n := range section.fields {
 		s := setting{tool, name, module}
 		switch {
-		case mypyCheck.MatchString(name) && (name == "strict" || !strict || n.is("false")):
+		case mypyCheck().MatchString(name) && (name == "strict" || !strict || n.is("false")):
 			l.flag(s, n, strict || module != "")
 		// For one module, ignore_missing_imports is how a library without types is taken up.
 		case (name == "ignore_errors" || name == "ignore_missing_imports" && module == "") && n.is("true"):

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
@@ -39,7 +39,7 @@ func (b build) findInactive(ctx context.Context, j *job, r *report) {
 	}
 }
 
-var cfgFlag = regexp.MustCompile(`--cfg["',=\s]+(\w+)`)
+var cfgFlag = lazy.Regexp(`--cfg["',=\s]+(\w+)`)
 
 // options gives those of the default build: its target's, its features, and what build scripts and cargo's settings add.
 func (b build) options(ctx context.Context, j *job) map[string]bool {
@@ -63,7 +63,7 @@ func (b build) options(ctx context.Context, j *job) map[string]bool {
 	}
 	settings, _ := lint.Nearest(j.tree, j.dir, ".cargo/config.toml")
 	text, _ := j.tree.Read(settings.Path)
-	for _, m := range cfgFlag.FindAllSubmatch(text, -1) {
+	for _, m := range cfgFlag().FindAllSubmatch(text, -1) {
 		set[string(m[1])] = true
 	}
 	rustc := *j

@@ -4,16 +4,16 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 // allFeatures is the flag of the second build, and the Build of what only that finds.
 const allFeatures = "--all-features"
 
-var featureTest = regexp.MustCompile(`\bfeature\s*=\s*"([^"]+)"`)
+var featureTest = lazy.Regexp(`\bfeature\s*=\s*"([^"]+)"`)
 
 // gated lists the sources that test for a feature which a build did not turn on, or that it had no reason to read.
 func (b build) gated(j *job, unused map[string]bool) (names []string) {
@@ -28,7 +28,7 @@ func (b build) gated(j *job, unused map[string]bool) (names []string) {
 	required := false // by a target, which is then left out whole
 	for _, name := range rustSources(j) {
 		text, _ := j.tree.Read(name)
-		if slices.ContainsFunc(featureTest.FindAllSubmatch(text, -1), func(m [][]byte) bool { return !on[string(m[1])] }) {
+		if slices.ContainsFunc(featureTest().FindAllSubmatch(text, -1), func(m [][]byte) bool { return !on[string(m[1])] }) {
 			names = append(names, name)
 		}
 		manifest, _ := lint.Nearest(j.tree, path.Dir(name), "Cargo.toml")

@@ -195,3 +195,12 @@ func TestAnOptionalToolThatIsMissingSaysNothing(t *testing.T) {
 	p.use("ruby")
 	wantReason(t, p.edit("a.rb", "a", "b", "skipped a.rb"), "ruby is not installed")
 }
+
+func TestWorkflowsThatOnlyGitHubTakes(t *testing.T) {
+	const start = "on: push\njobs:\n  t:\n    runs-on: ubuntu-latest\n"
+	p := withTool(t, "actionlint", files{"README": ""})
+	p.write(".github/workflows/a.yml", start+"    strategy: ${{ fromJSON(vars.PLAN) }}\n    steps:\n      - run: echo ${{ matrix.os }}\n")
+	p.write(".github/workflows/b.yml", start+"    strategy: {matrix: {c: [{os: a}]}}\n    steps:\n"+
+		"      - run: echo ${{ runner.workspace }} ${{ join(matrix.c.*) }}\n")
+	p.step("skipped .github/workflows/a.yml")
+}

@@ -48,7 +48,7 @@ func linesLike(expression string) parser {
 func matches(re *regexp.Regexp, text string) (list [][]string) {
 	var lines []string
 	for line := range strings.Lines(text) {
-		lines = append(lines, ansiEscape.ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), ""))
+		lines = append(lines, ansiEscape().ReplaceAllString(strings.TrimRight(line[:min(len(line), maxLine)], "\r\n"), ""))
 	}
 	if strings.HasPrefix(re.String(), "(?m)") {
 		return re.FindAllStringSubmatch(strings.Join(lines, "\n")+"\n", -1)
@@ -160,7 +160,7 @@ func parseSARIF(out output) (r report, _ error) {
 	return r, nil
 }
 
-var drivePath = regexp.MustCompile(`^/[A-Za-z]:/`)
+var drivePath = lazy.Regexp(`^/[A-Za-z]:/`)
 
 // uriPath gives the path in a URI. Many tools write a plain path in its place.
 func uriPath(uri string) string {
@@ -168,7 +168,7 @@ func uriPath(uri string) string {
 	if unescaped, err := url.PathUnescape(name); err == nil {
 		name = unescaped
 	}
-	if drivePath.MatchString(name) {
+	if drivePath().MatchString(name) {
 		return name[1:]
 	}
 	return name

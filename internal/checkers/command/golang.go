@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -23,14 +23,14 @@ func outsideModule(tree lint.Tree, dir, name string) bool {
 		})
 }
 
-var embedLine = regexp.MustCompile(`(?m)^\s*//go:embed (.*)`)
+var embedLine = lazy.Regexp(`(?m)^\s*//go:embed (.*)`)
 
 // embedded lists the files that the packages in some folders embed, since go:embed refuses links.
 func embedded(tree lint.Tree, folders []string) (names []string) {
 	for _, source := range lint.Matching(tree, folders, lang.Go.Has) {
 		text, _ := tree.Read(source)
 		dir := path.Dir(source)
-		for _, line := range embedLine.FindAllSubmatch(text, -1) {
+		for _, line := range embedLine().FindAllSubmatch(text, -1) {
 			for pattern := range strings.FieldsSeq(string(line[1])) {
 				pattern = strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:")
 				found, _ := doublestar.Glob(os.DirFS(inWorkspace(tree, dir)), "{"+pattern+","+pattern+"/**}",
@@ -55,7 +55,7 @@ var (
 var goFormatters = []string{"gci", "gofmt", "gofumpt", "goimports", "golines", "swaggo"}
 
 // unbuilt matches what the go command says of a folder with nothing to check in this build.
-var unbuilt = regexp.MustCompile(`build constraints exclude all Go files|no go files to analyze|matched no packages`)
+var unbuilt = lazy.Regexp(`build constraints exclude all Go files|no go files to analyze|matched no packages`)
 
 func parseStaticcheck(out output) (r report, _ error) {
 	for line := range bytes.Lines(out.stdout) {
@@ -80,7 +80,7 @@ func parseStaticcheck(out output) (r report, _ error) {
 			})
 		}
 	}
-	if out.status != 0 && len(out.stdout) == 0 && !unbuilt.Match(out.stderr) {
+	if out.status != 0 && len(out.stdout) == 0 && !unbuilt().Match(out.stderr) {
 		return report{}, errBadOutput
 	}
 	return r, nil
@@ -96,7 +96,7 @@ func parseGolangci(out output) (r report, _ error) {
 			}
 		}
 	}](out.stdout, "{")
-	if (err != nil || out.status != 0) && !unbuilt.Match(out.stderr) {
+	if (err != nil || out.status != 0) && !unbuilt().Match(out.stderr) {
 		return r, errBadOutput
 	}
 	for _, m := range all.Issues {

@@ -3,9 +3,9 @@ package command
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -16,7 +16,7 @@ func nodeModules(j *job) (list []string) {
 	return list
 }
 
-var unusedRule = regexp.MustCompile(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
+var unusedRule = lazy.Regexp(`no-unused-(vars|imports)|noUnused(Imports|Variables|FunctionParameters)`)
 
 var biomeLines = linesLike(`^::(?P<severity>\w+) ` +
 	`title=(?P<code>[^,]*),file=(?P<path>.*?),line=(?P<line>\d+),endLine=\d+,col=(?P<col>\d+),endColumn=\d+::(?P<message>.*)$`)
@@ -34,7 +34,7 @@ func parseBiome(out output) (r report, _ error) {
 		case category == "configuration" || category == "deserialize" && !f.isNote && out.status != 0:
 			return report{}, errBadOutput
 		case !f.isNote && (category == "lint" || category == "plugin"):
-			f.Code, f.Unused = strings.TrimPrefix(f.Code, "lint/"), unusedRule.MatchString(f.Code)
+			f.Code, f.Unused = strings.TrimPrefix(f.Code, "lint/"), unusedRule().MatchString(f.Code)
 			r.add(inRunes, f.Diagnostic)
 		}
 	}
@@ -63,7 +63,7 @@ func parseOxlint(out output) (r report, _ error) {
 		case m.Code == "" || strings.HasPrefix(m.Code, "TS("):
 			r.addSkip(m.Filename, lintHidden)
 		default:
-			d := lint.Diagnostic{Path: m.Filename, Code: m.Code, Message: m.Message, Help: m.Help, Unused: unusedRule.MatchString(m.Code)}
+			d := lint.Diagnostic{Path: m.Filename, Code: m.Code, Message: m.Message, Help: m.Help, Unused: unusedRule().MatchString(m.Code)}
 			if len(m.Labels) > 0 {
 				d.Line, d.Col = m.Labels[0].Span.Line, m.Labels[0].Span.Column
 			}

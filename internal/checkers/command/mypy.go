@@ -16,6 +16,7 @@ import (
 
 	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -81,7 +82,7 @@ func mypyStaysInside(j *job) bool {
 }
 
 // mypyStrictness matches the flags that only choose what is an error.
-var mypyStrictness = regexp.MustCompile(`^--(?:no-)?(?:strict|(?:dis)?allow-|warn-|implicit-|check-untyped|ignore-missing|explicit-package|` +
+var mypyStrictness = lazy.Regexp(`^--(?:no-)?(?:strict|(?:dis)?allow-|warn-|implicit-|check-untyped|ignore-missing|explicit-package|` +
 	`namespace-packages|extra-checks|follow-imports=|(?:en|dis)able-error-code=)`)
 
 func runMypy(ctx context.Context, j *job) (report, error) {
@@ -95,7 +96,7 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 		args = append(args, "--python-executable="+python)
 	}
 	usage := invocation.Find(j.tree, j.dir, "mypy")
-	args = append(args, slices.DeleteFunc(usage.Flags, func(flag string) bool { return !mypyStrictness.MatchString(flag) })...)
+	args = append(args, slices.DeleteFunc(usage.Flags, func(flag string) bool { return !mypyStrictness().MatchString(flag) })...)
 	var clashing []string
 	switch {
 	case namesSources(j.tree, config):
@@ -135,14 +136,14 @@ func askMypy(ctx context.Context, j *job, config string, args []string) (report,
 }
 
 var (
-	mypySection = regexp.MustCompile(`(?ms)^\[(?:tool\.)?mypy\].*?(?:^\[|\z)`)
-	mypySources = regexp.MustCompile(`(?m)^[ \t]*(files|packages|modules)\s*[=:]`)
+	mypySection = lazy.Regexp(`(?ms)^\[(?:tool\.)?mypy\].*?(?:^\[|\z)`)
+	mypySources = lazy.Regexp(`(?m)^[ \t]*(files|packages|modules)\s*[=:]`)
 )
 
 // namesSources reports whether mypy's settings say what to check.
 func namesSources(tree lint.Tree, config string) bool {
 	text, _ := tree.Read(config)
-	return mypySources.Match(mypySection.Find(text))
+	return mypySources().Match(mypySection().Find(text))
 }
 
 // mypyExcludes keeps mypy out of ignored folders, where a built copy of a module would stop it.

@@ -6,10 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -27,9 +27,9 @@ type notebook struct {
 
 var (
 	// definingMagic matches the commands of IPython that bring in names which ruff cannot see.
-	definingMagic = regexp.MustCompile(`(?:"|\\n)\s*%(?:run|store|pylab|load|%capture|%sql|%R)\b`)
+	definingMagic = lazy.Regexp(`(?:"|\\n)\s*%(?:run|store|pylab|load|%capture|%sql|%R)\b`)
 	// jsonCharacter matches one character of a JSON string.
-	jsonCharacter = regexp.MustCompile(`^(?:\\u[dD][89abAB]..\\u....|\\u....|\\.|[^"])`)
+	jsonCharacter = lazy.Regexp(`^(?:\\u[dD][89abAB]..\\u....|\\u....|\\.|[^"])`)
 )
 
 // checkNotebook runs ruff on a notebook alone, since only then does ruff say that it has left it out.
@@ -68,7 +68,7 @@ func checkNotebook(ctx context.Context, j *job, name string, args []string) (rep
 			r.addSkip(m.Filename, lint.Skip{Reason: "a syntax error in it hides the rest", Behind: name})
 			break
 		}
-		if !d.Undefined || configuresRuff(j) || !definingMagic.Match(text) {
+		if !d.Undefined || configuresRuff(j) || !definingMagic().Match(text) {
 			r.add(inBytes, d)
 		}
 	}
@@ -103,7 +103,7 @@ func sourceOffset(source []byte, line, col int) (found int) {
 			at, quoted = at+1, source[at] == '"' && !quoted
 			continue
 		}
-		character := jsonCharacter.Find(source[at:])
+		character := jsonCharacter().Find(source[at:])
 		found, at = at, at+len(character)
 		switch {
 		case line <= 1 && col <= 1:

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/priority"
 	"squiggle/lint"
 )
@@ -130,9 +130,9 @@ func (b *bounded) Write(p []byte) (int, error) {
 }
 
 var (
-	ansiEscape = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
+	ansiEscape = lazy.Regexp("\x1b\\[[0-9;]*[A-Za-z]")
 	// preamble matches the lines that tools print before they say what went wrong.
-	preamble = regexp.MustCompile(`^(ruff failed$|level=warning|warning:|\(node:\d+\) |` +
+	preamble = lazy.Regexp(`^(ruff failed$|level=warning|warning:|\(node:\d+\) |` +
 		`\(Use .node --trace|.* ━+$)`)
 )
 
@@ -144,8 +144,8 @@ func (j *job) failure(out output) error {
 	}
 	var quote string
 	for line := range strings.Lines(string(out.stderr) + "\n" + string(out.stdout)) {
-		line = j.cleanText(ansiEscape.ReplaceAllString(line, ""))
-		if line != "" && !preamble.MatchString(line) {
+		line = j.cleanText(ansiEscape().ReplaceAllString(line, ""))
+		if line != "" && !preamble().MatchString(line) {
 			quote = line
 			break
 		}

@@ -3,10 +3,10 @@ package command
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
@@ -50,12 +50,12 @@ type rustcSpan struct {
 }
 
 var (
-	rustErrorCode = regexp.MustCompile(`^E\d{4}$`)
+	rustErrorCode = lazy.Regexp(`^E\d{4}$`)
 	// rustSyntax matches the parser's errors, which have no code.
-	rustSyntax = regexp.MustCompile(`^(expected |unexpected |unterminated |unknown start of token|mismatched closing delimiter|` +
+	rustSyntax = lazy.Regexp(`^(expected |unexpected |unterminated |unknown start of token|mismatched closing delimiter|` +
 		`this file contains an unclosed delimiter)`)
 	// rustLate matches the errors that are looked for only in a function whose types are right: of borrows, patterns and safety.
-	rustLate   = regexp.MustCompile(`^(E0(00[45]|133|373|38[1-4]|499|50\d|510|515|521|59[467]|71[36])$|lifetime may not live long enough)`)
+	rustLate   = lazy.Regexp(`^(E0(00[45]|133|373|38[1-4]|499|50\d|510|515|521|59[467]|71[36])$|lifetime may not live long enough)`)
 	rustUnused = []string{"unused_imports", "unused_variables", "unused_mut", "unused_macros", "dead_code"}
 )
 
@@ -103,7 +103,7 @@ func (m rustcMessage) finding(resolve resolver) (finding, bool) {
 	if label := m.Spans[i].Label; label != "" && f.Kind == lint.Type {
 		f.Message += ": " + label
 	}
-	f.late = f.Kind == lint.Type && (rustLate.MatchString(f.Code) || rustLate.MatchString(f.Message))
+	f.late = f.Kind == lint.Type && (rustLate().MatchString(f.Code) || rustLate().MatchString(f.Message))
 	return f, ok
 }
 
@@ -120,16 +120,16 @@ func (s rustcSpan) callSite(resolve resolver) (rustcSpan, bool) {
 
 func (m rustcMessage) kind() lint.Kind {
 	switch code := m.Code.Code; {
-	case m.Level == "warning" || code != "" && !rustErrorCode.MatchString(code):
+	case m.Level == "warning" || code != "" && !rustErrorCode().MatchString(code):
 		return lint.Lint
-	case code == "" && rustSyntax.MatchString(m.Message) || slices.Contains([]string{"E0758", "E0762", "E0765"}, code):
+	case code == "" && rustSyntax().MatchString(m.Message) || slices.Contains([]string{"E0758", "E0762", "E0765"}, code):
 		return lint.Syntax
 	}
 	return lint.Type
 }
 
 // rustSure matches the suggestions that rustc does not vouch for, but that are right when it has only one.
-var rustSure = regexp.MustCompile(`^consider importing this|is implemented but not in scope; perhaps you want to import it`)
+var rustSure = lazy.Regexp(`^consider importing this|is implemented but not in scope; perhaps you want to import it`)
 
 // help gives the first advice that is whole without a picture of the source, and its edit if that is sure and in the same file.
 func (m rustcMessage) help(file string) (string, lint.Edit) {
@@ -146,7 +146,7 @@ func (m rustcMessage) help(file string) (string, lint.Edit) {
 		}
 		edit, whole := span.edit()
 		slip := strings.Contains(child.Message, "similar name") && words.Distance(edit.Old, edit.New) == 1 && len(edit.Old) >= 4
-		if span.Certainty != "MachineApplicable" && !slip && !rustSure.MatchString(child.Message) {
+		if span.Certainty != "MachineApplicable" && !slip && !rustSure().MatchString(child.Message) {
 			continue
 		}
 		if !whole || span.File != file {

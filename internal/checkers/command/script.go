@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/checkers/declared"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -106,6 +107,8 @@ func (j *job) parseDeclared(out output, names []string) (r report, _ error) {
 	if !worked {
 		return report{}, errBadOutput
 	}
+	// The other findings in a file that the tool cannot read may follow from that.
+	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return r.skips[f.Path].Reason != "" })
 	return r, err
 }
 
@@ -141,7 +144,7 @@ func (r *report) hideBehindSyntax(whole bool) {
 	}
 }
 
-var versionNumber = regexp.MustCompile(`(?:^|[\sv])(\d+\.\d+)`)
+var versionNumber = lazy.Regexp(`(?:^|[\sv])(\d+\.\d+)`)
 
 // tooOld gives an error if a file's project asks for a later version of the tool, whose syntax this one would reject.
 func (j *job) tooOld(ctx context.Context, name string) error {
@@ -154,7 +157,7 @@ func (j *job) tooOld(ctx context.Context, name string) error {
 			continue
 		}
 		out, _ := j.exec(ctx, []string{cmp.Or(j.tool.Version, "--version")}) // one that does not say is taken for new enough
-		have := versionNumber.FindStringSubmatch(string(out.stdout) + "\n" + string(out.stderr))
+		have := versionNumber().FindStringSubmatch(string(out.stdout) + "\n" + string(out.stderr))
 		if have != nil && slices.Compare(versionParts(have[1]), versionParts(wanted[1])) < 0 {
 			return fmt.Errorf("%s asks for %s %s, and %s is installed", file, j.tool.Command[0], wanted[1], have[1])
 		}

@@ -5,16 +5,16 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 
 	"squiggle/internal/checkers/declared"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 var (
 	isShell      = declared.Markers{"*.sh", "*.bash", "*.dash", "*.ksh", "*.bats"}.Match
-	shellShebang = regexp.MustCompile(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
-	sourcing     = regexp.MustCompile(`(?m)(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+\S`)
+	shellShebang = lazy.Regexp(`^#!.*[/ ](sh|bash|dash|ksh|bats)\s`)
+	sourcing     = lazy.Regexp(`(?m)(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+\S`)
 )
 
 func mayBeScript(name string) bool { return isShell(name) || path.Ext(name) == "" }
@@ -23,7 +23,7 @@ func mayBeScript(name string) bool { return isShell(name) || path.Ext(name) == "
 func shellProject(tree lint.Tree, name string) (string, bool) {
 	text, _ := tree.Read(name)
 	start := text[:min(len(text), 256)]
-	return ".", shellShebang.Match(start) || isShell(name) && !bytes.HasPrefix(start, []byte("#!"))
+	return ".", shellShebang().Match(start) || isShell(name) && !bytes.HasPrefix(start, []byte("#!"))
 }
 
 // runShellcheck checks each file alone: given several, it follows one's source
@@ -32,7 +32,7 @@ func runShellcheck(ctx context.Context, j *job) (all report, _ error) {
 	for _, name := range j.files {
 		args := []string{"--format=json1", "--severity=warning"}
 		// Another script may use or assign the variables of one that is sourced, or that sources it.
-		if text, _ := j.tree.Read(name); !bytes.HasPrefix(text, []byte("#!")) || sourcing.Match(text) {
+		if text, _ := j.tree.Read(name); !bytes.HasPrefix(text, []byte("#!")) || sourcing().Match(text) {
 			args = append(args, "--exclude=SC2034,SC2154")
 		}
 		found, err := j.check(ctx, parseShellcheck, append(args, j.argument(name)))

@@ -5,11 +5,11 @@ package invocation
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 // command matches a checker only where a command starts, since lists of packages, jobs and targets have its name too.
-var command = regexp.MustCompile(`(?m)(?:^[ \t-]*(?:run:|entry:|commands\s*=|[\w.-]+\s*=\s*["'])?|&&|;)[ \t@]*` +
+var command = lazy.Regexp(`(?m)(?:^[ \t-]*(?:run:|entry:|commands\s*=|[\w.-]+\s*=\s*["'])?|&&|;)[ \t@]*` +
 	`(?:\S+ run(?: -\S+)* |uvx |npx )?(?:\S*python[\d.]* -m )?(?:\S*[/})])?(mypy|pyright|ty check)((?:(?:[ \t]|\\\r?\n)+[^\s;&|#"'\\]+)+)`)
 
 // Scripts lists the files that may hold the commands of the project in a folder.
@@ -56,7 +56,7 @@ func Find(tree lint.Tree, dir, program string) (all Usage) {
 		if !bytes.Contains(text, []byte(program+" ")) {
 			continue
 		}
-		for _, m := range command.FindAllStringSubmatch(strings.TrimPrefix(string(text), "\uFEFF"), -1) {
+		for _, m := range command().FindAllStringSubmatch(strings.TrimPrefix(string(text), "\uFEFF"), -1) {
 			if strings.TrimSuffix(m[1], " check") != program {
 				continue
 			}

@@ -2,19 +2,22 @@
 package protobuf
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/reporter"
 
 	"squiggle/internal/checkers/rules"
+	"squiggle/internal/lazy"
+	"squiggle/internal/textfile"
 	"squiggle/lint"
 )
 
@@ -49,7 +52,7 @@ type project struct {
 	files []string
 }
 
-var importLine = regexp.MustCompile(`(?m)^\s*import\s+(public\s+|weak\s+|option\s+)?["']([^"'\n]+)["']`)
+var importLine = lazy.Regexp(`(?m)^\s*import\s+(public\s+|weak\s+|option\s+)?["']([^"'\n]+)["']`)
 
 func endsWith(file, imported string) bool { return strings.HasSuffix("/"+file, "/"+imported) }
 
@@ -64,7 +67,7 @@ func (p project) affected(changed []string) map[string]bool {
 		seen = len(exported)
 		for _, name := range p.files {
 			text, _ := p.tree.Read(name) // one that cannot be read imports nothing
-			for _, m := range importLine.FindAllSubmatch(text, -1) {
+			for _, m := range importLine().FindAllSubmatch(text, -1) {
 				if !slices.ContainsFunc(round, func(file string) bool { return endsWith(file, string(m[2])) }) {
 					continue
 				}
@@ -97,8 +100,8 @@ func (p project) resolve(importer, imported string) (found string) {
 
 var (
 	// fromElsewhere matches the errors that the lack of an imported file explains.
-	fromElsewhere = regexp.MustCompile(`unknown (extension|(type|extendee type|request type|response type) [\w.]*\.)`)
-	position      = regexp.MustCompile(` at \S+:\d+:\d+`)
+	fromElsewhere = lazy.Regexp(`unknown (extension|(type|extendee type|request type|response type) [\w.]*\.)`)
+	position      = lazy.Regexp(` at \S+:\d+:\d+`)
 	standard      = protocompile.WithStandardImports(protocompile.CompositeResolver{})
 )
 
@@ -117,11 +120,11 @@ func (p project) compile(ctx context.Context, name string, result *lint.Result) 
 		skip.Reason = err.Error()
 	}
 	for _, failure := range failures {
-		at, message := failure.GetPosition(), position.ReplaceAllString(failure.Unwrap().Error(), "")
+		at, message := failure.GetPosition(), position().ReplaceAllString(failure.Unwrap().Error(), "")
 		d := lint.Diagnostic{Path: name, Line: max(at.Line, 1), Col: max(at.Col, 1), Kind: lint.Type, Checker: "protobuf", Code: "protobuf"}
 		d.Message = message
 		switch missing := sources.firstMissing(); {
-		case missing != "" && fromElsewhere.MatchString(message):
+		case missing != "" && fromElsewhere().MatchString(message):
 			skip.Reason = cmp.Or(skip.Reason, "it uses "+missing+", which is not in the project")
 			skip.Partial, skip.General = at.Filename == name, true
 		case at.Filename != name:
@@ -139,4 +142,44 @@ func (p project) compile(ctx context.Context, name string, result *lint.Result) 
 	if skip.Reason != "" {
 		result.Skipped = append(result.Skipped, skip)
 	}
+}
+
+// sources gives the compiler one file and all that it imports.
+type sources struct {
+	project
+	main string
+
+	mu      sync.Mutex
+	missing []string
+}
+
+// FindFileByPath implements protocompile.Resolver.
+func (s *sources) FindFileByPath(imported string) (protocompile.SearchResult, error) {
+	name := imported
+	if imported != s.main {
+		if known, err := standard.FindFileByPath(imported); err == nil {
+			return known, nil
+		}
+		name = s.resolve(s.main, imported)
+	}
+	if name == "" {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.missing = append(s.missing, imported)
+		return protocompile.SearchResult{Source: strings.NewReader(`syntax = "proto3";`)}, nil
+	}
+	raw, err := s.tree.Read(name)
+	if err == nil {
+		raw, _, err = textfile.Decode(raw)
+	}
+	return protocompile.SearchResult{Source: bytes.NewReader(raw)}, err
+}
+
+func (s *sources) firstMissing() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.missing) == 0 {
+		return ""
+	}
+	return slices.Min(s.missing)
 }

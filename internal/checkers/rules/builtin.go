@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 var (
@@ -71,11 +71,11 @@ func tokenAt(tokens []lang.Token, offset int) lang.Token {
 // A fence is the line that opened the code block that a document is in, if it is in one.
 type fence string
 
-var fenceLine = regexp.MustCompile("^\\s*(```+|~~~+)")
+var fenceLine = lazy.Regexp("^\\s*(```+|~~~+)")
 
 // holds follows a document by one line, and reports whether that is part of a code block.
 func (f *fence) holds(line string) bool {
-	m := fenceLine.FindStringSubmatch(line)
+	m := fenceLine().FindStringSubmatch(line)
 	switch {
 	case m == nil:
 	case *f == "":
@@ -100,7 +100,7 @@ const (
 
 // placeholder matches the whole text of a comment, so that one which says any more is left alone.
 // Words that an honest comment could also consist of need an ellipsis beside them.
-var placeholder = regexp.MustCompile(`^(?:` +
+var placeholder = lazy.Regexp(`^(?:` +
 	`(?:` + ellipsis + ` ?)?[(\[]?(?:(?:` + restOf + `|` + siblings + `)` + unchanged + `|` +
 	restOf + elided + `)[)\]]?(?:\.| ?` + ellipsis + `)?` +
 	`|` + ellipsis + ` ?[(\[]?` + earlier + unchanged + `[)\]]?(?: ?` + ellipsis + `)?` +
@@ -110,7 +110,7 @@ var placeholder = regexp.MustCompile(`^(?:` +
 	`)$`)
 
 // commentLine picks the text from a line that holds only a comment, in any common notation.
-var commentLine = regexp.MustCompile(`^\s*(?:(?://|#|--) ?(.*)|\{?/\*(.*)\*/\}?|<!--(.*)-->)\s*$`)
+var commentLine = lazy.Regexp(`^\s*(?:(?://|#|--) ?(.*)|\{?/\*(.*)\*/\}?|<!--(.*)-->)\s*$`)
 
 // placeholders finds the comments with which a model abbreviates a file that it rewrites.
 func placeholders(src *source) (offsets []int) {
@@ -137,8 +137,8 @@ func isPlaceholder(line string) bool {
 	if line == "" || len(line) > longest || !strings.Contains("/#-{<", line[:1]) || !mayAbbreviate(strings.ToLower(line)) {
 		return false
 	}
-	m := commentLine.FindStringSubmatch(line)
-	return m != nil && placeholder.MatchString(strings.ToLower(oneLine(m[1]+m[2]+m[3])))
+	m := commentLine().FindStringSubmatch(line)
+	return m != nil && placeholder().MatchString(strings.ToLower(oneLine(m[1]+m[2]+m[3])))
 }
 
 var abbreviations = []string{"...", "…", "rest of", "remainder of", "unchanged", "unmodified", "same", "as before", "as is", "as-is"}
@@ -148,7 +148,7 @@ func mayAbbreviate(line string) bool {
 	return slices.ContainsFunc(abbreviations, func(word string) bool { return strings.Contains(line, word) })
 }
 
-var lineComment = regexp.MustCompile(`^(?://|# |--)`)
+var lineComment = lazy.Regexp(`^(?://|# |--)`)
 
 // continuesComment reports whether the line comment at an offset continues another,
 // as the end of a sentence or a line of an example does.
@@ -156,5 +156,5 @@ func continuesComment(src *source, offset int) bool {
 	n := src.at(offset).Line
 	_, above := src.line(n - 1)
 	above = strings.TrimSpace(above)
-	return n > 1 && lineComment.MatchString(above) && !isPlaceholder(above)
+	return n > 1 && lineComment().MatchString(above) && !isPlaceholder(above)
 }

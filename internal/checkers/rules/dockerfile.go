@@ -2,16 +2,17 @@ package rules
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"squiggle/internal/lazy"
 
 	"github.com/moby/buildkit/frontend/dockerfile/instructions"
 	"github.com/moby/buildkit/frontend/dockerfile/parser"
 )
 
 var (
-	dockerfileTemplate = regexp.MustCompile(`(?m)^\s*(?:\{\{|\{%|<%|%%|@\w+@|\$\{)`)
-	dockerfilePosition = regexp.MustCompile(`^dockerfile parse error on line \d+: `)
+	dockerfileTemplate = lazy.Regexp(`(?m)^\s*(?:\{\{|\{%|<%|%%|@\w+@|\$\{)`)
+	dockerfilePosition = lazy.Regexp(`^dockerfile parse error on line \d+: `)
 )
 
 func parseDockerfile(src *source) *syntaxError {
@@ -22,10 +23,10 @@ func parseDockerfile(src *source) *syntaxError {
 	if err == nil || strings.Contains(err.Error(), "file with no instructions") {
 		return nil
 	}
-	message := dockerfilePosition.ReplaceAllString(err.Error(), "")
+	message := dockerfilePosition().ReplaceAllString(err.Error(), "")
 	frontend, _, _, named := parser.DetectSyntax([]byte(src.text))
 	switch {
-	case dockerfileTemplate.MatchString(src.text):
+	case dockerfileTemplate().MatchString(src.text):
 		return template
 	// Each builder and each release has flags of its own.
 	case named && !strings.Contains(frontend, "docker/dockerfile"),

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/host"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 		angular.json pyrightconfig.json renovate.json rush.json settings.json tasks.json keybindings.json
 		tsdoc.json tslint.json turbo.json typedoc.json wrangler.json bun.lock .eslintrc`)
 	commentedFolders = lang.List(".vscode .devcontainer .zed .cursor .theia .vs")
-	commentedName    = regexp.MustCompile(`(?i)[tj]sconfig|^appsettings|-(color|icon)-theme\.json$|\.(jsonc|code-workspace)$`)
+	commentedName    = lazy.Regexp(`(?i)[tj]sconfig|^appsettings|-(color|icon)-theme\.json$|\.(jsonc|code-workspace)$`)
 	// strictJSON are the files whose readers are known to refuse comments.
 	strictJSON = lang.List("package.json package-lock.json composer.json")
 )
@@ -32,10 +32,10 @@ func takesComments(name string) bool {
 	strictHost := func(h *host.Host) bool {
 		return h.Protected.Folders.Has(folders[len(folders)-1]) && !h.Wiring.TakesComments
 	}
-	if strictJSON.Has(base) || !commentedName.MatchString(base) && slices.ContainsFunc(host.All, strictHost) {
+	if strictJSON.Has(base) || !commentedName().MatchString(base) && slices.ContainsFunc(host.All, strictHost) {
 		return false
 	}
-	return commentedJSON.Has(base) || commentedName.MatchString(base) || slices.Contains(folders, "tsconfig") ||
+	return commentedJSON.Has(base) || commentedName().MatchString(base) || slices.Contains(folders, "tsconfig") ||
 		slices.ContainsFunc(folders, commentedFolders.Has)
 }
 

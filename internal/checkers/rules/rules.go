@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -53,7 +54,7 @@ type compiled struct {
 	wholeFile bool
 }
 
-var spansLines = regexp.MustCompile(`(^|[^\\])(\\\\)*\\n|\n|\(\?[imU]*s`)
+var spansLines = lazy.Regexp(`(^|[^\\])(\\\\)*\\n|\n|\(\?[imU]*s`)
 
 func compile(r Rule) (c compiled, err error) {
 	switch {
@@ -64,7 +65,7 @@ func compile(r Rule) (c compiled, err error) {
 	case (r.Pattern == "") == (r.ForbidImport == ""):
 		return c, errors.New("it needs either pattern or forbid_import, and not both")
 	}
-	c = compiled{Rule: r, wholeFile: spansLines.MatchString(r.Pattern)}
+	c = compiled{Rule: r, wholeFile: spansLines().MatchString(r.Pattern)}
 	if r.Pattern == "" {
 		return c, nil
 	}

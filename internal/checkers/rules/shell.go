@@ -3,9 +3,10 @@ package rules
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -43,7 +44,7 @@ func shellOf(src *source) string {
 	return ""
 }
 
-var shellTemplate = regexp.MustCompile(`(?m)^[ \t]*\{\{|\{%[-+ ]|<%[-= ]|%\{[ ~]`)
+var shellTemplate = lazy.Regexp(`(?m)^[ \t]*\{\{|\{%[-+ ]|<%[-= ]|%\{[ ~]`)
 
 func parseShell(src *source) *syntaxError {
 	grammars := dialects[shellOf(src)]
@@ -55,7 +56,7 @@ func parseShell(src *source) *syntaxError {
 		return nil
 	}
 	switch {
-	case shellTemplate.MatchString(src.text):
+	case shellTemplate().MatchString(src.text):
 		return template
 	case !certain(src, failure, grammars[0]):
 		return &syntaxError{message: "its syntax is beyond the parser; the shell's -n option checks it", passedOver: true}
@@ -74,21 +75,21 @@ func shellError(text string, dialect syntax.LangVariant) error {
 
 var (
 	// deferred matches the errors in what shells parse only when they run it, and by looser rules.
-	deferred = regexp.MustCompile("arithmetic|expression|parameter|expansion|ternary|must follow a name|matching `\\$?\\(\\(`|" +
+	deferred = lazy.Regexp("arithmetic|expression|parameter|expansion|ternary|must follow a name|matching `\\$?\\(\\(`|" +
 		"invalid (var|func) name|inline variables|negate a command")
-	unclosed = regexp.MustCompile("statement must end with `(fi|done|esac)`")
+	unclosed = lazy.Regexp("statement must end with `(fi|done|esac)`")
 	// looseForms are what bash reads in ways of its own: a regular expression, and a here-document that ends with its substitution.
-	looseForms = regexp.MustCompile(`=~|\$\(.*<<`)
+	looseForms = lazy.Regexp(`=~|\$\(.*<<`)
 )
 
 // certain reports whether the shell itself would refuse what the parser did.
 // The parser knows only part of zsh, so there only a block that is open at the end of the file counts.
 func certain(src *source, failure syntax.ParseError, dialect syntax.LangVariant) bool {
 	if dialect == syntax.LangZsh {
-		return failure.Incomplete && unclosed.MatchString(failure.Text)
+		return failure.Incomplete && unclosed().MatchString(failure.Text)
 	}
 	_, line := src.line(int(failure.Pos.Line()))
-	return unclosed.MatchString(failure.Text) || !deferred.MatchString(failure.Text) && !looseForms.MatchString(line)
+	return unclosed().MatchString(failure.Text) || !deferred().MatchString(failure.Text) && !looseForms().MatchString(line)
 }
 
 // endsScript reports whether the shell reads no further than a top-level statement.

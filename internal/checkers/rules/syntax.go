@@ -3,12 +3,15 @@ package rules
 import (
 	"errors"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -72,13 +75,13 @@ func firstError(src *source) (found []lint.Diagnostic, passedOver string) {
 }
 
 // templateTag matches what Go templates, Jinja, Handlebars, ERB, envsubst and configure replace.
-var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{\{-?(?:\s|$)|\{%|\{#.*#\}|<%|\$\{[^}]*\}|\$\(?[A-Za-z_]\w*|@\w+@|%\w+%|` +
+var templateTag = lazy.Regexp(`\{\{.*?\}\}|\{\{-?(?:\s|$)|\{%|\{#.*#\}|<%|\$\{[^}]*\}|\$\(?[A-Za-z_]\w*|@\w+@|%\w+%|` +
 	`%\(\w+\)[sd]|\b__[A-Z_]+__\b`)
 
 // atTemplateTag reports whether a parser stopped at a tag, which shows that the file is not yet in its format.
 func atTemplateTag(src *source, offset int) bool {
 	start, line := src.line(src.at(offset).Line)
-	for _, tag := range templateTag.FindAllStringIndex(line, -1) {
+	for _, tag := range templateTag().FindAllStringIndex(line, -1) {
 		if tag[0] <= offset-start && offset-start < tag[1] {
 			return true
 		}
@@ -98,4 +101,25 @@ func parseTOML(src *source) *syntaxError {
 		return template
 	}
 	return &syntaxError{offset: start + col - 1, message: strings.TrimPrefix(err.Error(), "toml: ")}
+}
+
+func parseHCL(src *source) *syntaxError {
+	_, failures := hclsyntax.ParseConfig([]byte(src.text), "", hcl.InitialPos)
+	for _, failure := range failures {
+		if failure.Severity != hcl.DiagError || failure.Subject == nil {
+			continue
+		}
+		offset := failure.Subject.Start.Byte
+		if _, line := src.line(failure.Subject.Start.Line); strings.Contains(line, "{{") || strings.Contains(line, "{%") {
+			return template
+		}
+		if src.ext() == ".hcl" && strings.Contains(failure.Detail, "must not be quoted") {
+			return &syntaxError{message: "it seems to be in HCL 1, which is not read", passedOver: true}
+		}
+		// A position in the message would make an old error that moved look new.
+		detail, _, _ := strings.Cut(failure.Detail, " at :")
+		detail, _, _ = strings.Cut(detail, ". ")
+		return &syntaxError{offset: offset, message: failure.Summary + ": " + detail}
+	}
+	return nil
 }

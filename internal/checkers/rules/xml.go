@@ -5,22 +5,23 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // xmlTemplate matches the tags of template languages that can stand where XML allows no text.
-var xmlTemplate = regexp.MustCompile(`\{\{|\{%|<%|<\?php|<\?=|<#|\$\{|@\w+@|(?m)^\s*#(?:if|foreach|set)\b`)
+var xmlTemplate = lazy.Regexp(`\{\{|\{%|<%|<\?php|<\?=|<#|\$\{|@\w+@|(?m)^\s*#(?:if|foreach|set)\b`)
 
-var entityName = regexp.MustCompile(`&([\w.:-]+);`)
+var entityName = lazy.Regexp(`&([\w.:-]+);`)
 
 func parseXML(src *source) *syntaxError {
 	decoder := xml.NewDecoder(strings.NewReader(src.text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	if strings.Contains(src.text, "<!DOCTYPE") { // which may define any entity
 		decoder.Entity = map[string]string{}
-		for _, m := range entityName.FindAllStringSubmatch(src.text, -1) {
+		for _, m := range entityName().FindAllStringSubmatch(src.text, -1) {
 			decoder.Entity[m[1]] = ""
 		}
 	}
@@ -28,7 +29,7 @@ func parseXML(src *source) *syntaxError {
 	if f == nil || f.passedOver {
 		return f
 	}
-	if _, line := src.line(src.at(f.offset).Line); xmlTemplate.MatchString(line) || strings.Contains(src.text, "{%") {
+	if _, line := src.line(src.at(f.offset).Line); xmlTemplate().MatchString(line) || strings.Contains(src.text, "{%") {
 		return template
 	}
 	return f

@@ -2,21 +2,22 @@ package rules
 
 import (
 	"errors"
-	"regexp"
 	"strings"
+
+	"squiggle/internal/lazy"
 
 	"go.yaml.in/yaml/v4"
 )
 
 // yamlTemplate matches a tag where YAML could not have one: at the start of a line or of an unquoted value.
 // A tag in quotes, as Ansible has them, and a GitHub expression are plain YAML.
-var yamlTemplate = regexp.MustCompile(`(?m)(?:^|: |- )[ \t]*(?:\{\{|\{#|\[%|@\w+@)|\{%[-+ ]|<%|^[ \t]*(?:%\{|\$\{?\w+\}?[ \t]*$)`)
+var yamlTemplate = lazy.Regexp(`(?m)(?:^|: |- )[ \t]*(?:\{\{|\{#|\[%|@\w+@)|\{%[-+ ]|<%|^[ \t]*(?:%\{|\$\{?\w+\}?[ \t]*$)`)
 
 // innerTag matches a tag that is not a GitHub expression.
-var innerTag = regexp.MustCompile(`(?:^|[^$])\{\{|\$\{\w`)
+var innerTag = lazy.Regexp(`(?:^|[^$])\{\{|\$\{\w`)
 
 // openYAML matches the context of an error that is found only far from where the unclosed thing starts.
-var openYAML = regexp.MustCompile(`flow (sequence|mapping)|quoted|simple key`)
+var openYAML = lazy.Regexp(`flow (sequence|mapping)|quoted|simple key`)
 
 // yamlWords puts the parser's commonest messages in the writer's terms.
 var yamlWords = strings.NewReplacer(
@@ -30,7 +31,7 @@ func parseYAML(src *source) *syntaxError {
 		return nil
 	}
 	start, line := src.line(at.Line)
-	if yamlTemplate.MatchString(src.text) || innerTag.MatchString(line) {
+	if yamlTemplate().MatchString(src.text) || innerTag().MatchString(line) {
 		return template
 	}
 	runes := []rune(line)
@@ -43,7 +44,7 @@ func yamlError(text string) (at yaml.Mark, message string) {
 		var document yaml.Node
 		err := decoder.Decode(&document)
 		switch failure, failed := errors.AsType[*yaml.LoadError](err); {
-		case failed && openYAML.MatchString(failure.ContextMsg):
+		case failed && openYAML().MatchString(failure.ContextMsg):
 			return failure.ContextMark, failure.Message + " " + failure.ContextMsg
 		case failed:
 			return failure.Mark, failure.Message
