@@ -1,6 +1,7 @@
 package guide
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,4 +70,18 @@ func (a Activity) subjects() (list []subject) {
 		}
 	}
 	return list
+}
+
+const readers = "cat bat nl head tail less more sed awk grep rg Get-Content"
+
+// Reads gives the absolute paths that a command line, started in dir, may be showing. They need not exist.
+func Reads(line *shell.Line, dir string) (paths []string) {
+	for _, c := range line.Commands {
+		for _, word := range c.Args[1:] {
+			if shell.Among(c.Args[0], readers) && shell.Known(word) && !strings.HasPrefix(word, "-") && len(paths) < maxPaths {
+				paths = append(paths, filepath.Clean(strings.Replace(c.Path(word), shell.Unknown, dir, 1)))
+			}
+		}
+	}
+	return paths
 }
