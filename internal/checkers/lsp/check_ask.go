@@ -110,7 +110,7 @@ func (r *run) collect(s *server, files []string) error {
 			reason, _ := declined(err)
 			r.skips[file] = lint.Skip{Reason: oneLine(s.tool + " could not check it: " + cmp.Or(reason, err.Error()))}
 		default:
-			if s.spec.signature != nil && r.signs && r.named[file] && !v.loose && len(v.errors) == 0 {
+			if s.spec.signature != nil && r.signs && r.named[file] && !v.loose && !v.broken() {
 				v.signature = s.spec.signature(r.ctx, s, file)
 			}
 			// Whether a file is loose can depend on which projects the server has loaded.

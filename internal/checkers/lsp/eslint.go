@@ -41,6 +41,7 @@ func locateESLint(site lint.Site, tree lint.Tree, root string, missing error) (*
 		return nil, err
 	}
 	r.root, r.pull, r.classify, r.independent, r.restarts = root, pullFile, classifyESLint, usesNoTypes, configuresESLint
+	r.signature = askSignature
 	return r, nil
 }
 

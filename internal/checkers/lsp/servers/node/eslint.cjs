@@ -1,6 +1,7 @@
 // Lints with the project's ESLint, and keeps the types that typescript-eslint holds in step with the files.
 "use strict";
 const files = require("./files.cjs");
+const signature = require("./signature.cjs");
 
 /** Past this many changed files, it is quicker to load the types again than to parse each. */
 const maxStale = 20;
@@ -13,7 +14,16 @@ module.exports = function start(packages) {
   const library = require(packages.eslint);
   /** @type {import("eslint").ESLint | undefined} */
   let instance;
-  const create = async () => /** @type {import("eslint").ESLint} */ (new ((await library.loadESLint?.()) ?? library.ESLint)());
+  /** The types of the file that was linted last, which only a rule is given. @type {import("typescript").Program | undefined} */
+  let program;
+  /** @type {import("eslint").Rule.RuleModule} */
+  const rule = { create: (context) => ((program = context.sourceCode?.parserServices?.program), {}) };
+  async function create() {
+    const ESLint = /** @type {typeof library.ESLint} */ ((await library.loadESLint?.()) ?? library.ESLint);
+    /** @type {import("eslint").Linter.Config} */
+    const overrideConfig = { plugins: { squiggle: { rules: { types: rule } } }, rules: { "squiggle/types": "warn" } };
+    return new ESLint(ESLint.configType === "flat" ? { overrideConfig } : {});
+  }
   const eslint = async () => (instance ??= await create());
   /** The files that changed since the types were loaded. It is undefined while they are not. @type {Set<string> | undefined} */
   let stale;
@@ -28,6 +38,7 @@ module.exports = function start(packages) {
 
   /** @param {string} file */
   async function lint(file) {
+    program = undefined;
     const results = await (await eslint()).lintText(files.read(file) ?? "", { filePath: file, warnIgnored: false });
     return results.flatMap((result) => result.messages);
   }
@@ -56,6 +67,7 @@ module.exports = function start(packages) {
     },
     requests: {
       "squiggle/usesTypes": usesTypes,
+      "squiggle/signature": (file) => (program ? signature(require(require.resolve("typescript", { paths: [file] })), program, file) : ""),
       async "textDocument/diagnostic"(file) {
         if (await usesTypes(file)) await updateTypes(file);
         const messages = await lint(file);
