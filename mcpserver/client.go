@@ -74,6 +74,10 @@ func (c *client) ask(ctx context.Context, t tool, call mcp.CallToolRequest) (str
 		return "", message.New("%w", err).WithHelp("try once more, or use another tool")
 	}
 	answer.Delivered()
+	answer.MakeRunnable()
+	if t.runs { // the others' texts are those of files
+		answer.Text = wire.Runnable(answer.Text)
+	}
 	if answer.Error != nil {
 		return "", errors.New(answer.Output())
 	}

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
+
+	"squiggle/internal/lazy"
 )
 
 // maxMessage is above an edit that replaces the whole of the largest file that can be edited.
@@ -39,7 +40,7 @@ func (s *stream) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
-var messageID = regexp.MustCompile(`[{,]\s*"id"\s*:\s*(-?\d+|"[^"\\]*")`)
+var messageID = lazy.Regexp(`[{,]\s*"id"\s*:\s*(-?\d+|"[^"\\]*")`)
 
 // next gives a line, or nothing if it has refused one.
 func (s *stream) next() (line []byte, err error) {
@@ -57,7 +58,7 @@ func (s *stream) next() (line []byte, err error) {
 		return line, err
 	}
 	id := "null"
-	if match := messageID.FindSubmatch(line); match != nil {
+	if match := messageID().FindSubmatch(line); match != nil {
 		id = string(match[1])
 	}
 	refusal := fmt.Sprintf("the message is over the limit of %d MiB; nothing was changed; send it in parts", maxMessage>>20)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -98,5 +100,8 @@ func writeResult(cmd *cobra.Command, result report.Result, format string, all bo
 	if all {
 		kind = ""
 	}
-	return result.WriteLines(cmd.OutOrStdout(), style, kind)
+	var lines strings.Builder
+	_ = result.WriteLines(&lines, style, kind) // it writes to memory
+	_, err := io.WriteString(cmd.OutOrStdout(), wire.Runnable(lines.String()))
+	return err
 }

@@ -2,17 +2,17 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/eval"
 	"squiggle/internal/eval/suite"
 	"squiggle/internal/host"
-	"squiggle/internal/message"
+	"squiggle/internal/trace"
 )
 
 func evalCommand() *cobra.Command {
@@ -30,18 +30,7 @@ func evalInitCommand() *cobra.Command {
 		Short: "Write a starting suite: the shipped tasks, in " + host.Default.Title + " with and without squiggle",
 		Args:  atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			name := append(args, "suite.toml")[0]
-			f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-			if errors.Is(err, fs.ErrExist) {
-				return refuse(cmd, message.New("%s already exists; nothing was changed", name).WithHelp("give another name"))
-			} else if err != nil {
-				return err
-			}
-			_, err = f.Write(suite.Starter)
-			if err = errors.Join(err, f.Close()); err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "wrote %s; `squiggle eval run` runs it on your own account\n", name)
-			}
-			return err
+			return create(cmd, append(args, "suite.toml")[0], suite.Starter, "give another name", "`squiggle eval run` runs it on your own account")
 		},
 	}
 }
@@ -96,7 +85,7 @@ The exit status is 0 once every trial has a result, solved or not, and else 2.`,
 				o.Terminal = os.Stdout
 			}
 			if err = eval.Run(cmd.Context(), s, o); err == nil && !o.DryRun {
-				fmt.Fprintf(o.Out, "every trial has a result; see `squiggle eval compare %s`\n", name)
+				tell(o.Out, "every trial has a result; see `squiggle eval compare "+name+"`")
 			}
 			return err
 		},
@@ -108,4 +97,70 @@ The exit status is 0 once every trial has a result, solved or not, and else 2.`,
 	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 1, "run this many trials at once")
 	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "list the trials, and run none")
 	return cmd
+}
+
+func evalCompareCommand() *cobra.Command {
+	var query eval.Query
+	var asJSON, byTask bool
+	cmd := &cobra.Command{
+		Use:   "compare RUN [LATER-RUN]",
+		Short: "Compare the arms of a run, or two runs, with paired confidence intervals",
+		Long: `Compare the arms of a run with its first arm, or each arm of a later run with the
+same arm of an earlier one. A run is given by its suite, or by its folder of results.
+
+The exit status is 1 if there is a clear regression, and 0 if there is none.`,
+		Example: "  squiggle eval compare builtin\n  squiggle eval compare results/before results/after --fail-on solved,tokens",
+		Args:    between(1, 2),
+		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			runs := make([]eval.Results, len(names))
+			for i, name := range names {
+				if runs[i], err = eval.ReadResults(name); err != nil {
+					return err
+				}
+			}
+			list, err := eval.Compare(query, runs...)
+			if err != nil {
+				return err
+			}
+			if report := (eval.Report{Version: 1, Comparisons: list}); asJSON {
+				err = writeJSON(cmd, report)
+			} else {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), report.Text(byTask))
+			}
+			return cmp.Or(err, failIf(slices.ContainsFunc(list, func(c eval.Comparison) bool { return len(c.Regressions) > 0 })))
+		},
+	}
+	cmd.Flags().StringVar(&query.Base, "base", "", "the `arm` that others are compared with")
+	cmd.Flags().StringSliceVar(&query.Arms, "arm", nil, "compare only the arms that match these `globs` with the base")
+	cmd.Flags().StringSliceVar(&query.Tasks, "task", nil, "only the tasks that match these `globs`")
+	cmd.Flags().StringSliceVar(&query.FailOn, "fail-on", []string{"solved", "errors"},
+		"the `measures` that can be regressions, of "+strings.Join(eval.MeasureNames(), ", "))
+	cmd.Flags().BoolVar(&byTask, "by-task", false, "give intervals for each task too")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write JSON")
+	return cmd
+}
+
+func evalReplayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [SESSION]",
+		Short: "Play a recorded session again, and show how today's feedback differs",
+		Long: `Make a recorded session's file changes again in a scratch copy, under today's build
+and settings, and show how the feedback differs. No model is called, the session's
+commands are not run, and the repository is only read.
+
+SESSION is an id, the start of one, or a trace's file; the default is the latest.
+The exit status is 0 if the feedback is the same, and 1 if it differs.`,
+	}
+	save := cmd.Flags().String("save", "", "write the trace with today's feedback to this `file`, as a case to replay later")
+	return sessionCommand(cmd, func(cmd *cobra.Command, t *trace.Trace, _ string) error {
+		result, err := eval.Replay(cmd.Context(), t, currentRoot())
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(cmd.OutOrStdout(), result.Text())
+		if *save != "" {
+			err = writeOutput(cmd, *save, result.WriteTrace)
+		}
+		return cmp.Or(err, failIf(result.Differs()))
+	})
 }

@@ -69,8 +69,7 @@ The exit status is 1 if a search finds nothing, or if --check finds a broken gui
 			if len(guides) == 0 && searched {
 				fmt.Fprintln(out, "no guide matches")
 			} else if len(guides)+len(broken) == 0 {
-				fmt.Fprintln(out, message.New("no guides").
-					WithHelp("write one as %s/NAME.md; see `squiggle guides --help`", shown(guide.Folder)))
+				tell(out, message.New("no guides").WithHelp("write one as %s/NAME.md; see `squiggle guides --help`", shown(guide.Folder)))
 			}
 			return failIf(searched && len(guides) == 0)
 		},

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	"squiggle/internal/host/install"
 	"squiggle/internal/message"
 	"squiggle/internal/sandbox"
-	"squiggle/internal/wire"
 )
 
 func installCommand() *cobra.Command {
@@ -36,81 +34,56 @@ nothing else has changed is restored byte for byte, and what install created is 
 	})
 }
 
-// wiring has the flags that install and uninstall share.
-type wiring struct {
-	hosts       []string
-	scope, only string
-	dryRun, yes bool
-}
-
-var (
-	scopes     = []string{"user", "project"}
-	onlyValues = []string{install.Hooks, install.Server}
-)
-
 func wiringCommand(remove bool, cmd *cobra.Command) *cobra.Command {
-	var w wiring
+	o, scopes, parts := install.Options{Remove: remove}, []string{"user", "project"}, []string{install.Hooks, install.Server}
+	cmd.Flags().StringSliceVar(&o.Hosts, "host", nil, "only this `host`: "+strings.Join(install.Names(), ", ")+"; can be repeated")
+	scope := cmd.Flags().String("scope", "user", "whose settings change: user or project")
+	cmd.Flags().StringVar(&o.Only, "only", "", "only this `part`: hooks or mcp")
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "show the changes in full, and make none")
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	completeChoices(cmd, "host", install.Names())
+	completeChoices(cmd, "scope", scopes)
+	completeChoices(cmd, "only", parts)
 	cmd.Args = atMost(0)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		options, err := w.options(remove)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err := cmp.Or(checkChoice("scope", *scope, scopes), checkChoice("part", cmp.Or(o.Only, install.Hooks), parts)); err != nil {
+			return err
+		}
+		if *scope == "project" {
+			o.Project = currentRoot()
+		}
+		if o.Programs, err = install.FindPrograms(); err != nil && !remove { // to remove it, the hook may be gone already
+			return err
+		}
+		plan, err := install.NewPlan(o)
 		if err != nil {
 			return err
 		}
-		plan, err := install.NewPlan(options)
-		if err != nil {
-			return err
-		}
-		if remove && options.Project == "" {
-			options.Project = currentRoot()
-			if other, err := install.NewPlan(options); err == nil && !other.Empty() {
+		if remove && o.Project == "" {
+			o.Project = currentRoot()
+			if other, err := install.NewPlan(o); err == nil && !other.Empty() {
 				plan.Steps = append(plan.Steps, "this project's settings have squiggle, which --scope project removes")
 			}
 		}
-		return w.apply(cmd, plan)
+		return applyPlan(cmd, plan, *scope, *yes)
 	}
-	cmd.Flags().StringSliceVar(&w.hosts, "host", nil, "only this `host`: "+strings.Join(install.Names(), ", ")+"; can be repeated")
-	cmd.Flags().StringVar(&w.scope, "scope", "user", "whose settings change: user or project")
-	cmd.Flags().StringVar(&w.only, "only", "", "only this `part`: hooks or mcp")
-	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the changes in full, and make none")
-	cmd.Flags().BoolVarP(&w.yes, "yes", "y", false, "do not ask")
-	completeChoices(cmd, "host", install.Names())
-	completeChoices(cmd, "scope", scopes)
-	completeChoices(cmd, "only", onlyValues)
 	return cmd
 }
 
-func (w wiring) options(remove bool) (o install.Options, err error) {
-	o = install.Options{Remove: remove, Hosts: w.hosts, Only: w.only, DryRun: w.dryRun}
-	if err := cmp.Or(checkChoice("scope", w.scope, scopes), checkChoice("part", cmp.Or(w.only, install.Hooks), onlyValues)); err != nil {
-		return o, err
-	}
-	if w.scope == "project" {
-		o.Project = currentRoot()
-	}
-	o.Programs, err = install.FindPrograms()
-	if remove {
-		err = nil // the hook may be gone already
-	}
-	return o, err
-}
-
-func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
+func applyPlan(cmd *cobra.Command, plan *install.Plan, scope string, yes bool) error {
 	out := cmd.OutOrStdout()
-	plan.Describe(out, w.dryRun)
+	plan.Describe(out, plan.DryRun)
 	switch {
 	case plan.Empty() && plan.Remove:
-		fmt.Fprintf(out, "the %s's settings have nothing to remove\n", w.scope)
+		fmt.Fprintf(out, "the %s's settings have nothing to remove\n", scope)
 	case plan.Empty():
-		fmt.Fprintln(out, wire.Runnable("there is nothing to change; `squiggle doctor` tests the wiring"))
-	case w.dryRun:
+		tell(out, "there is nothing to change; `squiggle doctor` tests the wiring")
+	case plan.DryRun:
 		fmt.Fprintln(out, "this was a dry run; nothing was changed")
-	case !w.yes && !isTerminal(os.Stdin):
-		return message.New("there is no terminal to ask on; nothing was changed").
-			WithHelp("run `%s` in a terminal, or add --yes", cmd.CommandPath())
-	case !w.yes && !confirm(cmd, "Make these changes?"):
-		fmt.Fprintln(out, "nothing was changed")
-		return exitStatus(1)
 	default:
+		if err := confirm(cmd, yes, "Make these changes?", "nothing was changed"); err != nil {
+			return err
+		}
 		backups, err := plan.Apply(cmd.Context())
 		if err != nil {
 			return err
@@ -125,7 +98,7 @@ func (w wiring) apply(cmd *cobra.Command, plan *install.Plan) error {
 		if _, err := sandbox.Available(); err != nil && !plan.Remove {
 			done = done.WithNote("%s", sandbox.TrustAdvice)
 		}
-		fmt.Fprintln(out, done)
+		tell(out, done)
 	}
 	for _, step := range plan.Steps {
 		fmt.Fprintln(out, "help:", step)

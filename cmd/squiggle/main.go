@@ -4,17 +4,18 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/message"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -52,57 +53,91 @@ func main() {
 	err = cmp.Or(err, stdout.Flush())
 	status, said := errors.AsType[exitStatus](err)
 	if err != nil && !said {
-		fmt.Fprintln(stderr, "error:", wire.Runnable(err.Error()))
+		tell(stderr, "error: "+err.Error())
 		status = 2
 	}
 	_ = stderr.Flush() // there is nowhere else to report it
 	os.Exit(int(status))
 }
 
-// An exitStatus ends a command that has printed all its output.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
-// failIf ends a command with status 1 if it has found something wrong.
-func failIf(failed bool) error {
-	if failed {
-		return exitStatus(1)
-	}
-	return nil
-}
-
-// refuse prints why a valid request was not carried out, and ends the command with status 1.
-func refuse(cmd *cobra.Command, reason error) error {
-	fmt.Fprintln(cmd.ErrOrStderr(), "error:", wire.Runnable(reason.Error()))
-	return exitStatus(1)
-}
-
-// pathDisplay formats a workspace's paths: relative if the current folder is its root, and else absolute.
-func pathDisplay(root string) func(string) string {
-	if fspath.Real(".") == root {
-		return func(path string) string { return path }
-	}
-	return func(path string) string { return filepath.Join(root, path) }
-}
-
 // currentRoot is the workspace of the current folder.
 func currentRoot() string { return fspath.Root(".", wire.Project()) }
 
-// show prints a reply. A refusal ends the command with status 1.
-func show(cmd *cobra.Command, answer wire.Answer) error {
-	defer answer.Delivered()
-	if answer.Error != nil {
-		return refuse(cmd, errors.New(answer.Output()))
+// addGroup adds commands under a heading of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
 	}
-	_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Output())
-	return err
+	root.AddCommand(commands...)
 }
 
-// writeJSON prints a value for scripts.
-func writeJSON[T any](cmd *cobra.Command, value T) error {
-	encoder := json.NewEncoder(cmd.OutOrStdout())
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+// explainMisuse makes a command, and all below it, refuse a wrong word in the form of our other errors.
+func explainMisuse(cmd *cobra.Command) {
+	if cmd.HasSubCommands() {
+		cmd.Args, cmd.SuggestionsMinimumDistance = noSuchCommand, 2
+	}
+	if !cmd.Runnable() { // cobra checks no arguments of a command that cannot run
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	for _, sub := range cmd.Commands() {
+		explainMisuse(sub)
+	}
+}
+
+func noSuchCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := message.New("unknown command %q for `%s`", args[0], cmd.CommandPath())
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return err.WithHelp("did you mean %s?", strings.Join(near, " or "))
+	}
+	return seeHelp(cmd, err)
+}
+
+func seeHelp(cmd *cobra.Command, err error) error {
+	return message.From(err).WithHelp("see `%s --help`", cmd.CommandPath())
+}
+
+// between bounds the number of a command's arguments.
+func between(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) > most:
+			return seeHelp(cmd, message.New("%q is an argument too many", args[most]).WithNote("usage: %s", cmd.UseLine()))
+		case len(args) < least:
+			return seeHelp(cmd, message.New("an argument is missing").WithNote("usage: %s", cmd.UseLine()))
+		}
+		return nil
+	}
+}
+
+func atMost(n int) cobra.PositionalArgs { return between(0, n) }
+
+// eitherFlag refuses two flags together.
+func eitherFlag(cmd *cobra.Command, a, b string) {
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed(a) && cmd.Flags().Changed(b) {
+			return seeHelp(cmd, fmt.Errorf("--%s and --%s do not go together", a, b))
+		}
+		if earlier != nil {
+			return earlier(cmd, args)
+		}
+		return nil
+	}
+}
+
+// checkChoice refuses a flag's value that is not one of two or more choices.
+func checkChoice(noun, value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	last := len(choices) - 1
+	return message.New("there is no %s %q", noun, value).WithHelp("use %s or %s", strings.Join(choices[:last], ", "), choices[last])
+}
+
+func completeChoices(cmd *cobra.Command, flag string, choices []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }

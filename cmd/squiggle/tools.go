@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -16,6 +15,7 @@ import (
 	"squiggle/internal/host/install"
 	"squiggle/internal/host/toolinstall"
 	"squiggle/internal/message"
+	"squiggle/internal/wire"
 )
 
 func toolsCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func listTools(out io.Writer, list []checkers.Status) error {
 	for _, e := range list {
 		state := install.Show(e.Program)
 		if e.Blocked.Text != "" {
-			state = e.Blocked.Error()
+			state = wire.Runnable(e.Blocked.Error())
 		}
 		if e.Optional {
 			state = "optional: " + state
@@ -71,12 +71,9 @@ func installTools(cmd *cobra.Command, names []string, yes bool) error {
 	case len(steps) == 0:
 		fmt.Fprintln(cmd.OutOrStdout(), "there is nothing that squiggle can install")
 		return failIf(!complete)
-	case !yes && !isTerminal(os.Stdin):
-		return message.New("there is no terminal to ask on; nothing was installed").
-			WithHelp("the user can run `%s` in a terminal; their own scripts can add --yes", cmd.CommandPath())
-	case !yes && !confirm(cmd, "Run these commands?"):
-		fmt.Fprintln(cmd.OutOrStdout(), "nothing was installed")
-		return exitStatus(1)
+	}
+	if err := confirm(cmd, yes, "Run these commands?", "nothing was installed"); err != nil {
+		return err
 	}
 	for _, step := range steps {
 		if err := step.Run(cmd.Context(), cmd.ErrOrStderr()); err != nil {
@@ -110,7 +107,7 @@ func planTools(out io.Writer, names []string) (steps []toolinstall.Step, complet
 			step, err = toolinstall.Plan(e.Installable)
 		}
 		if err != nil {
-			fmt.Fprintf(out, "%s: squiggle cannot install it: %v\n", e.Checker, err)
+			tell(out, e.Checker+": squiggle cannot install it: "+err.Error())
 			complete = complete && e.Optional
 		} else if !slices.ContainsFunc(steps, func(other toolinstall.Step) bool { return other.Program == step.Program }) {
 			fmt.Fprintf(out, "%s: %s\n", e.Checker, config.Visible(strings.Join(slices.Concat(step.Env, step.Argv), " ")))

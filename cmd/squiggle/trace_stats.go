@@ -21,13 +21,11 @@ func traceListCommand() *cobra.Command {
 		Args:  atMost(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			entries, err := traceEntries(cmd, all)
-			if errors.Is(err, trace.ErrNone) && asJSON {
-				return trace.WriteJSON(cmd.OutOrStdout(), []trace.Listed{})
-			} else if errors.Is(err, trace.ErrNone) {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), explainNone(err))
+			if err != nil && !errors.Is(err, trace.ErrNone) {
 				return err
-			} else if err != nil {
-				return err
+			} else if err != nil && !asJSON {
+				tell(cmd.OutOrStdout(), explainNone(err))
+				return nil
 			}
 			shown, list := entries[:min(limit, uint(len(entries)))], []trace.Listed{}
 			eachTrace(cmd, shown, func(e trace.Entry, t *trace.Trace) {

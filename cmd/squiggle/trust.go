@@ -1,16 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"squiggle/internal/config"
-	"squiggle/internal/message"
 	"squiggle/internal/sandbox"
 )
 
@@ -44,16 +40,11 @@ func trust(cmd *cobra.Command, review config.Review, yes bool) error {
 	out, root := cmd.OutOrStdout(), config.Visible(review.Root)
 	showReview(out, review)
 	if review.Trusted && len(review.Waiting) == 0 {
-		fmt.Fprintln(out, root, "is already trusted; `squiggle trust --revoke` withdraws that")
+		tell(out, root+" is already trusted; `squiggle trust --revoke` withdraws that")
 		return nil
 	}
-	if !yes && !isTerminal(os.Stdin) {
-		return message.New("there is no terminal to ask on; nothing was approved").
-			WithHelp("the user can run `%s` in a terminal; their own scripts can add --yes", cmd.CommandPath())
-	}
-	if !yes && !confirm(cmd, "Trust "+root+"?") {
-		fmt.Fprintln(out, "nothing was approved")
-		return exitStatus(1)
+	if err := confirm(cmd, yes, "Trust "+root+"?", "nothing was approved"); err != nil {
+		return err
 	}
 	if err := review.Approve(); err != nil {
 		return err
@@ -79,35 +70,12 @@ func showReview(out io.Writer, review config.Review) {
 	if len(review.Approved)+len(review.Waiting) == 0 {
 		fmt.Fprintln(out, "no setting here needs approval")
 	}
-	fmt.Fprintln(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers;",
-		"`squiggle doctor` names them")
+	tell(out, "note: trust lets programs that git tracks, as in .venv or node_modules, run as checkers; `squiggle doctor` names them")
 	if how, err := sandbox.Available(); err != nil {
 		fmt.Fprintf(out, "note: there is no sandbox here (%v), so the project's commands and tools will run with all your rights, "+
 			"even if its scripts change\n", err)
 	} else {
 		fmt.Fprintf(out, "note: commands run in the sandbox: %s\n", how)
 		fmt.Fprintln(out, "note: if the sandbox is ever missing, a trusted project's commands and tools run without one")
-	}
-}
-
-func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
-}
-
-// confirm takes anything but a yes for a no, an interrupt included.
-func confirm(cmd *cobra.Command, question string) bool {
-	fmt.Fprint(cmd.ErrOrStderr(), question, " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		return word == "y" || word == "yes"
-	case <-cmd.Context().Done():
-		return false
 	}
 }

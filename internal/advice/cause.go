@@ -1,25 +1,24 @@
 package advice
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
 )
 
 // declares matches the line that names a declaration: after a keyword, as a variable at the top level, or as a method with no keyword.
-var declares = sync.OnceValue(func() *regexp.Regexp {
-	const modifiers = `(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|abstract|final|sealed|` +
-		`partial|async|unsafe|override|open|data|inline|suspend|readonly|extern|const) +)`
-	return regexp.MustCompile(`^\s*` + modifiers + `*(?:function\*?|defp?|fn|fun|class|interface|type|struct|enum|trait|record) +([\w$]+)` +
-		`|^` + modifiers + `*(?:const|let|var|static) +([\w$]+)|^([A-Za-z_]\w*) *(?::[^=]+)?=[^=]` +
-		`|^\s*` + modifiers + `*(?:[\w<>\[\],.?:*& ]+[ *&])?([\w$]+)(?:<[^(]*>)?\((?:[^;]*\)[^;=]*\{.*|[\w\s,:<>\[\]]*)$`)
-})
+var declares = lazy.Regexp(`^\s*` + modifiers + `*(?:function\*?|defp?|fn|fun|class|interface|type|struct|enum|trait|record) +([\w$]+)` +
+	`|^` + modifiers + `*(?:const|let|var|static) +([\w$]+)|^([A-Za-z_]\w*) *(?::[^=]+)?=[^=]` +
+	`|^\s*` + modifiers + `*(?:[\w<>\[\],.?:*& ]+[ *&])?([\w$]+)(?:<[^(]*>)?\((?:[^;]*\)[^;=]*\{.*|[\w\s,:<>\[\]]*)$`)
+
+const modifiers = `(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|abstract|final|sealed|` +
+	`partial|async|unsafe|override|open|data|inline|suspend|readonly|extern|const) +)`
 
 const notNames lang.List = "if for while switch catch return with match foreach using lock super this function await assert print"
 

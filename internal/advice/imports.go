@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
@@ -89,7 +90,7 @@ func imports(tree lint.Tree, d lint.Diagnostic, name string) (fixes []lint.Fix) 
 	return fixes
 }
 
-var relativeImport = regexp.MustCompile(`from ["']\.\.?/[^"']*?(\.[cm]?[jt]s)?["']`)
+var relativeImport = lazy.Regexp(`from ["']\.\.?/[^"']*?(\.[cm]?[jt]s)?["']`)
 
 func (s *importSearch) find(files []string, style importStyle, used, declared *regexp.Regexp) []string {
 	copied, provided := map[string]bool{}, map[string]bool{}
@@ -97,7 +98,7 @@ func (s *importSearch) find(files []string, style importStyle, used, declared *r
 	styleKnown := false
 	for _, other := range append([]string{s.file}, files...) {
 		text, _ := s.tree.Read(other) // one that cannot be read provides nothing
-		if m := relativeImport.FindSubmatch(text[:min(len(text), 2<<10)]); m != nil && !styleKnown {
+		if m := relativeImport().FindSubmatch(text[:min(len(text), 2<<10)]); m != nil && !styleKnown {
 			s.extension, styleKnown = string(m[1]), true
 		}
 		if other == s.file || !bytes.Contains(text, []byte(s.name)) {

@@ -11,17 +11,20 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"squiggle/internal/agent/guard"
 	"squiggle/internal/agent/loop"
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/checkers/rules"
+	"squiggle/internal/message"
 	"squiggle/internal/verify"
 )
 
@@ -179,39 +182,26 @@ func merge(in inputs) *Settings {
 	return s
 }
 
-// A runnable is an entry that holds a command.
-type runnable[T any] interface {
-	grant() Grant
-	trusted() T
-}
-
-func (c Checker) grant() Grant     { return toolGrant("checker", c.Tool, "version_argument", c.Version) }
-func (c Checker) trusted() Checker { c.Trusted = true; return c }
-func (s Server) grant() Grant {
-	return toolGrant("server", s.Tool, "options", s.Options, "settings", s.Settings)
-}
-func (s Server) trusted() Server { s.Trusted = true; return s }
-func (v Verify) trusted() Verify { v.Trusted, v.Approved = true, true; return v }
-func (v Verify) grant() Grant {
-	return Grant{Kind: "verify", Name: v.Name, Argv: v.Argv, Network: v.Network}
-}
-
-// layer lays a project's entries over the user's. One takes the place of its
-// namesake only once it is trusted, or else it could turn that one off.
-func layer[T runnable[T]](user, project []T, trust record) (list []T) {
-	for _, entry := range user {
-		list = append(list, entry.trusted())
-	}
-	for _, entry := range project {
-		approved := trust.allows(entry.grant())
-		if approved {
-			entry = entry.trusted()
+// RulesIn gives the workspace's rules that have an id or, for "-", the rules in a text that has the form of settings.
+func RulesIn(root, id string, text io.Reader) ([]rules.Rule, error) {
+	if id != "-" {
+		settings := Load(root)
+		found := slices.DeleteFunc(slices.Clone(settings.Rules), func(r rules.Rule) bool { return r.ID != id })
+		if len(found) == 0 {
+			return nil, message.Message{Text: "no valid rule has the id " + id, Notes: settings.Problems}.
+				WithHelp("add it to %s, or give it on standard input with --rule -", FileName)
 		}
-		if i := slices.IndexFunc(list, func(other T) bool { return other.grant().Name == entry.grant().Name }); i < 0 {
-			list = append(list, entry)
-		} else if approved {
-			list[i] = entry
-		}
+		return found, nil
 	}
-	return list
+	raw, err := io.ReadAll(io.LimitReader(text, 1<<20))
+	if err != nil {
+		return nil, err
+	}
+	f := parse(input{name: "standard input", raw: string(raw)})
+	if problems := f.sentences(); len(problems) > 0 {
+		return nil, errors.New(strings.Join(problems, "\n"))
+	} else if len(f.rules) == 0 {
+		return nil, message.New("standard input has no rule").WithHelp("start it with a line of [[rule]]")
+	}
+	return f.rules, nil
 }

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -228,15 +226,12 @@ func TestWorktreesInherit(t *testing.T) {
 	}
 }
 
-func TestInit(t *testing.T) {
+func TestStarter(t *testing.T) {
 	t.Setenv("SQUIGGLE_HOME", t.TempDir())
 	root := testenv.Project(t, nil)
 	without := Load(root).Digest
-	if err := Init(root); err != nil || Load(root).Digest != without {
-		t.Errorf("%v, %+v", err, Load(root))
-	}
-	if err := Init(root); !errors.Is(err, fs.ErrExist) {
-		t.Errorf("a second time: %v", err)
+	if rewrite(t, root, string(Starter())); Load(root).Digest != without {
+		t.Errorf("%+v", Load(root))
 	}
 	rewrite(t, root, regexp.MustCompile(`(?m)^# (\[|\w+ = )`).ReplaceAllString(readProject(root).raw, "$1"))
 	approve(t, root)

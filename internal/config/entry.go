@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	resyntax "regexp/syntax"
 	"slices"
 	"strconv"
@@ -11,6 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"squiggle/internal/lazy"
+	"squiggle/internal/words"
 )
 
 // An entry reads the keys of one of the tables that repeat.
@@ -66,6 +68,12 @@ func (e *entry) require(holds bool, reason string) {
 	}
 }
 
+// stands reports whether the entry is kept, given the result of a check of it as a whole.
+func (e *entry) stands(fault error) bool {
+	e.require(fault == nil, fmt.Sprint(fault))
+	return !e.dropped
+}
+
 // reject drops the entry for the value of a key.
 func (e *entry) reject(key, reason string) { e.drop(e.fields[key].Line, key+" "+reason) }
 
@@ -97,9 +105,9 @@ func (e *entry) list(key string) (list []string) {
 	return list
 }
 
-func (e *entry) paths(mayExclude bool) (globs []string) {
+func (e *entry) paths() (globs []string) {
 	for _, item := range e.items("paths") {
-		glob, err := parseGlob(item.Text, mayExclude)
+		glob, err := parseGlob(item.Text, true)
 		if err != nil {
 			e.drop(item.Line, err.Error())
 		}
@@ -111,6 +119,18 @@ func (e *entry) paths(mayExclude bool) (globs []string) {
 	return globs
 }
 
+func includesAny(globs []string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return !strings.HasPrefix(glob, "!") })
+}
+
+func (e *entry) glob(key string) string {
+	text := e.text(key)
+	if !doublestar.ValidatePattern(text) {
+		e.reject(key, "is not a valid glob")
+	}
+	return text
+}
+
 // parseGlob gives a glob in one spelling: from the root, with no "./", and a folder's ending in "**".
 func parseGlob(text string, mayExclude bool) (string, error) {
 	glob, excludes := strings.CutPrefix(text, "!")
@@ -119,7 +139,7 @@ func parseGlob(text string, mayExclude bool) (string, error) {
 	}
 	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
 	switch {
-	case windowsSeparator.MatchString(glob):
+	case windowsSeparator().MatchString(glob):
 		return "", fmt.Errorf("the glob '%s' must use / between folders", text)
 	case glob == "" || !doublestar.ValidatePattern(glob):
 		return "", fmt.Errorf("%q is not a valid glob", text)
@@ -132,7 +152,7 @@ func parseGlob(text string, mayExclude bool) (string, error) {
 }
 
 // windowsSeparator matches a backslash that escapes nothing a file's name is likely to hold.
-var windowsSeparator = regexp.MustCompile(`\\[\w*.]`)
+var windowsSeparator = lazy.Regexp(`\\[\w*.]`)
 
 // command gives a program and its arguments. They never pass through a shell, so one string is only a program.
 func (e *entry) command() []string {
@@ -144,20 +164,18 @@ func (e *entry) command() []string {
 	return argv
 }
 
-// pattern gives the regular expression, or nil if there is no valid one.
-func (e *entry) pattern(key string) *regexp.Regexp {
+// expression gives a regular expression, or "" if there is no valid one.
+func (e *entry) expression(key string) string {
 	text := e.text(key)
-	if text == "" {
-		return nil
-	}
-	re, err := regexp.Compile(text)
+	_, err := resyntax.Parse(text, resyntax.Perl)
 	if failure, ok := errors.AsType[*resyntax.Error](err); ok {
 		const hint = "the syntax is RE2, which has no lookaround or backreferences, and a backslash makes punctuation literal"
 		e.reject(key, fmt.Sprintf("is not a valid regular expression (%s: `%s`); %s", failure.Code, failure.Expr, hint))
+		return ""
 	} else if strings.Contains(text, "\b") {
 		e.reject(key, `holds a backspace, which is what \b means in double quotes; use 'single quotes'`)
 	}
-	return re
+	return text
 }
 
 // listOf shows words as a list, in ASCII.
@@ -167,4 +185,35 @@ func listOf(words []string) string {
 		quoted[i] = strconv.QuoteToASCII(word)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// synonyms are what other tools call our keys.
+var synonyms = map[string]string{
+	"files": "paths", "glob": "paths", "globs": "paths", "include": "paths",
+	"regex": "pattern", "regexp": "pattern", "match": "pattern",
+	"cmd": "command", "run": "command", "msg": "message", "hint": "help", "fix": "help",
+	"name": "id", "id": "name", "import": "forbid_import",
+}
+
+// suggest names the word that was probably meant, or else all that are valid.
+func suggest(word string, valid []string) string {
+	if meant := nearest(word, valid); meant != "" {
+		return fmt.Sprintf("the nearest valid spelling is %q", meant)
+	}
+	return "the valid ones are " + strings.Join(valid, ", ")
+}
+
+// nearest gives the valid word that is a typo away from another, or "".
+func nearest(word string, valid []string) (best string) {
+	word = strings.ToLower(word)
+	if slices.Contains(valid, synonyms[word]) {
+		return synonyms[word]
+	}
+	limit := min(1+len(word)/4, 3)
+	for _, candidate := range valid {
+		if d := words.Distance(word, candidate); d <= limit {
+			best, limit = candidate, d-1
+		}
+	}
+	return best
 }

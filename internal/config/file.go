@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -131,4 +132,17 @@ func stringsOf(f field) ([]field, bool) {
 
 func allOf(items []field, kind unstable.Kind) bool {
 	return !slices.ContainsFunc(items, func(item field) bool { return item.Kind != kind })
+}
+
+// Visible escapes the characters that a terminal would act on, hide or reorder.
+func Visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if strconv.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
 }

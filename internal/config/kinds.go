@@ -6,10 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"squiggle/internal/agent/guard"
@@ -19,26 +17,17 @@ import (
 
 func (f *file) readRule(t table) {
 	e := f.newEntry(t, "id", "paths", "pattern", "forbid_import", "message", "help")
-	r := rules.Rule{ID: e.text("id"), Paths: e.paths(true), ForbidImport: e.text("forbid_import"), Message: e.text("message"),
-		Help: e.text("help")}
-	if re := e.pattern("pattern"); re != nil {
-		r.Pattern = re.String()
-	}
-	if !doublestar.ValidatePattern(r.ForbidImport) {
-		e.reject("forbid_import", "is not a valid glob")
-	}
-	if err := r.Validate(); err != nil {
-		e.require(false, err.Error())
-	}
-	if !e.dropped {
+	r := rules.Rule{ID: e.text("id"), Paths: e.paths(), Message: e.text("message"), Help: e.text("help"),
+		Pattern: e.expression("pattern"), ForbidImport: e.glob("forbid_import")}
+	if e.stands(r.Validate()) {
 		f.rules = append(f.rules, r)
 	}
 }
 
 func (f *file) readVerify(t table) {
 	e := f.newEntry(t, "name", "paths", "command", "dir", "timeout", "network", "report")
-	v := Verify{Command: verify.Command{Name: e.text("name"), Argv: e.command(), Report: e.text("report")}, Paths: e.paths(true)}
-	if !slices.ContainsFunc(v.Paths, func(glob string) bool { return !strings.HasPrefix(glob, "!") }) {
+	v := Verify{Command: verify.Command{Name: e.text("name"), Argv: e.command(), Report: e.glob("report")}, Paths: e.paths()}
+	if !includesAny(v.Paths) {
 		v.Paths = append(v.Paths, "**")
 	}
 	if dir := path.Clean(cmp.Or(e.text("dir"), ".")); !filepath.IsLocal(dir) {
@@ -46,12 +35,7 @@ func (f *file) readVerify(t table) {
 	} else if dir != "." {
 		v.Dir = dir
 	}
-	if !doublestar.ValidatePattern(v.Report) {
-		e.reject("report", "is not a valid glob")
-	}
-	if field, given := e.fields["network"]; given {
-		v.Network = f.boolean(field, false)
-	}
+	v.Network = e.flag("network")
 	if field, given := e.fields["timeout"]; given {
 		v.Timeout = f.timeout(field)
 	}
@@ -77,10 +61,7 @@ func (f *file) readCommandRule(t table) {
 	r := guard.Rule{ID: e.text("id"), Match: e.list("match"), Statement: e.list("statement"),
 		Unless: e.list("unless"), UnlessTest: guard.TestScope(e.text("unless_test")),
 		Decision: guard.Decision(cmp.Or(e.text("decision"), string(guard.Deny))), Reason: e.text("reason")}
-	if err := r.Validate(); err != nil {
-		e.require(false, err.Error())
-	}
-	if !e.dropped {
+	if e.stands(r.Validate()) {
 		f.guard.Commands = append(f.guard.Commands, r)
 	}
 }
@@ -96,4 +77,41 @@ func keep[T runnable[T]](e *entry, list []T, item T, paths []string) []T {
 		return list
 	}
 	return append(list, item)
+}
+
+// A runnable is an entry that holds a command.
+type runnable[T any] interface {
+	grant() Grant
+	trusted() T
+}
+
+func (c Checker) grant() Grant     { return toolGrant("checker", c.Tool, "version_argument", c.Version) }
+func (c Checker) trusted() Checker { c.Trusted = true; return c }
+func (s Server) grant() Grant {
+	return toolGrant("server", s.Tool, "options", s.Options, "settings", s.Settings)
+}
+func (s Server) trusted() Server { s.Trusted = true; return s }
+func (v Verify) trusted() Verify { v.Trusted, v.Approved = true, true; return v }
+func (v Verify) grant() Grant {
+	return Grant{Kind: "verify", Name: v.Name, Argv: v.Argv, Network: v.Network}
+}
+
+// layer lays a project's entries over the user's. One takes the place of its
+// namesake only once it is trusted, or else it could turn that one off.
+func layer[T runnable[T]](user, project []T, trust record) (list []T) {
+	for _, entry := range user {
+		list = append(list, entry.trusted())
+	}
+	for _, entry := range project {
+		approved := trust.allows(entry.grant())
+		if approved {
+			entry = entry.trusted()
+		}
+		if i := slices.IndexFunc(list, func(other T) bool { return other.grant().Name == entry.grant().Name }); i < 0 {
+			list = append(list, entry)
+		} else if approved {
+			list[i] = entry
+		}
+	}
+	return list
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,8 @@ func (f *file) readKey(section string, field field) {
 		f.readVersion(field)
 	case name == "disable":
 		for _, item := range f.list(field, `checkers' names, as in ["ruff"]`) {
-			f.choose(disableChoice(item.Text, field.Line))
+			f.exempt(Grant{Kind: "disable", Name: item.Text}, field.Line, "stays on, because turning a checker off", item.Text,
+				func(s *Settings) *[]string { return &s.Disable })
 		}
 	case name == "guard.off":
 		f.readRulesOff(field)
@@ -47,7 +49,10 @@ func (f *file) readKey(section string, field field) {
 	case section == "limits":
 		f.readLimit(field)
 	case section == "tests":
-		f.choose(testsChoice(f.boolean(field, true), field.Line))
+		if !f.boolean(field, true) {
+			f.choose(choice{Grant{Kind: "tests", Name: "enabled = false"}, field.Line, "tests still run at a stop, because turning them off",
+				func(s *Settings) bool { return !s.NoTests }, func(s *Settings) { s.NoTests = true }})
+		}
 	case section == "trace":
 		f.noTrace = !f.boolean(field, true)
 	default:
@@ -95,7 +100,8 @@ func (f *file) readGuarded(field field) {
 		case err != nil:
 			f.reportf(item.Line, "an item of %s is left out: %v", field.Key, err)
 		case strings.HasPrefix(glob, "!"):
-			f.choose(publicChoice(glob, item.Line))
+			f.exempt(Grant{Kind: "allow reading", Name: glob[1:]}, item.Line, "stays secret, because an exception", glob,
+				func(s *Settings) *[]string { return &s.Guard.Secret })
 		case field.Key == "secret":
 			f.guard.Secret = append(f.guard.Secret, glob)
 		default:
@@ -107,7 +113,8 @@ func (f *file) readGuarded(field field) {
 func (f *file) readRulesOff(field field) {
 	for _, item := range f.list(field, `default rules, as in ["volumes"]`) {
 		if ids := guard.DefaultRuleIDs(); slices.Contains(ids, item.Text) {
-			f.choose(ruleOffChoice(item.Text, item.Line))
+			f.exempt(Grant{Kind: "turn off guard rule", Name: item.Text}, item.Line, "stays on, because turning a rule off", item.Text,
+				func(s *Settings) *[]string { return &s.Guard.Off })
 		} else {
 			f.reportf(item.Line, "unknown default rule %q is left out; %s", item.Text, suggest(item.Text, ids))
 		}
@@ -130,5 +137,15 @@ func (f *file) readLimit(field field) {
 			most)
 		return
 	}
-	f.choose(limitChoice(field.Key, n, field.Line))
+	value := func(s *Settings) *int {
+		return map[string]*int{"nudge": &s.Limits.Nudge, "hand_over": &s.Limits.HandOver, "holds": &s.Limits.Holds}[field.Key]
+	}
+	loosens := func(s *Settings) bool {
+		if field.Key == "holds" {
+			return n < *value(s)
+		}
+		return *value(s) != 0 && (n == 0 || n > *value(s))
+	}
+	grant := Grant{Kind: "limit", Name: fmt.Sprintf("%s = %d", field.Key, n)}
+	f.choose(choice{grant, field.Line, field.Key + " stays as it was, because a looser limit", loosens, func(s *Settings) { *value(s) = n }})
 }

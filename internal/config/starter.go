@@ -2,10 +2,7 @@ package config
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 )
 
 const starter = `# Settings for squiggle. Nothing here is needed.
@@ -60,13 +57,7 @@ func protectList(suggestions []Suggestion) string {
 	return list + "# "
 }
 
-// Init writes a project's first file, which changes nothing until its examples are uncommented.
-// If there is a file, the error is fs.ErrExist.
-func Init(root string, protect ...Suggestion) error {
-	f, err := os.OpenFile(filepath.Join(root, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(f, starter, formatVersion, protectList(protect))
-	return errors.Join(err, f.Close())
+// Starter gives a project's first file, which changes nothing until its examples are uncommented.
+func Starter(protect ...Suggestion) []byte {
+	return fmt.Appendf(nil, starter, formatVersion, protectList(protect))
 }

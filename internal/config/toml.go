@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/tomlfile"
 )
 
@@ -23,10 +24,10 @@ type table struct {
 type field = tomlfile.Node
 
 // header matches a line that is meant to start a table, even with a bracket missing.
-var header = regexp.MustCompile(`^\s*\[\[?\s*[\w.-]+\s*\]{0,2}\s*(#.*)?\n?$`)
+var header = lazy.Regexp(`^\s*\[\[?\s*[\w.-]+\s*\]{0,2}\s*(#.*)?\n?$`)
 
 // assignment matches a line that is meant to start a key.
-var assignment = regexp.MustCompile(`^[\s\x{a0}]*[\w.-]+[\s\x{a0}]*=`)
+var assignment = lazy.Regexp(`^[\s\x{a0}]*[\w.-]+[\s\x{a0}]*=`)
 
 // readTables reads TOML. If it has a syntax error, each table is read on its own. An entry
 // in error is left out, since half of one could mean too much. Elsewhere, only the key is.
@@ -34,7 +35,7 @@ func readTables(text string) (tables []table, problems []problem) {
 	if tables, failure := readPart(text, 1); failure == nil {
 		return tables, nil
 	}
-	for line, part := range split(text, 1, header) {
+	for line, part := range split(text, 1, header()) {
 		read, failure := readPart(part, line)
 		last := &read[len(read)-1]
 		switch {
@@ -56,7 +57,7 @@ func readTables(text string) (tables []table, problems []problem) {
 
 // readKeys reads each key of one table on its own.
 func readKeys(text string, firstLine int) (fields []field, problems []problem) {
-	for line, part := range split(text, firstLine, assignment) {
+	for line, part := range split(text, firstLine, assignment()) {
 		read, failure := readPart(part, line)
 		fields = append(fields, read[len(read)-1].fields...)
 		if failure != nil {

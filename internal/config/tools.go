@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	resyntax "regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -43,23 +45,22 @@ func (f *file) readChecker(t table) {
 			e.reject("minimum", `must be a file's name, a colon, and a regular expression with one group`)
 		}
 	}
-	switch re := e.pattern("pattern"); {
-	case re == nil:
+	switch c.Pattern = e.expression("pattern"); {
+	case c.Pattern == "":
 		c.Format = cmp.Or(e.oneOf("format", "gnu", "sarif"), "gnu")
 	case cmp.Or(e.text("format"), "regex") != "regex":
 		e.reject("format", "cannot be given together with pattern")
-	case !locates(re):
+	case !locates(c.Pattern):
 		e.reject("pattern", "needs the groups (?P<path>...), (?P<line>...) and (?P<message>...)")
-	default:
-		c.Pattern = re.String()
 	}
 	c.Tool = e.tool()
 	f.checkers = keep(e, f.checkers, c, slices.Concat(c.Paths, c.Languages))
 }
 
 // locates reports whether a pattern has the groups that make a line of output a diagnostic.
-func locates(re *regexp.Regexp) bool {
-	has := func(group string) bool { return re.SubexpIndex(group) >= 0 }
+func locates(pattern string) bool {
+	re, _ := resyntax.Parse(pattern, resyntax.Perl) // it is valid
+	has := func(group string) bool { return slices.Contains(re.CapNames(), group) }
 	return (has("path") || has("file")) && has("line") && has("message")
 }
 
@@ -75,14 +76,13 @@ func (f *file) readServer(t table) {
 
 func (e *entry) tool() declared.Tool {
 	t := declared.Tool{
-		Name: e.text("name"), Languages: e.languages("languages"), Paths: e.paths(true),
+		Name: e.text("name"), Languages: e.languages("languages"), Paths: e.paths(),
 		Roots: e.list("roots"), Requires: e.list("requires"), Unless: e.list("unless"), Inputs: e.list("inputs"),
 		Env: e.list("env"), PrivateHome: e.flag("private_home"), Writable: e.list("writable"), Adapter: e.text("adapter"),
 		Optional: e.flag("optional"), Install: e.text("install"), Packages: e.list("packages"),
 		Programs: e.list("programs"), Toolchains: e.languages("toolchains"), Command: e.command(), Passive: e.flag("passive"),
 	}
-	includes := func(glob string) bool { return !strings.HasPrefix(glob, "!") }
-	if len(t.Languages) == 0 && len(t.Paths) > 0 && !slices.ContainsFunc(t.Paths, includes) {
+	if len(t.Languages) == 0 && len(t.Paths) > 0 && !includesAny(t.Paths) {
 		e.reject("paths", "only excludes")
 	}
 	if slices.ContainsFunc(t.Env, func(pair string) bool { return strings.Index(pair, "=") < 1 }) {
@@ -91,13 +91,13 @@ func (e *entry) tool() declared.Tool {
 	if slices.ContainsFunc(t.Writable, func(dir string) bool { return !filepath.IsLocal(dir) || path.Clean(dir) == "." }) {
 		e.reject("writable", "must list folders within the project")
 	}
-	if slices.ContainsFunc(t.Packages, func(name string) bool { return !pinned.MatchString(name) }) {
+	if slices.ContainsFunc(t.Packages, func(name string) bool { return !pinned().MatchString(name) }) {
 		e.reject("packages", `must be a list such as ["npm:name@1.2.3"], of packages from npm, go, pypi or conda`)
 	}
 	return t
 }
 
-var pinned = regexp.MustCompile(`^(npm|go|pypi|conda):[\w@][\w@./-]*(@v?|==?)\d[\w.+-]*$`)
+var pinned = lazy.Regexp(`^(npm|go|pypi|conda):[\w@][\w@./-]*(@v?|==?)\d[\w.+-]*$`)
 
 // languages gives names of the registry, whatever their case.
 func (e *entry) languages(key string) (names []string) {
@@ -124,13 +124,6 @@ func (e *entry) oneOf(key string, valid ...string) string {
 		e.reject(key, fmt.Sprintf("%q is unknown; %s", word, suggest(word, valid)))
 	}
 	return word
-}
-
-func (e *entry) expression(key string) string {
-	if re := e.pattern(key); re != nil {
-		return re.String()
-	}
-	return ""
 }
 
 // object gives a JSON object, which is written in a string so that it can be pasted from a server's manual.

@@ -138,3 +138,29 @@ func writeTrust(r record) error {
 	}
 	return atomicwrite.Replace(trustFile(r.Root), append(data, '\n'))
 }
+
+// A choice is a setting that may loosen a check. If it does, and is a project's, it waits for trust.
+type choice struct {
+	Grant
+	line int
+	// waiting starts the sentence that says so.
+	waiting string
+	loosens func(*Settings) bool
+	apply   func(*Settings)
+}
+
+func (f *file) choose(c choice) {
+	if !slices.ContainsFunc(f.choices, func(other choice) bool { return other.Kind == c.Kind && other.Name == c.Name }) {
+		f.choices = append(f.choices, c)
+	}
+}
+
+// exempt chooses to add an item to one of the settings' lists, each of which loosens a check.
+func (f *file) exempt(g Grant, line int, waiting, item string, list func(*Settings) *[]string) {
+	lacks := func(s *Settings) bool { return !slices.Contains(*list(s), item) }
+	f.choose(choice{g, line, strconv.Quote(g.Name) + " " + waiting, lacks, func(s *Settings) {
+		if lacks(s) {
+			*list(s) = append(*list(s), item)
+		}
+	}})
+}

@@ -88,6 +88,7 @@ func TestARenameDoesNotGuessTheLanguage(t *testing.T) {
 func TestInitAndARule(t *testing.T) {
 	w := newWorld(t, shop)
 	w.squiggle(0, "init").says(".squiggle.toml")
+	w.squiggle(1, "init").says("already exists")
 	w.edit("store/store.go", "\treturn", "\tprintln(id)\n\treturn").silent()
 
 	testenv.Write(t, w.root, map[string]string{".squiggle.toml": w.read(".squiggle.toml").text +

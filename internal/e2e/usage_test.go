@@ -68,3 +68,22 @@ func TestNoCommandSendsEscapesToTheTerminal(t *testing.T) {
 		w.squiggle(c.status, c.args...).says("title", "!\x1b", "!\a", "!\u009b")
 	}
 }
+
+// A plugin's user has no squiggle on PATH.
+func TestEveryFrontNamesACommandThatRuns(t *testing.T) {
+	w := newWorld(t, map[string]string{
+		"a.sql":          "select 1;\n",
+		".squiggle.toml": "disable = ['ruff']\n[[checker]]\nname = 'sql'\npaths = ['*.sql']\ncommand = ['true']\n",
+	})
+	w.setenv("PATH=" + os.Getenv("PATH"))
+	const bare = "!`squiggle "
+	spelled := func(command string) string { return filepath.ToSlash(w.Program) + " " + command + "`" }
+	w.edit("a.sql", "1", "2").says(spelled("trust"), bare)
+	w.tool(w.serve(), "run_checks", args{"all": true}).says(spelled("trust"), bare)
+	w.squiggle(2, "check").says(spelled("trust"), bare)
+	w.squiggle(0, "status").says(spelled("trust"), bare)
+	w.squiggle(0, "guard", "ls").says(spelled("trust"), bare)
+	w.squiggle(0, "guides").says(spelled("guides --help"), bare)
+	w.squiggle(0, "trust", "--yes").says(spelled("doctor"), bare)
+	w.squiggle(0, "trust").says(spelled("trust --revoke"), bare)
+}

@@ -66,7 +66,7 @@ func TestConclusions(t *testing.T) {
 			t.Fatalf("%s: %v, %d comparisons", name, err, len(list))
 		}
 		if got := list[0].conclusion(); got != c.want {
-			t.Errorf("%s: want %q at the end of\n%s", name, c.want, list[0].Text(true))
+			t.Errorf("%s: want %q at the end of\n%s", name, c.want, list[0].text(true))
 		}
 	}
 }
@@ -80,7 +80,7 @@ func TestOnlyAClearFallInATaskIsARegression(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := list[0].Text(false); strings.Contains(text, "regression: t1") || !strings.Contains(text, "regression: t0 solved") {
+	if text := list[0].text(false); strings.Contains(text, "regression: t1") || !strings.Contains(text, "regression: t0 solved") {
 		t.Error(text)
 	}
 }
@@ -97,7 +97,7 @@ func TestTwoRunsAreComparedOnlyOnTheSameTasks(t *testing.T) {
 		t.Fatal(list, err)
 	}
 	for _, want := range []string{"new b against old b: 2 tasks, 12 pairs", "changed between the runs: t2", "regression: errors left 0 → 1", "not known"} {
-		if text := list[1].Text(false); !strings.Contains(text, want) {
+		if text := list[1].text(false); !strings.Contains(text, want) {
 			t.Errorf("%q is not in\n%s", want, text)
 		}
 	}

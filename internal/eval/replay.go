@@ -37,6 +37,7 @@ type player struct {
 	own map[string]bool
 	// goalLeftOut is set while the session has a goal whose commands may not be run.
 	goalLeftOut bool
+	begun       bool
 }
 
 func replayIn(ctx context.Context, result *Replayed, root, here string) (err error) {
@@ -54,7 +55,6 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 			p.own[c.ID] = p.own[c.ID] || r.Kind == trace.Tool
 		}
 	}
-	begun := false
 	for i, r := range records {
 		switch {
 		case ctx.Err() != nil:
@@ -63,17 +63,14 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 		case r.Base != nil:
 			err = s.rebase(ctx, *r.Base)
 		case r.Change != nil:
-			if !begun && r.Change.By != trace.Earlier {
-				begun, err = true, p.begin(ctx, r)
+			if r.Change.By != trace.Earlier {
+				err = p.begin(ctx, r)
 			}
 			s.apply(ctx, r.Change)
 		case r.Kind == trace.Full:
 			result.note("the trace reached its limit, so the session's end is missing")
 		case isPlayed(r):
-			if !begun {
-				begun, err = true, p.begin(ctx, r)
-			}
-			err = errors.Join(err, p.play(ctx, i, r))
+			err = errors.Join(p.begin(ctx, r), p.play(ctx, i, r))
 		}
 		if err != nil {
 			return err
@@ -86,11 +83,11 @@ func replayIn(ctx context.Context, result *Replayed, root, here string) (err err
 func isPlayed(r trace.Record) bool { return r.IsRequest() && r.Kind != trace.Mend }
 
 // begin starts the session, unless its first record does. A start at which nothing was said is in no trace.
-func (p *player) begin(ctx context.Context, first trace.Record) error {
-	if first.Kind == trace.SessionStart {
-		return nil
+func (p *player) begin(ctx context.Context, first trace.Record) (err error) {
+	if !p.begun && first.Kind != trace.SessionStart {
+		_, err = p.send(ctx, trace.Record{Kind: trace.SessionStart})
 	}
-	_, err := p.send(ctx, trace.Record{Kind: trace.SessionStart})
+	p.begun = true
 	return err
 }
 

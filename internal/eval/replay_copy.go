@@ -99,14 +99,7 @@ func (s *replayCopy) rebase(ctx context.Context, base trace.Base) error {
 			return err
 		}
 	}
-	return s.commitAll(ctx, "checkout")
-}
-
-func (s *replayCopy) commitAll(ctx context.Context, action string) error {
-	if _, err := s.Git(ctx, "add", "-A"); err != nil {
-		return err
-	}
-	return s.CommitAs(ctx, action)
+	return s.CommitAll(ctx, "checkout")
 }
 
 // copyPackages copies the installed packages, which no trace has and checkers need.
@@ -176,5 +169,5 @@ func (s *replayCopy) moveHead(ctx context.Context, r trace.Record) error {
 	if r.Kind != trace.AfterCall || r.Away || !slices.ContainsFunc(r.Calls, committed) {
 		return nil
 	}
-	return s.commitAll(ctx, "commit")
+	return s.CommitAll(ctx, "commit")
 }

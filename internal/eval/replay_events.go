@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -119,17 +120,6 @@ func isObject(input string) bool { return strings.HasPrefix(input, "{") && json.
 
 // swapPath replaces a folder's path, but not the start of a longer name.
 func swapPath(text, from, to string) string {
-	parts := strings.Split(text, from)
-	var out strings.Builder
-	for i, part := range parts {
-		switch {
-		case i == 0:
-		case part == "" || strings.ContainsRune("/\\ \t\n\"'`:;,)&|", rune(part[0])):
-			out.WriteString(to)
-		default:
-			out.WriteString(from)
-		}
-		out.WriteString(part)
-	}
-	return out.String()
+	folder := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(from, "\ufffd")) + "([/\\\\ \t\n\"'`:;,)&|]|$)")
+	return folder.ReplaceAllString(text, strings.ReplaceAll(to, "$", "$$")+"${1}")
 }

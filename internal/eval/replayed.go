@@ -7,19 +7,19 @@ import (
 	"io"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
 	"squiggle/internal/config"
+	"squiggle/internal/lazy"
 	"squiggle/internal/message"
 	"squiggle/internal/trace"
 	"squiggle/internal/words"
 )
 
-var durations = regexp.MustCompile(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minute|hour|day)s?)\b`)
+var durations = lazy.Regexp(`\b((\d+m)?\d+(\.\d+)?(ms|s)|\d+ (second|minute|hour|day)s?)\b`)
 
 // feedback gives a record's reply as lines to compare.
 // It leaves out what a replay cannot repeat: lengths of time, whether a path is absolute, and news of other agents.
@@ -37,7 +37,7 @@ func feedback(r trace.Record) (text string) {
 	if r.User != "" {
 		text += "[to the user] " + r.User + "\n"
 	}
-	return durations.ReplaceAllString(strings.ReplaceAll(text, r.Root+string(filepath.Separator), ""), "[time]")
+	return durations().ReplaceAllString(strings.ReplaceAll(text, r.Root+string(filepath.Separator), ""), "[time]")
 }
 
 // Replayed is a session with today's feedback.

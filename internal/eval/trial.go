@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -82,7 +81,7 @@ func (t trial) play(ctx context.Context, b *taskCopy, r *Result, l *logs) error 
 		return err
 	}
 	fmt.Fprint(&l.diff, diff)
-	said := headless.Read(bytes.NewReader(l.stdout.text), bytes.NewReader(l.stderr.text))
+	said := headless.Read(string(l.stdout.text), string(l.stderr.text))
 	if l.stdout.cut > 0 {
 		said = headless.Run{}
 	}

@@ -196,14 +196,7 @@ func isSecret(value string, kind secrecy, literal, quoted bool) bool {
 
 // looksRandom tells a generated key from an identifier, which has few runs of digits and few changes of case.
 func looksRandom(value string) bool {
-	digits, capitals := 0, 0
-	for i := 1; i < len(value); i++ {
-		if isDigit(value[i]) && isLetter(value[i-1]) {
-			digits++
-		} else if isUpper(value[i]) && isLower(value[i-1]) {
-			capitals++
-		}
-	}
+	digits, capitals := turns(value, isLetter, isDigit), turns(value, isLower, isUpper)
 	oneWord := capitals == 0 && !strings.ContainsAny(value, "_-.")
 	return len(value) >= 10 && digits >= 2 || len(value) >= 16 && ((digits+capitals)*5 >= len(value) || digits == 1 && oneWord)
 }

@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Mark stands where a secret was.
@@ -80,6 +82,42 @@ func skipBack(text string, at int, class func(byte) bool) int {
 	return at
 }
 
+// turns counts the places where a byte of one class follows one of another.
+func turns(text string, from, to func(byte) bool) (n int) {
+	for i := 1; i < len(text); i++ {
+		if from(text[i-1]) && to(text[i]) {
+			n++
+		}
+	}
+	return n
+}
+
 func has(text string, class func(byte) bool) bool {
 	return skip(text, 0, func(c byte) bool { return !class(c) }) < len(text)
+}
+
+// colourCode matches a terminal's control sequence, also as quoted text spells it.
+var colourCode = lazy.Regexp(`(?:\x1b|\\+(?:u001[bB]|x1[bB]|033))(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
+
+// Plain takes colour codes out of a text.
+func Plain(text string) string {
+	plain, _ := uncoloured(text)
+	return plain
+}
+
+// uncoloured also gives the index in text of each byte that is left, or nil if all are.
+func uncoloured(text string) (plain string, origins []int) {
+	if !slices.ContainsFunc([]string{"\x1b", "1b[", "1B[", "033["}, func(hint string) bool { return strings.Contains(text, hint) }) {
+		return text, nil
+	}
+	var out strings.Builder
+	done := 0
+	for _, code := range append(colourCode().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+		out.WriteString(text[done:code[0]])
+		for ; done < code[0]; done++ {
+			origins = append(origins, done)
+		}
+		done = code[1]
+	}
+	return out.String(), origins
 }

@@ -1,13 +1,13 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"squiggle/internal/lazy"
 )
 
 // keyShape matches, at the start of a word, the keys that services mark with a prefix.
-var keyShape = lazy(`^(?:` + strings.Join([]string{
+var keyShape = lazy.Regexp(`^(?:` + strings.Join([]string{
 	`sk-(?:ant|proj|svcacct|admin|or)-[\w-]{16,}`, `sk-[A-Za-z0-9]{20,}`, `(?:gsk_|xai-|pplx-|r8_|hf_)[A-Za-z0-9]{30,}`,
 	`gh[pousr]_[A-Za-z0-9]{20,}`, `github_pat_\w{20,}`, `gl(?:pat|ptt|rt|dt)-[\w-]{20,}`,
 	`(?:AKIA|ASIA)[A-Z0-9]{16}\b`, `AIza[\w-]{30,}`, `ya29\.[\w.-]{20,}`, `GOCSPX-[\w-]{20,}`,
@@ -41,9 +41,9 @@ const keyGap = `(?:[\s"'+,|:#>→-]|\\+[nr"]|\b\d{1,6}\b)*`
 
 var (
 	// keyBody is what follows a private key's first line: perhaps headers, then lines of base64.
-	keyBody = lazy(`^(?:` + keyGap + `(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*` +
+	keyBody = lazy.Regexp(`^(?:` + keyGap + `(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*` +
 		`(?:` + keyGap + `[\w+/=]{16,})+(?:` + keyGap + `[\w+/=]+` + keyGap + `-----END)?`)
-	keyLine = lazy(`\\+[nr]|-----END|([\w/=][\w+/=]*)`)
+	keyLine = lazy.Regexp(`\\+[nr]|-----END|([\w/=][\w+/=]*)`)
 )
 
 // privateKeys finds the lines of private keys in PEM armour, also of one whose end is cut off.
@@ -105,31 +105,27 @@ func keyTails(text string) (found []span) {
 // places are where a secret stands with no name. The first group of each pattern is the secret. A text without the hint has no match.
 var places = []struct {
 	hint    string
-	pattern func() *regexp.Regexp
+	pattern lazy.Pattern
 }{
-	{"://", lazy(`://[^\s/:@"']*:([^\s/"'\\]+)@[\w\[]`)},
-	{"://", lazy(`://(\w{24,})@\w`)},
-	{"hooks.slack.com", lazy(`hooks\.slack\.com/services/([\w/]{20,})`)},
-	{"/api/webhooks/", lazy(`/api/webhooks/\d+/([\w-]{20,})`)},
-	{"sig=", lazy(`[?&]sig=([\w%+/=-]{16,})`)},
-	{"Signature=", lazy(`Signature=([\w%+/=-]{16,})`)},
-	{"earer ", lazy(`earer ([\w.~+/=-]{20,}|[A-Za-z_-]*\d[\w.~+/=-]{6,})`)},
-	{"uthorization", lazy(`uthorization(?:\\?["'])?[:=,] *(?:\\?["'])?(?i:basic|bearer|token|apikey|bot) ([\w.~+/=:-]{6,})`)},
-	{"ookie: ", lazy(`ookie: ([\w.-]+=[^\r\n"'\\]+)`)},
-	{"curl ", lazy(`curl [^\n]*?(?:-u|--user)[ =]?(?:\\?["'])?[^\s:"']*:([^\s"'\\]+)`)},
-	{"mysql", lazy(`mysql\w* (?:[^\n|;&]* )?-p(?:\\?["'])?([^\s"'\\]+)`)},
-	{"sshpass ", lazy(`sshpass -p ?(?:\\?["'])?([^\s"'\\]+)`)},
-	{" login ", lazy(`(?:docker|podman|az|oc|registry) login (?:[^\n|;&]* )?-p (?:\\?["'])?([^\s"'\\]+)`)},
-	{"redis-cli ", lazy(`redis-cli (?:[^\n|;&]* )?-a (?:\\?["'])?([^\s"'\\]+)`)},
-	{"@tcp(", lazy(`:([^\s:"'\\]+)@tcp\(`)},
-	{"IDENTIFIED ", lazy(`IDENTIFIED (?:WITH \w+ )?BY '([^'\n]+)'`)},
-	{" PASSWORD '", lazy(` PASSWORD '([^'\n]+)'`)},
-	{"assword>", lazy(`<\w*[Pp]assword>([^<\s]+)</`)},
-	{"machine ", lazy(`machine \S+\s+login \S+\s+password (\S+)`)},
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	{"://", lazy.Regexp(`://[^\s/:@"']*:([^\s/"'\\]+)@[\w\[]`)},
+	{"://", lazy.Regexp(`://(\w{24,})@\w`)},
+	{"hooks.slack.com", lazy.Regexp(`hooks\.slack\.com/services/([\w/]{20,})`)},
+	{"/api/webhooks/", lazy.Regexp(`/api/webhooks/\d+/([\w-]{20,})`)},
+	{"sig=", lazy.Regexp(`[?&]sig=([\w%+/=-]{16,})`)},
+	{"Signature=", lazy.Regexp(`Signature=([\w%+/=-]{16,})`)},
+	{"earer ", lazy.Regexp(`earer ([\w.~+/=-]{20,}|[A-Za-z_-]*\d[\w.~+/=-]{6,})`)},
+	{"uthorization", lazy.Regexp(`uthorization(?:\\?["'])?[:=,] *(?:\\?["'])?(?i:basic|bearer|token|apikey|bot) ([\w.~+/=:-]{6,})`)},
+	{"ookie: ", lazy.Regexp(`ookie: ([\w.-]+=[^\r\n"'\\]+)`)},
+	{"curl ", lazy.Regexp(`curl [^\n]*?(?:-u|--user)[ =]?(?:\\?["'])?[^\s:"']*:([^\s"'\\]+)`)},
+	{"mysql", lazy.Regexp(`mysql\w* (?:[^\n|;&]* )?-p(?:\\?["'])?([^\s"'\\]+)`)},
+	{"sshpass ", lazy.Regexp(`sshpass -p ?(?:\\?["'])?([^\s"'\\]+)`)},
+	{" login ", lazy.Regexp(`(?:docker|podman|az|oc|registry) login (?:[^\n|;&]* )?-p (?:\\?["'])?([^\s"'\\]+)`)},
+	{"redis-cli ", lazy.Regexp(`redis-cli (?:[^\n|;&]* )?-a (?:\\?["'])?([^\s"'\\]+)`)},
+	{"@tcp(", lazy.Regexp(`:([^\s:"'\\]+)@tcp\(`)},
+	{"IDENTIFIED ", lazy.Regexp(`IDENTIFIED (?:WITH \w+ )?BY '([^'\n]+)'`)},
+	{" PASSWORD '", lazy.Regexp(` PASSWORD '([^'\n]+)'`)},
+	{"assword>", lazy.Regexp(`<\w*[Pp]assword>([^<\s]+)</`)},
+	{"machine ", lazy.Regexp(`machine \S+\s+login \S+\s+password (\S+)`)},
 }
 
 // placed finds secrets in URLs, in headers, and in the short options of common programs.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/redact"
 	"squiggle/internal/shell"
 )
@@ -70,16 +70,12 @@ func squiggleFailure(life *Lifetime) failure {
 }
 
 var (
-	faultLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^.*(error|fatal|not found|no such|cannot|can't|denied|unknown|` +
-			`invalid|missing|no module|no rule|refused|unrecognized|fail).*$`)
-	})
-	absent = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)command not found|: not found$|no rule to make|missing script|` +
-			`no module named|unknown command|no such command`)
-	})
+	faultLine = lazy.Regexp(`(?im)^.*(error|fatal|not found|no such|cannot|can't|denied|unknown|` +
+		`invalid|missing|no module|no rule|refused|unrecognized|fail).*$`)
+	absent = lazy.Regexp(`(?i)command not found|: not found$|no rule to make|missing script|` +
+		`no module named|unknown command|no such command`)
 	// varying is what differs between two runs of one fault.
-	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*\d\S*`) })
+	varying = lazy.Regexp(`\S*\d\S*`)
 )
 
 // commandFailure is for a command that failed and said why. One that only exits with a status, as grep does, is no fault.

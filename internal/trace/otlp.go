@@ -3,9 +3,11 @@ package trace
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"squiggle/internal/host"
@@ -39,11 +41,10 @@ func (t *Trace) WriteOTLP(out io.Writer, content bool) error {
 			}
 		}
 	}
-	resource := resourceSpans{ScopeSpans: []scopeSpans{{Spans: e.spans}}}
-	resource.ScopeSpans[0].Scope.Name, resource.ScopeSpans[0].Scope.Version = "squiggle", wire.Version
-	resource.Resource.Attributes.text("service.name", "squiggle")
-	resource.Resource.Attributes.text("service.version", wire.Version)
-	return WriteJSON(out, otlpRequest{[]resourceSpans{resource}})
+	var resource attributes
+	resource.text("service.name", "squiggle")
+	resource.text("service.version", wire.Version)
+	return WriteJSON(out, json.RawMessage(fmt.Sprintf(otlpRequest, encoded(resource), wire.Version, encoded(e.spans))))
 }
 
 func (e *exporter) add(operation, subject, key string, parent *span, start, end time.Time) *span {
@@ -84,22 +85,14 @@ func (e *exporter) session() {
 	s.Attributes.number("squiggle.added.characters", sum.Chars)
 	s.Attributes.number("squiggle.added.milliseconds", int(sum.Spent.Milliseconds()))
 
-	type part struct {
-		Type    string `json:"type"`
-		Content string `json:"content"`
-	}
-	type message struct {
-		Role  string `json:"role"`
-		Parts []part `json:"parts"`
-	}
-	var prompts []message
+	var prompts []string
 	for _, r := range e.Records {
-		if e.content && r.Kind == Prompt && !r.Away {
-			prompts = append(prompts, message{"user", []part{{"text", r.Text}}})
+		if r.Kind == Prompt && !r.Away {
+			prompts = append(prompts, `{"role":"user","parts":[{"type":"text","content":`+encoded(r.Text)+`}]}`)
 		}
 	}
-	if text, err := json.Marshal(prompts); err == nil && prompts != nil {
-		s.Attributes.text("gen_ai.input.messages", string(text))
+	if e.content && prompts != nil {
+		s.Attributes.text("gen_ai.input.messages", "["+strings.Join(prompts, ",")+"]")
 	}
 }
 

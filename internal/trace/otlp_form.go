@@ -5,24 +5,11 @@ import (
 	"time"
 )
 
-// What follows is the JSON form of OTLP's ExportTraceServiceRequest, as far as we use it.
+// otlpRequest is the JSON form of OTLP's ExportTraceServiceRequest, around a resource's attributes, our version and the spans.
+const otlpRequest = `{"resourceSpans":[{"resource":{"attributes":%s},"scopeSpans":[{"scope":{"name":"squiggle","version":%q},"spans":%s}]}]}`
+
+// These are its parts, as far as we use them.
 type (
-	otlpRequest struct {
-		ResourceSpans []resourceSpans `json:"resourceSpans"`
-	}
-	resourceSpans struct {
-		Resource struct {
-			Attributes attributes `json:"attributes"`
-		} `json:"resource"`
-		ScopeSpans []scopeSpans `json:"scopeSpans"`
-	}
-	scopeSpans struct {
-		Scope struct {
-			Name    string `json:"name"`
-			Version string `json:"version"`
-		} `json:"scope"`
-		Spans []*span `json:"spans"`
-	}
 	span struct {
 		TraceID    string      `json:"traceId"`
 		SpanID     string      `json:"spanId"`

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
@@ -24,10 +23,6 @@ var (
 // WritePage writes the trace as one HTML page that needs nothing else. The trace is in it only as
 // JSON, which the script puts into text nodes, and the page's policy allows no other script and no request.
 func (t *Trace) WritePage(out io.Writer) error {
-	data, err := json.Marshal(timelineOf(t).page()) // which escapes <, so that nothing can end the element
-	if err != nil {
-		return err
-	}
 	// A browser hashes the text after it has made all line ends alike.
 	style, script := strings.ReplaceAll(pageCSS, "\r\n", "\n"), strings.ReplaceAll(pageJS, "\r\n", "\n")
 	hash := func(text string) string {
@@ -36,8 +31,8 @@ func (t *Trace) WritePage(out io.Writer) error {
 	}
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'; " +
 		"style-src " + hash(style) + "; script-src " + hash(script)
-	filler := strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data))
-	_, err = filler.WriteString(out, pageHTML)
+	filler := strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", encoded(timelineOf(t).page()))
+	_, err := filler.WriteString(out, pageHTML)
 	return err
 }
 

@@ -206,3 +206,14 @@ type Squiggle struct {
 func (s Squiggle) Place() string {
 	return s.Path + ":" + strconv.Itoa(s.Line) + ":" + strconv.Itoa(s.Col)
 }
+
+// A Coverage lists what a session has changed, or may have broken, and nothing has checked.
+type Coverage struct {
+	NotChecked []Gap `json:"not_checked"`
+}
+
+// A Gap is a file that is not checked.
+type Gap struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}

@@ -29,13 +29,6 @@ type Remedy struct {
 
 const settingsFile = ".squiggle.toml"
 
-func (r Remedy) instruction() string {
-	if r.File == settingsFile {
-		return "add this rule to " + r.File
-	}
-	return "save this guide as " + r.File
-}
-
 // A tally is all the times of one failure.
 type tally struct {
 	failure

@@ -259,8 +259,7 @@ func (s screen) json(text string) string {
 		var plain string
 		if strings.Contains(literal, `\`) && json.Unmarshal([]byte(literal), &plain) == nil {
 			if clean := s.text(plain); clean != plain {
-				quoted, _ := json.Marshal(clean) // strings cannot fail
-				literal = string(quoted)
+				literal = encoded(clean)
 			}
 		}
 		out.WriteString(text[:start] + literal)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -191,8 +192,8 @@ func (p *Printer) Follow(ctx context.Context, path string) (*Trace, error) {
 
 // over reports whether nothing more will come, unless the session is resumed.
 func (t *Trace) over() bool {
-	for i := len(t.Records) - 1; i >= 0; i-- {
-		if r := t.Records[i]; r.IsRequest() || r.Kind == Full {
+	for _, r := range slices.Backward(t.Records) {
+		if r.IsRequest() || r.Kind == Full {
 			return r.Kind == SessionEnd || r.Kind == Full
 		}
 	}

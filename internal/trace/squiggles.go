@@ -81,3 +81,17 @@ func (s *squiggles) update(now []Current, agent string) (records []Record) {
 	}
 	return records
 }
+
+// cover gives the record that takes the trace to the present gaps, if it needs one.
+func (m *traceState) cover(now []Gap, screen screen) []Record {
+	const most = 200
+	now = now[:min(len(now), most)]
+	for i := range now {
+		now[i].Reason = screen.text(now[i].Reason)
+	}
+	if slices.Equal(now, m.gaps) {
+		return nil
+	}
+	m.gaps = now
+	return []Record{{Kind: Covered, Coverage: &Coverage{append([]Gap{}, now...)}}}
+}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	"squiggle/internal/message"
@@ -79,7 +81,8 @@ func (s *Stats) Write(out io.Writer, most int) error {
 
 	for _, r := range s.Repeats[:min(most, len(s.Repeats))] {
 		repeat := message.New("in %s, %s: %s", words.Count(r.Sessions, "session"), words.Count(r.Times, "time"), r.What)
-		fmt.Fprintf(w, "\n%s", repeat.WithHelp("%s:\n\n%s", r.Remedy.instruction(), r.Remedy.Text))
+		what := cmp.Or(map[string]string{settingsFile: "add this rule to"}[r.Remedy.File], "save this guide as")
+		fmt.Fprintf(w, "\n%s", repeat.WithHelp("%s %s:\n\n%s", what, r.Remedy.File, r.Remedy.Text))
 	}
 	if left := len(s.Repeats) - most; left > 0 {
 		fmt.Fprintf(w, "\n%s more that repeated; --limit %d shows all\n", words.Count(left, "failure"), len(s.Repeats))
@@ -94,4 +97,30 @@ func (s *Stats) spread() string {
 		parts = append(parts, fmt.Sprintf("%d took %d", s.StepsOpen[steps], steps))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// A Listed session has the name that Find takes for it.
+type Listed struct {
+	Name string `json:"name"`
+	Summary
+}
+
+// WriteList writes a table of sessions.
+func WriteList(out io.Writer, list []Listed) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	starts := map[string]int{}
+	for _, s := range list {
+		starts[shortID(s.Name)]++
+	}
+	fmt.Fprintln(table, "SESSION\tBEGAN\tHOST\tSTEPS\tCAUGHT\tOPEN\tWORKSPACE\tPROMPT")
+	for _, s := range list {
+		name := shortID(s.Name)
+		if starts[name] > 1 {
+			name = oneLine(s.Name, 80)
+		}
+		root := filepath.Base(append(s.Roots, "-")[0])
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%s\t%s\n", name, s.Began.Local().Format("2006-01-02 15:04"),
+			cmp.Or(oneLine(s.Host, 20), "-"), s.Steps, s.Caught, s.Open, oneLine(root, 30), cmp.Or(oneLine(s.Prompt, 50), "-"))
+	}
+	return table.Flush()
 }

@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"squiggle/internal/message"
@@ -120,4 +122,24 @@ func (t *Trace) RefusedEdits() (n int) {
 		}
 	}
 	return n
+}
+
+// coverage gives the last one of each workspace.
+func (t *Trace) coverage() map[string][]Gap {
+	last := map[string][]Gap{}
+	for _, r := range t.Records {
+		if r.Coverage != nil {
+			last[r.Root] = r.Coverage.NotChecked
+		}
+	}
+	return last
+}
+
+// NotChecked lists the gaps that the session has left.
+func (t *Trace) NotChecked() (list []Gap) {
+	last := t.coverage()
+	for _, root := range slices.Sorted(maps.Keys(last)) {
+		list = append(list, last[root]...)
+	}
+	return list
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
+var colours = lazy.Regexp(`\x1b\[[0-9;]*[mK]`)
 
 // plain drops a text's colours, and spells out all else that is not just text.
 func plain(text string) string {
@@ -115,4 +114,10 @@ func (t *Trace) Gaps() string {
 		return ""
 	}
 	return "left out: " + strings.Join(gaps, " and ")
+}
+
+// encoded gives the JSON of a value that is made of strings and numbers. It escapes <, so that nothing in it can end an element.
+func encoded[T any](value T) string {
+	data, _ := json.Marshal(value)
+	return string(data)
 }

@@ -3,11 +3,11 @@
 package headless
 
 import (
-	"bufio"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
+
+	"squiggle/internal/host"
 )
 
 // A Run is what a host said of one run. A nil count is one that it did not give.
@@ -35,54 +35,47 @@ type tally struct {
 	tools                 map[string]string // by the id of a call
 }
 
-// A form is one host's output. It is told by the type of the line that opens it.
+// A form is one host's output.
 type form struct {
-	host, opening string
-	line          func(*tally, []byte)
-	// log reads a line of standard error.
-	log func(*tally, string)
+	host *host.Host
+	line func(*tally, []byte)
+	// missLog, if set, is what its standard error says of each edit that missed, which the JSON leaves out.
+	missLog string
 }
 
-var forms = []form{
-	{host: "claude", opening: "system", line: claudeLine},
-	{host: "codex", opening: "thread.started", line: codexLine, log: codexLog},
-	{host: "gemini", opening: "init", line: geminiLine},
+// forms go by the type of the line that opens them.
+var forms = map[string]form{
+	"system":         {&host.Claude, claudeLine, ""},
+	"thread.started": {&host.Codex, codexLine, "error=apply_patch verification failed: Failed to find"},
+	"init":           {&host.Gemini, geminiLine, ""},
 }
 
 // Read reads a host's standard output and error. Lines that it does not understand are passed over.
-func Read(stdout, stderr io.Reader) Run {
-	t, found := tally{tools: map[string]string{}}, -1
-	eachLine(stdout, func(line []byte) {
-		if found >= 0 {
-			forms[found].line(&t, line)
-			return
+func Read(stdout, stderr string) Run {
+	t, found := tally{tools: map[string]string{}}, form{}
+	for line := range strings.Lines(stdout) {
+		if found.host == nil {
+			found = forms[decode[struct{ Type string }]([]byte(line)).Type]
+		} else {
+			found.line(&t, []byte(line))
 		}
-		var opening struct{ Type string }
-		if json.Unmarshal(line, &opening) == nil {
-			found = slices.IndexFunc(forms, func(f form) bool { return f.opening == opening.Type })
-		}
-	})
-	if found < 0 {
+	}
+	if found.host == nil {
 		return Run{}
 	}
-	if log := forms[found].log; log != nil {
-		eachLine(stderr, func(line []byte) { log(&t, string(line)) })
+	if n := strings.Count(stderr, found.missLog); found.missLog != "" {
+		t.steps, t.missed = t.steps+n, t.missed+n
 	}
-	t.Host, t.Steps, t.MissedEdits, t.Answered = forms[found].host, &t.steps, &t.missed, t.Answered || t.steps > 0
+	t.Host, t.Steps, t.MissedEdits, t.Answered = found.host.Name, &t.steps, &t.missed, t.Answered || t.steps > 0
 	if t.tokens > 0 { // a host whose provider gives no usage says 0
 		t.Tokens = &t.tokens
 	}
 	return t.Run
 }
 
-func eachLine(in io.Reader, use func([]byte)) {
-	for lines := bufio.NewReader(in); ; {
-		line, err := lines.ReadBytes('\n')
-		use(line)
-		if err != nil {
-			return
-		}
-	}
+func decode[T any](line []byte) (value T) {
+	_ = json.Unmarshal(line, &value) // a field of another type leaves the others readable
+	return value
 }
 
 // call counts a tool call.

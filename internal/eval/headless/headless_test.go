@@ -2,7 +2,6 @@ package headless
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,7 +23,7 @@ func TestCaptures(t *testing.T) {
 		"codex-no-login": {Host: "codex", Steps: new(0), MissedEdits: new(0), Ended: true, Failure: "Missing environment variable: `MOCK_API_KEY`."},
 		"gemini":         {Host: "gemini", Steps: new(5), MissedEdits: new(2), Tokens: new(6 * 2), Answered: true, Ended: true},
 	} {
-		got := Read(strings.NewReader("a wrapper's banner\n"+captured(name+".out")), strings.NewReader(captured(name+".err")))
+		got := Read("a wrapper's banner\n"+captured(name+".out"), captured(name+".err"))
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
@@ -32,11 +31,11 @@ func TestCaptures(t *testing.T) {
 }
 
 func TestWhatIsNotSaidIsNotKnown(t *testing.T) {
-	if got := Read(strings.NewReader("done\n{\"type\": 7}\n"), strings.NewReader("")); got != (Run{}) {
+	if got := Read("done\n{\"type\": 7}\n", ""); got != (Run{}) {
 		t.Errorf("plain text gave %+v", got)
 	}
 	whole := captured("claude.out")
-	got := Read(strings.NewReader(whole[:len(whole)-100]), strings.NewReader(""))
+	got := Read(whole[:len(whole)-100], "")
 	if got.Ended || got.Tokens != nil || *got.Steps != 7 {
 		t.Errorf("a run that was cut short gave %+v", got)
 	}

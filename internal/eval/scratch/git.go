@@ -45,13 +45,18 @@ func (c *Copy) Init(ctx context.Context) error {
 
 // Commit commits all that is in the tree, and keeps the repository as it then is for Changes.
 func (c *Copy) Commit(ctx context.Context) error {
-	if _, err := c.Git(ctx, "add", "-A"); err != nil {
-		return err
-	}
-	if err := c.CommitAs(ctx, "commit"); err != nil {
+	if err := c.CommitAll(ctx, "commit"); err != nil {
 		return err
 	}
 	return os.CopyFS(c.Beside("git"), os.DirFS(filepath.Join(c.Tree, ".git")))
+}
+
+// CommitAll is CommitAs for all that is in the tree.
+func (c *Copy) CommitAll(ctx context.Context, command string) error {
+	if _, err := c.Git(ctx, "add", "-A"); err != nil {
+		return err
+	}
+	return c.CommitAs(ctx, command)
 }
 
 // CommitAs commits what is staged. The reflog has it as the work of the given command of git's.

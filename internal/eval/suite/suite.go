@@ -15,8 +15,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2/unstable"
-
 	"squiggle/internal/host"
 	"squiggle/internal/message"
 )
@@ -39,33 +37,12 @@ type Suite struct {
 	Arms    []Arm
 }
 
-// An Arm is a host's command and settings. Its words and variables may still hold placeholders.
-type Arm struct {
-	Name    string
-	Command []string
-	Setup   [][]string
-	Env     map[string]string
-	// Files are laid over each task's tree. It may be nil.
-	Files fs.FS
-	// Settings is the text of squiggle's user-level settings in a trial.
-	Settings []byte
-	// Folder is that of the suite's file.
-	Folder string
-}
-
 type suiteFile struct {
 	Version int
 	Tasks   []string
 	Repeats *int
 	Timeout string
 	Arm     []armTable
-}
-
-type armTable struct {
-	Name, Files, Settings string
-	Command               []string
-	Setup                 unstable.RawMessage
-	Env                   map[string]string
 }
 
 var suiteExamples = examples{
@@ -124,45 +101,6 @@ func Load(name string) (*Suite, error) {
 		}
 	}
 	return s, nil
-}
-
-func (s *Suite) addArm(d document, table armTable, folder string) (err error) {
-	arm := Arm{Name: table.Name, Command: table.Command, Env: table.Env}
-	switch {
-	case arm.Name == "":
-		return d.problem("the arm has no name").WithHelp("write it as in: %s", suiteExamples["arm.name"])
-	case !ValidName(arm.Name):
-		return d.problem("%q cannot be an arm's name", arm.Name).WithHelp(nameRule)
-	case slices.ContainsFunc(s.Arms, func(other Arm) bool { return strings.EqualFold(other.Name, arm.Name) }):
-		return d.problem("two arms are named %q", arm.Name)
-	case len(arm.Command) == 0 || arm.Command[0] == "":
-		return d.problem("the arm has no command").WithHelp("write it as in: %s", suiteExamples["arm.command"])
-	}
-	if arm.Setup, err = d.commands("setup", table.Setup); err != nil {
-		return err
-	}
-	for _, argv := range append([][]string{arm.Command}, arm.Setup...) {
-		if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) && !strings.HasPrefix(argv[0], folderMark) {
-			argv[0] = folderMark + "/" + argv[0]
-		}
-		if word, ok := misplacedPrompt(argv); ok {
-			return d.problem("%s stands inside %q, where a shell could take the prompt for code", promptMark, word).
-				WithHelp("make it a word of its own, or leave it out to get the prompt on standard input")
-		}
-	}
-	if table.Files != "" {
-		if arm.Files, err = folderAt(resolve(folder, table.Files)); err != nil {
-			return d.problem("files: %v", err)
-		}
-	}
-	if table.Settings != "" {
-		if arm.Settings, err = os.ReadFile(resolve(folder, table.Settings)); err != nil {
-			return d.problem("settings: %v", err)
-		}
-	}
-	arm.Folder, err = filepath.Abs(folder)
-	s.Arms = append(s.Arms, arm)
-	return err
 }
 
 func (s *Suite) addTasks(d document, pattern, folder string, timeout time.Duration) error {

@@ -52,7 +52,7 @@ type section struct {
 
 func (s *section) add(status Status, name, fact, help string) {
 	const most = 600 // other programs' output gets in
-	s.checks = append(s.checks, Check{s.topic, name, status, words.Line(fact, most), wire.Runnable(words.Line(help, most))})
+	s.checks = append(s.checks, Check{s.topic, name, status, wire.Runnable(words.Line(fact, most)), wire.Runnable(words.Line(help, most))})
 }
 
 // fail adds a problem from an error that has its own help.

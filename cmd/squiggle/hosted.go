@@ -1,16 +1,64 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"squiggle/hooks"
 	"squiggle/internal/daemon"
 	"squiggle/internal/wire"
+	"squiggle/mcpserver"
 )
+
+func hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook [--host NAME]",
+		Short: "Answer one hook event, as squiggle-hook does",
+		Long: `Read one hook payload on standard input, and write one reply or nothing.
+The exit status is always 0. squiggle-hook does the same, and starts faster.`,
+		// A wrong flag must not become an exit status, which would block the agent.
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+				return cmd.Help()
+			}
+			hooks.Run(args, os.Stdin, os.Stdout)
+			return nil
+		},
+	}
+}
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the edit, search and check tools over MCP on standard input and output",
+		Args:  atMost(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if isTerminal(os.Stdin) {
+				tell(cmd.ErrOrStderr(), "note: this waits for an MCP client; Ctrl-C ends it; `squiggle install` has hosts start it")
+			}
+			ctx, stop := context.WithCancel(cmd.Context())
+			defer stop()
+			go whenOrphaned(os.Getppid(), stop)
+			return mcpserver.Serve(ctx, os.Stdin, os.Stdout)
+		},
+	}
+}
+
+// whenOrphaned calls stop once the parent is gone. A host that was killed may never close the server's input.
+func whenOrphaned(parent int, stop func()) {
+	for os.Getppid() == parent {
+		time.Sleep(time.Second)
+	}
+	stop()
+}
 
 func daemonCommand() *cobra.Command {
 	cmd := &cobra.Command{
