@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,13 +81,14 @@ func (v *visit) request(root string) wire.Request {
 }
 
 // ask gives one workspace's answer. There can be one beside an error.
-func (v *visit) ask(root string, event wire.Event) (wire.Answer, error) {
+func (v *visit) ask(root string, event wire.Event) (answer wire.Answer, err error) {
+	defer func() { err = cmp.Or(bug(recover()), err) }() // Run cannot, on another goroutine
 	if event.Kind == wire.SessionEnd && !wire.Running(root) && os.Getenv("SQUIGGLE_DAEMON") != "off" {
 		return wire.Answer{}, nil // not worth starting one; the session's claims lapse
 	}
 	request := v.request(root)
 	request.Event = &event
-	answer, err := wire.Ask(context.Background(), request)
+	answer, err = wire.Ask(context.Background(), request)
 	if answer.Error != nil {
 		err, answer.Reply = *answer.Error, wire.Reply{}
 	}

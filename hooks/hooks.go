@@ -31,8 +31,8 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	}
 	var v visit
 	defer func() {
-		if fault := recover(); fault != nil {
-			v.fail(out, fmt.Errorf("the hook has a bug: %v", fault))
+		if err := bug(recover()); err != nil {
+			v.fail(out, err)
 		}
 	}()
 	data, err := readPayload(in)
@@ -53,6 +53,14 @@ func Run(args []string, in io.Reader, out io.Writer) {
 	if v.event.Kind == wire.SessionStart || v.event.Kind == wire.Prompt {
 		fspath.Fired(v.caller.Host)
 	}
+}
+
+// bug gives the error for what recover returned, or nil.
+func bug(fault any) error {
+	if fault == nil {
+		return nil
+	}
+	return fmt.Errorf("the hook has a bug: %v", fault)
 }
 
 const usage = `Usage: squiggle-hook [--host NAME]

@@ -28,8 +28,8 @@ type importStyle struct {
 
 var importStyles = map[lang.Family]importStyle{
 	lang.Script: {
-		used: `(?m)^import (type )?(?:(NAME|\* as NAME)(?:, *\{[^}]*\})?|(?:\w+, *)?\{(?:[^}]*,)?\s*((?:type )?(?:\w+ as )?NAME)\s*(?:,[^}]*)?\})` +
-			` from ["']([^"']+)`,
+		used: `(?m)^import (type )?(?:(NAME|\* as NAME)(?:, *\{[^}]*\})?|` +
+			`(?:\w+, *)?\{(?:[^}]*,)?\s*((?:type )?(?:\w+ as )?NAME)\s*(?:,[^}]*)?\}) from ["']([^"']+)`,
 		declared: `(?m)^export (default )?(?:declare |abstract |async )*(interface|type|function\*?|class|const enum|enum|const|let) NAME\b`,
 		copy:     (*importSearch).copyScript, provide: (*importSearch).provideScript,
 		before: `^(?:import|export|const|let|function|class|interface|type|async) `,
@@ -47,7 +47,8 @@ var pythonLibrary = map[string]lang.List{
 	"": `argparse asyncio base64 collections contextlib copy csv dataclasses datetime enum functools glob hashlib inspect io itertools json
 		logging math operator os pathlib pickle random re secrets shutil socket sqlite3 string struct subprocess sys tempfile textwrap
 		threading time traceback typing unittest uuid warnings`,
-	"typing":      "Annotated Any Callable ClassVar Dict Final Generic List Literal NamedTuple Optional Protocol Tuple TypedDict TypeVar Union cast",
+	"typing": `Annotated Any Callable ClassVar Dict Final Generic List Literal NamedTuple Optional Protocol
+		Tuple TypedDict TypeVar Union cast`,
 	"collections": "Counter OrderedDict defaultdict deque namedtuple", "collections.abc": "Iterable Iterator Mapping Sequence",
 	"dataclasses": "asdict dataclass", "datetime": "timedelta timezone", "decimal": "Decimal", "enum": "Enum IntEnum",
 	"functools": "cached_property lru_cache partial reduce wraps", "pathlib": "Path", "abc": "ABC abstractmethod",

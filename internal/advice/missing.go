@@ -107,7 +107,8 @@ func (a adviser) generatedImport(d lint.Diagnostic) string {
 		}
 	}
 	named := func(name string) bool { return len(words.Offsets(d.Message, name)) > 0 }
-	for _, name := range lint.Matching(a.tree, a.tree.Folders(), func(name string) bool { return imported[stem(name)] && l.Family.Has(name) }) {
+	isImported := func(name string) bool { return imported[stem(name)] && l.Family.Has(name) }
+	for _, name := range lint.Matching(a.tree, a.tree.Folders(), isImported) {
 		if _, ok := generated.Of(a.tree, name); !ok {
 			continue
 		}

@@ -13,7 +13,6 @@ import (
 // A Verdict says how an arm did against the base.
 type Verdict string
 
-// The verdicts.
 const (
 	Better   Verdict = "better"
 	Worse    Verdict = "worse"

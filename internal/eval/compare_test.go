@@ -130,16 +130,16 @@ func TestATornLineCostsNoOtherResult(t *testing.T) {
 	// The first line is of version 1, and must open in every later build.
 	folder := testenv.Project(t, map[string]string{resultsFile: `{"version":1,"task":"t","arm":"a","armPlace":1,"repeat":1,"digests":{"task":"x","arm":"y","squiggle":"z"},` +
 		`"outcome":"solved","started":"2026-01-01T00:00:00Z","traced":true,"errorsLeft":0,"missedEdits":null,"steps":4,"tokens":9,"seconds":1.5}` + "\n" + `{"version":1,"task":"t","ar`})
-	j, err := openJournal(folder)
+	lock, err := lockResults(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer j.close()
-	if _, err := openJournal(folder); err == nil || !strings.Contains(err.Error(), "another run") {
+	defer lock.Close()
+	if _, err := lockResults(folder); err == nil || !strings.Contains(err.Error(), "another run") {
 		t.Errorf("a second writer got %v", err)
 	}
 	for _, outcome := range []Outcome{Broken, Unsolved} {
-		if err := j.add(Result{Task: "t", Arm: "b", Repeat: 1, Outcome: outcome}); err != nil {
+		if err := (Result{Task: "t", Arm: "b", Repeat: 1, Outcome: outcome}).appendTo(folder); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -40,17 +40,17 @@ type Options struct {
 const giveUpAfter = 3
 
 // Run runs the trials that have no result yet. It is an error if any is still without one.
-func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
+func Run(ctx context.Context, s *suite.Suite, o Options) error {
 	all, err := plan(ctx, s, o)
 	if err != nil {
 		return err
 	}
-	var j *journal
 	if !o.DryRun {
-		if j, err = openJournal(o.Results); err != nil {
+		lock, err := lockResults(o.Results)
+		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, j.close()) }()
+		defer lock.Close()
 	}
 	earlier, err := readResults(o.Results)
 	if err != nil {
@@ -71,7 +71,7 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 		return nil
 	}
 	done := len(all) - len(todo)
-	r := runner{Options: o, journal: j, left: len(todo), streaks: map[string]int{}}
+	r := runner{Options: o, left: len(todo), streaks: map[string]int{}}
 	r.progress = progress{o.Out, cmp.Or(o.Terminal, io.Discard), time.Now(), done, done, len(all)}
 	return r.run(ctx, todo)
 }
@@ -79,7 +79,6 @@ func Run(ctx context.Context, s *suite.Suite, o Options) (err error) {
 // A runner runs trials and stores their results.
 type runner struct {
 	Options
-	journal *journal
 
 	mu       sync.Mutex
 	progress progress
@@ -125,7 +124,7 @@ func (r *runner) run(ctx context.Context, todo []trial) error {
 func (r *runner) store(result Result, logErr error) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.failure = errors.Join(r.failure, logErr, r.journal.add(result))
+	r.failure = errors.Join(r.failure, logErr, result.appendTo(r.Results))
 	r.progress.report(result)
 	if result.Outcome == Broken {
 		r.broken = &result

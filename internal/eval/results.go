@@ -16,6 +16,7 @@ import (
 	"squiggle/internal/eval/suite"
 	"squiggle/internal/fspath"
 	"squiggle/internal/message"
+	"squiggle/internal/trace"
 	"squiggle/internal/workspace/blob"
 )
 
@@ -27,7 +28,6 @@ const (
 // An Outcome is how a trial ended.
 type Outcome string
 
-// The outcomes.
 const (
 	Solved   Outcome = "solved"
 	Unsolved Outcome = "unsolved"
@@ -134,48 +134,25 @@ func (r Result) valid() bool {
 		(r.Outcome == Solved || r.Outcome == Unsolved || r.Outcome == TimedOut || r.Outcome == Broken)
 }
 
-// A journal appends to a folder's results. Only one process has it open.
-type journal struct {
-	lock *flock.Flock
-	file *os.File
-}
-
-func openJournal(folder string) (*journal, error) {
+// lockResults keeps other runs out of a folder, which it makes.
+func lockResults(folder string) (*flock.Flock, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	j := &journal{lock: flock.New(filepath.Join(folder, "lock"), flock.SetPermissions(0o600))}
-	held, err := j.lock.TryLock()
-	if err != nil {
-		return nil, err
-	} else if !held {
-		return nil, message.New("another run is writing to %s", folder).
-			WithHelp("wait for it, or give this one a folder of its own with --out")
+	lock := flock.New(filepath.Join(folder, "lock"), flock.SetPermissions(0o600))
+	held, err := lock.TryLock()
+	if err == nil && !held {
+		err = message.New("another run is writing to %s", folder).WithHelp("wait for it, or give this one a folder of its own with --out")
 	}
-	if j.file, err = os.OpenFile(filepath.Join(folder, resultsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
-		return nil, errors.Join(err, j.lock.Close())
-	}
-	return j, nil
+	return lock, err
 }
 
-// add returns once the result is on the disk.
-func (j *journal) add(r Result) error {
+// appendTo returns once the result is on the disk.
+func (r Result) appendTo(folder string) error {
+	f, err := os.OpenFile(filepath.Join(folder, resultsFile), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
 	r.Version = resultsVersion
-	line, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	if info, err := j.file.Stat(); err == nil && info.Size() > 0 {
-		last := make([]byte, 1)
-		_, _ = j.file.ReadAt(last, info.Size()-1)
-		if last[0] != '\n' { // a run died in the middle of a line
-			line = append([]byte{'\n'}, line...)
-		}
-	}
-	if _, err := j.file.Write(append(line, '\n')); err != nil {
-		return err
-	}
-	return j.file.Sync()
+	return errors.Join(trace.EndLine(f), json.NewEncoder(f).Encode(r), f.Sync(), f.Close())
 }
-
-func (j *journal) close() error { return errors.Join(j.file.Close(), j.lock.Close()) }

@@ -120,7 +120,6 @@ type Plugin struct {
 // A Listing is the way in which a host records its plugins.
 type Listing int
 
-// The listings.
 const (
 	InSettings    Listing = iota + 1 // a file lists those installed, and the settings enable them
 	InServersFile                    // each has a table there, and a folder for each version

@@ -16,7 +16,9 @@ var Claude = Host{
 	Name: "claude", Title: "Claude Code", Provider: "anthropic", Sets: ProjectVariable + " CLAUDECODE",
 	Abilities: Abilities{
 		Approves: true,
-		Loads:    Loads{Skills: ".claude", File: "CLAUDE.md", Inner: ".claude", Fallback: sharedInstructions, Rules: ".claude/rules", OnOpen: true},
+		Loads: Loads{
+			Skills: ".claude", File: "CLAUDE.md", Inner: ".claude", Fallback: sharedInstructions, Rules: ".claude/rules", OnOpen: true,
+		},
 	},
 	Events: Events{
 		SessionStart: "SessionStart", Prompt: "UserPromptSubmit", BeforeCall: "PreToolUse", AfterCall: "PostToolUse",

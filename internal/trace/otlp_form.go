@@ -6,7 +6,8 @@ import (
 )
 
 // otlpRequest is the JSON form of OTLP's ExportTraceServiceRequest, around a resource's attributes, our version and the spans.
-const otlpRequest = `{"resourceSpans":[{"resource":{"attributes":%s},"scopeSpans":[{"scope":{"name":"squiggle","version":%q},"spans":%s}]}]}`
+const otlpRequest = `{"resourceSpans":[{"resource":{"attributes":%s},` +
+	`"scopeSpans":[{"scope":{"name":"squiggle","version":%q},"spans":%s}]}]}`
 
 // These are its parts, as far as we use them.
 type (

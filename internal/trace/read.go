@@ -134,8 +134,8 @@ func (t *Trace) complete(c *Call, in Kind) {
 	t.calls[c.ID] = *c
 }
 
-// skim reads just the records that have a field, for as long as more returns true. What cannot be read has none.
-func skim(path, field string, more func(*Trace) bool) *Trace {
+// skim reads just the records that have a field, up to the first that is wanted, if that is set. What cannot be read has none.
+func skim(path, field string, wanted func(*Trace) bool) *Trace {
 	t, key := new(Trace), []byte(`"`+field+`":{`)
 	if f, err := os.Open(path); err == nil {
 		defer f.Close()
@@ -143,7 +143,7 @@ func skim(path, field string, more func(*Trace) bool) *Trace {
 			if bytes.Contains(line, key) {
 				t.Add(line)
 			}
-			return more(t)
+			return wanted == nil || !wanted(t)
 		})
 	}
 	return t
@@ -151,12 +151,12 @@ func skim(path, field string, more func(*Trace) bool) *Trace {
 
 // WorkedIn reports whether the session has worked in a workspace.
 func (e Entry) WorkedIn(root string) bool {
-	lacks := func(t *Trace) bool { return !slices.Contains(t.Roots, root) }
-	return !lacks(skim(e.Path, "base", lacks))
+	has := func(t *Trace) bool { return slices.Contains(t.Roots, root) }
+	return has(skim(e.Path, "base", has))
 }
 
 // Roots gives the session's workspaces, at less cost than reading it, and with those that have yet to write to it.
 func (e Entry) Roots() []string {
-	t := skim(e.Path, "base", func(*Trace) bool { return true })
+	t := skim(e.Path, "base", nil)
 	return slices.Compact(slices.Sorted(slices.Values(append(t.Roots, fspath.Visit(t.Session, "", nil)...))))
 }

@@ -110,7 +110,6 @@ type Record struct {
 // A Verdict is squiggle's word on a call or a stop.
 type Verdict string
 
-// The verdicts.
 const (
 	Allow Verdict = "allow"
 	Ask   Verdict = "ask"
@@ -152,7 +151,6 @@ type Base struct {
 // An Author is who made a change.
 type Author string
 
-// The authors.
 const (
 	ByAgent Author = "agent"   // the record's Agent, in the change's Call
 	ByOther Author = "other"   // the user, another session, or a call that is not known for certain
@@ -163,7 +161,6 @@ const (
 // An Omission is why a change has no diff, and so cannot be replayed.
 type Omission string
 
-// The omissions.
 const (
 	Secret   Omission = "secret"
 	Binary   Omission = "binary"

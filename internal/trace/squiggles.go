@@ -22,7 +22,7 @@ type squiggles struct {
 // readOpenSquiggles finds out from a trace what an earlier process left open.
 func readOpenSquiggles(path, root string) squiggles {
 	s := squiggles{open: map[int]Current{}}
-	for _, r := range skim(path, "squiggle", func(*Trace) bool { return true }).Records {
+	for _, r := range skim(path, "squiggle", nil).Records {
 		if r.Root != root || r.Squiggle == nil {
 			continue
 		}

@@ -62,7 +62,20 @@ func (s Store) Append(session string, records ...Record) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(appendTo(f, records), f.Close())
+	return errors.Join(EndLine(f), appendTo(f, records), f.Close())
+}
+
+// EndLine ends the last line of a file that is open for appending, in case its writer died in the middle of it.
+func EndLine(f *os.File) error {
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if _, _ = f.ReadAt(last, max(0, info.Size()-1)); last[0] != '\n' {
+		_, err = f.WriteString("\n")
+	}
+	return err
 }
 
 func appendTo(f *os.File, records []Record) error {
@@ -71,11 +84,6 @@ func appendTo(f *os.File, records []Record) error {
 		return err
 	}
 	var lines bytes.Buffer
-	last := []byte{'\n'}
-	_, _ = f.ReadAt(last, max(0, info.Size()-1))
-	if last[0] != '\n' { // a writer died in the middle of a line
-		lines.WriteByte('\n')
-	}
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	size := func() int64 { return info.Size() + int64(lines.Len()) }

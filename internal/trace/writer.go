@@ -58,7 +58,7 @@ func (s *writer) write(request Request, b backlog) {
 	var records []Record
 	if m.squiggles.open == nil {
 		m.squiggles = readOpenSquiggles(path, s.root)
-		m.gaps = skim(path, "coverage", func(*Trace) bool { return true }).coverage()[s.root]
+		m.gaps = skim(path, "coverage", nil).coverage()[s.root]
 	}
 	if !based {
 		records = s.base(request, b.changes, screen)

@@ -122,7 +122,6 @@ type DaemonStatus struct {
 // A Decision holds a tool call. With none, the host's own permissions apply.
 type Decision string
 
-// The decisions.
 const (
 	AskUser Decision = "ask"
 	Deny    Decision = "deny"
@@ -131,7 +130,6 @@ const (
 // EventKind is a moment in an agent's work, whatever a host calls it.
 type EventKind string
 
-// The kinds of event.
 const (
 	SessionStart EventKind = "session-start"
 	Prompt       EventKind = "prompt"
@@ -164,7 +162,6 @@ const MaxText = 16 << 10
 // A Start is the way in which a session starts.
 type Start string
 
-// The starts.
 const (
 	Fresh     Start = ""
 	Resumed   Start = "resume"
@@ -174,7 +171,6 @@ const (
 // Reach says which files a tool call may change.
 type Reach string
 
-// The reaches of a call.
 const (
 	NoFiles    Reach = ""
 	NamedFiles Reach = "named"

@@ -17,6 +17,7 @@ import (
 	"squiggle/internal/lang"
 	"squiggle/internal/sandbox"
 	"squiggle/internal/wire"
+	"squiggle/lint"
 )
 
 // A Copy is a tree to work in, with a state folder and a temporary folder of its own beside it.
@@ -113,16 +114,9 @@ func Find(name, dir string, env []string) (string, error) {
 		}
 		return exec.LookPath(name)
 	}
-	path := os.Getenv("PATH")
-	for _, entry := range env {
-		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
-			path = value
-		}
-	}
-	for _, folder := range filepath.SplitList(path) {
-		if found, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(found) {
-			return found, nil
-		}
+	path := lint.Site{Env: append(os.Environ(), env...)}.Getenv("PATH")
+	for found := range lint.Programs(filepath.SplitList(path), name) {
+		return found, nil
 	}
 	if name == "squiggle" {
 		return wire.Program(), nil

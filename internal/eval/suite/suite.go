@@ -47,8 +47,9 @@ type suiteFile struct {
 
 var suiteExamples = examples{
 	"version": "version = 1", "tasks": `tasks = ["builtin:*", "tasks/*"]`, "repeats": "repeats = 3", "timeout": `timeout = "10m"`,
-	"arm": "[[arm]]", "arm.name": `name = "plain"`, "arm.command": `command = ["` + host.Default.Name + `", "-p"]`, "arm.setup": `setup = ["npm", "ci"]`,
-	"arm.env": `env = { NAME = "1" }`, "arm.files": `files = "arms/strict"`, "arm.settings": `settings = "strict.toml"`,
+	"arm": "[[arm]]", "arm.name": `name = "plain"`, "arm.command": `command = ["` + host.Default.Name + `", "-p"]`,
+	"arm.setup": `setup = ["npm", "ci"]`, "arm.env": `env = { NAME = "1" }`,
+	"arm.files": `files = "arms/strict"`, "arm.settings": `settings = "strict.toml"`,
 }
 
 // ValidName reports whether a text can name an arm or a task. Names are parts of paths, and are printed as they stand.

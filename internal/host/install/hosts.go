@@ -17,19 +17,22 @@ import (
 // A Host is one that can be wired.
 type Host struct{ *host.Host }
 
-// Names gives those of the hosts that can be wired.
-func Names() []string {
-	return slices.DeleteFunc(host.Gather(func(h *host.Host) string { return h.Name }), func(name string) bool {
-		return host.Named(name).Wiring.HooksFile == ""
-	})
-}
-
 // Hosts gives them all.
 func Hosts() (list []Host) {
-	for _, name := range Names() {
-		list = append(list, Host{host.Named(name)})
+	for _, h := range host.All {
+		if h.Wiring.HooksFile != "" {
+			list = append(list, Host{h})
+		}
 	}
 	return list
+}
+
+// Names gives those of Hosts.
+func Names() (names []string) {
+	for _, h := range Hosts() {
+		names = append(names, h.Name)
+	}
+	return names
 }
 
 // Found reports whether the host is on PATH or has been used. An editor's extension brings a host that is not on PATH.

@@ -107,8 +107,9 @@ func Plugin(p Programs, owner Owner) map[string][]byte {
 
 	const schemas = "https://agent-plugins.org/schemas/1.0.0/"
 	codexHooks := pluginFile{Hooks: "./" + codex.Plugin.HooksFile}
+	extensions := map[string]pluginFile{"com.openai": codexHooks}
 	for name, file := range map[string]pluginFile{
-		"plugin.json":          {Schema: schemas + "plugin.schema.json", about: this, Extensions: map[string]pluginFile{"com.openai": codexHooks}},
+		"plugin.json":          {Schema: schemas + "plugin.schema.json", about: this, Extensions: extensions},
 		"mcp.json":             {Schema: schemas + "mcp.schema.json", Servers: map[string]Server{Name: stdio}},
 		claude.Plugin.Manifest: {about: this, Servers: map[string]Server{Name: p.server(RootOf(claude), claude)}},
 		codex.Plugin.Manifest:  {about: this, Hooks: codexHooks.Hooks, Servers: map[string]Server{Name: codexServer}},
