@@ -5,8 +5,10 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"squiggle/internal/lazy"
+	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
 
@@ -52,7 +54,7 @@ func addFeatures(ctx context.Context, j *job, first build, r *report) {
 		same := func(g finding) bool {
 			return g.Path == f.Path && g.Line == f.Line && g.Col == f.Col && g.Code == f.Code
 		}
-		if !slices.ContainsFunc(r.findings, same) {
+		if !slices.ContainsFunc(r.findings, same) && !refusesFeatures(j, f) {
 			f.Build = allFeatures
 			r.findings = append(r.findings, f)
 		}
@@ -68,4 +70,10 @@ func addFeatures(ctx context.Context, j *job, first build, r *report) {
 			delete(r.unused, name)
 		}
 	}
+}
+
+// refusesFeatures reports whether an error only says that some features need another toolchain, or exclude each other.
+func refusesFeatures(j *job, f finding) bool {
+	text, _ := j.tree.Read(f.Path)
+	return f.Code == needsNightly || strings.Contains(linemap.At(linemap.Split(text), f.Line), "compile_error!")
 }

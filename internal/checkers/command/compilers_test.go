@@ -3,6 +3,7 @@ package command
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -179,4 +180,25 @@ func TestCargoNamesCodeForOtherPlatforms(t *testing.T) {
 	wantReason(t, p.edit("src/lib.rs", "    1\n", "    true\n", "skipped src/lib.rs"), "another platform")
 	p.edit("src/price.rs", "n * 2", "n * 3")
 	wantReason(t, p.edit("src/price.rs", "n: u32", "n: u32, _tax: u32", "skipped src/far.rs"), "price has changed")
+}
+
+func TestCargoAllowsWhatOtherBuildsNeed(t *testing.T) {
+	p := withTool(t, "cargo", files{"Cargo.toml": manifest("shop") + "[features]\na = []\nb = []\n", "src/lib.rs": "// START\n"})
+	errorsAfter := func(name, text string) (codes []string) {
+		p.write(name, text)
+		for _, f := range p.compare(p.change()).New {
+			codes = append(codes, f.Path+" "+f.Code)
+		}
+		return codes
+	}
+	const unstable = "#![feature(test)]\nextern crate test;\n"
+	got := slices.Concat(
+		errorsAfter("benches/a.rs", unstable+"#[bench]\nfn a(_: &mut test::Bencher) {}\n"),
+		errorsAfter("src/lib.rs", "#![cfg_attr(feature = \"a\", feature(never_type))]\n"),
+		errorsAfter("src/lib.rs", "#[cfg(all(feature = \"a\", feature = \"b\"))]\ncompile_error!(\"choose one\");\n"),
+		errorsAfter("src/lib.rs", "#![feature(never_type)]\n"),
+	)
+	if !slices.Equal(got, []string{"src/lib.rs E0554"}) {
+		t.Errorf("got %q", got)
+	}
 }

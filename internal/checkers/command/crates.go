@@ -31,8 +31,11 @@ func (b build) cover(j *job, target string, r *report) {
 			}
 		}
 	}
-	failures := b.errors()
-	for _, crate := range failures.byCrate() {
+	var failures build
+	for _, crate := range b.errors().byCrate() {
+		if !slices.ContainsFunc(crate, cargoMessage.isNightlyBench) {
+			failures = append(failures, crate...)
+		}
 		skip := lintHidden
 		if crate.stoppedEarly() {
 			skip = crate.blockedBy(j)

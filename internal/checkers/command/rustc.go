@@ -18,6 +18,7 @@ type cargoMessage struct {
 	Reason string
 	Target struct {
 		Name    string
+		Kind    []string
 		SrcPath string `json:"src_path"`
 	}
 	Filenames []string
@@ -75,6 +76,14 @@ func (b build) errors() build {
 	return slices.DeleteFunc(slices.Clone(b), func(m cargoMessage) bool { return !strings.HasPrefix(m.Message.Level, "error") })
 }
 
+// needsNightly is the code of an unstable feature on a stable toolchain.
+const needsNightly = "E0554"
+
+// isNightlyBench tells the error of a benchmark that is only ever built with another toolchain than the rest of its project.
+func (m cargoMessage) isNightlyBench() bool {
+	return m.Message.Code.Code == needsNightly && slices.Contains(m.Target.Kind, "bench")
+}
+
 // A resolver finds the workspace's file for a path that a tool printed.
 type resolver func(printed string) (name string, ok bool)
 
@@ -82,7 +91,7 @@ type resolver func(printed string) (name string, ok bool)
 func (b build) findings(resolve resolver) (list []finding) {
 	seen := map[finding]bool{}
 	for _, m := range b {
-		if f, ok := m.Message.finding(resolve); ok && !seen[f] {
+		if f, ok := m.Message.finding(resolve); ok && !seen[f] && !m.isNightlyBench() {
 			seen[f], list = true, append(list, f)
 		}
 	}

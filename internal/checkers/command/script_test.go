@@ -154,7 +154,7 @@ func TestTooManyFindings(t *testing.T) {
 }
 
 func TestMisplacedFiles(t *testing.T) {
-	for _, command := range [][]string{{"sh", "-c", "lint {files}"}, {"{files}"}} {
+	for _, command := range [][]string{{"sh", "-c", "lint {files}"}, {"{files}"}, {"lint", "--in={folders}"}} {
 		s := sqlScript
 		s.Command = command
 		if _, err := New(lint.Site{}, s); err == nil || !strings.Contains(err.Error(), "of its own") {

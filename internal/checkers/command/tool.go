@@ -75,8 +75,10 @@ const filesWord, fileWord, foldersWord = "{files}", "{file}", "{folders}"
 // One that does not apply to a request starts no process and reports nothing.
 func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
 	for i, arg := range d.Command {
-		if strings.Contains(arg, filesWord) && (i == 0 || arg != filesWord) {
-			return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", filesWord, arg)
+		for _, word := range []string{filesWord, foldersWord} {
+			if strings.Contains(arg, word) && (i == 0 || arg != word) {
+				return nil, fmt.Errorf("%s must be an argument of its own, which %q is not", word, arg)
+			}
 		}
 	}
 	t, known := adapters[d.Adapter]
