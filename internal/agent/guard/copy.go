@@ -20,9 +20,10 @@ type transfer struct {
 	recursive, links bool
 }
 
-func (j *judge) cp(c *shell.Command) {
-	name := c.Args[0]
-	o := shell.Parse(c.Args[1:], "-t -S -m -o -g --target-directory --suffix --mode --owner --group")
+func (j *judge) cp(c *shell.Command, o shell.Options) { j.place(c, c.Args[0], o) }
+
+// place follows cp, mv, install or ln.
+func (j *judge) place(c *shell.Command, name string, o shell.Options) {
 	sources, target := o.Operands, o.Value("-t --target-directory")
 	if target == "" {
 		if len(sources) < 2 || name == "install" && o.Has("-d") {
@@ -162,10 +163,8 @@ func isRemote(word string) bool {
 	return ok && len(host) > 1 && !strings.Contains(host, "/")
 }
 
-func (j *judge) rsync(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "-e -f -F -T -J --rsh --filter --exclude --include --exclude-from --include-from"+
-		" --files-from --chmod --chown"+map[string]string{"scp": " -i -o -P"}[c.Args[0]])
-	if len(o.Operands) < 2 || o.Has("-n --dry-run --list-only") {
+func (j *judge) rsync(c *shell.Command, o shell.Options) {
+	if len(o.Operands) < 2 {
 		return
 	}
 	sources, target := o.Operands[:len(o.Operands)-1], o.Operands[len(o.Operands)-1]
@@ -195,7 +194,7 @@ func (j *judge) prune(c *shell.Command, t transfer, excluded []string) {
 	j.walk(t.to, func(path string, d fs.DirEntry) error {
 		spared := slices.ContainsFunc(excluded, func(pattern string) bool {
 			pattern = strings.Trim(pattern, "/")
-			return doublestar.MatchUnvalidated(pattern, d.Name()) || doublestar.MatchUnvalidated(t.to+"/"+pattern, path)
+			return doublestar.MatchUnvalidated(pattern, d.Name()) || doublestar.MatchUnvalidated("/"+pattern, filepath.ToSlash(path[len(t.to):]))
 		})
 		if path == t.to || !spared && fspath.Exists(t.from+path[len(t.to):]) {
 			return nil

@@ -10,14 +10,9 @@ import (
 	"squiggle/internal/shell"
 )
 
-func (j *judge) rm(c *shell.Command) {
-	if o := shell.Parse(c.Args[1:], ""); !o.Has("--help --version") {
-		j.removeAll(c, o.Operands, o.Has("-r -R --recursive"))
-	}
-}
-
-func (j *judge) removeAll(c *shell.Command, words []string, recursive bool) {
-	for _, word := range words {
+func (j *judge) rm(c *shell.Command, o shell.Options) {
+	recursive := o.Has("-r -R --recursive") || shell.Among(c.Args[0], "rimraf del-cli")
+	for _, word := range o.Operands {
 		if j.ctx.Err() == nil {
 			j.remove(c, word, recursive)
 		}
@@ -25,8 +20,7 @@ func (j *judge) removeAll(c *shell.Command, words []string, recursive bool) {
 }
 
 // alter is for what loses no content, and is still no thing to do to a protected path.
-func (j *judge) alter(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "")
+func (j *judge) alter(c *shell.Command, o shell.Options) {
 	for _, word := range o.Operands {
 		path := entry(c.Path(word))
 		if o.Has("-R --recursive") || strings.HasPrefix(c.Args[0], "trash") {
@@ -37,22 +31,21 @@ func (j *judge) alter(c *shell.Command) {
 	}
 }
 
-func (j *judge) mkdir(c *shell.Command) {
-	for _, word := range shell.Parse(c.Args[1:], "-m --mode").Operands {
+func (j *judge) mkdir(c *shell.Command, o shell.Options) {
+	for _, word := range o.Operands {
 		if path := followed(c.Path(word)); !fspath.Exists(path) {
 			j.tree.folders[path] = true
 		}
 	}
 }
 
-func (j *judge) truncate(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "-s -r --size --reference")
+func (j *judge) truncate(c *shell.Command, o shell.Options) {
 	for _, word := range o.Operands {
 		j.Write(c, c.Path(word), strings.IndexAny(o.Value("-s --size"), "+>%") == 0, shell.Stream{})
 	}
 }
 
-func (j *judge) dd(c *shell.Command) {
+func (j *judge) dd(c *shell.Command, _ shell.Options) {
 	appends := slices.ContainsFunc(c.Args, func(arg string) bool {
 		return strings.HasPrefix(arg, "conv=") && strings.Contains(arg, "notrunc")
 	})
@@ -66,8 +59,7 @@ func (j *judge) dd(c *shell.Command) {
 	}
 }
 
-func (j *judge) tee(c *shell.Command) shell.Stream {
-	o := shell.Parse(c.Args[1:], "")
+func (j *judge) tee(c *shell.Command, o shell.Options) shell.Stream {
 	for _, word := range o.Operands {
 		edits := c.Args[0] == "sponge" && isDerived(c.Stdin, followed(c.Path(word)))
 		j.Write(c, c.Path(word), edits || o.Has("-a --append"), c.Stdin)
@@ -75,11 +67,10 @@ func (j *judge) tee(c *shell.Command) shell.Stream {
 	return c.Stdin
 }
 
-// writesTo makes a program that downloads into the file that an option names, and may send another.
-func writesTo(options string) program {
-	return acts(func(j *judge, c *shell.Command) {
-		const sends = "-d -F -T --data --data-binary --form --upload-file --post-file"
-		o := shell.Parse(c.Args[1:], options+" -H -X -u -A "+sends)
+// downloader makes a program that downloads into the file that an option names, and may send another.
+func downloader(options string) program {
+	const sends = "-d -F -T --data --data-binary --form --upload-file --post-file"
+	return program{valued: options + " -H -X -u -A " + sends, acts: func(j *judge, c *shell.Command, o shell.Options) {
 		for _, word := range o.Values(options) {
 			if word != "-" {
 				j.Write(c, c.Path(word), false, shell.Opaque)
@@ -91,32 +82,29 @@ func writesTo(options string) program {
 				j.Read(c, c.Path(name))
 			}
 		}
-	})
+	}}
 }
 
 var patched = regexp.MustCompile(`(?m)^(?:\+\+\+|---) (?:[ab]/)?([^\t\n]+)`)
 
 // patch sees the files that it is given, those of a patch that stands in the line, and a git diff that it takes back.
-func (j *judge) patch(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "-i -p -d -o")
-	if !o.Has("--dry-run --check --stat") {
-		for _, found := range patched.FindAllStringSubmatch(c.Stdin.Text, 1000) {
-			j.change(c, c.Path(found[1]))
-		}
-		if c.Args[0] == "patch" && len(o.Operands) > 0 {
-			j.change(c, c.Path(o.Operand(0)))
-		}
-		for _, g := range j.printers("diff", c.Stdin) {
-			if o.Has("-R --reverse") && !o.Has("--cached") {
-				spec, shows, _ := g.diffs()
-				g.c = c
-				g.discard(spec, shows)
-			}
+func (j *judge) patch(c *shell.Command, o shell.Options) {
+	for _, found := range patched.FindAllStringSubmatch(c.Stdin.Text, 1000) {
+		j.change(c, c.Path(found[1]))
+	}
+	if c.Args[0] == "patch" && len(o.Operands) > 0 {
+		j.change(c, c.Path(o.Operand(0)))
+	}
+	for _, g := range j.printers("diff", c.Stdin) {
+		if o.Has("-R --reverse") && !o.Has("--cached") {
+			spec, shows, _ := g.diffs()
+			g.c = c
+			g.discard(spec, shows)
 		}
 	}
 }
 
-func (j *judge) format(c *shell.Command) {
+func (j *judge) format(c *shell.Command, _ shell.Options) {
 	for _, arg := range c.Args[1:] {
 		if disk.MatchString(arg) {
 			j.Write(c, arg, false, shell.Opaque)
@@ -124,22 +112,16 @@ func (j *judge) format(c *shell.Command) {
 	}
 }
 
-func (j *judge) reformat(c *shell.Command) {
-	if o := shell.Parse(c.Args[1:], ""); o.Has("-w -i -a --write --fix --in-place") || shell.Among(o.Operand(0), "format fix") {
-		j.edit(c)
+func (j *judge) reformat(c *shell.Command, o shell.Options) {
+	if o.Has("-w -i -a --write --fix --in-place") || shell.Among(o.Operand(0), "format fix") {
+		j.edit(c, o)
 	}
 }
 
-func (j *judge) edit(c *shell.Command) {
-	if o := shell.Parse(c.Args[1:], "--config"); !o.Has("--check --diff --check-only") {
-		j.changeAll(c, o.Operands)
-	}
-}
+func (j *judge) edit(c *shell.Command, o shell.Options) { j.changeAll(c, o.Operands) }
 
-func (j *judge) squiggle(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "")
+func (j *judge) squiggle(c *shell.Command, o shell.Options) {
 	switch {
-	case o.Has("-h --help --revoke --dry-run"):
 	case o.Operand(0) == "trust":
 		j.ask(c, "approve the project's commands and looser settings in the user's name", "ask the user to run `squiggle trust`")
 	case o.Operand(0) == "tools" && o.Operand(1) == "install":
@@ -150,10 +132,8 @@ func (j *judge) squiggle(c *shell.Command) {
 }
 
 // host sees an agent host's own commands for turning squiggle off.
-func (j *judge) host(c *shell.Command) {
-	o := shell.Parse(c.Args[1:], "-s --scope")
-	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") &&
-		!o.Has("-h --help") {
+func (j *judge) host(c *shell.Command, o shell.Options) {
+	if shell.Among(o.Operand(1), "disable uninstall remove rm") && strings.HasPrefix(cmp.Or(o.Operand(2), "squiggle"), "squiggle") {
 		j.hold(changesSettings(quote(c), "the host's hook settings"))
 	}
 }

@@ -11,8 +11,11 @@ import (
 )
 
 // find walks its folders only if what it finds is destroyed, or may be secret.
-func (j *judge) find(c *shell.Command) shell.Stream {
-	args := c.Args[1:]
+func (j *judge) find(c *shell.Command, _ shell.Options) shell.Stream {
+	return j.findWith(c, c.Args[1:])
+}
+
+func (j *judge) findWith(c *shell.Command, args []string) shell.Stream {
 	for len(args) > 0 && shell.Among(args[0], "-H -L -P -E -x") {
 		args = args[1:]
 	}
@@ -96,7 +99,7 @@ func (j *judge) perform(c *shell.Command, a *action) (printed string) {
 }
 
 // fd is followed as the find that takes at least the same files.
-func (j *judge) fd(c *shell.Command) shell.Stream {
+func (j *judge) fd(c *shell.Command, _ shell.Options) shell.Stream {
 	args, command := c.Args[1:], []string(nil)
 	if i := slices.IndexFunc(args, func(arg string) bool { return shell.Among(arg, "-x -X --exec --exec-batch") }); i >= 0 {
 		args, command = args[:i], args[i+1:]
@@ -116,7 +119,5 @@ func (j *judge) fd(c *shell.Command) shell.Stream {
 	if !o.Has("-H -u --hidden") {
 		test = append(test, "!", "-path", "*/.*")
 	}
-	as := *c
-	as.Args = slices.Concat([]string{"find"}, o.From(1), test, command)
-	return j.find(&as)
+	return j.findWith(c, slices.Concat(o.From(1), test, command))
 }

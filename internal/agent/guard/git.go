@@ -11,39 +11,74 @@ import (
 	"squiggle/internal/shell"
 )
 
-// A gitCall is a git command, with its global options taken in.
+// A gitCall is a git command, with its global options taken in and its own options read.
 type gitCall struct {
 	*judge
+	shell.Options
 	c    *shell.Command // its Dir is where git works
 	name string
 	args []string
 	r    *repo.Repo // nil if the folder is unknown, or in no repository
 }
 
-// gitCommands are those that destroy, save or show something that matters here.
-var gitCommands = map[string]func(gitCall){
-	// These discard what is in a worktree.
-	"reset": gitCall.reset, "checkout": gitCall.checkout, "switch": gitCall.checkout, "restore": gitCall.restore,
-	"clean": gitCall.clean, "rm": gitCall.rm, "mv": gitCall.mv, "checkout-index": gitCall.checkoutIndex, "read-tree": gitCall.readTree,
-	"worktree": gitCall.worktree, "submodule": gitCall.submodule, "apply": gitCall.apply,
-	"merge": gitCall.integrate, "rebase": gitCall.integrate, "cherry-pick": gitCall.integrate,
-	"revert": gitCall.integrate, "am": gitCall.integrate,
-	// These can leave commits on no branch, or remove such commits for good.
-	"branch": gitCall.branch, "update-ref": gitCall.updateRef, "reflog": gitCall.expire, "fetch": gitCall.fetch, "push": gitCall.push,
-	"filter-branch": gitCall.filterHistory, "filter-repo": gitCall.filterHistory,
-	// These save work, or show files.
-	"add": gitCall.add, "stage": gitCall.add, "commit": gitCall.commit, "stash": gitCall.stash, "tag": gitCall.tag, "diff": gitCall.diff,
-	"show": gitCall.show, "cat-file": gitCall.show, "blame": gitCall.show, "log": gitCall.show, "grep": gitCall.grep,
-	"archive": func(g gitCall) { g.printed[g.outputName()] = g },
+// A gitCommand is to a subcommand of git what a program is to any other.
+type gitCommand struct {
+	valued, idle string
+	acts         func(gitCall) // may be nil
 }
+
+// gitCommands are those that destroy, save or show something that matters here.
+var gitCommands = byName(map[string]gitCommand{
+	// These discard what is in a worktree.
+	"reset":           {acts: gitCall.reset},
+	"checkout switch": {valued: createsBranch, acts: gitCall.checkout},
+	"restore":         {valued: "-s --source", idle: "-p --patch", acts: gitCall.restore},
+	"clean":           {valued: "-e --exclude", idle: "-n -i --dry-run --interactive", acts: gitCall.clean},
+	"rm":              {idle: "-n --dry-run --cached", acts: gitCall.rm},
+	"mv":              {idle: "-n --dry-run", acts: gitCall.mv},
+	"checkout-index":  {idle: "--prefix", acts: gitCall.checkoutIndex},
+	"read-tree":       {acts: gitCall.readTree},
+	"worktree":        {valued: "-b -B", acts: gitCall.worktree},
+	"submodule":       {valued: "--depth -j --jobs", acts: gitCall.submodule},
+	"apply":           {valued: "-p", idle: "--check --stat", acts: func(g gitCall) { g.patch(g.c, g.Options) }},
+
+	// These can leave commits on no branch, or remove such commits for good.
+	"branch":     {valued: "-u --set-upstream-to --format --sort --contains --points-at", acts: gitCall.branch},
+	"update-ref": {valued: "-m", acts: gitCall.updateRef},
+	"reflog":     {idle: "-n --dry-run", acts: gitCall.expire},
+	"fetch":      {valued: fetchValued, acts: gitCall.fetch},
+	"push":       {valued: "-o --push-option --repo --receive-pack --exec", idle: "-n --dry-run", acts: gitCall.push},
+
+	"merge rebase cherry-pick revert am": {valued: "-m -s -X -F", acts: gitCall.integrate},
+	"filter-branch filter-repo":          {idle: "--analyze --dry-run -h --version", acts: gitCall.filterHistory},
+
+	// These save work, or show files.
+	"add stage": {idle: "-n -N -p -i --dry-run --intent-to-add --patch", acts: gitCall.add},
+	"commit":    {valued: commitValued, idle: "--dry-run", acts: gitCall.commit},
+	"stash":     {valued: "-m --message", acts: gitCall.stash},
+	"tag":       {valued: "-m -F -u", idle: "-d -l --delete --list", acts: gitCall.tag},
+	"diff":      {valued: "--output -S -G", acts: gitCall.diff},
+	"grep":      {valued: grepValued + " --threads", idle: gitGrepShowsNoLine, acts: gitCall.grep},
+	"archive":   {valued: "--format", acts: func(g gitCall) { g.printed[g.outputName()] = g }},
+
+	"show cat-file blame log": {valued: "-S -G -e -n --grep", acts: gitCall.showFiles},
+	otherGitCommands:          {valued: "--format"},
+})
 
 // otherGitCommands cannot be aliases, so git need not be asked about them.
 const otherGitCommands = `status pull clone init remote config describe rev-list ls-remote ls-tree for-each-ref show-ref symbolic-ref
 	shortlog bisect format-patch bundle notes help version lfs merge-base name-rev diff-tree diff-index diff-files
 	difftool mergetool range-diff cherry check-ignore check-attr count-objects fsck hash-object update-index write-tree commit-tree
-	gc prune sparse-checkout maintenance repack var verify-commit verify-tag whatchanged subtree show-branch`
+	gc prune sparse-checkout maintenance repack var verify-commit verify-tag whatchanged subtree show-branch rev-parse ls-files`
 
-func (j *judge) git(c *shell.Command) shell.Stream {
+const (
+	createsBranch      = "-b -B -c -C --create --force-create --orphan"
+	fetchValued        = "-j -o --jobs --depth --deepen --shallow-since --shallow-exclude --filter --refmap --upload-pack"
+	commitValued       = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup"
+	gitGrepShowsNoLine = "-q -c -l -L --quiet --count --name-only --files-with-matches --files-without-match"
+)
+
+func (j *judge) git(c *shell.Command, _ shell.Options) shell.Stream {
 	o := shell.ParseLeading(c.Args[1:], "-C -c --git-dir --work-tree --namespace --config-env")
 	if len(o.Operands) == 0 || slices.Contains(o.Operands, "--help") {
 		return shell.Opaque
@@ -59,10 +94,13 @@ func (j *judge) git(c *shell.Command) shell.Stream {
 		g.r = j.repo(root)
 	}
 	j.applyRules(c, append([]string{"git"}, o.Operands...))
-	if follow, ok := gitCommands[g.name]; ok {
-		follow(g)
-	} else if !shell.Among(g.name, otherGitCommands+" rev-parse ls-files") {
+	command, known := gitCommands[g.name]
+	if !known {
 		return g.alias(o.Values("-c"))
+	}
+	g.Options = shell.Parse(g.args, command.valued)
+	if command.acts != nil && !g.Has(command.idle) {
+		command.acts(g)
 	}
 	return g.output()
 }
@@ -88,8 +126,6 @@ func (g gitCall) alias(settings []string) shell.Stream {
 	return g.c.Script(g.c.Dir, "git "+text+` "$@"`, g.args)
 }
 
-func (g gitCall) parse(valued string) shell.Options { return shell.Parse(g.args, valued) }
-
 // look has something looked up, if the repository is one whose work counts.
 func (g gitCall) look(lookup func()) {
 	switch {
@@ -102,22 +138,21 @@ func (g gitCall) look(lookup func()) {
 
 // output gives what git prints, where that commonly names the targets of another command.
 func (g gitCall) output() shell.Stream {
-	o := g.parse("--format")
 	switch {
 	case g.r == nil:
-	case g.name == "rev-parse" && o.Has("--show-toplevel"):
+	case g.name == "rev-parse" && g.Has("--show-toplevel"):
 		return line(g.r.Root)
-	case g.name == "rev-parse" && o.Has("--abbrev-ref") && o.Operand(0) == "HEAD", g.name == "branch" && o.Has("--show-current"):
+	case g.name == "rev-parse" && g.Has("--abbrev-ref") && g.Operand(0) == "HEAD", g.name == "branch" && g.Has("--show-current"):
 		if g.needsOutput() {
 			return line(g.head())
 		}
-	case g.name == "branch" && o.Has("--merged") && !o.Has("-r -a") && g.needsOutput():
-		return lines(g.r.Branches(g.r.Resolve(append(o.Operands, "HEAD")[0])))
+	case g.name == "branch" && g.Has("--merged") && !g.Has("-r -a") && g.needsOutput():
+		return lines(g.r.Branches(g.r.Resolve(append(g.Operands, "HEAD")[0])))
 	case g.name == "branch" && len(g.args) == 0 && g.needsOutput():
 		return lines(g.r.Branches(""))
 	case g.name == "ls-files" && g.needsOutput():
-		return g.listFiles(o)
-	case g.name == "diff" && o.Has("--name-only") && !o.Has("--diff-filter --relative") && g.needsOutput():
+		return g.listFiles()
+	case g.name == "diff" && g.Has("--name-only") && !g.Has("--diff-filter --relative") && g.needsOutput():
 		return g.listChanged()
 	case g.name == "diff" || g.name == "archive":
 		return shell.Stream{Text: shell.Unknown, Whole: []string{g.outputName()}}
@@ -146,28 +181,28 @@ func (g gitCall) listChanged() shell.Stream {
 	var names []string
 	for _, e := range g.r.Status(g.r.Root) {
 		if shows(e) && spec.matches(e.Path) {
-			names = append(names, e.Path[len(g.r.Root)+1:])
+			names = append(names, filepath.ToSlash(e.Path[len(g.r.Root)+1:]))
 		}
 	}
 	return lines(names)
 }
 
-func (g gitCall) listFiles(o shell.Options) shell.Stream {
+func (g gitCall) listFiles() shell.Stream {
 	var paths []string
-	if !o.Has("-o -m -i -d --others --modified --ignored --deleted") {
+	if !g.Has("-o -m -i -d --others --modified --ignored --deleted") {
 		paths = g.r.Files("")
 	}
 	for _, e := range g.r.Status(g.c.Dir) {
-		if o.Has("-m --modified") && e.Unstaged || o.Has("-o --others") &&
-			(e.Untracked && !o.Has("-i --ignored") || e.Ignored && (o.Has("-i --ignored") || !o.Has("--exclude-standard"))) {
+		if g.Has("-m --modified") && e.Unstaged || g.Has("-o --others") &&
+			(e.Untracked && !g.Has("-i --ignored") || e.Ignored && (g.Has("-i --ignored") || !g.Has("--exclude-standard"))) {
 			paths = append(paths, e.Path)
 		}
 	}
-	spec := g.pathspec(o.Operands, g.c.Dir)
+	spec := g.pathspec(g.Operands, g.c.Dir)
 	var names []string
 	for _, path := range paths {
 		if rel, err := filepath.Rel(g.c.Dir, path); err == nil && spec.matches(path) {
-			names = append(names, rel)
+			names = append(names, filepath.ToSlash(rel))
 		}
 	}
 	return lines(names)

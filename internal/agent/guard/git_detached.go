@@ -86,7 +86,7 @@ func (g gitCall) abandon(r *repo.Repo, to string) {
 	if only := r.MadeDetached(r.Only(tip, keepers...)); len(only) > 0 && !absorbed(r, tip, to) {
 		of, git := "the detached HEAD", "git"
 		if r != g.r {
-			of, git = of+" in "+g.places.show(r.Root), "git -C "+g.places.show(r.Root)
+			of, git = of+" in "+g.show(r.Root), "git -C "+g.show(r.Root)
 		}
 		g.ask(g.c, "leave "+commits(only)+" of "+of+" on no branch", "`"+git+" branch NAME` first keeps them")
 	}

@@ -15,14 +15,14 @@ import (
 )
 
 func (g gitCall) checkoutIndex() {
-	if o := g.parse(""); o.Has("-f --force") && !o.Has("--prefix") {
-		g.discard(g.pathspec(o.Operands, g.c.Dir), isUnstaged)
+	if g.Has("-f --force") {
+		g.discard(g.pathspec(g.Operands, g.c.Dir), isUnstaged)
 	}
 }
 
 func (g gitCall) readTree() {
-	if o := g.parse(""); o.Has("--reset") && o.Has("-u") {
-		g.discardAll(o.Operand(0))
+	if g.Has("--reset") && g.Has("-u") {
+		g.discardAll(g.Operand(0))
 	}
 }
 
@@ -50,7 +50,7 @@ func (g gitCall) discard(spec pathspec, drops func(repo.Entry) bool) {
 
 // discardAll is for making the whole worktree that of a commit, which also replaces untracked files that it has.
 func (g gitCall) discardAll(rev string) {
-	if g.parse("").Has("--recurse-submodules") {
+	if g.Has("--recurse-submodules") {
 		g.discardInSubmodules(nil, isChanged)
 	}
 	incoming := sync.OnceValue(func() []string {
@@ -71,62 +71,59 @@ func (g gitCall) unstage(paths []string) {
 }
 
 // revAndPaths tells a leading revision from paths, without git.
-func (g gitCall) revAndPaths(o shell.Options) (rev string, paths []string) {
-	first := o.Operand(0)
+func (g gitCall) revAndPaths() (rev string, paths []string) {
+	first := g.Operand(0)
 	isPath := fspath.Exists(g.c.Path(first)) || strings.ContainsAny(first, "*?") || strings.HasPrefix(first, ":")
-	if o.Dashes == 0 || o.Dashes < 0 && isPath {
-		return "", o.Operands
+	if g.Dashes == 0 || g.Dashes < 0 && isPath {
+		return "", g.Operands
 	}
-	return first, o.From(1)
+	return first, g.From(1)
 }
 
 func (g gitCall) reset() {
-	o := g.parse("")
-	rev, paths := g.revAndPaths(o)
+	rev, paths := g.revAndPaths()
 	if rev != "" && rev != "HEAD" && len(paths) == 0 {
 		g.record(func(w *worktree) { w.rewritten = true })
 	}
 	switch {
-	case o.Has("--hard --keep"):
-		rev = o.Operand(0)
-		if o.Has("--hard") {
+	case g.Has("--hard --keep"):
+		rev = g.Operand(0)
+		if g.Has("--hard") {
 			g.discardAll(rev)
 		}
 		if rev != "" && rev != "HEAD" {
 			g.look(func() { g.rewind(rev) })
 		}
 		g.leave(rev)
-	case o.Has("--merge"):
+	case g.Has("--merge"):
 		g.look(g.dropHandWork)
-	case !o.Has("--soft"):
+	case !g.Has("--soft"):
 		g.unstage(paths)
 	}
 }
 
 func (g gitCall) checkout() {
-	const creates = "-b -B -c -C --create --force-create --orphan"
-	o := g.parse(creates)
-	rev, paths := g.revAndPaths(o)
-	if g.name == "switch" || o.Has(creates) {
-		rev, paths = o.Operand(0), nil
+	rev, paths := g.revAndPaths()
+	if g.name == "switch" || g.Has(createsBranch) {
+		rev, paths = g.Operand(0), nil
 	}
 	g.wantsDepth = g.wantsDepth || !shell.Known(rev) // it may be paths
-	switch branch := o.Value(creates); {
-	case o.Has("-p --patch"):
-	case o.Has("--pathspec-from-file"):
+	switch branch := g.Value(createsBranch); {
+	case g.Has("-p --patch"):
+	case g.Has("--pathspec-from-file"):
 		g.discard(g.paths(nil), isChanged)
 	case len(paths) > 0:
 		// A lone word is a branch before it is a folder.
-		lone := rev == "" && o.Dashes < 0 && len(paths) == 1
+		lone := rev == "" && g.Dashes < 0 && len(paths) == 1
 		g.overwrite(paths, rev, func(e repo.Entry) bool { return e.Unstaged && (!lone || g.r.Resolve(paths[0]) == "") })
 		if lone {
 			g.leave(paths[0])
 		}
 	default:
-		if o.Has("-f --force --discard-changes") {
+		if g.Has("-f --force --discard-changes") {
 			g.discardAll(rev)
 		}
-		if o.Has("-B -C --force-create") {
+		if g.Has("-B -C --force-create") {
 			g.look(func() { g.moveBranch(branch, cmp.Or(rev, "HEAD")) })
 		}
 		g.leave(rev)
@@ -158,36 +155,31 @@ func (g gitCall) overwrite(paths []string, rev string, fromIndex func(repo.Entry
 }
 
 func (g gitCall) restore() {
-	o := g.parse("-s --source")
-	rev := o.Value("-s --source")
-	switch staged := o.Has("-S --staged"); {
-	case o.Has("-p --patch") || len(o.Operands) == 0 && !o.Has("--pathspec-from-file"):
-	case staged && !o.Has("-W --worktree"):
-		g.unstage(o.Operands)
+	rev := g.Value("-s --source")
+	switch staged := g.Has("-S --staged"); {
+	case len(g.Operands) == 0 && !g.Has("--pathspec-from-file"):
+	case staged && !g.Has("-W --worktree"):
+		g.unstage(g.Operands)
 	case staged:
-		g.overwrite(o.Operands, cmp.Or(rev, "HEAD"), nil)
+		g.overwrite(g.Operands, cmp.Or(rev, "HEAD"), nil)
 	default:
-		g.overwrite(o.Operands, rev, isUnstaged)
+		g.overwrite(g.Operands, rev, isUnstaged)
 	}
 }
 
 func (g gitCall) clean() {
-	o := g.parse("-e --exclude")
-	if o.Has("-n -i --dry-run --interactive") {
-		return
-	}
 	var tracked map[string]bool // the folders that hold tracked files
-	g.discard(g.pathspec(o.Operands, g.c.Dir), func(e repo.Entry) bool {
+	g.discard(g.pathspec(g.Operands, g.c.Dir), func(e repo.Entry) bool {
 		rel := filepath.ToSlash(strings.TrimPrefix(e.Path, g.r.Root))
 		switch {
-		case !o.Has("-f --force") && !shell.Among(g.r.Config("clean.requireforce"), "false no off 0"),
-			e.Ignored && !o.Has("-x -X"), !e.Ignored && (!e.Untracked || o.Has("-X")),
-			e.Folder && len(o.Values("-f --force")) < 2 && isRepository(e.Path),
-			slices.ContainsFunc(o.Values("-e --exclude"), func(glob string) bool {
+		case !g.Has("-f --force") && !shell.Among(g.r.Config("clean.requireforce"), "false no off 0"),
+			e.Ignored && !g.Has("-x -X"), !e.Ignored && (!e.Untracked || g.Has("-X")),
+			e.Folder && len(g.Values("-f --force")) < 2 && isRepository(e.Path),
+			slices.ContainsFunc(g.Values("-e --exclude"), func(glob string) bool {
 				return doublestar.MatchUnvalidated("**/"+strings.Trim(glob, "/")+"/**", rel[1:])
 			}):
 			return false
-		case o.Has("-d") || len(o.Operands) > 0 || !e.Folder && filepath.Dir(e.Path) == g.c.Dir:
+		case g.Has("-d") || len(g.Operands) > 0 || !e.Folder && filepath.Dir(e.Path) == g.c.Dir:
 			return true
 		case tracked == nil:
 			tracked = foldersOf(g.r.Files(""))
@@ -207,25 +199,18 @@ func foldersOf(files []string) map[string]bool {
 }
 
 func (g gitCall) rm() {
-	o := g.parse("")
-	if o.Has("-n --dry-run --cached") || len(o.Operands) == 0 {
-		return
-	}
-	for _, word := range o.Operands {
+	for _, word := range g.Operands {
 		g.changeTree(g.c, entry(g.c.Path(word)))
 	}
-	if o.Has("-f --force") { // without it, git refuses to lose anything
-		g.discard(g.paths(o.Operands), isChanged)
+	if g.Has("-f --force") && len(g.Operands) > 0 { // without it, git refuses to lose anything
+		g.discard(g.paths(g.Operands), isChanged)
 	}
 }
 
 func (g gitCall) mv() {
-	if o := g.parse(""); !o.Has("-n --dry-run") {
-		as := *g.c
-		as.Args = append([]string{"mv", "-n", "--"}, o.Operands...)
-		if o.Has("-f --force") {
-			as.Args = slices.Delete(as.Args, 1, 2)
-		}
-		g.cp(&as)
+	o := shell.Options{Operands: g.Operands}
+	if !g.Has("-f --force") {
+		o.Given = []shell.Option{{Name: "--no-clobber"}}
 	}
+	g.place(g.c, "mv", o)
 }

@@ -11,23 +11,22 @@ import (
 )
 
 func (g gitCall) worktree() {
-	o := g.parse("-b -B")
-	name := o.Operand(1)
+	name := g.Operand(1)
 	switch {
-	case o.Operand(0) == "add" && o.Has("-b -B"):
-		if o.Has("-B") {
-			g.look(func() { g.moveBranch(o.Value("-B"), cmp.Or(o.Operand(2), "HEAD")) })
+	case g.Operand(0) == "add" && g.Has("-b -B"):
+		if g.Has("-B") {
+			g.look(func() { g.moveBranch(g.Value("-B"), cmp.Or(g.Operand(2), "HEAD")) })
 		}
-		g.keep(o.Operand(2))
-	case o.Operand(0) != "remove" || !o.Has("-f --force") && !shell.Known(name+g.c.Dir):
+		g.keep(g.Operand(2))
+	case g.Operand(0) != "remove" || !g.Has("-f --force") && !shell.Known(name+g.c.Dir):
 	case !shell.Known(name):
 		g.askUnknown(g.c, "delete a worktree")
 	default:
 		g.look(func() {
 			for _, dir := range fspath.Worktrees(g.r.Root) {
-				if dir == followed(g.c.Path(name)) || strings.HasSuffix(dir, "/"+name) {
+				if dir == followed(g.c.Path(name)) || strings.HasSuffix(filepath.ToSlash(dir), "/"+g.c.Slashed(name)) {
 					g.abandon(g.repo(dir), "")
-					if o.Has("-f --force") { // without it, git refuses to lose a file
+					if g.Has("-f --force") { // without it, git refuses to lose a file
 						g.discardIn(dir, "delete", func(repo.Entry) bool { return true })
 					}
 				}
@@ -48,23 +47,20 @@ func (g gitCall) discardIn(dir, verb string, drops func(repo.Entry) bool) {
 }
 
 func (g gitCall) submodule() {
-	if o := shell.ParseLeading(g.args, ""); o.Operand(0) == "foreach" {
-		command := shell.ParseLeading(o.From(1), "").Operands
-		if g.r != nil && fspath.Exists(filepath.Join(g.r.Root, ".gitmodules")) {
-			for _, dir := range g.r.Submodules() {
-				g.c.Script(dir, strings.Join(command, " "), nil)
-			}
+	if g.Operand(0) == "foreach" && g.r != nil {
+		command := shell.ParseLeading(shell.ParseLeading(g.args, "").From(1), "").Operands
+		for _, dir := range g.r.Submodules() {
+			g.c.Script(dir, strings.Join(command, " "), nil)
 		}
 		return
 	}
-	o := g.parse("--depth -j --jobs")
-	if shell.Among(o.Operand(0), "update deinit") && o.Has("-f --force") {
-		g.discardInSubmodules(o.From(1), func(e repo.Entry) bool { return isChanged(e) || o.Operand(0) == "deinit" })
+	if shell.Among(g.Operand(0), "update deinit") && g.Has("-f --force") {
+		g.discardInSubmodules(g.From(1), func(e repo.Entry) bool { return isChanged(e) || g.Operand(0) == "deinit" })
 	}
-	if o.Operand(0) == "update" && !o.Has("--merge --rebase") && g.r != nil {
+	if g.Operand(0) == "update" && !g.Has("--merge --rebase") && g.r != nil {
 		g.look(func() {
 			for _, dir := range g.r.Submodules() {
-				if sub := g.repo(dir); g.paths(o.From(1)).matches(dir) && sub.Detached() && !sub.NeverCommitted() {
+				if sub := g.repo(dir); g.paths(g.From(1)).matches(dir) && sub.Detached() && !sub.NeverCommitted() {
 					g.abandon(sub, sub.Resolve(g.r.Pinned(dir)))
 				}
 			}

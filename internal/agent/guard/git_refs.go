@@ -10,35 +10,33 @@ import (
 )
 
 func (g gitCall) branch() {
-	o := g.parse("-u --set-upstream-to --format --sort --contains --points-at")
-	force := o.Has("-f --force")
+	force := g.Has("-f --force")
 	switch {
-	case len(o.Operands) == 0 || o.Has("-r -a -l -u --remotes --list --merged --no-merged --set-upstream-to"):
-	case o.Has("-D") || force && o.Has("-d --delete"):
-		g.deleteBranches(o.Operands)
-	case o.Has("-M -C") || force && o.Has("-m -c --move --copy"):
-		names := append([]string{"HEAD"}, o.Operands...)
+	case len(g.Operands) == 0 || g.Has("-r -a -l -u --remotes --list --merged --no-merged --set-upstream-to"):
+	case g.Has("-D") || force && g.Has("-d --delete"):
+		g.deleteBranches(g.Operands)
+	case g.Has("-M -C") || force && g.Has("-m -c --move --copy"):
+		names := append([]string{"HEAD"}, g.Operands...)
 		g.look(func() { g.moveBranch(names[len(names)-1], names[len(names)-2]) })
 	case force:
-		g.look(func() { g.moveBranch(o.Operand(0), cmp.Or(o.Operand(1), "HEAD")) })
-		g.keep(o.Operand(1))
-	case o.Has("-m -c --move --copy"):
-		g.keep(append([]string{"HEAD"}, o.Operands...)[len(o.Operands)-1])
-	case !o.Has("-d --delete"):
-		g.keep(o.Operand(1))
+		g.look(func() { g.moveBranch(g.Operand(0), cmp.Or(g.Operand(1), "HEAD")) })
+		g.keep(g.Operand(1))
+	case g.Has("-m -c --move --copy"):
+		g.keep(append([]string{"HEAD"}, g.Operands...)[len(g.Operands)-1])
+	case !g.Has("-d --delete"):
+		g.keep(g.Operand(1))
 	}
 }
 
 func (g gitCall) updateRef() {
-	o := g.parse("-m")
-	switch name, isBranch := strings.CutPrefix(o.Operand(0), "refs/heads/"); {
-	case name == "refs/stash" && o.Has("-d"):
+	switch name, isBranch := strings.CutPrefix(g.Operand(0), "refs/heads/"); {
+	case name == "refs/stash" && g.Has("-d"):
 		g.look(func() { g.dropStash(shell.Unknown) })
-	case isBranch && o.Has("-d"):
+	case isBranch && g.Has("-d"):
 		g.deleteBranches([]string{name})
 	case isBranch:
-		g.look(func() { g.moveBranch(name, o.Operand(1)) })
-		g.keep(o.Operand(1))
+		g.look(func() { g.moveBranch(name, g.Operand(1)) })
+		g.keep(g.Operand(1))
 	}
 }
 
@@ -141,26 +139,59 @@ func (g gitCall) rewind(rev string) {
 
 // expire holds the ending of the reflog, if that is all that keeps some commits.
 func (g gitCall) expire() {
-	o := g.parse("")
-	atOnce := slices.ContainsFunc(o.Values("--expire --expire-unreachable"), func(when string) bool {
+	atOnce := slices.ContainsFunc(g.Values("--expire --expire-unreachable"), func(when string) bool {
 		return shell.Among(when, "now all 0")
 	})
 	switch {
-	case o.Has("-n --dry-run"):
-	case o.Operand(0) == "expire" && atOnce || o.Operand(0) == "drop":
+	case g.Operand(0) == "expire" && atOnce || g.Operand(0) == "drop":
 		g.look(func() {
 			if only := g.r.Only("--reflog", append(repo.RefsBut(), "--glob=refs/notes/*")...); len(only) > 0 {
 				g.ask(g.c, "forget "+commits(only)+" that only the reflog or a stash keeps",
 					"leave them; git expires old entries by itself")
 			}
 		})
-	case o.Operand(0) == "delete" && strings.Contains(o.Operand(1), "stash"):
+	case g.Operand(0) == "delete" && strings.Contains(g.Operand(1), "stash"):
 		g.look(func() { g.dropStash(shell.Unknown) })
 	}
 }
 
 func (g gitCall) filterHistory() {
-	if o := g.parse(""); !o.Has("--analyze --dry-run -h --version") {
-		g.look(func() { g.ask(g.c, "rewrite the repository's history", "do it in a fresh clone") })
+	g.look(func() { g.ask(g.c, "rewrite the repository's history", "do it in a fresh clone") })
+}
+
+// integrate is for the commands that can stop at a conflict, and then be given up.
+func (g gitCall) integrate() {
+	switch {
+	case g.Has("--abort --skip"):
+		g.look(func() {
+			if !g.r.Stopped(g.name) {
+				return
+			}
+			g.dropHandWork()
+			if g.Has("--abort") {
+				g.dropResolutions()
+			}
+		})
+	case g.name == "rebase":
+		g.record(func(w *worktree) { w.rewritten = true })
+	case g.name == "merge" || g.name == "cherry-pick":
+		g.keep(g.Operands...)
+	}
+}
+
+// dropHandWork looks up what was done by hand since git stopped. A rebase resets every file. The others
+// do as `git reset --merge`, which leaves a change that is neither staged nor in a file with a conflict.
+func (g gitCall) dropHandWork() {
+	byHand := g.r.ByHand()
+	for _, e := range g.worktreeAt(g.c, g.r, g.r.Root).entries {
+		if (e.Staged || e.Unstaged && (e.Unmerged || g.name == "rebase")) && byHand(e) {
+			g.assessEntry(g.c, "discard", g.r, e, g.r.Root)
+		}
+	}
+}
+
+func (g gitCall) dropResolutions() {
+	if made := g.r.Resolutions(); len(made) > 0 && len(g.state().kept) == 0 {
+		g.ask(g.c, "drop "+commits(made)+" resolved or edited by hand at an earlier stop", "`git branch NAME` keeps them")
 	}
 }

@@ -12,13 +12,12 @@ import (
 )
 
 func (g gitCall) add() {
-	o := g.parse("")
-	if o.Has("-n -N -p -i --dry-run --intent-to-add --patch") || len(o.Operands) == 0 && !o.Has("-A -u --all --update") {
+	if len(g.Operands) == 0 && !g.Has("-A -u --all --update") {
 		return
 	}
 	g.record(func(w *worktree) {
-		w.update(g.paths(o.Operands), func(e *repo.Entry) {
-			if !e.Folder && (e.Unstaged || e.Untracked && !o.Has("-u --update")) {
+		w.update(g.paths(g.Operands), func(e *repo.Entry) {
+			if !e.Folder && (e.Unstaged || e.Untracked && !g.Has("-u --update")) {
 				e.Staged, e.Unstaged, e.Untracked = true, false, false
 			}
 		})
@@ -26,32 +25,27 @@ func (g gitCall) add() {
 }
 
 func (g gitCall) commit() {
-	o := g.parse("-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup")
-	if o.Has("--dry-run") {
-		return
-	}
 	g.record(func(w *worktree) {
-		w.committed, w.rewritten = true, w.rewritten || o.Has("--amend")
+		w.committed, w.rewritten = true, w.rewritten || g.Has("--amend")
 		w.loose = append(w.loose, w.branch)
-		w.update(g.paths(o.Operands), func(e *repo.Entry) {
+		w.update(g.paths(g.Operands), func(e *repo.Entry) {
 			e.Staged, e.New = false, e.Untracked
-			e.Unstaged = e.Unstaged && !o.Has("-a --all") && len(o.Operands) == 0
+			e.Unstaged = e.Unstaged && !g.Has("-a --all") && len(g.Operands) == 0
 		})
 	})
 }
 
 // diff takes a patch that is written to a file for a copy of the changes.
 func (g gitCall) diff() {
-	g.show()
-	o := g.parse("--output")
-	file := o.Value("--output")
+	g.showFiles()
+	file := g.Value("--output")
 	if file != "" {
 		g.Write(g.c, g.c.Path(file), false, shell.Opaque)
 	}
 	isRev := func(word string) bool { return !fspath.Exists(g.c.Path(word)) }
 	switch _, _, uncommitted := g.diffs(); {
-	case o.Has("--stat --shortstat --numstat --dirstat --summary --raw --check --name-only --name-status --quiet"):
-	case isRev(o.Operand(0)) && (strings.Contains(o.Operand(0), "..") || o.Dashes != 1 && isRev(o.Operand(1))): // between two commits
+	case g.Has("--stat --shortstat --numstat --dirstat --summary --raw --check --name-only --name-status --quiet"):
+	case isRev(g.Operand(0)) && (strings.Contains(g.Operand(0), "..") || g.Dashes != 1 && isRev(g.Operand(1))): // between two commits
 	case g.c.ToFile || file != "" && !isDevice(file):
 		g.saveDiff()
 	case uncommitted:
@@ -70,32 +64,24 @@ func (g gitCall) saveDiff() {
 
 // diffs gives the paths and changes that a git diff shows. uncommitted is false if it names a commit other than HEAD.
 func (g gitCall) diffs() (spec pathspec, shows func(repo.Entry) bool, uncommitted bool) {
-	o := g.parse("--output")
-	paths := slices.DeleteFunc(slices.Clone(o.Operands), func(word string) bool { return !fspath.Exists(g.c.Path(word)) })
-	revs := len(o.Operands) - len(paths)
+	paths := slices.DeleteFunc(slices.Clone(g.Operands), func(word string) bool { return !fspath.Exists(g.c.Path(word)) })
+	revs := len(g.Operands) - len(paths)
 	switch {
-	case o.Has("--cached --staged"):
+	case g.Has("--cached --staged"):
 		shows = func(e repo.Entry) bool { return e.Staged }
-	case o.Operand(0) == "HEAD":
+	case g.Operand(0) == "HEAD":
 		shows = isChanged
 	default:
 		shows = isUnstaged
 	}
-	return g.paths(paths), shows, revs == 0 || revs == 1 && o.Operand(0) == "HEAD"
+	return g.paths(paths), shows, revs == 0 || revs == 1 && g.Operand(0) == "HEAD"
 }
 
-func (g gitCall) apply() {
-	as := *g.c
-	as.Args = append([]string{"git apply"}, g.args...)
-	g.patch(&as)
-}
-
-func (g gitCall) show() {
-	o := g.parse("-S -G -e -n --grep")
-	if o.Has("-s -l -q -c --stat --name-only --name-status --quiet") || g.name == "log" && !o.Has("-p -u --patch") {
+func (g gitCall) showFiles() {
+	if g.Has("-s -l -q -c --stat --name-only --name-status --quiet") || g.name == "log" && !g.Has("-p -u --patch") {
 		return
 	}
-	for _, word := range o.Operands {
+	for _, word := range g.Operands {
 		if _, name, ok := strings.Cut(word, ":"); ok && g.r != nil && name != "" {
 			word = g.r.Root + "/" + name
 		}
@@ -118,23 +104,22 @@ func (g gitCall) keep(revs ...string) {
 }
 
 func (g gitCall) tag() {
-	if o := g.parse("-m -F -u"); len(o.Operands) > 0 && !o.Has("-d -l --delete --list") {
-		g.keep(o.Operand(1))
+	if len(g.Operands) > 0 {
+		g.keep(g.Operand(1))
 	}
 }
 
 func (g gitCall) stash() {
-	o := g.parse("-m --message")
-	verb, operands := "push", o.Operands
-	if len(operands) > 0 && o.Dashes != 0 {
+	verb, operands := "push", g.Operands
+	if len(operands) > 0 && g.Dashes != 0 {
 		verb, operands = operands[0], operands[1:]
 	}
-	which := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(o.Operand(1), "0"), "stash@{"), "}")
+	which := strings.TrimSuffix(strings.TrimPrefix(cmp.Or(g.Operand(1), "0"), "stash@{"), "}")
 	switch verb {
 	case "save":
-		g.pushStash(o, nil)
+		g.pushStash(nil)
 	case "push":
-		g.pushStash(o, operands)
+		g.pushStash(operands)
 	case "apply", "pop":
 		g.record(func(w *worktree) { g.applyStash(w, which, verb == "pop") })
 	case "drop", "clear":
@@ -146,15 +131,15 @@ func (g gitCall) stash() {
 	}
 }
 
-func (g gitCall) pushStash(o shell.Options, paths []string) {
-	if o.Has("-p --patch") {
+func (g gitCall) pushStash(paths []string) {
+	if g.Has("-p --patch") {
 		return
 	}
 	g.record(func(w *worktree) {
 		spec := g.paths(paths)
 		taken := w.take(func(e repo.Entry) bool {
-			return spec.matches(e.Path) && (e.Staged || !o.Has("-S --staged")) &&
-				(isChanged(e) || o.Has("-a --all") || e.Untracked && o.Has("-u --include-untracked"))
+			return spec.matches(e.Path) && (e.Staged || !g.Has("-S --staged")) &&
+				(isChanged(e) || g.Has("-a --all") || e.Untracked && g.Has("-u --include-untracked"))
 		})
 		w.stashes = append(w.stashes, stash{entries: taken})
 	})

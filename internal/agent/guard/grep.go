@@ -146,13 +146,12 @@ func parseRipgrep(program string, o shell.Options) (search, []string) {
 	return s, files
 }
 
-func (j *judge) grep(c *shell.Command) shell.Stream {
-	parse, valued, listing := parseRipgrep, ripgrepValued, "-l --files-with-matches --files-without-match"
+func (j *judge) grep(c *shell.Command, o shell.Options) shell.Stream {
+	parse, listing := parseRipgrep, "-l --files-with-matches --files-without-match"
 	classic := strings.HasSuffix(c.Args[0], "grep")
 	if classic {
-		parse, valued, listing = parseGrep, grepValued, listing+" -L"
+		parse, listing = parseGrep, listing+" -L"
 	}
-	o := shell.Parse(c.Args[1:], valued)
 	s, files := parse(c.Args[0], o)
 	s.dir, s.listed = followed(c.Dir), c.Stdin.Files
 	switch c.Forms[0][0] {
@@ -166,7 +165,6 @@ func (j *judge) grep(c *shell.Command) shell.Stream {
 		files = []string{"."}
 	}
 	switch {
-	case o.Has("-q -c --quiet --silent --count --count-matches --files"):
 	case o.Has(listing):
 		if j.needsOutput() {
 			return j.matchingFiles(c, s, files, !o.Has("-l --files-with-matches"))
@@ -190,18 +188,17 @@ func (j *judge) grep(c *shell.Command) shell.Stream {
 
 // grep follows git grep, which looks into tracked files unless told otherwise.
 func (g gitCall) grep() {
-	o := g.parse(grepValued + " --threads")
-	if o.Has("-q -c -l -L --quiet --count --name-only --files-with-matches --files-without-match") || !shell.Known(g.c.Dir) {
+	if !shell.Known(g.c.Dir) {
 		return
 	}
-	s, operands := parsePattern("grep", o)
-	s.hidden, s.tracked = true, !o.Has("--untracked --no-index")
-	s.ignored = o.Has("--no-exclude-standard") || !o.Has("--untracked --exclude-standard")
+	s, operands := parsePattern("grep", g.Options)
+	s.hidden, s.tracked = true, !g.Has("--untracked --no-index")
+	s.ignored = g.Has("--no-exclude-standard") || !g.Has("--untracked --exclude-standard")
 	s.without = func(files []string) string { return "end it with -- " + eachQuoted("", ":!*", baseNames(files)) }
 	var paths []string
 	for i, word := range operands {
 		_, inCommit, _ := strings.Cut(word, ":")
-		switch afterDashes := o.Dashes >= 0 && i >= o.Dashes-(len(o.Operands)-len(operands)); {
+		switch afterDashes := g.Dashes >= 0 && i >= g.Dashes-(len(g.Operands)-len(operands)); {
 		case fspath.Exists(g.c.Path(word)) && !fspath.IsDir(g.c.Path(word)):
 			g.Read(g.c, g.c.Path(word))
 		case !strings.HasPrefix(word, ":") && inCommit != "" && g.r != nil:

@@ -24,7 +24,7 @@ var (
 // maxInline is far above the scripts that stand in a command.
 const maxInline = 32 << 10
 
-func (j *judge) inline(c *shell.Command) {
+func (j *judge) inline(c *shell.Command, _ shell.Options) {
 	const given = "-c -e -p --eval --print"
 	o := shell.ParseLeading(c.Args[1:], given+" -m")
 	code := o.Value(given)

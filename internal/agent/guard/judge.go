@@ -47,7 +47,7 @@ func (j *judge) Run(c *shell.Command) shell.Stream {
 	j.runScript(c)
 	out := shell.Opaque
 	if p, ok := programs[c.Args[0]]; ok {
-		out = p(j, c)
+		out = p.follow(j, c)
 	}
 	if !shell.Known(out.Text) {
 		out.Sources = slices.Clip(c.Stdin.Sources)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,16 +26,31 @@ func lines(list []string) shell.Stream {
 	return line(strings.Join(list, "\n"))
 }
 
-func ofOperand(of func(*shell.Command, shell.Options) string) program {
-	return func(_ *judge, c *shell.Command) shell.Stream {
-		if o := shell.Parse(c.Args[1:], ""); len(o.Operands) > 0 && shell.Known(o.Operand(0)) {
-			return line(of(c, o))
-		}
+// printPath follows the programs that print a path, or a part of one.
+func (j *judge) printPath(c *shell.Command, o shell.Options) shell.Stream {
+	switch name, word := c.Args[0], filepath.ToSlash(o.Operand(0)); {
+	case name == "pwd":
+		return line(c.Dir)
+	case len(o.Operands) == 0 || !shell.Known(word):
 		return shell.Opaque
+	case name == "dirname":
+		return line(path.Dir(strings.TrimSuffix(word, "/")))
+	case name == "basename":
+		return line(strings.TrimSuffix(path.Base(word), o.Operand(1)))
+	case name == "which":
+		return line(shell.Unknown + "/" + word)
 	}
+	return line(followed(c.Path(o.Operand(0))))
 }
 
-func (j *judge) echo(c *shell.Command) shell.Stream {
+func (j *judge) tr(c *shell.Command, _ shell.Options) shell.Stream {
+	if slices.Equal(c.Args[1:], []string{`\n`, `\0`}) {
+		return c.Stdin
+	}
+	return shell.Opaque
+}
+
+func (j *judge) echo(c *shell.Command, _ shell.Options) shell.Stream {
 	args, escapes := c.Args[1:], false
 	for len(args) > 0 && shell.Among(args[0], "-n -e -E -ne -en") {
 		args, escapes = args[1:], escapes || strings.Contains(args[0], "e")
@@ -47,7 +63,7 @@ func (j *judge) echo(c *shell.Command) shell.Stream {
 
 var wideField = regexp.MustCompile(`%[^a-zA-Z%]*(\d{3}|\*)`)
 
-func (j *judge) printf(c *shell.Command) shell.Stream {
+func (j *judge) printf(c *shell.Command, _ shell.Options) shell.Stream {
 	args := shell.ParseLeading(c.Args[1:], "-v").Operands
 	if len(args) == 0 || wideField.MatchString(args[0]) {
 		return shell.Opaque
@@ -68,8 +84,7 @@ func (j *judge) printf(c *shell.Command) shell.Stream {
 }
 
 // mktemp prints a name that nothing has yet.
-func (j *judge) mktemp(c *shell.Command) shell.Stream {
-	o := shell.Parse(c.Args[1:], "-p --suffix")
+func (j *judge) mktemp(c *shell.Command, o shell.Options) shell.Stream {
 	dir := cmp.Or(o.Value("-p --tmpdir"), j.temps[0])
 	if template := o.Operand(0); template != "" && !o.Has("-p -t --tmpdir") {
 		dir = filepath.Dir(template)
@@ -88,16 +103,15 @@ var cacheQueries = []string{"go env GOCACHE", "go env GOMODCACHE", "npm config g
 	"pip cache dir", "pip3 cache dir", "uv cache dir"}
 
 // cacheFolder prints a temporary name for a cache, which is as free to go.
-func (j *judge) cacheFolder(c *shell.Command) shell.Stream {
+func (j *judge) cacheFolder(c *shell.Command, _ shell.Options) shell.Stream {
 	if slices.Contains(cacheQueries, strings.Join(c.Args, " ")) {
 		return line(filepath.Join(j.temps[0], "cache.XXXXXX"))
 	}
 	return shell.Opaque
 }
 
-func (j *judge) ls(c *shell.Command) shell.Stream {
-	o := shell.Parse(c.Args[1:], "")
-	if o.Has("-l -R") || !j.needsOutput() {
+func (j *judge) ls(c *shell.Command, o shell.Options) shell.Stream {
+	if !j.needsOutput() {
 		return shell.Opaque
 	}
 	if dir := c.Path(o.Operand(0)); len(o.Operands) > 1 || o.Has("-d") || !fspath.IsDir(dir) {

@@ -10,9 +10,7 @@ import (
 )
 
 // cat also stands for the filters that print some of their lines, which are taken to print all.
-func (j *judge) cat(c *shell.Command) shell.Stream {
-	valued := map[string]string{"head": "-n -c", "tail": "-n -c", "sort": "-k -t -o --output"}[c.Args[0]]
-	o := shell.Parse(c.Args[1:], valued)
+func (j *judge) cat(c *shell.Command, o shell.Options) shell.Stream {
 	j.readAll(c, o.Operands)
 	out := shell.Opaque
 	switch {
@@ -35,7 +33,7 @@ func (j *judge) cat(c *shell.Command) shell.Stream {
 	return out
 }
 
-func (j *judge) sed(c *shell.Command) shell.Stream {
+func (j *judge) sed(c *shell.Command, _ shell.Options) {
 	// The empty word is the suffix that BSD's -i takes.
 	o := shell.Parse(slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return arg == "" }), "-e -f --expression --file")
 	j.filter(c, o, "-e -f --expression --file", o.Has("-i -I --in-place"))
@@ -56,22 +54,26 @@ func (j *judge) sed(c *shell.Command) shell.Stream {
 			j.Write(c, c.Path(word), false, shell.Stream{})
 		}
 	}
-	return shell.Opaque
 }
 
 // unprinted matches a sed script that only substitutes, and so prints nothing under -n.
 var unprinted = regexp.MustCompile(`^s/[^/]*/[^/]*/g?$`)
 
-// scripted makes a program whose first operand is its script, unless one of some options gives that.
-func scripted(script, valued string, inPlace func(shell.Options) bool) program {
-	return acts(func(j *judge, c *shell.Command) {
-		o := shell.Parse(c.Args[1:], script+" "+valued)
-		if !shell.Among(c.Args[0], "perl ruby") || o.Has("-n -p") && o.Has(script) {
-			j.filter(c, o, script, inPlace(o))
-		}
-	})
+func (j *judge) awk(c *shell.Command, o shell.Options) {
+	j.filter(c, o, "-f -e", o.Value("-i") == "inplace")
 }
 
+func (j *judge) jq(c *shell.Command, o shell.Options) {
+	j.filter(c, o, "-f --from-file", o.Has("-i --inplace"))
+}
+
+func (j *judge) perl(c *shell.Command, o shell.Options) {
+	if o.Has("-n -p") && o.Has("-e -E") {
+		j.filter(c, o, "-e -E", o.Has("-i"))
+	}
+}
+
+// filter follows a program whose first operand is its script, unless one of some options gives that.
 func (j *judge) filter(c *shell.Command, o shell.Options, script string, inPlace bool) {
 	files := o.Operands
 	if !o.Has(script) {

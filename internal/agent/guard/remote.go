@@ -16,21 +16,15 @@ type remoteRunner struct {
 	joins  bool   // it hands its words to a shell as one line
 }
 
-var (
-	containerRunner = remoteRunner{verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file --user --workdir --volume
-		--publish --label --name --network --net --entrypoint --platform --mount --link --index --pull --add-host --hostname
-		--memory --cpus --volumes-from --cap-add --restart --shm-size --tmpfs --gpus`}
-	clusterRunner = remoteRunner{verbs: "exec run", skip: 1,
-		valued: "-n -c --namespace --container --context --kubeconfig --image --env --restart"}
-	flyRunner = remoteRunner{verbs: "console", valued: "-a -C --app --command", script: "-C --command"}
-
-	remoteRunners = map[string]remoteRunner{
-		"docker": containerRunner, "docker-compose": containerRunner, "podman": containerRunner, "podman-compose": containerRunner,
-		"nerdctl": containerRunner, "kubectl": clusterRunner, "oc": clusterRunner, "fly": flyRunner, "flyctl": flyRunner,
-		"heroku": {verbs: "run", valued: "-a -r -e -s --app --remote --env --size", joins: true},
-		"ssh":    {valued: "-b -c -D -E -F -i -J -L -l -m -o -p -R -S -W", skip: 1, joins: true},
-	}
-)
+var remoteRunners = byName(map[string]remoteRunner{
+	"docker docker-compose podman podman-compose nerdctl": {verbs: "exec run", skip: 1, valued: `-e -u -w -v -p -l -h -m --env --env-file
+		--user --workdir --volume --publish --label --name --network --net --entrypoint --platform --mount --link --index --pull --add-host
+		--hostname --memory --cpus --volumes-from --cap-add --restart --shm-size --tmpfs --gpus`},
+	"kubectl oc": {verbs: "exec run", skip: 1, valued: "-n -c --namespace --container --context --kubeconfig --image --env --restart"},
+	"fly flyctl": {verbs: "console", valued: "-a -C --app --command", script: "-C --command"},
+	"heroku":     {verbs: "run", valued: "-a -r -e -s --app --remote --env --size", joins: true},
+	"ssh":        {valued: "-b -c -D -E -F -i -J -L -l -m -o -p -R -S -W", skip: 1, joins: true},
+})
 
 // followRemote applies the rules to what a remoteRunner runs.
 func (j *judge) followRemote(in invocation) {
@@ -74,7 +68,7 @@ func (h remoteHost) Run(c *shell.Command) shell.Stream {
 	c.Source = h.source
 	h.j.applyRulesTo(invocation{c, c.Forms, h.outer})
 	if shell.Among(c.Args[0], "echo printf") {
-		return programs[c.Args[0]](h.j, c)
+		return programs[c.Args[0]].follow(h.j, c)
 	}
 	return shell.Opaque
 }

@@ -20,18 +20,14 @@ type update struct {
 }
 
 func (g gitCall) push() {
-	o := g.parse("-o --push-option --repo --receive-pack --exec")
-	forced, leased := o.Has("-f --force"), o.Has("--force-with-lease")
-	switch {
-	case o.Has("-n --dry-run"):
-		return
-	case o.Has("--mirror --prune") || o.Has("--all --branches") && (forced || leased):
-		g.ask(g.c, "replace or delete branches of "+cmp.Or(o.Operand(0), "the remote")+" that others may use",
+	forced, leased := g.Has("-f --force"), g.Has("--force-with-lease")
+	if g.Has("--mirror --prune") || g.Has("--all --branches") && (forced || leased) {
+		g.ask(g.c, "replace or delete branches of "+cmp.Or(g.Operand(0), "the remote")+" that others may use",
 			"push the branches that you mean by name")
 		return
 	}
-	specs := o.From(1)
-	if len(specs) == 0 && !o.Has("--tags --all") {
+	specs := g.From(1)
+	if len(specs) == 0 && !g.Has("--tags --all") {
 		specs = []string{"HEAD"}
 	}
 	for _, spec := range specs {
@@ -40,8 +36,8 @@ func (g gitCall) push() {
 		if !both {
 			to = from
 		}
-		u := update{remote: o.Operand(0), from: from, to: strings.TrimPrefix(to, "refs/heads/"),
-			forced: forced || plus, leased: leased, deletes: from == "" || o.Has("-d --delete")}
+		u := update{remote: g.Operand(0), from: from, to: strings.TrimPrefix(to, "refs/heads/"),
+			forced: forced || plus, leased: leased, deletes: from == "" || g.Has("-d --delete")}
 		switch {
 		case !u.deletes && !u.forced && !u.leased, strings.HasPrefix(u.to, "refs/"):
 		case !shell.Known(u.to) && !strings.Contains(u.to, "/") && !u.leased, u.to == "HEAD" && !shell.Known(g.c.Dir):
@@ -49,7 +45,7 @@ func (g gitCall) push() {
 		case g.r == nil && isShared(u.to): // a remote is shared wherever its clone is
 			g.askShared(u)
 		case g.r != nil:
-			g.later(func() { g.assessPush(u, len(o.Operands) < 2) })
+			g.later(func() { g.assessPush(u, len(g.Operands) < 2) })
 		}
 		if !u.deletes {
 			g.keep(from)
@@ -107,4 +103,41 @@ func (g gitCall) askShared(u update) {
 	}
 	g.ask(g.c, "replace the pushed history of the shared branch "+u.to,
 		"push without force, after `git pull --rebase` or `git revert`, or push to a branch of your own")
+}
+
+// fetch looks up the local branches that a forced refspec sets to the remote's.
+func (g gitCall) fetch() {
+	g.record(func(w *worktree) { w.fetched = true })
+	for _, spec := range g.From(1) {
+		spec, plus := strings.CutPrefix(spec, "+")
+		from, to, _ := strings.Cut(spec, ":")
+		from, to = strings.TrimPrefix(from, "refs/heads/"), strings.TrimPrefix(to, "refs/heads/")
+		if g.r == nil || to == "" || strings.HasPrefix(to, "refs/") || !plus && !g.Has("-f --force") || g.Has("--dry-run") {
+			continue
+		}
+		if g.Operand(0) != "." {
+			from = "refs/remotes/" + g.Operand(0) + "/" + cmp.Or(from, "HEAD")
+		}
+		g.look(func() {
+			prefix, _, glob := strings.Cut(to, "*")
+			for _, name := range g.r.Branches("") {
+				rest, under := strings.CutPrefix(name, prefix)
+				if name != g.head() || g.Has("-u --update-head-ok") { // or else git refuses
+					if name == to {
+						g.fetchOver(name, from)
+					} else if rev := strings.Replace(from, "*", rest, 1); glob && under && (g.r.Resolve(rev) != "" || g.Has("-p --prune")) {
+						g.fetchOver(name, rev)
+					}
+				}
+			}
+		})
+	}
+}
+
+// fetchOver looks up the work on a branch that is replaced. Commits that were only fetched, as of a pull request, are none.
+func (g gitCall) fetchOver(name, rev string) {
+	ref := "refs/heads/" + name
+	if only := g.r.MadeOn(ref, g.unreachable(ref, []string{ref}, rev)); len(only) > 0 {
+		g.askMoved(name, only)
+	}
 }
