@@ -47,9 +47,8 @@ func (p *Policy) approves(mode string, write bool, t target) bool {
 		return p.inHostFolders(t) && (!write || p.allowsWrite(t))
 	case "plan":
 		return p.inHostFolders(t) && !write
-	default:
-		return false
 	}
+	return false
 }
 
 // inHostFolders reports whether the host counts the target as in its working
@@ -89,7 +88,7 @@ func (p *Policy) honours(needsTrust bool) bool {
 		} `json:"projects"`
 	}
 	dir := cmp.Or(p.scope.ConfigDir, p.scope.Home)
-	text, err := readRegular(filepath.Join(dir, ".claude.json"), maxStateSize)
+	text, err := fspath.ReadSmall(filepath.Join(dir, ".claude.json"), maxStateSize)
 	return dir != "" && err == nil && json.Unmarshal(text, &state) == nil &&
 		state.Projects[filepath.ToSlash(resolved(p.scope.Project))].Trusted
 }

@@ -14,13 +14,11 @@ type commandRule struct {
 	pattern      *regexp.Regexp
 }
 
-// restrictCommands takes in a file's deny and ask rules for the shell.
-func (p *Policy) restrictCommands(s source, parsed settings) {
-	for i, list := range [][]string{parsed.Permissions.Deny, parsed.Permissions.Ask} {
-		for _, text := range list {
-			if pattern, ok := parseRule(text, "Bash"); ok {
-				p.commands = append(p.commands, commandRule{text, s.path, []string{"denies", "asks about"}[i], commandPattern(pattern)})
-			}
+// restrictCommands takes in the rules for the shell of a deny or ask list.
+func (p *Policy) restrictCommands(s source, list []string, verb string) {
+	for _, text := range list {
+		if pattern, ok := parseRule(text, "Bash"); ok {
+			p.commands = append(p.commands, commandRule{text, s.path, verb, commandPattern(pattern)})
 		}
 	}
 }

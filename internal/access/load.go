@@ -64,7 +64,6 @@ func newPolicy(s Scope, sources []source) *Policy {
 	}
 	for i, source := range sources {
 		p.restrict(source, parsed[i])
-		p.restrictCommands(source, parsed[i])
 		if source.layer == managed || source.layer < workspace && !managedOnly {
 			p.permit(source, parsed[i])
 		}
@@ -123,6 +122,8 @@ func (p *Policy) restrict(s source, parsed settings) {
 		a.slash = append(a.slash, p.scope.Root)
 	}
 	deny, ask := parsed.Permissions.Deny, parsed.Permissions.Ask
+	p.restrictCommands(s, deny, "denies")
+	p.restrictCommands(s, ask, "asks about")
 	p.denyRead = append(p.denyRead, a.compile(deny, asDeny, "Read")...)
 	p.askRead = slices.Concat(p.askRead, a.compile(ask, anyDepth, "Read"), a.compile(deny, anyDepth, "Read"))
 	p.askWrite = append(p.askWrite, a.compile(deny, anyDepth, "Read")...)

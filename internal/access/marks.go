@@ -73,10 +73,6 @@ func (p *Policy) kindOf(folded string) *kind {
 	return nil
 }
 
-func (p *Policy) maybeSecret(folded string) bool {
-	return p.secret.matchName(folded, false) != nil || p.kindOf(folded) != nil
-}
-
 func (p *Policy) checkMarks(t target, write bool) error {
 	m := p.marks(t)
 	switch {

@@ -140,9 +140,8 @@ func (p *Policy) Base(real string) string {
 // Hidden reports whether a file, named relative to the workspace, may not be
 // quoted. It follows no links, so a link must pass Read as well.
 func (p *Policy) Hidden(rel string) bool {
-	name := p.root + string(filepath.Separator) + rel
 	folded := p.folded + "/" + fold(rel)
-	return p.hiding.matchName(folded, false) != nil || p.secrecy(name, folded, false) != ""
+	return p.hiding.matchName(folded, false) != nil || p.secrecy(p.root+string(filepath.Separator)+rel, folded, false) != ""
 }
 
 // HiddenAt reports whether Read would refuse a path of a known type whose folder has its links resolved, at less cost.

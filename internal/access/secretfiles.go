@@ -56,10 +56,11 @@ func (p *Policy) list(dir string) listing {
 	entries, err := os.ReadDir(dir) // what cannot be listed cannot be searched either
 	prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	for _, e := range entries {
-		switch name := prefix + e.Name(); {
+		name := prefix + e.Name()
+		switch folded := fold(name); {
 		case e.IsDir() && !slices.Contains(unlisted, e.Name()):
 			l.folders = append(l.folders, name)
-		case e.Type()&^fs.ModeSymlink == 0 && p.maybeSecret(fold(name)):
+		case e.Type()&^fs.ModeSymlink == 0 && (p.secret.matchName(folded, false) != nil || p.kindOf(folded) != nil):
 			l.suspects = append(l.suspects, name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/redact"
 	"squiggle/internal/textfile"
 )
@@ -153,7 +154,7 @@ func (k *kind) holdsOnDisk(file string) bool {
 	if k.small {
 		limit = maxSmall
 	}
-	return k.holds(func() ([]byte, error) { return readRegular(file, limit) })
+	return k.holds(func() ([]byte, error) { return fspath.ReadSmall(file, limit) })
 }
 
 // verdicts spares each search the scan of a large state file. It has a few bytes for each version that was seen.
@@ -174,7 +175,7 @@ func (k *kind) holds(text Text) bool {
 	}
 	raw, err := text()
 	if err != nil { // what cannot be read cannot leak
-		return errors.Is(err, errTooLarge) && !k.small
+		return errors.Is(err, fspath.ErrTooLarge) && !k.small
 	}
 	key := examined{k, maphash.Bytes(seed, raw)}
 	secret, ok := verdicts.Load(key)

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -48,13 +47,6 @@ type source struct {
 	unreadable bool
 }
 
-func (s Scope) configDir() string {
-	if s.ConfigDir == "" && s.Home != "" {
-		return filepath.Join(s.Home, ".claude")
-	}
-	return s.ConfigDir
-}
-
 // readSources reads all settings files of a scope, managed ones first.
 func readSources(s Scope) []source {
 	sources := []source{readSource(filepath.Join(managedDir, "managed-settings.json"), managed)}
@@ -65,7 +57,8 @@ func readSources(s Scope) []source {
 			sources = append(sources, readSource(filepath.Join(dropIns, name), managed))
 		}
 	}
-	if dir := s.configDir(); dir != "" {
+	if s.ConfigDir != "" || s.Home != "" {
+		dir := cmp.Or(s.ConfigDir, filepath.Join(s.Home, ".claude"))
 		sources = append(sources, readSource(filepath.Join(dir, "settings.json"), user))
 	}
 	for _, name := range []string{"settings.json", "settings.local.json"} {
@@ -83,27 +76,9 @@ func readSources(s Scope) []source {
 }
 
 func readSource(path string, layer layer) source {
-	text, err := readRegular(path, maxSettingsSize)
+	text, err := fspath.ReadSmall(path, maxSettingsSize)
 	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 	return source{path: path, layer: layer, text: string(text), unreadable: err != nil && !absent}
-}
-
-var errTooLarge = errors.New("the file is too large")
-
-// readRegular reads a file of at most limit bytes, without its BOM. It never opens a pipe.
-func readRegular(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fs.ErrInvalid
-	}
-	if info.Size() > limit {
-		return nil, errTooLarge
-	}
-	text, err := os.ReadFile(path)
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
 }
 
 // settings are the parts of a Claude Code settings file that bear on paths and commands.

@@ -22,35 +22,38 @@ const (
 
 func recordPath(kind, key string) string { return filepath.Join(State(), kind, hash(key)) }
 
-func create(name string, flag int) (*os.File, error) {
+// write opens a record with a flag, and writes it.
+func write(name string, flag int, text []byte) error {
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|flag, 0o600)
 	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(name), 0o700) == nil {
-		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|flag, 0o600)
+		f, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|flag, 0o600)
 	}
-	return f, err
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(text)
+	return errors.Join(err, f.Close())
+}
+
+// spareSaid is where FirstTime records a key if the state folder cannot be written.
+func spareSaid(key string) string {
+	return filepath.Join(runtimePath(), saidRecords, hash(State()+key))
 }
 
 // FirstTime reports whether this is the first call with a key. If that cannot be recorded, it never is.
 func FirstTime(key string) bool {
-	f, err := create(recordPath(saidRecords, key), os.O_EXCL)
+	err := write(recordPath(saidRecords, key), os.O_EXCL, nil)
 	if err != nil && !errors.Is(err, fs.ErrExist) && makePrivate(runtimePath()) == nil {
-		f, err = create(filepath.Join(runtimePath(), saidRecords, hash(State()+key)), os.O_EXCL)
+		err = write(spareSaid(key), os.O_EXCL, nil)
 	}
-	return err == nil && f.Close() == nil
+	return err == nil
 }
 
 // Said reports whether FirstTime has been called with a key.
-func Said(key string) bool {
-	return Exists(recordPath(saidRecords, key)) || Exists(filepath.Join(runtimePath(), saidRecords, hash(State()+key)))
-}
+func Said(key string) bool { return Exists(recordPath(saidRecords, key)) || Exists(spareSaid(key)) }
 
-// Fired records that a host has run the hook.
-func Fired(host string) {
-	if f, err := create(recordPath(firedRecords, host), os.O_TRUNC); err == nil {
-		_, _ = f.WriteString(host) // only its time is read
-		_ = f.Close()
-	}
-}
+// Fired records that a host has run the hook. Only the record's time is read.
+func Fired(host string) { _ = write(recordPath(firedRecords, host), os.O_TRUNC, []byte(host)) }
 
 // LastFired gives the time of the last call of Fired for a host, if there was one.
 func LastFired(host string) (time.Time, bool) {
@@ -63,12 +66,7 @@ func LastFired(host string) (time.Time, bool) {
 
 // PutCall leaves, for the MCP server, what a hook knows of a tool call.
 func PutCall(id string, record []byte) error {
-	f, err := create(recordPath(callRecords, id), os.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(record)
-	return errors.Join(err, f.Close())
+	return write(recordPath(callRecords, id), os.O_TRUNC, record)
 }
 
 // TakeCall returns and removes what PutCall left, or nil.
@@ -102,14 +100,10 @@ func Visit(session, project string, roots []string) []string {
 		}
 	}
 	for _, root := range roots {
-		if slices.Contains(all, root) {
-			continue
-		}
-		all = append(all, root)
-		if f, err := create(name, os.O_APPEND); err == nil {
-			// Without the record, later events reach only the session's present workspace.
-			_ = json.NewEncoder(f).Encode(visit{root, project})
-			_ = f.Close()
+		if !slices.Contains(all, root) {
+			all = append(all, root)
+			line, _ := json.Marshal(visit{root, project})
+			_ = write(name, os.O_APPEND, append(line, '\n')) // without it, later events reach only the session's present workspace
 		}
 	}
 	return all

@@ -25,13 +25,9 @@ func Root(dir, project string) string {
 
 // Holding gives the worktree or project folder that holds a real path, if one does.
 func Holding(path, project string) (root string, ok bool) {
-	for at := path; ; at = filepath.Dir(at) {
+	for at, below := path, ""; !ok && at != below; at, below = filepath.Dir(at), at {
 		if isWorktree(at) {
 			root, ok = at, true
-			break
-		}
-		if at == filepath.Dir(at) {
-			break
 		}
 	}
 	// A home folder that is a repository of dotfiles is not the workspace of every project in it.
@@ -92,7 +88,7 @@ func Worktrees(root string) []string {
 
 // MainCheckout gives the main worktree of a linked one, or "" for any other folder.
 func MainCheckout(root string) string {
-	if info, err := os.Stat(filepath.Join(root, ".git")); err != nil || info.IsDir() {
+	if !IsFile(filepath.Join(root, ".git")) {
 		return ""
 	}
 	if common := commonDir(root); filepath.Base(common) == ".git" {
@@ -101,14 +97,20 @@ func MainCheckout(root string) string {
 	return ""
 }
 
-func commonDir(root string) string {
+// GitDir gives a worktree's own part of its repository, which need not exist.
+func GitDir(root string) string {
 	dir := filepath.Join(root, ".git")
-	if !Exists(dir) {
+	if text, err := os.ReadFile(dir); err == nil {
+		return resolve(root, strings.TrimPrefix(string(text), "gitdir:"))
+	}
+	return dir
+}
+
+func commonDir(root string) string {
+	if !Exists(filepath.Join(root, ".git")) {
 		return ""
 	}
-	if text, err := os.ReadFile(dir); err == nil {
-		dir = resolve(root, strings.TrimPrefix(string(text), "gitdir:"))
-	}
+	dir := GitDir(root)
 	if text, err := os.ReadFile(filepath.Join(dir, "commondir")); err == nil {
 		dir = resolve(dir, string(text))
 	}
@@ -126,16 +128,4 @@ func resolve(base, path string) string {
 func isHome(dir string) bool {
 	home, err := os.UserHomeDir()
 	return err == nil && filepath.Clean(home) == dir
-}
-
-// Exists reports whether anything has a name, a broken link included.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// IsDir reports whether a path leads to a folder.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

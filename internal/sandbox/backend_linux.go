@@ -122,7 +122,7 @@ func (b landlockBackend) command(ctx context.Context, r run) (_ *exec.Cmd, _ fun
 	// What can be mounted over is. Landlock has to leave out the rest.
 	var steps []string // for the keeper
 	denied, readOnly := slices.Concat(r.stores, r.secrets), r.readOnly
-	covered := slices.DeleteFunc(slices.Clone(denied), func(path string) bool { return !isFile(path) })
+	covered := slices.DeleteFunc(slices.Clone(denied), func(path string) bool { return !fspath.IsFile(path) })
 	if len(readOnly)+len(covered) > 0 && b.mounts() {
 		dir, err := os.MkdirTemp("", "squiggle-run-")
 		if err != nil {

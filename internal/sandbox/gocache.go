@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"squiggle/internal/fspath"
+
 	"github.com/rogpeppe/go-internal/cache"
 )
 
@@ -97,7 +99,7 @@ func serveGoCache(in io.Reader, out io.Writer, ownDir, usersDir string) error {
 
 func lookUp(caches []*cache.Cache, action cache.ActionID) cacheResponse {
 	for _, c := range caches {
-		if file, entry, err := c.GetFile(action); err == nil && isFile(file) {
+		if file, entry, err := c.GetFile(action); err == nil && fspath.IsFile(file) {
 			return cacheResponse{OutputID: entry.OutputID[:], Size: entry.Size, Time: &entry.Time, DiskPath: file}
 		}
 	}

@@ -16,8 +16,8 @@ import (
 // prepare works out a program's environment, and all that it may write and may not read.
 // One that is not restricted reads anything and shares the user's Go cache.
 func (l Launcher) prepare(p lint.Program, temp string, restricted bool) (run, error) {
-	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, root: l.Root, restricted: restricted, notStarted: p.NotStarted}
-	r.lowPriority = p.LowPriority
+	r := run{argv: p.Argv, dir: p.Dir, network: p.Network, lowPriority: p.LowPriority, notStarted: p.NotStarted,
+		root: l.Root, restricted: restricted}
 	for _, path := range p.ReadOnly {
 		r.readOnly = append(r.readOnly, fspath.Real(path))
 	}
@@ -85,7 +85,7 @@ func (l Launcher) secrets(dir string) (files []string) {
 		return nil
 	}
 	for _, file := range l.Secrets() {
-		if fspath.Within(file, dir) && isFile(file) {
+		if fspath.Within(file, dir) && fspath.IsFile(file) {
 			files = append(files, fspath.Real(file))
 		}
 	}

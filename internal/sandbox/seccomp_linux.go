@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/binary"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,12 +44,8 @@ func mask(bits uint32) bpf   { return bpf{{Code: unix.BPF_ALU | unix.BPF_AND, K:
 
 // when runs some steps if what was last loaded passes a test against a value.
 func when(test uint16, value uint32, steps ...bpf) bpf {
-	program := bpf{{Code: unix.BPF_JMP | test, K: value}}
-	for _, step := range steps {
-		program = append(program, step...)
-	}
-	program[0].Jf = uint8(len(program) - 1)
-	return program
+	body := slices.Concat(steps...)
+	return append(bpf{{Code: unix.BPF_JMP | test, K: value, Jf: uint8(len(body))}}, body...)
 }
 
 // compile gives the filter as the kernel takes it.

@@ -1,11 +1,11 @@
 package sandbox
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
+
+	"squiggle/internal/fspath"
 )
 
 // jsonValue matches a string with the colon that makes it a key, or a number.
@@ -14,12 +14,10 @@ var jsonValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:\s*:)?|-?\d[\d.eE+-]*`)
 // standIn gives what a program reads in place of a secret file of the project. That is nothing,
 // but JSON keeps its keys, since a type checker takes the type of an imported file from them.
 func standIn(file string) []byte {
-	const maxSize = 1 << 20
-	if info, err := os.Stat(file); err != nil || filepath.Ext(file) != ".json" || info.Size() > maxSize {
+	if filepath.Ext(file) != ".json" {
 		return nil
 	}
-	text, _ := os.ReadFile(file)
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	text, _ := fspath.ReadSmall(file, 1<<20)
 	if !json.Valid(text) {
 		return nil
 	}

@@ -87,15 +87,10 @@ func linkedFiles(folders []string) (files []string) {
 	for _, dir := range folders {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if link := filepath.Join(dir, entry.Name()); entry.Type() == os.ModeSymlink && isFile(link) {
+			if link := filepath.Join(dir, entry.Name()); entry.Type() == os.ModeSymlink && fspath.IsFile(link) {
 				files = append(files, fspath.Real(link))
 			}
 		}
 	}
 	return files
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

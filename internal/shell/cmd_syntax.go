@@ -35,18 +35,9 @@ func (p *cmdParser) more() bool {
 
 func (p *cmdParser) statement() *syntax.Stmt {
 	start := p.at
-	stmt := p.pipeline()
-	for {
-		switch {
-		case p.eat("&&"):
-			stmt = joined(syntax.AndStmt, stmt, p.pipeline())
-		case p.eat("||"):
-			stmt = joined(syntax.OrStmt, stmt, p.pipeline())
-		default:
-			p.need(p.at > start, "a command")
-			return stmt
-		}
-	}
+	stmt := p.andOr(p.pipeline, cmdBlankToken)
+	p.need(p.at > start, "a command")
+	return stmt
 }
 
 func (p *cmdParser) pipeline() *syntax.Stmt {

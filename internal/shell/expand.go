@@ -69,7 +69,7 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 		switch {
 		case p.Repl != nil:
 			e.replaces++
-		case p.Exp != nil && p.Exp.Word != nil && givesDefault(p.Exp.Op):
+		case p.Exp != nil && p.Exp.Word != nil && Among(p.Exp.Op.String(), "- :- = :="):
 			e.defaulted[p.Param.Value] = true
 		case unknown && (p.Slice != nil || p.Length || p.Index != nil):
 			plain = false
@@ -98,10 +98,6 @@ func (s *shell) prepare(word *syntax.Word) *expand.Config {
 		config.ReadDir2 = s.readDir
 	}
 	return config
-}
-
-func givesDefault(op syntax.ParExpOperator) bool {
-	return op == syntax.DefaultUnset || op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull
 }
 
 func (s *shell) readDir(dir string) ([]fs.DirEntry, error) {

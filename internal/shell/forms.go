@@ -50,29 +50,23 @@ func (l *Line) Texts() (texts []string) {
 }
 
 // HidesStatus reports whether the line may run a program that fails and exit 0 all the same, and does not just show an earlier run's log.
-func (l *Line) HidesStatus() bool {
+func (l *Line) HidesStatus() (hides bool) {
 	if first := l.First(); first == nil || Among(first.Args[0], "cat head tail grep rg sed awk less git gh curl") {
 		return false
 	}
 	for _, node := range l.nodes() {
 		switch node := node.(type) {
 		case *syntax.File:
-			if len(node.Stmts) > 1 {
-				return true
-			}
-		case *syntax.BinaryCmd:
-			if node.Op != syntax.AndStmt {
-				return true
-			}
+			hides = hides || len(node.Stmts) > 1
 		case *syntax.Subshell:
-			if len(node.Stmts) > 1 {
-				return true
-			}
+			hides = hides || len(node.Stmts) > 1
+		case *syntax.BinaryCmd:
+			hides = hides || node.Op != syntax.AndStmt
 		case *syntax.Block, *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause:
-			return true
+			hides = true
 		}
 	}
-	return false
+	return hides
 }
 
 // MergesErrors reports whether a command of the line sends its errors to its output, with 2>&1 or |&.

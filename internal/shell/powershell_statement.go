@@ -217,19 +217,10 @@ func (p *powerShellParser) parameters() *syntax.Stmt {
 }
 
 func (p *powerShellParser) chain() *syntax.Stmt {
-	stmt := p.pipeline()
-	for {
-		switch p.blanks(); {
-		case p.eat("&&"):
-			stmt = joined(syntax.AndStmt, stmt, p.pipeline())
-		case p.eat("||"):
-			stmt = joined(syntax.OrStmt, stmt, p.pipeline())
-		default:
-			stmt.Background = p.eat("&")
-			p.need(stmt.Background || p.before("\n;)}]"), "the end of the statement")
-			return stmt
-		}
-	}
+	stmt := p.andOr(p.pipeline, blankToken)
+	stmt.Background = p.eat("&")
+	p.need(stmt.Background || p.before("\n;)}]"), "the end of the statement")
+	return stmt
 }
 
 func (p *powerShellParser) pipeline() (stmt *syntax.Stmt) {

@@ -113,12 +113,7 @@ func (c *Command) Spawn(dir string, args []string) Stream {
 }
 
 // Script follows a text that c hands to a new shell, with its parameters from $1.
-func (c *Command) Script(dir, text string, params []string) Stream {
-	return c.ScriptIn(Bash, dir, text, params)
-}
-
-// ScriptIn is Script for any shell.
-func (c *Command) ScriptIn(dialect Dialect, dir, text string, params []string) Stream {
+func (c *Command) Script(dialect Dialect, dir, text string, params []string) Stream {
 	child := c.shell.fork()
 	child.dir, child.params = dir, params
 	if dialect != Bash {

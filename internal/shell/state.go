@@ -169,12 +169,9 @@ func (s *shell) assign(a *syntax.Assign) {
 
 // An output gathers what the commands of a block print.
 type output struct {
-	text    strings.Builder
-	typed   bool
-	sources []string
-	whole   []string
-	files   *Files
-	step    int // of the last text
+	Stream // but for its text
+	text   strings.Builder
+	step   int // of the last text
 }
 
 // maxSources is above the files that one rewrite is made from.
@@ -187,17 +184,17 @@ func (s *shell) print(stream Stream) {
 	if stream.Text != "" {
 		out.step = s.steps
 	}
-	out.typed, out.files = out.typed || stream.Typed, cmp.Or(stream.Files, out.files)
-	out.sources = append(out.sources, stream.Sources[:min(len(stream.Sources), maxSources-len(out.sources))]...)
-	out.whole = append(out.whole, stream.Whole[:min(len(stream.Whole), maxSources-len(out.whole))]...)
+	out.Typed, out.Files = out.Typed || stream.Typed, cmp.Or(stream.Files, out.Files)
+	out.Sources = append(out.Sources, stream.Sources[:min(len(stream.Sources), maxSources-len(out.Sources))]...)
+	out.Whole = append(out.Whole, stream.Whole[:min(len(stream.Whole), maxSources-len(out.Whole))]...)
 }
 
 func (s *shell) capture(follow func()) Stream {
 	outer, out := s.stdout, &output{}
 	s.stdout = out
 	follow()
-	s.stdout = outer
-	return Stream{Text: out.text.String(), Typed: out.typed, Sources: out.sources, Whole: out.whole, Files: out.files}
+	s.stdout, out.Text = outer, out.text.String()
+	return out.Stream
 }
 
 // within gives the folder that a cd leads to.

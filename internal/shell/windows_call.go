@@ -50,7 +50,7 @@ func (s *shell) windowsCall(call *syntax.CallExpr) status {
 	for _, word := range call.Args {
 		all = append(all, s.argument(word))
 	}
-	word, args := strings.ReplaceAll(cmp.Or(all[0].text(), Unknown), `\`, "/"), all[1:]
+	word, args := s.dialect.slashed(cmp.Or(all[0].text(), Unknown)), all[1:]
 	name := strings.TrimPrefix(strings.ToLower(word), "microsoft.powershell.management/")
 	switch {
 	case call.Args[0].Lit() == "each":
@@ -220,7 +220,7 @@ func (s *shell) cmdCall(word string, args []string) status {
 	switch i := slices.IndexFunc(args, func(arg string) bool { return !isOption(arg) }); {
 	case Among(name, "call start") && i >= 0:
 		defer s.nest()()
-		return s.cmdCall(strings.ReplaceAll(args[i], `\`, "/"), args[i+1:])
+		return s.cmdCall(s.dialect.slashed(args[i]), args[i+1:])
 	case c == nil:
 		s.program(word, args)
 		return either
@@ -235,7 +235,7 @@ func (s *shell) cmdCall(word string, args []string) status {
 		case strings.EqualFold(arg, "nul"):
 			paths = append(paths, "/dev/null")
 		default:
-			paths = append(paths, strings.ReplaceAll(strings.Replace(arg, "*.*", "*", 1), `\`, "/"))
+			paths = append(paths, s.dialect.slashed(strings.Replace(arg, "*.*", "*", 1)))
 		}
 	}
 	if c.positional == "" {

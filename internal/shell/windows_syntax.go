@@ -63,6 +63,20 @@ func (p *scanner) nest() func() {
 	return func() { p.depth-- }
 }
 
+// andOr parses pipelines with && or || between them.
+func (p *scanner) andOr(pipeline func() *syntax.Stmt, blanks func() *regexp.Regexp) *syntax.Stmt {
+	for stmt := pipeline(); ; {
+		switch p.take(blanks); {
+		case p.eat("&&"):
+			stmt = joined(syntax.AndStmt, stmt, pipeline())
+		case p.eat("||"):
+			stmt = joined(syntax.OrStmt, stmt, pipeline())
+		default:
+			return stmt
+		}
+	}
+}
+
 // located makes the text since start the statement's source.
 func (p *scanner) located(start int, stmt *syntax.Stmt) *syntax.Stmt {
 	stmt.Position, stmt.Semicolon = syntax.NewPos(uint(start), 1, 1), syntax.NewPos(uint(max(p.at-1, start)), 1, 1)

@@ -99,13 +99,13 @@ func (s *shell) external(args []string, forms [][]string) {
 	out := s.host.Run(c)
 	switch dialect, text, dir := c.handedOver(); {
 	case dialect != Bash:
-		s.print(c.ScriptIn(dialect, s.within(dialect.slashed(dir)), text, nil))
+		s.print(c.Script(dialect, s.within(dialect.slashed(dir)), text, nil))
 	case Among(name, shells) || name == "su":
 		s.subshell(c, out)
 	case name == "xargs":
 		s.xargs(c)
 	case name == "watch":
-		c.Script(s.dir, strings.Join(ParseLeading(args[1:], "-n --interval").Operands, " "), nil)
+		c.Script(Bash, s.dir, strings.Join(ParseLeading(args[1:], "-n --interval").Operands, " "), nil)
 	default:
 		s.print(out)
 	}

@@ -119,11 +119,11 @@ func (g gitCall) alias(settings []string) shell.Stream {
 	case text == "":
 		return shell.Opaque
 	case isScript && g.r != nil:
-		return g.c.Script(g.r.Root, script+` "$@"`, g.args)
+		return g.c.Script(shell.Bash, g.r.Root, script+` "$@"`, g.args)
 	case isScript:
-		return g.c.Script(g.c.Dir, script+` "$@"`, g.args)
+		return g.c.Script(shell.Bash, g.c.Dir, script+` "$@"`, g.args)
 	}
-	return g.c.Script(g.c.Dir, "git "+text+` "$@"`, g.args)
+	return g.c.Script(shell.Bash, g.c.Dir, "git "+text+` "$@"`, g.args)
 }
 
 // look has something looked up, if the repository is one whose work counts.

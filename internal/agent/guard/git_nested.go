@@ -50,7 +50,7 @@ func (g gitCall) submodule() {
 	if g.Operand(0) == "foreach" && g.r != nil {
 		command := shell.ParseLeading(shell.ParseLeading(g.args, "").From(1), "").Operands
 		for _, dir := range g.r.Submodules() {
-			g.c.Script(dir, strings.Join(command, " "), nil)
+			g.c.Script(shell.Bash, dir, strings.Join(command, " "), nil)
 		}
 		return
 	}

@@ -58,7 +58,7 @@ func (j *judge) inline(c *shell.Command, _ shell.Options) {
 func (j *judge) inlineEffect(c *shell.Command, function, how, word string) {
 	switch {
 	case shell.Among(function, "os.system execSync") || strings.HasPrefix(function, "subprocess."):
-		c.Script(c.Dir, word, nil)
+		c.Script(shell.Bash, c.Dir, word, nil)
 	case shell.Among(function, "rmtree rmSync os.remove os.unlink unlinkSync") || how == "unlink":
 		j.remove(c, word, strings.HasPrefix(function, "rm"))
 	case shell.Among(function, "writeFileSync appendFileSync") || shell.Among(how, "w a x write"):

@@ -71,7 +71,7 @@ func (j *judge) runScript(c *shell.Command) {
 	}
 	if len(args) > 0 {
 		if script, ok := j.tree.written[followed(c.Path(args[0]))]; ok && !otherLanguage.MatchString(script.Text) {
-			c.ScriptIn(shell.DialectOf(args[0]), c.Dir, script.Text, args[1:])
+			c.Script(shell.DialectOf(args[0]), c.Dir, script.Text, args[1:])
 		}
 	}
 }

@@ -71,7 +71,7 @@ func isDatabase(path string) bool {
 
 // readStart returns up to size bytes of a regular file, or nothing if it cannot be read.
 func readStart(path string, size int64) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+	if !fspath.IsFile(path) {
 		return nil
 	}
 	file, err := os.Open(path)

@@ -78,7 +78,7 @@ func (r *Repo) Ignored(paths []string) []string {
 
 // Submodules lists the folders of those that are checked out.
 func (r *Repo) Submodules() (dirs []string) {
-	if info, err := os.Stat(r.abs(".gitmodules")); err != nil || !info.Mode().IsRegular() {
+	if !fspath.IsFile(r.abs(".gitmodules")) {
 		return nil
 	}
 	for _, record := range records(r.git(nil, "config", "-z", "-f", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`)) {

@@ -11,16 +11,7 @@ import (
 )
 
 // gitFile gives the path of a file in this worktree's own part of the repository.
-func (r *Repo) gitFile(name string) string {
-	dir := r.abs(".git")
-	if text, err := os.ReadFile(dir); err == nil {
-		dir = strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:"))
-		if !filepath.IsAbs(dir) {
-			dir = r.abs(dir)
-		}
-	}
-	return filepath.Join(dir, name)
-}
+func (r *Repo) gitFile(name string) string { return filepath.Join(fspath.GitDir(r.Root), name) }
 
 // Detached reports whether HEAD is detached, and not by a rebase or bisect, which finds its own way back.
 // It calls git only where the refs are not files.

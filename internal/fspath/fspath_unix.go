@@ -3,11 +3,14 @@
 package fspath
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 )
 
@@ -66,4 +69,23 @@ func list(dir string) []string {
 	defer f.Close()
 	names, _ := f.Readdirnames(-1)
 	return names
+}
+
+// runtimePath is short, because a socket's whole path must fit in about 100 bytes.
+func runtimePath() string { return "/tmp/squiggle-" + strconv.Itoa(os.Getuid()) }
+
+func makePrivate(dir string) error {
+	info, err := os.Lstat(dir)
+	if err != nil {
+		if err := os.Mkdir(dir, 0o700); err != nil && !os.IsExist(err) {
+			return err
+		}
+		if info, err = os.Lstat(dir); err != nil {
+			return err
+		}
+	}
+	if !info.IsDir() || info.Mode().Perm()&0o077 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return fmt.Errorf("%s is not a folder private to this user", dir)
+	}
+	return nil
 }

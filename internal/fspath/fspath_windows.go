@@ -50,3 +50,14 @@ func StoredName(dir, name string) string {
 	_ = syscall.FindClose(search)
 	return syscall.UTF16ToString(found.FileName[:])
 }
+
+// runtimePath is in the user's profile, which Windows keeps private.
+func runtimePath() string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		home = os.TempDir()
+	}
+	return filepath.Join(home, "AppData", "Local", "squiggle", "run")
+}
+
+func makePrivate(dir string) error { return os.MkdirAll(dir, 0o700) }
