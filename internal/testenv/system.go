@@ -1,10 +1,12 @@
 package testenv
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -24,15 +26,22 @@ func Linux(t testing.TB, need string) {
 	}
 }
 
-// Symlink makes a symbolic link. On Windows, a user may not be allowed to and Wine only pretends to, which skips the test.
+// HasLinks reports whether symbolic links can be made. On Windows, a user may not be allowed to, and Wine only pretends to.
+var HasLinks = sync.OnceValue(func() bool {
+	if runtime.GOOS != "windows" {
+		return true
+	}
+	link := filepath.Join(os.TempDir(), fmt.Sprint("squiggle-link-", os.Getpid()))
+	return os.Symlink("target", link) == nil && os.Remove(link) == nil
+})
+
+// Symlink makes a symbolic link, or skips the test where that cannot be done.
 func Symlink(t testing.TB, target, link string) {
 	t.Helper()
-	err := os.Symlink(target, link)
-	if err == nil {
-		_, err = os.Lstat(link)
+	if !HasLinks() {
+		t.Skip("this test needs symbolic links")
 	}
-	if err != nil {
-		Unix(t, "symbolic links")
+	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -35,6 +35,9 @@ func examples(t testing.TB, world string) (list []example) {
 
 func (w world) expect(e example) {
 	w.Helper()
+	if !testenv.HasLinks() && linkName.MatchString(e.command) {
+		return
+	}
 	v := verdict(w.Context(), w.Scope, shell.ReadIn(w.dialect, e.command)) // with no deadline, which a busy machine could miss
 	says, absent := strings.CutPrefix(e.says, "!")
 	_, reason, _ := strings.Cut(v.Reason.Plain(), "` ") // the command's own words prove nothing

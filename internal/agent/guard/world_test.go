@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,9 +45,14 @@ func (w world) commit(message string, pairs ...string) {
 	w.git("commit", "-qm", message)
 }
 
+// link does nothing where links cannot be made. Examples that name one are then left out.
 func (w world) link(target, name string) {
-	testenv.Symlink(w, target, filepath.Join(w.Root, name))
+	if testenv.HasLinks() {
+		testenv.Symlink(w, target, filepath.Join(w.Root, name))
+	}
 }
+
+var linkName = regexp.MustCompile(`tools/link|\b(db|vars)(/| |$)`)
 
 // newWorld builds one of worlds.
 func newWorld(t testing.TB, name string) world {
