@@ -190,7 +190,8 @@ var All = []*Language{
 	{Name: "CSS", Kind: Config, Extensions: ".css .scss .less", Syntax: &javaSyntax},
 	{Name: "YAML", Kind: Config, Family: YAML, Extensions: ".yml .yaml", Syntax: &shellSyntax},
 	{Name: "TOML", Kind: Config, Family: TOML, Extensions: ".toml", Syntax: &hashSyntax},
-	{Name: "Markdown", Kind: Prose, Family: Markdown, Extensions: ".md .markdown .mdx .mdc"},
+	{Name: "Markdown", Kind: Prose, Family: Markdown, Extensions: ".md .markdown .mdc"},
+	{Name: "MDX", Kind: Config, Family: Markdown, Extensions: ".mdx"},
 	{
 		Name: "JSON", Kind: Data, Family: JSON, Extensions: ".json .jsonc .webmanifest .code-workspace",
 		FileNames: ".jshintrc .swcrc .eslintrc bun.lock", Syntax: &JSONSyntax,

@@ -1,10 +1,9 @@
-// Tells whether a change to the body of a function can be seen from outside its module.
+// Tells whether a change to a module can be seen from outside it.
 "use strict";
 const { createHash } = require("node:crypto");
 
 /**
- * Gives a digest of a module's declarations, inferred types included, and of its text outside function bodies.
- * It is empty if they cannot be written down in full.
+ * Gives a digest of a module's declarations, inferred types included. It is empty if they cannot be written down in full.
  * @param {import("./typescript.cjs").TypeScript} ts
  * @param {import("typescript").Program | undefined} program
  * @param {string} file
@@ -21,16 +20,14 @@ module.exports = function signature(ts, program, file) {
   const result = Reflect.apply(program.emit, program, [source, write, undefined, true, undefined, true]);
   if (!written || result.diagnostics.length > 0) return "";
 
-  let from = 0;
+  // Declarations leave out references, and the types of private members, which an index can still reach.
+  for (const r of [...source.referencedFiles, ...source.typeReferenceDirectives, ...source.libReferenceDirectives]) hash.update(r.fileName);
   /** @param {import("typescript").Node} node */
   const visit = (node) => {
-    // Declarations leave out the types of private members, which an index can still reach.
     const isPrivate = ts.canHaveModifiers(node) && ts.getModifiers(node)?.some((m) => m.kind === ts.SyntaxKind.PrivateKeyword);
-    if (isPrivate) return;
-    if (!ts.isFunctionLike(node) || !("body" in node) || !node.body) return void ts.forEachChild(node, visit);
-    hash.update(source.text.slice(from, node.body.pos));
-    from = node.body.end;
+    if (isPrivate) hash.update(source.text.slice(node.pos, node.end));
+    else ts.forEachChild(node, visit);
   };
   visit(source);
-  return hash.update(source.text.slice(from)).digest("hex");
+  return hash.digest("hex");
 };
