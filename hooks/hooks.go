@@ -50,7 +50,8 @@ func Run(args []string, in io.Reader, out io.Writer) {
 		v.event.Digest, v.event.Wiring = digest(data), wiring()
 		v.answer(out)
 	}
-	if v.event.Kind == wire.SessionStart || v.event.Kind == wire.Prompt {
+	// A plugin may get its programs only in the middle of its first turn.
+	if v.event.Kind == wire.SessionStart || v.event.Kind == wire.Prompt || v.event.Kind == wire.TurnStop {
 		fspath.Fired(v.caller.Host)
 	}
 }

@@ -79,7 +79,7 @@ func TestDoctorOnAHealthyInstall(t *testing.T) {
 	if w.hasProblems(nil); w.person(stored) != before {
 		t.Errorf("doctor left something:\n%s", w.person(stored))
 	}
-	w.event("SessionStart")
+	w.event("Stop") // as the first event that a plugin's programs see
 	out, _ := w.Command(w.Program, "doctor").Output()
 	heard{t, string(out)}.says("Claude Code last ran a hook", "Gemini CLI has never run", "the daemon is version", "Go: ")
 }
