@@ -252,6 +252,19 @@ var worlds = map[string]func(world){
 			"site/a/index.html", "x\n", "site/a/node_modules/x/.env", "A=b\n", "site/.terraform/terraform.tfstate", "{}\n",
 			"py/pyvenv.cfg", "x\n", "py/lib/proj.db", sqlite, "build/a/b/app.db", sqlite)
 	},
+	"crlf": func(w world) {
+		w.write("list.txt", "1\n2\n3\n4\n5\n")
+		testenv.Commit(w, w.Root)
+		w.git("config", "core.autocrlf", "true")
+		w.git("checkout", "-qb", "topic")
+		w.commit("topic", "docs/b.txt", "topic\r\n")
+		w.git("checkout", "-q", "main")
+		for _, file := range [][]string{{"list.txt", "0\r\n"}, {"list.txt", "1\r\n2\r\n3\r\n4\r\nfive\r\n", "lib/a.txt", "new\r\n"}} {
+			w.write(file...)
+			w.git("stash", "-q")
+		}
+		w.write("list.txt", "one\r\n2\r\n3\r\n4\r\nfive\r\n", "lib/a.txt", "new\r\n", "docs/b.txt", "topic\r\n", "lib/same.txt", "SAME\r\n")
+	},
 	"unborn": func(w world) {
 		w.git("init", "-q")
 		w.git("add", "docs")

@@ -120,7 +120,7 @@ func (r *Repo) Unapplied(stash string) (paths []string) {
 		stashed = append(stashed, r.diff(untracked)...)
 	}
 	var present []change
-	args := []string{"hash-object", "--no-filters", "--"}
+	args := []string{"hash-object", "--"}
 	for _, c := range stashed {
 		if info, err := os.Lstat(r.abs(c.path)); err == nil && info.Mode().IsRegular() && len(present) < maxHashed {
 			present, args = append(present, c), append(args, c.path)
@@ -129,7 +129,7 @@ func (r *Repo) Unapplied(stash string) (paths []string) {
 		}
 	}
 	compared := 0
-	for i, blob := range r.lines(args...) {
+	for i, blob := range strings.Fields(r.git(r.noFilters(), args...)) {
 		if i >= len(present) || blob == present[i].blob {
 			continue
 		}
@@ -156,6 +156,9 @@ func carries(text, diff, result string) bool {
 	hunks := strings.Split(diff, "\n@@ ")[1:]
 	if len(hunks) == 0 {
 		return false
+	}
+	if !strings.Contains(result, "\r\n") { // then the text's are those of a checkout
+		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	count := func(text, lines string) int { return strings.Count("\n"+text+"\n", "\n"+lines) }
 	return !slices.ContainsFunc(hunks, func(hunk string) bool {

@@ -52,7 +52,7 @@ func (r *Repo) Destination(word string) string {
 
 // Pinned returns the commit that the index has for a submodule's folder, or "".
 func (r *Repo) Pinned(dir string) string {
-	return r.line("rev-parse", "-q", "--verify", ":./"+filepath.ToSlash(dir[len(r.Root)+1:]))
+	return r.line("rev-parse", "-q", "--verify", ":./"+r.rel(dir))
 }
 
 var (

@@ -108,3 +108,6 @@ func (r *Repo) abs(rel string) string {
 	}
 	return path
 }
+
+// rel gives git's name for a path under the root.
+func (r *Repo) rel(path string) string { return filepath.ToSlash(path[len(r.Root)+1:]) }

@@ -2,7 +2,6 @@ package repo
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,24 +37,32 @@ func (r *Repo) Saved(paths []string, stash bool) map[string]bool {
 	var names []string
 	for _, path := range paths {
 		for _, rev := range revs {
-			names = append(names, rev+":./"+filepath.ToSlash(path[len(r.Root)+1:]))
+			names = append(names, rev+":./"+r.rel(path))
 		}
 	}
 	// Only a file with the size of one of its versions is read.
-	var likely []string
-	versions := map[string][]object{}
+	likely, versions := map[string][]string{}, map[string][]object{}
 	for found := range slices.Chunk(r.objects(names), len(revs)) {
 		path, staged := paths[len(versions)], found[0]
-		versions[path] = found[1:]
+		versions[r.rel(path)] = found[1:]
 		info, err := os.Lstat(path)
-		if err == nil && info.Mode().IsRegular() && (staged.id == "" || slices.Contains(found[1:], staged)) &&
-			slices.ContainsFunc(found[1:], func(o object) bool { return o.id != "" && o.size == info.Size() }) {
-			likely = append(likely, path)
+		if err != nil || !info.Mode().IsRegular() || staged.id != "" && !slices.Contains(found[1:], staged) {
+			continue
+		}
+		for _, o := range found[1:] {
+			if how := o.hashing(path, info.Size()); how != "" {
+				likely[how] = append(likely[how], r.rel(path))
+			}
 		}
 	}
 	saved := map[string]bool{}
-	for i, id := range r.each(likely, "hash-object", "--no-filters", "--stdin-paths") {
-		saved[likely[i]] = slices.ContainsFunc(versions[likely[i]], func(o object) bool { return o.id == id })
+	for how, names := range likely {
+		names = slices.Compact(names)
+		for i, id := range r.each(names, "hash-object", how, "--stdin-paths") {
+			if slices.ContainsFunc(versions[names[i]], func(o object) bool { return o.id == id }) {
+				saved[r.abs(names[i])] = true
+			}
+		}
 	}
 	return saved
 }
@@ -66,6 +73,18 @@ var underWay = []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE
 type object struct {
 	id   string
 	size int64
+}
+
+// hashing gives the option with which git hash-object may find that a file is the object, or "" if their sizes rule that out.
+// A checkout may have added carriage returns.
+func (o object) hashing(path string, size int64) string {
+	switch {
+	case o.id != "" && o.size == size:
+		return "--no-filters"
+	case o.size < size && size <= 2*o.size && size-o.size == int64(strings.Count(smallText(path), "\r\n")):
+		return "--filters"
+	}
+	return ""
 }
 
 func (r *Repo) objects(names []string) (list []object) {
@@ -85,7 +104,7 @@ func (r *Repo) each(input []string, args ...string) []string {
 	if len(input) == 0 {
 		return nil
 	}
-	out, _ := r.run(strings.Join(input, "\n")+"\n", nil, args) // what is not known to be saved counts as work
+	out, _ := r.run(strings.Join(input, "\n")+"\n", r.noFilters(), args) // what is not known to be saved counts as work
 	if lines := strings.Split(out, "\n"); len(lines) == len(input)+1 {
 		return lines[:len(input)]
 	}
