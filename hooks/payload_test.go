@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"squiggle/internal/host"
 	"squiggle/internal/message"
 	"squiggle/internal/wire"
 )
@@ -197,6 +198,30 @@ func TestAPayloadIsReadThoughTheInputStaysOpen(t *testing.T) {
 	for _, sent := range []string{"", "text", payload[:20]} {
 		if _, err := readPayload(strings.NewReader(sent)); !errors.Is(err, errNoPayload) {
 			t.Errorf("%q: got %v", sent, err)
+		}
+	}
+}
+
+func TestEveryHostHasAnAdapter(t *testing.T) {
+	for _, h := range host.All {
+		if a := adapterOf(h.Name); a == nil || a.Host != h {
+			t.Errorf("%s has none", h.Name)
+		}
+	}
+}
+
+func TestAReplayGetsAMissedEditInItsHostsSpelling(t *testing.T) {
+	for _, c := range []struct {
+		host, tool, input string
+		want              wire.Replacement
+	}{
+		{"claude", "Edit", `{"file_path":"f","old_string":"a","new_string":"b"}`, wire.Replacement{Path: "f", Old: "a", New: "b"}},
+		{"copilot", "Edit", `{"path":"f","old_str":"a","new_str":"b"}`, wire.Replacement{Path: "f", Old: "a", New: "b"}},
+		{"gemini", "replace", `{"file_path":"f","old_string":"a","allow_multiple":true}`,
+			wire.Replacement{Path: "f", Old: "a", All: true, AllName: "allow_multiple"}},
+	} {
+		if got := Describe(wire.Caller{Host: c.host}, c.tool, c.input, false, true).Missed; got == nil || *got != c.want {
+			t.Errorf("%s: %+v", c.host, got)
 		}
 	}
 }

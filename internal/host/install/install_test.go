@@ -318,3 +318,13 @@ func TestAnEarlierVersionsSkillsAreReplaced(t *testing.T) {
 		t.Errorf("with a newer record: %v", err)
 	}
 }
+
+func TestAHostThatStripsTheEnvironmentIsToldTheLanguagesVariables(t *testing.T) {
+	d := newDesk(t, nil)
+	d.do(Options{Hosts: []string{codex.Name}, Only: Server})
+	for _, name := range []string{"GOFLAGS", "PYTHONPATH", "JAVA_HOME", "CODEX_HOME"} {
+		if text := d.files()[".codex/config.toml"]; !strings.Contains(text, `"`+name+`"`) {
+			t.Errorf("%s is not in:\n%s", name, text)
+		}
+	}
+}
