@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/internal/linemap"
 	"squiggle/lint"
@@ -21,8 +23,8 @@ import (
 var cFamily = &language{
 	settings:     clangdSettings,
 	locate:       locateClangd,
-	outline:      outlineC,
-	keys:         func(lint.Tree, []string) func(string) []string { return pathKeys },
+	outline:      outline.C,
+	keys:         func(lint.Tree, []string) func(string) []string { return outline.PathKeys },
 	naming:       cNaming,
 	limit:        100,
 	findsUnsaved: true,
@@ -164,17 +166,6 @@ func withoutRepeats(list []lint.Diagnostic) []lint.Diagnostic {
 		message, echo := strings.CutPrefix(d.Message, repeatPrefix)
 		return echo && said[gist(message)]
 	})
-}
-
-var include = regexp.MustCompile(`#[ \t]*(?:include|include_next|import)[ \t]*["<]([^">\n]+)[">]`)
-
-// outlineC lets any folder be on the include path.
-func outlineC(_ string, text []byte) *outline {
-	var keys []string
-	for _, m := range include.FindAllSubmatch(text, -1) {
-		keys = append(keys, leadingFolders.ReplaceAllString(path.Clean(string(m[1])), ""))
-	}
-	return opaque(text, everything, keys)
 }
 
 var cNaming = naming{

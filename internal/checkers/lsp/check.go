@@ -103,10 +103,15 @@ func (r *run) bound(dependents fileSet) {
 		return
 	}
 	near := setOf(mapped(r.request.Changed, path.Dir))
-	all := dependents.sorted()
-	all = slices.Concat(
-		filter(all, func(file string) bool { return near[path.Dir(file)] }), filter(all, func(file string) bool { return !near[path.Dir(file)] }),
-	)
+	var first, rest []string
+	for _, file := range dependents.sorted() {
+		if near[path.Dir(file)] {
+			first = append(first, file)
+		} else {
+			rest = append(rest, file)
+		}
+	}
+	all := append(first, rest...)
 	reason := fmt.Sprintf("one step checks at most %d dependents in %s", r.lang.limit, r.lang.name)
 	for _, file := range all[min(len(all), r.lang.limit):] {
 		r.skips[file] = lint.Skip{Reason: reason, General: true}

@@ -131,8 +131,8 @@ func (r *run) defers(file string, remaining int) bool {
 		return false
 	}
 	r.deferred = append(r.deferred, file)
-	r.skips[r.deferred[0]] = lint.Skip{Deferred: true, Retry: true,
-		Reason: fmt.Sprintf("it and %d more that depend on the change are still being checked; their errors will follow", len(r.deferred)-1)}
+	const reason = "it and %d more that depend on the change are still being checked; their errors will follow"
+	r.skips[r.deferred[0]] = lint.Skip{Deferred: true, Retry: true, Reason: fmt.Sprintf(reason, len(r.deferred)-1)}
 	return true
 }
 

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -36,7 +38,7 @@ func (symbolsOnly) Concerns(string) bool { return false }
 // ordinary is the adapter of a server that names none. Nothing is known of
 // the language's imports, so a change to one of its files may affect all the others.
 var ordinary = &language{
-	outline: func(_ string, text []byte) *outline { return opaque(text, everywhere, nil) },
+	outline: func(_ string, text []byte) *outline.File { return outline.Opaque(text, outline.Everywhere, nil) },
 	limit:   200, copyable: true,
 }
 

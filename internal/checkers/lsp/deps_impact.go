@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/lint"
 )
 
@@ -24,10 +26,10 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 		case x.lang.reconfigures(base, x.tree, file):
 			s.reconfigure(file)
 		case !x.lang.isSource(file) || lint.Has(base, file) != lint.Has(x.tree, file):
-			s.mark(file, append(changedNames(old, now), everything))
+			s.mark(file, append(outline.ChangedNames(old, now), outline.Everything))
 		default:
-			s.edited[file] = now.union(old)
-			s.mark(file, changedNames(old, now))
+			s.edited[file] = now.Union(old)
+			s.mark(file, outline.ChangedNames(old, now))
 		}
 	}
 	return s.finish()
@@ -35,20 +37,22 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 
 // withoutKnownGlobals leaves out of a file's outline the new statements that bring in globals
 // which an unchanged file of its project brings in already, as each new test's imports do.
-func (x *index) withoutKnownGlobals(file string, old, now *outline, changed []string) *outline {
-	familiar := func(d decl) bool {
-		same := func(other decl) bool { return other.sum == d.sum }
-		if !slices.Contains(d.edited, everywhere) || slices.ContainsFunc(old.decls, same) {
+func (x *index) withoutKnownGlobals(file string, old, now *outline.File, changed []string) *outline.File {
+	familiar := func(d outline.Decl) bool {
+		same := func(other outline.Decl) bool { return other.Sum == d.Sum }
+		if !slices.Contains(d.Edited, outline.Everywhere) || slices.ContainsFunc(old.Decls, same) {
 			return false
 		}
 		for other, o := range x.outlines {
-			if slices.ContainsFunc(o.decls, same) && !slices.Contains(changed, other) && x.project(other) == x.project(file) {
+			if slices.ContainsFunc(o.Decls, same) && !slices.Contains(changed, other) && x.project(other) == x.project(file) {
 				return true
 			}
 		}
 		return false
 	}
-	return &outline{filter(now.decls, func(d decl) bool { return !familiar(d) }), now.imports, now.exports, now.words}
+	rest := *now
+	rest.Decls = slices.DeleteFunc(slices.Clone(now.Decls), familiar)
+	return &rest
 }
 
 // dependents gives a file and all that can depend on it.
@@ -91,7 +95,7 @@ func (x *index) needsCopy(onDisk lint.Tree) fileSet {
 type impact struct {
 	*index
 	// edited has outlines to use in place of the index's.
-	edited map[string]*outline
+	edited map[string]*outline.File
 	// names has the changed names of each file that was reached.
 	names map[string]map[string]bool
 	queue []string
@@ -100,12 +104,12 @@ type impact struct {
 }
 
 func (x *index) newImpact() *impact {
-	return &impact{index: x, edited: map[string]*outline{}, names: map[string]map[string]bool{}, spread: map[string]bool{}}
+	return &impact{index: x, edited: map[string]*outline.File{}, names: map[string]map[string]bool{}, spread: map[string]bool{}}
 }
 
 func (s *impact) markAll(files ...string) {
 	for _, file := range files {
-		s.mark(file, s.outlineOf(file).allNames())
+		s.mark(file, s.outlineOf(file).AllNames())
 	}
 }
 
@@ -113,7 +117,7 @@ func (s *impact) markAll(files ...string) {
 func (s *impact) reconfigure(config string) {
 	s.markAll(s.governed(config)...)
 	if s.lang.front != "" && s.lang.isProject(config) {
-		s.pass(path.Join(path.Dir(config), s.lang.front), map[string]bool{everything: true})
+		s.pass(path.Join(path.Dir(config), s.lang.front), map[string]bool{outline.Everything: true})
 	}
 }
 
@@ -139,7 +143,7 @@ func (s *impact) finish() fileSet {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		file := s.queue[0]
 		visible := s.visible(file)
-		if visible[everywhere] {
+		if visible[outline.Everywhere] {
 			return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
 		}
 		if s.lang.byName {
@@ -148,7 +152,7 @@ func (s *impact) finish() fileSet {
 			s.pass(file, visible)
 		}
 		for name := range visible {
-			if word, ok := strings.CutPrefix(name, implicit); ok && grow(s.spread, []string{word}) {
+			if word, ok := strings.CutPrefix(name, outline.Implicit); ok && grow(s.spread, []string{word}) {
 				s.markUsers(word)
 			}
 		}
@@ -162,7 +166,7 @@ var wordStart = regexp.MustCompile(`\B[A-Z]`)
 func (s *impact) markUsers(name string) {
 	tag := "<" + strings.ToLower(wordStart.ReplaceAllString(name, "-$0"))
 	for file, o := range s.outlines {
-		if _, generated := s.included[file]; generated || autoImportFile.MatchString(file) {
+		if _, generated := s.included[file]; generated || outline.HasAutoImports(file) {
 			continue
 		}
 		text, _ := s.tree.Read(file)
@@ -170,8 +174,8 @@ func (s *impact) markUsers(name string) {
 			continue
 		}
 		s.mark(file, []string{name})
-		if o.exports == nil {
-			s.mark(file, []string{everything})
+		if o.Exports == nil {
+			s.mark(file, []string{outline.Everything})
 		}
 	}
 }
@@ -184,15 +188,15 @@ func (s *impact) visible(file string) map[string]bool {
 	}
 	for grew := true; grew; {
 		grew = false
-		for _, d := range o.decls {
-			if names[everything] || slices.ContainsFunc(d.uses, func(word string) bool { return names[word] }) {
-				grew = grow(names, d.names) || grew
+		for _, d := range o.Decls {
+			if names[outline.Everything] || slices.ContainsFunc(d.Uses, func(word string) bool { return names[word] }) {
+				grew = grow(names, d.Names) || grew
 			}
 		}
 	}
 	visible := maps.Clone(names)
 	maps.DeleteFunc(visible, func(name string, _ bool) bool {
-		return o.exports != nil && !o.exports[name] && name != everything && name != everywhere
+		return o.Exports != nil && !o.Exports[name] && name != outline.Everything && name != outline.Everywhere
 	})
 	return visible
 }
@@ -201,28 +205,16 @@ func (s *impact) visible(file string) map[string]bool {
 func (s *impact) pass(file string, names map[string]bool) {
 	for _, key := range s.keysOf(file) {
 		for importer := range s.importers[key] {
-			for _, b := range s.outlines[importer].imports {
+			for _, b := range s.outlines[importer].Imports {
 				switch {
-				case b.key != key || importer == file:
+				case b.Key != key || importer == file:
 				case s.lang.shadows != nil && s.lang.shadows(s.index, importer, file, key):
-				case b.local == "":
+				case b.Local == "":
 					s.mark(importer, slices.Collect(maps.Keys(names)))
-				case b.remote == "" || names[b.remote] || names[everything]:
-					s.mark(importer, []string{b.local})
+				case b.Remote == "" || names[b.Remote] || names[outline.Everything]:
+					s.mark(importer, []string{b.Local})
 				}
 			}
 		}
 	}
 }
-
-// stem cuts all extensions from a path, so that a.js, a.d.ts and a.ios.ts are one module.
-func stem(file string) string {
-	dir, base := path.Split(file)
-	if i := strings.IndexByte(base[min(len(base), 1):], '.'); i >= 0 {
-		base = base[:i+1]
-	}
-	return dir + base
-}
-
-// pathKeys gives the keys of a module's path: the exact one, and those it has from any folder above it.
-func pathKeys(module string) []string { return append(suffixes(module), path.Join("/", module)) }

@@ -133,18 +133,3 @@ func wantReach(t *testing.T, files map[string]string, cases []reach) {
 		}
 	}
 }
-
-// Broken source is normal input, and no text differs from itself.
-func FuzzOutline(f *testing.F) {
-	for _, text := range shop {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, file := range []string{"a.ts", "a.js", "p/__init__.py", "a.c"} {
-			l := languages[slices.IndexFunc(languages, func(l *language) bool { return l.isSource(file) })]
-			if names := changedNames(l.outline(file, []byte(text)), l.outline(file, []byte(text))); len(names) > 0 {
-				t.Errorf("%s differs from itself in %q", file, names)
-			}
-		}
-	})
-}

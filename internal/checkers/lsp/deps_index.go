@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/lint"
 )
 
@@ -28,7 +30,7 @@ type index struct {
 	lang *language
 	tree lint.Tree
 
-	outlines  map[string]*outline
+	outlines  map[string]*outline.File
 	importers map[string]fileSet
 	// configs has the settings of each file that has any. Those of a malformed one are empty.
 	configs map[string]string
@@ -44,7 +46,7 @@ type index struct {
 
 func newIndex(l *language) *index {
 	return &index{
-		lang: l, outlines: map[string]*outline{}, importers: map[string]fileSet{},
+		lang: l, outlines: map[string]*outline.File{}, importers: map[string]fileSet{},
 		configs: map[string]string{}, modules: map[string]map[string]bool{}, edited: fileSet{}, settled: fileSet{},
 	}
 }
@@ -105,10 +107,10 @@ func (x *index) update(file string) {
 }
 
 // put replaces a file's outline, or with nil removes it.
-func (x *index) put(file string, o *outline) {
+func (x *index) put(file string, o *outline.File) {
 	if old := x.outlines[file]; old != nil {
-		for _, b := range old.imports {
-			delete(x.importers[b.key], file)
+		for _, b := range old.Imports {
+			delete(x.importers[b.Key], file)
 		}
 		delete(x.outlines, file)
 	}
@@ -116,25 +118,25 @@ func (x *index) put(file string, o *outline) {
 		return
 	}
 	x.outlines[file] = o
-	for _, b := range o.imports {
-		if x.importers[b.key] == nil {
-			x.importers[b.key] = fileSet{}
+	for _, b := range o.Imports {
+		if x.importers[b.Key] == nil {
+			x.importers[b.Key] = fileSet{}
 		}
-		x.importers[b.key][file] = true
+		x.importers[b.Key][file] = true
 	}
 }
 
 // outlineIn reads a file's outline. What is absent, unreadable or no source has an empty one.
-func (x *index) outlineIn(tree lint.Tree, file string) *outline {
+func (x *index) outlineIn(tree lint.Tree, file string) *outline.File {
 	if x.lang.isSource(file) {
 		if text, err := tree.Read(file); err == nil {
 			return x.lang.outline(file, text)
 		}
 	}
-	return &outline{}
+	return &outline.File{}
 }
 
-func (x *index) outlineOf(file string) *outline {
+func (x *index) outlineOf(file string) *outline.File {
 	if o := x.outlines[file]; o != nil {
 		return o
 	}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
@@ -18,7 +20,7 @@ var eslint = &language{
 		return path.Ext(file) == ".json" || declared.Markers{".eslintrc*", ".eslintignore", ".gitignore"}.Match(file)
 	},
 	settings: typescriptSettings, locateAt: locateESLint, installed: installedModules, included: includedScripts,
-	outline: outlineScript, keys: scriptKeys, front: scriptFront, spared: untypedScripts, conclude: concludeLint,
+	outline: outline.Script, keys: scriptKeys, front: scriptFront, spared: untypedScripts, conclude: concludeLint,
 	linter: true, copyable: true,
 }
 

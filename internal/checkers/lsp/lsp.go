@@ -3,7 +3,7 @@
 // The files fall in groups, by the start of their names:
 //
 //   - client: speaks the protocol, shows a server any version of the workspace, and keeps a pool of servers.
-//   - deps: works out from the text alone which files a change can affect.
+//   - deps: follows a change through the files' outlines, to those that it can affect.
 //   - check: pulls the diagnostics of those files, and remembers the latest. A tree that differs from
 //     the disk in ways that documents in memory cannot express is checked in a scratch copy.
 //   - nav: finds symbols by name. Their uses are gathered by asking about each place that spells
@@ -16,6 +16,8 @@ package lsp
 import (
 	"path"
 	"slices"
+
+	"squiggle/internal/checkers/lsp/outline"
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
@@ -65,7 +67,7 @@ type language struct {
 	// reaches, if set, lists the sources that a change to an input can break without configuring them.
 	reaches func(x *index, base lint.Tree, input string) []string
 	// outline says what a source file declares and imports.
-	outline func(file string, text []byte) *outline
+	outline func(file string, text []byte) *outline.File
 	// keys, if set, makes a function that gives the keys by which a file can be imported.
 	keys func(tree lint.Tree, configs []string) func(file string) []string
 	// indexed, if set, is told of each source file that enters the index.

@@ -117,7 +117,7 @@ func lineBefore(text []byte, at int) []byte {
 func (c *checker) Outlines(file string) bool { return c.lang.navigates(file) }
 
 // Outline implements lint.Outliner.
-func (c *checker) Outline(ctx context.Context, tree lint.Tree, file string) (outline []lint.Declaration, err error) {
+func (c *checker) Outline(ctx context.Context, tree lint.Tree, file string) (list []lint.Declaration, err error) {
 	n := c.navigate(ctx, tree)
 	n.load([]string{file})
 	if err := n.firstGap(); err != nil {
@@ -129,9 +129,9 @@ func (c *checker) Outline(ctx context.Context, tree lint.Tree, file string) (out
 		entry.Line, _ = m.lineColAt(d.at)
 		entry.First, _ = m.lineColAt(n.preamble(d))
 		entry.Last, _ = m.lineColAt(n.reach(d) - 1)
-		outline = append(outline, entry)
+		list = append(list, entry)
 	}
-	return outline, nil
+	return list, nil
 }
 
 // load gets the declarations of some files.

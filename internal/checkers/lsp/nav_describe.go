@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -55,7 +57,7 @@ func (n *navigation) resolve(symbol lint.Symbol) ([]declaration, error) {
 		return nil, cmp.Or(n.firstGap(), errors.New("the language server no longer knows the symbol; send the request again"))
 	}
 	near := func(file string) bool {
-		return n.lang.navigates(file) && (n.lang.naming.linked || stem(file) == stem(d.file))
+		return n.lang.navigates(file) && (n.lang.naming.linked || outline.Stem(file) == outline.Stem(d.file))
 	}
 	others := filter(n.declaredAmong(n.mentions(word, near), d.owners, word), func(other declaration) bool { return other.spot != at })
 	return n.group(slices.Insert(others, 0, d))[0], nil

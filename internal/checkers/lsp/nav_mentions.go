@@ -127,7 +127,7 @@ func (r *reader) advance(at int) (z zone, bracket byte) {
 		return inComment, bracket
 	}
 	lead, prefix := r.text[t.Offset:at], r.text[max(t.Offset-2, 0):t.Offset]
-	formatted := lead[0] == '`' || strings.ContainsAny(prefix, "fF") && inWord(rune(r.text[t.Offset-1]))
+	formatted := lead[0] == '`' || strings.ContainsAny(prefix, "fF") && inName(rune(r.text[t.Offset-1]))
 	if formatted && strings.Count(lead, "{") > strings.Count(lead, "}") {
 		return inCode, 0
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -55,7 +57,7 @@ func nameParts(name string) []string {
 
 // modulePath gives the names by which a file can qualify its symbols.
 func modulePath(file string) []string {
-	parts := nameParts(stem(filepath.ToSlash(file)))
+	parts := nameParts(outline.Stem(filepath.ToSlash(file)))
 	if last := len(parts) - 1; last > 0 && (parts[last] == "index" || parts[last] == "__init__") {
 		return parts[:last]
 	}

@@ -19,17 +19,6 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// upward lists a folder of the workspace and those above it, ending with the root.
-func upward(folder string) []string { return lint.Parents(path.Join(folder, "_")) }
-
-// suffixes gives a/b/c, b/c and c for a/b/c.
-func suffixes(name string) (list []string) {
-	for more := true; more; _, name, more = strings.Cut(name, "/") {
-		list = append(list, name)
-	}
-	return list
-}
-
 func fileURI(name string) string {
 	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}
 	return u.String()
@@ -57,3 +46,6 @@ func readAny(tree lint.Tree, file string) (text []byte) {
 	}
 	return text
 }
+
+// upward lists a folder of the workspace and those above it, ending with the root.
+func upward(folder string) []string { return lint.Parents(path.Join(folder, "_")) }

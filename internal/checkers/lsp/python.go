@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/linemap"
@@ -22,8 +24,8 @@ var python = &language{
 	settings:  pythonSettings,
 	locate:    locatePython,
 	installed: installedPackages,
-	outline:   outlinePython,
-	keys:      func(lint.Tree, []string) func(string) []string { return pythonKeys },
+	outline:   outline.Python,
+	keys:      func(lint.Tree, []string) func(string) []string { return outline.PythonKeys },
 	indexed:   indexModule,
 	spared:    sparedPython,
 	lost:      lostDeclarations,

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -30,7 +32,7 @@ const (
 
 func pythonDeclarations(text []byte) (list []pythonDeclaration) {
 	all, _ := lang.PythonSyntax.Tree(string(text))
-	lines := logicalLines(all)
+	lines := outline.PythonLines(all)
 	var scopes []lang.Tree
 	var wrapped bool
 	for i, line := range lines {
@@ -116,7 +118,7 @@ func (r *run) isPlain(class string) bool {
 	r.python.plain[class] = false // for a class that is named as its base is
 	var found bool
 	for file, o := range r.index.outlines {
-		if !slices.ContainsFunc(o.decls, func(d decl) bool { return slices.Contains(d.names, class) }) {
+		if !slices.ContainsFunc(o.Decls, func(d outline.Decl) bool { return slices.Contains(d.Names, class) }) {
 			continue
 		}
 		text, _ := r.tree.Read(file)
@@ -153,7 +155,7 @@ func reachedNotebooks(r *run) (skips []lint.Skip) {
 		text, _ := r.tree.Read(name)
 		text = bytes.ReplaceAll(text, []byte(`\n`), []byte("\n"))
 		has := func(word string) bool { return len(wordOffsets(text, word)) > 0 }
-		imports := func(file string) bool { return has(path.Base(stem(file))) || has(path.Base(path.Dir(file))) }
+		imports := func(file string) bool { return has(path.Base(outline.Stem(file))) || has(path.Base(path.Dir(file))) }
 		if slices.ContainsFunc(lost, has) && slices.ContainsFunc(r.request.Changed, imports) {
 			skips = append(skips, lint.Skip{Path: name, Reason: "it may use what has changed, and a notebook's calls are not checked"})
 		}

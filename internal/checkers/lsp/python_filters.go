@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -49,7 +51,7 @@ func (p pythonProject) needsDeps(x *index, d lint.Diagnostic) bool {
 // indexModule records the names of a file and of its folders, unless they are within a package. No name is ever dropped.
 // For each it keeps the folders that hold it, and whether it is a file or a package there, as opposed to a plain folder.
 func indexModule(x *index, file string) {
-	for _, name := range upward(stem(file)) {
+	for _, name := range upward(outline.Stem(file)) {
 		folder, base := path.Dir(name), path.Base(name)
 		if folder != "." && lint.Has(x.tree, path.Join(folder, "__init__.py")) {
 			continue
@@ -57,7 +59,7 @@ func indexModule(x *index, file string) {
 		if x.modules[base] == nil {
 			x.modules[base] = map[string]bool{}
 		}
-		x.modules[base][folder] = x.modules[base][folder] || name == stem(file) || lint.Has(x.tree, path.Join(name, "__init__.py"))
+		x.modules[base][folder] = x.modules[base][folder] || name == outline.Stem(file) || lint.Has(x.tree, path.Join(name, "__init__.py"))
 	}
 }
 
@@ -117,7 +119,7 @@ func suppressPython(site lint.Site, whole scope, exact func(file string) bool) f
 		list, _ := lang.PythonSyntax.Tree(string(text))
 		// A script that is hidden, or not included, may well run in another environment.
 		return !whole.covers(d.Path) || inlineScript.Match(text) || usesMypy(site, x.tree, d.Path) ||
-			isExpected(logicalLines(list), offsetAt(text, d.Line, d.Col), "ImportError ModuleNotFoundError TYPE_CHECKING")
+			isExpected(outline.PythonLines(list), offsetAt(text, d.Line, d.Col), "ImportError ModuleNotFoundError TYPE_CHECKING")
 	}
 }
 

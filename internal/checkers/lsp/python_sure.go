@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 )
 
@@ -46,7 +48,7 @@ var (
 func newSifter(s *server, file string) sifter {
 	text, _ := s.tree.Read(file) // the server has been shown it
 	list, _ := lang.PythonSyntax.Tree(string(text))
-	return sifter{s, file, newMapper(text), list, logicalLines(list)}
+	return sifter{s, file, newMapper(text), list, outline.PythonLines(list)}
 }
 
 // above counts the lines of a diagnostic's statement that come before it.
@@ -146,7 +148,7 @@ func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
 // mayHave reports whether a module can have a name that a checker does not find in it.
 func (d definition) mayHave(name string) bool {
 	// Anyone's import of a submodule adds it to its package.
-	if stem(filepath.Base(d.file)) == "__init__" {
+	if outline.Stem(filepath.Base(d.file)) == "__init__" {
 		files, _ := fs.Glob(os.DirFS(filepath.Dir(d.file)), name+".*")
 		inner, _ := fs.Glob(os.DirFS(filepath.Dir(d.file)), name+"/*.py*")
 		if len(files)+len(inner) > 0 {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 )
 
@@ -111,7 +113,7 @@ type class struct {
 // classesWith lists the classes that have bases and declare a name.
 func classesWith(text []byte, name string) (classes []class) {
 	list, _ := lang.PythonSyntax.Tree(string(text)) // A broken file is refused for its syntax.
-	lines := logicalLines(list)
+	lines := outline.PythonLines(list)
 	for i, head := range lines {
 		if head[0].Text != "class" || !head.Has("(") {
 			continue

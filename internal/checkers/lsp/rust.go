@@ -4,12 +4,14 @@ import (
 	"regexp"
 	"slices"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 )
 
 // rust finds and renames symbols. Cargo checks the code, so no file's dependents are needed.
 var rust = &language{
-	outline: func(_ string, text []byte) *outline { return opaque(text, everything, nil) },
+	outline: func(_ string, text []byte) *outline.File { return outline.Opaque(text, outline.Everything, nil) },
 	adjust:  func(r *spec) { r.reportsStatus = true },
 	naming: naming{
 		syntax:   lang.Of("_.rs").Syntax,

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"golang.org/x/tools/txtar"
 
 	"squiggle/internal/testenv"
@@ -61,7 +63,7 @@ func TestScenarios(t *testing.T) {
 			t.Fatalf("no scenarios for %s", r.language)
 		}
 		for _, name := range names {
-			base := stem(filepath.Base(name))
+			base := outline.Stem(filepath.Base(name))
 			// These two need a project with no node_modules, which is where a row's compiler is.
 			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
 			if r.only == nil || slices.Contains(r.only, base) || long {

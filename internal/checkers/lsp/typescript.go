@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/lint"
 )
 
@@ -20,7 +22,7 @@ var typescript = &language{
 	overlay:   overlayScripts,
 	reaches:   reachedByInput,
 	conclude:  concludeScripts,
-	outline:   outlineScript,
+	outline:   outline.Script,
 	keys:      scriptKeys,
 	front:     scriptFront,
 	spared:    untypedScripts,
@@ -59,7 +61,7 @@ func looseAnswer(s *server, file string, items []diagnostic) answer {
 		slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
 		return answer{loose: true}
 	}
-	if isComponent(file) {
+	if outline.IsComponent(file) {
 		return answer{loose: true, skip: "no tsconfig.json or jsconfig.json includes it"}
 	}
 	a := answer{items: items, loose: true}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -81,7 +83,7 @@ var (
 
 // importedDeclarations lists the ignored declaration files that a package's manifest leads to, or that are imported by path.
 func (x *index) importedDeclarations(p builtPackage, manifest string, d disk) (files []string) {
-	if len(x.importers[packageKey(p.name)]) == 0 {
+	if len(x.importers[outline.PackageKey(p.name)]) == 0 {
 		return nil
 	}
 	for _, m := range jsonString.FindAllStringSubmatch(manifest, -1) {
@@ -91,8 +93,8 @@ func (x *index) importedDeclarations(p builtPackage, manifest string, d disk) (f
 		}
 	}
 	for file := range d.generated {
-		name := lastName(strings.TrimSuffix(stem(file), "/"+scriptFront))
-		if within(p.dir, file) && strings.Contains(path.Base(file), ".d.") && len(x.importers[packageKey(p.name)+"/"+name]) > 0 {
+		name := outline.LastName(strings.TrimSuffix(outline.Stem(file), "/"+scriptFront))
+		if within(p.dir, file) && strings.Contains(path.Base(file), ".d.") && len(x.importers[outline.PackageKey(p.name)+"/"+name]) > 0 {
 			files = append(files, file)
 		}
 	}
@@ -104,7 +106,7 @@ const formatFolders lang.List = "esm es cjs mjs commonjs module types dts lib sr
 
 // sourceOf finds the source that a package's declaration file was built from, or "".
 func (x *index) sourceOf(dir, declarations string) string {
-	parts := strings.Split(strings.TrimPrefix(stem(declarations), dir+"/"), "/")[1:]
+	parts := strings.Split(strings.TrimPrefix(outline.Stem(declarations), dir+"/"), "/")[1:]
 	modules := []string{path.Join(parts...)}
 	for ; len(parts) > 1 && formatFolders.Has(parts[0]); parts = parts[1:] {
 		modules = append(modules, path.Join(parts[1:]...))
@@ -165,7 +167,7 @@ func (r *run) reviewBuilds(changed []string) {
 		unfollowed := !r.index.followable(p) && !r.index.redirects(p) && slices.ContainsFunc(changed, func(file string) bool {
 			return within(p.dir, file)
 		})
-		for file := range r.index.importers[packageKey(p.name)] {
+		for file := range r.index.importers[outline.PackageKey(p.name)] {
 			v, checked := r.verdicts[file]
 			if slices.ContainsFunc(v.errors, func(d lint.Diagnostic) bool { return r.index.denies(p, d) }) {
 				delete(r.verdicts, file)
@@ -196,7 +198,7 @@ func (x *index) denies(p builtPackage, d lint.Diagnostic) bool {
 	}
 	s := x.newImpact()
 	for file, o := range x.outlines {
-		if within(p.dir, file) && slices.ContainsFunc(o.decls, func(d decl) bool { return slices.Contains(d.names, m[2]) }) {
+		if within(p.dir, file) && slices.ContainsFunc(o.Decls, func(d outline.Decl) bool { return slices.Contains(d.Names, m[2]) }) {
 			s.mark(file, []string{m[2]})
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -122,35 +124,8 @@ func autoImportable(tree lint.Tree, name string) bool {
 	files := lint.Matching(tree, filter(tree.Folders(), autoImportedFolder.MatchString), lang.Script.Has)
 	return slices.ContainsFunc(files, func(file string) bool {
 		text, _ := tree.Read(file)
-		return path.Base(stem(file)) == name || bytes.Contains(text, []byte(name)) && export.Match(text)
+		return path.Base(outline.Stem(file)) == name || bytes.Contains(text, []byte(name)) && export.Match(text)
 	})
-}
-
-var (
-	autoImportFile = regexp.MustCompile(`(?:imports|components)\.d\.ts$`)
-	// autoImport matches a line that gives a name to an export of a module, or that exports a module's types globally.
-	autoImport = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export )?(?:const |readonly )?['"]?([\w$]+)['"]?: (?:\w+<)*typeof ` +
-		`import\(['"]([^'"]+)['"]\)(?:\[['"]([\w$]+)['"]\]|\.([\w$]+))|  export type \{([^}\n]*)\} from ['"]([^'"]+)['"]|import\(['"]).*$`)
-)
-
-// outlineAutoImports outlines the declarations that let files use names without importing them.
-// A change then reaches only the files that spell the name.
-func outlineAutoImports(file string, text []byte) *outline {
-	o := outlineModule(file, autoImport.ReplaceAll(text, nil))
-	for _, m := range autoImport.FindAllStringSubmatch(string(text), -1) {
-		if lang.IsInstalled(m[2] + m[6]) {
-			continue
-		}
-		for _, key := range specifierKeys(file, m[2]+m[6]) {
-			if m[1] != "" {
-				o.imports = append(o.imports, binding{key, m[3] + m[4], implicit + m[1]})
-			}
-			for _, name := range wordsIn(m[5]) {
-				o.imports = append(o.imports, binding{key, name, implicit + name})
-			}
-		}
-	}
-	return o
 }
 
 // withoutLostImports gives the generated declarations of auto-imports that name an export which is gone, less those lines.
@@ -158,23 +133,18 @@ func outlineAutoImports(file string, text []byte) *outline {
 func (x *index) withoutLostImports() map[string][]byte {
 	texts := map[string][]byte{}
 	for file := range x.included {
-		if !autoImportFile.MatchString(file) {
+		if !outline.HasAutoImports(file) {
 			continue
 		}
 		lost, seen := fileSet{}, fileSet{}
-		for _, b := range x.outlines[file].imports {
+		for _, b := range x.outlines[file].Imports {
 			// A name's first key is its module as it is written.
-			if name, ok := strings.CutPrefix(b.local, implicit); ok && grow(seen, []string{name}) && x.lacksExport(b.key, b.remote) {
+			if name, ok := strings.CutPrefix(b.Local, outline.Implicit); ok && grow(seen, []string{name}) && x.lacksExport(b.Key, b.Remote) {
 				lost[name] = true
 			}
 		}
 		if len(lost) > 0 {
-			texts[file] = autoImport.ReplaceAllFunc(readAny(x.tree, file), func(line []byte) []byte {
-				if lost[string(autoImport.FindSubmatch(line)[1])] {
-					return nil
-				}
-				return line
-			})
+			texts[file] = outline.WithoutAutoImports(readAny(x.tree, file), lost)
 		}
 	}
 	return texts
@@ -190,7 +160,7 @@ func (x *index) lacksExport(key, name string) bool {
 	found := !exists(absolute(x.tree.Root(), module)) // An ignored folder may hold it.
 	for _, ending := range endings.Words() {
 		o := x.outlines[builtFile.ReplaceAllString(module, "")+ending]
-		if o != nil && (o.exports == nil || o.exports[name]) {
+		if o != nil && (o.Exports == nil || o.Exports[name]) {
 			return false
 		}
 		found = found || o != nil

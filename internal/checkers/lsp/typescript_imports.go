@@ -3,16 +3,15 @@ package lsp
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
+
+	"squiggle/internal/checkers/lsp/outline"
 
 	"squiggle/lint"
 )
 
 // An alias is an entry of compilerOptions.paths. Each side may have a star.
 type alias struct{ pattern, target string }
-
-var leadingFolders = regexp.MustCompile(`^(\$\{configDir\}/|\.\.?/)+`)
 
 // scriptKeys does not work out which configuration applies to an importer. A file
 // answers to every alias that fits the end of its path. Through its package it answers
@@ -34,24 +33,24 @@ func scriptKeys(tree lint.Tree, configs []string) func(string) []string {
 		}
 		for pattern, targets := range config.CompilerOptions.Paths {
 			for _, target := range targets {
-				aliases[alias{stem(pattern), stem(path.Clean(leadingFolders.ReplaceAllString(target, "")))}] = true
+				aliases[alias{outline.Stem(pattern), outline.Stem(path.Clean(outline.LeadingFolders.ReplaceAllString(target, "")))}] = true
 			}
 		}
 	}
 	return func(file string) []string {
-		own := lastName(file)
-		keys, entry := append(pathKeys(stem(file)), subpathKey+"/"+own), entries[own] || entries[anyEntry]
+		own := outline.LastName(file)
+		keys, entry := append(outline.PathKeys(outline.Stem(file)), outline.SubpathKey+"/"+own), entries[own] || entries[anyEntry]
 		if own == scriptFront {
-			keys = append(keys, pathKeys(path.Dir(file))...)
+			keys = append(keys, outline.PathKeys(path.Dir(file))...)
 		}
 		if entry {
-			keys = append(keys, subpathKey)
+			keys = append(keys, outline.SubpathKey)
 		}
 		for _, folder := range lint.Parents(file) {
 			if name, ok := packages[folder]; ok {
-				keys = append(keys, packageKey(name)+"/"+own)
+				keys = append(keys, outline.PackageKey(name)+"/"+own)
 				if entry {
-					keys = append(append(keys, packageKey(name)), pathKeys(folder)...)
+					keys = append(append(keys, outline.PackageKey(name)), outline.PathKeys(folder)...)
 				}
 				if name != "" {
 					break
@@ -72,9 +71,6 @@ func scriptKeys(tree lint.Tree, configs []string) func(string) []string {
 // scriptFront is the module that stands for its folder.
 const scriptFront = "index"
 
-// lastName gives the name of the file that a path or an import ends in.
-func lastName(module string) string { return strings.TrimPrefix(path.Base(stem(module)), "#") }
-
 // entries has the names of the files that a package.json leads to. Their folders
 // and extensions are left out, since those change between a source and its output.
 type entries map[string]bool
@@ -87,7 +83,7 @@ var jsonString = regexp.MustCompile(`"([^"]*)"(:?)`)
 func (e entries) add(manifest []byte) {
 	settings, _ := typescriptSettings("package.json", manifest) // A malformed file leads nowhere.
 	for _, m := range jsonString.FindAllStringSubmatch(settings, -1) {
-		if name := lastName(m[1]); name != "*" && strings.Contains(name, "*") {
+		if name := outline.LastName(m[1]); name != "*" && strings.Contains(name, "*") {
 			e[anyEntry] = true
 		} else if isKey := m[2] != ""; !isKey && path.Base(m[1]) != "package.json" {
 			e[name] = true
@@ -104,26 +100,4 @@ func (a alias) name(module string) (string, bool) {
 	rest, starts := strings.CutPrefix(module, before)
 	rest, ends := strings.CutSuffix(rest, after)
 	return strings.Replace(a.pattern, "*", rest, 1), starts && ends
-}
-
-// subpathKey is for imports that start with #, which a package may lead anywhere.
-const subpathKey = "#"
-
-func packageKey(name string) string { return "package:" + name }
-
-// specifierKeys gives the keys that an import in a file may mean.
-func specifierKeys(file, specifier string) []string {
-	if strings.HasPrefix(specifier, ".") && strings.Trim(strings.Split(specifier, "/")[0], ".") == "" {
-		module := path.Join("/", path.Dir(file), specifier)
-		return slices.Compact([]string{module, stem(module)})
-	}
-	if strings.HasPrefix(specifier, "#") {
-		return slices.Compact([]string{specifier, stem(specifier), subpathKey, subpathKey + "/" + lastName(specifier)})
-	}
-	parts := strings.Split(specifier, "/")
-	name := parts[0]
-	if strings.HasPrefix(name, "@") && len(parts) > 1 {
-		name += "/" + parts[1]
-	}
-	return slices.Compact([]string{specifier, stem(specifier), packageKey(name), packageKey(name) + "/" + lastName(specifier)})
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
@@ -79,9 +81,9 @@ func (all dependencies) mayInherit(x *index, file, name string) bool {
 	text, _ := x.tree.Read(file)
 	m := regexp.MustCompile(`\b(?:class|interface)\s+` + name +
 		`\b(?:<[^{]*?>)?\s+extends\s+(?:(?:Omit|Pick|Partial)<\s*)?(\w+)`).FindSubmatch(text)
-	return m != nil && slices.ContainsFunc(x.outlineOf(file).imports, func(b binding) bool {
-		module, ok := strings.CutPrefix(b.key, packageKey(""))
-		return ok && b.local == string(m[1]) && all.provides(module)
+	return m != nil && slices.ContainsFunc(x.outlineOf(file).Imports, func(b outline.Binding) bool {
+		module, ok := strings.CutPrefix(b.Key, outline.PackageKey(""))
+		return ok && b.Local == string(m[1]) && all.provides(module)
 	})
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/lint"
 )
 
@@ -96,7 +98,7 @@ func removedDependencies(base, tree lint.Tree, file string) []string {
 
 // usersOf lists the files in a folder that may need a package. One of types may declare globals.
 func (x *index) usersOf(folder, name string) []string {
-	users := x.importers[packageKey(name)].sorted()
+	users := x.importers[outline.PackageKey(name)].sorted()
 	if strings.HasPrefix(name, "@types/") {
 		users = slices.Collect(maps.Keys(x.outlines))
 	}

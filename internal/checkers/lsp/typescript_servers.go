@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"squiggle/lint"
 )
 
@@ -80,7 +82,7 @@ func nativeProgram(p nodePackage) string {
 	names, _ := filepath.Glob(filepath.Join(p.dir, "bin", "tsgo*"))
 	program := append(names, filepath.Join(p.dir, "bin", "tsc"))[0]
 	if runtime.GOOS == "windows" {
-		return filepath.Join(p.modules, ".bin", stem(filepath.Base(program))+".cmd")
+		return filepath.Join(p.modules, ".bin", outline.Stem(filepath.Base(program))+".cmd")
 	}
 	return program
 }
@@ -114,7 +116,7 @@ func nativeSpec(program string) *spec {
 	const preferences = `{"reportStyleChecksAsWarnings": false, "disableAutomaticTypeAcquisition": true, ` +
 		`"tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
 	return &spec{
-		tool: stem(filepath.Base(program)), root: ".", argv: []string{program, "--lsp", "--stdio"},
+		tool: outline.Stem(filepath.Base(program)), root: ".", argv: []string{program, "--lsp", "--stdio"},
 		options:  `{"disablePushDiagnostics": true, "userPreferences": ` + preferences + `}`,
 		settings: map[string]string{"js/ts": preferences, "typescript": preferences},
 		pull:     pullNative,

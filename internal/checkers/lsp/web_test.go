@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"golang.org/x/tools/txtar"
 
 	"squiggle/internal/priority"
@@ -58,10 +60,10 @@ func TestWhatAComponentExposes(t *testing.T) {
 			old, now string
 			exposed  bool
 		}{{"1", "9", true}, {"2", "9", false}, {"3", "9", false}, {"3", "<slot />", true}} {
-			before, after := outlineScript(file, []byte(text)), outlineScript(file, []byte(strings.Replace(text, c.old, c.now, 1)))
+			before, after := outline.Script(file, []byte(text)), outline.Script(file, []byte(strings.Replace(text, c.old, c.now, 1)))
 			s := newIndex(typescript).newImpact()
 			s.edited[file] = after
-			s.mark(file, changedNames(before, after))
+			s.mark(file, outline.ChangedNames(before, after))
 			if got := s.visible(file)["default"]; got != c.exposed {
 				t.Errorf("%s, %s to %s: exposed is %t", file, c.old, c.now, got)
 			}

@@ -1,4 +1,4 @@
-package lsp
+package outline
 
 import (
 	"path"
@@ -10,9 +10,8 @@ import (
 	"squiggle/lint"
 )
 
-func isComponent(file string) bool {
-	return slices.ContainsFunc(frameworks, func(f framework) bool { return path.Ext(file) == "."+f.name })
-}
+// IsComponent reports whether a file is one of Vue, Svelte or Astro.
+func IsComponent(file string) bool { return lang.List(".vue .svelte .astro").Has(path.Ext(file)) }
 
 var (
 	scriptBlock = regexp.MustCompile(`(?s)<script\b((?:[^>"']|"[^"]*"|'[^']*')*)>(.*?)</script\s*>`)
@@ -29,7 +28,7 @@ const exposingWords lang.List = `export defineProps defineEmits defineSlots defi
 
 // outlineComponent takes a component for a module whose default export depends on its props, events and slots.
 // So an edit of anything else is checked without the components that use it.
-func outlineComponent(file string, text []byte) *outline {
+func outlineComponent(file string, text []byte) *File {
 	blocks := scriptBlock
 	if path.Ext(file) == ".astro" {
 		blocks = frontMatter
@@ -40,15 +39,15 @@ func outlineComponent(file string, text []byte) *outline {
 	}
 	list, ok := lang.ScriptSyntax.Tree(code)
 	if !ok || scriptSource.MatchString(attributes) {
-		return opaque(text, everything, slices.Concat(importedKeys(file, anySpecifier, text), importedKeys(file, scriptSource, text)))
+		return Opaque(text, Everything, slices.Concat(importedKeys(file, anySpecifier, text), importedKeys(file, scriptSource, text)))
 	}
-	s := &script{outline: outline{exports: map[string]bool{"default": true}}, file: file}
+	s := &script{File: File{Exports: map[string]bool{"default": true}}, file: file}
 	for _, statement := range statements(list) {
-		first := len(s.decls)
+		first := len(s.Decls)
 		s.add(statement)
 		if statement.Has(exposingWords) {
-			for i := first; i < len(s.decls); i++ {
-				s.decls[i].names = append(s.decls[i].names, "default")
+			for i := first; i < len(s.Decls); i++ {
+				s.Decls[i].Names = append(s.Decls[i].Names, "default")
 			}
 		}
 	}
@@ -60,15 +59,15 @@ func outlineComponent(file string, text []byte) *outline {
 	if blocks == scriptBlock && !typedScript.MatchString(attributes) {
 		exposed += code // JavaScript has its types in comments.
 	}
-	s.decls = append(s.decls, newDecl(exposed, "default"))
+	s.Decls = append(s.Decls, newDecl(exposed, "default"))
 	for _, key := range importedKeys(file, anySpecifier, markup) {
-		s.imports = append(s.imports, binding{key: key, local: "import"})
+		s.Imports = append(s.Imports, Binding{Key: key, Local: "import"})
 	}
-	return &s.outline
+	return &s.File
 }
 
 // routeImports binds what a SvelteKit route gets through generated types: what its page loads, and the layouts above it.
-func routeImports(file string) (list []binding) {
+func routeImports(file string) (list []Binding) {
 	if !strings.HasPrefix(path.Base(file), "+") {
 		return nil
 	}
@@ -77,7 +76,7 @@ func routeImports(file string) (list []binding) {
 		modules = append(modules, path.Join("/", folder, "+layout"))
 	}
 	for _, module := range modules {
-		list = append(list, binding{module, "load", "load"}, binding{module, "actions", "actions"})
+		list = append(list, Binding{module, "load", "load"}, Binding{module, "actions", "actions"})
 	}
 	return list
 }

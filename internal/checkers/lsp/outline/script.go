@@ -1,4 +1,4 @@
-package lsp
+package outline
 
 import (
 	"bytes"
@@ -19,17 +19,18 @@ var (
 	moduleSyntax = regexp.MustCompile(`(?m)^\s*(?:import|export)\b`)
 )
 
-func outlineScript(file string, text []byte) (o *outline) {
-	text = bytes.TrimPrefix(text, byteOrderMark)
+// Script outlines TypeScript, JavaScript or a component.
+func Script(file string, text []byte) (o *File) {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	switch {
-	case isComponent(file):
+	case IsComponent(file):
 		o = outlineComponent(file, text)
-	case autoImportFile.MatchString(file):
+	case HasAutoImports(file):
 		o = outlineAutoImports(file, text)
 	default:
 		o = outlineModule(file, text)
 	}
-	o.imports = append(o.imports, routeImports(file)...)
+	o.Imports = append(o.Imports, routeImports(file)...)
 	return o
 }
 
@@ -43,7 +44,7 @@ func importedKeys(file string, pattern *regexp.Regexp, text []byte) (keys []stri
 
 // outlineModule outlines TypeScript. JavaScript has its types in comments and
 // assignments anywhere, so like TypeScript that cannot be read, it is opaque.
-func outlineModule(file string, text []byte) *outline {
+func outlineModule(file string, text []byte) *File {
 	typed := strings.Contains(path.Ext(file), "ts")
 	if typed {
 		if list, ok := lang.ScriptSyntax.Tree(string(text)); ok {
@@ -52,32 +53,32 @@ func outlineModule(file string, text []byte) *outline {
 	}
 	keys := importedKeys(file, anySpecifier, text)
 	if typed && (ambient.Match(text) || !moduleSyntax.Match(text)) {
-		return opaque(text, everywhere, keys)
+		return Opaque(text, Everywhere, keys)
 	}
-	return opaque(text, everything, keys)
+	return Opaque(text, Everything, keys)
 }
 
 // A script is a TypeScript file whose outline is being made.
 type script struct {
-	outline
+	File
 	file     string
 	isModule bool
 	// relays is set if the file exports all of another's names.
 	relays bool
 }
 
-func outlineTypeScript(file string, text []byte, list lang.Tree) *outline {
-	s := &script{outline: outline{exports: map[string]bool{}}, file: file}
+func outlineTypeScript(file string, text []byte, list lang.Tree) *File {
+	s := &script{File: File{Exports: map[string]bool{}}, file: file}
 	for _, statement := range statements(list) {
 		s.add(statement)
 	}
 	if !s.isModule {
-		s.alsoDeclare(everywhere)
+		s.alsoDeclare(Everywhere)
 	}
 	// Whether it is a module matters to its importers, even if it declares nothing.
-	s.decls = append(s.decls, marker(strconv.FormatBool(s.isModule), everything))
+	s.Decls = append(s.Decls, marker(strconv.FormatBool(s.isModule), Everything))
 	for _, directive := range tripleSlash.FindAll(text, -1) {
-		s.decls = append(s.decls, s.programChange(string(directive), bytes.Contains(directive, []byte("path"))))
+		s.Decls = append(s.Decls, s.programChange(string(directive), bytes.Contains(directive, []byte("path"))))
 	}
 	// A declaration file exports even what is not marked, and may be imported whole as a default.
 	declares := strings.Contains(path.Base(file), ".d.")
@@ -85,24 +86,24 @@ func outlineTypeScript(file string, text []byte, list lang.Tree) *outline {
 		s.alsoDeclare("default")
 	}
 	if s.relays || declares {
-		s.exports = nil
+		s.Exports = nil
 	}
-	return &s.outline
+	return &s.File
 }
 
 // programChange is a statement that may bring global declarations into the program.
 // A relative one means something else in each folder.
-func (s *script) programChange(text string, relative bool) decl {
+func (s *script) programChange(text string, relative bool) Decl {
 	if relative {
 		text += path.Dir(s.file)
 	}
-	return decl{edited: []string{everywhere}, sum: maphash.String(seed, text)}
+	return Decl{Edited: []string{Everywhere}, Sum: maphash.String(seed, text)}
 }
 
 // alsoDeclare makes a name depend on each declaration so far.
 func (s *script) alsoDeclare(name string) {
-	for i := range s.decls {
-		s.decls[i].names = append(s.decls[i].names, name)
+	for i := range s.Decls {
+		s.Decls[i].Names = append(s.Decls[i].Names, name)
 	}
 }
 
@@ -117,16 +118,18 @@ func (s *script) add(st lang.Tree) {
 	d := newDecl(withoutBodies(st).String(), declaredNames(st)...)
 	switch {
 	case first == "declare" && (second == "global" || st.At(2).IsString()), first == "export" && second == "as":
-		d.names = append(d.names, everywhere)
+		d.Names = append(d.Names, Everywhere)
 	case first == "export" && second == "=":
-		d.names = append(d.names, everything)
+		d.Names = append(d.Names, Everything)
 	case first == "export" && second == "default", first == "@" && st.Has("default"):
-		d.names = append(d.names, "default")
+		d.Names = append(d.Names, "default")
 	}
 	if first == "export" || first == "@" && st.Has("export") {
-		grow(s.exports, d.names)
+		for _, name := range d.Names {
+			s.Exports[name] = true
+		}
 	}
-	s.decls = append(s.decls, d)
+	s.Decls = append(s.Decls, d)
 }
 
 // addMentions binds the modules that a statement names within itself, as in
@@ -162,19 +165,19 @@ func (s *script) addClause(st lang.Tree) bool {
 	s.bind(from, "import", "import")
 	if end == i && !strings.HasSuffix(strings.Trim(from.Text, `"'`), "css") {
 		// A module that is imported for its effects may declare globals.
-		s.decls = append(s.decls, s.programChange(from.Text, strings.HasPrefix(strings.Trim(from.Text, `"'`), ".")))
+		s.Decls = append(s.Decls, s.programChange(from.Text, strings.HasPrefix(strings.Trim(from.Text, `"'`), ".")))
 	}
 	for _, item := range clauseItems(st[i:min(end, len(st))]) {
 		if exported {
-			s.exports[item.local], s.relays = true, s.relays || item.local == ""
+			s.Exports[item.local], s.relays = true, s.relays || item.local == ""
 		}
 		s.bind(from, item.remote, item.local)
 		// The declaration records whether the name is exported, and whether as a type only.
-		d := marker(st[:i].String()+item.text, cmp.Or(item.local, everything))
+		d := marker(st[:i].String()+item.text, cmp.Or(item.local, Everything))
 		if from.Text == "" {
-			d.uses = []string{item.remote}
+			d.Uses = []string{item.remote}
 		}
-		s.decls = append(s.decls, d)
+		s.Decls = append(s.Decls, d)
 	}
 	return true
 }
@@ -182,7 +185,7 @@ func (s *script) addClause(st lang.Tree) bool {
 func (s *script) bind(specifier lang.Node, remote, local string) {
 	if specifier.IsString() {
 		for _, key := range specifierKeys(s.file, specifier.Text[1:len(specifier.Text)-1]) {
-			s.imports = append(s.imports, binding{key, remote, local})
+			s.Imports = append(s.Imports, Binding{key, remote, local})
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package lsp
+package outline
 
 import (
 	"slices"
@@ -9,22 +9,23 @@ import (
 	"squiggle/lint"
 )
 
-func outlinePython(file string, raw []byte) *outline {
+// Python outlines a module of Python.
+func Python(file string, raw []byte) *File {
 	text := string(raw)
 	list, ok := lang.PythonSyntax.Tree(text)
 	if !ok {
 		var keys []string
 		for _, b := range pythonImports(file, text) {
-			keys = append(keys, b.key)
+			keys = append(keys, b.Key)
 		}
-		return opaque(raw, everything, keys)
+		return Opaque(raw, Everything, keys)
 	}
-	lines := logicalLines(list)
-	o := &outline{}
+	lines := PythonLines(list)
+	o := &File{}
 	for _, line := range lines {
 		if line.Has("import") {
 			last := line[len(line)-1]
-			o.imports = append(o.imports, pythonImports(file, text[line[0].Offset:last.Offset+len(last.Text)])...)
+			o.Imports = append(o.Imports, pythonImports(file, text[line[0].Offset:last.Offset+len(last.Text)])...)
 		}
 	}
 	for len(lines) > 0 {
@@ -33,7 +34,7 @@ func outlinePython(file string, raw []byte) *outline {
 			n++
 		}
 		if !isImport(lines[0]) {
-			o.decls = append(o.decls, pythonDecl(lines[:n]))
+			o.Decls = append(o.Decls, pythonDecl(lines[:n]))
 		}
 		lines = lines[n:]
 	}
@@ -42,8 +43,8 @@ func outlinePython(file string, raw []byte) *outline {
 
 func isImport(line lang.Tree) bool { return line[0].In("import from") && !line.Has(";") }
 
-// logicalLines joins the lines within brackets, and drops docstrings.
-func logicalLines(list lang.Tree) (lines []lang.Tree) {
+// PythonLines joins the lines within brackets, and drops docstrings.
+func PythonLines(list lang.Tree) (lines []lang.Tree) {
 	for start := 0; start < len(list); {
 		end := list.After(start)
 		for end < len(list) && list[end].Indent < 0 {
@@ -58,7 +59,7 @@ func logicalLines(list lang.Tree) (lines []lang.Tree) {
 }
 
 // pythonDecl outlines a top-level statement with its block.
-func pythonDecl(lines []lang.Tree) decl {
+func pythonDecl(lines []lang.Tree) Decl {
 	var text, imports strings.Builder
 	for i := 0; i < len(lines); i++ {
 		if isImport(lines[i]) {
@@ -76,8 +77,8 @@ func pythonDecl(lines []lang.Tree) decl {
 	}
 	// Imports have bindings of their own, so their words are not uses.
 	d := marker(text.String()+imports.String(), "")
-	d.uses = wordsIn(text.String())
-	d.names, d.edited = pythonNames(lines, d.uses)
+	d.Uses = wordsIn(text.String())
+	d.Names, d.Edited = pythonNames(lines, d.Uses)
 	return d
 }
 
@@ -98,13 +99,13 @@ func pythonNames(lines []lang.Tree, uses []string) (names, edited []string) {
 		names = uses
 	default:
 		// Any other statement may bind or narrow each name in it, or make the rest unreachable.
-		names, edited = uses, []string{everything}
+		names, edited = uses, []string{Everything}
 	}
 	if slices.Contains(names, "__getattr__") {
-		return []string{everything}, nil
+		return []string{Everything}, nil
 	}
 	if slices.Contains(names, "__all__") {
-		edited = []string{everything}
+		edited = []string{Everything}
 	}
 	return names, edited
 }
@@ -148,30 +149,13 @@ func lastAssignment(line lang.Tree) (at int) {
 	return at
 }
 
-// sparedPython holds, when only the bodies of functions have changed, for the files that get only sure failures.
-// Without annotations, a body could otherwise alter the types in every importer.
-func sparedPython(r *run) func(file string) bool {
-	bodiesOnly := !slices.ContainsFunc(r.request.Changed, func(file string) bool {
-		old, ok := pythonSurface(r.request.Base, file)
-		now, okNow := pythonSurface(r.tree, file)
-		return !r.lang.isSource(file) || !ok || !okNow || old != now
-	})
-	return func(file string) bool {
-		if !bodiesOnly {
-			return false
-		}
-		spec, err := r.locate(file)
-		return err == nil && !spec.exact(file)
-	}
-}
-
-// pythonSurface gives a file's code outside its functions, and the names that those declare.
-func pythonSurface(tree lint.Tree, file string) (string, bool) {
+// PythonSurface gives a file's code outside its functions, and the names that those declare.
+func PythonSurface(tree lint.Tree, file string) (string, bool) {
 	text, err := tree.Read(file)
 	list, ok := lang.PythonSyntax.Tree(string(text))
 	var code strings.Builder
 	var function lang.Tree
-	for _, line := range logicalLines(list) {
+	for _, line := range PythonLines(list) {
 		switch {
 		case function == nil || line[0].Indent <= function[0].Indent:
 			code.WriteString(strconv.Itoa(line[0].Indent) + line.String())

@@ -1,4 +1,4 @@
-package lsp
+package outline
 
 import "squiggle/internal/lang"
 

@@ -1,0 +1,49 @@
+package outline
+
+import (
+	"regexp"
+	"strings"
+
+	"squiggle/internal/lang"
+)
+
+var (
+	// autoImport matches a line that gives a name to an export of a module, or that exports a module's types globally.
+	autoImport = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export )?(?:const |readonly )?['"]?([\w$]+)['"]?: (?:\w+<)*typeof ` +
+		`import\(['"]([^'"]+)['"]\)(?:\[['"]([\w$]+)['"]\]|\.([\w$]+))|  export type \{([^}\n]*)\} from ['"]([^'"]+)['"]|import\(['"]).*$`)
+)
+
+// outlineAutoImports outlines the declarations that let files use names without importing them.
+// A change then reaches only the files that spell the name.
+func outlineAutoImports(file string, text []byte) *File {
+	o := outlineModule(file, autoImport.ReplaceAll(text, nil))
+	for _, m := range autoImport.FindAllStringSubmatch(string(text), -1) {
+		if lang.IsInstalled(m[2] + m[6]) {
+			continue
+		}
+		for _, key := range specifierKeys(file, m[2]+m[6]) {
+			if m[1] != "" {
+				o.Imports = append(o.Imports, Binding{key, m[3] + m[4], Implicit + m[1]})
+			}
+			for _, name := range wordsIn(m[5]) {
+				o.Imports = append(o.Imports, Binding{key, name, Implicit + name})
+			}
+		}
+	}
+	return o
+}
+
+// HasAutoImports reports whether a file has the name of the declarations that Nuxt and its kin generate.
+func HasAutoImports(file string) bool {
+	return strings.HasSuffix(file, "imports.d.ts") || strings.HasSuffix(file, "components.d.ts")
+}
+
+// WithoutAutoImports takes the lines for some names out of such declarations.
+func WithoutAutoImports(text []byte, names map[string]bool) []byte {
+	return autoImport.ReplaceAllFunc(text, func(line []byte) []byte {
+		if names[string(autoImport.FindSubmatch(line)[1])] {
+			return nil
+		}
+		return line
+	})
+}
