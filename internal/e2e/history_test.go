@@ -56,6 +56,8 @@ func (w *world) setting(name string) string {
 
 var (
 	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// causeLine matches the heading that names a changed declaration, which is no error itself.
+	causeLine = regexp.MustCompile(`(?m)^.* no longer compiles?:$`)
 	// place matches a file and a line as squiggle, compilers and svelte-check print them.
 	place = regexp.MustCompile(`([^\s"]+\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|json|css))(?::|\(|" )(\d+)[:,](?:\d+ - (warning|hint))?`)
 )
@@ -89,7 +91,7 @@ func (w *world) projectsBuild() func(open string) bool {
 	}
 	return func(open string) bool {
 		open, _, _ = strings.Cut(open, "not checked")
-		unconfirmed := w.places(open)
+		unconfirmed := w.places(causeLine.ReplaceAllString(open, ""))
 		for _, check := range []string{"", "check", "lint"} {
 			var files []string
 			for _, at := range unconfirmed {
