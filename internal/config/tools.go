@@ -97,7 +97,7 @@ func (e *entry) tool() declared.Tool {
 	return t
 }
 
-var pinned = lazy.Regexp(`^(npm|go|pypi|conda):[\w@][\w@./-]*(@v?|==?)\d[\w.+-]*$`)
+var pinned = lazy.Regexp(`^(npm|go|pypi|conda):([\w@][\w@./-]*(@v?|==?)\d[\w.+-]*( \b|$))+$`)
 
 // languages gives names of the registry, whatever their case.
 func (e *entry) languages(key string) (names []string) {

@@ -60,7 +60,7 @@ func Plan(tool *declared.Tool) (Step, error) {
 			if m.kind != kind {
 				continue
 			}
-			s.kind, s.Env, s.Argv = kind, expand(m.env), append(expand(m.command), name)
+			s.kind, s.Env, s.Argv = kind, expand(m.env), append(expand(m.command), strings.Fields(name)...)
 			if _, err := exec.LookPath(s.Argv[0]); err == nil {
 				return s, nil
 			}
