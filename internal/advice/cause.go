@@ -20,12 +20,15 @@ var declares = lazy.Regexp(`^\s*` + modifiers + `*(?:function\*?|defp?|fn|fun|cl
 const modifiers = `(?:(?:export|default|declare|pub(?:\([a-z ]+\))?|public|private|protected|internal|static|abstract|final|sealed|` +
 	`partial|async|unsafe|override|open|data|inline|suspend|readonly|extern|const) +)`
 
+// call matches a call over several lines, which starts as a method with no keyword does.
+var call = lazy.Regexp(`^(?:(?:return|await|new|throw|yield|raise) )*[\w$]+(?:<[^(]*>)?\(.*\)[;,]?$`)
+
 const notNames lang.List = "if for while switch catch return with match foreach using lock super this function await assert print"
 
 // Form gives the declaration that starts at a line, on one line and without the body of a function or class. It is "" if that is long.
 func Form(lines []string, line int) string {
 	const longest = 240
-	form := header(lines, line, longest)
+	form, _ := header(lines, line, longest)
 	if len(form) > longest {
 		return ""
 	}
@@ -33,13 +36,12 @@ func Form(lines []string, line int) string {
 }
 
 // header stops once it has more than most bytes.
-func header(lines []string, line, most int) string {
-	var text string
+func header(lines []string, line, most int) (text string, hasBody bool) {
 	isClass := strings.Contains(" "+linemap.At(lines, line), " class ")
 	for depth := 0; line <= len(lines) && len(text) <= most; line++ {
 		for _, r := range linemap.At(lines, line) {
 			if r == '{' && depth == 0 && (isClass || strings.Contains(text, ")")) {
-				return strings.Join(strings.Fields(text), " ")
+				return strings.Join(strings.Fields(text), " "), true
 			}
 			depth += strings.Count("([{", string(r)) - strings.Count(")]}", string(r))
 			text += string(r)
@@ -48,7 +50,7 @@ func header(lines []string, line, most int) string {
 			break
 		}
 	}
-	return strings.TrimSuffix(strings.Join(strings.Fields(text), " "), ":")
+	return strings.TrimSuffix(strings.Join(strings.Fields(text), " "), ":"), false
 }
 
 // A declaration is known by its form, so that one whose body alone has changed is the same.
@@ -57,8 +59,12 @@ type declaration struct{ name, form string }
 func declarationsIn(lines []string) map[declaration]int {
 	found := map[declaration]int{}
 	for i, line := range lines {
-		if name := firstGroup(declares(), line[:min(len(line), 300)]); name != "" && !notNames.Has(name) {
-			found[declaration{name, header(lines, i+1, 4000)}] = i + 1
+		name := firstGroup(declares(), line[:min(len(line), 300)])
+		if name == "" || notNames.Has(name) {
+			continue
+		}
+		if form, hasBody := header(lines, i+1, 4000); hasBody || !call().MatchString(form) {
+			found[declaration{name, form}] = i + 1
 		}
 	}
 	return found
@@ -113,7 +119,8 @@ func addCauses(change lint.Change, findings []lint.Finding) {
 		causes, changed := known()
 		namedIn := func(text string) []lint.Cause {
 			return slices.DeleteFunc(slices.Clone(causes), func(c lint.Cause) bool {
-				return len(words.Offsets(text, c.Name)) == 0 || c.Path == f.Path && c.Line == f.Line
+				renamed := c.Path != f.Path && !lint.Has(change.After, c.Path) && !lint.Has(change.Before, f.Path)
+				return len(words.Offsets(text, c.Name)) == 0 || c.Path == f.Path && c.Line == f.Line || renamed
 			})
 		}
 		found, written := namedIn(f.Message), false
