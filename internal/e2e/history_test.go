@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"squiggle/internal/host/fakehost"
+	"squiggle/internal/lang"
 	"squiggle/internal/linemap"
 	"squiggle/internal/testenv"
 )
@@ -111,6 +112,9 @@ func (w *world) projectsBuild() func(open string) bool {
 	}
 }
 
+// largeMedia are left out of a replay, since a partial clone may lack them.
+const largeMedia lang.List = ".gif .png .jpg .jpeg .webp .mp4 .mov .webm"
+
 func replayHistory(w *world, last int) {
 	commits := strings.Fields(testenv.Git(w.t, w.root, "rev-list", "--first-parent", "--reverse", "origin/HEAD"))
 	commits = commits[len(commits)-last-1:]
@@ -128,6 +132,7 @@ func replayHistory(w *world, last int) {
 	for i, commit := range commits[1:] {
 		w.event("UserPromptSubmit")
 		changed := strings.FieldsFunc(testenv.Git(w.t, w.root, "diff", "-z", "--name-only", "--no-renames", commits[i], commit), func(r rune) bool { return r == 0 })
+		changed = slices.DeleteFunc(changed, func(name string) bool { return largeMedia.Has(path.Ext(name)) })
 		// File by file, the tree is broken in between. A large commit goes in a dozen parts.
 		for part := range slices.Chunk(changed, len(changed)/12+1) {
 			var applied time.Time

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/internal/linemap"
@@ -85,7 +85,7 @@ func findCompileCommands(workspace, folder string) (root, database string, info 
 
 const missingHeader = "pp_file_not_found"
 
-var compilerHeader = regexp.MustCompile(`'(stddef|stdarg|stdbool)\.h' file not found`)
+var compilerHeader = lazy.Regexp(`'(stddef|stdarg|stdbool)\.h' file not found`)
 
 // pullClangd keeps a missing header alone, since all that it declares is then reported too.
 // It refuses a list that was cut short, in which old errors would come and go.
@@ -98,7 +98,7 @@ func pullClangd(ctx context.Context, s *server, file string) (answer, error) {
 	err = cmp.Or(err, s.release(ctx, file))
 	if i := slices.IndexFunc(a.items, func(d diagnostic) bool { return d.Code == missingHeader }); i >= 0 {
 		a.items = a.items[i : i+1]
-		if compilerHeader.MatchString(a.items[0].Message) {
+		if compilerHeader().MatchString(a.items[0].Message) {
 			return a, errors.New("it lacks the compiler's own headers; install the clang of the same version")
 		}
 	}
@@ -171,9 +171,9 @@ func withoutRepeats(list []lint.Diagnostic) []lint.Diagnostic {
 var cNaming = naming{
 	syntax: &lang.CSyntax,
 	declares: func(before, _ string) bool {
-		return !cUse.MatchString(before)
+		return !cUse().MatchString(before)
 	},
-	topLevel: regexp.MustCompile(`(?m)^(?:(struct|class|enum|union) |\w[\w \t]*[ *&]+)(\w+)\s*[({]`),
+	topLevel: lazy.Regexp(`(?m)^(?:(struct|class|enum|union) |\w[\w \t]*[ *&]+)(\w+)\s*[({]`),
 	home: func(file, line string) string {
 		if strings.HasPrefix(line, "static ") {
 			return file
@@ -183,7 +183,7 @@ var cNaming = naming{
 	soft:  "define include final override",
 	plain: true, linked: true,
 	foreign: ".m .mm .cu .S .s .asm",
-	lookup:  regexp.MustCompile(`\b(dlsym|GetProcAddress|alias)\([^()]*$`),
+	lookup:  lazy.Regexp(`\b(dlsym|GetProcAddress|alias)\([^()]*$`),
 	fixed: func(d declaration, _, newName string) string {
 		if !d.member && (d.name == "main" || newName == "main") {
 			return "a program starts at main"
@@ -192,4 +192,4 @@ var cNaming = naming{
 	},
 }
 
-var cUse = regexp.MustCompile(`(\.|->|[=!?|+\-/]|\breturn)\s*$`)
+var cUse = lazy.Regexp(`(\.|->|[=!?|+\-/]|\breturn)\s*$`)

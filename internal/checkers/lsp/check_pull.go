@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/internal/words"
 	"squiggle/lint"
@@ -65,10 +65,10 @@ func (s *server) diagnose(ctx context.Context, r *spec, file string) (verdict, e
 
 // oneLine joins the lines of a message and bounds its length.
 func oneLine(text string) string {
-	return words.Line(strings.ReplaceAll(lineBreaks.ReplaceAllString(strings.TrimSpace(text), "; "), ".; ", ". "), maxMessage)
+	return words.Line(strings.ReplaceAll(lineBreaks().ReplaceAllString(strings.TrimSpace(text), "; "), ".; ", ". "), maxMessage)
 }
 
-var lineBreaks = regexp.MustCompile(`\s*\n\s*`)
+var lineBreaks = lazy.Regexp(`\s*\n\s*`)
 
 var errNoReport = errors.New("its answer is no report of diagnostics")
 

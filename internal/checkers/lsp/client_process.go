@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -199,8 +199,8 @@ func (t *tail) Write(b []byte) (int, error) {
 func (t *tail) String() string {
 	lines := strings.Split(strings.TrimSpace(string(t.text)), "\n")
 	slices.Reverse(lines)
-	i := slices.IndexFunc(lines, func(line string) bool { return failureWord.MatchString(line) })
+	i := slices.IndexFunc(lines, func(line string) bool { return failureWord().MatchString(line) })
 	return oneLine(lines[max(i, 0)])
 }
 
-var failureWord = regexp.MustCompile(`(?i)error|exception[ :.]`)
+var failureWord = lazy.Regexp(`(?i)error|exception[ :.]`)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"regexp"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -26,7 +26,7 @@ var csharp = classLanguage(lang.Of(".cs").Syntax, language{
 	},
 	naming: naming{
 		home: func(file, line string) string {
-			if partialDeclaration.MatchString(line) {
+			if partialDeclaration().MatchString(line) {
 				return ""
 			}
 			return file
@@ -38,13 +38,13 @@ var csharp = classLanguage(lang.Of(".cs").Syntax, language{
 			using virtual void volatile while`,
 		soft:    "record var get set init add remove from where select partial async await required file",
 		foreign: generatorInputs + " .vb .fs",
-		lookup:  regexp.MustCompile(`\b(Get(Method|Property|Field|Member)|MemberData|TestCaseSource)\([^()]*$`),
+		lookup:  lazy.Regexp(`\b(Get(Method|Property|Field|Member)|MemberData|TestCaseSource)\([^()]*$`),
 	},
 })
 
 const generatorInputs lang.List = ".razor .cshtml .xaml .axaml .proto"
 
-var partialDeclaration = regexp.MustCompile(`\b(partial|namespace)\s`)
+var partialDeclaration = lazy.Regexp(`\b(partial|namespace)\s`)
 
 // locateCSharp gives one server for the whole workspace, since it loads only the projects that it is asked about.
 func locateCSharp(site lint.Site, tree lint.Tree, _ string) (*spec, error) {

@@ -1,10 +1,10 @@
 package lsp
 
 import (
-	"regexp"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -17,12 +17,12 @@ func classLanguage(syntax *lang.Syntax, l language) *language {
 	l.byName, l.findsUnsaved, l.hidesEmpty, l.copyable, l.limit = true, true, true, true, 2000
 	l.naming.syntax, l.naming.strict, l.naming.plain, l.naming.linked = syntax, true, true, true
 	l.naming.overriding, l.naming.extending = inheritance(false), inheritance(true)
-	l.naming.topLevel = regexp.MustCompile(`(?m)^[ \t]*(?:[a-z]+ )*?` + outline.TypeDeclaration.String())
-	l.naming.declares = func(before, _ string) bool { return !classUse.MatchString(before) }
+	l.naming.topLevel = lazy.Regexp(`(?m)^[ \t]*(?:[a-z]+ )*?` + outline.TypeDeclaration)
+	l.naming.declares = func(before, _ string) bool { return !classUse().MatchString(before) }
 	return &l
 }
 
-var classUse = regexp.MustCompile(`([=!|+\-/(]|=>|\b(return|new))\s*$|^\s*(import|using) `)
+var classUse = lazy.Regexp(`([=!|+\-/(]|=>|\b(return|new))\s*$|^\s*(import|using) `)
 
 // passNames carries changed names to the files that spell them.
 func (s *impact) passNames(names map[string]bool) {

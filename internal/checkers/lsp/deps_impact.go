@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/lint"
 )
@@ -160,11 +160,11 @@ func (s *impact) finish() fileSet {
 	return setOf(slices.Collect(maps.Keys(s.names)))
 }
 
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
+var wordStart = lazy.Regexp(`\B[A-Z]`)
 
 // markUsers reaches the files that spell a name, or the tag that markup has for it.
 func (s *impact) markUsers(name string) {
-	tag := "<" + strings.ToLower(wordStart.ReplaceAllString(name, "-$0"))
+	tag := "<" + strings.ToLower(wordStart().ReplaceAllString(name, "-$0"))
 	for file, o := range s.outlines {
 		if _, generated := s.included[file]; generated || outline.HasAutoImports(file) {
 			continue

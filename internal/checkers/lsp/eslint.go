@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
@@ -60,17 +60,17 @@ func usesNoTypes(ctx context.Context, s *server, file string) (bool, error) {
 }
 
 var (
-	unusedRule = regexp.MustCompile(`no-unused-(vars|imports)`)
+	unusedRule = lazy.Regexp(`no-unused-(vars|imports)`)
 	// typeError matches what typescript-eslint says of a value whose type has an error, which is the compiler's to report.
-	typeError = regexp.MustCompile("`error`|error typed|type that (?:could not|cannot) be resolved|'error' type")
+	typeError = lazy.Regexp("`error`|error typed|type that (?:could not|cannot) be resolved|'error' type")
 )
 
 func classifyESLint(d *lint.Diagnostic) bool {
-	d.Kind, d.Unused = lint.Lint, unusedRule.MatchString(d.Code)
+	d.Kind, d.Unused = lint.Lint, unusedRule().MatchString(d.Code)
 	if d.Code == "syntax" {
 		d.Kind = lint.Syntax
 	}
-	return !strings.HasPrefix(d.Code, "@typescript-eslint/") || !typeError.MatchString(d.Message)
+	return !strings.HasPrefix(d.Code, "@typescript-eslint/") || !typeError().MatchString(d.Message)
 }
 
 // concludeLint leaves syntax errors to the compiler, and applies the project's suppressions.

@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -26,7 +26,7 @@ var java = classLanguage(lang.Of(".java").Syntax, language{
 			protected public return short static strictfp super switch synchronized this throw throws transient true try void
 			volatile while _`,
 		soft: "record var yield sealed permits when", foreign: ".kt .scala .groovy .jsp",
-		lookup: regexp.MustCompile(`\b(get(Declared)?(Method|Field)|MethodSource|mappedBy)\s*[(=][^()]*$`),
+		lookup: lazy.Regexp(`\b(get(Declared)?(Method|Field)|MethodSource|mappedBy)\s*[(=][^()]*$`),
 		fixed: func(d declaration, _, _ string) string {
 			if lang.List("main readObject writeObject readResolve writeReplace serialVersionUID").Has(d.name) {
 				return "Java looks for that name by itself"
@@ -89,7 +89,7 @@ func locateJava(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	return r, nil
 }
 
-var mavenHome = regexp.MustCompile(`(?m)^Maven home: ([^\r\n]*)`)
+var mavenHome = lazy.Regexp(`(?m)^Maven home: ([^\r\n]*)`)
 
 // describeJava gives the program that has a build tool describe its build, and the tool's arguments that call for it.
 func describeJava(site lint.Site, javac, name string, tool buildtool.Tool) (program, []string) {
@@ -101,7 +101,7 @@ func describeJava(site lint.Site, javac, name string, tool buildtool.Tool) (prog
 	extension := newProgram(site, "maven", javac, tool.Argv[0])
 	extension.compile = func(ctx context.Context, dir string) error {
 		version, err := output(ctx, site, lint.Program{Argv: tool.Argv[:1], Env: tool.Env}, dir, "--batch-mode", "--version")
-		home := mavenHome.FindSubmatch(version)
+		home := mavenHome().FindSubmatch(version)
 		if home == nil {
 			return cmp.Or(err, errors.New("mvn --version names no home"))
 		}

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -44,7 +44,7 @@ type naming struct {
 	// It spares servers the files that only use a name.
 	declares func(before, after string) bool
 	// topLevel matches the declarations that need no server, with a keyword and a name. They serve as suggestions.
-	topLevel *regexp.Regexp
+	topLevel lazy.Pattern
 	// amend, if set, corrects the declarations that a server lists.
 	amend func(n *navigation, file string, listed []declaration) []declaration
 	// home, if set, gives what the declarations of one symbol have in common, besides their name. By default that is their file.
@@ -62,9 +62,9 @@ type naming struct {
 	// foreign are the extensions of files that can use a symbol, but that no server reads.
 	foreign lang.List
 	// lookup matches what comes before a string that is used as a name.
-	lookup *regexp.Regexp
+	lookup lazy.Pattern
 	// base matches the name of a base in the head of a class.
-	base *regexp.Regexp
+	base lazy.Pattern
 	// fixed, if set, says why a declaration has to keep its name.
 	fixed func(d declaration, header, newName string) string
 	// overriding, if set, finds the overriding members that the server does not rename together.

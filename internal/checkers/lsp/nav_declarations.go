@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -63,8 +63,8 @@ func (n *navigation) declarations(s *server, file string) ([]declaration, error)
 }
 
 var (
-	typeArguments = regexp.MustCompile(`^impl(<.*?>)? (.* for )?&?|<.*>|^\((get|set)\) |\(.*\)$`)
-	keyword       = regexp.MustCompile(`\b(type|typedef|struct|union|enum)\s+$`)
+	typeArguments = lazy.Regexp(`^impl(<.*?>)? (.* for )?&?|<.*>|^\((get|set)\) |\(.*\)$`)
+	keyword       = lazy.Regexp(`\b(type|typedef|struct|union|enum)\s+$`)
 )
 
 func (n *navigation) flatten(file string, symbols []documentSymbol, parent declaration) (list []declaration) {
@@ -73,7 +73,7 @@ func (n *navigation) flatten(file string, symbols []documentSymbol, parent decla
 		if sym.Location != nil {
 			sym.Range, sym.SelectionRange, sym.Name = sym.Location.Range, sym.Location.Range, sym.ContainerName+"."+sym.Name
 		}
-		parts := nameParts(typeArguments.ReplaceAllString(sym.Name, ""))
+		parts := nameParts(typeArguments().ReplaceAllString(sym.Name, ""))
 		d := declaration{owners: parent.owners, kind: "symbol", start: m.offset(sym.Range.Start), end: m.offset(sym.Range.End)}
 		if 0 < sym.Kind && sym.Kind < len(kindNames) {
 			d.kind = kindNames[sym.Kind]
@@ -98,7 +98,7 @@ func (n *navigation) flatten(file string, symbols []documentSymbol, parent decla
 		if n.imports(d) {
 			continue
 		}
-		if word := keyword.FindSubmatch(lineBefore(m.text, d.at)); word != nil && !d.callable() && !d.member {
+		if word := keyword().FindSubmatch(lineBefore(m.text, d.at)); word != nil && !d.callable() && !d.member {
 			d.kind = string(word[1])
 		}
 		list = append(list, d)

@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // maxHeader bounds a header, in bytes.
@@ -31,14 +31,14 @@ func (n *navigation) header(d declaration) string {
 			depth--
 		}
 		// Only a list of parameters is worth following over several lines.
-		if depth < 0 || b == '\n' && !d.callable() && !arrowStart.Match(text[d.at:end]) || b == ',' && depth == 0 && end >= d.end {
+		if depth < 0 || b == '\n' && !d.callable() && !arrowStart().Match(text[d.at:end]) || b == ',' && depth == 0 && end >= d.end {
 			break
 		}
 	}
 	return strings.ToValidUTF8(strings.TrimSpace(strings.ReplaceAll(string(text[from:end]), "\r", "")), "")
 }
 
-var arrowStart = regexp.MustCompile(`^[^=\n]*=\s*(async\s*)?(<.*>)?\(\s*(\w+\??:|\{|\r?$)`)
+var arrowStart = lazy.Regexp(`^[^=\n]*=\s*(async\s*)?(<.*>)?\(\s*(\w+\??:|\{|\r?$)`)
 
 // opensBody reports whether a brace after some text starts a body, as opposed to a type or a value.
 func opensBody(before []byte) bool {
@@ -55,7 +55,7 @@ func (n *navigation) reach(d declaration) int {
 	return d.at + newReader(string(text[d.at:]), syntax).statementEnd("")
 }
 
-var preambleLine = regexp.MustCompile(`^\s*(//|/\*|\*[\s/]|\*$|#\s|#:|#\[|#$|@|template\s*<)`)
+var preambleLine = lazy.Regexp(`^\s*(//|/\*|\*[\s/]|\*$|#\s|#:|#\[|#$|@|template\s*<)`)
 
 // preamble gives the start of the comments and decorators that lead to a declaration.
 func (n *navigation) preamble(d declaration) int {
@@ -63,7 +63,7 @@ func (n *navigation) preamble(d declaration) int {
 	start := min(d.start, d.at)
 	for start -= len(lineBefore(text, start)); start > 0 && text[start-1] == '\n'; {
 		line := lineBefore(text, start-1)
-		if !preambleLine.Match(line) {
+		if !preambleLine().Match(line) {
 			break
 		}
 		start -= len(line) + 1
@@ -72,8 +72,8 @@ func (n *navigation) preamble(d declaration) int {
 }
 
 var (
-	commentLine = regexp.MustCompile(`^\s*(//+|/\*+|\*+/|\*+|#:?) ?(.*?)\s*(\*+/)?\s*$`)
-	docstring   = regexp.MustCompile(`^:[ \t]*(?:#.*)?\r?\n\s*[rRuU]?(?s:"""(.*?)"""|'''(.*?)''')`)
+	commentLine = lazy.Regexp(`^\s*(//+|/\*+|\*+/|\*+|#:?) ?(.*?)\s*(\*+/)?\s*$`)
+	docstring   = lazy.Regexp(`^:[ \t]*(?:#.*)?\r?\n\s*[rRuU]?(?s:"""(.*?)"""|'''(.*?)''')`)
 )
 
 // doc gives a declaration's docstring, or else the comment above it.
@@ -81,12 +81,12 @@ func (n *navigation) doc(d declaration) string {
 	text := n.text(d.file).text
 	var lines []string
 	for line := range strings.Lines(string(text[n.preamble(d):min(d.start, d.at)])) {
-		if m := commentLine.FindStringSubmatch(line); m != nil && strings.HasSuffix(line, "\n") {
+		if m := commentLine().FindStringSubmatch(line); m != nil && strings.HasSuffix(line, "\n") {
 			lines = append(lines, m[2])
 		}
 	}
 	body := string(text[d.at:max(d.at, d.end)])
-	if m := docstring.FindStringSubmatch(body[newReader(body, &lang.PythonSyntax).statementEnd(":"):]); m != nil {
+	if m := docstring().FindStringSubmatch(body[newReader(body, &lang.PythonSyntax).statementEnd(":"):]); m != nil {
 		lines = strings.Split(m[1]+m[2], "\n")
 		for i := range lines {
 			lines[i] = strings.TrimSpace(lines[i])

@@ -44,7 +44,7 @@ func (m mention) dotted() bool {
 
 // label reports whether it looks like a key, an attribute or a keyword argument.
 func (m mention) label() bool {
-	return !m.dotted() && (strings.HasPrefix(m.after, ":") || assigned.MatchString(m.after))
+	return !m.dotted() && (strings.HasPrefix(m.after, ":") || assigned().MatchString(m.after))
 }
 
 // quoted reports whether it is the whole of a string.

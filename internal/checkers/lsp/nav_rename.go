@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -162,7 +162,7 @@ func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark)
 	if d := u.symbol; d.member && !d.callable() {
 		text := "its key becomes " + u.newName + " wherever such objects are serialised, as to JSON, unless an alias fixes it"
 		r.Serialized = []lint.Remark{{At: after.place(after.forward(d.spot)), Text: text}}
-	} else if decorated.Match(u.text(d.file).text[u.preamble(d):d.at]) {
+	} else if decorated().Match(u.text(d.file).text[u.preamble(d):d.at]) {
 		r.Notes = append(r.Notes, lint.Remark{
 			At: after.place(after.forward(d.spot)), Text: "its decorator may make it known by name, as for a route or a command",
 		})
@@ -171,4 +171,4 @@ func (u *usage) rewrite(group []declaration, after patched, notes []lint.Remark)
 }
 
 // decorated matches a call of an object's method as a decorator.
-var decorated = regexp.MustCompile(`(?m)^\s*@\w+\.(route|command|group|task|tool|get|post|put|delete|register)\b`)
+var decorated = lazy.Regexp(`(?m)^\s*@\w+\.(route|command|group|task|tool|get|post|put|delete|register)\b`)

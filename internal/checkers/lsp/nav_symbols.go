@@ -6,11 +6,11 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -21,7 +21,7 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 	n := c.navigate(ctx, tree)
 	inScope := func(file string) bool {
 		if where == "" {
-			return c.lang.navigates(file) && !vendored.MatchString(file)
+			return c.lang.navigates(file) && !vendored().MatchString(file)
 		}
 		return c.lang.navigates(file) && (file == where || within(where, file))
 	}
@@ -48,7 +48,7 @@ func (c *checker) Symbols(ctx context.Context, tree lint.Tree, name, where strin
 }
 
 // vendored matches the files whose symbols are found only when they are asked for by path.
-var vendored = regexp.MustCompile(`(^|/)(vendor|third_party|testdata)/`)
+var vendored = lazy.Regexp(`(^|/)(vendor|third_party|testdata)/`)
 
 // nameParts splits a name such as a/b.C.d, C::d or C#d.
 func nameParts(name string) []string {
@@ -199,10 +199,10 @@ func (n *navigation) topLevel(name string, inScope func(string) bool) (list []li
 			continue
 		}
 		line, from, seen := 1, 0, map[string]bool{}
-		for _, m := range pattern.FindAllSubmatchIndex(text, -1) {
+		for _, m := range pattern().FindAllSubmatchIndex(text, -1) {
 			line, from = line+bytes.Count(text[from:m[4]], []byte{'\n'}), m[4]
 			kind := cmp.Or(string(text[max(m[2], 0):max(m[3], 0)]), "function")
-			if name := string(text[m[4]:m[5]]); !seen[name] && !required.Match(text[m[4]:min(m[4]+maxContext, len(text))]) {
+			if name := string(text[m[4]:m[5]]); !seen[name] && !required().Match(text[m[4]:min(m[4]+maxContext, len(text))]) {
 				seen[name] = true
 				list = append(list, lint.Symbol{
 					Name: name, Kind: kind, At: lint.Place{Path: file, Line: line, Col: len(lineBefore(text, from)) + 1},

@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -20,7 +20,7 @@ func (u *usage) uncertain() (list []lint.Remark) {
 		case u.has(m.spot) || !asked || u.lang.naming.syntax == nil:
 		case slices.ContainsFunc(meanings, u.isBuilt):
 			list = append(list, u.remark(m.spot, "this leads to a build's output, which may be a copy of it"))
-		case len(meanings) > 0, !m.dotted() && u.lang.naming.soft.Has(u.symbol.name) && keywordTail.MatchString(m.after):
+		case len(meanings) > 0, !m.dotted() && u.lang.naming.soft.Has(u.symbol.name) && keywordTail().MatchString(m.after):
 		case m.zone == inString && u.namesIt(m, near):
 			list = append(list, u.remark(m.spot, "this string may name it at run time"))
 		case m.zone == inCode && (near || !m.dotted()) && (u.symbol.member || !m.label()):
@@ -36,21 +36,21 @@ func (u *usage) uncertain() (list []lint.Remark) {
 	return list
 }
 
-var keywordTail = regexp.MustCompile(`^\s+[\w$"'{(\[*<]`)
+var keywordTail = lazy.Regexp(`^\s+[\w$"'{(\[*<]`)
 
 // isBuilt reports whether a spot is in an ignored folder of the workspace that holds no dependencies.
 func (u *usage) isBuilt(at spot) bool {
 	return !u.own(at.file) && !lang.IsInstalled(at.file) && u.spells(at, u.symbol.name) && lint.Has(u.tree, at.file)
 }
 
-var pathTail = regexp.MustCompile(`(\w+)[.:]$`)
+var pathTail = lazy.Regexp(`(\w+)[.:]$`)
 
 // namesIt reports whether a string is looked up as a name, or is a path such as "module.name".
 func (u *usage) namesIt(m mention, near bool) bool {
 	if m.quoted() {
-		return near && u.lang.naming.lookup.MatchString(m.before)
+		return near && u.lang.naming.lookup().MatchString(m.before)
 	}
-	tail := pathTail.FindStringSubmatch(m.before)
+	tail := pathTail().FindStringSubmatch(m.before)
 	if tail == nil || strings.IndexAny(m.after, `"'.`) != 0 || strings.Contains(m.before[strings.LastIndexAny(m.before, `"'`)+1:], " ") {
 		return false
 	}
@@ -75,7 +75,7 @@ func (n *navigation) dependentsOf(files []string) fileSet {
 	return n.index.reachedFrom(files...)
 }
 
-var classBody = regexp.MustCompile(`\{|:\s*(#.*)?\n|:\s`)
+var classBody = lazy.Regexp(`\{|:\s*(#.*)?\n|:\s`)
 
 // unknownBases lists the bases that no server can find, of the classes in which a member is renamed.
 // Such a base may call the member by its name, as a framework that is not installed does.
@@ -106,10 +106,10 @@ func (u *usage) unknownBases() (list []lint.Remark) {
 // basesOf gives a class's bases that are classes of the project, and those that lead nowhere.
 func (n *navigation) basesOf(class declaration) (own []declaration, unknown []lint.Remark) {
 	head := n.text(class.file).text[class.at:max(class.at, class.end)]
-	if body := classBody.FindIndex(head); body != nil {
+	if body := classBody().FindIndex(head); body != nil {
 		head = head[:body[0]]
 	}
-	for _, m := range n.lang.naming.base.FindAllSubmatchIndex(head, -1) {
+	for _, m := range n.lang.naming.base().FindAllSubmatchIndex(head, -1) {
 		at, word := spot{class.file, class.at + m[2]}, string(head[m[2]:m[3]])
 		var meanings []spot
 		n.visit([]string{class.file}, func(s *server, _ string) (err error) {

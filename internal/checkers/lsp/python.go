@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/fspath"
@@ -176,13 +176,13 @@ func editableFolders(env, from, to string) []string {
 }
 
 // Pyright names no rule for its parser's errors, nor for a few of its checker's.
-var pyrightSyntax = regexp.MustCompile(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|` +
+var pyrightSyntax = lazy.Regexp(`(?i)^(expected|unexpected|unindent|inconsistent|invalid (character|[a-z ]*number)|` +
 	`statements must|try statement)|was not closed|unterminated`)
 
 func classifyPyright(d *lint.Diagnostic) bool {
 	if d.Code == "" {
 		d.Code = "error"
-		if pyrightSyntax.MatchString(d.Message) {
+		if pyrightSyntax().MatchString(d.Message) {
 			d.Kind, d.Code = lint.Syntax, "syntax"
 		}
 	}

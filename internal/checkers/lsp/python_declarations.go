@@ -82,7 +82,7 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && member != "objects" && member != "id" {
 		return true
 	}
-	return r.isPlain(owner) && (!lackingAttr.MatchString(d.Message) || !r.mayDeclare(member))
+	return r.isPlain(owner) && (!lackingAttr().MatchString(d.Message) || !r.mayDeclare(member))
 }
 
 // lostDeclarations gives the names of the classes and variables that a change removed, and of the functions whose signatures are gone.
@@ -124,7 +124,7 @@ func (r *run) isPlain(class string) bool {
 		text, _ := r.tree.Read(file)
 		for _, d := range filter(pythonDeclarations(text), func(d pythonDeclaration) bool { return d.name.Text == class }) {
 			foreign := func(t lang.Node) bool { return t.IsWord() && !t.In(plainBases) && !r.isPlain(t.Text) }
-			dynamic := func(line lang.Tree) bool { return dynamicNames.MatchString(line.String()) }
+			dynamic := func(line lang.Tree) bool { return dynamicNames().MatchString(line.String()) }
 			if !d.isClass() || d.wrapped || slices.ContainsFunc(d.head[2:], foreign) || slices.ContainsFunc(d.body, dynamic) {
 				return false
 			}

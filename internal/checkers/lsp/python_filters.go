@@ -3,27 +3,27 @@ package lsp
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
 )
 
 var (
-	unresolvedName = regexp.MustCompile("^(?:Import \"|Cannot resolve imported module `)(\\w[\\w.]*)")
-	lackingModule  = regexp.MustCompile("(?:attribute of module \"|^Module `)(\\w+)")
-	fromClause     = regexp.MustCompile(`(?m)^[ \t]*from\s+(\S+)\s+import\b`)
-	newerPython    = regexp.MustCompile(`(?:requires|prior to) Python (3\.\d+)`)
+	unresolvedName = lazy.Regexp("^(?:Import \"|Cannot resolve imported module `)(\\w[\\w.]*)")
+	lackingModule  = lazy.Regexp("(?:attribute of module \"|^Module `)(\\w+)")
+	fromClause     = lazy.Regexp(`(?m)^[ \t]*from\s+(\S+)\s+import\b`)
+	newerPython    = lazy.Regexp(`(?:requires|prior to) Python (3\.\d+)`)
 )
 
 // unresolvedModule gives the dotted name of the absolute import that a diagnostic could not find, or "".
 func unresolvedModule(d lint.Diagnostic) string {
-	if m := unresolvedName.FindStringSubmatch(d.Message); m != nil && (d.Code == "reportMissingImports" || d.Code == "unresolved-import") {
-		return m[1]
+	if d.Code == "reportMissingImports" || d.Code == "unresolved-import" {
+		return captured(unresolvedName(), d.Message)
 	}
 	return ""
 }
@@ -34,15 +34,15 @@ func (p pythonProject) needsDeps(x *index, d lint.Diagnostic) bool {
 	if module := unresolvedModule(d); module != "" {
 		return !x.owns(d.Path, module)
 	}
-	if m := newerPython.FindStringSubmatch(d.Message); m != nil {
+	if m := newerPython().FindStringSubmatch(d.Message); m != nil {
 		return minor(m[1]) <= oldestPython(x.tree, p.root)
 	}
-	if m := lackingModule.FindStringSubmatch(d.Message); m != nil {
+	if m := lackingModule().FindStringSubmatch(d.Message); m != nil {
 		return x.isShadowedDependency(d.Path, m[1])
 	}
 	if strings.Contains(d.Message, "is unknown import symbol") {
 		text, _ := x.tree.Read(d.Path)
-		clauses := fromClause.FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
+		clauses := fromClause().FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
 		return len(clauses) > 0 && x.isShadowedDependency(d.Path, string(clauses[len(clauses)-1][1]))
 	}
 	return false
@@ -118,15 +118,15 @@ func suppressPython(site lint.Site, whole scope, exact func(file string) bool) f
 		text, _ := x.tree.Read(d.Path)
 		list, _ := lang.PythonSyntax.Tree(string(text))
 		// A script that is hidden, or not included, may well run in another environment.
-		return !whole.covers(d.Path) || inlineScript.Match(text) || usesMypy(site, x.tree, d.Path) ||
+		return !whole.covers(d.Path) || inlineScript().Match(text) || usesMypy(site, x.tree, d.Path) ||
 			isExpected(outline.PythonLines(list), offsetAt(text, d.Line, d.Col), "ImportError ModuleNotFoundError TYPE_CHECKING")
 	}
 }
 
 var (
 	// inlineScript matches the header of a script that has an environment of its own (PEP 723).
-	inlineScript = regexp.MustCompile(`(?m)^# /// script\s*$`)
-	pathChange   = regexp.MustCompile(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
+	inlineScript = lazy.Regexp(`(?m)^# /// script\s*$`)
+	pathChange   = lazy.Regexp(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
 )
 
 // mypySettings has the text that each file must hold to configure mypy.
@@ -149,7 +149,7 @@ func usesMypy(site lint.Site, tree lint.Tree, file string) bool {
 func extendsPath(tree lint.Tree, file string) bool {
 	changes := func(file string) bool {
 		text, _ := tree.Read(file)
-		return pathChange.Match(text)
+		return pathChange().Match(text)
 	}
 	return changes(file) || slices.ContainsFunc(lint.Parents(file), func(folder string) bool {
 		return changes(path.Join(folder, "conftest.py"))

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"squiggle/internal/checkers/invocation"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -85,12 +85,12 @@ func readPythonProject(tree lint.Tree, folder string) pythonProject {
 	return p
 }
 
-var pythonFloor = regexp.MustCompile(`(?m)^requires-python\s*=.*?[>~=]=\s*(3\.\d+)`)
+var pythonFloor = lazy.Regexp(`(?m)^requires-python\s*=.*?[>~=]=\s*(3\.\d+)`)
 
 // oldestPython gives the minor version that a project requires, or 0.
 func oldestPython(tree lint.Tree, root string) int {
 	text, _ := tree.Read(path.Join(root, "pyproject.toml"))
-	if m := pythonFloor.FindSubmatch(text); m != nil {
+	if m := pythonFloor().FindSubmatch(text); m != nil {
 		return minor(string(m[1]))
 	}
 	return 0
@@ -123,7 +123,7 @@ func (s scope) covers(file string) bool {
 
 // excludes holds for a file that may be broken on purpose. One that is only hidden or not included is meant to run.
 func (s scope) excludes(file string) bool {
-	return s.matches(file, s.Exclude...) || s.matches(file, s.Ignore...) || !s.covers(file) && sampleFolder.MatchString(file)
+	return s.matches(file, s.Exclude...) || s.matches(file, s.Ignore...) || !s.covers(file) && sampleFolder().MatchString(file)
 }
 
 // checkedBy tells the files that a project has a tool check, by its settings or else by its scripts. With no settings there are none.
@@ -183,17 +183,17 @@ const pytestFile = "pytest.ini"
 
 var (
 	// pytestPath matches the setting as a TOML array, or as a value that may go on in indented lines.
-	pytestPath = regexp.MustCompile(`(?m)^pythonpath[ \t]*=[ \t]*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)`)
-	pathWord   = regexp.MustCompile(`#.*|[^\s\[,"']+`)
+	pytestPath = lazy.Regexp(`(?m)^pythonpath[ \t]*=[ \t]*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)`)
+	pathWord   = lazy.Regexp(`#.*|[^\s\[,"']+`)
 )
 
 // pytestFolders gives the folders that one of pytest's settings files adds to the path of imports.
 func pytestFolders(text []byte) []string {
-	m := pytestPath.FindSubmatch(text)
+	m := pytestPath().FindSubmatch(text)
 	if m == nil {
 		return nil
 	}
-	return filter(pathWord.FindAllString(string(m[1]), -1), func(word string) bool { return !strings.HasPrefix(word, "#") })
+	return filter(pathWord().FindAllString(string(m[1]), -1), func(word string) bool { return !strings.HasPrefix(word, "#") })
 }
 
 // pytestRoots gives those that apply in a folder of a project, relative to the project's root.

@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 var (
-	requirementsFile = regexp.MustCompile(`(?:^|/)[^/]*requirements[^/]*(?:/[^/]+)?\.(?:txt|in)$`)
+	requirementsFile = lazy.Regexp(`(?:^|/)[^/]*requirements[^/]*(?:/[^/]+)?\.(?:txt|in)$`)
 	// requirementLists matches the standard list, and the tables of extras, groups and Poetry.
-	requirementLists = regexp.MustCompile(`(?ms)^dependencies\s*=.*?\]\s*$|^\[[\w.-]*dependenc[\w-]+\].*?(?:\n\[|\z)`)
-	requirement      = regexp.MustCompile(`(?m)(?:^\s*["']?|[\[,]\s*["'])([A-Za-z][\w.-]*)\s*(?:[=<>~!\[;@#"']|$)`)
+	requirementLists = lazy.Regexp(`(?ms)^dependencies\s*=.*?\]\s*$|^\[[\w.-]*dependenc[\w-]+\].*?(?:\n\[|\z)`)
+	requirement      = lazy.Regexp(`(?m)(?:^\s*["']?|[\[,]\s*["'])([A-Za-z][\w.-]*)\s*(?:[=<>~!\[;@#"']|$)`)
 	// packageAffix matches what a package's name often has, and that of its module does not.
-	packageAffix = regexp.MustCompile(`^(?:python_|django_|py)|_(?:python|binary)$`)
+	packageAffix = lazy.Regexp(`^(?:python_|django_|py)|_(?:python|binary)$`)
 )
 
 // moduleNames has those that cannot be told from the package's.
@@ -26,7 +26,7 @@ var moduleNames = map[string]string{
 }
 
 func isManifest(file string) bool {
-	return path.Base(file) == "pyproject.toml" || requirementsFile.MatchString(file)
+	return path.Base(file) == "pyproject.toml" || requirementsFile().MatchString(file)
 }
 
 // requiredModules gives, in lower case, the likely names of the modules that some manifests ask for.
@@ -36,11 +36,11 @@ func requiredModules(tree lint.Tree, manifests ...string) map[string]bool {
 		text, _ := tree.Read(file)
 		text = bytes.TrimPrefix(text, byteOrderMark)
 		if path.Ext(file) == ".toml" {
-			text = bytes.Join(requirementLists.FindAll(text, -1), []byte("\n"))
+			text = bytes.Join(requirementLists().FindAll(text, -1), []byte("\n"))
 		}
-		for _, m := range requirement.FindAllStringSubmatch(strings.ToLower(string(text)), -1) {
+		for _, m := range requirement().FindAllStringSubmatch(strings.ToLower(string(text)), -1) {
 			name := strings.ReplaceAll(m[1], "-", "_")
-			modules[name], modules[packageAffix.ReplaceAllString(name, "")], modules[moduleNames[name]] = true, true, true
+			modules[name], modules[packageAffix().ReplaceAllString(name, "")], modules[moduleNames[name]] = true, true, true
 		}
 	}
 	return modules
@@ -99,7 +99,8 @@ func concludePython(r *run) lint.Result {
 		if r.request.Earlier {
 			result.Diagnostics = slices.DeleteFunc(result.Diagnostics, fails)
 		} else if !slices.ContainsFunc(result.Diagnostics, fails) {
-			result.Skipped = append(result.Skipped, lint.Skip{Path: file, Reason: "it imports " + module + ", which is no longer a dependency"})
+			reason := "it imports " + module + ", which is no longer a dependency"
+			result.Skipped = append(result.Skipped, lint.Skip{Path: file, Reason: reason})
 		}
 	}
 	return result

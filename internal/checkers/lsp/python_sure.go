@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 )
@@ -33,16 +34,16 @@ const (
 
 // The messages of pyright, and then of ty. Quotes are matched by a dot.
 var (
-	quotedName     = regexp.MustCompile("[\"`](\\w+)[\"`]")
-	lackingMember  = regexp.MustCompile(`^.(\w+). is (?:unknown import|not a known attribute of module)|^Module \S+ has no member .(\w+)`)
-	lackingAttr    = regexp.MustCompile(`^Cannot access attribute .(\w+)|^(?:Object of type|Class) .* has no attribute .(\w+)`)
-	receiverClass  = regexp.MustCompile("(?:for class \"|^Object of type `|^Class `)(?:type\\[)?(\\w+)[\\]\"`[]")
-	tooFewArgs     = regexp.MustCompile(`^(?:Arguments? missing for|Expected \d+ more positional|No arguments? provided for)`)
-	tooManyArgs    = regexp.MustCompile(`^(?:Expected \d+ positional|Parameter \S+ is already|Too many positional|Multiple values provided)`)
-	unknownKeyword = regexp.MustCompile(`^No parameter named .(\w+)|^Argument .(\w+). does not match any`)
-	starImport     = regexp.MustCompile(`(?m)\bimport \*`)
+	quotedName     = lazy.Regexp("[\"`](\\w+)[\"`]")
+	lackingMember  = lazy.Regexp(`^.(\w+). is (?:unknown import|not a known attribute of module)|^Module \S+ has no member .(\w+)`)
+	lackingAttr    = lazy.Regexp(`^Cannot access attribute .(\w+)|^(?:Object of type|Class) .* has no attribute .(\w+)`)
+	receiverClass  = lazy.Regexp("(?:for class \"|^Object of type `|^Class `)(?:type\\[)?(\\w+)[\\]\"`[]")
+	tooFewArgs     = lazy.Regexp(`^(?:Arguments? missing for|Expected \d+ more positional|No arguments? provided for)`)
+	tooManyArgs    = lazy.Regexp(`^(?:Expected \d+ positional|Parameter \S+ is already|Too many positional|Multiple values provided)`)
+	unknownKeyword = lazy.Regexp(`^No parameter named .(\w+)|^Argument .(\w+). does not match any`)
+	starImport     = lazy.Regexp(`(?m)\bimport \*`)
 	// dynamicNames matches code that makes names which no checker sees.
-	dynamicNames = regexp.MustCompile(`\b(?:globals|locals|vars)\s*\(\s*\)|\bsys\s*\.\s*modules\b|\b(?:setattr|exec)\s*\(|__dict__`)
+	dynamicNames = lazy.Regexp(`\b(?:globals|locals|vars)\s*\(\s*\)|\bsys\s*\.\s*modules\b|\b(?:setattr|exec)\s*\(|__dict__`)
 )
 
 func newSifter(s *server, file string) sifter {
@@ -76,20 +77,20 @@ func (f sifter) sift(ctx context.Context, items []diagnostic) (kept []diagnostic
 
 // weigh says whether a diagnostic is sure to be a failure, or else which declarations would make it one, and what it raises.
 func (f sifter) weigh(ctx context.Context, d diagnostic) (sure bool, subject string, raises lang.List) {
-	start, keyword := f.offset(d.Range.Start), captured(unknownKeyword, d.Message)
+	start, keyword := f.offset(d.Range.Start), captured(unknownKeyword(), d.Message)
 	switch {
 	case undefinedCodes.Has(string(d.Code)):
-		name := captured(quotedName, d.Message)
-		return !starImport.Match(f.text) && name != "WindowsError", name, "NameError"
-	case lackingMember.MatchString(d.Message):
-		name := captured(lackingMember, d.Message)
+		name := captured(quotedName(), d.Message)
+		return !starImport().Match(f.text) && name != "WindowsError", name, "NameError"
+	case lackingMember().MatchString(d.Message):
+		name := captured(lackingMember(), d.Message)
 		return f.moduleLacks(ctx, start, name), name, "ImportError AttributeError"
-	case lackingAttr.MatchString(d.Message):
-		return false, captured(receiverClass, d.Message) + "." + captured(lackingAttr, d.Message), "AttributeError"
-	case tooFewArgs.MatchString(d.Message):
+	case lackingAttr().MatchString(d.Message):
+		return false, captured(receiverClass(), d.Message) + "." + captured(lackingAttr(), d.Message), "AttributeError"
+	case tooFewArgs().MatchString(d.Message):
 		sure, subject = f.callee(ctx, f.offset(d.Range.End)-1)
 		return sure, subject, "TypeError"
-	case tooManyArgs.MatchString(d.Message) || keyword != "":
+	case tooManyArgs().MatchString(d.Message) || keyword != "":
 		sure, subject = f.callee(ctx, start)
 		return sure, strings.TrimSuffix(subject+"."+keyword, "."), "TypeError"
 	}
@@ -156,7 +157,7 @@ func (d definition) mayHave(name string) bool {
 		}
 	}
 	// A library may have the name on another platform or version.
-	return dynamicNames.Match(d.text) || !d.own && (starImport.Match(d.text) || len(wordOffsets(d.text, name)) > 0)
+	return dynamicNames().Match(d.text) || !d.own && (starImport().Match(d.text) || len(wordOffsets(d.text, name)) > 0)
 }
 
 // isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).

@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 )
@@ -14,26 +14,26 @@ import (
 var pythonNaming = naming{
 	syntax: &lang.PythonSyntax,
 	declares: func(before, after string) bool {
-		return pythonDeclarer.MatchString(before) || pythonTarget.MatchString(before) && pythonBinder.MatchString(after)
+		return pythonDeclarer().MatchString(before) || pythonTarget().MatchString(before) && pythonBinder().MatchString(after)
 	},
-	topLevel: regexp.MustCompile(`(?m)^[ \t]*(?:async )?(def|class) (\w+)`),
+	topLevel: lazy.Regexp(`(?m)^[ \t]*(?:async )?(def|class) (\w+)`),
 	home:     func(file, _ string) string { return strings.TrimSuffix(file, "i") },
 	reserved: "False None True and as assert async await break class continue def del elif else except finally for from global if " +
 		"import in is lambda nonlocal not or pass raise return try while with yield",
 	strict: true, plain: true,
 	soft:       "case match type",
-	base:       regexp.MustCompile(`[(,]\s*(?:\w+\.)*(_*[A-Z]\w*)`),
+	base:       lazy.Regexp(`[(,]\s*(?:\w+\.)*(_*[A-Z]\w*)`),
 	foreign:    ".ipynb .pyx",
-	lookup:     regexp.MustCompile(`\b((get|set|has|del)attr|patch|patch\.object|attrgetter|methodcaller)\([^()]*$|__slots__\s*=[^=)\]]*$`),
+	lookup:     lazy.Regexp(`\b((get|set|has|del)attr|patch|patch\.object|attrgetter|methodcaller)\([^()]*$|__slots__\s*=[^=)\]]*$`),
 	fixed:      fixedInPython,
 	overriding: pythonOverrides,
 }
 
 var (
-	pythonDeclarer = regexp.MustCompile(`\b(def|class|type)\s+$`)
-	pythonTarget   = regexp.MustCompile(`(^|[:;=])[\w\s,.(]*$`)
-	pythonBinder   = regexp.MustCompile(`^\s*:|^[\w\s,.)]*=[^=]`)
-	pytestFixture  = regexp.MustCompile(`(?m)^\s*@[\w.]*fixture\b`)
+	pythonDeclarer = lazy.Regexp(`\b(def|class|type)\s+$`)
+	pythonTarget   = lazy.Regexp(`(^|[:;=])[\w\s,.(]*$`)
+	pythonBinder   = lazy.Regexp(`^\s*:|^[\w\s,.)]*=[^=]`)
+	pytestFixture  = lazy.Regexp(`(?m)^\s*@[\w.]*fixture\b`)
 )
 
 func fixedInPython(d declaration, header, newName string) string {
@@ -44,7 +44,7 @@ func fixedInPython(d declaration, header, newName string) string {
 		return "Python looks for names like __this__ by itself"
 	case strings.HasPrefix(newName, "__") && !strings.HasPrefix(d.name, "__"):
 		return "within a class, Python rewrites a name that starts with two underscores"
-	case pytestFixture.MatchString(header):
+	case pytestFixture().MatchString(header):
 		return "pytest passes a fixture to the parameters that have its name"
 	case strings.Contains(path.Base(d.file), "test") && isTest(d.name) && !isTest(newName) && d.kind != "variable":
 		return "it would no longer be run as a test"
@@ -153,11 +153,11 @@ func basesOf(head lang.Tree) (bases []string) {
 	return bases
 }
 
-var exportList = regexp.MustCompile(`(?m)^__all__\b[^=(\n]*(?:=\s*[\[(]|\()[^\])]*\z`)
+var exportList = lazy.Regexp(`(?m)^__all__\b[^=(\n]*(?:=\s*[\[(]|\()[^\])]*\z`)
 
 // isExport reports whether a mention is an entry of __all__, which not every server renames.
 func (n *navigation) isExport(m mention) bool {
-	return m.quoted() && exportList.Match(n.text(m.file).text[:m.at])
+	return m.quoted() && exportList().Match(n.text(m.file).text[:m.at])
 }
 
 func dotted(list lang.Tree) string { return strings.ReplaceAll(list.String(), " ", "") }

@@ -1,10 +1,10 @@
 package lsp
 
 import (
-	"regexp"
 	"slices"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 )
@@ -15,8 +15,8 @@ var rust = &language{
 	adjust:  func(r *spec) { r.reportsStatus = true },
 	naming: naming{
 		syntax:   lang.Of("_.rs").Syntax,
-		declares: func(before, _ string) bool { return !rustUse.MatchString(before) },
-		topLevel: regexp.MustCompile(`(?m)^(?:pub(?:\(\w+\))? |async |unsafe )*` +
+		declares: func(before, _ string) bool { return !rustUse().MatchString(before) },
+		topLevel: lazy.Regexp(`(?m)^(?:pub(?:\(\w+\))? |async |unsafe )*` +
 			`(?:(struct|enum|trait|type|static|const)|(?:const )?fn) (\w+)`),
 		// An impl block owns its members, but does not declare its type. Comments and attributes come before a declaration's start.
 		amend: func(n *navigation, file string, listed []declaration) []declaration {
@@ -28,12 +28,12 @@ var rust = &language{
 		reserved: `as async await break const continue crate dyn else enum extern false fn for gen if impl in let loop match mod move mut
 			pub ref return self Self static struct super trait true try type unsafe use where while yield`,
 		strict: true, linked: true,
-		lookup: regexp.MustCompile(`\b(with|default|skip_serializing_if|serialize_with|deserialize_with)\s*=\s*"$`),
+		lookup: lazy.Regexp(`\b(with|default|skip_serializing_if|serialize_with|deserialize_with)\s*=\s*"$`),
 		fixed: func(d declaration, header, newName string) string {
 			switch {
 			case !d.member && (d.name == "main" || newName == "main"):
 				return "a program starts at main"
-			case rustExport.MatchString(header):
+			case rustExport().MatchString(header):
 				return "other programs link to it by its name"
 			}
 			return ""
@@ -42,6 +42,6 @@ var rust = &language{
 }
 
 var (
-	rustUse    = regexp.MustCompile(`(\.|::|->|[=!&]|\breturn)\s*$`)
-	rustExport = regexp.MustCompile(`\bextern\b|no_mangle`)
+	rustUse    = lazy.Regexp(`(\.|::|->|[=!&]|\breturn)\s*$`)
+	rustExport = lazy.Regexp(`\bextern\b|no_mangle`)
 )

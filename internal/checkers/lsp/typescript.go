@@ -3,12 +3,12 @@ package lsp
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/lint"
 )
@@ -49,15 +49,15 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, err
 
 var (
 	// otherDialect matches what is for some other tool: Flow, Qt's translations and templates.
-	otherDialect = regexp.MustCompile(`@flow|\A\s*<(?:\?xml|!DOCTYPE)|\{%[-+ ]|<%[-=_ ]`)
-	sampleFolder = regexp.MustCompile(`(?i)(?:^|[/_-])(?:testdata|fixtures?)_*/`)
+	otherDialect = lazy.Regexp(`@flow|\A\s*<(?:\?xml|!DOCTYPE)|\{%[-+ ]|<%[-=_ ]`)
+	sampleFolder = lazy.Regexp(`(?i)(?:^|[/_-])(?:testdata|fixtures?)_*/`)
 )
 
 // looseAnswer is the answer for a file that no configuration includes, so that no build
 // need read it. JavaScript with type annotations, whose errors start with 8, is a dialect too.
 func looseAnswer(s *server, file string, items []diagnostic) answer {
 	text, _ := s.text(file)
-	if otherDialect.MatchString(text) || sampleFolder.MatchString(file) ||
+	if otherDialect().MatchString(text) || sampleFolder().MatchString(file) ||
 		slices.ContainsFunc(items, func(d diagnostic) bool { return len(d.Code) == 4 && d.Code[0] == '8' }) {
 		return answer{loose: true}
 	}

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -75,10 +75,10 @@ func modified(name string) int64 {
 }
 
 var (
-	builtFile   = regexp.MustCompile(`(?:\.d\.([cm]?)ts|\.([cm]?)js)$`)
-	defaultWord = regexp.MustCompile(`\bexport\s+default\b|\bas\s+default\b|[{,]\s*default\s*[,}]`)
+	builtFile   = lazy.Regexp(`(?:\.d\.([cm]?)ts|\.([cm]?)js)$`)
+	defaultWord = lazy.Regexp(`\bexport\s+default\b|\bas\s+default\b|[{,]\s*default\s*[,}]`)
 	// ownAlias matches the imports that mean something else in another project, or nothing.
-	ownAlias = regexp.MustCompile(`^(?:@/|~|src/|\$lib)`)
+	ownAlias = lazy.Regexp(`^(?:@/|~|src/|\$lib)`)
 )
 
 // importedDeclarations lists the ignored declaration files that a package's manifest leads to, or that are imported by path.
@@ -86,9 +86,9 @@ func (x *index) importedDeclarations(p builtPackage, manifest string, d disk) (f
 	if len(x.importers[outline.PackageKey(p.name)]) == 0 {
 		return nil
 	}
-	for _, m := range jsonString.FindAllStringSubmatch(manifest, -1) {
-		file := path.Join(p.dir, builtFile.ReplaceAllString(m[1], ".d.${1}${2}ts"))
-		if builtFile.MatchString(m[1]) && !lint.HasFolder(x.tree, path.Dir(file)) && exists(absolute(x.tree.Root(), file)) {
+	for _, m := range jsonString().FindAllStringSubmatch(manifest, -1) {
+		file := path.Join(p.dir, builtFile().ReplaceAllString(m[1], ".d.${1}${2}ts"))
+		if builtFile().MatchString(m[1]) && !lint.HasFolder(x.tree, path.Dir(file)) && exists(absolute(x.tree.Root(), file)) {
 			files = append(files, file)
 		}
 	}
@@ -135,7 +135,7 @@ func (x *index) followable(p builtPackage) bool {
 	}
 	for key, importers := range x.importers {
 		own := func(file string) bool { return within(p.dir, file) && !lang.Of(file).IsTest(file) }
-		if ownAlias.MatchString(key) && slices.ContainsFunc(importers.sorted(), own) {
+		if ownAlias().MatchString(key) && slices.ContainsFunc(importers.sorted(), own) {
 			return false
 		}
 	}
@@ -150,7 +150,7 @@ func overlayScripts(x *index, d disk) map[string][]byte {
 			relative, _ := filepath.Rel(path.Dir(declarations), source)
 			module := quote(strings.TrimSuffix(filepath.ToSlash(relative), strings.TrimLeft(path.Ext(source), ".cm")) + "js")
 			texts[declarations] = fmt.Appendf(nil, "export * from %s;\n", module)
-			if defaultWord.Match(readAny(x.tree, source)) {
+			if defaultWord().Match(readAny(x.tree, source)) {
 				texts[declarations] = fmt.Appendf(texts[declarations], "export { default } from %s;\n", module)
 			}
 		}
@@ -158,12 +158,13 @@ func overlayScripts(x *index, d disk) map[string][]byte {
 	return texts
 }
 
-var lackingExport = regexp.MustCompile(`^(?:Module )?'"((?:@[^/"]+/)?[^/"]+)[^"]*"' has no exported member (?:named )?'([\w$]+)'`)
+var lackingExport = lazy.Regexp(`^(?:Module )?'"((?:@[^/"]+/)?[^/"]+)[^"]*"' has no exported member (?:named )?'([\w$]+)'`)
 
 // reviewBuilds skips the callers that could not be checked against a changed package's sources.
 func (r *run) reviewBuilds(changed []string) {
 	for _, p := range r.index.builtPackages(r.disk) {
-		skip := lint.Skip{Reason: "it imports the build of " + p.name + ", which is out of date; build that, and run the project's type check"}
+		const reason = "it imports the build of %s, which is out of date; build that, and run the project's type check"
+		skip := lint.Skip{Reason: fmt.Sprintf(reason, p.name)}
 		unfollowed := !r.index.followable(p) && !r.index.redirects(p) && slices.ContainsFunc(changed, func(file string) bool {
 			return within(p.dir, file)
 		})
@@ -192,7 +193,7 @@ func (x *index) redirects(p builtPackage) bool {
 // denies reports whether an error says that a package lacks a name which its sources export.
 // Then the caller's project does not find the modules of those sources as their own does.
 func (x *index) denies(p builtPackage, d lint.Diagnostic) bool {
-	m := lackingExport.FindStringSubmatch(d.Message)
+	m := lackingExport().FindStringSubmatch(d.Message)
 	if m == nil || m[1] != p.name {
 		return false
 	}

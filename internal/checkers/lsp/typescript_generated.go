@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -22,15 +23,15 @@ type generator struct {
 	// dependency is the package that a project has if it uses the generator.
 	dependency, output, command string
 	// awaited matches the errors that may only need it run. If it has a group, that is a name which the sources must provide.
-	awaited *regexp.Regexp
+	awaited lazy.Pattern
 }
 
 var generators = []generator{
-	{"nuxt", ".nuxt", "npx nuxt prepare", regexp.MustCompile(`^(?:Cannot find name|Property|.* has no exported member) '([\w$]+)'`)},
-	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", regexp.MustCompile(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b`)},
-	{"astro", ".astro", "npx astro sync", regexp.MustCompile(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
-	{"next", ".next", "npx next typegen", regexp.MustCompile(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
-	{"@react-router/dev", ".react-router", "npx react-router typegen", regexp.MustCompile(`/\+types/`)},
+	{"nuxt", ".nuxt", "npx nuxt prepare", lazy.Regexp(`^(?:Cannot find name|Property|.* has no exported member) '([\w$]+)'`)},
+	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", lazy.Regexp(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b`)},
+	{"astro", ".astro", "npx astro sync", lazy.Regexp(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
+	{"next", ".next", "npx next typegen", lazy.Regexp(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
+	{"@react-router/dev", ".react-router", "npx react-router typegen", lazy.Regexp(`/\+types/`)},
 }
 
 // configuredPaths lists the paths from which a configuration takes types and settings, as far as they have no wildcard.
@@ -40,9 +41,9 @@ func configuredPaths(tree lint.Tree, config string) (paths []string) {
 	text, _ := tree.Read(config)
 	_ = decodeLoosely(text, &c) // A malformed file names nothing.
 	for i, part := range []json.RawMessage{c.CompilerOptions, c.Extends, c.Files, c.Include, c.References} {
-		for _, m := range jsonString.FindAllSubmatch(part, -1) {
+		for _, m := range jsonString().FindAllSubmatch(part, -1) {
 			name, _, _ := strings.Cut(strings.TrimPrefix(string(m[1]), "${configDir}/"), "*")
-			if len(m[2]) == 0 && (i > 0 || hiddenPath.MatchString(name)) {
+			if len(m[2]) == 0 && (i > 0 || hiddenPath().MatchString(name)) {
 				paths = append(paths, path.Join(path.Dir(config), name))
 			}
 		}
@@ -50,7 +51,7 @@ func configuredPaths(tree lint.Tree, config string) (paths []string) {
 	return paths
 }
 
-var hiddenPath = regexp.MustCompile(`(?:^|/)\.\w`)
+var hiddenPath = lazy.Regexp(`(?:^|/)\.\w`)
 
 func isTSConfig(file string) bool {
 	base := path.Base(file)
@@ -108,7 +109,7 @@ func ungenerated(tree lint.Tree, folder string) error {
 // awaitedGenerator gives the command of a generator that may be all that an error needs in a tree, or "".
 func awaitedGenerator(tree lint.Tree, d lint.Diagnostic) string {
 	for _, g := range generators {
-		m := g.awaited.FindStringSubmatch(d.Message)
+		m := g.awaited().FindStringSubmatch(d.Message)
 		if m != nil && declaredFor(tree, d.Path)[g.dependency] != "" && (len(m) == 1 || autoImportable(tree, m[1])) {
 			return g.command
 		}
@@ -116,12 +117,12 @@ func awaitedGenerator(tree lint.Tree, d lint.Diagnostic) string {
 	return ""
 }
 
-var autoImportedFolder = regexp.MustCompile(`(?:^|/)(?:composables|utils|stores|shared)(?:/|$)`)
+var autoImportedFolder = lazy.Regexp(`(?:^|/)(?:composables|utils|stores|shared)(?:/|$)`)
 
 // autoImportable reports whether a name is exported in one of the folders that Nuxt imports from.
 func autoImportable(tree lint.Tree, name string) bool {
 	export := regexp.MustCompile(`\bexport\s+(?:[a-z]+\s+)*(?:\{[^}]*\W|\{)?` + regexp.QuoteMeta(name) + `\b`)
-	files := lint.Matching(tree, filter(tree.Folders(), autoImportedFolder.MatchString), lang.Script.Has)
+	files := lint.Matching(tree, filter(tree.Folders(), autoImportedFolder().MatchString), lang.Script.Has)
 	return slices.ContainsFunc(files, func(file string) bool {
 		text, _ := tree.Read(file)
 		return path.Base(outline.Stem(file)) == name || bytes.Contains(text, []byte(name)) && export.Match(text)
@@ -139,7 +140,8 @@ func (x *index) withoutLostImports() map[string][]byte {
 		lost, seen := fileSet{}, fileSet{}
 		for _, b := range x.outlines[file].Imports {
 			// A name's first key is its module as it is written.
-			if name, ok := strings.CutPrefix(b.Local, outline.Implicit); ok && grow(seen, []string{name}) && x.lacksExport(b.Key, b.Remote) {
+			name, ok := strings.CutPrefix(b.Local, outline.Implicit)
+			if ok && grow(seen, []string{name}) && x.lacksExport(b.Key, b.Remote) {
 				lost[name] = true
 			}
 		}
@@ -159,7 +161,7 @@ func (x *index) lacksExport(key, name string) bool {
 	const endings lang.List = ".ts .tsx .mts .cts .d.ts .js .jsx .mjs .cjs /index.ts /index.tsx /index.js /index.mjs"
 	found := !exists(absolute(x.tree.Root(), module)) // An ignored folder may hold it.
 	for _, ending := range endings.Words() {
-		o := x.outlines[builtFile.ReplaceAllString(module, "")+ending]
+		o := x.outlines[builtFile().ReplaceAllString(module, "")+ending]
 		if o != nil && (o.Exports == nil || o.Exports[name]) {
 			return false
 		}

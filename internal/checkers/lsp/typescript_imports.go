@@ -2,10 +2,10 @@ package lsp
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/lint"
 )
@@ -33,7 +33,8 @@ func scriptKeys(tree lint.Tree, configs []string) func(string) []string {
 		}
 		for pattern, targets := range config.CompilerOptions.Paths {
 			for _, target := range targets {
-				aliases[alias{outline.Stem(pattern), outline.Stem(path.Clean(outline.LeadingFolders.ReplaceAllString(target, "")))}] = true
+				target = path.Clean(outline.LeadingFolders().ReplaceAllString(target, ""))
+				aliases[alias{outline.Stem(pattern), outline.Stem(target)}] = true
 			}
 		}
 	}
@@ -78,11 +79,11 @@ type entries map[string]bool
 // anyEntry is set if a pattern such as "./icon-*" leads to files of other names than the import's.
 const anyEntry = "/"
 
-var jsonString = regexp.MustCompile(`"([^"]*)"(:?)`)
+var jsonString = lazy.Regexp(`"([^"]*)"(:?)`)
 
 func (e entries) add(manifest []byte) {
 	settings, _ := typescriptSettings("package.json", manifest) // A malformed file leads nowhere.
-	for _, m := range jsonString.FindAllStringSubmatch(settings, -1) {
+	for _, m := range jsonString().FindAllStringSubmatch(settings, -1) {
 		if name := outline.LastName(m[1]); name != "*" && strings.Contains(name, "*") {
 			e[anyEntry] = true
 		} else if isKey := m[2] != ""; !isKey && path.Base(m[1]) != "package.json" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -42,38 +43,38 @@ func declaredFor(tree lint.Tree, file string) dependencies {
 }
 
 var (
-	unresolvedPackage = regexp.MustCompile(`^Cannot find module (?:or type declarations for side-effect import of )?'((?:@[^/']+/)?[^/']+)`)
+	unresolvedPackage = lazy.Regexp(`^Cannot find module (?:or type declarations for side-effect import of )?'((?:@[^/']+/)?[^/']+)`)
 	// needsTypes matches what is said of JSX, of parameters that a package would give a type, and of the
 	// globals of Node, bundlers and test runners.
-	needsTypes = regexp.MustCompile(`Do you need to install type definitions|^Cannot find (?:namespace|type definition file)|` +
+	needsTypes = lazy.Regexp(`Do you need to install type definitions|^Cannot find (?:namespace|type definition file)|` +
 		`^(?:Parameter|Rest parameter|Binding element) .* implicitly has|^JSX element implicitly|^This JSX tag requires|` +
 		`on type 'ImportMeta'|^Cannot find name '(?:__dirname|__filename|global|setImmediate|React|expect|jest|vi|cy|` +
 		`(?:before|after)(?:Each|All)?)'`)
 	// assetImport matches an import that a bundler's types declare.
-	assetImport = regexp.MustCompile(`^Cannot find module [a-z -]*'(?:virtual:[^']*|` +
+	assetImport = lazy.Regexp(`^Cannot find module [a-z -]*'(?:virtual:[^']*|` +
 		`[^']*(?:\?\w+|\.(?:css|s[ac]ss|less|svg|png|jpe?g|gif|webp|avif|ico|woff2?|mp[34]|webm|wasm|txt)))'`)
 	// needsJSX matches what is said of elements when no package says what JSX means.
-	needsJSX = regexp.MustCompile(`Property '(?:key|ref)' does not exist|Property 'children' is missing|` +
+	needsJSX = lazy.Regexp(`Property '(?:key|ref)' does not exist|Property 'children' is missing|` +
 		`^JSX element class does not support|cannot be used as a JSX component`)
 	// absentMember has the name of a type that lacks a member.
-	absentMember = regexp.MustCompile(`Property '[^']*' does not exist on type '(\w+)|its containing class '(\w+)`)
+	absentMember = lazy.Regexp(`Property '[^']*' does not exist on type '(\w+)|its containing class '(\w+)`)
 	// nodeModule matches the modules of Node that code imports most.
-	nodeModule = regexp.MustCompile(`^(?:node:.*|assert|buffer|child_process|crypto|events|fs|https?|module|net|os|path|process|` +
+	nodeModule = lazy.Regexp(`^(?:node:.*|assert|buffer|child_process|crypto|events|fs|https?|module|net|os|path|process|` +
 		`readline|stream|url|util|worker_threads|zlib)$`)
 )
 
 // needsDeps reports whether a diagnostic may go away once the dependencies are installed.
 func (all dependencies) needsDeps(x *index, d lint.Diagnostic) bool {
-	if assetImport.MatchString(d.Message) || needsJSX.MatchString(d.Message) && strings.HasSuffix(d.Path, "x") {
+	if assetImport().MatchString(d.Message) || needsJSX().MatchString(d.Message) && strings.HasSuffix(d.Path, "x") {
 		return true
 	}
-	if m := absentMember.FindStringSubmatch(d.Message); m != nil && all.mayInherit(x, d.Path, m[1]+m[2]) {
+	if m := absentMember().FindStringSubmatch(d.Message); m != nil && all.mayInherit(x, d.Path, m[1]+m[2]) {
 		return true
 	}
-	if m := unresolvedPackage.FindStringSubmatch(d.Message); m != nil {
+	if m := unresolvedPackage().FindStringSubmatch(d.Message); m != nil {
 		return all.provides(m[1])
 	}
-	return needsTypes.MatchString(d.Message)
+	return needsTypes().MatchString(d.Message)
 }
 
 // mayInherit reports whether a file declares a class or an interface that extends what it imports from a dependency.
@@ -88,7 +89,7 @@ func (all dependencies) mayInherit(x *index, file, name string) bool {
 }
 
 func (all dependencies) provides(module string) bool {
-	return all[module] != "" || all["@types/"+module] != "" || nodeModule.MatchString(module)
+	return all[module] != "" || all["@types/"+module] != "" || nodeModule().MatchString(module)
 }
 
 // installedModules names what changes when packages are installed for a folder, and Prisma's output.

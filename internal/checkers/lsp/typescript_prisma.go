@@ -4,9 +4,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -59,13 +59,13 @@ func (r *run) useFormerClient() {
 	}
 }
 
-var prismaOutput = regexp.MustCompile(`(?m)^\s*output\s*=\s*"([^"]+)"`)
+var prismaOutput = lazy.Regexp(`(?m)^\s*output\s*=\s*"([^"]+)"`)
 
 // prismaClient lists the absolute paths that may be files of a schema's client.
 func prismaClient(tree lint.Tree, schema string) (names []string) {
 	for _, file := range lint.Matching(tree, lint.Parents(schema), isSchema) {
 		text, _ := tree.Read(file)
-		for _, m := range prismaOutput.FindAllSubmatch(text, -1) {
+		for _, m := range prismaOutput().FindAllSubmatch(text, -1) {
 			dir := absolute(tree.Root(), path.Join(path.Dir(file), string(m[1])))
 			entries, _ := os.ReadDir(dir)
 			names = append(names, mapped(entries, func(e os.DirEntry) string { return filepath.Join(dir, e.Name()) })...)

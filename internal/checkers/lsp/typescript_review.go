@@ -1,14 +1,15 @@
 package lsp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/lint"
 )
@@ -64,20 +65,16 @@ func runFirst(command string) string {
 	return "run `" + command + "` first; the generated types may be out of date"
 }
 
-var typesPackage = regexp.MustCompile("npm i --save-dev (@types/[^` ]+)")
+var typesPackage = lazy.Regexp("npm i --save-dev (@types/[^` ]+)")
 
 // packageNamed gives the package that an error says is missing, or "".
 func packageNamed(d lint.Diagnostic) string {
-	for _, pattern := range []*regexp.Regexp{typesPackage, unresolvedPackage} {
-		if m := pattern.FindStringSubmatch(d.Message); m != nil {
-			return m[1]
-		}
-	}
-	return ""
+	return cmp.Or(captured(typesPackage(), d.Message), captured(unresolvedPackage(), d.Message))
 }
 
 func isInstalled(tree lint.Tree, file, name string) bool {
-	return slices.ContainsFunc(modulesAbove(absolute(tree.Root(), file)), func(modules string) bool { return exists(absolute(modules, name)) })
+	holds := func(modules string) bool { return exists(absolute(modules, name)) }
+	return slices.ContainsFunc(modulesAbove(absolute(tree.Root(), file)), holds)
 }
 
 // hasPackage reports whether one of the workspace's packages has a name.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
 
 	"squiggle/lint"
 )
@@ -48,7 +48,8 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 		r.loadsProject = len(packages) > 1 // a framework has plugins and configuration in JavaScript
 	}
 	// svelte-check can hold only one project, and reads its configuration once.
-	if config, ok := lint.Nearest(tree, folder, "svelte.config.js", "svelte.config.ts", "svelte.config.mjs"); ok && packages["svelte"] != "" {
+	config, ok := lint.Nearest(tree, folder, "svelte.config.js", "svelte.config.ts", "svelte.config.mjs")
+	if ok && packages["svelte"] != "" {
 		r.variant, r.restarts = config.Path, func(file string) bool { return file == config.Path }
 	}
 	r.classify, r.lacks = classifyTypeScript, func(file string) error { return lacking[path.Ext(file)] }
@@ -157,13 +158,13 @@ func pullLibrary(ctx context.Context, s *server, file string) (answer, error) {
 	return answer{items: withoutUnread(report.Items, report.Framework)}, nil
 }
 
-var componentImport = regexp.MustCompile(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +
+var componentImport = lazy.Regexp(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +
 	`Module|File) '"?[^']*\.(vue|svelte|astro|mdx)"?'`)
 
 // withoutUnread drops the errors about imports of components, but for those of the framework whose checker found them.
 func withoutUnread(items []diagnostic, framework string) []diagnostic {
 	return filter(items, func(d diagnostic) bool {
-		m := componentImport.FindStringSubmatch(d.Message)
+		m := componentImport().FindStringSubmatch(d.Message)
 		return m == nil || strings.EqualFold(m[1], framework)
 	})
 }

@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 var scriptNaming = naming{
@@ -14,13 +14,13 @@ var scriptNaming = naming{
 	declares: func(before, after string) bool {
 		switch {
 		case strings.HasSuffix(before, "."):
-			return assigned.MatchString(after)
+			return assigned().MatchString(after)
 		case strings.HasPrefix(before, "import "):
 			return false
 		}
-		return scriptDeclarer.MatchString(before) || scriptMember.MatchString(before) && memberTail.MatchString(after)
+		return scriptDeclarer().MatchString(before) || scriptMember().MatchString(before) && memberTail().MatchString(after)
 	},
-	topLevel: regexp.MustCompile(`(?m)^(?:(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|` +
+	topLevel: lazy.Regexp(`(?m)^(?:(?:export |default |declare |abstract |async )*(function|class|interface|type|enum|const|let|` +
 		`var) |exports\.)([\w$]+)`),
 	home: func(file, _ string) string {
 		if module, ok := strings.CutSuffix(file, ".d.ts"); ok {
@@ -33,9 +33,9 @@ var scriptNaming = naming{
 		super switch this throw true try typeof undefined var void while with yield arguments eval`,
 	soft: "abstract as asserts async declare from get global infer is keyof module namespace of override readonly satisfies set " +
 		"type unique using",
-	base:    regexp.MustCompile(`\b(?:extends|implements)\s+(?:[\w$]+\.)*([A-Z][\w$]*)`),
+	base:    lazy.Regexp(`\b(?:extends|implements)\s+(?:[\w$]+\.)*([A-Z][\w$]*)`),
 	foreign: ".vue .svelte .astro",
-	lookup:  regexp.MustCompile(`\b(spyOn|stub|Reflect\.\w+|hasOwn|hasOwnProperty|defineProperty)\([^()]*$`),
+	lookup:  lazy.Regexp(`\b(spyOn|stub|Reflect\.\w+|hasOwn|hasOwnProperty|defineProperty)\([^()]*$`),
 	fixed: func(d declaration, _, newName string) string {
 		const implicit lang.List = "constructor toString toJSON valueOf then"
 		if d.member && (implicit.Has(d.name) || implicit.Has(newName)) {
@@ -46,16 +46,16 @@ var scriptNaming = naming{
 }
 
 var (
-	assigned       = regexp.MustCompile(`^\s*=[^=]`)
-	scriptDeclarer = regexp.MustCompile(`\b(function|class|interface|type|enum|namespace|module|const|let|var|using|get|set|public|` +
+	assigned       = lazy.Regexp(`^\s*=[^=]`)
+	scriptDeclarer = lazy.Regexp(`\b(function|class|interface|type|enum|namespace|module|const|let|var|using|get|set|public|` +
 		`private|protected|readonly|static|abstract|async|override|accessor|declare)[\s*#]+$`)
-	scriptMember = regexp.MustCompile(`(^|[{};,\[]|@\w+(\(.*\))?\s)[\s*#]*$`)
-	memberTail   = regexp.MustCompile(`^\s*([(<:=?!;,}\]]|$)`)
+	scriptMember = lazy.Regexp(`(^|[{};,\[]|@\w+(\(.*\))?\s)[\s*#]*$`)
+	memberTail   = lazy.Regexp(`^\s*([(<:=?!;,}\]]|$)`)
 )
 
 var (
-	expando       = regexp.MustCompile(`(?m)^((?:[\w$]+\.)+)([\w$]+)\s*=[^=]`)
-	functionValue = regexp.MustCompile(`^\s*=\s*(async\s+)?(function\b|(\([^()]*\)|[\w$]+)\s*=>)`)
+	expando       = lazy.Regexp(`(?m)^((?:[\w$]+\.)+)([\w$]+)\s*=[^=]`)
+	functionValue = lazy.Regexp(`^\s*=\s*(async\s+)?(function\b|(\([^()]*\)|[\w$]+)\s*=>)`)
 )
 
 // withExpandos puts a script's top-level assignments, such as exports.f = and C.prototype.f =,
@@ -64,7 +64,7 @@ func withExpandos(n *navigation, file string, listed []declaration) []declaratio
 	text := n.text(file).text
 	var found []declaration
 	r := newReader(string(text), &lang.ScriptSyntax)
-	for _, m := range expando.FindAllSubmatchIndex(text, -1) {
+	for _, m := range expando().FindAllSubmatchIndex(text, -1) {
 		d := declaration{spot: spot{file, m[4]}, name: string(text[m[4]:m[5]]), kind: "property", start: m[0], end: m[5]}
 		if zone, bracket := r.advance(d.at); zone != inCode || bracket != 0 || d.name == "exports" || d.name == "prototype" {
 			continue
@@ -73,7 +73,7 @@ func withExpandos(n *navigation, file string, listed []declaration) []declaratio
 			return part == "" || lang.List("module exports prototype").Has(part)
 		})
 		d.member, d.end = len(d.owners) > 0, n.reach(d)
-		if functionValue.Match(text[m[5]:d.end]) {
+		if functionValue().Match(text[m[5]:d.end]) {
 			d.kind = "function"
 		}
 		found = append(found, d)
@@ -100,16 +100,16 @@ func (n *navigation) imports(d declaration) bool {
 	if open := bytes.LastIndexByte(text, '{'); open > bytes.LastIndexByte(text, '}') {
 		text = text[:open+1]
 	}
-	return importLine.Match(lineBefore(text, len(text))) || required.Match(whole[d.at:min(d.at+maxContext, len(whole))])
+	return importLine().Match(lineBefore(text, len(text))) || required().Match(whole[d.at:min(d.at+maxContext, len(whole))])
 }
 
 var (
-	importLine    = regexp.MustCompile(`^\s*(import\b|export\s+(type\s+)?[{*])`)
-	required      = regexp.MustCompile(`^[\w$\s,:}]*=\s*require\(`)
-	objectLiteral = regexp.MustCompile(`^[^=]*=\s*(\{|class\b|[\w.]+\(\{)|^\w+\??:\s*\{`)
+	importLine    = lazy.Regexp(`^\s*(import\b|export\s+(type\s+)?[{*])`)
+	required      = lazy.Regexp(`^[\w$\s,:}]*=\s*require\(`)
+	objectLiteral = lazy.Regexp(`^[^=]*=\s*(\{|class\b|[\w.]+\(\{)|^\w+\??:\s*\{`)
 )
 
 // holdsFunction reports whether what a server lists under a variable or property may be locals.
 func (n *navigation) holdsFunction(d declaration) bool {
-	return lang.List("variable constant property").Has(d.kind) && !objectLiteral.Match(n.text(d.file).text[d.at:max(d.at, d.end)])
+	return lang.List("variable constant property").Has(d.kind) && !objectLiteral().Match(n.text(d.file).text[d.at:max(d.at, d.end)])
 }

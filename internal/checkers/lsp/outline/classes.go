@@ -2,11 +2,11 @@ package outline
 
 import (
 	"hash/maphash"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // Java and C# need no import to use a type, so a change reaches the files that spell one of the changed names.
@@ -21,7 +21,9 @@ const (
 )
 
 // TypeDeclaration matches the keyword and the name of a type.
-var TypeDeclaration = regexp.MustCompile(`\b(class|interface|enum|struct|record(?: +(?:class|struct))?) +([\pL_$][\pL\d_$]*)`)
+const TypeDeclaration = `\b(class|interface|enum|struct|record(?: +(?:class|struct))?) +([\pL_$][\pL\d_$]*)`
+
+var typeDeclaration = lazy.Regexp(TypeDeclaration)
 
 // Spells reports whether a file of Java or C# may have a word.
 func (o *File) Spells(word string) bool {
@@ -67,7 +69,7 @@ func Classes(file string, raw []byte) *File {
 	if list, ok := syntax.Tree(text); ok {
 		c.addBlock(list, nil)
 	} else {
-		for _, m := range TypeDeclaration.FindAllStringSubmatch(text, -1) {
+		for _, m := range typeDeclaration().FindAllStringSubmatch(text, -1) {
 			c.types = append(c.types, m[2])
 		}
 		c.Decls = []Decl{newDecl(text, c.types...)}

@@ -5,18 +5,18 @@ import (
 	"cmp"
 	"hash/maphash"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 var (
-	anySpecifier = regexp.MustCompile("(?:from|import|require|module)\\s*\\(?\\s*[\"'`]([^\"'`\\n]+)[\"'`]")
-	tripleSlash  = regexp.MustCompile(`///\s*<reference\s[^>]*>`)
-	ambient      = regexp.MustCompile(`declare\s+(?:global|module\s*["'])|export\s+as\s+namespace`)
-	moduleSyntax = regexp.MustCompile(`(?m)^\s*(?:import|export)\b`)
+	anySpecifier = lazy.Regexp("(?:from|import|require|module)\\s*\\(?\\s*[\"'`]([^\"'`\\n]+)[\"'`]")
+	tripleSlash  = lazy.Regexp(`///\s*<reference\s[^>]*>`)
+	ambient      = lazy.Regexp(`declare\s+(?:global|module\s*["'])|export\s+as\s+namespace`)
+	moduleSyntax = lazy.Regexp(`(?m)^\s*(?:import|export)\b`)
 )
 
 // Script outlines TypeScript, JavaScript or a component.
@@ -35,8 +35,8 @@ func Script(file string, text []byte) (o *File) {
 }
 
 // importedKeys gives the keys of the specifiers that a pattern finds in a text.
-func importedKeys(file string, pattern *regexp.Regexp, text []byte) (keys []string) {
-	for _, m := range pattern.FindAllSubmatch(text, -1) {
+func importedKeys(file string, pattern lazy.Pattern, text []byte) (keys []string) {
+	for _, m := range pattern().FindAllSubmatch(text, -1) {
 		keys = append(keys, specifierKeys(file, string(m[1]))...)
 	}
 	return keys
@@ -52,7 +52,7 @@ func outlineModule(file string, text []byte) *File {
 		}
 	}
 	keys := importedKeys(file, anySpecifier, text)
-	if typed && (ambient.Match(text) || !moduleSyntax.Match(text)) {
+	if typed && (ambient().Match(text) || !moduleSyntax().Match(text)) {
 		return Opaque(text, Everywhere, keys)
 	}
 	return Opaque(text, Everything, keys)
@@ -77,7 +77,7 @@ func outlineTypeScript(file string, text []byte, list lang.Tree) *File {
 	}
 	// Whether it is a module matters to its importers, even if it declares nothing.
 	s.Decls = append(s.Decls, marker(strconv.FormatBool(s.isModule), Everything))
-	for _, directive := range tripleSlash.FindAll(text, -1) {
+	for _, directive := range tripleSlash().FindAll(text, -1) {
 		s.Decls = append(s.Decls, s.programChange(string(directive), bytes.Contains(directive, []byte("path"))))
 	}
 	// A declaration file exports even what is not marked, and may be imported whole as a default.

@@ -1,23 +1,23 @@
 package outline
 
 import (
-	"regexp"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 var (
 	// autoImport matches a line that gives a name to an export of a module, or that exports a module's types globally.
-	autoImport = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export )?(?:const |readonly )?['"]?([\w$]+)['"]?: (?:\w+<)*typeof ` +
+	autoImport = lazy.Regexp(`(?m)^[ \t]*(?:(?:export )?(?:const |readonly )?['"]?([\w$]+)['"]?: (?:\w+<)*typeof ` +
 		`import\(['"]([^'"]+)['"]\)(?:\[['"]([\w$]+)['"]\]|\.([\w$]+))|  export type \{([^}\n]*)\} from ['"]([^'"]+)['"]|import\(['"]).*$`)
 )
 
 // outlineAutoImports outlines the declarations that let files use names without importing them.
 // A change then reaches only the files that spell the name.
 func outlineAutoImports(file string, text []byte) *File {
-	o := outlineModule(file, autoImport.ReplaceAll(text, nil))
-	for _, m := range autoImport.FindAllStringSubmatch(string(text), -1) {
+	o := outlineModule(file, autoImport().ReplaceAll(text, nil))
+	for _, m := range autoImport().FindAllStringSubmatch(string(text), -1) {
 		if lang.IsInstalled(m[2] + m[6]) {
 			continue
 		}
@@ -40,8 +40,8 @@ func HasAutoImports(file string) bool {
 
 // WithoutAutoImports takes the lines for some names out of such declarations.
 func WithoutAutoImports(text []byte, names map[string]bool) []byte {
-	return autoImport.ReplaceAllFunc(text, func(line []byte) []byte {
-		if names[string(autoImport.FindSubmatch(line)[1])] {
+	return autoImport().ReplaceAllFunc(text, func(line []byte) []byte {
+		if names[string(autoImport().FindSubmatch(line)[1])] {
 			return nil
 		}
 		return line

@@ -2,11 +2,11 @@ package outline
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -14,12 +14,12 @@ import (
 func IsComponent(file string) bool { return lang.List(".vue .svelte .astro").Has(path.Ext(file)) }
 
 var (
-	scriptBlock = regexp.MustCompile(`(?s)<script\b((?:[^>"']|"[^"]*"|'[^']*')*)>(.*?)</script\s*>`)
-	frontMatter = regexp.MustCompile(`(?s)\A\s*()---(.*?)\n---`)
-	typedScript = regexp.MustCompile(`\blang=["']?(ts|typescript)`)
+	scriptBlock = lazy.Regexp(`(?s)<script\b((?:[^>"']|"[^"]*"|'[^']*')*)>(.*?)</script\s*>`)
+	frontMatter = lazy.Regexp(`(?s)\A\s*()---(.*?)\n---`)
+	typedScript = lazy.Regexp(`\blang=["']?(ts|typescript)`)
 	// exposedMarkup matches the markup that is part of a component's type: slots, and events that Svelte passes on.
-	exposedMarkup = regexp.MustCompile(`<slot\b[^>]*>|\son:[\w|]+[\s/>]`)
-	scriptSource  = regexp.MustCompile(`\bsrc=["']([^"']+)`)
+	exposedMarkup = lazy.Regexp(`<slot\b[^>]*>|\son:[\w|]+[\s/>]`)
+	scriptSource  = lazy.Regexp(`\bsrc=["']([^"']+)`)
 )
 
 // exposingWords are those by which a statement is part of its component's type.
@@ -29,16 +29,16 @@ const exposingWords lang.List = `export defineProps defineEmits defineSlots defi
 // outlineComponent takes a component for a module whose default export depends on its props, events and slots.
 // So an edit of anything else is checked without the components that use it.
 func outlineComponent(file string, text []byte) *File {
-	blocks := scriptBlock
-	if path.Ext(file) == ".astro" {
-		blocks = frontMatter
+	blocks, isAstro := scriptBlock(), path.Ext(file) == ".astro"
+	if isAstro {
+		blocks = frontMatter()
 	}
 	var attributes, code string
 	for _, m := range blocks.FindAllSubmatch(text, -1) {
 		attributes, code = attributes+string(m[1]), code+string(m[2])+"\n;\n"
 	}
 	list, ok := lang.ScriptSyntax.Tree(code)
-	if !ok || scriptSource.MatchString(attributes) {
+	if !ok || scriptSource().MatchString(attributes) {
 		return Opaque(text, Everything, slices.Concat(importedKeys(file, anySpecifier, text), importedKeys(file, scriptSource, text)))
 	}
 	s := &script{File: File{Exports: map[string]bool{"default": true}}, file: file}
@@ -52,11 +52,11 @@ func outlineComponent(file string, text []byte) *File {
 		}
 	}
 	markup := blocks.ReplaceAll(text, nil)
-	exposed := attributes + strings.Join(exposedMarkup.FindAllString(string(markup), -1), "")
+	exposed := attributes + strings.Join(exposedMarkup().FindAllString(string(markup), -1), "")
 	if strings.Contains(exposed, "<slot") && strings.ContainsAny(exposed, ":{") || strings.Contains(string(text), "$$") {
 		exposed += string(markup) // A slot's props can come from any element around it.
 	}
-	if blocks == scriptBlock && !typedScript.MatchString(attributes) {
+	if !isAstro && !typedScript().MatchString(attributes) {
 		exposed += code // JavaScript has its types in comments.
 	}
 	s.Decls = append(s.Decls, newDecl(exposed, "default"))

@@ -2,13 +2,14 @@ package outline
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // LeadingFolders matches the start of a relative path.
-var LeadingFolders = regexp.MustCompile(`^(\$\{configDir\}/|\.\.?/)+`)
+var LeadingFolders = lazy.Regexp(`^(\$\{configDir\}/|\.\.?/)+`)
 
 // LastName gives the name of the file that a path or an import ends in.
 func LastName(module string) string { return strings.TrimPrefix(path.Base(Stem(module)), "#") }
