@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"squiggle/internal/testenv"
 )
 
 func (w *world) start(source string) heard {
@@ -13,6 +15,7 @@ func (w *world) start(source string) heard {
 }
 
 func TestTheNoteSaysWhereTheAgentStood(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	bothWays(t, shop, func(t *testing.T, w *world) {
 		w.start("startup").silent()
 		w.start("compact").silent()
@@ -61,6 +64,7 @@ func TestAnAgentIsToldOnceOfAnothersChange(t *testing.T) {
 }
 
 func TestStatusShowsEveryWorktree(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	a := newWorld(t, with(shop, ".gitignore", "trees/\n"))
 	a.squiggle(0, "status").says("no agent")
 	a.person("git worktree add -q trees/b")

@@ -135,6 +135,7 @@ func TestLargeFilesAndFixturesAreChecked(t *testing.T) {
 }
 
 func TestCodeBehindACargoFeature(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	testenv.Tool(t, "cargo")
 	w := newWorld(t, map[string]string{
 		".gitignore":   "target\nCargo.lock\n",

@@ -49,6 +49,7 @@ func TestReplay(t *testing.T) {
 }
 
 func TestReplayRunsNoCommandOfAGoal(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	w := newWorld(t, map[string]string{"notes.txt": "a\n"})
 	w.hookedTool(w.serve(), "set_goal", args{"goal": "notes", "criteria": []args{{"text": "has b", "command": "grep -q b notes.txt"}}})
 	w.edit("notes.txt", "a", "c")

@@ -79,7 +79,7 @@ func TestTheLedgerSurvives(t *testing.T) {
 			w := newWorld(t, shop)
 			w.widen().says("2 new errors")
 			end(w)
-			w.person("sed -i.bak 's/^package api/\\/\\/ Package api.\\npackage api/' api/api.go; echo 'var N int = \"\"' >> web/web.go")
+			w.person("{ echo '// Package api.'; cat api/api.go; } >../moved; mv ../moved api/api.go; echo 'var N int = \"\"' >> web/web.go")
 			w.touch().silent()
 			w.event("Stop").says("2 errors", "api/api.go:7", "web/web.go:5")
 		})

@@ -100,6 +100,7 @@ func TestPythonFixes(t *testing.T) {
 }
 
 func TestRustFixes(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	testenv.Tool(t, "cargo")
 	w := newWorld(t, map[string]string{".gitignore": "target\nCargo.lock\n", "src/lib.rs": "pub fn size() -> usize {\n    0\n}\n",
 		"Cargo.toml": "[package]\nname = \"bank\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"})

@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"testing"
+
+	"squiggle/internal/testenv"
 )
 
 func TestAChangeOutsideTheProjectEndsALoop(t *testing.T) {
@@ -40,6 +42,7 @@ command = ["sh", "-c", "grep -q ToUpper store/store.go || { echo error: docs are
 }
 
 func TestThePersonHearsOnceThatTheSandboxMayHinderTests(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	w := newWorld(t, with(shop, ".squiggle.toml", `[[verify]]
 name = "db"
 command = ["sh", "-c", "echo 'error: connection refused'; false"]

@@ -169,6 +169,7 @@ func TestWhatFollowsAnInterruptedCommandIsThePersons(t *testing.T) {
 }
 
 func TestRunChecksRunsTheAffectedTests(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	w := newWorld(t, tested)
 	s := w.serve()
 	w.hookedTool(s, "run_checks", args{"tests": true}).says("nothing has changed")
@@ -184,6 +185,7 @@ var documentLookups = args{"goal": "document lookups", "criteria": []args{
 }}
 
 func TestAGoalIsCheckedAtTheStop(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	bothWays(t, shop, func(t *testing.T, w *world) {
 		w.hookedTool(w.serve(), "set_goal", documentLookups).says("goal recorded")
 		w.letGo().silent() // nothing was changed

@@ -10,6 +10,7 @@ import (
 
 // newUser has no settings, and waits for checkers no longer than users do.
 func newUser(t *testing.T, files map[string]string) *world {
+	testenv.Unix(t, "a sandbox")
 	w := newWorld(t, files)
 	w.setenv("SQUIGGLE_WAIT=")
 	return w

@@ -40,6 +40,7 @@ func TestPythonBreakInAnUnopenedFile(t *testing.T) {
 }
 
 func TestPythonFaultsAreToldOnce(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	for _, tool := range []string{"pyright-langserver", "mypy", "ruff"} {
 		testenv.Tool(t, tool)
 	}

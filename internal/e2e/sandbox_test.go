@@ -66,6 +66,7 @@ func TestAConfigurationThatLoadsDotenv(t *testing.T) {
 }
 
 func TestAnApprovedVerifyReadsSecrets(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
 	w := newWorld(t, map[string]string{"a.txt": "1", ".gitignore": ".env\nruns\n", ".env": "KEY=dummy", ".squiggle.toml": `[[verify]]
 name = "tests"
 command = ["sh", "-c", "cat .env ~/.netrc >runs"]
