@@ -2,6 +2,7 @@ package buildtool
 
 import (
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"squiggle/internal/testenv"
@@ -48,6 +49,9 @@ func TestFindTakesWhatAWrapperHasDownloaded(t *testing.T) {
 	})
 	site := lint.Site{Present: func() lint.Tree { return tree }, Env: []string{"HOME=" + home}}
 	for name, program := range programs {
+		if runtime.GOOS == "windows" {
+			program += map[string]string{Gradle: ".bat", Maven: ".cmd"}[name]
+		}
 		if _, err := Find(site, tree, name, "."); err == nil {
 			t.Errorf("%s was found before it was there", name)
 		}

@@ -101,7 +101,7 @@ func (p *places) isSettings(m access.Marks, path string) bool {
 
 // followed gives the file that a path leads to.
 func followed(path string) string {
-	if len(path) > maxPath || !shell.Known(path) {
+	if len(path) > maxPath || !shell.Known(path) || !filepath.IsAbs(path) { // as /dev/null is not on Windows
 		return path
 	}
 	if real, err := filepath.EvalSymlinks(path); err == nil {
@@ -113,7 +113,7 @@ func followed(path string) string {
 // entry gives the name that a path stands for, which may be a link.
 func entry(path string) string {
 	dir, name := filepath.Split(path)
-	if name == "" || name == "." || name == ".." {
+	if name == "" || name == "." || name == ".." || shell.Known(path) && !filepath.IsAbs(path) {
 		return followed(path)
 	}
 	dir = followed(dir)

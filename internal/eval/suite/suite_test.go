@@ -60,7 +60,7 @@ func TestAMistakeIsGivenItsPlace(t *testing.T) {
 		{`name = "b"`, "", "suite.toml: arm 2: the arm has no name"},
 		{`"b"`, "“b”", "suite.toml:10: this is not valid TOML\nhelp: the line has a no-break space or a curly quote"},
 		{`"b"`, `"b`, "suite.toml:10: this is not valid TOML"},
-		{`name = "b"`, "name = \"b\"\nfiles = \"absent\"", "suite.toml: arm 2: files: stat "},
+		{`name = "b"`, "name = \"b\"\nfiles = \"absent\"", "suite.toml: arm 2: files: "},
 		{"tasks/*", "task/*", `suite.toml: "task/*" matches no task`},
 		{"tasks/*", "builtin:rust-*", `suite.toml: "builtin:rust-*" matches no task`},
 		{"version = 1\ntasks", "version = 2\nnovelty = 1\ntasks", "suite.toml: the file is of version 2"},
