@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -66,7 +65,7 @@ func firstLink(path string) (string, error) {
 		}
 		info, err := os.Lstat(path[:end])
 		switch {
-		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		case fspath.IsAbsent(err):
 			return "", nil
 		case err != nil:
 			return "", errors.Unwrap(err)

@@ -3,15 +3,12 @@ package access
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"squiggle/internal/fspath"
 )
@@ -77,8 +74,7 @@ func readSources(s Scope) []source {
 
 func readSource(path string, layer layer) source {
 	text, err := fspath.ReadSmall(path, maxSettingsSize)
-	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-	return source{path: path, layer: layer, text: string(text), unreadable: err != nil && !absent}
+	return source{path: path, layer: layer, text: string(text), unreadable: err != nil && !fspath.IsAbsent(err)}
 }
 
 // settings are the parts of a Claude Code settings file that bear on paths and commands.

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"syscall"
 )
 
 // RemoveAll removes a folder in which programs have worked, even if they made parts of it read-only.
@@ -56,4 +58,10 @@ func ReadSmall(path string, limit int64) ([]byte, error) {
 	}
 	text, err := os.ReadFile(path)
 	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
+}
+
+// IsAbsent reports whether an error says that a path names nothing: it is missing, lies under a file, or cannot be a name here.
+func IsAbsent(err error) bool {
+	const invalidName = syscall.Errno(123) // as one with "*" is
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || runtime.GOOS == "windows" && errors.Is(err, invalidName)
 }

@@ -159,9 +159,12 @@ func (s *shell) fields(words ...*syntax.Word) (fields []string) {
 			fields = append(fields, Unknown)
 			continue
 		}
+		before := s.steps
 		for field, err := range expand.FieldsSeq(config, word) {
 			if err != nil {
 				field = Unknown
+			} else if s.steps > before { // a glob has read a folder, and on Windows joins its matches with backslashes
+				field = s.slashedMatch(field)
 			}
 			s.spend(len(field) + 64)
 			fields = append(fields, globNative(config, field)...)
@@ -170,11 +173,22 @@ func (s *shell) fields(words ...*syntax.Word) (fields []string) {
 	return fields
 }
 
+// slashedMatch leaves a pattern that has matched nothing as it is.
+func (s *shell) slashedMatch(field string) string {
+	if slashed := filepath.ToSlash(field); slashed != field && fspath.Exists(join(s.dir, field)) {
+		return slashed
+	}
+	return field
+}
+
 // globNative expands a pattern that names a drive as Git Bash does, in which the expander has found nothing.
 func globNative(config *expand.Config, field string) []string {
 	if native := fspath.Native(field); native != field && field[0] == '/' && strings.ContainsAny(field, "*?") {
 		word := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: filepath.ToSlash(native)}}}
 		if matches, err := expand.Fields(config, word); err == nil {
+			for i := range matches {
+				matches[i] = filepath.ToSlash(matches[i])
+			}
 			return matches
 		}
 	}

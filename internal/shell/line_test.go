@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"squiggle/internal/testenv"
 )
 
 func TestReadOnly(t *testing.T) {
@@ -83,5 +85,15 @@ func TestBraces(t *testing.T) {
 		if got := strings.Join(Braces(word), " "); got != want {
 			t.Errorf("%s: got %s", word, got)
 		}
+	}
+}
+
+func TestAGlobGivesSlashesOnEverySystem(t *testing.T) {
+	root, heard := testenv.Project(t, map[string]string{"lib/a.txt": ""}), &lineReader{}
+	if err := Read(`for f in lib/*; do rm "${f##*/}" 'a\.'*; done`).Follow(t.Context(), heard, root, nil); err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(heard.Commands[0].Args, " "); got != `rm a.txt a\.*` {
+		t.Error(got)
 	}
 }

@@ -130,6 +130,9 @@ func TestFile(t *testing.T) {
 		".squiggle.toml": {Silent, Ask}, ".claude/settings.local.json": {Silent, Ask}, "../home/.codex/config.toml": {Silent, Ask},
 	} {
 		path := filepath.Join(w.Root, name)
+		if !testenv.HasLinks() && linkName.MatchString(name) {
+			continue
+		}
 		if got := [2]Decision{File(w.Scope, path, false).Decision, File(w.Scope, path, true).Decision}; got != want {
 			t.Errorf("%s: got %q to read and write, want %q", name, got, want)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"syscall"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/textfile"
 	"squiggle/internal/words"
@@ -66,7 +67,7 @@ func refusal(info fs.FileInfo, shown string) error {
 // explain words an error of the system without the real path.
 func explain(err error, shown string) error {
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case fspath.IsAbsent(err):
 		return fmt.Errorf("%s: %w", shown, fs.ErrNotExist)
 	case errors.Is(err, syscall.ELOOP):
 		return message.New("%s leads into a loop of symbolic links", shown).WithHelp("`ls -l` shows where each link points")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -12,8 +11,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"syscall"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/message"
 	"squiggle/internal/tools/search/match"
 	"squiggle/internal/words"
@@ -120,7 +119,7 @@ func (s searcher) locate(rel string) (dirEntry, error) {
 	}
 	e, err := lstat(s.root, rel)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case fspath.IsAbsent(err):
 		return e, message.New("%s does not exist", s.show(rel)).WithHelp("%s", s.suggest(rel))
 	case err != nil:
 		return e, fmt.Errorf("%s cannot be searched: %w", s.show(rel), errors.Unwrap(err))

@@ -9,7 +9,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"squiggle/internal/fspath"
 )
 
 // A planner decides what to do to files, and changes none.
@@ -127,7 +128,7 @@ func (p *planner) makeWay(a *action, removals map[name]*action) error {
 		at = path.Join(at, part)
 		info, err := p.disk.Lstat(filepath.FromSlash(at))
 		switch {
-		case isAbsent(err):
+		case fspath.IsAbsent(err):
 			return nil
 		case err != nil:
 			return err
@@ -154,7 +155,7 @@ func (p *planner) find(file name) (f found) {
 	}
 	info, err := p.disk.Lstat(filepath.FromSlash(string(file)))
 	switch {
-	case isAbsent(err), err == nil && !info.Mode().IsRegular(), p.behindLink(file):
+	case fspath.IsAbsent(err), err == nil && !info.Mode().IsRegular(), p.behindLink(file):
 		return found{}
 	case err != nil:
 		return found{err: err}
@@ -172,8 +173,4 @@ func (p *planner) behindLink(file name) bool {
 		}
 	}
 	return false
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
