@@ -25,6 +25,7 @@ var cFamily = &language{
 	locate:       locateClangd,
 	outline:      outline.C,
 	keys:         func(lint.Tree, []string) func(string) []string { return outline.PathKeys },
+	conclude:     concludeC,
 	naming:       cNaming,
 	limit:        100,
 	findsUnsaved: true,
@@ -51,7 +52,7 @@ func locateClangd(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 		return nil, err
 	}
 	return &spec{
-		tool: "clangd", root: root, stamp: fmt.Sprint(stampOf(info)),
+		tool: "clangd", root: root, database: database, stamp: fmt.Sprint(stampOf(info)),
 		argv: []string{
 			program, "--compile-commands-dir=" + filepath.Dir(database), "--use-dirty-headers",
 			"--background-index=false", "--clang-tidy=false", "--rename-file-limit=0", "--log=error",
@@ -152,19 +153,20 @@ func classifyClangd(d *lint.Diagnostic) bool {
 	return !strings.HasPrefix(d.Code, "drv_")
 }
 
+// gist is what an error and its repeat have in common.
+func gist(message string) string {
+	first, _, _ := strings.Cut(strings.ToLower(strings.TrimPrefix(message, repeatPrefix)), ";")
+	return first
+}
+
 // withoutRepeats drops the repeats of errors that are also reported in their own header.
 func withoutRepeats(list []lint.Diagnostic) []lint.Diagnostic {
 	said := map[string]bool{}
-	gist := func(message string) string {
-		first, _, _ := strings.Cut(strings.ToLower(message), ";")
-		return first
-	}
 	for _, d := range list {
-		said[gist(d.Message)] = true
+		said[gist(d.Message)] = said[gist(d.Message)] || !strings.HasPrefix(d.Message, repeatPrefix)
 	}
 	return slices.DeleteFunc(list, func(d lint.Diagnostic) bool {
-		message, echo := strings.CutPrefix(d.Message, repeatPrefix)
-		return echo && said[gist(message)]
+		return strings.HasPrefix(d.Message, repeatPrefix) && said[gist(d.Message)]
 	})
 }
 

@@ -18,6 +18,8 @@ type run struct {
 	disk    disk
 	memo    *memo
 	python  pythonFacts
+	// built has the files of each database of compile commands that has been read.
+	built map[string]fileSet
 	// past is set if the tree is an earlier version, asked about only to tell new from old.
 	past bool
 

@@ -17,6 +17,10 @@ type memo struct {
 	inherited map[question]verdict
 }
 
+func newMemo(tree lint.Tree, d disk) *memo {
+	return &memo{tree, d, map[question]verdict{}, map[question]verdict{}}
+}
+
 // A question is a file, and the server that is asked about it.
 type question struct{ file, root, key, stamp string }
 
@@ -36,7 +40,7 @@ func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
 	}
 	if m == nil || len(changed) > 0 {
 		from := m
-		m = &memo{tree, d, map[question]verdict{}, map[question]verdict{}}
+		m = newMemo(tree, d)
 		c.inherit(m, from, changed)
 	}
 	c.memos = slices.DeleteFunc(c.memos, func(other *memo) bool { return other == m })

@@ -29,6 +29,8 @@ type spec struct {
 	variant string
 	// stamp is whatever else the server reads only as it starts.
 	stamp string
+	// database is the file that has clangd's compile commands.
+	database string
 	// missingDeps, if not empty, says that the project's dependencies were not found.
 	// Then needsDeps reports whether that alone may be the cause of a diagnostic.
 	missingDeps lint.Missing
