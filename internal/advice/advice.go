@@ -151,7 +151,7 @@ var missingForms = []string{
 	// Rust
 	`^cannot find [\w ,]+ QNAMEQ in`, `^no (?:method|field|variant|function|associated)[\w ]* QNAMEQ`, `use of undeclared type QNAMEQ`,
 	// Java, C#, C and C++
-	`symbol: +(?:class|method|variable) NAME`, `^The (?:type or namespace )?name QNAMEQ (?:does not exist|could not be found)`,
+	`symbol: +(?:class|method|variable) NAME`, `^The (?:type or namespace )?name QNAME(?:<,*>)?Q (?:does not exist|could not be found)`,
 	`does not contain a definition for QNAMEQ`, `(?:undeclared (?:identifier|function)|[Nn]o member named|[Uu]nknown type name) QNAMEQ`,
 }
 

@@ -46,9 +46,10 @@ func TestACauseIsFoundInAnyLanguage(t *testing.T) {
 
 func TestImportsFollowTheProjectsHabits(t *testing.T) {
 	files := map[string]string{
-		"src/lib/text.ts":  "export function shout() {}\nexport interface Style {}\nexport const pad = 1;\n",
-		"src/lib/more.ts":  "export const pad = 2;\nexport default class Panel {}\n",
-		"src/ui/a.ts":      "import React, {\n  useMemo,\n  useState,\n} from 'react';\nimport { shout } from '../lib/text.js';\n",
+		"src/lib/text.ts": "export function shout() {}\nexport interface Style {}\nexport const pad = 1;\n",
+		"src/lib/more.ts": "export const pad = 2;\nexport default class Panel {}\n",
+		"src/ui/a.ts":     "import React, {\n  useMemo,\n  useState,\n} from 'react';\nimport { shout } from '../lib/text.js';\n",
+		"j/Fee.java":      "package bank.fees;\n\nimport org.x.Log;\n\npublic final class Fee {}\n", "c/Fee.cs": "namespace Bank.Fees;\n\npublic record Fee;\n",
 		"shop/__init__.py": "", "shop/fees.py": "import numpy as np\nfrom django.db import (\n    models,\n)\n\ndef fee(): ...\n",
 	}
 	for use, want := range map[string][]string{
@@ -58,9 +59,11 @@ func TestImportsFollowTheProjectsHabits(t *testing.T) {
 		"src/b.ts pad": {`import { pad } from "./lib/more.js";`, `import { pad } from "./lib/text.js";`},
 		"b.py np":      {"import numpy as np"}, "b.py models": {"from django.db import models"}, "b.py fee": {"from shop.fees import fee"},
 		"b.py os": {"import os"}, "b.py Path": {"from pathlib import Path"}, "b.py numpy": nil,
+		"B.java Fee": {"import bank.fees.Fee;"}, "B.java Log": {"import org.x.Log;"}, "B.java List": {"import java.util.List;"},
+		"B.cs Fee": {"using Bank.Fees;"}, "B.cs Regex": {"using System.Text.RegularExpressions;"},
 	} {
 		file, name, _ := strings.Cut(use, " ")
-		tree := treeOf(t, files).With(map[string]*workspace.File{file: workspace.NewFile(file, []byte("import x\n"+name+"\n"))})
+		tree := treeOf(t, files).With(map[string]*workspace.File{file: workspace.NewFile(file, []byte("import x\n"+name+"\nclass B {}\n"))})
 		var got []string
 		for _, fix := range imports(tree, lint.Diagnostic{Path: file, Line: 2, Col: 1}, name) {
 			got = append(got, strings.TrimSpace(fix.New))
