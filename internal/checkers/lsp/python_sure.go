@@ -143,7 +143,12 @@ func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
 	if !strings.HasSuffix(before, ".") {
 		before = strings.TrimSpace(before[:max(strings.LastIndex(before, " import"), 0)]) + "."
 	}
-	return !slices.ContainsFunc(f.define(ctx, len(before)-2), func(d definition) bool { return !d.atStart || d.mayHave(name) })
+	modules := f.define(ctx, len(before)-2)
+	// The standard library's stubs have all of its public names, for every platform, however its sources come by them.
+	if i := slices.IndexFunc(modules, definition.isStandardStub); i >= 0 && !strings.HasPrefix(name, "_") {
+		modules = modules[i : i+1]
+	}
+	return !slices.ContainsFunc(modules, func(d definition) bool { return !d.atStart || d.mayHave(name) })
 }
 
 // mayHave reports whether a module can have a name that a checker does not find in it.
@@ -178,6 +183,10 @@ type definition struct {
 	own    bool
 	// atStart is set for a module, as opposed to a variable that may hold one.
 	atStart bool
+}
+
+func (d definition) isStandardStub() bool {
+	return !d.own && filepath.Ext(d.file) == ".pyi" && strings.Contains(filepath.ToSlash(d.file), "/stdlib/")
 }
 
 // define asks where the word at an offset is declared. If the server has died, its next answer says so.
