@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
 	"squiggle/internal/wire"
 )
@@ -147,7 +148,7 @@ func pathsIn(args map[string]json.RawMessage, keys lang.List) (paths []string) {
 		}
 		for _, item := range append(decode[[]json.RawMessage](args[key]), args[key]) {
 			if path := decode[string](item); path != "" && keys.Has(key) {
-				paths = append(paths, strings.TrimPrefix(path, "file://"))
+				paths = append(paths, fspath.FromURI(path))
 			} else if listKeys.Has(key) {
 				paths = append(paths, pathsIn(plainKeys(item), keys)...)
 			}

@@ -3,11 +3,8 @@ package mcpserver
 import (
 	"cmp"
 	"encoding/json"
-	"net/url"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -119,15 +116,8 @@ func (s *hostSandbox) confine(caller *wire.Caller) {
 
 // localPath takes a file URI or an absolute path. It is empty for anything else.
 func localPath(location string) string {
-	if filepath.IsAbs(location) {
-		return location
+	if path := filepath.FromSlash(fspath.FromURI(location)); filepath.IsAbs(path) {
+		return path
 	}
-	u, err := url.Parse(location)
-	if err != nil || u.Scheme != "file" {
-		return ""
-	}
-	if runtime.GOOS == "windows" {
-		u.Path = strings.TrimPrefix(u.Path, "/")
-	}
-	return filepath.FromSlash(u.Path)
+	return ""
 }

@@ -10,10 +10,12 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/testenv"
 )
 
 // TestCodexSandbox adds entries to the profile in a call that Codex really sent.
 func TestCodexSandbox(t *testing.T) {
+	testenv.Unix(t, "the paths of the system where the call was captured")
 	t.Setenv("SQUIGGLE_HOME", t.TempDir())
 	captured, err := os.ReadFile("testdata/codex_read_only.json")
 	if err != nil {

@@ -1,8 +1,10 @@
 package fspath
 
 import (
+	"encoding/hex"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Stored spells a clean, absolute path as its folders list it. Many file systems take a name in any case or Unicode
@@ -30,6 +32,27 @@ func Real(path string) string {
 	case parent != path:
 		parent = Real(parent)
 		return filepath.Join(parent, StoredName(parent, filepath.Base(path)))
+	}
+	return path
+}
+
+// FromURI gives the path, with slashes, of a file: URI, and any other text as it is. Package net/url would slow the hook's start.
+func FromURI(uri string) string {
+	rest, isURI := strings.CutPrefix(uri, "file:")
+	if !isURI {
+		return uri
+	}
+	pieces := strings.Split(strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//"), "%")
+	for i, piece := range pieces[1:] {
+		if decoded, err := hex.DecodeString(piece[:min(len(piece), 2)]); err == nil && piece != "" {
+			pieces[i+1] = string(decoded) + piece[2:]
+		} else {
+			pieces[i+1] = "%" + piece
+		}
+	}
+	path := strings.Join(pieces, "")
+	if len(path) > 2 && path[0] == '/' && filepath.VolumeName(path[1:3]) != "" {
+		return path[1:]
 	}
 	return path
 }

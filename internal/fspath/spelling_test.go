@@ -42,3 +42,18 @@ func TestNamesThatDifferOnlyInCaseStayApart(t *testing.T) {
 		}
 	}
 }
+
+func TestFromURI(t *testing.T) {
+	drive := "/C:/a"
+	if runtime.GOOS == "windows" {
+		drive = "C:/a"
+	}
+	for uri, want := range map[string]string{
+		"file:///my%20caf%C3%A9/a": "/my café/a", "file://localhost/a": "/a", "file:/a": "/a", "file:///100%/%z%4": "/100%/%z%4",
+		"a%20b": "a%20b", "file:///C%3A/a": drive,
+	} {
+		if got := FromURI(uri); got != want {
+			t.Errorf("%s gave %s, want %s", uri, got, want)
+		}
+	}
+}

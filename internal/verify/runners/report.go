@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lazy"
 	"squiggle/internal/words"
 )
@@ -161,7 +162,7 @@ func (n *note) addText(text string) {
 
 func (n *note) at(file, line string) {
 	if n != nil && len(n.places) < maxPlaces && file != "" && len(file) < maxName && !foreign().MatchString(file) {
-		n.places = append(n.places, Place{strings.Clone(strings.TrimPrefix(file, "file://")), number(line)})
+		n.places = append(n.places, Place{strings.Clone(fspath.FromURI(file)), number(line)})
 	}
 }
 
