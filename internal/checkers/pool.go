@@ -62,10 +62,10 @@ func Open(root, cache string, present func() lint.Tree) *Pool {
 // A nil env means the session's last one. Hosts strip an MCP server's variables, so those count only until
 // the session's hook has given some. With no session id, the session is the one whose hook came last.
 func (p *Pool) For(env []string, sessionID string, fromHook bool) *Set {
+	settings := config.Load(p.root)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.clock++
-	settings := config.Load(p.root)
 	own := p.toolsetFor(p.envOf(env, sessionID, fromHook), settings)
 	set := &Set{pool: p, own: own, settings: settings, problems: own.problems, engine: p.lender(own, own.engine.Name()).engine}
 	for _, c := range own.checkers {
@@ -102,14 +102,19 @@ func (p *Pool) envOf(env []string, id string, fromHook bool) []string {
 	return s.env
 }
 
-// toolsetFor finds or makes the toolset of an environment.
+// toolsetFor finds or makes the toolset of an environment. To make one can take git, so the lock is released for that.
 func (p *Pool) toolsetFor(env []string, settings *config.Settings) *toolset {
-	p.retire(func(t *toolset) bool { return t.trusted != settings.Trusted })
-	i := slices.IndexFunc(p.toolsets, func(t *toolset) bool { return sameVariables(t.site.Env, env, nil) })
-	if i < 0 {
-		i, p.toolsets = len(p.toolsets), append(p.toolsets, p.newToolset(env, settings.Trusted))
+	fits := func(t *toolset) bool { return t.trusted == settings.Trusted && sameVariables(t.site.Env, env, nil) }
+	if !slices.ContainsFunc(p.toolsets, fits) {
+		p.mu.Unlock()
+		made := p.newToolset(env, settings.Trusted)
+		p.mu.Lock()
+		if !slices.ContainsFunc(p.toolsets, fits) { // or else another caller was quicker, and this one has started nothing
+			p.toolsets = append(p.toolsets, made)
+		}
 	}
-	t := p.toolsets[i]
+	p.retire(func(t *toolset) bool { return t.trusted != settings.Trusted })
+	t := p.toolsets[slices.IndexFunc(p.toolsets, fits)]
 	t.used = p.clock
 	t.configure(settings)
 	return t
