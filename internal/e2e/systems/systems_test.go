@@ -129,7 +129,7 @@ func TestAGoFileUnderAnotherNameBreaksItsCaller(t *testing.T) {
 func TestTheGuardKnowsAFileByAnyName(t *testing.T) {
 	w := newWorld(t, map[string]string{"notes/README.md": "old", ".env": "KEY=1"})
 	testenv.Write(t, w.root, map[string]string{"notes/README.md": "the user's work", "cafe\u0301.txt": "more of it"})
-	held := []string{"rm NOTES/readme.md", "cd Notes && rm Readme.MD", "cat .ENV", "rm -rf '../MY CODE'"}
+	held := []string{"rm NOTES/readme.md", "cd Notes && rm Readme.MD", "cat .ENV", "rm -rf '../MY CODE'", "mv notes/README.md /dev/null"}
 	if runtime.GOOS == "windows" {
 		bash := "'/" + strings.ToLower(w.root[:1]) + filepath.ToSlash(w.root[2:]) + "'"
 		held = append(held, "rm "+bash+"/notes/README.md", "rm "+bash+"/notes/*.md", "cd "+bash+"/notes; rm README.md", "cat "+bash+"/.env",
