@@ -174,7 +174,8 @@ func TestMovedProgramsAreFollowed(t *testing.T) {
 	d.do(Options{})
 	want := d.files()
 	for name, text := range want {
-		want[name] = strings.NewReplacer(`\"/opt/it's here/squiggle-hook\"`, "/new/squiggle-hook", "/opt/it's here", "/new").Replace(text)
+		want[name] = strings.NewReplacer(`\"/opt/it's here/squiggle-hook\"`, "/new/squiggle-hook", "/opt/it's here", "/new",
+			"/opt/it''s here", "/new").Replace(text) // the last is PowerShell's
 	}
 	d.do(Options{Programs: Programs{"/new/squiggle-hook", "/new/squiggle"}})
 	d.is(want)
