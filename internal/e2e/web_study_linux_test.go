@@ -165,6 +165,7 @@ func TestWebEdits(t *testing.T) {
 			s.write(file, text[:at[0]]+string(pattern.ExpandString(nil, m[1], text, at))+text[at[1]:])
 		}
 	}
+	s.heard(s.Do(fakehost.Bash("generate"), func() error { s.run("generate"); return nil })) // or the check passes lost auto-imports
 	isOld := func(at string) bool { return slices.Contains(old, at) }
 	out := s.hookedTool(s.serve(), "run_checks", args{}).text
 	ours, theirs := slices.DeleteFunc(s.openPlaces(), isOld), slices.DeleteFunc(s.places(s.run("check")), isOld)

@@ -3,7 +3,6 @@ package lsp
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -28,6 +27,7 @@ type generator struct {
 
 var generators = []generator{
 	{"nuxt", ".nuxt", "npx nuxt prepare", lazy.Regexp(`^(?:Cannot find name|Property|.* has no exported member) '([\w$]+)'`)},
+	{"nitropack", ".nitro", "npx nitro prepare", lazy.Regexp(`^Cannot find name '([\w$]+)'`)},
 	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", lazy.Regexp(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b`)},
 	{"astro", ".astro", "npx astro sync", lazy.Regexp(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
 	{"next", ".next", "npx next typegen", lazy.Regexp(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
@@ -98,10 +98,14 @@ func ungenerated(tree lint.Tree, folder string) error {
 		return nil
 	}
 	for _, name := range configuredPaths(tree, config.Path) {
-		i := slices.IndexFunc(generators, func(g generator) bool { return path.Base(path.Dir(name)) == g.output })
-		if i >= 0 && isTSConfig(name) && !exists(absolute(tree.Root(), name)) {
-			return lint.Missing{Text: name + " has not been generated", Help: fmt.Sprintf("run `%s`", generators[i].command)}
+		if !isTSConfig(name) || !hiddenPath().MatchString(name) || exists(absolute(tree.Root(), name)) {
+			continue
 		}
+		help := "run the framework's command that prepares its types"
+		if i := slices.IndexFunc(generators, func(g generator) bool { return strings.Contains("/"+name, "/"+g.output+"/") }); i >= 0 {
+			help = "run `" + generators[i].command + "`"
+		}
+		return lint.Missing{Text: name + " has not been generated", Help: help}
 	}
 	return nil
 }
