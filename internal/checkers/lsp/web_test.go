@@ -17,10 +17,11 @@ import (
 func TestWebTools(t *testing.T) {
 	t.Parallel()
 	for name, packages := range map[string]string{
-		"vue":    "vue vue-tsc",
-		"svelte": "svelte svelte-check",
-		"astro":  "@astrojs/check",
-		"eslint": "eslint typescript-eslint",
+		"vue":          "vue vue-tsc",
+		"svelte":       "svelte svelte-check",
+		"svelte-twice": "svelte svelte-check",
+		"astro":        "@astrojs/check",
+		"eslint":       "eslint typescript-eslint",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

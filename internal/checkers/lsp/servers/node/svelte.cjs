@@ -12,6 +12,7 @@ const { errors } = require("./service.cjs");
  * @typedef {{kitFile?: boolean, positionAt(offset: number): Position, getOriginalPosition(at: Position): Position}} Snapshot
  * @typedef {{
  *   getService(): import("typescript").LanguageService, updateSnapshot(document: object): void,
+ *   hasFile(file: string): boolean, updateTsOrJsFile(file: string): void,
  *   snapshotManager: {get(file: string): Snapshot | undefined},
  * }} Container
  * @typedef {{
@@ -40,8 +41,17 @@ module.exports = async function start(ts, folder, config) {
   SvelteCheck ??= loadClass(folder);
   const check = new SvelteCheck(root, { tsconfig: config.file, diagnosticSources: ["js", "svelte"] });
   const container = await check.getLSContainer(config.file);
+  /** @type {Set<string>} */
+  const opened = new Set();
   /** @param {string} file */
   const open = (file) => container.updateSnapshot(check.docManager.openClientDocument({ uri: uriOf(file), text: files.read(file) ?? "" }));
+
+  /** An event would give a new text only to the first project that has the file. @param {string} file */
+  function update(file) {
+    if (!container.hasFile(file) && !opened.has(file)) return;
+    if (file.endsWith(".svelte")) open(file);
+    else container.updateTsOrJsFile(file);
+  }
 
   /** @param {string} file */
   async function diagnoseComponent(file) {
@@ -75,11 +85,10 @@ module.exports = async function start(ts, folder, config) {
       const events = [];
       for (const [file, kind] of changes) {
         const proxy = updateProxy(file);
-        if (proxy) events.push({ fileName: proxy, changeType: files.CHANGED });
-        const known = check.docManager.get(uriOf(file));
-        if (known && kind === files.DELETED) await check.removeDocument(uriOf(file));
-        else if (known) open(file);
-        if (!known || kind !== files.CHANGED) events.push({ fileName: file, changeType: kind });
+        if (proxy) update(proxy);
+        if (kind !== files.DELETED) update(file);
+        else if (opened.delete(file) || check.docManager.get(uriOf(file))) await check.removeDocument(uriOf(file));
+        if (kind !== files.CHANGED) events.push({ fileName: file, changeType: kind });
       }
       for (const plugin of check.pluginHost.plugins) await plugin.onWatchFileChanges?.(events);
     },
@@ -92,9 +101,6 @@ module.exports = async function start(ts, folder, config) {
     },
   };
 };
-
-/** @type {Set<string>} */
-const opened = new Set();
 
 /** Spells a URI as svelte-check does. @param {string} file */
 function uriOf(file) {
