@@ -40,7 +40,9 @@ module.exports = function start(ts, folder, config) {
     program: update,
     changed(changes) {
       stale = true;
-      if (files.moved(changes)) program = undefined;
+      if (!files.moved(changes)) return;
+      program = undefined;
+      host.getModuleResolutionCache?.()?.clear();
     },
     async diagnose(file) {
       const now = update();
@@ -94,9 +96,12 @@ function createHost(ts, options) {
   const { getSourceFile } = host;
   /** @type {Map<string, {version: number, source?: import("typescript").SourceFile}>} */
   const parsed = new Map();
+  // Without it, each file's package.json is parsed again after every change. A change to one starts a new server.
+  const cache = ts.createModuleResolutionCache(host.getCurrentDirectory(), host.getCanonicalFileName, options);
   /** @type {Partial<import("typescript").CompilerHost>} */
   const own = {
     jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
+    getModuleResolutionCache: () => cache,
     writeFile: ts.sys.writeFile,
     readFile: (file) => written.get(file) ?? ts.sys.readFile(file),
     fileExists: (file) => written.has(file) || ts.sys.fileExists(file),
