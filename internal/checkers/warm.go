@@ -10,17 +10,19 @@ import (
 
 	"squiggle/internal/checkers/rules"
 	"squiggle/internal/lang"
+	"squiggle/internal/parallel"
 	"squiggle/internal/priority"
 	"squiggle/lint"
 )
 
-// Warm gives the checkers of a file a head start. With no path it warms those of the main languages, one at a time and at low priority.
+// Warm gives the checkers of a file a head start, side by side.
+// With no path it warms the main languages, one at a time and at low priority.
 func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
-	for _, c := range s.checkers {
-		if w, ok := c.(lint.Warmer); ok && (path == "" || c.Concerns(path)) && ctx.Err() == nil {
+	parallel.Each(ctx, len(s.checkers), func(i int) {
+		if w, ok := s.checkers[i].(lint.Warmer); ok && (path == "" || s.checkers[i].Concerns(path)) {
 			w.Warm(ctx, tree, path)
 		}
-	}
+	})
 	if path != "" {
 		return
 	}
