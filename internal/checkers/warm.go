@@ -49,18 +49,18 @@ const mainShare = 6
 
 // mainFiles has a file for each main language, the most used first.
 func mainFiles(tree lint.Tree) (files []string) {
-	byFamily, total := map[lang.Family][]string{}, 0
+	byLanguage, total := map[string][]string{}, 0
 	for _, folder := range tree.Folders() {
 		if lang.IsInstalled(folder) || rules.HoldsSamples(folder) {
 			continue
 		}
 		for _, f := range tree.List(folder) {
 			if l := lang.Of(f.Path); l.Kind == lang.Code && l.Family != "" {
-				byFamily[l.Family], total = append(byFamily[l.Family], f.Path), total+1
+				byLanguage[l.Name], total = append(byLanguage[l.Name], f.Path), total+1
 			}
 		}
 	}
-	for _, list := range largestFirst(byFamily) {
+	for _, list := range largestFirst(byLanguage) {
 		if len(list)*mainShare >= total {
 			files = append(files, typical(tree, list))
 		}
@@ -79,7 +79,7 @@ func typical(tree lint.Tree, files []string) (best string) {
 	files, most := largestFirst(byFolder)[0], -1
 	for i := 0; i < len(files); i += len(files)/maxRead + 1 {
 		text, _ := tree.Read(files[i])
-		if n := strings.Count(string(text), "\nimport ") + strings.Count(string(text), "\nfrom "); n > most {
+		if n := strings.Count(string(text), "import ") + strings.Count(string(text), "\nfrom "); n > most {
 			best, most = files[i], n
 		}
 	}

@@ -87,7 +87,8 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 		return
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
-	if err != nil || c.pool.running(c.slotKey(r)) {
+	// At a session's start even a running server is asked, since another kind of file can have more to load.
+	if err != nil || !priority.IsLow(ctx) && c.pool.running(c.slotKey(r)) {
 		return
 	}
 	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file, Lint: true}}}) // A real check will say what is wrong.
