@@ -181,6 +181,7 @@ func (u *usage) newErrors(after patched) (notes []lint.Remark, err error) {
 	for _, skip := range now.Skipped {
 		remark := lint.Remark{At: lint.Place{Path: skip.Path}, Text: "it cannot be type-checked"}
 		switch {
+		case skip.Partial && !skip.General: // Its inactive code had its mentions examined like any other.
 		case after.files[skip.Path] == nil:
 			notes = append(notes, remark)
 		case skip.Behind != "":
