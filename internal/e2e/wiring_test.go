@@ -185,7 +185,8 @@ func TestProjectScopeInRealHosts(t *testing.T) {
 		w.squiggle(0, "install", "--scope", "project", "--host", h.name, "--yes")
 		testenv.Commit(t, w.root)
 		testenv.Write(t, w.home(), map[string]string{".claude/.claude.json": `{"projects": {"` + w.root + `": {"hasTrustDialogAccepted": true}}}`})
-		h.session(w, nowhere, hostStep{h.shell("echo $((6*7))"), []string{"42", "!squiggle"}})
+		// The host says once, sooner or later, that the server did not start. No hook may add to that.
+		h.session(w, nowhere, hostStep{h.shell("echo $((6*7))"), []string{"42", "!squiggle:", "!squiggle-hook", "!hook error"}})
 		h.session(w, bin, h.mainJob(w)...)
 	})
 }
