@@ -90,6 +90,8 @@ module.exports = async function start(ts, folder, config) {
         else if (opened.delete(file) || check.docManager.get(uriOf(file))) await check.removeDocument(uriOf(file));
         if (kind !== files.CHANGED) events.push({ fileName: file, changeType: kind });
       }
+      // A failed import is tried again only if it has a new file's name in it, which an index's does not. Every one has the empty name.
+      if (events.some((e) => e.changeType === files.CREATED)) events.push({ fileName: root + "/.ts", changeType: files.CREATED });
       for (const plugin of check.pluginHost.plugins) await plugin.onWatchFileChanges?.(events);
     },
     async diagnose(file) {
