@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -29,15 +28,30 @@ func (b build) findInactive(ctx context.Context, j *job, r *report) {
 		}
 	}
 	r.inactive = map[string][]linemap.Span{}
+	texts, attributes := map[string]string{}, map[string]string{}
 	for _, name := range rustSources(j) {
 		text, _ := j.tree.Read(name)
+		texts[name] = string(text)
+		for _, m := range cfgMacro().FindAllStringSubmatch(texts[name], -1) {
+			attributes[m[1]+"!"] = strings.Join(strings.Fields(m[2]), " ")
+		}
+	}
+	for name, text := range texts {
+		if len(attributes) > 0 {
+			text = macroCall().ReplaceAllStringFunc(text, func(call string) string { return attributes[call] + call })
+		}
 		if r.unused[name] {
-			r.inactive[name] = []linemap.Span{{From: 1, To: bytes.Count(text, []byte("\n")) + 2}}
-		} else if bytes.Contains(text, []byte("cfg")) {
-			r.inactive[name] = inactiveRust(string(text), builds)
+			r.inactive[name] = []linemap.Span{{From: 1, To: strings.Count(text, "\n") + 2}}
+		} else if strings.Contains(text, "cfg") {
+			r.inactive[name] = inactiveRust(text, builds)
 		}
 	}
 }
+
+// cfgMacro matches a macro that puts a cfg attribute on each item that it is given. Its uses are read as having that attribute.
+var cfgMacro = lazy.Regexp(`macro_rules!\s*(\w+)\s*\{[^{}]*\{\s*\$\(\s*(#\[cfg\([^\]]*\])`)
+
+var macroCall = lazy.Regexp(`\w+!`)
 
 var cfgFlag = lazy.Regexp(`--cfg["',=\s]+(\w+)`)
 

@@ -202,3 +202,12 @@ func TestCargoAllowsWhatOtherBuildsNeed(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestCargoSeesTheConditionOfAMacro(t *testing.T) {
+	p := withTool(t, "cargo", files{
+		"Cargo.toml": manifest("shop"), "src/a.rs": "cfg_far! {\n    pub fn a() -> u8 { 1 }\n}\npub const B: u8 = 2;\n",
+		"src/lib.rs": "macro_rules! cfg_far {\n    ($($i:item)*) => { $(#[cfg(target_os = \"haiku\")] $i)* }\n}\npub mod a;\n",
+	})
+	p.edit("src/a.rs", "2", "3")
+	wantReason(t, p.edit("src/a.rs", "{ 1 }", "{ true }", "skipped src/a.rs"), "another platform")
+}
