@@ -124,6 +124,9 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 func tySpec(program string, project pythonProject, env string) *spec {
 	r := &spec{tool: "ty", argv: []string{program, "server"}, classify: classifyTy, env: searchPath(project.paths)}
 	r.watches = func(file string) bool { return within(project.root, file) }
+	if project.ty == nil { // Otherwise it passes over the branches for other platforms, and does not say so.
+		r.options = `{"configuration": {"environment": {"python-platform": "all"}}}`
+	}
 	if env != "" {
 		r.env = append(r.env, "VIRTUAL_ENV="+env)
 	}

@@ -37,7 +37,7 @@ var rows = []row{
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings"}},
 	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
-	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped"}},
+	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
 	{name: "javac", language: "java", tools: []string{"javac"}, only: []string{"plain"}},
 	{name: "maven", language: "java", builds: "mvn", only: []string{"maven"}},
@@ -66,7 +66,8 @@ func TestScenarios(t *testing.T) {
 			base := outline.Stem(filepath.Base(name))
 			// These two need a project with no node_modules, which is where a row's compiler is.
 			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
-			if r.only == nil || slices.Contains(r.only, base) || long {
+			// That one is for ty, which cannot name the branches that it passes over.
+			if r.only == nil && base != "branches" || slices.Contains(r.only, base) || long {
 				t.Run(r.name+"/"+base, func(t *testing.T) {
 					t.Parallel()
 					runScenario(t, r, name)
