@@ -160,3 +160,15 @@ func TestAffectedCargo(t *testing.T) {
 		"a/README.md":               "",
 	})
 }
+
+func TestAffectedDart(t *testing.T) {
+	content := files{".gitignore": ".dart_tool\n"}
+	for dir, resolved := range map[string]string{"a": "package_config.json", "member": "pub/workspace_ref.json", "app": "package_config.json", "new": "x"} {
+		content[dir+"/pubspec.yaml"], content[dir+"/test/a_test.dart"], content[dir+"/.dart_tool/"+resolved] = "", "", "{}"
+	}
+	content["app/pubspec.yaml"] = "dependencies:\n  flutter:\n    sdk: flutter\n"
+	open(t, content).expectAffected(map[string]string{
+		"a/lib/a.dart member/lib/a.dart": "dart test in a: --reporter=expanded; dart test in member: --reporter=expanded",
+		"app/lib/a.dart new/lib/a.dart":  "",
+	})
+}

@@ -257,7 +257,7 @@ var (
 	noWrite = lazy.Regexp(`(?i)read-only file system|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|` +
 		`(?:os error|Os \{ code:) (?:1|13|30)\b|(?:/\S*|bind|connect|socket): (?:permission denied|operation not permitted)`)
 	noNetwork = lazy.Regexp(`(?i)network is unreachable|\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|in name resolution|` +
-		`nodename nor servname|could not resolve host|dial (?:tcp|udp):? lookup|attempting to make an HTTP request|--offline`)
+		`nodename nor servname|could not resolve host|dial (?:tcp|udp):? lookup|attempting to make an HTTP request|--offline|Got socket error`)
 	noService = lazy.Regexp(`(?i)connection refused|ECONNREFUSED|fetch failed|Max retries exceeded`)
 )
 

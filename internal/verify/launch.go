@@ -132,7 +132,7 @@ func (t *verification) program(argv []string) (lint.Program, error) {
 	search := slices.DeleteFunc(t.site.Path(path.Clean(c.Dir)), func(dir string) bool { return !fspath.IsDir(dir) || !t.site.MayRun(dir) })
 	p.Env = []string{"PATH=" + strings.Join(search, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
 	if !c.Network {
-		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "npm_config_update_notifier=false")
+		p.Env = append(p.Env, "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "PUB_MAX_HTTP_RETRIES=1", "npm_config_update_notifier=false")
 	}
 	p.Env = append(p.Env, c.Env...)
 	return p, nil

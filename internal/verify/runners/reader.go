@@ -1,7 +1,6 @@
 package runners
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -23,6 +22,8 @@ type Reader struct {
 	partial []byte
 	readers []lineReader
 	keyLine keyLine
+	// returned is set while the last line has been ended by a carriage return alone.
+	returned bool
 }
 
 // A lineReader reads one runner's part of an output. Its recorder has count, and the usual flush, which is called at the end.
@@ -45,11 +46,16 @@ func Read(output string) *Report {
 }
 
 func (r *Reader) Write(p []byte) (int, error) {
-	for piece := range bytes.Lines(p) {
-		text, ended := bytes.CutSuffix(piece, []byte("\n"))
-		r.partial = append(r.partial, text[:min(len(text), maxLine-len(r.partial))]...)
-		if ended {
+	for _, c := range p {
+		switch {
+		case c == '\n' && !r.returned, c == '\r' && len(r.partial) > 0: // a line that is then drawn over counts too
 			r.line()
+			r.returned = c == '\r'
+		case c != '\r':
+			r.returned = false
+			if c != '\n' && len(r.partial) < maxLine {
+				r.partial = append(r.partial, c)
+			}
 		}
 	}
 	return len(p), nil
@@ -75,7 +81,7 @@ var (
 )
 
 func (r *Reader) line() {
-	line := strings.TrimRight(string(r.partial), " \r")
+	line := strings.TrimRight(string(r.partial), " ")
 	r.partial = r.partial[:0]
 	if strings.Contains(line, "\x1b") {
 		line = strings.TrimRight(ansiEscape().ReplaceAllString(line, ""), " ")

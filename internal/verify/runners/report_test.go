@@ -83,6 +83,12 @@ FeeTest|inherited|Assert.java:89|java.lang.AssertionError
 FeeTest|raises|FeeTest.java:5|java.lang.IllegalStateException
 SetupTest|classMethod|SetupTest.java:1|java.lang.NumberFormatException
 finished: :app:test, :core:test`,
+	"dart dart-compact": `
+test/fee_test.dart|fee doubles|fee_test.dart:6|Expected: <4> Actual: <6>
+test/fee_test.dart|fee reads: a rate|fee_test.dart:10|FormatException: Invalid radix-10 number
+test/fee_test.dart|store (setUpAll)|fee_test.dart:15|Bad state: no database
+test/gone_test.dart||gone_test.dart:5|test/gone_test.dart:5:29: Error: Method
+finished: dart test 0`,
 	"cargo": `
 it tests/it.rs|it|it.rs:1|x
 rs doc-tests|src/lib.rs - one|lib.rs:1|assertion ` + "`left == right`" + ` failed left: 1
@@ -123,6 +129,13 @@ func TestABuildThatLeavesModulesOut(t *testing.T) {
 		if r := Read(output); r.Abandoned != want || r.Ran != 9 {
 			t.Errorf("%d ran, and Abandoned is %t after %q", r.Ran, r.Abandoned, output[len(output)-40:])
 		}
+	}
+}
+
+func TestDartNamesALoneFileOnlyAsItLoads(t *testing.T) {
+	r := Read(strings.ReplaceAll(recorded(t, "dart"), ": test/fee_test.dart: ", ": "))
+	if got := summary(r); got != wanted["dart dart-compact"] || r.Ran != 4 {
+		t.Errorf("%d ran:%s", r.Ran, got)
 	}
 }
 

@@ -62,7 +62,7 @@ const Kept = "{kept}"
 // All lists the runners that are known by name, and whose output is read.
 var All = []*Runner{
 	Go, Script, Vitest, Jest, Node, Pytest, Unittest, Django, Cargo, Maven, Gradle, Dotnet,
-	RSpec, Minitest, PHPUnit, ExUnit, Busted, Zig,
+	RSpec, Minitest, PHPUnit, ExUnit, Busted, Zig, Dart, Flutter,
 }
 
 // launchers hand their later arguments to the program that they name.

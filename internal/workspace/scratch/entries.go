@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"squiggle/internal/fspath"
@@ -52,10 +53,18 @@ func (c *Copy) copyFile(name string) error {
 	default:
 		return fmt.Errorf("%w: %w", ErrChanged, err)
 	}
-	if err := c.write(c.to(name), text, mode); err != nil || c.Date == nil {
+	var date time.Time
+	if c.Date != nil {
+		date = c.Date(text)
+	} else if strings.HasPrefix(path.Base(name), "pubspec") { // Dart goes to the network if these are newer than .dart_tool
+		if info, err := os.Stat(c.from(name)); err == nil {
+			date = info.ModTime()
+		}
+	}
+	if err := c.write(c.to(name), text, mode); err != nil || date.IsZero() {
 		return err
 	}
-	return os.Chtimes(c.to(name), time.Time{}, c.Date(text))
+	return os.Chtimes(c.to(name), time.Time{}, date)
 }
 
 // Opaque reports whether a file on disk is of a kind whose text a tree may never have had.

@@ -56,6 +56,13 @@ func (c *Copy) addIgnored(name string, entry fs.DirEntry) error {
 		base == "obj" && has("project.assets.json"), base == "bin" && has("../obj/project.assets.json"),
 		(base == "build" || base == ".gradle") && (has("../build.gradle") || has("../build.gradle.kts")):
 		return nil // made from the present sources, and made again when missing
+	case base == ".dart_tool": // tests write in some of its folders, and others can be large
+		entries, _ := os.ReadDir(c.from(name))
+		err := c.mkdir(c.to(name))
+		for _, entry := range entries {
+			err = errors.Join(err, c.addIgnored(path.Join(name, entry.Name()), entry))
+		}
+		return err
 	}
 	if !c.reserve(name) {
 		return c.link(name)

@@ -1,10 +1,12 @@
 package scratch
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -97,6 +99,29 @@ func TestTestsGetTheWholeProject(t *testing.T) {
 		".gitignore": "node_modules\nout\n", "lib/a.ts": "old", "lib/gone.ts": "gone", "docs/x.md": "x", "out/built": "built",
 		"lib/key": "link", "node_modules/dep": "link", "node_modules/lib": "link",
 	})
+}
+
+func TestDartsPackagesStayResolved(t *testing.T) {
+	if !testenv.HasLinks() {
+		t.Skip("this test needs symbolic links")
+	}
+	root := testenv.Project(t, map[string]string{
+		".gitignore": ".dart_tool", "pubspec.lock": "", ".dart_tool/package_config.json": "{}", ".dart_tool/build/large": "",
+	})
+	resolved := time.Now().Add(-time.Hour).Truncate(time.Minute)
+	ws, err := workspace.Open(root, workspace.Options{})
+	if err = errors.Join(err, os.Chtimes(filepath.Join(root, "pubspec.lock"), resolved, resolved),
+		os.Truncate(filepath.Join(root, ".dart_tool/build/large"), maxEachBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	now, _ := ws.Sync()
+	c := build(t, lint.Site{Present: func() lint.Tree { return now }}, Options{Dir: filepath.Join(t.TempDir(), "copy"), Tree: now, ForTests: true})
+	defer c.Close()
+	expect(t, c, map[string]string{".gitignore": ".dart_tool", "pubspec.lock": "", ".dart_tool/package_config.json": "{}", ".dart_tool/build": "link"})
+	if info, err := os.Stat(filepath.Join(c.Root, "pubspec.lock")); err != nil || !info.ModTime().Equal(resolved) {
+		t.Errorf("the lock file has another time: %v, %v", info, err)
+	}
 }
 
 func TestALastingCopyIsBroughtUpToDate(t *testing.T) {
