@@ -115,3 +115,12 @@ func TestAWrongKeyIsSaidOnce(t *testing.T) {
 	w.edit("store/store.go", "\treturn", "\tprintln(id)\n\treturn").says(".squiggle.toml:5", "hlep", `"help"`, "no debug output")
 	w.widen().says("api/api.go:6", "!hlep")
 }
+
+func TestAMendedSyntaxErrorIsNoLongerInTheWay(t *testing.T) {
+	testenv.Unix(t, "a sandbox")
+	testenv.Tool(t, "luacheck")
+	w := newWorld(t, map[string]string{"fee.lua": "return {days = 1}\n"})
+	w.edit("fee.lua", "1}", "1, days = 2").says("1 new error", "!not checked")
+	w.edit("fee.lua", "= 2", "= 2}").says("overwritten", "!not checked")
+	w.edit("fee.lua", ", days = 2", "").says("none still open")
+}

@@ -29,6 +29,8 @@ type gap struct {
 	Told  bool `json:"told,omitempty"`
 	Shown bool `json:"shown,omitempty"`
 	tick  int  // its checker's, when it was found
+	// version is the file's, when it was found.
+	version uint64
 }
 
 type gaps []*gap
@@ -45,7 +47,8 @@ func (q *queue) blocked() bool {
 }
 
 // cover records what a job skipped. A file that a later step's check gets through may still have an
-// earlier step's errors, which then pass for old. So only a job that starts from the origin closes a gap.
+// earlier step's errors, which then pass for old. So only a job that starts from the origin closes a gap,
+// or one that starts from the very text that did not parse, for which the origin stands in.
 func (q *queue) cover(j *Job, skipped []lint.Skip) {
 	b, earlier := cmp.Or(j.batch, new(batch)), map[string]*gap{}
 	again := map[string]bool{}
@@ -53,12 +56,13 @@ func (q *queue) cover(j *Job, skipped []lint.Skip) {
 		again[skip.Path] = !skip.Retry
 	}
 	q.Gaps = slices.DeleteFunc(q.Gaps, func(g *gap) bool {
-		_, checked := b.Earlier[g.Path]
+		from, checked := b.Earlier[g.Path]
 		earlier[g.Path] = g
-		return g.Retry || again[g.Path] || b.whole && (checked || !g.Changed)
+		mended := checked && g.Behind == g.Path && g.version == version(from)
+		return g.Retry || again[g.Path] || mended || b.whole && (checked || !g.Changed)
 	})
 	for _, skip := range skipped {
-		g, old := &gap{Skip: skip, tick: j.Tick}, earlier[skip.Path]
+		g, old := &gap{Skip: skip, tick: j.Tick, version: version(j.after.Listed(skip.Path))}, earlier[skip.Path]
 		_, g.Changed = b.Earlier[skip.Path]
 		file := cmp.Or(j.after.Listed(skip.Path), b.Earlier[skip.Path])
 		if old != nil {
