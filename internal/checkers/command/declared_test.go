@@ -100,7 +100,7 @@ var examples = map[string]example{
 }
 
 // unobtainable are the tools that CI has no way to install.
-var unobtainable = []string{"credo", "phpstan", "swift"}
+var unobtainable = []string{"credo", "swift"}
 
 // TestDeclaredCheckers runs each checker's real tool on a sound edit, on one that breaks the file, and on a file that was broken before.
 func TestDeclaredCheckers(t *testing.T) {
@@ -179,6 +179,23 @@ func TestAFileThatTheToolPassesOverIsNamed(t *testing.T) {
 	p.write("big.sql", strings.Repeat("SELECT 1;\n", 3000))
 	p.write("rare.sql", "CREATE ACCESS METHOD bloom TYPE INDEX HANDLER h;\n")
 	p.step("skipped big.sql", "skipped old.sql", "skipped rare.sql")
+}
+
+// CI has no PHPStan either. This script prints as it does, if its settings include the project's and name a cache that it can write.
+func TestPHPStanGetsACacheOfItsOwn(t *testing.T) {
+	p := newProject(t, files{"api/.phpstan.neon": "parameters:\n  tmpDir: var\n", "api/Fee.php": "<?php\n", "api/Due.php": "<?php\n"})
+	p.install("phpstan", `echo Note: Using configuration file. >&2
+		for last; do settings=${last#--configuration=}; done
+		grep -q var "$(sed -n 's/includes: ."\(.*\)"./\1/p' "$settings")" && mkdir -p "$(sed -n 's/ *tmpDir: "\(.*\)"/\1/p' "$settings")" || exit 1
+		grep -q lost Fee.php && echo At least one path must be specified to analyse. >&2 && exit 1
+		grep -q rate Fee.php || exit 0
+		echo "$PWD/Due.php (in context of class Fee):2:Undefined variable [identifier=variable.undefined]"
+		echo "$PWD/Fee.php:?:Ignored error pattern #a# was not matched in reported errors."
+		exit 1`)
+	p.use("phpstan")
+	wantReason(t, p.edit("api/Fee.php", "php", "php lost", "skipped api/Fee.php"), "At least one path")
+	p.edit("api/Fee.php", "lost", "")
+	p.edit("api/Fee.php", "php", "php rate", "new type api/Due.php:2:1 variable.undefined", "new type api/Fee.php:1:1")
 }
 
 func TestTerraformBeforeInit(t *testing.T) {

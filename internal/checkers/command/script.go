@@ -39,10 +39,10 @@ func runScript(ctx context.Context, j *job) (all report, _ error) {
 	return all, nil
 }
 
-// runOn runs the declared command once, for some files or folders, or with none for all.
-func (j *job) runOn(ctx context.Context, names []string) (report, error) {
+// runOn runs the declared command once, for some files or folders, or with none for all. It adds more arguments.
+func (j *job) runOn(ctx context.Context, names []string, more ...string) (report, error) {
 	var args []string
-	for _, arg := range declared.Expand(j.tool.Command[1:], j.cache()) {
+	for _, arg := range append(declared.Expand(j.tool.Command[1:], j.cache()), more...) {
 		switch arg {
 		case filesWord, fileWord:
 			args = append(args, j.arguments(names)...)

@@ -53,6 +53,7 @@ var adapters = map[string]tool{
 	"golangci-lint": {noLinks: embedded, leavesOut: outsideModule, parse: parseGolangci},
 	"mypy":          mypy,
 	"oxlint":        {installed: nodeModules, parse: parseOxlint},
+	"phpstan":       {scope: projectScope, lintsAnywhere: true, run: runPHPStan},
 	"ruff":          {stdin: true, expected: ruffMarkers, run: runRuff},
 	"shellcheck":    {source: mayBeScript, project: shellProject, run: runShellcheck},
 	"staticcheck":   {noLinks: embedded, leavesOut: outsideModule, parse: parseStaticcheck},
