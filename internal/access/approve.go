@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 )
 
 // Approves reports whether Claude Code, in this permission mode, would run its
@@ -104,11 +104,11 @@ var hostProtected = matcherOf(strings.Fields(`
 
 // windowsTrick matches what Windows may take for another name: a short name, a
 // device, or a name that ends in a dot or a space. The host asks about these on every system.
-var windowsTrick = regexp.MustCompile(`~\d|[.\s](/|$)|\.(con|prn|aux|nul|com\d|lpt\d)$|^//`)
+var windowsTrick = lazy.Regexp(`~\d|[.\s](/|$)|\.(con|prn|aux|nul|com\d|lpt\d)$|^//`)
 
 func alwaysAsks(path string, write bool) bool {
 	path = fold(path)
 	// The host keeps its worktrees in a folder that is otherwise protected.
 	plain := strings.ReplaceAll(path, "/.claude/worktrees/", "/")
-	return windowsTrick.MatchString(path) || write && hostProtected.MatchPath(strings.TrimPrefix(plain, "/"), false)
+	return windowsTrick().MatchString(path) || write && hostProtected.MatchPath(strings.TrimPrefix(plain, "/"), false)
 }

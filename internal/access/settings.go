@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 )
 
 // maxSettingsSize keeps a stray file from costing memory on every request.
@@ -103,15 +103,15 @@ func (s source) parse() (settings, bool) {
 const stringLiteral = `"(?:[^"\\\n]|\\.)*"`
 
 var (
-	denyList = regexp.MustCompile(`"deny"\s*:\s*(?:` + stringLiteral + `|\[(?:` + stringLiteral + `|//[^\n]*|[^\]])*)`)
-	listItem = regexp.MustCompile(stringLiteral)
+	denyList = lazy.Regexp(`"deny"\s*:\s*(?:` + stringLiteral + `|\[(?:` + stringLiteral + `|//[^\n]*|[^\]])*)`)
+	listItem = lazy.Regexp(stringLiteral)
 )
 
 // salvageDeny finds the strings that follow "deny", up to the end of its list or of the text.
 func salvageDeny(text string) (list []string) {
 	text = strings.ReplaceAll(text, "\x00", "") // enough to read UTF-16
-	for _, found := range denyList.FindAllString(text, -1) {
-		for _, literal := range listItem.FindAllString(found, -1) {
+	for _, found := range denyList().FindAllString(text, -1) {
+		for _, literal := range listItem().FindAllString(found, -1) {
 			var item string
 			if json.Unmarshal([]byte(literal), &item) == nil {
 				list = append(list, item)

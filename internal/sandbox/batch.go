@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -21,9 +21,9 @@ func isBatch(program string) bool {
 
 var (
 	// shimCall is how the shims of npm, pnpm, Yarn and Corepack end: Node's options, the target and the arguments.
-	shimCall = regexp.MustCompile(`((?: +-[^\s"]+)*) *"%~?dp0%?\\?([^"%]+)" +%\*`)
+	shimCall = lazy.Regexp(`((?: +-[^\s"]+)*) *"%~?dp0%?\\?([^"%]+)" +%\*`)
 	// shimPath is how pnpm lets a tool find its plugins.
-	shimPath = regexp.MustCompile(`SET "(NODE_PATH=[^"%]*)"`)
+	shimPath = lazy.Regexp(`SET "(NODE_PATH=[^"%]*)"`)
 )
 
 // A Shim is a batch file that only starts another program, such as one of a Node.js package.
@@ -46,13 +46,13 @@ func ReadShim(program string) (s Shim, ok bool) {
 	}
 	data, _ := os.ReadFile(program)
 	text := string(data)
-	call := shimCall.FindStringSubmatch(text)
+	call := shimCall().FindStringSubmatch(text)
 	if call == nil {
 		return s, false
 	}
 	s.Target, s.options = filepath.Join(dir, strings.ReplaceAll(call[2], `\`, "/")), strings.Fields(call[1])
 	s.script = strings.Contains(text, `\node.exe"`)
-	if path := shimPath.FindStringSubmatch(text); path != nil {
+	if path := shimPath().FindStringSubmatch(text); path != nil {
 		s.env = path[1:]
 	}
 	// Any other batch file may prepare something before its last line.

@@ -1,9 +1,10 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // ReadOnly reports whether the line is known to write no file.
@@ -22,31 +23,31 @@ const (
 
 // A writer is a program that writes only when it is asked to.
 type writer struct {
-	verbs   string         // if it has subcommands, those that only read
-	leading string         // its options before the subcommand that take a value
-	asks    *regexp.Regexp // finds an argument that makes it write
+	verbs   string       // if it has subcommands, those that only read
+	leading string       // its options before the subcommand that take a value
+	asks    lazy.Pattern // finds an argument that makes it write
 }
 
 var writers = map[string]writer{
-	"git": {leading: "-C --git-dir --work-tree", asks: regexp.MustCompile(`^(--output|-O|--open-files)`),
+	"git": {leading: "-C --git-dir --work-tree", asks: lazy.Regexp(`^(--output|-O|--open-files)`),
 		verbs: `status log show diff blame grep shortlog describe version rev-parse rev-list ls-files ls-tree ls-remote cat-file
 			merge-base name-rev for-each-ref show-ref check-ignore diff-tree range-diff branch tag remote reflog fetch`},
-	"go":      {verbs: "version env doc help list", asks: regexp.MustCompile(`^--?mod\b`)},
+	"go":      {verbs: "version env doc help list", asks: lazy.Regexp(`^--?mod\b`)},
 	"docker":  {verbs: "ps images logs inspect version info"},
 	"kubectl": {verbs: "get describe logs version top"},
-	"find":    {asks: regexp.MustCompile(`^-(delete|exec|ok|fprint|fls)`)},
-	"fd":      {asks: regexp.MustCompile(`^(--exec|-[a-zA-Z]*[xX])`)},
-	"rg":      {asks: regexp.MustCompile(`^--pre`)},
-	"sort":    {asks: regexp.MustCompile(`^(--output|-[a-zA-Z]*o)`)},
-	"tree":    {asks: regexp.MustCompile(`^-[a-zA-Z]*[oR]`)},
-	"file":    {asks: regexp.MustCompile(`^(--compile|-[a-zA-Z]*C)`)},
-	"uniq":    {asks: regexp.MustCompile(`^[^-]`)},
-	"awk":     {asks: regexp.MustCompile(`^-[^Fv]|>|\||system`)},
-	"gofmt":   {asks: regexp.MustCompile(`^--?(w|cpuprofile)`)},
+	"find":    {asks: lazy.Regexp(`^-(delete|exec|ok|fprint|fls)`)},
+	"fd":      {asks: lazy.Regexp(`^(--exec|-[a-zA-Z]*[xX])`)},
+	"rg":      {asks: lazy.Regexp(`^--pre`)},
+	"sort":    {asks: lazy.Regexp(`^(--output|-[a-zA-Z]*o)`)},
+	"tree":    {asks: lazy.Regexp(`^-[a-zA-Z]*[oR]`)},
+	"file":    {asks: lazy.Regexp(`^(--compile|-[a-zA-Z]*C)`)},
+	"uniq":    {asks: lazy.Regexp(`^[^-]`)},
+	"awk":     {asks: lazy.Regexp(`^-[^Fv]|>|\||system`)},
+	"gofmt":   {asks: lazy.Regexp(`^--?(w|cpuprofile)`)},
 }
 
 // sedPrints matches a script that only prints, deletes or substitutes lines of its output.
-var sedPrints = regexp.MustCompile(`^(([\d\s,+$!]|/[^/\\]*/)*([pdq=]|s/[^/\\]*/[^/\\]*/[gpI\d]*)\s*(;|$))+$`)
+var sedPrints = lazy.Regexp(`^(([\d\s,+$!]|/[^/\\]*/)*([pdq=]|s/[^/\\]*/[^/\\]*/[gpI\d]*)\s*(;|$))+$`)
 
 func (c *Command) readOnly() bool {
 	for _, form := range c.Forms[:len(c.Forms)-1] {
@@ -70,10 +71,10 @@ func (c *Command) readOnly() bool {
 		if len(scripts) == 0 {
 			scripts = []string{o.Operand(0)}
 		}
-		return !o.Has("-i -I -f --in-place --file") && sedPrints.MatchString(strings.Join(scripts, ";"))
+		return !o.Has("-i -I -f --in-place --file") && sedPrints().MatchString(strings.Join(scripts, ";"))
 	case Among(name, shells):
 		return ParseLeading(args, "").Has("-c") // that script is followed
-	case !known, w.asks != nil && slices.ContainsFunc(args, w.asks.MatchString):
+	case !known, w.asks != nil && slices.ContainsFunc(args, w.asks().MatchString):
 		return false
 	case w.verbs == "":
 		return true

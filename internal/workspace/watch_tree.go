@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 )
 
 const (
@@ -70,12 +70,12 @@ func newTreeWatcher(w *Workspace, source treeSource) *treeWatcher {
 }
 
 // shortName matches what may be one of Windows' 8.3 names, and all after it.
-var shortName = regexp.MustCompile(`(^|/)[^/]{1,6}~\d.*`)
+var shortName = lazy.Regexp(`(^|/)[^/]{1,6}~\d.*`)
 
 func (t *treeWatcher) record(e treeEvent) {
-	if shortName.MatchString(e.name) {
+	if shortName().MatchString(e.name) {
 		e.name, _ = fspath.Rel(t.workspace.root, fspath.Stored(t.workspace.abs(e.name)))
-		if above := shortName.ReplaceAllString(e.name, ""); above != e.name { // it is gone, so its long name is unknown
+		if above := shortName().ReplaceAllString(e.name, ""); above != e.name { // it is gone, so its long name is unknown
 			e = treeEvent{path.Clean(above), true}
 		}
 	}

@@ -3,13 +3,13 @@ package guard
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -70,12 +70,12 @@ func (j *judge) removeUnknown(c *shell.Command, path string, recursive bool) {
 	}
 }
 
-var disk = regexp.MustCompile(`^/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d)`)
+var disk = lazy.Regexp(`^/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d)`)
 
 // Write takes note of text that is sent to a file.
 func (j *judge) Write(c *shell.Command, path string, appends bool, content shell.Stream) {
 	switch {
-	case disk.MatchString(path):
+	case disk().MatchString(path):
 		j.ask(c, "overwrite the disk "+path, "write to a file instead")
 		return
 	case isDevice(path) || len(path) > maxPath:

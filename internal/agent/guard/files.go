@@ -2,11 +2,11 @@ package guard
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -85,11 +85,11 @@ func downloader(options string) program {
 	}}
 }
 
-var patched = regexp.MustCompile(`(?m)^(?:\+\+\+|---) (?:[ab]/)?([^\t\n]+)`)
+var patched = lazy.Regexp(`(?m)^(?:\+\+\+|---) (?:[ab]/)?([^\t\n]+)`)
 
 // patch sees the files that it is given, those of a patch that stands in the line, and a git diff that it takes back.
 func (j *judge) patch(c *shell.Command, o shell.Options) {
-	for _, found := range patched.FindAllStringSubmatch(c.Stdin.Text, 1000) {
+	for _, found := range patched().FindAllStringSubmatch(c.Stdin.Text, 1000) {
 		j.change(c, c.Path(found[1]))
 	}
 	if c.Args[0] == "patch" && len(o.Operands) > 0 {
@@ -106,7 +106,7 @@ func (j *judge) patch(c *shell.Command, o shell.Options) {
 
 func (j *judge) format(c *shell.Command, _ shell.Options) {
 	for _, arg := range c.Args[1:] {
-		if disk.MatchString(arg) {
+		if disk().MatchString(arg) {
 			j.Write(c, arg, false, shell.Opaque)
 		}
 	}

@@ -2,11 +2,11 @@ package guard
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -42,12 +42,12 @@ func (j *judge) lastState(r *repo.Repo) *worktree {
 	return j.worktreeAt(&shell.Command{Step: math.MaxInt}, r, "")
 }
 
-var earlierHead = regexp.MustCompile(`^ORIG_|^-$|@\{-?\d`)
+var earlierHead = lazy.Regexp(`^ORIG_|^-$|@\{-?\d`)
 
 // picksUp reports whether the line merges or names a revision that may be where HEAD was, such as ORIG_HEAD.
 func (j *judge) picksUp(r *repo.Repo) bool {
 	return slices.ContainsFunc(j.lastState(r).kept, func(rev string) bool {
-		return !shell.Known(rev) || earlierHead.MatchString(rev)
+		return !shell.Known(rev) || earlierHead().MatchString(rev)
 	})
 }
 

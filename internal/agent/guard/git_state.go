@@ -9,6 +9,7 @@ import (
 
 	"squiggle/internal/agent/guard/repo"
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -102,13 +103,13 @@ type pathPattern struct {
 	glob *regexp.Regexp
 }
 
-var magic = regexp.MustCompile(`^:(\([^)]*\)|[/!^]*):?`)
+var magic = lazy.Regexp(`^:(\([^)]*\)|[/!^]*):?`)
 
 // pathspec reads words as git does. With none that include, it takes all under a folder.
 func (g gitCall) pathspec(words []string, otherwise string) (spec pathspec) {
 	for _, word := range words {
 		word = g.c.Slashed(word)
-		prefix, dir := magic.FindString(word), g.c.Dir
+		prefix, dir := magic().FindString(word), g.c.Dir
 		if g.r != nil && (strings.Contains(prefix, "/") || strings.Contains(prefix, "top")) {
 			dir = g.r.Root
 		}

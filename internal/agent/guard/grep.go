@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 	"squiggle/internal/textfile"
 )
@@ -69,7 +70,7 @@ var (
 	// widen turns what Go's expressions lack into something that matches at least the same lines.
 	widen = strings.NewReplacer(`\\`, `\\`, `\<`, `\b`, `\>`, `\b`, `\K`, "", `\h`, `\s`, "(?<=", "(?:", "(?=", "(?:",
 		`\1`, ".*", `\2`, ".*", `\3`, ".*")
-	negativeLook = regexp.MustCompile(`\(\?<?![^()]*\)`)
+	negativeLook = lazy.Regexp(`\(\?<?![^()]*\)`)
 )
 
 // compilePattern returns nil for what is unknown, or what Go cannot read.
@@ -77,7 +78,7 @@ func compilePattern(expr string) *regexp.Regexp {
 	if len(expr) > 8000 || !shell.Known(expr) {
 		return nil
 	}
-	pattern, _ := regexp.Compile("(?m)" + widen.Replace(negativeLook.ReplaceAllString(expr, "")))
+	pattern, _ := regexp.Compile("(?m)" + widen.Replace(negativeLook().ReplaceAllString(expr, "")))
 	return pattern
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 	"squiggle/internal/wire"
 	"squiggle/internal/words"
@@ -125,12 +126,12 @@ func isRegular(path string) bool {
 const maxLeftOut = 12
 
 // oddInName matches what a glob or a shell would not take as itself.
-var oddInName = regexp.MustCompile(`[^\pL\pN ._@+=-]`)
+var oddInName = lazy.Regexp(`[^\pL\pN ._@+=-]`)
 
 // baseNames gives a glob for each different name of some files.
 func baseNames(files []string) (names []string) {
 	for _, file := range files {
-		if name := oddInName.ReplaceAllString(filepath.Base(file), "?"); !slices.Contains(names, name) && len(names) < maxLeftOut {
+		if name := oddInName().ReplaceAllString(filepath.Base(file), "?"); !slices.Contains(names, name) && len(names) < maxLeftOut {
 			names = append(names, name)
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 
 	"squiggle/internal/agent/guard/repo"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -70,16 +70,16 @@ func (j *judge) runScript(c *shell.Command) {
 		return
 	}
 	if len(args) > 0 {
-		if script, ok := j.tree.written[followed(c.Path(args[0]))]; ok && !otherLanguage.MatchString(script.Text) {
+		if script, ok := j.tree.written[followed(c.Path(args[0]))]; ok && !otherLanguage().MatchString(script.Text) {
 			c.Script(shell.DialectOf(args[0]), c.Dir, script.Text, args[1:])
 		}
 	}
 }
 
 var (
-	otherLanguage = regexp.MustCompile(`^#!.*(python|node|perl|ruby|php|deno|bun)`)
+	otherLanguage = lazy.Regexp(`^#!.*(python|node|perl|ruby|php|deno|bun)`)
 	// destructive finds, in text that is not shell, the words of commands that lose work.
-	destructive = regexp.MustCompile(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*` +
+	destructive = lazy.Regexp(`(?m)(^|[;&|({]|\b(then|do|else|sudo|xargs))\s*` +
 		`(rm|shred|(?i:remove-item|del|rd|rmdir)|git\s+(reset|clean|checkout|restore|push|stash|branch))\s`)
 )
 
@@ -87,7 +87,7 @@ func (j *judge) follow(line *shell.Line) {
 	home := cmp.Or(j.scope.Home, shell.Unknown)
 	env := slices.Concat([]string{"HOME=" + home, "LOCALAPPDATA=" + home + "/AppData/Local", "TMPDIR=" + j.temps[0]}, j.scope.Env)
 	err := line.Follow(j.ctx, j, cmp.Or(j.scope.Cwd, j.root), env)
-	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok && !destructive.MatchString(bad.Rest) {
+	if bad, ok := errors.AsType[*shell.SyntaxError](err); ok && !destructive().MatchString(bad.Rest) {
 		return
 	}
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -61,11 +62,11 @@ func (j *judge) echo(c *shell.Command, _ shell.Options) shell.Stream {
 	return line(strings.Join(args, " "))
 }
 
-var wideField = regexp.MustCompile(`%[^a-zA-Z%]*(\d{3}|\*)`)
+var wideField = lazy.Regexp(`%[^a-zA-Z%]*(\d{3}|\*)`)
 
 func (j *judge) printf(c *shell.Command, _ shell.Options) shell.Stream {
 	args := shell.ParseLeading(c.Args[1:], "-v").Operands
-	if len(args) == 0 || wideField.MatchString(args[0]) {
+	if len(args) == 0 || wideField().MatchString(args[0]) {
 		return shell.Opaque
 	}
 	var out strings.Builder

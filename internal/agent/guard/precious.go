@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"squiggle/internal/access"
 	"squiggle/internal/agent/guard/repo"
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -83,12 +83,12 @@ func readStart(path string, size int64) []byte {
 	return start
 }
 
-var wordOfName = regexp.MustCompile(`[eE]2[eE]|[A-Z]+[a-z]*|[a-z]+`)
+var wordOfName = lazy.Regexp(`[eE]2[eE]|[A-Z]+[a-z]*|[a-z]+`)
 
 // hasWord reports whether one of some lower-case words stands in a name, as "test" does in shop_test and ShopTest but not in latest.
 func hasWord(name, list string) bool {
 	listed := func(word string) bool { return shell.Among(strings.ToLower(word), list) }
-	return slices.ContainsFunc(wordOfName.FindAllString(name, -1), listed)
+	return slices.ContainsFunc(wordOfName().FindAllString(name, -1), listed)
 }
 
 func isTestName(name string) bool {

@@ -1,11 +1,11 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -48,7 +48,7 @@ func (j *judge) sed(c *shell.Command, _ shell.Options) {
 			}
 		}
 	}
-	empties := len(scripts) == 1 && (shell.Among(scripts[0], "d 1,$d") || o.Has("-n --quiet --silent") && unprinted.MatchString(scripts[0]))
+	empties := len(scripts) == 1 && (shell.Among(scripts[0], "d 1,$d") || o.Has("-n --quiet --silent") && unprinted().MatchString(scripts[0]))
 	if empties && o.Has("-i -I --in-place") && o.Value("-i -I --in-place") == "" && !o.Has("-f --file") { // with no backup
 		for _, word := range files {
 			j.Write(c, c.Path(word), false, shell.Stream{})
@@ -57,7 +57,7 @@ func (j *judge) sed(c *shell.Command, _ shell.Options) {
 }
 
 // unprinted matches a sed script that only substitutes, and so prints nothing under -n.
-var unprinted = regexp.MustCompile(`^s/[^/]*/[^/]*/g?$`)
+var unprinted = lazy.Regexp(`^s/[^/]*/[^/]*/g?$`)
 
 func (j *judge) awk(c *shell.Command, o shell.Options) {
 	j.filter(c, o, "-f -e", o.Value("-i") == "inplace")

@@ -2,10 +2,10 @@ package guard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 )
 
@@ -50,8 +50,8 @@ const (
 )
 
 var (
-	mentionedVariable = regexp.MustCompile(`\$\{?(\w+)`)
-	urlLogin          = regexp.MustCompile(`[^/=]*@`)
+	mentionedVariable = lazy.Regexp(`\$\{?(\w+)`)
+	urlLogin          = lazy.Regexp(`[^/=]*@`)
 )
 
 // targetsTests reports whether the command names something for tests, and nothing for production. It passes over some words.
@@ -74,7 +74,7 @@ func (in invocation) targetsTests(ignored []string) bool {
 			names = append(names, targetName(value))
 		}
 	}
-	for _, found := range mentionedVariable.FindAllStringSubmatch(in.Source, maxLeadingWords) {
+	for _, found := range mentionedVariable().FindAllStringSubmatch(in.Source, maxLeadingWords) {
 		if hasWord(found[1], targetWords) && !hasWord(found[1], loginWords) {
 			names = append(names, found[1])
 		}
@@ -88,5 +88,5 @@ func targetName(word string) string {
 	if path.IsAbs(word) {
 		return path.Base(word)
 	}
-	return urlLogin.ReplaceAllString(word, "")
+	return urlLogin().ReplaceAllString(word, "")
 }

@@ -1,12 +1,12 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/shell"
 	"squiggle/internal/words"
 )
@@ -80,8 +80,8 @@ func clauses(words []string) (list [][]string) {
 }
 
 var (
-	clientCommand = regexp.MustCompile(`^(?i:[\\.]|use |source )[^\n;]*`)
-	dollarQuote   = regexp.MustCompile(`^\$[A-Za-z_]*\$`)
+	clientCommand = lazy.Regexp(`^(?i:[\\.]|use |source )[^\n;]*`)
+	dollarQuote   = lazy.Regexp(`^\$[A-Za-z_]*\$`)
 )
 
 // splitStatements reads a text. escapes says that a backslash keeps a single quote from ending a string, and that # starts a comment.
@@ -90,7 +90,7 @@ func splitStatements(text string, escapes bool) (list [][]string) {
 	var current []string
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimLeftFunc(text, unicode.IsSpace) {
 		if len(current) == 0 {
-			if line := clientCommand.FindString(text); line != "" {
+			if line := clientCommand().FindString(text); line != "" {
 				list, text = append(list, strings.Fields(line)), text[len(line):]
 				continue
 			}
@@ -130,8 +130,8 @@ func nextToken(text string, escapes bool) (size int, isComment bool) {
 		return 1 + quotedSize(text[1:], true), false
 	case start[0] == '\'', start[0] == '"', start[0] == '`':
 		return quotedSize(text, escapes), false
-	case start[0] == '$' && dollarQuote.MatchString(text):
-		tag := dollarQuote.FindString(text)
+	case start[0] == '$' && dollarQuote().MatchString(text):
+		tag := dollarQuote().FindString(text)
 		return through(len(tag), tag), false
 	}
 	inName := func(r rune) bool {

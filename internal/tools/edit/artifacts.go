@@ -1,15 +1,16 @@
 package edit
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // This file recognises what models put into an edit that was never in the file.
 
 // numbered matches the start of a line as cat -n, grep -n and the hosts' read tools list it.
-var numbered = regexp.MustCompile(`^[ \t]*L?(\d+)(?:\t|→|: ?| ?[|│] ?|-|  ?|$)`)
+var numbered = lazy.Regexp(`^[ \t]*L?(\d+)(?:\t|→|: ?| ?[|│] ?|-|  ?|$)`)
 
 // stripLineNumbers returns s without the numbers of a listing, if its lines count up by one.
 // The first line may lack its number, since a selection often starts after it.
@@ -17,7 +18,7 @@ func stripLineNumbers(s string) (string, bool) {
 	lines := strings.Split(s, "\n")
 	found, next := 0, 0
 	for i, line := range lines {
-		m := numbered.FindStringSubmatch(line)
+		m := numbered().FindStringSubmatch(line)
 		if m == nil {
 			if i > 0 && !isBlank(line) {
 				return s, false
@@ -57,9 +58,9 @@ const (
 )
 
 var (
-	bareEllipsis = regexp.MustCompile(`^` + commentOpen + `?\s*[(\[]?` + dots + `[)\]]?\s*` + commentClose + `$`)
+	bareEllipsis = lazy.Regexp(`^` + commentOpen + `?\s*[(\[]?` + dots + `[)\]]?\s*` + commentClose + `$`)
 	// A worded ellipsis has a space after its dots, which tells it from a spread such as ...existing.
-	wordedEllipsis = regexp.MustCompile(`(?i)^(?:` +
+	wordedEllipsis = lazy.Regexp(`(?i)^(?:` +
 		commentOpen + `?\s*[(\[]?` + dots + `\s+(?:\w+\s+){0,3}[(\[]?(?:` + omission + `|rest)\b.{0,50}|` +
 		commentOpen + `\s*[(\[]?(?:the |keep )?` + omission + `\b.{0,40}` + dots + `[)\]]?\s*` + commentClose + `|` +
 		commentOpen + `\s*[(\[]?(?:the )?(?:rest|remainder)\b.{0,40}\b(?:unchanged|the same|as before|omitted)[.)\]]?\s*` + commentClose +
@@ -70,7 +71,7 @@ func hasEllipsis(s string) bool { return strings.Contains(s, "...") || strings.C
 
 // isEllipsis reports whether a line may stand for code that was left out.
 func isEllipsis(line string) bool {
-	return bareEllipsis.MatchString(trim(line)) || wordedEllipsis.MatchString(trim(line))
+	return bareEllipsis().MatchString(trim(line)) || wordedEllipsis().MatchString(trim(line))
 }
 
 // placeholder returns a line of the new text, such as "// ... rest unchanged", that stands for code
@@ -83,8 +84,8 @@ func placeholder(e Edit) string {
 	find := func(s string) string {
 		for line := range strings.Lines(s) {
 			line = strings.TrimSpace(line)
-			bareComment := hasEllipsis(line) && strings.Trim(line, ".…()[]") != "" && bareEllipsis.MatchString(line)
-			if len(line) < 2*quoteWidth && wordedEllipsis.MatchString(line) || bareComment && shrinks(old, text) {
+			bareComment := hasEllipsis(line) && strings.Trim(line, ".…()[]") != "" && bareEllipsis().MatchString(line)
+			if len(line) < 2*quoteWidth && wordedEllipsis().MatchString(line) || bareComment && shrinks(old, text) {
 				return line
 			}
 		}

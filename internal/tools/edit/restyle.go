@@ -2,10 +2,10 @@ package edit
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 )
 
@@ -148,7 +148,7 @@ func (r *restyling) keep() (lines []string, kept []bool) {
 	return lines, kept
 }
 
-var heredoc = regexp.MustCompile(`(?:^|[^<])<<[-~]?(?:\s*['"\\]([A-Za-z_]\w*)|([A-Za-z_]\w*)|\s+([A-Z_]+)\b)|<<<['"]?([A-Z_]+)`)
+var heredoc = lazy.Regexp(`(?:^|[^<])<<[-~]?(?:\s*['"\\]([A-Za-z_]\w*)|([A-Za-z_]\w*)|\s+([A-Z_]+)\b)|<<<['"]?([A-Z_]+)`)
 
 // fixedLines marks the lines whose indentation is content: those inside a multi-line string or a
 // heredoc and, if levels change their width, those aligned under a list item's text.
@@ -178,7 +178,7 @@ func opensLiteral(line string) string {
 			return delimiter
 		}
 	}
-	if m := heredoc.FindStringSubmatch(line); m != nil {
+	if m := heredoc().FindStringSubmatch(line); m != nil {
 		return strings.Join(m[1:], "")
 	}
 	if strings.Contains(line, `r#"`) && !strings.Contains(line, `"#`) {

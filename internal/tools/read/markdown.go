@@ -1,17 +1,18 @@
 package read
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 var (
-	hashHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?$`)
-	underline   = regexp.MustCompile(`^ {0,3}(=+|-+)$`)
-	fenceStart  = regexp.MustCompile("^[ \t]*(?:(`{3,})[^`]*$|(~{3,}))")
+	hashHeading = lazy.Regexp(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?$`)
+	underline   = lazy.Regexp(`^ {0,3}(=+|-+)$`)
+	fenceStart  = lazy.Regexp("^[ \t]*(?:(`{3,})[^`]*$|(~{3,}))")
 	// notParagraph matches lines under which dashes are a rule and not an underline.
-	notParagraph = regexp.MustCompile(`^($|    |\t| *([-*+] |\d+[.)] |[>|#<]|[-=]+$))`)
+	notParagraph = lazy.Regexp(`^($|    |\t| *([-*+] |\d+[.)] |[>|#<]|[-=]+$))`)
 )
 
 // outlineMarkdown finds headings. Each extends to the next one that is not below it.
@@ -38,10 +39,10 @@ func outlineMarkdown(text []byte) outline {
 }
 
 func headingAt(lines []string, i int) (level int, title string) {
-	if m := hashHeading.FindStringSubmatch(lines[i]); m != nil {
+	if m := hashHeading().FindStringSubmatch(lines[i]); m != nil {
 		return len(m[1]), m[2]
 	}
-	if i+1 == len(lines) || !underline.MatchString(lines[i+1]) || notParagraph.MatchString(lines[i]) {
+	if i+1 == len(lines) || !underline().MatchString(lines[i+1]) || notParagraph().MatchString(lines[i]) {
 		return 0, ""
 	}
 	if strings.HasSuffix(lines[i+1], "=") {
@@ -65,7 +66,7 @@ func prose(text string) (lines []string) {
 				fence = ""
 			}
 			lines[i] = ""
-		} else if m := fenceStart.FindStringSubmatch(line); m != nil {
+		} else if m := fenceStart().FindStringSubmatch(line); m != nil {
 			fence, lines[i] = m[1]+m[2], ""
 		}
 	}

@@ -2,10 +2,10 @@ package read
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/message"
 	"squiggle/internal/words"
 )
@@ -51,11 +51,11 @@ func (o outline) joined(found []decl) (decl, bool) {
 }
 
 // decoration is what surrounds a name in source but is no part of it, as in `func (c *Cache[K]).Get()`.
-var decoration = regexp.MustCompile(`^(func|type|var|const|def|class|function) |^#+ |\[.*?\]|\(\w+ |[(*)]`)
+var decoration = lazy.Regexp(`^(func|type|var|const|def|class|function) |^#+ |\[.*?\]|\(\w+ |[(*)]`)
 
 // find returns the declarations that fit the strictest reading of symbol that any fits.
 func (o outline) find(symbol string) []decl {
-	plain := decoration.ReplaceAllString(strings.Replace(strings.ReplaceAll(symbol, "::", "."), ") ", ").", 1), "")
+	plain := decoration().ReplaceAllString(strings.Replace(strings.ReplaceAll(symbol, "::", "."), ") ", ").", 1), "")
 	local := strings.TrimPrefix(plain[strings.LastIndex(plain, "/")+1:], o.scope+".")
 	readings := []func(decl) bool{
 		func(x decl) bool { return x.fullName() == symbol || x.summary == symbol },

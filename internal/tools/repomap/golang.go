@@ -7,13 +7,13 @@ import (
 	"go/token"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/workspace"
 )
 
@@ -47,7 +47,7 @@ func (m modules) folderOf(importPath string) string {
 	return ""
 }
 
-var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
+var majorVersion = lazy.Regexp(`[/.]v\d+$`)
 
 // imports gives the mapped folders that a file imports, by the names that it has for them.
 func (r reader) imports(file *ast.File) map[string]string {
@@ -61,7 +61,7 @@ func (r reader) imports(file *ast.File) map[string]string {
 			folders[spec.Name.Name] = dir
 		default: // by convention, since the package's own clause may not have been read
 			folders[path.Base(importPath)] = dir
-			name := strings.TrimSuffix(strings.TrimPrefix(path.Base(majorVersion.ReplaceAllString(importPath, "")), "go-"), "-go")
+			name := strings.TrimSuffix(strings.TrimPrefix(path.Base(majorVersion().ReplaceAllString(importPath, "")), "go-"), "-go")
 			folders[strings.ReplaceAll(name, "-", "")] = dir
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 )
 
 // purpose gives the sentence in which a folder's own files say what it is for, or "".
@@ -18,16 +19,16 @@ func purpose(s Scope, f *folder) string {
 		ways = []func(Scope, *folder) string{manifestPurpose, readmePurpose, goPurpose, modulePurpose}
 	}
 	for _, way := range ways {
-		if text := firstSentence(way(s, f)); text != "" && !isNotice.MatchString(text) {
-			return preamble.ReplaceAllString(text, "")
+		if text := firstSentence(way(s, f)); text != "" && !isNotice().MatchString(text) {
+			return preamble().ReplaceAllString(text, "")
 		}
 	}
 	return ""
 }
 
-var preamble = regexp.MustCompile(`^This (Maven )?(package|crate|module|folder|directory|library) (is )?`)
+var preamble = lazy.Regexp(`^This (Maven )?(package|crate|module|folder|directory|library) (is )?`)
 
-var isNotice = regexp.MustCompile(`(?i)^(copyright|spdx-|licensed|\(c\)|code generated|add your description)`)
+var isNotice = lazy.Regexp(`(?i)^(copyright|spdx-|licensed|\(c\)|code generated|add your description)`)
 
 func goPurpose(s Scope, f *folder) string {
 	var names []string
@@ -40,7 +41,7 @@ func goPurpose(s Scope, f *folder) string {
 	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(likely, path.Base(b)) - slices.Index(likely, path.Base(a)) })
 	const most = 40
 	for _, name := range names[:min(len(names), most)] {
-		if comment := packageComment(s.text(name)); comment != "" && !isNotice.MatchString(comment) {
+		if comment := packageComment(s.text(name)); comment != "" && !isNotice().MatchString(comment) {
 			return comment
 		}
 	}
@@ -64,13 +65,13 @@ var moduleDocs = []struct {
 	{"package-info.java", regexp.MustCompile(`(?s)/\*\*(.*?)\*/`)},
 }
 
-var commentMargin = regexp.MustCompile(`(?m)^[ \t]*(?://!|\*)?[ \t]*`)
+var commentMargin = lazy.Regexp(`(?m)^[ \t]*(?://!|\*)?[ \t]*`)
 
 func modulePurpose(s Scope, f *folder) string {
 	for _, m := range moduleDocs {
 		for name := range strings.FieldsSeq(m.files) {
 			if groups := m.doc.FindStringSubmatch(s.text(path.Join(f.path, name))); groups != nil {
-				return prose(commentMargin.ReplaceAllString(strings.Join(groups[1:], ""), ""))
+				return prose(commentMargin().ReplaceAllString(strings.Join(groups[1:], ""), ""))
 			}
 		}
 	}
@@ -93,33 +94,33 @@ func readmePurpose(s Scope, f *folder) string {
 const linkTarget = `(?:\([^)]*\)|\[[^\]]*\])`
 
 var (
-	notProse  = regexp.MustCompile("(?s)\\A---\n.*?\n---\n|```.*?```|<!--.*?-->|<h[12][ >].*?</h[12]>")
-	heads     = regexp.MustCompile(`(?m)^#.*$|^.+\n[=~^-]{3,}[ \t]*$|^[=~^-]{3,}[ \t]*$`)
-	ornaments = regexp.MustCompile(`(?s)\[?!\[[^\]]*\]` + linkTarget + `(?:\]` + linkTarget + `)?|</?[a-zA-Z][^>]*>|\*\*|&nbsp;`)
-	links     = regexp.MustCompile(`\[([^\]]*)\]` + linkTarget + `|\{@(?:link|code) (?:[\w.]+\.)?([^}]*)\}`)
-	sentence  = regexp.MustCompile("^[\\pL\\pN`\"'].*( .* |\\p{Han}{4})")
-	gaps      = regexp.MustCompile(`\n\s*\n`)
+	notProse  = lazy.Regexp("(?s)\\A---\n.*?\n---\n|```.*?```|<!--.*?-->|<h[12][ >].*?</h[12]>")
+	heads     = lazy.Regexp(`(?m)^#.*$|^.+\n[=~^-]{3,}[ \t]*$|^[=~^-]{3,}[ \t]*$`)
+	ornaments = lazy.Regexp(`(?s)\[?!\[[^\]]*\]` + linkTarget + `(?:\]` + linkTarget + `)?|</?[a-zA-Z][^>]*>|\*\*|&nbsp;`)
+	links     = lazy.Regexp(`\[([^\]]*)\]` + linkTarget + `|\{@(?:link|code) (?:[\w.]+\.)?([^}]*)\}`)
+	sentence  = lazy.Regexp("^[\\pL\\pN`\"'].*( .* |\\p{Han}{4})")
+	gaps      = lazy.Regexp(`\n\s*\n`)
 )
 
 // prose gives the first paragraph of a document that is sentences, and not a title, badges, code, a list or links.
 func prose(text string) string {
-	text = heads.ReplaceAllString(notProse.ReplaceAllString(text[:min(len(text), 8<<10)], "\n"), "\n")
-	for _, paragraph := range gaps.Split(ornaments.ReplaceAllString(text, ""), 8) {
+	text = heads().ReplaceAllString(notProse().ReplaceAllString(text[:min(len(text), 8<<10)], "\n"), "\n")
+	for _, paragraph := range gaps().Split(ornaments().ReplaceAllString(text, ""), 8) {
 		paragraph = strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimSpace(paragraph), ">")), " ")
-		plain := links.ReplaceAllString(paragraph, "$1$2")
-		beyondLinks := strings.Trim(links.ReplaceAllString(paragraph, ""), " |·•-")
-		if sentence.MatchString(plain) && (strings.Count(beyondLinks, " ") >= 2 || !strings.Contains(plain, " ")) {
+		plain := links().ReplaceAllString(paragraph, "$1$2")
+		beyondLinks := strings.Trim(links().ReplaceAllString(paragraph, ""), " |·•-")
+		if sentence().MatchString(plain) && (strings.Count(beyondLinks, " ") >= 2 || !strings.Contains(plain, " ")) {
 			return plain
 		}
 	}
 	return ""
 }
 
-var sentenceEnd = regexp.MustCompile(`[^. ]{2}([.!?] )|(。)`) // and not that of "e.g." or an initial
+var sentenceEnd = lazy.Regexp(`[^. ]{2}([.!?] )|(。)`) // and not that of "e.g." or an initial
 
 func firstSentence(text string) string {
-	text = strings.Join(strings.Fields(gaps.Split(strings.TrimSpace(text), 2)[0]), " ")
-	if at := sentenceEnd.FindStringSubmatchIndex(text); at != nil {
+	text = strings.Join(strings.Fields(gaps().Split(strings.TrimSpace(text), 2)[0]), " ")
+	if at := sentenceEnd().FindStringSubmatchIndex(text); at != nil {
 		text = text[:max(at[2], at[4])]
 	}
 	return strings.TrimRight(text, ".:")

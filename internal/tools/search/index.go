@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/workspace"
 )
 
@@ -97,13 +97,13 @@ func (t *table) ignored(dir string) (entries []dirEntry) {
 	return entries
 }
 
-var submodulePath = regexp.MustCompile(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
+var submodulePath = lazy.Regexp(`(?m)^\s*path\s*=\s*"?(.*?)"?\s*$`)
 
 // gaps names the submodules that are checked out under dir. Git does not list their files, but they
 // are the project's code, so an answer without them must say so.
 func (t *table) gaps(dir string) (o omissions) {
 	text, _ := t.snapshot.Read(".gitmodules")
-	for _, m := range submodulePath.FindAllSubmatch(text, -1) {
+	for _, m := range submodulePath().FindAllSubmatch(text, -1) {
 		sub := string(m[1])
 		if !fs.ValidPath(sub) || dir != "" && !strings.HasPrefix(sub, dir+"/") || len(under(t.listed, sub)) > 0 {
 			continue

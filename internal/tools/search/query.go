@@ -7,12 +7,12 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 	"squiggle/internal/message"
 	"squiggle/internal/tools/search/match"
 	"squiggle/internal/words"
@@ -85,8 +85,8 @@ func (q Query) check() error {
 }
 
 var (
-	lookAround    = regexp.MustCompile(`^\(\?<?[=!]`)
-	backReference = regexp.MustCompile(`^\\[1-9k]`)
+	lookAround    = lazy.Regexp(`^\(\?<?[=!]`)
+	backReference = lazy.Regexp(`^\\[1-9k]`)
 )
 
 func explainRegex(err error) error {
@@ -99,9 +99,9 @@ func explainRegex(err error) error {
 	case bad.Code == syntax.ErrInvalidUTF8:
 		return message.New("pattern is not valid UTF-8").
 			WithHelp("send the characters that you mean; files in other encodings are decoded")
-	case lookAround.MatchString(bad.Expr):
+	case lookAround().MatchString(bad.Expr):
 		help = `the syntax is RE2, which has no look-around; match the neighbouring text too, or use \b or a class such as [^x]`
-	case backReference.MatchString(bad.Expr):
+	case backReference().MatchString(bad.Expr):
 		help = "the syntax is RE2, which has no backreferences; repeat the group's pattern in its place"
 	case bad.Code == syntax.ErrLarge:
 		help = fmt.Sprintf(`send a shorter one, with at most %d of \w, \d and \s`, match.MaxClasses)

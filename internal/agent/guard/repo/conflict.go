@@ -1,9 +1,10 @@
 package repo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
 
 // Stopped reports whether a merge, rebase, cherry-pick, revert or am has stopped partway.
@@ -68,7 +69,7 @@ func (r *Repo) mergedCleanly(text string, blobs []string) bool {
 }
 
 // resolving matches the reflog entries of commits that were made where git had stopped.
-var resolving = regexp.MustCompile(`^commit\b|^[^:]*\(continue\):`)
+var resolving = lazy.Regexp(`^commit\b|^[^:]*\(continue\):`)
 
 // Resolutions lists the commits that were made at earlier stops of the rebase, cherry-pick or revert that is under way.
 func (r *Repo) Resolutions() []Commit {
@@ -81,7 +82,7 @@ func (r *Repo) Resolutions() []Commit {
 		if i := slices.IndexFunc(moves, func(m move) bool { return m.to == start || strings.Contains(m.action, "(start):") }); i >= 0 {
 			moves = moves[:i]
 		}
-		return madeBy(resolving, moves, r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...))
+		return madeBy(resolving(), moves, r.Only("HEAD", append(RefsBut("refs/heads/"+r.Branch()), start)...))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"squiggle/internal/fspath"
+	"squiggle/internal/lazy"
 )
 
 // gitFile gives the path of a file in this worktree's own part of the repository.
@@ -57,9 +58,9 @@ func (r *Repo) Pinned(dir string) string {
 
 var (
 	// authored matches the reflog entries of commits that are someone's work, unlike a trial merge or cherry-pick.
-	authored = regexp.MustCompile(`^(commit|am|revert)\b|^[^:]*\((pick|continue|reword|squash|fixup|finish)\):`)
+	authored = lazy.Regexp(`^(commit|am|revert)\b|^[^:]*\((pick|continue|reword|squash|fixup|finish)\):`)
 	// leftDetached matches the entry of a checkout that began on a detached HEAD.
-	leftDetached = regexp.MustCompile(`^checkout: moving from [0-9a-f]{40,} `)
+	leftDetached = lazy.Regexp(`^checkout: moving from [0-9a-f]{40,} `)
 )
 
 // A move is an entry of a reflog.
@@ -88,7 +89,7 @@ func (r *Repo) MadeOn(ref string, commits []Commit) []Commit {
 	if len(commits) == 0 {
 		return nil
 	}
-	return madeBy(authored, r.reflog(ref), commits)
+	return madeBy(authored(), r.reflog(ref), commits)
 }
 
 // MadeDetached keeps those of some commits that were written on the HEAD that is now detached, or that it took along
@@ -103,19 +104,19 @@ func (r *Repo) MadeDetached(commits []Commit) []Commit {
 		switch {
 		case strings.HasPrefix(m.action, "checkout: "):
 			inPlace := i+1 < len(moves) && moves[i+1].to == m.to
-			detached = leftDetached.MatchString(m.action) || detached && inPlace
+			detached = leftDetached().MatchString(m.action) || detached && inPlace
 		case detached:
 			whileDetached = append(whileDetached, m)
 		}
 	}
-	return madeBy(authored, whileDetached, commits)
+	return madeBy(authored(), whileDetached, commits)
 }
 
 // NeverCommitted reports, without git, that no commit was ever written in this worktree. It is false where that cannot be told.
 func (r *Repo) NeverCommitted() bool {
 	text, err := os.ReadFile(r.gitFile("logs/HEAD"))
 	for line := range strings.Lines(string(text)) {
-		if _, action, _ := strings.Cut(line, "\t"); authored.MatchString(action) {
+		if _, action, _ := strings.Cut(line, "\t"); authored().MatchString(action) {
 			return false
 		}
 	}
