@@ -124,3 +124,13 @@ func TestAMendedSyntaxErrorIsNoLongerInTheWay(t *testing.T) {
 	w.edit("fee.lua", "= 2", "= 2}").says("overwritten", "!not checked")
 	w.edit("fee.lua", ", days = 2", "").says("none still open")
 }
+
+func TestCThatUsesTheStandardLibrary(t *testing.T) {
+	testenv.Tool(t, "clangd")
+	w := newWorld(t, map[string]string{
+		"compile_flags.txt": "-std=c11\n",
+		"say.c":             "#include <stddef.h>\n#include <stdio.h>\n\nsize_t say(void) { return fwrite(\"a\", 1, 1, stdout); }\n",
+	})
+	w.edit("say.c", `"a"`, `"b"`).silent()
+	w.edit("say.c", "1, 1,", "1,").says("1 new error", "say.c:4", "oo few arguments")
+}

@@ -132,9 +132,6 @@ func TestDefectsBeyondSyntax(t *testing.T) {
 		"kotlin": {file: "Fee.kt", text: "import a.Days\ndata class Fee(@ days: Days)\n", sound: "val", broken: "", want: "syntax Fee.kt:2", says: "data class"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "kotlin" {
-				testenv.Long(t) // each run takes seconds
-			}
 			testenv.Tool(t, strings.Replace(name, "kotlin", "kotlinc", 1))
 			e.run(t, name)
 		})
