@@ -69,6 +69,12 @@ function takeChanges() {
   return changes;
 }
 
+/** Adds a file to some changes, so that it is parsed again. @param {string} file @param {Changes} changes */
+function touch(file, changes) {
+  versions.set(file, version(file) + 1);
+  changes.set(file, CHANGED);
+}
+
 /** @param {string} file */
 function version(file) {
   return versions.get(file) ?? 0;
@@ -98,5 +104,5 @@ const toURI = (file) => url.pathToFileURL(file).href;
 const moved = (changes) => [...changes.values()].some((kind) => kind !== CHANGED);
 
 module.exports = {
-  CREATED, CHANGED, DELETED, documents, slashed, read, show, changedOnDisk, takeChanges, version, lines, fromURI, toURI, moved,
+  CREATED, CHANGED, DELETED, documents, slashed, read, show, changedOnDisk, takeChanges, touch, version, lines, fromURI, toURI, moved,
 };

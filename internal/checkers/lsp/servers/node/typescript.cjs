@@ -3,6 +3,7 @@
 const path = require("node:path").posix;
 const files = require("./files.cjs");
 const fixes = require("./fixes.cjs");
+const incremental = require("./incremental.cjs");
 const navigation = require("./navigation.cjs");
 const createService = require("./service.cjs");
 const signature = require("./signature.cjs");
@@ -23,8 +24,7 @@ const maxLoaded = 12;
 
 /** @param {Record<string, string>} packages @returns {import("./server.cjs").Backend} */
 module.exports = function start(packages) {
-  /** @type {TypeScript} */
-  const ts = require(packages.typescript);
+  const ts = incremental.load(packages.typescript);
   const installed = frameworks.filter((name) => packages[name]);
   const extensions = installed.map((extension) => ({ extension, isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }));
   const registry = ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames, "", ts.JSDocParsingMode?.ParseForTypeErrors);
@@ -124,6 +124,7 @@ module.exports = function start(packages) {
 
   return {
     async changed(changes) {
+      for (const file of incremental.importersOf(changes)) files.touch(file, changes);
       if (changes.size > 0) for (const project of [loose, ...projects.values()]) await project.changed(changes);
     },
     requests: {

@@ -1,0 +1,172 @@
+// TypeScript makes a new type checker for every version of a program, and most of a check is then spent on the types of
+// libraries, which have not changed. This keeps the checker.
+//
+// A checker stores what it has worked out by syntax node and by symbol. A file that is parsed again has new ones, so nothing is known
+// of it. What is known of the other files stays true if the checker has followed no import from them to such a file, and if that
+// declares nothing global. Where this does not hold, a new checker is made.
+"use strict";
+const files = require("./files.cjs");
+
+/**
+ * @typedef {import("typescript").Diagnostic} Diagnostic
+ * @typedef {import("typescript").SourceFile & {
+ *   moduleAugmentations?: object[], jsGlobalAugmentations?: object, symbol?: import("typescript").Symbol,
+ *   redirectInfo?: {redirectTarget: SourceFile},
+ * }} SourceFile
+ * @typedef {import("typescript").Program & {
+ *   getResolvedModule(from: SourceFile, name: string, mode: number): import("typescript").ResolvedModuleWithFailedLookupLocations | undefined,
+ * }} Program
+ * @typedef {{
+ *   add(d: Diagnostic): void, lookup(d: Diagnostic): Diagnostic | undefined,
+ *   getDiagnostics(file: string): Diagnostic[], getGlobalDiagnostics(): Diagnostic[],
+ * }} Collection
+ * @typedef {import("./typescript.cjs").TypeScript & {
+ *   createTypeChecker(host: object): import("typescript").TypeChecker, createDiagnosticCollection(): Collection,
+ *   bindSourceFile(file: SourceFile, options: import("typescript").CompilerOptions): void,
+ * }} TypeScript With what it exports and does not declare.
+ */
+
+// Releases 5.6 to 6.0 have all of this text. Earlier ones explain a mismatch of two types only once, and are loaded as they are.
+/** @type {[string | RegExp, string][]} */
+const patches = [
+  ["typeChecker || (typeChecker = createTypeChecker(program))", "typeChecker = globalThis.checkerOf(program)"],
+  [/(var diagnostics = )createDiagnosticCollection\(\)(;\s+var suggestionDiagnostics = )create\w+/, "$1host.newCollection()$2host.newCollection"],
+  ["var suggestionCount = 0;", "$& host.onUpdate(() => suggestionCount = 0);"], // A checker corrects only ten spellings.
+  [/(function updateLanguageServiceSourceFile\(.*\s+if \()textChangeRange/, "$1false"], // A changed file must share no node with the old.
+];
+const tooOld = "/* Reported */";
+
+/** Matches the errors that are reported where a type is first worked out, and not again. */
+const reportedOnce = /circular|excessive|too (complex|large)|directly or indirectly|recursive|imported helper/i;
+/** A checker also keeps the types of old versions, so it serves a limited number of them. */
+const maxUpdates = 100;
+const maxKept = 4;
+/** Parsing more files than this takes longer than what a kept checker saves. */
+const maxParsed = 100;
+
+/** @type {TypeScript} */
+let ts;
+
+/** A type checker, and the program that it now answers for. */
+class Kept {
+  /** The files from which the checker has followed an import to each file. @type {Map<string, Set<string>>} */
+  importers = new Map();
+  /** The files with an error that would not be reported again. @type {WeakSet<SourceFile>} */
+  unrepeatable = new WeakSet();
+  updatesLeft = maxUpdates;
+  afterUpdate = () => {};
+
+  /** @param {Program} program */
+  constructor(program) {
+    this.program = program;
+    const own = {
+      /** @type {Program["getResolvedModule"]} */
+      getResolvedModule: (from, name, mode) => this.follow(from, this.program.getResolvedModule(from, name, mode)),
+      newCollection: () => this.newCollection(),
+      onUpdate: (/** @type {() => void} */ then) => (this.afterUpdate = then),
+    };
+    this.checker = ts.createTypeChecker(new Proxy(own, { get: (_, key) => Reflect.get(own, key) ?? Reflect.get(this.program, key) }));
+  }
+
+  /** Records an import. @param {SourceFile} from @param {ReturnType<Program["getResolvedModule"]>} resolution */
+  follow(from, resolution) {
+    const resolved = resolution?.resolvedModule?.resolvedFileName;
+    const file = resolved && (this.program.getSourceFile(resolved)?.fileName ?? resolved);
+    if (file) this.importers.set(file, (this.importers.get(file) ?? new Set()).add(from.fileName));
+    return resolution;
+  }
+
+  /** Makes a collection of diagnostics that keeps those of each version of a file apart. @returns {Collection} */
+  newCollection() {
+    const global = ts.createDiagnosticCollection();
+    /** @type {WeakMap<SourceFile, Collection>} */
+    const byFile = new WeakMap();
+    /** @param {SourceFile | undefined} file */
+    const of = (file) => (file && (byFile.get(file) ?? byFile.set(file, ts.createDiagnosticCollection()).get(file))) ?? global;
+    return {
+      add: (d) => {
+        if (!d.file) this.updatesLeft = 0; // It is reported with the file that was being checked.
+        else if (reportedOnce.test(ts.flattenDiagnosticMessageText(d.messageText, " "))) this.unrepeatable.add(d.file);
+        of(d.file).add(d);
+      },
+      lookup: (d) => of(d.file).lookup(d),
+      getDiagnostics: (name) => of(original(this.program.getSourceFile(name))).getDiagnostics(name),
+      getGlobalDiagnostics: global.getGlobalDiagnostics,
+    };
+  }
+
+  /** Reports whether the checker can do without a file, or take it in. @param {SourceFile | undefined} file */
+  isReplaceable(file) {
+    if (!file) return true;
+    ts.bindSourceFile(file, this.program.getCompilerOptions());
+    const declaresGlobals = !ts.isExternalModule(file) || file.moduleAugmentations?.length || file.jsGlobalAugmentations || file.symbol?.globalExports;
+    return !declaresGlobals && !this.unrepeatable.has(file);
+  }
+
+  /** Moves on to a later program, if nothing that is known would be false of it. @param {Program} program */
+  update(program) {
+    const versions = (/** @type {string} */ name) => [this.program, program].map((p) => original(p.getSourceFile(name)));
+    const names = new Set([...this.program.getSourceFiles(), ...program.getSourceFiles()].map((file) => file.fileName));
+    const replaced = new Set([...names].filter((name) => new Set(versions(name)).size > 1));
+    for (const name of replaced) {
+      const importers = [...(this.importers.get(name) ?? [])];
+      if (!importers.every((other) => replaced.has(other)) || !versions(name).every((file) => this.isReplaceable(file))) return false;
+    }
+    if (this.updatesLeft-- <= 0) return false;
+    for (const importers of this.importers.values()) for (const name of importers) if (replaced.has(name)) importers.delete(name);
+    this.program = program;
+    this.afterUpdate();
+    return true;
+  }
+}
+
+/** A second copy of a package's file only stands for the first. @param {SourceFile | undefined} file */
+const original = (file) => file?.redirectInfo?.redirectTarget ?? file;
+
+/** @type {WeakMap<Program, Kept>} */
+const owners = new WeakMap();
+/** The versions of a program have the same options. The most recent come last. @type {Map<import("typescript").CompilerOptions, Kept>} */
+const recent = new Map();
+
+/** @param {Program} program */
+function checkerOf(program) {
+  let kept = owners.get(program);
+  if (kept?.program === program) return kept.checker;
+  const options = program.getCompilerOptions();
+  kept = recent.get(options);
+  recent.delete(options);
+  if (!kept?.update(program)) kept = new Kept(program);
+  owners.set(program, kept);
+  recent.set(options, kept);
+  [...recent.keys()].slice(0, -maxKept).forEach((old) => recent.delete(old));
+  return kept.checker;
+}
+
+/** Loads TypeScript, for all who will require it. @param {string} folder @returns {import("./typescript.cjs").TypeScript} */
+function load(folder) {
+  const main = files.slashed(require.resolve(folder));
+  const text = files.read(main) ?? "";
+  const fits = !text.includes(tooOld) && patches.every(([old]) => (typeof old === "string" ? text.includes(old) : old.test(text)));
+  if (fits) files.documents.set(main, patches.reduce((patched, [old, now]) => patched.replace(old, now), text));
+  Object.assign(globalThis, { checkerOf });
+  ts = require(folder);
+  files.documents.delete(main);
+  return ts;
+}
+
+/** Lists the files that must be parsed again with some changed ones for the checkers to be kept. @param {files.Changes} changes */
+function importersOf(changes) {
+  if (files.moved(changes)) recent.clear(); // An import may lead elsewhere now.
+  const found = new Set(changes.keys());
+  for (const name of found) {
+    for (const kept of recent.values()) {
+      if (!kept.isReplaceable(kept.program.getSourceFile(name))) return [];
+      kept.importers.get(name)?.forEach((importer) => found.add(importer));
+    }
+  }
+  const importers = [...found].slice(changes.size);
+  // A component has to be compiled first, which takes far longer.
+  return importers.length <= maxParsed && importers.every((name) => /\.[cm]?[jt]sx?$/.test(name)) ? importers : [];
+}
+
+module.exports = { load, importersOf };
