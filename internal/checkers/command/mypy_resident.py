@@ -8,6 +8,7 @@ import sys
 
 sys.path[0] = sys.prefix  # The project's modules must not stand in for those below.
 
+import gc
 import json
 import os
 import time
@@ -30,9 +31,15 @@ def runs_old_code():
     return any(not os.path.exists(file) or os.stat(file).st_ctime > started for file in own)
 
 
-while True:
+def check():
     sources, _ = process_options(args, server_options=True, fscache=server.fscache)
-    result = server.check(sources, export_types=False, is_tty=False, terminal_width=80)
+    return server.check(sources, export_types=False, is_tty=False, terminal_width=80)
+
+
+check()
+gc.freeze()  # A collection that went through the libraries' types would take longer than a check.
+while True:
+    result = check()
     if not server.fine_grained_manager or runs_old_code() or infers_less and "[var-annotated]" in result["out"]:
         break
     stopped = result["status"] > 1 or server.fine_grained_manager.blocking_error
