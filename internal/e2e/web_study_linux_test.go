@@ -80,54 +80,64 @@ func familyTime(pid string) (total time.Duration) {
 	return total
 }
 
-// change makes the edit of a setting, which is file|old|new with # for a fresh number, and gives what takes it back.
-func (s *webStudy) change(edit string) (file string, took cost, undo func()) {
+// editsOf lists a clone's edits of a kind. Each is file|old|new, with # for a fresh number.
+func (s *webStudy) editsOf(kind string) []string {
+	out, _ := s.Command("git", "config", "--get-all", "study."+kind).Output() // It fails if there is none.
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+}
+
+// change makes an edit, and gives what takes it back.
+func (s *webStudy) change(kind, edit string) (file string, took cost, undo func()) {
 	s.edits++
-	parts := strings.Split(strings.ReplaceAll(s.setting(edit), "#", fmt.Sprint(s.edits)), "|")
+	parts := strings.Split(strings.ReplaceAll(edit, "#", fmt.Sprint(s.edits+100)), "|")
 	old := s.read(parts[0]).says(parts[1]).text
 	var told heard
 	took = s.measure(func() { told = s.write(parts[0], strings.Replace(old, parts[1], parts[2], 1)) })
-	if edit == "body" {
-		told.silent()
+	if kind == "body" || kind == "lint-edit" {
+		told.says("!error", "!not checked")
 	} else {
-		fmt.Println(strings.SplitN(told.says(" new ").text, "\n", 2)[0])
+		told.says(" new ")
 	}
+	fmt.Println(parts[0], took, strings.SplitN(told.text, "\n", 2)[0])
 	return parts[0], took, func() { s.write(parts[0], old) }
 }
 
 // BenchmarkWeb prints a project's rows for docs/measurements.md. It takes -benchtime 1x.
+// Each edit is made once, so that none finds the results of the same one before it.
 func BenchmarkWeb(b *testing.B) {
 	s := newWebStudy(b)
-	start := func() {
+	start := func(disable string) {
+		testenv.Write(b, s.top, map[string]string{"state/config.toml": "disable = [" + disable + "]"})
 		s.event("SessionStart")
 		s.daemon = s.daemonPid()
 		time.Sleep(20 * time.Second)
 	}
-	start()
-	_, first, _ := s.change("body")
-	fmt.Printf("| First edit, 20 s into a session | %v |\n", first)
-	s.squiggle(0, "daemon", "stop")
-
-	testenv.Write(b, s.top, map[string]string{"state/config.toml": "disable = [" + s.setting("disable") + "]"})
-	s.run("fast", strings.Split(s.setting("body"), "|")[0]) // fills its cache
-	start()
-	for _, r := range []struct {
-		edit, peer string
-		runs       int
-	}{{"body", "fast", 5}, {"signature", "fast", 3}, {"wide", "check", 1}} {
+	compare := func(kind, peer string) {
 		var ours, theirs []cost
-		for run := 0; run < r.runs && s.setting(r.edit) != ""; run++ {
-			file, took, undo := s.change(r.edit)
-			ours, theirs = append(ours, took), append(theirs, s.measure(func() { s.run(r.peer, file) }))
-			if r.edit != "body" {
+		for _, edit := range s.editsOf(kind) {
+			file, took, undo := s.change(kind, edit)
+			ours, theirs = append(ours, took), append(theirs, s.measure(func() { s.run(peer, file) }))
+			if kind == "signature" || kind == "wide" {
 				undo()
-				s.run(r.peer, file)
+				s.run(peer, file)
 			}
 		}
 		if len(ours) > 0 {
-			fmt.Printf("| %s | %v | %v | %.1f times |\n", r.edit, middle(ours), middle(theirs), float64(middle(theirs).wall)/float64(middle(ours).wall))
+			fmt.Printf("| %s | %v | %v | %.1f times |\n", kind, middle(ours), middle(theirs), float64(middle(theirs).wall)/float64(middle(ours).wall))
 		}
 	}
+	start("")
+	file, first, _ := s.change("body", s.editsOf("body")[0])
+	fmt.Printf("| First edit, 20 s into a session | %v |\n", first)
+	compare("lint-edit", "lint")
+	s.squiggle(0, "daemon", "stop")
+	testenv.Git(b, s.root, "checkout", "-q", ".")
+
+	s.run("fast", file) // fills its cache
+	start(`"eslint", "biome"`)
+	compare("body", "fast")
+	compare("signature", "fast")
+	compare("wide", "check")
 }
 
 func middle(costs []cost) cost {
