@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/lint"
 )
 
@@ -30,7 +31,7 @@ func (c *checker) Advise(ctx context.Context, tree lint.Tree, d lint.Diagnostic,
 	defer c.mu.Unlock()
 	t, m, from := c.newTask(ctx, tree), newMapper(text), offsetAt(text, d.Line, d.Col)
 	spec, err := t.locate(d.Path)
-	offsets := wordOffsets(text[from:], missing)
+	offsets := outline.WordOffsets(text[from:], missing)
 	if err != nil || len(offsets) == 0 {
 		return advice
 	}

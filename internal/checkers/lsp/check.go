@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"slices"
 
 	"squiggle/internal/checkers/inactive"
 	"squiggle/internal/linemap"
@@ -29,8 +28,6 @@ type run struct {
 	asked    fileSet
 	verdicts map[string]verdict
 	skips    map[string]lint.Skip
-	// signs is set if the signatures of the named files may be of use, now or after their next change.
-	signs bool
 	// found is set once a dependent has errors, and deferred has those that are left to a later run.
 	found    bool
 	deferred []string
@@ -54,8 +51,8 @@ func (r *run) check(request lint.Request) lint.Result {
 	}
 	r.index.move(r.tree)
 	r.index.include(r.disk.included)
-	wanted := r.wanted(request.Changed)
-	r.signs = len(wanted) > len(r.asked) || len(request.Changed) == 0 && !r.past
+	reach := r.index.impactOf(request.Base, request.Changed)
+	wanted := r.wanted(reach.finish())
 	for _, file := range r.named.sorted() {
 		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
 			r.hide(wanted, lint.Skip{Reason: fmt.Sprintf("an error in %s is in the way", file), Behind: file, Retry: true})
@@ -65,13 +62,13 @@ func (r *run) check(request lint.Request) lint.Result {
 		r.examine(wanted) // One pass needs at most one scratch copy.
 	}
 	r.examine(r.named)
-	if visible := slices.DeleteFunc(slices.Clone(request.Changed), r.sameSignature); len(visible) < len(request.Changed) {
-		wanted = r.wanted(visible)
-	}
 	for _, file := range r.named.sorted() {
 		if v := r.verdicts[file]; v.broken() {
 			r.hide(wanted, behind(v.errors[0], true))
 		}
+	}
+	if len(r.memo.signatures) > 0 && len(wanted) > len(r.asked) {
+		r.examineReached(reach, wanted)
 	}
 	r.examine(wanted)
 	if r.lang.conclude != nil {
@@ -80,11 +77,9 @@ func (r *run) check(request lint.Request) lint.Result {
 	return r.result()
 }
 
-// wanted gives the files that were asked about, and those that the change to some can affect.
-func (r *run) wanted(changed []string) fileSet {
-	wanted := fileSet{}
-	if len(changed) > 0 {
-		wanted = r.index.affected(r.request.Base, changed)
+// wanted narrows the files that the change can affect to those that are to be checked, and adds those that were asked about.
+func (r *run) wanted(wanted fileSet) fileSet {
+	if len(wanted) > 0 {
 		spared := func(string) bool { return false }
 		if r.lang.spared != nil {
 			spared = r.lang.spared(r)

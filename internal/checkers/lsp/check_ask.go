@@ -50,10 +50,7 @@ func (r *run) ask(spec *spec, files []string) {
 	if r.needsCopy == nil {
 		r.needsCopy = r.index.needsCopy(r.disk.tree)
 	}
-	shown := view{tree: r.tree, disk: r.disk}
-	if r.lang.overlay != nil {
-		shown.overlay = r.lang.overlay(r.index, r.disk)
-	}
+	shown := r.viewOf(r.tree)
 	var err error
 	switch {
 	case r.lang.copyable && slices.ContainsFunc(files, r.needsCopy.has):
@@ -74,6 +71,14 @@ func (r *run) ask(spec *spec, files []string) {
 			r.skips[file] = lint.Skip{Reason: oneLine(err.Error()), Retry: true}
 		}
 	}
+}
+
+func (r *run) viewOf(tree lint.Tree) view {
+	shown := view{tree: tree, disk: r.disk}
+	if r.lang.overlay != nil {
+		shown.overlay = r.lang.overlay(r.index, r.disk)
+	}
+	return shown
 }
 
 // maxProbing bounds the time for dependents with a server that has to be probed, which can take seconds a file.
@@ -110,8 +115,8 @@ func (r *run) collect(s *server, files []string) error {
 			reason, _ := declined(err)
 			r.skips[file] = lint.Skip{Reason: oneLine(s.tool + " could not check it: " + cmp.Or(reason, err.Error()))}
 		default:
-			if s.spec.signature != nil && r.signs && r.named[file] && !v.loose && !v.broken() {
-				v.signature = s.spec.signature(r.ctx, s, file)
+			if !r.past && !v.loose && !v.broken() {
+				r.sign(s, file, r.memo)
 			}
 			// Whether a file is loose can depend on which projects the server has loaded.
 			r.verdicts[file], r.found = v, r.found || len(v.errors) > 0 && !r.asked[file]

@@ -15,10 +15,12 @@ type memo struct {
 	// inherited has verdicts on other trees, which differ in the file's project, but in nothing that is known
 	// to affect the file. They answer only for a past tree or a step that is waited for, so that they hold no stop.
 	inherited map[question]verdict
+	// signatures are by file. One is nil if the server cannot tell it.
+	signatures map[string]*signature
 }
 
 func newMemo(tree lint.Tree, d disk) *memo {
-	return &memo{tree, d, map[question]verdict{}, map[question]verdict{}}
+	return &memo{tree, d, map[question]verdict{}, map[question]verdict{}, map[string]*signature{}}
 }
 
 // A question is a file, and the server that is asked about it.
@@ -56,18 +58,26 @@ func (c *checker) inherit(m, from *memo, changed []string) {
 	}
 	c.index.move(m.tree)
 	affected := c.index.affected(from.tree, changed)
-	for q, v := range from.inherited {
-		if !affected[q.file] {
-			m.inherited[q] = v
+	m.inheritAll(from, func(file string) bool { return !affected[file] })
+	for q, v := range from.verdicts {
+		if !affected[q.file] && !slices.ContainsFunc(changed, func(file string) bool { return within(q.root, file) }) {
+			m.verdicts[q] = v
 		}
 	}
-	for q, v := range from.verdicts {
-		switch {
-		case affected[q.file]:
-		case slices.ContainsFunc(changed, func(file string) bool { return within(q.root, file) }):
-			m.inherited[q] = v
-		default:
-			m.verdicts[q] = v
+}
+
+// inheritAll takes what another memo knows of the files that are unaffected.
+func (m *memo) inheritAll(from *memo, unaffected func(file string) bool) {
+	for _, verdicts := range []map[question]verdict{from.inherited, from.verdicts} {
+		for q, v := range verdicts {
+			if unaffected(q.file) {
+				m.inherited[q] = v
+			}
+		}
+	}
+	for file, s := range from.signatures {
+		if unaffected(file) {
+			m.signatures[file] = s
 		}
 	}
 }

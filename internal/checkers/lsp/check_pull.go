@@ -27,8 +27,6 @@ type verdict struct {
 	// These are those of an answer.
 	partial, skip string
 	inactive      []linemap.Span
-	// signature is empty if it is not known.
-	signature string
 }
 
 func (v verdict) broken() bool { return len(v.errors) > 0 && v.errors[0].Kind == lint.Syntax }

@@ -2,25 +2,135 @@ package lsp
 
 import (
 	"context"
+	"maps"
 	"slices"
+
+	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lazy"
+	"squiggle/lint"
 )
 
-// A function that states no result type can change its type by any edit of its body, so by the text alone all of its users are
-// affected. A server that can infer the type knows better, and gives a signature: a digest of all that can be seen of a file.
+// A function that states no result type can change its type by any edit of its body, or of what that uses. So by the text alone a change
+// reaches its users, and theirs in turn. A server that infers types knows better, and gives a file's signature: its declarations, with
+// every type written out. Dependents are checked nearest first, and a change is followed no further than signatures carry it.
 
-// askSignature is a spec's signature for our own server.
-func askSignature(ctx context.Context, s *server, file string) (signature string) {
-	_ = s.call(ctx, "squiggle/signature", s.about(file), &signature) // Without one, the file's dependents are checked.
-	return signature
+// A signature is all that other files can see of one.
+type signature struct {
+	*outline.File
+	// private has the members whose types are left out. Only an index can reach them, as in x["name"].
+	private []string
 }
 
-// sameSignature reports whether a changed file is known to look from outside as it did in the request's base.
-func (r *run) sameSignature(file string) bool {
-	now := r.verdicts[file].signature
-	i := slices.IndexFunc(r.memos, func(m *memo) bool { return now != "" && len(r.lang.differences(m.tree, r.request.Base)) == 0 })
-	if i < 0 {
-		return false
+var (
+	privateMember = lazy.Regexp(`(?m)^\s*private (?:[a-z]+ )*([\w$]+)`)
+	quotedWord    = lazy.Regexp("[\"'`]([\\w$]+)[\"'`]")
+)
+
+// askSignature is a spec's signature for our own server.
+func askSignature(ctx context.Context, s *server, file string) *signature {
+	var text string
+	if err := s.call(ctx, "squiggle/signature", s.about(file), &text); err != nil || text == "" {
+		return nil // The file's dependents are then checked.
 	}
-	old, _ := r.memos[i].known(r.question(file))
-	return old.signature == now
+	private := mapped(privateMember().FindAllStringSubmatch(text, -1), func(m []string) string { return m[1] })
+	return &signature{outline.Script(file, []byte(text)), private}
+}
+
+// sign records the signature of a file that a server has just checked, if others import it.
+func (r *run) sign(s *server, file string, into *memo) {
+	imported := func(key string) bool { return len(r.index.importers[key]) > 0 }
+	if s.spec.signature != nil && slices.ContainsFunc(r.index.keysOf(file), imported) {
+		into.signatures[file] = s.spec.signature(r.ctx, s, file)
+	}
+}
+
+// A narrowing follows a request's change through signatures.
+type narrowing struct {
+	*run
+	// wanted has the files that may be checked, and reach is how the change gets to them by the text alone.
+	wanted fileSet
+	reach  *impact
+	base   *memo
+	// keys are those by which the files of reach are imported.
+	keys fileSet
+	// quoting has the wanted files that have each word as a string, once that is needed.
+	quoting map[string][]string
+}
+
+// examineReached checks those of the wanted files that the change does reach, and takes the others out.
+func (r *run) examineReached(reach *impact, wanted fileSet) {
+	n := &narrowing{run: r, wanted: wanted, reach: reach, base: newMemo(r.request.Base, r.disk), keys: fileSet{}}
+	if i := slices.IndexFunc(r.memos, func(m *memo) bool { return len(r.lang.differences(m.tree, r.request.Base)) == 0 }); i >= 0 {
+		n.base = r.memos[i]
+	}
+	for file := range reach.names {
+		maps.Copy(n.keys, setOf(r.index.keysOf(file)))
+	}
+	s := r.index.impactOf(r.request.Base, r.request.Changed)
+	s.narrowing = n
+	reached := s.finish()
+	r.memo.inheritAll(n.base, func(file string) bool { return !reached[file] && wanted[file] })
+	maps.DeleteFunc(wanted, func(file string, _ bool) bool { return !reached[file] && !r.asked[file] })
+}
+
+// prepare gets the signatures of the files that a change has just reached.
+func (n *narrowing) prepare(files []string) {
+	// Showing a server the earlier version, and then the present again, takes about as long as checking this many files.
+	const worthLookingBack = 10
+	files = filter(files, n.wanted.has)
+	n.examine(setOf(files))
+	unknown := filter(files, func(file string) bool { return n.memo.signatures[file] != nil && n.base.signatures[file] == nil })
+	unchecked := filter(n.wanted.sorted(), func(file string) bool { _, done := n.verdicts[file]; return !done })
+	if len(unchecked) < worthLookingBack || len(n.deferred) > 0 || n.lang.linter || len(n.needsCopy) > 0 || !n.onlyEdited() {
+		return
+	}
+	n.byServer(unknown, func(spec *spec, files []string) {
+		_ = n.use(n.ctx, spec, n.viewOf(n.request.Base), func(s *server) error { // A failure shows again with the next file.
+			for _, file := range files {
+				n.sign(s, file, n.base)
+			}
+			return nil
+		})
+	})
+}
+
+// onlyEdited reports whether the change is to the texts of sources alone, so that documents can show the version before it.
+func (n *narrowing) onlyEdited() bool {
+	return !slices.ContainsFunc(n.request.Changed, func(file string) bool {
+		return !n.lang.isSource(file) || !lint.Has(n.request.Base, file) || !lint.Has(n.tree, file)
+	})
+}
+
+// changed gives the names that differ in a file's signature, or whose declarations there use one of some imported names.
+// It gives nil if the signatures cannot tell.
+func (n *narrowing) changed(file string, imported map[string]bool) map[string]bool {
+	old, now := n.base.signatures[file], n.memo.signatures[file]
+	if old == nil || now == nil || slices.ContainsFunc(now.private, func(name string) bool { return n.quotedElsewhere(file, name) }) {
+		return nil
+	}
+	// An inferred type can name what its file never imports: as a global, or by an import of its own.
+	names := maps.Clone(n.reach.spread)
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return now.Exports[name] })
+	for _, b := range now.Imports {
+		if b.Remote == "" && b.Local == "import" && n.keys[b.Key] {
+			names[b.Local] = true
+		}
+	}
+	maps.Copy(names, imported)
+	grow(names, outline.ChangedNames(old.File, now.File))
+	return visibleIn(now.Union(old.File), names)
+}
+
+// quotedElsewhere reports whether a wanted file, other than the one given, has a name as a string.
+func (n *narrowing) quotedElsewhere(file, name string) bool {
+	if n.quoting == nil {
+		n.quoting = map[string][]string{}
+		for other := range n.wanted {
+			text, _ := n.tree.Read(other)
+			for _, m := range quotedWord().FindAllSubmatch(text, -1) {
+				n.quoting[string(m[1])] = append(n.quoting[string(m[1])], other)
+			}
+		}
+	}
+	return slices.ContainsFunc(n.quoting[name], func(other string) bool { return other != file })
 }

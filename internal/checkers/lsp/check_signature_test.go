@@ -1,35 +1,46 @@
 package lsp
 
 import (
+	"fmt"
+	"os/exec"
 	"slices"
+	"strings"
 	"testing"
+
+	"squiggle/internal/testenv"
 
 	"golang.org/x/tools/txtar"
 )
 
-func TestAnUnchangedInferredTypeSparesItsUsers(t *testing.T) {
+func TestAChangeIsFollowedOnlyAsFarAsSignaturesCarryIt(t *testing.T) {
 	t.Parallel()
-	s := rows[slices.IndexFunc(rows, func(r row) bool { return r.name == "typescript5" })].open(t, txtar.Parse([]byte(`
+	files := txtar.Parse([]byte(`
 -- tsconfig.json --
-{"compilerOptions": {"strict": true, "noEmit": true}}
+{"compilerOptions": {"strict": true, "noEmit": true, "lib": ["es5"], "types": []}}
 -- price.ts --
-export function price() { return 1; }
-export function local() { class Inner { size = 1; } return new Inner(); }
+export function price(n: number) { return n; }
 export class Till { private sum() { return 1; } }
 -- cart.ts --
-import { price, local, Till } from "./price";
-export const a: number = price();
-export const b: number = local().size;
-export const c: number = new Till()["sum"]();
-`)).Files)
-	s.editPrice("price() { return 1 => price() { return 2", "")
-	s.editPrice("price() { return 2 => price() { return 3", "")
-	s.wantOnlyPriceChecked()
-	s.editPrice("return 3 => return '3'", "cart.ts:2\n")
-	s.editPrice("return '3' => return 3", "fixed cart.ts\n")
-	s.editPrice("size = 1 => size = '1'", "cart.ts:3\n")
-	s.editPrice("size = '1' => size = 1", "fixed cart.ts\n")
-	s.editPrice("sum() { return 1 => sum() { return '1'", "cart.ts:4\n")
+import { price, Till } from "./price";
+export function total() { return price(1) > 0; }
+export const till = new Till();
+`)).Files
+	var pages, errors []string
+	for _, letter := range "abcdefghij" {
+		pages = append(pages, fmt.Sprintf("page_%c.ts", letter))
+		errors = append(errors, pages[len(pages)-1]+":1\n")
+		files = append(files, txtar.File{Name: pages[len(pages)-1], Data: []byte(`import { total, till } from "./cart"; total() === true;`)})
+	}
+	s := rows[slices.IndexFunc(rows, func(r row) bool { return r.name == "typescript5" })].open(t, files)
+	s.editPrice("return n => return n * 2", "") // Nothing is known yet of the earlier version.
+	s.wantChecked("price.ts")
+	s.editPrice("sum() { return 1 => sum() { return '1'", "")
+	s.wantChecked("price.ts")
+	s.editPrice("(n: number) => (n: number, tax: number)", "cart.ts:2\n")
+	s.editPrice("tax: number => tax?: number", "fixed cart.ts\n")
+	s.wantChecked("cart.ts", "price.ts")
+	s.edit("cart.ts", "price(1) > 0", "price(1)")
+	s.want("an inferred type changes", strings.Join(errors, ""))
 }
 
 func TestAnUnchangedInferredTypeSparesItsUsersFromLint(t *testing.T) {
@@ -50,7 +61,7 @@ price();
 `)).Files)
 	s.editPrice("1 => 2", "")
 	s.editPrice("2 => 3", "")
-	s.wantOnlyPriceChecked()
+	s.wantChecked("price.ts")
 	s.editPrice("3 => Promise.resolve(3)", "cart.ts:2\n")
 }
 
@@ -60,13 +71,34 @@ func (s *session) editPrice(change, want string) {
 	s.want(change, want)
 }
 
-func (s *session) wantOnlyPriceChecked() {
+func (s *session) wantChecked(want ...string) {
 	s.t.Helper()
 	var files []string
 	for q := range s.checker.(*checker).memos[0].verdicts {
 		files = append(files, q.file)
 	}
-	if !slices.Equal(files, []string{"price.ts"}) {
+	if slices.Sort(files); !slices.Equal(files, want) {
 		s.t.Errorf("the step checked %q", files)
+	}
+}
+
+// If a release of TypeScript lacks the text that is patched, all results stay right and only the speed is lost.
+func TestTheTypeCheckerIsKept(t *testing.T) {
+	t.Parallel()
+	const script = `
+		const ts = require("./servers/node/incremental.cjs").load(process.argv[1]);
+		const options = { lib: ["lib.es5.d.ts"], types: [] }, host = ts.createCompilerHost(options), { getSourceFile } = host, library = {};
+		let last;
+		for (const text of ["export const a = 1", "export const a = 2", "const a = 3", "export const a = 4", "export const a = 5"]) {
+			host.getSourceFile = (name, target) => name === "a.ts" ? ts.createSourceFile(name, text, target) : library[name] ??= getSourceFile(name, target);
+			const checker = ts.createProgram(["a.ts"], options, host).getTypeChecker();
+			console.log(checker === last ? "kept" : "new");
+			last = checker;
+		}`
+	for _, release := range []string{"typescript5", "typescript6"} {
+		out, err := exec.Command(testenv.Tool(t, "node"), "-e", script, testenv.Installed(t, release+"/node_modules/typescript")).CombinedOutput()
+		if want := []string{"new", "kept", "new", "new", "kept"}; err != nil || !slices.Equal(strings.Fields(string(out)), want) {
+			t.Errorf("%s: got %s (%v), want %s", release, out, err, want)
+		}
 	}
 }

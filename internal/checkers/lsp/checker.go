@@ -94,20 +94,27 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 	_, _ = c.Check(ctx, lint.Request{Tree: tree, Targets: []lint.Target{{Path: file, Lint: true}}}) // A real check will say what is wrong.
 }
 
-// Survey checks the rest of a file's project until a check is needed, or for at most half a minute.
+// Survey checks the rest of a file's project, and then the largest others, until a check is needed or for at most half a minute.
 // A change that breaks those files is then answered without a check of their earlier version.
 func (c *checker) Survey(ctx context.Context, tree lint.Tree, file string) {
+	const maxProjects = 4 // Each stays in memory.
 	if c.lang.surveyed == nil {
 		return
 	}
-	projectOf := func(file string) lint.File { f, _ := lint.Nearest(tree, path.Dir(file), c.lang.surveyed...); return f }
-	project, end := projectOf(file), time.Now().Add(30*time.Second)
-	var targets []lint.Target
+	projectOf := func(file string) string {
+		f, _ := lint.Nearest(tree, path.Dir(file), c.lang.surveyed...)
+		return f.Path
+	}
+	sources, end := map[string][]lint.Target{}, time.Now().Add(30*time.Second)
 	for _, other := range lint.Matching(tree, tree.Folders(), c.lang.isSource) {
-		if project.Path != "" && projectOf(other) == project {
-			targets = append(targets, lint.Target{Path: other})
+		if project := projectOf(other); project != "" && !sampleFolder().MatchString(other) {
+			sources[project] = append(sources[project], lint.Target{Path: other})
 		}
 	}
+	targets := sources[projectOf(file)]
+	delete(sources, projectOf(file))
+	others := slices.SortedFunc(maps.Values(sources), func(a, b []lint.Target) int { return cmp.Or(len(b)-len(a), cmp.Compare(a[0].Path, b[0].Path)) })
+	targets = slices.Concat(targets, slices.Concat(others[:min(len(others), maxProjects-1)]...))
 	for few := range slices.Chunk(targets, 3) {
 		if c.needed.Load() || time.Now().After(end) || ctx.Err() != nil || len(c.lang.differences(tree, c.pool.site.Present())) > 0 {
 			return

@@ -60,8 +60,8 @@ type spec struct {
 	lacks func(file string) error
 	// independent, if set, reports whether a file's diagnostics depend on no other file.
 	independent func(ctx context.Context, s *server, file string) (bool, error)
-	// signature, if set, gives a digest of all that other files can see of one, or "".
-	signature func(ctx context.Context, s *server, file string) string
+	// signature, if set, gives that of a file, or nil.
+	signature func(ctx context.Context, s *server, file string) *signature
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
 	// staleIndex is set if what the server says of other files than the one asked about may be stale.

@@ -15,6 +15,11 @@ import (
 
 // affected gives the files whose diagnostics may differ between base and the indexed tree.
 func (x *index) affected(base lint.Tree, changed []string) fileSet {
+	return x.impactOf(base, changed).finish()
+}
+
+// impactOf starts to follow the change of some files from base to the indexed tree.
+func (x *index) impactOf(base lint.Tree, changed []string) *impact {
 	s := x.newImpact()
 	for _, file := range changed {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
@@ -29,10 +34,10 @@ func (x *index) affected(base lint.Tree, changed []string) fileSet {
 			s.mark(file, append(outline.ChangedNames(old, now), outline.Everything))
 		default:
 			s.edited[file] = now.Union(old)
-			s.mark(file, outline.ChangedNames(old, now))
+			s.markEdited(file, outline.ChangedNames(old, now))
 		}
 	}
-	return s.finish()
+	return s
 }
 
 // withoutKnownGlobals leaves out of a file's outline the new statements that bring in globals
@@ -98,13 +103,20 @@ type impact struct {
 	edited map[string]*outline.File
 	// names has the changed names of each file that was reached.
 	names map[string]map[string]bool
-	queue []string
+	// imported has those of them that came from outside the file's own text.
+	imported map[string]map[string]bool
+	queue    []string
 	// spread has the names whose users were marked by their spelling.
 	spread map[string]bool
+	// narrowing, if set, checks files as they are reached, and knows their signatures.
+	narrowing *narrowing
 }
 
 func (x *index) newImpact() *impact {
-	return &impact{index: x, edited: map[string]*outline.File{}, names: map[string]map[string]bool{}, spread: map[string]bool{}}
+	return &impact{
+		index: x, edited: map[string]*outline.File{}, spread: map[string]bool{},
+		names: map[string]map[string]bool{}, imported: map[string]map[string]bool{},
+	}
 }
 
 func (s *impact) markAll(files ...string) {
@@ -123,8 +135,16 @@ func (s *impact) reconfigure(config string) {
 
 // mark records that a file is reached, and that some of its names changed.
 func (s *impact) mark(file string, names []string) {
+	s.markEdited(file, names)
+	if grow(s.imported[file], names) {
+		s.queue = append(s.queue, file)
+	}
+}
+
+// markEdited is mark for names that changed in the file's own text.
+func (s *impact) markEdited(file string, names []string) {
 	if s.names[file] == nil {
-		s.names[file] = map[string]bool{}
+		s.names[file], s.imported[file] = map[string]bool{}, map[string]bool{}
 	}
 	if grow(s.names[file], names) {
 		s.queue = append(s.queue, file)
@@ -139,25 +159,53 @@ func grow(set map[string]bool, names []string) bool {
 	return len(set) > before
 }
 
+// finish follows the change to its end, one distance from it at a time.
 func (s *impact) finish() fileSet {
-	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
-		file := s.queue[0]
-		visible := s.visible(file)
-		if visible[outline.Everywhere] {
-			return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
+	for len(s.queue) > 0 {
+		files := setOf(s.queue).sorted()
+		s.queue = nil
+		if s.narrowing != nil {
+			s.narrowing.prepare(files)
 		}
-		if s.lang.byName {
-			s.passNames(visible)
-		} else if len(visible) > 0 {
-			s.pass(file, visible)
-		}
-		for name := range visible {
-			if word, ok := strings.CutPrefix(name, outline.Implicit); ok && grow(s.spread, []string{word}) {
-				s.markUsers(word)
+		for _, file := range files {
+			visible := s.visible(file)
+			if visible[outline.Everywhere] {
+				return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
 			}
+			s.passOn(file, s.narrowed(file, visible))
 		}
 	}
 	return setOf(slices.Collect(maps.Keys(s.names)))
+}
+
+// narrowed keeps those of a file's visible names that its signature does not show to be unchanged.
+func (s *impact) narrowed(file string, visible map[string]bool) map[string]bool {
+	if s.narrowing == nil {
+		return visible
+	}
+	changed := s.narrowing.changed(file, s.imported[file])
+	switch {
+	case changed == nil || changed[outline.Everything] || changed[outline.Everywhere]:
+		return visible
+	case visible[outline.Everything]:
+		return changed
+	}
+	maps.DeleteFunc(visible, func(name string, _ bool) bool { return !changed[name] })
+	return visible
+}
+
+// passOn carries a file's visible names to all that can use them.
+func (s *impact) passOn(file string, visible map[string]bool) {
+	if s.lang.byName {
+		s.passNames(visible)
+	} else if len(visible) > 0 {
+		s.pass(file, visible)
+	}
+	for name := range visible {
+		if word, ok := strings.CutPrefix(name, outline.Implicit); ok && grow(s.spread, []string{word}) {
+			s.markUsers(word)
+		}
+	}
 }
 
 var wordStart = lazy.Regexp(`\B[A-Z]`)
@@ -170,7 +218,7 @@ func (s *impact) markUsers(name string) {
 			continue
 		}
 		text, _ := s.tree.Read(file)
-		if len(wordOffsets(text, name)) == 0 && !bytes.Contains(text, []byte(tag)) {
+		if len(outline.WordOffsets(text, name)) == 0 && !bytes.Contains(text, []byte(tag)) {
 			continue
 		}
 		s.mark(file, []string{name})
@@ -182,10 +230,13 @@ func (s *impact) markUsers(name string) {
 
 // visible spreads a file's changed names within it, and gives those that others can see.
 func (s *impact) visible(file string) map[string]bool {
-	o, names := s.edited[file], s.names[file]
-	if o == nil {
-		o = s.outlineOf(file)
+	if o := s.edited[file]; o != nil {
+		return visibleIn(o, s.names[file])
 	}
+	return visibleIn(s.outlineOf(file), s.names[file])
+}
+
+func visibleIn(o *outline.File, names map[string]bool) map[string]bool {
 	for grew := true; grew; {
 		grew = false
 		for _, d := range o.Decls {
@@ -206,11 +257,13 @@ func (s *impact) pass(file string, names map[string]bool) {
 	for _, key := range s.keysOf(file) {
 		for importer := range s.importers[key] {
 			for _, b := range s.outlines[importer].Imports {
+				members, listed := s.outlines[importer].Members[b.Local]
 				switch {
 				case b.Key != key || importer == file:
 				case s.lang.shadows != nil && s.lang.shadows(s.index, importer, file, key):
 				case b.Local == "":
 					s.mark(importer, slices.Collect(maps.Keys(names)))
+				case listed && !names[outline.Everything] && !slices.ContainsFunc(members, func(name string) bool { return names[name] }):
 				case b.Remote == "" || names[b.Remote] || names[outline.Everything]:
 					s.mark(importer, []string{b.Local})
 				}

@@ -25,7 +25,7 @@ var shop = map[string]string{
 	"stated.ts":      `import { stated } from "./lib"; export function f(): void { stated(1) }`,
 	"beyond.ts":      `import { f } from "./stated";`,
 	"inferred.ts":    `import { inferred as g } from "~/a"; export const x = g();`,
-	"whole.ts":       `import * as all from "./inferred";`,
+	"whole.ts":       `import * as all from "./inferred"; f({ ...all })`,
 	"lazy.ts":        `export const load = () => import("./inferred");`,
 	"old.cjs":        `const { x } = require("./inferred");`,
 	"choice.ts":      `import { type Maker, choice } from "@shop/lib";`,
@@ -76,9 +76,9 @@ func TestAffectedThroughPackages(t *testing.T) {
 			"exports": {".": "./out/main.js", "./*": "./out/*.js", "./package.json": "./package.json"}}`,
 		"kit/src/main.ts":    `export const m = 1`,
 		"kit/src/part.ts":    `export const p = 1`,
-		"kit/src/inner.ts":   `import * as p from "#p/part"`,
+		"kit/src/inner.ts":   `import * as p from "#p/part"; p.p`,
 		"kit/test/a.test.ts": `export const t = 1`,
-		"whole.ts":           `import * as all from "kit"`,
+		"whole.ts":           `import * as all from "kit"; all.m`,
 		"piece.ts":           `import { p } from "kit/part"`,
 		"version.ts":         `import { version } from "kit/package.json"`,
 	}, []reach{
@@ -93,6 +93,26 @@ func TestAffectedThroughPackages(t *testing.T) {
 		"kit/star.ts":      `export const s = 1`,
 		"user.ts":          `import { s } from "kit/icon-star"`,
 	}, []reach{{"kit/star.ts", "1", "''", "user.ts"}})
+}
+
+// A module that is imported whole matters only by the members that are taken from it.
+func TestAffectedThroughNamespaces(t *testing.T) {
+	const whole = `import * as lib from "./lib"` + "\n"
+	wantReach(t, map[string]string{
+		"lib.ts":      "export const one = 1\nexport const two = 2\nexport const été = 3",
+		"one.ts":      whole + "lib.one",
+		"template.ts": whole + "`${lib.two}`",
+		"markup.tsx":  whole + "<p>it's {lib.two}, isn't it</p>",
+		"quotient.ts": whole + "1 /lib.two + lib.été",
+		"computed.ts": whole + "lib[name]",
+		"split.ts":    whole + "lib\n\t.one",
+		"later.ts":    whole + "lib.three",
+	}, []reach{
+		{"lib.ts", "= 1", "= ''", "computed.ts one.ts split.ts"},
+		{"lib.ts", "= 2", "= ''", "computed.ts markup.tsx quotient.ts split.ts template.ts"},
+		{"lib.ts", "= 3", "= ''", "computed.ts quotient.ts split.ts"},
+		{"lib.ts", "= 1", "= 1\nexport const three = 3", "computed.ts later.ts split.ts"},
+	})
 }
 
 // Globals that a project has already are no news to it.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
@@ -143,7 +144,7 @@ func (n *navigation) spells(s spot, word string) bool {
 		return false
 	}
 	text := n.text(s.file).text
-	return slices.Contains(wordOffsets(text[s.at:min(s.at+len(word)+4, len(text))], word), 0)
+	return slices.Contains(outline.WordOffsets(text[s.at:min(s.at+len(word)+4, len(text))], word), 0)
 }
 
 // visit runs work on each of some files, with the file open in its server. A file

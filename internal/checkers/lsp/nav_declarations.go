@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
@@ -85,7 +86,7 @@ func (n *navigation) flatten(file string, symbols []documentSymbol, parent decla
 		var offsets []int
 		if len(parts) > 0 {
 			d.owners, d.name = slices.Concat(d.owners, parts[:len(parts)-1]), parts[len(parts)-1]
-			offsets = wordOffsets(m.text[from:max(from, min(d.end, from+maxContext))], d.name)
+			offsets = outline.WordOffsets(m.text[from:max(from, min(d.end, from+maxContext))], d.name)
 		}
 		if len(offsets) == 0 { // It has no name, as with an anonymous namespace or a callback.
 			if !d.callable() {

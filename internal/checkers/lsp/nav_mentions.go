@@ -1,11 +1,9 @@
 package lsp
 
 import (
-	"bytes"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lang"
 )
 
@@ -52,30 +50,9 @@ func (m mention) quoted() bool {
 	return m.zone == inString && m.after != "" && strings.Contains("'\"`", m.after[:1]) && strings.HasSuffix(m.before, m.after[:1])
 }
 
-func inName(r rune) bool {
-	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-}
-
-// wordOffsets lists where a text has a word.
-func wordOffsets(text []byte, word string) (list []int) {
-	for from := 0; word != ""; {
-		i := bytes.Index(text[from:], []byte(word))
-		if i < 0 {
-			break
-		}
-		at := from + i
-		from = at + len(word)
-		left, _ := utf8.DecodeLastRune(text[:at])
-		if right, _ := utf8.DecodeRune(text[from:]); !inName(left) && !inName(right) {
-			list = append(list, at)
-		}
-	}
-	return list
-}
-
 // mentionsIn lists a word's mentions in a file. With no syntax, all are taken for code.
 func mentionsIn(file string, raw []byte, word string, syntax *lang.Syntax) (list []mention) {
-	offsets := wordOffsets(raw, word)
+	offsets := outline.WordOffsets(raw, word)
 	if len(offsets) == 0 {
 		return nil
 	}
@@ -127,7 +104,7 @@ func (r *reader) advance(at int) (z zone, bracket byte) {
 		return inComment, bracket
 	}
 	lead, prefix := r.text[t.Offset:at], r.text[max(t.Offset-2, 0):t.Offset]
-	formatted := lead[0] == '`' || strings.ContainsAny(prefix, "fF") && inName(rune(r.text[t.Offset-1]))
+	formatted := lead[0] == '`' || strings.ContainsAny(prefix, "fF") && outline.InName(rune(r.text[t.Offset-1]))
 	if formatted && strings.Count(lead, "{") > strings.Count(lead, "}") {
 		return inCode, 0
 	}

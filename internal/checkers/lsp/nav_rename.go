@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
@@ -56,7 +57,7 @@ func refuseIf(reason, help string, evidence []lint.Remark) error {
 // validate refuses what can be seen to be wrong from the declarations alone.
 func (n *navigation) validate(group []declaration, newName string) error {
 	d, naming := group[0], n.lang.naming
-	illegal := func(r rune) bool { return !inName(r) || r == '$' && naming.strict }
+	illegal := func(r rune) bool { return !outline.InName(r) || r == '$' && naming.strict }
 	valid := newName != "" && !unicode.IsDigit(rune(newName[0])) && !strings.ContainsFunc(newName, illegal)
 	switch {
 	case !n.own(d.file):

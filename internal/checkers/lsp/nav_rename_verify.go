@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/lint"
 )
 
@@ -57,7 +58,7 @@ func (u *usage) verify(after patched) (notes []lint.Remark, err error) {
 // clashes lists the declarations that a renamed one would stand beside. In some
 // languages the later one silently wins, and in others the two merge.
 func (u *usage) clashes(files []string) (list []lint.Remark) {
-	u.load(filter(files, func(file string) bool { return len(wordOffsets(u.text(file).text, u.newName)) > 0 }))
+	u.load(filter(files, func(file string) bool { return len(outline.WordOffsets(u.text(file).text, u.newName)) > 0 }))
 	for _, file := range files {
 		for _, d := range u.declared[file] {
 			beside := func(other declaration) bool { return u.is(other.spot) && slices.Equal(other.owners, d.owners) }

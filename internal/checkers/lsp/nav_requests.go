@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
+
 	"github.com/sourcegraph/jsonrpc2"
 )
 
@@ -66,7 +68,7 @@ func (n *navigation) spotOf(s *server, l location, word string) spot {
 	if to <= from {
 		return spot{file, -1}
 	}
-	if offsets := wordOffsets(m.text[from:to], word); len(offsets) > 0 && l.Range.Start.Line == l.Range.End.Line {
+	if offsets := outline.WordOffsets(m.text[from:to], word); len(offsets) > 0 && l.Range.Start.Line == l.Range.End.Line {
 		from += offsets[0]
 	}
 	return spot{file, from}
@@ -136,7 +138,7 @@ func (n *navigation) edits(s *server, at spot, word, newName string) (map[spot]w
 }
 
 func (n *navigation) wrappingOf(where spot, e textEdit, word, newName string) (w wrapping, ok bool) {
-	offsets := wordOffsets([]byte(e.NewText), newName)
+	offsets := outline.WordOffsets([]byte(e.NewText), newName)
 	m := n.text(where.file)
 	from, to := m.offset(e.Range.Start), m.offset(e.Range.End)
 	if to < from || strings.TrimPrefix(string(m.text[from:to]), "#") != word || len(offsets) != 1 {

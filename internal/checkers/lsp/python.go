@@ -31,6 +31,7 @@ var python = &language{
 	lost:      lostDeclarations,
 	shadows:   shadowsPython,
 	conclude:  concludePython,
+	surveyed:  append([]string{"setup.py", "requirements.txt", "manage.py"}, pythonProjects...),
 	naming:    pythonNaming,
 	copyable:  true,
 }

@@ -141,7 +141,7 @@ func (r *run) mayDeclare(name string) bool {
 	declares := regexp.MustCompile(strings.ReplaceAll(forms, "NAME", name))
 	return slices.ContainsFunc(slices.Collect(maps.Keys(r.index.outlines)), func(file string) bool {
 		text, _ := r.tree.Read(file)
-		return len(wordOffsets(text, name)) > 0 && declares.Match(text)
+		return len(outline.WordOffsets(text, name)) > 0 && declares.Match(text)
 	})
 }
 
@@ -154,7 +154,7 @@ func reachedNotebooks(r *run) (skips []lint.Skip) {
 	for _, name := range lint.Matching(r.tree, r.tree.Folders(), func(name string) bool { return path.Ext(name) == ".ipynb" }) {
 		text, _ := r.tree.Read(name)
 		text = bytes.ReplaceAll(text, []byte(`\n`), []byte("\n"))
-		has := func(word string) bool { return len(wordOffsets(text, word)) > 0 }
+		has := func(word string) bool { return len(outline.WordOffsets(text, word)) > 0 }
 		imports := func(file string) bool { return has(path.Base(outline.Stem(file))) || has(path.Base(path.Dir(file))) }
 		if slices.ContainsFunc(lost, has) && slices.ContainsFunc(r.request.Changed, imports) {
 			skips = append(skips, lint.Skip{Path: name, Reason: "it may use what has changed, and a notebook's calls are not checked"})

@@ -135,7 +135,7 @@ func (f sifter) callee(ctx context.Context, offset int) (sure bool, name string)
 
 // moduleLacks reports whether a name that is taken from a module, at or after an offset, cannot be there when the code runs.
 func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
-	offsets := wordOffsets(f.text[offset:], name)
+	offsets := outline.WordOffsets(f.text[offset:], name)
 	if len(offsets) == 0 || regexp.MustCompile(`\.`+name+`\s*=[^=]`).Match(f.text) {
 		return false
 	}
@@ -162,7 +162,7 @@ func (d definition) mayHave(name string) bool {
 		}
 	}
 	// A library may have the name on another platform or version.
-	return dynamicNames().Match(d.text) || !d.own && (starImport().Match(d.text) || len(wordOffsets(d.text, name)) > 0)
+	return dynamicNames().Match(d.text) || !d.own && (starImport().Match(d.text) || len(outline.WordOffsets(d.text, name)) > 0)
 }
 
 // isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).

@@ -26,6 +26,7 @@ var mutations = map[string][]mutation{
 		{"body", `(?m)^(    +)(return [^\n]*;)$`, "${1}void 0;\n$1$2"},
 		{"body", `(?m)^(    +[^\n*/]*)\btrue\b`, "${1}false"},
 		{"body error", `(?m)^(  +return )(\w+)`, "${1}${2}Gone"},
+		{"result", `(?m)^(  +return )([a-z_]\w*[.(;\n])`, "${1}!$2"},
 		{"parameter", `(?m)^(export function \w+(?:<[^(\n]*>)?\()(\w)`, "${1}extra: symbol, $2"},
 		{"type", `(?m)^([^*/\n]*): (?:number|boolean)\b`, "$1: string"},
 		{"inferred result", `(?m)^([^*/\n]*\)): [\w<>\[\], ]+ \{$`, "$1 {"},

@@ -3,6 +3,7 @@
 package outline
 
 import (
+	"bytes"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ type File struct {
 	Imports []Binding
 	// Exports has the names that can be imported. If it is nil, all can.
 	Exports map[string]bool
+	// Members has, for a module that is imported whole and used only as in name.member, those members by that name.
+	Members map[string][]string
 	// words has, in order, the sums of all that it spells, in a language that goes by name.
 	words []uint32
 }
@@ -75,6 +78,28 @@ func Opaque(text []byte, reach string, keys []string) *File {
 
 func inWord(r rune) bool {
 	return r == '_' || r == '$' || r >= utf8.RuneSelf || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+// InName reports whether a character can be part of a name.
+func InName(r rune) bool {
+	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// WordOffsets lists where a text has a word.
+func WordOffsets(text []byte, word string) (list []int) {
+	for from := 0; word != ""; {
+		i := bytes.Index(text[from:], []byte(word))
+		if i < 0 {
+			break
+		}
+		at := from + i
+		from = at + len(word)
+		left, _ := utf8.DecodeLastRune(text[:at])
+		if right, _ := utf8.DecodeRune(text[from:]); !InName(left) && !InName(right) {
+			list = append(list, at)
+		}
+	}
+	return list
 }
 
 func wordsIn(text string) []string {

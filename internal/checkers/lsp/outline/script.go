@@ -71,6 +71,9 @@ func outlineTypeScript(file string, text []byte, list lang.Tree) *File {
 	s := &script{File: File{Exports: map[string]bool{}}, file: file}
 	for _, statement := range statements(list) {
 		s.add(statement)
+		if statement[0].Text == "import" && statement.At(1).Text == "*" {
+			s.addMembers(statement.At(3).Text, text)
+		}
 	}
 	if !s.isModule {
 		s.alsoDeclare(Everywhere)
@@ -89,6 +92,25 @@ func outlineTypeScript(file string, text []byte, list lang.Tree) *File {
 		s.Exports = nil
 	}
 	return &s.File
+}
+
+// addMembers records the members that a text takes from a name, unless it has any other use for that.
+// It goes by the text, since a string may be markup or hold code.
+func (s *script) addMembers(name string, text []byte) {
+	members := []string{"JSX", "createElement", "Fragment"} // Markup takes these without a word.
+	for _, at := range WordOffsets(text, name) {
+		after, qualifies := bytes.CutPrefix(text[at+len(name):], []byte("."))
+		member := string(after[:len(after)-len(bytes.TrimLeftFunc(after, inWord))])
+		if qualifies && member != "" {
+			members = append(members, member)
+		} else if !bytes.HasSuffix(text[:at], []byte("* as ")) && !bytes.HasSuffix(text[:at], []byte("/")) { // the import, and a path
+			return
+		}
+	}
+	if s.Members == nil {
+		s.Members = map[string][]string{}
+	}
+	s.Members[name] = members
 }
 
 // programChange is a statement that may bring global declarations into the program.
