@@ -28,6 +28,7 @@ func pair(diff *differ, old, now []Diagnostic) *pairing {
 	p.round(sameFileAndMessage, p.inPlace)
 	p.round(sameMessage, p.moved)
 	p.round(sameFile, p.reworded)
+	p.round(sameFileAnyCode, func(a, b Diagnostic) bool { return p.reworded(a, b) && extends(a.Message, b.Message) })
 	return p
 }
 
@@ -37,6 +38,11 @@ type bucket struct{ checker, code, path, message string }
 func sameFileAndMessage(d Diagnostic) bucket { return bucket{d.Checker, d.Code, d.Path, d.Message} }
 func sameMessage(d Diagnostic) bucket        { return bucket{d.Checker, d.Code, "", d.Message} }
 func sameFile(d Diagnostic) bucket           { return bucket{d.Checker, d.Code, d.Path, ""} }
+func sameFileAnyCode(d Diagnostic) bucket    { return bucket{d.Checker, "", d.Path, ""} }
+
+// extends holds if one message is the other and a further sentence.
+// TypeScript adds a suggestion only to the first errors that it finds, and gives those another code.
+func extends(a, b string) bool { return strings.HasPrefix(a, b+" ") || strings.HasPrefix(b, a+" ") }
 
 func identical(a, b Diagnostic) bool {
 	return a.Line == b.Line && a.Col == b.Col && sameFileAndMessage(a) == sameFileAndMessage(b)

@@ -232,7 +232,7 @@ func (s *study) diagnose(e fileEdit, before lint.Tree, got lint.Outcome, cold bo
 // lacking describes the findings of all that are not in list.
 func lacking(list, all []lint.Finding) (left []string) {
 	key := func(f lint.Finding) string {
-		return fmt.Sprintf("%s:%d:%d %s %t", f.Path, f.Line, f.Col, f.Code, f.Doubtful)
+		return fmt.Sprintf("%s:%d:%d %s %t", f.Path, f.Line, f.Col, strings.Replace(f.Code, "TS2552", "TS2304", 1), f.Doubtful) // Which of these it is depends on the order of checking.
 	}
 	count := map[string]int{}
 	for _, f := range list {
