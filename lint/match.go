@@ -88,7 +88,7 @@ func (p *pairing) moved(old, now Diagnostic) bool {
 func (p *pairing) reworded(old, now Diagnostic) bool {
 	m := p.diff.file(old.Path)
 	to, kept := m.Forward(old.Line)
-	if !to.Has(now.Line) {
+	if !to.Has(now.Line) || (old.Kind == Syntax) != (now.Kind == Syntax) {
 		return false
 	}
 	if kept {

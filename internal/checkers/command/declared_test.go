@@ -170,6 +170,11 @@ func TestACompilerThatIsTooOldReportsNothing(t *testing.T) {
 	wantReason(t, p.edit("src/a.php", "2", "2 ?! 3", "skipped src/a.php"), "composer.json asks for php 99.1")
 }
 
+func TestAWarningIsNotTheSyntaxErrorThatWasInItsPlace(t *testing.T) {
+	p := withTool(t, "ruby", files{"fee.rb": "puts )\n"})
+	p.edit("fee.rb", ")", "day: 1, day: 2", "new lint fee.rb:1:1")
+}
+
 func TestAFileThatTheToolPassesOverIsNamed(t *testing.T) {
 	p := withTool(t, "sqlfluff", files{".sqlfluff": "[sqlfluff]\ndialect = ansi\n", ".sqlfluffignore": "old.sql\n"})
 	p.write("old.sql", "SELECT 1\n")
