@@ -98,6 +98,7 @@ func planTools(out io.Writer, names []string) (steps []toolinstall.Step, complet
 		}
 	}
 	complete = true
+	var commands strings.Builder // they come last, beside the question
 	for _, e := range list {
 		if e.Blocked.Text == "" || len(names) > 0 && !slices.Contains(names, e.Checker) {
 			continue
@@ -110,9 +111,10 @@ func planTools(out io.Writer, names []string) (steps []toolinstall.Step, complet
 			tell(out, e.Checker+": squiggle cannot install it: "+err.Error())
 			complete = complete && e.Optional
 		} else if !slices.ContainsFunc(steps, func(other toolinstall.Step) bool { return other.Program == step.Program }) {
-			fmt.Fprintf(out, "%s: %s\n", e.Checker, config.Visible(strings.Join(slices.Concat(step.Env, step.Argv), " ")))
+			fmt.Fprintf(&commands, "%s: %s\n", e.Checker, config.Visible(strings.Join(slices.Concat(step.Env, step.Argv), " ")))
 			steps = append(steps, step)
 		}
 	}
-	return steps, complete, nil
+	_, err = io.WriteString(out, commands.String())
+	return steps, complete, err
 }
