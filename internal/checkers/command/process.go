@@ -132,7 +132,7 @@ func (b *bounded) Write(p []byte) (int, error) {
 var (
 	ansiEscape = lazy.Regexp("\x1b\\[[0-9;]*[A-Za-z]")
 	// preamble matches the lines that tools print before they say what went wrong.
-	preamble = lazy.Regexp(`^(ruff failed$|level=warning|warning:|Note: Using |\(node:\d+\) |` +
+	preamble = lazy.Regexp(`^(ruff failed$|level=warning|warning:|Note: Using |Elapsed time: |Used memory: |\(node:\d+\) |` +
 		`\(Use .node --trace|.* ━+$)`)
 )
 
