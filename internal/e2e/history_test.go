@@ -79,9 +79,10 @@ func (w *world) run(setting string, args ...string) string {
 	return string(out)
 }
 
-// projectsBuild gives a function that reports whether the project's checks have no error at one of the places
+// projectsBuild gives a function that reports whether the project's checks have no new error at one of the places
 // that are said to be open. Their exit status would prove nothing, since old commits meet today's packages.
 // A line that has been confirmed is not asked about again while its text stays the same.
+// One that has an error before the replay is never confirmed, since that is not the agent's.
 func (w *world) projectsBuild() func(open string) bool {
 	confirmed := map[string]bool{}
 	text := func(at string) string {
@@ -89,6 +90,10 @@ func (w *world) projectsBuild() func(open string) bool {
 		content, _ := os.ReadFile(filepath.Join(w.root, file))
 		line, _ := strconv.Atoi(number)
 		return file + linemap.At(linemap.Split(content), line)
+	}
+	old := map[string]bool{}
+	for _, at := range w.places(w.run("check")) {
+		old[text(at)] = true
 	}
 	return func(open string) bool {
 		open, _, _ = strings.Cut(open, "not checked")
@@ -100,13 +105,13 @@ func (w *world) projectsBuild() func(open string) bool {
 			}
 			if check != "" && len(files) > 0 {
 				for _, at := range w.places(w.run(check, slices.Compact(files)...)) {
-					confirmed[text(at)] = true
+					confirmed[text(at)] = !old[text(at)]
 				}
 			}
 			unconfirmed = slices.DeleteFunc(unconfirmed, func(at string) bool { return confirmed[text(at)] })
 		}
 		if len(unconfirmed) > 0 {
-			w.t.Logf("the project's checks have no error at %s", unconfirmed)
+			w.t.Logf("the project's checks have no new error at %s", unconfirmed)
 		}
 		return len(unconfirmed) > 0
 	}
@@ -119,12 +124,12 @@ func replayHistory(w *world, last int) {
 	commits := strings.Fields(testenv.Git(w.t, w.root, "rev-list", "--first-parent", "--reverse", "origin/HEAD"))
 	commits = commits[len(commits)-last-1:]
 	testenv.Git(w.t, w.root, "checkout", "-qf", "--detach", commits[0])
+	w.run("generate")
 	download, builds := func() {}, w.projectsBuild()
 	if _, err := os.Stat(filepath.Join(w.root, "go.mod")); err == nil {
 		download, builds = w.downloadModules, w.moduleBuilds
 	}
 	download()
-	w.run("generate")
 	w.event("SessionStart")
 	s := w.serve()
 	var steps []time.Duration
@@ -162,7 +167,7 @@ func replayHistory(w *world, last int) {
 			}
 		case !builds(open):
 			broken++
-			w.t.Logf("%.8s does not build: %s", commit, first)
+			w.t.Logf("%.8s does not build: %s", commit, open)
 		default:
 			phantoms++
 			w.t.Errorf("%.8s builds, and yet:\n%s", commit, open)

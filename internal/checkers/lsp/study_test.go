@@ -164,10 +164,12 @@ func (s *study) choose() (e, back fileEdit) {
 		return e, e
 	}
 	list, files := mutations[s.checker.Name()], s.sources()
-	m := list[s.random.IntN(len(list))]
-	pattern := regexp.MustCompile(m.pattern)
-	for {
-		file := files[s.random.IntN(len(files))]
+	var m mutation
+	for tries := 0; ; tries++ {
+		if tries%200 == 0 { // A project may have no place for a kind of edit.
+			m = list[s.random.IntN(len(list))]
+		}
+		file, pattern := files[s.random.IntN(len(files))], regexp.MustCompile(m.pattern)
 		text, _ := s.present.Load().Read(file)
 		back := fileEdit{"undo", file, append([]byte{}, text...)}
 		if m.pattern == "" {
