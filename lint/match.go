@@ -28,7 +28,7 @@ func pair(diff *differ, old, now []Diagnostic) *pairing {
 	p.round(sameFileAndMessage, p.inPlace)
 	p.round(sameMessage, p.moved)
 	p.round(sameFile, p.reworded)
-	p.round(sameFileAnyCode, func(a, b Diagnostic) bool { return p.reworded(a, b) && extends(a.Message, b.Message) })
+	p.round(sameFileAnyCode, func(a, b Diagnostic) bool { return p.reworded(a, b) && apartBySuggestion(a.Message, b.Message) })
 	return p
 }
 
@@ -40,9 +40,14 @@ func sameMessage(d Diagnostic) bucket        { return bucket{d.Checker, d.Code, 
 func sameFile(d Diagnostic) bucket           { return bucket{d.Checker, d.Code, d.Path, ""} }
 func sameFileAnyCode(d Diagnostic) bucket    { return bucket{d.Checker, "", d.Path, ""} }
 
-// extends holds if one message is the other and a further sentence.
-// TypeScript adds a suggestion only to the first errors that it finds, and gives those another code.
-func extends(a, b string) bool { return strings.HasPrefix(a, b+" ") || strings.HasPrefix(b, a+" ") }
+// apartBySuggestion holds if one message is the other and a further sentence, or if both say that a name is unknown.
+// TypeScript has a suggestion only for the first unknown names that it finds, and gives those errors another code and wording.
+func apartBySuggestion(a, b string) bool {
+	unknown := func(m string) bool {
+		return strings.HasPrefix(m, "Cannot find name") || strings.HasPrefix(m, "No value exists in scope")
+	}
+	return strings.HasPrefix(a, b+" ") || strings.HasPrefix(b, a+" ") || unknown(a) && unknown(b)
+}
 
 func identical(a, b Diagnostic) bool {
 	return a.Line == b.Line && a.Col == b.Col && sameFileAndMessage(a) == sameFileAndMessage(b)

@@ -87,17 +87,28 @@ func TestTheTypeCheckerIsKept(t *testing.T) {
 	t.Parallel()
 	const script = `
 		const ts = require("./servers/node/incremental.cjs").load(process.argv[1]);
-		const options = { lib: ["lib.es5.d.ts"], types: [] }, host = ts.createCompilerHost(options), { getSourceFile } = host, library = {};
+		const options = { strict: true, lib: ["lib.es5.d.ts"], types: [] }, host = ts.createCompilerHost(options), { getSourceFile } = host, parsed = {};
 		let last;
-		for (const text of ["export const a = 1", "export const a = 2", "const a = 3", "export const a = 4", "export const a = 5"]) {
-			host.getSourceFile = (name, target) => name === "a.ts" ? ts.createSourceFile(name, text, target) : library[name] ??= getSourceFile(name, target);
-			const checker = ts.createProgram(["a.ts"], options, host).getTypeChecker();
+		for (const text of [
+			"export const a = 1", "export const a = 2", "const a = 3", "export const a = 4", "export const a = 5",
+			"export const a = 4", // A file comes back.
+			"export let a = v9999;" + Array.from({ length: 9999 }, (_, i) => "var v" + (i + 1) + " = v" + i).join(";"), // The stack overflows.
+			"export const a = 6",
+			"export const a = 7; const b = [];" + "b[0] = 0;".repeat(2500), // Control flow is given up.
+			"export const a = 8",
+			"export {}" + " ".repeat(5e6), // Too much would be held.
+			"export const a = 9",
+			"export = Object; export type T = 1", // An export is merged into another file's value.
+		]) {
+			host.getSourceFile = (name, target) => name === "a.ts" ? parsed[text] ??= ts.createSourceFile(name, text, target) : parsed[name] ??= getSourceFile(name, target);
+			const program = ts.createProgram(["a.ts"], options, host), checker = program.getTypeChecker();
 			console.log(checker === last ? "kept" : "new");
 			last = checker;
+			try { program.getSemanticDiagnostics(program.getSourceFile("a.ts")); } catch { console.log("threw"); }
 		}`
 	for _, release := range []string{"typescript5", "typescript6"} {
 		out, err := exec.Command(testenv.Tool(t, "node"), "-e", script, testenv.Installed(t, release+"/node_modules/typescript")).CombinedOutput()
-		if want := []string{"new", "kept", "new", "new", "kept"}; err != nil || !slices.Equal(strings.Fields(string(out)), want) {
+		if want := strings.Fields("new kept new new kept new kept threw new kept new kept new new"); err != nil || !slices.Equal(strings.Fields(string(out)), want) {
 			t.Errorf("%s: got %s (%v), want %s", release, out, err, want)
 		}
 	}

@@ -31,7 +31,9 @@ const files = require("./files.cjs");
 const patches = [
   ["typeChecker || (typeChecker = createTypeChecker(program))", "typeChecker = globalThis.checkerOf(program)"],
   [/(var diagnostics = )createDiagnosticCollection\(\)(;\s+var suggestionDiagnostics = )create\w+/, "$1host.newCollection()$2host.newCollection"],
-  ["var suggestionCount = 0;", "$& host.onUpdate(() => suggestionCount = 0);"], // A checker corrects only ten spellings.
+  // A checker corrects only ten spellings. The rest is left set by a check that threw, or that gave up on control flow.
+  ["var suggestionCount = 0;", "$& host.onResume(() => (suggestionCount = 0, !(currentNode || resolutionTargets.length || instantiationDepth || flowAnalysisDisabled)));"],
+  [/\blinks\.(specifierCache|extendedContainers|serializedTypes)/g, "host.namingOf(links).$1"],
   [/(function updateLanguageServiceSourceFile\(.*\s+if \()textChangeRange/, "$1false"], // A changed file must share no node with the old.
 ];
 const tooOld = "/* Reported */";
@@ -40,6 +42,8 @@ const tooOld = "/* Reported */";
 const reportedOnce = /circular|excessive|too (complex|large)|directly or indirectly|recursive|imported helper/i;
 /** A checker also keeps the types of old versions, so it serves a limited number of them. */
 const maxUpdates = 100;
+/** Replacing this much text counts as one more update. Each character holds about 100 bytes. */
+const charactersPerUpdate = 40_000;
 const maxKept = 4;
 /** Parsing more files than this takes longer than what a kept checker saves. */
 const maxParsed = 100;
@@ -53,8 +57,13 @@ class Kept {
   importers = new Map();
   /** The files with an error that would not be reported again. @type {WeakSet<SourceFile>} */
   unrepeatable = new WeakSet();
+  /** The files that have left the program. What is known of them is no longer kept true. @type {WeakSet<SourceFile>} */
+  retired = new WeakSet();
+  /** How declarations can name each symbol, which depends on all of the program's files. @type {WeakMap<object, object>} */
+  naming = new WeakMap();
   updatesLeft = maxUpdates;
-  afterUpdate = () => {};
+  /** Readies the checker for another program, and reports whether it is in working order. */
+  resume = () => false;
 
   /** @param {Program} program */
   constructor(program) {
@@ -63,7 +72,8 @@ class Kept {
       /** @type {Program["getResolvedModule"]} */
       getResolvedModule: (from, name, mode) => this.follow(from, this.program.getResolvedModule(from, name, mode)),
       newCollection: () => this.newCollection(),
-      onUpdate: (/** @type {() => void} */ then) => (this.afterUpdate = then),
+      onResume: (/** @type {() => boolean} */ then) => (this.resume = then),
+      namingOf: (/** @type {object} */ links) => this.naming.get(links) ?? this.naming.set(links, {}).get(links),
     };
     this.checker = ts.createTypeChecker(new Proxy(own, { get: (_, key) => Reflect.get(own, key) ?? Reflect.get(this.program, key) }));
   }
@@ -100,7 +110,10 @@ class Kept {
     if (!file) return true;
     ts.bindSourceFile(file, this.program.getCompilerOptions());
     const declaresGlobals = !ts.isExternalModule(file) || file.moduleAugmentations?.length || file.jsGlobalAugmentations || file.symbol?.globalExports;
-    return !declaresGlobals && !this.unrepeatable.has(file);
+    // What is exported beside `export =` or `module.exports =` is merged into that value, which may be another file's.
+    const exports = file.symbol?.exports;
+    const merges = exports?.has(ts.InternalSymbolName.ExportEquals) && exports.size > 1;
+    return !declaresGlobals && !merges && !this.unrepeatable.has(file) && !this.retired.has(file);
   }
 
   /** Moves on to a later program, if nothing that is known would be false of it. @param {Program} program */
@@ -112,10 +125,14 @@ class Kept {
       const importers = [...(this.importers.get(name) ?? [])];
       if (!importers.every((other) => replaced.has(other)) || !versions(name).every((file) => this.isReplaceable(file))) return false;
     }
-    if (this.updatesLeft-- <= 0) return false;
+    const leaving = [...replaced].flatMap((name) => versions(name)[0] ?? []);
+    this.updatesLeft -= 1 + leaving.reduce((sum, file) => sum + file.text.length, 0) / charactersPerUpdate;
+    if (this.updatesLeft < 0 || !this.resume()) return false;
+    for (const file of leaving) if (program.getSourceFile(file.fileName) !== file) this.retired.add(file);
     for (const importers of this.importers.values()) for (const name of importers) if (replaced.has(name)) importers.delete(name);
     this.program = program;
-    this.afterUpdate();
+    const { declaration, composite } = program.getCompilerOptions();
+    if (declaration || composite) this.naming = new WeakMap(); // Only then is a type that cannot be named an error.
     return true;
   }
 }
