@@ -3,7 +3,9 @@ package lsp
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
@@ -17,13 +19,15 @@ import (
 // A signature is all that other files can see of one.
 type signature struct {
 	*outline.File
-	// private has the members whose types are left out. Only an index can reach them, as in x["name"].
+	// private has the members whose types are left out. Only an index, as in x["name"], or an ignored error can reach them.
 	private []string
 }
 
 var (
 	privateMember = lazy.Regexp(`(?m)^\s*private (?:[a-z]+ )*([\w$]+)`)
 	quotedWord    = lazy.Regexp("[\"'`]([\\w$]+)[\"'`]")
+	dottedWord    = lazy.Regexp(`\.([\w$]+)`)
+	typeQuery     = lazy.Regexp(`\btypeof [\w$.]+`)
 )
 
 // askSignature is a spec's signature for our own server.
@@ -32,8 +36,16 @@ func askSignature(ctx context.Context, s *server, file string) *signature {
 	if err := s.call(ctx, "squiggle/signature", s.about(file), &text); err != nil || text == "" {
 		return nil // The file's dependents are then checked.
 	}
-	private := mapped(privateMember().FindAllStringSubmatch(text, -1), func(m []string) string { return m[1] })
+	private := allCaptured(privateMember, text)
+	queries := strings.Join(typeQuery().FindAllString(text, -1), " ")
+	if slices.ContainsFunc(append(allCaptured(quotedWord, text), allCaptured(dottedWord, queries)...), setOf(private).has) {
+		return nil // A type is given as that of a private member.
+	}
 	return &signature{outline.Script(file, []byte(text)), private}
+}
+
+func allCaptured(pattern lazy.Pattern, text string) []string {
+	return mapped(pattern().FindAllStringSubmatch(text, -1), func(m []string) string { return m[1] })
 }
 
 // sign records the signature of a file that a server has just checked, if others import it.
@@ -42,6 +54,38 @@ func (r *run) sign(s *server, file string, into *memo) {
 	if s.spec.signature != nil && slices.ContainsFunc(r.index.keysOf(file), imported) {
 		into.signatures[file] = s.spec.signature(r.ctx, s, file)
 	}
+}
+
+// inferAlike reports whether the projects of some files are equally strict.
+// A signature is that of a file in its own project, and a stricter one that imports it infers other types.
+func (r *run) inferAlike(files fileSet) bool {
+	folders, samples := fileSet{}, map[string]string{}
+	for _, file := range filter(files.sorted(), r.lang.isSource) {
+		if !grow(folders, []string{path.Dir(file)}) {
+			continue
+		}
+		if config, _ := configuredEntry(r.tree, file, "tsconfig.json", "jsconfig.json"); config != "" {
+			samples[config] = file
+		}
+	}
+	if len(samples) < 2 {
+		return true
+	}
+	checked := filter(r.named.sorted(), func(file string) bool { _, signed := r.memo.signatures[file]; return signed })
+	if len(checked) == 0 || len(r.needsCopy) > 0 {
+		return false
+	}
+	answers := fileSet{}
+	spec, _ := r.locate(checked[0]) // Its server is running, and can read any project's options.
+	err := r.use(r.ctx, spec, r.viewOf(r.tree), func(s *server) error {
+		for _, file := range samples {
+			var answer string
+			_ = s.call(r.ctx, "squiggle/strictness", s.about(file), &answer) // A failure leaves it empty.
+			answers[answer] = true
+		}
+		return nil
+	})
+	return err == nil && len(answers) == 1 && !answers[""]
 }
 
 // A narrowing follows a request's change through signatures.
@@ -53,8 +97,8 @@ type narrowing struct {
 	base   *memo
 	// keys are those by which the files of reach are imported.
 	keys fileSet
-	// quoting has the wanted files that have each word as a string, once that is needed.
-	quoting map[string][]string
+	// prying has the wanted files that could reach a private member of each name, once that is needed.
+	prying map[string][]string
 }
 
 // examineReached checks those of the wanted files that the change does reach, and takes the others out.
@@ -62,6 +106,9 @@ func (r *run) examineReached(reach *impact, wanted fileSet) {
 	n := &narrowing{run: r, wanted: wanted, reach: reach, base: newMemo(r.request.Base, r.disk), keys: fileSet{}}
 	if i := slices.IndexFunc(r.memos, func(m *memo) bool { return len(r.lang.differences(m.tree, r.request.Base)) == 0 }); i >= 0 {
 		n.base = r.memos[i]
+	}
+	for len(reach.queue) > 0 {
+		reach.finish() // Signatures may stop the change short of the globals that it seems to reach.
 	}
 	for file := range reach.names {
 		maps.Copy(n.keys, setOf(r.index.keysOf(file)))
@@ -105,14 +152,14 @@ func (n *narrowing) onlyEdited() bool {
 // It gives nil if the signatures cannot tell.
 func (n *narrowing) changed(file string, imported map[string]bool) map[string]bool {
 	old, now := n.base.signatures[file], n.memo.signatures[file]
-	if old == nil || now == nil || slices.ContainsFunc(now.private, func(name string) bool { return n.quotedElsewhere(file, name) }) {
+	if old == nil || now == nil || slices.ContainsFunc(now.private, func(name string) bool { return n.priedInto(file, name) }) {
 		return nil
 	}
-	// An inferred type can name what its file never imports: as a global, or by an import of its own.
+	// An inferred type can name what its file never does: as a global, by an import of its own, or in a module that is imported whole.
 	names := maps.Clone(n.reach.spread)
 	maps.DeleteFunc(names, func(name string, _ bool) bool { return now.Exports[name] })
 	for _, b := range now.Imports {
-		if b.Remote == "" && b.Local == "import" && n.keys[b.Key] {
+		if b.Remote == "" && b.Local != "" && n.keys[b.Key] {
 			names[b.Local] = true
 		}
 	}
@@ -121,16 +168,21 @@ func (n *narrowing) changed(file string, imported map[string]bool) map[string]bo
 	return visibleIn(now.Union(old.File), names)
 }
 
-// quotedElsewhere reports whether a wanted file, other than the one given, has a name as a string.
-func (n *narrowing) quotedElsewhere(file, name string) bool {
-	if n.quoting == nil {
-		n.quoting = map[string][]string{}
+// priedInto reports whether a wanted file, other than the one given, has a name as a string, or as a member if it ignores errors.
+func (n *narrowing) priedInto(file, name string) bool {
+	if n.prying == nil {
+		n.prying = map[string][]string{}
 		for other := range n.wanted {
-			text, _ := n.tree.Read(other)
-			for _, m := range quotedWord().FindAllSubmatch(text, -1) {
-				n.quoting[string(m[1])] = append(n.quoting[string(m[1])], other)
+			data, _ := n.tree.Read(other)
+			text := string(data)
+			words := allCaptured(quotedWord, text)
+			if strings.Contains(text, "@ts-") {
+				words = append(words, allCaptured(dottedWord, text)...)
+			}
+			for _, word := range words {
+				n.prying[word] = append(n.prying[word], other)
 			}
 		}
 	}
-	return slices.ContainsFunc(n.quoting[name], func(other string) bool { return other != file })
+	return slices.ContainsFunc(n.prying[name], func(other string) bool { return other != file })
 }

@@ -82,6 +82,24 @@ func (s *session) wantChecked(want ...string) {
 	}
 }
 
+func TestSignaturesSpareAnotherProjectThatIsAsStrict(t *testing.T) {
+	t.Parallel()
+	s := rows[slices.IndexFunc(rows, func(r row) bool { return r.name == "typescript5" })].open(t, txtar.Parse([]byte(`
+-- tsconfig.json --
+{"compilerOptions": {"strict": true, "noEmit": true, "lib": ["es5"], "types": []}, "files": ["price.ts"]}
+-- price.ts --
+export const price = () => 1;
+-- shop/tsconfig.json --
+{"extends": "../tsconfig.json", "files": ["cart.ts"]}
+-- shop/cart.ts --
+import { price } from "../price";
+price();
+`)).Files)
+	s.editPrice("1 => 2", "")
+	s.editPrice("2 => 3", "")
+	s.wantChecked("price.ts")
+}
+
 // If a release of TypeScript lacks the text that is patched, all results stay right and only the speed is lost.
 func TestTheTypeCheckerIsKept(t *testing.T) {
 	t.Parallel()

@@ -159,7 +159,8 @@ func grow(set map[string]bool, names []string) bool {
 	return len(set) > before
 }
 
-// finish follows the change to its end, one distance from it at a time.
+// finish follows the change, one distance from it at a time, to its end or until it reaches every file.
+// In that case the queue has what is left to follow.
 func (s *impact) finish() fileSet {
 	for len(s.queue) > 0 {
 		files := setOf(s.queue).sorted()
@@ -167,12 +168,14 @@ func (s *impact) finish() fileSet {
 		if s.narrowing != nil {
 			s.narrowing.prepare(files)
 		}
-		for _, file := range files {
+		for i, file := range files {
 			visible := s.visible(file)
-			if visible[outline.Everywhere] {
+			everywhere := visible[outline.Everywhere]
+			s.passOn(file, s.narrowed(file, visible))
+			if everywhere {
+				s.queue = append(s.queue, files[i+1:]...)
 				return setOf(slices.AppendSeq(slices.Collect(maps.Keys(s.outlines)), maps.Keys(s.names)))
 			}
-			s.passOn(file, s.narrowed(file, visible))
 		}
 	}
 	return setOf(slices.Collect(maps.Keys(s.names)))

@@ -21,6 +21,9 @@ const signature = require("./signature.cjs");
 // A project with several frameworks has its scripts checked by the first.
 const frameworks = ["astro", "svelte", "vue"];
 const maxLoaded = 12;
+/** The options that bear on what type is inferred: those that `strict` sets, and the others. */
+const strictOptions = "strictNullChecks strictFunctionTypes strictBindCallApply strictBuiltinIteratorReturn noImplicitAny noImplicitThis useUnknownInCatchVariables".split(" ");
+const stricterOptions = ["noUncheckedIndexedAccess", "exactOptionalPropertyTypes"];
 
 /** @param {Record<string, string>} packages @returns {import("./server.cjs").Backend} */
 module.exports = function start(packages) {
@@ -131,6 +134,10 @@ module.exports = function start(packages) {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
       "squiggle/signature": async (file) => signature(ts, (await includer(file)?.checker(file))?.checker.program?.(), file),
+      "squiggle/strictness"(file) {
+        const options = (includer(file) ?? projectsAbove(file).next().value)?.parsed().options ?? {};
+        return [...strictOptions.map((name) => options[name] ?? options.strict), ...stricterOptions.map((name) => Boolean(options[name]))].join();
+      },
       async "textDocument/diagnostic"(file) {
         for (const project of candidates(file)) {
           const { framework, checker } = await project.checker(file);
