@@ -121,7 +121,7 @@ func (r *run) collect(s *server, files []string) error {
 			// Whether a file is loose can depend on which projects the server has loaded.
 			r.verdicts[file], r.found = v, r.found || len(v.errors) > 0 && !r.asked[file]
 			if !v.loose {
-				r.memo.verdicts[r.question(file)] = v
+				r.remember(r.question(file), v)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package lsp
 import (
 	"slices"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -89,6 +90,31 @@ func (m *memo) known(q question) (verdict, bool) {
 	}
 	v, ok := m.inherited[q]
 	return v, ok
+}
+
+// reportedOnce matches the errors that a server gives only to the first file for which it works out a type.
+var reportedOnce = lazy.Regexp(`(?i)circular|excessive|too (complex|large)|directly or indirectly|recursive|imported helper`)
+
+// remember records a verdict. Those on other trees may lack some of its errors only because another file was checked first,
+// and are then dropped, so that an old error is not taken for new.
+func (r *run) remember(q question, v verdict) {
+	count := func(v verdict) (n int) {
+		for _, d := range v.errors {
+			if reportedOnce().MatchString(d.Message) {
+				n++
+			}
+		}
+		return n
+	}
+	r.memo.verdicts[q] = v
+	if n := count(v); n > 0 && !r.past {
+		for _, m := range r.memos {
+			if other, _ := m.known(q); count(other) < n {
+				delete(m.verdicts, q)
+				delete(m.inherited, q)
+			}
+		}
+	}
 }
 
 // remembered gives a file's verdict, if no server need be asked.
