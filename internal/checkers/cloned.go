@@ -29,6 +29,8 @@ type clone struct {
 
 // An index is the files that a repository tracks.
 type index struct {
+	// mu is held while git lists them, so that only those who need the list wait for it.
+	mu    sync.Mutex
 	file  string
 	stamp string
 	names map[string]bool // in lower case, since the file system may ignore case; nil if git failed
@@ -129,15 +131,21 @@ func (c *clone) tracked(file string) bool {
 	if top == "" {
 		return fspath.Within(file, c.root) && !hasSandbox()
 	}
+	x := c.indexOf(top)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.refresh(top)
+	name, _ := filepath.Rel(top, file)
+	return x.names == nil || x.names[strings.ToLower(filepath.ToSlash(name))]
+}
+
+func (c *clone) indexOf(top string) *index {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.indexes[top] == nil {
 		c.indexes[top] = new(index)
 	}
-	x := c.indexes[top]
-	x.refresh(top)
-	name, _ := filepath.Rel(top, file)
-	return x.names == nil || x.names[strings.ToLower(filepath.ToSlash(name))]
+	return c.indexes[top]
 }
 
 func (x *index) refresh(top string) {
