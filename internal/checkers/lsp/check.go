@@ -67,7 +67,7 @@ func (r *run) check(request lint.Request) lint.Result {
 			r.hide(wanted, behind(v.errors[0], true))
 		}
 	}
-	if len(r.memo.signatures) > 0 && len(wanted) > len(r.asked) && r.inferAlike(wanted) {
+	if len(r.memo.signatures) > 0 && len(wanted) > len(r.asked) {
 		r.examineReached(reach, wanted)
 	}
 	r.examine(wanted)

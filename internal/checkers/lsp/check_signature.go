@@ -3,7 +3,6 @@ package lsp
 import (
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -56,36 +55,47 @@ func (r *run) sign(s *server, file string, into *memo) {
 	}
 }
 
-// inferAlike reports whether the projects of some files are equally strict.
-// A signature is that of a file in its own project, and a stricter one that imports it infers other types.
-func (r *run) inferAlike(files fileSet) bool {
-	folders, samples := fileSet{}, map[string]string{}
-	for _, file := range filter(files.sorted(), r.lang.isSource) {
-		if !grow(folders, []string{path.Dir(file)}) {
-			continue
-		}
-		if config, _ := configuredEntry(r.tree, file, "tsconfig.json", "jsconfig.json"); config != "" {
-			samples[config] = file
+// dialects gives a text for each of some files, which is the same for those whose projects infer types alike.
+// Where no server can tell, each configuration is taken to differ.
+func (r *run) dialects(files []string) map[string]string {
+	var answers []string
+	signed := filter(append(r.named.sorted(), files...), func(file string) bool { _, ok := r.memo.signatures[file]; return ok })
+	if len(signed) > 0 && len(r.needsCopy) == 0 {
+		spec, _ := r.locate(signed[0]) // Its server can read any project's options.
+		_ = r.use(r.ctx, spec, r.viewOf(r.tree), func(s *server) error {
+			_ = s.call(r.ctx, "squiggle/dialects", map[string]any{"textDocument": s.about(signed[0]).TextDocument, "uris": mapped(files, s.uri)}, &answers)
+			return nil
+		})
+	}
+	dialects := map[string]string{}
+	for i, file := range files {
+		if len(answers) == len(files) {
+			dialects[file] = answers[i]
+		} else {
+			dialects[file], _ = configuredEntry(r.tree, file, "tsconfig.json", "jsconfig.json")
 		}
 	}
-	if len(samples) < 2 {
-		return true
-	}
-	checked := filter(r.named.sorted(), func(file string) bool { _, signed := r.memo.signatures[file]; return signed })
-	if len(checked) == 0 || len(r.needsCopy) > 0 {
-		return false
-	}
-	answers := fileSet{}
-	spec, _ := r.locate(checked[0]) // Its server is running, and can read any project's options.
-	err := r.use(r.ctx, spec, r.viewOf(r.tree), func(s *server) error {
-		for _, file := range samples {
-			var answer string
-			_ = s.call(r.ctx, "squiggle/strictness", s.about(file), &answer) // A failure leaves it empty.
-			answers[answer] = true
+	return dialects
+}
+
+// crossings lists the files that a change reaches from another dialect. A signature is that of a file in its own project,
+// and tells nothing of the types that they infer for it. If a name that needs no import can cross, ok is false.
+func (r *run) crossings(reach *impact, wanted fileSet) (files []string, ok bool) {
+	dialects := r.dialects(setOf(slices.AppendSeq(wanted.sorted(), maps.Keys(reach.names))).sorted())
+	mixed := len(setOf(slices.Collect(maps.Values(dialects)))) > 1
+	for file, names := range reach.names {
+		if mixed && (names[outline.Everywhere] || len(reach.spread) > 0) {
+			return nil, false
 		}
-		return nil
-	})
-	return err == nil && len(answers) == 1 && !answers[""]
+		for _, key := range r.index.keysOf(file) {
+			for importer := range r.index.importers[key] {
+				if reach.names[importer] != nil && dialects[importer] != dialects[file] {
+					files = append(files, importer)
+				}
+			}
+		}
+	}
+	return files, true
 }
 
 // A narrowing follows a request's change through signatures.
@@ -110,11 +120,18 @@ func (r *run) examineReached(reach *impact, wanted fileSet) {
 	for len(reach.queue) > 0 {
 		reach.finish() // Signatures may stop the change short of the globals that it seems to reach.
 	}
+	crossings, ok := r.crossings(reach, wanted)
+	if !ok {
+		return
+	}
 	for file := range reach.names {
 		maps.Copy(n.keys, setOf(r.index.keysOf(file)))
 	}
 	s := r.index.impactOf(r.request.Base, r.request.Changed)
 	s.narrowing = n
+	for _, file := range crossings {
+		s.mark(file, slices.Collect(maps.Keys(reach.imported[file])))
+	}
 	reached := s.finish()
 	r.memo.inheritAll(n.base, func(file string) bool { return !reached[file] && wanted[file] })
 	maps.DeleteFunc(wanted, func(file string, _ bool) bool { return !reached[file] && !r.asked[file] })

@@ -82,7 +82,7 @@ func (s *session) wantChecked(want ...string) {
 	}
 }
 
-func TestSignaturesSpareAnotherProjectThatIsAsStrict(t *testing.T) {
+func TestSignaturesSpareAllButTheImportersInAnotherDialect(t *testing.T) {
 	t.Parallel()
 	s := rows[slices.IndexFunc(rows, func(r row) bool { return r.name == "typescript5" })].open(t, txtar.Parse([]byte(`
 -- tsconfig.json --
@@ -94,10 +94,18 @@ export const price = () => 1;
 -- shop/cart.ts --
 import { price } from "../price";
 price();
+-- web/tsconfig.json --
+{"extends": "../tsconfig.json", "compilerOptions": {"jsx": "preserve"}, "files": ["label.ts", "page.ts"]}
+-- web/label.ts --
+import { price } from "../price";
+export const label = () => String(price());
+-- web/page.ts --
+import { label } from "./label";
+label();
 `)).Files)
 	s.editPrice("1 => 2", "")
 	s.editPrice("2 => 3", "")
-	s.wantChecked("price.ts")
+	s.wantChecked("price.ts", "web/label.ts")
 }
 
 // If a release of TypeScript lacks the text that is patched, all results stay right and only the speed is lost.

@@ -23,7 +23,15 @@ const frameworks = ["astro", "svelte", "vue"];
 const maxLoaded = 12;
 /** The options that bear on what type is inferred: those that `strict` sets, and the others. */
 const strictOptions = "strictNullChecks strictFunctionTypes strictBindCallApply strictBuiltinIteratorReturn noImplicitAny noImplicitThis useUnknownInCatchVariables".split(" ");
-const stricterOptions = ["noUncheckedIndexedAccess", "exactOptionalPropertyTypes"];
+const otherOptions = `noUncheckedIndexedAccess exactOptionalPropertyTypes target lib types typeRoots jsx jsxFactory jsxImportSource allowJs
+  module moduleResolution customConditions moduleSuffixes baseUrl paths pathsBasePath rootDirs preserveSymlinks esModuleInterop
+  allowSyntheticDefaultImports resolveJsonModule resolvePackageJsonExports resolvePackageJsonImports`.split(/\s+/);
+
+/** Makes a function remember its results. @template K, V @param {(key: K) => V} compute @returns {(key: K) => V} */
+function once(compute) {
+  const results = new Map();
+  return (key) => results.get(key) ?? results.set(key, compute(key)).get(key);
+}
 
 /** @param {Record<string, string>} packages @returns {import("./server.cjs").Backend} */
 module.exports = function start(packages) {
@@ -51,6 +59,12 @@ module.exports = function start(packages) {
       const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
       this.#parsed ??= ts.getParsedCommandLineOfConfigFile(this.file, undefined, host, undefined, undefined, extensions);
       return (this.#parsed ??= { options: {}, fileNames: [], errors: [] });
+    }
+
+    /** Gives a text that is the same for projects that infer types alike. */
+    dialect() {
+      const { options } = this.parsed();
+      return JSON.stringify([strictOptions.map((name) => options[name] ?? options.strict), otherOptions.map((name) => options[name] || null)]);
     }
 
     /** @param {files.Changes} changes */
@@ -134,9 +148,14 @@ module.exports = function start(packages) {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
       "squiggle/signature": async (file) => signature(ts, (await includer(file)?.checker(file))?.checker.program?.(), file),
-      "squiggle/strictness"(file) {
-        const options = (includer(file) ?? projectsAbove(file).next().value)?.parsed().options ?? {};
-        return [...strictOptions.map((name) => options[name] ?? options.strict), ...stricterOptions.map((name) => Boolean(options[name]))].join();
+      "squiggle/dialects"(_, { uris }) {
+        const above = once((/** @type {string} */ dir) => [...projectsAbove(path.join(dir, "file"))]);
+        const included = once((/** @type {Project} */ project) => new Set(project.parsed().fileNames));
+        const digest = once((/** @type {Project | undefined} */ project) => ts.sys.createHash?.(project?.dialect() ?? ""));
+        return uris.map(files.fromURI).map((file) => {
+          const near = above(path.dirname(file));
+          return digest(near.find((project) => included(project).has(file)) ?? near[0]);
+        });
       },
       async "textDocument/diagnostic"(file) {
         for (const project of candidates(file)) {
