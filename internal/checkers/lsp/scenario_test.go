@@ -34,8 +34,8 @@ type row struct {
 
 var rows = []row{
 	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
-	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures"}},
-	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "incremental", "signatures"}},
+	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "order"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "incremental", "signatures", "unwritten", "order"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
@@ -66,8 +66,9 @@ func TestScenarios(t *testing.T) {
 			base := outline.Stem(filepath.Base(name))
 			// These two need a project with no node_modules, which is where a row's compiler is.
 			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
-			// That one is for ty, which cannot name the branches that it passes over.
-			if r.only == nil && base != "branches" || slices.Contains(r.only, base) || long {
+			// "branches" is for ty, which cannot name the branches that it passes over.
+			// "order" is not for TypeScript 7, whose server reports a missing global type in no source file.
+			if r.only == nil && base != "branches" && base != "order" || slices.Contains(r.only, base) || long {
 				t.Run(r.name+"/"+base, func(t *testing.T) {
 					t.Parallel()
 					runScenario(t, r, name)

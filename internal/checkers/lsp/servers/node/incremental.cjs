@@ -61,6 +61,8 @@ class Kept {
   retired = new WeakSet();
   /** How declarations can name each symbol, which depends on all of the program's files. @type {WeakMap<object, object>} */
   naming = new WeakMap();
+  /** Whether it has found a global type missing. That is reported with the file being checked, and only a new checker tells the next. */
+  spent = false;
   updatesLeft = maxUpdates;
   /** Readies the checker for another program, and reports whether it is in working order. */
   resume = () => false;
@@ -95,7 +97,7 @@ class Kept {
     const of = (file) => (file && (byFile.get(file) ?? byFile.set(file, ts.createDiagnosticCollection()).get(file))) ?? global;
     return {
       add: (d) => {
-        if (!d.file) this.updatesLeft = 0; // It is reported with the file that was being checked.
+        if (!d.file) this.spent = Boolean(this.checker); // What is found while a checker is made goes with no file.
         else if (reportedOnce.test(ts.flattenDiagnosticMessageText(d.messageText, " "))) this.unrepeatable.add(d.file);
         of(d.file).add(d);
       },
@@ -127,7 +129,7 @@ class Kept {
     }
     const leaving = [...replaced].flatMap((name) => versions(name)[0] ?? []);
     this.updatesLeft -= 1 + leaving.reduce((sum, file) => sum + file.text.length, 0) / charactersPerUpdate;
-    if (this.updatesLeft < 0 || !this.resume()) return false;
+    if (this.spent || this.updatesLeft < 0 || !this.resume()) return false;
     for (const file of leaving) if (program.getSourceFile(file.fileName) !== file) this.retired.add(file);
     for (const importers of this.importers.values()) for (const name of importers) if (replaced.has(name)) importers.delete(name);
     this.program = program;
@@ -148,7 +150,7 @@ const recent = new Map();
 /** @param {Program} program */
 function checkerOf(program) {
   let kept = owners.get(program);
-  if (kept?.program === program) return kept.checker;
+  if (kept?.program === program && !kept.spent) return kept.checker;
   const options = program.getCompilerOptions();
   kept = recent.get(options);
   recent.delete(options);
