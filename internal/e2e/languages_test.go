@@ -39,6 +39,17 @@ func TestPythonBreakInAnUnopenedFile(t *testing.T) {
 	w.edit("shop/cart.py", "tax(3)", "tax(3, 1)").says("1 fixed")
 }
 
+// The last that pyright checks of the importer is its earlier, clean version. It meets the error again through a user.
+func TestPythonImportBeforeItsDefinition(t *testing.T) {
+	testenv.Tool(t, "pyright-langserver")
+	w := newWorld(t, map[string]string{
+		"rates.py": "RATE = 1\n", "fees.py": "from rates import RATE\n\nFEE = RATE\n", "till.py": "from fees import FEE\n\nprint(FEE)\n",
+	})
+	w.shell(`printf 'from rates import TOLL\n\nFEE = TOLL\n' > fees.py`).says("fees.py:1") // An edit tool would have it checked beforehand.
+	w.edit("till.py", "print(FEE)", "print(FEE, FEE)")
+	w.edit("rates.py", "RATE = 1", "RATE = 1\nTOLL = 2").says("1 fixed, none still open")
+}
+
 func TestPythonFaultsAreToldOnce(t *testing.T) {
 	testenv.Unix(t, "a sandbox")
 	for _, tool := range []string{"pyright-langserver", "mypy", "ruff"} {

@@ -40,6 +40,8 @@ type server struct {
 	overlay map[string][]byte
 	// unwatched are the changed files that the server would not read again by itself.
 	unwatched map[string]bool
+	// failing has the files for which pyright may repeat an error after its fix; see resendFailing.
+	failing fileSet
 	// clock numbers document versions and uses, so that no version is ever used twice.
 	clock int
 	// pushOnly is set if the server takes no pulls. Each opening is then waited
@@ -54,8 +56,6 @@ type server struct {
 type document struct {
 	file lint.File // zero if it is absent
 	used int
-	// failing is set by a server that can repeat an error after its fix, if the file had one.
-	failing bool
 }
 
 // start runs a server on the files under base, which are those of d.
@@ -82,7 +82,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 	}
 	return &server{
 		process: proc, lang: l, spec: r, pushOnly: r.pushOnly, versioned: r.pushOnly, base: base, known: d,
-		tree: d.tree, docs: map[string]*document{}, unwatched: map[string]bool{},
+		tree: d.tree, docs: map[string]*document{}, unwatched: map[string]bool{}, failing: fileSet{},
 	}, nil
 }
 
@@ -271,19 +271,22 @@ func (s *server) didOpen(ctx context.Context, file, text string) error {
 	return s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item})
 }
 
-// resendFailing has those of some files that are failing parsed anew.
+// resendFailing prepares some files for their check. An error that pyright meets in one file while it checks another stays with
+// the first until that is parsed again. So a file counts as failing from when it is due to be checked until it is seen to be clean on disk.
 func (s *server) resendFailing(ctx context.Context, files []string) error {
-	for _, file := range files {
-		if doc := s.docs[file]; doc != nil && doc.failing {
-			text, err := s.text(file)
-			if err == nil {
-				err = s.didChange(ctx, file, text)
-			}
-			if err != nil {
-				return err
-			}
+	if s.tool != "pyright" {
+		return nil
+	}
+	for _, file := range filter(files, s.failing.has) {
+		text, err := s.text(file)
+		if err := cmp.Or(err, s.send(ctx, file)); err != nil {
+			return err
+		}
+		if err := s.didChange(ctx, file, text); err != nil {
+			return err
 		}
 	}
+	grow(s.failing, files)
 	return nil
 }
 

@@ -75,10 +75,10 @@ func pullPython(exact func(file string) bool, warningsFail bool) func(context.Co
 	return func(ctx context.Context, s *server, file string) (answer, error) {
 		a, err := pullDocument(ctx, s, file)
 		isExact := exact(file)
-		// What pyright meets in one file while it checks another stays with the first until that is parsed again.
 		defer func() {
-			if doc := s.docs[file]; doc != nil && s.tool == "pyright" {
-				doc.failing = slices.ContainsFunc(a.items, func(d diagnostic) bool { return !strings.HasSuffix(string(d.Code), ")") })
+			isPyrights := func(d diagnostic) bool { return !strings.HasSuffix(string(d.Code), ")") }
+			if err == nil && !slices.ContainsFunc(a.items, isPyrights) && len(s.lang.differences(s.known.tree, s.tree)) == 0 {
+				delete(s.failing, file)
 			}
 		}()
 		for _, d := range a.items {
