@@ -144,7 +144,7 @@ func (r *run) result() (result lint.Result) {
 		spec, _ := r.locate(file)
 		for _, d := range v.errors {
 			switch {
-			case spec.missingDeps.Text != "" && spec.needsDeps(r.index, d):
+			case spec.needsDeps != nil && spec.needsDeps(r.index, d):
 				v.partial = spec.missingDeps.Error()
 			case spec.suppresses == nil || !spec.suppresses(r, d):
 				result.Diagnostics = append(result.Diagnostics, d)

@@ -32,9 +32,10 @@ type spec struct {
 	// database is the file that has clangd's compile commands.
 	database string
 	// missingDeps, if not empty, says that the project's dependencies were not found.
-	// Then needsDeps reports whether that alone may be the cause of a diagnostic.
+	// For Python, needsDeps then reports whether that alone may be the cause of a diagnostic. For scripts, uninstalled has them.
 	missingDeps lint.Missing
 	needsDeps   func(*index, lint.Diagnostic) bool
+	uninstalled dependencies
 	// suppresses, if set, reports whether the project has no reason to take a diagnostic for an error.
 	suppresses func(*run, lint.Diagnostic) bool
 

@@ -39,10 +39,9 @@ func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, err
 	if err := ungenerated(tree, folder); err != nil {
 		return nil, err
 	}
-	if declared := uninstalled(tree, folder); len(declared) > 0 {
+	if r.uninstalled = uninstalled(tree, folder); len(r.uninstalled) > 0 {
 		r.missingDeps = lint.Missing{Text: "there is no node_modules, so imports of the packages in package.json, " +
 			"and what needs their types, are not checked", Help: "install them"}
-		r.needsDeps = declared.needsDeps
 	}
 	return r, nil
 }

@@ -19,6 +19,7 @@ func concludeScripts(r *run) lint.Result {
 	if r.past {
 		r.useFormerClient()
 	}
+	r.dropUnsure()
 	for file, v := range r.verdicts {
 		var kept []lint.Diagnostic
 		for _, d := range v.errors {
@@ -65,7 +66,10 @@ func runFirst(command string) string {
 	return "run `" + command + "` first; the generated types may be out of date"
 }
 
-var typesPackage = lazy.Regexp("npm i --save-dev (@types/[^` ]+)")
+var (
+	typesPackage      = lazy.Regexp("npm i --save-dev (@types/[^` ]+)")
+	unresolvedPackage = lazy.Regexp(`^Cannot find module (?:or type declarations for side-effect import of )?'((?:@[^/']+/)?[^/']+)`)
+)
 
 // packageNamed gives the package that an error says is missing, or "".
 func packageNamed(d lint.Diagnostic) string {
