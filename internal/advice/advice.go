@@ -30,9 +30,13 @@ func Compare(ctx context.Context, checker lint.Checker, change lint.Change) (lin
 	a := adviser{ctx: ctx, checker: checker, tree: change.After}
 	// An error in time is worth more than its fix.
 	last, given := cmp.Or(change.Due, time.Now().Add(10*time.Second)).Add(time.Second/2), map[[2]string]string{}
+	missingIn := map[string]string{} // Most errors of one change have the same message, and the pattern is slow.
 	for i := range out.New {
 		f := &out.New[i]
-		f.Missing = missingName(f.Message)
+		if _, seen := missingIn[f.Message]; !seen {
+			missingIn[f.Message] = missingName(f.Message)
+		}
+		f.Missing = missingIn[f.Message]
 		key := [2]string{f.Path, f.Message}
 		help, again := given[key]
 		if !again && f.Kind != lint.Syntax && len(given) < mostAdvised && time.Now().Before(last) && ctx.Err() == nil {
