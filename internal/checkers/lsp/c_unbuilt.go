@@ -1,15 +1,20 @@
 package lsp
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -46,11 +51,11 @@ func compiledFiles(root, database string) fileSet {
 	return files
 }
 
-// concludeC drops the errors in unbuilt files that nothing confirms.
+// concludeC drops the errors of headers that are not installed or generated, and those in unbuilt files that nothing confirms.
 func concludeC(r *run) lint.Result {
 	for _, file := range slices.Sorted(maps.Keys(r.verdicts)) {
 		v := r.verdicts[file]
-		if len(v.errors) == 0 || r.request.Earlier || r.isBuilt(file) {
+		if len(v.errors) == 0 || r.request.Earlier || r.skipForHeader(v.errors[0]) || r.isBuilt(file) {
 			continue
 		}
 		confirmed, witnessed := r.includersConfirm(v.errors[0])
@@ -74,6 +79,48 @@ func concludeC(r *run) lint.Result {
 		}
 	}
 	return r.result()
+}
+
+var missingHeaderName = lazy.Regexp(`'([^']+)' file not found`)
+
+// skipForHeader turns the error of a missing header into a skip, unless the code is at fault.
+func (r *run) skipForHeader(d lint.Diagnostic) bool {
+	header := captured(missingHeaderName(), d.Message)
+	if d.Code != missingHeader || header == "" || r.isMisincluded(d, header) {
+		return false
+	}
+	skip := lint.Skip{Reason: header + " is not found; unless the name is wrong, install its library or run the build that generates it"}
+	for other, old := range r.skips {
+		if old.Behind == d.Path {
+			r.skips[other] = skip
+		}
+	}
+	r.verdicts[d.Path], r.skips[d.Path] = verdict{}, skip
+	return true
+}
+
+// isMisincluded reports whether a missing header is the project's own: one that the change removed, or that it includes by a
+// path which no file used before. An error that is open stays so.
+func (r *run) isMisincluded(d lint.Diagnostic, header string) bool {
+	if slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Path == d.Path && t.Code == missingHeader }) {
+		return true
+	}
+	base := r.request.Base
+	if base == nil {
+		return false
+	}
+	// A library's header can have the base name of one of the project's, but hardly its folder too.
+	tail := "/" + outline.LeadingFolders().ReplaceAllString(path.Clean(header), "")
+	named := func(tree lint.Tree) []string {
+		return lint.Matching(tree, tree.Folders(), func(file string) bool { return strings.HasSuffix("/"+file, tail) })
+	}
+	if slices.ContainsFunc(named(base), func(file string) bool { return !lint.Has(r.tree, file) }) {
+		return true
+	}
+	return len(named(r.tree)) > 0 && !slices.ContainsFunc(lint.Matching(base, base.Folders(), r.lang.isSource), func(file string) bool {
+		text, _ := base.Read(file)
+		return bytes.Contains(text, []byte(`"`+header+`"`)) || bytes.Contains(text, []byte("<"+header+">"))
+	})
 }
 
 // includersConfirm checks a few of the built files that include one with an error. witnessed is false if there is none.
