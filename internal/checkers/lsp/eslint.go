@@ -61,8 +61,10 @@ func usesNoTypes(ctx context.Context, s *server, file string) (bool, error) {
 
 var (
 	unusedRule = lazy.Regexp(`no-unused-(vars|imports)`)
+	// packageRule matches the rules that may rest on a package's types or files.
+	packageRule = lazy.Regexp(`^(?:@typescript-eslint|import(?:-x)?)/|^n(?:ode)?/no-missing-`)
 	// typeError matches what typescript-eslint says of a value whose type has an error, which is the compiler's to report.
-	typeError = lazy.Regexp("`error`|error typed|type that (?:could not|cannot) be resolved|'error' type")
+	typeError = lazy.Regexp("`error`|error typed|of type error\\b|type that (?:could not|cannot) be resolved|'error' type")
 )
 
 func classifyESLint(d *lint.Diagnostic) bool {
@@ -83,6 +85,12 @@ func concludeLint(r *run) lint.Result {
 		}
 	}
 	for file, v := range r.verdicts {
+		sure := filter(v.errors, func(d lint.Diagnostic) bool { return d.Unused || !packageRule().MatchString(d.Code) })
+		if len(sure) < len(v.errors) && len(uninstalled(r.tree, path.Dir(file))) > 0 {
+			v.errors = sure
+			r.skips[file] = lint.Skip{Reason: "there is no node_modules, which some of its rules need; " +
+				"install the packages in package.json", General: true, Partial: true}
+		}
 		if v.broken() {
 			r.skips[file], v.errors = hidden, nil
 		} else if spec, _ := r.locate(file); !r.past && len(v.errors) > 0 {

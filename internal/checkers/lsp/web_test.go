@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -32,6 +33,19 @@ func TestWebTools(t *testing.T) {
 			runScenario(t, r, filepath.Join("testdata", "web", name+".txtar"))
 		})
 	}
+}
+
+// A configuration can take its plugins from outside the project.
+func TestESLintWithoutNodeModules(t *testing.T) {
+	t.Parallel()
+	plugin := filepath.Join(testenv.Installed(t, "web/node_modules/typescript-eslint"), "dist", "index.js")
+	s := newSession(t, testenv.Project(t, map[string]string{
+		"package.json": `{"dependencies": {"zod": "3"}}`, "tsconfig.json": `{"compilerOptions": {"strict": true}}`,
+		"eslint.config.cjs": "module.exports = [...require(" + strconv.Quote(plugin) + ").configs.recommendedTypeChecked,\n" +
+			`{rules: {"no-debugger": "error"}, languageOptions: {parserOptions: {projectService: true}}}];`,
+	}), onlyTools(t, "node", "eslint")).speak("eslint")
+	s.write("a.ts", "import { z } from 'zod';\nz.string().refine((s) => s.length > 2);\ndebugger;\n")
+	s.want("a callback that has no type", "a.ts:3\npartly checked\n")
 }
 
 func TestNativeCompilerBesideTheLibrary(t *testing.T) {
