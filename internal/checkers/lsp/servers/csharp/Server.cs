@@ -67,18 +67,25 @@ async Task<JsonNode?> Answer(string method, JsonNode parameters) {
 // A file has a document for each framework and project that compiles it, and the errors of them all.
 async Task<JsonArray> Diagnose(string file) {
   var errors = new List<Diagnostic>();
-  foreach (var document in await build.Require(file)) {
-    var syntax = (await document.GetSyntaxTreeAsync())!.GetDiagnostics().FirstOrDefault(d => d.DefaultSeverity == DiagnosticSeverity.Error);
-    if (syntax != null) return [Encode(syntax, "syntax:")];
-    errors.AddRange(await Errors(document));
+  try {
+    foreach (var document in await build.Require(file)) {
+      if (SyntaxError((await document.GetSyntaxTreeAsync())!) is { } syntax) return [syntax];
+      errors.AddRange(await Errors(document));
+    }
+  } catch (Unchecked e) when (e.Message.Contains("NU110") && !build.Text(file).Contains("#if")) { // Syntax needs no packages.
+    if (SyntaxError(CSharpSyntaxTree.ParseText(build.Text(file), new(LanguageVersion.Preview))) is { } syntax) return [syntax];
+    throw;
   }
   return [.. errors.DistinctBy(d => (d.Id, d.Location.SourceSpan.Start)).Select(d => Encode(d, ""))];
 }
 
+static JsonNode? SyntaxError(SyntaxTree tree) =>
+  tree.GetDiagnostics().FirstOrDefault(d => d.DefaultSeverity == DiagnosticSeverity.Error) is { } error ? Encode(error, "syntax:") : null;
+
 // Gives the ranges that #if leaves out for every framework and project.
 async Task<JsonArray> Inactive(string file) {
   List<Location>? inactive = null;
-  foreach (var document in await build.Require(file)) {
+  foreach (var document in await build.Find(file)) {
     var root = (await document.GetSyntaxRootAsync())!;
     var disabled = root.DescendantTrivia(node => node.ContainsDirectives).Where(t => t.IsKind(SyntaxKind.DisabledTextTrivia)).ToList();
     inactive = inactive?.FindAll(l => disabled.Any(t => t.Span.OverlapsWith(l.SourceSpan))) ?? disabled.ConvertAll(t => t.GetLocation());
