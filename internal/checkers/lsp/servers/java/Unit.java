@@ -64,7 +64,7 @@ final class Unit {
     for (Unit unit : upstream) {
       if (unit.doubt != null) return unit.doubt;
       if (unit.foreign != null) return "it may use what is not Java, such as " + unit.foreign.getFileName();
-      if (!unit.generated.stream().allMatch(Files::exists)) return "the build has not generated its sources yet";
+      if (!unit.generated.stream().allMatch(Files::exists)) return "the build has not generated its sources yet; run `mvn test-compile` or `gradle testClasses`";
     }
     return null;
   }
