@@ -34,7 +34,7 @@ func (Checker) Concerns(name string) bool {
 
 // Check implements lint.Checker.
 func (c Checker) Check(ctx context.Context, request lint.Request) (result lint.Result, err error) {
-	p := project{request.Tree, lint.Matching(request.Tree, request.Tree.Folders(), c.Concerns)}
+	p := project{request.Tree, lint.Matching(request.Tree, request.Tree.Folders(), c.Concerns), request.Changed}
 	wanted := p.affected(slices.DeleteFunc(slices.Clone(request.Changed), func(name string) bool { return !c.Concerns(name) }))
 	for _, target := range request.Targets {
 		wanted[target.Path] = true
@@ -48,8 +48,8 @@ func (c Checker) Check(ctx context.Context, request lint.Request) (result lint.R
 }
 
 type project struct {
-	tree  lint.Tree
-	files []string
+	tree           lint.Tree
+	files, changed []string
 }
 
 var importLine = lazy.Regexp(`(?m)^\s*import\s+(public\s+|weak\s+|option\s+)?["']([^"'\n]+)["']`)
@@ -101,6 +101,8 @@ func (p project) resolve(importer, imported string) (found string) {
 var (
 	// fromElsewhere matches the errors that the lack of an imported file explains.
 	fromElsewhere = lazy.Regexp(`unknown (extension|(type|extendee type|request type|response type) [\w.]*\.)`)
+	unknownType   = lazy.Regexp(`unknown (extendee |request |response )?type`)
+	library       = lazy.Regexp(`^(google|buf|validate|gogoproto|protoc-gen-\w+)/`)
 	position      = lazy.Regexp(` at \S+:\d+:\d+`)
 	standard      = protocompile.WithStandardImports(protocompile.CompositeResolver{})
 )
@@ -123,10 +125,10 @@ func (p project) compile(ctx context.Context, name string, result *lint.Result) 
 		at, message := failure.GetPosition(), position().ReplaceAllString(failure.Unwrap().Error(), "")
 		d := lint.Diagnostic{Path: name, Line: max(at.Line, 1), Col: max(at.Col, 1), Kind: lint.Type, Checker: "protobuf", Code: "protobuf"}
 		d.Message = message
-		switch missing := sources.firstMissing(); {
-		case missing != "" && fromElsewhere().MatchString(message):
+		switch missing := sources.explaining(message); {
+		case missing != "":
 			skip.Reason = cmp.Or(skip.Reason, "it uses "+missing+", which is not in the project")
-			skip.Partial, skip.General = at.Filename == name, true
+			skip.Partial, skip.General = at.Filename == name && fromElsewhere().MatchString(message), true
 		case at.Filename != name:
 			behind := p.resolve(name, at.Filename)
 			skip = lint.Skip{Path: name, Reason: "an error in " + behind + " is in the way", Behind: behind, Retry: true}
@@ -175,11 +177,23 @@ func (s *sources) FindFileByPath(imported string) (protocompile.SearchResult, er
 	return protocompile.SearchResult{Source: bytes.NewReader(raw)}, err
 }
 
-func (s *sources) firstMissing() string {
+// explaining gives a missing import that may be the cause of an error, or "".
+func (s *sources) explaining(message string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.missing) == 0 {
-		return ""
+	for _, imported := range slices.Sorted(slices.Values(s.missing)) {
+		if fromElsewhere().MatchString(message) || unknownType().MatchString(message) && s.maySharePackage(imported) {
+			return imported
+		}
 	}
-	return slices.Min(s.missing)
+	return ""
+}
+
+// maySharePackage holds for a missing import that may be a submodule's: it is not from a public library or
+// from a folder that the project has, and the change did not remove it.
+func (p project) maySharePackage(imported string) bool {
+	dir := path.Dir(imported)
+	return !library().MatchString(imported) &&
+		!slices.ContainsFunc(p.changed, func(file string) bool { return endsWith(file, imported) }) &&
+		!slices.ContainsFunc(p.files, func(file string) bool { return dir != "." && endsWith(path.Dir(file), dir) })
 }

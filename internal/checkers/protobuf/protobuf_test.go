@@ -43,7 +43,9 @@ func TestAChangeIsFollowedThroughImports(t *testing.T) {
 			[]string{"proto/bank/pay.proto:4", "skip proto/bank/pay.proto"}},
 		{"an import from a registry", "proto/api/api.proto", files["proto/api/api.proto"] + "message Out { google.api.Body b = 1; }\n",
 			[]string{"skip proto/api/api.proto"}},
-		{"an error beside such an import", "proto/api/api.proto", files["proto/api/api.proto"] + "message Out { Inn in = 1; }\n",
+		{"a type of the same package from an absent folder", "proto/api/api.proto",
+			head + "import \"shared/money.proto\";\nmessage Out { Money m = 1; }\n", []string{"skip proto/api/api.proto"}},
+		{"an error beside an import from a registry", "proto/api/api.proto", files["proto/api/api.proto"] + "message Out { Inn in = 1; }\n",
 			[]string{"proto/api/api.proto:8", "skip proto/api/api.proto"}},
 	} {
 		after := before.With(map[string]*workspace.File{c.path: workspace.NewFile(c.path, []byte(c.text))})
