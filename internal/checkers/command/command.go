@@ -132,10 +132,13 @@ func (c *checker) answer(ctx context.Context, request lint.Request, dir string, 
 	}
 	files := slices.Sorted(maps.Keys(q))
 	j, err := c.newJob(tree, dir)
+	if j != nil {
+		err = j.unprepared()
+	}
 	if err != nil {
 		skipAll(result, files, lint.Skip{Reason: err.Error(), General: true})
 	}
-	if j == nil {
+	if j == nil || err != nil {
 		return
 	}
 	c.mu.Lock()

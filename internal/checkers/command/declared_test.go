@@ -200,12 +200,6 @@ func TestPHPStanGetsACacheOfItsOwn(t *testing.T) {
 	p.edit("api/Fee.php", "php", "php rate", "new type api/Due.php:2:1 variable.undefined", "new type api/Fee.php:1:1")
 }
 
-func TestTerraformBeforeInit(t *testing.T) {
-	p := withTool(t, "terraform", files{"main.tf": "resource \"aws_vpc\" \"a\" {}\n", "b/main.tf": "module \"a\" {\n  source = \"../\"\n}\n"})
-	p.edit("main.tf", `"a"`, `"b"`)
-	p.edit("b/main.tf", `"a"`, `"b"`)
-}
-
 func TestAnOptionalToolThatIsMissingSaysNothing(t *testing.T) {
 	p := newProject(t, files{"main.tf": "a", "a.rb": "a"})
 	p.site.Env = nil

@@ -2,7 +2,9 @@ package command
 
 import (
 	"bytes"
+	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"squiggle/internal/lazy"
@@ -23,6 +25,22 @@ var biomeLines = linesLike(`^::(?P<severity>\w+) ` +
 
 // githubEscapes undoes those of a workflow command. Any other percent sign stands for itself.
 var githubEscapes = strings.NewReplacer("%25", "%", "%0D", "\r", "%0A", "\n", "%3A", ":", "%2C", ",")
+
+// runBiome drops what it says of imports of packages while none is installed.
+func runBiome(ctx context.Context, j *job) (report, error) {
+	r, err := runScript(ctx, j)
+	if slices.ContainsFunc(nodeModules(j), func(dir string) bool { return stampOf(dir) != stamp{} }) {
+		return r, err
+	}
+	r.findings = slices.DeleteFunc(r.findings, func(f finding) bool {
+		unsure := f.Code == "correctness/noUnresolvedImports" && strings.HasPrefix(f.Message, "The import specifier")
+		if unsure {
+			r.addSkip(f.Path, lint.Skip{Reason: "there is no node_modules; " + installPackages, General: true, Partial: true})
+		}
+		return unsure
+	})
+	return r, err
+}
 
 func parseBiome(out output) (r report, _ error) {
 	all, _ := biomeLines(out)

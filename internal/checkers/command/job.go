@@ -57,6 +57,9 @@ func (c *checker) newJob(tree lint.Tree, dir string) (*job, error) {
 	if t.installed != nil {
 		paths = append(paths, t.installed(j)...)
 	}
+	for _, name := range t.preparation.writes {
+		paths = append(paths, inWorkspace(tree, path.Join(dir, name)))
+	}
 	for _, name := range paths {
 		j.setup += fmt.Sprintln(name, stampOf(name))
 	}

@@ -154,5 +154,8 @@ func (j *job) failure(out output) error {
 	if quote == "" {
 		return errors.New(what)
 	}
+	if p := j.tool.preparation; p.failure != nil && (p.failure().Match(out.stderr) || p.failure().Match(out.stdout)) {
+		quote += "; " + p.remedy
+	}
 	return fmt.Errorf("%s: %s", what, quote)
 }

@@ -82,7 +82,8 @@ func (j *job) parseDeclared(out output, names []string) (r report, _ error) {
 	}
 	all, err := parse(out)
 	isSyntax, isSkip, isIgnored := saying(t.Syntax), saying(t.Skip), saying(t.Ignore)
-	seen, worked := map[finding]bool{}, out.status == 0
+	r.rest = t.preparation.takeFrom(&all)
+	seen, worked := map[finding]bool{}, out.status == 0 || r.rest != nil
 	for _, f := range all.findings {
 		// A stack trace can look like a finding, but is not about what the script was to check.
 		name, ok := j.resolve(f.Path)

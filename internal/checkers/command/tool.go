@@ -38,6 +38,7 @@ type tool struct {
 	noLinks func(tree lint.Tree, folders []string) []string
 	// lintsAnywhere is set if its lint is reported in files that did not change.
 	lintsAnywhere bool
+	preparation   preparation
 
 	// parse reads the output of the declared command.
 	parse parser
@@ -48,7 +49,7 @@ type tool struct {
 // adapters has, by name, the Go code that declarations can call for.
 var adapters = map[string]tool{
 	"":              {},
-	"biome":         {installed: nodeModules, parse: parseBiome},
+	"biome":         {installed: nodeModules, parse: parseBiome, run: runBiome},
 	"cargo":         cargo,
 	"golangci-lint": {noLinks: embedded, leavesOut: outsideModule, parse: parseGolangci},
 	"mypy":          mypy,
@@ -86,7 +87,7 @@ func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
 	if !known {
 		return nil, fmt.Errorf("there is no adapter %q", d.Adapter)
 	}
-	t.Checker = d
+	t.Checker, t.preparation = d, preparations[d.Name]
 	if t.source == nil {
 		t.source = t.Checks
 	}

@@ -14,8 +14,10 @@ import (
 )
 
 // toolchainFolders are where version managers and package managers keep, within the home folder, what tools need.
+// buf fails if its modules or commits folder is itself a link.
 const toolchainFolders lang.List = `.asdf .tool-versions .local/share/mise .local/state/mise .config/mise .rbenv .pyenv .nvm .volta
-	.sdkman .rustup .cargo .pub-cache .m2 .nuget .gem .local/share/gem .mix .hex go .cache/buf/v3/modules .cache/buf/v3/commits`
+	.sdkman .rustup .cargo .pub-cache .m2 .nuget .gem .local/share/gem .mix .hex go
+	.cache/buf/v3/modules/b5 .cache/buf/v3/modules/shake256 .cache/buf/v3/commits/b5 .cache/buf/v3/commits/shake256`
 
 // Prepare adds to a program the variables and writable folders that the tool declares. cache is a folder of the tool's own.
 func (t *Tool) Prepare(site lint.Site, p lint.Program, cache string) (lint.Program, error) {
