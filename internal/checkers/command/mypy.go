@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/fspath"
 	"squiggle/internal/lazy"
@@ -42,8 +43,11 @@ func mypyConfig(j *job) string {
 	return config
 }
 
-// ownPython finds the interpreter of the project's virtual environment.
+// ownPython finds the interpreter of the project's environment.
 func ownPython(j *job) (string, bool) {
+	if env := buildtool.PythonEnvironment(j.site, j.tree.Root(), j.dir); env != "" {
+		return buildtool.Interpreter(env), true
+	}
 	python, ok := j.site.Find(j.dir, "python")
 	return python, ok && stampOf(filepath.Join(python, "..", "..", "pyvenv.cfg")) != stamp{}
 }
@@ -115,7 +119,13 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	for _, name := range clashing {
 		r.addSkip(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
 	}
-	if r.rest != nil && len(r.findings) > 0 {
+	switch {
+	case err != nil:
+	case r.rest == nil:
+		err = dropUnsure(ctx, j, &r)
+	case len(r.findings) > 0 && absentPlugin().MatchString(r.findings[0].Message):
+		r = report{rest: &lint.Skip{Reason: pluginReason(j, r.findings[0]), General: true}}
+	case len(r.findings) > 0:
 		// Any error that stops mypy is the last that it prints.
 		skip := behind(r.findings[len(r.findings)-1])
 		r.rest = &skip

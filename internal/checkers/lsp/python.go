@@ -20,7 +20,7 @@ import (
 )
 
 var python = &language{
-	input:     func(file string) bool { return path.Base(file) == pytestFile || isManifest(file) },
+	input:     func(file string) bool { return path.Base(file) == pytestFile || buildtool.IsPythonManifest(file) },
 	settings:  pythonSettings,
 	locate:    locatePython,
 	installed: installedPackages,
@@ -58,20 +58,19 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 	r.root, r.variant = project.root, strings.Join(append([]string{env}, project.paths...), "\x00")
 	whole, exact := settings.orDefault(project.root), settings.checkedBy(r.tool, tree, project.root)
 	r.exact = exact
-	r.excludes, r.pull, r.suppresses = whole.excludes, pullPython(exact, whole.warningsFail), suppressPython(site, whole, exact)
+	r.excludes, r.pull, r.suppresses = whole.excludes, pullPython(env, exact, whole.warningsFail), suppressPython(site, whole, exact)
 	r.relocate = func(r *spec, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
 	}
 	if env == "" {
-		r.missingDeps = lint.Missing{Text: "no Python environment was found, so imports of other people's packages are not checked",
-			Help: "create .venv, or activate an environment before starting the agent"}
-		r.needsDeps = project.needsDeps
+		r.missingDeps, r.needsDeps = buildtool.NoPythonEnvironment, project.needsDeps
 	}
 	return r, nil
 }
 
-// pullPython takes all that a server says of the files that the project has it check, and sifts the rest.
-func pullPython(exact func(file string) bool, warningsFail bool) func(context.Context, *server, string) (answer, error) {
+// pullPython takes all that a server says of the files that the project has it check, and sifts the rest,
+// and those that rest on a package which is not installed.
+func pullPython(env string, exact func(file string) bool, warningsFail bool) func(context.Context, *server, string) (answer, error) {
 	return func(ctx context.Context, s *server, file string) (answer, error) {
 		a, err := pullDocument(ctx, s, file)
 		isExact := exact(file)
@@ -89,17 +88,24 @@ func pullPython(exact func(file string) bool, warningsFail bool) func(context.Co
 		a.items = filter(a.items, func(d diagnostic) bool {
 			return d.Severity <= severityError || d.Severity == severityWarning && warningsFail && isExact
 		})
-		if len(a.items) == 0 {
+		if err != nil || len(a.items) == 0 && (env != "" || !isExact) {
 			return a, err
 		}
 		f := newSifter(s, file)
+		f.exact = isExact
+		if env == "" || isExact || slices.ContainsFunc(a.items, func(d diagnostic) bool { return unresolvedTop(d) != "" }) {
+			a.partial = f.findUninstalled(ctx, env, a.items)
+		}
 		for i, d := range a.items {
 			a.items[i].Severity, a.items[i].above = severityError, f.above(d)
 			if isExact && d.Code != "" {
 				a.items[i].Message = words.Line(oneLine(d.Message), maxMessage-50) + " (" + s.tool + " " + string(d.Code) + ")"
 			}
 		}
-		if !isExact {
+		if env != "" { // With none, needsDeps decides.
+			a.items = filter(a.items, func(d diagnostic) bool { return !f.uninstalled[unresolvedTop(d)] })
+		}
+		if !isExact || f.partial {
 			a.items = f.sift(ctx, a.items)
 		}
 		return a, err

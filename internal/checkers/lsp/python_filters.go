@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 
@@ -15,8 +16,6 @@ import (
 
 var (
 	unresolvedName = lazy.Regexp("^(?:Import \"|Cannot resolve imported module `)(\\w[\\w.]*)")
-	lackingModule  = lazy.Regexp("(?:attribute of module \"|^Module `)(\\w+)")
-	fromClause     = lazy.Regexp(`(?m)^[ \t]*from\s+(\S+)\s+import\b`)
 	newerPython    = lazy.Regexp(`(?:requires|prior to) Python (3\.\d+)`)
 )
 
@@ -28,22 +27,15 @@ func unresolvedModule(d lint.Diagnostic) string {
 	return ""
 }
 
-// needsDeps holds for what an environment could fix: an import of someone else's package, a use of
-// one that a folder was taken for, and syntax that the project's Python has, though the one on PATH does not.
+// needsDeps holds for what an environment could fix: an import of someone else's package or of
+// one that is installed from src/, and syntax that the project's Python has, though the one on PATH does not.
 func (p pythonProject) needsDeps(x *index, d lint.Diagnostic) bool {
 	if module := unresolvedModule(d); module != "" {
-		return !x.owns(d.Path, module)
+		top, _, _ := strings.Cut(module, ".")
+		return !x.owns(d.Path, module) || x.hasModule(module) && path.Base(buildtool.NewImports(x.tree).Home(d.Path, top)) == "src"
 	}
 	if m := newerPython().FindStringSubmatch(d.Message); m != nil {
 		return minor(m[1]) <= oldestPython(x.tree, p.root)
-	}
-	if m := lackingModule().FindStringSubmatch(d.Message); m != nil {
-		return x.isShadowedDependency(d.Path, m[1])
-	}
-	if strings.Contains(d.Message, "is unknown import symbol") {
-		text, _ := x.tree.Read(d.Path)
-		clauses := fromClause().FindAllSubmatch(text[:offsetAt(text, d.Line, d.Col)], -1)
-		return len(clauses) > 0 && x.isShadowedDependency(d.Path, string(clauses[len(clauses)-1][1]))
 	}
 	return false
 }
@@ -96,7 +88,7 @@ func (x *index) isShadowedDependency(file, name string) bool {
 			return false
 		}
 	}
-	return len(x.modules[name]) > 0 && requiredModules(x.tree, manifestsOf(x.tree, file)...)[strings.ToLower(name)]
+	return len(x.modules[name]) > 0 && buildtool.RequiredBy(x.tree, file)[strings.ToLower(name)]
 }
 
 // suppressPython is for the files that the project does not have the server check, and so has no means of its own to quiet.

@@ -24,6 +24,10 @@ type sifter struct {
 	*mapper
 	tokens lang.Tree
 	lines  []lang.Tree
+	// exact is set if the project has the server check the file, and partial if the file rests on a package that is not installed.
+	exact, partial bool
+	// uninstalled has those that the file imports itself.
+	uninstalled map[string]bool
 }
 
 const (
@@ -49,7 +53,7 @@ var (
 func newSifter(s *server, file string) sifter {
 	text, _ := s.tree.Read(file) // the server has been shown it
 	list, _ := lang.PythonSyntax.Tree(string(text))
-	return sifter{s, file, newMapper(text), list, outline.PythonLines(list)}
+	return sifter{server: s, file: file, mapper: newMapper(text), tokens: list, lines: outline.PythonLines(list)}
 }
 
 // above counts the lines of a diagnostic's statement that come before it.
@@ -82,7 +86,12 @@ func (f sifter) weigh(ctx context.Context, d diagnostic) (sure bool, subject str
 	case undefinedCodes.Has(string(d.Code)):
 		name := captured(quotedName(), d.Message)
 		return !starImport().Match(f.text) && name != "WindowsError", name, "NameError"
+	case f.exact && mixedPrimitives().MatchString(d.Message):
+		return true, "", ""
 	case lackingMember().MatchString(d.Message):
+		if f.uninstalled[captured(lackingModule(), d.Message)] || f.uninstalled[f.importedFrom(start)] {
+			return false, "", "" // The server took a file or folder of that name for the package.
+		}
 		name := captured(lackingMember(), d.Message)
 		return f.moduleLacks(ctx, start, name), name, "ImportError AttributeError"
 	case lackingAttr().MatchString(d.Message):
@@ -148,11 +157,11 @@ func (f sifter) moduleLacks(ctx context.Context, offset int, name string) bool {
 	if i := slices.IndexFunc(modules, definition.isStandardStub); i >= 0 && !strings.HasPrefix(name, "_") {
 		modules = modules[i : i+1]
 	}
-	return !slices.ContainsFunc(modules, func(d definition) bool { return !d.atStart || d.mayHave(name) })
+	return !slices.ContainsFunc(modules, func(d definition) bool { return !d.atStart || d.mayHave(name, f.partial) })
 }
 
 // mayHave reports whether a module can have a name that a checker does not find in it.
-func (d definition) mayHave(name string) bool {
+func (d definition) mayHave(name string, partial bool) bool {
 	// Anyone's import of a submodule adds it to its package.
 	if outline.Stem(filepath.Base(d.file)) == "__init__" {
 		files, _ := fs.Glob(os.DirFS(filepath.Dir(d.file)), name+".*")
@@ -161,8 +170,8 @@ func (d definition) mayHave(name string) bool {
 			return true
 		}
 	}
-	// A library may have the name on another platform or version.
-	return dynamicNames().Match(d.text) || !d.own && (starImport().Match(d.text) || len(outline.WordOffsets(d.text, name)) > 0)
+	// A library may have the name on another platform or version, and any module may take it from a package that is not installed.
+	return dynamicNames().Match(d.text) || (!d.own || partial) && (starImport().Match(d.text) || len(outline.WordOffsets(d.text, name)) > 0)
 }
 
 // isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).
