@@ -184,3 +184,14 @@ func TestARuleIsOneCommandAway(t *testing.T) {
 	try("pattern = '('").says("standard input:")
 	try("pattern = 'a'\npaths = ['stores/**']").says("match no file")
 }
+
+func TestGoCodeThatIsYetToBeGenerated(t *testing.T) {
+	w := newWorld(t, with(shop, ".gitignore", "*.pb.go\n*_string.go\n", "wire/order.proto", "syntax = \"proto3\";\nmessage Order {}\n",
+		"kind/kind.go", "package kind\n\n//go:generate stringer -type=Kind\ntype Kind int\n"))
+	w.create("till/till.go", "package till\n\nimport \"example.com/shop/wire\"\n\nvar Last wire.Order\n").
+		says("not checked", "the Go code of wire/order.proto has yet to be generated", "!error")
+	w.create("kind/all.go", "package kind\n\nvar All = _Kind_name\n").says("undefined: _Kind_name", "go generate ./kind")
+	w.shell(`printf 'package kind\n\nconst _Kind_name = ""\n' > kind/kind_string.go`).says("1 fixed")
+	w.shell(`printf 'package wire\n\ntype Order struct{}\n' > wire/order.pb.go`).says("!error")
+	w.edit("till/till.go", "wire.Order", "wire.Odder").says("undefined: wire.Odder", "!generated")
+}

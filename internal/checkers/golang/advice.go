@@ -52,6 +52,7 @@ func (e *Engine) Advise(ctx context.Context, tree lint.Tree, d lint.Diagnostic, 
 			advice = w.packageNames(s, qualified[1]+qualified[2])
 		default:
 			advice = lint.Advice{Fixes: w.importFixes(s, d, missing), Names: slices.Concat(w.types.Scope().Names(), types.Universe.Names())}
+			advice.Help = n.awaitedCode(filepath.Dir(n.abs(d.Path)))
 			for id := range w.info.Defs {
 				advice.Names = append(advice.Names, id.Name)
 			}
@@ -97,7 +98,7 @@ func (w *world) memberNames(spelled string) (advice lint.Advice) {
 func (w *world) packageNames(s *source, local string) (advice lint.Advice) {
 	for _, imp := range w.n.header(s).imports {
 		if in := w.assembly.imports[imp.path]; in.surface != nil && imp.localName(in.to) == local {
-			advice.Names = in.surface.types.Scope().Names()
+			advice.Names, advice.Help = in.surface.types.Scope().Names(), w.n.awaitedCode(in.to.dir)
 			if len(in.to.lib) > 0 && !slices.ContainsFunc(in.to.lib, func(s *source) bool { return !w.n.isGenerated(s) }) {
 				advice.Lacking = in.to.lib[len(in.to.lib)-1].path
 			}

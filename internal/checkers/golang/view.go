@@ -108,6 +108,9 @@ func (v *view) resolve(path string) (edge, bool) {
 	}
 	mayProvide := func(req string) bool { return req != m.path && hasPathPrefix(path, req) }
 	if m != nil && !v.root.toolchain.standard(path) && !slices.ContainsFunc(v.root.required, mayProvide) {
+		if reason := v.ungenerated(dir); reason != "" {
+			return edge{stop: &obstacle{reason: reason}}, true
+		}
 		return edge{problem: "module " + m.path + " has no such package"}, true
 	}
 	return edge{stop: v.stop}, v.stop != nil
