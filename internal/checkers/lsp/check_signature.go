@@ -140,12 +140,15 @@ func (r *run) examineReached(reach *impact, wanted fileSet) {
 // prepare gets the signatures of the files that a change has just reached.
 func (n *narrowing) prepare(files []string) {
 	// Showing a server the earlier version, and then the present again, takes about as long as checking this many files.
-	const worthLookingBack = 10
+	worthLookingBack := 10
+	if n.lang.linter {
+		worthLookingBack = 2
+	}
 	files = filter(files, n.wanted.has)
 	n.examine(setOf(files))
 	unknown := filter(files, func(file string) bool { return n.memo.signatures[file] != nil && n.base.signatures[file] == nil })
 	unchecked := filter(n.wanted.sorted(), func(file string) bool { _, done := n.verdicts[file]; return !done })
-	if len(unchecked) < worthLookingBack || len(n.deferred) > 0 || n.lang.linter || len(n.needsCopy) > 0 || !n.onlyEdited() {
+	if len(unchecked) < worthLookingBack || len(n.deferred) > 0 || len(n.needsCopy) > 0 || !n.onlyEdited() {
 		return
 	}
 	n.byServer(unknown, func(spec *spec, files []string) {

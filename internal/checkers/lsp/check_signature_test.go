@@ -65,6 +65,36 @@ price();
 	s.editPrice("3 => Promise.resolve(3)", "cart.ts:2\n")
 }
 
+// In SvelteKit's usual settings, only components are linted with types.
+func TestAFileThatIsLintedWithoutTypesSparesItsTypedUsers(t *testing.T) {
+	t.Parallel()
+	r := row{language: "eslint", tools: []string{"node"}, packages: []string{"typescript", "eslint", "typescript-eslint"}}
+	s := r.open(t, txtar.Parse([]byte(`
+-- tsconfig.json --
+{"compilerOptions": {"strict": true, "types": [], "lib": ["es2022"]}}
+-- eslint.config.mjs --
+import ts from "typescript-eslint";
+export default [{ ...ts.configs.base, files: ["*.ts"] },
+  { files: ["page*.ts"], rules: { "@typescript-eslint/no-floating-promises": "error" }, languageOptions: { parserOptions: { projectService: true } } }];
+-- price.ts --
+export function price() { return 1; }
+-- page1.ts --
+import { price } from "./price";
+price();
+-- page2.ts --
+import { price } from "./price";
+void price();
+-- page3.ts --
+export const title = "";
+`)).Files)
+	s.edit("page3.ts", `""`, `"a"`)
+	s.want("the types are loaded", "")
+	s.editPrice("1 => 2", "")
+	s.wantChecked("price.ts")
+	s.editPrice("2 => Promise.resolve(2)", "page1.ts:2\n")
+	s.editPrice("Promise.resolve(2) => 3", "fixed page1.ts\n")
+}
+
 func (s *session) editPrice(change, want string) {
 	s.t.Helper()
 	s.apply(txtar.File{Name: "edit price.ts", Data: []byte(change + "\n")})

@@ -6,6 +6,9 @@ const signature = require("./signature.cjs");
 /** Past this many changed files, it is quicker to load the types again than to parse each. */
 const maxStale = 20;
 
+/** @param {string} file */
+const isScript = (file) => /\.[cm]?tsx?$/.test(file);
+
 /** @param {Record<string, string>} packages @returns {import("./server.cjs").Backend} */
 module.exports = function start(packages) {
   // For a single run, typescript-eslint reads files from the disk once, whatever text it is given.
@@ -14,17 +17,12 @@ module.exports = function start(packages) {
   const library = require(packages.eslint);
   /** @type {import("eslint").ESLint | undefined} */
   let instance;
-  /** The types of the file that was linted last, which only a rule is given. @type {import("typescript").Program | undefined} */
-  let program;
-  /** @type {import("eslint").Rule.RuleModule} */
-  const rule = { create: (context) => ((program = context.sourceCode?.parserServices?.program), {}) };
-  async function create() {
-    const ESLint = /** @type {typeof library.ESLint} */ ((await library.loadESLint?.()) ?? library.ESLint);
-    /** @type {import("eslint").Linter.Config} */
-    const overrideConfig = { plugins: { squiggle: { rules: { types: rule } } }, rules: { "squiggle/types": "warn" } };
-    return new ESLint(ESLint.configType === "flat" ? { overrideConfig } : {});
-  }
-  const eslint = async () => (instance ??= await create());
+  const eslint = async () => (instance ??= new (/** @type {typeof library.ESLint} */ ((await library.loadESLint?.()) ?? library.ESLint))());
+  /**
+   * @typedef {{parseForESLint?(text: string, options: object): {services?: {program?: import("typescript").Program}}}} Parser
+   * @type {{parser?: Parser, parserOptions?: {parser?: Parser}} | undefined} The settings of the last file that uses types.
+   */
+  let typed;
   /** The files that changed since the types were loaded. It is undefined while they are not. @type {Set<string> | undefined} */
   let stale;
 
@@ -33,12 +31,27 @@ module.exports = function start(packages) {
     if (await (await eslint()).isPathIgnored(file)) return false;
     const config = await (await eslint()).calculateConfigForFile(file);
     const options = config?.languageOptions?.parserOptions ?? config?.parserOptions;
-    return Boolean(options?.project || options?.projectService || options?.EXPERIMENTAL_useProjectService);
+    const uses = Boolean(options?.project || options?.projectService || options?.EXPERIMENTAL_useProjectService);
+    if (uses) typed = config.languageOptions;
+    return uses;
+  }
+
+  /**
+   * Gives the types a script's text, whether or not its own lint uses them. In SvelteKit's usual settings only components do.
+   * @param {string} file
+   */
+  function parse(file) {
+    const parser = typed?.parserOptions?.parser ?? typed?.parser;
+    if (!isScript(file)) return undefined;
+    try {
+      return parser?.parseForESLint?.(files.read(file) ?? "", { ...typed?.parserOptions, filePath: file }).services?.program;
+    } catch {
+      return undefined; // It has a syntax error, or is in no project.
+    }
   }
 
   /** @param {string} file */
   async function lint(file) {
-    program = undefined;
     const results = await (await eslint()).lintText(files.read(file) ?? "", { filePath: file, warnIgnored: false });
     return results.flatMap((result) => result.messages);
   }
@@ -54,8 +67,9 @@ module.exports = function start(packages) {
   async function updateTypes(next) {
     stale?.delete(next);
     for (const file of stale ?? []) {
-      if (!stale || stale.size > maxStale || !(await usesTypes(file))) dropTypes();
-      else await lint(file);
+      if (!stale || stale.size > maxStale) dropTypes();
+      else if (await usesTypes(file)) await lint(file);
+      else if (!parse(file)) dropTypes();
     }
     stale = new Set();
   }
@@ -67,7 +81,14 @@ module.exports = function start(packages) {
     },
     requests: {
       "squiggle/usesTypes": usesTypes,
-      "squiggle/signature": (file) => (program ? signature(require(require.resolve("typescript", { paths: [file] })), program, file) : ""),
+      async "squiggle/signature"(file) {
+        if (!isScript(file) || !stale) return ""; // It is not worth loading the types for.
+        await updateTypes(file);
+        await usesTypes(file);
+        const program = parse(file);
+        if (!program) stale?.add(file);
+        return program ? signature(require(require.resolve("typescript", { paths: [file] })), program, file) : "";
+      },
       async "textDocument/diagnostic"(file) {
         if (await usesTypes(file)) await updateTypes(file);
         const messages = await lint(file);
