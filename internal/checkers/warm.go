@@ -15,21 +15,14 @@ import (
 	"squiggle/lint"
 )
 
-// Warm gives the checkers of a file a head start, side by side.
-// With no path it warms the main languages, one at a time and at low priority.
+// Warm gives the checkers of a file a head start. With no path it warms the main languages, at low priority.
 func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
-	parallel.Each(ctx, len(s.checkers), func(i int) {
-		if w, ok := s.checkers[i].(lint.Warmer); ok && (path == "" || s.checkers[i].Concerns(path)) {
-			w.Warm(ctx, tree, path)
-		}
-	})
+	s.warm(ctx, tree, path)
 	if path != "" {
 		return
 	}
 	files := mainFiles(tree)
-	for _, file := range files {
-		s.Warm(priority.Low(ctx), tree, file)
-	}
+	s.warm(priority.Low(ctx), tree, files...)
 	for _, file := range files {
 		for _, c := range s.checkers {
 			if surveyor, ok := c.(surveyor); ok && c.Concerns(file) {
@@ -37,6 +30,17 @@ func (s *Set) Warm(ctx context.Context, tree lint.Tree, path string) {
 			}
 		}
 	}
+}
+
+// warm has each checker go through its share of some files, without waiting for the others.
+func (s *Set) warm(ctx context.Context, tree lint.Tree, files ...string) {
+	parallel.Each(ctx, len(s.checkers), func(i int) {
+		for _, file := range files {
+			if w, ok := s.checkers[i].(lint.Warmer); ok && (file == "" || s.checkers[i].Concerns(file)) {
+				w.Warm(ctx, tree, file)
+			}
+		}
+	})
 }
 
 // A surveyor is a checker that gains from knowing a project's errors before anything changes.
