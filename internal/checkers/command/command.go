@@ -37,6 +37,8 @@ type checker struct {
 	runs      runCache
 	disk      diskState
 	residents residents
+	// probes has mypy's output for each installation and list of imports that unfound has asked about.
+	probes map[string]string
 }
 
 var _ lint.Warmer = (*checker)(nil)

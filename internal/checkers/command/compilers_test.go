@@ -45,11 +45,7 @@ func TestResidentMypy(t *testing.T) {
 		"py/plugin.py":  "from mypy.plugin import Plugin\nprint('noise')\ndef plugin(version):\n    return Plugin\n",
 		"py/app/tax.py": "def tax(n: int) -> None: ...\n", "py/app/cart.py": "from tax import tax\ntax(1)\n",
 	})
-	c := p.checker.(*checker)
-	c.Warm(t.Context(), p.at, "py/app/tax.py")
-	r := c.residents["py"]
-	t.Cleanup(func() { r.stop() })
-	r.answers <- <-r.answers // it has loaded the project
+	awaitResident(t, p, "py", "py/app/tax.py")
 	p.launching(0, func() {
 		p.write("py/b.py", "x: int = ''\n")
 		p.edit("py/app/tax.py", "n: int", "n: str", "new type py/app/cart.py:2:5 arg-type")
@@ -67,6 +63,44 @@ func TestResidentMypy(t *testing.T) {
 		p.write("other/a.py", "x = 1\n")
 		p.step()
 	})
+}
+
+// Each step would be missed by a check of only the edited modules.
+func TestResidentMypyFollowsWhatComesAndGoes(t *testing.T) {
+	p := withTool(t, "mypy", files{
+		"mypy.ini": "[mypy]\nfiles = app\nmypy_path = stubs\n", "stubs/.keep": "", "app/__init__.py": "", "app/later/.keep": "",
+		"app/a.py": "from lib import one\nx: int = one.n\n", "lib/one.py": "n = 1\n", "lib/two.py": "from lib.three import n as n\n", "lib/three.py": "n = ''\n",
+	})
+	awaitResident(t, p, ".", "app/a.py")
+	p.launching(0, func() {
+		p.edit("lib/one.py", "1", "''", "new type app/a.py:2:10 assignment")
+		p.edit("lib/one.py", "''", "1", "fixed app/a.py assignment")
+		p.edit("app/a.py", "import one", "import two as one", "new type app/a.py:2:10 assignment")
+		p.edit("lib/three.py", "''", "3", "fixed app/a.py assignment")
+		p.edit("lib/one.py", "1", "[1]")
+		p.edit("app/a.py", "import two as one", "import one", "new type app/a.py:2:10 assignment")
+		p.edit("app/a.py", "x: int", "x: object", "fixed app/a.py assignment")
+		p.write("app/later/__init__.py", "y: int = ''\n")
+		p.step("new type app/later/__init__.py:1:10 assignment")
+		p.edit("app/later/__init__.py", "y: int = ''", "", "fixed app/later/__init__.py assignment")
+	})
+	p.edit("lib/one.py", "n =", "import five\nz: int = five.n\nn =", "skipped lib/one.py")
+	p.launching(0, func() {
+		p.write("stubs/five.pyi", "n: str\n")
+		p.step("new type lib/one.py:2:10 assignment")
+		p.edit("lib/one.py", "import five\nz: int = five.n\n", "", "fixed lib/one.py assignment")
+		p.edit("lib/one.py", "n =", "from lib import four\nn =", "new type lib/one.py:1:1 attr-defined")
+	})
+	p.write("lib/four.py", "")
+	p.step("fixed lib/one.py attr-defined")
+}
+
+func awaitResident(t *testing.T, p *project, dir, file string) {
+	c := p.checker.(*checker)
+	c.Warm(t.Context(), p.at, file)
+	r := c.residents[dir]
+	t.Cleanup(func() { r.stop() })
+	r.answers <- <-r.answers // it has loaded the project
 }
 
 func manifest(name string) string {

@@ -11,6 +11,7 @@ sys.path[0] = sys.prefix  # The project's modules must not stand in for those be
 import gc
 import json
 import os
+import re
 import time
 
 from mypy.dmypy_server import Server, process_start_options
@@ -22,6 +23,8 @@ os.dup2(2, 1)  # Plugins may print.
 # The daemon cannot infer a variable's type from another scope, as mypy 1 does by default.
 infers_less = not process_options(args)[1].local_partial_types
 server = Server(process_start_options(args, allow_sources=True), os.path.join(workspace, "no-status-file"))
+library = re.compile(r"[/\\](site|dist)-packages[/\\]")
+own, known = {}, None  # The modules that are in no library, and their layout, as of the last full check.
 
 
 def runs_old_code():
@@ -31,16 +34,54 @@ def runs_old_code():
     return any(not os.path.exists(file) or os.stat(file).st_ctime > started for file in own)
 
 
+def misses_module(out):
+    """Reports whether an error is only the daemon's, which does not see a new module in a package without __init__.py."""
+    absent = re.findall(r'Module "([\w.]+)" has no attribute "(\w+)"', out)
+    return any(os.path.exists(os.path.join(own[package].path, name + end)) for package, name in absent if package in own for end in ("", ".py", ".pyi"))
+
+
+def layout(sources):
+    """Gives what changes when a file comes or goes, or when one of the project's modules changes its imports."""
+    graph = server.fine_grained_manager.graph
+    imports = [name in graph and (set(graph[name].dependencies), set(graph[name].suppressed)) for name in own]
+    folders = {os.path.dirname(state.path) or "." for state in own.values()} | {state.path for state in own.values()}
+    return [source.path for source in sources], imports, {folder: set(os.listdir(folder)) for folder in folders if os.path.isdir(folder)}
+
+
+def check_edits(sources):
+    """Checks the project's edited modules, if nothing else has changed. A full check goes through every module of every library."""
+    manager = server.fine_grained_manager
+    if manager.blocking_error or layout(sources) != known or server.find_added_suppressed(own, set(), manager.manager.search_paths):
+        return None
+    paths = server.fswatcher.update_changed([], [state.path for state in own.values() if server.fscache.isfile(state.path)])
+    edited = [(name, state.path) for name, state in own.items() if state.path in paths]
+    messages = manager.update(edited, [], followed=server.following_imports())
+    server.flush_caches()
+    if not manager.blocking_error and layout(sources) == known:
+        return server.increment_output(messages, sources, False, 80)
+    server.fswatcher.remove_watched_paths(paths)
+    server.fswatcher.add_watched_paths(paths)  # They count as changed again.
+    return None
+
+
 def check():
+    global own, known
     sources, _ = process_options(args, server_options=True, fscache=server.fscache)
-    return server.check(sources, export_types=False, is_tty=False, terminal_width=80)
+    result = known and check_edits(sources)
+    if not result:
+        result = server.check(list(sources), export_types=False, is_tty=False, terminal_width=80)
+        if server.fine_grained_manager:
+            graph = server.fine_grained_manager.graph
+            own = {name: state for name, state in graph.items() if state.path and not library.search(state.path.replace(workspace, ""))}
+            known = layout(sources)
+    return result
 
 
 check()
 gc.freeze()  # A collection that went through the libraries' types would take longer than a check.
 while True:
     result = check()
-    if not server.fine_grained_manager or runs_old_code() or infers_less and "[var-annotated]" in result["out"]:
+    if not server.fine_grained_manager or runs_old_code() or misses_module(result["out"]) or infers_less and "[var-annotated]" in result["out"]:
         break
     stopped = result["status"] > 1 or server.fine_grained_manager.blocking_error
     print(json.dumps(None if stopped else result["out"]), file=answers, flush=True)

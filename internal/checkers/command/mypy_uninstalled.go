@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"squiggle/internal/buildtool"
 	"squiggle/internal/lang"
@@ -113,9 +112,6 @@ func uninstalled(ctx context.Context, j *job, imports *buildtool.Imports, files 
 	return absent, true, nil
 }
 
-// probes has mypy's output for each installation and list of imports that unfound has asked about.
-var probes sync.Map
-
 // unfound asks mypy which modules it lacks. The project's settings are left out, since they may hide that.
 func unfound(ctx context.Context, j *job, modules []string) (map[string]bool, error) {
 	if len(modules) == 0 {
@@ -129,7 +125,7 @@ func unfound(ctx context.Context, j *job, modules []string) (map[string]bool, er
 		args = append(args, "--python-executable="+python)
 	}
 	key := j.setup + j.dir + strings.Join(args, " ")
-	text, known := probes.Load(key)
+	text, known := j.probes[key]
 	if !known {
 		out, err := j.exec(ctx, args)
 		if err != nil {
@@ -139,10 +135,10 @@ func unfound(ctx context.Context, j *job, modules []string) (map[string]bool, er
 			return nil, j.failure(out)
 		}
 		text = string(out.stdout)
-		probes.Store(key, text)
+		j.probes[key] = text
 	}
 	absent := map[string]bool{}
-	for _, m := range absentModule().FindAllStringSubmatch(text.(string), -1) {
+	for _, m := range absentModule().FindAllStringSubmatch(text, -1) {
 		absent[m[1]] = true
 	}
 	return absent, nil

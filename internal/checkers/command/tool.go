@@ -102,7 +102,7 @@ func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
 			t.scope, t.lintsAnywhere = projectScope, true
 		}
 	}
-	c := &checker{site: site, tool: &t, deadline: 2 * time.Minute, disk: diskState{}, residents: residents{}}
+	c := &checker{site: site, tool: &t, deadline: 2 * time.Minute, disk: diskState{}, residents: residents{}, probes: map[string]string{}}
 	if t.scope != fileScope {
 		c.deadline = 15 * time.Minute // a first run compiles all dependencies
 	}
