@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"squiggle/internal/memory"
@@ -34,6 +35,8 @@ type Pool struct {
 type slots struct {
 	mu    sync.Mutex
 	byKey map[slotKey]*slot
+	// trimDue is set while a trim is scheduled.
+	trimDue atomic.Bool
 }
 
 type slotKey struct {
@@ -109,7 +112,8 @@ type view struct {
 func (c *checker) use(ctx context.Context, r *spec, v view, work func(*server) error) error {
 	p := c.pool
 	s := p.slot(c.slotKey(r))
-	defer p.trim()
+	trim := p.trimSoon
+	defer func() { trim() }()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.server != nil && (!s.server.alive() || s.server.outdated(r, v.disk)) {
@@ -121,6 +125,7 @@ func (c *checker) use(ctx context.Context, r *spec, v view, work func(*server) e
 			return fmt.Errorf("%w; it keeps failing, and will be started again later", s.failure)
 		}
 		s.server, err = p.start(ctx, c.lang, r, v.disk.tree.Root(), v.disk)
+		trim = p.trim
 	}
 	if err == nil && s.server.lowered && !priority.IsLow(ctx) {
 		s.server.lowered = false
@@ -226,6 +231,16 @@ func (p *Pool) byRecency() []*slot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.SortedFunc(maps.Values(p.byKey), func(a, b *slot) int { return b.used.Compare(a.used) })
+}
+
+// trimSoon keeps a trim, which takes milliseconds to measure the servers, out of the wait for an answer.
+func (p *Pool) trimSoon() {
+	if p.trimDue.CompareAndSwap(false, true) {
+		time.AfterFunc(time.Second, func() {
+			p.trimDue.Store(false)
+			p.trim()
+		})
+	}
 }
 
 // trim stops the least recently used servers that are beyond the limits.
