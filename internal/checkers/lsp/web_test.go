@@ -18,11 +18,12 @@ import (
 func TestWebTools(t *testing.T) {
 	t.Parallel()
 	for name, packages := range map[string]string{
-		"vue":          "vue vue-tsc",
-		"svelte":       "svelte svelte-check",
-		"svelte-twice": "svelte svelte-check",
-		"astro":        "@astrojs/check",
-		"eslint":       "eslint typescript-eslint",
+		"vue":           "vue vue-tsc",
+		"svelte":        "svelte svelte-check",
+		"svelte-twice":  "svelte svelte-check",
+		"svelte-events": "svelte svelte-check",
+		"astro":         "@astrojs/check",
+		"eslint":        "eslint typescript-eslint",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -68,7 +69,7 @@ func TestNativeCompilerBesideTheLibrary(t *testing.T) {
 func TestWhatAComponentExposes(t *testing.T) {
 	t.Parallel()
 	const vue = "<script setup lang=\"ts\">\ntype Size = 1;\nconst own = 2;\ndefineProps<{ size: Size }>();\n</script>\n<template><p>3</p></template>"
-	const svelte = "<script lang=\"ts\">\n  export let size: 1;\n  let own = 2;\n</script>\n<p>3</p>"
+	const svelte = "<script lang=\"ts\">\n  export let size: 1;\n  let own = 2;\n</script>\n<p on:click class={own}>3 {$$slots.nav}</p>"
 	const astro = "---\ninterface Props { size: 1 }\nconst own = 2;\n---\n<p>3</p>"
 	for file, text := range map[string]string{"a.vue": vue, "a.svelte": svelte, "a.astro": astro} {
 		for _, c := range []struct {
@@ -82,6 +83,25 @@ func TestWhatAComponentExposes(t *testing.T) {
 			if got := s.visible(file)["default"]; got != c.exposed {
 				t.Errorf("%s, %s to %s: exposed is %t", file, c.old, c.now, got)
 			}
+		}
+	}
+}
+
+func TestWhatMarkupExposes(t *testing.T) {
+	t.Parallel()
+	for markup, exposed := range map[string]bool{
+		`<p v-for="x in OLD"><slot v-if="a > 0" :x="x" /></p>`: true,
+		`<p v-for="x in OLD"><slot v-bind="x" /></p>`:          true,
+		`<slot v-if="a > 0" name="OLD" />`:                     true,
+		`<template lang="pug">slot(:x="OLD")</template>`:       true,
+		`<svelte:options OLD />`:                               true,
+		`<svelte:component this={OLD} on:change />`:            true,
+		`<p class="OLD" on:click><slot name="a" /></p>`:        false,
+	} {
+		const script = `<script lang="ts"></script>`
+		before, after := outline.Script("a.vue", []byte(script+markup)), outline.Script("a.vue", []byte(script+strings.Replace(markup, "OLD", "NEW", 1)))
+		if got := len(outline.ChangedNames(before, after)) > 0; got != exposed {
+			t.Errorf("%s: exposed is %t", markup, got)
 		}
 	}
 }

@@ -14,12 +14,31 @@ import (
 func IsComponent(file string) bool { return lang.List(".vue .svelte .astro").Has(path.Ext(file)) }
 
 var (
-	scriptBlock = lazy.Regexp(`(?s)<script\b((?:[^>"']|"[^"]*"|'[^']*')*)>(.*?)</script\s*>`)
-	frontMatter = lazy.Regexp(`(?s)\A\s*()---(.*?)\n---`)
-	typedScript = lazy.Regexp(`\blang=["']?(ts|typescript)`)
-	// exposedMarkup matches the markup that is part of a component's type: slots, and events that Svelte passes on.
-	exposedMarkup = lazy.Regexp(`<slot\b[^>]*>|\son:[\w|]+[\s/>]`)
-	scriptSource  = lazy.Regexp(`\bsrc=["']([^"']+)`)
+	scriptBlock  = lazy.Regexp(`(?s)<script\b((?:[^>"']|"[^"]*"|'[^']*')*)>(.*?)</script\s*>`)
+	frontMatter  = lazy.Regexp(`(?s)\A\s*()---(.*?)\n---`)
+	typedScript  = lazy.Regexp(`\blang=["']?(ts|typescript)`)
+	scriptSource = lazy.Regexp(`\bsrc=["']([^"']+)`)
+)
+
+const (
+	slotTag        = `<slot\b(?:[^>"]|"[^"]*")*`
+	forwardedEvent = `\son:[\w|]+[\s/>]`
+)
+
+// markupRules say what of the markup is part of a component's type: all that `exposes` matches, once `has` matches anything.
+var markupRules = []struct{ has, exposes lazy.Pattern }{
+	{lazy.Regexp(`<slot\b|<svelte:options`), lazy.Regexp(slotTag + `|<svelte:options[^>]*`)},
+	// A slot's props can come from any element around it. In a language like Pug, slots are not recognized.
+	{lazy.Regexp(slotTag + `(?:[:{]|v-bind)|<template[^>]*\slang=`), lazy.Regexp(`(?s).+`)},
+	// An event that Svelte passes on has the type of the element or component that it comes from.
+	{lazy.Regexp(forwardedEvent), lazy.Regexp(`<[\w.:-]+|\sthis=\{[^}]*|` + forwardedEvent)},
+}
+
+var (
+	// svelteBuiltin matches names such as $$restProps, whose use lets a component take any props.
+	svelteBuiltin = lazy.Regexp(`\$\$\w+`)
+	// snippetHead matches the name and parameters of a snippet, which a script can export.
+	snippetHead = lazy.Regexp(`(?s)\{#snippet\s+([\w$]+).*?\)\s*\}`)
 )
 
 // exposingWords are those by which a statement is part of its component's type.
@@ -52,14 +71,19 @@ func outlineComponent(file string, text []byte) *File {
 		}
 	}
 	markup := blocks.ReplaceAll(text, nil)
-	exposed := attributes + strings.Join(exposedMarkup().FindAllString(string(markup), -1), "")
-	if strings.Contains(exposed, "<slot") && strings.ContainsAny(exposed, ":{") || strings.Contains(string(text), "$$") {
-		exposed += string(markup) // A slot's props can come from any element around it.
+	exposed := attributes + " " + strings.Join(svelteBuiltin().FindAllString(string(text), -1), " ")
+	for _, rule := range markupRules {
+		if rule.has().Match(markup) {
+			exposed += " " + strings.Join(rule.exposes().FindAllString(string(markup), -1), " ")
+		}
 	}
 	if !isAstro && !typedScript().MatchString(attributes) {
 		exposed += code // JavaScript has its types in comments.
 	}
 	s.Decls = append(s.Decls, newDecl(exposed, "default"))
+	for _, m := range snippetHead().FindAllStringSubmatch(string(markup), -1) {
+		s.Decls = append(s.Decls, newDecl(m[0], m[1]))
+	}
 	for _, key := range importedKeys(file, anySpecifier, markup) {
 		s.Imports = append(s.Imports, Binding{Key: key, Local: "import"})
 	}
