@@ -125,6 +125,9 @@ var (
 // Sight reads the output of a command that ran on a tree.
 func Sight(tree *workspace.Snapshot, in runners.Invocation, output string) Sighting {
 	s := Sighting{Invocation: in, report: runners.Read(output), built: successMark().MatchString(output)}
+	// A quiet build that passes prints nothing.
+	s.built = s.built || (in.Runner == runners.Gradle.Name || in.Runner == runners.Maven.Name) && !in.Partial && strings.TrimSpace(output) == ""
+	nameFailures(s.report, tree.Root())
 	t := newVerification(Command{Dir: in.Dir}, nil, tree)
 	s.Failed = slices.DeleteFunc(t.follow(s.report.Failures, s.report.Ran), func(test Test) bool { return test.File == "" })
 	s.Clean = s.report.Tested() && len(s.report.Failures) == 0 && !failureMark().MatchString(output)

@@ -7,10 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/verify/runners"
 )
 
@@ -36,6 +38,13 @@ func reportFiles(dir, glob string) map[string]time.Time {
 // and they name no failure, as when the build broke, the output's account stands.
 func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite func(string) string) {
 	report := runners.Report{KeyLine: r.KeyLine, Abandoned: r.Abandoned}
+	addReports(&report, dir, glob, stale, rewrite)
+	if len(report.Failures) > 0 || r.passed && len(report.Finished) > 0 {
+		r.Report = &report
+	}
+}
+
+func addReports(report *runners.Report, dir, glob string, stale map[string]time.Time, rewrite func(string) string) {
 	files := reportFiles(dir, glob)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if files[name].Equal(stale[name]) {
@@ -48,7 +57,20 @@ func (r *run) readReports(dir, glob string, stale map[string]time.Time, rewrite 
 		}
 		report.Cut = report.Cut || err != nil
 	}
-	if len(report.Failures) > 0 || r.passed && len(report.Finished) > 0 {
-		r.Report = &report
+}
+
+// nameFailures finds the tests that Gradle says have failed but does not name, as with --quiet or behind `tail`.
+func nameFailures(report *runners.Report, root string) {
+	if len(report.Failures) > 0 || len(report.Results) == 0 {
+		return
+	}
+	report.Ran = 0 // the files count them again
+	for _, dir := range slices.Sorted(maps.Keys(report.Results)) {
+		if rel, ok := fspath.Rel(root, fspath.Real(dir)); ok {
+			addReports(report, root, path.Join(rel, "TEST-*.xml"), nil, strings.TrimSpace)
+		}
+	}
+	for i := range report.Failures {
+		report.Failures[i].Runner = runners.Gradle // whose later runs may clear them
 	}
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -232,5 +233,30 @@ func TestTheAgentsOwnJavaRuns(t *testing.T) {
 		if clears(failed) || clears(sight(c.other, c.passed)) || !clears(sight(c.command, c.passed)) {
 			t.Errorf("%s: the wrong runs clear the failure", name)
 		}
+	}
+}
+
+func TestAQuietGradleNamesItsFailuresOnlyInFiles(t *testing.T) {
+	output, _ := os.ReadFile("runners/testdata/gradle-quiet.txt")
+	results, _ := os.ReadFile("runners/testdata/gradle-quiet.xml")
+	tree := open(t, files{
+		".gitignore": "build\n", "core/src/test/java/FeeTest.java": "class FeeTest { void doubles() {} }",
+		"core/build/test-results/test/TEST-FeeTest.xml": string(results),
+	}).before
+	sight := func(command, output string) Sighting {
+		in, _ := runners.Invoke(strings.Fields(command))
+		return Sight(tree, in, output)
+	}
+	if s := sight("gradle -q test", string(output)); len(s.Failed) > 0 {
+		t.Fatalf("another project's run gives %+v", s.Failed)
+	}
+	root := "/" + strings.TrimPrefix(filepath.ToSlash(tree.Root()), "/")
+	failed := sight("gradle -q test", strings.Replace(string(output), "/project", root, 1))
+	if len(failed.Failed) != 1 || failed.Failed[0].Test != "doubles" || failed.Failed[0].Line != 2 {
+		t.Fatalf("got %+v", failed.Failed)
+	}
+	clears := func(s Sighting) bool { return s.Clears(failed.Failed[0], nil, false) }
+	if clears(failed) || clears(sight("gradle -q test --tests PayTest", "")) || !clears(sight("gradle -q test", "")) {
+		t.Error("the wrong runs clear the failure")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/fspath"
 	"squiggle/internal/lazy"
 )
 
@@ -54,6 +55,7 @@ var (
 	gradleFailure = lazy.Regexp(`^(?:\w+\.)*(\w+)(?: > .*)? > (.+) FAILED$`)
 	gradleCause   = lazy.Regexp(`^    (\S.*?)(?: at (\S+):(\d+))?$`)
 	gradleEnd     = lazy.Regexp(`^(\d+) tests? completed(?:, \d+ failed)?(?:, (\d+) skipped)?$`)
+	gradleReport  = lazy.Regexp(`^> There were failing tests\. See the report at: (file:.*)/reports/tests/([^/]+)/index\.html$`)
 )
 
 // A gradleReader reads what Gradle prints of each task, which is a unit. It counts only the tests of one that fails.
@@ -87,5 +89,7 @@ func (g *gradleReader) line(line string) {
 		g.class, g.test = m[1], m[2]
 	} else if m := match(line, " completed", gradleEnd); m != nil {
 		g.tally(number(m[1]) - number(m[2]))
+	} else if m := match(line, "failing tests", gradleReport); m != nil {
+		g.Results = with(g.Results, fspath.FromURI(m[1]+"/test-results/"+m[2]))
 	}
 }

@@ -64,6 +64,8 @@ type Report struct {
 
 	// Abandoned is set if a build tool left out the tests of some modules after a failure.
 	Abandoned bool
+	// Results has the absolute folders in which Gradle left the JUnit files of the tasks that failed.
+	Results map[string]bool
 	// Ran counts the tests that passed or failed. Uncounted is set if more did, and the output does not say how many.
 	Ran       int
 	Uncounted bool
