@@ -98,22 +98,27 @@ func (a Agent) Recheck() {
 	})
 }
 
-// gaps leaves out what stands behind the agent's own syntax error, which is checked when that is fixed.
-func (a *agent) gaps() (list []*gap) {
+// gaps leaves out what stands behind the agent's own syntax error, which is checked when that is fixed,
+// and what stands behind any error of a pending checker, which may be fixed already.
+func (a *agent) gaps(pending []string) (list []*gap) {
 	broken := map[string]bool{}
 	for _, s := range a.current(nil) {
 		broken[s.Path] = broken[s.Path] || s.Kind == lint.Syntax && (s.blamed() || !s.Told)
 	}
 	for _, checker := range a.checkers() {
-		list = append(list, a.Queues[checker].Gaps...)
+		for _, g := range a.Queues[checker].Gaps {
+			if g.Behind == "" || !broken[g.Behind] && !slices.Contains(pending, checker) {
+				list = append(list, g)
+			}
+		}
 	}
-	return slices.DeleteFunc(list, func(g *gap) bool { return broken[g.Behind] })
+	return list
 }
 
 // Skipped lists what is not checked.
 func (a Agent) Skipped() (list []lint.Skip) {
 	a.with(func(_ *session, a *agent) {
-		for _, g := range a.gaps() {
+		for _, g := range a.gaps(nil) {
 			list = append(list, g.Skip)
 		}
 	})
@@ -137,14 +142,14 @@ func (a Agent) SessionSkipped() (list []lint.Skip) {
 
 // TellSkipped takes what was not checked and has not been told.
 func (a Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
-	retract = a.tell(func(a *agent, undo *retraction) { skipped = a.takeSkipped(undo) })
+	retract = a.tell(func(a *agent, undo *retraction) { skipped = a.takeSkipped(undo, nil) })
 	return skipped, retract
 }
 
 // takeSkipped tells a general reason once, with all the files that it holds for at that time.
-func (a *agent) takeSkipped(undo *retraction) (skipped []lint.Skip) {
+func (a *agent) takeSkipped(undo *retraction, pending []string) (skipped []lint.Skip) {
 	told := map[string]bool{}
-	for _, g := range a.gaps() {
+	for _, g := range a.gaps(pending) {
 		if g.Told {
 			continue
 		}
@@ -178,7 +183,7 @@ func (a Agent) TakeTurn() (turn Turn) {
 			turn.Caught, q.Displaced = turn.Caught+len(q.Displaced), nil
 		}
 		earlier := map[string]bool{}
-		for _, g := range a.gaps() {
+		for _, g := range a.gaps(nil) {
 			if g.Shown {
 				earlier[g.Path] = true
 			} else {

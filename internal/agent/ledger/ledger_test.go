@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"squiggle/lint"
 )
 
 func TestClaimsLapse(t *testing.T) {
@@ -141,5 +143,21 @@ func TestDecodeRefusesWhatIsNotALedger(t *testing.T) {
 		if _, err := New(time.Now).Decode([]byte(text), nil); err == nil || errors.Is(err, ErrNewerFormat) != newer {
 			t.Errorf("%s: %v", text, err)
 		}
+	}
+}
+
+// A slow checker's result for one edit arrives while it checks the next, which may have fixed the error.
+func TestAnErrorInTheWayIsNotToldWhileItsCheckerIsPending(t *testing.T) {
+	f := newFixture(t)
+	a := f.enter("a")
+	f.write("a", "f", "broken")
+	a.Begin(fake).Finish(lint.Outcome{Skipped: []lint.Skip{{Path: "f", Reason: "an error at f:1 is in the way", Behind: "f"}}})
+	f.write("a", "f", "still broken, or not")
+	if news, _ := a.Tell("", []string{fake}); len(news.Skipped) > 0 || !news.Incomplete {
+		t.Fatalf("while it is pending: %+v", news)
+	}
+	a.Begin(fake).Finish(lint.Outcome{Skipped: []lint.Skip{{Path: "f", Reason: "an error at f:1 is in the way", Behind: "f"}}})
+	if news, _ := a.Tell("", nil); len(news.Skipped) != 1 {
+		t.Fatalf("once it has answered: %+v", news)
 	}
 }

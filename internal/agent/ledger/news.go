@@ -78,7 +78,7 @@ func (a Agent) Tell(step string, pending []string) (news News, retract func()) {
 		if len(a.current(nil)) == 0 {
 			a.Gate.Held = nil
 		}
-		news.Fixed, news.Skipped, news.Incomplete = a.takeFixed(undo), a.takeSkipped(undo), len(pending)+len(a.gaps()) > 0
+		news.Fixed, news.Skipped, news.Incomplete = a.takeFixed(undo), a.takeSkipped(undo, pending), len(pending)+len(a.gaps(nil)) > 0
 		for _, note := range a.Notes {
 			if a.firstTime(undo, note) {
 				news.Notes = append(news.Notes, note)
