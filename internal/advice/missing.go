@@ -28,6 +28,20 @@ var managers = map[lang.Family][]manager{
 	},
 }
 
+func managerOf(tree lint.Tree, file string, family lang.Family) (m manager) {
+	for _, m = range managers[family] {
+		if _, ok := lint.Nearest(tree, path.Dir(file), m.file); ok {
+			break
+		}
+	}
+	return m
+}
+
+// InstallPackages words the command that installs what a file's package.json lists.
+func InstallPackages(tree lint.Tree, file string) string {
+	return "run `" + managerOf(tree, file, lang.Script).sync + "`"
+}
+
 // distributions are the Python packages that are not installed under the name of their module.
 var distributions = map[string]string{
 	"yaml": "PyYAML", "PIL": "Pillow", "cv2": "opencv-python", "sklearn": "scikit-learn", "skimage": "scikit-image",
@@ -45,12 +59,7 @@ func installCommand(tree lint.Tree, d lint.Diagnostic) string {
 	if module == "" || managers[l.Family] == nil || isOwn(tree, module) {
 		return ""
 	}
-	var m manager
-	for _, m = range managers[l.Family] {
-		if _, ok := lint.Nearest(tree, path.Dir(d.Path), m.file); ok {
-			break
-		}
-	}
+	m := managerOf(tree, d.Path, l.Family)
 	name, manifests := module, []string{"package.json"}
 	if l.Family == lang.Python {
 		name, manifests = cmp.Or(distributions[module], strings.ReplaceAll(module, "_", "-")), []string{"pyproject.toml", "Pipfile"}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"squiggle/internal/advice"
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 
@@ -63,6 +64,8 @@ var (
 	unusedRule = lazy.Regexp(`no-unused-(vars|imports)`)
 	// packageRule matches the rules that may rest on a package's types or files.
 	packageRule = lazy.Regexp(`^(?:@typescript-eslint|import(?:-x)?)/|^n(?:ode)?/no-missing-`)
+	// absentPackage matches what ESLint says of settings that need a plugin, a parser or other settings.
+	absentPackage = lazy.Regexp(`(?:Cannot find (?:module|package)|Failed to load config) ['"]([@\w][\w./-]*)['"]`)
 	// typeError matches what typescript-eslint says of a value whose type has an error, which is the compiler's to report.
 	typeError = lazy.Regexp("`error`|error typed|of type error\\b|type that (?:could not|cannot) be resolved|'error' type")
 )
@@ -82,6 +85,9 @@ func concludeLint(r *run) lint.Result {
 	for file, skip := range r.skips {
 		if skip.Behind != "" {
 			r.skips[file] = hidden
+		} else if name := captured(absentPackage(), skip.Reason); name != "" {
+			r.skips[file] = lint.Skip{Reason: "eslint cannot find " + name + "; if package.json has it, " +
+				advice.InstallPackages(r.tree, file), General: true}
 		}
 	}
 	for file, v := range r.verdicts {
@@ -89,7 +95,7 @@ func concludeLint(r *run) lint.Result {
 		if len(sure) < len(v.errors) && len(uninstalled(r.tree, path.Dir(file))) > 0 {
 			v.errors = sure
 			r.skips[file] = lint.Skip{Reason: "there is no node_modules, which some of its rules need; " +
-				"install the packages in package.json", General: true, Partial: true}
+				advice.InstallPackages(r.tree, file), General: true, Partial: true}
 		}
 		if v.broken() {
 			r.skips[file], v.errors = hidden, nil
