@@ -2,6 +2,7 @@ package command
 
 import (
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,7 @@ type example struct {
 
 const mixProject = "defmodule Bank.MixProject do\n  use Mix.Project\n  def project, do: [app: :bank, version: \"0.1.0\"]\nend\n"
 
-// examples has one for each checker without an adapter. The others have tests of their own.
+// examples has one for each checker without an adapter, and for PHPStan. The others have tests of their own.
 var examples = map[string]example{
 	"kotlin": {
 		file: "Fee.kt", text: "import bank.Unknown\n\nfun fee(days: Unknown) = @\n", sound: "days * 2", broken: "days * )",
@@ -47,6 +48,11 @@ var examples = map[string]example{
 		others: files{"phpcs.xml": `<ruleset name="bank"><rule ref="Squiz.PHP.Eval"/></ruleset>`},
 		file:   "fee.php", text: "<?php\n@('1;');\n", sound: "print", broken: "eval", want: "lint fee.php:2", says: "eval()",
 	},
+	"phpstan": {
+		others: files{"phpstan.neon": "parameters:\n  level: 0\n  paths: [src]\n  tmpDir: var\n", "src/pay.php": "<?php\necho fee(1);\n"},
+		file:   "src/fee.php", text: "<?php\nfunction fee(@) {\n  return 2;\n}\n", sound: "$days", broken: "$days, $rate",
+		want: "type src/pay.php:2", says: "2 required",
+	},
 	"dart": {file: "fee.dart", text: "import 'package:gone/a.dart';\nint fee() => @;\n", sound: "2", broken: "2 *", want: "syntax fee.dart:2", says: "Expected"},
 	"dart-analyze": {
 		others: files{
@@ -70,6 +76,12 @@ var examples = map[string]example{
 		others: files{"mix.exs": mixProject, "lib/pay.ex": "defmodule Pay do\n  def go, do: Fee.of(1)\nend\n"},
 		file:   "lib/fee.ex", text: "defmodule Fee do\n  def @(days), do: days\nend\n", sound: "of", broken: "by", want: "type lib/pay.ex:2", says: "Fee.of/1",
 	},
+	"credo": {
+		others: files{"mix.exs": mixProject, "mix.lock": `%{"credo": {:hex, :credo, "1.7.12"}}`},
+		file:   "lib/fee.ex", text: "defmodule Fee do\n  def of(days), do: @(days)\n  @moduledoc false\nend\n", sound: "abs", broken: "IO.inspect",
+		want: "lint lib/fee.ex:2", says: "IO.inspect",
+	},
+	"swift": {file: "fee.swift", text: "func fee() -> Int {\n  return @\n}\n", sound: "2", broken: "2 * )", want: "syntax fee.swift:2", says: "expected"},
 	"actionlint": {
 		file: ".github/workflows/ci.yml", text: "on: push\njobs:\n  t:\n    runs-on: our-own\n    steps:\n      - run: echo ${{ @ }}\n",
 		sound: "github.sha", broken: "github.shah", want: "lint .github/workflows/ci.yml:6", says: "shah",
@@ -99,20 +111,27 @@ var examples = map[string]example{
 	},
 }
 
-// unobtainable are the tools that CI has no way to install.
-var unobtainable = []string{"credo", "swift"}
+// unobtainable has the checkers whose tools .ci/tools does not install, each with a command that succeeds where one is installed.
+var unobtainable = map[string][]string{
+	"credo":   {"mix", "help", "credo"}, // as an archive
+	"phpstan": {"phpstan", "--version"},
+	"swift":   {"swiftc", "--version"},
+}
 
 // TestDeclaredCheckers runs each checker's real tool on a sound edit, on one that breaks the file, and on a file that was broken before.
 func TestDeclaredCheckers(t *testing.T) {
 	t.Parallel()
 	for _, d := range config.Builtin().Checkers {
 		e, ok := examples[d.Name]
-		if d.Adapter != "" || slices.Contains(unobtainable, d.Name) {
+		if d.Adapter != "" && !ok {
 			continue
 		}
 		t.Run(d.Name, func(t *testing.T) {
 			if !ok {
 				t.Fatal("it has no example")
+			}
+			if probe := unobtainable[d.Name]; probe != nil && exec.Command(probe[0], probe[1:]...).Run() != nil {
+				t.Skipf("%s is not installed, and neither Debian, conda-forge nor npm has it for .ci/tools", d.Name)
 			}
 			testenv.Tool(t, d.Command[0])
 			e.run(t, d.Name)

@@ -61,9 +61,12 @@ func newProject(t *testing.T, content files) *project {
 
 	home, _ := os.UserHomeDir()
 	goCache, _ := testenv.Go(".", "env", "GOCACHE")
-	env := append(testenv.Home(t.TempDir()), "PATH="+os.Getenv("PATH"), "GOCACHE="+goCache, "RUSTUP_HOME="+filepath.Join(home, ".rustup"))
-	if rustup := os.Getenv("RUSTUP_HOME"); rustup != "" {
-		env = append(env, "RUSTUP_HOME="+rustup)
+	env := append(testenv.Home(t.TempDir()), "PATH="+os.Getenv("PATH"), "GOCACHE="+goCache)
+	for variable, folder := range map[string]string{"RUSTUP_HOME": ".rustup", "MIX_HOME": ".mix"} {
+		if folder = filepath.Join(home, folder); os.Getenv(variable) != "" {
+			folder = os.Getenv(variable)
+		}
+		env = append(env, variable+"="+folder)
 	}
 	launcher := sandbox.Launcher{Env: env, Root: p.root, Cache: t.TempDir(), Unconfined: true}
 	p.site = lint.Site{
