@@ -3,10 +3,10 @@ package repomap
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -75,12 +75,12 @@ var byFile = []struct {
 // runners are the programs that run a project's own named tasks, with the look of a task in their files.
 var runners = []struct {
 	files, program string
-	task           *regexp.Regexp
+	task           lazy.Pattern
 }{
-	{"Makefile GNUmakefile makefile", "make", regexp.MustCompile(`(?m)^(\w+) *:(?:[^=]|$)`)},
-	{"justfile Justfile", "just", regexp.MustCompile(`(?m)^@?(\w+)(?: [^:\n]*)?:(?:[^=]|$)`)},
-	{"Taskfile.yml Taskfile.yaml", "task", regexp.MustCompile(`(?m)^  (\w+):`)},
-	{"Rakefile", "rake", regexp.MustCompile(`(?:task|Task\.new)[ (]:?(\w+)`)},
+	{"Makefile GNUmakefile makefile", "make", lazy.Regexp(`(?m)^(\w+) *:(?:[^=]|$)`)},
+	{"justfile Justfile", "just", lazy.Regexp(`(?m)^@?(\w+)(?: [^:\n]*)?:(?:[^=]|$)`)},
+	{"Taskfile.yml Taskfile.yaml", "task", lazy.Regexp(`(?m)^  (\w+):`)},
+	{"Rakefile", "rake", lazy.Regexp(`(?:task|Task\.new)[ (]:?(\w+)`)},
 }
 
 // recipesIn gives the recipes of one folder, for the code in the folder top.
@@ -89,7 +89,7 @@ func recipesIn(s Scope, dir, top string) (list []recipe) {
 	for _, r := range runners {
 		for name := range strings.FieldsSeq(r.files) {
 			tasks := map[string]string{}
-			for _, groups := range r.task.FindAllStringSubmatch(s.text(path.Join(dir, name)), -1) {
+			for _, groups := range r.task().FindAllStringSubmatch(s.text(path.Join(dir, name)), -1) {
 				tasks[groups[1]] = r.program + " " + groups[1]
 			}
 			list = append(list, recipe{cmp.Or(tasks["build"], tasks["all"]), cmp.Or(tasks["test"], tasks["tests"], tasks["check"])})

@@ -3,7 +3,6 @@ package repomap
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -58,11 +57,11 @@ func manifestPurpose(s Scope, f *folder) string {
 // moduleDocs are the files that document their folder, and what takes the text from each.
 var moduleDocs = []struct {
 	files string
-	doc   *regexp.Regexp
+	doc   lazy.Pattern
 }{
-	{"__init__.py", regexp.MustCompile(`(?s)\A(?:#[^\n]*\n|\s)*r?(?:"""(.*?)"""|'''(.*?)''')`)},
-	{"lib.rs mod.rs main.rs src/lib.rs src/main.rs", regexp.MustCompile(`(?m)((?:^//!.*\n)+)|^/\*!((?s:.*?))\*/`)},
-	{"package-info.java", regexp.MustCompile(`(?s)/\*\*(.*?)\*/`)},
+	{"__init__.py", lazy.Regexp(`(?s)\A(?:#[^\n]*\n|\s)*r?(?:"""(.*?)"""|'''(.*?)''')`)},
+	{"lib.rs mod.rs main.rs src/lib.rs src/main.rs", lazy.Regexp(`(?m)((?:^//!.*\n)+)|^/\*!((?s:.*?))\*/`)},
+	{"package-info.java", lazy.Regexp(`(?s)/\*\*(.*?)\*/`)},
 }
 
 var commentMargin = lazy.Regexp(`(?m)^[ \t]*(?://!|\*)?[ \t]*`)
@@ -70,7 +69,7 @@ var commentMargin = lazy.Regexp(`(?m)^[ \t]*(?://!|\*)?[ \t]*`)
 func modulePurpose(s Scope, f *folder) string {
 	for _, m := range moduleDocs {
 		for name := range strings.FieldsSeq(m.files) {
-			if groups := m.doc.FindStringSubmatch(s.text(path.Join(f.path, name))); groups != nil {
+			if groups := m.doc().FindStringSubmatch(s.text(path.Join(f.path, name))); groups != nil {
 				return prose(commentMargin().ReplaceAllString(strings.Join(groups[1:], ""), ""))
 			}
 		}

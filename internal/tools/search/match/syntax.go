@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"squiggle/internal/lazy"
 )
 
 // MaxClasses bounds the uses of `\w`, `\d` and `\s` in a regex, since each may stand for hundreds of ranges.
@@ -26,7 +28,7 @@ func parse(pattern string, opts Options) (tree *syntax.Regexp, multiline bool, e
 	if tree, err = syntax.Parse(pattern, flags); err != nil {
 		return nil, false, err
 	}
-	if opts.Regex && len(perlClass.FindAllStringIndex(pattern, MaxClasses+1)) > MaxClasses {
+	if opts.Regex && len(perlClass().FindAllStringIndex(pattern, MaxClasses+1)) > MaxClasses {
 		return nil, false, &syntax.Error{Code: syntax.ErrLarge, Expr: pattern}
 	}
 	wide, namesBreak := widen(pattern)
@@ -56,26 +58,26 @@ func boundsOf(class string) []rune {
 }
 
 var (
-	perlClass         = regexp.MustCompile(`\\[wdsWDS]`)
-	tokenOutsideClass = regexp.MustCompile(`^(?s:\\Q.*?(?:\\E|$)|\\.|\[\^?\]?|.)`)
-	tokenInsideClass  = regexp.MustCompile(`^(?s:\[:\^?[a-z]+:\]|\\.|.)`)
+	perlClass         = lazy.Regexp(`\\[wdsWDS]`)
+	tokenOutsideClass = lazy.Regexp(`^(?s:\\Q.*?(?:\\E|$)|\\.|\[\^?\]?|.)`)
+	tokenInsideClass  = lazy.Regexp(`^(?s:\[:\^?[a-z]+:\]|\\.|.)`)
 )
 
 // widen spells out the perlClasses of a valid regex. It also reports a `\n` that is not in a negated
 // class, which the tree cannot show: there `[\s\n]` and `(\s|\n)` are just `\s`.
 func widen(pattern string) (wide string, namesBreak bool) {
 	var out strings.Builder
-	tokens, negated := tokenOutsideClass, false
+	tokens, negated := tokenOutsideClass(), false
 	for pattern != "" {
-		token, inside := tokens.FindString(pattern), tokens == tokenInsideClass
+		token, inside := tokens.FindString(pattern), tokens == tokenInsideClass()
 		pattern = pattern[len(token):]
 		members, isPerl := perlClasses[strings.ToLower(token)]
 		_, positive := perlClasses[token]
 		switch {
 		case !inside && token[0] == '[':
-			tokens, negated = tokenInsideClass, strings.HasPrefix(token, "[^")
+			tokens, negated = tokenInsideClass(), strings.HasPrefix(token, "[^")
 		case inside && token == "]":
-			tokens, negated = tokenOutsideClass, false
+			tokens, negated = tokenOutsideClass(), false
 		case token == `\n` || token == "\n":
 			namesBreak = namesBreak || !negated
 		case positive && inside:
