@@ -30,6 +30,11 @@ jobs:
           components: clippy, rust-src
       - run: apt-get update && apt-get install -y bzip2 && git config --global --add safe.directory "$PWD"
       - uses: mamba-org/setup-micromamba@v2
+      - name: Install PHPStan, which only Packagist has
+        run: |
+          apt-get install -y --no-install-recommends composer unzip
+          composer global require --no-interaction 'phpstan/phpstan:~2.1.0'
+          composer global config --absolute bin-dir >>"$GITHUB_PATH"
       - run: .ci/run
 
   others:

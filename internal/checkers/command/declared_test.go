@@ -131,7 +131,7 @@ func TestDeclaredCheckers(t *testing.T) {
 				t.Fatal("it has no example")
 			}
 			if probe := unobtainable[d.Name]; probe != nil && exec.Command(probe[0], probe[1:]...).Run() != nil {
-				t.Skipf("%s is not installed, and neither Debian, conda-forge nor npm has it for .ci/tools", d.Name)
+				t.Skipf("%s is not installed, and the registries that .ci/tools uses lack it", d.Name)
 			}
 			testenv.Tool(t, d.Command[0])
 			e.run(t, d.Name)
@@ -202,7 +202,7 @@ func TestAFileThatTheToolPassesOverIsNamed(t *testing.T) {
 	p.step("skipped big.sql", "skipped old.sql", "skipped rare.sql")
 }
 
-// CI has no PHPStan either. This script prints as it does, if its settings include the project's and name a cache that it can write.
+// This script prints as PHPStan does, if its settings include the project's and name a cache that it can write.
 func TestPHPStanGetsACacheOfItsOwn(t *testing.T) {
 	p := newProject(t, files{"api/.phpstan.neon": "parameters:\n  tmpDir: var\n", "api/Fee.php": "<?php\n", "api/Due.php": "<?php\n"})
 	p.install("phpstan", `echo Note: Using configuration file. >&2
