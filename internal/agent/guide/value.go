@@ -6,7 +6,7 @@ import (
 
 	"squiggle/internal/lazy"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // braces matches a glob's alternatives, with those inside them.

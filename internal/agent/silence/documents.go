@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v4"
 )
 
 // A node is a part of a settings file. The zero node stands for what is absent.
