@@ -24,8 +24,8 @@ func (x *index) impactOf(base lint.Tree, changed []string) *impact {
 	for _, file := range changed {
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
 		now = x.withoutKnownGlobals(file, old, now, changed)
-		if x.lang.reaches != nil && !x.lang.isSource(file) {
-			s.markAll(x.lang.reaches(x, base, file)...)
+		if x.lang.reaches != nil {
+			s.markAll(x.lang.reaches(x, base, file, old)...)
 		}
 		switch {
 		case x.lang.reconfigures(base, x.tree, file):

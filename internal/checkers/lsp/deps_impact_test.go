@@ -130,6 +130,69 @@ func TestAffectedByGlobals(t *testing.T) {
 	})
 }
 
+// Routers and generators link files that name no path to each other.
+func TestAffectedThroughGeneratedTypes(t *testing.T) {
+	wantReach(t, map[string]string{
+		"src/params/id.ts":           "export const match = 1",
+		"src/routes/+layout.ts":      "export const load = 1",
+		"src/routes/[a=id]/+page.ts": "export const load = 1\nexport const ssr = 2",
+		"src/routes/[a=id]/props.ts": `import type { PageData } from "./$types"; export type Props = PageData`,
+		"src/lib/far.ts":             `import type { Props } from "../routes/[a=id]/props"`,
+		"app/routes/home.tsx":        "export const loader = 1",
+		"app/part.tsx":               `import type { Route } from "./routes/+types/home"`,
+		"src/actions/index.ts":       "export const server = 1",
+		"types/unix.ts":              `export type A = typeof import("/home/me/site/src/actions")`,
+		"types/windows.ts":           `export type A = typeof import("C:/site/src/actions/index.ts")`,
+	}, []reach{
+		{"src/routes/[a=id]/+page.ts", "1", "''", "src/lib/far.ts src/routes/[a=id]/props.ts"},
+		{"src/routes/[a=id]/+page.ts", "2", "''", ""},
+		{"src/routes/+layout.ts", "1", "''", "src/lib/far.ts src/routes/[a=id]/+page.ts src/routes/[a=id]/props.ts"},
+		{"src/params/id.ts", "1", "''", "src/lib/far.ts src/routes/[a=id]/+page.ts src/routes/[a=id]/props.ts"},
+		{"app/routes/home.tsx", "1", "''", "app/part.tsx"},
+		{"src/actions/index.ts", "1", "''", "types/unix.ts types/windows.ts"},
+	})
+}
+
+func TestAffectedThroughComponents(t *testing.T) {
+	component := func(code, markup string) string { return `<script lang="ts">` + code + "</script>" + markup }
+	wantReach(t, map[string]string{
+		"user.ts":      "export const user = 1",
+		"Gate.svelte":  component(`import { user } from "./user"`, "<slot who={$user} />"),
+		"Doc.svelte":   `<script>/** @type {import("./user").user} */ export let a; /** @type {2} */ export const b = 0</script>`,
+		"ItemList.vue": component("defineProps<1>()", ""),
+		"Slot.vue":     component(`import ItemList from "./ItemList.vue"`, `<item-list v-slot="a"><slot :a /></item-list>`),
+		"Root.vue":     component(`import ItemList from "./ItemList.vue"`, "<template>\n<ItemList /></template>"),
+		"Heir.vue":     component(`import ItemList from "./ItemList.vue"`, `<p><ItemList v-bind="$attrs" /></p>`),
+		"Ref.vue":      component(`const a = useTemplateRef("a"); defineExpose({ a })`, `<p><input ref="a" /></p>`),
+		"Own.vue":      component(`const a = useTemplateRef("a")`, `<input ref="a" />`),
+		"gate.ts":      `import C from "./Gate.svelte"`, "doc.ts": `import { b } from "./Doc.svelte"`,
+		"slot.ts": `import C from "./Slot.vue"`, "root.ts": `import C from "./Root.vue"`, "heir.ts": `import C from "./Heir.vue"`,
+		"refs.ts": `import A from "./Ref.vue"; import B from "./Own.vue"`,
+	}, []reach{
+		{"user.ts", "1", "''", "Doc.svelte Gate.svelte doc.ts gate.ts"},
+		{"Doc.svelte", "2", "3", "doc.ts"},
+		{"ItemList.vue", "1", "2", "Heir.vue Root.vue Slot.vue heir.ts root.ts slot.ts"},
+		{"Ref.vue", "<input", "<div", "refs.ts"},
+		{"Ref.vue", "<p>", "<p hidden>", ""},
+		{"Own.vue", "<input", "<div", ""},
+	})
+}
+
+// A plugin adds to other modules' types for as long as any file imports it.
+func TestAffectedByPlugins(t *testing.T) {
+	const plugin = `declare module "day" {}`
+	wantReach(t, map[string]string{
+		".gitignore": "node_modules", "node_modules/plain/index.d.ts": "", "node_modules/day/utc.d.ts": plugin,
+		"node_modules/cookie/types/main.d.ts": plugin, "node_modules/@types/session/index.d.ts": plugin, "node_modules/twice/index.d.ts": plugin,
+		"a.ts": `import a from "day/utc"; import b from "cookie"; import c from "twice"`, "b.ts": `import c from "twice"`,
+	}, []reach{
+		{"a.ts", `import a from "day/utc";`, "", "all"},
+		{"a.ts", `import b from "cookie";`, "", "all"},
+		{"a.ts", `import c from "twice"`, `import c from "session"`, "all"},
+		{"a.ts", `import c from "twice"`, `import c from "plain"`, ""},
+	})
+}
+
 // A reach is an edit, and the other files that it affects.
 type reach struct{ file, old, now, want string }
 

@@ -64,8 +64,8 @@ type language struct {
 	included func(tree lint.Tree, folder string, into map[string]stamp)
 	// overlay, if set, gives texts to show a server in place of ignored files.
 	overlay func(x *index, d disk) map[string][]byte
-	// reaches, if set, lists the sources that a change to an input can break without configuring them.
-	reaches func(x *index, base lint.Tree, input string) []string
+	// reaches, if set, lists the sources that a change to a file can break, although they do not import it and it does not configure them.
+	reaches func(x *index, base lint.Tree, file string, old *outline.File) []string
 	// outline says what a source file declares and imports.
 	outline func(file string, text []byte) *outline.File
 	// keys, if set, makes a function that gives the keys by which a file can be imported.

@@ -20,7 +20,7 @@ var typescript = &language{
 	installed: installedModules,
 	included:  includedScripts,
 	overlay:   overlayScripts,
-	reaches:   reachedByInput,
+	reaches:   reachedWithoutImport,
 	conclude:  concludeScripts,
 	outline:   outline.Script,
 	keys:      scriptKeys,

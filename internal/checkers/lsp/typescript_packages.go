@@ -1,12 +1,17 @@
 package lsp
 
 import (
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lang"
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -55,4 +60,34 @@ func installedIn(folders []string) (list []string) {
 		}
 	}
 	return list
+}
+
+// movesAugmentation reports whether a file gains or loses its project's only import of an installed module that adds to the types of
+// others, as a plugin does.
+func (x *index) movesAugmentation(file string, before *outline.File) bool {
+	keys := func(o *outline.File) fileSet {
+		return setOf(mapped(o.Imports, func(b outline.Binding) string { return b.Key }))
+	}
+	old, now := keys(before), keys(x.outlineOf(file))
+	peer := func(other string) bool { return other != file && x.project(other) == x.project(file) }
+	return slices.ContainsFunc(append(old.sorted(), now.sorted()...), func(key string) bool {
+		return old[key] != now[key] && !strings.Contains(key, "*") && !slices.ContainsFunc(x.importers[key].sorted(), peer) &&
+			slices.ContainsFunc(modulesAbove(absolute(x.tree.Root(), file)), func(modules string) bool { return augments(os.DirFS(modules), key) })
+	})
+}
+
+var augmentation = lazy.Regexp(`declare\s+(?:global|module\s*["'])`)
+
+// augments looks for global declarations among the first and shallowest of an installed module's.
+func augments(modules fs.FS, module string) bool {
+	const maxRead = 50 // files of each pattern
+	for _, pattern := range []string{module + ".d.ts", module + "/*.d.*ts", module + "/*/*.d.*ts", "@types/" + module + "/*.d.ts"} {
+		names, _ := fs.Glob(modules, pattern) // What is no module matches nothing.
+		for _, name := range names[:min(len(names), maxRead)] {
+			if text, _ := fs.ReadFile(modules, name); augmentation().Match(text) {
+				return true
+			}
+		}
+	}
+	return false
 }

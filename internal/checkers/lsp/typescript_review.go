@@ -123,12 +123,12 @@ func mapped[A, B any](list []A, f func(A) B) (results []B) {
 	return results
 }
 
-// reachedByInput lists the sources that a change to another kind of file can break, without configuring them.
-func reachedByInput(x *index, base lint.Tree, file string) (files []string) {
+// reachedWithoutImport lists the users of a removed dependency, or all of a package whose schema or plugins changed.
+func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.File) (files []string) {
 	for _, name := range removedDependencies(base, x.tree, file) {
 		files = append(files, x.usersOf(path.Dir(file), name)...)
 	}
-	if isSchema(file) {
+	if isSchema(file) || x.movesAugmentation(file, old) {
 		manifest, _ := lint.Nearest(x.tree, path.Dir(file), "package.json")
 		files = x.usersOf(path.Dir(manifest.Path), "@types/")
 	}

@@ -44,7 +44,7 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 		if r, err = nodeSpec(site, folder, "typescript", packages); err != nil {
 			return nil, err
 		}
-		r.pull, r.signature = pullLibrary, askSignature
+		r.pull, r.signature = pullLibrary, librarySignature
 		r.loadsProject = len(packages) > 1 // a framework has plugins and configuration in JavaScript
 	}
 	// svelte-check can hold only one project, and reads its configuration once.
@@ -156,6 +156,14 @@ func pullLibrary(ctx context.Context, s *server, file string) (answer, error) {
 		return looseAnswer(s, file, report.Items), nil
 	}
 	return answer{items: withoutUnread(report.Items, report.Framework)}, nil
+}
+
+// librarySignature gives a file's signature, unless its users do not go by the types that it states.
+func librarySignature(ctx context.Context, s *server, file string) *signature {
+	if text, _ := s.tree.Read(file); outline.IsRetyped(file, string(text)) {
+		return nil
+	}
+	return askSignature(ctx, s, file)
 }
 
 var componentImport = lazy.Regexp(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +

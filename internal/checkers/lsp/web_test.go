@@ -22,6 +22,7 @@ func TestWebTools(t *testing.T) {
 		"svelte":        "svelte svelte-check",
 		"svelte-twice":  "svelte svelte-check",
 		"svelte-events": "svelte svelte-check",
+		"sveltekit":     "svelte svelte-check",
 		"astro":         "@astrojs/check",
 		"eslint":        "eslint typescript-eslint",
 	} {

@@ -30,7 +30,7 @@ func Script(file string, text []byte) (o *File) {
 	default:
 		o = outlineModule(file, text)
 	}
-	o.Imports = append(o.Imports, routeImports(file)...)
+	o.Imports = append(o.Imports, routeImports(file, o.Imports)...)
 	return o
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
-	"squiggle/lint"
 )
 
 // IsComponent reports whether a file is one of Vue, Svelte or Astro.
@@ -21,7 +20,10 @@ var (
 )
 
 const (
-	slotTag        = `<slot\b(?:[^>"]|"[^"]*")*`
+	inTag   = `(?:[^>"]|"[^"]*")*`
+	slotTag = `<slot\b` + inTag
+	// heir is the component that gets the attributes which Vue passes on.
+	heir           = `<template>\s*<(?:[A-Z]|\w+-)[\w.-]*|<[\w.-]+` + inTag + `v-bind="\$attrs`
 	forwardedEvent = `\son:[\w|]+[\s/>]`
 )
 
@@ -32,6 +34,7 @@ var markupRules = []struct{ has, exposes lazy.Pattern }{
 	{lazy.Regexp(slotTag + `(?:[:{]|v-bind)|<template[^>]*\slang=`), lazy.Regexp(`(?s).+`)},
 	// An event that Svelte passes on has the type of the element or component that it comes from.
 	{lazy.Regexp(forwardedEvent), lazy.Regexp(`<[\w.:-]+|\sthis=\{[^}]*|` + forwardedEvent)},
+	{lazy.Regexp(heir), lazy.Regexp(heir)},
 }
 
 var (
@@ -39,6 +42,11 @@ var (
 	svelteBuiltin = lazy.Regexp(`\$\$\w+`)
 	// snippetHead matches the name and parameters of a snippet, which a script can export.
 	snippetHead = lazy.Regexp(`(?s)\{#snippet\s+([\w$]+).*?\)\s*\}`)
+	// referredTag matches an element that gives its type to a template ref.
+	referredTag = lazy.Regexp(`<[\w.-]+` + inTag + `\sref="[^"]*`)
+	lowerTag    = lazy.Regexp(`<[a-z][\w-]*`)
+	tagPart     = lazy.Regexp(`[<-]\w`)
+	docComment  = lazy.Regexp(`(?s)/\*\*.*?\*/`)
 )
 
 // exposingWords are those by which a statement is part of its component's type.
@@ -70,37 +78,39 @@ func outlineComponent(file string, text []byte) *File {
 			}
 		}
 	}
-	markup := blocks.ReplaceAll(text, nil)
-	exposed := attributes + " " + strings.Join(svelteBuiltin().FindAllString(string(text), -1), " ")
-	for _, rule := range markupRules {
-		if rule.has().Match(markup) {
-			exposed += " " + strings.Join(rule.exposes().FindAllString(string(markup), -1), " ")
-		}
+	markup := blocks.ReplaceAllString(string(text), "")
+	s.addMarkup(markup, attributes+" "+strings.Join(svelteBuiltin().FindAllString(string(text), -1), " "))
+	unparsed := markup
+	if !isAstro && !typedScript().MatchString(attributes) { // JavaScript has its types in comments.
+		s.Decls = append(s.Decls, newDecl(code, Everything))
+		unparsed += strings.Join(docComment().FindAllString(code, -1), "")
 	}
-	if !isAstro && !typedScript().MatchString(attributes) {
-		exposed += code // JavaScript has its types in comments.
-	}
-	s.Decls = append(s.Decls, newDecl(exposed, "default"))
-	for _, m := range snippetHead().FindAllStringSubmatch(string(markup), -1) {
-		s.Decls = append(s.Decls, newDecl(m[0], m[1]))
-	}
-	for _, key := range importedKeys(file, anySpecifier, markup) {
+	for _, key := range importedKeys(file, anySpecifier, []byte(unparsed)) {
 		s.Imports = append(s.Imports, Binding{Key: key, Local: "import"})
+	}
+	for i, d := range s.Decls { // In Svelte, $name is the value of the store `name`.
+		s.Decls[i].Uses = wordsIn(strings.Join(d.Uses, " ") + " " + strings.ReplaceAll(strings.Join(d.Uses, " "), "$", ""))
 	}
 	return &s.File
 }
 
-// routeImports binds what a SvelteKit route gets through generated types: what its page loads, and the layouts above it.
-func routeImports(file string) (list []Binding) {
-	if !strings.HasPrefix(path.Base(file), "+") {
-		return nil
+// addMarkup declares what a component's markup adds to its type, beside a text that is exposed in any case, and to its script's.
+func (s *script) addMarkup(markup, exposed string) {
+	for _, rule := range markupRules {
+		if rule.has().MatchString(markup) {
+			exposed += " " + strings.Join(rule.exposes().FindAllString(markup, -1), " ")
+		}
 	}
-	modules := []string{path.Join("/", path.Dir(file), "+page")}
-	for _, folder := range lint.Parents(file) {
-		modules = append(modules, path.Join("/", folder, "+layout"))
+	referred := strings.Join(referredTag().FindAllString(markup, -1), " ")
+	s.Decls = append(s.Decls, markupDecl(exposed, "default"), markupDecl(referred, "useTemplateRef"))
+	for _, m := range snippetHead().FindAllStringSubmatch(markup, -1) {
+		s.Decls = append(s.Decls, newDecl(m[0], m[1]))
 	}
-	for _, module := range modules {
-		list = append(list, Binding{module, "load", "load"}, Binding{module, "actions", "actions"})
-	}
-	return list
+}
+
+// markupDecl declares a name by some markup, in which <item-list> may be ItemList.
+func markupDecl(markup, name string) Decl {
+	capital := func(start string) string { return strings.ToUpper(start[1:]) }
+	tags := strings.Join(lowerTag().FindAllString(markup, -1), " ")
+	return newDecl(markup+" "+tagPart().ReplaceAllStringFunc(tags, capital)+" "+name, name)
 }

@@ -11,6 +11,8 @@ import (
 // LeadingFolders matches the start of a relative path.
 var LeadingFolders = lazy.Regexp(`^(\$\{configDir\}/|\.\.?/)+`)
 
+var driveLetter = lazy.Regexp(`^[A-Za-z]:`)
+
 // LastName gives the name of the file that a path or an import ends in.
 func LastName(module string) string { return strings.TrimPrefix(path.Base(Stem(module)), "#") }
 
@@ -25,6 +27,14 @@ func specifierKeys(file, specifier string) []string {
 	if strings.HasPrefix(specifier, ".") && strings.Trim(strings.Split(specifier, "/")[0], ".") == "" {
 		module := path.Join("/", path.Dir(file), specifier)
 		return slices.Compact([]string{module, Stem(module)})
+	}
+	// Generators write absolute paths, of which any part may be the workspace's root.
+	if rest, ok := strings.CutPrefix(Stem(specifier[len(driveLetter().FindString(specifier)):]), "/"); ok {
+		keys := suffixes(rest)
+		for i := range keys {
+			keys[i] = "/" + keys[i]
+		}
+		return keys
 	}
 	if strings.HasPrefix(specifier, "#") {
 		return slices.Compact([]string{specifier, Stem(specifier), SubpathKey, SubpathKey + "/" + LastName(specifier)})

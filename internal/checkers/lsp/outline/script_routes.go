@@ -1,0 +1,47 @@
+package outline
+
+import (
+	"path"
+	"strings"
+
+	"squiggle/internal/lazy"
+	"squiggle/lint"
+)
+
+// routeImports binds the modules from which a file gets types by way of its router's generated ones.
+func routeImports(file string, imports []Binding) (list []Binding) {
+	if isRoute(file) {
+		list = routeSources(path.Join("/", path.Dir(file)), "load")
+	}
+	for _, b := range imports {
+		if folder, name := path.Split(b.Key); name == "$types" {
+			list = append(list, routeSources(folder, b.Local)...)
+		} else if path.Base(folder) == "+types" { // React Router
+			list = append(list, Binding{Key: path.Join(folder, "..", name), Local: b.Local})
+		}
+	}
+	return list
+}
+
+func isRoute(file string) bool { return strings.HasPrefix(path.Base(file), "+") }
+
+var (
+	paramMatcher  = lazy.Regexp(`=(\w+)\]`)
+	annotatedLoad = lazy.Regexp(`\b(?:const|let) (?:load|actions)\s*:`)
+)
+
+// routeSources binds to a name what types a SvelteKit route: its page, the layouts above it, and the matchers of its parameters.
+func routeSources(folder, local string) []Binding {
+	page := path.Join(folder, "+page")
+	list := []Binding{{page, "load", local}, {page, "actions", local}}
+	for _, above := range lint.Parents(page[1:]) {
+		list = append(list, Binding{path.Join("/", above, "+layout"), "load", local})
+	}
+	for _, m := range paramMatcher().FindAllStringSubmatch(folder, -1) {
+		list = append(list, Binding{"params/" + m[1], "match", local})
+	}
+	return list
+}
+
+// IsRetyped reports whether a module states types that SvelteKit sets aside, to infer what its routes get.
+func IsRetyped(file, text string) bool { return isRoute(file) && annotatedLoad().MatchString(text) }
