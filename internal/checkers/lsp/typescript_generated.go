@@ -27,8 +27,11 @@ type generator struct {
 
 var generators = []generator{
 	{"nuxt", ".nuxt", "npx nuxt prepare", lazy.Regexp(`^(?:Cannot find name|Property|.* has no exported member) '([\w$]+)'`)},
+	// A route, plugin, layout, middleware or setting that Nuxt has not seen. What is named e or err is a caught error.
+	{"nuxt", ".nuxt", "npx nuxt prepare", lazy.Regexp(`^(?:Object|'(?:[^e]|e[^r']).*') is of type 'unknown'|^Type 'unknown'|on type '\{\}'|` +
+		`to type '(?:MaybeRef<false|.*\bNavigationGuard\[)`)},
 	{"nitropack", ".nitro", "npx nitro prepare", lazy.Regexp(`^Cannot find name '([\w$]+)'`)},
-	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", lazy.Regexp(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b`)},
+	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", lazy.Regexp(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b|on type '\{\}'`)},
 	{"astro", ".astro", "npx astro sync", lazy.Regexp(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
 	{"next", ".next", "npx next typegen", lazy.Regexp(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
 	{"@react-router/dev", ".react-router", "npx react-router typegen", lazy.Regexp(`/\+types/`)},
