@@ -120,8 +120,10 @@ func TestAffectedByGlobals(t *testing.T) {
 	const node, setup = "/// <reference types=\"node\" />\n", "import './setup'\n"
 	wantReach(t, map[string]string{
 		"tsconfig.json": "{}", "a.ts": node + setup + "import 'matchers'\nexport {}", "b.ts": "export {}", "sub/c.ts": "export {}",
-		"other/tsconfig.json": "{}", "other/d.ts": "export {}",
+		"other/tsconfig.json": "{}", "other/d.ts": "export {}", "globals.d.ts": "interface User {}", "empty.ts": "",
 	}, []reach{
+		{"globals.d.ts", "interface", "import type { A } from './b'\ninterface", "all"},
+		{"empty.ts", "", "export {}", ""},
 		{"b.ts", "export", node + setup + "export", ""},
 		{"sub/c.ts", "export", "import 'matchers'\nexport", ""},
 		{"sub/c.ts", "export", setup + "export", "all"},

@@ -75,7 +75,8 @@ func outlineTypeScript(file string, text []byte, list lang.Tree) *File {
 			s.addMembers(statement.At(3).Text, text)
 		}
 	}
-	if !s.isModule {
+	if !s.isModule && len(s.Decls) > 0 {
+		s.Decls = append(s.Decls, marker("global", Everywhere)) // One import makes its declarations private.
 		s.alsoDeclare(Everywhere)
 	}
 	// Whether it is a module matters to its importers, even if it declares nothing.
