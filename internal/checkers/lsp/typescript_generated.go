@@ -136,19 +136,22 @@ func autoImportable(tree lint.Tree, name string) bool {
 	})
 }
 
-// withoutLostImports gives the generated declarations of auto-imports that name an export which is gone, less those lines.
+// withoutLostImports gives the generated declarations of auto-imports and server routes that name an export which is gone, less those lines.
 // TypeScript would take such a name for any until the generator has run, and so pass its users.
 func (x *index) withoutLostImports() map[string][]byte {
 	texts := map[string][]byte{}
 	for file := range x.included {
+		if path.Base(file) == "nitro-routes.d.ts" {
+			x.dropLostRoutes(file, texts)
+		}
 		if !outline.HasAutoImports(file) {
 			continue
 		}
 		lost, seen := fileSet{}, fileSet{}
 		for _, b := range x.outlines[file].Imports {
 			// A name's first key is its module as it is written.
-			name, ok := strings.CutPrefix(b.Local, outline.Implicit)
-			if ok && grow(seen, []string{name}) && x.lacksExport(b.Key, b.Remote) {
+			name := strings.TrimPrefix(b.Local, outline.Implicit)
+			if name != "import" && b.Remote != "" && grow(seen, []string{name}) && x.lacksExport(b.Key, b.Remote) {
 				lost[name] = true
 			}
 		}
@@ -159,11 +162,28 @@ func (x *index) withoutLostImports() map[string][]byte {
 	return texts
 }
 
+var routeHandler = lazy.Regexp(`(?m)^.*typeof import\(['"](\.[^'"]+)['"]\)\.default.*$`)
+
+// dropLostRoutes adds to some texts that of Nitro's routes, if it names handlers that are gone, less their lines.
+func (x *index) dropLostRoutes(file string, texts map[string][]byte) {
+	text := readAny(x.tree, file)
+	for _, m := range routeHandler().FindAllSubmatch(text, -1) {
+		if x.lacksExport(path.Join("/", path.Dir(file), string(m[1])), "default") {
+			text = bytes.Replace(text, m[0], nil, 1)
+			texts[file] = text
+		}
+	}
+}
+
 // lacksExport reports whether the module of a key is one of the project's, and sure not to export a name.
 func (x *index) lacksExport(key, name string) bool {
 	module, relative := strings.CutPrefix(key, "/")
-	if !relative || name == "default" || !lint.HasFolder(x.tree, path.Dir(module)) || lint.Has(x.tree, module) {
+	if !relative || outline.IsComponent(module) || !lint.HasFolder(x.tree, path.Dir(module)) {
 		return false
+	}
+	if lint.Has(x.tree, module) {
+		o := x.outlineOf(module)
+		return o.Exports != nil && !o.Exports[name]
 	}
 	const endings lang.List = ".ts .tsx .mts .cts .d.ts .js .jsx .mjs .cjs /index.ts /index.tsx /index.js /index.mjs"
 	found := !exists(absolute(x.tree.Root(), module)) // An ignored folder may hold it.
