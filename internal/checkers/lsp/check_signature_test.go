@@ -43,12 +43,17 @@ export const till = new Till();
 	s.want("an inferred type changes", strings.Join(errors, ""))
 }
 
+// openLinted opens a project whose ESLint can use types.
+func openLinted(t *testing.T, archive string) *session {
+	r := row{language: "eslint", tools: []string{"node"}, packages: []string{"typescript", "eslint", "typescript-eslint"}}
+	return r.open(t, txtar.Parse([]byte(`
+-- tsconfig.json --
+{"compilerOptions": {"strict": true, "types": [], "lib": ["es2022"]}}`+archive)).Files)
+}
+
 func TestAnUnchangedInferredTypeSparesItsUsersFromLint(t *testing.T) {
 	t.Parallel()
-	r := row{language: "eslint", tools: []string{"node"}, packages: []string{"typescript", "eslint", "typescript-eslint"}}
-	s := r.open(t, txtar.Parse([]byte(`
--- tsconfig.json --
-{"compilerOptions": {"strict": true, "types": [], "lib": ["es2022"]}}
+	s := openLinted(t, `
 -- eslint.config.mjs --
 import ts from "typescript-eslint";
 export default [{ ...ts.configs.base, files: ["*.ts"], rules: { "@typescript-eslint/no-floating-promises": "error" },
@@ -58,7 +63,7 @@ export function price() { return 1; }
 -- cart.ts --
 import { price } from "./price";
 price();
-`)).Files)
+`)
 	s.editPrice("1 => 2", "")
 	s.editPrice("2 => 3", "")
 	s.wantChecked("price.ts")
@@ -68,10 +73,7 @@ price();
 // In SvelteKit's usual settings, only components are linted with types.
 func TestAFileThatIsLintedWithoutTypesSparesItsTypedUsers(t *testing.T) {
 	t.Parallel()
-	r := row{language: "eslint", tools: []string{"node"}, packages: []string{"typescript", "eslint", "typescript-eslint"}}
-	s := r.open(t, txtar.Parse([]byte(`
--- tsconfig.json --
-{"compilerOptions": {"strict": true, "types": [], "lib": ["es2022"]}}
+	s := openLinted(t, `
 -- eslint.config.mjs --
 import ts from "typescript-eslint";
 export default [{ ...ts.configs.base, files: ["*.ts"] },
@@ -86,7 +88,7 @@ import { price } from "./price";
 void price();
 -- page3.ts --
 export const title = "";
-`)).Files)
+`)
 	s.edit("page3.ts", `""`, `"a"`)
 	s.want("the types are loaded", "")
 	s.editPrice("1 => 2", "")
