@@ -55,6 +55,13 @@ func (r *run) sign(s *server, file string, into *memo) {
 	}
 }
 
+type dialectsParams struct {
+	TextDocument textDocument `json:"textDocument"`
+	URIs         []string     `json:"uris"`
+	// Ambient has the files that declare something for a whole project.
+	Ambient []string `json:"ambient"`
+}
+
 // dialects gives a text for each of some files, which is the same for those whose projects infer types alike.
 // Where no server can tell, each configuration is taken to differ.
 func (r *run) dialects(files []string) map[string]string {
@@ -63,7 +70,8 @@ func (r *run) dialects(files []string) map[string]string {
 	if len(signed) > 0 && len(r.needsCopy) == 0 {
 		spec, _ := r.locate(signed[0]) // Its server can read any project's options.
 		_ = r.use(r.ctx, spec, r.viewOf(r.tree), func(s *server) error {
-			_ = s.call(r.ctx, "squiggle/dialects", map[string]any{"textDocument": s.about(signed[0]).TextDocument, "uris": mapped(files, s.uri)}, &answers)
+			params := dialectsParams{s.about(signed[0]).TextDocument, mapped(files, s.uri), mapped(r.index.ambient(), s.uri)}
+			_ = s.call(r.ctx, "squiggle/dialects", params, &answers)
 			return nil
 		})
 	}
@@ -76,6 +84,20 @@ func (r *run) dialects(files []string) map[string]string {
 		}
 	}
 	return dialects
+}
+
+// ambient lists the files that declare or bring in what needs no import.
+func (x *index) ambient() (files []string) {
+	global := func(d outline.Decl) bool {
+		return slices.Contains(d.Names, outline.Everywhere) || slices.Contains(d.Edited, outline.Everywhere)
+	}
+	for file, o := range x.outlines {
+		if slices.ContainsFunc(o.Decls, global) {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	return files
 }
 
 // crossings lists the files that a change reaches from another dialect. A signature is that of a file in its own project,

@@ -9,7 +9,8 @@ const files = require("./files.cjs");
  * @typedef {{range: Range, code?: string | number, message: string}} Diagnostic
  * @typedef {{
  *   textDocument: {uri: string, text?: string}, contentChanges: {text: string}[],
- *   changes: {uri: string, type: number}[], position: Position, range: Range, newName: string, uris: string[],
+ *   changes: {uri: string, type: number}[], position: Position, range: Range, newName: string,
+ *   uris: string[], ambient: string[] | null,
  * }} Params Each method has some of these.
  * @typedef {{
  *   changed(changes: files.Changes): void | Promise<void>,

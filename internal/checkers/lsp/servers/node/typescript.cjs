@@ -23,7 +23,7 @@ const frameworks = ["astro", "svelte", "vue"];
 const maxLoaded = 12;
 /** The options that bear on what type is inferred: those that `strict` sets, and the others. */
 const strictOptions = "strictNullChecks strictFunctionTypes strictBindCallApply strictBuiltinIteratorReturn noImplicitAny noImplicitThis useUnknownInCatchVariables".split(" ");
-const otherOptions = `noUncheckedIndexedAccess exactOptionalPropertyTypes target lib types typeRoots jsx jsxFactory jsxImportSource allowJs
+const otherOptions = `noUncheckedIndexedAccess exactOptionalPropertyTypes target lib jsx jsxFactory jsxImportSource allowJs
   module moduleResolution customConditions moduleSuffixes baseUrl paths pathsBasePath rootDirs preserveSymlinks esModuleInterop
   allowSyntheticDefaultImports resolveJsonModule resolvePackageJsonExports resolvePackageJsonImports`.split(/\s+/);
 
@@ -47,6 +47,8 @@ module.exports = function start(packages) {
     checkers = new Map();
     /** @type {import("typescript").ParsedCommandLine | undefined} */
     #parsed;
+    /** The packages of types that it gets without an import. An install starts a new server. @type {(string | undefined)[] | undefined} */
+    #types;
 
     /** @param {string} file */
     constructor(file) {
@@ -61,10 +63,13 @@ module.exports = function start(packages) {
       return (this.#parsed ??= { options: {}, fileNames: [], errors: [] });
     }
 
-    /** Gives a text that is the same for projects that infer types alike. */
-    dialect() {
+    /** Gives a text that is the same for projects that infer types alike. @param {string[]} ambient Its files that declare globals. */
+    dialect(ambient) {
       const { options } = this.parsed();
-      return JSON.stringify([strictOptions.map((name) => options[name] ?? options.strict), otherOptions.map((name) => options[name] || null)]);
+      const find = (/** @type {string} */ name) => ts.resolveTypeReferenceDirective(name, this.file, options, ts.sys).resolvedTypeReferenceDirective;
+      this.#types ??= ts.getAutomaticTypeDirectiveNames(options, ts.sys).map((name) => find(name)?.resolvedFileName);
+      const values = [strictOptions.map((name) => options[name] ?? options.strict), otherOptions.map((name) => options[name] || null)];
+      return JSON.stringify([values, this.#types, ambient]);
     }
 
     /** @param {files.Changes} changes */
@@ -148,10 +153,12 @@ module.exports = function start(packages) {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
       "squiggle/signature": async (file) => signature(ts, (await includer(file)?.checker(file))?.checker.program?.(), file),
-      "squiggle/dialects"(_, { uris }) {
+      "squiggle/dialects"(_, { uris, ambient }) {
         const above = once((/** @type {string} */ dir) => [...projectsAbove(path.join(dir, "file"))]);
         const included = once((/** @type {Project} */ project) => new Set(project.parsed().fileNames));
-        const digest = once((/** @type {Project | undefined} */ project) => ts.sys.createHash?.(project?.dialect() ?? ""));
+        const globals = (ambient ?? []).map(files.fromURI);
+        const digest = once((/** @type {Project | undefined} */ project) =>
+          ts.sys.createHash?.(project?.dialect(globals.filter((file) => included(project).has(file))) ?? ""));
         return uris.map(files.fromURI).map((file) => {
           const near = above(path.dirname(file));
           return digest(near.find((project) => included(project).has(file)) ?? near[0]);
