@@ -97,6 +97,9 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 	if len(change.Paths) > 0 && slices.Contains(known, false) {
 		out.New, err = introduced(ctx, checker, change, after.Diagnostics, known)
 	}
+	if c, ok := checker.(Rechecker); ok && len(out.New) > 0 {
+		out.New, err = confirmed(ctx, c, finder, out)
+	}
 	return out, err
 }
 
@@ -143,12 +146,7 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 	if err != nil {
 		return nil, err
 	}
-	for i, d := range before.old {
-		same := func(f Finding) bool { return identical(f.Diagnostic, d) }
-		if j := before.next[i]; j >= 0 && slices.ContainsFunc(change.OpenBefore, same) {
-			before.taken[j] = false
-		}
-	}
+	before.reopen(change.OpenBefore)
 	origin := before
 	var list []Finding
 	for i, d := range now {

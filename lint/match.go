@@ -32,6 +32,16 @@ func pair(diff *differ, old, now []Diagnostic) *pairing {
 	return p
 }
 
+// reopen frees the present diagnostics whose old ones were open findings, and so excuse nothing.
+func (p *pairing) reopen(open []Finding) {
+	for i, d := range p.old {
+		same := func(f Finding) bool { return identical(f.Diagnostic, d) }
+		if j := p.next[i]; j >= 0 && slices.ContainsFunc(open, same) {
+			p.taken[j] = false
+		}
+	}
+}
+
 // A bucket holds the diagnostics that one round may match with each other.
 type bucket struct{ checker, code, path, message string }
 

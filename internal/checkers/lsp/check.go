@@ -21,6 +21,8 @@ type run struct {
 	built map[string]fileSet
 	// past is set if the tree is an earlier version, asked about only to tell new from old.
 	past bool
+	// again is set in a recheck, which takes no verdict from memory.
+	again *recheck
 
 	// named are the files that the request is about, as opposed to their dependents.
 	named fileSet

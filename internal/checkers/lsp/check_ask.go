@@ -53,7 +53,10 @@ func (r *run) ask(spec *spec, files []string) {
 	shown := r.viewOf(r.tree)
 	var err error
 	switch {
-	case r.lang.copyable && slices.ContainsFunc(files, r.needsCopy.has):
+	case r.lang.copyable && slices.ContainsFunc(files, r.needsCopy.has), r.again != nil && r.again.copied:
+		if r.again != nil {
+			r.again.copied = true
+		}
 		err = r.useCopy(r.ctx, spec, shown, work)
 	default:
 		for _, file := range files {
@@ -89,6 +92,11 @@ func (r *run) collect(s *server, files []string) error {
 	if err := cmp.Or(s.expect(r.ctx, files), s.resendFailing(r.ctx, files)); err != nil {
 		return err
 	}
+	if r.again != nil && s.spec.settle != nil {
+		if err := s.spec.settle(r, s, files); err != nil {
+			return err
+		}
+	}
 	began := time.Now()
 	for i, file := range files {
 		if r.defers(file, len(files)-i) {
@@ -115,13 +123,13 @@ func (r *run) collect(s *server, files []string) error {
 			reason, _ := declined(err)
 			r.skips[file] = lint.Skip{Reason: oneLine(s.tool + " could not check it: " + cmp.Or(reason, err.Error()))}
 		default:
-			if !r.past && !v.loose && !v.broken() {
+			if !r.past && r.again == nil && !v.loose && !v.broken() {
 				r.sign(s, file, r.memo)
 			}
 			// Whether a file is loose can depend on which projects the server has loaded.
 			r.verdicts[file], r.found = v, r.found || len(v.errors) > 0 && !r.asked[file]
 			if !v.loose {
-				r.remember(r.question(file), v)
+				r.memo.verdicts[r.question(file)] = v
 			}
 		}
 	}

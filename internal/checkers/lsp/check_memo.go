@@ -3,8 +3,6 @@ package lsp
 import (
 	"slices"
 
-	"squiggle/internal/lazy"
-	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
 
@@ -93,56 +91,11 @@ func (m *memo) known(q question) (verdict, bool) {
 	return v, ok
 }
 
-// reportedOnce matches the errors that a server gives only to the first file for which it works out a type.
-var reportedOnce = lazy.Regexp(`(?i)circular|excessive|too (complex|large)|directly or indirectly|recursive|imported helper`)
-
-// remember records a verdict. Those on other trees may lack some of its errors, or have them elsewhere, only because another file
-// was checked first. They are then dropped, so that an old error is not taken for new.
-func (r *run) remember(q question, v verdict) {
-	count := func(v verdict) (n int) {
-		for _, d := range v.errors {
-			if reportedOnce().MatchString(d.Message) {
-				n++
-			}
-		}
-		return n
-	}
-	r.memo.verdicts[q] = v
-	if len(v.errors) == 0 || r.past {
-		return
-	}
-	// An error that was reported must not become old by moving.
-	reported := slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Path == q.file && t.Code != "" })
-	for _, m := range r.memos {
-		if other, _ := m.known(q); count(other) < count(v) || !reported && m.loses(q, r.memo) && r.memo.loses(q, m) {
-			delete(m.verdicts, q)
-			delete(m.inherited, q)
-		}
-	}
-}
-
-// loses reports whether another memo lacks one of a file's errors, although its tree has the same line.
-func (m *memo) loses(q question, other *memo) bool {
-	own, _ := m.known(q)
-	theirs, _ := other.known(q)
-	if m == other || len(own.errors) == 0 {
-		return false
-	}
-	a, _ := m.tree.Read(q.file)
-	b, _ := other.tree.Read(q.file)
-	ownLines, theirLines := linemap.Split(a), linemap.Split(b)
-	return slices.ContainsFunc(own.errors, func(d lint.Diagnostic) bool {
-		line := linemap.At(ownLines, d.Line)
-		same := func(e lint.Diagnostic) bool {
-			return e.Col == d.Col && e.Code == d.Code && linemap.At(theirLines, e.Line) == line
-		}
-		return !slices.ContainsFunc(theirs.errors, same) && slices.Contains(theirLines, line)
-	})
-}
-
 // remembered gives a file's verdict, if no server need be asked.
 func (r *run) remembered(file string) (verdict, bool) {
-	if r.past || !r.request.Due.IsZero() && len(r.request.Changed) > 0 {
+	if r.again != nil {
+		return verdict{}, false
+	} else if r.past || !r.request.Due.IsZero() && len(r.request.Changed) > 0 {
 		return r.memo.known(r.question(file))
 	}
 	v, ok := r.memo.verdicts[r.question(file)]

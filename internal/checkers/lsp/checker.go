@@ -55,10 +55,14 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	c.needed.CompareAndSwap(false, !priority.IsLow(ctx))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// A server reads the disk as it goes, so its answers may be mixed if that moved meanwhile.
+	return c.attempt(ctx, request, nil), ctx.Err()
+}
+
+// attempt makes a run, and another if the disk moved meanwhile. A server reads that as it goes, so its answers may be mixed.
+func (c *checker) attempt(ctx context.Context, request lint.Request, again *recheck) lint.Result {
 	for tries := 1; ; tries++ {
 		d := c.scan()
-		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.memoFor(request.Tree, d)}
+		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.memoFor(request.Tree, d), again: again}
 		r.past = len(request.Changed) == 0 && len(c.lang.differences(d.tree, request.Tree)) > 0
 		result := r.check(request)
 		steady := len(c.lang.differences(d.tree, c.pool.site.Present())) == 0
@@ -66,7 +70,7 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 			c.memos = c.memos[1:]
 		}
 		if steady || tries == 3 {
-			return normalize(result), ctx.Err()
+			return normalize(result)
 		}
 	}
 }

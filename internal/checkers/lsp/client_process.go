@@ -51,6 +51,7 @@ var errStopped = errors.New("the language server was stopped")
 // launch starts a server. It ends with ctx, and waits at most timeout for each answer.
 func launch(ctx context.Context, site lint.Site, r *spec, program lint.Program, timeout time.Duration) (*process, error) {
 	p := &process{tool: r.tool, timeout: timeout, settings: r.settings, exited: make(chan struct{})}
+	p.pushes.expect("")
 	p.lifetime, p.kill = context.WithCancelCause(ctx)
 	p.stale = func() bool { return false }
 	if site.View != nil {

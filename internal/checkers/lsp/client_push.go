@@ -111,11 +111,31 @@ func (s *server) nextPush(ctx context.Context, patience time.Duration, wanted fu
 // from reports whether a push says that it is of some version or a later one.
 func (p publishParams) from(version int) bool { return p.Version != nil && *p.Version >= version }
 
-// A mailbox passes on the latest pushes about one file, and drops all others. Only the server's user calls expect, and reads box.
+// A mailbox passes on the latest pushes about one file, and drops all others. With no file, it passes on all that have errors.
+// Only the server's user calls expect, and reads box.
 type mailbox struct {
 	mu   sync.Mutex
 	name string
 	box  chan publishParams
+}
+
+// take gives the errors that have come, after waiting a while for some.
+func (m *mailbox) take(patience time.Duration) (items []diagnostic) {
+	if patience > 0 {
+		select {
+		case push := <-m.box:
+			items = push.Diagnostics
+		case <-time.After(patience):
+		}
+	}
+	for {
+		select {
+		case push := <-m.box:
+			items = append(items, push.Diagnostics...)
+		default:
+			return items
+		}
+	}
 }
 
 func (m *mailbox) expect(name string) {
@@ -127,7 +147,7 @@ func (m *mailbox) expect(name string) {
 func (m *mailbox) deliver(push publishParams) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.box == nil || uriPath(push.URI) != m.name {
+	if m.name == "" && len(push.Diagnostics) == 0 || m.name != "" && uriPath(push.URI) != m.name {
 		return
 	}
 	if len(m.box) == cap(m.box) {

@@ -42,6 +42,7 @@ type server struct {
 	unwatched map[string]bool
 	// failing has the files for which pyright may repeat an error after its fix; see resendFailing.
 	failing fileSet
+	globals nativeGlobals
 	// clock numbers document versions and uses, so that no version is ever used twice.
 	clock int
 	// pushOnly is set if the server takes no pulls. Each opening is then waited
@@ -83,6 +84,7 @@ func (p *Pool) start(ctx context.Context, l *language, r *spec, base string, d d
 	return &server{
 		process: proc, lang: l, spec: r, pushOnly: r.pushOnly, versioned: r.pushOnly, base: base, known: d,
 		tree: d.tree, docs: map[string]*document{}, unwatched: map[string]bool{}, failing: fileSet{},
+		globals: nativeGlobals{map[string]bool{}, map[string]bool{}, map[string]bool{}},
 	}, nil
 }
 

@@ -33,6 +33,7 @@ var python = &language{
 	conclude:  concludePython,
 	surveyed:  append([]string{"setup.py", "requirements.txt", "manage.py"}, pythonProjects...),
 	naming:    pythonNaming,
+	unsteady:  true,
 	copyable:  true,
 }
 
@@ -124,7 +125,7 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 	}
 	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
-		classify: classifyPyright, watches: project.pyright.orDefault(project.root).covers,
+		classify: classifyPyright, settle: settlePyright, watches: project.pyright.orDefault(project.root).covers,
 	}
 }
 

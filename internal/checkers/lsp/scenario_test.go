@@ -34,8 +34,8 @@ type row struct {
 
 var rows = []row{
 	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
-	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "ambient", "order"}},
-	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "incremental", "signatures", "unwritten", "order"}},
+	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "ambient", "order", "tuples", "moving", "globals"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "incremental", "signatures", "unwritten", "order", "tuples"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
@@ -67,8 +67,8 @@ func TestScenarios(t *testing.T) {
 			// These two need a project with no node_modules, which is where a row's compiler is.
 			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
 			// "branches" is for ty, which cannot name the branches that it passes over.
-			// "order" is not for TypeScript 7, whose server reports a missing global type in no source file.
-			if r.only == nil && base != "branches" && base != "order" || slices.Contains(r.only, base) || long {
+			// "tuples" and "moving" are not for TypeScript 7, which sorts the members of a union.
+			if r.only == nil && !slices.Contains([]string{"branches", "tuples", "moving"}, base) || slices.Contains(r.only, base) || long {
 				t.Run(r.name+"/"+base, func(t *testing.T) {
 					t.Parallel()
 					runScenario(t, r, name)

@@ -28,6 +28,7 @@ var typescript = &language{
 	spared:    untypedScripts,
 	surveyed:  []string{"tsconfig.json", "jsconfig.json"},
 	naming:    scriptNaming,
+	unsteady:  true,
 	copyable:  true,
 }
 

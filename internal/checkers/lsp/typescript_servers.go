@@ -44,7 +44,7 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 		if r, err = nodeSpec(site, folder, "typescript", packages); err != nil {
 			return nil, err
 		}
-		r.pull, r.signature = pullLibrary, askSignature
+		r.pull, r.signature, r.settle = pullLibrary, askSignature, settleLibrary
 		r.loadsProject = len(packages) > 1 // a framework has plugins and configuration in JavaScript
 	}
 	// svelte-check can hold only one project, and reads its configuration once.
@@ -118,16 +118,17 @@ func nativeSpec(program string) *spec {
 		`"tsserver": {"automaticTypeAcquisition": {"enabled": false}}}`
 	return &spec{
 		tool: outline.Stem(filepath.Base(program)), root: ".", argv: []string{program, "--lsp", "--stdio"},
-		options:  `{"disablePushDiagnostics": true, "userPreferences": ` + preferences + `}`,
+		options:  `{"userPreferences": ` + preferences + `}`,
 		settings: map[string]string{"js/ts": preferences, "typescript": preferences},
 		pull:     pullNative,
+		settle:   settleNative,
 	}
 }
 
 // pullNative asks TypeScript 7, which needs no file opened.
 func pullNative(ctx context.Context, s *server, file string) (answer, error) {
 	a, err := pullFile(ctx, s, file)
-	if err != nil || len(a.items) == 0 {
+	if err != nil {
 		return a, err
 	}
 	var project struct {
@@ -136,10 +137,11 @@ func pullNative(ctx context.Context, s *server, file string) (answer, error) {
 	if err := s.call(ctx, "custom/projectInfo", s.about(file), &project); err != nil {
 		return a, err
 	}
-	if project.ConfigFilePath == "" {
+	if project.ConfigFilePath == "" && len(a.items) > 0 {
 		return looseAnswer(s, file, a.items), nil
 	}
-	return answer{items: withoutUnread(a.items, "")}, nil
+	absent, err := absentGlobals(ctx, s, project.ConfigFilePath, file)
+	return answer{items: append(absent, withoutUnread(a.items, "")...)}, err
 }
 
 // pullLibrary asks our own server, which needs no file opened either.
@@ -156,6 +158,21 @@ func pullLibrary(ctx context.Context, s *server, file string) (answer, error) {
 		return looseAnswer(s, file, report.Items), nil
 	}
 	return answer{items: withoutUnread(report.Items, report.Framework)}, nil
+}
+
+type settleParams struct {
+	TextDocument textDocument `json:"textDocument"`
+	Messages     []string     `json:"messages"`
+}
+
+// settleLibrary has our own server check a whole project as tsc does, if the errors in doubt may rest on the order of a union.
+func settleLibrary(r *run, s *server, files []string) error {
+	for _, file := range files {
+		if err := s.call(r.ctx, "squiggle/settle", settleParams{s.about(file).TextDocument, r.again.messages}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var componentImport = lazy.Regexp(`^(?:Cannot find module|Cannot find module or type declarations for side-effect import of|` +

@@ -21,6 +21,8 @@ type File struct {
 	Exports map[string]bool
 	// Members has, for a module that is imported whole and used only as in name.member, those members by that name.
 	Members map[string][]string
+	// Inferred has, for each attribute in Python with no stated type, the members of other objects that its values name.
+	Inferred map[string][]string
 	// words has, in order, the sums of all that it spells, in a language that goes by name.
 	words []uint32
 }

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ func Python(file string, raw []byte) *File {
 		return Opaque(raw, Everything, keys)
 	}
 	lines := PythonLines(list)
-	o := &File{}
+	o := &File{Inferred: inferredAttributes(lines)}
 	for _, line := range lines {
 		if line.Has("import") {
 			last := line[len(line)-1]
@@ -39,6 +40,44 @@ func Python(file string, raw []byte) *File {
 		lines = lines[n:]
 	}
 	return o
+}
+
+// inferredAttributes reads the lines of the form self.name = value, through the variables and attributes that come before.
+// A method that only returns an attribute counts as one.
+func inferredAttributes(lines []lang.Tree) map[string][]string {
+	members, variables := map[string][]string{}, map[string][]string{}
+	var function lang.Tree
+	for _, line := range lines {
+		switch {
+		case line.Has("def"):
+			clear(variables)
+			function = line[line.Index("def"):]
+		case line[0].Text == "return" && len(line) == 4 && line[1].Text == "self" && !function.Has("->"):
+			members[function.At(1).Text] = members[line[3].Text]
+		case line[0].Text == "self" && line.At(3).Text == "=":
+			members[line[2].Text] = addSources(members[line[2].Text], line[4:], members, variables)
+		case line.At(1).Text == "=":
+			variables[line[0].Text] = addSources(variables[line[0].Text], line[2:], members, variables)
+		}
+	}
+	maps.DeleteFunc(members, func(_ string, sources []string) bool { return len(sources) == 0 })
+	return members
+}
+
+// addSources adds the members of other objects that a value rests on.
+func addSources(list []string, value lang.Tree, members, variables map[string][]string) []string {
+	for i, t := range value {
+		switch {
+		case value.At(i-1).Text != ".":
+			list = append(list, variables[t.Text]...)
+		case value.At(i-2).Text == "self":
+			list = append(list, members[t.Text]...)
+		default:
+			list = append(list, t.Text)
+		}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 func isImport(line lang.Tree) bool { return line[0].In("import from") && !line.Has(";") }

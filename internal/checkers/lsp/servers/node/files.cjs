@@ -72,7 +72,7 @@ function takeChanges() {
 /** Adds a file to some changes, so that it is parsed again. @param {string} file @param {Changes} changes */
 function touch(file, changes) {
   versions.set(file, version(file) + 1);
-  changes.set(file, CHANGED);
+  return changes.set(file, CHANGED);
 }
 
 /** @param {string} file */

@@ -6,6 +6,7 @@
 // declares nothing global. Where this does not hold, a new checker is made.
 "use strict";
 const files = require("./files.cjs");
+const order = require("./order.cjs");
 
 /**
  * @typedef {import("typescript").Diagnostic} Diagnostic
@@ -26,7 +27,7 @@ const files = require("./files.cjs");
  * }} TypeScript With what it exports and does not declare.
  */
 
-// Releases 5.6 to 6.0 have all of this text. Earlier ones explain a mismatch of two types only once, and are loaded as they are.
+// Releases 5.6 to 6.0 have all of this text. Earlier ones explain a mismatch of two types only once, and keep no checker.
 /** @type {[string | RegExp, string][]} */
 const patches = [
   ["typeChecker || (typeChecker = createTypeChecker(program))", "typeChecker = globalThis.checkerOf(program)"],
@@ -166,7 +167,7 @@ function load(folder) {
   const main = files.slashed(require.resolve(folder));
   const text = files.read(main) ?? "";
   const fits = !text.includes(tooOld) && patches.every(([old]) => (typeof old === "string" ? text.includes(old) : old.test(text)));
-  if (fits) files.documents.set(main, patches.reduce((patched, [old, now]) => patched.replace(old, now), text));
+  files.documents.set(main, [...order.probes, ...(fits ? patches : [])].reduce((patched, [old, now]) => patched.replace(old, now), text));
   Object.assign(globalThis, { checkerOf });
   ts = require(folder);
   files.documents.delete(main);
@@ -188,4 +189,7 @@ function importersOf(changes) {
   return importers.length <= maxParsed && importers.every((name) => /\.[cm]?[jt]sx?$/.test(name)) ? importers : [];
 }
 
-module.exports = { load, importersOf };
+/** Has the next version of a program get a new checker. @param {import("typescript").Program} program */
+const discard = (program) => recent.delete(program.getCompilerOptions());
+
+module.exports = { load, importersOf, discard };

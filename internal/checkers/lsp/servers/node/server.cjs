@@ -10,7 +10,7 @@ const files = require("./files.cjs");
  * @typedef {{
  *   textDocument: {uri: string, text?: string}, contentChanges: {text: string}[],
  *   changes: {uri: string, type: number}[], position: Position, range: Range, newName: string,
- *   uris: string[], ambient: string[] | null,
+ *   uris: string[], ambient: string[] | null, messages: string[],
  * }} Params Each method has some of these.
  * @typedef {{
  *   changed(changes: files.Changes): void | Promise<void>,

@@ -5,6 +5,7 @@ const files = require("./files.cjs");
 const fixes = require("./fixes.cjs");
 const incremental = require("./incremental.cjs");
 const navigation = require("./navigation.cjs");
+const order = require("./order.cjs");
 const createService = require("./service.cjs");
 const signature = require("./signature.cjs");
 
@@ -144,15 +145,27 @@ module.exports = function start(packages) {
   /** @param {string} file */
   const serviceOf = (file) => (candidates(file).find((p) => p.plain.has(file))?.plain ?? looseService(file)).service();
 
+  /** @param {files.Changes} changes */
+  async function changed(changes) {
+    for (const file of incremental.importersOf(changes)) files.touch(file, changes);
+    if (changes.size > 0) for (const project of [loose, ...projects.values()]) await project.changed(changes);
+  }
+
   return {
-    async changed(changes) {
-      for (const file of incremental.importersOf(changes)) files.touch(file, changes);
-      if (changes.size > 0) for (const project of [loose, ...projects.values()]) await project.changed(changes);
-    },
+    changed,
     requests: {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
       "squiggle/signature": async (file) => signature(ts, (await includer(file)?.checker(file))?.checker.program?.(), file),
+      async "squiggle/settle"(file, { messages }) {
+        const checker = (await includer(file)?.checker(file))?.checker;
+        await checker?.diagnose(file);
+        const program = checker?.program?.();
+        if (!program || !order.matters(ts, program, messages)) return;
+        incremental.discard(program);
+        await changed(files.touch(file, new Map())); // A program remembers its errors.
+        order.checkAll(checker?.program?.() ?? program);
+      },
       "squiggle/dialects"(_, { uris, ambient }) {
         const above = once((/** @type {string} */ dir) => [...projectsAbove(path.join(dir, "file"))]);
         const included = once((/** @type {Project} */ project) => new Set(project.parsed().fileNames));
