@@ -8,8 +8,8 @@ import (
 // A Rechecker is a Checker whose diagnostics can depend on what it has checked before. Two of its results can then
 // differ in more than a change caused.
 type Rechecker interface {
-	// Unsteady reports whether the order of checking alone could cause a diagnostic.
-	Unsteady(Diagnostic) bool
+	// Unsteady picks those of a tree's diagnostics that the order of checking alone could cause.
+	Unsteady(Tree, []Diagnostic) []Diagnostic
 	// Recheck checks the files of some diagnostics of the later tree in both, from the same state and in the same order.
 	// The later result skips those that it passes over.
 	Recheck(ctx context.Context, before, after Tree, found []Diagnostic) (old, now Result, err error)
@@ -17,7 +17,7 @@ type Rechecker interface {
 
 // confirmed keeps an outcome's new findings that are also new in a recheck. That takes a sample of their files, and the rest if it refutes any.
 func confirmed(ctx context.Context, checker Rechecker, finder finder, out Outcome) ([]Finding, error) {
-	first, rest := sample(slices.DeleteFunc(diagnosticsOf(out.New), func(d Diagnostic) bool { return !checker.Unsteady(d) }))
+	first, rest := sample(checker.Unsteady(finder.change.After, diagnosticsOf(out.New)))
 	kept, err := recheck(ctx, checker, finder, out, first)
 	if err != nil || len(kept) == len(out.New) {
 		return kept, err
@@ -70,11 +70,11 @@ func recheck(ctx context.Context, checker Rechecker, finder finder, out Outcome,
 	// The order can put an error in another place, where it is new all the same.
 	p := pair(newDiffer(change.After, change.After), diagnosticsOf(list), newIn(change, old, now))
 	p.round(sameFileAnyCode, func(_, _ Diagnostic) bool { return true })
-	covered := coverageOf(now)
+	covered, unsteady := coverageOf(now), checker.Unsteady(change.After, found)
 	for i, f := range list {
 		if j := p.next[i]; j >= 0 {
 			f.Diagnostic = p.now[j]
-		} else if files[f.Path] && covered.has(f.Diagnostic) && checker.Unsteady(f.Diagnostic) {
+		} else if slices.Contains(unsteady, f.Diagnostic) && covered.has(f.Diagnostic) {
 			continue
 		}
 		kept = append(kept, f)

@@ -14,7 +14,7 @@ type fakeRechecker struct {
 	rounds []string
 }
 
-func (*fakeRechecker) Unsteady(d Diagnostic) bool { return d.Code == "use" }
+func (*fakeRechecker) Unsteady(_ Tree, list []Diagnostic) []Diagnostic { return list }
 
 func (c *fakeRechecker) Recheck(_ context.Context, _, _ Tree, found []Diagnostic) (old, now Result, _ error) {
 	var files []string

@@ -14,23 +14,35 @@ import (
 
 var _ lint.Rechecker = (*checker)(nil)
 
-// unresolved matches the errors that need no type.
-var unresolved = lazy.Regexp(`^Cannot find (?:name|module)|has no exported member|" (?:is not defined|could not be resolved|is unknown import symbol)`)
+var (
+	// unresolved matches the errors that need no type.
+	unresolved = lazy.Regexp(`^Cannot find (?:name|module)|has no exported member|" (?:is not defined|could not be resolved|is unknown import symbol)`)
+	// reportedOnce matches those that TypeScript gives only to the first file for which it works out a type.
+	reportedOnce = lazy.Regexp(`(?i)circular|excessive|too (complex|large)|directly or indirectly|recursive|imported helper|find global type`)
+)
+
+func restsOnTypes(d lint.Diagnostic) bool {
+	return d.Kind == lint.Type && !d.Unused && !unresolved().MatchString(d.Message)
+}
 
 // Unsteady implements lint.Rechecker.
-func (c *checker) Unsteady(d lint.Diagnostic) bool {
-	return c.lang.unsteady && d.Kind == lint.Type && !d.Unused && !unresolved().MatchString(d.Message)
+func (c *checker) Unsteady(tree lint.Tree, list []lint.Diagnostic) []lint.Diagnostic {
+	t := c.newTask(context.Background(), tree)
+	return filter(list, func(d lint.Diagnostic) bool {
+		spec, err := t.locate(d.Path)
+		return err == nil && spec.unsteady != nil && spec.unsteady(d)
+	})
 }
 
 // Recheck implements lint.Rechecker. A server is asked about the same files twice in a row, or two new ones are.
 func (c *checker) Recheck(ctx context.Context, before, after lint.Tree, found []lint.Diagnostic) (old, now lint.Result, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t, explained := c.newTask(ctx, after), c.relinked(before, after)
+	explained := c.relinked(before, after)
 	var targets []lint.Target
 	var skipped []lint.Skip
 	for _, d := range found {
-		if spec, err := t.locate(d.Path); err == nil && spec.settle != nil && !explained[d.Path] {
+		if !explained[d.Path] {
 			targets = append(targets, lint.Target{Path: d.Path, Line: d.Line, Code: d.Code})
 		} else {
 			skipped = append(skipped, lint.Skip{Path: d.Path})

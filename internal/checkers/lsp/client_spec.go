@@ -63,8 +63,9 @@ type spec struct {
 	independent func(ctx context.Context, s *server, file string) (bool, error)
 	// signature, if set, gives that of a file, or nil.
 	signature func(ctx context.Context, s *server, file string) *signature
-	// settle is set if the server's answers can depend on the order of checking. It prepares for the recheck of some files.
-	settle func(r *run, s *server, files []string) error
+	// unsteady, if set, reports whether the order of checking could cause a diagnostic. settle then prepares for the recheck of some files.
+	unsteady func(lint.Diagnostic) bool
+	settle   func(r *run, s *server, files []string) error
 	// define, if set, replaces the request for a name's definitions.
 	define func(ctx context.Context, s *server, at positionParams) ([]location, error)
 	// staleIndex is set if what the server says of other files than the one asked about may be stale.

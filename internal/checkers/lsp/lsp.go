@@ -98,8 +98,6 @@ type language struct {
 	hidesEmpty bool
 	// byName is set if a file depends on those that declare the names that it spells, whatever it imports.
 	byName bool
-	// unsteady is set if some of its servers have a settle.
-	unsteady bool
 	// copyable is set if a project means the same in a copy of its folder.
 	copyable bool
 }

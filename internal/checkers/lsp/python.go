@@ -33,7 +33,6 @@ var python = &language{
 	conclude:  concludePython,
 	surveyed:  append([]string{"setup.py", "requirements.txt", "manage.py"}, pythonProjects...),
 	naming:    pythonNaming,
-	unsteady:  true,
 	copyable:  true,
 }
 
@@ -125,7 +124,8 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 	}
 	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
-		classify: classifyPyright, settle: settlePyright, watches: project.pyright.orDefault(project.root).covers,
+		classify: classifyPyright, watches: project.pyright.orDefault(project.root).covers,
+		unsteady: restsOnTypes, settle: settlePyright,
 	}
 }
 

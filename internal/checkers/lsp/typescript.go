@@ -28,7 +28,6 @@ var typescript = &language{
 	spared:    untypedScripts,
 	surveyed:  []string{"tsconfig.json", "jsconfig.json"},
 	naming:    scriptNaming,
-	unsteady:  true,
 	copyable:  true,
 }
 

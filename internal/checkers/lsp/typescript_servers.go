@@ -44,7 +44,8 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 		if r, err = nodeSpec(site, folder, "typescript", packages); err != nil {
 			return nil, err
 		}
-		r.pull, r.signature, r.settle = pullLibrary, askSignature, settleLibrary
+		r.pull, r.signature = pullLibrary, askSignature
+		r.unsteady, r.settle = restsOnTypes, settleLibrary
 		r.loadsProject = len(packages) > 1 // a framework has plugins and configuration in JavaScript
 	}
 	// svelte-check can hold only one project, and reads its configuration once.
@@ -121,6 +122,8 @@ func nativeSpec(program string) *spec {
 		options:  `{"userPreferences": ` + preferences + `}`,
 		settings: map[string]string{"js/ts": preferences, "typescript": preferences},
 		pull:     pullNative,
+		// It sorts the members of a union, so that its types do not depend on the order.
+		unsteady: func(d lint.Diagnostic) bool { return reportedOnce().MatchString(d.Message) },
 		settle:   settleNative,
 	}
 }
