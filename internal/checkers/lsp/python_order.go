@@ -6,7 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"squiggle/internal/lazy"
 )
+
+var cutType = lazy.Regexp(`\bUn(?:known|bound)\b`)
 
 // settlePyright checks the files that a whole run would come to first, if they can decide the type of an attribute that the given ones use.
 func settlePyright(r *run, s *server, files []string) error {
@@ -15,13 +19,22 @@ func settlePyright(r *run, s *server, files []string) error {
 		text, _ := r.tree.Read(file)
 		return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte("."+name)) })
 	}
-	if len(names) == 0 || !slices.ContainsFunc(files, usesOne) {
+	if len(names) > 0 && !slices.ContainsFunc(files, usesOne) {
+		names = nil
+	}
+	// A cycle that goes through functions shows only in the gap that it leaves in a type.
+	suspects := fileSet{}
+	if slices.ContainsFunc(r.again.messages, cutType().MatchString) {
+		suspects = r.index.mutualImports(files)
+	}
+	if len(names)+len(suspects) == 0 {
 		return nil
 	}
 	last := slices.MaxFunc(files, inPyrightsOrder)
 	first := filter(slices.SortedFunc(maps.Keys(r.index.outlines), inPyrightsOrder), func(file string) bool {
 		spec, err := r.locate(file)
-		return err == nil && spec.key() == s.spec.key() && !spec.excludes(file) && inPyrightsOrder(file, last) <= 0 && usesOne(file)
+		return err == nil && spec.key() == s.spec.key() && !spec.excludes(file) && inPyrightsOrder(file, last) <= 0 &&
+			(suspects[file] || len(names) > 0 && usesOne(file))
 	})
 	grow(s.failing, first) // or it answers from memory
 	if err := s.resendFailing(r.ctx, first); err != nil {
@@ -42,6 +55,26 @@ func inPyrightsOrder(a, b string) int {
 		return strings.ReplaceAll(folder, "/", "\x01") + "\x00" + name
 	}
 	return strings.Compare(key(a), key(b))
+}
+
+// mutualImports gives the pairs of modules that import each other, and of which some files import one.
+func (x *index) mutualImports(files []string) fileSet {
+	imports := func(importer, file string) bool {
+		return importer != file && slices.ContainsFunc(x.keysOf(file), func(key string) bool { return x.importers[key][importer] })
+	}
+	found := fileSet{}
+	for module := range x.outlines {
+		if slices.ContainsFunc(files, func(file string) bool { return imports(file, module) }) {
+			for _, key := range x.keysOf(module) {
+				for other := range x.importers[key] {
+					if imports(module, other) {
+						found[module], found[other] = true, true
+					}
+				}
+			}
+		}
+	}
+	return found
 }
 
 // tangledAttributes lists the attributes that modules may infer from each other, and those that are inferred from one of these.
