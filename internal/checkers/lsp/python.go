@@ -125,6 +125,7 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 	return &spec{
 		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
 		classify: classifyPyright, watches: project.pyright.orDefault(project.root).covers,
+		unsteady: restsOnTypes, settle: settlePyright,
 	}
 }
 
