@@ -78,7 +78,7 @@ type Outcome struct {
 // Compare finds what a change introduced. The earlier version is checked only
 // if the later one has diagnostics, and only around those.
 func Compare(ctx context.Context, checker Checker, change Change) (Outcome, error) {
-	request := Request{Tree: change.After, Base: change.Before, Changed: change.Paths, Due: change.Due}
+	request := Request{Tree: change.After, Base: change.Before, Origin: change.Origin, Changed: change.Paths, Due: change.Due}
 	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
 		withLint := k.Kind == Lint || touched()[k.Path]

@@ -39,6 +39,8 @@ type Request struct {
 	// Changed lists the files in which Tree differs from Base. They are also linted.
 	Changed []string
 	Base    Tree
+	// Origin, if set, is that of a Change. It may be asked about later, so what is known of it is worth keeping.
+	Origin  Tree
 	Targets []Target
 	// Earlier is set if the result only serves to tell new diagnostics from old, so that a doubtful one does no harm.
 	Earlier bool

@@ -26,7 +26,7 @@ func newMemo(tree lint.Tree, d disk) *memo {
 // A question is a file, and the server that is asked about it.
 type question struct{ file, root, key, stamp string }
 
-const maxMemos = 4
+const maxMemos = 5
 
 // memoFor finds or makes the memo of a tree, and puts it first.
 func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
@@ -48,6 +48,19 @@ func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
 	c.memos = slices.DeleteFunc(c.memos, func(other *memo) bool { return other == m })
 	c.memos = slices.Insert(c.memos[:min(len(c.memos), maxMemos-1)], 0, m)
 	return m
+}
+
+// memoOf gives the index of a tree's memo, or -1.
+func (c *checker) memoOf(tree lint.Tree) int {
+	return slices.IndexFunc(c.memos, func(m *memo) bool { return len(c.lang.differences(m.tree, tree)) == 0 })
+}
+
+// keep puts a tree's memo second, if there is one, so that it is not dropped.
+func (c *checker) keep(tree lint.Tree) {
+	if i := c.memoOf(tree); i > 1 {
+		m := c.memos[i]
+		c.memos = slices.Insert(slices.Delete(c.memos, i, i+1), 1, m)
+	}
 }
 
 // inherit gives a new memo those of another's verdicts that the files which differ do not affect.

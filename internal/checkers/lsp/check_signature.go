@@ -139,7 +139,7 @@ type narrowing struct {
 // examineReached checks those of the wanted files that the change does reach, and takes the others out.
 func (r *run) examineReached(reach *impact, wanted fileSet) {
 	n := &narrowing{run: r, wanted: wanted, reach: reach, base: newMemo(r.request.Base, r.disk), keys: fileSet{}}
-	if i := slices.IndexFunc(r.memos, func(m *memo) bool { return len(r.lang.differences(m.tree, r.request.Base)) == 0 }); i >= 0 {
+	if i := r.memoOf(r.request.Base); i >= 0 {
 		n.base = r.memos[i]
 	}
 	for len(reach.queue) > 0 {

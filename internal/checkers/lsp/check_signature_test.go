@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"squiggle/internal/testenv"
+	"squiggle/lint"
 
 	"golang.org/x/tools/txtar"
 )
@@ -169,5 +170,21 @@ func TestTheTypeCheckerIsKept(t *testing.T) {
 		if want := strings.Fields("new kept new new kept new kept threw new kept new kept new new"); err != nil || !slices.Equal(strings.Fields(string(out)), want) {
 			t.Errorf("%s: got %s (%v), want %s", release, out, err, want)
 		}
+	}
+}
+
+func TestWhatIsKnownOfTheOriginOutlastsLaterSteps(t *testing.T) {
+	t.Parallel()
+	s := newFakeSession(t, "pull", map[string]string{"a.x": ""})
+	c, origin := s.checker.(*checker), s.present.Load()
+	_, _ = c.Check(t.Context(), lint.Request{Tree: origin, Targets: []lint.Target{{Path: "a.x"}}})
+	for i := range 2 * maxMemos {
+		s.write("a.x", fmt.Sprintln("good", i))
+		before := s.present.Load()
+		s.step()
+		_, _ = c.Check(t.Context(), lint.Request{Tree: s.present.Load(), Base: before, Origin: origin, Changed: []string{"a.x"}})
+	}
+	if c.memoOf(origin) < 0 {
+		t.Error("its verdicts are gone")
 	}
 }

@@ -55,6 +55,9 @@ func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result,
 	c.needed.CompareAndSwap(false, !priority.IsLow(ctx))
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if request.Origin != nil {
+		c.keep(request.Origin)
+	}
 	return c.attempt(ctx, request, nil), ctx.Err()
 }
 
