@@ -134,7 +134,7 @@ func BenchmarkWeb(b *testing.B) {
 	testenv.Git(b, s.root, "checkout", "-q", ".")
 
 	s.run("fast", file) // fills its cache
-	start(`"eslint", "biome"`)
+	start(`"eslint", "biome", "ruff"`) // which that does not run either
 	compare("body", "fast")
 	compare("signature", "fast")
 	compare("wide", "check")

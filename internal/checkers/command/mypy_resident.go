@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // for the program below
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -36,6 +37,7 @@ type resident struct {
 	input   io.Writer
 	answers chan *string // closed when it ends
 	ready   bool
+	tree    lint.Tree // that it was last asked about
 	running atomic.Bool
 	stop    context.CancelFunc
 	idle    *time.Timer
@@ -55,7 +57,7 @@ func (all residents) ask(ctx context.Context, j *job, args []string, setup strin
 		all[j.dir] = r
 	}
 	if r.running.Load() {
-		if out, alive := r.ask(ctx, j.deadline); alive {
+		if out, alive := r.ask(ctx, j); alive {
 			return out
 		}
 	}
@@ -66,7 +68,7 @@ func (all residents) ask(ctx context.Context, j *job, args []string, setup strin
 	return nil
 }
 
-func (r *resident) ask(ctx context.Context, deadline time.Duration) (out *string, alive bool) {
+func (r *resident) ask(ctx context.Context, j *job) (out *string, alive bool) {
 	r.idle.Reset(residentIdle)
 	if !r.ready {
 		select {
@@ -80,10 +82,12 @@ func (r *resident) ask(ctx context.Context, deadline time.Duration) (out *string
 			return nil, true
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	ctx, cancel := context.WithTimeout(ctx, j.deadline)
 	defer cancel()
 	defer context.AfterFunc(ctx, r.stop)()
-	_, _ = io.WriteString(r.input, "\n") // if it has ended, there is no answer
+	moved := r.tree == nil || slices.ContainsFunc(lint.Diff(r.tree, j.tree), func(name string) bool { return lint.Has(r.tree, name) != lint.Has(j.tree, name) })
+	r.tree = j.tree
+	_, _ = fmt.Fprintln(r.input, moved) // if it has ended, there is no answer
 	out, alive = <-r.answers
 	return out, alive
 }
@@ -115,7 +119,7 @@ func (r *resident) start(j *job, args []string) error {
 	}
 	priority.Lower(ctx, cmd.Process.Pid)
 	answers := make(chan *string, 1)
-	r.group, r.input, r.answers, r.ready = cmd.Process.Pid, input, answers, false
+	r.group, r.input, r.answers, r.ready, r.tree = cmd.Process.Pid, input, answers, false, nil
 	r.stop, r.idle = stop, time.AfterFunc(residentIdle, stop)
 	r.running.Store(true)
 	go func() {

@@ -1,6 +1,6 @@
 """Keeps mypy's daemon in this process, which needs no socket. The arguments are mypy's own.
 
-It prints a line of JSON when it has loaded the project, and another for each line that it reads.
+It prints a line of JSON when it has loaded the project, and another for each line that it reads, which says whether a file came or went.
 A null says that only an ordinary run would give the right answer. It exits once it never can.
 """
 
@@ -40,50 +40,48 @@ def misses_module(out):
     return any(os.path.exists(os.path.join(own[package].path, name + end)) for package, name in absent if package in own for end in ("", ".py", ".pyi"))
 
 
-def layout(sources):
-    """Gives what changes when a file comes or goes, or when one of the project's modules changes its imports."""
+def layout():
+    """Gives what changes when one of the project's modules changes its imports, or an ignored file comes or goes beside it."""
     graph = server.fine_grained_manager.graph
     imports = [name in graph and (set(graph[name].dependencies), set(graph[name].suppressed)) for name in own]
     folders = {os.path.dirname(state.path) or "." for state in own.values()} | {state.path for state in own.values()}
-    return [source.path for source in sources], imports, {folder: set(os.listdir(folder)) for folder in folders if os.path.isdir(folder)}
+    return imports, {folder: set(os.listdir(folder)) for folder in folders if os.path.isdir(folder)}
 
 
-def check_edits(sources):
+def check_edits():
     """Checks the project's edited modules, if nothing else has changed. A full check goes through every module of every library."""
     manager = server.fine_grained_manager
-    if manager.blocking_error or layout(sources) != known or server.find_added_suppressed(own, set(), manager.manager.search_paths):
+    if manager.blocking_error or layout() != known or server.find_added_suppressed(own, set(), manager.manager.search_paths):
         return None
     paths = server.fswatcher.update_changed([], [state.path for state in own.values() if server.fscache.isfile(state.path)])
     edited = [(name, state.path) for name, state in own.items() if state.path in paths]
     messages = manager.update(edited, [], followed=server.following_imports())
     server.flush_caches()
-    if not manager.blocking_error and layout(sources) == known:
-        return server.increment_output(messages, sources, False, 80)
+    if not manager.blocking_error and layout() == known:
+        return server.increment_output(messages, [], False, 80)
     server.fswatcher.remove_watched_paths(paths)
     server.fswatcher.add_watched_paths(paths)  # They count as changed again.
     return None
 
 
-def check():
+def check_all():
     global own, known
     sources, _ = process_options(args, server_options=True, fscache=server.fscache)
-    result = known and check_edits(sources)
-    if not result:
-        result = server.check(list(sources), export_types=False, is_tty=False, terminal_width=80)
-        if server.fine_grained_manager:
-            graph = server.fine_grained_manager.graph
-            own = {name: state for name, state in graph.items() if state.path and not library.search(state.path.replace(workspace, ""))}
-            known = layout(sources)
+    result = server.check(sources, export_types=False, is_tty=False, terminal_width=80)
+    if server.fine_grained_manager:
+        graph = server.fine_grained_manager.graph
+        own = {name: state for name, state in graph.items() if state.path and not library.search(state.path.replace(workspace, ""))}
+        known = layout()
     return result
 
 
-check()
+check_all()
 gc.freeze()  # A collection that went through the libraries' types would take longer than a check.
-while True:
-    result = check()
+moved = "true\n"
+while moved:
+    result = moved == "false\n" and check_edits() or check_all()
     if not server.fine_grained_manager or runs_old_code() or misses_module(result["out"]) or infers_less and "[var-annotated]" in result["out"]:
         break
     stopped = result["status"] > 1 or server.fine_grained_manager.blocking_error
     print(json.dumps(None if stopped else result["out"]), file=answers, flush=True)
-    if not sys.stdin.readline():
-        break
+    moved = sys.stdin.readline()
