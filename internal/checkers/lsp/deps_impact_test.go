@@ -69,6 +69,16 @@ func TestAffected(t *testing.T) {
 	})
 }
 
+func TestAModuleWithAStandardName(t *testing.T) {
+	wantReach(t, map[string]string{
+		"app/__init__.py": "", "app/logging.py": "LEVEL = 1\n", "app/own.py": "from app import logging\n", "app/near.py": "from .logging import LEVEL\n",
+		"app/standard.py": "import logging\n", "scripts/queue.py": "SIZE = 1\n", "scripts/run.py": "import queue\n",
+	}, []reach{
+		{"app/logging.py", "1", "''", "app/near.py app/own.py"},
+		{"scripts/queue.py", "1", "''", "scripts/run.py"},
+	})
+}
+
 // Only the files that a package leads to reach those that import it.
 func TestAffectedThroughPackages(t *testing.T) {
 	wantReach(t, map[string]string{
