@@ -43,6 +43,7 @@ type server struct {
 	// failing has the files for which pyright may repeat an error after its fix; see resendFailing.
 	failing fileSet
 	globals nativeGlobals
+	python  importCache
 	// clock numbers document versions and uses, so that no version is ever used twice.
 	clock int
 	// pushOnly is set if the server takes no pulls. Each opening is then waited

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -31,29 +32,58 @@ func unresolvedTop(d diagnostic) string {
 	return top
 }
 
+// An importCache has what a server has said of the imports of Python files.
+type importCache struct {
+	// installed has the modules that it has found outside the project. An install starts a new server.
+	installed map[string]bool
+	// The rest is of one tree.
+	tree    lint.Tree
+	imports *buildtool.Imports
+	places  map[buildtool.Import][]definition
+}
+
+func (s *server) importCache() *importCache {
+	c := &s.python
+	if c.tree == nil {
+		c.installed = map[string]bool{}
+	}
+	if c.tree == nil || len(s.lang.differences(c.tree, s.tree)) > 0 {
+		c.tree, c.imports, c.places = s.tree, buildtool.NewImports(s.tree), map[buildtool.Import][]definition{}
+	}
+	return c
+}
+
 // findUninstalled works out whether the file rests on a package that is not installed, and if so gives the reason for its skip.
 // In an environment only a declared dependency counts, so that the import of anything else stays an error.
 func (f *sifter) findUninstalled(ctx context.Context, env string, items []diagnostic) string {
-	imports, unresolved, found := buildtool.NewImports(f.server.tree), setOf(mapped(items, unresolvedTop)), map[string]bool{}
-	absent := func(in buildtool.Import) bool {
-		declared := imports.Declares(in.File, in.Module)
-		if found[in.Module] || env != "" && (!declared || hasPackage(env, in.Module)) {
+	cache, unresolved := f.server.importCache(), setOf(mapped(items, unresolvedTop))
+	absent := func(in buildtool.Import, reported bool) bool {
+		declared := cache.imports.Declares(in.File, in.Module)
+		if cache.installed[in.Module] || env != "" && (!declared || hasPackage(env, in.Module)) {
 			return false
 		}
 		// A nested import may be optional, and a server resolves none in the branch of another platform.
-		isNeeded := !in.Nested || env == "" && declared || in.File == f.file && unresolved[in.Module]
+		isNeeded := !in.Nested || env == "" && declared || reported
 		if !isNeeded && env != "" {
 			return false
 		}
-		places := f.server.resolveImport(ctx, in)
-		found[in.Module] = slices.ContainsFunc(places, func(d definition) bool { return !d.isInnerModule() })
-		return !found[in.Module] && (isNeeded || len(places) > 0)
+		if _, asked := cache.places[in]; !asked {
+			cache.places[in] = f.server.resolveImport(ctx, in)
+		}
+		places := cache.places[in]
+		cache.installed[in.Module] = slices.ContainsFunc(places, func(d definition) bool { return !d.own })
+		return !slices.ContainsFunc(places, func(d definition) bool { return !d.isInnerModule() }) && (isNeeded || len(places) > 0)
 	}
+	var module string
 	f.uninstalled = map[string]bool{}
-	for _, in := range filter(imports.Libraries(f.file), absent) {
-		f.uninstalled[in.Module] = true
+	for _, in := range cache.imports.Libraries(f.file) {
+		if absent(in, unresolved[in.Module]) {
+			f.uninstalled[in.Module], module = true, cmp.Or(module, in.Module)
+		}
 	}
-	module := imports.Lacking(f.file, absent)
+	if module == "" {
+		module = cache.imports.Lacking(f.file, func(in buildtool.Import) bool { return absent(in, false) })
+	}
 	f.partial = module != ""
 	switch {
 	case !f.partial || f.server.open(ctx, f.file) != nil: // Opening others may have closed it.
