@@ -133,7 +133,7 @@ func BenchmarkWeb(b *testing.B) {
 	s.squiggle(0, "daemon", "stop")
 	testenv.Git(b, s.root, "checkout", "-q", ".")
 
-	s.run("fast", file) // fills its cache
+	s.run("fast", file)                // fills its cache
 	start(`"eslint", "biome", "ruff"`) // which that does not run either
 	compare("body", "fast")
 	compare("signature", "fast")

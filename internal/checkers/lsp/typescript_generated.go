@@ -105,12 +105,20 @@ func ungenerated(tree lint.Tree, folder string) error {
 			continue
 		}
 		help := "run the framework's command that prepares its types"
-		if i := slices.IndexFunc(generators, func(g generator) bool { return strings.Contains("/"+name, "/"+g.output+"/") }); i >= 0 {
-			help = "run `" + generators[i].command + "`"
+		if command := generatorOf(name); command != "" {
+			help = "run `" + command + "`"
 		}
 		return lint.Missing{Text: name + " has not been generated", Help: help}
 	}
 	return nil
+}
+
+// generatorOf gives the command that writes a file, or "".
+func generatorOf(file string) string {
+	if i := slices.IndexFunc(generators, func(g generator) bool { return strings.Contains("/"+file, "/"+g.output+"/") }); i >= 0 {
+		return generators[i].command
+	}
+	return ""
 }
 
 // awaitedGenerator gives the command of a generator that may be all that an error needs in a tree, or "".

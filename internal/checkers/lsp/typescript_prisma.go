@@ -37,28 +37,6 @@ func clientTime(tree lint.Tree, schema string) int64 {
 	return slices.Max(append(mapped(prismaClient(tree, schema), modified), 0))
 }
 
-// useFormerClient is for an earlier version, whose client may have been generated over. Its files were checked with
-// that client when the schema changed, if not before, and those verdicts take the place of the new ones.
-func (r *run) useFormerClient() {
-	if !slices.ContainsFunc(filter(r.lang.differences(r.tree, r.disk.tree), isSchema), r.isGenerated) {
-		return
-	}
-	asked := r.verdicts
-	r.verdicts = map[string]verdict{}
-	for _, m := range r.former {
-		affected := r.index.affected(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), isSchema))
-		for file := range asked {
-			if v, ok := m.known(r.question(file)); ok && !affected[file] {
-				r.verdicts[file] = v
-				delete(asked, file)
-			}
-		}
-	}
-	for file := range asked {
-		r.skips[file] = lint.Skip{Reason: "Prisma's client is that of another schema"}
-	}
-}
-
 var prismaOutput = lazy.Regexp(`(?m)^\s*output\s*=\s*"([^"]+)"`)
 
 // prismaClient lists the absolute paths that may be files of a schema's client.

@@ -17,7 +17,7 @@ import (
 // concludeScripts accounts for what is installed, generated or built, which is the same on disk for every version of the sources.
 func concludeScripts(r *run) lint.Result {
 	if r.past {
-		r.useFormerClient()
+		r.useFormerVerdicts()
 	}
 	r.dropUnsure()
 	for file, v := range r.verdicts {
@@ -45,6 +45,8 @@ func concludeScripts(r *run) lint.Result {
 		if names := r.stillInstalled(r.request.Base, file); len(names) > 0 {
 			reason := fmt.Sprintf("%s is imported and no longer listed, but still installed; install again to see what breaks", names[0])
 			r.skips[file] = lint.Skip{Reason: reason, Retry: true}
+		} else if declaration, stale := lostSource(r.tree, file); stale {
+			r.skips[file] = lint.Skip{Reason: "the generated types still have it; run `" + generatorOf(declaration) + "` to see what breaks", Retry: true}
 		}
 	}
 	return r.result()
@@ -128,7 +130,7 @@ func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.Fi
 	for _, name := range removedDependencies(base, x.tree, file) {
 		files = append(files, x.usersOf(path.Dir(file), name)...)
 	}
-	if isSchema(file) || x.movesAugmentation(file, old) {
+	if declaration, _ := lostSource(x.tree, file); isSchema(file) || declaration != "" && !outline.IsRoute(file) || x.movesAugmentation(file, old) {
 		manifest, _ := lint.Nearest(x.tree, path.Dir(file), "package.json")
 		files = x.usersOf(path.Dir(manifest.Path), "@types/")
 	}

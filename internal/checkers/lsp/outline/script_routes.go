@@ -10,7 +10,7 @@ import (
 
 // routeImports binds the modules from which a file gets types by way of its router's generated ones.
 func routeImports(file string, imports []Binding) (list []Binding) {
-	if isRoute(file) {
+	if IsRoute(file) {
 		list = routeSources(path.Join("/", path.Dir(file)), "load")
 	}
 	for _, b := range imports {
@@ -23,7 +23,8 @@ func routeImports(file string, imports []Binding) (list []Binding) {
 	return list
 }
 
-func isRoute(file string) bool { return strings.HasPrefix(path.Base(file), "+") }
+// IsRoute reports whether a file is one of those that make a route in SvelteKit.
+func IsRoute(file string) bool { return strings.HasPrefix(path.Base(file), "+") }
 
 var (
 	paramMatcher  = lazy.Regexp(`=(\w+)\]`)
@@ -44,4 +45,4 @@ func routeSources(folder, local string) []Binding {
 }
 
 // IsRetyped reports whether a module states types that SvelteKit sets aside, to infer what its routes get.
-func IsRetyped(file, text string) bool { return isRoute(file) && annotatedLoad().MatchString(text) }
+func IsRetyped(file, text string) bool { return IsRoute(file) && annotatedLoad().MatchString(text) }
