@@ -3,7 +3,6 @@
 package invocation
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -29,8 +28,8 @@ const (
 )
 
 // command matches a checker only where a command starts, since lists of packages, jobs and targets have its name too.
-var command = lazy.Regexp(`(?m)(?:^[ \t-]*(?:run:|entry:|commands\s*=|[\w.-]+\s*=\s*["'])?|&&|;)[ \t@]*` +
-	`(?:\S+ run(?: -\S+)* |uvx |npx )?(?:\S*python[\d.]* -m )?(?:\S*[/})])?(mypy|pyright|ty check)((?:(?:[ \t]|\\\r?\n)+[^\s;&|#"'\\]+)+)`)
+var command = lazy.Regexp(`(?:^[ \t-]*(?:run:|entry:|commands\s*=|[\w.-]+\s*=\s*["'])?|&&|;)[ \t@]*` +
+	`(?:\S+ run(?: -\S+)* |uvx |npx )?(?:\S*python[\d.]* -m )?(?:\S*[/})])?(mypy|pyright|ty check)((?:[ \t]+[^\s;&|#"'\\]+)+)`)
 
 // Scripts lists the files that may hold the commands of the project in a folder.
 func Scripts(tree lint.Tree, dir string) (names []string) {
@@ -53,13 +52,7 @@ func Scripts(tree lint.Tree, dir string) (names []string) {
 func Find(tree lint.Tree, dir, program string) (all Usage) {
 	for _, script := range Scripts(tree, dir) {
 		text, _ := tree.Read(script)
-		if !bytes.Contains(text, []byte(program+" ")) {
-			continue
-		}
-		for _, m := range command().FindAllStringSubmatch(strings.TrimPrefix(string(text), "\uFEFF"), -1) {
-			if strings.TrimSuffix(m[1], " check") != program {
-				continue
-			}
+		for _, m := range commandsIn(string(text), program) {
 			if u := parse(tree, dir, strings.Fields(m[2])); len(u.Paths) > 0 {
 				all.Paths, all.Flags = append(all.Paths, u.Paths...), append(all.Flags, u.Flags...)
 			}
@@ -70,6 +63,21 @@ func Find(tree lint.Tree, dir, program string) (all Usage) {
 		return slices.ContainsFunc(all.Paths, func(outer string) bool { return inner != outer && within(outer, inner) })
 	})
 	return all
+}
+
+var joinLines = strings.NewReplacer("\uFEFF", "", "\\\r\n", " ", "\\\n", " ")
+
+// commandsIn gives the matches of command for a program. The pattern is slow, so it gets only the lines that have the name.
+func commandsIn(text, program string) (matches [][]string) {
+	if !strings.Contains(text, program+" ") {
+		return nil
+	}
+	for line := range strings.Lines(joinLines.Replace(text)) {
+		if strings.Contains(line, program+" ") {
+			matches = append(matches, command().FindAllStringSubmatch(line, -1)...)
+		}
+	}
+	return slices.DeleteFunc(matches, func(m []string) bool { return strings.TrimSuffix(m[1], " check") != program })
 }
 
 // parse reads arguments, which may be given in the project's folder or in any above it.
