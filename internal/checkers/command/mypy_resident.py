@@ -24,7 +24,7 @@ os.dup2(2, 1)  # Plugins may print.
 infers_less = not process_options(args)[1].local_partial_types
 server = Server(process_start_options(args, allow_sources=True), os.path.join(workspace, "no-status-file"))
 library = re.compile(r"[/\\](site|dist)-packages[/\\]")
-own, known = {}, None  # The modules that are in no library, and their layout, as of the last full check.
+roots, own, known = [], {}, None  # As of the last full check: the files to check, the modules that are in no library, and their layout.
 
 
 def runs_old_code():
@@ -41,7 +41,7 @@ def misses_module(out):
 
 
 def layout():
-    """Gives what changes when one of the project's modules changes its imports, or an ignored file comes or goes beside it."""
+    """Gives what changes when one of the project's modules changes its imports, or a file comes or goes beside it."""
     graph = server.fine_grained_manager.graph
     imports = [name in graph and (set(graph[name].dependencies), set(graph[name].suppressed)) for name in own]
     folders = {os.path.dirname(state.path) or "." for state in own.values()} | {state.path for state in own.values()}
@@ -64,9 +64,14 @@ def check_edits():
     return None
 
 
+def find_sources():
+    return process_options(args, server_options=True, fscache=server.fscache)[0]
+
+
 def check_all():
-    global own, known
-    sources, _ = process_options(args, server_options=True, fscache=server.fscache)
+    global roots, own, known
+    sources = find_sources()
+    roots = [source.path for source in sources]
     result = server.check(sources, export_types=False, is_tty=False, terminal_width=80)
     if server.fine_grained_manager:
         graph = server.fine_grained_manager.graph
@@ -79,7 +84,8 @@ check_all()
 gc.freeze()  # A collection that went through the libraries' types would take longer than a check.
 moved = "true\n"
 while moved:
-    result = moved == "false\n" and check_edits() or check_all()
+    same_roots = known and (moved == "false\n" or [source.path for source in find_sources()] == roots)
+    result = same_roots and check_edits() or check_all()
     if not server.fine_grained_manager or runs_old_code() or misses_module(result["out"]) or infers_less and "[var-annotated]" in result["out"]:
         break
     stopped = result["status"] > 1 or server.fine_grained_manager.blocking_error
