@@ -20,7 +20,8 @@ module.exports = function start(ts, folder, config) {
   // The checker reads a file again when its time changes, and resolves imports again when the system's version does.
   const system = Object.assign(ts.sys, { version: 0, getModifiedTime: (/** @type {string} */ file) => new Date(files.version(file)) });
   const server = load.resolve("@astrojs/language-server");
-  const volar = createRequire(createRequire(server).resolve("@volar/kit"))("@volar/typescript/lib/protocol/createProject");
+  const kit = createRequire(createRequire(server).resolve("@volar/kit"));
+  const volar = kit("@volar/typescript/lib/protocol/createProject"), services = kit("@volar/language-service/lib/languageService");
   const { createLanguageServiceHost } = volar;
   let version = 0;
   // The checker's own host never learns of new files. The first that it makes is this project's, and the rest are for references.
@@ -29,9 +30,17 @@ module.exports = function start(ts, folder, config) {
     Object.assign(args[4], { getScriptFileNames: () => config.parsed().fileNames, getProjectVersion: () => String(version) });
     return createLanguageServiceHost(...args);
   };
+  /** @type {{context: {inject(name: string): import("typescript").LanguageService | undefined}}} */
+  let service;
+  const { createLanguageService } = services;
+  services.createLanguageService = (/** @type {object[]} */ ...args) => {
+    services.createLanguageService = createLanguageService;
+    return (service = createLanguageService(...args));
+  };
   /** @type {Linter} */
   const linter = new (load(server).AstroCheck)(path.dirname(config.file), load.resolve("typescript"), config.file).linter;
   return {
+    program: () => service?.context.inject("typescript/languageService")?.getProgram(),
     changed(changes) {
       version++;
       if (files.moved(changes)) system.version++;
