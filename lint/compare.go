@@ -12,6 +12,8 @@ type Change struct {
 	Before, After Tree
 	// Paths are the files in which Before and After differ.
 	Paths []string
+	// Generated has those that matter only for the files that use them.
+	Generated map[string]bool
 
 	// Origin, if set, is the version from before a series of changes that ends
 	// with this one, and Touched are the files in which it differs from After.
@@ -73,12 +75,14 @@ type Outcome struct {
 	Known, Dormant []Finding
 	Skipped        []Skip
 	Notes          []string
+	// Setup is that of the result for the later version.
+	Setup string
 }
 
 // Compare finds what a change introduced. The earlier version is checked only
 // if the later one has diagnostics, and only around those.
 func Compare(ctx context.Context, checker Checker, change Change) (Outcome, error) {
-	request := Request{Tree: change.After, Base: change.Before, Origin: change.Origin, Changed: change.Paths, Due: change.Due}
+	request := Request{Tree: change.After, Base: change.Before, Origin: change.Origin, Changed: change.Paths, Generated: change.Generated, Due: change.Due}
 	touched := sync.OnceValue(func() map[string]bool { return setOf(change.Touched) })
 	for _, k := range change.Known {
 		withLint := k.Kind == Lint || touched()[k.Path]
@@ -90,7 +94,8 @@ func Compare(ctx context.Context, checker Checker, change Change) (Outcome, erro
 	if err != nil {
 		return Outcome{}, err
 	}
-	out := Outcome{Skipped: after.Skipped, Notes: after.Notes}
+	after.Diagnostics = slices.DeleteFunc(after.Diagnostics, func(d Diagnostic) bool { return change.Generated[d.Path] })
+	out := Outcome{Skipped: after.Skipped, Notes: after.Notes, Setup: after.Setup}
 	var known []bool
 	out.Known, known = finder.follow(after)
 	out.Dormant = finder.wake(after.Diagnostics, known)
@@ -142,7 +147,7 @@ func (f finder) follow(after Result) ([]Finding, []bool) {
 
 // introduced picks the present diagnostics that are neither known nor old.
 func introduced(ctx context.Context, checker Checker, change Change, now []Diagnostic, known []bool) ([]Finding, error) {
-	before, err := lookBack(ctx, checker, change.Before, change.After, change.Paths, now)
+	before, err := lookBack(ctx, checker, change, change.Before, change.Paths, now)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +159,7 @@ func introduced(ctx context.Context, checker Checker, change Change, now []Diagn
 			continue
 		}
 		if origin == before && change.Origin != nil {
-			origin, err = lookBack(ctx, checker, change.Origin, change.After, slices.Sorted(slices.Values(change.Touched)), now)
+			origin, err = lookBack(ctx, checker, change, change.Origin, slices.Sorted(slices.Values(change.Touched)), now)
 			if err != nil {
 				return nil, err
 			}
@@ -180,8 +185,8 @@ type past struct {
 }
 
 // lookBack checks an earlier tree wherever one of the present diagnostics could have been.
-func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths []string, now []Diagnostic) (*past, error) {
-	diff, changed := newDiffer(earlier, present), setOf(paths)
+func lookBack(ctx context.Context, checker Checker, change Change, earlier Tree, paths []string, now []Diagnostic) (*past, error) {
+	diff, changed := newDiffer(earlier, change.After), setOf(paths)
 	request := Request{Tree: earlier, Earlier: true}
 	var mayHaveMoved, movedLint bool
 	for _, d := range now {
@@ -194,8 +199,8 @@ func lookBack(ctx context.Context, checker Checker, earlier, present Tree, paths
 		}
 		request.Targets = append(request.Targets, target)
 	}
-	if mayHaveMoved {
-		for _, path := range paths {
+	for _, path := range paths {
+		if mayHaveMoved && !change.Generated[path] {
 			request.Targets = append(request.Targets, Target{Path: path, Lint: movedLint})
 		}
 	}

@@ -33,12 +33,20 @@ type Warmer interface {
 	Warm(ctx context.Context, tree Tree, path string)
 }
 
+// A Follower is a Checker that follows a change in generated code, in an ignored folder, to the files that use it.
+type Follower interface {
+	// FollowsGenerated is false if this checker does not after all.
+	FollowsGenerated() bool
+}
+
 // A Request says what to check.
 type Request struct {
 	Tree Tree
 	// Changed lists the files in which Tree differs from Base. They are also linted.
 	Changed []string
 	Base    Tree
+	// Generated has those of them that need no check of their own.
+	Generated map[string]bool
 	// Origin, if set, is that of a Change. It may be asked about later, so what is known of it is worth keeping.
 	Origin  Tree
 	Targets []Target
@@ -68,6 +76,8 @@ type Result struct {
 	Skipped     []Skip
 	// Notes are facts about the checker itself that are worth saying once.
 	Notes []string
+	// Setup, if set, identifies what is installed and generated. Results with different setups can differ with no change to the tree.
+	Setup string
 }
 
 // Kind is the stage at which a diagnostic arises.

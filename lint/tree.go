@@ -3,6 +3,7 @@ package lint
 import (
 	"errors"
 	"hash/maphash"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ type File struct {
 	TooLarge bool
 }
 
-// Diff lists, in order, the files of the project's folders that differ between two trees.
+// Diff lists, in order, the files that differ between two trees. Of the ignored folders it covers those that have been listed.
 func Diff(a, b Tree) []string {
 	var paths []string
 	for _, folder := range unlike(a, b) {
@@ -61,8 +62,13 @@ func Diff(a, b Tree) []string {
 	return slices.Compact(paths)
 }
 
-// unlike gives the project's folders, less those that a tree can tell at once are the same in the other.
+// unlike gives the folders that a tree says may differ in the other, or else all the project's.
 func unlike(a, b Tree) []string {
+	if r, ok := a.(rewritten); ok {
+		return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(unlike(b, r.Tree), maps.Keys(r.lists)))))
+	} else if _, ok := b.(rewritten); ok {
+		return unlike(b, a)
+	}
 	if quick, ok := a.(interface{ Unlike(Tree) ([]string, bool) }); ok {
 		if folders, ok := quick.Unlike(b); ok {
 			return folders

@@ -1,6 +1,6 @@
 // Package buildtool says how to run Maven, Gradle and dotnet in the sandbox: offline, on the
 // dependencies that the user has downloaded, and without the user's settings, which hold credentials.
-// It also finds a project's Python. Checks and tests thus use the same toolchains.
+// It also finds a project's Python, and the upgrades of its packages. Checks and tests thus use the same toolchains.
 package buildtool
 
 import (

@@ -70,3 +70,15 @@ func Interpreter(env string) string {
 	}
 	return filepath.Join(env, "bin", "python")
 }
+
+// SitePackages lists the folders in which an environment may have its packages.
+func SitePackages(env string) []string {
+	list := []string{filepath.Join(env, "Lib", "site-packages")}
+	versions, _ := os.ReadDir(filepath.Join(env, "lib"))
+	for _, version := range versions {
+		if strings.HasPrefix(version.Name(), "py") {
+			list = append(list, filepath.Join(env, "lib", version.Name(), "site-packages"))
+		}
+	}
+	return list
+}

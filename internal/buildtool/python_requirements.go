@@ -13,7 +13,9 @@ var (
 	requirementsFile = lazy.Regexp(`(?:^|/)[^/]*requirements[^/]*(?:/[^/]+)?\.(?:txt|in)$`)
 	// requirementLists matches the standard list, and the tables of extras, groups and Poetry.
 	requirementLists = lazy.Regexp(`(?ms)^dependencies\s*=.*?\]\s*$|^\[[\w.-]*dependenc[\w-]+\].*?(?:\n\[|\z)`)
-	requirement      = lazy.Regexp(`(?m)(?:^\s*["']?|[\[,]\s*["'])([A-Za-z][\w.-]*)\s*(?:[=<>~!\[;@#"']|$)`)
+	// requirement matches a name, and its versions as PEP 508 or Poetry has them.
+	requirement = lazy.Regexp(`(?m)(?:^\s*["']?|[\[,]\s*["'])([A-Za-z][\w.-]*)[ \t]*(?:\[[^]]*][ \t]*)?` +
+		`(?:(?:=\s*(?:\{.*?version\s*=\s*)?["']|\()?([=<>~!^]*[ \t]*\d[^"';#\\)\r\n]*)|[=<>~!;@#"'\r]|$)`)
 	// packageAffix matches what a package's name often has, and that of its module does not.
 	packageAffix = lazy.Regexp(`^(?:python_|django_|py)|_(?:python|binary)$`)
 )
@@ -32,17 +34,28 @@ func IsPythonManifest(file string) bool {
 func RequiredModules(tree lint.Tree, manifests ...string) map[string]bool {
 	modules := map[string]bool{}
 	for _, file := range manifests {
-		text, _ := tree.Read(file)
-		text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-		if path.Ext(file) == ".toml" {
-			text = bytes.Join(requirementLists().FindAll(text, -1), []byte("\n"))
-		}
-		for _, m := range requirement().FindAllStringSubmatch(strings.ToLower(string(text)), -1) {
-			name := strings.ReplaceAll(m[1], "-", "_")
+		for name := range pythonRanges(file, read(tree, file)) {
 			modules[name], modules[packageAffix().ReplaceAllString(name, "")], modules[moduleNames[name]] = true, true, true
 		}
 	}
 	return modules
+}
+
+// pythonRanges joins those of a package that is named more than once, as for several versions of Python.
+func pythonRanges(file string, text []byte) map[string]string {
+	if path.Ext(file) == ".toml" {
+		text = bytes.Join(requirementLists().FindAll(text, -1), []byte("\n"))
+	}
+	ranges := map[string]string{}
+	for _, m := range requirement().FindAllStringSubmatch(string(text), -1) {
+		name := normalName(m[1])
+		ranges[name] = strings.Trim(ranges[name]+"||"+m[2], "| \t")
+	}
+	return ranges
+}
+
+func normalName(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", "_"), ".", "_")
 }
 
 // RequiredBy is RequiredModules for the manifests that apply to a source file.

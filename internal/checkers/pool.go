@@ -139,7 +139,9 @@ func (p *Pool) retire(match func(*toolset) bool) {
 }
 
 // Concerned names the checkers whose results a change to a file can alter. They are the same for every caller.
-func (p *Pool) Concerned(path string) []string { return p.latest.Load().Concerned(path) }
+func (p *Pool) Concerned(path string, generated bool) []string {
+	return p.latest.Load().Concerned(path, generated)
+}
 
 // NoteDeleted prepares Concerned for files that a tree has lost, whose names alone may not say whom they concern.
 func (p *Pool) NoteDeleted(ctx context.Context, tree lint.Tree, paths []string) {

@@ -21,10 +21,10 @@ type Set struct {
 	problems []string
 }
 
-// Concerned names the checkers whose results a change to a file can alter.
-func (s *Set) Concerned(path string) (names []string) {
+// Concerned names the checkers whose results a change to a file can alter. A generated file is checked only for the sake of its users.
+func (s *Set) Concerned(path string, generated bool) (names []string) {
 	for _, c := range s.checkers {
-		if c.Concerns(path) {
+		if f, ok := c.(lint.Follower); (!generated || ok && f.FollowsGenerated()) && c.Concerns(path) {
 			names = append(names, c.Name())
 		}
 	}

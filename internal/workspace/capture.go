@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"squiggle/internal/fspath"
@@ -15,10 +17,9 @@ import (
 // Limits on the texts that are held because git cannot give them back. Bulk
 // stops at a lower total, so that it never crowds out source.
 const (
-	maxHeldFile    = 4 << 20
-	maxHeldIgnored = 1 << 20 // for source; other ignored files are not held
-	maxHeldTotal   = 256 << 20
-	maxHeldBulk    = 64 << 20
+	maxHeldFile  = 4 << 20
+	maxHeldTotal = 256 << 20
+	maxHeldBulk  = 64 << 20
 )
 
 // A fileStat is a file as a scan met it, seen through its link if it is one.
@@ -176,8 +177,8 @@ func (w *Workspace) hasRoom(s fileStat) bool {
 	size := s.stamp.Size
 	total := w.held.Load() + size
 	switch {
-	case s.ignored:
-		return source && size <= maxHeldIgnored && total <= maxHeldTotal/2
+	case s.ignored: // generated code, and the configuration that comes with it
+		return (source || strings.HasPrefix(path.Base(s.path), "tsconfig")) && size <= maxHeldFile && total <= maxHeldTotal/2
 	case source:
 		return size <= maxHeldFile && total <= maxHeldTotal
 	default:

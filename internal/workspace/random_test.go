@@ -38,7 +38,10 @@ func TestRandomWork(t *testing.T) {
 					earlier := p.snapshot
 					disk = a.step(disk)
 					type plain struct{ lint.Tree } // which has to be compared folder by folder
-					p.equal(lint.Diff(plain{earlier}, p.snapshot), lint.Diff(earlier, p.snapshot))
+					adopted := func(file string) bool {
+						return !lint.HasFolder(earlier, path.Dir(file)) && !lint.HasFolder(p.snapshot, path.Dir(file))
+					}
+					p.equal(append([]string{}, lint.Diff(plain{earlier}, p.snapshot)...), append([]string{}, slices.DeleteFunc(lint.Diff(earlier, p.snapshot), adopted)...))
 				}
 			})
 		})

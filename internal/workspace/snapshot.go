@@ -79,8 +79,8 @@ func (s *Snapshot) List(folder string) []lint.File {
 	return nil
 }
 
-// Unlike gives the folders that may differ in another snapshot, of those that are part of the project
-// in either. It costs what the difference does. It fails for any other kind of tree.
+// Unlike gives the folders that may differ in another snapshot, adopted ones included.
+// It costs what the difference does. It fails for any other kind of tree.
 func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 	if l, ok := tree.(*later); ok {
 		tree = l.snapshot()
@@ -95,12 +95,12 @@ func (s *Snapshot) Unlike(tree lint.Tree) (folders []string, ok bool) {
 			continue
 		}
 		for dir, l := range ours.listings {
-			if l.project && l != theirs.listings[dir] {
+			if l != theirs.listings[dir] {
 				folders = append(folders, dir)
 			}
 		}
-		for dir, l := range theirs.listings {
-			if l.project && !ours.listings[dir].inProject() {
+		for dir := range theirs.listings {
+			if ours.listings[dir] == nil {
 				folders = append(folders, dir)
 			}
 		}

@@ -93,7 +93,7 @@ func (c *Checkers) Site() lint.Site { return lint.Site{Present: c.present} }
 
 func (c *Checkers) NoteDeleted(context.Context, lint.Tree, []string) {}
 
-func (c *Checkers) Concerned(path string) []string {
+func (c *Checkers) Concerned(path string, _ bool) []string {
 	return slices.DeleteFunc([]string{"fake"}, func(string) bool { return !checker{c}.Concerns(path) })
 }
 

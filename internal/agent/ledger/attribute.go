@@ -2,14 +2,17 @@ package ledger
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"time"
 
 	"squiggle/internal/access"
 	"squiggle/internal/workspace"
+	"squiggle/lint"
 )
 
 // Concerned names the checkers whose results a change to a file can alter.
-type Concerned func(path string) []string
+type Concerned func(path string, generated bool) []string
 
 // An Attributed change has the call that was open when it happened. Of several, that is the one begun last.
 type Attributed struct {
@@ -24,6 +27,8 @@ type Attributed struct {
 type change struct {
 	workspace.Change
 	checkers []string
+	// generated says that it is in an ignored folder, and that no edit tool made it.
+	generated bool
 	// open are the calls that claim it, and by those that may have made it: none, if git did.
 	open, by []claimant
 	// movedFrom is the uncommitted file with the same text that went as this one came.
@@ -78,6 +83,8 @@ func (l *Ledger) Attribute(now *workspace.Snapshot, texts, modes []workspace.Cha
 		}
 		edits = append(edits, c.attributed())
 		l.recordInSessions(c, movers[c.Path])
+	}
+	for _, c := range changes {
 		for _, a := range agents {
 			deferred = append(deferred, a.enqueue(c, before)...)
 		}
@@ -126,13 +133,16 @@ func (c *change) attributed() Attributed {
 func (l *Ledger) inspect(now *workspace.Snapshot, contents []workspace.Change, checkers Concerned) []*change {
 	changes := make([]*change, len(contents))
 	for i, c := range contents {
-		changes[i] = &change{Change: c, checkers: checkers(c.Path)}
+		changes[i] = &change{Change: c}
 	}
 	findMoves(changes)
 	var reads []func()
 	l.mu.Lock()
 	agents := l.findClaimants(changes)
 	for _, c := range changes {
+		byTool := slices.ContainsFunc(c.open, func(open claimant) bool { return !open.claim.Command() })
+		c.generated = !byTool && c.Ignored() && !lint.HasFolder(now, path.Dir(c.Path))
+		reads = append(reads, func() { c.checkers = checkers(c.Path, c.generated) })
 		if slices.ContainsFunc(agents, func(a *agent) bool { return len(a.Faulty[c.Path]) > 0 }) {
 			reads = append(reads, func() { SumOf(c.After) })
 		}
@@ -187,7 +197,15 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 	if slices.Contains(a.Faulty[c.Path], c.After.KnownSum()) && (mine || len(c.by) == 0) {
 		mine, author = true, uncertainty{}
 	}
+	if c.generated && (a.ChangedAt.IsZero() || !mine) {
+		mine, author = mine || a.mayHaveSetOff(c), unknownAuthor
+	}
+	if c.generated && len(c.checkers) > 0 && mine && !author.Uncertain {
+		a.Gate.noteChange()
+	}
 	for _, checker := range c.checkers {
+		// What a generator writes for the first time only brings out errors that were there.
+		mine := mine && (!c.generated || c.Before != nil || a.Queues[checker] != nil && a.Queues[checker].Origin[c.Path] != nil)
 		if a.Queues[checker] == nil && !mine {
 			continue
 		}
@@ -195,6 +213,9 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		q.Disturbed = max(q.Disturbed, c.disturbs(mine))
 		q.seal(before, c.Path, func(b *batch) bool { return !mine || b.uncertainty != author })
 		if mine {
+			if delete(q.Generated, c.Path); c.generated {
+				q.Generated.set(c.Path, true)
+			}
 			deferred = append(deferred, func() { q.enqueue(c.Change, author, claim) })
 			continue
 		}
@@ -204,6 +225,12 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		}
 	}
 	return deferred
+}
+
+// mayHaveSetOff reports whether a file that no call claims was generated just after a change of the agent's, as by a development server.
+func (a *agent) mayHaveSetOff(c *change) bool {
+	const soon = 30 * time.Second
+	return len(c.open) == 0 && c.After != nil && c.After.ModTime.Sub(a.ChangedAt).Abs() < soon
 }
 
 // recordInSessions enters a change in the sessions' records. mover is the session whose own file it was moved from, or nil.
@@ -226,6 +253,9 @@ func (l *Ledger) recordInSessions(c *change, mover *session) {
 			s.updateOwner(c, mover)
 		case ignored:
 			delete(s.Own, c.Path)
+		}
+		if author && !c.generated {
+			c.by[0].agent.ChangedAt = l.clock()
 		}
 		if author && !ignored {
 			c.by[0].agent.touch(c.Path, l.clock())

@@ -91,11 +91,20 @@ func (a Agent) Recheck() {
 	a.with(func(_ *session, b *agent) {
 		for checker, q := range b.Queues {
 			outdated := func(g *gap) bool { return g.General || g.tick != a.ledger.ticks[checker] }
-			if len(q.Batches) == 0 && q.running == nil && len(q.Origin) > 0 && slices.ContainsFunc(q.Gaps, outdated) {
-				q.Batches = []*batch{{Earlier: maps.Clone(q.Origin), whole: true}}
+			if slices.ContainsFunc(q.Gaps, outdated) {
+				q.queueWhole()
 			}
 		}
 	})
+}
+
+// queueWhole queues all of the agent's changes as one, unless there are none or others are waiting.
+func (q *queue) queueWhole() bool {
+	if len(q.Batches) > 0 || q.running != nil || len(q.Origin) == 0 {
+		return false
+	}
+	q.Batches = []*batch{{Earlier: maps.Clone(q.Origin), whole: true}}
+	return true
 }
 
 // gaps leaves out what stands behind the agent's own syntax error, which is checked when that is fixed,
@@ -140,9 +149,16 @@ func (a Agent) SessionSkipped() (list []lint.Skip) {
 	return list
 }
 
-// TellSkipped takes what was not checked and has not been told.
+// TellSkipped takes what was not checked and has not been told. That includes a file whose error may be old.
 func (a Agent) TellSkipped() (skipped []lint.Skip, retract func()) {
-	retract = a.tell(func(a *agent, undo *retraction) { skipped = a.takeSkipped(undo, nil) })
+	retract = a.tell(func(a *agent, undo *retraction) {
+		skipped = a.takeSkipped(undo, nil)
+		for _, s := range a.current(nil) {
+			if s.Doubtful && !s.Uncertain && !s.Told && !s.Echo {
+				skipped = append(skipped, lint.Skip{Path: s.markTold(undo).Path, Reason: "it has an error that may be old"})
+			}
+		}
+	})
 	return skipped, retract
 }
 

@@ -23,7 +23,7 @@ const fake = "fake"
 
 func (fakeChecker) Name() string         { return fake }
 func (fakeChecker) Concerns(string) bool { return true }
-func concerned(string) []string          { return []string{fake} }
+func concerned(string, bool) []string    { return []string{fake} }
 
 func (fakeChecker) Check(_ context.Context, r lint.Request) (result lint.Result, err error) {
 	lib, _ := r.Tree.Read("lib")

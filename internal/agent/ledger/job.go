@@ -11,7 +11,7 @@ import (
 
 // A Job is one comparison for an agent.
 type Job struct {
-	// Tick is its checker's when it began. Last is set if it reaches the present, and nothing is queued behind it.
+	// Tick is its checker's when it began. Last is set if it reaches the present, and nothing is queued behind it, which Finish can change.
 	Tick int
 	Last bool
 
@@ -45,6 +45,7 @@ func (q *queue) begin(now *workspace.Snapshot) *Job {
 		j.batch, q.Batches = q.Batches[0], q.Batches[1:]
 		j.after = cmp.Or(j.batch.until, now)
 	}
+	j.change.Generated = maps.Clone(q.Generated)
 	j.Last = j.after == now && len(q.Batches) == 0
 	for _, s := range q.Open {
 		j.change.Known = append(j.change.Known, s.Finding)
@@ -154,6 +155,12 @@ func (j *Job) Finish(out lint.Outcome) {
 			}
 		}
 		q.running = nil
+		// An install or a generator that fixes one error can bring out others in the same change, which a later step's baseline has too.
+		fixed := slices.ContainsFunc(out.Known, func(f lint.Finding) bool { return f.Fixed })
+		if fixed && out.Setup != "" && q.Setup != "" && out.Setup != q.Setup && q.queueWhole() {
+			j.Last = false
+		}
+		q.Setup = cmp.Or(out.Setup, q.Setup)
 	})
 }
 

@@ -72,6 +72,8 @@ type agent struct {
 	Gate     Gate      `json:"gate,omitzero"`
 	Seen     time.Time `json:"seen,omitzero"`
 
+	// ChangedAt is when it last changed a file that is not generated.
+	ChangedAt time.Time `json:"changedAt,omitzero"`
 	// Touched has when the agent last changed each file, for the most recent ones.
 	Touched dict[time.Time] `json:"touched,omitempty"`
 	Step
@@ -202,7 +204,7 @@ func (a *agent) prompt() {
 	a.Gate.Changed, a.Gate.Holds, a.Gate.HeldUnchecked = false, 0, false
 	for _, q := range a.Queues {
 		if q.idle() && len(q.Gaps) == 0 { // or else a squiggle that comes back, or is found by Recheck, would pass for old
-			q.Origin = nil
+			q.Origin, q.Generated = nil, nil
 		}
 	}
 }

@@ -161,3 +161,32 @@ func TestAnErrorInTheWayIsNotToldWhileItsCheckerIsPending(t *testing.T) {
 		t.Fatalf("once it has answered: %+v", news)
 	}
 }
+
+func TestAnErrorThatMayBeOldAndComesLateIsNamedAtTheStop(t *testing.T) {
+	f := newFixture(t)
+	a := f.enter("a")
+	f.write("a", "lib", "def j")
+	a.Begin(fake).Finish(lint.Outcome{New: []lint.Finding{{Diagnostic: lint.Diagnostic{Path: "f", Line: 1}, Doubtful: true}}})
+	for _, want := range []int{1, 0} {
+		if skipped, _ := a.TellSkipped(); len(skipped) != want {
+			t.Fatalf("got %+v, want %d", skipped, want)
+		}
+	}
+}
+
+func TestAFileThatIsGeneratedForTheFirstTimeIsNobodysChange(t *testing.T) {
+	f := newFixture(t)
+	f.write("a", ".gitignore", "gen")
+	f.hears("a", "")
+	f.ws.Last().List("gen")
+	for _, step := range []struct {
+		text   string
+		queued bool
+	}{{"first", false}, {"second", true}, {"", true}, {"again", true}} {
+		f.write("a", "gen/x", step.text)
+		if f.idle("a") == step.queued {
+			t.Fatalf("%+v", step)
+		}
+		f.hears("a", "")
+	}
+}

@@ -16,6 +16,8 @@ type queue struct {
 	running *Job
 	// Origin has the files that the agent has changed since the last prompt with no squiggle open, as they were.
 	Origin Versions `json:"origin,omitempty"`
+	// Generated has those that a generator wrote last.
+	Generated dict[bool] `json:"generated,omitempty"`
 
 	Open []*Squiggle `json:"open,omitempty"`
 	// openAt is the version that Open's positions are in. It is nil if that was lost.
@@ -34,6 +36,8 @@ type queue struct {
 	Slow bool `json:"slow,omitempty"`
 
 	Gaps gaps `json:"skipped,omitempty"`
+	// Setup is that of the last outcome which had one.
+	Setup string `json:"setup,omitempty"`
 }
 
 // A batch is a set of an agent's changes that is checked as one: the workspace is compared with itself as it would be without them.
@@ -144,7 +148,7 @@ func (a Agent) Unchecked(checker string) (paths []string) {
 // QueueUncertain queues changes whose start was not seen, so that they are reported once and held against nobody.
 func (a Agent) QueueUncertain(changes []workspace.Change, checkers Concerned) {
 	for _, c := range changes {
-		for _, checker := range checkers(c.Path) {
+		for _, checker := range checkers(c.Path, false) {
 			a.with(func(_ *session, b *agent) {
 				b.queue(checker).enqueue(c, unknownAuthor, nil)
 				a.ledger.ticks[checker]++
@@ -220,6 +224,9 @@ func (q *queue) inherit(from *queue) {
 		if len(from.Gaps) > 0 { // for Recheck
 			q.Origin.Keep(path, file)
 		}
+	}
+	for path := range from.Generated {
+		q.Generated.set(path, true)
 	}
 	q.Open, q.Batches = append(q.Open, from.Open...), append(from.Batches, q.Batches...)
 	q.Disturbed = max(q.Disturbed, from.Disturbed)

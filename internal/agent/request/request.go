@@ -60,7 +60,7 @@ type Request struct {
 // Checkers are those for the caller's toolchains.
 type Checkers interface {
 	Named(name string) lint.Checker
-	Concerned(path string) []string
+	Concerned(path string, generated bool) []string
 	Problems() []string
 	Withheld() []string
 	Warm(ctx context.Context, tree lint.Tree, path string)

@@ -20,7 +20,7 @@ import (
 
 // Checkers say whom a change concerns.
 type Checkers interface {
-	Concerned(path string) []string
+	Concerned(path string, generated bool) []string
 	NoteDeleted(ctx context.Context, tree lint.Tree, paths []string)
 }
 

@@ -18,7 +18,7 @@ import (
 
 type oneChecker struct{}
 
-func (oneChecker) Concerned(string) []string                        { return []string{"fake"} }
+func (oneChecker) Concerned(string, bool) []string                  { return []string{"fake"} }
 func (oneChecker) NoteDeleted(context.Context, lint.Tree, []string) {}
 
 // A fixture is a daemon's tracker over a real repository with the file f.

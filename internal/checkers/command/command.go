@@ -15,6 +15,8 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"path"
 	"slices"
@@ -46,6 +48,9 @@ var _ lint.Warmer = (*checker)(nil)
 func (c *checker) Name() string { return c.tool.Name }
 
 func (c *checker) Concerns(name string) bool { return c.tool.concerns(name) }
+
+// FollowsGenerated implements lint.Follower.
+func (c *checker) FollowsGenerated() bool { return c.tool.scope == projectScope }
 
 // An interest is what a request wants to know of a file.
 type interest struct{ lint, changed bool }
@@ -143,8 +148,12 @@ func (c *checker) answer(ctx context.Context, request lint.Request, dir string, 
 	if j == nil || err != nil {
 		return
 	}
+	result.Setup = fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(result.Setup+j.setup)))
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.tool.ecosystem != nil && j.answerUpgraded(request, q, result) {
+		return
+	}
 	runs, missing := c.runs.lookup(j, files)
 	if len(missing) > 0 {
 		j.files = missing

@@ -34,6 +34,7 @@ var mypy = tool{
 		}
 		return list
 	},
+	ecosystem:     buildtool.Python,
 	selfContained: mypyStaysInside,
 	run:           runMypy,
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/declared"
 	"squiggle/lint"
 )
@@ -28,6 +29,8 @@ type tool struct {
 	selfContained func(*job) bool
 	// installed gives absolute paths outside the tree that change when packages are installed.
 	installed func(*job) []string
+	// ecosystem is where those come from, if they can change the types of the project's code.
+	ecosystem *buildtool.Ecosystem
 	// expected marks the projects that count on an optional tool.
 	expected declared.Markers
 	// stdin is set if run uses a job's stdin.
@@ -123,7 +126,7 @@ func (t *tool) mentions(name string) bool {
 
 // setting reports whether a file alters the tool's findings in others, though not as a source does.
 func (t *tool) setting(name string) bool {
-	return t.Configures(name) && !t.source(name) || t.mentions(name)
+	return t.Configures(name) && !t.source(name) || t.mentions(name) || t.lists(name)
 }
 
 func (t *tool) concerns(name string) bool { return t.source(name) || t.setting(name) }

@@ -92,6 +92,9 @@ func (e *Engine) Concerns(path string) bool {
 	return (isGoFile(path) || isModuleFile(path) || isCFile(path)) && !isTestdata(path) || len(e.embedders.of(path)) > 0
 }
 
+// FollowsGenerated implements lint.Follower.
+func (e *Engine) FollowsGenerated() bool { return true }
+
 // Check implements lint.Checker.
 func (e *Engine) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	e.checking.RLock()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 
 	"squiggle/internal/checkers/inactive"
 	"squiggle/internal/linemap"
@@ -40,7 +41,8 @@ type run struct {
 // check examines the named files first, since their syntax errors make it pointless to ask about their dependents.
 func (r *run) check(request lint.Request) lint.Result {
 	r.request, r.verdicts, r.skips = request, map[string]verdict{}, map[string]lint.Skip{}
-	r.named, r.asked = setOf(request.Changed), setOf(request.Changed)
+	written := slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool { return request.Generated[file] })
+	r.named, r.asked = setOf(written), setOf(written)
 	for _, t := range request.Targets {
 		// A target of one line is of interest for another file's sake; its old errors hide nothing.
 		r.asked[t.Path] = true
@@ -52,8 +54,13 @@ func (r *run) check(request lint.Request) lint.Result {
 		r.index.move(request.Base)
 	}
 	r.index.move(r.tree)
-	r.index.include(r.disk.included)
+	r.index.include(r.disk)
 	reach := r.index.impactOf(request.Base, request.Changed)
+	upgraded := r.upgraded()
+	reach.markAll(upgraded...)
+	if request.Earlier {
+		r.useFormerVerdicts()
+	}
 	wanted := r.wanted(reach.finish())
 	for _, file := range r.named.sorted() {
 		if _, err := r.lang.settingsIn(r.tree, file); err != nil {
@@ -69,7 +76,7 @@ func (r *run) check(request lint.Request) lint.Result {
 			r.hide(wanted, behind(v.errors[0], true))
 		}
 	}
-	if len(r.memo.signatures) > 0 && len(wanted) > len(r.asked) {
+	if len(r.memo.signatures) > 0 && len(upgraded) == 0 && len(wanted) > len(r.asked) {
 		r.examineReached(reach, wanted)
 	}
 	r.examine(wanted)
@@ -87,8 +94,7 @@ func (r *run) wanted(wanted fileSet) fileSet {
 			spared = r.lang.spared(r)
 		}
 		maps.DeleteFunc(wanted, func(file string, _ bool) bool {
-			_, generated := r.disk.included[file]
-			return generated || r.asked[file] || spared(file)
+			return !lint.HasFolder(r.tree, path.Dir(file)) || r.asked[file] || spared(file)
 		})
 		r.bound(wanted)
 	}

@@ -41,7 +41,7 @@ func (r *run) examine(files fileSet) {
 
 func (r *run) question(file string) question {
 	spec, _ := r.locate(file)
-	return question{file, spec.root, spec.key(), spec.stamp}
+	return question{file, spec.root, spec.key(), spec.stamp, spec.missingDeps}
 }
 
 // ask gets verdicts from one server.

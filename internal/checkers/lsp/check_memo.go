@@ -24,14 +24,20 @@ func newMemo(tree lint.Tree, d disk) *memo {
 }
 
 // A question is a file, and the server that is asked about it.
-type question struct{ file, root, key, stamp string }
+type question struct {
+	file, root, key, stamp string
+	lacking                lint.Missing
+}
 
 const maxMemos = 5
 
 // memoFor finds or makes the memo of a tree, and puts it first.
 func (c *checker) memoFor(tree lint.Tree, d disk) *memo {
+	if c.first.tree == nil {
+		c.first = d
+	}
 	if len(c.memos) > 0 && !c.memos[0].disk.sameOutside(d) {
-		c.former, c.memos = c.memos, nil
+		c.retire()
 	}
 	var m *memo
 	var changed []string

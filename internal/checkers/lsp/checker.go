@@ -25,8 +25,9 @@ type checker struct {
 	index *index
 	// memos are in order of their last use, the latest first.
 	memos []*memo
-	// former are the memos from before the last change to what is installed or generated.
+	// former are some memos from before changes to what is installed or generated, the latest first. first is the earliest disk that was seen.
 	former []*memo
+	first  disk
 	// needed is set by the first check that someone waits for.
 	needed atomic.Bool
 
@@ -42,9 +43,15 @@ func (c *checker) Name() string { return c.lang.name }
 // Concerns implements lint.Checker.
 func (c *checker) Concerns(file string) bool { return c.lang.concerns(file) }
 
+// FollowsGenerated implements lint.Follower.
+func (c *checker) FollowsGenerated() bool { return !c.lang.linter }
+
 // Check implements lint.Checker.
 func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
-	request.Changed = slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool { return !c.Concerns(file) })
+	request.Changed = slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool {
+		cleaned := request.Generated[file] && hiddenPath().MatchString(file) && !lint.Has(request.Tree, file) // A framework's next run brings it back.
+		return cleaned || !c.Concerns(file)
+	})
 	request.Targets = slices.DeleteFunc(slices.Clone(request.Targets), func(t lint.Target) bool { return !c.Concerns(t.Path) })
 	if c.lang.linter {
 		request = c.lang.forLinter(request)
@@ -68,6 +75,7 @@ func (c *checker) attempt(ctx context.Context, request lint.Request, again *rech
 		r := &run{task: c.newTask(ctx, request.Tree), disk: d, memo: c.memoFor(request.Tree, d), again: again}
 		r.past = len(request.Changed) == 0 && len(c.lang.differences(d.tree, request.Tree)) > 0
 		result := r.check(request)
+		result.Setup = d.setup()
 		steady := len(c.lang.differences(d.tree, c.pool.site.Present())) == 0
 		if !steady {
 			c.memos = c.memos[1:]
@@ -94,6 +102,12 @@ func (c *checker) Warm(ctx context.Context, tree lint.Tree, file string) {
 		return
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))
+	if err != nil && priority.IsLow(ctx) { // Another checker may be there to follow the generated code that the index finds.
+		c.mu.Lock()
+		c.index.move(tree)
+		c.index.include(c.scan())
+		c.mu.Unlock()
+	}
 	// At a session's start even a running server is asked, since another kind of file can have more to load.
 	if err != nil || !priority.IsLow(ctx) && c.pool.running(c.slotKey(r)) {
 		return

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,7 +30,7 @@ type disk struct {
 	tree lint.Tree
 	// installed is a digest of the installed dependencies and the generated configurations.
 	installed uint64
-	// generated has the source files in ignored folders, which no tree compares.
+	// generated has the source files in ignored folders.
 	generated map[string]stamp
 	// included has the sources and configurations in the ignored folders that a configuration names.
 	included map[string]stamp
@@ -43,6 +44,15 @@ func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().
 // sameOutside reports whether two disks agree in all but their trees.
 func (d disk) sameOutside(other disk) bool {
 	return d.installed == other.installed && maps.Equal(d.generated, other.generated)
+}
+
+// setup is a digest of all but the tree.
+func (d disk) setup() string {
+	sum := d.installed
+	for _, s := range d.generated {
+		sum += uint64(s.size + s.time)
+	}
+	return strconv.FormatUint(sum, 36)
 }
 
 // since says what became of each file that differs from an earlier disk.

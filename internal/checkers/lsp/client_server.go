@@ -151,7 +151,7 @@ func (s *server) show(ctx context.Context, v view) error {
 	s.tree = tree
 	held := maps.Clone(s.unwatched)
 	for _, file := range s.lang.differences(s.known.tree, tree) {
-		if s.lang.isSource(file) {
+		if s.lang.isSource(file) && v.overlay[file] == nil {
 			held[file] = true
 		}
 	}
@@ -198,6 +198,7 @@ func (s *server) showOverlay(ctx context.Context, overlay map[string][]byte) (er
 	}
 	for file, text := range overlay {
 		if !bytes.Equal(text, s.overlay[file]) {
+			err = cmp.Or(err, s.close(ctx, file))
 			s.clock++
 			item := textDocument{URI: s.uri(file), Version: s.clock, LanguageID: s.lang.id(file), Text: new(string(text))}
 			err = cmp.Or(err, s.notify(ctx, "textDocument/didOpen", documentParams{TextDocument: item}))

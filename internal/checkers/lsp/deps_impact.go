@@ -217,7 +217,7 @@ var wordStart = lazy.Regexp(`\B[A-Z]`)
 func (s *impact) markUsers(name string) {
 	tag := "<" + strings.ToLower(wordStart().ReplaceAllString(name, "-$0"))
 	for file, o := range s.outlines {
-		if _, generated := s.included[file]; generated || outline.HasAutoImports(file) {
+		if s.included[file] || outline.HasAutoImports(file) {
 			continue
 		}
 		text, _ := s.tree.Read(file)

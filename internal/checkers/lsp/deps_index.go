@@ -36,8 +36,10 @@ type index struct {
 	configs map[string]string
 	keys    func(file string) []string
 	// included has the ignored files that are indexed too, and edited all that changed since the first tree.
-	included map[string]stamp
+	included fileSet
 	edited   fileSet
+	// searched has the generated files among which the imported ones were last sought. It is nil once there is a new import.
+	searched map[string]stamp
 	// settled is for TypeScript; see compareWithBuild.
 	settled fileSet
 	// modules is for Python; see indexModule.
@@ -48,6 +50,7 @@ func newIndex(l *language) *index {
 	return &index{
 		lang: l, outlines: map[string]*outline.File{}, importers: map[string]fileSet{},
 		configs: map[string]string{}, modules: map[string]map[string]bool{}, edited: fileSet{}, settled: fileSet{},
+		included: fileSet{},
 	}
 }
 
@@ -56,53 +59,36 @@ func (x *index) move(tree lint.Tree) {
 	var files []string
 	if x.tree != nil {
 		files = x.lang.differences(x.tree, tree)
-		maps.Copy(x.edited, setOf(filter(files, x.lang.isSource)))
+		own := func(file string) bool {
+			return lint.HasFolder(tree, path.Dir(file)) || lint.HasFolder(x.tree, path.Dir(file))
+		}
+		grow(x.edited, filter(filter(files, x.lang.isSource), own))
 	} else {
 		files = lint.Matching(tree, tree.Folders(), x.lang.concerns)
 	}
 	x.tree = tree
 	for _, file := range files {
-		if x.lang.isSource(file) {
+		if x.included[file] || lint.HasFolder(tree, path.Dir(file)) || !lint.Has(tree, file) {
 			x.update(file)
-			continue
-		}
-		x.keys = nil
-		delete(x.configs, file)
-		if settings, err := x.lang.settingsIn(tree, file); settings != "" || err != nil && lint.Has(tree, file) {
-			x.configs[file] = settings
 		}
 	}
-}
-
-// include has the index cover some ignored files, in place of those that it did.
-func (x *index) include(files map[string]stamp) {
-	for file := range x.included {
-		if _, kept := files[file]; !kept {
-			x.put(file, nil)
-			delete(x.configs, file)
-		}
-	}
-	for file, now := range files {
-		switch {
-		case x.included[file] == now:
-		case x.lang.isSource(file):
-			x.put(file, x.lang.outline(file, readAny(x.tree, file)))
-		default:
-			x.keys = nil
-			x.configs[file], _ = x.lang.settings(file, readAny(x.tree, file))
-		}
-	}
-	x.included = files
 }
 
 func (x *index) update(file string) {
-	if !lint.Has(x.tree, file) {
+	switch {
+	case !x.lang.isSource(file):
+		x.keys = nil
+		delete(x.configs, file)
+		if settings, err := x.lang.settingsIn(x.tree, file); settings != "" || err != nil && lint.Has(x.tree, file) {
+			x.configs[file] = settings
+		}
+	case !lint.Has(x.tree, file):
 		x.put(file, nil)
-		return
-	}
-	x.put(file, x.outlineIn(x.tree, file))
-	if x.lang.indexed != nil {
-		x.lang.indexed(x, file)
+	default:
+		x.put(file, x.outlineIn(x.tree, file))
+		if x.lang.indexed != nil {
+			x.lang.indexed(x, file)
+		}
 	}
 }
 
@@ -120,7 +106,7 @@ func (x *index) put(file string, o *outline.File) {
 	x.outlines[file] = o
 	for _, b := range o.Imports {
 		if x.importers[b.Key] == nil {
-			x.importers[b.Key] = fileSet{}
+			x.importers[b.Key], x.searched = fileSet{}, nil
 		}
 		x.importers[b.Key][file] = true
 	}

@@ -19,6 +19,7 @@ import (
 
 	"squiggle/internal/checkers/lsp/outline"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -59,6 +60,10 @@ type language struct {
 	// installed, if set, lists the files and folders that change when
 	// dependencies are installed for the project in a folder, which is absolute.
 	installed func(site lint.Site, dir string) []string
+	// ecosystem, if set, is where those come from.
+	ecosystem *buildtool.Ecosystem
+	// replaced, if set, reports whether the change to a file, which is on disk, has since been built into what is installed.
+	replaced func(present lint.Tree, file string) bool
 
 	// included, if set, stamps the ignored files that the configuration in a folder takes in. Changes are followed through them.
 	included func(tree lint.Tree, folder string, into map[string]stamp)

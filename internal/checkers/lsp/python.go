@@ -20,7 +20,8 @@ import (
 )
 
 var python = &language{
-	input:     func(file string) bool { return path.Base(file) == pytestFile || buildtool.IsPythonManifest(file) },
+	input:     func(file string) bool { return path.Base(file) == pytestFile || buildtool.Python.Lists(file) },
+	ecosystem: buildtool.Python,
 	settings:  pythonSettings,
 	locate:    locatePython,
 	installed: installedPackages,
@@ -141,24 +142,13 @@ func tySpec(program string, project pythonProject, env string) *spec {
 	return r
 }
 
-func sitePackages(env string) []string {
-	list := []string{filepath.Join(env, "Lib", "site-packages")}
-	versions, _ := os.ReadDir(filepath.Join(env, "lib"))
-	for _, version := range versions {
-		if strings.HasPrefix(version.Name(), "py") {
-			list = append(list, filepath.Join(env, "lib", version.Name(), "site-packages"))
-		}
-	}
-	return list
-}
-
 func installedPackages(site lint.Site, dir string) (list []string) {
 	envs := buildtool.OwnEnvironments(dir)
 	if dir == site.Present().Root() {
 		envs = append(envs, buildtool.ActiveEnvironments(site)...)
 	}
 	for _, env := range envs {
-		list = append(list, sitePackages(env)...)
+		list = append(list, buildtool.SitePackages(env)...)
 	}
 	return list
 }
@@ -169,7 +159,7 @@ func editableFolders(env, from, to string) []string {
 		return nil
 	}
 	var dirs []string
-	for _, packages := range sitePackages(env) {
+	for _, packages := range buildtool.SitePackages(env) {
 		entries, _ := os.ReadDir(packages)
 		for _, e := range entries {
 			if path.Ext(e.Name()) != ".pth" {

@@ -114,7 +114,7 @@ func (d definition) isInnerModule() bool {
 
 // hasPackage also holds for a compiled module, which has no definition to go to.
 func hasPackage(env, module string) bool {
-	return slices.ContainsFunc(sitePackages(env), func(folder string) bool {
+	return slices.ContainsFunc(buildtool.SitePackages(env), func(folder string) bool {
 		files, _ := filepath.Glob(filepath.Join(folder, module+".*"))
 		return len(files) > 0 || exists(filepath.Join(folder, module))
 	})

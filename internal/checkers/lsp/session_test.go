@@ -116,6 +116,10 @@ func (s *session) step() lint.Outcome {
 		}
 	}
 	change := lint.Change{Before: now.With(s.pending), After: now, Paths: slices.Sorted(maps.Keys(s.pending)), Known: s.open, KnownAt: last}
+	change.Generated = setOf(filter(change.Paths, func(file string) bool {
+		f := cmp.Or(now.File(file), s.pending[file])
+		return f != nil && f.Ignored && !lint.HasFolder(now, filepath.ToSlash(filepath.Dir(file)))
+	}))
 	out, err := lint.Compare(s.t.Context(), s.checker, change)
 	if err != nil {
 		s.t.Fatal(err)

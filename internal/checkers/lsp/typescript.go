@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 
@@ -14,7 +15,11 @@ import (
 )
 
 var typescript = &language{
-	input:     func(file string) bool { return path.Ext(file) == ".json" || isSchema(file) },
+	input: func(file string) bool {
+		return path.Ext(file) == ".json" || isSchema(file) || isDotenv(file) || buildtool.Node.Lists(file)
+	},
+	ecosystem: buildtool.Node,
+	replaced:  replacesClient,
 	settings:  typescriptSettings,
 	locate:    locateTypeScript,
 	installed: installedModules,

@@ -90,7 +90,7 @@ func (x *index) neighbours(file string) (files []string) {
 	var nearby []string
 	for _, other := range x.dependents(file).sorted() {
 		area := x.area(other)
-		if _, generated := x.included[other]; generated || other == file || area == "" || seen[area] {
+		if x.included[other] || other == file || area == "" || seen[area] {
 			continue
 		}
 		seen[area] = true

@@ -91,9 +91,6 @@ func includedScripts(tree lint.Tree, folder string, into map[string]stamp) {
 	}
 }
 
-// buildFolders are those beside generated types that hold a build's output.
-const buildFolders lang.List = "dist output cache node_modules"
-
 // ungenerated fails if the configuration of a folder is based on one that has yet to be generated. Without it most errors would be false.
 func ungenerated(tree lint.Tree, folder string) error {
 	config, ok := lint.Nearest(tree, folder, "tsconfig.json", "jsconfig.json")
@@ -121,15 +118,15 @@ func generatorOf(file string) string {
 	return ""
 }
 
-// awaitedGenerator gives the command of a generator that may be all that an error needs in a tree, or "".
-func awaitedGenerator(tree lint.Tree, d lint.Diagnostic) string {
+// awaitedGenerator gives the generator that may be all that an error needs in a tree, or nil.
+func awaitedGenerator(tree lint.Tree, d lint.Diagnostic) *generator {
 	for _, g := range generators {
 		m := g.awaited().FindStringSubmatch(d.Message)
 		if m != nil && declaredFor(tree, d.Path)[g.dependency] != "" && (len(m) == 1 || autoImportable(tree, m[1])) {
-			return g.command
+			return &g
 		}
 	}
-	return ""
+	return nil
 }
 
 var autoImportedFolder = lazy.Regexp(`(?:^|/)(?:composables|utils|stores|shared)(?:/|$)`)
@@ -152,7 +149,7 @@ func (x *index) withoutLostImports() map[string][]byte {
 		if path.Base(file) == "nitro-routes.d.ts" {
 			x.dropLostRoutes(file, texts)
 		}
-		if !outline.HasAutoImports(file) {
+		if !outline.HasAutoImports(file) || x.outlines[file] == nil {
 			continue
 		}
 		lost, seen := fileSet{}, fileSet{}
@@ -164,7 +161,8 @@ func (x *index) withoutLostImports() map[string][]byte {
 			}
 		}
 		if len(lost) > 0 {
-			texts[file] = outline.WithoutAutoImports(readAny(x.tree, file), lost)
+			text, _ := x.tree.Read(file) // It has been outlined.
+			texts[file] = outline.WithoutAutoImports(text, lost)
 		}
 	}
 	return texts
@@ -174,7 +172,7 @@ var routeHandler = lazy.Regexp(`(?m)^.*typeof import\(['"](\.[^'"]+)['"]\)\.defa
 
 // dropLostRoutes adds to some texts that of Nitro's routes, if it names handlers that are gone, less their lines.
 func (x *index) dropLostRoutes(file string, texts map[string][]byte) {
-	text := readAny(x.tree, file)
+	text, _ := x.tree.Read(file) // One that is gone names nothing.
 	for _, m := range routeHandler().FindAllSubmatch(text, -1) {
 		if x.lacksExport(path.Join("/", path.Dir(file), string(m[1])), "default") {
 			text = bytes.Replace(text, m[0], nil, 1)

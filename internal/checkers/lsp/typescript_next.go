@@ -50,10 +50,9 @@ func withNextValidator(pull puller) puller {
 
 // nextValidator gives the path and text of the validator of a file's package, if it has one.
 func nextValidator(tree lint.Tree, file string) (validator string, text []byte) {
-	manifest, _ := lint.Nearest(tree, path.Dir(file), "package.json")
 	for _, name := range []string{".next/dev/types/validator.ts", ".next/types/validator.ts"} {
-		validator = path.Join(path.Dir(manifest.Path), name)
-		if text = readAny(tree, validator); len(text) > 0 {
+		validator = path.Join(packageFolder(tree, file), name)
+		if text, _ = tree.Read(validator); len(text) > 0 {
 			return validator, text
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
@@ -31,13 +32,7 @@ func uninstalled(tree lint.Tree, folder string) dependencies {
 func declaredFor(tree lint.Tree, file string) dependencies {
 	all := dependencies{}
 	for _, above := range lint.Parents(file) {
-		var manifest struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies dependencies }
-		text, _ := tree.Read(path.Join(above, "package.json"))
-		_ = decodeLoosely(text, &manifest) // A malformed file declares nothing.
-		maps.Copy(all, manifest.Dependencies)
-		maps.Copy(all, manifest.DevDependencies)
-		maps.Copy(all, manifest.PeerDependencies)
-		maps.Copy(all, manifest.OptionalDependencies)
+		maps.Copy(all, buildtool.NodeDependencies(tree, path.Join(above, "package.json")))
 	}
 	return all
 }

@@ -15,7 +15,7 @@ func isSchema(file string) bool { return path.Ext(file) == ".prisma" }
 // reviewSchemas waits for Prisma's client to be generated from a changed schema.
 func (r *run) reviewSchemas(changed []string) {
 	for _, schema := range filter(changed, isSchema) {
-		if clientTime(r.tree, schema) == 0 || r.isGenerated(schema) {
+		if clientTime(r.tree, schema) == 0 || replacesClient(r.disk.tree, schema) {
 			continue
 		}
 		r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
@@ -27,9 +27,9 @@ func (r *run) reviewSchemas(changed []string) {
 	}
 }
 
-// isGenerated reports whether the client on disk is that of the schema on disk.
-func (r *run) isGenerated(schema string) bool {
-	return clientTime(r.disk.tree, schema) >= modified(absolute(r.tree.Root(), schema))
+// replacesClient reports whether a file is a schema, and the client on disk is that of its text on disk.
+func replacesClient(present lint.Tree, file string) bool {
+	return isSchema(file) && clientTime(present, file) >= max(modified(absolute(present.Root(), file)), 1)
 }
 
 // clientTime gives when a schema's client was generated, or 0.

@@ -1,66 +1,74 @@
 package lsp
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
-	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
-// Some changes break code only once a generator has run, and the earlier version's types are then gone from the disk.
-
-// typedSources are the files that have a declaration generated from them, which lets their users pass once they are gone.
-var typedSources = []struct {
-	// declaration and mention are templates for the groups of source.
-	source               lazy.Pattern
-	declaration, mention string
-}{
-	{lazy.Regexp(`^(.*?)(src/routes/(?:.*/)?)(\+(?:page|layout)(?:\.server)?)\.[jt]s$`), "${1}.svelte-kit/types/${2}$$types.d.ts", "${3}.js"},
-	{lazy.Regexp(`^(.*?)(?:app/)?(plugins/.*)\.[jt]s$`), "${1}.nuxt/types/plugins.d.ts", "/${2}"},
-	{lazy.Regexp(`^(.*?)(?:app/)?(layouts|middleware)/(.*)\.\w+$`), "${1}.nuxt/types/${2}.d.ts", `"${3}"`},
+// generatedFrom match, by a generator's output and from its package's folder, the files that can break code only once it has run:
+// by any change, or by their loss.
+var generatedFrom = map[string]struct{ changed, lost lazy.Pattern }{
+	".nuxt":         {lazy.Regexp(`^nuxt\.config\.`), lazy.Regexp(`^(?:app/)?(?:plugins|layouts|middleware)/`)},
+	".svelte-kit":   {lazy.Regexp(`^svelte\.config\.|^\.env`), lazy.Regexp(`^src/routes/(?:.*/)?\+`)},
+	".astro":        {changed: lazy.Regexp(`^astro\.config\.`)},
+	".react-router": {changed: lazy.Regexp(`^app/routes\.`)},
 }
 
-// lostSource gives the generated declaration of one of typedSources that a tree lacks, or "". It is stale if it still names that file.
-func lostSource(tree lint.Tree, file string) (declaration string, stale bool) {
-	for _, t := range typedSources {
-		if !t.source().MatchString(file) || lint.Has(tree, file) || outline.IsRoute(file) && !lint.HasFolder(tree, path.Dir(file)) {
+// isDotenv reports whether a file has variables from which SvelteKit declares a module.
+func isDotenv(file string) bool { return slices.Contains(dotenvFiles, path.Base(file)) }
+
+var dotenvFiles = []string{".env", ".env.local", ".env.development", ".env.development.local"}
+
+// staleGenerator gives the generator that has not run since one of its inputs changed, or nil.
+func (r *run) staleGenerator(file string) *generator {
+	dir := packageFolder(r.tree, file)
+	for _, g := range generators {
+		inputs, name := generatedFrom[g.output], strings.TrimPrefix(file, dir+"/")
+		reads := inputs.changed != nil && inputs.changed().MatchString(name) ||
+			inputs.lost != nil && inputs.lost().MatchString(name) && !lint.Has(r.tree, file)
+		if !reads {
 			continue
 		}
-		declaration = t.source().ReplaceAllString(file, t.declaration)
-		if text := readAny(tree, declaration); len(text) > 0 {
-			return declaration, bytes.Contains(text, []byte(t.source().ReplaceAllString(file, t.mention)))
+		if last := r.lastRun(&g, dir); last != 0 && last < r.changeTime(file) {
+			return &g
 		}
 	}
-	return "", false
+	return nil
 }
 
-// useFormerVerdicts is for an earlier version whose types may have been generated over, after a schema changed or one of typedSources
-// was deleted. Its files were checked with its own types at that change, if not before, and those verdicts take the place of the new ones.
-func (r *run) useFormerVerdicts() {
-	differing := r.lang.differences(r.tree, r.disk.tree)
-	newClient := slices.ContainsFunc(filter(differing, isSchema), r.isGenerated)
-	lost := func(file string) bool { declaration, _ := lostSource(r.disk.tree, file); return declaration != "" }
-	if !newClient && !slices.ContainsFunc(differing, lost) {
-		return
-	}
-	asked := maps.Clone(r.verdicts)
-	for _, m := range r.former {
-		affected := r.index.affected(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), isSchema))
-		for file := range asked {
-			if v, ok := m.known(r.question(file)); ok && !affected[file] {
-				r.verdicts[file] = v
-				delete(asked, file)
-			}
+// ranSinceEdits reports whether the output of a file's generator is newer than each source that was edited.
+func (r *run) ranSinceEdits(g *generator, file string) bool {
+	last := r.lastRun(g, packageFolder(r.tree, file))
+	return !slices.ContainsFunc(append(slices.Collect(maps.Keys(r.index.edited)), file), func(file string) bool { return r.changeTime(file) >= last })
+}
+
+// lastRun gives when a generator last wrote in a package, or 0.
+func (r *run) lastRun(g *generator, dir string) (last int64) {
+	output := path.Join(dir, g.output)
+	for file, s := range r.disk.included {
+		if within(output, file) {
+			last = max(last, s.time)
 		}
 	}
-	for file := range asked {
-		if newClient {
-			delete(r.verdicts, file)
-			r.skips[file] = lint.Skip{Reason: "Prisma's client is that of another schema"}
+	return last
+}
+
+// changeTime gives when a file was written or, if it is gone, when the nearest folder that is left changed.
+func (r *run) changeTime(file string) (at int64) {
+	for _, name := range append([]string{file}, lint.Parents(file)...) {
+		if at = modified(absolute(r.tree.Root(), name)); at != 0 {
+			break
 		}
 	}
+	return at
+}
+
+func packageFolder(tree lint.Tree, file string) string {
+	manifest, _ := lint.Nearest(tree, path.Dir(file), "package.json")
+	return path.Dir(manifest.Path)
 }

@@ -14,11 +14,8 @@ import (
 	"squiggle/lint"
 )
 
-// concludeScripts accounts for what is installed, generated or built, which is the same on disk for every version of the sources.
+// concludeScripts accounts for what is installed, generated or built, which may be behind the sources.
 func concludeScripts(r *run) lint.Result {
-	if r.past {
-		r.useFormerVerdicts()
-	}
 	r.dropUnsure()
 	for file, v := range r.verdicts {
 		var kept []lint.Diagnostic
@@ -27,6 +24,9 @@ func concludeScripts(r *run) lint.Result {
 			// An earlier version that had what the disk now lacks was not at fault.
 			if r.past && d.Help != "" && remedy(r.disk.tree, d) == "" {
 				continue
+			}
+			if g := awaitedGenerator(r.tree, d); g != nil && r.ranSinceEdits(g, file) {
+				d.Help = ""
 			}
 			if name := packageNamed(d); !r.past && d.Help == "" && r.index.hasPackage(name) && isInstalled(r.tree, file, name) {
 				d.Help = name + " may have to be built first"
@@ -45,8 +45,8 @@ func concludeScripts(r *run) lint.Result {
 		if names := r.stillInstalled(r.request.Base, file); len(names) > 0 {
 			reason := fmt.Sprintf("%s is imported and no longer listed, but still installed; install again to see what breaks", names[0])
 			r.skips[file] = lint.Skip{Reason: reason, Retry: true}
-		} else if declaration, stale := lostSource(r.tree, file); stale {
-			r.skips[file] = lint.Skip{Reason: "the generated types still have it; run `" + generatorOf(declaration) + "` to see what breaks", Retry: true}
+		} else if g := r.staleGenerator(file); g != nil {
+			r.skips[file] = lint.Skip{Reason: "the generated types are older; run `" + g.command + "` to see what breaks", General: true}
 		}
 	}
 	return r.result()
@@ -54,8 +54,8 @@ func concludeScripts(r *run) lint.Result {
 
 // remedy gives the command that may be all that an error needs, going by what a tree declares, or "".
 func remedy(tree lint.Tree, d lint.Diagnostic) string {
-	if command := awaitedGenerator(tree, d); command != "" {
-		return runFirst(command)
+	if g := awaitedGenerator(tree, d); g != nil {
+		return runFirst(g.command)
 	}
 	name := packageNamed(d)
 	if name != "" && declaredFor(tree, d.Path)[name] != "" && !isInstalled(tree, d.Path, name) {
@@ -130,9 +130,8 @@ func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.Fi
 	for _, name := range removedDependencies(base, x.tree, file) {
 		files = append(files, x.usersOf(path.Dir(file), name)...)
 	}
-	if declaration, _ := lostSource(x.tree, file); isSchema(file) || declaration != "" && !outline.IsRoute(file) || x.movesAugmentation(file, old) {
-		manifest, _ := lint.Nearest(x.tree, path.Dir(file), "package.json")
-		files = x.usersOf(path.Dir(manifest.Path), "@types/")
+	if isSchema(file) || x.movesAugmentation(file, old) {
+		files = x.usersOf(packageFolder(x.tree, file), "@types/")
 	}
 	return files
 }

@@ -101,7 +101,7 @@ func (u *untyped) isSure(d lint.Diagnostic) bool {
 	switch {
 	case d.Kind == lint.Syntax:
 		return true
-	case ambientError().MatchString(d.Message) || assetImport().MatchString(d.Message) || awaitedGenerator(u.tree, d) != "":
+	case ambientError().MatchString(d.Message) || assetImport().MatchString(d.Message) || awaitedGenerator(u.tree, d) != nil:
 		return false
 	case module != "": // Even a package that is not listed may come with another.
 		return ownModule().MatchString(module)

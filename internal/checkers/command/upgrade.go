@@ -1,0 +1,53 @@
+package command
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"squiggle/internal/buildtool"
+	"squiggle/lint"
+)
+
+// lists reports whether a file names the versions of packages that matter to the tool.
+func (t *tool) lists(name string) bool { return t.ecosystem != nil && t.ecosystem.Lists(name) }
+
+// upgrades lists those that concern a job's project.
+func (j *job) upgrades(before, after lint.Tree) []buildtool.Upgrade {
+	return slices.DeleteFunc(j.tool.ecosystem.Upgrades(j.site, before, after), func(u buildtool.Upgrade) bool {
+		return !j.holds(u.Folder+"/") && !slices.Contains(lint.Parents(j.dir), u.Folder)
+	})
+}
+
+// answerUpgraded names the upgrades that await an install. It reports whether it has answered for an earlier version whose packages
+// have been replaced, of which only a run from before the install can tell the errors.
+func (j *job) answerUpgraded(request lint.Request, q question, result *lint.Result) bool {
+	if len(request.Changed) > 0 && request.Base != nil {
+		for _, u := range j.upgrades(request.Base, j.tree) {
+			if u.Pending && !slices.ContainsFunc(result.Skipped, func(s lint.Skip) bool { return s.Path == u.File }) {
+				result.Skipped = append(result.Skipped, u.Skip())
+			}
+		}
+	}
+	done := func(u buildtool.Upgrade) bool { return !u.Pending }
+	if !request.Earlier || !slices.ContainsFunc(j.upgrades(j.tree, j.site.Present()), done) {
+		return false
+	}
+	files := slices.Sorted(maps.Keys(q))
+	var same, other *run
+	for _, r := range j.runs {
+		if r.dir != j.dir || j.affectedBy(slices.DeleteFunc(lint.Diff(r.tree, j.tree), j.tool.lists)) {
+			continue
+		} else if r.setup != j.setup && other == nil {
+			other = r
+		} else if r.setup == j.setup && len(j.upgrades(r.tree, j.tree)) == 0 {
+			same = r // The manifest has only caught up with what was installed.
+		}
+	}
+	if r := cmp.Or(other, same); r != nil {
+		j.addFindings(r, files, q, result)
+	} else {
+		skipAll(result, files, lint.Skip{Reason: "the packages that it had are no longer installed"})
+	}
+	return true
+}

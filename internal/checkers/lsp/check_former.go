@@ -1,0 +1,89 @@
+package lsp
+
+import (
+	"maps"
+	"slices"
+
+	"squiggle/internal/buildtool"
+	"squiggle/lint"
+)
+
+// A server sees what is installed now, whichever tree it is shown. So after an upgrade an earlier version cannot be checked again,
+// and only the verdicts from before the install tell its errors.
+
+const maxFormer = 12
+
+// retire keeps the memos of a setup that is gone. Past the limit, those that know least are dropped.
+func (c *checker) retire() {
+	c.former, c.memos = append(c.memos, c.former...), nil
+	for len(c.former) > maxFormer {
+		least := slices.MinFunc(c.former[maxMemos:], func(a, b *memo) int { return a.size() - b.size() })
+		c.former = slices.DeleteFunc(c.former, func(m *memo) bool { return m == least })
+	}
+}
+
+func (m *memo) size() int { return len(m.verdicts) + len(m.inherited) }
+
+func (r *run) upgrades(before, after lint.Tree) []buildtool.Upgrade {
+	if r.lang.ecosystem == nil || before == nil {
+		return nil
+	}
+	return r.lang.ecosystem.Upgrades(r.pool.site, before, after)
+}
+
+// upgraded lists all the code of a project that has another version of a package, since its types can come by way of any other.
+func (r *run) upgraded() []string {
+	folders := fileSet{}
+	for _, u := range r.upgrades(r.request.Base, r.tree) {
+		if u.Pending {
+			r.skips[u.File] = u.Skip()
+		} else {
+			folders[u.Folder] = true
+		}
+	}
+	if len(folders) == 0 {
+		return nil
+	}
+	return filter(slices.Collect(maps.Keys(r.index.outlines)), folders.holds)
+}
+
+// holds reports whether a file is under one of a set of folders.
+func (s fileSet) holds(file string) bool { return slices.ContainsFunc(lint.Parents(file), s.has) }
+
+// useFormerVerdicts answers for the files of an earlier version whose packages have been replaced.
+func (r *run) useFormerVerdicts() {
+	if r.first.installed == r.disk.installed && len(r.upgrades(r.first.tree, r.disk.tree)) > 0 {
+		return // The manifest has only caught up with what was installed all along.
+	}
+	replaced := func(file string) bool { return r.lang.replaced != nil && r.lang.replaced(r.disk.tree, file) }
+	folders := fileSet{}
+	if slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), replaced) {
+		folders["."] = true
+	}
+	for _, u := range r.upgrades(r.tree, r.disk.tree) {
+		folders[u.Folder] = folders[u.Folder] || !u.Pending
+	}
+	open := filter(r.asked.sorted(), func(file string) bool {
+		if !folders.holds(file) || !r.lang.isSource(file) || !lint.Has(r.tree, file) {
+			return false
+		}
+		_, err := r.locate(file)
+		return err == nil
+	})
+	for _, m := range r.former {
+		if len(open) == 0 || m.disk.installed == r.disk.installed {
+			continue
+		}
+		affected := r.index.affected(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced))
+		open = slices.DeleteFunc(open, func(file string) bool {
+			v, known := m.known(r.question(file))
+			if known = known && !affected[file]; known {
+				r.verdicts[file] = v
+			}
+			return known
+		})
+	}
+	for _, file := range open {
+		r.skips[file] = lint.Skip{Reason: "the packages that it had are no longer installed"}
+	}
+}
