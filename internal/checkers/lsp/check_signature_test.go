@@ -188,3 +188,20 @@ func TestWhatIsKnownOfTheOriginOutlastsLaterSteps(t *testing.T) {
 		t.Error("its verdicts are gone")
 	}
 }
+
+func TestAnAdditionToAFrameworksGlobalsChecksNothing(t *testing.T) {
+	t.Parallel()
+	s := rows[0].open(t, txtar.Parse([]byte(`
+-- tsconfig.json --
+{"compilerOptions": {"lib": ["es5"], "types": []}, "include": [".nuxt/types", "*"]}
+-- .nuxt/types/layouts.d.ts --
+type Layout = "plain";
+-- page.ts --
+export const layout: Layout = "plain";
+`)).Files)
+	s.edit("page.ts", "layout", "style")
+	s.want("the first edit", "")
+	s.edit(".nuxt/types/layouts.d.ts", ";", ` | "wide";`)
+	s.want("the generator's run", "")
+	s.wantChecked()
+}

@@ -15,13 +15,21 @@ import (
 
 // affected gives the files whose diagnostics may differ between base and the indexed tree.
 func (x *index) affected(base lint.Tree, changed []string) fileSet {
-	return x.impactOf(base, changed).finish()
+	s := x.impactOf(base, changed)
+	s.markAll(filter(changed, x.included.has)...) // Their changes may have been narrowed to what they break, and not what they mend.
+	return s.finish()
 }
 
 // impactOf starts to follow the change of some files from base to the indexed tree.
 func (x *index) impactOf(base lint.Tree, changed []string) *impact {
 	s := x.newImpact()
 	for _, file := range changed {
+		if x.lang.narrowed != nil {
+			if words, ok := x.lang.narrowed(x, base, file); ok {
+				s.markUsers(words...)
+				continue
+			}
+		}
 		old, now := x.outlineIn(base, file), x.outlineOf(file)
 		now = x.withoutKnownGlobals(file, old, now, changed)
 		if x.lang.reaches != nil {
@@ -213,20 +221,22 @@ func (s *impact) passOn(file string, visible map[string]bool) {
 
 var wordStart = lazy.Regexp(`\B[A-Z]`)
 
-// markUsers reaches the files that spell a name, or the tag that markup has for it.
-func (s *impact) markUsers(name string) {
-	tag := "<" + strings.ToLower(wordStart().ReplaceAllString(name, "-$0"))
-	for file, o := range s.outlines {
-		if s.included[file] || outline.HasAutoImports(file) {
-			continue
-		}
-		text, _ := s.tree.Read(file)
-		if len(outline.WordOffsets(text, name)) == 0 && !bytes.Contains(text, []byte(tag)) {
-			continue
-		}
-		s.mark(file, []string{name})
-		if o.Exports == nil {
-			s.mark(file, []string{outline.Everything})
+// markUsers reaches the files that spell one of some names, or the tag that markup has for it.
+func (s *impact) markUsers(names ...string) {
+	for _, name := range names {
+		tag := "<" + strings.ToLower(wordStart().ReplaceAllString(name, "-$0"))
+		for file, o := range s.outlines {
+			if s.included[file] || outline.HasAutoImports(file) {
+				continue
+			}
+			text, _ := s.tree.Read(file)
+			if len(outline.WordOffsets(text, name)) == 0 && !bytes.Contains(text, []byte(tag)) {
+				continue
+			}
+			s.mark(file, []string{name})
+			if o.Exports == nil {
+				s.mark(file, []string{outline.Everything})
+			}
 		}
 	}
 }

@@ -71,6 +71,8 @@ type language struct {
 	overlay func(x *index, d disk) map[string][]byte
 	// reaches, if set, lists the sources that a change to a file can break, although they do not import it and it does not configure them.
 	reaches func(x *index, base lint.Tree, file string, old *outline.File) []string
+	// narrowed, if set, may give the only words whose users a change to a file can break.
+	narrowed func(x *index, base lint.Tree, file string) (words []string, ok bool)
 	// outline says what a source file declares and imports.
 	outline func(file string, text []byte) *outline.File
 	// keys, if set, makes a function that gives the keys by which a file can be imported.

@@ -15,9 +15,7 @@ import (
 )
 
 var typescript = &language{
-	input: func(file string) bool {
-		return path.Ext(file) == ".json" || isSchema(file) || isDotenv(file) || buildtool.Node.Lists(file)
-	},
+	input:     isScriptInput,
 	ecosystem: buildtool.Node,
 	replaced:  replacesClient,
 	settings:  typescriptSettings,
@@ -26,6 +24,7 @@ var typescript = &language{
 	included:  includedScripts,
 	overlay:   overlayScripts,
 	reaches:   reachedWithoutImport,
+	narrowed:  withdrawnGlobals,
 	conclude:  concludeScripts,
 	outline:   outline.Script,
 	keys:      scriptKeys,
@@ -34,6 +33,11 @@ var typescript = &language{
 	surveyed:  []string{"tsconfig.json", "jsconfig.json"},
 	naming:    scriptNaming,
 	copyable:  true,
+}
+
+func isScriptInput(file string) bool {
+	isData := path.Ext(file) == ".json" && (isTSConfig(file) || generatorOf(file) == "")
+	return isData || isSchema(file) || isDotenv(file) || buildtool.Node.Lists(file)
 }
 
 func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
@@ -71,4 +72,35 @@ func (r *run) changeTime(file string) (at int64) {
 func packageFolder(tree lint.Tree, file string) string {
 	manifest, _ := lint.Nearest(tree, path.Dir(file), "package.json")
 	return path.Dir(manifest.Path)
+}
+
+var (
+	identifier = lazy.Regexp(`[\pL_$][\pL\d_$]*`)
+	// wordOrString keeps a string whole, since a lost route may have only words that others have too.
+	wordOrString = lazy.Regexp(`"[^"\n]*"|'[^'\n]*'|[\pL_$][\pL\d_$]*`)
+	// declaredName matches the name that a line of declarations starts with.
+	declaredName = lazy.Regexp(`^\s*(?:(?:export|declare|const|readonly)\s+)*["']?([\pL_$][\pL\d_$]*)["']?\??:`)
+)
+
+// withdrawnGlobals gives the words that a framework's global declarations have lost or declare otherwise. A development server
+// writes those files again for each new component or route, and to follow that as any other global would recheck the whole project.
+func withdrawnGlobals(x *index, base lint.Tree, file string) (words []string, ok bool) {
+	if !x.included[file] || generatorOf(file) == "" || !slices.Contains(x.outlineOf(file).AllNames(), outline.Everywhere) {
+		return nil, false
+	}
+	const maxWords = 200 // Each is sought in every file.
+	old, err := base.Read(file)
+	now, _ := x.tree.Read(file) // It has been outlined.
+	lines, kept, lost := setOf(slices.Collect(strings.Lines(string(now)))), setOf(wordOrString().FindAllString(string(now), -1)), fileSet{}
+	for line := range strings.Lines(string(old)) {
+		if lines[line] {
+			continue
+		}
+		gone := slices.DeleteFunc(wordOrString().FindAllString(line, -1), kept.has)
+		if len(gone) > 0 && strings.Contains(line, "import(") && !outline.HasAutoImports(file) {
+			return nil, false // Its users spell what that module declares.
+		}
+		grow(lost, append(identifier().FindAllString(strings.Join(gone, " "), -1), allCaptured(declaredName, line)...))
+	}
+	return lost.sorted(), err == nil && len(lost) <= maxWords
 }
