@@ -204,8 +204,7 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		a.Gate.noteChange()
 	}
 	for _, checker := range c.checkers {
-		// What a generator writes for the first time only brings out errors that were there.
-		mine := mine && (!c.generated || c.Before != nil || a.Queues[checker] != nil && a.Queues[checker].Origin[c.Path] != nil)
+		mine := mine && (!c.generated || c.alters(a.Queues[checker]))
 		if a.Queues[checker] == nil && !mine {
 			continue
 		}
@@ -225,6 +224,12 @@ func (a *agent) enqueue(c *change, before *workspace.Snapshot) (deferred []func(
 		}
 	}
 	return deferred
+}
+
+// alters reports whether a generated file takes the place of another text, be it one that the agent has cleaned away.
+// What is generated for the first time only brings out errors that were there.
+func (c *change) alters(q *queue) bool {
+	return c.Before != nil || q != nil && q.Origin[c.Path] != nil && q.Origin[c.Path].KnownSum() != c.After.KnownSum()
 }
 
 // mayHaveSetOff reports whether a file that no call claims was generated just after a change of the agent's, as by a development server.

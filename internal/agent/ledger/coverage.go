@@ -87,15 +87,17 @@ func (a Agent) Skip(skip lint.Skip) {
 }
 
 // Recheck queues all of the agent's changes again for each checker that may by now get through what it skipped.
-func (a Agent) Recheck() {
+// It reports whether one of those had other work first, so that it has to be called again.
+func (a Agent) Recheck() (busy bool) {
 	a.with(func(_ *session, b *agent) {
 		for checker, q := range b.Queues {
 			outdated := func(g *gap) bool { return g.General || g.tick != a.ledger.ticks[checker] }
-			if slices.ContainsFunc(q.Gaps, outdated) {
-				q.queueWhole()
+			if slices.ContainsFunc(q.Gaps, outdated) && !q.queueWhole() {
+				busy = busy || len(q.Origin) > 0 && !q.blocked()
 			}
 		}
 	})
+	return busy
 }
 
 // queueWhole queues all of the agent's changes as one, unless there are none or others are waiting.

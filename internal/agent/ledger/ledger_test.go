@@ -182,7 +182,7 @@ func TestAFileThatIsGeneratedForTheFirstTimeIsNobodysChange(t *testing.T) {
 	for _, step := range []struct {
 		text   string
 		queued bool
-	}{{"first", false}, {"second", true}, {"", true}, {"again", true}} {
+	}{{"first", false}, {"second", true}, {"", true}, {"third", true}, {"", true}, {"first", false}} {
 		f.write("a", "gen/x", step.text)
 		if f.idle("a") == step.queued {
 			t.Fatalf("%+v", step)

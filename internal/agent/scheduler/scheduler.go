@@ -159,15 +159,19 @@ func (s *Scheduler) Settle(ctx context.Context, a ledger.Agent, checkers Checker
 
 // Confirm is Settle for a reader who must know where the agent stands. Open squiggles are checked again, and so is what was skipped.
 func (s *Scheduler) Confirm(ctx context.Context, a ledger.Agent, checkers Checkers, from time.Time, limit time.Duration) Pending {
-	a.Recheck()
-	s.mu.Lock()
-	for _, queue := range a.Queues() {
-		if w := s.worker(a, queue.Checker); !w.running { // or else its result is yet to come
-			w.invalidate("")
+	for again := false; ; again = true {
+		busy := a.Recheck()
+		s.mu.Lock()
+		for _, queue := range a.Queues() {
+			if w := s.worker(a, queue.Checker); !w.running { // or else its result is yet to come
+				w.invalidate("")
+			}
+		}
+		s.mu.Unlock()
+		if pending := s.Settle(ctx, a, checkers, Wait{from, limit, true}); again || !busy || len(pending) > 0 {
+			return pending
 		}
 	}
-	s.mu.Unlock()
-	return s.Settle(ctx, a, checkers, Wait{from, limit, true})
 }
 
 // Coverage is that of an agent for which these checks are still running.

@@ -50,7 +50,9 @@ func (c *checker) Name() string { return c.tool.Name }
 func (c *checker) Concerns(name string) bool { return c.tool.concerns(name) }
 
 // FollowsGenerated implements lint.Follower.
-func (c *checker) FollowsGenerated() bool { return c.tool.scope == projectScope }
+func (c *checker) FollowsGenerated() bool {
+	return c.tool.scope == projectScope && !c.tool.checksSettings
+}
 
 // An interest is what a request wants to know of a file.
 type interest struct{ lint, changed bool }

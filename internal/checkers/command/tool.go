@@ -33,6 +33,8 @@ type tool struct {
 	ecosystem *buildtool.Ecosystem
 	// expected marks the projects that count on an optional tool.
 	expected declared.Markers
+	// checksSettings is set if its sources are settings, and not code.
+	checksSettings bool
 	// stdin is set if run uses a job's stdin.
 	stdin bool
 	// date gives the time of a file in a scratch copy.
@@ -61,7 +63,7 @@ var adapters = map[string]tool{
 	"ruff":          {stdin: true, expected: ruffMarkers, run: runRuff},
 	"shellcheck":    {source: mayBeScript, project: shellProject, run: runShellcheck},
 	"staticcheck":   {noLinks: embedded, leavesOut: outsideModule, parse: parseStaticcheck},
-	"tsconfig":      {scope: projectScope, installed: nodeModules, project: tsconfigProject, run: runTSConfig},
+	"tsconfig":      {scope: projectScope, checksSettings: true, installed: nodeModules, project: tsconfigProject, run: runTSConfig},
 }
 
 // A scope is how much one run checks.

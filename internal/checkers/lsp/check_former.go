@@ -74,7 +74,7 @@ func (r *run) useFormerVerdicts() {
 		if len(open) == 0 || m.disk.installed == r.disk.installed {
 			continue
 		}
-		affected := r.index.affected(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced))
+		affected := r.index.impactOf(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced)).finish()
 		open = slices.DeleteFunc(open, func(file string) bool {
 			v, known := m.known(r.question(file))
 			if known = known && !affected[file]; known {

@@ -49,8 +49,8 @@ func (c *checker) FollowsGenerated() bool { return !c.lang.linter }
 // Check implements lint.Checker.
 func (c *checker) Check(ctx context.Context, request lint.Request) (lint.Result, error) {
 	request.Changed = slices.DeleteFunc(slices.Clone(request.Changed), func(file string) bool {
-		cleaned := request.Generated[file] && hiddenPath().MatchString(file) && !lint.Has(request.Tree, file) // A framework's next run brings it back.
-		return cleaned || !c.Concerns(file)
+		cleaned := hiddenPath().MatchString(file) && !lint.Has(request.Tree, file) // A framework's next run brings it back.
+		return !c.Concerns(file) || request.Generated[file] && (cleaned || !c.lang.isSource(file) && !isTSConfig(file))
 	})
 	request.Targets = slices.DeleteFunc(slices.Clone(request.Targets), func(t lint.Target) bool { return !c.Concerns(t.Path) })
 	if c.lang.linter {

@@ -124,7 +124,8 @@ func (c *checker) scan() disk {
 		if c.lang.isSource(file) {
 			d.generated[file] = d.included[file]
 		} else {
-			digest.Write(readAny(d.tree, file)) // Generators write a configuration again with the same text.
+			settings, _ := c.lang.settings(file, readAny(d.tree, file)) // Generators write a configuration again with the same meaning.
+			digest.Write([]byte(settings))
 		}
 	}
 	c.listings, d.installed = listings, digest.Sum64()

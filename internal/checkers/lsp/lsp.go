@@ -144,7 +144,9 @@ func (l *language) reconfigures(a, b lint.Tree, file string) bool {
 	return x != y || (errA == nil) != (errB == nil)
 }
 
-// differences lists the files of concern in which two trees differ.
+// differences lists the files of concern in which two trees differ. Of ignored data, no earlier text is kept to compare.
 func (l *language) differences(a, b lint.Tree) []string {
-	return slices.DeleteFunc(lint.Diff(a, b), func(file string) bool { return !l.concerns(file) })
+	return slices.DeleteFunc(lint.Diff(a, b), func(file string) bool {
+		return !l.concerns(file) || !l.isSource(file) && !isTSConfig(file) && !lint.HasFolder(a, path.Dir(file)) && !lint.HasFolder(b, path.Dir(file))
+	})
 }

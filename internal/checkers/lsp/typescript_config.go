@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -47,8 +48,11 @@ func typescriptSettings(file string, text []byte) (string, error) {
 		}
 	}
 	text, err := json.Marshal(into)
-	return string(text), err
+	return buildID().ReplaceAllString(string(text), ""), err
 }
+
+// buildID matches the random name in the configuration that Nuxt 3 generates.
+var buildID = lazy.Regexp(`manifest/meta/[\w-]+`)
 
 // untypedScripts tells the files that no configuration can have type-checked.
 // One that extends another may get checkJs from a package, and a malformed one may say anything.
