@@ -72,6 +72,14 @@ type Upgrade struct {
 	Pending bool
 }
 
+// Overlaps reports whether a folder holds any of the code that can use the package.
+func (u Upgrade) Overlaps(folder string) bool {
+	holds := func(outer, inner string) bool {
+		return slices.Contains(lint.Parents(path.Join(inner, "_")), path.Clean(outer))
+	}
+	return holds(folder, u.Folder) || holds(u.Folder, folder)
+}
+
 // Skip is what stands for a pending upgrade.
 func (u Upgrade) Skip() lint.Skip {
 	return lint.Skip{Path: u.File, Reason: "another version of " + u.Package + " is installed; install again to see what breaks", Retry: true}

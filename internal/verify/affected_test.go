@@ -136,6 +136,7 @@ func TestAffectedPython(t *testing.T) {
 		"py/tests/test_a.py":      "pytest in py:" + db + b + mocks,
 		"py/src/shop/__init__.py": "pytest in py:",
 		"py/pyproject.toml":       "pytest in py:",
+		"py/uv.lock":              "pytest in py:",
 		"py/script.py":            "",
 		"py/tests/test_gone.py":   "",
 		"unit/lib.py":             "unittest in unit: tests/test_lib.py",

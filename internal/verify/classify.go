@@ -67,6 +67,7 @@ func (t *verification) classify(ctx context.Context) (Result, error) {
 	} else {
 		t.compare(ctx, &v, open, first)
 	}
+	t.doubtUpgraded(&v)
 	if t.command.Unasked {
 		t.excuseStrangers(&v)
 	}

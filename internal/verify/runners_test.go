@@ -3,6 +3,7 @@ package verify
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"squiggle/internal/testenv"
@@ -156,5 +157,18 @@ it("later", { todo: true }, () => { if (one != 1) throw "later" })
 			r.Old[i] = filepath.Base(r.Old[i]) // TAP has absolute paths
 		}
 		expect(t, r, "new one.test.js:4 counts (#2): not one", "new two.test.js:1 : Error: early", "old older.test.js", "old counts")
+	}
+}
+
+func TestAFailureAfterAnUpgradeIsNotCalledOld(t *testing.T) {
+	testenv.Tool(t, "node")
+	p := open(t, files{
+		".gitignore": "node_modules\n", "package.json": `{"dependencies": {"pad": "1"}}`, "node_modules/pad/index.js": "exports.pad = 1\n",
+		"a.test.js": `require("node:test")("pads", () => { if (!require("pad").pad) throw "gone" })`,
+	}).write(files{
+		"package.json": `{"dependencies": {"pad": "2"}}`, "node_modules/pad/package.json": `{"version": "2.0.0"}`, "node_modules/pad/index.js": "",
+	})
+	if r := p.run("node", "--test"); len(r.Old) > 0 || !strings.Contains(r.Unchecked, "its own version of pad") {
+		t.Errorf("got %+v", r)
 	}
 }

@@ -14,9 +14,7 @@ func (t *tool) lists(name string) bool { return t.ecosystem != nil && t.ecosyste
 
 // upgrades lists those that concern a job's project.
 func (j *job) upgrades(before, after lint.Tree) []buildtool.Upgrade {
-	return slices.DeleteFunc(j.tool.ecosystem.Upgrades(j.site, before, after), func(u buildtool.Upgrade) bool {
-		return !j.holds(u.Folder+"/") && !slices.Contains(lint.Parents(j.dir), u.Folder)
-	})
+	return slices.DeleteFunc(j.tool.ecosystem.Upgrades(j.site, before, after), func(u buildtool.Upgrade) bool { return !u.Overlaps(j.dir) })
 }
 
 // answerUpgraded names the upgrades that await an install. It reports whether it has answered for an earlier version whose packages

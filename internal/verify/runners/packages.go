@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
@@ -29,7 +30,7 @@ type scriptPackage struct {
 type scriptPackages map[string]*scriptPackage
 
 var (
-	scriptSettings = lazy.Regexp(`(?:^|/)(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|` +
+	scriptSettings = lazy.Regexp(`(?:^|/)(?:tsconfig[^/]*\.json|` +
 		`(?:vitest|vite|jest|babel)\.(?:config|setup)\.\w+|(?:setupTests|(?:test-?)?setup)\.\w+)$|\.snap$|__mocks__/`)
 	// loadsUnseen matches a test that may reach code without importing it.
 	loadsUnseen = lazy.Regexp("child_process|execa|tinyexec|worker_threads|" +
@@ -51,7 +52,8 @@ func affectedScripts(_ context.Context, p Project, changed []string) (runs []Sel
 			hit[dir] = hit[dir] || i == 0
 			if len(pkg.steps) > 0 && (len(pkg.tests) > 0 || all.runnerOf(name) == dir) {
 				// What imported a deleted file can no longer be found.
-				pkg.changed, pkg.whole = append(pkg.changed, name), pkg.whole || !lint.Has(p.Tree, name) || scriptSettings().MatchString(name)
+				whole := !lint.Has(p.Tree, name) || scriptSettings().MatchString(name) || buildtool.Node.Lists(name)
+				pkg.changed, pkg.whole = append(pkg.changed, name), pkg.whole || whole
 			}
 		}
 	}

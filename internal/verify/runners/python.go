@@ -29,7 +29,8 @@ var (
 
 func affectedPython(_ context.Context, p Project, changed []string) (runs []Selection) {
 	changed = slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
-		return path.Ext(name) != ".py" && !slices.Contains(pythonProjects, path.Base(name)) && !strings.Contains("/"+name, "/templates/")
+		configures := slices.Contains(pythonProjects, path.Base(name)) || buildtool.Python.Lists(name)
+		return path.Ext(name) != ".py" && !configures && !strings.Contains("/"+name, "/templates/")
 	})
 	if len(changed) == 0 {
 		return nil
