@@ -27,7 +27,7 @@ var moduleNames = map[string]string{
 
 // IsPythonManifest reports whether a file may list dependencies.
 func IsPythonManifest(file string) bool {
-	return path.Base(file) == "pyproject.toml" || requirementsFile().MatchString(file)
+	return path.Base(file) == "pyproject.toml" || strings.Contains(file, "requirements") && requirementsFile().MatchString(file)
 }
 
 // RequiredModules gives, in lower case, the likely names of the modules that some manifests ask for.

@@ -61,7 +61,7 @@ var Python = &Ecosystem{
 
 // Lists reports whether a file may name versions of packages.
 func (e *Ecosystem) Lists(file string) bool {
-	return !lang.IsInstalled(file) && (e.isManifest(file) || e.locks.Has(path.Base(file)))
+	return (e.isManifest(file) || e.locks.Has(path.Base(file))) && !lang.IsInstalled(file)
 }
 
 // An Upgrade is a change to the version of a direct dependency, in either direction.

@@ -133,15 +133,14 @@ func (c *change) attributed() Attributed {
 func (l *Ledger) inspect(now *workspace.Snapshot, contents []workspace.Change, checkers Concerned) []*change {
 	changes := make([]*change, len(contents))
 	for i, c := range contents {
-		changes[i] = &change{Change: c}
+		changes[i] = &change{Change: c, generated: c.Ignored() && !lint.HasFolder(now, path.Dir(c.Path)) && !now.Nested(c.Path)}
 	}
 	findMoves(changes)
 	var reads []func()
 	l.mu.Lock()
 	agents := l.findClaimants(changes)
 	for _, c := range changes {
-		byTool := slices.ContainsFunc(c.open, func(open claimant) bool { return !open.claim.Command() })
-		c.generated = !byTool && c.Ignored() && !lint.HasFolder(now, path.Dir(c.Path))
+		c.generated = c.generated && !slices.ContainsFunc(c.open, func(open claimant) bool { return !open.claim.Command() })
 		reads = append(reads, func() { c.checkers = checkers(c.Path, c.generated) })
 		if slices.ContainsFunc(agents, func(a *agent) bool { return len(a.Faulty[c.Path]) > 0 }) {
 			reads = append(reads, func() { SumOf(c.After) })

@@ -14,6 +14,7 @@
 package lsp
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -128,13 +129,14 @@ func (l *language) settingsIn(tree lint.Tree, file string) (string, error) {
 		return "", nil
 	}
 	text, err := tree.Read(file)
-	if err != nil {
-		return "", err
-	}
 	if l.settings == nil {
-		return "=" + string(text), nil
+		return "=" + string(text), err
 	}
-	return l.settings(file, text)
+	settings, malformed := l.settings(file, text)
+	if settings == "" { // Data configures nothing, even if it cannot be read.
+		return "", malformed
+	}
+	return settings, cmp.Or(err, malformed)
 }
 
 // reconfigures reports whether a file configures the server differently in two trees.
