@@ -76,7 +76,7 @@ type Outcome struct {
 	Skipped        []Skip
 	Notes          []string
 	// Setup is that of the result for the later version.
-	Setup string
+	Setup Setup
 }
 
 // Compare finds what a change introduced. The earlier version is checked only

@@ -76,8 +76,13 @@ type Result struct {
 	Skipped     []Skip
 	// Notes are facts about the checker itself that are worth saying once.
 	Notes []string
-	// Setup, if set, identifies what is installed and generated. Results with different setups can differ with no change to the tree.
-	Setup string
+	Setup Setup
+}
+
+// A Setup has digests of what a check rests on beside the project's files, if its checker knows them.
+type Setup struct {
+	Installed string `json:"installed,omitempty"`
+	Generated string `json:"generated,omitempty"`
 }
 
 // Kind is the stage at which a diagnostic arises.

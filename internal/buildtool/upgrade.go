@@ -30,8 +30,8 @@ type Ecosystem struct {
 	normalize func(name string) string
 	// typesOnly matches the packages whose addition changes the types of code that does not import them.
 	typesOnly lazy.Pattern
-	// installed gives the version of a package that a folder's code gets, or "".
-	installed func(site lint.Site, root, folder, name string) string
+	// installed makes a function that gives the version of a package which a folder's code gets, or "".
+	installed func(site lint.Site, root, folder string) func(name string) string
 }
 
 // Node is npm's ecosystem, with the lock files of npm, Yarn 1, and then pnpm, later Yarn and Bun.
@@ -43,7 +43,7 @@ var Node = &Ecosystem{
 		`(?:^  '?/?|resolution: "|: \[")(` + nodeName + `)@(?:npm:)?(\d[\w.+-]*)`),
 	normalize: func(name string) string { return name },
 	typesOnly: lazy.Regexp(`^@types/`),
-	installed: installedModule,
+	installed: installedModules,
 }
 
 const nodeName = `(?:@[\w.-]+/)?[\w.-]+`
@@ -56,7 +56,7 @@ var Python = &Ecosystem{
 	locked:     lazy.Regexp(`(?m)^name = "([^"]+)"\s+version = "([^"]+)"`),
 	normalize:  normalName,
 	typesOnly:  lazy.Regexp(`^types_|_stubs$`),
-	installed:  installedDistribution,
+	installed:  installedDistributions,
 }
 
 // Lists reports whether a file may name versions of packages.
@@ -68,7 +68,8 @@ func (e *Ecosystem) Lists(file string) bool {
 type Upgrade struct {
 	// File is the manifest or lock file that changed, and Folder holds the code that can use the package.
 	File, Folder, Package string
-	// Pending is set while another version is installed.
+	// Version is the one that is installed, and Pending is set while that is not the one asked for.
+	Version string
 	Pending bool
 }
 
@@ -98,10 +99,7 @@ func (e *Ecosystem) Upgrades(site lint.Site, before, after lint.Tree) (list []Up
 		}
 	}
 	for _, manifest := range lint.Matching(after, after.Folders(), e.isManifest) {
-		folder := path.Dir(manifest)
-		if path.Base(folder) == "requirements" {
-			folder = path.Dir(folder)
-		}
+		folder := folderOf(manifest)
 		lock, _ := lint.Nearest(after, folder, e.locks.Words()...)
 		if lang.IsInstalled(manifest) || len(relocked[lock.Path]) == 0 && !slices.Contains(changed, manifest) {
 			continue
@@ -115,13 +113,40 @@ func (e *Ecosystem) Upgrades(site lint.Site, before, after lint.Tree) (list []Up
 					continue
 				}
 			}
-			if version := e.installed(site, after.Root(), folder, name); version != "" {
-				u.Pending = !slices.Contains(locked, version) && !allows(cmp.Or(strings.Join(locked, "||"), now[name]), version)
+			if u.Version = e.installed(site, after.Root(), folder)(name); u.Version != "" {
+				u.Pending = !slices.Contains(locked, u.Version) && !allows(cmp.Or(strings.Join(locked, "||"), now[name]), u.Version)
 				list = append(list, u)
 			}
 		}
 	}
 	return list
+}
+
+func folderOf(manifest string) string {
+	if folder := path.Dir(manifest); path.Base(folder) != "requirements" {
+		return folder
+	}
+	return path.Dir(path.Dir(manifest))
+}
+
+// Versions has those of installed packages, by the folder of their manifest and their name.
+type Versions map[[2]string]string
+
+// Installed gives the versions of a tree's direct dependencies.
+func (e *Ecosystem) Installed(site lint.Site, tree lint.Tree) Versions {
+	versions := Versions{}
+	for _, manifest := range lint.Matching(tree, tree.Folders(), func(file string) bool { return e.isManifest(file) && e.Lists(file) }) {
+		version := e.installed(site, tree.Root(), folderOf(manifest))
+		for name := range e.ranges(manifest, read(tree, manifest)) {
+			versions[[2]string{folderOf(manifest), name}] = version(name)
+		}
+	}
+	return versions
+}
+
+// Precede reports whether these are from before one of some upgrades was installed.
+func (v Versions) Precede(upgrades []Upgrade) bool {
+	return slices.ContainsFunc(upgrades, func(u Upgrade) bool { return v[[2]string{u.Folder, u.Package}] != u.Version })
 }
 
 // relocked gives the present versions of each package of which a lock file has lost one.
@@ -173,30 +198,31 @@ func NodeDependencies(tree lint.Tree, file string) map[string]string {
 	return nodeRanges(file, read(tree, file))
 }
 
-func installedModule(_ lint.Site, root, folder, name string) string {
-	for dir := filepath.Join(root, folder); filepath.IsLocal(name); dir = filepath.Dir(dir) {
-		var manifest struct{ Version string }
-		text, _ := os.ReadFile(filepath.Join(dir, "node_modules", name, "package.json"))
-		if json.Unmarshal(text, &manifest) == nil || dir == filepath.Dir(dir) {
-			return manifest.Version
+func installedModules(_ lint.Site, root, folder string) func(string) string {
+	return func(name string) string {
+		for dir := filepath.Join(root, folder); filepath.IsLocal(name); dir = filepath.Dir(dir) {
+			var manifest struct{ Version string }
+			text, _ := os.ReadFile(filepath.Join(dir, "node_modules", name, "package.json"))
+			if json.Unmarshal(text, &manifest) == nil || dir == filepath.Dir(dir) {
+				return manifest.Version
+			}
 		}
-	}
-	return ""
-}
-
-func installedDistribution(site lint.Site, root, folder, name string) string {
-	env := PythonEnvironment(site, root, folder)
-	if env == "" {
 		return ""
 	}
-	for _, packages := range SitePackages(env) {
-		entries, _ := os.ReadDir(packages)
-		for _, entry := range entries {
-			stem, ok := strings.CutSuffix(entry.Name(), ".dist-info")
-			if own, version, _ := strings.Cut(stem, "-"); ok && normalName(own) == name {
-				return version
+}
+
+func installedDistributions(site lint.Site, root, folder string) func(string) string {
+	versions := map[string]string{}
+	if env := PythonEnvironment(site, root, folder); env != "" {
+		for _, packages := range SitePackages(env) {
+			entries, _ := os.ReadDir(packages)
+			for _, entry := range entries {
+				if stem, ok := strings.CutSuffix(entry.Name(), ".dist-info"); ok {
+					name, version, _ := strings.Cut(stem, "-")
+					versions[normalName(name)] = version
+				}
 			}
 		}
 	}
-	return ""
+	return func(name string) string { return versions[name] }
 }

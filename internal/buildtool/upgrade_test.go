@@ -40,7 +40,7 @@ func TestUpgrades(t *testing.T) {
 				after := lint.Rewritten(before, map[string][]byte{c.file: []byte(strings.ReplaceAll(c.text, "$", "2"))})
 				var want []Upgrade
 				if c.want != "" {
-					want = []Upgrade{{c.file, "app", c.want, pending}}
+					want = []Upgrade{{c.file, "app", c.want, installed, pending}}
 				}
 				got := append(Node.Upgrades(lint.Site{}, before, after), Python.Upgrades(lint.Site{}, before, after)...)
 				if fmt.Sprint(got) != fmt.Sprint(want) {

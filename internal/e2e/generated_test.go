@@ -70,3 +70,24 @@ func TestAnUpgradeBreaksACaller(t *testing.T) {
 	w.shell(`sed -i.bak 's/"1"/"2"/' package.json; rm package.json.bak; `+install("2", "string")).says("a.ts:2", "!a.ts:3", "!may be old")
 	w.stopAs(true).says("1 error", "a.ts:2")
 }
+
+func TestAnUpgradeByWayOfACleanInstall(t *testing.T) {
+	w, install := scriptWorld(t, "import { pad } from 'pad';\npad(1);\n")
+	w.person(install("1", "number"))
+	w.edit("a.ts", "(1)", "(2)").silent()
+	w.shell(`sed -i.bak 's/"1"/"2"/' package.json; rm package.json.bak`).says("another version of pad")
+	w.shell("rm -r node_modules/pad")
+	w.shell(install("2", "string") + "; echo {} > ../package-lock.json")
+	w.stopAs(true).says("a.ts:2")
+}
+
+func TestAnUpgradeThatWasMadeBefore(t *testing.T) {
+	w, install := scriptWorld(t, "import { pad } from 'pad';\npad(1);\n")
+	w.person(install("1", "number"))
+	w.edit("a.ts", "(1)", "(2)").silent()
+	for _, session := range []string{"first", "second"} {
+		w.as(session, "").shell(`sed -i.bak 's/"1"/"2"/' package.json; rm package.json.bak; `+install("2", "string")).says("a.ts:2", "!may be old")
+		w.person("git checkout package.json; " + install("1", "number"))
+		w.as(session+" reader", "").create("b"+session+".ts", "export {}")
+	}
+}

@@ -155,13 +155,21 @@ func (j *Job) Finish(out lint.Outcome) {
 			}
 		}
 		q.running = nil
-		// An install or a generator that fixes one error can bring out others in the same change, which a later step's baseline has too.
-		fixed := slices.ContainsFunc(out.Known, func(f lint.Finding) bool { return f.Fixed })
-		if fixed && out.Setup != "" && q.Setup != "" && out.Setup != q.Setup && q.queueWhole() {
+		if j.uncovers(q.Setup, out) && q.queueWhole() {
 			j.Last = false
 		}
 		q.Setup = cmp.Or(out.Setup, q.Setup)
 	})
+}
+
+// uncovers reports whether errors may have come out in the agent's earlier changes, which any later step's baseline has too:
+// there has been an install, or a generator has fixed an error.
+func (j *Job) uncovers(last lint.Setup, out lint.Outcome) bool {
+	if last == (lint.Setup{}) || out.Setup == (lint.Setup{}) || j.batch != nil && maps.Equal(j.origin, j.batch.Earlier) {
+		return false
+	}
+	fixed := slices.ContainsFunc(out.Known, func(f lint.Finding) bool { return f.Fixed })
+	return out.Setup.Installed != last.Installed || fixed && out.Setup != last
 }
 
 // needsNoCheck holds for a skip that is no gap, as that of a file which is back as it was, or which another workspace

@@ -37,7 +37,7 @@ type queue struct {
 
 	Gaps gaps `json:"skipped,omitempty"`
 	// Setup is that of the last outcome which had one.
-	Setup string `json:"setup,omitempty"`
+	Setup lint.Setup `json:"setup,omitzero"`
 }
 
 // A batch is a set of an agent's changes that is checked as one: the workspace is compared with itself as it would be without them.

@@ -15,8 +15,6 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
-	"hash/crc32"
 	"maps"
 	"path"
 	"slices"
@@ -39,6 +37,7 @@ type checker struct {
 	runs      runCache
 	disk      diskState
 	residents residents
+	installs  installs
 	// probes has mypy's output for each installation and list of imports that unfound has asked about.
 	probes map[string]string
 }
@@ -150,7 +149,6 @@ func (c *checker) answer(ctx context.Context, request lint.Request, dir string, 
 	if j == nil || err != nil {
 		return
 	}
-	result.Setup = fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(result.Setup+j.setup)))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.tool.ecosystem != nil && j.answerUpgraded(request, q, result) {

@@ -60,8 +60,9 @@ func (r *run) useFormerVerdicts() {
 	if slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), replaced) {
 		folders["."] = true
 	}
-	for _, u := range r.upgrades(r.tree, r.disk.tree) {
-		folders[u.Folder] = folders[u.Folder] || !u.Pending
+	done := filter(r.upgrades(r.tree, r.disk.tree), func(u buildtool.Upgrade) bool { return !u.Pending })
+	for _, u := range done {
+		folders[u.Folder] = true
 	}
 	open := filter(r.asked.sorted(), func(file string) bool {
 		if !folders.holds(file) || !r.lang.isSource(file) || !lint.Has(r.tree, file) {
@@ -71,7 +72,7 @@ func (r *run) useFormerVerdicts() {
 		return err == nil
 	})
 	for _, m := range r.former {
-		if len(open) == 0 || m.disk.installed == r.disk.installed {
+		if len(open) == 0 || m.disk.installed == r.disk.installed || len(done) > 0 && !m.disk.versions.Precede(done) {
 			continue
 		}
 		affected := r.index.impactOf(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced)).finish()

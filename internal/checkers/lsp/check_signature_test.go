@@ -3,6 +3,7 @@ package lsp
 import (
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -204,4 +205,24 @@ export const layout: Layout = "plain";
 	s.edit(".nuxt/types/layouts.d.ts", ";", ` | "wide";`)
 	s.want("the generator's run", "")
 	s.wantChecked()
+}
+
+func TestAWriteThatAToolMetEarlyIsTakenBack(t *testing.T) {
+	t.Parallel()
+	const script = `
+		const fs = require("node:fs"), files = require("./servers/node/files.cjs"), file = files.slashed(process.argv[1]);
+		for (const met of [false, true]) {
+			fs.writeFileSync(file, "old");
+			files.show(file, undefined);
+			files.takeChanges();
+			fs.writeFileSync(file, "new");
+			if (met) files.read(file);
+			files.changedOnDisk(file, files.CHANGED);
+			files.show(file, "old");
+			console.log(files.takeChanges().size);
+		}`
+	out, err := exec.Command(testenv.Tool(t, "node"), "-e", script, filepath.Join(t.TempDir(), "a.ts")).CombinedOutput()
+	if err != nil || string(out) != "0\n1\n" {
+		t.Errorf("got %s (%v)", out, err)
+	}
 }

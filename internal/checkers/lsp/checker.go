@@ -33,6 +33,7 @@ type checker struct {
 
 	scanning sync.Mutex
 	listings map[string]listing
+	scanned  disk
 }
 
 func newChecker(p *Pool, l *language) *checker { return &checker{pool: p, lang: l, index: newIndex(l)} }

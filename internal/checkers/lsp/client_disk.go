@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/declared"
 	"squiggle/internal/lang"
 	"squiggle/lint"
@@ -30,6 +31,8 @@ type disk struct {
 	tree lint.Tree
 	// installed is a digest of the installed dependencies and the generated configurations.
 	installed uint64
+	// versions are those of the direct dependencies.
+	versions buildtool.Versions
 	// generated has the source files in ignored folders.
 	generated map[string]stamp
 	// included has the sources and configurations in the ignored folders that a configuration names.
@@ -47,12 +50,12 @@ func (d disk) sameOutside(other disk) bool {
 }
 
 // setup is a digest of all but the tree.
-func (d disk) setup() string {
-	sum := d.installed
+func (d disk) setup() lint.Setup {
+	var sum uint64
 	for _, s := range d.generated {
 		sum += uint64(s.size + s.time)
 	}
-	return strconv.FormatUint(sum, 36)
+	return lint.Setup{Installed: strconv.FormatUint(d.installed, 36), Generated: strconv.FormatUint(sum, 36)}
 }
 
 // since says what became of each file that differs from an earlier disk.
@@ -128,7 +131,11 @@ func (c *checker) scan() disk {
 			digest.Write([]byte(settings))
 		}
 	}
-	c.listings, d.installed = listings, digest.Sum64()
+	c.listings, d.installed, d.versions = listings, digest.Sum64(), c.scanned.versions
+	if c.lang.ecosystem != nil && d.installed != c.scanned.installed {
+		d.versions = c.lang.ecosystem.Installed(c.pool.site, d.tree)
+	}
+	c.scanned = disk{installed: d.installed, versions: d.versions}
 	return d
 }
 

@@ -97,6 +97,9 @@ func (x *index) needsCopy(onDisk lint.Tree) fileSet {
 			s.reconfigure(file)
 		case !x.lang.isSource(file), !lint.Has(x.tree, file) && !x.lang.hidesEmpty, !lint.Has(onDisk, file) && !x.lang.findsUnsaved:
 			s.markAll(file)
+			if x.lang.reaches != nil && x.lang.isSource(file) {
+				s.markAll(x.lang.reaches(x, onDisk, file, x.outlineOf(file))...)
+			}
 		}
 	}
 	return s.finish()

@@ -35,7 +35,7 @@ type row struct {
 var rows = []row{
 	{name: "tsc", language: "typescript", tools: []string{"node", "tsc"}},
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "ambient", "order", "tuples", "moving", "globals", "next"}},
-	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "regenerated", "upgrades", "incremental", "signatures", "unwritten", "order", "tuples"}},
+	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "regenerated", "shadowed", "upgrades", "incremental", "signatures", "unwritten", "order", "tuples"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
 	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated", "upgrades"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},

@@ -14,7 +14,7 @@ import (
 
 // A tsconfig has the parts of a tsconfig.json that decide what is checked and how.
 type tsconfig struct {
-	CompilerOptions, Extends, Files, Include, Exclude, References json.RawMessage
+	CompilerOptions, VueCompilerOptions, Extends, Files, Include, Exclude, References json.RawMessage
 }
 
 // A packageManifest has the parts of a package.json that decide where imports lead.

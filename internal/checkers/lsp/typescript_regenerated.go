@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -12,11 +13,11 @@ import (
 )
 
 // generatedFrom match, by a generator's output and from its package's folder, the files that can break code only once it has run:
-// by any change, or by their loss.
-var generatedFrom = map[string]struct{ changed, lost lazy.Pattern }{
-	".nuxt":         {lazy.Regexp(`^nuxt\.config\.`), lazy.Regexp(`^(?:app/)?(?:plugins|layouts|middleware)/`)},
-	".svelte-kit":   {lazy.Regexp(`^svelte\.config\.|^\.env`), lazy.Regexp(`^src/routes/(?:.*/)?\+`)},
-	".astro":        {changed: lazy.Regexp(`^astro\.config\.`)},
+// by any change, by their loss, or by their arrival, until which their uses have no type.
+var generatedFrom = map[string]struct{ changed, lost, added lazy.Pattern }{
+	".nuxt":         {lazy.Regexp(`^nuxt\.config\.`), lazy.Regexp(`^(?:app/)?(?:plugins|layouts|middleware)/`), lazy.Regexp(`^(?:app/)?components/.*\.vue$`)},
+	".svelte-kit":   {changed: lazy.Regexp(`^svelte\.config\.|^\.env`), lost: lazy.Regexp(`^src/routes/(?:.*/)?\+`)},
+	".astro":        {changed: lazy.Regexp(`^astro\.config\.|^src/content[./]config\.`)},
 	".react-router": {changed: lazy.Regexp(`^app/routes\.`)},
 }
 
@@ -30,9 +31,9 @@ func (r *run) staleGenerator(file string) *generator {
 	dir := packageFolder(r.tree, file)
 	for _, g := range generators {
 		inputs, name := generatedFrom[g.output], strings.TrimPrefix(file, dir+"/")
-		reads := inputs.changed != nil && inputs.changed().MatchString(name) ||
-			inputs.lost != nil && inputs.lost().MatchString(name) && !lint.Has(r.tree, file)
-		if !reads {
+		is := func(p lazy.Pattern) bool { return p != nil && p().MatchString(name) }
+		isNew := func() bool { return lint.Has(r.tree, file) && r.request.Base != nil && !lint.Has(r.request.Base, file) }
+		if !is(inputs.changed) && (!is(inputs.lost) || lint.Has(r.tree, file)) && (!is(inputs.added) || !isNew()) {
 			continue
 		}
 		if last := r.lastRun(&g, dir); last != 0 && last < r.changeTime(file) {
@@ -40,6 +41,18 @@ func (r *run) staleGenerator(file string) *generator {
 		}
 	}
 	return nil
+}
+
+// overdue has, by package folder, the generators whose configurations have been edited since they ran.
+func (r *run) overdue() map[string]*generator {
+	all := map[string]*generator{}
+	for file := range r.index.edited {
+		if strings.Contains(path.Base(file), "config.") {
+			dir := packageFolder(r.tree, file)
+			all[dir] = cmp.Or(all[dir], r.staleGenerator(file))
+		}
+	}
+	return all
 }
 
 // ranSinceEdits reports whether the output of a file's generator is newer than each source that was edited.

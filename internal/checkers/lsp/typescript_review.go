@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
@@ -17,6 +18,7 @@ import (
 // concludeScripts accounts for what is installed, generated or built, which may be behind the sources.
 func concludeScripts(r *run) lint.Result {
 	r.dropUnsure()
+	overdue := sync.OnceValue(r.overdue)
 	for file, v := range r.verdicts {
 		var kept []lint.Diagnostic
 		for _, d := range v.errors {
@@ -27,6 +29,8 @@ func concludeScripts(r *run) lint.Result {
 			}
 			if g := awaitedGenerator(r.tree, d); g != nil && r.ranSinceEdits(g, file) {
 				d.Help = ""
+			} else if g := overdue()[packageFolder(r.tree, file)]; g != nil && d.Help == "" && d.Kind == lint.Type {
+				d.Help = runFirst(g.command)
 			}
 			if name := packageNamed(d); !r.past && d.Help == "" && r.index.hasPackage(name) && isInstalled(r.tree, file, name) {
 				d.Help = name + " may have to be built first"
@@ -125,10 +129,14 @@ func mapped[A, B any](list []A, f func(A) B) (results []B) {
 	return results
 }
 
-// reachedWithoutImport lists the users of a removed dependency, or all of a package whose schema or plugins changed.
+// reachedWithoutImport lists the users of a removed dependency, all of a package whose schema or plugins changed,
+// or the declarations that a source of the same name takes out of its project.
 func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.File) (files []string) {
 	for _, name := range removedDependencies(base, x.tree, file) {
 		files = append(files, x.usersOf(path.Dir(file), name)...)
+	}
+	if declarations := outline.Stem(file) + ".d.ts"; lint.Has(base, file) != lint.Has(x.tree, file) && lint.Has(x.tree, declarations) {
+		files = append(files, declarations)
 	}
 	if isSchema(file) || x.movesAugmentation(file, old) {
 		files = x.usersOf(packageFolder(x.tree, file), "@types/")

@@ -21,9 +21,13 @@ const readFileSync = fs.readFileSync;
 Object.assign(fs, {
   /** @param {fs.PathOrFileDescriptor} file @param {BufferEncoding | {encoding?: BufferEncoding}} [options] */
   readFileSync(file, options) {
-    const text = typeof file === "string" ? documents.get(slashed(file)) : undefined;
-    if (text === undefined) return readFileSync(file, options);
-    return (typeof options === "string" ? options : options?.encoding) ? text : Buffer.from(text);
+    const name = typeof file === "string" ? slashed(file) : "";
+    const text = documents.get(name);
+    if (text !== undefined) return (typeof options === "string" ? options : options?.encoding) ? text : Buffer.from(text);
+    const stored = readFileSync(file, options);
+    // A tool may meet a write that has not been notified yet. To be shown the earlier text is then a change.
+    if (texts.has(name) && texts.get(name) !== String(stored).replace(/^\uFEFF/, "")) texts.delete(name);
+    return stored;
   },
 });
 
