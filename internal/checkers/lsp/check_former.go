@@ -52,15 +52,16 @@ func (s fileSet) holds(file string) bool { return slices.ContainsFunc(lint.Paren
 
 // useFormerVerdicts answers for the files of an earlier version whose packages have been replaced.
 func (r *run) useFormerVerdicts() {
-	if r.first.installed == r.disk.installed && len(r.upgrades(r.first.tree, r.disk.tree)) > 0 {
-		return // The manifest has only caught up with what was installed all along.
-	}
 	replaced := func(file string) bool { return r.lang.replaced != nil && r.lang.replaced(r.disk.tree, file) }
 	folders := fileSet{}
 	if slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), replaced) {
 		folders["."] = true
 	}
 	done := filter(r.upgrades(r.tree, r.disk.tree), func(u buildtool.Upgrade) bool { return !u.Pending })
+	precedes := func(m *memo) bool { return m.disk.versions.Precede(done) }
+	if len(done) > 0 && !r.first.versions.Precede(done) && !slices.ContainsFunc(r.former, precedes) && len(r.upgrades(r.first.tree, r.disk.tree)) > 0 {
+		done = nil // The manifest has only caught up with what was installed all along.
+	}
 	for _, u := range done {
 		folders[u.Folder] = true
 	}
@@ -72,7 +73,7 @@ func (r *run) useFormerVerdicts() {
 		return err == nil
 	})
 	for _, m := range r.former {
-		if len(open) == 0 || m.disk.installed == r.disk.installed || len(done) > 0 && !m.disk.versions.Precede(done) {
+		if len(open) == 0 || m.disk.installed == r.disk.installed || len(done) > 0 && !precedes(m) {
 			continue
 		}
 		affected := r.index.impactOf(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced)).finish()
