@@ -37,7 +37,8 @@ type resident struct {
 	input   io.Writer
 	answers chan *string // closed when it ends
 	ready   bool
-	tree    lint.Tree // that it was last asked about
+	loading time.Duration // how long it took to get ready; set before the first answer
+	tree    lint.Tree     // that it was last asked about
 	running atomic.Bool
 	stop    context.CancelFunc
 	idle    *time.Timer
@@ -82,7 +83,8 @@ func (r *resident) ask(ctx context.Context, j *job) (out *string, alive bool) {
 			return nil, true
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, j.deadline)
+	// Some updates take far longer than loading everything anew, as an ordinary run does.
+	ctx, cancel := context.WithTimeout(ctx, min(j.deadline, r.loading+time.Second))
 	defer cancel()
 	defer context.AfterFunc(ctx, r.stop)()
 	moved := r.tree == nil || slices.ContainsFunc(lint.Diff(r.tree, j.tree), func(name string) bool { return lint.Has(r.tree, name) != lint.Has(j.tree, name) })
@@ -123,10 +125,14 @@ func (r *resident) start(j *job, args []string) error {
 	r.stop, r.idle = stop, time.AfterFunc(residentIdle, stop)
 	r.running.Store(true)
 	go func() {
-		for decoder := json.NewDecoder(output); ; {
+		started := time.Now()
+		for decoder, first := json.NewDecoder(output), true; ; first = false {
 			var answer *string
 			if decoder.Decode(&answer) != nil {
 				break
+			}
+			if first {
+				r.loading = time.Since(started)
 			}
 			answers <- answer
 		}
