@@ -134,7 +134,7 @@ def reload_stale():
             stale.update(users(changed))
         if triggers := [trigger for trigger in manager.triggered if trigger.startswith("<")]:
             stale.update(user for user in reached_by(triggers) if may_have_unused_ignore(graph[user]))
-        if name not in manager.processed_targets[1:] or not triggers:
+        if not triggers or name not in manager.processed_targets[1:]:  # If not, an import cycle has cost it its whole_module errors.
             stale.discard(name)
     server.flush_caches()
 
