@@ -123,7 +123,9 @@ def reload_stale():
         failing |= manager.previous_targets_with_errors
         manager.previous_targets_with_errors = set(failing if len(stale) == 1 else ())
         name, path = find_relative_leaf_module([(name, graph[name].path) for name in stale], graph)
+        manager.stale = []  # What a syntax error has once held up, it would load with every update.
         manager.update([(name, path)], [], followed=server.following_imports())
+        manager.flush_cache()
         if manager.blocking_error:
             manager.previous_targets_with_errors |= failing
             break
@@ -167,6 +169,8 @@ def check_all():
         return False
     roots = [source.path for source in sources]
     if known and server.following_imports():
+        # A file that is no longer hidden, as by a stub, counts as changed.
+        server.fswatcher.remove_watched_paths([s.path for s in sources if s.module in own and own[s.module].path != s.path])
         # The daemon would unload a library that is no longer imported module by module, and check the rest again after each.
         graph = server.fine_grained_manager.graph
         sources += [BuildSource(state.path, name, followed=True) for name, state in graph.items() if state.path and in_library(state.path)]

@@ -61,6 +61,7 @@ var mypyEdits = map[string][2]string{
 	"ignore":       {"def g() -> int: return ''{  # type: ignore|}", ""},
 	"ignore_own":   {"def g() -> {int|str}: return ''  # type: ignore", ""},
 	"ignore_user":  {"def g(x: {str|int}) -> None: ...", "def f() -> None: g(1)  # type: ignore"},
+	"cycle":        {"import cycle_use\nn = {1|''}\ndef g() -> object: return cycle_use.k  # type: ignore", "k = lib.n\ndef f() -> int: return k"},
 	"too_early":    {"{|print(x)\n}x: int = 1", ""},
 	"inline":       {"{# mypy: allow-untyped-defs\n|}def g(): ...", ""},
 }
@@ -119,6 +120,22 @@ func TestResidentMypyAgreesWithAnOrdinaryRun(t *testing.T) {
 	testenv.Write(t, p.root, after)
 	p.write("new.py", "")
 	agree("all at once")
+	p.write("enum_lib.pyi", before["enum_lib.py"])
+	want = maps.Clone(broken)
+	delete(want, "enum_use.py")
+	agree("behind a stub")
+	if err := os.Remove(filepath.Join(p.root, "enum_lib.pyi")); err != nil {
+		t.Fatal(err)
+	}
+	want = broken
+	agree("without the stub")
+	testenv.Write(t, p.root, before)
+	p.write("new.py", "def (")
+	p.accept()
+	_, _ = p.checker.Check(t.Context(), lint.Request{Tree: p.at, Changed: []string{"new.py"}})
+	p.write("new.py", "")
+	want = clean
+	agree("all taken back behind a syntax error")
 }
 
 func coldMypy(t *testing.T, content files) map[string][]string {
