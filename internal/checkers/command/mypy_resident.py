@@ -8,6 +8,7 @@ import sys
 
 sys.path[0] = sys.prefix  # The project's modules must not stand in for those below.
 
+import functools
 import gc
 import json
 import os
@@ -41,11 +42,15 @@ def in_library(path):
     return library.search(path.replace(workspace, ""))
 
 
+@functools.lru_cache(maxsize=1)
+def imported_files(_module_count):
+    files = [vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
+    return [file for file in files if isinstance(file, str) and file.startswith(workspace)]
+
+
 def runs_old_code():
     """Reports whether a plugin has imported a file that has since changed, as Django's does with models."""
-    files = [vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
-    own = [file for file in files if isinstance(file, str) and file.startswith(workspace)]
-    return any(not os.path.exists(file) or os.stat(file).st_ctime > started for file in own)
+    return any(not os.path.exists(file) or os.stat(file).st_ctime > started for file in imported_files(len(sys.modules)))
 
 
 def misses_module(out):
@@ -144,7 +149,9 @@ def reload_stale():
 def check_edits():
     """Checks the project's edited modules, and reports whether that is enough. A full check goes through every module of every library."""
     manager = server.fine_grained_manager
-    if manager.blocking_error or layout() != known or server.find_added_suppressed(own, set(), manager.manager.search_paths):
+    if manager.blocking_error or layout() != known:
+        return False
+    if any(state.suppressed for state in own.values()) and server.find_added_suppressed(own, set(), manager.manager.search_paths):
         return False
     paths = server.fswatcher.update_changed([], [state.path for state in own.values() if server.fscache.isfile(state.path)])
     stale.update(name for name, state in own.items() if state.path in paths)
