@@ -22,6 +22,10 @@ from mypy.modulefinder import BuildSource
 from mypy.nodes import FuncDef, TypeInfo
 from mypy.server.update import find_relative_leaf_module, find_targets_recursive
 from mypy.typestate import type_state
+from mypy.version import __version__
+
+if tuple(map(int, __version__.split(".")[:2])) < (1, 17):
+    sys.exit()  # Its daemon overlooks comments that become unused.
 
 started, workspace, args = time.time(), sys.argv[1], sys.argv[2:]
 answers = os.fdopen(os.dup(1), "w")
@@ -103,6 +107,13 @@ def users(names):
     return reached_by(trigger for trigger in server.fine_grained_manager.deps if trigger.startswith(starts))
 
 
+def spellers(module, names):
+    """Gives the importers that spell some of a module's symbols as attributes. Of one that is only passed on, mypy 1 records no use."""
+    graph, endings = server.fine_grained_manager.graph, [b"." + name.rpartition(".")[2].encode() for name in names]
+    importers = [graph[name] for name in own if name in graph and module in graph[name].dependencies and not graph[name].ignore_all]
+    return [s.id for s in importers if server.fscache.isfile(s.path) and any(end in server.fscache.read(s.path) for end in endings)]
+
+
 def may_have_unused_ignore(state):
     return state.tree.ignored_lines and (state.options.warn_unused_ignores or UNUSED_IGNORE in state.options.enabled_error_codes)
 
@@ -138,7 +149,7 @@ def reload_stale():
         record(name)
         if changed := before and {symbol for symbol, _ in before[1].items() ^ loaded[name][1].items()}:
             type_state.reset_all_subtype_caches()
-            stale.update(users(changed))
+            stale.update(users(changed), spellers(name, changed & before[1].keys()))
         if triggers := [trigger for trigger in manager.triggered if trigger.startswith("<")]:
             stale.update(user for user in reached_by(triggers) if may_have_unused_ignore(graph[user]))
         if not triggers or name not in manager.processed_targets[1:]:  # If not, an import cycle has cost it its whole_module errors.
