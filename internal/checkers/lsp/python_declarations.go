@@ -21,6 +21,9 @@ type pythonDeclaration struct {
 	body []lang.Tree
 	// wrapped is set if a decorator may change what it takes or has.
 	wrapped bool
+	// scopes are the heads of the classes and functions around it, and value is the rest of a variable's statement.
+	scopes []lang.Tree
+	value  lang.Tree
 }
 
 const (
@@ -28,6 +31,8 @@ const (
 		contextmanager asynccontextmanager dataclass total_ordering`
 	// plainBases give a class nothing that a checker cannot see.
 	plainBases lang.List = "object ABC abc Exception NamedTuple typing"
+	// suppliedMembers are those that Django gives a model which does not declare them.
+	suppliedMembers lang.List = "objects id"
 )
 
 func pythonDeclarations(text []byte) (list []pythonDeclaration) {
@@ -36,7 +41,7 @@ func pythonDeclarations(text []byte) (list []pythonDeclaration) {
 	var scopes []lang.Tree
 	var wrapped bool
 	for i, line := range lines {
-		scopes = slices.DeleteFunc(scopes, func(head lang.Tree) bool { return head[0].Indent >= line[0].Indent })
+		scopes = slices.DeleteFunc(slices.Clone(scopes), func(head lang.Tree) bool { return head[0].Indent >= line[0].Indent })
 		inFunction := len(scopes) > 0 && scopes[len(scopes)-1][0].Text != "class"
 		switch at := line.Index("def class"); {
 		case line[0].Text == "@":
@@ -47,12 +52,12 @@ func pythonDeclarations(text []byte) (list []pythonDeclaration) {
 			for end < len(lines) && lines[end][0].Indent > line[0].Indent {
 				end++
 			}
-			list = append(list, pythonDeclaration{line.At(at + 1), line, lines[i+1 : end], wrapped})
+			list = append(list, pythonDeclaration{name: line.At(at + 1), head: line, body: lines[i+1 : end], wrapped: wrapped, scopes: scopes})
 			scopes, wrapped = append(scopes, line), false
 		case !inFunction && line.At(1).In(": ="):
-			list = append(list, pythonDeclaration{name: line[0], head: line[:1]})
+			list = append(list, pythonDeclaration{name: line[0], head: line[:1], scopes: scopes, value: line[1:]})
 		case line[0].Text == "self" && line.At(3).In(": ="):
-			list = append(list, pythonDeclaration{name: line[2], head: line[2:3]})
+			list = append(list, pythonDeclaration{name: line[2], head: line[2:3], scopes: scopes})
 		}
 	}
 	return list
@@ -78,8 +83,7 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	}
 	owner, member, _ := strings.Cut(subject, ".")
 	isOpen := slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Code == d.Code && t.Path == d.Path })
-	// Django gives a model these again.
-	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && member != "objects" && member != "id" {
+	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && !suppliedMembers.Has(member) {
 		return true
 	}
 	return r.isPlain(owner) && (!lackingAttr().MatchString(d.Message) || !r.mayDeclare(member))

@@ -44,6 +44,7 @@ func concludePython(r *run) lint.Result {
 	}
 	result := r.result()
 	result.Skipped = append(result.Skipped, reachedNotebooks(r)...)
+	reportLeftovers(r, &result)
 	for file, module := range orphans {
 		fails := func(d lint.Diagnostic) bool {
 			return d.Path == file && strings.HasPrefix(unresolvedModule(d)+".", module+".")

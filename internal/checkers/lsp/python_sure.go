@@ -171,7 +171,40 @@ func (d definition) mayHave(name string, partial bool) bool {
 		}
 	}
 	// A library may have the name on another platform or version, and any module may take it from a package that is not installed.
-	return dynamicNames().Match(d.text) || (!d.own || partial) && (starImport().Match(d.text) || len(outline.WordOffsets(d.text, name)) > 0)
+	if d.own {
+		return dynamicNames().Match(d.text) || partial && (starImport().Match(d.text) || len(outline.WordOffsets(d.text, name)) > 0)
+	}
+	return libraryMayHave(d.file, name, fileSet{})
+}
+
+var (
+	starredModule = lazy.Regexp(`from\s+(\.*)([\w.]*)\s+import\s*\*`)
+	classBlock    = lazy.Regexp(`(?m)^class .*(?:\n(?:[ \t)\r].*)?$)*`)
+	onObjects     = strings.NewReplacer("setattr", "", "__dict__", "", "__getattr__", "")
+)
+
+// libraryMayHave follows a module's star imports. What its classes set is taken to be on objects, and not on the module.
+func libraryMayHave(file, name string, seen fileSet) bool {
+	if !grow(seen, []string{file}) {
+		return false
+	}
+	text, err := os.ReadFile(file)
+	code, _, _ := lang.PythonSyntax.Strip(string(text))
+	code = classBlock().ReplaceAllStringFunc(code, onObjects.Replace)
+	if err != nil || len(outline.WordOffsets(text, name)) > 0 || makesNames(code) {
+		return true
+	}
+	return slices.ContainsFunc(starredModule().FindAllStringSubmatch(code, -1), func(m []string) bool {
+		root := filepath.Join(file, strings.Repeat("../", max(len(m[1]), 1)))
+		for m[1] == "" && root != filepath.Dir(root) && exists(filepath.Join(root, "__init__.py")) {
+			root = filepath.Dir(root)
+		}
+		module := filepath.Join(root, strings.ReplaceAll(m[2], ".", "/"))
+		if exists(module) {
+			module = filepath.Join(module, "__init__")
+		}
+		return libraryMayHave(module+".py", name, seen)
+	})
 }
 
 // isTyped reports whether a library's file is a stub, or in a package that vouches for its types (PEP 561).
