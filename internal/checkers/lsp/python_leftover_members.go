@@ -21,10 +21,12 @@ func (r *run) memberLeftovers(m member, was memberOrigin) (list []leftover) {
 	if m.class == "" {
 		homes = []string{was.file}
 	}
-	if len(homes) == 0 || m.class == "" && m.name != strings.ToUpper(m.name) { // Others are reached by import, which a checker follows.
+	// Of a module's names only constants are read through an object. The rest are imported, which a checker follows.
+	if r.ctx.Err() != nil || len(homes) == 0 || m.class == "" && m.name != strings.ToUpper(m.name) {
 		return nil
 	}
-	all, declared := r.spellings(m.name), false
+	lookup := regexp.MustCompile(`^["']?-?` + regexp.QuoteMeta(m.name) + `(?:__\w+)?["']?$`)
+	all, declared := filter(r.spellings(m.name), func(s spelling) bool { return lookup.MatchString(s.at(0).Text) }), false
 	for file := range setOf(mapped(all, func(s spelling) string { return s.file })) {
 		for other := range membersOf(r.tree, file, true) {
 			if other.name == m.name {
@@ -33,13 +35,14 @@ func (r *run) memberLeftovers(m member, was memberOrigin) (list []leftover) {
 		}
 	}
 	isDistinctive := !declared && strings.Contains(strings.Trim(m.name, "_"), "_")
-	lookup := regexp.MustCompile(`^["']?-?` + regexp.QuoteMeta(m.name) + `(?:__\w+)?["']?$`)
 	pointsToOwner := func(s spelling) bool {
 		switch receiver, open := s.at(-2).Text, s.bracket(); {
 		case s.at(-1).Text == "." && m.class == "":
 			return !declared && strings.Contains("/"+outline.Stem(was.file)+"/", "/"+receiver+"/")
 		case s.at(-1).Text == ".":
-			return strings.EqualFold(strings.ReplaceAll(receiver, "_", ""), m.class) || s.comesFrom(kin)
+			// Down a chain, as in Book.objects.search(), another class of the project may be meant.
+			isOthers := declared && (s.at(-3).Text == "." || !s.at(-2).IsWord() || s.at(1).Text == "(" && !was.isFunction)
+			return strings.EqualFold(strings.ReplaceAll(receiver, "_", ""), m.class) || !isOthers && s.comesFrom(kin)
 		case was.isFunction || !s.at(-1).In("( [ ,") || s.at(0).IsWord() != (s.at(1).Text == "="):
 			return false
 		case open.at(-1).IsWord(): // a keyword or a string among arguments
@@ -49,7 +52,7 @@ func (r *run) memberLeftovers(m member, was memberOrigin) (list []leftover) {
 	}
 	isAttribute := func(s spelling) bool { return s.at(-1).Text == "." && s.at(0).Text == m.name && s.at(1).Text != "=" }
 	uses := filter(all, func(s spelling) bool {
-		return isAttribute(s) && (pointsToOwner(s) || isDistinctive && m.class != "") || s.at(-1).Text != "." && lookup.MatchString(s.at(0).Text) && pointsToOwner(s)
+		return isAttribute(s) && (pointsToOwner(s) || isDistinctive && m.class != "") || s.at(-1).Text != "." && pointsToOwner(s)
 	})
 	home := homes[max(slices.Index(homes, was.file), 0)]
 	spec, err := r.locate(home)

@@ -61,7 +61,9 @@ func reportLeftovers(r *run, result *lint.Result) {
 		offset := l.at(0).Offset
 		line, col := 1+strings.Count(string(text[:offset]), "\n"), offset-strings.LastIndex(string(text[:offset]), "\n")
 		_, skipped := r.skips[l.file]
-		told := slices.ContainsFunc(result.Diagnostics, func(d lint.Diagnostic) bool { return d.Path == l.file && d.Line == line && strings.Contains(d.Message, l.at(0).Text) })
+		told := slices.ContainsFunc(result.Diagnostics, func(d lint.Diagnostic) bool {
+			return d.Path == l.file && d.Line == line && strings.Contains(d.Message, l.at(0).Text)
+		})
 		switch spec, err := r.locate(l.file); {
 		case err != nil || spec.exact(l.file) || skipped || told || isExpected(l.lines, offset, "AttributeError ImportError ModuleNotFoundError hasattr"):
 		case l.sure:
@@ -202,14 +204,14 @@ func (s spelling) isImported() bool {
 func (x *index) moduleDepth(tree lint.Tree, name string, lenient bool) (depth int) {
 	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == ':' })
 	for root := range x.modules[parts[0]] {
-		for n := len(parts); n > depth; n-- {
+		for n, found := len(parts), false; n > depth && !found; n-- {
 			module := path.Join(root, path.Join(parts[:n]...))
-			files := slices.Concat(tree.List(path.Dir(module)), tree.List(module))
-			for _, f := range files {
+			for _, f := range slices.Concat(tree.List(path.Dir(module)), tree.List(module)) {
 				isModule := outline.Stem(f.Path) == module || f.Path == module+"/__init__.py" || n == len(parts) && path.Dir(f.Path) == module
 				if !isModule || !lang.List(".py .pyi .pyx .so .pyd").Has(path.Ext(f.Path)) {
 					continue
 				}
+				found = true
 				text, _ := tree.Read(f.Path)
 				code, _, _ := lang.PythonSyntax.Strip(string(text))
 				if n == len(parts) || len(outline.WordOffsets([]byte(code), parts[n])) > 0 ||
