@@ -37,7 +37,7 @@ var rows = []row{
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "ambient", "order", "tuples", "moving", "globals", "next"}},
 	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "regenerated", "shadowed", "upgrades", "incremental", "signatures", "unwritten", "order", "tuples"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
-	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated", "upgrades"}},
+	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated", "upgrades", "leftovers"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
 	{name: "javac", language: "java", tools: []string{"javac"}, only: []string{"plain"}},
 	{name: "maven", language: "java", builds: "mvn", only: []string{"maven"}},
