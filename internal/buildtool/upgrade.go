@@ -83,7 +83,7 @@ func (u Upgrade) Overlaps(folder string) bool {
 
 // Skip is what stands for a pending upgrade.
 func (u Upgrade) Skip() lint.Skip {
-	return lint.Skip{Path: u.File, Reason: "another version of " + u.Package + " is installed; install again to see what breaks", Retry: true}
+	return lint.Skip{Path: u.File, Reason: "another version of " + u.Package + " is installed; install again to see what breaks", General: true}
 }
 
 // Upgrades lists those of installed packages from one tree to another.

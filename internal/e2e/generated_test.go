@@ -91,3 +91,12 @@ func TestAnUpgradeThatWasMadeBefore(t *testing.T) {
 		w.as(session+" reader", "").create("b"+session+".ts", "export {}")
 	}
 }
+
+func TestAnInstallThatChangesNoFileIsCheckedAtTheStop(t *testing.T) {
+	w, install := scriptWorld(t, "import { pad } from 'pad';\npad(1);\n")
+	w.person(install("1", "number"))
+	w.edit("a.ts", "(1)", "(2)").silent()
+	w.edit("package.json", `"1"`, `"2"`).says("another version of pad")
+	w.shell(install("2", "string"))
+	w.stopAs(true).says("a.ts:2", "!another version")
+}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +29,10 @@ func TestMypyAfterAnUpgrade(t *testing.T) {
 			p.accept()
 			p.replace("requirements.txt", "==1", "==2")
 			if name == "seen" {
-				wantReason(t, p.step("skipped requirements.txt"), "another version of pad is installed")
+				change := p.change()
+				earlier := maps.Clone(p.pending)
+				wantReason(t, p.compare(change), "another version of pad is installed")
+				p.pending = earlier // After an install, the ledger has the earlier changes checked again.
 			}
 			if err := os.Rename(filepath.Join(site, "pad-1.dist-info"), filepath.Join(site, "pad-2.dist-info")); err != nil {
 				t.Fatal(err)

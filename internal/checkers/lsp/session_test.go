@@ -125,7 +125,8 @@ func (s *session) step() lint.Outcome {
 		s.t.Fatal(err)
 	}
 	s.open = slices.DeleteFunc(slices.Concat(out.Known, out.New), func(f lint.Finding) bool { return f.Fixed })
-	if !slices.ContainsFunc(out.Skipped, func(s lint.Skip) bool { return s.Retry }) {
+	// After an install, the ledger has the earlier changes checked again.
+	if !slices.ContainsFunc(out.Skipped, func(s lint.Skip) bool { return s.Retry || strings.HasPrefix(s.Reason, "another version of") }) {
 		clear(s.pending)
 	}
 	return out
