@@ -12,7 +12,7 @@ import (
 func TestUpgrades(t *testing.T) {
 	const node, python = `{"dependencies": {"@s/my-lib": "*"}}`, "[project]\ndependencies = [\"my.lib\"]\n"
 	for _, c := range []struct{ name, file, text, want string }{
-		{"a range", "app/package.json", "\uFEFF" + `{"devDependencies": {"@s/my-lib": "^$.0.0"}}`, "@s/my-lib"},
+		{"a range", "app/package.json", "\uFEFF" + `{"devDependencies": {"@s/my-lib": "^$.0.0"}, /* for Bun */}`, "@s/my-lib"},
 		{"the project's own version", "app/package.json", `{"version": "$.0.0", "dependencies": {"@s/my-lib": "*"}}`, ""},
 		{"what is not installed", "app/package.json", `{"dependencies": {"other": "$"}}`, ""},
 		{"npm", "package-lock.json", "{\"packages\": {\n\"node_modules/@s/my-lib\": {\n  \"version\": \"$.0.0\"}}}", "@s/my-lib"},
@@ -22,6 +22,7 @@ func TestUpgrades(t *testing.T) {
 		{"later Yarn", "yarn.lock", "\"@s/my-lib@npm:*\":\n  version: $.0.0\n  resolution: \"@s/my-lib@npm:$.0.0\"\n", "@s/my-lib"},
 		{"Bun", "bun.lock", `"packages": {"@s/my-lib": ["@s/my-lib@$.0.0", "", {}]}`, "@s/my-lib"},
 		{"pip", "app/requirements/base.txt", "# pinned\r\nMy-Lib==$.0.0 \\\r\n    --hash=sha256:0\r\n", "my_lib"},
+		{"PowerShell's UTF-16", "app/requirements.txt", "\xff\xfe" + strings.Join(strings.Split("my-lib==$.0.0\r\n", ""), "\x00") + "\x00", "my_lib"},
 		{"the standard list", "app/pyproject.toml", "[project]\ndependencies = [\"a\", \"my_lib[x]~=$.0; os_name != 'nt'\"]\n", "my_lib"},
 		{"Poetry's form of it", "app/pyproject.toml", "[project]\ndependencies = [\n  \"my-lib (>=$.0,<$.9)\",\n]\n", "my_lib"},
 		{"Poetry", "app/pyproject.toml", "[tool.poetry.dependencies]\nmy-lib = \"^$.0\"\n", "my_lib"},
