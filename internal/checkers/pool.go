@@ -7,6 +7,7 @@ package checkers
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -127,13 +128,21 @@ func (p *Pool) lender(own *toolset, checker string) *toolset {
 	return t
 }
 
-// retire drops some toolsets, and ends their servers in the background.
+// retire drops some toolsets, and ends their programs in the background.
 func (p *Pool) retire(match func(*toolset) bool) {
 	p.toolsets = slices.DeleteFunc(p.toolsets, func(t *toolset) bool {
 		if !match(t) {
 			return false
 		}
-		p.closing.Go(func() { _ = t.servers.Close() }) // nothing can be done about a program that will not end
+		checkers := slices.Concat(t.builtin, t.checkers)
+		p.closing.Go(func() {
+			_ = t.servers.Close() // nothing can be done about a program that will not end
+			for _, c := range checkers {
+				if closer, ok := c.(io.Closer); ok {
+					_ = closer.Close()
+				}
+			}
+		})
 		return true
 	})
 }

@@ -99,7 +99,7 @@ func awaitResident(t *testing.T, p *project, dir, file string) {
 	c := p.checker.(*checker)
 	c.Warm(t.Context(), p.at, file)
 	r := c.residents[dir]
-	t.Cleanup(func() { r.stop() })
+	t.Cleanup(func() { _ = c.Close() })
 	r.answers <- <-r.answers // it has loaded the project
 }
 

@@ -69,6 +69,20 @@ func (all residents) ask(ctx context.Context, j *job, args []string, setup strin
 	return nil
 }
 
+// Close ends the checker's residents, and waits until their temporary files are gone.
+func (c *checker) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.residents {
+		if r.stop != nil {
+			r.stop()
+			for range r.answers {
+			}
+		}
+	}
+	return nil
+}
+
 func (r *resident) ask(ctx context.Context, j *job) (out *string, alive bool) {
 	r.idle.Reset(residentIdle)
 	if !r.ready {
@@ -137,10 +151,10 @@ func (r *resident) start(j *job, args []string) error {
 			answers <- answer
 		}
 		r.running.Store(false)
-		close(answers)
 		stop()
 		_ = cmd.Wait()
 		release()
+		close(answers)
 	}()
 	return nil
 }

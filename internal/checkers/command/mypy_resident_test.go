@@ -191,3 +191,11 @@ func TestResidentMypyOutlivesItsSources(t *testing.T) {
 	p.accept()
 	p.launching(0, func() { p.edit("app/a.py", "2", "''", "new type app/a.py:1:10 assignment") })
 }
+
+func TestClosingReleasesTheResidentMypy(t *testing.T) {
+	p := withTool(t, "mypy", files{"mypy.ini": "[mypy]\n", "a.py": ""})
+	awaitResident(t, p, ".", "a.py")
+	if err := p.checker.(*checker).Close(); err != nil || p.releases.Load() != p.launches.Load() {
+		t.Errorf("%d of %d programs were released (%v)", p.releases.Load(), p.launches.Load(), err)
+	}
+}

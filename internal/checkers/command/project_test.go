@@ -38,8 +38,8 @@ type project struct {
 	site    lint.Site
 	checker lint.Checker
 
-	launches atomic.Int32
-	onLaunch func() // may be nil
+	launches, releases atomic.Int32
+	onLaunch           func() // may be nil
 
 	at      *workspace.Snapshot
 	pending map[string]*workspace.File
@@ -75,7 +75,8 @@ func newProject(t *testing.T, content files) *project {
 			if p.launches.Add(1); p.onLaunch != nil {
 				p.onLaunch()
 			}
-			return launcher.Launch(ctx, program)
+			cmd, release, err := launcher.Launch(ctx, program)
+			return cmd, func() { release(); p.releases.Add(1) }, err
 		},
 	}
 	return p
