@@ -23,7 +23,7 @@ func (c *Copy) copyFile(name string) error {
 		return c.link(name)
 	}
 	if c.lasts(name, 0) && c.Current(c.to(name), name) {
-		c.made[c.to(name)] = false
+		c.made[c.to(name)] = true
 		return nil
 	}
 	var mode fs.FileMode
@@ -75,11 +75,8 @@ func Opaque(file string) bool {
 
 // lasts reports whether a lasting copy already has an entry of some type.
 func (c *Copy) lasts(name string, kind fs.FileMode) bool {
-	if c.Current == nil {
-		return false
-	}
-	info, err := os.Lstat(c.to(name))
-	return err == nil && info.Mode().Type() == kind
+	found, ok := c.found[c.to(name)]
+	return ok && found == kind
 }
 
 // link makes an entry lead to the workspace's own.
@@ -111,17 +108,23 @@ func (c *Copy) target(name string) (string, error) {
 
 func (c *Copy) mkdir(dir string) error {
 	c.made[dir] = true
-	if c.Current != nil {
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+	if c.found[dir] == fs.ModeDir {
+		entries, err := os.ReadDir(dir)
+		for _, entry := range entries {
+			c.found[dir+string(filepath.Separator)+entry.Name()] = entry.Type()
+		}
+		if err == nil {
 			return nil
 		}
+	}
+	if c.Current != nil {
 		fspath.RemoveAll(dir)
 	}
 	return os.Mkdir(dir, 0o755)
 }
 
 func (c *Copy) write(file string, text []byte, mode fs.FileMode) error {
-	c.made[file] = false
+	c.made[file] = true
 	if c.Current != nil {
 		fspath.RemoveAll(file)
 	}
@@ -134,15 +137,19 @@ func (c *Copy) write(file string, text []byte, mode fs.FileMode) error {
 }
 
 // prune removes what a lasting copy has left from its earlier uses.
+// It lists their folders again, since a new entry may have taken the place of one whose name differs only in case.
 func (c *Copy) prune() (err error) {
-	for dir, isDir := range c.made {
-		if !isDir || c.Current == nil {
-			continue
+	untidy := map[string]bool{}
+	for file := range c.found {
+		if !c.made[file] {
+			untidy[filepath.Dir(file)] = true
 		}
+	}
+	for dir := range untidy {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			file := filepath.Join(dir, entry.Name())
-			if _, wanted := c.made[file]; !wanted {
+			if !c.made[file] {
 				err = errors.Join(err, os.RemoveAll(file))
 			}
 		}

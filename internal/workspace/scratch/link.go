@@ -19,7 +19,7 @@ const maxImitated = 1 << 20
 
 // symlink makes an entry lead to a target, which may be relative.
 func (c *Copy) symlink(target, file string) error {
-	c.made[file] = false
+	c.made[file] = true
 	if !hasSymlinks && !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(file), target)
 	}

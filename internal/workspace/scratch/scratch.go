@@ -69,11 +69,12 @@ type Copy struct {
 	present lint.Tree
 	lock    *flock.Flock
 
-	copied     map[string]bool     // Files
-	subfolders map[string][]string // of each folder, those that cannot be links
-	pending    []string            // the project's files that are yet to be written
-	made       map[string]bool     // the absolute paths of all entries, true for folders
-	spare      int64               // bytes that ignored files may still take
+	copied     map[string]bool        // Files
+	subfolders map[string][]string    // of each folder, those that cannot be links
+	pending    []string               // the project's files that are yet to be written
+	made       map[string]bool        // the absolute paths of all entries
+	found      map[string]fs.FileMode // the types of the entries that a lasting copy had in those folders
+	spare      int64                  // bytes that ignored files may still take
 }
 
 // Make builds a copy, once no other process uses its folder. The caller closes it.
@@ -81,7 +82,8 @@ func Make(ctx context.Context, site lint.Site, o Options) (*Copy, error) {
 	o.Dir = fspath.Real(o.Dir)
 	c := &Copy{
 		Options: o, real: o.Tree.Root(), present: site.Present(), lock: flock.New(o.Dir + ".lock"),
-		copied: map[string]bool{}, subfolders: map[string][]string{}, made: map[string]bool{}, spare: maxIgnored,
+		copied: map[string]bool{}, subfolders: map[string][]string{}, made: map[string]bool{}, found: map[string]fs.FileMode{},
+		spare: maxIgnored,
 	}
 	c.Root = filepath.Join(c.Dir, c.real[len(filepath.VolumeName(c.real)):])
 	c.Writable = []string{c.Root}
@@ -109,6 +111,8 @@ func (c *Copy) build(ctx context.Context, home string) error {
 	}
 	if c.Current == nil {
 		fspath.RemoveAll(c.Dir) // what a killed process left
+	} else if info, err := os.Lstat(c.Dir); err == nil {
+		c.found[c.Dir] = info.Mode().Type()
 	}
 	if err := c.plan(); err != nil {
 		return err
@@ -179,8 +183,10 @@ func (c *Copy) parents(at, real, home string) error {
 			!hasSymlinks && !worthImitating(realAbove, entry, home) {
 			continue
 		}
-		// A neighbour that cannot be copied, as when it is locked, is seldom missed.
-		if err := c.symlink(filepath.Join(realAbove, name), filepath.Join(above, name)); err != nil && hasSymlinks {
+		// A link that lasts is still right, since no tool writes here. A neighbour that cannot be copied, as when it is locked, is seldom missed.
+		if file := filepath.Join(above, name); c.found[file] == fs.ModeSymlink {
+			c.made[file] = true
+		} else if err := c.symlink(filepath.Join(realAbove, name), file); err != nil && hasSymlinks {
 			return err
 		}
 	}
