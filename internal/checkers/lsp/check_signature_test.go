@@ -226,3 +226,40 @@ func TestAWriteThatAToolMetEarlyIsTakenBack(t *testing.T) {
 		t.Errorf("got %s (%v)", out, err)
 	}
 }
+
+func TestAnIdleServerReadiesACheckerForTheNextEdit(t *testing.T) {
+	t.Parallel()
+	const script = `
+		const { load, warm } = require("./servers/node/incremental.cjs"), order = require("./servers/node/order.cjs"), ts = load(process.argv[1]);
+		const options = { strict: true, lib: ["lib.es5.d.ts"], types: [] }, host = ts.createCompilerHost(options), { getSourceFile } = host, parsed = {};
+		const users = Array.from({ length: 20 }, (_, i) => "u" + i + ".ts"), texts = { "last.ts": "export const b: string = [1]" };
+		for (const name of users) texts[name] = 'import { a } from "./a"; export const b: number = a';
+		host.fileExists = (name) => name.endsWith("/a.ts");
+		host.getSourceFile = (name, target) => {
+			const text = name.endsWith("a.ts") ? texts.a : texts[name];
+			return parsed[name + text] ??= text ? ts.createSourceFile(name, text, target) : getSourceFile(name, target);
+		};
+		function edit(text) {
+			texts.a = "export const a = " + text;
+			return ts.createProgram([...users, "last.ts"], options, host);
+		}
+		const errors = (program) => [...users, "last.ts"].flatMap((name) => program.getSemanticDiagnostics(program.getSourceFile(name))).length;
+		let program = edit("1");
+		console.log(errors(program));
+		const tangled = program.getTypeChecker();
+		const steps = warm();
+		steps.next();
+		const ready = program.getTypeChecker(), types = ready.getTypeCount();
+		[...steps];
+		console.log(ready !== tangled, ready.getTypeCount() > types, [...warm()].length);
+		program = edit('""');
+		console.log(program.getTypeChecker() === ready, errors(program));
+		order.checkAll(program = edit("2"));
+		const settled = program.getTypeChecker();
+		[...warm()];
+		console.log(program.getTypeChecker() === settled);`
+	out, err := exec.Command(testenv.Tool(t, "node"), "-e", script, testenv.Installed(t, "typescript5/node_modules/typescript")).CombinedOutput()
+	if want := strings.Fields("1 true true 0 true 21 true"); err != nil || !slices.Equal(strings.Fields(string(out)), want) {
+		t.Errorf("got %s (%v), want %s", out, err, want)
+	}
+}

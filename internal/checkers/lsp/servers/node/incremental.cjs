@@ -5,6 +5,7 @@
 // of it. What is known of the other files stays true if the checker has followed no import from them to such a file, and if that
 // declares nothing global. Where this does not hold, a new checker is made.
 "use strict";
+const path = require("node:path");
 const files = require("./files.cjs");
 const order = require("./order.cjs");
 
@@ -22,7 +23,8 @@ const order = require("./order.cjs");
  *   getDiagnostics(file: string): Diagnostic[], getGlobalDiagnostics(): Diagnostic[],
  * }} Collection
  * @typedef {import("./typescript.cjs").TypeScript & {
- *   createTypeChecker(host: object): import("typescript").TypeChecker, createDiagnosticCollection(): Collection,
+ *   createTypeChecker(host: object): import("typescript").TypeChecker & {getDiagnostics(file: SourceFile): Diagnostic[]},
+ *   createDiagnosticCollection(): Collection,
  *   bindSourceFile(file: SourceFile, options: import("typescript").CompilerOptions): void,
  * }} TypeScript With what it exports and does not declare.
  */
@@ -48,6 +50,10 @@ const charactersPerUpdate = 40_000;
 const maxKept = 4;
 /** Parsing more files than this takes longer than what a kept checker saves. */
 const maxParsed = 100;
+/** A checker that has checked more files than this has followed so many imports that few edits could keep it. */
+const maxChecked = 12;
+/** A longer file, in characters, could keep a request waiting while it warms a checker. */
+const maxSample = 40_000;
 
 /** @type {TypeScript} */
 let ts;
@@ -65,6 +71,10 @@ class Kept {
   /** Whether it has found a global type missing. That is reported with the file being checked, and only a new checker tells the next. */
   spent = false;
   updatesLeft = maxUpdates;
+  /** The files that it has checked. @type {Set<string>} */
+  checked = new Set();
+  /** Whether it has checked its project's samples. */
+  isWarm = false;
   /** Readies the checker for another program, and reports whether it is in working order. */
   resume = () => false;
 
@@ -103,7 +113,12 @@ class Kept {
         of(d.file).add(d);
       },
       lookup: (d) => of(d.file).lookup(d),
-      getDiagnostics: (name) => of(original(this.program.getSourceFile(name))).getDiagnostics(name),
+      getDiagnostics: (name) => {
+        const source = original(this.program.getSourceFile(name));
+        this.checked.add(name);
+        if (source && source.text.length <= maxSample) samplesOf(this.program).set(path.extname(name), name);
+        return of(source).getDiagnostics(name);
+      },
       getGlobalDiagnostics: global.getGlobalDiagnostics,
     };
   }
@@ -148,18 +163,49 @@ const owners = new WeakMap();
 /** The versions of a program have the same options. The most recent come last. @type {Map<import("typescript").CompilerOptions, Kept>} */
 const recent = new Map();
 
+/** The last file of each extension that was checked, by configuration file. @type {Map<unknown, Map<string, string>>} */
+const samples = new Map();
+
+/** @param {Program} program */
+function samplesOf(program) {
+  const { configFilePath } = program.getCompilerOptions();
+  const found = samples.get(configFilePath) ?? new Map();
+  samples.set(configFilePath, found);
+  return found;
+}
+
 /** @param {Program} program */
 function checkerOf(program) {
   let kept = owners.get(program);
   if (kept?.program === program && !kept.spent) return kept.checker;
-  const options = program.getCompilerOptions();
-  kept = recent.get(options);
+  kept = recent.get(program.getCompilerOptions());
+  return adopt(kept?.update(program) ? kept : new Kept(program)).checker;
+}
+
+/** Makes a checker the one for its program. @param {Kept} kept */
+function adopt(kept) {
+  const options = kept.program.getCompilerOptions();
+  owners.set(kept.program, kept);
   recent.delete(options);
-  if (!kept?.update(program)) kept = new Kept(program);
-  owners.set(program, kept);
   recent.set(options, kept);
   [...recent.keys()].slice(0, -maxKept).forEach((old) => recent.delete(old));
-  return kept.checker;
+  return kept;
+}
+
+/**
+ * Yields steps that leave each program with a checker that knows the types of its libraries, and that the next edit is likely to keep.
+ * They read no source from the disk, where it may be changing.
+ */
+function* warm() {
+  for (let kept of [...recent.values()].reverse()) {
+    if (order.isSettled(kept.checker)) continue;
+    if (kept.checked.size > maxChecked) yield (kept = adopt(new Kept(kept.program)));
+    for (const name of kept.isWarm ? [] : [...samplesOf(kept.program).values()]) {
+      const source = kept.program.getSourceFile(name);
+      if (source) yield kept.checker.getDiagnostics(source);
+    }
+    kept.isWarm = true;
+  }
 }
 
 /** Loads TypeScript, for all who will require it. @param {string} folder @returns {import("./typescript.cjs").TypeScript} */
@@ -192,4 +238,4 @@ function importersOf(changes) {
 /** Has the next version of a program get a new checker. @param {import("typescript").Program} program */
 const discard = (program) => recent.delete(program.getCompilerOptions());
 
-module.exports = { load, importersOf, discard };
+module.exports = { load, importersOf, discard, warm };

@@ -19,7 +19,7 @@ const probes = [
 const inferred = new WeakSet();
 /** The functions among which each checker has chosen by their order. @type {WeakMap<TypeChecker, Set<Signature>>} */
 const choices = new WeakMap();
-/** The programs that were checked in tsc's order. @type {WeakSet<Program>} */
+/** The programs that were checked in tsc's order, and their checkers. @type {WeakSet<Program | TypeChecker>} */
 const whole = new WeakSet();
 
 Object.assign(globalThis, {
@@ -56,7 +56,10 @@ function matters(ts, program, messages) {
 /** Checks a program's files in tsc's order. Its checker must be new. @param {Program} program */
 function checkAll(program) {
   program.getSemanticDiagnostics();
-  whole.add(program);
+  whole.add(program).add(program.getTypeChecker());
 }
 
-module.exports = { probes, matters, checkAll };
+/** Reports whether a checker has met its types in tsc's order, which a new one would not. @param {TypeChecker} checker */
+const isSettled = (checker) => whole.has(checker);
+
+module.exports = { probes, matters, checkAll, isSettled };

@@ -14,6 +14,7 @@ const files = require("./files.cjs");
  * }} Params Each method has some of these.
  * @typedef {{
  *   changed(changes: files.Changes): void | Promise<void>,
+ *   idle?(): Iterator<unknown>,
  *   requests: Record<string, (file: string, params: Params) => unknown>,
  * }} Backend
  */
@@ -54,10 +55,21 @@ function send(message) {
   write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
 }
 
+/** The pause, in milliseconds, after which a check is taken to be over. */
+const idleAfter = 200;
+/** @type {NodeJS.Timeout | undefined} */
+let idleTimer;
+
+/** Takes steps for as long as no message comes. @param {Iterator<unknown>} steps @param {number} delay */
+function whenIdle(steps, delay) {
+  idleTimer = setTimeout(() => steps.next().done || whenIdle(steps, 1), delay);
+}
+
 /** Handles messages one at a time, in order. */
 async function serve() {
   let input = Buffer.alloc(0);
   for await (const chunk of process.stdin) {
+    clearTimeout(idleTimer);
     input = Buffer.concat([input, chunk]);
     for (let headerEnd; (headerEnd = input.indexOf("\r\n\r\n")) >= 0; ) {
       const end = headerEnd + 4 + Number(/Content-Length: (\d+)/.exec(input.toString("latin1", 0, headerEnd))?.[1]);
@@ -65,6 +77,7 @@ async function serve() {
       await handle(JSON.parse(input.toString("utf8", headerEnd + 4, end)));
       input = input.subarray(end);
     }
+    if (backend.idle) whenIdle(backend.idle(), idleAfter);
   }
   process.exit();
 }

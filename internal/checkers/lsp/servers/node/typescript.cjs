@@ -153,6 +153,7 @@ module.exports = function start(packages) {
 
   return {
     changed,
+    idle: incremental.warm,
     requests: {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
