@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"squiggle/internal/checkers/lsp/outline"
+	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
@@ -46,6 +47,8 @@ type untyped struct {
 	missing dependencies
 	// names are those whose declarations rest on a package, in any file.
 	names map[string]bool
+	// hasGlobals is set if a package may declare any name for all files.
+	hasGlobals bool
 }
 
 func newUntyped(x *index, missing dependencies) *untyped {
@@ -57,7 +60,7 @@ func newUntyped(x *index, missing dependencies) *untyped {
 			}
 		}
 	}
-	u := &untyped{index: x, missing: missing, names: map[string]bool{}}
+	u := &untyped{index: x, missing: missing, names: map[string]bool{}, hasGlobals: missing.declareGlobals(x)}
 	for len(s.queue) > 0 {
 		s.finish()
 	}
@@ -105,7 +108,7 @@ func (u *untyped) isSure(d lint.Diagnostic) bool {
 		return false
 	case module != "": // Even a package that is not listed may come with another.
 		return ownModule().MatchString(module)
-	case name != "" && unicode.IsUpper(rune(name[0])):
+	case name != "" && (u.hasGlobals || unicode.IsUpper(rune(name[0]))):
 		return len(u.declarations(name)) > 0 || strings.Contains(d.Message, "Did you mean")
 	case name != "":
 		return !u.missing.provides(name)
@@ -123,6 +126,30 @@ func (u *untyped) isSure(d lint.Diagnostic) bool {
 
 func (all dependencies) provides(module string) bool {
 	return all[module] != "" || all["@types/"+module] != "" || nodeModule().MatchString(module)
+}
+
+var (
+	listedTypes   = lazy.Regexp(`"types":\[([^\]]*)`)
+	quotedPackage = lazy.Regexp(`"((?:@[^/"]+/)?[^/"]+)[^"]*"`)
+)
+
+// declareGlobals reports whether some package is there for its globals: a configuration lists it, or it has types for no other.
+func (all dependencies) declareGlobals(x *index) bool {
+	const known lang.List = "node jest mocha vite vitest estree json-schema unist hast mdast geojson" // They have none but those of ambientError.
+	listed := fileSet{}
+	for _, settings := range x.configs {
+		grow(listed, allCaptured(quotedPackage, captured(listedTypes(), settings)))
+	}
+	for name := range all {
+		typed, isTypes := strings.CutPrefix(name, "@types/")
+		if scope, rest, ok := strings.Cut(typed, "__"); ok {
+			typed = "@" + scope + "/" + rest
+		}
+		if !known.Has(typed) && (listed[typed] || isTypes && all[typed] == "") {
+			return true
+		}
+	}
+	return false
 }
 
 // declarations lists those by which modules export a name. One of a global may only add to a package's.
