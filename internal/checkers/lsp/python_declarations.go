@@ -86,7 +86,7 @@ func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && !suppliedMembers.Has(member) {
 		return true
 	}
-	return r.isPlain(owner) && (!lackingAttr().MatchString(d.Message) || !r.mayDeclare(member))
+	return r.isPlain(owner) && (!lackingAttr().MatchString(d.Message) || r.countDeclarations(member) == 0)
 }
 
 // lostDeclarations gives the names of the classes and variables that a change removed, and of the functions whose signatures are gone.
@@ -139,14 +139,16 @@ func (r *run) isPlain(class string) bool {
 	return found
 }
 
-// mayDeclare reports whether anything in the project, such as a subclass or a patch, may give an object an attribute.
-func (r *run) mayDeclare(name string) bool {
+// countDeclarations counts the places in the project, such as a subclass or a patch, that may give an object an attribute.
+func (r *run) countDeclarations(name string) (count int) {
 	const forms = `(?m)(?:def|class) NAME\b|\bNAME\s*(?:,[\w., ]*)?=[^=]|^\s*[\w.]*\bNAME\s*:|["']NAME["']`
 	declares := regexp.MustCompile(strings.ReplaceAll(forms, "NAME", name))
-	return slices.ContainsFunc(slices.Collect(maps.Keys(r.index.outlines)), func(file string) bool {
-		text, _ := r.tree.Read(file)
-		return len(outline.WordOffsets(text, name)) > 0 && declares.Match(text)
-	})
+	for file := range r.index.outlines {
+		if text, _ := r.tree.Read(file); len(outline.WordOffsets(text, name)) > 0 {
+			count += len(declares.FindAllIndex(text, -1))
+		}
+	}
+	return count
 }
 
 // reachedNotebooks names the notebooks that import a changed module and use what it has lost, since no server is shown their cells.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,89 +15,126 @@ import (
 	"squiggle/lint"
 )
 
-// memberLeftovers finds where a removed member may still be used. A use counts if the code around it points to the member's class,
-// or if nothing else is known to have such a name. Only a call for which both hold is sure.
-func (r *run) memberLeftovers(m member, was memberOrigin) (list []leftover) {
-	homes, kin := r.kinOf(m.class)
-	if m.class == "" {
-		homes = []string{was.file}
+// A memberSearch is for the uses of a removed member, or for the calls that a method's new parameters refuse. A use counts if
+// the code around it points to the member's class, or if nothing else is known to have such a name. Only a call for which both hold is sure.
+type memberSearch struct {
+	*run
+	member
+	change memberChange
+	// homes are the files that declare the class, and kin is what kinOf gives, less the classes that have the name for themselves.
+	homes []string
+	kin   map[string]bool
+	// isShared is set if something else in the project has the name.
+	isShared bool
+}
+
+func (r *run) memberLeftovers(m member, change memberChange) []leftover {
+	q := &memberSearch{run: r, member: m, change: change}
+	if q.homes, q.kin = r.kinOf(m.class); m.class == "" {
+		q.homes = []string{change.file}
 	}
 	// Of a module's names only constants are read through an object. The rest are imported, which a checker follows.
-	if r.ctx.Err() != nil || len(homes) == 0 || m.class == "" && m.name != strings.ToUpper(m.name) {
+	if r.ctx.Err() != nil || len(q.homes) == 0 || m.class == "" && m.name != strings.ToUpper(m.name) {
 		return nil
 	}
 	lookup := regexp.MustCompile(`^["']?-?` + regexp.QuoteMeta(m.name) + `(?:__\w+)?["']?$`)
-	all, declared := filter(r.spellings(m.name), func(s spelling) bool { return lookup.MatchString(s.at(0).Text) }), false
+	all := filter(r.spellings(m.name), func(s spelling) bool { return lookup.MatchString(s.at(0).Text) })
 	for file := range setOf(mapped(all, func(s spelling) string { return s.file })) {
 		for other := range membersOf(r.tree, file, true) {
-			if other.name == m.name {
-				declared, kin[other.class] = true, false
+			if other.name == m.name && (other != m || change.now == nil) {
+				q.isShared, q.kin[other.class] = true, false
 			}
 		}
 	}
-	isDistinctive := !declared && strings.Contains(strings.Trim(m.name, "_"), "_")
-	pointsToOwner := func(s spelling) bool {
-		switch receiver, open := s.at(-2).Text, s.bracket(); {
-		case s.at(-1).Text == "." && m.class == "":
-			return !declared && strings.Contains("/"+outline.Stem(was.file)+"/", "/"+receiver+"/")
-		case s.at(-1).Text == ".":
-			// Down a chain, as in Book.objects.search(), another class of the project may be meant.
-			isOthers := declared && (s.at(-3).Text == "." || !s.at(-2).IsWord() || s.at(1).Text == "(" && !was.isFunction)
-			return strings.EqualFold(strings.ReplaceAll(receiver, "_", ""), m.class) || !isOthers && s.comesFrom(kin)
-		case was.isFunction || !s.at(-1).In("( [ ,") || s.at(0).IsWord() != (s.at(1).Text == "="):
-			return false
-		case open.at(-1).IsWord(): // a keyword or a string among arguments
-			return open.at(0).Text == "(" && (open.comesFrom(kin) || kin[open.at(1).Text] && open.at(2).Text == ",")
-		}
-		return s.at(0).IsString() && s.at(1).Text != ":" && kin[s.class()]
-	}
-	isAttribute := func(s spelling) bool { return s.at(-1).Text == "." && s.at(0).Text == m.name && s.at(1).Text != "=" }
-	uses := filter(all, func(s spelling) bool {
-		return isAttribute(s) && (pointsToOwner(s) || isDistinctive && m.class != "") || s.at(-1).Text != "." && pointsToOwner(s)
-	})
-	home := homes[max(slices.Index(homes, was.file), 0)]
-	spec, err := r.locate(home)
-	if len(uses) == 0 || err != nil || m.class != "" && !kin[m.class] {
+	uses := filter(all, q.mayBeUse)
+	if len(uses) == 0 || m.class != "" && !q.kin[m.class] {
 		return nil
 	}
-	// The server is asked about one more line, to learn whether the class still inherits the name.
-	text, _ := r.tree.Read(home)
-	probed, tree := string(text)+"\n"+m.class+"."+m.name, r.tree
-	if m.class != "" {
+	return q.unresolved(uses)
+}
+
+// isDistinctive reports whether the name has several words, and is nothing else's in the project.
+func (q *memberSearch) isDistinctive() bool {
+	return !q.isShared && strings.Contains(strings.Trim(q.name, "_"), "_")
+}
+
+func (q *memberSearch) mayBeUse(s spelling) bool {
+	switch {
+	case q.change.now != nil && (s.at(-1).Text != "." || !q.change.breaks(s)):
+		return false
+	case s.at(-1).Text != ".":
+		return q.pointsToOwner(s)
+	}
+	return s.at(0).Text == q.name && s.at(1).Text != "=" && (q.pointsToOwner(s) || q.isDistinctive() && q.class != "")
+}
+
+// pointsToOwner reports whether the code around a spelling names the member's class or module.
+func (q *memberSearch) pointsToOwner(s spelling) bool {
+	switch receiver, open := s.at(-2).Text, s.bracket(); {
+	case s.at(-1).Text == "." && q.class == "":
+		return !q.isShared && strings.Contains("/"+outline.Stem(q.change.file)+"/", "/"+receiver+"/")
+	case s.at(-1).Text == ".":
+		// Down a chain, as in Book.objects.search(), another class of the project may be meant.
+		isOthers := q.isShared && (s.at(-3).Text == "." || !s.at(-2).IsWord() || s.at(1).Text == "(" && !q.change.isFunction)
+		return strings.EqualFold(strings.ReplaceAll(receiver, "_", ""), q.class) || !isOthers && s.comesFrom(q.kin)
+	case q.change.isFunction || !s.at(-1).In("( [ ,") || s.at(0).IsWord() != (s.at(1).Text == "="):
+		return false
+	case open.at(-1).IsWord(): // a keyword or a string among arguments
+		return open.at(0).Text == "(" && (open.comesFrom(q.kin) || q.kin[open.at(1).Text] && open.at(2).Text == ",")
+	}
+	return s.at(0).IsString() && s.at(1).Text != ":" && q.kin[s.class()]
+}
+
+// unresolved keeps the uses that the server cannot follow. It is shown one more line, to learn whether the class inherits a removed name.
+func (q *memberSearch) unresolved(uses []spelling) (list []leftover) {
+	home := q.homes[max(slices.Index(q.homes, q.change.file), 0)]
+	spec, err := q.locate(home)
+	if err != nil {
+		return nil
+	}
+	text, _ := q.tree.Read(home)
+	probed, tree := string(text)+"\n"+q.class+"."+q.name, q.tree
+	if q.class != "" {
 		tree = lint.Rewritten(tree, map[string][]byte{home: []byte(probed)})
 	}
-	what := "`" + m.name + "` of " + m.class
-	if m.class == "" {
-		what += home
-	}
-	err = r.use(r.ctx, spec, r.viewOf(tree), func(s *server) error {
-		resolves := func(file string, offset int, name string) bool {
-			text, _ := s.tree.Read(file)
-			_ = s.open(r.ctx, file)
-			found := sifter{server: s, file: file, mapper: newMapper(text)}.define(r.ctx, offset)
-			return slices.ContainsFunc(found, func(d definition) bool { return d.atStart || strings.HasPrefix(string(d.text[d.offset:]), name) })
-		}
-		if list = nil; m.class != "" && resolves(home, len(probed)-1, m.name) {
+	found := leftover{subject: q.class + " " + q.name, what: "`" + q.name + "` of " + cmp.Or(q.class, home), isMisfit: q.change.now != nil}
+	err = q.use(q.ctx, spec, q.viewOf(tree), func(s *server) error {
+		if list = nil; q.class != "" && !found.isMisfit && q.resolves(s, home, len(probed)-1, q.name) {
 			return nil
 		}
 		isUnique := sync.OnceValue(func() bool {
-			return !r.librariesDeclare(s, m.name, append(mapped(uses, func(u spelling) string { return u.file }), home))
+			return !q.librariesDeclare(s, q.name, append(mapped(uses, func(u spelling) string { return u.file }), home))
 		})
-		for _, u := range uses {
-			if u.at(0).IsWord() && resolves(u.file, u.at(0).Offset, m.name) || (m.class == "" || !pointsToOwner(u)) && !isUnique() {
-				continue
+		isSoleMethod := sync.OnceValue(func() bool {
+			own := 0
+			if found.isMisfit {
+				own = 1
 			}
 			// Django makes get_x_display and the like.
-			sure := was.isFunction && isDistinctive && u.at(1).Text == "(" && u.comesFrom(kin) && len(homes) == 1 && !makesNames(string(text)) &&
-				!strings.HasSuffix(m.name, "_display") && isUnique() && !r.mayDeclare(m.name) && resolves(home, len(text)+1, m.class)
-			list = append(list, leftover{u, m.class + " " + m.name, what, sure})
+			return q.change.isFunction && q.isDistinctive() && !strings.HasSuffix(q.name, "_display") && len(q.homes) == 1 &&
+				!makesNames(string(text)) && isUnique() && q.countDeclarations(q.name) <= own && q.resolves(s, home, len(text)+1, q.class)
+		})
+		for _, u := range uses {
+			if u.at(0).IsWord() && q.resolves(s, u.file, u.at(0).Offset, q.name) || (q.class == "" || !q.pointsToOwner(u)) && !isUnique() {
+				continue
+			}
+			found.spelling, found.sure = u, u.at(1).Text == "(" && u.comesFrom(q.kin) && isSoleMethod()
+			list = append(list, found)
 		}
 		return nil
 	})
 	if err != nil {
-		return mapped(uses, func(u spelling) leftover { return leftover{u, m.name, what, false} })
+		return mapped(uses, func(u spelling) leftover { found.spelling, found.sure = u, false; return found })
 	}
 	return list
+}
+
+// resolves reports whether a server finds the declaration of a name at an offset.
+func (r *run) resolves(s *server, file string, offset int, name string) bool {
+	text, _ := s.tree.Read(file)
+	_ = s.open(r.ctx, file) // If it has died, nothing is found.
+	found := sifter{server: s, file: file, mapper: newMapper(text)}.define(r.ctx, offset)
+	return slices.ContainsFunc(found, func(d definition) bool { return d.atStart || strings.HasPrefix(string(d.text[d.offset:]), name) })
 }
 
 // kinOf gives the files that declare a class, and its name with those of the classes that mention it, as subclasses and forms do.

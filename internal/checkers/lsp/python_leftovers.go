@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,12 +14,20 @@ import (
 	"squiggle/lint"
 )
 
-// A leftover is a use of a name that a change removed, where no checker can follow it: in a string, or on a value of unknown type.
-// If it is sure to fail it is an error, whose code has the subject so that it can be sought again. Otherwise its file is not checked.
+// A leftover is a use of a name that a change removed, or a call that no longer fits, where no checker can follow it: in a string,
+// or on a value of unknown type. If it is sure to fail it is an error, whose code has the subject so that it can be sought again.
+// Otherwise its file is not checked.
 type leftover struct {
 	spelling
-	subject, what string
-	sure          bool
+	subject, what  string
+	sure, isMisfit bool
+}
+
+func (l leftover) fault() string {
+	if l.isMisfit {
+		return "does not take these arguments"
+	}
+	return "no longer exists"
 }
 
 // A spelling is a word or a string in a file, as a token of one of its lines.
@@ -42,18 +51,20 @@ func reportLeftovers(r *run, result *lint.Result) {
 	if r.request.Earlier {
 		return
 	}
-	removed, words := removedMembers(r)
+	changed, words := changedMembers(r)
 	var found []leftover
 	for _, t := range r.request.Targets {
 		subject := captured(leftoverCode(), t.Code)
 		if class, name, ok := strings.Cut(subject, " "); ok {
-			removed[member{class, name}] = memberOrigin{isFunction: true}
+			if m := (member{class, name}); changed[m].file == "" {
+				changed[m] = memberChange{isFunction: true, now: r.presentParameters(m)}
+			}
 		} else if subject != "" {
 			words = append(words, subject)
 		}
 	}
-	for _, m := range slices.SortedFunc(maps.Keys(removed), func(a, b member) int { return strings.Compare(a.name+" "+a.class, b.name+" "+b.class) }) {
-		found = append(found, r.memberLeftovers(m, removed[m])...)
+	for _, m := range slices.SortedFunc(maps.Keys(changed), func(a, b member) int { return strings.Compare(a.name+" "+a.class, b.name+" "+b.class) }) {
+		found = append(found, r.memberLeftovers(m, changed[m])...)
 	}
 	named := fileSet{}
 	for _, l := range append(r.dottedLeftovers(words), found...) {
@@ -68,26 +79,48 @@ func reportLeftovers(r *run, result *lint.Result) {
 		case err != nil || spec.exact(l.file) || skipped || told || isExpected(l.lines, offset, "AttributeError ImportError ModuleNotFoundError hasattr"):
 		case l.sure:
 			result.Diagnostics = append(result.Diagnostics, lint.Diagnostic{
-				Path: l.file, Line: line, Col: col, Kind: lint.Type, Checker: r.lang.name, Code: "removed(" + l.subject + ")", Message: l.what + " no longer exists",
+				Path: l.file, Line: line, Col: col, Kind: lint.Type, Checker: r.lang.name, Code: "removed(" + l.subject + ")", Message: l.what + " " + l.fault(),
 			})
 		case grow(named, []string{l.file + " " + l.subject}):
-			reason := fmt.Sprintf("line %d may still use %s, which no longer exists", line, l.what)
+			reason := fmt.Sprintf("line %d may still use %s, which %s", line, l.what, l.fault())
 			result.Skipped = append(result.Skipped, lint.Skip{Path: l.file, Reason: reason, Partial: true})
 		}
 	}
 }
 
+// A memberOrigin is a member's declaration.
 type memberOrigin struct {
 	file       string
 	isFunction bool
+	parameters *parameters
 }
 
-// removedMembers gives those that a change took away, and the words that can be last in a dotted name which it broke.
-func removedMembers(r *run) (removed map[member]memberOrigin, words []string) {
-	removed, kept := map[member]memberOrigin{}, map[member]memberOrigin{}
+// A memberChange is the loss of a member, or if now is set, a change of a method's parameters. old is nil if it is unknown.
+type memberChange struct {
+	file       string
+	isFunction bool
+	old, now   *parameters
+}
+
+// breaks reports whether a method's name is called with arguments that it took, and now refuses.
+func (c memberChange) breaks(s spelling) bool {
+	arguments := s.lines[s.row].Inside(s.col + 1)
+	return s.at(1).Text == "(" && c.now.refuse(arguments) && (c.old == nil || !c.old.refuse(arguments))
+}
+
+func (r *run) presentParameters(m member) *parameters {
+	if homes, _ := r.kinOf(m.class); len(homes) == 1 {
+		return membersOf(r.tree, homes[0], false)[m].parameters
+	}
+	return nil
+}
+
+// changedMembers gives those that a change took away or gave other parameters, and the words that can be last in a dotted name which it broke.
+func changedMembers(r *run) (changed map[member]memberChange, words []string) {
+	changed, kept := map[member]memberChange{}, map[member]memberOrigin{}
 	for _, file := range filter(r.request.Changed, lang.Python.Has) {
 		if r.verdicts[file].broken() {
-			return map[member]memberOrigin{}, nil
+			return map[member]memberChange{}, nil
 		}
 		if !lint.Has(r.tree, file) {
 			words = append(words, path.Base(strings.TrimSuffix(outline.Stem(file), "/__init__")))
@@ -95,16 +128,20 @@ func removedMembers(r *run) (removed map[member]memberOrigin, words []string) {
 		now := membersOf(r.tree, file, true)
 		maps.Copy(kept, now)
 		for m, at := range membersOf(r.request.Base, file, false) {
-			if _, has := now[m]; !has && !strings.HasPrefix(m.name, "__") && !suppliedMembers.Has(m.name) && !migration().MatchString(file) {
-				removed[m] = at
+			switch after, has := now[m]; {
+			case strings.HasPrefix(m.name, "__") || suppliedMembers.Has(m.name) || migration().MatchString(file):
+			case has && after.parameters != nil && at.parameters != nil && !reflect.DeepEqual(at.parameters, after.parameters):
+				changed[m] = memberChange{file, true, at.parameters, after.parameters}
+			case !has:
+				changed[m] = memberChange{file: file, isFunction: at.isFunction}
 				if m.class == "" {
 					words = append(words, m.name)
 				}
 			}
 		}
 	}
-	maps.DeleteFunc(removed, func(m member, _ memberOrigin) bool { return kept[m].file != "" })
-	return removed, words
+	maps.DeleteFunc(changed, func(m member, c memberChange) bool { return c.now == nil && kept[m].file != "" })
+	return changed, words
 }
 
 // relatedName matches a field that gives another class an attribute.
@@ -121,7 +158,11 @@ func membersOf(tree lint.Tree, file string, deep bool) map[member]memberOrigin {
 				continue
 			}
 		}
-		members[member{class, d.name.Text}] = memberOrigin{file, d.head.Has("def")}
+		origin := memberOrigin{file: file, isFunction: d.head.Has("def")}
+		if _, again := members[member{class, d.name.Text}]; origin.isFunction && len(d.scopes) == 1 && !again {
+			origin.parameters = parametersOf(d)
+		}
+		members[member{class, d.name.Text}] = origin
 		if d.value.Has("related_name") {
 			if m := relatedName().FindStringSubmatch(d.value.String()); m != nil {
 				members[member{strings.Replace(m[1], "self", class, 1), m[2]}] = memberOrigin{file: file}
@@ -186,7 +227,7 @@ func (r *run) dottedLeftovers(words []string) (list []leftover) {
 			old, _ := r.request.Base.Read(s.file)
 			sure = r.index.moduleDepth(r.request.Base, name, false) > 1 && r.index.moduleDepth(r.tree, top, true) > 0 && strings.Contains(string(old), s.at(0).Text)
 		}
-		list = append(list, leftover{s, name, "`" + name + "`", sure && s.isImported()})
+		list = append(list, leftover{spelling: s, subject: name, what: "`" + name + "`", sure: sure && s.isImported()})
 	}
 	return slices.DeleteFunc(list, func(l leftover) bool { return aliases[l.subject] })
 }
