@@ -132,7 +132,9 @@ func addCauses(change lint.Change, findings []lint.Finding) {
 				text, _ := change.After.Read(f.Path)
 				texts[f.Path] = linemap.Split(text)
 			}
-			found = namedIn(linemap.At(texts[f.Path], f.Line))
+			line := linemap.At(texts[f.Path], f.Line)
+			// A line may declare a name like one that is gone elsewhere.
+			found = slices.DeleteFunc(namedIn(line), func(c lint.Cause) bool { return c.Line == 0 && c.Name == firstGroup(declares(), line) })
 		}
 		if len(found) == 1 {
 			findings[i].Cause = found[0]
