@@ -14,6 +14,8 @@ import (
 
 // A Usage is what all of a project's commands give a program.
 type Usage struct {
+	// Found is whether any command runs the checker over the project's code.
+	Found bool
 	// Paths are relative to the project's folder. There are none if no command is known to name any.
 	Paths []string
 	// Flags are those of the same commands. A value follows an equals sign.
@@ -53,6 +55,7 @@ func Find(tree lint.Tree, dir, program string) (all Usage) {
 	for _, script := range Scripts(tree, dir) {
 		text, _ := tree.Read(script)
 		for _, m := range commandsIn(string(text), program) {
+			all.Found = true
 			if u := parse(tree, dir, strings.Fields(m[2])); len(u.Paths) > 0 {
 				all.Paths, all.Flags = append(all.Paths, u.Paths...), append(all.Flags, u.Flags...)
 			}
