@@ -90,7 +90,7 @@ func causesOf(change lint.Change) (causes []lint.Cause, files map[string]*linema
 		}
 		for d, line := range after {
 			if before[d] == 0 {
-				added = append(added, lint.Cause{Name: d.name, Path: path, Line: line, Col: strings.Index(m.New[line-1], d.name) + 1})
+				added = append(added, lint.Cause{Name: d.name, Path: path, Line: line, Col: append(words.Offsets(m.New[line-1], d.name), 0)[0] + 1})
 			}
 		}
 		files[path] = m

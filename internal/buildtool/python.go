@@ -49,7 +49,7 @@ func poetryEnvironments(site lint.Site, dir string) []string {
 
 // OwnEnvironments lists where a project keeps its environment.
 func OwnEnvironments(dir string) []string {
-	return []string{filepath.Join(dir, ".venv"), filepath.Join(dir, "venv")}
+	return []string{filepath.Join(dir, ".venv"), filepath.Join(dir, "venv"), filepath.Join(dir, "env")}
 }
 
 // ActiveEnvironments leaves out conda's base, which is active whatever the project.

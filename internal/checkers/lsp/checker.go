@@ -81,7 +81,7 @@ func (c *checker) attempt(ctx context.Context, request lint.Request, again *rech
 		if !steady {
 			c.memos = c.memos[1:]
 		}
-		if steady || tries == 3 {
+		if steady || tries == 3 || priority.IsLow(ctx) { // Nobody waits for that answer.
 			return normalize(result)
 		}
 	}

@@ -29,6 +29,9 @@ type process struct {
 	settings map[string]string
 	pushes   mailbox
 	activity activity
+	// listed is a spec's, and hasListed is closed once the log has matched it.
+	listed    lazy.Pattern
+	hasListed chan struct{}
 	// pulls is set once the server has said that it takes them, be it at its start or later.
 	pulls atomic.Bool
 	// tokenTypes names the types of its semantic tokens.
@@ -51,6 +54,7 @@ var errStopped = errors.New("the language server was stopped")
 // launch starts a server. It ends with ctx, and waits at most timeout for each answer.
 func launch(ctx context.Context, site lint.Site, r *spec, program lint.Program, timeout time.Duration) (*process, error) {
 	p := &process{tool: r.tool, timeout: timeout, settings: r.settings, exited: make(chan struct{})}
+	p.listed, p.hasListed = r.listed, make(chan struct{})
 	p.pushes.expect("")
 	p.lifetime, p.kill = context.WithCancelCause(ctx)
 	p.stale = func() bool { return false }
@@ -171,6 +175,11 @@ func (p *process) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 		p.pushes.deliver(push)
 	case "$/progress", "experimental/serverStatus":
 		p.activity.note(params)
+	case "window/logMessage":
+		if p.listed != nil && p.listed().Match(params) {
+			p.listed = nil
+			close(p.hasListed)
+		}
 	case "client/registerCapability":
 		if bytes.Contains(params, []byte(`"textDocument/diagnostic"`)) {
 			p.pulls.Store(true)

@@ -11,6 +11,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"squiggle/internal/fspath"
 	"squiggle/internal/priority"
@@ -108,6 +110,14 @@ func (p *process) initialize(ctx context.Context, r *spec, dir string) error {
 	if all := r.settings[""]; err == nil && all != "" { // Not every server asks for them.
 		err = p.notify(ctx, "workspace/didChangeConfiguration", settingsParams{json.RawMessage(all)})
 	}
+	if err == nil && r.listed != nil {
+		select {
+		case <-p.hasListed:
+		case <-p.exited: // The next exchange says why.
+		case <-ctx.Done():
+		case <-time.After(10 * time.Second): // Another release may word it otherwise.
+		}
+	}
 	return err
 }
 
@@ -144,11 +154,11 @@ func (s *server) ignores(file string) bool {
 
 // show makes the server see the source files of a tree.
 func (s *server) show(ctx context.Context, v view) error {
+	tree := v.tree
+	s.tree = tree
 	if err := cmp.Or(s.syncDisk(ctx, v.disk), s.showOverlay(ctx, v.overlay)); err != nil {
 		return err
 	}
-	tree := v.tree
-	s.tree = tree
 	held := maps.Clone(s.unwatched)
 	for _, file := range s.lang.differences(s.known.tree, tree) {
 		if s.lang.isSource(file) && v.overlay[file] == nil {
@@ -176,8 +186,12 @@ func (s *server) show(ctx context.Context, v view) error {
 // syncDisk tells the server what has changed on disk.
 func (s *server) syncDisk(ctx context.Context, d disk) error {
 	var events []fileEvent
+	var created []string
 	for file, change := range d.since(s.lang, s.known) {
 		events = append(events, fileEvent{s.uri(file), change})
+		if change == fileCreated && s.spec.listed != nil && s.lang.isSource(file) && lint.Has(s.tree, file) {
+			created = append(created, file)
+		}
 		if s.ignores(file) {
 			s.unwatched[file] = true
 		}
@@ -186,7 +200,11 @@ func (s *server) syncDisk(ctx context.Context, d disk) error {
 	if len(events) == 0 {
 		return nil
 	}
-	return s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events})
+	err := s.notify(ctx, "workspace/didChangeWatchedFiles", watchedFilesParams{events})
+	for _, file := range created {
+		err = cmp.Or(err, s.open(ctx, file))
+	}
+	return err
 }
 
 // showOverlay opens ignored files with some texts, in place of those that were.
@@ -278,7 +296,7 @@ func (s *server) didOpen(ctx context.Context, file, text string) error {
 // resendFailing prepares some files for their check. An error that pyright meets in one file while it checks another stays with
 // the first until that is parsed again. So a file counts as failing from when it is due to be checked until it is seen to be clean on disk.
 func (s *server) resendFailing(ctx context.Context, files []string) error {
-	if s.tool != "pyright" {
+	if !strings.HasSuffix(s.tool, "pyright") {
 		return nil
 	}
 	for _, file := range filter(files, s.failing.has) {

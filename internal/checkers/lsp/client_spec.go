@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"squiggle/internal/lazy"
 	"squiggle/internal/linemap"
 	"squiggle/lint"
 )
@@ -45,6 +46,8 @@ type spec struct {
 	pushOnly bool
 	// progress is set if its tasks are waited for. With reportsStatus it is taken for busy until it says otherwise.
 	progress, reportsStatus bool
+	// listed, if set, matches the line of its log that is awaited at its start. It must then be told of each new file by an opening.
+	listed lazy.Pattern
 	// classify, if set, completes a diagnostic's Kind, Code and Unused, and reports whether to keep it.
 	classify func(d *lint.Diagnostic) bool
 	// covers, if set, reports whether a file can be checked by itself, and not only through those that include it.

@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,7 +22,9 @@ import (
 )
 
 var python = &language{
-	input:     func(file string) bool { return path.Base(file) == pytestFile || buildtool.Python.Lists(file) },
+	input: func(file string) bool {
+		return path.Base(file) == pytestFile || buildtool.Python.Lists(file) || extensible().MatchString(file)
+	},
 	ecosystem: buildtool.Python,
 	settings:  pythonSettings,
 	locate:    locatePython,
@@ -41,11 +45,13 @@ var pythonProjects = []string{"pyrightconfig.json", "ty.toml", "pyproject.toml",
 
 func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) {
 	project := findPythonProject(tree, folder)
-	missing := lint.Missing{Text: "neither pyright nor ty is installed", Help: "run `npm install --global pyright` or `pip install ty`"}
-	pyright, noPyright := site.Require(project.root, "pyright-langserver", missing)
+	env := cmp.Or(project.environment(site, tree), buildtool.PythonEnvironment(site, tree.Root(), folder))
+	pyright, noPyright := findPyright(site, project, env)
+	if noPyright != nil && project.pyright != nil && project.pyright.isBased {
+		return nil, noPyright
+	}
 	ty, noTy := site.Require(project.root, "ty", noPyright)
 	hasPyright, hasTy := noPyright == nil, ty != ""
-	env := buildtool.PythonEnvironment(site, tree.Root(), folder)
 	var r *spec
 	var settings *scope
 	switch {
@@ -57,8 +63,14 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 		return nil, noTy
 	}
 	r.root, r.variant = project.root, strings.Join(append([]string{env}, project.paths...), "\x00")
-	whole, exact := settings.orDefault(project.root), settings.checkedBy(r.tool, tree, project.root)
-	r.exact = exact
+	whole, exact := settings.orDefault(project.root), settings.checkedBy(project.root)
+	r.exact, r.stamp = exact, project.stamp
+	if r.tool == basedpyright && settings != nil && settings.failsOnWarnings() {
+		whole.warningsFail = true
+	}
+	if env != "" && settings != nil && path.Base(env) == settings.Venv && !slices.Contains(buildtool.OwnEnvironments(filepath.Dir(env)), env) {
+		r.stamp += fmt.Sprint(mapped(buildtool.SitePackages(env), modified)) // No scan looks there.
+	}
 	r.excludes, r.pull, r.suppresses = whole.excludes, pullPython(env, exact, whole.warningsFail), suppressPython(site, whole, exact)
 	r.relocate = func(r *spec, from, to string) {
 		r.env = append(slices.Clip(r.env), searchPath(slices.Concat(project.paths, editableFolders(env, from, to)))...)
@@ -67,6 +79,27 @@ func locatePython(site lint.Site, tree lint.Tree, folder string) (*spec, error) 
 		r.missingDeps, r.needsDeps = buildtool.NoPythonEnvironment, project.needsDeps
 	}
 	return r, nil
+}
+
+const basedpyright = "basedpyright"
+
+// findPyright prefers basedpyright where the settings are its own, or where the project's environment has it.
+func findPyright(site lint.Site, project pythonProject, env string) (string, error) {
+	find := func(tool string, missing error) (string, error) {
+		return site.Require(project.root, tool+"-langserver", missing)
+	}
+	if project.pyright != nil {
+		based, err := find(basedpyright, lint.Missing{Text: "basedpyright is not installed", Help: "run `pip install basedpyright`"})
+		if project.pyright.isBased || err == nil && env != "" && fspath.Within(based, env) {
+			return based, err
+		}
+	}
+	missing := lint.Missing{Text: "neither pyright nor ty is installed", Help: "run `npm install --global pyright` or `pip install ty`"}
+	program, err := find("pyright", missing)
+	if err != nil {
+		return find(basedpyright, err)
+	}
+	return program, nil
 }
 
 // pullPython takes all that a server says of the files that the project has it check, and sifts the rest,
@@ -124,11 +157,16 @@ func pyrightSpec(program string, project pythonProject, env string) *spec {
 		settings += `, "pythonPath": ` + quote(buildtool.Interpreter(env))
 	}
 	return &spec{
-		tool: "pyright", argv: []string{program, "--stdio"}, settings: map[string]string{"python": settings + "}"},
+		tool: strings.TrimSuffix(outline.Stem(filepath.Base(program)), "-langserver"), argv: []string{program, "--stdio"},
+		settings: map[string]string{"python": settings + "}", basedpyright: settings + "}"}, listed: sourcesListed,
 		classify: classifyPyright, watches: project.pyright.orDefault(project.root).covers,
 		unsteady: restsOnTypes, settle: settlePyright,
 	}
 }
+
+// sourcesListed matches what pyright logs once it knows the project's files. One that it meets earlier, by an import through an
+// editable install, is a library's to it for good, and gets no errors.
+var sourcesListed = lazy.Regexp(`"(?:Found \d+|No) source file`)
 
 func tySpec(program string, project pythonProject, env string) *spec {
 	r := &spec{tool: "ty", argv: []string{program, "server"}, classify: classifyTy, env: searchPath(project.paths)}

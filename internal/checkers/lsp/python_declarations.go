@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"squiggle/internal/checkers/lsp/outline"
 
@@ -73,16 +74,24 @@ func (d pythonDeclaration) showsParameters() bool {
 }
 
 // pythonFacts is what a run has worked out for confirms.
-type pythonFacts struct{ lost, plain map[string]bool }
+type pythonFacts struct {
+	lost, plain map[string]bool
+	// lenient gives Pydantic's models, which pass over a keyword that they do not know.
+	lenient func() fileSet
+}
 
 // confirms reports whether a diagnostic that rests on the declarations of some names is a failure: the change
 // took one of them away, or they are of a class that is wholly in sight.
 func (r *run) confirms(d lint.Diagnostic, subject string) bool {
 	if r.python.lost == nil {
-		r.python = pythonFacts{lostDeclarations(r.request), map[string]bool{}}
+		lenient := sync.OnceValue(func() fileSet { return r.index.withHeirs([]string{"BaseModel", "SQLModel"}) })
+		r.python = pythonFacts{lostDeclarations(r.request), map[string]bool{}, lenient}
 	}
 	owner, member, _ := strings.Cut(subject, ".")
 	isOpen := slices.ContainsFunc(r.request.Targets, func(t lint.Target) bool { return t.Code == d.Code && t.Path == d.Path })
+	if member != "" && unknownKeyword().MatchString(d.Message) && r.python.lenient()[owner] {
+		return false
+	}
 	if r.request.Earlier || isOpen || r.python.lost[owner] || r.python.lost[member] && !suppliedMembers.Has(member) {
 		return true
 	}

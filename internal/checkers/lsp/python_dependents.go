@@ -10,21 +10,65 @@ import (
 	"squiggle/lint"
 )
 
-// sparedPython holds, when only the bodies of functions have changed, for the files that get only sure failures.
-// Without annotations, a body could otherwise alter the types in every importer.
+// sparedPython holds for the files that get only sure failures, and spell nothing that a change has declared otherwise.
+// Without annotations, any edit could otherwise alter the types in every importer, and in theirs.
 func sparedPython(r *run) func(file string) bool {
-	bodiesOnly := !slices.ContainsFunc(r.request.Changed, func(file string) bool {
-		old, ok := outline.PythonSurface(r.request.Base, file)
-		now, okNow := outline.PythonSurface(r.tree, file)
-		return !r.lang.isSource(file) || !ok || !okNow || old != now
-	})
+	names := fileSet{}
+	for _, file := range r.request.Changed {
+		old, errOld := r.request.Base.Read(file)
+		now, errNow := r.tree.Read(file)
+		changed, classes, ok := outline.PythonSurfaceChange(old, now)
+		if !ok || errOld != nil || errNow != nil || !r.lang.isSource(file) {
+			return func(string) bool { return false }
+		}
+		grow(names, slices.Concat(changed, r.index.withHeirs(classes).sorted()))
+	}
+	r.index.addAliases(names)
 	return func(file string) bool {
-		if !bodiesOnly {
-			return false
+		text, _ := r.tree.Read(file)
+		for name := range names {
+			if len(outline.WordOffsets(text, name)) > 0 {
+				return false
+			}
 		}
 		spec, err := r.locate(file)
 		return err == nil && !spec.exact(file)
 	}
+}
+
+// addAliases adds the other names that imports give to some, and reports whether there were any.
+func (x *index) addAliases(names fileSet) (grew bool) {
+	for count := 0; count < len(names); {
+		count = len(names)
+		for _, o := range x.outlines {
+			for _, b := range o.Imports {
+				grew = names[b.Remote] && b.Local != "" && grow(names, []string{b.Local}) || grew
+			}
+		}
+	}
+	return grew
+}
+
+// withHeirs gives the names of some classes and of those that inherit from them.
+func (x *index) withHeirs(classes []string) fileSet {
+	family := setOf(classes)
+	named := func(t lang.Node) bool { return family[t.Text] }
+	for grew := len(family) > 0; grew; {
+		grew = x.addAliases(family)
+		for file, o := range x.outlines {
+			mayInherit := func(d outline.Decl) bool {
+				return slices.Contains(d.Uses, "class") && slices.ContainsFunc(d.Uses, family.has)
+			}
+			if !slices.ContainsFunc(o.Decls, mayInherit) {
+				continue
+			}
+			text, _ := x.tree.Read(file)
+			for _, d := range pythonDeclarations(text) {
+				grew = d.isClass() && slices.ContainsFunc(d.head[2:], named) && grow(family, []string{d.name.Text}) || grew
+			}
+		}
+	}
+	return family
 }
 
 // reusedNames are the standard modules whose names packages often give to their own.

@@ -2,17 +2,19 @@ package lsp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
+	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
@@ -22,6 +24,8 @@ import (
 type pythonProject struct {
 	root        string
 	pyright, ty *scope
+	// stamp has the settings that are outside the project's own file: those that it extends, and its commands.
+	stamp string
 	// paths are where pytest seeks imports, relative to root. A tool that is configured has its own.
 	paths []string
 }
@@ -30,7 +34,17 @@ type pythonProject struct {
 type scope struct {
 	root                     string
 	Include, Exclude, Ignore []string
-	warningsFail             bool
+	// commanded are the paths that the project's commands give it.
+	commanded    []string
+	warningsFail bool
+	pyrightOptions
+}
+
+// pyrightOptions are the further settings of pyright, and of its fork basedpyright, that bear on how it is run.
+type pyrightOptions struct {
+	Extends, VenvPath, Venv, TypeCheckingMode string
+	FailOnWarnings                            *bool
+	isBased                                   bool
 }
 
 type tyConfig struct {
@@ -45,7 +59,7 @@ type tyConfig struct {
 func findPythonProject(tree lint.Tree, folder string) pythonProject {
 	for _, above := range upward(folder) {
 		if p := readPythonProject(tree, above); p.pyright != nil || p.ty != nil {
-			return p
+			return p.withCommands(tree)
 		}
 	}
 	nearest, _ := lint.Nearest(tree, folder, append([]string{"setup.py"}, pythonProjects...)...)
@@ -54,36 +68,134 @@ func findPythonProject(tree lint.Tree, folder string) pythonProject {
 	for root != "." && lint.Has(tree, path.Join(root, "__init__.py")) {
 		root = path.Dir(root)
 	}
-	return pythonProject{root: root, paths: pytestRoots(tree, root, folder)}
+	p := pythonProject{root: root}.withCommands(tree)
+	if p.pyright == nil && p.ty == nil {
+		p.paths = pytestRoots(tree, root, folder)
+	}
+	return p
+}
+
+// withCommands adds what the project's own commands say. To run a tool is to configure it.
+func (p pythonProject) withCommands(tree lint.Tree) pythonProject {
+	complete := func(s *scope, tool string) *scope {
+		usage := invocation.Find(tree, p.root, tool)
+		if !usage.Found {
+			return s
+		}
+		s = cmp.Or(s, &scope{})
+		s.commanded = usage.Paths
+		s.warningsFail = s.warningsFail || slices.Contains(usage.Flags, "--warnings") || slices.Contains(usage.Flags, "--error-on-warning")
+		p.stamp += fmt.Sprintln(tool, s.commanded, s.warningsFail)
+		return s
+	}
+	p.pyright, p.ty = complete(p.pyright, "pyright"), complete(p.ty, "ty")
+	return p
 }
 
 // readPythonProject takes a malformed file to configure nothing; the server says the rest.
 func readPythonProject(tree lint.Tree, folder string) pythonProject {
-	read := func(name string) []byte {
-		text, _ := tree.Read(path.Join(folder, name))
-		return bytes.TrimPrefix(text, byteOrderMark)
+	p, shared := pythonProject{root: folder}, readTools(tree, path.Join(folder, "pyproject.toml"))
+	p.pyright = shared.pyright()
+	if config := path.Join(folder, "pyrightconfig.json"); lint.Has(tree, config) {
+		p.pyright = readPyright(tree, config)
 	}
-	var shared struct {
-		Tool struct {
-			Pyright *scope
-			Ty      *tyConfig
-		}
+	if p.pyright != nil {
+		p.stamp = p.pyright.inherit(tree, folder)
 	}
-	_ = toml.Unmarshal(read("pyproject.toml"), &shared)
-	p, ty := pythonProject{root: folder, pyright: shared.Tool.Pyright}, shared.Tool.Ty
-	if lint.Has(tree, path.Join(folder, "pyrightconfig.json")) {
-		p.pyright = &scope{}
-		_ = decodeLoosely(read("pyrightconfig.json"), p.pyright)
-	}
-	if lint.Has(tree, path.Join(folder, "ty.toml")) {
+	ty := shared.Ty
+	if text, err := tree.Read(path.Join(folder, "ty.toml")); err == nil {
 		ty = &tyConfig{}
-		_ = toml.Unmarshal(read("ty.toml"), ty)
+		_ = toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), ty)
 	}
 	if ty != nil {
 		p.ty, ty.Src.warningsFail = &ty.Src, ty.Terminal.ErrorOnWarning
 	}
 	return p
 }
+
+// pythonTools are the tables of a pyproject.toml.
+type pythonTools struct {
+	Pyright, Basedpyright *scope
+	Ty                    *tyConfig
+}
+
+func readTools(tree lint.Tree, file string) pythonTools {
+	var manifest struct{ Tool pythonTools }
+	text, _ := tree.Read(file)
+	_ = toml.Unmarshal(bytes.TrimPrefix(text, byteOrderMark), &manifest)
+	return manifest.Tool
+}
+
+func (t pythonTools) pyright() *scope {
+	if t.Basedpyright != nil {
+		t.Basedpyright.isBased = true
+	}
+	return cmp.Or(t.Basedpyright, t.Pyright)
+}
+
+func readPyright(tree lint.Tree, file string) *scope {
+	s := &scope{}
+	if path.Ext(file) == ".toml" {
+		return cmp.Or(readTools(tree, file).pyright(), s)
+	}
+	text, _ := tree.Read(file)
+	_ = decodeLoosely(text, s)
+	return s
+}
+
+// inherit fills in pyright's settings from the files that they extend, and gives the texts of those.
+func (s *scope) inherit(tree lint.Tree, root string) (texts string) {
+	seen := fileSet{}
+	for from, next := ".", s.Extends; next != "" && grow(seen, []string{path.Join(from, next)}); {
+		file := path.Join(root, from, next)
+		base := readPyright(tree, file)
+		text, _ := tree.Read(file)
+		texts, from, next = texts+string(text), path.Dir(path.Join(from, next)), base.Extends
+		for own, inherited := range map[*[]string][]string{&s.Include: base.Include, &s.Exclude: base.Exclude, &s.Ignore: base.Ignore} {
+			if *own == nil && inherited != nil {
+				*own = mapped(inherited, func(pattern string) string { return patternFrom(root, from, pattern) })
+			}
+		}
+		if s.VenvPath == "" && base.VenvPath != "" {
+			s.VenvPath = path.Join(from, base.VenvPath)
+		}
+		s.Venv, s.TypeCheckingMode = cmp.Or(s.Venv, base.Venv), cmp.Or(s.TypeCheckingMode, base.TypeCheckingMode)
+		s.FailOnWarnings = cmp.Or(s.FailOnWarnings, base.FailOnWarnings)
+	}
+	return texts
+}
+
+// patternFrom makes a pattern of another folder, which is given from root, one of root.
+func patternFrom(root, folder, pattern string) string {
+	if strings.HasPrefix(pattern, "**") && within(path.Join(root, folder), root) {
+		return pattern
+	}
+	moved, _ := filepath.Rel(root, path.Join(root, folder, pattern))
+	return filepath.ToSlash(moved)
+}
+
+// failsOnWarnings is what basedpyright does, by default in its stricter modes.
+func (o pyrightOptions) failsOnWarnings() bool {
+	if o.FailOnWarnings != nil {
+		return *o.FailOnWarnings
+	}
+	return slices.Contains([]string{"", "recommended", "all"}, o.TypeCheckingMode)
+}
+
+// environment gives the one that pyright's settings name, or "".
+func (p pythonProject) environment(site lint.Site, tree lint.Tree) string {
+	if p.pyright == nil || p.pyright.Venv == "" {
+		return ""
+	}
+	env := absolute(tree.Root(), path.Join(p.root, p.pyright.VenvPath, p.pyright.Venv))
+	if python := buildtool.Interpreter(env); !exists(python) || !site.MayRun(python) {
+		return ""
+	}
+	return env
+}
+
+// extensible matches the files that pyright's settings are likely to extend.
+var extensible = lazy.Regexp(`(?:^|/)(?:base|[^/]*pyright)[^/]*\.(?:json|toml)$`)
 
 var pythonFloor = lazy.Regexp(`(?m)^requires-python\s*=.*?[>~=]=\s*(3\.\d+)`)
 
@@ -126,18 +238,15 @@ func (s scope) excludes(file string) bool {
 	return s.matches(file, s.Exclude...) || s.matches(file, s.Ignore...) || !s.covers(file) && sampleFolder().MatchString(file)
 }
 
-// checkedBy tells the files that a project has a tool check, by its settings or else by its scripts. With no settings there are none.
-func (s *scope) checkedBy(tool string, tree lint.Tree, root string) func(file string) bool {
-	if s == nil {
+// checkedBy tells the files that a project has a tool check, by its settings or else by its commands. With neither there are none.
+func (s *scope) checkedBy(root string) func(file string) bool {
+	switch {
+	case s == nil:
 		return func(string) bool { return false }
+	case len(s.Include) > 0:
+		return s.orDefault(root).covers
 	}
-	checked := sync.OnceValue(func() scope {
-		if len(s.Include) > 0 {
-			return s.orDefault(root)
-		}
-		return (&scope{Include: invocation.Find(tree, root, tool).Paths}).orDefault(root)
-	})
-	return func(file string) bool { return checked().covers(file) }
+	return (&scope{Include: s.commanded}).orDefault(root).covers
 }
 
 // matches reports whether a pattern fits a file of the project, or a folder above it.
@@ -158,7 +267,7 @@ func pythonSettings(file string, text []byte) (string, error) {
 			RequiresPython string `toml:"requires-python"`
 		}
 		// Tool's tables are only compared, so their shape is of no interest.
-		Tool struct{ Pyright, Ty any }
+		Tool struct{ Pyright, Basedpyright, Ty any }
 	}
 	switch path.Base(file) {
 	case "pyproject.toml":
@@ -175,6 +284,9 @@ func pythonSettings(file string, text []byte) (string, error) {
 		return "=" + string(text), decodeLoosely(text, &scope{})
 	case "ty.toml":
 		return "=" + string(text), toml.Unmarshal(text, &tyConfig{})
+	}
+	if extensible().MatchString(file) {
+		return "=" + string(text), nil
 	}
 	return "", nil
 }

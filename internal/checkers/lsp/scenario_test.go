@@ -37,7 +37,8 @@ var rows = []row{
 	{name: "typescript5", language: "typescript", tools: []string{"node", "tsc"}, compiler: "typescript5/node_modules/typescript", only: []string{"dependents", "workspaces", "solution", "builds", "settings", "incremental", "signatures", "unwritten", "dialects", "ambient", "order", "tuples", "moving", "globals", "next"}},
 	{name: "typescript6", language: "typescript", tools: []string{"node"}, compiler: "typescript6/node_modules/typescript", only: []string{"files", "arrivals", "solution", "generated", "regenerated", "shadowed", "upgrades", "incremental", "signatures", "unwritten", "order", "tuples"}},
 	{name: "pyright", language: "python", tools: []string{"node", "pyright-langserver", "ty", "mypy"}},
-	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated", "upgrades", "leftovers"}},
+	{name: "basedpyright", language: "python", tools: []string{"node", "basedpyright-langserver"}, only: []string{"based", "runtime"}},
+	{name: "ty", language: "python", tools: []string{"ty"}, only: []string{"dependents", "files", "environment", "runtime", "untyped", "branches", "uninstalled", "outdated", "upgrades", "leftovers", "members"}},
 	{name: "clangd", language: "c", tools: []string{"clangd"}},
 	{name: "javac", language: "java", tools: []string{"javac"}, only: []string{"plain"}},
 	{name: "maven", language: "java", builds: "mvn", only: []string{"maven"}},
@@ -66,9 +67,9 @@ func TestScenarios(t *testing.T) {
 			base := outline.Stem(filepath.Base(name))
 			// These two need a project with no node_modules, which is where a row's compiler is.
 			long := os.Getenv("SQUIGGLE_LONG") != "" && r.compiler != "" && base != "borrowed" && base != "phantoms"
-			// "branches" is for ty, which cannot name the branches that it passes over.
+			// "based" is for basedpyright, and "branches" for ty, which cannot name the branches that it passes over.
 			// "tuples" and "moving" are not for TypeScript 7, which sorts the members of a union.
-			if r.only == nil && !slices.Contains([]string{"branches", "tuples", "moving"}, base) || slices.Contains(r.only, base) || long {
+			if r.only == nil && !slices.Contains([]string{"based", "branches", "tuples", "moving"}, base) || slices.Contains(r.only, base) || long {
 				t.Run(r.name+"/"+base, func(t *testing.T) {
 					t.Parallel()
 					runScenario(t, r, name)

@@ -177,7 +177,7 @@ func TestOnlyAffectedProjectsAreChecked(t *testing.T) {
 func TestBodyEditsSpareUnconfiguredImporters(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, testenv.Project(t, map[string]string{
-		"a.py": "class A:\n    def f(self):\n        self.size = 1\n        return 1\n", "{{name}}/b.py": "from a import A\n",
+		"a.py": "class A:\n    def f(self):\n        self.size = 1\n        return 1\n", "{{name}}/b.py": "from a import A\nA().size\n",
 	}), onlyTools(t, "ty")).speak("python")
 	s.edit("a.py", "return 1", "return ''")
 	s.want("a body", "")

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"squiggle/internal/lang"
-	"squiggle/lint"
 )
 
 // Python outlines a module of Python.
@@ -186,27 +185,4 @@ func lastAssignment(line lang.Tree) (at int) {
 		}
 	}
 	return at
-}
-
-// PythonSurface gives a file's code outside its functions, and the names that those declare.
-func PythonSurface(tree lint.Tree, file string) (string, bool) {
-	text, err := tree.Read(file)
-	list, ok := lang.PythonSyntax.Tree(string(text))
-	var code strings.Builder
-	var function lang.Tree
-	for _, line := range PythonLines(list) {
-		switch {
-		case function == nil || line[0].Indent <= function[0].Indent:
-			code.WriteString(strconv.Itoa(line[0].Indent) + line.String())
-			function = nil
-			if line.Has("def") {
-				function = line
-			}
-		case line[0].Text == "global":
-			code.WriteString(line.String())
-		case setsAttribute(line, "self"):
-			code.WriteString(line[:lastAssignment(line)].String())
-		}
-	}
-	return code.String(), ok && err == nil
 }
