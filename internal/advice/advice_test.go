@@ -32,6 +32,7 @@ func TestACauseIsFoundInAnyLanguage(t *testing.T) {
 			"A.of(1);", "wrong arguments", "of", "static int of(int a, int b)"},
 		{"a.rs", "pub fn fee() {}\n", "", "fee();", "cannot find function `fee` in this scope", "fee", ""},
 		{"a.rs", "pub fn fee() {\n    one();\n}\n", "pub fn fee() {\n    two();\n}\n", "fee(one());", "anything", "", ""},
+		{"a.ts", "const fee = 1;\n", "const fee = '" + strings.Repeat("A", 5<<20) + "';\n", "fee()", "not callable", "fee", ""},
 		{"a.py", "urlpatterns = []\n", "", `urlpatterns = [include("a")]`, "`a` no longer exists", "", ""},
 		{"a.ts", "fee(\n  1,\n);\nreturn tax(\n  2,\n);\n", "", "fee(tax())", "fee", "", ""},
 	} {

@@ -39,7 +39,8 @@ func Form(lines []string, line int) string {
 func header(lines []string, line, most int) (text string, hasBody bool) {
 	isClass := strings.Contains(" "+linemap.At(lines, line), " class ")
 	for depth := 0; line <= len(lines) && len(text) <= most; line++ {
-		for _, r := range linemap.At(lines, line) {
+		whole := linemap.At(lines, line)
+		for _, r := range whole[:min(len(whole), most+1)] {
 			if r == '{' && depth == 0 && (isClass || strings.Contains(text, ")")) {
 				return strings.Join(strings.Fields(text), " "), true
 			}

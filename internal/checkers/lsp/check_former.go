@@ -52,7 +52,7 @@ func (s fileSet) holds(file string) bool { return slices.ContainsFunc(lint.Paren
 
 // useFormerVerdicts answers for the files of an earlier version whose packages have been replaced.
 func (r *run) useFormerVerdicts() {
-	replaced := func(file string) bool { return r.lang.replaced != nil && r.lang.replaced(r.disk.tree, file) }
+	replaced := func(file string) bool { return r.lang.replaced != nil && r.lang.replaced(r.tree, r.disk.tree, file) }
 	folders := fileSet{}
 	if slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), replaced) {
 		folders["."] = true
@@ -73,7 +73,7 @@ func (r *run) useFormerVerdicts() {
 		return err == nil
 	})
 	for _, m := range r.former {
-		if len(open) == 0 || m.disk.installed == r.disk.installed || len(done) > 0 && !precedes(m) {
+		if len(open) == 0 || m.disk.sameOutside(r.disk) || len(done) > 0 && !precedes(m) {
 			continue
 		}
 		affected := r.index.impactOf(m.tree, slices.DeleteFunc(r.lang.differences(m.tree, r.tree), replaced)).finish()

@@ -158,7 +158,7 @@ func normalize(result lint.Result) lint.Result {
 // Locate gives the program that would check a file, and what it would miss. It starts nothing.
 // An error says what is lacking and how to get it. For a file that is not a source, all are empty.
 func (c *checker) Locate(tree lint.Tree, file string) (program string, misses lint.Missing, err error) {
-	if !c.lang.isSource(file) {
+	if !c.lang.isSource(file) && (c.lang.generates == nil || !c.lang.generates(tree, file)) {
 		return "", misses, nil
 	}
 	r, err := c.lang.locate(c.pool.site, tree, path.Dir(file))

@@ -40,8 +40,9 @@ type index struct {
 	edited   fileSet
 	// searched has the generated files among which the imported ones were last sought. It is nil once there is a new import.
 	searched map[string]stamp
-	// settled is for TypeScript; see compareWithBuild.
-	settled fileSet
+	// These are for TypeScript; see compareWithBuild, noteMoves and reviewSchemas.
+	settled, schemas fileSet
+	moves            map[string]move
 	// modules is for Python; see indexModule.
 	modules map[string]map[string]bool
 }
@@ -50,7 +51,7 @@ func newIndex(l *language) *index {
 	return &index{
 		lang: l, outlines: map[string]*outline.File{}, importers: map[string]fileSet{},
 		configs: map[string]string{}, modules: map[string]map[string]bool{}, edited: fileSet{}, settled: fileSet{},
-		included: fileSet{},
+		included: fileSet{}, schemas: fileSet{}, moves: map[string]move{},
 	}
 }
 

@@ -64,7 +64,9 @@ type language struct {
 	// ecosystem, if set, is where those come from.
 	ecosystem *buildtool.Ecosystem
 	// replaced, if set, reports whether the change to a file, which is on disk, has since been built into what is installed.
-	replaced func(present lint.Tree, file string) bool
+	replaced func(earlier, present lint.Tree, file string) bool
+	// generates, if set, reports whether a file that is no source is checked by way of the code that is generated from it.
+	generates func(tree lint.Tree, file string) bool
 
 	// included, if set, stamps the ignored files that the configuration in a folder takes in. Changes are followed through them.
 	included func(tree lint.Tree, folder string, into map[string]stamp)

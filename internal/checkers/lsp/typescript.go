@@ -18,6 +18,7 @@ var typescript = &language{
 	input:     isScriptInput,
 	ecosystem: buildtool.Node,
 	replaced:  replacesClient,
+	generates: hasClient,
 	settings:  typescriptSettings,
 	locate:    locateTypeScript,
 	installed: installedModules,
@@ -37,7 +38,7 @@ var typescript = &language{
 
 func isScriptInput(file string) bool {
 	isData := path.Ext(file) == ".json" && (isTSConfig(file) || generatorOf(file) == "")
-	return isData || isSchema(file) || isDotenv(file) || buildtool.Node.Lists(file)
+	return isData || isSchema(file) || isDotenv(file) || strings.Contains(file, ".md") && contentEntry().MatchString(file) || buildtool.Node.Lists(file)
 }
 
 func locateTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error) {

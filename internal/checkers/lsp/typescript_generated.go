@@ -32,7 +32,7 @@ var generators = []generator{
 		`to type '(?:MaybeRef<false|.*\bNavigationGuard\[)`)},
 	{"nitropack", ".nitro", "npx nitro prepare", lazy.Regexp(`^Cannot find name '([\w$]+)'`)},
 	{"@sveltejs/kit", ".svelte-kit", "npx svelte-kit sync", lazy.Regexp(`/\$types|'"?\$env/|\bRouteId\b|\bPathname\b|on type '\{\}'`)},
-	{"astro", ".astro", "npx astro sync", lazy.Regexp(`'"?astro:(?:content|env)|\bDataEntryMap\b`)},
+	{"astro", ".astro", "npx astro sync", lazy.Regexp(`'"?astro:(?:content|env|actions)|\bDataEntryMap\b`)},
 	{"next", ".next", "npx next typegen", lazy.Regexp(`name '(?:PageProps|LayoutProps|RouteContext)'|'(?:App|Layout)Routes'|RouteImpl<`)},
 	{"@react-router/dev", ".react-router", "npx react-router typegen", lazy.Regexp(`/\+types/`)},
 }

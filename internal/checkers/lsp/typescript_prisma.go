@@ -6,19 +6,28 @@ import (
 	"path/filepath"
 	"slices"
 
+	"squiggle/internal/lang"
 	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
 func isSchema(file string) bool { return path.Ext(file) == ".prisma" }
 
-// reviewSchemas waits for Prisma's client to be generated from a changed schema.
+// hasClient reports whether a file is a schema that Prisma has generated code from.
+func hasClient(tree lint.Tree, file string) bool {
+	return isSchema(file) && clientTime(tree, file) != 0
+}
+
+// reviewSchemas waits for Prisma's client to be generated from the schemas that have changed, in this step or an earlier one.
 func (r *run) reviewSchemas(changed []string) {
-	for _, schema := range filter(changed, isSchema) {
-		if clientTime(r.tree, schema) == 0 || replacesClient(r.disk.tree, schema) {
+	grow(r.index.schemas, filter(changed, isSchema))
+	for schema := range r.index.schemas {
+		if !hasClient(r.tree, schema) || isGenerated(r.disk.tree, schema) {
 			continue
 		}
-		r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
+		if slices.Contains(changed, schema) {
+			r.skips[schema] = lint.Skip{Reason: "Prisma's client is older than the schema; run `npx prisma generate`", Retry: true}
+		}
 		for _, v := range r.verdicts {
 			for i := 0; i < len(v.errors) && !v.broken(); i++ {
 				v.errors[i].Help = runFirst("npx prisma generate")
@@ -27,9 +36,20 @@ func (r *run) reviewSchemas(changed []string) {
 	}
 }
 
-// replacesClient reports whether a file is a schema, and the client on disk is that of its text on disk.
-func replacesClient(present lint.Tree, file string) bool {
-	return isSchema(file) && clientTime(present, file) >= max(modified(absolute(present.Root(), file)), 1)
+// isGenerated reports whether the client on disk is that of a schema's text on disk.
+func isGenerated(present lint.Tree, schema string) bool {
+	return clientTime(present, schema) >= max(modified(absolute(present.Root(), schema)), 1)
+}
+
+// replacesClient reports whether a file is a schema whose client has been generated since an earlier tree, which holds no client of its own.
+func replacesClient(earlier, present lint.Tree, file string) bool {
+	if !isSchema(file) || !isGenerated(present, file) {
+		return false
+	}
+	folders := setOf(mapped(prismaClient(present, file), filepath.Dir))
+	return !slices.ContainsFunc(lint.Diff(earlier, present), func(name string) bool {
+		return !lang.IsInstalled(name) && slices.ContainsFunc(lint.Parents(name), func(dir string) bool { return folders[absolute(present.Root(), dir)] })
+	})
 }
 
 // clientTime gives when a schema's client was generated, or 0.

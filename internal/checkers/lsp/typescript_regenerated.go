@@ -1,7 +1,7 @@
 package lsp
 
 import (
-	"cmp"
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -12,19 +12,44 @@ import (
 	"squiggle/lint"
 )
 
-// generatedFrom match, by a generator's output and from its package's folder, the files that can break code only once it has run:
-// by any change, by their loss, or by their arrival, until which their uses have no type.
+// generatedFrom match, by a generator's output and from its package's folder, the files that can break or mend code only once it has run:
+// by any change, by their loss, or by their arrival.
 var generatedFrom = map[string]struct{ changed, lost, added lazy.Pattern }{
 	".nuxt":         {lazy.Regexp(`^nuxt\.config\.`), lazy.Regexp(`^(?:app/)?(?:plugins|layouts|middleware)/`), lazy.Regexp(`^(?:app/)?components/.*\.vue$`)},
-	".svelte-kit":   {changed: lazy.Regexp(`^svelte\.config\.|^\.env`), lost: lazy.Regexp(`^src/routes/(?:.*/)?\+`)},
-	".astro":        {changed: lazy.Regexp(`^astro\.config\.|^src/content[./]config\.`)},
+	".svelte-kit":   {lazy.Regexp(`^svelte\.config\.|^\.env`), svelteRoute, svelteRoute},
+	".astro":        {changed: lazy.Regexp(`^astro\.config\.|^src/content[./]config\.|^src/content/.*\.mdx?$`)},
+	".next":         {lost: nextRoute, added: nextRoute},
 	".react-router": {changed: lazy.Regexp(`^app/routes\.`)},
 }
+
+var (
+	svelteRoute = lazy.Regexp(`^src/routes/(?:.*/)?\+`)
+	nextRoute   = lazy.Regexp(`^(?:src/)?(?:app/(?:.*/)?(?:page|layout|route)\.|pages/)`)
+	// contentEntry matches the pages of Astro's collections, whose front matter its generator holds to their schemas.
+	contentEntry = lazy.Regexp(`(?:^|/)src/content/.*\.mdx?$`)
+	frontMatter  = lazy.Regexp(`(?s)\A\W*---.*?\n---`)
+)
 
 // isDotenv reports whether a file has variables from which SvelteKit declares a module.
 func isDotenv(file string) bool { return slices.Contains(dotenvFiles, path.Base(file)) }
 
 var dotenvFiles = []string{".env", ".env.local", ".env.development", ".env.development.local"}
+
+// A move is when a file was first seen to have come or gone.
+type move struct {
+	exists bool
+	at     int64
+}
+
+// noteMoves keeps the times of a change's arrivals and losses, which later edits would hide.
+func (r *run) noteMoves() {
+	for _, file := range r.request.Changed {
+		old, seen := r.index.moves[file]
+		if exists := lint.Has(r.tree, file); exists != lint.Has(r.request.Base, file) && (!seen || old.exists != exists) {
+			r.index.moves[file] = move{exists, r.changeTime(file)}
+		}
+	}
+}
 
 // staleGenerator gives the generator that has not run since one of its inputs changed, or nil.
 func (r *run) staleGenerator(file string) *generator {
@@ -32,27 +57,56 @@ func (r *run) staleGenerator(file string) *generator {
 	for _, g := range generators {
 		inputs, name := generatedFrom[g.output], strings.TrimPrefix(file, dir+"/")
 		is := func(p lazy.Pattern) bool { return p != nil && p().MatchString(name) }
-		isNew := func() bool { return lint.Has(r.tree, file) && r.request.Base != nil && !lint.Has(r.request.Base, file) }
-		if !is(inputs.changed) && (!is(inputs.lost) || lint.Has(r.tree, file)) && (!is(inputs.added) || !isNew()) {
+		var at int64
+		switch m := r.index.moves[file]; {
+		case is(inputs.changed) && !r.keepsFrontMatter(file):
+			at = r.changeTime(file)
+		case m.exists && is(inputs.added), !m.exists && is(inputs.lost):
+			at = m.at
+		default:
 			continue
 		}
-		if last := r.lastRun(&g, dir); last != 0 && last < r.changeTime(file) {
+		if last := r.lastRun(&g, dir); last != 0 && last < at {
 			return &g
 		}
 	}
 	return nil
 }
 
-// overdue has, by package folder, the generators whose configurations have been edited since they ran.
-func (r *run) overdue() map[string]*generator {
-	all := map[string]*generator{}
+// keepsFrontMatter reports whether a file is a page of content, and only its body has changed.
+func (r *run) keepsFrontMatter(file string) bool {
+	if !contentEntry().MatchString(file) {
+		return false
+	}
+	old, err := r.request.Base.Read(file)
+	now, _ := r.tree.Read(file) // A page that is gone breaks nothing.
+	return now == nil || err == nil && bytes.Equal(frontMatter().Find(old), frontMatter().Find(now))
+}
+
+// overdue gives a function that names the generator which has yet to see a change that could explain an error, or gives nil.
+// A configuration bears on its whole package, and a route on its folder and on the links to it.
+func (r *run) overdue() func(lint.Diagnostic) *generator {
+	byPackage, byFolder := map[string]*generator{}, map[string]*generator{}
 	for file := range r.index.edited {
-		if strings.Contains(path.Base(file), "config.") {
-			dir := packageFolder(r.tree, file)
-			all[dir] = cmp.Or(all[dir], r.staleGenerator(file))
+		isConfig := strings.Contains(path.Base(file), "config.")
+		if _, moved := r.index.moves[file]; !isConfig && !moved {
+			continue
+		}
+		if g := r.staleGenerator(file); g != nil && isConfig {
+			byPackage[packageFolder(r.tree, file)] = g
+		} else if g != nil {
+			byFolder[path.Dir(file)] = g
 		}
 	}
-	return all
+	return func(d lint.Diagnostic) *generator {
+		home := packageFolder(r.tree, d.Path)
+		for folder, g := range byFolder {
+			if within(folder, d.Path) || strings.Contains(d.Message, `"/`) && within(home, folder) {
+				return g
+			}
+		}
+		return byPackage[home]
+	}
 }
 
 // ranSinceEdits reports whether the output of a file's generator is newer than each source that was edited.
@@ -65,7 +119,8 @@ func (r *run) ranSinceEdits(g *generator, file string) bool {
 func (r *run) lastRun(g *generator, dir string) (last int64) {
 	output := path.Join(dir, g.output)
 	for file, s := range r.disk.included {
-		if within(output, file) {
+		// Before it had a command for that, Next wrote other types, and only in a build.
+		if within(output, file) && (g.output != ".next" || path.Base(file) == "routes.d.ts") {
 			last = max(last, s.time)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 // concludeScripts accounts for what is installed, generated or built, which may be behind the sources.
 func concludeScripts(r *run) lint.Result {
 	r.dropUnsure()
+	r.noteMoves()
 	overdue := sync.OnceValue(r.overdue)
 	for file, v := range r.verdicts {
 		var kept []lint.Diagnostic
@@ -29,7 +30,7 @@ func concludeScripts(r *run) lint.Result {
 			}
 			if g := awaitedGenerator(r.tree, d); g != nil && r.ranSinceEdits(g, file) {
 				d.Help = ""
-			} else if g := overdue()[packageFolder(r.tree, file)]; g != nil && d.Help == "" && d.Kind == lint.Type {
+			} else if g := overdue()(d); g != nil && d.Help == "" && d.Kind == lint.Type {
 				d.Help = runFirst(g.command)
 			}
 			if name := packageNamed(d); !r.past && d.Help == "" && r.index.hasPackage(name) && isInstalled(r.tree, file, name) {

@@ -12,7 +12,7 @@ import (
 type surfaceLine struct {
 	// class is the outermost one around it, and name is what it declares. With no name it may alter anything.
 	class, name, text string
-	kind surfaceKind
+	kind              surfaceKind
 }
 
 type surfaceKind int
