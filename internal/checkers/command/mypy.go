@@ -17,7 +17,6 @@ import (
 	"squiggle/internal/buildtool"
 	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/fspath"
-	"squiggle/internal/lazy"
 	"squiggle/lint"
 )
 
@@ -27,21 +26,21 @@ var mypy = tool{
 	date:  func(text []byte) time.Time { return time.Unix(int64(crc32.ChecksumIEEE(text)>>2), 0) },
 	installed: func(j *job) []string {
 		list := sitePackages(j)
-		for _, script := range invocation.Scripts(j.tree, j.dir) {
-			if contains(j.tree, script, "mypy") {
-				list = append(list, inWorkspace(j.tree, script))
+		names := invocation.Scripts(j.tree, j.dir, "mypy")
+		for _, c := range mypyCommands(j) {
+			if c.Config != "" && !j.tool.setting(c.Config) {
+				names = append(names, c.Config)
 			}
+		}
+		for _, name := range names {
+			list = append(list, inWorkspace(j.tree, name))
 		}
 		return list
 	},
+	home:          mypyHome,
 	ecosystem:     buildtool.Python,
 	selfContained: mypyStaysInside,
 	run:           runMypy,
-}
-
-func mypyConfig(j *job) string {
-	_, config, _ := j.tool.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
-	return config
 }
 
 // ownPython finds the interpreter of the project's environment.
@@ -69,7 +68,10 @@ func sitePackages(j *job) []string {
 // mypyStaysInside reports whether nothing leads mypy to the rest of the workspace: its settings, a variable, or an editable install.
 func mypyStaysInside(j *job) bool {
 	hasSearchPath := j.site.Getenv("MYPYPATH")+j.site.Getenv("PYTHONPATH") != ""
-	if hasSearchPath || contains(j.tree, mypyConfig(j), "..") || lint.Has(j.tree, j.dir+"/__init__.py") {
+	leadsOut := func(c invocation.Command) bool {
+		return c.Config != "" && (!j.holds(c.Config) || contains(j.tree, c.Config, ".."))
+	}
+	if hasSearchPath || slices.ContainsFunc(mypyCommands(j), leadsOut) || lint.Has(j.tree, j.dir+"/__init__.py") {
 		return false
 	}
 	for _, packages := range sitePackages(j) {
@@ -86,37 +88,55 @@ func mypyStaysInside(j *job) bool {
 	return true
 }
 
-// mypyStrictness matches the flags that only choose what is an error.
-var mypyStrictness = lazy.Regexp(`^--(?:no-)?(?:strict|(?:dis)?allow-|warn-|implicit-|check-untyped|ignore-missing|explicit-package|` +
-	`namespace-packages|extra-checks|follow-imports=|(?:en|dis)able-error-code=)`)
+// runMypy gives all that any of the project's commands would print. Each reports the modules that its files import too.
+func runMypy(ctx context.Context, j *job) (all report, err error) {
+	for i, c := range mypyCommands(j) {
+		name := j.dir
+		if i > 0 {
+			name += fmt.Sprint("//", i) // which no folder is called
+		}
+		r, err := runMypyCommand(ctx, j, name, c)
+		if err != nil {
+			return report{}, err
+		}
+		seen := map[string]bool{}
+		key := func(f finding) string { return fmt.Sprintln(f.Path, f.Line, f.Col, f.Message) }
+		for _, f := range all.findings {
+			seen[key(f)] = true
+		}
+		r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return seen[key(f)] })
+		all.merge(r)
+	}
+	return all, nil
+}
 
-func runMypy(ctx context.Context, j *job) (report, error) {
-	config := mypyConfig(j)
+// runMypyCommand runs one command, with the cache and the resident of a name.
+func runMypyCommand(ctx context.Context, j *job, name string, c invocation.Command) (report, error) {
+	config := ""
+	if c.Config != "" {
+		config = j.argument(c.Config)
+	}
 	args := []string{
-		"--config-file=" + path.Base(config), "--cache-dir=" + filepath.Join(j.cache(), url.QueryEscape(j.dir)+".d"),
+		"--config-file=" + config, "--cache-dir=" + filepath.Join(j.cache(), url.QueryEscape(name)+".d"),
 		"--show-column-numbers", "--show-error-codes", "--hide-error-context", "--no-pretty", "--no-color-output",
 		"--no-error-summary", "--soft-error-limit=-1",
 	}
 	if python, ok := ownPython(j); ok {
 		args = append(args, "--python-executable="+python)
 	}
-	usage := invocation.Find(j.tree, j.dir, "mypy")
-	args = append(args, slices.DeleteFunc(usage.Flags, func(flag string) bool { return !mypyStrictness().MatchString(flag) })...)
+	args = append(args, c.Flags...)
 	var clashing []string
-	switch {
-	case namesSources(j.tree, config):
-	case len(usage.Paths) > 0 && usage.Paths[0] != ".":
-		for _, name := range usage.Paths {
-			args = append(args, j.argument(path.Join(j.dir, name)))
-		}
-	default:
+	if slices.Contains(c.Paths, ".") {
 		clashing = clashingConftests(j)
 		for _, name := range clashing {
 			args = append(args, "--exclude=^"+regexp.QuoteMeta(strings.TrimPrefix(name, j.dir+"/"))+"$")
 		}
-		args = append(append(args, mypyExcludes(j)...), ".")
+		args = append(args, mypyExcludes(j)...)
 	}
-	r, err := askMypy(ctx, j, config, args)
+	for _, source := range c.Paths {
+		args = append(args, j.argument(path.Join(j.dir, source)))
+	}
+	r, err := askMypy(ctx, j, name, c.Config, args)
 	for _, name := range clashing {
 		r.addSkip(name, lint.Skip{Reason: "mypy cannot check several modules called conftest", General: true})
 	}
@@ -134,27 +154,16 @@ func runMypy(ctx context.Context, j *job) (report, error) {
 	return r, err
 }
 
-// askMypy prefers the project's resident to an ordinary run.
-func askMypy(ctx context.Context, j *job, config string, args []string) (report, error) {
+// askMypy prefers a command's resident to an ordinary run.
+func askMypy(ctx context.Context, j *job, name, config string, args []string) (report, error) {
 	if _, warmed := j.warmed.Load(j.dir); warmed { // which only a lasting process does
 		version, _ := lint.Lookup(j.tree, config)
-		if out := j.residents.ask(ctx, j, args, fmt.Sprint(j.setup, version, args)); out != nil {
+		if out := j.residents.ask(ctx, j, name, args, fmt.Sprint(j.setup, version, args)); out != nil {
 			r, err := parseMypy(output{stdout: []byte(*out)})
 			return j.normalize(r), err
 		}
 	}
 	return j.check(ctx, parseMypy, args)
-}
-
-var (
-	mypySection = lazy.Regexp(`(?ms)^\[(?:tool\.)?mypy\].*?(?:^\[|\z)`)
-	mypySources = lazy.Regexp(`(?m)^[ \t]*(files|packages|modules)\s*[=:]`)
-)
-
-// namesSources reports whether mypy's settings say what to check.
-func namesSources(tree lint.Tree, config string) bool {
-	text, _ := tree.Read(config)
-	return mypySources().Match(mypySection().Find(text))
 }
 
 // mypyExcludes keeps mypy out of ignored folders, where a built copy of a module would stop it.

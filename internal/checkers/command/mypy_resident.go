@@ -44,18 +44,18 @@ type resident struct {
 	idle    *time.Timer
 }
 
-// residents are those of a checker, by project folder. The checker's lock guards them.
+// residents are those of a checker, by the name of a command, which for the first of a project is its folder. The checker's lock guards them.
 type residents map[string]*resident
 
-// ask gives what mypy would print for a job, if the project's resident can tell. If none is up to date, it starts one where there is room.
-func (all residents) ask(ctx context.Context, j *job, args []string, setup string) *string {
-	r := all[j.dir]
+// ask gives what mypy would print for a job, if the resident of a name can tell. If none is up to date, it starts one where there is room.
+func (all residents) ask(ctx context.Context, j *job, name string, args []string, setup string) *string {
+	r := all[name]
 	if r != nil && r.setup != setup && r.running.Load() {
 		r.stop()
 	}
 	if r == nil || r.setup != setup {
 		r = &resident{setup: setup}
-		all[j.dir] = r
+		all[name] = r
 	}
 	if r.running.Load() {
 		if out, alive := r.ask(ctx, j); alive {

@@ -142,9 +142,13 @@ func coldMypy(t *testing.T, content files) map[string][]string {
 	cmd := exec.CommandContext(t.Context(), "mypy", ".")
 	cmd.Dir = testenv.Project(t, content)
 	out, _ := cmd.Output()
-	r, err := parseMypy(output{stdout: out, status: cmd.ProcessState.ExitCode()})
+	return mypyErrorsByFile(t, output{stdout: out, status: cmd.ProcessState.ExitCode()})
+}
+
+func mypyErrorsByFile(t *testing.T, out output) map[string][]string {
+	r, err := parseMypy(out)
 	if err != nil || r.rest != nil {
-		t.Fatalf("%v: %s", err, out)
+		t.Fatalf("%v: %s", err, out.stdout)
 	}
 	var list []lint.Diagnostic
 	for _, f := range r.findings {

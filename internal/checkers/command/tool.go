@@ -24,7 +24,9 @@ type tool struct {
 	project func(tree lint.Tree, name string) (dir string, ok bool)
 	// leavesOut tells the files of a declared project that the tool does not apply to after all.
 	leavesOut func(tree lint.Tree, dir, name string) bool
-	scope     scope
+	// home gives a project that the declaration does not tell of, and comes before that.
+	home  func(t *tool, tree lint.Tree, name string) (dir string, ok bool)
+	scope scope
 	// selfContained reports whether a job's project reads nothing of the rest of the workspace.
 	selfContained func(*job) bool
 	// installed gives absolute paths outside the tree that change when packages are installed.
@@ -117,6 +119,11 @@ func New(site lint.Site, d declared.Checker) (lint.Checker, error) {
 func (t *tool) takes(word string) bool { return slices.Contains(t.Command, word) }
 
 func (t *tool) declaredProject(tree lint.Tree, name string) (string, bool) {
+	if t.home != nil {
+		if dir, ok := t.home(t, tree, name); ok {
+			return dir, true
+		}
+	}
 	dir, ok := t.Project(tree, name)
 	return dir, ok && (t.leavesOut == nil || !t.leavesOut(tree, dir, name))
 }

@@ -1,5 +1,7 @@
 // Package invocation finds how a project runs a Python checker, in its scripts and CI.
 // Many say only there, as in `mypy --strict app`, which folders are checked and how strictly.
+//
+// A program is "mypy", "pyright" or "ty". Nothing here runs one.
 package invocation
 
 import (
@@ -7,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"squiggle/internal/lang"
-	"squiggle/internal/lazy"
+	"squiggle/internal/shell"
 	"squiggle/lint"
 )
 
@@ -16,96 +20,205 @@ import (
 type Usage struct {
 	// Found is whether any command runs the checker over the project's code.
 	Found bool
-	// Paths are relative to the project's folder. There are none if no command is known to name any.
+	// Paths are relative to the project's folder. There are none if a command is bare, or if none is known to name any.
 	Paths []string
-	// Flags are those of the same commands. A value follows an equals sign.
+	// Flags are those of all the commands. A value follows an equals sign.
 	Flags []string
 }
 
-const (
-	taskFiles lang.List = "Makefile justfile Justfile Taskfile.yml tox.ini pyproject.toml .pre-commit-config.yaml .gitlab-ci.yml"
-	// valued are the flags whose values matter, or can look like paths to check.
-	valued lang.List = `--disable-error-code --enable-error-code --follow-imports
-		--exclude --cache-dir --project --python --extra-search-path --html-report --venvpath`
-)
-
-// command matches a checker only where a command starts, since lists of packages, jobs and targets have its name too.
-var command = lazy.Regexp(`(?:^[ \t-]*(?:run:|entry:|commands\s*=|[\w.-]+\s*=\s*["'])?|&&|;)[ \t@]*` +
-	`(?:\S+ run(?: -\S+)* |uvx |npx )?(?:\S*python[\d.]* -m )?(?:\S*[/})])?(mypy|pyright|ty check)((?:[ \t]+[^\s;&|#"'\\]+)+)`)
-
-// Scripts lists the files that may hold the commands of the project in a folder.
-func Scripts(tree lint.Tree, dir string) (names []string) {
-	for _, above := range lint.Parents(path.Join(dir, "_")) {
-		names = append(names, lint.Matching(tree, []string{above}, func(name string) bool {
-			return taskFiles.Has(path.Base(name)) || path.Ext(name) == ".sh"
-		})...)
-		for _, folder := range []string{path.Join(above, "scripts"), path.Join(above, ".github/workflows")} {
-			if lint.HasFolder(tree, folder) {
-				names = append(names, lint.Matching(tree, []string{folder}, func(name string) bool {
-					return slices.Contains([]string{"", ".sh", ".yml", ".yaml"}, path.Ext(name))
-				})...)
-			}
-		}
-	}
-	return names
+// A Command is one way in which a project runs a program over its code.
+type Command struct {
+	// Paths and Flags are as in a Usage. Paths has only those that are known.
+	Paths, Flags []string
+	// Bare is set if it surely names nothing to check.
+	Bare bool
+	// Config is the file of the tree that it names as its settings, if any.
+	Config string
 }
 
-// Find gives the usage of "mypy", "pyright" or "ty" in the project in a folder.
+// Find sums up the commands of the project in a folder.
 func Find(tree lint.Tree, dir, program string) (all Usage) {
-	for _, script := range Scripts(tree, dir) {
-		text, _ := tree.Read(script)
-		for _, m := range commandsIn(string(text), program) {
-			all.Found = true
-			if u := parse(tree, dir, strings.Fields(m[2])); len(u.Paths) > 0 {
-				all.Paths, all.Flags = append(all.Paths, u.Paths...), append(all.Flags, u.Flags...)
-			}
-		}
+	bare := false
+	for _, c := range Commands(tree, dir, program) {
+		all.Found, bare = true, bare || c.Bare
+		all.Paths, all.Flags = append(all.Paths, c.Paths...), append(all.Flags, c.Flags...)
 	}
-	slices.Sort(all.Paths)
-	all.Paths = slices.DeleteFunc(slices.Compact(slices.Clone(all.Paths)), func(inner string) bool {
-		return slices.ContainsFunc(all.Paths, func(outer string) bool { return inner != outer && within(outer, inner) })
-	})
+	if all.Paths = outermost(all.Paths); bare {
+		all.Paths = nil
+	}
 	return all
 }
 
-var joinLines = strings.NewReplacer("\uFEFF", "", "\\\r\n", " ", "\\\n", " ")
-
-// commandsIn gives the matches of command for a program. The pattern is slow, so it gets only the lines that have the name.
-func commandsIn(text, program string) (matches [][]string) {
-	if !strings.Contains(text, program+" ") {
-		return nil
-	}
-	for line := range strings.Lines(joinLines.Replace(text)) {
-		if strings.Contains(line, program+" ") {
-			matches = append(matches, command().FindAllStringSubmatch(line, -1)...)
+// Commands lists those of the project in a folder.
+func Commands(tree lint.Tree, dir, program string) (list []Command) {
+	for _, c := range callsAbove(tree, dir, program) {
+		if command, ok := c.resolve(tree, dir); ok {
+			list = append(list, command)
 		}
 	}
-	return slices.DeleteFunc(matches, func(m []string) bool { return strings.TrimSuffix(m[1], " check") != program })
+	return list
 }
 
-// parse reads arguments, which may be given in the project's folder or in any above it.
-func parse(tree lint.Tree, dir string, args []string) (u Usage) {
-	for i, arg := range args {
-		switch {
-		case strings.HasPrefix(arg, "-"):
-			u.Flags = append(u.Flags, arg)
-		case i > 0 && valued.Has(args[i-1]):
-			u.Flags[len(u.Flags)-1] += "=" + arg
-		case strings.ContainsAny(arg, "$*"): // it may stand for any paths
-			return Usage{}
-		default:
-			for _, cwd := range lint.Parents(path.Join(dir, "_")) {
-				name := path.Join(cwd, arg)
-				if within(dir, name) && (lint.HasFolder(tree, name) || lang.Python.Has(name) && lint.Has(tree, name)) {
-					u.Paths = append(u.Paths, path.Join(".", strings.TrimPrefix(name+"/", dir+"/")))
-					break
-				}
+// Home gives the nearest folder above a file in which a command gives a program something to check, or its settings.
+// It looks only at the folders above the file, and reads a script once.
+func Home(tree lint.Tree, file, program string) (dir string, ok bool) {
+	for _, c := range callsAbove(tree, path.Dir(file), program) {
+		cwd := c.folder(tree)
+		names := c.files != nil || c.Has("--config-file "+moduleFlags) || slices.ContainsFunc(c.Operands, func(word string) bool {
+			return !shell.Known(word) || isGlob(word) || isCode(tree, path.Join(cwd, word))
+		})
+		if names && within(cwd, file) && (!ok || within(dir, cwd)) {
+			dir, ok = cwd, true
+		}
+	}
+	return dir, ok
+}
+
+// Borrower gives the folder of a command that takes its settings from a file, such as config/mypy.ini, and names no code beside that.
+func Borrower(tree lint.Tree, config, program string) (dir string, ok bool) {
+	own := path.Dir(config)
+	if own == "." {
+		return "", false
+	}
+	for _, c := range callsAbove(tree, path.Dir(own), program) {
+		cwd := c.folder(tree)
+		beside := func(word string) bool { return within(own, path.Join(cwd, word)) }
+		if c.config(cwd) == config && !slices.ContainsFunc(c.Operands, beside) {
+			return cwd, true
+		}
+	}
+	return "", false
+}
+
+// Covers reports whether a path lies within one of a command's.
+func (c Command) Covers(name string) bool {
+	return slices.ContainsFunc(c.Paths, func(outer string) bool { return within(outer, name) })
+}
+
+// folder gives where a call is most likely made. After `cd "$(dirname "$0")/../api"`, that is api beside the scripts.
+func (c call) folder(tree lint.Tree) string {
+	dir := c.dir
+	if parts := strings.Split(dir, shell.Unknown); len(parts) > 1 {
+		dir = path.Clean("/" + parts[len(parts)-1])
+	}
+	if dir = path.Join(c.home, dir); lint.HasFolder(tree, dir) {
+		return dir
+	}
+	return c.home
+}
+
+// resolve puts a call in the terms of the project in a folder, if it checks any of that.
+func (c call) resolve(tree lint.Tree, dir string) (command Command, ok bool) {
+	cwd := c.folder(tree)
+	names := c.targets(tree, cwd)
+	if len(names) == 0 && cwd == c.home && !shell.Known(c.dir) { // as in a loop over the projects
+		cwd, names = dir, c.targets(tree, dir)
+	}
+	for _, name := range names {
+		if within(name, dir) {
+			name = dir
+		}
+		if within(dir, name) {
+			command.Paths = append(command.Paths, relative(dir, name))
+		}
+	}
+	command.Paths, command.Flags = outermost(command.Paths), c.flags(tree, cwd, dir)
+	if name := c.config(cwd); lint.Has(tree, name) {
+		command.Config = name
+	}
+	if len(names) > 0 {
+		return command, len(command.Paths) > 0
+	}
+	unsure := c.files != nil || c.Has(moduleFlags) || !shell.Known(strings.Join(c.Operands, ""))
+	command.Bare = !unsure && len(c.Operands) == 0
+	// With no paths, mypy checks what its settings name, and the others all that is below them.
+	return command, (unsure || command.Bare) && (cwd == dir || c.program != "mypy" && within(cwd, dir))
+}
+
+func (c call) config(cwd string) string { return path.Join(cwd, anchored(c.Value("--config-file"))) }
+
+// targets lists the files and folders that a call names, if it is made in a folder.
+func (c call) targets(tree lint.Tree, cwd string) (names []string) {
+	for _, word := range c.Operands {
+		pattern := path.Join(cwd, anchored(word))
+		if names = append(names, pattern); isGlob(word) {
+			matches := func(name string) bool { return name != cwd && doublestar.MatchUnvalidated(pattern, name) }
+			names = append(names, lint.Matching(tree, tree.Folders(), matches)...)
+			names = append(names, foldersWhere(tree, matches)...)
+		}
+	}
+	for _, o := range c.Given {
+		if !shell.Among(o.Name, moduleFlags) {
+			continue
+		}
+		for _, base := range []string{cwd, path.Join(cwd, "src")} {
+			name := path.Join(base, strings.ReplaceAll(o.Value, ".", "/"))
+			if names = append(names, name+".py", name+"/__init__.py"); shell.Among(o.Name, "-p --package") {
+				names = append(names, name)
 			}
 		}
 	}
-	return u
+	if c.files != nil {
+		names = append(names, foldersWhere(tree, func(folder string) bool {
+			return within(c.home, folder) && c.files.MatchString(relative(c.home, path.Join(folder, "_.py"))) &&
+				len(lint.Matching(tree, []string{folder}, lang.Python.Has)) > 0
+		})...)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !isCode(tree, name) })
+}
+
+// flags gives those of a call's flags that are known, as they would be written in the project's folder.
+func (c call) flags(tree lint.Tree, cwd, dir string) (flags []string) {
+	for _, o := range c.Given {
+		switch {
+		case !shell.Known(o.Name + o.Value):
+		case shell.Among(o.Name, moduleFlags):
+			// A module that is given by its path gets its full name only from __init__.py files, or from this flag.
+			top, _, _ := strings.Cut(o.Value, ".")
+			if top = path.Join(dir, top); lint.HasFolder(tree, top) && !lint.Has(tree, top+"/__init__.py") {
+				flags = append(flags, "--explicit-package-bases")
+			}
+		case o.Name == "--exclude" && cwd != dir && within(dir, cwd) && strings.HasPrefix(o.Value, "^"):
+			flags = append(flags, o.Name+"=^"+relative(dir, cwd)+"/"+o.Value[1:])
+		case o.Name == "--exclude" && !within(dir, cwd):
+			flags = append(flags, o.Name+"="+strings.ReplaceAll(o.Value, relative(cwd, dir)+"/", ""))
+		case shell.Among(o.Name, programs[c.program].valued):
+			flags = append(flags, o.Name+"="+o.Value)
+		default:
+			flags = append(flags, o.Name)
+		}
+	}
+	return flags
+}
+
+// anchored takes a path that starts with an unknown folder, as "$ROOT/app" does, to start where the command runs.
+func anchored(word string) string { return strings.TrimPrefix(word, shell.Unknown+"/") }
+
+func isGlob(word string) bool { return strings.Contains(word, "*") }
+
+func isCode(tree lint.Tree, name string) bool {
+	return lint.HasFolder(tree, name) || lang.Python.Has(name) && lint.Has(tree, name)
+}
+
+func foldersWhere(tree lint.Tree, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(tree.Folders()), func(folder string) bool { return !keep(folder) })
+}
+
+// outermost sorts paths, and leaves out those that lie within another.
+func outermost(paths []string) []string {
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	return slices.DeleteFunc(slices.Clone(paths), func(inner string) bool {
+		return inner != "." && slices.ContainsFunc(lint.Parents(inner), func(outer string) bool {
+			_, found := slices.BinarySearch(paths, outer)
+			return found
+		})
+	})
 }
 
 func within(folder, name string) bool {
 	return folder == "." || strings.HasPrefix(name+"/", folder+"/")
+}
+
+func relative(folder, name string) string {
+	return path.Join(".", strings.TrimPrefix(name+"/", folder+"/"))
 }

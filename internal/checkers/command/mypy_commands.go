@@ -1,0 +1,97 @@
+package command
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"squiggle/internal/checkers/invocation"
+	"squiggle/internal/lazy"
+	"squiggle/lint"
+)
+
+// mypyChoices matches the flags that only choose what is checked, or what is an error.
+var mypyChoices = lazy.Regexp(`^--(?:(?:no-)?(?:strict|(?:dis)?allow-|warn-|implicit-|check-untyped|ignore-missing|explicit-package|` +
+	`namespace-packages|extra-checks|follow-untyped|local-partial|scripts-are|site-packages|report-deprecated|exclude-gitignore)[a-z-]*$|` +
+	`(?:exclude|python-version|platform|always-(?:true|false)|follow-imports|(?:en|dis)able-error-code|enable-incomplete-feature|\w+-calls-exclude)=)`)
+
+// mypyHome finds the projects that have a command, and no settings of their own.
+func mypyHome(t *tool, tree lint.Tree, name string) (string, bool) {
+	if _, config, ok := t.Requires.Nearest(tree, name); ok {
+		return invocation.Borrower(tree, config, "mypy")
+	}
+	return invocation.Home(tree, name, "mypy")
+}
+
+// mypyCommands gives the runs that check a project as its own commands do. There is at least one, and one with no paths
+// checks what its settings name. Commands are not joined, since modules of one name would then stop mypy.
+func mypyCommands(j *job) []invocation.Command {
+	_, config, _ := j.tool.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
+	var sure, unsure []invocation.Command
+	for _, c := range invocation.Commands(j.tree, j.dir, "mypy") {
+		c.Config = cmp.Or(c.Config, config)
+		c.Flags = slices.DeleteFunc(c.Flags, func(flag string) bool { return !mypyChoices().MatchString(flag) })
+		switch named := namedSources(j.tree, c.Config); {
+		case len(c.Paths) > 0 || c.Bare && named != nil:
+			sure = append(sure, c)
+		case named != nil:
+			unsure = append(unsure, c)
+		default:
+			c.Paths = []string{"."}
+			unsure = append(unsure, c)
+		}
+	}
+	if sure == nil {
+		sure = unsure
+	}
+	// What the settings name is meant to be checked, even if no script does so.
+	unchecked := func(name string) bool {
+		return !slices.ContainsFunc(sure, func(c invocation.Command) bool { return c.Covers(name) || len(c.Paths) == 0 && c.Config == config })
+	}
+	if named := namedSources(j.tree, config); slices.ContainsFunc(named, unchecked) {
+		sure = append(sure, invocation.Command{Config: config})
+	} else if sure == nil {
+		return []invocation.Command{{Config: config, Paths: []string{"."}}}
+	}
+	return withoutRepeats(j.tree, sure)
+}
+
+// withoutRepeats leaves out each command that checks a part of what another does, in the same way.
+func withoutRepeats(tree lint.Tree, all []invocation.Command) (kept []invocation.Command) {
+	spelled := func(c invocation.Command) invocation.Command {
+		if len(c.Paths) == 0 {
+			c.Paths = namedSources(tree, c.Config)
+		}
+		return c
+	}
+	includes := func(a, b invocation.Command) bool {
+		return a.Config == b.Config && slices.Equal(a.Flags, b.Flags) &&
+			!slices.ContainsFunc(spelled(b).Paths, func(name string) bool { return !spelled(a).Covers(name) })
+	}
+	for _, c := range all {
+		if !slices.ContainsFunc(kept, func(other invocation.Command) bool { return includes(other, c) }) {
+			kept = append(slices.DeleteFunc(kept, func(other invocation.Command) bool { return includes(c, other) }), c)
+		}
+	}
+	return kept
+}
+
+var (
+	mypySection = lazy.Regexp(`(?ms)^\[(?:tool\.)?mypy\].*?(?:^\[|\z)`)
+	// mypySources matches a setting as a TOML array, or as a value that may go on in indented lines.
+	mypySources = lazy.Regexp(`(?m)^[ \t]*(?:files|packages|modules)[ \t]*[=:][ \t]*(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)`)
+	sourceName  = lazy.Regexp(`#.*|[^\s\[,"']+`)
+)
+
+// namedSources lists what mypy's settings say to check, as it is written there.
+func namedSources(tree lint.Tree, config string) (names []string) {
+	text, _ := tree.Read(config)
+	for _, m := range mypySources().FindAllSubmatch(mypySection().Find(text), -1) {
+		for _, word := range sourceName().FindAllString(string(m[1]), -1) {
+			if word[0] != '#' {
+				names = append(names, path.Clean(word))
+			}
+		}
+	}
+	return names
+}
