@@ -17,6 +17,8 @@ type call struct {
 	home, dir string
 	// files, if not nil, matches more files that it is given.
 	files *regexp.Regexp
+	// isolated is set for a hook that pre-commit installs apart from the project's packages. It shows no wish to be checked with them.
+	isolated bool
 }
 
 // programs has the flags of each that take a value, those with which it checks no code, and those that name its project.

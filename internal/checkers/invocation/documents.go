@@ -163,11 +163,11 @@ func hookCalls(hook table) []call {
 		}
 	}
 	calls := shellCalls(strings.TrimSpace(entry)+quoted(arguments(args)), "")
-	if hook["pass_filenames"] == false {
-		return calls
-	}
 	for i := range calls {
 		c := &calls[i]
+		if c.isolated = hook["entry"] == nil; hook["pass_filenames"] == false {
+			continue
+		}
 		c.Operands = append(c.Operands, shell.Unknown)
 		if files := asText(hook["files"]); files != "" {
 			c.files, _ = regexp.Compile(strings.Join(strings.Fields(strings.Replace(files, "(?x)", "", 1)), ""))

@@ -31,7 +31,8 @@ type Command struct {
 	// Paths and Flags are as in a Usage. Paths has only those that are known.
 	Paths, Flags []string
 	// Bare is set if it surely names nothing to check.
-	Bare bool
+	Bare     bool
+	isolated bool
 	// Config is the file of the tree that it names as its settings, if any.
 	Config string
 }
@@ -40,7 +41,7 @@ type Command struct {
 func Find(tree lint.Tree, dir, program string) (all Usage) {
 	bare := false
 	for _, c := range Commands(tree, dir, program) {
-		all.Found, bare = true, bare || c.Bare
+		all.Found, bare = all.Found || !c.isolated, bare || c.Bare
 		all.Paths, all.Flags = append(all.Paths, c.Paths...), append(all.Flags, c.Flags...)
 	}
 	if all.Paths = outermost(all.Paths); bare {
@@ -67,7 +68,7 @@ func Home(tree lint.Tree, file, program string) (dir string, ok bool) {
 		names := c.files != nil || c.Has("--config-file "+moduleFlags) || slices.ContainsFunc(c.Operands, func(word string) bool {
 			return !shell.Known(word) || isGlob(word) || isCode(tree, path.Join(cwd, word))
 		})
-		if names && within(cwd, file) && (!ok || within(dir, cwd)) {
+		if names && !c.isolated && within(cwd, file) && (!ok || within(dir, cwd)) {
 			dir, ok = cwd, true
 		}
 	}
@@ -122,7 +123,7 @@ func (c call) resolve(tree lint.Tree, dir string) (command Command, ok bool) {
 			command.Paths = append(command.Paths, relative(dir, name))
 		}
 	}
-	command.Paths, command.Flags = outermost(command.Paths), c.flags(tree, cwd, dir)
+	command.Paths, command.Flags, command.isolated = outermost(command.Paths), c.flags(tree, cwd, dir), c.isolated
 	if name := c.config(cwd); lint.Has(tree, name) {
 		command.Config = name
 	}

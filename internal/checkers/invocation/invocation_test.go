@@ -138,3 +138,12 @@ func FuzzReaders(f *testing.F) {
 		}
 	})
 }
+
+func TestAHookWithItsOwnEnvironmentConfiguresNothing(t *testing.T) {
+	for hook, want := range map[string]bool{"{id: mypy}": false, "{id: types, entry: mypy}": true} {
+		tree := treeWith(t, map[string]string{".pre-commit-config.yaml": "repos: [{hooks: [" + hook + "]}]"})
+		if _, ok := Home(tree, "api/app/a.py", "mypy"); ok != want || Find(tree, ".", "mypy").Found != want {
+			t.Errorf("%s gives %v", hook, ok)
+		}
+	}
+}

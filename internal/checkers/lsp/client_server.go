@@ -161,7 +161,7 @@ func (s *server) show(ctx context.Context, v view) error {
 	}
 	held := maps.Clone(s.unwatched)
 	for _, file := range s.lang.differences(s.known.tree, tree) {
-		if s.lang.isSource(file) && v.overlay[file] == nil {
+		if s.lang.isSource(file) && v.overlay[file] == nil && !s.isLostBundle(file) {
 			held[file] = true
 		}
 	}
@@ -181,6 +181,16 @@ func (s *server) show(ctx context.Context, v view) error {
 		return s.awaitIdle(ctx)
 	}
 	return nil
+}
+
+// isLostBundle reports whether a file is generated JavaScript whose shown version was too large to keep.
+// The disk's will do, since its types are in other files.
+func (s *server) isLostBundle(file string) bool {
+	if _, generated := s.known.generated[file]; !generated || s.lang.id(file) != "javascript" {
+		return false
+	}
+	_, err := s.text(file)
+	return err != nil
 }
 
 // syncDisk tells the server what has changed on disk.

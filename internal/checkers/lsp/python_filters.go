@@ -1,12 +1,14 @@
 package lsp
 
 import (
-	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"squiggle/internal/buildtool"
+	"squiggle/internal/checkers/declared"
+	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/checkers/lsp/outline"
 	"squiggle/internal/lazy"
 
@@ -121,20 +123,16 @@ var (
 	pathChange   = lazy.Regexp(`\bsys\.path(?:\.(?:insert|append|extend)\(|\s*\+?=[^=]|\[)|\baddsitedir\(`)
 )
 
-// mypySettings has the text that each file must hold to configure mypy.
-var mypySettings = map[string]string{"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": "[tool.mypy", "setup.cfg": "[mypy"}
+var mypySettings = declared.Markers{"mypy.ini", ".mypy.ini", "pyproject.toml:[tool.mypy", "setup.cfg:[mypy"}
 
 // usesMypy reports whether mypy is configured for a file, installed, and not turned off.
 func usesMypy(site lint.Site, tree lint.Tree, file string) bool {
-	for _, folder := range lint.Parents(file) {
-		for name, section := range mypySettings {
-			if text, err := tree.Read(path.Join(folder, name)); err == nil && bytes.Contains(text, []byte(section)) {
-				_, installed := site.Find(folder, "mypy")
-				return installed && (site.Disabled == nil || !site.Disabled("mypy"))
-			}
-		}
+	folder, _, ok := mypySettings.Nearest(tree, file)
+	if !ok {
+		folder, ok = invocation.Home(tree, file, "mypy")
 	}
-	return false
+	_, installed := site.Find(cmp.Or(folder, "."), "mypy")
+	return ok && installed && (site.Disabled == nil || !site.Disabled("mypy"))
 }
 
 // extendsPath reports whether a file, or a conftest.py above it, changes where imports are sought.

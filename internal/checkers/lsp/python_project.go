@@ -79,8 +79,8 @@ func findPythonProject(tree lint.Tree, folder string) pythonProject {
 func (p pythonProject) withCommands(tree lint.Tree) pythonProject {
 	complete := func(s *scope, tool string) *scope {
 		usage := invocation.Find(tree, p.root, tool)
-		if !usage.Found {
-			return s
+		if s == nil && !usage.Found {
+			return nil
 		}
 		s = cmp.Or(s, &scope{})
 		s.commanded = usage.Paths

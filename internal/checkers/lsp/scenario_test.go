@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -55,7 +56,7 @@ var rows = []row{
 //	-- want --         all that the step must give, a line each
 //	-- says --         a text that the step's messages, helps or reasons must hold
 //
-// $ROOT in a file stands for the project's folder, $BOM for a byte order mark and $CR for a carriage return.
+// $ROOT in a file stands for the project's folder, $BOM for a byte order mark, $CR for a carriage return and $LARGE for 5 MiB of text.
 func TestScenarios(t *testing.T) {
 	t.Parallel()
 	for _, r := range rows {
@@ -130,8 +131,10 @@ func (r row) open(t *testing.T, files []txtar.File) *session {
 	return newSession(t, s.root, onlyTools(t, r.tools...)).speak(r.language)
 }
 
+var large = sync.OnceValue(func() string { return strings.Repeat("A", 5<<20) })
+
 func (s *session) apply(f txtar.File) {
-	data := strings.NewReplacer("$ROOT", filepath.ToSlash(s.root), "$BOM", "\uFEFF", "$CR", "\r").Replace(string(f.Data))
+	data := strings.NewReplacer("$ROOT", filepath.ToSlash(s.root), "$BOM", "\uFEFF", "$CR", "\r", "$LARGE", large()).Replace(string(f.Data))
 	switch verb, file, _ := strings.Cut(f.Name, " "); verb {
 	case "remove":
 		if err := os.RemoveAll(absolute(s.root, file)); err != nil {

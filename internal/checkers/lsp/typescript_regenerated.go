@@ -17,7 +17,7 @@ import (
 var generatedFrom = map[string]struct{ changed, lost, added lazy.Pattern }{
 	".nuxt":         {lazy.Regexp(`^nuxt\.config\.`), lazy.Regexp(`^(?:app/)?(?:plugins|layouts|middleware)/`), lazy.Regexp(`^(?:app/)?components/.*\.vue$`)},
 	".svelte-kit":   {lazy.Regexp(`^svelte\.config\.|^\.env`), svelteRoute, svelteRoute},
-	".astro":        {changed: lazy.Regexp(`^astro\.config\.|^src/content[./]config\.|^src/content/.*\.mdx?$`)},
+	".astro":        {changed: lazy.Regexp(`^astro\.config\.|^src/content[./]config\.|^src/.*\.mdx?$`)},
 	".next":         {lost: nextRoute, added: nextRoute},
 	".react-router": {changed: lazy.Regexp(`^app/routes\.`)},
 }
@@ -25,9 +25,9 @@ var generatedFrom = map[string]struct{ changed, lost, added lazy.Pattern }{
 var (
 	svelteRoute = lazy.Regexp(`^src/routes/(?:.*/)?\+`)
 	nextRoute   = lazy.Regexp(`^(?:src/)?(?:app/(?:.*/)?(?:page|layout|route)\.|pages/)`)
-	// contentEntry matches the pages of Astro's collections, whose front matter its generator holds to their schemas.
-	contentEntry = lazy.Regexp(`(?:^|/)src/content/.*\.mdx?$`)
-	frontMatter  = lazy.Regexp(`(?s)\A\W*---.*?\n---`)
+	// contentEntry matches what may be a page of one of Astro's collections, whose front matter its generator holds to their schemas.
+	contentEntry = lazy.Regexp(`(?:^|/)src/.*\.mdx?$`)
+	frontMatter  = lazy.Regexp(`(?s)\A\x{FEFF}?\s*---.*?\n---`)
 )
 
 // isDotenv reports whether a file has variables from which SvelteKit declares a module.
@@ -78,9 +78,9 @@ func (r *run) keepsFrontMatter(file string) bool {
 	if !contentEntry().MatchString(file) {
 		return false
 	}
-	old, err := r.request.Base.Read(file)
-	now, _ := r.tree.Read(file) // A page that is gone breaks nothing.
-	return now == nil || err == nil && bytes.Equal(frontMatter().Find(old), frontMatter().Find(now))
+	old, _ := r.request.Base.Read(file)
+	now, err := r.tree.Read(file) // A page that is gone breaks nothing, and a route has no schema.
+	return err != nil || strings.Contains(file, "src/pages/") || bytes.Equal(frontMatter().Find(old), frontMatter().Find(now))
 }
 
 // overdue gives a function that names the generator which has yet to see a change that could explain an error, or gives nil.
