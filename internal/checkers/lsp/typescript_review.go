@@ -131,7 +131,7 @@ func mapped[A, B any](list []A, f func(A) B) (results []B) {
 }
 
 // reachedWithoutImport lists the users of a removed dependency, all of a package whose schema or plugins changed,
-// or the declarations that a source of the same name takes out of its project.
+// the declarations that a source of the same name takes out of its project, or the routes that Next validates anew.
 func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.File) (files []string) {
 	for _, name := range removedDependencies(base, x.tree, file) {
 		files = append(files, x.usersOf(path.Dir(file), name)...)
@@ -142,5 +142,5 @@ func reachedWithoutImport(x *index, base lint.Tree, file string, old *outline.Fi
 	if isSchema(file) || x.movesAugmentation(file, old) {
 		files = x.usersOf(packageFolder(x.tree, file), "@types/")
 	}
-	return files
+	return append(files, revalidatedRoutes(x, base, file)...)
 }

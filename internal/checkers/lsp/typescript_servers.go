@@ -53,7 +53,7 @@ func pickTypeScript(site lint.Site, tree lint.Tree, folder string) (*spec, error
 	if ok && packages["svelte"] != "" {
 		r.variant, r.restarts = config.Path, func(file string) bool { return file == config.Path }
 	}
-	r.pull = withNextValidator(r.pull)
+	r.pull = withNextValidators(r.pull)
 	r.classify, r.lacks = classifyTypeScript, func(file string) error { return lacking[path.Ext(file)] }
 	return r, nil
 }
