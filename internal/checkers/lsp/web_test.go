@@ -21,6 +21,7 @@ func TestWebTools(t *testing.T) {
 		"vue":           "vue vue-tsc",
 		"svelte":        "svelte svelte-check",
 		"svelte-twice":  "svelte svelte-check",
+		"svelte-moves":  "svelte svelte-check",
 		"svelte-events": "svelte svelte-check",
 		"sveltekit":     "svelte svelte-check",
 		"astro":         "@astrojs/check",

@@ -10,8 +10,11 @@ const { errors } = require("./service.cjs");
  * @typedef {import("./server.cjs").Position} Position
  * @typedef {{configPromise: Promise<{preprocess?: {style?: object} | {style?: object}[]} | undefined>}} Document
  * @typedef {{kitFile?: boolean, positionAt(offset: number): Position, getOriginalPosition(at: Position): Position}} Snapshot
+ * @typedef {import("typescript").LanguageService & {
+ *   getCurrentProgram(): {getModuleResolutionCache(): import("typescript").ModuleResolutionCache | undefined} | undefined,
+ * }} Service With what TypeScript does not declare.
  * @typedef {{
- *   getService(): import("typescript").LanguageService, updateSnapshot(document: object): void,
+ *   getService(asItIs?: boolean): Service, updateSnapshot(document: object): void,
  *   hasFile(file: string): boolean, updateTsOrJsFile(file: string): void,
  *   snapshotManager: {get(file: string): Snapshot | undefined},
  * }} Container
@@ -82,6 +85,8 @@ module.exports = async function start(ts, folder, config) {
   return {
     program: () => container.getService().getProgram(),
     async changed(changes) {
+      // svelte-check drops its own record of where an import led, and then gets the same answer from TypeScript's.
+      if (files.moved(changes)) container.getService(true).getCurrentProgram()?.getModuleResolutionCache()?.clear();
       const events = [];
       for (const [file, kind] of changes) {
         const proxy = updateProxy(file);
@@ -93,6 +98,8 @@ module.exports = async function start(ts, folder, config) {
       // A failed import is tried again only if it has a new file's name in it, which an index's does not. Every one has the empty name.
       if (events.some((e) => e.changeType === files.CREATED)) events.push({ fileName: root + "/.ts", changeType: files.CREATED });
       for (const plugin of check.pluginHost.plugins) await plugin.onWatchFileChanges?.(events);
+      // A file that comes back starts its versions again, and would pass for the old one if the program still held that.
+      if (events.some((e) => e.changeType === files.DELETED)) container.getService().getProgram();
     },
     async diagnose(file) {
       const source = container.getService().getProgram()?.getSourceFile(file);
