@@ -18,14 +18,15 @@ import (
 func TestWebTools(t *testing.T) {
 	t.Parallel()
 	for name, packages := range map[string]string{
-		"vue":           "vue vue-tsc",
-		"svelte":        "svelte svelte-check",
-		"svelte-twice":  "svelte svelte-check",
-		"svelte-moves":  "svelte svelte-check",
-		"svelte-events": "svelte svelte-check",
-		"sveltekit":     "svelte svelte-check",
-		"astro":         "@astrojs/check",
-		"eslint":        "eslint typescript-eslint",
+		"vue":            "vue vue-tsc",
+		"svelte":         "svelte svelte-check",
+		"svelte-twice":   "svelte svelte-check",
+		"svelte-moves":   "svelte svelte-check",
+		"svelte-events":  "svelte svelte-check",
+		"sveltekit":      "svelte svelte-check",
+		"sveltekit-sync": "svelte svelte-check",
+		"astro":          "@astrojs/check",
+		"eslint":         "eslint typescript-eslint",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

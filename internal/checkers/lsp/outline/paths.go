@@ -2,6 +2,7 @@ package outline
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,11 @@ func Stem(file string) string {
 }
 
 // PathKeys gives the keys of a module's path: the exact one, and those it has from any folder above it.
-func PathKeys(module string) []string { return append(suffixes(module), path.Join("/", module)) }
+// SvelteKit's generated types are also imported as if they lay among the sources.
+func PathKeys(module string) []string {
+	exact := path.Join("/", module)
+	return slices.Compact(append(suffixes(module), exact, strings.Replace(exact, "/.svelte-kit/types/", "/", 1)))
+}
 
 // suffixes gives a/b/c, b/c and c for a/b/c.
 func suffixes(name string) (list []string) {

@@ -2,6 +2,7 @@ package outline
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"squiggle/internal/lazy"
@@ -10,10 +11,10 @@ import (
 
 // routeImports binds the modules from which a file gets types by way of its router's generated ones.
 func routeImports(file string, imports []Binding) (list []Binding) {
-	if IsRoute(file) {
-		list = routeSources(path.Join("/", path.Dir(file)), "load")
+	if IsRoute(file) { // svelte-check adds this import.
+		list = []Binding{{Key: path.Join("/", path.Dir(file), "$types"), Local: "load"}}
 	}
-	for _, b := range imports {
+	for _, b := range slices.Concat(list, imports) {
 		if folder, name := path.Split(b.Key); name == "$types" {
 			list = append(list, routeSources(folder, b.Local)...)
 		} else if path.Base(folder) == "+types" { // React Router

@@ -137,7 +137,7 @@ function loadClass(folder) {
 
 /**
  * SvelteKit types a page's data from a rewritten copy of its load function, which `svelte-kit sync` makes.
- * This gives a function that brings a file's copy up to date in memory, and names the copy if there is one.
+ * This gives a function that takes such a file or its copy, brings the copy up to date in memory, and names it if there is one.
  * @param {string} root
  */
 async function proxyUpdater(root) {
@@ -150,10 +150,11 @@ async function proxyUpdater(root) {
     // The project does not use SvelteKit, or its copies stay as they were generated.
   }
   return (/** @type {string} */ file) => {
-    const name = path.basename(file);
+    const source = file.replace(/\/\.svelte-kit\/types(\/.*\/)proxy(?=\+[^/]*$)/, "$1");
+    const name = path.basename(source);
     if (!rewrite || !/^\+(page|layout)(\.server)?\.[jt]s$/.test(name)) return;
-    const proxy = path.join(root, ".svelte-kit/types", path.relative(root, path.dirname(file)), "proxy" + name);
-    const code = fs.existsSync(proxy) && rewrite(files.read(file) ?? "", name.includes(".server."))?.code;
+    const proxy = path.join(root, ".svelte-kit/types", path.relative(root, path.dirname(source)), "proxy" + name);
+    const code = fs.existsSync(proxy) && rewrite(files.read(source) ?? "", name.includes(".server."))?.code;
     if (!code) return;
     files.documents.set(proxy, code);
     return proxy;
