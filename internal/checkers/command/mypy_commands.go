@@ -20,7 +20,24 @@ func mypyHome(t *tool, tree lint.Tree, name string) (string, bool) {
 	if _, config, ok := t.Requires.Nearest(tree, name); ok {
 		return invocation.Borrower(tree, config, "mypy")
 	}
-	return invocation.Home(tree, name, "mypy")
+	dir, ok := invocation.Home(tree, name, "mypy")
+	return dir, ok && len(ownCommands(t, tree, dir)) > 0
+}
+
+// ownCommands gives a project's commands, less the paths that have settings of their own. Those are projects too, and take the same commands.
+func ownCommands(t *tool, tree lint.Tree, dir string) (own []invocation.Command) {
+	home, _, _ := t.Requires.Nearest(tree, path.Join(dir, "_"))
+	isOthers := func(name string) bool {
+		nearest, _, ok := t.Requires.Nearest(tree, path.Join(dir, name, "_"))
+		return ok && nearest != home
+	}
+	for _, c := range invocation.Commands(tree, dir, "mypy") {
+		named := len(c.Paths)
+		if c.Paths = slices.DeleteFunc(c.Paths, isOthers); len(c.Paths) > 0 || named == 0 {
+			own = append(own, c)
+		}
+	}
+	return own
 }
 
 // mypyCommands gives the runs that check a project as its own commands do. There is at least one, and one with no paths
@@ -28,7 +45,7 @@ func mypyHome(t *tool, tree lint.Tree, name string) (string, bool) {
 func mypyCommands(j *job) []invocation.Command {
 	_, config, _ := j.tool.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
 	var sure, unsure []invocation.Command
-	for _, c := range invocation.Commands(j.tree, j.dir, "mypy") {
+	for _, c := range ownCommands(j.tool, j.tree, j.dir) {
 		c.Config = cmp.Or(c.Config, config)
 		c.Flags = slices.DeleteFunc(c.Flags, func(flag string) bool { return !mypyChoices().MatchString(flag) })
 		switch named := namedSources(j.tree, c.Config); {

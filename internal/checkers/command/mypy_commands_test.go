@@ -74,3 +74,9 @@ func TestEachMypyCommandHasAResident(t *testing.T) {
 		p.step("new type app/a.py:1:1 no-untyped-def", "new type tests/t.py:2:10 assignment")
 	})
 }
+
+func TestACommandLeavesAFolderWithSettingsToItsOwnProject(t *testing.T) {
+	p := withTool(t, "mypy", files{"a.sh": "mypy api/app", "tool.py": "", "api/mypy.ini": "[mypy]\n", "api/app/a.py": "n: int = 1\n"})
+	p.write("tool.py", "n: int = ''\n")
+	p.edit("api/app/a.py", "1", "''", "new type api/app/a.py:1:10 assignment")
+}

@@ -59,7 +59,7 @@ func (r *run) staleGenerator(file string) *generator {
 		is := func(p lazy.Pattern) bool { return p != nil && p().MatchString(name) }
 		var at int64
 		switch m := r.index.moves[file]; {
-		case is(inputs.changed) && !r.keepsFrontMatter(file):
+		case is(inputs.changed) && !r.keepsFrontMatter(file), is(inputs.added) && r.reshapesRoute(file):
 			at = r.changeTime(file)
 		case m.exists && is(inputs.added), !m.exists && is(inputs.lost):
 			at = m.at
@@ -71,6 +71,17 @@ func (r *run) staleGenerator(file string) *generator {
 		}
 	}
 	return nil
+}
+
+// reshapesRoute reports whether an edit changed what SvelteKit reads of a route's module to write its $types.
+func (r *run) reshapesRoute(file string) bool {
+	shape := func(tree lint.Tree) [3]bool {
+		text, _ := tree.Read(file) // One that is unreadable exports nothing.
+		exports := outline.Script(file, text).Exports
+		return [3]bool{exports["load"], exports["actions"], outline.IsRetyped(file, string(text))}
+	}
+	isEdited := lint.Has(r.request.Base, file) && lint.Has(r.tree, file)
+	return isEdited && outline.IsRoute(file) && shape(r.request.Base) != shape(r.tree)
 }
 
 // keepsFrontMatter reports whether a file is a page of content, and only its body has changed.

@@ -20,7 +20,7 @@ const order = require("./order.cjs");
  * }} Program
  * @typedef {{
  *   add(d: Diagnostic): void, lookup(d: Diagnostic): Diagnostic | undefined,
- *   getDiagnostics(file: string): Diagnostic[], getGlobalDiagnostics(): Diagnostic[],
+ *   getDiagnostics(file?: string): Diagnostic[], getGlobalDiagnostics(): Diagnostic[],
  * }} Collection
  * @typedef {import("./typescript.cjs").TypeScript & {
  *   createTypeChecker(host: object): import("typescript").TypeChecker & {getDiagnostics(file: SourceFile): Diagnostic[]},
@@ -114,6 +114,7 @@ class Kept {
       },
       lookup: (d) => of(d.file).lookup(d),
       getDiagnostics: (name) => {
+        if (name === undefined) return []; // An emit of all files asks so, and only to have them checked.
         const source = original(this.program.getSourceFile(name));
         this.checked.add(name);
         if (source && source.text.length <= maxSample) samplesOf(this.program).set(path.extname(name), name);
