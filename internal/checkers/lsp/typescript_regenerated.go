@@ -35,18 +35,30 @@ func isDotenv(file string) bool { return slices.Contains(dotenvFiles, path.Base(
 
 var dotenvFiles = []string{".env", ".env.local", ".env.development", ".env.development.local"}
 
-// A move is when a file was first seen to have come or gone.
-type move struct {
-	exists bool
-	at     int64
+// A shape is what a generator reads of a file: that it exists and, of a SvelteKit route, what decides its $types.
+type shape struct{ exists, loads, acts, isRetyped bool }
+
+func shapeOf(tree lint.Tree, file string) shape {
+	if !outline.IsRoute(file) || outline.IsComponent(file) {
+		return shape{exists: lint.Has(tree, file)}
+	}
+	text, err := tree.Read(file)
+	exports := outline.Script(file, text).Exports
+	return shape{err == nil, exports["load"], exports["actions"], outline.IsRetyped(file, string(text))}
 }
 
-// noteMoves keeps the times of a change's arrivals and losses, which later edits would hide.
+// A move is when a file was first seen to have another shape.
+type move struct {
+	shape
+	at int64
+}
+
+// noteMoves keeps the times of a change's moves, which later edits would hide.
 func (r *run) noteMoves() {
 	for _, file := range r.request.Changed {
 		old, seen := r.index.moves[file]
-		if exists := lint.Has(r.tree, file); exists != lint.Has(r.request.Base, file) && (!seen || old.exists != exists) {
-			r.index.moves[file] = move{exists, r.changeTime(file)}
+		if now := shapeOf(r.tree, file); now != shapeOf(r.request.Base, file) && (!seen || old.shape != now) {
+			r.index.moves[file] = move{now, r.changeTime(file)}
 		}
 	}
 }
@@ -59,7 +71,7 @@ func (r *run) staleGenerator(file string) *generator {
 		is := func(p lazy.Pattern) bool { return p != nil && p().MatchString(name) }
 		var at int64
 		switch m := r.index.moves[file]; {
-		case is(inputs.changed) && !r.keepsFrontMatter(file), is(inputs.added) && r.reshapesRoute(file):
+		case is(inputs.changed) && !r.keepsFrontMatter(file):
 			at = r.changeTime(file)
 		case m.exists && is(inputs.added), !m.exists && is(inputs.lost):
 			at = m.at
@@ -71,17 +83,6 @@ func (r *run) staleGenerator(file string) *generator {
 		}
 	}
 	return nil
-}
-
-// reshapesRoute reports whether an edit changed what SvelteKit reads of a route's module to write its $types.
-func (r *run) reshapesRoute(file string) bool {
-	shape := func(tree lint.Tree) [3]bool {
-		text, _ := tree.Read(file) // One that is unreadable exports nothing.
-		exports := outline.Script(file, text).Exports
-		return [3]bool{exports["load"], exports["actions"], outline.IsRetyped(file, string(text))}
-	}
-	isEdited := lint.Has(r.request.Base, file) && lint.Has(r.tree, file)
-	return isEdited && outline.IsRoute(file) && shape(r.request.Base) != shape(r.tree)
 }
 
 // keepsFrontMatter reports whether a file is a page of content, and only its body has changed.
