@@ -63,6 +63,14 @@ func TestAnInstallBringsOutTheAgentsError(t *testing.T) {
 	w.stopAs(true).says("1 error", "a.ts:2")
 }
 
+func TestAGeneratorsFirstRunBringsOutTheAgentsError(t *testing.T) {
+	w, _ := scriptWorld(t, "interface Routes { home: 1 }\n")
+	w.person(`echo .kit >> .gitignore; sed -i.bak 's/^{/{"include": [".kit\/types", "*.ts"], /' tsconfig.json; rm tsconfig.json.bak`)
+	w.edit("a.ts", "}\n", "}\nconst routes: Routes = { home: 1 };\n").silent()
+	w.shell("mkdir -p .kit/types; echo 'interface Routes { about: 1 }' > .kit/types/routes.d.ts; echo 'export {}' > env.d.ts").says("a.ts:2")
+	w.stopAs(true).says("1 error", "a.ts:2")
+}
+
 func TestAnUpgradeBreaksACaller(t *testing.T) {
 	w, install := scriptWorld(t, "import { pad } from 'pad';\npad(1);\nexport const old: number = '';\n")
 	w.person(install("1", "number"))

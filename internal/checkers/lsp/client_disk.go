@@ -55,7 +55,8 @@ func (d disk) setup() lint.Setup {
 	for _, s := range d.generated {
 		sum += uint64(s.size + s.time)
 	}
-	return lint.Setup{Installed: strconv.FormatUint(d.installed, 36), Generated: strconv.FormatUint(sum, 36)}
+	// A generator's first run brings out errors as an install does.
+	return lint.Setup{Installed: strconv.FormatUint(d.installed+uint64(min(len(d.included), 1)), 36), Generated: strconv.FormatUint(sum, 36)}
 }
 
 // since says what became of each file that differs from an earlier disk.
