@@ -234,7 +234,7 @@ func TestAnIdleServerReadiesACheckerForTheNextEdit(t *testing.T) {
 		const options = { strict: true, lib: ["lib.es5.d.ts"], types: [] }, host = ts.createCompilerHost(options), { getSourceFile } = host, parsed = {};
 		const users = Array.from({ length: 20 }, (_, i) => "u" + i + ".ts"), texts = { "last.ts": "export const b: string = [1]" };
 		for (const name of users) texts[name] = 'import { a } from "./a"; export const b: number = a';
-		host.fileExists = (name) => name.endsWith("/a.ts");
+		host.fileExists = (name) => name.endsWith("/a.ts"); // Once its users are parsed again, a.ts can change under the same checker.
 		host.getSourceFile = (name, target) => {
 			const text = name.endsWith("a.ts") ? texts.a : texts[name];
 			return parsed[name + text] ??= text ? ts.createSourceFile(name, text, target) : getSourceFile(name, target);
@@ -247,19 +247,22 @@ func TestAnIdleServerReadiesACheckerForTheNextEdit(t *testing.T) {
 		let program = edit("1");
 		console.log(errors(program));
 		const tangled = program.getTypeChecker();
-		const steps = warm();
+		const steps = warm(() => false);
 		steps.next();
 		const ready = program.getTypeChecker(), types = ready.getTypeCount();
 		[...steps];
-		console.log(ready !== tangled, ready.getTypeCount() > types, [...warm()].length);
+		console.log(ready !== tangled, ready.getTypeCount() > types, [...warm(() => false)].length);
 		program = edit('""');
+		console.log(program.getTypeChecker() === ready, errors(program));
+		[...warm((_, names) => (names.forEach((name) => delete parsed[name + texts[name]]), Boolean(edit('""').getTypeChecker())))];
+		program = edit("3");
 		console.log(program.getTypeChecker() === ready, errors(program));
 		order.checkAll(program = edit("2"));
 		const settled = program.getTypeChecker();
-		[...warm()];
+		[...warm(() => false)];
 		console.log(program.getTypeChecker() === settled);`
 	out, err := exec.Command(testenv.Tool(t, "node"), "-e", script, testenv.Installed(t, "typescript5/node_modules/typescript")).CombinedOutput()
-	if want := strings.Fields("1 true true 0 true 21 true"); err != nil || !slices.Equal(strings.Fields(string(out)), want) {
+	if want := strings.Fields("1 true true 0 true 21 true 1 true"); err != nil || !slices.Equal(strings.Fields(string(out)), want) {
 		t.Errorf("got %s (%v), want %s", out, err, want)
 	}
 }

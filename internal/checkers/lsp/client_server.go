@@ -199,7 +199,7 @@ func (s *server) syncDisk(ctx context.Context, d disk) error {
 	var created []string
 	for file, change := range d.since(s.lang, s.known) {
 		events = append(events, fileEvent{s.uri(file), change})
-		if change == fileCreated && s.spec.listed != nil && s.lang.isSource(file) && lint.Has(s.tree, file) {
+		if f, shown := lint.Lookup(s.tree, file); change == fileCreated && s.spec.listed != nil && s.lang.isSource(file) && shown && !f.TooLarge {
 			created = append(created, file)
 		}
 		if s.ignores(file) {

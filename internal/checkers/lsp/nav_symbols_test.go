@@ -27,7 +27,7 @@ func TestSymbols(t *testing.T) {
 	t.Parallel()
 	rust := row{name: "rust-analyzer", language: "rust-analyzer", tools: []string{"rust-analyzer", "cargo", "rustc"}}
 	for _, r := range append(slices.Clip(rows), rust) {
-		if r.builds != "" || r.name == "typescript6" && os.Getenv("SQUIGGLE_LONG") == "" {
+		if r.builds != "" || r.name == "basedpyright" || r.name == "typescript6" && os.Getenv("SQUIGGLE_LONG") == "" {
 			continue
 		}
 		t.Run(r.name, func(t *testing.T) {

@@ -96,10 +96,10 @@ func findPyright(site lint.Site, project pythonProject, env string) (string, err
 	}
 	missing := lint.Missing{Text: "neither pyright nor ty is installed", Help: "run `npm install --global pyright` or `pip install ty`"}
 	program, err := find("pyright", missing)
-	if err != nil {
+	if err != nil && project.pyright == nil { // Its defaults are not those that the settings rest on.
 		return find(basedpyright, err)
 	}
-	return program, nil
+	return program, err
 }
 
 // pullPython takes all that a server says of the files that the project has it check, and sifts the rest,

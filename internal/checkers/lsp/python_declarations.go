@@ -149,12 +149,15 @@ func (r *run) isPlain(class string) bool {
 }
 
 // countDeclarations counts the places in the project, such as a subclass or a patch, that may give an object an attribute.
+// It stops once there are several.
 func (r *run) countDeclarations(name string) (count int) {
 	const forms = `(?m)(?:def|class) NAME\b|\bNAME\s*(?:,[\w., ]*)?=[^=]|^\s*[\w.]*\bNAME\s*:|["']NAME["']`
 	declares := regexp.MustCompile(strings.ReplaceAll(forms, "NAME", name))
 	for file := range r.index.outlines {
 		if text, _ := r.tree.Read(file); len(outline.WordOffsets(text, name)) > 0 {
-			count += len(declares.FindAllIndex(text, -1))
+			if count += len(declares.FindAllIndex(text, 2)); count > 1 {
+				break
+			}
 		}
 	}
 	return count

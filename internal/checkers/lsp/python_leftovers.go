@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -28,6 +27,13 @@ func (l leftover) fault() string {
 		return "does not take these arguments"
 	}
 	return "no longer exists"
+}
+
+func (l leftover) raises() lang.List {
+	if l.isMisfit {
+		return "TypeError"
+	}
+	return "AttributeError ImportError ModuleNotFoundError hasattr"
 }
 
 // A spelling is a word or a string in a file, as a token of one of its lines.
@@ -76,7 +82,7 @@ func reportLeftovers(r *run, result *lint.Result) {
 			return d.Path == l.file && d.Line == line && strings.Contains(d.Message, l.at(0).Text)
 		})
 		switch spec, err := r.locate(l.file); {
-		case err != nil || spec.exact(l.file) || skipped || told || isExpected(l.lines, offset, "AttributeError ImportError ModuleNotFoundError hasattr"):
+		case err != nil || spec.exact(l.file) || skipped || told || isExpected(l.lines, offset, l.raises()):
 		case l.sure:
 			result.Diagnostics = append(result.Diagnostics, lint.Diagnostic{
 				Path: l.file, Line: line, Col: col, Kind: lint.Type, Checker: r.lang.name, Code: "removed(" + l.subject + ")", Message: l.what + " " + l.fault(),
@@ -130,7 +136,7 @@ func changedMembers(r *run) (changed map[member]memberChange, words []string) {
 		for m, at := range membersOf(r.request.Base, file, false) {
 			switch after, has := now[m]; {
 			case strings.HasPrefix(m.name, "__") || suppliedMembers.Has(m.name) || migration().MatchString(file):
-			case has && after.parameters != nil && at.parameters != nil && !reflect.DeepEqual(at.parameters, after.parameters):
+			case has && after.parameters != nil && at.parameters != nil && !after.parameters.takeAllOf(at.parameters):
 				changed[m] = memberChange{file, true, at.parameters, after.parameters}
 			case !has:
 				changed[m] = memberChange{file: file, isFunction: at.isFunction}

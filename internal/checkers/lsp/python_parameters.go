@@ -42,7 +42,16 @@ func parametersOf(d pythonDeclaration) *parameters {
 }
 
 func hasDefault(parameter lang.Tree) bool {
-	return len(parameter) > 0 && (parameter[0].Text == "=" || hasDefault(parameter[parameter.After(0):]))
+	return len(parameter) > 0 && (parameter[0].Text == "=" || hasDefault(parameter[min(parameter.After(0), len(parameter)):]))
+}
+
+// takeAllOf reports whether parameters only add optional ones to some earlier ones.
+func (p *parameters) takeAllOf(old *parameters) bool {
+	keeps := func(now, before []string) bool {
+		return len(now) >= len(before) && slices.Equal(now[:len(before)], before)
+	}
+	return keeps(p.positional, old.positional) && keeps(p.named, old.named) && keeps(old.required, p.required) &&
+		(p.anyPositional || !old.anyPositional) && (p.anyNamed || !old.anyNamed)
 }
 
 // refuse reports whether a call with some arguments is sure to raise a TypeError.
@@ -75,8 +84,9 @@ func splitArguments(list lang.Tree) (items []lang.Tree) {
 		case t.In("lambda for"), open && t.In(": in"):
 			open = t.In("lambda for")
 		case i == len(list) || t.Text == "," && !open:
-			if i > start {
-				items = append(items, list[start:i])
+			// Comments that give a type are among the tokens.
+			if item := filter(list[start:i], func(t lang.Node) bool { return t.Text[0] != '#' }); len(item) > 0 {
+				items = append(items, item)
 			}
 			start = i + 1
 		}

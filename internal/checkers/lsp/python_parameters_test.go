@@ -14,9 +14,9 @@ func TestParametersRefuseWhatPythonDoes(t *testing.T) {
 	t.Parallel()
 	heads := []string{
 		"", "a", "a, b=1", "a: dict[str, int], b: int = 1,", "a, /, b", "a, *, b", "*, a=1, b", "*a", "a, *c, b=1", "**c", "a, /, **c",
-		"a: f(x=1)", "a=lambda x, y: x",
+		"a: f(x=1)", "a=lambda x, y: x", "a=1,  # type: ignore\n",
 	}
-	calls := []string{"", "1", "1, 2,", "1, 2, 3", "a=1", "1, a=1", "1, b=2", "b=1", "c=1", "f == 1", "(1, 2)", "lambda x, y: 1", "x for x, y in []"}
+	calls := []string{"", "1", "1, 2,", "1, 2, 3", "a=1", "1, a=1", "1, b=2", "b=1", "c=1", "f == 1", "(1, 2)", "lambda x, y: 1", "x for x, y in []", "1,  # type: ignore\n"}
 	script, got := "f = dict\n", ""
 	for _, head := range heads {
 		class := fmt.Sprintf("class C:\n  def m(self, %s): ...\n", head)

@@ -69,7 +69,7 @@ func findPythonProject(tree lint.Tree, folder string) pythonProject {
 		root = path.Dir(root)
 	}
 	p := pythonProject{root: root}.withCommands(tree)
-	if p.pyright == nil && p.ty == nil {
+	if inner := path.Join(folder, "_"); !p.pyright.checkedBy(root)(inner) && !p.ty.checkedBy(root)(inner) {
 		p.paths = pytestRoots(tree, root, folder)
 	}
 	return p
@@ -157,7 +157,9 @@ func (s *scope) inherit(tree lint.Tree, root string) (texts string) {
 			}
 		}
 		if s.VenvPath == "" && base.VenvPath != "" {
-			s.VenvPath = path.Join(from, base.VenvPath)
+			if s.VenvPath = base.VenvPath; !filepath.IsAbs(s.VenvPath) {
+				s.VenvPath = path.Join(from, s.VenvPath)
+			}
 		}
 		s.Venv, s.TypeCheckingMode = cmp.Or(s.Venv, base.Venv), cmp.Or(s.TypeCheckingMode, base.TypeCheckingMode)
 		s.FailOnWarnings = cmp.Or(s.FailOnWarnings, base.FailOnWarnings)
@@ -187,7 +189,10 @@ func (p pythonProject) environment(site lint.Site, tree lint.Tree) string {
 	if p.pyright == nil || p.pyright.Venv == "" {
 		return ""
 	}
-	env := absolute(tree.Root(), path.Join(p.root, p.pyright.VenvPath, p.pyright.Venv))
+	env := filepath.Join(p.pyright.VenvPath, p.pyright.Venv)
+	if !filepath.IsAbs(env) {
+		env = filepath.Join(absolute(tree.Root(), p.root), env)
+	}
 	if python := buildtool.Interpreter(env); !exists(python) || !site.MayRun(python) {
 		return ""
 	}
@@ -195,7 +200,7 @@ func (p pythonProject) environment(site lint.Site, tree lint.Tree) string {
 }
 
 // extensible matches the files that pyright's settings are likely to extend.
-var extensible = lazy.Regexp(`(?:^|/)(?:base|[^/]*pyright)[^/]*\.(?:json|toml)$`)
+var extensible = lazy.Regexp(`(?:(?:^|/)base|pyright[^/]*)\.(?:json|toml)$`)
 
 var pythonFloor = lazy.Regexp(`(?m)^requires-python\s*=.*?[>~=]=\s*(3\.\d+)`)
 

@@ -108,7 +108,8 @@ func (c *Copy) target(name string) (string, error) {
 
 func (c *Copy) mkdir(dir string) error {
 	c.made[dir] = true
-	if c.found[dir] == fs.ModeDir {
+	// It is looked at again, since a link whose name differs only in case may have just taken its place.
+	if c.Current != nil && isFolder(dir) {
 		entries, err := os.ReadDir(dir)
 		for _, entry := range entries {
 			c.found[dir+string(filepath.Separator)+entry.Name()] = entry.Type()
@@ -121,6 +122,11 @@ func (c *Copy) mkdir(dir string) error {
 		fspath.RemoveAll(dir)
 	}
 	return os.Mkdir(dir, 0o755)
+}
+
+func isFolder(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
 }
 
 func (c *Copy) write(file string, text []byte, mode fs.FileMode) error {
@@ -146,6 +152,9 @@ func (c *Copy) prune() (err error) {
 		}
 	}
 	for dir := range untidy {
+		if !isFolder(dir) {
+			continue
+		}
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			file := filepath.Join(dir, entry.Name())

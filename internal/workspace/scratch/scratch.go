@@ -111,8 +111,6 @@ func (c *Copy) build(ctx context.Context, home string) error {
 	}
 	if c.Current == nil {
 		fspath.RemoveAll(c.Dir) // what a killed process left
-	} else if info, err := os.Lstat(c.Dir); err == nil {
-		c.found[c.Dir] = info.Mode().Type()
 	}
 	if err := c.plan(); err != nil {
 		return err

@@ -31,9 +31,10 @@ const (
 func PythonSurfaceChange(old, now []byte) (names, classes []string, ok bool) {
 	before, okBefore := pythonSurface(old)
 	after, okAfter := pythonSurface(now)
-	counts, kept := map[surfaceLine]int{}, map[[2]string]bool{}
+	counts, had, kept := map[surfaceLine]int{}, map[[2]string]bool{}, map[[2]string]bool{}
 	for _, line := range before {
 		counts[line]++
+		had[[2]string{line.class, line.name}] = true
 	}
 	for _, line := range after {
 		counts[line]--
@@ -42,7 +43,8 @@ func PythonSurfaceChange(old, now []byte) (names, classes []string, ok bool) {
 	differs := func(line surfaceLine) bool { return counts[line] != 0 }
 	ok = okBefore && okAfter && slices.Equal(slices.DeleteFunc(before, differs), slices.DeleteFunc(after, differs))
 	for line, lost := range counts {
-		if lost == 0 || lost < 0 && (line.kind == importLine || line.kind == classLine && line.class == "") {
+		isNew := lost < 0 && (line.name == "" || !had[[2]string{line.class, line.name}])
+		if lost == 0 || isNew && (line.kind == importLine || line.kind == classLine && line.class == "") {
 			continue
 		}
 		// A class with other bases has other members.
@@ -77,7 +79,7 @@ func pythonSurface(text []byte) (surface []surfaceLine, ok bool) {
 				continue
 			}
 			entry.text = line[:lastAssignment(line)].String()
-			if line[0].Text == "self" && line.At(3).In(": =") {
+			if line[0].Text == "self" && (line.At(3).Text == ":" || lastAssignment(line) == 3) {
 				entry.name, entry.kind = line[2].Text, variableLine
 			}
 		case line[0].Text == "@":
@@ -93,14 +95,20 @@ func pythonSurface(text []byte) (surface []surfaceLine, ok bool) {
 		case line[0].Text == "from" && isImport(line) && !line.Has("*"):
 			at := line.Index("import")
 			for i, t := range line {
-				if i > at && t.IsWord() {
-					surface = append(surface, surfaceLine{name: t.Text, text: line[:at].String(), kind: importLine})
+				if i <= at || !t.IsWord() || t.Text == "as" || line.At(i+1).Text == "as" {
+					continue
 				}
+				remote := t
+				if line[i-1].Text == "as" {
+					remote = line[i-2]
+				}
+				surface = append(surface, surfaceLine{name: t.Text, text: line[:at].String() + remote.Text, kind: importLine})
 			}
 			continue
 		case line[0].Text == "import":
 			entry.kind = importLine
-		case line.At(1).Text == "=":
+		case line.Has(";"):
+		case lastAssignment(line) == 1:
 			entry.name, entry.kind = line[0].Text, variableLine
 		case line.At(1).Text == ":" && !line[0].In("else try finally except"):
 			entry.name, entry.kind = line[0].Text, fieldLine

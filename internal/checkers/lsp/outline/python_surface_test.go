@@ -18,6 +18,7 @@ func TestPythonSurfaceChange(t *testing.T) {
 		{"m(self)", "n(self)", "K m n"}, {"m(self)", "m(self, a)", "m"}, {"def m", "@abstractmethod\n    def m", "K m"},
 		{"y: int", "y: int\n    def __init__(self, a): ...", "K __init__"},
 		{"K(b)", "K(c)", "all"}, {"x: int\n    y: int", "y: int\n    x: int", "all"}, {"if N", "if not N", "all"}, {"import d\n", "", "all"},
+		{"b, c", "b as e, c", "b"}, {"b, c", "b, e as c", "c"}, {"import d", "import d\nfrom e import N", "N"}, {"N = 1", "N = M = 1", "all"},
 		{"b, c", "*", "all"}, {"N = 1", "N = 1\n__all__ = []", "all"}, {"return 5", "global N", "all"}, {"return 5", "(", "all"},
 	} {
 		names, classes, ok := PythonSurfaceChange([]byte(module), []byte(strings.Replace(module, c[0], c[1], 1)))

@@ -52,6 +52,8 @@ const maxKept = 4;
 const maxParsed = 100;
 /** A checker that has checked more files than this has followed so many imports that few edits could keep it. */
 const maxChecked = 12;
+/** An idle server parses up to this many files again, so that a checker forgets them. */
+const maxReleased = 300;
 /** A longer file, in characters, could keep a request waiting while it warms a checker. */
 const maxSample = 40_000;
 
@@ -156,6 +158,9 @@ class Kept {
   }
 }
 
+/** A component has to be compiled before it is parsed, which takes far longer. @param {string} name */
+const isScript = (name) => /\.[cm]?[jt]sx?$/.test(name);
+
 /** A second copy of a package's file only stands for the first. @param {SourceFile | undefined} file */
 const original = (file) => file?.redirectInfo?.redirectTarget ?? file;
 
@@ -193,14 +198,27 @@ function adopt(kept) {
   return kept;
 }
 
+/** Lists the project's files whose imports a checker has followed, if it can do without them all. @param {Kept} kept */
+function followers(kept) {
+  const all = [...new Set([...kept.importers.values()].flatMap((names) => [...names]))].filter((name) => !name.includes("/node_modules/"));
+  const isFree = (/** @type {string} */ name) => isScript(name) && kept.isReplaceable(kept.program.getSourceFile(name));
+  return all.length <= maxReleased && all.every(isFree) ? all : undefined;
+}
+
 /**
  * Yields steps that leave each program with a checker that knows the types of its libraries, and that the next edit is likely to keep.
  * They read no source from the disk, where it may be changing.
+ * @param {(program: Program, names: string[]) => boolean} reparse It reports whether it could.
  */
-function* warm() {
-  for (let kept of [...recent.values()].reverse()) {
+function* warm(reparse) {
+  for (let kept of [...recent.values()]) {
     if (order.isSettled(kept.checker)) continue;
-    if (kept.checked.size > maxChecked) yield (kept = adopt(new Kept(kept.program)));
+    if (kept.checked.size > maxChecked) {
+      const names = followers(kept);
+      kept.checked.clear();
+      kept.isWarm = Boolean(names && reparse(kept.program, names));
+      yield (kept = kept.isWarm ? kept : adopt(new Kept(kept.program)));
+    }
     for (const name of kept.isWarm ? [] : [...samplesOf(kept.program).values()]) {
       const source = kept.program.getSourceFile(name);
       if (source) yield kept.checker.getDiagnostics(source);
@@ -232,8 +250,7 @@ function importersOf(changes) {
     }
   }
   const importers = [...found].slice(changes.size);
-  // A component has to be compiled first, which takes far longer.
-  return importers.length <= maxParsed && importers.every((name) => /\.[cm]?[jt]sx?$/.test(name)) ? importers : [];
+  return importers.length <= maxParsed && importers.every(isScript) ? importers : [];
 }
 
 /** Has the next version of a program get a new checker. @param {import("typescript").Program} program */

@@ -62,7 +62,13 @@ let idleTimer;
 
 /** Takes steps for as long as no message comes. @param {Iterator<unknown>} steps @param {number} delay */
 function whenIdle(steps, delay) {
-  idleTimer = setTimeout(() => steps.next().done || whenIdle(steps, 1), delay);
+  idleTimer = setTimeout(() => {
+    try {
+      if (!steps.next().done) whenIdle(steps, 1);
+    } catch {
+      // A request will meet the same fault, and report it.
+    }
+  }, delay);
 }
 
 /** Handles messages one at a time, in order. */

@@ -12,9 +12,11 @@ function createService(ts, registry, parse) {
   let running;
   /** @type {import("typescript").ParsedCommandLine | undefined} */
   let parsed;
-  let version = 0;
+  let version = 0, built = 0;
   let moved = false;
   const config = () => (parsed ??= parse());
+  /** Where imports lead, until a file comes or goes. @type {import("typescript").ModuleResolutionCache | undefined} */
+  let resolutions;
   /** @type {Map<string, string | undefined>} */
   const texts = new Map();
   /** @param {string} file */
@@ -23,7 +25,7 @@ function createService(ts, registry, parse) {
   /** @type {import("typescript").LanguageServiceHost} */
   const host = {
     ...ts.sys,
-    ...{ useSourceOfProjectReferenceRedirect: () => true, hasInvalidatedResolutions: () => moved },
+    ...{ useSourceOfProjectReferenceRedirect: () => true, hasInvalidatedResolutions: () => moved, setCompilerHost },
     jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
     useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
     getDefaultLibFileName: ts.getDefaultLibFilePath,
@@ -40,11 +42,24 @@ function createService(ts, registry, parse) {
     },
   };
 
+  /** By itself, each version of a program would start with an empty cache. @param {import("typescript").CompilerHost} compiler */
+  function setCompilerHost(compiler) {
+    if (!compiler) return;
+    const cache = (resolutions ??= ts.createModuleResolutionCache(compiler.getCurrentDirectory(), compiler.getCanonicalFileName, config().options));
+    compiler.getModuleResolutionCache = () => cache;
+    compiler.resolveModuleNameLiterals = (literals, from, reference, options, source) => literals.map((literal) => {
+      const mode = ts.getModeForUsageLocation(source, literal, reference?.commandLine.options ?? options);
+      const resolve = (/** @type {typeof resolutions} */ known) => ts.resolveModuleName(literal.text, from, options, compiler, known, reference, mode);
+      const found = resolve(cache);
+      return found.resolvedModule ? found : resolve(undefined); // It may have been written where the client does not look.
+    });
+  }
+
   /** Gives the service, with its program up to date. */
   function service() {
     running ??= ts.createLanguageService(host, registry);
     running.getProgram();
-    moved = false;
+    [moved, built] = [false, version];
     return running;
   }
 
@@ -58,15 +73,22 @@ function createService(ts, registry, parse) {
     loaded: () => running !== undefined,
     unload() {
       running?.dispose();
-      running = undefined;
+      running = resolutions = undefined;
       texts.clear();
     },
     /** @param {files.Changes} changes */
     changed(changes) {
       version++;
       for (const file of changes.keys()) texts.delete(file);
-      if (files.moved(changes)) [parsed, moved] = [undefined, true];
+      if (files.moved(changes)) [parsed, resolutions, moved] = [undefined, undefined, true];
     },
+    /** Parses the files that were touched again, from the texts that it has. */
+    reparse() {
+      version++;
+      service().getProgram()?.getTypeChecker();
+    },
+    /** Reports whether a program is its own, and has all its texts. @param {import("typescript").Program} program */
+    owns: (program) => running !== undefined && built === version && program.getCompilerOptions() === parsed?.options,
     /** @param {string} file */
     syntaxErrors: (file) => errors(ts, file, service().getSyntacticDiagnostics(file)),
     /** @param {string} file */

@@ -151,9 +151,17 @@ module.exports = function start(packages) {
     if (changes.size > 0) for (const project of [loose, ...projects.values()]) await project.changed(changes);
   }
 
+  /** @param {import("typescript").Program} program @param {string[]} names */
+  function reparse(program, names) {
+    const owner = [...projects.values()].find((project) => project.plain.owns(program));
+    if (owner) names.forEach((name) => files.touch(name, new Map()));
+    owner?.plain.reparse();
+    return owner !== undefined;
+  }
+
   return {
     changed,
-    idle: incremental.warm,
+    idle: () => incremental.warm(reparse),
     requests: {
       ...navigation(serviceOf),
       ...fixes(ts, serviceOf),
