@@ -3,7 +3,9 @@ package command
 import (
 	"cmp"
 	"path"
+	"reflect"
 	"slices"
+	"sync"
 
 	"squiggle/internal/checkers/invocation"
 	"squiggle/internal/lazy"
@@ -18,10 +20,42 @@ var mypyChoices = lazy.Regexp(`^--(?:(?:no-)?(?:strict|(?:dis)?allow-|warn-|impl
 // mypyHome finds the projects that have a command, and no settings of their own.
 func mypyHome(t *tool, tree lint.Tree, name string) (string, bool) {
 	if _, config, ok := t.Requires.Nearest(tree, name); ok {
-		return invocation.Borrower(tree, config, "mypy")
+		return mypyHomes.get(t, tree, config, func() (string, bool) {
+			return invocation.Borrower(tree, config, "mypy", namedSources(tree, config))
+		})
 	}
 	dir, ok := invocation.Home(tree, name, "mypy")
-	return dir, ok && len(ownCommands(t, tree, dir)) > 0
+	if !ok {
+		return "", false
+	}
+	return mypyHomes.get(t, tree, dir, func() (string, bool) { return dir, true })
+}
+
+// A homeCache has the answers for the last tree. Each may take a scan of all folders, and is the same for many files.
+type homeCache struct {
+	mu   sync.Mutex
+	tool *tool
+	tree lint.Tree
+	dirs map[string]string
+}
+
+var mypyHomes homeCache
+
+// get gives the folder that find does, if that has commands of its own. The key is the path that find goes by.
+func (h *homeCache) get(t *tool, tree lint.Tree, key string, find func() (string, bool)) (string, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// To compare two rewritten trees would panic.
+	if h.tool != t || !reflect.ValueOf(tree).Comparable() || h.tree != tree {
+		h.tool, h.tree, h.dirs = t, tree, map[string]string{}
+	}
+	if _, known := h.dirs[key]; !known {
+		h.dirs[key] = ""
+		if dir, ok := find(); ok && len(ownCommands(t, tree, dir)) > 0 {
+			h.dirs[key] = dir
+		}
+	}
+	return h.dirs[key], h.dirs[key] != ""
 }
 
 // ownCommands gives a project's commands, less the paths that have settings of their own. Those are projects too, and take the same commands.
@@ -40,7 +74,7 @@ func ownCommands(t *tool, tree lint.Tree, dir string) (own []invocation.Command)
 	return own
 }
 
-// mypyCommands gives the runs that check a project as its own commands do. There is at least one, and one with no paths
+// mypyCommands gives the runs that check a project as its own commands do. One with no paths
 // checks what its settings name. Commands are not joined, since modules of one name would then stop mypy.
 func mypyCommands(j *job) []invocation.Command {
 	_, config, _ := j.tool.Requires.Nearest(j.tree, path.Join(j.dir, "_"))
@@ -60,6 +94,9 @@ func mypyCommands(j *job) []invocation.Command {
 	}
 	if sure == nil {
 		sure = unsure
+	}
+	if sure == nil && config == "" && len(invocation.Commands(j.tree, j.dir, "mypy")) > 0 {
+		return nil // all that they check belongs to other projects
 	}
 	// What the settings name is meant to be checked, even if no script does so.
 	unchecked := func(name string) bool {

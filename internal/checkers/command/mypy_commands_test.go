@@ -29,6 +29,10 @@ func TestMypyAgreesWithTheProjectsCommands(t *testing.T) {
 		"nox":           {files{"noxfile.py": "def t(session):\n    session.run('mypy', 'app')\n"}, []string{"app"}},
 		"modules":       {files{"a.sh": "mypy -p ns -m app.a"}, []string{"-p ns -m app.a"}},
 		"platform":      {files{"a.sh": "mypy --platform win32 --python-version 3.10 app"}, []string{"--platform win32 --python-version 3.10 app"}},
+		"bare config file": {
+			files{"config/mypy.ini": "[mypy]\nfiles = app\n", "a.sh": "mypy --config-file config/mypy.ini"},
+			[]string{"--config-file config/mypy.ini"},
+		},
 		"config file": {
 			files{"mypy.ini": "[mypy]\n", "config/mypy.ini": "[mypy]\nstrict = true\n", "a.sh": "mypy --config-file config/mypy.ini app"},
 			[]string{"--config-file config/mypy.ini app"},
@@ -76,7 +80,46 @@ func TestEachMypyCommandHasAResident(t *testing.T) {
 }
 
 func TestACommandLeavesAFolderWithSettingsToItsOwnProject(t *testing.T) {
-	p := withTool(t, "mypy", files{"a.sh": "mypy api/app", "tool.py": "", "api/mypy.ini": "[mypy]\n", "api/app/a.py": "n: int = 1\n"})
-	p.write("tool.py", "n: int = ''\n")
-	p.edit("api/app/a.py", "1", "''", "new type api/app/a.py:1:10 assignment")
+	for name, scripts := range map[string]files{
+		"path":     {"a.sh": "mypy api/app"},
+		"hook":     {".pre-commit-config.yaml": "repos: [{hooks: [{id: mypy, args: [--config-file=api/pyproject.toml], files: ^api/}]}]"},
+		"package":  {"a.sh": "mypy --config-file api/pyproject.toml -p api"},
+		"anchored": {"a.sh": `mypy --config-file api/pyproject.toml "$ROOT/api"`},
+		"borrowed": {"a.sh": "mypy --config-file config/mypy.ini api", "config/mypy.ini": "[mypy]\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			maps.Copy(scripts, files{"tool.py": "", "api/pyproject.toml": "[tool.mypy]\n", "api/app/a.py": "n: int = 1\n"})
+			p := withTool(t, "mypy", scripts)
+			if j, _ := p.checker.(*checker).newJob(p.at, "."); mypyCommands(j) != nil {
+				t.Errorf("the root has the commands %v", mypyCommands(j))
+			}
+			p.write("tool.py", "n: int = ''\n")
+			p.edit("api/app/a.py", "1", "''", "new type api/app/a.py:1:10 assignment")
+		})
+	}
+}
+
+type listCounter struct {
+	lint.Tree
+	lists map[string]int
+}
+
+func (c *listCounter) List(folder string) []lint.File {
+	c.lists[folder]++
+	return c.Tree.List(folder)
+}
+
+func TestCommandsAreResolvedOnceForATree(t *testing.T) {
+	p := withTool(t, "mypy", files{"a.sh": "mypy 'app/*.py'", "app/a.py": "", "docs/a.md": ""})
+	tool, tree := p.checker.(*checker).tool, &listCounter{p.at, map[string]int{}}
+	for range 3 {
+		if dir, ok := mypyHome(tool, tree, "app/a.py"); dir != "." || !ok || tree.lists["docs"] != 1 {
+			t.Errorf("got %q, %v after %d scans", dir, ok, tree.lists["docs"])
+		}
+	}
+	for script, want := range map[string]bool{"mypy app": true, "cd app/gone; mypy .": false} {
+		if _, ok := mypyHome(tool, lint.Rewritten(tree, map[string][]byte{"a.sh": []byte(script)}), "app/a.py"); ok != want {
+			t.Errorf("%q gives %v", script, ok)
+		}
+	}
 }

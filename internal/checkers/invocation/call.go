@@ -2,7 +2,6 @@ package invocation
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ type call struct {
 	// home is the folder that the script is for, and dir leads from there to where the call is made.
 	home, dir string
 	// files, if not nil, matches more files that it is given.
-	files *regexp.Regexp
+	files func(name string) bool
 	// isolated is set for a hook that pre-commit installs apart from the project's packages. It shows no wish to be checked with them.
 	isolated bool
 }
@@ -65,7 +64,7 @@ func shellCalls(text, dir string) (calls []call) {
 	}
 	// The first cd tells the folder where the text starts from any other that is unknown.
 	for _, command := range shell.Read("cd start\n" + text).Commands {
-		if c, ok := newCall(command); ok {
+		if c, ok := newCall(command); ok && !path.IsAbs(command.Dir) && !path.IsAbs(dir) {
 			c.dir = "./" + dir + "/" + strings.TrimPrefix(command.Dir, shell.Unknown+"/start") + "/" + c.dir
 			calls = append(calls, c)
 		}
@@ -91,10 +90,14 @@ func newCall(command *shell.Command) (c call, ok bool) {
 	if len(words) == 0 && (!shell.Known(command.Forms[0][0]) || shell.Among(command.Forms[0][0], taskRunners)) {
 		c.Operands = []string{shell.Unknown}
 	}
-	if project := c.Value(p.project); len(c.Operands) == 0 {
-		if c.dir = project; shell.Among(path.Ext(project), ".json .toml") {
-			c.dir = path.Dir(project)
-		}
+	project := c.Value(p.project)
+	if shell.Among(path.Base(project), "pyrightconfig.json pyproject.toml") {
+		project = path.Dir(project)
+	} else if shell.Among(path.Ext(project), ".json .toml") {
+		return c, false // the language server would not use these settings
+	}
+	if len(c.Operands) == 0 {
+		c.dir = project
 	}
 	c.Given = slices.DeleteFunc(c.Given, func(o shell.Option) bool { return shell.Among(o.Name, p.project) })
 	return c, true

@@ -64,6 +64,8 @@ type scope struct {
 	vars  variables
 	dir   string
 	tasks table
+	// preCommit is the top of pre-commit's settings, whose patterns hold for every hook.
+	preCommit table
 }
 
 // search finds the calls in the value of a key.
@@ -80,6 +82,9 @@ func (s scope) search(node any, key string) (calls []call) {
 		if key == "cmd" {
 			return s.search(quoted(arguments(node)), "run")
 		}
+		if key == "script" { // one shell runs all of a GitLab job's lines
+			return s.search(strings.Join(arguments(node), "\n"), key)
+		}
 		for _, item := range node {
 			name, _ := item.(string)
 			if _, nested := item.([]any); nested && key == "commands" {
@@ -90,7 +95,10 @@ func (s scope) search(node any, key string) (calls []call) {
 		}
 	case table:
 		if key == "hooks" && node["id"] != nil {
-			return hookCalls(node)
+			return hookCalls(node, s.preCommit)
+		}
+		if node["repos"] != nil {
+			s.preCommit = node
 		}
 		if s = s.enter(node); taskTables.Has(key) {
 			s.tasks = node
@@ -155,7 +163,7 @@ func arguments(node any) (words []string) {
 var mirrorArguments = []any{"--ignore-missing-imports", "--scripts-are-modules"}
 
 // hookCalls reads a hook of pre-commit. One from another repository has its program's name for an id.
-func hookCalls(hook table) []call {
+func hookCalls(hook, top table) []call {
 	entry, args := asText(hook["entry"]), hook["args"]
 	if entry == "" {
 		if entry = asText(hook["id"]); entry == "mypy" && args == nil {
@@ -169,12 +177,28 @@ func hookCalls(hook table) []call {
 			continue
 		}
 		c.Operands = append(c.Operands, shell.Unknown)
-		if files := asText(hook["files"]); files != "" {
-			c.files, _ = regexp.Compile(strings.Join(strings.Fields(strings.Replace(files, "(?x)", "", 1)), ""))
+		if files, excludes := patterns(top["files"], hook["files"]), patterns(top["exclude"], hook["exclude"]); files != nil {
+			c.files = func(name string) bool {
+				return !slices.ContainsFunc(files, func(re *regexp.Regexp) bool { return !re.MatchString(name) }) &&
+					!slices.ContainsFunc(excludes, func(re *regexp.Regexp) bool { return re.MatchString(name) })
+			}
 		}
-		if exclude := asText(hook["exclude"]); exclude != "" && c.program == "mypy" {
-			c.Given = append(c.Given, shell.Option{Name: "--exclude", Value: exclude})
+		for _, exclude := range []string{asText(top["exclude"]), asText(hook["exclude"])} {
+			if exclude != "" && c.program == "mypy" {
+				c.Given = append(c.Given, shell.Option{Name: "--exclude", Value: exclude})
+			}
 		}
 	}
 	return calls
+}
+
+// patterns compiles those of pre-commit's patterns that are set, and that Go can read.
+func patterns(nodes ...any) (list []*regexp.Regexp) {
+	for _, node := range nodes {
+		text := strings.Join(strings.Fields(strings.Replace(asText(node), "(?x)", "", 1)), "")
+		if re, err := regexp.Compile(text); err == nil && text != "" {
+			list = append(list, re)
+		}
+	}
+	return list
 }

@@ -75,16 +75,22 @@ func Home(tree lint.Tree, file, program string) (dir string, ok bool) {
 	return dir, ok
 }
 
-// Borrower gives the folder of a command that takes its settings from a file, such as config/mypy.ini, and names no code beside that.
-func Borrower(tree lint.Tree, config, program string) (dir string, ok bool) {
+// Borrower gives the folder of a command that takes its settings from a file, such as config/mypy.ini, and is known to check only code elsewhere.
+// A bare command checks the sources that the file names.
+func Borrower(tree lint.Tree, config, program string, sources []string) (dir string, ok bool) {
 	own := path.Dir(config)
 	if own == "." {
 		return "", false
 	}
 	for _, c := range callsAbove(tree, path.Dir(own), program) {
 		cwd := c.folder(tree)
-		beside := func(word string) bool { return within(own, path.Join(cwd, word)) }
-		if c.config(cwd) == config && !slices.ContainsFunc(c.Operands, beside) {
+		if c.config(cwd) != config {
+			continue
+		}
+		if len(c.Operands) == 0 && !c.Has(moduleFlags) {
+			c.Operands = sources
+		}
+		if names := c.targets(tree, cwd); len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return within(own, name) }) {
 			return cwd, true
 		}
 	}
@@ -161,7 +167,7 @@ func (c call) targets(tree lint.Tree, cwd string) (names []string) {
 	}
 	if c.files != nil {
 		names = append(names, foldersWhere(tree, func(folder string) bool {
-			return within(c.home, folder) && c.files.MatchString(relative(c.home, path.Join(folder, "_.py"))) &&
+			return within(c.home, folder) && c.files(relative(c.home, path.Join(folder, "_.py"))) &&
 				len(lint.Matching(tree, []string{folder}, lang.Python.Has)) > 0
 		})...)
 	}

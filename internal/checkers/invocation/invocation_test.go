@@ -58,6 +58,15 @@ func TestCommands(t *testing.T) {
 		{"api/.pre-commit-config.yaml", hooks + "  - {id: mypy, args: [--strict, app], pass_filenames: false}\n", "app --strict"},
 		{"api/.pre-commit-config.yaml", hooks + "  - {id: mypy, args: [], files: '^(app|src)/', exclude: a.py}\n", "app src/lib --exclude=a.py"},
 		{"api/.pre-commit-config.yaml", hooks + "  - id: mypy\n", "? --ignore-missing-imports --scripts-are-modules"},
+		{"api/.pre-commit-config.yaml", "exclude: ^docs/\n" + hooks + "  - {id: mypy, args: [], exclude: a.py}\n", "? --exclude=^docs/ --exclude=a.py"},
+		{"api/.pre-commit-config.yaml", "files: ^app/\n" + hooks + "  - {id: mypy, args: []}\n", "app"},
+		{"api/.pre-commit-config.yaml", "files: ^(app|src|docs)/\nexclude: ^src/\n" + hooks + "  - {id: mypy, args: [], files: ^(app|src|tests)/}\n", "app --exclude=^src/"},
+		{"api/.pre-commit-config.yaml", "files: ^tests/\nexclude: a.py\n" + hooks + "  - {id: mypy, args: [app], pass_filenames: false}\n", "app"},
+		{"check.sh", "cd /tmp/generated && mypy --strict .", ""},
+		{"check.sh", "cd / && mypy --strict .", ""},
+		{workflow, "steps:\n- {run: mypy --strict ., working-directory: build/example}\n", ""},
+		{".gitlab-ci.yml", "types:\n  script: [cd api, mypy --strict app]\n", "app --strict"},
+		{"justfile", "t:\n  #!/bin/sh\n  cd api\n\n  mypy --strict app\nu:\n  cd web\n  mypy api/tests\n", "app --strict; tests"},
 		{workflow, "needs: [mypy, docs]\nsteps:\n- run: pip install mypy docs\n- run: cd api && python -m mypy --strict app\n", "app --strict"},
 		{workflow, "env: {S: app}\ndefaults: {run: {working-directory: api}}\nsteps:\n- run: mypy $S\n- {run: mypy --strict app, working-directory: web}\n", "app"},
 		{workflow, "steps:\n- run: uvx --with x mypy@1 app\n  working-directory: ${{ matrix.project }}\n", "app"},
@@ -81,6 +90,7 @@ func TestFind(t *testing.T) {
 		{"pyright", "pyright --verifytypes app; pyright --createstub app; pyright --version", "{false [] []}"},
 		{"pyright", "pyright -p web; pyright web", "{false [] []}"},
 		{"pyright", "pyright -p api/pyrightconfig.json --warnings", "{true [] [--warnings]}"},
+		{"pyright", "cd api; pyright -p pyrightconfig.ci.json; pyright --project=ci.json app", "{false [] []}"},
 		{"ty", "ty check api/app; uvx ty check --error-on-warning", "{true [] [--error-on-warning]}"},
 		{"ty", "ty check --help; ty version", "{false [] []}"},
 	} {
@@ -93,7 +103,7 @@ func TestFind(t *testing.T) {
 func TestHome(t *testing.T) {
 	for text, want := range map[string]string{
 		"mypy api/app": ".", "mypy web; cd api; mypy -p app": "api", "mypy $FILES": ".",
-		"cd web && mypy app": "", "mypy": "", "mypy gone": "", "pip install mypy api": "",
+		"cd web && mypy app": "", "cd build && mypy .": "", "mypy": "", "mypy gone": "", "pip install mypy api": "",
 	} {
 		if got, _ := Home(treeWith(t, map[string]string{"check.sh": text}), "api/tests/a.py", "mypy"); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)

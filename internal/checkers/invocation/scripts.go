@@ -68,7 +68,8 @@ func Scripts(tree lint.Tree, dir, program string) (names []string) {
 func callsAbove(tree lint.Tree, dir, program string) (calls []call) {
 	eachScript(tree, dir, func(home string, f lint.File, read reader) {
 		for _, c := range callsIn(tree, f, read) {
-			if c.home = home; c.program == program {
+			// A call in a folder that the tree lacks checks other code, such as what a build makes.
+			if c.home = home; c.program == program && (!shell.Known(c.dir) || lint.HasFolder(tree, path.Join(home, c.dir))) {
 				calls = append(calls, c)
 			}
 		}
@@ -114,9 +115,14 @@ var assignment = lazy.Regexp(`^(?:export +)?([\w-]+)[ \t]*([:?+]*)=[ \t]*([^#\n]
 // readRecipes reads the indented lines of a Makefile or a justfile.
 func readRecipes(text string) (calls []call) {
 	vars, recipes := variables{}, []string{}
+	inScript := false // a recipe that starts with a shebang runs as one text
 	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
-		if line[0] == ' ' || line[0] == '\t' {
-			recipes = append(recipes, strings.TrimLeft(line, " \t@+-"))
+		indented := line[0] == ' ' || line[0] == '\t'
+		if inScript = inScript && (indented || line == "\n"); inScript {
+			recipes[len(recipes)-1] += strings.TrimLeft(line, " \t")
+		} else if indented {
+			line = strings.TrimLeft(line, " \t@+-")
+			recipes, inScript = append(recipes, line), strings.HasPrefix(line, "#!")
 		} else if m := assignment().FindStringSubmatch(line); m != nil {
 			name, value := m[1], unquoted(strings.TrimSpace(m[3]))
 			switch m[2] {
