@@ -71,6 +71,14 @@ func TestAGeneratorsFirstRunBringsOutTheAgentsError(t *testing.T) {
 	w.stopAs(true).says("1 error", "a.ts:2")
 }
 
+func TestCheckDoubtsTheErrorsOfAGeneratorsUnseenRun(t *testing.T) {
+	w, _ := scriptWorld(t, "export const port: number = config.port;\n")
+	w.person(`echo .nuxt >> .gitignore; sed -i.bak 's/^{/{"include": [".nuxt\/types", "*.ts"], /' tsconfig.json; rm tsconfig.json.bak; ` +
+		`echo 'export default { port: 1 }' > nuxt.config.ts; git add -A; git commit -qm nuxt`)
+	w.person(`echo 'export default {}' > nuxt.config.ts; mkdir -p .nuxt/types; echo 'declare const config: {}' > .nuxt/types/config.d.ts`)
+	w.squiggle(1, "check").says("a.ts:1", "may be old")
+}
+
 func TestAnUpgradeBreaksACaller(t *testing.T) {
 	w, install := scriptWorld(t, "import { pad } from 'pad';\npad(1);\nexport const old: number = '';\n")
 	w.person(install("1", "number"))

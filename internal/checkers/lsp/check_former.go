@@ -31,9 +31,16 @@ func (r *run) upgrades(before, after lint.Tree) []buildtool.Upgrade {
 	return r.lang.ecosystem.Upgrades(r.pool.site, before, after)
 }
 
+func (r *run) regeneratedSince(earlier lint.Tree) fileSet {
+	if r.lang.regenerated == nil {
+		return fileSet{}
+	}
+	return setOf(r.lang.regenerated(r, earlier))
+}
+
 // upgraded lists all the code of a project that has another version of a package, since its types can come by way of any other.
 func (r *run) upgraded() []string {
-	folders := fileSet{}
+	folders := r.regeneratedSince(r.request.Base)
 	for _, u := range r.upgrades(r.request.Base, r.tree) {
 		if u.Pending {
 			r.skips[u.File] = u.Skip()
@@ -53,7 +60,7 @@ func (s fileSet) holds(file string) bool { return slices.ContainsFunc(lint.Paren
 // useFormerVerdicts answers for the files of an earlier version whose packages have been replaced.
 func (r *run) useFormerVerdicts() {
 	replaced := func(file string) bool { return r.lang.replaced != nil && r.lang.replaced(r.tree, r.disk.tree, file) }
-	folders := fileSet{}
+	folders := r.regeneratedSince(r.tree)
 	if slices.ContainsFunc(r.lang.differences(r.tree, r.disk.tree), replaced) {
 		folders["."] = true
 	}

@@ -65,6 +65,8 @@ type language struct {
 	ecosystem *buildtool.Ecosystem
 	// replaced, if set, reports whether the change to a file, which is on disk, has since been built into what is installed.
 	replaced func(earlier, present lint.Tree, file string) bool
+	// regenerated, if set, gives the folders whose generated code was replaced, unseen, for the change from an earlier tree to the disk.
+	regenerated func(r *run, earlier lint.Tree) []string
 	// generates, if set, reports whether a file that is no source is checked by way of the code that is generated from it.
 	generates func(tree lint.Tree, file string) bool
 

@@ -85,6 +85,27 @@ func (r *run) staleGenerator(file string) *generator {
 	return nil
 }
 
+// unseenRuns gives the packages whose generators ran for a change before the checker first looked, as in CI.
+// What they wrote for the earlier tree is then unknown.
+func unseenRuns(r *run, earlier lint.Tree) (folders []string) {
+	if earlier == nil || !r.first.sameOutside(r.disk) {
+		return nil
+	}
+	for _, file := range r.lang.differences(earlier, r.disk.tree) {
+		dir := packageFolder(r.tree, file)
+		for _, g := range generators {
+			inputs := generatedFrom[g.output]
+			is := func(p lazy.Pattern) bool { return p != nil && p().MatchString(strings.TrimPrefix(file, dir+"/")) }
+			isInput := is(inputs.changed) && !contentEntry().MatchString(file) ||
+				(is(inputs.added) || is(inputs.lost)) && shapeOf(earlier, file) != shapeOf(r.disk.tree, file)
+			if isInput && r.lastRun(&g, dir) >= r.changeTime(file) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return folders
+}
+
 // keepsFrontMatter reports whether a file is a page of content, and only its body has changed.
 func (r *run) keepsFrontMatter(file string) bool {
 	if !contentEntry().MatchString(file) {
