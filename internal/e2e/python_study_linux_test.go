@@ -3,11 +3,14 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"squiggle/internal/testenv"
 )
@@ -73,6 +76,8 @@ func TestPythonEdits(t *testing.T) {
 			}
 		}
 		s.write(file, text)
+		// The oracle's mypy would take a text of the same size, written in the same second, for the edited one.
+		s.must(os.Chtimes(filepath.Join(s.root, file), time.Time{}, time.Unix(int64(s.edits), 0)))
 	}
 	t.Logf("%d edits caused errors on %d lines: %d missed, %d false, and %d more in folders that the project does not check", s.edits, caused, missed, invented, beyond)
 }
