@@ -74,8 +74,8 @@ func (q *memberSearch) pointsToOwner(s spelling) bool {
 	case s.at(-1).Text == "." && q.class == "":
 		return !q.isShared && strings.Contains("/"+outline.Stem(q.change.file)+"/", "/"+receiver+"/")
 	case s.at(-1).Text == ".":
-		// Down a chain, as in Book.objects.search(), another class of the project may be meant.
-		isOthers := q.isShared && (s.at(-3).Text == "." || !s.at(-2).IsWord() || s.at(1).Text == "(" && !q.change.isFunction)
+		// Down a chain, as in Book.objects.search(), another class of the project may be meant. A call that fitted the old parameters is likelier this one's.
+		isOthers := q.isShared && q.change.now == nil && (s.at(-3).Text == "." || !s.at(-2).IsWord() || s.at(1).Text == "(" && !q.change.isFunction)
 		return strings.EqualFold(strings.ReplaceAll(receiver, "_", ""), q.class) || !isOthers && s.comesFrom(q.kin)
 	case q.change.isFunction || !s.at(-1).In("( [ ,") || s.at(0).IsWord() != (s.at(1).Text == "="):
 		return false
